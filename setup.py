@@ -1,0 +1,40 @@
+"""Compiles the kernels. Everything else about the build is in pyproject.toml."""
+
+import os
+import sys
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+# A checked build turns an index out of range in a kernel into an error, for the tests.
+CHECKED = os.environ.get("GRIDWAY_CHECKED") == "1"
+KERNELS = Path("src/gridway/_kernels")
+
+extensions = [
+    Extension(
+        f"gridway._kernels.{source.stem}",
+        [source.as_posix()],
+        include_dirs=[KERNELS.as_posix()],
+        # Fused multiply-adds would round differently from one processor to the next.
+        extra_compile_args=[] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=off"],
+    )
+    for source in sorted(KERNELS.glob("*.pyx"))
+]
+
+setup(
+    ext_modules=cythonize(
+        extensions,
+        build_dir="build/checked" if CHECKED else "build/fast",
+        include_path=["src"],
+        compiler_directives={
+            "language_level": 3,
+            "boundscheck": CHECKED,
+            "initializedcheck": CHECKED,
+            "wraparound": False,
+            "cdivision": True,
+            "auto_pickle": False,
+        },
+    ),
+    options={"build_ext": {"parallel": os.cpu_count(), "force": CHECKED}},
+)

@@ -1,0 +1,1 @@
+"""Cython inner loops: arrays in, arrays out, with the GIL released."""

@@ -1,0 +1,1 @@
+"""The gridway command, one file a subcommand."""

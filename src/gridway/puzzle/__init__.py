@@ -1,0 +1,1 @@
+"""Mazes: a grid with a start, exits and rules."""

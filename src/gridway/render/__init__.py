@@ -1,0 +1,1 @@
+"""Pictures of mazes and routes, one file a kind."""
