@@ -1,0 +1,50 @@
+"""The `gridway` command: its subcommands, help and version."""
+
+from typing import Annotated
+
+import typer
+
+from gridway import __version__
+from gridway.cli.judge import judge
+from gridway.cli.messages import guarded, tolerate_narrow_encodings
+
+# Plain help keeps the examples as they are typed. In a docstring, \b marks a paragraph not to rewrap.
+app = typer.Typer(
+    add_completion=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(guarded(judge))
+
+
+@guarded
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"gridway {__version__}", flush=True)
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Exact shortest paths on grids.
+
+    \b
+    Examples:
+      gridway solve maze.txt                  draw the shortest route
+      gridway solve maze.txt --moves knight   the same, for a knight
+      gridway judge runner cases.in           answer a contest's input
+
+    Exit status: 0 done, 1 a negative finding such as no route, 2 bad input or usage.
+    """
+
+
+def main() -> None:
+    """Run the command line."""
+    tolerate_narrow_encodings()
+    app(prog_name="gridway")

@@ -1,0 +1,104 @@
+"""What all commands share: opening input, warnings, errors and exit statuses."""
+
+import functools
+import io
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import NoReturn, ParamSpec, TextIO
+
+from gridway.core.errors import GridwayError
+
+NEGATIVE_FINDING = 1
+BAD_INPUT = 2
+# What a shell reports for a process ended by SIGINT and by SIGPIPE.
+INTERRUPTED = 130
+PIPE_CLOSED = 141
+
+Arguments = ParamSpec("Arguments")
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, so that a user's text cannot steer the terminal."""
+    return "".join(character if character.isprintable() else repr(character)[1:-1] for character in text)
+
+
+def warn(message: object, file: str | None = None) -> None:
+    """Print a warning, naming the file that it is about."""
+    _report("warning", message, file)
+
+
+def fail(message: object, file: str | None = None) -> NoReturn:
+    """Print an error, naming the file that it is about, and exit with status 2."""
+    _report("error", message, file)
+    raise SystemExit(BAD_INPUT)
+
+
+@contextmanager
+def blaming(file: str) -> Iterator[None]:
+    """Turn bad input or a failed read or write inside the block into an error that names the file."""
+    try:
+        yield
+    except GridwayError as error:
+        fail(error, file)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        fail(error.strerror or error, file)
+
+
+def open_text(file: str) -> TextIO:
+    """Open a file, or standard input for `-`.
+
+    Bytes that are not UTF-8 come through as surrogates, so that `formats.lines` can name their line.
+    """
+    source = 0 if file == "-" else file
+    return open(source, encoding="utf-8-sig", errors="surrogateescape", closefd=file != "-")
+
+
+def guarded(command: Callable[Arguments, None]) -> Callable[Arguments, None]:
+    """Make a command end with a message and a fitting status, never with a traceback."""
+
+    @functools.wraps(command)
+    def run(*args: Arguments.args, **kwargs: Arguments.kwargs) -> None:
+        try:
+            command(*args, **kwargs)
+            print(end="", flush=True)
+        except KeyboardInterrupt:
+            raise SystemExit(INTERRUPTED) from None
+        except BrokenPipeError:
+            _drop_output()
+            raise SystemExit(PIPE_CLOSED) from None
+        except GridwayError as error:
+            fail(error)
+        except MemoryError:
+            fail("there is not enough memory for this input")
+        except OSError as error:
+            fail(error.strerror or error, error.filename and str(error.filename))
+
+    return run
+
+
+def tolerate_narrow_encodings() -> None:
+    """Print an escape, in place of failing, for a character that the terminal cannot encode."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def _report(kind: str, message: object, file: str | None) -> None:
+    try:
+        print(end="", flush=True)  # Keeps results and messages in order when both go to one place.
+    except OSError:
+        if kind == "warning":
+            raise
+        _drop_output()
+    place = "" if file is None else f"{'<stdin>' if file == '-' else file}: "
+    if sys.stderr is not None:  # Given None, print would write among the results.
+        with suppress(OSError):
+            print(printable(f"gridway: {kind}: {place}{message}"), file=sys.stderr)
+
+
+def _drop_output() -> None:
+    """Give Python's last flush somewhere to go, or it would report the failed write again."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
