@@ -1,0 +1,54 @@
+"""Text as a stream of numbered lines, so that every message can name its place."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import count
+from typing import TextIO
+
+from gridway.core.errors import FormatError
+from gridway.core.limits import MAX_CELLS
+
+MAX_LINE_LENGTH = 2**24
+MAX_ROWS = 2_000_000
+
+# A line's number, counted from 1, and its text.
+Line = tuple[int, str]
+
+_UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
+
+
+def numbered_lines(stream: TextIO) -> Iterator[Line]:
+    """Yield lines without their endings, refusing one that is endless or was not decoded.
+
+    Opened with `errors="surrogateescape"`, a stream gives up every line before the undecodable one.
+    """
+    for number in count(1):
+        text = stream.readline(MAX_LINE_LENGTH + 1)
+        if not text:
+            return
+        text = text.removesuffix("\n")
+        if not text.isascii() and (found := _UNDECODED_BYTE.search(text)):
+            byte = ord(found[0]) - 0xDC00
+            raise FormatError(f"byte 0x{byte:02x} is not UTF-8; save the input as UTF-8 text", number)
+        if len(text) > MAX_LINE_LENGTH:
+            raise FormatError(f"the line is past the limit of {MAX_LINE_LENGTH:,} characters", number)
+        yield number, text
+
+
+def collect_rows(rows: Iterable[Line]) -> list[Line]:
+    """Gather the rows of one maze, stopping as soon as they are more than a maze may have."""
+    collected: list[Line] = []
+    cells = 0
+    for row in rows:
+        collected.append(row)
+        cells += len(row[1])
+        if cells > MAX_CELLS or len(collected) > MAX_ROWS:
+            raise FormatError(
+                f"the maze is past the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells", row[0]
+            )
+    return collected
+
+
+def quoted(text: str) -> str:
+    """Quote a user's text for a message, cut short if it is long."""
+    return repr(text if len(text) <= 30 else f"{text[:30]}...")

@@ -1,0 +1,75 @@
+"""Rows of characters to a grid and its marked cells, by a contest's strict rules."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from gridway.core.errors import ArgumentError, FormatError
+from gridway.core.grid import Grid
+from gridway.formats.lines import Line, collect_rows
+
+Rows = str | Iterable[Iterable[str]]
+
+
+@dataclass(frozen=True)
+class Alphabet:
+    """The characters of a problem's maps.
+
+    Attributes:
+        marks: The characters that occur exactly once, and what each is called.
+    """
+
+    marks: dict[str, str]
+    floor: str
+    wall: str
+
+    def read(self, rows: list[Line], width: int) -> tuple[Grid, list[tuple[int, int]]]:
+        """Return the grid and the cell of each mark, or raise `FormatError` for the first broken rule."""
+        for line, text in rows:
+            if len(text) != width:
+                raise FormatError(f"the row's width is {len(text)}, not {width}", line)
+        # Whatever is not ASCII becomes one "?", so that an index still names its cell.
+        cells = "".join([text for _, text in rows]).encode("ascii", "replace")
+        self._check_characters(cells, rows, width)
+        marked = [self._find(mark, cells, rows, width) for mark in self.marks]
+        walls = np.frombuffer(cells, np.uint8).reshape(-1, width) == ord(self.wall)
+        return Grid(walls=walls), marked
+
+    def _check_characters(self, cells: bytes, rows: list[Line], width: int) -> None:
+        known = "".join(self.marks) + self.floor + self.wall
+        if strangers := cells.translate(None, known.encode()):
+            row, col = divmod(cells.index(strangers[0]), width)
+            line, text = rows[row]
+            raise FormatError(
+                f"character {text[col]!r} in column {col + 1} is none of {' '.join(known)}", line
+            )
+
+    def _find(self, mark: str, cells: bytes, rows: list[Line], width: int) -> tuple[int, int]:
+        name = f"{self.marks[mark]} {mark}"
+        first = cells.find(ord(mark))
+        if first < 0:
+            raise FormatError(f"the maze has no {name}", rows[0][0] if rows else None)
+        second = cells.find(ord(mark), first + 1)
+        if second >= 0:
+            raise FormatError(f"the maze has more than one {name}", rows[second // width][0])
+        return divmod(first, width)
+
+
+def numbered_rows(rows: Rows) -> list[Line]:
+    """Number a caller's rows, dropping white space round each and blank rows at either end."""
+    try:
+        given = rows.splitlines() if isinstance(rows, str) else rows
+        texts = (row if isinstance(row, str) else "".join(row) for row in given)
+        lines = collect_rows(enumerate(map(str.strip, texts), 1))
+    except TypeError:
+        raise ArgumentError("rows must be a list of strings, one a row") from None
+    filled = [number for number, text in lines if text]
+    return lines[filled[0] - 1 : filled[-1]] if filled else []
+
+
+def unspaced(text: str) -> str:
+    """Close the gaps of a row typed with white space between all of its cells; leave any other as it is."""
+    words = text.split()
+    closed = "".join(words)
+    return closed if len(closed) == len(words) else text

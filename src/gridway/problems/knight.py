@@ -1,0 +1,55 @@
+"""The knight's journey: the fewest moves across a chess board with blocked squares."""
+
+from collections.abc import Iterable, Iterator
+
+from gridway.core.errors import ArgumentError, FormatError
+from gridway.formats.lines import Line, quoted
+from gridway.problems._chess import END_OF_BOARDS, Board, check_not_square, read_board, square, words_of
+from gridway.problems._contest import COUNT, Warn, first_of
+
+__all__ = ["solve"]
+
+_OTHER_FORM = "knight takes one case; for boards that end with -1, use `gridway judge knight-boards`"
+
+
+def solve(start: str, goal: str, blocked: Iterable[str] = ()) -> int:
+    """Count a knight's fewest moves on an 8×8 board.
+
+    Args:
+        start: A square from `a1` to `h8`, in either letter case.
+        goal: Another, or the same.
+        blocked: Squares that the knight may jump over but not land on, in a list or in one string.
+
+    Returns:
+        The moves, or -1 when there is no route or the start or goal is blocked.
+
+    Raises:
+        CellError: Something is no square.
+        ArgumentError: `blocked` is no collection.
+
+    Examples:
+        >>> solve("a1", "h8")
+        6
+        >>> solve("a1", "h8", blocked=["b3", "c2"])
+        -1
+    """
+    if isinstance(blocked, str):
+        blocked = [word for _, word in words_of([(1, blocked)])]
+    if not isinstance(blocked, Iterable):
+        raise ArgumentError("blocked must be a list of squares, such as ['c1', 'd1']")
+    return Board(square(start), square(goal), frozenset(map(square, blocked))).fewest_moves()
+
+
+def answers(lines: Iterable[Line], warn: Warn) -> Iterator[str]:
+    """Answer one case: a count, that many blocked squares, the start and the goal."""
+    words = words_of(lines)
+    count = first_of(words)
+    if count[1] == END_OF_BOARDS:
+        raise FormatError(f"the count is -1: {_OTHER_FORM}", count[0])
+    board = read_board(count, words, 1, warn)
+    if extra := next(words, None):
+        check_not_square(extra, 1)
+        line, text = extra
+        advice = f": {_OTHER_FORM}" if text == END_OF_BOARDS or COUNT.fullmatch(text) else ""
+        raise FormatError(f"{quoted(text)} follows the goal{advice}", line)
+    yield str(board.fewest_moves())

@@ -1,0 +1,68 @@
+"""The lever maze: from S to the lever and then to E, a second a step."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, groupby
+
+from gridway.core.errors import FormatError
+from gridway.formats.lines import Line, collect_rows
+from gridway.formats.string_list import read_lists, starts_list
+from gridway.problems._board import Alphabet, Rows, numbered_rows, unspaced
+from gridway.problems._contest import Warn, as_answer, first_of
+
+__all__ = ["solve"]
+
+_ALPHABET = Alphabet(marks={"S": "start", "L": "lever", "E": "exit"}, floor="O", wall="X")
+# Only the alphabet's own letters are raised, so that a message quotes any other as it was typed.
+_CAPITALS = str.maketrans("sleox", "SLEOX")
+
+
+def solve(rows: Rows) -> int:
+    """Count the fewest seconds from `S` to the lever `L` and on to `E`.
+
+    The exit may be crossed before the lever is pulled, and any cell may be walked twice.
+
+    Args:
+        rows: The maze, a string a row: one each of `S`, `L` and `E`, `O` for floor, `X` for a wall.
+
+    Returns:
+        The seconds, or -1 for no route.
+
+    Raises:
+        FormatError: The rows are no such maze.
+        ArgumentError: The rows are not strings.
+
+    Examples:
+        >>> solve(["SEL"])
+        3
+        >>> solve(["SLXE"])
+        -1
+    """
+    return _seconds(numbered_rows(rows))
+
+
+def answers(lines: Iterable[Line], warn: Warn) -> Iterator[str]:
+    """Answer pasted lists of strings, or plain rows with a blank line between cases."""
+    for case, rows in enumerate(_read_cases(iter(lines)), 1):
+        try:
+            yield str(_seconds(rows))
+        except FormatError as fault:
+            raise FormatError(f"case {case}: {fault.cause}", fault.line) from None
+
+
+def _read_cases(lines: Iterator[Line]) -> Iterator[list[Line]]:
+    first = first_of(line for line in lines if line[1].strip())
+    lines = chain([first], lines)
+    if starts_list(first[1]):
+        return read_lists(lines)
+    blocks = groupby(lines, key=lambda line: bool(line[1].strip()))
+    return (collect_rows(block) for filled, block in blocks if filled)
+
+
+def _seconds(rows: list[Line]) -> int:
+    rows = [(line, text.strip().translate(_CAPITALS)) for line, text in rows]
+    # Gaps are mere spacing only if every row has them between all of its cells.
+    if all(unspaced(text) != text for _, text in rows):
+        rows = [(line, unspaced(text)) for line, text in rows]
+    grid, (start, lever, goal) = _ALPHABET.read(rows, len(rows[0][1]) if rows else 0)
+    # Nothing carries over from one leg to the next, so each is shortest by itself.
+    return as_answer(grid.distance(start, lever) + grid.distance(lever, goal))
