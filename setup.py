@@ -9,6 +9,8 @@ from setuptools import Extension, setup
 
 # A checked build turns an index out of range in a kernel into an error, for the tests.
 CHECKED = os.environ.get("GRIDWAY_CHECKED") == "1"
+# Each build has its own folder, so that one never picks up the other's files.
+BUILD = "build/checked" if CHECKED else "build/fast"
 KERNELS = Path("src/gridway/_kernels")
 
 extensions = [
@@ -25,7 +27,7 @@ extensions = [
 setup(
     ext_modules=cythonize(
         extensions,
-        build_dir="build/checked" if CHECKED else "build/fast",
+        build_dir=BUILD,
         include_path=["src"],
         compiler_directives={
             "language_level": 3,
@@ -36,5 +38,5 @@ setup(
             "auto_pickle": False,
         },
     ),
-    options={"build_ext": {"parallel": os.cpu_count(), "force": CHECKED}},
+    options={"build": {"build_base": BUILD}, "build_ext": {"parallel": os.cpu_count()}},
 )

@@ -1,0 +1,51 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+KERNELS := $(wildcard $(addprefix src/gridway/_kernels/*.,pyx pxd pxi h))
+CHECKED := build/checked/site
+
+.PHONY: demo test lint bench
+
+demo: $(VENV)/built
+	$(BIN)/gridway solve examples/lever.txt
+
+# The second run imports the build with bounds checks; tests/test_checked_build.py makes sure of it.
+test: $(VENV)/built $(VENV)/extra-test $(CHECKED)/built
+	$(BIN)/pytest
+	GRIDWAY_CHECKED=1 PYTHONPATH="$(CURDIR)/$(CHECKED)" $(BIN)/pytest tests $(CHECKED)/gridway docs README.md
+
+lint: $(VENV)/extra-lint
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/cython-lint src/gridway/_kernels
+	$(BIN)/mypy
+
+# For example: make bench ARGS="octile --quick"
+bench: $(VENV)/built $(VENV)/extra-bench
+	$(BIN)/python -m benchmarks $(ARGS)
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/built: pyproject.toml setup.py $(KERNELS) | $(BIN)/python
+	$(PIP) --editable .
+	touch $@
+
+# An extra's packages are installed by name, since ".[extra]" would compile the kernels again.
+$(VENV)/extra-%: pyproject.toml | $(VENV)/built
+	$(BIN)/python -c "import tomllib; project = tomllib.load(open('$<', 'rb'))['project']; \
+		print(*project['optional-dependencies']['$*'], sep='\n')" > $@.txt
+	$(PIP) --requirement $@.txt
+	touch $@
+
+# A changed Python file is only copied across; the kernels are compiled when they change.
+$(CHECKED)/built: $(CHECKED)/compiled $(shell find src/gridway -name '*.py')
+	find $(CHECKED) -name '*.py' -delete
+	tar -C src -cf - $(patsubst src/%,%,$(filter %.py,$^)) | tar -C $(CHECKED) -xf -
+	touch $@
+
+$(CHECKED)/compiled: pyproject.toml setup.py $(KERNELS) | $(VENV)/built
+	rm -rf $(dir $(CHECKED))
+	GRIDWAY_CHECKED=1 $(PIP) --no-deps --target $(CHECKED) .
+	touch $@
