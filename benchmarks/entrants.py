@@ -1,0 +1,257 @@
+"""gridway and its peers behind one interface, each peer in the settings that serve it best."""
+
+from dataclasses import replace
+from typing import Any
+
+import dijkstra3d
+import nano_astar
+import numpy as np
+import pyastar2d
+import tcod.path
+from numpy.typing import NDArray
+from scipy.sparse import csgraph, csr_array
+from skimage.graph import MCP
+from w9_pathfinding import envs, pf
+
+import gridway as gw
+from benchmarks.tasks import Cell, Task
+
+
+class Entrant:
+    """One library in one setting. `build`, `path`, `field` and `block` are timed, and nothing else."""
+
+    library: str
+    setting = ""
+
+    def __init__(self, task: Task) -> None:
+        self.task = task
+        self.build(task)
+
+    @classmethod
+    def label(cls) -> str:
+        return f"{cls.library} {cls.setting}".strip()
+
+    def build(self, task: Task) -> None:
+        raise NotImplementedError
+
+    def path(self, start: Cell, goal: Cell) -> Any:
+        """Every cell of a shortest route, in the library's own form."""
+        raise NotImplementedError
+
+    def field(self, source: Cell) -> Any:
+        """The distance to every cell, in the library's own form."""
+        raise NotImplementedError
+
+    def block(self, cell: Cell) -> None:
+        """Make a cell a wall, by building again unless the library has a better way."""
+        walls = self.task.walls.copy()
+        walls[cell] = True
+        self.task = replace(self.task, walls=walls)
+        self.build(self.task)
+
+    def route(self, answer: Any, start: Cell) -> NDArray[np.int64]:
+        """Turn an answer of `path` into an (n, 2) array, which is empty for no route."""
+        return np.array([] if answer is None else answer, dtype=np.int64).reshape(-1, 2)
+
+    def distances(self, answer: Any) -> NDArray[np.float64]:
+        """Turn an answer of `field` into floats, inf where unreached."""
+        return np.asarray(answer, dtype=float).reshape(self.task.walls.shape)
+
+
+class Gridway(Entrant):
+    library = "gridway"
+
+    def build(self, task: Task) -> None:
+        if task.costs is None:
+            self.grid = gw.Grid(walls=task.walls, moves=task.moves)
+        else:
+            self.grid = gw.Grid(walls=task.walls, costs=task.costs, moves=task.moves)
+
+    def path(self, start: Cell, goal: Cell) -> Any:
+        path = self.grid.path(start, goal)
+        return None if path is None else path.cells
+
+    def field(self, source: Cell) -> Any:
+        return self.grid.field(source).distance
+
+    def block(self, cell: Cell) -> None:
+        self.grid = self.grid.edit(block=cell)
+
+
+class Pyastar2d(Entrant):
+    library = "pyastar2d"
+
+    def build(self, task: Task) -> None:
+        self.weights = task.weights(wall=np.inf).astype(np.float32)
+
+    def path(self, start: Cell, goal: Cell) -> Any:
+        return pyastar2d.astar_path(self.weights, start, goal)
+
+    def block(self, cell: Cell) -> None:
+        self.weights[cell] = np.inf
+
+
+class NanoAstar(Entrant):
+    library = "nano-astar"
+
+    def build(self, task: Task) -> None:
+        self.walls = task.walls.astype(np.uint8)
+        self.diagonal = task.moves == "octile"
+        self.heuristic = "octile" if self.diagonal else "manhattan"
+
+    def path(self, start: Cell, goal: Cell) -> Any:
+        found = nano_astar.astar(self.walls, start, goal, self.heuristic, self.diagonal)
+        return found and found[0]
+
+    def block(self, cell: Cell) -> None:
+        self.walls[cell] = 1
+
+
+class W9AStar(Entrant):
+    library, setting = "w9-pathfinding", "AStar"
+
+    def build(self, task: Task) -> None:
+        self.grid = envs.Grid(task.weights(wall=-1).tolist())
+        if task.moves == "octile":
+            self.grid.diagonal_movement = envs.DiagonalMovement.only_when_no_obstacle
+            self.grid.diagonal_movement_cost_multiplier = 2**0.5
+        self.finder = getattr(pf, self.setting)(self.grid)
+
+    def path(self, start: Cell, goal: Cell) -> Any:
+        return self.finder.find_path(start[::-1], goal[::-1])
+
+    def block(self, cell: Cell) -> None:
+        self.grid.add_obstacle(cell[::-1])
+
+    def route(self, answer: Any, start: Cell) -> NDArray[np.int64]:
+        return super().route(answer, start)[:, ::-1]
+
+
+class W9BiBFS(W9AStar):
+    setting = "BiBFS"
+
+
+class SciPy(Entrant):
+    library = "SciPy"
+
+    def build(self, task: Task) -> None:
+        height, self.width = task.walls.shape
+        padded = np.pad(~task.walls, 2)
+        ahead = [padded[2 + row :, 2 + col :][:height, : self.width] for row, col in task.offsets]
+        allowed = (np.stack(ahead, axis=-1) & ~task.walls[..., None]).reshape(task.walls.size, -1)
+        cells, moves = np.nonzero(allowed)
+        strides = np.array([row * self.width + col for row, col in task.offsets])
+        firsts = np.concatenate([[0], allowed.sum(axis=1).cumsum()])
+        # Any other types would be converted again in each call.
+        parts = np.ones(len(cells)), (cells + strides[moves]).astype(np.int32), firsts.astype(np.int32)
+        self.graph = csr_array(parts, shape=(task.walls.size,) * 2)
+
+    def path(self, start: Cell, goal: Cell) -> Any:
+        first, node = start[0] * self.width + start[1], goal[0] * self.width + goal[1]
+        parents = memoryview(csgraph.breadth_first_order(self.graph, first)[1])
+        nodes = [node]
+        while (node := parents[node]) >= 0:
+            nodes.append(node)
+        return np.column_stack(np.divmod(nodes[::-1], self.width)) if nodes[-1] == first else None
+
+    def field(self, source: Cell) -> Any:
+        return csgraph.dijkstra(self.graph, indices=source[0] * self.width + source[1], min_only=True)
+
+
+class Tcod(Entrant):
+    library = "tcod"
+
+    def build(self, task: Task) -> None:
+        self.costs = task.weights(wall=0).astype(np.int8)
+        self.graph = tcod.path.CustomGraph(task.walls.shape)
+        for offset in task.offsets:
+            # No move covers more than three cells of Manhattan distance, so at 3 a move the bound holds.
+            self.graph.add_edge(offset, 3 if task.moves == "knight" else 1, cost=self.costs)
+        self.graph.set_heuristic(cardinal=1)
+
+    def path(self, start: Cell, goal: Cell) -> Any:
+        finder = tcod.path.Pathfinder(self.graph)
+        finder.add_root(start)
+        route = finder.path_to(goal)
+        return route if tuple(route[0]) == start else None
+
+    def field(self, source: Cell) -> Any:
+        distance = tcod.path.maxarray(self.costs.shape, np.int32)
+        distance[source] = 0
+        return tcod.path.dijkstra2d(distance, self.costs, 1, None, out=distance)
+
+    def block(self, cell: Cell) -> None:
+        self.costs[cell] = 0
+
+    def distances(self, answer: Any) -> NDArray[np.float64]:
+        return np.where(answer == np.iinfo(np.int32).max, np.inf, answer)
+
+
+class TcodAStar(Entrant):
+    library, setting = "tcod", "AStar"
+
+    def build(self, task: Task) -> None:
+        self.costs = task.weights(wall=0).astype(np.float32)
+        self.finder = tcod.path.AStar(self.costs, diagonal=0)
+
+    def path(self, start: Cell, goal: Cell) -> Any:
+        return self.finder.get_path(*start, *goal)
+
+    def block(self, cell: Cell) -> None:
+        self.costs[cell] = 0
+
+    def route(self, answer: Any, start: Cell) -> NDArray[np.int64]:
+        return super().route(answer and [start, *answer], start)
+
+
+class Dijkstra3dCompass(Entrant):
+    library, setting = "dijkstra3d", "compass"
+
+    def build(self, task: Task) -> None:
+        self.weights = np.asfortranarray(task.weights(wall=np.inf), dtype=np.float32)
+        self.cheapest = float(self.weights.min())
+
+    def path(self, start: Cell, goal: Cell) -> Any:
+        return dijkstra3d.dijkstra(
+            self.weights, start, goal, connectivity=4, compass=True, compass_norm=self.cheapest
+        )
+
+    def block(self, cell: Cell) -> None:
+        self.weights[cell] = np.inf
+
+
+class Dijkstra3dBidirectional(Dijkstra3dCompass):
+    setting = "bidirectional"
+
+    def path(self, start: Cell, goal: Cell) -> Any:
+        return dijkstra3d.dijkstra(self.weights, start, goal, connectivity=4, bidirectional=True)
+
+
+class ScikitImage(Entrant):
+    library = "scikit-image"
+
+    def build(self, task: Task) -> None:
+        self.finder = MCP(task.weights(wall=np.inf), offsets=task.offsets)
+
+    def path(self, start: Cell, goal: Cell) -> Any:
+        costs, _ = self.finder.find_costs([start], [goal])
+        return self.finder.traceback(goal) if np.isfinite(costs[goal]) else None
+
+    def field(self, source: Cell) -> Any:
+        return self.finder.find_costs([source])[0]
+
+    def distances(self, answer: Any) -> NDArray[np.float64]:
+        # It charges for the source too.
+        return super().distances(answer) - 1
+
+
+Peers = tuple[type[Entrant], ...]
+
+_WEIGHTED: Peers = (Pyastar2d, W9AStar, TcodAStar, Dijkstra3dCompass, Dijkstra3dBidirectional)
+COST_PEERS: Peers = (*_WEIGHTED, ScikitImage)
+FIELD_PEERS: Peers = (Tcod, SciPy, ScikitImage)
+PATH_PEERS: dict[str, Peers] = {
+    "orthogonal": (*_WEIGHTED, NanoAstar, W9BiBFS, SciPy),
+    "octile": (NanoAstar, W9AStar),
+    "knight": (SciPy, Tcod, ScikitImage),
+}
