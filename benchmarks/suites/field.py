@@ -7,5 +7,5 @@ from benchmarks.tasks import Options, map_tasks
 
 
 def run(options: Options) -> str:
-    races = [race_fields(task, FIELD_PEERS) for task in map_tasks(options, "orthogonal", count=8)]
+    races = [race_fields(task, FIELD_PEERS) for task in map_tasks(options, "orthogonal", count=6)]
     return race_tables(races, mean=12)

@@ -7,5 +7,5 @@ from benchmarks.tasks import Options, map_tasks
 
 
 def run(options: Options) -> str:
-    races = [race_paths(task, PATH_PEERS[task.moves]) for task in map_tasks(options, "knight", count=32)]
+    races = [race_paths(task, PATH_PEERS[task.moves]) for task in map_tasks(options, "knight", count=24)]
     return race_tables(races, mean=8)
