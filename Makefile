@@ -15,10 +15,11 @@ test: $(VENV)/built $(VENV)/extra-test $(CHECKED)/built
 	$(BIN)/pytest
 	GRIDWAY_CHECKED=1 PYTHONPATH="$(CURDIR)/$(CHECKED)" $(BIN)/pytest tests $(CHECKED)/gridway docs README.md
 
+# cython-lint looks for pycodestyle on the PATH.
 lint: $(VENV)/extra-lint
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
-	$(BIN)/cython-lint src/gridway/_kernels
+	PATH="$(CURDIR)/$(BIN):$$PATH" cython-lint src/gridway/_kernels
 	$(BIN)/mypy
 
 # For example: make bench ARGS="octile --quick"
