@@ -1,3 +1,22 @@
 """Exact shortest paths on grids."""
 
+from gridway.core.errors import ArgumentError, CellError, FormatError, GridwayError, LimitError
+from gridway.core.field import Field
+from gridway.core.grid import Grid
+from gridway.core.moves import Moves
+from gridway.core.path import Event, Path
+
 __version__ = "0.1.0"
+
+__all__ = [
+    "ArgumentError",
+    "CellError",
+    "Event",
+    "Field",
+    "FormatError",
+    "Grid",
+    "GridwayError",
+    "LimitError",
+    "Moves",
+    "Path",
+]

@@ -1,0 +1,68 @@
+"""Walks over a forest of parent links, in which a root is its own parent and -1 is outside it."""
+
+import numpy as np
+
+from libc.stdint cimport int32_t, int64_t
+
+
+def climb(const int32_t[::1] parents, int32_t node):
+    """The nodes from this one up to its root."""
+    cdef int64_t count = 1, at
+    cdef int32_t above = node
+    with nogil:
+        while parents[above] != above:
+            above = parents[above]
+            count += 1
+    cdef int32_t[::1] nodes = np.empty(count, np.int32)
+    with nogil:
+        for at in range(count):
+            nodes[at] = node
+            node = parents[node]
+    return nodes.base
+
+
+def inherit(const int32_t[::1] parents, int32_t[::1] names):
+    """Give each node the name of its root. Roots come named, and all other nodes as -1."""
+    cdef int32_t node, above, name
+    with nogil:
+        for node in range(<int32_t>parents.shape[0]):
+            if parents[node] < 0:
+                continue
+            above = node
+            while names[above] < 0:
+                above = parents[above]
+            name = names[above]
+            above = node
+            while names[above] < 0:
+                names[above] = name
+                above = parents[above]
+
+
+cdef inline int32_t root_of(int32_t[::1] parents, int32_t node) noexcept nogil:
+    while parents[node] != node:
+        parents[node] = parents[parents[node]]
+        node = parents[node]
+    return node
+
+
+def unite(int32_t[::1] parents, const int32_t[::1] firsts, const int32_t[::1] seconds):
+    """Join the trees of each pair in which neither is -1. A parent never comes after its child."""
+    cdef Py_ssize_t pair
+    cdef int32_t first, second
+    with nogil:
+        for pair in range(firsts.shape[0]):
+            if firsts[pair] >= 0 and seconds[pair] >= 0:
+                first, second = root_of(parents, firsts[pair]), root_of(parents, seconds[pair])
+                parents[max(first, second)] = min(first, second)
+
+
+def number_trees(int32_t[::1] parents):
+    """After unite: replace each link by the number of its tree, from 1, and each -1 by 0."""
+    cdef int32_t node, trees = 0
+    with nogil:
+        for node in range(<int32_t>parents.shape[0]):
+            if parents[node] == node:
+                trees += 1
+                parents[node] = trees
+            else:
+                parents[node] = parents[parents[node]] if parents[node] >= 0 else 0

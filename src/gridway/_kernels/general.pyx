@@ -1,0 +1,419 @@
+"""The one general search: A* over (layer, cell, heading), driven by tables.
+
+A core.board.Board says what a step costs and where it leads. A core.automaton.Automaton says what
+entering a marked cell needs and does to the layer, what each turn costs, and by when a cell must
+be reached. The bound is a weighted gap to the box around the goals; with no goals it is zero.
+
+Float sums that differ by less than `slack` times a step's price count as tied. That keeps rounding
+from bending a straight route, and adds at most `slack` of relative error. For whole prices it
+changes nothing. Of tied steps into a state the straightest wins; moves are listed in that order.
+"""
+
+import numpy as np
+
+cimport cython
+from libc.math cimport INFINITY
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+
+from gridway._kernels.padded cimport Point, split, write_point
+from gridway._kernels.queue cimport Queue, free_queue, is_empty, pop, push, restart
+from gridway._kernels.searcher cimport Searcher, spend
+from gridway._kernels.states cimport (
+    PAGE, Label, Layer, States, clear_states, free_states, layer_for, layer_of, place_of, state_at
+)
+
+# Bits of a cell's terrain.
+cpdef enum:
+    WALL = 1
+    PORTAL = 2
+    MARKED = 4
+
+cdef enum:
+    BY_PORTAL = 0x7FFE  # Values of Label.move beside a move's rank.
+    AT_START = 0x7FFF
+    SETTLED = 0x8000
+    MOST_WEIGHTS = 16
+
+cdef struct Step:
+    Point offset
+    int32_t delta
+    uint32_t guards  # The earlier moves whose targets must be clear.
+    int32_t column  # Where move_costs has it.
+    double length
+
+
+cdef inline int32_t wrapped(int32_t at, int32_t size) noexcept nogil:
+    at %= size
+    return at + size if at < 0 else at
+
+
+@cython.final
+cdef class General(Searcher):
+    cdef Point size
+    cdef bint wraps[3]
+    cdef int ndim, moves, headings, budget, last_stage
+    cdef bint backward, has_costs, has_move_costs, has_deadlines, has_guards, wraps_at_all
+    cdef double slack, shear
+    cdef const uint8_t[::1] terrain
+    cdef const double[::1] costs, move_costs, deadlines, portal_costs
+    cdef const int32_t[::1] portal_starts, portal_ends, marks
+    cdef const uint64_t[::1] needs, gives
+    cdef const int32_t[:, ::1] next_stage
+    cdef const double[:, ::1] turns
+    cdef uint64_t wanted
+    cdef Step[:, ::1] steps  # For even rows and odd.
+    cdef double weights[MOST_WEIGHTS][3]
+    cdef int weight_count
+    cdef public int64_t max_states
+
+    cdef States states
+    cdef Queue queue
+    cdef uint8_t[::1] goal_bits
+    cdef double box[3][2]
+    cdef double bound_cap, limit
+    cdef int64_t found
+
+    def __init__(self, board, automaton):
+        self.ndim = board.ndim
+        self.columns = board.ndim + 1  # Each cell, then the column of the move into it, or -1.
+        self.size.z, self.size.y, self.size.x = board.size
+        self.wraps = board.wraps
+        self.wraps_at_all = any(board.wraps)
+        self.steps = board.steps
+        self.moves = board.steps.shape[1]
+        self.has_guards = board.steps["guards"].any()
+        self.backward, self.shear, self.slack = board.backward, board.shear, board.slack
+        self.costs, self.move_costs = board.costs, board.move_costs
+        self.has_costs, self.has_move_costs = len(board.costs) > 0, len(board.move_costs) > 0
+        self.portal_starts, self.portal_ends, self.portal_costs = board.portals
+        self.weight_count = len(board.weights)
+        for row, weights in enumerate(board.weights):
+            self.weights[row] = weights
+        self.queue.per_key = 1 / board.bucket_width
+
+        self.terrain = board.terrain if automaton.terrain is None else automaton.terrain
+        self.marks, self.needs, self.gives = automaton.marks, automaton.needs, automaton.gives
+        self.next_stage, self.last_stage = automaton.next_stage, len(automaton.next_stage) - 1
+        self.wanted, self.budget = automaton.wanted, automaton.budget
+        self.turns, self.headings = automaton.turns, max(1, len(automaton.turns))
+        self.deadlines, self.has_deadlines = automaton.deadlines, len(automaton.deadlines) > 0
+        self.states.places = self.terrain.shape[0] * self.headings
+        self.max_states = 2**32 - PAGE
+        self.goal_bits = np.zeros(self.terrain.shape[0] // 8 + 1, np.uint8)
+
+    def __dealloc__(self):
+        free_states(&self.states)
+        free_queue(&self.queue)
+
+    cdef inline Point point_of(self, int32_t cell) noexcept nogil:
+        return split(cell, self.size.y * self.size.x, self.size.x, self.ndim)
+
+    cdef inline int32_t cell_of(self, int64_t state) noexcept nogil:
+        cdef int64_t place = place_of(&self.states, state)
+        return <int32_t>(place if self.headings == 1 else place // self.headings)
+
+    # The bound
+
+    cdef inline double gap(self, int axis, double at, int32_t size) noexcept nogil:
+        cdef double low = self.box[axis][0], high = self.box[axis][1]
+        cdef double direct = max(low - at, at - high, 0.0)
+        return min(direct, size - (high - low) - direct) if self.wraps[axis] else direct
+
+    cdef inline double bound(self, Point at) noexcept nogil:
+        if self.bound_cap == 0:
+            return 0
+        cdef double z = self.gap(0, at.z, self.size.z) if self.ndim == 3 else 0
+        cdef double y = self.gap(1, at.y, self.size.y)
+        cdef double x = self.gap(2, at.x + self.shear * (at.y & 1), self.size.x), best = 0
+        cdef int row
+        for row in range(self.weight_count):
+            best = max(best, self.weights[row][0] * z + self.weights[row][1] * y + self.weights[row][2] * x)
+        return min(best, self.bound_cap)
+
+    cdef void aim(self, const int32_t* goals, size_t count) noexcept nogil:
+        """Box the goals in, and cap the bound at the least that a route through a portal can cost."""
+        cdef size_t at
+        cdef int axis
+        cdef Point goal
+        cdef double place[3]
+        for axis in range(3):
+            self.box[axis][0], self.box[axis][1] = INFINITY, -INFINITY
+        for at in range(count):
+            self.goal_bits[goals[at] >> 3] |= 1 << (goals[at] & 7)
+            goal = self.point_of(goals[at])
+            place[0], place[1], place[2] = goal.z, goal.y, goal.x + self.shear * (goal.y & 1)
+            for axis in range(3):
+                self.box[axis][0] = min(self.box[axis][0], place[axis])
+                self.box[axis][1] = max(self.box[axis][1], place[axis])
+        self.bound_cap = INFINITY if count and self.weight_count else 0
+        for at in range(<size_t>self.portal_ends.shape[0]):
+            self.bound_cap = min(
+                self.bound_cap, self.portal_costs[at] + self.bound(self.point_of(self.portal_ends[at]))
+            )
+
+    # The rules
+
+    cdef inline bint is_locked(self, int32_t layer, int32_t cell) noexcept nogil:
+        return (self.needs[self.marks[cell]] & ~self.states.layers[layer].flags) != 0
+
+    cdef int32_t layer_after(self, int32_t index, int32_t cell) except -2 nogil:
+        """The layer after entering a wall or a marked cell, or -1 if the rules forbid it."""
+        cdef Layer layer = self.states.layers[index]
+        cdef int32_t mark
+        if self.terrain[cell] & WALL:
+            if layer.spent == self.budget:
+                return -1
+            layer.spent += 1
+        if self.terrain[cell] & MARKED:
+            if self.is_locked(index, cell):
+                return -1
+            mark = self.marks[cell]
+            layer.flags |= self.gives[mark]
+            layer.stage = self.next_stage[layer.stage, mark]
+        return layer_for(&self.states, layer.flags, layer.stage, layer.spent)
+
+    cdef inline bint is_finished(self, int32_t index) noexcept nogil:
+        cdef Layer* layer = &self.states.layers[index]
+        return layer.stage == self.last_stage and (layer.flags & self.wanted) == self.wanted
+
+    cdef inline bint is_dominated(self, int32_t index, int64_t place) except -1 nogil:
+        """Whether this place was settled before, so at no greater cost, with less of the budget spent."""
+        cdef Layer layer = self.states.layers[index]
+        cdef int64_t record = state_at(&self.states, layer.unspent, place)
+        cdef int32_t thrift = max(0xFFFF - layer.spent, 0)
+        if self.states.labels[record].thrift > thrift:
+            return True
+        self.states.labels[record].thrift = <uint16_t>thrift
+        return False
+
+    # The search
+
+    cdef inline int relax(
+        self, int32_t layer, int64_t place, Point at, double cost, double price, int64_t parent, int move
+    ) except -1 nogil:
+        """Offer a state a route of this cost, whose last step has this price."""
+        cdef int64_t state = state_at(&self.states, layer, place)
+        cdef Label* label = &self.states.labels[state]
+        cdef double slack = self.slack * price, key
+        if cost - slack > label.cost:
+            return 0
+        if cost + slack >= label.cost:
+            # A parent that is strictly nearer cannot close a loop.
+            if move < label.move & ~SETTLED and self.states.labels[parent].cost < label.cost:
+                label.parent, label.move = <uint32_t>parent, (label.move & SETTLED) | move
+            return 0
+        key = cost + self.bound(at)
+        if cost > self.limit or key > self.limit * (1 + 1e-12):
+            return 0
+        label.cost, label.parent, label.move = cost, <uint32_t>parent, move
+        return push(&self.queue, key if key > self.queue.last + slack else self.queue.last, <uint32_t>state)
+
+    cdef inline int32_t wrap_around(self, Point* at) noexcept nogil:
+        """The cell that a point off the grid stands for, or -1."""
+        if self.wraps[0]:
+            at.z = wrapped(at.z, self.size.z)
+        if self.wraps[1]:
+            at.y = wrapped(at.y, self.size.y)
+        if self.wraps[2]:
+            at.x = wrapped(at.x, self.size.x)
+        return (at.z * self.size.y + at.y) * self.size.x + at.x if self.is_inside(at[0]) else -1
+
+    cdef inline bint is_inside(self, Point at) noexcept nogil:
+        return (
+            <uint32_t>at.x < <uint32_t>self.size.x
+            and <uint32_t>at.y < <uint32_t>self.size.y
+            and <uint32_t>at.z < <uint32_t>self.size.z
+        )
+
+    cdef inline int take_moves(self, int64_t state, int32_t layer, int32_t cell, int heading) except -1 nogil:
+        cdef Point here = self.point_of(cell), there
+        cdef const Step* step = &self.steps[here.y & 1, 0]
+        cdef double so_far = self.states.labels[state].cost, price
+        cdef uint32_t clear = 0
+        cdef int32_t target, next_layer
+        cdef uint8_t terrain
+        cdef int move
+        for move in range(self.moves):
+            there.z = here.z + step[move].offset.z
+            there.y = here.y + step[move].offset.y
+            there.x = here.x + step[move].offset.x
+            if self.is_inside(there):
+                target = cell + step[move].delta
+            else:
+                target = self.wrap_around(&there) if self.wraps_at_all else -1
+                if target < 0:
+                    continue
+            terrain = self.terrain[target]
+            if terrain & WALL and self.budget == 0:
+                continue
+            if self.has_guards:
+                if not (terrain & WALL or terrain & MARKED and self.is_locked(layer, target)):
+                    clear |= <uint32_t>1 << move
+                if step[move].guards & ~clear:
+                    continue
+
+            price = step[move].length
+            if self.has_move_costs:
+                price *= self.move_costs[
+                    <int64_t>(target if self.backward else cell) * self.moves + step[move].column
+                ]
+                if not price < INFINITY:
+                    continue
+            if self.has_costs:
+                price *= self.costs[cell if self.backward else target]
+            if self.headings > 1:
+                price += self.turns[heading, move]
+            if self.has_deadlines and so_far + price >= self.deadlines[target]:
+                continue
+            next_layer = self.layer_after(layer, target) if terrain & (WALL | MARKED) else layer
+            if next_layer >= 0:
+                self.relax(
+                    next_layer,
+                    <int64_t>target * self.headings + move if self.headings > 1 else target,
+                    there, so_far + price, price, state, move,
+                )
+        return 0
+
+    cdef int take_portals(self, int64_t state, int32_t layer, int32_t cell, int heading) except -1 nogil:
+        cdef Py_ssize_t portal = 0, end = self.portal_starts.shape[0], middle
+        cdef int32_t target, next_layer
+        cdef double cost
+        while portal < end:
+            middle = (portal + end) // 2
+            if self.portal_starts[middle] < cell:
+                portal = middle + 1
+            else:
+                end = middle
+        while portal < self.portal_starts.shape[0] and self.portal_starts[portal] == cell:
+            target = self.portal_ends[portal]
+            cost = self.states.labels[state].cost + self.portal_costs[portal]
+            next_layer = self.layer_after(layer, target)
+            if next_layer >= 0 and not (self.has_deadlines and cost >= self.deadlines[target]):
+                self.relax(
+                    next_layer, <int64_t>target * self.headings + heading,
+                    self.point_of(target), cost, self.portal_costs[portal], state, BY_PORTAL,
+                )
+            portal += 1
+        return spend(self, portal - end)
+
+    cdef int add_start(self, int32_t cell, int heading) except -1 nogil:
+        cdef int32_t mark, layer
+        if self.has_deadlines and self.deadlines[cell] <= 0:
+            return 0
+        if self.terrain[cell] & MARKED:
+            mark = self.marks[cell]
+            layer = layer_for(&self.states, self.gives[mark], self.next_stage[0, mark], 0)
+        else:
+            layer = layer_for(&self.states, 0, 0, 0)
+        return self.relax(
+            layer, <int64_t>cell * self.headings + heading, self.point_of(cell), 0, 0, 0, AT_START
+        )
+
+    cdef int64_t run(self, bint anywhere) except -2 nogil:
+        """Settle states up to the first finished one at a goal, or anywhere. Return it, or -1."""
+        cdef int64_t state, place
+        cdef int32_t layer, cell
+        cdef int heading
+        while not is_empty(&self.queue):
+            state = pop(&self.queue)
+            if self.states.labels[state].move & SETTLED:
+                continue
+            self.states.labels[state].move |= SETTLED
+            layer, place, cell = layer_of(&self.states, state), place_of(&self.states, state), self.cell_of(state)
+            if (anywhere or self.goal_bits[cell >> 3] >> (cell & 7) & 1) and self.is_finished(layer):
+                return state
+            if self.budget and self.is_dominated(layer, place):
+                continue
+            heading = <int>(place - <int64_t>cell * self.headings)
+            self.take_moves(state, layer, cell, heading)
+            if self.terrain[cell] & PORTAL:
+                self.take_portals(state, layer, cell, heading)
+            spend(self, 2 * self.moves)
+        return -1
+
+    cdef int begin(
+        self, const int32_t* starts, size_t count, const int32_t* goals, size_t goal_count, double limit
+    ) except -1 nogil:
+        cdef size_t at
+        cdef double least = INFINITY
+        clear_states(&self.states, self.max_states)
+        self.aim(goals, goal_count)
+        self.limit = limit
+        for at in range(count):
+            least = min(least, self.bound(self.point_of(starts[at])))
+        restart(&self.queue, least)
+        for at in range(count):
+            self.add_start(starts[at], self.headings - 1)
+        return 0
+
+    cdef double search(
+        self, const int32_t* starts, size_t count, const int32_t* goals, size_t goal_count, double limit
+    ) except -1 nogil:
+        cdef size_t at
+        self.begin(starts, count, goals, goal_count, limit)
+        self.found = self.run(goal_count == 0)
+        for at in range(goal_count):
+            self.goal_bits[goals[at] >> 3] = 0
+        return INFINITY if self.found < 0 else self.states.labels[self.found].cost
+
+    cdef double find(self, int32_t start, int32_t goal, double limit) except -1 nogil:
+        return self.search(&start, 1, &goal, 1, limit)
+
+    cdef double find_any(
+        self, const int32_t[::1] starts, const int32_t[::1] goals, double limit
+    ) except -1 nogil:
+        """With no goals, a route ends wherever it finishes what the rules ask."""
+        return self.search(
+            &starts[0], starts.shape[0], &goals[0] if goals.shape[0] else NULL, goals.shape[0], limit
+        )
+
+    # The results
+
+    cdef inline int32_t column_into(self, int64_t state) noexcept nogil:
+        cdef int move = self.states.labels[state].move & ~SETTLED
+        return self.steps[0, move].column if move < BY_PORTAL else -1
+
+    cdef inline bint is_start(self, int64_t state) noexcept nogil:
+        return self.states.labels[state].move & ~SETTLED == AT_START
+
+    cdef int64_t count_steps(self) except -1 nogil:
+        cdef int64_t state = self.found, steps = 0
+        while not self.is_start(state):
+            state = self.states.labels[state].parent
+            steps += 1
+        return steps
+
+    cdef int trace(self, int64_t* route, int64_t steps) except -1 nogil:
+        cdef int64_t state = self.found
+        while steps >= 0:
+            write_point(route + steps * self.columns, self.point_of(self.cell_of(state)), self.ndim)
+            route[steps * self.columns + self.ndim] = self.column_into(state)
+            state = self.states.labels[state].parent
+            steps -= 1
+        return 0
+
+    def explore(self, const int32_t[::1] sources, double limit):
+        """Settle every state within the limit. There must be a source."""
+        with nogil:
+            self.begin(&sources[0], sources.shape[0], NULL, 0, limit)
+            self.run(False)
+
+    def read_field(self, double[::1] distance, int32_t[::1] parents, int32_t[::1] columns):
+        """After a search: lower each cell's distance to that of its best finished state.
+
+        Unless `parents` is empty, also write the cell before it (a source's own) and the move between.
+        """
+        cdef int64_t page, state
+        cdef int32_t cell
+        cdef Label* label
+        with nogil:
+            for page in range(<int64_t>self.states.page_count):
+                if not self.is_finished(self.states.pages[page].layer):
+                    continue
+                for state in range(page * PAGE, (page + 1) * PAGE):
+                    label, cell = &self.states.labels[state], self.cell_of(state)
+                    if label.cost < INFINITY and label.cost < distance[cell]:
+                        distance[cell] = label.cost
+                        if parents.shape[0]:
+                            parents[cell] = cell if self.is_start(state) else self.cell_of(label.parent)
+                            columns[cell] = self.column_into(state)

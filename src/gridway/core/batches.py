@@ -1,0 +1,81 @@
+"""Many queries at once. Threads take chunks of them, and a kernel runs each chunk without the GIL."""
+
+import math
+import os
+from collections.abc import Callable
+from itertools import pairwise
+
+import numpy as np
+
+from gridway._kernels.searcher import Searcher
+from gridway.core.engine import Engine
+from gridway.core.kernels import Kernel
+from gridway.core.numbers import Floats, Indices, count
+from gridway.core.path import Path, route_to_path
+
+CHUNKS_A_WORKER = 32
+MOST_WORKERS = 256
+
+
+def pair_distances(engine: Engine, starts: Indices, goals: Indices, workers: int | None) -> Floats:
+    kernel, costs = engine.pair, np.empty(len(starts))
+
+    def run(searcher: Searcher, chunk: slice) -> None:
+        searcher.distances(starts[chunk], goals[chunk], costs[chunk])
+
+    share_out(kernel, run, len(starts), workers)
+    costs *= kernel.unit
+    engine.check_exact(costs)
+    return costs
+
+
+def pair_paths(engine: Engine, starts: Indices, goals: Indices, workers: int | None) -> list[Path | None]:
+    kernel, costs = engine.pair, np.empty(len(starts))
+    paths: list[Path | None] = [None] * len(starts)
+
+    def run(searcher: Searcher, chunk: slice) -> None:
+        routes, ends = searcher.routes(starts[chunk], goals[chunk], costs[chunk])
+        paths[chunk] = [
+            route_to_path(engine.terrain, engine.exact(cost * kernel.unit), routes[begin:end].copy())
+            if cost < math.inf
+            else None
+            for cost, (begin, end) in zip(costs[chunk].tolist(), pairwise([0, *ends.tolist()]), strict=True)
+        ]
+
+    share_out(kernel, run, len(starts), workers)
+    return paths
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def share_out(kernel: Kernel, run: Callable[[Searcher, slice], None], total: int, workers: int | None) -> None:
+    """Call `run` on chunks of range(total), from up to `workers` threads that each have a searcher."""
+    workers = usable_cores() if workers is None else count(workers, "workers", least=1)
+    workers = max(1, min(workers, total, MOST_WORKERS))
+    size = -(-total // (workers * CHUNKS_A_WORKER)) or 1
+    firsts = iter(range(0, total, size))
+    searchers = [kernel.take() for _ in range(workers)]
+
+    def work(searcher: Searcher) -> None:
+        for first in firsts:
+            if not searcher.cancelled:
+                run(searcher, slice(first, first + size))
+
+    if workers == 1:
+        work(searchers[0])
+    else:
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor(workers - 1) as pool:
+            try:
+                helpers = [pool.submit(work, searcher) for searcher in searchers[1:]]
+                work(searchers[0])
+                for helper in helpers:
+                    helper.result()
+            except BaseException:
+                for searcher in searchers:
+                    searcher.cancelled = True
+                raise
+    kernel.idle.extend(searchers)

@@ -1,0 +1,136 @@
+"""The rules of gridway, written as plainly as possible. This shares no code with the product."""
+
+import heapq
+import itertools
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+
+CLOCKWISE = [(-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1)]
+HEX_EVEN = [(0, 1), (-1, 0), (-1, -1), (0, -1), (1, -1), (1, 0)]
+HEX_ODD = [(0, 1), (-1, 1), (-1, 0), (0, -1), (1, 0), (1, 1)]
+
+
+def named_moves(name, ndim):
+    """(offset, length) pairs in the documented order."""
+    around = CLOCKWISE if ndim == 2 else [d for d in itertools.product([-1, 0, 1], repeat=3) if any(d)]
+    jumps = [d for d in itertools.product(range(-2, 3), repeat=ndim) if sum(x * x for x in d) == 5]
+    return {
+        "orthogonal": [(d, 1) for d in around if math.hypot(*d) == 1],
+        "king": [(d, 1) for d in around],
+        "octile": [(d, math.hypot(*d)) for d in around],
+        "knight": [(d, 1) for d in jumps],
+        "hex": [(d, 1) for d in HEX_EVEN],
+    }[name]
+
+
+@dataclass
+class World:
+    """What a Grid is made from. `moves` is a name or a list of (offset, length)."""
+
+    walls: np.ndarray
+    costs: np.ndarray | None = None
+    moves: str | list = "orthogonal"
+    move_costs: np.ndarray | None = None
+    wrap: tuple = (False, False, False)
+    portals: list = field(default_factory=list)
+
+    def cells(self):
+        return list(np.ndindex(self.walls.shape))
+
+    def open_cells(self):
+        return [cell for cell in self.cells() if not self.is_wall(cell)]
+
+    def is_wall(self, cell):
+        return bool(self.walls[cell]) or (self.costs is not None and self.costs[cell] == math.inf)
+
+    def entry_cost(self, cell):
+        return 1 if self.costs is None or self.costs[cell] == math.inf else self.costs[cell].item()
+
+    def move_list(self):
+        return named_moves(self.moves, self.walls.ndim) if isinstance(self.moves, str) else self.moves
+
+    def shift(self, cell, offset):
+        """The cell at an offset, or None off the edge."""
+        axes = list(zip(cell, offset, self.walls.shape, self.wrap, strict=False))
+        if all(wraps or 0 <= at + step < size for at, step, size, wraps in axes):
+            return tuple((at + step) % size for at, step, size, _ in axes)
+
+    def steps(self, cell, is_shut=lambda cell: False):
+        """Each (target, price, move) from a cell, onto walls too. A portal's move is None."""
+        for move, (offset, length) in enumerate(self.move_list()):
+            if self.moves == "hex" and cell[0] % 2:
+                offset = HEX_ODD[move]
+            if self.move_costs is not None:
+                length = self.move_costs[cell][move].item()
+            target = self.shift(cell, offset)
+            if target is None or length == math.inf:
+                continue
+            box = [d for d in itertools.product(*[{0, step} for step in offset]) if any(d) and d != offset]
+            beside = [self.shift(cell, d) for d in box] if self.moves == "octile" else []
+            if not any(self.is_wall(other) or is_shut(other) for other in beside):
+                yield target, length * self.entry_cost(target), move
+        for entrance, target, price in self.portals:
+            if entrance == cell:
+                yield target, price, None
+
+    def open_steps(self, cell):
+        return [(target, price) for target, price, _ in self.steps(cell) if not self.is_wall(target)]
+
+    def place(self, cell):
+        """Where a cell's centre is in space."""
+        return (cell[0] * math.sqrt(3) / 2, cell[1] + cell[0] % 2 / 2) if self.moves == "hex" else cell
+
+    def gap(self, one, other):
+        """The straight-line distance, round wrapped edges too."""
+        laps = [(-size, 0, size) if wraps else (0,) for size, wraps in zip(self.walls.shape, self.wrap, strict=False)]
+        images = [tuple(np.add(other, lap)) for lap in itertools.product(*laps)]
+        return min(math.dist(self.place(one), self.place(image)) for image in images)
+
+
+def dijkstra(starts, successors):
+    """The least cost of every state that can be reached. `successors` takes a state and its cost."""
+    best, order = {}, itertools.count()
+    heap = [(0, next(order), start) for start in starts]
+    while heap:
+        cost, _, state = heapq.heappop(heap)
+        if state not in best:
+            best[state] = cost
+            for after, price in successors(state, cost):
+                heapq.heappush(heap, (cost + price, next(order), after))
+    return best
+
+
+def distances(world, starts, via=()):
+    """The cost of each cell that can be reached after all the stops."""
+
+    def successors(state, _):
+        cell, done = state
+        if done < len(via) and cell in via[done]:
+            yield (cell, done + 1), 0
+        for target, price in world.open_steps(cell):
+            yield (target, done), price
+
+    best = dijkstra([(start, 0) for start in starts], successors)
+    return {cell: cost for (cell, done), cost in best.items() if done == len(via)}
+
+
+def distance(world, starts, goals, via=()):
+    found = distances(world, starts, via)
+    return min([found.get(goal, math.inf) for goal in goals], default=math.inf)
+
+
+def walk(world, cells):
+    """The cost of a route, added up step by step. An illegal step fails the test."""
+    total = 0
+    for here, there in itertools.pairwise(map(tuple, np.asarray(cells).tolist())):
+        prices = [price for target, price in world.open_steps(here) if target == there]
+        assert prices, f"no step leads from {here} to {there}"
+        total += min(prices)
+    return total
+
+
+def same(got, expected):
+    """Exactly for whole numbers, else within a relative 1e-9."""
+    return got == expected if isinstance(expected, int) else math.isclose(got, expected, rel_tol=1e-9)
