@@ -14,7 +14,7 @@ from gridway.problems.registry import PROBLEMS, problem_named
 
 def judge(
     problem: Annotated[str, typer.Argument(metavar="PROBLEM", help=f"One of {', '.join(PROBLEMS)}.")],
-    file: Annotated[str, typer.Argument(metavar="[FILE]", help="The input; - is standard input.")] = "-",
+    file: Annotated[str, typer.Argument(metavar="FILE", help="The input; - is standard input.")] = "-",
 ) -> None:
     """Answer a contest problem's input as its judge expects.
 

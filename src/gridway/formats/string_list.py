@@ -24,7 +24,7 @@ _TOKEN = re.compile(
           [A-Za-z_] [\w\s<>:.&*\[\]]{{0,80}} :?=    # String[] maps =
         | new \s+ \w+ \s* \[\d*\] | \[\]string      # array types
         | [A-Za-z_] [\w.]{{0,80}} (?: (?=\() | !(?=\[) )    # a function's or macro's name
-        | \( (?= \s* (?: [\[{{] | new\b ) )         # a call with the list as its argument
+        | \( (?= \s* [\[{{A-Za-z_] )                # a call that leads up to the list
       )
     | (?P<open> [\[{{(] )
     | (?P<close> [\]}})] )
