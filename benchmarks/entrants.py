@@ -212,9 +212,7 @@ class Dijkstra3dCompass(Entrant):
         self.cheapest = float(self.weights.min())
 
     def path(self, start: Cell, goal: Cell) -> Any:
-        return dijkstra3d.dijkstra(
-            self.weights, start, goal, connectivity=4, compass=True, compass_norm=self.cheapest
-        )
+        return dijkstra3d.dijkstra(self.weights, start, goal, connectivity=4, compass=True, compass_norm=self.cheapest)
 
     def block(self, cell: Cell) -> None:
         self.weights[cell] = np.inf

@@ -10,9 +10,7 @@ from benchmarks.tables import MEAN, SPEEDUP
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "benchmark.md"
 CHART = PAGE.parent / "images" / "benchmark.svg"
-_SECTION = re.compile(
-    r"^## ([^\n]+)\n(?:(?!^## ).)*?<!-- (\w+) -->(.*?)<!-- /\2 -->", re.MULTILINE | re.DOTALL
-)
+_SECTION = re.compile(r"^## ([^\n]+)\n(?:(?!^## ).)*?<!-- (\w+) -->(.*?)<!-- /\2 -->", re.MULTILINE | re.DOTALL)
 
 
 def write(suite: str, tables: str) -> None:

@@ -88,10 +88,7 @@ def count_wrong_paths(task: Task, entrants: Sequence[Entrant], answers: Sequence
     """Count each entrant's routes that break a rule, lose to another's or miss the published length."""
     costs = np.array(
         [
-            [
-                task.walk(query, entrant.route(answer, query[0]))
-                for query, answer in zip(task.queries, own, strict=True)
-            ]
+            [task.walk(query, entrant.route(answer, query[0])) for query, answer in zip(task.queries, own, strict=True)]
             for entrant, own in zip(entrants, answers, strict=True)
         ]
     )
@@ -127,9 +124,7 @@ def _take_turns(works: Sequence[Callable[[], Any]]) -> tuple[list[float], list[A
     return seconds, answers
 
 
-def _race(
-    task: Task, entrants: list[Entrant], seconds: list[float], wrong: list[int], builds: list[float]
-) -> Race:
+def _race(task: Task, entrants: list[Entrant], seconds: list[float], wrong: list[int], builds: list[float]) -> Race:
     ours, *peers = (
         Result(entrant.label(), total / len(task.queries), count, build)
         for entrant, total, count, build in zip(entrants, seconds, wrong, builds, strict=True)

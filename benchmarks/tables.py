@@ -32,9 +32,7 @@ def verdict(target: str, met: bool, right: bool = True) -> str:
     return f"{target}: {'met' if met else '**missed**'}"
 
 
-def race_tables(
-    races: Sequence[Race], each: float | Sequence[float] | None = None, mean: float | None = None
-) -> str:
+def race_tables(races: Sequence[Race], each: float | Sequence[float] | None = None, mean: float | None = None) -> str:
     """Show gridway against the fastest peer, and below that every entrant.
 
     Args:
@@ -65,9 +63,7 @@ def _score(races: Sequence[Race], target: float | None) -> list[str]:
 def _every_entrant(races: Sequence[Race]) -> str:
     columns = [{result.label: result for result in (race.ours, *race.peers)} for race in races]
     labels = dict.fromkeys(label for column in columns for label in column)
-    rows = [
-        [label, *(_times(column[label]) if label in column else "" for column in columns)] for label in labels
-    ]
+    rows = [[label, *(_times(column[label]) if label in column else "" for column in columns)] for label in labels]
     corner = "time" if races[0].ours.build is None else "query (build)"
     return table([corner, *(race.name for race in races)], rows)
 

@@ -4,11 +4,10 @@ import math
 from dataclasses import replace
 
 import numpy as np
+import oracle
 import pytest
 from hypothesis import given, settings
-
-import oracle
-from worlds import check_path, grid_for, pick, random_walls, random_world, seeds, some
+from worlds import check_path, grid_for, pick, random_corridors, random_walls, random_world, seeds, some
 
 many = settings(max_examples=400)
 
@@ -21,6 +20,9 @@ def check_pairs(world, rng, goals=12):
             cost = expected.get(goal, math.inf)
             check_path(world, grid.path(start, goal), [start], [goal], cost)
             assert oracle.same(grid.distance(start, goal), cost)
+            if 0 < cost < math.inf:
+                assert oracle.same(grid.distance(start, goal, limit=cost), cost)
+                assert grid.distance(start, goal, limit=cost * (1 - 1e-6)) == math.inf
 
 
 @many
@@ -34,6 +36,13 @@ def test_one_start_to_one_goal(rng):
 @given(seeds)
 def test_fast_paths_on_larger_grids(moves, rng):
     check_pairs(oracle.World(random_walls(rng, rng.integers(1, 36, 2)), moves=moves), rng)
+
+
+@pytest.mark.parametrize("moves", ["orthogonal", "octile"])
+@settings(max_examples=15)
+@given(seeds)
+def test_mazes_of_corridors(moves, rng):
+    check_pairs(oracle.World(random_corridors(rng, 33), moves=moves), rng)
 
 
 @pytest.mark.parametrize("moves", ["orthogonal", "knight", "octile"])

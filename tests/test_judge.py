@@ -141,10 +141,7 @@ BOARD_1 = "Board 1: 1 moves\n"
     [
         *((problem, text, "", 1, "empty") for problem in PROBLEMS for text in ("", " \n\n")),
         *((problem, CLEAN[problem][0].encode("utf-16"), "", 1, "not UTF-8") for problem in PROBLEMS),
-        *(
-            ("runner", f"{word}\n1 2\nSE", "", 1, "number of cases")
-            for word in ("x", "-1", "1.0", "1_0", "²")
-        ),
+        *(("runner", f"{word}\n1 2\nSE", "", 1, "number of cases") for word in ("x", "-1", "1.0", "1_0", "²")),
         pytest.param("runner", "9" * 5000, "", 1, "number of cases", id="5000 digits"),
         ("runner", "1 2\nSE\n", "", 1, "number of cases"),
         ("runner", "1\n1 x\nSE\n", "", 2, "size N M"),
@@ -200,9 +197,7 @@ PIECES = [*WORDS.encode().split(), b"\n", b"\r", b" ", b"\0", b"\x1b", b"\xff", 
 
 
 @settings(max_examples=300)
-@given(
-    st.sampled_from(list(PROBLEMS)), st.binary() | st.lists(st.sampled_from(PIECES)).map(b"".join), st.data()
-)
+@given(st.sampled_from(list(PROBLEMS)), st.binary() | st.lists(st.sampled_from(PIECES)).map(b"".join), st.data())
 def test_any_bytes_give_answers_or_a_message(judge, problem, noise, data):
     clean = CLEAN[problem][0].encode()
     head, tail = (data.draw(st.integers(0, len(clean))) for _ in range(2))
@@ -260,9 +255,7 @@ def test_version_and_help():
 def test_standard_input_is_judged_without_loading_rich():
     text, expected = CLEAN["runner"]
     environment = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
-    done = subprocess.run(
-        [*COMMAND, "judge", "runner"], input=text, text=True, capture_output=True, env=environment
-    )
+    done = subprocess.run([*COMMAND, "judge", "runner"], input=text, text=True, capture_output=True, env=environment)
     assert (done.returncode, done.stdout) == (0, expected)
     loaded = {line.split()[-1] for line in done.stderr.splitlines()}
     assert loaded & {"numpy", "rich", "PIL"} == {"numpy"}
@@ -276,9 +269,7 @@ def running():
     def heed_ctrl_c():  # A test run started in the background ignores it, and children inherit that.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
 
-    with subprocess.Popen(
-        [*COMMAND, "judge", "lever"], bufsize=0, preexec_fn=heed_ctrl_c, **pipes
-    ) as process:
+    with subprocess.Popen([*COMMAND, "judge", "lever"], bufsize=0, preexec_fn=heed_ctrl_c, **pipes) as process:
         process.stdin.write(b'["SLE"]\n')
         assert process.stdout.readline() == b"2\n"
         yield process

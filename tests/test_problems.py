@@ -43,9 +43,7 @@ def naive_knight(start, goal, blocked=()):
     free = {cell for name, cell in SQUARES.items() if name not in blocked}
     if SQUARES[start] not in free:
         return -1
-    return fewest(
-        SQUARES[start], SQUARES[goal].__eq__, lambda at: {(at[0] + a, at[1] + b) for a, b in JUMPS} & free
-    )
+    return fewest(SQUARES[start], SQUARES[goal].__eq__, lambda at: {(at[0] + a, at[1] + b) for a, b in JUMPS} & free)
 
 
 @st.composite
@@ -85,13 +83,9 @@ def test_every_knight_pair_on_an_empty_board():
 def test_grasshopper_jury_data(data):
     folder = data / "contests" / "ctu2012-grasshopper"
     cases = np.loadtxt(folder / "grasshop.in", dtype=int).tolist()
-    expected = [
-        float(word.replace("impossible", "inf")) for word in (folder / "grasshop.out").read_text().split()
-    ]
+    expected = [float(word.replace("impossible", "inf")) for word in (folder / "grasshop.out").read_text().split()]
     found = [
-        gw.Grid(walls=np.zeros((height, width), bool), moves="knight").distance(
-            (r1 - 1, c1 - 1), (r2 - 1, c2 - 1)
-        )
+        gw.Grid(walls=np.zeros((height, width), bool), moves="knight").distance((r1 - 1, c1 - 1), (r2 - 1, c2 - 1))
         for height, width, r1, c1, r2, c2 in cases
     ]
     assert len(found) == 12_843

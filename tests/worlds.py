@@ -3,10 +3,10 @@
 import math
 
 import numpy as np
+import oracle
 from hypothesis import strategies as st
 
 import gridway as gw
-import oracle
 
 seeds = st.integers(0, 2**32).map(np.random.default_rng)
 
@@ -29,6 +29,17 @@ def random_walls(rng, shape):
             corner = [rng.integers(size) for size in shape]
             walls[tuple(slice(at, at + pick(rng, [1, 1, 2, 5, 20])) for at in corner)] = True
     walls.flat[rng.integers(walls.size)] = False
+    return walls
+
+
+def random_corridors(rng, side):
+    """A maze of one-cell corridors, with a few loops and a few parts cut off."""
+    walls = np.ones((side, side + 2), bool)
+    walls[::2, ::2] = False
+    for row, col in np.argwhere(~walls)[1:]:
+        up = col == 0 or (row > 0 and rng.random() < 0.5)
+        walls[(row - 1, col) if up else (row, col - 1)] = rng.random() < 0.005
+    walls[::2, 1::2] &= rng.random(walls[::2, 1::2].shape) > 0.05
     return walls
 
 

@@ -26,9 +26,7 @@ def run(options: Options) -> str:
         "serpentine": [serpentine(SIDE)] * CASES,
     }
     for kind, cases in inputs.items():
-        rows.append(
-            _row(options, f"{CASES:,} cases of {SIDE}×{SIDE}, {kind}", cases, seconds=1, megabytes=128)
-        )
+        rows.append(_row(options, f"{CASES:,} cases of {SIDE}×{SIDE}, {kind}", cases, seconds=1, megabytes=128))
     return table(["input", "time", "peak memory", "target"], rows)
 
 

@@ -22,7 +22,5 @@ def run(options: Options) -> str:
         right = np.array_equal(*(batch() for batch in batches))
         one, two = map(best_time, batches)
         target = verdict(f"{TARGET}×", one / two >= TARGET, right)
-        rows.append(
-            [f"{len(starts):,} {moves} pairs", duration(one), duration(two), f"{figure(one / two)}×", target]
-        )
+        rows.append([f"{len(starts):,} {moves} pairs", duration(one), duration(two), f"{figure(one / two)}×", target])
     return table(["work", "one worker", "two workers", "gain", "target"], rows)

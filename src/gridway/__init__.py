@@ -5,6 +5,8 @@ from gridway.core.field import Field
 from gridway.core.grid import Grid
 from gridway.core.moves import Moves
 from gridway.core.path import Event, Path
+from gridway.puzzle.legend import Legend
+from gridway.puzzle.maze import Maze
 
 __version__ = "0.1.0"
 
@@ -16,7 +18,9 @@ __all__ = [
     "FormatError",
     "Grid",
     "GridwayError",
+    "Legend",
     "LimitError",
+    "Maze",
     "Moves",
     "Path",
 ]

@@ -7,6 +7,7 @@ import typer
 from gridway import __version__
 from gridway.cli.judge import judge
 from gridway.cli.messages import guarded, tolerate_narrow_encodings
+from gridway.cli.solve import solve
 
 # Plain help keeps the examples as they are typed. In a docstring, \b marks a paragraph not to rewrap.
 app = typer.Typer(
@@ -16,6 +17,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(guarded(solve))
 app.command()(guarded(judge))
 
 

@@ -10,7 +10,7 @@ from gridway.core.numbers import Floats
 MOST_WEIGHTS = 16
 
 # Weightings of a gap's axes, largest first, that are tight for orthogonal, king, knight, hex and octile moves.
-SHAPES = {
+SHAPES: dict[int, list[tuple[float, ...]]] = {
     2: [(1, 1), (1, 0), (1, 0.5), (1, math.sqrt(2) - 1)],
     3: [(1, 1, 1), (1, 0, 0), (1, math.sqrt(2) - 1, math.sqrt(3) - math.sqrt(2))],
 }

@@ -26,9 +26,7 @@ def cell_indices(
         if not masks:
             raise CellError(f"{role} cannot be a mask here, since order matters; use np.argwhere(mask)")
         if array.shape != shape:
-            raise CellError(
-                f"the mask for {role} is {shape_text(array.shape)}, but the grid is {shape_text(shape)}"
-            )
+            raise CellError(f"the mask for {role} is {shape_text(array.shape)}, but the grid is {shape_text(shape)}")
         indices = np.flatnonzero(array)
     elif array.size == 0 and array.shape[0] == 0:
         return np.empty(0, np.int32)
@@ -57,7 +55,7 @@ def plain_index(cell: object, walls: Mask) -> int:
         if type(row) is int and type(col) is int:
             height, width = walls.shape
             if 0 <= row < height and 0 <= col < width and not walls.item(row, col):
-                return row * width + col
+                return int(row * width + col)
     return -1
 
 
@@ -70,7 +68,9 @@ def stop_indices(via: object, walls: Mask) -> list[Indices]:
         raise CellError(advice)
     stops = []
     for number, stop in enumerate(via, 1):
-        if isinstance(stop, int | np.integer) or (isinstance(via, np.ndarray) and via.dtype == bool and via.ndim == walls.ndim):
+        if isinstance(stop, int | np.integer) or (
+            isinstance(via, np.ndarray) and via.dtype == bool and via.ndim == walls.ndim
+        ):
             raise CellError(advice)
         stops.append(cell_indices(stop, walls.shape, f"stop {number}", walls))
     return stops
@@ -88,7 +88,7 @@ def cell_at(index: int, shape: tuple[int, ...]) -> tuple[int, ...]:
 def indices_of(cells: Ints, shape: tuple[int, ...]) -> Indices:
     """The flat indices of an (n, ndim) array of cells that are known to be inside."""
     strides = [math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
-    return (cells @ np.array(strides)).astype(np.int32)
+    return np.asarray(cells @ np.array(strides), np.int32)
 
 
 def _as_array(cells: object, ndim: int, role: str) -> NDArray[Any]:

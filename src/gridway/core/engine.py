@@ -108,7 +108,11 @@ class Engine:
                 links.parents[distance == math.inf] = -1
         else:
             assert isinstance(searcher, General)
-            distance, parents, moves = np.full(size, math.inf), np.full(size, -1, np.int32), np.empty(size, np.int32)
+            distance, parents, moves = (
+                np.full(size, math.inf),
+                np.full(size, -1, np.int32),
+                np.empty(size, np.int32),
+            )
             searcher.explore(sources, limit)
             searcher.read_field(distance, parents, moves)
             links = Links(parents, None if self.terrain.is_regular else moves)

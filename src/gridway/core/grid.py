@@ -170,9 +170,7 @@ class Grid:
         """As `distances`, but the whole route for each pair, or None."""
         return pair_paths(self._engine, *self._pairs(starts, goals), workers)
 
-    def field(
-        self, sources: Cells | None = None, limit: float | None = None, *, toward: Cells | None = None
-    ) -> Field:
+    def field(self, sources: Cells | None = None, limit: float | None = None, *, toward: Cells | None = None) -> Field:
         """Every cell's best route from the nearest source or, with `toward`, to the nearest goal.
 
         The two differ where costs or moves are one-sided. Cells that cost more than `limit` stay unreached.

@@ -26,7 +26,8 @@ def journey(
     """The best route from a start, through each stop, to a goal."""
     if not all(len(cells) for cells in (starts, *stops, goals)):
         return None
-    total, routes = 0.0, []
+    total = 0.0
+    routes: list[Ints] = []
     for leg_starts, choices, leg_goals in _legs(starts, stops, goals):
         left = max(engine.widened(limit) - total, 0) if total else limit
         if choices:

@@ -8,13 +8,15 @@ from typing import Literal
 from gridway._kernels.flood import Flood
 from gridway._kernels.general import General
 from gridway._kernels.hops import Hops
+from gridway._kernels.meet import Meet
 from gridway._kernels.searcher import Searcher
 from gridway._kernels.tiles import Tiles
 from gridway.core.automaton import NO_RULES
 from gridway.core.board import build_board
 from gridway.core.moves import Moves
-from gridway.core.padding import floor_tiles, lay_out, padded_prices
+from gridway.core.padding import floor_bytes, floor_tiles, lay_out, padded_prices
 from gridway.core.terrain import Terrain
+from gridway.core.texture import texture_of
 
 # One start to one goal; outward from many cells; backward to many cells.
 Job = Literal["pair", "spread", "gather"]
@@ -23,6 +25,8 @@ FOUR_WAYS = set(Moves.named("orthogonal").offsets)
 MOST_PADDED_MOVES = 32
 MOST_HOP_CELLS = 2**26
 MOST_FLOOD_COST = 255
+# Below this many cells, choosing between kernels would take longer than the search.
+LEAST_TEXTURED = 1024
 MOST_FLOOD_TOTAL = 2**31 - 512
 
 
@@ -53,7 +57,7 @@ def pick_kernel(terrain: Terrain, job: Job) -> Kernel:
 
     if is_plain and unit > 0 and len(set(moves.lengths)) == 1 and moves.name != "octile":
         if job == "pair" and is_even and set(moves.offsets) == FOUR_WAYS:
-            return Kernel(partial(Tiles, floor_tiles(terrain.blocked), terrain.shape[1]), unit)
+            return _four_way(terrain, unit)
 
         layout = lay_out(terrain.shape, moves, -1 if job == "gather" else 1)
         if len(moves) <= MOST_PADDED_MOVES and layout.cells <= 4 * math.prod(terrain.shape) + 4096:
@@ -69,3 +73,11 @@ def pick_kernel(terrain: Terrain, job: Job) -> Kernel:
                 return Kernel(partial(Flood, layout, prices), moves.lengths[0])
 
     return Kernel(partial(General, build_board(terrain, backward=job == "gather"), NO_RULES))
+
+
+def _four_way(terrain: Terrain, unit: float) -> Kernel:
+    floor = floor_bytes(terrain.blocked)
+    if terrain.walls.size >= LEAST_TEXTURED and texture_of(floor).is_corridors:
+        layout = lay_out(terrain.shape, Moves.named("orthogonal"))
+        return Kernel(partial(Meet, layout, padded_prices(layout, terrain.blocked)), unit)
+    return Kernel(partial(Tiles, floor_tiles(floor), terrain.shape[1]), unit)

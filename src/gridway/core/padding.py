@@ -57,9 +57,8 @@ def floor_bytes(blocked: Mask) -> NDArray[np.uint8]:
     return floor
 
 
-def floor_tiles(blocked: Mask) -> NDArray[np.uint64]:
+def floor_tiles(floor: NDArray[np.uint8]) -> NDArray[np.uint64]:
     """The open cells as 8×8 tiles of one word each, inside a border of empty tiles."""
-    floor = floor_bytes(blocked)
     down, across = -(-len(floor) // 8) + 2, floor.shape[1] + 2
     rows = np.zeros((8 * down, across), np.uint8)
     rows[8 : 8 + len(floor), 1:-1] = floor

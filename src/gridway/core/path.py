@@ -102,7 +102,10 @@ class Path:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Path):
             return NotImplemented
-        facts, others = (self._cost, self._events, self._partial), (other._cost, other._events, other._partial)
+        facts, others = (
+            (self._cost, self._events, self._partial),
+            (other._cost, other._events, other._partial),
+        )
         return facts == others and np.array_equal(self._cells, other._cells)
 
     def __hash__(self) -> int:

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -111,7 +111,9 @@ def read_terrain(
     portals: Iterable[Portal] | None,
 ) -> Terrain:
     """Check and copy the arguments of Grid."""
-    given = {name: number_array(array, name) for name, array in (("walls", walls), ("costs", costs)) if array is not None}
+    given = {
+        name: number_array(array, name) for name, array in (("walls", walls), ("costs", costs)) if array is not None
+    }
     if not given:
         raise ArgumentError("a grid needs walls, costs or both")
     for name, array in given.items():
@@ -123,10 +125,7 @@ def read_terrain(
     if "walls" in given and given["walls"].shape != shape:
         raise ArgumentError(f"walls is {shape_text(given['walls'].shape)} but costs is {shape_text(shape)}")
 
-    if not isinstance(moves, Moves):
-        moves = Moves.named(moves, len(shape))
-    if moves.ndim != len(shape):
-        raise ArgumentError(f"the moves are {moves.ndim}-D but the grid is {len(shape)}-D")
+    moves = read_moves(moves, len(shape))
     if move_costs is not None:
         given["move_costs"] = number_array(move_costs, "move_costs")
         if given["move_costs"].shape != (*shape, len(moves)):
@@ -144,6 +143,22 @@ def read_terrain(
         portals=_read_portals(portals, shape),
         given_integers=all(given[name].dtype.kind != "f" for name in prices),
     )
+
+
+def remoulded(terrain: Terrain, moves: str | Moves | None = None, wrap: bool | Sequence[bool] | None = None) -> Terrain:
+    """The terrain with other moves or other wrapping."""
+    moves = terrain.moves if moves is None else read_moves(moves, len(terrain.shape))
+    if moves != terrain.moves and terrain.move_costs is not None:
+        raise ArgumentError("the moves cannot change, since the grid has a cost or a ban for each of them")
+    return replace(terrain, moves=moves, wrap=_read_wrap(terrain.wrap if wrap is None else wrap, terrain.shape, moves))
+
+
+def read_moves(moves: str | Moves, ndim: int) -> Moves:
+    if not isinstance(moves, Moves):
+        return Moves.named(moves, ndim)
+    if moves.ndim != ndim:
+        raise ArgumentError(f"the moves are {moves.ndim}-D but the grid is {ndim}-D")
+    return moves
 
 
 def _read_walls(walls: ArrayLike) -> Mask:
@@ -168,7 +183,7 @@ def _read_wrap(wrap: object, shape: tuple[int, ...], moves: Moves) -> tuple[bool
 def _read_portals(portals: object, shape: tuple[int, ...]) -> Portals:
     if portals is None:
         return NO_PORTALS
-    listed = list(portals) if isinstance(portals, Iterable) else [portals]
+    listed: list[Any] = list(portals) if isinstance(portals, Iterable) else [portals]
     if not all(isinstance(portal, Sequence) and len(portal) == 3 for portal in listed):
         raise ArgumentError("portals must be a list of (from_cell, to_cell, cost) triples")
     return Portals(

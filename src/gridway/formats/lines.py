@@ -43,9 +43,7 @@ def collect_rows(rows: Iterable[Line]) -> list[Line]:
         collected.append(row)
         cells += len(row[1])
         if cells > MAX_CELLS or len(collected) > MAX_ROWS:
-            raise FormatError(
-                f"the maze is past the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells", row[0]
-            )
+            raise FormatError(f"the maze is past the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells", row[0])
     return collected
 
 

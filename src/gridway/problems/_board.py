@@ -41,9 +41,7 @@ class Alphabet:
         if strangers := cells.translate(None, known.encode()):
             row, col = divmod(cells.index(strangers[0]), width)
             line, text = rows[row]
-            raise FormatError(
-                f"character {text[col]!r} in column {col + 1} is none of {' '.join(known)}", line
-            )
+            raise FormatError(f"character {text[col]!r} in column {col + 1} is none of {' '.join(known)}", line)
 
     def _find(self, mark: str, cells: bytes, rows: list[Line], width: int) -> tuple[int, int]:
         name = f"{self.marks[mark]} {mark}"

@@ -53,9 +53,7 @@ def read_board(count: Line, words: Iterator[Line], case: int, warn: Warn) -> Boa
     """Read the squares that follow a count, and warn of a blocked start or goal."""
     line, text = count
     if not COUNT.fullmatch(text) or int(text) > MAX_BLOCKED:
-        raise FormatError(
-            f"expected a count of blocked squares, 0 to {MAX_BLOCKED}, found {quoted(text)}", line
-        )
+        raise FormatError(f"expected a count of blocked squares, 0 to {MAX_BLOCKED}, found {quoted(text)}", line)
     needed = int(text) + 2
     squares: list[Line] = []
     while len(squares) < needed:

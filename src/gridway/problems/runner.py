@@ -86,9 +86,7 @@ def _read_size(header: Line, case: int, previous: _Size | None) -> _Size:
     line, text = header
     found = _SIZE.fullmatch(text)
     if not found:
-        raise FormatError(
-            f"expected the size N M of case {case}, found {_stray(text, case - 1, previous)}", line
-        )
+        raise FormatError(f"expected the size N M of case {case}, found {_stray(text, case - 1, previous)}", line)
     height, width = int(found[1]), int(found[2])
     if height > MAX_ROWS or height * width > MAX_CELLS:
         limit = f"{MAX_ROWS:,} rows or {MAX_CELLS:,} cells"

@@ -1,0 +1,3 @@
+from gridway.core.numbers import Floats
+
+def spread_parabolas(lines: Floats, steepness: float) -> None: ...

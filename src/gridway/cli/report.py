@@ -1,0 +1,63 @@
+"""Printing a solved maze, for people and as JSON."""
+
+import json
+import os
+import shutil
+import sys
+
+from gridway.core.path import Path, cost_text
+from gridway.puzzle.maze import Maze
+from gridway.render.terminal import text_lines, text_size
+
+STYLES = {
+    "wall": "bright_black",
+    "floor": "dim",
+    "route": "bold bright_yellow",
+    "start": "bold black on bright_cyan",
+    "exit": "bold black on bright_magenta",
+    "mark": "bold black on bright_yellow",
+}
+
+# The room for a picture in a pipe or a file. A terminal scrolls, so it too may take this many lines.
+PIPE_COLUMNS, MOST_LINES = 120, 60
+
+
+def print_json(file: str, path: Path | None, reason: str | None) -> None:
+    result = {
+        "file": file,
+        "reachable": path is not None,
+        "cost": path and (int(path.cost) if path.cost.is_integer() else path.cost),
+        "steps": path and path.steps,
+        "cells": path and path.cells.tolist(),
+        "events": path and [event._asdict() for event in path.events],
+        "reason": reason,
+    }
+    print(json.dumps(result))
+
+
+def print_result(maze: Maze, path: Path | None, reason: str | None) -> None:
+    if path is None:
+        print(f"No route. {reason}")
+    else:
+        cost = "" if path.cost == path.steps else f", cost {cost_text(path.cost)}"
+        print(f"{path.steps} step{'' if path.steps == 1 else 's'}{cost}")
+    _print_picture(maze, path)
+
+
+def _print_picture(maze: Maze, path: Path | None) -> None:
+    lines, columns = text_size(maze, path)
+    room = shutil.get_terminal_size((PIPE_COLUMNS, MOST_LINES))
+    if columns > room.columns or lines > max(room.lines, MOST_LINES):
+        return
+    picture = text_lines(maze, path, ascii_only=not (sys.stdout.encoding or "").lower().startswith("utf"))
+    if not sys.stdout.isatty() or os.environ.get("NO_COLOR"):
+        for line in picture:
+            print("".join(text for text, _ in line).rstrip())
+        return
+
+    from rich.console import Console
+    from rich.text import Text
+
+    console = Console(soft_wrap=True)
+    for line in picture:
+        console.print(Text.assemble(*((text, STYLES[role]) for text, role in line)))
