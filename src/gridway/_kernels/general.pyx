@@ -346,26 +346,16 @@ cdef class General(Searcher):
             self.add_start(starts[at], self.headings - 1)
         return 0
 
-    cdef double search(
+    cdef double find_any(
         self, const int32_t* starts, size_t count, const int32_t* goals, size_t goal_count, double limit
     ) except -1 nogil:
+        """With no goals, a route ends wherever it finishes what the rules ask."""
         cdef size_t at
         self.begin(starts, count, goals, goal_count, limit)
         self.found = self.run(goal_count == 0)
         for at in range(goal_count):
             self.goal_bits[goals[at] >> 3] = 0
         return INFINITY if self.found < 0 else self.states.labels[self.found].cost
-
-    cdef double find(self, int32_t start, int32_t goal, double limit) except -1 nogil:
-        return self.search(&start, 1, &goal, 1, limit)
-
-    cdef double find_any(
-        self, const int32_t[::1] starts, const int32_t[::1] goals, double limit
-    ) except -1 nogil:
-        """With no goals, a route ends wherever it finishes what the rules ask."""
-        return self.search(
-            &starts[0], starts.shape[0], &goals[0] if goals.shape[0] else NULL, goals.shape[0], limit
-        )
 
     # The results
 

@@ -18,7 +18,7 @@ from gridway._kernels.padded cimport (
     Padded, Point, lay_out, padded_index, point_of, step_back, write_point
 )
 from gridway._kernels.searcher cimport Searcher, spend
-from gridway._kernels.support cimport grown, highest_bit
+from gridway._kernels.support cimport Stack, highest_bit, stack_up
 
 cdef enum:
     WALL = 0
@@ -26,10 +26,6 @@ cdef enum:
     MOVE_BITS = 5
     MOVE_MASK = 31
     STACKS = 4
-
-cdef struct Stack:
-    int32_t* cells
-    size_t count, capacity
 
 
 @cython.final
@@ -80,11 +76,7 @@ cdef class Hops(Searcher):
         return moves + ((moves + z + y + x) & self.alternates)
 
     cdef inline int open_cell(self, int32_t cell, int32_t label, int32_t f) except -1 nogil:
-        cdef Stack* stack = &self.stacks[f & (STACKS - 1)]
-        if stack.count == stack.capacity:
-            stack.cells = <int32_t*>grown(stack.cells, &stack.capacity, stack.count + 1, sizeof(int32_t))
-        stack.cells[stack.count] = cell
-        stack.count += 1
+        stack_up(&self.stacks[f & (STACKS - 1)], cell)
         self.labels[cell] = label
         # Once the list is full, undo sweeps the whole grid instead.
         if self.touched_count < self.touched.shape[0]:

@@ -47,16 +47,20 @@ cdef class Meet(Searcher):
         cdef int64_t tail = self.queued, cell, neighbour
         cdef int64_t deltas[MOVES]
         cdef unsigned int side, mark, around, fresh
+        cdef unsigned int nearby[MOVES]
         cdef int move
         for move in range(MOVES):
             deltas[move] = self.grid.deltas[move]
         while head < end:
             cell = queue[head]
             side = around = marks[cell] & SIDES
+            # Reading first keeps the loads from waiting on stores whose places depend on them.
+            for move in range(MOVES):
+                nearby[move] = marks[cell + deltas[move]]
             # Every neighbour is written to the queue, but only a fresh one is counted: no branches.
             for move in range(MOVES):
                 neighbour = cell + deltas[move]
-                mark = marks[neighbour]
+                mark = nearby[move]
                 fresh = mark & FRESH
                 around |= mark
                 marks[neighbour] = <uint8_t>(mark ^ -fresh & (FRESH | side | move << MOVE_SHIFT))

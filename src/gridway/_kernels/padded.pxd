@@ -64,3 +64,8 @@ cdef inline void write_point(int64_t* row, Point at, int ndim) noexcept nogil:
     row[0] = at.z
     row[ndim - 2] = at.y
     row[ndim - 1] = at.x
+
+
+cdef inline int32_t flat_offset(Padded* grid, int move) noexcept nogil:
+    """A move's change of flat index in the grid without its border."""
+    return (grid.offsets[move].z * grid.size.y + grid.offsets[move].y) * grid.size.x + grid.offsets[move].x

@@ -10,7 +10,7 @@ cdef class Searcher:
 
     cdef double find(self, int32_t start, int32_t goal, double limit) except -1 nogil
     cdef double find_any(
-        self, const int32_t[::1] starts, const int32_t[::1] goals, double limit
+        self, const int32_t* starts, size_t start_count, const int32_t* goals, size_t goal_count, double limit
     ) except -1 nogil
     cdef int64_t count_steps(self) except -1 nogil
     cdef int trace(self, int64_t* route, int64_t steps) except -1 nogil

@@ -24,11 +24,10 @@ cdef object int64 = np.dtype(np.int64)
 cdef class Searcher:
     cdef double find(self, int32_t start, int32_t goal, double limit) except -1 nogil:
         """The least cost if it is at most `limit`, else infinity."""
-        with gil:
-            raise NotImplementedError
+        return self.find_any(&start, 1, &goal, 1, limit)
 
     cdef double find_any(
-        self, const int32_t[::1] starts, const int32_t[::1] goals, double limit
+        self, const int32_t* starts, size_t start_count, const int32_t* goals, size_t goal_count, double limit
     ) except -1 nogil:
         """As find, for the best pair of any start and any goal."""
         with gil:
@@ -75,9 +74,10 @@ cdef class Searcher:
         return self.answer(cost)
 
     def best_route(self, const int32_t[::1] starts, const int32_t[::1] goals, double limit):
+        cdef const int32_t* first_goal = &goals[0] if goals.shape[0] else NULL
         cdef double cost
         with nogil:
-            cost = self.find_any(starts, goals, limit)
+            cost = self.find_any(&starts[0], starts.shape[0], first_goal, goals.shape[0], limit)
         return self.answer(cost)
 
     def distances(self, const int32_t[::1] starts, const int32_t[::1] goals, double[::1] costs):

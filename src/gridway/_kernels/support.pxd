@@ -1,12 +1,13 @@
 # Bit scans and growing buffers, inlined into every kernel.
 
-from libc.stdint cimport uint64_t
+from libc.stdint cimport int32_t, uint64_t
 from libc.stdlib cimport realloc
 
 
 cdef extern from "bits.h" nogil:
     int lowest_bit(uint64_t word)
     int highest_bit(uint64_t word)
+    void prefetch(const void* place)
 
 
 cdef inline void* grown(void* data, size_t* capacity, size_t needed, size_t item_size) except NULL nogil:
@@ -18,3 +19,16 @@ cdef inline void* grown(void* data, size_t* capacity, size_t needed, size_t item
             raise MemoryError("no memory is left for the search")
     capacity[0] = room
     return data
+
+
+cdef struct Stack:
+    int32_t* cells
+    size_t count, capacity
+
+
+cdef inline int stack_up(Stack* stack, int32_t cell) except -1 nogil:
+    if stack.count == stack.capacity:
+        stack.cells = <int32_t*>grown(stack.cells, &stack.capacity, stack.count + 1, sizeof(int32_t))
+    stack.cells[stack.count] = cell
+    stack.count += 1
+    return 0

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridway._kernels.flood import Flood
 from gridway._kernels.general import General
+from gridway._kernels.spreader import Spreader
 from gridway.core.errors import LimitError
 from gridway.core.kernels import Kernel, pick_kernel
 from gridway.core.limits import EXACT_BELOW
@@ -98,14 +98,12 @@ class Engine:
         searcher = kernel.take()
         limit = self.widened(limit) / kernel.unit
         links = None
-        if isinstance(searcher, Flood):
+        if isinstance(searcher, Spreader):
             distance = np.empty(size)
-            searcher.field(sources, limit, backward, distance)
+            searcher.field(sources, limit, distance)
             if linked:
                 links = Links(np.empty(size, np.int32), None)
                 searcher.parents(links.parents)
-                # A backward flood settles a little past the limit.
-                links.parents[distance == math.inf] = -1
         else:
             assert isinstance(searcher, General)
             distance, parents, moves = (

@@ -5,18 +5,22 @@ from collections.abc import Callable
 from functools import partial
 from typing import Literal
 
+import numpy as np
+
+from gridway._kernels.bands import RING, Bands
 from gridway._kernels.flood import Flood
 from gridway._kernels.general import General
 from gridway._kernels.hops import Hops
+from gridway._kernels.jumps import Jumps
 from gridway._kernels.meet import Meet
 from gridway._kernels.searcher import Searcher
 from gridway._kernels.tiles import Tiles
 from gridway.core.automaton import NO_RULES
-from gridway.core.board import build_board
+from gridway.core.bitmaps import floor_bytes, floor_tiles, stop_planes, texture_of
+from gridway.core.board import MODEST_PRICE, TIE_SLACK, build_board
 from gridway.core.moves import Moves
-from gridway.core.padding import floor_bytes, floor_tiles, lay_out, padded_prices
+from gridway.core.padding import Layout, lay_out, padded_floor
 from gridway.core.terrain import Terrain
-from gridway.core.texture import texture_of
 
 # One start to one goal; outward from many cells; backward to many cells.
 Job = Literal["pair", "spread", "gather"]
@@ -24,10 +28,11 @@ Job = Literal["pair", "spread", "gather"]
 FOUR_WAYS = set(Moves.named("orthogonal").offsets)
 MOST_PADDED_MOVES = 32
 MOST_HOP_CELLS = 2**26
-MOST_FLOOD_COST = 255
-# Below this many cells, choosing between kernels would take longer than the search.
-LEAST_TEXTURED = 1024
-MOST_FLOOD_TOTAL = 2**31 - 512
+MOST_PADDED_CELLS = 2**31 - 1
+# A band wider than this many cheapest steps would have its cells expanded too many times.
+WIDEST_BAND = 16
+# Dividing by a price above this cannot overflow.
+TINIEST_UNIT = 1e-150
 
 
 class Kernel:
@@ -51,33 +56,49 @@ class Kernel:
 def pick_kernel(terrain: Terrain, job: Job) -> Kernel:
     """The fastest kernel that is exact for this terrain and job."""
     moves, (cheapest, dearest) = terrain.moves, terrain.cost_range
-    is_plain = terrain.is_regular and terrain.move_costs is None
     unit = cheapest * min(moves.lengths)
-    is_even = cheapest == dearest
+    is_even = cheapest == dearest and len(set(moves.lengths)) == 1
 
-    if is_plain and unit > 0 and len(set(moves.lengths)) == 1 and moves.name != "octile":
-        if job == "pair" and is_even and set(moves.offsets) == FOUR_WAYS:
-            return _four_way(terrain, unit)
+    if terrain.is_regular and terrain.move_costs is None and unit > TINIEST_UNIT:
+        is_octile = cheapest == dearest and moves.name == "octile" and moves.ndim == 2
+        if job == "pair" and (is_octile or (is_even and set(moves.offsets) == FOUR_WAYS)):
+            return Kernel(_bit_searcher(terrain, is_octile), unit)
 
         layout = lay_out(terrain.shape, moves, -1 if job == "gather" else 1)
-        if len(moves) <= MOST_PADDED_MOVES and layout.cells <= 4 * math.prod(terrain.shape) + 4096:
-            if job == "pair" and is_even and layout.cells < MOST_HOP_CELLS:
-                return Kernel(partial(Hops, layout, padded_prices(layout, terrain.blocked)), unit)
-            if is_even and layout.cells < MOST_FLOOD_TOTAL:
-                return Kernel(partial(Flood, layout, padded_prices(layout, terrain.blocked)), unit)
-            # Where most cells are near the cheapest, the bound of A* saves more than a flood's speed does.
-            is_rough = terrain.typical_cost >= 1.5 * cheapest
-            is_small = dearest <= MOST_FLOOD_COST and dearest * layout.cells < MOST_FLOOD_TOTAL
-            if is_small and terrain.has_whole_costs and (is_rough or job != "pair"):
-                prices = padded_prices(layout, terrain.blocked, terrain.costs)
-                return Kernel(partial(Flood, layout, prices), moves.lengths[0])
+        is_few = len(set(moves.offsets)) == len(moves) <= MOST_PADDED_MOVES
+        if is_few and layout.cells <= min(4 * math.prod(terrain.shape) + 4096, MOST_PADDED_CELLS):
+            if is_even:
+                kind = Hops if job == "pair" and layout.cells < MOST_HOP_CELLS else Flood
+                return Kernel(partial(kind, layout, padded_floor(layout, terrain.blocked)), unit)
+            if bands := _band_searcher(terrain, job, layout):
+                return Kernel(bands)
 
     return Kernel(partial(General, build_board(terrain, backward=job == "gather"), NO_RULES))
 
 
-def _four_way(terrain: Terrain, unit: float) -> Kernel:
+def _band_searcher(terrain: Terrain, job: Job, layout: Layout) -> Callable[[], Searcher] | None:
+    (cheapest, dearest), lengths = terrain.cost_range, terrain.moves.lengths
+    least, most = cheapest * min(lengths), dearest * max(lengths)
+    # A step raises f by at most twice its price.
+    width = max(least, terrain.typical_cost * min(lengths) / 8, 2 * most / (RING - 8))
+    if width > WIDEST_BAND * least or (terrain.is_whole and most > MODEST_PRICE):
+        return None
+    if job == "pair":
+        # Where nearly all the ground is open and cheapest, A* dives straight across but a band sweeps it.
+        is_smooth = ~terrain.blocked if terrain.costs is None else ~terrain.blocked & (terrain.costs == cheapest)
+        if np.count_nonzero(is_smooth) > 0.95 * is_smooth.size:
+            return None
+    board = build_board(terrain, backward=job == "gather")
+    return partial(Bands, layout, padded_floor(layout, terrain.blocked), board, width, TIE_SLACK * least)
+
+
+def _bit_searcher(terrain: Terrain, is_octile: bool) -> Callable[[], Searcher]:
     floor = floor_bytes(terrain.blocked)
-    if terrain.walls.size >= LEAST_TEXTURED and texture_of(floor).is_corridors:
+    texture = texture_of(floor)
+    if is_octile and texture.squares:
+        padded_shape = len(floor), 8 * floor.shape[1]
+        return partial(Jumps, stop_planes(floor), terrain.shape, padded_shape, 1 / 128 if texture.is_cluttered else 1 / 8)
+    if texture.is_corridors:
         layout = lay_out(terrain.shape, Moves.named("orthogonal"))
-        return Kernel(partial(Meet, layout, padded_prices(layout, terrain.blocked)), unit)
-    return Kernel(partial(Tiles, floor_tiles(floor), terrain.shape[1]), unit)
+        return partial(Meet, layout, padded_floor(layout, terrain.blocked))
+    return partial(Tiles, floor_tiles(floor), terrain.shape[1])

@@ -1,0 +1,90 @@
+"""A 2-D grid's open cells as bits: the forms that the bit kernels read, and what kind of map they show."""
+
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridway.core.numbers import Mask
+
+Bytes: TypeAlias = NDArray[np.uint8]
+Words: TypeAlias = NDArray[np.uint64]
+
+REVERSED_BYTES = np.array([int(f"{byte:08b}"[::-1], 2) for byte in range(256)], np.uint8)
+# Swapping the bits under each mask with those this far above transposes a tile.
+TRANSPOSING_SWAPS = [(7, 0x00AA00AA00AA00AA), (14, 0x0000CCCC0000CCCC), (28, 0x00000000F0F0F0F0)]
+
+
+class Texture(NamedTuple):
+    cells: int  # Open cells.
+    links: int  # Pairs of open cells side by side. A tree has one fewer than it has cells.
+    squares: int  # Open 2×2 blocks: the only places where an octile route can go diagonally.
+
+    @property
+    def is_corridors(self) -> bool:
+        """Whether the open cells come close to a tree of one-cell corridors."""
+        return self.links < 1.1 * self.cells and self.squares < 0.02 * self.cells
+
+    @property
+    def is_cluttered(self) -> bool:
+        """Whether most open cells are near a wall."""
+        return self.squares < 0.7 * self.cells
+
+
+def floor_bytes(blocked: Mask) -> Bytes:
+    """The open cells, eight to a byte from the lowest bit up, in whole 8×8 tiles inside a border of empty ones."""
+    height, width = blocked.shape
+    floor = np.zeros((height + -height % 8 + 16, -(-width // 8) + 2), np.uint8)
+    floor[8 : 8 + height, 1:-1] = ~np.packbits(blocked, axis=1, bitorder="little")
+    floor[:, -2] &= 0xFF >> (-width % 8)
+    return floor
+
+
+def texture_of(floor: Bytes) -> Texture:
+    bits, row = floor.ravel(), floor.shape[1]
+    pairs = bits & _shifted_up(bits)
+    cells, sideways, downward, squares = (
+        int(np.bitwise_count(plane.view(np.uint64)).sum())
+        for plane in (bits, pairs, bits[8 * row :] & bits[7 * row : -row], pairs[8 * row :] & pairs[7 * row : -row])
+    )
+    return Texture(cells, sideways + downward, squares)
+
+
+def floor_tiles(floor: Bytes) -> Words:
+    """Each 8×8 tile as one word, with a byte for each of its rows."""
+    tiles = np.ascontiguousarray(floor.reshape(-1, 8, floor.shape[1]).transpose(0, 2, 1))
+    return tiles.view("<u8")[..., 0].astype(np.uint64, copy=False)
+
+
+def stop_planes(floor: Bytes) -> Words:
+    """For heading east, south, west and north: the floor turned that way, and where a straight run stops.
+
+    A run stops at a wall, and where a wall beside it has just ended. Words of stops and of floor alternate.
+    """
+    turned = [floor, _transposed(floor)]
+    turned += [REVERSED_BYTES.take(plane[::-1, ::-1]) for plane in turned]
+    planes = np.empty((4, floor.size // 8, 2), np.uint64)
+    for heading, plane in enumerate(turned):
+        bits, row = plane.ravel(), plane.shape[1]
+        openings, stops = bits & ~_shifted_up(bits), ~bits
+        stops[row:] |= openings[:-row]
+        stops[:-row] |= openings[row:]
+        planes[heading, :, 0], planes[heading, :, 1] = stops.view("<u8"), bits.view("<u8")
+    return planes.ravel()
+
+
+def _shifted_up(bits: Bytes) -> Bytes:
+    """Each cell's bit moved on to the next cell."""
+    words = bits.view("<u8")
+    shifted = words << np.uint64(1)
+    shifted[1:] |= words[:-1] >> np.uint64(63)
+    return shifted.astype("<u8", copy=False).view(np.uint8)
+
+
+def _transposed(floor: Bytes) -> Bytes:
+    tiles = floor_tiles(floor).T.copy()
+    for shift, mask in TRANSPOSING_SWAPS:
+        differences = (tiles ^ tiles >> shift) & mask
+        tiles ^= differences | differences << shift
+    rows = tiles.astype("<u8", copy=False).view(np.uint8).reshape(*tiles.shape, 8)
+    return rows.transpose(0, 2, 1).reshape(-1, tiles.shape[1])
