@@ -7,7 +7,18 @@ import numpy as np
 import oracle
 import pytest
 from hypothesis import given, settings
-from worlds import check_path, grid_for, pick, random_corridors, random_walls, random_world, seeds, some
+from worlds import (
+    check_path,
+    grid_for,
+    pick,
+    random_corridors,
+    random_moves,
+    random_prices,
+    random_walls,
+    random_world,
+    seeds,
+    some,
+)
 
 many = settings(max_examples=400)
 
@@ -36,6 +47,15 @@ def test_one_start_to_one_goal(rng):
 @given(seeds)
 def test_fast_paths_on_larger_grids(moves, rng):
     check_pairs(oracle.World(random_walls(rng, rng.integers(1, 36, 2)), moves=moves), rng)
+
+
+@settings(max_examples=150)
+@given(seeds)
+def test_fast_paths_over_terrain(rng):
+    shape = tuple(rng.integers(1, 20, 2).tolist())
+    world = oracle.World(random_walls(rng, shape), random_prices(rng, shape), random_moves(rng, 2))
+    if world.open_cells():
+        check_pairs(world, rng, goals=6)
 
 
 @pytest.mark.parametrize("moves", ["orthogonal", "octile"])

@@ -17,6 +17,7 @@ from gridway._kernels.spreader cimport AT_SOURCE, UNREACHED, Spreader
 cdef enum:
     FRESH = 1
     GOAL = 2
+    BATCH = 256
 
 
 @cython.final
@@ -49,10 +50,10 @@ cdef class Flood(Spreader):
         """Label layer after layer, up to one that holds a goal or to the limit. Return the last label."""
         cdef uint8_t[::1] marks = self.marks
         cdef int32_t[::1] labels = self.labels, queue = self.queue
-        cdef int64_t head = 0, tail = self.queued, end, at, cell
+        cdef int64_t head = 0, tail = self.queued, end, count, at, cell
         cdef int64_t deltas[MOST_MOVES]
-        cdef unsigned int nearby[MOST_MOVES]
-        cdef unsigned int met = self.met
+        cdef unsigned int found[BATCH]
+        cdef unsigned int met = self.met, mark, fresh
         cdef int32_t label = 0
         cdef int move
         for move in range(moves):
@@ -64,19 +65,25 @@ cdef class Flood(Spreader):
                 for at in range(head, end):
                     labels[queue[at]] = label
                 break
-            for at in range(head, end):
-                cell = queue[at]
-                labels[cell] = label
-                for move in range(moves):
-                    nearby[move] = marks[cell + deltas[move]]
-                # Every neighbour is written to the queue, but only a fresh one is counted: no branches.
-                for move in range(moves):
-                    marks[cell + deltas[move]] = 0
-                    queue[tail] = <int32_t>(cell + deltas[move])
-                    tail += nearby[move] & FRESH
-                    met |= nearby[move]
             spend(self, moves * (end - head))
-            head = end
+            # No branches to mispredict: every neighbour is written to the queue, but only a fresh one is counted.
+            while head < end:
+                count = min(end - head, <int64_t>BATCH)
+                for at in range(count):
+                    cell, fresh = queue[head + at], 0
+                    labels[cell] = label
+                    for move in range(moves):
+                        mark = marks[cell + deltas[move]]
+                        marks[cell + deltas[move]] = 0
+                        fresh |= (mark & FRESH) << move
+                        met |= mark
+                    found[at] = fresh
+                for at in range(count):
+                    cell, fresh = queue[head + at], found[at]
+                    for move in range(moves):
+                        queue[tail] = <int32_t>(cell + deltas[move])
+                        tail += fresh >> move & 1
+                head += count
         self.queued, self.met = tail, met
         return label
 

@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from gridway._kernels.bands import RING, Bands
+from gridway._kernels.dial import Dial
 from gridway._kernels.flood import Flood
 from gridway._kernels.general import General
 from gridway._kernels.hops import Hops
@@ -19,7 +20,7 @@ from gridway.core.automaton import NO_RULES
 from gridway.core.bitmaps import floor_bytes, floor_tiles, stop_planes, texture_of
 from gridway.core.board import MODEST_PRICE, TIE_SLACK, build_board
 from gridway.core.moves import Moves
-from gridway.core.padding import Layout, lay_out, padded_floor
+from gridway.core.padding import Layout, lay_out, padded_floor, padded_prices
 from gridway.core.terrain import Terrain
 
 # One start to one goal; outward from many cells; backward to many cells.
@@ -70,10 +71,20 @@ def pick_kernel(terrain: Terrain, job: Job) -> Kernel:
             if is_even:
                 kind = Hops if job == "pair" and layout.cells < MOST_HOP_CELLS else Flood
                 return Kernel(partial(kind, layout, padded_floor(layout, terrain.blocked)), unit)
+            if job == "pair" and _suits_dial(terrain, layout):
+                return Kernel(partial(Dial, layout, padded_prices(layout, terrain)), moves.lengths[0])
             if bands := _band_searcher(terrain, job, layout):
                 return Kernel(bands)
 
     return Kernel(partial(General, build_board(terrain, backward=job == "gather"), NO_RULES))
+
+
+def _suits_dial(terrain: Terrain, layout: Layout) -> bool:
+    cheapest, dearest = terrain.cost_range
+    # Where most cells are near the cheapest, the bound of A* saves more than Dial's speed does.
+    is_rough = terrain.typical_cost >= 2 * cheapest
+    is_small = dearest <= 255 and dearest * layout.cells < MOST_PADDED_CELLS
+    return is_rough and is_small and len(set(terrain.moves.lengths)) == 1 and terrain.has_whole_costs
 
 
 def _band_searcher(terrain: Terrain, job: Job, layout: Layout) -> Callable[[], Searcher] | None:
@@ -97,7 +108,9 @@ def _bit_searcher(terrain: Terrain, is_octile: bool) -> Callable[[], Searcher]:
     texture = texture_of(floor)
     if is_octile and texture.squares:
         padded_shape = len(floor), 8 * floor.shape[1]
-        return partial(Jumps, stop_planes(floor), terrain.shape, padded_shape, 1 / 128 if texture.is_cluttered else 1 / 8)
+        return partial(
+            Jumps, stop_planes(floor), terrain.shape, padded_shape, 1 / 128 if texture.is_cluttered else 1 / 8
+        )
     if texture.is_corridors:
         layout = lay_out(terrain.shape, Moves.named("orthogonal"))
         return partial(Meet, layout, padded_floor(layout, terrain.blocked))

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from gridway.core.moves import Moves, straightest_first
 from gridway.core.numbers import Mask
+from gridway.core.terrain import Terrain
 
 Item = TypeVar("Item")
 
@@ -48,3 +49,12 @@ def padded_floor(layout: Layout, blocked: Mask) -> NDArray[np.uint8]:
     floor = np.zeros(layout.padded_shape, bool)
     np.logical_not(blocked.reshape(layout.size), out=floor[layout.inner])
     return floor.ravel().view(np.uint8)
+
+
+def padded_prices(layout: Layout, terrain: Terrain) -> NDArray[np.uint8]:
+    """A flat byte a cell: its cost, which is whole and from 1 to 255, or 0 for a wall."""
+    assert terrain.costs is not None
+    prices = np.zeros(layout.padded_shape, np.uint8)
+    is_open = ~terrain.blocked.reshape(layout.size)
+    np.copyto(prices[layout.inner], terrain.costs.reshape(layout.size), casting="unsafe", where=is_open)
+    return prices.ravel()
