@@ -19,7 +19,8 @@ from gridway._kernels.padded cimport Point, split, write_point
 from gridway._kernels.queue cimport Queue, free_queue, is_empty, pop, push, restart
 from gridway._kernels.searcher cimport Searcher, spend
 from gridway._kernels.states cimport (
-    PAGE, Label, Layer, States, clear_states, free_states, layer_for, layer_of, place_of, state_at
+    PAGE, Label, Layer, States, clear_states, free_states, layer_for, layer_of, place_of, state_at,
+    state_if_seen
 )
 
 # Bits of a cell's terrain.
@@ -27,6 +28,7 @@ cpdef enum:
     WALL = 1
     PORTAL = 2
     MARKED = 4
+    DEAD_END = 8  # A route may start or end here, but not pass through.
 
 cdef enum:
     BY_PORTAL = 0x7FFE  # Values of Label.move beside a move's rank.
@@ -65,6 +67,7 @@ cdef class General(Searcher):
     cdef double weights[MOST_WEIGHTS][3]
     cdef int weight_count
     cdef public int64_t max_states
+    cdef public int first_heading
 
     cdef States states
     cdef Queue queue
@@ -98,7 +101,7 @@ cdef class General(Searcher):
         self.turns, self.headings = automaton.turns, max(1, len(automaton.turns))
         self.deadlines, self.has_deadlines = automaton.deadlines, len(automaton.deadlines) > 0
         self.states.places = self.terrain.shape[0] * self.headings
-        self.max_states = 2**32 - PAGE
+        self.max_states, self.first_heading = 2**32 - PAGE, self.headings - 1
         self.goal_bits = np.zeros(self.terrain.shape[0] // 8 + 1, np.uint8)
 
     def __dealloc__(self):
@@ -324,6 +327,8 @@ cdef class General(Searcher):
                 return state
             if self.budget and self.is_dominated(layer, place):
                 continue
+            if self.terrain[cell] & DEAD_END and not self.is_start(state):
+                continue
             heading = <int>(place - <int64_t>cell * self.headings)
             self.take_moves(state, layer, cell, heading)
             if self.terrain[cell] & PORTAL:
@@ -343,7 +348,7 @@ cdef class General(Searcher):
             least = min(least, self.bound(self.point_of(starts[at])))
         restart(&self.queue, least)
         for at in range(count):
-            self.add_start(starts[at], self.headings - 1)
+            self.add_start(starts[at], self.first_heading)
         return 0
 
     cdef double find_any(
@@ -407,3 +412,23 @@ cdef class General(Searcher):
                         if parents.shape[0]:
                             parents[cell] = cell if self.is_start(state) else self.cell_of(label.parent)
                             columns[cell] = self.column_into(state)
+
+    def arrivals(self, const int32_t[::1] cells):
+        """After `explore`: a (position in cells, heading, spent, cost, state) for each state reached there."""
+        cdef int64_t state
+        cdef int32_t layer, position, heading
+        found = []
+        for layer in range(<int32_t>self.states.layer_count):
+            for position in range(<int32_t>cells.shape[0]):
+                for heading in range(self.headings):
+                    state = state_if_seen(&self.states, layer, <int64_t>cells[position] * self.headings + heading)
+                    if state >= 0:
+                        found.append(
+                            (position, heading, self.states.layers[layer].spent, self.states.labels[state].cost, state)
+                        )
+        return found
+
+    def route_to(self, int64_t state):
+        """The route to a state that `arrivals` has just given."""
+        self.found = state
+        return self.answer(0)[1]

@@ -154,7 +154,7 @@ cdef class Jumps(Searcher):
             to_right = self.is_open(bit + side) & ~self.is_open(bit + side - 1)
             to_left = self.is_open(bit - side) & ~self.is_open(bit - side - 1)
             ways = to_right * 0x12 | to_left * 0x88 | self.is_open(bit + 1)
-            ways &= 0x0F | self.is_open(bit + 1) * (self.is_open(bit + side + 1) << 4 | self.is_open(bit - side + 1) << 7)
+            ways &= 0x0F | (ways & 1) * (self.is_open(bit + side + 1) << 4 | self.is_open(bit - side + 1) << 7)
         while ways & 0x0F:
             heading = (node.heading + lowest_bit(ways)) & 3
             ways &= ways - 1

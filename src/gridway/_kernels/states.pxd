@@ -81,6 +81,12 @@ cdef inline int64_t state_at(States* states, int32_t layer, int64_t place) excep
     return <int64_t>(page - 1) << PAGE_BITS | place & (PAGE - 1)
 
 
+cdef inline int64_t state_if_seen(States* states, int32_t layer, int64_t place) noexcept nogil:
+    cdef int64_t page = states.tables[layer * table_size(states) + (place >> PAGE_BITS)]
+    cdef int64_t state = (page - 1) * PAGE + (place & (PAGE - 1))
+    return state if page and states.labels[state].cost < INFINITY else -1
+
+
 cdef inline int32_t layer_of(States* states, int64_t state) noexcept nogil:
     return states.pages[state >> PAGE_BITS].layer
 

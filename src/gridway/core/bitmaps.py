@@ -75,7 +75,7 @@ def stop_planes(floor: Bytes) -> Words:
 
 def _shifted_up(bits: Bytes) -> Bytes:
     """Each cell's bit moved on to the next cell."""
-    words = bits.view("<u8")
+    words: Words = bits.view("<u8")
     shifted = words << np.uint64(1)
     shifted[1:] |= words[:-1] >> np.uint64(63)
     return shifted.astype("<u8", copy=False).view(np.uint8)

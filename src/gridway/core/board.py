@@ -46,8 +46,11 @@ class Board(NamedTuple):
     bucket_width: float
 
 
-def build_board(terrain: Terrain, *, backward: bool = False, breakable: bool = False) -> Board:
-    """With `breakable`, walls have a cost too: their own if it is finite, else 1."""
+def build_board(terrain: Terrain, *, backward: bool = False, breakable: bool = False, surcharge: float = 0) -> Board:
+    """With `breakable`, walls have a cost too: their own if it is finite, else 1.
+
+    `surcharge` is the most that rules may add to the price of a step.
+    """
     costs, (cheapest, dearest) = terrain.costs, terrain.cost_range
     if breakable and costs is not None:
         costs = np.where(costs < math.inf, costs, 1.0)
@@ -70,7 +73,7 @@ def build_board(terrain: Terrain, *, backward: bool = False, breakable: bool = F
     least_prices = np.multiply(shortest, cheapest, out=np.full(len(spans), math.inf), where=shortest < math.inf)
     weights = bound_weights(np.abs(spans), least_prices)
     slack = TIE_SLACK
-    if terrain.is_whole and max(longest * dearest, terrain.portals.costs.max(initial=0)) > MODEST_PRICE:
+    if terrain.is_whole and max(longest * dearest + surcharge, terrain.portals.costs.max(initial=0)) > MODEST_PRICE:
         # Even whole weights keep every sum exact, half-cell shifts included.
         weights, slack = np.floor(weights / 2) * 2, 0.0
 

@@ -23,9 +23,18 @@ from gridway.core.path import Event, Path, route_to_path
 def journey(
     engine: Engine, starts: Indices, stops: Sequence[Indices], goals: Indices, limit: float = math.inf
 ) -> Path | None:
-    """The best route from a start, through each stop, to a goal."""
-    if not all(len(cells) for cells in (starts, *stops, goals)):
+    """The best path from a start, through each stop, to a goal."""
+    cost, route = journey_route(engine, starts, stops, goals, limit)
+    if route is None:
         return None
+    return route_to_path(engine.terrain, cost, route, stop_events(route, stops, engine.terrain.shape))
+
+
+def journey_route(
+    engine: Engine, starts: Indices, stops: Sequence[Indices], goals: Indices, limit: float = math.inf
+) -> tuple[float, Ints | None]:
+    if not all(len(cells) for cells in (starts, *stops, goals)):
+        return math.inf, None
     total = 0.0
     routes: list[Ints] = []
     for leg_starts, choices, leg_goals in _legs(starts, stops, goals):
@@ -35,14 +44,12 @@ def journey(
         else:
             cost, route = engine.best_route(leg_starts, leg_goals, left)
         if route is None:
-            return None
+            return math.inf, None
         total += cost
         routes.append(route[1:] if routes else route)
-    terrain = engine.terrain
-    if len(routes) > 1:
-        columns = len(terrain.shape) + (not terrain.is_regular)
-        routes = [np.concatenate([route[:, :columns] for route in routes])]
-    return route_to_path(terrain, engine.exact(total), routes[0], stop_events(routes[0], stops, terrain.shape))
+    columns = len(engine.terrain.shape) + (not engine.terrain.is_regular)
+    joined = routes[0] if len(routes) == 1 else np.concatenate([route[:, :columns] for route in routes])
+    return engine.exact(total), joined
 
 
 def distances_past(engine: Engine, starts: Indices, stops: Sequence[Indices], limit: float) -> Floats:

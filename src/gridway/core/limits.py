@@ -8,7 +8,8 @@ from gridway.core.errors import LimitError
 # Kernels index cells, padding included, with 32 bits.
 MAX_CELLS = 2**29
 MAX_MOVES = 4096
-MAX_STATES = 50_000_000
+# A state takes 16 bytes, and some more while it is queued.
+MAX_STATES = 30_000_000
 
 # Whole numbers below this are exact as floats.
 EXACT_BELOW = 2**53

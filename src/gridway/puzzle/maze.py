@@ -1,87 +1,222 @@
 """Maze: a grid with a start, exits and rules."""
 
-from collections.abc import Iterable
-from typing import Any
+import dataclasses
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from numpy.typing import ArrayLike
 
 from gridway.core.cells import Cells, cells_at
-from gridway.core.errors import ArgumentError
+from gridway.core.errors import ArgumentError, LimitError
 from gridway.core.grid import Grid, grid_of
-from gridway.core.journey import journey
-from gridway.core.numbers import Ints, shape_text
+from gridway.core.limits import MAX_STATES
+from gridway.core.numbers import Floats, Indices, Ints, count, frozen, shape_text
 from gridway.core.path import Path
 from gridway.core.terrain import remoulded
 from gridway.puzzle.legend import Legend, meanings
 from gridway.puzzle.reading import maze_arguments
-from gridway.puzzle.reasons import reason
+from gridway.puzzle.reasons import obstacle
 from gridway.puzzle.rules import read_rules
+from gridway.puzzle.search import best_path
 from gridway.puzzle.text import Characters, numbered_rows, to_characters
+
+ARGUMENTS = ("grid", "start", "exits", "via", "collect", "keys", "doors", "breaks", "turn_cost", "facing", "deadlines")
+GRID_ARGUMENTS = ("moves", "wrap")
+
+
+class Source(NamedTuple):
+    """The text that a maze was read from."""
+
+    characters: Characters
+    legend: Legend
+    overridden: frozenset[str]  # The arguments that did not come from it.
 
 
 class Maze:
-    """A grid with a start, exits and rules. It never changes.
+    """A grid with a start, exits and rules, which all work together. It never changes.
+
+    Each argument can be read back as an attribute, with cells as `(n, ndim)` arrays.
+
+    Args:
+        grid: The walls, costs and moves.
+        start: One cell or several, of which the best is taken.
+        exits: Any one ends the route once `via` and `collect` are done; until then it is floor.
+            With None, the route ends on finishing them.
+        via: Stops to make in order: `[a, b]` is a and then b, and `[[a, b]]` is either.
+        collect: Cells that must all be visited, in any order.
+        keys: Cells by name. Stepping on a key opens every door of that name for good.
+        doors: Cells by name.
+        breaks: How many steps may land on a wall, each at a cost of 1 or the cell's finite cost.
+        turn_cost: Added for each quarter turn, in proportion to the true angle.
+        facing: The offset faced at the start. Without it the first move pays for no turn.
+        deadlines: For each cell, a total cost that a route must stay below to be there.
 
     Example:
-        >>> Maze.parse("LSE").solve()
-        Path(cost=3, steps=3, from (0, 1) to (0, 2))
+        >>> maze = Maze.parse("a.S.AE", legend=Legend(keys="a", doors="A"))
+        >>> [(event.step, event.kind) for event in maze.solve().events]
+        [(2, 'key'), (6, 'door')]
     """
 
-    def __init__(self, grid: Grid, start: Cells | None, exits: Cells, *, via: Iterable[Cells] | None = None) -> None:
+    def __init__(
+        self,
+        grid: Grid,
+        start: Cells | None,
+        exits: Cells | None,
+        *,
+        via: Iterable[Cells] | None = None,
+        collect: Cells | None = None,
+        keys: Mapping[str, Cells] | None = None,
+        doors: Mapping[str, Cells] | None = None,
+        breaks: int = 0,
+        turn_cost: float = 0,
+        facing: Sequence[int] | None = None,
+        deadlines: ArrayLike | None = None,
+    ) -> None:
         if not isinstance(grid, Grid):
             raise ArgumentError(f"a maze needs a Grid, not {type(grid).__name__}; Maze.parse reads text")
+        given = (grid, start, exits, via, collect, keys, doors, breaks, turn_cost, facing, deadlines)
         self._grid = grid
-        self._rules = read_rules(grid._engine.terrain, start, exits, via)
-        self._characters: Characters | None = None
+        self._rules = read_rules(grid._engine.terrain, dict(zip(ARGUMENTS, given, strict=True)))
+        self._source: Source | None = None
 
     @classmethod
     def parse(cls, text: str | Iterable[Iterable[str]], legend: Legend | None = None, **rules: Any) -> "Maze":
-        """Read a maze from text or from a list of rows."""
-        legend = Legend() if legend is None else legend
-        characters = to_characters(numbered_rows(text), meanings(legend))
-        maze = cls(**maze_arguments(characters, legend, rules))
-        maze._characters = characters
+        """Read a maze from text, or from a list of rows.
+
+        Args:
+            text: A character a cell.
+            legend: What the characters mean, beyond the defaults that `Legend` lists.
+            **rules: Any keyword of `Maze`, and the grid's `moves` and `wrap`. They replace what the text says.
+
+        Raises:
+            FormatError: The text is empty or ragged, or has a character with no meaning.
+        """
+        legend = checked_legend(legend)
+        return maze_from(to_characters(numbered_rows(text), meanings(legend)), legend, rules)
+
+    def replace(self, **changes: Any) -> "Maze":
+        """A copy with some arguments changed. It also takes the grid's `moves` and `wrap`."""
+        check_keywords(changes)
+        source, arguments = self._source, {name: getattr(self, name) for name in ARGUMENTS} | changes
+        if source is not None:
+            source = source._replace(overridden=source.overridden | set(changes).intersection(ARGUMENTS))
+        if moulding := {name: arguments.pop(name) for name in GRID_ARGUMENTS if name in changes}:
+            if source is not None and "grid" not in source.overridden:
+                # Arrows and fire depend on these, so the text is read again.
+                kept = {name: arguments[name] for name in source.overridden}
+                moulding = {"moves": self._grid.moves, "wrap": self._grid.wrap} | moulding
+                return maze_from(source.characters, source.legend, kept | moulding)
+            if isinstance(arguments["grid"], Grid):
+                arguments["grid"] = grid_of(remoulded(arguments["grid"]._engine.terrain, **moulding))
+        maze = Maze(**arguments)
+        maze._source = source
         return maze
+
+    def solve(self, max_states: int = MAX_STATES) -> Path | None:
+        """The cheapest route that keeps the rules, or None. Its `events` tell the story.
+
+        Args:
+            max_states: The most (cell, progress) states that the search may hold, at about 20 bytes each.
+
+        Raises:
+            LimitError: The search needs more states. The message names the rule that made it large.
+        """
+        if self._rules.starts is None:
+            raise ArgumentError("the maze has no start; mark one with S, or give its cell")
+        return best_path(self._grid._engine, self._rules, count(max_states, "max_states", least=1))
+
+    def why_unsolvable(self, max_states: int = MAX_STATES) -> str | None:
+        """A sentence that says what blocks the way, or None if there is a route."""
+        if sentence := obstacle(self._grid._engine, self._rules):
+            return sentence
+        if self.solve(max_states) is not None:
+            return None
+        if self._rules.deadlines is not None:
+            try:
+                if best_path(self._grid._engine, dataclasses.replace(self._rules, deadlines=None), max_states):
+                    has_fire = self._source is not None and self._source.legend.fire
+                    return "The fire cuts off every route." if has_fire else "Every route misses a deadline."
+            except LimitError:
+                return "No route does everything before the deadlines."
+        within = f" with {self.breaks:,} break{'' if self.breaks == 1 else 's'}" if self.breaks else ""
+        return f"Everything can be reached on its own, but no one route does it all{within}."
 
     @property
     def grid(self) -> Grid:
-        """The maze's grid."""
         return self._grid
 
     @property
     def start(self) -> Ints | None:
-        """An `(n, ndim)` array of the starts, or None if the maze has not been given one."""
-        return None if self._rules.starts is None else cells_at(self._rules.starts, self._grid.shape)
+        return None if self._rules.starts is None else self._cells(self._rules.starts)
 
     @property
-    def exits(self) -> Ints:
-        """An `(n, ndim)` array of the exits."""
-        return cells_at(self._rules.exits, self._grid.shape)
+    def exits(self) -> Ints | None:
+        return None if self._rules.exits is None else self._cells(self._rules.exits)
 
     @property
     def via(self) -> list[Ints]:
-        """The cells of each stop."""
-        return [cells_at(stop, self._grid.shape) for stop in self._rules.stops]
+        return [self._cells(stop) for stop in self._rules.stops]
 
-    def replace(self, **changes: Any) -> "Maze":
-        """A copy with some arguments changed. It also takes the grid's `moves` and `wrap`."""
-        grid = self._grid
-        if moulding := {name: changes.pop(name) for name in ("moves", "wrap") if name in changes}:
-            grid = grid_of(remoulded(grid._engine.terrain, **moulding))
-        kept: dict[str, Any] = {"grid": grid, "start": self.start, "exits": self.exits, "via": self.via}
-        maze = Maze(**kept | changes)
-        maze._characters = self._characters
-        return maze
+    @property
+    def collect(self) -> Ints:
+        return self._cells(self._rules.collect)
 
-    def solve(self) -> Path | None:
-        """The cheapest route that keeps the rules, or None."""
-        if self._rules.starts is None:
-            raise ArgumentError("the maze has no start; mark one with S, or give its cell")
-        return journey(self._grid._engine, self._rules.starts, self._rules.stops, self._rules.exits)
+    @property
+    def keys(self) -> dict[str, Ints]:
+        return {name: self._cells(cells) for name, cells in self._rules.keys.items()}
 
-    def why_unsolvable(self) -> str | None:
-        """A sentence that says what blocks the way, or None if there is a route."""
-        if self._rules.starts is not None and self.solve() is not None:
-            return None
-        return reason(self._grid._engine, self._rules)
+    @property
+    def doors(self) -> dict[str, Ints]:
+        return {name: self._cells(cells) for name, cells in self._rules.doors.items()}
+
+    @property
+    def breaks(self) -> int:
+        return self._rules.breaks
+
+    @property
+    def turn_cost(self) -> float:
+        return self._rules.turn_cost
+
+    @property
+    def facing(self) -> tuple[int, ...] | None:
+        return self._rules.facing
+
+    @property
+    def deadlines(self) -> Floats | None:
+        return None if self._rules.deadlines is None else frozen(self._rules.deadlines.view())
+
+    @property
+    def _characters(self) -> Characters | None:
+        return None if self._source is None else self._source.characters
 
     def __repr__(self) -> str:
-        return f"Maze({shape_text(self._grid.shape)})"
+        rules = self._rules
+        sizes = {"stops": len(rules.stops), "collect": len(rules.collect), "doors": len(rules.doors)}
+        amounts = sizes | {"breaks": rules.breaks, "turn_cost": rules.turn_cost}
+        told = [f"{name}={value:g}" for name, value in amounts.items() if value]
+        return (
+            f"Maze({', '.join([shape_text(self._grid.shape), *told, *['deadlines'] * (self.deadlines is not None)])})"
+        )
+
+    def _cells(self, indices: Indices) -> Ints:
+        return cells_at(indices, self._grid.shape)
+
+
+def maze_from(characters: Characters, legend: Legend, rules: dict[str, Any]) -> Maze:
+    """The maze that some characters show, with `rules` in place of what they say."""
+    check_keywords(rules)
+    maze = Maze(**maze_arguments(characters, legend, rules))
+    maze._source = Source(characters, legend, frozenset(rules).intersection(ARGUMENTS))
+    return maze
+
+
+def checked_legend(legend: object) -> Legend:
+    if legend is not None and not isinstance(legend, Legend):
+        raise ArgumentError(f"legend must be a Legend, like Legend(wall='1'), not {type(legend).__name__}")
+    return legend or Legend()
+
+
+def check_keywords(keywords: Iterable[str]) -> None:
+    for name in keywords:
+        if name not in (*ARGUMENTS, *GRID_ARGUMENTS):
+            raise ArgumentError(f"a maze takes no {name!r}; it takes {', '.join(ARGUMENTS[1:] + GRID_ARGUMENTS)}")

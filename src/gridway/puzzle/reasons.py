@@ -4,29 +4,109 @@ import math
 
 import numpy as np
 
-from gridway.core.cells import cell_at
+from gridway._kernels.general import General
+from gridway.core.automaton import Flag, mark_cells
+from gridway.core.board import build_board
+from gridway.core.cells import cell_at, indices_of
 from gridway.core.engine import Engine
-from gridway.core.numbers import Indices
-from gridway.puzzle.rules import Rules
+from gridway.core.numbers import Indices, Mask
+from gridway.puzzle.rules import NOWHERE, Rules
+from gridway.puzzle.tables import break_budget
 
 
-def reason(engine: Engine, rules: Rules) -> str:
+def obstacle(engine: Engine, rules: Rules) -> str | None:
+    """Something that rules out every route, found without a search of all the states. None proves nothing."""
     if rules.starts is None or len(rules.starts) == 0:
         return "The maze has no start."
-    if len(rules.exits) == 0:
+    if rules.exits is not None and len(rules.exits) == 0:
         return "The maze has no exit."
-    nouns = ["the lever"] if len(rules.stops) == 1 else [f"stop {n + 1}" for n in range(len(rules.stops))]
-    behind, sources = "the start", rules.starts
-    for noun, cells in zip([*nouns, "the exit"], [*rules.stops, rules.exits], strict=True):
+    if rules.deadlines is not None and (rules.deadlines.ravel()[rules.starts] <= 0).all():
+        return "The start's deadline has already passed."
+    scout = _Scout(engine, rules)
+    reached = scout.gather_keys()
+    stops = [(_stop_name(rules, number), stop) for number, stop in enumerate(rules.stops, 1)]
+    exits = [] if rules.exits is None else [("the exit", rules.exits)]
+    missed = [("the cell to collect", rules.collect[~reached[rules.collect]][:1])] * (not reached[rules.collect].all())
+    for noun, cells in [*stops, *missed, *exits]:
         if len(cells) == 0:
             return f"The maze has no cell for {noun}."
-        distance, _ = engine.field(sources, math.inf, backward=False, linked=False)
-        sources = cells[np.isfinite(distance[cells])]
+        if not reached[cells].any():
+            return f"{noun.capitalize()}{scout.place(cells)} {scout.what_blocks(cells)}."
+
+    # With one-way moves or several starts, what can be reached from a start may still be out of reach later.
+    behind, sources = "the start", rules.starts
+    for noun, cells in [*stops, *exits] if stops else []:
+        sources = cells[scout.reach(sources)[cells]]
         if len(sources) == 0:
-            return f"{noun.capitalize()}{_place(cells, engine)} cannot be reached from {behind}."
+            return f"{noun.capitalize()}{scout.place(cells)} cannot be reached from {behind}."
         behind = noun
-    raise AssertionError("the maze has a route")
+    return None
 
 
-def _place(cells: Indices, engine: Engine) -> str:
-    return f" at {cell_at(cells[0], engine.terrain.shape)}" if len(cells) == 1 else ""
+def _stop_name(rules: Rules, number: int) -> str:
+    return "the lever" if len(rules.stops) == 1 else f"stop {number}"
+
+
+class _Scout:
+    """Finds what could be reached if every key within reach were fetched at no cost."""
+
+    def __init__(self, engine: Engine, rules: Rules) -> None:
+        assert rules.starts is not None
+        self.engine, self.rules, self.starts = engine, rules, rules.starts
+        self.budget = break_budget(engine.terrain, rules)
+        self.locked = {name: cells for name, cells in rules.doors.items() if len(cells)}
+        self.board = build_board(engine.terrain, breakable=True) if self.locked or self.budget else None
+
+    def gather_keys(self) -> Mask:
+        while True:
+            reached = self.reach(self.starts)
+            opened = [name for name in self.locked if reached[self.rules.keys.get(name, NOWHERE)].any()]
+            if not opened:
+                return reached
+            self.locked = {name: cells for name, cells in self.locked.items() if name not in opened}
+
+    def reach(self, sources: Indices) -> Mask:
+        if not (self.locked or self.budget):
+            return np.isfinite(self.engine.field(sources, math.inf, backward=False, linked=False)[0])
+        distance = np.full(self.engine.terrain.walls.size, math.inf)
+        searcher = self._searcher(np.concatenate([NOWHERE, *self.locked.values()]))
+        searcher.explore(sources, math.inf)
+        searcher.read_field(distance, NOWHERE, NOWHERE)
+        return np.isfinite(distance)
+
+    def what_blocks(self, cells: Indices) -> str:
+        door = self._first_door(cells)
+        if door is None:
+            plural = "" if self.budget == 1 else "s"
+            return "cannot be reached from the start" + (f" with {self.budget} break{plural}" if self.budget else "")
+        name, cell = door
+        keys = self.rules.keys.get(name, NOWHERE)
+        before_key = self._first_door(keys) if len(keys) else None
+        if len(keys) == 0:
+            fate = "which has no key"
+        elif before_key is None:
+            fate = f"whose key{self.place(keys)} cannot be reached"
+        else:
+            other = "its own door" if before_key[0] == name else f"door {before_key[0]!r}, which stays locked"
+            fate = f"whose key{self.place(keys)} lies behind {other}"
+        return f"is behind door {name!r} at {cell_at(cell, self.engine.terrain.shape)}, {fate}"
+
+    def place(self, cells: Indices) -> str:
+        return f" at {cell_at(cells[0], self.engine.terrain.shape)}" if len(cells) == 1 else ""
+
+    def _first_door(self, goals: Indices) -> tuple[str, int] | None:
+        """The first locked door on the way, were all doors open; failing that, one beside the way."""
+        route = self._searcher(NOWHERE).best_route(self.starts, goals, math.inf)[1] if self.locked else None
+        if route is None:
+            return None
+        shape = self.engine.terrain.shape
+        names = {cell: name for name, cells in self.locked.items() for cell in cells.tolist()}
+        cells = route[:, : len(shape)]
+        doors = [cell for cell in indices_of(cells[1:], shape).tolist() if cell in names]
+        door = doors[0] if doors else min(names, key=lambda cell: np.abs(cells - cell_at(cell, shape)).sum(1).min())
+        return names[door], door
+
+    def _searcher(self, shut: Indices) -> General:
+        assert self.board is not None
+        automaton = mark_cells(self.board, [], [Flag(NOWHERE, shut, wanted=False)] if len(shut) else [])
+        return General(self.board, automaton._replace(budget=self.budget))

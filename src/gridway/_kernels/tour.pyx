@@ -1,0 +1,179 @@
+"""A* over the points of interest of a maze, for rules with too many flags to search cell by cell.
+
+A node is a point with a heading, and a leg joins two nodes. A state is a node with the flags, stage
+and spent budget of core.automaton. What remains of a route must reach some point that still has a
+wanted flag, span all such points, and go from one of them to the end. So the gap to the nearest,
+their minimum spanning tree and their least gap to the end add up to a lower bound.
+"""
+
+cimport cython
+from libc.math cimport INFINITY
+from libc.stdint cimport int32_t, uint32_t, uint64_t
+from libc.stdlib cimport free
+from libc.string cimport memset
+
+from gridway._kernels.queue cimport Queue, free_queue, is_empty, pop, push, restart
+from gridway._kernels.searcher cimport Searcher, spend
+from gridway._kernels.support cimport grown, lowest_bit
+
+cdef enum:
+    START = 0  # Nodes, and their points.
+    END = 1
+
+cdef struct State:
+    uint64_t flags
+    double cost
+    int32_t node, stage, spent
+    int32_t leg  # The one that led here.
+    uint32_t parent, next_in_slot  # State 0 stands for none.
+    bint settled
+
+
+@cython.final
+cdef class Tour(Searcher):
+    cdef const int32_t[::1] point_of, first_leg, leg_ends, leg_spends
+    cdef const double[::1] leg_costs
+    cdef const uint64_t[::1] needs, gives
+    cdef const int32_t[:, ::1] next_stage
+    cdef const double[:, ::1] to_flag, between_flags
+    cdef const double[::1] to_end, flag_to_end
+    cdef uint64_t wanted
+    cdef int32_t budget
+    cdef State* states
+    cdef uint32_t* slots
+    cdef size_t count, capacity, slot_count, slot_capacity, most_states
+    cdef Queue queue
+
+    def __init__(self, plan, size_t most_states):
+        """`plan` is a puzzle.tour.Plan."""
+        self.point_of, self.first_leg = plan.point_of, plan.first_leg
+        self.leg_ends, self.leg_spends, self.leg_costs = plan.leg_ends, plan.leg_spends, plan.leg_costs
+        self.needs, self.gives, self.next_stage = plan.needs, plan.gives, plan.next_stage
+        self.to_flag, self.between_flags, self.to_end, self.flag_to_end = plan.gaps
+        self.wanted, self.budget, self.most_states = plan.wanted, plan.budget, most_states
+        self.queue.per_key = 1 / plan.bucket_width
+
+    def __dealloc__(self):
+        free(self.states)
+        free(self.slots)
+        free_queue(&self.queue)
+
+    cdef double spanning_bound(self, uint64_t missing) noexcept nogil:
+        """Prim's tree over the points of the missing flags, plus their least gap to the end."""
+        cdef int outside[64]
+        cdef double gaps[64]
+        cdef int count = 0, at, nearest, joined
+        cdef double total = INFINITY
+        while missing:
+            outside[count], gaps[count] = lowest_bit(missing), INFINITY
+            total = min(total, self.flag_to_end[outside[count]])
+            missing &= missing - 1
+            count += 1
+        nearest = 0
+        while count > 1:
+            count -= 1
+            joined = outside[nearest]
+            outside[nearest], gaps[nearest], nearest = outside[count], gaps[count], 0
+            for at in range(count):
+                gaps[at] = min(gaps[at], self.between_flags[joined, outside[at]])
+                nearest = at if gaps[at] < gaps[nearest] else nearest
+            total += gaps[nearest]
+        return total
+
+    cdef inline double nearest_gap(self, int32_t point, uint64_t missing) noexcept nogil:
+        cdef double gap = INFINITY
+        while missing:
+            gap = min(gap, self.to_flag[point, lowest_bit(missing)])
+            missing &= missing - 1
+        return gap
+
+    cdef inline uint32_t* slot_for(self, State* state) noexcept nogil:
+        cdef uint64_t rest = (<uint64_t>state.stage << 42) + (<uint64_t>state.spent << 21) + state.node
+        cdef uint64_t mixed = state.flags * 0x9E3779B97F4A7C15ULL + rest
+        mixed = (mixed ^ mixed >> 32) * 0x9E3779B97F4A7C15ULL
+        return &self.slots[(mixed >> 32) & (self.slot_count - 1)]
+
+    cdef int rehash(self, size_t slot_count) except -1 nogil:
+        cdef size_t index
+        cdef uint32_t* slot
+        self.slots = <uint32_t*>grown(self.slots, &self.slot_capacity, slot_count, sizeof(uint32_t))
+        self.slot_count = slot_count
+        memset(self.slots, 0, slot_count * sizeof(uint32_t))
+        for index in range(1, self.count):
+            slot = self.slot_for(&self.states[index])
+            self.states[index].next_in_slot, slot[0] = slot[0], <uint32_t>index
+        return 0
+
+    cdef int offer(self, State state, double bound) except -1 nogil:
+        cdef uint32_t* slot = self.slot_for(&state)
+        cdef uint32_t index = slot[0]
+        cdef State* known
+        while index:
+            known = &self.states[index]
+            if known.flags == state.flags and known.node == state.node:
+                if known.stage == state.stage and known.spent == state.spent:
+                    break
+            index = known.next_in_slot
+        if index == 0:
+            if self.count > self.most_states:
+                with gil:
+                    raise OverflowError("the search needs more states than it may have")
+            if self.count >= self.capacity:
+                self.states = <State*>grown(self.states, &self.capacity, self.count + 1, sizeof(State))
+            index = <uint32_t>self.count
+            state.next_in_slot, slot[0] = slot[0], index
+            self.count += 1
+        elif state.cost < self.states[index].cost * (1 - 1e-13) or state.cost + 1 <= self.states[index].cost:
+            state.next_in_slot = self.states[index].next_in_slot
+        else:
+            return 0
+        self.states[index] = state
+        if self.count > self.slot_count:
+            self.rehash(4 * self.slot_count)
+        return push(&self.queue, max(state.cost + bound, self.queue.last), index)
+
+    cdef int expand(self, uint32_t index) except -1 nogil:
+        cdef State here = self.states[index], there
+        cdef uint64_t missing = self.wanted & ~here.flags
+        cdef double spanning = self.spanning_bound(missing) if missing else 0, bound
+        cdef int32_t leg, point
+        there.parent, there.settled = index, False
+        for leg in range(self.first_leg[here.node], self.first_leg[here.node + 1]):
+            there.leg, there.node, there.cost = leg, self.leg_ends[leg], here.cost + self.leg_costs[leg]
+            point = self.point_of[there.node]
+            there.flags, there.stage = here.flags | self.gives[point], self.next_stage[here.stage, point]
+            if self.leg_spends[leg] > self.budget - here.spent or self.needs[point] & ~here.flags:
+                continue
+            there.spent = here.spent + self.leg_spends[leg]
+            if point == END:
+                if missing or here.stage < self.next_stage.shape[0] - 1:
+                    continue
+            elif there.flags == here.flags and there.stage == here.stage and not self.needs[point]:
+                continue  # Legs pass over everything but doors, so there is no need to call here.
+            bound = spanning + self.nearest_gap(point, missing) if missing else self.to_end[point]
+            if bound < INFINITY:
+                self.offer(there, bound)
+        return spend(self, 256 + 8 * (self.first_leg[here.node + 1] - self.first_leg[here.node]))
+
+    def best_legs(self):
+        """The cost and the legs of the best route from START to END, or inf and None."""
+        cdef uint32_t index = 0
+        with nogil:
+            self.count = 1
+            self.rehash(64)
+            restart(&self.queue, 0)
+            self.offer(State(0, 0, START, 0, 0, -1, 0, 0, False), 0)
+            while not is_empty(&self.queue):
+                index = pop(&self.queue)
+                if self.states[index].node == END:
+                    break
+                if not self.states[index].settled:
+                    self.states[index].settled = True
+                    self.expand(index)
+        if self.states[index].node != END:
+            return INFINITY, None
+        cost, legs = self.states[index].cost, []
+        while self.states[index].parent:
+            legs.append(self.states[index].leg)
+            index = self.states[index].parent
+        return cost, legs[::-1]

@@ -1,0 +1,90 @@
+"""The rules of a maze, as a plain search over everything that a walker could remember."""
+
+import math
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+import oracle
+
+
+class Walker(NamedTuple):
+    cell: tuple
+    heading: tuple | None
+    stops: int = 0
+    collected: frozenset = frozenset()
+    keys: frozenset = frozenset()
+    broken: int = 0
+
+
+@dataclass
+class Puzzle:
+    world: oracle.World
+    start: list
+    exits: list | None
+    via: list = field(default_factory=list)
+    collect: list = field(default_factory=list)
+    keys: dict = field(default_factory=dict)
+    doors: dict = field(default_factory=dict)
+    breaks: int = 0
+    turn_cost: float = 0
+    facing: tuple | None = None
+    deadlines: np.ndarray | None = None
+
+    def in_time(self, cell, cost):
+        deadline = math.inf if self.deadlines is None else self.deadlines[cell]
+        return cost < deadline and not math.isclose(cost, deadline, rel_tol=1e-9)
+
+    def arrive(self, walker, cell):
+        stops = walker.stops
+        while stops < len(self.via) and cell in self.via[stops]:
+            stops += 1
+        return walker._replace(
+            cell=cell,
+            stops=stops,
+            collected=walker.collected | ({cell} & set(self.collect)),
+            keys=walker.keys | {name for name, cells in self.keys.items() if cell in cells},
+            broken=walker.broken + self.world.is_wall(cell),
+        )
+
+    def turn_price(self, before, after):
+        if before is None:
+            return 0
+        one, other = self.world.place(before), self.world.place(after)
+        cosine = np.dot(one, other) / math.hypot(*one) / math.hypot(*other)
+        return self.turn_cost * math.acos(round(cosine, 14)) / (math.pi / 2)
+
+    def successors(self, walker, cost):
+        def is_shut(cell):
+            return any(cell in cells and name not in walker.keys for name, cells in self.doors.items())
+
+        for target, price, move in self.world.steps(walker.cell, is_shut):
+            after = self.arrive(walker, target)
+            if move is not None and self.turn_cost:
+                after = after._replace(heading=self.world.move_list()[move][0])
+                price += self.turn_price(walker.heading, after.heading)
+            if after.broken <= self.breaks and not is_shut(target) and self.in_time(target, cost + price):
+                yield after, price
+
+    def beginnings(self):
+        return [self.arrive(Walker(cell, self.facing), cell) for cell in self.start if self.in_time(cell, 0)]
+
+    def is_done(self, walker):
+        at_exit = self.exits is None or walker.cell in self.exits
+        return at_exit and walker.stops == len(self.via) and walker.collected == set(self.collect)
+
+    def best(self):
+        costs = oracle.dijkstra(self.beginnings(), self.successors)
+        return min([cost for walker, cost in costs.items() if self.is_done(walker)], default=math.inf)
+
+    def walk(self, cells):
+        """The least that these very cells can cost, or inf if they break a rule."""
+        first, *rest = map(tuple, cells.tolist())
+        walkers = {walker: 0 for walker in self.beginnings() if walker.cell == first}
+        for cell in rest:
+            before, walkers = walkers, {}
+            for walker, cost in before.items():
+                for after, price in self.successors(walker, cost):
+                    if after.cell == cell:
+                        walkers[after] = min(walkers.get(after, math.inf), cost + price)
+        return min([cost for walker, cost in walkers.items() if self.is_done(walker)], default=math.inf)
