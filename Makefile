@@ -30,6 +30,7 @@ $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/built: pyproject.toml setup.py $(KERNELS) | $(BIN)/python
+	@echo "Compiling the kernels, which takes a minute or two."
 	$(PIP) --editable .
 	touch $@
 

@@ -1,15 +1,11 @@
 """`gridway judge`: contest input to contest output."""
 
-import sys
-from collections.abc import Iterator
-from functools import partial
 from typing import Annotated
 
 import typer
 
-from gridway.cli.messages import blaming, open_text, warn
-from gridway.formats.lines import numbered_lines
-from gridway.problems.registry import PROBLEMS, problem_named
+from gridway.cli.answers import print_answers
+from gridway.problems.registry import PROBLEMS
 
 
 def judge(
@@ -31,14 +27,4 @@ def judge(
       echo '2 b3 c2 a1 h8' | gridway judge knight
       echo '["SOL", "XXO", "EOO"]' | gridway judge lever
     """
-    for answer in _answers(problem, file):
-        print(answer, flush=True)
-
-
-def _answers(name: str, file: str) -> Iterator[str]:
-    """Kept apart from the printing, so that a failed write is not blamed on the input."""
-    problem = problem_named(name)
-    with blaming(file), open_text(file) as stream:
-        if stream.isatty():
-            print("Type or paste the input, and end it with Ctrl-D.", file=sys.stderr)
-        yield from problem.answers(numbered_lines(stream), partial(warn, file=file))
+    print_answers(problem, file)

@@ -1,0 +1,24 @@
+"""The work of `gridway judge`, kept free of Typer so that the entry point can go straight to it."""
+
+import sys
+from collections.abc import Iterator
+from functools import partial
+
+from gridway.cli.messages import blaming, open_text, warn
+from gridway.formats.lines import numbered_lines
+from gridway.problems.registry import problem_named
+
+
+def print_answers(problem: str, file: str = "-") -> None:
+    """Print each answer as soon as it is found."""
+    for answer in _answers(problem, file):
+        print(answer, flush=True)
+
+
+def _answers(name: str, file: str) -> Iterator[str]:
+    """Kept apart from the printing, so that a failed write is not blamed on the input."""
+    problem = problem_named(name)
+    with blaming(file), open_text(file) as stream:
+        if stream.isatty():
+            print("Type or paste the input, and end it with Ctrl-D.", file=sys.stderr)
+        yield from problem.answers(numbered_lines(stream), partial(warn, file=file))
