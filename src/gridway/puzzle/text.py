@@ -15,6 +15,9 @@ Line = tuple[int, str]
 
 MOST_ROWS = 2**24
 LINE_END = re.compile("\r\n?|\n")
+SIZE_LINE = re.compile(r"\d+([ \t,x×]+\d+)?")
+# What may stand between all the cells of a row. Of those that fit, the first is meant.
+GAPS = ["\t", ", ", ",", ";", "   ", "  ", " "]
 
 
 class Characters(NamedTuple):
@@ -51,91 +54,110 @@ def numbered_rows(source: object) -> list[Line]:
 
 def to_characters(rows: list[Line], meanings: dict[str, str]) -> Characters:
     """Square the rows up, telling spaces that are cells from spaces that are only layout."""
-    filled = [place for place, (_, row) in enumerate(rows) if row.strip()]
+    filled = [(line, text) for line, row in rows if (text := row.rstrip())]
     if not filled:
         raise FormatError("the maze is empty")
-    texts = [rows[place][1].rstrip() for place in filled]
-    indent = min(len(text) - len(text.lstrip()) for text in texts)
-    texts = [text[indent:] for text in texts]
-    lines = [rows[place][0] for place in filled]
-
-    if _is_spaced_out(texts, meanings):
-        _check_one_maze(texts, lines, meanings)
-        return _rectangle([text[::2] for text in texts], lines, indent + 1, spacing=2)
-    if not _spaces_are_cells(texts, meanings):
-        _check_one_maze(texts, lines, meanings)
-        return _rectangle(texts, lines, indent + 1)
-
-    if _is_framed(texts, meanings):
-        rows = [(line, row[indent:].rstrip()) for line, row in rows[filled[0] : filled[-1] + 1]]
-    else:
-        # With no frame to show where the maze ends, rows of one length are taken exactly as they stand.
-        indent, width = 0, len(rows[filled[0]][1])
-        written = [place for place, (_, row) in enumerate(rows) if row]
-        rows = rows[written[0] : written[-1] + 1]
-        if any(len(row) != width for _, row in rows):
-            rows = [(line, row.rstrip()) for line, row in rows if lines[0] <= line <= lines[-1]]
-    if len(rows) > 2 and not any(row for _, row in rows[1::2]) and _is_framed(texts, meanings):
-        rows = rows[::2]
-    _check_one_maze(texts, lines, meanings, only_if_framed=True)
-    width = max(len(row) for _, row in rows)
-    check_size((len(rows), width))
-    return _rectangle([row.ljust(width) for _, row in rows], [line for line, _ in rows], indent + 1)
-
-
-def _is_spaced_out(texts: list[str], meanings: dict[str, str]) -> bool:
-    """Whether every other column is a gap between cells that are never spaces themselves."""
-    return (
-        len(texts[0]) > 1
-        and all(not text[1::2].strip() and " " not in text[::2] for text in texts)
-        and (len(texts) > 2 or "\t" in texts[0] or _has_visible_floor(texts, meanings))
-    )
-
-
-def _has_visible_floor(texts: list[str], meanings: dict[str, str]) -> bool:
+    _check_no_title(filled, meanings)
+    _check_one_maze(filled, meanings)
+    indent = min(len(text) - len(text.lstrip()) for _, text in filled)
+    texts = [text[indent:] for _, text in filled]
     floors = [character for character, role in meanings.items() if role == "floor" and character != " "]
-    return any(floor in text for text in texts for floor in floors)
+    # Unless another character is drawn for the floor, spaces must be doing that job.
+    needs_spaces = meanings[" "] != "floor" or not any(floor in text for text in texts for floor in floors)
+
+    spacing = _spacing(texts, meanings, needs_spaces)
+    texts = [text[::spacing] for text in texts]
+    has_spaces = any(" " in text for text in texts)
+    is_framed = _is_framed(texts, meanings)
+    width = max(map(len, texts))
+    if needs_spaces and spacing == 1 and not is_framed and meanings[" "] == "floor":
+        rows = _open_rows(rows, filled, indent, width)
+    else:
+        # A blank line is a row of spaces only where spaces are in use, and it is exactly as wide as the maze.
+        blank = " " * (indent + width) if has_spaces and spacing == 1 else None
+        first, last = filled[0][0], filled[-1][0]
+        rows = [(line, row) for line, row in rows if row.strip() or (row == blank and first < line < last)]
+
+    check_size((len(rows), width))
+    rows = [(line, row[indent::spacing][:width]) for line, row in rows]
+    if needs_spaces and has_spaces:
+        rows = [(line, _refilled(row, width, meanings, is_framed)) for line, row in rows]
+    return Characters(_codes(rows), [line for line, _ in rows], indent + 1, spacing)
 
 
-def _spaces_are_cells(texts: list[str], meanings: dict[str, str]) -> bool:
-    if " " not in meanings:
-        return False
-    if any(" " in text.lstrip() for text in texts):
-        return True
-    is_full = len(set(map(len, texts))) == 1 and not any(" " in text for text in texts)
-    return not _has_visible_floor(texts, meanings) and not (is_full and _is_framed(texts, meanings))
+def _check_no_title(filled: list[Line], meanings: dict[str, str]) -> None:
+    (line, top), (_, bottom) = filled[0], filled[-1]
+    known = "".join([*meanings, *GAPS])
+    strangers = top.strip().lstrip(known)
+    if strangers and not bottom.strip().lstrip(known) and (len(top) != len(bottom) or SIZE_LINE.fullmatch(top.strip())):
+        raise FormatError(
+            f"unknown character {strangers[0]!r} in column {len(top) - len(strangers) + 1}; "
+            "if this line is a title or a size, remove it",
+            line,
+        )
+
+
+def _check_one_maze(filled: list[Line], meanings: dict[str, str]) -> None:
+    """Refuse empty lines that part two starts, unless they stand between all the rows."""
+    starts = [character for character, role in meanings.items() if role == "start"]
+    with_start = [line for line, text in filled if any(start in text for start in starts)]
+    after_gaps = [below for (above, _), (below, _) in pairwise(filled) if below > above + 1]
+    if with_start and len(after_gaps) < len(filled) - 1:
+        for line in after_gaps:
+            if with_start[0] < line <= with_start[-1]:
+                raise FormatError("a second maze begins after the empty line; give one maze at a time", line)
+
+
+def _spacing(texts: list[str], meanings: dict[str, str], needs_spaces: bool) -> int:
+    """The columns from one cell to the next: more than 1 if the same gap stands between all of them."""
+    for gap in GAPS:
+        spacing = len(gap) + 1
+        is_regular = max(map(len, texts)) > spacing and not any(
+            text[place::spacing].strip(character) for text in texts for place, character in enumerate(gap, 1)
+        )
+        if not is_regular:
+            continue
+        if gap[0] not in meanings:
+            return spacing
+        if gap[0] == " " and (not needs_spaces or _is_framed([text[::spacing] for text in texts], meanings)):
+            return spacing
+    return 1
 
 
 def _is_framed(texts: list[str], meanings: dict[str, str]) -> bool:
     """Whether walls stand in all four corners."""
-    top, bottom = texts[0], texts[-1]
+    top, bottom = texts[0].lstrip(), texts[-1].lstrip()
     corners = top[0], top[-1], bottom[0], bottom[-1]
     is_box = len(texts) > 2 and len(top) == len(bottom) > 2
     return is_box and all(meanings.get(corner) == "wall" for corner in corners)
 
 
-def _check_one_maze(texts: list[str], lines: list[int], meanings: dict[str, str], only_if_framed: bool = False) -> None:
-    """Empty lines between rows are passed over, unless they part mazes that each have a start."""
-    if only_if_framed and not _is_framed(texts, meanings):
-        return
-    starts = [character for character, role in meanings.items() if role == "start"]
-    with_start = [place for place, text in enumerate(texts) if any(start in text for start in starts)]
-    gaps = [place for place, (above, below) in enumerate(pairwise(lines), 1) if below > above + 1]
-    if with_start and len(gaps) < len(lines) - 1:
-        for place in gaps:
-            if with_start[0] < place <= with_start[-1]:
-                raise FormatError("a second maze begins after the empty line; give one maze at a time", lines[place])
+def _open_rows(rows: list[Line], filled: list[Line], indent: int, width: int) -> list[Line]:
+    """The rows of a maze whose floor is spaces, with no frame to show where it ends."""
+    blank = " " * (indent + width)
+    written = [place for place, (_, row) in enumerate(rows) if row.strip() or row == blank]
+    rows = rows[written[0] : written[-1] + 1]
+    advice = "may be floor or only layout; remove that, or write the floor as '.'"
+    has_margin = indent > 0 or all(row[width : width + 1] == " " for _, row in rows if row.strip())
+    if has_margin and len(rows) > 1:
+        raise FormatError(f"the white space beside every row {advice}", filled[0][0])
+    for line, row in rows:
+        if not row.strip() and row != blank:
+            raise FormatError(f"the empty line {advice}", line)
+    return rows
 
 
-def _rectangle(texts: list[str], lines: list[int], first_column: int, spacing: int = 1) -> Characters:
-    width = len(texts[0])
-    for line, text in zip(lines, texts, strict=True):
+def _refilled(row: str, width: int, meanings: dict[str, str], is_framed: bool) -> str:
+    """Give back the spaces that an editor trims, but not to a row that ends in its piece of the frame."""
+    return row if is_framed and meanings.get(row[-1]) == "wall" else row.ljust(width)
+
+
+def _codes(rows: list[Line]) -> NDArray[np.unsignedinteger[Any]]:
+    first_line, width = rows[0][0], len(rows[0][1])
+    for line, text in rows:
         if len(text) != width:
-            raise FormatError(f"this row has {len(text)} cells, but the one on line {lines[0]} has {width}", line)
-    check_size((len(texts), width))
-    joined = "".join(texts)
+            raise FormatError(f"this row has {len(text)} cells, but the one on line {first_line} has {width}", line)
+    joined = "".join([text for _, text in rows])
     if joined.isascii():
-        codes = np.frombuffer(joined.encode(), np.uint8)
-    else:
-        codes = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), "<u4")
-    return Characters(codes.reshape(len(texts), width), lines, first_column, spacing)
+        return np.frombuffer(joined.encode(), np.uint8).reshape(-1, width)
+    return np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), "<u4").reshape(-1, width)
