@@ -1,10 +1,10 @@
 """Reading the values of flags that several commands share."""
 
 import re
-from dataclasses import fields
+from typing import Any
 
 from gridway.core.errors import ArgumentError
-from gridway.puzzle.legend import Legend
+from gridway.puzzle.legend import ROLES, Legend
 
 
 def read_cell(text: str, flag: str) -> tuple[int, ...]:
@@ -16,7 +16,7 @@ def read_cell(text: str, flag: str) -> tuple[int, ...]:
 
 def read_legend(entries: list[str]) -> Legend:
     """A legend from ROLE=CHARACTERS entries. A role that comes again gains characters."""
-    roles = dict.fromkeys((field.name for field in fields(Legend)), "")
+    roles: dict[str, Any] = dict.fromkeys(ROLES, "")
     for entry in entries:
         role, _, characters = entry.partition("=")
         if role.lower() not in roles or not characters:

@@ -9,13 +9,14 @@ from gridway.core.path import Path, cost_text
 from gridway.puzzle.maze import Maze
 from gridway.render.terminal import text_lines, text_size
 
+# Each colour brings its own background from the fixed palette, so it reads the same on light and dark themes.
 STYLES = {
-    "wall": "bright_black",
+    "wall": "none",
     "floor": "dim",
-    "route": "bold bright_yellow",
-    "start": "bold black on bright_cyan",
-    "exit": "bold black on bright_magenta",
-    "mark": "bold black on bright_yellow",
+    "route": "color(16) on color(222)",
+    "start": "bold color(16) on color(117)",
+    "exit": "bold color(16) on color(120)",
+    "mark": "bold color(16) on color(213)",
 }
 
 # The room for a picture in a pipe or a file. A terminal scrolls, so it too may take this many lines.

@@ -70,7 +70,8 @@ def _backdrop(maze: Maze) -> "np.ndarray[tuple[int, ...], np.dtype[np.object_]]"
     paint(np.argwhere(grid.walls), "#", "wall")
     for number, stop in enumerate(maze.via, 1):
         paint(stop, "L" if len(maze.via) == 1 else str(number % 10), "mark")
-    paint(maze.exits, "E", "exit")
+    if maze.exits is not None:
+        paint(maze.exits, "E", "exit")
     if maze.start is not None:
         paint(maze.start, "S", "start")
     return cells
