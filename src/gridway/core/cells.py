@@ -1,14 +1,14 @@
 """Reading the many ways to name cells, and checking them against a grid."""
 
 import math
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gridway.core.errors import CellError
-from gridway.core.numbers import Indices, Ints, Mask, shape_text
+from gridway.core.numbers import Indices, Ints, Mask, is_integer, is_list, shape_text, shown
 
 Cell: TypeAlias = Sequence[int] | NDArray[np.integer[Any]]
 Cells: TypeAlias = Cell | Iterable[Cell] | Mask
@@ -21,6 +21,8 @@ def cell_indices(
 
     Every cell must be inside the shape, and off the walls if those are given.
     """
+    if not masks and isinstance(cells, Set):
+        raise CellError(f"{role} cannot be a set here, since order matters; use a list")
     array = _as_array(cells, len(shape), role)
     if array.dtype.kind == "b" and array.ndim > 1:
         if not masks:
@@ -64,13 +66,13 @@ def stop_indices(via: object, walls: Mask) -> list[Indices]:
     if via is None:
         return []
     advice = "via is a list with one item a stop, like [(2, 3)]"
-    if isinstance(via, str | Set) or not isinstance(via, Iterable):
+    is_mask = isinstance(via, np.ndarray) and via.dtype == bool and via.ndim == walls.ndim
+    if is_mask or isinstance(via, Set) or not is_list(via):
         raise CellError(advice)
+    _refuse_nonzero(via, walls.ndim, "via")
     stops = []
     for number, stop in enumerate(via, 1):
-        if isinstance(stop, int | np.integer) or (
-            isinstance(via, np.ndarray) and via.dtype == bool and via.ndim == walls.ndim
-        ):
+        if isinstance(stop, int | np.integer):
             raise CellError(advice)
         stops.append(cell_indices(stop, walls.shape, f"stop {number}", walls))
     return stops
@@ -93,9 +95,28 @@ def indices_of(cells: Ints, shape: tuple[int, ...]) -> Indices:
 
 def _as_array(cells: object, ndim: int, role: str) -> NDArray[Any]:
     if isinstance(cells, np.ndarray) and cells.ndim:
+        # The mask of a masked array hides what lies under it, which would be read as cells.
+        if hasattr(cells, "mask") and np.ma.is_masked(cells):
+            raise CellError(f"{role} is a masked array; say what the masked entries hold with .filled(...)")
         return np.asarray(cells)
-    if isinstance(cells, str | bytes | np.ndarray) or not isinstance(cells, Iterable):
-        raise CellError(f"{role} must be a cell like {(0,) * ndim}, or several, not {cells!r:.60}")
+    if isinstance(cells, Mapping):
+        cells = cells.keys()
+    # The numbers in a set have no order, so they are no cell.
+    if not is_list(cells) or (isinstance(cells, Set) and any(isinstance(item, int | np.integer) for item in cells)):
+        raise CellError(f"{role} must be a cell like {(0,) * ndim}, or several, not {shown(cells)}")
+    _refuse_nonzero(cells, ndim, role)
+    try:
+        if hasattr(cells, "__array__"):
+            return np.asarray(cells)
+        listed = sorted(cells) if isinstance(cells, Set) else list(cells)
+        array = np.array(listed)
+        # NumPy makes floats of a mix of signed and unsigned integers.
+        return np.array(listed, object) if array.dtype.kind == "f" else array
+    except (TypeError, ValueError, OverflowError):
+        raise CellError(f"every cell of {role} must have {ndim} whole numbers") from None
+
+
+def _refuse_nonzero(cells: object, ndim: int, role: str) -> None:
     if (
         isinstance(cells, tuple)
         and len(cells) == ndim
@@ -105,12 +126,6 @@ def _as_array(cells: object, ndim: int, role: str) -> NDArray[Any]:
             f"{role} is a tuple of arrays, as np.nonzero and np.where return; use np.argwhere(mask), "
             "the mask itself, or a list of cells"
         )
-    try:
-        if hasattr(cells, "__array__"):
-            return np.asarray(cells)
-        return np.array(sorted(cells) if isinstance(cells, Set) else list(cells))
-    except (TypeError, ValueError):
-        raise CellError(f"every cell of {role} must have {ndim} whole numbers") from None
 
 
 def _as_points(array: NDArray[Any], shape: tuple[int, ...], role: str) -> NDArray[Any]:
@@ -118,16 +133,17 @@ def _as_points(array: NDArray[Any], shape: tuple[int, ...], role: str) -> NDArra
         hint = "; a mask must have the dtype bool" if array.shape == shape else ""
         raise CellError(f"every cell of {role} must have {len(shape)} whole numbers{hint}")
     points = array.reshape(-1, len(shape))
-    is_vast = points.dtype.kind == "O" and all(isinstance(number, int) for number in points.flat)
-    if points.dtype.kind not in "iu" and not is_vast:
-        raise CellError(f"{role} must be given in whole numbers, not as {tuple(points[0].tolist())!r:.60}")
+    if points.dtype.kind not in "iu":
+        for point in points:
+            if not all(map(is_integer, point)):
+                raise CellError(f"{role} must be given in whole numbers, not as {shown(tuple(point.tolist()))}")
     return points
 
 
 def _refusal(point: Iterable[Any], shape: tuple[int, ...], role: str, walls: Mask | None, fault: str) -> CellError:
     cell = tuple(map(int, point))
     swapped = (*cell[:-2], cell[-1], cell[-2])
-    message = f"{role} {cell} is {fault}"
+    message = f"{role} {shown(cell)} is {fault}"
     if min(cell) < 0:
         message += "; negative indices do not count from the end"
     elif all(at < size for at, size in zip(swapped, shape, strict=True)) and (walls is None or not walls[swapped]):

@@ -1,7 +1,6 @@
 """Changed copies of a terrain. Arrays that an edit leaves alone are shared."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -43,7 +42,7 @@ def _cleared(terrain: Terrain, cells: Indices) -> Terrain:
 
 
 def _priced(terrain: Terrain, cost: object) -> Terrain:
-    if not isinstance(cost, Sequence) or len(cost) != 2:
+    if not isinstance(cost, tuple | list) or len(cost) != 2:
         raise ArgumentError("cost must be a pair of (cells, values), like ([(2, 3)], 5)")
     cells = cell_indices(cost[0], terrain.shape, "a cell to price")
     values = number_array(cost[1], "cost")

@@ -47,7 +47,8 @@ class Engine:
         return pick_kernel(self.terrain, "gather")
 
     def widened(self, limit: float) -> float:
-        return limit if limit == math.inf or self.terrain.is_whole else limit * (1 + LIMIT_SLACK)
+        is_exact = limit == math.inf or (limit < EXACT_BELOW and self.terrain.is_whole)
+        return limit if is_exact else limit * (1 + LIMIT_SLACK)
 
     def exact(self, cost: float) -> float:
         """The cost, unless it is a sum of integers that a float has had to round."""

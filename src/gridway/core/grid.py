@@ -1,7 +1,7 @@
 """Grid: the public face of a terrain and its engine."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,13 +10,13 @@ from numpy.typing import ArrayLike
 from gridway.core.batches import pair_distances, pair_paths
 from gridway.core.cells import Cells, cell_at, cell_indices, plain_index, stop_indices
 from gridway.core.edits import edited, walled
-from gridway.core.engine import LIMIT_SLACK, Engine
+from gridway.core.engine import Engine
 from gridway.core.errors import ArgumentError, CellError
 from gridway.core.field import Field
 from gridway.core.geometry import closest_reached, inflated_walls, region_labels
 from gridway.core.journey import distances_past, journey
 from gridway.core.moves import Moves
-from gridway.core.numbers import Floats, Indices, Mask, amount, shape_text
+from gridway.core.numbers import Floats, Indices, Mask, amount, shape_text, shown
 from gridway.core.path import Path, route_to_path
 from gridway.core.terrain import Portal, Terrain, read_terrain
 
@@ -120,7 +120,9 @@ class Grid:
         """
         engine = self._engine
         terrain = engine.terrain
-        most = math.inf if limit is None else amount(limit, "limit", endless=True)
+        most = _read_limit(limit)
+        if closest is not False and not isinstance(closest, bool | np.bool_):
+            raise ArgumentError(f"closest must be True or False, not {shown(closest)}")
         if via is None and avoid is None and not closest:
             first, last = plain_index(start, terrain.blocked), plain_index(goal, terrain.blocked)
             if first >= 0 and last >= 0:
@@ -151,8 +153,8 @@ class Grid:
         """The cost of the route that `path` finds, or inf if there is none."""
         blocked = self._engine.terrain.blocked
         first, last = plain_index(start, blocked), plain_index(goal, blocked)
-        if first >= 0 and last >= 0 and via is None and avoid is None and limit is None:
-            return self._engine.distance(first, last, math.inf)
+        if first >= 0 and last >= 0 and via is None and avoid is None:
+            return self._engine.distance(first, last, _read_limit(limit))
         path = self.path(start, goal, via=via, avoid=avoid, limit=limit)
         return math.inf if path is None else path.cost
 
@@ -178,8 +180,7 @@ class Grid:
         if (sources is None) == (toward is None):
             raise ArgumentError("a field needs either sources or toward=goals")
         ends = self._open(sources, "source") if toward is None else self._open(toward, "goal")
-        most = math.inf if limit is None else amount(limit, "limit", endless=True)
-        return Field(self._engine, ends, most, backward=toward is not None)
+        return Field(self._engine, ends, _read_limit(limit), backward=toward is not None)
 
     def on_best_paths(self, start: Cells, goal: Cells) -> Mask:
         """A mask of every cell that lies on some cheapest route from the start to the goal."""
@@ -188,7 +189,7 @@ class Grid:
         if best == math.inf:
             return np.zeros(self.shape, bool)
         through = Field(self._engine, starts, best, False).distance + Field(self._engine, goals, best, True).distance
-        return through <= (best if self._engine.terrain.is_whole else best * (1 + LIMIT_SLACK))
+        return through <= self._engine.widened(best)
 
     def regions(self) -> Indices:
         """Each open cell's region, numbered from 1 in array order, and 0 for walls.
@@ -218,6 +219,9 @@ class Grid:
         """
         return grid_of(edited(self._engine.terrain, block, clear, cost))
 
+    def __reduce__(self) -> tuple[Callable[[Terrain], "Grid"], tuple[Terrain]]:
+        return grid_of, (self._engine.terrain,)
+
     def __repr__(self) -> str:
         walls = np.count_nonzero(self.walls)
         moves = self.moves.name or f"{len(self.moves)} custom"
@@ -245,6 +249,10 @@ class Grid:
             if len(covered := cells[terrain.blocked.ravel()[cells]]):
                 raise CellError(f"{role} {cell_at(covered[0], self.shape)} is in avoid, so it is on a wall")
         return self._engine if terrain is self._engine.terrain else Engine(terrain)
+
+
+def _read_limit(limit: float | None) -> float:
+    return math.inf if limit is None else amount(limit, "limit", endless=True)
 
 
 def _is_one_cell(cells: Cells) -> bool:

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -11,7 +11,7 @@ import numpy as np
 
 from gridway.core.errors import ArgumentError, LimitError
 from gridway.core.limits import MAX_CELLS, MAX_MOVES
-from gridway.core.numbers import Ints, amount, count, number_array
+from gridway.core.numbers import Ints, amount, count, is_list, number_array, shown
 
 NAMES = ("orthogonal", "king", "octile", "knight", "hex")
 
@@ -52,6 +52,8 @@ class Moves:
             raise LimitError(f"an offset is longer than the limit of {MAX_CELLS:,} cells")
         if not table.any(axis=1).all():
             raise ArgumentError("an offset of all zeros is no move")
+        if lengths is not None and (isinstance(offsets, Set) or isinstance(lengths, Set)):
+            raise ArgumentError("offsets and lengths are paired in order, so neither can be a set")
         given = [1.0] * len(table) if lengths is None else _listed(lengths, "lengths")
         if len(given) != len(table):
             raise ArgumentError(f"there are {len(table)} offsets but {len(given)} lengths")
@@ -71,9 +73,9 @@ class Moves:
             ((-1, 0), (0, 1), (1, 0), (0, -1))
         """
         if not isinstance(name, str) or name.lower() not in NAMES:
-            raise ArgumentError(f"moves must be a Moves or one of {', '.join(NAMES)}, not {name!r}")
+            raise ArgumentError(f"moves must be a Moves or one of {', '.join(NAMES)}, not {shown(name)}")
         if count(ndim, "ndim") not in (2, 3) or (name.lower() == "hex" and ndim == 3):
-            raise ArgumentError(f"there are no {name} moves in {ndim}-D")
+            raise ArgumentError(f"there are no {name} moves in {shown(int(ndim))}-D")
         return _named(name.lower(), int(ndim))
 
     @classmethod
@@ -100,8 +102,8 @@ class Moves:
 
 
 def _listed(items: object, name: str) -> list[Any]:
-    if not isinstance(items, Iterable):
-        raise ArgumentError(f"{name} must be a list, not {items!r}")
+    if not is_list(items):
+        raise ArgumentError(f"{name} must be a list, not {shown(items)}")
     listed = list(itertools.islice(items, MAX_MOVES + 1))
     if len(listed) > MAX_MOVES:
         raise LimitError(f"there are more {name} than the limit of {MAX_MOVES:,} moves")

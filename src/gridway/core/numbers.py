@@ -1,8 +1,9 @@
 """Checks on the numbers and arrays that callers pass in."""
 
 import math
+from collections.abc import Iterable, Mapping
 from numbers import Integral, Real
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeGuard, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -30,6 +31,21 @@ def first_cell(mask: Mask) -> tuple[int, ...]:
     return tuple(map(int, np.unravel_index(mask.argmax(), mask.shape)))
 
 
+def shown(value: object) -> str:
+    """A caller's value, short enough for a message."""
+    try:
+        text = repr(value)
+    except ValueError:  # Python will not print an int of thousands of digits.
+        return "(too many digits to show)"
+    return text if len(text) <= 60 else f"{text[:57]}..."
+
+
+def is_list(value: object) -> TypeGuard[Iterable[Any]]:
+    """Whether looping over a value gives its items, which it does not for text, a mapping or a 0-D array."""
+    is_misleading = isinstance(value, str | bytes | bytearray | Mapping) or getattr(value, "ndim", 1) == 0
+    return isinstance(value, Iterable) and not is_misleading
+
+
 def number_array(values: ArrayLike, name: str) -> NDArray[Any]:
     """The values as an array of bools or real numbers, which may share the caller's memory."""
     if isinstance(values, np.ndarray) and np.any(getattr(values, "mask", False)):
@@ -38,15 +54,26 @@ def number_array(values: ArrayLike, name: str) -> NDArray[Any]:
         array = np.asarray(values)
     except ValueError:
         raise ArgumentError(f"{name} is ragged: its rows differ in length") from None
-    if array.dtype.kind == "O" and array.ndim and all(isinstance(value, Real) for value in array.flat):
-        if any(isinstance(value, int) and abs(value) >= 2**63 for value in array.flat):
-            raise LimitError(f"{name} holds a whole number past 2**63, which cannot be added exactly")
-        return np.array(array.tolist(), dtype=None if all(isinstance(v, int) for v in array.flat) else float)
+    except TypeError as error:
+        raise ArgumentError(f"{name} cannot be read as an array: {error}") from None
+    if array.dtype.kind == "O":
+        return _unboxed(array, name)
     if array.dtype.kind in "US":
         raise ArgumentError(f"{name} must hold numbers, not text; Maze.parse reads a maze from text")
     if array.dtype.kind not in "biuf":
         raise ArgumentError(f"{name} must be an array of real numbers, not of {array.dtype}")
     return array
+
+
+def _unboxed(objects: NDArray[Any], name: str) -> NDArray[Any]:
+    """An array of Python objects as one of bools, integers or floats."""
+    for value in objects.flat:
+        if not isinstance(value, bool | np.bool_) and not _is_real(value):
+            raise ArgumentError(f"{name} must be an array of real numbers, and {shown(value)} is not one")
+        if not isinstance(value, float | np.generic) and abs(value) >= 2**63:
+            raise LimitError(f"{name} holds a number past 2**63, which cannot be added exactly")
+    array = np.array(objects.tolist()).reshape(objects.shape)
+    return array.astype(float) if array.dtype.kind == "O" else array
 
 
 def price_array(array: NDArray[Any], name: str) -> Floats:
@@ -74,17 +101,27 @@ def is_whole(values: Floats) -> bool:
 
 def amount(value: object, name: str, *, endless: bool = False) -> float:
     """One real number from 0 up."""
-    if isinstance(value, bool) or not isinstance(value, Real) or not value >= 0:  # type: ignore[operator]
-        raise ArgumentError(f"{name} must be a number from 0 up, not {value!r}")
-    if not value <= MAX_COST:
+    # A narrow NumPy float would round MAX_COST to inf in the comparison.
+    number: Any = value.item() if isinstance(value, np.floating) else value
+    if not _is_real(value) or not number >= 0:
+        raise ArgumentError(f"{name} must be a number from 0 up, not {shown(value)}")
+    if number > MAX_COST:
         if endless:
             return math.inf
         raise ArgumentError(f"{name} must be finite and at most {MAX_COST:g}")
-    return float(value)
+    return float(number)
 
 
 def count(value: object, name: str, least: int = 0) -> int:
     """One whole number."""
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise ArgumentError(f"{name} must be a whole number from {least} up, not {value!r}")
+    if not is_integer(value) or int(value) < least:
+        raise ArgumentError(f"{name} must be a whole number from {least} up, not {shown(value)}")
     return int(value)
+
+
+def is_integer(value: object) -> TypeGuard[Integral]:
+    return isinstance(value, Integral) and _is_real(value)
+
+
+def _is_real(value: object) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool | np.timedelta64)

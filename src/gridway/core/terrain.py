@@ -1,10 +1,11 @@
 """A grid's checked data, and the facts about it that decide how it is searched."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple, TypeAlias
+from itertools import islice
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,10 +21,12 @@ from gridway.core.numbers import (
     amount,
     first_cell,
     frozen,
+    is_list,
     is_whole,
     number_array,
     price_array,
     shape_text,
+    shown,
 )
 
 Portal: TypeAlias = tuple[Cell, Cell, float]
@@ -172,9 +175,9 @@ def _read_walls(walls: ArrayLike) -> Mask:
 
 
 def _read_wrap(wrap: object, shape: tuple[int, ...], moves: Moves) -> tuple[bool, ...]:
-    flags = tuple(wrap) if isinstance(wrap, Iterable) else (wrap,) * len(shape)
+    flags = tuple(islice(wrap, 4)) if is_list(wrap) and not isinstance(wrap, Set) else (wrap,) * len(shape)
     if len(flags) != len(shape) or not all(isinstance(flag, bool | np.bool_) for flag in flags):
-        raise ArgumentError(f"wrap must be a bool, or one for each of the {len(shape)} axes, not {wrap!r}")
+        raise ArgumentError(f"wrap must be a bool, or one for each of the {len(shape)} axes, not {shown(wrap)}")
     if moves.name == "hex" and flags[0] and shape[0] % 2:
         raise ArgumentError(f"hex rows wrap only at an even height, not {shape[0]}")
     return tuple(map(bool, flags))
@@ -183,9 +186,11 @@ def _read_wrap(wrap: object, shape: tuple[int, ...], moves: Moves) -> tuple[bool
 def _read_portals(portals: object, shape: tuple[int, ...]) -> Portals:
     if portals is None:
         return NO_PORTALS
-    listed: list[Any] = list(portals) if isinstance(portals, Iterable) else [portals]
-    if not all(isinstance(portal, Sequence) and len(portal) == 3 for portal in listed):
-        raise ArgumentError("portals must be a list of (from_cell, to_cell, cost) triples")
+    listed = []
+    for portal in portals if is_list(portals) else [portals]:
+        if not isinstance(portal, tuple | list) or len(portal) != 3:
+            raise ArgumentError(f"portals must be a list of (from_cell, to_cell, cost) triples; found {shown(portal)}")
+        listed.append(portal)
     return Portals(
         np.array([one_index(start, shape, "a portal's entrance") for start, _, _ in listed], np.int32),
         np.array([one_index(end, shape, "a portal's exit") for _, end, _ in listed], np.int32),
