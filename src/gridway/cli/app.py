@@ -7,6 +7,7 @@ import typer
 from gridway import __version__
 from gridway.cli.judge import judge
 from gridway.cli.messages import guarded, tolerate_narrow_encodings
+from gridway.cli.scen import scen
 from gridway.cli.solve import solve
 
 # Plain help keeps the examples as they are typed. In a docstring, \b marks a paragraph not to rewrap.
@@ -19,6 +20,7 @@ app = typer.Typer(
 )
 app.command()(guarded(solve))
 app.command()(guarded(judge))
+app.command()(guarded(scen))
 
 
 @guarded

@@ -1,0 +1,29 @@
+"""The progress bar of every command."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from gridway.cli.messages import printable
+
+
+@contextmanager
+def progress(label: str, total: int | None) -> Iterator[Callable[[int], None]]:
+    """Yield a function to call with the number of items just done.
+
+    The bar is drawn on stderr, only if that is a terminal, and is wiped at the end. Warnings printed
+    meanwhile appear above it. A total of None is one that is not known.
+    """
+    if sys.stderr is None or not sys.stderr.isatty():
+        yield lambda done: None
+        return
+
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+    # Rich sends captured output to the bar's own stream, so results bound for a pipe must be left alone.
+    shares_terminal = sys.stdout is not None and sys.stdout.isatty()
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=shares_terminal) as bar:
+        task = bar.add_task(printable(label), total=total)
+        yield lambda done: bar.advance(task, done)
