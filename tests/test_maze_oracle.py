@@ -79,8 +79,8 @@ def test_search_between_points_of_interest(rng):
     puzzle = random_puzzle(rng, busy=0.7)
     cell_by_cell = search._cell_by_cell
 
-    def give_up_the_first_try(tables, rules, max_states):
-        return cell_by_cell(tables, rules, max_states if max_states > 10**7 else 0)
+    def give_up_the_first_try(searcher, rules, max_states):
+        return cell_by_cell(searcher, rules, max_states if max_states > 10**7 else 0)
 
     with mock.patch.object(search, "_cell_by_cell", give_up_the_first_try):
         check_solution(puzzle, maze_for(puzzle).solve(), puzzle.best())

@@ -1,15 +1,9 @@
-from gridway._kernels.searcher import Searcher
+from gridway._kernels.ruled import Ruled
 from gridway.core.automaton import Automaton
 from gridway.core.board import Board
 from gridway.core.numbers import Floats, Indices, Ints
 
-WALL: int
-PORTAL: int
-MARKED: int
-DEAD_END: int
-
-class General(Searcher):
-    max_states: int
+class General(Ruled):
     first_heading: int
     def __init__(self, board: Board, automaton: Automaton) -> None: ...
     def explore(self, sources: Indices, limit: float) -> None: ...

@@ -13,22 +13,15 @@ import numpy as np
 
 cimport cython
 from libc.math cimport INFINITY
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t
 
 from gridway._kernels.padded cimport Point, split, write_point
 from gridway._kernels.queue cimport Queue, free_queue, is_empty, pop, push, restart
-from gridway._kernels.searcher cimport Searcher, spend
+from gridway._kernels.ruled cimport DEAD_END, MARKED, PORTAL, WALL, Ruled, is_finished, is_late, is_locked, pass_mark
+from gridway._kernels.searcher cimport spend
 from gridway._kernels.states cimport (
-    PAGE, Label, Layer, States, clear_states, free_states, layer_for, layer_of, place_of, state_at,
-    state_if_seen
+    PAGE, Label, Layer, clear_states, layer_for, layer_of, place_of, state_at, state_if_seen
 )
-
-# Bits of a cell's terrain.
-cpdef enum:
-    WALL = 1
-    PORTAL = 2
-    MARKED = 4
-    DEAD_END = 8  # A route may start or end here, but not pass through.
 
 cdef enum:
     BY_PORTAL = 0x7FFE  # Values of Label.move beside a move's rank.
@@ -50,26 +43,21 @@ cdef inline int32_t wrapped(int32_t at, int32_t size) noexcept nogil:
 
 
 @cython.final
-cdef class General(Searcher):
+cdef class General(Ruled):
     cdef Point size
     cdef bint wraps[3]
-    cdef int ndim, moves, headings, budget, last_stage
-    cdef bint backward, has_costs, has_move_costs, has_deadlines, has_guards, wraps_at_all
+    cdef int ndim, moves
+    cdef bint backward, has_costs, has_move_costs, has_guards, wraps_at_all
     cdef double slack, shear
     cdef const uint8_t[::1] terrain
-    cdef const double[::1] costs, move_costs, deadlines, portal_costs
-    cdef const int32_t[::1] portal_starts, portal_ends, marks
-    cdef const uint64_t[::1] needs, gives
-    cdef const int32_t[:, ::1] next_stage
+    cdef const double[::1] costs, move_costs, portal_costs
+    cdef const int32_t[::1] portal_starts, portal_ends
     cdef const double[:, ::1] turns
-    cdef uint64_t wanted
     cdef Step[:, ::1] steps  # For even rows and odd.
     cdef double weights[MOST_WEIGHTS][3]
     cdef int weight_count
-    cdef public int64_t max_states
     cdef public int first_heading
 
-    cdef States states
     cdef Queue queue
     cdef uint8_t[::1] goal_bits
     cdef double box[3][2]
@@ -77,6 +65,7 @@ cdef class General(Searcher):
     cdef int64_t found
 
     def __init__(self, board, automaton):
+        Ruled.__init__(self, automaton)
         self.ndim = board.ndim
         self.columns = board.ndim + 1  # Each cell, then the column of the move into it, or -1.
         self.size.z, self.size.y, self.size.x = board.size
@@ -95,17 +84,11 @@ cdef class General(Searcher):
         self.queue.per_key = 1 / board.bucket_width
 
         self.terrain = board.terrain if automaton.terrain is None else automaton.terrain
-        self.marks, self.needs, self.gives = automaton.marks, automaton.needs, automaton.gives
-        self.next_stage, self.last_stage = automaton.next_stage, len(automaton.next_stage) - 1
-        self.wanted, self.budget = automaton.wanted, automaton.budget
-        self.turns, self.headings = automaton.turns, max(1, len(automaton.turns))
-        self.deadlines, self.has_deadlines = automaton.deadlines, len(automaton.deadlines) > 0
+        self.turns, self.first_heading = automaton.turns, self.headings - 1
         self.states.places = self.terrain.shape[0] * self.headings
-        self.max_states, self.first_heading = 2**32 - PAGE, self.headings - 1
         self.goal_bits = np.zeros(self.terrain.shape[0] // 8 + 1, np.uint8)
 
     def __dealloc__(self):
-        free_states(&self.states)
         free_queue(&self.queue)
 
     cdef inline Point point_of(self, int32_t cell) noexcept nogil:
@@ -156,28 +139,18 @@ cdef class General(Searcher):
 
     # The rules
 
-    cdef inline bint is_locked(self, int32_t layer, int32_t cell) noexcept nogil:
-        return (self.needs[self.marks[cell]] & ~self.states.layers[layer].flags) != 0
-
     cdef int32_t layer_after(self, int32_t index, int32_t cell) except -2 nogil:
         """The layer after entering a wall or a marked cell, or -1 if the rules forbid it."""
         cdef Layer layer = self.states.layers[index]
-        cdef int32_t mark
         if self.terrain[cell] & WALL:
             if layer.spent == self.budget:
                 return -1
             layer.spent += 1
         if self.terrain[cell] & MARKED:
-            if self.is_locked(index, cell):
+            if is_locked(self, index, cell):
                 return -1
-            mark = self.marks[cell]
-            layer.flags |= self.gives[mark]
-            layer.stage = self.next_stage[layer.stage, mark]
+            pass_mark(self, &layer, cell)
         return layer_for(&self.states, layer.flags, layer.stage, layer.spent)
-
-    cdef inline bint is_finished(self, int32_t index) noexcept nogil:
-        cdef Layer* layer = &self.states.layers[index]
-        return layer.stage == self.last_stage and (layer.flags & self.wanted) == self.wanted
 
     cdef inline bint is_dominated(self, int32_t index, int64_t place) except -1 nogil:
         """Whether this place was settled before, so at no greater cost, with less of the budget spent."""
@@ -250,7 +223,7 @@ cdef class General(Searcher):
             if terrain & WALL and self.budget == 0:
                 continue
             if self.has_guards:
-                if not (terrain & WALL or terrain & MARKED and self.is_locked(layer, target)):
+                if not (terrain & WALL or terrain & MARKED and is_locked(self, layer, target)):
                     clear |= <uint32_t>1 << move
                 if step[move].guards & ~clear:
                     continue
@@ -266,7 +239,7 @@ cdef class General(Searcher):
                 price *= self.costs[cell if self.backward else target]
             if self.headings > 1:
                 price += self.turns[heading, move]
-            if self.has_deadlines and so_far + price >= self.deadlines[target]:
+            if is_late(self, target, so_far + price):
                 continue
             next_layer = self.layer_after(layer, target) if terrain & (WALL | MARKED) else layer
             if next_layer >= 0:
@@ -291,7 +264,7 @@ cdef class General(Searcher):
             target = self.portal_ends[portal]
             cost = self.states.labels[state].cost + self.portal_costs[portal]
             next_layer = self.layer_after(layer, target)
-            if next_layer >= 0 and not (self.has_deadlines and cost >= self.deadlines[target]):
+            if next_layer >= 0 and not is_late(self, target, cost):
                 self.relax(
                     next_layer, <int64_t>target * self.headings + heading,
                     self.point_of(target), cost, self.portal_costs[portal], state, BY_PORTAL,
@@ -300,16 +273,14 @@ cdef class General(Searcher):
         return spend(self, portal - end)
 
     cdef int add_start(self, int32_t cell, int heading) except -1 nogil:
-        cdef int32_t mark, layer
-        if self.has_deadlines and self.deadlines[cell] <= 0:
+        cdef Layer layer = Layer(0, 0, 0, 0, 0)
+        if is_late(self, cell, 0):
             return 0
         if self.terrain[cell] & MARKED:
-            mark = self.marks[cell]
-            layer = layer_for(&self.states, self.gives[mark], self.next_stage[0, mark], 0)
-        else:
-            layer = layer_for(&self.states, 0, 0, 0)
+            pass_mark(self, &layer, cell)
+        cdef int32_t index = layer_for(&self.states, layer.flags, layer.stage, 0)
         return self.relax(
-            layer, <int64_t>cell * self.headings + heading, self.point_of(cell), 0, 0, 0, AT_START
+            index, <int64_t>cell * self.headings + heading, self.point_of(cell), 0, 0, 0, AT_START
         )
 
     cdef int64_t run(self, bint anywhere) except -2 nogil:
@@ -323,7 +294,7 @@ cdef class General(Searcher):
                 continue
             self.states.labels[state].move |= SETTLED
             layer, place, cell = layer_of(&self.states, state), place_of(&self.states, state), self.cell_of(state)
-            if (anywhere or self.goal_bits[cell >> 3] >> (cell & 7) & 1) and self.is_finished(layer):
+            if (anywhere or self.goal_bits[cell >> 3] >> (cell & 7) & 1) and is_finished(self, layer):
                 return state
             if self.budget and self.is_dominated(layer, place):
                 continue
@@ -403,7 +374,7 @@ cdef class General(Searcher):
         cdef Label* label
         with nogil:
             for page in range(<int64_t>self.states.page_count):
-                if not self.is_finished(self.states.pages[page].layer):
+                if not is_finished(self, self.states.pages[page].layer):
                     continue
                 for state in range(page * PAGE, (page + 1) * PAGE):
                     label, cell = &self.states.labels[state], self.cell_of(state)

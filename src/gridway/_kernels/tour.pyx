@@ -1,10 +1,15 @@
 """A* over the points of interest of a maze, for rules with too many flags to search cell by cell.
 
 A node is a point with a heading, and a leg joins two nodes. A state is a node with the flags, stage
-and spent budget of core.automaton. What remains of a route must reach some point that still has a
-wanted flag, span all such points, and go from one of them to the end. So the gap to the nearest,
-their minimum spanning tree and their least gap to the end add up to a lower bound.
+and spent budget of core.automaton. What remains of a route goes to some missing flag and then
+fetches the rest, which costs at least the greater of two bounds:
+
+- the minimum spanning tree of the missing flags, plus their least gap to the end;
+- in a tree whose gaps never overstate the true ones, each branch's length times the crossings of it
+  that the doors force. In a maze without loops this is close to exact.
 """
+
+import numpy as np
 
 cimport cython
 from libc.math cimport INFINITY
@@ -19,6 +24,7 @@ from gridway._kernels.support cimport grown, lowest_bit
 cdef enum:
     START = 0  # Nodes, and their points.
     END = 1
+    CACHE_BITS = 14
 
 cdef struct State:
     uint64_t flags
@@ -36,6 +42,11 @@ cdef class Tour(Searcher):
     cdef const uint64_t[::1] needs, gives
     cdef const int32_t[:, ::1] next_stage
     cdef const double[:, ::1] to_flag, between_flags
+    cdef const uint64_t[::1] after, beyond
+    cdef const double[::1] branch_lengths
+    cdef const int32_t[::1] end_side
+    cdef uint64_t[::1] cached  # The missing flags that each row of `outlooks` is for.
+    cdef double[:, ::1] outlooks
     cdef const double[::1] to_end, flag_to_end
     cdef uint64_t wanted
     cdef int32_t budget
@@ -50,6 +61,10 @@ cdef class Tour(Searcher):
         self.leg_ends, self.leg_spends, self.leg_costs = plan.leg_ends, plan.leg_spends, plan.leg_costs
         self.needs, self.gives, self.next_stage = plan.needs, plan.gives, plan.next_stage
         self.to_flag, self.between_flags, self.to_end, self.flag_to_end = plan.gaps
+        self.beyond, self.branch_lengths, self.end_side = plan.tree
+        self.after = plan.after
+        self.cached = np.zeros(1 << CACHE_BITS, np.uint64)
+        self.outlooks = np.empty((1 << CACHE_BITS, self.to_flag.shape[1]))
         self.wanted, self.budget, self.most_states = plan.wanted, plan.budget, most_states
         self.queue.per_key = 1 / plan.bucket_width
 
@@ -80,12 +95,59 @@ cdef class Tour(Searcher):
             total += gaps[nearest]
         return total
 
-    cdef inline double nearest_gap(self, int32_t point, uint64_t missing) noexcept nogil:
-        cdef double gap = INFINITY
-        while missing:
-            gap = min(gap, self.to_flag[point, lowest_bit(missing)])
-            missing &= missing - 1
-        return gap
+    cdef inline uint64_t waiting_on(self, uint64_t flags) noexcept nogil:
+        """The flags that cannot be had before some of these."""
+        cdef uint64_t later = 0
+        while flags:
+            later |= self.after[lowest_bit(flags)]
+            flags &= flags - 1
+        return later
+
+    cdef inline int crossings(self, uint64_t missing, int branch, bint inside) noexcept nogil:
+        """The fewest crossings of a branch, by fetching all that can be had on one side before each."""
+        cdef int count = 0
+        cdef uint64_t across
+        while count <= 2 * 64:
+            across = missing & (~self.beyond[branch] if inside else self.beyond[branch])
+            if across == 0:
+                break
+            missing = across | missing & self.waiting_on(across)
+            inside = not inside
+            count += 1
+        return count + (self.end_side[branch] == 1 - inside)
+
+    cdef const double* outlook(self, uint64_t missing) noexcept nogil:
+        """For each missing flag, the least that fetching it first and then the rest can cost from its point."""
+        cdef uint64_t slot = missing * 0x9E3779B97F4A7C15ULL >> (64 - CACHE_BITS)
+        cdef uint64_t ready, rest
+        cdef double* bounds = &self.outlooks[slot, 0]
+        cdef double spanning, outside = 0, extra
+        cdef int branch, flag, from_outside
+        if self.cached[slot] == missing:
+            return bounds
+        self.cached[slot], ready = missing, missing & ~self.waiting_on(missing)
+        for flag in range(self.outlooks.shape[1]):
+            bounds[flag] = 0 if ready >> flag & 1 else INFINITY
+        for branch in range(self.beyond.shape[0]):
+            from_outside = self.crossings(missing, branch, False)
+            outside += self.branch_lengths[branch] * from_outside
+            rest = ready & self.beyond[branch]
+            if rest:
+                extra = self.branch_lengths[branch] * (self.crossings(missing, branch, True) - from_outside)
+                while rest:
+                    bounds[lowest_bit(rest)] += extra
+                    rest &= rest - 1
+        spanning = self.spanning_bound(missing)
+        for flag in range(self.outlooks.shape[1]):
+            bounds[flag] = max(bounds[flag] + outside, spanning)
+        return bounds
+
+    cdef inline double bound(self, int32_t point, const double* outlook) noexcept nogil:
+        cdef double least = INFINITY
+        cdef int flag
+        for flag in range(self.to_flag.shape[1]):
+            least = min(least, self.to_flag[point, flag] + outlook[flag])
+        return least
 
     cdef inline uint32_t* slot_for(self, State* state) noexcept nogil:
         cdef uint64_t rest = (<uint64_t>state.stage << 42) + (<uint64_t>state.spent << 21) + state.node
@@ -135,7 +197,8 @@ cdef class Tour(Searcher):
     cdef int expand(self, uint32_t index) except -1 nogil:
         cdef State here = self.states[index], there
         cdef uint64_t missing = self.wanted & ~here.flags
-        cdef double spanning = self.spanning_bound(missing) if missing else 0, bound
+        cdef const double* outlook = self.outlook(missing) if missing else NULL
+        cdef double bound
         cdef int32_t leg, point
         there.parent, there.settled = index, False
         for leg in range(self.first_leg[here.node], self.first_leg[here.node + 1]):
@@ -150,7 +213,7 @@ cdef class Tour(Searcher):
                     continue
             elif there.flags == here.flags and there.stage == here.stage and not self.needs[point]:
                 continue  # Legs pass over everything but doors, so there is no need to call here.
-            bound = spanning + self.nearest_gap(point, missing) if missing else self.to_end[point]
+            bound = self.bound(point, outlook) if missing else self.to_end[point]
             if bound < INFINITY:
                 self.offer(there, bound)
         return spend(self, 256 + 8 * (self.first_leg[here.node + 1] - self.first_leg[here.node]))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gridway._kernels.general import MARKED
+from gridway._kernels.ruled import MARKED
 from gridway.core.board import Board
 from gridway.core.errors import LimitError
 from gridway.core.limits import MAX_STATES

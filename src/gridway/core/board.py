@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gridway._kernels.general import PORTAL
+from gridway._kernels.ruled import PORTAL
 from gridway.core.bounds import bound_weights
 from gridway.core.moves import corner_guards, offsets_by_row, straightest_first
 from gridway.core.numbers import Floats

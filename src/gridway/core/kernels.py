@@ -13,14 +13,18 @@ from gridway._kernels.flood import Flood
 from gridway._kernels.general import General
 from gridway._kernels.hops import Hops
 from gridway._kernels.jumps import Jumps
+from gridway._kernels.layers import MOST_BUDGET, Layers
+from gridway._kernels.layers import RING as LAYERS_RING
 from gridway._kernels.meet import Meet
+from gridway._kernels.ruled import BORDER
 from gridway._kernels.searcher import Searcher
 from gridway._kernels.tiles import Tiles
-from gridway.core.automaton import NO_RULES
+from gridway.core.automaton import NO_RULES, Automaton
 from gridway.core.bitmaps import floor_bytes, floor_tiles, stop_planes, texture_of
-from gridway.core.board import MODEST_PRICE, TIE_SLACK, build_board
+from gridway.core.board import MODEST_PRICE, TIE_SLACK, Board, build_board
 from gridway.core.moves import Moves
-from gridway.core.padding import Layout, lay_out, padded_floor, padded_prices
+from gridway.core.numbers import is_whole
+from gridway.core.padding import Layout, lay_out, padded, padded_floor, padded_prices
 from gridway.core.terrain import Terrain
 
 # One start to one goal; outward from many cells; backward to many cells.
@@ -66,8 +70,7 @@ def pick_kernel(terrain: Terrain, job: Job) -> Kernel:
             return Kernel(_bit_searcher(terrain, is_octile), unit)
 
         layout = lay_out(terrain.shape, moves, -1 if job == "gather" else 1)
-        is_few = len(set(moves.offsets)) == len(moves) <= MOST_PADDED_MOVES
-        if is_few and layout.cells <= min(4 * math.prod(terrain.shape) + 4096, MOST_PADDED_CELLS):
+        if _pads_well(terrain, layout):
             if is_even:
                 kind = Hops if job == "pair" and layout.cells < MOST_HOP_CELLS else Flood
                 return Kernel(partial(kind, layout, padded_floor(layout, terrain.blocked)), unit)
@@ -77,6 +80,29 @@ def pick_kernel(terrain: Terrain, job: Job) -> Kernel:
                 return Kernel(bands)
 
     return Kernel(partial(General, build_board(terrain, backward=job == "gather"), NO_RULES))
+
+
+def whole_price_searcher(terrain: Terrain, board: Board, automaton: Automaton) -> Layers | None:
+    """The fast path for a search under rules, if every price is small and whole."""
+    layout, lengths = lay_out(terrain.shape, terrain.moves), board.steps["length"][0]
+    if not (terrain.is_regular and terrain.move_costs is None and _pads_well(terrain, layout)):
+        return None
+    costs = np.where(board.costs < math.inf, board.costs, 1) if len(board.costs) else np.ones(1)
+    dearest = lengths.max() * costs.max() + automaton.turns.max(initial=0)
+    is_small = lengths.min() * costs.min() > 0 and costs.max() <= 255 and dearest < LAYERS_RING
+    if not (is_small and automaton.budget <= MOST_BUDGET and all(map(is_whole, (lengths, costs, automaton.turns)))):
+        return None
+    automaton = automaton._replace(
+        terrain=padded(layout, board.terrain if automaton.terrain is None else automaton.terrain, BORDER),
+        marks=padded(layout, automaton.marks, 0),
+        deadlines=padded(layout, automaton.deadlines, 0),
+    )
+    return Layers(layout, automaton, padded(layout, costs.astype(np.uint8), 1), lengths.astype(np.int32), int(dearest))
+
+
+def _pads_well(terrain: Terrain, layout: Layout) -> bool:
+    is_few = len(set(layout.offsets)) == len(layout.offsets) <= MOST_PADDED_MOVES
+    return is_few and layout.cells <= min(4 * terrain.walls.size + 4096, MOST_PADDED_CELLS)
 
 
 def _suits_dial(terrain: Terrain, layout: Layout) -> bool:

@@ -1,13 +1,13 @@
 """The padded layouts that the fast kernels search: a border of walls replaces bounds checks."""
 
 import math
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gridway.core.moves import Moves, straightest_first
-from gridway.core.numbers import Mask
+from gridway.core.numbers import AnyArray, Mask
 from gridway.core.terrain import Terrain
 
 Item = TypeVar("Item")
@@ -42,6 +42,15 @@ def lay_out(shape: tuple[int, ...], moves: Moves, sign: int = 1) -> Layout:
     offsets = [in_3d(tuple(sign * step for step in moves.offsets[move]), 0) for move in straightest_first(moves)]
     border = tuple(max(map(abs, axis)) for axis in zip(*offsets, strict=True))
     return Layout(len(shape), in_3d(shape, 1), border, offsets)
+
+
+def padded(layout: Layout, values: AnyArray, border: int) -> AnyArray:
+    """Flat values, one a cell or one for all, inside a border. No values stay none."""
+    if len(values) == 0:
+        return values
+    grid = np.full(layout.padded_shape, border, values.dtype)
+    grid[layout.inner] = values.reshape(layout.size) if len(values) > 1 else values
+    return cast(AnyArray, grid.ravel())
 
 
 def padded_floor(layout: Layout, blocked: Mask) -> NDArray[np.uint8]:

@@ -60,7 +60,7 @@ def _costs(characters: Characters, costs: dict[str, float], present: list[str]) 
     values = number_array([costs.get(character, 1) for character in present], "costs")
     table = np.ones(ord(present[-1]) + 1, values.dtype)
     table[[ord(character) for character in present]] = values
-    return table[characters.codes]
+    return table.take(characters.codes)
 
 
 def _arrow_lengths(characters: Characters, arrows: str, moves: Moves) -> Floats:

@@ -67,12 +67,12 @@ class _Scout:
 
     def reach(self, sources: Indices) -> Mask:
         if not (self.locked or self.budget):
-            return np.isfinite(self.engine.field(sources, math.inf, backward=False, linked=False)[0])
+            return self.engine.field(sources, math.inf, backward=False, linked=False)[0] < math.inf
         distance = np.full(self.engine.terrain.walls.size, math.inf)
         searcher = self._searcher(np.concatenate([NOWHERE, *self.locked.values()]))
         searcher.explore(sources, math.inf)
         searcher.read_field(distance, NOWHERE, NOWHERE)
-        return np.isfinite(distance)
+        return np.less(distance, math.inf)
 
     def what_blocks(self, cells: Indices) -> str:
         door = self._first_door(cells)

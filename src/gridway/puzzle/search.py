@@ -4,21 +4,24 @@ import math
 from contextlib import suppress
 
 from gridway._kernels.general import General
+from gridway._kernels.ruled import Ruled
 from gridway.core.engine import Engine
 from gridway.core.errors import LimitError
 from gridway.core.journey import journey_route
+from gridway.core.kernels import whole_price_searcher
 from gridway.core.numbers import Ints
 from gridway.core.path import Path, route_to_path
 from gridway.puzzle.reasons import obstacle
 from gridway.puzzle.rules import NOWHERE, Rules
 from gridway.puzzle.story import events_along
-from gridway.puzzle.tables import Tables, compile_rules
+from gridway.puzzle.tables import compile_rules
 from gridway.puzzle.tour import best_tour, points_of_interest
 
 # The kernel numbers its states with 32 bits.
 MOST_STATES = 2**32 - 64
 # With more flags than this, proving that there is no route is worth doing before the search.
 FEW_FLAGS = 10
+LARGE_GRID = 2**19
 
 
 def best_path(engine: Engine, rules: Rules, max_states: int) -> Path | None:
@@ -46,20 +49,28 @@ def best_path(engine: Engine, rules: Rules, max_states: int) -> Path | None:
 
 
 def _search(engine: Engine, rules: Rules, max_states: int) -> tuple[float, Ints | None]:
-    tables = compile_rules(engine.terrain, rules)
-    points = points_of_interest(engine.terrain, rules, tables.automaton)
-    if points is None or (rules.exits is None and not rules.stops and len(rules.collect) == 0):
-        return _cell_by_cell(tables, rules, max_states)
-    # Often few layers are reached. So try cell by cell, for a part of what finding the legs would take.
-    legs_work = len(points) * engine.terrain.walls.size * max(1, len(tables.automaton.turns)) ** 2
+    """Try the searches in turn, each for about as long as the next would take to get going."""
+    terrain, tables = engine.terrain, compile_rules(engine.terrain, rules)
+    cells = terrain.walls.size
+    fast = whole_price_searcher(terrain, *tables)
+    if fast is not None and cells >= LARGE_GRID:
+        # Where the way is fairly clear, A* needs only a sliver of the grid.
+        with suppress(OverflowError):
+            return _cell_by_cell(General(*tables), rules, min(max_states, cells // 16))
+
+    points = points_of_interest(terrain, rules, tables.automaton)
+    if points is None:
+        return _cell_by_cell(fast or General(*tables), rules, max_states)
+    legs_work = len(points) * cells * max(1, len(tables.automaton.turns)) ** 2 * (tables.automaton.budget + 1)
     with suppress(OverflowError):
-        return _cell_by_cell(tables, rules, min(max_states, legs_work // 2 + 4096))
+        trial = min(max_states, (4 * legs_work if fast else legs_work // 2) + 4096)
+        return _cell_by_cell(fast or General(*tables), rules, trial)
+    del fast
     return best_tour(tables, rules, points, max_states)
 
 
-def _cell_by_cell(tables: Tables, rules: Rules, max_states: int) -> tuple[float, Ints | None]:
+def _cell_by_cell(searcher: Ruled, rules: Rules, max_states: int) -> tuple[float, Ints | None]:
     assert rules.starts is not None
-    searcher = General(*tables)
     searcher.max_states = max_states
     return searcher.best_route(rules.starts, NOWHERE if rules.exits is None else rules.exits, math.inf)
 

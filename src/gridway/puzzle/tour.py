@@ -11,15 +11,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gridway._kernels.general import DEAD_END, General
+from gridway._kernels.general import General
+from gridway._kernels.ruled import DEAD_END
 from gridway._kernels.tour import Tour
 from gridway.core.automaton import Automaton
 from gridway.core.numbers import Floats, Indices, Ints
 from gridway.core.terrain import Terrain, typical
+from gridway.puzzle.gaps import END, START, Gaps, Tree, flags_after, measure_gaps
 from gridway.puzzle.rules import NOWHERE, Rules
 from gridway.puzzle.tables import Tables
 
-START, END = 0, 1
 MOST_POINTS = 400
 # A state of the tour takes as much memory as this many states of the grid.
 STATE_WEIGHT = 5
@@ -30,15 +31,6 @@ class Leg(NamedTuple):
     end: int
     spends: int
     cost: float
-
-
-class Gaps(NamedTuple):
-    """Least costs with every door open. A wanted flag stands for the one point that gives it."""
-
-    to_flag: Floats
-    between_flags: Floats
-    to_end: Floats
-    flag_to_end: Floats
 
 
 class Plan(NamedTuple):
@@ -53,12 +45,16 @@ class Plan(NamedTuple):
     wanted: int
     budget: int
     gaps: Gaps
+    tree: Tree
+    after: NDArray[np.uint64]
     bucket_width: float
 
 
 def points_of_interest(terrain: Terrain, rules: Rules, automaton: Automaton) -> Indices | None:
     """The cells that rules care about, or None if legs between them would not be exact or are too many."""
     doors = rules.door_cells
+    if rules.exits is None and not rules.stops and len(rules.collect) == 0:
+        return None
     if rules.deadlines is not None or (len(doors) and terrain.moves.name == "octile"):
         return None
     if any(ends is not None and np.isin(ends, doors).any() for ends in (rules.starts, rules.exits)):
@@ -132,34 +128,22 @@ def _plan(found: Legs, automaton: Automaton) -> Plan:
 
     marks, nothing = automaton.marks[found.points], np.zeros(2, np.uint64)
     gives = np.concatenate([nothing, automaton.gives[marks]])
+    needs = np.concatenate([nothing, automaton.needs[marks]])
     stages = np.arange(len(automaton.next_stage), dtype=np.int32)
+    gaps, tree = measure_gaps(point_of[origins], point_of[ends], costs, gives, automaton.wanted)
     return Plan(
         point_of=point_of,
         first_leg=np.searchsorted(origins, np.arange(len(point_of) + 1)).astype(np.int32),
         leg_ends=ends,
         leg_spends=spends,
         leg_costs=costs,
-        needs=np.concatenate([nothing, automaton.needs[marks]]),
+        needs=needs,
         gives=gives,
         next_stage=np.ascontiguousarray(np.column_stack([stages, stages, automaton.next_stage[:, marks]])),
         wanted=automaton.wanted,
         budget=automaton.budget,
-        gaps=_gaps(point_of[origins], point_of[ends], costs, gives, automaton.wanted),
+        gaps=gaps,
+        tree=tree,
+        after=flags_after(point_of[origins], point_of[ends], needs, gives, automaton.wanted),
         bucket_width=max(typical(costs) / 512, 1e-300),
-    )
-
-
-def _gaps(origins: Indices, ends: Indices, costs: Floats, gives: NDArray[np.uint64], wanted: int) -> Gaps:
-    gaps = np.full((len(gives), len(gives)), math.inf)
-    np.fill_diagonal(gaps, 0)
-    np.minimum.at(gaps, (origins, ends), costs)
-    for middle in range(len(gaps)):
-        np.minimum(gaps, gaps[:, middle, None] + gaps[middle], out=gaps)
-    givers = [int((gives & np.uint64(1 << bit)).argmax()) for bit in range(wanted.bit_length())]
-    between = gaps[np.ix_(givers, givers)]
-    return Gaps(
-        np.ascontiguousarray(gaps[:, givers]),
-        np.ascontiguousarray(np.minimum(between, between.T)),
-        gaps[:, END].copy(),
-        gaps[givers, END],
     )
