@@ -119,20 +119,8 @@ ROUTE_QUERIES = {
 }
 
 
-ZIGZAGS = pytest.mark.xfail(reason="A* takes a tied route with a needless turn", raises=AssertionError, strict=True)
-
-
-def on_every_ground(names, zigzagging):
-    cases = [(moves, ground) for moves in names for ground in GROUNDS]
-    marked = [pytest.param(*case, marks=[ZIGZAGS] if case in zigzagging else []) for case in cases]
-    return pytest.mark.parametrize(("moves", "ground"), marked)
-
-
-KING_ZIGZAGS = [("king", ground) for ground in ("one dear corner", "wrap", "portal")]
-EXTRA_TURNS = [(moves, ground) for moves in ("orthogonal", "octile") for ground in ("wrap", "portal")]
-
-
-@on_every_ground(NAMES, KING_ZIGZAGS)
+@pytest.mark.parametrize("ground", GROUNDS)
+@pytest.mark.parametrize("moves", NAMES)
 def test_routes_on_open_ground_run_straight(moves, ground):
     grid, start = gw.Grid(moves=moves, **GROUNDS[ground]), (10, 10)
     steps = 2 if moves == "knight" else 4
@@ -143,7 +131,8 @@ def test_routes_on_open_ground_run_straight(moves, ground):
             assert query(grid, start, goal).corners.tolist() == [list(start), list(goal)], name
 
 
-@on_every_ground(["orthogonal", "king", "octile", "hex"], KING_ZIGZAGS + EXTRA_TURNS)
+@pytest.mark.parametrize("ground", GROUNDS)
+@pytest.mark.parametrize("moves", ["orthogonal", "king", "octile", "hex"])
 def test_routes_on_open_ground_turn_at_most_once(moves, ground):
     grid = gw.Grid(moves=moves, **GROUNDS[ground])
     for goal in [(5, 8), (6, 13), (9, 15), (12, 14), (15, 11), (14, 7), (11, 5), (8, 5)]:
@@ -151,14 +140,13 @@ def test_routes_on_open_ground_turn_at_most_once(moves, ground):
             assert len(query(grid, (10, 10), goal).corners) <= 3, (name, goal)
 
 
-@pytest.mark.parametrize("moves", ["orthogonal", pytest.param("king", marks=ZIGZAGS), "octile", "hex"])
+@pytest.mark.parametrize("moves", ["orthogonal", "king", "octile", "hex"])
 def test_a_route_with_a_choice_of_stops_runs_straight(moves):
     grid = gw.Grid(walls=np.zeros((9, 9)), moves=moves)
     assert columns(path := grid.path((4, 0), (4, 4), via=[[(4, 0), (8, 8)]])) == [0, 1, 2, 3, 4]
     assert len(path.corners) == 2
 
 
-@ZIGZAGS
 def test_a_route_over_free_ground_runs_straight():
     grid = gw.Grid(costs=np.zeros((9, 9)))
     assert [grid.path((4, 4), goal).steps for goal in [(0, 4), (4, 8), (8, 4), (4, 0)]] == [4] * 4

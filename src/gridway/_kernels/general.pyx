@@ -14,6 +14,7 @@ import numpy as np
 cimport cython
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t
+from libc.stdlib cimport free
 
 from gridway._kernels.padded cimport Point, split, write_point
 from gridway._kernels.queue cimport Queue, free_queue, is_empty, pop, push, restart
@@ -22,6 +23,7 @@ from gridway._kernels.searcher cimport spend
 from gridway._kernels.states cimport (
     PAGE, Label, Layer, clear_states, layer_for, layer_of, place_of, state_at, state_if_seen
 )
+from gridway._kernels.support cimport Stack, stack_up
 
 cdef enum:
     BY_PORTAL = 0x7FFE  # Values of Label.move beside a move's rank.
@@ -59,6 +61,8 @@ cdef class General(Ruled):
     cdef public int first_heading
 
     cdef Queue queue
+    cdef Stack free_steps  # States reached at no charge. They go first in, first out, or a route would wander.
+    cdef size_t free_steps_taken
     cdef uint8_t[::1] goal_bits
     cdef double box[3][2]
     cdef double bound_cap, limit
@@ -90,6 +94,7 @@ cdef class General(Ruled):
 
     def __dealloc__(self):
         free_queue(&self.queue)
+        free(self.free_steps.cells)
 
     cdef inline Point point_of(self, int32_t cell) noexcept nogil:
         return split(cell, self.size.y * self.size.x, self.size.x, self.ndim)
@@ -182,6 +187,8 @@ cdef class General(Ruled):
         if cost > self.limit or key > self.limit * (1 + 1e-12):
             return 0
         label.cost, label.parent, label.move = cost, <uint32_t>parent, move
+        if price == 0 and key <= self.queue.last:
+            return stack_up(&self.free_steps, <int32_t>state)
         return push(&self.queue, key if key > self.queue.last + slack else self.queue.last, <uint32_t>state)
 
     cdef inline int32_t wrap_around(self, Point* at) noexcept nogil:
@@ -201,32 +208,41 @@ cdef class General(Ruled):
             and <uint32_t>at.z < <uint32_t>self.size.z
         )
 
+    cdef inline int32_t target_of(self, int32_t cell, Point here, const Step* step, Point* there) noexcept nogil:
+        """Where a move leads, or -1 off the grid."""
+        there.z, there.y, there.x = here.z + step.offset.z, here.y + step.offset.y, here.x + step.offset.x
+        if self.is_inside(there[0]):
+            return cell + step.delta
+        return self.wrap_around(there) if self.wraps_at_all else -1
+
+    cdef inline uint32_t clear_moves(self, int32_t layer, int32_t cell, Point here) noexcept nogil:
+        """A bit for each move that leads to neither a wall nor a locked door."""
+        cdef uint32_t clear = 0
+        cdef int32_t target
+        cdef Point there
+        cdef int move
+        for move in range(self.moves):
+            target = self.target_of(cell, here, &self.steps[0, move], &there)
+            if target >= 0 and not self.terrain[target] & WALL:
+                clear |= <uint32_t>(not (self.terrain[target] & MARKED and is_locked(self, layer, target))) << move
+        return clear
+
     cdef inline int take_moves(self, int64_t state, int32_t layer, int32_t cell, int heading) except -1 nogil:
         cdef Point here = self.point_of(cell), there
         cdef const Step* step = &self.steps[here.y & 1, 0]
         cdef double so_far = self.states.labels[state].cost, price
-        cdef uint32_t clear = 0
+        cdef uint32_t clear = self.clear_moves(layer, cell, here) if self.has_guards else 0
         cdef int32_t target, next_layer
         cdef uint8_t terrain
         cdef int move
-        for move in range(self.moves):
-            there.z = here.z + step[move].offset.z
-            there.y = here.y + step[move].offset.y
-            there.x = here.x + step[move].offset.x
-            if self.is_inside(there):
-                target = cell + step[move].delta
-            else:
-                target = self.wrap_around(&there) if self.wraps_at_all else -1
-                if target < 0:
-                    continue
+        # The straightest move is queued last, so that it is tried first.
+        for move in reversed(range(self.moves)):
+            target = self.target_of(cell, here, &step[move], &there)
+            if target < 0 or step[move].guards & ~clear:
+                continue
             terrain = self.terrain[target]
             if terrain & WALL and self.budget == 0:
                 continue
-            if self.has_guards:
-                if not (terrain & WALL or terrain & MARKED and is_locked(self, layer, target)):
-                    clear |= <uint32_t>1 << move
-                if step[move].guards & ~clear:
-                    continue
 
             price = step[move].length
             if self.has_move_costs:
@@ -283,13 +299,32 @@ cdef class General(Ruled):
             index, <int64_t>cell * self.headings + heading, self.point_of(cell), 0, 0, 0, AT_START
         )
 
+    cdef inline uint32_t next_state(self) noexcept nogil:
+        if self.free_steps.count == 0:
+            return pop(&self.queue)
+        cdef uint32_t state = <uint32_t>self.free_steps.cells[self.free_steps_taken]
+        self.free_steps_taken += 1
+        if self.free_steps_taken == self.free_steps.count:
+            self.free_steps.count = self.free_steps_taken = 0
+        return state
+
+    cdef inline void reverse_free_steps(self, size_t first) noexcept nogil:
+        """Put the straightest of the newest ones first."""
+        cdef int32_t* states = self.free_steps.cells
+        cdef size_t end = self.free_steps.count
+        while first + 1 < end:
+            end -= 1
+            states[first], states[end] = states[end], states[first]
+            first += 1
+
     cdef int64_t run(self, bint anywhere) except -2 nogil:
         """Settle states up to the first finished one at a goal, or anywhere. Return it, or -1."""
         cdef int64_t state, place
+        cdef size_t first_new
         cdef int32_t layer, cell
         cdef int heading
-        while not is_empty(&self.queue):
-            state = pop(&self.queue)
+        while self.free_steps.count or not is_empty(&self.queue):
+            state = self.next_state()
             if self.states.labels[state].move & SETTLED:
                 continue
             self.states.labels[state].move |= SETTLED
@@ -301,7 +336,9 @@ cdef class General(Ruled):
             if self.terrain[cell] & DEAD_END and not self.is_start(state):
                 continue
             heading = <int>(place - <int64_t>cell * self.headings)
+            first_new = self.free_steps.count
             self.take_moves(state, layer, cell, heading)
+            self.reverse_free_steps(first_new)
             if self.terrain[cell] & PORTAL:
                 self.take_portals(state, layer, cell, heading)
             spend(self, 2 * self.moves)
@@ -318,6 +355,7 @@ cdef class General(Ruled):
         for at in range(count):
             least = min(least, self.bound(self.point_of(starts[at])))
         restart(&self.queue, least)
+        self.free_steps.count = self.free_steps_taken = 0
         for at in range(count):
             self.add_start(starts[at], self.first_heading)
         return 0

@@ -53,7 +53,7 @@ def mark_cells(board: Board, stops: Sequence[Indices], flags: Sequence[Flag] = (
     members = [np.searchsorted(cells, group) for group in groups]
     names, fresh = np.zeros(len(cells), np.int64), 1
     for group in members:
-        old, renamed = np.unique(names[group], return_inverse=True)
+        old, renamed = np.unique(names[group], return_inverse=True) if len(group) > 1 else (group, 0)
         names[group] = fresh + renamed
         fresh += len(old)
     kinds, marks = np.unique(names, return_inverse=True)

@@ -1,6 +1,5 @@
 """Reading the many ways to name cells, and checking them against a grid."""
 
-import math
 from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import Any, TypeAlias
 
@@ -89,8 +88,10 @@ def cell_at(index: int, shape: tuple[int, ...]) -> tuple[int, ...]:
 
 def indices_of(cells: Ints, shape: tuple[int, ...]) -> Indices:
     """The flat indices of an (n, ndim) array of cells that are known to be inside."""
-    strides = [math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
-    return np.asarray(cells @ np.array(strides), np.int32)
+    indices = cells[:, 0]
+    for axis in range(1, len(shape)):
+        indices = indices * shape[axis] + cells[:, axis]
+    return indices.astype(np.int32)
 
 
 def _as_array(cells: object, ndim: int, role: str) -> NDArray[Any]:

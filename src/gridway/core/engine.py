@@ -8,6 +8,7 @@ import numpy as np
 
 from gridway._kernels.general import General
 from gridway._kernels.spreader import Spreader
+from gridway.core.cells import indices_of
 from gridway.core.errors import LimitError
 from gridway.core.kernels import Kernel, pick_kernel
 from gridway.core.limits import EXACT_BELOW
@@ -88,6 +89,11 @@ class Engine:
         searcher = kernel.take()
         cost, route = searcher.best_route(starts, goals, self.widened(limit) / kernel.unit)
         kernel.idle.append(searcher)
+        if route is not None and isinstance(searcher, General) and len(goals) > 1:
+            # Aiming at a box of goals can put a needless bend in a route; aiming at the one reached cannot.
+            shape = self.terrain.shape
+            start, goal = indices_of(route[[0, -1], : len(shape)], shape).tolist()
+            return self.route(start, goal, math.inf)
         return self.exact(cost * kernel.unit), route
 
     def field(self, sources: Indices, limit: float, backward: bool, linked: bool) -> tuple[Floats, Links | None]:

@@ -67,12 +67,13 @@ class _Scout:
 
     def reach(self, sources: Indices) -> Mask:
         if not (self.locked or self.budget):
-            return self.engine.field(sources, math.inf, backward=False, linked=False)[0] < math.inf
+            distance, _ = self.engine.field(sources, math.inf, backward=False, linked=False)
+            return distance < math.inf
         distance = np.full(self.engine.terrain.walls.size, math.inf)
         searcher = self._searcher(np.concatenate([NOWHERE, *self.locked.values()]))
         searcher.explore(sources, math.inf)
         searcher.read_field(distance, NOWHERE, NOWHERE)
-        return np.less(distance, math.inf)
+        return distance < math.inf
 
     def what_blocks(self, cells: Indices) -> str:
         door = self._first_door(cells)

@@ -1,6 +1,6 @@
 """What happens along a route, found by replaying it against the rules."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -17,19 +17,27 @@ def events_along(terrain: Terrain, rules: Rules, route: Ints) -> list[Event]:
     cells = route[:, : len(terrain.shape)]
     flat = indices_of(cells, terrain.shape)
 
-    def at(steps: Ints, kind: str, name: str | None = None) -> Iterator[Event]:
-        return (Event(step, kind, tuple(cells[step].tolist()), name) for step in steps.tolist())
+    is_marked = np.zeros(terrain.walls.size, bool)
+    is_marked[np.concatenate([rules.door_cells, rules.collect, *rules.keys.values()])] = True
+    marked_steps = np.flatnonzero(is_marked[flat])
+    first_visits: dict[int, int] = {}
+    first_entries: dict[int, int] = {}
+    for step, cell in zip(marked_steps.tolist(), flat[marked_steps].tolist(), strict=True):
+        first_visits.setdefault(cell, step)
+        if step:
+            first_entries.setdefault(cell, step)
 
-    def first_visits(places: Indices, since: int = 0) -> Ints:
-        steps = since + np.flatnonzero(np.isin(flat[since:], places))
-        return np.sort(steps[np.unique(flat[steps], return_index=True)[1]])
+    def at(steps: Iterable[int], kind: str, name: str | None = None) -> list[Event]:
+        return [Event(step, kind, tuple(cells[step].tolist()), name) for step in steps]
 
-    events = list(at(np.flatnonzero(terrain.blocked.ravel()[flat]), "break")) if rules.breaks else []
+    def steps_to(places: Indices, firsts: dict[int, int]) -> list[int]:
+        return sorted({firsts[cell] for cell in places.tolist() if cell in firsts})
+
+    events = at(np.flatnonzero(terrain.blocked.ravel()[flat]).tolist(), "break") if rules.breaks else []
     for name, doors in rules.doors.items():
-        events += at(first_visits(doors, since=1), "door", name)
+        events += at(steps_to(doors, first_entries), "door", name)
     for name, keys in rules.keys.items():
-        events += at(first_visits(keys)[:1], "key", name)
-    if len(rules.collect):
-        events += at(first_visits(rules.collect), "collect")
+        events += at(steps_to(keys, first_visits)[:1], "key", name)
+    events += at(steps_to(rules.collect, first_visits), "collect")
     events += stop_events(route, rules.stops, terrain.shape)
     return sorted(events, key=lambda event: event.step)
