@@ -38,7 +38,7 @@ def solve(tmp_path, monkeypatch):
         (MAZE, "", PICTURE),
         ("\ufeff\r\n  S # E \r\n  . . .\r\n\r\n", "", PICTURE),
         ("SE", "", "1 step\nSE\n"),
-        ("L.S.E", "", "6 steps\nL↔S→E\n"),
+        ("L.S.E", "", "6 steps\nL↔S→E\nstep 2  (0, 0)  lever\n"),
         (MAZE, "--moves king", "2 steps\nS#E\n.↗.\n"),
         ("S....\n.....\n....E", "--moves knight", "2 steps\n S . . . .\n . . 1 . .\n . . . . E\n"),
         ("010\n000", "--legend wall=1 --start 0,0 --goal (0,2)", "4 steps\nS1E\n→→↑\n"),

@@ -1,27 +1,79 @@
-"""Reading the values of flags that several commands share."""
+"""Reading the values of flags: cells, numbers, moves and directions."""
 
 import re
-from typing import Any
+from contextlib import suppress
 
 from gridway.core.errors import ArgumentError
-from gridway.puzzle.legend import ROLES, Legend
+from gridway.core.limits import EXACT_BELOW
+from gridway.core.moves import COMPASS, NAMES, Moves
+from gridway.core.numbers import amount, count, shown
+
+Cell = tuple[int, ...]
+
+POINTS = ("north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest")
+DIRECTIONS = {
+    **dict(zip(POINTS, COMPASS, strict=True)),
+    **dict(zip(("n", "ne", "e", "se", "s", "sw", "w", "nw"), COMPASS, strict=True)),
+    **dict(zip(("up", "right", "down", "left"), COMPASS[::2], strict=True)),
+}
 
 
-def read_cell(text: str, flag: str) -> tuple[int, ...]:
+def refusal(flag: str, form: str, text: str) -> ArgumentError:
+    return ArgumentError(f"{flag} takes {form}, not {shown(text)}")
+
+
+def read_cell(text: str, flag: str) -> Cell:
     """A cell written as ROW,COL, with or without brackets and spaces."""
-    if not re.fullmatch(r"[(\[]?\s*-?\d{1,12}(\s*[,\s]\s*-?\d{1,12}){1,2}\s*[)\]]?", text.strip()):
-        raise ArgumentError(f"{flag} takes ROW,COL counted from 0, like 2,5, not {text!r}")
-    return tuple(map(int, re.findall(r"-?\d+", text)))
+    if cell := _integers(text):
+        return cell
+    raise refusal(flag, "ROW,COL counted from 0, like 2,5", text)
 
 
-def read_legend(entries: list[str]) -> Legend:
-    """A legend from ROLE=CHARACTERS entries. A role that comes again gains characters."""
-    roles: dict[str, Any] = dict.fromkeys(ROLES, "")
-    for entry in entries:
-        role, _, characters = entry.partition("=")
-        if role.lower() not in roles or not characters:
-            raise ArgumentError(
-                f"--legend takes ROLE=CHARACTERS, like wall=1, not {entry!r}; the roles are {', '.join(roles)}"
-            )
-        roles[role.lower()] += characters
-    return Legend(**roles)
+def read_cells(texts: list[str], flag: str) -> list[Cell]:
+    """The cells of a repeated flag. One value may hold several, with / between them."""
+    return [read_cell(cell, flag) for text in texts for cell in text.split("/")]
+
+
+def read_amount(text: str, flag: str, *, endless: bool = False) -> float:
+    """A number from 0 up. A whole one stays an int, so that the library holds totals to being exact."""
+    number = _number(text, flag)
+    checked = amount(number, flag, endless=endless)
+    return number if checked < EXACT_BELOW else checked
+
+
+def read_count(text: str, flag: str, least: int = 0) -> int:
+    """A whole number, which may be written as 5e7 or 50,000,000."""
+    number = _number(text.replace(",", "") if re.fullmatch(r"\d{1,3}(,\d{3})+", text) else text, flag)
+    return count(int(number) if number % 1 == 0 else number, flag, least)
+
+
+def read_moves(text: str) -> str | Moves:
+    """A set's name, or the spans of a leaper."""
+    if (name := text.strip().lower()) in NAMES:
+        return name
+    if any(spans := _integers(text)):
+        return Moves.leaper(*spans)
+    raise refusal("--moves", f"{', '.join(NAMES)} or a leaper such as 3,1", text)
+
+
+def read_facing(text: str, *, is_hex: bool) -> Cell:
+    """A compass word or an offset."""
+    if point := DIRECTIONS.get(re.sub(r"[-_\s]", "", text.lower())):
+        # Among hexagons, the cell due north or south is two rows away.
+        return (2 * point[0], 0) if is_hex and point[1] == 0 else point
+    if any(offset := _integers(text)):
+        return offset
+    raise refusal("--facing", "a compass word such as north or se, or an offset such as 0,1", text)
+
+
+def _integers(text: str) -> Cell:
+    """Two or three whole numbers, or none if the text is anything else."""
+    is_list = re.fullmatch(r"[(\[]?\s*-?\d{1,12}((\s*,\s*|\s+)-?\d{1,12}){1,2}\s*[)\]]?", text.strip())
+    return tuple(map(int, re.findall(r"-?\d+", text))) if is_list else ()
+
+
+def _number(text: str, flag: str) -> float:
+    for kind in (int, float):
+        with suppress(ValueError):
+            return kind(text)
+    raise refusal(flag, "a number", text)

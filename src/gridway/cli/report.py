@@ -5,6 +5,8 @@ import os
 import shutil
 import sys
 
+from gridway.cli.messages import printable
+from gridway.cli.story import story_lines
 from gridway.core.path import Path, cost_text
 from gridway.puzzle.maze import Maze
 from gridway.render.terminal import text_lines, text_size
@@ -16,7 +18,14 @@ STYLES = {
     "route": "color(16) on color(222)",
     "start": "bold color(16) on color(117)",
     "exit": "bold color(16) on color(120)",
-    "mark": "bold color(16) on color(213)",
+    "stop": "bold color(16) on color(213)",
+    "collect": "bold color(16) on color(183)",
+    "key": "bold color(16) on color(51)",
+    "door": "bold color(231) on color(25)",
+    "portal": "bold color(231) on color(91)",
+    "fire": "bold color(231) on color(160)",
+    "broken wall": "bold color(16) on color(208)",
+    "note": "none",
 }
 
 # The room for a picture in a pipe or a file. A terminal scrolls, so it too may take this many lines.
@@ -38,11 +47,13 @@ def print_json(file: str, path: Path | None, reason: str | None) -> None:
 
 def print_result(maze: Maze, path: Path | None, reason: str | None) -> None:
     if path is None:
-        print(f"No route. {reason}")
+        print(printable(f"No route. {reason}"))
     else:
         cost = "" if path.cost == path.steps else f", cost {cost_text(path.cost)}"
         print(f"{path.steps} step{'' if path.steps == 1 else 's'}{cost}")
     _print_picture(maze, path)
+    for line in story_lines(maze, path) if path else []:
+        print(line)
 
 
 def _print_picture(maze: Maze, path: Path | None) -> None:

@@ -3,15 +3,35 @@
 import unicodedata
 from collections.abc import Iterator
 from itertools import groupby
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gridway.core.numbers import Ints
 from gridway.core.path import Path
+from gridway.puzzle.legend import meanings
 from gridway.puzzle.maze import Maze
 
-# A piece of text, and its role: "wall", "floor", "route", "start", "exit" or "mark".
+# A piece of text, and its role: "wall", "floor", "route", "note" or one of the landmarks.
 Span = tuple[str, str]
+Spans = NDArray[Any]  # A span for each cell.
+
+# For a cell with no character of its own, the first symbol that the maze does not use for something else.
+LANDMARKS = {
+    "start": "S@&",
+    "exit": "E$)",
+    "stop": "L?'",
+    "key": "kK(",
+    "door": "Dd[",
+    "collect": "*o;",
+    "portal": "P{`",
+    "fire": "!F}",
+    "broken wall": "%x]",
+}
+SYMBOLS = LANDMARKS | {"floor": "._ ", "wall": "#X"}
+KINDRED = {"key", "stop", "collect"}
+DRAWN_AS = {"keys": "key", "doors": "door", "portals": "portal", "via": "stop", "arrows": "floor"}
 
 ARROWS = dict(zip([(-1, 0), (0, 1), (1, 0), (0, -1), (-1, 1), (1, 1), (1, -1), (-1, -1)], "↑→↓←↗↘↙↖", strict=True))
 BOTH_WAYS = {frozenset("←→"): "↔", frozenset("↑↓"): "↕"}
@@ -20,7 +40,7 @@ TO_ASCII = str.maketrans("↑→↓←↗↘↙↖↔↕", "^>v</\\/\\=|")
 
 
 def text_size(maze: Maze, path: Path | None) -> tuple[int, int]:
-    """The lines and columns that `text_lines` takes."""
+    """The lines and columns that `text_lines` takes, without its caption."""
     *planes, height, width = maze.grid.shape
     lines = (height + 1) * planes[0] - 1 if planes else height
     return lines, width * _cell_width(maze, path) + (maze.grid.moves.name == "hex")
@@ -28,12 +48,11 @@ def text_size(maze: Maze, path: Path | None) -> tuple[int, int]:
 
 def text_lines(maze: Maze, path: Path | None, *, ascii_only: bool = False) -> Iterator[list[Span]]:
     """Draw a route of single steps as arrows, and any other as numbered landings. Planes follow each other."""
-    cells = _backdrop(maze)
+    cells = _backdrop(maze, path)
     if path is not None:
         for cell, glyph in _route_glyphs(maze, path).items():
-            text, role = cells[cell]
-            is_landmark = role in ("start", "exit", "mark")
-            cells[cell] = (text, role) if is_landmark else (glyph.translate(TO_ASCII) if ascii_only else glyph, "route")
+            if cells[cell][1] not in LANDMARKS:
+                cells[cell] = (glyph.translate(TO_ASCII) if ascii_only else glyph, "route")
     width = _cell_width(maze, path)
     *_, height, across = maze.grid.shape
     for line, row in enumerate(cells.reshape(-1, across)):
@@ -42,6 +61,8 @@ def text_lines(maze: Maze, path: Path | None, *, ascii_only: bool = False) -> It
         shift = [(" ", "floor")] if maze.grid.moves.name == "hex" and line % 2 else []
         runs = groupby(row, key=lambda cell: cell[1])
         yield shift + [("".join(text.rjust(width) for text, _ in run), role) for role, run in runs]
+    if caption := _caption(cells):
+        yield caption
 
 
 def _is_numbered(maze: Maze) -> bool:
@@ -54,27 +75,62 @@ def _cell_width(maze: Maze, path: Path | None) -> int:
     return 2 if maze.grid.moves.name == "hex" else 1
 
 
-def _backdrop(maze: Maze) -> "np.ndarray[tuple[int, ...], np.dtype[np.object_]]":
-    """A span for each cell: the maze's own character where it has one that prints in one column."""
-    grid, source = maze.grid, maze._characters
-    own = source.codes if source is not None and source.codes.shape == grid.shape else None
+def _landmarks(maze: Maze, path: Path | None) -> Iterator[tuple[str, Ints]]:
+    """Each role with its cells, the stops one by one. A later one is drawn over an earlier one."""
+    if path is not None:
+        yield "broken wall", path.cells[maze.grid.walls[tuple(path.cells.T)]]
+    if maze._source is not None and maze._source.characters.codes.shape == maze.grid.shape:
+        yield "fire", np.argwhere(maze._source.characters.has(maze._source.legend.fire))
+    yield "portal", np.array([end for portal in maze.grid.portals for end in portal[:2]], np.int64)
+    yield "collect", maze.collect
+    for role, places in (
+        ("stop", maze.via),
+        ("door", maze.doors.values()),
+        ("key", maze.keys.values()),
+        ("exit", [maze.exits]),
+        ("start", [maze.start]),
+    ):
+        yield from ((role, cells) for cells in places if cells is not None)
+
+
+def _backdrop(maze: Maze, path: Path | None) -> Spans:
+    """A span for each cell: the maze's own character, if it fits one column and still means what it did."""
+    grid, source = maze.grid, maze._source
+    own, meant = np.full(grid.shape, "", object), {}
+    if source is not None and source.characters.codes.shape == grid.shape:
+        own.flat[:] = [chr(code) for code in source.characters.codes.flat]
+        roles = meanings(source.legend)
+        meant = {text: DRAWN_AS.get(roles[text], roles[text]) for text in set(own.flat) if _fits_a_column(text)}
     cells = np.empty(grid.shape, object)
 
-    def paint(where: Ints, fallback: str, role: str) -> None:
+    def paint(where: Ints, role: str, preferred: str = "") -> None:
+        symbols = preferred + SYMBOLS[role]
+        symbol = next((text for text in symbols if meant.get(text, role) == role), symbols[-1])
+        # A character may be a key, a stop and a thing to collect at once.
+        kindred = KINDRED if role in KINDRED else {role} - {"start", "exit"}
         for cell in map(tuple, where.tolist()):
-            text = fallback if own is None or role in ("start", "exit") else chr(own[cell])
-            is_narrow = text.isprintable() and unicodedata.east_asian_width(text) not in "WF"
-            cells[cell] = (text if is_narrow and not unicodedata.combining(text) else fallback, role)
+            cells[cell] = (own[cell] if meant.get(own[cell]) in kindred else symbol, role)
 
-    paint(np.argwhere(~grid.walls), ".", "floor")
-    paint(np.argwhere(grid.walls), "#", "wall")
-    for number, stop in enumerate(maze.via, 1):
-        paint(stop, "L" if len(maze.via) == 1 else str(number % 10), "mark")
-    if maze.exits is not None:
-        paint(maze.exits, "E", "exit")
-    if maze.start is not None:
-        paint(maze.start, "S", "start")
+    paint(np.argwhere(~grid.walls), "floor")
+    paint(np.argwhere(grid.walls), "wall")
+    stop_numbers = iter("123456789" if 1 < len(maze.via) < 10 else "")
+    for role, where in _landmarks(maze, path):
+        paint(where, role, next(stop_numbers, "") if role == "stop" else "")
     return cells
+
+
+def _fits_a_column(text: str) -> bool:
+    return text.isprintable() and unicodedata.east_asian_width(text) not in "WF" and not unicodedata.combining(text)
+
+
+def _caption(cells: Spans) -> list[Span]:
+    """What the landmarks in a picture are, unless they are only the usual S, E and L."""
+    shown = set(cells.flat) - {("S", "start"), ("E", "exit"), ("L", "stop")}
+    caption: list[Span] = []
+    for role in LANDMARKS:
+        if symbols := "".join(sorted(text for text, its_role in shown if its_role == role)):
+            caption += [("  ", "note")] * bool(caption) + [(symbols, role), (f" {role}", "note")]
+    return caption
 
 
 def _route_glyphs(maze: Maze, path: Path) -> dict[tuple[int, ...], str]:
