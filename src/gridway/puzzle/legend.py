@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields
 from typing import Literal
 
 from gridway.core.errors import ArgumentError
-from gridway.core.numbers import amount
+from gridway.core.numbers import amount, shown
 
 DEFAULTS = {"S": "start", "E": "exit", "L": "via", "#": "wall", "X": "wall"} | dict.fromkeys(".O- ", "floor")
 ROLES = ("wall", "floor", "start", "exit", "keys", "doors", "portals", "arrows", "fire", "via", "collect")
@@ -22,7 +22,7 @@ class Legend:
     and space are floor. A character given here loses its default meaning, and the others keep theirs.
 
     Args:
-        wall: Characters that are walls. If `1` or `0` is one, the other digit is floor.
+        wall: Characters that are walls. If `1` or `0` is one, the other digit is floor, and the reverse.
         floor: Characters that are plain floor.
         start: Characters that mark a start.
         exit: Characters that mark an exit.
@@ -81,7 +81,7 @@ def meanings(legend: Legend) -> dict[str, str]:
     for role in ROLES:
         characters = getattr(legend, role)
         if not isinstance(characters, str):
-            raise ArgumentError(f"a legend's {role} is a string of characters, not {characters!r}")
+            raise ArgumentError(f"a legend's {role} is a string of characters, not {shown(characters)}")
         for character in characters:
             earlier = given.setdefault(character, role)
             if earlier != role and not {earlier, role} <= SHARED_ROLES:
@@ -99,7 +99,7 @@ def character_costs(legend: Legend) -> dict[str, float]:
     if isinstance(legend.costs, str) and legend.costs == "digits":
         return {digit: int(digit) for digit in string.digits}
     if not isinstance(legend.costs, Mapping) or not all(isinstance(c, str) and len(c) == 1 for c in legend.costs):
-        raise ArgumentError(f"a legend's costs are 'digits' or a cost for each character, not {legend.costs!r}")
+        raise ArgumentError(f"a legend's costs are 'digits' or a cost for each character, not {shown(legend.costs)}")
     for character, cost in legend.costs.items():
         amount(cost, f"the cost of {character!r}", endless=True)
     return dict(legend.costs)

@@ -10,7 +10,7 @@ from gridway.core.cells import Cells, cells_at
 from gridway.core.errors import ArgumentError, LimitError
 from gridway.core.grid import Grid, grid_of
 from gridway.core.limits import MAX_STATES
-from gridway.core.numbers import Floats, Indices, Ints, count, frozen, shape_text
+from gridway.core.numbers import Floats, Indices, Ints, count, frozen, shape_text, shown
 from gridway.core.path import Path
 from gridway.core.terrain import remoulded
 from gridway.puzzle.legend import Legend, meanings
@@ -18,6 +18,7 @@ from gridway.puzzle.reading import maze_arguments
 from gridway.puzzle.reasons import obstacle
 from gridway.puzzle.rules import read_rules
 from gridway.puzzle.search import best_path
+from gridway.puzzle.setting import Setting
 from gridway.puzzle.text import Characters, numbered_rows, to_characters
 
 ARGUMENTS = ("grid", "start", "exits", "via", "collect", "keys", "doors", "breaks", "turn_cost", "facing", "deadlines")
@@ -78,6 +79,7 @@ class Maze:
         self._grid = grid
         self._rules = read_rules(grid._engine.terrain, dict(zip(ARGUMENTS, given, strict=True)))
         self._source: Source | None = None
+        self._setting = Setting()
 
     @classmethod
     def parse(cls, text: str | Iterable[Iterable[str]], legend: Legend | None = None, **rules: Any) -> "Maze":
@@ -127,14 +129,19 @@ class Maze:
 
     def why_unsolvable(self, max_states: int = MAX_STATES) -> str | None:
         """A sentence that says what blocks the way, or None if there is a route."""
-        if sentence := obstacle(self._grid._engine, self._rules):
+        try:
+            if self._rules.starts is not None and self.solve(max_states) is not None:
+                return None
+        except LimitError:
+            if sentence := self._obstacle(max_states):
+                return sentence
+            raise
+        if sentence := self._obstacle(max_states):
             return sentence
-        if self.solve(max_states) is not None:
-            return None
         if self._rules.deadlines is not None:
             try:
                 if best_path(self._grid._engine, dataclasses.replace(self._rules, deadlines=None), max_states):
-                    has_fire = self._source is not None and self._source.legend.fire
+                    has_fire = self._text_gives("deadlines")
                     return "The fire cuts off every route." if has_fire else "Every route misses a deadline."
             except LimitError:
                 return "No route does everything before the deadlines."
@@ -187,13 +194,26 @@ class Maze:
 
     @property
     def _characters(self) -> Characters | None:
-        return None if self._source is None else self._source.characters
+        return self._source.characters if self._source is not None and self._text_gives("grid") else None
+
+    def _text_gives(self, argument: str) -> bool:
+        return self._source is not None and argument not in self._source.overridden
+
+    def _obstacle(self, max_states: int) -> str | None:
+        # The text's stops beyond those that its legend lists are the lever.
+        listed = len(self._source.legend.via) if self._source is not None else 0
+        has_lever = self._text_gives("via") and len(self._rules.stops) > listed
+        return obstacle(self._grid._engine, self._rules, max_states, has_lever)
 
     def __repr__(self) -> str:
         rules = self._rules
         sizes = {"stops": len(rules.stops), "collect": len(rules.collect), "doors": len(rules.doors)}
         amounts = sizes | {"breaks": rules.breaks, "turn_cost": rules.turn_cost}
-        told = [f"{name}={value:g}" for name, value in amounts.items() if value]
+        told = [
+            f"{name}={f'{value:g}' if isinstance(value, float) else shown(value)}"
+            for name, value in amounts.items()
+            if value
+        ]
         return (
             f"Maze({', '.join([shape_text(self._grid.shape), *told, *['deadlines'] * (self.deadlines is not None)])})"
         )
@@ -205,6 +225,8 @@ class Maze:
 def maze_from(characters: Characters, legend: Legend, rules: dict[str, Any]) -> Maze:
     """The maze that some characters show, with `rules` in place of what they say."""
     check_keywords(rules)
+    if "grid" in rules:
+        raise ArgumentError("the text gives the grid; to swap it for another, use replace(grid=...)")
     maze = Maze(**maze_arguments(characters, legend, rules))
     maze._source = Source(characters, legend, frozenset(rules).intersection(ARGUMENTS))
     return maze

@@ -80,13 +80,13 @@ def _portal(characters: Characters, mark: str, cost: float) -> list[Portal]:
 
 def _burning_times(grid: Grid, fire: Mask) -> Floats:
     """When each cell catches fire. A wall burns one unit after its first neighbour, and passes nothing on."""
-    floor = Grid(walls=grid.walls, wrap=grid.wrap).field(fire).distance
+    floor = Grid(walls=grid.walls & ~fire, wrap=grid.wrap).field(fire).distance
     around = floor
     for axis, wraps in enumerate(grid.wrap):
         margins = [(1, 1) if other == axis else (0, 0) for other in range(2)]
         around = np.pad(around, margins, "wrap") if wraps else np.pad(around, margins, constant_values=math.inf)
     first = np.minimum.reduce([around[:-2, 1:-1], around[2:, 1:-1], around[1:-1, :-2], around[1:-1, 2:]])
-    return np.where(grid.walls, first + 1, floor)
+    return np.where(grid.walls & ~fire, first + 1, floor)
 
 
 def _present(characters: Characters, roles: dict[str, str]) -> list[str]:

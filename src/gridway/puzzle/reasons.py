@@ -9,12 +9,13 @@ from gridway.core.automaton import Flag, mark_cells
 from gridway.core.board import build_board
 from gridway.core.cells import cell_at, indices_of
 from gridway.core.engine import Engine
+from gridway.core.limits import MAX_STATES
 from gridway.core.numbers import Indices, Mask
 from gridway.puzzle.rules import NOWHERE, Rules
 from gridway.puzzle.tables import break_budget
 
 
-def obstacle(engine: Engine, rules: Rules) -> str | None:
+def obstacle(engine: Engine, rules: Rules, max_states: int = MAX_STATES, has_lever: bool = False) -> str | None:
     """Something that rules out every route, found without a search of all the states. None proves nothing."""
     if rules.starts is None or len(rules.starts) == 0:
         return "The maze has no start."
@@ -22,9 +23,17 @@ def obstacle(engine: Engine, rules: Rules) -> str | None:
         return "The maze has no exit."
     if rules.deadlines is not None and (rules.deadlines.ravel()[rules.starts] <= 0).all():
         return "The start's deadline has already passed."
-    scout = _Scout(engine, rules)
+    try:
+        return _out_of_reach(_Scout(engine, rules, max_states), rules, has_lever)
+    except OverflowError:
+        return None
+
+
+def _out_of_reach(scout: "_Scout", rules: Rules, has_lever: bool) -> str | None:
     reached = scout.gather_keys()
-    stops = [(_stop_name(rules, number), stop) for number, stop in enumerate(rules.stops, 1)]
+    stops = [(f"stop {number}", stop) for number, stop in enumerate(rules.stops, 1)]
+    if has_lever:
+        stops[-1] = "the lever", rules.stops[-1]
     exits = [] if rules.exits is None else [("the exit", rules.exits)]
     missed = [("the cell to collect", rules.collect[~reached[rules.collect]][:1])] * (not reached[rules.collect].all())
     for noun, cells in [*stops, *missed, *exits]:
@@ -34,7 +43,7 @@ def obstacle(engine: Engine, rules: Rules) -> str | None:
             return f"{noun.capitalize()}{scout.place(cells)} {scout.what_blocks(cells)}."
 
     # With one-way moves or several starts, what can be reached from a start may still be out of reach later.
-    behind, sources = "the start", rules.starts
+    behind, sources = "the start", scout.starts
     for noun, cells in [*stops, *exits] if stops else []:
         sources = cells[scout.reach(sources)[cells]]
         if len(sources) == 0:
@@ -43,16 +52,14 @@ def obstacle(engine: Engine, rules: Rules) -> str | None:
     return None
 
 
-def _stop_name(rules: Rules, number: int) -> str:
-    return "the lever" if len(rules.stops) == 1 else f"stop {number}"
-
-
 class _Scout:
     """Finds what could be reached if every key within reach were fetched at no cost."""
 
-    def __init__(self, engine: Engine, rules: Rules) -> None:
+    def __init__(self, engine: Engine, rules: Rules, max_states: int) -> None:
         assert rules.starts is not None
         self.engine, self.rules, self.starts = engine, rules, rules.starts
+        # Only breaks can make a cell take more than one state.
+        self.max_states = min(max(max_states, 2 * engine.terrain.walls.size + 4096), 2**31)
         self.budget = break_budget(engine.terrain, rules)
         self.locked = {name: cells for name, cells in rules.doors.items() if len(cells)}
         self.board = build_board(engine.terrain, breakable=True) if self.locked or self.budget else None
@@ -110,4 +117,6 @@ class _Scout:
     def _searcher(self, shut: Indices) -> General:
         assert self.board is not None
         automaton = mark_cells(self.board, [], [Flag(NOWHERE, shut, wanted=False)] if len(shut) else [])
-        return General(self.board, automaton._replace(budget=self.budget))
+        searcher = General(self.board, automaton._replace(budget=self.budget))
+        searcher.max_states = self.max_states
+        return searcher

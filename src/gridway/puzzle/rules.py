@@ -1,14 +1,27 @@
 """A maze's ends and rules, checked against its grid."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Set
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from gridway.core.cells import cell_indices, stop_indices
 from gridway.core.errors import ArgumentError
-from gridway.core.numbers import Floats, Indices, amount, count, first_cell, frozen, number_array, shape_text
+from gridway.core.numbers import (
+    Floats,
+    Indices,
+    amount,
+    count,
+    first_cell,
+    frozen,
+    is_integer,
+    is_list,
+    number_array,
+    shape_text,
+    shown,
+)
 from gridway.core.terrain import Terrain
 
 NOWHERE = np.empty(0, np.int32)
@@ -69,11 +82,11 @@ def _named_cells(named: object, role: str, terrain: Terrain) -> dict[str, Indice
 
 
 def _read_facing(facing: object, ndim: int) -> tuple[int, ...]:
-    steps = list(facing) if isinstance(facing, Iterable) else []
-    is_offset = all(isinstance(step, int | np.integer) and abs(int(step)) < 2**31 for step in steps)
+    steps = list(islice(facing, ndim + 1)) if is_list(facing) and not isinstance(facing, Set) else []
+    is_offset = all(is_integer(step) and abs(int(step)) < 2**31 for step in steps)
     if len(steps) != ndim or not is_offset or not any(steps):
         east = (0,) * (ndim - 1) + (1,)
-        raise ArgumentError(f"facing must be an offset other than zero, like {east} for east, not {facing!r}")
+        raise ArgumentError(f"facing must be an offset other than zero, like {east} for east, not {shown(facing)}")
     return tuple(map(int, steps))
 
 
