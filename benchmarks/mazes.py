@@ -1,0 +1,92 @@
+"""Seeded puzzles as rows of text: `@` is the start, `>` the exit, small letters are keys and capitals their doors."""
+
+from random import Random
+from string import ascii_lowercase
+
+import numpy as np
+
+import gridway as gw
+
+Cell = tuple[int, int]
+Tree = dict[Cell, Cell | None]  # Each open cell's parent.
+STRIDES = [(-2, 0), (0, 2), (2, 0), (0, -2)]
+
+
+def parse(rows: list[str], collect: str = "", **rules: object) -> gw.Maze:
+    legend = gw.Legend(start="@", exit=">", keys=ascii_lowercase, doors=ascii_lowercase.upper(), collect=collect)
+    return gw.Maze.parse(rows, legend, **rules)
+
+
+def scattered(side: int, share: float, seed: int = 1) -> list[str]:
+    """Random walls, to be crossed from corner to corner."""
+    marks = np.where(np.random.default_rng(seed).random((side, side)) < share, "#", ".")
+    marks[:4, :4] = marks[-4:, -4:] = "."
+    marks[0, 0], marks[-1, -1] = "@>"
+    return ["".join(row) for row in marks]
+
+
+def strewn(side: int, things: int, seed: int) -> list[str]:
+    """Open ground, with the start and each `*` to collect at a random place."""
+    marks = np.full((side, side), ".")
+    marks.flat[np.random.default_rng(seed).choice(marks.size, things + 1, replace=False)] = list("@" + "*" * things)
+    return ["".join(row) for row in marks]
+
+
+def corridors(side: int, seed: int = 0) -> list[str]:
+    """A winding maze without loops, to be crossed from corner to corner."""
+    last = (side - 3) | 1
+    return _drawn(side, _carved(side, (1, 1), Random(seed), winding=True), {(1, 1): "@", (last, last): ">"})
+
+
+def locked(side: int, doors: int, seed: int, *, winding: bool, has_exit: bool) -> list[str]:
+    """A maze without loops, with the start in the centre and a key for each door in a dead end.
+
+    Each door is on the way to a later key. The last has none, so it guards one more dead end: the
+    exit, or else a `*` to collect.
+    """
+    random, start = Random(seed), (side // 2 | 1, side // 2 | 1)
+    tree = _carved(side, start, random, winding)
+    ends = random.sample(sorted(set(tree) - set(tree.values())), doors + 1)
+    marks = dict(zip([start, *ends], "@" + ascii_lowercase[:doors] + (">" if has_exit else "*"), strict=True))
+    trodden: set[Cell] = set()
+    for number, key in enumerate(ascii_lowercase[:doors]):
+        # A door keeps off the ways to its own key and the earlier ones, so they can be fetched in order.
+        trodden.update(_way_back(tree, ends[number]))
+        ways = [
+            [cell for cell in _way_back(tree, end) if cell not in trodden and cell not in marks]
+            for end in ends[number + 1 : doors] or ends[-1:]
+        ]
+        if not any(ways):
+            return locked(side, doors, random.getrandbits(32), winding=winding, has_exit=has_exit)
+        marks[random.choice(random.choice([way for way in ways if way]))] = key.upper()
+    return _drawn(side, tree, marks)
+
+
+def _carved(side: int, root: Cell, random: Random, winding: bool) -> Tree:
+    """Grow from the newest room for long winding corridors, or from any room for many short branches."""
+    tree: Tree = {root: None}
+    rooms = [root]
+    while rooms:
+        place = -1 if winding else random.randrange(len(rooms))
+        row, col = rooms[place]
+        around = [(row + down, col + right) for down, right in STRIDES]
+        if fresh := [room for room in around if min(room) > 0 and max(room) < side - 1 and room not in tree]:
+            room = random.choice(fresh)
+            between = (row + room[0]) // 2, (col + room[1]) // 2
+            tree[between], tree[room] = (row, col), between
+            rooms.append(room)
+        else:
+            rooms.pop(place)
+    return tree
+
+
+def _way_back(tree: Tree, end: Cell) -> list[Cell]:
+    way = [end]
+    while parent := tree[way[-1]]:
+        way.append(parent)
+    return way
+
+
+def _drawn(side: int, tree: Tree, marks: dict[Cell, str]) -> list[str]:
+    cells = dict.fromkeys(tree, ".") | marks
+    return ["".join(cells.get((row, col), "#") for col in range(side)) for row in range(side)]
