@@ -1,0 +1,14 @@
+"""The arrow bars the direct way, so the route takes the portal and skirts the swamp."""
+
+import gridway as gw
+
+TEXT = """
+S..<..~~E
+.####.~~.
+..@#@....
+"""
+
+legend = gw.Legend(portals="@", portal_cost=0, arrows="^>v<", costs={"~": 5})
+path = gw.Maze.parse(TEXT, legend).solve()
+print(path)
+print(*path.events)
