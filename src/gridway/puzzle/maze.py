@@ -107,11 +107,15 @@ class Maze:
                 # Arrows and fire depend on these, so the text is read again.
                 kept = {name: arguments[name] for name in source.overridden}
                 moulding = {"moves": self._grid.moves, "wrap": self._grid.wrap} | moulding
-                return maze_from(source.characters, source.legend, kept | moulding)
+                maze = maze_from(source.characters, source.legend, kept | moulding)
+                maze._setting = self._setting
+                return maze
             if isinstance(arguments["grid"], Grid):
                 arguments["grid"] = grid_of(remoulded(arguments["grid"]._engine.terrain, **moulding))
         maze = Maze(**arguments)
         maze._source = source
+        if maze.grid.shape == self._grid.shape:
+            maze._setting = self._setting
         return maze
 
     def solve(self, max_states: int = MAX_STATES) -> Path | None:
@@ -191,10 +195,6 @@ class Maze:
     @property
     def deadlines(self) -> Floats | None:
         return None if self._rules.deadlines is None else frozen(self._rules.deadlines.view())
-
-    @property
-    def _characters(self) -> Characters | None:
-        return self._source.characters if self._source is not None and self._text_gives("grid") else None
 
     def _text_gives(self, argument: str) -> bool:
         return self._source is not None and argument not in self._source.overridden
