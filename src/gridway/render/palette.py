@@ -1,0 +1,41 @@
+"""The colours of every picture.
+
+Accents come from the colour-blind-safe set of Okabe and Ito, and each meaning has a shape of its own too. The ramps
+change steadily in lightness, so they keep their order in grey, and stay light enough for a route to show on them.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+PAPER = "#ffffff"
+INK = "#1f2430"
+FLOOR = "#f7f5f0"
+WALL = "#2f3747"
+GRID_LINE = "#dcd8ce"
+DARK_SQUARE = "#dfd5bf"
+MUTED = "#667085"
+
+BLUE, SKY, GREEN, YELLOW = "#0072b2", "#56b4e9", "#009e73", "#f0e442"
+ORANGE, VERMILION, PINK = "#e69f00", "#d55e00", "#cc79a7"
+
+START, EXIT, PORTAL, FIRE = GREEN, INK, "#5b3a9b", VERMILION
+LEGS = (VERMILION, BLUE, "#882255", GREEN, ORANGE)  # In turn, from the start.
+ROUTE = LEGS[0]
+KEYS = (ORANGE, SKY, PINK, GREEN, YELLOW)  # A key and its doors share one.
+
+# From least to most.
+HEAT = ("#fdf8c8", "#c9e8ac", "#86cfb6", "#52aecb", "#5a86c5", "#6f63b0")
+TERRAIN = (FLOOR, "#e2d3b0", "#bfa376", "#8f7350")
+DEADLINES = ("#f6ae7b", "#fbd9b5", "#fdf1e0")
+
+
+def rgb(colour: str) -> tuple[int, int, int]:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return red, green, blue
+
+
+def ramp(stops: tuple[str, ...], size: int) -> NDArray[np.uint8]:
+    """A `(size, 3)` table of colours, evenly spaced from the first stop to the last."""
+    places = np.linspace(0, len(stops) - 1, size)
+    channels = [np.interp(places, range(len(stops)), channel) for channel in zip(*map(rgb, stops), strict=True)]
+    return np.rint(channels).T.astype(np.uint8)
