@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Set
 from dataclasses import dataclass
 from itertools import islice
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -40,11 +41,11 @@ class Rules:
     facing: tuple[int, ...] | None
     deadlines: Floats | None
 
-    @property
+    @cached_property
     def door_cells(self) -> Indices:
         return np.concatenate([NOWHERE, *self.doors.values()])
 
-    @property
+    @cached_property
     def has_only_stops(self) -> bool:
         has_marks = len(self.collect) or len(self.door_cells)
         return not (has_marks or self.breaks or self.turn_cost) and self.deadlines is None

@@ -31,7 +31,7 @@ def best_path(engine: Engine, rules: Rules, max_states: int) -> Path | None:
     if rules.has_only_stops:
         goals = [rules.starts, *rules.stops][-1] if rules.exits is None else rules.exits
         cost, route = journey_route(engine, rules.starts, rules.stops, goals)
-    elif len(rules.collect) + len(rules.doors) > FEW_FLAGS and obstacle(engine, rules):
+    elif len(rules.collect) + len(rules.doors) > FEW_FLAGS and obstacle(engine, rules, max_states):
         return None
     else:
         try:

@@ -14,6 +14,8 @@ from gridway.puzzle.rules import Rules
 
 def events_along(terrain: Terrain, rules: Rules, route: Ints) -> list[Event]:
     """Every broken wall, and the first time at each door, kind of key, cell to collect and stop."""
+    if rules.has_only_stops and not rules.keys:
+        return list(stop_events(route, rules.stops, terrain.shape))
     cells = route[:, : len(terrain.shape)]
     flat = indices_of(cells, terrain.shape)
 
