@@ -1,0 +1,176 @@
+"""Mazes in picture files. The grid is the picture's pixels, and all outside the maze is wall.
+
+Nothing in a picture says which colour is the floor, so each likely one is tried and the most maze-like reading wins.
+"""
+
+from typing import Any, BinaryIO, NamedTuple
+
+import numpy as np
+
+from gridway.core.cells import cell_indices, cells_at
+from gridway.core.errors import ArgumentError, CellError
+from gridway.core.grid import Grid
+from gridway.core.numbers import Ints, Mask, frozen
+from gridway.formats.picture_ends import Ends, choose_ends, nearest_gap
+from gridway.formats.picture_ink import flatten, floor_colours, inks
+from gridway.formats.picture_marks import HUES, erase, find_marks
+from gridway.formats.picture_outline import Outline, maze_box, outline, plain_gaps, strays
+from gridway.formats.picture_pixels import Pixels, decode
+from gridway.formats.picture_shapes import Box, Gauge, Pieces, bounds, gauge, middle, nearest
+from gridway.puzzle.maze import GRID_ARGUMENTS, Maze, check_keywords
+from gridway.puzzle.setting import Setting
+
+# A reading with this score is taken without trying the rest.
+CONVINCING = 3.8
+
+
+class Reading(NamedTuple):
+    ink: Mask
+    walls: Mask  # The ink, and all outside the maze.
+    ends: Ends
+    score: float = CONVINCING
+    wholeness: float = 1.0  # The share of the floor that is in its largest region.
+
+
+def read_picture(file: BinaryIO, rules: dict[str, Any]) -> Maze:
+    """The maze in a picture, with `rules` in place of what it shows."""
+    check_keywords(rules)
+    if "grid" in rules:
+        raise ArgumentError("the picture gives the grid; to swap it for another, use replace(grid=...)")
+    picture = flatten(*decode(file, upright=True))
+    reading = _plain_reading(picture) or _best_reading(picture)
+
+    given = {
+        name: cells_at(cell_indices(rules[name], reading.walls.shape, role), reading.walls.shape)
+        for name, role in (("start", "start"), ("exits", "exit"))
+        if rules.get(name) is not None
+    }
+    for name, cells in given.items():
+        for cell in cells[reading.walls[tuple(cells.T)] & ~reading.ink[tuple(cells.T)]]:
+            _let_in(reading, cell, name.removesuffix("s"))
+    start, goal, no_ends = choose_ends(reading.ends, given.get("start"), given.get("exits"))
+    arguments = {"start": start, "exits": [] if goal is None else goal} | rules | given
+    grid = Grid(walls=reading.walls, **{name: arguments.pop(name) for name in GRID_ARGUMENTS if name in rules})
+    maze = Maze(grid, **arguments)
+    maze._setting = Setting(picture=frozen(picture), no_ends=no_ends)
+    return maze
+
+
+def _plain_reading(picture: Pixels) -> Reading | None:
+    """Two greys and a rectangle with two gaps need no search for regions, which is most of the work."""
+    if picture.ndim == 3:
+        return None
+    dark, light = picture == picture.min(), picture == picture.max()
+    if np.count_nonzero(dark) + np.count_nonzero(light) != picture.size:
+        return None
+    for ink, box in ((dark, bounds(dark)), (light, Box(0, 0, *picture.shape))):
+        gaps = plain_gaps(ink, box) if box else None
+        if box is None or gaps is None or len(gaps) != 2:
+            continue
+        widths = gauge(ink[box.slices][:256, :256])
+        if all(widths.corridor / 2 <= len(gap) <= 2 * widths.corridor for gap in gaps):
+            walls = np.ones_like(ink)
+            walls[box.slices] = ink[box.slices]
+            return Reading(ink, walls, Ends(gaps, {}, widths, True))
+    return None
+
+
+def _best_reading(picture: Pixels) -> Reading:
+    readings = []
+    for rank, floor in enumerate(floor_colours(picture)):
+        tried = []
+        for ink in inks(picture, floor):
+            tried.append(_reading(picture, floor, ink))
+            if tried[-1].wholeness > 0.3:
+                break
+        reading = tried[-1] if tried[-1].wholeness > 0.3 else tried[0]
+        if reading.score >= CONVINCING and (
+            _has_margin(reading.ink) or reading.ends.widths.corridor > 2 * reading.ends.widths.wall
+        ):
+            return reading
+        readings.append((reading.score + 0.4 * (rank == 0) + 0.3 * _has_margin(reading.ink), reading))
+    return max(readings, key=lambda scored: scored[0])[1]
+
+
+def _has_margin(ink: Mask) -> bool:
+    return bool(np.concatenate([ink[0], ink[-1], ink[:, 0], ink[:, -1]]).mean() < 0.1)
+
+
+def _reading(picture: Pixels, floor: Ints, ink: Mask) -> Reading:
+    """The maze, supposing that one colour is its floor."""
+    if not ink.any():
+        return Reading(ink, ink.copy(), Ends([], {}, Gauge(1, 1), False), score=0)
+    pieces = Pieces(ink)
+    box, widths = maze_box(ink, pieces)
+    is_wall = ~pieces.mask(strays(pieces, box, widths))
+    marks = find_marks(picture, ink, pieces, box, widths)
+    if not all(mark.is_sure for hue in HUES for mark in marks[hue]):
+        # What may be either is a wall if the maze has its two gaps without it.
+        if len(outline(ink, ink & is_wall, box, widths).gaps) >= 2:
+            marks = {hue: [mark for mark in marks[hue] if mark.is_sure] for hue in HUES}
+    for mark in marks["green"] + marks["red"]:
+        erase(mark, picture, floor, ink, pieces, widths)
+    shape = outline(ink, ink & is_wall, box, widths)
+    if not shape.has_outer_wall and not any(marks.values()):
+        marks = find_marks(picture, ink, pieces, Box(0, 0, *ink.shape), widths)
+        for mark in marks["green"] + marks["red"]:
+            erase(mark, picture, floor, ink, pieces, widths)
+        shape = outline(ink, ink & is_wall, box, widths) if any(marks.values()) else shape
+
+    cells = {hue: [cell for mark in marks[hue] for cell in _standing(mark.cells, shape, widths)] for hue in HUES}
+    ends = Ends(shape.gaps, cells, widths, shape.has_outer_wall)
+    reading = Reading(ink, ~shape.floor, ends, *_judge(shape, box))
+    if shape.has_outer_wall and not shape.gaps and not any(cells.values()):
+        return _within_border(ink, pieces) or reading
+    return reading
+
+
+def _standing(cells: Ints, shape: Outline, widths: Gauge) -> list[Ints]:
+    """The pixel that a mark stands for: its middle or, if it is in the margin, that of its gap. It may have none."""
+    regions = shape.regions[tuple(cells.T)]
+    if regions.any():
+        return [nearest(cells[regions == np.bincount(regions[regions > 0]).argmax()], middle(cells))]
+    gap = nearest_gap(shape.gaps, middle(cells), widths)
+    return [] if gap is None else [middle(gap)]
+
+
+def _judge(shape: Outline, box: Box) -> tuple[float, float]:
+    """How much a reading looks like a maze, and the share of its floor that is in one piece."""
+    areas = np.bincount(shape.regions.ravel())
+    if not areas[1:].any():
+        return -1, 0
+    wholeness = areas[1:].max() / areas[1:].sum()
+    share = areas[1:].sum() / np.prod(box.shape)
+    score = wholeness + min(2 * share, 1)
+    score += 0.6 * (shape.has_outer_wall and len(shape.gaps) <= 3)
+    if len(shape.gaps) == 2:
+        first, second = (shape.regions[tuple(gap.T)].max() for gap in shape.gaps)
+        score += 1.5 if first == second else 0.3
+    # Walls mistaken for floor show as a corridor right round the maze.
+    breaks = plain_gaps(shape.floor, bounds(shape.floor) or box)
+    if breaks is not None and len(breaks) <= 4 and share < 0.8:
+        score -= 1
+    return float(score), float(wholeness)
+
+
+def _within_border(ink: Mask, pieces: Pieces) -> Reading | None:
+    """A closed frame may be the border of a page, with the maze and its two gaps inside."""
+    border = int(pieces.shapes.prod(axis=1).argmax())
+    inner = ink & (pieces.labels != border + 1)
+    if pieces.areas.sum() < 2 * pieces.areas[border] or not inner.any():
+        return None
+    pieces = Pieces(inner)
+    box, widths = maze_box(inner, pieces)
+    shape = outline(inner, inner & ~pieces.mask(strays(pieces, box, widths)), box, widths)
+    ends = Ends(shape.gaps, {}, widths, True)
+    return Reading(ink, ~shape.floor, ends, *_judge(shape, box)) if len(shape.gaps) == 2 else None
+
+
+def _let_in(reading: Reading, cell: Ints, role: str) -> None:
+    """Open the way from an end that was given in the margin to the gap that it stands at."""
+    gap = nearest_gap(reading.ends.gaps, cell, reading.ends.widths)
+    if gap is None:
+        raise CellError(f"{role} {tuple(cell.tolist())} is outside the maze; cells are pixels, as (row, col)")
+    mouth = middle(gap)
+    way = Box(*np.minimum(cell, mouth), *np.maximum(cell, mouth) + 1).slices
+    reading.walls[way] &= reading.ink[way]

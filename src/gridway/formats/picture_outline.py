@@ -1,0 +1,176 @@
+"""Where in a picture the maze lies, and where its outer wall has gaps."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gridway.core.grid import Grid
+from gridway.core.numbers import Indices, Ints, Mask
+from gridway.formats.picture_shapes import Box, Gauge, Pieces, bounds, gauge, grow, label
+
+MAX_GAPS = 1000
+
+
+class Outline(NamedTuple):
+    floor: Mask  # Inside the maze.
+    regions: Indices  # Of that floor.
+    gaps: list[Ints]  # The pixels across each.
+    has_outer_wall: bool
+
+
+def maze_box(ink: Mask, pieces: Pieces) -> tuple[Box, Gauge]:
+    """The box round the maze's walls, without captions, and the widths within it."""
+    spans = pieces.shapes.prod(axis=1)
+    chosen = spans == spans.max()
+    box = pieces.box(chosen)
+    widths = gauge(ink[box.slices] if 4 * spans.max() > np.prod(pieces.box(spans > 0).shape) else ink)
+    # Gaps part the walls into pieces that interlock or lie a corridor apart, and are longer than any letter.
+    for _ in range(8):
+        apart = pieces.distances(box)
+        joining = (apart < 0) & (pieces.lengths > 2 * widths.pitch) & ~pieces.within(box)
+        if not joining.any() and len(plain_gaps(ink, _tightened(ink, box, widths)) or []) != 2:
+            is_long = (pieces.shapes >= 0.8 * np.array(box.shape)).any(axis=1) | (spans > spans.max() / 4)
+            joining = is_long & (apart <= 1.5 * widths.corridor) & ~pieces.within(box)
+        if not joining.any():
+            break
+        chosen |= joining
+        box = pieces.box(chosen)
+    widths = gauge(ink[box.slices])
+    tight = _tightened(ink, box, widths)
+    return (tight if _is_walled(ink, tight) else box), widths
+
+
+def strays(pieces: Pieces, box: Box, widths: Gauge) -> Mask:
+    """Which pieces are no walls: those outside the box, and the arrows and specks in its gaps."""
+    is_deep = pieces.within(Box(box.top + 1, box.left + 1, box.bottom - 1, box.right - 1))
+    pokes_out = ~pieces.within(box.grown(widths.wall + 1, pieces.labels.shape)) & (pieces.lengths <= 3 * widths.pitch)
+    is_speck = ~is_deep & (pieces.lengths < 0.9 * widths.corridor)
+    return (pieces.distances(box) >= 0) | pokes_out | is_speck
+
+
+def plain_gaps(ink: Mask, box: Box) -> list[Ints] | None:
+    """The gaps in a box's sides, if those are walls."""
+    return _runs(ink, box) if _is_walled(ink, box) else None
+
+
+def outline(ink: Mask, walls: Mask, box: Box, widths: Gauge) -> Outline:
+    """Find the maze that some walls make within a box. `ink` also holds what is drawn round it."""
+    floor = np.zeros_like(ink)
+    floor[box.slices] = ~walls[box.slices]
+    gaps = plain_gaps(walls, box)
+    if gaps is not None:
+        regions = label(floor)
+        gaps = _leading_in(gaps, regions, widths)
+        if len(gaps) <= 4 or not _has_loose_edge(gaps, box):
+            return Outline(floor, regions, gaps or _stubs(regions, widths), True)
+    else:
+        outside = _outside(walls, box, widths)
+        inside = floor & ~outside
+        regions = label(inside)
+        edge = grow(np.pad(outside, 1, constant_values=True), 1)[1:-1, 1:-1] & ~outside
+        mouths = Pieces(edge & inside)
+        longest = np.sort(np.argsort(-mouths.areas, kind="stable")[:MAX_GAPS])
+        gaps = _leading_in([mouths.cells(piece) for piece in longest], regions, widths)
+        is_filled = 3 * np.count_nonzero(~outside) > np.prod(box.shape) and 20 * np.prod(box.shape) > _drawn_area(ink)
+        if is_filled and inside.any() and 4 * sum(map(len, gaps)) < np.count_nonzero(edge):
+            return Outline(inside, regions, gaps, True)
+    # With no outer wall, the picture is a map of obstacles. It has a margin only if they stop along straight lines.
+    whole = bounds(ink) or box
+    floor = ~ink
+    if _is_walled(ink, whole, 0.15) and min(whole.shape) > 4 * widths.pitch:
+        floor = np.zeros_like(ink)
+        floor[whole.slices] = ~ink[whole.slices]
+    return Outline(floor, label(floor), [], False)
+
+
+def _drawn_area(ink: Mask) -> int:
+    return int(np.prod((bounds(ink) or Box(0, 0, 0, 0)).shape))
+
+
+def _has_loose_edge(gaps: list[Ints], box: Box) -> bool:
+    return 2 * sum(map(len, gaps)) > sum(box.shape)
+
+
+def _sides(ink: Mask, box: Box) -> list[Mask]:
+    part = ink[box.slices]
+    return [part[0], part[:, 0], part[-1], part[:, -1]]
+
+
+def _is_walled(ink: Mask, box: Box, share: float = 0.7) -> bool:
+    """Whether a share of the box's rim is ink, with no side far below it."""
+    shares = [side.mean() for side in _sides(ink, box)]
+    return min(box.shape) >= 3 and bool(np.mean(shares) >= share and min(shares) >= share * 0.6)
+
+
+def _tightened(ink: Mask, box: Box, widths: Gauge) -> Box:
+    """Move each side in to the first line that is fully wall, past soft edges and whatever sticks out."""
+    part = ink[box.slices]
+    insets = []
+    for lines in (part, part.T, part[::-1], part.T[::-1]):
+        shares = lines[: max(min(3 * widths.pitch, len(lines) // 3), 1)].mean(axis=1)
+        first = int((shares >= min(0.45, shares.max())).argmax())
+        wall = shares[first : first + widths.wall + 1 if widths.corridor > 2 else first + 1]
+        inset = first + int((wall >= wall.max() - 0.01).argmax())
+        # A straight wall starts at once. A slanted or curved one builds up, and is left to be traced.
+        is_sudden = inset < 3 or shares[: inset - 2].max() < 0.25
+        insets.append(inset if is_sudden else 0)
+    return Box(box.top + insets[0], box.left + insets[1], box.bottom - insets[2], box.right - insets[3])
+
+
+def _runs(ink: Mask, box: Box) -> list[Ints]:
+    """The stretches of floor round the rim of a box."""
+    top, left, bottom, right = box
+    across, down = np.arange(left, right - 1), np.arange(top, bottom - 1)
+    rows = np.concatenate([np.full_like(across, top), down, np.full_like(across, bottom - 1), down[::-1] + 1])
+    cols = np.concatenate([across, np.full_like(down, right - 1), across[::-1] + 1, np.full_like(down, left)])
+    # Starting on a wall keeps a gap at the first corner in one piece.
+    rim = np.roll(np.column_stack([rows, cols]), -int(ink[rows, cols].argmax()), axis=0)
+    changes = np.flatnonzero(np.diff(ink[tuple(rim.T)], append=True)) + 1
+    return [rim[first:last] for first, last in changes.reshape(-1, 2)[:MAX_GAPS]]
+
+
+def _leading_in(gaps: list[Ints], regions: Indices, widths: Gauge) -> list[Ints]:
+    """The gaps that lead somewhere, unlike the dents in a wall and the pockets outside a bend."""
+    if not gaps:
+        return []
+    areas = np.bincount(regions.ravel())
+    most = areas[1:].max()
+    kept = []
+    for gap in gaps:
+        area = areas[regions[tuple(gap.T)]].max()
+        is_deep = area >= 0.7 * len(gap) * widths.corridor and area >= min(most / 50, widths.corridor * widths.pitch)
+        if (area == most or (is_deep and 5 * area > len(gap) ** 2)) and 4 * len(gap) >= min(widths.corridor, 40):
+            kept.append(gap)
+    main = [gap for gap in kept if areas[regions[tuple(gap.T)]].max() == most]
+    return main if len(main) >= 2 else kept
+
+
+def _stubs(regions: Indices, widths: Gauge) -> list[Ints]:
+    """Where the margin is not the floor's colour, gaps show only as two corridors that reach past the rest."""
+    areas = np.bincount(regions.ravel())
+    areas[0] = 0
+    floor = (areas > areas.max() / 10)[regions]
+    box = bounds(floor)
+    if box is None or min(box.shape) < 3:
+        return []
+    for side in _sides(floor, box):
+        if side.sum() > 2.5 * widths.corridor or side.mean() > 0.4:
+            side[:] = False
+    stubs = _runs(~floor, box)
+    return stubs if len(stubs) == 2 else []
+
+
+def _outside(walls: Mask, box: Box, widths: Gauge) -> Mask:
+    """All that a disc too wide for any gap can cover, rolling in from the margin."""
+    part = walls[box.slices]
+    radius = min(2 * widths.corridor + 2, min(part.shape) // 2)
+    rim = radius + 2
+    clear = label(~Grid(walls=np.pad(part, rim)).inflate(radius).walls)
+    covered = Grid(walls=clear == 1).inflate(radius).walls
+    outside = np.ones_like(walls)
+    outside[box.slices] = covered[rim:-rim, rim:-rim]
+    # Seeping a little further leaves no sliver of margin along a ragged wall.
+    for _ in range(min(widths.corridor // 4, 3)):
+        around = np.pad(outside, 1, constant_values=True)
+        outside |= (around[:-2, 1:-1] | around[2:, 1:-1] | around[1:-1, :-2] | around[1:-1, 2:]) & ~walls
+    return outside
