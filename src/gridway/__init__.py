@@ -5,8 +5,10 @@ from gridway.core.field import Field
 from gridway.core.grid import Grid
 from gridway.core.moves import Moves
 from gridway.core.path import Event, Path
+from gridway.formats.loading import load
 from gridway.puzzle.legend import Legend
 from gridway.puzzle.maze import Maze
+from gridway.render.picture import Picture, draw
 
 __version__ = "0.1.0"
 
@@ -23,4 +25,7 @@ __all__ = [
     "Maze",
     "Moves",
     "Path",
+    "Picture",
+    "draw",
+    "load",
 ]

@@ -77,6 +77,11 @@ class Field:
         firsts = np.flatnonzero(np.diff(ordered) > ordered[1:] * rounding) + 1
         return np.split(cells_at(reached, self._distance.shape), firsts)
 
+    def _repr_png_(self) -> bytes | None:
+        from gridway.render.picture import notebook_png
+
+        return notebook_png(self._engine.terrain, field=self)
+
     def __repr__(self) -> str:
         reached = np.count_nonzero(self._distance < math.inf)
         return f"Field({shape_text(self._distance.shape)}, {reached:,} cells reached)"

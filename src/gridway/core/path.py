@@ -1,5 +1,7 @@
 """A route, and what happened along it."""
 
+import sys
+import weakref
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -10,6 +12,8 @@ from gridway.core.numbers import Ints, frozen
 from gridway.core.terrain import Terrain
 
 BY_PORTAL = -1
+# A path keeps a grid of up to this many cells alive, to be drawn on.
+SMALL_GROUND = 2**14
 
 
 class Event(NamedTuple):
@@ -40,7 +44,7 @@ class Path:
         [[0, 0], [0, 2], [1, 2]]
     """
 
-    __slots__ = ("_cells", "_cost", "_events", "_partial", "_strides")
+    __slots__ = ("_cells", "_cost", "_events", "_ground", "_partial", "_strides")
 
     def __init__(
         self,
@@ -49,6 +53,7 @@ class Path:
         events: tuple[Event, ...] = (),
         partial: bool = False,
         strides: Ints | None = None,
+        ground: object = None,
     ) -> None:
         cells.setflags(write=False)
         self._cost = cost
@@ -57,6 +62,7 @@ class Path:
         self._partial = partial
         # Where the cells do not tell the moves: a row a step, of its offset and then its move or BY_PORTAL.
         self._strides = strides
+        self._ground = ground  # From `held`. It is left out of pickles.
 
     @property
     def cost(self) -> float:
@@ -114,10 +120,20 @@ class Path:
     def __reduce__(self) -> tuple[type["Path"], tuple[object, ...]]:
         return Path, (self._cost, self._cells, self._events, self._partial, self._strides)
 
+    def _repr_png_(self) -> bytes | None:
+        from gridway.render.picture import notebook_png
+
+        return notebook_png(self._ground() if isinstance(self._ground, weakref.ref) else self._ground, self)
+
     def __repr__(self) -> str:
         start, end = map(tuple, self._cells[[0, -1]].tolist())
         partial = ", partial" if self._partial else ""
         return f"Path(cost={cost_text(self._cost)}, steps={self.steps}, from {start} to {end}{partial})"
+
+
+def held(ground: object, cells: int) -> object:
+    """A path's hold on its terrain or maze. Outside a notebook, many kept paths must not pin as many large grids."""
+    return ground if cells <= SMALL_GROUND or "IPython" in sys.modules else weakref.ref(ground)
 
 
 def cost_text(cost: float) -> str:
@@ -131,12 +147,13 @@ def route_to_path(
     """Wrap a kernel's route: a row a cell, to which the general kernel adds the move that led there."""
     ndim = len(terrain.shape)
     cells = route if route.shape[1] == ndim else route[:, :ndim].copy()
+    ground = held(terrain, terrain.walls.size)
     if terrain.is_regular:
-        return Path(cost, cells, tuple(events), partial)
+        return Path(cost, cells, tuple(events), partial, None, ground)
     moves = route[1:, ndim]
     offsets = offsets_by_row(terrain.moves)[cells[:-1, -2] % 2, moves]
     jumps = np.flatnonzero(moves == BY_PORTAL)
     offsets[jumps] = cells[jumps + 1] - cells[jumps]
     portals = [Event(step, "portal", tuple(cells[step].tolist())) for step in (jumps + 1).tolist()]
     story = tuple(sorted([*portals, *events], key=lambda event: event.step))
-    return Path(cost, cells, story, partial, frozen(np.column_stack([offsets, moves])))
+    return Path(cost, cells, story, partial, frozen(np.column_stack([offsets, moves])), ground)

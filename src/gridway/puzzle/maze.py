@@ -11,7 +11,7 @@ from gridway.core.errors import ArgumentError, LimitError
 from gridway.core.grid import Grid, grid_of
 from gridway.core.limits import MAX_STATES
 from gridway.core.numbers import Floats, Indices, Ints, count, frozen, shape_text, shown
-from gridway.core.path import Path
+from gridway.core.path import Path, held
 from gridway.core.terrain import remoulded
 from gridway.puzzle.legend import Legend, meanings
 from gridway.puzzle.reading import maze_arguments
@@ -129,7 +129,10 @@ class Maze:
         """
         if self._rules.starts is None:
             raise ArgumentError("the maze has no start; mark one with S, or give its cell")
-        return best_path(self._grid._engine, self._rules, count(max_states, "max_states", least=1))
+        path = best_path(self._grid._engine, self._rules, count(max_states, "max_states", least=1))
+        if path is not None:
+            path._ground = held(self, self._grid._engine.terrain.walls.size)
+        return path
 
     def why_unsolvable(self, max_states: int = MAX_STATES) -> str | None:
         """A sentence that says what blocks the way, or None if there is a route."""
@@ -204,6 +207,11 @@ class Maze:
         listed = len(self._source.legend.via) if self._source is not None else 0
         has_lever = self._text_gives("via") and len(self._rules.stops) > listed
         return obstacle(self._grid._engine, self._rules, max_states, has_lever)
+
+    def _repr_png_(self) -> bytes | None:
+        from gridway.render.picture import notebook_png
+
+        return notebook_png(self)
 
     def __repr__(self) -> str:
         rules = self._rules

@@ -21,10 +21,11 @@ ORANGE, VERMILION, PINK = "#e69f00", "#d55e00", "#cc79a7"
 START, EXIT, PORTAL, FIRE = GREEN, INK, "#5b3a9b", VERMILION
 LEGS = (VERMILION, BLUE, "#882255", GREEN, ORANGE)  # In turn, from the start.
 ROUTE = LEGS[0]
+CORE = YELLOW  # Down the middle of a route that is drawn wider than its cells.
 KEYS = (ORANGE, SKY, PINK, GREEN, YELLOW)  # A key and its doors share one.
 
 # From least to most.
-HEAT = ("#fdf8c8", "#c9e8ac", "#86cfb6", "#52aecb", "#5a86c5", "#6f63b0")
+HEAT = ("#fdf8c8", "#c9e8ac", "#86cfb6", "#52aecb", "#648fcd", "#8577c4")
 TERRAIN = (FLOOR, "#e2d3b0", "#bfa376", "#8f7350")
 DEADLINES = ("#f6ae7b", "#fbd9b5", "#fdf1e0")
 

@@ -1,0 +1,113 @@
+"""A film of the search: for each leg, distance spreads layer by layer, and then the route is traced."""
+
+import math
+from collections.abc import Iterator
+from typing import BinaryIO, NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from gridway.core.errors import ArgumentError
+from gridway.core.field import Field
+from gridway.core.numbers import Floats
+from gridway.core.path import Path
+from gridway.puzzle.maze import Maze
+from gridway.render import palette
+from gridway.render.drawing import Drawing
+from gridway.render.ground import Heat, tile_shapes
+from gridway.render.png import painted
+from gridway.render.route import legs_of
+from gridway.render.scene import Bytes, Scene
+
+LONGEST_SIDE = 800
+MOST_STAGES = 5  # A route of more legs gets one spread, from its start.
+SPREAD_FRAMES, TRACE_FRAMES = 60, 10  # At most, shared among the stages.
+SPREAD_MS, FRAME_MS, SLOWEST_FRAME_MS, LAST_FRAME_MS = 4000, 70, 300, 3000
+NEVER = 255
+FRONT = 255  # The place in the palette of the newest layer's colour.
+
+
+class Stage(NamedTuple):
+    distance: Floats
+    first: int  # The steps of the route that it finds.
+    last: int
+
+
+def write_gif(maze: Maze, path: Path | None, field: Field | None, file: BinaryIO) -> None:
+    stages = list(_stages(maze, path, field))
+    top = max(float(stage.distance.max(where=stage.distance < math.inf, initial=0)) for stage in stages)
+    drawing = Drawing(maze, path, LONGEST_SIDE)
+
+    def still(distance: Floats, steps: int) -> Image.Image:
+        return painted(drawing.scene(Heat(distance, top, spreading=True), steps)).convert("RGB")
+
+    nowhere = np.broadcast_to(math.inf, maze.grid.shape)
+    colours = _shared_palette([still(nowhere, 0), still(stages[-1].distance, stages[-1].last)])
+
+    def indexed(distance: Floats, steps: int) -> Bytes:
+        return np.asarray(still(distance, steps).quantize(palette=colours, dither=Image.Dither.NONE))
+
+    frames: list[tuple[Bytes, int]] = []
+    for distance, first, last in stages:
+        dark, lit = indexed(nowhere, first), indexed(distance, first)
+        arrival, layers = _arrivals(drawing, distance, SPREAD_FRAMES // len(stages), lit.shape)
+        pause = min(SPREAD_MS // (len(stages) * layers), SLOWEST_FRAME_MS)
+        is_floor = dark != lit  # Marks, walls and the route look the same in both.
+        for layer in range(layers):
+            frame = np.where(arrival <= layer, lit, dark)
+            frame[(arrival == layer) & is_floor] = FRONT
+            frames.append((frame, pause))
+        traced = np.linspace(first, last, TRACE_FRAMES // len(stages) + 1)[1:].round().astype(int)
+        frames += [(indexed(distance, steps), FRAME_MS) for steps in np.unique(traced).tolist()]
+
+    table = [*(colours.getpalette() or []), *[0] * 768][: 3 * FRONT] + list(palette.rgb(palette.ORANGE))
+    images = [Image.fromarray(frame) for frame, _ in frames]
+    for image in images:
+        image.putpalette(table)
+    pauses = [pause for _, pause in frames[:-1]] + [LAST_FRAME_MS]
+    images[0].save(file, "GIF", save_all=True, append_images=images[1:], duration=pauses, loop=0, optimize=False)
+
+
+def _stages(maze: Maze, path: Path | None, field: Field | None) -> Iterator[Stage]:
+    if field is not None:
+        yield Stage(field.distance, 0, 0 if path is None else path.steps)
+    elif path is None:
+        if maze.start is None:
+            raise ArgumentError("a GIF shows a search spreading, so it needs a path, a field or a maze with a start")
+        yield Stage(maze.grid.field(maze.start).distance, 0, 0)
+    else:
+        legs = [leg[:2] for leg in legs_of(maze, path)]
+        for first, last in legs if 0 < len(legs) <= MOST_STAGES else [(0, path.steps)]:
+            yield Stage(_spread(maze, path, first, last), first, last)
+
+
+def _spread(maze: Maze, path: Path, first: int, last: int) -> Floats:
+    """The distances from the start of a stage until its end is found, past only what the route can open or break."""
+    held = {event.name for event in path.events if event.kind == "key" and event.step < max(last, 1)}
+    grid = maze.grid
+    if locked := [cells for name, cells in maze.doors.items() if name not in held]:
+        grid = grid.edit(block=np.concatenate(locked))
+    walked = path.cells[first : last + 1]
+    if len(opened := walked[grid.walls[tuple(walked.T)]]):
+        grid = grid.edit(clear=opened)
+    distance = grid.field(walked[0]).distance
+    return np.where(distance <= distance[tuple(walked[-1])], distance, math.inf)
+
+
+def _arrivals(drawing: Drawing, distance: Floats, most: int, size: tuple[int, ...]) -> tuple[Bytes, int]:
+    """The frame in which the search reaches each pixel, and the number of frames."""
+    pooled = drawing.layout.pooled(distance)
+    reached = pooled < math.inf
+    values, ranks = np.unique(pooled[reached].astype(np.float32), return_inverse=True)
+    layers = max(1, min(most, len(values)))
+    frames = np.full(pooled.shape, NEVER, np.uint8)
+    frames[reached] = ranks * layers // max(1, len(values))
+    # Painted as greys, the frames' numbers take just the shapes that the cells have.
+    shapes = tile_shapes(drawing.layout, frames, ["#" + f"{grey:02x}" * 3 for grey in range(256)])
+    return np.asarray(painted(Scene(size[1], size[0], shapes), smooth=False).convert("L")), layers
+
+
+def _shared_palette(stills: list[Image.Image]) -> Image.Image:
+    """One palette for every frame, so that nothing flickers."""
+    pixels = np.vstack([np.asarray(still) for still in stills])
+    return Image.fromarray(pixels).quantize(FRONT, Image.Quantize.MAXCOVERAGE)

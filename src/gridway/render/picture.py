@@ -1,0 +1,123 @@
+"""Picture: a maze, a route and a field, to be saved in any format or shown in a notebook.
+
+The painters are imported when first used, so that `import gridway` does not load Pillow.
+"""
+
+import io
+import os
+from typing import TYPE_CHECKING, BinaryIO
+
+from gridway.core.errors import ArgumentError
+from gridway.core.field import Field
+from gridway.core.files import replacing
+from gridway.core.grid import Grid, grid_of
+from gridway.core.numbers import shape_text, shown
+from gridway.core.path import Path
+from gridway.core.terrain import Terrain
+from gridway.puzzle.maze import Maze
+
+if TYPE_CHECKING:
+    from gridway.render.scene import Scene
+
+SUFFIXES = (".png", ".svg", ".gif", ".html")
+# The most pixels across the cells of a picture.
+LONGEST_SIDE = 4100
+LONGEST_NOTEBOOK_SIDE = 1100
+
+
+class Picture:
+    """What `draw` returns. It shows in a notebook, and nothing is painted until it is shown or saved."""
+
+    def __init__(self, maze: Maze, path: Path | None, field: Field | None) -> None:
+        self._maze, self._path, self._field = maze, path, field
+
+    def save(self, file: str | os.PathLike[str]) -> None:
+        """Write the picture. If that fails, a file of the same name stays as it was.
+
+        Args:
+            file: Its extension, in any letter case, gives the kind: `.png` or `.svg` for a still picture, `.gif` for
+                a film of the search, or `.html` for a page to explore.
+
+        Raises:
+            ArgumentError: The extension is none of these.
+            OSError: The file cannot be written.
+        """
+        if not isinstance(file, str | os.PathLike):
+            raise ArgumentError(f"a picture is saved by file name, like 'route.png', not {shown(file)}")
+        suffix = os.path.splitext(file)[1].lower()
+        if suffix not in SUFFIXES:
+            raise ArgumentError(f"a picture's name must end in one of {', '.join(SUFFIXES)}, not {os.fspath(file)!r}")
+        with replacing(file) as output:
+            self._write(suffix, output)
+
+    def _write(self, suffix: str, file: BinaryIO, longest_side: int = LONGEST_SIDE) -> None:
+        if suffix == ".png":
+            from gridway.render.png import write_png
+
+            write_png(self._scene(longest_side), file)
+        elif suffix == ".svg":
+            from gridway.render.svg import write_svg
+
+            write_svg(self._scene(longest_side), file)
+        elif suffix == ".gif":
+            from gridway.render.gif import write_gif
+
+            write_gif(self._maze, self._path, self._field, file)
+        else:
+            from gridway.render.page import page_html
+
+            file.write(page_html(self._maze, self._path, self._field).encode())
+
+    def _scene(self, longest_side: int) -> "Scene":
+        from gridway.render.drawing import Drawing, heat_of
+
+        return Drawing(self._maze, self._path, longest_side).scene(heat_of(self._field))
+
+    def _repr_png_(self) -> bytes:
+        buffer = io.BytesIO()
+        self._write(".png", buffer, LONGEST_NOTEBOOK_SIDE)
+        return buffer.getvalue()
+
+    def __repr__(self) -> str:
+        return f"Picture({', '.join(repr(part) for part in (self._maze, self._path, self._field) if part is not None)})"
+
+
+def draw(maze_or_grid: Maze | Grid, path: Path | None = None, field: Field | None = None) -> Picture:
+    """A picture of a maze or a grid, to save or to show in a notebook.
+
+    Args:
+        maze_or_grid: Its walls, terrain and marks are drawn. A maze read from a picture is drawn over that.
+        path: A route to draw. None, as from a maze with no route, draws none.
+        field: Distances to show as a heat map.
+
+    Raises:
+        ArgumentError: The path or the field does not fit the grid.
+
+    Example:
+        >>> maze = Maze.parse("S.E")
+        >>> draw(maze, maze.solve())
+        Picture(Maze(1×3), Path(cost=2, steps=2, from (0, 0) to (0, 2)))
+    """
+    if not isinstance(maze_or_grid, Maze | Grid):
+        raise ArgumentError(f"draw needs a Maze or a Grid first, not {type(maze_or_grid).__name__}")
+    maze = maze_or_grid if isinstance(maze_or_grid, Maze) else Maze(maze_or_grid, None, [])
+    shape = maze.grid.shape
+    if path is not None:
+        if not isinstance(path, Path):
+            advice = "; pass a field as field=..." if isinstance(path, Field) else ""
+            raise ArgumentError(f"path must be a Path or None, not {type(path).__name__}{advice}")
+        if path.cells.shape[1] != len(shape) or (path.cells >= shape).any():
+            raise ArgumentError(f"the path does not fit in this grid of {shape_text(shape)}, so it is from another")
+    if field is not None:
+        if not isinstance(field, Field):
+            raise ArgumentError(f"field must be a Field or None, not {type(field).__name__}")
+        if field.distance.shape != shape:
+            raise ArgumentError(f"the field is {shape_text(field.distance.shape)} but the grid is {shape_text(shape)}")
+    return Picture(maze, path, field)
+
+
+def notebook_png(ground: object, path: Path | None = None, field: Field | None = None) -> bytes | None:
+    """What a notebook shows for a maze, or for a result on a maze or a terrain. None leaves it to show text."""
+    if isinstance(ground, Terrain):
+        ground = grid_of(ground)
+    return draw(ground, path, field)._repr_png_() if isinstance(ground, Maze | Grid) else None
