@@ -3,6 +3,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 KERNELS := $(wildcard $(addprefix src/gridway/_kernels/*.,pyx pxd pxi h))
+COPIED := \( -name '*.py' -o -name '*.css' -o -name '*.html' -o -name '*.js' \)
 CHECKED := build/checked/site
 
 .PHONY: demo test lint bench
@@ -41,10 +42,10 @@ $(VENV)/extra-%: pyproject.toml | $(VENV)/built
 	$(PIP) --requirement $@.txt
 	touch $@
 
-# A changed Python file is only copied across; the kernels are compiled when they change.
-$(CHECKED)/built: $(CHECKED)/compiled $(shell find src/gridway -name '*.py')
-	find $(CHECKED) -name '*.py' -delete
-	tar -C src -cf - $(patsubst src/%,%,$(filter %.py,$^)) | tar -C $(CHECKED) -xf -
+# A changed Python or page file is only copied across; the kernels are compiled when they change.
+$(CHECKED)/built: $(CHECKED)/compiled $(shell find src/gridway $(COPIED))
+	find $(CHECKED) $(COPIED) -delete
+	tar -C src -cf - $(patsubst src/%,%,$(filter src/%,$^)) | tar -C $(CHECKED) -xf -
 	touch $@
 
 $(CHECKED)/compiled: pyproject.toml setup.py $(KERNELS) | $(VENV)/built

@@ -1,0 +1,187 @@
+"""Everything that the page knows of a maze, ready for JSON. Cells are flat indices."""
+
+import math
+from collections.abc import Iterator
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridway.core.cells import cells_at, indices_of
+from gridway.core.errors import LimitError
+from gridway.core.field import Field
+from gridway.core.grid import Grid
+from gridway.core.moves import COMPASS, HEX_FROM_EVEN_ROWS
+from gridway.core.numbers import Floats, Ints, shape_text
+from gridway.core.path import Path, cost_text
+from gridway.puzzle.maze import Maze
+from gridway.render import palette
+from gridway.render.corridors import along_the_middle
+from gridway.render.ground import original
+from gridway.render.layout import has_jumps
+from gridway.render.marks import LETTERS, LOOKS
+from gridway.render.page.packing import MOST_CODES, packed
+from gridway.render.route import legs_of
+
+MAX_PAGE_CELLS = 4096 * 4096
+ROUNDED_BITS = 11
+
+
+def page_contents(maze: Maze, path: Path | None, field: Field | None) -> dict[str, Any]:
+    grid = maze.grid
+    if grid.walls.size > MAX_PAGE_CELLS:
+        raise LimitError(f"{shape_text(grid.shape)} is past a page's limit of {MAX_PAGE_CELLS:,} cells; save a PNG")
+    field_given = field is not None
+    field = field or _field_from_start(maze, path)
+    picture = original(maze)
+    return {
+        "shape": grid.shape,
+        "moves": grid.moves.name or "custom",
+        "reach": np.abs(grid.moves.offsets).max(axis=0).tolist(),
+        "jumps": has_jumps(grid),
+        "wrap": grid.wrap,
+        "walls": packed(grid.walls),
+        "shut": _shut_sides(grid),
+        "costs": _amounts(grid.costs),
+        "deadlines": _amounts(maze.deadlines),
+        "picture": None if picture is None else packed(np.moveaxis(np.atleast_3d(picture), -1, 0)),
+        "portals": packed(np.column_stack(grid._engine.terrain.portals[:2])),
+        "marks": _marks(maze, path),
+        "looks": {role: look._asdict() | {"outline": look.outline.round(2).tolist()} for role, look in LOOKS.items()},
+        "route": None if path is None else _route(maze, path),
+        "field": None if field is None else _forest(field),
+        "fieldGiven": field_given,
+        "meaning": _meaning(maze, path, field, "source" if field_given else "start"),
+        "palette": {name: colour for name, colour in vars(palette).items() if name.isupper()},
+    }
+
+
+def _field_from_start(maze: Maze, path: Path | None) -> Field | None:
+    if maze.start is not None and len(maze.start):
+        return maze.grid.field(maze.start)
+    if path is not None and not maze.grid.walls[tuple(path.cells[0])]:
+        return maze.grid.field(path.cells[:1])
+    return None
+
+
+def _forest(field: Field) -> dict[str, Any]:
+    """For each cell, how far off its parent lies and the price of that step. Both repeat, unlike their sums."""
+    distance = field.distance.ravel()
+    cells = np.arange(len(distance), dtype=np.int32)
+    reached = distance < math.inf
+    parents = np.where(reached, field._links.parents, cells)
+    prices = np.subtract(distance, distance[parents], out=np.full(len(cells), math.inf), where=reached)
+    return {
+        "links": packed(parents - cells),
+        "prices": packed(prices),
+        "backward": field._backward,
+        "whole": field._engine.terrain.is_whole,
+        "limited": field._limit < math.inf,
+    }
+
+
+def _meaning(maze: Maze, path: Path | None, field: Field | None, origin: str) -> dict[str, str]:
+    """What the distances measure, and what they leave out."""
+    if field is None:
+        return {"measure": "There is no start, so there are no distances.", "caveat": ""}
+    nearest = "nearest " * (len(np.unique(field._sources)) > 1)
+    limit = f", up to {cost_text(field._limit)}" if field._limit < math.inf else ""
+    way = f"to the {nearest}goal" if field._backward else f"from the {nearest}{origin}"
+    measure = f"The least cost {way}{limit}."
+    rules = {
+        "stops": bool(maze.via) or (path is not None and any(event.kind == "stop" for event in path.events)),
+        "cells to collect": len(maze.collect),
+        "locked doors": maze.doors,
+        "breaking walls": maze.breaks,
+        "the cost of turns": maze.turn_cost,
+        "deadlines": maze.deadlines is not None,
+    }
+    ignored = [rule for rule, applies in rules.items() if applies]
+    if not ignored:
+        return {"measure": measure, "caveat": ""}
+    listed = " and ".join(filter(None, [", ".join(ignored[:-1]), ignored[-1]]))
+    apart = "" if path is None else " The solid route is a separate answer, so its cost may differ."
+    return {"measure": measure, "caveat": f"Distances, layers and dotted routes ignore {listed}.{apart}"}
+
+
+def _route(maze: Maze, path: Path) -> dict[str, Any]:
+    legs, centred = legs_of(maze, path), None
+    if original(maze) is not None:
+        centred = along_the_middle(maze, [path.cells[first : last + 1] for first, last, _ in legs])
+    return {
+        "strides": _strides(path.cells, maze),
+        "cost": path.cost,
+        "partial": path.partial,
+        "events": [{"step": event.step, "kind": event.kind, "name": event.name} for event in path.events],
+        "legs": [{"first": first, "last": last} for first, last, _ in legs],
+        "middles": centred and [packed(line.round(1)) for line in centred.lines],
+    }
+
+
+def _strides(cells: Ints, maze: Maze) -> dict[str, Any]:
+    return packed(np.diff(indices_of(cells, maze.grid.shape), prepend=0))
+
+
+def _landmarks(maze: Maze, path: Path | None) -> Iterator[tuple[str, str, Ints | None]]:
+    """Each role with a name and cells. A later one is drawn over an earlier one."""
+    grid = maze.grid
+    if maze.deadlines is not None and maze._text_gives("deadlines"):
+        yield "fire", "", np.argwhere(maze.deadlines <= 0)
+    yield "portal", "", cells_at(np.unique(np.concatenate(grid._engine.terrain.portals[:2])), grid.shape)
+    yield "item", "", maze.collect
+    yield from (("stop", str(number), cells) for number, cells in enumerate(maze.via, 1))
+    yield from (("door", name, cells) for name, cells in maze.doors.items())
+    yield from (("key", name, cells) for name, cells in maze.keys.items())
+    starts, exits = maze.start, maze.exits
+    if path is not None:
+        yield "broken wall", "", path.cells[grid.walls[tuple(path.cells.T)]]
+        # On a bare grid, only the route knows its ends and stops.
+        stops = [] if maze.via else [event for event in path.events if event.kind == "stop"]
+        yield from (("stop", stop.name or "", np.array([stop.cell])) for stop in stops)
+        starts = path.cells[:1] if starts is None else starts
+        if path.partial:
+            yield "stops short", "", path.cells[-1:]
+        elif exits is not None and len(exits) == 0:
+            exits = path.cells[-1:]
+    yield "exit", "", exits
+    yield "start", "", starts
+
+
+def _marks(maze: Maze, path: Path | None) -> list[dict[str, Any]]:
+    colours = dict(zip(maze.keys | maze.doors, cycle(palette.KEYS)))
+    return [
+        {
+            "role": role,
+            "name": name,
+            "label": LETTERS.get(role, name[:3]),
+            "fill": colours[name] if role in ("key", "door") else LOOKS[role].fill,
+            "strides": _strides(cells, maze),
+        }
+        for role, name, cells in _landmarks(maze, path)
+        if cells is not None and len(cells)
+    ]
+
+
+def _amounts(amounts: Floats | None) -> dict[str, Any] | None:
+    """Exact, unless so many differ that they would fill the page."""
+    if amounts is None:
+        return None
+    rounded = len(np.unique(amounts)) > MOST_CODES
+    if rounded:
+        fractions, powers = np.frexp(amounts)
+        amounts = np.ldexp(np.rint(fractions * 2**ROUNDED_BITS), powers - ROUNDED_BITS)
+    return {"values": packed(amounts), "rounded": rounded}
+
+
+def _shut_sides(grid: Grid) -> dict[str, Any] | None:
+    """For each cell, a bit for each side that `move_costs` forbids leaving by, anticlockwise from east."""
+    if grid.move_costs is None:
+        return None
+    sides = HEX_FROM_EVEN_ROWS if grid.moves.name == "hex" else [COMPASS[point] for point in (2, 0, 6, 4)]
+    shut: NDArray[np.uint8] = np.zeros(grid.shape, np.uint8)
+    for bit, side in enumerate(sides):
+        offset = (0,) * (len(grid.shape) - 2) + side
+        if moves := [move for move, other in enumerate(grid.moves.offsets) if other == offset]:
+            shut[np.isinf(grid.move_costs[..., moves]).all(axis=-1)] |= 1 << bit
+    return packed(shut) if shut.any() else None

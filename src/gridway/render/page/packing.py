@@ -1,0 +1,28 @@
+"""Arrays as short text, for `unpack` in maze.js."""
+
+import base64
+import zlib
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+MOST_CODES = 2**16
+
+
+def packed(numbers: ArrayLike) -> dict[str, Any]:
+    """Every number exactly, in array order. If few are distinct, as a table of those and a code for each."""
+    flat = np.ravel(numbers)
+    if flat.dtype.itemsize == 1:
+        return _deflated(flat.astype("u1"))
+    table = np.unique(flat)
+    if len(table) > min(MOST_CODES, len(flat) // 2):
+        return _deflated(flat.astype("<f8"))
+    codes = np.searchsorted(table, flat).astype("u1" if len(table) <= 256 else "<u2")
+    return _deflated(codes) | {"table": _deflated(table.astype("<f8"))}
+
+
+def _deflated(flat: NDArray[Any]) -> dict[str, Any]:
+    # All first bytes, then all second bytes and so on: like next to like compresses best.
+    planes = flat.view(np.uint8).reshape(-1, flat.itemsize).T.tobytes()
+    return {"width": flat.itemsize, "bytes": base64.b64encode(zlib.compress(planes, 5)).decode()}

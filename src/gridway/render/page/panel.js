@@ -1,0 +1,124 @@
+// The words around the picture. Names come from users, so they are only ever set as text.
+
+const MOST_LISTED = 200;
+const EVENT_NAMES = { collect: "collected", break: "broken wall" };
+
+const wholeFormat = new Intl.NumberFormat("en");
+const realFormat = new Intl.NumberFormat("en", { maximumSignificantDigits: 10 });
+function numberText(number) {
+  const size = Math.abs(number);
+  if (size >= 1e16 || (size > 0 && size < 1e-6)) return Number(number.toPrecision(10)).toExponential();
+  return (Number.isInteger(number) ? wholeFormat : realFormat).format(number);
+}
+const amountText = (amount, { rounded }) =>
+  rounded ? `about ${numberText(Number(amount.toPrecision(3)))}` : numberText(amount);
+const stepsText = (steps) => `${numberText(steps)} step${steps === 1 ? "" : "s"}`;
+const joined = (...parts) => parts.filter(Boolean).join(" \u00b7 ");
+const markText = ({ role, name }) => `${role} ${name}`.trim();
+const eventText = ({ kind, name }) => `${EVENT_NAMES[kind] ?? kind} ${name ?? ""}`.trim();
+
+function make(tag, ...children) {
+  const made = document.createElement(tag);
+  made.append(...children);
+  return made;
+}
+
+// An unchanged text is left alone, or a screen reader would say it again.
+function say(id, text) {
+  if (element(id).textContent !== text) element(id).textContent = text;
+}
+
+// The route's ends and events, or without a route the marks.
+const waypoints = route
+  ? [
+      { step: 0, text: "start" },
+      ...route.events.map((event) => ({ step: event.step, text: eventText(event) })),
+      { step: route.cells.length - 1, text: route.partial ? "end, short of the goal" : "end" },
+    ].map((point) => ({ ...point, cell: route.cells[point.step] }))
+  : marks.toReversed().flatMap((mark) => Array.from(mark.cells.slice(0, MOST_LISTED), (cell) => ({ cell })));
+
+function fillScale(id, stops, least, most) {
+  const scale = element(id);
+  scale.hidden = false;
+  scale.style.setProperty("--ramp", `linear-gradient(to right, ${stops})`);
+  [scale.firstChild.textContent, scale.lastChild.textContent] = [least, most];
+}
+
+function fillLegend() {
+  for (const mark of marks.toReversed().slice(0, 24)) {
+    const icon = Object.assign(make("canvas"), { width: 66, height: 66 });
+    drawBadge(icon.getContext("2d"), 33, 33, 25, mark);
+    element("legend").append(make("li", icon, markText(mark)));
+  }
+}
+
+function fillEvents(choose) {
+  element("story").hidden = !route?.events.length;
+  if (element("story").hidden) return;
+  waypoints.slice(0, MOST_LISTED).forEach(({ step, text }, number) => {
+    const button = make("button", text, make("span", `step ${numberText(step)}`));
+    button.style.borderColor = legColour(route.legs.findIndex(({ last }) => last >= step));
+    button.addEventListener("click", () => choose(number));
+    element("events").append(make("li", button));
+  });
+  const unlisted = waypoints.length - MOST_LISTED;
+  if (unlisted > 0) element("events").append(make("li", `and ${numberText(unlisted)} more, which N steps through`));
+}
+
+function fillPanel() {
+  say("summary", joined(
+    contents.shape.join("\u00d7"),
+    `${contents.moves} moves`,
+    wraps.includes(true) && "wrapped",
+    route && `route of cost ${numberText(route.cost)} in ${stepsText(route.cells.length - 1)}`,
+    route?.partial && "short of the goal",
+  ));
+  say("measure", contents.meaning.measure);
+  say("caveat", contents.meaning.caveat);
+  element("caveat").hidden = !contents.meaning.caveat;
+  element("go").placeholder = isDeep ? "slice, row, col" : "row, col";
+  element("slices").hidden = !isDeep;
+  document.body.classList.toggle("deep", isDeep);
+  element("player").hidden = element("show-heat").parentNode.hidden = view.layer < 0;
+  // Unasked, distances do not cover a chessboard or terrain.
+  element("show-heat").checked = contents.fieldGiven || !(contents.jumps || hasTerrain);
+  element("show-route").parentNode.hidden = !route;
+  element("shown").hidden = view.layer < 0 && !marks.length;
+  element("layer").max = view.layer;
+  if (view.layer >= 0) fillScale("heat-scale", palette.HEAT, "0", numberText(field.layers.at(-1)));
+  element("terrain").hidden = !hasTerrain;
+  if (hasTerrain) {
+    fillScale("terrain-scale", palette.TERRAIN, ...costRange.map((cost) => amountText(cost, contents.costs)));
+  }
+  fillLegend();
+}
+
+function tellCell() {
+  const { cell, trail } = view;
+  if (cell === null) {
+    say("cell", "Point at a cell, or press an arrow key.");
+    say("distance", "");
+    return say("details", "");
+  }
+  const unreached = !field ? "Open" : field.limited ? "Not reached" : "No route";
+  const step = route ? route.cells.indexOf(cell) : -1;
+  say("cell", `(${placeOf(cell).slice(isDeep ? 0 : 1).join(", ")})`);
+  say("distance", trail.length ? numberText(field.distance[cell]) : walls[cell] ? "Wall" : unreached);
+  say("details", joined(
+    trail.length && stepsText(trail.length - 1),
+    trail.length && contents.meaning.caveat && "rules ignored",
+    ...marks.filter((mark) => mark.cells.includes(cell)).map(markText),
+    costs && !walls[cell] && `costs ${amountText(costs[cell], contents.costs)} to enter`,
+    deadlines && Number.isFinite(deadlines[cell]) && `deadline ${amountText(deadlines[cell], contents.deadlines)}`,
+    step >= 0 && `on the route at step ${numberText(step)}`,
+  ));
+}
+
+function tellLayer() {
+  say("slice", `Slice ${view.slice} of 0\u2013${slices - 1}`);
+  if (view.layer < 0) return;
+  const [distance, layer, count] = [field.layers[view.layer], view.layer + 1, field.layers.length].map(numberText);
+  const text = joined(`Distance ${distance}`, `layer ${layer} of ${count}`);
+  say("layer-text", text);
+  Object.assign(element("layer"), { value: view.layer, ariaValueText: text });
+}
