@@ -28,6 +28,12 @@ SAVED = {
     "uneven trailing spaces": lambda rows: [row + " \t\xa0"[: place % 4] for place, row in enumerate(rows)],
     "trimmed": lambda rows: [row.rstrip() for row in rows],
     "triple quoted": lambda rows: "".join(f"\n    {row}" for row in rows) + "\n    ",
+    "under its size": lambda rows: [f"{len(rows)} {len(rows[0])}", *rows],
+    "under its width and height": lambda rows: [f"{len(rows[0])}x{len(rows)}", "", *rows],
+    "as a contest's one case": lambda rows: ["1", f"{len(rows)} {len(rows[0])}", *rows],
+    "under a title": lambda rows: ["# The first level", "My maze", "", *rows],
+    "in blocks": lambda rows: [row.replace("#", "█") for row in rows],
+    "in emoji": lambda rows: [row.replace("#", "⬛\ufe0f").replace(".", "⬜") for row in rows],
     "indented with tabs": lambda rows: [f"\t{row}" for row in rows],
 }
 
@@ -61,6 +67,7 @@ def test_gaps_between_all_cells_are_layout(rows, gap):
         ("#S#\n   \n#E#", ["#S#", "   ", "#E#"]),
         ("S\n #\n  E", ["S  ", " # ", "  E"]),
         ("S. \n #E", ["S. ", " #E"]),
+        ("3 4\n S#\n\n #E\n", [" S# ", "    ", " #E "]),
     ],
 )
 def test_spaces_as_floor(text, rows):
@@ -83,9 +90,10 @@ def test_spaces_as_floor(text, rows):
         ("S,,E", 1, "',' in column 2"),
         ("s.e", 1, "letter case"),
         ("S01\n00E", 1, "wall=1"),
-        ("2 3\nS#E\n...", 1, "title or a size"),
-        ("My maze\n\nS#E\n...", 1, "title or a size"),
-        ("# level 1\n#####\n#S E#\n#####", 1, "title or a size"),
+        ("2 4\nS#E\n...", 1, "size of 2×4, but the rows below it are 2×3"),
+        ("v2\nS#E\n...", 1, "if this line is a title"),
+        ("abc\nS#E\n...", 1, "'a' in column 1"),
+        ("S█E\n.▒.", 2, "'▒' in column 2"),
         ("S.\n.E\n\nS#\n.E", 4, "second maze"),
         ("  S #E\n  ####", 1, "floor or only layout"),
         ("S# \n## \nE# ", 1, "floor or only layout"),

@@ -1,11 +1,12 @@
 """Text as a stream of numbered lines, so that every message can name its place."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from itertools import count
-from typing import TextIO
+from typing import BinaryIO, TextIO
 
-from gridway.core.errors import FormatError
+from gridway.core.errors import FormatError, LimitError
 from gridway.core.limits import MAX_CELLS
 
 MAX_LINE_LENGTH = 2**24
@@ -45,6 +46,32 @@ def collect_rows(rows: Iterable[Line]) -> list[Line]:
         if cells > MAX_CELLS or len(collected) > MAX_ROWS:
             raise FormatError(f"the maze is past the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells", row[0])
     return collected
+
+
+def joined(lines: list[Line]) -> str:
+    return "\n".join([text for _, text in lines])
+
+
+def check_length(file: BinaryIO, most: int, kind: str) -> None:
+    """Refuse a file on disk that is too long, without reading it. A pipe's length is 0."""
+    if os.fstat(file.fileno()).st_size > most:
+        raise LimitError(f"the file is past the limit of {most:,} bytes for {kind}")
+
+
+def read_up_to(file: BinaryIO, most: int) -> bytearray:
+    """Read in pieces, so that memory follows what is there and not what was asked for."""
+    data = bytearray()
+    while piece := file.read(min(most - len(data), 2**22)):
+        data += piece
+    return data
+
+
+def read_whole(file: BinaryIO, most: int, kind: str) -> bytearray:
+    check_length(file, most, kind)
+    data = read_up_to(file, most + 1)
+    if len(data) > most:
+        raise LimitError(f"the input is past the limit of {most:,} bytes for {kind}")
+    return data
 
 
 def quoted(text: str) -> str:

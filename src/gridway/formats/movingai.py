@@ -3,13 +3,16 @@
 import re
 from collections.abc import Iterator
 from decimal import Decimal
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gridway.core.errors import FormatError
 from gridway.core.limits import check_size
+from gridway.formats.building import unmarked_maze
+from gridway.formats.lines import Line, joined
+from gridway.puzzle.maze import Maze
 
 _OPEN = ".GS"
 _WALLS = "@OTW"
@@ -17,6 +20,7 @@ _UNKNOWN_TERRAIN = re.compile(f"[^{_OPEN}{_WALLS}]", re.IGNORECASE | re.ASCII)
 _WHOLE = re.compile(r"[0-9]{1,18}")
 _LENGTH = re.compile(r"[0-9]{1,18}(\.[0-9]{0,60})?([eE][-+]?[0-9]{1,2})?")
 _VERSION = re.compile(r"version\s+1(\.0+)?", re.IGNORECASE)
+_HEADER = re.compile(r"\s*(type\s+\w+|(height|width)\s+\d+)\s*", re.IGNORECASE)
 _NUMBER_FIELDS = ("width", "height", "start x", "start y", "goal x", "goal y")
 
 # Files that drop trailing zeros were printed with C's %g, so their "7" means 7.00000.
@@ -45,6 +49,18 @@ class ScenarioRow(NamedTuple):
     goal: tuple[int, int]
     length: float
     tolerance: float
+
+
+def has_map_header(top: list[Line]) -> bool:
+    """Tell whether the first lines of some text are those of a `.map` file."""
+    return any(_HEADER.fullmatch(text) for _, text in top)
+
+
+def read_map_maze(lines: list[Line], rules: dict[str, Any]) -> Maze:
+    """A map as a maze, with octile moves unless the rules name others. Lines above its header are a title."""
+    header = next((number for number, text in lines if _HEADER.fullmatch(text)), 0)
+    walls = read_map(joined([(number, text if number >= header else "") for number, text in lines]))
+    return unmarked_maze(walls, None, {"moves": "octile"} | rules, "a Moving AI map marks no start or exit")
 
 
 def read_map(text: str) -> NDArray[np.bool_]:

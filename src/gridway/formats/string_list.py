@@ -48,6 +48,10 @@ def starts_list(line: str) -> bool:
     return first is not None and first.lastgroup in ("open", "code", "string")
 
 
+def has_string(line: str) -> bool:
+    return any(quote in line for quote in _DOUBLE + _SINGLE)
+
+
 def read_lists(lines: Iterable[Line]) -> Iterator[list[Line]]:
     """Yield each list as soon as it closes, as its strings with the lines that they stand on.
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,9 +15,21 @@ Line = tuple[int, str]
 
 MOST_ROWS = 2**24
 LINE_END = re.compile("\r\n?|\n")
-SIZE_LINE = re.compile(r"\d+([ \t,x×]+\d+)?")
+SIZE_LINE = re.compile(r"([0-9]{1,9})(?:([ \t,;x×]+)([0-9]{1,9}))?")
 # What may stand between all the cells of a row. Of those that fit, the first is meant.
 GAPS = ["\t", ", ", ",", ";", "   ", "  ", " "]
+# From dark to light. The darkest in a maze is its wall.
+BLOCKS = "█▉▇■◼⬛▓▒░"
+PALE_BLOCKS = "░□◻⬜"
+EMOJI_STYLE = "\ufe0f"
+MOST_TITLE_LINES = 20
+
+
+class Fences(NamedTuple):
+    """Walls that lie between cells, the outer ones included."""
+
+    above: NDArray[np.bool_]  # A row more than the maze has.
+    left: NDArray[np.bool_]  # A column more.
 
 
 class Characters(NamedTuple):
@@ -27,6 +39,7 @@ class Characters(NamedTuple):
     lines: list[int]
     first_column: int = 1
     spacing: int = 1
+    fences: Fences | None = None
 
     def has(self, characters: Iterable[str]) -> NDArray[np.bool_]:
         found = np.zeros(self.codes.shape, bool)
@@ -53,6 +66,88 @@ def numbered_rows(source: object) -> list[Line]:
 
 
 def to_characters(rows: list[Line], meanings: dict[str, str]) -> Characters:
+    """The cells of a maze, without the title or the size that may stand above them."""
+    rows = without_title(_without_blocks(rows, meanings), meanings)
+    top = list(islice((place for place, (_, row) in enumerate(rows) if row.strip()), 3))
+    texts = [rows[place][1].strip() for place in top]
+    if len(top) == 3 and texts[0] == "1" and SIZE_LINE.fullmatch(texts[1]) and " " in texts[1]:
+        del top[0], texts[0]  # A contest's count of cases.
+    if len(top) < 2 or not (size := SIZE_LINE.fullmatch(texts[0])):
+        return _squared(rows, meanings)
+    is_known = not texts[0].strip("".join([*meanings, *GAPS]))
+    if is_known and (not size[2] or (size[2] in texts[1] and len(texts[0]) == len(texts[1]))):
+        # These digits are cells, unless they are too few for a row and give the side of a square.
+        side = int(size[1])
+        if size[2] or not len(texts[0]) < side <= len(texts[1]) or texts[0].startswith("0"):
+            return _squared(rows, meanings)
+    if not size[2] and len(texts[0]) == len(texts[1]) > 1:
+        return _squared(rows, meanings)
+    return _of_size(rows[top[0] + 1 :], meanings, (int(size[1]), int(size[3] or size[1])), rows[top[0]][0])
+
+
+def without_title(rows: list[Line], meanings: dict[str, str]) -> list[Line]:
+    """Drop the lines of words at the top. A line as wide as the maze, and touching it, may be a row and is kept."""
+    filled = list(islice((place for place, (_, row) in enumerate(rows) if row.strip()), MOST_TITLE_LINES + 1))
+    body = next((place for place in filled if not _is_prose(rows[place][1], meanings)), None)
+    if not body or body == filled[0]:
+        return rows
+    return rows if len(rows[body - 1][1].rstrip()) == len(rows[body][1].rstrip()) else rows[body:]
+
+
+def character_for(role: str, meanings: dict[str, str]) -> str:
+    """A character that is a wall, or floor, under this legend."""
+    for character in meanings:
+        if meanings[character] == role:
+            return character
+    raise ArgumentError(f"the legend leaves no character for a {role}")
+
+
+def check_stated_size(stated: tuple[int, int], shape: tuple[int, ...], line: int) -> None:
+    """Contests give the rows first or the columns first."""
+    if shape not in (stated, stated[::-1]):
+        found = f"the rows below it are {shape[0]}×{shape[1]}"
+        raise FormatError(f"this line gives a size of {stated[0]}×{stated[1]}, but {found}", line)
+
+
+def _is_prose(row: str, meanings: dict[str, str]) -> bool:
+    letters = "".join(row[:200].split())
+    strangers = [letter for letter in letters if letter.isalnum() and letter not in meanings]
+    is_mostly_words = 2 * len(strangers) > sum(map(str.isalnum, letters)) and 2 * len(strangers) > len(letters) - 4
+    return is_mostly_words and len({letter for letter in strangers if letter.isalpha()}) > 2
+
+
+def _without_blocks(rows: list[Line], meanings: dict[str, str]) -> list[Line]:
+    """Turn block characters that the legend does not name into its walls and floor."""
+    used = {block for _, row in rows if not row.isascii() for block in BLOCKS + PALE_BLOCKS if block in row}
+    darkest = next((block for block in BLOCKS if block in used), None)
+    if darkest is None or meanings.get(darkest, "wall") != "wall":
+        return rows
+    roles = {darkest: "wall"}
+    # Beside spaces, a pale block might be a second kind of wall.
+    if not any(" " in row.strip() for _, row in rows):
+        roles = dict.fromkeys(used.intersection(PALE_BLOCKS), "floor") | roles
+    plain = {ord(block): character_for(role, meanings) for block, role in roles.items() if block not in meanings}
+    return [(line, row.replace(EMOJI_STYLE, "").translate(plain)) for line, row in rows]
+
+
+def _of_size(rows: list[Line], meanings: dict[str, str], size: tuple[int, int], line: int) -> Characters:
+    """The rows below a size line. Where the floor is spaces, the size settles which of them are cells."""
+    height, width = size
+    texts = [row.rstrip() for _, row in rows]
+    floors = [character for character, role in meanings.items() if role == "floor" and character != " "]
+    fits = 0 < height <= len(texts) and not any(texts[height:]) and 0 < max(map(len, texts)) <= width
+    if fits and meanings[" "] == "floor" and not any(floor in text for text in texts for floor in floors):
+        filled = [text for text in texts if text]
+        if any(" " in row for _, row in rows) and not _is_framed(filled, meanings):
+            check_size(size)
+            rows = [(number, row[:width].ljust(width)) for number, row in rows[:height]]
+            return Characters(_codes(rows), [number for number, _ in rows])
+    characters = _squared(rows, meanings)
+    check_stated_size(size, characters.codes.shape, line)
+    return characters
+
+
+def _squared(rows: list[Line], meanings: dict[str, str]) -> Characters:
     """Square the rows up, telling spaces that are cells from spaces that are only layout."""
     filled = [(line, text) for line, row in rows if (text := row.rstrip())]
     if not filled:
@@ -89,10 +184,10 @@ def _check_no_title(filled: list[Line], meanings: dict[str, str]) -> None:
     (line, top), (_, bottom) = filled[0], filled[-1]
     known = "".join([*meanings, *GAPS])
     strangers = top.strip().lstrip(known)
-    if strangers and not bottom.strip().lstrip(known) and (len(top) != len(bottom) or SIZE_LINE.fullmatch(top.strip())):
+    if strangers and not bottom.strip().lstrip(known) and len(top) != len(bottom):
         raise FormatError(
             f"unknown character {strangers[0]!r} in column {len(top) - len(strangers) + 1}; "
-            "if this line is a title or a size, remove it",
+            "if this line is a title, remove it",
             line,
         )
 

@@ -1,0 +1,24 @@
+"""From what a reader found to a Maze."""
+
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from gridway.core.grid import Grid
+from gridway.puzzle.maze import GRID_ARGUMENTS, Maze
+from gridway.puzzle.setting import Setting
+
+
+def unmarked_maze(walls: ArrayLike | None, costs: ArrayLike | None, rules: dict[str, Any], no_ends: str) -> Maze:
+    """A maze from a file that holds only terrain, so that any ends come from the rules."""
+    arguments: dict[str, Any] = {"start": None, "exits": []} | rules
+    moulding = {name: arguments.pop(name) for name in GRID_ARGUMENTS if name in rules}
+    maze = Maze(Grid(walls=walls, costs=costs, **moulding), **arguments)
+    maze._setting = Setting(no_ends=no_ends)
+    return maze
+
+
+def regridded(grid: Grid, **changes: Any) -> Grid:
+    """A grid with some of its arguments changed."""
+    names = ("walls", "costs", "moves", "move_costs", "wrap", "portals")
+    return Grid(**{name: getattr(grid, name) for name in names} | changes)

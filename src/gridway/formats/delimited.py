@@ -1,0 +1,186 @@
+"""Tables as text: CSV, TSV, and cells parted by semicolons or spaces."""
+
+import csv
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from gridway.core.errors import FormatError
+from gridway.core.limits import check_size
+from gridway.core.numbers import Floats, Mask, first_cell
+from gridway.formats.lines import Line, quoted
+from gridway.formats.plain import read_plain
+from gridway.formats.table import EMPTY, NUMBER, Codes, Row, cells_maze, read_cell, read_row
+from gridway.puzzle.legend import Legend, meanings
+from gridway.puzzle.maze import Maze
+from gridway.puzzle.text import SIZE_LINE, check_stated_size
+
+# Of those that most rows have, the first is meant: beside a semicolon, a comma is a decimal point.
+SEPARATORS = "\t;,|"
+SPACES = " "
+SAMPLE = 40
+
+_NUMBER = re.compile(r"[-+]?(0|[1-9][0-9]*)([.,][0-9]+)?([eE][-+]?[0-9]+)?|inf|true|false", re.IGNORECASE)
+_DECIMAL_COMMA = re.compile(r"\s*[-+]?[0-9]+,[0-9]+([eE][-+]?[0-9]+)?\s*")
+_THOUSANDS = re.compile(r"\s*[1-9][0-9]{0,2},[0-9]{3}\s*")
+
+Cells = tuple[int, list[str]]  # A line's number, and its cells.
+
+
+def is_table(lines: list[Line], legend: Legend) -> bool:
+    """Tell whether text is a table that cannot be read a character a cell."""
+    roles = meanings(legend)
+    sample = _sample(lines)
+    separator = _separator(sample, roles)
+    if separator != SPACES:
+        return True
+    if len(sample) > 1 and SIZE_LINE.fullmatch(sample[0].strip()):
+        del sample[0]
+    if '"' not in roles and all(text.lstrip().startswith('"') for text in sample):
+        return bool(sample)
+    rows = [cells for text in sample if len(cells := text.split()) > 1 and all(map(_is_cell, cells))]
+
+    def is_amount(cell: str) -> bool:
+        if len(cell) == 1:
+            return cell in "0123456789" and cell not in roles
+        return not all(roles.get(digit, "floor") != "floor" for digit in cell if digit != ".")
+
+    return 2 * len(rows) > len(sample) and any(is_amount(cell) for cells in rows for cell in cells)
+
+
+def read_delimited(lines: list[Line], legend: Legend, rules: dict[str, Any]) -> Maze:
+    roles = meanings(legend)
+    sample = _sample(lines)
+    separator = _separator(sample, roles)
+    if separator == SPACES and not is_table(lines, legend):
+        return read_plain(lines, legend, rules)
+    last = [cell for _, cells in _split([(0, sample[-1])], separator) for cell in cells if cell.strip()]
+    if len(last) == 1 and read_cell(last[0]) is None and not last[0].strip("".join(roles)):
+        # One column of whole rows.
+        return read_plain([(line, "".join(cells)) for line, cells in _split(lines, ",")], legend, rules)
+
+    rows: list[Row] = []
+    numbers: list[int] = []
+    has_begun = False
+    for line, cells in _split(lines, separator):
+        if cells and (has_begun or not _is_title(cells, len(last), roles)):
+            has_begun = has_begun or any(map(str.strip, cells))
+            rows.append(read_row(_with_points(cells, line) if separator != "," else cells, line))
+            numbers.append(line)
+    if not has_begun:
+        raise FormatError("no row of the table holds numbers or marks")
+    return cells_maze(*_squared(rows, numbers, roles), legend, rules)
+
+
+def _sample(lines: list[Line]) -> list[str]:
+    filled = [text for _, text in lines if text.strip()]
+    return filled if len(filled) <= SAMPLE else filled[: SAMPLE // 2] + filled[-SAMPLE // 2 :]
+
+
+def _separator(sample: list[str], roles: dict[str, str]) -> str:
+    for separator in SEPARATORS:
+        # Tabs at the ends of rows are only an indent, or stray.
+        having = sum(separator in text.strip() for text in sample)
+        if separator not in roles and having and (2 * having > len(sample) or separator in sample[-1].strip()):
+            return separator
+    return SPACES
+
+
+def _is_cell(text: str) -> bool:
+    return len(text) == 1 or _NUMBER.fullmatch(text) is not None
+
+
+def _split(lines: list[Line], separator: str) -> Iterator[Cells]:
+    for line, text in lines:
+        if not text.strip(" \xa0" if separator == "\t" else None):
+            yield line, []
+        elif '"' not in text:
+            yield line, text.split(None if separator == SPACES else separator)
+        else:
+            try:
+                yield line, next(csv.reader([text.strip(" ")], delimiter=separator, skipinitialspace=True))
+            except csv.Error as error:
+                raise FormatError(f"the row cannot be split into cells: {error}", line) from None
+
+
+def _is_title(cells: list[str], width: int, roles: dict[str, str]) -> bool:
+    """Whether a row above the table is words: a title, or names of columns. One slip does not make it so."""
+    filled = [text for cell in cells if (text := cell.strip())]
+    words = [text for text in filled if read_cell(text) is None and any(c.isalpha() and c not in roles for c in text)]
+    return bool(words) and (len(words) == len(filled) or (2 * len(words) >= len(filled) != width))
+
+
+def _with_points(cells: list[str], line: int) -> list[str]:
+    if "," not in "".join(cells):
+        return cells
+    for cell in filter(_THOUSANDS.fullmatch, cells):
+        raise FormatError(f"the comma in {quoted(cell)} may mark decimals or thousands; use a point or nothing", line)
+    return [cell.replace(",", ".") if _DECIMAL_COMMA.fullmatch(cell) else cell for cell in cells]
+
+
+def _squared(rows: list[Row], lines: list[int], roles: dict[str, str]) -> tuple[Floats, Codes, list[int]]:
+    """The rows as a rectangle, without what is only layout: a size, labels, and empty rows and columns."""
+    shape = len(rows), max(len(codes) for _, codes in rows)
+    check_size(shape)
+    if shape[0] * shape[1] > 2**20 + 16 * sum(len(codes) for _, codes in rows):
+        longest = max(range(len(rows)), key=lambda row: len(rows[row][1]))
+        raise FormatError(f"this row has {shape[1]:,} cells, far more than the others", lines[longest])
+    numbers, codes = np.full(shape, np.nan), np.full(shape, EMPTY, np.uint32)
+    for row, (its_numbers, its_codes) in enumerate(rows):
+        numbers[row, : len(its_codes)], codes[row, : len(its_codes)] = its_numbers, its_codes
+
+    is_filled = codes != EMPTY
+    kept_rows, kept_columns = is_filled.any(axis=1), is_filled.any(axis=0)
+    top, left = int(kept_rows.argmax()), int(kept_columns.argmax())
+    heading = numbers[top, is_filled[top]]
+    is_size = len(heading) == 2 < kept_columns.sum() and kept_rows.sum() > 1 and is_filled[top, left : left + 2].all()
+    is_size = is_size and bool(((heading >= 1) & (heading < 2**31)).all())
+    if is_size or _counts_columns(heading, numbers[top + 1 :], roles, not is_filled[top, left], lines[top]):
+        kept_rows[top] = False
+        kept_columns[left] = is_filled[top, left]
+
+    kept_columns = _span(kept_columns)
+    floors = [NUMBER, *(ord(mark) for mark, role in roles.items() if role == "floor" and mark != " ")]
+    inner = codes[np.ix_(kept_rows, kept_columns)]
+    if is_size:
+        check_stated_size((int(heading[0]), int(heading[1])), inner.shape, lines[top])
+    if not np.isin(inner, floors).any():
+        kept_rows, kept_columns = _with_empty_floor(inner, kept_rows, kept_columns, roles, lines)
+    elif (inner == EMPTY).any():
+        row, col = first_cell(inner == EMPTY)
+        column, line = np.flatnonzero(kept_columns)[col] + 1, lines[np.flatnonzero(kept_rows)[row]]
+        raise FormatError(f"this row has no cell in column {column}, but others do", line)
+    kept = np.ix_(kept_rows, kept_columns)
+    return numbers[kept], codes[kept], [lines[row] for row in np.flatnonzero(kept_rows)]
+
+
+def _span(kept: Mask) -> Mask:
+    """Everything from the first that is kept to the last."""
+    return np.logical_or.accumulate(kept) & np.logical_or.accumulate(kept[::-1])[::-1]
+
+
+def _counts_columns(heading: Floats, below: Floats, roles: dict[str, str], has_corner: bool, line: int) -> bool:
+    """Whether the top row is 0, 1, 2 and so on, as a data frame labels its columns."""
+    if len(below) == 0 or len(heading) < 2 or not np.array_equal(heading, np.arange(len(heading))):
+        return False
+    if has_corner:
+        return True
+    if len(heading) == 2 or "2" in roles:
+        return False
+    if np.isnan(below).all() or ("1" in roles and not (below > 1).any()):
+        return True
+    if len(heading) > 4:
+        raise FormatError("this row counts from 0, so it may be costs or the columns' labels; remove labels", line)
+    return False
+
+
+def _with_empty_floor(
+    inner: Codes, kept_rows: Mask, kept_columns: Mask, roles: dict[str, str], lines: list[int]
+) -> tuple[Mask, Mask]:
+    """The rows and columns of a table whose floor is empty cells. Only those outside a frame are layout."""
+    corners = inner[[0, 0, -1, -1], [0, -1, 0, -1]]
+    if min(inner.shape) > 2 and all(roles.get(chr(code)) == "wall" for code in corners):
+        return _span(kept_rows), kept_columns
+    return np.ones(len(lines), bool), np.ones(len(kept_columns), bool)

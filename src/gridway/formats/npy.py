@@ -1,0 +1,60 @@
+"""NumPy's `.npy` files. Nothing is unpickled, and the header is checked before the data is read."""
+
+import io
+import math
+import sys
+import warnings
+from typing import Any, BinaryIO
+
+import numpy as np
+from numpy.lib import format as npy_format
+from numpy.typing import NDArray
+
+from gridway.core.errors import FormatError
+from gridway.core.limits import check_size
+from gridway.formats.json_array import rows_maze
+from gridway.formats.lines import read_up_to
+from gridway.formats.table import numbers_maze
+from gridway.puzzle.legend import Legend
+from gridway.puzzle.maze import Maze
+
+MOST_HEADER_BYTES = 2**14
+
+
+def read_npy(file: BinaryIO, legend: Legend, rules: dict[str, Any]) -> Maze:
+    array = _read_array(file)
+    if array.dtype.kind == "S":
+        array = np.strings.decode(array, "latin-1")
+    if array.dtype.kind != "U":
+        return numbers_maze(array, legend, rules)
+    return rows_maze(array.tolist(), legend, rules)
+
+
+def _read_array(file: BinaryIO) -> NDArray[Any]:
+    head = io.BytesIO(read_up_to(file, MOST_HEADER_BYTES))
+    shape, is_fortran, dtype = _read_header(head)
+    if dtype.kind not in "biufUS" or dtype.itemsize == 0:
+        raise FormatError(f"the array must hold real numbers, bools or characters, not {dtype}")
+    if not 1 <= len(shape) <= 3 or not all(type(side) is int and side > 0 for side in shape):
+        raise FormatError(f"the array's shape is {shape}; a maze has rows of cells, or planes of rows")
+    characters = {"U": dtype.itemsize // 4, "S": dtype.itemsize}.get(dtype.kind, 1)
+    check_size((*shape, characters) if characters > 1 else shape)
+
+    length = math.prod(shape) * dtype.itemsize
+    begun = head.read(length)
+    data = read_up_to(file, length - len(begun))
+    data[:0] = begun
+    if len(data) < length:
+        raise FormatError(f"the file is cut short: it has {len(data):,} of its array's {length:,} bytes")
+    if dtype.kind == "U" and np.frombuffer(data, f"{dtype.str[0]}u4").max() > sys.maxunicode:
+        raise FormatError("the array's characters are not Unicode")
+    return np.frombuffer(data, dtype).reshape(shape, order="F" if is_fortran else "C")
+
+
+def _read_header(head: BinaryIO) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            major, _ = npy_format.read_magic(head)
+            return (npy_format.read_array_header_1_0 if major == 1 else npy_format.read_array_header_2_0)(head)
+    except Exception:  # NumPy parses the header as Python, so a damaged one may raise nearly anything.
+        raise FormatError("this is no .npy file, or its header is damaged") from None
