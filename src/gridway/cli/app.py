@@ -9,18 +9,20 @@ from gridway.cli.judge import judge
 from gridway.cli.messages import guarded, tolerate_narrow_encodings
 from gridway.cli.scen import scen
 from gridway.cli.solve import solve
+from gridway.cli.verbatim import VerbatimCommand, VerbatimGroup
 
 # Plain help keeps the examples as they are typed. In a docstring, \b marks a paragraph not to rewrap.
 app = typer.Typer(
+    cls=VerbatimGroup,
     add_completion=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command()(guarded(solve))
+app.command(cls=VerbatimCommand)(guarded(solve))
 app.command()(guarded(judge))
-app.command()(guarded(scen))
+app.command(cls=VerbatimCommand)(guarded(scen))
 
 
 @guarded
@@ -42,6 +44,7 @@ def _options(
     Examples:
       gridway solve maze.txt                  draw the shortest route
       gridway solve maze.txt --moves knight   the same, for a knight
+      gridway solve maze.png --out route.png  solve a picture
       gridway judge runner cases.in           answer a contest's input
 
     Exit status: 0 done, 1 a negative finding such as no route, 2 bad input or usage.

@@ -29,9 +29,14 @@ def warn(message: object, file: str | None = None) -> None:
     _report("warning", message, file)
 
 
+def complain(message: object, file: str | None = None) -> None:
+    """Print an error, naming the file that it is about."""
+    _report("error", message, file)
+
+
 def fail(message: object, file: str | None = None) -> NoReturn:
     """Print an error, naming the file that it is about, and exit with status 2."""
-    _report("error", message, file)
+    complain(message, file)
     raise SystemExit(BAD_INPUT)
 
 

@@ -34,6 +34,18 @@ def read_cells(texts: list[str], flag: str) -> list[Cell]:
     return [read_cell(cell, flag) for text in texts for cell in text.split("/")]
 
 
+def read_points(texts: list[str], flag: str) -> list[tuple[float, float]]:
+    """As `read_cells`, but each is X,Y in metres."""
+    points = []
+    for text in "/".join(texts).split("/"):
+        try:
+            x, y = map(float, re.split(r"\s*,\s*|\s+", text.strip("()[] ")))
+        except ValueError:
+            raise refusal(flag, "X,Y with --metres, like -1.5,2", text) from None
+        points.append((x, y))
+    return points
+
+
 def read_amount(text: str, flag: str, *, endless: bool = False) -> float:
     """A number from 0 up. A whole one stays an int, so that the library holds totals to being exact."""
     number = _number(text, flag)

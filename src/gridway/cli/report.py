@@ -5,7 +5,9 @@ import os
 import shutil
 import sys
 
-from gridway.cli.messages import printable
+from gridway.cli.job import Outcome
+from gridway.cli.messages import complain, printable
+from gridway.cli.metres import length_in_metres, points_in_metres, waypoint_lines
 from gridway.cli.story import story_lines
 from gridway.core.path import Path, cost_text
 from gridway.puzzle.maze import Maze
@@ -32,28 +34,48 @@ STYLES = {
 PIPE_COLUMNS, MOST_LINES = 120, 60
 
 
-def print_json(file: str, path: Path | None, reason: str | None) -> None:
-    result = {
+def print_outcome(outcome: Outcome, *, as_json: bool, is_one_of_many: bool) -> None:
+    """Print a file's result, and its fault. Among JSON Lines, a file that could not be read keeps its line."""
+    file, maze, path, reason, fault = outcome
+    if as_json and (maze or is_one_of_many):
+        print(json.dumps(_as_object(outcome)))
+    elif maze:
+        _print_result(maze, path, reason, printable(f"{file}: ") if is_one_of_many else "")
+    if fault:
+        complain(fault.cause, fault.file)
+    print(end="", flush=True)
+
+
+def _as_object(outcome: Outcome) -> dict[str, object]:
+    file, maze, path, reason, fault = outcome
+    result: dict[str, object] = {
         "file": file,
-        "reachable": path is not None,
+        "reachable": maze and path is not None,
         "cost": path and (int(path.cost) if path.cost.is_integer() else path.cost),
         "steps": path and path.steps,
         "cells": path and path.cells.tolist(),
         "events": path and [event._asdict() for event in path.events],
         "reason": reason,
     }
-    print(json.dumps(result))
+    if maze and maze._setting.frame:
+        result["length_metres"] = path and length_in_metres(maze, path)
+        result["route_metres"] = path and points_in_metres(maze, path.cells)
+    if fault:
+        result["error"] = fault.cause
+    return result
 
 
-def print_result(maze: Maze, path: Path | None, reason: str | None) -> None:
+def _print_result(maze: Maze, path: Path | None, reason: str | None, label: str) -> None:
     if path is None:
-        print(printable(f"No route. {reason}"))
+        print(printable(f"{label}No route. {reason}"))
     else:
         cost = "" if path.cost == path.steps else f", cost {cost_text(path.cost)}"
-        print(f"{path.steps} step{'' if path.steps == 1 else 's'}{cost}")
+        length = f", {length_in_metres(maze, path):.6g} m" if maze._setting.frame else ""
+        print(f"{label}{path.steps} step{'' if path.steps == 1 else 's'}{cost}{length}")
     _print_picture(maze, path)
-    for line in story_lines(maze, path) if path else []:
-        print(line)
+    if path is not None:
+        for line in story_lines(maze, path) + (waypoint_lines(maze, path) if maze._setting.frame else []):
+            print(line)
 
 
 def _print_picture(maze: Maze, path: Path | None) -> None:

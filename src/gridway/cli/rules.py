@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -10,13 +11,24 @@ from typer import Option
 
 from gridway.cli.legend import read_legend
 from gridway.cli.messages import warn
-from gridway.cli.options import Cell, read_amount, read_cell, read_cells, read_count, read_facing, read_moves, refusal
+from gridway.cli.options import (
+    Cell,
+    read_amount,
+    read_cell,
+    read_cells,
+    read_count,
+    read_facing,
+    read_moves,
+    read_points,
+    refusal,
+)
 from gridway.core.cells import one_index
 from gridway.core.errors import ArgumentError
 from gridway.core.grid import Grid
 from gridway.core.moves import NAMES
 from gridway.core.numbers import Floats
 from gridway.core.terrain import Portal
+from gridway.formats.building import regridded
 from gridway.puzzle.maze import Maze
 
 Once = str | None
@@ -56,9 +68,9 @@ class StatedRules:
     A maze is read with `legend` and `keywords`, and then `added_to` gives it the rules that build on its own.
     """
 
-    def __init__(self, flags: RuleFlags) -> None:
+    def __init__(self, flags: RuleFlags, *, metres: bool = False) -> None:
         self.legend = read_legend(flags.legend or [])
-        self.keywords = _places(flags) | _movement(flags)
+        self.keywords = _places(flags, read_points if metres else read_cells) | _movement(flags)
         self._keys = _named_cells(flags.key or [], "--key")
         self._doors = _named_cells(flags.door or [], "--door")
         self._deadlines = [_deadline(text) for text in flags.deadline or []]
@@ -78,18 +90,18 @@ class StatedRules:
         return maze.replace(**changes) if changes else maze
 
 
-def _places(flags: RuleFlags) -> dict[str, Any]:
+def _places(flags: RuleFlags, read: Callable[[list[str], str], object]) -> dict[str, Any]:
     places: dict[str, Any] = {}
     if flags.start:
-        places["start"] = read_cells(flags.start, "--start")
+        places["start"] = read(flags.start, "--start")
     if flags.goal and flags.no_exit:
         raise ArgumentError("give --goal or --no-exit, not both")
     if flags.goal or flags.no_exit:
-        places["exits"] = read_cells(flags.goal, "--goal") if flags.goal else None
+        places["exits"] = read(flags.goal, "--goal") if flags.goal else None
     if flags.via:
-        places["via"] = [read_cells([stop], "--via") for stop in flags.via]
+        places["via"] = [read([stop], "--via") for stop in flags.via]
     if flags.collect:
-        places["collect"] = read_cells(flags.collect, "--collect")
+        places["collect"] = read(flags.collect, "--collect")
     return places
 
 
@@ -143,14 +155,7 @@ def _with_portals(maze: Maze, portals: list[Portal]) -> Grid:
     for here, there, _ in portals:
         for end in (here, there):
             one_index(end, grid.shape, "a portal's end", None if maze.breaks else grid.walls)
-    return Grid(
-        walls=grid.walls,
-        costs=grid.costs,
-        moves=grid.moves,
-        move_costs=grid.move_costs,
-        wrap=grid.wrap,
-        portals=[*grid.portals, *portals],
-    )
+    return regridded(grid, portals=[*grid.portals, *portals])
 
 
 def _earliest(maze: Maze, deadlines: list[tuple[list[Cell] | None, float]]) -> Floats:

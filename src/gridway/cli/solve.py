@@ -1,31 +1,52 @@
-"""`gridway solve`: a maze in, its cheapest route out."""
+"""`gridway solve`: mazes in, their cheapest routes out."""
 
+from dataclasses import dataclass
 from typing import Annotated
 
-import typer
+from typer import Argument, Exit, Option
 
 from gridway.cli.groups import with_groups
-from gridway.cli.messages import NEGATIVE_FINDING, blaming, open_text
-from gridway.cli.options import read_count
-from gridway.cli.report import print_json, print_result
-from gridway.cli.rules import RuleFlags, StatedRules
-from gridway.core.errors import ArgumentError, LimitError
+from gridway.cli.job import Job, Outcome
+from gridway.cli.messages import BAD_INPUT, NEGATIVE_FINDING
+from gridway.cli.options import read_amount, read_count, refusal
+from gridway.cli.outputs import picture_files
+from gridway.cli.report import print_outcome
+from gridway.cli.rules import Once, RuleFlags, StatedRules
+from gridway.core.errors import ArgumentError
 from gridway.core.limits import MAX_STATES
-from gridway.core.path import Path
-from gridway.formats.lines import collect_rows, numbered_lines
-from gridway.puzzle.maze import Maze
+from gridway.formats.loading import FORMATS, RobotOptions, format_named
+
+
+@dataclass(frozen=True)
+class FileFlags:
+    """How to read the files, and where to draw them."""
+
+    format: Annotated[Once, Option(metavar="NAME", help=f"Read the files as {', '.join(FORMATS)}.")] = None
+    out: Annotated[
+        Once, Option("--out", "-o", metavar="PICTURE", help="Draw a .png, .svg, .gif or .html; {name} is the file's.")
+    ] = None
+    heat: Annotated[bool, Option("--heat", help="In the picture, colour cells by distance from the start.")] = False
+    metres: Annotated[
+        bool, Option("--metres", "--meters", help="ROS: --start, --goal, --via and --collect are X,Y in metres.")
+    ] = False
+    radius: Annotated[str, Option(metavar="METRES", help="ROS: keep this far from walls.")] = "0"
+    unknown: Annotated[str, Option(metavar="wall|free", help="ROS: what unknown cells are.")] = "wall"
 
 
 @with_groups
 def solve(
-    file: Annotated[str, typer.Argument(metavar="FILE", help="The maze; - is standard input.")],
+    files: Annotated[list[str], Argument(metavar="FILE...", help="The mazes; - is standard input.")],
     rule_flags: RuleFlags,
+    file_flags: FileFlags,
     max_states: Annotated[
-        str, typer.Option(metavar="N", help="The most states to search, at about 20 bytes each.")
+        str, Option(metavar="N", help="The most states to search, at about 20 bytes each.")
     ] = f"{MAX_STATES:,}",
-    as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
+    as_json: Annotated[bool, Option("--json", help="Print each result as a line of JSON.")] = False,
 ) -> None:
     """Find a maze's cheapest route, draw it, and tell what happens on the way.
+
+    A file may be text, a table (CSV, TSV, JSON, .npy), a drawing with walls between cells, a Moving AI or ROS map,
+    or a picture. With several files, each gets its result, and a bad one does not stop the rest.
 
     By default S is the start, E the exit and L a lever to pull first; # and X are walls; and . O - and space
     are floor. Rows and columns count from 0. All rules work together. --legend and every flag that takes a cell
@@ -46,41 +67,40 @@ def solve(
     Examples:
       gridway solve maze.txt
       gridway solve maze.txt --moves knight --json
+      gridway solve maze.png --out solved.png --heat
+      gridway solve mazes/*.txt --out 'solved/{name}.svg'
+      gridway solve map.yaml --metres --start -1.5,2 --goal 4,0.5 --radius 0.2
       gridway solve bits.txt --legend wall=1 --start 0,0 --goal 4,7
       gridway solve vault.txt --legend keys=abc --legend doors=ABC
       gridway solve maze.txt --key red=0,3 --door red=4,4 --portal 1,1:6,2
       gridway solve maze.txt --collect 1,1 --collect 5,2 --no-exit
       gridway solve maze.txt --breaks 2 --turn-cost 0.5 --facing east --deadline 40
     """
-    rules = StatedRules(rule_flags)
-    most_states = read_count(max_states, "--max-states", least=1)
-    with blaming(file):
-        maze = _read_maze(file, rules)
-        path, reason = _answer(maze, most_states)
-    if as_json:
-        print_json(file, path, reason)
-    else:
-        print_result(maze, path, reason)
-    if path is None:
-        print(end="", flush=True)
-        raise typer.Exit(NEGATIVE_FINDING)
+    if files.count("-") > 1:
+        raise ArgumentError("standard input can be read only once, but - is given again")
+    if file_flags.heat and file_flags.out is None:
+        raise ArgumentError("--heat colours a picture; name one with --out")
+    job = Job(
+        rules=StatedRules(rule_flags, metres=file_flags.metres),
+        format=format_named(file_flags.format),
+        robot=_robot_options(file_flags),
+        max_states=read_count(max_states, "--max-states", least=1),
+        heat=file_flags.heat,
+    )
+    pictures = [None] * len(files) if file_flags.out is None else picture_files(file_flags.out, files, job.format)
+    status = 0
+    for outcome in map(job.run, files, pictures):
+        print_outcome(outcome, as_json=as_json, is_one_of_many=len(files) > 1)
+        status = max(status, _status(outcome))
+    if status:
+        raise Exit(status)
 
 
-def _read_maze(file: str, rules: StatedRules) -> Maze:
-    with open_text(file) as stream:
-        rows = [row for _, row in collect_rows(numbered_lines(stream))]
-    maze = rules.added_to(Maze.parse(rows, rules.legend, **rules.keywords))
-    if maze.start is None:
-        raise ArgumentError("the maze has no start; mark one with S, or pass --start ROW,COL")
-    if maze.exits is None and not maze.via and len(maze.collect) == 0:
-        raise ArgumentError("--no-exit needs a stop or a cell to collect, and the maze has neither")
-    return maze
+def _robot_options(flags: FileFlags) -> RobotOptions:
+    if (unknown := flags.unknown.strip().lower()) not in ("wall", "free"):
+        raise refusal("--unknown", "wall or free", flags.unknown)
+    return RobotOptions(flags.metres, read_amount(flags.radius, "--radius"), unknown_is_free=unknown == "free")
 
 
-def _answer(maze: Maze, max_states: int) -> tuple[Path | None, str | None]:
-    """The route, or why there is none."""
-    try:
-        path = maze.solve(max_states)
-        return path, None if path else maze.why_unsolvable(max_states)
-    except LimitError as error:
-        raise LimitError(str(error).replace("max_states", "--max-states").replace("turn_cost", "--turn-cost")) from None
+def _status(outcome: Outcome) -> int:
+    return BAD_INPUT if outcome.fault else NEGATIVE_FINDING if outcome.path is None else 0

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from gridway.core.numbers import Ints
 from gridway.core.path import Path
 from gridway.puzzle.legend import meanings
 from gridway.puzzle.maze import Maze
+from gridway.puzzle.text import Fences
 
 # A piece of text, and its role: "wall", "floor", "route", "note" or one of the landmarks.
 Span = tuple[str, str]
@@ -42,6 +43,8 @@ TO_ASCII = str.maketrans("↑→↓←↗↘↙↖↔↕", "^>v</\\/\\=|")
 def text_size(maze: Maze, path: Path | None) -> tuple[int, int]:
     """The lines and columns that `text_lines` takes, without its caption."""
     *planes, height, width = maze.grid.shape
+    if _fences(maze) is not None:
+        return 2 * height + 1, 4 * width + 1
     lines = (height + 1) * planes[0] - 1 if planes else height
     return lines, width * _cell_width(maze, path) + (maze.grid.moves.name == "hex")
 
@@ -53,7 +56,13 @@ def text_lines(maze: Maze, path: Path | None, *, ascii_only: bool = False) -> It
         for cell, glyph in _route_glyphs(maze, path).items():
             if cells[cell][1] not in LANDMARKS:
                 cells[cell] = (glyph.translate(TO_ASCII) if ascii_only else glyph, "route")
-    width = _cell_width(maze, path)
+    fences = _fences(maze)
+    yield from _packed(cells, maze, _cell_width(maze, path)) if fences is None else _fenced(cells, fences)
+    if caption := _caption(cells):
+        yield caption
+
+
+def _packed(cells: Spans, maze: Maze, width: int) -> Iterator[list[Span]]:
     *_, height, across = maze.grid.shape
     for line, row in enumerate(cells.reshape(-1, across)):
         if line and line % height == 0:
@@ -61,8 +70,22 @@ def text_lines(maze: Maze, path: Path | None, *, ascii_only: bool = False) -> It
         shift = [(" ", "floor")] if maze.grid.moves.name == "hex" and line % 2 else []
         runs = groupby(row, key=lambda cell: cell[1])
         yield shift + [("".join(text.rjust(width) for text, _ in run), role) for role, run in runs]
-    if caption := _caption(cells):
-        yield caption
+
+
+def _fenced(cells: Spans, fences: Fences) -> Iterator[list[Span]]:
+    """Draw the cells three columns wide, with posts and walls between them."""
+    for row, above in enumerate(fences.above):
+        yield [("+" + "".join("---+" if is_wall else "   +" for is_wall in above), "wall")]
+        if row < len(cells):
+            bars: list[Span] = [("|" if is_wall else " ", "wall") for is_wall in fences.left[row]]
+            insides = [("   " if (text, role) == (".", "floor") else f" {text} ", role) for text, role in cells[row]]
+            yield [*chain.from_iterable(zip(bars, insides, strict=False)), bars[-1]]
+
+
+def _fences(maze: Maze) -> Fences | None:
+    characters = maze._source and maze._source.characters
+    is_current = characters and characters.codes.shape == maze.grid.shape and maze.grid.move_costs is not None
+    return characters.fences if characters and is_current else None
 
 
 def _is_numbered(maze: Maze) -> bool:
