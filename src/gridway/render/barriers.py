@@ -36,7 +36,7 @@ def barriers(grid: Grid, layout: Layout, ground: Ground) -> tuple[list[Shape], l
     arrows = np.zeros((*grid.shape, 2))
     for direction in COMPASS[::2]:
         arrows[is_one_way & ((lengths < math.inf) == (vectors @ direction > 0)).all(axis=-1)] = direction[::-1]
-    has_arrow = arrows.any(axis=-1)
+    has_arrow = (arrows[..., 0] != 0) | (arrows[..., 1] != 0)
 
     cell, walls, gates = layout.cell, [np.empty((0, 2, 2))], [np.empty((0, 3, 2))]
     for move, banned, banned_back, beyond in sides:

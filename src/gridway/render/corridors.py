@@ -28,7 +28,7 @@ def along_the_middle(maze: Maze, legs: list[Ints]) -> Centred | None:
     has_rules = maze.breaks or maze.deadlines is not None or maze.doors
     if not is_plain or has_rules or grid.moves.name not in ("orthogonal", "king", "octile"):
         return None
-    if not _has_room(grid.walls) or not grid.walls.any() or any(grid.walls[tuple(leg.T)].any() for leg in legs):
+    if not has_room(grid.walls) or not grid.walls.any() or any(grid.walls[tuple(leg.T)].any() for leg in legs):
         return None
     clearance = np.sqrt(squared_gaps(terrain, grid.walls, math.inf))
     # Across a corridor, clearance is spread evenly from 0 to half its width.
@@ -36,11 +36,13 @@ def along_the_middle(maze: Maze, legs: list[Ints]) -> Centred | None:
     return Centred([_smoothed(_centred(grid, leg, clearance, corridor), clearance, corridor) for leg in legs], corridor)
 
 
-def _has_room(walls: Mask) -> bool:
-    """Whether a fair share of the floor has no wall beside it."""
-    near = walls[:-2] | walls[1:-1] | walls[2:]
+def has_room(walls: Mask) -> bool:
+    """Whether, in a sample of the rows, a fair share of the floor has no wall beside it."""
+    every = len(walls) // 200 | 1
+    rows = walls[1:-1:every]
+    near = walls[:-2:every] | rows | walls[2::every]
     near = near[:, :-2] | near[:, 1:-1] | near[:, 2:]
-    return bool(near.size - np.count_nonzero(near) > (walls.size - np.count_nonzero(walls)) / 20)
+    return bool(np.count_nonzero(~near) > np.count_nonzero(~rows) / 20)
 
 
 def _centred(grid: Grid, leg: Ints, clearance: Floats, corridor: float) -> Ints:

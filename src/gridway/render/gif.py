@@ -9,7 +9,7 @@ from PIL import Image
 
 from gridway.core.errors import ArgumentError
 from gridway.core.field import Field
-from gridway.core.numbers import Floats
+from gridway.core.numbers import Floats, Indices
 from gridway.core.path import Path
 from gridway.puzzle.maze import Maze
 from gridway.render import palette
@@ -23,6 +23,7 @@ LONGEST_SIDE = 800
 MOST_STAGES = 5  # A route of more legs gets one spread, from its start.
 SPREAD_FRAMES, TRACE_FRAMES = 60, 10  # At most, shared among the stages.
 SPREAD_MS, FRAME_MS, SLOWEST_FRAME_MS, LAST_FRAME_MS = 4000, 70, 300, 3000
+EXACT_COLOURS = 160  # The commonest. The rest of the palette is for soft edges.
 NEVER = 255
 FRONT = 255  # The place in the palette of the newest layer's colour.
 
@@ -42,10 +43,10 @@ def write_gif(maze: Maze, path: Path | None, field: Field | None, file: BinaryIO
         return painted(drawing.scene(Heat(distance, top, spreading=True), steps)).convert("RGB")
 
     nowhere = np.broadcast_to(math.inf, maze.grid.shape)
-    colours = _shared_palette([still(nowhere, 0), still(stages[-1].distance, stages[-1].last)])
+    colours = SharedPalette([still(nowhere, 0), still(stages[-1].distance, stages[-1].last)])
 
     def indexed(distance: Floats, steps: int) -> Bytes:
-        return np.asarray(still(distance, steps).quantize(palette=colours, dither=Image.Dither.NONE))
+        return colours.indexed(still(distance, steps))
 
     frames: list[tuple[Bytes, int]] = []
     for distance, first, last in stages:
@@ -60,10 +61,9 @@ def write_gif(maze: Maze, path: Path | None, field: Field | None, file: BinaryIO
         traced = np.linspace(first, last, TRACE_FRAMES // len(stages) + 1)[1:].round().astype(int)
         frames += [(indexed(distance, steps), FRAME_MS) for steps in np.unique(traced).tolist()]
 
-    table = [*(colours.getpalette() or []), *[0] * 768][: 3 * FRONT] + list(palette.rgb(palette.ORANGE))
     images = [Image.fromarray(frame) for frame, _ in frames]
     for image in images:
-        image.putpalette(table)
+        image.putpalette(colours.table)
     pauses = [pause for _, pause in frames[:-1]] + [LAST_FRAME_MS]
     images[0].save(file, "GIF", save_all=True, append_images=images[1:], duration=pauses, loop=0, optimize=False)
 
@@ -98,7 +98,9 @@ def _arrivals(drawing: Drawing, distance: Floats, most: int, size: tuple[int, ..
     """The frame in which the search reaches each pixel, and the number of frames."""
     pooled = drawing.layout.pooled(distance)
     reached = pooled < math.inf
-    values, ranks = np.unique(pooled[reached].astype(np.float32), return_inverse=True)
+    # Real sums that differ only by rounding are one layer.
+    shares = pooled[reached] / (pooled.max(where=reached, initial=0) or 1)
+    values, ranks = np.unique(shares.astype(np.float32), return_inverse=True)
     layers = max(1, min(most, len(values)))
     frames = np.full(pooled.shape, NEVER, np.uint8)
     frames[reached] = ranks * layers // max(1, len(values))
@@ -107,7 +109,27 @@ def _arrivals(drawing: Drawing, distance: Floats, most: int, size: tuple[int, ..
     return np.asarray(painted(Scene(size[1], size[0], shapes), smooth=False).convert("L")), layers
 
 
-def _shared_palette(stills: list[Image.Image]) -> Image.Image:
+class SharedPalette:
     """One palette for every frame, so that nothing flickers."""
-    pixels = np.vstack([np.asarray(still) for still in stills])
-    return Image.fromarray(pixels).quantize(FRONT, Image.Quantize.MAXCOVERAGE)
+
+    def __init__(self, stills: list[Image.Image]) -> None:
+        pixels = np.vstack([np.asarray(still) for still in stills])
+        codes, counts = np.unique(_codes(pixels), return_counts=True)
+        common = codes[np.argsort(-counts, kind="stable")[:EXACT_COLOURS]]
+        rest = Image.fromarray(pixels).quantize(FRONT - EXACT_COLOURS, Image.Quantize.MAXCOVERAGE).getpalette() or []
+        listed = b"".join(code.to_bytes(3) for code in common.tolist()) + bytes(rest)
+        self.table = listed.ljust(3 * FRONT, b"\0")[: 3 * FRONT] + bytes(palette.rgb(palette.ORANGE))
+        self._image = Image.new("P", (1, 1))
+        self._image.putpalette(self.table[: 3 * FRONT])
+        # Pillow matches colours only roughly, which would turn the floor grey. This holds 1 + each exact place.
+        self._exact = np.zeros(2**24, np.uint8)
+        self._exact[common] = np.arange(1, len(common) + 1)
+
+    def indexed(self, still: Image.Image) -> Bytes:
+        exact = self._exact[_codes(np.asarray(still))]
+        return np.where(exact, exact - 1, np.asarray(still.quantize(palette=self._image, dither=Image.Dither.NONE)))
+
+
+def _codes(pixels: Bytes) -> Indices:
+    codes: Indices = pixels[..., 0].astype(np.int32) << 16 | pixels[..., 1].astype(np.int32) << 8 | pixels[..., 2]
+    return codes

@@ -60,13 +60,15 @@ class Ground:
         scales: The ramps that can be seen.
     """
 
+    tiles: Bytes
+
     def __init__(self, maze: Maze, layout: Layout, heat: Heat | None) -> None:
         self._layout = layout
         self._numbers: Floats | None = None
         self.scales: list[Scale] = []
         self.colours: list[str] = []
         grid, picture = maze.grid, original(maze)
-        self._walls = layout.pooled(grid.walls)
+        self._cell_walls, self._walls = grid.walls, layout.pooled(grid.walls)
         self._is_board = picture is None and has_jumps(grid) and layout.cell >= 4
         if picture is not None:
             self._lay_picture(picture, grid.walls)
@@ -76,9 +78,6 @@ class Ground:
                 self._lay_terrain(maze)
         if heat is not None:
             self._lay_ramp(layout.pooled(heat.distance), heat.scale)
-        if layout.shrink > 1 and self.colours and (heat is None or not heat.spreading):
-            # Walls thinner than a tile must not vanish under a ramp.
-            self._darken_thin_walls(grid.walls)
 
     def fill(self, where: Mask | tuple[Ints, ...], colour: str) -> None:
         if self.colours:
@@ -117,11 +116,11 @@ class Ground:
     def _lay_floor(self, walls: Mask, floor: str, wall: str) -> None:
         if self._layout.shrink > 1:
             self.colours = _shades((floor, wall), WALL_SHADES)
-            self.tiles: Bytes = np.ceil(self._layout.mean(walls) * (WALL_SHADES - 1)).astype(np.uint8)
+            self.tiles = np.ceil(self._layout.mean(walls) * (WALL_SHADES - 1)).astype(np.uint8)
             return
-        self.colours, self.tiles = [floor, wall], self._walls.astype(np.uint8)
+        self.colours, self.tiles = [floor, wall], self._walls.view(np.uint8).copy()
         if self._is_board:
-            _, rows, columns = np.indices(self.tiles.shape, sparse=True)
+            rows, columns = np.arange(self._layout.rows)[:, None], np.arange(self._layout.columns)
             self.fill(
                 ((self._layout.planes[:, None, None] + rows + columns) % 2 == 1) & ~self._walls, palette.DARK_SQUARE
             )
@@ -129,7 +128,9 @@ class Ground:
     def _lay_picture(self, picture: Bytes, walls: Mask) -> None:
         if picture.ndim == 2:
             floor, wall = picture.flat[walls.argmin()], picture.flat[walls.argmax()]
-            if ((picture == wall) == walls).all() and ((picture != floor) == walls).all():
+            # Bands small enough for the processor's cache make this several times faster.
+            bands = (slice(row, row + 32) for row in range(0, len(walls), 32))
+            if all(np.array_equal(picture[band], floor ^ (floor ^ wall) * walls[band]) for band in bands):
                 self._lay_floor(walls, "#" + f"{floor:02x}" * 3, "#" + f"{wall:02x}" * 3)
                 return
         tones = picture[None] if self._layout.shrink == 1 else self._layout.mean(picture).round().astype(np.uint8)
@@ -147,7 +148,7 @@ class Ground:
             self._lay_ramp(self._layout.pooled(deadlines), Scale(title, palette.DEADLINES, 0, last))
 
     def _lay_ramp(self, values: Floats, scale: Scale) -> None:
-        where = (values < math.inf) & ~self._walls
+        where = (values < math.inf) & self._open_tiles()
         levels = scale.levels(values[where])
         if self.colours:
             self.tiles[where] = levels + len(self.colours)
@@ -157,12 +158,13 @@ class Ground:
         self.scales.append(scale)
         self._numbers = values
 
-    def _darken_thin_walls(self, walls: Mask) -> None:
-        if self.scales:
-            share = self._layout.mean(walls)
-            # In a maze nearly every tile has some wall, and then the ramp tells more.
-            if np.count_nonzero(share) < share.size / 2:
-                self.fill(share > 0, palette.WALL)
+    def _open_tiles(self) -> Mask:
+        """The tiles that a ramp colours. A wall thinner than a tile stays, unless nearly every tile has one."""
+        if self._layout.shrink > 1:
+            clear = ~self._layout.pooled(self._cell_walls, np.maximum)
+            if 2 * np.count_nonzero(clear) > np.count_nonzero(~self._walls):
+                return clear
+        return ~self._walls
 
     def _grid_lines(self) -> list[Shape]:
         """Faint lines between open cells, so that steps can be counted."""

@@ -66,7 +66,7 @@ class Mark(NamedTuple):
 def marks(maze: Maze, path: Path | None, layout: Layout, ground: Ground) -> tuple[list[Shape], list[Entry], Ints]:
     """The shapes, their entries in the key, and the cells that they cover."""
     found = [mark._replace(cells=mark.cells[layout.shows(mark.cells)]) for mark in _marks(maze, path)]
-    radius = max(0.36 * layout.cell, SMALLEST_RADIUS * layout.unit)
+    radius = max(0.36 * layout.cell, (SMALLEST_RADIUS + 3 * (layout.cell < SMALLEST_RADIUS)) * layout.unit)
     shapes: list[Shape] = []
     entries: list[Entry] = []
     for kind, look in LOOKS.items():
@@ -90,7 +90,9 @@ def badges(look: Look, places: Floats, radius: float, text: str, fill: str | Non
     edge = palette.PAPER if look.lettering == palette.PAPER else palette.INK
     size = radius * min(1.2 + look.letter_x / 3, 2.3 / max(len(text), 1))
     labels = [Label(x + look.letter_x * radius, y, text, size, look.lettering, bold=True) for x, y in places.tolist()]
-    stamps = Stamps(look.outline * radius, places, fill or look.fill, edge, max(1, radius / 12))
+    stamps = Stamps(
+        look.outline * radius, places, fill or look.fill, edge, max(1, radius / 12) if edge == palette.INK else 1.5
+    )
     return [stamps, *labels] if text and size >= 6 else [stamps]
 
 

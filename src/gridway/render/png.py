@@ -4,6 +4,7 @@ Pillow draws with hard edges, so a picture of ordinary size is painted larger an
 as it is, on a palette, which is several times faster to fill and to compress.
 """
 
+import io
 import math
 from functools import lru_cache
 from itertools import pairwise
@@ -22,7 +23,11 @@ ANCHORS = {"start": "ls", "middle": "ms", "end": "rs"}
 
 def write_png(scene: Scene, file: BinaryIO) -> None:
     image = painted(scene)
-    image.save(file, "PNG", compress_level=6 if image.width * image.height < 1_500_000 else 1)
+    buffer = io.BytesIO()
+    # Told the format by a name, Pillow loads one plugin instead of five.
+    buffer.name = "picture.png"
+    image.save(buffer, compress_level=6 if image.width * image.height < 1_500_000 else 1)
+    file.write(buffer.getbuffer())
 
 
 def painted(scene: Scene, *, smooth: bool = True) -> Image.Image:
@@ -88,7 +93,7 @@ class Canvas:
     def label(self, label: Label) -> None:
         size = label.size * self._factor
         place = label.x * self._factor, label.baseline * self._factor
-        weight = size / 36 if label.bold and not self._is_indexed else 0
+        weight = round(size / 40) if label.bold and not self._is_indexed else 0
         font = _font(round(size))
         self._draw.text(place, label.text, self._ink(label.colour), font, ANCHORS[label.anchor], stroke_width=weight)
 

@@ -10,7 +10,7 @@ from gridway.core.numbers import Floats, Ints, Mask
 from gridway.core.path import Path, cost_text
 from gridway.puzzle.maze import Maze
 from gridway.render import palette
-from gridway.render.corridors import along_the_middle
+from gridway.render.corridors import along_the_middle, has_room
 from gridway.render.key import Entry, line_entry
 from gridway.render.layout import Layout, has_jumps
 from gridway.render.marks import DISC, Look, badges, lever_number
@@ -62,7 +62,7 @@ class Route:
         elif lanes > 1:
             self._width = cell * min(0.17, 0.5 / lanes)
         else:
-            self._width = max(cell * 0.17, min(cell * 0.75, 4), 3 if cell >= 3 else 2.5 * layout.unit)
+            self._width = max(cell * 0.17, min(cell, 4), 0 if cell >= 3 else 2.5 * layout.unit)
         # Lanes are shifted in a direction that no move takes.
         slant = (0, 1.2) if layout.is_hex else (1, 1) if maze.grid.moves.name == "orthogonal" else (1.5, 0.7)
         self._lane_step = np.multiply(slant, 1.35 * self._width * (not self._is_numbered))
@@ -72,8 +72,8 @@ class Route:
         if layout.bare and (centred := along_the_middle(maze, [cells[a : b + 1] for a, b, _ in self._legs])):
             self._middles = [layout.centres(line) for line in centred.lines]
             self._width = max(2 * layout.unit, min(0.3 * centred.corridor * cell, 12 * layout.unit))
-        # A line wider than its cells hides their walls, so a core shows just where it runs.
-        self._has_core = self._middles is None and self._width > cell and layout.shrink == 1
+        # In narrow corridors, a line wider than its cells hides their walls, so a core shows just where it runs.
+        self._has_core = self._width > cell >= 1 and not has_room(maze.grid.walls.reshape(-1, layout.columns))
 
     def shapes(self, steps: int | None = None) -> list[Shape]:
         """The route, or its first steps."""
@@ -96,11 +96,13 @@ class Route:
                 backs.append(Lines(bends, colour, self._width))
                 fronts.append(Lines(bends, palette.CORE, self._layout.cell))
             else:
-                if self._layout.cell >= self._width + 1:
+                if self._layout.cell >= self._width + 2:
                     backs.insert(0, Lines(bends, palette.PAPER, self._width + 2))
                 backs.append(Lines(bends, colour, self._width))
         if len(jumps := np.flatnonzero((self._by_portal & self._shown[:-1] & self._shown[1:])[:steps])):
-            ends = np.stack([self._places[jumps], self._places[jumps + 1]], axis=1)
+            # Dashes drawn there and back would fill each other's gaps.
+            pairs = {tuple(sorted(map(tuple, self._places[jump : jump + 2].tolist()))) for jump in jumps.tolist()}
+            ends = np.array(sorted(pairs))
             backs.append(Lines(ends, palette.PORTAL, max(1.5 * self._layout.unit, self._width / 3), dashed=True))
         return backs + fronts
 

@@ -74,7 +74,8 @@ def text_width(text: str, size: float) -> float:
 def polygon(sides: int, radii: Sequence[float] = (1,)) -> Floats:
     """A polygon with a corner straight up. Corners take their distance from `radii` in turn."""
     angles = np.arange(sides) * 2 * np.pi / sides
-    return np.column_stack([np.sin(angles), -np.cos(angles)]) * np.resize(radii, sides)[:, None]
+    corners: Floats = np.column_stack([np.sin(angles), -np.cos(angles)]) * np.resize(radii, sides)[:, None]
+    return corners
 
 
 def chevrons(tips: Floats, headings: Floats, size: float) -> Floats:
