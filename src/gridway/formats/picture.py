@@ -13,7 +13,7 @@ from gridway.core.grid import Grid
 from gridway.core.numbers import Ints, Mask, frozen
 from gridway.formats.picture_ends import Ends, choose_ends, nearest_gap
 from gridway.formats.picture_ink import flatten, floor_colours, inks
-from gridway.formats.picture_marks import HUES, erase, find_marks
+from gridway.formats.picture_marks import HUES, Mark, erase, find_marks
 from gridway.formats.picture_outline import Outline, maze_box, outline, plain_gaps, strays
 from gridway.formats.picture_pixels import Pixels, decode
 from gridway.formats.picture_shapes import Box, Gauge, Pieces, bounds, gauge, middle, nearest
@@ -49,7 +49,7 @@ def read_picture(file: BinaryIO, rules: dict[str, Any]) -> Maze:
         for cell in cells[reading.walls[tuple(cells.T)] & ~reading.ink[tuple(cells.T)]]:
             _let_in(reading, cell, name.removesuffix("s"))
     start, goal, no_ends = choose_ends(reading.ends, given.get("start"), given.get("exits"))
-    arguments = {"start": start, "exits": [] if goal is None else goal} | rules | given
+    arguments: dict[str, Any] = {"start": start, "exits": [] if goal is None else goal} | rules | given
     grid = Grid(walls=reading.walls, **{name: arguments.pop(name) for name in GRID_ARGUMENTS if name in rules})
     maze = Maze(grid, **arguments)
     maze._setting = Setting(picture=frozen(picture), no_ends=no_ends)
@@ -104,10 +104,11 @@ def _reading(picture: Pixels, floor: Ints, ink: Mask) -> Reading:
     box, widths = maze_box(ink, pieces)
     is_wall = ~pieces.mask(strays(pieces, box, widths))
     marks = find_marks(picture, ink, pieces, box, widths)
-    if not all(mark.is_sure for hue in HUES for mark in marks[hue]):
-        # What may be either is a wall if the maze has its two gaps without it.
-        if len(outline(ink, ink & is_wall, box, widths).gaps) >= 2:
-            marks = {hue: [mark for mark in marks[hue] if mark.is_sure] for hue in HUES}
+    # What may be a mark or a wall is a wall if the maze has its two gaps anyway.
+    sure = {hue: [mark for mark in marks[hue] if mark.is_sure] for hue in HUES}
+    is_in_doubt = any(len(sure[hue]) < len(marks[hue]) for hue in HUES)
+    if is_in_doubt and len(outline(ink, ink & is_wall, box, widths).gaps) >= 2:
+        marks = sure
     for mark in marks["green"] + marks["red"]:
         erase(mark, picture, floor, ink, pieces, widths)
     shape = outline(ink, ink & is_wall, box, widths)
@@ -117,24 +118,31 @@ def _reading(picture: Pixels, floor: Ints, ink: Mask) -> Reading:
             erase(mark, picture, floor, ink, pieces, widths)
         shape = outline(ink, ink & is_wall, box, widths) if any(marks.values()) else shape
 
-    cells = {hue: [cell for mark in marks[hue] for cell in _standing(mark.cells, shape, widths)] for hue in HUES}
+    cells = {hue: _places(marks[hue], shape, widths) for hue in HUES}
     ends = Ends(shape.gaps, cells, widths, shape.has_outer_wall)
-    reading = Reading(ink, ~shape.floor, ends, *_judge(shape, box))
+    reading = Reading(ink, ~shape.floor, ends, *_judge(shape, box, widths))
     if shape.has_outer_wall and not shape.gaps and not any(cells.values()):
         return _within_border(ink, pieces) or reading
     return reading
 
 
-def _standing(cells: Ints, shape: Outline, widths: Gauge) -> list[Ints]:
-    """The pixel that a mark stands for: its middle or, if it is in the margin, that of its gap. It may have none."""
-    regions = shape.regions[tuple(cells.T)]
-    if regions.any():
-        return [nearest(cells[regions == np.bincount(regions[regions > 0]).argmax()], middle(cells))]
-    gap = nearest_gap(shape.gaps, middle(cells), widths)
-    return [] if gap is None else [middle(gap)]
+def _places(marks: list[Mark], shape: Outline, widths: Gauge) -> list[Ints]:
+    """The pixel that each mark stands for: its middle or, if it is in the margin, that of its gap."""
+    places: list[Ints] = []
+    for cells, *_ in marks:
+        regions = shape.regions[tuple(cells.T)]
+        if regions.any():
+            place = nearest(cells[regions == np.bincount(regions[regions > 0]).argmax()], middle(cells))
+        elif (gap := nearest_gap(shape.gaps, middle(cells), widths)) is not None:
+            place = middle(gap)
+        else:
+            continue
+        if all(abs(place - other).max() >= widths.corridor for other in places):
+            places.append(place)
+    return places
 
 
-def _judge(shape: Outline, box: Box) -> tuple[float, float]:
+def _judge(shape: Outline, box: Box, widths: Gauge) -> tuple[float, float]:
     """How much a reading looks like a maze, and the share of its floor that is in one piece."""
     areas = np.bincount(shape.regions.ravel())
     if not areas[1:].any():
@@ -142,14 +150,18 @@ def _judge(shape: Outline, box: Box) -> tuple[float, float]:
     wholeness = areas[1:].max() / areas[1:].sum()
     share = areas[1:].sum() / np.prod(box.shape)
     score = wholeness + min(2 * share, 1)
-    score += 0.6 * (shape.has_outer_wall and len(shape.gaps) <= 3)
+    score += 0.6 * (shape.has_outer_wall and len(shape.gaps) <= 2)
     if len(shape.gaps) == 2:
         first, second = (shape.regions[tuple(gap.T)].max() for gap in shape.gaps)
-        score += 1.5 if first == second else 0.3
+        score += 1.5 if first == second else 0.6
     # Walls mistaken for floor show as a corridor right round the maze.
     breaks = plain_gaps(shape.floor, bounds(shape.floor) or box)
-    if breaks is not None and len(breaks) <= 4 and share < 0.8:
+    if breaks is not None and len(breaks) <= 4 and share < 0.7:
         score -= 1
+    # So do threads of floor between broad walls, and a margin that is just one such corridor wide.
+    score -= 0.8 * (widths.wall > 2.5 * widths.corridor)
+    margins = np.array([*box[:2], *np.subtract(shape.floor.shape, box[2:])])
+    score -= 0.9 * bool((margins > 0).all() and (abs(margins - widths.corridor) <= widths.corridor // 3).all())
     return float(score), float(wholeness)
 
 
@@ -163,7 +175,7 @@ def _within_border(ink: Mask, pieces: Pieces) -> Reading | None:
     box, widths = maze_box(inner, pieces)
     shape = outline(inner, inner & ~pieces.mask(strays(pieces, box, widths)), box, widths)
     ends = Ends(shape.gaps, {}, widths, True)
-    return Reading(ink, ~shape.floor, ends, *_judge(shape, box)) if len(shape.gaps) == 2 else None
+    return Reading(ink, ~shape.floor, ends, *_judge(shape, box, widths)) if len(shape.gaps) == 2 else None
 
 
 def _let_in(reading: Reading, cell: Ints, role: str) -> None:

@@ -61,7 +61,7 @@ def inks(picture: Pixels, floor: Ints) -> Iterator[Mask]:
     strong = _strong_contrast(contrast)
     sample = contrast[_spread(contrast.shape)]
     tally = np.sort(np.bincount(sample)[1:])
-    is_soft = 12 * tally[:-10].sum() > tally.sum()
+    is_soft = 4 * tally[:-10].sum() > tally.sum()
     faint = min(ALIKE, strong / 2)
     if is_soft:
         corridor = gauge(contrast > 0.4 * strong).corridor
@@ -128,12 +128,13 @@ def _shading(picture: Pixels, floor: Ints, is_floor: Mask) -> Ints | Pixels:
     sample = _channels(picture)[rows, cols]
     down, across = np.vander(np.linspace(-1, 1, height), 3), np.vander(np.linspace(-1, 1, width), 3)
     terms = (down[rows, :, None] * across[cols, None, :]).reshape(-1, 9)
-    for _ in range(3):
-        if is_floor.sum() < 100:
-            return floor
+    misses = abs(sample - floor).max(axis=1)
+    if is_floor.sum() < 100:
+        return floor
+    for _ in range(5):
+        is_floor = misses <= 2 * np.median(misses[is_floor]) + 4
         weights = np.linalg.lstsq(terms[is_floor], sample[is_floor])[0]
         misses = abs(terms @ weights - sample).max(axis=1)
-        is_floor = misses <= 2 * np.median(misses[is_floor]) + 2
     if abs(terms[is_floor] @ weights - floor).max() < ALIKE / 2:
         return floor
     surfaces = [(down @ channel.reshape(3, 3) @ across.T).clip(0, 255).astype(np.uint8) for channel in weights.T]

@@ -6,7 +6,7 @@ import numpy as np
 
 from gridway.core.numbers import Ints, Mask
 from gridway.formats.picture_pixels import Pixels
-from gridway.formats.picture_shapes import Box, Gauge, Pieces, grow
+from gridway.formats.picture_shapes import Box, Gauge, Pieces, beside, grow, label
 
 HUES = ("green", "red")
 MAX_MARKS = 50
@@ -26,7 +26,7 @@ def find_marks(picture: Pixels, ink: Mask, pieces: Pieces, box: Box, widths: Gau
     leads = {"green": green - np.maximum(red, blue), "red": red - np.maximum(green, blue)}
     # Orange and brown lead in red too, but their green is far above their blue.
     tints = {"green": leads["green"] > 30, "red": leads["red"] > np.maximum(50, 1.3 * abs(green - blue))}
-    marks = {hue: _marks(tints[hue] & ink, pieces, box, widths) for hue in HUES}
+    marks = {hue: _marks(picture, tints[hue] & ink, pieces, box, widths) for hue in HUES}
     if any(len(found) != 1 for found in marks.values()):
         return marks
     # One of each bears the other out.
@@ -39,14 +39,9 @@ def erase(mark: Mark, picture: Pixels, floor: Ints, ink: Mask, pieces: Pieces, w
     drawn = ink[box.slices]
     body = np.zeros_like(drawn)
     body[tuple((mark.cells - box[:2]).T)] = True
+    owner = np.bincount(pieces.labels[tuple(mark.cells.T)]).argmax()
     if widths.corridor > 2:
-        # A soft edge is a blend of the mark's colour and the floor's.
-        shift = np.median(picture[tuple(mark.cells.T)], axis=0) - floor
-        shifts = picture[box.slices] - floor
-        blend = (shifts @ shift / max(shift @ shift, 1)).clip(0, 1)
-        is_blend = abs(shifts - blend[..., None] * shift).max(axis=2) < 25 + 40 * blend
-        body |= grow(body, 2 + widths.corridor // 10) & is_blend & drawn
-        owner = np.bincount(pieces.labels[tuple(mark.cells.T)]).argmax()
+        body = _with_soft_edge(body, picture[box.slices] - floor, drawn, widths)
         if pieces.within(box)[owner - 1]:
             body |= pieces.labels[box.slices] == owner
     drawn &= ~body
@@ -54,7 +49,28 @@ def erase(mark: Mark, picture: Pixels, floor: Ints, ink: Mask, pieces: Pieces, w
         drawn |= _bridges(body, drawn, widths) | _bridges(body.T, drawn.T, widths).T
 
 
-def _marks(tint: Mask, pieces: Pieces, box: Box, widths: Gauge) -> list[Mark]:
+def _with_soft_edge(body: Mask, shifts: Ints, ink: Mask, widths: Gauge) -> Mask:
+    """A mark's core and the blends of its colour with the floor's round it. A wall that it has tinted is no blend.
+
+    Noise can leave a ring of ink round the mark, so more is taken for a blend until there is a way out.
+    """
+    shift = np.median(shifts[body], axis=0)
+    blend = (shifts @ shift / max(shift @ shift, 1)).clip(0, 1.5)
+    misses = abs(shifts - blend[..., None] * shift).max(axis=2) - 20 * blend.clip(0, 1)
+    near, core = grow(body, 2 + widths.corridor // 10) & ink, ~grow(~body, 2)
+    contrast = abs(shifts).max(axis=2)
+    if (walls := contrast[ink & ~near]).size:
+        core |= near & (contrast < np.sort(walls)[len(walls) // 4] / 2)
+    tries: list[Mask] = [core | (near & (misses < tolerance)) for tolerance in (25, 40, 55, 70, 90)]
+    for erased in tries:
+        regions = label(erased | ~ink)
+        home = np.bincount(regions[erased], minlength=1).argmax()
+        if home and (regions[~grow(body, 3 + widths.corridor // 10)] == home).any():
+            return erased
+    return tries[0]
+
+
+def _marks(picture: Pixels, tint: Mask, pieces: Pieces, box: Box, widths: Gauge) -> list[Mark]:
     if not tint.any():
         return []
     longest = max(3 * widths.pitch, min(box.shape) // 12)
@@ -76,10 +92,7 @@ def _marks(tint: Mask, pieces: Pieces, box: Box, widths: Gauge) -> list[Mark]:
         return [Mark(cells, is_like_wall, is_sure=not is_like_wall)]
 
     # Among walls of its colour, a mark is fatter than they are, or stands clear of them.
-    half = (3 * widths.wall + 3) // 4 + (widths.wall > 1)
-    fat = Pieces(grow(~grow(np.pad(~tint, 1, constant_values=True), half)[1:-1, 1:-1], half))
-    is_fat = (fat.lengths <= longest) & (fat.distances(box) < 0) & (fat.lengths < 2 * fat.shapes.min(axis=1))
-    found = [fat.cells(piece) for piece in np.flatnonzero(is_fat)[:MAX_MARKS]]
+    found = _fattest(picture, tint, box, widths, longest)
     if not found:
         tinted = np.bincount(pieces.labels[tint], minlength=len(pieces.areas) + 1)[1:]
         fits = (pieces.lengths < widths.corridor) & (4 * pieces.shapes.min(axis=1) >= widths.corridor)
@@ -87,15 +100,46 @@ def _marks(tint: Mask, pieces: Pieces, box: Box, widths: Gauge) -> list[Mark]:
         is_clear = fits & ~is_post & (3 * tinted > pieces.areas) & (pieces.distances(box) < 0)
         found = [pieces.cells(piece) for piece in np.flatnonzero(is_clear)[:MAX_MARKS]]
     if not found and counts.sum() == is_small.sum() <= 4:
-        return [Mark(patches.cells(piece), is_like_wall=True) for piece in np.flatnonzero(counts)]
+        return [Mark(patches.cells(piece), is_like_wall=True) for piece in np.flatnonzero(counts).tolist()]
     return [Mark(cells, is_like_wall=False) for cells in found]
 
 
+def _fattest(picture: Pixels, tint: Mask, box: Box, widths: Gauge, longest: int) -> list[Ints]:
+    """The blobs that last longest as a hue is worn away from its edges, if they are fatter than walls."""
+    near = box.grown(widths.pitch, tint.shape)
+    core = tint[near.slices]
+    depths = np.zeros(core.shape, np.uint8)
+    for depth in range(min(longest // 2, 255)):
+        if not core.any():
+            break
+        depths += core
+        # Taking turns wears it about evenly in every direction.
+        core = ~(grow(~core, 1) if depth % 2 else beside(~core))
+    deepest = int(depths.max())
+    if core.any() or 2 * deepest < 1.4 * widths.wall + 2:
+        return []
+    worn = max(deepest * 3 // 4, min(widths.wall // 2 + 2, deepest - 1))
+    cores = Pieces(depths > worn)
+    if len(cores.areas) > 4 or cores.lengths.max() > 2 * deepest:
+        return []
+    blobs = []
+    for piece in range(len(cores.areas)):
+        seed = cores.labels == piece + 1
+        cells = np.argwhere(grow(seed, worn + 1) & (depths > 0)) + near[:2]
+        shade = np.median(picture[near.slices][seed], axis=0)
+        misses = abs(picture[tuple(cells.T)] - shade).max(axis=1)
+        blobs.append(cells[misses <= max(2 * np.median(misses), 12)])
+    return blobs
+
+
 def _bridges(hidden: Mask, ink: Mask, widths: Gauge) -> Mask:
-    """The hidden stretches of rows that have ink at both ends and are too short to be a way through."""
+    """The hidden stretches of rows that have a wall running on at both ends and are too short to be a way through."""
     places = np.arange(hidden.shape[1])
     before = np.maximum.accumulate(np.where(hidden, 0, places), axis=1)
     after = np.minimum.accumulate(np.where(hidden, places[-1], places)[:, ::-1], axis=1)[:, ::-1]
-    is_held = np.take_along_axis(ink, before, axis=1) & np.take_along_axis(ink, after, axis=1)
+    is_held = np.ones_like(hidden)
+    for further in range(3):
+        for end in (before - further, after + further):
+            is_held &= np.take_along_axis(ink, end.clip(0, places[-1]), axis=1)
     bridges: Mask = hidden & is_held & (after - before < 0.8 * widths.corridor)
     return bridges

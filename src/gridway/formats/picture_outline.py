@@ -6,7 +6,7 @@ import numpy as np
 
 from gridway.core.grid import Grid
 from gridway.core.numbers import Indices, Ints, Mask
-from gridway.formats.picture_shapes import Box, Gauge, Pieces, bounds, gauge, grow, label
+from gridway.formats.picture_shapes import Box, Gauge, Pieces, beside, bounds, gauge, grow, label
 
 MAX_GAPS = 1000
 
@@ -45,7 +45,7 @@ def strays(pieces: Pieces, box: Box, widths: Gauge) -> Mask:
     is_deep = pieces.within(Box(box.top + 1, box.left + 1, box.bottom - 1, box.right - 1))
     pokes_out = ~pieces.within(box.grown(widths.wall + 1, pieces.labels.shape)) & (pieces.lengths <= 3 * widths.pitch)
     is_speck = ~is_deep & (pieces.lengths < 0.9 * widths.corridor)
-    return (pieces.distances(box) >= 0) | pokes_out | is_speck
+    return np.asarray((pieces.distances(box) >= 0) | pokes_out | is_speck)
 
 
 def plain_gaps(ink: Mask, box: Box) -> list[Ints] | None:
@@ -55,40 +55,53 @@ def plain_gaps(ink: Mask, box: Box) -> list[Ints] | None:
 
 def outline(ink: Mask, walls: Mask, box: Box, widths: Gauge) -> Outline:
     """Find the maze that some walls make within a box. `ink` also holds what is drawn round it."""
-    floor = np.zeros_like(ink)
-    floor[box.slices] = ~walls[box.slices]
     gaps = plain_gaps(walls, box)
-    if gaps is not None:
+    if gaps is not None and _is_straight(walls, box, gaps, widths):
+        floor = _floor_within(walls, box)
         regions = label(floor)
         gaps = _leading_in(gaps, regions, widths)
-        if len(gaps) <= 4 or not _has_loose_edge(gaps, box):
+        if floor.any() and (len(gaps) <= 4 or 2 * sum(map(len, gaps)) <= sum(box.shape)):
             return Outline(floor, regions, gaps or _stubs(regions, widths), True)
-    else:
-        outside = _outside(walls, box, widths)
-        inside = floor & ~outside
-        regions = label(inside)
-        edge = grow(np.pad(outside, 1, constant_values=True), 1)[1:-1, 1:-1] & ~outside
-        mouths = Pieces(edge & inside)
-        longest = np.sort(np.argsort(-mouths.areas, kind="stable")[:MAX_GAPS])
-        gaps = _leading_in([mouths.cells(piece) for piece in longest], regions, widths)
-        is_filled = 3 * np.count_nonzero(~outside) > np.prod(box.shape) and 20 * np.prod(box.shape) > _drawn_area(ink)
-        if is_filled and inside.any() and 4 * sum(map(len, gaps)) < np.count_nonzero(edge):
-            return Outline(inside, regions, gaps, True)
+    elif traced := _traced(walls, box if gaps is None else box.grown(widths.corridor, ink.shape), widths):
+        return traced
     # With no outer wall, the picture is a map of obstacles. It has a margin only if they stop along straight lines.
     whole = bounds(ink) or box
-    floor = ~ink
-    if _is_walled(ink, whole, 0.15) and min(whole.shape) > 4 * widths.pitch:
-        floor = np.zeros_like(ink)
-        floor[whole.slices] = ~ink[whole.slices]
+    has_margin = _is_walled(ink, whole, 0.15) and min(whole.shape) > 4 * widths.pitch
+    floor = _floor_within(ink, whole) if has_margin else ~ink
     return Outline(floor, label(floor), [], False)
 
 
-def _drawn_area(ink: Mask) -> int:
-    return int(np.prod((bounds(ink) or Box(0, 0, 0, 0)).shape))
+def _floor_within(walls: Mask, box: Box) -> Mask:
+    floor = np.zeros_like(walls)
+    floor[box.slices] = ~walls[box.slices]
+    return floor
 
 
-def _has_loose_edge(gaps: list[Ints], box: Box) -> bool:
-    return 2 * sum(map(len, gaps)) > sum(box.shape)
+def _is_straight(walls: Mask, box: Box, gaps: list[Ints], widths: Gauge) -> bool:
+    """Whether the breaks in a box's rim are true gaps, and not places where a slanted wall leaves the rim."""
+    if widths.corridor <= 3:
+        return True
+    beyond = walls.copy()
+    beyond[box.slices] = False
+    is_backed = grow(beyond, 1)
+    return all(len(gap) <= 1.5 * widths.corridor + 2 and is_backed[tuple(gap.T)].mean() < 0.5 for gap in gaps)
+
+
+def _traced(walls: Mask, box: Box, widths: Gauge) -> Outline | None:
+    """A maze of any shape, or None if too little of its edge is wall."""
+    # Lettering may stand within the box round a maze that is no rectangle, so only long pieces keep the outside out.
+    pieces = Pieces(walls)
+    is_long = pieces.lengths > min(max(2 * widths.pitch, max(box.shape) // 8), max(box.shape) // 3)
+    outside = _outside(pieces.mask(is_long), box, widths)
+    floor = ~(walls | outside)
+    if not floor.any() or 4 * np.count_nonzero(~outside) < np.prod(box.shape):
+        return None
+    regions = label(floor)
+    edge = (grow(outside, 1) | beside(outside)) & ~outside
+    mouths = Pieces(edge & floor)
+    longest = np.argsort(-mouths.areas, kind="stable")[:MAX_GAPS]
+    gaps = _leading_in([mouths.cells(piece) for piece in longest], regions, widths)
+    return Outline(floor, regions, gaps, True) if 4 * sum(map(len, gaps)) < np.count_nonzero(edge) else None
 
 
 def _sides(ink: Mask, box: Box) -> list[Mask]:
@@ -171,6 +184,5 @@ def _outside(walls: Mask, box: Box, widths: Gauge) -> Mask:
     outside[box.slices] = covered[rim:-rim, rim:-rim]
     # Seeping a little further leaves no sliver of margin along a ragged wall.
     for _ in range(min(widths.corridor // 4, 3)):
-        around = np.pad(outside, 1, constant_values=True)
-        outside |= (around[:-2, 1:-1] | around[2:, 1:-1] | around[1:-1, :-2] | around[1:-1, 2:]) & ~walls
+        outside |= beside(outside) & ~walls
     return outside

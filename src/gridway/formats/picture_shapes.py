@@ -88,6 +88,12 @@ def bounds(mask: Mask) -> Box | None:
     return Box(int(rows[0]), int(cols[0]), int(rows[-1]) + 1, int(cols[-1]) + 1) if len(rows) else None
 
 
+def beside(mask: Mask) -> Mask:
+    """Every pixel that is in the mask or shares a side with it or with the picture."""
+    around = np.pad(mask, 1, constant_values=True)
+    return mask | around[:-2, 1:-1] | around[2:, 1:-1] | around[1:-1, :-2] | around[1:-1, 2:]
+
+
 def grow(mask: Mask, by: int) -> Mask:
     """Every pixel within some rows and columns of the mask."""
     grown = mask.copy()

@@ -39,11 +39,11 @@ def read_ros(path: Path, rules: dict[str, Any], *, unknown_is_free: bool = False
     walls: Mask = is_wall[::3][colours] if colours.ndim == 2 else is_wall[colours.sum(axis=2, dtype=np.uint16)]
     if opacity is not None and entries.mode() != "raw":
         walls[opacity < 255] = not unknown_is_free
-    grid = Grid(walls=walls, **{name: rules[name] for name in GRID_ARGUMENTS if name in rules})
+    arguments: dict[str, Any] = {"start": None, "exits": []} | rules
+    grid = Grid(walls=walls, **{name: arguments.pop(name) for name in GRID_ARGUMENTS if name in rules})
     if radius:
         grid = grid.inflate(min(radius / frame.metres_a_cell, sum(walls.shape)))
 
-    arguments = {"start": None, "exits": []} | {name: rules[name] for name in rules if name not in GRID_ARGUMENTS}
     try:
         maze = Maze(grid, **arguments)
     except CellError as error:
@@ -140,7 +140,7 @@ class _Entries:
         parts = node.value if isinstance(node, yaml.SequenceNode) else []
         if len(parts) != 3 or not all(isinstance(part, yaml.ScalarNode) for part in parts):
             raise self.fault("origin", "must be three numbers, [x, y, yaw]")
-        # map_saver writes a yaw of nan for a map whose orientation was never set.
+        # Some saved maps have a yaw of nan, which means that none was set.
         yaw = "0" if parts[2].value.lower().lstrip("-.") == "nan" else parts[2].value
         x, y, turn = (self._number("origin", text) for text in (parts[0].value, parts[1].value, yaw))
         return x, y, turn

@@ -1,0 +1,240 @@
+"""Pictures of mazes whose routes are known."""
+
+import contextlib
+import io
+import random
+import struct
+import zlib
+
+import numpy as np
+import pytest
+from drawn_mazes import COLOURS, round_maze, saved, square
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from PIL import Image, ImageDraw, ImageFont, ImageOps
+
+import gridway as gw
+from gridway.formats.picture import read_picture
+
+CLEAR = (0, 0, 0, 0)
+PIXEL = {"corridor": 1, "wall": 1}
+STYLES = {
+    "a pixel a cell": PIXEL | {"margin": 0},
+    "a pixel a cell in a thin margin": PIXEL | {"margin": 1, "gaps": "WE"},
+    "a pixel a cell, light on dark": PIXEL | {"margin": 0, "colours": ["white"], "floor": "black"},
+    "a pixel a cell with marks": PIXEL | {"margin": 0, "gaps": "", "marks": "rooms", "mark_size": 1},
+    "a pixel a cell in colours": PIXEL | {"colours": COLOURS},
+    "hairline": {"corridor": 30, "wall": 1},
+    "thick": {"corridor": 10, "wall": 16, "gaps": "NE"},
+    "gaps on one side": {"gaps": "NN"},
+    "gaps at corners": {"gaps": "corners"},
+    "caption": {"caption": "black", "gaps": "SW"},
+    "red caption": {"caption": "red", "marks": "rooms"},
+    "light on dark": {"colours": ["white"], "floor": "#101020", "caption": "white"},
+    "dark margin": {"page": "black", "wall": 8},
+    "tinted margin": {"page": "#aaccee", "wall": 4},
+    "clear margin": {"page": CLEAR},
+    "clear floor": {"floor": CLEAR},
+    "clear floor and white walls": {"floor": CLEAR, "colours": ["white"]},
+    "clear walls": {"colours": [CLEAR], "page": CLEAR, "wall": 6},
+    "colours": {"colours": COLOURS, "caption": "green"},
+    "red and green walls": {"colours": ["red", "green"]},
+    "pale walls": {"colours": ["black", "yellow", "#bbbbbb"], "wall": 4},
+    "marks": {"gaps": "", "marks": "rooms"},
+    "marks and gaps": {"marks": "rooms"},
+    "marks among colours": {"gaps": "", "marks": "rooms", "colours": COLOURS, "corridor": 20},
+    "marks in gaps": {"marks": "gaps", "gaps": "SN"},
+    "bars across gaps": {"marks": "bars", "gaps": "EW", "wall": 4},
+    "marks in the margin": {"marks": "margin", "gaps": "SW", "margin": 40},
+}
+WEAR = {
+    "jpeg": lambda drawing: (drawing, {"kind": "JPEG", "quality": 50}),
+    "blurred": lambda drawing: (drawing.blurred(1), {}),
+    "shrunk": lambda drawing: (drawing.scaled(0.73), {"kind": "JPEG", "quality": 85}),
+    "askew": lambda drawing: (drawing.turned(1.5), {}),
+    "turned": lambda drawing: (drawing.turned(35), {}),
+}
+
+
+def read(image, rules=None, **options):
+    return read_picture(saved(image, **options), rules or {})
+
+
+def centre(drawing, room):
+    return tuple(np.argwhere(np.asarray(drawing.rooms) == room).mean(axis=0).astype(int).tolist())
+
+
+@pytest.mark.parametrize(("name", "steps"), [("tiny", 15), ("normal", 308), ("braid200", 596), ("perfect2k", 24_668)])
+def test_published_pictures(data, name, steps):
+    assert gw.load(data / "pictures" / f"{name}.png").solve().steps == steps
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_styles(style):
+    for seed in range(2):
+        drawing = square(seed, **STYLES[style])
+        assert drawing.is_solved_by(read(drawing.image).solve(), either_way="marks" not in STYLES[style])
+
+
+@pytest.mark.parametrize("wear", WEAR)
+@pytest.mark.parametrize("style", ["hairline", "thick", "light on dark", "colours", "marks", "marks in gaps"])
+def test_worn_pictures(style, wear):
+    drawing, options = WEAR[wear](square(2, (6, 7), **STYLES[style]))
+    assert drawing.is_solved_by(read(drawing.image, **options).solve())
+
+
+@pytest.mark.parametrize("style", ["a pixel a cell", "hairline", "gaps on one side", "colours", "marks in gaps"])
+def test_no_route_goes_round_the_margin(style):
+    assert read(square(3, sealed=True, **STYLES[style]).image).solve() is None
+
+
+@pytest.mark.parametrize("to_centre", [False, True])
+def test_round_mazes(to_centre):
+    drawing = round_maze(1, rings=4, to_centre=to_centre)
+    ImageDraw.Draw(drawing.image).text((20, 30), "No. 7", "black", ImageFont.load_default(18))
+    assert drawing.is_solved_by(read(drawing.image).solve())
+
+
+@pytest.mark.parametrize(
+    ("kind", "mode"),
+    [("PNG", mode) for mode in ("1", "L", "LA", "P", "RGBA", "I;16")]
+    + [("GIF", "P"), ("BMP", "1"), ("BMP", "RGB"), ("PPM", "1"), ("PPM", "L"), ("PPM", "I;16"), ("PPM", "RGB")]
+    + [("JPEG", "L"), ("JPEG", "CMYK"), ("WEBP", "RGB")],
+)
+def test_every_encoding_gives_the_same_length(kind, mode):
+    drawing = square(4, margin=3, **PIXEL)
+    if mode == "I;16":
+        image = Image.fromarray(np.where(drawing.image.convert("1"), 60_000, 3000).astype(np.uint16))
+    else:
+        image = drawing.image.convert(mode)
+    assert read(image, kind=kind, quality=90).solve().steps == 2 * len(drawing.route)
+
+
+def test_exif_turns_the_picture_upright():
+    drawing, exif = square(5), Image.Exif()
+    exif[0x0112] = 6
+    maze = read(drawing.image.rotate(90, expand=True), kind="JPEG", exif=exif)
+    assert maze.grid.shape == drawing.image.size[::-1] and drawing.is_solved_by(maze.solve())
+
+
+def test_uneven_light_and_grain():
+    drawing = square(6)
+    grey = np.asarray(drawing.image.convert("L")) * 0.8 + 30
+    grey *= np.linspace(0.6, 1, grey.shape[1])
+    grey += np.random.default_rng(0).normal(0, 6, grey.shape)
+    assert drawing.is_solved_by(read(Image.fromarray(grey.clip(0, 255).astype(np.uint8))).solve())
+
+
+def test_squared_paper_is_no_wall():
+    drawing = square(7)
+    pixels = np.array(drawing.image)
+    for lines in (pixels[3::8], pixels[:, 3::8]):
+        np.minimum(lines, (205, 215, 235), out=lines, casting="unsafe")
+    assert drawing.is_solved_by(read(Image.fromarray(pixels)).solve())
+
+
+def test_a_border_round_the_page():
+    drawing = square(8, margin=40, caption="black")
+    ImageDraw.Draw(drawing.image).rectangle((4, 4, drawing.image.width - 5, drawing.image.height - 5), None, "black")
+    assert drawing.is_solved_by(read(drawing.image).solve())
+
+
+def test_arrows_in_the_gaps():
+    drawing = square(9, corridor=20, margin=40)
+    pen = ImageDraw.Draw(drawing.image)
+    for room, edge in ((drawing.route[0], 40), (drawing.route[-1], drawing.image.height - 40)):
+        col = centre(drawing, room)[1]
+        pen.line((col, edge - 14, col, edge + 8), "black", 3)
+        pen.polygon([(col - 5, edge + 6), (col + 5, edge + 6), (col, edge + 14)], "black")
+    assert drawing.is_solved_by(read(drawing.image).solve())
+
+
+def test_a_mark_that_hides_walls_opens_no_way_through_them():
+    for seed in range(6):
+        drawing = square(seed, gaps="", marks="rooms", corridor=20, mark_size=1.25)
+        assert drawing.is_solved_by(read(drawing.image).solve(), either_way=False)
+
+
+def test_one_red_and_one_green_wall_are_not_marks():
+    drawing = square(10, wall=4)
+    pen = ImageDraw.Draw(drawing.image)
+    pen.rectangle((20, 60, 23, 77), "red")
+    pen.rectangle((drawing.image.width - 24, 60, drawing.image.width - 21, 77), "green")
+    assert drawing.is_solved_by(read(drawing.image).solve())
+
+
+def test_a_map_with_no_outer_wall_keeps_all_its_floor():
+    image = Image.new("RGB", (60, 40), "white")
+    ImageDraw.Draw(image).rectangle((25, 5, 30, 36), "black")
+    image.putpixel((2, 30), (0, 255, 0))
+    image.putpixel((57, 30), (255, 0, 0))
+    assert read(image).solve().steps == 55 + 2 * 7
+
+
+def test_scattered_walls_are_read_as_they_are():
+    walls = np.random.default_rng(1).random((40, 50)) < 0.3
+    assert np.array_equal(read(Image.fromarray(~walls)).grid.walls, walls)
+
+
+@pytest.mark.parametrize(("gaps", "found"), [("", "no gap in the outer wall"), ("N", "1 gap"), ("NSW", "3 gaps")])
+def test_ends_that_cannot_be_told(gaps, found):
+    image = square(11, gaps=gaps, marks="rooms", mark_size=0).image.convert("L").point(lambda grey: 255 * (grey > 20))
+    maze = read(image)
+    assert maze.start is None and len(maze.exits) == 0
+    assert found in maze._setting.no_ends and "no green mark" in maze._setting.no_ends
+
+
+def test_given_ends_replace_those_found():
+    drawing = square(12)
+    start, goal = centre(drawing, drawing.route[5]), centre(drawing, drawing.route[2])
+    path = read(drawing.image, {"start": start, "exits": goal}).solve()
+    assert path.cells[[0, -1]].tolist() == [list(start), list(goal)]
+
+
+def test_a_start_beside_one_gap_leads_to_the_other():
+    drawing = square(13)
+    start = (drawing.image.height - 12, centre(drawing, drawing.route[-1])[1])
+    path = read(drawing.image, {"start": start}).solve()
+    assert drawing.is_solved_by(path) and tuple(path.cells[0]) == start and path.cells[-1, 0] == 20
+
+
+def test_ends_outside_the_maze_or_on_a_wall():
+    image = ImageOps.expand(square(14).image, 60, "white")
+    with pytest.raises(gw.CellError, match=r"start \(1, 1\) is outside the maze"):
+        read(image, {"start": (1, 1)})
+    with pytest.raises(gw.CellError, match="on a wall"):
+        read(image, {"exits": (80, 80)})
+
+
+@pytest.mark.parametrize("side", [16_000, 2**31 - 1])
+def test_a_small_file_that_declares_a_vast_size(side):
+    png = saved(Image.new("1", (8, 8))).read()
+    header = b"IHDR" + struct.pack(">II", side, side) + png[24:29]
+    files = [png[:12] + header + struct.pack(">I", zlib.crc32(header)) + png[33:], b"P5 %d %d 255 0" % (side, side)]
+    for file in files:
+        with pytest.raises(gw.LimitError):
+            read_picture(io.BytesIO(file), {})
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@settings(max_examples=150)
+@given(st.sampled_from(["PNG", "JPEG", "GIF", "BMP", "PPM"]), st.integers(0, 999), st.binary(max_size=6), st.booleans())
+def test_any_bytes_give_a_maze_or_an_error(kind, place, damage, is_cut):
+    sound = saved(square(0, (3, 3), 3, 1, 2, marks="rooms").image, kind).read()
+    place %= len(sound)
+    with contextlib.suppress(gw.GridwayError):
+        file = sound[:place] + damage + (b"" if is_cut else sound[place + len(damage) :])
+        assert isinstance(read_picture(io.BytesIO(file), {}), gw.Maze)
+
+
+@pytest.mark.filterwarnings("error")
+def test_any_pixels_give_a_maze():
+    rng = random.Random(0)
+    for _ in range(150):
+        image = Image.new("RGBA", (rng.choice([1, 2, 5, 30, 70]), rng.choice([1, 3, 8, 60])), "white")
+        for _ in range(rng.randrange(12)):
+            x, y = rng.randrange(image.width), rng.randrange(image.height)
+            box = (x, y, x + rng.randrange(30), y + rng.randrange(30))
+            ImageDraw.Draw(image).rectangle(box, rng.choice([None, CLEAR, *COLOURS]), rng.choice(COLOURS))
+        maze = read(image.resize(np.multiply(image.size, rng.choice([1, 2])).tolist()))
+        assert (maze.start is None or len(maze.exits) == 0) == (maze._setting.no_ends is not None)
