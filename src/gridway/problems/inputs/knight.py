@@ -1,0 +1,113 @@
+"""Inputs for both knight problems. The start and the goal are never blocked."""
+
+from collections.abc import Iterator, Sequence
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+
+from gridway.core.grid import Grid
+from gridway.problems._chess import CELLS, END_OF_BOARDS, MAX_BLOCKED
+from gridway.problems.inputs.suite import MOST_CASES, Named, Suite
+
+SQUARES = {cell: name for name, cell in CELLS.items()}
+
+
+class Journey(NamedTuple):
+    """One case, with the blocked squares in the order in which they are written."""
+
+    start: str
+    goal: str
+    blocked: tuple[str, ...] = ()
+
+    @property
+    def size(self) -> int:
+        return len(self.blocked)
+
+    def grid(self) -> Grid:
+        walls = np.zeros((8, 8), bool)
+        for name in self.blocked:
+            walls[CELLS[name]] = True
+        return Grid(walls=walls, moves="knight")
+
+
+def _journey(text: str) -> Journey:
+    start, goal, *blocked = text.split()
+    return Journey(start, goal, tuple(blocked))
+
+
+def _only(route: list[str]) -> Journey:
+    """Block every square off a route."""
+    return Journey(route[0], route[-1], tuple(name for name in sorted(CELLS) if name not in route))
+
+
+_SAMPLE = [_journey("a1 f1 c1 d1 d5 c2 c3 c4 d2 d3 d4 c5"), _journey("c1 b3"), _journey("a1 b2 b3 c2")]
+# No two of these squares are a move apart unless they follow each other, so the route has no short cut.
+_SNAKE = "a2 c1 e2 g1 h3 f2 d1 b2 a4 b6 a8 c7 a6 b8 c6 a5 b7 d6 f7 h6 g8 f6 h7 f8 g6 h4 g2 e1 c2 a3 b1 d2 f1 h2"
+_SHAPES = {
+    "one-move": "a1 b3",
+    "start-is-goal": "d4 d4",
+    "start-is-goal-shut-in": "a1 a1 b3 c2",
+    "no-route": "a1 b2 b3 c2",
+    "goal-shut-in": "d4 h8 g6 f7",
+    "jump-over": "a1 b3 a2 b2 b1",
+    "only-way-blocked": "a1 c5 b3",
+    "mirror-square-blocked": "a1 c5 c2",
+}
+# A step off the board shortens each corner's route, and wrapping round shortens those from edge to edge.
+_PAIRS = {
+    "corner": ["a1 b2", "h1 g2", "a8 b7", "h8 g7"],
+    "across": ["a1 h8", "h8 a1", "a8 h1", "h1 a8"],
+    "edges": ["a4 h6", "h4 a6", "d1 f8", "d8 f1", "a4 g4", "h4 b4", "d1 d7", "d8 d2"],
+    "move": [f"d4 {goal}" for goal in ("e6", "f5", "f3", "e2", "c2", "b3", "b5", "c6")],
+    "near": ["d4 d5", "d4 f6"],
+}
+
+
+def _single_boards() -> Iterator[Named[Journey]]:
+    for name, text in _SHAPES.items():
+        yield name, (_journey(text),)
+    for name, pairs in _PAIRS.items():
+        yield from ((f"{name}-{pair.replace(' ', '-')}", (_journey(pair),)) for pair in pairs)
+    yield "long-route", (_only(_SNAKE.split()),)
+    yield "all-blocked-one-move", (_only(["g6", "h8"]),)
+    yield "all-blocked-no-route", (_only(["a1", "h8"]),)
+
+
+def _picked_boards() -> Iterator[Named[Journey]]:
+    singles = list(_single_boards())
+    yield from singles
+    yield "sample", tuple(_SAMPLE)
+    yield "same-board-twice", (_journey("a1 h8"),) * 2
+    yield "blocked-then-open", (_journey("a1 h8 b3 c2"), _journey("a1 h8"))
+    yield "many-boards", tuple(cases[0] for _, cases in reversed(singles))[:MOST_CASES]
+
+
+def _random_case(random: Random, scale: float) -> Journey:
+    """Block squares by chance, or on the best route again and again, so that each one matters."""
+    start, goal, *others = random.sample(sorted(CELLS), len(CELLS))
+    count = random.randint(0, 4 + round(scale ** (1 / 3) * (MAX_BLOCKED - 4)))
+    if random.random() < 0.6:
+        return Journey(start, goal, tuple(others[:count]))
+    journey = Journey(start, goal)
+    while journey.size < count and (path := journey.grid().path(CELLS[start], CELLS[goal])) and path.steps > 1:
+        row, col = random.choice(path.cells[1:-1].tolist())
+        longer = journey._replace(blocked=(*journey.blocked, SQUARES[row, col]))
+        if longer.grid().path(CELLS[start], CELLS[goal]) is None and random.random() < 0.8:
+            break
+        journey = longer
+    return journey
+
+
+def _write_one(cases: Sequence[Journey]) -> str:
+    [(start, goal, blocked)] = cases
+    return f"{len(blocked)}\n{' '.join(blocked)}\n{start}\n{goal}\n"
+
+
+def _write_boards(cases: Sequence[Journey]) -> str:
+    boards = (f"{len(blocked)}\n{' '.join(blocked)}\n{start} {goal}\n" for start, goal, blocked in cases)
+    return f"{''.join(boards)}{END_OF_BOARDS}\n"
+
+
+KNIGHT = Suite(lambda: [*_single_boards(), ("sample", (_SAMPLE[0],))], _random_case, _write_one, has_many_cases=False)
+KNIGHT_BOARDS = Suite(_picked_boards, _random_case, _write_boards)
