@@ -107,3 +107,16 @@ def test_a_faulty_drawing_names_its_place(load, old, new, cause):
     with pytest.raises(gw.FormatError) as caught:
         load(GAPPED.replace(old, new))
     assert cause in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "┌──┬─────┐\n│S │    E│\n│  ╵  ╶──┤\n│        │\n└────────┘\n",
+        "╔══╦══╦══╗\n║S ║    E║\n╠  ╬  ╬══╣\n║        ║\n╚══╩══╩══╝\n",
+        "+--------+\n|S |    E|\n|  +  +--+\n|        |\n+--------+\n",
+        "+--+--+--+\n|S |    E|\n+  +  +--+\n|        |\n+--+--+--+\n\nS = start, E = exit\n",
+    ],
+)
+def test_other_ways_to_draw(load, text):
+    assert load(text).solve().cells.tolist() == [[0, 0], [1, 0], [1, 1], [0, 1], [0, 2]]

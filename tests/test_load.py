@@ -56,6 +56,12 @@ MARKED = [
     ("a.csv", table(ROWS).replace(".", "")),
     ("a.csv", table(ROWS, "")),
     ("a.csv", table([[row] for row in ROWS], cell='"{}"')),
+    ("a.csv", "A,B,C,D\n" + table(ROWS)),
+    ("a.csv", ",1,2,3,4\n" + table([str(number), *row] for number, row in enumerate(ROWS, 1))),
+    ("a.txt", "```text\n" + table(ROWS, "") + "```\n"),
+    ("a.txt", 'maze = """\n' + table(ROWS, "") + '"""'),
+    ("a.txt", "".join(f"{list(row)}\n" for row in ROWS)),
+    ("a.txt", str(np.array([list(row) for row in ROWS]))),
     ("a.tsv", table(ROWS, "\t")),
     ("a.tsv", table(ROWS, "\t").replace(".", "")),
     ("a.json", "\ufeff" + json.dumps(ROWS, indent=2)),
@@ -78,6 +84,14 @@ PRICED = [
     ("a.txt", "# made by savetxt\n" + table(COSTS, " ", "{:.18e}")),
     ("a.txt", "2 3\n" + table(COSTS, " ", "{:>5}")),
     ("a.txt", f"np.array({COSTS})"),
+    ("a.txt", str(np.array(COSTS))),
+    ("a.txt", repr(np.array(COSTS, np.float32))),
+    ("a.txt", f"hills = [{COSTS[0]},  # the 'top' row\n {COSTS[1]}]  # done"),
+    ("a.txt", f"{COSTS[0]}\n{COSTS[1]}\n"),
+    ("a.csv", '"","V1","V2","V3"\n' + table([f'"{number}"', *row] for number, row in enumerate(COSTS, 1))),
+    ("a.csv", "c0,c1,c2\n" + table([number, *row] for number, row in enumerate(COSTS, 1))),
+    ("a.csv", "row,c0,c1,c2\n" + table([number, *row] for number, row in enumerate(COSTS))),
+    ("a.csv", ",a,b,c\n" + table([number, *row] for number, row in enumerate(COSTS))),
     ("a.json", json.dumps(COSTS)),
     ("a.npy", npy(np.asfortranarray(COSTS).astype(">f4"))),
 ]
@@ -98,7 +112,7 @@ def test_costs_in_any_form(load, name, content):
         ("a.npy", lambda rows: npy(np.array(rows))),
     ],
 )
-@pytest.mark.parametrize(("wall", "floor"), [(1, 0), (0, 1), (255, 0), (0, 255), (-1, 0)])
+@pytest.mark.parametrize(("wall", "floor"), [(1, 0), (0, 1), (255, 0), (0, 255), (100, 0), (-1, 0)])
 def test_two_numbers_need_the_legend(load, name, write, wall, floor):
     content = write(np.where(BITS, wall, floor).tolist())
     with pytest.raises(gw.FormatError, match=rf"--legend .*wall={wall}\b"):
@@ -263,3 +277,22 @@ def test_any_bytes_give_a_maze_or_a_gridway_error(load, format, content, legend)
         assert str(error)
     else:
         assert maze.grid.walls.size > 0
+
+
+def test_a_counting_column_with_another_name_is_ambiguous(load):
+    with pytest.raises(gw.FormatError, match="'left' counts the rows"):
+        load("a.csv", "left,right\n1,5\n2,5\n3,5\n")
+
+
+@pytest.mark.parametrize(
+    ("content", "shape"), [("3\n0 1 0\n0 0 0\n0 0 0\n", (3, 3)), ("3 2\n0.0 1.0\n0.0 0.0\n0.0 0.0\n", (3, 2))]
+)
+def test_a_size_above_a_square_or_narrow_table(load, content, shape):
+    assert load("a.csv", content.replace(" ", ","), {"wall": "1"}).grid.shape == shape
+
+
+@pytest.mark.parametrize("text", ['["S.", "#E"]', "maps = [\n 'S.',\n '#E']", '{"S.", "#E"};'])
+def test_parse_sends_a_pasted_list_to_load(load, text):
+    with pytest.raises(gw.FormatError, match=r"gw\.load"):
+        gw.Maze.parse(text)
+    assert load("a.txt", text).solve().steps == 2

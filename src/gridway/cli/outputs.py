@@ -43,9 +43,9 @@ def _inputs(file: str, format: str | None) -> list[str | int]:
             with open(file, "rb") as stream:
                 format = format or format_of(stream, file)
         if format == "ros":
-            from gridway.formats.ros import _Entries, _read_yaml
+            from gridway.formats.ros import image_path
 
-            return [file, os.path.join(os.path.dirname(file), _Entries(_read_yaml(Path(file))).text("image"))]
+            return [file, str(image_path(Path(file)))]
     return [file]
 
 

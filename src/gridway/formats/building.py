@@ -9,11 +9,14 @@ from gridway.puzzle.maze import GRID_ARGUMENTS, Maze
 from gridway.puzzle.setting import Setting
 
 
-def unmarked_maze(walls: ArrayLike | None, costs: ArrayLike | None, rules: dict[str, Any], no_ends: str) -> Maze:
-    """A maze from a file that holds only terrain, so that any ends come from the rules."""
+def unmarked_maze(
+    walls: ArrayLike | None, costs: ArrayLike | None, rules: dict[str, Any], no_ends: str | None, radius: float = 0
+) -> Maze:
+    """A maze of bare terrain, with its walls grown by a radius in cells. Any ends come from the rules."""
     arguments: dict[str, Any] = {"start": None, "exits": []} | rules
     moulding = {name: arguments.pop(name) for name in GRID_ARGUMENTS if name in rules}
-    maze = Maze(Grid(walls=walls, costs=costs, **moulding), **arguments)
+    grid = Grid(walls=walls, costs=costs, **moulding)
+    maze = Maze(grid.inflate(radius) if radius else grid, **arguments)
     maze._setting = Setting(no_ends=no_ends)
     return maze
 

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator
+from string import ascii_lowercase
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from gridway.puzzle.text import SIZE_LINE, check_stated_size
 SEPARATORS = "\t;,|"
 SPACES = " "
 SAMPLE = 40
+ROW_LABELS = ("", "row", "index", "id", "y", "unnamed: 0")
 
 _NUMBER = re.compile(r"[-+]?(0|[1-9][0-9]*)([.,][0-9]+)?([eE][-+]?[0-9]+)?|inf|true|false", re.IGNORECASE)
 _DECIMAL_COMMA = re.compile(r"\s*[-+]?[0-9]+,[0-9]+([eE][-+]?[0-9]+)?\s*")
@@ -45,6 +47,8 @@ def is_table(lines: list[Line], legend: Legend) -> bool:
     def is_amount(cell: str) -> bool:
         if len(cell) == 1:
             return cell in "0123456789" and cell not in roles
+        if len(legend.wall) > 1 and cell.partition(".")[0] == legend.wall:
+            return True
         return not all(roles.get(digit, "floor") != "floor" for digit in cell if digit != ".")
 
     return 2 * len(rows) > len(sample) and any(is_amount(cell) for cells in rows for cell in cells)
@@ -63,15 +67,18 @@ def read_delimited(lines: list[Line], legend: Legend, rules: dict[str, Any]) -> 
 
     rows: list[Row] = []
     numbers: list[int] = []
+    names: list[str] = []
     has_begun = False
     for line, cells in _split(lines, separator):
-        if cells and (has_begun or not _is_title(cells, len(last), roles)):
+        if not has_begun and (_is_title(cells, len(last), roles) or _letters_columns(cells, roles)):
+            names = cells
+        elif cells:
             has_begun = has_begun or any(map(str.strip, cells))
             rows.append(read_row(_with_points(cells, line) if separator != "," else cells, line))
             numbers.append(line)
     if not has_begun:
         raise FormatError("no row of the table holds numbers or marks")
-    return cells_maze(*_squared(rows, numbers, roles), legend, rules)
+    return cells_maze(*_squared(_without_row_labels(rows, numbers, names), numbers, roles), legend, rules)
 
 
 def _sample(lines: list[Line]) -> list[str]:
@@ -112,6 +119,34 @@ def _is_title(cells: list[str], width: int, roles: dict[str, str]) -> bool:
     return bool(words) and (len(words) == len(filled) or (2 * len(words) >= len(filled) != width))
 
 
+def _letters_columns(cells: list[str], roles: dict[str, str]) -> bool:
+    """Whether a row is A, B, C and so on, as a spreadsheet labels its columns."""
+    letters = [text for cell in cells if (text := cell.strip())]
+    is_alphabet = [letter.lower() for letter in letters] == list(ascii_lowercase[: len(letters)])
+    return is_alphabet and len(letters) > 1 and letters[0] not in roles
+
+
+def _without_row_labels(rows: list[Row], lines: list[int], names: list[str]) -> list[Row]:
+    """Below the columns' names, drop a first column that counts the rows, as R and pandas write one."""
+    filled = [numbers for numbers, codes in rows if (codes != EMPTY).any()]
+    width = len(filled[0])
+    if width < 2 or len(names) not in (width, width - 1) or not any(map(str.strip, names[1:])):
+        return rows
+    if not _counts(np.array([numbers[0] for numbers in filled])):
+        return rows
+    if len(names) < width or names[0].strip().lower() in ROW_LABELS:
+        return [(numbers[1:], codes[1:]) for numbers, codes in rows]
+    if len(filled) > 2:
+        cause = f"the column {quoted(names[0])} counts the rows, so it may be cells or labels"
+        raise FormatError(f"{cause}; remove it, or the row of names", lines[0])
+    return rows
+
+
+def _counts(numbers: Floats) -> bool:
+    """Whether some numbers go up by one from 0 or 1."""
+    return len(numbers) > 1 and numbers[0] in (0, 1) and bool((numbers == numbers[0] + np.arange(len(numbers))).all())
+
+
 def _with_points(cells: list[str], line: int) -> list[str]:
     if "," not in "".join(cells):
         return cells
@@ -135,8 +170,9 @@ def _squared(rows: list[Row], lines: list[int], roles: dict[str, str]) -> tuple[
     kept_rows, kept_columns = is_filled.any(axis=1), is_filled.any(axis=0)
     top, left = int(kept_rows.argmax()), int(kept_columns.argmax())
     heading = numbers[top, is_filled[top]]
-    is_size = len(heading) == 2 < kept_columns.sum() and kept_rows.sum() > 1 and is_filled[top, left : left + 2].all()
-    is_size = is_size and bool(((heading >= 1) & (heading < 2**31)).all())
+    is_size = is_filled[top, left : left + len(heading)].all() and _is_size(
+        heading, numbers[kept_rows][1:, kept_columns]
+    )
     if is_size or _counts_columns(heading, numbers[top + 1 :], roles, not is_filled[top, left], lines[top]):
         kept_rows[top] = False
         kept_columns[left] = is_filled[top, left]
@@ -145,7 +181,7 @@ def _squared(rows: list[Row], lines: list[int], roles: dict[str, str]) -> tuple[
     floors = [NUMBER, *(ord(mark) for mark, role in roles.items() if role == "floor" and mark != " ")]
     inner = codes[np.ix_(kept_rows, kept_columns)]
     if is_size:
-        check_stated_size((int(heading[0]), int(heading[1])), inner.shape, lines[top])
+        check_stated_size((int(heading[0]), int(heading[-1])), inner.shape, lines[top])
     if not np.isin(inner, floors).any():
         kept_rows, kept_columns = _with_empty_floor(inner, kept_rows, kept_columns, roles, lines)
     elif (inner == EMPTY).any():
@@ -156,6 +192,16 @@ def _squared(rows: list[Row], lines: list[int], roles: dict[str, str]) -> tuple[
     return numbers[kept], codes[kept], [lines[row] for row in np.flatnonzero(kept_rows)]
 
 
+def _is_size(heading: Floats, below: Floats) -> bool:
+    """Whether the top row is `N M`, or `N` for a square, and not a row of cells."""
+    if len(heading) > 2 or len(below) == 0 or not ((heading >= 1) & (heading < 2**31)).all():
+        return False
+    if len(heading) < below.shape[1]:
+        return len(heading) == 2 or below.shape == (heading[0], heading[0])
+    # As wide as the rest, it is a size only if it agrees with them and they hold no costs.
+    return sorted(heading) == sorted(below.shape) and not (below > 1).any()
+
+
 def _span(kept: Mask) -> Mask:
     """Everything from the first that is kept to the last."""
     return np.logical_or.accumulate(kept) & np.logical_or.accumulate(kept[::-1])[::-1]
@@ -163,11 +209,11 @@ def _span(kept: Mask) -> Mask:
 
 def _counts_columns(heading: Floats, below: Floats, roles: dict[str, str], has_corner: bool, line: int) -> bool:
     """Whether the top row is 0, 1, 2 and so on, as a data frame labels its columns."""
-    if len(below) == 0 or len(heading) < 2 or not np.array_equal(heading, np.arange(len(heading))):
+    if len(below) == 0 or not _counts(heading):
         return False
     if has_corner:
-        return True
-    if len(heading) == 2 or "2" in roles:
+        return heading[0] == 0 or _counts(below[:, 0])
+    if heading[0] == 1 or len(heading) == 2 or "2" in roles:
         return False
     if np.isnan(below).all() or ("1" in roles and not (below > 1).any()):
         return True

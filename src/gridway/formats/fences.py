@@ -1,4 +1,4 @@
-"""Mazes whose walls lie between the cells, drawn with `+--+` or `o---o` and bars."""
+"""Mazes whose walls lie between the cells, drawn with `+--+` or `o---o` and bars, or with box-drawing characters."""
 
 import math
 import re
@@ -25,6 +25,8 @@ MOVES = ("orthogonal", "king", "octile")
 
 _EDGE = re.compile(rf"([{POSTS}])(?:(?:-++|[^-|{POSTS}]++)\1)++")
 _DRAWING = dict.fromkeys(f"{POSTS}-|", "wall")
+_BOXES = "─━═│┃║┌┐└┘├┤┬┴┼╭╮╰╯╴╵╶╷┏┓┗┛┣┫┳┻╋╸╹╺╻╔╗╚╝╠╣╦╩╬"
+_AS_ASCII = str.maketrans(_BOXES, "---|||".ljust(len(_BOXES), "+"))
 
 Cell = tuple[int, int]
 
@@ -32,7 +34,7 @@ Cell = tuple[int, int]
 def has_fences(lines: list[Line], top: list[Line], legend: Legend) -> bool:
     """Tell whether text is drawn with posts and bars that the legend does not make into cells."""
     roles = meanings(legend)
-    edges = (text for _, line in top if _EDGE.fullmatch(text := line.strip()))
+    edges = (text for _, line in _in_ascii(top, roles) if _EDGE.fullmatch(text := line.strip()))
     edge = next(edges, None)
     if edge is None or "|" in roles:
         return False
@@ -64,18 +66,33 @@ def read_fences(lines: list[Line], legend: Legend, rules: dict[str, Any]) -> Maz
     return maze
 
 
+def _in_ascii(lines: list[Line], roles: dict[str, str]) -> list[Line]:
+    """Redraw box-drawing characters as posts, dashes and bars, unless the legend makes them cells."""
+    if not roles.keys().isdisjoint(_BOXES):
+        return lines
+    return [(line, text if text.isascii() else text.translate(_AS_ASCII)) for line, text in lines]
+
+
+def _without_caption(lines: list[Line]) -> list[Line]:
+    """Drop the lines of words below the bottom edge."""
+    end = len(lines)
+    while end > 1 and "|" not in (text := lines[end - 1][1]) and (not text or re.search(r"[^\W\doO]{3}", text)):
+        end -= 1
+    return lines[:end]
+
+
 class _Drawing:
     """Reads the lines of a drawing, in which lines of posts and lines of cells take turns."""
 
     def __init__(self, lines: list[Line], roles: dict[str, str]) -> None:
         self.roles = roles
-        lines = [(line, text.rstrip()) for line, text in without_title(lines, roles | _DRAWING)]
+        lines = [(line, text.rstrip()) for line, text in without_title(_in_ascii(lines, roles), roles | _DRAWING)]
         filled = [place for place, (_, text) in enumerate(lines) if text]
         if not filled:
             raise FormatError("the maze is empty")
         size_line, first = lines[filled[0]]
         size = SIZE_LINE.fullmatch(first.strip()) if len(filled) > 1 else None
-        lines = lines[filled[bool(size)] : filled[-1] + 1]
+        lines = _without_caption(lines[filled[bool(size)] :])
         edge = lines[0][1]
         if not _EDGE.fullmatch(edge.lstrip()):
             raise FormatError(f"expected a top edge like +--+--+ or o---o---o, found {quoted(edge)}", lines[0][0])
@@ -85,6 +102,8 @@ class _Drawing:
         rails = [place for place, (_, text) in enumerate(lines) if text.startswith(self.indent + post)]
         if len(rails) < 2 or rails[-1] != len(lines) - 1:
             raise FormatError(f"the maze must end with a bottom edge, drawn with {post} like the top", lines[-1][0])
+        if post == "+" and post not in roles:
+            rails = self._restore_posts(lines, rails)
 
         shape = len(rails) - 1, len(self.columns) - 1
         check_size(shape)
@@ -101,6 +120,19 @@ class _Drawing:
             codes[cell] = ord(mark)
         numbers = [lines[place][0] + 1 for place in rails[:-1]]
         self.characters = Characters(codes, numbers, fences=Fences(np.array(above), np.array(left)))
+
+    def _restore_posts(self, lines: list[Line], rails: list[int]) -> list[int]:
+        """Where posts stand only at the joints and ends of walls, find the even spacing that they all keep."""
+        left, right = self.columns[0], self.columns[-1]
+        posted = [place for place, (_, text) in enumerate(lines) if "+" in text]
+        posts = {found.start() for place in posted for found in re.finditer(r"\+", lines[place][1])}
+        if posted == rails and posts == set(self.columns):
+            return rails
+        across, down = math.gcd(*(column - left for column in posts)), math.gcd(*posted)
+        if across < 2 or down < 2:
+            return rails
+        self.columns = list(range(left, right + 1, across))
+        return list(range(0, len(lines), down))
 
     def _check_width(self, line: int, text: str, *, is_whole: bool) -> None:
         width = self.columns[-1] + 1
@@ -149,7 +181,8 @@ class _Drawing:
         if "|" in mark:
             raise FormatError(f"{place} is not in line with the posts", line)
         if len(set(mark)) > 1 or mark[0] not in self.roles:
-            raise FormatError(f"{place} is not a character of the legend", line)
+            advice = "; for a character a cell, pass --legend 'wall=+-|'" * (set(mark) <= self.roles.keys())
+            raise FormatError(f"{place} is not a character of the legend{advice}", line)
         if self.roles[mark[0]] == "floor" and mark[0] in ". ":
             return
         if cell is None:

@@ -18,14 +18,25 @@ MAX_JSON_BYTES = 2**27
 
 _NESTED = re.compile(r"\s*(?:[A-Za-z_][\w <>:.&*\[\],]{0,80}=\s*)?(?:[\w.]{1,20}\()?(?=[\[{(]\s*[\[{(])")
 _OBJECT = re.compile(r'\s*\{\s*"[^"]*"\s*:')
-_NOT_JSON = re.compile(r""""[^"\n]*"|'[^'"\n\\]*'|,(?=\s*[\]})])|[{}()]|\b(?:True|False|inf)\b""")
-_AS_JSON = {",": "", "{": "[", "(": "[", "}": "]", ")": "]", "True": "true", "False": "false", "inf": "Infinity"}
+_ROW = re.compile(r"""\s*\[(?:[\w\s.,+-]|'.'|".")++\]\s*(?:,\s*)?""")
+_STRING = r"""(?:"[^"\n]*"|'[^'"\n\\]*')"""
+_COMMENT = re.compile(rf"({_STRING})|(?:#|//).*")
+_DTYPE = re.compile(r",\s*dtype=[\w.'\"<]+$")
+_NOT_JSON = re.compile(rf"{_STRING}|,(?=\s*[\]}})])|[{{}}()]|\b(?:True|False|inf)\b|(?<=[0-9])\.(?![0-9])")
+_SPACE_BETWEEN = re.compile(rf"({_STRING}|[\w.+-]++|\])(\s++(?=[^\s\]]))?")
+_WORDS = {"True": "true", "False": "false", "inf": "Infinity"}
+_AS_JSON = {",": "", ".": "", "{": "[", "(": "[", "}": "]", ")": "]"} | _WORDS
 
 
 def is_nested(top: list[Line]) -> bool:
     """Tell whether the first lines of some text open a list of lists, or a JSON object."""
     start = "\n".join(text[:200] for _, text in top)
     return bool(_NESTED.match(start) or _OBJECT.match(start))
+
+
+def is_row_a_line(top: list[Line]) -> bool:
+    """Tell whether the first lines of some text are a list each, as a loop prints a grid's rows."""
+    return len(top) > 1 and all(_ROW.fullmatch(text) for _, text in top)
 
 
 def read_json(text: str, legend: Legend, rules: dict[str, Any]) -> Maze:
@@ -42,6 +53,12 @@ def read_json(text: str, legend: Legend, rules: dict[str, Any]) -> Maze:
 
 def read_nested(lines: list[Line], legend: Legend, rules: dict[str, Any]) -> Maze:
     return read_json(joined(lines), legend, rules)
+
+
+def read_row_a_line(lines: list[Line], legend: Legend, rules: dict[str, Any]) -> Maze:
+    rows = [text.rstrip().removesuffix(",") for _, text in lines]
+    comma = "," if any("," in row for row in rows) else ""
+    return read_json("[" + "\n".join(row and row + comma for row in rows) + "]", legend, rules)
 
 
 def rows_maze(rows: object, legend: Legend, rules: dict[str, Any]) -> Maze:
@@ -69,8 +86,10 @@ def _parsed(text: str) -> object:
     except json.JSONDecodeError:
         if not (start := _NESTED.match(text)):
             raise
-    code = text[start.end() :].rstrip().removesuffix(";")
-    code = code.removesuffix(")") if start[0].endswith("(") else code
+    code = _COMMENT.sub(r"\1", text[start.end() :]).rstrip().removesuffix(";")
+    code = _DTYPE.sub("", code.removesuffix(")")) if start[0].endswith("(") else code
+    if "," not in code:  # As NumPy prints an array.
+        code = _SPACE_BETWEEN.sub(lambda found: f"{found[1]},{found[2]}" if found[2] else found[1], code)
     return json.loads("\n" * start[0].count("\n") + _NOT_JSON.sub(_as_json, code))
 
 

@@ -16,7 +16,7 @@ from gridway.core.numbers import number_array, shown
 from gridway.formats.lines import MAX_ROWS, Line, check_length, collect_rows, numbered_lines, read_whole
 from gridway.puzzle.legend import Legend, meanings
 from gridway.puzzle.maze import Maze, check_keywords, checked_legend
-from gridway.puzzle.text import MOST_TITLE_LINES
+from gridway.puzzle.text import MOST_TITLE_LINES, without_wrapping
 
 # Each format with its extensions, which are also other names for it.
 FORMATS = {
@@ -28,11 +28,12 @@ FORMATS = {
     "npy": "npy",
     "movingai": "map",
     "ros": "yaml yml",
-    "picture": "png jpg jpeg gif bmp pgm pbm ppm pnm",
+    "picture": "png jpg jpeg gif bmp pgm pbm ppm pnm webp",
 }
 SIGNATURES = {
     "npy": rb"\x93NUMPY",
-    "picture": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|BM[\0-\xff]{4}\0{4}|P[1-6]\s+(#.*\n\s*)*+\d+\s+\d+\s",
+    "picture": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|BM[\0-\xff]{4}\0{4}|RIFF[\0-\xff]{4}WEBP"
+    rb"|P[1-6]\s+(#.*\n\s*)*+\d+\s+\d+\s",
     "ros": rb"(\xef\xbb\xbf)?(.*\n){0,20}?image *:",
 }
 # Cells, line ends and a byte order mark.
@@ -139,7 +140,7 @@ def read_maze(
     else:
         check_length(file, MAX_TEXT_BYTES, "text")
         with io.TextIOWrapper(file, encoding="utf-8-sig", errors="surrogateescape") as stream:
-            lines = collect_rows(numbered_lines(stream))
+            lines = without_wrapping(collect_rows(numbered_lines(stream)), meanings(legend))
         maze = _text_reader(format, lines, legend)(lines, legend, rules)
     maze._setting = maze._setting._replace(name=name and os.path.basename(name))
     return maze
@@ -175,6 +176,8 @@ def _text_reader(format: str, lines: list[Line], legend: Legend) -> TextReader:
     brackets = {mark for _, text in top[:2] for mark in "[{(" if mark in text} - meanings(legend).keys()
     if brackets and json_array.is_nested(top):
         return json_array.read_nested
+    if brackets and json_array.is_row_a_line(top):
+        return json_array.read_row_a_line
     if brackets and string_list.starts_list(top[0][1]) and any(map(string_list.has_string, (t for _, t in top))):
         return plain.read_strings
     return delimited.read_delimited if delimited.is_table(lines, legend) else plain.read_plain

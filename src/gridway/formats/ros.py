@@ -9,12 +9,12 @@ import yaml
 from numpy.typing import ArrayLike
 
 from gridway.core.errors import ArgumentError, CellError, FormatError, LimitError
-from gridway.core.grid import Grid
 from gridway.core.numbers import Floats, Mask, amount, frozen
+from gridway.formats.building import unmarked_maze
 from gridway.formats.lines import quoted
 from gridway.formats.picture_pixels import Pixels, decode
-from gridway.puzzle.maze import GRID_ARGUMENTS, Maze, check_keywords
-from gridway.puzzle.setting import Frame, Setting
+from gridway.puzzle.maze import Maze
+from gridway.puzzle.setting import Frame
 
 MAX_YAML_BYTES = 2**18
 MAX_NESTING = 32
@@ -26,9 +26,6 @@ FREE, OCCUPIED, UNKNOWN = 0, 100, -1
 
 def read_ros(path: Path, rules: dict[str, Any], *, unknown_is_free: bool = False, radius: float = 0) -> Maze:
     """The map as a maze whose cells are the image's pixels, with the walls grown by a radius in metres."""
-    check_keywords(rules)
-    if "grid" in rules:
-        raise ArgumentError("the map gives the grid; to swap it for another, use replace(grid=...)")
     radius = amount(radius, "radius")
     entries = _Entries(_read_yaml(path))
     frame = Frame(entries.resolution(), entries.origin())
@@ -39,21 +36,21 @@ def read_ros(path: Path, rules: dict[str, Any], *, unknown_is_free: bool = False
     walls: Mask = is_wall[::3][colours] if colours.ndim == 2 else is_wall[colours.sum(axis=2, dtype=np.uint16)]
     if opacity is not None and entries.mode() != "raw":
         walls[opacity < 255] = not unknown_is_free
-    arguments: dict[str, Any] = {"start": None, "exits": []} | rules
-    grid = Grid(walls=walls, **{name: arguments.pop(name) for name in GRID_ARGUMENTS if name in rules})
-    if radius:
-        grid = grid.inflate(min(radius / frame.metres_a_cell, sum(walls.shape)))
-
+    no_ends = None if {"start", "exits"} <= rules.keys() else "a ROS map marks no start or goal"
     try:
-        maze = Maze(grid, **arguments)
+        maze = unmarked_maze(walls, None, rules, no_ends, min(radius / frame.metres_a_cell, sum(walls.shape)))
     except CellError as error:
         also = ["unknown space"] * (not unknown_is_free) + [f"all within {radius:g} m of a wall"] * (radius > 0)
         if not also or "on a wall" not in str(error):
             raise
         raise CellError(f"{error}; walls include {' and '.join(also)}") from None
-    no_ends = None if {"start", "exits"} <= rules.keys() else "a ROS map marks no start or goal"
-    maze._setting = Setting(picture=frozen(colours), frame=frame, no_ends=no_ends)
+    maze._setting = maze._setting._replace(picture=frozen(colours), frame=frame)
     return maze
+
+
+def image_path(path: Path) -> Path:
+    """The image that a map's YAML file names."""
+    return path.parent / _Entries(_read_yaml(path)).text("image")
 
 
 def to_cell(maze: Maze, x: float, y: float) -> tuple[int, int]:

@@ -143,7 +143,7 @@ def _checked_costs(
         is_mask = top == 0 or values.min() == 255
         return None if is_mask else numbers
     has_other_walls = walls.any()
-    if not has_other_walls and top in (0, 1, 255) and ((values == 0) | (values == top)).all():
+    if not has_other_walls and top in (0, 1, 100, 255) and ((values == 0) | (values == top)).all():
         other = f"{top or 1:g}"
         raise FormatError(
             f"a table of 0 and {other} does not say which is a wall; pass --legend wall={other} or wall=0, "

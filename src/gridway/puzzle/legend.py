@@ -20,6 +20,7 @@ class Legend:
 
     By default `S` is the start, `E` the exit and `L` a lever; `#` and `X` are walls; and `.`, `O`, `-`
     and space are floor. A character given here loses its default meaning, and the others keep theirs.
+    In text drawn with block characters such as `█` and `░`, the darkest is a wall and a pale one floor.
 
     Args:
         wall: Characters that are walls. If `1` or `0` is one, the other digit is floor, and the reverse.

@@ -24,6 +24,9 @@ PALE_BLOCKS = "░□◻⬜"
 EMOJI_STYLE = "\ufe0f"
 MOST_TITLE_LINES = 20
 
+_WRAPPING = re.compile(r"""\s*(?:[\w :]{1,80}=\s*r?)?(```|\"{3}|'{3})(?:\w*|\\)\s*""")
+_PASTED_LIST = re.compile(r"""\s*(?:[\w <>:\[\]]{1,80}=\s*)?([\[{])\s*(?:["'“‘\[{]|$)""")
+
 
 class Fences(NamedTuple):
     """Walls that lie between cells, the outer ones included."""
@@ -67,7 +70,8 @@ def numbered_rows(source: object) -> list[Line]:
 
 def to_characters(rows: list[Line], meanings: dict[str, str]) -> Characters:
     """The cells of a maze, without the title or the size that may stand above them."""
-    rows = without_title(_without_blocks(rows, meanings), meanings)
+    _check_no_list(rows, meanings)
+    rows = without_title(_without_blocks(without_wrapping(rows, meanings), meanings), meanings)
     top = list(islice((place for place, (_, row) in enumerate(rows) if row.strip()), 3))
     texts = [rows[place][1].strip() for place in top]
     if len(top) == 3 and texts[0] == "1" and SIZE_LINE.fullmatch(texts[1]) and " " in texts[1]:
@@ -83,6 +87,15 @@ def to_characters(rows: list[Line], meanings: dict[str, str]) -> Characters:
     if not size[2] and len(texts[0]) == len(texts[1]) > 1:
         return _squared(rows, meanings)
     return _of_size(rows[top[0] + 1 :], meanings, (int(size[1]), int(size[3] or size[1])), rows[top[0]][0])
+
+
+def without_wrapping(rows: list[Line], meanings: dict[str, str]) -> list[Line]:
+    """Drop the lines of a code fence, or of triple quotes, that were copied along with a maze."""
+    first = next((place for place, (_, row) in enumerate(rows) if row.strip()), None)
+    if first is None or not (opening := _WRAPPING.fullmatch(rows[first][1])) or opening[1][0] in meanings:
+        return rows
+    last = next(place for place in reversed(range(len(rows))) if rows[place][1].strip())
+    return rows[first + 1 : last] if rows[last][1].strip() == opening[1] else rows
 
 
 def without_title(rows: list[Line], meanings: dict[str, str]) -> list[Line]:
@@ -107,6 +120,13 @@ def check_stated_size(stated: tuple[int, int], shape: tuple[int, ...], line: int
     if shape not in (stated, stated[::-1]):
         found = f"the rows below it are {shape[0]}×{shape[1]}"
         raise FormatError(f"this line gives a size of {stated[0]}×{stated[1]}, but {found}", line)
+
+
+def _check_no_list(rows: list[Line], meanings: dict[str, str]) -> None:
+    line, top = next((row for row in rows if row[1].strip()), (1, ""))
+    if (opening := _PASTED_LIST.match(top)) and opening[1] not in meanings:
+        advice = "pass Maze.parse the list itself, or save the text and open it with gw.load, without a format"
+        raise FormatError(f"this is a list written as code; {advice}", line)
 
 
 def _is_prose(row: str, meanings: dict[str, str]) -> bool:
