@@ -88,6 +88,14 @@ def test_no_route_goes_round_the_margin(style):
     assert read(square(3, sealed=True, **STYLES[style]).image).solve() is None
 
 
+@pytest.mark.parametrize("margin", [0, 1, 5])
+@pytest.mark.parametrize("marks", [None, "rooms"])
+def test_a_small_closed_maze_is_not_read_in_negative(margin, marks):
+    for seed in range(6):
+        image = square(seed, (4, 4), margin=margin, gaps="", marks=marks, mark_size=1, **PIXEL).image
+        assert read(image).grid.walls[np.asarray(image).max(axis=2) == 0].all()
+
+
 @pytest.mark.parametrize("to_centre", [False, True])
 def test_round_mazes(to_centre):
     drawing = round_maze(1, rings=4, to_centre=to_centre)

@@ -13,7 +13,7 @@ from gridway.core.grid import Grid
 from gridway.core.numbers import Ints, Mask, frozen
 from gridway.formats.picture_ends import Ends, choose_ends, nearest_gap
 from gridway.formats.picture_ink import flatten, floor_colours, inks
-from gridway.formats.picture_marks import HUES, Mark, erase, find_marks
+from gridway.formats.picture_marks import HUES, Mark, erase, find_marks, floor_round
 from gridway.formats.picture_outline import Outline, maze_box, outline, plain_gaps, strays
 from gridway.formats.picture_pixels import Pixels, decode
 from gridway.formats.picture_shapes import Box, Gauge, Pieces, bounds, gauge, middle, nearest
@@ -80,7 +80,7 @@ def _best_reading(picture: Pixels) -> Reading:
     for rank, floor in enumerate(floor_colours(picture)):
         tried = []
         for ink in inks(picture, floor):
-            tried.append(_reading(picture, floor, ink))
+            tried.append(_reading(picture, floor, ink, is_lightest=rank == 0))
             if tried[-1].wholeness > 0.3:
                 break
         reading = tried[-1] if tried[-1].wholeness > 0.3 else tried[0]
@@ -88,7 +88,7 @@ def _best_reading(picture: Pixels) -> Reading:
             _has_margin(reading.ink) or reading.ends.widths.corridor > 2 * reading.ends.widths.wall
         ):
             return reading
-        readings.append((reading.score + 0.4 * (rank == 0) + 0.3 * _has_margin(reading.ink), reading))
+        readings.append((reading.score + 0.3 * _has_margin(reading.ink), reading))
     return max(readings, key=lambda scored: scored[0])[1]
 
 
@@ -96,7 +96,7 @@ def _has_margin(ink: Mask) -> bool:
     return bool(np.concatenate([ink[0], ink[-1], ink[:, 0], ink[:, -1]]).mean() < 0.1)
 
 
-def _reading(picture: Pixels, floor: Ints, ink: Mask) -> Reading:
+def _reading(picture: Pixels, floor: Ints, ink: Mask, is_lightest: bool) -> Reading:
     """The maze, supposing that one colour is its floor."""
     if not ink.any():
         return Reading(ink, ink.copy(), Ends([], {}, Gauge(1, 1), False), score=0)
@@ -109,20 +109,24 @@ def _reading(picture: Pixels, floor: Ints, ink: Mask) -> Reading:
     is_in_doubt = any(len(sure[hue]) < len(marks[hue]) for hue in HUES)
     if is_in_doubt and len(outline(ink, ink & is_wall, box, widths).gaps) >= 2:
         marks = sure
+    clearances = [floor_round(mark, ink, widths) for hue in HUES for mark in marks[hue]]
     for mark in marks["green"] + marks["red"]:
-        erase(mark, picture, floor, ink, pieces, widths)
+        erase(mark, picture, floor, ink, pieces, box, widths)
     shape = outline(ink, ink & is_wall, box, widths)
     if not shape.has_outer_wall and not any(marks.values()):
         marks = find_marks(picture, ink, pieces, Box(0, 0, *ink.shape), widths)
         for mark in marks["green"] + marks["red"]:
-            erase(mark, picture, floor, ink, pieces, widths)
+            erase(mark, picture, floor, ink, pieces, box, widths)
         shape = outline(ink, ink & is_wall, box, widths) if any(marks.values()) else shape
 
     cells = {hue: _places(marks[hue], shape, widths) for hue in HUES}
     ends = Ends(shape.gaps, cells, widths, shape.has_outer_wall)
-    reading = Reading(ink, ~shape.floor, ends, *_judge(shape, box, widths))
+    score, wholeness = _judge(shape, box, widths, is_lightest, has_marks=all(cells.values()))
+    if len(clearances) == 2:
+        score += 2 * min(sum(clearances) - 0.5, 0)  # Marks lie on the floor, not within walls.
+    reading = Reading(ink, ~shape.floor, ends, score, wholeness)
     if shape.has_outer_wall and not shape.gaps and not any(cells.values()):
-        return _within_border(ink, pieces) or reading
+        return _within_border(ink, pieces, is_lightest) or reading
     return reading
 
 
@@ -131,9 +135,12 @@ def _places(marks: list[Mark], shape: Outline, widths: Gauge) -> list[Ints]:
     places: list[Ints] = []
     for cells, *_ in marks:
         regions = shape.regions[tuple(cells.T)]
-        if regions.any():
-            place = nearest(cells[regions == np.bincount(regions[regions > 0]).argmax()], middle(cells))
-        elif (gap := nearest_gap(shape.gaps, middle(cells), widths)) is not None:
+        gap = nearest_gap(shape.gaps, middle(cells), widths)
+        home = np.bincount(regions, weights=regions > 0).argmax()
+        # In a margin that is not the floor's colour, a mark is an island of floor.
+        if home and (gap is None or np.count_nonzero(shape.regions == home) > 3 * len(cells)):
+            place = nearest(cells[regions == home], middle(cells))
+        elif gap is not None:
             place = middle(gap)
         else:
             continue
@@ -142,7 +149,7 @@ def _places(marks: list[Mark], shape: Outline, widths: Gauge) -> list[Ints]:
     return places
 
 
-def _judge(shape: Outline, box: Box, widths: Gauge) -> tuple[float, float]:
+def _judge(shape: Outline, box: Box, widths: Gauge, is_lightest: bool, has_marks: bool = False) -> tuple[float, float]:
     """How much a reading looks like a maze, and the share of its floor that is in one piece."""
     areas = np.bincount(shape.regions.ravel())
     if not areas[1:].any():
@@ -154,18 +161,23 @@ def _judge(shape: Outline, box: Box, widths: Gauge) -> tuple[float, float]:
     if len(shape.gaps) == 2:
         first, second = (shape.regions[tuple(gap.T)].max() for gap in shape.gaps)
         score += 1.5 if first == second else 0.6
-    # Walls mistaken for floor show as a corridor right round the maze.
-    breaks = plain_gaps(shape.floor, bounds(shape.floor) or box)
-    if breaks is not None and len(breaks) <= 4 and share < 0.7:
-        score -= 1
-    # So do threads of floor between broad walls, and a margin that is just one such corridor wide.
-    score -= 0.8 * (widths.wall > 2.5 * widths.corridor)
-    margins = np.array([*box[:2], *np.subtract(shape.floor.shape, box[2:])])
-    score -= 0.9 * bool((margins > 0).all() and (abs(margins - widths.corridor) <= widths.corridor // 3).all())
+    # Walls mistaken for floor show as threads between broad walls, or as a corridor right round the maze.
+    score -= float(np.interp(widths.wall / widths.corridor, (2, 4), (0, 1.6)))
+    extent = bounds(shape.floor) or box
+    breaks = plain_gaps(shape.floor, extent)
+    is_ring = breaks is not None and len(breaks) <= 4 and share < 0.7
+    if is_lightest:
+        # A closed maze and its negative differ only in their margins, so a light floor has the benefit of the doubt.
+        has_outer_wall = 0.8 <= max(abs(np.subtract(extent, box))) / widths.wall <= 1.3
+        score += 0.6 + (0.7 * (has_marks and len(shape.gaps) < 2) if has_outer_wall else -1.2 * is_ring)
+    else:
+        margins = np.array([*box[:2], *np.subtract(shape.floor.shape, box[2:])])
+        is_outer_wall = (margins > 0).all() and (abs(margins - widths.corridor) <= widths.corridor // 3).all()
+        score -= float(is_ring) + float(is_outer_wall)
     return float(score), float(wholeness)
 
 
-def _within_border(ink: Mask, pieces: Pieces) -> Reading | None:
+def _within_border(ink: Mask, pieces: Pieces, is_lightest: bool) -> Reading | None:
     """A closed frame may be the border of a page, with the maze and its two gaps inside."""
     border = int(pieces.shapes.prod(axis=1).argmax())
     inner = ink & (pieces.labels != border + 1)
@@ -175,7 +187,7 @@ def _within_border(ink: Mask, pieces: Pieces) -> Reading | None:
     box, widths = maze_box(inner, pieces)
     shape = outline(inner, inner & ~pieces.mask(strays(pieces, box, widths)), box, widths)
     ends = Ends(shape.gaps, {}, widths, True)
-    return Reading(ink, ~shape.floor, ends, *_judge(shape, box, widths)) if len(shape.gaps) == 2 else None
+    return Reading(ink, ~shape.floor, ends, *_judge(shape, box, widths, is_lightest)) if len(shape.gaps) == 2 else None
 
 
 def _let_in(reading: Reading, cell: Ints, role: str) -> None:

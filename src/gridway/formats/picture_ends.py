@@ -56,7 +56,7 @@ def _other_gap(gaps: list[Ints], known: Ints | None, widths: Gauge) -> Ints | No
     cell = known.reshape(-1, 2)[0]
     gaps = sorted(gaps, key=lambda gap: _distance(gap, cell))
     if gaps and _distance(gaps[0], cell) <= widths.pitch:
-        del gaps[0]
+        gaps = [gap for gap in gaps[1:] if _distance(gap, cell) >= widths.corridor]
     return middle(gaps[0]) if len(gaps) == 1 else None
 
 

@@ -70,7 +70,7 @@ def inks(picture: Pixels, floor: Ints) -> Iterator[Mask]:
             sample = contrast[_spread(contrast.shape)]
         noise = 4 * float(np.median(np.append(sample[sample < 0.4 * strong], 0)))
         # Narrow corridors have no room for the blur and ringing round their walls.
-        faint = max(strong * float(np.interp(corridor, (2, 8), (0.45, 0.16))), min(noise + 10, strong / 2))
+        faint = max(strong * float(np.interp(corridor, (2, 4, 6), (0.45, 0.22, 0.16))), min(noise + 10, strong / 2))
     yield contrast > int(faint)
     for level in (0.3 * strong, 0.5 * strong):
         if level > faint and ((sample > faint) & (sample <= level)).any():

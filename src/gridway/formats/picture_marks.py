@@ -10,6 +10,7 @@ from gridway.formats.picture_shapes import Box, Gauge, Pieces, beside, grow, lab
 
 HUES = ("green", "red")
 MAX_MARKS = 50
+LUMA = np.array([0.299, 0.587, 0.114])
 
 
 class Mark(NamedTuple):
@@ -33,15 +34,22 @@ def find_marks(picture: Pixels, ink: Mask, pieces: Pieces, box: Box, widths: Gau
     return {hue: [mark._replace(is_sure=not mark.is_like_wall)] for hue, (mark,) in marks.items()}
 
 
-def erase(mark: Mark, picture: Pixels, floor: Ints, ink: Mask, pieces: Pieces, widths: Gauge) -> None:
+def floor_round(mark: Mark, ink: Mask, widths: Gauge) -> float:
+    """The share of floor among the pixels that touch a mark."""
+    box, body = _surroundings(mark, ink.shape, widths)
+    rim = grow(body, 1 + (widths.corridor > 6)) & ~body
+    return float((~ink[box.slices])[rim].mean()) if rim.any() else 0
+
+
+def erase(mark: Mark, picture: Pixels, floor: Ints, ink: Mask, pieces: Pieces, maze: Box, widths: Gauge) -> None:
     """Take a mark out of the ink, with its soft edge and its border, but leave the walls that it touches or hides."""
-    box = Box(*mark.cells.min(axis=0), *mark.cells.max(axis=0) + 1).grown(4 + widths.corridor // 2, ink.shape)
+    box, body = _surroundings(mark, ink.shape, widths)
     drawn = ink[box.slices]
-    body = np.zeros_like(drawn)
-    body[tuple((mark.cells - box[:2]).T)] = True
     owner = np.bincount(pieces.labels[tuple(mark.cells.T)]).argmax()
     if widths.corridor > 2:
-        body = _with_soft_edge(body, picture[box.slices] - floor, drawn, widths)
+        rows, cols = np.ogrid[box.slices]
+        is_inside = (maze.top <= rows) & (rows < maze.bottom) & (maze.left <= cols) & (cols < maze.right)
+        body = _with_soft_edge(body, picture[box.slices] - floor, drawn, is_inside, widths)
         if pieces.within(box)[owner - 1]:
             body |= pieces.labels[box.slices] == owner
     drawn &= ~body
@@ -49,10 +57,18 @@ def erase(mark: Mark, picture: Pixels, floor: Ints, ink: Mask, pieces: Pieces, w
         drawn |= _bridges(body, drawn, widths) | _bridges(body.T, drawn.T, widths).T
 
 
-def _with_soft_edge(body: Mask, shifts: Ints, ink: Mask, widths: Gauge) -> Mask:
+def _surroundings(mark: Mark, shape: tuple[int, ...], widths: Gauge) -> tuple[Box, Mask]:
+    """A box with room round a mark, and the mark within it."""
+    box = Box(*mark.cells.min(axis=0), *mark.cells.max(axis=0) + 1).grown(4 + widths.corridor // 2, shape)
+    body = np.zeros(box.shape, bool)
+    body[tuple((mark.cells - box[:2]).T)] = True
+    return box, body
+
+
+def _with_soft_edge(body: Mask, shifts: Ints, ink: Mask, is_inside: Mask, widths: Gauge) -> Mask:
     """A mark's core and the blends of its colour with the floor's round it. A wall that it has tinted is no blend.
 
-    Noise can leave a ring of ink round the mark, so more is taken for a blend until there is a way out.
+    Noise can leave a ring of ink round the mark, so more is taken for a blend until there is a way into the maze.
     """
     shift = np.median(shifts[body], axis=0)
     blend = (shifts @ shift / max(shift @ shift, 1)).clip(0, 1.5)
@@ -61,10 +77,16 @@ def _with_soft_edge(body: Mask, shifts: Ints, ink: Mask, widths: Gauge) -> Mask:
     contrast = abs(shifts).max(axis=2)
     if (walls := contrast[ink & ~near]).size:
         core |= near & (contrast < np.sort(walls)[len(walls) // 4] / 2)
+    # JPEG blurs hue more than brightness, so at a mark's edge brightness tells best, if walls differ in it.
+    brightness = shifts @ LUMA
+    is_as_bright = (abs(brightness - shift @ LUMA) < 20) | (abs(brightness) < 20)
+    if 10 * np.count_nonzero(is_as_bright & ink & ~near) <= len(walls):
+        core |= near & is_as_bright
     tries: list[Mask] = [core | (near & (misses < tolerance)) for tolerance in (25, 40, 55, 70, 90)]
-    for erased in tries:
-        regions = label(erased | ~ink)
-        home = np.bincount(regions[erased], minlength=1).argmax()
+    is_crisp = (shifts[body] == shift).all()
+    for erased in [body] * bool(is_crisp) + tries:
+        regions = label((erased | ~ink) & is_inside)
+        home = np.bincount(regions[erased & is_inside], minlength=1).argmax()
         if home and (regions[~grow(body, 3 + widths.corridor // 10)] == home).any():
             return erased
     return tries[0]

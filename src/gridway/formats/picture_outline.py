@@ -28,8 +28,10 @@ def maze_box(ink: Mask, pieces: Pieces) -> tuple[Box, Gauge]:
     for _ in range(8):
         apart = pieces.distances(box)
         joining = (apart < 0) & (pieces.lengths > 2 * widths.pitch) & ~pieces.within(box)
-        if not joining.any() and len(plain_gaps(ink, _tightened(ink, box, widths)) or []) != 2:
+        gaps = plain_gaps(ink, _tightened(ink, box, widths))
+        if not joining.any() and len(gaps or []) != 2:
             is_long = (pieces.shapes >= 0.8 * np.array(box.shape)).any(axis=1) | (spans > spans.max() / 4)
+            is_long |= (gaps is None) & (pieces.lengths > max(3 * widths.pitch, max(box.shape) // 8))
             joining = is_long & (apart <= 1.5 * widths.corridor) & ~pieces.within(box)
         if not joining.any():
             break
@@ -166,11 +168,17 @@ def _stubs(regions: Indices, widths: Gauge) -> list[Ints]:
     box = bounds(floor)
     if box is None or min(box.shape) < 3:
         return []
-    for side in _sides(floor, box):
-        if side.sum() > 2.5 * widths.corridor or side.mean() > 0.4:
-            side[:] = False
-    stubs = _runs(~floor, box)
-    return stubs if len(stubs) == 2 else []
+    part = floor[box.slices]
+    tips = np.zeros_like(part)
+    for turns in range(4):
+        depths = np.rot90(part, turns).argmax(axis=0)
+        usual = np.sort(depths)[len(depths) // 2]
+        reaching = np.flatnonzero((depths <= usual - max(widths.wall // 2, 1)) & np.rot90(part, turns).any(axis=0))
+        if widths.corridor / 2 <= len(reaching) <= 0.45 * len(depths) and usual <= 2 * widths.wall + 2:
+            reaching = reaching[depths[reaching] <= depths[reaching].min() + widths.wall // 2]
+            np.rot90(tips, turns)[depths[reaching], reaching] = True
+    groups = label(grow(tips, widths.corridor // 4), "king") * tips
+    return [np.argwhere(groups == group) + box[:2] for group in (1, 2)] if groups.max() == 2 else []
 
 
 def _outside(walls: Mask, box: Box, widths: Gauge) -> Mask:
