@@ -90,7 +90,7 @@ PRICED = [
     ("a.txt", f"{COSTS[0]}\n{COSTS[1]}\n"),
     ("a.csv", '"","V1","V2","V3"\n' + table([f'"{number}"', *row] for number, row in enumerate(COSTS, 1))),
     ("a.csv", "c0,c1,c2\n" + table([number, *row] for number, row in enumerate(COSTS, 1))),
-    ("a.csv", "row,c0,c1,c2\n" + table([number, *row] for number, row in enumerate(COSTS))),
+    ("a.csv", "row,c0,c1,c2\nno.,km,km,km\n" + table([number, *row] for number, row in enumerate(COSTS))),
     ("a.csv", ",a,b,c\n" + table([number, *row] for number, row in enumerate(COSTS))),
     ("a.json", json.dumps(COSTS)),
     ("a.npy", npy(np.asfortranarray(COSTS).astype(">f4"))),

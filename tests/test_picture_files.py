@@ -141,9 +141,36 @@ def test_squared_paper_is_no_wall():
     assert drawing.is_solved_by(read(Image.fromarray(pixels)).solve())
 
 
-def test_a_border_round_the_page():
-    drawing = square(8, margin=40, caption="black")
+@pytest.mark.parametrize("style", [{}, {"marks": "rooms"}, {"marks": "gaps"}, {"marks": "rooms", "gaps": ""}])
+def test_a_border_round_the_page(style):
+    drawing = square(8, margin=40, caption="black", **style)
     ImageDraw.Draw(drawing.image).rectangle((4, 4, drawing.image.width - 5, drawing.image.height - 5), None, "black")
+    assert drawing.is_solved_by(read(drawing.image).solve())
+
+
+def test_a_ring_corridor_is_no_page_margin():
+    image = Image.new("RGB", (101, 101), "white")
+    pen = ImageDraw.Draw(image)
+    pen.rectangle((0, 0, 100, 100), None, "black")
+    pen.rectangle((20, 20, 80, 80), None, "black")
+    pen.line((20, 41, 20, 59), "white")
+    pen.ellipse((86, 46, 94, 54), "lime")
+    pen.ellipse((46, 46, 54, 54), "red")
+    path = read(image).solve()
+    assert (path.cells[0].tolist(), path.cells[-1].tolist()) == ([50, 90], [50, 50])
+
+
+@pytest.mark.parametrize("colour", ["darkgreen", "darkred"])
+def test_a_mark_among_thick_walls_of_its_hue(colour):
+    for seed in range(3):
+        drawing = square(seed, corridor=10, wall=10, gaps="", marks="rooms", mark_size=1, colours=[colour])
+        assert drawing.is_solved_by(read(drawing.image).solve(), either_way=False)
+
+
+def test_a_faint_speck_is_no_mark():
+    drawing = square(4, corridor=18, colours=["#cc0000"])
+    row, col = centre(drawing, drawing.route[len(drawing.route) // 2])
+    ImageDraw.Draw(drawing.image).line((col, row, col + 1, row), (190, 230, 190))
     assert drawing.is_solved_by(read(drawing.image).solve())
 
 

@@ -71,7 +71,8 @@ def read_delimited(lines: list[Line], legend: Legend, rules: dict[str, Any]) -> 
     has_begun = False
     for line, cells in _split(lines, separator):
         if not has_begun and (_is_title(cells, len(last), roles) or _letters_columns(cells, roles)):
-            names = cells
+            # The names are the first row that spans the table; units may follow.
+            names = names if len(names) >= len(last) - 1 and any(map(str.strip, names[1:])) else cells
         elif cells:
             has_begun = has_begun or any(map(str.strip, cells))
             rows.append(read_row(_with_points(cells, line) if separator != "," else cells, line))

@@ -8,17 +8,16 @@ from typing import Any, BinaryIO, NamedTuple
 import numpy as np
 
 from gridway.core.cells import cell_indices, cells_at
-from gridway.core.errors import ArgumentError, CellError
-from gridway.core.grid import Grid
+from gridway.core.errors import CellError
 from gridway.core.numbers import Ints, Mask, frozen
+from gridway.formats.building import unmarked_maze
 from gridway.formats.picture_ends import Ends, choose_ends, nearest_gap
 from gridway.formats.picture_ink import flatten, floor_colours, inks
 from gridway.formats.picture_marks import HUES, Mark, erase, find_marks, floor_round
-from gridway.formats.picture_outline import Outline, maze_box, outline, plain_gaps, strays
+from gridway.formats.picture_outline import Outline, maze_box, outline, plain_gaps, strays, within_border
 from gridway.formats.picture_pixels import Pixels, decode
 from gridway.formats.picture_shapes import Box, Gauge, Pieces, bounds, gauge, middle, nearest
-from gridway.puzzle.maze import GRID_ARGUMENTS, Maze, check_keywords
-from gridway.puzzle.setting import Setting
+from gridway.puzzle.maze import Maze
 
 # A reading with this score is taken without trying the rest.
 CONVINCING = 3.8
@@ -34,9 +33,6 @@ class Reading(NamedTuple):
 
 def read_picture(file: BinaryIO, rules: dict[str, Any]) -> Maze:
     """The maze in a picture, with `rules` in place of what it shows."""
-    check_keywords(rules)
-    if "grid" in rules:
-        raise ArgumentError("the picture gives the grid; to swap it for another, use replace(grid=...)")
     picture = flatten(*decode(file, upright=True))
     reading = _plain_reading(picture) or _best_reading(picture)
 
@@ -49,10 +45,9 @@ def read_picture(file: BinaryIO, rules: dict[str, Any]) -> Maze:
         for cell in cells[reading.walls[tuple(cells.T)] & ~reading.ink[tuple(cells.T)]]:
             _let_in(reading, cell, name.removesuffix("s"))
     start, goal, no_ends = choose_ends(reading.ends, given.get("start"), given.get("exits"))
-    arguments: dict[str, Any] = {"start": start, "exits": [] if goal is None else goal} | rules | given
-    grid = Grid(walls=reading.walls, **{name: arguments.pop(name) for name in GRID_ARGUMENTS if name in rules})
-    maze = Maze(grid, **arguments)
-    maze._setting = Setting(picture=frozen(picture), no_ends=no_ends)
+    found: dict[str, Any] = {"start": start, "exits": [] if goal is None else goal}
+    maze = unmarked_maze(reading.walls, None, found | rules | given, no_ends)
+    maze._setting = maze._setting._replace(picture=frozen(picture))
     return maze
 
 
@@ -80,7 +75,7 @@ def _best_reading(picture: Pixels) -> Reading:
     for rank, floor in enumerate(floor_colours(picture)):
         tried = []
         for ink in inks(picture, floor):
-            tried.append(_reading(picture, floor, ink, is_lightest=rank == 0))
+            tried.append(_reading_of_page(picture, floor, ink, is_lightest=rank == 0))
             if tried[-1].wholeness > 0.3:
                 break
         reading = tried[-1] if tried[-1].wholeness > 0.3 else tried[0]
@@ -96,11 +91,8 @@ def _has_margin(ink: Mask) -> bool:
     return bool(np.concatenate([ink[0], ink[-1], ink[:, 0], ink[:, -1]]).mean() < 0.1)
 
 
-def _reading(picture: Pixels, floor: Ints, ink: Mask, is_lightest: bool) -> Reading:
+def _reading(picture: Pixels, floor: Ints, ink: Mask, pieces: Pieces, is_lightest: bool) -> Reading:
     """The maze, supposing that one colour is its floor."""
-    if not ink.any():
-        return Reading(ink, ink.copy(), Ends([], {}, Gauge(1, 1), False), score=0)
-    pieces = Pieces(ink)
     box, widths = maze_box(ink, pieces)
     is_wall = ~pieces.mask(strays(pieces, box, widths))
     marks = find_marks(picture, ink, pieces, box, widths)
@@ -124,10 +116,7 @@ def _reading(picture: Pixels, floor: Ints, ink: Mask, is_lightest: bool) -> Read
     score, wholeness = _judge(shape, box, widths, is_lightest, has_marks=all(cells.values()))
     if len(clearances) == 2:
         score += 2 * min(sum(clearances) - 0.5, 0)  # Marks lie on the floor, not within walls.
-    reading = Reading(ink, ~shape.floor, ends, score, wholeness)
-    if shape.has_outer_wall and not shape.gaps and not any(cells.values()):
-        return _within_border(ink, pieces, is_lightest) or reading
-    return reading
+    return Reading(ink, ~shape.floor, ends, score, wholeness)
 
 
 def _places(marks: list[Mark], shape: Outline, widths: Gauge) -> list[Ints]:
@@ -177,17 +166,20 @@ def _judge(shape: Outline, box: Box, widths: Gauge, is_lightest: bool, has_marks
     return float(score), float(wholeness)
 
 
-def _within_border(ink: Mask, pieces: Pieces, is_lightest: bool) -> Reading | None:
-    """A closed frame may be the border of a page, with the maze and its two gaps inside."""
-    border = int(pieces.shapes.prod(axis=1).argmax())
-    inner = ink & (pieces.labels != border + 1)
-    if pieces.areas.sum() < 2 * pieces.areas[border] or not inner.any():
-        return None
-    pieces = Pieces(inner)
-    box, widths = maze_box(inner, pieces)
-    shape = outline(inner, inner & ~pieces.mask(strays(pieces, box, widths)), box, widths)
-    ends = Ends(shape.gaps, {}, widths, True)
-    return Reading(ink, ~shape.floor, ends, *_judge(shape, box, widths, is_lightest)) if len(shape.gaps) == 2 else None
+def _reading_of_page(picture: Pixels, floor: Ints, ink: Mask, is_lightest: bool) -> Reading:
+    """A bare closed frame is the border of a page if what it holds is a maze with an outer wall and its ends."""
+    if not ink.any():
+        return Reading(ink, ink.copy(), Ends([], {}, Gauge(1, 1), False), score=0)
+    pieces = Pieces(ink)
+    inner = within_border(ink, pieces)
+    whole = _reading(picture, floor, ink, pieces, is_lightest)
+    if inner is None or whole.ends.gaps:
+        return whole
+    part = _reading(picture, floor, inner, Pieces(inner), is_lightest)
+    # Marks out by the frame show that it is the maze's own wall.
+    has_marks = all(part.ends.marks[hue] or not whole.ends.marks[hue] for hue in HUES)
+    ends = len(part.ends.gaps) + sum(map(len, part.ends.marks.values()))
+    return part if part.ends.has_outer_wall and has_marks and ends >= 2 and len(part.ends.gaps) <= 2 else whole
 
 
 def _let_in(reading: Reading, cell: Ints, role: str) -> None:

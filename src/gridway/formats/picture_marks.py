@@ -10,6 +10,8 @@ from gridway.formats.picture_shapes import Box, Gauge, Pieces, beside, grow, lab
 
 HUES = ("green", "red")
 MAX_MARKS = 50
+# Colours of one hue are two shades when a channel differs by more than this.
+OTHER_SHADE = 45
 LUMA = np.array([0.299, 0.587, 0.114])
 
 
@@ -27,6 +29,10 @@ def find_marks(picture: Pixels, ink: Mask, pieces: Pieces, box: Box, widths: Gau
     leads = {"green": green - np.maximum(red, blue), "red": red - np.maximum(green, blue)}
     # Orange and brown lead in red too, but their green is far above their blue.
     tints = {"green": leads["green"] > 30, "red": leads["red"] > np.maximum(50, 1.3 * abs(green - blue))}
+    for hue, tint in tints.items():
+        # JPEG rings a wall with faint specks of the opposite hue.
+        if widths.corridor > 6 and not (leads[hue] > 60).any() and grow(~tint, 1).all():
+            tint[:] = False
     marks = {hue: _marks(picture, tints[hue] & ink, pieces, box, widths) for hue in HUES}
     if any(len(found) != 1 for found in marks.values()):
         return marks
@@ -113,8 +119,8 @@ def _marks(picture: Pixels, tint: Mask, pieces: Pieces, box: Box, widths: Gauge)
         is_like_wall = bool(is_thin and (is_bar or is_bent) and not is_alone)
         return [Mark(cells, is_like_wall, is_sure=not is_like_wall)]
 
-    # Among walls of its colour, a mark is fatter than they are, or stands clear of them.
-    found = _fattest(picture, tint, box, widths, longest)
+    # Among walls of its hue, a mark is of another shade, or is fatter than they are, or stands clear of them.
+    found = _of_another_shade(picture, tint, box, widths) or _fattest(picture, tint, box, widths, longest)
     if not found:
         tinted = np.bincount(pieces.labels[tint], minlength=len(pieces.areas) + 1)[1:]
         fits = (pieces.lengths < widths.corridor) & (4 * pieces.shapes.min(axis=1) >= widths.corridor)
@@ -124,6 +130,29 @@ def _marks(picture: Pixels, tint: Mask, pieces: Pieces, box: Box, widths: Gauge)
     if not found and counts.sum() == is_small.sum() <= 4:
         return [Mark(patches.cells(piece), is_like_wall=True) for piece in np.flatnonzero(counts).tolist()]
     return [Mark(cells, is_like_wall=False) for cells in found]
+
+
+def _of_another_shade(picture: Pixels, tint: Mask, box: Box, widths: Gauge) -> list[Ints]:
+    """The one blob that is far in colour from the rest of its hue, where that is all alike."""
+    core = ~grow(~tint, 1)
+    colours = picture[core].astype(np.int16)
+    if len(colours) == 0:
+        return []
+    usual = np.median(colours, axis=0)
+    misses = abs(colours - usual).max(axis=1)
+    if np.mean(misses > OTHER_SHADE) > 0.2:
+        return []
+    core[core] = misses > OTHER_SHADE
+    # The soft edges of walls differ too, but they are thin.
+    blobs = Pieces(~grow(~core, max(widths.corridor // 10, 1)))
+    inside = np.flatnonzero(blobs.distances(box) < 0)
+    if len(inside) != 1 or blobs.lengths[inside[0]] > widths.pitch:
+        return []
+    seed = blobs.labels == inside[0] + 1
+    shade = np.median(picture[seed], axis=0)
+    cells = np.argwhere(grow(seed, 3 + widths.corridor // 5) & tint)
+    own, other = (abs(picture[tuple(cells.T)] - colour).max(axis=1) for colour in (shade, usual))
+    return [cells[own < other]]
 
 
 def _fattest(picture: Pixels, tint: Mask, box: Box, widths: Gauge, longest: int) -> list[Ints]:

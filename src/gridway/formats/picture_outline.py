@@ -42,6 +42,23 @@ def maze_box(ink: Mask, pieces: Pieces) -> tuple[Box, Gauge]:
     return (tight if _is_walled(ink, tight) else box), widths
 
 
+def within_border(ink: Mask, pieces: Pieces) -> Mask | None:
+    """The ink inside the widest piece, if that is a bare frame which stands well clear of it."""
+    border = int(pieces.shapes.prod(axis=1).argmax())
+    frame = pieces.box([border])
+    is_held = pieces.within(frame)
+    is_held[border] = False
+    if not is_held.any() or 8 * pieces.lengths[is_held].max() < min(frame.shape):
+        return None
+    held = pieces.box(is_held & (2 * pieces.lengths >= pieces.lengths[is_held].max()))
+    if (pieces.labels[held.slices] == border + 1).any():
+        return None
+    inner = pieces.mask(is_held)
+    # A frame just one corridor away on every side is the maze's own wall.
+    clearing = held.grown(gauge(inner[held.slices]).corridor + 1, ink.shape)
+    return None if _is_walled(ink & ~inner, clearing) else inner
+
+
 def strays(pieces: Pieces, box: Box, widths: Gauge) -> Mask:
     """Which pieces are no walls: those outside the box, and the arrows and specks in its gaps."""
     is_deep = pieces.within(Box(box.top + 1, box.left + 1, box.bottom - 1, box.right - 1))
