@@ -5,10 +5,12 @@ from typing import Annotated
 import typer
 
 from gridway import __version__
+from gridway.cli.generate import generate
 from gridway.cli.judge import judge
 from gridway.cli.messages import guarded, tolerate_narrow_encodings
 from gridway.cli.scen import scen
 from gridway.cli.solve import solve
+from gridway.cli.stress import stress
 from gridway.cli.verbatim import VerbatimCommand, VerbatimGroup
 
 # Plain help keeps the examples as they are typed. In a docstring, \b marks a paragraph not to rewrap.
@@ -23,6 +25,8 @@ app = typer.Typer(
 app.command(cls=VerbatimCommand)(guarded(solve))
 app.command()(guarded(judge))
 app.command(cls=VerbatimCommand)(guarded(scen))
+app.command()(guarded(stress))
+app.command(cls=VerbatimCommand)(guarded(generate))
 
 
 @guarded
@@ -46,6 +50,7 @@ def _options(
       gridway solve maze.txt --moves knight   the same, for a knight
       gridway solve maze.png --out route.png  solve a picture
       gridway judge runner cases.in           answer a contest's input
+      gridway stress runner -c ./a.out        find an input that breaks a solution
 
     Exit status: 0 done, 1 a negative finding such as no route, 2 bad input or usage.
     """

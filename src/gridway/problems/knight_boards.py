@@ -15,8 +15,7 @@ def answers(lines: Iterable[Line], warn: Warn) -> Iterator[str]:
     case = 0
     while count[1] != END_OF_BOARDS:
         case += 1
-        moves = read_board(count, words, case, warn).fewest_moves()
-        yield f"Board {case}: not reachable" if moves == NO_ROUTE else f"Board {case}: {moves} moves"
+        yield sentence(case, read_board(count, words, case, warn).fewest_moves())
         following = next(words, None)
         if following is None:
             advice = "; for one case without it, use `gridway judge knight`" if case == 1 else ""
@@ -25,3 +24,8 @@ def answers(lines: Iterable[Line], warn: Warn) -> Iterator[str]:
         count = following
     if extra := next(words, None):
         warn(FormatError("what follows the closing -1 is ignored", extra[0]))
+
+
+def sentence(case: int, moves: int) -> str:
+    """Write one board's answer."""
+    return f"Board {case}: not reachable" if moves == NO_ROUTE else f"Board {case}: {moves} moves"

@@ -11,6 +11,7 @@ from gridway.problems._chess import CELLS, END_OF_BOARDS, MAX_BLOCKED
 from gridway.problems.inputs.suite import MOST_CASES, Named, Suite
 
 SQUARES = {cell: name for name, cell in CELLS.items()}
+_EMPTY_BOARD = Grid(walls=np.zeros((8, 8), bool), moves="knight")
 
 
 class Journey(NamedTuple):
@@ -87,16 +88,15 @@ def _random_case(random: Random, scale: float) -> Journey:
     """Block squares by chance, or on the best route again and again, so that each one matters."""
     start, goal, *others = random.sample(sorted(CELLS), len(CELLS))
     count = random.randint(0, 4 + round(scale ** (1 / 3) * (MAX_BLOCKED - 4)))
-    if random.random() < 0.6:
+    if random.random() < 0.8:
         return Journey(start, goal, tuple(others[:count]))
-    journey = Journey(start, goal)
-    while journey.size < count and (path := journey.grid().path(CELLS[start], CELLS[goal])) and path.steps > 1:
-        row, col = random.choice(path.cells[1:-1].tolist())
-        longer = journey._replace(blocked=(*journey.blocked, SQUARES[row, col]))
-        if longer.grid().path(CELLS[start], CELLS[goal]) is None and random.random() < 0.8:
+    blocked: list[tuple[int, int]] = []
+    while len(blocked) < min(count, 12):
+        path = _EMPTY_BOARD.path(CELLS[start], CELLS[goal], avoid=blocked)
+        if path is None or path.steps == 1:
             break
-        journey = longer
-    return journey
+        blocked.append(tuple(random.choice(path.cells[1:-1].tolist())))
+    return Journey(start, goal, tuple(SQUARES[cell] for cell in blocked))
 
 
 def _write_one(cases: Sequence[Journey]) -> str:

@@ -76,7 +76,7 @@ def serpentine(height: int, width: int) -> Plan:
 
 def solid(height: int, width: int, marks: tuple[Cell, ...]) -> Plan:
     """Walls on every cell but the marks."""
-    return Plan(height, width, marks, frozenset(np.ndindex(height, width)) - set(marks))  # type: ignore[arg-type]
+    return Plan(height, width, marks, frozenset(np.ndindex(height, width)) - set(marks))
 
 
 def both_ways(name: str, plan: Plan) -> Iterator[tuple[str, tuple[Plan]]]:

@@ -43,7 +43,8 @@ class Suite(Generic[Case]):
     @cached_property
     def fixed(self) -> list[Named[Case]]:
         """The picked inputs, smallest first, so that a fault shows on as little as it can."""
-        return sorted(self.picked(), key=lambda named: (max(case.size for case in named[1]), len(named[1])))
+        allowed = (named for named in self.picked() if self.has_many_cases or len(named[1]) == 1)
+        return sorted(allowed, key=lambda named: (max(case.size for case in named[1]), len(named[1])))
 
     def inputs(self, seed: int) -> Iterator[Named[Case]]:
         """Yield the fixed inputs, and then random ones without end."""

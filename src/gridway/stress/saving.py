@@ -1,0 +1,25 @@
+"""Saving a failing input and its answer under the first name that is free."""
+
+import os
+from contextlib import ExitStack, suppress
+from itertools import count
+
+from gridway.core.files import replacing
+
+
+def save_hack(folder: str, text: str, expected: str) -> list[str]:
+    """Write `hack-000.in` and `.out`, or the next pair of which neither exists, and give their paths."""
+    os.makedirs(folder or ".", exist_ok=True)
+    for number in count():
+        paths = [os.path.join(folder, f"hack-{number:03}.{ending}") for ending in ("in", "out")]
+        with suppress(FileExistsError), ExitStack() as undo:
+            # Claiming the names first keeps two searches in one folder from taking the same.
+            for path in paths:
+                open(path, "xb").close()
+                undo.callback(os.unlink, path)
+            for path, content in zip(paths, (text, expected), strict=True):
+                with replacing(path) as file:
+                    file.write(content.encode())
+            undo.pop_all()
+            break
+    return paths

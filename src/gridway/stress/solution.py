@@ -1,0 +1,117 @@
+"""The thing under test: a command, or a Python function."""
+
+import json
+import os
+import re
+import shlex
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from gridway.core.errors import ArgumentError
+from gridway.problems.inputs import expected_output, suite_of
+from gridway.stress.forms import form_of
+from gridway.stress.running import Keeper, Limits, Run, Verdict
+
+Cases = tuple[Any, ...]
+
+_SCRIPT = re.compile(r"[^-].*\.(py|js|mjs|ts|rb|pl|php|lua|sh|jar|java|go|kts?)")
+_NUMBER = re.compile(r"-?[0-9]{1,20}")
+
+
+class Trial(NamedTuple):
+    """One input, and how the solution fared on it."""
+
+    cases: Cases
+    text: str
+    expected: str
+    run: Run
+    verdict: Verdict
+    cause: str
+
+    @property
+    def size(self) -> int:
+        return sum(case.size for case in self.cases)
+
+
+class Command:
+    """A program that reads the problem's input and prints its output."""
+
+    def __init__(self, problem: str, words: list[str]) -> None:
+        self.problem, self.words = problem, words
+        self.suite, self.form = suite_of(problem), form_of(problem)
+
+    def check(self, keeper: Keeper, limits: Limits) -> None:
+        """Refuse an interpreter that stops because its script is missing: that is no fault of the solution."""
+        missing = [word for word in self.words[1:] if _SCRIPT.fullmatch(word) and not os.path.exists(word)]
+        if missing:
+            run = self.attempt(keeper, self.suite.fixed[0][1], limits).run
+            if run.status and (word := next((word for word in missing if word in run.errors), None)):
+                raise ArgumentError(f"cannot start the command: there is no file {word!r}")
+
+    def attempt(self, keeper: Keeper, cases: Cases, limits: Limits, patience: Limits | None = None) -> Trial:
+        """Judge one input by `limits`, stopping the program at `patience` if that is given."""
+        keeper.start(self._stdin(cases), patience or limits)
+        return self._finish(keeper, cases, limits)
+
+    def attempt_together(self, keepers: Sequence[Keeper], inputs: Sequence[Cases], limits: Limits) -> list[Trial]:
+        """Judge as many inputs as there are keepers, or fewer, at once."""
+        for keeper, cases in zip(keepers, inputs, strict=False):
+            keeper.start(self._stdin(cases), limits)
+        return [self._finish(keeper, cases, limits) for keeper, cases in zip(keepers, inputs, strict=False)]
+
+    def _finish(self, keeper: Keeper, cases: Cases, limits: Limits) -> Trial:
+        text = self.suite.write(cases)
+        expected = expected_output(self.problem, text)
+        run = keeper.wait()
+        run = run._replace(output=self._as_output(run.output))
+        return Trial(cases, text, expected, run, *run.judged(expected, limits))
+
+    def _stdin(self, cases: Cases) -> str:
+        return self.suite.write(cases)
+
+    def _as_output(self, printed: str) -> str:
+        return printed
+
+
+class Function(Command):
+    """A Python function that takes one case and returns its answer, called in a child process."""
+
+    def __init__(self, problem: str, place: str) -> None:
+        self.file, _, self.name = place.rpartition(":")
+        if not self.file or not self.name.isidentifier():
+            raise ArgumentError(f"--function takes FILE.py:NAME, such as maze.py:solution, not {place!r}")
+        if not os.path.isfile(self.file):
+            raise ArgumentError(f"cannot call {place}: there is no file {self.file!r}")
+        caller = str(Path(__file__).with_name("caller.py"))
+        super().__init__(problem, [sys.executable, caller, self.file, self.name, *form_of(problem).parameters])
+
+    def check(self, keeper: Keeper, limits: Limits) -> None:
+        """Refuse a file that does not load, or has no such function."""
+        keeper.start(self._stdin(()), limits)
+        run = keeper.wait()
+        if run.status:
+            cause = run.errors.strip().rpartition("\n")[2][:300] or f"exit status {run.status}"
+            lines = re.findall(rf'File "{re.escape(self.file)}", (line \d+)', run.errors)
+            raise ArgumentError(": ".join([f"cannot call {self.file}:{self.name}", *lines[-1:], cause]))
+
+    def _stdin(self, cases: Cases) -> str:
+        return json.dumps([self.form.arguments(case) for case in cases])
+
+    def _as_output(self, printed: str) -> str:
+        return "".join(
+            f"{self.form.answer_line(number, int(line)) if _NUMBER.fullmatch(line) else line}\n"
+            for number, line in enumerate(printed.splitlines(), 1)
+        )
+
+
+def split_command(command: str) -> list[str]:
+    """Split a command into words by a shell's rules for quotes, and by no other of its rules."""
+    try:
+        words = shlex.split(command)
+    except ValueError as error:
+        raise ArgumentError(f"cannot split the command into words: {str(error).lower()}") from None
+    if not words or not words[0]:
+        raise ArgumentError("the command is empty")
+    return words
