@@ -1,5 +1,8 @@
 """Exact shortest paths on grids."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from gridway.core.errors import ArgumentError, CellError, FormatError, GridwayError, LimitError
 from gridway.core.field import Field
 from gridway.core.grid import Grid
@@ -27,5 +30,15 @@ __all__ = [
     "Path",
     "Picture",
     "draw",
+    "generate",
     "load",
 ]
+
+if TYPE_CHECKING:
+    from gridway import generate
+else:
+
+    def __getattr__(name):
+        if name == "generate":
+            return import_module("gridway.generate")
+        raise AttributeError(f"module 'gridway' has no attribute {name!r}")

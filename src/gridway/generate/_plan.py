@@ -1,0 +1,51 @@
+"""What every generator returns, and the digging that several share."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gridway.core.grid import Grid
+from gridway.core.numbers import Mask, first_cell
+
+Cell = tuple[int, ...]
+Shape = tuple[int, int]
+
+
+class Plan(NamedTuple):
+    """Walls that frame the grid, and two different cells with a route between them."""
+
+    walls: Mask
+    start: Cell
+    exit: Cell
+
+
+def corner_to_corner(walls: Mask) -> Plan:
+    """The plan that crosses one connected floor from its top left to its bottom right."""
+    floor = ~walls
+    row, col = nearest_to_origin(floor[::-1, ::-1])
+    return Plan(walls, nearest_to_origin(floor), (walls.shape[0] - 1 - row, walls.shape[1] - 1 - col))
+
+
+def nearest_to_origin(cells: Mask) -> Cell:
+    """The cell with the least sum of row and column. Of equals, the highest."""
+    reach = sum(first_cell(cells)) + 1
+    near = cells[:reach, :reach]
+    rows = np.flatnonzero(near.any(axis=1))
+    cols = near.argmax(axis=1)[rows]
+    best = (rows + cols).argmin()
+    return int(rows[best]), int(cols[best])
+
+
+def largest_region(walls: Mask) -> Mask:
+    """The largest connected floor, which is empty if all is wall."""
+    regions = Grid(walls=walls).regions()
+    areas = np.bincount(regions.ravel())
+    areas[0] = 0
+    largest: Mask = (regions == areas.argmax()) & ~walls
+    return largest
+
+
+def dig(walls: Mask, one: Cell, other: Cell) -> None:
+    """Open a corridor along the row of one cell and then the column of the other."""
+    (top, bottom), (left, right) = map(sorted, zip(one, other, strict=True))
+    walls[one[0], left : right + 1] = walls[top : bottom + 1, other[1]] = False

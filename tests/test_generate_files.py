@@ -1,0 +1,143 @@
+"""The files of `gridway generate`: mazes that read back, and test sets."""
+
+import json
+import re
+import shlex
+
+import numpy as np
+import oracle
+import pytest
+from typer.testing import CliRunner
+
+import gridway as gw
+from gridway.cli.app import app
+from gridway.generate import KINDS, maze, save, text
+from gridway.problems.inputs import fixed_count
+
+SUFFIXES = [".txt", "", ".map", ".npy", ".PNG", ".gif", ".bmp"]
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def run(*words):
+    return CliRunner().invoke(app, list(words))
+
+
+def steps(made):
+    return (path := made.solve()) and path.steps
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+@pytest.mark.parametrize("kind", KINDS)
+def test_files_read_back_to_the_same_answer(kind, suffix):
+    for shape, order in [((3, 5), {}), ((14, 9), {"solvable": False}), ((20, 33), {"lever": True, "keys": 2})]:
+        made = maze(kind, shape, seed=4, **order)
+        unsaid = save(made, f"maze{suffix}")
+        assert steps(gw.load(f"maze{suffix}", **unsaid)) == steps(made)
+        assert bool(unsaid) == (suffix == ".map" or "keys" in order)
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+@pytest.mark.parametrize(
+    ("flags", "order"), [("", {}), ("--lever", {"lever": True}), ("--keys 5 --lever", {"keys": 5, "lever": True})]
+)
+def test_the_command_says_how_to_read_a_file_back(suffix, flags, order):
+    file = f"my maze{suffix}"
+    result = run("generate", "Braided", "--size", "15 x 27", "--seed", "9", *flags.split(), "--out", file)
+    assert (result.exit_code, result.stdout) == (0, "")
+    words = shlex.split(result.stderr.partition("run: gridway")[2]) or ["solve", file]
+    assert json.loads(run(*words, "--json").stdout)["steps"] == steps(maze("braided", (15, 27), seed=9, **order))
+
+
+@pytest.mark.parametrize("seed", [0, 4])
+def test_a_picture_whose_marks_are_hard_to_find_still_reads_back(seed):
+    made = maze("caves", (300, 200), seed=seed)
+    assert steps(gw.load("cave.png", **save(made, "cave.png"))) == steps(made)
+
+
+def test_the_command_prints_what_the_library_makes():
+    result = run("generate", "noise", "--size", "12", "--density", "0.1", "--unsolvable")
+    assert (result.stdout, result.stderr) == (text(maze("noise", 12, density=0.1, solvable=False)), "")
+
+
+def test_an_array_holds_the_characters():
+    save(maze(), "maze.npy")
+    assert np.array_equal(np.load("maze.npy") == "#", maze().grid.walls)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"moves": "king"},
+        {"wrap": True},
+        {"breaks": 1},
+        {"start": None},
+        {"via": [(1, 1)]},
+        {"via": [(1, 3), (3, 1)]},
+        {"keys": {"red": (1, 3)}},
+        {"grid": gw.Grid(costs=np.full((21, 41), 2))},
+    ],
+)
+def test_what_cannot_be_written_is_refused_and_harms_no_file(change, tmp_path):
+    (tmp_path / "old.txt").write_text("old")
+    with pytest.raises(gw.ArgumentError):
+        save(maze().replace(**change), "old.txt")
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("cave", "choose a kind from"),
+        ("--size big", "ROWSxCOLS"),
+        ("--size 1,000", "no comma"),
+        ("--size 99999x99999", "past the limit"),
+        ("--seed -1", "--seed"),
+        ("--out maze.jpg", "must end in one of"),
+        ("--out nowhere/maze.txt", "nowhere/maze.txt"),
+        ("--count 3", "--count is for a test set"),
+        ("runner --unsolvable", "--unsolvable is for a maze"),
+        ("runner --layout polygon", "oj or kattis"),
+        ("runner --count 1e9", "at most 100,000"),
+    ],
+)
+def test_bad_usage_is_refused(words, message, tmp_path):
+    result = run("generate", *words.split())
+    assert result.exit_code == 2 and message in result.stderr
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_test_set_has_the_oracles_answers(tmp_path):
+    assert run("generate", "lever", "--count", "16").exit_code == 0
+    inputs = sorted(tmp_path.glob("test/*.in"))
+    assert len(inputs) == 16
+    for file in inputs:
+        answers = []
+        for case in file.read_text().split("\n\n"):
+            marks = np.array(list(map(list, case.split())))
+            start, lever, goal = (list(map(tuple, np.argwhere(marks == mark).tolist())) for mark in "SLE")
+            answers.append(str(oracle.distance(oracle.World(marks == "X"), start, goal, [lever])).replace("inf", "-1"))
+        assert file.with_suffix(".out").read_text().split() == answers
+
+
+@pytest.mark.parametrize("problem", ["runner", "knight", "knight-boards", "lever"])
+def test_the_kattis_layout(problem, tmp_path):
+    total = fixed_count(problem) + 3
+    assert run("generate", problem, "--layout", "kattis", "--out", "a/b", "--count", str(total)).exit_code == 0
+    inputs = list(tmp_path.glob("a/b/data/*/*.in"))
+    assert len(inputs) == total and {file.parent.name for file in inputs} == {"sample", "secret"}
+    assert all(re.fullmatch(r"[\w-]+", file.stem) and file.with_suffix(".ans").read_text() for file in inputs)
+
+
+def test_a_test_set_overwrites_nothing_and_leaves_no_part_behind(tmp_path):
+    run("generate", "knight", "--count", "5")
+    *others, last = sorted(tmp_path.glob("test/*"))
+    for file in others:
+        file.unlink()
+    last.write_text("mine")
+    result = run("generate", "knight", "--count", "5")
+    assert result.exit_code == 2 and f"{last.name} exists" in result.stderr
+    assert [file.read_text() for file in tmp_path.glob("test/*")] == ["mine"]
