@@ -19,7 +19,7 @@ def main() -> None:
         type=Path,
         default=os.environ.get("GRIDWAY_DATA") or None,
         metavar="FOLDER",
-        help="the folder that holds movingai/ (default: $GRIDWAY_DATA)",
+        help="the folder that holds movingai/ (default: $GRIDWAY_DATA, or else generated maps)",
     )
     parser.add_argument("--quick", action="store_true", help="do about a quarter of the work")
     parser.add_argument("--write", action="store_true", help="put the figures in docs/benchmark.md")
@@ -30,7 +30,13 @@ def main() -> None:
     for name in arguments.suites or names:
         suite = importlib.import_module(f"{suites.__name__}.{name}")
         print(f"## {name}\n\n{suite.__doc__}\n", flush=True)
-        tables = suite.run(Options(arguments.data, arguments.quick))
+        try:
+            tables = suite.run(Options(arguments.data, arguments.quick))
+        except SystemExit as missing:
+            if arguments.data or arguments.suites:
+                raise
+            print(f"Skipped: {missing}\n", flush=True)
+            continue
         print(tables, end="\n\n", flush=True)
         if arguments.write:
             page.write(name, tables)

@@ -19,10 +19,7 @@ def parse(rows: list[str], collect: str = "", **rules: object) -> gw.Maze:
 
 def scattered(side: int, share: float, seed: int = 1) -> list[str]:
     """Random walls, to be crossed from corner to corner."""
-    marks = np.where(np.random.default_rng(seed).random((side, side)) < share, "#", ".")
-    marks[:4, :4] = marks[-4:, -4:] = "."
-    marks[0, 0], marks[-1, -1] = "@>"
-    return ["".join(row) for row in marks]
+    return _rows(gw.generate.maze("noise", side, seed=seed, density=share))
 
 
 def strewn(side: int, things: int, seed: int) -> list[str]:
@@ -34,8 +31,7 @@ def strewn(side: int, things: int, seed: int) -> list[str]:
 
 def corridors(side: int, seed: int = 0) -> list[str]:
     """A winding maze without loops, to be crossed from corner to corner."""
-    last = (side - 3) | 1
-    return _drawn(side, _carved(side, (1, 1), Random(seed), winding=True), {(1, 1): "@", (last, last): ">"})
+    return _rows(gw.generate.maze("perfect", side, seed=seed))
 
 
 def locked(side: int, doors: int, seed: int, *, winding: bool, has_exit: bool) -> list[str]:
@@ -60,6 +56,10 @@ def locked(side: int, doors: int, seed: int, *, winding: bool, has_exit: bool) -
             return locked(side, doors, random.getrandbits(32), winding=winding, has_exit=has_exit)
         marks[random.choice(random.choice([way for way in ways if way]))] = key.upper()
     return _drawn(side, tree, marks)
+
+
+def _rows(maze: gw.Maze) -> list[str]:
+    return gw.generate.text(maze).translate(str.maketrans("SE", "@>")).split()
 
 
 def _carved(side: int, root: Cell, random: Random, winding: bool) -> Tree:

@@ -4,24 +4,19 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from benchmarks.stand_ins import STAND_INS, stand_in
 from gridway.formats.movingai import ScenarioRow, read_map, read_scenario
 
 Cell = tuple[int, int]
 Query = tuple[Cell, Cell]
+Item = TypeVar("Item")
 
-MAPS = (
-    "brc202d",
-    "Aftershock",
-    "maze512-1-0",
-    "maze512-32-0",
-    "random512-30-0",
-    "8room_000",
-    "Berlin_0_1024",
-)
+MAPS = tuple(STAND_INS)
 _SQUARED_LENGTHS = {"orthogonal": (1,), "octile": (1, 2), "knight": (5,)}
 
 
@@ -75,15 +70,24 @@ class Task:
         return len(squares) if self.costs is None else float(self.costs[rows[1:], cols[1:]].sum())
 
 
-def map_task(options: Options, name: str, moves: str, count: int) -> Task:
-    """Load a Moving AI map, with `count` queries spread evenly from its shortest to its longest."""
-    if options.data is None or not (file := options.data / "movingai" / f"{name}.map").is_file():
-        raise SystemExit(f"movingai/{name}.map is missing: name its folder with --data or GRIDWAY_DATA")
-    scenario = read_scenario(file.with_suffix(".map.scen").read_text(encoding="utf-8-sig"))
-    rows = [scenario[index] for index in np.linspace(0, len(scenario) - 1, count, dtype=int)]
+def map_task(options: Options, name: str, moves: str, count: int | None) -> Task:
+    """Load a Moving AI map, with `count` queries spread evenly from its shortest to its longest, or all for None.
+
+    With no data folder, a generated map of the same kind stands in for it.
+    """
+    if options.data is None:
+        walls, queries = stand_in(name)
+        return Task(f"like {name}", walls, _spread(queries, count), moves)
+    if not (file := options.data / "movingai" / f"{name}.map").is_file():
+        raise SystemExit(f"{file} is missing: give no data folder to run on generated maps")
+    rows = _spread(read_scenario(file.with_suffix(".map.scen").read_text(encoding="utf-8-sig")), count)
     walls = read_map(file.read_text(encoding="utf-8-sig"))
     queries = [(row.start, row.goal) for row in rows]
     return Task(name, walls, queries, moves, published=rows if moves == "octile" else [])
+
+
+def _spread(items: list[Item], count: int | None) -> list[Item]:
+    return items if count is None else [items[index] for index in np.linspace(0, len(items) - 1, count, dtype=int)]
 
 
 def map_tasks(options: Options, moves: str, count: int) -> Iterator[Task]:

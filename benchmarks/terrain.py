@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
+from benchmarks.stand_ins import unframed
 from benchmarks.tasks import Task
 
 Walls = NDArray[np.bool_]
@@ -15,17 +16,16 @@ def open_ground(side: int) -> Walls:
 
 
 def noise(side: int, seed: int = 0) -> Walls:
-    """A quarter of the cells are walls, except near the first and last corner."""
-    walls: Walls = np.random.default_rng(seed).integers(4, size=(side, side), dtype=np.uint8) == 0
+    """A quarter of the cells are walls, except near the first and last corner, where a knight needs room."""
+    walls = unframed("noise", side, seed=seed, density=0.25)
     walls[:8, :8] = walls[-8:, -8:] = False
     return walls
 
 
 def serpentine(side: int) -> Walls:
-    """One corridor that sweeps every other row."""
-    walls = open_ground(side)
-    walls[1:-1:2] = True
-    walls[1::4, -1] = walls[3::4, 0] = False
+    """One corridor that sweeps every other row, and reaches the last corner at an even size too."""
+    walls = unframed("serpentine", side)
+    walls[-1] = False
     return walls
 
 
