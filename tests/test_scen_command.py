@@ -164,3 +164,11 @@ def test_a_terminal_gets_a_bar_on_stderr_alone():
         os.close(screen)
         assert json.load(process.stdout)["matched"] == 2
     assert b"[red]yard.map" in drawn and b"2/2" in drawn
+
+
+def test_prepare_gives_the_same_counts_and_its_own_time():
+    status, out, _ = scen(scenario(RIGHT, WRONG, CUT_OFF), "--prepare", "--json")
+    result = json.loads(out)
+    assert (status, result["matched"], [row["found"] for row in result["mismatches"]]) == (1, 1, [2, None])
+    assert result["seconds_to_prepare"] > 0
+    assert scen(scenario(RIGHT), "--prepare")[1].endswith(" ms to prepare\n")

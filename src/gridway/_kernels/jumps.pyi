@@ -4,6 +4,4 @@ from numpy.typing import NDArray
 from gridway._kernels.searcher import Searcher
 
 class Jumps(Searcher):
-    def __init__(
-        self, planes: NDArray[np.uint64], shape: tuple[int, ...], padded_shape: tuple[int, ...], bucket_width: float
-    ) -> None: ...
+    def __init__(self, planes: NDArray[np.uint64], shape: tuple[int, ...], bucket_width: float) -> None: ...

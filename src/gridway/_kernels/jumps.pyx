@@ -3,9 +3,6 @@
 Among equally short routes, only those that go diagonally as early as they can are tried. Such a
 route leaves a straight line only just past the end of a wall beside it. So A* queues those cells
 alone, and finds them by scanning a plane of stop bits, 64 cells a word.
-
-There is a plane for each heading (east, south, west, north), turned so that a scan always runs
-toward higher bits. A diagonal is known by the heading to its left.
 """
 
 import numpy as np
@@ -15,24 +12,19 @@ from libc.math cimport INFINITY, sqrt
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 from libc.stdlib cimport abs, free
 
+from gridway._kernels.planes cimport (
+    DIAGONAL, FLOOR, Planes, bit_of, gap, is_in_sight, is_set, next_set, straight_steps, write_straight
+)
 from gridway._kernels.queue cimport Queue, free_queue, is_empty, pop, push, restart
-from gridway._kernels.searcher cimport Searcher, spend
+from gridway._kernels.searcher cimport spend
 from gridway._kernels.support cimport grown, lowest_bit
 
-cdef extern from *:
-    # Within 1e-11 of the square root of 2, and short enough that sums are exact and ties are real.
-    const double DIAGONAL "(3037000500.0 / 2147483648.0)"
-
 cdef enum:
-    BORDER = 8
     SLANTED = 4  # Added to a heading: a diagonal that was put off.
     SETTLED = 8
     LONGEST_SLANT = 24  # After this many steps a diagonal waits its turn in the queue.
-    STOPS = 0
-    FLOOR = 1
-
-cdef int32_t[4] DOWN = [0, 1, 0, -1]
-cdef int32_t[4] RIGHT = [1, 0, -1, 0]
+    STOPS = 1
+    WORDS = 2
 
 cdef struct Node:
     double cost
@@ -41,38 +33,20 @@ cdef struct Node:
     int32_t heading
 
 
-cdef inline int32_t sign(int32_t number) noexcept nogil:
-    return (number > 0) - (number < 0)
-
-
 @cython.final
-cdef class Jumps(Searcher):
-    cdef uint64_t[::1] planes  # Words of stops and of floor in turn.
+cdef class Jumps(Planes):
     cdef uint32_t[::1] node_at
-    cdef int64_t origin[4]
-    cdef int64_t per_row[4]
-    cdef int64_t per_col[4]
-    cdef int64_t sideways[4]  # The way to the right of each heading, in its own plane.
-    cdef int32_t width, goal_row, goal_col
+    cdef int32_t goal_row, goal_col
     cdef Node* nodes  # Node 0 stands for none, and node 1 is the start.
     cdef size_t node_count, capacity
     cdef uint32_t found
     cdef double limit
     cdef Queue queue
 
-    def __init__(self, planes, shape, padded_shape, double bucket_width):
-        """`planes` is what core.padding.stop_planes returns."""
-        cdef int64_t height = padded_shape[0], width = padded_shape[1], size = height * width
-        self.columns = 2
-        self.planes = planes.copy()
-        self.width = shape[1]
+    def __init__(self, planes, shape, double bucket_width):
+        """`planes` is what core.bitmaps.jump_planes returns."""
+        Planes.__init__(self, planes.copy(), shape)
         self.node_at = np.zeros(shape[0] * shape[1], np.uint32)
-        self.per_row = [width, 1, -width, -1]
-        self.per_col = [1, height, -1, -height]
-        self.sideways = [width, -height, width, -height]
-        self.origin = [0, size, 3 * size - 1, 4 * size - 1]
-        for heading in range(4):
-            self.origin[heading] += BORDER * (self.per_row[heading] + self.per_col[heading])
         self.queue.per_key = 1 / bucket_width
         self.nodes = <Node*>grown(NULL, &self.capacity, 3, sizeof(Node))
 
@@ -80,25 +54,11 @@ cdef class Jumps(Searcher):
         free(self.nodes)
         free_queue(&self.queue)
 
-    cdef inline int64_t bit_of(self, int heading, int32_t row, int32_t col) noexcept nogil:
-        return self.origin[heading] + row * self.per_row[heading] + col * self.per_col[heading]
-
     cdef inline uint64_t is_open(self, int64_t bit) noexcept nogil:
-        return self.planes[2 * (bit >> 6) + FLOOR] >> (bit & 63) & 1
-
-    cdef inline int64_t next_stop(self, int64_t bit) noexcept nogil:
-        """The first wall, jump point or goal after this bit."""
-        bit += 1
-        cdef int64_t word = bit >> 6
-        cdef uint64_t stops = self.planes[2 * word + STOPS] & ~<uint64_t>0 << (bit & 63)
-        while stops == 0:
-            word += 1
-            stops = self.planes[2 * word + STOPS]
-        return word << 6 | lowest_bit(stops)
+        return is_set(self, WORDS, FLOOR, bit)
 
     cdef inline double bound(self, int32_t row, int32_t col) noexcept nogil:
-        cdef int32_t rows = abs(row - self.goal_row), cols = abs(col - self.goal_col)
-        return rows + cols + (DIAGONAL - 2) * min(rows, cols)
+        return gap(True, row - self.goal_row, col - self.goal_col)
 
     cdef inline int offer(self, uint32_t parent, int32_t row, int32_t col, double cost, int heading) except -1 nogil:
         cdef uint32_t index = self.node_at[row * self.width + col]
@@ -115,16 +75,17 @@ cdef class Jumps(Searcher):
     cdef inline int go_straight(
         self, uint32_t parent, int32_t row, int32_t col, double cost, int heading, int64_t bit
     ) except -1 nogil:
-        cdef int64_t stop = self.next_stop(bit)
+        cdef int64_t stop = next_set(self, WORDS, STOPS, bit)
         cdef int32_t steps = <int32_t>(stop - bit)
         if self.is_open(stop):
-            self.offer(parent, row + steps * DOWN[heading], col + steps * RIGHT[heading], cost + steps, heading)
+            row, col = row + steps * self.down[heading], col + steps * self.right[heading]
+            self.offer(parent, row, col, cost + steps, heading)
         return 0
 
     cdef inline int go_slanted(self, uint32_t parent, int32_t row, int32_t col, double cost, int left) except -1 nogil:
         cdef int right = (left + 1) & 3, steps
-        cdef int32_t down = DOWN[left] + DOWN[right], across = RIGHT[left] + RIGHT[right]
-        cdef int64_t on_left = self.bit_of(left, row, col), on_right = self.bit_of(right, row, col)
+        cdef int32_t down = self.down[left] + self.down[right], across = self.right[left] + self.right[right]
+        cdef int64_t on_left = bit_of(self, left, row, col), on_right = bit_of(self, right, row, col)
         cdef int64_t left_step = 1 + self.sideways[left], right_step = 1 - self.sideways[right]
         for steps in range(1, LONGEST_SLANT + 1):
             if not self.is_open(on_left + 1) & self.is_open(on_right + 1) & self.is_open(on_left + left_step):
@@ -143,7 +104,7 @@ cdef class Jumps(Searcher):
     cdef inline int expand(self, uint32_t index) except -1 nogil:
         cdef Node node = self.nodes[index]
         cdef int heading = node.heading & 3
-        cdef int64_t bit = self.bit_of(heading, node.row, node.col), side = self.sideways[heading]
+        cdef int64_t bit = bit_of(self, heading, node.row, node.col), side = self.sideways[heading]
         cdef uint64_t ways, to_left, to_right
         # A bit for each straight way and each diagonal, counted clockwise from the heading.
         if index == 1:
@@ -158,24 +119,11 @@ cdef class Jumps(Searcher):
         while ways & 0x0F:
             heading = (node.heading + lowest_bit(ways)) & 3
             ways &= ways - 1
-            self.go_straight(index, node.row, node.col, node.cost, heading, self.bit_of(heading, node.row, node.col))
+            self.go_straight(index, node.row, node.col, node.cost, heading, bit_of(self, heading, node.row, node.col))
         while ways:
             self.go_slanted(index, node.row, node.col, node.cost, (node.heading + lowest_bit(ways)) & 3)
             ways &= ways - 1
         return 0
-
-    cdef bint is_in_sight(self, int32_t row, int32_t col) noexcept nogil:
-        """Whether the goal can be reached with no detour, going diagonally first."""
-        cdef int64_t bit = self.bit_of(0, row, col), down, right
-        while row != self.goal_row or col != self.goal_col:
-            down, right = sign(self.goal_row - row), sign(self.goal_col - col)
-            row += <int32_t>down
-            col += <int32_t>right
-            down *= self.per_row[0]
-            if not self.is_open(bit + down) & self.is_open(bit + right) & self.is_open(bit + down + right):
-                return False
-            bit += down + right
-        return True
 
     cdef int run(self) except -1 nogil:
         cdef uint32_t index
@@ -205,19 +153,21 @@ cdef class Jumps(Searcher):
         self.goal_row, self.goal_col = goal // self.width, goal % self.width
         restart(&self.queue, self.bound(row, col))
         self.offer(0, row, col, 0, 0)
-        if self.queue.last <= limit and self.is_in_sight(row, col):
+        if self.queue.last <= limit and is_in_sight(
+            self, WORDS, True, row, col, self.goal_row - row, self.goal_col - col
+        ):
             self.found = 2
             self.nodes[2] = Node(self.queue.last, self.goal_row, self.goal_col, 1, 0)
         else:
             # For this query the goal stops every scan.
             for heading in range(4):
-                bit = self.bit_of(heading, self.goal_row, self.goal_col)
-                before[heading] = self.planes[2 * (bit >> 6) + STOPS]
-                self.planes[2 * (bit >> 6) + STOPS] |= <uint64_t>1 << (bit & 63)
+                bit = bit_of(self, heading, self.goal_row, self.goal_col)
+                before[heading] = self.planes[WORDS * (bit >> 6) + STOPS]
+                self.planes[WORDS * (bit >> 6) + STOPS] |= <uint64_t>1 << (bit & 63)
             self.run()
             for heading in range(4):
-                bit = self.bit_of(heading, self.goal_row, self.goal_col)
-                self.planes[2 * (bit >> 6) + STOPS] = before[heading]
+                bit = bit_of(self, heading, self.goal_row, self.goal_col)
+                self.planes[WORDS * (bit >> 6) + STOPS] = before[heading]
         if self.found == 0:
             return INFINITY
         self.tally(&straight, &slanted)
@@ -243,15 +193,12 @@ cdef class Jumps(Searcher):
     cdef int trace(self, int64_t* route, int64_t steps) except -1 nogil:
         cdef Node* node = &self.nodes[self.found]
         cdef Node* parent
-        cdef int32_t rows, cols, down, right, step
+        cdef int32_t rows, cols
         while node.parent:
             parent = &self.nodes[node.parent]
-            rows, cols = abs(node.row - parent.row), abs(node.col - parent.col)
-            down, right = sign(node.row - parent.row), sign(node.col - parent.col)
-            steps -= max(rows, cols)
-            for step in range(1, max(rows, cols) + 1):
-                route[2 * (steps + step)] = parent.row + down * min(step, rows)
-                route[2 * (steps + step) + 1] = parent.col + right * min(step, cols)
+            rows, cols = node.row - parent.row, node.col - parent.col
+            steps -= straight_steps(True, rows, cols)
+            write_straight(route + 2 * steps, 1, True, parent.row, parent.col, rows, cols)
             node = parent
         route[0], route[1] = node.row, node.col
         return 0

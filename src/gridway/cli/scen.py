@@ -31,6 +31,7 @@ class Tally:
     mismatches: list[tuple[ScenarioRow, float]] = field(default_factory=list)
     on_walls: list[tuple[ScenarioRow, str]] = field(default_factory=list)
     seconds: float = 0.0
+    preparing: float | None = None
 
     @property
     def searched(self) -> int:
@@ -42,6 +43,7 @@ def scen(
     map_file: Annotated[
         str | None, typer.Option("--map", metavar="FILE.map", help="Use this map, whichever the scenario names.")
     ] = None,
+    prepare: Annotated[bool, typer.Option("--prepare", help="Index each map before its queries.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")] = False,
 ) -> None:
     """Check a Moving AI scenario's lengths, and time its queries.
@@ -52,6 +54,7 @@ def scen(
     \b
     Examples:
       gridway scen arena.map.scen
+      gridway scen arena.map.scen --prepare
       gridway scen arena.map.scen --map maps/arena.map --json
     """
     with blaming(file):
@@ -60,6 +63,8 @@ def scen(
     tally = Tally()
     for map_path, its_rows in rows_by_map.items():
         grid = _load_grid(map_path, its_rows, file)
+        if prepare:
+            grid = _prepared(grid, os.path.basename(map_path), tally)
         with progress(os.path.basename(map_path), len(its_rows)) as advance:
             _run(grid, its_rows, tally, advance)
     tally.mismatches.sort()
@@ -108,6 +113,21 @@ def _load_grid(map_path: str, rows: list[ScenarioRow], file: str) -> Grid:
     return grid
 
 
+def _prepared(grid: Grid, name: str, tally: Tally) -> Grid:
+    with progress(f"preparing {name}", 100) as advance:
+        shown = 0
+
+        def show(share: float) -> None:
+            nonlocal shown
+            advance(round(100 * share) - shown)
+            shown = round(100 * share)
+
+        began = time.perf_counter()
+        grid = grid.prepare(show)
+        tally.preparing = (tally.preparing or 0) + time.perf_counter() - began
+    return grid
+
+
 def _run(grid: Grid, rows: list[ScenarioRow], tally: Tally, advance: Callable[[int], None]) -> None:
     walls, runnable = grid.walls, []
     for row in rows:
@@ -149,6 +169,8 @@ def _as_text(tally: Tally) -> str:
     lines.append(f"{tally.matched:,} matched, {len(tally.mismatches):,} mismatched{skipped}")
     if tally.searched:
         lines.append(f"{1000 * tally.seconds / tally.searched:.4f} ms a query")
+    if tally.preparing is not None:
+        lines.append(f"{1000 * tally.preparing:.1f} ms to prepare")
     return "\n".join(lines)
 
 
@@ -166,4 +188,6 @@ def _as_json(file: str, tally: Tally) -> str:
         "mismatches": [query(row) | {"found": cost if cost < math.inf else None} for row, cost in tally.mismatches],
         "on_walls": [query(row) for row, _ in tally.on_walls],
     }
+    if tally.preparing is not None:
+        result["seconds_to_prepare"] = tally.preparing
     return json.dumps(result)

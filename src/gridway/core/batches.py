@@ -10,6 +10,7 @@ import numpy as np
 from gridway._kernels.searcher import Searcher
 from gridway.core.engine import Engine
 from gridway.core.kernels import Kernel
+from gridway.core.limits import check_size
 from gridway.core.numbers import Floats, Indices, count
 from gridway.core.path import Path, route_to_path
 
@@ -44,6 +45,27 @@ def pair_paths(engine: Engine, starts: Indices, goals: Indices, workers: int | N
 
     share_out(kernel, run, len(starts), workers)
     return paths
+
+
+def distance_table(engine: Engine, starts: Indices, goals: Indices, workers: int | None) -> Floats:
+    """Pair by pair, or by a field from each cell on the shorter side where that is faster."""
+    check_size((len(starts), len(goals)))
+    if max(len(starts), len(goals)) <= engine.pairs_a_field or min(len(starts), len(goals)) == 0:
+        costs = pair_distances(engine, np.repeat(starts, len(goals)), np.tile(goals, len(starts)), workers)
+        return costs.reshape(len(starts), len(goals))
+    table = np.empty((len(starts), len(goals)))
+    backward = len(goals) < len(starts)
+    kernel, sources, ends, rows = (
+        (engine.gather, goals, starts, table.T) if backward else (engine.spread, starts, goals, table)
+    )
+
+    def run(searcher: Searcher, chunk: slice) -> None:
+        for row in range(len(sources))[chunk]:
+            if not searcher.cancelled:
+                rows[row] = engine.field_by(kernel, searcher, sources[row : row + 1], math.inf, linked=False)[0][ends]
+
+    share_out(kernel, run, len(sources), workers)
+    return table
 
 
 def usable_cores() -> int:

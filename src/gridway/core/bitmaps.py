@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from gridway.core.numbers import Mask
+from gridway.core.numbers import Indices, Mask
 
 Bytes: TypeAlias = NDArray[np.uint8]
 Words: TypeAlias = NDArray[np.uint64]
@@ -56,21 +56,60 @@ def floor_tiles(floor: Bytes) -> Words:
     return tiles.view("<u8")[..., 0].astype(np.uint64, copy=False)
 
 
-def stop_planes(floor: Bytes) -> Words:
-    """For heading east, south, west and north: the floor turned that way, and where a straight run stops.
-
-    A run stops at a wall, and where a wall beside it has just ended. Words of stops and of floor alternate.
-    """
-    turned = [floor, _transposed(floor)]
-    turned += [REVERSED_BYTES.take(plane[::-1, ::-1]) for plane in turned]
+def jump_planes(floor: Bytes) -> Words:
+    """For each heading, words of floor and of stops in turn. A run stops at a wall, or just past one beside it."""
     planes = np.empty((4, floor.size // 8, 2), np.uint64)
-    for heading, plane in enumerate(turned):
+    for heading, plane in enumerate(_turned(floor)):
         bits, row = plane.ravel(), plane.shape[1]
         openings, stops = bits & ~_shifted_up(bits), ~bits
         stops[row:] |= openings[:-row]
         stops[:-row] |= openings[row:]
-        planes[heading, :, 0], planes[heading, :, 1] = stops.view("<u8"), bits.view("<u8")
+        planes[heading, :, 0], planes[heading, :, 1] = bits.view("<u8"), stops.view("<u8")
     return planes.ravel()
+
+
+def corner_planes(floor: Bytes) -> Words:
+    """For each heading, a word of floor and then two of stops: walls, and the corners of one kind.
+
+    The first kind has its wall to the north-east or south-west. Turning a plane keeps the kinds apart.
+    """
+    planes = np.empty((4, floor.size // 8, 3), np.uint64)
+    for heading, plane in enumerate(_turned(floor)):
+        bits, row = plane.ravel(), plane.shape[1]
+        west, east = _shifted_up(bits), _shifted_down(bits)
+        # Open, with a wall on that side.
+        walled_west, walled_east = bits & ~west, bits & ~east
+        rising, falling = ~bits, ~bits
+        rising[row:] |= walled_east[:-row] & east[row:]
+        rising[:-row] |= walled_west[row:] & west[:-row]
+        falling[row:] |= walled_west[:-row] & west[row:]
+        falling[:-row] |= walled_east[row:] & east[:-row]
+        for word, values in enumerate((bits, rising, falling)):
+            planes[heading, :, word] = values.view("<u8")
+    return planes.ravel()
+
+
+def corner_cells(planes: Words, shape: tuple[int, ...]) -> Indices:
+    """The flat indices of the corners in `corner_planes`, in order."""
+    floor, rising, falling = planes.reshape(4, -1, 3)[0].T
+    corners = (floor & (rising | falling)).astype("<u8").view(np.uint8)
+    in_use = np.flatnonzero(corners != 0)
+    places, bits = np.divmod(np.flatnonzero(np.unpackbits(corners[in_use], bitorder="little").view(bool)), 8)
+    rows, cols = np.divmod(8 * in_use[places] + bits, shape[1] + -shape[1] % 8 + 16)
+    return np.asarray((rows - 8) * shape[1] + cols - 8, np.int32)
+
+
+def _turned(floor: Bytes) -> list[Bytes]:
+    """The floor as it is scanned heading east, south, west and north."""
+    turned = [floor, _transposed(floor)]
+    return turned + [REVERSED_BYTES.take(plane[::-1, ::-1]) for plane in turned]
+
+
+def _shifted_down(bits: Bytes) -> Bytes:
+    words: Words = bits.view("<u8")
+    shifted = words >> np.uint64(1)
+    shifted[:-1] |= words[1:] << np.uint64(63)
+    return shifted.astype("<u8", copy=False).view(np.uint8)
 
 
 def _shifted_up(bits: Bytes) -> Bytes:

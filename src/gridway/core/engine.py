@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridway._kernels.general import General
+from gridway._kernels.searcher import Searcher
 from gridway._kernels.spreader import Spreader
 from gridway.core.cells import indices_of
 from gridway.core.errors import LimitError
@@ -32,7 +33,7 @@ class Engine:
     def __init__(self, terrain: Terrain) -> None:
         self.terrain = terrain
 
-    def __reduce__(self) -> tuple[type["Engine"], tuple[Terrain]]:
+    def __reduce__(self) -> tuple[object, tuple[object, ...]]:
         return Engine, (self.terrain,)
 
     @cached_property
@@ -46,6 +47,11 @@ class Engine:
     @cached_property
     def gather(self) -> Kernel:
         return pick_kernel(self.terrain, "gather")
+
+    @property
+    def pairs_a_field(self) -> int:
+        """About how many queries between two cells take as long as one field."""
+        return 3 if self.terrain.costs is not None or not self.terrain.is_regular else 16
 
     def widened(self, limit: float) -> float:
         is_exact = limit == math.inf or (limit < EXACT_BELOW and self.terrain.is_whole)
@@ -103,7 +109,14 @@ class Engine:
             return np.full(size, math.inf), Links(np.full(size, -1, np.int32), None)
         kernel = self.gather if backward else self.spread
         searcher = kernel.take()
-        limit = self.widened(limit) / kernel.unit
+        field = self.field_by(kernel, searcher, sources, limit, linked)
+        kernel.idle.append(searcher)
+        return field
+
+    def field_by(
+        self, kernel: Kernel, searcher: Searcher, sources: Indices, limit: float, linked: bool
+    ) -> tuple[Floats, Links | None]:
+        size, limit = self.terrain.walls.size, self.widened(limit) / kernel.unit
         links = None
         if isinstance(searcher, Spreader):
             distance = np.empty(size)
@@ -121,7 +134,6 @@ class Engine:
             searcher.explore(sources, limit)
             searcher.read_field(distance, parents, moves)
             links = Links(parents, None if self.terrain.is_regular else moves)
-        kernel.idle.append(searcher)
         if kernel.unit != 1:
             distance *= kernel.unit
         self.check_exact(distance)

@@ -6,6 +6,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
+from gridway.core.errors import ArgumentError
+
+
+def file_name(path: object) -> str:
+    """A caller's path as text. A number is refused, since `open` would take it for a file descriptor."""
+    if not isinstance(path, str | os.PathLike) or "\0" in (name := os.fsdecode(path)):
+        raise ArgumentError(f"a file is named by a string or a path, not {path!r:.60}")
+    return name
+
 
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:

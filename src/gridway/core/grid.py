@@ -1,23 +1,27 @@
 """Grid: the public face of a terrain and its engine."""
 
 import math
+import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gridway.core.batches import pair_distances, pair_paths
+from gridway.core.batches import distance_table, pair_distances, pair_paths
 from gridway.core.cells import Cells, cell_at, cell_indices, plain_index, stop_indices
 from gridway.core.edits import edited, walled
 from gridway.core.engine import Engine
 from gridway.core.errors import ArgumentError, CellError
 from gridway.core.field import Field
+from gridway.core.files import file_name, replacing
 from gridway.core.geometry import closest_reached, inflated_walls, region_labels
 from gridway.core.journey import distances_past, journey
 from gridway.core.moves import Moves
 from gridway.core.numbers import Floats, Indices, Mask, amount, shape_text, shown
 from gridway.core.path import Path, route_to_path
+from gridway.core.prepared import PreparedEngine, prepared
+from gridway.core.storage import read_engine, write_engine
 from gridway.core.terrain import Portal, Terrain, read_terrain
 
 
@@ -172,6 +176,16 @@ class Grid:
         """As `distances`, but the whole route for each pair, or None."""
         return pair_paths(self._engine, *self._pairs(starts, goals), workers)
 
+    def table(self, starts: Cells, goals: Cells, workers: int | None = None) -> Floats:
+        """The distance from every start to every goal, with a row for each start. `workers` is as in `distances`.
+
+        Example:
+            >>> Grid(walls=[[0, 0, 0]]).table([(0, 0), (0, 1)], [(0, 1), (0, 2)])
+            array([[1., 2.],
+                   [0., 1.]])
+        """
+        return distance_table(self._engine, self._open(starts, "start"), self._open(goals, "goal"), workers)
+
     def field(self, sources: Cells | None = None, limit: float | None = None, *, toward: Cells | None = None) -> Field:
         """Every cell's best route from the nearest source or, with `toward`, to the nearest goal.
 
@@ -219,13 +233,43 @@ class Grid:
         """
         return grid_of(edited(self._engine.terrain, block, clear, cost))
 
-    def __reduce__(self) -> tuple[Callable[[Terrain], "Grid"], tuple[Terrain]]:
-        return grid_of, (self._engine.terrain,)
+    def __reduce__(self) -> tuple[Callable[[Engine], "Grid"], tuple[Engine]]:
+        return _grid_with, (self._engine,)
+
+    def prepare(self, progress: Callable[[float], object] | None = None) -> "Grid":
+        """The same grid, indexed for many queries. Costs are the same, but tied routes may differ.
+
+        The index serves queries from one cell to another on a 2-D orthogonal or octile grid whose open
+        cells all cost the same. Any other grid, and one whose index would pass 200 bytes a cell, comes
+        back as it is. Ctrl-C stops the work.
+
+        Args:
+            progress: Called now and then with the share of the work that is done, from 0 to 1.
+        """
+        if progress is not None and not callable(progress):
+            raise ArgumentError(f"progress must be a function of one number, not {type(progress).__name__}")
+        return _grid_with(prepared(self._engine, progress or (lambda share: None)))
+
+    def save(self, file: str | os.PathLike[str]) -> None:
+        """Write the grid, and its index if it is prepared. If that fails, an older file is left as it was."""
+        with replacing(file_name(file)) as stream:
+            write_engine(self._engine, stream)
+
+    @classmethod
+    def load(cls, file: str | os.PathLike[str]) -> "Grid":
+        """Read a grid that `save` wrote.
+
+        Raises:
+            FormatError: The file is of another kind, damaged, cut short, inconsistent or of a newer version.
+        """
+        with open(file_name(file), "rb") as stream:
+            return _grid_with(read_engine(stream))
 
     def __repr__(self) -> str:
         walls = np.count_nonzero(self.walls)
+        prepared = ", prepared" if isinstance(self._engine, PreparedEngine) else ""
         moves = self.moves.name or f"{len(self.moves)} custom"
-        return f"Grid({shape_text(self.shape)}, {moves} moves, {walls:,} wall{'' if walls == 1 else 's'})"
+        return f"Grid({shape_text(self.shape)}, {moves} moves, {walls:,} wall{'' if walls == 1 else 's'}{prepared})"
 
     def _open(self, cells: object, role: str, masks: bool = True) -> Indices:
         blocked = self._engine.terrain.blocked
@@ -261,6 +305,10 @@ def _is_one_cell(cells: Cells) -> bool:
 
 def grid_of(terrain: Terrain) -> Grid:
     """A grid on a terrain that is already checked."""
+    return _grid_with(Engine(terrain))
+
+
+def _grid_with(engine: Engine) -> Grid:
     grid = Grid.__new__(Grid)
-    grid._engine = Engine(terrain)
+    grid._engine = engine
     return grid

@@ -20,7 +20,7 @@ from gridway._kernels.ruled import BORDER
 from gridway._kernels.searcher import Searcher
 from gridway._kernels.tiles import Tiles
 from gridway.core.automaton import NO_RULES, Automaton
-from gridway.core.bitmaps import floor_bytes, floor_tiles, stop_planes, texture_of
+from gridway.core.bitmaps import floor_bytes, floor_tiles, jump_planes, texture_of
 from gridway.core.board import MODEST_PRICE, TIE_SLACK, Board, build_board
 from gridway.core.moves import Moves
 from gridway.core.numbers import is_whole
@@ -133,10 +133,7 @@ def _bit_searcher(terrain: Terrain, is_octile: bool) -> Callable[[], Searcher]:
     floor = floor_bytes(terrain.blocked)
     texture = texture_of(floor)
     if is_octile and texture.squares:
-        padded_shape = len(floor), 8 * floor.shape[1]
-        return partial(
-            Jumps, stop_planes(floor), terrain.shape, padded_shape, 1 / 128 if texture.is_cluttered else 1 / 8
-        )
+        return partial(Jumps, jump_planes(floor), terrain.shape, 1 / 128 if texture.is_cluttered else 1 / 8)
     if texture.is_corridors:
         layout = lay_out(terrain.shape, Moves.named("orthogonal"))
         return partial(Meet, layout, padded_floor(layout, terrain.blocked))

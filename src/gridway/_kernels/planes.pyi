@@ -1,0 +1,3 @@
+from gridway._kernels.searcher import Searcher
+
+class Planes(Searcher): ...
