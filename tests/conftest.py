@@ -17,3 +17,12 @@ def data():
     if not folder:
         pytest.skip("GRIDWAY_DATA does not name the folder of public test data")
     return Path(folder)
+
+
+@pytest.fixture
+def cluster():
+    """Two Dask worker processes on loopback."""
+    import distributed
+
+    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as made:
+        yield made

@@ -9,6 +9,7 @@ from gridway.core.grid import Grid
 from gridway.core.moves import Moves
 from gridway.core.path import Event, Path
 from gridway.formats.loading import load
+from gridway.many import solve_many
 from gridway.puzzle.legend import Legend
 from gridway.puzzle.maze import Maze
 from gridway.render.picture import Picture, draw
@@ -32,6 +33,7 @@ __all__ = [
     "draw",
     "generate",
     "load",
+    "solve_many",
 ]
 
 if TYPE_CHECKING:

@@ -35,6 +35,7 @@ class Job:
     robot: RobotOptions
     max_states: int
     heat: bool
+    folder: str  # Where relative paths begin, for a worker with another working folder.
 
     def run(self, file: str, out: str | None) -> Outcome:
         try:
@@ -50,7 +51,7 @@ class Job:
         return Outcome(file, maze, path, reason)
 
     def _read(self, file: str) -> Maze:
-        name = None if file == "-" else file
+        name = None if file == "-" else os.path.join(self.folder, file)
         with open(0 if name is None else name, "rb", closefd=name is not None) as stream:
             maze = read_maze(stream, name, self.format, self.rules.legend, self.robot, self.rules.keywords)
         maze = self.rules.added_to(maze)
@@ -69,7 +70,7 @@ class Job:
     def _draw(self, maze: Maze, path: Path | None, out: str) -> None:
         from gridway import draw
 
-        draw(maze, path, maze.grid.field(maze.start) if self.heat else None).save(out)
+        draw(maze, path, maze.grid.field(maze.start) if self.heat else None).save(os.path.join(self.folder, out))
 
 
 def _check_ends(maze: Maze) -> None:

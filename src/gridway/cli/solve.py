@@ -1,5 +1,6 @@
 """`gridway solve`: mazes in, their cheapest routes out."""
 
+import os
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -12,6 +13,7 @@ from gridway.cli.options import read_amount, read_count, refusal
 from gridway.cli.outputs import picture_files
 from gridway.cli.report import print_outcome
 from gridway.cli.rules import Once, RuleFlags, StatedRules
+from gridway.cli.workers import outcomes
 from gridway.core.errors import ArgumentError
 from gridway.core.limits import MAX_STATES
 from gridway.formats.loading import FORMATS, RobotOptions, format_named
@@ -41,6 +43,10 @@ def solve(
     max_states: Annotated[
         str, Option(metavar="N", help="The most states to search, at about 20 bytes each.")
     ] = f"{MAX_STATES:,}",
+    jobs: Annotated[str, Option("--jobs", "-j", metavar="N", help="Solve the files in N processes.")] = "1",
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Solve the files on the Dask cluster with this scheduler.")
+    ] = None,
     as_json: Annotated[bool, Option("--json", help="Print each result as a line of JSON.")] = False,
 ) -> None:
     """Find a maze's cheapest route, draw it, and tell what happens on the way.
@@ -68,7 +74,7 @@ def solve(
       gridway solve maze.txt
       gridway solve maze.txt --moves knight --json
       gridway solve maze.png --out solved.png --heat
-      gridway solve mazes/*.txt --out 'solved/{name}.svg'
+      gridway solve mazes/*.txt --out 'solved/{name}.svg' -j 4
       gridway solve map.yaml --metres --start -1.5,2 --goal 4,0.5 --radius 0.2
       gridway solve bits.txt --legend wall=1 --start 0,0 --goal 4,7
       gridway solve vault.txt --legend keys=abc --legend doors=ABC
@@ -86,12 +92,15 @@ def solve(
         robot=_robot_options(file_flags),
         max_states=read_count(max_states, "--max-states", least=1),
         heat=file_flags.heat,
+        folder="" if scheduler is None else os.getcwd(),
     )
     pictures = [None] * len(files) if file_flags.out is None else picture_files(file_flags.out, files, job.format)
     status = 0
-    for outcome in map(job.run, files, pictures):
-        print_outcome(outcome, as_json=as_json, is_one_of_many=len(files) > 1)
-        status = max(status, _status(outcome))
+    tasks = list(zip(files, pictures, strict=True))
+    with outcomes(job, tasks, read_count(jobs, "--jobs", least=1), scheduler) as results:
+        for outcome in results:
+            print_outcome(outcome, as_json=as_json, is_one_of_many=len(files) > 1)
+            status = max(status, _status(outcome))
     if status:
         raise Exit(status)
 

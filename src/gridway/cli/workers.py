@@ -1,0 +1,85 @@
+"""Running a job on many files: here, in processes, or on a Dask cluster."""
+
+import os
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import TYPE_CHECKING
+
+from gridway.cli.job import Job, Outcome
+from gridway.cli.messages import fail
+from gridway.core.batches import MOST_WORKERS
+from gridway.core.chunks import cells_in_file, map_in_chunks
+from gridway.core.errors import ArgumentError
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+# A file, and where to draw it.
+Task = tuple[str, str | None]
+
+CHUNKS_A_WORKER = 4
+SECONDS_TO_CONNECT = 10
+
+
+@contextmanager
+def outcomes(job: Job, tasks: list[Task], jobs: int, scheduler: str | None) -> Iterator[Iterator[Outcome]]:
+    """Each task's outcome, in order."""
+    run = partial(_run, job)
+    if scheduler is None and min(jobs, len(tasks)) == 1:
+        yield map(run, tasks)
+        return
+    if any(file == "-" for file, _ in tasks):
+        raise ArgumentError("workers cannot read standard input; leave out -j and --scheduler")
+    with _processes(min(jobs, len(tasks), MOST_WORKERS)) if scheduler is None else _cluster(scheduler) as (pool, size):
+        yield map_in_chunks(run, tasks, lambda task: cells_in_file(task[0]), pool, CHUNKS_A_WORKER * size)
+
+
+def _run(job: Job, task: Task) -> Outcome:
+    return job.run(*task)
+
+
+@contextmanager
+def _processes(count: int) -> Iterator[tuple["Executor", int]]:
+    import multiprocessing
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+
+    # Windows can wait for no more processes than this.
+    count = min(count, 61) if os.name == "nt" else count
+    with ProcessPoolExecutor(count, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)) as pool:
+        try:
+            yield pool, count
+        except BrokenExecutor:
+            fail("a worker process died, perhaps for want of memory; try a smaller -j")
+        except BaseException:
+            # Ctrl-C must not wait for the mazes in hand.
+            for worker in multiprocessing.active_children():
+                worker.terminate()
+            raise
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[tuple["Executor", int]]:
+    from concurrent.futures import CancelledError
+
+    try:
+        import distributed
+    except ImportError:
+        fail("--scheduler needs Dask; install gridway with its dask extra")
+    try:
+        client = distributed.Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
+    except (OSError, ValueError) as error:
+        fail(f"no Dask scheduler answers at {address}: {error}")
+    with client:
+        threads = sum(client.nthreads().values())
+        if threads == 0:
+            fail(f"the Dask scheduler at {address} has no workers")
+        try:
+            yield client.get_executor(), threads
+        except distributed.KilledWorker:
+            fail("a maze killed every worker that tried it, perhaps for want of memory")
+        except CancelledError:
+            fail(
+                f"the Dask scheduler at {address} dropped the work, or could not load it; do the workers have gridway?"
+            )

@@ -1,0 +1,80 @@
+"""Mapping a function over a stream on any Executor: in order, in chunks, and with bounded memory."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor, Future
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# A chunk is sent once it has this many cells, counting a fixed price for each item.
+CHUNK_CELLS = 2**20
+ITEM_CELLS = 2**12
+
+
+class Chunk(Generic[Item, Result]):
+    """A task. As one object it is not searched for futures by Dask, and its token keeps equal chunks apart."""
+
+    def __init__(self, function: Callable[[Item], Result], items: list[Item]) -> None:
+        self.function, self.items, self.token = function, items, os.urandom(16).hex()
+
+    def __dask_tokenize__(self) -> str:
+        return self.token
+
+
+def run_chunk(chunk: Chunk[Item, Result]) -> list[Result]:
+    return [chunk.function(item) for item in chunk.items]
+
+
+def map_in_chunks(
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
+    cells_of: Callable[[Item], int],
+    executor: "Executor",
+    in_flight: int,
+) -> Iterator[Result]:
+    """At most `in_flight` chunks are held at once. Those not yet begun are cancelled if the caller stops."""
+    pending: deque[Future[list[Result]]] = deque()
+    failures: list[Exception] = []
+    try:
+        for chunk in _chunked(items, cells_of, failures):
+            pending.append(executor.submit(run_chunk, Chunk(function, chunk)))
+            while pending and (len(pending) >= in_flight or pending[0].done()):
+                yield from pending.popleft().result()
+        while pending:
+            yield from pending.popleft().result()
+    finally:
+        for future in pending:
+            future.cancel()
+    if failures:
+        raise failures[0]
+
+
+def _chunked(items: Iterable[Item], cells_of: Callable[[Item], int], failures: list[Exception]) -> Iterator[list[Item]]:
+    """If the stream fails, its error goes in `failures`, so that what it gave before is still answered."""
+    chunk: list[Item] = []
+    cells = sent = 0
+    try:
+        for item in items:
+            chunk.append(item)
+            cells += ITEM_CELLS + cells_of(item)
+            # The first chunks are small, so that a few slow items still spread over the workers.
+            if cells >= CHUNK_CELLS or len(chunk) > sent // 4:
+                yield chunk
+                chunk, cells, sent = [], 0, sent + len(chunk)
+    except Exception as error:
+        failures.append(error)
+    if chunk:
+        yield chunk
+
+
+def cells_in_file(name: str) -> int:
+    """A rough size for a file that has not been read. One that cannot be read takes no time."""
+    try:
+        return os.path.getsize(name)
+    except (OSError, ValueError):
+        return 0

@@ -1,0 +1,81 @@
+"""Solving a stream of mazes or files, here or on any Executor."""
+
+import math
+import os
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from gridway.core.batches import usable_cores
+from gridway.core.chunks import cells_in_file, map_in_chunks
+from gridway.core.errors import ArgumentError, GridwayError
+from gridway.core.limits import MAX_STATES
+from gridway.core.numbers import count
+from gridway.core.path import Path
+from gridway.formats.loading import load
+from gridway.puzzle.maze import Maze
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+CHUNKS_A_CORE = 4
+
+
+def solve_many(
+    mazes_or_files: Iterable[Maze | str | os.PathLike[str]],
+    executor: "Executor | None" = None,
+    *,
+    max_states: int = MAX_STATES,
+    in_flight: int | None = None,
+    **load_options: Any,
+) -> Iterator[Path | Exception | None]:
+    """Solve each maze or file, and yield the results in order as they come.
+
+    A result is a `Path`, None for no route, or the `GridwayError`, `OSError` or `MemoryError` of a bad item, after
+    which the rest go on. Items are taken only as they are needed, so the stream may be endless.
+
+    Args:
+        mazes_or_files: Mazes, and paths of files that `load` reads. Workers must see the files at the same paths.
+        executor: Any `concurrent.futures.Executor`, such as Dask's `client.get_executor()`. By default the
+            work is done in this thread.
+        max_states: As for `Maze.solve`.
+        in_flight: How many chunks of work may be out at once, which bounds the memory. By default four for
+            each core here, and at least 16; give a cluster about four for each of its cores.
+        **load_options: Keywords of `load`, for the files.
+
+    Example:
+        >>> list(solve_many([Maze.parse("S.E"), Maze.parse("S#E"), Maze.parse("..E")]))
+        [Path(cost=2, steps=2, from (0, 0) to (0, 2)), None, ArgumentError('the maze has no start; ...')]
+    """
+    if isinstance(mazes_or_files, str | bytes) or not isinstance(mazes_or_files, Iterable):
+        raise ArgumentError(f"solve_many takes several mazes or files, not one {type(mazes_or_files).__name__}")
+    if executor is not None and not callable(getattr(executor, "submit", None)):
+        raise ArgumentError(f"executor must be a concurrent.futures.Executor, not {type(executor).__name__}")
+    if hasattr(executor, "get_executor"):
+        raise ArgumentError("executor is a Dask client; pass client.get_executor()")
+    in_flight = max(16, CHUNKS_A_CORE * usable_cores()) if in_flight is None else count(in_flight, "in_flight", least=1)
+    solve = partial(_solve, max_states=count(max_states, "max_states", least=1), load_options=load_options)
+    items = map(partial(_checked, elsewhere=executor is not None), mazes_or_files)
+    return map(solve, items) if executor is None else map_in_chunks(solve, items, _cells, executor, in_flight)
+
+
+def _checked(item: object, elsewhere: bool) -> Maze | str | Exception:
+    """An item in a form that can travel. Workers may have another working folder."""
+    if isinstance(item, str | os.PathLike):
+        return os.path.join(os.getcwd(), os.fsdecode(item)) if elsewhere else os.fsdecode(item)
+    return item if isinstance(item, Maze) else ArgumentError(f"a {type(item).__name__} is neither a Maze nor a path")
+
+
+def _cells(item: Maze | str | Exception) -> int:
+    return math.prod(item.grid.shape) if isinstance(item, Maze) else cells_in_file(item) if isinstance(item, str) else 0
+
+
+def _solve(item: Maze | str | Exception, max_states: int, load_options: dict[str, Any]) -> Path | Exception | None:
+    if isinstance(item, Exception):
+        return item
+    try:
+        return (item if isinstance(item, Maze) else load(item, **load_options)).solve(max_states)
+    except (GridwayError, OSError, MemoryError) as error:
+        # A traceback would keep the item's arrays alive for as long as its error is kept.
+        error.__context__ = error.__cause__ = None
+        return error.with_traceback(None)
