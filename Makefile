@@ -5,8 +5,9 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 KERNELS := $(wildcard $(addprefix src/gridway/_kernels/*.,pyx pxd pxi h))
 COPIED := \( -name '*.py' -o -name '*.css' -o -name '*.html' -o -name '*.js' \)
 CHECKED := build/checked/site
+SANITIZED := build/sanitized/site
 
-.PHONY: demo test lint bench
+.PHONY: demo test sanitize lint bench
 
 demo: $(VENV)/built
 	$(BIN)/gridway solve examples/lever.txt
@@ -15,6 +16,15 @@ demo: $(VENV)/built
 test: $(VENV)/built $(VENV)/extra-test $(CHECKED)/built
 	$(BIN)/pytest
 	GRIDWAY_CHECKED=1 PYTHONPATH="$(CURDIR)/$(CHECKED)" $(BIN)/pytest tests $(CHECKED)/gridway docs README.md
+
+# AddressSanitizer and UBSan, with GCC on Linux. Python itself is not built with them, so the runtime is preloaded.
+# That would also reach the browser and the programs under stress, so their tests are left out.
+sanitize: $(VENV)/built $(VENV)/extra-test
+	rm -rf $(SANITIZED)
+	GRIDWAY_SANITIZED=1 $(PIP) --no-deps --target $(SANITIZED) .
+	LD_PRELOAD="$$($(CC) -print-file-name=libasan.so) $$($(CC) -print-file-name=libstdc++.so)" \
+		ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc PYTHONPATH="$(CURDIR)/$(SANITIZED)" \
+		$(BIN)/pytest --capture=sys tests --ignore tests/test_page.py --ignore-glob '*stress*' $(ARGS)
 
 # cython-lint looks for pycodestyle on the PATH.
 lint: $(VENV)/extra-lint

@@ -9,8 +9,13 @@ from setuptools import Extension, setup
 
 # A checked build turns an index out of range in a kernel into an error, for the tests.
 CHECKED = os.environ.get("GRIDWAY_CHECKED") == "1"
-# Each build has its own folder, so that one never picks up the other's files.
-BUILD = "build/checked" if CHECKED else "build/fast"
+# A sanitized build also watches the buffers that kernels allocate themselves, and their arithmetic.
+SANITIZED = os.environ.get("GRIDWAY_SANITIZED") == "1"
+SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"] if SANITIZED else []
+# Each build has its own folder, so that one never picks up another's files.
+BUILD = "build/checked" if CHECKED else "build/sanitized" if SANITIZED else "build/fast"
+# Python builds with -fwrapv, which would hide a signed overflow from the sanitizer.
+OPTIMISATION = ["-O1", "-g1", "-fno-wrapv"] if SANITIZED else ["-O3", "-g0"]
 KERNELS = Path("src/gridway/_kernels")
 
 extensions = [
@@ -19,7 +24,8 @@ extensions = [
         [source.as_posix()],
         include_dirs=[KERNELS.as_posix()],
         # Fused multiply-adds would round differently from one processor to the next.
-        extra_compile_args=[] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=off"],
+        extra_compile_args=[] if sys.platform == "win32" else [*OPTIMISATION, "-ffp-contract=off", *SANITIZERS],
+        extra_link_args=SANITIZERS,
     )
     for source in sorted(KERNELS.glob("*.pyx"))
 ]
