@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 
@@ -119,3 +120,28 @@ def test_the_command_refuses_workers_that_make_no_sense(tmp_path, flags, message
     result = solve_files(tmp_path, *flags)
     assert (result.returncode, result.stdout) == (2, "")
     assert message in result.stderr
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals and named pipes")
+@pytest.mark.parametrize("rest", ["wide.txt", "never-written"])
+@pytest.mark.parametrize(("send", "name", "status"), [("killpg", "SIGINT", 130), ("kill", "SIGTERM", -15)])
+def test_a_stopped_command_ends_quietly_and_leaves_no_worker(tmp_path, rest, send, name, status):
+    (tmp_path / "wide.txt").write_text("S" + ("." * 700 + "\n.") * 700 + "." * 699 + "E\n")
+    os.mkfifo(tmp_path / "never-written")
+    with subprocess.Popen(
+        [sys.executable, "-m", "gridway", "solve", *["wide.txt"] * 10, *[rest] * 2000, "--json", "-j", "2"],
+        cwd=tmp_path,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as command:
+        try:
+            assert json.loads(command.stdout.readline())["steps"] == 1400
+            getattr(os, send)(command.pid, getattr(signal, name))
+            # The pipes close only when every worker has ended too.
+            _, errors = command.communicate(timeout=30)
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(command.pid, signal.SIGKILL)
+    assert (command.returncode, errors) == (status, b"")

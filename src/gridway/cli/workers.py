@@ -2,9 +2,13 @@
 
 import os
 import signal
+import sys
+import threading
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from types import FrameType
 from typing import TYPE_CHECKING
 
 from gridway.cli.job import Job, Outcome
@@ -15,12 +19,14 @@ from gridway.core.errors import ArgumentError
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
+    from multiprocessing.connection import Connection
 
 # A file, and where to draw it.
 Task = tuple[str, str | None]
 
 CHUNKS_A_WORKER = 4
 SECONDS_TO_CONNECT = 10
+SECONDS_BETWEEN_INTERRUPTS = 0.05
 
 
 @contextmanager
@@ -47,16 +53,44 @@ def _processes(count: int) -> Iterator[tuple["Executor", int]]:
 
     # Windows can wait for no more processes than this.
     count = min(count, 61) if os.name == "nt" else count
-    with ProcessPoolExecutor(count, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)) as pool:
+    stop, stopper = multiprocessing.Pipe(duplex=False)
+    with stop, stopper, ProcessPoolExecutor(count, initializer=_obey, initargs=(stop,)) as pool:
         try:
             yield pool, count
         except BrokenExecutor:
             fail("a worker process died, perhaps for want of memory; try a smaller -j")
-        except BaseException:
-            # Ctrl-C must not wait for the mazes in hand.
-            for worker in multiprocessing.active_children():
-                worker.terminate()
-            raise
+        finally:
+            stopper.send(None)
+
+
+def _obey(stop: "Connection") -> None:
+    """Make this worker drop its mazes once `stop` can be read, and end if the command is killed.
+
+    Only a maze is ever interrupted: the pool would wait for ever for the rest of a result that was half sent.
+    """
+    import multiprocessing
+    from multiprocessing.connection import wait
+
+    command = multiprocessing.parent_process()
+    assert command is not None
+
+    def interrupt(_: int, frame: FrameType | None) -> None:
+        if stop.poll() and any(caller.f_code is _run.__code__ for caller, _ in traceback.walk_stack(frame)):
+            raise KeyboardInterrupt
+
+    def watch() -> None:
+        wait([stop, command.sentinel])
+        while not wait([command.sentinel], SECONDS_BETWEEN_INTERRUPTS):
+            if sys.platform == "win32":
+                signal.raise_signal(signal.SIGINT)
+            else:
+                # Sent to the thread, it also ends a read that is waiting.
+                signal.pthread_kill(solver, signal.SIGINT)
+        os._exit(1)
+
+    solver = threading.get_ident()
+    signal.signal(signal.SIGINT, interrupt)
+    threading.Thread(target=watch, daemon=True).start()
 
 
 @contextmanager
