@@ -9,6 +9,7 @@ from gridway.cli.messages import printable
 from gridway.cli.report import _print_picture
 from gridway.cli.stress import StressFlags
 from gridway.problems.inputs.knight import SQUARES, Journey
+from gridway.puzzle.wording import counted
 from gridway.stress.running import Verdict
 from gridway.stress.search import Search
 from gridway.stress.solution import Command, Function, Trial
@@ -42,7 +43,7 @@ class Report:
             self._print_failure(self.seen.failure, self.shrunk)
         else:
             peaks = f"at most {self.seen.most_seconds:.2f} s and {self.seen.most_megabytes:.0f} MB"
-            print(f"AC: passed {_counted(self.seen.runs, 'input')}, in {peaks} each")
+            print(f"AC: passed {counted(self.seen.runs, 'input')}, in {peaks} each")
         print(end="", flush=True)
 
     def _as_object(self) -> dict[str, object]:
@@ -88,9 +89,9 @@ class Report:
             print(f"\nThere is no route{place}.", "" if isinstance(case, Journey) else maze.why_unsolvable())
         elif isinstance(case, Journey):
             squares = " ".join(SQUARES[row, col] for row, col in path.cells.tolist())
-            print(f"\nThe right route{place} has {_counted(path.steps, 'move')}: {squares}")
+            print(f"\nThe right route{place} has {counted(path.steps, 'move')}: {squares}")
         else:
-            print(f"\nThe right route{place} has {_counted(path.steps, 'step')}.")
+            print(f"\nThe right route{place} has {counted(path.steps, 'step')}.")
         _print_picture(maze, path)
 
     def _next_steps(self) -> Iterator[str]:
@@ -120,12 +121,8 @@ def _suspects(trial: Trial) -> list[int]:
 
 
 def _size(trial: Trial) -> str:
-    size = _counted(trial.size, "blocked square" if isinstance(trial.cases[0], Journey) else "cell")
+    size = counted(trial.size, "blocked square" if isinstance(trial.cases[0], Journey) else "cell")
     return size if len(trial.cases) == 1 else f"{size} in {len(trial.cases)} cases"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _print_block(title: str, text: str, most_lines: int = MOST_LINES) -> None:

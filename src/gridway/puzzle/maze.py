@@ -20,6 +20,7 @@ from gridway.puzzle.rules import read_rules
 from gridway.puzzle.search import best_path
 from gridway.puzzle.setting import Setting
 from gridway.puzzle.text import Characters, numbered_rows, to_characters
+from gridway.puzzle.wording import counted
 
 ARGUMENTS = ("grid", "start", "exits", "via", "collect", "keys", "doors", "breaks", "turn_cost", "facing", "deadlines")
 GRID_ARGUMENTS = ("moves", "wrap")
@@ -125,6 +126,7 @@ class Maze:
             max_states: The most (cell, progress) states that the search may hold, at about 20 bytes each.
 
         Raises:
+            ArgumentError: The maze has no start.
             LimitError: The search needs more states. The message names the rule that made it large.
         """
         if self._rules.starts is None:
@@ -152,51 +154,62 @@ class Maze:
                     return "The fire cuts off every route." if has_fire else "Every route misses a deadline."
             except LimitError:
                 return "No route does everything before the deadlines."
-        within = f" with {self.breaks:,} break{'' if self.breaks == 1 else 's'}" if self.breaks else ""
+        within = f" with {counted(self.breaks, 'break')}" if self.breaks else ""
         return f"Everything can be reached on its own, but no one route does it all{within}."
 
     @property
     def grid(self) -> Grid:
+        """The walls, costs and moves."""
         return self._grid
 
     @property
     def start(self) -> Ints | None:
+        """The starts as an `(n, ndim)` array, or None if the maze has none."""
         return None if self._rules.starts is None else self._cells(self._rules.starts)
 
     @property
     def exits(self) -> Ints | None:
+        """The exits as an `(n, ndim)` array, or None if the route ends on finishing `via` and `collect`."""
         return None if self._rules.exits is None else self._cells(self._rules.exits)
 
     @property
     def via(self) -> list[Ints]:
+        """The stops in order, each an array of the cells that will do."""
         return [self._cells(stop) for stop in self._rules.stops]
 
     @property
     def collect(self) -> Ints:
+        """The cells that must all be visited, as an `(n, ndim)` array."""
         return self._cells(self._rules.collect)
 
     @property
     def keys(self) -> dict[str, Ints]:
+        """The cells of each key, by name."""
         return {name: self._cells(cells) for name, cells in self._rules.keys.items()}
 
     @property
     def doors(self) -> dict[str, Ints]:
+        """The cells of each door, by its key's name."""
         return {name: self._cells(cells) for name, cells in self._rules.doors.items()}
 
     @property
     def breaks(self) -> int:
+        """How many steps may land on a wall."""
         return self._rules.breaks
 
     @property
     def turn_cost(self) -> float:
+        """What each quarter turn adds."""
         return self._rules.turn_cost
 
     @property
     def facing(self) -> tuple[int, ...] | None:
+        """The offset faced at the start, or None."""
         return self._rules.facing
 
     @property
     def deadlines(self) -> Floats | None:
+        """The read-only deadline of each cell, or None."""
         return None if self._rules.deadlines is None else frozen(self._rules.deadlines.view())
 
     def _text_gives(self, argument: str) -> bool:

@@ -13,6 +13,7 @@ from gridway.core.limits import MAX_STATES
 from gridway.core.numbers import Indices, Mask
 from gridway.puzzle.rules import NOWHERE, Rules
 from gridway.puzzle.tables import break_budget
+from gridway.puzzle.wording import counted
 
 
 def obstacle(engine: Engine, rules: Rules, max_states: int = MAX_STATES, has_lever: bool = False) -> str | None:
@@ -85,8 +86,8 @@ class _Scout:
     def what_blocks(self, cells: Indices) -> str:
         door = self._first_door(cells)
         if door is None:
-            plural = "" if self.budget == 1 else "s"
-            return "cannot be reached from the start" + (f" with {self.budget} break{plural}" if self.budget else "")
+            within = f" with {counted(self.budget, 'break')}" if self.budget else ""
+            return f"cannot be reached from the start{within}"
         name, cell = door
         keys = self.rules.keys.get(name, NOWHERE)
         before_key = self._first_door(keys) if len(keys) else None

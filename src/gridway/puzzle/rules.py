@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Set
 from dataclasses import dataclass
-from itertools import islice
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np

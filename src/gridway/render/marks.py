@@ -122,16 +122,22 @@ def _marks(maze: Maze, path: Path | None) -> Iterator[Mark]:
         text = name[0] if "!" <= name[:1] <= "~" else str(number)
         yield from (Mark(kind, of[name], text, colour) for kind, of in (("key", keys), ("door", doors)) if name in of)
     yield Mark("item", maze.collect)
-    starts, exits = maze.start, maze.exits
     if path is not None:
         yield from _marks_of_route(maze, path)
+    yield from (Mark(kind, cells, LETTERS[kind]) for kind, cells in ends_shown(maze, path))
+
+
+def ends_shown(maze: Maze, path: Path | None) -> Iterator[tuple[str, Ints]]:
+    """Each kind of end with its cells, the start last. On a bare grid, only the route knows them."""
+    starts, exits = maze.start, maze.exits
+    if path is not None:
         if starts is None:
             starts = path.cells[:1]
         if path.partial:
-            yield Mark("stops short", path.cells[-1:], LETTERS["stops short"])
+            yield "stops short", path.cells[-1:]
         elif exits is not None and len(exits) == 0:
             exits = path.cells[-1:]
-    yield from (Mark(kind, at, LETTERS[kind]) for kind, at in (("exit", exits), ("start", starts)) if at is not None)
+    yield from ((kind, cells) for kind, cells in (("exit", exits), ("start", starts)) if cells is not None)
 
 
 def _marks_of_route(maze: Maze, path: Path) -> Iterator[Mark]:

@@ -9,6 +9,7 @@ from gridway.core.cells import indices_of
 from gridway.core.numbers import Floats, Ints, Mask
 from gridway.core.path import Path, cost_text
 from gridway.puzzle.maze import Maze
+from gridway.puzzle.wording import counted
 from gridway.render import palette
 from gridway.render.corridors import along_the_middle, has_room
 from gridway.render.key import Entry, line_entry
@@ -126,7 +127,7 @@ class Route:
     def entries(self) -> list[Entry]:
         path, legs = self._path, self._legs
         cost = path.cost if path.cost.is_integer() else float(f"{path.cost:.7g}")
-        total = _steps_text(path.steps) + (f", cost {cost_text(cost)}" if path.cost != path.steps else "")
+        total = counted(path.steps, "step") + (f", cost {cost_text(cost)}" if path.cost != path.steps else "")
         if len(legs) <= 1:
             entries = [line_entry(total, palette.ROUTE)._replace(bold=True)]
         elif len(legs) <= len(palette.LEGS):
@@ -170,10 +171,6 @@ class Route:
             shapes.append(Stamps(outline, middles[(headings.round(3) == (x, y)).all(axis=1)], colour))
         arrivals = places[1:][(self._climbs & self._shown[1:])[first:last]]
         return [*shapes, Stamps(DISC * width, arrivals, palette.PAPER, colour, width / 2)]
-
-
-def _steps_text(steps: int) -> str:
-    return f"{steps:,} step{'' if steps == 1 else 's'}"
 
 
 def _lanes(cells: Ints, legs: list[Leg], shape: tuple[int, ...]) -> list[int]:

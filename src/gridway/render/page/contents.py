@@ -20,7 +20,7 @@ from gridway.render import palette
 from gridway.render.corridors import along_the_middle
 from gridway.render.ground import original
 from gridway.render.layout import has_jumps
-from gridway.render.marks import LETTERS, LOOKS
+from gridway.render.marks import LETTERS, LOOKS, ends_shown
 from gridway.render.page.packing import MOST_CODES, packed
 from gridway.render.route import legs_of
 
@@ -123,7 +123,7 @@ def _strides(cells: Ints, maze: Maze) -> dict[str, Any]:
     return packed(np.diff(indices_of(cells, maze.grid.shape), prepend=0))
 
 
-def _landmarks(maze: Maze, path: Path | None) -> Iterator[tuple[str, str, Ints | None]]:
+def _landmarks(maze: Maze, path: Path | None) -> Iterator[tuple[str, str, Ints]]:
     """Each role with a name and cells. A later one is drawn over an earlier one."""
     grid = maze.grid
     if maze.deadlines is not None and maze._text_gives("deadlines"):
@@ -133,19 +133,12 @@ def _landmarks(maze: Maze, path: Path | None) -> Iterator[tuple[str, str, Ints |
     yield from (("stop", str(number), cells) for number, cells in enumerate(maze.via, 1))
     yield from (("door", name, cells) for name, cells in maze.doors.items())
     yield from (("key", name, cells) for name, cells in maze.keys.items())
-    starts, exits = maze.start, maze.exits
     if path is not None:
         yield "broken wall", "", path.cells[grid.walls[tuple(path.cells.T)]]
-        # On a bare grid, only the route knows its ends and stops.
+        # On a bare grid, only the route knows its stops.
         stops = [] if maze.via else [event for event in path.events if event.kind == "stop"]
         yield from (("stop", stop.name or "", np.array([stop.cell])) for stop in stops)
-        starts = path.cells[:1] if starts is None else starts
-        if path.partial:
-            yield "stops short", "", path.cells[-1:]
-        elif exits is not None and len(exits) == 0:
-            exits = path.cells[-1:]
-    yield "exit", "", exits
-    yield "start", "", starts
+    yield from ((role, "", cells) for role, cells in ends_shown(maze, path))
 
 
 def _marks(maze: Maze, path: Path | None) -> list[dict[str, Any]]:
@@ -159,7 +152,7 @@ def _marks(maze: Maze, path: Path | None) -> list[dict[str, Any]]:
             "strides": _strides(cells, maze),
         }
         for role, name, cells in _landmarks(maze, path)
-        if cells is not None and len(cells)
+        if len(cells)
     ]
 
 
