@@ -16,6 +16,7 @@ from gridway.render.picture import Picture, draw
 
 __version__ = "0.1.0"
 
+# With the `__all__` of `generate` and of `problems`, these are all the public names.
 __all__ = [
     "ArgumentError",
     "CellError",
@@ -35,6 +36,12 @@ __all__ = [
     "load",
     "solve_many",
 ]
+
+
+def __dir__() -> list[str]:
+    # Completion offers the public names alone, and `generate` before it is loaded.
+    return [*__all__, *(name for name in globals() if name.startswith("__"))]
+
 
 if TYPE_CHECKING:
     from gridway import generate

@@ -31,6 +31,8 @@ class Moves:
         lengths: A length from 0 up for each move. By default all are 1.
 
     Attributes:
+        offsets: The offsets, as tuples, in the order that `move_costs` follows.
+        lengths: The length of each.
         name: The name of a named set, else None.
 
     Example:
