@@ -75,6 +75,7 @@ def _picked() -> Iterator[Named[Plan]]:
     for side in 5, 11, 15, 25, 50:
         yield f"serpentine-{side}", (_there_and_back(serpentine(side, side)),)
     yield from both_ways("strip", _there_and_back(open_ground(LEAST_SIDE, MOST_SIDE)))
+    yield from both_ways("strip-across", Plan(LEAST_SIDE, MOST_SIDE, ((4, 0), (0, MOST_SIDE - 1), (3, MOST_SIDE - 1))))
     yield from both_ways("longest-serpentine", _there_and_back(serpentine(MOST_SIDE, MOST_SIDE)))
     largest, shut, last = open_ground(MOST_SIDE, MOST_SIDE), shut_out(MOST_SIDE, MOST_SIDE), MOST_SIDE - 1
     yield "lever-shut-in-largest", (_there_and_back(shut),)

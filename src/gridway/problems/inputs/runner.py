@@ -75,6 +75,8 @@ def _picked() -> Iterator[Named[Plan]]:
         yield f"serpentine-{side}", (serpentine(side, side),)
     yield from both_ways("corridor", open_ground(1, MOST_SIDE))
     yield from both_ways("two-lanes", open_ground(2, MOST_SIDE).reversed())
+    # In an array that is too narrow, the end of one row is overwritten by the start of the next.
+    yield from both_ways("two-lanes-across", Plan(2, MOST_SIDE, ((1, 0), (0, MOST_SIDE - 1))))
     yield from both_ways("longest-serpentine", serpentine(MOST_SIDE, MOST_SIDE))
     largest, last = open_ground(MOST_SIDE, MOST_SIDE), MOST_SIDE - 1
     yield "no-walls-backward", (largest.reversed(),)

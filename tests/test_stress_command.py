@@ -1,0 +1,310 @@
+"""`gridway stress` on faulty, correct and unruly programs."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+from solutions import solve
+from typer.testing import CliRunner
+
+from gridway.cli.app import app
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="memory and stray processes are watched through /proc")
+
+SOLUTIONS = Path(solve.__file__).parent
+GRIDWAY = [sys.executable, "-m", "gridway"]
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def stress(*words):
+    return CliRunner().invoke(app, ["stress", *map(str, words)], catch_exceptions=False)
+
+
+def finding(problem, *words):
+    result = stress(problem, *words, "--json")
+    found = json.loads(result.stdout)
+    assert result.exit_code == (0 if found["verdict"] == "AC" else 1)
+    if found["verdict"] != "AC":
+        assert found["expected"] == "".join(f"{line}\n" for line in solve.answers(problem, found["input"]))
+        assert [Path(file).read_text() for file in found["saved"]] == [found["input"], found["expected"]]
+    return found
+
+
+def python(*words):
+    return shlex.join([sys.executable, "-S", *map(str, words)])
+
+
+def script(source):
+    Path("program.py").write_text(f"import os, sys, time\n{source}\n")
+    return python("program.py")
+
+
+def compiled(fault):
+    if not shutil.which("cc"):
+        pytest.skip("there is no C compiler")
+    subprocess.run(["cc", "-O1", f"-D{fault}", "-o", "runner", SOLUTIONS / "runner.c"], check=True)
+    return "./runner"
+
+
+def size(found):
+    """The cells of the mazes, or the squares that the boards name."""
+    return len(re.findall("[SLEOX.#a-h]", found["input"]))
+
+
+def is_running(process):
+    with suppress(OSError):
+        return Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    return False
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 20
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+@pytest.mark.parametrize(
+    ("problem", "fault", "verdict", "most"),
+    [
+        ("runner", "rows-for-columns", "RE", 2),
+        ("runner", "first-route", "WA", 4),
+        ("runner", "kept-between-cases", "WA", 4),
+        ("runner", "wraps", "WA", 3),
+        ("lever", "rows-for-columns", "RE", 30),
+        ("lever", "first-route", "WA", 25),
+        ("lever", "exit-is-a-wall", "WA", 25),
+        ("lever", "kept-between-legs", "WA", 25),
+        ("lever", "adds-minus-one", "WA", 25),
+        ("knight", "lands-on-obstacles", "WA", 3),
+        ("knight", "wraps", "WA", 2),
+        ("knight", "missing-move", "WA", 2),
+        ("knight", "six-moves-at-most", "WA", 12),
+        ("knight-boards", "kept-between-cases", "WA", 4),
+    ],
+)
+def test_faults_in_python_are_caught_on_tiny_inputs(problem, fault, verdict, most):
+    found = finding(problem, "-c", python(SOLUTIONS / "solve.py", problem, fault))
+    assert found["verdict"] == verdict and size(found) <= most
+
+
+@pytest.mark.parametrize(
+    ("fault", "most"),
+    [
+        ("ROWS_FOR_COLUMNS", 2),
+        ("KEPT_BETWEEN_CASES", 4),
+        ("SMALL_MAP", 102),
+        ("SHORT_DISTANCES", 625),
+        ("SMALL_QUEUE", 1600),
+    ],
+)
+def test_faults_in_c_are_caught(fault, most):
+    found = finding("runner", "-c", compiled(fault), "--shrink-time", 1.5)
+    assert found["verdict"] == "WA" and size(found) <= most
+    rerun = subprocess.run("./runner", input=found["input"], capture_output=True, text=True)
+    assert rerun.stdout == found["actual"] != found["expected"]
+
+
+def test_a_search_of_every_route_runs_out_of_time():
+    found = finding("runner", "-c", compiled("EVERY_ROUTE"), "-t", 0.3, "--shrink-time", 2)
+    assert found["verdict"] == "TLE" and 25 < size(found) <= 64
+
+
+@pytest.mark.parametrize(("fault", "verdict", "least"), [("capped-at-99", "WA", 100), ("deep-recursion", "RE", 900)])
+def test_faults_that_need_a_long_route_are_caught(fault, verdict, least):
+    found = finding("runner", "-c", python(SOLUTIONS / "solve.py", "runner", fault), "--shrink-time", 1)
+    assert found["verdict"] == verdict and least <= int(found["expected"]) < 1300
+    assert ("RecursionError" in found["stderr"]) == (verdict == "RE")
+
+
+def test_a_correct_program_passes_and_nothing_is_saved():
+    found = finding("runner", "-c", compiled("CORRECT"), "-j", 2)
+    assert (found["verdict"], found["runs"], found["input"]) == ("AC", 200, None)
+    assert not Path("test").exists()
+
+
+@pytest.mark.parametrize(
+    ("problem", "name"), [("runner", "runner"), ("lever", "lever"), ("knight", "knight"), ("knight-boards", "knight")]
+)
+def test_correct_functions_pass(problem, name):
+    assert finding(problem, "--function", f"{SOLUTIONS / 'solve.py'}:{name}", "--runs", 20, "-j", 2)["verdict"] == "AC"
+
+
+@pytest.mark.parametrize(("style", "is_warned"), [("correct", False), ("one-maze", True)])
+def test_a_lever_program_may_read_one_maze_or_many(style, is_warned):
+    result = stress("lever", "-c", python(SOLUTIONS / "solve.py", "lever", style), "--runs", 25)
+    assert result.stdout.startswith("AC: passed 25 inputs") and ("each input held one" in result.stderr) == is_warned
+
+
+def test_a_function_may_print_and_import_its_neighbours_and_its_kept_state_shows():
+    shutil.copy(SOLUTIONS / "solve.py", "helper.py")
+    Path("maze.py").write_text(
+        "import helper\nanswers = []\n"
+        "def solution(maps):\n    print('looking')\n    answers.append(helper.lever(maps))\n    return sum(answers)\n"
+    )
+    found = finding("lever", "--function", "maze.py:solution", "--shrink-time", 1)
+    assert (found["verdict"], size(found), found["stderr"]) == ("WA", 50, "looking\n" * 2)
+
+
+@pytest.mark.parametrize(
+    ("body", "verdict", "shown"),
+    [("return '2'", "WA", "actual:\n'2'"), ("pass", "WA", "actual:\nNone"), ("return maps[9]", "RE", "IndexError")],
+)
+def test_a_function_that_returns_no_number_fails(body, verdict, shown):
+    Path("maze.py").write_text(f"def solution(maps):\n    {body}\n")
+    report = stress("lever", "--function", "maze.py:solution", "--shrink-time", 0).stdout
+    assert report.startswith(verdict) and shown in report and 'solution(["SLEOO", ' in report
+    assert "caller.py" not in report
+
+
+def test_the_printed_command_repeats_the_finding_whatever_the_jobs():
+    first = finding("runner", "-c", python(SOLUTIONS / "solve.py", "runner", "first-route"), "--seed", 7, "-d", "a b")
+    again = finding(*shlex.split(first["repeat"])[2:], "-j", 3)
+    assert (again["input"], again["runs"], again["seed"]) == (first["input"], first["runs"], 7)
+    assert again["saved"] == ["a b/hack-001.in", "a b/hack-001.out"]
+
+
+def test_no_file_is_overwritten():
+    Path("test").mkdir()
+    for name in "hack-000.in", "hack-001.out":
+        Path("test", name).write_text("mine")
+    assert finding("runner", "-c", "true")["saved"][0] == "test/hack-002.in"
+    assert sorted(os.listdir("test")) == ["hack-000.in", "hack-001.out", "hack-002.in", "hack-002.out"]
+    assert Path("test/hack-000.in").read_text() == Path("test/hack-001.out").read_text() == "mine"
+
+
+def test_a_finding_is_shown_even_if_it_cannot_be_saved():
+    Path("file").touch()
+    result = stress("runner", "-c", "true", "-d", "file/test")
+    assert result.exit_code == 2 and "1 2\nSE" in result.stdout and "file/test: Not a directory" in result.stderr
+
+
+def test_output_is_compared_by_tokens():
+    assert finding("knight-boards", "-c", r"printf ' Board\t1:\r\n1  moves\n\n'", "--runs", 1)["verdict"] == "AC"
+    assert finding("runner", "-c", "echo 1 1", "--runs", 1)["verdict"] == "WA"
+
+
+def test_what_a_program_prints_stays_text():
+    report = stress("runner", "-c", script(r"for fd in 1, 2: os.write(fd, b'\x1b[2J[red]\xff\rx\n' * 500)")).stdout
+    assert report.count(r"\x1b[2J[red]\xff\rx") == 40 and "\x1b" not in report and "480 lines left out" in report
+
+
+def test_no_shell_runs_the_command():
+    result = stress("runner", "-c", "echo $HOME > made")
+    assert "actual:\n$HOME > made" in result.stdout and "no shell" in result.stderr and not Path("made").exists()
+
+
+@pytest.mark.parametrize(
+    ("source", "verdict", "cause"),
+    [
+        ("os.close(1); os.close(2); time.sleep(10)", "TLE", "after 1 s"),
+        ("for _ in range(2000): print('1 ' * 5000)", "WA", "too much"),
+        ("for _ in range(2000): print('1 ' * 5000, file=sys.stderr)\nprint(1)", "AC", ""),
+        ("room = b'x' * 80_000_000; print(1)", "MLE", "50 MB"),
+        ("room = b'x' * 80_000_000; time.sleep(10)", "MLE", "50 MB"),
+        ("print(1, flush=True); os.abort()", "RE", "signal 6"),
+        ("print(1); sys.exit(3)", "RE", "exit status 3"),
+    ],
+)
+def test_unruly_programs_get_their_verdicts(source, verdict, cause):
+    found = finding("runner", "-c", script(source), "-t", 1, "--mle", 50, "--runs", 1, "--shrink-time", 0)
+    assert found["verdict"] == verdict and cause in (found["cause"] or "")
+    assert len(found["actual"] or "") <= 65_536
+
+
+def test_a_small_program_is_not_charged_for_the_memory_of_gridway():
+    assert finding("runner", "-c", "echo 1", "--mle", 20, "--runs", 1)["verdict"] == "AC"
+
+
+def test_too_many_processes_are_stopped():
+    command = "sh -c 'for i in $(seq 220); do sleep 10 & done; wait'"
+    found = finding("runner", "-c", command, "-t", 8, "--shrink-time", 0)
+    assert found["verdict"] == "RE" and "processes" in found["cause"]
+
+
+DETACH = """
+if not os.fork():
+    os.setsid()
+    if not os.fork():
+        with open("ids", "a") as file:
+            print(os.getpid(), file=file)
+        time.sleep(40)
+    os._exit(0)
+while not os.path.exists("ids") or not os.path.getsize("ids"):
+    time.sleep(0.01)
+"""
+
+
+@pytest.mark.parametrize(("ending", "verdict"), [("print(1)", "AC"), ("time.sleep(10)", "TLE")])
+def test_detached_children_are_stopped(ending, verdict):
+    found = finding("runner", "-c", script(DETACH + ending), "-t", 0.5, "--runs", 1, "--shrink-time", 0)
+    children = Path("ids").read_text().split()
+    assert found["verdict"] == verdict and children and not any(map(is_running, children))
+
+
+@pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
+def test_the_program_ends_with_gridway(number, status):
+    words = [*GRIDWAY, "stress", "runner", "-c", script(DETACH + "time.sleep(40)"), "-t", "40"]
+    with subprocess.Popen(words, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
+        wait_until(lambda: Path("ids").exists() and Path("ids").read_text())
+        process.send_signal(number)
+        assert process.wait(10) == status
+    wait_until(lambda: not is_running(Path("ids").read_text().strip()))
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["rook", "-c", "true"], "choose from runner"),
+        (["runner"], "give either"),
+        (["runner", "-c", "true", "--function", "maze.py:f"], "give either"),
+        (["runner", "-c", " "], "empty"),
+        (["runner", "-c", "'a"], "no closing quotation"),
+        (["runner", "-c", "./absent"], "cannot start './absent': No such file"),
+        (["runner", "-c", "./maze.py"], "try -c 'python3 ./maze.py'"),
+        (["runner", "-c", python("absent.py")], "no file 'absent.py'"),
+        (["runner", "-c", "true", "-t", "nan"], "--tle must be"),
+        (["runner", "-c", "true", "--mle", "0"], "--mle must be"),
+        (["runner", "-c", "true", "-j", "0"], "--jobs must be"),
+        (["runner", "-c", "true", "--runs", "0"], "--runs must be"),
+        (["runner", "-c", "true", "-d", "maze.py"], "not a folder"),
+        (["lever", "--function", "maze.py"], "FILE.py:NAME"),
+        (["lever", "--function", "absent.py:f"], "no file"),
+        (["lever", "--function", "maze.py:g"], "no such function; it has f"),
+        (["knight", "--function", "maze.py:f"], "(start, goal, blocked)"),
+        (["lever", "--function", "broken.py:f"], "line 2: SyntaxError"),
+    ],
+)
+def test_usage_errors_are_no_verdicts(words, message):
+    Path("maze.py").write_text("def f(maps): pass\n")
+    Path("broken.py").write_text("\ndef f(:\n")
+    result = stress(*words)
+    assert (result.exit_code, result.stdout) == (2, "") and message in result.stderr and not Path("test").exists()
+
+
+def test_a_terminal_gets_a_progress_bar():
+    terminal, its_end = os.openpty()
+    words = [*GRIDWAY, "stress", "runner", "-c", "echo 1", "--runs", "2"]
+    result = subprocess.run(words, stdout=subprocess.PIPE, stderr=its_end, env={**os.environ, "TERM": "xterm"})
+    os.close(its_end)
+    with open(terminal, "rb", buffering=0) as screen:
+        assert b"testing" in screen.read(4096) and result.stdout.startswith(b"AC: passed 2 inputs")
+
+
+def test_other_commands_load_none_of_it():
+    code = "import sys, gridway.cli.app; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert "gridway.cli.stress" in loaded and "gridway.stress" not in loaded and "problems.inputs" not in loaded
