@@ -95,12 +95,15 @@ def _obey(stop: "Connection") -> None:
 
 @contextmanager
 def _cluster(address: str) -> Iterator[tuple["Executor", int]]:
+    import logging
     from concurrent.futures import CancelledError
 
     try:
         import distributed
     except ImportError:
         fail("--scheduler needs Dask; install gridway with its dask extra")
+    # Dask would follow our message about a lost scheduler with tracebacks of its own.
+    logging.disable(logging.ERROR)
     try:
         client = distributed.Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError) as error:
