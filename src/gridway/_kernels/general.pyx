@@ -16,6 +16,7 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t
 from libc.stdlib cimport free
 
+from gridway._kernels.aim cimport Aim, add_goal, bound, forget_goals, weigh
 from gridway._kernels.padded cimport Point, split, write_point
 from gridway._kernels.queue cimport Queue, free_queue, is_empty, pop, push, restart
 from gridway._kernels.ruled cimport DEAD_END, MARKED, PORTAL, WALL, Ruled, is_finished, is_late, is_locked, pass_mark
@@ -29,7 +30,6 @@ cdef enum:
     BY_PORTAL = 0x7FFE  # Values of Label.move beside a move's rank.
     AT_START = 0x7FFF
     SETTLED = 0x8000
-    MOST_WEIGHTS = 16
 
 cdef struct Step:
     Point offset
@@ -50,22 +50,20 @@ cdef class General(Ruled):
     cdef bint wraps[3]
     cdef int ndim, moves
     cdef bint backward, has_costs, has_move_costs, has_guards, wraps_at_all
-    cdef double slack, shear
+    cdef double slack
     cdef const uint8_t[::1] terrain
     cdef const double[::1] costs, move_costs, portal_costs
     cdef const int32_t[::1] portal_starts, portal_ends
     cdef const double[:, ::1] turns
     cdef Step[:, ::1] steps  # For even rows and odd.
-    cdef double weights[MOST_WEIGHTS][3]
-    cdef int weight_count
+    cdef Aim aim
     cdef public int first_heading
 
     cdef Queue queue
     cdef Stack free_steps  # States reached at no charge. They go first in, first out, or a route would wander.
     cdef size_t free_steps_taken
     cdef uint8_t[::1] goal_bits
-    cdef double box[3][2]
-    cdef double bound_cap, limit
+    cdef double limit
     cdef int64_t found
 
     def __init__(self, board, automaton):
@@ -78,13 +76,11 @@ cdef class General(Ruled):
         self.steps = board.steps
         self.moves = board.steps.shape[1]
         self.has_guards = board.steps["guards"].any()
-        self.backward, self.shear, self.slack = board.backward, board.shear, board.slack
+        self.backward, self.slack = board.backward, board.slack
         self.costs, self.move_costs = board.costs, board.move_costs
         self.has_costs, self.has_move_costs = len(board.costs) > 0, len(board.move_costs) > 0
         self.portal_starts, self.portal_ends, self.portal_costs = board.portals
-        self.weight_count = len(board.weights)
-        for row, weights in enumerate(board.weights):
-            self.weights[row] = weights
+        weigh(&self.aim, board)
         self.queue.per_key = 1 / board.bucket_width
 
         self.terrain = board.terrain if automaton.terrain is None else automaton.terrain
@@ -103,43 +99,16 @@ cdef class General(Ruled):
         cdef int64_t place = place_of(&self.states, state)
         return <int32_t>(place if self.headings == 1 else place // self.headings)
 
-    # The bound
-
-    cdef inline double gap(self, int axis, double at, int32_t size) noexcept nogil:
-        cdef double low = self.box[axis][0], high = self.box[axis][1]
-        cdef double direct = max(low - at, at - high, 0.0)
-        return min(direct, size - (high - low) - direct) if self.wraps[axis] else direct
-
-    cdef inline double bound(self, Point at) noexcept nogil:
-        if self.bound_cap == 0:
-            return 0
-        cdef double z = self.gap(0, at.z, self.size.z) if self.ndim == 3 else 0
-        cdef double y = self.gap(1, at.y, self.size.y)
-        cdef double x = self.gap(2, at.x + self.shear * (at.y & 1), self.size.x), best = 0
-        cdef int row
-        for row in range(self.weight_count):
-            best = max(best, self.weights[row][0] * z + self.weights[row][1] * y + self.weights[row][2] * x)
-        return min(best, self.bound_cap)
-
-    cdef void aim(self, const int32_t* goals, size_t count) noexcept nogil:
+    cdef void aim_at(self, const int32_t* goals, size_t count) noexcept nogil:
         """Box the goals in, and cap the bound at the least that a route through a portal can cost."""
         cdef size_t at
-        cdef int axis
-        cdef Point goal
-        cdef double place[3]
-        for axis in range(3):
-            self.box[axis][0], self.box[axis][1] = INFINITY, -INFINITY
+        forget_goals(&self.aim)
         for at in range(count):
             self.goal_bits[goals[at] >> 3] |= 1 << (goals[at] & 7)
-            goal = self.point_of(goals[at])
-            place[0], place[1], place[2] = goal.z, goal.y, goal.x + self.shear * (goal.y & 1)
-            for axis in range(3):
-                self.box[axis][0] = min(self.box[axis][0], place[axis])
-                self.box[axis][1] = max(self.box[axis][1], place[axis])
-        self.bound_cap = INFINITY if count and self.weight_count else 0
+            add_goal(&self.aim, self.point_of(goals[at]))
         for at in range(<size_t>self.portal_ends.shape[0]):
-            self.bound_cap = min(
-                self.bound_cap, self.portal_costs[at] + self.bound(self.point_of(self.portal_ends[at]))
+            self.aim.cap = min(
+                self.aim.cap, self.portal_costs[at] + bound(&self.aim, self.point_of(self.portal_ends[at]))
             )
 
     # The rules
@@ -183,7 +152,7 @@ cdef class General(Ruled):
             if move < label.move & ~SETTLED and self.states.labels[parent].cost < label.cost:
                 label.parent, label.move = <uint32_t>parent, (label.move & SETTLED) | move
             return 0
-        key = cost + self.bound(at)
+        key = cost + bound(&self.aim, at)
         if cost > self.limit or key > self.limit * (1 + 1e-12):
             return 0
         label.cost, label.parent, label.move = cost, <uint32_t>parent, move
@@ -350,10 +319,10 @@ cdef class General(Ruled):
         cdef size_t at
         cdef double least = INFINITY
         clear_states(&self.states, self.max_states)
-        self.aim(goals, goal_count)
+        self.aim_at(goals, goal_count)
         self.limit = limit
         for at in range(count):
-            least = min(least, self.bound(self.point_of(starts[at])))
+            least = min(least, bound(&self.aim, self.point_of(starts[at])))
         restart(&self.queue, least)
         self.free_steps.count = self.free_steps_taken = 0
         for at in range(count):

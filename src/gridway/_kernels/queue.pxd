@@ -28,7 +28,7 @@ cdef struct Queue:
     double per_key  # Buckets to a unit of key.
     double last
     int64_t cursor  # The bucket of `last`, before it is folded into the ring.
-    uint32_t far
+    uint32_t distant
     uint64_t words_in_use
     uint64_t in_use[64]
     uint32_t roots[RING]
@@ -70,7 +70,7 @@ cdef inline uint32_t meld_siblings(Entry* entries, uint32_t first) noexcept nogi
 cdef inline int push(Queue* queue, double key, uint32_t item) except -1 nogil:
     cdef uint32_t entry = queue.spare
     cdef int64_t bucket = bucket_of(queue, key)
-    cdef uint32_t* root = &queue.far
+    cdef uint32_t* root = &queue.distant
     if entry:
         queue.spare = queue.entries[entry].sibling
     else:
@@ -91,7 +91,7 @@ cdef inline int push(Queue* queue, double key, uint32_t item) except -1 nogil:
 
 
 cdef inline bint is_empty(Queue* queue) noexcept nogil:
-    return queue.words_in_use == 0 and queue.far == 0
+    return queue.words_in_use == 0 and queue.distant == 0
 
 
 cdef inline int first_bucket(Queue* queue) noexcept nogil:
@@ -110,9 +110,9 @@ cdef inline uint32_t pop(Queue* queue) noexcept nogil:
     if queue.words_in_use:
         bucket = first_bucket(queue)
         entry = queue.roots[bucket]
-    if queue.far and (entry == 0 or entries[queue.far].key < entries[entry].key):
-        entry = queue.far
-        queue.far = meld_siblings(entries, entries[entry].child)
+    if queue.distant and (entry == 0 or entries[queue.distant].key < entries[entry].key):
+        entry = queue.distant
+        queue.distant = meld_siblings(entries, entries[entry].child)
     else:
         rest = meld_siblings(entries, entries[entry].child)
         queue.roots[bucket] = rest
@@ -134,7 +134,7 @@ cdef inline void restart(Queue* queue, double least) noexcept nogil:
         while queue.in_use[word]:
             queue.roots[word << 6 | lowest_bit(queue.in_use[word])] = 0
             queue.in_use[word] &= queue.in_use[word] - 1
-    queue.used = queue.spare = queue.far = 0
+    queue.used = queue.spare = queue.distant = 0
     queue.last = least
     queue.cursor = bucket_of(queue, least)
 

@@ -72,13 +72,13 @@ def _print_result(maze: Maze, path: Path | None, reason: str | None, label: str)
         cost = "" if path.cost == path.steps else f", cost {cost_text(path.cost)}"
         length = f", {length_in_metres(maze, path):.6g} m" if maze._setting.frame else ""
         print(f"{label}{path.steps} step{'' if path.steps == 1 else 's'}{cost}{length}")
-    _print_picture(maze, path)
+    print_picture(maze, path)
     if path is not None:
         for line in story_lines(maze, path) + (waypoint_lines(maze, path) if maze._setting.frame else []):
             print(line)
 
 
-def _print_picture(maze: Maze, path: Path | None) -> None:
+def print_picture(maze: Maze, path: Path | None) -> None:
     lines, columns = text_size(maze, path)
     room = shutil.get_terminal_size((PIPE_COLUMNS, MOST_LINES))
     if columns > room.columns or lines > max(room.lines, MOST_LINES):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
 
 from gridway.cli.messages import printable
-from gridway.cli.report import _print_picture
+from gridway.cli.report import print_picture
 from gridway.cli.stress import StressFlags
 from gridway.problems.inputs.knight import SQUARES, Journey
 from gridway.puzzle.wording import counted
@@ -92,7 +92,7 @@ class Report:
             print(f"\nThe right route{place} has {counted(path.steps, 'move')}: {squares}")
         else:
             print(f"\nThe right route{place} has {counted(path.steps, 'step')}.")
-        _print_picture(maze, path)
+        print_picture(maze, path)
 
     def _next_steps(self) -> Iterator[str]:
         if self.saved:
