@@ -52,10 +52,15 @@ def test_the_command_says_how_to_read_a_file_back(suffix, flags, order):
     assert json.loads(run(*words, "--json").stdout)["steps"] == steps(maze("braided", (15, 27), seed=9, **order))
 
 
-@pytest.mark.parametrize("seed", [0, 4])
-def test_a_picture_whose_marks_are_hard_to_find_still_reads_back(seed):
-    made = maze("caves", (300, 200), seed=seed)
-    assert steps(gw.load("cave.png", **save(made, "cave.png"))) == steps(made)
+def test_any_maze_reads_back_from_a_picture():
+    random = np.random.default_rng(0)
+    for _ in range(200):
+        walls = random.random(random.integers(3, 9, 2)) < random.random()
+        walls = np.pad(np.pad(walls, random.integers(2)), random.integers(3), constant_values=True)
+        if (~walls).sum() >= 3:
+            start, *exits = random.choice(np.argwhere(~walls), random.integers(2, 4), replace=False)
+            made = gw.Maze(gw.Grid(walls=walls), start, exits)
+            assert steps(gw.load("maze.png", **save(made, "maze.png"))) == steps(made)
 
 
 def test_the_command_prints_what_the_library_makes():

@@ -15,6 +15,7 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 import gridway as gw
 from gridway.formats.picture import read_picture
+from gridway.generate import KINDS
 
 CLEAR = (0, 0, 0, 0)
 PIXEL = {"corridor": 1, "wall": 1}
@@ -204,6 +205,38 @@ def test_a_map_with_no_outer_wall_keeps_all_its_floor():
     image.putpixel((2, 30), (0, 255, 0))
     image.putpixel((57, 30), (255, 0, 0))
     assert read(image).solve().steps == 55 + 2 * 7
+
+
+def pixel_a_cell(maze, is_marked=True, floor=255):
+    pixels = np.where(maze.grid.walls[..., None], [255 - floor] * 3, floor).astype(np.uint8)
+    if is_marked:
+        pixels[*np.ravel(maze.start)], pixels[*maze.exits[0]] = (0, 200, 0), (255, 0, 0)
+    return pixels
+
+
+@pytest.mark.parametrize("shape", [(3, 5), (7, 7), (14, 9), (21, 41), (300, 200)])
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_pixel_a_cell_is_read_exactly(kind, shape):
+    for seed in range(3):
+        made = gw.generate.maze(kind, shape, seed=seed, solvable=seed > 0 or shape[0] < 10)
+        for margin in 0, 3:
+            maze = read(ImageOps.expand(Image.fromarray(pixel_a_cell(made)), margin, "white"))
+            assert np.array_equal(maze.grid.walls, np.pad(made.grid.walls, margin, constant_values=True))
+            assert np.array_equal(maze.start, made.start + margin) and np.array_equal(maze.exits, made.exits + margin)
+        unmarked = read(Image.fromarray(pixel_a_cell(made, False)), {"start": made.start, "exits": made.exits})
+        assert np.array_equal(unmarked.grid.walls, made.grid.walls)
+
+
+@pytest.mark.parametrize("kind", ["perfect", "wilson", "braided", "noise"])
+def test_a_pixel_a_cell_in_negative(kind):
+    made = gw.generate.maze(kind, (21, 41))
+    assert np.array_equal(read(Image.fromarray(pixel_a_cell(made, floor=0))).grid.walls, made.grid.walls)
+
+
+def test_ends_given_on_walls_do_not_turn_a_picture_negative():
+    image = ImageOps.expand(Image.fromarray(pixel_a_cell(gw.generate.maze(), False)), 3, "white")
+    with pytest.raises(gw.CellError, match="on a wall"):
+        read(image, {"start": (5, 5), "exits": (9, 9)})
 
 
 def test_scattered_walls_are_read_as_they_are():

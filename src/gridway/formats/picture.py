@@ -11,6 +11,7 @@ from gridway.core.cells import cell_indices, cells_at
 from gridway.core.errors import CellError
 from gridway.core.numbers import Ints, Mask, frozen
 from gridway.formats.building import unmarked_maze
+from gridway.formats.picture_crisp import read_crisp
 from gridway.formats.picture_ends import Ends, choose_ends, nearest_gap
 from gridway.formats.picture_ink import flatten, floor_colours, inks
 from gridway.formats.picture_marks import HUES, Mark, erase, find_marks, floor_round
@@ -34,13 +35,13 @@ class Reading(NamedTuple):
 def read_picture(file: BinaryIO, rules: dict[str, Any]) -> Maze:
     """The maze in a picture, with `rules` in place of what it shows."""
     picture = flatten(*decode(file, upright=True))
-    reading = _plain_reading(picture) or _best_reading(picture)
-
+    shape = picture.shape[:2]
     given = {
-        name: cells_at(cell_indices(rules[name], reading.walls.shape, role), reading.walls.shape)
+        name: cells_at(cell_indices(rules[name], shape, role), shape)
         for name, role in (("start", "start"), ("exits", "exit"))
         if rules.get(name) is not None
     }
+    reading = _plain_reading(picture) or _crisp_reading(picture, list(given.values())) or _best_reading(picture)
     for name, cells in given.items():
         for cell in cells[reading.walls[tuple(cells.T)] & ~reading.ink[tuple(cells.T)]]:
             _let_in(reading, cell, name.removesuffix("s"))
@@ -68,6 +69,15 @@ def _plain_reading(picture: Pixels) -> Reading | None:
             walls[box.slices] = ink[box.slices]
             return Reading(ink, walls, Ends(gaps, {}, widths, True))
     return None
+
+
+def _crisp_reading(picture: Pixels, given: list[Ints]) -> Reading | None:
+    if (crisp := read_crisp(picture, given)) is None:
+        return None
+    ink, box, gaps, marks = crisp
+    walls = np.ones_like(ink)
+    walls[box.slices] = ink[box.slices]
+    return Reading(ink, walls, Ends(gaps or [], marks, Gauge(1, 1), gaps is not None))
 
 
 def _best_reading(picture: Pixels) -> Reading:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gridway.core.numbers import Ints, Mask
 from gridway.formats.picture_pixels import Pixels
@@ -25,10 +26,7 @@ def find_marks(picture: Pixels, ink: Mask, pieces: Pieces, box: Box, widths: Gau
     """The marks of each hue in the maze or, failing that, just outside it."""
     if picture.ndim == 2:
         return {hue: [] for hue in HUES}
-    red, green, blue = (picture[..., channel].astype(np.int16) for channel in range(3))
-    leads = {"green": green - np.maximum(red, blue), "red": red - np.maximum(green, blue)}
-    # Orange and brown lead in red too, but their green is far above their blue.
-    tints = {"green": leads["green"] > 30, "red": leads["red"] > np.maximum(50, 1.3 * abs(green - blue))}
+    leads, tints = hues_of(picture)
     for hue, tint in tints.items():
         # JPEG rings a wall with faint specks of the opposite hue.
         if widths.corridor > 6 and not (leads[hue] > 60).any() and grow(~tint, 1).all():
@@ -38,6 +36,14 @@ def find_marks(picture: Pixels, ink: Mask, pieces: Pieces, box: Box, widths: Gau
         return marks
     # One of each bears the other out.
     return {hue: [mark._replace(is_sure=not mark.is_like_wall)] for hue, (mark,) in marks.items()}
+
+
+def hues_of(picture: Pixels) -> tuple[dict[str, NDArray[np.int16]], dict[str, Mask]]:
+    """How far each hue's channel leads the others at each pixel, and where that is enough for a mark."""
+    red, green, blue = (picture[..., channel].astype(np.int16) for channel in range(3))
+    leads = {"green": green - np.maximum(red, blue), "red": red - np.maximum(green, blue)}
+    # Orange and brown lead in red too, but their green is far above their blue.
+    return leads, {"green": leads["green"] > 30, "red": leads["red"] > np.maximum(50, 1.3 * abs(green - blue))}
 
 
 def floor_round(mark: Mark, ink: Mask, widths: Gauge) -> float:

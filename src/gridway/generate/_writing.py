@@ -48,7 +48,7 @@ def save(maze: Maze, file: str | os.PathLike[str]) -> dict[str, Any]:
     Args:
         maze: A maze such as `maze` makes.
         file: Its extension, in any letter case, gives the format: `.txt` or none for text, `.map`, `.npy` for an
-            array of characters, or `.png`, `.gif` or `.bmp` for a picture with a pixel a cell and a margin.
+            array of characters, or `.png`, `.gif` or `.bmp` for a picture with a pixel a cell.
 
     Returns:
         What the format cannot hold, as keywords: `gridway.load(file, **keywords)` has the same answer as `maze`.
@@ -136,7 +136,9 @@ def _as_map(maze: Maze, codes: Codes) -> Written:
 def _as_picture(kind: str, maze: Maze, codes: Codes) -> Written:
     from gridway.generate._painting import painted
 
-    content, margin, unmarked = painted(maze, kind)
+    content, margin = painted(maze, kind)
+    ends = {name: np.atleast_2d(getattr(maze, name)) for name in ("start", "exits")}
+    unmarked = {name: cells + margin for name, cells in ends.items() if len(cells) > 1}
     return Written(content, unmarked | _stops(maze, margin))
 
 
