@@ -296,3 +296,21 @@ def test_parse_sends_a_pasted_list_to_load(load, text):
     with pytest.raises(gw.FormatError, match=r"gw\.load"):
         gw.Maze.parse(text)
     assert load("a.txt", text).solve().steps == 2
+
+
+@pytest.mark.parametrize("dtype", ["<U1", ">U1", "U3", "S1", "S2"])
+@pytest.mark.parametrize("order", "CF")
+def test_wide_tables_of_characters_agree_with_text(load, dtype, order):
+    cells = np.random.default_rng(0).choice(list(".#25"), (4, 100)).astype(dtype, order=order)
+    cells[0, 0], cells[-1, -1] = "S", "E"
+    rows = cells.astype(str).tolist()
+    plain = gw.Maze.parse(rows, gw.Legend(costs={"2": 2, "5": 5}))
+    for name, content in ("a.npy", npy(cells)), ("a.csv", table(rows)), ("a.json", json.dumps(rows)):
+        maze = load(name, content)
+        assert np.array_equal(maze.grid.walls, plain.grid.walls) and np.array_equal(maze.exits, plain.exits)
+        assert np.array_equal(maze.grid.costs[~maze.grid.walls], plain.grid.costs[~plain.grid.walls])
+
+
+def test_an_array_of_characters_names_the_row_of_a_stranger(load):
+    with pytest.raises(gw.FormatError, match=r"row 2: .*'\?'"):
+        load("a.npy", npy(np.array([list("S."), list("?E")])))

@@ -2,6 +2,8 @@
 
 import json
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -65,17 +67,23 @@ def rows_maze(rows: object, legend: Legend, rules: dict[str, Any]) -> Maze:
     """The maze in a list of strings, or in nested lists of numbers and marks."""
     if not isinstance(rows, list) or not rows:
         raise FormatError('expected an array of rows, like [[1, 5], [1, 1]] or ["S.", "#E"]')
-    try:
+    with counting_rows():
         if all(isinstance(row, str) for row in rows):
             return read_plain(list(enumerate(rows, 1)), legend, rules)
         _check_rectangle(rows)
         if any(str in map(type, row) for row in rows):
-            cells = [read_row(list(map(_cell_text, row)), number) for number, row in enumerate(rows, 1)]
+            cells = [read_row(_texts(row), number) for number, row in enumerate(rows, 1)]
             numbers, codes = (np.array(part) for part in zip(*cells, strict=True))
             return cells_maze(numbers, codes, list(range(1, len(rows) + 1)), legend, rules)
         return numbers_maze(_numbers(rows), legend, rules)
+
+
+@contextmanager
+def counting_rows() -> Iterator[None]:
+    """Reword errors whose line numbers count rows, which need not be a line each."""
+    try:
+        yield
     except FormatError as error:
-        # The numbers count rows, which need not be a line each.
         cause = error.cause.replace("the one on line", "row")
         raise FormatError(cause if error.line is None else f"row {error.line}: {cause}") from None
 
@@ -103,6 +111,10 @@ def _check_rectangle(rows: list[Any]) -> None:
             raise FormatError("expected an array of cells; a maze of one row is written [[...]]", number)
         if len(row) != len(rows[0]):
             raise FormatError(f"it has {len(row)} cells, but row 1 has {len(rows[0])}", number)
+
+
+def _texts(row: list[Any]) -> list[str]:
+    return row if set(map(type, row)) == {str} else list(map(_cell_text, row))
 
 
 def _cell_text(cell: object) -> str:

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from gridway.core.errors import FormatError
 from gridway.core.limits import check_size
-from gridway.formats.json_array import rows_maze
+from gridway.formats.json_array import counting_rows, rows_maze
 from gridway.formats.lines import read_up_to
-from gridway.formats.table import numbers_maze
+from gridway.formats.table import Codes, characters_maze, numbers_maze
 from gridway.puzzle.legend import Legend
 from gridway.puzzle.maze import Maze
 
@@ -23,11 +23,21 @@ MOST_HEADER_BYTES = 2**14
 
 def read_npy(file: BinaryIO, legend: Legend, rules: dict[str, Any]) -> Maze:
     array = _read_array(file)
+    if array.dtype.kind in "US" and array.ndim == 2 and (codes := _codes(array)) is not None:
+        with counting_rows():
+            return characters_maze(codes, legend, rules)
     if array.dtype.kind == "S":
         array = np.strings.decode(array, "latin-1")
     if array.dtype.kind != "U":
         return numbers_maze(array, legend, rules)
     return rows_maze(array.tolist(), legend, rules)
+
+
+def _codes(array: NDArray[Any]) -> Codes | None:
+    """The code of each cell's character, unless a cell has several."""
+    unit = "u1" if array.dtype.kind == "S" else f"{array.dtype.str[0]}u4"
+    codes = np.ascontiguousarray(array).view(unit).reshape(*array.shape, -1)
+    return None if codes[..., 1:].any() else codes[..., 0].astype(np.uint32)
 
 
 def _read_array(file: BinaryIO) -> NDArray[Any]:

@@ -25,6 +25,8 @@ WORDS = {"true": 1.0, "false": 0.0, "∞": math.inf}
 NO_ENDS = "a table of numbers marks no start or exit"
 # The code of a cell that holds a number, and of one that holds nothing.
 NUMBER, EMPTY = 0, ord(" ")
+# Up to this many in a row, cells are read sooner one by one.
+FEW_CELLS = 64
 
 Codes = NDArray[np.uint32]
 Row = tuple[Floats, Codes]  # Each cell is a number, or NaN and the code of its character.
@@ -41,6 +43,9 @@ def read_cell(text: str) -> tuple[float, int] | None:
 
 
 def read_row(texts: Sequence[str], line: int | None, place: str = "") -> Row:
+    joined = "".join(texts)
+    if len(joined) == len(texts) > FEW_CELLS and "" not in texts and joined.isascii() and "\0" not in joined:
+        return _read_characters(np.frombuffer(joined.encode(), np.uint8).astype(np.uint32))
     try:
         return np.array(list(map(float, texts))), np.zeros(len(texts), np.uint32)
     except ValueError:
@@ -51,6 +56,20 @@ def read_row(texts: Sequence[str], line: int | None, place: str = "") -> Row:
         raise FormatError(f"{found} is neither a number nor one character", line)
     numbers, codes = zip(*cells, strict=True)
     return np.array(numbers), np.array(codes, np.uint32)
+
+
+def _read_characters(codes: Codes) -> Row:
+    """Cells of a character each, or of none for the code 0. Each character is read just once."""
+    counts = np.bincount(codes.ravel(), minlength=1)
+    numbers, meant = np.empty(len(counts)), np.empty(len(counts), np.uint32)
+    for code in np.flatnonzero(counts).tolist():
+        numbers[code], meant[code] = read_cell(chr(code)) or (math.nan, EMPTY)
+    return numbers[codes], meant[codes]
+
+
+def characters_maze(codes: Codes, legend: Legend, rules: dict[str, Any]) -> Maze:
+    """The maze in a table that has a character a cell."""
+    return cells_maze(*_read_characters(codes), list(range(1, len(codes) + 1)), legend, rules)
 
 
 def cells_maze(numbers: Floats, codes: Codes, lines: list[int], legend: Legend, rules: dict[str, Any]) -> Maze:
