@@ -33,8 +33,10 @@ def load(file: str, name: str, parameters: list[str]) -> Callable[..., object]:
 
 def spelled(result: object) -> str:
     """Write a whole number of any type as an int, and anything else so that it cannot pass for one."""
-    is_whole = isinstance(result, numbers.Real) and not isinstance(result, bool) and float(result).is_integer()
-    return f"{float(result):.0f}" if is_whole else repr(result)  # type: ignore[arg-type]
+    if isinstance(result, bool) or not isinstance(result, numbers.Real):
+        return repr(result)
+    is_whole = isinstance(result, numbers.Integral) or float(result).is_integer()
+    return str(int(result)) if is_whole else repr(result)  # type: ignore[call-overload]
 
 
 def main() -> None:
