@@ -148,14 +148,18 @@ def test_too_many_things_to_remember():
 
 INTERRUPTED = """
 import signal, threading
+from unittest import mock
 import numpy as np
 import gridway as gw
+from gridway.puzzle import search
 
 signal.signal(signal.SIGINT, signal.default_int_handler)
 grid = gw.Grid(walls=np.zeros((40, 40)))
 rules = dict(turn_cost=2, collect=np.random.default_rng(0).integers(40, size=(64, 2)))
 late = dict(rules, deadlines=np.full(grid.shape, 1e6))
 for options in (late, dict(late, turn_cost=0.3), rules):
+    if options is rules:  # Straight to the tour, or the signal could come just as the first try gives up.
+        search._cell_by_cell = mock.Mock(side_effect=OverflowError)
     threading.Timer(0.3, signal.raise_signal, [signal.SIGINT]).start()
     try:
         gw.Maze(grid, (0, 0), (0, 0), **options).solve(max_states=10**8)

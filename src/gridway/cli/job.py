@@ -35,7 +35,7 @@ class Job:
     robot: RobotOptions
     max_states: int
     heat: bool
-    folder: str  # Where relative paths begin, for a worker with another working folder.
+    folder: str = ""  # Where relative paths begin, for a worker with another working folder.
 
     def run(self, file: str, out: str | None) -> Outcome:
         try:
