@@ -81,30 +81,36 @@ cdef class Dice:
         return cells.base.view(bool).reshape(rows, cols)
 
     def depth_first(self, int64_t rows, int64_t cols):
-        """Walk to a fresh neighbour, or else back up. The ways to the parents are the stack."""
+        """Walk to a fresh neighbour, or else go back to the last room that had another."""
         lattice = fresh_lattice(rows, cols)
         cdef uint8_t[::1] rooms = lattice.ravel()
         cdef int64_t room = self.plant(rooms, rows, cols)
         cdef int64_t[4] steps
-        cdef int[5] choices
-        cdef int way, count
-        cdef uint64_t turns = 0
+        cdef int32_t[::1] forks = np.empty(rows * cols + 1, np.int32)
+        cdef int64_t waiting = 0
+        cdef int way, count, choices
+        cdef uint64_t turns = 0, state = self.state
         set_steps(steps, cols + 2)
         with nogil:
             while True:
                 heed_signals(&turns)
-                count = 0
+                count = choices = 0
+                # Two bits for each way to a fresh room.
                 for way in range(4):
-                    choices[count] = way
+                    choices |= (way & -(rooms[room + steps[way]] == FRESH)) << 2 * count
                     count += rooms[room + steps[way]] == FRESH
                 if count:
-                    way = choices[draw_below(&self.state, count)]
+                    forks[waiting] = <int32_t>room
+                    waiting += count > 1
+                    way = choices >> 2 * draw_below(&state, count) & WAY
                     room += steps[way]
                     rooms[room] = way ^ 2
-                elif rooms[room] == ROOT:
-                    break
+                elif waiting:
+                    waiting -= 1
+                    room = forks[waiting]
                 else:
-                    room += steps[rooms[room]]
+                    break
+        self.state = state
         return lattice[1:rows + 1, 1:cols + 1]
 
     def wilson(self, int64_t rows, int64_t cols):

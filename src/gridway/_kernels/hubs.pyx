@@ -82,7 +82,9 @@ cdef class Hubs(Sight):
         self.distance[side, node], self.arrival[side, node] = distance, edge
         if distance + self.distance[1 - side, node] < self.best:
             self.best, self.meeting = distance + self.distance[1 - side, node], node
-        prefetch(&self.firsts[node])
+        if node < self.core:
+            prefetch(&self.targets[self.firsts[node]])
+            prefetch(&self.weights[self.firsts[node]])
         return push(&self.queues[side], max(key, self.queues[side].last), node)
 
     cdef inline void read_label(self, int side, int32_t gate, double so_far) noexcept nogil:
@@ -181,6 +183,7 @@ cdef class Hubs(Sight):
     cdef inline int64_t entry_for(self, int32_t node, int32_t hub) noexcept nogil:
         """Routes mostly meet at important hubs, which come first, so a scan beats a binary search."""
         cdef int64_t entry
+        prefetch(&self.via[self.firsts[node]])
         for entry in range(self.firsts[node], self.firsts[node + 1]):
             if self.targets[entry] >= hub:
                 return entry if self.targets[entry] == hub else -1
