@@ -97,6 +97,35 @@ def test_a_cluster_that_loses_a_worker_still_gives_every_result_once(cluster):
             gw.solve_many([], client)
 
 
+def test_a_worker_that_dies_just_after_a_result_is_fetched_loses_nothing(cluster, monkeypatch):
+    import distributed
+
+    fetch, fetches = distributed.Future._result, itertools.count()
+
+    async def fetch_then_lose(future, raiseit=True):
+        result = await fetch(future, raiseit)
+        if next(fetches) % 2 == 0:
+            future._state.lose()
+        return result
+
+    monkeypatch.setattr(distributed.Future, "_result", fetch_then_lose)
+    # Chunks of every small size, some of which look like the (type, error, traceback) that Dask expects.
+    items = [corridor(2), "missing.txt", gw.Maze.parse("S#E")] * 20
+    with cluster.get_client() as client:
+        results = list(gw.solve_many(items, client.get_executor(), in_flight=1))
+    assert [type(result) for result in results] == [gw.Path, FileNotFoundError, type(None)] * 20
+
+
+def test_an_executor_that_always_fails_is_given_up_on():
+    class Failing(CountingExecutor):
+        def submit(self, *_):
+            return super().submit(len, None)
+
+    with Failing(1) as pool, pytest.raises(TypeError, match="has no len"):
+        list(gw.solve_many([corridor(1)], pool))
+    assert pool.tasks == 4
+
+
 def solve_files(folder, *flags):
     """The command on forty corridors and a bad file, by relative paths."""
     names = [f"{steps}.txt" for steps in range(1, 41)]

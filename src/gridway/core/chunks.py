@@ -14,6 +14,7 @@ Result = TypeVar("Result")
 # A chunk is sent once it has this many cells, counting a fixed price for each item.
 CHUNK_CELLS = 2**20
 ITEM_CELLS = 2**12
+MOST_RESENDS = 3
 
 
 class Chunk(Generic[Item, Result]):
@@ -26,8 +27,15 @@ class Chunk(Generic[Item, Result]):
         return self.token
 
 
-def run_chunk(chunk: Chunk[Item, Result]) -> list[Result]:
-    return [chunk.function(item) for item in chunk.items]
+class Answers(Generic[Result]):
+    """A chunk's results. It must not be iterable: see `_results`."""
+
+    def __init__(self, results: list[Result]) -> None:
+        self.results = results
+
+
+def run_chunk(chunk: Chunk[Item, Result]) -> Answers[Result]:
+    return Answers([chunk.function(item) for item in chunk.items])
 
 
 def map_in_chunks(
@@ -38,20 +46,39 @@ def map_in_chunks(
     in_flight: int,
 ) -> Iterator[Result]:
     """At most `in_flight` chunks are held at once. Those not yet begun are cancelled if the caller stops."""
-    pending: deque[Future[list[Result]]] = deque()
+
+    def send(chunk: list[Item]) -> "Future[Answers[Result]]":
+        return executor.submit(run_chunk, Chunk(function, chunk))
+
+    pending: deque[tuple[Future[Answers[Result]], list[Item]]] = deque()
     failures: list[Exception] = []
     try:
         for chunk in _chunked(items, cells_of, failures):
-            pending.append(executor.submit(run_chunk, Chunk(function, chunk)))
-            while pending and (len(pending) >= in_flight or pending[0].done()):
-                yield from pending.popleft().result()
+            pending.append((send(chunk), chunk))
+            while pending and (len(pending) >= in_flight or pending[0][0].done()):
+                yield from _results(*pending.popleft(), send)
         while pending:
-            yield from pending.popleft().result()
+            yield from _results(*pending.popleft(), send)
     finally:
-        for future in pending:
+        for future, _ in pending:
             future.cancel()
     if failures:
         raise failures[0]
+
+
+def _results(
+    future: "Future[Answers[Result]]", chunk: list[Item], send: Callable[[list[Item]], "Future[Answers[Result]]"]
+) -> list[Result]:
+    """Wait for a chunk, and send it again if Dask dropped its answers.
+
+    When a worker dies just after its result was fetched, Dask's executor takes that result for an error and unpacks
+    it, which raises TypeError for `Answers`. Dask itself makes good every other loss of a worker.
+    """
+    for _ in range(MOST_RESENDS):
+        if not isinstance(future.exception(), TypeError):
+            break
+        future = send(chunk)
+    return future.result().results
 
 
 def _chunked(items: Iterable[Item], cells_of: Callable[[Item], int], failures: list[Exception]) -> Iterator[list[Item]]:
