@@ -7,6 +7,7 @@ import shlex
 import numpy as np
 import oracle
 import pytest
+from PIL import Image
 from typer.testing import CliRunner
 
 import gridway as gw
@@ -37,7 +38,7 @@ def test_files_read_back_to_the_same_answer(kind, suffix):
         made = maze(kind, shape, seed=4, **order)
         unsaid = save(made, f"maze{suffix}")
         assert steps(gw.load(f"maze{suffix}", **unsaid)) == steps(made)
-        assert bool(unsaid) == (suffix == ".map" or "keys" in order)
+        assert bool(unsaid) == (suffix == ".map")
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)
@@ -50,6 +51,27 @@ def test_the_command_says_how_to_read_a_file_back(suffix, flags, order):
     assert (result.exit_code, result.stdout) == (0, "")
     words = shlex.split(result.stderr.partition("run: gridway")[2]) or ["solve", file]
     assert json.loads(run(*words, "--json").stdout)["steps"] == steps(maze("braided", (15, 27), seed=9, **order))
+
+
+@pytest.mark.parametrize("suffix", sorted({*SUFFIXES} - {".map"}))
+def test_every_key_and_door_and_the_lever_read_back_with_no_flags(suffix):
+    made = maze("rooms", 101, keys=21, lever=True)
+    assert save(made, f"maze{suffix}") == {}
+    assert text(gw.load(f"maze{suffix}")) == text(made)
+
+
+def test_a_printed_maze_names_its_keys():
+    result = run("generate", "--keys", "2")
+    assert (result.stdout, result.stderr) == ("keys=ab doors=AB\n" + text(maze(keys=2)), "")
+
+
+def test_a_picture_with_other_colours_is_read_as_any_picture():
+    made = maze(lever=True)
+    save(made, "maze.png")
+    with Image.open("maze.png") as image:
+        image.putpalette([250, 250, 250, *image.getpalette()[3:]])
+        image.save("other.png")
+    assert gw.load("other.png").via == []
 
 
 def test_any_maze_reads_back_from_a_picture():
@@ -69,7 +91,7 @@ def test_the_command_prints_what_the_library_makes():
 
 
 def test_an_array_holds_the_characters():
-    save(maze(), "maze.npy")
+    save(maze(keys=1), "maze.npy")
     assert np.array_equal(np.load("maze.npy") == "#", maze().grid.walls)
 
 
@@ -102,6 +124,7 @@ def test_what_cannot_be_written_is_refused_and_harms_no_file(change, tmp_path):
         ("--size 99999x99999", "past the limit"),
         ("--seed -1", "--seed"),
         ("--out maze.jpg", "must end in one of"),
+        ("--out mazes/", "by file name"),
         ("--out nowhere/maze.txt", "nowhere/maze.txt"),
         ("--count 3", "--count is for a test set"),
         ("runner --unsolvable", "--unsolvable is for a maze"),

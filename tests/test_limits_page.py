@@ -4,7 +4,7 @@ import pkgutil
 import re
 from pathlib import Path
 
-from gridway.generate._furnishing import KEYS
+from gridway.puzzle.text import KEY_LETTERS
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "limits.md"
 # The constant behind each row, by the row's first words.
@@ -36,7 +36,7 @@ CONSTANTS = {
 
 def test_each_figure_is_the_enforced_one():
     enforced = {words: pkgutil.resolve_name(f"gridway.{name}") for words, name in CONSTANTS.items()}
-    enforced["Keys"] = len(KEYS)
+    enforced["Keys"] = len(KEY_LETTERS)
     rows = re.findall(r"(?m)^\| (.*) \| ([\d,e+]+) \|$", PAGE.read_text(encoding="utf-8"))
     stated = {
         next((words for words in enforced if row.startswith(words)), row): float(figure.replace(",", ""))

@@ -54,6 +54,9 @@ MARKED = [
     ("a.csv", ",0,1,2,3\n" + table([str(number), *row] for number, row in enumerate(ROWS))),
     ("a.csv", "3,4\n" + table(ROWS).replace("\n", ",\n")),
     ("a.csv", table(ROWS).replace(".", "")),
+    ("a.csv", "3 4\n" + table(ROWS)),
+    ("a.csv", "3x4,,,\n" + table(ROWS)),
+    ("a.txt", table(ROWS, "\xa0")),
     ("a.csv", table(ROWS, "")),
     ("a.csv", table([[row] for row in ROWS], cell='"{}"')),
     ("a.csv", "A,B,C,D\n" + table(ROWS)),
@@ -83,6 +86,7 @@ PRICED = [
     ("a.csv", table(COSTS, ";").replace(".", ",")),
     ("a.txt", "# made by savetxt\n" + table(COSTS, " ", "{:.18e}")),
     ("a.txt", "2 3\n" + table(COSTS, " ", "{:>5}")),
+    ("a.txt", "1\n2 3\n" + table(COSTS, " ")),
     ("a.txt", f"np.array({COSTS})"),
     ("a.txt", str(np.array(COSTS))),
     ("a.txt", repr(np.array(COSTS, np.float32))),
@@ -176,6 +180,38 @@ def test_a_moving_ai_map_is_octile_and_has_no_marks(load, name):
     assert load(name, "The arena\n" + MAP, start=(0, 0), exits=(1, 2), moves="orthogonal").solve().cost == 3
 
 
+def test_a_legend_changes_the_letters_of_a_moving_ai_map(load):
+    maze = load("a.map", MAP, {"start": "G", "exit": "T", "costs": {"S": 9}})
+    assert maze.solve().cost == pytest.approx(1 + math.sqrt(2)) and maze.grid.costs[0, 1] == 9
+    assert load("a.map", MAP, {"wall": "S"}).grid.walls.tolist() == [[False, True, True], [False] * 3]
+
+
+@pytest.mark.parametrize("legend", [None, {"costs": "digits"}])
+@pytest.mark.parametrize(("name", "separator"), [("a.txt", " "), ("a.csv", ","), ("a.tsv", "\t")])
+@pytest.mark.parametrize("rows", [[[2, 2], [1, 5], [3, 4]], [[2, 3], [1, 1], [1, 1], [1, 1]], [[3, 2], *[[9, 12]] * 3]])
+def test_two_costs_that_are_also_the_size_are_ambiguous_and_the_advice_works(load, rows, name, separator, legend):
+    size, whole = f"{len(rows) - 1}x2", f"{len(rows)}x2"
+    with pytest.raises(gw.FormatError, match=f"line 1: .* size as {size}, or put the line {whole} above"):
+        load(name, table(rows, separator), legend)
+    for line, meant in (size, rows[1:]), (whole, rows):
+        costs = load(name, f"{line}\n{table(meant, separator)}", {"costs": "digits"}).grid.costs
+        assert costs.tolist() == meant
+
+
+@pytest.mark.parametrize("rows", [[[1, 2], [3, 4]], [[2, 1], [1, 1]], [[2, 5], [1, 1], [1, 1]], [[1, 2, 3], [1, 1, 1]]])
+@pytest.mark.parametrize("legend", [None, {"costs": "digits"}])
+def test_small_tables_of_costs_keep_their_first_row(load, rows, legend):
+    for name, separator in ("a.txt", " "), ("a.csv", ","):
+        assert load(name, table(rows, separator), legend).grid.costs.tolist() == rows
+
+
+def test_a_text_may_name_its_keys_and_doors(load):
+    text = "The vault\nkeys=a doors=A\na.S.AE\n"
+    assert load("a.txt", text).solve().steps == 7
+    assert load("a.txt", text, {"keys": "A", "doors": "a"}).solve().steps == 3
+    assert gw.Maze.parse(text, gw.Legend(keys="a", doors="A")).solve().steps == 7
+
+
 def test_format_overrides_the_extension(load):
     assert load("a.png", "S.E", format="TXT").solve().steps == 2
     with pytest.raises(gw.ArgumentError, match="movingai"):
@@ -193,6 +229,12 @@ def test_format_overrides_the_extension(load):
         ("a.csv", "1,234;2\n4;5\n", "decimals or thousands"),
         ("a.csv", "0,1,2,3,4\n5,5,5,5,5\n", "labels"),
         ("a.csv", "2,4\nS,.,E\n.,.,.\n", "size of 2×4"),
+        ("a.csv", "2x4\n1,5,1\n3,4,1\n", "size of 2×4"),
+        ("a.csv", "1,2,3\nS,.,.\n.,#,E\n", "line 1: this row counts from 1"),
+        ("a.csv", "0,S,.\n1,.,#\n2,.,E\n", "the first column counts from 0"),
+        ("a.csv", "S,.,.\n.,#,E\n\nS,.,.\n.,.,E\n", "line 4: a second maze"),
+        ("a.txt", "2\n1 2\nSE\n1 3\nS.E\n", "line 1: this line counts 2 cases.*gridway judge runner"),
+        ("a.json", b'\xef\xbb\xbf["S.",\n"\xe9E"]', "line 2: byte 0xe9 is not UTF-8"),
         ("a.csv", "", "empty"),
         ("a.txt", '["S.", "E"]', "string 2: this row has 1 cell"),
         ("a.txt", '["SE"]\n["SE"]', "line 2: a second list"),

@@ -277,7 +277,7 @@ def test_wrong_arguments_are_refused():
         (lambda: gw.draw(small, field=large.field((0, 0))), "3×3 but the grid is 1×2"),
         (lambda: gw.draw(small, field=np.zeros((1, 2))), "must be a Field"),
         (lambda: gw.draw(small).save("route.jpg"), ".png, .svg, .gif, .html"),
-        (lambda: gw.draw(small).save(None), "file name"),
+        (lambda: gw.draw(small).save(None), "string or a path"),
     ]:
         with pytest.raises(gw.ArgumentError, match=cause):
             call()

@@ -16,6 +16,7 @@ from gridway.cli.rules import Once
 from gridway.core.errors import ArgumentError
 from gridway.core.numbers import Ints, shown
 from gridway.problems.registry import PROBLEMS
+from gridway.puzzle.wording import counted
 
 
 @dataclass(frozen=True)
@@ -50,8 +51,8 @@ def generate(
 ) -> None:
     """Make a maze, or a contest problem's test inputs with their answers.
 
-    A maze is printed as text, unless --out names a file. Where a format cannot hold all of the maze, a warning
-    gives the flags that gridway solve needs. A test set never overwrites a file.
+    A maze is printed as text, unless --out names a file. A .map holds only the walls, so a warning
+    gives the flags that gridway solve needs for it. A test set never overwrites a file.
 
     \b
     Kinds:
@@ -95,8 +96,8 @@ def _refuse_given(flags: MazeFlags | SetFlags, reason: str) -> None:
 
 
 def _make_maze(kind: str, seed: int, flags: MazeFlags, out: str | None) -> None:
-    from gridway.generate import maze, save, text
-    from gridway.generate._writing import text_keywords, writer_for
+    from gridway.generate import maze, save
+    from gridway.generate._writing import text_file, writer_for
 
     file = None if out == "-" else out
     if file is not None:
@@ -112,9 +113,9 @@ def _make_maze(kind: str, seed: int, flags: MazeFlags, out: str | None) -> None:
         loops=None if flags.loops is None else read_amount(flags.loops, "--loops"),
     )
     if file is None:
-        sys.stdout.write(text(made))
-    if unsaid := text_keywords(made) if file is None else save(made, file):
-        source = "-" if file is None else f"./{file}" if file.startswith("-") else file
+        sys.stdout.write(text_file(made))
+    elif unsaid := save(made, file):
+        source = f"./{file}" if file.startswith("-") else file
         command = shlex.join(["gridway", "solve", source, *_solve_flags(unsaid)])
         warn(f"the format leaves something out; to read it back, run: {command}")
 
@@ -131,8 +132,6 @@ def _read_size(text: str) -> tuple[int, int]:
 def _solve_flags(unsaid: dict[str, Any]) -> list[str]:
     """The flags of `gridway solve` for some keywords of `load`."""
     flags = []
-    if legend := unsaid.get("legend"):
-        flags += ["--legend", f"keys={legend.keys}", "--legend", f"doors={legend.doors}"]
     if "moves" in unsaid:
         flags += ["--moves", unsaid["moves"]]
     if "start" in unsaid:
@@ -159,4 +158,4 @@ def _make_test_set(problem: str, seed: int, flags: SetFlags, out: str | None) ->
     total = usual_count(problem) if flags.count is None else read_count(flags.count, "--count", least=1)
     with progress(problem, total) as advance:
         folder = write_set(problem, out, LAYOUTS[layout], total, seed, advance)
-    print(printable(f"{total:,} input{'s' * (total != 1)} with answers in {folder}"))
+    print(printable(f"{counted(total, 'input')} with answers in {folder}"))

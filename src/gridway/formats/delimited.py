@@ -14,9 +14,10 @@ from gridway.core.numbers import Floats, Mask, first_cell
 from gridway.formats.lines import Line, quoted
 from gridway.formats.plain import read_plain
 from gridway.formats.table import EMPTY, NUMBER, Codes, Row, cells_maze, read_cell, read_row
+from gridway.puzzle.headings import SIZE_LINE, check_not_size, check_stated_size, stated_size
 from gridway.puzzle.legend import Legend, meanings
 from gridway.puzzle.maze import Maze
-from gridway.puzzle.text import SIZE_LINE, check_stated_size
+from gridway.puzzle.text import check_one_maze
 
 # Of those that most rows have, the first is meant: beside a semicolon, a comma is a decimal point.
 SEPARATORS = "\t;,|"
@@ -65,6 +66,14 @@ def read_delimited(lines: list[Line], legend: Legend, rules: dict[str, Any]) -> 
         # One column of whole rows.
         return read_plain([(line, "".join(cells)) for line, cells in _split(lines, ",")], legend, rules)
 
+    size_line, first = next(line for line in lines if line[1].strip())
+    size = SIZE_LINE.fullmatch(first.strip().strip(separator))
+    # Written with the table's own separator, a size looks like a row, and is told from one later.
+    if size and size[2] and (separator not in size[2] or size[2].strip() in ("x", "×")):
+        lines = [line for line in lines if line[0] > size_line]
+    else:
+        size = None
+
     rows: list[Row] = []
     numbers: list[int] = []
     names: list[str] = []
@@ -79,7 +88,14 @@ def read_delimited(lines: list[Line], legend: Legend, rules: dict[str, Any]) -> 
             numbers.append(line)
     if not has_begun:
         raise FormatError("no row of the table holds numbers or marks")
-    return cells_maze(*_squared(_without_row_labels(rows, numbers, names), numbers, roles), legend, rules)
+    rows = _without_row_labels(rows, numbers, names)
+    amounts, codes, numbers = _squared(rows, numbers, roles, may_have_size=size is None)
+    if size:
+        check_stated_size(stated_size(size), codes.shape, size_line)
+    _check_no_labels(amounts, codes, numbers, roles)
+    with_start = np.flatnonzero(np.isin(codes, _codes_of("start", roles)).any(axis=1))
+    check_one_maze(numbers, [numbers[row] for row in with_start])
+    return cells_maze(amounts, codes, numbers, legend, rules)
 
 
 def _sample(lines: list[Line]) -> list[str]:
@@ -156,7 +172,9 @@ def _with_points(cells: list[str], line: int) -> list[str]:
     return [cell.replace(",", ".") if _DECIMAL_COMMA.fullmatch(cell) else cell for cell in cells]
 
 
-def _squared(rows: list[Row], lines: list[int], roles: dict[str, str]) -> tuple[Floats, Codes, list[int]]:
+def _squared(
+    rows: list[Row], lines: list[int], roles: dict[str, str], *, may_have_size: bool
+) -> tuple[Floats, Codes, list[int]]:
     """The rows as a rectangle, without what is only layout: a size, labels, and empty rows and columns."""
     shape = len(rows), max(len(codes) for _, codes in rows)
     check_size(shape)
@@ -171,15 +189,14 @@ def _squared(rows: list[Row], lines: list[int], roles: dict[str, str]) -> tuple[
     kept_rows, kept_columns = is_filled.any(axis=1), is_filled.any(axis=0)
     top, left = int(kept_rows.argmax()), int(kept_columns.argmax())
     heading = numbers[top, is_filled[top]]
-    is_size = is_filled[top, left : left + len(heading)].all() and _is_size(
-        heading, numbers[kept_rows][1:, kept_columns]
-    )
+    may_have_size &= is_filled[top, left : left + len(heading)].all()
+    is_size = may_have_size and _is_size(heading, numbers[kept_rows][1:, kept_columns], roles, lines[top])
     if is_size or _counts_columns(heading, numbers[top + 1 :], roles, not is_filled[top, left], lines[top]):
         kept_rows[top] = False
         kept_columns[left] = is_filled[top, left]
 
     kept_columns = _span(kept_columns)
-    floors = [NUMBER, *(ord(mark) for mark, role in roles.items() if role == "floor" and mark != " ")]
+    floors = [NUMBER, *_codes_of("floor", roles)]
     inner = codes[np.ix_(kept_rows, kept_columns)]
     if is_size:
         check_stated_size((int(heading[0]), int(heading[-1])), inner.shape, lines[top])
@@ -193,14 +210,42 @@ def _squared(rows: list[Row], lines: list[int], roles: dict[str, str]) -> tuple[
     return numbers[kept], codes[kept], [lines[row] for row in np.flatnonzero(kept_rows)]
 
 
-def _is_size(heading: Floats, below: Floats) -> bool:
+def _is_size(heading: Floats, below: Floats, roles: dict[str, str], line: int) -> bool:
     """Whether the top row is `N M`, or `N` for a square, and not a row of cells."""
     if len(heading) > 2 or len(below) == 0 or not ((heading >= 1) & (heading < 2**31)).all():
         return False
+    if (heading % 1).any():
+        return False
     if len(heading) < below.shape[1]:
         return len(heading) == 2 or below.shape == (heading[0], heading[0])
-    # As wide as the rest, it is a size only if it agrees with them and they hold no costs.
-    return sorted(heading) == sorted(below.shape) and not (below > 1).any()
+    if sorted(heading) != sorted(below.shape):
+        return False
+    # As wide as the rest and agreeing with them, it is surely a size only if they hold no costs.
+    if _has_no_costs(below, roles):
+        return True
+    check_not_size((int(heading[0]), int(heading[1])), (len(below) + 1, below.shape[1]), line)
+    return False
+
+
+def _has_no_costs(numbers: Floats, roles: dict[str, str]) -> bool:
+    """Whether cells are only marks, or 0 and 1 for floor and wall, so that a 2 would be out of place among them."""
+    has_ones_for_costs = (numbers == 1).any() and not (numbers == 0).any() and "1" not in roles
+    return "2" not in roles and not has_ones_for_costs and bool((np.isnan(numbers) | np.isin(numbers, (0, 1))).all())
+
+
+def _check_no_labels(numbers: Floats, codes: Codes, lines: list[int], roles: dict[str, str]) -> None:
+    """Refuse a first row or column that counts, beside cells that have a plain floor and no costs."""
+    for edge, rest, what in (numbers[0], np.s_[1:], "this row"), (numbers[:, 0], np.s_[:, 1:], "the first column"):
+        if len(edge) < 3 or not _counts(edge) or not _has_no_costs(numbers[rest], roles):
+            continue
+        is_floor = np.isin(codes[rest], _codes_of("floor", roles)) | (("1" in roles) & (codes[rest] == NUMBER))
+        if is_floor.any():
+            cause = f"{what} counts from {edge[0]:g}, so it may be labels or costs"
+            raise FormatError(f"{cause}; remove labels, or pass --legend costs=digits", lines[0])
+
+
+def _codes_of(role: str, roles: dict[str, str]) -> list[int]:
+    return [ord(mark) for mark, its_role in roles.items() if its_role == role and mark != " "]
 
 
 def _span(kept: Mask) -> Mask:

@@ -15,10 +15,11 @@ from gridway.core.moves import Moves
 from gridway.core.numbers import Floats, Mask
 from gridway.formats.building import regridded
 from gridway.formats.lines import Line, quoted
+from gridway.puzzle.headings import SIZE_LINE, check_stated_size, stated_size, without_title
 from gridway.puzzle.legend import Legend, meanings
 from gridway.puzzle.maze import Maze, maze_from
 from gridway.puzzle.setting import Setting
-from gridway.puzzle.text import SIZE_LINE, Characters, Fences, character_for, check_stated_size, without_title
+from gridway.puzzle.text import Characters, Fences, character_for
 
 POSTS = "+oO"
 MOVES = ("orthogonal", "king", "octile")
@@ -108,7 +109,7 @@ class _Drawing:
         shape = len(rails) - 1, len(self.columns) - 1
         check_size(shape)
         if size:
-            check_stated_size((int(size[1]), int(size[3] or size[1])), shape, size_line)
+            check_stated_size(stated_size(size), shape, size_line)
         for place in rails:
             self._check_width(*lines[place], is_whole=True)
         self.marks: dict[Cell, str] = {}

@@ -4,12 +4,12 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
 from gridway.core.errors import FormatError, LimitError
-from gridway.formats.lines import Line, joined
+from gridway.formats.lines import Line, decoded, joined, read_whole
 from gridway.formats.plain import read_plain
 from gridway.formats.table import cells_maze, numbers_maze, read_row
 from gridway.puzzle.legend import Legend
@@ -39,6 +39,10 @@ def is_nested(top: list[Line]) -> bool:
 def is_row_a_line(top: list[Line]) -> bool:
     """Tell whether the first lines of some text are a list each, as a loop prints a grid's rows."""
     return len(top) > 1 and all(_ROW.fullmatch(text) for _, text in top)
+
+
+def read_json_file(file: BinaryIO, legend: Legend, rules: dict[str, Any]) -> Maze:
+    return read_json(decoded(read_whole(file, MAX_JSON_BYTES, "JSON")), legend, rules)
 
 
 def read_json(text: str, legend: Legend, rules: dict[str, Any]) -> Maze:

@@ -8,12 +8,10 @@ from typing import BinaryIO, TextIO
 
 from gridway.core.errors import FormatError, LimitError
 from gridway.core.limits import MAX_CELLS
+from gridway.puzzle.headings import Line as Line
 
 MAX_LINE_LENGTH = 2**24
 MAX_ROWS = 2_000_000
-
-# A line's number, counted from 1, and its text.
-Line = tuple[int, str]
 
 _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
 
@@ -29,11 +27,21 @@ def numbered_lines(stream: TextIO) -> Iterator[Line]:
             return
         text = text.removesuffix("\n")
         if not text.isascii() and (found := _UNDECODED_BYTE.search(text)):
-            byte = ord(found[0]) - 0xDC00
-            raise FormatError(f"byte 0x{byte:02x} is not UTF-8; save the input as UTF-8 text", number)
+            raise _not_utf8(ord(found[0]) - 0xDC00, number)
         if len(text) > MAX_LINE_LENGTH:
             raise FormatError(f"the line is past the limit of {MAX_LINE_LENGTH:,} characters", number)
         yield number, text
+
+
+def decoded(data: bytes | bytearray) -> str:
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise _not_utf8(error.object[error.start], error.object.count(b"\n", 0, error.start) + 1) from None
+
+
+def _not_utf8(byte: int, line: int) -> FormatError:
+    return FormatError(f"byte 0x{byte:02x} is not UTF-8; save the input as UTF-8 text", line)
 
 
 def collect_rows(rows: Iterable[Line]) -> list[Line]:

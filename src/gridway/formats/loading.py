@@ -5,18 +5,25 @@ import os
 import pathlib
 import re
 from collections.abc import Callable
-from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from gridway.core.errors import ArgumentError, FormatError
+from gridway.core.files import file_name
 from gridway.core.limits import MAX_CELLS
 from gridway.core.numbers import number_array, shown
 from gridway.formats.lines import MAX_ROWS, Line, check_length, collect_rows, numbered_lines, read_whole
+from gridway.puzzle.headings import (
+    MOST_TITLE_LINES,
+    first_filled,
+    without_case_count,
+    without_keys_line,
+    without_wrapping,
+)
 from gridway.puzzle.legend import Legend, meanings
 from gridway.puzzle.maze import Maze, check_keywords, checked_legend
-from gridway.puzzle.text import MOST_TITLE_LINES, without_wrapping
+from gridway.puzzle.text import with_plain_spaces
 
 # Each format with its extensions, which are also other names for it.
 FORMATS = {
@@ -70,7 +77,7 @@ def load(
         path: The file.
         format: `"text"`, `"plain"`, `"walls"`, `"csv"`, `"json"`, `"npy"`, `"movingai"`, `"ros"`, `"picture"`, or an
             extension. By default the file's extension tells, or else its content.
-        legend: What the characters and digits of a text or a table mean.
+        legend: What the characters and digits of a text, a table or a Moving AI map mean.
         metres: For a ROS map: `start`, `exits`, `via` and `collect` are `(x, y)` in metres, not cells.
         radius: For a ROS map: the robot's radius in metres, by which the walls grow.
         unknown_is_free: For a ROS map: unknown cells are floor, not walls.
@@ -89,10 +96,8 @@ def load(
         ...     load(file, start=(0, 0), exits=(0, 2)).solve()
         Path(cost=5, steps=4, from (0, 0) to (0, 2))
     """
-    if not isinstance(path, str | os.PathLike):
-        raise ArgumentError(f"load takes a file's path, not {type(path).__name__}")
-    name = os.fsdecode(path)
-    if "\0" in name or ("\n" in name and not os.path.exists(name)):
+    name = file_name(path)
+    if "\n" in name and not os.path.exists(name):
         raise ArgumentError(f"{shown(name)} is not a file's path; Maze.parse reads a maze from text")
     robot = RobotOptions(metres, radius, unknown_is_free)
     with open(name, "rb") as file:
@@ -126,21 +131,24 @@ def read_maze(
         maze = _read_robot_map(name, robot, rules)
     elif format == "picture":
         from gridway.formats.picture import read_picture
+        from gridway.formats.swatches import read_swatches
 
         whole = file if file.seekable() else io.BytesIO(read_whole(file, MAX_PIPED_PICTURE_BYTES, "a piped picture"))
-        maze = read_picture(whole, rules)
+        maze = read_swatches(whole, rules) or read_picture(whole, rules)
     elif format == "npy":
         from gridway.formats.npy import read_npy
 
         maze = read_npy(file, legend, rules)
     elif format == "json":
-        from gridway.formats.json_array import MAX_JSON_BYTES, read_json
+        from gridway.formats.json_array import read_json_file
 
-        maze = read_json(read_whole(file, MAX_JSON_BYTES, "JSON").decode("utf-8-sig", "replace"), legend, rules)
+        maze = read_json_file(file, legend, rules)
     else:
         check_length(file, MAX_TEXT_BYTES, "text")
         with io.TextIOWrapper(file, encoding="utf-8-sig", errors="surrogateescape") as stream:
             lines = without_wrapping(collect_rows(numbered_lines(stream)), meanings(legend))
+        lines, legend = without_keys_line(with_plain_spaces(lines, meanings(legend)), legend)
+        lines = without_case_count(lines)
         maze = _text_reader(format, lines, legend)(lines, legend, rules)
     maze._setting = maze._setting._replace(name=name and os.path.basename(name))
     return maze
@@ -164,11 +172,11 @@ def _text_reader(format: str, lines: list[Line], legend: Legend) -> TextReader:
         "plain": plain.read_plain,
         "walls": fences.read_fences,
         "csv": delimited.read_delimited,
-        "movingai": lambda lines, _, rules: movingai.read_map_maze(lines, rules),
+        "movingai": movingai.read_map_maze,
     }
     if format in readers:
         return readers[format]
-    top = list(islice((line for line in lines if line[1].strip()), MOST_TITLE_LINES))
+    top = [lines[place] for place in first_filled(lines, MOST_TITLE_LINES)]
     if movingai.has_map_header(top):
         return readers["movingai"]
     if fences.has_fences(lines, top, legend):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any, NamedTuple
 
@@ -12,10 +13,15 @@ from gridway.core.errors import FormatError
 from gridway.core.limits import check_size
 from gridway.formats.building import unmarked_maze
 from gridway.formats.lines import Line, joined
-from gridway.puzzle.maze import Maze
+from gridway.puzzle.legend import ROLES, Legend, character_costs
+from gridway.puzzle.maze import Maze, maze_from
+from gridway.puzzle.setting import Setting
+from gridway.puzzle.text import Characters
 
 _OPEN = ".GS"
 _WALLS = "@OTW"
+_IS_WALL = np.array([chr(code) in _WALLS for code in range(128)])
+_NO_ENDS = "a Moving AI map marks no start or exit"
 _UNKNOWN_TERRAIN = re.compile(f"[^{_OPEN}{_WALLS}]", re.IGNORECASE | re.ASCII)
 _WHOLE = re.compile(r"[0-9]{1,18}")
 _LENGTH = re.compile(r"[0-9]{1,18}(\.[0-9]{0,60})?([eE][-+]?[0-9]{1,2})?")
@@ -56,11 +62,23 @@ def has_map_header(top: list[Line]) -> bool:
     return any(_HEADER.fullmatch(text) for _, text in top)
 
 
-def read_map_maze(lines: list[Line], rules: dict[str, Any]) -> Maze:
-    """A map as a maze, with octile moves unless the rules name others. Lines above its header are a title."""
+def read_map_maze(lines: list[Line], legend: Legend, rules: dict[str, Any]) -> Maze:
+    """A map as a maze, with octile moves unless the rules name others. Lines above its header are a title.
+
+    A letter that the legend names has that meaning in place of the format's.
+    """
     header = next((number for number, text in lines if _HEADER.fullmatch(text)), 0)
-    walls = read_map(joined([(number, text if number >= header else "") for number, text in lines]))
-    return unmarked_maze(walls, None, {"moves": "octile"} | rules, "a Moving AI map marks no start or exit")
+    terrain = _read_terrain(joined([(number, text if number >= header else "") for number, text in lines]))
+    rules = {"moves": "octile"} | rules
+    named = {*character_costs(legend), *"".join(getattr(legend, role) for role in ROLES)}
+    if named.isdisjoint(_OPEN + _WALLS):
+        return unmarked_maze(_IS_WALL[terrain], None, rules, _NO_ENDS)
+    wall, floor = ("".join(letter for letter in letters if letter not in named) for letters in (_WALLS, _OPEN))
+    legend = replace(legend, wall=legend.wall + wall, floor=legend.floor + floor)
+    row_lines = [number for number, text in lines if text.strip()][-len(terrain) :]
+    maze = maze_from(Characters(terrain, row_lines), legend, rules)
+    maze._setting = Setting(no_ends=_NO_ENDS)
+    return maze
 
 
 def read_map(text: str) -> NDArray[np.bool_]:
@@ -75,23 +93,7 @@ def read_map(text: str) -> NDArray[np.bool_]:
         array([[0, 1, 0],
                [0, 0, 1]])
     """
-    lines = _filled_lines(text)
-    height, width = _read_map_header(lines)
-    check_size((height, width))
-    rows: list[str] = []
-    for number, row in lines:
-        if len(rows) == height:
-            raise FormatError(f"more rows than the header's height of {height}", number)
-        if unknown := _UNKNOWN_TERRAIN.search(row):
-            place = f"{unknown[0]!r} in column {unknown.start() + 1}"
-            raise FormatError(f"{place} is neither open ({_OPEN}) nor a wall ({_WALLS})", number)
-        if len(row) != width:
-            raise FormatError(f"a row of {len(row)} cells, but the header's width is {width}", number)
-        rows.append(row.upper())
-    if len(rows) < height:
-        raise FormatError(f"the map ends after {len(rows)} of its {height} rows")
-    is_wall = np.array([chr(code) in _WALLS for code in range(128)])
-    return is_wall[np.frombuffer("".join(rows).encode(), np.uint8).reshape(height, width)]
+    return _IS_WALL[_read_terrain(text)]
 
 
 def read_scenario(text: str) -> list[ScenarioRow]:
@@ -131,6 +133,26 @@ def _filled_lines(text: str) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(text.removeprefix("\ufeff").splitlines(), 1):
         if stripped := line.strip():
             yield number, stripped
+
+
+def _read_terrain(text: str) -> NDArray[np.uint8]:
+    """The code of each cell's letter, as a capital."""
+    lines = _filled_lines(text)
+    height, width = _read_map_header(lines)
+    check_size((height, width))
+    rows: list[str] = []
+    for number, row in lines:
+        if len(rows) == height:
+            raise FormatError(f"more rows than the header's height of {height}", number)
+        if unknown := _UNKNOWN_TERRAIN.search(row):
+            place = f"{unknown[0]!r} in column {unknown.start() + 1}"
+            raise FormatError(f"{place} is neither open ({_OPEN}) nor a wall ({_WALLS})", number)
+        if len(row) != width:
+            raise FormatError(f"a row of {len(row)} cells, but the header's width is {width}", number)
+        rows.append(row.upper())
+    if len(rows) < height:
+        raise FormatError(f"the map ends after {len(rows)} of its {height} rows")
+    return np.frombuffer("".join(rows).encode(), np.uint8).reshape(height, width)
 
 
 def _read_map_header(lines: Iterator[tuple[int, str]]) -> tuple[int, int]:

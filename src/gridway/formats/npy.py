@@ -10,11 +10,12 @@ import numpy as np
 from numpy.lib import format as npy_format
 from numpy.typing import NDArray
 
-from gridway.core.errors import FormatError
+from gridway.core.errors import FormatError, GridwayError
 from gridway.core.limits import check_size
 from gridway.formats.json_array import counting_rows, rows_maze
 from gridway.formats.lines import read_up_to
 from gridway.formats.table import Codes, characters_maze, numbers_maze
+from gridway.puzzle.headings import without_keys_line
 from gridway.puzzle.legend import Legend
 from gridway.puzzle.maze import Maze
 
@@ -22,7 +23,8 @@ MOST_HEADER_BYTES = 2**14
 
 
 def read_npy(file: BinaryIO, legend: Legend, rules: dict[str, Any]) -> Maze:
-    array = _read_array(file)
+    array, rest = _read_array(file)
+    legend = _with_stated_keys(rest, legend)
     if array.dtype.kind in "US" and array.ndim == 2 and (codes := _codes(array)) is not None:
         with counting_rows():
             return characters_maze(codes, legend, rules)
@@ -40,7 +42,17 @@ def _codes(array: NDArray[Any]) -> Codes | None:
     return None if codes[..., 1:].any() else codes[..., 0].astype(np.uint32)
 
 
-def _read_array(file: BinaryIO) -> NDArray[Any]:
+def _with_stated_keys(rest: bytes, legend: Legend) -> Legend:
+    """A file may hold array after array. A second one, of one string, may name the keys and doors."""
+    try:
+        second, _ = _read_array(io.BytesIO(rest))
+    except GridwayError:
+        return legend
+    return without_keys_line([(1, str(second.flat[0]))], legend)[1]
+
+
+def _read_array(file: BinaryIO) -> tuple[NDArray[Any], bytes]:
+    """The first array, and the beginning of what follows it."""
     head = io.BytesIO(read_up_to(file, MOST_HEADER_BYTES))
     shape, is_fortran, dtype = _read_header(head)
     if dtype.kind not in "biufUS" or dtype.itemsize == 0:
@@ -58,7 +70,8 @@ def _read_array(file: BinaryIO) -> NDArray[Any]:
         raise FormatError(f"the file is cut short: it has {len(data):,} of its array's {length:,} bytes")
     if dtype.kind == "U" and np.frombuffer(data, f"{dtype.str[0]}u4").max() > sys.maxunicode:
         raise FormatError("the array's characters are not Unicode")
-    return np.frombuffer(data, dtype).reshape(shape, order="F" if is_fortran else "C")
+    array = np.frombuffer(data, dtype).reshape(shape, order="F" if is_fortran else "C")
+    return array, head.read() + file.read(MOST_HEADER_BYTES)
 
 
 def _read_header(head: BinaryIO) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:

@@ -18,9 +18,8 @@ from gridway.core.grid import Grid
 from gridway.core.numbers import Ints, Mask
 from gridway.generate._plan import Plan
 from gridway.puzzle.maze import Maze
-
-# The capitals are their doors. E, L, O, S and X have other meanings.
-KEYS = "abcdfghijkmnpqrtuvwyz"
+from gridway.puzzle.text import KEY_LETTERS
+from gridway.puzzle.wording import counted
 
 
 def furnished(plan: Plan, dice: Dice, *, lever: bool, keys: int, solvable: bool) -> Maze:
@@ -30,7 +29,7 @@ def furnished(plan: Plan, dice: Dice, *, lever: bool, keys: int, solvable: bool)
     site = Site(plan, grid, dice)
     levels = site.gate_levels(keys + (not solvable))
     gates = [site.take_gate(level) for level in levels]
-    zones = zip(KEYS[:keys], pairwise([0, *levels]), strict=False)
+    zones = zip(KEY_LETTERS[:keys], pairwise([0, *levels]), strict=False)
     hidden = {name: site.take_nook(low, high) for name, (low, high) in zones}
     via = [site.take_nook(0, site.length + 1)] if lever else []
     if not solvable:
@@ -89,7 +88,7 @@ class Site:
         return cells_at(cells.astype(np.int32), self.shape)
 
     def _too_small(self) -> ArgumentError:
-        route = f"{self.length} step{'s' * (self.length != 1)}"
+        route = counted(self.length, "step")
         return ArgumentError(f"a route of {route} is too short to hold all that was asked for; make the maze larger")
 
 

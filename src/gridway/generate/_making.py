@@ -12,13 +12,14 @@ from gridway.core.limits import MAX_CELLS, check_size
 from gridway.core.numbers import amount, count, is_integer, is_list, shown
 from gridway.generate._braided import braided
 from gridway.generate._caves import caves
-from gridway.generate._furnishing import KEYS, furnished
+from gridway.generate._furnishing import furnished
 from gridway.generate._noise import noise
 from gridway.generate._perfect import depth_first, wilson
 from gridway.generate._plan import Plan, Shape
 from gridway.generate._rooms import rooms
 from gridway.generate._serpentine import serpentine
 from gridway.puzzle.maze import Maze
+from gridway.puzzle.text import KEY_LETTERS
 
 GENERATORS: dict[str, Callable[..., Plan]] = {
     "perfect": depth_first,
@@ -71,8 +72,8 @@ def maze(
         raise ArgumentError(f"no kind of maze is named {shown(kind)}; choose from {', '.join(KINDS)}")
     if count(seed, "seed") >= 2**64:
         raise ArgumentError(f"seed must be below 2**64, not {shown(seed)}")
-    if count(keys, "keys") > len(KEYS):
-        raise ArgumentError(f"a maze is made with at most {len(KEYS)} keys, not {shown(keys)}")
+    if count(keys, "keys") > len(KEY_LETTERS):
+        raise ArgumentError(f"a maze is made with at most {len(KEY_LETTERS)} keys, not {shown(keys)}")
     for name, switch in (("lever", lever), ("solvable", solvable)):
         if not isinstance(switch, bool | np.bool_):
             raise ArgumentError(f"{name} must be True or False, not {shown(switch)}")

@@ -1,40 +1,42 @@
 """A maze as a picture that reads back: a pixel a cell, so that a route has as many steps in both."""
 
 import io
-from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from gridway.core.errors import ArgumentError
 from gridway.formats.picture_crisp import shows_its_floor
-from gridway.puzzle.maze import Maze
+from gridway.formats.swatches import PLAIN_COLOURS, RULE_COLOURS
 
-# Floor, wall, start and exit.
-PALETTE = (255, 255, 255, 0, 0, 0, 0, 200, 0, 255, 0, 0)
-MARKS = {"start": 2, "exits": 3}
+FLOOR, WALL = b".#"
 LONGEST_GIF_SIDE = 2**16 - 1
 
-
-class Painting(NamedTuple):
-    content: bytes
-    margin: int
+Codes = NDArray[np.uint8]
 
 
-def painted(maze: Maze, kind: str) -> Painting:
-    """A picture in one of Pillow's formats, with the first start and the first exit marked.
+def made_plain(codes: Codes) -> tuple[Codes, int]:
+    """A maze of only walls and ends as any picture is read: with one start and one exit. Also its margin.
 
     A maze that does not show a reader which colour is its floor gets a black frame within a white margin.
     """
-    shades = maze.grid.walls.astype(np.uint8)
-    for name, shade in MARKS.items():
-        shades[*np.atleast_2d(getattr(maze, name))[0]] = shade
-    margin = 0
-    if not shows_its_floor(shades == 1, shades == 0):
-        shades, margin = np.pad(np.pad(shades, 1, constant_values=1), 1), 2
-    if kind == "GIF" and max(shades.shape) > LONGEST_GIF_SIDE:
+    codes = codes.copy()
+    for mark in b"SE":
+        codes.flat[np.flatnonzero(codes == mark)[1:]] = FLOOR
+    if shows_its_floor(codes == WALL, codes == FLOOR):
+        return codes, 0
+    return np.pad(np.pad(codes, 1, constant_values=WALL), 1, constant_values=FLOOR), 2
+
+
+def painted(codes: Codes, kind: str) -> bytes:
+    """A maze's characters as a picture in one of Pillow's formats."""
+    if kind == "GIF" and max(codes.shape) > LONGEST_GIF_SIDE:
         raise ArgumentError("the maze is too long for a GIF; write a PNG")
-    image, buffer = Image.fromarray(shades), io.BytesIO()
-    image.putpalette(PALETTE)
+    content = codes.tobytes()
+    colours = PLAIN_COLOURS | {mark: colour for mark, colour in RULE_COLOURS.items() if ord(mark) in content}
+    shades = content.translate(bytes.maketrans("".join(colours).encode(), bytes(range(len(colours)))))
+    image, buffer = Image.frombytes("P", codes.shape[::-1], shades), io.BytesIO()
+    image.putpalette(b"".join(colours.values()))
     image.save(buffer, kind)
-    return Painting(buffer.getvalue(), margin)
+    return buffer.getvalue()

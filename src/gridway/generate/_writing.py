@@ -10,12 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridway.core.errors import ArgumentError
-from gridway.core.files import replacing
+from gridway.core.files import file_name, replacing
 from gridway.core.moves import Moves
 from gridway.core.numbers import shown
-from gridway.generate._furnishing import KEYS
+from gridway.puzzle.headings import keys_line
 from gridway.puzzle.legend import Legend
 from gridway.puzzle.maze import Maze
+from gridway.puzzle.text import KEY_LETTERS
 
 Codes = NDArray[np.uint8]
 Keywords = dict[str, Any]
@@ -52,6 +53,7 @@ def save(maze: Maze, file: str | os.PathLike[str]) -> dict[str, Any]:
 
     Returns:
         What the format cannot hold, as keywords: `gridway.load(file, **keywords)` has the same answer as `maze`.
+        For a generated maze, only a `.map` needs any.
 
     Raises:
         ArgumentError: The extension is none of these, or the maze has costs, moves or rules that `maze` never gives it.
@@ -65,17 +67,24 @@ def save(maze: Maze, file: str | os.PathLike[str]) -> dict[str, Any]:
 
 
 def writer_for(file: object) -> Callable[[Maze, Codes], Written]:
-    if not isinstance(file, str | os.PathLike) or "\0" in (name := os.fsdecode(file)) or not name:
-        raise ArgumentError(f"a maze is saved by file name, like 'maze.txt', not {shown(file)}")
+    name = file_name(file)
+    if not os.path.basename(name):
+        raise ArgumentError(f"a maze is saved by file name, like 'maze.txt', not {shown(name)}")
     suffix = os.path.splitext(name)[1].lower() or ".txt"
     if suffix not in WRITERS:
         raise ArgumentError(f"a maze's file must end in one of {', '.join(WRITERS)}, not {shown(suffix)}")
     return WRITERS[suffix]
 
 
-def text_keywords(maze: Maze) -> Keywords:
-    names = "".join(name for name in KEYS if name in maze.keys or name in maze.doors)
-    return {"legend": Legend(keys=names, doors=names.upper())} if names else {}
+def text_file(maze: Maze) -> str:
+    """What a text file holds."""
+    return _heading(maze) + text(maze)
+
+
+def _heading(maze: Maze) -> str:
+    """The line that names a maze's keys and doors, if it has any."""
+    names = "".join(name for name in KEY_LETTERS if name in maze.keys or name in maze.doors)
+    return names and keys_line(Legend(keys=names, doors=names.upper())) + "\n"
 
 
 def _characters(maze: Maze) -> Codes:
@@ -89,7 +98,7 @@ def _characters(maze: Maze) -> Codes:
         "other rules": len(maze.via) > 1 or len(maze.collect) or maze.breaks or maze.turn_cost,
         "deadlines": maze.deadlines is not None,
         "an end or a stop missing": any(cells is None or not len(cells) for cells in stops),
-        f"keys not named from {KEYS}": not {*maze.keys, *maze.doors} <= set(KEYS),
+        f"keys not named from {KEY_LETTERS}": not {*maze.keys, *maze.doors} <= set(KEY_LETTERS),
     }
     if fault := next((fault for fault, is_so in strange.items() if is_so), None):
         raise ArgumentError(f"only walls, ends, a lever, keys and doors can be written, and this maze has {fault}")
@@ -107,39 +116,34 @@ def _lines(codes: Codes) -> bytes:
     return np.pad(codes, ((0, 0), (0, 1)), constant_values=ord("\n")).tobytes()
 
 
-def _stops(maze: Maze, margin: int = 0) -> Keywords:
-    stops = {
-        "via": [cells + margin for cells in maze.via],
-        "keys": {name: cells + margin for name, cells in maze.keys.items()},
-        "doors": {name: cells + margin for name, cells in maze.doors.items()},
-    }
-    return {name: value for name, value in stops.items() if value}
-
-
 def _as_text(maze: Maze, codes: Codes) -> Written:
-    return Written(_lines(codes), text_keywords(maze))
+    return Written(_heading(maze).encode() + _lines(codes), {})
 
 
 def _as_array(maze: Maze, codes: Codes) -> Written:
     buffer = io.BytesIO()
     np.save(buffer, codes.astype("<u4").view("<U1"), allow_pickle=False)
-    return Written(buffer.getvalue(), text_keywords(maze))
+    if heading := _heading(maze):
+        np.save(buffer, np.array([heading.strip()], "<U"), allow_pickle=False)
+    return Written(buffer.getvalue(), {})
 
 
 def _as_map(maze: Maze, codes: Codes) -> Written:
     """The format has terrain alone, and stands for octile moves."""
     rows = _lines(np.where(maze.grid.walls, np.uint8(ord("@")), np.uint8(ord("."))))
     header = b"type octile\nheight %d\nwidth %d\nmap\n" % codes.shape
-    return Written(header + rows, {"moves": "orthogonal", "start": maze.start, "exits": maze.exits} | _stops(maze))
+    stops = {name: places for name in ("via", "keys", "doors") if (places := getattr(maze, name))}
+    return Written(header + rows, {"moves": "orthogonal", "start": maze.start, "exits": maze.exits} | stops)
 
 
 def _as_picture(kind: str, maze: Maze, codes: Codes) -> Written:
-    from gridway.generate._painting import painted
+    from gridway.generate._painting import made_plain, painted
 
-    content, margin = painted(maze, kind)
-    ends = {name: np.atleast_2d(getattr(maze, name)) for name in ("start", "exits")}
-    unmarked = {name: cells + margin for name, cells in ends.items() if len(cells) > 1}
-    return Written(content, unmarked | _stops(maze, margin))
+    if maze.via or maze.keys or maze.doors:
+        return Written(painted(codes, kind), {})
+    codes, margin = made_plain(codes)
+    ends = {name: getattr(maze, name) for name in ("start", "exits")}
+    return Written(painted(codes, kind), {name: cells + margin for name, cells in ends.items() if len(cells) > 1})
 
 
 WRITERS: dict[str, Callable[[Maze, Codes], Written]] = {

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from itertools import islice, pairwise
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,21 +10,31 @@ from numpy.typing import NDArray
 
 from gridway.core.errors import ArgumentError, FormatError
 from gridway.core.limits import MAX_CELLS, check_size
-
-Line = tuple[int, str]
+from gridway.puzzle.headings import (
+    SIZE_LINE,
+    Line,
+    check_not_size,
+    check_stated_size,
+    first_filled,
+    stated_size,
+    without_case_count,
+    without_keys_line,
+    without_title,
+    without_wrapping,
+)
+from gridway.puzzle.legend import Legend
 
 MOST_ROWS = 2**24
 LINE_END = re.compile("\r\n?|\n")
-SIZE_LINE = re.compile(r"([0-9]{1,9})(?:([ \t,;x×]+)([0-9]{1,9}))?")
 # What may stand between all the cells of a row. Of those that fit, the first is meant.
 GAPS = ["\t", ", ", ",", ";", "   ", "  ", " "]
 # From dark to light. The darkest in a maze is its wall.
 BLOCKS = "█▉▇■◼⬛▓▒░"
 PALE_BLOCKS = "░□◻⬜"
 EMOJI_STYLE = "\ufe0f"
-MOST_TITLE_LINES = 20
+# The keys of a generated maze, whose capitals are their doors. E, L, O, S and X have other meanings.
+KEY_LETTERS = "abcdfghijkmnpqrtuvwyz"
 
-_WRAPPING = re.compile(r"""\s*(?:[\w :]{1,80}=\s*r?)?(```|\"{3}|'{3})(?:\w*|\\)\s*""")
 _PASTED_LIST = re.compile(r"""\s*(?:[\w <>:\[\]]{1,80}=\s*)?([\[{])\s*(?:["'“‘\[{]|$)""")
 
 
@@ -71,40 +81,30 @@ def numbered_rows(source: object) -> list[Line]:
 def to_characters(rows: list[Line], meanings: dict[str, str]) -> Characters:
     """The cells of a maze, without the title or the size that may stand above them."""
     _check_no_list(rows, meanings)
-    rows = without_title(_without_blocks(without_wrapping(rows, meanings), meanings), meanings)
-    top = list(islice((place for place, (_, row) in enumerate(rows) if row.strip()), 3))
+    rows, _ = without_keys_line(without_wrapping(rows, meanings), Legend())
+    rows = without_case_count(without_title(_without_blocks(with_plain_spaces(rows, meanings), meanings), meanings))
+    top = first_filled(rows, 2)
     texts = [rows[place][1].strip() for place in top]
-    if len(top) == 3 and texts[0] == "1" and SIZE_LINE.fullmatch(texts[1]) and " " in texts[1]:
-        del top[0], texts[0]  # A contest's count of cases.
     if len(top) < 2 or not (size := SIZE_LINE.fullmatch(texts[0])):
         return _squared(rows, meanings)
-    is_known = not texts[0].strip("".join([*meanings, *GAPS]))
-    if is_known and (not size[2] or (size[2] in texts[1] and len(texts[0]) == len(texts[1]))):
+    line, stated = rows[top[0]][0], stated_size(size)
+    is_known, is_as_wide = not texts[0].strip("".join([*meanings, *GAPS])), len(texts[0]) == len(texts[1])
+    if size[2]:
+        if is_known and is_as_wide and size[2] in texts[1]:
+            characters = _squared(rows, meanings)
+            check_not_size(stated, characters.codes.shape, line)
+            return characters
+    else:
         # These digits are cells, unless they are too few for a row and give the side of a square.
-        side = int(size[1])
-        if size[2] or not len(texts[0]) < side <= len(texts[1]) or texts[0].startswith("0"):
+        is_side = len(texts[0]) < stated[0] <= len(texts[1]) and not texts[0].startswith("0")
+        if (is_known and not is_side) or (is_as_wide and len(texts[0]) > 1):
             return _squared(rows, meanings)
-    if not size[2] and len(texts[0]) == len(texts[1]) > 1:
-        return _squared(rows, meanings)
-    return _of_size(rows[top[0] + 1 :], meanings, (int(size[1]), int(size[3] or size[1])), rows[top[0]][0])
+    return _of_size(rows[top[0] + 1 :], meanings, stated, line)
 
 
-def without_wrapping(rows: list[Line], meanings: dict[str, str]) -> list[Line]:
-    """Drop the lines of a code fence, or of triple quotes, that were copied along with a maze."""
-    first = next((place for place, (_, row) in enumerate(rows) if row.strip()), None)
-    if first is None or not (opening := _WRAPPING.fullmatch(rows[first][1])) or opening[1][0] in meanings:
-        return rows
-    last = next(place for place in reversed(range(len(rows))) if rows[place][1].strip())
-    return rows[first + 1 : last] if rows[last][1].strip() == opening[1] else rows
-
-
-def without_title(rows: list[Line], meanings: dict[str, str]) -> list[Line]:
-    """Drop the lines of words at the top. A line as wide as the maze, and touching it, may be a row and is kept."""
-    filled = list(islice((place for place, (_, row) in enumerate(rows) if row.strip()), MOST_TITLE_LINES + 1))
-    body = next((place for place in filled if not _is_prose(rows[place][1], meanings)), None)
-    if not body or body == filled[0]:
-        return rows
-    return rows if len(rows[body - 1][1].rstrip()) == len(rows[body][1].rstrip()) else rows[body:]
+def with_plain_spaces(rows: list[Line], meanings: dict[str, str]) -> list[Line]:
+    """Text copied from a web page has no-break spaces in place of some or all of its spaces."""
+    return rows if "\xa0" in meanings else [(line, row.replace("\xa0", " ")) for line, row in rows]
 
 
 def character_for(role: str, meanings: dict[str, str]) -> str:
@@ -115,11 +115,13 @@ def character_for(role: str, meanings: dict[str, str]) -> str:
     raise ArgumentError(f"the legend leaves no character for a {role}")
 
 
-def check_stated_size(stated: tuple[int, int], shape: tuple[int, ...], line: int) -> None:
-    """Contests give the rows first or the columns first."""
-    if shape not in (stated, stated[::-1]):
-        found = f"the rows below it are {shape[0]}×{shape[1]}"
-        raise FormatError(f"this line gives a size of {stated[0]}×{stated[1]}, but {found}", line)
+def check_one_maze(filled: list[int], with_start: list[int]) -> None:
+    """Refuse empty lines that part two starts, unless they stand between all the rows. Both lists are of lines."""
+    after_gaps = [below for above, below in pairwise(filled) if below > above + 1]
+    if with_start and len(after_gaps) < len(filled) - 1:
+        for line in after_gaps:
+            if with_start[0] < line <= with_start[-1]:
+                raise FormatError("a second maze begins after the empty line; give one maze at a time", line)
 
 
 def _check_no_list(rows: list[Line], meanings: dict[str, str]) -> None:
@@ -127,13 +129,6 @@ def _check_no_list(rows: list[Line], meanings: dict[str, str]) -> None:
     if (opening := _PASTED_LIST.match(top)) and opening[1] not in meanings:
         advice = "pass Maze.parse the list itself, or save the text and open it with gw.load, without a format"
         raise FormatError(f"this is a list written as code; {advice}", line)
-
-
-def _is_prose(row: str, meanings: dict[str, str]) -> bool:
-    letters = "".join(row[:200].split())
-    strangers = [letter for letter in letters if letter.isalnum() and letter not in meanings]
-    is_mostly_words = 2 * len(strangers) > sum(map(str.isalnum, letters)) and 2 * len(strangers) > len(letters) - 4
-    return is_mostly_words and len({letter for letter in strangers if letter.isalpha()}) > 2
 
 
 def _without_blocks(rows: list[Line], meanings: dict[str, str]) -> list[Line]:
@@ -173,7 +168,8 @@ def _squared(rows: list[Line], meanings: dict[str, str]) -> Characters:
     if not filled:
         raise FormatError("the maze is empty")
     _check_no_title(filled, meanings)
-    _check_one_maze(filled, meanings)
+    starts = [character for character, role in meanings.items() if role == "start"]
+    check_one_maze([line for line, _ in filled], [line for line, text in filled if any(s in text for s in starts)])
     indent = min(len(text) - len(text.lstrip()) for _, text in filled)
     texts = [text[indent:] for _, text in filled]
     floors = [character for character, role in meanings.items() if role == "floor" and character != " "]
@@ -210,17 +206,6 @@ def _check_no_title(filled: list[Line], meanings: dict[str, str]) -> None:
             "if this line is a title, remove it",
             line,
         )
-
-
-def _check_one_maze(filled: list[Line], meanings: dict[str, str]) -> None:
-    """Refuse empty lines that part two starts, unless they stand between all the rows."""
-    starts = [character for character, role in meanings.items() if role == "start"]
-    with_start = [line for line, text in filled if any(start in text for start in starts)]
-    after_gaps = [below for (above, _), (below, _) in pairwise(filled) if below > above + 1]
-    if with_start and len(after_gaps) < len(filled) - 1:
-        for line in after_gaps:
-            if with_start[0] < line <= with_start[-1]:
-                raise FormatError("a second maze begins after the empty line; give one maze at a time", line)
 
 
 def _spacing(texts: list[str], meanings: dict[str, str], needs_spaces: bool) -> int:

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, BinaryIO
 
 from gridway.core.errors import ArgumentError
 from gridway.core.field import Field
-from gridway.core.files import replacing
+from gridway.core.files import file_name, replacing
 from gridway.core.grid import Grid, grid_of
-from gridway.core.numbers import shape_text, shown
+from gridway.core.numbers import shape_text
 from gridway.core.path import Path
 from gridway.core.terrain import Terrain
 from gridway.puzzle.maze import Maze
@@ -42,11 +42,10 @@ class Picture:
             ArgumentError: The extension is none of these.
             OSError: The file cannot be written.
         """
-        if not isinstance(file, str | os.PathLike):
-            raise ArgumentError(f"a picture is saved by file name, like 'route.png', not {shown(file)}")
-        suffix = os.path.splitext(file)[1].lower()
+        name = file_name(file)
+        suffix = os.path.splitext(name)[1].lower()
         if suffix not in SUFFIXES:
-            raise ArgumentError(f"a picture's name must end in one of {', '.join(SUFFIXES)}, not {os.fspath(file)!r}")
+            raise ArgumentError(f"a picture's name must end in one of {', '.join(SUFFIXES)}, not {name!r}")
         with replacing(file) as output:
             self._write(suffix, output)
 
