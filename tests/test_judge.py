@@ -4,12 +4,12 @@ import io
 import os
 import signal
 import subprocess
-import sys
 from itertools import chain, count, islice, repeat
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from processes import GRIDWAY, PATIENCE, heed_ctrl_c, signal_once_waiting
 from typer.testing import CliRunner
 
 import gridway as gw
@@ -17,7 +17,6 @@ from gridway.cli.app import app
 from gridway.formats import lines
 from gridway.problems.registry import PROBLEMS
 
-COMMAND = [sys.executable, "-m", "gridway"]
 CLEAN = {
     "runner": ("2\n2 3\nS#E\n...\n1 3\nS#E\n", "4\n-1\n"),
     "knight": ("2\nc1 d1\na1\nf1\n", "3\n"),
@@ -181,6 +180,7 @@ BOARD_1 = "Board 1: 1 moves\n"
         ("lever", "[SLE]", "", 1, "a quoted string"),
         ("lever", '[["S", "L", "E"]]', "", 1, "inside a list"),
         ("lever", "[]", "", 1, "empty"),
+        ("lever", "1 5\nSOLOE", "", 1, "character '1'"),
         ("lever", ";", "", 1, "';'"),
     ],
 )
@@ -217,7 +217,7 @@ def test_any_bytes_give_answers_or_a_message(judge, problem, noise, data):
 )
 def test_cases_stream(problem, head, case, answer):
     source = enumerate(chain(head, case * 100), 1)
-    first = list(islice(PROBLEMS[problem].answers(source, pytest.fail), 3))
+    first = list(islice(PROBLEMS[problem](source, pytest.fail), 3))
     assert [found.endswith(answer) for found in first] == [True] * 3
     assert next(source)[0] == len(head) + 3 * len(case) + 1
 
@@ -229,7 +229,7 @@ def test_endless_lines_and_mazes_are_refused(monkeypatch):
         list(lines.numbered_lines(io.StringIO("12345\n123456\n")))
     for rows in repeat("OO"), chain(["["], repeat('"OO",')):
         with pytest.raises(gw.FormatError, match="limit"):
-            list(PROBLEMS["lever"].answers(zip(count(1), rows), pytest.fail))
+            list(PROBLEMS["lever"](zip(count(1), rows), pytest.fail))
 
 
 @pytest.mark.parametrize(
@@ -255,7 +255,7 @@ def test_version_and_help():
 def test_standard_input_is_judged_without_loading_rich():
     text, expected = CLEAN["runner"]
     environment = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
-    done = subprocess.run([*COMMAND, "judge", "runner"], input=text, text=True, capture_output=True, env=environment)
+    done = subprocess.run([*GRIDWAY, "judge", "runner"], input=text, text=True, capture_output=True, env=environment)
     assert (done.returncode, done.stdout) == (0, expected)
     loaded = {line.split()[-1] for line in done.stderr.splitlines()}
     assert loaded & {"numpy", "rich", "PIL"} == {"numpy"}
@@ -265,11 +265,7 @@ def test_standard_input_is_judged_without_loading_rich():
 def running():
     """A judge that has answered one case and waits for the next."""
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-
-    def heed_ctrl_c():  # A test run started in the background ignores it, and children inherit that.
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-
-    with subprocess.Popen([*COMMAND, "judge", "lever"], bufsize=0, preexec_fn=heed_ctrl_c, **pipes) as process:
+    with subprocess.Popen([*GRIDWAY, "judge", "lever"], bufsize=0, preexec_fn=heed_ctrl_c, **pipes) as process:
         process.stdin.write(b'["SLE"]\n')
         assert process.stdout.readline() == b"2\n"
         yield process
@@ -278,9 +274,9 @@ def running():
 def test_closed_pipe_ends_quietly(running):
     running.stdout.close()
     running.stdin.write(b'["SLE"]\n')
-    assert (running.wait(30), running.stderr.read()) == (141, b"")
+    assert (running.wait(PATIENCE), running.stderr.read()) == (141, b"")
 
 
 def test_ctrl_c_ends_quietly(running):
-    running.send_signal(signal.SIGINT)
-    assert (running.wait(30), running.stderr.read()) == (130, b"")
+    signal_once_waiting(running, signal.SIGINT)
+    assert (running.wait(PATIENCE), running.stderr.read()) == (130, b"")

@@ -8,20 +8,23 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
-from contextlib import suppress
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+from processes import GRIDWAY, PATIENCE, heed_ctrl_c, is_running, on_terminal, signal_once_waiting, wait_until
 from solutions import solve
 from typer.testing import CliRunner
 
 from gridway.cli.app import app
+from gridway.stress import shrink
+from gridway.stress.running import Keeper
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="memory and stray processes are watched through /proc")
 
 SOLUTIONS = Path(solve.__file__).parent
-GRIDWAY = [sys.executable, "-m", "gridway"]
+# No answer may depend on the machine's speed, so time runs out only where a test gives a limit of its own.
+UNHURRIED = ["-t", str(PATIENCE), "--shrink-time", str(100 * PATIENCE)]
 
 
 @pytest.fixture(autouse=True)
@@ -29,8 +32,17 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.fixture
+def shrinking_for(monkeypatch):
+    """Gives the flag that ends shrinking after some runs of the program, by a clock that counts them."""
+    runs, start = [], Keeper.start
+    monkeypatch.setattr(Keeper, "start", lambda *request: (runs.append(None), start(*request)))
+    monkeypatch.setattr(shrink, "time", SimpleNamespace(monotonic=lambda: len(runs) * PATIENCE))
+    return lambda count: f"--shrink-time={count * PATIENCE}"
+
+
 def stress(*words):
-    return CliRunner().invoke(app, ["stress", *map(str, words)], catch_exceptions=False)
+    return CliRunner().invoke(app, ["stress", *UNHURRIED, *map(str, words)], catch_exceptions=False)
 
 
 def finding(problem, *words):
@@ -62,19 +74,6 @@ def compiled(fault):
 def size(found):
     """The cells of the mazes, or the squares that the boards name."""
     return len(re.findall("[SLEOX.#a-h]", found["input"]))
-
-
-def is_running(process):
-    with suppress(OSError):
-        return Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
-    return False
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 20
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 @pytest.mark.parametrize(
@@ -111,21 +110,21 @@ def test_faults_in_python_are_caught_on_tiny_inputs(problem, fault, verdict, mos
         ("SMALL_QUEUE", 1600),
     ],
 )
-def test_faults_in_c_are_caught(fault, most):
-    found = finding("runner", "-c", compiled(fault), "--shrink-time", 1.5)
+def test_faults_in_c_are_caught(shrinking_for, fault, most):
+    found = finding("runner", "-c", compiled(fault), shrinking_for(200))
     assert found["verdict"] == "WA" and size(found) <= most
     rerun = subprocess.run("./runner", input=found["input"], capture_output=True, text=True)
     assert rerun.stdout == found["actual"] != found["expected"]
 
 
 def test_a_search_of_every_route_runs_out_of_time():
-    found = finding("runner", "-c", compiled("EVERY_ROUTE"), "-t", 0.3, "--shrink-time", 2)
-    assert found["verdict"] == "TLE" and 25 < size(found) <= 64
+    found = finding("runner", "-c", compiled("EVERY_ROUTE"), "-t", 2, "--shrink-time", 0)
+    assert found["verdict"] == "TLE" and size(found) == 64
 
 
 @pytest.mark.parametrize(("fault", "verdict", "least"), [("capped-at-99", "WA", 100), ("deep-recursion", "RE", 900)])
-def test_faults_that_need_a_long_route_are_caught(fault, verdict, least):
-    found = finding("runner", "-c", python(SOLUTIONS / "solve.py", "runner", fault), "--shrink-time", 1)
+def test_faults_that_need_a_long_route_are_caught(shrinking_for, fault, verdict, least):
+    found = finding("runner", "-c", python(SOLUTIONS / "solve.py", "runner", fault), shrinking_for(30))
     assert found["verdict"] == verdict and least <= int(found["expected"]) < 1300
     assert ("RecursionError" in found["stderr"]) == (verdict == "RE")
 
@@ -149,13 +148,36 @@ def test_a_lever_program_may_read_one_maze_or_many(style, is_warned):
     assert result.stdout.startswith("AC: passed 25 inputs") and ("each input held one" in result.stderr) == is_warned
 
 
-def test_a_function_may_print_and_import_its_neighbours_and_its_kept_state_shows():
+DASHES = """
+from helper import runner
+def solution(rows):
+    return runner([row.replace(".", "#").replace("-", ".") for row in rows]) {}
+if __name__ == "__main__":
+    words = iter(sys.stdin.read().split()[1:])
+    for height in words:
+        print(solution([next(words) for _ in range(int(height) + 1)][1:]))
+"""
+
+
+@pytest.mark.parametrize("is_function", [False, True])
+@pytest.mark.parametrize(("fault", "verdict"), [("", "AC"), ("% 4", "WA")])
+def test_a_runner_solution_may_take_dashes_for_open_ground(is_function, fault, verdict):
+    shutil.copy(SOLUTIONS / "solve.py", "helper.py")
+    command = script(DASHES.format(fault))
+    tested = ["--function", "program.py:solution"] if is_function else ["-c", command]
+    result = stress("runner", *tested, "--runs", 20, "--shrink-time", 0, "--json")
+    found = json.loads(result.stdout)
+    assert found["verdict"] == verdict and "the inputs use -" in result.stderr
+    assert "." not in (found["input"] or "")
+
+
+def test_a_function_may_print_and_import_its_neighbours_and_its_kept_state_shows(shrinking_for):
     shutil.copy(SOLUTIONS / "solve.py", "helper.py")
     Path("maze.py").write_text(
         "import helper\nanswers = []\n"
         "def solution(maps):\n    print('looking')\n    answers.append(helper.lever(maps))\n    return sum(answers)\n"
     )
-    found = finding("lever", "--function", "maze.py:solution", "--shrink-time", 1)
+    found = finding("lever", "--function", "maze.py:solution", shrinking_for(15))
     assert (found["verdict"], size(found), found["stderr"]) == ("WA", 50, "looking\n" * 2)
 
 
@@ -210,28 +232,30 @@ def test_no_shell_runs_the_command():
 @pytest.mark.parametrize(
     ("source", "verdict", "cause"),
     [
-        ("os.close(1); os.close(2); time.sleep(10)", "TLE", "after 1 s"),
+        ("os.close(1); os.close(2); time.sleep(600)", "TLE", "after 1 s"),
         ("for _ in range(2000): print('1 ' * 5000)", "WA", "too much"),
         ("for _ in range(2000): print('1 ' * 5000, file=sys.stderr)\nprint(1)", "AC", ""),
         ("room = b'x' * 80_000_000; print(1)", "MLE", "50 MB"),
-        ("room = b'x' * 80_000_000; time.sleep(10)", "MLE", "50 MB"),
+        ("room = b'x' * 80_000_000; time.sleep(600)", "MLE", "50 MB"),
         ("print(1, flush=True); os.abort()", "RE", "signal 6"),
         ("print(1); sys.exit(3)", "RE", "exit status 3"),
     ],
 )
 def test_unruly_programs_get_their_verdicts(source, verdict, cause):
-    found = finding("runner", "-c", script(source), "-t", 1, "--mle", 50, "--runs", 1, "--shrink-time", 0)
+    seconds = 1 if verdict == "TLE" else PATIENCE
+    found = finding("runner", "-c", script(source), "-t", seconds, "--mle", 50, "--runs", 1, "--shrink-time", 0)
     assert found["verdict"] == verdict and cause in (found["cause"] or "")
     assert len(found["actual"] or "") <= 65_536
 
 
 def test_a_small_program_is_not_charged_for_the_memory_of_gridway():
-    assert finding("runner", "-c", "echo 1", "--mle", 20, "--runs", 1)["verdict"] == "AC"
+    ballast = b"x" * 50 * 2**20
+    assert finding("runner", "-c", "echo 1", "--mle", len(ballast) / 2**20, "--runs", 1)["verdict"] == "AC"
 
 
 def test_too_many_processes_are_stopped():
-    command = "sh -c 'for i in $(seq 220); do sleep 10 & done; wait'"
-    found = finding("runner", "-c", command, "-t", 8, "--shrink-time", 0)
+    command = "sh -c 'for i in $(seq 220); do sleep 600 & done; wait'"
+    found = finding("runner", "-c", command, "--shrink-time", 0)
     assert found["verdict"] == "RE" and "processes" in found["cause"]
 
 
@@ -241,27 +265,31 @@ if not os.fork():
     if not os.fork():
         with open("ids", "a") as file:
             print(os.getpid(), file=file)
-        time.sleep(40)
+        time.sleep(600)
     os._exit(0)
 while not os.path.exists("ids") or not os.path.getsize("ids"):
     time.sleep(0.01)
 """
 
 
-@pytest.mark.parametrize(("ending", "verdict"), [("print(1)", "AC"), ("time.sleep(10)", "TLE")])
+@pytest.mark.parametrize(("ending", "verdict"), [("print(1)", "AC"), ("time.sleep(600)", "TLE")])
 def test_detached_children_are_stopped(ending, verdict):
-    found = finding("runner", "-c", script(DETACH + ending), "-t", 0.5, "--runs", 1, "--shrink-time", 0)
-    children = Path("ids").read_text().split()
+    Path("ids").touch()
+    # A slow machine may stop the program before it has a child.
+    for seconds in (0.3, 2, 20) if verdict == "TLE" else [PATIENCE]:
+        found = finding("runner", "-c", script(DETACH + ending), "-t", seconds, "--runs", 1, "--shrink-time", 0)
+        if children := Path("ids").read_text().split():
+            break
     assert found["verdict"] == verdict and children and not any(map(is_running, children))
 
 
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
 def test_the_program_ends_with_gridway(number, status):
-    words = [*GRIDWAY, "stress", "runner", "-c", script(DETACH + "time.sleep(40)"), "-t", "40"]
-    with subprocess.Popen(words, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
+    words = [*GRIDWAY, "stress", "runner", "-c", script(DETACH + "time.sleep(600)"), "-t", "600"]
+    with subprocess.Popen(words, preexec_fn=heed_ctrl_c) as process:
         wait_until(lambda: Path("ids").exists() and Path("ids").read_text())
-        process.send_signal(number)
-        assert process.wait(10) == status
+        signal_once_waiting(process, number)
+        assert process.wait(PATIENCE) == status
     wait_until(lambda: not is_running(Path("ids").read_text().strip()))
 
 
@@ -296,12 +324,8 @@ def test_usage_errors_are_no_verdicts(words, message):
 
 
 def test_a_terminal_gets_a_progress_bar():
-    terminal, its_end = os.openpty()
-    words = [*GRIDWAY, "stress", "runner", "-c", "echo 1", "--runs", "2"]
-    result = subprocess.run(words, stdout=subprocess.PIPE, stderr=its_end, env={**os.environ, "TERM": "xterm"})
-    os.close(its_end)
-    with open(terminal, "rb", buffering=0) as screen:
-        assert b"testing" in screen.read(4096) and result.stdout.startswith(b"AC: passed 2 inputs")
+    drawn, printed = on_terminal("stderr", "stress", "runner", "-c", "echo 1", "--runs", "2", *UNHURRIED)
+    assert "testing" in drawn and printed.startswith("AC: passed 2 inputs")
 
 
 def test_other_commands_load_none_of_it():

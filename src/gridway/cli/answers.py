@@ -6,7 +6,7 @@ from functools import partial
 
 from gridway.cli.messages import blaming, open_text, warn
 from gridway.formats.lines import numbered_lines
-from gridway.problems.registry import problem_named
+from gridway.problems.registry import judge_of
 
 
 def print_answers(problem: str, file: str = "-") -> None:
@@ -17,8 +17,8 @@ def print_answers(problem: str, file: str = "-") -> None:
 
 def _answers(name: str, file: str) -> Iterator[str]:
     """Kept apart from the printing, so that a failed write is not blamed on the input."""
-    problem = problem_named(name)
+    judge = judge_of(name)
     with blaming(file), open_text(file) as stream:
         if stream.isatty():
             print("Type or paste the input, and end it with Ctrl-D.", file=sys.stderr)
-        yield from problem.answers(numbered_lines(stream), partial(warn, file=file))
+        yield from judge(numbered_lines(stream), partial(warn, file=file))

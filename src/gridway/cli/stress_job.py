@@ -3,15 +3,15 @@
 import math
 import os
 from contextlib import ExitStack
-from dataclasses import replace
 
 from gridway.cli.messages import NEGATIVE_FINDING, fail, warn
 from gridway.cli.progress import progress
 from gridway.cli.stress import StressFlags
 from gridway.cli.stress_report import Report
+from gridway.stress.dialects import adapt_inputs
 from gridway.stress.running import Keeper, Limits
 from gridway.stress.saving import save_hack
-from gridway.stress.search import reads_one_maze, search
+from gridway.stress.search import search
 from gridway.stress.shrink import Shrinker
 from gridway.stress.solution import Command, Function, split_command
 
@@ -63,13 +63,13 @@ def _examine(solution: Command, flags: StressFlags) -> Report:
     with ExitStack() as stack:
         keepers = [stack.enter_context(Keeper(solution.words)) for _ in range(min(flags.jobs, flags.runs))]
         solution.check(keepers[0], limits)
-        if one_maze := reads_one_maze(solution, keepers[0], limits):
-            solution.suite = replace(solution.suite, has_many_cases=False)
+        adaptation = adapt_inputs(solution, keepers[0], limits)
         with progress("testing", flags.runs) as advance:
             seen = search(solution, keepers, limits, flags.seed, flags.runs, advance)
+        # A program that fails its very first input has shown no form that it reads.
+        if adaptation and (seen.failure is None or seen.runs > 1):
+            warn(adaptation)
         if seen.failure is None:
-            if one_maze:
-                warn("the program does not answer two mazes in one input, so each input held one")
             return Report(flags, solution, seen)
         shrinker = Shrinker(solution, keepers[0], limits, seen.failure)
         with progress(f"{seen.failure.verdict} found, shrinking", None) as advance:

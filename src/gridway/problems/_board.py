@@ -28,6 +28,8 @@ class Alphabet:
         """Return the grid and the cell of each mark, or raise `FormatError` for the first broken rule."""
         for line, text in rows:
             if len(text) != width:
+                if line != rows[0][0]:  # A title or a size above the rows may have set the width.
+                    self._check_characters(rows[0][1].encode("ascii", "replace"), rows, width)
                 raise FormatError(f"the row's width is {len(text)}, not {width}", line)
         # Whatever is not ASCII becomes one "?", so that an index still names its cell.
         cells = "".join([text for _, text in rows]).encode("ascii", "replace")

@@ -31,10 +31,14 @@ class Board(NamedTuple):
         """Count the knight's moves, or give -1."""
         if self.start in self.blocked or self.goal in self.blocked:
             return NO_ROUTE
-        walls = np.zeros((8, 8), bool)
-        for name in self.blocked:
-            walls[CELLS[name]] = True
-        return as_answer(Grid(walls=walls, moves="knight").distance(CELLS[self.start], CELLS[self.goal]))
+        return as_answer(board_grid(self.blocked).distance(CELLS[self.start], CELLS[self.goal]))
+
+
+def board_grid(blocked: Iterable[str]) -> Grid:
+    walls = np.zeros((8, 8), bool)
+    for name in blocked:
+        walls[CELLS[name]] = True
+    return Grid(walls=walls, moves="knight")
 
 
 def square(name: object) -> str:

@@ -10,7 +10,7 @@ from gridway.problems.inputs import lever, runner
 from gridway.problems.inputs.knight import Journey
 from gridway.problems.inputs.plans import Plan
 from gridway.problems.inputs.suite import Case
-from gridway.problems.registry import problem_named
+from gridway.problems.registry import judge_of
 from gridway.puzzle.maze import Maze
 from gridway.stress.simpler import WAYS_FOR_JOURNEYS, ways_for_plans
 
@@ -62,5 +62,5 @@ _FORMS: dict[str, Form[Any]] = {
 
 def form_of(problem: str) -> Form[Any]:
     """Look up a problem's form, or raise an error that lists the problems."""
-    problem_named(problem)
+    judge_of(problem)
     return _FORMS[problem]

@@ -4,9 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from gridway.problems.inputs import lever
 from gridway.stress.running import Keeper, Limits, Verdict
-from gridway.stress.solution import Command, Function, Trial
+from gridway.stress.solution import Command, Trial
 
 
 @dataclass
@@ -44,14 +43,3 @@ def search(
                 return replace(seen, failure=trial)
             advance(1)
     return seen
-
-
-def reads_one_maze(solution: Command, keeper: Keeper, limits: Limits) -> bool:
-    """Tell a lever program that takes its whole input for one maze, as the contest's own form allows.
-
-    Given two mazes, such a program prints one answer, or trips over the blank line before it prints any.
-    """
-    if solution.problem != "lever" or isinstance(solution, Function):
-        return False
-    trial = solution.attempt(keeper, (lever.SMALLEST,) * 2, limits)
-    return (trial.verdict, len(trial.run.output.split())) in {(Verdict.WA, 1), (Verdict.RE, 0)}

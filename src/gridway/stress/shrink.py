@@ -15,6 +15,7 @@ from gridway.stress.solution import Cases, Command, Trial
 # Shrinking heads for the very edge of a limit, where a failure would not repeat. So it must pass it by this much.
 TIME_MARGIN, MEMORY_MARGIN = 1.5, 1.1
 FRESH_TRIES = 100
+SHARE_FOR_A_HANG = 0.2  # Of the time for shrinking.
 
 Way = Callable[[Cases], Iterator[Cases]]
 
@@ -35,11 +36,13 @@ class Shrinker:
         self.best, self.is_finished = failure, False
         self._solution, self._keeper, self._limits = solution, keeper, limits
         self._patience = _patience(failure, limits)
+        self._has_hung = False
         self._tried: set[int] = set()
 
     def shrink(self, seconds: float, seed: int, advance: Callable[[int], None]) -> None:
         """Work for at most `seconds`, calling `advance` after each input tried."""
         self._deadline, self._advance = time.monotonic() + seconds, advance
+        self._longest_wait = seconds * SHARE_FOR_A_HANG
         with suppress(_OutOfTime):
             self._descend(self.best)
             self._start_afresh(Random(seed))
@@ -93,10 +96,15 @@ class Shrinker:
         return trial
 
     def _attempt(self, cases: Cases) -> Trial:
-        seconds = min(self._patience.seconds, self._deadline - time.monotonic())
+        patience = self._patience.seconds
+        if not self._has_hung:  # A stall of the machine must not pass for a hang, so the first gets longer.
+            patience = max(patience, min(self._limits.seconds, self._longest_wait))
+        seconds = min(patience, self._deadline - time.monotonic())
         trial = self._solution.attempt(self._keeper, cases, self._limits, self._patience._replace(seconds=seconds))
-        if trial.run.stopped_for == "time" and seconds < self._patience.seconds:
-            raise _OutOfTime
+        if trial.run.stopped_for == "time":
+            if seconds < patience:
+                raise _OutOfTime
+            self._has_hung = True
         return trial
 
 

@@ -8,14 +8,14 @@ from gridway.problems.inputs.knight import KNIGHT, KNIGHT_BOARDS
 from gridway.problems.inputs.lever import LEVER
 from gridway.problems.inputs.runner import RUNNER
 from gridway.problems.inputs.suite import Suite
-from gridway.problems.registry import problem_named
+from gridway.problems.registry import judge_of
 
 _SUITES: dict[str, Suite[Any]] = {"runner": RUNNER, "knight": KNIGHT, "knight-boards": KNIGHT_BOARDS, "lever": LEVER}
 
 
 def suite_of(problem: str) -> Suite[Any]:
     """Look up a problem's inputs, or raise an error that lists the problems."""
-    problem_named(problem)
+    judge_of(problem)
     return _SUITES[problem]
 
 
@@ -42,7 +42,7 @@ def expected_output(problem: str, text: str) -> str:
         >>> expected_output("lever", "SEL\\n")
         '3\\n'
     """
-    answers = problem_named(problem).answers(enumerate(text.splitlines(), 1), _refuse)
+    answers = judge_of(problem)(enumerate(text.splitlines(), 1), _refuse)
     return "".join(f"{answer}\n" for answer in answers)
 
 

@@ -4,14 +4,12 @@ from collections.abc import Iterator, Sequence
 from random import Random
 from typing import NamedTuple
 
-import numpy as np
-
 from gridway.core.grid import Grid
-from gridway.problems._chess import CELLS, END_OF_BOARDS, MAX_BLOCKED
+from gridway.problems._chess import CELLS, END_OF_BOARDS, MAX_BLOCKED, board_grid
 from gridway.problems.inputs.suite import MOST_CASES, Named, Suite
 
 SQUARES = {cell: name for name, cell in CELLS.items()}
-_EMPTY_BOARD = Grid(walls=np.zeros((8, 8), bool), moves="knight")
+_EMPTY_BOARD = board_grid([])
 
 
 class Journey(NamedTuple):
@@ -26,10 +24,7 @@ class Journey(NamedTuple):
         return len(self.blocked)
 
     def grid(self) -> Grid:
-        walls = np.zeros((8, 8), bool)
-        for name in self.blocked:
-            walls[CELLS[name]] = True
-        return Grid(walls=walls, moves="knight")
+        return board_grid(self.blocked)
 
 
 def _journey(text: str) -> Journey:

@@ -1,4 +1,4 @@
-"""Inputs for the maze runner: maps of 1 to 100 a side, with `.` for open ground."""
+"""Inputs for the maze runner: maps of 1 to 100 a side, with `.` for open ground unless another is asked for."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -41,12 +41,12 @@ _SHAPES = {
 }
 
 
-def rows_of(plan: Plan) -> list[str]:
-    return plan.rows(floor=".", wall="#")
+def rows_of(plan: Plan, floor: str = ".") -> list[str]:
+    return plan.rows(floor, wall="#")
 
 
-def _write(cases: Sequence[Plan]) -> str:
-    lines = [line for plan in cases for line in [f"{plan.height} {plan.width}", *rows_of(plan)]]
+def write(cases: Sequence[Plan], floor: str = ".") -> str:
+    lines = [line for plan in cases for line in [f"{plan.height} {plan.width}", *rows_of(plan, floor)]]
     return "\n".join([str(len(cases)), *lines, ""])
 
 
@@ -86,4 +86,4 @@ def _picked() -> Iterator[Named[Plan]]:
     yield "several-largest", (serpentine(MOST_SIDE, MOST_SIDE).reversed(), shut_out(MOST_SIDE, MOST_SIDE), largest)
 
 
-RUNNER = Suite(_picked, _random_case, _write)
+RUNNER = Suite(_picked, _random_case, write)
