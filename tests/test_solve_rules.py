@@ -1,14 +1,11 @@
 """`gridway solve` with rules: the legend, the flags, the story and the picture."""
 
 import json
-import os
 import re
 import shlex
-import subprocess
-import sys
-from contextlib import suppress
 
 import pytest
+from processes import on_terminal
 from typer.testing import CliRunner
 
 from gridway.cli.app import app
@@ -37,6 +34,14 @@ def solve(tmp_path, monkeypatch):
     ("rows", "flags", "cost"),
     [
         ("a.S.AE", "--legend keys=a --legend doors=A", 7),
+        ("a.S.AE", "--legend keys=a,doors=A", 7),
+        ("a.S.AE", "--legend 'Keys=a, b; doors=A, B'", 7),
+        ("S1E/000", "--legend 'wall=1 floor=0'", 4),
+        ("S,2,1,E/0,0,0,0", "--legend wall=1,2", 5),
+        ("1.S.2.E", "--legend via=1,2", 8),
+        ("S,E/.../...", "--legend wall=#,", 4),
+        ("S E/...", "--legend wall=space", 4),
+        ("P.S#PE", "--legend portal=P,portal-cost=0", 3),
         ("c.SCE", "--legend Key=a-c --legend DOOR=A-C", 6),
         ("S+E/...", "--legend walls=+-|", 4),
         ("@.$", "--legend starts=@ --legend goal=$", 2),
@@ -185,6 +190,8 @@ def test_facing_alone_gets_a_warning(solve):
         ("--no-exit --goal 0,1", "not both"),
         ("--max-states 0", "from 1 up"),
         ("--breaks 1 --turn-cost 1 --max-states 1", "raise --max-states"),
+        ("--legend wall=100,255", "wall=100 is a number"),
+        ("--legend wall=1 --legend wall=-1", "wall=-1 is a number"),
     ],
 )
 def test_a_bad_rule_gets_one_message(solve, flags, message):
@@ -194,14 +201,6 @@ def test_a_bad_rule_gets_one_message(solve, flags, message):
 
 
 def test_each_landmark_has_a_colour_of_its_own():
-    ours, theirs = pytest.importorskip("pty").openpty()
-    environment = os.environ | {"NO_COLOR": "", "TERM": "xterm-256color", "PYTHONUTF8": "1", "COLUMNS": "80"}
-    command = [sys.executable, "-m", "gridway", "solve", "-", *EVERY_ROLE.split()]
-    subprocess.run(command, input=EVERYTHING.encode(), stdout=theirs, env=environment, check=True)
-    os.close(theirs)
-    shown = b""
-    with open(ours, "rb", buffering=0) as terminal, suppress(OSError):  # Linux ends a terminal with an error.
-        while chunk := terminal.read(4096):
-            shown += chunk
-    colours = {symbol: colour for colour, symbol in re.findall(r"48;5;(\d+)m(.)", shown.decode())}
+    shown, _ = on_terminal("stdout", "solve", "-", *EVERY_ROLE.split(), text=EVERYTHING)
+    colours = {symbol: colour for colour, symbol in re.findall(r"48;5;(\d+)m(.)", shown)}
     assert len({colours[symbol] for symbol in "S→aA*P1%EF"}) == 10
