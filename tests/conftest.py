@@ -10,6 +10,15 @@ settings.register_profile(
 settings.load_profile("quick")
 
 
+@pytest.fixture(autouse=True)
+def _usual_terminal(monkeypatch):
+    """What the command prints must not depend on the terminal, or the CI service, that runs the tests."""
+    for name in "NO_COLOR", "FORCE_COLOR", "COLORTERM", "TTY_COMPATIBLE", "TTY_INTERACTIVE":
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("COLUMNS", "120")
+    monkeypatch.setenv("LINES", "60")
+
+
 @pytest.fixture(scope="session")
 def data():
     """The folder of public data with known answers."""

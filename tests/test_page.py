@@ -11,6 +11,7 @@ import numpy as np
 import oracle
 import pytest
 from PIL import Image
+from processes import PATIENCE, wait_until
 
 import gridway as gw
 from gridway.puzzle.setting import Setting
@@ -18,6 +19,8 @@ from gridway.render import palette
 from gridway.render.page import page_html
 
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+# A change is drawn in the next frame. If it resized the canvas, that is drawn again in the one after.
+SETTLE = "async () => { for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame) }"
 BEND = "S.#\n#..\n##E"
 
 
@@ -40,7 +43,9 @@ def browser():
 
 @pytest.fixture(scope="module")
 def tab(browser):
-    return browser.new_page(viewport={"width": 1000, "height": 640}, offline=True)
+    tab = browser.new_page(viewport={"width": 1000, "height": 640}, offline=True)
+    tab.set_default_timeout(1000 * PATIENCE)
+    return tab
 
 
 @pytest.fixture
@@ -61,6 +66,7 @@ def show(tab, tmp_path):
         tab.mouse.move(0, 0)
         tab.goto(file.as_uri())
         tab.wait_for_selector("body[aria-busy=false]")
+        tab.evaluate(SETTLE)
         return Page(tab, faults)
 
     yield show
@@ -92,9 +98,8 @@ class Page:
 
     def pixels(self):
         """The canvas, as RGBA."""
-        address = self.tab.evaluate(
-            "async () => { await new Promise(requestAnimationFrame); return map.toDataURL() }",
-        )
+        self.tab.evaluate(SETTLE)
+        address = self.tab.evaluate("map.toDataURL()")
         return np.array(Image.open(io.BytesIO(b64decode(address.partition(",")[2]))))
 
     def box(self):
@@ -194,8 +199,13 @@ def test_the_policy_lets_nothing_else_in(show, tmp_path):
         })"""
     )
     assert outcome == ["error", False]
-    page.pixels()
-    assert any("Content Security Policy" in fault for fault in page.faults)
+
+    def has_reported_both():
+        page.tab.evaluate(SETTLE)  # Reports arrive only during a call to the browser.
+        return sum("Content Security Policy" in fault for fault in page.faults) >= 2
+
+    wait_until(has_reported_both)
+    page.tab.goto("about:blank")  # Nothing more can now arrive from this page.
     page.faults.clear()
 
 
@@ -226,9 +236,18 @@ def test_layers_are_scrubbed_and_played(show):
     assert page.colours((3, 3), *places) == [heat[0], palette.ORANGE, palette.FLOOR]
     page.press("Tab", "Tab", "Tab", "Tab", "Tab", "Tab", "ArrowRight")
     assert page["layer-text"].startswith("Distance 3") and page["distance"] == ""
+    # Play may be over before the test can look, so the page notes each of the button's labels.
+    page.tab.evaluate(
+        """() => {
+            window.labels = [];
+            const note = (changes) => labels.push(...changes.map(({ addedNodes }) => addedNodes[0].textContent));
+            new MutationObserver(note).observe(document.getElementById("play"), { childList: true });
+        }"""
+    )
     page.press("Space")
-    assert page["play"] == "Pause"
-    page.tab.wait_for_selector("#play:text('Play')")
+    wait_until(lambda: page.tab.evaluate("labels.length") >= 2)
+    assert page.tab.evaluate("labels") == ["Pause", "Play"]
+    page.tab.evaluate(SETTLE)
     assert page["layer-text"] == "Distance 4 · layer 5 of 5"
     page.press("h")
     assert page.colours((3, 3), *places) == [palette.FLOOR] * 3
@@ -257,8 +276,9 @@ def test_zoom_and_pan(show):
     page.move_mouse(top + 35, left + width / 2 - 40)
     assert page.reading() == ((0, 1), 1)
     page.tab.mouse.wheel(0, -200)
+    wait_until(lambda: page.box()[3] > width * 1.5)  # Playwright does not wait for a wheel to take effect.
     page.move_mouse(top + 35, left + width / 2 - 39)
-    assert page.reading() == ((0, 1), 1) and page.box()[3] > width * 1.5
+    assert page.reading() == ((0, 1), 1)
     page.tab.mouse.down()
     page.tab.mouse.up()
     page.move_mouse(5, 5)

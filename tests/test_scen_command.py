@@ -1,13 +1,12 @@
 """`gridway scen`: its counts, its search for the map, and its messages."""
 
 import json
-import os
 import subprocess
 import sys
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from processes import on_terminal
 from typer.testing import CliRunner
 
 from gridway.cli.app import app
@@ -150,20 +149,11 @@ def test_standard_input_and_no_rich_off_a_terminal():
 
 
 def test_a_terminal_gets_a_bar_on_stderr_alone():
-    screen, terminal = pytest.importorskip("pty").openpty()
     Path("yard.map").rename("[red]yard.map")
     Path("yard.scen").write_text(scenario(RIGHT, RIGHT, name="[red]yard.map"))
-    command = [sys.executable, "-m", "gridway", "scen", "yard.scen", "--json"]
-    environment = os.environ | {"TERM": "xterm", "COLUMNS": "100"}
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=terminal, env=environment) as process:
-        os.close(terminal)
-        drawn = b""
-        with suppress(OSError):  # Linux ends a terminal's output with an error.
-            while chunk := os.read(screen, 4096):
-                drawn += chunk
-        os.close(screen)
-        assert json.load(process.stdout)["matched"] == 2
-    assert b"[red]yard.map" in drawn and b"2/2" in drawn
+    drawn, printed = on_terminal("stderr", "scen", "yard.scen", "--json")
+    assert json.loads(printed)["matched"] == 2
+    assert "[red]yard.map" in drawn and "2/2" in drawn
 
 
 def test_prepare_gives_the_same_counts_and_its_own_time():

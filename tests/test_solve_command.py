@@ -1,19 +1,17 @@
 """`gridway solve` on text mazes, and how the command starts."""
 
 import json
-import os
 import re
 import subprocess
 import sys
-from contextlib import suppress
 
 import pytest
+from processes import GRIDWAY, on_terminal
 from typer.testing import CliRunner
 
 import gridway as gw
 from gridway.cli.app import app
 
-COMMAND = [sys.executable, "-m", "gridway"]
 MAZE = "S#E\n...\n"
 PICTURE = "4 steps\nS#E\n→→↑\n"
 
@@ -98,16 +96,9 @@ def test_bad_input_gets_one_message(solve, text, flags, message):
 
 @pytest.mark.parametrize("no_color", ["", "1"])
 def test_a_terminal_gets_colour_unless_it_declines(no_color):
-    ours, theirs = pytest.importorskip("pty").openpty()
-    environment = os.environ | {"NO_COLOR": no_color, "TERM": "xterm-256color", "PYTHONUTF8": "1"}
-    subprocess.run([*COMMAND, "solve", "-"], input=MAZE.encode(), stdout=theirs, env=environment, check=True)
-    os.close(theirs)
-    shown = b""
-    with open(ours, "rb", buffering=0) as terminal, suppress(OSError):  # Linux ends a terminal with an error.
-        while chunk := terminal.read(4096):
-            shown += chunk
-    assert (b"48;5;" in shown, b"\x1b" in shown) == (not no_color, not no_color)
-    assert re.sub(r"\x1b\[[\d;]*m|\r", "", shown.decode()) == PICTURE
+    shown, _ = on_terminal("stdout", "solve", "-", text=MAZE, NO_COLOR=no_color)
+    assert ("48;5;" in shown, "\x1b" in shown) == (not no_color, not no_color)
+    assert re.sub(r"\x1b\[[\d;]*m|\r", "", shown) == PICTURE
 
 
 def test_version():
@@ -124,4 +115,4 @@ def test_the_launcher_judges_without_typer_and_leaves_the_environment_alone():
 
 
 def test_judge_with_an_option_still_reaches_the_parser():
-    assert "Examples:" in subprocess.check_output([*COMMAND, "judge", "runner", "--help"], text=True)
+    assert "Examples:" in subprocess.check_output([*GRIDWAY, "judge", "runner", "--help"], text=True)
