@@ -84,15 +84,16 @@ def test_bad_arguments_fail_at_the_call(arguments, message):
 
 def test_a_cluster_that_loses_a_worker_still_gives_every_result_once(cluster):
     with cluster.get_client() as client:
-        victim = next(iter(client.run(os.getpid).values()))
+        victim, survivor = cluster.workers.values()
+        # This only tells its nanny to start no other, so that the worker is lost for good.
+        victim.close_gracefully()
         steps = []
         for path in gw.solve_many((corridor(1 + n % 500) for n in range(6000)), client.get_executor()):
             steps.append(path.steps)
             if len(steps) == 1000:
-                os.kill(victim, signal.SIGTERM if os.name == "nt" else signal.SIGKILL)
+                os.kill(victim.pid, signal.SIGTERM if os.name == "nt" else signal.SIGKILL)
         assert steps == [1 + n % 500 for n in range(6000)]
-        client.wait_for_workers(2)
-        assert victim not in client.run(os.getpid).values()
+        assert list(client.run(os.getpid).values()) == [survivor.pid]
         with pytest.raises(gw.ArgumentError, match="get_executor"):
             gw.solve_many([], client)
 
