@@ -11,12 +11,17 @@ from hypothesis import given, settings
 from worlds import check_path, grid_for, pick, random_corridors, random_walls, random_world, seeds, some
 
 import gridway as gw
-from gridway.core import index
+from gridway.core import corners, hierarchy, prepared
+from gridway.core.landmarks import Landmarks
 from gridway.formats.movingai import read_map, read_scenario
 
 
 def is_prepared(grid):
     return "prepared" in repr(grid)
+
+
+def has_landmarks(grid):
+    return isinstance(grid._engine.index, Landmarks)
 
 
 def staircases(rng, shape):
@@ -30,16 +35,20 @@ def staircases(rng, shape):
     return walls
 
 
-@pytest.mark.parametrize("moves", ["orthogonal", "octile"])
+@pytest.mark.parametrize(("moves", "by_landmarks"), [("orthogonal", False), ("octile", False), ("octile", True)])
 @settings(max_examples=70)
 @given(seeds)
-def test_every_answer_is_the_oracles(moves, rng):
+def test_every_answer_is_the_oracles(moves, by_landmarks, rng):
     shape = tuple(rng.integers(1, 34, 2).tolist())
     walls = pick(rng, [random_walls(rng, shape), staircases(rng, shape), random_corridors(rng, 21)])
     world = oracle.World(walls, pick(rng, [None, None, np.full(walls.shape, 3)]), moves)
     # From every corner in the core to none.
-    with mock.patch.object(index, "CELLS_A_CORE_NODE", pick(rng, [1, 16, 64, 10**6])):
+    with (
+        mock.patch.object(hierarchy, "CELLS_A_CORE_NODE", pick(rng, [1, 16, 64, 10**6])),
+        mock.patch.object(prepared, "MOST_LOOPS_A_CELL", -1 if by_landmarks else 3),
+    ):
         grid = grid_for(world).prepare()
+    assert has_landmarks(grid) == by_landmarks
     cells = world.open_cells()
     start = pick(rng, cells)
     expected = oracle.distances(world, [start])
@@ -53,13 +62,16 @@ def test_every_answer_is_the_oracles(moves, rng):
 
 
 @pytest.mark.parametrize("moves", ["orthogonal", "octile"])
-@pytest.mark.parametrize("share", [0.002, 0.05, 0.2, 0.4])
+@pytest.mark.parametrize("share", [0.002, 0.08, 0.12, 0.3, 0.4])
 def test_larger_grids_cost_the_same_as_unprepared(moves, share):
     rng = np.random.default_rng(7)
     plain = gw.Grid(walls=rng.random((130, 190)) < share, moves=moves)
     starts, goals = rng.choice(np.argwhere(~plain.walls), (2, 1500))
     grid = plain.prepare()
-    assert is_prepared(grid)
+    if share in (0.08, 0.12):
+        assert has_landmarks(grid) if moves == "octile" else not is_prepared(grid)
+    else:
+        assert not has_landmarks(grid)
     assert np.array_equal(grid.distances(starts, goals), plain.distances(starts, goals))
 
 
@@ -109,8 +121,9 @@ def test_changes_leave_no_stale_index():
     assert grid.distance((0, 0), (0, 2)) == 2
 
 
-def test_progress_rises_to_one_and_can_interrupt():
-    grid, shares = gw.Grid(walls=np.random.default_rng(0).random((60, 60)) < 0.2), []
+@pytest.mark.parametrize(("moves", "share"), [("orthogonal", 0.3), ("octile", 0.3), ("octile", 0.1)])
+def test_progress_rises_to_one_and_can_interrupt(moves, share):
+    grid, shares = gw.Grid(walls=np.random.default_rng(0).random((90, 90)) < share, moves=moves), []
     grid.prepare(shares.append)
     assert shares == sorted(shares)
     assert (shares[0], shares[-1]) == (0, 1)
@@ -120,9 +133,18 @@ def test_progress_rises_to_one_and_can_interrupt():
         grid.prepare(True)
 
 
-@pytest.mark.parametrize("limit", ["MOST_EDGES_A_CELL", "MOST_ENTRIES_A_CELL"])
-def test_an_index_too_large_is_left_out(limit):
-    with mock.patch.object(index, limit, 0):
+def test_landmarks_stand_in_for_a_hierarchy_too_large():
+    shares = []
+    with mock.patch.object(hierarchy, "MOST_ENTRIES_A_CELL", 0):
+        grid = gw.Grid(walls=np.pad([[1]], 8), moves="octile").prepare(shares.append)
+    assert has_landmarks(grid)
+    assert shares == sorted(shares)
+    assert grid.distance((8, 7), (8, 9)) == 4
+
+
+@pytest.mark.parametrize(("module", "limit"), [(corners, "MOST_EDGES_A_CELL"), (hierarchy, "MOST_ENTRIES_A_CELL")])
+def test_an_index_too_large_is_left_out(module, limit):
+    with mock.patch.object(module, limit, 0):
         grid = gw.Grid(walls=np.pad([[1]], 8)).prepare()
     assert not is_prepared(grid)
     assert grid.distance((8, 7), (8, 9)) == 4

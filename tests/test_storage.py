@@ -16,6 +16,7 @@ from worlds import check_path, grid_for, pick, random_world, seeds, some
 import gridway as gw
 
 STORED = Path(__file__).parent / "stored"
+INDEXED = ["prepared-1.gridway", "landmarks-1.gridway"]
 PREAMBLE = 56
 ROWS, COLS = np.indices((20, 27))
 WALLS = (ROWS * ROWS + 3 * COLS) % 7 == 2
@@ -56,15 +57,18 @@ def test_any_grid_comes_back(file, rng):
     assert loaded.path(start, goal) == grid.path(start, goal)
 
 
-def test_files_of_version_1_stay_readable():
+@pytest.mark.parametrize("name", INDEXED)
+def test_indexes_of_version_1_stay_readable(name):
     world = oracle.World(WALLS, moves="octile")
-    grid = gw.Grid.load(STORED / "prepared-1.gridway")
+    grid = gw.Grid.load(STORED / name)
     assert "prepared" in repr(grid)
     assert np.array_equal(grid.walls, WALLS)
     expected = oracle.distances(world, [(0, 0)])
     for goal in world.open_cells()[::5]:
         check_path(world, grid.path((0, 0), goal), [(0, 0)], [goal], expected.get(goal, math.inf))
 
+
+def test_terrain_of_version_1_stays_readable():
     grid = gw.Grid.load(STORED / "terrain-1.gridway")
     assert grid.costs.tolist() == [[1, 2.5, math.inf]]
     assert grid.move_costs.tolist() == [[[1, 2], [3, 4], [5, 6]]]
@@ -110,10 +114,31 @@ def test_a_vast_header_takes_no_memory(file):
             load_bytes(file, signed(content[:12] + struct.pack("<I", 400) + content[16:PREAMBLE] + header))
 
 
+@settings(max_examples=200)
+@given(seeds)
+def test_forged_landmark_distances_give_an_error_or_the_best_routes(file, rng):
+    content = bytearray((STORED / "landmarks-1.gridway").read_bytes())
+    sizes = json.loads(content[PREAMBLE : PREAMBLE + struct.unpack_from("<I", content, 12)[0]])["index"]
+    distances = np.frombuffer(content, "<f8")[-sizes["landmarks"] * sizes["nodes"] :].reshape(sizes["landmarks"], -1)
+    row = pick(rng, distances)
+    if rng.random() < 0.5:
+        row[rng.integers(len(row))] += pick(rng, [math.nan, math.inf, -1, 1, 0.3, 1e-9, 30])
+    else:
+        row[:] = row * pick(rng, [0, 0.999, 1, 1.5, -1]) + pick(rng, [0, 0.1, 4e6, 1e18])
+    try:
+        grid = load_bytes(file, signed(content))
+    except gw.FormatError as error:
+        assert "its distances do not fit its edges" in str(error)
+        return
+    starts, goals = rng.choice(np.argwhere(~WALLS), (2, 200))
+    assert np.array_equal(grid.distances(starts, goals), gw.Grid(walls=WALLS, moves="octile").distances(starts, goals))
+
+
+@pytest.mark.parametrize("name", INDEXED)
 @settings(max_examples=500)
 @given(seeds)
-def test_a_forged_index_gives_an_error_or_only_true_routes(file, rng):
-    content = bytearray((STORED / "prepared-1.gridway").read_bytes())
+def test_a_forged_index_gives_an_error_or_only_true_routes(file, name, rng):
+    content = bytearray((STORED / name).read_bytes())
     first = PREAMBLE + struct.unpack_from("<I", content, 12)[0]
     numbers = np.frombuffer(content, "<i4", offset=first)
     at = rng.integers(len(numbers))

@@ -1,6 +1,5 @@
-from gridway._kernels.planes import Planes
-from gridway.core.bitmaps import Words
-from gridway.core.index import Index
+from gridway.core.hierarchy import Hierarchy
+from gridway.core.numbers import Floats
 
-class Assembly(Planes):
-    def __init__(self, planes: Words, shape: tuple[int, ...], slanting: bool, index: Index) -> None: ...
+class Assembly:
+    def __init__(self, index: Hierarchy, plain_lengths: Floats, longest: float) -> None: ...

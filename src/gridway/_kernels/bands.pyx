@@ -16,6 +16,7 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 from libc.stdlib cimport abs, free
 
+from gridway._kernels.aim cimport Aim, weigh
 from gridway._kernels.padded cimport MOST_MOVES, Point, lay_out, padded_index, point_of
 from gridway._kernels.searcher cimport spend
 from gridway._kernels.spreader cimport AT_SOURCE, UNREACHED, Spreader
@@ -29,7 +30,6 @@ cdef enum:
     COST = 1
     BATCH = 256
     AHEAD = 8
-    MOST_WEIGHTS = 16
 
 
 @cython.final
@@ -39,8 +39,8 @@ cdef class Bands(Spreader):
     cdef int32_t[::1] improved
     cdef double lengths[MOST_MOVES]
     cdef uint32_t guards[MOST_MOVES]
-    cdef double weights[MOST_WEIGHTS][3]
-    cdef int weight_count, weights_in_use
+    cdef Aim aim  # Only its weights: one goal on a grid that does not wrap has a quicker bound than its own.
+    cdef int weights_in_use
     cdef bint backward, has_guards, has_many_goals
     cdef double per_key, slack, limit, best
     cdef Stack ring[RING]
@@ -62,9 +62,7 @@ cdef class Bands(Spreader):
         self.improved = np.empty(BATCH * self.grid.moves + 1, np.int32)
         for move, step in enumerate(board.steps[0]):
             self.lengths[move], self.guards[move] = step["length"], step["guards"]
-        self.weight_count = len(board.weights)
-        for row, weights in enumerate(board.weights):
-            self.weights[row] = weights
+        weigh(&self.aim, board)
         self.backward, self.has_guards = board.backward, board.steps["guards"].any()
         self.per_key, self.slack = 1 / band_width, slack
 
@@ -89,9 +87,11 @@ cdef class Bands(Spreader):
     cdef inline double bound(self, Point at) noexcept nogil:
         cdef double z = abs(at.z - self.target.z), y = abs(at.y - self.target.y), x = abs(at.x - self.target.x)
         cdef double best = 0
+        cdef double* weights
         cdef int row
         for row in range(self.weights_in_use):
-            best = max(best, self.weights[row][0] * z + self.weights[row][1] * y + self.weights[row][2] * x)
+            weights = self.aim.weights[row]
+            best = max(best, weights[0] * z + weights[1] * y + weights[2] * x)
         return best
 
     cdef int enqueue(self, int64_t count) except -1 nogil:
@@ -180,7 +180,7 @@ cdef class Bands(Spreader):
         self.goal = padded_index(&self.grid, goals[0]) if goal_count else 0
         self.target = point_of(&self.grid, self.goal)
         # Several starts could lie further apart in f than the ring reaches.
-        self.weights_in_use = self.weight_count if start_count == goal_count == 1 else 0
+        self.weights_in_use = self.aim.weight_count if start_count == goal_count == 1 else 0
         self.band = <int64_t>(self.bound(point_of(&self.grid, padded_index(&self.grid, starts[0]))) * self.per_key)
         self.last_band = self.band
         for at in range(goal_count):

@@ -1,10 +1,16 @@
 from gridway._kernels.assembly import Assembly
-from gridway._kernels.sight import Sight
-from gridway.core.bitmaps import Words
-from gridway.core.index import Index
+from gridway._kernels.waypoints import Waypoints
+from gridway.core.bitmaps import CornerBits
+from gridway.core.hierarchy import Hierarchy
 from gridway.core.numbers import Indices
 
-class Hubs(Sight):
+class Hubs(Waypoints):
     def __init__(
-        self, planes: Words, shape: tuple[int, ...], node_at: Indices, slanting: bool, index: Index, entries: Assembly
+        self,
+        bits: CornerBits,
+        shape: tuple[int, ...],
+        node_at: Indices,
+        slanting: bool,
+        index: Hierarchy,
+        entries: Assembly,
     ) -> None: ...

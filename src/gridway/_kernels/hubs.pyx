@@ -1,4 +1,4 @@
-"""Answers a query from a core.index.Index and the entries that Assembly works out for it.
+"""Answers a query from a core.hierarchy.Hierarchy and the entries that Assembly works out for it.
 
 Each end looks for the corners that it sees, and climbs from them by upward arcs until it reaches
 the core. There it reads labels instead of searching. Some best route has a node that both ends
@@ -11,28 +11,28 @@ Nodes are numbered from the most important, so the core comes first and a hub's 
 import numpy as np
 
 cimport cython
-from libc.math cimport INFINITY, sqrt
-from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from libc.math cimport INFINITY
+from libc.stdint cimport int32_t, int64_t, uint32_t
 from libc.stdlib cimport free
 
-from gridway._kernels.planes cimport gap, is_in_sight, straight_steps, write_straight
+from gridway._kernels.planes cimport gap
 from gridway._kernels.queue cimport Queue, free_queue, is_empty, pop, push, restart
 from gridway._kernels.searcher cimport spend
-from gridway._kernels.sight cimport WORDS, Sight, Sweep
+from gridway._kernels.sight cimport Sight, Sweep
 from gridway._kernels.support cimport Stack, prefetch, stack_up
+from gridway._kernels.waypoints cimport Waypoints
 
 cdef enum:
     SEEN_DIRECTLY = -1
     LINES_AT_ONCE = 12
-    INVERSE = 27332613  # Of DIAGONAL's numerator, modulo its denominator.
 
 
 @cython.final
-cdef class Hubs(Sight):
-    cdef const int32_t[::1] cells, targets, via
+cdef class Hubs(Waypoints):
+    cdef const int32_t[::1] cells, targets, via, onward, listed
     cdef const int64_t[::1] firsts
     cdef const double[::1] weights
-    cdef const int32_t[:, ::1] ends, halves
+    cdef const int32_t[:, ::1] edge_ends, halves
     cdef int32_t core, plain_edges
     # By side, the start's and the goal's.
     cdef double[:, ::1] distance
@@ -40,18 +40,15 @@ cdef class Hubs(Sight):
     cdef int64_t touched_count[2]
     cdef Stack gates[2]  # The core nodes whose labels were read.
     cdef Queue queues[2]
-    cdef int32_t rows[2]
-    cdef int32_t cols[2]
     cdef Sweep sweeps[2][4]  # Queued beside the nodes, as -1 - quadrant.
-    cdef double best
-    cdef int32_t start, goal, meeting
-    cdef Stack edges, pending, waypoints
+    cdef int32_t meeting
+    cdef Stack edges, pending
 
-    def __init__(self, planes, shape, node_at, bint slanting, index, entries):
-        Sight.__init__(self, planes, shape, node_at, slanting)
-        self.cells, self.ends, self.halves = index.cells, index.ends, index.halves
+    def __init__(self, bits, shape, node_at, bint slanting, index, entries):
+        Sight.__init__(self, bits, shape, node_at, slanting)
+        self.cells, self.edge_ends, self.halves = index.cells, index.ends, index.halves
         self.firsts, self.targets = entries.firsts, entries.targets
-        self.via, self.weights = entries.via, entries.weights
+        self.via, self.onward, self.weights, self.listed = entries.via, entries.onward, entries.weights, index.listed
         self.core, self.plain_edges = index.core, len(index.ends) - len(index.halves)
         self.distance = np.full((2, len(index.cells)), INFINITY)
         self.arrival = np.empty((2, len(index.cells)), np.int32)
@@ -63,7 +60,6 @@ cdef class Hubs(Sight):
         free(self.gates[1].cells)
         free(self.edges.cells)
         free(self.pending.cells)
-        free(self.waypoints.cells)
         free_queue(&self.queues[0])
         free_queue(&self.queues[1])
 
@@ -73,13 +69,13 @@ cdef class Hubs(Sight):
             self.cells[node] // self.width - self.rows[1 - side], self.cells[node] % self.width - self.cols[1 - side],
         )
 
-    cdef inline int reach(self, int side, int32_t node, double distance, int32_t edge) except -1 nogil:
+    cdef inline int reach(self, int side, int32_t node, double distance, int32_t place) except -1 nogil:
         cdef double key = distance + self.bound(side, node)
         if distance >= self.distance[side, node] or key > self.best:
             return 0
         self.touched[side, self.touched_count[side]] = node
         self.touched_count[side] += self.distance[side, node] == INFINITY
-        self.distance[side, node], self.arrival[side, node] = distance, edge
+        self.distance[side, node], self.arrival[side, node] = distance, place
         if distance + self.distance[1 - side, node] < self.best:
             self.best, self.meeting = distance + self.distance[1 - side, node], node
         if node < self.core:
@@ -118,6 +114,8 @@ cdef class Hubs(Sight):
         cdef double key = gap(self.slanting, rows, cols) + gap(
             self.slanting, sweep.row + rows - self.rows[1 - side], sweep.col + cols - self.cols[1 - side]
         )
+        if key >= self.best:
+            return 0
         return push(&self.queues[side], max(key, self.queues[side].last), <uint32_t>(-1 - quadrant))
 
     cdef int climb(self, int side) except -1 nogil:
@@ -144,7 +142,7 @@ cdef class Hubs(Sight):
                 self.reach(side, self.targets[entry], so_far + self.weights[entry], self.via[entry])
         return True
 
-    cdef int search(self, double least) except -1 nogil:
+    cdef int search(self, double least, double limit) except -1 nogil:
         cdef int side, quadrant
         cdef int64_t entry
         self.best = INFINITY
@@ -162,115 +160,67 @@ cdef class Hubs(Sight):
             spend(self, 64)
         return spend(self, 256)
 
-    cdef double true_length(self, double length) noexcept nogil:
-        """A sum of 1s and DIAGONALs is exact, so its fraction tells how many of each there were."""
-        if not self.slanting or length >= 2**23:
-            return length
-        cdef uint64_t scaled = <uint64_t>(length * 2**29), slanted = scaled * INVERSE & (2**29 - 1)
-        return <int64_t>(scaled - slanted * 759250125) // 2**29 + slanted * sqrt(2)
-
-    cdef double find(self, int32_t start, int32_t goal, double limit) except -1 nogil:
-        self.rows[0], self.cols[0] = start // self.width, start % self.width
-        self.rows[1], self.cols[1] = goal // self.width, goal % self.width
-        cdef int32_t rows = self.rows[1] - self.rows[0], cols = self.cols[1] - self.cols[0]
-        self.start, self.goal, self.meeting, self.best = start, goal, -1, gap(self.slanting, rows, cols)
-        if not is_in_sight(self, WORDS, self.slanting, self.rows[0], self.cols[0], rows, cols):
-            self.search(self.best)
-        return self.true_length(self.best) if self.best <= limit else INFINITY
-
     # Unpacking the route
 
     cdef inline int64_t entry_for(self, int32_t node, int32_t hub) noexcept nogil:
         """Routes mostly meet at important hubs, which come first, so a scan beats a binary search."""
         cdef int64_t entry
-        prefetch(&self.via[self.firsts[node]])
         for entry in range(self.firsts[node], self.firsts[node + 1]):
             if self.targets[entry] >= hub:
                 return entry if self.targets[entry] == hub else -1
         return -1
 
     cdef inline int32_t other_end(self, int32_t edge, int32_t node) noexcept nogil:
-        return self.ends[edge, 0] ^ self.ends[edge, 1] ^ node
+        return self.edge_ends[edge, 0] ^ self.edge_ends[edge, 1] ^ node
 
-    cdef int follow(self, int32_t node, int32_t edge) except -1 nogil:
-        """Add the cells of the corners along an edge, after the one at `node`, to the waypoints."""
+    cdef inline int32_t follow(self, int32_t node, int32_t edge) except -1 nogil:
+        """Add the cells of the corners along an edge, after the one at `node`, to the waypoints. Return the last."""
         cdef int flipped
         stack_up(&self.pending, edge)
         while self.pending.count:
             self.pending.count -= 1
             edge = self.pending.cells[self.pending.count]
             while edge >= self.plain_edges:
-                flipped = self.ends[edge, 0] != node
+                flipped = self.edge_ends[edge, 0] != node
                 stack_up(&self.pending, self.halves[edge - self.plain_edges, 1 - flipped])
                 edge = self.halves[edge - self.plain_edges, flipped]
             node = self.other_end(edge, node)
             stack_up(&self.waypoints, self.cells[node])
-        return 0
+        return node
 
-    cdef int unpack(self, int side, int32_t end) except -1 nogil:
+    cdef int unpack(self, int side) except -1 nogil:
         """Add the waypoints from one end of the route to the meeting node."""
-        cdef int32_t node = self.meeting, gate = self.meeting
+        cdef int32_t node = self.meeting, gate = self.meeting, place = -1
         cdef int64_t entry
-        cdef size_t at
+        cdef int32_t* edges
+        cdef size_t at, last
         for at in range(self.gates[side].count if node < self.core else 0):
             entry = self.entry_for(self.gates[side].cells[at], node)
             if entry >= 0:
                 if self.distance[side, self.gates[side].cells[at]] + self.weights[entry] <= self.distance[side, node]:
-                    gate = self.gates[side].cells[at]
+                    gate, place = self.gates[side].cells[at], self.via[entry]
                     break
         self.edges.count, node = 0, gate
         while self.arrival[side, node] != SEEN_DIRECTLY:
-            stack_up(&self.edges, self.arrival[side, node])
-            node = self.other_end(self.arrival[side, node], node)
-        stack_up(&self.waypoints, end)
+            stack_up(&self.edges, self.listed[self.arrival[side, node]])
+            node = self.other_end(self.listed[self.arrival[side, node]], node)
+        for at in range(self.edges.count // 2):
+            edges, last = self.edges.cells, self.edges.count - 1 - at
+            edges[at], edges[last] = edges[last], edges[at]
+        # All the edges are listed before any is followed, so that their cache misses overlap.
+        while place >= 0:
+            stack_up(&self.edges, self.listed[place])
+            prefetch(&self.edge_ends[self.listed[place], 0])
+            place = self.onward[place]
+        stack_up(&self.waypoints, self.ends[side])
         stack_up(&self.waypoints, self.cells[node])
-        for at in reversed(range(self.edges.count)):
-            self.follow(node, self.edges.cells[at])
-            node = self.other_end(self.edges.cells[at], node)
-        while node != self.meeting:
-            entry = self.entry_for(node, self.meeting)
-            self.follow(node, self.via[entry])
-            node = self.other_end(self.via[entry], node)
+        for at in range(self.edges.count):
+            node = self.follow(node, self.edges.cells[at])
         return 0
 
-    cdef int64_t count_steps(self) except -1 nogil:
-        cdef size_t first, last
-        cdef int64_t steps = 0
-        cdef int32_t* cells
-        self.waypoints.count = 0
-        if self.meeting < 0:
-            stack_up(&self.waypoints, self.start)
-            stack_up(&self.waypoints, self.goal)
-        else:
-            self.unpack(0, self.start)
-            first = self.waypoints.count
-            self.unpack(1, self.goal)
-            cells, last = self.waypoints.cells, self.waypoints.count - 1
-            while first < last:
-                cells[first], cells[last] = cells[last], cells[first]
-                first, last = first + 1, last - 1
-        cells = self.waypoints.cells
-        for last in range(1, self.waypoints.count):
-            steps += straight_steps(
-                self.slanting,
-                cells[last] // self.width - cells[last - 1] // self.width,
-                cells[last] % self.width - cells[last - 1] % self.width,
-            )
-        return steps
-
-    cdef int trace(self, int64_t* route, int64_t steps) except -1 nogil:
-        cdef int32_t one, other, rows, cols
-        cdef size_t at
-        for at in range(1, self.waypoints.count):
-            one, other = self.waypoints.cells[at - 1], self.waypoints.cells[at]
-            rows, cols = other // self.width - one // self.width, other % self.width - one % self.width
-            steps = straight_steps(self.slanting, rows, cols)
-            # An edge is known to be open as it runs from its earlier cell.
-            if one <= other or self.meeting < 0:
-                write_straight(route, 1, self.slanting, one // self.width, one % self.width, rows, cols)
-            else:
-                write_straight(
-                    route + 2 * steps, -1, self.slanting, other // self.width, other % self.width, -rows, -cols
-                )
-            route += 2 * steps
+    cdef int list_waypoints(self) except -1 nogil:
+        self.unpack(0)
+        cdef size_t first = self.waypoints.count
+        self.unpack(1)
+        self.reverse_from(first)
         return 0

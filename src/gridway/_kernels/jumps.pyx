@@ -13,7 +13,7 @@ from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 from libc.stdlib cimport abs, free
 
 from gridway._kernels.planes cimport (
-    DIAGONAL, FLOOR, Planes, bit_of, gap, is_in_sight, is_set, next_set, straight_steps, write_straight
+    DIAGONAL, FLOOR, Planes, bit_of, gap, is_in_sight, is_set, straight_steps, write_straight
 )
 from gridway._kernels.queue cimport Queue, free_queue, is_empty, pop, push, restart
 from gridway._kernels.searcher cimport spend
@@ -57,6 +57,16 @@ cdef class Jumps(Planes):
     cdef inline uint64_t is_open(self, int64_t bit) noexcept nogil:
         return is_set(self, WORDS, FLOOR, bit)
 
+    cdef inline int64_t next_stop(self, int64_t bit) noexcept nogil:
+        """The first stop after this bit. The border is one, so there always is."""
+        bit += 1
+        cdef int64_t at = bit >> 6
+        cdef uint64_t stops = self.planes[WORDS * at + STOPS] & ~<uint64_t>0 << (bit & 63)
+        while stops == 0:
+            at += 1
+            stops = self.planes[WORDS * at + STOPS]
+        return at << 6 | lowest_bit(stops)
+
     cdef inline double bound(self, int32_t row, int32_t col) noexcept nogil:
         return gap(True, row - self.goal_row, col - self.goal_col)
 
@@ -75,7 +85,7 @@ cdef class Jumps(Planes):
     cdef inline int go_straight(
         self, uint32_t parent, int32_t row, int32_t col, double cost, int heading, int64_t bit
     ) except -1 nogil:
-        cdef int64_t stop = next_set(self, WORDS, STOPS, bit)
+        cdef int64_t stop = self.next_stop(bit)
         cdef int32_t steps = <int32_t>(stop - bit)
         if self.is_open(stop):
             row, col = row + steps * self.down[heading], col + steps * self.right[heading]

@@ -35,17 +35,6 @@ cdef inline uint64_t is_set(Planes grid, int words, int word, int64_t bit) noexc
     return grid.planes[words * (bit >> 6) + word] >> (bit & 63) & 1
 
 
-cdef inline int64_t next_set(Planes grid, int words, int word, int64_t bit) noexcept nogil:
-    """The first stop after this bit. The border is one, so there always is."""
-    bit += 1
-    cdef int64_t at = bit >> 6
-    cdef uint64_t stops = grid.planes[words * at + word] & ~<uint64_t>0 << (bit & 63)
-    while stops == 0:
-        at += 1
-        stops = grid.planes[words * at + word]
-    return at << 6 | lowest_bit(stops)
-
-
 cdef inline bint is_open_ahead(
     Planes grid, int words, int32_t row, int32_t col, int32_t rows, int32_t cols
 ) noexcept nogil:

@@ -1,9 +1,9 @@
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, int64_t, uint64_t
 
 from gridway._kernels.planes cimport Planes
 
 cdef enum:
-    WORDS = 3
+    WORDS = 1
 
 cdef struct Seen:
     int32_t cell
@@ -15,10 +15,15 @@ cdef struct Sweep:
     int32_t down, across  # From one line's first cell to the next.
     int32_t line  # How many are done.
     int32_t reach[2]  # How far the next line may see, along the quadrant's left heading and its right.
+    bint goes_on  # Whether there may be a next line.
 
 
 cdef class Sight(Planes):
     cdef const int32_t[::1] node_at
+    cdef const uint64_t[::1] lanes
+    cdef int64_t plane_rows[4]
+    cdef int64_t plane_cols[4]
+    cdef int64_t first_lane[4][2]
     cdef bint slanting
     cdef Seen* seen
     cdef size_t seen_count, seen_capacity

@@ -9,17 +9,50 @@ behind. So each quadrant looks for just one of the two kinds of corner. Without 
 staircases would be joined step to step.
 """
 
-from libc.stdint cimport int32_t, int64_t
+import numpy as np
+
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 
 from gridway._kernels.graph cimport as_array
-from gridway._kernels.planes cimport FLOOR, Planes, bit_of, gap, is_set, next_set
+from gridway._kernels.planes cimport FLOOR, Planes, bit_of, gap, is_in_sight, is_set
 from gridway._kernels.searcher cimport spend
-from gridway._kernels.support cimport Stack, grown, prefetch, stack_up
+from gridway._kernels.support cimport Stack, grown, lowest_bit, prefetch, stack_up
+
+# A cell in the plane of one heading, for the stops of one kind.
+cdef struct Cursor:
+    const uint64_t* row  # Its row in the first lane.
+    int64_t col, rows
+    int64_t bit  # Its place in the floor.
 
 
-cdef inline int stops_for(int quadrant) noexcept nogil:
-    return 1 + (quadrant & 1)
+cdef inline int kind_for(int quadrant) noexcept nogil:
+    return quadrant & 1
+
+
+cdef inline Cursor cursor_at(Sight sight, int heading, int kind, int32_t row, int32_t col) noexcept nogil:
+    cdef int64_t bit = bit_of(sight, heading, row, col), rows = sight.plane_rows[heading]
+    cdef int64_t cols = sight.plane_cols[heading], place = bit - heading * rows * cols
+    return Cursor(&sight.lanes[sight.first_lane[heading][kind] + place // cols], place % cols, rows, bit)
+
+
+cdef inline void move(Cursor* at, int64_t sideways, int forward) noexcept nogil:
+    at.row += 1 if sideways > 0 else -1
+    at.col += forward
+    at.bit += sideways + forward
+
+
+cdef inline uint64_t lane_at(Cursor at) noexcept nogil:
+    return at.row[(at.col >> 5) * at.rows]
+
+
+cdef inline bint is_stop(Cursor at) noexcept nogil:
+    return lane_at(at) >> (at.col & 31) & 1
+
+
+cdef inline int32_t steps_to_stop(Cursor at) noexcept nogil:
+    cdef uint64_t lane = lane_at(at), ahead = <uint32_t>lane >> (at.col & 31) >> 1
+    return 1 + lowest_bit(ahead) if ahead else <int32_t>(<int64_t>(lane >> 32) - at.col)
 
 
 cdef inline int note(Sight sight, int32_t row, int32_t col, int32_t rows, int32_t cols) except -1 nogil:
@@ -32,80 +65,89 @@ cdef inline int note(Sight sight, int32_t row, int32_t col, int32_t rows, int32_
     return 0
 
 
-cdef inline int scan_lines(Sight sight, Sweep* sweep, int side, int32_t last) except -1 nogil:
-    """Scan one way from each of the sweep's next cells. No line may see farther than the one before it."""
-    cdef int stops = stops_for(sweep.quadrant), heading = (sweep.quadrant + side) & 3
-    cdef int64_t stride = sweep.down * sight.per_row[heading] + sweep.across * sight.per_col[heading]
-    cdef int64_t bit = bit_of(sight, heading, sweep.row, sweep.col) + sweep.line * stride
-    cdef int32_t reach = sweep.reach[side], line = sweep.line, ahead
-    while line < last and reach:
-        line += 1
-        bit += stride
-        ahead = <int32_t>(next_set(sight, WORDS, stops, bit) - bit)
-        if ahead <= reach:
-            reach = ahead - 1
-            if is_set(sight, WORDS, FLOOR, bit + ahead):
-                note(
-                    sight, sweep.row, sweep.col,
-                    line * sweep.down + ahead * sight.down[heading], line * sweep.across + ahead * sight.right[heading],
-                )
-    sweep.reach[side] = reach
+cdef inline int scan_line(Sight sight, Sweep* sweep, int side, Cursor at) except -1 nogil:
+    """Scan one way from the sweep's latest cell. No line may see farther than the one before it."""
+    cdef int32_t ahead = steps_to_stop(at)
+    cdef int heading = (sweep.quadrant + side) & 3
+    if ahead > sweep.reach[side] and ahead > 1:
+        return 0
+    if not is_set(sight, WORDS, FLOOR, at.bit + ahead):
+        sweep.goes_on &= ahead > 1
+    elif ahead <= sweep.reach[side]:
+        note(
+            sight, sweep.row, sweep.col,
+            sweep.line * sweep.down + ahead * sight.down[heading],
+            sweep.line * sweep.across + ahead * sight.right[heading],
+        )
+    sweep.reach[side] = ahead - 1
     return 0
 
 
 cdef class Sight(Planes):
-    def __init__(self, planes, shape, node_at, bint slanting):
-        """`planes` is what core.bitmaps.corner_planes returns, and `node_at` numbers every corner."""
-        Planes.__init__(self, planes, shape)
-        self.node_at, self.slanting = node_at, slanting
+    def __init__(self, bits, shape, node_at, bint slanting):
+        """`bits` is a core.bitmaps.CornerBits, and `node_at` numbers every corner."""
+        Planes.__init__(self, bits.planes, shape)
+        self.lanes, self.node_at, self.slanting = bits.lanes, node_at, slanting
+        height, width = self.per_col[1], self.per_row[0]
+        self.plane_rows, self.plane_cols = [height, width] * 2, [width, height] * 2
+        first = 0
+        for heading in range(4):
+            for kind in range(2):
+                self.first_lane[heading][kind] = first
+                first += self.plane_rows[heading] * ((self.plane_cols[heading] + 31) // 32)
 
     def __dealloc__(self):
         free(self.seen)
 
     cdef int look_along(self, int32_t row, int32_t col, Sweep* sweeps) except -1 nogil:
         """Add the first corner along each heading to `seen`, and set up a sweep for each quadrant."""
-        cdef int heading, right, stops
-        cdef int64_t bit
-        cdef int32_t free_cells[3][4]
+        cdef int heading, right, kind
+        cdef int32_t free_cells[2][4]
+        cdef bint is_open[4]
         cdef int32_t ahead
+        cdef Cursor at
         cdef Sweep* sweep
         for heading in range(4):
-            bit = bit_of(self, heading, row, col)
-            for stops in range(1, 3):
-                free_cells[stops][heading] = <int32_t>(next_set(self, WORDS, stops, bit) - bit - 1)
-            ahead = min(free_cells[1][heading], free_cells[2][heading]) + 1
-            if is_set(self, WORDS, FLOOR, bit + ahead):
+            for kind in range(2):
+                at = cursor_at(self, heading, kind, row, col)
+                free_cells[kind][heading] = steps_to_stop(at) - 1
+            ahead = min(free_cells[0][heading], free_cells[1][heading]) + 1
+            is_open[heading] = ahead > 1
+            if is_set(self, WORDS, FLOOR, at.bit + ahead):
+                is_open[heading] = True
                 note(self, row, col, ahead * self.down[heading], ahead * self.right[heading])
         for heading in range(4):
-            sweep, right, stops = &sweeps[heading], (heading + 1) & 3, stops_for(heading)
+            sweep, right, kind = &sweeps[heading], (heading + 1) & 3, kind_for(heading)
             sweep.row, sweep.col, sweep.quadrant, sweep.line = row, col, heading, 0
             sweep.down = self.down[right] + self.slanting * self.down[heading]
             sweep.across = self.right[right] + self.slanting * self.right[heading]
-            sweep.reach[0], sweep.reach[1] = free_cells[stops][heading], free_cells[stops][right]
+            sweep.reach[0], sweep.reach[1] = free_cells[kind][heading], free_cells[kind][right]
+            sweep.goes_on = is_open[heading] and is_open[right]
         return 0
 
     cdef bint sweep_on(self, Sweep* sweep, int32_t lines) except -1 nogil:
         """Add the corners on some more lines to `seen`, and tell whether any lines are left."""
-        cdef int stops = stops_for(sweep.quadrant)
-        cdef int32_t last = sweep.line, end = sweep.line + lines
-        cdef int64_t side = self.sideways[sweep.quadrant]
-        cdef int64_t bit = bit_of(self, sweep.quadrant, sweep.row, sweep.col) + last * (1 + side)
-        if not self.slanting:
-            last = min(end, sweep.reach[1])
-        while self.slanting and last < end:
-            if not is_set(self, WORDS, FLOOR, bit + 1) & is_set(self, WORDS, FLOOR, bit + side):
-                break
-            bit += 1 + side
-            if is_set(self, WORDS, stops, bit):
-                if is_set(self, WORDS, FLOOR, bit):
-                    note(self, sweep.row, sweep.col, (last + 1) * sweep.down, (last + 1) * sweep.across)
-                break
-            last += 1
-        scan_lines(self, sweep, 0, last)
-        if self.slanting:
-            scan_lines(self, sweep, 1, last)
-        sweep.line = last
-        return last == end and (self.slanting or sweep.reach[0] > 0)
+        cdef int left = sweep.quadrant, right = (left + 1) & 3, kind = kind_for(left)
+        cdef int32_t row = sweep.row + sweep.line * sweep.down, col = sweep.col + sweep.line * sweep.across
+        cdef int32_t end = sweep.line + lines
+        cdef Cursor on_left = cursor_at(self, left, kind, row, col), on_right = cursor_at(self, right, kind, row, col)
+        cdef int64_t left_step = self.sideways[left], right_step = -self.sideways[right]
+        while sweep.goes_on and sweep.line < end:
+            sweep.line += 1
+            move(&on_left, left_step, self.slanting)
+            if not self.slanting:
+                if sweep.line <= sweep.reach[1]:
+                    scan_line(self, sweep, 0, on_left)
+                sweep.goes_on = sweep.line < sweep.reach[1] and sweep.reach[0] > 0
+            elif is_stop(on_left):
+                sweep.goes_on = False
+                if is_set(self, WORDS, FLOOR, on_left.bit):
+                    note(self, sweep.row, sweep.col, sweep.line * sweep.down, sweep.line * sweep.across)
+            else:
+                move(&on_right, right_step, 1)
+                scan_line(self, sweep, 0, on_left)
+                scan_line(self, sweep, 1, on_right)
+        return sweep.goes_on
 
     cdef int look_from_corner(self, int32_t row, int32_t col) except -1 nogil:
         """Fill `seen`, looking only where a route that this corner's wall bends could go."""
@@ -114,7 +156,7 @@ cdef class Sight(Planes):
         self.seen_count = 0
         self.look_along(row, col, sweeps)
         for quadrant in range(4):
-            if is_set(self, WORDS, stops_for(quadrant), bit_of(self, quadrant, row, col)):
+            if is_stop(cursor_at(self, quadrant, kind_for(quadrant), row, col)):
                 self.sweep_on(&sweeps[quadrant], 2**30)
         return 0
 
@@ -137,3 +179,21 @@ cdef class Sight(Planes):
             return None if ends.count > 2 * most else as_array(&ends).reshape(-1, 2)
         finally:
             free(ends.cells)
+
+    def lengths(self, const int32_t[::1] cells, const int32_t[:, ::1] ends):
+        """The length of each edge between these open cells. One that is not open raises ValueError."""
+        cdef double[::1] lengths = np.empty(ends.shape[0])
+        cdef int32_t one, other, first, last, row, col, rows, cols
+        cdef Py_ssize_t edge
+        with nogil:
+            for edge in range(ends.shape[0]):
+                one, other = ends[edge, 0], ends[edge, 1]
+                if one == other or max(<uint32_t>one, <uint32_t>other) >= <size_t>cells.shape[0]:
+                    raise ValueError("an edge does not join two nodes")
+                first, last = min(cells[one], cells[other]), max(cells[one], cells[other])
+                row, col = first // self.width, first % self.width
+                rows, cols = last // self.width - row, last % self.width - col
+                if not is_in_sight(self, WORDS, self.slanting, row, col, rows, cols):
+                    raise ValueError("an edge runs through a wall")
+                lengths[edge] = gap(self.slanting, rows, cols)
+        return lengths.base

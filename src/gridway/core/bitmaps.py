@@ -31,6 +31,12 @@ class Texture(NamedTuple):
         return self.squares < 0.7 * self.cells
 
 
+class CornerBits(NamedTuple):
+    planes: Words  # The floor, for each heading.
+    lanes: Words  # The stops, for each heading and kind of corner, so that a sweep finds its rows side by side.
+    corners: Bytes
+
+
 def floor_bytes(blocked: Mask) -> Bytes:
     """The open cells, eight to a byte from the lowest bit up, in whole 8×8 tiles inside a border of empty ones."""
     height, width = blocked.shape
@@ -68,35 +74,47 @@ def jump_planes(floor: Bytes) -> Words:
     return planes.ravel()
 
 
-def corner_planes(floor: Bytes) -> Words:
-    """For each heading, a word of floor and then two of stops: walls, and the corners of one kind.
-
-    The first kind has its wall to the north-east or south-west. Turning a plane keeps the kinds apart.
-    """
-    planes = np.empty((4, floor.size // 8, 3), np.uint64)
-    for heading, plane in enumerate(_turned(floor)):
-        bits, row = plane.ravel(), plane.shape[1]
-        west, east = _shifted_up(bits), _shifted_down(bits)
-        # Open, with a wall on that side.
-        walled_west, walled_east = bits & ~west, bits & ~east
-        rising, falling = ~bits, ~bits
-        rising[row:] |= walled_east[:-row] & east[row:]
-        rising[:-row] |= walled_west[row:] & west[:-row]
-        falling[row:] |= walled_west[:-row] & west[row:]
-        falling[:-row] |= walled_east[row:] & east[:-row]
-        for word, values in enumerate((bits, rising, falling)):
-            planes[heading, :, word] = values.view("<u8")
-    return planes.ravel()
+def corner_bits(floor: Bytes) -> CornerBits:
+    turned = _turned(floor)
+    stops = [kind for plane in turned for kind in _corner_stops(plane)]
+    planes = np.concatenate([plane.ravel().view("<u8") for plane in turned], dtype=np.uint64)
+    return CornerBits(planes, np.concatenate([_lanes(kind) for kind in stops]), floor & (stops[0] | stops[1]))
 
 
-def corner_cells(planes: Words, shape: tuple[int, ...]) -> Indices:
-    """The flat indices of the corners in `corner_planes`, in order."""
-    floor, rising, falling = planes.reshape(4, -1, 3)[0].T
-    corners = (floor & (rising | falling)).astype("<u8").view(np.uint8)
+def corner_cells(bits: CornerBits, shape: tuple[int, ...]) -> Indices:
+    """The flat indices of the corners, in order."""
+    corners = bits.corners.ravel()
     in_use = np.flatnonzero(corners != 0)
-    places, bits = np.divmod(np.flatnonzero(np.unpackbits(corners[in_use], bitorder="little").view(bool)), 8)
-    rows, cols = np.divmod(8 * in_use[places] + bits, shape[1] + -shape[1] % 8 + 16)
+    places, offsets = np.divmod(np.flatnonzero(np.unpackbits(corners[in_use], bitorder="little").view(bool)), 8)
+    rows, cols = np.divmod(8 * in_use[places] + offsets, 8 * bits.corners.shape[1])
     return np.asarray((rows - 8) * shape[1] + cols - 8, np.int32)
+
+
+def _corner_stops(plane: Bytes) -> tuple[Bytes, Bytes]:
+    """Walls and corners, for each kind. The first has its wall to the north-east or south-west, however turned."""
+    bits, row = plane.ravel(), plane.shape[1]
+    west, east = _shifted_up(bits), _shifted_down(bits)
+    # Open, with a wall on that side.
+    walled_west, walled_east = bits & ~west, bits & ~east
+    rising, falling = ~bits, ~bits
+    rising[row:] |= walled_east[:-row] & east[row:]
+    rising[:-row] |= walled_west[row:] & west[:-row]
+    falling[row:] |= walled_west[:-row] & west[row:]
+    falling[:-row] |= walled_east[row:] & east[:-row]
+    return rising.reshape(plane.shape), falling.reshape(plane.shape)
+
+
+def _lanes(stops: Bytes) -> Words:
+    """Lanes 32 columns wide, each row by row. A word has its stops, and above them the column of the next one."""
+    rows, size = stops.shape
+    filled = np.full((rows, size + -size % 4), 0xFF, np.uint8)
+    filled[:, :size] = stops
+    bits = filled.view("<u4").T.copy()
+    starts = np.arange(0, 32 * len(bits), 32, dtype=np.uint32)[:, None]
+    firsts = np.where(bits != 0, starts + np.bitwise_count(~bits & bits - np.uint32(1)), 32 * len(bits))
+    halves = np.zeros((*bits.shape, 2), "<u4")
+    halves[..., 0], halves[:-1, :, 1] = bits, np.minimum.accumulate(firsts[:0:-1])[::-1]
+    return halves.view("<u8").astype(np.uint64, copy=False).ravel()
 
 
 def _turned(floor: Bytes) -> list[Bytes]:

@@ -60,18 +60,14 @@ class Kernel:
 
 def pick_kernel(terrain: Terrain, job: Job) -> Kernel:
     """The fastest kernel that is exact for this terrain and job."""
-    moves, (cheapest, dearest) = terrain.moves, terrain.cost_range
-    unit = cheapest * min(moves.lengths)
-    is_even = cheapest == dearest and len(set(moves.lengths)) == 1
+    moves, unit = terrain.moves, terrain.cheapest_step
+    if job == "pair" and suits_bits(terrain):
+        return Kernel(_bit_searcher(terrain), unit)
 
-    if terrain.is_regular and terrain.move_costs is None and unit > TINIEST_UNIT:
-        is_octile = cheapest == dearest and moves.name == "octile" and moves.ndim == 2
-        if job == "pair" and (is_octile or (is_even and set(moves.offsets) == FOUR_WAYS)):
-            return Kernel(_bit_searcher(terrain, is_octile), unit)
-
+    if _is_plain(terrain):
         layout = lay_out(terrain.shape, moves, -1 if job == "gather" else 1)
         if _pads_well(terrain, layout):
-            if is_even:
+            if _has_even_ground(terrain) and len(set(moves.lengths)) == 1:
                 kind = Hops if job == "pair" and layout.cells < MOST_HOP_CELLS else Flood
                 return Kernel(partial(kind, layout, padded_floor(layout, terrain.blocked)), unit)
             if job == "pair" and _suits_dial(terrain, layout):
@@ -80,6 +76,22 @@ def pick_kernel(terrain: Terrain, job: Job) -> Kernel:
                 return Kernel(bands)
 
     return Kernel(partial(General, build_board(terrain, backward=job == "gather"), NO_RULES))
+
+
+def suits_bits(terrain: Terrain) -> bool:
+    """Whether the walls alone tell all about it, and its moves are 4-way or octile in 2-D."""
+    moves = terrain.moves
+    is_four_way = set(moves.offsets) == FOUR_WAYS and len(set(moves.lengths)) == 1
+    is_octile = moves.name == "octile" and moves.ndim == 2
+    return (is_four_way or is_octile) and _is_plain(terrain) and _has_even_ground(terrain)
+
+
+def _is_plain(terrain: Terrain) -> bool:
+    return terrain.is_regular and terrain.move_costs is None and terrain.cheapest_step > TINIEST_UNIT
+
+
+def _has_even_ground(terrain: Terrain) -> bool:
+    return terrain.cost_range[0] == terrain.cost_range[1]
 
 
 def whole_price_searcher(terrain: Terrain, board: Board, automaton: Automaton) -> Layers | None:
@@ -129,10 +141,10 @@ def _band_searcher(terrain: Terrain, job: Job, layout: Layout) -> Callable[[], S
     return partial(Bands, layout, padded_floor(layout, terrain.blocked), board, width, TIE_SLACK * least)
 
 
-def _bit_searcher(terrain: Terrain, is_octile: bool) -> Callable[[], Searcher]:
+def _bit_searcher(terrain: Terrain) -> Callable[[], Searcher]:
     floor = floor_bytes(terrain.blocked)
     texture = texture_of(floor)
-    if is_octile and texture.squares:
+    if terrain.moves.name == "octile" and texture.squares:
         return partial(Jumps, jump_planes(floor), terrain.shape, 1 / 128 if texture.is_cluttered else 1 / 8)
     if texture.is_corridors:
         layout = lay_out(terrain.shape, Moves.named("orthogonal"))

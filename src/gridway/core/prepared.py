@@ -1,26 +1,31 @@
-"""An engine whose queries between two cells are answered by an index."""
+"""An engine whose queries between two cells are answered by an index, and the choice of that index."""
 
-from functools import cached_property, partial
+from typing import TypeAlias
 
 import numpy as np
 
-from gridway._kernels.assembly import Assembly
-from gridway._kernels.hubs import Hubs
-from gridway.core.bitmaps import Words, corner_cells, corner_planes, floor_bytes
+from gridway.core.bitmaps import CornerBits, corner_cells
+from gridway.core.corners import CornerGraph, Report, allowance, bits_of, corner_graph, numbered_corners
 from gridway.core.engine import Engine
 from gridway.core.errors import FormatError
-from gridway.core.index import Index, Report, build_index, can_index, numbered
-from gridway.core.kernels import Kernel
+from gridway.core.hierarchy import Hierarchy, build_hierarchy
+from gridway.core.kernels import Kernel, suits_bits
+from gridway.core.landmarks import Landmarks, build_landmarks
 from gridway.core.terrain import Terrain
+
+Index: TypeAlias = Hierarchy | Landmarks
+
+# A graph with more independent loops takes ten times as long to contract as to give landmarks, or never fits.
+MOST_LOOPS_A_CELL = 1 / 3
 
 
 class PreparedEngine(Engine):
     """The index belongs to this very terrain. Every edit makes a new terrain, with a plain engine."""
 
-    def __init__(self, terrain: Terrain, index: Index, planes: Words) -> None:
+    def __init__(self, terrain: Terrain, index: Index, bits: CornerBits) -> None:
         super().__init__(terrain)
-        self.index, self.planes, self.slanting = index, planes, terrain.moves.name == "octile"
-        self.entries = Assembly(planes, terrain.shape, self.slanting, index)
+        self.index = index
+        self.pair = Kernel(index.searchers(numbered_corners(terrain, bits, index.cells)), terrain.cheapest_step)
 
     def __reduce__(self) -> tuple[object, tuple[object, ...]]:
         return restored, (self.terrain, self.index)
@@ -29,35 +34,38 @@ class PreparedEngine(Engine):
     def pairs_a_field(self) -> int:
         return 16 + self.terrain.walls.size // 1000
 
-    @cached_property
-    def pair(self) -> Kernel:
-        terrain, node_at = self.terrain, numbered(self.index.cells, self.terrain)
-        make = partial(Hubs, self.planes, terrain.shape, node_at, self.slanting, self.index, self.entries)
-        return Kernel(make, terrain.cost_range[0] * min(terrain.moves.lengths))
-
 
 def prepared(engine: Engine, report: Report) -> Engine:
     """The engine with an index, or as it is where none would pay."""
-    if not isinstance(engine, PreparedEngine) and can_index(engine.terrain):
-        planes = corner_planes(floor_bytes(engine.terrain.blocked))
-        if (index := build_index(engine.terrain, planes, report)) is not None:
-            engine = PreparedEngine(engine.terrain, index, planes)
+    terrain = engine.terrain
+    if not isinstance(engine, PreparedEngine) and suits_bits(terrain):
+        bits = bits_of(terrain)
+        graph = corner_graph(terrain, bits)
+        if graph is not None and (index := _best_index(terrain, graph, report)) is not None:
+            engine = PreparedEngine(terrain, index, bits)
     report(1.0)
     return engine
+
+
+def _best_index(terrain: Terrain, graph: CornerGraph, report: Report) -> Index | None:
+    is_tangled = len(graph.ends) - len(graph.cells) > allowance(terrain, MOST_LOOPS_A_CELL)
+    if terrain.moves.name != "octile":
+        # With four moves, the plain search of such a map is faster than either index.
+        return None if is_tangled else build_hierarchy(terrain, graph, report)
+    if is_tangled:
+        return build_landmarks(terrain, graph, report)
+    hierarchy = build_hierarchy(terrain, graph, lambda share: report(0.9 * share))
+    return hierarchy or build_landmarks(terrain, graph, lambda share: report(0.9 + 0.1 * share))
 
 
 def restored(terrain: Terrain, index: Index) -> PreparedEngine:
     """The engine for an index that has been stored, and so must be checked against the terrain."""
     try:
-        if not can_index(terrain):
+        if not suits_bits(terrain):
             raise ValueError("a grid of this kind has none")
-        planes = corner_planes(floor_bytes(terrain.blocked))
-        if not np.array_equal(np.sort(index.cells), corner_cells(planes, terrain.shape)):
+        bits = bits_of(terrain)
+        if not np.array_equal(np.sort(index.cells), corner_cells(bits, terrain.shape)):
             raise ValueError("its nodes are not the corners of these walls")
-        if index.core > len(index.cells) or len(index.halves) > len(index.ends):
-            raise ValueError("its parts differ in size")
-        if index.counts.min(initial=0) < 0 or index.counts.sum(dtype=np.int64) != len(index.listed):
-            raise ValueError("its counts do not add up")
-        return PreparedEngine(terrain, index, planes)
+        return PreparedEngine(terrain, index, bits)
     except ValueError as error:
         raise FormatError(f"the index is inconsistent: {error}; prepare the grid again") from None

@@ -11,13 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridway.core.cells import cells_at
+from gridway.core.corners import MOST_ITEMS
 from gridway.core.engine import Engine
 from gridway.core.errors import FormatError
-from gridway.core.index import MOST_ITEMS, Index
+from gridway.core.hierarchy import Hierarchy
+from gridway.core.landmarks import Landmarks
 from gridway.core.limits import check_size
 from gridway.core.moves import Moves
 from gridway.core.numbers import count
-from gridway.core.prepared import PreparedEngine, restored
+from gridway.core.prepared import Index, PreparedEngine, restored
 from gridway.core.terrain import Terrain, read_terrain
 
 MAGIC = b"\x89gridway"
@@ -41,20 +43,13 @@ def write_engine(engine: Engine, file: BinaryIO) -> None:
         "move_costs": terrain.move_costs is not None,
         "integers": terrain.given_integers,
         "portals": len(terrain.portals.costs),
-        "index": index
-        and {
-            "core": index.core,
-            "nodes": len(index.cells),
-            "edges": len(index.ends),
-            "shortcuts": len(index.halves),
-            "listed": len(index.listed),
-        },
+        "index": index and _sizes(index),
     }
-    arrays = [np.packbits(terrain.walls), terrain.costs, terrain.move_costs, *terrain.portals, *(index or (0,))[1:]]
+    arrays = [np.packbits(terrain.walls), terrain.costs, terrain.move_costs, *terrain.portals, *(index or ())]
     text = json.dumps(header).encode()
     parts = [memoryview(text + b" " * (-len(text) % ALIGNMENT))]
     for array in arrays:
-        if array is not None:
+        if isinstance(array, np.ndarray):
             parts += [array.astype(array.dtype.newbyteorder("<"), copy=False).ravel().view(np.uint8).data]
             parts += [memoryview(bytes(-array.nbytes % ALIGNMENT))]
     digest = hashlib.sha256()
@@ -62,6 +57,13 @@ def write_engine(engine: Engine, file: BinaryIO) -> None:
         digest.update(part)
     file.write(PREAMBLE.pack(MAGIC, VERSION, len(parts[0]), PREAMBLE.size + sum(map(len, parts)), digest.digest()))
     file.writelines(parts)
+
+
+def _sizes(index: Index) -> dict[str, int]:
+    graph = {"nodes": len(index.cells), "edges": len(index.ends)}
+    if isinstance(index, Landmarks):
+        return graph | {"landmarks": index.distances.shape[0]}
+    return graph | {"core": index.core, "shortcuts": len(index.halves), "listed": len(index.listed)}
 
 
 def read_engine(file: BinaryIO) -> Engine:
@@ -136,7 +138,13 @@ def _read_terrain(header: dict[str, Any], arrays: _Arrays) -> Terrain:
 def _read_index(sizes: dict[str, Any], arrays: _Arrays) -> Index:
     if max(count(size, "a size") for size in dict(sizes).values()) > MOST_ITEMS + 2**20:
         raise ValueError("its index is larger than any that gridway makes")
-    return Index(
+    if "landmarks" in sizes:
+        return Landmarks(
+            cells=arrays.take("i4", sizes["nodes"]),
+            ends=arrays.take("i4", sizes["edges"], 2),
+            distances=arrays.take("f8", sizes["landmarks"], sizes["nodes"]),
+        )
+    return Hierarchy(
         core=sizes["core"],
         cells=arrays.take("i4", sizes["nodes"]),
         ends=arrays.take("i4", sizes["edges"], 2),

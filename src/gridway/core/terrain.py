@@ -78,6 +78,11 @@ class Terrain:
         costs = self.costs[~self.blocked] if self.blocked.any() else self.costs
         return float(costs.min()), float(costs.max())
 
+    @property
+    def cheapest_step(self) -> float:
+        """The least price of a move, where no `move_costs` replace their lengths."""
+        return self.cost_range[0] * min(self.moves.lengths)
+
     @cached_property
     def typical_cost(self) -> float:
         """The median of a sample of the costs that are above 0 and finite."""

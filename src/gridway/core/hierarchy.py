@@ -1,34 +1,30 @@
-"""Building the index of a prepared grid: a graph of corners, contracted to a core whose nodes have hub labels."""
+"""The index for most maps: the corner graph, contracted to a core whose nodes have hub labels."""
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from gridway._kernels.assembly import Assembly
 from gridway._kernels.contraction import Contraction
+from gridway._kernels.hubs import Hubs
 from gridway._kernels.labelling import Labelling
+from gridway._kernels.searcher import Searcher
 from gridway._kernels.sight import Sight
-from gridway.core.bitmaps import Words, corner_cells
-from gridway.core.kernels import FOUR_WAYS, TINIEST_UNIT
+from gridway.core.corners import MOST_EDGES_A_CELL, CornerGraph, Corners, Report, allowance
 from gridway.core.numbers import Floats, Indices
 from gridway.core.terrain import Terrain
 
-Report = Callable[[float], object]
-
-# The kernels' stand-in for the square root of 2.
-DIAGONAL = 759250125 / 2**29
 # Labels answer faster than a search upward but take more room, so the core is as large as they can afford.
 CELLS_A_CORE_NODE = 64
-# A map that needs more than these gets no index, which keeps one within 200 bytes a cell.
-MOST_EDGES_A_CELL = 3
-MOST_ENTRIES_A_CELL = 5.5
-SMALL_GRID_ALLOWANCE = 2**10
-MOST_ITEMS = 2**30
+# With the limit on edges, this keeps the index within 200 bytes a cell.
+MOST_ENTRIES_A_CELL = 5
 PROGRESS_STEPS = 32
 
 
-class Index(NamedTuple):
+class Hierarchy(NamedTuple):
     """Nodes are corners, from the most important. The first `core` of them are hubs, and the rest were contracted."""
 
     core: int
@@ -38,33 +34,21 @@ class Index(NamedTuple):
     counts: Indices  # By node, how many edges it lists.
     listed: Indices  # A hub lists the tree of nodes that it labels, outward. Any other node lists its arcs upward.
 
-
-def can_index(terrain: Terrain) -> bool:
-    moves, (cheapest, dearest) = terrain.moves, terrain.cost_range
-    is_four_way = set(moves.offsets) == FOUR_WAYS and len(set(moves.lengths)) == 1
-    is_even = cheapest == dearest and cheapest * min(moves.lengths) > TINIEST_UNIT and terrain.move_costs is None
-    return is_even and terrain.is_regular and moves.ndim == 2 and (is_four_way or moves.name == "octile")
-
-
-def numbered(cells: Indices, terrain: Terrain) -> Indices:
-    """The node at each cell that has one."""
-    node_at = np.zeros(terrain.walls.size, np.int32)
-    node_at[cells] = np.arange(len(cells))
-    return node_at
+    def searchers(self, corners: Corners) -> Callable[[], Searcher]:
+        """Raises ValueError unless the parts fit each other and the walls."""
+        if self.core > len(self.cells) or len(self.halves) > len(self.ends):
+            raise ValueError("its parts differ in size")
+        if self.counts.min(initial=0) < 0 or self.counts.sum(dtype=np.int64) != len(self.listed):
+            raise ValueError("its counts do not add up")
+        lengths = Sight(*corners).lengths(self.cells, self.ends[: len(self.ends) - len(self.halves)])
+        return partial(Hubs, *corners, self, Assembly(self, lengths, longest=2 * math.prod(corners.shape)))
 
 
-def build_index(terrain: Terrain, planes: Words, report: Report) -> Index | None:
-    """The index, or None if it would be too large. `report` is told the share of the work that is done."""
-    allowance = terrain.walls.size + SMALL_GRID_ALLOWANCE
-    most_edges, most_entries = (
-        min(int(most * allowance), MOST_ITEMS) for most in (MOST_EDGES_A_CELL, MOST_ENTRIES_A_CELL)
-    )
-    cells = corner_cells(planes, terrain.shape)
-    sight = Sight(planes, terrain.shape, numbered(cells, terrain), terrain.moves.name == "octile")
-    if (ends := sight.edges(cells, most_edges)) is None:
-        return None
-
-    graph = Contraction(len(cells), ends, _lengths(terrain, cells, ends))
+def build_hierarchy(terrain: Terrain, corners: CornerGraph, report: Report) -> Hierarchy | None:
+    """The index, or None if it would be too large."""
+    most_edges, most_entries = allowance(terrain, MOST_EDGES_A_CELL), allowance(terrain, MOST_ENTRIES_A_CELL)
+    cells, ends, lengths = corners
+    graph = Contraction(len(cells), ends, lengths)
     core_size = min(len(cells), terrain.walls.size // CELLS_A_CORE_NODE)
     for share in np.linspace(0, 1, PROGRESS_STEPS).tolist():
         report(share / 2)
@@ -79,7 +63,7 @@ def build_index(terrain: Terrain, planes: Words, report: Report) -> Index | None
         return None
     hubs, tree_sizes, tree_edges = trees
     order = np.concatenate([hubs, lower])
-    return Index(
+    return Hierarchy(
         core=len(core),
         cells=cells[order],
         ends=np.argsort(order).astype(np.int32)[np.concatenate([ends, shortcuts[:, :2]])],
@@ -87,12 +71,6 @@ def build_index(terrain: Terrain, planes: Words, report: Report) -> Index | None
         counts=np.concatenate([tree_sizes, arc_counts]),
         listed=np.concatenate([tree_edges, upward]),
     )
-
-
-def _lengths(terrain: Terrain, cells: Indices, ends: Indices) -> Floats:
-    rows, cols = (np.abs(axis[ends[:, 0]] - axis[ends[:, 1]]) for axis in np.divmod(cells, terrain.shape[1]))
-    saving = 2 - DIAGONAL if terrain.moves.name == "octile" else 0.0
-    return np.asarray(rows + cols - saving * np.minimum(rows, cols), np.float64)
 
 
 def _hub_trees(

@@ -1,0 +1,3 @@
+from gridway._kernels.sight import Sight
+
+class Waypoints(Sight): ...
