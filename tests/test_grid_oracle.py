@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from unittest import mock
 
 import numpy as np
 import oracle
@@ -19,6 +20,8 @@ from worlds import (
     seeds,
     some,
 )
+
+from gridway.core import detours
 
 many = settings(max_examples=400)
 
@@ -104,6 +107,42 @@ def test_several_ends_stops_avoid_and_limit(rng):
             assert event.cell in stop
         assert not ((path.cells[:-1] + path.directions - path.cells[1:]) % world.walls.shape).any()
         assert grid.path(starts, goals, via=via, limit=path.cost) is not None
+
+
+@settings(max_examples=70)
+@given(seeds)
+def test_short_detours_on_grids_much_larger_than_them(rng):
+    shape = pick(rng, [(3, 400), (300, 3), (2, 2, 150)])
+    costs = pick(rng, [None, rng.integers(1, 4, shape), rng.uniform(0.5, 1, shape)])
+    moves = pick(rng, ["octile", random_moves(rng, len(shape))])
+    world = oracle.World(rng.random(shape) < 0.05, costs, moves)
+    axis, grid = int(np.argmax(shape)), grid_for(world)
+    middle = rng.integers(shape[axis])
+    near = [cell for cell in world.open_cells() if abs(cell[axis] - middle) < 7]
+    starts, goals, via = some(rng, near, 1, 2), some(rng, near, 1, 2), [some(rng, near, 1, 2)] * rng.integers(2)
+    avoid = [cell for cell in near if rng.random() < 0.25 and cell not in starts + goals]
+    limit = pick(rng, [math.inf, 2.01, 6.01])
+    seen = replace(world, walls=world.walls.copy())
+    for cell in avoid:
+        seen.walls[cell] = True
+    reached = {cell: cost for cell, cost in oracle.distances(seen, starts, via).items() if cost <= limit}
+
+    with mock.patch.object(detours, "SMALL_GRID", 0):
+        path = grid.path(starts, goals, via=via, avoid=avoid, limit=limit, closest=True)
+    if not reached:
+        assert path is None
+        return
+    gap = {cell: min(sum((a - b) ** 2 for a, b in zip(cell, goal, strict=True)) for goal in goals) for cell in reached}
+    nearest = [cell for cell in reached if gap[cell] == min(gap.values())]
+    check_path(seen, path, starts, nearest, min(reached[cell] for cell in nearest))
+    assert path.partial == (nearest[0] not in goals)
+
+
+def test_a_detour_may_be_far_longer_than_the_route_that_it_replaces():
+    walls = np.zeros((3, 50_000), bool)
+    walls[1, 1:200] = True
+    path = grid_for(oracle.World(walls)).path((0, 0), (2, 0), avoid=(1, 0))
+    assert (path.cost, path.cells[:, 1].max()) == (402, 200)
 
 
 @many

@@ -7,9 +7,9 @@ import numpy as np
 
 from gridway._kernels.forest import number_trees, unite
 from gridway._kernels.parabolas import spread_parabolas
-from gridway.core.cells import cells_at
+from gridway.core.cells import cells_at, indices_of
 from gridway.core.moves import corner_guards, offsets_by_row
-from gridway.core.numbers import Floats, Indices, Mask
+from gridway.core.numbers import Floats, Indices, Ints, Mask
 from gridway.core.terrain import Terrain
 
 HEX_SPACING = (math.sqrt(3) / 2, 0.5)  # Between rows, and between half columns.
@@ -75,16 +75,15 @@ def inflated_walls(terrain: Terrain, radius: float) -> Mask:
     return np.ascontiguousarray(squares <= radius * radius * (1 + 1e-12))
 
 
-def closest_reached(terrain: Terrain, distance: Floats, goals: Indices) -> int | None:
-    """The reached cell nearest a goal in a straight line; of several, the cheapest to reach."""
-    reached = np.flatnonzero(distance < math.inf)
+def closest_reached(terrain: Terrain, reached: Ints, costs: Floats, goals: Indices) -> Indices:
+    """Of the cells reached at these costs, the one nearest a goal in a straight line, and then the cheapest; if any."""
     if len(reached) == 0 or len(goals) == 0:
-        return None
-    if len(goals) == 1 and terrain.is_regular:
-        gaps = np.square(cells_at(reached, terrain.shape) - cells_at(goals, terrain.shape)).sum(axis=1)
+        return goals[:0]
+    if terrain.is_regular and len(goals) * len(reached) <= terrain.walls.size:
+        gaps = np.square(reached[:, None] - cells_at(goals, terrain.shape)).sum(axis=2).min(axis=1)
     else:
         is_goal = np.zeros(terrain.shape, bool)
         is_goal.flat[goals] = True
-        gaps = squared_gaps(terrain, is_goal, math.inf).ravel()[reached]
-    nearest = reached[gaps <= gaps.min() * (1 + 1e-12)]
-    return int(nearest[distance[nearest].argmin()])
+        gaps = squared_gaps(terrain, is_goal, math.inf)[tuple(reached.T)]
+    nearest = np.flatnonzero(gaps <= gaps.min() * (1 + 1e-12))
+    return indices_of(reached[nearest[[costs[nearest].argmin()]]], terrain.shape)

@@ -10,13 +10,13 @@ from numpy.typing import ArrayLike
 
 from gridway.core.batches import distance_table, pair_distances, pair_paths
 from gridway.core.cells import Cells, cell_at, cell_indices, plain_index, stop_indices
-from gridway.core.edits import edited, walled
+from gridway.core.detours import best_path
+from gridway.core.edits import edited
 from gridway.core.engine import Engine
 from gridway.core.errors import ArgumentError, CellError
 from gridway.core.field import Field
 from gridway.core.files import file_name, replacing
-from gridway.core.geometry import closest_reached, inflated_walls, region_labels
-from gridway.core.journey import distances_past, journey
+from gridway.core.geometry import inflated_walls, region_labels
 from gridway.core.moves import Moves
 from gridway.core.numbers import Floats, Indices, Mask, amount, shape_text, shown
 from gridway.core.path import Path, route_to_path
@@ -135,15 +135,8 @@ class Grid:
 
         starts, goals = self._open(start, "start"), self._open(goal, "goal")
         stops = stop_indices(via, terrain.blocked)
-        if avoid is not None:
-            engine = self._avoiding(avoid, {"start": starts, "goal": goals})
-            stops = [stop[~engine.terrain.blocked.ravel()[stop]] for stop in stops]
-        path = journey(engine, starts, stops, goals, most)
-        if path is None and closest:
-            end = closest_reached(terrain, distances_past(engine, starts, stops, most), goals)
-            if end is not None and (path := journey(engine, starts, stops, np.array([end], np.int32))):
-                path._partial = True
-        return path
+        avoided = self._avoided(avoid, {"start": starts, "goal": goals})
+        return best_path(engine, starts, stops, goals, avoided, most, bool(closest))
 
     def distance(
         self,
@@ -287,12 +280,14 @@ class Grid:
             raise ArgumentError(f"starts and goals are paired, but there are {len(firsts)} and {len(lasts)}")
         return firsts, lasts
 
-    def _avoiding(self, avoid: Cells, ends: dict[str, Indices]) -> Engine:
-        terrain = walled(self._engine.terrain, cell_indices(avoid, self.shape, "a cell to avoid"))
+    def _avoided(self, avoid: Cells | None, ends: dict[str, Indices]) -> Indices:
+        if avoid is None:
+            return np.empty(0, np.int32)
+        avoided = cell_indices(avoid, self.shape, "a cell to avoid")
         for role, cells in ends.items():
-            if len(covered := cells[terrain.blocked.ravel()[cells]]):
+            if len(covered := cells[np.isin(cells, avoided)]):
                 raise CellError(f"{role} {cell_at(covered[0], self.shape)} is in avoid, so it is on a wall")
-        return self._engine if terrain is self._engine.terrain else Engine(terrain)
+        return avoided
 
 
 def _read_limit(limit: float | None) -> float:

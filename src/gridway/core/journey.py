@@ -17,22 +17,13 @@ from gridway.core.engine import Engine
 from gridway.core.errors import LimitError
 from gridway.core.limits import MAX_STATES
 from gridway.core.numbers import Floats, Indices, Ints, Mask
-from gridway.core.path import Event, Path, route_to_path
-
-
-def journey(
-    engine: Engine, starts: Indices, stops: Sequence[Indices], goals: Indices, limit: float = math.inf
-) -> Path | None:
-    """The best path from a start, through each stop, to a goal."""
-    cost, route = journey_route(engine, starts, stops, goals, limit)
-    if route is None:
-        return None
-    return route_to_path(engine.terrain, cost, route, stop_events(route, stops, engine.terrain.shape))
+from gridway.core.path import Event
 
 
 def journey_route(
     engine: Engine, starts: Indices, stops: Sequence[Indices], goals: Indices, limit: float = math.inf
 ) -> tuple[float, Ints | None]:
+    """The best route from a start, through each stop, to a goal."""
     if not all(len(cells) for cells in (starts, *stops, goals)):
         return math.inf, None
     total = 0.0
@@ -54,7 +45,7 @@ def journey_route(
 
 def distances_past(engine: Engine, starts: Indices, stops: Sequence[Indices], limit: float) -> Floats:
     """Each cell's flat distance from the starts by way of the stops."""
-    if not stops or len(starts) == 0:
+    if not stops:
         return engine.field(starts, limit, backward=False, linked=False)[0]
     distance, unwanted = np.full(engine.terrain.walls.size, math.inf), np.empty(0, np.int32)
     searcher = _layered(engine, stops)
