@@ -161,6 +161,12 @@ def test_a_failed_save_leaves_the_old_file(tmp_path):
     assert list(tmp_path.iterdir()) == [file]
 
 
+def test_a_folders_name_is_not_taken_for_a_files(tmp_path):
+    with pytest.raises(IsADirectoryError):
+        gw.Grid(walls=[[0]]).save(f"{tmp_path}/new/")
+    assert list(tmp_path.iterdir()) == []
+
+
 def test_a_number_is_no_file_name():
     with pytest.raises(gw.ArgumentError, match="string or a path"):
         gw.Grid.load(0)

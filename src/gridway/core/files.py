@@ -1,5 +1,6 @@
 """Writing a file so that a failure leaves neither half of it nor a harmed old one."""
 
+import errno
 import os
 import stat
 from collections.abc import Iterator
@@ -25,6 +26,8 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     Raises:
         OSError: The file cannot be written. The error names `path`, never the draft beside it.
     """
+    if not os.path.basename(path):
+        raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), os.fspath(path))
     target = os.path.realpath(path)
     draft = os.path.join(os.path.dirname(target), f".gridway-{os.urandom(8).hex()}.tmp")
     old_mode = os.stat(path).st_mode if os.path.exists(path) else None
