@@ -90,6 +90,7 @@ def test_spaces_as_floor(text, rows):
         ("S,,E", 1, "',' in column 2"),
         ("s.e", 1, "letter case"),
         ("S01\n00E", 1, "wall=1"),
+        ("S15\n11E", 1, "costs=digits"),
         ("2 4\nS#E\n...", 1, "size of 2×4, but the rows below it are 2×3"),
         ("v2\nS#E\n...", 1, "if this line is a title"),
         ("abc\nS#E\n...", 1, "'a' in column 1"),

@@ -62,7 +62,7 @@ class Job:
         """The route, or why there is none."""
         try:
             path = maze.solve(self.max_states)
-            return path, None if path else maze.why_unsolvable(self.max_states)
+            return path, None if path else maze._why_no_route(self.max_states)
         except LimitError as error:
             message = str(error).replace("max_states", "--max-states").replace("turn_cost", "--turn-cost")
             raise LimitError(message) from None

@@ -145,17 +145,7 @@ class Maze:
             if sentence := self._obstacle(max_states):
                 return sentence
             raise
-        if sentence := self._obstacle(max_states):
-            return sentence
-        if self._rules.deadlines is not None:
-            try:
-                if best_path(self._grid._engine, dataclasses.replace(self._rules, deadlines=None), max_states):
-                    has_fire = self._text_gives("deadlines")
-                    return "The fire cuts off every route." if has_fire else "Every route misses a deadline."
-            except LimitError:
-                return "No route does everything before the deadlines."
-        within = f" with {counted(self.breaks, 'break')}" if self.breaks else ""
-        return f"Everything can be reached on its own, but no one route does it all{within}."
+        return self._why_no_route(max_states)
 
     @property
     def grid(self) -> Grid:
@@ -214,6 +204,20 @@ class Maze:
 
     def _text_gives(self, argument: str) -> bool:
         return self._source is not None and argument not in self._source.overridden
+
+    def _why_no_route(self, max_states: int) -> str:
+        """As `why_unsolvable`, for a caller who has already searched."""
+        if sentence := self._obstacle(max_states):
+            return sentence
+        if self._rules.deadlines is not None:
+            try:
+                if best_path(self._grid._engine, dataclasses.replace(self._rules, deadlines=None), max_states):
+                    has_fire = self._text_gives("deadlines")
+                    return "The fire cuts off every route." if has_fire else "Every route misses a deadline."
+            except LimitError:
+                return "No route does everything before the deadlines."
+        within = f" with {counted(self.breaks, 'break')}" if self.breaks else ""
+        return f"Everything can be reached on its own, but no one route does it all{within}."
 
     def _obstacle(self, max_states: int) -> str | None:
         # The text's stops beyond those that its legend lists are the lever.
