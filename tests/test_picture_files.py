@@ -19,6 +19,7 @@ from gridway.generate import KINDS
 
 CLEAR = (0, 0, 0, 0)
 PIXEL = {"corridor": 1, "wall": 1}
+NEGATIVE = {"colours": ["white"], "floor": "#101020"}
 STYLES = {
     "a pixel a cell": PIXEL | {"margin": 0},
     "a pixel a cell in a thin margin": PIXEL | {"margin": 1, "gaps": "WE"},
@@ -57,8 +58,17 @@ WEAR = {
 }
 
 
-def read(image, rules=None, **options):
-    return read_picture(saved(image, **options), rules or {})
+def read(image, rules=None, wall="", **options):
+    return read_picture(saved(image, **options), rules or {}, gw.Legend(wall=wall))
+
+
+def read_or_none(image, rules=None):
+    """The maze, or None if the reader asks which colour its walls are."""
+    try:
+        return read(image, rules)
+    except gw.GridwayError as error:
+        assert "--legend wall=dark or wall=light" in str(error)
+        return None
 
 
 def centre(drawing, room):
@@ -233,6 +243,93 @@ def test_a_pixel_a_cell_in_negative(kind):
     assert np.array_equal(read(Image.fromarray(pixel_a_cell(made, floor=0))).grid.walls, made.grid.walls)
 
 
+@pytest.mark.parametrize("shape", [(3, 5), (7, 7), (6, 9), (11, 11), (15, 15), (21, 41)])
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_negative_is_read_exactly_or_asked_about(kind, shape):
+    for seed in range(3):
+        made = gw.generate.maze(kind, shape, seed=seed)
+        for margin in 0, 1, 4:
+            image = ImageOps.expand(Image.fromarray(pixel_a_cell(made, floor=0)), margin, "black")
+            walls = np.pad(made.grid.walls, margin, constant_values=True)
+            assert np.array_equal(read(image, wall="light").grid.walls, walls)
+            maze = read_or_none(image)
+            assert maze is None or np.array_equal(maze.grid.walls, walls)
+            assert maze is not None or kind not in ("perfect", "wilson") or shape[0] < 11
+
+
+@pytest.mark.parametrize("side", [6, 7, 10, 30])
+def test_noise_with_no_outer_wall(side):
+    for seed in range(12):
+        walls = np.random.default_rng(seed).random((side, side)) < 0.25
+        walls[1, 1] = walls[-1, -2] = False
+        made = gw.Maze(gw.Grid(walls=walls), start=(1, 1), exits=(side - 1, side - 2))
+        assert np.array_equal(read(Image.fromarray(pixel_a_cell(made))).grid.walls, walls)
+        negative = Image.fromarray(pixel_a_cell(made, floor=0))
+        assert read_or_none(negative) is None
+        assert np.array_equal(read(negative, wall="white").grid.walls, walls)
+
+
+def test_a_drawing_that_is_a_maze_either_way_round():
+    drawing = square(363, corridor=8, wall=16, margin=0, gaps="", marks="rooms", mark_size=1, **NEGATIVE).blurred(0.6)
+    assert read_or_none(drawing.image) is None
+    assert drawing.is_solved_by(read(drawing.image, wall="light").solve(), either_way=False)
+
+
+def test_ends_given_on_a_dark_floor():
+    drawing = square(1, **NEGATIVE)
+    ends = {"start": centre(drawing, drawing.route[0]), "exits": centre(drawing, drawing.route[-1])}
+    assert drawing.is_solved_by(read(drawing.image, ends).solve(), either_way=False)
+
+
+def framed(drawing, inset, colour="black"):
+    """The drawing's image with a plot's frame and ticks round it."""
+    image = drawing.image.copy()
+    pen = ImageDraw.Draw(image)
+    pen.rectangle((inset, inset, image.width - inset - 1, image.height - inset - 1), None, colour)
+    for row in range(inset + 5, image.height - inset, 40):
+        pen.line((inset - 5, row, inset, row), colour)
+    return image
+
+
+@pytest.mark.parametrize("has_axes", [False, True])
+@pytest.mark.parametrize("ends", [{}, {"gaps": "", "marks": "rooms", "mark_size": 0.8}])
+@pytest.mark.parametrize(("wall", "floor"), [("black", "white"), ("white", "black"), ("#fde725", "#440154")])
+def test_an_array_plotted_on_a_white_page(wall, floor, ends, has_axes):
+    for seed in range(3):
+        drawing = square(seed, corridor=12, wall=12, margin=40, colours=[wall], floor=floor, page="white", **ends)
+        image = framed(drawing, 40) if has_axes else drawing.image
+        assert drawing.is_solved_by(read(image).solve())
+
+
+@pytest.mark.parametrize("marks", [None, "rooms"])
+def test_axes_one_corridor_from_the_maze(marks):
+    for seed in range(4):
+        drawing = square(seed, margin=30, marks=marks)
+        assert drawing.is_solved_by(read(framed(drawing, 15)).solve())
+
+
+def test_coloured_words_between_the_gaps_and_a_frame():
+    drawing = square(2, margin=60)
+    image, font = framed(drawing, 8), ImageFont.load_default(12)
+    for room, row, word, colour in ((0, 48, "S", "green"), (-1, image.height - 48, "E", "red")):
+        ImageDraw.Draw(image).text((centre(drawing, drawing.route[room])[1], row), word, colour, font, anchor="mm")
+    assert drawing.is_solved_by(read(image).solve())
+
+
+@pytest.mark.parametrize("colour", ["darkorange", "skyblue", "saddlebrown", "#aaaaaa"])
+@pytest.mark.parametrize("marks", [None, "rooms"])
+def test_pale_hairlines_in_a_poor_jpeg(colour, marks):
+    for seed in range(5):
+        drawing = square(seed, (6, 6), corridor=18, wall=1, marks=marks, mark_size=0.5, colours=[colour]).scaled(0.9)
+        assert drawing.is_solved_by(read(drawing.image, kind="JPEG", quality=50).solve())
+
+
+def test_a_mark_that_fills_a_narrow_corridor_is_not_shut_in():
+    for seed in range(8):
+        drawing = square(seed, corridor=12, wall=5, gaps="", marks="rooms", mark_size=0.95).scaled(1.3)
+        assert drawing.is_solved_by(read(drawing.image, kind="JPEG", quality=60).solve(), either_way=False)
+
+
 def test_ends_given_on_walls_do_not_turn_a_picture_negative():
     image = ImageOps.expand(Image.fromarray(pixel_a_cell(gw.generate.maze(), False)), 3, "white")
     with pytest.raises(gw.CellError, match="on a wall"):
@@ -304,5 +401,6 @@ def test_any_pixels_give_a_maze():
             x, y = rng.randrange(image.width), rng.randrange(image.height)
             box = (x, y, x + rng.randrange(30), y + rng.randrange(30))
             ImageDraw.Draw(image).rectangle(box, rng.choice([None, CLEAR, *COLOURS]), rng.choice(COLOURS))
-        maze = read(image.resize(np.multiply(image.size, rng.choice([1, 2])).tolist()))
+        image = image.resize(np.multiply(image.size, rng.choice([1, 2])).tolist())
+        maze = read_or_none(image) or read(image, wall="dark")
         assert (maze.start is None or len(maze.exits) == 0) == (maze._setting.no_ends is not None)

@@ -8,11 +8,14 @@ from gridway.core.numbers import Ints, Mask
 from gridway.formats.picture_marks import LUMA, hues_of
 from gridway.formats.picture_outline import plain_gaps, within_border
 from gridway.formats.picture_pixels import Pixels
-from gridway.formats.picture_shapes import Box, Pieces, bounds, label
+from gridway.formats.picture_shade import Shade, either_shade
+from gridway.formats.picture_shapes import Box, Pieces, bounds, gauge, label
 
 MOST_COLOURS = 4
 # A maze's floor covers at least this much of it.
 LEAST_FLOOR = 0.3
+# In a picture with a shorter side than this, an outer wall or a margin may be there by chance.
+SMALL = 12
 
 
 class Crisp(NamedTuple):
@@ -22,32 +25,95 @@ class Crisp(NamedTuple):
     marks: dict[str, list[Ints]]
 
 
-def read_crisp(picture: Pixels, given: list[Ints]) -> Crisp | None:
+def read_crisp(picture: Pixels, given: Ints, shade: Shade | None) -> Crisp | None:
     """The reading of a picture whose floor and extent are beyond doubt. `given` holds the ends that a user named."""
     if (tones := _tones(picture)) is None:
         return None
     dark, light, marks = tones
     marked = np.array([cell for (cell,) in marks.values()], int).reshape(-1, 2)
-    whole = Box(0, 0, *dark.shape)
-    if _may_be_negative(dark, light):
-        return Crisp(light, whole, [], marks) if _is_negative(dark, marked) else None
-    ends, box = np.vstack([marked, *given]), bounds(dark) or whole
-    if dark[tuple(ends.T)].any() or not ((ends >= box[:2]) & (ends < box[2:])).all():
+    if shade is None and len(marked) == 2:
+        if (shade := _shade_by_marks(dark, light, marked)) is None:
+            raise either_shade()
+    elif (shade := shade or _shade_by_frames(dark, light, given)) is None:
         return None
-    gaps = _thin_gaps(dark, box)
+    ink, floor = (dark, light) if shade == "dark" else (light, dark)
+    whole = Box(0, 0, *ink.shape)
+    ends, box = np.vstack([marked, given]), bounds(ink) or whole
+    gaps = _thin_gaps(ink, box) if ((ends >= box[:2]) & (ends < box[2:])).all() else None
     if gaps is None:
         # With no outer wall, the floor runs to the picture's edge, unless that is a margin.
-        return Crisp(dark, whole, None, marks) if box == whole and len(marked) == 2 else None
-    if len(ends) < 2 and not gaps and _margin(bounds(light) or box, box) > 1:
+        is_map = len(marked) == 2 or (len(ends) > 1 and gauge(ink).corridor <= 3)
+        return Crisp(ink, whole, None, marks) if is_map and (box == whole or min(ink.shape) < SMALL) else None
+    if len(ends) < 2 and not gaps and _margin(bounds(floor) or box, box) > 1:
         return None  # A thick frame may be a margin, into which two corridors stick out.
-    if len(marked) == 0 and within_border(dark, Pieces(dark)) is not None:
+    if len(marked) == 0 and min(box.shape) >= SMALL and within_border(ink, Pieces(ink)) is not None:
         return None
-    return Crisp(dark, box, gaps, marks)
+    return Crisp(ink, box, gaps, marks)
 
 
 def shows_its_floor(dark: Mask, light: Mask) -> bool:
     """Whether a picture with two marks is sure to be read as a light floor within a dark wall at its edge."""
-    return _thin_gaps(dark, Box(0, 0, *dark.shape)) is not None and not _may_be_negative(dark, light)
+    is_framed = _thin_gaps(dark, Box(0, 0, *dark.shape)) is not None
+    return is_framed and _shade_by_marks(dark, light, np.argwhere(~(dark | light))) == "dark"
+
+
+def _shade_by_marks(dark: Mask, light: Mask, marks: Ints) -> Shade | None:
+    """The shade of the walls round two marks, or None if it could be either."""
+    dark_gaps, light_gaps = _outer_wall(dark), _outer_wall(light)
+    is_amid_dark = all(not light[Box(*mark, *mark + 1).grown(1, dark.shape).slices].any() for mark in marks)
+    if light_gaps is None or not _leads_through(dark, light, marks):
+        box = bounds(light)
+        if is_amid_dark and box and _is_in_wide_margin(light) and plain_gaps(light, box) is not None:
+            return "light"
+        is_sure = dark_gaps == [] or (dark_gaps is not None and (min(dark.shape) >= SMALL or _is_lattice(dark)))
+        # With no outer wall, dark is taken for obstacles, which seldom cover half of a map.
+        return "dark" if is_sure or dark.mean() <= light.mean() else None
+    if dark_gaps == [] and light[0, 0]:
+        return None if is_amid_dark else "dark"
+    if _is_lattice(dark) != _is_lattice(light):
+        return "dark" if _is_lattice(dark) else "light"
+    is_alone = dark_gaps is None or _is_in_wide_margin(light)
+    return "light" if is_amid_dark or (is_alone and min(dark.shape) >= SMALL and dark.mean() >= LEAST_FLOOR) else None
+
+
+def _shade_by_frames(dark: Mask, light: Mask, given: Ints) -> Shade | None:
+    """The shade of the outer wall, or None if that takes a closer look."""
+    dark_gaps, light_gaps = _outer_wall(dark), _outer_wall(light)
+    is_given_dark = len(given) > 0 and dark[tuple(given.T)].all()
+    is_light_walled = light_gaps is not None and _is_lattice(light) and not (dark_gaps == [] and light[0, 0])
+    has_ends = is_given_dark if len(given) else len(light_gaps or []) == 2 and dark_gaps is None
+    if is_light_walled and has_ends:
+        return "light"
+    if dark_gaps is None and len(given) > 1:
+        # With no outer wall, the ends show the floor, if it is the greater part.
+        shade: Shade = "light" if is_given_dark else "dark"
+        floor = dark if is_given_dark else light
+        return shade if floor[tuple(given.T)].all() and floor.mean() >= 0.5 else None
+    is_in_doubt = is_given_dark or (light_gaps is not None and _is_in_wide_margin(light))
+    return "dark" if dark_gaps is not None and not is_in_doubt else None
+
+
+def _outer_wall(ink: Mask) -> list[Ints] | None:
+    """The gaps in the outermost ink, if that is a wall right round."""
+    box = bounds(ink)
+    return _thin_gaps(ink, box) if box else None
+
+
+def _is_lattice(ink: Mask) -> bool:
+    """Whether every other pixel of every other row is a post, with rooms between, as in most pixel mazes."""
+    part = ink[(bounds(ink) or Box(0, 0, 0, 0)).slices]
+    is_odd = all(side % 2 and side > 1 for side in part.shape)
+    return is_odd and bool(part[::2, ::2].all()) and bool(part[1::2, 1::2].mean() <= 0.25)
+
+
+def _leads_through(floor: Mask, walls: Mask, marks: Ints) -> bool:
+    """Whether the marks lie within some walls, and lead to most of the floor there."""
+    box = bounds(walls)
+    if box is None or not ((marks >= box[:2]) & (marks < box[2:])).all():
+        return False
+    regions = label(~walls[box.slices])
+    reached = np.isin(regions, regions[tuple((marks - box[:2]).T)]) & floor[box.slices]
+    return bool(2 * reached.sum() > floor[box.slices].sum())
 
 
 def _tones(picture: Pixels) -> tuple[Mask, Mask, dict[str, list[Ints]]] | None:
@@ -77,28 +143,9 @@ def _tones(picture: Pixels) -> tuple[Mask, Mask, dict[str, list[Ints]]] | None:
     return (tones[0][1], rest, marks) if tones[0][0] < 128 else (rest, tones[0][1], marks)
 
 
-def _may_be_negative(dark: Mask, light: Mask) -> bool:
-    """Whether the light colour could be the walls: it frames enough of the dark, and is no margin or corridor."""
-    box = bounds(light)
-    if box is None or (gaps := plain_gaps(light, box)) is None:
-        return False
-    if len(gaps) > 2 or dark[box.slices][1:-1, 1:-1].mean() < LEAST_FLOOR:
-        return False
-    frame = bounds(dark) or box
-    return _thin_gaps(dark, frame) is None or _margin(box, frame) > 1
-
-
-def _is_negative(dark: Mask, marked: Ints) -> bool:
-    """Whether two marks lead into most of the dark, which light closes in and which is no outer wall itself."""
-    floor = dark.copy()
-    floor[tuple(marked.T)] = True
-    if len(marked) < 2 or floor[[0, -1]].any() or floor[:, [0, -1]].any():
-        return False
-    gaps = plain_gaps(dark, bounds(floor) or Box(0, 0, *dark.shape))
-    if gaps is not None and len(gaps) <= 2:
-        return False
-    regions = label(floor)
-    return bool(np.isin(regions[floor], regions[tuple(marked.T)]).mean() > 0.8)
+def _is_in_wide_margin(ink: Mask) -> bool:
+    whole = Box(0, 0, *ink.shape)
+    return _margin(bounds(ink) or whole, whole) > 1
 
 
 def _margin(inner: Box, outer: Box) -> int:

@@ -22,13 +22,17 @@ class Ends(NamedTuple):
 def choose_ends(ends: Ends, start: Ints | None, goal: Ints | None) -> tuple[Ints | None, Ints | None, str | None]:
     """Fill in whichever of the start and the goal is not given. If one stays None, also say what was found."""
     greens, reds = ends.marks.get("green", []), ends.marks.get("red", [])
+    if len(greens) == len(reds) == 1 and (greens[0] == reds[0]).all():
+        greens = reds = []  # Both were moved to the one gap that was found.
     if start is None and len(greens) == 1:
         start = greens[0]
     if goal is None and len(reds) == 1:
         goal = reds[0]
     gaps = sorted(ends.gaps, key=lambda gap: middle(gap).tolist())
     if start is None and goal is None:
-        if len(gaps) == 2 and not (greens and reds):
+        # So wide a gap may be a missing stretch of a frame round the maze.
+        is_wide = any(len(gap) > 2.6 * ends.widths.pitch for gap in gaps) and ends.widths.corridor > 3
+        if len(gaps) == 2 and not (greens and reds) and not is_wide:
             start, goal = map(middle, gaps)
     elif start is None and not greens:
         start = _other_gap(gaps, goal, ends.widths)

@@ -5,12 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 
 from gridway.core.numbers import Ints, Mask
+from gridway.formats.picture_marks import LUMA
 from gridway.formats.picture_pixels import Pixels
-from gridway.formats.picture_shapes import gauge
+from gridway.formats.picture_shapes import SAMPLED_LINES, Gauge, gauge, grow
 
 SAMPLES = 8192
 # Colours are alike when no channel differs by more than this.
 ALIKE = 24
+# JPEG tints the floor beside a wall by no more than about this.
+MOST_BLEED = 50
 
 
 def flatten(colours: Pixels, opacity: Pixels | None) -> Pixels:
@@ -60,22 +63,43 @@ def inks(picture: Pixels, floor: Ints) -> Iterator[Mask]:
     contrast = _contrast(picture, floor)
     strong = _strong_contrast(contrast)
     sample = contrast[_spread(contrast.shape)]
-    tally = np.sort(np.bincount(sample)[1:])
-    is_soft = 4 * tally[:-10].sum() > tally.sum()
-    faint = min(ALIKE, strong / 2)
-    if is_soft:
-        corridor = gauge(contrast > 0.4 * strong).corridor
-        if corridor > 3:
-            contrast = _contrast(picture, _shading(picture, floor, sample < 0.4 * strong))
-            sample = contrast[_spread(contrast.shape)]
+    if _is_soft(sample):
+        widths = gauge(contrast > 0.4 * strong)
+        paper = _shading(picture, floor, sample < 0.4 * strong) if widths.corridor > 3 else floor
+        contrast = _without_bleed(_contrast(picture, paper), picture, paper)
+        sample, strong = contrast[_spread(contrast.shape)], _strong_contrast(contrast)
         noise = 4 * float(np.median(np.append(sample[sample < 0.4 * strong], 0)))
         # Narrow corridors have no room for the blur and ringing round their walls.
-        faint = max(strong * float(np.interp(corridor, (2, 4, 6), (0.45, 0.22, 0.16))), min(noise + 10, strong / 2))
-    yield contrast > int(faint)
+        share = float(np.interp(widths.corridor, (2, 4, 6), (0.45, 0.22, 0.16)))
+        faint = max(strong * share, min(noise + 10, strong / 2))
+        yield _soft_ink(contrast, int(faint), strong, widths)
+    else:
+        faint = min(ALIKE, strong / 2)
+        yield contrast > int(faint)
     for level in (0.3 * strong, 0.5 * strong):
         if level > faint and ((sample > faint) & (sample <= level)).any():
             yield contrast > int(level)
             faint = level
+
+
+def _is_soft(contrasts: Pixels) -> bool:
+    """Whether there are many shades, as from blurring, or several just off the floor's, as from noise."""
+    tally = np.bincount(contrasts, minlength=9)[1:]
+    is_noisy = np.count_nonzero(tally[:8]) > 4 and 4 * tally[:8].sum() > tally.sum()
+    return bool(is_noisy or 4 * np.sort(tally)[:-10].sum() > tally.sum())
+
+
+def _soft_ink(contrast: Pixels, faint: int, strong: float, widths: Gauge) -> Mask:
+    """The ink, with neither the fringes that would choke narrow corridors nor the cracks that JPEG leaves in walls."""
+    ink = contrast > faint
+    if 3 <= widths.corridor <= 7 and widths.wall >= 3:
+        bold = contrast > strong / 2
+        pale = ink & ~grow(bold, 1)
+        if 30 * np.count_nonzero(pale) < np.count_nonzero(bold):
+            return bold | (ink & grow(pale, 1))
+    # Where ink lies close on both sides, a trace of it is enough.
+    reach = min(widths.corridor // 4, 3)
+    return ink | (~grow(~grow(ink, reach), reach) & (contrast > faint // 2))
 
 
 def _channels(picture: Pixels) -> Pixels:
@@ -114,11 +138,25 @@ def _contrast(picture: Pixels, floor: Ints | Pixels) -> Pixels:
     return contrast
 
 
+def _without_bleed(contrast: Pixels, picture: Pixels, floor: Ints | Pixels) -> Pixels:
+    """JPEG smears a wall's hue over the floor but not its brightness, so a difference of hue alone counts for less."""
+    if picture.ndim == 2:
+        return contrast
+    weights = LUMA.astype(np.float32)
+    brightness = abs(picture @ weights - floor.astype(np.uint8) @ weights)
+    return np.clip(2 * brightness, contrast - np.minimum(contrast // 2, MOST_BLEED), contrast).astype(np.uint8)
+
+
 def _strong_contrast(contrast: Pixels) -> float:
-    """The contrast of the boldest walls."""
-    sample = contrast[_spread(contrast.shape)]
-    drawn = np.sort(sample[sample > max(sample.max() // 4, ALIKE // 2)])
-    return float(drawn[len(drawn) * 9 // 10]) if len(drawn) else 255.0
+    """The contrast of the boldest walls. Each crossing of ink counts once, so that fat marks count for little."""
+    rows, cols = (side[:: len(side) // SAMPLED_LINES | 1] for side in (contrast, contrast.T))
+    lines = np.concatenate([rows.ravel(), cols.ravel()])
+    for least in (lines.max() // 4, lines.max() // 10):
+        is_drawn = lines > max(least, ALIKE // 2)
+        starts = np.flatnonzero(np.diff(is_drawn, prepend=False) & is_drawn)
+        if 2 * len(starts) > len(rows) + len(cols):
+            break  # With fewer crossings than that, only the marks are so bold.
+    return float(np.quantile(np.maximum.reduceat(lines, starts), 0.85)) if len(starts) else 255.0
 
 
 def _shading(picture: Pixels, floor: Ints, is_floor: Mask) -> Ints | Pixels:

@@ -13,6 +13,8 @@ HUES = ("green", "red")
 MAX_MARKS = 50
 # Colours of one hue are two shades when a channel differs by more than this.
 OTHER_SHADE = 45
+# A hue that leads by more than this is no accident of JPEG.
+VIVID = 75
 LUMA = np.array([0.299, 0.587, 0.114])
 
 
@@ -27,11 +29,12 @@ def find_marks(picture: Pixels, ink: Mask, pieces: Pieces, box: Box, widths: Gau
     if picture.ndim == 2:
         return {hue: [] for hue in HUES}
     leads, tints = hues_of(picture)
-    for hue, tint in tints.items():
-        # JPEG rings a wall with faint specks of the opposite hue.
-        if widths.corridor > 6 and not (leads[hue] > 60).any() and grow(~tint, 1).all():
-            tint[:] = False
-    marks = {hue: _marks(picture, tints[hue] & ink, pieces, box, widths) for hue in HUES}
+    marks = {hue: _marks(picture, _vivid(tints[hue] & ink, leads[hue]), pieces, box, widths) for hue in HUES}
+    if widths.corridor > 3:
+        # JPEG leaves specks of other hues along walls. A mark is larger, or more vivid.
+        least = 0.8 * widths.corridor
+        for hue, lead in leads.items():
+            marks[hue] = [mark for mark in marks[hue] if len(mark.cells) >= least or lead[*mark.cells.T].max() > VIVID]
     if any(len(found) != 1 for found in marks.values()):
         return marks
     # One of each bears the other out.
@@ -53,20 +56,36 @@ def floor_round(mark: Mark, ink: Mask, widths: Gauge) -> float:
     return float((~ink[box.slices])[rim].mean()) if rim.any() else 0
 
 
+def is_on_a_post(mark: Mark, ink: Mask, widths: Gauge) -> bool:
+    """Whether a mark joins broad walls and has floor at all four corners, as a room does when read in negative."""
+    corners = mark.cells.mean(axis=0) + np.array([(-1, -1), (-1, 1), (1, -1), (1, 1)]) * widths.pitch / 2
+    corners = corners.round().astype(int).clip(0, np.subtract(ink.shape, 1))
+    return 3 * widths.wall >= widths.corridor and not ink[*corners.T].any() and floor_round(mark, ink, widths) < 0.9
+
+
 def erase(mark: Mark, picture: Pixels, floor: Ints, ink: Mask, pieces: Pieces, maze: Box, widths: Gauge) -> None:
     """Take a mark out of the ink, with its soft edge and its border, but leave the walls that it touches or hides."""
     box, body = _surroundings(mark, ink.shape, widths)
     drawn = ink[box.slices]
     owner = np.bincount(pieces.labels[tuple(mark.cells.T)]).argmax()
+    tries = [body]
     if widths.corridor > 2:
-        rows, cols = np.ogrid[box.slices]
-        is_inside = (maze.top <= rows) & (rows < maze.bottom) & (maze.left <= cols) & (cols < maze.right)
-        body = _with_soft_edge(body, picture[box.slices] - floor, drawn, is_inside, widths)
+        tries = _with_soft_edge(body, picture[box.slices] - floor, drawn, widths)
         if pieces.within(box)[owner - 1]:
-            body |= pieces.labels[box.slices] == owner
-    drawn &= ~body
-    if widths.corridor > 4:
-        drawn |= _bridges(body, drawn, widths) | _bridges(body.T, drawn.T, widths).T
+            tries = [tries[0] | (pieces.labels[box.slices] == owner)]
+    rows, cols = np.ogrid[box.slices]
+    is_inside = (maze.top <= rows) & (rows < maze.bottom) & (maze.left <= cols) & (cols < maze.right)
+    is_beyond = ~grow(body, 3 + widths.corridor // 10)
+    # Noise can leave a ring of ink round the mark, so more is taken until there is a way into the maze.
+    for erased in [*tries, tries[0]]:
+        left = drawn & ~erased
+        if widths.corridor > 4:
+            left |= _bridges(erased, left, widths) | _bridges(erased.T, left.T, widths).T
+        regions = label(~left & is_inside)
+        home = np.bincount(regions[erased & ~left & is_inside], minlength=1).argmax()
+        if home and (regions[is_beyond] == home).any():
+            break
+    drawn[:] = left
 
 
 def _surroundings(mark: Mark, shape: tuple[int, ...], widths: Gauge) -> tuple[Box, Mask]:
@@ -77,18 +96,17 @@ def _surroundings(mark: Mark, shape: tuple[int, ...], widths: Gauge) -> tuple[Bo
     return box, body
 
 
-def _with_soft_edge(body: Mask, shifts: Ints, ink: Mask, is_inside: Mask, widths: Gauge) -> Mask:
-    """A mark's core and the blends of its colour with the floor's round it. A wall that it has tinted is no blend.
-
-    Noise can leave a ring of ink round the mark, so more is taken for a blend until there is a way into the maze.
-    """
+def _with_soft_edge(body: Mask, shifts: Ints, ink: Mask, widths: Gauge) -> list[Mask]:
+    """A mark's core with ever more blends of its colour and the floor's. A wall that it has tinted is no blend."""
     shift = np.median(shifts[body], axis=0)
     blend = (shifts @ shift / max(shift @ shift, 1)).clip(0, 1.5)
     misses = abs(shifts - blend[..., None] * shift).max(axis=2) - 20 * blend.clip(0, 1)
     near, core = grow(body, 2 + widths.corridor // 10) & ink, ~grow(~body, 2)
     contrast = abs(shifts).max(axis=2)
     if (walls := contrast[ink & ~near]).size:
-        core |= near & (contrast < np.sort(walls)[len(walls) // 4] / 2)
+        pale = np.sort(walls)[len(walls) // 4] / 2
+        near &= ~(_rises_again(contrast, body, 2 + widths.corridor // 10) & (contrast > np.median(walls) / 2))
+        core |= near & (contrast < pale)
     # JPEG blurs hue more than brightness, so at a mark's edge brightness tells best, if walls differ in it.
     brightness = shifts @ LUMA
     is_as_bright = (abs(brightness - shift @ LUMA) < 20) | (abs(brightness) < 20)
@@ -96,12 +114,25 @@ def _with_soft_edge(body: Mask, shifts: Ints, ink: Mask, is_inside: Mask, widths
         core |= near & is_as_bright
     tries: list[Mask] = [core | (near & (misses < tolerance)) for tolerance in (25, 40, 55, 70, 90)]
     is_crisp = (shifts[body] == shift).all()
-    for erased in [body] * bool(is_crisp) + tries:
-        regions = label((erased | ~ink) & is_inside)
-        home = np.bincount(regions[erased & is_inside], minlength=1).argmax()
-        if home and (regions[~grow(body, 3 + widths.corridor // 10)] == home).any():
-            return erased
-    return tries[0]
+    return [body] * bool(is_crisp) + tries
+
+
+def _rises_again(contrast: Ints, body: Mask, reach: int) -> Mask:
+    """Where contrast climbs on the way out from a mark. Its soft edge only fades, so that is something else."""
+    lowest, seen = np.where(body, 255, 0), body
+    for _ in range(reach):
+        around = np.pad(lowest, 1)
+        inner = np.lib.stride_tricks.sliding_window_view(around, (3, 3)).max(axis=(2, 3))
+        lowest, seen = np.where(seen, lowest, np.minimum(inner, contrast)), grow(seen, 1)
+    return seen & (contrast > lowest + 15)
+
+
+def _vivid(tint: Mask, lead: NDArray[np.int16]) -> Mask:
+    """The patches of a hue that are not far duller than its brightest, as the fringes between other colours are."""
+    if not tint.any() or lead[tint].max() <= 1.5 * VIVID:
+        return tint
+    patches = label(tint, "king")
+    return np.isin(patches, np.unique(patches[tint & (lead > VIVID)]))
 
 
 def _marks(picture: Pixels, tint: Mask, pieces: Pieces, box: Box, widths: Gauge) -> list[Mark]:
@@ -194,9 +225,11 @@ def _bridges(hidden: Mask, ink: Mask, widths: Gauge) -> Mask:
     places = np.arange(hidden.shape[1])
     before = np.maximum.accumulate(np.where(hidden, 0, places), axis=1)
     after = np.minimum.accumulate(np.where(hidden, places[-1], places)[:, ::-1], axis=1)[:, ::-1]
-    is_held = np.ones_like(hidden)
-    for further in range(3):
-        for end in (before - further, after + further):
-            is_held &= np.take_along_axis(ink, end.clip(0, places[-1]), axis=1)
+    # A wall that merely crosses the row stops within its own width.
+    sides = []
+    for end, step in ((before, -1), (after, 1)):
+        further = [(end + step * reach).clip(0, places[-1]) for reach in (0, 1, 2, widths.wall + 2)]
+        sides.append(np.logical_and.accumulate([np.take_along_axis(ink, at, axis=1) for at in further]))
+    is_held = sides[0][2] & sides[1][2] & (sides[0][3] | sides[1][3])
     bridges: Mask = hidden & is_held & (after - before < 0.8 * widths.corridor)
     return bridges

@@ -43,7 +43,7 @@ def maze_box(ink: Mask, pieces: Pieces) -> tuple[Box, Gauge]:
 
 
 def within_border(ink: Mask, pieces: Pieces) -> Mask | None:
-    """The ink inside the widest piece, if that is a bare frame which stands well clear of it."""
+    """The ink inside the widest piece, if that is a bare frame which stands clear of it."""
     border = int(pieces.shapes.prod(axis=1).argmax())
     frame = pieces.box([border])
     is_held = pieces.within(frame)
@@ -54,9 +54,28 @@ def within_border(ink: Mask, pieces: Pieces) -> Mask | None:
     if (pieces.labels[held.slices] == border + 1).any():
         return None
     inner = pieces.mask(is_held)
-    # A frame just one corridor away on every side is the maze's own wall.
-    clearing = held.grown(gauge(inner[held.slices]).corridor + 1, ink.shape)
-    return None if _is_walled(ink & ~inner, clearing) else inner
+    widths = gauge(inner[held.slices])
+    if not _is_walled(ink & ~inner, held.grown(widths.corridor + 1, ink.shape)):
+        return inner
+    # A frame just one corridor away is the maze's own wall, unless it holds a line drawing that has both its gaps.
+    is_plot = widths.corridor > 2 * widths.wall and len(plain_gaps(inner, _tightened(inner, held, widths)) or []) == 2
+    return inner if is_plot else None
+
+
+def without_axes(ink: Mask) -> Mask | None:
+    """The ink less any hairlines round a maze of broad blocks: a plot's frame, which also shuts the maze's gaps."""
+    least = min(gauge(ink))
+    reach = min(least, 24) // 6 + 1
+    if least < 2 * reach + 3:
+        return None
+    drawn = ink != ink[0, 0]
+    bold = grow(~grow(~drawn, reach), reach)
+    if (box := bounds(bold)) is None:
+        return None
+    inside = box.grown(-2 * reach - 1, ink.shape).slices
+    bold[inside] = drawn[inside]
+    is_changed = np.count_nonzero(drawn & ~bold) > min(box.shape) // 8
+    return bold != ink[0, 0] if is_changed else None
 
 
 def strays(pieces: Pieces, box: Box, widths: Gauge) -> Mask:
@@ -142,7 +161,7 @@ def _tightened(ink: Mask, box: Box, widths: Gauge) -> Box:
         shares = lines[: max(min(3 * widths.pitch, len(lines) // 3), 1)].mean(axis=1)
         first = int((shares >= min(0.45, shares.max())).argmax())
         wall = shares[first : first + widths.wall + 1 if widths.corridor > 2 else first + 1]
-        inset = first + int((wall >= wall.max() - 0.01).argmax())
+        inset = first + int((wall >= wall.max() - 0.03).argmax())
         # A straight wall starts at once. A slanted or curved one builds up, and is left to be traced.
         is_sudden = inset < 3 or shares[: inset - 2].max() < 0.25
         insets.append(inset if is_sudden else 0)
@@ -173,8 +192,23 @@ def _leading_in(gaps: list[Ints], regions: Indices, widths: Gauge) -> list[Ints]
         is_deep = area >= 0.7 * len(gap) * widths.corridor and area >= min(most / 50, widths.corridor * widths.pitch)
         if (area == most or (is_deep and 5 * area > len(gap) ** 2)) and 4 * len(gap) >= min(widths.corridor, 40):
             kept.append(gap)
-    main = [gap for gap in kept if areas[regions[tuple(gap.T)]].max() == most]
-    return main if len(main) >= 2 else kept
+    reaches = [areas[regions[tuple(gap.T)]].max() for gap in kept]
+    if reaches.count(most) >= 2:
+        pocket = max(most / 20, 2 * widths.corridor * widths.pitch)
+        kept = [gap for gap, area in zip(kept, reaches, strict=True) if area == most or area > pocket]
+    # Ways into nothing but scraps of floor are the work of lettering that touches the wall.
+    return _rejoined(kept, widths) if 20 * max(reaches, default=0) > most else []
+
+
+def _rejoined(gaps: list[Ints], widths: Gauge) -> list[Ints]:
+    """Just the wider half of any gap that an arrow's shaft has split."""
+    if len(gaps) > 4 or widths.corridor < 4:
+        return gaps
+    kept: list[Ints] = []
+    for gap in sorted(gaps, key=len, reverse=True):
+        if all(np.ptp(np.vstack([gap, other]), axis=0).max() > 1.3 * widths.corridor for other in kept):
+            kept.append(gap)
+    return kept
 
 
 def _stubs(regions: Indices, widths: Gauge) -> list[Ints]:
@@ -190,8 +224,11 @@ def _stubs(regions: Indices, widths: Gauge) -> list[Ints]:
     for turns in range(4):
         depths = np.rot90(part, turns).argmax(axis=0)
         usual = np.sort(depths)[len(depths) // 2]
-        reaching = np.flatnonzero((depths <= usual - max(widths.wall // 2, 1)) & np.rot90(part, turns).any(axis=0))
-        if widths.corridor / 2 <= len(reaching) <= 0.45 * len(depths) and usual <= 2 * widths.wall + 2:
+        reaching = np.flatnonzero(
+            (depths <= usual - max((2 * widths.wall + 1) // 3, 1)) & np.rot90(part, turns).any(axis=0)
+        )
+        is_level = np.mean(abs(depths - usual) <= 1) >= 0.4  # The end of a slanted wall reaches past the rest too.
+        if is_level and widths.corridor / 2 <= len(reaching) <= 0.45 * len(depths) and usual <= 2 * widths.wall + 2:
             reaching = reaching[depths[reaching] <= depths[reaching].min() + widths.wall // 2]
             np.rot90(tips, turns)[depths[reaching], reaching] = True
     groups = label(grow(tips, widths.corridor // 4), "king") * tips
