@@ -21,7 +21,7 @@ from worlds import (
     some,
 )
 
-from gridway.core import detours
+from gridway.core import detours, kernels
 
 many = settings(max_examples=400)
 
@@ -50,6 +50,22 @@ def test_one_start_to_one_goal(rng):
 @given(seeds)
 def test_fast_paths_on_larger_grids(moves, rng):
     check_pairs(oracle.World(random_walls(rng, rng.integers(1, 36, 2)), moves=moves), rng)
+
+
+@pytest.mark.parametrize("is_thicket", [False, True])
+@settings(max_examples=60)
+@given(seeds)
+def test_both_octile_kernels_on_any_walls(is_thicket, rng):
+    with mock.patch.object(kernels, "is_thicket", return_value=is_thicket):
+        check_pairs(oracle.World(random_walls(rng, rng.integers(1, 30, 2)), moves="octile"), rng)
+
+
+@pytest.mark.parametrize("share", [0.12, 0.3, 0.4])
+def test_long_routes_among_scattered_walls(share):
+    rng = np.random.default_rng(5)
+    world = oracle.World(rng.random((150, 128)) < share, moves="octile")
+    assert isinstance(grid_for(world)._engine.pair.take(), kernels.Thicket)
+    check_pairs(world, rng, goals=40)
 
 
 @settings(max_examples=150)

@@ -26,6 +26,12 @@ cdef struct Stack:
     size_t count, capacity
 
 
+cdef inline int make_room(Stack* stack, size_t more) except -1 nogil:
+    if stack.count + more > stack.capacity:
+        stack.cells = <int32_t*>grown(stack.cells, &stack.capacity, stack.count + more, sizeof(int32_t))
+    return 0
+
+
 cdef inline int stack_up(Stack* stack, int32_t cell) except -1 nogil:
     if stack.count == stack.capacity:
         stack.cells = <int32_t*>grown(stack.cells, &stack.capacity, stack.count + 1, sizeof(int32_t))

@@ -56,6 +56,14 @@ def texture_of(floor: Bytes) -> Texture:
     return Texture(cells, sideways + downward, squares)
 
 
+def is_thicket(floor: Bytes, texture: Texture) -> bool:
+    """Whether over a quarter of the open cells are corners, as among scattered walls."""
+    if texture.squares > 0.8 * texture.cells:
+        return False
+    corners = sum(int(np.bitwise_count((floor & kind).ravel().view(np.uint64)).sum()) for kind in _corner_stops(floor))
+    return corners > texture.cells / 4
+
+
 def floor_tiles(floor: Bytes) -> Words:
     """Each 8×8 tile as one word, with a byte for each of its rows."""
     tiles = np.ascontiguousarray(floor.reshape(-1, 8, floor.shape[1]).transpose(0, 2, 1))

@@ -18,9 +18,10 @@ from gridway._kernels.layers import RING as LAYERS_RING
 from gridway._kernels.meet import Meet
 from gridway._kernels.ruled import BORDER
 from gridway._kernels.searcher import Searcher
+from gridway._kernels.thicket import MOST_SIDE, Thicket
 from gridway._kernels.tiles import Tiles
 from gridway.core.automaton import NO_RULES, Automaton
-from gridway.core.bitmaps import floor_bytes, floor_tiles, jump_planes, texture_of
+from gridway.core.bitmaps import floor_bytes, floor_tiles, is_thicket, jump_planes, texture_of
 from gridway.core.board import MODEST_PRICE, TIE_SLACK, Board, build_board
 from gridway.core.moves import Moves
 from gridway.core.numbers import is_whole
@@ -145,6 +146,8 @@ def _bit_searcher(terrain: Terrain) -> Callable[[], Searcher]:
     floor = floor_bytes(terrain.blocked)
     texture = texture_of(floor)
     if terrain.moves.name == "octile" and texture.squares:
+        if max(terrain.shape) <= MOST_SIDE and is_thicket(floor, texture):
+            return partial(Thicket, floor, terrain.shape)
         return partial(Jumps, jump_planes(floor), terrain.shape, 1 / 128 if texture.is_cluttered else 1 / 8)
     if texture.is_corridors:
         layout = lay_out(terrain.shape, Moves.named("orthogonal"))

@@ -1,0 +1,7 @@
+from gridway._kernels.searcher import Searcher
+from gridway.core.bitmaps import Bytes
+
+MOST_SIDE: int
+
+class Thicket(Searcher):
+    def __init__(self, floor: Bytes, shape: tuple[int, ...]) -> None: ...
