@@ -378,7 +378,7 @@ def test_a_small_file_that_declares_a_vast_size(side):
     files = [png[:12] + header + struct.pack(">I", zlib.crc32(header)) + png[33:], b"P5 %d %d 255 0" % (side, side)]
     for file in files:
         with pytest.raises(gw.LimitError):
-            read_picture(io.BytesIO(file), {})
+            read_picture(io.BytesIO(file), {}, gw.Legend())
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
@@ -389,7 +389,7 @@ def test_any_bytes_give_a_maze_or_an_error(kind, place, damage, is_cut):
     place %= len(sound)
     with contextlib.suppress(gw.GridwayError):
         file = sound[:place] + damage + (b"" if is_cut else sound[place + len(damage) :])
-        assert isinstance(read_picture(io.BytesIO(file), {}), gw.Maze)
+        assert isinstance(read_picture(io.BytesIO(file), {}, gw.Legend()), gw.Maze)
 
 
 @pytest.mark.filterwarnings("error")

@@ -134,3 +134,19 @@ def test_solving_text_loads_nothing_heavy(solve):
 def test_a_file_is_required(solve):
     status, _, complaint = solve("--json")
     assert (status, "Missing argument" in complaint) == (2, True)
+
+
+def test_the_legend_tells_the_shade_of_a_pictures_walls(tmp_path):
+    picture = Image.new("L", (7, 5), "black")
+    picture.paste(255, (3, 0, 4, 4))
+    picture.save(file := tmp_path / "bare.png")
+
+    def solve(*flags):
+        return CliRunner().invoke(app, ["solve", str(file), "--json", *flags], catch_exceptions=False)
+
+    across = "--start", "0,0", "--goal", "0,6"
+    asked = solve(*across)
+    assert asked.exit_code == 2
+    assert "--legend wall=dark or wall=light" in asked.stderr
+    assert json.loads(solve("--legend", "wall=light", *across).stdout)["steps"] == 14
+    assert json.loads(solve("--legend", "wall=dark", "--start", "0,3", "--goal", "3,3").stdout)["steps"] == 3

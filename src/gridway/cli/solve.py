@@ -61,6 +61,7 @@ def solve(
     \b
     Roles for --legend:
       wall=1  floor=_  start=@  exit=X   the plain roles
+      wall=dark  wall=light              in a picture, the shade of the walls
       via=123                            stops, in this order
       collect=*                          cells to visit, in any order
       keys=a-c  doors=A-C                each key opens the door in its place

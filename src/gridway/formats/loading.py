@@ -77,7 +77,8 @@ def load(
         path: The file.
         format: `"text"`, `"plain"`, `"walls"`, `"csv"`, `"json"`, `"npy"`, `"movingai"`, `"ros"`, `"picture"`, or an
             extension. By default the file's extension tells, or else its content.
-        legend: What the characters and digits of a text, a table or a Moving AI map mean.
+        legend: What the characters and digits of a text, a table or a Moving AI map mean. For a picture,
+            `Legend(wall="dark")` or `"light"` says which shade the walls are.
         metres: For a ROS map: `start`, `exits`, `via` and `collect` are `(x, y)` in metres, not cells.
         radius: For a ROS map: the robot's radius in metres, by which the walls grow.
         unknown_is_free: For a ROS map: unknown cells are floor, not walls.
@@ -134,7 +135,7 @@ def read_maze(
         from gridway.formats.swatches import read_swatches
 
         whole = file if file.seekable() else io.BytesIO(read_whole(file, MAX_PIPED_PICTURE_BYTES, "a piped picture"))
-        maze = read_swatches(whole, rules) or read_picture(whole, rules)
+        maze = read_swatches(whole, rules) or read_picture(whole, rules, legend)
     elif format == "npy":
         from gridway.formats.npy import read_npy
 

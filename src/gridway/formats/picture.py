@@ -37,7 +37,7 @@ class Reading(NamedTuple):
     wholeness: float = 1.0  # The share of the floor that is in its largest region.
 
 
-def read_picture(file: BinaryIO, rules: dict[str, Any], legend: Legend | None = None) -> Maze:
+def read_picture(file: BinaryIO, rules: dict[str, Any], legend: Legend) -> Maze:
     """The maze in a picture, with `rules` in place of what it shows."""
     picture = flatten(*decode(file, upright=True))
     shape = picture.shape[:2]
@@ -46,7 +46,7 @@ def read_picture(file: BinaryIO, rules: dict[str, Any], legend: Legend | None = 
         for name, role in (("start", "start"), ("exits", "exit"))
         if rules.get(name) is not None
     }
-    ends, shade = np.vstack([np.empty((0, 2), int), *given.values()]), wall_shade(legend or Legend())
+    ends, shade = np.vstack([np.empty((0, 2), int), *given.values()]), wall_shade(legend)
     reading = (
         _plain_reading(picture, shade) or _crisp_reading(picture, ends, shade) or _best_reading(picture, ends, shade)
     )
