@@ -21,7 +21,7 @@ from worlds import (
     some,
 )
 
-from gridway.core import detours, kernels
+from gridway.core import bitmaps, detours, kernels
 
 many = settings(max_examples=400)
 
@@ -81,7 +81,10 @@ def test_fast_paths_over_terrain(rng):
 @settings(max_examples=15)
 @given(seeds)
 def test_mazes_of_corridors(moves, rng):
-    check_pairs(oracle.World(random_corridors(rng, 33), moves=moves), rng)
+    world = oracle.World(random_corridors(rng, 33), moves=moves)
+    for is_corridors in (False, True):
+        with mock.patch.object(bitmaps.Texture, "is_corridors", is_corridors):
+            check_pairs(world, rng)
 
 
 @pytest.mark.parametrize("moves", ["orthogonal", "knight", "octile"])

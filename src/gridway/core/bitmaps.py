@@ -23,7 +23,7 @@ class Texture(NamedTuple):
     @property
     def is_corridors(self) -> bool:
         """Whether the open cells come close to a tree of one-cell corridors."""
-        return self.links < 1.1 * self.cells and self.squares < 0.02 * self.cells
+        return self.links < 1.03 * self.cells and self.squares < 0.02 * self.cells
 
     @property
     def is_cluttered(self) -> bool:
