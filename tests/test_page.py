@@ -309,13 +309,14 @@ def test_every_kind_of_mark_is_named(show):
         2: "portal",
         6: "door a",
         8: "broken wall",
-        9: "stop 1",
+        9: "lever",
         13: "fire",
     }.items():
         page.go((0, col))
         assert word in page["details"] and word in page["legend"]
+    assert "lever" in page["events"] and "stop" not in page["events"] + page["legend"]
     assert "deadline 0" in page["details"] and page.tab.locator("#legend li").count() == 9
-    assert "ignore stops, cells to collect, locked doors, breaking walls and deadlines" in page["caveat"]
+    assert "ignore the lever, cells to collect, locked doors, breaking walls and deadlines" in page["caveat"]
     page = show(gw.Maze(maze.grid, None, []), maze.grid.path((0, 0), (0, 10), closest=True))
     assert "short of the goal" in page["summary"] and "stops short" in page["legend"]
 

@@ -106,7 +106,7 @@ def test_the_story_is_told_in_text_and_in_json(solve):
     assert solve(EVERYTHING, EVERY_ROLE)[1].splitlines() == [
         "14 steps",
         "S→a→A→*→P#P→1%→E#F",
-        "1 stop  a key  A door  * collect  P portal  F fire  % broken wall",
+        "1 lever  a key  A door  * item  P portal  F fire  % broken wall",
         "step  2  (0, 2)   key a",
         "step  4  (0, 4)   door a",
         "step  6  (0, 6)   collected",
@@ -131,7 +131,7 @@ def test_a_long_story_keeps_its_ends(solve):
 @pytest.mark.parametrize(
     ("rows", "flags", "picture"),
     [
-        ("S...E", "--key x=0,1 --door x=0,2 --collect 0,3", ["SkD*E", "k key  D door  * collect"]),
+        ("S...E", "--key x=0,1 --door x=0,2 --collect 0,3", ["SkD*E", "k key  D door  * item"]),
         ("S..#.E", "--portal 0,2:0,4 --via 0,1 --via 0,4", ["S1P#2E", "12 stop  P portal"]),
         ("%S#E", "--legend wall=% --breaks 1", ["%SxE", "x broken wall"]),
         ("@sSE", "--legend start=@ --legend key=s --legend door=S", ["@sSE", "@ start  s key  S door"]),

@@ -1,7 +1,6 @@
 """The marks on cells. Each kind has a shape of its own, so that colour is never the only clue."""
 
 from collections.abc import Iterator
-from itertools import cycle
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +11,7 @@ from gridway.puzzle.maze import Maze
 from gridway.render import palette
 from gridway.render.ground import Ground
 from gridway.render.key import Entry
+from gridway.render.landmarks import LETTERS, Landmark, landmarks
 from gridway.render.layout import Layout
 from gridway.render.scene import Label, Shape, Stamps, polygon
 
@@ -53,24 +53,17 @@ LOOKS = {
     "exit": Look(SQUARE, palette.EXIT, palette.PAPER),
     "start": Look(DISC, palette.START, palette.PAPER),
 }
-LETTERS = {"start": "S", "exit": "E", "lever": "L", "stops short": "!"}
-
-
-class Mark(NamedTuple):
-    kind: str
-    cells: Ints
-    text: str = ""
-    fill: str | None = None
 
 
 def marks(maze: Maze, path: Path | None, layout: Layout, ground: Ground) -> tuple[list[Shape], list[Entry], Ints]:
     """The shapes, their entries in the key, and the cells that they cover."""
-    found = [mark._replace(cells=mark.cells[layout.shows(mark.cells)]) for mark in _marks(maze, path)]
+    every = [*landmarks(maze, path), *_changes_of_plane(path)]
+    found = [mark._replace(cells=mark.cells[layout.shows(mark.cells)]) for mark in every]
     radius = max(0.36 * layout.cell, (SMALLEST_RADIUS + 3 * (layout.cell < SMALLEST_RADIUS)) * layout.unit)
     shapes: list[Shape] = []
     entries: list[Entry] = []
     for kind, look in LOOKS.items():
-        of_kind = [mark for mark in found if mark.kind == kind and len(mark.cells)]
+        of_kind = [mark for mark in found if mark.role == kind and len(mark.cells)]
         if not of_kind:
             continue
         if radius > layout.cell / 2 and sum(len(mark.cells) for mark in of_kind) > MOST_OVERSIZED:
@@ -80,7 +73,7 @@ def marks(maze: Maze, path: Path | None, layout: Layout, ground: Ground) -> tupl
             sample: list[Stamps | Label] = [Stamps(SQUARE * 7, np.zeros((1, 2)), colour)]
         else:
             for mark in of_kind:
-                shapes += badges(look, _kept_inside(layout, mark.cells, radius), radius, mark.text, mark.fill)
+                shapes += badges(look, _kept_inside(layout, mark.cells, radius), radius, mark.label, mark.fill)
             sample = badges(look, np.zeros((1, 2)), 8.5, LETTERS.get(kind, ""))
         entries.insert(0, Entry(kind, sample))
     return shapes, entries, np.concatenate([np.empty((0, len(maze.grid.shape)), np.int64), *(m.cells for m in found)])
@@ -96,62 +89,15 @@ def badges(look: Look, places: Floats, radius: float, text: str, fill: str | Non
     return [stamps, *labels] if text and size >= 6 else [stamps]
 
 
-def lever_number(maze: Maze) -> int | None:
-    """Which stop, from 1, is the lever: the one in a maze's text beyond those that its legend lists."""
-    if maze._source is None or not maze._text_gives("via"):
-        return None
-    return len(maze._source.legend.via) + 1
-
-
 def _kept_inside(layout: Layout, cells: Ints, radius: float) -> Floats:
     """The cells' places, moved in where the picture's edge would cut a mark."""
     return layout.centres(cells).clip(radius, np.maximum([layout.width - radius, layout.height - radius], radius))
 
 
-def _marks(maze: Maze, path: Path | None) -> Iterator[Mark]:
-    if maze.deadlines is not None and maze._text_gives("deadlines"):
-        yield Mark("fire", np.argwhere(maze.deadlines <= 0))
-    pairs = dict.fromkeys(tuple(sorted(portal[:2])) for portal in maze.grid.portals)
-    for number, ends in enumerate(pairs, 1):
-        yield Mark("portal", np.array(ends), str(number))
-    for number, cells in enumerate(maze.via, 1):
-        yield Mark("lever", cells, "L") if number == lever_number(maze) else Mark("stop", cells, str(number))
-    keys, doors = maze.keys, maze.doors
-    for (number, name), colour in zip(enumerate(keys | doors, 1), cycle(palette.KEYS)):
-        # The font of a PNG has little beyond ASCII.
-        text = name[0] if "!" <= name[:1] <= "~" else str(number)
-        yield from (Mark(kind, of[name], text, colour) for kind, of in (("key", keys), ("door", doors)) if name in of)
-    yield Mark("item", maze.collect)
-    if path is not None:
-        yield from _marks_of_route(maze, path)
-    yield from (Mark(kind, cells, LETTERS[kind]) for kind, cells in ends_shown(maze, path))
-
-
-def ends_shown(maze: Maze, path: Path | None) -> Iterator[tuple[str, Ints]]:
-    """Each kind of end with its cells, the start last. On a bare grid, only the route knows them."""
-    starts, exits = maze.start, maze.exits
-    if path is not None:
-        if starts is None:
-            starts = path.cells[:1]
-        if path.partial:
-            yield "stops short", path.cells[-1:]
-        elif exits is not None and len(exits) == 0:
-            exits = path.cells[-1:]
-    yield from ((kind, cells) for kind, cells in (("exit", exits), ("start", starts)) if cells is not None)
-
-
-def _marks_of_route(maze: Maze, path: Path) -> Iterator[Mark]:
-    collected = 0
-    for event in path.events:
-        if event.kind == "break":
-            yield Mark("broken wall", np.array([event.cell]))
-        elif event.kind == "collect":
-            collected += 1
-            yield Mark("item", np.array([event.cell]), str(collected))
-        elif event.kind == "stop" and not maze._rules.stops:
-            yield Mark("stop", np.array([event.cell]), event.name or "")
-    if len(maze.grid.shape) == 3:
+def _changes_of_plane(path: Path | None) -> Iterator[Landmark]:
+    """Planes lie side by side, so no line joins the ends of a step between them."""
+    if path is not None and path.cells.shape[1] == 3:
         steps = np.flatnonzero(np.diff(path.cells[:, 0]))
         planes = path.cells[steps + 1, 0]
         for plane in np.unique(planes).tolist():
-            yield Mark("to plane", path.cells[steps[planes == plane]], str(plane))
+            yield Landmark("to plane", path.cells[steps[planes == plane]], str(plane))

@@ -13,8 +13,9 @@ from gridway.puzzle.wording import counted
 from gridway.render import palette
 from gridway.render.corridors import along_the_middle, has_room
 from gridway.render.key import Entry, line_entry
+from gridway.render.landmarks import is_lever
 from gridway.render.layout import Layout, has_jumps
-from gridway.render.marks import DISC, Look, badges, lever_number
+from gridway.render.marks import DISC, Look, badges
 from gridway.render.scene import Lines, Shape, Stamps, unit_vectors
 
 MOST_LANES = 4
@@ -31,14 +32,16 @@ class Leg(NamedTuple):
 
 def legs_of(maze: Maze, path: Path) -> list[Leg]:
     """A leg ends at each stop, key and collected cell."""
-    goals, lever = {path.steps: "the end"}, str(lever_number(maze))
+    goals = {path.steps: "the end"}
     items = count(1)
     for step, kind, _, name in path.events:
         if kind == "collect":
             goals[step] = f"item {next(items)}"
+        elif kind == "stop" and is_lever(maze, name):
+            goals[step] = "the lever"
         elif kind in ("stop", "key"):
             is_plain = name and name.isascii() and name.isprintable() and len(name) <= 12
-            goals[step] = "the lever" if (kind, name) == ("stop", lever) else f"{kind} {name}" if is_plain else kind
+            goals[step] = f"{kind} {name}" if is_plain else kind
     return [Leg(first, last, goals[last]) for first, last in pairwise(sorted({0, *goals}))]
 
 

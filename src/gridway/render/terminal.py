@@ -13,8 +13,9 @@ from gridway.core.path import Path
 from gridway.puzzle.legend import meanings
 from gridway.puzzle.maze import Maze
 from gridway.puzzle.text import Fences
+from gridway.render.landmarks import landmarks
 
-# A piece of text, and its role: "wall", "floor", "route", "note" or one of the landmarks.
+# A piece of text, and its role: "wall", "floor", "route", "note" or that of a landmark.
 Span = tuple[str, str]
 Spans = NDArray[Any]  # A span for each cell.
 
@@ -22,15 +23,19 @@ Spans = NDArray[Any]  # A span for each cell.
 LANDMARKS = {
     "start": "S@&",
     "exit": "E$)",
-    "stop": "L?'",
+    "stops short": "!:,",
+    "lever": "Ll'",
+    "stop": '?"',
     "key": "kK(",
     "door": "Dd[",
-    "collect": "*o;",
+    "item": "*o;",
     "portal": "P{`",
-    "fire": "!F}",
+    "fire": "F~}",
     "broken wall": "%x]",
 }
 SYMBOLS = LANDMARKS | {"floor": "._ ", "wall": "#X"}
+# These roles go by another name in a legend, or share another's colour.
+FAMILIES = {"lever": "stop", "item": "collect", "stops short": "route"}
 KINDRED = {"key", "stop", "collect"}
 DRAWN_AS = {"keys": "key", "doors": "door", "portals": "portal", "via": "stop", "arrows": "floor"}
 
@@ -57,9 +62,9 @@ def text_lines(maze: Maze, path: Path | None, *, ascii_only: bool = False) -> It
             if cells[cell][1] not in LANDMARKS:
                 cells[cell] = (glyph.translate(TO_ASCII) if ascii_only else glyph, "route")
     fences = _fences(maze)
-    yield from _packed(cells, maze, _cell_width(maze, path)) if fences is None else _fenced(cells, fences)
-    if caption := _caption(cells):
-        yield caption
+    lines = _packed(cells, maze, _cell_width(maze, path)) if fences is None else _fenced(cells, fences)
+    for line in chain(lines, filter(None, [_caption(cells)])):
+        yield [(text, FAMILIES.get(role, role)) for text, role in line]
 
 
 def _packed(cells: Spans, maze: Maze, width: int) -> Iterator[list[Span]]:
@@ -98,24 +103,6 @@ def _cell_width(maze: Maze, path: Path | None) -> int:
     return 2 if maze.grid.moves.name == "hex" else 1
 
 
-def _landmarks(maze: Maze, path: Path | None) -> Iterator[tuple[str, Ints]]:
-    """Each role with its cells, the stops one by one. A later one is drawn over an earlier one."""
-    if path is not None:
-        yield "broken wall", path.cells[maze.grid.walls[tuple(path.cells.T)]]
-    if maze._source is not None and maze._source.characters.codes.shape == maze.grid.shape:
-        yield "fire", np.argwhere(maze._source.characters.has(maze._source.legend.fire))
-    yield "portal", np.array([end for portal in maze.grid.portals for end in portal[:2]], np.int64)
-    yield "collect", maze.collect
-    for role, places in (
-        ("stop", maze.via),
-        ("door", maze.doors.values()),
-        ("key", maze.keys.values()),
-        ("exit", [maze.exits]),
-        ("start", [maze.start]),
-    ):
-        yield from ((role, cells) for cells in places if cells is not None)
-
-
 def _backdrop(maze: Maze, path: Path | None) -> Spans:
     """A span for each cell: the maze's own character, if it fits one column and still means what it did."""
     grid, source = maze.grid, maze._source
@@ -127,18 +114,17 @@ def _backdrop(maze: Maze, path: Path | None) -> Spans:
     cells = np.empty(grid.shape, object)
 
     def paint(where: Ints, role: str, preferred: str = "") -> None:
-        symbols = preferred + SYMBOLS[role]
-        symbol = next((text for text in symbols if meant.get(text, role) == role), symbols[-1])
+        symbols, family = preferred + SYMBOLS[role], FAMILIES.get(role, role)
+        symbol = next((text for text in symbols if meant.get(text, family) == family), symbols[-1])
         # A character may be a key, a stop and a thing to collect at once.
-        kindred = KINDRED if role in KINDRED else {role} - {"start", "exit"}
+        kindred = KINDRED if family in KINDRED else {family} - {"start", "exit"}
         for cell in map(tuple, where.tolist()):
             cells[cell] = (own[cell] if meant.get(own[cell]) in kindred else symbol, role)
 
     paint(np.argwhere(~grid.walls), "floor")
     paint(np.argwhere(grid.walls), "wall")
-    stop_numbers = iter("123456789" if 1 < len(maze.via) < 10 else "")
-    for role, where in _landmarks(maze, path):
-        paint(where, role, next(stop_numbers, "") if role == "stop" else "")
+    for role, where, label, *_ in landmarks(maze, path):
+        paint(where, role, label if role == "stop" and len(label) == 1 else "")
     return cells
 
 
@@ -148,7 +134,7 @@ def _fits_a_column(text: str) -> bool:
 
 def _caption(cells: Spans) -> list[Span]:
     """What the landmarks in a picture are, unless they are only the usual S, E and L."""
-    shown = set(cells.flat) - {("S", "start"), ("E", "exit"), ("L", "stop")}
+    shown = set(cells.flat) - {("S", "start"), ("E", "exit"), ("L", "lever")}
     caption: list[Span] = []
     for role in LANDMARKS:
         if symbols := "".join(sorted(text for text, its_role in shown if its_role == role)):

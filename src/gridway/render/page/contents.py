@@ -1,26 +1,25 @@
 """Everything that the page knows of a maze, ready for JSON. Cells are flat indices."""
 
 import math
-from collections.abc import Iterator
-from itertools import cycle
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gridway.core.cells import cells_at, indices_of
+from gridway.core.cells import indices_of
 from gridway.core.errors import LimitError
 from gridway.core.field import Field
 from gridway.core.grid import Grid
 from gridway.core.moves import COMPASS, HEX_FROM_EVEN_ROWS
 from gridway.core.numbers import Floats, Ints, shape_text
-from gridway.core.path import Path, cost_text
+from gridway.core.path import Event, Path, cost_text
 from gridway.puzzle.maze import Maze
 from gridway.render import palette
 from gridway.render.corridors import along_the_middle
 from gridway.render.ground import original
+from gridway.render.landmarks import is_lever, landmarks
 from gridway.render.layout import has_jumps
-from gridway.render.marks import LETTERS, LOOKS, ends_shown
+from gridway.render.marks import LOOKS
 from gridway.render.page.packing import MOST_CODES, packed
 from gridway.render.route import legs_of
 
@@ -89,8 +88,9 @@ def _meaning(maze: Maze, path: Path | None, field: Field | None, origin: str) ->
     limit = f", up to {cost_text(field._limit)}" if field._limit < math.inf else ""
     way = f"to the {nearest}goal" if field._backward else f"from the {nearest}{origin}"
     measure = f"The least cost {way}{limit}."
+    has_stops = bool(maze.via) or (path is not None and any(event.kind == "stop" for event in path.events))
     rules = {
-        "stops": bool(maze.via) or (path is not None and any(event.kind == "stop" for event in path.events)),
+        "the lever" if len(maze.via) == 1 else "stops": has_stops,
         "cells to collect": len(maze.collect),
         "locked doors": maze.doors,
         "breaking walls": maze.breaks,
@@ -113,46 +113,26 @@ def _route(maze: Maze, path: Path) -> dict[str, Any]:
         "strides": _strides(path.cells, maze),
         "cost": path.cost,
         "partial": path.partial,
-        "events": [{"step": event.step, "kind": event.kind, "name": event.name} for event in path.events],
+        "events": [_event(maze, event) for event in path.events],
         "legs": [{"first": first, "last": last} for first, last, _ in legs],
         "middles": centred and [packed(line.round(1)) for line in centred.lines],
     }
+
+
+def _event(maze: Maze, event: Event) -> dict[str, Any]:
+    if event.kind == "stop" and is_lever(maze, event.name):
+        return {"step": event.step, "kind": "lever"}
+    return {"step": event.step, "kind": event.kind, "name": event.name}
 
 
 def _strides(cells: Ints, maze: Maze) -> dict[str, Any]:
     return packed(np.diff(indices_of(cells, maze.grid.shape), prepend=0))
 
 
-def _landmarks(maze: Maze, path: Path | None) -> Iterator[tuple[str, str, Ints]]:
-    """Each role with a name and cells. A later one is drawn over an earlier one."""
-    grid = maze.grid
-    if maze.deadlines is not None and maze._text_gives("deadlines"):
-        yield "fire", "", np.argwhere(maze.deadlines <= 0)
-    yield "portal", "", cells_at(np.unique(np.concatenate(grid._engine.terrain.portals[:2])), grid.shape)
-    yield "item", "", maze.collect
-    yield from (("stop", str(number), cells) for number, cells in enumerate(maze.via, 1))
-    yield from (("door", name, cells) for name, cells in maze.doors.items())
-    yield from (("key", name, cells) for name, cells in maze.keys.items())
-    if path is not None:
-        yield "broken wall", "", path.cells[grid.walls[tuple(path.cells.T)]]
-        # On a bare grid, only the route knows its stops.
-        stops = [] if maze.via else [event for event in path.events if event.kind == "stop"]
-        yield from (("stop", stop.name or "", np.array([stop.cell])) for stop in stops)
-    yield from ((role, "", cells) for role, cells in ends_shown(maze, path))
-
-
 def _marks(maze: Maze, path: Path | None) -> list[dict[str, Any]]:
-    colours = dict(zip(maze.keys | maze.doors, cycle(palette.KEYS)))
     return [
-        {
-            "role": role,
-            "name": name,
-            "label": LETTERS.get(role, name[:3]),
-            "fill": colours[name] if role in ("key", "door") else LOOKS[role].fill,
-            "strides": _strides(cells, maze),
-        }
-        for role, name, cells in _landmarks(maze, path)
-        if len(cells)
+        {"role": role, "name": name, "label": label, "fill": fill or LOOKS[role].fill, "strides": _strides(cells, maze)}
+        for role, cells, label, name, fill in landmarks(maze, path)
     ]
 
 

@@ -45,10 +45,12 @@ function fillScale(id, stops, least, most) {
 }
 
 function fillLegend() {
-  for (const mark of marks.toReversed().slice(0, 24)) {
+  // Numbered items share one line, and so do portals.
+  const listed = new Map(marks.toReversed().map((mark) => [markText(mark), mark]));
+  for (const [text, mark] of [...listed].slice(0, 24)) {
     const icon = Object.assign(make("canvas"), { width: 66, height: 66 });
     drawBadge(icon.getContext("2d"), 33, 33, 25, mark);
-    element("legend").append(make("li", icon, markText(mark)));
+    element("legend").append(make("li", icon, text));
   }
 }
 
@@ -107,7 +109,7 @@ function tellCell() {
   say("details", joined(
     trail.length && stepsText(trail.length - 1),
     trail.length && contents.meaning.caveat && "rules ignored",
-    ...marks.filter((mark) => mark.cells.includes(cell)).map(markText),
+    ...new Set(marks.filter((mark) => mark.cells.includes(cell)).map(markText)),
     costs && !walls[cell] && `costs ${amountText(costs[cell], contents.costs)} to enter`,
     deadlines && Number.isFinite(deadlines[cell]) && `deadline ${amountText(deadlines[cell], contents.deadlines)}`,
     step >= 0 && `on the route at step ${numberText(step)}`,
