@@ -74,15 +74,35 @@ def test_a_picture_with_other_colours_is_read_as_any_picture():
     assert gw.load("other.png").via == []
 
 
-def test_any_maze_reads_back_from_a_picture():
+@pytest.mark.parametrize("file", ["maze.png", "maze.gif", "maze.bmp"])
+@pytest.mark.parametrize(
+    "rows", ["#####\n#S#E#\n#####", "#######\n#S#.#E#\n#######", "S#E", "SE", "S.E\nS.E", "S##\n###\n##E"]
+)
+def test_a_picture_that_does_not_show_its_floor_reads_back_cell_for_cell(rows, file):
+    assert save(gw.Maze.parse(rows), file) == {}
+    assert text(gw.load(file)) == rows + "\n"
+
+
+def test_the_same_pixels_from_elsewhere_are_read_as_any_picture():
+    save(gw.Maze.parse("S##\n###\n##E"), "maze.png")
+    with Image.open("maze.png") as image:
+        image.putpalette(image.getpalette()[:12])
+        image.save("other.png")
+    with pytest.raises(gw.FormatError, match="wall=dark"):
+        gw.load("other.png")
+
+
+@pytest.mark.parametrize("file", ["maze.png", "maze.gif", "maze.bmp"])
+def test_any_maze_reads_back_from_a_picture(file):
     random = np.random.default_rng(0)
-    for _ in range(200):
+    for _ in range(100):
         walls = random.random(random.integers(3, 9, 2)) < random.random()
         walls = np.pad(np.pad(walls, random.integers(2)), random.integers(3), constant_values=True)
         if (~walls).sum() >= 3:
             start, *exits = random.choice(np.argwhere(~walls), random.integers(2, 4), replace=False)
             made = gw.Maze(gw.Grid(walls=walls), start, exits)
-            assert steps(gw.load("maze.png", **save(made, "maze.png"))) == steps(made)
+            assert save(made, file) == {}
+            assert text(gw.load(file)) == text(made)
 
 
 def test_the_command_prints_what_the_library_makes():

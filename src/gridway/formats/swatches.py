@@ -26,13 +26,18 @@ RULE_COLOURS = {
     **{key: _tint(key, 0.7) for key in KEY_LETTERS},
     **{key.upper(): _tint(key, 0.35) for key in KEY_LETTERS},
 }
+# Four spare colours in the palette vouch for a picture that has no lever, key or door to be known by.
+SIGNATURE = b"gridway maze"
+# A BMP puts blue first, and pads each colour.
+BMP_SIGNATURE = b"\0".join(SIGNATURE[place : place + 3][::-1] for place in range(0, len(SIGNATURE), 3))
 
 
 def read_swatches(file: BinaryIO, rules: dict[str, Any]) -> Maze | None:
-    """The maze in a picture that shows a lever, key or door and has only these colours. Any other gives None."""
+    """The maze in a picture of only these colours that is signed, or shows a lever, key or door. Else None."""
     head = file.read(PALETTE_BYTES)
-    # This spares nearly all other pictures a second decoding. A BMP puts blue first.
-    if not any(colour in head or colour[::-1] in head for colour in RULE_COLOURS.values()):
+    is_signed = SIGNATURE in head or BMP_SIGNATURE in head
+    # This spares nearly all other pictures a second decoding.
+    if not is_signed and not any(colour in head or colour[::-1] in head for colour in RULE_COLOURS.values()):
         return None
     pixels, opacity = decode(file, upright=True)
     if pixels.ndim != 3 or opacity is not None:
@@ -41,6 +46,6 @@ def read_swatches(file: BinaryIO, rules: dict[str, Any]) -> Maze | None:
     for character, colour in (PLAIN_COLOURS | RULE_COLOURS).items():
         meant[*colour] = ord(character)
     characters = Characters(meant[*np.moveaxis(pixels, -1, 0)], list(range(1, len(pixels) + 1)))
-    if not characters.codes.all() or characters.has(PLAIN_COLOURS).all():
+    if not characters.codes.all() or (not is_signed and characters.has(PLAIN_COLOURS).all()):
         return None
     return maze_from(characters, Legend(keys=KEY_LETTERS, doors=KEY_LETTERS.upper()), rules)

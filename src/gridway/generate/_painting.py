@@ -1,4 +1,4 @@
-"""A maze as a picture that reads back: a pixel a cell, so that a route has as many steps in both."""
+"""A maze as a picture that reads back: a pixel a cell, so that a route is the same in both."""
 
 import io
 
@@ -8,25 +8,12 @@ from PIL import Image
 
 from gridway.core.errors import ArgumentError
 from gridway.formats.picture_crisp import shows_its_floor
-from gridway.formats.swatches import PLAIN_COLOURS, RULE_COLOURS
+from gridway.formats.swatches import PLAIN_COLOURS, RULE_COLOURS, SIGNATURE
 
 FLOOR, WALL = b".#"
 LONGEST_GIF_SIDE = 2**16 - 1
 
 Codes = NDArray[np.uint8]
-
-
-def made_plain(codes: Codes) -> tuple[Codes, int]:
-    """A maze of only walls and ends as any picture is read: with one start and one exit. Also its margin.
-
-    A maze that does not show a reader which colour is its floor gets a black frame within a white margin.
-    """
-    codes = codes.copy()
-    for mark in b"SE":
-        codes.flat[np.flatnonzero(codes == mark)[1:]] = FLOOR
-    if shows_its_floor(codes == WALL, codes == FLOOR):
-        return codes, 0
-    return np.pad(np.pad(codes, 1, constant_values=WALL), 1, constant_values=FLOOR), 2
 
 
 def painted(codes: Codes, kind: str) -> bytes:
@@ -37,6 +24,14 @@ def painted(codes: Codes, kind: str) -> bytes:
     colours = PLAIN_COLOURS | {mark: colour for mark, colour in RULE_COLOURS.items() if ord(mark) in content}
     shades = content.translate(bytes.maketrans("".join(colours).encode(), bytes(range(len(colours)))))
     image, buffer = Image.frombytes("P", codes.shape[::-1], shades), io.BytesIO()
-    image.putpalette(b"".join(colours.values()))
-    image.save(buffer, kind)
+    needs_signing = colours == PLAIN_COLOURS and not _reads_as_any_picture(codes)
+    image.putpalette(b"".join(colours.values()) + SIGNATURE * needs_signing)
+    # Optimizing a GIF drops the colours that no pixel has.
+    image.save(buffer, kind, optimize=False)
     return buffer.getvalue()
+
+
+def _reads_as_any_picture(codes: Codes) -> bool:
+    """Whether a maze of only walls and ends has one start and one exit, and shows which colour is its floor."""
+    has_two_ends = all(np.count_nonzero(codes == mark) == 1 for mark in b"SE")
+    return has_two_ends and shows_its_floor(codes == WALL, codes == FLOOR)

@@ -53,7 +53,7 @@ def save(maze: Maze, file: str | os.PathLike[str]) -> dict[str, Any]:
 
     Returns:
         What the format cannot hold, as keywords: `gridway.load(file, **keywords)` has the same answer as `maze`.
-        For a generated maze, only a `.map` needs any.
+        Only a `.map` needs any.
 
     Raises:
         ArgumentError: The extension is none of these, or the maze has costs, moves or rules that `maze` never gives it.
@@ -137,13 +137,9 @@ def _as_map(maze: Maze, codes: Codes) -> Written:
 
 
 def _as_picture(kind: str, maze: Maze, codes: Codes) -> Written:
-    from gridway.generate._painting import made_plain, painted
+    from gridway.generate._painting import painted
 
-    if maze.via or maze.keys or maze.doors:
-        return Written(painted(codes, kind), {})
-    codes, margin = made_plain(codes)
-    ends = {name: getattr(maze, name) for name in ("start", "exits")}
-    return Written(painted(codes, kind), {name: cells + margin for name, cells in ends.items() if len(cells) > 1})
+    return Written(painted(codes, kind), {})
 
 
 WRITERS: dict[str, Callable[[Maze, Codes], Written]] = {
