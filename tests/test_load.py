@@ -356,3 +356,11 @@ def test_wide_tables_of_characters_agree_with_text(load, dtype, order):
 def test_an_array_of_characters_names_the_row_of_a_stranger(load):
     with pytest.raises(gw.FormatError, match=r"row 2: .*'\?'"):
         load("a.npy", npy(np.array([list("S."), list("?E")])))
+
+
+@pytest.mark.parametrize(
+    "line", ["keys=ab doors=AB", " Keys = ab\tDoors = AB ", "keys=ab, doors=AB", "keys=ab;doors=AB", "doors=AB keys=ab"]
+)
+def test_a_line_names_the_keys_however_it_is_typed(tmp_path, line):
+    (file := tmp_path / "keys.txt").write_text(f"{line}\nabS.ABE\n")
+    assert gw.load(file).solve().cost == 8

@@ -14,7 +14,7 @@ MOST_TITLE_LINES = 20
 SIZE_LINE = re.compile(r"([0-9]{1,9})(?:([ \t,;x×]+)([0-9]{1,9}))?")
 
 _WRAPPING = re.compile(r"""\s*(?:[\w :]{1,80}=\s*r?)?(```|\"{3}|'{3})(?:\w*|\\)\s*""")
-_KEYS_LINE = re.compile(r"\s*keys=(\S{1,100})\s+doors=(\S{1,100})\s*")
+_KEYS_LINE = re.compile(r"(keys|doors) ?= ?(\S{1,100}?)(?:[,;]\s*|\s+)(?!\1)(?:keys|doors) ?= ?(\S{1,100})", re.I)
 _CASE_SIZE = re.compile(r"\s*[0-9]{1,9}[ \t]+[0-9]{1,9}\s*")
 
 
@@ -44,8 +44,9 @@ def keys_line(legend: Legend) -> str:
 def without_keys_line(rows: list[Line], legend: Legend) -> tuple[list[Line], Legend]:
     """The other rows, and the legend with that line's keys and doors unless it has its own."""
     for place in first_filled(rows, MOST_TITLE_LINES):
-        if stated := _KEYS_LINE.fullmatch(rows[place][1]):
-            keyed = legend if legend.keys else replace(legend, keys=stated[1], doors=stated[2])
+        if stated := _KEYS_LINE.fullmatch(rows[place][1].strip()):
+            keys, doors = stated.group(2, 3) if stated[1].lower() == "keys" else stated.group(3, 2)
+            keyed = legend if legend.keys else replace(legend, keys=keys, doors=doors)
             return rows[:place] + rows[place + 1 :], keyed
     return rows, legend
 

@@ -219,11 +219,13 @@ class Maze:
         within = f" with {counted(self.breaks, 'break')}" if self.breaks else ""
         return f"Everything can be reached on its own, but no one route does it all{within}."
 
-    def _obstacle(self, max_states: int) -> str | None:
-        # The text's stops beyond those that its legend lists are the lever.
+    def _text_has_lever(self) -> bool:
+        """A stop in the text beyond those that its legend lists is the lever."""
         listed = len(self._source.legend.via) if self._source is not None else 0
-        has_lever = self._text_gives("via") and len(self._rules.stops) > listed
-        return obstacle(self._grid._engine, self._rules, max_states, has_lever)
+        return self._text_gives("via") and len(self._rules.stops) > listed
+
+    def _obstacle(self, max_states: int) -> str | None:
+        return obstacle(self._grid._engine, self._rules, max_states, self._text_has_lever())
 
     def _repr_png_(self) -> bytes | None:
         from gridway.render.picture import notebook_png

@@ -11,8 +11,8 @@ from gridway.puzzle.maze import Maze
 from gridway.render import palette
 from gridway.render.ground import Ground
 from gridway.render.key import Entry
-from gridway.render.landmarks import LETTERS, Landmark, landmarks
 from gridway.render.layout import Layout
+from gridway.render.places import LETTERS, Place, marked_places
 from gridway.render.scene import Label, Shape, Stamps, polygon
 
 # Where cells are too small to hold a mark, more than this many of a kind just colour their cells.
@@ -57,7 +57,7 @@ LOOKS = {
 
 def marks(maze: Maze, path: Path | None, layout: Layout, ground: Ground) -> tuple[list[Shape], list[Entry], Ints]:
     """The shapes, their entries in the key, and the cells that they cover."""
-    every = [*landmarks(maze, path), *_changes_of_plane(path)]
+    every = [*marked_places(maze, path), *_changes_of_plane(path)]
     found = [mark._replace(cells=mark.cells[layout.shows(mark.cells)]) for mark in every]
     radius = max(0.36 * layout.cell, (SMALLEST_RADIUS + 3 * (layout.cell < SMALLEST_RADIUS)) * layout.unit)
     shapes: list[Shape] = []
@@ -94,10 +94,10 @@ def _kept_inside(layout: Layout, cells: Ints, radius: float) -> Floats:
     return layout.centres(cells).clip(radius, np.maximum([layout.width - radius, layout.height - radius], radius))
 
 
-def _changes_of_plane(path: Path | None) -> Iterator[Landmark]:
+def _changes_of_plane(path: Path | None) -> Iterator[Place]:
     """Planes lie side by side, so no line joins the ends of a step between them."""
     if path is not None and path.cells.shape[1] == 3:
         steps = np.flatnonzero(np.diff(path.cells[:, 0]))
         planes = path.cells[steps + 1, 0]
         for plane in np.unique(planes).tolist():
-            yield Landmark("to plane", path.cells[steps[planes == plane]], str(plane))
+            yield Place("to plane", path.cells[steps[planes == plane]], str(plane))

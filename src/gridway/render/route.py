@@ -13,9 +13,9 @@ from gridway.puzzle.wording import counted
 from gridway.render import palette
 from gridway.render.corridors import along_the_middle, has_room
 from gridway.render.key import Entry, line_entry
-from gridway.render.landmarks import is_lever
 from gridway.render.layout import Layout, has_jumps
 from gridway.render.marks import DISC, Look, badges
+from gridway.render.places import is_lever
 from gridway.render.scene import Lines, Shape, Stamps, unit_vectors
 
 MOST_LANES = 4

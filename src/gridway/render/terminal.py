@@ -13,14 +13,14 @@ from gridway.core.path import Path
 from gridway.puzzle.legend import meanings
 from gridway.puzzle.maze import Maze
 from gridway.puzzle.text import Fences
-from gridway.render.landmarks import landmarks
+from gridway.render.places import marked_places
 
-# A piece of text, and its role: "wall", "floor", "route", "note" or that of a landmark.
+# A piece of text, and its role: "wall", "floor", "route", "note" or that of a marked place.
 Span = tuple[str, str]
 Spans = NDArray[Any]  # A span for each cell.
 
 # For a cell with no character of its own, the first symbol that the maze does not use for something else.
-LANDMARKS = {
+PLACES = {
     "start": "S@&",
     "exit": "E$)",
     "stops short": "!:,",
@@ -33,7 +33,7 @@ LANDMARKS = {
     "fire": "F~}",
     "broken wall": "%x]",
 }
-SYMBOLS = LANDMARKS | {"floor": "._ ", "wall": "#X"}
+SYMBOLS = PLACES | {"floor": "._ ", "wall": "#X"}
 # These roles go by another name in a legend, or share another's colour.
 FAMILIES = {"lever": "stop", "item": "collect", "stops short": "route"}
 KINDRED = {"key", "stop", "collect"}
@@ -59,7 +59,7 @@ def text_lines(maze: Maze, path: Path | None, *, ascii_only: bool = False) -> It
     cells = _backdrop(maze, path)
     if path is not None:
         for cell, glyph in _route_glyphs(maze, path).items():
-            if cells[cell][1] not in LANDMARKS:
+            if cells[cell][1] not in PLACES:
                 cells[cell] = (glyph.translate(TO_ASCII) if ascii_only else glyph, "route")
     fences = _fences(maze)
     lines = _packed(cells, maze, _cell_width(maze, path)) if fences is None else _fenced(cells, fences)
@@ -123,7 +123,7 @@ def _backdrop(maze: Maze, path: Path | None) -> Spans:
 
     paint(np.argwhere(~grid.walls), "floor")
     paint(np.argwhere(grid.walls), "wall")
-    for role, where, label, *_ in landmarks(maze, path):
+    for role, where, label, *_ in marked_places(maze, path):
         paint(where, role, label if role == "stop" and len(label) == 1 else "")
     return cells
 
@@ -133,10 +133,10 @@ def _fits_a_column(text: str) -> bool:
 
 
 def _caption(cells: Spans) -> list[Span]:
-    """What the landmarks in a picture are, unless they are only the usual S, E and L."""
+    """What the marked places in a picture are, unless they are only the usual S, E and L."""
     shown = set(cells.flat) - {("S", "start"), ("E", "exit"), ("L", "lever")}
     caption: list[Span] = []
-    for role in LANDMARKS:
+    for role in PLACES:
         if symbols := "".join(sorted(text for text, its_role in shown if its_role == role)):
             caption += [("  ", "note")] * bool(caption) + [(symbols, role), (f" {role}", "note")]
     return caption

@@ -17,10 +17,10 @@ from gridway.puzzle.maze import Maze
 from gridway.render import palette
 from gridway.render.corridors import along_the_middle
 from gridway.render.ground import original
-from gridway.render.landmarks import is_lever, landmarks
 from gridway.render.layout import has_jumps
 from gridway.render.marks import LOOKS
 from gridway.render.page.packing import MOST_CODES, packed
+from gridway.render.places import is_lever, marked_places
 from gridway.render.route import legs_of
 
 MAX_PAGE_CELLS = 4096 * 4096
@@ -132,7 +132,7 @@ def _strides(cells: Ints, maze: Maze) -> dict[str, Any]:
 def _marks(maze: Maze, path: Path | None) -> list[dict[str, Any]]:
     return [
         {"role": role, "name": name, "label": label, "fill": fill or LOOKS[role].fill, "strides": _strides(cells, maze)}
-        for role, cells, label, name, fill in landmarks(maze, path)
+        for role, cells, label, name, fill in marked_places(maze, path)
     ]
 
 

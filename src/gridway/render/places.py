@@ -18,7 +18,7 @@ LETTERS = {"start": "S", "exit": "E", "lever": "L", "stops short": "!"}
 MOST_NUMBERED_PORTALS = 99
 
 
-class Landmark(NamedTuple):
+class Place(NamedTuple):
     role: str
     cells: Ints
     label: str = ""  # Short, and in ASCII, since the font of a PNG has little else.
@@ -26,60 +26,59 @@ class Landmark(NamedTuple):
     fill: str | None = None  # In place of its role's colour.
 
 
-def landmarks(maze: Maze, path: Path | None) -> list[Landmark]:
+def marked_places(maze: Maze, path: Path | None) -> list[Place]:
     """From the back to the front. None is without cells."""
     events = () if path is None else path.events
     found = [
         *_fire(maze),
         *_portals(maze.grid),
-        Landmark("broken wall", np.array([event.cell for event in events if event.kind == "break"])),
+        Place("broken wall", np.array([event.cell for event in events if event.kind == "break"])),
         *_items(maze, [event for event in events if event.kind == "collect"]),
         *_stops(maze, [event for event in events if event.kind == "stop"]),
         *_doors_and_keys(maze),
-        *(Landmark(role, cells, LETTERS[role]) for role, cells in _ends(maze, path) if cells is not None),
+        *(Place(role, cells, LETTERS[role]) for role, cells in _ends(maze, path) if cells is not None),
     ]
-    return [landmark for landmark in found if len(landmark.cells)]
+    return [place for place in found if len(place.cells)]
 
 
 def is_lever(maze: Maze, stop: str | None) -> bool:
-    """Whether the stop of this number is a maze's only one, or is in its text beyond those that its legend lists."""
-    source, stops = maze._source, len(maze._rules.stops)
-    is_unlisted = source is not None and maze._text_gives("via") and stops > len(source.legend.via)
-    return stop == str(stops) and (stops == 1 or is_unlisted)
+    """Whether the stop of this number is a maze's only one, or the lever of its text."""
+    stops = len(maze._rules.stops)
+    return stop == str(stops) and (stops == 1 or maze._text_has_lever())
 
 
-def _fire(maze: Maze) -> Iterator[Landmark]:
+def _fire(maze: Maze) -> Iterator[Place]:
     if maze.deadlines is not None and maze._text_gives("deadlines"):
-        yield Landmark("fire", np.argwhere(maze.deadlines <= 0))
+        yield Place("fire", np.argwhere(maze.deadlines <= 0))
 
 
-def _portals(grid: Grid) -> Iterator[Landmark]:
+def _portals(grid: Grid) -> Iterator[Place]:
     ends = np.sort(np.column_stack(grid._engine.terrain.portals[:2]))
     pairs, firsts = np.unique(ends, axis=0, return_index=True)
     if len(pairs) > MOST_NUMBERED_PORTALS:
-        yield Landmark("portal", cells_at(np.unique(pairs), grid.shape))
+        yield Place("portal", cells_at(np.unique(pairs), grid.shape))
     else:
         for number, pair in enumerate(pairs[firsts.argsort()], 1):
-            yield Landmark("portal", cells_at(pair, grid.shape), str(number))
+            yield Place("portal", cells_at(pair, grid.shape), str(number))
 
 
-def _items(maze: Maze, taken: list[Event]) -> Iterator[Landmark]:
+def _items(maze: Maze, taken: list[Event]) -> Iterator[Place]:
     shape = maze.grid.shape
     cells = np.array([event.cell for event in taken], np.int64).reshape(-1, len(shape))
-    yield Landmark("item", maze.collect[~np.isin(indices_of(maze.collect, shape), indices_of(cells, shape))])
+    yield Place("item", maze.collect[~np.isin(indices_of(maze.collect, shape), indices_of(cells, shape))])
     for number, cell in enumerate(cells, 1):
-        yield Landmark("item", cell[None], str(number))
+        yield Place("item", cell[None], str(number))
 
 
-def _stops(maze: Maze, made: list[Event]) -> Iterator[Landmark]:
+def _stops(maze: Maze, made: list[Event]) -> Iterator[Place]:
     stops = [(str(number), cells) for number, cells in enumerate(maze.via, 1)]
     # On a bare grid, only the route knows its stops.
     for name, cells in stops or [(event.name or "", np.array([event.cell])) for event in made]:
         is_pulled = is_lever(maze, name)
-        yield Landmark("lever", cells, LETTERS["lever"]) if is_pulled else Landmark("stop", cells, name, name)
+        yield Place("lever", cells, LETTERS["lever"]) if is_pulled else Place("stop", cells, name, name)
 
 
-def _doors_and_keys(maze: Maze) -> Iterator[Landmark]:
+def _doors_and_keys(maze: Maze) -> Iterator[Place]:
     """A key and its doors share a colour, and an initial or, if that would not tell them from others, a number."""
     names = maze.keys | maze.doors
     initials = Counter(name[:1] for name in names)
@@ -87,7 +86,7 @@ def _doors_and_keys(maze: Maze) -> Iterator[Landmark]:
         for (number, name), colour in zip(enumerate(names, 1), cycle(palette.KEYS)):
             if name in places:
                 is_telling = "!" <= name[:1] <= "~" and initials[name[0]] == 1
-                yield Landmark(role, places[name], name[0] if is_telling else str(number), name, colour)
+                yield Place(role, places[name], name[0] if is_telling else str(number), name, colour)
 
 
 def _ends(maze: Maze, path: Path | None) -> Iterator[tuple[str, Ints | None]]:
