@@ -9,6 +9,7 @@ import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import suppress
+from unittest import mock
 
 import pytest
 
@@ -117,14 +118,15 @@ def test_a_worker_that_dies_just_after_a_result_is_fetched_loses_nothing(cluster
     assert [type(result) for result in results] == [gw.Path, FileNotFoundError, type(None)] * 20
 
 
-def test_an_executor_that_always_fails_is_given_up_on():
+@pytest.mark.parametrize(("message", "tasks"), [("cannot unpack non-iterable Answers object", 4), ("another fault", 1)])
+def test_only_dropped_answers_are_sent_again_and_not_for_ever(message, tasks):
     class Failing(CountingExecutor):
         def submit(self, *_):
-            return super().submit(len, None)
+            return super().submit(mock.Mock(side_effect=TypeError(message)))
 
-    with Failing(1) as pool, pytest.raises(TypeError, match="has no len"):
+    with Failing(1) as pool, pytest.raises(TypeError, match=message):
         list(gw.solve_many([corridor(1)], pool))
-    assert pool.tasks == 4
+    assert pool.tasks == tasks
 
 
 def solve_files(folder, *flags):

@@ -72,10 +72,11 @@ def _results(
     """Wait for a chunk, and send it again if Dask dropped its answers.
 
     When a worker dies just after its result was fetched, Dask's executor takes that result for an error and unpacks
-    it, which raises TypeError for `Answers`. Dask itself makes good every other loss of a worker.
+    it, which raises a TypeError that names `Answers`. Dask makes good any other loss of a worker.
     """
     for _ in range(MOST_RESENDS):
-        if not isinstance(future.exception(), TypeError):
+        error = future.exception()
+        if not (isinstance(error, TypeError) and Answers.__name__ in str(error)):
             break
         future = send(chunk)
     return future.result().results
