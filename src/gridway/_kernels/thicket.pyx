@@ -6,6 +6,9 @@ As in `bands`, cells wait in a ring of buckets of f. Each is emptied in batches,
 to mispredict, and a cell whose total drops is queued anew. Once the goal's bucket is empty, its
 total is final.
 
+That sweeps every route tied with the best, where an exact order would dive down one. Ties abound
+where a route is nearly straight, as across a clearing or among pillars, so a scout tries for those first.
+
 A cell's label is 0 until it is reached, and then higher for a lower total. Its low bits hold the way in.
 """
 
@@ -36,6 +39,7 @@ cdef enum:
     BAND_SHIFT = 28  # A bucket is half a straight step wide.
     RING = 8  # A step raises f by fewer buckets than this.
     BATCH = 128
+    SCOUTED_DETOUR = 2
 
 cdef extern from *:
     const int64_t AT_NO_COST "0x7FFFFFFFFFFFFFE0LL"
@@ -96,12 +100,14 @@ cdef class Thicket(Searcher):
     cdef int64_t[::1] labels
     cdef int32_t width, stride, goal_row, goal_col
     cdef int64_t steps
+    cdef Searcher scout
+    cdef bint is_scouted
     cdef Stack ring[RING]
     cdef Stack touched
 
-    def __init__(self, floor, shape):
+    def __init__(self, floor, shape, make_scout):
         """`floor` is what core.bitmaps.floor_bytes returns, for a grid with no side above MOST_SIDE."""
-        self.columns, self.floor, self.width = 2, floor, shape[1]
+        self.columns, self.floor, self.width, self.scout = 2, floor, shape[1], make_scout()
         # An odd number of cache lines, or the rows of a grid 512 wide would all compete for the same few.
         self.stride = (shape[1] + 7) // 8 * 8 | 8
         self.labels = np.zeros(shape[0] * self.stride, np.int64)
@@ -166,6 +172,14 @@ cdef class Thicket(Searcher):
 
     cdef double find(self, int32_t start, int32_t goal, double limit) except -1 nogil:
         cdef int32_t row = start // self.width, col = start % self.width
+        self.goal_row, self.goal_col = goal // self.width, goal % self.width
+        cdef double least = self.bound(row, col) / <double>STRAIGHT
+        cdef double cost = self.scout.find(start, goal, min(limit, least + SCOUTED_DETOUR))
+        self.is_scouted = cost < INFINITY
+        return cost if self.is_scouted else self.sweep(row, col, limit)
+
+    cdef double sweep(self, int32_t row, int32_t col, double limit) except -1 nogil:
+        cdef int32_t goal = self.goal_row * self.stride + self.goal_col
         cdef int64_t band, idle = 0, most = <int64_t>(min(limit, <double>LONGEST) * STRAIGHT)
         cdef size_t at, count
         cdef Stack* bucket
@@ -173,8 +187,7 @@ cdef class Thicket(Searcher):
             self.labels[self.touched.cells[at]] = 0
         for at in range(RING):
             self.ring[at].count = 0
-        self.touched.count, self.goal_row, self.goal_col = 0, goal // self.width, goal % self.width
-        goal = self.goal_row * self.stride + self.goal_col
+        self.touched.count = 0
         make_room(&self.touched, 1)
         self.offer(row, col, 0, AT_START)
         band = self.bound(row, col) >> BAND_SHIFT
@@ -202,11 +215,13 @@ cdef class Thicket(Searcher):
         return self.steps - slanted + slanted * sqrt(2)
 
     cdef int64_t count_steps(self) except -1 nogil:
-        return self.steps
+        return self.scout.count_steps() if self.is_scouted else self.steps
 
     cdef int trace(self, int64_t* route, int64_t steps) except -1 nogil:
         cdef int32_t row = self.goal_row, col = self.goal_col
         cdef int move
+        if self.is_scouted:
+            return self.scout.trace(route, steps)
         while steps >= 0:
             route[2 * steps], route[2 * steps + 1] = row, col
             move = self.labels[row * self.stride + col] & 7

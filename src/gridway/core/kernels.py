@@ -146,9 +146,9 @@ def _bit_searcher(terrain: Terrain) -> Callable[[], Searcher]:
     floor = floor_bytes(terrain.blocked)
     texture = texture_of(floor)
     if terrain.moves.name == "octile" and texture.squares:
-        if max(terrain.shape) <= MOST_SIDE and is_thicket(floor, texture):
-            return partial(Thicket, floor, terrain.shape)
-        return partial(Jumps, jump_planes(floor), terrain.shape, 1 / 128 if texture.is_cluttered else 1 / 8)
+        jumps = partial(Jumps, jump_planes(floor), terrain.shape, 1 / 128 if texture.is_cluttered else 1 / 8)
+        suits_thicket = max(terrain.shape) <= MOST_SIDE and is_thicket(floor, texture)
+        return partial(Thicket, floor, terrain.shape, jumps) if suits_thicket else jumps
     if texture.is_corridors:
         layout = lay_out(terrain.shape, Moves.named("orthogonal"))
         return partial(Meet, layout, padded_floor(layout, terrain.blocked))
