@@ -45,7 +45,7 @@ def test_every_answer_is_the_oracles(moves, by_landmarks, rng):
     # From every corner in the core to none.
     with (
         mock.patch.object(hierarchy, "CELLS_A_CORE_NODE", pick(rng, [1, 16, 64, 10**6])),
-        mock.patch.object(prepared, "MOST_LOOPS_A_CELL", -1 if by_landmarks else 3),
+        mock.patch.object(prepared, "MOST_LOOPS_A_CELL", -1 if by_landmarks else 6),
     ):
         grid = grid_for(world).prepare()
     assert has_landmarks(grid) == by_landmarks

@@ -14,6 +14,7 @@ from hypothesis import given, settings
 from worlds import check_path, grid_for, pick, random_world, seeds, some
 
 import gridway as gw
+from gridway.core import landmarks
 
 STORED = Path(__file__).parent / "stored"
 INDEXED = ["prepared-1.gridway", "landmarks-1.gridway"]
@@ -103,6 +104,11 @@ def test_every_cut_and_every_flipped_byte_is_refused(file):
 def test_the_message_names_the_fault(file, change, message):
     with pytest.raises(gw.FormatError, match=message):
         load_bytes(file, change((STORED / "prepared-1.gridway").read_bytes()))
+
+
+def test_more_landmarks_than_any_index_has_are_refused():
+    with mock.patch.object(landmarks, "MOST_LANDMARKS", 3), pytest.raises(gw.FormatError, match="do not fit"):
+        gw.Grid.load(STORED / "landmarks-1.gridway")
 
 
 def test_a_vast_header_takes_no_memory(file):

@@ -1,4 +1,5 @@
-from gridway._kernels.network import Network
+from numpy.typing import ArrayLike
+
 from gridway._kernels.waypoints import Waypoints
 from gridway.core.bitmaps import CornerBits
 from gridway.core.landmarks import Landmarks
@@ -12,5 +13,7 @@ class Guided(Waypoints):
         node_at: Indices,
         slanting: bool,
         index: Landmarks,
-        network: Network,
+        firsts: ArrayLike,
+        targets: ArrayLike,
+        parts: Indices,
     ) -> None: ...

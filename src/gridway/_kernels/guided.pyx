@@ -53,13 +53,13 @@ cdef class Guided(Waypoints):
     cdef Queue queue
     cdef int32_t last_node
 
-    def __init__(self, bits, shape, node_at, bint slanting, index, network):
-        """`index` is a core.landmarks.Landmarks, and `network` holds its edges."""
+    def __init__(self, bits, shape, node_at, bint slanting, index, firsts, targets, parts):
+        """`index` is a core.landmarks.Landmarks, and the other arrays are those of its Network."""
         Sight.__init__(self, bits, shape, node_at, slanting)
-        self.targets, self.parts, self.distances = network.targets, network.parts, index.distances
+        self.targets, self.parts, self.distances = targets, parts, index.distances
         self.part_seen, self.sees_goal = np.zeros((2, len(index.cells)), np.uint8)
         nodes = np.zeros(len(index.cells) + 1, NODE)
-        nodes["cost"], nodes["first_arc"] = INFINITY, network.firsts
+        nodes["cost"], nodes["first_arc"] = INFINITY, firsts
         nodes["row"][:len(index.cells)], nodes["col"][:len(index.cells)] = np.divmod(index.cells, shape[1])
         self.nodes, self.queue.per_key = nodes, 64
 

@@ -1,9 +1,12 @@
+from numpy.typing import ArrayLike
+
 from gridway._kernels.searcher import Searcher
 from gridway.core.numbers import Floats, Indices
 
 class Network(Searcher):
-    @property
-    def parts(self) -> Indices: ...
+    firsts: ArrayLike
+    targets: ArrayLike
+    parts: Indices
     def __init__(self, nodes: int, ends: Indices, lengths: Floats) -> None: ...
     def distances_from(self, sources: Indices) -> Floats: ...
 

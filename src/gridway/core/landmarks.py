@@ -29,9 +29,10 @@ class Landmarks(NamedTuple):
     def searchers(self, corners: Corners) -> Callable[[], Searcher]:
         """Raises ValueError unless the edges are open and the distances give true bounds."""
         lengths = Sight(*corners).lengths(self.cells, self.ends)
-        if not (len(self.distances) and are_consistent(self.distances, self.ends, lengths)):
+        if not (1 <= len(self.distances) <= MOST_LANDMARKS and are_consistent(self.distances, self.ends, lengths)):
             raise ValueError("its distances do not fit its edges")
-        return partial(Guided, *corners, self, Network(len(self.cells), self.ends, lengths))
+        network = Network(len(self.cells), self.ends, lengths)
+        return partial(Guided, *corners, self, network.firsts, network.targets, network.parts)
 
 
 def build_landmarks(terrain: Terrain, graph: CornerGraph, report: Report) -> Landmarks:

@@ -17,6 +17,8 @@ Index: TypeAlias = Hierarchy | Landmarks
 
 # A graph with more independent loops takes ten times as long to contract as to give landmarks, or never fits.
 MOST_LOOPS_A_CELL = 1 / 3
+# Where each corner sees many others, that comes sooner.
+MANY_EDGES_A_NODE = 6
 
 
 class PreparedEngine(Engine):
@@ -48,7 +50,8 @@ def prepared(engine: Engine, report: Report) -> Engine:
 
 
 def _best_index(terrain: Terrain, graph: CornerGraph, report: Report) -> Index | None:
-    is_tangled = len(graph.ends) - len(graph.cells) > allowance(terrain, MOST_LOOPS_A_CELL)
+    nodes, edges = len(graph.cells), len(graph.ends)
+    is_tangled = edges - nodes > allowance(terrain, MOST_LOOPS_A_CELL) / (2 if edges > MANY_EDGES_A_NODE * nodes else 1)
     if terrain.moves.name != "octile":
         # With four moves, the plain search of such a map is faster than either index.
         return None if is_tangled else build_hierarchy(terrain, graph, report)
