@@ -19,6 +19,9 @@ from gridway._kernels.planes cimport FLOOR, Planes, bit_of, gap, is_in_sight, is
 from gridway._kernels.searcher cimport spend
 from gridway._kernels.support cimport Stack, grown, lowest_bit, prefetch, stack_up
 
+cdef enum:
+    LINES_AHEAD = 12
+
 # A cell in the plane of one heading, for the stops of one kind.
 cdef struct Cursor:
     const uint64_t* row  # Its row in the first lane.
@@ -40,6 +43,9 @@ cdef inline void move(Cursor* at, int64_t sideways, int forward) noexcept nogil:
     at.row += 1 if sideways > 0 else -1
     at.col += forward
     at.bit += sideways + forward
+    # Past the lanes' ends this fetches what is not needed, and does no harm.
+    cdef int64_t lane = (at.col + LINES_AHEAD * forward) >> 5
+    prefetch(at.row + (LINES_AHEAD if sideways > 0 else -LINES_AHEAD) + lane * at.rows)
 
 
 cdef inline uint64_t lane_at(Cursor at) noexcept nogil:
