@@ -30,6 +30,8 @@ class Links(NamedTuple):
 class Engine:
     """Kernels are set up on first use. Two threads may both do that, to the same effect."""
 
+    is_prepared = False
+
     def __init__(self, terrain: Terrain) -> None:
         self.terrain = terrain
 

@@ -20,8 +20,6 @@ from gridway.core.geometry import inflated_walls, region_labels
 from gridway.core.moves import Moves
 from gridway.core.numbers import Floats, Indices, Mask, amount, shape_text, shown
 from gridway.core.path import Path, route_to_path
-from gridway.core.prepared import PreparedEngine, prepared
-from gridway.core.storage import read_engine, write_engine
 from gridway.core.terrain import Portal, Terrain, read_terrain
 
 
@@ -239,12 +237,17 @@ class Grid:
         Args:
             progress: Called now and then with the share of the work that is done, from 0 to 1.
         """
+        # The index and its kernels would add a sixth to the time of `import gridway`.
+        from gridway.core.prepared import prepared
+
         if progress is not None and not callable(progress):
             raise ArgumentError(f"progress must be a function of one number, not {type(progress).__name__}")
         return _grid_with(prepared(self._engine, progress or (lambda share: None)))
 
     def save(self, file: str | os.PathLike[str]) -> None:
         """Write the grid, and its index if it is prepared. If that fails, an older file is left as it was."""
+        from gridway.core.storage import write_engine
+
         with replacing(file_name(file)) as stream:
             write_engine(self._engine, stream)
 
@@ -255,12 +258,14 @@ class Grid:
         Raises:
             FormatError: The file is of another kind, damaged, cut short, inconsistent or of a newer version.
         """
+        from gridway.core.storage import read_engine
+
         with open(file_name(file), "rb") as stream:
             return _grid_with(read_engine(stream))
 
     def __repr__(self) -> str:
         walls = np.count_nonzero(self.walls)
-        prepared = ", prepared" if isinstance(self._engine, PreparedEngine) else ""
+        prepared = ", prepared" if self._engine.is_prepared else ""
         moves = self.moves.name or f"{len(self.moves)} custom"
         return f"Grid({shape_text(self.shape)}, {moves} moves, {walls:,} wall{'' if walls == 1 else 's'}{prepared})"
 

@@ -24,6 +24,8 @@ MANY_EDGES_A_NODE = 6
 class PreparedEngine(Engine):
     """The index belongs to this very terrain. Every edit makes a new terrain, with a plain engine."""
 
+    is_prepared = True
+
     def __init__(self, terrain: Terrain, index: Index, bits: CornerBits) -> None:
         super().__init__(terrain)
         self.index = index
@@ -40,7 +42,7 @@ class PreparedEngine(Engine):
 def prepared(engine: Engine, report: Report) -> Engine:
     """The engine with an index, or as it is where none would pay."""
     terrain = engine.terrain
-    if not isinstance(engine, PreparedEngine) and suits_bits(terrain):
+    if not engine.is_prepared and suits_bits(terrain):
         bits = bits_of(terrain)
         graph = corner_graph(terrain, bits)
         if graph is not None and (index := _best_index(terrain, graph, report)) is not None:
