@@ -7,42 +7,54 @@ from pathlib import Path
 from Cython.Build import cythonize
 from setuptools import Extension, setup
 
-# A checked build turns an index out of range in a kernel into an error, for the tests.
-CHECKED = os.environ.get("GRIDWAY_CHECKED") == "1"
-# A sanitized build also watches the buffers that kernels allocate themselves, and their arithmetic.
-SANITIZED = os.environ.get("GRIDWAY_SANITIZED") == "1"
-SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"] if SANITIZED else []
-# Each build has its own folder, so that one never picks up another's files.
-BUILD = "build/checked" if CHECKED else "build/sanitized" if SANITIZED else "build/fast"
-# Python builds with -fwrapv, which would hide a signed overflow from the sanitizer.
-OPTIMISATION = ["-O1", "-g1", "-fno-wrapv"] if SANITIZED else ["-O3", "-g0"]
 KERNELS = Path("src/gridway/_kernels")
+# Cython's runtime for memoryviews, which would otherwise be compiled into every kernel.
+SHARED = "gridway._kernels._shared"
 
-extensions = [
-    Extension(
-        f"gridway._kernels.{source.stem}",
-        [source.as_posix()],
-        include_dirs=[KERNELS.as_posix()],
-        # Fused multiply-adds would round differently from one processor to the next.
-        extra_compile_args=[] if sys.platform == "win32" else [*OPTIMISATION, "-ffp-contract=off", *SANITIZERS],
+# A checked build turns an index out of range in a kernel into an error, for the tests. A sanitized build also
+# watches the buffers that kernels allocate themselves, and their arithmetic.
+VARIANT = os.environ.get("GRIDWAY_BUILD", "fast")
+SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"] if VARIANT == "sanitized" else []
+# Python builds with -fwrapv, which would hide a signed overflow from the sanitizer.
+OPTIMISATION = {"fast": ["-O3", "-g0"], "checked": ["-O0", "-g0"], "sanitized": ["-O1", "-g1", "-fno-wrapv"]}[VARIANT]
+# Each build has its own folder, so that one never picks up another's files.
+BUILD = f"build/{VARIANT}"
+
+
+def extension(name: str, source: str) -> Extension:
+    # Fused multiply-adds would round differently from one processor to the next.
+    flags = [*OPTIMISATION, "-ffp-contract=off", *SANITIZERS]
+    return Extension(
+        name,
+        [source],
+        include_dirs=[(KERNELS / "common").as_posix()],
+        extra_compile_args=[] if sys.platform == "win32" else flags,
         extra_link_args=SANITIZERS,
     )
-    for source in sorted(KERNELS.glob("*.pyx"))
-]
 
-setup(
-    ext_modules=cythonize(
-        extensions,
-        build_dir=BUILD,
-        include_path=["src"],
-        compiler_directives={
-            "language_level": 3,
-            "boundscheck": CHECKED,
-            "initializedcheck": CHECKED,
-            "wraparound": False,
-            "cdivision": True,
-            "auto_pickle": False,
-        },
-    ),
-    options={"build": {"build_base": BUILD}, "build_ext": {"parallel": os.cpu_count()}},
-)
+
+# Where processes start by spawning, each of Cython's workers imports this file.
+if __name__ == "__main__":
+    kernels = [
+        extension(".".join(source.with_suffix("").parts[1:]), source.as_posix())
+        for source in sorted(KERNELS.rglob("*.pyx"))
+    ]
+    setup(
+        ext_modules=cythonize(
+            [extension(SHARED, (KERNELS / "_shared.c").as_posix()), *kernels],
+            build_dir=BUILD,
+            include_path=["src"],
+            nthreads=os.cpu_count(),
+            shared_utility_qualified_name=SHARED,
+            compiler_directives={
+                "language_level": 3,
+                "boundscheck": VARIANT == "checked",
+                "initializedcheck": VARIANT == "checked",
+                "wraparound": False,
+                "cdivision": True,
+                "auto_pickle": False,
+                "binding": False,
+            },
+        ),
+        options={"build": {"build_base": BUILD}, "build_ext": {"parallel": os.cpu_count()}},
+    )

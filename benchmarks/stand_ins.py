@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 import gridway as gw
-from gridway.core.numbers import Mask
+from gridway.base.arrays import Mask
 
 Query = tuple[tuple[int, int], tuple[int, int]]
 

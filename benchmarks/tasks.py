@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.stand_ins import STAND_INS, stand_in
-from gridway.formats.movingai import ScenarioRow, read_map, read_scenario
+from gridway.formats.maps.movingai import ScenarioRow, read_map, read_scenario
 
 Cell = tuple[int, int]
 Query = tuple[Cell, Cell]

@@ -3,16 +3,17 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from gridway.core.errors import ArgumentError, CellError, FormatError, GridwayError, LimitError
-from gridway.core.field import Field
-from gridway.core.grid import Grid
-from gridway.core.moves import Moves
-from gridway.core.path import Event, Path
+from gridway.base import notebook
+from gridway.base.errors import ArgumentError, CellError, FormatError, GridwayError, LimitError
 from gridway.formats.loading import load
+from gridway.grid.field import Field
+from gridway.grid.grid import Grid
 from gridway.many import solve_many
-from gridway.puzzle.legend import Legend
+from gridway.model.moves import Moves
+from gridway.model.path import Event, Path
 from gridway.puzzle.maze import Maze
-from gridway.render.picture import Picture, draw
+from gridway.puzzle.text.legend import Legend
+from gridway.render.picture import Picture, draw, notebook_png
 
 __version__ = "0.1.0"
 
@@ -36,6 +37,12 @@ __all__ = [
     "load",
     "solve_many",
 ]
+
+notebook.painter = notebook_png
+# Reprs, tracebacks and pickles then use the public names, which never move.
+for _name in __all__:
+    if isinstance(_public := globals().get(_name), type):
+        _public.__module__ = __name__
 
 
 def __dir__() -> list[str]:

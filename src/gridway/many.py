@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from gridway.core.batches import usable_cores
-from gridway.core.chunks import cells_in_file, map_in_chunks
-from gridway.core.errors import ArgumentError, GridwayError
-from gridway.core.limits import MAX_STATES
-from gridway.core.numbers import count
-from gridway.core.path import Path
+from gridway.base.arguments import count
+from gridway.base.chunked_map import cells_in_file, map_in_chunks
+from gridway.base.errors import ArgumentError, GridwayError
+from gridway.base.limits import MAX_STATES
 from gridway.formats.loading import load
+from gridway.model.path import Path
 from gridway.puzzle.maze import Maze
+from gridway.search.batches import usable_cores
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

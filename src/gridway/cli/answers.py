@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from gridway.cli.messages import blaming, open_text, warn
-from gridway.formats.lines import numbered_lines
 from gridway.problems.registry import judge_of
+from gridway.puzzle.text.lines import numbered_lines
 
 
 def print_answers(problem: str, file: str = "-") -> None:

@@ -8,15 +8,15 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from gridway.base.arrays import Ints
+from gridway.base.errors import ArgumentError
+from gridway.base.wording import counted, shown
 from gridway.cli.groups import with_groups
 from gridway.cli.messages import printable, warn
 from gridway.cli.options import read_amount, read_count, refusal
 from gridway.cli.progress import progress
 from gridway.cli.rules import Once
-from gridway.core.errors import ArgumentError
-from gridway.core.numbers import Ints, shown
 from gridway.problems.registry import PROBLEMS
-from gridway.puzzle.wording import counted
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,7 @@ def _refuse_given(flags: MazeFlags | SetFlags, reason: str) -> None:
 
 def _make_maze(kind: str, seed: int, flags: MazeFlags, out: str | None) -> None:
     from gridway.generate import maze, save
-    from gridway.generate._writing import text_file, writer_for
+    from gridway.generate._saving import text_file, writer_for
 
     file = None if out == "-" else out
     if file is not None:

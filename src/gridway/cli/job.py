@@ -4,10 +4,10 @@ import os
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from gridway.base.errors import ArgumentError, GridwayError, LimitError
 from gridway.cli.rules import StatedRules
-from gridway.core.errors import ArgumentError, GridwayError, LimitError
-from gridway.core.path import Path
 from gridway.formats.loading import RobotOptions, read_maze
+from gridway.model.path import Path
 from gridway.puzzle.maze import Maze
 
 
@@ -64,8 +64,7 @@ class Job:
             path = maze.solve(self.max_states)
             return path, None if path else maze._why_no_route(self.max_states)
         except LimitError as error:
-            message = str(error).replace("max_states", "--max-states").replace("turn_cost", "--turn-cost")
-            raise LimitError(message) from None
+            raise LimitError(error.worded(lambda name, _: f"--{name.replace('_', '-')}")) from None
 
     def _draw(self, maze: Maze, path: Path | None, out: str) -> None:
         from gridway import draw

@@ -4,9 +4,9 @@ import os
 import re
 from typing import Any
 
+from gridway.base.errors import ArgumentError
 from gridway.cli.options import read_amount, refusal
-from gridway.core.errors import ArgumentError
-from gridway.puzzle.legend import ROLES, Legend, character_costs
+from gridway.puzzle.text.legend import ROLES, Legend, character_costs
 
 FIELDS = (*ROLES, "costs", "portal_cost")
 SINGULARS = {name.removesuffix("s"): name for name in FIELDS} | {"goal": "exit", "stop": "via", "lever": "via"}

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import NoReturn, ParamSpec, TextIO
 
-from gridway.core.errors import GridwayError
+from gridway.base.errors import GridwayError
 
 NEGATIVE_FINDING = 1
 BAD_INPUT = 2

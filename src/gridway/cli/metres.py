@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from gridway.core.numbers import Ints
-from gridway.core.path import Path
+from gridway.base.arrays import Ints
+from gridway.model.path import Path
 from gridway.puzzle.maze import Maze
 
 # Nanometres, which drops only the noise of binary fractions.
@@ -21,7 +21,7 @@ def length_in_metres(maze: Maze, path: Path) -> float:
 
 
 def points_in_metres(maze: Maze, cells: Ints) -> list[list[float]]:
-    from gridway.formats.ros import to_metres
+    from gridway.formats.maps.ros import to_metres
 
     # Adding 0 turns -0.0 into 0.0.
     points: list[list[float]] = (np.round(to_metres(maze, cells), DECIMALS) + 0).tolist()

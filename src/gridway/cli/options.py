@@ -3,10 +3,11 @@
 import re
 from contextlib import suppress
 
-from gridway.core.errors import ArgumentError
-from gridway.core.limits import EXACT_BELOW
-from gridway.core.moves import COMPASS, NAMES, Moves
-from gridway.core.numbers import amount, count, shown
+from gridway.base.arguments import amount, count
+from gridway.base.errors import ArgumentError
+from gridway.base.limits import EXACT_BELOW
+from gridway.base.wording import shown
+from gridway.model.moves import COMPASS, NAMES, Moves
 
 Cell = tuple[int, ...]
 

@@ -4,8 +4,8 @@ import os
 from contextlib import suppress
 from pathlib import Path, PurePath
 
+from gridway.base.errors import ArgumentError, GridwayError
 from gridway.cli.options import refusal
-from gridway.core.errors import ArgumentError, GridwayError
 from gridway.formats.loading import format_of
 
 NAME = "{name}"
@@ -43,7 +43,7 @@ def _inputs(file: str, format: str | None) -> list[str | int]:
             with open(file, "rb") as stream:
                 format = format or format_of(stream, file)
         if format == "ros":
-            from gridway.formats.ros import image_path
+            from gridway.formats.maps.ros import image_path
 
             return [file, str(image_path(Path(file)))]
     return [file]

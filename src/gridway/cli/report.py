@@ -5,13 +5,14 @@ import os
 import shutil
 import sys
 
+from gridway.base.wording import cost_text
 from gridway.cli.job import Outcome
 from gridway.cli.messages import complain, printable
 from gridway.cli.metres import length_in_metres, points_in_metres, waypoint_lines
 from gridway.cli.story import story_lines
-from gridway.core.path import Path, cost_text
+from gridway.model.path import Path
 from gridway.puzzle.maze import Maze
-from gridway.render.terminal import text_lines, text_size
+from gridway.render.output.terminal import text_lines, text_size
 
 # Each colour brings its own background from the fixed palette, so it reads the same on light and dark themes.
 STYLES = {

@@ -9,6 +9,8 @@ from typing import Annotated, Any
 import numpy as np
 from typer import Option
 
+from gridway.base.arrays import Floats
+from gridway.base.errors import ArgumentError
 from gridway.cli.legend import read_legend
 from gridway.cli.messages import warn
 from gridway.cli.options import (
@@ -22,13 +24,11 @@ from gridway.cli.options import (
     read_points,
     refusal,
 )
-from gridway.core.cells import one_index
-from gridway.core.errors import ArgumentError
-from gridway.core.grid import Grid
-from gridway.core.moves import NAMES
-from gridway.core.numbers import Floats
-from gridway.core.terrain import Portal
-from gridway.formats.building import regridded
+from gridway.formats.terrain_maze import regridded
+from gridway.grid.grid import Grid
+from gridway.model.cells import one_index
+from gridway.model.moves import NAMES
+from gridway.model.terrain import Portal
 from gridway.puzzle.maze import Maze
 
 Once = str | None

@@ -13,13 +13,13 @@ from typing import Annotated
 import numpy as np
 import typer
 
+from gridway.base.errors import FormatError
+from gridway.base.wording import cost_text
 from gridway.cli.messages import NEGATIVE_FINDING, blaming, open_text, warn
 from gridway.cli.progress import progress
-from gridway.core.errors import FormatError
-from gridway.core.grid import Grid
-from gridway.core.path import cost_text
-from gridway.formats.lines import numbered_lines
-from gridway.formats.movingai import ScenarioRow, read_map, read_scenario
+from gridway.formats.maps.movingai import ScenarioRow, read_map, read_scenario
+from gridway.grid.grid import Grid
+from gridway.puzzle.text.lines import numbered_lines
 
 QUERIES_A_BATCH = 100
 MOST_LISTED = 10

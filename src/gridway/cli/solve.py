@@ -6,6 +6,8 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+from gridway.base.errors import ArgumentError
+from gridway.base.limits import MAX_STATES
 from gridway.cli.groups import with_groups
 from gridway.cli.job import Job, Outcome
 from gridway.cli.messages import BAD_INPUT, NEGATIVE_FINDING
@@ -14,8 +16,6 @@ from gridway.cli.outputs import picture_files
 from gridway.cli.report import print_outcome
 from gridway.cli.rules import Once, RuleFlags, StatedRules
 from gridway.cli.workers import outcomes
-from gridway.core.errors import ArgumentError
-from gridway.core.limits import MAX_STATES
 from gridway.formats.loading import FORMATS, RobotOptions, format_named
 
 

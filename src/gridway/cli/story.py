@@ -3,9 +3,9 @@
 from itertools import groupby
 
 from gridway.cli.messages import printable
-from gridway.core.path import Event, Path
+from gridway.model.path import Event, Path
 from gridway.puzzle.maze import Maze
-from gridway.render.places import is_lever
+from gridway.render.marked_cells import is_lever
 
 # A longer story keeps its beginning and its end.
 FIRST_LINES, LAST_LINES = 40, 20

@@ -5,11 +5,11 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
 
+from gridway.base.wording import counted
 from gridway.cli.messages import printable
 from gridway.cli.report import print_picture
 from gridway.cli.stress import StressFlags
 from gridway.problems.inputs.knight import SQUARES, Journey
-from gridway.puzzle.wording import counted
 from gridway.stress.running import Verdict
 from gridway.stress.search import Search
 from gridway.stress.solution import Command, Function, Trial

@@ -11,11 +11,11 @@ from functools import partial
 from types import FrameType
 from typing import TYPE_CHECKING
 
+from gridway.base.chunked_map import cells_in_file, map_in_chunks
+from gridway.base.errors import ArgumentError
 from gridway.cli.job import Job, Outcome
 from gridway.cli.messages import fail
-from gridway.core.batches import MOST_WORKERS
-from gridway.core.chunks import cells_in_file, map_in_chunks
-from gridway.core.errors import ArgumentError
+from gridway.search.batches import MOST_WORKERS
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

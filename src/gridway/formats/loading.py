@@ -9,21 +9,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gridway.core.errors import ArgumentError, FormatError
-from gridway.core.files import file_name
-from gridway.core.limits import MAX_CELLS
-from gridway.core.numbers import number_array, shown
-from gridway.formats.lines import MAX_ROWS, Line, check_length, collect_rows, numbered_lines, read_whole
-from gridway.puzzle.headings import (
+from gridway.base.arguments import number_array
+from gridway.base.atomic_write import file_name
+from gridway.base.errors import ArgumentError, FormatError
+from gridway.base.limits import MAX_CELLS
+from gridway.base.wording import shown
+from gridway.puzzle.maze import Maze, check_keywords, checked_legend
+from gridway.puzzle.text.characters import with_plain_spaces
+from gridway.puzzle.text.legend import Legend, meanings
+from gridway.puzzle.text.lines import MAX_ROWS, Line, check_length, collect_rows, numbered_lines, read_whole
+from gridway.puzzle.text.preamble import (
     MOST_TITLE_LINES,
     first_filled,
     without_case_count,
     without_keys_line,
     without_wrapping,
 )
-from gridway.puzzle.legend import Legend, meanings
-from gridway.puzzle.maze import Maze, check_keywords, checked_legend
-from gridway.puzzle.text import with_plain_spaces
 
 # Each format with its extensions, which are also other names for it.
 FORMATS = {
@@ -131,17 +132,17 @@ def read_maze(
     if format == "ros":
         maze = _read_robot_map(name, robot, rules)
     elif format == "picture":
-        from gridway.formats.picture import read_picture
-        from gridway.formats.swatches import read_swatches
+        from gridway.formats.image.reader import read_picture
+        from gridway.formats.image.signed_palette import read_swatches
 
         whole = file if file.seekable() else io.BytesIO(read_whole(file, MAX_PIPED_PICTURE_BYTES, "a piped picture"))
         maze = read_swatches(whole, rules) or read_picture(whole, rules, legend)
     elif format == "npy":
-        from gridway.formats.npy import read_npy
+        from gridway.formats.tables.npy import read_npy
 
         maze = read_npy(file, legend, rules)
     elif format == "json":
-        from gridway.formats.json_array import read_json_file
+        from gridway.formats.tables.nested_lists import read_json_file
 
         maze = read_json_file(file, legend, rules)
     else:
@@ -167,7 +168,11 @@ def format_of(file: io.BufferedReader, name: str | None) -> str:
 
 
 def _text_reader(format: str, lines: list[Line], legend: Legend) -> TextReader:
-    from gridway.formats import delimited, fences, json_array, movingai, plain, string_list
+    from gridway.formats.maps import movingai
+    from gridway.formats.tables import delimited
+    from gridway.formats.tables import nested_lists as json_array
+    from gridway.formats.text import plain, string_list
+    from gridway.formats.text import thin_walls as fences
 
     readers: dict[str, TextReader] = {
         "plain": plain.read_plain,
@@ -193,7 +198,7 @@ def _text_reader(format: str, lines: list[Line], legend: Legend) -> TextReader:
 
 
 def _read_robot_map(name: str | None, robot: RobotOptions, rules: dict[str, Any]) -> Maze:
-    from gridway.formats.ros import read_ros, to_cell
+    from gridway.formats.maps.ros import read_ros, to_cell
 
     if name is None:
         raise FormatError("a ROS map names an image beside it, so give its path, not standard input")

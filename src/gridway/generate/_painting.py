@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from gridway.core.errors import ArgumentError
-from gridway.formats.picture_crisp import shows_its_floor
-from gridway.formats.swatches import PLAIN_COLOURS, RULE_COLOURS, SIGNATURE
+from gridway.base.errors import ArgumentError
+from gridway.formats.image.signed_palette import PLAIN_COLOURS, RULE_COLOURS, SIGNATURE
+from gridway.formats.image.two_colour import shows_its_floor
 
 FLOOR, WALL = b".#"
 LONGEST_GIF_SIDE = 2**16 - 1

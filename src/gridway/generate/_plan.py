@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridway.core.grid import Grid
-from gridway.core.numbers import Mask, first_cell
+from gridway.base.arrays import Mask, first_cell
+from gridway.grid.grid import Grid
 
 Cell = tuple[int, ...]
 Shape = tuple[int, int]

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gridway.core.errors import ArgumentError, FormatError
-from gridway.core.grid import Grid
-from gridway.formats.lines import Line, collect_rows
+from gridway.base.errors import ArgumentError, FormatError
+from gridway.grid.grid import Grid
+from gridway.puzzle.text.lines import Line, collect_rows
 
 Rows = str | Iterable[Iterable[str]]
 

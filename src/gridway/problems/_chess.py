@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridway.core.errors import CellError, FormatError
-from gridway.core.grid import Grid
-from gridway.formats.lines import Line, quoted
+from gridway.base.errors import CellError, FormatError
+from gridway.base.wording import quoted
+from gridway.grid.grid import Grid
 from gridway.problems._contest import COUNT, NO_ROUTE, Warn, as_answer
+from gridway.puzzle.text.lines import Line
 
 MAX_BLOCKED = 62
 END_OF_BOARDS = "-1"

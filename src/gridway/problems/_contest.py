@@ -4,8 +4,8 @@ import math
 import re
 from collections.abc import Callable, Iterator
 
-from gridway.core.errors import FormatError
-from gridway.formats.lines import Line
+from gridway.base.errors import FormatError
+from gridway.puzzle.text.lines import Line
 
 NO_ROUTE = -1
 

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from gridway.core.errors import ArgumentError, LimitError
+from gridway.base.errors import ArgumentError, LimitError
 from gridway.problems.inputs import expected_output, fixed_count, input_texts
 
 RANDOM_INPUTS = 50

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-from gridway.core.errors import FormatError
-from gridway.formats.lines import Line
+from gridway.base.errors import FormatError
 from gridway.problems._chess import END_OF_BOARDS, check_not_square, read_board, words_of
 from gridway.problems._contest import NO_ROUTE, Warn, first_of
+from gridway.puzzle.text.lines import Line
 
 
 def answers(lines: Iterable[Line], warn: Warn) -> Iterator[str]:

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
 
-from gridway.core.errors import FormatError
-from gridway.formats.lines import Line, collect_rows
-from gridway.formats.string_list import read_lists, starts_list
+from gridway.base.errors import FormatError
+from gridway.formats.text.string_list import read_lists, starts_list
 from gridway.problems._board import Alphabet, Rows, numbered_rows, unspaced
 from gridway.problems._contest import Warn, as_answer, first_of
+from gridway.puzzle.text.lines import Line, collect_rows
 
 __all__ = ["solve"]
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from gridway.core.errors import ArgumentError
-from gridway.formats.lines import Line, quoted
+from gridway.base.errors import ArgumentError
+from gridway.base.wording import quoted
 from gridway.problems import knight, knight_boards, lever, runner
 from gridway.problems._contest import Warn
+from gridway.puzzle.text.lines import Line
 
 # Turns lines of input into lines of output, a case at a time. It raises `FormatError` where it can read no further,
 # and hands lesser faults to its second argument.

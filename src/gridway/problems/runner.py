@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from gridway.core.errors import FormatError
-from gridway.core.limits import MAX_CELLS
-from gridway.formats.lines import MAX_ROWS, Line, quoted
+from gridway.base.errors import FormatError
+from gridway.base.limits import MAX_CELLS
+from gridway.base.wording import quoted
 from gridway.problems._board import Alphabet, Rows, numbered_rows, unspaced
 from gridway.problems._contest import COUNT, NO_ROUTE, Warn, as_answer, first_of
+from gridway.puzzle.text.lines import MAX_ROWS, Line
 
 __all__ = ["solve"]
 

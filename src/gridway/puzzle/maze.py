@@ -6,21 +6,23 @@ from typing import Any, NamedTuple
 
 from numpy.typing import ArrayLike
 
-from gridway.core.cells import Cells, cells_at
-from gridway.core.errors import ArgumentError, LimitError
-from gridway.core.grid import Grid, grid_of
-from gridway.core.limits import MAX_STATES
-from gridway.core.numbers import Floats, Indices, Ints, count, frozen, shape_text, shown
-from gridway.core.path import Path, held
-from gridway.core.terrain import remoulded
-from gridway.puzzle.legend import Legend, meanings
-from gridway.puzzle.reading import maze_arguments
-from gridway.puzzle.reasons import obstacle
+from gridway.base import notebook
+from gridway.base.arguments import count
+from gridway.base.arrays import Floats, Indices, Ints, frozen
+from gridway.base.errors import ArgumentError, LimitError
+from gridway.base.limits import MAX_STATES
+from gridway.base.wording import counted, shape_text, shown
+from gridway.grid.grid import Grid, grid_of
+from gridway.model.cells import Cells, cells_at
+from gridway.model.path import Path, held
+from gridway.model.terrain import with_moves_and_wrap
+from gridway.puzzle.origin import Setting
 from gridway.puzzle.rules import read_rules
-from gridway.puzzle.search import best_path
-from gridway.puzzle.setting import Setting
-from gridway.puzzle.text import Characters, numbered_rows, to_characters
-from gridway.puzzle.wording import counted
+from gridway.puzzle.solving.no_route import obstacle
+from gridway.puzzle.solving.strategy import best_path
+from gridway.puzzle.text.characters import Characters, numbered_rows, to_characters
+from gridway.puzzle.text.legend import Legend, meanings
+from gridway.puzzle.text.meaning import maze_arguments
 
 ARGUMENTS = ("grid", "start", "exits", "via", "collect", "keys", "doors", "breaks", "turn_cost", "facing", "deadlines")
 GRID_ARGUMENTS = ("moves", "wrap")
@@ -112,7 +114,7 @@ class Maze:
                 maze._setting = self._setting
                 return maze
             if isinstance(arguments["grid"], Grid):
-                arguments["grid"] = grid_of(remoulded(arguments["grid"]._engine.terrain, **moulding))
+                arguments["grid"] = grid_of(with_moves_and_wrap(arguments["grid"]._engine.terrain, **moulding))
         maze = Maze(**arguments)
         maze._source = source
         if maze.grid.shape == self._grid.shape:
@@ -228,9 +230,7 @@ class Maze:
         return obstacle(self._grid._engine, self._rules, max_states, self._text_has_lever())
 
     def _repr_png_(self) -> bytes | None:
-        from gridway.render.picture import notebook_png
-
-        return notebook_png(self)
+        return notebook.painter(self, None, None)
 
     def __repr__(self) -> str:
         rules = self._rules

@@ -8,22 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from gridway.core.cells import cell_indices, stop_indices
-from gridway.core.errors import ArgumentError
-from gridway.core.numbers import (
-    Floats,
-    Indices,
-    amount,
-    count,
-    first_cell,
-    frozen,
-    is_integer,
-    is_list,
-    number_array,
-    shape_text,
-    shown,
-)
-from gridway.core.terrain import Terrain
+from gridway.base.arguments import amount, count, is_integer, is_list, number_array
+from gridway.base.arrays import Floats, Indices, first_cell, frozen
+from gridway.base.errors import ArgumentError
+from gridway.base.wording import shape_text, shown
+from gridway.model.cells import cell_indices, stop_indices
+from gridway.model.terrain import Terrain
 
 NOWHERE = np.empty(0, np.int32)
 

@@ -7,17 +7,17 @@ import io
 import os
 from typing import TYPE_CHECKING, BinaryIO
 
-from gridway.core.errors import ArgumentError
-from gridway.core.field import Field
-from gridway.core.files import file_name, replacing
-from gridway.core.grid import Grid, grid_of
-from gridway.core.numbers import shape_text
-from gridway.core.path import Path
-from gridway.core.terrain import Terrain
+from gridway.base.atomic_write import file_name, replacing
+from gridway.base.errors import ArgumentError
+from gridway.base.wording import shape_text
+from gridway.grid.field import Field
+from gridway.grid.grid import Grid, grid_of
+from gridway.model.path import Path
+from gridway.model.terrain import Terrain
 from gridway.puzzle.maze import Maze
 
 if TYPE_CHECKING:
-    from gridway.render.scene import Scene
+    from gridway.render.scene.shapes import Scene
 
 SUFFIXES = (".png", ".svg", ".gif", ".html")
 # The most pixels across the cells of a picture.
@@ -51,24 +51,24 @@ class Picture:
 
     def _write(self, suffix: str, file: BinaryIO, longest_side: int = LONGEST_SIDE) -> None:
         if suffix == ".png":
-            from gridway.render.png import write_png
+            from gridway.render.output.png import write_png
 
             write_png(self._scene(longest_side), file)
         elif suffix == ".svg":
-            from gridway.render.svg import write_svg
+            from gridway.render.output.svg import write_svg
 
             write_svg(self._scene(longest_side), file)
         elif suffix == ".gif":
-            from gridway.render.gif import write_gif
+            from gridway.render.output.gif import write_gif
 
             write_gif(self._maze, self._path, self._field, file)
         else:
-            from gridway.render.page import page_html
+            from gridway.render.output.page import page_html
 
             file.write(page_html(self._maze, self._path, self._field).encode())
 
     def _scene(self, longest_side: int) -> "Scene":
-        from gridway.render.drawing import Drawing, heat_of
+        from gridway.render.scene.compose import Drawing, heat_of
 
         return Drawing(self._maze, self._path, longest_side).scene(heat_of(self._field))
 

@@ -10,7 +10,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Literal, NamedTuple, Self
 
-from gridway.core.errors import ArgumentError, GridwayError
+from gridway.base.errors import ArgumentError, GridwayError
 
 
 class Verdict(StrEnum):

@@ -4,7 +4,7 @@ import os
 from contextlib import ExitStack, suppress
 from itertools import count
 
-from gridway.core.files import replacing
+from gridway.base.atomic_write import replacing
 
 
 def save_hack(folder: str, text: str, expected: str) -> list[str]:

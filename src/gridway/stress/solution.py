@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from gridway.core.errors import ArgumentError
+from gridway.base.errors import ArgumentError
 from gridway.problems.inputs import expected_output, suite_of
 from gridway.stress.forms import form_of
 from gridway.stress.running import Keeper, Limits, Run, Verdict

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from gridway.core.errors import FormatError
+from gridway.base.errors import FormatError
 from gridway.problems.inputs.knight import KNIGHT, KNIGHT_BOARDS
 from gridway.problems.inputs.lever import LEVER
 from gridway.problems.inputs.runner import RUNNER

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from random import Random
 from typing import NamedTuple
 
-from gridway.core.grid import Grid
+from gridway.grid.grid import Grid
 from gridway.problems._chess import CELLS, END_OF_BOARDS, MAX_BLOCKED, board_grid
 from gridway.problems.inputs.suite import MOST_CASES, Named, Suite
 

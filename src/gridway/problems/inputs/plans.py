@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridway.core.grid import Grid
+from gridway.grid.grid import Grid
 
 Cell = tuple[int, int]
 MOST_SIDE = 100

@@ -1,0 +1,1 @@
+"""What the kernels share: their base classes, queues and buffers."""

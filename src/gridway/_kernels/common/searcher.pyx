@@ -1,0 +1,183 @@
+"""What every search kernel offers: one query, or a batch of them, without the GIL.
+
+A searcher owns its scratch memory and serves one thread at a time. Each query begins by undoing
+what the last one touched. A searcher that has raised must be thrown away.
+
+Cells come in as flat indices that the caller has checked. A route goes out as a row of
+coordinates a cell, from the start to the goal.
+"""
+
+import numpy as np
+
+from libc.math cimport INFINITY
+from libc.stdint cimport int32_t, int64_t
+from libc.stdlib cimport free
+from libc.string cimport memcpy
+
+from gridway._kernels.common.buffers cimport grown
+from gridway._kernels.common.interruptible cimport spend
+from gridway._kernels.common.padded_grid cimport Point, flat_offset, padded_index, point_of, step_back, write_point
+
+cdef enum:
+    PLANE_BORDER = 8
+
+cdef object empty = np.empty
+cdef object int64 = np.dtype(np.int64)
+
+
+cdef class Searcher:
+    cdef double find(self, int32_t start, int32_t goal, double limit) except -1 nogil:
+        """The least cost if it is at most `limit`, else infinity."""
+        return self.find_any(&start, 1, &goal, 1, limit)
+
+    cdef double find_any(
+        self, const int32_t* starts, size_t start_count, const int32_t* goals, size_t goal_count, double limit
+    ) except -1 nogil:
+        """As find, for the best pair of any start and any goal."""
+        with gil:
+            raise NotImplementedError
+
+    cdef int64_t count_steps(self) except -1 nogil:
+        """The steps in the route just found."""
+        with gil:
+            raise NotImplementedError
+
+    cdef int trace(self, int64_t* route, int64_t steps) except -1 nogil:
+        """Write the route just found: steps + 1 rows of `columns` numbers."""
+        with gil:
+            raise NotImplementedError
+
+    @property
+    def cancelled(self):
+        return self.meter.cancelled
+
+    def cancel(self):
+        """From another thread: make the query that is running raise KeyboardInterrupt."""
+        self.meter.cancelled = True
+
+    cdef tuple answer(self, double cost):
+        if cost == INFINITY:
+            return cost, None
+        cdef int64_t steps = self.count_steps()
+        route = empty((steps + 1, self.columns), int64)
+        cdef int64_t[:, ::1] rows = route
+        self.trace(&rows[0, 0], steps)
+        return cost, route
+
+    def distance(self, int32_t start, int32_t goal, double limit):
+        cdef double cost
+        with nogil:
+            cost = self.find(start, goal, limit)
+        return cost
+
+    def route(self, int32_t start, int32_t goal, double limit):
+        cdef double cost
+        with nogil:
+            cost = self.find(start, goal, limit)
+        return self.answer(cost)
+
+    def best_route(self, const int32_t[::1] starts, const int32_t[::1] goals, double limit):
+        cdef const int32_t* first_goal = &goals[0] if goals.shape[0] else NULL
+        cdef double cost
+        with nogil:
+            cost = self.find_any(&starts[0], starts.shape[0], first_goal, goals.shape[0], limit)
+        return self.answer(cost)
+
+    def distances(self, const int32_t[::1] starts, const int32_t[::1] goals, double[::1] costs):
+        cdef Py_ssize_t pair
+        with nogil:
+            for pair in range(starts.shape[0]):
+                costs[pair] = self.find(starts[pair], goals[pair], INFINITY)
+                spend(&self.meter, 16)
+
+    def routes(self, const int32_t[::1] starts, const int32_t[::1] goals, double[::1] costs):
+        """All the routes in one array, and the row at which each ends."""
+        cdef int64_t[::1] ends = empty(starts.shape[0], int64)
+        cdef int64_t[:, ::1] rows
+        cdef int64_t* buffer = NULL
+        cdef size_t capacity = 0, used = 0, row_size = self.columns * sizeof(int64_t)
+        cdef int64_t steps
+        cdef Py_ssize_t pair
+        try:
+            with nogil:
+                for pair in range(starts.shape[0]):
+                    costs[pair] = self.find(starts[pair], goals[pair], INFINITY)
+                    if costs[pair] < INFINITY:
+                        steps = self.count_steps()
+                        if used + steps + 1 > capacity:
+                            buffer = <int64_t*>grown(buffer, &capacity, used + steps + 1, row_size)
+                        self.trace(buffer + used * self.columns, steps)
+                        used += steps + 1
+                    ends[pair] = used
+                    spend(&self.meter, 16)
+            rows = joined = empty((used, self.columns), int64)
+            if used:
+                memcpy(&rows[0, 0], buffer, used * row_size)
+            return joined, ends.base
+        finally:
+            free(buffer)
+
+
+cdef class FieldSearcher(Searcher):
+    """Labels a padded grid with totals. Routes are read back from the labels."""
+
+    cdef int arrival(self, int32_t cell) noexcept nogil:
+        """The straightest move by which a best route enters a cell, or AT_SOURCE, or UNREACHED."""
+        return UNREACHED
+
+    cdef int64_t count_steps(self) except -1 nogil:
+        cdef int32_t cell = self.goal
+        cdef int64_t steps = 0
+        cdef int move = self.arrival(cell)
+        while move >= 0:
+            cell -= self.grid.deltas[move]
+            move = self.arrival(cell)
+            steps += 1
+        return steps
+
+    cdef int trace(self, int64_t* route, int64_t steps) except -1 nogil:
+        cdef int32_t cell = self.goal, move
+        cdef Point at = point_of(&self.grid, cell)
+        while steps:
+            write_point(route + steps * self.columns, at, self.columns)
+            move = self.arrival(cell)
+            cell -= self.grid.deltas[move]
+            step_back(&self.grid, &at, move)
+            steps -= 1
+        write_point(route, at, self.columns)
+        return 0
+
+    def parents(self, int32_t[::1] parents):
+        """After `field`: write the flat index of the cell before each, a source's own, or -1."""
+        cdef int32_t width = self.grid.size.x, line, first, cell, move
+        with nogil:
+            for line in range(<int32_t>(parents.shape[0] // width)):
+                first = padded_index(&self.grid, line * width)
+                for cell in range(line * width, (line + 1) * width):
+                    move = self.arrival(first + cell - line * width)
+                    if move >= 0:
+                        parents[cell] = cell - flat_offset(&self.grid, move)
+                    else:
+                        parents[cell] = cell if move == AT_SOURCE else -1
+
+
+cdef class BitScanner(Searcher):
+    """Scans a 2-D grid 64 cells at a time.
+
+    There is a plane of bits for each heading (east, south, west, north), turned so that a scan always
+    runs toward higher bits. A diagonal, or a quadrant, is known by the heading to its left.
+    """
+
+    def __init__(self, planes, shape):
+        """`planes` comes from search.views.bit_planes, for a grid of this shape."""
+        cdef int64_t height = shape[0] + -shape[0] % 8 + 2 * PLANE_BORDER
+        cdef int64_t width = shape[1] + -shape[1] % 8 + 2 * PLANE_BORDER
+        self.columns = 2
+        self.planes, self.width = planes, shape[1]
+        self.down, self.right = [0, 1, 0, -1], [1, 0, -1, 0]
+        self.per_row = [width, 1, -width, -1]
+        self.per_col = [1, height, -1, -height]
+        self.sideways = [width, -height, width, -height]
+        self.origin = [0, height * width, 3 * height * width - 1, 4 * height * width - 1]
+        for heading in range(4):
+            self.origin[heading] += PLANE_BORDER * (self.per_row[heading] + self.per_col[heading])

@@ -1,0 +1,1 @@
+"""Regions, trees of routes, and straight-line distances."""

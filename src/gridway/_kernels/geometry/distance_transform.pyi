@@ -1,0 +1,3 @@
+from gridway.base.arrays import Floats
+
+def spread_parabolas(lines: Floats, steepness: float) -> None: ...

@@ -1,8 +1,0 @@
-import numpy as np
-from numpy.typing import NDArray
-
-from gridway._kernels.searcher import Searcher
-from gridway.core.padding import Layout
-
-class Hops(Searcher):
-    def __init__(self, layout: Layout, floor: NDArray[np.uint8]) -> None: ...

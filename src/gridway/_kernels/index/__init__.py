@@ -1,0 +1,1 @@
+"""Building the index of a prepared grid, and answering from it."""

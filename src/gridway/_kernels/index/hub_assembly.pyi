@@ -1,0 +1,5 @@
+from gridway.base.arrays import Floats
+from gridway.search.index.hierarchy import Hierarchy
+
+class HubAssembly:
+    def __init__(self, index: Hierarchy, plain_lengths: Floats, longest: float) -> None: ...

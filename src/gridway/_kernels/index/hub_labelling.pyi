@@ -1,0 +1,8 @@
+from gridway._kernels.index.mutable_graph import MutableGraph
+from gridway.base.arrays import Indices
+
+class HubLabelling(MutableGraph):
+    hubs: int
+    entries: int
+    def add_hubs(self, entries: int) -> None: ...
+    def trees(self) -> tuple[Indices, Indices, Indices]: ...

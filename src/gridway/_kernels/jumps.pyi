@@ -1,7 +1,0 @@
-import numpy as np
-from numpy.typing import NDArray
-
-from gridway._kernels.searcher import Searcher
-
-class Jumps(Searcher):
-    def __init__(self, planes: NDArray[np.uint64], shape: tuple[int, ...], bucket_width: float) -> None: ...

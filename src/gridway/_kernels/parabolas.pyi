@@ -1,3 +1,0 @@
-from gridway.core.numbers import Floats
-
-def spread_parabolas(lines: Floats, steepness: float) -> None: ...

@@ -1,3 +1,0 @@
-from gridway._kernels.searcher import Searcher
-
-class Planes(Searcher): ...

@@ -1,0 +1,1 @@
+"""Searches that follow tables: any grid, under any rules."""

@@ -1,6 +1,0 @@
-from gridway._kernels.searcher import Searcher
-from gridway.core.numbers import Floats, Indices
-
-class Spreader(Searcher):
-    def field(self, sources: Indices, limit: float, distance: Floats) -> None: ...
-    def parents(self, parents: Indices) -> None: ...

@@ -1,6 +1,0 @@
-from gridway._kernels.searcher import Searcher
-from gridway.puzzle.tour import Plan
-
-class Tour(Searcher):
-    def __init__(self, plan: Plan, most_states: int) -> None: ...
-    def best_legs(self) -> tuple[float, list[int] | None]: ...

@@ -1,0 +1,1 @@
+"""Searches of a grid whose open cells all cost the same."""

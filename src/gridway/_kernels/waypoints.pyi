@@ -1,3 +1,0 @@
-from gridway._kernels.sight import Sight
-
-class Waypoints(Sight): ...

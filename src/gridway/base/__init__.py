@@ -1,0 +1,1 @@
+"""What every layer uses: errors, limits, checks of arguments and safe writing."""

@@ -1,0 +1,95 @@
+"""Checks on the numbers and arrays that callers pass in."""
+
+import math
+from collections.abc import Iterable, Mapping
+from numbers import Integral, Real
+from typing import Any, TypeGuard
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from gridway.base.arrays import Floats, first_cell
+from gridway.base.errors import ArgumentError, LimitError
+from gridway.base.limits import MAX_COST
+from gridway.base.wording import shown
+
+
+def is_list(value: object) -> TypeGuard[Iterable[Any]]:
+    """Whether looping over a value gives its items, which it does not for text, a mapping or a 0-D array."""
+    is_misleading = isinstance(value, str | bytes | bytearray | Mapping) or getattr(value, "ndim", 1) == 0
+    return isinstance(value, Iterable) and not is_misleading
+
+
+def number_array(values: ArrayLike, name: str) -> NDArray[Any]:
+    """The values as an array of bools or real numbers, which may share the caller's memory."""
+    if isinstance(values, np.ndarray) and np.any(getattr(values, "mask", False)):
+        raise ArgumentError(f"{name} is a masked array; say what the masked cells hold with .filled(...)")
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise ArgumentError(f"{name} is ragged: its rows differ in length") from None
+    except TypeError as error:
+        raise ArgumentError(f"{name} cannot be read as an array: {error}") from None
+    if array.dtype.kind == "O":
+        return _unboxed(array, name)
+    if array.dtype.kind in "US":
+        raise ArgumentError(f"{name} must hold numbers, not text; Maze.parse reads a maze from text")
+    if array.dtype.kind not in "biuf":
+        raise ArgumentError(f"{name} must be an array of real numbers, not of {array.dtype}")
+    return array
+
+
+def _unboxed(objects: NDArray[Any], name: str) -> NDArray[Any]:
+    """An array of Python objects as one of bools, integers or floats."""
+    for value in objects.flat:
+        if not isinstance(value, bool | np.bool_) and not _is_real(value):
+            raise ArgumentError(f"{name} must be an array of real numbers, and {shown(value)} is not one")
+        if not isinstance(value, float | np.generic) and abs(value) >= 2**63:
+            raise LimitError(f"{name} holds a number past 2**63, which cannot be added exactly")
+    array = np.array(objects.tolist()).reshape(objects.shape)
+    return array.astype(float) if array.dtype.kind == "O" else array
+
+
+def price_array(array: NDArray[Any], name: str) -> Floats:
+    """A float copy of costs or lengths, in which inf forbids."""
+    if array.dtype.kind == "b":
+        raise ArgumentError(f"{name} must be numbers, not bools; a mask belongs in walls")
+    with np.errstate(over="ignore"):
+        prices = array.astype(np.float64, order="C")
+    if prices.size and not prices.min() >= 0:
+        cell = first_cell(~(prices >= 0))
+        fault = "NaN" if math.isnan(prices[cell]) else f"negative ({array[cell]})"
+        raise ArgumentError(f"{name} is {fault} at {cell}; use 0 or more, or inf to forbid")
+    if array.dtype.kind == "f" and array.dtype.itemsize >= 8 and prices.size and prices.max() > MAX_COST:
+        vast = (prices > MAX_COST) & np.isfinite(array)
+        if vast.any():
+            raise LimitError(f"{name} at {first_cell(vast)} is past {MAX_COST:g}; use inf to forbid")
+    return prices
+
+
+def amount(value: object, name: str, *, endless: bool = False) -> float:
+    """One real number from 0 up."""
+    # A narrow NumPy float would round MAX_COST to inf in the comparison.
+    number: Any = value.item() if isinstance(value, np.floating) else value
+    if not _is_real(value) or not number >= 0:
+        raise ArgumentError(f"{name} must be a number from 0 up, not {shown(value)}")
+    if number > MAX_COST:
+        if endless:
+            return math.inf
+        raise ArgumentError(f"{name} must be finite and at most {MAX_COST:g}")
+    return float(number)
+
+
+def count(value: object, name: str, least: int = 0) -> int:
+    """One whole number."""
+    if not is_integer(value) or int(value) < least:
+        raise ArgumentError(f"{name} must be a whole number from {least} up, not {shown(value)}")
+    return int(value)
+
+
+def is_integer(value: object) -> TypeGuard[Integral]:
+    return isinstance(value, Integral) and _is_real(value)
+
+
+def _is_real(value: object) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool | np.timedelta64)

@@ -1,0 +1,76 @@
+"""The errors that bad input raises. No route is an answer, never one of these.
+
+A message may mention an argument, or a line of the input. The error keeps those parts apart from its words, so that
+the command can spell an argument as its flag.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
+# An argument's name, and a value for it or None. It is plain data, so that errors pickle by their public names.
+Mention: TypeAlias = tuple[str, object]
+Phrase: TypeAlias = Sequence[str | Mention]
+
+
+def argument(name: str, value: object = None) -> Mention:
+    """A mention of one of the library's arguments. The value of `legend` is a dict of its roles."""
+    return name, value
+
+
+def as_keyword(name: str, value: object) -> str:
+    if name == "legend" and isinstance(value, dict):
+        return f"legend=Legend({', '.join(f'{role}={marks!r}' for role, marks in value.items())})"
+    return name if value is None else f"{name}={value!r}"
+
+
+def words(phrase: Phrase, spell: Callable[[str, object], str] = as_keyword) -> str:
+    return "".join(part if isinstance(part, str) else spell(*part) for part in phrase)
+
+
+class GridwayError(ValueError):
+    """The base of every error that gridway raises for bad input."""
+
+    def __init__(self, *args: object, advice: Phrase = ()) -> None:
+        """The cause is text, or a list of text and mentions. The advice follows it after a semicolon."""
+        cause = args[0] if args else ""
+        self.phrase: Phrase = (
+            *(cause if isinstance(cause, list) else [str(cause)]),
+            *(["; ", *advice] if advice else []),
+        )
+        super().__init__(*([words(self.phrase)] if advice or isinstance(cause, list) else args))
+
+    def worded(self, spell: Callable[[str, object], str]) -> str:
+        """The message, with another spelling of the arguments that it mentions."""
+        return words(self.phrase, spell)
+
+
+class ArgumentError(GridwayError):
+    """An array, move set, rule or option that makes no sense."""
+
+
+class CellError(GridwayError):
+    """Something that is no cell, or a cell outside the grid or on a wall."""
+
+
+class LimitError(GridwayError):
+    """Input or work past a stated limit of size, states or exactness."""
+
+
+class FormatError(GridwayError):
+    """Text or a file that cannot be read.
+
+    Attributes:
+        cause: What is wrong, without the place.
+        line: The line at fault, counted from 1, or None.
+    """
+
+    def __init__(self, cause: Phrase, line: int | None = None, *, advice: Phrase = ()) -> None:
+        super().__init__(cause, advice=advice)
+        self.cause, self.line = words(self.phrase), line
+        self.args = self.cause, line
+
+    def worded(self, spell: Callable[[str, object], str]) -> str:
+        return ("" if self.line is None else f"line {self.line}: ") + super().worded(spell)
+
+    def __str__(self) -> str:
+        return self.worded(as_keyword)

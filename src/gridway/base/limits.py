@@ -1,0 +1,23 @@
+"""The stated limits of size, checked before memory is taken."""
+
+import math
+from collections.abc import Sequence
+
+from gridway.base.errors import LimitError
+
+# Kernels index cells, padding included, with 32 bits.
+MAX_CELLS = 2**29
+MAX_MOVES = 4096
+# A state takes 16 bytes, and some more while it is queued.
+MAX_STATES = 30_000_000
+
+# Whole numbers below this are exact as floats.
+EXACT_BELOW = 2**53
+# No sum or product of costs and lengths up to this size overflows a float.
+MAX_COST = 1e140
+
+
+def check_size(shape: Sequence[int]) -> None:
+    """Refuse a shape with more cells than a grid may have."""
+    if math.prod(shape) > MAX_CELLS:
+        raise LimitError(f"{'×'.join(map(str, shape))} is past the limit of {MAX_CELLS:,} cells")

@@ -1,1 +1,0 @@
-"""Grids, moves, paths and fields, and the choice of a kernel for each query."""

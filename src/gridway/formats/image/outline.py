@@ -1,0 +1,250 @@
+"""Where in a picture the maze lies, and where its outer wall has gaps."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gridway.base.arrays import Indices, Ints, Mask
+from gridway.formats.image.masks import Box, Gauge, Pieces, beside, bounds, gauge, grow, label
+from gridway.grid.grid import Grid
+
+MAX_GAPS = 1000
+
+
+class Outline(NamedTuple):
+    floor: Mask  # Inside the maze.
+    regions: Indices  # Of that floor.
+    gaps: list[Ints]  # The pixels across each.
+    has_outer_wall: bool
+
+
+def maze_box(ink: Mask, pieces: Pieces) -> tuple[Box, Gauge]:
+    """The box round the maze's walls, without captions, and the widths within it."""
+    spans = pieces.shapes.prod(axis=1)
+    chosen = spans == spans.max()
+    box = pieces.box(chosen)
+    widths = gauge(ink[box.slices] if 4 * spans.max() > np.prod(pieces.box(spans > 0).shape) else ink)
+    # Gaps part the walls into pieces that interlock or lie a corridor apart, and are longer than any letter.
+    for _ in range(8):
+        apart = pieces.distances(box)
+        joining = (apart < 0) & (pieces.lengths > 2 * widths.pitch) & ~pieces.within(box)
+        gaps = plain_gaps(ink, _tightened(ink, box, widths))
+        if not joining.any() and len(gaps or []) != 2:
+            is_long = (pieces.shapes >= 0.8 * np.array(box.shape)).any(axis=1) | (spans > spans.max() / 4)
+            is_long |= (gaps is None) & (pieces.lengths > max(3 * widths.pitch, max(box.shape) // 8))
+            joining = is_long & (apart <= 1.5 * widths.corridor) & ~pieces.within(box)
+        if not joining.any():
+            break
+        chosen |= joining
+        box = pieces.box(chosen)
+    widths = gauge(ink[box.slices])
+    tight = _tightened(ink, box, widths)
+    return (tight if _is_walled(ink, tight) else box), widths
+
+
+def within_border(ink: Mask, pieces: Pieces) -> Mask | None:
+    """The ink inside the widest piece, if that is a bare frame which stands clear of it."""
+    border = int(pieces.shapes.prod(axis=1).argmax())
+    frame = pieces.box([border])
+    is_held = pieces.within(frame)
+    is_held[border] = False
+    if not is_held.any() or 8 * pieces.lengths[is_held].max() < min(frame.shape):
+        return None
+    held = pieces.box(is_held & (2 * pieces.lengths >= pieces.lengths[is_held].max()))
+    if (pieces.labels[held.slices] == border + 1).any():
+        return None
+    inner = pieces.mask(is_held)
+    widths = gauge(inner[held.slices])
+    if not _is_walled(ink & ~inner, held.grown(widths.corridor + 1, ink.shape)):
+        return inner
+    # A frame just one corridor away is the maze's own wall, unless it holds a line drawing that has both its gaps.
+    is_plot = widths.corridor > 2 * widths.wall and len(plain_gaps(inner, _tightened(inner, held, widths)) or []) == 2
+    return inner if is_plot else None
+
+
+def without_axes(ink: Mask) -> Mask | None:
+    """The ink less any hairlines round a maze of broad blocks: a plot's frame, which also shuts the maze's gaps."""
+    least = min(gauge(ink))
+    reach = min(least, 24) // 6 + 1
+    if least < 2 * reach + 3:
+        return None
+    drawn = ink != ink[0, 0]
+    bold = grow(~grow(~drawn, reach), reach)
+    if (box := bounds(bold)) is None:
+        return None
+    inside = box.grown(-2 * reach - 1, ink.shape).slices
+    bold[inside] = drawn[inside]
+    is_changed = np.count_nonzero(drawn & ~bold) > min(box.shape) // 8
+    return bold != ink[0, 0] if is_changed else None
+
+
+def strays(pieces: Pieces, box: Box, widths: Gauge) -> Mask:
+    """Which pieces are no walls: those outside the box, and the arrows and specks in its gaps."""
+    is_deep = pieces.within(Box(box.top + 1, box.left + 1, box.bottom - 1, box.right - 1))
+    pokes_out = ~pieces.within(box.grown(widths.wall + 1, pieces.labels.shape)) & (pieces.lengths <= 3 * widths.pitch)
+    is_speck = ~is_deep & (pieces.lengths < 0.9 * widths.corridor)
+    return np.asarray((pieces.distances(box) >= 0) | pokes_out | is_speck)
+
+
+def plain_gaps(ink: Mask, box: Box) -> list[Ints] | None:
+    """The gaps in a box's sides, if those are walls."""
+    return _runs(ink, box) if _is_walled(ink, box) else None
+
+
+def outline(ink: Mask, walls: Mask, box: Box, widths: Gauge) -> Outline:
+    """Find the maze that some walls make within a box. `ink` also holds what is drawn round it."""
+    gaps = plain_gaps(walls, box)
+    if gaps is not None and _is_straight(walls, box, gaps, widths):
+        floor = _floor_within(walls, box)
+        regions = label(floor)
+        gaps = _leading_in(gaps, regions, widths)
+        if floor.any() and (len(gaps) <= 4 or 2 * sum(map(len, gaps)) <= sum(box.shape)):
+            return Outline(floor, regions, gaps or _stubs(regions, widths), True)
+    elif traced := _traced(walls, box if gaps is None else box.grown(widths.corridor, ink.shape), widths):
+        return traced
+    # With no outer wall, the picture is a map of obstacles. It has a margin only if they stop along straight lines.
+    whole = bounds(ink) or box
+    has_margin = _is_walled(ink, whole, 0.15) and min(whole.shape) > 4 * widths.pitch
+    floor = _floor_within(ink, whole) if has_margin else ~ink
+    return Outline(floor, label(floor), [], False)
+
+
+def _floor_within(walls: Mask, box: Box) -> Mask:
+    floor = np.zeros_like(walls)
+    floor[box.slices] = ~walls[box.slices]
+    return floor
+
+
+def _is_straight(walls: Mask, box: Box, gaps: list[Ints], widths: Gauge) -> bool:
+    """Whether the breaks in a box's rim are true gaps, and not places where a slanted wall leaves the rim."""
+    if widths.corridor <= 3:
+        return True
+    beyond = walls.copy()
+    beyond[box.slices] = False
+    is_backed = grow(beyond, 1)
+    return all(len(gap) <= 1.5 * widths.corridor + 2 and is_backed[tuple(gap.T)].mean() < 0.5 for gap in gaps)
+
+
+def _traced(walls: Mask, box: Box, widths: Gauge) -> Outline | None:
+    """A maze of any shape, or None if too little of its edge is wall."""
+    # Lettering may stand within the box round a maze that is no rectangle, so only long pieces keep the outside out.
+    pieces = Pieces(walls)
+    is_long = pieces.lengths > min(max(2 * widths.pitch, max(box.shape) // 8), max(box.shape) // 3)
+    outside = _outside(pieces.mask(is_long), box, widths)
+    floor = ~(walls | outside)
+    if not floor.any() or 4 * np.count_nonzero(~outside) < np.prod(box.shape):
+        return None
+    regions = label(floor)
+    edge = (grow(outside, 1) | beside(outside)) & ~outside
+    mouths = Pieces(edge & floor)
+    longest = np.argsort(-mouths.areas, kind="stable")[:MAX_GAPS]
+    gaps = _leading_in([mouths.cells(piece) for piece in longest], regions, widths)
+    return Outline(floor, regions, gaps, True) if 4 * sum(map(len, gaps)) < np.count_nonzero(edge) else None
+
+
+def _sides(ink: Mask, box: Box) -> list[Mask]:
+    part = ink[box.slices]
+    return [part[0], part[:, 0], part[-1], part[:, -1]]
+
+
+def _is_walled(ink: Mask, box: Box, share: float = 0.7) -> bool:
+    """Whether a share of the box's rim is ink, with no side far below it."""
+    shares = [side.mean() for side in _sides(ink, box)]
+    return min(box.shape) >= 3 and bool(np.mean(shares) >= share and min(shares) >= share * 0.6)
+
+
+def _tightened(ink: Mask, box: Box, widths: Gauge) -> Box:
+    """Move each side in to the first line that is fully wall, past soft edges and whatever sticks out."""
+    part = ink[box.slices]
+    insets = []
+    for lines in (part, part.T, part[::-1], part.T[::-1]):
+        shares = lines[: max(min(3 * widths.pitch, len(lines) // 3), 1)].mean(axis=1)
+        first = int((shares >= min(0.45, shares.max())).argmax())
+        wall = shares[first : first + widths.wall + 1 if widths.corridor > 2 else first + 1]
+        inset = first + int((wall >= wall.max() - 0.03).argmax())
+        # A straight wall starts at once. A slanted or curved one builds up, and is left to be traced.
+        is_sudden = inset < 3 or shares[: inset - 2].max() < 0.25
+        insets.append(inset if is_sudden else 0)
+    return Box(box.top + insets[0], box.left + insets[1], box.bottom - insets[2], box.right - insets[3])
+
+
+def _runs(ink: Mask, box: Box) -> list[Ints]:
+    """The stretches of floor round the rim of a box."""
+    top, left, bottom, right = box
+    across, down = np.arange(left, right - 1), np.arange(top, bottom - 1)
+    rows = np.concatenate([np.full_like(across, top), down, np.full_like(across, bottom - 1), down[::-1] + 1])
+    cols = np.concatenate([across, np.full_like(down, right - 1), across[::-1] + 1, np.full_like(down, left)])
+    # Starting on a wall keeps a gap at the first corner in one piece.
+    rim = np.roll(np.column_stack([rows, cols]), -int(ink[rows, cols].argmax()), axis=0)
+    changes = np.flatnonzero(np.diff(ink[tuple(rim.T)], append=True)) + 1
+    return [rim[first:last] for first, last in changes.reshape(-1, 2)[:MAX_GAPS]]
+
+
+def _leading_in(gaps: list[Ints], regions: Indices, widths: Gauge) -> list[Ints]:
+    """The gaps that lead somewhere, unlike the dents in a wall and the pockets outside a bend."""
+    if not gaps:
+        return []
+    areas = np.bincount(regions.ravel())
+    most = areas[1:].max()
+    kept = []
+    for gap in gaps:
+        area = areas[regions[tuple(gap.T)]].max()
+        is_deep = area >= 0.7 * len(gap) * widths.corridor and area >= min(most / 50, widths.corridor * widths.pitch)
+        if (area == most or (is_deep and 5 * area > len(gap) ** 2)) and 4 * len(gap) >= min(widths.corridor, 40):
+            kept.append(gap)
+    reaches = [areas[regions[tuple(gap.T)]].max() for gap in kept]
+    if reaches.count(most) >= 2:
+        pocket = max(most / 20, 2 * widths.corridor * widths.pitch)
+        kept = [gap for gap, area in zip(kept, reaches, strict=True) if area == most or area > pocket]
+    # Ways into nothing but scraps of floor are the work of lettering that touches the wall.
+    return _rejoined(kept, widths) if 20 * max(reaches, default=0) > most else []
+
+
+def _rejoined(gaps: list[Ints], widths: Gauge) -> list[Ints]:
+    """Just the wider half of any gap that an arrow's shaft has split."""
+    if len(gaps) > 4 or widths.corridor < 4:
+        return gaps
+    kept: list[Ints] = []
+    for gap in sorted(gaps, key=len, reverse=True):
+        if all(np.ptp(np.vstack([gap, other]), axis=0).max() > 1.3 * widths.corridor for other in kept):
+            kept.append(gap)
+    return kept
+
+
+def _stubs(regions: Indices, widths: Gauge) -> list[Ints]:
+    """Where the margin is not the floor's colour, gaps show only as two corridors that reach past the rest."""
+    areas = np.bincount(regions.ravel())
+    areas[0] = 0
+    floor = (areas > areas.max() / 10)[regions]
+    box = bounds(floor)
+    if box is None or min(box.shape) < 3:
+        return []
+    part = floor[box.slices]
+    tips = np.zeros_like(part)
+    for turns in range(4):
+        depths = np.rot90(part, turns).argmax(axis=0)
+        usual = np.sort(depths)[len(depths) // 2]
+        reaching = np.flatnonzero(
+            (depths <= usual - max((2 * widths.wall + 1) // 3, 1)) & np.rot90(part, turns).any(axis=0)
+        )
+        is_level = np.mean(abs(depths - usual) <= 1) >= 0.4  # The end of a slanted wall reaches past the rest too.
+        if is_level and widths.corridor / 2 <= len(reaching) <= 0.45 * len(depths) and usual <= 2 * widths.wall + 2:
+            reaching = reaching[depths[reaching] <= depths[reaching].min() + widths.wall // 2]
+            np.rot90(tips, turns)[depths[reaching], reaching] = True
+    groups = label(grow(tips, widths.corridor // 4), "king") * tips
+    return [np.argwhere(groups == group) + box[:2] for group in (1, 2)] if groups.max() == 2 else []
+
+
+def _outside(walls: Mask, box: Box, widths: Gauge) -> Mask:
+    """All that a disc too wide for any gap can cover, rolling in from the margin."""
+    part = walls[box.slices]
+    radius = min(2 * widths.corridor + 2, min(part.shape) // 2)
+    rim = radius + 2
+    clear = label(~Grid(walls=np.pad(part, rim)).inflate(radius).walls)
+    covered = Grid(walls=clear == 1).inflate(radius).walls
+    outside = np.ones_like(walls)
+    outside[box.slices] = covered[rim:-rim, rim:-rim]
+    # Seeping a little further leaves no sliver of margin along a ragged wall.
+    for _ in range(min(widths.corridor // 4, 3)):
+        outside |= beside(outside) & ~walls
+    return outside

@@ -1,0 +1,159 @@
+"""Pictures of just a floor colour, a wall colour and marks of one pixel. They are read pixel for pixel."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gridway.base.arrays import Ints, Mask
+from gridway.formats.image.decode import Pixels
+from gridway.formats.image.marks import LUMA, hues_of
+from gridway.formats.image.masks import Box, Pieces, bounds, gauge, label
+from gridway.formats.image.outline import plain_gaps, within_border
+from gridway.formats.image.shade import Shade, either_shade
+
+MOST_COLOURS = 4
+# A maze's floor covers at least this much of it.
+LEAST_FLOOR = 0.3
+# In a picture with a shorter side than this, an outer wall or a margin may be there by chance.
+SMALL = 12
+
+
+class Crisp(NamedTuple):
+    ink: Mask
+    box: Box  # The maze, without its margin.
+    gaps: list[Ints] | None  # None if there is no outer wall.
+    marks: dict[str, list[Ints]]
+
+
+def read_crisp(picture: Pixels, given: Ints, shade: Shade | None) -> Crisp | None:
+    """The reading of a picture whose floor and extent are beyond doubt. `given` holds the ends that a user named."""
+    if (tones := _tones(picture)) is None:
+        return None
+    dark, light, marks = tones
+    marked = np.array([cell for (cell,) in marks.values()], int).reshape(-1, 2)
+    if shade is None and len(marked) == 2:
+        if (shade := _shade_by_marks(dark, light, marked)) is None:
+            raise either_shade()
+    elif (shade := shade or _shade_by_frames(dark, light, given)) is None:
+        return None
+    ink, floor = (dark, light) if shade == "dark" else (light, dark)
+    whole = Box(0, 0, *ink.shape)
+    ends, box = np.vstack([marked, given]), bounds(ink) or whole
+    gaps = _thin_gaps(ink, box) if ((ends >= box[:2]) & (ends < box[2:])).all() else None
+    if gaps is None:
+        # With no outer wall, the floor runs to the picture's edge, unless that is a margin.
+        is_map = len(marked) == 2 or (len(ends) > 1 and gauge(ink).corridor <= 3)
+        return Crisp(ink, whole, None, marks) if is_map and (box == whole or min(ink.shape) < SMALL) else None
+    if len(ends) < 2 and not gaps and _margin(bounds(floor) or box, box) > 1:
+        return None  # A thick frame may be a margin, into which two corridors stick out.
+    if len(marked) == 0 and min(box.shape) >= SMALL and within_border(ink, Pieces(ink)) is not None:
+        return None
+    return Crisp(ink, box, gaps, marks)
+
+
+def shows_its_floor(dark: Mask, light: Mask) -> bool:
+    """Whether a picture with two marks is sure to be read as a light floor within a dark wall at its edge."""
+    is_framed = _thin_gaps(dark, Box(0, 0, *dark.shape)) is not None
+    return is_framed and _shade_by_marks(dark, light, np.argwhere(~(dark | light))) == "dark"
+
+
+def _shade_by_marks(dark: Mask, light: Mask, marks: Ints) -> Shade | None:
+    """The shade of the walls round two marks, or None if it could be either."""
+    dark_gaps, light_gaps = _outer_wall(dark), _outer_wall(light)
+    is_amid_dark = all(not light[Box(*mark, *mark + 1).grown(1, dark.shape).slices].any() for mark in marks)
+    if light_gaps is None or not _leads_through(dark, light, marks):
+        box = bounds(light)
+        if is_amid_dark and box and _is_in_wide_margin(light) and plain_gaps(light, box) is not None:
+            return "light"
+        is_sure = dark_gaps == [] or (dark_gaps is not None and (min(dark.shape) >= SMALL or _is_lattice(dark)))
+        # With no outer wall, dark is taken for obstacles, which seldom cover half of a map.
+        return "dark" if is_sure or dark.mean() <= light.mean() else None
+    if dark_gaps == [] and light[0, 0]:
+        return None if is_amid_dark else "dark"
+    if _is_lattice(dark) != _is_lattice(light):
+        return "dark" if _is_lattice(dark) else "light"
+    is_alone = dark_gaps is None or _is_in_wide_margin(light)
+    return "light" if is_amid_dark or (is_alone and min(dark.shape) >= SMALL and dark.mean() >= LEAST_FLOOR) else None
+
+
+def _shade_by_frames(dark: Mask, light: Mask, given: Ints) -> Shade | None:
+    """The shade of the outer wall, or None if that takes a closer look."""
+    dark_gaps, light_gaps = _outer_wall(dark), _outer_wall(light)
+    is_given_dark = len(given) > 0 and dark[tuple(given.T)].all()
+    is_light_walled = light_gaps is not None and _is_lattice(light) and not (dark_gaps == [] and light[0, 0])
+    has_ends = is_given_dark if len(given) else len(light_gaps or []) == 2 and dark_gaps is None
+    if is_light_walled and has_ends:
+        return "light"
+    if dark_gaps is None and len(given) > 1:
+        # With no outer wall, the ends show the floor, if it is the greater part.
+        shade: Shade = "light" if is_given_dark else "dark"
+        floor = dark if is_given_dark else light
+        return shade if floor[tuple(given.T)].all() and floor.mean() >= 0.5 else None
+    is_in_doubt = is_given_dark or (light_gaps is not None and _is_in_wide_margin(light))
+    return "dark" if dark_gaps is not None and not is_in_doubt else None
+
+
+def _outer_wall(ink: Mask) -> list[Ints] | None:
+    """The gaps in the outermost ink, if that is a wall right round."""
+    box = bounds(ink)
+    return _thin_gaps(ink, box) if box else None
+
+
+def _is_lattice(ink: Mask) -> bool:
+    """Whether every other pixel of every other row is a post, with rooms between, as in most pixel mazes."""
+    part = ink[(bounds(ink) or Box(0, 0, 0, 0)).slices]
+    is_odd = all(side % 2 and side > 1 for side in part.shape)
+    return is_odd and bool(part[::2, ::2].all()) and bool(part[1::2, 1::2].mean() <= 0.25)
+
+
+def _leads_through(floor: Mask, walls: Mask, marks: Ints) -> bool:
+    """Whether the marks lie within some walls, and lead to most of the floor there."""
+    box = bounds(walls)
+    if box is None or not ((marks >= box[:2]) & (marks < box[2:])).all():
+        return False
+    regions = label(~walls[box.slices])
+    reached = np.isin(regions, regions[tuple((marks - box[:2]).T)]) & floor[box.slices]
+    return bool(2 * reached.sum() > floor[box.slices].sum())
+
+
+def _tones(picture: Pixels) -> tuple[Mask, Mask, dict[str, list[Ints]]] | None:
+    """The dark pixels, the light ones and the marks, if there is nothing else."""
+    channels = np.atleast_3d(picture)
+    rest = np.ones(picture.shape[:2], bool)
+    tones: list[tuple[float, Mask]] = []
+    marks: dict[str, list[Ints]] = {}
+    for _ in range(MOST_COLOURS):
+        cell = np.array(np.unravel_index(rest.argmax(), rest.shape))
+        colour = channels[*cell]
+        same = np.logical_and.reduce([channels[..., channel] == level for channel, level in enumerate(colour)])
+        rgb = np.broadcast_to(colour, (1, 1, 3))
+        hues = [hue for hue, tint in hues_of(rgb)[1].items() if tint.any() and hue not in marks]
+        if hues and np.count_nonzero(same) == 1:
+            marks[hues[0]] = [cell]
+        else:
+            tones.append((float(rgb[0, 0] @ LUMA), same))
+        rest &= ~same
+        if not rest.any():
+            break
+    if rest.any() or not 1 <= len(tones) <= 2:
+        return None
+    tones.sort(key=lambda tone: tone[0])
+    if len(tones) == 2:
+        return tones[0][1], tones[1][1], marks
+    return (tones[0][1], rest, marks) if tones[0][0] < 128 else (rest, tones[0][1], marks)
+
+
+def _is_in_wide_margin(ink: Mask) -> bool:
+    whole = Box(0, 0, *ink.shape)
+    return _margin(bounds(ink) or whole, whole) > 1
+
+
+def _margin(inner: Box, outer: Box) -> int:
+    """The least distance between a side of one box and that of a box round it."""
+    return min(inner.top - outer.top, inner.left - outer.left, outer.bottom - inner.bottom, outer.right - inner.right)
+
+
+def _thin_gaps(ink: Mask, box: Box) -> list[Ints] | None:
+    """The gaps round a box, if it is all wall but for two pixels at most."""
+    gaps = plain_gaps(ink, box)
+    return gaps if gaps is not None and sum(map(len, gaps)) <= 2 else None

@@ -1,0 +1,214 @@
+"""The maps of ROS map_server: a YAML file and the image that it names, read as Nav2 reads them."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import yaml
+from numpy.typing import ArrayLike
+
+from gridway.base.arguments import amount
+from gridway.base.arrays import Floats, Mask, frozen
+from gridway.base.errors import ArgumentError, CellError, FormatError, LimitError
+from gridway.base.wording import quoted
+from gridway.formats.image.decode import Pixels, decode
+from gridway.formats.terrain_maze import unmarked_maze
+from gridway.puzzle.maze import Maze
+from gridway.puzzle.origin import Frame
+
+MAX_YAML_BYTES = 2**18
+MAX_NESTING = 32
+MODES = ("trinary", "scale", "raw")
+TRUTHS = dict.fromkeys(("1", "true", "yes", "on", "y"), True) | dict.fromkeys(("0", "false", "no", "off", "n"), False)
+# The values of a ROS occupancy grid.
+FREE, OCCUPIED, UNKNOWN = 0, 100, -1
+
+
+def read_ros(path: Path, rules: dict[str, Any], *, unknown_is_free: bool = False, radius: float = 0) -> Maze:
+    """The map as a maze whose cells are the image's pixels, with the walls grown by a radius in metres."""
+    radius = amount(radius, "radius")
+    entries = _Entries(_read_yaml(path))
+    frame = Frame(entries.resolution(), entries.origin())
+    occupancy = _occupancy_by_shade(entries)
+    colours, opacity = _read_image(path.parent, entries)
+
+    is_wall = (occupancy == OCCUPIED) | ((occupancy == UNKNOWN) & (not unknown_is_free))
+    walls: Mask = is_wall[::3][colours] if colours.ndim == 2 else is_wall[colours.sum(axis=2, dtype=np.uint16)]
+    if opacity is not None and entries.mode() != "raw":
+        walls[opacity < 255] = not unknown_is_free
+    no_ends = None if {"start", "exits"} <= rules.keys() else "a ROS map marks no start or goal"
+    try:
+        maze = unmarked_maze(walls, None, rules, no_ends, min(radius / frame.metres_a_cell, sum(walls.shape)))
+    except CellError as error:
+        also = ["unknown space"] * (not unknown_is_free) + [f"all within {radius:g} m of a wall"] * (radius > 0)
+        if not also or "on a wall" not in str(error):
+            raise
+        raise CellError(f"{error}; walls include {' and '.join(also)}") from None
+    maze._setting = maze._setting._replace(picture=frozen(colours), frame=frame)
+    return maze
+
+
+def image_path(path: Path) -> Path:
+    """The image that a map's YAML file names."""
+    return path.parent / _Entries(_read_yaml(path)).text("image")
+
+
+def to_cell(maze: Maze, x: float, y: float) -> tuple[int, int]:
+    """The cell that holds a point given in metres."""
+    side, (left, bottom, yaw) = _frame(maze)
+    height, width = maze.grid.shape
+    # Rounding puts a point that was typed on a cell's edge, such as 0.15 at 0.05 a cell, in the cell that starts there.
+    along = round(((x - left) * math.cos(yaw) + (y - bottom) * math.sin(yaw)) / side, 9)
+    up = round(((y - bottom) * math.cos(yaw) - (x - left) * math.sin(yaw)) / side, 9)
+    if not (0 <= along < width and 0 <= up < height):
+        raise CellError(
+            f"({x:g}, {y:g}) m is outside the map, which is {width * side:g} m by {height * side:g} m "
+            f"with its lower left corner at ({left:g}, {bottom:g})"
+        )
+    return height - 1 - int(up), int(along)
+
+
+def to_metres(maze: Maze, cells: ArrayLike) -> Floats:
+    """The x and y of the centre of a cell, or of each of an (n, 2) array of cells."""
+    side, (left, bottom, yaw) = _frame(maze)
+    rows, cols = np.moveaxis(np.asarray(cells, float), -1, 0)
+    along, up = (cols + 0.5) * side, (maze.grid.shape[0] - rows - 0.5) * side
+    cos, sin = math.cos(yaw), math.sin(yaw)
+    return np.stack([left + along * cos - up * sin, bottom + along * sin + up * cos], axis=-1)
+
+
+def _frame(maze: Maze) -> Frame:
+    if maze._setting.frame is None:
+        raise ArgumentError("only a ROS map has positions in metres")
+    return maze._setting.frame
+
+
+def _read_yaml(path: Path) -> yaml.Node | None:
+    """The file's tree of nodes. No values are built from it, so aliases are never expanded and tags do nothing."""
+    with path.open("rb") as file:
+        data = file.read(MAX_YAML_BYTES + 1)
+    if len(data) > MAX_YAML_BYTES:
+        raise LimitError(f"a map's YAML file is past the limit of {MAX_YAML_BYTES:,} bytes")
+    try:
+        # Nav2's parser takes a tab between words, and PyYAML does not.
+        text = data.decode("utf-8-sig").replace("\t", " ")
+        depth = 0
+        for event in yaml.parse(text, yaml.BaseLoader):
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            if depth > MAX_NESTING:
+                raise LimitError(f"the YAML is nested past the limit of {MAX_NESTING} levels")
+        root: yaml.Node | None = next(yaml.compose_all(text, yaml.BaseLoader), None)
+    except LimitError:
+        raise
+    except UnicodeDecodeError:
+        raise FormatError("the file is not UTF-8; save it as UTF-8 text") from None
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else None
+        raise FormatError(f"this is not YAML: {str(error.problem or error.context)[:100]}", line) from None
+    except (yaml.YAMLError, ValueError, OverflowError):
+        raise FormatError("this is not YAML: it holds a character that YAML forbids") from None
+    return root
+
+
+class _Entries:
+    """The top level of a map's YAML file, checked as it is asked for."""
+
+    def __init__(self, root: yaml.Node | None) -> None:
+        if not isinstance(root, yaml.MappingNode):
+            raise FormatError("a ROS map is a list of settings such as 'image: map.pgm' and 'resolution: 0.05'")
+        self._pairs: list[tuple[yaml.Node, yaml.Node]] = root.value
+
+    def text(self, key: str) -> str:
+        node = self._node(key)
+        if not isinstance(node, yaml.ScalarNode) or not node.value:
+            raise self.fault(key, "must have one value")
+        return str(node.value)
+
+    def fault(self, key: str, cause: str) -> FormatError:
+        return FormatError(f"{key} {cause}", self._node(key).start_mark.line + 1)
+
+    def resolution(self) -> float:
+        if not 1e-9 <= (side := self._number("resolution", self.text("resolution"))) <= 1e9:
+            raise self.fault("resolution", f"must be the side of a cell in metres, not {side:g}")
+        return side
+
+    def origin(self) -> tuple[float, float, float]:
+        node = self._node("origin")
+        parts = node.value if isinstance(node, yaml.SequenceNode) else []
+        if len(parts) != 3 or not all(isinstance(part, yaml.ScalarNode) for part in parts):
+            raise self.fault("origin", "must be three numbers, [x, y, yaw]")
+        # Some saved maps have a yaw of nan, which means that none was set.
+        yaw = "0" if parts[2].value.lower().lstrip("-.") == "nan" else parts[2].value
+        x, y, turn = (self._number("origin", text) for text in (parts[0].value, parts[1].value, yaw))
+        return x, y, turn
+
+    def mode(self) -> str:
+        if not any(name.value == "mode" for name, _ in self._pairs):
+            self._refuse_misspelt("mode")
+            return MODES[0]
+        if (mode := self.text("mode")).lower() not in MODES:
+            raise self.fault("mode", f"must be trinary, scale or raw, not {quoted(mode)}")
+        return mode.lower()
+
+    def negate(self) -> bool:
+        if (word := self.text("negate")).lower() not in TRUTHS:
+            raise self.fault("negate", f"must be 0, 1, false or true, not {quoted(word)}")
+        return TRUTHS[word.lower()]
+
+    def thresholds(self) -> tuple[float, float]:
+        free, occupied = (self._number(key, self.text(key)) for key in ("free_thresh", "occupied_thresh"))
+        for key, value in (("free_thresh", free), ("occupied_thresh", occupied)):
+            if not 0 <= value <= 1:
+                raise self.fault(key, f"must be from 0 to 1, not {value:g}")
+        if free > occupied:
+            raise self.fault("free_thresh", f"is {free:g}, which is above occupied_thresh, {occupied:g}")
+        return free, occupied
+
+    def _node(self, key: str) -> yaml.Node:
+        found = [(name, node) for name, node in self._pairs if name.value == key]
+        if not found:
+            self._refuse_misspelt(key)
+            raise FormatError(f"a ROS map needs the setting {key!r}")
+        if len(found) > 1:
+            raise FormatError(f"{key} is set twice", found[1][0].start_mark.line + 1)
+        return found[0][1]
+
+    def _refuse_misspelt(self, key: str) -> None:
+        for name, _ in self._pairs:
+            if isinstance(name, yaml.ScalarNode) and name.value.lower() == key:
+                raise FormatError(f"{quoted(name.value)} must be written {key!r}", name.start_mark.line + 1)
+
+    def _number(self, key: str, text: str) -> float:
+        try:
+            if math.isfinite(number := float(text)):
+                return number
+        except ValueError:
+            pass
+        raise self.fault(key, f"needs a number like 0.25, not {quoted(text)}")
+
+
+def _occupancy_by_shade(entries: _Entries) -> Floats:
+    """The occupancy for each sum of red, green and blue."""
+    shade = np.arange(3 * 255 + 1) / 3
+    if entries.mode() == "raw":
+        return np.where(shade.round() <= OCCUPIED, shade.round(), UNKNOWN)
+    free, occupied = entries.thresholds()
+    chance = (shade if entries.negate() else 255 - shade) / 255
+    between = np.interp(chance, (free, occupied), (FREE, OCCUPIED)).round() if entries.mode() == "scale" else UNKNOWN
+    return np.where(chance <= free, FREE, np.where(chance >= occupied, OCCUPIED, between))
+
+
+def _read_image(folder: Path, entries: _Entries) -> tuple[Pixels, Pixels | None]:
+    name = entries.text("image")
+    try:
+        # A pipe or a device would never end.
+        if not (folder / name).is_file():
+            raise FormatError("there is no such file" + ("" if Path(name).is_absolute() else " beside the YAML file"))
+        with (folder / name).open("rb") as file:
+            return decode(file, upright=False)
+    except LimitError:
+        raise
+    except (OSError, ValueError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise entries.fault("image", f"{name[:200]!r} cannot be read: {cause}") from None

@@ -1,0 +1,1 @@
+"""Mazes as tables of numbers or characters."""

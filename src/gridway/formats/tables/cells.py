@@ -1,0 +1,171 @@
+"""What the cells of a table mean, whichever file it came in: marks, walls or costs."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridway.base.arrays import Floats, Mask, first_cell
+from gridway.base.errors import FormatError
+from gridway.base.limits import check_size
+from gridway.base.wording import quoted
+from gridway.formats.terrain_maze import regridded, unmarked_maze
+from gridway.puzzle.maze import Maze, maze_from
+from gridway.puzzle.origin import Setting
+from gridway.puzzle.text.characters import Characters, character_for
+from gridway.puzzle.text.legend import Legend, character_costs, meanings
+
+DIGITS = "0123456789"
+WORDS = {"true": 1.0, "false": 0.0, "∞": math.inf}
+NO_ENDS = "a table of numbers marks no start or exit"
+# The code of a cell that holds a number, and of one that holds nothing.
+NUMBER, EMPTY = 0, ord(" ")
+# Up to this many in a row, cells are read sooner one by one.
+FEW_CELLS = 64
+
+Codes = NDArray[np.uint32]
+Row = tuple[Floats, Codes]  # Each cell is a number, or NaN and the code of its character.
+
+
+@lru_cache(maxsize=4096)
+def read_cell(text: str) -> tuple[float, int] | None:
+    """A cell's number and code, or None if it is neither a number nor one character."""
+    text = text.strip()
+    try:
+        return float(WORDS.get(text.lower(), text)), NUMBER
+    except ValueError:
+        return (math.nan, ord(text or " ")) if len(text) <= 1 and text != chr(NUMBER) else None
+
+
+def read_row(texts: Sequence[str], line: int | None, place: str = "") -> Row:
+    joined = "".join(texts)
+    if len(joined) == len(texts) > FEW_CELLS and "" not in texts and joined.isascii() and "\0" not in joined:
+        return _read_characters(np.frombuffer(joined.encode(), np.uint8).astype(np.uint32))
+    try:
+        return np.array(list(map(float, texts))), np.zeros(len(texts), np.uint32)
+    except ValueError:
+        cells = list(map(read_cell, texts))
+    if None in cells:
+        column = cells.index(None)
+        found = f"{quoted(texts[column].strip())} in {place}column {column + 1}"
+        raise FormatError(f"{found} is neither a number nor one character", line)
+    numbers, codes = zip(*cells, strict=True)
+    return np.array(numbers), np.array(codes, np.uint32)
+
+
+def _read_characters(codes: Codes) -> Row:
+    """Cells of a character each, or of none for the code 0. Each character is read just once."""
+    counts = np.bincount(codes.ravel(), minlength=1)
+    numbers, meant = np.empty(len(counts)), np.empty(len(counts), np.uint32)
+    for code in np.flatnonzero(counts).tolist():
+        numbers[code], meant[code] = read_cell(chr(code)) or (math.nan, EMPTY)
+    return numbers[codes], meant[codes]
+
+
+def characters_maze(codes: Codes, legend: Legend, rules: dict[str, Any]) -> Maze:
+    """The maze in a table that has a character a cell."""
+    return cells_maze(*_read_characters(codes), list(range(1, len(codes) + 1)), legend, rules)
+
+
+def cells_maze(numbers: Floats, codes: Codes, lines: list[int], legend: Legend, rules: dict[str, Any]) -> Maze:
+    """The maze in a table whose cells are numbers, marks or both. A digit that the legend names is a mark."""
+    is_number = codes == NUMBER
+    walls, legend = _numbered_walls(numbers, is_number, legend)
+    roles = meanings(legend)
+    is_mark = ~is_number | walls
+    is_digit = _is_digit(numbers)
+    is_cost = ~is_mark & ~np.isin(numbers, [int(digit) for digit in DIGITS if digit in roles])
+    costs = _checked_costs(numbers, is_cost, walls, legend, lines)
+
+    codes = np.where(is_digit, np.where(is_digit, numbers, 0).astype(np.uint32) + ord("0"), codes)
+    if costs is not None and is_digit[is_cost].all():
+        # As costs of the legend, the digits stay in the picture.
+        unnamed = {digit: int(digit) for digit in DIGITS if digit not in roles}
+        legend, costs = replace(legend, costs=unnamed | character_costs(legend)), None
+    elif is_cost.any():
+        codes[is_cost] = ord(character_for("floor", roles))
+    if (unwritten := walls & ~np.isin(codes, [ord(mark) for mark in legend.wall])).any():
+        codes[unwritten] = ord(character_for("wall", roles))
+
+    maze = maze_from(Characters(codes, lines), legend, rules)
+    if costs is not None:
+        others = 1 if maze.grid.costs is None else maze.grid.costs
+        maze = maze.replace(grid=regridded(maze.grid, costs=np.where(is_cost, costs, others)))
+    if is_number.all():
+        maze._setting = Setting(no_ends=NO_ENDS)
+    return maze
+
+
+def numbers_maze(numbers: NDArray[Any], legend: Legend, rules: dict[str, Any]) -> Maze:
+    """The maze in a 2-D or 3-D array of numbers. Of bools, True is a wall unless the legend says otherwise."""
+    if numbers.ndim not in (2, 3) or numbers.size == 0:
+        found = "empty" if numbers.size == 0 else f"{numbers.ndim}-D"
+        raise FormatError(f"the array is {found}; a maze has rows of cells, or planes of rows")
+    check_size(numbers.shape)
+    if numbers.dtype == bool:
+        numbers = numbers.view(np.uint8).clip(max=1)
+        if "1" not in meanings(legend):
+            legend = replace(legend, wall=legend.wall + "1")
+    everywhere = np.ones(numbers.shape, bool)
+    walls, plain = _numbered_walls(numbers, everywhere, legend)
+    roles, prices = meanings(plain), character_costs(plain)
+    named = [digit for digit in DIGITS if digit in roles]
+    if any(roles[digit] not in ("wall", "floor") or prices.get(digit, int(digit)) != int(digit) for digit in named):
+        if numbers.ndim == 3:
+            raise FormatError("in a 3-D array, the legend can name only the walls and the floor")
+        codes = np.zeros(numbers.shape, np.uint32)
+        return cells_maze(numbers.astype(float), codes, list(range(1, len(numbers) + 1)), legend, rules)
+
+    walls |= np.isin(numbers, [int(digit) for digit in named if roles[digit] == "wall"])
+    is_cost = ~walls & ~np.isin(numbers, [int(digit) for digit in named if digit not in prices])
+    costs = _checked_costs(numbers, is_cost, walls, plain, None)
+    return unmarked_maze(walls, None if costs is None else np.where(is_cost, costs, 1), rules, NO_ENDS)
+
+
+def _is_digit(numbers: NDArray[Any]) -> Mask:
+    return np.isin(numbers, range(10))
+
+
+def _numbered_walls(numbers: NDArray[Any], is_number: Mask, legend: Legend) -> tuple[Mask, Legend]:
+    """The cells of infinite cost or of a wall's number, such as -1 or 255, and the legend without that number."""
+    walls: Mask = numbers == math.inf
+    text = legend.wall
+    if len(text) > 1 and re.fullmatch(r"-?[0-9]{1,15}", text):
+        could_be_digits = text[0] != "-" and len(set(text)) == len(text)
+        if not (could_be_digits and (_is_digit(numbers) | walls | ~is_number).all()):
+            return walls | (numbers == int(text)), replace(legend, wall="")
+    return walls, legend
+
+
+def _checked_costs(
+    numbers: NDArray[Any], is_cost: Mask, walls: Mask, legend: Legend, lines: list[int] | None
+) -> NDArray[Any] | None:
+    """The numbers, if those that the legend does not name are costs, or None if they are plain floor."""
+    values = numbers[is_cost]
+    if len(values) == 0:
+        return None
+    if not values.min() >= 0:
+        cell = first_cell(is_cost & ~(numbers >= 0))
+        value = numbers[cell]
+        advice = "a wall is inf" if np.isnan(value) else f"if it is a wall, pass --legend wall={value:g}"
+        raise FormatError(f"{value:g} at {cell} is no cost; {advice}", lines[cell[0]] if lines else None)
+    if legend.costs is not None:
+        return numbers
+    has_named_walls = any(digit in legend.wall for digit in DIGITS) or (numbers[walls] != math.inf).any()
+    top = values.max()
+    if has_named_walls:
+        is_mask = top == 0 or values.min() == 255
+        return None if is_mask else numbers
+    has_other_walls = walls.any()
+    if not has_other_walls and top in (0, 1, 100, 255) and ((values == 0) | (values == top)).all():
+        other = f"{top or 1:g}"
+        raise FormatError(
+            f"a table of 0 and {other} does not say which is a wall; pass --legend wall={other} or wall=0, "
+            "or costs=digits if they are costs"
+        )
+    return numbers

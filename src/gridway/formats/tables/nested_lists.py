@@ -1,0 +1,139 @@
+"""Tables as JSON arrays, and as the nested lists of Python and other languages."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from gridway.base.errors import FormatError, LimitError
+from gridway.formats.tables.cells import cells_maze, numbers_maze, read_row
+from gridway.formats.text.plain import read_plain
+from gridway.puzzle.maze import Maze
+from gridway.puzzle.text.legend import Legend
+from gridway.puzzle.text.lines import Line, decoded, joined, read_whole
+
+# Parsing takes up to 25 times the text's size.
+MAX_JSON_BYTES = 2**27
+
+_NESTED = re.compile(r"\s*(?:[A-Za-z_][\w <>:.&*\[\],]{0,80}=\s*)?(?:[\w.]{1,20}\()?(?=[\[{(]\s*[\[{(])")
+_OBJECT = re.compile(r'\s*\{\s*"[^"]*"\s*:')
+_ROW = re.compile(r"""\s*\[(?:[\w\s.,+-]|'.'|".")++\]\s*(?:,\s*)?""")
+_STRING = r"""(?:"[^"\n]*"|'[^'"\n\\]*')"""
+_COMMENT = re.compile(rf"({_STRING})|(?:#|//).*")
+_DTYPE = re.compile(r",\s*dtype=[\w.'\"<]+$")
+_NOT_JSON = re.compile(rf"{_STRING}|,(?=\s*[\]}})])|[{{}}()]|\b(?:True|False|inf)\b|(?<=[0-9])\.(?![0-9])")
+_SPACE_BETWEEN = re.compile(rf"({_STRING}|[\w.+-]++|\])(\s++(?=[^\s\]]))?")
+_WORDS = {"True": "true", "False": "false", "inf": "Infinity"}
+_AS_JSON = {",": "", ".": "", "{": "[", "(": "[", "}": "]", ")": "]"} | _WORDS
+
+
+def is_nested(top: list[Line]) -> bool:
+    """Tell whether the first lines of some text open a list of lists, or a JSON object."""
+    start = "\n".join(text[:200] for _, text in top)
+    return bool(_NESTED.match(start) or _OBJECT.match(start))
+
+
+def is_row_a_line(top: list[Line]) -> bool:
+    """Tell whether the first lines of some text are a list each, as a loop prints a grid's rows."""
+    return len(top) > 1 and all(_ROW.fullmatch(text) for _, text in top)
+
+
+def read_json_file(file: BinaryIO, legend: Legend, rules: dict[str, Any]) -> Maze:
+    return read_json(decoded(read_whole(file, MAX_JSON_BYTES, "JSON")), legend, rules)
+
+
+def read_json(text: str, legend: Legend, rules: dict[str, Any]) -> Maze:
+    if len(text) > MAX_JSON_BYTES:
+        raise LimitError(f"the text is past the limit of {MAX_JSON_BYTES:,} bytes for JSON")
+    try:
+        rows = _parsed(text)
+    except json.JSONDecodeError as error:
+        raise FormatError(f"not JSON at column {error.colno}: {error.msg.lower()}", error.lineno) from None
+    except (RecursionError, ValueError):
+        raise FormatError("the JSON is nested too deeply, or has a number of thousands of digits") from None
+    return rows_maze(rows, legend, rules)
+
+
+def read_nested(lines: list[Line], legend: Legend, rules: dict[str, Any]) -> Maze:
+    return read_json(joined(lines), legend, rules)
+
+
+def read_row_a_line(lines: list[Line], legend: Legend, rules: dict[str, Any]) -> Maze:
+    rows = [text.rstrip().removesuffix(",") for _, text in lines]
+    comma = "," if any("," in row for row in rows) else ""
+    return read_json("[" + "\n".join(row and row + comma for row in rows) + "]", legend, rules)
+
+
+def rows_maze(rows: object, legend: Legend, rules: dict[str, Any]) -> Maze:
+    """The maze in a list of strings, or in nested lists of numbers and marks."""
+    if not isinstance(rows, list) or not rows:
+        raise FormatError('expected an array of rows, like [[1, 5], [1, 1]] or ["S.", "#E"]')
+    with counting_rows():
+        if all(isinstance(row, str) for row in rows):
+            return read_plain(list(enumerate(rows, 1)), legend, rules)
+        _check_rectangle(rows)
+        if any(str in map(type, row) for row in rows):
+            cells = [read_row(_texts(row), number) for number, row in enumerate(rows, 1)]
+            numbers, codes = (np.array(part) for part in zip(*cells, strict=True))
+            return cells_maze(numbers, codes, list(range(1, len(rows) + 1)), legend, rules)
+        return numbers_maze(_numbers(rows), legend, rules)
+
+
+@contextmanager
+def counting_rows() -> Iterator[None]:
+    """Reword errors whose line numbers count rows, which need not be a line each."""
+    try:
+        yield
+    except FormatError as error:
+        cause = error.cause.replace("the one on line", "row")
+        raise FormatError(cause if error.line is None else f"row {error.line}: {cause}") from None
+
+
+def _parsed(text: str) -> object:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError:
+        if not (start := _NESTED.match(text)):
+            raise
+    code = _COMMENT.sub(r"\1", text[start.end() :]).rstrip().removesuffix(";")
+    code = _DTYPE.sub("", code.removesuffix(")")) if start[0].endswith("(") else code
+    if "," not in code:  # As NumPy prints an array.
+        code = _SPACE_BETWEEN.sub(lambda found: f"{found[1]},{found[2]}" if found[2] else found[1], code)
+    return json.loads("\n" * start[0].count("\n") + _NOT_JSON.sub(_as_json, code))
+
+
+def _as_json(found: re.Match[str]) -> str:
+    return _AS_JSON.get(found[0], f'"{found[0][1:-1]}"')
+
+
+def _check_rectangle(rows: list[Any]) -> None:
+    for number, row in enumerate(rows, 1):
+        if not isinstance(row, list) or not row:
+            raise FormatError("expected an array of cells; a maze of one row is written [[...]]", number)
+        if len(row) != len(rows[0]):
+            raise FormatError(f"it has {len(row)} cells, but row 1 has {len(rows[0])}", number)
+
+
+def _texts(row: list[Any]) -> list[str]:
+    return row if set(map(type, row)) == {str} else list(map(_cell_text, row))
+
+
+def _cell_text(cell: object) -> str:
+    return {list: "[...]", dict: "{...}", type(None): "null"}.get(type(cell)) or str(cell)
+
+
+def _numbers(rows: list[Any]) -> Any:
+    cells = (cell for row in rows for item in row for cell in (item if isinstance(item, list) else [item]))
+    kinds = set(map(type, cells)) if isinstance(rows[0][0], list) else {k for row in rows for k in set(map(type, row))}
+    if not kinds <= {int, float, bool}:
+        raise FormatError("every cell must be a number or one character, and in 3-D a number; a wall is Infinity")
+    try:
+        array = np.array(rows)
+    except ValueError:
+        raise FormatError("the planes' rows differ in length") from None
+    if array.dtype == object:
+        raise LimitError("a number is past 2**63, so it cannot be added exactly")
+    return array

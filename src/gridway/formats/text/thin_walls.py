@@ -1,0 +1,231 @@
+"""Mazes whose walls lie between the cells, drawn with `+--+` or `o---o` and bars, or with box-drawing characters."""
+
+import math
+import re
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from gridway.base.arrays import Floats, Mask
+from gridway.base.errors import ArgumentError, FormatError
+from gridway.base.limits import check_size
+from gridway.base.wording import quoted
+from gridway.formats.terrain_maze import regridded
+from gridway.grid.grid import Grid
+from gridway.model.moves import Moves
+from gridway.puzzle.maze import Maze, maze_from
+from gridway.puzzle.origin import Setting
+from gridway.puzzle.text.characters import Characters, Fences, character_for
+from gridway.puzzle.text.legend import Legend, meanings
+from gridway.puzzle.text.lines import Line
+from gridway.puzzle.text.preamble import SIZE_LINE, check_stated_size, stated_size, without_title
+
+POSTS = "+oO"
+MOVES = ("orthogonal", "king", "octile")
+
+_EDGE = re.compile(rf"([{POSTS}])(?:(?:-++|[^-|{POSTS}]++)\1)++")
+_DRAWING = dict.fromkeys(f"{POSTS}-|", "wall")
+_BOXES = "─━═│┃║┌┐└┘├┤┬┴┼╭╮╰╯╴╵╶╷┏┓┗┛┣┫┳┻╋╸╹╺╻╔╗╚╝╠╣╦╩╬"
+_AS_ASCII = str.maketrans(_BOXES, "---|||".ljust(len(_BOXES), "+"))
+
+Cell = tuple[int, int]
+
+
+def has_fences(lines: list[Line], top: list[Line], legend: Legend) -> bool:
+    """Tell whether text is drawn with posts and bars that the legend does not make into cells."""
+    roles = meanings(legend)
+    edges = (text for _, line in _in_ascii(top, roles) if _EDGE.fullmatch(text := line.strip()))
+    edge = next(edges, None)
+    if edge is None or "|" in roles:
+        return False
+    return ("-" in edge and edge[0] not in roles) or any("|" in text for _, text in lines)
+
+
+def read_fences(lines: list[Line], legend: Legend, rules: dict[str, Any]) -> Maze:
+    """Read a maze whose steps count cells. `G` is an exit too, and without marks the outer gaps are the ends."""
+    if "G" not in meanings(legend):
+        legend = replace(legend, exit=legend.exit + "G")
+    characters = _Drawing(lines, meanings(legend)).characters
+    fences = characters.fences
+    assert fences is not None
+    maze = maze_from(characters, legend, rules)
+    grid = maze.grid
+    if grid.moves.name not in MOVES:
+        raise ArgumentError(f"walls between cells work with {', '.join(MOVES)} moves, which pass from cell to cell")
+
+    lengths = _lengths(fences, grid.moves)
+    own = lengths if grid.move_costs is None else np.maximum(lengths, grid.move_costs)
+    changes: dict[str, Any] = {"grid": regridded(grid, move_costs=own)}
+    if "deadlines" not in rules and (fire := characters.has(legend.fire)).any():
+        spread = Grid(walls=grid.walls, move_costs=_lengths(fences, Moves.named("orthogonal")), wrap=grid.wrap)
+        changes["deadlines"] = spread.field(fire).distance
+    gaps = [cell for cell in _outer_gaps(fences) if not grid.walls[cell]]
+    maze = maze.replace(**changes, **_ends_at_gaps(maze, gaps, rules))
+    found = f"the outer wall has {len(gaps) or 'no'} gap{'' if len(gaps) == 1 else 's'}"
+    maze._setting = Setting(no_ends=f"the ends are not both marked, with S and with E or G, and {found}")
+    return maze
+
+
+def _in_ascii(lines: list[Line], roles: dict[str, str]) -> list[Line]:
+    """Redraw box-drawing characters as posts, dashes and bars, unless the legend makes them cells."""
+    if not roles.keys().isdisjoint(_BOXES):
+        return lines
+    return [(line, text if text.isascii() else text.translate(_AS_ASCII)) for line, text in lines]
+
+
+def _without_caption(lines: list[Line]) -> list[Line]:
+    """Drop the lines of words below the bottom edge."""
+    end = len(lines)
+    while end > 1 and "|" not in (text := lines[end - 1][1]) and (not text or re.search(r"[^\W\doO]{3}", text)):
+        end -= 1
+    return lines[:end]
+
+
+class _Drawing:
+    """Reads the lines of a drawing, in which lines of posts and lines of cells take turns."""
+
+    def __init__(self, lines: list[Line], roles: dict[str, str]) -> None:
+        self.roles = roles
+        lines = [(line, text.rstrip()) for line, text in without_title(_in_ascii(lines, roles), roles | _DRAWING)]
+        filled = [place for place, (_, text) in enumerate(lines) if text]
+        if not filled:
+            raise FormatError("the maze is empty")
+        size_line, first = lines[filled[0]]
+        size = SIZE_LINE.fullmatch(first.strip()) if len(filled) > 1 else None
+        lines = _without_caption(lines[filled[bool(size)] :])
+        edge = lines[0][1]
+        if not _EDGE.fullmatch(edge.lstrip()):
+            raise FormatError(f"expected a top edge like +--+--+ or o---o---o, found {quoted(edge)}", lines[0][0])
+        post = edge.lstrip()[0]
+        self.indent = edge[: edge.index(post)]
+        self.columns = [found.start() for found in re.finditer(re.escape(post), edge)]
+        rails = [place for place, (_, text) in enumerate(lines) if text.startswith(self.indent + post)]
+        if len(rails) < 2 or rails[-1] != len(lines) - 1:
+            raise FormatError(f"the maze must end with a bottom edge, drawn with {post} like the top", lines[-1][0])
+        if post == "+" and post not in roles:
+            rails = self._restore_posts(lines, rails)
+
+        shape = len(rails) - 1, len(self.columns) - 1
+        check_size(shape)
+        if size:
+            check_stated_size(stated_size(size), shape, size_line)
+        for place in rails:
+            self._check_width(*lines[place], is_whole=True)
+        self.marks: dict[Cell, str] = {}
+        self.height = shape[0]
+        above = [self._rail(row, *lines[place]) for row, place in enumerate(rails)]
+        left = [self._band(row, lines[top : bottom + 1]) for row, (top, bottom) in enumerate(pairwise(rails))]
+        codes = np.full(shape, ord(character_for("floor", roles)), np.uint32)
+        for cell, mark in self.marks.items():
+            codes[cell] = ord(mark)
+        numbers = [lines[place][0] + 1 for place in rails[:-1]]
+        self.characters = Characters(codes, numbers, fences=Fences(np.array(above), np.array(left)))
+
+    def _restore_posts(self, lines: list[Line], rails: list[int]) -> list[int]:
+        """Where posts stand only at the joints and ends of walls, find the even spacing that they all keep."""
+        left, right = self.columns[0], self.columns[-1]
+        posted = [place for place, (_, text) in enumerate(lines) if "+" in text]
+        posts = {found.start() for place in posted for found in re.finditer(r"\+", lines[place][1])}
+        if posted == rails and posts == set(self.columns):
+            return rails
+        across, down = math.gcd(*(column - left for column in posts)), math.gcd(*posted)
+        if across < 2 or down < 2:
+            return rails
+        self.columns = list(range(left, right + 1, across))
+        return list(range(0, len(lines), down))
+
+    def _check_width(self, line: int, text: str, *, is_whole: bool) -> None:
+        width = self.columns[-1] + 1
+        if len(text) > width or (is_whole and len(text) < width) or text[: len(self.indent)].strip():
+            raise FormatError(f"this line must lie in columns {self.columns[0] + 1} to {width}, like the top", line)
+
+    def _rail(self, row: int, line: int, text: str) -> list[bool]:
+        """The walls in a line of posts."""
+        walls = []
+        for col, (before, after) in enumerate(pairwise(self.columns)):
+            between = text[before + 1 : after]
+            if text[after] not in f"{POSTS}-| " or ("-" in between and between.strip("-")):
+                found = quoted(text[before : after + 1])
+                raise FormatError(f"{found} at column {before + 1} is neither a whole wall nor a gap", line)
+            walls.append("-" in between)
+            if "-" not in between and not between.isspace():
+                cell = (min(row, self.height - 1), col) if row in (0, self.height) else None
+                self._mark(cell, between, line, before + 1)
+        return walls
+
+    def _band(self, row: int, lines: list[Line]) -> list[bool]:
+        """The bars between two lines of posts. Cells may be several lines tall."""
+        if len(lines) == 2:
+            raise FormatError("a line of cells is missing above this line of posts", lines[1][0])
+        walls: list[bool] | None = None
+        for line, text in [(line, text) for line, text in lines[1:-1] if text] or [lines[1]]:
+            self._check_width(line, text, is_whole=False)
+            text = text.ljust(self.columns[-1] + 1)
+            bars = [text[column] == "|" for column in self.columns]
+            if walls not in (None, bars):
+                raise FormatError("the bars differ from those above; is a line of posts missing?", line)
+            walls = bars
+            last = len(self.columns) - 2
+            for col, column in enumerate(self.columns):
+                if text[column] not in "| ":
+                    self._mark((row, min(col, last)) if col in (0, last + 1) else None, text[column], line, column)
+                if col <= last and not (inside := text[column + 1 : self.columns[col + 1]]).isspace():
+                    self._mark((row, col), inside, line, column + 1)
+        assert walls is not None
+        return walls
+
+    def _mark(self, cell: Cell | None, text: str, line: int, before: int) -> None:
+        """Note a cell's mark. One in a gap of the outer wall belongs to the cell behind it."""
+        mark = text.strip()
+        place = f"{quoted(mark)} in column {before + text.index(mark) + 1}"
+        if "|" in mark:
+            raise FormatError(f"{place} is not in line with the posts", line)
+        if len(set(mark)) > 1 or mark[0] not in self.roles:
+            advice = "; for a character a cell, pass --legend 'wall=+-|'" * (set(mark) <= self.roles.keys())
+            raise FormatError(f"{place} is not a character of the legend{advice}", line)
+        if self.roles[mark[0]] == "floor" and mark[0] in ". ":
+            return
+        if cell is None:
+            raise FormatError(f"{place} stands between cells, not in one", line)
+        if self.marks.setdefault(cell, mark[0]) != mark[0]:
+            raise FormatError(f"{place} is a second mark for its cell", line)
+
+
+def _lengths(fences: Fences, moves: Moves) -> Floats:
+    """Each move's length from each cell. A diagonal needs one way round its post open, and for octile both."""
+    above, left = fences
+    # Across a wrapped edge, a move passes both outer walls.
+    north, west = ~above[:-1], ~left[:, :-1]
+    north[0] &= ~above[-1]
+    west[:, 0] &= ~left[:, -1]
+    opens = {(-1, 0): north, (0, -1): west, (1, 0): np.roll(north, -1, 0), (0, 1): np.roll(west, -1, 1)}
+
+    def is_open(down: int, right: int) -> Mask:
+        if not (down and right):
+            return opens[down, right]
+        down_first = opens[down, 0] & np.roll(opens[0, right], -down, 0)
+        right_first = opens[0, right] & np.roll(opens[down, 0], -right, 1)
+        return down_first | right_first if moves.cuts_corners else down_first & right_first
+
+    return np.where(np.stack([is_open(*offset) for offset in moves.offsets], axis=-1), moves.lengths, math.inf)
+
+
+def _outer_gaps(fences: Fences) -> list[Cell]:
+    """The cells behind the gaps in the outer wall, in reading order."""
+    above, left = fences
+    is_gap = np.zeros(above[1:].shape, bool)
+    for side in (0, -1):
+        is_gap[side] |= ~above[side]
+        is_gap[:, side] |= ~left[:, side]
+    return [(row, col) for row, col in np.argwhere(is_gap).tolist()]
+
+
+def _ends_at_gaps(maze: Maze, gaps: list[Cell], rules: dict[str, Any]) -> dict[str, Any]:
+    """The ends that neither marks nor rules give, if the gaps that the others leave are just enough."""
+    ends = {"start": maze.start, "exits": maze.exits}
+    missing = [name for name, cells in ends.items() if name not in rules and (cells is None or len(cells) == 0)]
+    taken = {(row, col) for cells in ends.values() if cells is not None for row, col in cells.tolist()}
+    free = [cell for cell in gaps if cell not in taken]
+    return dict(zip(missing, free, strict=True)) if len(missing) == len(free) else {}

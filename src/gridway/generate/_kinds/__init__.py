@@ -1,0 +1,1 @@
+"""The generators. Each returns a Plan."""

@@ -1,0 +1,38 @@
+"""Perfect mazes, in which exactly one route joins any two cells."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridway._kernels.carving import Dice
+from gridway.base.errors import LimitError
+from gridway.generate._plan import Plan, Shape
+
+NORTH, EAST, SOUTH, WEST = range(4)
+# A random walk takes the square of a side to cross it, however narrow the maze.
+LONGEST_WILSON_SIDE = 50_001
+
+
+def depth_first(shape: Shape, dice: Dice) -> Plan:
+    """Long winding corridors with few branches."""
+    return _drawn(shape, dice.depth_first(*_lattice(shape)))
+
+
+def wilson(shape: Shape, dice: Dice) -> Plan:
+    """Every perfect maze of this shape is equally likely."""
+    if max(shape) > LONGEST_WILSON_SIDE:
+        raise LimitError(f"a wilson maze is at most {LONGEST_WILSON_SIDE:,} cells a side; a perfect one may be longer")
+    return _drawn(shape, dice.wilson(*_lattice(shape)))
+
+
+def _lattice(shape: Shape) -> Shape:
+    return (shape[0] - 1) // 2, (shape[1] - 1) // 2
+
+
+def _drawn(shape: Shape, ways: NDArray[np.uint8]) -> Plan:
+    """Open the rooms, which lie at odd places, and the wall between each and its parent."""
+    bottom, right = 2 * ways.shape[0], 2 * ways.shape[1]
+    walls = np.ones(shape, bool)
+    walls[1:bottom:2, 1:right:2] = False
+    walls[2:bottom:2, 1:right:2] = (ways[:-1] != SOUTH) & (ways[1:] != NORTH)
+    walls[1:bottom:2, 2:right:2] = (ways[:, :-1] != EAST) & (ways[:, 1:] != WEST)
+    return Plan(walls, (1, 1), (bottom - 1, right - 1))

@@ -1,0 +1,43 @@
+"""A dungeon: a room on each plot of a lattice, with corridors between neighbours."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from gridway._kernels.carving import Dice
+from gridway.generate._kinds.braided import braided
+from gridway.generate._plan import Plan, Shape, corner_to_corner, dig
+
+PLOT = 10
+LOOPS = 0.5
+
+
+def rooms(shape: Shape, dice: Dice) -> Plan:
+    """A small braided maze says which rooms are joined, so all are, and some in loops."""
+    rows, cols = map(_plots, shape)
+    apart = braided((2 * len(rows) + 1, 2 * len(cols) + 1), dice, LOOPS).walls
+    walls = np.ones(shape, bool)
+    hubs = {}
+    for row, col in np.ndindex(len(rows), len(cols)):
+        down, across = _span(rows[row], dice), _span(cols[col], dice)
+        walls[down.start : down.stop, across.start : across.stop] = False
+        hubs[row, col] = hub = down[dice.below(len(down))], across[dice.below(len(across))]
+        if not apart[2 * row, 2 * col + 1]:
+            dig(walls, hub, hubs[row - 1, col])
+        if not apart[2 * row + 1, 2 * col]:
+            dig(walls, hubs[row, col - 1], hub)
+    return corner_to_corner(walls)
+
+
+def _plots(side: int) -> list[range]:
+    """Stretches of about the same length, with a wall before and after each."""
+    count = max(1, (side - 1 + PLOT // 2) // PLOT)
+    return [range(wall + 1, end) for wall, end in pairwise(plot * (side - 1) // count for plot in range(count + 1))]
+
+
+def _span(plot: range, dice: Dice) -> range:
+    """A room's part of a plot, which is at least three cells if the plot has them."""
+    least = min(len(plot), 3)
+    length = least + dice.below(max(1, len(plot) - least))
+    first = dice.below(len(plot) - length + 1)
+    return plot[first : first + length]

@@ -1,0 +1,106 @@
+"""Checking an order for a maze, and handing it to its generator."""
+
+from collections.abc import Callable, Sequence, Set
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from gridway._kernels.carving import Dice
+from gridway.base.arguments import amount, count, is_integer, is_list
+from gridway.base.errors import ArgumentError, LimitError
+from gridway.base.limits import MAX_CELLS, check_size
+from gridway.base.wording import shown
+from gridway.generate._kinds.braided import braided
+from gridway.generate._kinds.caves import caves
+from gridway.generate._kinds.noise import noise
+from gridway.generate._kinds.perfect import depth_first, wilson
+from gridway.generate._kinds.rooms import rooms
+from gridway.generate._kinds.serpentine import serpentine
+from gridway.generate._plan import Plan, Shape
+from gridway.generate._puzzles import furnished
+from gridway.puzzle.maze import Maze
+from gridway.puzzle.text.characters import KEY_LETTERS
+
+GENERATORS: dict[str, Callable[..., Plan]] = {
+    "perfect": depth_first,
+    "wilson": wilson,
+    "braided": braided,
+    "rooms": rooms,
+    "caves": caves,
+    "noise": noise,
+    "serpentine": serpentine,
+}
+KINDS = tuple(GENERATORS)
+# The kinds that take each option.
+TAKERS = {"density": ("noise", "caves"), "loops": ("braided",)}
+
+
+def maze(
+    kind: str = "perfect",
+    shape: int | Sequence[int] = (21, 41),
+    *,
+    seed: int = 0,
+    lever: bool = False,
+    keys: int = 0,
+    solvable: bool = True,
+    density: float | None = None,
+    loops: float | None = None,
+) -> Maze:
+    """A maze for 4-way moves, with a start, an exit and a wall all round.
+
+    Args:
+        kind: `"perfect"` (depth-first), `"wilson"`, `"braided"`, `"rooms"`, `"caves"`, `"noise"` or `"serpentine"`.
+        shape: Rows and columns, the outer wall included, or the side of a square.
+        seed: From 0 to 2**64 - 1. The same arguments give the same maze on every platform.
+        lever: Add a lever, to be visited before the exit.
+        keys: How many keys to hide, up to 21. Every door bars the way, and each key lies behind the door before it.
+        solvable: If False, a wall cuts the start off from the exit.
+        density: For noise and caves, the chance that a cell begins as a wall: 0.3 and 0.45 by default.
+        loops: For a braided maze, the chance that a dead end is opened: 1 by default.
+
+    Raises:
+        ArgumentError: An argument makes no sense, or the maze is too small for what it must hold.
+        LimitError: The shape is past the limit of a grid.
+
+    Example:
+        >>> maze("serpentine", (5, 7)).solve()
+        Path(cost=10, steps=10, from (1, 1) to (3, 1))
+        >>> [event.name for event in maze("caves", 40, keys=3).solve().events if event.kind == "key"]
+        ['a', 'b', 'c']
+    """
+    if not isinstance(kind, str) or kind not in GENERATORS:
+        raise ArgumentError(f"no kind of maze is named {shown(kind)}; choose from {', '.join(KINDS)}")
+    if count(seed, "seed") >= 2**64:
+        raise ArgumentError(f"seed must be below 2**64, not {shown(seed)}")
+    if count(keys, "keys") > len(KEY_LETTERS):
+        raise ArgumentError(f"a maze is made with at most {len(KEY_LETTERS)} keys, not {shown(keys)}")
+    for name, switch in (("lever", lever), ("solvable", solvable)):
+        if not isinstance(switch, bool | np.bool_):
+            raise ArgumentError(f"{name} must be True or False, not {shown(switch)}")
+    given = {"density": density, "loops": loops}
+    options = {name: _read_chance(value, name, kind) for name, value in given.items() if value is not None}
+    dice = Dice(int(seed))
+    plan = GENERATORS[kind](_read_shape(shape), dice, **options)
+    return furnished(plan, dice, lever=lever, keys=int(keys), solvable=solvable)
+
+
+def _read_shape(shape: object) -> Shape:
+    sides: list[Any] = list(islice(shape, 3)) if is_list(shape) and not isinstance(shape, Set) else [shape, shape]
+    if len(sides) != 2 or not all(map(is_integer, sides)):
+        raise ArgumentError(f"shape must be (rows, columns) or the side of a square, not {shown(shape)}")
+    rows, cols = map(int, sides)
+    if min(rows, cols) < 3 or max(rows, cols) < 5:
+        raise ArgumentError(f"with its outer wall, a maze is at least 3×5 or 5×3, not {shown(rows)}×{shown(cols)}")
+    if max(rows, cols) > MAX_CELLS:  # Such a side may be too long to print.
+        raise LimitError(f"a side of {shown(max(rows, cols))} is past the limit of {MAX_CELLS:,} cells")
+    check_size((rows, cols))
+    return rows, cols
+
+
+def _read_chance(value: object, name: str, kind: str) -> float:
+    if kind not in TAKERS[name]:
+        raise ArgumentError(f"{name} is for {' and '.join(TAKERS[name])}, not for {kind}")
+    if (chance := amount(value, name, endless=True)) > 1:
+        raise ArgumentError(f"{name} is a chance from 0 to 1, not {shown(value)}")
+    return chance

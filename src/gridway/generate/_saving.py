@@ -1,0 +1,152 @@
+"""Writing a maze as text, a Moving AI map, an array or a picture, with what each leaves unsaid."""
+
+import io
+import os
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridway.base.atomic_write import file_name, replacing
+from gridway.base.errors import ArgumentError
+from gridway.base.wording import shown
+from gridway.model.moves import Moves
+from gridway.puzzle.maze import Maze
+from gridway.puzzle.text.characters import KEY_LETTERS
+from gridway.puzzle.text.legend import Legend
+from gridway.puzzle.text.preamble import keys_line
+
+Codes = NDArray[np.uint8]
+Keywords = dict[str, Any]
+
+
+class Written(NamedTuple):
+    content: bytes
+    unsaid: Keywords  # What `load` must be told.
+
+
+def text(maze: Maze) -> str:
+    """A maze as lines of `#` and `.`, with `S`, `E`, `L`, small letters for keys and capitals for their doors.
+
+    Raises:
+        ArgumentError: The maze has costs, moves or rules that `maze` never gives it.
+
+    Example:
+        >>> from gridway import generate
+        >>> print(text(generate.maze("serpentine", (3, 7))), end="")
+        #######
+        #S...E#
+        #######
+    """
+    return _lines(_characters(maze)).decode()
+
+
+def save(maze: Maze, file: str | os.PathLike[str]) -> dict[str, Any]:
+    """Write a maze to a file. If that fails, a file of the same name stays as it was.
+
+    Args:
+        maze: A maze such as `maze` makes.
+        file: Its extension, in any letter case, gives the format: `.txt` or none for text, `.map`, `.npy` for an
+            array of characters, or `.png`, `.gif` or `.bmp` for a picture with a pixel a cell.
+
+    Returns:
+        What the format cannot hold, as keywords: `gridway.load(file, **keywords)` has the same answer as `maze`.
+        Only a `.map` needs any.
+
+    Raises:
+        ArgumentError: The extension is none of these, or the maze has costs, moves or rules that `maze` never gives it.
+        OSError: The file cannot be written.
+    """
+    write = writer_for(file)
+    content, unsaid = write(maze, _characters(maze))
+    with replacing(file) as output:
+        output.write(content)
+    return unsaid
+
+
+def writer_for(file: object) -> Callable[[Maze, Codes], Written]:
+    name = file_name(file)
+    if not os.path.basename(name):
+        raise ArgumentError(f"a maze is saved by file name, like 'maze.txt', not {shown(name)}")
+    suffix = os.path.splitext(name)[1].lower() or ".txt"
+    if suffix not in WRITERS:
+        raise ArgumentError(f"a maze's file must end in one of {', '.join(WRITERS)}, not {shown(suffix)}")
+    return WRITERS[suffix]
+
+
+def text_file(maze: Maze) -> str:
+    """What a text file holds."""
+    return _heading(maze) + text(maze)
+
+
+def _heading(maze: Maze) -> str:
+    """The line that names a maze's keys and doors, if it has any."""
+    names = "".join(name for name in KEY_LETTERS if name in maze.keys or name in maze.doors)
+    return names and keys_line(Legend(keys=names, doors=names.upper())) + "\n"
+
+
+def _characters(maze: Maze) -> Codes:
+    if not isinstance(maze, Maze):
+        raise ArgumentError(f"expected a Maze, not {type(maze).__name__}")
+    grid, stops = maze.grid, [maze.start, maze.exits, *maze.via]
+    strange = {
+        "three dimensions": len(grid.shape) != 2,
+        "costs": grid.costs is not None or grid.move_costs is not None,
+        "other moves": grid.moves != Moves.named("orthogonal", len(grid.shape)) or any(grid.wrap) or grid.portals,
+        "other rules": len(maze.via) > 1 or len(maze.collect) or maze.breaks or maze.turn_cost,
+        "deadlines": maze.deadlines is not None,
+        "an end or a stop missing": any(cells is None or not len(cells) for cells in stops),
+        f"keys not named from {KEY_LETTERS}": not {*maze.keys, *maze.doors} <= set(KEY_LETTERS),
+    }
+    if fault := next((fault for fault, is_so in strange.items() if is_so), None):
+        raise ArgumentError(f"only walls, ends, a lever, keys and doors can be written, and this maze has {fault}")
+    codes = np.where(grid.walls, np.uint8(ord("#")), np.uint8(ord(".")))
+    doors = [(name.upper(), cells) for name, cells in maze.doors.items()]
+    for mark, cells in [*zip("SEL", stops, strict=False), *maze.keys.items(), *doors]:
+        places = tuple(np.asarray(cells).T)
+        if (codes[places] != ord(".")).any():
+            raise ArgumentError(f"a cell is written as one character, but {mark} shares its cell with another mark")
+        codes[places] = ord(mark)
+    return codes
+
+
+def _lines(codes: Codes) -> bytes:
+    return np.pad(codes, ((0, 0), (0, 1)), constant_values=ord("\n")).tobytes()
+
+
+def _as_text(maze: Maze, codes: Codes) -> Written:
+    return Written(_heading(maze).encode() + _lines(codes), {})
+
+
+def _as_array(maze: Maze, codes: Codes) -> Written:
+    buffer = io.BytesIO()
+    np.save(buffer, codes.astype("<u4").view("<U1"), allow_pickle=False)
+    if heading := _heading(maze):
+        np.save(buffer, np.array([heading.strip()], "<U"), allow_pickle=False)
+    return Written(buffer.getvalue(), {})
+
+
+def _as_map(maze: Maze, codes: Codes) -> Written:
+    """The format has terrain alone, and stands for octile moves."""
+    rows = _lines(np.where(maze.grid.walls, np.uint8(ord("@")), np.uint8(ord("."))))
+    header = b"type octile\nheight %d\nwidth %d\nmap\n" % codes.shape
+    stops = {name: places for name in ("via", "keys", "doors") if (places := getattr(maze, name))}
+    return Written(header + rows, {"moves": "orthogonal", "start": maze.start, "exits": maze.exits} | stops)
+
+
+def _as_picture(kind: str, maze: Maze, codes: Codes) -> Written:
+    from gridway.generate._painting import painted
+
+    return Written(painted(codes, kind), {})
+
+
+WRITERS: dict[str, Callable[[Maze, Codes], Written]] = {
+    ".txt": _as_text,
+    ".map": _as_map,
+    ".npy": _as_array,
+    ".png": partial(_as_picture, "PNG"),
+    ".gif": partial(_as_picture, "GIF"),
+    ".bmp": partial(_as_picture, "BMP"),
+}

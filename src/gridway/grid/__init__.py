@@ -1,0 +1,1 @@
+"""Grid and Field, and the file of a saved grid."""

@@ -1,0 +1,154 @@
+"""The file that Grid.save writes. docs/prepared.md specifies it; every version must stay readable."""
+
+import json
+import math
+import os
+import struct
+from dataclasses import replace
+from typing import Any, BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridway.base.arguments import count
+from gridway.base.errors import FormatError
+from gridway.base.limits import check_size
+from gridway.model.cells import cells_at
+from gridway.model.moves import Moves
+from gridway.model.terrain import Terrain, read_terrain
+from gridway.search.engine import Engine
+from gridway.search.index.corner_graph import MOST_ITEMS
+from gridway.search.index.hierarchy import Hierarchy
+from gridway.search.index.landmarks import Landmarks
+from gridway.search.index.prepared_engine import Index, PreparedEngine, restored
+
+MAGIC = b"\x89gridway"
+VERSION = 1
+# The magic, the version, the header's length, the whole file's length, and the SHA-256 of all that follows.
+PREAMBLE = struct.Struct("<8sIIQ32s")
+MOST_HEADER_BYTES = 2**20
+ALIGNMENT = 8
+
+
+def write_engine(engine: Engine, file: BinaryIO) -> None:
+    import hashlib
+
+    terrain = engine.terrain
+    index = engine.index if isinstance(engine, PreparedEngine) else None
+    header = {
+        "shape": terrain.shape,
+        "moves": terrain.moves.name or {"offsets": terrain.moves.offsets, "lengths": terrain.moves.lengths},
+        "wrap": terrain.wrap,
+        "costs": terrain.costs is not None,
+        "move_costs": terrain.move_costs is not None,
+        "integers": terrain.given_integers,
+        "portals": len(terrain.portals.costs),
+        "index": index and _sizes(index),
+    }
+    arrays = [np.packbits(terrain.walls), terrain.costs, terrain.move_costs, *terrain.portals, *(index or ())]
+    text = json.dumps(header).encode()
+    parts = [memoryview(text + b" " * (-len(text) % ALIGNMENT))]
+    for array in arrays:
+        if isinstance(array, np.ndarray):
+            parts += [array.astype(array.dtype.newbyteorder("<"), copy=False).ravel().view(np.uint8).data]
+            parts += [memoryview(bytes(-array.nbytes % ALIGNMENT))]
+    digest = hashlib.sha256()
+    for part in parts:
+        digest.update(part)
+    file.write(PREAMBLE.pack(MAGIC, VERSION, len(parts[0]), PREAMBLE.size + sum(map(len, parts)), digest.digest()))
+    file.writelines(parts)
+
+
+def _sizes(index: Index) -> dict[str, int]:
+    graph = {"nodes": len(index.cells), "edges": len(index.ends)}
+    if isinstance(index, Landmarks):
+        return graph | {"landmarks": index.distances.shape[0]}
+    return graph | {"core": index.core, "shortcuts": len(index.halves), "listed": len(index.listed)}
+
+
+def read_engine(file: BinaryIO) -> Engine:
+    header_size, body = _checked_body(file)
+    try:
+        header = json.loads(body[:header_size].tobytes())
+        arrays = _Arrays(body[header_size:])
+        terrain = _read_terrain(header, arrays)
+        index = None if header["index"] is None else _read_index(header["index"], arrays)
+        if len(arrays.rest):
+            raise ValueError("it holds more than its header lists")
+    except (ValueError, TypeError, KeyError, RecursionError) as error:
+        cause = error if isinstance(error, ValueError) else "its header is malformed"
+        raise FormatError(f"the saved grid is inconsistent: {cause}") from None
+    return Engine(terrain) if index is None else restored(terrain, index)
+
+
+def _checked_body(file: BinaryIO) -> tuple[int, NDArray[np.uint8]]:
+    import hashlib
+
+    preamble = file.read(PREAMBLE.size)
+    if not preamble or not MAGIC.startswith(preamble[: len(MAGIC)]):
+        raise FormatError("this is not a file that Grid.save wrote; gridway.load reads maze files")
+    if len(preamble) < PREAMBLE.size:
+        raise FormatError("the saved grid is cut short")
+    _, version, header_size, size, digest = PREAMBLE.unpack(preamble)
+    if version > VERSION:
+        raise FormatError(f"the saved grid has format version {version}, newer than {VERSION}; upgrade gridway")
+    actual = file.seek(0, os.SEEK_END)
+    if actual != size:
+        raise FormatError(
+            f"the saved grid is {'cut short' if actual < size else 'damaged'}: {actual:,} bytes of {size:,}"
+        )
+    if version < 1 or header_size > min(MOST_HEADER_BYTES, size - PREAMBLE.size) or header_size % ALIGNMENT:
+        raise FormatError("the saved grid is damaged: its preamble makes no sense")
+    file.seek(PREAMBLE.size)
+    body = np.frombuffer(file.read(size - PREAMBLE.size), np.uint8)
+    if hashlib.sha256(body.data).digest() != digest:
+        raise FormatError("the saved grid is damaged: its checksum does not match")
+    return header_size, body
+
+
+class _Arrays:
+    """Takes one array after another from the bytes, without copying."""
+
+    def __init__(self, rest: NDArray[np.uint8]) -> None:
+        self.rest = rest
+
+    def take(self, kind: str, *shape: int) -> NDArray[Any]:
+        size = math.prod(count(length, "a length") for length in shape) * np.dtype(kind).itemsize
+        if size + -size % ALIGNMENT > len(self.rest):
+            raise ValueError("it holds less than its header lists")
+        array, self.rest = self.rest[:size], self.rest[size + -size % ALIGNMENT :]
+        return array.view(f"<{kind}").astype(kind, copy=False).reshape(shape)
+
+
+def _read_terrain(header: dict[str, Any], arrays: _Arrays) -> Terrain:
+    shape = tuple(count(length, "a side", least=1) for length in header["shape"][:4])
+    check_size(shape)
+    cells = math.prod(shape)
+    moves = header["moves"]
+    moves = Moves.named(moves, len(shape)) if isinstance(moves, str) else Moves(moves["offsets"], moves["lengths"])
+    walls = np.unpackbits(arrays.take("u1", -(-cells // 8)), count=cells).view(bool).reshape(shape)
+    costs = arrays.take("f8", *shape) if header["costs"] else None
+    move_costs = arrays.take("f8", *shape, len(moves)) if header["move_costs"] else None
+    starts, ends, prices = (arrays.take(kind, header["portals"]) for kind in ("i4", "i4", "f8"))
+    portals = zip(cells_at(starts, shape), cells_at(ends, shape), prices.tolist(), strict=True) if len(prices) else None
+    terrain = read_terrain(walls, costs, moves, move_costs, header["wrap"], portals)
+    return replace(terrain, given_integers=bool(header["integers"]))
+
+
+def _read_index(sizes: dict[str, Any], arrays: _Arrays) -> Index:
+    if max(count(size, "a size") for size in dict(sizes).values()) > MOST_ITEMS + 2**20:
+        raise ValueError("its index is larger than any that gridway makes")
+    if "landmarks" in sizes:
+        return Landmarks(
+            cells=arrays.take("i4", sizes["nodes"]),
+            ends=arrays.take("i4", sizes["edges"], 2),
+            distances=arrays.take("f8", sizes["landmarks"], sizes["nodes"]),
+        )
+    return Hierarchy(
+        core=sizes["core"],
+        cells=arrays.take("i4", sizes["nodes"]),
+        ends=arrays.take("i4", sizes["edges"], 2),
+        halves=arrays.take("i4", sizes["shortcuts"], 2),
+        counts=arrays.take("i4", sizes["nodes"]),
+        listed=arrays.take("i4", sizes["listed"]),
+    )

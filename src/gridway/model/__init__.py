@@ -1,0 +1,1 @@
+"""Cells, moves, terrain and paths: checked data, and no searches."""

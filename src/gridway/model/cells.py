@@ -1,0 +1,154 @@
+"""Reading the many ways to name cells, and checking them against a grid."""
+
+from collections.abc import Iterable, Mapping, Sequence, Set
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridway.base.arguments import is_integer, is_list
+from gridway.base.arrays import Indices, Ints, Mask
+from gridway.base.errors import CellError
+from gridway.base.wording import shape_text, shown
+
+Cell: TypeAlias = Sequence[int] | NDArray[np.integer[Any]]
+Cells: TypeAlias = Cell | Iterable[Cell] | Mask
+
+
+def cell_indices(
+    cells: object, shape: tuple[int, ...], role: str, walls: Mask | None = None, *, masks: bool = True
+) -> Indices:
+    """The flat indices of one cell, a sequence of cells, an (n, ndim) array or a mask, in order.
+
+    Every cell must be inside the shape, and off the walls if those are given.
+    """
+    if not masks and isinstance(cells, Set):
+        raise CellError(f"{role} cannot be a set here, since order matters; use a list")
+    array = _as_array(cells, len(shape), role)
+    if array.dtype.kind == "b" and array.ndim > 1:
+        if not masks:
+            raise CellError(f"{role} cannot be a mask here, since order matters; use np.argwhere(mask)")
+        if array.shape != shape:
+            raise CellError(f"the mask for {role} is {shape_text(array.shape)}, but the grid is {shape_text(shape)}")
+        indices = np.flatnonzero(array)
+    elif array.size == 0 and array.shape[0] == 0:
+        return np.empty(0, np.int32)
+    else:
+        points = _as_points(array, shape, role)
+        if points.min() < 0 or (points.max(axis=0) >= shape).any():
+            outside = ((points < 0) | (points >= shape)).any(axis=1)
+            raise _refusal(points[outside.argmax()], shape, role, walls, f"outside the {shape_text(shape)} grid")
+        indices = np.ravel_multi_index(tuple(points.astype(np.intp, copy=False).T), shape)
+    if walls is not None and (on_wall := walls.ravel()[indices]).any():
+        raise _refusal(np.unravel_index(indices[on_wall.argmax()], shape), shape, role, walls, "on a wall")
+    return indices.astype(np.int32)
+
+
+def one_index(cell: object, shape: tuple[int, ...], role: str, walls: Mask | None = None) -> int:
+    indices = cell_indices(cell, shape, role, walls)
+    if len(indices) != 1:
+        raise CellError(f"{role} must be one cell, not {len(indices)}")
+    return int(indices[0])
+
+
+def plain_index(cell: object, walls: Mask) -> int:
+    """The flat index of an open cell written as a pair of ints, else -1. This is the common case, made fast."""
+    if type(cell) is tuple and len(cell) == 2 == walls.ndim:
+        row, col = cell
+        if type(row) is int and type(col) is int:
+            height, width = walls.shape
+            if 0 <= row < height and 0 <= col < width and not walls.item(row, col):
+                return int(row * width + col)
+    return -1
+
+
+def stop_indices(via: object, walls: Mask) -> list[Indices]:
+    """The cells of each stop."""
+    if via is None:
+        return []
+    advice = "via is a list with one item a stop, like [(2, 3)]"
+    is_mask = isinstance(via, np.ndarray) and via.dtype == bool and via.ndim == walls.ndim
+    if is_mask or isinstance(via, Set) or not is_list(via):
+        raise CellError(advice)
+    _refuse_nonzero(via, walls.ndim, "via")
+    stops = []
+    for number, stop in enumerate(via, 1):
+        if isinstance(stop, int | np.integer):
+            raise CellError(advice)
+        stops.append(cell_indices(stop, walls.shape, f"stop {number}", walls))
+    return stops
+
+
+def cells_at(indices: NDArray[np.integer[Any]], shape: tuple[int, ...]) -> Ints:
+    """An (n, ndim) array of the cells at flat indices."""
+    return np.stack(np.unravel_index(indices, shape), axis=-1).astype(np.int64, copy=False)
+
+
+def cell_at(index: int, shape: tuple[int, ...]) -> tuple[int, ...]:
+    return tuple(map(int, np.unravel_index(index, shape)))
+
+
+def indices_of(cells: Ints, shape: tuple[int, ...]) -> Indices:
+    """The flat indices of an (n, ndim) array of cells that are known to be inside."""
+    indices = cells[:, 0]
+    for axis in range(1, len(shape)):
+        indices = indices * shape[axis] + cells[:, axis]
+    return indices.astype(np.int32)
+
+
+def _as_array(cells: object, ndim: int, role: str) -> NDArray[Any]:
+    if isinstance(cells, np.ndarray) and cells.ndim:
+        # The mask of a masked array hides what lies under it, which would be read as cells.
+        if hasattr(cells, "mask") and np.ma.is_masked(cells):
+            raise CellError(f"{role} is a masked array; say what the masked entries hold with .filled(...)")
+        return np.asarray(cells)
+    if isinstance(cells, Mapping):
+        cells = cells.keys()
+    # The numbers in a set have no order, so they are no cell.
+    if not is_list(cells) or (isinstance(cells, Set) and any(isinstance(item, int | np.integer) for item in cells)):
+        raise CellError(f"{role} must be a cell like {(0,) * ndim}, or several, not {shown(cells)}")
+    _refuse_nonzero(cells, ndim, role)
+    try:
+        if hasattr(cells, "__array__"):
+            return np.asarray(cells)
+        listed = sorted(cells) if isinstance(cells, Set) else list(cells)
+        array = np.array(listed)
+        # NumPy makes floats of a mix of signed and unsigned integers.
+        return np.array(listed, object) if array.dtype.kind == "f" else array
+    except (TypeError, ValueError, OverflowError):
+        raise CellError(f"every cell of {role} must have {ndim} whole numbers") from None
+
+
+def _refuse_nonzero(cells: object, ndim: int, role: str) -> None:
+    if (
+        isinstance(cells, tuple)
+        and len(cells) == ndim
+        and all(isinstance(axis, np.ndarray) and axis.ndim == 1 for axis in cells)
+    ):
+        raise CellError(
+            f"{role} is a tuple of arrays, as np.nonzero and np.where return; use np.argwhere(mask), "
+            "the mask itself, or a list of cells"
+        )
+
+
+def _as_points(array: NDArray[Any], shape: tuple[int, ...], role: str) -> NDArray[Any]:
+    if array.ndim > 2 or array.shape[-1] != len(shape):
+        hint = "; a mask must have the dtype bool" if array.shape == shape else ""
+        raise CellError(f"every cell of {role} must have {len(shape)} whole numbers{hint}")
+    points = array.reshape(-1, len(shape))
+    if points.dtype.kind not in "iu":
+        for point in points:
+            if not all(map(is_integer, point)):
+                raise CellError(f"{role} must be given in whole numbers, not as {shown(tuple(point.tolist()))}")
+    return points
+
+
+def _refusal(point: Iterable[Any], shape: tuple[int, ...], role: str, walls: Mask | None, fault: str) -> CellError:
+    cell = tuple(map(int, point))
+    swapped = (*cell[:-2], cell[-1], cell[-2])
+    message = f"{role} {shown(cell)} is {fault}"
+    if min(cell) < 0:
+        message += "; negative indices do not count from the end"
+    elif all(at < size for at, size in zip(swapped, shape, strict=True)) and (walls is None or not walls[swapped]):
+        message += f"; cells are (row, col), and swapping them to {swapped} would be valid"
+    return CellError(message)

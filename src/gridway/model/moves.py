@@ -1,0 +1,167 @@
+"""Move sets: which steps a piece may take, and how long each is."""
+
+import itertools
+import math
+from collections.abc import Iterable, Sequence, Set
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from gridway.base.arguments import amount, count, is_list, number_array
+from gridway.base.arrays import Ints
+from gridway.base.errors import ArgumentError, LimitError
+from gridway.base.limits import MAX_CELLS, MAX_MOVES
+from gridway.base.wording import shown
+
+NAMES = ("orthogonal", "king", "octile", "knight", "hex")
+
+COMPASS = ((-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1))
+HEX_FROM_EVEN_ROWS = ((0, 1), (-1, 0), (-1, -1), (0, -1), (1, -1), (1, 0))
+
+
+@dataclass(frozen=True, init=False, repr=False)
+class Moves:
+    """A set of moves, each an offset with a length.
+
+    A move is a jump: only the cell that it lands on must be open. Of the named sets, `"octile"` also
+    needs the cells beside a diagonal open, and `"hex"` shifts its offsets on odd rows.
+
+    Args:
+        offsets: A `(row, col)` change for each move, or three numbers in 3-D. They need not be symmetric.
+        lengths: A length from 0 up for each move. By default all are 1.
+
+    Attributes:
+        offsets: The offsets, as tuples, in the order that `move_costs` follows.
+        lengths: The length of each.
+        name: The name of a named set, else None.
+
+    Example:
+        >>> Moves([(0, 1), (1, 0)], lengths=[1, 2.5])
+        Moves([(0, 1), (1, 0)], lengths=[1.0, 2.5])
+        >>> len(Moves.leaper(3, 1))
+        8
+    """
+
+    offsets: tuple[tuple[int, ...], ...]
+    lengths: tuple[float, ...]
+    name: str | None
+
+    def __init__(self, offsets: Iterable[Sequence[int]], lengths: Iterable[float] | None = None) -> None:
+        table = number_array(_listed(offsets, "offsets"), "offsets")
+        if table.ndim != 2 or table.shape[1] not in (2, 3) or table.dtype.kind not in "iu":
+            raise ArgumentError("offsets must be one or more whole-number pairs (triples in 3-D), like [(0, 1)]")
+        if table.max() > MAX_CELLS or table.min() < -MAX_CELLS:
+            raise LimitError(f"an offset is longer than the limit of {MAX_CELLS:,} cells")
+        if not table.any(axis=1).all():
+            raise ArgumentError("an offset of all zeros is no move")
+        if lengths is not None and (isinstance(offsets, Set) or isinstance(lengths, Set)):
+            raise ArgumentError("offsets and lengths are paired in order, so neither can be a set")
+        given = [1.0] * len(table) if lengths is None else _listed(lengths, "lengths")
+        if len(given) != len(table):
+            raise ArgumentError(f"there are {len(table)} offsets but {len(given)} lengths")
+        object.__setattr__(self, "offsets", tuple(map(tuple, table.tolist())))
+        object.__setattr__(self, "lengths", tuple(amount(length, "a move's length") for length in given))
+        object.__setattr__(self, "name", None)
+
+    @classmethod
+    def named(cls, name: str, ndim: int = 2) -> "Moves":
+        """The set that `Grid(moves=name)` uses. The order of its offsets never changes.
+
+        In 2-D, `"orthogonal"`, `"king"` and `"octile"` go clockwise from north. `"hex"` is E, NE, NW, W,
+        SW, SE, with the offsets that they have on even rows. Every other set is in sorted order.
+
+        Example:
+            >>> Moves.named("orthogonal").offsets
+            ((-1, 0), (0, 1), (1, 0), (0, -1))
+        """
+        if not isinstance(name, str) or name.lower() not in NAMES:
+            raise ArgumentError(f"moves must be a Moves or one of {', '.join(NAMES)}, not {shown(name)}")
+        if count(ndim, "ndim") not in (2, 3) or (name.lower() == "hex" and ndim == 3):
+            raise ArgumentError(f"there are no {name} moves in {shown(int(ndim))}-D")
+        return _named(name.lower(), int(ndim))
+
+    @classmethod
+    def leaper(cls, *spans: int) -> "Moves":
+        """Every jump of these spans, in any order and direction: `leaper(2, 1)` is the knight."""
+        if len(spans) not in (2, 3):
+            raise ArgumentError("a leaper takes two spans, or three in 3-D")
+        signed = [(count(span, "a leaper's span"), -int(span)) for span in spans]
+        return cls(sorted({jump for order in itertools.permutations(signed) for jump in itertools.product(*order)}))
+
+    @property
+    def ndim(self) -> int:
+        """The number of axes that the moves are for."""
+        return len(self.offsets[0])
+
+    @property
+    def cuts_corners(self) -> bool:
+        """Whether a move needs only the cell that it lands on to be open. Only `"octile"` needs more."""
+        return self.name != "octile"
+
+    @property
+    def row_shift(self) -> float:
+        """How far odd rows lie to the right of even ones, in cells: a half for `"hex"`, and else 0."""
+        return 0.5 if self.name == "hex" else 0.0
+
+    def __len__(self) -> int:
+        return len(self.offsets)
+
+    def __repr__(self) -> str:
+        if self.name:
+            return f"Moves.named({self.name!r}{', 3' if self.ndim == 3 else ''})"
+        lengths = "" if set(self.lengths) == {1} else f", lengths={list(self.lengths)}"
+        return f"Moves({list(self.offsets)}{lengths})"
+
+
+def _listed(items: object, name: str) -> list[Any]:
+    if not is_list(items):
+        raise ArgumentError(f"{name} must be a list, not {shown(items)}")
+    listed = list(itertools.islice(items, MAX_MOVES + 1))
+    if len(listed) > MAX_MOVES:
+        raise LimitError(f"there are more {name} than the limit of {MAX_MOVES:,} moves")
+    return listed
+
+
+@cache
+def _named(name: str, ndim: int) -> Moves:
+    around = COMPASS if ndim == 2 else [step for step in itertools.product((-1, 0, 1), repeat=3) if any(step)]
+    if name == "orthogonal":
+        moves = Moves(step for step in around if sum(map(abs, step)) == 1)
+    elif name == "knight":
+        moves = Moves.leaper(*(2, 1, 0)[:ndim])
+    elif name == "hex":
+        moves = Moves(HEX_FROM_EVEN_ROWS)
+    else:
+        moves = Moves(around, [math.sqrt(sum(map(abs, step))) for step in around] if name == "octile" else None)
+    object.__setattr__(moves, "name", name)
+    return moves
+
+
+def offsets_by_row(moves: Moves) -> Ints:
+    """The offsets from even rows and from odd rows, in an array of shape (2, moves, ndim)."""
+    table = np.array([moves.offsets, moves.offsets], dtype=np.int64)
+    if moves.row_shift:
+        table[1, :, 1] += table[1, :, 0] != 0
+    return table
+
+
+def true_vector(moves: Moves, offset: Sequence[int]) -> tuple[float, ...]:
+    """Where an offset from an even row leads in space, with neighbouring cells a unit apart."""
+    if moves.row_shift:
+        return offset[0] * math.sqrt(3) / 2, offset[1] + offset[0] % 2 / 2
+    return tuple(map(float, offset))
+
+
+def straightest_first(moves: Moves) -> list[int]:
+    """The moves' positions in the order that kernels try them, so that ties favour straight routes."""
+    return sorted(range(len(moves)), key=lambda move: sum(step * step for step in moves.offsets[move]))
+
+
+def corner_guards(moves: Moves, offset: Sequence[int]) -> list[tuple[int, ...]]:
+    """The other offsets whose cells must be open for this move: for octile, the box that it spans."""
+    if moves.cuts_corners:
+        return []
+    box = itertools.product(*({0, step} for step in offset))
+    return [corner for corner in box if any(corner) and corner != tuple(offset)]

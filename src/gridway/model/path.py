@@ -1,0 +1,154 @@
+"""A route, and what happened along it."""
+
+import sys
+import weakref
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from gridway.base import notebook
+from gridway.base.arrays import Ints, frozen
+from gridway.base.wording import cost_text
+from gridway.model.moves import offsets_by_row
+from gridway.model.terrain import Terrain
+
+BY_PORTAL = -1
+# A path keeps a grid of up to this many cells alive, to be drawn on.
+SMALL_GROUND = 2**14
+
+
+class Event(NamedTuple):
+    """Something that happened on a route.
+
+    Attributes:
+        step: After how many steps, so that `path.cells[step]` is the cell.
+        kind: `"portal"`, `"break"`, `"door"`, `"key"`, `"collect"` or `"stop"`.
+        cell: Where.
+        name: The name of the key or door, or the number of the stop from 1 as text; else None.
+    """
+
+    step: int
+    kind: str
+    cell: tuple[int, ...]
+    name: str | None = None
+
+
+class Path:
+    """A best route. Paths come from queries, and cannot be changed.
+
+    Example:
+        >>> import gridway as gw
+        >>> path = gw.Grid(walls=[[0, 0, 0], [1, 1, 0]]).path((0, 0), (1, 2))
+        >>> path
+        Path(cost=3, steps=3, from (0, 0) to (1, 2))
+        >>> path.corners.tolist()
+        [[0, 0], [0, 2], [1, 2]]
+    """
+
+    __slots__ = ("_cells", "_cost", "_events", "_ground", "_partial", "_strides")
+
+    def __init__(
+        self,
+        cost: float,
+        cells: Ints,
+        events: tuple[Event, ...] = (),
+        partial: bool = False,
+        strides: Ints | None = None,
+        ground: object = None,
+    ) -> None:
+        cells.setflags(write=False)
+        self._cost = cost
+        self._cells = cells
+        self._events = events
+        self._partial = partial
+        # Where the cells do not tell the moves: a row a step, of its offset and then its move or BY_PORTAL.
+        self._strides = strides
+        self._ground = ground  # From `held`. It is left out of pickles.
+
+    @property
+    def cost(self) -> float:
+        """The sum of the steps' prices. The start is not paid for."""
+        return self._cost
+
+    @property
+    def steps(self) -> int:
+        """The number of moves."""
+        return len(self._cells) - 1
+
+    @property
+    def cells(self) -> Ints:
+        """A `(steps + 1, ndim)` array of the cells in order, both ends included."""
+        return self._cells
+
+    @property
+    def events(self) -> tuple[Event, ...]:
+        """Each stop, key, door, portal, collected cell and broken wall, in the order they came."""
+        return self._events
+
+    @property
+    def partial(self) -> bool:
+        """Whether the route ends short of the goal, as `closest=True` allows."""
+        return self._partial
+
+    @property
+    def directions(self) -> Ints:
+        """A `(steps, ndim)` array of each step's offset. Across a wrapped edge it is the move's own."""
+        return np.diff(self._cells, axis=0) if self._strides is None else self._strides[:, :-1].copy()
+
+    @property
+    def corners(self) -> Ints:
+        """The two ends, and every cell where the route turns or enters or leaves a portal."""
+        is_corner = np.ones(len(self._cells), bool)
+        if self._strides is None:
+            is_corner[1:-1] = np.diff(self._cells, 2, axis=0).any(axis=1)
+        else:
+            moves = self._strides[:, -1]
+            is_corner[1:-1] = (moves[1:] != moves[:-1]) | (moves[1:] == BY_PORTAL)
+        return self._cells[is_corner]
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Path):
+            return NotImplemented
+        facts, others = (
+            (self._cost, self._events, self._partial),
+            (other._cost, other._events, other._partial),
+        )
+        return facts == others and np.array_equal(self._cells, other._cells)
+
+    def __hash__(self) -> int:
+        return hash((self._cost, self._cells.tobytes()))
+
+    def __reduce__(self) -> tuple[type["Path"], tuple[object, ...]]:
+        return Path, (self._cost, self._cells, self._events, self._partial, self._strides)
+
+    def _repr_png_(self) -> bytes | None:
+        return notebook.painter(self._ground() if isinstance(self._ground, weakref.ref) else self._ground, self, None)
+
+    def __repr__(self) -> str:
+        start, end = map(tuple, self._cells[[0, -1]].tolist())
+        partial = ", partial" if self._partial else ""
+        return f"Path(cost={cost_text(self._cost)}, steps={self.steps}, from {start} to {end}{partial})"
+
+
+def held(ground: object, cells: int) -> object:
+    """A path's hold on its terrain or maze. Outside a notebook, many kept paths must not pin as many large grids."""
+    return ground if cells <= SMALL_GROUND or "IPython" in sys.modules else weakref.ref(ground)
+
+
+def route_to_path(
+    terrain: Terrain, cost: float, route: Ints, events: Iterable[Event] = (), partial: bool = False
+) -> Path:
+    """Wrap a kernel's route: a row a cell, to which the general kernel adds the move that led there."""
+    ndim = len(terrain.shape)
+    cells = route if route.shape[1] == ndim else route[:, :ndim].copy()
+    ground = held(terrain, terrain.walls.size)
+    if terrain.is_regular:
+        return Path(cost, cells, tuple(events), partial, None, ground)
+    moves = route[1:, ndim]
+    offsets = offsets_by_row(terrain.moves)[cells[:-1, -2] % 2, moves]
+    jumps = np.flatnonzero(moves == BY_PORTAL)
+    offsets[jumps] = cells[jumps + 1] - cells[jumps]
+    portals = [Event(step, "portal", tuple(cells[step].tolist())) for step in (jumps + 1).tolist()]
+    story = tuple(sorted([*portals, *events], key=lambda event: event.step))
+    return Path(cost, cells, story, partial, frozen(np.column_stack([offsets, moves])), ground)

@@ -1,0 +1,194 @@
+"""A grid's checked data, and the facts about it that decide how it is searched."""
+
+import math
+from collections.abc import Iterable, Sequence, Set
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gridway.base.arguments import amount, is_list, number_array, price_array
+from gridway.base.arrays import Floats, Indices, Mask, first_cell, frozen, is_whole
+from gridway.base.errors import ArgumentError
+from gridway.base.limits import check_size
+from gridway.base.wording import shape_text, shown
+from gridway.model.cells import Cell, one_index
+from gridway.model.moves import Moves
+
+Portal: TypeAlias = tuple[Cell, Cell, float]
+
+
+class Portals(NamedTuple):
+    starts: Indices
+    ends: Indices
+    costs: Floats
+
+
+NO_PORTALS = Portals(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0))
+
+
+@dataclass(frozen=True, eq=False)
+class Terrain:
+    """Arrays that nothing writes to again, so that grids may share them."""
+
+    walls: Mask  # As given, without the cells of infinite cost.
+    costs: Floats | None
+    moves: Moves
+    move_costs: Floats | None
+    wrap: tuple[bool, ...]
+    portals: Portals
+    given_integers: bool  # Whether no cost came as a float, in which case rounding a total is an error.
+
+    def __reduce__(self) -> tuple[type["Terrain"], tuple[object, ...]]:
+        return Terrain, tuple(getattr(self, name) for name in self.__dataclass_fields__)
+
+    def __post_init__(self) -> None:
+        for array in (self.walls, self.costs, self.move_costs):
+            if array is not None:
+                frozen(array)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.walls.shape
+
+    @cached_property
+    def blocked(self) -> Mask:
+        """Every cell that cannot be entered."""
+        return self.walls if self.costs is None else frozen(self.walls | (self.costs == math.inf))
+
+    @cached_property
+    def cost_range(self) -> tuple[float, float]:
+        """The least and the greatest cost of an open cell."""
+        if self.costs is None or self.blocked.all():
+            return 1.0, 1.0
+        costs = self.costs[~self.blocked] if self.blocked.any() else self.costs
+        return float(costs.min()), float(costs.max())
+
+    @property
+    def cheapest_step(self) -> float:
+        """The least price of a move, where no `move_costs` replace their lengths."""
+        return self.cost_range[0] * min(self.moves.lengths)
+
+    @cached_property
+    def typical_cost(self) -> float:
+        """The median of a sample of the costs that are above 0 and finite."""
+        return 1.0 if self.costs is None else typical(self.costs)
+
+    @cached_property
+    def has_whole_costs(self) -> bool:
+        return self.costs is None or is_whole(self.costs)
+
+    @cached_property
+    def is_whole(self) -> bool:
+        """Whether every step's price is a whole number."""
+        lengths = np.array(self.moves.lengths) if self.move_costs is None else self.move_costs
+        return self.has_whole_costs and is_whole(lengths) and is_whole(self.portals.costs)
+
+    @cached_property
+    def is_regular(self) -> bool:
+        """Whether a move is always the same offset, so that a route's cells tell its moves."""
+        return not (any(self.wrap) or len(self.portals.costs) or self.moves.row_shift)
+
+
+def typical(prices: Floats) -> float:
+    sample = prices.ravel()[:: prices.size // 997 | 1]
+    sample = np.sort(sample[(sample > 0) & (sample < math.inf)])
+    return float(sample[len(sample) // 2]) if len(sample) else 1.0
+
+
+def read_terrain(
+    walls: ArrayLike | None,
+    costs: ArrayLike | None,
+    moves: str | Moves,
+    move_costs: ArrayLike | None,
+    wrap: bool | Sequence[bool],
+    portals: Iterable[Portal] | None,
+) -> Terrain:
+    """Check and copy the arguments of Grid."""
+    given = {
+        name: number_array(array, name) for name, array in (("walls", walls), ("costs", costs)) if array is not None
+    }
+    if not given:
+        raise ArgumentError("a grid needs walls, costs or both")
+    for name, array in given.items():
+        if array.size == 0:
+            raise ArgumentError(f"{name} is empty; a grid needs at least one cell")
+        if array.ndim not in (2, 3):
+            raise ArgumentError(f"{name} must be 2-D or 3-D, not {array.ndim}-D; one row is written [[...]]")
+        check_size(shape := array.shape)
+    if "walls" in given and given["walls"].shape != shape:
+        raise ArgumentError(f"walls is {shape_text(given['walls'].shape)} but costs is {shape_text(shape)}")
+
+    moves = read_moves(moves, len(shape))
+    if move_costs is not None:
+        given["move_costs"] = number_array(move_costs, "move_costs")
+        if given["move_costs"].shape != (*shape, len(moves)):
+            raise ArgumentError(
+                f"move_costs must have the shape {(*shape, len(moves))}, a length for each cell and move, "
+                f"not {given['move_costs'].shape}"
+            )
+    prices = {name: price_array(array, name) for name, array in given.items() if name != "walls"}
+    return Terrain(
+        walls=_read_walls(given["walls"]) if "walls" in given else np.zeros(shape, bool),
+        costs=prices.get("costs"),
+        moves=moves,
+        move_costs=prices.get("move_costs"),
+        wrap=_read_wrap(wrap, shape, moves),
+        portals=_read_portals(portals, shape),
+        given_integers=all(given[name].dtype.kind != "f" for name in prices),
+    )
+
+
+def with_moves_and_wrap(
+    terrain: Terrain, moves: str | Moves | None = None, wrap: bool | Sequence[bool] | None = None
+) -> Terrain:
+    """The terrain with other moves or other wrapping."""
+    moves = terrain.moves if moves is None else read_moves(moves, len(terrain.shape))
+    if moves != terrain.moves and terrain.move_costs is not None:
+        raise ArgumentError("the moves cannot change, since the grid has a cost or a ban for each of them")
+    return replace(terrain, moves=moves, wrap=_read_wrap(terrain.wrap if wrap is None else wrap, terrain.shape, moves))
+
+
+def read_moves(moves: str | Moves, ndim: int) -> Moves:
+    if not isinstance(moves, Moves):
+        return Moves.named(moves, ndim)
+    if moves.ndim != ndim:
+        raise ArgumentError(f"the moves are {moves.ndim}-D but the grid is {ndim}-D")
+    return moves
+
+
+def _read_walls(walls: ArrayLike) -> Mask:
+    walls = np.asarray(walls)
+    if walls.dtype.kind == "f" and np.isnan(walls).any():
+        raise ArgumentError(f"walls is NaN at {first_cell(np.isnan(walls))}; use 0 for open and 1 for a wall")
+    # A bool array made from raw bytes may hold values other than 0 and 1.
+    numbers = walls.view(np.uint8) if walls.dtype == bool else walls
+    mask: Mask = np.not_equal(numbers, 0, order="C")
+    return mask
+
+
+def _read_wrap(wrap: object, shape: tuple[int, ...], moves: Moves) -> tuple[bool, ...]:
+    flags = tuple(islice(wrap, 4)) if is_list(wrap) and not isinstance(wrap, Set) else (wrap,) * len(shape)
+    if len(flags) != len(shape) or not all(isinstance(flag, bool | np.bool_) for flag in flags):
+        raise ArgumentError(f"wrap must be a bool, or one for each of the {len(shape)} axes, not {shown(wrap)}")
+    if moves.row_shift and flags[0] and shape[0] % 2:
+        raise ArgumentError(f"hex rows wrap only at an even height, not {shape[0]}")
+    return tuple(map(bool, flags))
+
+
+def _read_portals(portals: object, shape: tuple[int, ...]) -> Portals:
+    if portals is None:
+        return NO_PORTALS
+    listed = []
+    for portal in portals if is_list(portals) else [portals]:
+        if not isinstance(portal, tuple | list) or len(portal) != 3:
+            raise ArgumentError(f"portals must be a list of (from_cell, to_cell, cost) triples; found {shown(portal)}")
+        listed.append(portal)
+    return Portals(
+        np.array([one_index(start, shape, "a portal's entrance") for start, _, _ in listed], np.int32),
+        np.array([one_index(end, shape, "a portal's exit") for _, end, _ in listed], np.int32),
+        np.array([amount(cost, "a portal's cost") for _, _, cost in listed], np.float64),
+    )

@@ -1,0 +1,116 @@
+"""Solving a maze: by the fast paths, cell by cell, or between its points of interest."""
+
+import math
+from contextlib import suppress
+
+from gridway._kernels.rules.astar_tour import TourAStar
+from gridway._kernels.rules.rule_searcher import RuleSearcher, progress_along
+from gridway.base.arrays import Indices, Ints
+from gridway.base.errors import LimitError, Mention, argument
+from gridway.model.cells import indices_of
+from gridway.model.path import Path, route_to_path
+from gridway.puzzle.rules import NOWHERE, Rules
+from gridway.puzzle.solving.compile import Tables, compile_rules
+from gridway.puzzle.solving.events import events_along
+from gridway.puzzle.solving.no_route import obstacle
+from gridway.puzzle.solving.tour import STATE_WEIGHT, Legs, plan_of, points_of_interest
+from gridway.search.choice import general_searcher, whole_price_searcher
+from gridway.search.engine import Engine
+from gridway.search.stops import best_journey, steps_of_rises
+
+# The kernel numbers its states with 32 bits.
+MOST_STATES = 2**32 - 64
+# With more flags than this, proving that there is no route is worth doing before the search.
+FEW_FLAGS = 10
+# From this size, A* is first given a share of the states: where the way is fairly clear, it needs only a sliver.
+LARGE_GRID = 2**19
+SLIVER = 1 / 16
+# Finding the legs of a tour for one state takes as long as this many states of each search cell by cell.
+LAYER_STATES_A_LEG_STATE = 4
+GENERAL_STATES_A_LEG_STATE = 1 / 2
+# Setting a tour up takes about as long as this many states.
+TOUR_SET_UP = 4096
+
+
+def best_path(engine: Engine, rules: Rules, max_states: int) -> Path | None:
+    assert rules.starts is not None
+    if not all(cells is None or len(cells) for cells in (rules.starts, *rules.stops, rules.exits)):
+        return None
+    breaks: list[int] = []
+    if rules.has_only_stops:
+        goals = [rules.starts, *rules.stops][-1] if rules.exits is None else rules.exits
+        if (journey := best_journey(engine, rules.starts, rules.stops, goals)) is None:
+            return None
+        cost, route, stop_steps = journey
+    elif len(rules.collect) + len(rules.doors) > FEW_FLAGS and obstacle(engine, rules, max_states):
+        return None
+    else:
+        tables = compile_rules(engine.terrain, rules)
+        try:
+            cost, found = _search(engine, rules, tables, min(max_states, MOST_STATES))
+        except OverflowError:
+            raise _too_large(engine, rules, max_states) from None
+        if found is None:
+            return None
+        route = found
+        states = progress_along(tables.automaton, tables.steps, indices_of(route, engine.terrain.shape))
+        stop_steps = steps_of_rises(states["stage"]).tolist()
+        breaks = steps_of_rises(states["spent"]).tolist()
+    events = events_along(engine.terrain, rules, route, stop_steps, breaks)
+    if rules.exits is None:
+        # Legs that are free of charge may have gone on after the last thing was done.
+        last = max((event.step for event in events if event.kind in ("stop", "collect")), default=0)
+        route, events = route[: last + 1], [event for event in events if event.step <= last]
+    return route_to_path(engine.terrain, engine.exact(cost), route, events)
+
+
+def _search(engine: Engine, rules: Rules, tables: Tables, max_states: int) -> tuple[float, Ints | None]:
+    """Try the searches in turn, each for about as long as the next would take to get going."""
+    terrain, automaton = engine.terrain, tables.automaton
+    cells = terrain.walls.size
+    fast = whole_price_searcher(terrain, *tables)
+    if fast is not None and cells >= LARGE_GRID:
+        with suppress(OverflowError):
+            return _cell_by_cell(general_searcher(*tables), rules, min(max_states, int(cells * SLIVER)))
+
+    points = points_of_interest(terrain, rules, automaton)
+    if points is None:
+        return _cell_by_cell(fast or general_searcher(*tables), rules, max_states)
+    leg_states = len(points) * cells * max(1, len(automaton.turns)) ** 2 * (automaton.budget + 1)
+    trial = int(leg_states * (LAYER_STATES_A_LEG_STATE if fast else GENERAL_STATES_A_LEG_STATE)) + TOUR_SET_UP
+    with suppress(OverflowError):
+        return _cell_by_cell(fast or general_searcher(*tables), rules, min(max_states, trial))
+    del fast
+    return _point_to_point(tables, rules, points, max_states)
+
+
+def _point_to_point(tables: Tables, rules: Rules, points: Indices, max_states: int) -> tuple[float, Ints | None]:
+    legs = Legs(tables, rules, points, max_states)
+    searcher = TourAStar(plan_of(legs, tables.automaton))
+    searcher.max_states = max_states // STATE_WEIGHT
+    cost, chosen = searcher.best_legs()
+    return cost, None if chosen is None else legs.joined(chosen)
+
+
+def _cell_by_cell(searcher: RuleSearcher, rules: Rules, max_states: int) -> tuple[float, Ints | None]:
+    assert rules.starts is not None
+    searcher.max_states = max_states
+    return searcher.best_route(rules.starts, NOWHERE if rules.exits is None else rules.exits, math.inf)
+
+
+def _too_large(engine: Engine, rules: Rules, max_states: int) -> LimitError:
+    cells, moves = engine.terrain.walls.size, len(engine.terrain.moves)
+    factors: list[tuple[int, str | Mention, str]] = [
+        (2 ** len(rules.collect), "collect", f"{len(rules.collect)} cells in any order"),
+        (2 ** len(rules.doors), "keys and doors", f"{len(rules.doors)} kinds"),
+        (rules.breaks + 1, "breaks", f"{rules.breaks:,}"),
+        (moves if rules.turn_cost else 1, argument("turn_cost"), f"{moves} headings"),
+        (len(rules.stops) + 1, "via", f"{len(rules.stops):,} stops"),
+    ]
+    large = sorted((factor for factor in factors if factor[0] > 1), key=lambda factor: -factor[0])
+    named = [part for _, rule, size in large for part in (", then ", rule, f" ({size})")]
+    cause = [*named[1:], " made it large"] if large else ["deadlines need a state for each cell"]
+    return LimitError(
+        [f"the search of these {cells:,} cells needs more than {max_states:,} states: ", *cause],
+        advice=["ease that rule, or raise ", argument("max_states"), " if there is 20 bytes of memory for each"],
+    )

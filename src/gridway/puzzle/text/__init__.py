@@ -1,0 +1,1 @@
+"""From text to a maze's characters, and what they mean."""

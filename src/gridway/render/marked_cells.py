@@ -1,0 +1,103 @@
+"""Which cells of a maze are marked, and what each is called. Every kind of output draws this one list."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import cycle
+from typing import NamedTuple
+
+import numpy as np
+
+from gridway.base.arrays import Ints
+from gridway.grid.grid import Grid
+from gridway.model.cells import cells_at, indices_of
+from gridway.model.path import Event, Path
+from gridway.puzzle.maze import Maze
+from gridway.render import palette
+
+LETTERS = {"start": "S", "exit": "E", "lever": "L", "stops short": "!"}
+MOST_NUMBERED_PORTALS = 99
+
+
+class Place(NamedTuple):
+    role: str
+    cells: Ints
+    label: str = ""  # Short, and in ASCII, since the font of a PNG has little else.
+    name: str = ""  # Said after the role, as in "key a".
+    fill: str | None = None  # In place of its role's colour.
+
+
+def marked_places(maze: Maze, path: Path | None) -> list[Place]:
+    """From the back to the front. None is without cells."""
+    events = () if path is None else path.events
+    found = [
+        *_fire(maze),
+        *_portals(maze.grid),
+        Place("broken wall", np.array([event.cell for event in events if event.kind == "break"])),
+        *_items(maze, [event for event in events if event.kind == "collect"]),
+        *_stops(maze, [event for event in events if event.kind == "stop"]),
+        *_doors_and_keys(maze),
+        *(Place(role, cells, LETTERS[role]) for role, cells in _ends(maze, path) if cells is not None),
+    ]
+    return [place for place in found if len(place.cells)]
+
+
+def is_lever(maze: Maze, stop: str | None) -> bool:
+    """Whether the stop of this number is a maze's only one, or the lever of its text."""
+    stops = len(maze._rules.stops)
+    return stop == str(stops) and (stops == 1 or maze._text_has_lever())
+
+
+def _fire(maze: Maze) -> Iterator[Place]:
+    if maze.deadlines is not None and maze._text_gives("deadlines"):
+        yield Place("fire", np.argwhere(maze.deadlines <= 0))
+
+
+def _portals(grid: Grid) -> Iterator[Place]:
+    ends = np.sort(np.column_stack(grid._engine.terrain.portals[:2]))
+    pairs, firsts = np.unique(ends, axis=0, return_index=True)
+    if len(pairs) > MOST_NUMBERED_PORTALS:
+        yield Place("portal", cells_at(np.unique(pairs), grid.shape))
+    else:
+        for number, pair in enumerate(pairs[firsts.argsort()], 1):
+            yield Place("portal", cells_at(pair, grid.shape), str(number))
+
+
+def _items(maze: Maze, taken: list[Event]) -> Iterator[Place]:
+    shape = maze.grid.shape
+    cells = np.array([event.cell for event in taken], np.int64).reshape(-1, len(shape))
+    yield Place("item", maze.collect[~np.isin(indices_of(maze.collect, shape), indices_of(cells, shape))])
+    for number, cell in enumerate(cells, 1):
+        yield Place("item", cell[None], str(number))
+
+
+def _stops(maze: Maze, made: list[Event]) -> Iterator[Place]:
+    stops = [(str(number), cells) for number, cells in enumerate(maze.via, 1)]
+    # On a bare grid, only the route knows its stops.
+    for name, cells in stops or [(event.name or "", np.array([event.cell])) for event in made]:
+        is_pulled = is_lever(maze, name)
+        yield Place("lever", cells, LETTERS["lever"]) if is_pulled else Place("stop", cells, name, name)
+
+
+def _doors_and_keys(maze: Maze) -> Iterator[Place]:
+    """A key and its doors share a colour, and an initial or, if that would not tell them from others, a number."""
+    names = maze.keys | maze.doors
+    initials = Counter(name[:1] for name in names)
+    for role, places in (("door", maze.doors), ("key", maze.keys)):
+        for (number, name), colour in zip(enumerate(names, 1), cycle(palette.KEYS)):
+            if name in places:
+                is_telling = "!" <= name[:1] <= "~" and initials[name[0]] == 1
+                yield Place(role, places[name], name[0] if is_telling else str(number), name, colour)
+
+
+def _ends(maze: Maze, path: Path | None) -> Iterator[tuple[str, Ints | None]]:
+    """On a bare grid, only the route knows them."""
+    starts, exits = maze.start, maze.exits
+    if path is not None:
+        if starts is None:
+            starts = path.cells[:1]
+        if path.partial:
+            yield "stops short", path.cells[-1:]
+        elif exits is not None and len(exits) == 0:
+            exits = path.cells[-1:]
+    yield "exit", exits
+    yield "start", starts

@@ -1,0 +1,135 @@
+"""A film of the search: for each leg, distance spreads layer by layer, and then the route is traced."""
+
+import math
+from collections.abc import Iterator
+from typing import BinaryIO, NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from gridway.base.arrays import Floats, Indices
+from gridway.base.errors import ArgumentError
+from gridway.grid.field import Field
+from gridway.model.path import Path
+from gridway.puzzle.maze import Maze
+from gridway.render import palette
+from gridway.render.output.png import painted
+from gridway.render.scene.compose import Drawing
+from gridway.render.scene.ground import Heat, tile_shapes
+from gridway.render.scene.route import legs_of
+from gridway.render.scene.shapes import Bytes, Scene
+
+LONGEST_SIDE = 800
+MOST_STAGES = 5  # A route of more legs gets one spread, from its start.
+SPREAD_FRAMES, TRACE_FRAMES = 60, 10  # At most, shared among the stages.
+SPREAD_MS, FRAME_MS, SLOWEST_FRAME_MS, LAST_FRAME_MS = 4000, 70, 300, 3000
+EXACT_COLOURS = 160  # The commonest. The rest of the palette is for soft edges.
+NEVER = 255
+FRONT = 255  # The place in the palette of the newest layer's colour.
+
+
+class Stage(NamedTuple):
+    distance: Floats
+    first: int  # The steps of the route that it finds.
+    last: int
+
+
+def write_gif(maze: Maze, path: Path | None, field: Field | None, file: BinaryIO) -> None:
+    stages = list(_stages(maze, path, field))
+    top = max(float(stage.distance.max(where=stage.distance < math.inf, initial=0)) for stage in stages)
+    drawing = Drawing(maze, path, LONGEST_SIDE)
+
+    def still(distance: Floats, steps: int) -> Image.Image:
+        return painted(drawing.scene(Heat(distance, top, spreading=True), steps)).convert("RGB")
+
+    nowhere = np.broadcast_to(math.inf, maze.grid.shape)
+    colours = SharedPalette([still(nowhere, 0), still(stages[-1].distance, stages[-1].last)])
+
+    def indexed(distance: Floats, steps: int) -> Bytes:
+        return colours.indexed(still(distance, steps))
+
+    frames: list[tuple[Bytes, int]] = []
+    for distance, first, last in stages:
+        dark, lit = indexed(nowhere, first), indexed(distance, first)
+        arrival, layers = _arrivals(drawing, distance, SPREAD_FRAMES // len(stages), lit.shape)
+        pause = min(SPREAD_MS // (len(stages) * layers), SLOWEST_FRAME_MS)
+        is_floor = dark != lit  # Marks, walls and the route look the same in both.
+        for layer in range(layers):
+            frame = np.where(arrival <= layer, lit, dark)
+            frame[(arrival == layer) & is_floor] = FRONT
+            frames.append((frame, pause))
+        traced = np.linspace(first, last, TRACE_FRAMES // len(stages) + 1)[1:].round().astype(int)
+        frames += [(indexed(distance, steps), FRAME_MS) for steps in np.unique(traced).tolist()]
+
+    images = [Image.fromarray(frame) for frame, _ in frames]
+    for image in images:
+        image.putpalette(colours.table)
+    pauses = [pause for _, pause in frames[:-1]] + [LAST_FRAME_MS]
+    images[0].save(file, "GIF", save_all=True, append_images=images[1:], duration=pauses, loop=0, optimize=False)
+
+
+def _stages(maze: Maze, path: Path | None, field: Field | None) -> Iterator[Stage]:
+    if field is not None:
+        yield Stage(field.distance, 0, 0 if path is None else path.steps)
+    elif path is None:
+        if maze.start is None:
+            raise ArgumentError("a GIF shows a search spreading, so it needs a path, a field or a maze with a start")
+        yield Stage(maze.grid.field(maze.start).distance, 0, 0)
+    else:
+        legs = [leg[:2] for leg in legs_of(maze, path)]
+        for first, last in legs if 0 < len(legs) <= MOST_STAGES else [(0, path.steps)]:
+            yield Stage(_spread(maze, path, first, last), first, last)
+
+
+def _spread(maze: Maze, path: Path, first: int, last: int) -> Floats:
+    """The distances from the start of a stage until its end is found, past only what the route can open or break."""
+    held = {event.name for event in path.events if event.kind == "key" and event.step < max(last, 1)}
+    grid = maze.grid
+    if locked := [cells for name, cells in maze.doors.items() if name not in held]:
+        grid = grid.edit(block=np.concatenate(locked))
+    walked = path.cells[first : last + 1]
+    if len(opened := walked[grid.walls[tuple(walked.T)]]):
+        grid = grid.edit(clear=opened)
+    distance = grid.field(walked[0]).distance
+    return np.where(distance <= distance[tuple(walked[-1])], distance, math.inf)
+
+
+def _arrivals(drawing: Drawing, distance: Floats, most: int, size: tuple[int, ...]) -> tuple[Bytes, int]:
+    """The frame in which the search reaches each pixel, and the number of frames."""
+    pooled = drawing.layout.pooled(distance)
+    reached = pooled < math.inf
+    # Real sums that differ only by rounding are one layer.
+    shares = pooled[reached] / (pooled.max(where=reached, initial=0) or 1)
+    values, ranks = np.unique(shares.astype(np.float32), return_inverse=True)
+    layers = max(1, min(most, len(values)))
+    frames = np.full(pooled.shape, NEVER, np.uint8)
+    frames[reached] = ranks * layers // max(1, len(values))
+    # Painted as greys, the frames' numbers take just the shapes that the cells have.
+    shapes = tile_shapes(drawing.layout, frames, ["#" + f"{grey:02x}" * 3 for grey in range(256)])
+    return np.asarray(painted(Scene(size[1], size[0], shapes), smooth=False).convert("L")), layers
+
+
+class SharedPalette:
+    """One palette for every frame, so that nothing flickers."""
+
+    def __init__(self, stills: list[Image.Image]) -> None:
+        pixels = np.vstack([np.asarray(still) for still in stills])
+        codes, counts = np.unique(_codes(pixels), return_counts=True)
+        common = codes[np.argsort(-counts, kind="stable")[:EXACT_COLOURS]]
+        rest = Image.fromarray(pixels).quantize(FRONT - EXACT_COLOURS, Image.Quantize.MAXCOVERAGE).getpalette() or []
+        listed = b"".join(code.to_bytes(3) for code in common.tolist()) + bytes(rest)
+        self.table = listed.ljust(3 * FRONT, b"\0")[: 3 * FRONT] + bytes(palette.rgb(palette.ORANGE))
+        self._image = Image.new("P", (1, 1))
+        self._image.putpalette(self.table[: 3 * FRONT])
+        # Pillow matches colours only roughly, which would turn the floor grey. This holds 1 + each exact place.
+        self._exact = np.zeros(2**24, np.uint8)
+        self._exact[common] = np.arange(1, len(common) + 1)
+
+    def indexed(self, still: Image.Image) -> Bytes:
+        exact = self._exact[_codes(np.asarray(still))]
+        return np.where(exact, exact - 1, np.asarray(still.quantize(palette=self._image, dither=Image.Dither.NONE)))
+
+
+def _codes(pixels: Bytes) -> Indices:
+    codes: Indices = pixels[..., 0].astype(np.int32) << 16 | pixels[..., 1].astype(np.int32) << 8 | pixels[..., 2]
+    return codes

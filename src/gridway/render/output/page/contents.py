@@ -1,0 +1,161 @@
+"""Everything that the page knows of a maze, ready for JSON. Cells are flat indices."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridway.base.arrays import Floats, Ints
+from gridway.base.errors import LimitError
+from gridway.base.wording import cost_text, shape_text
+from gridway.grid.field import Field
+from gridway.grid.grid import Grid
+from gridway.model.cells import indices_of
+from gridway.model.moves import COMPASS, HEX_FROM_EVEN_ROWS
+from gridway.model.path import Event, Path
+from gridway.puzzle.maze import Maze
+from gridway.render import palette
+from gridway.render.marked_cells import is_lever, marked_places
+from gridway.render.output.page.packing import MOST_CODES, packed
+from gridway.render.scene.centre_line import along_the_middle
+from gridway.render.scene.ground import original
+from gridway.render.scene.layout import has_jumps
+from gridway.render.scene.marks import LOOKS
+from gridway.render.scene.route import legs_of
+
+MAX_PAGE_CELLS = 4096 * 4096
+ROUNDED_BITS = 11
+
+
+def page_contents(maze: Maze, path: Path | None, field: Field | None) -> dict[str, Any]:
+    grid = maze.grid
+    if grid.walls.size > MAX_PAGE_CELLS:
+        raise LimitError(f"{shape_text(grid.shape)} is past a page's limit of {MAX_PAGE_CELLS:,} cells; save a PNG")
+    field_given = field is not None
+    field = field or _field_from_start(maze, path)
+    picture = original(maze)
+    return {
+        "shape": grid.shape,
+        "moves": grid.moves.name or "custom",
+        "reach": np.abs(grid.moves.offsets).max(axis=0).tolist(),
+        "jumps": has_jumps(grid),
+        "wrap": grid.wrap,
+        "walls": packed(grid.walls),
+        "shut": _shut_sides(grid),
+        "costs": _amounts(grid.costs),
+        "deadlines": _amounts(maze.deadlines),
+        "picture": None if picture is None else packed(np.moveaxis(np.atleast_3d(picture), -1, 0)),
+        "portals": packed(np.column_stack(grid._engine.terrain.portals[:2])),
+        "marks": _marks(maze, path),
+        "looks": {role: look._asdict() | {"outline": look.outline.round(2).tolist()} for role, look in LOOKS.items()},
+        "route": None if path is None else _route(maze, path),
+        "field": None if field is None else _forest(field),
+        "fieldGiven": field_given,
+        "meaning": _meaning(maze, path, field, "source" if field_given else "start"),
+        "palette": {name: colour for name, colour in vars(palette).items() if name.isupper()},
+    }
+
+
+def _field_from_start(maze: Maze, path: Path | None) -> Field | None:
+    if maze.start is not None and len(maze.start):
+        return maze.grid.field(maze.start)
+    if path is not None and not maze.grid.walls[tuple(path.cells[0])]:
+        return maze.grid.field(path.cells[:1])
+    return None
+
+
+def _forest(field: Field) -> dict[str, Any]:
+    """For each cell, how far off its parent lies and the price of that step. Both repeat, unlike their sums."""
+    distance = field.distance.ravel()
+    cells = np.arange(len(distance), dtype=np.int32)
+    reached = distance < math.inf
+    parents = np.where(reached, field._links.parents, cells)
+    prices = np.subtract(distance, distance[parents], out=np.full(len(cells), math.inf), where=reached)
+    return {
+        "links": packed(parents - cells),
+        "prices": packed(prices),
+        "backward": field._backward,
+        "whole": field._engine.terrain.is_whole,
+        "limited": field._limit < math.inf,
+    }
+
+
+def _meaning(maze: Maze, path: Path | None, field: Field | None, origin: str) -> dict[str, str]:
+    """What the distances measure, and what they leave out."""
+    if field is None:
+        return {"measure": "There is no start, so there are no distances.", "caveat": ""}
+    nearest = "nearest " * (len(np.unique(field._sources)) > 1)
+    limit = f", up to {cost_text(field._limit)}" if field._limit < math.inf else ""
+    way = f"to the {nearest}goal" if field._backward else f"from the {nearest}{origin}"
+    measure = f"The least cost {way}{limit}."
+    has_stops = bool(maze.via) or (path is not None and any(event.kind == "stop" for event in path.events))
+    rules = {
+        "the lever" if len(maze.via) == 1 else "stops": has_stops,
+        "cells to collect": len(maze.collect),
+        "locked doors": maze.doors,
+        "breaking walls": maze.breaks,
+        "the cost of turns": maze.turn_cost,
+        "deadlines": maze.deadlines is not None,
+    }
+    ignored = [rule for rule, applies in rules.items() if applies]
+    if not ignored:
+        return {"measure": measure, "caveat": ""}
+    listed = " and ".join(filter(None, [", ".join(ignored[:-1]), ignored[-1]]))
+    apart = "" if path is None else " The solid route is a separate answer, so its cost may differ."
+    return {"measure": measure, "caveat": f"Distances, layers and dotted routes ignore {listed}.{apart}"}
+
+
+def _route(maze: Maze, path: Path) -> dict[str, Any]:
+    legs, centred = legs_of(maze, path), None
+    if original(maze) is not None:
+        centred = along_the_middle(maze, [path.cells[first : last + 1] for first, last, _ in legs])
+    return {
+        "strides": _strides(path.cells, maze),
+        "cost": path.cost,
+        "partial": path.partial,
+        "events": [_event(maze, event) for event in path.events],
+        "legs": [{"first": first, "last": last} for first, last, _ in legs],
+        "middles": centred and [packed(line.round(1)) for line in centred.lines],
+    }
+
+
+def _event(maze: Maze, event: Event) -> dict[str, Any]:
+    if event.kind == "stop" and is_lever(maze, event.name):
+        return {"step": event.step, "kind": "lever"}
+    return {"step": event.step, "kind": event.kind, "name": event.name}
+
+
+def _strides(cells: Ints, maze: Maze) -> dict[str, Any]:
+    return packed(np.diff(indices_of(cells, maze.grid.shape), prepend=0))
+
+
+def _marks(maze: Maze, path: Path | None) -> list[dict[str, Any]]:
+    return [
+        {"role": role, "name": name, "label": label, "fill": fill or LOOKS[role].fill, "strides": _strides(cells, maze)}
+        for role, cells, label, name, fill in marked_places(maze, path)
+    ]
+
+
+def _amounts(amounts: Floats | None) -> dict[str, Any] | None:
+    """Exact, unless so many differ that they would fill the page."""
+    if amounts is None:
+        return None
+    rounded = len(np.unique(amounts)) > MOST_CODES
+    if rounded:
+        fractions, powers = np.frexp(amounts)
+        amounts = np.ldexp(np.rint(fractions * 2**ROUNDED_BITS), powers - ROUNDED_BITS)
+    return {"values": packed(amounts), "rounded": rounded}
+
+
+def _shut_sides(grid: Grid) -> dict[str, Any] | None:
+    """For each cell, a bit for each side that `move_costs` forbids leaving by, anticlockwise from east."""
+    if grid.move_costs is None:
+        return None
+    sides = HEX_FROM_EVEN_ROWS if grid.moves.row_shift else [COMPASS[point] for point in (2, 0, 6, 4)]
+    shut: NDArray[np.uint8] = np.zeros(grid.shape, np.uint8)
+    for bit, side in enumerate(sides):
+        offset = (0,) * (len(grid.shape) - 2) + side
+        if moves := [move for move, other in enumerate(grid.moves.offsets) if other == offset]:
+            shut[np.isinf(grid.move_costs[..., moves]).all(axis=-1)] |= 1 << bit
+    return packed(shut) if shut.any() else None

@@ -1,0 +1,158 @@
+"""A maze and its route as lines of text, each character with a role that a terminal can colour."""
+
+import unicodedata
+from collections.abc import Iterator
+from itertools import chain, groupby
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridway.base.arrays import Ints
+from gridway.model.path import Path
+from gridway.puzzle.maze import Maze
+from gridway.puzzle.text.characters import Fences
+from gridway.puzzle.text.legend import meanings
+from gridway.render.marked_cells import marked_places
+
+# A piece of text, and its role: "wall", "floor", "route", "note" or that of a marked place.
+Span = tuple[str, str]
+Spans = NDArray[Any]  # A span for each cell.
+
+# For a cell with no character of its own, the first symbol that the maze does not use for something else.
+PLACES = {
+    "start": "S@&",
+    "exit": "E$)",
+    "stops short": "!:,",
+    "lever": "Ll'",
+    "stop": '?"',
+    "key": "kK(",
+    "door": "Dd[",
+    "item": "*o;",
+    "portal": "P{`",
+    "fire": "F~}",
+    "broken wall": "%x]",
+}
+SYMBOLS = PLACES | {"floor": "._ ", "wall": "#X"}
+# These roles go by another name in a legend, or share another's colour.
+FAMILIES = {"lever": "stop", "item": "collect", "stops short": "route"}
+KINDRED = {"key", "stop", "collect"}
+DRAWN_AS = {"keys": "key", "doors": "door", "portals": "portal", "via": "stop", "arrows": "floor"}
+
+ARROWS = dict(zip([(-1, 0), (0, 1), (1, 0), (0, -1), (-1, 1), (1, 1), (1, -1), (-1, -1)], "↑→↓←↗↘↙↖", strict=True))
+BOTH_WAYS = {frozenset("←→"): "↔", frozenset("↑↓"): "↕"}
+CROSSING = "+"
+TO_ASCII = str.maketrans("↑→↓←↗↘↙↖↔↕", "^>v</\\/\\=|")
+
+
+def text_size(maze: Maze, path: Path | None) -> tuple[int, int]:
+    """The lines and columns that `text_lines` takes, without its caption."""
+    *planes, height, width = maze.grid.shape
+    if _fences(maze) is not None:
+        return 2 * height + 1, 4 * width + 1
+    lines = (height + 1) * planes[0] - 1 if planes else height
+    return lines, width * _cell_width(maze, path) + (maze.grid.moves.row_shift > 0)
+
+
+def text_lines(maze: Maze, path: Path | None, *, ascii_only: bool = False) -> Iterator[list[Span]]:
+    """Draw a route of single steps as arrows, and any other as numbered landings. Planes follow each other."""
+    cells = _backdrop(maze, path)
+    if path is not None:
+        for cell, glyph in _route_glyphs(maze, path).items():
+            if cells[cell][1] not in PLACES:
+                cells[cell] = (glyph.translate(TO_ASCII) if ascii_only else glyph, "route")
+    fences = _fences(maze)
+    lines = _packed(cells, maze, _cell_width(maze, path)) if fences is None else _fenced(cells, fences)
+    for line in chain(lines, filter(None, [_caption(cells)])):
+        yield [(text, FAMILIES.get(role, role)) for text, role in line]
+
+
+def _packed(cells: Spans, maze: Maze, width: int) -> Iterator[list[Span]]:
+    *_, height, across = maze.grid.shape
+    for line, row in enumerate(cells.reshape(-1, across)):
+        if line and line % height == 0:
+            yield []
+        shift = [(" ", "floor")] if maze.grid.moves.row_shift and line % 2 else []
+        runs = groupby(row, key=lambda cell: cell[1])
+        yield shift + [("".join(text.rjust(width) for text, _ in run), role) for role, run in runs]
+
+
+def _fenced(cells: Spans, fences: Fences) -> Iterator[list[Span]]:
+    """Draw the cells three columns wide, with posts and walls between them."""
+    for row, above in enumerate(fences.above):
+        yield [("+" + "".join("---+" if is_wall else "   +" for is_wall in above), "wall")]
+        if row < len(cells):
+            bars: list[Span] = [("|" if is_wall else " ", "wall") for is_wall in fences.left[row]]
+            insides = [("   " if (text, role) == (".", "floor") else f" {text} ", role) for text, role in cells[row]]
+            yield [*chain.from_iterable(zip(bars, insides, strict=False)), bars[-1]]
+
+
+def _fences(maze: Maze) -> Fences | None:
+    characters = maze._source and maze._source.characters
+    is_current = characters and characters.codes.shape == maze.grid.shape and maze.grid.move_costs is not None
+    return characters.fences if characters and is_current else None
+
+
+def _is_numbered(maze: Maze) -> bool:
+    return not all(offset in ARROWS for offset in maze.grid.moves.offsets)
+
+
+def _cell_width(maze: Maze, path: Path | None) -> int:
+    if path is not None and _is_numbered(maze):
+        return len(str(path.steps)) + 1
+    return 2 if maze.grid.moves.row_shift else 1
+
+
+def _backdrop(maze: Maze, path: Path | None) -> Spans:
+    """A span for each cell: the maze's own character, if it fits one column and still means what it did."""
+    grid, source = maze.grid, maze._source
+    own, meant = np.full(grid.shape, "", object), {}
+    if source is not None and source.characters.codes.shape == grid.shape:
+        own.flat[:] = [chr(code) for code in source.characters.codes.flat]
+        roles = meanings(source.legend)
+        meant = {text: DRAWN_AS.get(roles[text], roles[text]) for text in set(own.flat) if _fits_a_column(text)}
+    cells = np.empty(grid.shape, object)
+
+    def paint(where: Ints, role: str, preferred: str = "") -> None:
+        symbols, family = preferred + SYMBOLS[role], FAMILIES.get(role, role)
+        symbol = next((text for text in symbols if meant.get(text, family) == family), symbols[-1])
+        # A character may be a key, a stop and a thing to collect at once.
+        kindred = KINDRED if family in KINDRED else {family} - {"start", "exit"}
+        for cell in map(tuple, where.tolist()):
+            cells[cell] = (own[cell] if meant.get(own[cell]) in kindred else symbol, role)
+
+    paint(np.argwhere(~grid.walls), "floor")
+    paint(np.argwhere(grid.walls), "wall")
+    for role, where, label, *_ in marked_places(maze, path):
+        paint(where, role, label if role == "stop" and len(label) == 1 else "")
+    return cells
+
+
+def _fits_a_column(text: str) -> bool:
+    return text.isprintable() and unicodedata.east_asian_width(text) not in "WF" and not unicodedata.combining(text)
+
+
+def _caption(cells: Spans) -> list[Span]:
+    """What the marked places in a picture are, unless they are only the usual S, E and L."""
+    shown = set(cells.flat) - {("S", "start"), ("E", "exit"), ("L", "lever")}
+    caption: list[Span] = []
+    for role in PLACES:
+        if symbols := "".join(sorted(text for text, its_role in shown if its_role == role)):
+            caption += [("  ", "note")] * bool(caption) + [(symbols, role), (f" {role}", "note")]
+    return caption
+
+
+def _route_glyphs(maze: Maze, path: Path) -> dict[tuple[int, ...], str]:
+    cells = list(map(tuple, path.cells.tolist()))
+    if _is_numbered(maze):
+        return {cell: str(step) for step, cell in reversed(list(enumerate(cells)))}
+    directions = path.directions
+    if maze.grid.moves.row_shift:
+        # In half columns, every move that changes row is a diagonal.
+        directions[:, 1] = np.sign(2 * directions[:, 1] + np.diff(path.cells[:, 0] % 2))
+    arrows: dict[tuple[int, ...], set[str]] = {}
+    for cell, (down, right) in zip(cells, directions.tolist(), strict=False):
+        arrows.setdefault(cell, set()).add(ARROWS.get((down, right), CROSSING))
+    return {
+        cell: min(ways) if len(ways) == 1 else BOTH_WAYS.get(frozenset(ways), CROSSING) for cell, ways in arrows.items()
+    }

@@ -1,0 +1,1 @@
+"""A maze, a route and a field as plain shapes, which PNG and SVG both paint."""

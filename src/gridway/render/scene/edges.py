@@ -1,0 +1,127 @@
+"""What `move_costs` says about the ways between cells: thin walls, one-way cells and edges, and currents."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from gridway.base.arrays import Floats, Ints, Mask
+from gridway.grid.grid import Grid
+from gridway.model.moves import COMPASS, offsets_by_row, true_vector
+from gridway.render import palette
+from gridway.render.scene.caption import Entry
+from gridway.render.scene.ground import Ground
+from gridway.render.scene.layout import ROW_PITCH, Layout
+from gridway.render.scene.shapes import Lines, Shape, chevrons, unit_vectors
+
+SMALLEST_LINED_CELL = 6  # Below this, walls go into the tiles and arrows are left out.
+
+
+def barriers(grid: Grid, layout: Layout, ground: Ground) -> tuple[list[Shape], list[Entry]]:
+    """The shapes, and their entries in the key."""
+    lengths = grid.move_costs
+    if lengths is None:
+        return [], []
+    if layout.cell < SMALLEST_LINED_CELL:
+        if layout.zoom < 2 or layout.is_hex:
+            return [], [Entry("too small to show the ways between cells")]
+        _tile_walls(grid, lengths, layout, ground)
+        return [], []
+
+    sides = list(_sides(grid, lengths))
+    is_one_way = np.zeros(grid.shape, bool)
+    for _, banned, banned_back, _ in sides:
+        is_one_way |= banned & ~banned_back
+    vectors = np.array([true_vector(grid.moves, offset)[-2:] for offset in grid.moves.offsets])
+    arrows = np.zeros((*grid.shape, 2))
+    for direction in COMPASS[::2]:
+        arrows[is_one_way & ((lengths < math.inf) == (vectors @ direction > 0)).all(axis=-1)] = direction[::-1]
+    has_arrow = (arrows[..., 0] != 0) | (arrows[..., 1] != 0)
+
+    cell, walls, gates = layout.cell, [np.empty((0, 2, 2))], [np.empty((0, 3, 2))]
+    for move, banned, banned_back, beyond in sides:
+        heading = vectors[move, ::-1]
+        along = heading[::-1] * [-1, 1] * cell * (0.25 / ROW_PITCH if layout.has_hexagons else 0.5)
+        # An arrow already tells why its cell cannot be left.
+        unexplained = banned & ~has_arrow
+        is_first = tuple(heading) > (0, 0)
+        middles = _places(layout, unexplained & banned_back & (is_first | has_arrow[beyond])) + heading * cell / 2
+        walls.append(np.stack([middles - along, middles + along], axis=1))
+        tips = _places(layout, unexplained & ~banned_back) + heading * cell * 0.42
+        gates.append(chevrons(tips, np.broadcast_to(-heading, tips.shape), cell * 0.16))
+
+    one_ways = [*np.concatenate(gates), *_arrows(layout, arrows, 0.3)]
+    currents = _arrows(layout, _currents(grid, lengths, vectors), 0.22)
+    shapes: list[Shape] = [
+        Lines(currents, palette.BLUE, max(1, cell / 28)),
+        Lines(one_ways, palette.MUTED, max(1, cell / 16)),
+        Lines(np.concatenate(walls), palette.WALL, wall_width(layout)),
+    ]
+    sample = [np.array([[-8.0, 0], [8, 0]]), np.array([[3.0, -5], [8, 0], [3, 5]])]
+    entries = [Entry("one way", [Lines(sample, palette.MUTED, 2)])] * bool(one_ways)
+    return shapes, entries + [Entry("cheapest move", [Lines(sample, palette.BLUE, 1.5)])] * bool(currents)
+
+
+def wall_width(layout: Layout) -> float:
+    return max(1.5, min(5, layout.cell / 7))
+
+
+def _sides(grid: Grid, lengths: Floats) -> Iterator[tuple[int, Mask, Mask, tuple[Ints, ...]]]:
+    """Each move across a side that two open cells share: where it is banned, where its reverse is, and its target."""
+    moves, index = grid.moves, np.indices(grid.shape, sparse=True)
+    vectors = [true_vector(moves, offset) for offset in moves.offsets]
+    for move, vector in enumerate(vectors):
+        if abs(math.hypot(*vector) - 1) > 1e-9 or not any(vector[-2:]):
+            continue
+        steps = offsets_by_row(moves)[:, move]
+        shared, beyond = ~grid.walls, []
+        for axis, size in enumerate(grid.shape):
+            target = index[axis] + (steps[index[-2] % 2, axis] if moves.row_shift else steps[0, axis])
+            shared = shared & (grid.wrap[axis] | ((target >= 0) & (target < size)))
+            beyond.append(target % size)
+        shared &= ~grid.walls[tuple(beyond)]
+        banned = shared & (lengths[..., move] == math.inf)
+        reverse = tuple(-step for step in vector)
+        banned_back = (
+            (lengths[..., vectors.index(reverse)] == math.inf)[tuple(beyond)] if reverse in vectors else shared
+        )
+        yield move, banned, banned_back, tuple(beyond)
+
+
+def _tile_walls(grid: Grid, lengths: Floats, layout: Layout, ground: Ground) -> None:
+    """Colour the last row or column of a cell's pixels where a wall runs below it or to its right."""
+    zoom = layout.zoom
+    ground.subdivide(zoom)
+    pixels = np.zeros(ground.tiles.shape[:3], bool)
+    last = slice(zoom - 1, None, zoom)
+    for move, banned, banned_back, _ in _sides(grid, lengths):
+        walls = layout.pooled(banned & banned_back)
+        if grid.moves.offsets[move][-2:] == (1, 0):
+            pixels[:, last] |= walls.repeat(zoom, axis=2)
+            pixels[:, last, last][..., :-1] |= walls[..., 1:]
+        elif grid.moves.offsets[move][-2:] == (0, 1):
+            pixels[:, :, last] |= walls.repeat(zoom, axis=1)
+            pixels[:, last, last][:, :-1] |= walls[:, 1:]
+    ground.fill(pixels, palette.WALL)
+
+
+def _currents(grid: Grid, lengths: Floats, vectors: Floats) -> Floats:
+    """For each cell, the heading of the one move that is cheaper for its usual length than every other, or zeros."""
+    rates = lengths / np.maximum(grid.moves.lengths, 1e-9)
+    least = rates.min(axis=-1, keepdims=True)
+    is_clear = ((rates <= least * (1 + 1e-9)).sum(axis=-1) == 1) & ((rates < math.inf).sum(axis=-1) > 1) & ~grid.walls
+    headings: Floats = unit_vectors(vectors[:, ::-1])[rates.argmin(axis=-1)] * is_clear[..., None]
+    return headings
+
+
+def _arrows(layout: Layout, headings: Floats, reach: float) -> list[Floats]:
+    cells = np.argwhere(headings.any(axis=-1))
+    cells = cells[layout.shows(cells)]
+    middles, ways = layout.centres(cells), headings[tuple(cells.T)]
+    half = ways * reach * layout.cell
+    shafts = np.stack([middles - half, middles + half], axis=1)
+    return [*shafts, *chevrons(middles + half, ways, 0.6 * reach * layout.cell)]
+
+
+def _places(layout: Layout, where: Mask) -> Floats:
+    return layout.centres(layout.cells_of(layout.pooled(where)))

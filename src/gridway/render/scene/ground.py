@@ -1,0 +1,201 @@
+"""The colour of every cell: floor, walls, terrain, deadlines, the heat map, or the picture that a maze came from."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from gridway.base.arrays import Floats, Ints, Mask
+from gridway.puzzle.maze import Maze
+from gridway.render import palette
+from gridway.render.scene.layout import ROW_PITCH, Layout, has_jumps
+from gridway.render.scene.shapes import Bytes, Label, Lines, Shape, Stamps, Tiles, polygon
+
+LEVELS = 48  # Of a ramp. Two ramps, the walls' shades and the marks' colours all fit one palette of 256.
+WALL_SHADES = 9
+# Costs that span more than this ratio get a logarithmic scale.
+WIDE_RANGE = 100
+SMALLEST_NUMBERED_CELL = 26
+
+
+class Scale(NamedTuple):
+    """What the colours of a ramp stand for."""
+
+    title: str
+    stops: tuple[str, ...]
+    low: float
+    high: float
+    logarithmic: bool = False
+
+    @property
+    def colours(self) -> list[str]:
+        return _shades(self.stops, LEVELS)
+
+    @property
+    def middle(self) -> float:
+        return math.sqrt(self.low) * math.sqrt(self.high) if self.logarithmic else self.low / 2 + self.high / 2
+
+    def levels(self, values: Floats) -> Bytes:
+        values, low, high = values.clip(self.low, self.high), self.low, self.high
+        if self.logarithmic:
+            values, low, high = np.log(values), math.log(low), math.log(high)
+        return np.rint((values - low) / (high - low or 1) * (LEVELS - 1)).astype(np.uint8)
+
+
+class Heat(NamedTuple):
+    distance: Floats
+    top: float  # The end of the scale.
+    spreading: bool = False  # Whether other frames of a film show what this one covers.
+
+    @property
+    def scale(self) -> Scale:
+        return Scale("distance", palette.HEAT, 0, self.top)
+
+
+class Ground:
+    """The tiles of every panel, coloured layer over layer.
+
+    Attributes:
+        tiles: Positions in `colours`, or RGB while there are no colours.
+        scales: The ramps that can be seen.
+    """
+
+    tiles: Bytes
+
+    def __init__(self, maze: Maze, layout: Layout, heat: Heat | None) -> None:
+        self._layout = layout
+        self._numbers: Floats | None = None
+        self.scales: list[Scale] = []
+        self.colours: list[str] = []
+        grid, picture = maze.grid, original(maze)
+        self._cell_walls, self._walls = grid.walls, layout.pooled(grid.walls)
+        self._is_board = picture is None and has_jumps(grid) and layout.cell >= 4
+        if picture is not None:
+            self._lay_picture(picture, grid.walls)
+        else:
+            self._lay_floor(grid.walls, palette.FLOOR, palette.WALL)
+            if heat is None or heat.spreading or not (grid.walls | (heat.distance < math.inf)).all():
+                self._lay_terrain(maze)
+        if heat is not None:
+            self._lay_ramp(layout.pooled(heat.distance), heat.scale)
+
+    def fill(self, where: Mask | tuple[Ints, ...], colour: str) -> None:
+        if self.colours:
+            if colour not in self.colours:
+                self.colours.append(colour)
+            self.tiles[where] = self.colours.index(colour)
+        else:
+            self.tiles[where] = palette.rgb(colour)
+
+    def subdivide(self, parts: int) -> None:
+        """Split each tile, so that `fill` can draw inside cells."""
+        self.tiles = self.tiles.repeat(parts, axis=1).repeat(parts, axis=2)
+
+    def shapes(self) -> list[Shape]:
+        layout = self._layout
+        if layout.bare:
+            return tile_shapes(layout, self.tiles, self.colours)
+        shapes = tile_shapes(layout, self.tiles, self.colours, palette.GRID_LINE if layout.cell >= 12 else None)
+        if layout.cell >= 12 and not layout.is_hex and not self._is_board:
+            shapes += self._grid_lines()
+        return shapes
+
+    def numbers(self, covered: Ints) -> list[Shape]:
+        """Each cell's distance, cost or deadline, where there is room and nothing else is drawn."""
+        layout = self._layout
+        if self._numbers is None or layout.cell < SMALLEST_NUMBERED_CELL:
+            return []
+        free = np.isfinite(self._numbers) & ~self._walls
+        free[layout.tile_of(covered[layout.shows(covered)])] = False
+        texts = [f"{value:.0f}" if 100 <= value < 1e4 else f"{value:.3g}" for value in self._numbers[free].tolist()]
+        places = layout.centres(layout.cells_of(free)).tolist()
+        size = min(12, layout.cell * 0.36)
+        fitting = [(place, text) for place, text in zip(places, texts, strict=True) if len(text) <= 4]
+        return [Label(x, y, text, size, palette.INK) for (x, y), text in fitting]
+
+    def _lay_floor(self, walls: Mask, floor: str, wall: str) -> None:
+        if self._layout.shrink > 1:
+            self.colours = _shades((floor, wall), WALL_SHADES)
+            self.tiles = np.ceil(self._layout.mean(walls) * (WALL_SHADES - 1)).astype(np.uint8)
+            return
+        self.colours, self.tiles = [floor, wall], self._walls.view(np.uint8).copy()
+        if self._is_board:
+            rows, columns = np.arange(self._layout.rows)[:, None], np.arange(self._layout.columns)
+            self.fill(
+                ((self._layout.planes[:, None, None] + rows + columns) % 2 == 1) & ~self._walls, palette.DARK_SQUARE
+            )
+
+    def _lay_picture(self, picture: Bytes, walls: Mask) -> None:
+        if picture.ndim == 2:
+            floor, wall = picture.flat[walls.argmin()], picture.flat[walls.argmax()]
+            # Bands small enough for the processor's cache make this several times faster.
+            bands = (slice(row, row + 32) for row in range(0, len(walls), 32))
+            if all(np.array_equal(picture[band], floor ^ (floor ^ wall) * walls[band]) for band in bands):
+                self._lay_floor(walls, "#" + f"{floor:02x}" * 3, "#" + f"{wall:02x}" * 3)
+                return
+        tones = picture[None] if self._layout.shrink == 1 else self._layout.mean(picture).round().astype(np.uint8)
+        self.tiles = tones.copy() if picture.ndim == 3 else np.stack([tones] * 3, axis=-1)
+
+    def _lay_terrain(self, maze: Maze) -> None:
+        costs, deadlines = maze.grid.costs, maze.deadlines
+        low, high = maze.grid._engine.terrain.cost_range
+        if costs is not None and low < high:
+            scale = Scale("cost", palette.TERRAIN, low, high, low > 0 and high > WIDE_RANGE * low)
+            self._lay_ramp(self._layout.pooled(costs), scale)
+        elif deadlines is not None and (timed := np.isfinite(deadlines) & ~maze.grid.walls).any():
+            last = float(deadlines.max(where=timed, initial=0))
+            title = "fire arrives" if maze._text_gives("deadlines") else "deadline"
+            self._lay_ramp(self._layout.pooled(deadlines), Scale(title, palette.DEADLINES, 0, last))
+
+    def _lay_ramp(self, values: Floats, scale: Scale) -> None:
+        where = (values < math.inf) & self._open_tiles()
+        levels = scale.levels(values[where])
+        if self.colours:
+            self.tiles[where] = levels + len(self.colours)
+            self.colours += scale.colours
+        else:
+            self.tiles[where] = palette.ramp(scale.stops, LEVELS)[levels]
+        self.scales.append(scale)
+        self._numbers = values
+
+    def _open_tiles(self) -> Mask:
+        """The tiles that a ramp colours. A wall thinner than a tile stays, unless nearly every tile has one."""
+        if self._layout.shrink > 1:
+            clear = ~self._layout.pooled(self._cell_walls, np.maximum)
+            if 2 * np.count_nonzero(clear) > np.count_nonzero(~self._walls):
+                return clear
+        return ~self._walls
+
+    def _grid_lines(self) -> list[Shape]:
+        """Faint lines between open cells, so that steps can be counted."""
+        layout, shapes = self._layout, list[Shape]()
+        for axis, half in ((1, (0.5, 0)), (2, (0, 0.5))):
+            between = ~(self._walls | np.roll(self._walls, -1, axis))
+            np.moveaxis(between, axis, 0)[-1] = False
+            middles = layout.centres(layout.cells_of(between)) + np.multiply(half[::-1], layout.cell)
+            reach = np.multiply(half, layout.cell - 1)
+            colour = palette.PAPER if self.scales else palette.GRID_LINE
+            shapes.append(Lines(np.stack([middles - reach, middles + reach], axis=1), colour, 0.7))
+        return shapes
+
+
+def original(maze: Maze) -> Bytes | None:
+    """The picture to draw over, unless the grid has since been given another shape."""
+    picture, grid = maze._setting.picture, maze.grid
+    return picture if picture is not None and picture.shape[:2] == grid.shape and not grid.moves.row_shift else None
+
+
+def tile_shapes(layout: Layout, tiles: Bytes, colours: list[str], hexagon_edge: str | None = None) -> list[Shape]:
+    if layout.has_hexagons:
+        hexagon = polygon(6) * layout.cell / 2 / ROW_PITCH
+        places = [(colours[index], layout.cells_of(tiles == index)) for index in np.unique(tiles).tolist()]
+        return [Stamps(hexagon, layout.centres(cells), fill, hexagon_edge or fill, 0.7) for fill, cells in places]
+    if layout.is_hex and layout.zoom > 1:
+        tiles = np.pad(tiles.repeat(layout.zoom, axis=2), [(0, 0), (0, 0), (0, layout.zoom // 2)])
+        tiles[:, 1::2] = np.roll(tiles[:, 1::2], layout.zoom // 2, axis=2)
+    corners = layout.corners.tolist()
+    return [Tiles((x, y, *layout.panel), panel, colours) for (x, y), panel in zip(corners, tiles, strict=True)]
+
+
+def _shades(stops: tuple[str, ...], count: int) -> list[str]:
+    return ["#" + colour.tobytes().hex() for colour in palette.ramp(stops, count)]

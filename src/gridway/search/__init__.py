@@ -1,0 +1,1 @@
+"""Answers checked queries on a terrain, with the kernel that suits each."""

@@ -1,0 +1,104 @@
+"""Many queries at once. Threads take chunks of them, and a kernel runs each chunk without the GIL."""
+
+import math
+import os
+from collections.abc import Callable
+from itertools import pairwise
+
+import numpy as np
+
+from gridway._kernels.common.searcher import Searcher
+from gridway.base.arguments import count
+from gridway.base.arrays import Floats, Indices
+from gridway.base.limits import check_size
+from gridway.model.path import Path, route_to_path
+from gridway.search.engine import Engine
+from gridway.search.pool import SearcherPool
+
+CHUNKS_A_WORKER = 32
+MOST_WORKERS = 256
+
+
+def pair_distances(engine: Engine, starts: Indices, goals: Indices, workers: int | None) -> Floats:
+    kernel, costs = engine.pair, np.empty(len(starts))
+
+    def run(searcher: Searcher, chunk: slice) -> None:
+        searcher.distances(starts[chunk], goals[chunk], costs[chunk])
+
+    share_out(kernel, run, len(starts), workers)
+    costs *= kernel.unit
+    engine.check_exact(costs)
+    return costs
+
+
+def pair_paths(engine: Engine, starts: Indices, goals: Indices, workers: int | None) -> list[Path | None]:
+    kernel, costs = engine.pair, np.empty(len(starts))
+    paths: list[Path | None] = [None] * len(starts)
+
+    def run(searcher: Searcher, chunk: slice) -> None:
+        routes, ends = searcher.routes(starts[chunk], goals[chunk], costs[chunk])
+        paths[chunk] = [
+            route_to_path(engine.terrain, engine.exact(cost * kernel.unit), routes[begin:end].copy())
+            if cost < math.inf
+            else None
+            for cost, (begin, end) in zip(costs[chunk].tolist(), pairwise([0, *ends.tolist()]), strict=True)
+        ]
+
+    share_out(kernel, run, len(starts), workers)
+    return paths
+
+
+def distance_table(engine: Engine, starts: Indices, goals: Indices, workers: int | None) -> Floats:
+    """Pair by pair, or by a field from each cell on the shorter side where that is faster."""
+    check_size((len(starts), len(goals)))
+    if max(len(starts), len(goals)) <= engine.pairs_a_field or min(len(starts), len(goals)) == 0:
+        costs = pair_distances(engine, np.repeat(starts, len(goals)), np.tile(goals, len(starts)), workers)
+        return costs.reshape(len(starts), len(goals))
+    table = np.empty((len(starts), len(goals)))
+    backward = len(goals) < len(starts)
+    kernel, sources, ends, rows = (
+        (engine.gather, goals, starts, table.T) if backward else (engine.spread, starts, goals, table)
+    )
+
+    def run(searcher: Searcher, chunk: slice) -> None:
+        for row in range(len(sources))[chunk]:
+            if not searcher.cancelled:
+                rows[row] = engine.field_by(kernel, searcher, sources[row : row + 1], math.inf, linked=False)[0][ends]
+
+    share_out(kernel, run, len(sources), workers)
+    return table
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def share_out(kernel: SearcherPool, run: Callable[[Searcher, slice], None], total: int, workers: int | None) -> None:
+    """Call `run` on chunks of range(total), from up to `workers` threads that each have a searcher."""
+    workers = usable_cores() if workers is None else count(workers, "workers", least=1)
+    workers = max(1, min(workers, total, MOST_WORKERS))
+    size = -(-total // (workers * CHUNKS_A_WORKER)) or 1
+    firsts = iter(range(0, total, size))
+    searchers = [kernel.take() for _ in range(workers)]
+
+    def work(searcher: Searcher) -> None:
+        for first in firsts:
+            if not searcher.cancelled:
+                run(searcher, slice(first, first + size))
+
+    if workers == 1:
+        work(searchers[0])
+    else:
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor(workers - 1) as pool:
+            try:
+                helpers = [pool.submit(work, searcher) for searcher in searchers[1:]]
+                work(searchers[0])
+                for helper in helpers:
+                    helper.result()
+            except BaseException:
+                for searcher in searchers:
+                    searcher.cancel()
+                raise
+    kernel.idle.extend(searchers)

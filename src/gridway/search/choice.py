@@ -1,0 +1,239 @@
+"""The one table that picks a kernel for a job. Each fast path is at least twice as fast as the general search."""
+
+import math
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from gridway._kernels.rules import dijkstra_layers
+from gridway._kernels.rules.astar_general import GeneralAStar
+from gridway._kernels.rules.dijkstra_layers import LayerDijkstra
+from gridway._kernels.rules.rule_searcher import BORDER
+from gridway._kernels.uniform.astar_bit_tiles import BitTileAStar
+from gridway._kernels.uniform.astar_canonical import MOST_SIDE, CanonicalAStar
+from gridway._kernels.uniform.astar_unit_moves import UnitMoveAStar
+from gridway._kernels.uniform.bfs import Bfs
+from gridway._kernels.uniform.bfs_two_way import TwoWayBfs
+from gridway._kernels.uniform.jump_points import JumpPointSearch
+from gridway._kernels.weighted.astar_buckets import RING, BucketAStar
+from gridway._kernels.weighted.dijkstra_two_way import TwoWayDijkstra
+from gridway.base.arrays import is_whole
+from gridway.model.moves import Moves
+from gridway.model.terrain import Terrain
+from gridway.search.pool import SearcherPool
+from gridway.search.views.automaton import NO_RULES, Automaton
+from gridway.search.views.bit_planes import (
+    Bytes,
+    Texture,
+    Words,
+    floor_bytes,
+    floor_tiles,
+    is_scattered,
+    jump_planes,
+    texture_of,
+)
+from gridway.search.views.padded import Layout, lay_out, padded, padded_floor, padded_prices, pads_well
+from gridway.search.views.step_tables import MODEST_PRICE, TIE_SLACK, StepTables, step_tables
+
+# One start to one goal; outward from many cells; backward to many cells.
+Job = Literal["pair", "spread", "gather"]
+
+FOUR_WAYS = Moves.named("orthogonal")
+# A label of UnitMoveAStar holds a count of moves in 26 bits.
+MOST_UNIT_MOVE_CELLS = 2**26
+# A bucket wider than this many cheapest steps would have its cells expanded too many times.
+WIDEST_BUCKET = 16
+# Dividing by a price above this cannot overflow.
+TINIEST_UNIT = 1e-150
+
+
+class Case:
+    """A job on a terrain, and what the kernels' conditions ask of it. Each fact is worked out once, if at all."""
+
+    def __init__(self, terrain: Terrain, job: Job) -> None:
+        self.terrain, self.job, self.moves = terrain, job, terrain.moves
+        self.is_pair, self.has_one_length = job == "pair", len(set(terrain.moves.lengths)) == 1
+        self.is_plain = terrain.is_regular and terrain.move_costs is None and terrain.cheapest_step > TINIEST_UNIT
+        self.is_uniform = self.is_plain and terrain.cost_range[0] == terrain.cost_range[1]
+        is_four_way = set(self.moves.offsets) == set(FOUR_WAYS.offsets) and self.has_one_length
+        self.is_octile = not self.moves.cuts_corners and self.moves.ndim == 2
+        self.suits_bits = self.is_pair and self.is_uniform and (is_four_way or self.is_octile)
+
+    @cached_property
+    def floor(self) -> Bytes:
+        return floor_bytes(self.terrain.blocked)
+
+    @cached_property
+    def texture(self) -> Texture:
+        return texture_of(self.floor)
+
+    @property
+    def goes_four_ways(self) -> bool:
+        """With no open 2×2 block, octile moves cannot go diagonally."""
+        return self.suits_bits and not (self.is_octile and self.texture.squares)
+
+    @cached_property
+    def layout(self) -> Layout:
+        return lay_out(self.terrain.shape, self.moves, -1 if self.job == "gather" else 1)
+
+    @property
+    def is_padded(self) -> bool:
+        return self.is_plain and pads_well(self.layout)
+
+    @property
+    def has_unit_moves(self) -> bool:
+        return self.is_uniform and self.has_one_length and self.is_padded
+
+    @property
+    def has_byte_costs(self) -> bool:
+        """Whether the costs are whole, and each fits a byte and their sum 31 bits."""
+        terrain, dearest = self.terrain, self.terrain.cost_range[1]
+        is_small = self.is_padded and dearest <= 255 and dearest * self.layout.cells < 2**31 - 1
+        return terrain.costs is not None and is_small and terrain.has_whole_costs
+
+    @property
+    def bucket_width(self) -> float:
+        """For BucketAStar. A step raises f by at most twice its price."""
+        terrain, lengths = self.terrain, self.moves.lengths
+        widest_step = 2 * terrain.cost_range[1] * max(lengths)
+        return max(terrain.cheapest_step, terrain.typical_cost * min(lengths) / 8, widest_step / (RING - 8))
+
+    @property
+    def fits_buckets(self) -> bool:
+        terrain = self.terrain
+        would_round = terrain.is_whole and terrain.cost_range[1] * max(self.moves.lengths) > MODEST_PRICE
+        return self.is_padded and self.bucket_width <= WIDEST_BUCKET * terrain.cheapest_step and not would_round
+
+    @property
+    def is_smooth(self) -> bool:
+        """Whether nearly all the ground is open and cheapest, so that A* dives across what buckets would sweep."""
+        terrain = self.terrain
+        smooth = ~terrain.blocked
+        if terrain.costs is not None:
+            smooth &= terrain.costs == terrain.cost_range[0]
+        return bool(np.count_nonzero(smooth) > 0.95 * smooth.size)
+
+
+class Kernel(NamedTuple):
+    kind: type
+    is_exact: Callable[[Case], bool]
+    is_fastest: Callable[[Case], bool]  # Of those from here on that are exact.
+    arguments: Callable[[Case], tuple[object, ...]]
+    unit: Callable[[Case], float] = lambda case: case.terrain.cheapest_step
+
+    def pool(self, case: Case) -> SearcherPool:
+        return SearcherPool(partial(self.kind, *self.arguments(case)), self.unit(case))
+
+
+def _for_jump_points(case: Case) -> tuple[Words, tuple[int, ...], float]:
+    return jump_planes(case.floor), case.terrain.shape, 1 / 128 if case.texture.is_cluttered else 1 / 8
+
+
+def _for_padded_floor(case: Case, layout: Layout) -> tuple[object, ...]:
+    return layout, padded_floor(layout, case.terrain.blocked)
+
+
+def _for_buckets(case: Case) -> tuple[object, ...]:
+    tables = step_tables(case.terrain, backward=case.job == "gather")
+    return *_for_padded_floor(case, case.layout), tables, case.bucket_width, TIE_SLACK * case.terrain.cheapest_step
+
+
+KERNELS = (
+    Kernel(
+        TwoWayBfs,
+        is_exact=lambda case: case.goes_four_ways,
+        is_fastest=lambda case: case.texture.is_corridors,
+        arguments=lambda case: _for_padded_floor(case, lay_out(case.terrain.shape, FOUR_WAYS)),
+    ),
+    Kernel(
+        BitTileAStar,
+        is_exact=lambda case: case.goes_four_ways,
+        is_fastest=lambda case: True,
+        arguments=lambda case: (floor_tiles(case.floor), case.terrain.shape[1]),
+    ),
+    Kernel(
+        CanonicalAStar,
+        is_exact=lambda case: case.suits_bits and case.is_octile and max(case.terrain.shape) <= MOST_SIDE,
+        is_fastest=lambda case: is_scattered(case.floor, case.texture),
+        arguments=lambda case: (case.floor, case.terrain.shape, partial(JumpPointSearch, *_for_jump_points(case))),
+    ),
+    Kernel(
+        JumpPointSearch,
+        is_exact=lambda case: case.suits_bits and case.is_octile,
+        is_fastest=lambda case: True,
+        arguments=_for_jump_points,
+    ),
+    Kernel(
+        UnitMoveAStar,
+        is_exact=lambda case: case.is_pair and case.has_unit_moves and case.layout.cells < MOST_UNIT_MOVE_CELLS,
+        is_fastest=lambda case: True,
+        arguments=lambda case: _for_padded_floor(case, case.layout),
+    ),
+    Kernel(
+        Bfs,
+        is_exact=lambda case: case.has_unit_moves,
+        is_fastest=lambda case: True,
+        arguments=lambda case: _for_padded_floor(case, case.layout),
+    ),
+    Kernel(
+        TwoWayDijkstra,
+        is_exact=lambda case: case.is_pair and case.has_one_length and case.has_byte_costs,
+        # Where most cells are near the cheapest, the bound of A* saves more.
+        is_fastest=lambda case: case.terrain.typical_cost >= 2 * case.terrain.cost_range[0],
+        arguments=lambda case: (case.layout, padded_prices(case.layout, case.terrain)),
+        unit=lambda case: case.moves.lengths[0],
+    ),
+    Kernel(
+        BucketAStar,
+        is_exact=lambda case: case.fits_buckets,
+        is_fastest=lambda case: not (case.is_pair and case.is_smooth),
+        arguments=_for_buckets,
+        unit=lambda case: 1.0,
+    ),
+    Kernel(
+        GeneralAStar,
+        is_exact=lambda case: True,
+        is_fastest=lambda case: True,
+        arguments=lambda case: (step_tables(case.terrain, backward=case.job == "gather"), NO_RULES),
+        unit=lambda case: 1.0,
+    ),
+)
+
+
+def best_searchers(terrain: Terrain, job: Job) -> SearcherPool:
+    case = Case(terrain, job)
+    return next(kernel for kernel in KERNELS if kernel.is_exact(case) and kernel.is_fastest(case)).pool(case)
+
+
+def general_searcher(tables: StepTables, automaton: Automaton, max_states: int | None = None) -> GeneralAStar:
+    """A searcher that follows any rules, and can be asked what it reached."""
+    searcher = GeneralAStar(tables, automaton)
+    if max_states is not None:
+        searcher.max_states = max_states
+    return searcher
+
+
+def whole_price_searcher(terrain: Terrain, tables: StepTables, automaton: Automaton) -> LayerDijkstra | None:
+    """The fast path for a search under rules, if every price is small and whole."""
+    layout, lengths = lay_out(terrain.shape, terrain.moves), tables.steps["length"][0]
+    if not (terrain.is_regular and terrain.move_costs is None and pads_well(layout)):
+        return None
+    costs = np.where(tables.costs < math.inf, tables.costs, 1) if len(tables.costs) else np.ones(1)
+    dearest = lengths.max() * costs.max() + automaton.turns.max(initial=0)
+    is_small = lengths.min() * costs.min() > 0 and costs.max() <= 255 and dearest < dijkstra_layers.RING
+    if not (
+        is_small
+        and automaton.budget <= dijkstra_layers.MOST_BUDGET
+        and all(map(is_whole, (lengths, costs, automaton.turns)))
+    ):
+        return None
+    automaton = automaton._replace(
+        terrain=padded(layout, tables.terrain if automaton.terrain is None else automaton.terrain, BORDER),
+        marks=padded(layout, automaton.marks, 0),
+        deadlines=padded(layout, automaton.deadlines, 0),
+    )
+    return LayerDijkstra(
+        layout, automaton, padded(layout, costs.astype(np.uint8), 1), lengths.astype(np.int32), int(dearest)
+    )

@@ -1,0 +1,1 @@
+"""A terrain in the forms that kernels read."""

@@ -1,0 +1,155 @@
+"""A 2-D grid's open cells as bits: the forms that the bit kernels read, and what kind of map they show."""
+
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridway.base.arrays import Indices, Mask
+
+Bytes: TypeAlias = NDArray[np.uint8]
+Words: TypeAlias = NDArray[np.uint64]
+
+REVERSED_BYTES = np.array([int(f"{byte:08b}"[::-1], 2) for byte in range(256)], np.uint8)
+# Swapping the bits under each mask with those this far above transposes a tile.
+TRANSPOSING_SWAPS = [(7, 0x00AA00AA00AA00AA), (14, 0x0000CCCC0000CCCC), (28, 0x00000000F0F0F0F0)]
+
+
+class Texture(NamedTuple):
+    cells: int  # Open cells.
+    links: int  # Pairs of open cells side by side. A tree has one fewer than it has cells.
+    squares: int  # Open 2×2 blocks: the only places where an octile route can go diagonally.
+
+    @property
+    def is_corridors(self) -> bool:
+        """Whether the open cells come close to a tree of one-cell corridors."""
+        return self.links < 1.03 * self.cells and self.squares < 0.02 * self.cells
+
+    @property
+    def is_cluttered(self) -> bool:
+        """Whether most open cells are near a wall."""
+        return self.squares < 0.7 * self.cells
+
+
+class CornerBits(NamedTuple):
+    planes: Words  # The floor, for each heading.
+    lanes: Words  # The stops, for each heading and kind of corner, so that a sweep finds its rows side by side.
+    corners: Bytes
+
+
+def floor_bytes(blocked: Mask) -> Bytes:
+    """The open cells, eight to a byte from the lowest bit up, in whole 8×8 tiles inside a border of empty ones."""
+    height, width = blocked.shape
+    floor = np.zeros((height + -height % 8 + 16, -(-width // 8) + 2), np.uint8)
+    floor[8 : 8 + height, 1:-1] = ~np.packbits(blocked, axis=1, bitorder="little")
+    floor[:, -2] &= 0xFF >> (-width % 8)
+    return floor
+
+
+def texture_of(floor: Bytes) -> Texture:
+    bits, row = floor.ravel(), floor.shape[1]
+    pairs = bits & _shifted_up(bits)
+    cells, sideways, downward, squares = (
+        int(np.bitwise_count(plane.view(np.uint64)).sum())
+        for plane in (bits, pairs, bits[8 * row :] & bits[7 * row : -row], pairs[8 * row :] & pairs[7 * row : -row])
+    )
+    return Texture(cells, sideways + downward, squares)
+
+
+def is_scattered(floor: Bytes, texture: Texture) -> bool:
+    """Whether over a quarter of the open cells are corners, as among scattered walls."""
+    if texture.squares > 0.8 * texture.cells:
+        return False
+    corners = sum(int(np.bitwise_count((floor & kind).ravel().view(np.uint64)).sum()) for kind in _corner_stops(floor))
+    return corners > texture.cells / 4
+
+
+def floor_tiles(floor: Bytes) -> Words:
+    """Each 8×8 tile as one word, with a byte for each of its rows."""
+    tiles = np.ascontiguousarray(floor.reshape(-1, 8, floor.shape[1]).transpose(0, 2, 1))
+    return tiles.view("<u8")[..., 0].astype(np.uint64, copy=False)
+
+
+def jump_planes(floor: Bytes) -> Words:
+    """For each heading, words of floor and of stops in turn. A run stops at a wall, or just past one beside it."""
+    planes = np.empty((4, floor.size // 8, 2), np.uint64)
+    for heading, plane in enumerate(_turned(floor)):
+        bits, row = plane.ravel(), plane.shape[1]
+        openings, stops = bits & ~_shifted_up(bits), ~bits
+        stops[row:] |= openings[:-row]
+        stops[:-row] |= openings[row:]
+        planes[heading, :, 0], planes[heading, :, 1] = bits.view("<u8"), stops.view("<u8")
+    return planes.ravel()
+
+
+def corner_bits(floor: Bytes) -> CornerBits:
+    turned = _turned(floor)
+    stops = [kind for plane in turned for kind in _corner_stops(plane)]
+    planes = np.concatenate([plane.ravel().view("<u8") for plane in turned], dtype=np.uint64)
+    return CornerBits(planes, np.concatenate([_lanes(kind) for kind in stops]), floor & (stops[0] | stops[1]))
+
+
+def corner_cells(bits: CornerBits, shape: tuple[int, ...]) -> Indices:
+    """The flat indices of the corners, in order."""
+    corners = bits.corners.ravel()
+    in_use = np.flatnonzero(corners != 0)
+    places, offsets = np.divmod(np.flatnonzero(np.unpackbits(corners[in_use], bitorder="little").view(bool)), 8)
+    rows, cols = np.divmod(8 * in_use[places] + offsets, 8 * bits.corners.shape[1])
+    return np.asarray((rows - 8) * shape[1] + cols - 8, np.int32)
+
+
+def _corner_stops(plane: Bytes) -> tuple[Bytes, Bytes]:
+    """Walls and corners, for each kind. The first has its wall to the north-east or south-west, however turned."""
+    bits, row = plane.ravel(), plane.shape[1]
+    west, east = _shifted_up(bits), _shifted_down(bits)
+    # Open, with a wall on that side.
+    walled_west, walled_east = bits & ~west, bits & ~east
+    rising, falling = ~bits, ~bits
+    rising[row:] |= walled_east[:-row] & east[row:]
+    rising[:-row] |= walled_west[row:] & west[:-row]
+    falling[row:] |= walled_west[:-row] & west[row:]
+    falling[:-row] |= walled_east[row:] & east[:-row]
+    return rising.reshape(plane.shape), falling.reshape(plane.shape)
+
+
+def _lanes(stops: Bytes) -> Words:
+    """Lanes 32 columns wide, each row by row. A word has its stops, and above them the column of the next one."""
+    rows, size = stops.shape
+    filled = np.full((rows, size + -size % 4), 0xFF, np.uint8)
+    filled[:, :size] = stops
+    bits = filled.view("<u4").T.copy()
+    starts = np.arange(0, 32 * len(bits), 32, dtype=np.uint32)[:, None]
+    firsts = np.where(bits != 0, starts + np.bitwise_count(~bits & bits - np.uint32(1)), 32 * len(bits))
+    halves = np.zeros((*bits.shape, 2), "<u4")
+    halves[..., 0], halves[:-1, :, 1] = bits, np.minimum.accumulate(firsts[:0:-1])[::-1]
+    return halves.view("<u8").astype(np.uint64, copy=False).ravel()
+
+
+def _turned(floor: Bytes) -> list[Bytes]:
+    """The floor as it is scanned heading east, south, west and north."""
+    turned = [floor, _transposed(floor)]
+    return turned + [REVERSED_BYTES.take(plane[::-1, ::-1]) for plane in turned]
+
+
+def _shifted_down(bits: Bytes) -> Bytes:
+    words: Words = bits.view("<u8")
+    shifted = words >> np.uint64(1)
+    shifted[:-1] |= words[1:] << np.uint64(63)
+    return shifted.astype("<u8", copy=False).view(np.uint8)
+
+
+def _shifted_up(bits: Bytes) -> Bytes:
+    """Each cell's bit moved on to the next cell."""
+    words: Words = bits.view("<u8")
+    shifted = words << np.uint64(1)
+    shifted[1:] |= words[:-1] >> np.uint64(63)
+    return shifted.astype("<u8", copy=False).view(np.uint8)
+
+
+def _transposed(floor: Bytes) -> Bytes:
+    tiles = floor_tiles(floor).T.copy()
+    for shift, mask in TRANSPOSING_SWAPS:
+        differences = (tiles ^ tiles >> shift) & mask
+        tiles ^= differences | differences << shift
+    rows = tiles.astype("<u8", copy=False).view(np.uint8).reshape(*tiles.shape, 8)
+    return rows.transpose(0, 2, 1).reshape(-1, tiles.shape[1])

@@ -1,0 +1,43 @@
+"""Lower bounds on the cost of crossing a gap, for any move set."""
+
+import itertools
+import math
+
+import numpy as np
+
+from gridway.base.arrays import Floats
+
+MOST_WEIGHTS = 16
+
+# Weightings of a gap's axes, largest first, that are tight for orthogonal, king, knight, hex and octile moves.
+SHAPES: dict[int, list[tuple[float, ...]]] = {
+    2: [(1, 1), (1, 0), (1, 0.5), (1, math.sqrt(2) - 1)],
+    3: [(1, 1, 1), (1, 0, 0), (1, math.sqrt(2) - 1, math.sqrt(3) - math.sqrt(2))],
+}
+
+
+def bound_weights(spans: Floats, prices: Floats) -> Floats:
+    """Rows w such that no route across a gap costs less than w · |gap|.
+
+    Each row is scaled until some move costs exactly w · |move| and none costs less. So no move lowers
+    the bound by more than its price, which makes A* exact.
+
+    Args:
+        spans: How far each move goes along each axis.
+        prices: The least that each move can cost; inf for one that is never allowed.
+    """
+    ndim = spans.shape[1]
+    rows = np.array(sorted({order for shape in SHAPES[ndim] for order in itertools.permutations(shape)}))
+    covered = rows @ spans.T
+    scales = np.divide(prices, covered, out=np.full(covered.shape, math.inf), where=covered > 0).min(axis=1)
+    useful = (scales > 0) & (scales < math.inf)
+    rows = rows[useful] * scales[useful, None]
+    # Keep a row only if it alone gives the best bound in some direction.
+    gaps = np.array(list(itertools.product((0, 1, 2, 5, 11), repeat=ndim)))
+    bounds = rows @ gaps.T
+    kept = list(range(len(rows)))
+    for row in range(len(rows)):
+        others = [other for other in kept if other != row]
+        if others and (bounds[row] <= bounds[others].max(axis=0) * (1 + 1e-12)).all():
+            kept = others
+    return np.asarray(rows[kept][:MOST_WEIGHTS], np.float64)

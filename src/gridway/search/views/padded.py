@@ -1,0 +1,77 @@
+"""The padded layouts that the fast kernels search: a border of walls replaces bounds checks."""
+
+import math
+from typing import NamedTuple, TypeVar, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridway.base.arrays import AnyArray, Mask
+from gridway.model.moves import Moves, straightest_first
+from gridway.model.terrain import Terrain
+
+Item = TypeVar("Item")
+
+MOST_PADDED_MOVES = 32
+
+
+def in_3d(values: tuple[Item, ...], filler: Item) -> tuple[Item, ...]:
+    """Kernels see a 2-D grid as one plane of a 3-D grid."""
+    return (filler,) * (3 - len(values)) + values
+
+
+class Layout(NamedTuple):
+    ndim: int
+    size: tuple[int, ...]
+    border: tuple[int, ...]
+    offsets: list[tuple[int, ...]]
+
+    @property
+    def padded_shape(self) -> tuple[int, ...]:
+        return tuple(size + 2 * border for size, border in zip(self.size, self.border, strict=True))
+
+    @property
+    def inner(self) -> tuple[slice, ...]:
+        return tuple(slice(edge, edge + size) for edge, size in zip(self.border, self.size, strict=True))
+
+    @property
+    def cells(self) -> int:
+        return math.prod(self.padded_shape)
+
+
+def lay_out(shape: tuple[int, ...], moves: Moves, sign: int = 1) -> Layout:
+    """With a sign of -1, the moves are reversed."""
+    offsets = [in_3d(tuple(sign * step for step in moves.offsets[move]), 0) for move in straightest_first(moves)]
+    border = tuple(max(map(abs, axis)) for axis in zip(*offsets, strict=True))
+    return Layout(len(shape), in_3d(shape, 1), border, offsets)
+
+
+def pads_well(layout: Layout) -> bool:
+    """Whether the moves are few and distinct, and short enough that the border stays in proportion."""
+    is_few = len(set(layout.offsets)) == len(layout.offsets) <= MOST_PADDED_MOVES
+    return is_few and layout.cells <= min(4 * math.prod(layout.size) + 4096, 2**31 - 1)
+
+
+def padded(layout: Layout, values: AnyArray, border: int) -> AnyArray:
+    """Flat values, one a cell or one for all, inside a border. No values stay none."""
+    if len(values) == 0:
+        return values
+    grid = np.full(layout.padded_shape, border, values.dtype)
+    grid[layout.inner] = values.reshape(layout.size) if len(values) > 1 else values
+    return cast(AnyArray, grid.ravel())
+
+
+def padded_floor(layout: Layout, blocked: Mask) -> NDArray[np.uint8]:
+    """A flat byte a cell: 1 where it is open."""
+    floor = np.zeros(layout.padded_shape, bool)
+    np.logical_not(blocked.reshape(layout.size), out=floor[layout.inner])
+    return floor.ravel().view(np.uint8)
+
+
+def padded_prices(layout: Layout, terrain: Terrain) -> NDArray[np.uint8]:
+    """A flat byte a cell: its cost, which is whole and from 1 to 255, or 0 for a wall."""
+    assert terrain.costs is not None
+    prices = np.zeros(layout.padded_shape, np.uint8)
+    is_open = ~terrain.blocked.reshape(layout.size)
+    np.copyto(prices[layout.inner], terrain.costs.reshape(layout.size), casting="unsafe", where=is_open)
+    return prices.ravel()

@@ -1,0 +1,51 @@
+"""The manual's links lead somewhere, and its tables of contents are complete."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+README = ROOT / "README.md"
+PAGES = sorted(ROOT.glob("docs/*.md"))
+
+
+def prose(page):
+    return re.sub(r"(?ms)^ *```.*?^ *```", "", page.read_text(encoding="utf-8"))
+
+
+def links(page):
+    targets = re.findall(r"\]\(([^)\s]+)\)", re.sub(r"`[^`\n]*`", "", prose(page)))
+    return [target for target in targets if "://" not in target]
+
+
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", prose(page))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def leads_somewhere(page, link):
+    file, _, anchor = link.partition("#")
+    target = page.parent / file if file else page
+    return target.exists() and (not anchor or anchor in anchors(target))
+
+
+@pytest.mark.parametrize("page", [README, *PAGES], ids=lambda page: page.name)
+def test_no_link_is_broken(page):
+    assert [link for link in links(page) if not leads_somewhere(page, link)] == []
+
+
+def test_a_missing_file_or_heading_is_noticed(tmp_path):
+    page = tmp_path / "page.md"
+    page.write_text("# A `b`.c\n[1](#a-bc) [2](page.md#d) ![3](gone.png) `[4](code)`\n```\n# d\n```\n")
+    assert [leads_somewhere(page, link) for link in links(page)] == [True, False, False]
+
+
+def test_the_readme_lists_every_page():
+    listed = re.findall(r"(?m)^\| \[.*?\]\(docs/(.*?)\)", prose(README))
+    assert sorted(listed) == [page.name for page in PAGES]
+
+
+def test_the_architecture_names_every_kernel():
+    named = set(re.findall(r"`(\w+)`", prose(ROOT / "docs" / "architecture.md")))
+    assert {kernel.stem for kernel in ROOT.glob("src/gridway/_kernels/*.pyx")} - named == set()

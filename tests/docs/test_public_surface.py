@@ -1,0 +1,127 @@
+"""What is public is promised for ever. Add to these lists; do not change or remove what they hold."""
+
+import inspect
+import re
+import runpy
+from pathlib import Path
+
+import pytest
+
+import gridway as gw
+from gridway import problems
+
+REFERENCE = runpy.run_path(str(Path(__file__).resolve().parents[2] / "scripts" / "api_reference.py"))
+PUBLIC = {name: thing for name, thing in REFERENCE["public_names"]() if not inspect.ismodule(thing)}
+
+PROMISED = """
+gridway.Event(step, kind, cell, name=None)
+gridway.Field
+gridway.Field.distance
+gridway.Field.next
+gridway.Field.nearest
+gridway.Field.path_to(cell)
+gridway.Field.layers()
+gridway.Grid(*, walls=None, costs=None, moves='orthogonal', move_costs=None, wrap=False, portals=None)
+gridway.Grid.shape
+gridway.Grid.walls
+gridway.Grid.costs
+gridway.Grid.moves
+gridway.Grid.move_costs
+gridway.Grid.wrap
+gridway.Grid.portals
+gridway.Grid.path(start, goal, *, via=None, avoid=None, limit=None, closest=False)
+gridway.Grid.distance(start, goal, *, via=None, avoid=None, limit=None)
+gridway.Grid.distances(starts, goals, workers=None)
+gridway.Grid.paths(starts, goals, workers=None)
+gridway.Grid.table(starts, goals, workers=None)
+gridway.Grid.field(sources=None, limit=None, *, toward=None)
+gridway.Grid.on_best_paths(start, goal)
+gridway.Grid.regions()
+gridway.Grid.inflate(radius)
+gridway.Grid.edit(*, block=None, clear=None, cost=None)
+gridway.Grid.prepare(progress=None)
+gridway.Grid.save(file)
+gridway.Grid.load(file)
+gridway.Legend(*, wall='', floor='', start='', exit='', via='', collect='', keys='', doors='', portals='',
+    portal_cost=1, arrows='', fire='', costs=None)
+gridway.Maze(grid, start, exits, *, via=None, collect=None, keys=None, doors=None, breaks=0, turn_cost=0,
+    facing=None, deadlines=None)
+gridway.Maze.parse(text, legend=None, **rules)
+gridway.Maze.replace(**changes)
+gridway.Maze.solve(max_states=30000000)
+gridway.Maze.why_unsolvable(max_states=30000000)
+gridway.Maze.grid
+gridway.Maze.start
+gridway.Maze.exits
+gridway.Maze.via
+gridway.Maze.collect
+gridway.Maze.keys
+gridway.Maze.doors
+gridway.Maze.breaks
+gridway.Maze.turn_cost
+gridway.Maze.facing
+gridway.Maze.deadlines
+gridway.Moves(offsets, lengths=None)
+gridway.Moves.named(name, ndim=2)
+gridway.Moves.leaper(*spans)
+gridway.Moves.ndim
+gridway.Path
+gridway.Path.cost
+gridway.Path.steps
+gridway.Path.cells
+gridway.Path.events
+gridway.Path.partial
+gridway.Path.directions
+gridway.Path.corners
+gridway.Picture
+gridway.Picture.save(file)
+gridway.draw(maze_or_grid, path=None, field=None)
+gridway.load(path, *, format=None, legend=None, metres=False, radius=0, unknown_is_free=False, **rules)
+gridway.solve_many(mazes_or_files, executor=None, *, max_states=30000000, in_flight=None, **load_options)
+gridway.ArgumentError
+gridway.CellError
+gridway.FormatError
+gridway.GridwayError
+gridway.LimitError
+gridway.generate.KINDS
+gridway.generate.maze(kind='perfect', shape=(21, 41), *, seed=0, lever=False, keys=0, solvable=True, density=None,
+    loops=None)
+gridway.generate.save(maze, file)
+gridway.generate.text(maze)
+gridway.problems.runner.solve(rows)
+gridway.problems.knight.solve(start, goal, blocked=())
+gridway.problems.lever.solve(rows)
+"""
+
+
+def test_names_and_signatures_are_the_promised_ones():
+    promised = re.sub(r"\n +", " ", PROMISED).strip().splitlines()
+    assert sorted(name + REFERENCE["parameters"](thing) for name, thing in PUBLIC.items()) == sorted(promised)
+
+
+def test_the_modules_are_the_promised_ones():
+    assert [name for name in gw.__all__ if inspect.ismodule(getattr(gw, name))] == ["generate"]
+    assert problems.__all__ == ["knight", "lever", "runner"]
+
+
+def test_completion_offers_only_public_names():
+    assert [name for name in dir(gw) if name[0] != "_"] == sorted(gw.__all__)
+
+
+def test_plain_attributes_are_the_promised_ones():
+    moves, error = gw.Moves([(0, 1)]), gw.FormatError("ragged", 3)
+    assert (moves.offsets, moves.lengths, moves.name) == (((0, 1),), (1.0,), None)
+    assert (error.cause, error.line) == ("ragged", 3)
+
+
+@pytest.mark.parametrize("error", [gw.ArgumentError, gw.CellError, gw.FormatError, gw.LimitError])
+def test_errors_share_one_base(error):
+    assert issubclass(error, gw.GridwayError) and issubclass(error, ValueError)
+
+
+def test_everything_public_has_a_docstring():
+    assert [name for name, thing in PUBLIC.items() if not thing.__doc__] == []
+
+
+def test_the_reference_is_current():
+    assert REFERENCE["PAGE"].read_text(encoding="utf-8") == REFERENCE["page"](), "run python scripts/api_reference.py"

@@ -1,0 +1,132 @@
+"""ROS maps, against the rules of Nav2's map server."""
+
+import contextlib
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+
+import gridway as gw
+from gridway.formats.maps.ros import read_ros, to_cell, to_metres
+
+SETTINGS = {
+    "image": "map.png",
+    "resolution": "0.05",
+    "origin": "[-1.0, 2.0, 0]",
+    "negate": "0",
+    "occupied_thresh": "0.6",
+    "free_thresh": "0.2",
+}
+# Occupancies of 1, exactly 0.6, just under it, just over 0.2, exactly 0.2, and 0.
+SHADES = [[0, 102, 103, 203, 204, 255]]
+
+
+def written(folder, pixels=SHADES, **changes):
+    Image.fromarray(np.array(pixels, np.uint8)).save(folder / "map.png")
+    lines = [f"{key}: {value}\n" for key, value in (SETTINGS | changes).items() if value is not None]
+    (folder / "map.yaml").write_text("".join(lines))
+    return folder / "map.yaml"
+
+
+def kinds(file):
+    """Each cell of the first row as # occupied, ? unknown or . free."""
+    strict, loose = (read_ros(file, {}, unknown_is_free=free).grid.walls[0] for free in (False, True))
+    return "".join(np.where(loose, "#", np.where(strict, "?", ".")))
+
+
+@pytest.mark.parametrize(("name", "grey_is_wall"), [("depot", False), ("tb3_sandbox", True)])
+def test_published_maps(data, name, grey_is_wall):
+    with Image.open(data / "ros" / f"{name}.pgm") as image:
+        pixels = np.asarray(image)
+    walls = gw.load(data / "ros" / f"{name}.yaml").grid.walls
+    assert np.array_equal(walls, (pixels == 0) | ((pixels == 205) & grey_is_wall))
+
+
+@pytest.mark.parametrize(
+    ("pixels", "changes", "expected"),
+    [
+        (SHADES, {}, "##??.."),
+        (SHADES, {"negate": "true"}, ".??###"),
+        (SHADES, {"mode": "Scale"}, "##...."),
+        ([[0, 99, 100, 101, 255]], {"mode": "raw", "negate": 1}, "..#??"),
+        ([[(255, 0, 0), (0, 255, 255), (255, 255, 200)]], {}, "#?."),
+        ([[(255, 255), (255, 254), (0, 0), (0, 255)]], {"mode": "scale"}, ".??#"),
+        ([[(255, 255), (255, 0)]], {}, ".?"),
+        ([[(0, 0), (100, 0)]], {"mode": "raw"}, ".#"),
+    ],
+)
+def test_modes(tmp_path, pixels, changes, expected):
+    assert kinds(written(tmp_path, pixels, **changes)) == expected
+
+
+def test_a_file_as_people_save_it(tmp_path):
+    file = written(tmp_path, resolution="5e-2", image='"map.png"  # mine', origin="\n- 0\n- 0\n- nan")
+    file.write_bytes(b"\xef\xbb\xbf---\r\n" + file.read_bytes().replace(b": ", b":\t").replace(b"\n", b" \r\n"))
+    assert kinds(file) == "##??.."
+
+
+def test_metres_count_from_the_lower_left_corner(tmp_path):
+    maze = read_ros(written(tmp_path, np.full((4, 6), 255)), {})
+    assert to_cell(maze, -1, 2) == (3, 0) and to_cell(maze, -0.85, 2.15) == (0, 3)
+    assert to_metres(maze, [(3, 0), (0, 5)]) == pytest.approx(np.array([[-0.975, 2.025], [-0.725, 2.175]]))
+    for x, y in [(-1.001, 2), (-0.7, 2), (-1, 2.2), (math.nan, 2), (math.inf, 2)]:
+        with pytest.raises(gw.CellError, match="outside the map"):
+            to_cell(maze, x, y)
+
+
+def test_yaw_turns_the_map_anticlockwise(tmp_path):
+    maze = read_ros(written(tmp_path, np.full((4, 6), 255), resolution=1, origin=[10, 20, math.pi / 2]), {})
+    assert to_metres(maze, (3, 5)) == pytest.approx([9.5, 25.5])
+    assert all(to_cell(maze, *to_metres(maze, cell)) == cell for cell in np.ndindex(4, 6))
+
+
+def test_the_radius_is_in_metres(tmp_path):
+    pixels = np.full((9, 9), 255)
+    pixels[4, 4] = 0
+    file = written(tmp_path, pixels)
+    rows, cols = np.indices((9, 9)) - 4
+    assert np.array_equal(read_ros(file, {}, radius=0.15).grid.walls, rows**2 + cols**2 <= 9)
+    with pytest.raises(gw.CellError, match=r"within 0\.15 m"):
+        read_ros(file, {"start": (4, 2)}, radius=0.15)
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"resolution": None}, "needs the setting 'resolution'"),
+        ({"resolution": "0,05"}, "line 2: resolution needs a number"),
+        ({"resolution": "0"}, "line 2: resolution must be"),
+        ({"origin": "[0, 0]"}, "line 3: origin must be three numbers"),
+        ({"negate": "maybe"}, "line 4: negate"),
+        ({"occupied_thresh": "65"}, "from 0 to 1"),
+        ({"free_thresh": "0.9"}, "above occupied_thresh"),
+        ({"mode": "binary"}, "trinary, scale or raw"),
+        ({"Mode": "raw"}, "must be written 'mode'"),
+        ({"negate": "0\nnegate: 1"}, "line 5: negate is set twice"),
+        ({"image": "gone.pgm"}, "no such file beside"),
+        ({"image": "."}, "no such file"),
+        ({"image": "map.yaml"}, "not a PNG"),
+        ({"origin": "[" * 10_000}, "nested past the limit"),
+        ({"note": "x" * 2**18}, "past the limit"),
+    ],
+)
+def test_faults_are_named(tmp_path, changes, message):
+    with pytest.raises(gw.GridwayError, match=message):
+        read_ros(written(tmp_path, **changes), {})
+
+
+def test_aliases_are_never_expanded(tmp_path):
+    bomb = {"a0": "&a0 {x: 1}"} | {f"a{n}": f"&a{n} {{<<: [*a{n - 1}, *a{n - 1}]}}" for n in range(1, 200)}
+    assert kinds(written(tmp_path, **bomb)) == "##??.."
+
+
+@given(st.integers(0, 120), st.binary(max_size=8) | st.text("[]{}&*!:-,'\"\\U#\n 019e.?|", max_size=8).map(str.encode))
+def test_any_bytes_give_a_maze_or_an_error(tmp_path, place, damage):
+    file = written(tmp_path)
+    sound = file.read_bytes()
+    file.write_bytes(sound[:place] + damage + sound[place:])
+    with contextlib.suppress(gw.GridwayError):
+        assert read_ros(file, {}).grid.shape == (1, 6)

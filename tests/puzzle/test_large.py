@@ -1,0 +1,174 @@
+"""Puzzles too large for the oracle: contests, long tours, the state limit and Ctrl-C."""
+
+import subprocess
+import sys
+from collections import deque
+from itertools import islice
+from unittest import mock
+
+import numpy as np
+import oracle
+import pytest
+from hypothesis import given, settings
+from puzzle_oracle import Puzzle
+from worlds import grid_for, pick, random_corridors, seeds
+
+import gridway as gw
+from gridway.puzzle.solving import strategy as search
+
+
+def test_key_task(data):
+    folder = data / "contests" / "cerc2007-keytask"
+    legend = gw.Legend(start="*", exit="X", keys="byrg", doors="BYRG")
+    words, answers = iter((folder / "k.in").read_text().split()), []
+    while height := int(next(words)):
+        _, *rows = islice(words, height + 1)
+        path = gw.Maze.parse(rows, legend).solve()
+        answers.append(f"Escape possible in {path.steps} steps." if path else "The poor student is trapped!")
+    assert answers == (folder / "k.out").read_text().splitlines()
+
+
+def test_fire(data):
+    folder = data / "contests" / "bapc2012-fire"
+    words, answers = iter((folder / "F.in").read_text().split()), []
+    for _ in range(int(next(words))):
+        _, height = islice(words, 2)
+        maze = gw.Maze.parse(list(islice(words, int(height))), gw.Legend(start="@", fire="*"))
+        edge = ~maze.grid.walls
+        edge[1:-1, 1:-1] = False
+        path = maze.replace(exits=edge).solve()
+        answers.append(str(path.steps + 1) if path else "IMPOSSIBLE")
+    assert answers == (folder / "F.out").read_text().split()
+
+
+def random_tour(rng, has_doors, has_loops, has_exit, is_one_way):
+    """Ten to fourteen flags, with each door farther from the start than its key."""
+    walls = random_corridors(rng, 7)
+    if has_loops:
+        walls &= rng.random(walls.shape) > 0.15
+    world = oracle.World(walls)
+    start = pick(rng, world.open_cells())
+    cells = list(oracle.distances(world, [start]))[1:]
+    if len(cells) < 20:
+        return random_tour(rng, has_doors, has_loops, has_exit, is_one_way)
+    if is_one_way:
+        # Mostly on loops, since elsewhere a one-way cell leaves no route.
+        world.move_costs = np.ones((*walls.shape, 4))
+        for _ in range(12):
+            way = (*pick(rng, cells), rng.integers(4))
+            world.move_costs[way] = np.inf
+            if rng.random() < 0.97 and len(oracle.distances(world, [way[:2]])) <= len(cells):
+                world.move_costs[way] = 1
+    places = sorted(rng.permutation(len(cells))[: rng.integers(10, 15)])
+    puzzle = Puzzle(world, [start], [pick(rng, [start, *cells])] if has_exit else None)
+    for place in places:
+        if has_doors and place + 1 < len(cells) and rng.random() < 0.7:
+            puzzle.keys[str(place)], puzzle.doors[str(place)] = [cells[place]], [pick(rng, cells[place + 1 :])]
+        if str(place) not in puzzle.keys or rng.random() < 0.8:
+            puzzle.collect.append(cells[place])
+    if has_exit and any(puzzle.exits == cells for cells in puzzle.doors.values()):
+        puzzle.exits = [start]
+    return puzzle
+
+
+def fewest_steps(puzzle):
+    """Breadth-first search over the cell and the set of keys and collected cells, a bit each."""
+    things = {*puzzle.collect, *(key for (key,) in puzzle.keys.values())}
+    bits = {cell: 1 << place for place, cell in enumerate(things)}
+    wanted, needs = sum(bits[cell] for cell in puzzle.collect), dict.fromkeys(puzzle.world.cells(), 0)
+    for name, (door,) in puzzle.doors.items():
+        needs[door] |= bits[puzzle.keys[name][0]]
+    ways = {cell: [to for to, _ in puzzle.world.open_steps(cell)] for cell in puzzle.world.open_cells()}
+    steps = {(puzzle.start[0], 0): 0}
+    queue = deque(steps)
+    while queue:
+        cell, held = state = queue.popleft()
+        if held & wanted == wanted and (puzzle.exits is None or cell in puzzle.exits):
+            return steps[state]
+        for target in ways[cell]:
+            after = target, held | bits.get(target, 0)
+            if not needs[target] & ~held and after not in steps:
+                steps[after] = steps[state] + 1
+                queue.append(after)
+    return None
+
+
+@pytest.mark.parametrize("has_doors", [False, True], ids=["open", "doors"])
+@pytest.mark.parametrize("has_exit", [False, True], ids=["anywhere", "exit"])
+@pytest.mark.parametrize("kind", ["tree", "loops", "one-way"])
+@settings(max_examples=8)
+@given(seeds)
+def test_long_tours(has_doors, has_exit, kind, rng):
+    puzzle = random_tour(rng, has_doors, kind != "tree", has_exit, kind == "one-way")
+    rules = {name: rule for name, rule in vars(puzzle).items() if name != "world"}
+    maze, expected = gw.Maze(grid_for(puzzle.world), **rules), fewest_steps(puzzle)
+    # With no search cell by cell, the tour's lower bounds decide the answer.
+    with mock.patch.object(search, "_cell_by_cell", side_effect=OverflowError):
+        toured = maze.solve()
+    for path in (toured, maze.solve()):
+        assert path is None if expected is None else path.cost == puzzle.walk(path.cells) == expected
+
+
+def cluttered(**rules):
+    walls = np.random.default_rng(0).random((200, 200)) < 0.25
+    walls[:4] = walls[:, -1] = False
+    return gw.Maze(gw.Grid(walls=walls), (0, 0), (199, 199), **rules)
+
+
+ROW = [(2, 10 * place + 5) for place in range(12)]
+
+
+@pytest.mark.parametrize(
+    ("rules", "cause"),
+    [
+        ({"collect": ROW, "breaks": 1}, r"collect \(12 cells in any order\), then breaks \(1\)"),
+        ({"keys": dict(zip("abc", ROW, strict=False)), "doors": dict.fromkeys("abc", (3, 3))}, "keys and doors"),
+        ({"breaks": 50}, r"breaks \(50\)"),
+        ({"turn_cost": 0.5}, "turn_cost"),
+        ({"deadlines": np.full((200, 200), 999)}, "deadlines"),
+    ],
+)
+def test_state_limit_names_the_rule(rules, cause):
+    maze = cluttered(**rules)
+    for call in (maze.solve, maze.why_unsolvable):
+        with pytest.raises(gw.LimitError, match=f"more than 100 states: {cause}"):
+            call(max_states=100)
+    assert maze.solve().cost >= 398
+
+
+def test_a_plain_reason_is_given_past_the_state_limit():
+    maze = cluttered(turn_cost=0.5, doors={"a": (199, 199)})
+    assert maze.why_unsolvable(max_states=100).endswith("which has no key.")
+
+
+def test_too_many_things_to_remember():
+    with pytest.raises(gw.LimitError, match=r"65 cells to collect .* more than the 64"):
+        cluttered(collect=[(0, col) for col in range(65)]).solve()
+
+
+INTERRUPTED = """
+import signal, threading
+from unittest import mock
+import numpy as np
+import gridway as gw
+from gridway.puzzle.solving import strategy as search
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+grid = gw.Grid(walls=np.zeros((40, 40)))
+rules = dict(turn_cost=2, collect=np.random.default_rng(0).integers(40, size=(64, 2)))
+late = dict(rules, deadlines=np.full(grid.shape, 1e6))
+for options in (late, dict(late, turn_cost=0.3), rules):
+    if options is rules:  # Straight to the tour, or the signal could come just as the first try gives up.
+        search._cell_by_cell = mock.Mock(side_effect=OverflowError)
+    threading.Timer(0.3, signal.raise_signal, [signal.SIGINT]).start()
+    try:
+        gw.Maze(grid, (0, 0), (0, 0), **options).solve(max_states=10**8)
+    except KeyboardInterrupt as error:
+        # A search that did not listen would meet the limit first, and that error would be the context.
+        print("stopped", error.__context__ is None, grid.distance((0, 0), (9, 9)))
+"""
+
+
+def test_ctrl_c_ends_each_kind_of_search():
+    done = subprocess.run([sys.executable, "-c", INTERRUPTED], capture_output=True, text=True, timeout=60)
+    assert (done.stdout, done.stderr) == ("stopped True 18.0\n" * 3, "")

@@ -1,0 +1,409 @@
+"""The HTML page, used as a person would use it, in Chromium."""
+
+import io
+import math
+import os
+import re
+import shutil
+from base64 import b64decode
+
+import numpy as np
+import oracle
+import pytest
+from PIL import Image
+from processes import PATIENCE, wait_until
+
+import gridway as gw
+from gridway.puzzle.origin import Setting
+from gridway.render import palette
+from gridway.render.output.page import page_html
+
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+# A change is drawn in the next frame. If it resized the canvas, that is drawn again in the one after.
+SETTLE = "async () => { for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame) }"
+BEND = "S.#\n#..\n##E"
+
+
+def lacking(reason):
+    (pytest.fail if os.environ.get("GRIDWAY_REQUIRE_BROWSER") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if chromium is None:
+        lacking("there is no chromium on the PATH")
+    try:
+        from playwright.sync_api import sync_playwright
+    except ImportError:
+        lacking("Playwright is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+
+
+@pytest.fixture(scope="module")
+def tab(browser):
+    tab = browser.new_page(viewport={"width": 1000, "height": 640}, offline=True)
+    tab.set_default_timeout(1000 * PATIENCE)
+    return tab
+
+
+@pytest.fixture
+def show(tab, tmp_path):
+    """Opens a maze's page. Any error, warning, dialog or request for something else fails the test."""
+    file, faults = tmp_path / "maze.html", []
+    listeners = {
+        "pageerror": lambda error: faults.append(error),
+        "console": lambda message: faults.append(message.text),
+        "dialog": lambda dialog: (faults.append(dialog.message), dialog.dismiss()),
+        "request": lambda request: request.url == file.as_uri() or faults.append(request.url),
+    }
+    for event, listener in listeners.items():
+        tab.on(event, listener)
+
+    def show(maze, path=None, field=None):
+        file.write_text(page_html(maze, path, field), encoding="ascii")
+        tab.mouse.move(0, 0)
+        tab.goto(file.as_uri())
+        tab.wait_for_selector("body[aria-busy=false]")
+        tab.evaluate(SETTLE)
+        return Page(tab, faults)
+
+    yield show
+    for event, listener in listeners.items():
+        tab.remove_listener(event, listener)
+    assert not faults
+
+
+class Page:
+    def __init__(self, tab, faults):
+        self.tab, self.faults = tab, faults
+
+    def __getitem__(self, name):
+        return self.tab.text_content(f"#{name}")
+
+    def press(self, *keys):
+        for key in keys:
+            self.tab.keyboard.press(key)
+
+    def go(self, cell):
+        self.press("g")
+        self.tab.keyboard.insert_text(str(cell))
+        self.press("Enter")
+
+    def reading(self):
+        cell, distance = self.tab.locator("#cell, #distance").all_text_contents()
+        number = math.inf if distance in ("Wall", "No route", "Not reached") else float(distance.replace(",", ""))
+        return tuple(map(int, re.findall(r"\d+", cell))), number
+
+    def pixels(self):
+        """The canvas, as RGBA."""
+        self.tab.evaluate(SETTLE)
+        address = self.tab.evaluate("map.toDataURL()")
+        return np.array(Image.open(io.BytesIO(b64decode(address.partition(",")[2]))))
+
+    def box(self):
+        """The top, left, height and width of what is drawn."""
+        rows, cols = np.nonzero(self.pixels()[..., 3])
+        return rows.min(), cols.min(), np.ptp(rows) + 1, np.ptp(cols) + 1
+
+    def colours(self, shape, *places):
+        """At (row, col) places of a square grid, in which (0.5, 0.5) is the middle of the first cell."""
+        (top, left, height, width), pixels = self.box(), self.pixels()
+        spots = [pixels[int(top + row * height / shape[0]), int(left + col * width / shape[1])] for row, col in places]
+        return ["#" + bytes(spot[:3]).hex() for spot in spots]
+
+    def move_mouse(self, y, x):
+        origin = self.tab.locator("#map").bounding_box()
+        self.tab.mouse.move(origin["x"] + float(x), origin["y"] + float(y))
+
+
+def random_world(shape, moves, seed=3):
+    random = np.random.default_rng(seed)
+    walls = random.random(shape) < 0.2
+    walls[(0,) * len(shape)] = False
+    return oracle.World(walls, random.integers(0, 9, shape), moves)
+
+
+@pytest.mark.parametrize("moves", ["orthogonal", "king", "octile", "knight", "hex", [((0, 1), 0.1), ((1, -1), 2.5)]])
+def test_the_mouse_reads_each_cell_under_it(show, moves):
+    world = random_world((4, 4), moves)
+    given = moves if isinstance(moves, str) else gw.Moves(*zip(*moves, strict=True))
+    page = show(gw.Maze(gw.Grid(walls=world.walls, costs=world.costs, moves=given), (0, 0), []))
+    expected = oracle.distances(world, [(0, 0)])
+    assert len(expected) > 4
+    top, left, height, width = page.box()
+    size = width / (4.5 if moves == "hex" else 4)
+    first = (height - world.place((3, 0))[0] * size) / 2
+    for cell in world.cells():
+        down, right = world.place(cell)
+        # Well off the centre, where a hexagon reaches into the band of the next row.
+        page.move_mouse(top + first + (down + 0.46) * size, left + (right + 0.5) * size)
+        assert page.reading() == (cell, pytest.approx(expected.get(cell, math.inf), rel=1e-9))
+
+
+def test_a_field_toward_goals_over_portals_and_edges(show):
+    world = random_world((3, 7), "orthogonal")
+    world.walls[2, 3] = False
+    world.wrap, world.portals = (False, True), [((2, 3), (0, 0), 0.5)]
+    grid = gw.Grid(walls=world.walls, costs=world.costs, wrap=world.wrap, portals=world.portals)
+    page = show(gw.Maze(grid, None, []), grid.path((2, 3), (0, 0)), grid.field(toward=(0, 0)))
+    assert page["measure"] == "The least cost to the goal."
+    for cell in world.open_cells():
+        page.go(cell)
+        assert page.reading() == (cell, oracle.distance(world, [cell], [(0, 0)]))
+
+
+def test_slices(show):
+    world = random_world((3, 2, 2), "orthogonal")
+    page = show(gw.Maze(gw.Grid(walls=world.walls, costs=world.costs), (0, 0, 0), []))
+    expected = oracle.distances(world, [(0, 0, 0)])
+    page.press("ArrowDown", "ArrowDown", "ArrowRight")
+    for depth in (0, 1, 2, 2):
+        assert page.reading() == ((depth, 1, 1), expected.get((depth, 1, 1), math.inf))
+        assert page["slice"].startswith(f"Slice {depth} ")
+        (colour,) = page.colours((2, 2), (0.3, 1.5))
+        assert (colour == palette.WALL) == world.walls[depth, 0, 1]
+        page.press("PageDown")
+
+
+def test_users_text_stays_text(show):
+    name = "</title></script><script>alert(1)</script><img src=x.png>&amp;$title<!--é迷.txt"
+    key = "<!--<script>alert(2)</script><b>"
+    maze = gw.Maze.parse("S<script>E", gw.Legend(keys="<s", doors=">t", floor="crip"))
+    maze = maze.replace(keys=maze.keys | {key: (0, 3)})
+    maze._setting = Setting(name=name)
+    page = show(maze, maze.solve())
+    assert page.tab.title() == page.tab.text_content("h1") == name
+    assert "key <" in page["legend"] and f"key {key}" in page["legend"] and f"key {key}" in page["events"]
+    page.go((0, 3))
+    assert f"key {key}" in page["details"]
+    assert page.tab.locator("script").count() == 2 and page.tab.locator("img, b").count() == 0
+
+
+def test_a_file_name_that_is_no_unicode(show):
+    maze = gw.Maze.parse(BEND)
+    maze._setting = Setting(name="a\udce9.txt")
+    assert show(maze).tab.title() == "a\ufffd.txt"
+
+
+def test_the_policy_lets_nothing_else_in(show, tmp_path):
+    page = show(gw.Maze.parse(BEND))
+    Image.new("L", (1, 1)).save(tmp_path / "dot.png")
+    assert not page.faults
+    outcome = page.tab.evaluate(
+        """() => new Promise((done) => {
+            document.body.append(Object.assign(document.createElement("script"), { text: "window.ran = true" }));
+            const report = (event) => done([event.type, "ran" in window]);
+            Object.assign(new Image(), { onload: report, onerror: report, src: "dot.png" });
+        })"""
+    )
+    assert outcome == ["error", False]
+
+    def has_reported_both():
+        page.tab.evaluate(SETTLE)  # Reports arrive only during a call to the browser.
+        return sum("Content Security Policy" in fault for fault in page.faults) >= 2
+
+    wait_until(has_reported_both)
+    page.tab.goto("about:blank")  # Nothing more can now arrive from this page.
+    page.faults.clear()
+
+
+def test_keys_point_and_draw_the_route(show):
+    page = show(gw.Maze.parse(BEND))
+    before = page.pixels()
+    for key, reading in [("Left", ((0, 0), 0)), ("Up", ((0, 0), 0)), ("Right", ((0, 1), 1)), ("Down", ((1, 1), 2))]:
+        page.press(f"Arrow{key}")
+        assert page.reading() == reading
+    assert page["details"] == "2 steps"
+    top, left, height, width = page.box()
+    changed = (page.pixels() != before).any(axis=2)[top : top + height, left : left + width]
+    assert changed[height // 6, width // 3] and not changed[height // 2, width * 5 // 6]
+    page.press("Shift+ArrowRight", "Shift+ArrowUp")
+    assert (page["cell"], page["distance"]) == ("(0, 2)", "Wall")
+    page.go((3, 0))
+    assert page["cell"] == "(0, 2)" and page.tab.locator("#go:invalid").count() == 1
+    page.press("Escape", "Escape")
+    assert page["distance"] == "" and np.array_equal(page.pixels(), before)
+
+
+def test_layers_are_scrubbed_and_played(show):
+    page = show(gw.Maze.parse(BEND))
+    places = (0.5, 1.5), (1.5, 1.5), (1.5, 2.5)
+    heat = page.colours((3, 3), *places)
+    page.press("Home", ".", ".", ".", ",")
+    assert page["layer-text"] == "Distance 2 · layer 3 of 5"
+    assert page.colours((3, 3), *places) == [heat[0], palette.ORANGE, palette.FLOOR]
+    page.press("Tab", "Tab", "Tab", "Tab", "Tab", "Tab", "ArrowRight")
+    assert page["layer-text"].startswith("Distance 3") and page["distance"] == ""
+    # Play may be over before the test can look, so the page notes each of the button's labels.
+    page.tab.evaluate(
+        """() => {
+            window.labels = [];
+            const note = (changes) => labels.push(...changes.map(({ addedNodes }) => addedNodes[0].textContent));
+            new MutationObserver(note).observe(document.getElementById("play"), { childList: true });
+        }"""
+    )
+    page.press("Space")
+    wait_until(lambda: page.tab.evaluate("labels.length") >= 2)
+    assert page.tab.evaluate("labels") == ["Pause", "Play"]
+    page.tab.evaluate(SETTLE)
+    assert page["layer-text"] == "Distance 4 · layer 5 of 5"
+    page.press("h")
+    assert page.colours((3, 3), *places) == [palette.FLOOR] * 3
+
+
+def test_layers_are_those_of_the_field(show):
+    grid = gw.Grid(walls=random_world((40, 40), "octile").walls, moves="octile")
+    field = grid.field((0, 0), limit=45)
+    page = show(gw.Maze(grid, None, []), None, field)
+    assert page["layer-text"].endswith(f"of {len(field.layers())}") and "up to 45" in page["measure"]
+
+
+def test_zoom_and_pan(show):
+    page = show(gw.Maze.parse(BEND))
+    fitted = top, left, height, width = page.box()
+    page.press("+")
+    assert page.box()[2:] == pytest.approx((height * 1.5, width * 1.5), abs=3)
+    page.press("-", "a", "s")
+    assert page.box()[0] < top and page.box()[1] > left
+    page.press("0")
+    assert page.box() == fitted
+    page.move_mouse(top + 20, left + 20)
+    page.tab.mouse.down()
+    page.move_mouse(top + 50, left - 20)
+    page.tab.mouse.up()
+    page.move_mouse(top + 35, left + width / 2 - 40)
+    assert page.reading() == ((0, 1), 1)
+    page.tab.mouse.wheel(0, -200)
+    wait_until(lambda: page.box()[3] > width * 1.5)  # Playwright does not wait for a wheel to take effect.
+    page.move_mouse(top + 35, left + width / 2 - 39)
+    assert page.reading() == ((0, 1), 1)
+    page.tab.mouse.down()
+    page.tab.mouse.up()
+    page.move_mouse(5, 5)
+    assert page.reading() == ((0, 1), 1)
+
+
+def test_events_and_what_distances_leave_out(show):
+    maze = gw.Maze.parse("a.S.AE", gw.Legend(keys="a", doors="A"), turn_cost=1)
+    page = show(maze, maze.solve())
+    assert "route of cost 9 in 7 steps" in page["summary"]
+    assert "ignore locked doors and the cost of turns" in page.tab.inner_text("#caveat")
+    page.press("n", "n")
+    assert page.reading() == ((0, 0), 2) and "key a" in page["details"]
+    page.press("p", "p")
+    assert page.reading() == ((0, 5), 3) and "rules ignored" in page["details"] and "step 7" in page["details"]
+    page.tab.click("#events button:has-text('door a')")
+    assert page["cell"] == "(0, 4)"
+    assert show(gw.Maze.parse(BEND)).tab.is_hidden("#caveat")
+
+
+def test_every_kind_of_mark_is_named(show):
+    legend = gw.Legend(keys="a", doors="A", portals="1", collect="c", fire="F")
+    maze = gw.Maze.parse("Sa1##1Ac#LE##F", legend, breaks=1)
+    page = show(maze, maze.solve())
+    for col, word in {
+        0: "start",
+        1: "key a",
+        2: "portal",
+        6: "door a",
+        8: "broken wall",
+        9: "lever",
+        13: "fire",
+    }.items():
+        page.go((0, col))
+        assert word in page["details"] and word in page["legend"]
+    assert "lever" in page["events"] and "stop" not in page["events"] + page["legend"]
+    assert "deadline 0" in page["details"] and page.tab.locator("#legend li").count() == 9
+    assert "ignore the lever, cells to collect, locked doors, breaking walls and deadlines" in page["caveat"]
+    page = show(gw.Maze(maze.grid, None, []), maze.grid.path((0, 0), (0, 10), closest=True))
+    assert "short of the goal" in page["summary"] and "stops short" in page["legend"]
+
+
+def test_a_bare_grid(show):
+    grid = gw.Grid(walls=np.zeros((1, 4)))
+    page = show(gw.Maze(grid, None, []))
+    page.press("Space", "Home", "n", "ArrowLeft")
+    assert "no distances" in page["measure"] and page["distance"] == "Open" and page.tab.is_hidden("#player")
+    page = show(gw.Maze(grid, None, []), grid.path((0, 3), (0, 1)))
+    assert page.colours((1, 4), (0.5, 2.5)) == [palette.ROUTE]
+    page.go((0, 0))
+    assert page.reading() == ((0, 0), 3)
+    page = show(gw.Maze(grid, None, []), None, grid.field([]))
+    page.press("Space", "ArrowLeft")
+    assert page["distance"] == "No route"
+
+
+def test_walls_between_cells_and_terrain(show):
+    move_costs = np.ones((2, 3, 4))
+    move_costs[1, 0, 1] = move_costs[1, 1, 3] = move_costs[1, 2, 3] = math.inf
+    page = show(gw.Maze(gw.Grid(costs=[[1, 1, 9], [1, 1, 1]], move_costs=move_costs), None, []))
+    wall, one_way, cheap, dear = page.colours((2, 3), (1.5, 1), (1.5, 1.95), (0.5, 0.5), (0.5, 2.5))
+    assert (wall, one_way, cheap, dear) == (palette.WALL, palette.MUTED, palette.TERRAIN[0], palette.TERRAIN[-1])
+
+
+@pytest.mark.parametrize(
+    ("picture", "colours"),
+    [([[16, 240]], ["#101010", "#f0f0f0"]), ([[[128, 0, 1], [250, 251, 200]]], ["#800001", "#fafbc8"])],
+)
+def test_the_original_picture_is_the_backdrop(show, picture, colours):
+    maze = gw.Maze(gw.Grid(walls=[[1, 0]]), None, [])
+    maze._setting = Setting(picture=np.array(picture, np.uint8))
+    assert show(maze).colours((1, 2), (0.5, 0.5), (0.5, 1.5)) == colours
+
+
+def test_over_a_picture_the_route_keeps_to_the_middle(show):
+    picture = np.zeros((60, 60), np.uint8)
+    picture[5:25, 5:55] = picture[5:55, 35:55] = 255
+    maze = gw.Maze(gw.Grid(walls=picture == 0, moves="octile"), (15, 10), (50, 45))
+    maze._setting = Setting(picture=picture)
+    path = maze.solve()
+    assert [24, 35] in path.cells.tolist()
+    page = show(maze, path)
+    top, left, height, width = page.box()
+    rows, cols = np.nonzero((page.pixels()[..., :3] == palette.rgb(palette.ROUTE)).all(axis=2))
+    assert np.hypot((rows - top) * 60 / height - 25, (cols - left) * 60 / width - 35).min() > 5
+
+
+def test_a_saved_picture_is_this_page(tmp_path):
+    maze = gw.Maze.parse(BEND)
+    gw.draw(maze, maze.solve()).save(tmp_path / "maze.HTML")
+    assert (tmp_path / "maze.HTML").read_text() == page_html(maze, maze.solve(), None)
+
+
+def test_costs_that_all_differ(show):
+    costs = np.random.default_rng(0).random((1, 70_000))
+    page = show(gw.Maze(gw.Grid(costs=costs), (0, 0), []))
+    page.go((0, 69_999))
+    assert page.reading()[1] == pytest.approx(math.fsum(costs[0, 1:]), rel=1e-9)
+    assert float(re.search(r"costs about (\S+)", page["details"])[1]) == pytest.approx(costs[0, -1], rel=0.01)
+
+
+def test_a_million_cells(show):
+    # One corridor snakes through every even row, so a cell's distance can be worked out by hand.
+    walls = np.zeros((1000, 1000), bool)
+    walls[1::4, :-1] = walls[3::4, 1:] = True
+    maze = gw.Maze(gw.Grid(walls=walls), (0, 0), (998, 0))
+    page = show(maze, maze.solve())
+    page.go((998, 0))
+    assert page.reading() == ((998, 0), 499 * 1001 + 999)
+    page.go((500, 300))
+    page.press(*"++++++++", "ArrowRight", "Home", "End")
+    assert page.reading() == ((500, 301), 250 * 1001 + 301)
+    page.move_mouse(200, 200)
+    (row, col), distance = page.reading()
+    assert abs(row - 500) < 30 and abs(col - 300) < 30 and (row, col) != (500, 301)
+    assert distance == (math.inf if row % 2 else row // 2 * 1001 + (999 - col if row % 4 else col))
+    assert page.pixels()[..., 3].all()
+
+
+def test_a_million_random_cells_take_under_a_byte_each():
+    walls = random_world((1000, 1000), "orthogonal").walls
+    walls[:3, :3] = False
+    assert len(page_html(gw.Maze(gw.Grid(walls=walls), (0, 0), []), None, None)) < 1_000_000
+
+
+def test_too_many_cells_are_refused():
+    with pytest.raises(gw.LimitError, match="16,777,216 cells"):
+        page_html(gw.Maze(gw.Grid(walls=np.zeros((4097, 4096), bool)), (0, 0), []), None, None)
