@@ -4,7 +4,8 @@ import os
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from gridway.base.errors import ArgumentError, GridwayError, LimitError
+from gridway.base.errors import ArgumentError, GridwayError
+from gridway.cli.messages import worded
 from gridway.cli.rules import StatedRules
 from gridway.formats.loading import RobotOptions, read_maze
 from gridway.model.path import Path
@@ -60,11 +61,8 @@ class Job:
 
     def _answer(self, maze: Maze) -> tuple[Path | None, str | None]:
         """The route, or why there is none."""
-        try:
-            path = maze.solve(self.max_states)
-            return path, None if path else maze._why_no_route(self.max_states)
-        except LimitError as error:
-            raise LimitError(error.worded(lambda name, _: f"--{name.replace('_', '-')}")) from None
+        path = maze.solve(self.max_states)
+        return path, None if path else maze._why_no_route(self.max_states)
 
     def _draw(self, maze: Maze, path: Path | None, out: str) -> None:
         from gridway import draw
@@ -88,4 +86,4 @@ def _check_ends(maze: Maze) -> None:
 def _fault(file: str, error: Exception) -> Fault:
     if isinstance(error, MemoryError):
         return Fault(file, "there is not enough memory for this input")
-    return Fault(file, os.strerror(error.errno) if isinstance(error, OSError) and error.errno else str(error))
+    return Fault(file, os.strerror(error.errno) if isinstance(error, OSError) and error.errno else worded(error))

@@ -3,6 +3,7 @@
 import functools
 import io
 import os
+import shlex
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -16,12 +17,30 @@ BAD_INPUT = 2
 INTERRUPTED = 130
 PIPE_CLOSED = 141
 
+# The library's arguments whose flags have other names.
+FLAGS = {"exits": "--goal", "keys": "--key", "doors": "--door", "deadlines": "--deadline", "portals": "--portal"}
+
 Arguments = ParamSpec("Arguments")
 
 
 def printable(text: str) -> str:
     """Spell out control characters, so that a user's text cannot steer the terminal."""
     return "".join(character if character.isprintable() else repr(character)[1:-1] for character in text)
+
+
+def as_flag(name: str, value: object = None) -> str:
+    """One of the library's arguments, as it is typed in a shell."""
+    flag = FLAGS.get(name, f"--{name.replace('_', '-')}")
+    if isinstance(value, dict):
+        return " ".join(f"{flag} {role}={shlex.quote(str(marks))}" for role, marks in value.items())
+    if value is None or value is True:
+        return flag
+    return f"{flag} {shlex.quote(','.join(map(str, value)) if isinstance(value, tuple) else str(value))}"
+
+
+def worded(message: object) -> str:
+    """A message or an error, with flags for the arguments that it mentions."""
+    return message.worded(as_flag) if isinstance(message, GridwayError) else str(message)
 
 
 def warn(message: object, file: str | None = None) -> None:
@@ -101,7 +120,7 @@ def _report(kind: str, message: object, file: str | None) -> None:
     place = "" if file is None else f"{'<stdin>' if file == '-' else file}: "
     if sys.stderr is not None:  # Given None, print would write among the results.
         with suppress(OSError):
-            print(printable(f"gridway: {kind}: {place}{message}"), file=sys.stderr)
+            print(printable(f"gridway: {kind}: {place}{worded(message)}"), file=sys.stderr)
 
 
 def _drop_output() -> None:
