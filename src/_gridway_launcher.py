@@ -13,6 +13,6 @@ def main() -> None:
 
         del os.environ[THREADS]  # Programs that the command runs must not inherit it.
 
-    from gridway import __main__
+    from gridway.cli import app
 
-    __main__.main()
+    app.main()

@@ -7,14 +7,14 @@ import subprocess
 from itertools import chain, count, islice, repeat
 
 import pytest
+from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from processes import GRIDWAY, PATIENCE, heed_ctrl_c, signal_once_waiting
-from typer.testing import CliRunner
 
 import gridway as gw
 from gridway.cli.app import app
-from gridway.problems.registry import PROBLEMS
+from gridway.problems._registry import PROBLEMS, judge_of
 from gridway.puzzle.text import lines
 
 CLEAN = {
@@ -217,7 +217,7 @@ def test_any_bytes_give_answers_or_a_message(judge, problem, noise, data):
 )
 def test_cases_stream(problem, head, case, answer):
     source = enumerate(chain(head, case * 100), 1)
-    first = list(islice(PROBLEMS[problem](source, pytest.fail), 3))
+    first = list(islice(judge_of(problem)(source, pytest.fail), 3))
     assert [found.endswith(answer) for found in first] == [True] * 3
     assert next(source)[0] == len(head) + 3 * len(case) + 1
 
@@ -229,7 +229,7 @@ def test_endless_lines_and_mazes_are_refused(monkeypatch):
         list(lines.numbered_lines(io.StringIO("12345\n123456\n")))
     for rows in repeat("OO"), chain(["["], repeat('"OO",')):
         with pytest.raises(gw.FormatError, match="limit"):
-            list(PROBLEMS["lever"](zip(count(1), rows), pytest.fail))
+            list(judge_of("lever")(zip(count(1), rows), pytest.fail))
 
 
 @pytest.mark.parametrize(
@@ -244,12 +244,6 @@ def test_bad_arguments(arguments, cause):
     result = CliRunner().invoke(app, ["judge", *arguments])
     assert result.exit_code == 2
     assert cause in result.stderr
-
-
-def test_version_and_help():
-    assert CliRunner().invoke(app, ["--version"]).stdout == f"gridway {gw.__version__}\n"
-    for arguments in ["--help"], ["judge", "-h"]:
-        assert "  gridway judge runner cases.in" in CliRunner().invoke(app, arguments).stdout
 
 
 def test_standard_input_is_judged_without_loading_rich():

@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from processes import on_terminal
-from typer.testing import CliRunner
 
 from gridway.cli.app import app
 

@@ -7,13 +7,13 @@ import shlex
 import numpy as np
 import oracle
 import pytest
+from click.testing import CliRunner
 from PIL import Image
-from typer.testing import CliRunner
 
 import gridway as gw
 from gridway.cli.app import app
 from gridway.generate import KINDS, maze, save, text
-from gridway.problems.inputs import fixed_count
+from gridway.problems._registry import problem_named
 
 SUFFIXES = [".txt", "", ".map", ".npy", ".PNG", ".gif", ".bmp"]
 
@@ -173,7 +173,7 @@ def test_a_test_set_has_the_oracles_answers(tmp_path):
 
 @pytest.mark.parametrize("problem", ["runner", "knight", "knight-boards", "lever"])
 def test_the_kattis_layout(problem, tmp_path):
-    total = fixed_count(problem) + 3
+    total = len(problem_named(problem).suite.fixed) + 3
     assert run("generate", problem, "--layout", "kattis", "--out", "a/b", "--count", str(total)).exit_code == 0
     inputs = list(tmp_path.glob("a/b/data/*/*.in"))
     assert len(inputs) == total and {file.parent.name for file in inputs} == {"sample", "secret"}

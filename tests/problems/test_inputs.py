@@ -7,8 +7,7 @@ import pytest
 from solutions import solve
 
 from gridway import GridwayError
-from gridway.problems.inputs import expected_output, fixed_count, input_texts, suite_of
-from gridway.stress.forms import form_of
+from gridway.problems._registry import problem_named
 
 PROBLEMS = ["runner", "knight", "knight-boards", "lever"]
 
@@ -47,15 +46,17 @@ def check_rules(problem, text):
 
 @pytest.mark.parametrize("problem", PROBLEMS)
 def test_inputs_keep_the_rules_and_agree_with_a_naive_solution(problem):
-    for _, text in islice(input_texts(problem, 5), fixed_count(problem) + 50):
+    for _, text in islice(problem_named(problem).suite.texts(5), len(problem_named(problem).suite.fixed) + 50):
         check_rules(problem, text)
-        assert expected_output(problem, text) == "".join(f"{line}\n" for line in solve.answers(problem, text))
+        assert problem_named(problem).expected_output(text) == "".join(
+            f"{line}\n" for line in solve.answers(problem, text)
+        )
 
 
 @pytest.mark.parametrize("problem", PROBLEMS)
 def test_the_seed_chooses_only_the_random_inputs(problem):
-    fixed = fixed_count(problem)
-    one, again, other = (list(islice(input_texts(problem, seed), fixed + 5)) for seed in (1, 1, -1))
+    fixed = len(problem_named(problem).suite.fixed)
+    one, again, other = (list(islice(problem_named(problem).suite.texts(seed), fixed + 5)) for seed in (1, 1, -1))
     assert one == again and one[:fixed] == other[:fixed] and one[fixed:] != other[fixed:]
     assert len({name for name, _ in one}) == len(one)
 
@@ -69,13 +70,13 @@ def test_the_seed_chooses_only_the_random_inputs(problem):
     ],
 )
 def test_routes_reach_their_extremes(problem, name, answer):
-    texts = dict(islice(input_texts(problem, 0), fixed_count(problem)))
-    assert expected_output(problem, texts[name]) == f"{answer}\n"
+    texts = dict(islice(problem_named(problem).suite.texts(0), len(problem_named(problem).suite.fixed)))
+    assert problem_named(problem).expected_output(texts[name]) == f"{answer}\n"
 
 
 @pytest.mark.parametrize("problem", ["runner", "knight", "lever"])
 def test_simpler_cases_keep_the_rules(problem):
-    suite, ways = suite_of(problem), form_of(problem).ways
+    suite, ways = problem_named(problem).suite, problem_named(problem).shrinkers
     used = set()
     for _, (case, *_) in suite.fixed:
         for way in ways if case.size <= 150 else []:
@@ -88,6 +89,11 @@ def test_simpler_cases_keep_the_rules(problem):
 
 def test_an_unknown_problem_and_a_broken_case_are_refused():
     with pytest.raises(GridwayError, match="choose from runner"):
-        input_texts("rook", 0)
+        problem_named("rook").suite.texts(0)
     with pytest.raises(GridwayError, match="no exit"):
-        expected_output("runner", "1\n1 2\nS.\n")
+        problem_named("runner").expected_output("1\n1 2\nS.\n")
+
+
+def test_the_first_input_is_the_smallest_and_answers_are_lines():
+    assert next(problem_named("runner").suite.texts(0)) == ("smallest", "1\n1 2\nSE\n")
+    assert problem_named("lever").expected_output("SEL\n") == "3\n"

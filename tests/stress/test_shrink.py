@@ -4,17 +4,17 @@ from types import SimpleNamespace
 
 import pytest
 
-from gridway.problems.inputs import expected_output
-from gridway.problems.inputs.plans import open_ground
+from gridway.problems._inputs.maze_cases import open_ground
+from gridway.problems._registry import problem_named
 from gridway.stress import shrink
-from gridway.stress.running import Limits, Run
+from gridway.stress.process.verdict import Limits, Run
 from gridway.stress.solution import Command
 
 LIMITS = Limits(seconds=2, megabytes=100)
 
 
 class Pretender:
-    """Stands in for a keeper, and for the clock."""
+    """Stands in for a supervisor, and for the clock."""
 
     def __init__(self, seconds_for, is_right):
         self.seconds_for, self.is_right, self.now, self.stopped_at = seconds_for, is_right, 0, []
@@ -28,14 +28,16 @@ class Pretender:
         if seconds > self.limit:
             self.stopped_at.append(self.limit)
             return Run("", "", None, "time", self.limit, 1)
-        return Run(expected_output("runner", self.text) if self.is_right else "0", "", 0, None, seconds, 1)
+        return Run(
+            problem_named("runner").expected_output(self.text) if self.is_right else "0", "", 0, None, seconds, 1
+        )
 
 
 @pytest.fixture
 def shrunk(monkeypatch):
     def run(program, budget):
         monkeypatch.setattr(shrink, "time", SimpleNamespace(monotonic=lambda: program.now))
-        solution = Command("runner", ["program"])
+        solution = Command(problem_named("runner"), ["program"])
         shrinker = shrink.Shrinker(solution, program, LIMITS, solution.attempt(program, (open_ground(8, 8),), LIMITS))
         shrinker.shrink(budget, 0, lambda done: None)
         return shrinker

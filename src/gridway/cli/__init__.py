@@ -1,1 +1,1 @@
-"""The gridway command, one file a subcommand."""
+"""The gridway command, one file or folder a subcommand. Nothing else spells a flag."""

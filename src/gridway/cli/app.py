@@ -1,47 +1,52 @@
 """The `gridway` command: its subcommands, help and version."""
 
-from typing import Annotated
+from collections import UserDict
+from importlib import import_module
+from typing import Any
 
-import typer
+import click
 
 from gridway import __version__
-from gridway.cli.generate import generate
-from gridway.cli.judge import judge
 from gridway.cli.messages import guarded, tolerate_narrow_encodings
-from gridway.cli.scen import scen
-from gridway.cli.solve import solve
-from gridway.cli.stress import stress
-from gridway.cli.verbatim import VerbatimCommand, VerbatimGroup
 
-# Plain help keeps the examples as they are typed. In a docstring, \b marks a paragraph not to rewrap.
-app = typer.Typer(
-    cls=VerbatimGroup,
-    add_completion=False,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
+MODULES = {
+    "solve": "solve.command",
+    "judge": "judge",
+    "scen": "scen",
+    "stress": "stress.command",
+    "generate": "generate",
+}
+
+
+class _Subcommands(UserDict[str, Any]):
+    """Each is loaded when it is asked for, so that none waits for the others' imports."""
+
+    def __getitem__(self, name: str) -> Any:
+        return getattr(import_module(f"gridway.cli.{self.data[name]}"), name)
+
+
+class _GuardedGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)  # Click would sort them.
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with guarded():
+            return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> None:
+        with guarded():
+            super().invoke(ctx)
+
+
+# In a command's docstring, \b marks a paragraph not to rewrap.
+@click.group(
+    "gridway",
+    cls=_GuardedGroup,
+    commands=_Subcommands(MODULES),
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100, "show_default": True},
 )
-app.command(cls=VerbatimCommand)(guarded(solve))
-app.command()(guarded(judge))
-app.command(cls=VerbatimCommand)(guarded(scen))
-app.command()(guarded(stress))
-app.command(cls=VerbatimCommand)(guarded(generate))
-
-
-@guarded
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        print(f"gridway {__version__}", flush=True)
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
-    ] = False,
-) -> None:
+@click.version_option(__version__, message="gridway %(version)s", help="Show the version.")
+def app() -> None:
     """Exact shortest paths on grids.
 
     \b

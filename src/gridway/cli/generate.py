@@ -3,52 +3,39 @@
 import re
 import shlex
 import sys
-from dataclasses import dataclass, fields
-from typing import Annotated, Any
+from types import SimpleNamespace
+from typing import Any
 
-from typer import Argument, Option
+import click
+from click import Option
 
 from gridway.base.arrays import Ints
 from gridway.base.errors import ArgumentError
 from gridway.base.wording import counted, shown
-from gridway.cli.groups import with_groups
 from gridway.cli.messages import printable, warn
-from gridway.cli.options import read_amount, read_count, refusal
 from gridway.cli.progress import progress
-from gridway.cli.rules import Once
-from gridway.problems.registry import PROBLEMS
+from gridway.cli.values import read_amount, read_count, refusal
+from gridway.problems._registry import PROBLEMS, problem_named
+
+MAZE_OPTIONS = [
+    Option(["--size"], default="21x41", metavar="ROWSxCOLS", help="With the outer wall; one number is a square."),
+    Option(["--lever"], is_flag=True, default=False, help="Add a lever, to be pulled before the exit."),
+    Option(["--keys"], default="0", metavar="N", help="Add keys and doors, in an order that can be solved."),
+    Option(["--solvable/--unsolvable"], default=True, help="Whether there is a route."),
+    Option(["--density"], metavar="CHANCE", help="noise, caves: that a cell begins as a wall."),
+    Option(["--loops"], metavar="CHANCE", help="braided: that a dead end is opened."),
+]
+SET_OPTIONS = [
+    Option(["--count"], metavar="N", help="Test set: how many inputs in all."),
+    Option(["--layout"], default="oj", metavar="oj|kattis", help="Test set: how to name the files."),
+]
 
 
-@dataclass(frozen=True)
-class MazeFlags:
-    """What a maze is to be like."""
-
-    size: Annotated[str, Option(metavar="ROWSxCOLS", help="With the outer wall; one number is a square.")] = "21x41"
-    lever: Annotated[bool, Option("--lever", help="Add a lever, to be pulled before the exit.")] = False
-    keys: Annotated[str, Option(metavar="N", help="Add keys and doors, in an order that can be solved.")] = "0"
-    solvable: Annotated[bool, Option("--solvable/--unsolvable", help="Whether there is a route.")] = True
-    density: Annotated[Once, Option(metavar="CHANCE", help="noise, caves: that a cell begins as a wall.")] = None
-    loops: Annotated[Once, Option(metavar="CHANCE", help="braided: that a dead end is opened.")] = None
-
-
-@dataclass(frozen=True)
-class SetFlags:
-    """What a test set is to be like."""
-
-    count: Annotated[Once, Option(metavar="N", help="Test set: how many inputs in all.")] = None
-    layout: Annotated[str, Option(metavar="oj|kattis", help="Test set: how to name the files.")] = "oj"
-
-
-@with_groups
-def generate(
-    maze_flags: MazeFlags,
-    set_flags: SetFlags,
-    kind: Annotated[str, Argument(metavar="[KIND|PROBLEM]", help="What to make.")] = "perfect",
-    seed: Annotated[str, Option(metavar="N", help="The same seed gives the same result.")] = "0",
-    out: Annotated[
-        Once, Option("--out", "-o", metavar="PATH", help="A .txt, .map, .npy, .png, .gif or .bmp; a test set's folder.")
-    ] = None,
-) -> None:
+@click.command(params=[*MAZE_OPTIONS, *SET_OPTIONS])
+@click.argument("kind", default="perfect", metavar="[KIND|PROBLEM]", help="What to make; by default, perfect.")
+@click.option("--seed", default="0", metavar="N", help="The same seed gives the same result.")
+@click.option("--out", "-o", metavar="PATH", help="A .txt, .map, .npy, .png, .gif or .bmp; a test set's folder.")
+def generate(kind: str, seed: str, out: str | None, **values: Any) -> None:
     """Make a maze, or a contest problem's test inputs with their answers.
 
     A maze is printed as text, unless --out names a file. A .map holds only the walls, so a warning
@@ -75,27 +62,27 @@ def generate(
       gridway generate runner --out test
       gridway generate lever --layout kattis --count 60 --out lever
     """
-    name, number = kind.strip().lower(), read_count(seed, "--seed")
+    name, number, flags = kind.strip().lower(), read_count(seed, "--seed"), SimpleNamespace(**values)
     if name in PROBLEMS:
-        _refuse_given(maze_flags, f"is for a maze, and {name} is a problem")
-        _make_test_set(name, number, set_flags, out)
+        _refuse_given(MAZE_OPTIONS, values, f"is for a maze, and {name} is a problem")
+        _make_test_set(name, number, flags, out)
         return
     from gridway.generate import KINDS
 
     if name not in KINDS:
         choices = f"a kind from {', '.join(KINDS)}, or a problem from {', '.join(PROBLEMS)}"
         raise ArgumentError(f"cannot generate {shown(kind)}; choose {choices}")
-    _refuse_given(set_flags, f"is for a test set; name a problem from {', '.join(PROBLEMS)}")
-    _make_maze(name, number, maze_flags, out)
+    _refuse_given(SET_OPTIONS, values, f"is for a test set; name a problem from {', '.join(PROBLEMS)}")
+    _make_maze(name, number, flags, out)
 
 
-def _refuse_given(flags: MazeFlags | SetFlags, reason: str) -> None:
-    for field in fields(flags):
-        if (value := getattr(flags, field.name)) != field.default:
-            raise ArgumentError(f"--{'un' * (value is False)}{field.name} {reason}")
+def _refuse_given(options: list[Option], values: dict[str, Any], reason: str) -> None:
+    for option in options:
+        if (value := values[option.name]) not in (None, option.default):
+            raise ArgumentError(f"--{'un' * (value is False)}{option.name} {reason}")
 
 
-def _make_maze(kind: str, seed: int, flags: MazeFlags, out: str | None) -> None:
+def _make_maze(kind: str, seed: int, flags: SimpleNamespace, out: str | None) -> None:
     from gridway.generate import maze, save
     from gridway.generate._saving import text_file, writer_for
 
@@ -148,14 +135,15 @@ def _cells(cells: Ints) -> str:
     return "/".join(f"{row},{col}" for row, col in cells.tolist())
 
 
-def _make_test_set(problem: str, seed: int, flags: SetFlags, out: str | None) -> None:
-    from gridway.problems._sets import LAYOUTS, usual_count, write_set
+def _make_test_set(name: str, seed: int, flags: SimpleNamespace, out: str | None) -> None:
+    from gridway.problems._test_sets import LAYOUTS, usual_count, write_set
 
     if (layout := flags.layout.strip().lower()) not in LAYOUTS:
         raise refusal("--layout", " or ".join(LAYOUTS), flags.layout)
     if out in ("", "-"):
         raise refusal("--out", "a folder for a test set", out or "")
+    problem = problem_named(name)
     total = usual_count(problem) if flags.count is None else read_count(flags.count, "--count", least=1)
-    with progress(problem, total) as advance:
+    with progress(name, total) as advance:
         folder = write_set(problem, out, LAYOUTS[layout], total, seed, advance)
     print(printable(f"{counted(total, 'input')} with answers in {folder}"))

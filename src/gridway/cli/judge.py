@@ -1,17 +1,20 @@
 """`gridway judge`: contest input to contest output."""
 
-from typing import Annotated
+import sys
+from collections.abc import Iterator
+from functools import partial
 
-import typer
+import click
 
-from gridway.cli.answers import print_answers
-from gridway.problems.registry import PROBLEMS
+from gridway.cli.messages import blaming, open_text, warn
+from gridway.problems._registry import PROBLEMS, judge_of
+from gridway.puzzle.text.lines import numbered_lines
 
 
-def judge(
-    problem: Annotated[str, typer.Argument(metavar="PROBLEM", help=f"One of {', '.join(PROBLEMS)}.")],
-    file: Annotated[str, typer.Argument(metavar="FILE", help="The input; - is standard input.")] = "-",
-) -> None:
+@click.command()
+@click.argument("problem", help=f"One of {', '.join(PROBLEMS)}.")
+@click.argument("file", default="-", help="The input; - is standard input, the default.")
+def judge(problem: str, file: str) -> None:
     """Answer a contest problem's input as its judge expects.
 
     \b
@@ -27,4 +30,14 @@ def judge(
       echo '2 b3 c2 a1 h8' | gridway judge knight
       echo '["SOL", "XXO", "EOO"]' | gridway judge lever
     """
-    print_answers(problem, file)
+    for answer in _answers(problem, file):
+        print(answer, flush=True)
+
+
+def _answers(name: str, file: str) -> Iterator[str]:
+    """Kept apart from the printing, so that a failed write is not blamed on the input."""
+    judge = judge_of(name)
+    with blaming(file), open_text(file) as stream:
+        if stream.isatty():
+            print("Type or paste the input, and end it with Ctrl-D.", file=sys.stderr)
+        yield from judge(numbered_lines(stream), partial(warn, file=file))

@@ -1,13 +1,12 @@
 """What all commands share: opening input, warnings, errors and exit statuses."""
 
-import functools
 import io
 import os
 import shlex
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import NoReturn, ParamSpec, TextIO
+from typing import NoReturn, TextIO
 
 from gridway.base.errors import GridwayError
 
@@ -18,9 +17,14 @@ INTERRUPTED = 130
 PIPE_CLOSED = 141
 
 # The library's arguments whose flags have other names.
-FLAGS = {"exits": "--goal", "keys": "--key", "doors": "--door", "deadlines": "--deadline", "portals": "--portal"}
-
-Arguments = ParamSpec("Arguments")
+FLAGS = {
+    "command": "-c",
+    "exits": "--goal",
+    "keys": "--key",
+    "doors": "--door",
+    "deadlines": "--deadline",
+    "portals": "--portal",
+}
 
 
 def printable(text: str) -> str:
@@ -81,27 +85,23 @@ def open_text(file: str) -> TextIO:
     return open(source, encoding="utf-8-sig", errors="surrogateescape", closefd=file != "-")
 
 
-def guarded(command: Callable[Arguments, None]) -> Callable[Arguments, None]:
+@contextmanager
+def guarded() -> Iterator[None]:
     """Make a command end with a message and a fitting status, never with a traceback."""
-
-    @functools.wraps(command)
-    def run(*args: Arguments.args, **kwargs: Arguments.kwargs) -> None:
-        try:
-            command(*args, **kwargs)
-            print(end="", flush=True)
-        except KeyboardInterrupt:
-            raise SystemExit(INTERRUPTED) from None
-        except BrokenPipeError:
-            _drop_output()
-            raise SystemExit(PIPE_CLOSED) from None
-        except GridwayError as error:
-            fail(error)
-        except MemoryError:
-            fail("there is not enough memory for this input")
-        except OSError as error:
-            fail(error.strerror or error, error.filename and str(error.filename))
-
-    return run
+    try:
+        yield
+        print(end="", flush=True)
+    except KeyboardInterrupt:
+        raise SystemExit(INTERRUPTED) from None
+    except BrokenPipeError:
+        _drop_output()
+        raise SystemExit(PIPE_CLOSED) from None
+    except GridwayError as error:
+        fail(error)
+    except MemoryError:
+        fail("there is not enough memory for this input")
+    except OSError as error:
+        fail(error.strerror or error, error.filename and str(error.filename))
 
 
 def tolerate_narrow_encodings() -> None:

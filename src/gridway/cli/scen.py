@@ -4,48 +4,26 @@ import json
 import math
 import os
 import time
-from collections import defaultdict
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from pathlib import PureWindowsPath
-from typing import Annotated
 
-import numpy as np
-import typer
+import click
 
-from gridway.base.errors import FormatError
 from gridway.base.wording import cost_text
 from gridway.cli.messages import NEGATIVE_FINDING, blaming, open_text, warn
 from gridway.cli.progress import progress
 from gridway.formats.maps.movingai import ScenarioRow, read_map, read_scenario
+from gridway.formats.maps.scenario import Tally, as_xy, check_shapes, group_by_map, run_queries
 from gridway.grid.grid import Grid
 from gridway.puzzle.text.lines import numbered_lines
 
-QUERIES_A_BATCH = 100
 MOST_LISTED = 10
 
 
-@dataclass
-class Tally:
-    matched: int = 0
-    mismatches: list[tuple[ScenarioRow, float]] = field(default_factory=list)
-    on_walls: list[tuple[ScenarioRow, str]] = field(default_factory=list)
-    seconds: float = 0.0
-    preparing: float | None = None
-
-    @property
-    def searched(self) -> int:
-        return self.matched + len(self.mismatches)
-
-
-def scen(
-    file: Annotated[str, typer.Argument(metavar="FILE.scen", help="The scenario; - is standard input.")],
-    map_file: Annotated[
-        str | None, typer.Option("--map", metavar="FILE.map", help="Use this map, whichever the scenario names.")
-    ] = None,
-    prepare: Annotated[bool, typer.Option("--prepare", help="Index each map before its queries.")] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")] = False,
-) -> None:
+@click.command()
+@click.argument("file", metavar="FILE.scen", help="The scenario; - is standard input.")
+@click.option("--map", "map_file", metavar="FILE.map", help="Use this map, whichever the scenario names.")
+@click.option("--prepare", is_flag=True, help="Index each map before its queries.")
+@click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
+def scen(file: str, map_file: str | None, prepare: bool, as_json: bool) -> None:
     """Check a Moving AI scenario's lengths, and time its queries.
 
     The queries use octile moves and run on one thread. Those with an end on a wall are reported and
@@ -59,14 +37,14 @@ def scen(
     """
     with blaming(file):
         rows = read_scenario(_read_text(file))
-        rows_by_map = _group_by_map(rows, file) if map_file is None else {map_file: rows}
+        rows_by_map = group_by_map(rows, file) if map_file is None else {map_file: rows}
     tally = Tally()
     for map_path, its_rows in rows_by_map.items():
         grid = _load_grid(map_path, its_rows, file)
         if prepare:
             grid = _prepared(grid, os.path.basename(map_path), tally)
         with progress(os.path.basename(map_path), len(its_rows)) as advance:
-            _run(grid, its_rows, tally, advance)
+            run_queries(grid, its_rows, tally, advance)
     tally.mismatches.sort()
     tally.on_walls.sort()
 
@@ -84,32 +62,11 @@ def _read_text(file: str) -> str:
         return "\n".join(text for _, text in numbered_lines(stream))
 
 
-def _group_by_map(rows: list[ScenarioRow], file: str) -> dict[str, list[ScenarioRow]]:
-    paths: dict[str, str] = {}
-    groups = defaultdict(list)
-    for row in rows:
-        if row.map_name not in paths:
-            paths[row.map_name] = _find_map(row, os.path.dirname(file))
-        groups[paths[row.map_name]].append(row)
-    return groups
-
-
-def _find_map(row: ScenarioRow, folder: str) -> str:
-    name = PureWindowsPath(row.map_name)  # Reads either kind of slash.
-    for place in (os.path.join(folder, name.as_posix()), os.path.join(folder, name.name), name.as_posix()):
-        if os.path.isfile(place):
-            return os.path.join(os.curdir, place) if place == "-" else place
-    raise FormatError(f"the map {row.map_name[:200]!r} is not beside the scenario; give its path with --map", row.line)
-
-
 def _load_grid(map_path: str, rows: list[ScenarioRow], file: str) -> Grid:
     with blaming(map_path):
         grid = Grid(walls=read_map(_read_text(map_path)), moves="octile")
     with blaming(file):
-        for row in rows:
-            if row.shape != grid.shape:
-                wanted, found = (f"{width} wide and {height} high" for height, width in (row.shape, grid.shape))
-                raise FormatError(f"the query is for a map {wanted}, but {map_path} is {found}", row.line)
+        check_shapes(rows, grid, map_path)
     return grid
 
 
@@ -128,38 +85,9 @@ def _prepared(grid: Grid, name: str, tally: Tally) -> Grid:
     return grid
 
 
-def _run(grid: Grid, rows: list[ScenarioRow], tally: Tally, advance: Callable[[int], None]) -> None:
-    walls, runnable = grid.walls, []
-    for row in rows:
-        if walls[row.start]:
-            tally.on_walls.append((row, f"the start {_place(row.start)} is on a wall"))
-        elif walls[row.goal]:
-            tally.on_walls.append((row, f"the goal {_place(row.goal)} is on a wall"))
-        else:
-            runnable.append(row)
-    advance(len(rows) - len(runnable))
-
-    for first in range(0, len(runnable), QUERIES_A_BATCH):
-        batch = runnable[first : first + QUERIES_A_BATCH]
-        starts, goals = np.array([row.start for row in batch]), np.array([row.goal for row in batch])
-        began = time.perf_counter()
-        costs = grid.distances(starts, goals, workers=1)
-        tally.seconds += time.perf_counter() - began
-        for row, cost in zip(batch, costs.tolist(), strict=True):
-            if abs(cost - row.length) <= row.tolerance:
-                tally.matched += 1
-            else:
-                tally.mismatches.append((row, cost))
-        advance(len(batch))
-
-
-def _place(cell: tuple[int, int]) -> str:
-    return f"x={cell[1]}, y={cell[0]}"
-
-
 def _as_text(tally: Tally) -> str:
     lines = [
-        f"line {row.line}: from {_place(row.start)} to {_place(row.goal)} the file says {cost_text(row.length)}, "
+        f"line {row.line}: from {as_xy(row.start)} to {as_xy(row.goal)} the file says {cost_text(row.length)}, "
         f"but {'there is no route' if cost == math.inf else f'the shortest route is {cost_text(cost)}'}"
         for row, cost in tally.mismatches[:MOST_LISTED]
     ]

@@ -9,7 +9,7 @@ import numpy as np
 from gridway.base.errors import CellError, FormatError
 from gridway.base.wording import quoted
 from gridway.grid.grid import Grid
-from gridway.problems._contest import COUNT, NO_ROUTE, Warn, as_answer
+from gridway.problems._reading import COUNT, NO_ROUTE, Warn, as_answer
 from gridway.puzzle.text.lines import Line
 
 MAX_BLOCKED = 62

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from gridway.base.errors import ArgumentError, FormatError
 from gridway.base.wording import quoted
 from gridway.problems._chess import END_OF_BOARDS, Board, check_not_square, read_board, square, words_of
-from gridway.problems._contest import COUNT, Warn, first_of
+from gridway.problems._reading import COUNT, Warn, first_of
 from gridway.puzzle.text.lines import Line
 
 __all__ = ["solve"]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from gridway.base.errors import FormatError
 from gridway.problems._chess import END_OF_BOARDS, check_not_square, read_board, words_of
-from gridway.problems._contest import NO_ROUTE, Warn, first_of
+from gridway.problems._reading import NO_ROUTE, Warn, first_of
 from gridway.puzzle.text.lines import Line
 
 

@@ -5,8 +5,7 @@ from itertools import chain, groupby
 
 from gridway.base.errors import FormatError
 from gridway.formats.text.string_list import read_lists, starts_list
-from gridway.problems._board import Alphabet, Rows, numbered_rows, unspaced
-from gridway.problems._contest import Warn, as_answer, first_of
+from gridway.problems._reading import Alphabet, Rows, Warn, as_answer, first_of, numbered_rows, unspaced
 from gridway.puzzle.text.lines import Line, collect_rows
 
 __all__ = ["solve"]

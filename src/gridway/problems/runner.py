@@ -7,8 +7,17 @@ from typing import NamedTuple
 from gridway.base.errors import FormatError
 from gridway.base.limits import MAX_CELLS
 from gridway.base.wording import quoted
-from gridway.problems._board import Alphabet, Rows, numbered_rows, unspaced
-from gridway.problems._contest import COUNT, NO_ROUTE, Warn, as_answer, first_of
+from gridway.problems._reading import (
+    COUNT,
+    NO_ROUTE,
+    Alphabet,
+    Rows,
+    Warn,
+    as_answer,
+    first_of,
+    numbered_rows,
+    unspaced,
+)
 from gridway.puzzle.text.lines import MAX_ROWS, Line
 
 __all__ = ["solve"]

@@ -1,23 +1,20 @@
 """Making a failing input smaller, for as long as it keeps its verdict and time allows."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from itertools import islice
 from random import Random
-from typing import Any
 
-from gridway.stress.running import Keeper, Limits, Verdict
-from gridway.stress.simpler import spans
-from gridway.stress.solution import Cases, Command, Trial
+from gridway.problems._problem import Cases, Way
+from gridway.stress.process.client import Supervisor
+from gridway.stress.process.verdict import Limits, Verdict
+from gridway.stress.solution import Command, Trial
 
 # Shrinking heads for the very edge of a limit, where a failure would not repeat. So it must pass it by this much.
 TIME_MARGIN, MEMORY_MARGIN = 1.5, 1.1
 FRESH_TRIES = 100
 SHARE_FOR_A_HANG = 0.2  # Of the time for shrinking.
-
-Way = Callable[[Cases], Iterator[Cases]]
 
 
 class _OutOfTime(Exception):
@@ -32,9 +29,9 @@ class Shrinker:
         is_finished: Whether every way was tried before the time ran out.
     """
 
-    def __init__(self, solution: Command, keeper: Keeper, limits: Limits, failure: Trial) -> None:
+    def __init__(self, solution: Command, supervisor: Supervisor, limits: Limits, failure: Trial) -> None:
         self.best, self.is_finished = failure, False
-        self._solution, self._keeper, self._limits = solution, keeper, limits
+        self._solution, self._supervisor, self._limits = solution, supervisor, limits
         self._patience = _patience(failure, limits)
         self._has_hung = False
         self._tried: set[int] = set()
@@ -50,11 +47,10 @@ class Shrinker:
 
     def _descend(self, failure: Trial) -> None:
         """Apply every way in turn, until none helps."""
-        ways: list[Way] = [_fewer_cases, *(partial(_in_each_case, way) for way in self._solution.form.ways)]
         before = None
         while failure is not before:
             before = failure
-            for way in ways:
+            for way in self._solution.problem.ways_to_shrink():
                 failure = self._apply(way, failure)
 
     def _apply(self, way: Way, failure: Trial) -> Trial:
@@ -71,9 +67,10 @@ class Shrinker:
     def _start_afresh(self, random: Random) -> None:
         """Look for a failure among tiny inputs, which no chain of deletions may lead to."""
         for _ in range(FRESH_TRIES):
-            if max(case.size for case in self.best.cases) <= self._solution.form.tiny:
+            if max(case.size for case in self.best.cases) <= self._solution.problem.tiny:
                 return
-            cases = tuple(case for case in self._solution.suite.random_input(random, 0) if case.size < self.best.size)
+            fresh = self._solution.problem.suite.random_input(random, 0)
+            cases = tuple(case for case in fresh if case.size < self.best.size)
             if cases and (failure := self._failure_on(cases)):
                 self._descend(failure)
 
@@ -100,7 +97,7 @@ class Shrinker:
         if not self._has_hung:  # A stall of the machine must not pass for a hang, so the first gets longer.
             patience = max(patience, min(self._limits.seconds, self._longest_wait))
         seconds = min(patience, self._deadline - time.monotonic())
-        trial = self._solution.attempt(self._keeper, cases, self._limits, self._patience._replace(seconds=seconds))
+        trial = self._solution.attempt(self._supervisor, cases, self._limits, self._patience._replace(seconds=seconds))
         if trial.run.stopped_for == "time":
             if seconds < patience:
                 raise _OutOfTime
@@ -116,16 +113,3 @@ def _patience(failure: Trial, limits: Limits) -> Limits:
         return limits._replace(megabytes=limits.megabytes * MEMORY_MARGIN)
     # A candidate that takes far longer than the failure did is hanging, and would waste the budget.
     return limits._replace(seconds=min(limits.seconds, 0.5 + 5 * failure.run.seconds))
-
-
-def _fewer_cases(cases: Cases) -> Iterator[Cases]:
-    if len(cases) > 1:
-        # Most faults need one case, and the smallest such case is the best start.
-        yield from ((case,) for case in sorted(cases, key=lambda case: case.size))
-    for span in spans(len(cases), len(cases) - 1):
-        yield cases[: span.start] + cases[span.stop :]
-
-
-def _in_each_case(way: Callable[[Any], Iterator[Any]], cases: Cases) -> Iterator[Cases]:
-    for index, case in enumerate(cases):
-        yield from ((*cases[:index], simpler, *cases[index + 1 :]) for simpler in way(case))

@@ -9,12 +9,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from gridway.base.errors import ArgumentError
-from gridway.problems.inputs import expected_output, suite_of
-from gridway.stress.forms import form_of
-from gridway.stress.running import Keeper, Limits, Run, Verdict
-
-Cases = tuple[Any, ...]
+from gridway.base.errors import ArgumentError, argument
+from gridway.problems._problem import Cases, Problem
+from gridway.stress.process.client import Supervisor
+from gridway.stress.process.verdict import Limits, Run, Verdict
 
 _SCRIPT = re.compile(r"[^-].*\.(py|js|mjs|ts|rb|pl|php|lua|sh|jar|java|go|kts?)")
 _NUMBER = re.compile(r"-?[0-9]{1,20}")
@@ -38,38 +36,39 @@ class Trial(NamedTuple):
 class Command:
     """A program that reads the problem's input and prints its output."""
 
-    def __init__(self, problem: str, words: list[str]) -> None:
+    def __init__(self, problem: Problem[Any], words: list[str]) -> None:
         self.problem, self.words = problem, words
-        self.suite, self.form = suite_of(problem), form_of(problem)
 
-    def check(self, keeper: Keeper, limits: Limits) -> None:
+    def check(self, supervisor: Supervisor, limits: Limits) -> None:
         """Refuse an interpreter that stops because its script is missing: that is no fault of the solution."""
         missing = [word for word in self.words[1:] if _SCRIPT.fullmatch(word) and not os.path.exists(word)]
         if missing:
-            run = self.attempt(keeper, self.suite.fixed[0][1], limits).run
+            run = self.attempt(supervisor, self.problem.suite.fixed[0][1], limits).run
             if run.status and (word := next((word for word in missing if word in run.errors), None)):
                 raise ArgumentError(f"cannot start the command: there is no file {word!r}")
 
-    def attempt(self, keeper: Keeper, cases: Cases, limits: Limits, patience: Limits | None = None) -> Trial:
+    def attempt(self, supervisor: Supervisor, cases: Cases, limits: Limits, patience: Limits | None = None) -> Trial:
         """Judge one input by `limits`, stopping the program at `patience` if that is given."""
-        keeper.start(self._stdin(cases), patience or limits)
-        return self._finish(keeper, cases, limits)
+        supervisor.start(self._stdin(cases), patience or limits)
+        return self._finish(supervisor, cases, limits)
 
-    def attempt_together(self, keepers: Sequence[Keeper], inputs: Sequence[Cases], limits: Limits) -> list[Trial]:
-        """Judge as many inputs as there are keepers, or fewer, at once."""
-        for keeper, cases in zip(keepers, inputs, strict=False):
-            keeper.start(self._stdin(cases), limits)
-        return [self._finish(keeper, cases, limits) for keeper, cases in zip(keepers, inputs, strict=False)]
+    def attempt_together(
+        self, supervisors: Sequence[Supervisor], inputs: Sequence[Cases], limits: Limits
+    ) -> list[Trial]:
+        """Judge as many inputs as there are supervisors, or fewer, at once."""
+        for supervisor, cases in zip(supervisors, inputs, strict=False):
+            supervisor.start(self._stdin(cases), limits)
+        return [self._finish(supervisor, cases, limits) for supervisor, cases in zip(supervisors, inputs, strict=False)]
 
-    def _finish(self, keeper: Keeper, cases: Cases, limits: Limits) -> Trial:
-        text = self.suite.write(cases)
-        expected = expected_output(self.problem, text)
-        run = keeper.wait()
+    def _finish(self, supervisor: Supervisor, cases: Cases, limits: Limits) -> Trial:
+        text = self.problem.suite.write(cases)
+        expected = self.problem.expected_output(text)
+        run = supervisor.wait()
         run = run._replace(output=self._as_output(run.output))
         return Trial(cases, text, expected, run, *run.judged(expected, limits))
 
     def _stdin(self, cases: Cases) -> str:
-        return self.suite.write(cases)
+        return self.problem.suite.write(cases)
 
     def _as_output(self, printed: str) -> str:
         return printed
@@ -78,30 +77,30 @@ class Command:
 class Function(Command):
     """A Python function that takes one case and returns its answer, called in a child process."""
 
-    def __init__(self, problem: str, place: str) -> None:
+    def __init__(self, problem: Problem[Any], place: str) -> None:
         self.file, _, self.name = place.rpartition(":")
         if not self.file or not self.name.isidentifier():
-            raise ArgumentError(f"--function takes FILE.py:NAME, such as maze.py:solution, not {place!r}")
+            raise ArgumentError([argument("function"), f" takes FILE.py:NAME, such as maze.py:solution, not {place!r}"])
         if not os.path.isfile(self.file):
             raise ArgumentError(f"cannot call {place}: there is no file {self.file!r}")
-        caller = str(Path(__file__).with_name("caller.py"))
-        super().__init__(problem, [sys.executable, caller, self.file, self.name, *form_of(problem).parameters])
+        caller = str(Path(__file__).parent / "process" / "call_function.py")
+        super().__init__(problem, [sys.executable, caller, self.file, self.name, *problem.parameters])
 
-    def check(self, keeper: Keeper, limits: Limits) -> None:
+    def check(self, supervisor: Supervisor, limits: Limits) -> None:
         """Refuse a file that does not load, or has no such function."""
-        keeper.start(self._stdin(()), limits)
-        run = keeper.wait()
+        supervisor.start(self._stdin(()), limits)
+        run = supervisor.wait()
         if run.status:
             cause = run.errors.strip().rpartition("\n")[2][:300] or f"exit status {run.status}"
             lines = re.findall(rf'File "{re.escape(self.file)}", (line \d+)', run.errors)
             raise ArgumentError(": ".join([f"cannot call {self.file}:{self.name}", *lines[-1:], cause]))
 
     def _stdin(self, cases: Cases) -> str:
-        return json.dumps([self.form.arguments(case) for case in cases])
+        return json.dumps([self.problem.arguments(case) for case in cases])
 
     def _as_output(self, printed: str) -> str:
         return "".join(
-            f"{self.form.answer_line(number, int(line)) if _NUMBER.fullmatch(line) else line}\n"
+            f"{self.problem.answer_line(number, int(line)) if _NUMBER.fullmatch(line) else line}\n"
             for number, line in enumerate(printed.splitlines(), 1)
         )
 

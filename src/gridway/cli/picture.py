@@ -1,0 +1,48 @@
+"""Printing a maze and its route, in colour on a terminal."""
+
+import os
+import shutil
+import sys
+
+from gridway.model.path import Path
+from gridway.puzzle.maze import Maze
+from gridway.render.output.terminal import text_lines, text_size
+
+# Each colour brings its own background from the fixed palette, so it reads the same on light and dark themes.
+STYLES = {
+    "wall": "none",
+    "floor": "dim",
+    "route": "color(16) on color(222)",
+    "start": "bold color(16) on color(117)",
+    "exit": "bold color(16) on color(120)",
+    "stop": "bold color(16) on color(213)",
+    "collect": "bold color(16) on color(183)",
+    "key": "bold color(16) on color(51)",
+    "door": "bold color(231) on color(25)",
+    "portal": "bold color(231) on color(91)",
+    "fire": "bold color(231) on color(160)",
+    "broken wall": "bold color(16) on color(208)",
+    "note": "none",
+}
+
+# The room for a picture in a pipe or a file. A terminal scrolls, so it too may take this many lines.
+PIPE_COLUMNS, MOST_LINES = 120, 60
+
+
+def print_picture(maze: Maze, path: Path | None) -> None:
+    lines, columns = text_size(maze, path)
+    room = shutil.get_terminal_size((PIPE_COLUMNS, MOST_LINES))
+    if columns > room.columns or lines > max(room.lines, MOST_LINES):
+        return
+    picture = text_lines(maze, path, ascii_only=not (sys.stdout.encoding or "").lower().startswith("utf"))
+    if not sys.stdout.isatty() or os.environ.get("NO_COLOR"):
+        for line in picture:
+            print("".join(text for text, _ in line).rstrip())
+        return
+
+    from rich.console import Console
+    from rich.text import Text
+
+    console = Console(soft_wrap=True)
+    for line in picture:
+        console.print(Text.assemble(*((text, STYLES[role]) for text, role in line)))

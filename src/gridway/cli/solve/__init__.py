@@ -1,0 +1,1 @@
+"""`gridway solve`: its flags, its work on each file, and its report."""

@@ -1,0 +1,101 @@
+"""`gridway solve`: mazes in, their cheapest routes out."""
+
+import os
+from types import SimpleNamespace
+from typing import Any
+
+import click
+
+from gridway.base.errors import ArgumentError
+from gridway.base.limits import MAX_STATES
+from gridway.cli.messages import BAD_INPUT, NEGATIVE_FINDING
+from gridway.cli.solve.job import Job, Outcome
+from gridway.cli.solve.out_files import picture_files
+from gridway.cli.solve.report import print_outcome
+from gridway.cli.solve.rule_flags import RULE_OPTIONS, StatedRules
+from gridway.cli.solve.workers import outcomes
+from gridway.cli.values import read_amount, read_count, refusal
+from gridway.formats.loading import FORMATS, RobotOptions, format_named
+
+
+@click.command(params=[*RULE_OPTIONS])
+@click.argument("files", nargs=-1, required=True, metavar="FILE...", help="The mazes; - is standard input.")
+@click.option("--format", metavar="NAME", help=f"Read the files as {', '.join(FORMATS)}.")
+@click.option("--out", "-o", metavar="PICTURE", help="Draw a .png, .svg, .gif or .html; {name} is the file's.")
+@click.option("--heat", is_flag=True, help="In the picture, colour cells by distance from the start.")
+@click.option("--metres", "--meters", is_flag=True, help="ROS: --start, --goal, --via and --collect are X,Y in metres.")
+@click.option("--radius", default="0", metavar="METRES", help="ROS: keep this far from walls.")
+@click.option("--unknown", default="wall", metavar="wall|free", help="ROS: what unknown cells are.")
+@click.option(
+    "--max-states", default=f"{MAX_STATES:,}", metavar="N", help="The most states to search, at about 20 bytes each."
+)
+@click.option("--jobs", "-j", default="1", metavar="N", help="Solve the files in N processes.")
+@click.option("--scheduler", metavar="ADDRESS", help="Solve the files on the Dask cluster with this scheduler.")
+@click.option("--json", "as_json", is_flag=True, help="Print each result as a line of JSON.")
+def solve(files: tuple[str, ...], jobs: str, scheduler: str | None, as_json: bool, **values: Any) -> None:
+    """Find a maze's cheapest route, draw it, and tell what happens on the way.
+
+    A file may be text, a table (CSV, TSV, JSON, .npy), a drawing with walls between cells, a Moving AI or ROS map,
+    or a picture. With several files, each gets its result, and a bad one does not stop the rest.
+
+    By default S is the start, E the exit and L a lever to pull first; # and X are walls; and . O - and space
+    are floor. Rows and columns count from 0. All rules work together. --legend and every flag that takes a cell
+    may be repeated.
+
+    \b
+    Roles for --legend:
+      wall=1  floor=_  start=@  exit=X   the plain roles
+      wall=dark  wall=light              in a picture, the shade of the walls
+      via=123                            stops, in this order
+      collect=*                          cells to visit, in any order
+      keys=a-c  doors=A-C                each key opens the door in its place
+      portals=PQ  portal_cost=0          each character marks two ends
+      arrows='^>v<'                      one-way cells: north, east, south, west
+      fire=F                             spreads a cell for each unit of cost
+      costs=digits  cost=~:5             the cost of entering a cell
+
+    \b
+    Examples:
+      gridway solve maze.txt
+      gridway solve maze.txt --moves knight --json
+      gridway solve maze.png --out solved.png --heat
+      gridway solve mazes/*.txt --out 'solved/{name}.svg' -j 4
+      gridway solve map.yaml --metres --start -1.5,2 --goal 4,0.5 --radius 0.2
+      gridway solve bits.txt --legend wall=1 --start 0,0 --goal 4,7
+      gridway solve vault.txt --legend keys=abc --legend doors=ABC
+      gridway solve maze.txt --key red=0,3 --door red=4,4 --portal 1,1:6,2
+      gridway solve maze.txt --collect 1,1 --collect 5,2 --no-exit
+      gridway solve maze.txt --breaks 2 --turn-cost 0.5 --facing east --deadline 40
+    """
+    flags = SimpleNamespace(**values)
+    if files.count("-") > 1:
+        raise ArgumentError("standard input can be read only once, but - is given again")
+    if flags.heat and flags.out is None:
+        raise ArgumentError("--heat colours a picture; name one with --out")
+    job = Job(
+        rules=StatedRules(flags, metres=flags.metres),
+        format=format_named(flags.format),
+        robot=_robot_options(flags),
+        max_states=read_count(flags.max_states, "--max-states", least=1),
+        heat=flags.heat,
+        folder="" if scheduler is None else os.getcwd(),
+    )
+    pictures = [None] * len(files) if flags.out is None else picture_files(flags.out, files, job.format)
+    status = 0
+    tasks = list(zip(files, pictures, strict=True))
+    with outcomes(job, tasks, read_count(jobs, "--jobs", least=1), scheduler) as results:
+        for outcome in results:
+            print_outcome(outcome, as_json=as_json, is_one_of_many=len(files) > 1)
+            status = max(status, _status(outcome))
+    if status:
+        raise SystemExit(status)
+
+
+def _robot_options(flags: SimpleNamespace) -> RobotOptions:
+    if (unknown := flags.unknown.strip().lower()) not in ("wall", "free"):
+        raise refusal("--unknown", "wall or free", flags.unknown)
+    return RobotOptions(flags.metres, read_amount(flags.radius, "--radius"), unknown_is_free=unknown == "free")
+
+
+def _status(outcome: Outcome) -> int:
+    return BAD_INPUT if outcome.fault else NEGATIVE_FINDING if outcome.path is None else 0

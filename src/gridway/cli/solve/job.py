@@ -1,0 +1,89 @@
+"""Reading, solving and drawing one file. Nothing here prints, so it can run in a worker."""
+
+import os
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from gridway.base.errors import ArgumentError, GridwayError
+from gridway.cli.messages import worded
+from gridway.cli.solve.rule_flags import StatedRules
+from gridway.formats.loading import RobotOptions, read_maze
+from gridway.model.path import Path
+from gridway.puzzle.maze import Maze
+
+
+class Fault(NamedTuple):
+    file: str
+    cause: str
+
+
+class Outcome(NamedTuple):
+    """What became of a file. It has both a maze and a fault if only the picture failed."""
+
+    file: str
+    maze: Maze | None = None
+    path: Path | None = None
+    reason: str | None = None
+    fault: Fault | None = None
+
+
+@dataclass(frozen=True)
+class Job:
+    """What to do with each file."""
+
+    rules: StatedRules
+    format: str | None
+    robot: RobotOptions
+    max_states: int
+    heat: bool
+    folder: str = ""  # Where relative paths begin, for a worker with another working folder.
+
+    def run(self, file: str, out: str | None) -> Outcome:
+        try:
+            maze = self._read(file)
+            path, reason = self._answer(maze)
+        except (GridwayError, OSError, MemoryError) as error:
+            return Outcome(file, fault=_fault(file, error))
+        try:
+            if out is not None:
+                self._draw(maze, path, out)
+        except (GridwayError, OSError, MemoryError) as error:
+            return Outcome(file, maze, path, reason, _fault(out or file, error))
+        return Outcome(file, maze, path, reason)
+
+    def _read(self, file: str) -> Maze:
+        name = None if file == "-" else os.path.join(self.folder, file)
+        with open(0 if name is None else name, "rb", closefd=name is not None) as stream:
+            maze = read_maze(stream, name, self.format, self.rules.legend, self.robot, self.rules.keywords)
+        maze = self.rules.added_to(maze)
+        _check_ends(maze)
+        return maze
+
+    def _answer(self, maze: Maze) -> tuple[Path | None, str | None]:
+        """The route, or why there is none."""
+        path = maze.solve(self.max_states)
+        return path, None if path else maze._why_no_route(self.max_states)
+
+    def _draw(self, maze: Maze, path: Path | None, out: str) -> None:
+        from gridway import draw
+
+        draw(maze, path, maze.grid.field(maze.start) if self.heat else None).save(os.path.join(self.folder, out))
+
+
+def _check_ends(maze: Maze) -> None:
+    has_no_exit = maze.exits is not None and len(maze.exits) == 0
+    if found := maze._setting.no_ends:
+        missing = ["--start ROW,COL"] * (maze.start is None) + ["--goal ROW,COL"] * has_no_exit
+        in_metres = ", or X,Y with --metres" if maze._setting.frame else ""
+        if missing:
+            raise ArgumentError(f"{found}; pass {' and '.join(missing)}{in_metres}")
+    if maze.start is None:
+        raise ArgumentError("the maze has no start; mark one with S, or pass --start ROW,COL")
+    if maze.exits is None and not maze.via and len(maze.collect) == 0:
+        raise ArgumentError("--no-exit needs a stop or a cell to collect, and the maze has neither")
+
+
+def _fault(file: str, error: Exception) -> Fault:
+    if isinstance(error, MemoryError):
+        return Fault(file, "there is not enough memory for this input")
+    return Fault(file, os.strerror(error.errno) if isinstance(error, OSError) and error.errno else worded(error))

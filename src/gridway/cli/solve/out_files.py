@@ -1,0 +1,61 @@
+"""Where `--out` puts each picture, settled before any work is done."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path, PurePath
+
+from gridway.base.errors import ArgumentError, GridwayError
+from gridway.cli.values import refusal
+from gridway.formats.loading import format_of
+
+NAME = "{name}"
+
+
+def picture_files(out: str, files: Sequence[str], format: str | None) -> list[str]:
+    """A picture's path for each file, none of which is an input or another file's picture."""
+    from gridway.render.picture import SUFFIXES
+
+    if PurePath(out).suffix.lower() not in SUFFIXES:
+        raise refusal("--out", f"a name that ends in {', '.join(SUFFIXES)}", out)
+    if len(files) > 1 and NAME not in out:
+        example = f"{NAME}-solved{PurePath(out).suffix}"
+        raise ArgumentError(f"each file needs a picture of its own; put {NAME} in --out, like '{example}'")
+    pictures = [out.replace(NAME, "stdin" if file == "-" else PurePath(file).stem) for file in files]
+    inputs = {_identity(path) for file in files for path in _inputs(file, format)}
+    drawn: dict[object, str] = {}
+    for file, picture in zip(files, pictures, strict=True):
+        identity = _identity(picture)
+        if identity in inputs:
+            raise ArgumentError(f"--out would overwrite the input {picture}; choose another name")
+        if drawn.setdefault(identity, file) != file:
+            raise ArgumentError(f"{drawn[identity]} and {file} would both be drawn in {picture}")
+        if not os.path.isdir(folder := os.path.dirname(picture) or os.curdir):
+            raise ArgumentError(f"--out names the folder {folder}, which does not exist")
+    return pictures
+
+
+def _inputs(file: str, format: str | None) -> list[str | int]:
+    """The file, and a robot map's image. A file that cannot be read is reported when its turn comes."""
+    if file == "-":
+        return [0]
+    with suppress(GridwayError, OSError):
+        if os.path.isfile(file):
+            with open(file, "rb") as stream:
+                format = format or format_of(stream, file)
+        if format == "ros":
+            from gridway.formats.maps.ros import image_path
+
+            return [file, str(image_path(Path(file)))]
+    return [file]
+
+
+def _identity(path: str | int) -> object:
+    """What is the same for every name of a file, links included."""
+    try:
+        status = os.stat(path)
+    except ValueError:  # No file has a null character in its name.
+        return path
+    except OSError:
+        return path if isinstance(path, int) else os.path.normcase(os.path.realpath(path))
+    return status.st_dev, status.st_ino

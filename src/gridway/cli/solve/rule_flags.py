@@ -1,0 +1,165 @@
+"""The flags that state a maze's ends and rules, and what they do to a maze."""
+
+import math
+import re
+from collections.abc import Callable, Sequence
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+from click import Option
+
+from gridway.base.arrays import Floats
+from gridway.base.errors import ArgumentError
+from gridway.cli.messages import warn
+from gridway.cli.solve.legend_flag import read_legend
+from gridway.cli.values import (
+    Cell,
+    read_amount,
+    read_cell,
+    read_cells,
+    read_count,
+    read_facing,
+    read_moves,
+    read_points,
+    refusal,
+)
+from gridway.formats.terrain_maze import regridded
+from gridway.grid.grid import Grid
+from gridway.model.cells import one_index
+from gridway.model.moves import NAMES
+from gridway.model.terrain import Portal
+from gridway.puzzle.maze import Maze
+
+AXES = {"row": (True, False), "col": (False, True), "column": (False, True)}
+
+RULE_OPTIONS = [
+    Option(["--legend"], multiple=True, metavar="ROLE=CHARS", help="What characters mean, like wall=1."),
+    Option(["--moves"], metavar="NAME", help=f"{', '.join(NAMES)}, or a leaper like 3,1."),
+    Option(["--start"], multiple=True, metavar="ROW,COL", help="Start here, not at S."),
+    Option(["--goal"], multiple=True, metavar="ROW,COL", help="End here, not at E."),
+    Option(["--no-exit"], is_flag=True, help="End once all stops and collecting are done."),
+    Option(["--via"], multiple=True, metavar="ROW,COL", help="The next stop, in place of L; 1,2/3,4 is either."),
+    Option(["--collect"], multiple=True, metavar="ROW,COL", help="A cell to visit, in any order."),
+    Option(["--key"], multiple=True, metavar="NAME=ROW,COL", help="A key, which opens the doors of its name."),
+    Option(["--door"], multiple=True, metavar="NAME=ROW,COL", help="A door, shut until its key is taken."),
+    Option(["--portal"], multiple=True, metavar="FROM:TO[:COST]", help="A two-way portal, like 0,0:4,7."),
+    Option(["--one-way-portal"], multiple=True, metavar="FROM:TO[:COST]", help="A portal with no way back."),
+    Option(["--breaks"], metavar="N", help="How many steps may land on a wall."),
+    Option(["--turn-cost"], metavar="COST", help="Added for each quarter turn."),
+    Option(["--facing"], metavar="DIRECTION", help="The first heading, like north, se or 0,1."),
+    Option(
+        ["--deadline"],
+        multiple=True,
+        metavar="[ROW,COL=]COST",
+        help="A total cost to stay below, everywhere or at a cell.",
+    ),
+    Option(["--wrap"], is_flag=True, help="Join opposite edges."),
+    Option(["--wrap-axis"], metavar="rows|cols", help="Join only top and bottom, or left and right."),
+]
+
+
+class StatedRules:
+    """The values of `RULE_OPTIONS`, read once for any number of mazes.
+
+    A maze is read with `legend` and `keywords`, and then `added_to` gives it the rules that build on its own.
+    """
+
+    def __init__(self, flags: SimpleNamespace, *, metres: bool = False) -> None:
+        self.legend = read_legend(flags.legend)
+        self.keywords = _places(flags, read_points if metres else read_cells) | _movement(flags)
+        self._keys = _named_cells(flags.key, "--key")
+        self._doors = _named_cells(flags.door, "--door")
+        self._deadlines = [_deadline(text) for text in flags.deadline]
+        cost = self.legend.portal_cost
+        self._portals = [_portal(text, "--one-way-portal", cost) for text in flags.one_way_portal]
+        for here, there, price in (_portal(text, "--portal", cost) for text in flags.portal):
+            self._portals += [(here, there, price), (there, here, price)]
+
+    def added_to(self, maze: Maze) -> Maze:
+        changes: dict[str, Any] = {}
+        if self._keys or self._doors:
+            changes |= {"keys": maze.keys | self._keys, "doors": maze.doors | self._doors}
+        if self._portals:
+            changes["grid"] = _with_portals(maze, self._portals)
+        if self._deadlines:
+            changes["deadlines"] = _earliest(maze, self._deadlines)
+        return maze.replace(**changes) if changes else maze
+
+
+def _places(flags: SimpleNamespace, read: Callable[[Sequence[str], str], object]) -> dict[str, Any]:
+    places: dict[str, Any] = {}
+    if flags.start:
+        places["start"] = read(flags.start, "--start")
+    if flags.goal and flags.no_exit:
+        raise ArgumentError("give --goal or --no-exit, not both")
+    if flags.goal or flags.no_exit:
+        places["exits"] = read(flags.goal, "--goal") if flags.goal else None
+    if flags.via:
+        places["via"] = [read([stop], "--via") for stop in flags.via]
+    if flags.collect:
+        places["collect"] = read(flags.collect, "--collect")
+    return places
+
+
+def _movement(flags: SimpleNamespace) -> dict[str, Any]:
+    rules: dict[str, Any] = {}
+    if flags.moves is not None:
+        rules["moves"] = read_moves(flags.moves)
+    if flags.breaks is not None:
+        rules["breaks"] = read_count(flags.breaks, "--breaks")
+    if flags.turn_cost is not None:
+        rules["turn_cost"] = read_amount(flags.turn_cost, "--turn-cost")
+    if flags.facing is not None:
+        rules["facing"] = read_facing(flags.facing, is_hex=rules.get("moves") == "hex")
+        if flags.turn_cost is None:
+            warn("--facing changes nothing without --turn-cost")
+    if flags.wrap_axis is not None:
+        rules["wrap"] = AXES.get(flags.wrap_axis.strip().lower().removesuffix("s"))
+        if rules["wrap"] is None:
+            raise refusal("--wrap-axis", "rows or cols", flags.wrap_axis)
+    elif flags.wrap:
+        rules["wrap"] = True
+    return rules
+
+
+def _named_cells(texts: Sequence[str], flag: str) -> dict[str, list[Cell]]:
+    named: dict[str, list[Cell]] = {}
+    for text in texts:
+        name, _, cells = text.rpartition("=")
+        if not name.strip():
+            raise refusal(flag, "NAME=ROW,COL, like red=2,5", text)
+        named.setdefault(name.strip(), []).extend(read_cells([cells], flag))
+    return named
+
+
+def _portal(text: str, flag: str, usual_cost: float) -> Portal:
+    parts = re.split("[:=]", text)
+    if len(parts) not in (2, 3):
+        raise refusal(flag, "ROW,COL:ROW,COL and perhaps :COST, like 0,0:4,7", text)
+    cost = read_amount(parts[2], f"the cost of {flag}") if len(parts) == 3 else usual_cost
+    return read_cell(parts[0], flag), read_cell(parts[1], flag), cost
+
+
+def _deadline(text: str) -> tuple[list[Cell] | None, float]:
+    """The cells that it holds for, or None for all, and the cost."""
+    cells, is_local, cost = text.rpartition("=")
+    return read_cells([cells], "--deadline") if is_local else None, read_amount(cost, "--deadline", endless=True)
+
+
+def _with_portals(maze: Maze, portals: list[Portal]) -> Grid:
+    grid = maze.grid
+    for here, there, _ in portals:
+        for end in (here, there):
+            one_index(end, grid.shape, "a portal's end", None if maze.breaks else grid.walls)
+    return regridded(grid, portals=[*grid.portals, *portals])
+
+
+def _earliest(maze: Maze, deadlines: list[tuple[list[Cell] | None, float]]) -> Floats:
+    """For each cell, the first of these deadlines and the maze's own."""
+    shape = maze.grid.shape
+    times = np.full(math.prod(shape), math.inf) if maze.deadlines is None else maze.deadlines.flatten()
+    for cells, cost in deadlines:
+        where = slice(None) if cells is None else [one_index(cell, shape, "a deadline's cell") for cell in cells]
+        times[where] = np.minimum(times[where], float(cost))
+    return times.reshape(shape)

@@ -1,0 +1,122 @@
+"""Running a job on many files: here, in processes, or on a Dask cluster."""
+
+import os
+import signal
+import sys
+import threading
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from types import FrameType
+from typing import TYPE_CHECKING
+
+from gridway.base.chunked_map import cells_in_file, map_in_chunks
+from gridway.base.errors import ArgumentError
+from gridway.cli.messages import fail
+from gridway.cli.solve.job import Job, Outcome
+from gridway.search.batches import MOST_WORKERS
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+    from multiprocessing.connection import Connection
+
+# A file, and where to draw it.
+Task = tuple[str, str | None]
+
+CHUNKS_A_WORKER = 4
+SECONDS_TO_CONNECT = 10
+SECONDS_BETWEEN_INTERRUPTS = 0.05
+
+
+@contextmanager
+def outcomes(job: Job, tasks: list[Task], jobs: int, scheduler: str | None) -> Iterator[Iterator[Outcome]]:
+    """Each task's outcome, in order."""
+    run = partial(_run, job)
+    if scheduler is None and min(jobs, len(tasks)) == 1:
+        yield map(run, tasks)
+        return
+    if any(file == "-" for file, _ in tasks):
+        raise ArgumentError("workers cannot read standard input; leave out -j and --scheduler")
+    with _processes(min(jobs, len(tasks), MOST_WORKERS)) if scheduler is None else _cluster(scheduler) as (pool, size):
+        yield map_in_chunks(run, tasks, lambda task: cells_in_file(task[0]), pool, CHUNKS_A_WORKER * size)
+
+
+def _run(job: Job, task: Task) -> Outcome:
+    return job.run(*task)
+
+
+@contextmanager
+def _processes(count: int) -> Iterator[tuple["Executor", int]]:
+    import multiprocessing
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+
+    # Windows can wait for no more processes than this.
+    count = min(count, 61) if os.name == "nt" else count
+    stop, stopper = multiprocessing.Pipe(duplex=False)
+    with stop, stopper, ProcessPoolExecutor(count, initializer=_obey, initargs=(stop,)) as pool:
+        try:
+            yield pool, count
+        except BrokenExecutor:
+            fail("a worker process died, perhaps for want of memory; try a smaller -j")
+        finally:
+            stopper.send(None)
+
+
+def _obey(stop: "Connection") -> None:
+    """Make this worker drop its mazes once `stop` can be read, and end if the command is killed.
+
+    Only a maze is ever interrupted: the pool would wait for ever for the rest of a result that was half sent.
+    """
+    import multiprocessing
+    from multiprocessing.connection import wait
+
+    command = multiprocessing.parent_process()
+    assert command is not None
+
+    def interrupt(_: int, frame: FrameType | None) -> None:
+        if stop.poll() and any(caller.f_code is _run.__code__ for caller, _ in traceback.walk_stack(frame)):
+            raise KeyboardInterrupt
+
+    def watch() -> None:
+        wait([stop, command.sentinel])
+        while not wait([command.sentinel], SECONDS_BETWEEN_INTERRUPTS):
+            if sys.platform == "win32":
+                signal.raise_signal(signal.SIGINT)
+            else:
+                # Sent to the thread, it also ends a read that is waiting.
+                signal.pthread_kill(solver, signal.SIGINT)
+        os._exit(1)
+
+    solver = threading.get_ident()
+    signal.signal(signal.SIGINT, interrupt)
+    threading.Thread(target=watch, daemon=True).start()
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[tuple["Executor", int]]:
+    import logging
+    from concurrent.futures import CancelledError
+
+    try:
+        import distributed
+    except ImportError:
+        fail("--scheduler needs Dask; install gridway with its dask extra")
+    # Dask would follow our message about a lost scheduler with tracebacks of its own.
+    logging.disable(logging.ERROR)
+    try:
+        client = distributed.Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
+    except (OSError, ValueError) as error:
+        fail(f"no Dask scheduler answers at {address}: {error}")
+    with client:
+        threads = sum(client.nthreads().values())
+        if threads == 0:
+            fail(f"the Dask scheduler at {address} has no workers")
+        try:
+            yield client.get_executor(), threads
+        except distributed.KilledWorker:
+            fail("a maze killed every worker that tried it, perhaps for want of memory")
+        except CancelledError:
+            fail(
+                f"the Dask scheduler at {address} dropped the work, or could not load it; do the workers have gridway?"
+            )

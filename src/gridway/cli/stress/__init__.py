@@ -1,0 +1,1 @@
+"""`gridway stress`: its flags and its report."""

@@ -1,0 +1,104 @@
+"""`gridway stress`: find and shrink an input that someone's solution gets wrong."""
+
+import math
+import os
+import re
+from types import SimpleNamespace
+from typing import Any
+
+import click
+
+from gridway.cli.messages import NEGATIVE_FINDING, as_flag, fail, warn
+from gridway.cli.progress import progress
+from gridway.cli.stress.report import Report
+from gridway.problems._registry import PROBLEMS, problem_named
+from gridway.stress.hunt import Effort, hunt
+from gridway.stress.process.verdict import Limits
+from gridway.stress.saving import save_hack
+from gridway.stress.solution import Command, Function, split_command
+
+MOST_JOBS = 256
+MOST_RUNS = 10**9
+SHELL_OPERATORS = {"<", ">", ">>", "|", "||", "&&", ";", "2>&1"}
+
+
+def _whole(text: object) -> int:
+    """A whole number, which may be written as 200.0."""
+    try:
+        return int(re.sub(r"\.0+$", "", str(text)))
+    except ValueError:
+        raise click.BadParameter(f"{text!r} is not a whole number.") from None
+
+
+@click.command()
+@click.argument("problem", help=f"One of {', '.join(PROBLEMS)}.")
+@click.option("--command", "-c", metavar="COMMAND", help="The program to test. No shell runs it.")
+@click.option("--function", metavar="FILE.py:NAME", help="Test a Python function instead.")
+@click.option("--tle", "-t", type=float, default=2, metavar="SECONDS", help="The time limit for an input.")
+@click.option("--mle", type=float, default=1024, metavar="MB", help="The memory limit.")
+@click.option("--jobs", "-j", type=_whole, default=1, metavar="N", help="How many inputs to try at once.")
+@click.option("--seed", type=_whole, default=0, metavar="N", help="Chooses the random inputs.")
+@click.option("--runs", type=_whole, default=200, metavar="N", help="How many inputs to try.")
+@click.option("--shrink-time", type=float, default=15, metavar="SECONDS", help="The most time to spend on shrinking.")
+@click.option("--directory", "-d", default="test", metavar="FOLDER", help="Where to save a failing input.")
+@click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
+def stress(problem: str, as_json: bool, **values: Any) -> None:
+    """Find the smallest input that breaks a solution.
+
+    Inputs go from tiny to the problem's limits. The first that fails is shrunk, shown with the right
+    route, and saved as test/hack-000.in and .out. The verdict is AC, WA, TLE, RE or MLE, and the exit
+    status is 1 unless it is AC.
+
+    \b
+    Examples:
+      gridway stress runner -c ./a.out
+      gridway stress runner -c 'python3 main.py' -t 1 --mle 128
+      gridway stress lever --function maze.py:solution
+    """
+    flags = SimpleNamespace(**values)
+    _check(flags)
+    solution = _solution(problem, flags.command, flags.function)
+    effort = Effort(flags.seed, flags.runs, flags.jobs, flags.shrink_time)
+    seen = hunt(solution, Limits(flags.tle, flags.mle), effort, progress, warn)
+    report = Report(solution, seen, flags.seed, _repeat(problem, values))
+    try:
+        if seen.shrunk:
+            report.saved = save_hack(flags.directory, seen.shrunk.text, seen.shrunk.expected)
+    finally:
+        report.print(as_json=as_json)  # A folder that cannot be written must not lose the finding.
+    if seen.shrunk:
+        raise SystemExit(NEGATIVE_FINDING)
+
+
+def _check(flags: SimpleNamespace) -> None:
+    for flag, value in ("--tle", flags.tle), ("--mle", flags.mle):
+        if not 0 < value < math.inf:
+            fail(f"{flag} must be a number above 0, not {value:g}")
+    if not flags.shrink_time >= 0:
+        fail(f"--shrink-time must be 0 or more, not {flags.shrink_time:g}")
+    for flag, count, most in ("--jobs", flags.jobs, MOST_JOBS), ("--runs", flags.runs, MOST_RUNS):
+        if not 1 <= count <= most:
+            fail(f"{flag} must be from 1 to {most:,}, not {count}")
+    if os.path.lexists(flags.directory) and not os.path.isdir(flags.directory):
+        fail("this is not a folder; choose another with -d", flags.directory)
+
+
+def _solution(problem: str, command: str | None, function: str | None) -> Command:
+    if function is not None and command is None:
+        return Function(problem_named(problem), function)
+    if command is None or function is not None:
+        fail("give either a program with -c COMMAND, or a Python function with --function FILE.py:NAME")
+    words = split_command(command)
+    if operator := next((word for word in words if word in SHELL_OPERATORS), None):
+        warn(f"no shell runs the command, so {operator} reaches the program as an argument")
+    return Command(problem_named(problem), words)
+
+
+def _repeat(problem: str, values: dict[str, Any]) -> str:
+    """The command again, with the seed and every flag that differs from its default."""
+    words = ["gridway stress", problem]
+    for option in stress.params:
+        value = values.get(option.name)
+        if option.name == "seed" or value not in (None, option.default):
+            words.append(as_flag(option.name, f"{value:g}" if isinstance(value, float) else value))
+    return " ".join(words)

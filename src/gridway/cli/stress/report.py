@@ -1,0 +1,118 @@
+"""Printing what `gridway stress` found, for people and as JSON."""
+
+import json
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from gridway.base.wording import counted
+from gridway.cli.messages import printable
+from gridway.cli.picture import print_picture
+from gridway.stress.hunt import Hunt
+from gridway.stress.process.verdict import Verdict
+from gridway.stress.solution import Command, Function, Trial
+
+MOST_LINES, MOST_COLUMNS = 30, 200
+MOST_INPUT_LINES = 110
+MOST_DRAWN = 3
+
+
+@dataclass
+class Report:
+    """The result of a stress test.
+
+    Attributes:
+        repeat: The command that makes the same search again.
+        saved: The files that hold the failing input and its answer.
+    """
+
+    solution: Command
+    seen: Hunt
+    seed: int
+    repeat: str
+    saved: list[str] = field(default_factory=list)
+
+    def print(self, *, as_json: bool) -> None:
+        if as_json:
+            print(json.dumps(self._as_object()))
+        elif self.seen.shrunk and self.seen.failure:
+            self._print_failure(self.seen.failure, self.seen.shrunk)
+        else:
+            peaks = f"at most {self.seen.most_seconds:.2f} s and {self.seen.most_megabytes:.0f} MB"
+            print(f"AC: passed {counted(self.seen.runs, 'input')}, in {peaks} each")
+        print(end="", flush=True)
+
+    def _as_object(self) -> dict[str, object]:
+        trial = self.seen.shrunk
+        return {
+            "verdict": trial.verdict if trial else Verdict.AC,
+            "input": trial and trial.text,
+            "expected": trial and trial.expected,
+            "actual": trial and trial.run.output,
+            "stderr": trial and trial.run.errors,
+            "cause": trial and trial.cause,
+            "saved": self.saved,
+            "runs": self.seen.runs,
+            "seed": self.seed,
+            "repeat": self.repeat,
+        }
+
+    def _print_failure(self, first: Trial, trial: Trial) -> None:
+        print(f"{trial.verdict}: {trial.cause}")
+        before, after = (_size(each, self.solution.problem.unit) for each in (first, trial))
+        sizes = "" if before == after else f", and shrunk from {before} to {after}"
+        unfinished = "" if self.seen.is_finished else " A longer --shrink-time may make it smaller."
+        print(f"Found on input {self.seen.runs} ({self.seen.name}){sizes}.{unfinished}")
+        _print_block("input", trial.text, MOST_INPUT_LINES)
+        if isinstance(self.solution, Function):
+            calls = (", ".join(map(json.dumps, self.solution.problem.arguments(case))) for case in trial.cases)
+            _print_block("called as", "\n".join(f"{self.solution.name}({call})" for call in calls))
+        _print_block("expected", trial.expected)
+        _print_block("actual", trial.run.output if trial.run.output.strip() else "(nothing)")
+        if trial.run.errors.strip():
+            _print_block("stderr", trial.run.errors)
+        for index in _suspects(trial)[:MOST_DRAWN]:
+            self._print_route(trial, index)
+        print()
+        for line in self._next_steps():
+            print(printable(line))
+
+    def _print_route(self, trial: Trial, index: int) -> None:
+        case = trial.cases[index]
+        maze = self.solution.problem.maze(case)
+        path = maze.solve()
+        place = f" in case {index + 1}" if len(trial.cases) > 1 else ""
+        lead = f"There is no route{place}." if path is None else f"The right route{place} has"
+        print(f"\n{lead} {self.solution.problem.describe(maze, path)}")
+        print_picture(maze, path)
+
+    def _next_steps(self) -> Iterator[str]:
+        if self.saved:
+            yield f"Saved {' and '.join(self.saved)}"
+            if not isinstance(self.solution, Function):
+                yield f"Run this input:    {shlex.join(self.solution.words)} < {shlex.quote(self.saved[0])}"
+        yield f"Repeat the search: {self.repeat}"
+
+
+def _suspects(trial: Trial) -> list[int]:
+    """The cases whose line of output is wrong or missing, or all of them if none is."""
+    actual = [line.split() for line in trial.run.output.splitlines() if line.strip()]
+    expected = [line.split() for line in trial.expected.splitlines()]
+    wrong = [index for index, tokens in enumerate(expected) if actual[index : index + 1] != [tokens]]
+    return wrong or list(range(len(expected)))
+
+
+def _size(trial: Trial, unit: str) -> str:
+    size = counted(trial.size, unit)
+    return size if len(trial.cases) == 1 else f"{size} in {len(trial.cases)} cases"
+
+
+def _print_block(title: str, text: str, most_lines: int = MOST_LINES) -> None:
+    """Print text that may be long or hold escape codes, leaving out its middle."""
+    lines = text.replace("\r\n", "\n").rstrip("\n").split("\n")
+    if len(lines) > most_lines:
+        kept = most_lines // 3
+        lines = [*lines[:kept], f"({len(lines) - 2 * kept:,} lines left out)", *lines[-kept:]]
+    print(f"\n{title}:")
+    for line in lines:
+        print(printable(line.expandtabs()[:MOST_COLUMNS]) + (" (cut short)" if len(line) > MOST_COLUMNS else ""))

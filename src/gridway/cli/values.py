@@ -1,0 +1,93 @@
+"""Reading the values of flags: cells, numbers, moves and directions."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+from gridway.base.arguments import amount, count
+from gridway.base.errors import ArgumentError
+from gridway.base.limits import EXACT_BELOW
+from gridway.base.wording import shown
+from gridway.model.moves import COMPASS, NAMES, Moves
+
+Cell = tuple[int, ...]
+
+POINTS = ("north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest")
+DIRECTIONS = {
+    **dict(zip(POINTS, COMPASS, strict=True)),
+    **dict(zip(("n", "ne", "e", "se", "s", "sw", "w", "nw"), COMPASS, strict=True)),
+    **dict(zip(("up", "right", "down", "left"), COMPASS[::2], strict=True)),
+}
+
+
+def refusal(flag: str, form: str, text: str) -> ArgumentError:
+    return ArgumentError(f"{flag} takes {form}, not {shown(text)}")
+
+
+def read_cell(text: str, flag: str) -> Cell:
+    """A cell written as ROW,COL, with or without brackets and spaces."""
+    if cell := _integers(text):
+        return cell
+    raise refusal(flag, "ROW,COL counted from 0, like 2,5", text)
+
+
+def read_cells(texts: Sequence[str], flag: str) -> list[Cell]:
+    """The cells of a repeated flag. One value may hold several, with / between them."""
+    return [read_cell(cell, flag) for text in texts for cell in text.split("/")]
+
+
+def read_points(texts: Sequence[str], flag: str) -> list[tuple[float, float]]:
+    """As `read_cells`, but each is X,Y in metres."""
+    points = []
+    for text in "/".join(texts).split("/"):
+        try:
+            x, y = map(float, re.split(r"\s*,\s*|\s+", text.strip("()[] ")))
+        except ValueError:
+            raise refusal(flag, "X,Y with --metres, like -1.5,2", text) from None
+        points.append((x, y))
+    return points
+
+
+def read_amount(text: str, flag: str, *, endless: bool = False) -> float:
+    """A number from 0 up. A whole one stays an int, so that the library holds totals to being exact."""
+    number = _number(text, flag)
+    checked = amount(number, flag, endless=endless)
+    return number if checked < EXACT_BELOW else checked
+
+
+def read_count(text: str, flag: str, least: int = 0) -> int:
+    """A whole number, which may be written as 5e7 or 50,000,000."""
+    number = _number(text.replace(",", "") if re.fullmatch(r"\d{1,3}(,\d{3})+", text) else text, flag)
+    return count(int(number) if number % 1 == 0 else number, flag, least)
+
+
+def read_moves(text: str) -> str | Moves:
+    """A set's name, or the spans of a leaper."""
+    if (name := text.strip().lower()) in NAMES:
+        return name
+    if any(spans := _integers(text)):
+        return Moves.leaper(*spans)
+    raise refusal("--moves", f"{', '.join(NAMES)} or a leaper such as 3,1", text)
+
+
+def read_facing(text: str, *, is_hex: bool) -> Cell:
+    """A compass word or an offset."""
+    if point := DIRECTIONS.get(re.sub(r"[-_\s]", "", text.lower())):
+        # Among hexagons, the cell due north or south is two rows away.
+        return (2 * point[0], 0) if is_hex and point[1] == 0 else point
+    if any(offset := _integers(text)):
+        return offset
+    raise refusal("--facing", "a compass word such as north or se, or an offset such as 0,1", text)
+
+
+def _integers(text: str) -> Cell:
+    """Two or three whole numbers, or none if the text is anything else."""
+    is_list = re.fullmatch(r"[(\[]?\s*-?\d{1,12}((\s*,\s*|\s+)-?\d{1,12}){1,2}\s*[)\]]?", text.strip())
+    return tuple(map(int, re.findall(r"-?\d+", text))) if is_list else ()
+
+
+def _number(text: str, flag: str) -> float:
+    for kind in (int, float):
+        with suppress(ValueError):
+            return kind(text)
+    raise refusal(flag, "a number", text)

@@ -1,0 +1,106 @@
+"""All that test sets and stress testing know of a problem, as one record."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Generic, NamedTuple
+
+from gridway.base.errors import FormatError
+from gridway.base.wording import counted
+from gridway.model.path import Path
+from gridway.problems._reading import Judge
+from gridway.problems._suite import Case, Suite
+from gridway.puzzle.maze import Maze
+
+# One input.
+Cases = tuple[Any, ...]
+# Offers strictly simpler inputs, the boldest first.
+Way = Callable[[Cases], Iterator[Cases]]
+
+
+class Dialect(NamedTuple):
+    """Another judge's form of input. A solution that follows that judge is not wrong for that.
+
+    Attributes:
+        probe: An input that tells the two forms apart.
+        is_suspected: Whether a verdict and an output on the probe, in the usual form, point to this one.
+        adapt: Gives the problem in this form.
+        note: Tells the user of the change.
+        must_pass: Whether the solution must then pass the probe in this form.
+        suits_functions: Whether the form changes a function's arguments too, and not only the text.
+    """
+
+    probe: Cases
+    is_suspected: Callable[[str, str], bool]
+    adapt: Callable[["Problem[Any]"], "Problem[Any]"]
+    note: str
+    must_pass: bool = False
+    suits_functions: bool = False
+
+
+def _steps_or_reason(maze: Maze, path: Path | None) -> str:
+    return str(maze.why_unsolvable()) if path is None else f"{counted(path.steps, 'step')}."
+
+
+@dataclass(frozen=True)
+class Problem(Generic[Case]):
+    """A problem's answers and inputs, and how to simplify, pass and show one of its cases.
+
+    Attributes:
+        judge: Answers an input.
+        suite: Makes and writes the inputs.
+        shrinkers: The ways to simplify a case that keep it valid.
+        tiny: The size at which a failure is small enough not to look for another.
+        parameters: What a function under test takes.
+        arguments: Gives their values for a case.
+        maze: Gives a case as a maze to draw.
+        answer_line: Writes the case of a given number and its answer as a line of output.
+        unit: What a case's size counts.
+        describe: Tells what the right route has, or why there is none.
+        dialects: The other forms of input that a solution may read.
+    """
+
+    judge: Judge
+    suite: Suite[Case]
+    shrinkers: Sequence[Callable[[Case], Iterator[Case]]]
+    tiny: int
+    parameters: tuple[str, ...]
+    arguments: Callable[[Case], list[object]]
+    maze: Callable[[Case], Maze]
+    answer_line: Callable[[int, int], str] = lambda number, answer: str(answer)
+    unit: str = "cell"
+    describe: Callable[[Maze, Path | None], str] = _steps_or_reason
+    dialects: Sequence[Dialect] = ()
+
+    def expected_output(self, text: str) -> str:
+        """Answer an input, or raise `FormatError` if it breaks a rule."""
+        return "".join(f"{answer}\n" for answer in self.judge(enumerate(text.splitlines(), 1), _refuse))
+
+    def ways_to_shrink(self) -> list[Way]:
+        return [_fewer_cases, *(partial(_in_each_case, way) for way in self.shrinkers)]
+
+
+def spans(length: int, longest: int) -> Iterator[range]:
+    """Runs of indices to delete: the most allowed from either end, then runs of each power of two down to 1."""
+    if longest < 1:
+        return
+    yield from dict.fromkeys([range(length - longest, length), range(longest)])
+    for power in reversed(range(longest.bit_length())):
+        yield from (range(max(0, stop - 2**power), stop) for stop in range(length, 0, -(2**power)))
+
+
+def _refuse(fault: FormatError) -> None:
+    raise fault
+
+
+def _fewer_cases(cases: Cases) -> Iterator[Cases]:
+    if len(cases) > 1:
+        # Most faults need one case, and the smallest such case is the best start.
+        yield from ((case,) for case in sorted(cases, key=lambda case: case.size))
+    for span in spans(len(cases), len(cases) - 1):
+        yield cases[: span.start] + cases[span.stop :]
+
+
+def _in_each_case(way: Callable[[Any], Iterator[Any]], cases: Cases) -> Iterator[Cases]:
+    for index, case in enumerate(cases):
+        yield from ((*cases[:index], simpler, *cases[index + 1 :]) for simpler in way(case))

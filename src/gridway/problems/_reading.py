@@ -1,0 +1,99 @@
+"""What the contest problems share: counts and rows read by a contest's strict rules, and plain answers."""
+
+import math
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from gridway.base.errors import ArgumentError, FormatError
+from gridway.grid.grid import Grid
+from gridway.puzzle.text.lines import Line, collect_rows
+
+NO_ROUTE = -1
+
+# Takes a fault that does not stop the reading.
+Warn = Callable[[FormatError], None]
+# Turns lines of input into lines of output, a case at a time. It raises `FormatError` where it can read no further.
+Judge = Callable[[Iterable[Line], Warn], Iterator[str]]
+Rows = str | Iterable[Iterable[str]]
+
+# int() alone would also take "1_0" and digits of other scripts, and fails on thousands of digits.
+COUNT = re.compile(r"\+?[0-9]{1,100}")
+
+
+def first_of(lines: Iterator[Line]) -> Line:
+    """Take the first line or word of an input, which must have one."""
+    first = next(lines, None)
+    if first is None:
+        raise FormatError("the input is empty", 1)
+    return first
+
+
+def as_answer(distance: float) -> int:
+    """Write a distance as contests do."""
+    return NO_ROUTE if math.isinf(distance) else int(distance)
+
+
+@dataclass(frozen=True)
+class Alphabet:
+    """The characters of a problem's maps.
+
+    Attributes:
+        marks: The characters that occur exactly once, and what each is called.
+    """
+
+    marks: dict[str, str]
+    floor: str
+    wall: str
+
+    def read(self, rows: list[Line], width: int) -> tuple[Grid, list[tuple[int, int]]]:
+        """Return the grid and the cell of each mark, or raise `FormatError` for the first broken rule."""
+        for line, text in rows:
+            if len(text) != width:
+                if line != rows[0][0]:  # A title or a size above the rows may have set the width.
+                    self._check_characters(rows[0][1].encode("ascii", "replace"), rows, width)
+                raise FormatError(f"the row's width is {len(text)}, not {width}", line)
+        # Whatever is not ASCII becomes one "?", so that an index still names its cell.
+        cells = "".join([text for _, text in rows]).encode("ascii", "replace")
+        self._check_characters(cells, rows, width)
+        marked = [self._find(mark, cells, rows, width) for mark in self.marks]
+        walls = np.frombuffer(cells, np.uint8).reshape(-1, width) == ord(self.wall)
+        return Grid(walls=walls), marked
+
+    def _check_characters(self, cells: bytes, rows: list[Line], width: int) -> None:
+        known = "".join(self.marks) + self.floor + self.wall
+        if strangers := cells.translate(None, known.encode()):
+            row, col = divmod(cells.index(strangers[0]), width)
+            line, text = rows[row]
+            raise FormatError(f"character {text[col]!r} in column {col + 1} is none of {' '.join(known)}", line)
+
+    def _find(self, mark: str, cells: bytes, rows: list[Line], width: int) -> tuple[int, int]:
+        name = f"{self.marks[mark]} {mark}"
+        first = cells.find(ord(mark))
+        if first < 0:
+            raise FormatError(f"the maze has no {name}", rows[0][0] if rows else None)
+        second = cells.find(ord(mark), first + 1)
+        if second >= 0:
+            raise FormatError(f"the maze has more than one {name}", rows[second // width][0])
+        return divmod(first, width)
+
+
+def numbered_rows(rows: Rows) -> list[Line]:
+    """Number a caller's rows, dropping white space round each and blank rows at either end."""
+    try:
+        given = rows.splitlines() if isinstance(rows, str) else rows
+        texts = (row if isinstance(row, str) else "".join(row) for row in given)
+        lines = collect_rows(enumerate(map(str.strip, texts), 1))
+    except TypeError:
+        raise ArgumentError("rows must be a list of strings, one a row") from None
+    filled = [number for number, text in lines if text]
+    return lines[filled[0] - 1 : filled[-1]] if filled else []
+
+
+def unspaced(text: str) -> str:
+    """Close the gaps of a row typed with white space between all of its cells; leave any other as it is."""
+    words = text.split()
+    closed = "".join(words)
+    return closed if len(closed) == len(words) else text

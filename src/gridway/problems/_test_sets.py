@@ -1,0 +1,68 @@
+"""A problem's inputs with their answers, as the files that judging tools expect."""
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from gridway.base.errors import ArgumentError, LimitError
+from gridway.problems._problem import Problem
+
+RANDOM_INPUTS = 50
+MOST_INPUTS = 100_000
+
+
+class Layout(NamedTuple):
+    usual_folder: str
+    samples: str  # Where the inputs go, within the folder.
+    others: str
+    answer_suffix: str
+
+
+LAYOUTS = {"oj": Layout("test", "", "", ".out"), "kattis": Layout(os.curdir, "data/sample", "data/secret", ".ans")}
+
+
+def usual_count(problem: Problem[Any]) -> int:
+    """Every fixed input, and enough random ones to grow from the smallest to the limits."""
+    return len(problem.suite.fixed) + RANDOM_INPUTS
+
+
+def write_set(
+    problem: Problem[Any], folder: str | None, layout: Layout, total: int, seed: int, advance: Callable[[int], None]
+) -> Path:
+    """Write all of the files or none, and return the folder that holds them. No file is ever overwritten."""
+    if total > MOST_INPUTS:
+        raise LimitError(f"a test set has at most {MOST_INPUTS:,} inputs")
+    root, digits = Path(folder or layout.usual_folder), max(3, len(str(total)))
+    made: list[Path] = []
+    try:
+        for number, (name, text) in enumerate(islice(problem.suite.texts(seed), total), 1):
+            place = root / (layout.samples if name.startswith("sample") else layout.others)
+            _make_folder(place, made)
+            for suffix, content in ((".in", text), (layout.answer_suffix, problem.expected_output(text))):
+                _create(place / f"{number:0{digits}}-{name}{suffix}", content, made)
+            advance(1)
+    except BaseException:
+        for path in reversed(made):
+            with suppress(OSError):
+                path.rmdir() if path.is_dir() else path.unlink()
+        raise
+    return root / Path(layout.others).parent
+
+
+def _make_folder(folder: Path, made: list[Path]) -> None:
+    for path in [*reversed(folder.parents), folder]:
+        if not path.exists():
+            path.mkdir()
+            made.append(path)
+
+
+def _create(path: Path, content: str, made: list[Path]) -> None:
+    try:
+        with open(path, "xb") as file:
+            made.append(path)
+            file.write(content.encode())
+    except FileExistsError:
+        raise ArgumentError(f"{path} exists, so nothing was written; choose another folder") from None

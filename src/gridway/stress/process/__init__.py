@@ -1,0 +1,1 @@
+"""Running a program within limits, and judging what it did."""

@@ -1,0 +1,63 @@
+"""Running a program through a supervisor process."""
+
+import json
+import os
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Self
+
+from gridway.base.errors import ArgumentError, GridwayError, Phrase, argument
+from gridway.stress.process.verdict import Limits, Run
+
+
+class Supervisor:
+    """Runs one program at a time. Several work side by side if all are started before any is waited for."""
+
+    def __init__(self, words: list[str]) -> None:
+        if os.name != "posix":
+            raise ArgumentError("gridway stress needs Linux or macOS; on Windows, run it in WSL")
+        self._words = words
+        # In a session of its own, Ctrl-C cannot end the supervisor before it has stopped the program.
+        self._process = subprocess.Popen(
+            [sys.executable, "-I", "-S", Path(__file__).with_name("supervisor.py")],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            start_new_session=True,
+        )
+        assert self._process.stdin and self._process.stdout
+        self._requests, self._replies = self._process.stdin, self._process.stdout
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with suppress(BrokenPipeError):
+            self._requests.close()
+        self._replies.close()
+        self._process.wait()
+
+    def start(self, text: str, limits: Limits) -> None:
+        with suppress(BrokenPipeError):  # `wait` tells of a supervisor that has gone.
+            self._requests.write(json.dumps({"words": self._words, "text": text, **limits._asdict()}).encode() + b"\n")
+            self._requests.flush()
+
+    def wait(self) -> Run:
+        line = self._replies.readline()
+        if not line:
+            raise GridwayError("the process that watches the program was killed")
+        reply = json.loads(line)
+        if "error" in reply:
+            raise ArgumentError(f"cannot start {self._words[0]!r}: {reply['error']}", advice=_advice(self._words[0]))
+        return Run(**reply)
+
+
+def _advice(program: str) -> Phrase:
+    if not os.path.isfile(program):
+        return []
+    if program.endswith(".py"):
+        return ["try ", argument("command", f"python3 {program}")]
+    if os.access(program, os.X_OK) and os.sep not in program:
+        return ["try ", argument("command", f"./{program}")]
+    return ["compile it first, or name its interpreter before it"]

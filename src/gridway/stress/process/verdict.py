@@ -1,0 +1,53 @@
+"""What a program did with an input, and the verdict on that."""
+
+import signal
+from enum import StrEnum
+from typing import Literal, NamedTuple
+
+
+class Verdict(StrEnum):
+    AC = "AC"
+    WA = "WA"
+    TLE = "TLE"
+    RE = "RE"
+    MLE = "MLE"
+
+
+class Limits(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+class Run(NamedTuple):
+    """What a program did with one input.
+
+    Attributes:
+        status: The exit status, a signal's number negated, or None if the program was stopped.
+    """
+
+    output: str
+    errors: str
+    status: int | None
+    stopped_for: Literal["time", "memory", "output", "processes"] | None
+    seconds: float
+    megabytes: float
+
+    def judged(self, expected: str, limits: Limits) -> tuple[Verdict, str]:
+        """Give the verdict, and a few words on its cause."""
+        if self.stopped_for == "processes":
+            return Verdict.RE, "stopped for starting too many processes"
+        if self.stopped_for == "output":
+            return Verdict.WA, "stopped for printing far too much"
+        if self.megabytes > limits.megabytes:
+            return Verdict.MLE, f"more than {limits.megabytes:g} MB of memory"
+        if self.stopped_for == "time" or self.seconds > limits.seconds:
+            return Verdict.TLE, f"still running after {limits.seconds:g} s"
+        if self.status:
+            return Verdict.RE, f"exit status {self.status}" if self.status > 0 else _death(-self.status)
+        if self.output.split() != expected.split():
+            return Verdict.WA, "wrong answer"
+        return Verdict.AC, "accepted"
+
+
+def _death(number: int) -> str:
+    return f"ended by signal {number} ({signal.strsignal(number)})"
