@@ -16,6 +16,7 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 import gridway as gw
 from gridway.formats.image.reader import read_picture
 from gridway.generate import KINDS
+from gridway.puzzle.maze import origin_of
 
 CLEAR = (0, 0, 0, 0)
 PIXEL = {"corridor": 1, "wall": 1}
@@ -346,7 +347,7 @@ def test_ends_that_cannot_be_told(gaps, found):
     image = square(11, gaps=gaps, marks="rooms", mark_size=0).image.convert("L").point(lambda grey: 255 * (grey > 20))
     maze = read(image)
     assert maze.start is None and len(maze.exits) == 0
-    assert found in maze._setting.no_ends and "no green mark" in maze._setting.no_ends
+    assert found in origin_of(maze).no_ends and "no green mark" in origin_of(maze).no_ends
 
 
 def test_given_ends_replace_those_found():
@@ -403,4 +404,4 @@ def test_any_pixels_give_a_maze():
             ImageDraw.Draw(image).rectangle(box, rng.choice([None, CLEAR, *COLOURS]), rng.choice(COLOURS))
         image = image.resize(np.multiply(image.size, rng.choice([1, 2])).tolist())
         maze = read_or_none(image) or read(image, wall="dark")
-        assert (maze.start is None or len(maze.exits) == 0) == (maze._setting.no_ends is not None)
+        assert (maze.start is None or len(maze.exits) == 0) == (origin_of(maze).no_ends is not None)

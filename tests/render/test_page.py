@@ -10,11 +10,11 @@ from base64 import b64decode
 import numpy as np
 import oracle
 import pytest
+from drawn_mazes import with_origin
 from PIL import Image
 from processes import PATIENCE, wait_until
 
 import gridway as gw
-from gridway.puzzle.origin import Setting
 from gridway.render import palette
 from gridway.render.output.page import page_html
 
@@ -172,7 +172,7 @@ def test_users_text_stays_text(show):
     key = "<!--<script>alert(2)</script><b>"
     maze = gw.Maze.parse("S<script>E", gw.Legend(keys="<s", doors=">t", floor="crip"))
     maze = maze.replace(keys=maze.keys | {key: (0, 3)})
-    maze._setting = Setting(name=name)
+    maze = with_origin(maze, name=name)
     page = show(maze, maze.solve())
     assert page.tab.title() == page.tab.text_content("h1") == name
     assert "key <" in page["legend"] and f"key {key}" in page["legend"] and f"key {key}" in page["events"]
@@ -183,7 +183,7 @@ def test_users_text_stays_text(show):
 
 def test_a_file_name_that_is_no_unicode(show):
     maze = gw.Maze.parse(BEND)
-    maze._setting = Setting(name="a\udce9.txt")
+    maze = with_origin(maze, name="a\udce9.txt")
     assert show(maze).tab.title() == "a\ufffd.txt"
 
 
@@ -349,7 +349,7 @@ def test_walls_between_cells_and_terrain(show):
 )
 def test_the_original_picture_is_the_backdrop(show, picture, colours):
     maze = gw.Maze(gw.Grid(walls=[[1, 0]]), None, [])
-    maze._setting = Setting(picture=np.array(picture, np.uint8))
+    maze = with_origin(maze, picture=np.array(picture, np.uint8))
     assert show(maze).colours((1, 2), (0.5, 0.5), (0.5, 1.5)) == colours
 
 
@@ -357,7 +357,7 @@ def test_over_a_picture_the_route_keeps_to_the_middle(show):
     picture = np.zeros((60, 60), np.uint8)
     picture[5:25, 5:55] = picture[5:55, 35:55] = 255
     maze = gw.Maze(gw.Grid(walls=picture == 0, moves="octile"), (15, 10), (50, 45))
-    maze._setting = Setting(picture=picture)
+    maze = with_origin(maze, picture=picture)
     path = maze.solve()
     assert [24, 35] in path.cells.tolist()
     page = show(maze, path)

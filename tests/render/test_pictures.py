@@ -12,13 +12,14 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from drawn_mazes import with_origin
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageSequence
 
 import gridway as gw
 from gridway.base.atomic_write import replacing
-from gridway.puzzle.origin import Frame, Setting
+from gridway.puzzle.origin import Frame
 from gridway.render import palette
 from gridway.render.picture import LONGEST_SIDE, SUFFIXES
 from gridway.render.scene.layout import Layout
@@ -58,7 +59,9 @@ def texts(file):
 
 def over(walls, start, goal, picture=None, **setting):
     maze = gw.Maze(gw.Grid(walls=walls), start, goal)
-    maze._setting = Setting(picture=np.where(walls, 0, 255).astype(np.uint8) if picture is None else picture, **setting)
+    maze = with_origin(
+        maze, picture=np.where(walls, 0, 255).astype(np.uint8) if picture is None else picture, **setting
+    )
     return maze
 
 

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
+from gridway.puzzle.maze import ARGUMENTS, build_maze, origin_of
+
 COLOURS = ["#d62728", "#2ca02c", "#1f77b4", "black", "#ff7f0e", "#9467bd"]
 
 
@@ -171,3 +173,8 @@ def round_maze(seed=0, rings=5, sectors=12, pitch=22, wall=3, to_centre=False):
     in_room = (ring >= 0) & (ring < rings) & (depth > wall) & (turn % 1 * arc > wall)
     rooms = np.where(in_room, ring * sectors + sector + 1, 0)[1::zoom, 1::zoom].astype(np.int32)
     return Drawing(image, Image.fromarray(rooms), [ring * sectors + sector + 1 for ring, sector in route])
+
+
+def with_origin(maze, **facts):
+    """The same maze, as if a reader had found these facts."""
+    return build_maze({name: getattr(maze, name) for name in ARGUMENTS}, origin_of(maze)._replace(**facts))

@@ -15,6 +15,7 @@ from gridway.base.errors import ArgumentError, FormatError
 from gridway.base.limits import MAX_CELLS
 from gridway.base.wording import shown
 from gridway.puzzle.maze import Maze, check_keywords, checked_legend
+from gridway.puzzle.origin import Origin
 from gridway.puzzle.text.characters import with_plain_spaces
 from gridway.puzzle.text.legend import Legend, meanings
 from gridway.puzzle.text.lines import MAX_ROWS, Line, check_length, collect_rows, numbered_lines, read_whole
@@ -51,7 +52,7 @@ PLACES = ("start", "exits", "via", "collect")
 
 _NAMES = {alias: name for name, extensions in FORMATS.items() for alias in (name, *extensions.split())}
 
-TextReader = Callable[[list[Line], Legend, dict[str, Any]], Maze]
+TextReader = Callable[[list[Line], Legend, dict[str, Any], Origin], Maze]
 
 
 class RobotOptions(NamedTuple):
@@ -129,30 +130,30 @@ def read_maze(
     format = format or format_of(file, name)
     if format != "ros" and robot != RobotOptions():
         raise ArgumentError("metres, a radius and unknown cells belong to ROS maps, and this file is not one")
+    origin = Origin(name and os.path.basename(name))
     if format == "ros":
-        maze = _read_robot_map(name, robot, rules)
+        maze = _read_robot_map(name, robot, rules, origin)
     elif format == "picture":
         from gridway.formats.image.reader import read_picture
         from gridway.formats.image.signed_palette import read_swatches
 
         whole = file if file.seekable() else io.BytesIO(read_whole(file, MAX_PIPED_PICTURE_BYTES, "a piped picture"))
-        maze = read_swatches(whole, rules) or read_picture(whole, rules, legend)
+        maze = read_swatches(whole, rules, origin) or read_picture(whole, legend, rules, origin)
     elif format == "npy":
         from gridway.formats.tables.npy import read_npy
 
-        maze = read_npy(file, legend, rules)
+        maze = read_npy(file, legend, rules, origin)
     elif format == "json":
         from gridway.formats.tables.nested_lists import read_json_file
 
-        maze = read_json_file(file, legend, rules)
+        maze = read_json_file(file, legend, rules, origin)
     else:
         check_length(file, MAX_TEXT_BYTES, "text")
         with io.TextIOWrapper(file, encoding="utf-8-sig", errors="surrogateescape") as stream:
             lines = without_wrapping(collect_rows(numbered_lines(stream)), meanings(legend))
         lines, legend = without_keys_line(with_plain_spaces(lines, meanings(legend)), legend)
         lines = without_case_count(lines)
-        maze = _text_reader(format, lines, legend)(lines, legend, rules)
-    maze._setting = maze._setting._replace(name=name and os.path.basename(name))
+        maze = _text_reader(format, lines, legend)(lines, legend, rules, origin)
     return maze
 
 
@@ -176,7 +177,7 @@ def _text_reader(format: str, lines: list[Line], legend: Legend) -> TextReader:
 
     readers: dict[str, TextReader] = {
         "plain": plain.read_plain,
-        "walls": fences.read_fences,
+        "walls": fences.read_thin_walls,
         "csv": delimited.read_delimited,
         "movingai": movingai.read_map_maze,
     }
@@ -185,8 +186,8 @@ def _text_reader(format: str, lines: list[Line], legend: Legend) -> TextReader:
     top = [lines[place] for place in first_filled(lines, MOST_TITLE_LINES)]
     if movingai.has_map_header(top):
         return readers["movingai"]
-    if fences.has_fences(lines, top, legend):
-        return fences.read_fences
+    if fences.has_thin_walls(lines, top, legend):
+        return fences.read_thin_walls
     brackets = {mark for _, text in top[:2] for mark in "[{(" if mark in text} - meanings(legend).keys()
     if brackets and json_array.is_nested(top):
         return json_array.read_nested
@@ -197,14 +198,14 @@ def _text_reader(format: str, lines: list[Line], legend: Legend) -> TextReader:
     return delimited.read_delimited if delimited.is_table(lines, legend) else plain.read_plain
 
 
-def _read_robot_map(name: str | None, robot: RobotOptions, rules: dict[str, Any]) -> Maze:
+def _read_robot_map(name: str | None, robot: RobotOptions, rules: dict[str, Any], origin: Origin) -> Maze:
     from gridway.formats.maps.ros import read_ros, to_cell
 
     if name is None:
         raise FormatError("a ROS map names an image beside it, so give its path, not standard input")
     places = {place: rules[place] for place in PLACES if robot.metres and rules.get(place) is not None}
     others = {rule: value for rule, value in rules.items() if rule not in places}
-    maze = read_ros(pathlib.Path(name), others, unknown_is_free=robot.unknown_is_free, radius=robot.radius)
+    maze = read_ros(pathlib.Path(name), others, origin, unknown_is_free=robot.unknown_is_free, radius=robot.radius)
     if not places:
         return maze
 

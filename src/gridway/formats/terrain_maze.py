@@ -5,20 +5,18 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from gridway.grid.grid import Grid
-from gridway.puzzle.maze import GRID_ARGUMENTS, Maze
-from gridway.puzzle.origin import Setting
+from gridway.puzzle.maze import GRID_ARGUMENTS, Maze, build_maze
+from gridway.puzzle.origin import Origin
 
 
 def unmarked_maze(
-    walls: ArrayLike | None, costs: ArrayLike | None, rules: dict[str, Any], no_ends: str | None, radius: float = 0
+    walls: ArrayLike | None, costs: ArrayLike | None, rules: dict[str, Any], origin: Origin, radius: float = 0
 ) -> Maze:
     """A maze of bare terrain, with its walls grown by a radius in cells. Any ends come from the rules."""
     arguments: dict[str, Any] = {"start": None, "exits": []} | rules
     moulding = {name: arguments.pop(name) for name in GRID_ARGUMENTS if name in rules}
     grid = Grid(walls=walls, costs=costs, **moulding)
-    maze = Maze(grid.inflate(radius) if radius else grid, **arguments)
-    maze._setting = Setting(no_ends=no_ends)
-    return maze
+    return build_maze({"grid": grid.inflate(radius) if radius else grid, **arguments}, origin)
 
 
 def regridded(grid: Grid, **changes: Any) -> Grid:

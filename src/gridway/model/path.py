@@ -64,7 +64,7 @@ class Path:
         self._partial = partial
         # Where the cells do not tell the moves: a row a step, of its offset and then its move or BY_PORTAL.
         self._strides = strides
-        self._ground = ground  # From `held`. It is left out of pickles.
+        self._ground = ground  # From `_held`. It is left out of pickles.
 
     @property
     def cost(self) -> float:
@@ -131,18 +131,23 @@ class Path:
         return f"Path(cost={cost_text(self._cost)}, steps={self.steps}, from {start} to {end}{partial})"
 
 
-def held(ground: object, cells: int) -> object:
+def _held(ground: object, cells: int) -> object:
     """A path's hold on its terrain or maze. Outside a notebook, many kept paths must not pin as many large grids."""
     return ground if cells <= SMALL_GROUND or "IPython" in sys.modules else weakref.ref(ground)
 
 
 def route_to_path(
-    terrain: Terrain, cost: float, route: Ints, events: Iterable[Event] = (), partial: bool = False
+    terrain: Terrain,
+    cost: float,
+    route: Ints,
+    events: Iterable[Event] = (),
+    partial: bool = False,
+    ground: object = None,
 ) -> Path:
     """Wrap a kernel's route: a row a cell, to which the general kernel adds the move that led there."""
     ndim = len(terrain.shape)
     cells = route if route.shape[1] == ndim else route[:, :ndim].copy()
-    ground = held(terrain, terrain.walls.size)
+    ground = _held(ground or terrain, terrain.walls.size)
     if terrain.is_regular:
         return Path(cost, cells, tuple(events), partial, None, ground)
     moves = route[1:, ndim]

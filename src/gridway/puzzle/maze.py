@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from numpy.typing import ArrayLike
 
@@ -12,28 +12,21 @@ from gridway.base.arrays import Floats, Indices, Ints, frozen
 from gridway.base.errors import ArgumentError, LimitError
 from gridway.base.limits import MAX_STATES
 from gridway.base.wording import counted, shape_text, shown
-from gridway.grid.grid import Grid, grid_of
+from gridway.grid.grid import Grid, engine_of, grid_of
 from gridway.model.cells import Cells, cells_at
-from gridway.model.path import Path, held
+from gridway.model.path import Path
 from gridway.model.terrain import with_moves_and_wrap
-from gridway.puzzle.origin import Setting
-from gridway.puzzle.rules import read_rules
+from gridway.puzzle.origin import Origin
+from gridway.puzzle.rules import Rules, read_rules
 from gridway.puzzle.solving.no_route import obstacle
 from gridway.puzzle.solving.strategy import best_path
 from gridway.puzzle.text.characters import Characters, numbered_rows, to_characters
+from gridway.puzzle.text.fire import burning_times
 from gridway.puzzle.text.legend import Legend, meanings
 from gridway.puzzle.text.meaning import maze_arguments
 
 ARGUMENTS = ("grid", "start", "exits", "via", "collect", "keys", "doors", "breaks", "turn_cost", "facing", "deadlines")
 GRID_ARGUMENTS = ("moves", "wrap")
-
-
-class Source(NamedTuple):
-    """The text that a maze was read from."""
-
-    characters: Characters
-    legend: Legend
-    overridden: frozenset[str]  # The arguments that did not come from it.
 
 
 class Maze:
@@ -76,13 +69,15 @@ class Maze:
         facing: Sequence[int] | None = None,
         deadlines: ArrayLike | None = None,
     ) -> None:
-        if not isinstance(grid, Grid):
-            raise ArgumentError(f"a maze needs a Grid, not {type(grid).__name__}; Maze.parse reads text")
         given = (grid, start, exits, via, collect, keys, doors, breaks, turn_cost, facing, deadlines)
+        self._build(dict(zip(ARGUMENTS, given, strict=True)), Origin())
+
+    def _build(self, arguments: Mapping[str, Any], origin: Origin) -> None:
+        if not isinstance(grid := arguments["grid"], Grid):
+            raise ArgumentError(f"a maze needs a Grid, not {type(grid).__name__}; Maze.parse reads text")
         self._grid = grid
-        self._rules = read_rules(grid._engine.terrain, dict(zip(ARGUMENTS, given, strict=True)))
-        self._source: Source | None = None
-        self._setting = Setting()
+        self._rules = read_rules(engine_of(grid).terrain, arguments)
+        self._origin = origin
 
     @classmethod
     def parse(cls, text: str | Iterable[Iterable[str]], legend: Legend | None = None, **rules: Any) -> "Maze":
@@ -97,29 +92,32 @@ class Maze:
             FormatError: The text is empty or ragged, or has a character with no meaning.
         """
         legend = checked_legend(legend)
-        return maze_from(to_characters(numbered_rows(text), meanings(legend)), legend, rules)
+        return maze_from(to_characters(numbered_rows(text), meanings(legend)), legend, rules, Origin())
 
     def replace(self, **changes: Any) -> "Maze":
-        """A copy with some arguments changed. It also takes the grid's `moves` and `wrap`."""
+        """A copy with some arguments changed. It also takes the grid's `moves` and `wrap`.
+
+        The fire of a text spreads anew over a changed grid. Deadlines that were given stay as they are.
+        """
         check_keywords(changes)
-        source, arguments = self._source, {name: getattr(self, name) for name in ARGUMENTS} | changes
-        if source is not None:
-            source = source._replace(overridden=source.overridden | set(changes).intersection(ARGUMENTS))
-        if moulding := {name: arguments.pop(name) for name in GRID_ARGUMENTS if name in changes}:
-            if source is not None and "grid" not in source.overridden:
-                # Arrows and fire depend on these, so the text is read again.
-                kept = {name: arguments[name] for name in source.overridden}
-                moulding = {"moves": self._grid.moves, "wrap": self._grid.wrap} | moulding
-                maze = maze_from(source.characters, source.legend, kept | moulding)
-                maze._setting = self._setting
-                return maze
-            if isinstance(arguments["grid"], Grid):
-                arguments["grid"] = grid_of(with_moves_and_wrap(arguments["grid"]._engine.terrain, **moulding))
-        maze = Maze(**arguments)
-        maze._source = source
-        if maze.grid.shape == self._grid.shape:
-            maze._setting = self._setting
-        return maze
+        origin = self._origin._replace(overridden=self._origin.overridden | set(changes).intersection(ARGUMENTS))
+        characters, legend = origin.characters, origin.legend
+        arguments = {name: getattr(self, name) for name in ARGUMENTS} | changes
+        moulding = {name: arguments.pop(name) for name in GRID_ARGUMENTS if name in changes}
+        if moulding and characters and origin.text_gives("grid"):
+            # Arrows and thin walls depend on the moves, so the text is read again.
+            kept = {name: arguments[name] for name in origin.overridden}
+            moulding = {"moves": self._grid.moves, "wrap": self._grid.wrap} | moulding
+            return maze_from(characters, legend, kept | moulding, origin)
+        if isinstance(grid := arguments["grid"], Grid):
+            if moulding:
+                grid = arguments["grid"] = grid_of(with_moves_and_wrap(engine_of(grid).terrain, **moulding))
+            if grid.shape != self._grid.shape:
+                origin = Origin(characters=characters, legend=legend, overridden=origin.overridden)
+            is_spread_anew = grid is not self._grid and origin.text_gives("deadlines")
+            if is_spread_anew and characters and characters.codes.shape == grid.shape:
+                arguments["deadlines"] = burning_times(characters, legend, grid)
+        return build_maze(arguments, origin)
 
     def solve(self, max_states: int = MAX_STATES) -> Path | None:
         """The cheapest route that keeps the rules, or None. Its `events` tell the story.
@@ -133,10 +131,7 @@ class Maze:
         """
         if self._rules.starts is None:
             raise ArgumentError("the maze has no start; mark one with S, or give its cell")
-        path = best_path(self._grid._engine, self._rules, count(max_states, "max_states", least=1))
-        if path is not None:
-            path._ground = held(self, self._grid._engine.terrain.walls.size)
-        return path
+        return best_path(engine_of(self._grid), self._rules, count(max_states, "max_states", least=1), self)
 
     def why_unsolvable(self, max_states: int = MAX_STATES) -> str | None:
         """A sentence that says what blocks the way, or None if there is a route."""
@@ -144,10 +139,10 @@ class Maze:
             if self._rules.starts is not None and self.solve(max_states) is not None:
                 return None
         except LimitError:
-            if sentence := self._obstacle(max_states):
+            if sentence := _obstacle(self, max_states):
                 return sentence
             raise
-        return self._why_no_route(max_states)
+        return why_no_route(self, max_states)
 
     @property
     def grid(self) -> Grid:
@@ -204,59 +199,67 @@ class Maze:
         """The read-only deadline of each cell, or None."""
         return None if self._rules.deadlines is None else frozen(self._rules.deadlines.view())
 
-    def _text_gives(self, argument: str) -> bool:
-        return self._source is not None and argument not in self._source.overridden
-
-    def _why_no_route(self, max_states: int) -> str:
-        """As `why_unsolvable`, for a caller who has already searched."""
-        if sentence := self._obstacle(max_states):
-            return sentence
-        if self._rules.deadlines is not None:
-            try:
-                if best_path(self._grid._engine, dataclasses.replace(self._rules, deadlines=None), max_states):
-                    has_fire = self._text_gives("deadlines")
-                    return "The fire cuts off every route." if has_fire else "Every route misses a deadline."
-            except LimitError:
-                return "No route does everything before the deadlines."
-        within = f" with {counted(self.breaks, 'break')}" if self.breaks else ""
-        return f"Everything can be reached on its own, but no one route does it all{within}."
-
-    def _text_has_lever(self) -> bool:
-        """A stop in the text beyond those that its legend lists is the lever."""
-        listed = len(self._source.legend.via) if self._source is not None else 0
-        return self._text_gives("via") and len(self._rules.stops) > listed
-
-    def _obstacle(self, max_states: int) -> str | None:
-        return obstacle(self._grid._engine, self._rules, max_states, self._text_has_lever())
-
     def _repr_png_(self) -> bytes | None:
         return notebook.painter(self, None, None)
 
     def __repr__(self) -> str:
         rules = self._rules
+        told = [shape_text(self._grid.shape)]
         sizes = {"stops": len(rules.stops), "collect": len(rules.collect), "doors": len(rules.doors)}
-        amounts = sizes | {"breaks": rules.breaks, "turn_cost": rules.turn_cost}
-        told = [
-            f"{name}={f'{value:g}' if isinstance(value, float) else shown(value)}"
-            for name, value in amounts.items()
-            if value
-        ]
-        return (
-            f"Maze({', '.join([shape_text(self._grid.shape), *told, *['deadlines'] * (self.deadlines is not None)])})"
-        )
+        told += [f"{name}={size}" for name, size in sizes.items() if size]
+        if rules.breaks:
+            told.append(f"breaks={shown(rules.breaks)}")
+        if rules.turn_cost:
+            told.append(f"turn_cost={rules.turn_cost:g}")
+        if rules.deadlines is not None:
+            told.append("deadlines")
+        return f"Maze({', '.join(told)})"
 
     def _cells(self, indices: Indices) -> Ints:
         return cells_at(indices, self._grid.shape)
 
 
-def maze_from(characters: Characters, legend: Legend, rules: dict[str, Any]) -> Maze:
+def build_maze(arguments: Mapping[str, Any], origin: Origin) -> Maze:
+    """As `Maze(**arguments)`, but with an origin."""
+    maze = Maze.__new__(Maze)
+    maze._build(dict.fromkeys(ARGUMENTS) | {"breaks": 0, "turn_cost": 0, **arguments}, origin)
+    return maze
+
+
+def maze_from(characters: Characters, legend: Legend, rules: dict[str, Any], origin: Origin) -> Maze:
     """The maze that some characters show, with `rules` in place of what they say."""
     check_keywords(rules)
     if "grid" in rules:
         raise ArgumentError("the text gives the grid; to swap it for another, use replace(grid=...)")
-    maze = Maze(**maze_arguments(characters, legend, rules))
-    maze._source = Source(characters, legend, frozenset(rules).intersection(ARGUMENTS))
-    return maze
+    origin = origin._replace(characters=characters, legend=legend, overridden=frozenset(rules).intersection(ARGUMENTS))
+    return build_maze(maze_arguments(characters, legend, rules), origin)
+
+
+def origin_of(maze: Maze) -> Origin:
+    return maze._origin
+
+
+def rules_of(maze: Maze) -> Rules:
+    return maze._rules
+
+
+def why_no_route(maze: Maze, max_states: int) -> str:
+    """As `Maze.why_unsolvable`, for a caller who has already searched."""
+    if sentence := _obstacle(maze, max_states):
+        return sentence
+    if maze.deadlines is not None:
+        try:
+            if best_path(engine_of(maze.grid), dataclasses.replace(maze._rules, deadlines=None), max_states):
+                has_fire = maze._origin.text_gives("deadlines")
+                return "The fire cuts off every route." if has_fire else "Every route misses a deadline."
+        except LimitError:
+            return "No route does everything before the deadlines."
+    within = f" with {counted(maze.breaks, 'break')}" if maze.breaks else ""
+    return f"Everything can be reached on its own, but no one route does it all{within}."
+
+
+def _obstacle(maze: Maze, max_states: int) -> str | None:
+    return obstacle(engine_of(maze.grid), maze._rules, max_states, maze._origin.has_lever(len(maze._rules.stops)))
 
 
 def checked_legend(legend: object) -> Legend:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from gridway.base.arrays import Ints
-from gridway.grid.grid import Grid
+from gridway.grid.grid import Grid, engine_of
 from gridway.model.cells import cells_at, indices_of
 from gridway.model.path import Event, Path
-from gridway.puzzle.maze import Maze
+from gridway.puzzle.maze import Maze, origin_of, rules_of
 from gridway.render import palette
 
 LETTERS = {"start": "S", "exit": "E", "lever": "L", "stops short": "!"}
@@ -43,17 +43,17 @@ def marked_places(maze: Maze, path: Path | None) -> list[Place]:
 
 def is_lever(maze: Maze, stop: str | None) -> bool:
     """Whether the stop of this number is a maze's only one, or the lever of its text."""
-    stops = len(maze._rules.stops)
-    return stop == str(stops) and (stops == 1 or maze._text_has_lever())
+    stops = len(rules_of(maze).stops)
+    return stop == str(stops) and (stops == 1 or origin_of(maze).has_lever(stops))
 
 
 def _fire(maze: Maze) -> Iterator[Place]:
-    if maze.deadlines is not None and maze._text_gives("deadlines"):
+    if maze.deadlines is not None and origin_of(maze).text_gives("deadlines"):
         yield Place("fire", np.argwhere(maze.deadlines <= 0))
 
 
 def _portals(grid: Grid) -> Iterator[Place]:
-    ends = np.sort(np.column_stack(grid._engine.terrain.portals[:2]))
+    ends = np.sort(np.column_stack(engine_of(grid).terrain.portals[:2]))
     pairs, firsts = np.unique(ends, axis=0, return_index=True)
     if len(pairs) > MOST_NUMBERED_PORTALS:
         yield Place("portal", cells_at(np.unique(pairs), grid.shape))

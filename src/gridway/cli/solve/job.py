@@ -9,7 +9,7 @@ from gridway.cli.messages import worded
 from gridway.cli.solve.rule_flags import StatedRules
 from gridway.formats.loading import RobotOptions, read_maze
 from gridway.model.path import Path
-from gridway.puzzle.maze import Maze
+from gridway.puzzle.maze import Maze, origin_of, why_no_route
 
 
 class Fault(NamedTuple):
@@ -62,7 +62,7 @@ class Job:
     def _answer(self, maze: Maze) -> tuple[Path | None, str | None]:
         """The route, or why there is none."""
         path = maze.solve(self.max_states)
-        return path, None if path else maze._why_no_route(self.max_states)
+        return path, None if path else why_no_route(maze, self.max_states)
 
     def _draw(self, maze: Maze, path: Path | None, out: str) -> None:
         from gridway import draw
@@ -72,9 +72,9 @@ class Job:
 
 def _check_ends(maze: Maze) -> None:
     has_no_exit = maze.exits is not None and len(maze.exits) == 0
-    if found := maze._setting.no_ends:
+    if found := origin_of(maze).no_ends:
         missing = ["--start ROW,COL"] * (maze.start is None) + ["--goal ROW,COL"] * has_no_exit
-        in_metres = ", or X,Y with --metres" if maze._setting.frame else ""
+        in_metres = ", or X,Y with --metres" if origin_of(maze).frame else ""
         if missing:
             raise ArgumentError(f"{found}; pass {' and '.join(missing)}{in_metres}")
     if maze.start is None:

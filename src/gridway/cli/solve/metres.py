@@ -4,7 +4,7 @@ import numpy as np
 
 from gridway.base.arrays import Ints
 from gridway.model.path import Path
-from gridway.puzzle.maze import Maze
+from gridway.puzzle.maze import Maze, origin_of
 
 # Nanometres, which drops only the noise of binary fractions.
 DECIMALS = 9
@@ -14,10 +14,10 @@ END_WAYPOINTS = 8
 
 def length_in_metres(maze: Maze, path: Path) -> float:
     """The length of the line through the cells' centres, whatever the steps cost. Portals add none."""
-    assert maze._setting.frame is not None
+    assert origin_of(maze).frame is not None
     lengths = np.hypot(*path.directions.T)
     lengths[[event.step - 1 for event in path.events if event.kind == "portal"]] = 0
-    return round(float(lengths.sum()) * maze._setting.frame.metres_a_cell, DECIMALS)
+    return round(float(lengths.sum()) * origin_of(maze).frame.metres_a_cell, DECIMALS)
 
 
 def points_in_metres(maze: Maze, cells: Ints) -> list[list[float]]:

@@ -9,7 +9,7 @@ from gridway.cli.solve.job import Outcome
 from gridway.cli.solve.metres import length_in_metres, points_in_metres, waypoint_lines
 from gridway.cli.solve.story import story_lines
 from gridway.model.path import Path
-from gridway.puzzle.maze import Maze
+from gridway.puzzle.maze import Maze, origin_of
 
 
 def print_outcome(outcome: Outcome, *, as_json: bool, is_one_of_many: bool) -> None:
@@ -35,7 +35,7 @@ def _as_object(outcome: Outcome) -> dict[str, object]:
         "events": path and [event._asdict() for event in path.events],
         "reason": reason,
     }
-    if maze and maze._setting.frame:
+    if maze and origin_of(maze).frame:
         result["length_metres"] = path and length_in_metres(maze, path)
         result["route_metres"] = path and points_in_metres(maze, path.cells)
     if fault:
@@ -48,9 +48,9 @@ def _print_result(maze: Maze, path: Path | None, reason: str | None, label: str)
         print(printable(f"{label}No route. {reason}"))
     else:
         cost = "" if path.cost == path.steps else f", cost {cost_text(path.cost)}"
-        length = f", {length_in_metres(maze, path):.6g} m" if maze._setting.frame else ""
+        length = f", {length_in_metres(maze, path):.6g} m" if origin_of(maze).frame else ""
         print(f"{label}{path.steps} step{'' if path.steps == 1 else 's'}{cost}{length}")
     print_picture(maze, path)
     if path is not None:
-        for line in story_lines(maze, path) + (waypoint_lines(maze, path) if maze._setting.frame else []):
+        for line in story_lines(maze, path) + (waypoint_lines(maze, path) if origin_of(maze).frame else []):
             print(line)

@@ -21,6 +21,7 @@ from gridway.formats.image.two_colour import read_crisp
 from gridway.formats.terrain_maze import unmarked_maze
 from gridway.model.cells import cell_indices, cells_at
 from gridway.puzzle.maze import Maze
+from gridway.puzzle.origin import Origin
 from gridway.puzzle.text.legend import Legend
 
 # A reading with this score is taken without trying the rest.
@@ -37,7 +38,7 @@ class Reading(NamedTuple):
     wholeness: float = 1.0  # The share of the floor that is in its largest region.
 
 
-def read_picture(file: BinaryIO, rules: dict[str, Any], legend: Legend) -> Maze:
+def read_picture(file: BinaryIO, legend: Legend, rules: dict[str, Any], origin: Origin) -> Maze:
     """The maze in a picture, with `rules` in place of what it shows."""
     picture = flatten(*decode(file, upright=True))
     shape = picture.shape[:2]
@@ -57,9 +58,8 @@ def read_picture(file: BinaryIO, rules: dict[str, Any], legend: Legend) -> Maze:
             _let_in(reading, cell, name.removesuffix("s"))
     start, goal, no_ends = choose_ends(reading.ends, given.get("start"), given.get("exits"))
     found: dict[str, Any] = {"start": start, "exits": [] if goal is None else goal}
-    maze = unmarked_maze(reading.walls, None, found | rules | given, no_ends)
-    maze._setting = maze._setting._replace(picture=frozen(picture))
-    return maze
+    origin = origin._replace(picture=frozen(picture), no_ends=no_ends)
+    return unmarked_maze(reading.walls, None, found | rules | given, origin)
 
 
 def _plain_reading(picture: Pixels, shade: Shade | None) -> Reading | None:

@@ -7,6 +7,7 @@ import numpy as np
 
 from gridway.formats.image.decode import decode
 from gridway.puzzle.maze import Maze, maze_from
+from gridway.puzzle.origin import Origin
 from gridway.puzzle.text.characters import KEY_LETTERS, Characters
 from gridway.puzzle.text.legend import Legend
 
@@ -32,7 +33,7 @@ SIGNATURE = b"gridway maze"
 BMP_SIGNATURE = b"\0".join(SIGNATURE[place : place + 3][::-1] for place in range(0, len(SIGNATURE), 3))
 
 
-def read_swatches(file: BinaryIO, rules: dict[str, Any]) -> Maze | None:
+def read_swatches(file: BinaryIO, rules: dict[str, Any], origin: Origin) -> Maze | None:
     """The maze in a picture of only these colours that is signed, or shows a lever, key or door. Else None."""
     head = file.read(PALETTE_BYTES)
     is_signed = SIGNATURE in head or BMP_SIGNATURE in head
@@ -48,4 +49,4 @@ def read_swatches(file: BinaryIO, rules: dict[str, Any]) -> Maze | None:
     characters = Characters(meant[*np.moveaxis(pixels, -1, 0)], list(range(1, len(pixels) + 1)))
     if not characters.codes.all() or (not is_signed and characters.has(PLAIN_COLOURS).all()):
         return None
-    return maze_from(characters, Legend(keys=KEY_LETTERS, doors=KEY_LETTERS.upper()), rules)
+    return maze_from(characters, Legend(keys=KEY_LETTERS, doors=KEY_LETTERS.upper()), rules, origin)

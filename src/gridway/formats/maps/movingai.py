@@ -13,7 +13,7 @@ from gridway.base.errors import FormatError
 from gridway.base.limits import check_size
 from gridway.formats.terrain_maze import unmarked_maze
 from gridway.puzzle.maze import Maze, maze_from
-from gridway.puzzle.origin import Setting
+from gridway.puzzle.origin import Origin
 from gridway.puzzle.text.characters import Characters
 from gridway.puzzle.text.legend import ROLES, Legend, character_costs
 from gridway.puzzle.text.lines import Line, joined
@@ -62,23 +62,21 @@ def has_map_header(top: list[Line]) -> bool:
     return any(_HEADER.fullmatch(text) for _, text in top)
 
 
-def read_map_maze(lines: list[Line], legend: Legend, rules: dict[str, Any]) -> Maze:
+def read_map_maze(lines: list[Line], legend: Legend, rules: dict[str, Any], origin: Origin) -> Maze:
     """A map as a maze, with octile moves unless the rules name others. Lines above its header are a title.
 
     A letter that the legend names has that meaning in place of the format's.
     """
     header = next((number for number, text in lines if _HEADER.fullmatch(text)), 0)
     terrain = _read_terrain(joined([(number, text if number >= header else "") for number, text in lines]))
-    rules = {"moves": "octile"} | rules
+    rules, origin = {"moves": "octile"} | rules, origin._replace(no_ends=_NO_ENDS)
     named = {*character_costs(legend), *"".join(getattr(legend, role) for role in ROLES)}
     if named.isdisjoint(_OPEN + _WALLS):
-        return unmarked_maze(_IS_WALL[terrain], None, rules, _NO_ENDS)
+        return unmarked_maze(_IS_WALL[terrain], None, rules, origin)
     wall, floor = ("".join(letter for letter in letters if letter not in named) for letters in (_WALLS, _OPEN))
     legend = replace(legend, wall=legend.wall + wall, floor=legend.floor + floor)
     row_lines = [number for number, text in lines if text.strip()][-len(terrain) :]
-    maze = maze_from(Characters(terrain, row_lines), legend, rules)
-    maze._setting = Setting(no_ends=_NO_ENDS)
-    return maze
+    return maze_from(Characters(terrain, row_lines), legend, rules, origin)
 
 
 def read_map(text: str) -> NDArray[np.bool_]:

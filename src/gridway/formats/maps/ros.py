@@ -14,8 +14,8 @@ from gridway.base.errors import ArgumentError, CellError, FormatError, LimitErro
 from gridway.base.wording import quoted
 from gridway.formats.image.decode import Pixels, decode
 from gridway.formats.terrain_maze import unmarked_maze
-from gridway.puzzle.maze import Maze
-from gridway.puzzle.origin import Frame
+from gridway.puzzle.maze import Maze, origin_of
+from gridway.puzzle.origin import Frame, Origin
 
 MAX_YAML_BYTES = 2**18
 MAX_NESTING = 32
@@ -25,7 +25,9 @@ TRUTHS = dict.fromkeys(("1", "true", "yes", "on", "y"), True) | dict.fromkeys(("
 FREE, OCCUPIED, UNKNOWN = 0, 100, -1
 
 
-def read_ros(path: Path, rules: dict[str, Any], *, unknown_is_free: bool = False, radius: float = 0) -> Maze:
+def read_ros(
+    path: Path, rules: dict[str, Any], origin: Origin, *, unknown_is_free: bool = False, radius: float = 0
+) -> Maze:
     """The map as a maze whose cells are the image's pixels, with the walls grown by a radius in metres."""
     radius = amount(radius, "radius")
     entries = _Entries(_read_yaml(path))
@@ -38,15 +40,14 @@ def read_ros(path: Path, rules: dict[str, Any], *, unknown_is_free: bool = False
     if opacity is not None and entries.mode() != "raw":
         walls[opacity < 255] = not unknown_is_free
     no_ends = None if {"start", "exits"} <= rules.keys() else "a ROS map marks no start or goal"
+    origin = origin._replace(picture=frozen(colours), frame=frame, no_ends=no_ends)
     try:
-        maze = unmarked_maze(walls, None, rules, no_ends, min(radius / frame.metres_a_cell, sum(walls.shape)))
+        return unmarked_maze(walls, None, rules, origin, min(radius / frame.metres_a_cell, sum(walls.shape)))
     except CellError as error:
         also = ["unknown space"] * (not unknown_is_free) + [f"all within {radius:g} m of a wall"] * (radius > 0)
         if not also or "on a wall" not in str(error):
             raise
         raise CellError(f"{error}; walls include {' and '.join(also)}") from None
-    maze._setting = maze._setting._replace(picture=frozen(colours), frame=frame)
-    return maze
 
 
 def image_path(path: Path) -> Path:
@@ -79,9 +80,9 @@ def to_metres(maze: Maze, cells: ArrayLike) -> Floats:
 
 
 def _frame(maze: Maze) -> Frame:
-    if maze._setting.frame is None:
+    if (frame := origin_of(maze).frame) is None:
         raise ArgumentError("only a ROS map has positions in metres")
-    return maze._setting.frame
+    return frame
 
 
 def _read_yaml(path: Path) -> yaml.Node | None:

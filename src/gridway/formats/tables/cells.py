@@ -14,9 +14,9 @@ from gridway.base.arrays import Floats, Mask, first_cell
 from gridway.base.errors import FormatError
 from gridway.base.limits import check_size
 from gridway.base.wording import quoted
-from gridway.formats.terrain_maze import regridded, unmarked_maze
+from gridway.formats.terrain_maze import unmarked_maze
 from gridway.puzzle.maze import Maze, maze_from
-from gridway.puzzle.origin import Setting
+from gridway.puzzle.origin import Origin
 from gridway.puzzle.text.characters import Characters, character_for
 from gridway.puzzle.text.legend import Legend, character_costs, meanings
 
@@ -67,12 +67,14 @@ def _read_characters(codes: Codes) -> Row:
     return numbers[codes], meant[codes]
 
 
-def characters_maze(codes: Codes, legend: Legend, rules: dict[str, Any]) -> Maze:
+def characters_maze(codes: Codes, legend: Legend, rules: dict[str, Any], origin: Origin) -> Maze:
     """The maze in a table that has a character a cell."""
-    return cells_maze(*_read_characters(codes), list(range(1, len(codes) + 1)), legend, rules)
+    return cells_maze(*_read_characters(codes), list(range(1, len(codes) + 1)), legend, rules, origin)
 
 
-def cells_maze(numbers: Floats, codes: Codes, lines: list[int], legend: Legend, rules: dict[str, Any]) -> Maze:
+def cells_maze(
+    numbers: Floats, codes: Codes, lines: list[int], legend: Legend, rules: dict[str, Any], origin: Origin
+) -> Maze:
     """The maze in a table whose cells are numbers, marks or both. A digit that the legend names is a mark."""
     is_number = codes == NUMBER
     walls, legend = _numbered_walls(numbers, is_number, legend)
@@ -92,16 +94,11 @@ def cells_maze(numbers: Floats, codes: Codes, lines: list[int], legend: Legend, 
     if (unwritten := walls & ~np.isin(codes, [ord(mark) for mark in legend.wall])).any():
         codes[unwritten] = ord(character_for("wall", roles))
 
-    maze = maze_from(Characters(codes, lines), legend, rules)
-    if costs is not None:
-        others = 1 if maze.grid.costs is None else maze.grid.costs
-        maze = maze.replace(grid=regridded(maze.grid, costs=np.where(is_cost, costs, others)))
-    if is_number.all():
-        maze._setting = Setting(no_ends=NO_ENDS)
-    return maze
+    characters = Characters(codes, lines, costs=None if costs is None else np.where(is_cost, costs, math.nan))
+    return maze_from(characters, legend, rules, origin._replace(no_ends=NO_ENDS) if is_number.all() else origin)
 
 
-def numbers_maze(numbers: NDArray[Any], legend: Legend, rules: dict[str, Any]) -> Maze:
+def numbers_maze(numbers: NDArray[Any], legend: Legend, rules: dict[str, Any], origin: Origin) -> Maze:
     """The maze in a 2-D or 3-D array of numbers. Of bools, True is a wall unless the legend says otherwise."""
     if numbers.ndim not in (2, 3) or numbers.size == 0:
         found = "empty" if numbers.size == 0 else f"{numbers.ndim}-D"
@@ -119,12 +116,14 @@ def numbers_maze(numbers: NDArray[Any], legend: Legend, rules: dict[str, Any]) -
         if numbers.ndim == 3:
             raise FormatError("in a 3-D array, the legend can name only the walls and the floor")
         codes = np.zeros(numbers.shape, np.uint32)
-        return cells_maze(numbers.astype(float), codes, list(range(1, len(numbers) + 1)), legend, rules)
+        return cells_maze(numbers.astype(float), codes, list(range(1, len(numbers) + 1)), legend, rules, origin)
 
     walls |= np.isin(numbers, [int(digit) for digit in named if roles[digit] == "wall"])
     is_cost = ~walls & ~np.isin(numbers, [int(digit) for digit in named if digit not in prices])
     costs = _checked_costs(numbers, is_cost, walls, plain, None)
-    return unmarked_maze(walls, None if costs is None else np.where(is_cost, costs, 1), rules, NO_ENDS)
+    return unmarked_maze(
+        walls, None if costs is None else np.where(is_cost, costs, 1), rules, origin._replace(no_ends=NO_ENDS)
+    )
 
 
 def _is_digit(numbers: NDArray[Any]) -> Mask:

@@ -15,6 +15,7 @@ from gridway.base.wording import quoted
 from gridway.formats.tables.cells import EMPTY, NUMBER, Codes, Row, cells_maze, read_cell, read_row
 from gridway.formats.text.plain import read_plain
 from gridway.puzzle.maze import Maze
+from gridway.puzzle.origin import Origin
 from gridway.puzzle.text.characters import check_one_maze
 from gridway.puzzle.text.legend import Legend, meanings
 from gridway.puzzle.text.lines import Line
@@ -56,16 +57,16 @@ def is_table(lines: list[Line], legend: Legend) -> bool:
     return 2 * len(rows) > len(sample) and any(is_amount(cell) for cells in rows for cell in cells)
 
 
-def read_delimited(lines: list[Line], legend: Legend, rules: dict[str, Any]) -> Maze:
+def read_delimited(lines: list[Line], legend: Legend, rules: dict[str, Any], origin: Origin) -> Maze:
     roles = meanings(legend)
     sample = _sample(lines)
     separator = _separator(sample, roles)
     if separator == SPACES and not is_table(lines, legend):
-        return read_plain(lines, legend, rules)
+        return read_plain(lines, legend, rules, origin)
     last = [cell for _, cells in _split([(0, sample[-1])], separator) for cell in cells if cell.strip()]
     if len(last) == 1 and read_cell(last[0]) is None and not last[0].strip("".join(roles)):
         # One column of whole rows.
-        return read_plain([(line, "".join(cells)) for line, cells in _split(lines, ",")], legend, rules)
+        return read_plain([(line, "".join(cells)) for line, cells in _split(lines, ",")], legend, rules, origin)
 
     size_line, first = next(line for line in lines if line[1].strip())
     size = SIZE_LINE.fullmatch(first.strip().strip(separator))
@@ -96,7 +97,7 @@ def read_delimited(lines: list[Line], legend: Legend, rules: dict[str, Any]) -> 
     _check_no_labels(amounts, codes, numbers, roles)
     with_start = np.flatnonzero(np.isin(codes, _codes_of("start", roles)).any(axis=1))
     check_one_maze(numbers, [numbers[row] for row in with_start])
-    return cells_maze(amounts, codes, numbers, legend, rules)
+    return cells_maze(amounts, codes, numbers, legend, rules, origin)
 
 
 def _sample(lines: list[Line]) -> list[str]:

@@ -12,6 +12,7 @@ from gridway.base.errors import FormatError, LimitError
 from gridway.formats.tables.cells import cells_maze, numbers_maze, read_row
 from gridway.formats.text.plain import read_plain
 from gridway.puzzle.maze import Maze
+from gridway.puzzle.origin import Origin
 from gridway.puzzle.text.legend import Legend
 from gridway.puzzle.text.lines import Line, decoded, joined, read_whole
 
@@ -41,11 +42,11 @@ def is_row_a_line(top: list[Line]) -> bool:
     return len(top) > 1 and all(_ROW.fullmatch(text) for _, text in top)
 
 
-def read_json_file(file: BinaryIO, legend: Legend, rules: dict[str, Any]) -> Maze:
-    return read_json(decoded(read_whole(file, MAX_JSON_BYTES, "JSON")), legend, rules)
+def read_json_file(file: BinaryIO, legend: Legend, rules: dict[str, Any], origin: Origin) -> Maze:
+    return read_json(decoded(read_whole(file, MAX_JSON_BYTES, "JSON")), legend, rules, origin)
 
 
-def read_json(text: str, legend: Legend, rules: dict[str, Any]) -> Maze:
+def read_json(text: str, legend: Legend, rules: dict[str, Any], origin: Origin) -> Maze:
     if len(text) > MAX_JSON_BYTES:
         raise LimitError(f"the text is past the limit of {MAX_JSON_BYTES:,} bytes for JSON")
     try:
@@ -54,32 +55,32 @@ def read_json(text: str, legend: Legend, rules: dict[str, Any]) -> Maze:
         raise FormatError(f"not JSON at column {error.colno}: {error.msg.lower()}", error.lineno) from None
     except (RecursionError, ValueError):
         raise FormatError("the JSON is nested too deeply, or has a number of thousands of digits") from None
-    return rows_maze(rows, legend, rules)
+    return rows_maze(rows, legend, rules, origin)
 
 
-def read_nested(lines: list[Line], legend: Legend, rules: dict[str, Any]) -> Maze:
-    return read_json(joined(lines), legend, rules)
+def read_nested(lines: list[Line], legend: Legend, rules: dict[str, Any], origin: Origin) -> Maze:
+    return read_json(joined(lines), legend, rules, origin)
 
 
-def read_row_a_line(lines: list[Line], legend: Legend, rules: dict[str, Any]) -> Maze:
+def read_row_a_line(lines: list[Line], legend: Legend, rules: dict[str, Any], origin: Origin) -> Maze:
     rows = [text.rstrip().removesuffix(",") for _, text in lines]
     comma = "," if any("," in row for row in rows) else ""
-    return read_json("[" + "\n".join(row and row + comma for row in rows) + "]", legend, rules)
+    return read_json("[" + "\n".join(row and row + comma for row in rows) + "]", legend, rules, origin)
 
 
-def rows_maze(rows: object, legend: Legend, rules: dict[str, Any]) -> Maze:
+def rows_maze(rows: object, legend: Legend, rules: dict[str, Any], origin: Origin) -> Maze:
     """The maze in a list of strings, or in nested lists of numbers and marks."""
     if not isinstance(rows, list) or not rows:
         raise FormatError('expected an array of rows, like [[1, 5], [1, 1]] or ["S.", "#E"]')
     with counting_rows():
         if all(isinstance(row, str) for row in rows):
-            return read_plain(list(enumerate(rows, 1)), legend, rules)
+            return read_plain(list(enumerate(rows, 1)), legend, rules, origin)
         _check_rectangle(rows)
         if any(str in map(type, row) for row in rows):
             cells = [read_row(_texts(row), number) for number, row in enumerate(rows, 1)]
             numbers, codes = (np.array(part) for part in zip(*cells, strict=True))
-            return cells_maze(numbers, codes, list(range(1, len(rows) + 1)), legend, rules)
-        return numbers_maze(_numbers(rows), legend, rules)
+            return cells_maze(numbers, codes, list(range(1, len(rows) + 1)), legend, rules, origin)
+        return numbers_maze(_numbers(rows), legend, rules, origin)
 
 
 @contextmanager

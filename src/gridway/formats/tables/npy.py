@@ -15,6 +15,7 @@ from gridway.base.limits import check_size
 from gridway.formats.tables.cells import Codes, characters_maze, numbers_maze
 from gridway.formats.tables.nested_lists import counting_rows, rows_maze
 from gridway.puzzle.maze import Maze
+from gridway.puzzle.origin import Origin
 from gridway.puzzle.text.legend import Legend
 from gridway.puzzle.text.lines import read_up_to
 from gridway.puzzle.text.preamble import without_keys_line
@@ -22,17 +23,17 @@ from gridway.puzzle.text.preamble import without_keys_line
 MOST_HEADER_BYTES = 2**14
 
 
-def read_npy(file: BinaryIO, legend: Legend, rules: dict[str, Any]) -> Maze:
+def read_npy(file: BinaryIO, legend: Legend, rules: dict[str, Any], origin: Origin) -> Maze:
     array, rest = _read_array(file)
     legend = _with_stated_keys(rest, legend)
     if array.dtype.kind in "US" and array.ndim == 2 and (codes := _codes(array)) is not None:
         with counting_rows():
-            return characters_maze(codes, legend, rules)
+            return characters_maze(codes, legend, rules, origin)
     if array.dtype.kind == "S":
         array = np.strings.decode(array, "latin-1")
     if array.dtype.kind != "U":
-        return numbers_maze(array, legend, rules)
-    return rows_maze(array.tolist(), legend, rules)
+        return numbers_maze(array, legend, rules, origin)
+    return rows_maze(array.tolist(), legend, rules, origin)
 
 
 def _codes(array: NDArray[Any]) -> Codes | None:

@@ -8,22 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from gridway.base.arrays import Floats, Mask
-from gridway.base.errors import ArgumentError, FormatError
+from gridway.base.errors import FormatError
 from gridway.base.limits import check_size
 from gridway.base.wording import quoted
-from gridway.formats.terrain_maze import regridded
-from gridway.grid.grid import Grid
-from gridway.model.moves import Moves
 from gridway.puzzle.maze import Maze, maze_from
-from gridway.puzzle.origin import Setting
-from gridway.puzzle.text.characters import Characters, Fences, character_for
-from gridway.puzzle.text.legend import Legend, meanings
+from gridway.puzzle.origin import Origin
+from gridway.puzzle.text.characters import Characters, character_for
+from gridway.puzzle.text.fences import Fences
+from gridway.puzzle.text.legend import Legend, character_costs, meanings
 from gridway.puzzle.text.lines import Line
 from gridway.puzzle.text.preamble import SIZE_LINE, check_stated_size, stated_size, without_title
 
 POSTS = "+oO"
-MOVES = ("orthogonal", "king", "octile")
 
 _EDGE = re.compile(rf"([{POSTS}])(?:(?:-++|[^-|{POSTS}]++)\1)++")
 _DRAWING = dict.fromkeys(f"{POSTS}-|", "wall")
@@ -33,7 +29,7 @@ _AS_ASCII = str.maketrans(_BOXES, "---|||".ljust(len(_BOXES), "+"))
 Cell = tuple[int, int]
 
 
-def has_fences(lines: list[Line], top: list[Line], legend: Legend) -> bool:
+def has_thin_walls(lines: list[Line], top: list[Line], legend: Legend) -> bool:
     """Tell whether text is drawn with posts and bars that the legend does not make into cells."""
     roles = meanings(legend)
     edges = (text for _, line in _in_ascii(top, roles) if _EDGE.fullmatch(text := line.strip()))
@@ -43,29 +39,19 @@ def has_fences(lines: list[Line], top: list[Line], legend: Legend) -> bool:
     return ("-" in edge and edge[0] not in roles) or any("|" in text for _, text in lines)
 
 
-def read_fences(lines: list[Line], legend: Legend, rules: dict[str, Any]) -> Maze:
+def read_thin_walls(lines: list[Line], legend: Legend, rules: dict[str, Any], origin: Origin) -> Maze:
     """Read a maze whose steps count cells. `G` is an exit too, and without marks the outer gaps are the ends."""
     if "G" not in meanings(legend):
         legend = replace(legend, exit=legend.exit + "G")
-    characters = _Drawing(lines, meanings(legend)).characters
-    fences = characters.fences
-    assert fences is not None
-    maze = maze_from(characters, legend, rules)
-    grid = maze.grid
-    if grid.moves.name not in MOVES:
-        raise ArgumentError(f"walls between cells work with {', '.join(MOVES)} moves, which pass from cell to cell")
-
-    lengths = _lengths(fences, grid.moves)
-    own = lengths if grid.move_costs is None else np.maximum(lengths, grid.move_costs)
-    changes: dict[str, Any] = {"grid": regridded(grid, move_costs=own)}
-    if "deadlines" not in rules and (fire := characters.has(legend.fire)).any():
-        spread = Grid(walls=grid.walls, move_costs=_lengths(fences, Moves.named("orthogonal")), wrap=grid.wrap)
-        changes["deadlines"] = spread.field(fire).distance
-    gaps = [cell for cell in _outer_gaps(fences) if not grid.walls[cell]]
-    maze = maze.replace(**changes, **_ends_at_gaps(maze, gaps, rules))
+    roles, costs = meanings(legend), character_costs(legend)
+    characters = _Drawing(lines, roles).characters
+    assert characters.fences is not None
+    walls = characters.has(mark for mark in roles if roles[mark] == "wall" or costs.get(mark) == math.inf)
+    gaps = [cell for cell in _outer_gaps(characters.fences) if not walls[cell]]
     found = f"the outer wall has {len(gaps) or 'no'} gap{'' if len(gaps) == 1 else 's'}"
-    maze._setting = Setting(no_ends=f"the ends are not both marked, with S and with E or G, and {found}")
-    return maze
+    no_ends = f"the ends are not both marked, with S and with E or G, and {found}"
+    maze = maze_from(characters, legend, rules, origin._replace(no_ends=no_ends))
+    return maze.replace(**_ends_at_gaps(maze, gaps, rules))
 
 
 def _in_ascii(lines: list[Line], roles: dict[str, str]) -> list[Line]:
@@ -191,25 +177,6 @@ class _Drawing:
             raise FormatError(f"{place} stands between cells, not in one", line)
         if self.marks.setdefault(cell, mark[0]) != mark[0]:
             raise FormatError(f"{place} is a second mark for its cell", line)
-
-
-def _lengths(fences: Fences, moves: Moves) -> Floats:
-    """Each move's length from each cell. A diagonal needs one way round its post open, and for octile both."""
-    above, left = fences
-    # Across a wrapped edge, a move passes both outer walls.
-    north, west = ~above[:-1], ~left[:, :-1]
-    north[0] &= ~above[-1]
-    west[:, 0] &= ~left[:, -1]
-    opens = {(-1, 0): north, (0, -1): west, (1, 0): np.roll(north, -1, 0), (0, 1): np.roll(west, -1, 1)}
-
-    def is_open(down: int, right: int) -> Mask:
-        if not (down and right):
-            return opens[down, right]
-        down_first = opens[down, 0] & np.roll(opens[0, right], -down, 0)
-        right_first = opens[0, right] & np.roll(opens[down, 0], -right, 1)
-        return down_first | right_first if moves.cuts_corners else down_first & right_first
-
-    return np.where(np.stack([is_open(*offset) for offset in moves.offsets], axis=-1), moves.lengths, math.inf)
 
 
 def _outer_gaps(fences: Fences) -> list[Cell]:

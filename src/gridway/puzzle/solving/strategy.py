@@ -32,7 +32,7 @@ GENERAL_STATES_A_LEG_STATE = 1 / 2
 TOUR_SET_UP = 4096
 
 
-def best_path(engine: Engine, rules: Rules, max_states: int) -> Path | None:
+def best_path(engine: Engine, rules: Rules, max_states: int, ground: object = None) -> Path | None:
     assert rules.starts is not None
     if not all(cells is None or len(cells) for cells in (rules.starts, *rules.stops, rules.exits)):
         return None
@@ -61,7 +61,7 @@ def best_path(engine: Engine, rules: Rules, max_states: int) -> Path | None:
         # Legs that are free of charge may have gone on after the last thing was done.
         last = max((event.step for event in events if event.kind in ("stop", "collect")), default=0)
         route, events = route[: last + 1], [event for event in events if event.step <= last]
-    return route_to_path(engine.terrain, engine.exact(cost), route, events)
+    return route_to_path(engine.terrain, engine.exact(cost), route, events, ground=ground)
 
 
 def _search(engine: Engine, rules: Rules, tables: Tables, max_states: int) -> tuple[float, Ints | None]:

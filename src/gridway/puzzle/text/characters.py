@@ -8,8 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gridway.base.arrays import Floats
 from gridway.base.errors import ArgumentError, FormatError
 from gridway.base.limits import MAX_CELLS, check_size
+from gridway.puzzle.text.fences import Fences
 from gridway.puzzle.text.legend import Legend
 from gridway.puzzle.text.lines import Line
 from gridway.puzzle.text.preamble import (
@@ -38,13 +40,6 @@ KEY_LETTERS = "abcdfghijkmnpqrtuvwyz"
 _PASTED_LIST = re.compile(r"""\s*(?:[\w <>:\[\]]{1,80}=\s*)?([\[{])\s*(?:["'“‘\[{]|$)""")
 
 
-class Fences(NamedTuple):
-    """Walls that lie between cells, the outer ones included."""
-
-    above: NDArray[np.bool_]  # A row more than the maze has.
-    left: NDArray[np.bool_]  # A column more.
-
-
 class Characters(NamedTuple):
     """A maze's characters, and where they stood in the text."""
 
@@ -53,6 +48,7 @@ class Characters(NamedTuple):
     first_column: int = 1
     spacing: int = 1
     fences: Fences | None = None
+    costs: Floats | None = None  # A table's own numbers, and NaN where the legend gives the cost.
 
     def has(self, characters: Iterable[str]) -> NDArray[np.bool_]:
         found = np.zeros(self.codes.shape, bool)

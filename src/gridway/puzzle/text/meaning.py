@@ -8,12 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridway.base.arguments import number_array
-from gridway.base.arrays import Floats, Ints, Mask, first_cell
+from gridway.base.arrays import Floats, Ints, first_cell
 from gridway.base.errors import FormatError
 from gridway.grid.grid import Grid
 from gridway.model.moves import COMPASS, Moves, true_vector
 from gridway.model.terrain import Portal, read_moves
 from gridway.puzzle.text.characters import Characters
+from gridway.puzzle.text.fences import move_lengths
+from gridway.puzzle.text.fire import burning_times
 from gridway.puzzle.text.legend import Legend, character_costs, meanings
 
 
@@ -30,11 +32,18 @@ def maze_arguments(characters: Characters, legend: Legend, given: dict[str, Any]
 
     given = dict(given)
     moves = read_moves(given.pop("moves", "orthogonal"), 2)
+    costs = _costs(characters, character_costs(legend), present)
+    if characters.costs is not None:
+        costs = np.where(np.isnan(characters.costs), 1 if costs is None else costs, characters.costs)
+    lengths = _arrow_lengths(characters, legend.arrows, moves) if having("arrows") else None
+    if characters.fences:
+        fenced = move_lengths(characters.fences, moves)
+        lengths = fenced if lengths is None else np.maximum(lengths, fenced)
     grid = Grid(
         walls=characters.has(having("wall")),
-        costs=_costs(characters, character_costs(legend), present),
+        costs=costs,
         moves=moves,
-        move_costs=_arrow_lengths(characters, legend.arrows, moves) if having("arrows") else None,
+        move_costs=lengths,
         wrap=given.pop("wrap", False),
         portals=[way for mark in having("portals") for way in _portal(characters, mark, legend.portal_cost)],
     )
@@ -51,7 +60,7 @@ def maze_arguments(characters: Characters, legend: Legend, given: dict[str, Any]
         "collect": cells(legend.collect) if legend.collect else None,
         "keys": {key: cells(key) for key in legend.keys if key in present},
         "doors": {key: cells(marks) for key, marks in doors.items()},
-        "deadlines": _burning_times(grid, characters.has(legend.fire)) if having("fire") else None,
+        "deadlines": burning_times(characters, legend, grid) if having("fire") else None,
     } | given
 
 
@@ -77,17 +86,6 @@ def _portal(characters: Characters, mark: str, cost: float) -> list[Portal]:
     if len(ends) != 2:
         raise FormatError(f"portal {mark!r} needs two ends, but has {len(ends)}", characters.lines[ends[-1][0]])
     return [(ends[0], ends[1], cost), (ends[1], ends[0], cost)]
-
-
-def _burning_times(grid: Grid, fire: Mask) -> Floats:
-    """When each cell catches fire. A wall burns one unit after its first neighbour, and passes nothing on."""
-    floor = Grid(walls=grid.walls & ~fire, wrap=grid.wrap).field(fire).distance
-    around = floor
-    for axis, wraps in enumerate(grid.wrap):
-        margins = [(1, 1) if other == axis else (0, 0) for other in range(2)]
-        around = np.pad(around, margins, "wrap") if wraps else np.pad(around, margins, constant_values=math.inf)
-    first = np.minimum.reduce([around[:-2, 1:-1], around[2:, 1:-1], around[1:-1, :-2], around[1:-1, 2:]])
-    return np.where(grid.walls & ~fire, first + 1, floor)
 
 
 def _present(characters: Characters, roles: dict[str, str]) -> list[str]:

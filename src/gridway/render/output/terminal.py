@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from gridway.base.arrays import Ints
 from gridway.model.path import Path
-from gridway.puzzle.maze import Maze
-from gridway.puzzle.text.characters import Fences
+from gridway.puzzle.maze import Maze, origin_of
+from gridway.puzzle.text.fences import Fences
 from gridway.puzzle.text.legend import meanings
 from gridway.render.marked_cells import marked_places
 
@@ -88,7 +88,7 @@ def _fenced(cells: Spans, fences: Fences) -> Iterator[list[Span]]:
 
 
 def _fences(maze: Maze) -> Fences | None:
-    characters = maze._source and maze._source.characters
+    characters = origin_of(maze).characters
     is_current = characters and characters.codes.shape == maze.grid.shape and maze.grid.move_costs is not None
     return characters.fences if characters and is_current else None
 
@@ -105,11 +105,11 @@ def _cell_width(maze: Maze, path: Path | None) -> int:
 
 def _backdrop(maze: Maze, path: Path | None) -> Spans:
     """A span for each cell: the maze's own character, if it fits one column and still means what it did."""
-    grid, source = maze.grid, maze._source
+    grid, origin = maze.grid, origin_of(maze)
     own, meant = np.full(grid.shape, "", object), {}
-    if source is not None and source.characters.codes.shape == grid.shape:
-        own.flat[:] = [chr(code) for code in source.characters.codes.flat]
-        roles = meanings(source.legend)
+    if origin.characters and origin.characters.codes.shape == grid.shape:
+        own.flat[:] = [chr(code) for code in origin.characters.codes.flat]
+        roles = meanings(origin.legend)
         meant = {text: DRAWN_AS.get(roles[text], roles[text]) for text in set(own.flat) if _fits_a_column(text)}
     cells = np.empty(grid.shape, object)
 

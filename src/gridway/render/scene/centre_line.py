@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gridway.base.arrays import Floats, Ints, Mask
-from gridway.grid.grid import Grid
-from gridway.puzzle.maze import Maze
+from gridway.grid.grid import Grid, engine_of
+from gridway.puzzle.maze import Maze, origin_of
 from gridway.search.clearance import squared_gaps
 
 
@@ -23,8 +23,8 @@ class Centred(NamedTuple):
 def along_the_middle(maze: Maze, legs: list[Ints]) -> Centred | None:
     """The legs, centred. None if corridors have no middle, or if the very cells matter, as on a robot's map."""
     grid = maze.grid
-    terrain = grid._engine.terrain
-    is_plain = terrain.is_regular and grid.costs is None and grid.move_costs is None and maze._setting.frame is None
+    terrain = engine_of(grid).terrain
+    is_plain = terrain.is_regular and grid.costs is None and grid.move_costs is None and origin_of(maze).frame is None
     has_rules = maze.breaks or maze.deadlines is not None or maze.doors
     if not is_plain or has_rules or grid.moves.name not in ("orthogonal", "king", "octile"):
         return None

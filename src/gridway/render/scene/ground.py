@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gridway.base.arrays import Floats, Ints, Mask
-from gridway.puzzle.maze import Maze
+from gridway.grid.grid import engine_of
+from gridway.puzzle.maze import Maze, origin_of
 from gridway.render import palette
 from gridway.render.scene.layout import ROW_PITCH, Layout, has_jumps
 from gridway.render.scene.shapes import Bytes, Label, Lines, Shape, Stamps, Tiles, polygon
@@ -138,13 +139,13 @@ class Ground:
 
     def _lay_terrain(self, maze: Maze) -> None:
         costs, deadlines = maze.grid.costs, maze.deadlines
-        low, high = maze.grid._engine.terrain.cost_range
+        low, high = engine_of(maze.grid).terrain.cost_range
         if costs is not None and low < high:
             scale = Scale("cost", palette.TERRAIN, low, high, low > 0 and high > WIDE_RANGE * low)
             self._lay_ramp(self._layout.pooled(costs), scale)
         elif deadlines is not None and (timed := np.isfinite(deadlines) & ~maze.grid.walls).any():
             last = float(deadlines.max(where=timed, initial=0))
-            title = "fire arrives" if maze._text_gives("deadlines") else "deadline"
+            title = "fire arrives" if origin_of(maze).text_gives("deadlines") else "deadline"
             self._lay_ramp(self._layout.pooled(deadlines), Scale(title, palette.DEADLINES, 0, last))
 
     def _lay_ramp(self, values: Floats, scale: Scale) -> None:
@@ -181,7 +182,7 @@ class Ground:
 
 def original(maze: Maze) -> Bytes | None:
     """The picture to draw over, unless the grid has since been given another shape."""
-    picture, grid = maze._setting.picture, maze.grid
+    picture, grid = origin_of(maze).picture, maze.grid
     return picture if picture is not None and picture.shape[:2] == grid.shape and not grid.moves.row_shift else None
 
 

@@ -9,7 +9,7 @@ from string import Template
 
 from gridway.grid.field import Field
 from gridway.model.path import Path
-from gridway.puzzle.maze import Maze
+from gridway.puzzle.maze import Maze, origin_of
 from gridway.render.output.page.contents import page_contents
 
 # Joined into one module, in which each uses only what the earlier ones define.
@@ -25,7 +25,7 @@ def page_html(maze: Maze, path: Path | None, field: Field | None) -> str:
     contents = json.dumps(page_contents(maze, path, field), allow_nan=False, separators=(",", ":"))
     style, script = _asset("page.css"), "\n".join(map(_asset, SCRIPTS))
     page = Template(_asset("page.html")).substitute(
-        title=html.escape(maze._setting.name or "Maze"),
+        title=html.escape(origin_of(maze).name or "Maze"),
         # Only a "<" can end or nest a script element, and in JSON it occurs only within strings.
         contents=contents.replace("<", "\\u003c"),
         style=style,

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from gridway.base.arrays import Floats, Ints
 from gridway.base.errors import LimitError
 from gridway.base.wording import cost_text, shape_text
-from gridway.grid.field import Field
-from gridway.grid.grid import Grid
+from gridway.grid.field import Field, facts_of, parents_of
+from gridway.grid.grid import Grid, engine_of
 from gridway.model.cells import indices_of
 from gridway.model.moves import COMPASS, HEX_FROM_EVEN_ROWS
 from gridway.model.path import Event, Path
@@ -46,7 +46,7 @@ def page_contents(maze: Maze, path: Path | None, field: Field | None) -> dict[st
         "costs": _amounts(grid.costs),
         "deadlines": _amounts(maze.deadlines),
         "picture": None if picture is None else packed(np.moveaxis(np.atleast_3d(picture), -1, 0)),
-        "portals": packed(np.column_stack(grid._engine.terrain.portals[:2])),
+        "portals": packed(np.column_stack(engine_of(grid).terrain.portals[:2])),
         "marks": _marks(maze, path),
         "looks": {role: look._asdict() | {"outline": look.outline.round(2).tolist()} for role, look in LOOKS.items()},
         "route": None if path is None else _route(maze, path),
@@ -70,14 +70,14 @@ def _forest(field: Field) -> dict[str, Any]:
     distance = field.distance.ravel()
     cells = np.arange(len(distance), dtype=np.int32)
     reached = distance < math.inf
-    parents = np.where(reached, field._links.parents, cells)
+    parents = np.where(reached, parents_of(field), cells)
     prices = np.subtract(distance, distance[parents], out=np.full(len(cells), math.inf), where=reached)
     return {
         "links": packed(parents - cells),
         "prices": packed(prices),
-        "backward": field._backward,
-        "whole": field._engine.terrain.is_whole,
-        "limited": field._limit < math.inf,
+        "backward": facts_of(field).backward,
+        "whole": facts_of(field).terrain.is_whole,
+        "limited": facts_of(field).limit < math.inf,
     }
 
 
@@ -85,9 +85,9 @@ def _meaning(maze: Maze, path: Path | None, field: Field | None, origin: str) ->
     """What the distances measure, and what they leave out."""
     if field is None:
         return {"measure": "There is no start, so there are no distances.", "caveat": ""}
-    nearest = "nearest " * (len(np.unique(field._sources)) > 1)
-    limit = f", up to {cost_text(field._limit)}" if field._limit < math.inf else ""
-    way = f"to the {nearest}goal" if field._backward else f"from the {nearest}{origin}"
+    nearest = "nearest " * (len(np.unique(facts_of(field).sources)) > 1)
+    limit = f", up to {cost_text(facts_of(field).limit)}" if facts_of(field).limit < math.inf else ""
+    way = f"to the {nearest}goal" if facts_of(field).backward else f"from the {nearest}{origin}"
     measure = f"The least cost {way}{limit}."
     has_stops = bool(maze.via) or (path is not None and any(event.kind == "stop" for event in path.events))
     rules = {

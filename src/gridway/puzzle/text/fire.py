@@ -1,0 +1,50 @@
+"""When the fire of a text reaches each cell of a grid, which may have changed since the text was read."""
+
+import math
+
+import numpy as np
+
+from gridway.base.arrays import Floats
+from gridway.grid.grid import Grid
+from gridway.model.moves import Moves
+from gridway.puzzle.text.characters import Characters
+from gridway.puzzle.text.fences import move_lengths
+from gridway.puzzle.text.legend import Legend, character_costs
+
+SPREAD = Moves.named("orthogonal")
+
+
+def burning_times(characters: Characters, legend: Legend, grid: Grid) -> Floats | None:
+    """None if nothing burns. A wall burns one unit after its first neighbour, and passes nothing on."""
+    # Walling a cell puts its fire out, unless the legend itself makes that fire impassable.
+    impassable = [mark for mark, cost in character_costs(legend).items() if cost == math.inf]
+    fire = characters.has(legend.fire) & (~grid.walls | characters.has(impassable))
+    if not fire.any():
+        return None
+    walls, delays = grid.walls & ~fire, _delays(characters, legend, grid)
+    floor = Grid(walls=walls, move_costs=delays, wrap=grid.wrap).field(fire).distance
+    first = np.full(grid.shape, math.inf)
+    for move, offset in enumerate(SPREAD.offsets):
+        beside = np.roll(floor, np.negative(offset), (0, 1))
+        for axis, step in enumerate(offset):
+            if step and not grid.wrap[axis]:
+                beside.swapaxes(0, axis)[-1 if step > 0 else 0] = math.inf
+        np.minimum(first, beside + (1 if delays is None else delays[..., move]), out=first)
+    return np.where(walls, first, floor)
+
+
+def _delays(characters: Characters, legend: Legend, grid: Grid) -> Floats | None:
+    """How long each step of the fire takes: for ever at a thin wall, which is a step that is banned both ways."""
+    offsets = grid.moves.offsets
+    if grid.move_costs is None or grid.moves.row_shift or not set(SPREAD.offsets) <= set(offsets):
+        return None
+    is_banned, is_arrow = np.isinf(grid.move_costs), characters.has(legend.arrows)
+    drawn = move_lengths(characters.fences, SPREAD) if characters.fences else np.ones(len(SPREAD))
+    shut = []
+    for move, (down, right) in enumerate(SPREAD.offsets):
+        back = -down, -right
+        out, home = is_banned[..., offsets.index((down, right))], is_banned[..., offsets.index(back)]
+        # Two arrows may ban it with no wall between them.
+        only_arrows = is_arrow & np.roll(is_arrow, back, (0, 1)) & np.isfinite(drawn[..., move])
+        shut.append(out & np.roll(home, back, (0, 1)) & ~only_arrows)
+    return np.where(np.stack(shut, axis=-1), math.inf, 1.0)
