@@ -21,7 +21,7 @@ CONSTANTS = {
     "Bytes of JSON": "formats.json_array:MAX_JSON_BYTES",
     "Pixels in": "formats.picture_pixels:MAX_PIXELS",
     "Pixels for": "formats.picture_pixels:MAX_PIXELS_A_BYTE",
-    "Bytes of a picture": "formats.loading:MAX_PIPED_PICTURE_BYTES",
+    "Bytes of a picture": "formats.image.reader:MAX_PIPED_PICTURE_BYTES",
     "Bytes in a ROS": "formats.ros:MAX_YAML_BYTES",
     "Levels": "formats.ros:MAX_NESTING",
     "Cells in an": "render.page.contents:MAX_PAGE_CELLS",

@@ -17,6 +17,7 @@ import gridway as gw
 from gridway.formats.image.reader import read_picture
 from gridway.generate import KINDS
 from gridway.puzzle.maze import origin_of
+from gridway.puzzle.origin import Origin
 
 CLEAR = (0, 0, 0, 0)
 PIXEL = {"corridor": 1, "wall": 1}
@@ -60,7 +61,7 @@ WEAR = {
 
 
 def read(image, rules=None, wall="", **options):
-    return read_picture(saved(image, **options), rules or {}, gw.Legend(wall=wall))
+    return read_picture(saved(image, **options), gw.Legend(wall=wall), rules or {}, Origin())
 
 
 def read_or_none(image, rules=None):
@@ -68,7 +69,7 @@ def read_or_none(image, rules=None):
     try:
         return read(image, rules)
     except gw.GridwayError as error:
-        assert "--legend wall=dark or wall=light" in str(error)
+        assert "legend=Legend(wall='dark') or legend=Legend(wall='light')" in str(error)
         return None
 
 
@@ -379,7 +380,7 @@ def test_a_small_file_that_declares_a_vast_size(side):
     files = [png[:12] + header + struct.pack(">I", zlib.crc32(header)) + png[33:], b"P5 %d %d 255 0" % (side, side)]
     for file in files:
         with pytest.raises(gw.LimitError):
-            read_picture(io.BytesIO(file), {}, gw.Legend())
+            read_picture(io.BytesIO(file), gw.Legend(), {}, Origin())
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
@@ -390,7 +391,7 @@ def test_any_bytes_give_a_maze_or_an_error(kind, place, damage, is_cut):
     place %= len(sound)
     with contextlib.suppress(gw.GridwayError):
         file = sound[:place] + damage + (b"" if is_cut else sound[place + len(damage) :])
-        assert isinstance(read_picture(io.BytesIO(file), {}, gw.Legend()), gw.Maze)
+        assert isinstance(read_picture(io.BytesIO(file), gw.Legend(), {}, Origin()), gw.Maze)
 
 
 @pytest.mark.filterwarnings("error")

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import gridway as gw
-from gridway.formats.maps.ros import read_ros, to_cell, to_metres
+from gridway.formats.maps.ros import to_cell, to_metres
 
 SETTINGS = {
     "image": "map.png",
@@ -33,7 +33,7 @@ def written(folder, pixels=SHADES, **changes):
 
 def kinds(file):
     """Each cell of the first row as # occupied, ? unknown or . free."""
-    strict, loose = (read_ros(file, {}, unknown_is_free=free).grid.walls[0] for free in (False, True))
+    strict, loose = (gw.load(file, unknown_is_free=free).grid.walls[0] for free in (False, True))
     return "".join(np.where(loose, "#", np.where(strict, "?", ".")))
 
 
@@ -69,7 +69,7 @@ def test_a_file_as_people_save_it(tmp_path):
 
 
 def test_metres_count_from_the_lower_left_corner(tmp_path):
-    maze = read_ros(written(tmp_path, np.full((4, 6), 255)), {})
+    maze = gw.load(written(tmp_path, np.full((4, 6), 255)))
     assert to_cell(maze, -1, 2) == (3, 0) and to_cell(maze, -0.85, 2.15) == (0, 3)
     assert to_metres(maze, [(3, 0), (0, 5)]) == pytest.approx(np.array([[-0.975, 2.025], [-0.725, 2.175]]))
     for x, y in [(-1.001, 2), (-0.7, 2), (-1, 2.2), (math.nan, 2), (math.inf, 2)]:
@@ -78,7 +78,7 @@ def test_metres_count_from_the_lower_left_corner(tmp_path):
 
 
 def test_yaw_turns_the_map_anticlockwise(tmp_path):
-    maze = read_ros(written(tmp_path, np.full((4, 6), 255), resolution=1, origin=[10, 20, math.pi / 2]), {})
+    maze = gw.load(written(tmp_path, np.full((4, 6), 255), resolution=1, origin=[10, 20, math.pi / 2]))
     assert to_metres(maze, (3, 5)) == pytest.approx([9.5, 25.5])
     assert all(to_cell(maze, *to_metres(maze, cell)) == cell for cell in np.ndindex(4, 6))
 
@@ -88,9 +88,9 @@ def test_the_radius_is_in_metres(tmp_path):
     pixels[4, 4] = 0
     file = written(tmp_path, pixels)
     rows, cols = np.indices((9, 9)) - 4
-    assert np.array_equal(read_ros(file, {}, radius=0.15).grid.walls, rows**2 + cols**2 <= 9)
+    assert np.array_equal(gw.load(file, radius=0.15).grid.walls, rows**2 + cols**2 <= 9)
     with pytest.raises(gw.CellError, match=r"within 0\.15 m"):
-        read_ros(file, {"start": (4, 2)}, radius=0.15)
+        gw.load(file, start=(4, 2), radius=0.15)
 
 
 @pytest.mark.parametrize(
@@ -115,7 +115,7 @@ def test_the_radius_is_in_metres(tmp_path):
 )
 def test_faults_are_named(tmp_path, changes, message):
     with pytest.raises(gw.GridwayError, match=message):
-        read_ros(written(tmp_path, **changes), {})
+        gw.load(written(tmp_path, **changes))
 
 
 def test_aliases_are_never_expanded(tmp_path):
@@ -129,4 +129,4 @@ def test_any_bytes_give_a_maze_or_an_error(tmp_path, place, damage):
     sound = file.read_bytes()
     file.write_bytes(sound[:place] + damage + sound[place:])
     with contextlib.suppress(gw.GridwayError):
-        assert read_ros(file, {}).grid.shape == (1, 6)
+        assert gw.load(file).grid.shape == (1, 6)

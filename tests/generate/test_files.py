@@ -88,7 +88,7 @@ def test_the_same_pixels_from_elsewhere_are_read_as_any_picture():
     with Image.open("maze.png") as image:
         image.putpalette(image.getpalette()[:12])
         image.save("other.png")
-    with pytest.raises(gw.FormatError, match="wall=dark"):
+    with pytest.raises(gw.FormatError, match="wall='dark'"):
         gw.load("other.png")
 
 

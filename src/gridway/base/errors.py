@@ -23,8 +23,23 @@ def as_keyword(name: str, value: object) -> str:
     return name if value is None else f"{name}={value!r}"
 
 
+def other_line(number: int) -> Mention:
+    """A mention of a line other than the one at fault."""
+    return "line", number
+
+
 def words(phrase: Phrase, spell: Callable[[str, object], str] = as_keyword) -> str:
-    return "".join(part if isinstance(part, str) else spell(*part) for part in phrase)
+    said, has_legend = "", False
+    for part in phrase:
+        if isinstance(part, str):
+            said += part
+        elif part[0] == "line":
+            said += f"the one on line {part[1]}"
+        else:
+            # A choice of legends names the flag just once.
+            said += spell(*part).removeprefix(f"{spell('legend', None)} ") if has_legend else spell(*part)
+            has_legend |= part[0] == "legend"
+    return said
 
 
 class GridwayError(ValueError):
@@ -51,6 +66,10 @@ class ArgumentError(GridwayError):
 class CellError(GridwayError):
     """Something that is no cell, or a cell outside the grid or on a wall."""
 
+    def __init__(self, *args: object, advice: Phrase = (), is_on_wall: bool = False) -> None:
+        super().__init__(*args, advice=advice)
+        self.is_on_wall = is_on_wall
+
 
 class LimitError(GridwayError):
     """Input or work past a stated limit of size, states or exactness."""
@@ -74,3 +93,10 @@ class FormatError(GridwayError):
 
     def __str__(self) -> str:
         return self.worded(as_keyword)
+
+
+def counted_in(unit: str, error: FormatError, line: int | None = None) -> FormatError:
+    """An error whose lines were really rows or strings, with its true line if that is known."""
+    place = [] if error.line is None else [f"{unit} {error.line}: "]
+    parts = (part if isinstance(part, str) or part[0] != "line" else f"{unit} {part[1]}" for part in error.phrase)
+    return FormatError([*place, *parts], line)

@@ -5,54 +5,51 @@ import os
 import pathlib
 import re
 from collections.abc import Callable
+from importlib import import_module
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from gridway.base.arguments import number_array
 from gridway.base.atomic_write import file_name
-from gridway.base.errors import ArgumentError, FormatError
+from gridway.base.errors import ArgumentError
 from gridway.base.limits import MAX_CELLS
 from gridway.base.wording import shown
 from gridway.puzzle.maze import Maze, check_keywords, checked_legend
 from gridway.puzzle.origin import Origin
 from gridway.puzzle.text.characters import with_plain_spaces
 from gridway.puzzle.text.legend import Legend, meanings
-from gridway.puzzle.text.lines import MAX_ROWS, Line, check_length, collect_rows, numbered_lines, read_whole
+from gridway.puzzle.text.lines import MAX_ROWS, check_length, collect_rows, numbered_lines
 from gridway.puzzle.text.preamble import (
-    MOST_TITLE_LINES,
-    first_filled,
     without_case_count,
     without_keys_line,
     without_wrapping,
 )
 
-# Each format with its extensions, which are also other names for it.
-FORMATS = {
-    "text": "txt",
-    "plain": "",
-    "walls": "",
-    "csv": "csv tsv",
-    "json": "json",
-    "npy": "npy",
-    "movingai": "map",
-    "ros": "yaml yml",
-    "picture": "png jpg jpeg gif bmp pgm pbm ppm pnm webp",
-}
-SIGNATURES = {
-    "npy": rb"\x93NUMPY",
-    "picture": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|BM[\0-\xff]{4}\0{4}|RIFF[\0-\xff]{4}WEBP"
-    rb"|P[1-6]\s+(#.*\n\s*)*+\d+\s+\d+\s",
-    "ros": rb"(\xef\xbb\xbf)?(.*\n){0,20}?image *:",
-}
 # Cells, line ends and a byte order mark.
 MAX_TEXT_BYTES = MAX_CELLS + 2 * MAX_ROWS + 3
-MAX_PIPED_PICTURE_BYTES = 2**30
-PLACES = ("start", "exits", "via", "collect")
 
-_NAMES = {alias: name for name, extensions in FORMATS.items() for alias in (name, *extensions.split())}
 
-TextReader = Callable[[list[Line], Legend, dict[str, Any], Origin], Maze]
+class Format(NamedTuple):
+    name: str
+    extensions: str  # These are also other names for it.
+    sniff: bytes | None  # A pattern for a file's first bytes.
+    reader: str  # A function in this package, named so that it loads on first use.
+    reads_lines: bool = False
+
+
+_PICTURE = rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|BM[\0-\xff]{4}\0{4}|RIFF[\0-\xff]{4}WEBP|P[1-6]\s+(#.*\n\s*)*+\d+\s+\d+\s"
+# Of those whose first bytes fit, the last is meant.
+_TABLE = (
+    Format("text", "txt", None, "any_text.read_any_text", reads_lines=True),
+    Format("plain", "", None, "text.plain.read_plain", reads_lines=True),
+    Format("walls", "", None, "text.thin_walls.read_thin_walls", reads_lines=True),
+    Format("csv", "csv tsv", None, "tables.delimited.read_delimited", reads_lines=True),
+    Format("json", "json", None, "tables.nested_lists.read_json_file"),
+    Format("npy", "npy", rb"\x93NUMPY", "tables.npy.read_npy"),
+    Format("movingai", "map", None, "maps.movingai.read_map_maze", reads_lines=True),
+    Format("ros", "yaml yml", rb"(\xef\xbb\xbf)?(.*\n){0,20}?image *:", "maps.ros.read_ros"),
+    Format("picture", "png jpg jpeg gif bmp pgm pbm ppm pnm webp", _PICTURE, "image.reader.read_image"),
+)
+FORMATS = {format.name: format for format in _TABLE}
+_NAMES = {alias: format.name for format in _TABLE for alias in (format.name, *format.extensions.split())}
 
 
 class RobotOptions(NamedTuple):
@@ -123,101 +120,33 @@ def read_maze(
     robot: RobotOptions,
     rules: dict[str, Any],
 ) -> Maze:
-    """Read an open file, which has no name if it is standard input. Each reader loads when it is first needed."""
+    """Read an open file, which has no name if it is standard input."""
     check_keywords(rules)
     if "grid" in rules:
         raise ArgumentError("the file gives the grid; to swap it for another, use replace(grid=...)")
     format = format or format_of(file, name)
     if format != "ros" and robot != RobotOptions():
         raise ArgumentError("metres, a radius and unknown cells belong to ROS maps, and this file is not one")
+    module, _, function = FORMATS[format].reader.rpartition(".")
+    read: Callable[..., Maze] = getattr(import_module(f"gridway.formats.{module}"), function)
     origin = Origin(name and os.path.basename(name))
     if format == "ros":
-        maze = _read_robot_map(name, robot, rules, origin)
-    elif format == "picture":
-        from gridway.formats.image.reader import read_picture
-        from gridway.formats.image.signed_palette import read_swatches
-
-        whole = file if file.seekable() else io.BytesIO(read_whole(file, MAX_PIPED_PICTURE_BYTES, "a piped picture"))
-        maze = read_swatches(whole, rules, origin) or read_picture(whole, legend, rules, origin)
-    elif format == "npy":
-        from gridway.formats.tables.npy import read_npy
-
-        maze = read_npy(file, legend, rules, origin)
-    elif format == "json":
-        from gridway.formats.tables.nested_lists import read_json_file
-
-        maze = read_json_file(file, legend, rules, origin)
-    else:
-        check_length(file, MAX_TEXT_BYTES, "text")
-        with io.TextIOWrapper(file, encoding="utf-8-sig", errors="surrogateescape") as stream:
-            lines = without_wrapping(collect_rows(numbered_lines(stream)), meanings(legend))
-        lines, legend = without_keys_line(with_plain_spaces(lines, meanings(legend)), legend)
-        lines = without_case_count(lines)
-        maze = _text_reader(format, lines, legend)(lines, legend, rules, origin)
-    return maze
+        return read(name, rules, origin, **robot._asdict())
+    if not FORMATS[format].reads_lines:
+        return read(file, legend, rules, origin)
+    check_length(file, MAX_TEXT_BYTES, "text")
+    with io.TextIOWrapper(file, encoding="utf-8-sig", errors="surrogateescape") as stream:
+        lines = without_wrapping(collect_rows(numbered_lines(stream)), meanings(legend))
+    lines, legend = without_keys_line(with_plain_spaces(lines, meanings(legend)), legend)
+    return read(without_case_count(lines), legend, rules, origin)
 
 
 def format_of(file: io.BufferedReader, name: str | None) -> str:
     """The format that a file's extension tells, or else its first bytes."""
     extension = pathlib.PurePath(name or "").suffix.lower().removeprefix(".")
-    named = next((format for format, extensions in FORMATS.items() if extension in extensions.split()), None)
+    named = next((format.name for format in _TABLE if extension in format.extensions.split()), "text")
     # People also give the name .map to mazes in plain text.
-    if named not in (None, "text", "movingai"):
-        return named or "text"
+    if named not in ("text", "movingai"):
+        return named
     head = file.peek(4096)[:4096]
-    return next((format for format, signature in SIGNATURES.items() if re.match(signature, head)), "text")
-
-
-def _text_reader(format: str, lines: list[Line], legend: Legend) -> TextReader:
-    from gridway.formats.maps import movingai
-    from gridway.formats.tables import delimited
-    from gridway.formats.tables import nested_lists as json_array
-    from gridway.formats.text import plain, string_list
-    from gridway.formats.text import thin_walls as fences
-
-    readers: dict[str, TextReader] = {
-        "plain": plain.read_plain,
-        "walls": fences.read_thin_walls,
-        "csv": delimited.read_delimited,
-        "movingai": movingai.read_map_maze,
-    }
-    if format in readers:
-        return readers[format]
-    top = [lines[place] for place in first_filled(lines, MOST_TITLE_LINES)]
-    if movingai.has_map_header(top):
-        return readers["movingai"]
-    if fences.has_thin_walls(lines, top, legend):
-        return fences.read_thin_walls
-    brackets = {mark for _, text in top[:2] for mark in "[{(" if mark in text} - meanings(legend).keys()
-    if brackets and json_array.is_nested(top):
-        return json_array.read_nested
-    if brackets and json_array.is_row_a_line(top):
-        return json_array.read_row_a_line
-    if brackets and string_list.starts_list(top[0][1]) and any(map(string_list.has_string, (t for _, t in top))):
-        return plain.read_strings
-    return delimited.read_delimited if delimited.is_table(lines, legend) else plain.read_plain
-
-
-def _read_robot_map(name: str | None, robot: RobotOptions, rules: dict[str, Any], origin: Origin) -> Maze:
-    from gridway.formats.maps.ros import read_ros, to_cell
-
-    if name is None:
-        raise FormatError("a ROS map names an image beside it, so give its path, not standard input")
-    places = {place: rules[place] for place in PLACES if robot.metres and rules.get(place) is not None}
-    others = {rule: value for rule, value in rules.items() if rule not in places}
-    maze = read_ros(pathlib.Path(name), others, origin, unknown_is_free=robot.unknown_is_free, radius=robot.radius)
-    if not places:
-        return maze
-
-    def cells(points: Any, place: str) -> list[Any]:
-        array = number_array(points, place)
-        if array.size and (array.ndim not in (1, 2) or array.shape[-1] != 2 or not np.isfinite(array).all()):
-            raise ArgumentError(f"in metres, {place} takes (x, y) points, not {shown(points)}")
-        return [to_cell(maze, x, y) for x, y in array.reshape(-1, 2).tolist()]
-
-    return maze.replace(
-        **{
-            place: [cells(stop, place) for stop in points] if place == "via" else cells(points, place)
-            for place, points in places.items()
-        }
-    )
+    return next((format.name for format in reversed(_TABLE) if format.sniff and re.match(format.sniff, head)), "text")

@@ -11,12 +11,10 @@ from gridway.base.arguments import amount, count, is_integer, is_list
 from gridway.base.errors import ArgumentError, LimitError
 from gridway.base.limits import MAX_CELLS, check_size
 from gridway.base.wording import shown
-from gridway.generate._kinds.braided import braided
 from gridway.generate._kinds.caves import caves
-from gridway.generate._kinds.noise import noise
-from gridway.generate._kinds.perfect import depth_first, wilson
+from gridway.generate._kinds.perfect import braided, depth_first, wilson
 from gridway.generate._kinds.rooms import rooms
-from gridway.generate._kinds.serpentine import serpentine
+from gridway.generate._kinds.simple import noise, serpentine
 from gridway.generate._plan import Plan, Shape
 from gridway.generate._puzzles import furnished
 from gridway.puzzle.maze import Maze

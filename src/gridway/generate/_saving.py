@@ -18,6 +18,8 @@ from gridway.puzzle.text.characters import KEY_LETTERS
 from gridway.puzzle.text.legend import Legend
 from gridway.puzzle.text.preamble import keys_line
 
+LONGEST_GIF_SIDE = 2**16 - 1
+
 Codes = NDArray[np.uint8]
 Keywords = dict[str, Any]
 
@@ -137,9 +139,30 @@ def _as_map(maze: Maze, codes: Codes) -> Written:
 
 
 def _as_picture(kind: str, maze: Maze, codes: Codes) -> Written:
-    from gridway.generate._painting import painted
+    """A pixel a cell, so that a route is the same when it is read back. The kind is one of Pillow's formats."""
+    from PIL import Image
 
-    return Written(painted(codes, kind), {})
+    from gridway.formats.image.signed_palette import PLAIN_COLOURS, RULE_COLOURS, SIGNATURE
+
+    if kind == "GIF" and max(codes.shape) > LONGEST_GIF_SIDE:
+        raise ArgumentError("the maze is too long for a GIF; write a PNG")
+    content = codes.tobytes()
+    colours = PLAIN_COLOURS | {mark: colour for mark, colour in RULE_COLOURS.items() if ord(mark) in content}
+    shades = content.translate(bytes.maketrans("".join(colours).encode(), bytes(range(len(colours)))))
+    image, buffer = Image.frombytes("P", codes.shape[::-1], shades), io.BytesIO()
+    needs_signing = colours == PLAIN_COLOURS and not _reads_as_any_picture(codes)
+    image.putpalette(b"".join(colours.values()) + SIGNATURE * needs_signing)
+    # Optimizing a GIF drops the colours that no pixel has.
+    image.save(buffer, kind, optimize=False)
+    return Written(buffer.getvalue(), {})
+
+
+def _reads_as_any_picture(codes: Codes) -> bool:
+    """Whether a maze of only walls and ends has one start and one exit, and shows which colour is its floor."""
+    from gridway.formats.image.two_colour import shows_its_floor
+
+    has_two_ends = all(np.count_nonzero(codes == mark) == 1 for mark in b"SE")
+    return has_two_ends and shows_its_floor(codes == ord("#"), codes == ord("."))
 
 
 WRITERS: dict[str, Callable[[Maze, Codes], Written]] = {

@@ -151,4 +151,4 @@ def _refusal(point: Iterable[Any], shape: tuple[int, ...], role: str, walls: Mas
         message += "; negative indices do not count from the end"
     elif all(at < size for at, size in zip(swapped, shape, strict=True)) and (walls is None or not walls[swapped]):
         message += f"; cells are (row, col), and swapping them to {swapped} would be valid"
-    return CellError(message)
+    return CellError(message, is_on_wall=fault == "on a wall")

@@ -4,6 +4,7 @@ Nothing in a picture says which colour is the floor, so each likely one is tried
 If its negative does about as well, the user is asked.
 """
 
+import io
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
@@ -17,13 +18,16 @@ from gridway.formats.image.marks import HUES, Mark, erase, find_marks, floor_rou
 from gridway.formats.image.masks import Box, Gauge, Pieces, bounds, gauge, middle, nearest
 from gridway.formats.image.outline import Outline, maze_box, outline, plain_gaps, strays, within_border, without_axes
 from gridway.formats.image.shade import ADVICE, Shade, either_shade, wall_shade
+from gridway.formats.image.signed_palette import read_signed_palette
 from gridway.formats.image.two_colour import read_crisp
 from gridway.formats.terrain_maze import unmarked_maze
 from gridway.model.cells import cell_indices, cells_at
 from gridway.puzzle.maze import Maze
 from gridway.puzzle.origin import Origin
 from gridway.puzzle.text.legend import Legend
+from gridway.puzzle.text.lines import read_whole
 
+MAX_PIPED_PICTURE_BYTES = 2**30
 # A reading with this score is taken without trying the rest.
 CONVINCING = 3.8
 # A reading must beat its negative by this much.
@@ -36,6 +40,13 @@ class Reading(NamedTuple):
     ends: Ends
     score: float = CONVINCING
     wholeness: float = 1.0  # The share of the floor that is in its largest region.
+
+
+def read_image(file: BinaryIO, legend: Legend, rules: dict[str, Any], origin: Origin) -> Maze:
+    """A generated maze by its exact colours, or else any picture."""
+    if not file.seekable():
+        file = io.BytesIO(read_whole(file, MAX_PIPED_PICTURE_BYTES, "a piped picture"))
+    return read_signed_palette(file, rules, origin) or read_picture(file, legend, rules, origin)
 
 
 def read_picture(file: BinaryIO, legend: Legend, rules: dict[str, Any], origin: Origin) -> Maze:
@@ -52,7 +63,9 @@ def read_picture(file: BinaryIO, legend: Legend, rules: dict[str, Any], origin: 
         _plain_reading(picture, shade) or _crisp_reading(picture, ends, shade) or _best_reading(picture, ends, shade)
     )
     if shade is None and len(ends) > 1 and reading.ink[tuple(ends.T)].all():
-        raise CellError(f"every end is on a wall; cells are pixels, as (row, col); if that is the floor, {ADVICE}")
+        raise CellError(
+            "every end is on a wall; cells are pixels, as (row, col)", advice=["if that is the floor, ", *ADVICE]
+        )
     for name, cells in given.items():
         for cell in cells[reading.walls[tuple(cells.T)] & ~reading.ink[tuple(cells.T)]]:
             _let_in(reading, cell, name.removesuffix("s"))

@@ -2,14 +2,19 @@
 
 from typing import Literal, TypeAlias
 
-from gridway.base.errors import FormatError
+from gridway.base.errors import FormatError, argument
 from gridway.puzzle.text.legend import Legend
 
 Shade: TypeAlias = Literal["dark", "light"]
 
 SHADES: dict[str, Shade] = {"dark": "dark", "black": "dark", "light": "light", "white": "light"}
 OTHER: dict[Shade | None, Shade] = {"dark": "light", "light": "dark"}
-ADVICE = "say which the walls are, with --legend wall=dark or wall=light"
+ADVICE = (
+    "say which the walls are, with ",
+    argument("legend", {"wall": "dark"}),
+    " or ",
+    argument("legend", {"wall": "light"}),
+)
 
 
 def wall_shade(legend: Legend) -> Shade | None:
@@ -18,4 +23,6 @@ def wall_shade(legend: Legend) -> Shade | None:
 
 
 def either_shade() -> FormatError:
-    return FormatError(f"the picture does not show whether its walls are the dark colour or the light one; {ADVICE}")
+    return FormatError(
+        "the picture does not show whether its walls are the dark colour or the light one", advice=ADVICE
+    )

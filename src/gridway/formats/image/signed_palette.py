@@ -33,7 +33,7 @@ SIGNATURE = b"gridway maze"
 BMP_SIGNATURE = b"\0".join(SIGNATURE[place : place + 3][::-1] for place in range(0, len(SIGNATURE), 3))
 
 
-def read_swatches(file: BinaryIO, rules: dict[str, Any], origin: Origin) -> Maze | None:
+def read_signed_palette(file: BinaryIO, rules: dict[str, Any], origin: Origin) -> Maze | None:
     """The maze in a picture of only these colours that is signed, or shows a lever, key or door. Else None."""
     head = file.read(PALETTE_BYTES)
     is_signed = SIGNATURE in head or BMP_SIGNATURE in head

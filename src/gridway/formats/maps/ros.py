@@ -8,10 +8,10 @@ import numpy as np
 import yaml
 from numpy.typing import ArrayLike
 
-from gridway.base.arguments import amount
+from gridway.base.arguments import amount, number_array
 from gridway.base.arrays import Floats, Mask, frozen
 from gridway.base.errors import ArgumentError, CellError, FormatError, LimitError
-from gridway.base.wording import quoted
+from gridway.base.wording import quoted, shown
 from gridway.formats.image.decode import Pixels, decode
 from gridway.formats.terrain_maze import unmarked_maze
 from gridway.puzzle.maze import Maze, origin_of
@@ -19,6 +19,7 @@ from gridway.puzzle.origin import Frame, Origin
 
 MAX_YAML_BYTES = 2**18
 MAX_NESTING = 32
+PLACES = ("start", "exits", "via", "collect")
 MODES = ("trinary", "scale", "raw")
 TRUTHS = dict.fromkeys(("1", "true", "yes", "on", "y"), True) | dict.fromkeys(("0", "false", "no", "off", "n"), False)
 # The values of a ROS occupancy grid.
@@ -26,9 +27,32 @@ FREE, OCCUPIED, UNKNOWN = 0, 100, -1
 
 
 def read_ros(
-    path: Path, rules: dict[str, Any], origin: Origin, *, unknown_is_free: bool = False, radius: float = 0
+    name: str | None, rules: dict[str, Any], origin: Origin, *, metres: bool, radius: float, unknown_is_free: bool
 ) -> Maze:
     """The map as a maze whose cells are the image's pixels, with the walls grown by a radius in metres."""
+    if name is None:
+        raise FormatError("a ROS map names an image beside it, so give its path, not standard input")
+    places = {place: rules[place] for place in PLACES if metres and rules.get(place) is not None}
+    others = {rule: value for rule, value in rules.items() if rule not in places}
+    maze = _read_map(Path(name), others, origin, radius, unknown_is_free)
+    if not places:
+        return maze
+
+    def cells(points: Any, place: str) -> list[Any]:
+        array = number_array(points, place)
+        if array.size and (array.ndim not in (1, 2) or array.shape[-1] != 2 or not np.isfinite(array).all()):
+            raise ArgumentError(f"in metres, {place} takes (x, y) points, not {shown(points)}")
+        return [to_cell(maze, x, y) for x, y in array.reshape(-1, 2).tolist()]
+
+    return maze.replace(
+        **{
+            place: [cells(stop, place) for stop in points] if place == "via" else cells(points, place)
+            for place, points in places.items()
+        }
+    )
+
+
+def _read_map(path: Path, rules: dict[str, Any], origin: Origin, radius: float, unknown_is_free: bool) -> Maze:
     radius = amount(radius, "radius")
     entries = _Entries(_read_yaml(path))
     frame = Frame(entries.resolution(), entries.origin())
@@ -44,10 +68,12 @@ def read_ros(
     try:
         return unmarked_maze(walls, None, rules, origin, min(radius / frame.metres_a_cell, sum(walls.shape)))
     except CellError as error:
-        also = ["unknown space"] * (not unknown_is_free) + [f"all within {radius:g} m of a wall"] * (radius > 0)
-        if not also or "on a wall" not in str(error):
+        also = [] if unknown_is_free else ["unknown space"]
+        if radius:
+            also.append(f"all within {radius:g} m of a wall")
+        if not (also and error.is_on_wall):
             raise
-        raise CellError(f"{error}; walls include {' and '.join(also)}") from None
+        raise CellError([*error.phrase], advice=f"walls include {' and '.join(also)}") from None
 
 
 def image_path(path: Path) -> Path:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridway.base.arrays import Floats, Mask, first_cell
-from gridway.base.errors import FormatError
+from gridway.base.errors import FormatError, Mention, Phrase, argument
 from gridway.base.limits import check_size
 from gridway.base.wording import quoted
 from gridway.formats.terrain_maze import unmarked_maze
@@ -23,6 +23,7 @@ from gridway.puzzle.text.legend import Legend, character_costs, meanings
 DIGITS = "0123456789"
 WORDS = {"true": 1.0, "false": 0.0, "∞": math.inf}
 NO_ENDS = "a table of numbers marks no start or exit"
+DIGITS_ARE_COSTS = argument("legend", {"costs": "digits"})
 # The code of a cell that holds a number, and of one that holds nothing.
 NUMBER, EMPTY = 0, ord(" ")
 # Up to this many in a row, cells are read sooner one by one.
@@ -56,6 +57,10 @@ def read_row(texts: Sequence[str], line: int | None, place: str = "") -> Row:
         raise FormatError(f"{found} is neither a number nor one character", line)
     numbers, codes = zip(*cells, strict=True)
     return np.array(numbers), np.array(codes, np.uint32)
+
+
+def codes_of(role: str, roles: dict[str, str]) -> list[int]:
+    return [ord(mark) for mark, its_role in roles.items() if its_role == role and mark != " "]
 
 
 def _read_characters(codes: Codes) -> Row:
@@ -151,8 +156,8 @@ def _checked_costs(
     if not values.min() >= 0:
         cell = first_cell(is_cost & ~(numbers >= 0))
         value = numbers[cell]
-        advice = "a wall is inf" if np.isnan(value) else f"if it is a wall, pass --legend wall={value:g}"
-        raise FormatError(f"{value:g} at {cell} is no cost; {advice}", lines[cell[0]] if lines else None)
+        advice: Phrase = "a wall is inf" if np.isnan(value) else ["if it is a wall, pass ", _wall_is(value)]
+        raise FormatError(f"{value:g} at {cell} is no cost", lines[cell[0]] if lines else None, advice=advice)
     if legend.costs is not None:
         return numbers
     has_named_walls = any(digit in legend.wall for digit in DIGITS) or (numbers[walls] != math.inf).any()
@@ -162,9 +167,12 @@ def _checked_costs(
         return None if is_mask else numbers
     has_other_walls = walls.any()
     if not has_other_walls and top in (0, 1, 100, 255) and ((values == 0) | (values == top)).all():
-        other = f"{top or 1:g}"
         raise FormatError(
-            f"a table of 0 and {other} does not say which is a wall; pass --legend wall={other} or wall=0, "
-            "or costs=digits if they are costs"
+            f"a table of 0 and {top or 1:g} does not say which is a wall",
+            advice=["pass ", _wall_is(top or 1), " or ", _wall_is(0), ", or ", DIGITS_ARE_COSTS, " if they are costs"],
         )
     return numbers
+
+
+def _wall_is(number: float) -> Mention:
+    return argument("legend", {"wall": f"{number:g}"})

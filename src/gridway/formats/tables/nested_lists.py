@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from gridway.base.errors import FormatError, LimitError
+from gridway.base.errors import FormatError, LimitError, counted_in
 from gridway.formats.tables.cells import cells_maze, numbers_maze, read_row
 from gridway.formats.text.plain import read_plain
 from gridway.puzzle.maze import Maze
@@ -89,8 +89,7 @@ def counting_rows() -> Iterator[None]:
     try:
         yield
     except FormatError as error:
-        cause = error.cause.replace("the one on line", "row")
-        raise FormatError(cause if error.line is None else f"row {error.line}: {cause}") from None
+        raise counted_in("row", error) from None
 
 
 def _parsed(text: str) -> object:

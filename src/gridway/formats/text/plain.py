@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from gridway.base.errors import FormatError
+from gridway.base.errors import FormatError, counted_in
 from gridway.formats.text.string_list import read_lists
 from gridway.puzzle.maze import Maze, maze_from
 from gridway.puzzle.origin import Origin
@@ -26,5 +26,4 @@ def read_strings(lines: list[Line], legend: Legend, rules: dict[str, Any], origi
     except FormatError as error:
         if error.line is None:
             raise
-        cause = error.cause.replace("the one on line", "string")
-        raise FormatError(f"string {error.line}: {cause}", rows[error.line - 1][0]) from None
+        raise counted_in("string", error, rows[error.line - 1][0]) from None

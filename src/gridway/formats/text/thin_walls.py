@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from gridway.base.errors import FormatError
+from gridway.base.errors import FormatError, argument
 from gridway.base.limits import check_size
 from gridway.base.wording import quoted
 from gridway.puzzle.maze import Maze, maze_from
@@ -25,6 +25,7 @@ _EDGE = re.compile(rf"([{POSTS}])(?:(?:-++|[^-|{POSTS}]++)\1)++")
 _DRAWING = dict.fromkeys(f"{POSTS}-|", "wall")
 _BOXES = "─━═│┃║┌┐└┘├┤┬┴┼╭╮╰╯╴╵╶╷┏┓┗┛┣┫┳┻╋╸╹╺╻╔╗╚╝╠╣╦╩╬"
 _AS_ASCII = str.maketrans(_BOXES, "---|||".ljust(len(_BOXES), "+"))
+_AS_CHARACTERS = ("for a character a cell, pass ", argument("legend", {"wall": "+-|"}))
 
 Cell = tuple[int, int]
 
@@ -169,8 +170,8 @@ class _Drawing:
         if "|" in mark:
             raise FormatError(f"{place} is not in line with the posts", line)
         if len(set(mark)) > 1 or mark[0] not in self.roles:
-            advice = "; for a character a cell, pass --legend 'wall=+-|'" * (set(mark) <= self.roles.keys())
-            raise FormatError(f"{place} is not a character of the legend{advice}", line)
+            advice = _AS_CHARACTERS if set(mark) <= self.roles.keys() else ()
+            raise FormatError(f"{place} is not a character of the legend", line, advice=advice)
         if self.roles[mark[0]] == "floor" and mark[0] in ". ":
             return
         if cell is None:

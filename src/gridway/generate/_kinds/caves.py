@@ -3,7 +3,7 @@
 import numpy as np
 
 from gridway._kernels.carving import Dice
-from gridway.generate._kinds.noise import scattered
+from gridway.generate._kinds.simple import scattered
 from gridway.generate._plan import Plan, Shape, corner_to_corner, dig, largest_region, nearest_to_origin
 
 ROUNDS = 4

@@ -1,4 +1,4 @@
-"""Perfect mazes, in which exactly one route joins any two cells."""
+"""Perfect mazes, in which exactly one route joins any two cells, and the braided ones made from them."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +22,13 @@ def wilson(shape: Shape, dice: Dice) -> Plan:
     if max(shape) > LONGEST_WILSON_SIDE:
         raise LimitError(f"a wilson maze is at most {LONGEST_WILSON_SIDE:,} cells a side; a perfect one may be longer")
     return _drawn(shape, dice.wilson(*_lattice(shape)))
+
+
+def braided(shape: Shape, dice: Dice, loops: float = 1) -> Plan:
+    """A maze with loops: a perfect one whose dead ends are knocked through."""
+    plan = depth_first(shape, dice)
+    dice.braid(plan.walls.view(np.uint8).ravel(), shape[1], loops)
+    return plan
 
 
 def _lattice(shape: Shape) -> Shape:

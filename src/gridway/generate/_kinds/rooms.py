@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from gridway._kernels.carving import Dice
-from gridway.generate._kinds.braided import braided
+from gridway.generate._kinds.perfect import braided
 from gridway.generate._plan import Plan, Shape, corner_to_corner, dig
 
 PLOT = 10

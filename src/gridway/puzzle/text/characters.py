@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridway.base.arrays import Floats
-from gridway.base.errors import ArgumentError, FormatError
+from gridway.base.errors import ArgumentError, FormatError, other_line
 from gridway.base.limits import MAX_CELLS, check_size
 from gridway.puzzle.text.fences import Fences
 from gridway.puzzle.text.legend import Legend
@@ -252,7 +252,7 @@ def _codes(rows: list[Line]) -> NDArray[np.unsignedinteger[Any]]:
     first_line, width = rows[0][0], len(rows[0][1])
     for line, text in rows:
         if len(text) != width:
-            raise FormatError(f"this row has {len(text)} cells, but the one on line {first_line} has {width}", line)
+            raise FormatError([f"this row has {len(text)} cells, but ", other_line(first_line), f" has {width}"], line)
     joined = "".join([text for _, text in rows])
     if joined.isascii():
         return np.frombuffer(joined.encode(), np.uint8).reshape(-1, width)

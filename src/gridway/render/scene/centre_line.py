@@ -11,6 +11,7 @@ import numpy as np
 
 from gridway.base.arrays import Floats, Ints, Mask
 from gridway.grid.grid import Grid, engine_of
+from gridway.model.moves import Moves
 from gridway.puzzle.maze import Maze, origin_of
 from gridway.search.clearance import squared_gaps
 
@@ -26,7 +27,7 @@ def along_the_middle(maze: Maze, legs: list[Ints]) -> Centred | None:
     terrain = engine_of(grid).terrain
     is_plain = terrain.is_regular and grid.costs is None and grid.move_costs is None and origin_of(maze).frame is None
     has_rules = maze.breaks or maze.deadlines is not None or maze.doors
-    if not is_plain or has_rules or grid.moves.name not in ("orthogonal", "king", "octile"):
+    if not is_plain or has_rules or grid.moves not in map(Moves.named, ("orthogonal", "king", "octile")):
         return None
     if not has_room(grid.walls) or not grid.walls.any() or any(grid.walls[tuple(leg.T)].any() for leg in legs):
         return None
@@ -54,7 +55,7 @@ def _centred(grid: Grid, leg: Ints, clearance: Floats, corridor: float) -> Ints:
     near = Grid(walls=grid.walls[box]).field(leg, limit=reach).distance < math.inf
     costs = np.full(near.shape, math.inf)
     costs[near] = (corridor / np.minimum(clearance[box][near], corridor)) ** 3
-    moves = "king" if grid.moves.name == "king" and _cuts_a_corner(grid.walls[box], leg) else "octile"
+    moves = "king" if grid.moves == Moves.named("king") and _cuts_a_corner(grid.walls[box], leg) else "octile"
     middle = Grid(costs=costs, moves=moves).path(leg[0], leg[-1])
     cells: Ints = (leg if middle is None else middle.cells) + corner
     return cells

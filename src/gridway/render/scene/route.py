@@ -8,6 +8,7 @@ import numpy as np
 from gridway.base.arrays import Floats, Ints, Mask
 from gridway.base.wording import cost_text, counted
 from gridway.model.cells import indices_of
+from gridway.model.moves import Moves
 from gridway.model.path import Path
 from gridway.puzzle.maze import Maze
 from gridway.render import palette
@@ -68,7 +69,7 @@ class Route:
         else:
             self._width = max(cell * 0.17, min(cell, 4), 0 if cell >= 3 else 2.5 * layout.unit)
         # Lanes are shifted in a direction that no move takes.
-        slant = (0, 1.2) if layout.is_hex else (1, 1) if maze.grid.moves.name == "orthogonal" else (1.5, 0.7)
+        slant = (0, 1.2) if layout.is_hex else (1, 1) if maze.grid.moves == Moves.named("orthogonal") else (1.5, 0.7)
         self._lane_step = np.multiply(slant, 1.35 * self._width * (not self._is_numbered))
         self._middle_lane = (lanes - 1) / 2
 
