@@ -22,14 +22,17 @@ def main() -> None:
         help="the folder that holds movingai/ (default: $GRIDWAY_DATA, or else generated maps)",
     )
     parser.add_argument("--quick", action="store_true", help="do about a quarter of the work")
-    parser.add_argument("--write", action="store_true", help="put the figures in docs/benchmark.md")
+    parser.add_argument(
+        "--write", action="store_true", help="update benchmarks/results.md, the summaries and the chart"
+    )
     arguments = parser.parse_args()
     if unknown := [name for name in arguments.suites if name not in names]:
         parser.error(f"no suite is called {unknown[0]!r}; choose from {', '.join(names)}")
 
     for name in arguments.suites or names:
         suite = importlib.import_module(f"{suites.__name__}.{name}")
-        print(f"## {name}\n\n{suite.__doc__}\n", flush=True)
+        heading = page.heading(name, suite.__doc__ or name)
+        print(heading, end="\n\n", flush=True)
         try:
             tables = suite.run(Options(arguments.data, arguments.quick))
         except SystemExit as missing:
@@ -39,7 +42,7 @@ def main() -> None:
             continue
         print(tables, end="\n\n", flush=True)
         if arguments.write:
-            page.write(name, tables)
+            page.write(name, f"{heading}\n\n{tables}")
 
 
 if __name__ == "__main__":

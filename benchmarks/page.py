@@ -1,4 +1,4 @@
-"""Keeps the figures in docs/benchmark.md, and draws the chart from that page."""
+"""Keeps the tables in results.md, and makes the manual's summaries and chart from them."""
 
 import re
 from pathlib import Path
@@ -6,46 +6,70 @@ from pathlib import Path
 import matplotlib
 from matplotlib.figure import Figure
 
-from benchmarks.tables import MEAN, SPEEDUP
+from benchmarks.tables import MEAN, SPEEDUP, table
 
-PAGE = Path(__file__).resolve().parents[1] / "docs" / "benchmark.md"
-CHART = PAGE.parent / "images" / "benchmark.svg"
-_SECTION = re.compile(r"^## ([^\n]+)\n(?:(?!^## ).)*?<!-- (\w+) -->(.*?)<!-- /\2 -->", re.MULTILINE | re.DOTALL)
+ROOT = Path(__file__).resolve().parents[1]
+RESULTS = ROOT / "benchmarks" / "results.md"
+CHART = ROOT / "docs" / "images" / "benchmark.svg"
+_SUMMARY = re.compile(r"(?<=<!-- summary -->\n).*?(?=<!-- /summary -->)", re.DOTALL)
+
+# Speed-ups as they are written, by a suite's title and then by row.
+Speedups = dict[str, dict[str, str]]
 
 
-def write(suite: str, tables: str) -> None:
-    """Replace a suite's tables on the page, and draw the chart again."""
-    opening, closing = f"<!-- {suite} -->", f"<!-- /{suite} -->"
-    before, _, rest = PAGE.read_text(encoding="utf-8").partition(opening)
-    _, found, after = rest.partition(closing)
-    if not found:
-        raise SystemExit(f"{PAGE} has no place for the tables: add {opening} and {closing}")
-    page = f"{before}{opening}\n\n{tables}\n\n{closing}{after}"
-    draft = PAGE.with_suffix(".tmp")
-    draft.write_text(page, encoding="utf-8")
-    draft.replace(PAGE)
-    if groups := _speedups(page):
+def heading(suite: str, docstring: str) -> str:
+    title, _, method = docstring.strip().partition("\n")
+    return f"## {title.removesuffix('.')}\n\nSuite `{suite}`: {method.strip()}"
+
+
+def write(suite: str, section: str) -> None:
+    """Replace a suite's section of the results, or add it, and bring all that is made from them up to date."""
+    introduction, *old = re.split(r"(?m)^(?=## )", RESULTS.read_text(encoding="utf-8"))
+    sections = {re.findall(r"Suite `(\w+)`", text)[0]: text for text in old} | {suite: section}
+    _replace(RESULTS, "\n\n".join(text.strip() for text in (introduction, *sections.values())) + "\n")
+    groups = dict(_speedups(text) for text in sections.values() if f"| {SPEEDUP} |" in text)
+    _summarise(ROOT / "README.md", {title: rows for title, rows in groups.items() if MEAN in rows})
+    _summarise(ROOT / "docs" / "benchmark.md", groups)
+    if groups:
         _draw(groups)
 
 
-def _speedups(page: str) -> dict[str, dict[str, str]]:
-    """Read the speed-up column of each section's first table, by heading and then by row."""
-    groups = {}
-    for heading, _, tables in _SECTION.findall(page):
-        lines = tables.strip().split("\n\n")[0].split("\n")
-        header, *rows = ([cell.strip() for cell in line.split("|")[1:-1]] for line in lines)
-        if SPEEDUP in header:
-            groups[heading] = {row[0]: row[header.index(SPEEDUP)] for row in rows[1:]}
-    return groups
+def _replace(file: Path, text: str) -> None:
+    draft = file.with_suffix(".tmp")
+    draft.write_text(text, encoding="utf-8")
+    draft.replace(file)
 
 
-def _draw(groups: dict[str, dict[str, str]]) -> None:
+def _speedups(section: str) -> tuple[str, dict[str, str]]:
+    """A section's title, marked if an answer was wrong, and its first column of speed-ups."""
+    title, *blocks = section.strip().removeprefix("## ").split("\n\n")
+    first = next(block for block in blocks if f"| {SPEEDUP} |" in block)
+    header, _, *rows = ([cell.strip() for cell in line.split("|")[1:-1]] for line in first.splitlines())
+    if "**wrong" in first:
+        title += " (wrong answers)"
+    return title, {row[0]: row[header.index(SPEEDUP)] for row in rows}
+
+
+def _number(speedup: str) -> float:
+    return float(speedup.rstrip("×").replace(",", ""))
+
+
+def _summarise(page: Path, groups: Speedups) -> None:
+    lines = [
+        [title, min(rows.values(), key=_number), rows.get(MEAN, ""), max(rows.values(), key=_number)]
+        for title, rows in groups.items()
+    ]
+    summary = table(["times faster", "least", MEAN, "most"], lines)
+    _replace(page, _SUMMARY.sub(lambda _: f"\n{summary}\n\n", page.read_text(encoding="utf-8")))
+
+
+def _draw(groups: Speedups) -> None:
     """A bar for each row, which runs right from 1× for a win and left for a loss."""
     sizes = [len(rows) + 1 for rows in groups.values()]
     chart = Figure(figsize=(8, 0.2 * sum(sizes) + 0.25 * len(sizes) + 0.6), layout="constrained")
     panels = chart.subplots(len(groups), sharex=True, height_ratios=sizes, squeeze=False)[:, 0]
-    for axes, (heading, rows) in zip(panels, groups.items(), strict=True):
-        values = [float(text.rstrip("×").replace(",", "")) for text in rows.values()]
+    for axes, (title, rows) in zip(panels, groups.items(), strict=True):
+        values = [_number(text) for text in rows.values()]
         colours = [
             "#c2410c" if value < 1 else "#12436d" if name == MEAN else "#5b9bd0"
             for name, value in zip(rows, values, strict=True)
@@ -55,7 +79,7 @@ def _draw(groups: dict[str, dict[str, str]]) -> None:
             axes.text(max(value, 1) * 1.06, place, text, va="center", size=8)
         axes.axvline(1, color="#444444", linewidth=0.8)
         axes.set(xscale="log", ylim=(len(rows) - 0.4, -0.6), xmargin=0.1)
-        axes.set_title(heading, loc="left", size=10, weight="bold")
+        axes.set_title(title, loc="left", size=10, weight="bold")
         axes.tick_params(which="both", length=0, labelsize=8)
         axes.spines[:].set_visible(False)
         axes.grid(axis="x", color="#e5e5e5")

@@ -25,39 +25,20 @@ def duration(seconds: float) -> str:
     return f"{figure(seconds * 1e3)} ms" if seconds < 1 else f"{figure(seconds)} s"
 
 
-def verdict(target: str, met: bool, right: bool = True) -> str:
-    """The text of a target's cell. A wrong answer meets no target."""
-    if not right:
-        return f"{target}: **wrong answer**"
-    return f"{target}: {'met' if met else '**missed**'}"
+def checked(name: str, right: bool) -> str:
+    """A row's name, marked if gridway's answer was wrong."""
+    return name if right else f"{name} **wrong answer**"
 
 
-def race_tables(races: Sequence[Race], each: float | Sequence[float] | None = None, mean: float | None = None) -> str:
-    """Show gridway against the fastest peer, and below that every entrant.
-
-    Args:
-        races: One for each row.
-        each: The speed-up that every row must reach, or one for each row.
-        mean: The speed-up that the geometric mean must reach.
-    """
-    targets = each if isinstance(each, Sequence) else [each] * len(races)
+def race_tables(races: Sequence[Race], mean: bool = False) -> str:
+    """Show gridway against the fastest peer, with the geometric mean if asked, and below that every entrant."""
     rows = [
-        [race.name, _time(race.ours), race.rival.label, _time(race.rival), *_score([race], target)]
-        for race, target in zip(races, targets, strict=True)
+        [race.name, _time(race.ours), race.rival.label, _time(race.rival), f"{figure(race.speedup)}×"] for race in races
     ]
-    if mean is not None:
-        rows.append([MEAN, "", "", "", *_score(races, mean)])
-    summary = table(["work", "gridway", "fastest peer", "its time", SPEEDUP, "target"], rows)
+    if mean:
+        rows.append([MEAN, "", "", "", f"{figure(geometric_mean(race.speedup for race in races))}×"])
+    summary = table(["work", "gridway", "fastest peer", "its time", SPEEDUP], rows)
     return f"{summary}\n\n{_every_entrant(races)}"
-
-
-def _score(races: Sequence[Race], target: float | None) -> list[str]:
-    speedup = geometric_mean(race.speedup for race in races)
-    right = not any(race.ours.wrong for race in races)
-    return [
-        f"{figure(speedup)}×",
-        "" if target is None else verdict(f"{target:g}×", speedup >= target, right),
-    ]
 
 
 def _every_entrant(races: Sequence[Race]) -> str:

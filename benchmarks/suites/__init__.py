@@ -1,1 +1,1 @@
-"""One file a suite, found by its name. Each has `run(options) -> str`, which returns Markdown tables."""
+"""One file a suite. Its docstring is a title and a method, and its `run(options)` returns Markdown tables."""

@@ -1,4 +1,8 @@
-"""Building Berlin_0_1024 plus its first query, and making one cell a wall plus a query."""
+"""Building and editing.
+
+Building Berlin_0_1024 and answering the last and longest query of its scenario; then making a cell in the middle of
+that route a wall and asking again. Peers change their grid in place, except SciPy, which builds it again.
+"""
 
 from dataclasses import replace
 from functools import partial
@@ -19,7 +23,7 @@ def run(options: Options) -> str:
         task = map_task(options, "Berlin_0_1024", moves, count=2)
         longest = replace(task, queries=task.queries[-1:], published=task.published[-1:])
         races += _race_both(longest, options.count(PASSES))
-    return race_tables(races, each=1)
+    return race_tables(races)
 
 
 def _race_both(task: Task, passes: int) -> list[Race]:

@@ -1,4 +1,8 @@
-"""`solve_many` in this thread, on two processes and on a local Dask cluster of two workers."""
+"""Many mazes.
+
+`solve_many` on square mazes of 25% noise, corner to corner, with the workers already running. The calling process
+shares the two cores with them.
+"""
 
 import multiprocessing
 import tempfile

@@ -1,4 +1,7 @@
-"""4-way paths between random cells of a 1000×1000 grid of random costs."""
+"""Paths over costs.
+
+4-way paths between random cells of a 1000×1000 grid of random costs.
+"""
 
 import numpy as np
 
@@ -21,4 +24,4 @@ def run(options: Options) -> str:
     ends = random.integers(SIDE, size=(options.count(12), 2, 2)).tolist()
     queries = [(tuple(start), tuple(goal)) for start, goal in ends]
     tasks = [Task(name, open_ground(SIDE), queries, costs=costs) for name, costs in terrains.items()]
-    return race_tables([race_paths(task, COST_PEERS) for task in tasks], each=[6, 2.5])
+    return race_tables([race_paths(task, COST_PEERS) for task in tasks])

@@ -1,4 +1,10 @@
-"""Making a perfect maze, against mazelib's generators."""
+"""Making a maze.
+
+`gridway.generate.maze("perfect", 2001)` against mazelib 0.9.16, whose generators are timed once each. `BinaryTree`
+and `Sidewinder` are its simplest methods, whose mazes lean one way. `BacktrackingGenerator` is depth-first, like
+gridway, but takes minutes at that size, so it gets a smaller maze. Every result is checked to be a tree that takes
+in all the rooms.
+"""
 
 from functools import partial
 from typing import Any
@@ -14,8 +20,6 @@ from benchmarks.race import Race, Result, best_time, timed
 from benchmarks.tables import race_tables
 from benchmarks.tasks import Options
 
-TARGET = 30
-
 
 def run(options: Options) -> str:
     side = 1001 if options.quick else 2001
@@ -25,7 +29,7 @@ def run(options: Options) -> str:
         Race(f"{side}×{side}", _ours(side), [_peer(kind, side) for kind in (BinaryTree, Sidewinder)]),
         Race(f"{small}×{small}, both depth-first", _ours(small), [_peer(BacktrackingGenerator, small)]),
     ]
-    return race_tables(races, each=TARGET)
+    return race_tables(races)
 
 
 def _ours(side: int) -> Result:

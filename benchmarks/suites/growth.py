@@ -1,4 +1,7 @@
-"""Time and memory of building a grid and crossing it, at one size and at ten times the cells."""
+"""Ten times the cells.
+
+The same measurement at two sizes. In the noise maps a quarter of the cells are walls.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace

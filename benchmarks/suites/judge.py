@@ -1,4 +1,8 @@
-"""The whole process of `gridway judge runner`, from start-up to exit."""
+"""The contest judge.
+
+The whole process of `gridway judge runner`, with its output checked against SciPy. The first input is as small as a
+contest sample, so it measures start-up.
+"""
 
 import sysconfig
 import tempfile
@@ -9,7 +13,7 @@ import numpy as np
 from benchmarks.entrants import SciPy
 from benchmarks.process import measure
 from benchmarks.race import PASSES
-from benchmarks.tables import duration, figure, table, verdict
+from benchmarks.tables import checked, duration, figure, table
 from benchmarks.tasks import Options, Task
 from benchmarks.terrain import Walls, noise, open_ground, serpentine
 
@@ -19,18 +23,18 @@ SIDE = 100
 
 
 def run(options: Options) -> str:
-    rows = [_row(options, "4 cases of 4×4", [serpentine(4)] * 4, seconds=0.4, megabytes=50)]
+    rows = [_row(options, "4 cases of 4×4", [serpentine(4)] * 4)]
     inputs = {
         "open": [open_ground(SIDE)] * CASES,
         "random": [noise(SIDE, seed) for seed in range(CASES)],
         "serpentine": [serpentine(SIDE)] * CASES,
     }
     for kind, cases in inputs.items():
-        rows.append(_row(options, f"{CASES:,} cases of {SIDE}×{SIDE}, {kind}", cases, seconds=1, megabytes=128))
-    return table(["input", "time", "peak memory", "target"], rows)
+        rows.append(_row(options, f"{CASES:,} cases of {SIDE}×{SIDE}, {kind}", cases))
+    return table(["input", "time", "peak memory"], rows)
 
 
-def _row(options: Options, name: str, cases: list[Walls], seconds: float, megabytes: int) -> list[str]:
+def _row(options: Options, name: str, cases: list[Walls]) -> list[str]:
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder) / "runner.in"
         file.write_bytes(b"%d\n" % len(cases) + b"".join(map(_case_text, cases)))
@@ -39,8 +43,7 @@ def _row(options: Options, name: str, cases: list[Walls], seconds: float, megaby
     peak = max(usage.peak_bytes for usage in runs) / 1e6
     expected = "".join(f"{_steps(walls)}\n" for walls in cases)
     right = all(usage.output == expected for usage in runs)
-    target = verdict(f"{seconds} s and {megabytes} MB", fastest <= seconds and peak <= megabytes, right)
-    return [name, duration(fastest), f"{figure(peak)} MB", target]
+    return [checked(name, right), duration(fastest), f"{figure(peak)} MB"]
 
 
 def _case_text(walls: Walls) -> bytes:

@@ -1,4 +1,7 @@
-"""Knight paths on the seven maps."""
+"""Knight paths.
+
+The same starts and goals, by knight moves.
+"""
 
 from benchmarks.entrants import PATH_PEERS
 from benchmarks.race import race_paths
@@ -8,4 +11,4 @@ from benchmarks.tasks import Options, map_tasks
 
 def run(options: Options) -> str:
     races = [race_paths(task, PATH_PEERS[task.moves]) for task in map_tasks(options, "knight", count=24)]
-    return race_tables(races, mean=8)
+    return race_tables(races, mean=True)

@@ -1,11 +1,13 @@
-"""Peak memory of building a huge maze's grid and crossing it, beyond the input array and the path."""
+"""Memory.
+
+Building a grid and crossing it from corner to corner in a new process. Memory is the peak resident size, less the
+path and the peak of a process that only loads the input array.
+"""
 
 from benchmarks.process import solve_alone
-from benchmarks.tables import duration, figure, table, verdict
+from benchmarks.tables import duration, figure, table
 from benchmarks.tasks import Options
 from benchmarks.terrain import binary_tree_maze, corner_to_corner, noise, open_ground, serpentine
-
-TARGET = 8
 
 
 def run(options: Options) -> str:
@@ -14,6 +16,5 @@ def run(options: Options) -> str:
     for terrain in (open_ground, noise, binary_tree_maze, serpentine):
         task = corner_to_corner(terrain, side)
         cost, seconds, memory = solve_alone(task)
-        target = verdict(f"at most {TARGET}", memory <= TARGET)
-        rows.append([task.name, f"{cost:,.0f}", duration(seconds), figure(memory), target])
-    return table([f"{side:,}×{side:,}", "steps", "time", "bytes a cell", "target"], rows)
+        rows.append([task.name, f"{cost:,.0f}", duration(seconds), figure(memory)])
+    return table([f"{side:,}×{side:,}", "steps", "time", "bytes a cell"], rows)

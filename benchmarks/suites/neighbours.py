@@ -1,14 +1,15 @@
-"""A path between neighbouring cells, repeated, on a small open grid and on a large one."""
+"""Short paths on a large grid.
+
+A path of one step, repeated, on open ground.
+"""
 
 from functools import partial
 
 from benchmarks.entrants import Gridway
 from benchmarks.race import best_time
-from benchmarks.tables import duration, figure, table, verdict
+from benchmarks.tables import checked, duration, figure, table
 from benchmarks.tasks import Options, Task
 from benchmarks.terrain import open_ground
-
-TARGET = 3
 
 
 def run(options: Options) -> str:
@@ -22,9 +23,8 @@ def run(options: Options) -> str:
             right &= entrant.path(*query).tolist() == [list(cell) for cell in query]
             seconds.append(best_time(partial(_ask_all, entrant)) / len(entrant.task.queries))
         small, large = seconds
-        target = verdict(f"at most {TARGET}×", large <= TARGET * small, right)
-        rows.append([moves, duration(small), duration(large), f"{figure(large / small)}×", target])
-    return table(["moves", "64×64", "4096×4096", "ratio", "target"], rows)
+        rows.append([checked(moves, right), duration(small), duration(large), f"{figure(large / small)}×"])
+    return table(["moves", "64×64", "4096×4096", "ratio"], rows)
 
 
 def _ask_all(entrant: Gridway) -> None:

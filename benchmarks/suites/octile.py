@@ -1,4 +1,7 @@
-"""Octile paths on the seven maps, with nothing prepared."""
+"""Octile paths.
+
+`Grid.path` on the seven maps, with nothing prepared.
+"""
 
 from benchmarks.entrants import PATH_PEERS
 from benchmarks.race import race_paths
@@ -8,4 +11,4 @@ from benchmarks.tasks import Options, map_tasks
 
 def run(options: Options) -> str:
     races = [race_paths(task, PATH_PEERS[task.moves]) for task in map_tasks(options, "octile", count=48)]
-    return race_tables(races, each=4, mean=40)
+    return race_tables(races, mean=True)

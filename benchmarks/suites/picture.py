@@ -1,4 +1,10 @@
-"""The whole process of solving perfect2k.png and saving it with the route drawn in."""
+"""A picture in, a picture out.
+
+The whole process of `gridway solve perfect2k.png --out solved.png`, best of six. The peer is a script that opens
+the 2001×2001 picture with Pillow, takes the gaps from its first and last rows, calls pyastar2d, colours the route
+and saves an RGB PNG with Pillow's defaults. Both must report 24,668 steps. `FOLDER/pictures/perfect2k.png` is from
+Mike Pound's [mazesolving](https://github.com/mikepound/mazesolving).
+"""
 
 import re
 import sys
@@ -8,11 +14,10 @@ from pathlib import Path
 
 from benchmarks.process import measure
 from benchmarks.race import PASSES
-from benchmarks.tables import SPEEDUP, duration, figure, table, verdict
+from benchmarks.tables import SPEEDUP, checked, duration, figure, table
 from benchmarks.tasks import Options
 
 STEPS = 24_668
-TARGET = 2
 BY_HAND = """
 import sys
 import numpy as np
@@ -43,6 +48,5 @@ def run(options: Options) -> str:
         passes = [[measure(command) for command in commands] for _ in range(options.count(2 * PASSES))]
     right = all(re.search(rf"\b{STEPS} steps", usage.output.replace(",", "")) for pair in passes for usage in pair)
     ours, theirs = (min(usage.seconds for usage in runs) for runs in zip(*passes, strict=True))
-    target = verdict(f"{TARGET}×", theirs >= TARGET * ours, right)
-    row = [maze.name, duration(ours), duration(theirs), f"{figure(theirs / ours)}×", target]
-    return table(["work", "gridway", "Pillow and pyastar2d", SPEEDUP, "target"], [row])
+    row = [checked(maze.name, right), duration(ours), duration(theirs), f"{figure(theirs / ours)}×"]
+    return table(["work", "gridway", "Pillow and pyastar2d", SPEEDUP], [row])

@@ -1,4 +1,9 @@
-"""Prepared grids on the seven maps, on one thread."""
+"""Octile distances on prepared grids.
+
+`distances` over every query of each scenario, and `path` over the 48 that the peers are timed on. The times of
+preparing and loading include the first query. Bytes are what a prepared grid keeps after its queries. "Pays after"
+compares with `distances` on the unprepared grid.
+"""
 
 import math
 import tempfile
@@ -13,7 +18,7 @@ import numpy as np
 import gridway as gw
 from benchmarks.entrants import PATH_PEERS
 from benchmarks.race import PASSES, best_time, race_paths, timed
-from benchmarks.tables import MEAN, SPEEDUP, duration, figure, table, verdict
+from benchmarks.tables import MEAN, SPEEDUP, checked, duration, figure, table
 from benchmarks.tasks import MAPS, Options, Task, map_task
 
 PEER_QUERIES = 48
@@ -37,8 +42,8 @@ class Figures(NamedTuple):
 def run(options: Options) -> str:
     octile, orthogonal = ({name: _measure(options, name, moves) for name in MAPS} for moves in ("octile", "orthogonal"))
     tables = [
-        _distances("octile `distances`", octile, each=40, mean=500),
-        _distances("4-way `distances`", orthogonal, each=None, mean=300),
+        _distances("octile `distances`", octile),
+        _distances("4-way `distances`", orthogonal),
         _paths(octile),
         _preparing("preparing, octile", octile, octile),
         _preparing("preparing, 4-way", orthogonal, octile),
@@ -91,62 +96,39 @@ def _time_paths(grid: gw.Grid, task: Task) -> float:
     return timed(lambda: [grid.path(*query).cells for query in task.queries])[0] / len(task.queries)
 
 
-def _mean_cells(speedups: list[float], target: float, maps: dict[str, Figures]) -> list[str]:
-    mean = geometric_mean(speedups)
-    return [f"{figure(mean)}×", verdict(f"{target}×", mean >= target, all(row.right for row in maps.values()))]
+def _speedup_table(header: list[str], rows: list[list[str]], speedups: list[float]) -> str:
+    rows = [*rows, [MEAN, "", ""]]
+    speedups = [*speedups, geometric_mean(speedups)]
+    return table(header, ([*row, f"{figure(speedup)}×"] for row, speedup in zip(rows, speedups, strict=True)))
 
 
-def _distances(title: str, maps: dict[str, Figures], each: float | None, mean: float) -> str:
+def _distances(title: str, maps: dict[str, Figures]) -> str:
+    rows = [[checked(name, row.right), duration(row.distance), duration(row.peer)] for name, row in maps.items()]
     speedups = [row.peer / row.distance for row in maps.values()]
-    rows = [
-        [
-            name,
-            duration(row.distance),
-            duration(row.peer),
-            f"{figure(speedup)}×",
-            "" if each is None else verdict(f"{each}×", speedup >= each, row.right),
-        ]
-        for (name, row), speedup in zip(maps.items(), speedups, strict=True)
-    ]
-    rows.append([MEAN, "", "", *_mean_cells(speedups, mean, maps)])
-    return table([title, "prepared", "fastest peer", SPEEDUP, "target"], rows)
+    return _speedup_table([title, "prepared", "fastest peer", SPEEDUP], rows, speedups)
 
 
 def _paths(maps: dict[str, Figures]) -> str:
+    rows = [[checked(name, row.right), duration(row.path), duration(row.plain_path)] for name, row in maps.items()]
     speedups = [row.peer / row.path for row in maps.values()]
-    rows = [
-        [
-            name,
-            duration(row.path),
-            duration(row.plain_path),
-            f"{figure(speedup)}×",
-            verdict("no slower than unprepared", row.path <= row.plain_path, row.right),
-        ]
-        for (name, row), speedup in zip(maps.items(), speedups, strict=True)
-    ]
-    rows.append([MEAN, "", "", *_mean_cells(speedups, 120, maps)])
-    return table(["octile `path`", "prepared", "unprepared", "against the fastest peer", "target"], rows)
+    return _speedup_table(["octile `path`", "prepared", "unprepared", "against the fastest peer"], rows, speedups)
 
 
 def _preparing(title: str, maps: dict[str, Figures], octile: dict[str, Figures]) -> str:
     rows = []
     for name, row in maps.items():
-        queries, saved, gain = (
-            row.preparing / octile[name].peer,
-            row.plain_distance - row.distance,
-            row.preparing / row.loading,
-        )
+        saved = row.plain_distance - row.distance
         rows.append(
             [
                 name,
                 duration(row.preparing),
-                verdict(figure(queries), queries <= 500),
-                verdict(figure(row.kept_bytes), row.kept_bytes <= 200),
+                figure(row.preparing / octile[name].peer),
+                figure(row.kept_bytes),
                 f"{math.ceil(row.preparing / saved):,} distances" if saved > 0 else "never",
                 figure(row.file_bytes),
                 duration(row.loading),
-                verdict(f"{figure(gain)}×", gain >= 10),
+                f"{figure(row.preparing / row.loading)}×",
             ]
         )
-    header = ["time", "in the peer's octile queries (at most 500)", "bytes a cell (at most 200)", "pays after"]
-    return table([title, *header, "file's bytes a cell", "loading", "against preparing (at least 10×)"], rows)
+    header = ["time", "in the peer's octile queries", "bytes a cell", "pays after"]
+    return table([title, *header, "file's bytes a cell", "loading", "against preparing"], rows)

@@ -1,4 +1,15 @@
-"""`Maze.solve` against hand-written searches, on long tours, and against `Grid.path` where there are no rules."""
+"""Puzzles.
+
+`Maze.solve` on the seeded mazes of `benchmarks/mazes.py`, with parsing left out. A *winding* maze has long
+corridors and a *branching* one many short ones; neither has loops. In *noise*, 30% of the cells are walls.
+
+1. No library solves these, so the peer is the Python search that a user would write, from `benchmarks/by_hand.py`.
+   It is timed once, and the two costs must agree.
+2. Each tour is solved for five seeds, each in a new process, whose whole peak memory is shown. Keys lie in dead
+   ends, and each door is on the way to a later key; the last door guards one more cell to collect. The check here
+   is only that everything is collected. The tests compare smaller tours with a plain search.
+3. A maze with no rules, or only ordered stops, should keep the speed of `Grid.path`.
+"""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -11,12 +22,10 @@ import gridway as gw
 from benchmarks import by_hand, mazes
 from benchmarks.process import measure
 from benchmarks.race import Race, Result, best_time, timed
-from benchmarks.tables import duration, figure, race_tables, table, verdict
+from benchmarks.tables import checked, duration, figure, race_tables, table
 from benchmarks.tasks import Options
 
-SPEEDUP = 30
-TOUR_SECONDS, TOUR_MEGABYTES, TOUR_SEEDS = 1, 500, 5
-PLAIN_RATIO = 1.2
+TOUR_SEEDS = 5
 KINDS = {"winding": True, "branching": False}
 
 _TOURIST = """
@@ -31,9 +40,9 @@ print(time.perf_counter() - began, sum(event.kind == "collect" for event in path
 
 def run(options: Options) -> str:
     # With one rival, the table of every entrant would only repeat the first.
-    races, _ = race_tables(list(_races()), each=SPEEDUP).split("\n\n")
-    tours = table(["tour", "median", "slowest", "peak memory", "target"], _tours(options.count(TOUR_SEEDS)))
-    plain = table(["500×500", "`Maze.solve`", "`Grid.path`", "ratio", "target"], _plain())
+    races, _ = race_tables(list(_races())).split("\n\n")
+    tours = table(["tour", "median", "slowest", "peak memory"], _tours(options.count(TOUR_SEEDS)))
+    plain = table(["500×500", "`Maze.solve`", "`Grid.path`", "ratio"], _plain())
     return "\n\n".join([races, tours, plain])
 
 
@@ -69,10 +78,8 @@ def _tour(name: str, puzzles: list[list[str]]) -> list[str]:
     usages = [measure([sys.executable, "-c", _TOURIST, ascii_lowercase + "*", *rows]) for rows in puzzles]
     times = [float(usage.output.split()[0]) for usage in usages]
     megabytes = max(usage.peak_bytes for usage in usages) / 1e6
-    met = max(times) <= TOUR_SECONDS and megabytes < TOUR_MEGABYTES
     right = all(usage.output.split()[1] == "True" for usage in usages)
-    target = verdict(f"{TOUR_SECONDS} s, {TOUR_MEGABYTES} MB", met, right)
-    return [name, duration(float(np.median(times))), duration(max(times)), f"{figure(megabytes)} MB", target]
+    return [checked(name, right), duration(float(np.median(times))), duration(max(times)), f"{figure(megabytes)} MB"]
 
 
 def _plain() -> Iterator[list[str]]:
@@ -85,5 +92,4 @@ def _plain() -> Iterator[list[str]]:
             ours, theirs = (call() for call in calls)
             right = isinstance(ours, gw.Path) and ours == theirs
             solving, pathing = np.min([[best_time(call) for call in calls] for _ in range(10)], axis=0)
-            target = verdict(f"at most {PLAIN_RATIO}", solving <= PLAIN_RATIO * pathing, right)
-            yield [f"{name}, {kind}", duration(solving), duration(pathing), figure(solving / pathing), target]
+            yield [checked(f"{name}, {kind}", right), duration(solving), duration(pathing), figure(solving / pathing)]

@@ -1,4 +1,7 @@
-"""`Grid.distances` over random512-30-0 with one worker and with two."""
+"""Two workers.
+
+`Grid.distances` on random512-30-0.
+"""
 
 from functools import partial
 
@@ -6,10 +9,8 @@ import numpy as np
 
 import gridway as gw
 from benchmarks.race import best_time
-from benchmarks.tables import duration, figure, table, verdict
+from benchmarks.tables import checked, duration, figure, table
 from benchmarks.tasks import Options, map_task
-
-TARGET = 1.7
 
 
 def run(options: Options) -> str:
@@ -21,6 +22,6 @@ def run(options: Options) -> str:
         batches = [partial(grid.distances, starts, goals, workers=workers) for workers in (1, 2)]
         right = np.array_equal(*(batch() for batch in batches))
         one, two = map(best_time, batches)
-        target = verdict(f"{TARGET}×", one / two >= TARGET, right)
-        rows.append([f"{len(starts):,} {moves} pairs", duration(one), duration(two), f"{figure(one / two)}×", target])
-    return table(["work", "one worker", "two workers", "gain", "target"], rows)
+        name = checked(f"{len(starts):,} {moves} pairs", right)
+        rows.append([name, duration(one), duration(two), f"{figure(one / two)}×"])
+    return table(["work", "one worker", "two workers", "gain"], rows)

@@ -1,4 +1,4 @@
-"""The cookbook shows every example script as it is, with what it prints."""
+"""Each example script is listed in the manual, and prints what it always has."""
 
 import runpy
 from pathlib import Path
@@ -7,15 +7,15 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 SCRIPTS = sorted((ROOT / "examples").glob("*.py"))
-COOKBOOK = (ROOT / "docs" / "cookbook.md").read_text(encoding="utf-8")
+OUTPUTS = Path(__file__).parent / "released"
 
 
 @pytest.mark.parametrize("script", SCRIPTS, ids=lambda script: script.name)
-def test_cookbook_shows_the_script_and_its_output(script, capsys):
+def test_a_script_is_listed_and_prints_its_output(script, capsys):
     runpy.run_path(str(script), run_name="__main__")
-    source, printed = script.read_text(encoding="utf-8"), capsys.readouterr().out
-    assert f"(../examples/{script.name})\n\n```python\n{source}```\n\n```text\n{printed}```\n" in COOKBOOK
+    assert capsys.readouterr().out == (OUTPUTS / f"{script.stem}.out").read_text(encoding="utf-8")
+    assert f"(../examples/{script.name})" in (ROOT / "docs" / "puzzles.md").read_text(encoding="utf-8")
 
 
-def test_cookbook_shows_no_other_script():
-    assert COOKBOOK.count("```python") == len(SCRIPTS) > 0
+def test_no_script_has_gone():
+    assert {output.stem for output in OUTPUTS.glob("*.out")} == {script.stem for script in SCRIPTS} != set()

@@ -30,7 +30,7 @@ def leads_somewhere(page, link):
     return target.exists() and (not anchor or anchor in anchors(target))
 
 
-@pytest.mark.parametrize("page", [README, *PAGES], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [README, ROOT / "benchmarks" / "results.md", *PAGES], ids=lambda page: page.name)
 def test_no_link_is_broken(page):
     assert [link for link in links(page) if not leads_somewhere(page, link)] == []
 
@@ -44,8 +44,3 @@ def test_a_missing_file_or_heading_is_noticed(tmp_path):
 def test_the_readme_lists_every_page():
     listed = re.findall(r"(?m)^\| \[.*?\]\(docs/(.*?)\)", prose(README))
     assert sorted(listed) == [page.name for page in PAGES]
-
-
-def test_the_architecture_names_every_kernel():
-    named = set(re.findall(r"`(\w+)`", prose(ROOT / "docs" / "architecture.md")))
-    assert {kernel.stem for kernel in ROOT.glob("src/gridway/_kernels/*.pyx")} - named == set()

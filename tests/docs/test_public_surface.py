@@ -65,6 +65,8 @@ gridway.Moves(offsets, lengths=None)
 gridway.Moves.named(name, ndim=2)
 gridway.Moves.leaper(*spans)
 gridway.Moves.ndim
+gridway.Moves.cuts_corners
+gridway.Moves.row_shift
 gridway.Path
 gridway.Path.cost
 gridway.Path.steps

@@ -1,4 +1,4 @@
-"""The file that Grid.save writes. docs/prepared.md specifies it; every version must stay readable."""
+"""The file that Grid.save writes. docs/file-format.md specifies it; every version must stay readable."""
 
 import json
 import math
