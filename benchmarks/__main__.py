@@ -23,7 +23,7 @@ def main() -> None:
     )
     parser.add_argument("--quick", action="store_true", help="do about a quarter of the work")
     parser.add_argument(
-        "--write", action="store_true", help="update benchmarks/results.md, the summaries and the chart"
+        "--write", action="store_true", help="update results.md, the summaries and the chart"
     )
     arguments = parser.parse_args()
     if unknown := [name for name in arguments.suites if name not in names]:

@@ -6,36 +6,44 @@ from pathlib import Path
 
 from gridway.puzzle.text.characters import KEY_LETTERS
 
-PAGE = Path(__file__).resolve().parents[2] / "docs" / "limits.md"
+ROOT = Path(__file__).resolve().parents[2]
+PAGE = ROOT / "docs" / "limits.md"
+SOURCE = ROOT / "src"
 # The constant behind each row, by the row's first words.
 CONSTANTS = {
-    "Cells in a grid": "core.limits:MAX_CELLS",
-    "Moves": "core.limits:MAX_MOVES",
-    "A finite cost": "core.limits:MAX_COST",
-    "Kinds of doors": "core.automaton:MOST_FLAGS",
-    "States": "core.limits:MAX_STATES",
-    "Threads": "core.batches:MOST_WORKERS",
-    "Lines": "formats.lines:MAX_ROWS",
-    "Characters": "formats.lines:MAX_LINE_LENGTH",
-    "Rows": "puzzle.text:MOST_ROWS",
-    "Bytes of JSON": "formats.json_array:MAX_JSON_BYTES",
-    "Pixels in": "formats.picture_pixels:MAX_PIXELS",
-    "Pixels for": "formats.picture_pixels:MAX_PIXELS_A_BYTE",
-    "Bytes of a picture": "formats.image.reader:MAX_PIPED_PICTURE_BYTES",
-    "Bytes in a ROS": "formats.ros:MAX_YAML_BYTES",
-    "Levels": "formats.ros:MAX_NESTING",
-    "Cells in an": "render.page.contents:MAX_PAGE_CELLS",
-    "Cells along": "generate._perfect:LONGEST_WILSON_SIDE",
-    "Inputs": "problems._sets:MOST_INPUTS",
-    "Bytes that a solution": "stress.keeper:MOST_OUTPUT",
-    "Processes": "stress.keeper:MOST_PROCESSES",
-    "`--jobs`": "cli.stress_job:MOST_JOBS",
-    "`--runs`": "cli.stress_job:MOST_RUNS",
+    "Cells in a grid": "MAX_CELLS",
+    "Moves": "MAX_MOVES",
+    "A finite cost": "MAX_COST",
+    "Kinds of doors": "MOST_FLAGS",
+    "States": "MAX_STATES",
+    "Threads": "MOST_WORKERS",
+    "Lines": "MAX_ROWS",
+    "Characters": "MAX_LINE_LENGTH",
+    "Rows": "MOST_ROWS",
+    "Bytes of JSON": "MAX_JSON_BYTES",
+    "Pixels in": "MAX_PIXELS",
+    "Pixels for": "MAX_PIXELS_A_BYTE",
+    "Bytes of a picture": "MAX_PIPED_PICTURE_BYTES",
+    "Bytes in a ROS": "MAX_YAML_BYTES",
+    "Levels": "MAX_NESTING",
+    "Cells in an": "MAX_PAGE_CELLS",
+    "Cells along": "LONGEST_WILSON_SIDE",
+    "Inputs": "MOST_INPUTS",
+    "Bytes that a solution": "MOST_OUTPUT",
+    "Processes": "MOST_PROCESSES",
+    "`--jobs`": "MOST_JOBS",
+    "`--runs`": "MOST_RUNS",
 }
 
 
+def constant(name):
+    """The value of a constant that exactly one module defines."""
+    (file,) = (file for file in SOURCE.rglob("*.py") if re.search(rf"(?m)^{name} =", file.read_text(encoding="utf-8")))
+    return pkgutil.resolve_name(f"{'.'.join(file.relative_to(SOURCE).with_suffix('').parts)}:{name}")
+
+
 def test_each_figure_is_the_enforced_one():
-    enforced = {words: pkgutil.resolve_name(f"gridway.{name}") for words, name in CONSTANTS.items()}
+    enforced = {words: constant(name) for words, name in CONSTANTS.items()}
     enforced["Keys"] = len(KEY_LETTERS)
     rows = re.findall(r"(?m)^\| (.*) \| ([\d,e+]+) \|$", PAGE.read_text(encoding="utf-8"))
     stated = {
