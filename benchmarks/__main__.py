@@ -22,9 +22,7 @@ def main() -> None:
         help="the folder that holds movingai/ (default: $GRIDWAY_DATA, or else generated maps)",
     )
     parser.add_argument("--quick", action="store_true", help="do about a quarter of the work")
-    parser.add_argument(
-        "--write", action="store_true", help="update results.md, the summaries and the chart"
-    )
+    parser.add_argument("--write", action="store_true", help="update results.md, the summaries and the chart")
     arguments = parser.parse_args()
     if unknown := [name for name in arguments.suites if name not in names]:
         parser.error(f"no suite is called {unknown[0]!r}; choose from {', '.join(names)}")
