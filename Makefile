@@ -2,35 +2,42 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
-KERNELS := $(wildcard $(addprefix src/gridway/_kernels/*.,pyx pxd pxi h))
+KERNELS := $(shell find src/gridway/_kernels -name '*.pyx' -o -name '*.pxd' -o -name '*.h')
+PYTEST := $(BIN)/pytest --numprocesses auto --dist worksteal
+# The tests that drive the kernels. The rest only read, draw and report what these return.
+KERNEL_TESTS := tests/kernels tests/search tests/grid tests/puzzle tests/generate/test_mazes.py
 COPIED := \( -name '*.py' -o -name '*.css' -o -name '*.html' -o -name '*.js' \)
 CHECKED := build/checked/site
 SANITIZED := build/sanitized/site
 
-.PHONY: demo test sanitize lint bench
+.PHONY: demo quick test sanitize lint bench
 
 demo: $(VENV)/built
 	$(BIN)/gridway solve examples/lever.txt
 
-# The second run imports the build with bounds checks; tests/test_checked_build.py makes sure of it.
+# For daily use: one build, fewer random examples, and none of the tests that are slow or mostly start programs.
+quick: $(VENV)/built $(VENV)/extra-test
+	$(PYTEST) -m "not slow" --examples 20 --ignore tests/render/test_page.py --ignore-glob '*stress*' $(ARGS)
+
+# The second run imports the build with bounds checks; tests/kernels/test_checked_build.py makes sure of it.
 test: $(VENV)/built $(VENV)/extra-test $(CHECKED)/built
-	$(BIN)/pytest
-	GRIDWAY_CHECKED=1 PYTHONPATH="$(CURDIR)/$(CHECKED)" $(BIN)/pytest tests $(CHECKED)/gridway docs README.md
+	$(PYTEST)
+	GRIDWAY_BUILD=checked PYTHONPATH="$(CURDIR)/$(CHECKED)" $(PYTEST) $(KERNEL_TESTS)
 
 # AddressSanitizer and UBSan, with GCC on Linux. Python itself is not built with them, so the runtime is preloaded.
-# That would also reach the browser and the programs under stress, so their tests are left out.
 sanitize: $(VENV)/built $(VENV)/extra-test
 	rm -rf $(SANITIZED)
-	GRIDWAY_SANITIZED=1 $(PIP) --no-deps --target $(SANITIZED) .
+	GRIDWAY_BUILD=sanitized $(PIP) --no-deps --target $(SANITIZED) .
 	LD_PRELOAD="$$($(CC) -print-file-name=libasan.so) $$($(CC) -print-file-name=libstdc++.so)" \
 		ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc PYTHONPATH="$(CURDIR)/$(SANITIZED)" \
-		$(BIN)/pytest --capture=sys tests --ignore tests/test_page.py --ignore-glob '*stress*' $(ARGS)
+		$(BIN)/pytest --capture=sys $(KERNEL_TESTS) $(ARGS)
 
 # cython-lint looks for pycodestyle on the PATH.
 lint: $(VENV)/extra-lint
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	PATH="$(CURDIR)/$(BIN):$$PATH" cython-lint src/gridway/_kernels
+	$(BIN)/lint-imports
 	$(BIN)/mypy
 
 # For example: make bench ARGS="octile --quick"
@@ -60,5 +67,5 @@ $(CHECKED)/built: $(CHECKED)/compiled $(shell find src/gridway $(COPIED))
 
 $(CHECKED)/compiled: pyproject.toml setup.py $(KERNELS) | $(VENV)/built
 	rm -rf $(dir $(CHECKED))
-	GRIDWAY_CHECKED=1 $(PIP) --no-deps --target $(CHECKED) .
+	GRIDWAY_BUILD=checked $(PIP) --no-deps --target $(CHECKED) .
 	touch $@

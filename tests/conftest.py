@@ -2,12 +2,25 @@ import os
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, is_hypothesis_test, settings
 
 settings.register_profile(
-    "quick", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+    "repeatable", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
-settings.load_profile("quick")
+settings.load_profile("repeatable")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--examples", type=int, help="the most examples that a Hypothesis test draws")
+
+
+def pytest_collection_modifyitems(config, items):
+    if examples := config.getoption("examples"):
+        for test in {getattr(item, "function", None) for item in items}:
+            # A profile cannot overrule a test's own settings, and Hypothesis has no public way to.
+            if is_hypothesis_test(test):
+                own = test._hypothesis_internal_use_settings
+                test._hypothesis_internal_use_settings = settings(own, max_examples=min(examples, own.max_examples))
 
 
 @pytest.fixture(autouse=True)

@@ -83,6 +83,7 @@ def test_bad_arguments_fail_at_the_call(arguments, message):
         gw.solve_many(*arguments)
 
 
+@pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_still_gives_every_result_once(cluster):
     with cluster.get_client() as client:
         victim, survivor = cluster.workers.values()
@@ -99,6 +100,7 @@ def test_a_cluster_that_loses_a_worker_still_gives_every_result_once(cluster):
             gw.solve_many([], client)
 
 
+@pytest.mark.slow
 def test_a_worker_that_dies_just_after_a_result_is_fetched_loses_nothing(cluster, monkeypatch):
     import distributed
 
@@ -138,6 +140,7 @@ def solve_files(folder, *flags):
     return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=120)
 
 
+@pytest.mark.slow
 def test_the_command_says_the_same_on_any_workers(tmp_path, cluster):
     alone = solve_files(tmp_path)
     assert [json.loads(line)["steps"] for line in alone.stdout.splitlines()] == [None, *range(1, 41)]

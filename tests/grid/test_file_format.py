@@ -11,7 +11,7 @@ import numpy as np
 import oracle
 import pytest
 from hypothesis import given, settings
-from worlds import check_path, grid_for, pick, random_world, seeds, some
+from worlds import any_world, check_path, draws, grid_for, seeds, some
 
 import gridway as gw
 from gridway.search.index import landmarks
@@ -40,9 +40,9 @@ def signed(content):
 
 
 @settings(max_examples=150)
-@given(seeds)
-def test_any_grid_comes_back(file, rng):
-    world = random_world(rng)
+@given(draws())
+def test_any_grid_comes_back(file, draw):
+    world = any_world(draw)
     grid = grid_for(world).prepare()
     grid.save(file)
     loaded = gw.Grid.load(file)
@@ -54,7 +54,7 @@ def test_any_grid_comes_back(file, rng):
     )
     for name in ("walls", "costs", "move_costs"):
         assert np.array_equal(getattr(loaded, name), getattr(grid, name))
-    start, goal = some(rng, world.open_cells(), 2, 2)
+    start, goal = some(draw, world.open_cells(), 2, 2)
     assert loaded.path(start, goal) == grid.path(start, goal)
 
 
@@ -126,11 +126,11 @@ def test_forged_landmark_distances_give_an_error_or_the_best_routes(file, rng):
     content = bytearray((STORED / "landmarks-1.gridway").read_bytes())
     sizes = json.loads(content[PREAMBLE : PREAMBLE + struct.unpack_from("<I", content, 12)[0]])["index"]
     distances = np.frombuffer(content, "<f8")[-sizes["landmarks"] * sizes["nodes"] :].reshape(sizes["landmarks"], -1)
-    row = pick(rng, distances)
+    row = distances[rng.integers(len(distances))]
     if rng.random() < 0.5:
-        row[rng.integers(len(row))] += pick(rng, [math.nan, math.inf, -1, 1, 0.3, 1e-9, 30])
+        row[rng.integers(len(row))] += rng.choice([math.nan, math.inf, -1, 1, 0.3, 1e-9, 30])
     else:
-        row[:] = row * pick(rng, [0, 0.999, 1, 1.5, -1]) + pick(rng, [0, 0.1, 4e6, 1e18])
+        row[:] = row * rng.choice([0, 0.999, 1, 1.5, -1]) + rng.choice([0, 0.1, 4e6, 1e18])
     try:
         grid = load_bytes(file, signed(content))
     except gw.FormatError as error:
@@ -140,6 +140,7 @@ def test_forged_landmark_distances_give_an_error_or_the_best_routes(file, rng):
     assert np.array_equal(grid.distances(starts, goals), gw.Grid(walls=WALLS, moves="octile").distances(starts, goals))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", INDEXED)
 @settings(max_examples=500)
 @given(seeds)
@@ -148,7 +149,7 @@ def test_a_forged_index_gives_an_error_or_only_true_routes(file, name, rng):
     first = PREAMBLE + struct.unpack_from("<I", content, 12)[0]
     numbers = np.frombuffer(content, "<i4", offset=first)
     at = rng.integers(len(numbers))
-    numbers[at] = pick(rng, [-1, 0, 2**31 - 1, -(2**31), numbers[at] ^ 1, pick(rng, numbers), numbers[at - 1]])
+    numbers[at] = rng.choice([-1, 0, 2**31 - 1, -(2**31), numbers[at] ^ 1, rng.choice(numbers), numbers[at - 1]])
     try:
         grid = load_bytes(file, signed(content))
     except gw.FormatError:

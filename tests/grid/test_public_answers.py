@@ -9,6 +9,8 @@ import pytest
 import gridway as gw
 from gridway.formats.maps.movingai import read_map, read_scenario
 
+pytestmark = pytest.mark.slow
+
 SCENARIOS = {
     "8room_000.map.scen": 1940,
     "AR0602SR.map.scen": 1280,

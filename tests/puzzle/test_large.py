@@ -4,17 +4,24 @@ import subprocess
 import sys
 from collections import deque
 from itertools import islice
-from unittest import mock
 
 import numpy as np
 import oracle
 import pytest
-from hypothesis import given, settings
+from forcing import rule_kernel
+from hypothesis import assume, given, settings
 from puzzle_oracle import Puzzle
-from worlds import grid_for, pick, random_corridors, seeds
+from puzzles import maze_for
+from worlds import (
+    any_corridors,
+    draws,
+    happens,
+    noise,
+    pick,
+    scatter,
+)
 
 import gridway as gw
-from gridway.puzzle.solving import strategy as search
 
 
 def test_key_task(data):
@@ -41,30 +48,29 @@ def test_fire(data):
     assert answers == (folder / "F.out").read_text().split()
 
 
-def random_tour(rng, has_doors, has_loops, has_exit, is_one_way):
+def any_tour(draw, has_doors, has_loops, has_exit, is_one_way):
     """Ten to fourteen flags, with each door farther from the start than its key."""
-    walls = random_corridors(rng, 7)
+    walls = any_corridors(draw, (4, 5))
     if has_loops:
-        walls &= rng.random(walls.shape) > 0.15
+        walls &= ~scatter(draw, walls.shape, 0.15)
     world = oracle.World(walls)
-    start = pick(rng, world.open_cells())
+    start = pick(draw, world.open_cells())
     cells = list(oracle.distances(world, [start]))[1:]
-    if len(cells) < 20:
-        return random_tour(rng, has_doors, has_loops, has_exit, is_one_way)
+    assume(len(cells) >= 20)
     if is_one_way:
         # Mostly on loops, since elsewhere a one-way cell leaves no route.
         world.move_costs = np.ones((*walls.shape, 4))
         for _ in range(12):
-            way = (*pick(rng, cells), rng.integers(4))
+            way = (*pick(draw, cells), pick(draw, range(4)))
             world.move_costs[way] = np.inf
-            if rng.random() < 0.97 and len(oracle.distances(world, [way[:2]])) <= len(cells):
+            if not happens(draw, 0.03) and len(oracle.distances(world, [way[:2]])) <= len(cells):
                 world.move_costs[way] = 1
-    places = sorted(rng.permutation(len(cells))[: rng.integers(10, 15)])
-    puzzle = Puzzle(world, [start], [pick(rng, [start, *cells])] if has_exit else None)
+    places = sorted(np.argsort(noise(draw, (len(cells),)), kind="stable")[: pick(draw, range(10, 15))])
+    puzzle = Puzzle(world, [start], [pick(draw, [start, *cells])] if has_exit else None)
     for place in places:
-        if has_doors and place + 1 < len(cells) and rng.random() < 0.7:
-            puzzle.keys[str(place)], puzzle.doors[str(place)] = [cells[place]], [pick(rng, cells[place + 1 :])]
-        if str(place) not in puzzle.keys or rng.random() < 0.8:
+        if has_doors and place + 1 < len(cells) and happens(draw, 0.7):
+            puzzle.keys[str(place)], puzzle.doors[str(place)] = [cells[place]], [pick(draw, cells[place + 1 :])]
+        if str(place) not in puzzle.keys or not happens(draw, 0.2):
             puzzle.collect.append(cells[place])
     if has_exit and any(puzzle.exits == cells for cells in puzzle.doors.values()):
         puzzle.exits = [start]
@@ -93,18 +99,19 @@ def fewest_steps(puzzle):
     return None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("has_doors", [False, True], ids=["open", "doors"])
 @pytest.mark.parametrize("has_exit", [False, True], ids=["anywhere", "exit"])
 @pytest.mark.parametrize("kind", ["tree", "loops", "one-way"])
 @settings(max_examples=8)
-@given(seeds)
-def test_long_tours(has_doors, has_exit, kind, rng):
-    puzzle = random_tour(rng, has_doors, kind != "tree", has_exit, kind == "one-way")
-    rules = {name: rule for name, rule in vars(puzzle).items() if name != "world"}
-    maze, expected = gw.Maze(grid_for(puzzle.world), **rules), fewest_steps(puzzle)
+@given(draws())
+def test_long_tours(has_doors, has_exit, kind, draw):
+    puzzle = any_tour(draw, has_doors, kind != "tree", has_exit, kind == "one-way")
+    maze, expected = maze_for(puzzle), fewest_steps(puzzle)
     # With no search cell by cell, the tour's lower bounds decide the answer.
-    with mock.patch.object(search, "_cell_by_cell", side_effect=OverflowError):
+    with rule_kernel("TourAStar") as used:
         toured = maze.solve()
+    assert used <= {"TourAStar"}
     for path in (toured, maze.solve()):
         assert path is None if expected is None else path.cost == puzzle.walk(path.cells) == expected
 
@@ -169,6 +176,7 @@ for options in (late, dict(late, turn_cost=0.3), rules):
 """
 
 
+@pytest.mark.slow
 def test_ctrl_c_ends_each_kind_of_search():
     done = subprocess.run([sys.executable, "-c", INTERRUPTED], capture_output=True, text=True, timeout=60)
     assert (done.stdout, done.stderr) == ("stopped True 18.0\n" * 3, "")

@@ -7,64 +7,30 @@ from unittest import mock
 import numpy as np
 import oracle
 import pytest
+from forcing import has_landmarks
 from hypothesis import given, settings
-from worlds import check_path, grid_for, pick, random_corridors, random_walls, random_world, seeds, some
+from worlds import (
+    any_world,
+    draws,
+    grid_for,
+    happens,
+    pick,
+    some,
+)
 
 import gridway as gw
 from gridway.formats.maps.movingai import read_map, read_scenario
 from gridway.search.index import corner_graph as corners
 from gridway.search.index import hierarchy
-from gridway.search.index import prepared_engine as prepared
-from gridway.search.index.landmarks import Landmarks
 
 
 def is_prepared(grid):
     return "prepared" in repr(grid)
 
 
-def has_landmarks(grid):
-    return isinstance(grid._engine.index, Landmarks)
-
-
-def staircases(rng, shape):
-    """Round and slanting walls, whose corners face each other in rows."""
-    rows, cols = np.indices(shape)
-    walls = np.zeros(shape, bool)
-    for _ in range(rng.integers(1, 7)):
-        down, right = np.abs(rows - rng.integers(shape[0])), np.abs(cols - rng.integers(shape[1]))
-        walls |= pick(rng, [np.hypot(down, right), down + right, down + 2 * right]) < rng.integers(2, 8)
-    walls[0, 0] = False
-    return walls
-
-
-@pytest.mark.parametrize(("moves", "by_landmarks"), [("orthogonal", False), ("octile", False), ("octile", True)])
-@settings(max_examples=70)
-@given(seeds)
-def test_every_answer_is_the_oracles(moves, by_landmarks, rng):
-    shape = tuple(rng.integers(1, 34, 2).tolist())
-    walls = pick(rng, [random_walls(rng, shape), staircases(rng, shape), random_corridors(rng, 21)])
-    world = oracle.World(walls, pick(rng, [None, None, np.full(walls.shape, 3)]), moves)
-    # From every corner in the core to none.
-    with (
-        mock.patch.object(hierarchy, "CELLS_A_CORE_NODE", pick(rng, [1, 16, 64, 10**6])),
-        mock.patch.object(prepared, "MOST_LOOPS_A_CELL", -1 if by_landmarks else 6),
-    ):
-        grid = grid_for(world).prepare()
-    assert has_landmarks(grid) == by_landmarks
-    cells = world.open_cells()
-    start = pick(rng, cells)
-    expected = oracle.distances(world, [start])
-    for goal, cost in zip(cells, grid.distances(start, cells, workers=1), strict=True):
-        assert oracle.same(cost, expected.get(goal, math.inf))
-    for goal in some(rng, cells, 10, 10):
-        cost = expected.get(goal, math.inf)
-        check_path(world, grid.path(start, goal), [start], [goal], cost)
-        check_path(world, grid.path(goal, start, limit=cost), [goal], [start], cost)
-        assert cost in (0, math.inf) or grid.path(start, goal, limit=cost - 0.01) is None
-
-
 @pytest.mark.parametrize("moves", ["orthogonal", "octile"])
 @pytest.mark.parametrize("share", [0.002, 0.08, 0.12, 0.3, 0.4])
+@pytest.mark.slow
 def test_larger_grids_cost_the_same_as_unprepared(moves, share):
     rng = np.random.default_rng(7)
     plain = gw.Grid(walls=rng.random((130, 190)) < share, moves=moves)
@@ -78,18 +44,19 @@ def test_larger_grids_cost_the_same_as_unprepared(moves, share):
 
 
 @settings(max_examples=150)
-@given(seeds)
-def test_tables_on_any_grid_prepared_or_not(rng):
-    world = random_world(rng, side=6)
-    grid = grid_for(world).prepare() if rng.random() < 0.5 else grid_for(world)
-    starts, goals = (some(rng, world.open_cells(), 0, pick(rng, [2, 20])) for _ in range(2))
-    table = grid.table(starts, goals, workers=pick(rng, [1, 2]))
+@given(draws())
+def test_tables_on_any_grid_prepared_or_not(draw):
+    world = any_world(draw, side=6)
+    grid = grid_for(world).prepare() if happens(draw, 0.5) else grid_for(world)
+    starts, goals = (some(draw, world.open_cells(), 0, pick(draw, [2, 20])) for _ in range(2))
+    table = grid.table(starts, goals, workers=pick(draw, [1, 2]))
     assert table.shape == (len(starts), len(goals))
     for start, row in zip(starts, table, strict=True):
         expected = oracle.distances(world, [start])
         assert all(oracle.same(cost, expected.get(goal, math.inf)) for goal, cost in zip(goals, row, strict=True))
 
 
+@pytest.mark.slow
 def test_every_published_length(data):
     scenarios = sorted((data / "movingai").glob("*.scen"))
     assert scenarios

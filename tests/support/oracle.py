@@ -3,7 +3,9 @@
 import heapq
 import itertools
 import math
+import operator
 from dataclasses import dataclass, field
+from functools import cache
 
 import numpy as np
 
@@ -12,6 +14,7 @@ HEX_EVEN = [(0, 1), (-1, 0), (-1, -1), (0, -1), (1, -1), (1, 0)]
 HEX_ODD = [(0, 1), (-1, 1), (-1, 0), (0, -1), (1, 0), (1, 1)]
 
 
+@cache
 def named_moves(name, ndim):
     """(offset, length) pairs in the documented order."""
     around = CLOCKWISE if ndim == 2 else [d for d in itertools.product([-1, 0, 1], repeat=3) if any(d)]
@@ -23,6 +26,12 @@ def named_moves(name, ndim):
         "knight": [(d, 1) for d in jumps],
         "hex": [(d, 1) for d in HEX_EVEN],
     }[name]
+
+
+@cache
+def brushed(offset):
+    """The offsets of the cells that a diagonal move passes between."""
+    return [d for d in itertools.product(*[{0, step} for step in offset]) if any(d) and d != offset]
 
 
 @dataclass
@@ -37,25 +46,29 @@ class World:
     portals: list = field(default_factory=list)
 
     def cells(self):
-        return list(np.ndindex(self.walls.shape))
+        return list(itertools.product(*map(range, self.walls.shape)))
 
     def open_cells(self):
         return [cell for cell in self.cells() if not self.is_wall(cell)]
 
     def is_wall(self, cell):
-        return bool(self.walls[cell]) or (self.costs is not None and self.costs[cell] == math.inf)
+        return bool(self.walls.item(cell)) or (self.costs is not None and self.costs.item(cell) == math.inf)
 
     def entry_cost(self, cell):
-        return 1 if self.costs is None or self.costs[cell] == math.inf else self.costs[cell].item()
+        return 1 if self.costs is None or self.costs.item(cell) == math.inf else self.costs.item(cell)
 
     def move_list(self):
         return named_moves(self.moves, self.walls.ndim) if isinstance(self.moves, str) else self.moves
 
     def shift(self, cell, offset):
         """The cell at an offset, or None off the edge."""
-        axes = list(zip(cell, offset, self.walls.shape, self.wrap, strict=False))
-        if all(wraps or 0 <= at + step < size for at, step, size, wraps in axes):
-            return tuple((at + step) % size for at, step, size, _ in axes)
+        target = ()
+        for axis, size in enumerate(self.walls.shape):
+            at = cell[axis] + offset[axis]
+            if not (0 <= at < size or self.wrap[axis]):
+                return None
+            target += (at % size,)
+        return target
 
     def steps(self, cell, is_shut=lambda cell: False):
         """Each (target, price, move) from a cell, onto walls too. A portal's move is None."""
@@ -63,13 +76,12 @@ class World:
             if self.moves == "hex" and cell[0] % 2:
                 offset = HEX_ODD[move]
             if self.move_costs is not None:
-                length = self.move_costs[cell][move].item()
+                length = self.move_costs.item(*cell, move)
             target = self.shift(cell, offset)
             if target is None or length == math.inf:
                 continue
-            box = [d for d in itertools.product(*[{0, step} for step in offset]) if any(d) and d != offset]
-            beside = [self.shift(cell, d) for d in box] if self.moves == "octile" else []
-            if not any(self.is_wall(other) or is_shut(other) for other in beside):
+            beside = [self.shift(cell, d) for d in brushed(offset)] if self.moves == "octile" else []
+            if not (beside and any(self.is_wall(other) or is_shut(other) for other in beside)):
                 yield target, length * self.entry_cost(target), move
         for entrance, target, price in self.portals:
             if entrance == cell:
@@ -85,7 +97,7 @@ class World:
     def gap(self, one, other):
         """The straight-line distance, round wrapped edges too."""
         laps = [(-size, 0, size) if wraps else (0,) for size, wraps in zip(self.walls.shape, self.wrap, strict=False)]
-        images = [tuple(np.add(other, lap)) for lap in itertools.product(*laps)]
+        images = [tuple(map(operator.add, other, lap)) for lap in itertools.product(*laps)]
         return min(math.dist(self.place(one), self.place(image)) for image in images)
 
 
@@ -98,22 +110,33 @@ def dijkstra(starts, successors):
         if state not in best:
             best[state] = cost
             for after, price in successors(state, cost):
-                heapq.heappush(heap, (cost + price, next(order), after))
+                if after not in best:
+                    heapq.heappush(heap, (cost + price, next(order), after))
     return best
 
 
 def distances(world, starts, via=()):
     """The cost of each cell that can be reached after all the stops."""
+    open_steps = cache(world.open_steps)
 
     def successors(state, _):
         cell, done = state
         if done < len(via) and cell in via[done]:
             yield (cell, done + 1), 0
-        for target, price in world.open_steps(cell):
+        for target, price in open_steps(cell):
             yield (target, done), price
 
     best = dijkstra([(start, 0) for start in starts], successors)
     return {cell: cost for (cell, done), cost in best.items() if done == len(via)}
+
+
+def distances_to(world, goals):
+    """The cost from each cell that can reach a goal."""
+    arrivals = {cell: [] for cell in world.open_cells()}
+    for cell in arrivals:
+        for target, price in world.open_steps(cell):
+            arrivals[target].append((cell, price))
+    return dijkstra(goals, lambda cell, _: arrivals[cell])
 
 
 def distance(world, starts, goals, via=()):

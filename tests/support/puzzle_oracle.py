@@ -39,8 +39,9 @@ class Puzzle:
         stops = walker.stops
         while stops < len(self.via) and cell in self.via[stops]:
             stops += 1
-        return walker._replace(
+        return Walker(
             cell=cell,
+            heading=walker.heading,
             stops=stops,
             collected=walker.collected | ({cell} & set(self.collect)),
             keys=walker.keys | {name for name, cells in self.keys.items() if cell in cells},
@@ -51,7 +52,7 @@ class Puzzle:
         if before is None:
             return 0
         one, other = self.world.place(before), self.world.place(after)
-        cosine = np.dot(one, other) / math.hypot(*one) / math.hypot(*other)
+        cosine = sum(a * b for a, b in zip(one, other, strict=True)) / math.hypot(*one) / math.hypot(*other)
         return self.turn_cost * math.acos(round(cosine, 14)) / (math.pi / 2)
 
     def successors(self, walker, cost):
@@ -59,11 +60,13 @@ class Puzzle:
             return any(cell in cells and name not in walker.keys for name, cells in self.doors.items())
 
         for target, price, move in self.world.steps(walker.cell, is_shut):
+            if is_shut(target) or walker.broken + self.world.is_wall(target) > self.breaks:
+                continue
             after = self.arrive(walker, target)
             if move is not None and self.turn_cost:
                 after = after._replace(heading=self.world.move_list()[move][0])
                 price += self.turn_price(walker.heading, after.heading)
-            if after.broken <= self.breaks and not is_shut(target) and self.in_time(target, cost + price):
+            if self.in_time(target, cost + price):
                 yield after, price
 
     def beginnings(self):

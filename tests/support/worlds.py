@@ -1,92 +1,135 @@
-"""Random worlds for the oracle tests. Hypothesis draws a seed, and everything follows from it."""
+"""Worlds for the oracle tests, drawn by Hypothesis so that a failing one shrinks to a few cells.
+
+Hypothesis is slow for each value, so a whole array comes from one string of bytes. In every choice the first
+option, or a zero, is the plainest. An array is cut from a `room` of fixed size, so that its cells stay as it shrinks.
+"""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import oracle
+from hypothesis import note
 from hypothesis import strategies as st
 
 import gridway as gw
 
+# For bulk that there is no use in shrinking.
 seeds = st.integers(0, 2**32).map(np.random.default_rng)
 
+PRICES = [
+    lambda byte: 1 + byte % 9,
+    lambda byte: byte % 3,
+    lambda byte: np.maximum(byte, 1),
+    lambda byte: 1 + byte**5,
+    lambda byte: np.where(byte < 230, 1, 5),
+    lambda byte: np.full(byte.shape, [3, 0, 0.1][byte.flat[0] % 3]),
+    lambda byte: 1 + 9 * np.sqrt(byte / 256),
+    lambda byte: (1 + 9 * np.sqrt(byte / 256)) * 1e-9,
+    lambda byte: 10 ** (byte * 24 / 255 - 12),
+]
 
-def pick(rng, options):
-    return options[rng.integers(len(options))]
+
+@st.composite
+def draws(draw):
+    """The `draw` that the functions below take."""
+    return draw(st.data()).draw
 
 
-def some(rng, options, least=1, most=3):
-    return [pick(rng, options) for _ in range(rng.integers(least, most + 1))]
+def pick(draw, options):
+    return options[draw(st.integers(0, len(options) - 1))]
 
 
-def random_walls(rng, shape):
+def some(draw, options, least=1, most=3):
+    return [pick(draw, options) for _ in range(pick(draw, range(least, most + 1)))]
+
+
+def happens(draw, chance):
+    return pick(draw, range(100)) >= 100 * (1 - chance)
+
+
+def noise(draw, shape, room=None):
+    """A number from 0 to 255 for each cell."""
+    room = room or shape
+    content = draw(st.binary(min_size=math.prod(room), max_size=math.prod(room)))
+    return np.frombuffer(content, np.uint8).reshape(room)[tuple(map(slice, shape))].astype(np.int64)
+
+
+def scatter(draw, shape, share, room=None):
+    return noise(draw, shape, room) >= 256 * (1 - share)
+
+
+def any_shape(draw, room):
+    return tuple(pick(draw, range(1, side + 1)) for side in room)
+
+
+def any_walls(draw, shape, room=None):
     """Noise or blocks, with at least one open cell."""
-    if rng.random() < 0.5:
-        walls = rng.random(shape) < pick(rng, [0, 0.05, 0.2, 0.3, 0.45])
-    else:
+    if happens(draw, 0.5):
         walls = np.zeros(shape, bool)
-        for _ in range(rng.integers(1, 2 + max(shape) // 2)):
-            corner = [rng.integers(size) for size in shape]
-            walls[tuple(slice(at, at + pick(rng, [1, 1, 2, 5, 20])) for at in corner)] = True
-    walls.flat[rng.integers(walls.size)] = False
+        for _ in range(pick(draw, range(1, 2 + max(shape) // 2))):
+            corner = [pick(draw, range(size)) for size in shape]
+            walls[tuple(slice(at, at + pick(draw, [1, 1, 2, 5, 20])) for at in corner)] = True
+    else:
+        walls = scatter(draw, shape, pick(draw, [0, 0.05, 0.2, 0.3, 0.45]), room)
+    if walls.all():
+        walls.flat[pick(draw, range(walls.size))] = False
     return walls
 
 
-def random_corridors(rng, side):
-    """A maze of one-cell corridors, with a few loops and a few parts cut off."""
-    walls = np.ones((side, side + 2), bool)
+def any_corridors(draw, shape):
+    """A maze of one-cell corridors, with a few loops and a few parts cut off. `shape` counts its junctions."""
+    walls = np.ones((2 * shape[0] - 1, 2 * shape[1] - 1), bool)
     walls[::2, ::2] = False
-    for row, col in np.argwhere(~walls)[1:]:
-        up = col == 0 or (row > 0 and rng.random() < 0.5)
-        walls[(row - 1, col) if up else (row, col - 1)] = rng.random() < 0.005
-    walls[::2, 1::2] &= rng.random(walls[::2, 1::2].shape) > 0.05
+    for (row, col), byte in list(np.ndenumerate(noise(draw, shape)))[1:]:
+        up, left = (2 * row - 1, 2 * col), (2 * row, 2 * col - 1)
+        walls[up if col == 0 or (row > 0 and byte % 2) else left] = byte == 255
+        if col > 0 and 242 <= byte < 255:
+            walls[left] = False
     return walls
 
 
-def random_prices(rng, shape):
-    prices = pick(
-        rng,
-        [
-            lambda: rng.integers(1, 10, shape),
-            lambda: rng.integers(0, 3, shape),
-            lambda: rng.integers(1, 256, shape),
-            lambda: rng.integers(1, 2**40, shape),
-            lambda: np.where(rng.random(shape) < 0.9, 1, 5),
-            lambda: np.full(shape, pick(rng, [0, 3, 0.1])),
-            lambda: rng.uniform(1, 10, shape),
-            lambda: rng.uniform(1, 10, shape) * 1e-9,
-            lambda: 10 ** rng.uniform(-12, 12, shape),
-        ],
-    )()
-    return np.where(rng.random(shape) < 0.15, math.inf, prices) if rng.random() < 0.25 else prices
+def any_prices(draw, shape, room=None):
+    prices = pick(draw, PRICES)(noise(draw, shape, room))
+    return np.where(scatter(draw, shape, 0.15, room), math.inf, prices) if happens(draw, 0.25) else prices
 
 
-def random_moves(rng, ndim):
-    if rng.random() < 0.7:
-        return pick(rng, ["orthogonal", "king", "octile", "knight"] + ["hex"] * (ndim == 2))
-    offsets = [tuple(d) for d in rng.integers(-3, 4, (rng.integers(1, 8), ndim)).tolist() if any(d)]
-    lengths = pick(rng, [[1], [1], [2], [0, 1, 7], [0.3, 1.5, 4]])
-    return [(offset, pick(rng, lengths)) for offset in offsets or [(1,) * ndim]]
+def any_moves(draw, ndim):
+    if not happens(draw, 0.3):
+        return pick(draw, ["orthogonal", "king", "octile", "knight"] + ["hex"] * (ndim == 2))
+    offsets = [tuple(some(draw, [0, 1, -1, 2, -2, 3, -3], ndim, ndim)) for _ in range(pick(draw, range(1, 8)))]
+    lengths = pick(draw, [[1], [1], [2], [1, 0, 7], [0.3, 1.5, 4]])
+    return [(offset, pick(draw, lengths)) for offset in list(filter(any, offsets)) or [(1,) * ndim]]
 
 
-def random_world(rng, side=9):
+def any_world(draw, side=9):
     """Any combination of what a Grid takes."""
-    shape = tuple(rng.integers(1, side + 1, 2).tolist() if rng.random() < 0.8 else rng.integers(1, 5, 3).tolist())
-    world = oracle.World(random_walls(rng, shape), moves=random_moves(rng, len(shape)))
-    if rng.random() < 0.5:
-        world.costs = random_prices(rng, shape)
+    room = (min(side - 2, 4),) * 3 if happens(draw, 0.2) else (side, side)
+    shape = any_shape(draw, room)
+    world = oracle.World(any_walls(draw, shape, room), moves=any_moves(draw, len(shape)))
+    if happens(draw, 0.5):
+        world.costs = any_prices(draw, shape, room)
         if not world.open_cells():
             world.costs = None
-    if rng.random() < 0.2:
-        world.move_costs = random_prices(rng, (*shape, len(world.move_list())))
-    if rng.random() < 0.25:
-        wrap = (rng.random(len(shape)) < 0.6).tolist()
+    if happens(draw, 0.2):
+        moves = len(world.move_list())
+        world.move_costs = any_prices(draw, (*shape, moves), (*room, moves))
+    if happens(draw, 0.25):
+        wrap = [happens(draw, 0.6) for _ in shape]
         wrap[0] = wrap[0] and not (world.moves == "hex" and shape[0] % 2)
         world.wrap = tuple(wrap)
-    if rng.random() < 0.25:
+    if happens(draw, 0.25):
         cells = world.cells()
-        world.portals = [(pick(rng, cells), pick(rng, cells), pick(rng, [0, 1, 2.5, 9])) for _ in range(3)]
+        world.portals = [(cell, pick(draw, cells), pick(draw, [0, 1, 2.5, 9])) for cell in some(draw, cells)]
+    note(world)
     return world
+
+
+def with_walls(world, cells):
+    walls = world.walls.copy()
+    for cell in cells:
+        walls[cell] = True
+    return replace(world, walls=walls)
 
 
 def grid_for(world):
@@ -112,3 +155,21 @@ def check_path(world, path, starts, goals, expected):
     assert tuple(path.cells[0]) in starts
     assert tuple(path.cells[-1]) in goals
     assert oracle.same(oracle.walk(world, path.cells), expected)
+
+
+def check_pairs(world, start, goals, grid=None):
+    """Routes, costs and limits from one start. All go to one grid, so its searcher is used again after each."""
+    grid, expected = grid or grid_for(world), oracle.distances(world, [start])
+    for goal in goals:
+        cost = expected.get(goal, math.inf)
+        check_path(world, grid.path(start, goal), [start], [goal], cost)
+        assert oracle.same(grid.distance(start, goal), cost)
+        if 0 < cost < math.inf:
+            assert oracle.same(grid.distance(start, goal, limit=cost), cost)
+            assert grid.distance(start, goal, limit=cost * (1 - 1e-6)) == math.inf
+
+
+def check_any_pairs(draw, world, goals):
+    grid, cells = grid_for(world), world.open_cells()
+    for start in some(draw, cells, 2, 2):
+        check_pairs(world, start, some(draw, cells, goals, goals), grid)

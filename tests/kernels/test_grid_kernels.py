@@ -1,0 +1,154 @@
+"""Each kernel that searches a grid, on the worlds for which it is exact, whether or not it is the fastest there."""
+
+import math
+from functools import partial
+
+import numpy as np
+import oracle
+import pytest
+from forcing import GRID_KERNELS, grid_kernel
+from hypothesis import assume, given, note, settings
+from worlds import (
+    any_corridors,
+    any_moves,
+    any_prices,
+    any_shape,
+    any_walls,
+    any_world,
+    check_any_pairs,
+    check_pairs,
+    check_path,
+    draws,
+    grid_for,
+    happens,
+    noise,
+    pick,
+    some,
+)
+
+FOUR, OCTILE, ONE_LENGTH = ["orthogonal"], ["octile"], ["orthogonal", "king", "knight", "leaps"]
+PAIRS, EVERY_JOB = {"pair"}, {"pair", "spread", "gather"}
+
+
+def uniform(draw, moves):
+    if moves in (FOUR, OCTILE) and happens(draw, 0.2):
+        # Octile moves go four ways here.
+        walls, moves = any_corridors(draw, any_shape(draw, (17, 18))), [*moves, "octile"]
+    else:
+        room = (5, 5, 5) if moves == ONE_LENGTH and happens(draw, 0.2) else (30, 30)
+        walls = any_walls(draw, any_shape(draw, room), room)
+    costs = pick(draw, [None, None, np.full(walls.shape, 3), np.full(walls.shape, 0.1)])
+    world = oracle.World(walls, costs, pick(draw, moves))
+    if world.moves == "leaps":
+        offsets = [tuple(some(draw, [1, 0, -1, 2, -3], walls.ndim, walls.ndim)) for _ in range(5)]
+        world.moves = [(offset, 2) for offset in offsets if any(offset)]
+        assume(world.moves)
+    return world
+
+
+def byte_costs(draw):
+    world = uniform(draw, ONE_LENGTH)
+    world.costs = 1 + noise(draw, world.walls.shape) % pick(draw, [2, 9, 255])
+    return world
+
+
+def any_costs(draw):
+    room = (5, 5, 5) if happens(draw, 0.2) else (19, 19)
+    shape = any_shape(draw, room)
+    costs = any_prices(draw, shape, room) if happens(draw, 0.8) else None
+    return oracle.World(any_walls(draw, shape, room), costs, any_moves(draw, len(shape)))
+
+
+# For each kernel: its jobs, worlds that mostly suit it, and its moves on plain walls.
+SUITED = {
+    "TwoWayBfs": (PAIRS, partial(uniform, moves=FOUR), FOUR),
+    "BitTileAStar": (PAIRS, partial(uniform, moves=FOUR), FOUR),
+    "CanonicalAStar": (PAIRS, partial(uniform, moves=OCTILE), OCTILE),
+    "JumpPointSearch": (PAIRS, partial(uniform, moves=OCTILE), OCTILE),
+    "UnitMoveAStar": (PAIRS, partial(uniform, moves=ONE_LENGTH), ["knight"]),
+    "Bfs": (EVERY_JOB, partial(uniform, moves=ONE_LENGTH), FOUR),
+    "TwoWayDijkstra": (PAIRS, byte_costs, []),
+    "BucketAStar": (EVERY_JOB, any_costs, OCTILE),
+    "GeneralAStar": (EVERY_JOB, any_world, []),
+}
+
+
+def jobs_of(name, world):
+    """The jobs in this world for which the kernel is exact."""
+    cells = world.open_cells()
+    with grid_kernel(name) as given:
+        grid = grid_for(world)
+        grid.distance(cells[0], cells[-1])
+        grid.field(cells[0])
+        grid.field(toward=cells[0])
+    return {job for job, kernel in given.items() if kernel == name}
+
+
+def check_field(draw, world, grid, toward):
+    cells = world.open_cells()
+    ends = some(draw, cells)
+    expected = oracle.distances_to(world, ends) if toward else oracle.distances(world, ends)
+    # The limited field comes first, to leave its searcher in the middle of things.
+    for limit in (pick(draw, sorted(expected.values())), math.inf):
+        field = grid.field(toward=ends, limit=limit) if toward else grid.field(ends, limit)
+        for cell in world.cells():
+            cost, got = expected.get(cell, math.inf), field.distance[cell]
+            if cost <= limit or not math.isclose(cost, limit, rel_tol=1e-9):
+                assert oracle.same(got, cost if cost <= limit else math.inf)
+        for cell in some(draw, [cell for cell in expected if expected[cell] <= limit]):
+            end = [ends[field.nearest[cell]]]
+            check_path(world, field.path_to(cell), *(([cell], end) if toward else (end, [cell])), expected[cell])
+    if not toward:
+        goals = some(draw, cells, 2, 3)
+        cost = min(expected.get(goal, math.inf) for goal in goals)
+        check_path(world, grid.path(ends, goals, limit=cost), ends, goals, cost)
+        assert cost in (0, math.inf) or grid.path(ends, goals, limit=cost * (1 - 1e-6)) is None
+
+
+@pytest.mark.parametrize("name", GRID_KERNELS)
+@settings(max_examples=100)
+@given(draws())
+def test_every_job_of_every_kernel(name, draw):
+    jobs, any_suited_world, _ = SUITED[name]
+    world = any_suited_world(draw)
+    note(world)
+    assume(world.open_cells())
+    exact = jobs_of(name, world)
+    assume(exact)
+    assert exact == jobs
+    with grid_kernel(name):
+        check_any_pairs(draw, world, goals=6)
+        if jobs == EVERY_JOB:
+            grid = grid_for(world)
+            check_field(draw, world, grid, toward=False)
+            check_field(draw, world, grid, toward=True)
+
+
+def check_seeded_pairs(world, rng, goals):
+    grid, cells = grid_for(world), world.open_cells()
+    for _ in range(2):
+        start, *ends = (cells[at] for at in rng.integers(len(cells), size=1 + goals))
+        check_pairs(world, start, ends, grid)
+
+
+@pytest.mark.parametrize(("name", "moves"), [(name, moves) for name, row in SUITED.items() for moves in row[2]])
+@pytest.mark.slow
+def test_sizes_on_both_sides_of_a_word(name, moves):
+    rng = np.random.default_rng(0)
+    for side in (1, 7, 8, 9, 55, 56, 57, 63, 64, 65, 127, 128, 129):
+        for shape in [(side, 1), (1, side), (side, 4), (4, side)]:
+            for share in (0, 0.03, 0.2):
+                walls = rng.random(shape) < share
+                walls[0, 0] = False
+                with grid_kernel(name) as given:
+                    check_seeded_pairs(oracle.World(walls, moves=moves), rng, goals=3)
+    assert given["pair"] == name
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("share", [0.12, 0.3, 0.4])
+def test_long_routes_among_scattered_walls(share):
+    rng = np.random.default_rng(5)
+    with grid_kernel() as given:
+        check_seeded_pairs(oracle.World(rng.random((150, 128)) < share, moves="octile"), rng, goals=40)
+    assert given["pair"] == "CanonicalAStar"

@@ -1,0 +1,35 @@
+"""A new kernel fails here until it has a test of its own."""
+
+from pathlib import Path
+
+from forcing import GRID_KERNELS, module_of
+
+from gridway import _kernels
+
+# test_grid_kernels.py takes its kernels from the table that chooses them, so those need no entry.
+TESTED_BY = {
+    "test_grid_kernels.py": ["common.searcher"],
+    "test_rule_kernels.py": ["rules.astar_general", "rules.astar_tour", "rules.dijkstra_layers", "rules.rule_searcher"],
+    "test_indexes.py": [
+        "index.contraction",
+        "index.corner_search",
+        "index.corner_sight",
+        "index.hub_assembly",
+        "index.hub_labelling",
+        "index.hub_query",
+        "index.landmark_distances",
+        "index.landmark_query",
+        "index.mutable_graph",
+    ],
+    "test_geometry.py": ["geometry.distance_transform", "geometry.parent_forest"],
+    "test_carving.py": ["carving"],
+}
+
+
+def test_every_kernel_has_a_test():
+    folder = Path(_kernels.__file__).parent
+    # A wheel has each kernel's stub in place of its source.
+    kernels = {".".join(file.relative_to(folder).with_suffix("").parts) for file in folder.rglob("*.py[xi]")}
+    chosen = {module_of(name).removeprefix("gridway._kernels.") for name in GRID_KERNELS}
+    assert kernels == chosen.union(*TESTED_BY.values())
+    assert all(Path(__file__).with_name(name).exists() for name in TESTED_BY)

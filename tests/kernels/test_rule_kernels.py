@@ -1,0 +1,33 @@
+"""Each kernel that searches under rules, on the puzzles for which it is exact."""
+
+import oracle
+import pytest
+from forcing import rule_kernel
+from hypothesis import assume, given, settings
+from puzzles import any_puzzle, check_solution, maze_for
+from worlds import any_shape, any_walls, any_world, draws, happens, noise, pick
+
+
+def whole_prices(draw):
+    room = (3, 3, 3) if happens(draw, 0.15) else (6, 6)
+    shape = any_shape(draw, room)
+    costs = 1 + noise(draw, shape, room) % pick(draw, [3, 40]) if happens(draw, 0.5) else None
+    return oracle.World(any_walls(draw, shape, room), costs, pick(draw, ["orthogonal", "king", "knight"]))
+
+
+SUITED = {
+    "GeneralAStar": lambda draw: any_puzzle(draw, any_world(draw, side=5)),
+    "LayerDijkstra": lambda draw: any_puzzle(draw, whole_prices(draw)),
+    "TourAStar": lambda draw: any_puzzle(draw, any_world(draw, side=5), busy=0.7),
+}
+
+
+@pytest.mark.parametrize("name", SUITED)
+@settings(max_examples=200)
+@given(draws())
+def test_every_rule_in_every_kernel(name, draw):
+    puzzle = SUITED[name](draw)
+    with rule_kernel(name) as used:
+        path = maze_for(puzzle).solve()
+    assume(used == {name})
+    check_solution(puzzle, path, puzzle.best())

@@ -1,0 +1,83 @@
+"""Sends public queries to a chosen kernel. What the oracle tests know of gridway's insides is all here."""
+
+from contextlib import contextmanager
+from unittest import mock
+
+from gridway.puzzle.solving import strategy
+from gridway.search import choice, detours
+from gridway.search.index import hierarchy, prepared_engine
+from gridway.search.index.landmarks import Landmarks
+
+GRID_KERNELS = {kernel.kind.__name__: kernel for kernel in choice.KERNELS}
+
+
+def module_of(name):
+    return GRID_KERNELS[name].kind.__module__
+
+
+@contextmanager
+def grid_kernel(name=None):
+    """New grids use this kernel wherever it is exact, or with no name their own choice.
+
+    Yields a dict that fills with the name of the kernel given each job.
+    """
+    given = {}
+
+    def watched(kernel):
+        def arguments(case):
+            given[case.job] = kernel.kind.__name__
+            return kernel.arguments(case)
+
+        return kernel._replace(arguments=arguments)
+
+    first = [GRID_KERNELS[name]._replace(is_fastest=lambda case: True)] if name else []
+    with mock.patch.object(choice, "KERNELS", [watched(kernel) for kernel in (*first, *choice.KERNELS)]):
+        yield given
+
+
+@contextmanager
+def rule_kernel(name):
+    """Mazes use this kernel wherever it is exact. Yields a set that fills with the names of those that searched."""
+    used = set()
+    cell_by_cell, point_to_point = strategy._cell_by_cell, strategy._point_to_point
+
+    def search_cells(searcher, rules, max_states):
+        is_trial = max_states < 10**7
+        if name == "TourAStar" and is_trial:
+            raise OverflowError
+        used.add(type(searcher).__name__)
+        return cell_by_cell(searcher, rules, max_states)
+
+    def search_points(*arguments):
+        used.add("TourAStar")
+        return point_to_point(*arguments)
+
+    patches = {"_cell_by_cell": search_cells, "_point_to_point": search_points}
+    if name != "TourAStar":
+        patches["points_of_interest"] = lambda *_: None
+    if name == "GeneralAStar":
+        patches["whole_price_searcher"] = lambda *_: None
+    with mock.patch.multiple(strategy, **patches):
+        yield used
+
+
+def with_hierarchy(grid, cells_a_core_node):
+    with (
+        mock.patch.object(hierarchy, "CELLS_A_CORE_NODE", cells_a_core_node),
+        mock.patch.object(prepared_engine, "MOST_LOOPS_A_CELL", 6),
+    ):
+        return grid.prepare()
+
+
+def with_landmarks(grid):
+    with mock.patch.object(prepared_engine, "MOST_LOOPS_A_CELL", -1):
+        return grid.prepare()
+
+
+def has_landmarks(grid):
+    return isinstance(grid._engine.index, Landmarks)
+
+
+def local_detours():
+    """Even a small grid avoids cells as a large one does."""
+    return mock.patch.object(detours, "SMALL_GRID", 0)
