@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from gridway import _old_pickles
 from gridway.base import notebook
 from gridway.base.errors import ArgumentError, CellError, FormatError, GridwayError, LimitError
 from gridway.formats.loading import load
@@ -38,6 +39,7 @@ __all__ = [
     "solve_many",
 ]
 
+_old_pickles.register()
 notebook.painter = notebook_png
 # Reprs, tracebacks and pickles then use the public names, which never move.
 for _name in __all__:

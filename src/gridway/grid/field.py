@@ -2,7 +2,7 @@
 
 import math
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from gridway._kernels.geometry.parent_forest import climb, inherit
 from gridway.base import notebook
 from gridway.base.arrays import Floats, Indices, Ints, frozen
 from gridway.base.wording import shape_text
+from gridway.grid.pickling import restored_engine, terrain_state
 from gridway.model.cells import Cell, cells_at, one_index
 from gridway.model.path import Path, route_to_path
 from gridway.model.terrain import Terrain
@@ -33,12 +34,6 @@ class Field:
         self._engine, self._sources, self._limit, self._backward = engine, sources, limit, backward
         distance, self._known_links = engine.field(sources, limit, backward, linked=False)
         self._distance = frozen(distance).reshape(engine.terrain.shape)
-
-    def __setstate__(self, state: dict[str, object]) -> None:
-        vars(self).update(state)
-        for value in state.values():
-            if isinstance(value, np.ndarray):
-                frozen(value)
 
     @property
     def distance(self) -> Floats:
@@ -80,6 +75,19 @@ class Field:
         rounding = 0 if self._engine.terrain.is_whole else 1e-12
         firsts = np.flatnonzero(np.diff(ordered) > ordered[1:] * rounding) + 1
         return np.split(cells_at(reached, self._distance.shape), firsts)
+
+    def __getstate__(self) -> dict[str, Any]:
+        links = vars(self).get("_links") or self._known_links
+        return facts_of(self)._asdict() | {
+            "terrain": terrain_state(self._engine.terrain),
+            "distance": self._distance,
+            "links": links and tuple(links),
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._engine, self._sources = restored_engine(state["terrain"]), state["sources"]
+        self._limit, self._backward = state["limit"], state["backward"]
+        self._distance, self._known_links = frozen(state["distance"]), state["links"] and Links(*state["links"])
 
     def _repr_png_(self) -> bytes | None:
         return notebook.painter(self._engine.terrain, None, self)

@@ -20,7 +20,7 @@ from gridway.search.engine import Engine
 from gridway.search.index.corner_graph import MOST_ITEMS
 from gridway.search.index.hierarchy import Hierarchy
 from gridway.search.index.landmarks import Landmarks
-from gridway.search.index.prepared_engine import Index, PreparedEngine, restored
+from gridway.search.index.prepared_engine import Index, restored
 
 MAGIC = b"\x89gridway"
 VERSION = 1
@@ -34,7 +34,7 @@ def write_engine(engine: Engine, file: BinaryIO) -> None:
     import hashlib
 
     terrain = engine.terrain
-    index = engine.index if isinstance(engine, PreparedEngine) else None
+    index = engine.index
     header = {
         "shape": terrain.shape,
         "moves": terrain.moves.name or {"offsets": terrain.moves.offsets, "lengths": terrain.moves.lengths},

@@ -4,6 +4,7 @@ import math
 import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,6 +15,7 @@ from gridway.base.atomic_write import file_name, replacing
 from gridway.base.errors import ArgumentError, CellError
 from gridway.base.wording import shape_text, shown
 from gridway.grid.field import Field
+from gridway.grid.pickling import engine_state, restored_engine
 from gridway.model.cells import Cells, cell_at, cell_indices, plain_index, stop_indices
 from gridway.model.edits import edited
 from gridway.model.moves import Moves
@@ -227,9 +229,6 @@ class Grid:
         """
         return grid_of(edited(self._engine.terrain, block, clear, cost))
 
-    def __reduce__(self) -> tuple[Callable[[Engine], "Grid"], tuple[Engine]]:
-        return _grid_with, (self._engine,)
-
     def prepare(self, progress: Callable[[float], object] | None = None) -> "Grid":
         """The same grid, indexed for many queries. Costs are the same, but tied routes may differ.
 
@@ -266,9 +265,15 @@ class Grid:
         with open(file_name(file), "rb") as stream:
             return _grid_with(read_engine(stream))
 
+    def __getstate__(self) -> dict[str, Any]:
+        return engine_state(self._engine)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._engine = restored_engine(**state)
+
     def __repr__(self) -> str:
         walls = np.count_nonzero(self.walls)
-        prepared = ", prepared" if self._engine.is_prepared else ""
+        prepared = "" if self._engine.index is None else ", prepared"
         moves = self.moves.name or f"{len(self.moves)} custom"
         return f"Grid({shape_text(self.shape)}, {moves} moves, {walls:,} wall{'' if walls == 1 else 's'}{prepared})"
 

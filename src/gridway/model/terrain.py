@@ -42,9 +42,6 @@ class Terrain:
     portals: Portals
     given_integers: bool  # Whether no cost came as a float, in which case rounding a total is an error.
 
-    def __reduce__(self) -> tuple[type["Terrain"], tuple[object, ...]]:
-        return Terrain, tuple(getattr(self, name) for name in self.__dataclass_fields__)
-
     def __post_init__(self) -> None:
         for array in (self.walls, self.costs, self.move_costs):
             if array is not None:

@@ -16,7 +16,7 @@ from gridway.grid.grid import Grid, engine_of, grid_of
 from gridway.model.cells import Cells, cells_at
 from gridway.model.path import Path
 from gridway.model.terrain import with_moves_and_wrap
-from gridway.puzzle.origin import Origin
+from gridway.puzzle.origin import Origin, origin_state, restored_origin
 from gridway.puzzle.rules import Rules, read_rules
 from gridway.puzzle.solving.no_route import obstacle
 from gridway.puzzle.solving.strategy import best_path
@@ -198,6 +198,14 @@ class Maze:
     def deadlines(self) -> Floats | None:
         """The read-only deadline of each cell, or None."""
         return None if self._rules.deadlines is None else frozen(self._rules.deadlines.view())
+
+    def __getstate__(self) -> dict[str, Any]:
+        rules = {item.name: getattr(self._rules, item.name) for item in dataclasses.fields(Rules)}
+        return {"grid": self._grid, "rules": rules, "origin": origin_state(self._origin)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._grid, self._rules = state["grid"], Rules(**state["rules"])
+        self._origin = restored_origin(**state["origin"])
 
     def _repr_png_(self) -> bytes | None:
         return notebook.painter(self, None, None)

@@ -1,11 +1,11 @@
 """Where a maze came from, as far as that changes how it is rebuilt, and how its answer is told or drawn."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gridway.puzzle.text.characters import Characters
+from gridway.puzzle.text.characters import Characters, Fences
 from gridway.puzzle.text.legend import Legend
 
 
@@ -31,3 +31,21 @@ class Origin(NamedTuple):
     def has_lever(self, stops: int) -> bool:
         """A stop in the text beyond those that its legend lists is the lever."""
         return self.text_gives("via") and stops > len(self.legend.via)
+
+
+def origin_state(origin: Origin) -> dict[str, Any]:
+    """As plain data, for a pickle."""
+    characters = _plain(origin.characters)
+    if characters:
+        characters["fences"] = _plain(characters["fences"])
+    return origin._asdict() | {"frame": _plain(origin.frame), "characters": characters}
+
+
+def restored_origin(frame: Any = None, characters: Any = None, **rest: Any) -> Origin:
+    if characters:
+        characters = Characters(**characters | {"fences": characters["fences"] and Fences(**characters["fences"])})
+    return Origin(frame=frame and Frame(**frame), characters=characters, **rest)
+
+
+def _plain(record: Frame | Characters | Fences | None) -> dict[str, Any] | None:
+    return None if record is None else record._asdict()

@@ -2,7 +2,7 @@
 
 import math
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -30,13 +30,10 @@ class Links(NamedTuple):
 class Engine:
     """Kernels are set up on first use. Two threads may both do that, to the same effect."""
 
-    is_prepared = False
+    index: Any = None  # Of a prepared grid.
 
     def __init__(self, terrain: Terrain) -> None:
         self.terrain = terrain
-
-    def __reduce__(self) -> tuple[object, tuple[object, ...]]:
-        return Engine, (self.terrain,)
 
     @cached_property
     def pair(self) -> SearcherPool:

@@ -25,15 +25,10 @@ MANY_EDGES_A_NODE = 6
 class PreparedEngine(Engine):
     """The index belongs to this very terrain. Every edit makes a new terrain, with a plain engine."""
 
-    is_prepared = True
-
     def __init__(self, terrain: Terrain, index: Index, bits: CornerBits) -> None:
         super().__init__(terrain)
         self.index = index
         self.pair = SearcherPool(index.searchers(numbered_corners(terrain, bits, index.cells)), terrain.cheapest_step)
-
-    def __reduce__(self) -> tuple[object, tuple[object, ...]]:
-        return restored, (self.terrain, self.index)
 
     @property
     def pairs_a_field(self) -> int:
@@ -43,7 +38,7 @@ class PreparedEngine(Engine):
 def prepared(engine: Engine, report: Report) -> Engine:
     """The engine with an index, or as it is where none would pay."""
     terrain = engine.terrain
-    if not engine.is_prepared and Case(terrain, "pair").suits_bits:
+    if engine.index is None and Case(terrain, "pair").suits_bits:
         bits = bits_of(terrain)
         graph = corner_graph(terrain, bits)
         if graph is not None and (index := _best_index(terrain, graph, report)) is not None:

@@ -1,0 +1,26 @@
+"""A terrain and its index as plain data, so that a pickle names nothing private and outlives any move of the code."""
+
+from dataclasses import fields
+from typing import Any
+
+from gridway.model.terrain import Portals, Terrain
+from gridway.search.engine import Engine
+
+
+def terrain_state(terrain: Terrain) -> dict[str, Any]:
+    return {item.name: getattr(terrain, item.name) for item in fields(terrain)} | {"portals": tuple(terrain.portals)}
+
+
+def engine_state(engine: Engine) -> dict[str, Any]:
+    return {"terrain": terrain_state(engine.terrain), "index": engine.index and engine.index._asdict()}
+
+
+def restored_engine(terrain: dict[str, Any], index: dict[str, Any] | None = None) -> Engine:
+    ground = Terrain(**terrain | {"portals": Portals(*terrain["portals"])})
+    if index is None:
+        return Engine(ground)
+    from gridway.search.index.hierarchy import Hierarchy
+    from gridway.search.index.landmarks import Landmarks
+    from gridway.search.index.prepared_engine import restored
+
+    return restored(ground, Landmarks(**index) if "distances" in index else Hierarchy(**index))

@@ -1,0 +1,79 @@
+"""Pickles from every release open whole, and today's name nothing private."""
+
+import io
+import pickle
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import gridway as gw
+
+STORED = Path(__file__).parent / "support" / "stored"
+SAMPLES = runpy.run_path(str(STORED / "pickled_objects.py"))
+RELEASES = sorted(STORED.glob("*.pickles"))
+
+
+def facts(thing):
+    """All that can be seen of an object from outside."""
+    match thing:
+        case list() | tuple():
+            return [facts(item) for item in thing]
+        case dict():
+            return {name: facts(item) for name, item in thing.items()}
+        case np.ndarray():
+            return thing.tolist()
+        case gw.Grid():
+            start, goal = np.argwhere(~thing.walls)[[0, -1]]
+            parts = [thing.walls, thing.costs, thing.moves, thing.move_costs, thing.wrap, thing.portals]
+            return facts([repr(thing), *parts, thing.walls.flags.writeable, thing.distance(start, goal)])
+        case gw.Maze():
+            names = "grid start exits via collect keys doors breaks turn_cost facing deadlines"
+            answers = [thing.solve(), thing.why_unsolvable(), thing.replace(wrap=True).solve(), thing._repr_png_()]
+            return facts([*(getattr(thing, name) for name in names.split()), *answers])
+        case gw.Path():
+            return facts([thing.cost, thing.cells, thing.events, thing.partial, thing.directions, thing.corners])
+        case gw.Field():
+            return facts([thing.distance, thing.distance.flags.writeable, thing.next, thing.nearest, thing.layers()])
+        case gw.Picture():
+            return thing._repr_png_()
+        case Exception():
+            return type(thing), str(thing), getattr(thing, "line", None)
+    return thing
+
+
+@pytest.fixture(scope="module")
+def expected():
+    return facts(SAMPLES["objects"]())
+
+
+@pytest.mark.parametrize("file", RELEASES, ids=lambda file: file.stem)
+def test_the_pickles_of_a_release_open_whole(file, expected):
+    with file.open("rb") as stream:
+        for _ in SAMPLES["PROTOCOLS"]:
+            assert facts(pickle.load(stream)) == expected
+
+
+def test_an_old_pickle_opens_before_gridway_is_imported():
+    script = "import pickle, sys; print(pickle.load(sys.stdin.buffer)['walls'])"
+    done = subprocess.run([sys.executable, "-c", script], input=RELEASES[0].read_bytes(), capture_output=True)
+    assert b"orthogonal moves, 1 wall" in done.stdout, done.stderr
+
+
+class PublicOnly(pickle.Unpickler):
+    def find_class(self, module, name):
+        assert not module.startswith("gridway") or (module == "gridway" and name in gw.__all__), (module, name)
+        return super().find_class(module, name)
+
+
+@pytest.mark.parametrize("protocol", SAMPLES["PROTOCOLS"])
+def test_pickles_hold_public_names_and_plain_data(protocol, expected):
+    assert facts(PublicOnly(io.BytesIO(pickle.dumps(SAMPLES["objects"](), protocol))).load()) == expected
+
+
+def test_classes_show_their_public_names():
+    assert repr(gw.LimitError) == "<class 'gridway.LimitError'>"
+    assert repr(gw.Grid) == "<class 'gridway.Grid'>"
