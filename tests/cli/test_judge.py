@@ -196,6 +196,7 @@ WORDS = "S E L O X . # SE SLE a1 b3 0 1 2 -1 [ ] { } ( ) \" ' “ , ; = x"
 PIECES = [*WORDS.encode().split(), b"\n", b"\r", b" ", b"\0", b"\x1b", b"\xff", b"1 2\n"]
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(st.sampled_from(list(PROBLEMS)), st.binary() | st.lists(st.sampled_from(PIECES)).map(b"".join), st.data())
 def test_any_bytes_give_answers_or_a_message(judge, problem, noise, data):

@@ -75,11 +75,13 @@ def test_knight_agrees_with_plain_search(start, goal, blocked):
     assert knight.solve(start, goal, blocked) == naive_knight(start, goal, blocked)
 
 
+@pytest.mark.slow
 def test_every_knight_pair_on_an_empty_board():
     for start, goal in product(SQUARES, repeat=2):
         assert knight.solve(start, goal) == naive_knight(start, goal), (start, goal)
 
 
+@pytest.mark.slow
 def test_grasshopper_jury_data(data):
     folder = data / "contests" / "ctu2012-grasshopper"
     cases = np.loadtxt(folder / "grasshop.in", dtype=int).tolist()

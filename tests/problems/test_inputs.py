@@ -44,6 +44,7 @@ def check_rules(problem, text):
     assert next(lines, None) is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("problem", PROBLEMS)
 def test_inputs_keep_the_rules_and_agree_with_a_naive_solution(problem):
     for _, text in islice(problem_named(problem).suite.texts(5), len(problem_named(problem).suite.fixed) + 50):

@@ -76,6 +76,7 @@ def size(found):
     return len(re.findall("[SLEOX.#a-h]", found["input"]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("problem", "fault", "verdict", "most"),
     [
@@ -100,6 +101,7 @@ def test_faults_in_python_are_caught_on_tiny_inputs(problem, fault, verdict, mos
     assert found["verdict"] == verdict and size(found) <= most
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fault", "most"),
     [
@@ -117,11 +119,13 @@ def test_faults_in_c_are_caught(shrinking_for, fault, most):
     assert rerun.stdout == found["actual"] != found["expected"]
 
 
+@pytest.mark.slow
 def test_a_search_of_every_route_runs_out_of_time():
     found = finding("runner", "-c", compiled("EVERY_ROUTE"), "-t", 2, "--shrink-time", 0)
     assert found["verdict"] == "TLE" and size(found) == 64
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("fault", "verdict", "least"), [("capped-at-99", "WA", 100), ("deep-recursion", "RE", 900)])
 def test_faults_that_need_a_long_route_are_caught(shrinking_for, fault, verdict, least):
     found = finding("runner", "-c", python(SOLUTIONS / "solve.py", "runner", fault), shrinking_for(30))
@@ -129,12 +133,14 @@ def test_faults_that_need_a_long_route_are_caught(shrinking_for, fault, verdict,
     assert ("RecursionError" in found["stderr"]) == (verdict == "RE")
 
 
+@pytest.mark.slow
 def test_a_correct_program_passes_and_nothing_is_saved():
     found = finding("runner", "-c", compiled("CORRECT"), "-j", 2)
     assert (found["verdict"], found["runs"], found["input"]) == ("AC", 200, None)
     assert not Path("test").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("problem", "name"), [("runner", "runner"), ("lever", "lever"), ("knight", "knight"), ("knight-boards", "knight")]
 )
@@ -142,6 +148,7 @@ def test_correct_functions_pass(problem, name):
     assert finding(problem, "--function", f"{SOLUTIONS / 'solve.py'}:{name}", "--runs", 20, "-j", 2)["verdict"] == "AC"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("style", "is_warned"), [("correct", False), ("one-maze", True)])
 def test_a_lever_program_may_read_one_maze_or_many(style, is_warned):
     result = stress("lever", "-c", python(SOLUTIONS / "solve.py", "lever", style), "--runs", 25)
@@ -159,6 +166,7 @@ if __name__ == "__main__":
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_function", [False, True])
 @pytest.mark.parametrize(("fault", "verdict"), [("", "AC"), ("% 4", "WA")])
 def test_a_runner_solution_may_take_dashes_for_open_ground(is_function, fault, verdict):
@@ -171,6 +179,7 @@ def test_a_runner_solution_may_take_dashes_for_open_ground(is_function, fault, v
     assert "." not in (found["input"] or "")
 
 
+@pytest.mark.slow
 def test_a_function_may_print_and_import_its_neighbours_and_its_kept_state_shows(shrinking_for):
     shutil.copy(SOLUTIONS / "solve.py", "helper.py")
     Path("maze.py").write_text(
@@ -192,6 +201,7 @@ def test_a_function_that_returns_no_number_fails(body, verdict, shown):
     assert "call_function.py" not in report
 
 
+@pytest.mark.slow
 def test_the_printed_command_repeats_the_finding_whatever_the_jobs():
     first = finding("runner", "-c", python(SOLUTIONS / "solve.py", "runner", "first-route"), "--seed", 7, "-d", "a b")
     again = finding(*shlex.split(first["repeat"])[2:], "-j", 3)
@@ -229,6 +239,7 @@ def test_no_shell_runs_the_command():
     assert "actual:\n$HOME > made" in result.stdout and "no shell" in result.stderr and not Path("made").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("source", "verdict", "cause"),
     [
@@ -253,6 +264,7 @@ def test_a_small_program_is_not_charged_for_the_memory_of_gridway():
     assert finding("runner", "-c", "echo 1", "--mle", len(ballast) / 2**20, "--runs", 1)["verdict"] == "AC"
 
 
+@pytest.mark.slow
 def test_too_many_processes_are_stopped():
     command = "sh -c 'for i in $(seq 220); do sleep 600 & done; wait'"
     found = finding("runner", "-c", command, "--shrink-time", 0)
@@ -283,6 +295,7 @@ def test_detached_children_are_stopped(ending, verdict):
     assert found["verdict"] == verdict and children and not any(map(is_running, children))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
 def test_the_program_ends_with_gridway(number, status):
     words = [*GRIDWAY, "stress", "runner", "-c", script(DETACH + "time.sleep(600)"), "-t", "600"]

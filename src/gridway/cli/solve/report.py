@@ -1,15 +1,35 @@
 """Printing a solved maze, for people and as JSON."""
 
 import json
+from itertools import groupby
 
+import numpy as np
+
+from gridway.base.arrays import Ints
 from gridway.base.wording import cost_text
 from gridway.cli.messages import complain, printable
 from gridway.cli.picture import print_picture
 from gridway.cli.solve.job import Outcome
-from gridway.cli.solve.metres import length_in_metres, points_in_metres, waypoint_lines
-from gridway.cli.solve.story import story_lines
-from gridway.model.path import Path
+from gridway.model.path import Event, Path
 from gridway.puzzle.maze import Maze, origin_of
+from gridway.render.marked_cells import is_lever
+
+# A longer story keeps its beginning and its end.
+FIRST_LINES, LAST_LINES = 40, 20
+
+PHRASES = {
+    "stop": "stop {name}",
+    "key": "key {name}",
+    "door": "door {name}",
+    "collect": "collected",
+    "portal": "portal from {before}",
+    "break": "broke a wall",
+}
+
+# Nanometres, which drops only the noise of binary fractions.
+DECIMALS = 9
+# A longer route keeps this many waypoints at each end.
+END_WAYPOINTS = 8
 
 
 def print_outcome(outcome: Outcome, *, as_json: bool, is_one_of_many: bool) -> None:
@@ -36,8 +56,8 @@ def _as_object(outcome: Outcome) -> dict[str, object]:
         "reason": reason,
     }
     if maze and origin_of(maze).frame:
-        result["length_metres"] = path and length_in_metres(maze, path)
-        result["route_metres"] = path and points_in_metres(maze, path.cells)
+        result["length_metres"] = path and _length_in_metres(maze, path)
+        result["route_metres"] = path and _points_in_metres(maze, path.cells)
     if fault:
         result["error"] = fault.cause
     return result
@@ -48,9 +68,56 @@ def _print_result(maze: Maze, path: Path | None, reason: str | None, label: str)
         print(printable(f"{label}No route. {reason}"))
     else:
         cost = "" if path.cost == path.steps else f", cost {cost_text(path.cost)}"
-        length = f", {length_in_metres(maze, path):.6g} m" if origin_of(maze).frame else ""
+        length = f", {_length_in_metres(maze, path):.6g} m" if origin_of(maze).frame else ""
         print(f"{label}{path.steps} step{'' if path.steps == 1 else 's'}{cost}{length}")
     print_picture(maze, path)
     if path is not None:
-        for line in story_lines(maze, path) + (waypoint_lines(maze, path) if origin_of(maze).frame else []):
+        for line in _story_lines(maze, path) + (_waypoint_lines(maze, path) if origin_of(maze).frame else []):
             print(line)
+
+
+def _story_lines(maze: Maze, path: Path) -> list[str]:
+    """A line for each step at which something happened."""
+    moments = [list(events) for _, events in groupby(path.events, key=lambda event: event.step)]
+    left_out = len(moments) - FIRST_LINES - LAST_LINES
+    if left_out > 1:
+        del moments[FIRST_LINES:-LAST_LINES]
+    cell_width = max((len(str(events[0].cell)) for events in moments), default=0)
+
+    def phrase(event: Event) -> str:
+        return "lever" if event.kind == "stop" and is_lever(maze, event.name) else PHRASES[event.kind]
+
+    def line(events: list[Event]) -> str:
+        step, _, cell, _ = events[0]
+        before = tuple(path.cells[step - 1].tolist())
+        told = ", ".join(phrase(event).format(name=event.name, before=before) for event in events)
+        return f"step {step:>{len(str(moments[-1][0].step))}}  {cell!s:{cell_width}}  {printable(told)}"
+
+    lines = list(map(line, moments))
+    if left_out > 1:
+        lines.insert(FIRST_LINES, f"... {left_out:,} more; --json lists them all")
+    return lines
+
+
+def _length_in_metres(maze: Maze, path: Path) -> float:
+    """The length of the line through the cells' centres, whatever the steps cost. Portals add none."""
+    assert origin_of(maze).frame is not None
+    lengths = np.hypot(*path.directions.T)
+    lengths[[event.step - 1 for event in path.events if event.kind == "portal"]] = 0
+    return round(float(lengths.sum()) * origin_of(maze).frame.metres_a_cell, DECIMALS)
+
+
+def _points_in_metres(maze: Maze, cells: Ints) -> list[list[float]]:
+    from gridway.formats.maps.ros import to_metres
+
+    # Adding 0 turns -0.0 into 0.0.
+    points: list[list[float]] = (np.round(to_metres(maze, cells), DECIMALS) + 0).tolist()
+    return points
+
+
+def _waypoint_lines(maze: Maze, path: Path) -> list[str]:
+    """A line for each end and corner of the route."""
+    lines = [f"x {x:8.3f}  y {y:8.3f}" for x, y in _points_in_metres(maze, path.corners)]
+    if (left_out := len(lines) - 2 * END_WAYPOINTS) > 1:
+        lines[END_WAYPOINTS:-END_WAYPOINTS] = [f"... {left_out:,} more corners; --json lists every point"]
+    return lines
