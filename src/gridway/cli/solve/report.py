@@ -101,10 +101,11 @@ def _story_lines(maze: Maze, path: Path) -> list[str]:
 
 def _length_in_metres(maze: Maze, path: Path) -> float:
     """The length of the line through the cells' centres, whatever the steps cost. Portals add none."""
-    assert origin_of(maze).frame is not None
+    frame = origin_of(maze).frame
+    assert frame is not None
     lengths = np.hypot(*path.directions.T)
     lengths[[event.step - 1 for event in path.events if event.kind == "portal"]] = 0
-    return round(float(lengths.sum()) * origin_of(maze).frame.metres_a_cell, DECIMALS)
+    return round(float(lengths.sum()) * frame.metres_a_cell, DECIMALS)
 
 
 def _points_in_metres(maze: Maze, cells: Ints) -> list[list[float]]:
