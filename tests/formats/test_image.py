@@ -197,6 +197,7 @@ def test_arrows_in_the_gaps():
     assert drawing.is_solved_by(read(drawing.image).solve())
 
 
+@pytest.mark.slow
 def test_a_mark_that_hides_walls_opens_no_way_through_them():
     for seed in range(6):
         drawing = square(seed, gaps="", marks="rooms", corridor=20, mark_size=1.25)
@@ -293,6 +294,7 @@ def framed(drawing, inset, colour="black"):
     return image
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("has_axes", [False, True])
 @pytest.mark.parametrize("ends", [{}, {"gaps": "", "marks": "rooms", "mark_size": 0.8}])
 @pytest.mark.parametrize(("wall", "floor"), [("black", "white"), ("white", "black"), ("#fde725", "#440154")])
@@ -326,6 +328,7 @@ def test_pale_hairlines_in_a_poor_jpeg(colour, marks):
         assert drawing.is_solved_by(read(drawing.image, kind="JPEG", quality=50).solve())
 
 
+@pytest.mark.slow
 def test_a_mark_that_fills_a_narrow_corridor_is_not_shut_in():
     for seed in range(8):
         drawing = square(seed, corridor=12, wall=5, gaps="", marks="rooms", mark_size=0.95).scaled(1.3)
@@ -394,6 +397,7 @@ def test_any_bytes_give_a_maze_or_an_error(kind, place, damage, is_cut):
         assert isinstance(read_picture(io.BytesIO(file), gw.Legend(), {}, Origin()), gw.Maze)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error")
 def test_any_pixels_give_a_maze():
     rng = random.Random(0)

@@ -119,7 +119,7 @@ def test_costs_in_any_form(load, name, content):
 @pytest.mark.parametrize(("wall", "floor"), [(1, 0), (0, 1), (255, 0), (0, 255), (100, 0), (-1, 0)])
 def test_two_numbers_need_the_legend(load, name, write, wall, floor):
     content = write(np.where(BITS, wall, floor).tolist())
-    with pytest.raises(gw.FormatError, match=rf"--legend .*wall={wall}\b"):
+    with pytest.raises(gw.FormatError, match=rf"legend=Legend\(wall='{wall}'\)"):
         load(name, content)
     assert load(name, content, {"wall": str(wall)}, start=(0, 0), exits=(0, 2)).solve().cost == 4
 

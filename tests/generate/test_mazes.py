@@ -78,6 +78,7 @@ def test_noise_has_its_density():
     assert maze("noise", 302, density=0.2).grid.walls[1:-1, 1:-1].mean() == pytest.approx(0.2, abs=0.005)
 
 
+@pytest.mark.slow
 def test_wilson_is_uniform_and_depth_first_is_not():
     """A lattice of 3×3 rooms has 192 spanning trees. Chi-squared on 191 degrees passes 257 once in a thousand."""
 
@@ -89,6 +90,7 @@ def test_wilson_is_uniform_and_depth_first_is_not():
     assert unevenness("wilson") < 257 < unevenness("perfect")
 
 
+@pytest.mark.slow
 @every_kind
 @settings(max_examples=12)
 @given(shapes, seeds, st.booleans(), st.integers(0, 3), st.booleans())
@@ -168,6 +170,7 @@ def test_bad_orders_are_refused(arguments, message):
         maze(**arguments)
 
 
+@pytest.mark.slow
 def test_the_module_loads_on_first_use():
     script = (
         "import sys, gridway.cli.app, gridway; assert 'gridway.generate' not in sys.modules;"

@@ -18,6 +18,8 @@ import gridway as gw
 from gridway.render import palette
 from gridway.render.output.page import page_html
 
+pytestmark = pytest.mark.slow
+
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 # A change is drawn in the next frame. If it resized the canvas, that is drawn again in the one after.
 SETTLE = "async () => { for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame) }"

@@ -166,6 +166,7 @@ def test_a_robot_is_drawn_where_it_really_goes(save):
     assert having(pixels(save(".png", maze, maze.solve())), palette.ROUTE)[25, 50:400].all()
 
 
+@pytest.mark.slow
 def test_a_large_picture_keeps_its_size_and_shows_every_step(save, data):
     maze = gw.load(data / "pictures" / "perfect2k.png")
     path = maze.solve()
@@ -218,6 +219,7 @@ def test_names_stay_text(save):
         assert ("1 to key <script>" in texts(file)) == (wanted == 5)
 
 
+@pytest.mark.slow
 def test_a_gif_spreads_and_then_traces(save):
     grid = gw.Grid(walls=np.zeros((1, 200)))
     with Image.open(save(".gif", grid, grid.path((0, 0), (0, 199)))) as film:
@@ -239,6 +241,7 @@ def test_a_gif_needs_somewhere_to_start(save, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 @settings(max_examples=30, deadline=None, derandomize=True)
 @given(st.integers(0, 2**32), st.sampled_from(["orthogonal", "king", "octile", "knight", "hex"]))
 def test_any_grid_can_be_drawn(tmp_path_factory, seed, moves):
@@ -330,6 +333,7 @@ def test_a_path_neither_pickles_nor_pins_a_large_grid(monkeypatch):
     assert gw.Grid(walls=np.zeros((300, 300))).path((0, 0), (0, 1))._repr_png_().startswith(b"\x89PNG")
 
 
+@pytest.mark.slow
 def test_importing_and_drawing_load_no_pillow():
     script = "import sys, gridway as gw; gw.draw(gw.Maze.parse('SE')); sys.exit('PIL' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0

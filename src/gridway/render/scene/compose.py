@@ -9,7 +9,7 @@ from gridway.model.path import Path
 from gridway.puzzle.maze import Maze
 from gridway.render import palette
 from gridway.render.scene.caption import Entry, line_entry, with_key
-from gridway.render.scene.edges import barriers, wall_width
+from gridway.render.scene.edges import edge_shapes, wall_width
 from gridway.render.scene.ground import Ground, Heat, original
 from gridway.render.scene.layout import Layout
 from gridway.render.scene.marks import marks
@@ -30,7 +30,7 @@ class Drawing:
         maze, path, layout, route = self._maze, self._path, self.layout, self.route
         ground = Ground(maze, layout, heat)
         badges, entries, marked = marks(maze, path, layout, ground)
-        lines, more_entries = barriers(maze.grid, layout, ground)
+        lines, more_entries = edge_shapes(maze.grid, layout, ground)
         entries += more_entries
         shapes = ground.shapes()
         if not more_entries:

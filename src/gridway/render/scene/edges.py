@@ -17,7 +17,7 @@ from gridway.render.scene.shapes import Lines, Shape, chevrons, unit_vectors
 SMALLEST_LINED_CELL = 6  # Below this, walls go into the tiles and arrows are left out.
 
 
-def barriers(grid: Grid, layout: Layout, ground: Ground) -> tuple[list[Shape], list[Entry]]:
+def edge_shapes(grid: Grid, layout: Layout, ground: Ground) -> tuple[list[Shape], list[Entry]]:
     """The shapes, and their entries in the key."""
     lengths = grid.move_costs
     if lengths is None:
