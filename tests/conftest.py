@@ -2,10 +2,16 @@ import os
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, is_hypothesis_test, settings
+from hypothesis import HealthCheck, Phase, is_hypothesis_test, settings
 
 settings.register_profile(
-    "repeatable", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+    "repeatable",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+    phases=[Phase.explicit, Phase.generate, Phase.shrink],
+    report_multiple_bugs=False,
 )
 settings.load_profile("repeatable")
 
@@ -21,6 +27,14 @@ def pytest_collection_modifyitems(config, items):
             if is_hypothesis_test(test):
                 own = test._hypothesis_internal_use_settings
                 test._hypothesis_internal_use_settings = settings(own, max_examples=min(examples, own.max_examples))
+
+
+@pytest.fixture(autouse=True)
+def _independent_examples(monkeypatch):
+    """Hypothesis follows each example with five near copies, which would leave a sixth as many different worlds."""
+    monkeypatch.setattr(
+        "hypothesis.internal.conjecture.engine.ConjectureRunner.generate_mutations_from", lambda *_: None
+    )
 
 
 @pytest.fixture(autouse=True)

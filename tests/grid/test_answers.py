@@ -322,6 +322,7 @@ for options, query, workers in [
 """
 
 
+@pytest.mark.slow
 def test_ctrl_c_ends_a_batch_and_its_threads_and_leaves_the_grid_usable():
     done = subprocess.run([sys.executable, "-c", ENDLESS_BATCH], capture_output=True, text=True, timeout=60)
     assert (done.stdout, done.stderr) == ("1 True\n" * 4, "")

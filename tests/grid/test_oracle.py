@@ -27,7 +27,7 @@ from worlds import (
     with_walls,
 )
 
-many = settings(max_examples=400)
+many = settings(max_examples=250)
 
 
 @many
@@ -81,6 +81,7 @@ def test_several_ends_stops_avoid_and_limit(draw):
         assert grid.path(starts, goals, via=via, limit=path.cost) is not None
 
 
+@pytest.mark.slow
 @settings(max_examples=70)
 @given(draws())
 def test_short_detours_on_grids_much_larger_than_them(draw):

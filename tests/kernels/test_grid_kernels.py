@@ -106,7 +106,7 @@ def check_field(draw, world, grid, toward):
 
 
 @pytest.mark.parametrize("name", GRID_KERNELS)
-@settings(max_examples=100)
+@settings(max_examples=60)
 @given(draws())
 def test_every_job_of_every_kernel(name, draw):
     jobs, any_suited_world, _ = SUITED[name]

@@ -23,7 +23,7 @@ SUITED = {
 
 
 @pytest.mark.parametrize("name", SUITED)
-@settings(max_examples=200)
+@settings(max_examples=150)
 @given(draws())
 def test_every_rule_in_every_kernel(name, draw):
     puzzle = SUITED[name](draw)

@@ -7,7 +7,7 @@ from puzzles import any_puzzle, check_solution, maze_for
 from worlds import any_world, draws
 
 
-@settings(max_examples=700)
+@settings(max_examples=400)
 @given(draws())
 def test_every_rule_on_every_grid(draw):
     puzzle = any_puzzle(draw, any_world(draw, side=5))

@@ -52,7 +52,8 @@ def noise(draw, shape, room=None):
     """A number from 0 to 255 for each cell."""
     room = room or shape
     content = draw(st.binary(min_size=math.prod(room), max_size=math.prod(room)))
-    return np.frombuffer(content, np.uint8).reshape(room)[tuple(map(slice, shape))].astype(np.int64)
+    # Shrinking moves what matters toward the last byte, so that is the first cell.
+    return np.frombuffer(content[::-1], np.uint8).reshape(room)[tuple(map(slice, shape))].astype(np.int64)
 
 
 def scatter(draw, shape, share, room=None):
