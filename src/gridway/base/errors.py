@@ -54,10 +54,6 @@ class GridwayError(ValueError):
         )
         super().__init__(*([words(self.phrase)] if advice or isinstance(cause, list) else args))
 
-    def worded(self, spell: Callable[[str, object], str]) -> str:
-        """The message, with another spelling of the arguments that it mentions."""
-        return words(self.phrase, spell)
-
 
 class ArgumentError(GridwayError):
     """An array, move set, rule or option that makes no sense."""
@@ -88,11 +84,14 @@ class FormatError(GridwayError):
         self.cause, self.line = words(self.phrase), line
         self.args = self.cause, line
 
-    def worded(self, spell: Callable[[str, object], str]) -> str:
-        return ("" if self.line is None else f"line {self.line}: ") + super().worded(spell)
-
     def __str__(self) -> str:
-        return self.worded(as_keyword)
+        return message_of(self, as_keyword)
+
+
+def message_of(error: GridwayError, spell: Callable[[str, object], str]) -> str:
+    """With the caller's own spelling of the arguments that it mentions."""
+    line = error.line if isinstance(error, FormatError) else None
+    return ("" if line is None else f"line {line}: ") + words(error.phrase, spell)
 
 
 def counted_in(unit: str, error: FormatError, line: int | None = None) -> FormatError:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import NoReturn, TextIO
 
-from gridway.base.errors import GridwayError
+from gridway.base.errors import GridwayError, message_of
 
 NEGATIVE_FINDING = 1
 BAD_INPUT = 2
@@ -44,7 +44,7 @@ def as_flag(name: str, value: object = None) -> str:
 
 def worded(message: object) -> str:
     """A message or an error, with flags for the arguments that it mentions."""
-    return message.worded(as_flag) if isinstance(message, GridwayError) else str(message)
+    return message_of(message, as_flag) if isinstance(message, GridwayError) else str(message)
 
 
 def warn(message: object, file: str | None = None) -> None:
