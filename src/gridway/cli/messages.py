@@ -79,7 +79,7 @@ def blaming(file: str) -> Iterator[None]:
 def open_text(file: str) -> TextIO:
     """Open a file, or standard input for `-`.
 
-    Bytes that are not UTF-8 come through as surrogates, so that `formats.lines` can name their line.
+    Bytes that are not UTF-8 come through as surrogates, so that `numbered_lines` can name their line.
     """
     source = 0 if file == "-" else file
     return open(source, encoding="utf-8-sig", errors="surrogateescape", closefd=file != "-")

@@ -70,10 +70,11 @@ def read_moves(text: str) -> str | Moves:
     raise refusal("--moves", f"{', '.join(NAMES)} or a leaper such as 3,1", text)
 
 
-def read_facing(text: str, *, is_hex: bool) -> Cell:
+def read_facing(text: str, moves: str | Moves | None) -> Cell:
     """A compass word or an offset."""
     if point := DIRECTIONS.get(re.sub(r"[-_\s]", "", text.lower())):
         # Among hexagons, the cell due north or south is two rows away.
+        is_hex = isinstance(moves, str) and Moves.named(moves).row_shift
         return (2 * point[0], 0) if is_hex and point[1] == 0 else point
     if any(offset := _integers(text)):
         return offset

@@ -17,9 +17,3 @@ def unmarked_maze(
     moulding = {name: arguments.pop(name) for name in GRID_ARGUMENTS if name in rules}
     grid = Grid(walls=walls, costs=costs, **moulding)
     return build_maze({"grid": grid.inflate(radius) if radius else grid, **arguments}, origin)
-
-
-def regridded(grid: Grid, **changes: Any) -> Grid:
-    """A grid with some of its arguments changed."""
-    names = ("walls", "costs", "moves", "move_costs", "wrap", "portals")
-    return Grid(**{name: getattr(grid, name) for name in names} | changes)

@@ -78,6 +78,8 @@ def test_outer_gaps_are_the_ends(load, text, keywords, ends):
 def test_diagonals_pass_a_post(load, middle, king, octile):
     paths = [load(f"+-+-+\n|S  |\n{middle}\n|  E|\n+-+-+", moves=moves).solve() for moves in ("king", "octile")]
     assert [path and path.steps for path in paths] == [king, octile]
+    plain = load(f"+-+-+\n|S  |\n{middle}\n|  E|\n+-+-+")
+    assert [plain.replace(moves=moves).solve() for moves in ("king", "octile")] == paths
 
 
 def test_rules_heed_the_walls(load):

@@ -24,7 +24,6 @@ from gridway.cli.values import (
     read_points,
     refusal,
 )
-from gridway.formats.terrain_maze import regridded
 from gridway.grid.grid import Grid
 from gridway.model.cells import one_index
 from gridway.model.moves import NAMES
@@ -111,7 +110,7 @@ def _movement(flags: SimpleNamespace) -> dict[str, Any]:
     if flags.turn_cost is not None:
         rules["turn_cost"] = read_amount(flags.turn_cost, "--turn-cost")
     if flags.facing is not None:
-        rules["facing"] = read_facing(flags.facing, is_hex=rules.get("moves") == "hex")
+        rules["facing"] = read_facing(flags.facing, rules.get("moves"))
         if flags.turn_cost is None:
             warn("--facing changes nothing without --turn-cost")
     if flags.wrap_axis is not None:
@@ -152,7 +151,8 @@ def _with_portals(maze: Maze, portals: list[Portal]) -> Grid:
     for here, there, _ in portals:
         for end in (here, there):
             one_index(end, grid.shape, "a portal's end", None if maze.breaks else grid.walls)
-    return regridded(grid, portals=[*grid.portals, *portals])
+    kept = {name: getattr(grid, name) for name in ("walls", "costs", "moves", "move_costs", "wrap")}
+    return Grid(**kept, portals=[*grid.portals, *portals])
 
 
 def _earliest(maze: Maze, deadlines: list[tuple[list[Cell] | None, float]]) -> Floats:

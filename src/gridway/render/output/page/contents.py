@@ -38,6 +38,7 @@ def page_contents(maze: Maze, path: Path | None, field: Field | None) -> dict[st
     return {
         "shape": grid.shape,
         "moves": grid.moves.name or "custom",
+        "hasShiftedRows": bool(grid.moves.row_shift),
         "reach": np.abs(grid.moves.offsets).max(axis=0).tolist(),
         "jumps": has_jumps(grid),
         "wrap": grid.wrap,

@@ -37,7 +37,7 @@ const in3d = (items, filler) => (isDeep ? items : [filler, ...items]);
 const extent = in3d(contents.shape, 1);
 const [slices, rows, cols] = extent;
 const cellCount = slices * rows * cols;
-const isHex = contents.moves === "hex";
+const isHex = contents.hasShiftedRows;
 
 const cellOf = (slice, row, col) => (slice * rows + row) * cols + col;
 const placeOf = (cell) => [Math.floor(cell / (rows * cols)), Math.floor(cell / cols) % rows, cell % cols];
