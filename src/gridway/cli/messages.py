@@ -37,6 +37,8 @@ def as_flag(name: str, value: object = None) -> str:
     flag = FLAGS.get(name, f"--{name.replace('_', '-')}")
     if isinstance(value, dict):
         return " ".join(f"{flag} {role}={shlex.quote(str(marks))}" for role, marks in value.items())
+    if value is False:
+        return f"--no-{flag[2:]}"
     if value is None or value is True:
         return flag
     return f"{flag} {shlex.quote(','.join(map(str, value)) if isinstance(value, tuple) else str(value))}"
@@ -45,6 +47,11 @@ def as_flag(name: str, value: object = None) -> str:
 def worded(message: object) -> str:
     """A message or an error, with flags for the arguments that it mentions."""
     return message_of(message, as_flag) if isinstance(message, GridwayError) else str(message)
+
+
+def note(message: object, file: str | None = None) -> None:
+    """Print a remark that is no part of the result, naming the file that it is about."""
+    _report("note", message, file)
 
 
 def warn(message: object, file: str | None = None) -> None:
@@ -114,7 +121,7 @@ def _report(kind: str, message: object, file: str | None) -> None:
     try:
         print(end="", flush=True)  # Keeps results and messages in order when both go to one place.
     except OSError:
-        if kind == "warning":
+        if kind != "error":
             raise
         _drop_output()
     place = "" if file is None else f"{'<stdin>' if file == '-' else file}: "

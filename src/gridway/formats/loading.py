@@ -35,7 +35,10 @@ class Format(NamedTuple):
     reads_lines: bool = False
 
 
-_PICTURE = rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|BM[\0-\xff]{4}\0{4}|RIFF[\0-\xff]{4}WEBP|P[1-6]\s+(#.*\n\s*)*+\d+\s+\d+\s"
+_PICTURE = (
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|BM[\0-\xff]{4}\0{4}|RIFF[\0-\xff]{4}WEBP|II[*+]\0|MM\0[*+]"
+    rb"|P[1-6]\s+(#.*\n\s*)*+\d+\s+\d+\s"
+)
 # Of those whose first bytes fit, the last is meant.
 _TABLE = (
     Format("text", "txt", None, "any_text.read_any_text", reads_lines=True),
@@ -46,7 +49,7 @@ _TABLE = (
     Format("npy", "npy", rb"\x93NUMPY", "tables.npy.read_npy"),
     Format("movingai", "map", None, "maps.movingai.read_map_maze", reads_lines=True),
     Format("ros", "yaml yml", rb"(\xef\xbb\xbf)?(.*\n){0,20}?image *:", "maps.ros.read_ros"),
-    Format("picture", "png jpg jpeg gif bmp pgm pbm ppm pnm webp", _PICTURE, "image.reader.read_image"),
+    Format("picture", "png jpg jpeg gif bmp pgm pbm ppm pnm webp tif tiff", _PICTURE, "image.reader.read_image"),
 )
 FORMATS = {format.name: format for format in _TABLE}
 _NAMES = {alias: format.name for format in _TABLE for alias in (format.name, *format.extensions.split())}
@@ -60,6 +63,13 @@ class RobotOptions(NamedTuple):
     unknown_is_free: bool = False
 
 
+class PictureOptions(NamedTuple):
+    """The options that only a picture takes."""
+
+    outline: bool = True
+    threshold: int | None = None
+
+
 def load(
     path: str | os.PathLike[str],
     *,
@@ -68,6 +78,8 @@ def load(
     metres: bool = False,
     radius: float = 0,
     unknown_is_free: bool = False,
+    outline: bool = True,
+    threshold: int | None = None,
     **rules: Any,
 ) -> Maze:
     """Read a maze from a file: text, a table, a drawing with walls between cells, a map or a picture.
@@ -81,6 +93,8 @@ def load(
         metres: For a ROS map: `start`, `exits`, `via` and `collect` are `(x, y)` in metres, not cells.
         radius: For a ROS map: the robot's radius in metres, by which the walls grow.
         unknown_is_free: For a ROS map: unknown cells are floor, not walls.
+        outline: For a picture: False looks for no outer wall, so the floor runs to the picture's edge.
+        threshold: For a picture: the grey, from 0 for black to 255 for white, that parts walls from floor.
         **rules: Any keyword of `Maze`, and the grid's `moves` and `wrap`. They replace what the file says.
 
     Raises:
@@ -100,8 +114,9 @@ def load(
     if "\n" in name and not os.path.exists(name):
         raise ArgumentError(f"{shown(name)} is not a file's path; Maze.parse reads a maze from text")
     robot = RobotOptions(metres, radius, unknown_is_free)
+    picture = PictureOptions(outline, threshold)
     with open(name, "rb") as file:
-        return read_maze(file, name, format_named(format), checked_legend(legend), robot, rules)
+        return read_maze(file, name, format_named(format), checked_legend(legend), robot, rules, picture)
 
 
 def format_named(name: object) -> str | None:
@@ -119,6 +134,7 @@ def read_maze(
     legend: Legend,
     robot: RobotOptions,
     rules: dict[str, Any],
+    picture: PictureOptions,
 ) -> Maze:
     """Read an open file, which has no name if it is standard input."""
     check_keywords(rules)
@@ -127,11 +143,15 @@ def read_maze(
     format = format or format_of(file, name)
     if format != "ros" and robot != RobotOptions():
         raise ArgumentError("metres, a radius and unknown cells belong to ROS maps, and this file is not one")
+    if format != "picture" and picture != PictureOptions():
+        raise ArgumentError("an outline and a threshold belong to pictures, and this file is not one")
     module, _, function = FORMATS[format].reader.rpartition(".")
     read: Callable[..., Maze] = getattr(import_module(f"gridway.formats.{module}"), function)
     origin = Origin(name and os.path.basename(name))
     if format == "ros":
         return read(name, rules, origin, **robot._asdict())
+    if format == "picture":
+        return read(file, legend, rules, origin, **picture._asdict())
     if not FORMATS[format].reads_lines:
         return read(file, legend, rules, origin)
     check_length(file, MAX_TEXT_BYTES, "text")

@@ -24,6 +24,7 @@ class Origin(NamedTuple):
     characters: Characters | None = None  # The text that it was read from.
     legend: Legend = Legend()
     overridden: frozenset[str] = frozenset()  # The arguments that did not come from the text.
+    reading: str | None = None  # For a picture: what was taken for its walls, its ends and its outside.
 
     def text_gives(self, argument: str) -> bool:
         return self.characters is not None and argument not in self.overridden

@@ -15,7 +15,7 @@ from gridway.cli.solve.report import print_outcome
 from gridway.cli.solve.rule_flags import RULE_OPTIONS, StatedRules
 from gridway.cli.solve.workers import outcomes
 from gridway.cli.values import read_amount, read_count, refusal
-from gridway.formats.loading import FORMATS, RobotOptions, format_named
+from gridway.formats.loading import FORMATS, PictureOptions, RobotOptions, format_named
 
 
 @click.command(params=[*RULE_OPTIONS])
@@ -23,6 +23,8 @@ from gridway.formats.loading import FORMATS, RobotOptions, format_named
 @click.option("--format", metavar="NAME", help=f"Read the files as {', '.join(FORMATS)}.")
 @click.option("--out", "-o", metavar="PICTURE", help="Draw a .png, .svg, .gif or .html; {name} is the file's.")
 @click.option("--heat", is_flag=True, help="In the picture, colour cells by distance from the start.")
+@click.option("--no-outline", is_flag=True, help="Pictures: look for no outer wall; the floor runs to the edge.")
+@click.option("--threshold", metavar="GREY", help="Pictures: the grey, 0 to 255, that parts walls from floor.")
 @click.option("--metres", "--meters", is_flag=True, help="ROS: --start, --goal, --via and --collect are X,Y in metres.")
 @click.option("--radius", default="0", metavar="METRES", help="ROS: keep this far from walls.")
 @click.option("--unknown", default="wall", metavar="wall|free", help="ROS: what unknown cells are.")
@@ -79,6 +81,7 @@ def solve(files: tuple[str, ...], jobs: str, scheduler: str | None, as_json: boo
         max_states=read_count(flags.max_states, "--max-states", least=1),
         heat=flags.heat,
         folder="" if scheduler is None else os.getcwd(),
+        picture=_picture_options(flags),
     )
     pictures = [None] * len(files) if flags.out is None else picture_files(flags.out, files, job.format)
     status = 0
@@ -95,6 +98,11 @@ def _robot_options(flags: SimpleNamespace) -> RobotOptions:
     if (unknown := flags.unknown.strip().lower()) not in ("wall", "free"):
         raise refusal("--unknown", "wall or free", flags.unknown)
     return RobotOptions(flags.metres, read_amount(flags.radius, "--radius"), unknown_is_free=unknown == "free")
+
+
+def _picture_options(flags: SimpleNamespace) -> PictureOptions:
+    threshold = None if flags.threshold is None else read_count(flags.threshold, "--threshold")
+    return PictureOptions(not flags.no_outline, threshold)
 
 
 def _status(outcome: Outcome) -> int:

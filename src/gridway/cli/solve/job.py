@@ -7,7 +7,7 @@ from typing import NamedTuple
 from gridway.base.errors import ArgumentError, GridwayError
 from gridway.cli.messages import worded
 from gridway.cli.solve.rule_flags import StatedRules
-from gridway.formats.loading import RobotOptions, read_maze
+from gridway.formats.loading import PictureOptions, RobotOptions, read_maze
 from gridway.model.path import Path
 from gridway.puzzle.maze import Maze, origin_of, why_no_route
 
@@ -37,6 +37,7 @@ class Job:
     max_states: int
     heat: bool
     folder: str = ""  # Where relative paths begin, for a worker with another working folder.
+    picture: PictureOptions = PictureOptions()  # noqa: RUF009
 
     def run(self, file: str, out: str | None) -> Outcome:
         try:
@@ -54,7 +55,9 @@ class Job:
     def _read(self, file: str) -> Maze:
         name = None if file == "-" else os.path.join(self.folder, file)
         with open(0 if name is None else name, "rb", closefd=name is not None) as stream:
-            maze = read_maze(stream, name, self.format, self.rules.legend, self.robot, self.rules.keywords)
+            maze = read_maze(
+                stream, name, self.format, self.rules.legend, self.robot, self.rules.keywords, self.picture
+            )
         maze = self.rules.added_to(maze)
         _check_ends(maze)
         return maze

@@ -7,7 +7,7 @@ import numpy as np
 
 from gridway.base.arrays import Ints
 from gridway.base.wording import cost_text
-from gridway.cli.messages import complain, printable
+from gridway.cli.messages import complain, note, printable
 from gridway.cli.picture import print_picture
 from gridway.cli.solve.job import Outcome
 from gridway.model.path import Event, Path
@@ -26,6 +26,8 @@ PHRASES = {
     "break": "broke a wall",
 }
 
+OVERRULING = "If that is wrong, try --no-outline, --threshold GREY, or --legend wall=dark or wall=light"
+
 # Nanometres, which drops only the noise of binary fractions.
 DECIMALS = 9
 # A longer route keeps this many waypoints at each end.
@@ -39,6 +41,8 @@ def print_outcome(outcome: Outcome, *, as_json: bool, is_one_of_many: bool) -> N
         print(json.dumps(_as_object(outcome)))
     elif maze:
         _print_result(maze, path, reason, printable(f"{file}: ") if is_one_of_many else "")
+    if maze and (reading := origin_of(maze).reading):
+        note(reading if path else f"{reading}. {OVERRULING}", file)
     if fault:
         complain(fault.cause, fault.file)
     print(end="", flush=True)

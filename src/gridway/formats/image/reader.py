@@ -42,7 +42,9 @@ class Reading(NamedTuple):
     wholeness: float = 1.0  # The share of the floor that is in its largest region.
 
 
-def read_image(file: BinaryIO, legend: Legend, rules: dict[str, Any], origin: Origin) -> Maze:
+def read_image(
+    file: BinaryIO, legend: Legend, rules: dict[str, Any], origin: Origin, outline: bool, threshold: int | None
+) -> Maze:
     """A generated maze by its exact colours, or else any picture."""
     if not file.seekable():
         file = io.BytesIO(read_whole(file, MAX_PIPED_PICTURE_BYTES, "a piped picture"))
