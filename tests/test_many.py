@@ -2,18 +2,22 @@
 
 import itertools
 import json
+import logging
 import multiprocessing
 import os
 import signal
 import subprocess
 import sys
+import warnings
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from unittest import mock
 
 import pytest
+from click.testing import CliRunner
 
 import gridway as gw
+from gridway.cli.app import app
 
 
 def corridor(steps):
@@ -180,3 +184,83 @@ def test_a_stopped_command_ends_quietly_and_leaves_no_worker(tmp_path, rest, sen
             with suppress(ProcessLookupError):
                 os.killpg(command.pid, signal.SIGKILL)
     assert (command.returncode, errors) == (status, b"")
+
+
+@contextmanager
+def piped(text):
+    """A descriptor that holds the text, as a shell makes for <(...)."""
+    reading, writing = os.pipe()
+    with open(reading):
+        with open(writing, "w") as pipe:
+            pipe.write(text)
+        yield reading
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs /dev/fd")
+def test_open_files_reach_any_executor(executor):
+    with piped("S..E") as good, piped("S?E") as bad:
+        path, error = gw.solve_many([f"/dev/fd/{good}", f"/dev/fd/{bad}"], executor)
+    assert (path.steps, type(error)) == (3, gw.FormatError)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs /dev/fd")
+@pytest.mark.parametrize("method", multiprocessing.get_all_start_methods())
+def test_the_command_reads_open_files_however_processes_start(tmp_path, method):
+    (tmp_path / "a.txt").write_text("S.E")
+    script = f"import multiprocessing as m, gridway.cli.app as a; m.set_start_method({method!r}); a.main()"
+    with piped("S..E") as given:
+        # The first number that is not open, which the pool will take for a pipe of its own.
+        files = [f"/dev/fd/{given}", "a.txt", f"/dev/fd/{4 if given == 3 else 3}", "/dev/stdin"]
+        command = [sys.executable, "-c", script, "solve", *files, "--json", "-j", "2"]
+        done = subprocess.run(command, cwd=tmp_path, input=b"SE", capture_output=True, pass_fds=[given], timeout=120)
+    assert [json.loads(line)["steps"] for line in done.stdout.splitlines()] == [3, 2, None, 1]
+    assert (done.returncode, done.stderr.count(b"\n")) == (2, 1)
+
+
+@pytest.fixture
+def small_cluster(monkeypatch):
+    """One Dask worker in this process, on loopback."""
+    import distributed
+
+    monkeypatch.setattr("gridway.base.dask_watch.SECONDS_BETWEEN_CHECKS", 0.02)
+    options = {"processes": False, "protocol": "tcp://", "host": "127.0.0.1", "dashboard_address": None}
+    with distributed.LocalCluster(n_workers=1, threads_per_worker=1, **options) as made:
+        yield made
+    logging.disable(logging.NOTSET)  # The command turns logging off.
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("caller", ["library", "command"])
+def test_a_scheduler_lost_during_a_fetch_is_an_error(small_cluster, monkeypatch, caller):
+    import distributed
+
+    async def lose_scheduler(client, *_):
+        client.scheduler_comm.comm.abort()
+        raise distributed.comm.CommClosedError
+
+    monkeypatch.setattr(distributed.Client, "_gather_remote", lose_scheduler)
+    address = small_cluster.scheduler_address
+    message = f"lost the connection to the Dask scheduler at {address}"
+    if caller == "library":
+        with distributed.Client(address) as client, pytest.raises(ConnectionError, match=message):
+            list(gw.solve_many([corridor(1)], client.get_executor()))
+    else:
+        result = CliRunner().invoke(app, ["solve", "a.txt", "--scheduler", address])
+        assert (result.exit_code, result.stderr) == (2, f"gridway: error: {message}\n")
+
+
+@pytest.mark.slow
+def test_a_cluster_with_no_worker_is_waited_for_with_one_warning(small_cluster):
+    said = []
+
+    def add_a_worker(message, category, *_):
+        if category is RuntimeWarning:
+            said.append(str(message))
+            small_cluster.scale(1)
+
+    small_cluster.scale(0)
+    small_cluster.sync(small_cluster._correct_state)
+    with small_cluster.get_client() as client, warnings.catch_warnings(action="always"):
+        warnings.showwarning = add_a_worker
+        assert [path.steps for path in gw.solve_many([corridor(2)], client.get_executor())] == [2]
+    assert said == [f"the Dask scheduler at {small_cluster.scheduler_address} has no workers; waiting for one to join"]

@@ -2,12 +2,13 @@
 
 import math
 import os
+import warnings
 from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from gridway.base.arguments import count
-from gridway.base.chunked_map import cells_in_file, map_in_chunks
+from gridway.base.chunked_map import cells_in_file, map_in_chunks, names_a_descriptor
 from gridway.base.errors import ArgumentError, GridwayError
 from gridway.base.limits import MAX_STATES
 from gridway.formats.loading import load
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
 
 CHUNKS_A_CORE = 4
+ITEM_ERRORS = (GridwayError, OSError, MemoryError)
 
 
 def solve_many(
@@ -43,6 +45,9 @@ def solve_many(
             each core here, and at least 16; give a cluster about four for each of its cores.
         **load_options: Keywords of `load`, for the files.
 
+    Raises:
+        ConnectionError: If a Dask scheduler is lost. One with no workers is waited for, with a `RuntimeWarning`.
+
     Example:
         >>> list(solve_many([Maze.parse("S.E"), Maze.parse("S#E"), Maze.parse("..E")]))
         [Path(cost=2, steps=2, from (0, 0) to (0, 2)), None, ArgumentError('the maze has no start; ...')]
@@ -55,15 +60,29 @@ def solve_many(
         raise ArgumentError("executor is a Dask client; pass client.get_executor()")
     in_flight = max(16, CHUNKS_A_CORE * usable_cores()) if in_flight is None else count(in_flight, "in_flight", least=1)
     solve = partial(_solve, max_states=count(max_states, "max_states", least=1), load_options=load_options)
-    items = map(partial(_checked, elsewhere=executor is not None), mazes_or_files)
-    return map(solve, items) if executor is None else map_in_chunks(solve, items, _cells, executor, in_flight)
+    items = map(_checked, mazes_or_files)
+    if executor is None:
+        return map(solve, items)
+    portable = map(partial(_portable, load_options=load_options), items)
+    return map_in_chunks(solve, portable, _cells, executor, in_flight, partial(warnings.warn, category=RuntimeWarning))
 
 
-def _checked(item: object, elsewhere: bool) -> Maze | str | Exception:
-    """An item in a form that can travel. Workers may have another working folder."""
+def _checked(item: object) -> Maze | str | Exception:
     if isinstance(item, str | os.PathLike):
-        return os.path.join(os.getcwd(), os.fsdecode(item)) if elsewhere else os.fsdecode(item)
+        return os.fsdecode(item)
     return item if isinstance(item, Maze) else ArgumentError(f"a {type(item).__name__} is neither a Maze nor a path")
+
+
+def _portable(item: Maze | str | Exception, load_options: dict[str, Any]) -> Maze | str | Exception:
+    """An item in a form that can travel. Workers may have another working folder, and other open files."""
+    if not isinstance(item, str):
+        return item
+    if not names_a_descriptor(item):
+        return os.path.join(os.getcwd(), item)
+    try:
+        return load(item, **load_options)
+    except ITEM_ERRORS as error:
+        return _without_traceback(error)
 
 
 def _cells(item: Maze | str | Exception) -> int:
@@ -75,7 +94,11 @@ def _solve(item: Maze | str | Exception, max_states: int, load_options: dict[str
         return item
     try:
         return (item if isinstance(item, Maze) else load(item, **load_options)).solve(max_states)
-    except (GridwayError, OSError, MemoryError) as error:
-        # A traceback would keep the item's arrays alive for as long as its error is kept.
-        error.__context__ = error.__cause__ = None
-        return error.with_traceback(None)
+    except ITEM_ERRORS as error:
+        return _without_traceback(error)
+
+
+def _without_traceback(error: Exception) -> Exception:
+    """A traceback would keep the item's arrays alive for as long as its error is kept."""
+    error.__context__ = error.__cause__ = None
+    return error.with_traceback(None)

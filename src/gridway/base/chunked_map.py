@@ -1,12 +1,17 @@
 """Mapping a function over a stream on any Executor: in order, in chunks, and with bounded memory."""
 
 import os
+import re
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
+
+    from gridway.base.dask_watch import DaskWatch
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -44,8 +49,10 @@ def map_in_chunks(
     cells_of: Callable[[Item], int],
     executor: "Executor",
     in_flight: int,
+    warn: Callable[[str], None],
 ) -> Iterator[Result]:
     """At most `in_flight` chunks are held at once. Those not yet begun are cancelled if the caller stops."""
+    watch = _watch_over(executor, warn)
 
     def send(chunk: list[Item]) -> "Future[Answers[Result]]":
         return executor.submit(run_chunk, Chunk(function, chunk))
@@ -53,12 +60,13 @@ def map_in_chunks(
     pending: deque[tuple[Future[Answers[Result]], list[Item]]] = deque()
     failures: list[Exception] = []
     try:
-        for chunk in _chunked(items, cells_of, failures):
-            pending.append((send(chunk), chunk))
-            while pending and (len(pending) >= in_flight or pending[0][0].done()):
-                yield from _results(*pending.popleft(), send)
-        while pending:
-            yield from _results(*pending.popleft(), send)
+        with watch.naming_the_loss() if watch else nullcontext():
+            for chunk in _chunked(items, cells_of, failures):
+                pending.append((send(chunk), chunk))
+                while pending and (len(pending) >= in_flight or pending[0][0].done()):
+                    yield from _results(*pending.popleft(), send, watch)
+            while pending:
+                yield from _results(*pending.popleft(), send, watch)
     finally:
         for future, _ in pending:
             future.cancel()
@@ -66,17 +74,31 @@ def map_in_chunks(
         raise failures[0]
 
 
+def _watch_over(executor: "Executor", warn: Callable[[str], None]) -> "DaskWatch | None":
+    dask = sys.modules.get("distributed.cfexecutor")
+    if dask is None or not isinstance(executor, dask.ClientExecutor):
+        return None
+    from gridway.base.dask_watch import DaskWatch
+
+    return DaskWatch(executor._client, warn)  # Dask has no public way from an executor to its client.
+
+
 def _results(
-    future: "Future[Answers[Result]]", chunk: list[Item], send: Callable[[list[Item]], "Future[Answers[Result]]"]
+    future: "Future[Answers[Result]]",
+    chunk: list[Item],
+    send: Callable[[list[Item]], "Future[Answers[Result]]"],
+    watch: "DaskWatch | None",
 ) -> list[Result]:
     """Wait for a chunk, and send it again if Dask dropped its answers.
 
     When a worker dies just after its result was fetched, Dask's executor takes that result for an error and unpacks
     it, which raises a TypeError that names `Answers`. Dask makes good any other loss of a worker.
     """
-    for _ in range(MOST_RESENDS):
+    for resends in range(MOST_RESENDS + 1):
+        if watch:
+            watch.wait_for(future)
         error = future.exception()
-        if not (isinstance(error, TypeError) and Answers.__name__ in str(error)):
+        if resends == MOST_RESENDS or not (isinstance(error, TypeError) and Answers.__name__ in str(error)):
             break
         future = send(chunk)
     return future.result().results
@@ -98,6 +120,11 @@ def _chunked(items: Iterable[Item], cells_of: Callable[[Item], int], failures: l
         failures.append(error)
     if chunk:
         yield chunk
+
+
+def names_a_descriptor(name: str) -> bool:
+    """Whether the name means another file in each process, as does the one that a shell gives for `<(...)`."""
+    return re.fullmatch(r"/dev/stdin|/(dev|proc/self)/fd/[0-9]+", os.path.normpath(name)) is not None
 
 
 def cells_in_file(name: str) -> int:

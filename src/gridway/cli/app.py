@@ -7,7 +7,8 @@ from typing import Any
 import click
 
 from gridway import __version__
-from gridway.cli.messages import guarded, tolerate_narrow_encodings
+from gridway.cli.messages import guarded
+from gridway.cli.output import prepare_output
 
 MODULES = {
     "solve": "solve.command",
@@ -63,5 +64,6 @@ def app() -> None:
 
 def main() -> None:
     """Run the command line."""
-    tolerate_narrow_encodings()
-    app(prog_name="gridway")
+    prepare_output()
+    with guarded():  # Click's own messages may fail to be written too.
+        app(prog_name="gridway")

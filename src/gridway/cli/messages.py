@@ -1,14 +1,13 @@
 """What all commands share: opening input, warnings, errors and exit statuses."""
 
-import io
-import os
 import shlex
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import NoReturn, TextIO
 
 from gridway.base.errors import GridwayError, message_of
+from gridway.cli.output import drop
 
 NEGATIVE_FINDING = 1
 BAD_INPUT = 2
@@ -66,6 +65,10 @@ def complain(message: object, file: str | None = None) -> None:
 
 def fail(message: object, file: str | None = None) -> NoReturn:
     """Print an error, naming the file that it is about, and exit with status 2."""
+    try:
+        print(end="", flush=True)
+    except OSError:
+        drop(sys.stdout)
     complain(message, file)
     raise SystemExit(BAD_INPUT)
 
@@ -101,7 +104,7 @@ def guarded() -> Iterator[None]:
     except KeyboardInterrupt:
         raise SystemExit(INTERRUPTED) from None
     except BrokenPipeError:
-        _drop_output()
+        drop(sys.stdout)
         raise SystemExit(PIPE_CLOSED) from None
     except GridwayError as error:
         fail(error)
@@ -111,25 +114,11 @@ def guarded() -> Iterator[None]:
         fail(error.strerror or error, error.filename and str(error.filename))
 
 
-def tolerate_narrow_encodings() -> None:
-    """Print an escape, in place of failing, for a character that the terminal cannot encode."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-
-
 def _report(kind: str, message: object, file: str | None) -> None:
-    try:
-        print(end="", flush=True)  # Keeps results and messages in order when both go to one place.
-    except OSError:
-        if kind != "error":
-            raise
-        _drop_output()
+    print(end="", flush=True)  # Keeps results and messages in order when both go to one place.
     place = "" if file is None else f"{'<stdin>' if file == '-' else file}: "
     if sys.stderr is not None:  # Given None, print would write among the results.
-        with suppress(OSError):
+        try:
             print(printable(f"gridway: {kind}: {place}{worded(message)}"), file=sys.stderr)
-
-
-def _drop_output() -> None:
-    """Give Python's last flush somewhere to go, or it would report the failed write again."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        except OSError:
+            drop(sys.stderr)

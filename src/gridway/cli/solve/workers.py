@@ -11,9 +11,9 @@ from functools import partial
 from types import FrameType
 from typing import TYPE_CHECKING
 
-from gridway.base.chunked_map import cells_in_file, map_in_chunks
+from gridway.base.chunked_map import cells_in_file, map_in_chunks, names_a_descriptor
 from gridway.base.errors import ArgumentError
-from gridway.cli.messages import fail
+from gridway.cli.messages import fail, warn
 from gridway.cli.solve.job import Job, Outcome
 from gridway.search.batches import MOST_WORKERS
 
@@ -38,8 +38,22 @@ def outcomes(job: Job, tasks: list[Task], jobs: int, scheduler: str | None) -> I
         return
     if any(file == "-" for file, _ in tasks):
         raise ArgumentError("workers cannot read standard input; leave out -j and --scheduler")
+    # Only this process can read its own open files. One that is not open fails now, before a pool takes its number.
+    here = {task for task in tasks if names_a_descriptor(task[0])}
+    not_open = {task: run(task) for task in here if not os.path.exists(task[0])}
     with _processes(min(jobs, len(tasks), MOST_WORKERS)) if scheduler is None else _cluster(scheduler) as (pool, size):
-        yield map_in_chunks(run, tasks, lambda task: cells_in_file(task[0]), pool, CHUNKS_A_WORKER * size)
+        if scheduler is None and _workers_are_forked():
+            here = set(not_open)
+        away = (task for task in tasks if task not in here)
+        answers = map_in_chunks(run, away, lambda task: cells_in_file(task[0]), pool, CHUNKS_A_WORKER * size, warn)
+        yield (not_open.get(task) or run(task) if task in here else next(answers) for task in tasks)
+
+
+def _workers_are_forked() -> bool:
+    """If so, they share this process's open files."""
+    import multiprocessing
+
+    return multiprocessing.get_start_method() == "fork"
 
 
 def _run(job: Job, task: Task) -> Outcome:
@@ -98,6 +112,8 @@ def _cluster(address: str) -> Iterator[tuple["Executor", int]]:
     import logging
     from concurrent.futures import CancelledError
 
+    from gridway.base.dask_watch import SchedulerLostError
+
     try:
         import distributed
     except ImportError:
@@ -116,6 +132,8 @@ def _cluster(address: str) -> Iterator[tuple["Executor", int]]:
             yield client.get_executor(), threads
         except distributed.KilledWorker:
             fail("a maze killed every worker that tried it, perhaps for want of memory")
+        except SchedulerLostError as error:
+            fail(error)
         except CancelledError:
             fail(
                 f"the Dask scheduler at {address} dropped the work, or could not load it; do the workers have gridway?"

@@ -1,0 +1,50 @@
+"""Standard output, set up so that no failed write goes unnoticed."""
+
+import errno
+import io
+import os
+import sys
+from typing import Any, TextIO
+
+STDOUT = 1
+
+
+class _NamedOutput(io.FileIO):
+    """Its errors say that they are about standard output."""
+
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except OSError as error:
+            cause = "it is not open for writing" if error.errno == errno.EBADF else error.strerror
+            raise OSError(error.errno, cause, "<stdout>") from None
+
+
+def prepare_output() -> None:
+    """Make a short write or a closed output an error, and print an escape for a character that cannot be encoded."""
+    given = sys.stdout
+    if given is None:
+        # Writes to this fail, while a command that prints nothing still works. No other file can take the number.
+        _point_at_nothing(STDOUT, os.O_RDONLY)
+    elif given is not sys.__stdout__ or given.isatty():
+        if isinstance(given, io.TextIOWrapper):
+            given.reconfigure(errors="backslashreplace")
+        return
+    # With PYTHONUNBUFFERED, Python has no BufferedWriter, and only that goes on after a short write.
+    sys.stdout = io.TextIOWrapper(
+        io.BufferedWriter(_NamedOutput(STDOUT, "w", closefd=False)),
+        encoding=getattr(given, "encoding", "utf-8"),
+        errors="backslashreplace",
+        line_buffering=getattr(given, "write_through", False),
+    )
+
+
+def drop(stream: TextIO) -> None:
+    """Give Python's last flush somewhere to go, or it would report the failed write again and exit with 120."""
+    _point_at_nothing(stream.fileno(), os.O_WRONLY)
+
+
+def _point_at_nothing(descriptor: int, mode: int) -> None:
+    if (nothing := os.open(os.devnull, mode)) != descriptor:
+        os.dup2(nothing, descriptor)
+        os.close(nothing)
