@@ -26,7 +26,7 @@ def prepare_output() -> None:
     if given is None:
         # Writes to this fail, while a command that prints nothing still works. No other file can take the number.
         _point_at_nothing(STDOUT, os.O_RDONLY)
-    elif given is not sys.__stdout__ or given.isatty():
+    elif given.isatty() or given is not sys.__stdout__:
         if isinstance(given, io.TextIOWrapper):
             given.reconfigure(errors="backslashreplace")
         return
