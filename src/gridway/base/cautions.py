@@ -1,0 +1,33 @@
+"""Warnings about input that was read, but perhaps not as it was meant."""
+
+import inspect
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from itertools import takewhile
+
+from gridway.base.errors import Phrase, words
+
+_collected: ContextVar[list[Phrase] | None] = ContextVar("collected", default=None)
+
+
+def caution(phrase: Phrase, file: str | None) -> None:
+    """Issue a `UserWarning` from the line that called gridway."""
+    if (collected := _collected.get()) is not None:
+        collected.append(phrase)
+        return
+    modules = (frame.frame.f_globals.get("__name__", "") for frame in inspect.stack(context=0))
+    depth = len(list(takewhile(lambda module: module.startswith("gridway."), modules)))
+    warnings.warn(f"{file}: {words(phrase)}" if file else words(phrase), stacklevel=depth + 1)
+
+
+@contextmanager
+def collecting_cautions() -> Iterator[list[Phrase]]:
+    """Keep this thread's warnings in a list. `warnings.catch_warnings` would mix those of a worker's threads."""
+    collected: list[Phrase] = []
+    token = _collected.set(collected)
+    try:
+        yield collected
+    finally:
+        _collected.reset(token)

@@ -1,0 +1,34 @@
+"""The keywords that stand in for what a text or a file says, as type checkers see them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TypedDict
+
+from numpy.typing import ArrayLike
+
+from gridway.grid.grid import Grid
+from gridway.model.cells import Cells
+from gridway.model.moves import MoveName, Moves
+
+
+class RuleKeywords(TypedDict, total=False):
+    """All but the places that a file may take in metres."""
+
+    keys: Mapping[str, Cells] | None
+    doors: Mapping[str, Cells] | None
+    breaks: int
+    turn_cost: float
+    facing: Sequence[int] | None
+    deadlines: ArrayLike | None
+    moves: MoveName | Moves
+    wrap: bool | Sequence[bool]
+
+
+class MazeKeywords(RuleKeywords, total=False):
+    start: Cells | None
+    exits: Cells | None
+    via: Iterable[Cells] | None
+    collect: Cells | None
+
+
+class MazeChanges(MazeKeywords, total=False):
+    grid: Grid
