@@ -1,17 +1,19 @@
 """Solving a stream of mazes or files, here or on any Executor."""
 
+from __future__ import annotations
+
 import math
 import os
 import warnings
 from collections.abc import Iterable, Iterator
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Unpack
 
 from gridway.base.arguments import count
 from gridway.base.chunked_map import cells_in_file, map_in_chunks, names_a_descriptor
 from gridway.base.errors import ArgumentError, GridwayError
 from gridway.base.limits import MAX_STATES
-from gridway.formats.loading import load
+from gridway.formats.loading import LoadKeywords, load
 from gridway.model.path import Path
 from gridway.puzzle.maze import Maze
 from gridway.search.batches import usable_cores
@@ -25,11 +27,11 @@ ITEM_ERRORS = (GridwayError, OSError, MemoryError)
 
 def solve_many(
     mazes_or_files: Iterable[Maze | str | os.PathLike[str]],
-    executor: "Executor | None" = None,
+    executor: Executor | None = None,
     *,
     max_states: int = MAX_STATES,
     in_flight: int | None = None,
-    **load_options: Any,
+    **load_options: Unpack[LoadKeywords],
 ) -> Iterator[Path | Exception | None]:
     """Solve each maze or file, and yield the results in order as they come.
 
@@ -89,7 +91,7 @@ def _cells(item: Maze | str | Exception) -> int:
     return math.prod(item.grid.shape) if isinstance(item, Maze) else cells_in_file(item) if isinstance(item, str) else 0
 
 
-def _solve(item: Maze | str | Exception, max_states: int, load_options: dict[str, Any]) -> Path | Exception | None:
+def _solve(item: Maze | str | Exception, max_states: int, load_options: LoadKeywords) -> Path | Exception | None:
     if isinstance(item, Exception):
         return item
     try:

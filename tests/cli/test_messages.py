@@ -14,7 +14,7 @@ from gridway.cli.messages import worded
         ("metres", True, "--metres"),
         ("start", (2, 5), "--start 2,5"),
         ("legend", {"wall": "1"}, "--legend wall=1"),
-        ("legend", {"wall": "*", "floor": " "}, "--legend wall='*' --legend floor=' '"),
+        ("legend", {"wall": "*", "floor": " "}, "--legend wall='*',floor=' '"),
         ("command", "python3 a.py", "-c 'python3 a.py'"),
     ],
 )

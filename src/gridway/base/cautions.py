@@ -1,6 +1,7 @@
 """Warnings about input that was read, but perhaps not as it was meant."""
 
-import inspect
+import sys
+import traceback
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,7 +18,7 @@ def caution(phrase: Phrase, file: str | None) -> None:
     if (collected := _collected.get()) is not None:
         collected.append(phrase)
         return
-    modules = (frame.frame.f_globals.get("__name__", "") for frame in inspect.stack(context=0))
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(sys._getframe()))
     depth = len(list(takewhile(lambda module: module.startswith("gridway."), modules)))
     warnings.warn(f"{file}: {words(phrase)}" if file else words(phrase), stacklevel=depth + 1)
 

@@ -35,7 +35,9 @@ def as_flag(name: str, value: object = None) -> str:
     """One of the library's arguments, as it is typed in a shell."""
     flag = FLAGS.get(name, f"--{name.replace('_', '-')}")
     if isinstance(value, dict):
-        return " ".join(f"{flag} {role}={shlex.quote(str(marks))}" for role, marks in value.items())
+        return f"{flag} " + ",".join(f"{role}={shlex.quote(str(marks))}" for role, marks in value.items())
+    if name == "lines" and isinstance(value, tuple):
+        return f"{flag} {value[0]}-{value[1]}"
     if value is False:
         return f"--no-{flag[2:]}"
     if value is None or value is True:

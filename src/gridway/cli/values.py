@@ -8,7 +8,7 @@ from gridway.base.arguments import amount, count
 from gridway.base.errors import ArgumentError
 from gridway.base.limits import EXACT_BELOW
 from gridway.base.wording import shown
-from gridway.model.moves import COMPASS, NAMES, Moves
+from gridway.model.moves import COMPASS, NAMES, MoveName, Moves
 
 Cell = tuple[int, ...]
 
@@ -61,16 +61,17 @@ def read_count(text: str, flag: str, least: int = 0) -> int:
     return count(int(number) if number % 1 == 0 else number, flag, least)
 
 
-def read_moves(text: str) -> str | Moves:
+def read_moves(text: str) -> MoveName | Moves:
     """A set's name, or the spans of a leaper."""
-    if (name := text.strip().lower()) in NAMES:
-        return name
+    for name in NAMES:
+        if name == text.strip().lower():
+            return name
     if any(spans := _integers(text)):
         return Moves.leaper(*spans)
     raise refusal("--moves", f"{', '.join(NAMES)} or a leaper such as 3,1", text)
 
 
-def read_facing(text: str, moves: str | Moves | None) -> Cell:
+def read_facing(text: str, moves: MoveName | Moves | None) -> Cell:
     """A compass word or an offset."""
     if point := DIRECTIONS.get(re.sub(r"[-_\s]", "", text.lower())):
         # Among hexagons, the cell due north or south is two rows away.

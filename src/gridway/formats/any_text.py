@@ -1,10 +1,10 @@
 """Telling which kind of text a file holds: a map, a drawing, a list, a table or plain rows."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 from gridway.formats.maps import movingai
-from gridway.formats.tables import delimited, nested_lists
+from gridway.formats.tables import delimited, nested_lists, pyamaze
 from gridway.formats.text import plain, string_list, thin_walls
 from gridway.puzzle.maze import Maze
 from gridway.puzzle.origin import Origin
@@ -12,17 +12,36 @@ from gridway.puzzle.text.legend import Legend, meanings
 from gridway.puzzle.text.lines import Line
 from gridway.puzzle.text.preamble import MOST_TITLE_LINES, first_filled
 
+Reader: TypeAlias = Callable[[list[Line], Legend, dict[str, Any], Origin], Maze]
+
 
 def read_any_text(lines: list[Line], legend: Legend, rules: dict[str, Any], origin: Origin) -> Maze:
     return _reader(lines, legend)(lines, legend, rules, origin)
 
 
-def _reader(lines: list[Line], legend: Legend) -> Callable[[list[Line], Legend, dict[str, Any], Origin], Maze]:
-    top = [lines[place] for place in first_filled(lines, MOST_TITLE_LINES)]
+def read_any_table(lines: list[Line], legend: Legend, rules: dict[str, Any], origin: Origin) -> Maze:
+    return (_list_reader(_top(lines), legend) or delimited.read_delimited)(lines, legend, rules, origin)
+
+
+def _top(lines: list[Line]) -> list[Line]:
+    return [lines[place] for place in first_filled(lines, MOST_TITLE_LINES)]
+
+
+def _reader(lines: list[Line], legend: Legend) -> Reader:
+    top = _top(lines)
     if movingai.has_map_header(top):
         return movingai.read_map_maze
     if thin_walls.has_thin_walls(lines, top, legend):
         return thin_walls.read_thin_walls
+    if reader := _list_reader(top, legend):
+        return reader
+    return delimited.read_delimited if delimited.is_table(lines, legend) else plain.read_plain
+
+
+def _list_reader(top: list[Line], legend: Legend) -> Reader | None:
+    """The reader for text whose commas part the items of lists, and not the cells of rows."""
+    if pyamaze.has_sides_header(top):
+        return pyamaze.read_pyamaze
     if {mark for _, text in top[:2] for mark in "[{(" if mark in text} - meanings(legend).keys():
         if nested_lists.is_nested(top):
             return nested_lists.read_nested
@@ -30,4 +49,4 @@ def _reader(lines: list[Line], legend: Legend) -> Callable[[list[Line], Legend, 
             return nested_lists.read_row_a_line
         if string_list.starts_list(top[0][1]) and any(string_list.has_string(text) for _, text in top):
             return plain.read_strings
-    return delimited.read_delimited if delimited.is_table(lines, legend) else plain.read_plain
+    return None

@@ -1,22 +1,31 @@
 """Opening any maze file: telling its format, and handing it to that format's reader."""
 
+from __future__ import annotations
+
 import io
 import os
 import pathlib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from importlib import import_module
-from typing import Any, NamedTuple
+from itertools import islice
+from typing import Any, NamedTuple, TypeAlias, Unpack
 
+from gridway.base.arguments import is_integer
+from gridway.base.arrays import Floats
 from gridway.base.atomic_write import file_name
-from gridway.base.errors import ArgumentError
+from gridway.base.cautions import collecting_cautions
+from gridway.base.errors import ArgumentError, FormatError, GridwayError, argument
 from gridway.base.limits import MAX_CELLS
 from gridway.base.wording import shown
+from gridway.formats.text.block import block_of_rows
+from gridway.model.cells import Cells
+from gridway.puzzle.keywords import RuleKeywords
 from gridway.puzzle.maze import Maze, check_keywords, checked_legend
 from gridway.puzzle.origin import Origin
 from gridway.puzzle.text.characters import with_plain_spaces
 from gridway.puzzle.text.legend import Legend, meanings
-from gridway.puzzle.text.lines import MAX_ROWS, check_length, collect_rows, numbered_lines
+from gridway.puzzle.text.lines import MAX_ROWS, Line, check_length, collect_rows, is_binary, numbered_lines
 from gridway.puzzle.text.preamble import (
     without_case_count,
     without_keys_line,
@@ -25,6 +34,10 @@ from gridway.puzzle.text.preamble import (
 
 # Cells, line ends and a byte order mark.
 MAX_TEXT_BYTES = MAX_CELLS + 2 * MAX_ROWS + 3
+HEAD_BYTES = 4096
+
+# Cells, or points in metres.
+Places: TypeAlias = Cells | Sequence[float] | Iterable[Sequence[float]] | Floats
 
 
 class Format(NamedTuple):
@@ -44,7 +57,7 @@ _TABLE = (
     Format("text", "txt", None, "any_text.read_any_text", reads_lines=True),
     Format("plain", "", None, "text.plain.read_plain", reads_lines=True),
     Format("walls", "", None, "text.thin_walls.read_thin_walls", reads_lines=True),
-    Format("csv", "csv tsv", None, "tables.delimited.read_delimited", reads_lines=True),
+    Format("csv", "csv tsv", None, "any_text.read_any_table", reads_lines=True),
     Format("json", "json", None, "tables.nested_lists.read_json_file"),
     Format("npy", "npy", rb"\x93NUMPY", "tables.npy.read_npy"),
     Format("movingai", "map", None, "maps.movingai.read_map_maze", reads_lines=True),
@@ -70,17 +83,38 @@ class PictureOptions(NamedTuple):
     threshold: int | None = None
 
 
+class FileKeywords(RuleKeywords, total=False):
+    start: Places | None
+    exits: Places | None
+    via: Iterable[Places] | None
+    collect: Places | None
+
+
+class LoadKeywords(FileKeywords, total=False):
+    """All the keywords of `load`, for functions that pass them on."""
+
+    format: str | None
+    legend: Legend | None
+    lines: tuple[int, int] | None
+    metres: bool
+    radius: float
+    unknown_is_free: bool
+    outline: bool
+    threshold: int | None
+
+
 def load(
     path: str | os.PathLike[str],
     *,
     format: str | None = None,
     legend: Legend | None = None,
+    lines: tuple[int, int] | None = None,
     metres: bool = False,
     radius: float = 0,
     unknown_is_free: bool = False,
     outline: bool = True,
     threshold: int | None = None,
-    **rules: Any,
+    **rules: Unpack[FileKeywords],
 ) -> Maze:
     """Read a maze from a file: text, a table, a drawing with walls between cells, a map or a picture.
 
@@ -90,6 +124,7 @@ def load(
             extension. By default the file's extension tells, or else its content.
         legend: What the characters and digits of a text, a table or a Moving AI map mean. For a picture,
             `Legend(wall="dark")` or `"light"` says which shade the walls are.
+        lines: For text: the first and the last line to read, counted from 1.
         metres: For a ROS map: `start`, `exits`, `via` and `collect` are `(x, y)` in metres, not cells.
         radius: For a ROS map: the robot's radius in metres, by which the walls grow.
         unknown_is_free: For a ROS map: unknown cells are floor, not walls.
@@ -116,7 +151,9 @@ def load(
     robot = RobotOptions(metres, radius, unknown_is_free)
     picture = PictureOptions(outline, threshold)
     with open(name, "rb") as file:
-        return read_maze(file, name, format_named(format), checked_legend(legend), robot, rules, picture)
+        return read_maze(
+            file, name, format_named(format), checked_legend(legend), robot, dict(rules), picture, checked_lines(lines)
+        )
 
 
 def format_named(name: object) -> str | None:
@@ -127,6 +164,15 @@ def format_named(name: object) -> str | None:
     return format
 
 
+def checked_lines(lines: Any) -> tuple[int, int] | None:
+    if lines is None:
+        return None
+    is_pair = isinstance(lines, tuple | list) and len(lines) == 2 and all(map(is_integer, lines))
+    if not (is_pair and 1 <= lines[0] <= lines[1]):
+        raise ArgumentError(f"lines is a first and a last line, counted from 1, like (3, 9), not {shown(lines)}")
+    return int(lines[0]), int(lines[1])
+
+
 def read_maze(
     file: io.BufferedReader,
     name: str | None,
@@ -135,12 +181,19 @@ def read_maze(
     robot: RobotOptions,
     rules: dict[str, Any],
     picture: PictureOptions,
+    span: tuple[int, int] | None,
 ) -> Maze:
     """Read an open file, which has no name if it is standard input."""
+    if "meters" in rules:
+        raise ArgumentError("the keyword is spelt metres=, not meters=")
     check_keywords(rules)
     if "grid" in rules:
         raise ArgumentError("the file gives the grid; to swap it for another, use replace(grid=...)")
     format = format or format_of(file, name)
+    if span and format == "json":
+        format = "text"
+    if span and not FORMATS[format].reads_lines:
+        raise ArgumentError([argument("lines"), f" picks lines of text, and this file's format is {format}"])
     if format != "ros" and robot != RobotOptions():
         raise ArgumentError("metres, a radius and unknown cells belong to ROS maps, and this file is not one")
     if format != "picture" and picture != PictureOptions():
@@ -152,13 +205,48 @@ def read_maze(
         return read(name, rules, origin, **robot._asdict())
     if format == "picture":
         return read(file, legend, rules, origin, **picture._asdict())
+    if format != "npy" and not span and is_binary(file.peek(HEAD_BYTES)[:HEAD_BYTES]):
+        raise FormatError(f"this is a binary file, not {format}; save the maze as text, CSV, .npy or a picture")
     if not FORMATS[format].reads_lines:
         return read(file, legend, rules, origin)
+
+    def read_lines(lines: list[Line]) -> Maze:
+        lines = with_plain_spaces(without_wrapping(lines, meanings(legend)), meanings(legend))
+        lines, keyed = without_keys_line(lines, legend)
+        return read(without_case_count(lines), keyed, rules, origin)
+
+    lines = _lines_of(file, span)
+    try:
+        return read_lines(lines)
+    except FormatError as error:
+        block = block_of_rows(lines, meanings(legend))
+        if not block or _fails_alike(read_lines, block, error):
+            raise
+        advice = ["to read only the block of rows, pass ", argument("lines", (block[0][0], block[-1][0]))]
+        raise FormatError([*error.phrase], error.line, advice=advice) from None
+
+
+def _lines_of(file: io.BufferedReader, span: tuple[int, int] | None) -> list[Line]:
     check_length(file, MAX_TEXT_BYTES, "text")
     with io.TextIOWrapper(file, encoding="utf-8-sig", errors="surrogateescape") as stream:
-        lines = without_wrapping(collect_rows(numbered_lines(stream)), meanings(legend))
-    lines, legend = without_keys_line(with_plain_spaces(lines, meanings(legend)), legend)
-    return read(without_case_count(lines), legend, rules, origin)
+        if span is None:
+            return collect_rows(numbered_lines(stream))
+        first, last = span
+        lines = collect_rows(islice(numbered_lines(stream, first), min(last - first, MAX_ROWS) + 1))
+    if len(lines) <= last - first:
+        end = f"at line {lines[-1][0]}" if lines else "before that"
+        raise FormatError([argument("lines"), f" runs from {shown(first)} to {shown(last)}, but the file ends {end}"])
+    return lines
+
+
+def _fails_alike(read: Callable[[list[Line]], Maze], block: list[Line], error: FormatError) -> bool:
+    """Whether the fault lies in the block itself."""
+    try:
+        with collecting_cautions():
+            read(block)
+    except GridwayError as other:
+        return str(other) == str(error)
+    return False
 
 
 def format_of(file: io.BufferedReader, name: str | None) -> str:
@@ -168,5 +256,5 @@ def format_of(file: io.BufferedReader, name: str | None) -> str:
     # People also give the name .map to mazes in plain text.
     if named not in ("text", "movingai"):
         return named
-    head = file.peek(4096)[:4096]
+    head = file.peek(HEAD_BYTES)[:HEAD_BYTES]
     return next((format.name for format in reversed(_TABLE) if format.sniff and re.match(format.sniff, head)), "text")

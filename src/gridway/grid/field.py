@@ -1,5 +1,7 @@
 """The distance of every cell from the nearest source, or to the nearest goal."""
 
+from __future__ import annotations
+
 import math
 from functools import cached_property
 from typing import Any, NamedTuple

@@ -1,5 +1,7 @@
 """Grid: the public face of a terrain and its engine."""
 
+from __future__ import annotations
+
 import math
 import os
 from collections.abc import Callable, Iterable, Sequence
@@ -18,7 +20,7 @@ from gridway.grid.field import Field
 from gridway.grid.pickling import engine_state, restored_engine
 from gridway.model.cells import Cells, cell_at, cell_indices, plain_index, stop_indices
 from gridway.model.edits import edited
-from gridway.model.moves import Moves
+from gridway.model.moves import MoveName, Moves
 from gridway.model.path import Path, route_to_path
 from gridway.model.terrain import Portal, Terrain, read_terrain
 from gridway.search.batches import distance_table, pair_distances, pair_paths
@@ -54,7 +56,7 @@ class Grid:
         *,
         walls: ArrayLike | None = None,
         costs: ArrayLike | None = None,
-        moves: str | Moves = "orthogonal",
+        moves: MoveName | Moves = "orthogonal",
         move_costs: ArrayLike | None = None,
         wrap: bool | Sequence[bool] = False,
         portals: Iterable[Portal] | None = None,
@@ -208,7 +210,7 @@ class Grid:
         """
         return region_labels(self._engine.terrain)
 
-    def inflate(self, radius: float) -> "Grid":
+    def inflate(self, radius: float) -> Grid:
         """A new grid that walls off every cell whose centre is within `radius` cells of a wall's centre."""
         terrain = self._engine.terrain
         return grid_of(replace(terrain, walls=inflated_walls(terrain, amount(radius, "radius"))))
@@ -219,7 +221,7 @@ class Grid:
         block: Cells | None = None,
         clear: Cells | None = None,
         cost: tuple[Cells, ArrayLike] | None = None,
-    ) -> "Grid":
+    ) -> Grid:
         """A new grid with some cells changed.
 
         Args:
@@ -229,7 +231,7 @@ class Grid:
         """
         return grid_of(edited(self._engine.terrain, block, clear, cost))
 
-    def prepare(self, progress: Callable[[float], object] | None = None) -> "Grid":
+    def prepare(self, progress: Callable[[float], object] | None = None) -> Grid:
         """The same grid, indexed for many queries. Costs are the same, but tied routes may differ.
 
         The index serves queries from one cell to another on a 2-D orthogonal or octile grid whose open
@@ -254,7 +256,7 @@ class Grid:
             write_engine(self._engine, stream)
 
     @classmethod
-    def load(cls, file: str | os.PathLike[str]) -> "Grid":
+    def load(cls, file: str | os.PathLike[str]) -> Grid:
         """Read a grid that `save` wrote.
 
         Raises:

@@ -1,11 +1,13 @@
 """Move sets: which steps a piece may take, and how long each is."""
 
+from __future__ import annotations
+
 import itertools
 import math
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 
@@ -15,7 +17,8 @@ from gridway.base.errors import ArgumentError, LimitError
 from gridway.base.limits import MAX_CELLS, MAX_MOVES
 from gridway.base.wording import shown
 
-NAMES = ("orthogonal", "king", "octile", "knight", "hex")
+MoveName: TypeAlias = Literal["orthogonal", "king", "octile", "knight", "hex"]
+NAMES: tuple[MoveName, ...] = get_args(MoveName)
 
 COMPASS = ((-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1))
 HEX_FROM_EVEN_ROWS = ((0, 1), (-1, 0), (-1, -1), (0, -1), (1, -1), (1, 0))
@@ -66,7 +69,7 @@ class Moves:
         object.__setattr__(self, "name", None)
 
     @classmethod
-    def named(cls, name: str, ndim: int = 2) -> "Moves":
+    def named(cls, name: MoveName, ndim: int = 2) -> Moves:
         """The set that `Grid(moves=name)` uses. The order of its offsets never changes.
 
         In 2-D, `"orthogonal"`, `"king"` and `"octile"` go clockwise from north. `"hex"` is E, NE, NW, W,
@@ -83,7 +86,7 @@ class Moves:
         return _named(name.lower(), int(ndim))
 
     @classmethod
-    def leaper(cls, *spans: int) -> "Moves":
+    def leaper(cls, *spans: int) -> Moves:
         """Every jump of these spans, in any order and direction: `leaper(2, 1)` is the knight."""
         if len(spans) not in (2, 3):
             raise ArgumentError("a leaper takes two spans, or three in 3-D")

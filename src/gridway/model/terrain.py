@@ -16,7 +16,7 @@ from gridway.base.errors import ArgumentError
 from gridway.base.limits import check_size
 from gridway.base.wording import shape_text, shown
 from gridway.model.cells import Cell, one_index
-from gridway.model.moves import Moves
+from gridway.model.moves import MoveName, Moves
 
 Portal: TypeAlias = tuple[Cell, Cell, float]
 
@@ -99,7 +99,7 @@ def typical(prices: Floats) -> float:
 def read_terrain(
     walls: ArrayLike | None,
     costs: ArrayLike | None,
-    moves: str | Moves,
+    moves: MoveName | Moves,
     move_costs: ArrayLike | None,
     wrap: bool | Sequence[bool],
     portals: Iterable[Portal] | None,
@@ -140,7 +140,7 @@ def read_terrain(
 
 
 def with_moves_and_wrap(
-    terrain: Terrain, moves: str | Moves | None = None, wrap: bool | Sequence[bool] | None = None
+    terrain: Terrain, moves: MoveName | Moves | None = None, wrap: bool | Sequence[bool] | None = None
 ) -> Terrain:
     """The terrain with other moves or other wrapping."""
     moves = terrain.moves if moves is None else read_moves(moves, len(terrain.shape))
@@ -149,7 +149,7 @@ def with_moves_and_wrap(
     return replace(terrain, moves=moves, wrap=_read_wrap(terrain.wrap if wrap is None else wrap, terrain.shape, moves))
 
 
-def read_moves(moves: str | Moves, ndim: int) -> Moves:
+def read_moves(moves: MoveName | Moves, ndim: int) -> Moves:
     if not isinstance(moves, Moves):
         return Moves.named(moves, ndim)
     if moves.ndim != ndim:

@@ -1,8 +1,10 @@
 """Maze: a grid with a start, exits and rules."""
 
+from __future__ import annotations
+
 import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, Unpack
 
 from numpy.typing import ArrayLike
 
@@ -16,6 +18,7 @@ from gridway.grid.grid import Grid, engine_of, grid_of
 from gridway.model.cells import Cells, cells_at
 from gridway.model.path import Path
 from gridway.model.terrain import with_moves_and_wrap
+from gridway.puzzle.keywords import MazeChanges, MazeKeywords
 from gridway.puzzle.origin import Origin, origin_state, restored_origin
 from gridway.puzzle.rules import Rules, read_rules
 from gridway.puzzle.solving.no_route import obstacle
@@ -80,7 +83,9 @@ class Maze:
         self._origin = origin
 
     @classmethod
-    def parse(cls, text: str | Iterable[Iterable[str]], legend: Legend | None = None, **rules: Any) -> "Maze":
+    def parse(
+        cls, text: str | Iterable[Iterable[str]], legend: Legend | None = None, **rules: Unpack[MazeKeywords]
+    ) -> Maze:
         """Read a maze from text, or from a list of rows.
 
         Args:
@@ -92,9 +97,9 @@ class Maze:
             FormatError: The text is empty or ragged, or has a character with no meaning.
         """
         legend = checked_legend(legend)
-        return maze_from(to_characters(numbered_rows(text), meanings(legend)), legend, rules, Origin())
+        return maze_from(to_characters(numbered_rows(text), meanings(legend)), legend, dict(rules), Origin())
 
-    def replace(self, **changes: Any) -> "Maze":
+    def replace(self, **changes: Unpack[MazeChanges]) -> Maze:
         """A copy with some arguments changed. It also takes the grid's `moves` and `wrap`.
 
         The fire of a text spreads anew over a changed grid. Deadlines that were given stay as they are.
@@ -102,7 +107,7 @@ class Maze:
         check_keywords(changes)
         origin = self._origin._replace(overridden=self._origin.overridden | set(changes).intersection(ARGUMENTS))
         characters, legend = origin.characters, origin.legend
-        arguments = {name: getattr(self, name) for name in ARGUMENTS} | changes
+        arguments: dict[str, Any] = {name: getattr(self, name) for name in ARGUMENTS} | dict(changes)
         moulding = {name: arguments.pop(name) for name in GRID_ARGUMENTS if name in changes}
         if moulding and characters and origin.text_gives("grid"):
             # Arrows and thin walls depend on the moves, so the text is read again.

@@ -25,6 +25,7 @@ class Origin(NamedTuple):
     legend: Legend = Legend()
     overridden: frozenset[str] = frozenset()  # The arguments that did not come from the text.
     reading: str | None = None  # For a picture: what was taken for its walls, its ends and its outside.
+    likely_legend: dict[str, str] | None = None  # For a table read as costs whose numbers look like codes.
 
     def text_gives(self, argument: str) -> bool:
         return self.characters is not None and argument not in self.overridden

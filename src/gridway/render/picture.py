@@ -3,6 +3,8 @@
 The painters are imported when first used, so that `import gridway` does not load Pillow.
 """
 
+from __future__ import annotations
+
 import io
 import os
 from typing import TYPE_CHECKING, BinaryIO
@@ -67,7 +69,7 @@ class Picture:
 
             file.write(page_html(self._maze, self._path, self._field).encode())
 
-    def _scene(self, longest_side: int) -> "Scene":
+    def _scene(self, longest_side: int) -> Scene:
         from gridway.render.scene.compose import Drawing, heat_of
 
         return Drawing(self._maze, self._path, longest_side).scene(heat_of(self._field))

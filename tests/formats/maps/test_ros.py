@@ -130,3 +130,42 @@ def test_any_bytes_give_a_maze_or_an_error(tmp_path, place, damage):
     file.write_bytes(sound[:place] + damage + sound[place:])
     with contextlib.suppress(gw.GridwayError):
         assert gw.load(file).grid.shape == (1, 6)
+
+
+def test_colour_is_read_by_its_luma(tmp_path):
+    pink, yellow, green, blue = (255, 160, 255), (255, 255, 0), (0, 255, 0), (0, 0, 255)
+    assert kinds(written(tmp_path, [[pink, yellow, green, blue]], free_thresh=0.196)) == "?.?#"
+
+
+@pytest.mark.parametrize("folder", ["/no/such/folder/", "C:\\maps\\"])
+def test_a_missing_absolute_image_is_looked_for_beside_the_yaml(tmp_path, folder):
+    with pytest.warns(UserWarning, match="'map.png' beside the YAML file is read"):
+        assert kinds(written(tmp_path, image=f"{folder}map.png")) == "##??.."
+    with pytest.raises(gw.FormatError, match="no such file"):
+        gw.load(written(tmp_path, image="elsewhere/map.png"))
+
+
+@pytest.mark.filterwarnings("error")
+def test_warnings_come_only_where_they_matter(tmp_path):
+    with pytest.warns(UserWarning, match=r"unknown grey \(205\) is floor at a free_thresh of 0.25"):
+        gw.load(written(tmp_path, [[205, 254]], free_thresh=0.25))
+    with pytest.warns(UserWarning, match="yaw of 1.5 is applied"):
+        gw.load(written(tmp_path, origin="[0, 0, 1.5]"))
+    assert kinds(written(tmp_path, [[205, 254]], free_thresh=0.196)) == "?."
+    assert kinds(written(tmp_path, [[0, 254]], free_thresh=0.25)) == "#."
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"start": (0, 1)}, r"start \(0, 1\) is free on the map, but within 0.05 m of a wall; .* radius"),
+        ({"exits": (-0.93, 2.01), "metres": True}, r"exit \(-0.93, 2.01\) m is free on the map"),
+        ({"via": [(-0.93, 2.01)], "metres": True}, r"a stop \(-0.93, 2.01\) m is free on the map"),
+        ({"keys": {"a": (0, 1)}}, r"key 'a' \(0, 1\) is free on the map"),
+        ({"start": (-0.98, 2.01), "metres": True}, r"start \(-0.98, 2.01\) m is on a wall"),
+        ({"meters": True}, "spelt metres="),
+    ],
+)
+def test_a_refused_place_is_told_as_it_was_given(tmp_path, options, message):
+    with pytest.raises(gw.GridwayError, match=message):
+        gw.load(written(tmp_path, [[0, 255, 255]]), radius=0.05, **options)

@@ -1,6 +1,7 @@
 """`gridway solve`: mazes in, their cheapest routes out."""
 
 import os
+import re
 from types import SimpleNamespace
 from typing import Any
 
@@ -21,6 +22,7 @@ from gridway.formats.loading import FORMATS, PictureOptions, RobotOptions, forma
 @click.command(params=[*RULE_OPTIONS])
 @click.argument("files", nargs=-1, required=True, metavar="FILE...", help="The mazes; - is standard input.")
 @click.option("--format", metavar="NAME", help=f"Read the files as {', '.join(FORMATS)}.")
+@click.option("--lines", metavar="FIRST-LAST", help="Read only these lines of text, counted from 1.")
 @click.option("--out", "-o", metavar="PICTURE", help="Draw a .png, .svg, .gif or .html; {name} is the file's.")
 @click.option("--heat", is_flag=True, help="In the picture, colour cells by distance from the start.")
 @click.option("--no-outline", is_flag=True, help="Pictures: look for no outer wall; the floor runs to the edge.")
@@ -82,6 +84,7 @@ def solve(files: tuple[str, ...], jobs: str, scheduler: str | None, as_json: boo
         heat=flags.heat,
         folder="" if scheduler is None else os.getcwd(),
         picture=_picture_options(flags),
+        lines=None if flags.lines is None else _read_lines(flags.lines),
     )
     pictures = [None] * len(files) if flags.out is None else picture_files(flags.out, files, job.format)
     status = 0
@@ -92,6 +95,13 @@ def solve(files: tuple[str, ...], jobs: str, scheduler: str | None, as_json: boo
             status = max(status, _status(outcome))
     if status:
         raise SystemExit(status)
+
+
+def _read_lines(text: str) -> tuple[int, int]:
+    span = re.fullmatch(r"\s*([0-9]{1,18})\s*[-–]\s*([0-9]{1,18})\s*", text)
+    if not span or not 1 <= int(span[1]) <= int(span[2]):
+        raise refusal("--lines", "FIRST-LAST, counted from 1, like 3-9", text)
+    return int(span[1]), int(span[2])
 
 
 def _robot_options(flags: SimpleNamespace) -> RobotOptions:

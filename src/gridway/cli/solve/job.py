@@ -4,8 +4,9 @@ import os
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from gridway.base.errors import ArgumentError, GridwayError
-from gridway.cli.messages import worded
+from gridway.base.cautions import collecting_cautions
+from gridway.base.errors import ArgumentError, GridwayError, words
+from gridway.cli.messages import as_flag, worded
 from gridway.cli.solve.rule_flags import StatedRules
 from gridway.formats.loading import PictureOptions, RobotOptions, read_maze
 from gridway.model.path import Path
@@ -25,6 +26,7 @@ class Outcome(NamedTuple):
     path: Path | None = None
     reason: str | None = None
     fault: Fault | None = None
+    warnings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -38,8 +40,15 @@ class Job:
     heat: bool
     folder: str = ""  # Where relative paths begin, for a worker with another working folder.
     picture: PictureOptions = PictureOptions()  # noqa: RUF009
+    lines: tuple[int, int] | None = None
 
     def run(self, file: str, out: str | None) -> Outcome:
+        with collecting_cautions() as cautions:
+            outcome = self._outcome(file, out)
+        # A file that gets no answer gets just one message.
+        return outcome._replace(warnings=tuple(words(each, as_flag) for each in cautions)) if outcome.maze else outcome
+
+    def _outcome(self, file: str, out: str | None) -> Outcome:
         try:
             maze = self._read(file)
             path, reason = self._answer(maze)
@@ -56,7 +65,7 @@ class Job:
         name = None if file == "-" else os.path.join(self.folder, file)
         with open(0 if name is None else name, "rb", closefd=name is not None) as stream:
             maze = read_maze(
-                stream, name, self.format, self.rules.legend, self.robot, self.rules.keywords, self.picture
+                stream, name, self.format, self.rules.legend, self.robot, self.rules.keywords, self.picture, self.lines
             )
         maze = self.rules.added_to(maze)
         _check_ends(maze)
@@ -65,7 +74,10 @@ class Job:
     def _answer(self, maze: Maze) -> tuple[Path | None, str | None]:
         """The route, or why there is none."""
         path = maze.solve(self.max_states)
-        return path, None if path else why_no_route(maze, self.max_states)
+        if path:
+            return path, None
+        advice = " To end once the stops and collecting are done, pass --no-exit." if _needs_no_exit(maze) else ""
+        return None, why_no_route(maze, self.max_states) + advice
 
     def _draw(self, maze: Maze, path: Path | None, out: str) -> None:
         from gridway import draw
@@ -73,13 +85,22 @@ class Job:
         draw(maze, path, maze.grid.field(maze.start) if self.heat else None).save(os.path.join(self.folder, out))
 
 
+def _needs_no_exit(maze: Maze) -> bool:
+    """Whether the maze has no exit, but has something else on which a route could end."""
+    return maze.exits is not None and len(maze.exits) == 0 and bool(maze.via or len(maze.collect))
+
+
 def _check_ends(maze: Maze) -> None:
     has_no_exit = maze.exits is not None and len(maze.exits) == 0
     if found := origin_of(maze).no_ends:
         missing = ["--start ROW,COL"] * (maze.start is None) + ["--goal ROW,COL"] * has_no_exit
         in_metres = ", or X,Y with --metres" if origin_of(maze).frame else ""
+        if missing and (likely := origin_of(maze).likely_legend):
+            codes = f"the numbers look like codes; if they are, pass {as_flag('legend', likely)}"
+            raise ArgumentError(f"{codes}, and if they are costs, {' and '.join(missing)}")
         if missing:
-            raise ArgumentError(f"{found}; pass {' and '.join(missing)}{in_metres}")
+            instead = ", or --no-exit in place of a goal" if _needs_no_exit(maze) else ""
+            raise ArgumentError(f"{found}; pass {' and '.join(missing)}{in_metres}{instead}")
     if maze.start is None:
         raise ArgumentError("the maze has no start; mark one with S, or pass --start ROW,COL")
     if maze.exits is None and not maze.via and len(maze.collect) == 0:

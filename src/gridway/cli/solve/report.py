@@ -7,7 +7,7 @@ import numpy as np
 
 from gridway.base.arrays import Ints
 from gridway.base.wording import cost_text
-from gridway.cli.messages import complain, note, printable
+from gridway.cli.messages import complain, note, printable, warn
 from gridway.cli.picture import print_picture
 from gridway.cli.solve.job import Outcome
 from gridway.model.path import Event, Path
@@ -36,7 +36,9 @@ END_WAYPOINTS = 8
 
 def print_outcome(outcome: Outcome, *, as_json: bool, is_one_of_many: bool) -> None:
     """Print a file's result, and its fault. Among JSON Lines, a file that could not be read keeps its line."""
-    file, maze, path, reason, fault = outcome
+    file, maze, path, reason, fault, warnings = outcome
+    for warning in warnings:
+        warn(warning, file)
     if as_json and (maze or is_one_of_many):
         print(json.dumps(_as_object(outcome)))
     elif maze:
@@ -49,7 +51,7 @@ def print_outcome(outcome: Outcome, *, as_json: bool, is_one_of_many: bool) -> N
 
 
 def _as_object(outcome: Outcome) -> dict[str, object]:
-    file, maze, path, reason, fault = outcome
+    file, maze, path, reason, fault, _ = outcome
     result: dict[str, object] = {
         "file": file,
         "reachable": maze and path is not None,

@@ -6,6 +6,7 @@ import numpy as np
 
 from gridway.base.arrays import Indices, Ints, Mask
 from gridway.grid.grid import Grid
+from gridway.model.moves import MoveName
 
 SAMPLED_LINES = 150
 
@@ -79,7 +80,7 @@ class Pieces:
         return np.asarray(((self.firsts >= box[:2]) & (self.lasts <= box[2:])).all(axis=1))
 
 
-def label(mask: Mask, moves: str = "orthogonal") -> Indices:
+def label(mask: Mask, moves: MoveName = "orthogonal") -> Indices:
     return Grid(walls=~mask, moves=moves).regions()
 
 

@@ -1,7 +1,8 @@
 """The maps of ROS map_server: a YAML file and the image that it names, read as Nav2 reads them."""
 
 import math
-from pathlib import Path
+import os
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,8 @@ from numpy.typing import ArrayLike
 
 from gridway.base.arguments import amount, number_array
 from gridway.base.arrays import Floats, Mask, frozen
-from gridway.base.errors import ArgumentError, CellError, FormatError, LimitError
+from gridway.base.cautions import caution
+from gridway.base.errors import ArgumentError, CellError, FormatError, LimitError, argument
 from gridway.base.wording import quoted, shown
 from gridway.formats.image.decode import Pixels, decode
 from gridway.formats.terrain_maze import unmarked_maze
@@ -19,11 +21,15 @@ from gridway.puzzle.origin import Frame, Origin
 
 MAX_YAML_BYTES = 2**18
 MAX_NESTING = 32
-PLACES = ("start", "exits", "via", "collect")
+PLACES = {"start": "start", "exits": "exit", "via": "a stop", "collect": "a cell to collect"}
 MODES = ("trinary", "scale", "raw")
 TRUTHS = dict.fromkeys(("1", "true", "yes", "on", "y"), True) | dict.fromkeys(("0", "false", "no", "off", "n"), False)
 # The values of a ROS occupancy grid.
 FREE, OCCUPIED, UNKNOWN = 0, 100, -1
+# The shade in which ROS saves unknown space.
+UNKNOWN_GREY = 205
+# The thousandths of red, green and blue in GraphicsMagick's grey, by which Nav2 reads colour.
+LUMA = (299, 587, 114)
 
 
 def read_ros(
@@ -32,53 +38,91 @@ def read_ros(
     """The map as a maze whose cells are the image's pixels, with the walls grown by a radius in metres."""
     if name is None:
         raise FormatError("a ROS map names an image beside it, so give its path, not standard input")
+    radius = amount(radius, "radius")
     places = {place: rules[place] for place in PLACES if metres and rules.get(place) is not None}
     others = {rule: value for rule, value in rules.items() if rule not in places}
-    maze = _read_map(Path(name), others, origin, radius, unknown_is_free)
-    if not places:
-        return maze
+    if not {"start", "exits"} <= rules.keys():
+        origin = origin._replace(no_ends="a ROS map marks no start or goal")
+    walls, origin = _read_map(Path(name), origin, unknown_is_free)
+    advice = "" if unknown_is_free else "walls include unknown space"
+    try:
+        maze = unmarked_maze(walls, None, others, origin)
+    except CellError as error:
+        raise CellError([*error.phrase], advice=advice if error.is_on_wall else "") from None
+    in_metres: dict[tuple[int, ...], str] = {}
 
     def cells(points: Any, place: str) -> list[Any]:
         array = number_array(points, place)
         if array.size and (array.ndim not in (1, 2) or array.shape[-1] != 2 or not np.isfinite(array).all()):
             raise ArgumentError(f"in metres, {place} takes (x, y) points, not {shown(points)}")
-        return [to_cell(maze, x, y) for x, y in array.reshape(-1, 2).tolist()]
+        found = []
+        for x, y in array.reshape(-1, 2).tolist():
+            found.append(cell := to_cell(maze, x, y))
+            in_metres[cell] = f"({x:g}, {y:g}) m"
+            if walls[cell]:
+                raise CellError(f"{PLACES[place]} {in_metres[cell]} is on a wall", advice=advice)
+        return found
 
-    return maze.replace(
-        **{
-            place: [cells(stop, place) for stop in points] if place == "via" else cells(points, place)
-            for place, points in places.items()
-        }
-    )
+    changes: dict[str, Any] = {
+        place: [cells(stop, place) for stop in points] if place == "via" else cells(points, place)
+        for place, points in places.items()
+    }
+    maze = maze.replace(**changes) if changes else maze
+    return _inflated(maze, radius, in_metres) if radius else maze
 
 
-def _read_map(path: Path, rules: dict[str, Any], origin: Origin, radius: float, unknown_is_free: bool) -> Maze:
-    radius = amount(radius, "radius")
+def _inflated(maze: Maze, radius: float, in_metres: dict[tuple[int, ...], str]) -> Maze:
+    """With its walls grown by a radius. `in_metres` words the cells that were given as points."""
+    grid = maze.grid.inflate(min(radius / _frame(maze).metres_a_cell, sum(maze.grid.shape)))
+    marked = [(PLACES[place], getattr(maze, place)) for place in ("start", "exits", "collect")]
+    marked += [(PLACES["via"], stop) for stop in maze.via]
+    for role, named in (("key", maze.keys), ("door", maze.doors)):
+        marked += [(f"{role} {name!r}", cells) for name, cells in named.items()]
+    for role, cells in marked:
+        if cells is not None and len(blocked := cells[grid.walls[tuple(cells.T)]]):
+            cell = tuple(blocked[0].tolist())
+            cause = f"{role} {in_metres.get(cell, cell)} is free on the map, but within {radius:g} m of a wall"
+            raise CellError(cause, advice=["move it, or pass a smaller ", argument("radius")])
+    return maze.replace(grid=grid)
+
+
+def _read_map(path: Path, origin: Origin, unknown_is_free: bool) -> tuple[Mask, Origin]:
+    """The walls, and the origin with the map's picture and frame."""
     entries = _Entries(_read_yaml(path))
     frame = Frame(entries.resolution(), entries.origin())
     occupancy = _occupancy_by_shade(entries)
-    colours, opacity = _read_image(path.parent, entries)
+    colours, opacity = _read_image(path, entries)
+    shades = colours if colours.ndim == 2 else _luma(colours)
 
     is_wall = (occupancy == OCCUPIED) | ((occupancy == UNKNOWN) & (not unknown_is_free))
-    walls: Mask = is_wall[::3][colours] if colours.ndim == 2 else is_wall[colours.sum(axis=2, dtype=np.uint16)]
+    walls: Mask = is_wall[shades]
     if opacity is not None and entries.mode() != "raw":
         walls[opacity < 255] = not unknown_is_free
-    no_ends = None if {"start", "exits"} <= rules.keys() else "a ROS map marks no start or goal"
-    origin = origin._replace(picture=frozen(colours), frame=frame, no_ends=no_ends)
-    try:
-        return unmarked_maze(walls, None, rules, origin, min(radius / frame.metres_a_cell, sum(walls.shape)))
-    except CellError as error:
-        also = [] if unknown_is_free else ["unknown space"]
-        if radius:
-            also.append(f"all within {radius:g} m of a wall")
-        if not (also and error.is_on_wall):
-            raise
-        raise CellError([*error.phrase], advice=f"walls include {' and '.join(also)}") from None
+    loses_unknown = entries.mode() == "trinary" and occupancy[UNKNOWN_GREY] == FREE and not unknown_is_free
+    if loses_unknown and not entries.negate() and not walls[shades == UNKNOWN_GREY].all():
+        cause = f"unknown grey ({UNKNOWN_GREY}) is floor at a free_thresh of {entries.thresholds()[0]:g}"
+        caution([f"{cause}; 0.196 keeps it unknown"], path.name)
+    if yaw := frame.origin[2]:
+        caution([f"the origin's yaw of {yaw:g} is applied to metres, though Nav2's costmap ignores it"], path.name)
+    return walls, origin._replace(picture=frozen(colours), frame=frame)
+
+
+def _luma(colours: Pixels) -> Pixels:
+    thousandths = np.einsum("rcx,x->rc", colours, np.array(LUMA, np.uint32))
+    grey: Pixels = ((thousandths + 500) // 1000).astype(np.uint8)
+    return grey
 
 
 def image_path(path: Path) -> Path:
-    """The image that a map's YAML file names."""
-    return path.parent / _Entries(_read_yaml(path)).text("image")
+    """The image that a map's YAML file stands for."""
+    return _image_named(_Entries(_read_yaml(path)).text("image"), path.parent)
+
+
+def _image_named(name: str, folder: Path) -> Path:
+    """An absolute path is often that of the machine that saved the map, so the file may be beside the YAML."""
+    written = PureWindowsPath(name)  # It reads either kind of slash.
+    has_moved = written.root and not os.path.exists(folder / name) and os.path.isfile(folder / written.name)
+    return folder / (written.name if has_moved else name)
 
 
 def to_cell(maze: Maze, x: float, y: float) -> tuple[int, int]:
@@ -216,23 +260,25 @@ class _Entries:
 
 
 def _occupancy_by_shade(entries: _Entries) -> Floats:
-    """The occupancy for each sum of red, green and blue."""
-    shade = np.arange(3 * 255 + 1) / 3
+    """The occupancy for each grey."""
+    shade = np.arange(256.0)
     if entries.mode() == "raw":
-        return np.where(shade.round() <= OCCUPIED, shade.round(), UNKNOWN)
+        return np.where(shade <= OCCUPIED, shade, UNKNOWN)
     free, occupied = entries.thresholds()
     chance = (shade if entries.negate() else 255 - shade) / 255
     between = np.interp(chance, (free, occupied), (FREE, OCCUPIED)).round() if entries.mode() == "scale" else UNKNOWN
     return np.where(chance <= free, FREE, np.where(chance >= occupied, OCCUPIED, between))
 
 
-def _read_image(folder: Path, entries: _Entries) -> tuple[Pixels, Pixels | None]:
+def _read_image(path: Path, entries: _Entries) -> tuple[Pixels, Pixels | None]:
     name = entries.text("image")
+    if (image := _image_named(name, path.parent)) != path.parent / name:
+        caution([f"there is no image {name[:200]!r}, so {image.name!r} beside the YAML file is read"], path.name)
     try:
         # A pipe or a device would never end.
-        if not (folder / name).is_file():
+        if not image.is_file():
             raise FormatError("there is no such file" + ("" if Path(name).is_absolute() else " beside the YAML file"))
-        with (folder / name).open("rb") as file:
+        with image.open("rb") as file:
             return decode(file, upright=False)
     except LimitError:
         raise

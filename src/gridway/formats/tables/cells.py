@@ -2,6 +2,7 @@
 
 import math
 import re
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -14,6 +15,7 @@ from gridway.base.arrays import Floats, Mask, first_cell
 from gridway.base.errors import FormatError, Mention, Phrase, argument
 from gridway.base.limits import check_size
 from gridway.base.wording import quoted
+from gridway.formats.tables.coded import noting_codes
 from gridway.formats.terrain_maze import unmarked_maze
 from gridway.puzzle.maze import Maze, maze_from
 from gridway.puzzle.origin import Origin
@@ -33,12 +35,18 @@ Codes = NDArray[np.uint32]
 Row = tuple[Floats, Codes]  # Each cell is a number, or NaN and the code of its character.
 
 
+def read_number(text: str) -> float:
+    """As `float`, but digits too many for one stay finite, so that they are refused and not taken for a wall."""
+    number = float(text)
+    return sys.float_info.max if number == math.inf and "inf" not in text.lower() else number
+
+
 @lru_cache(maxsize=4096)
 def read_cell(text: str) -> tuple[float, int] | None:
     """A cell's number and code, or None if it is neither a number nor one character."""
     text = text.strip()
     try:
-        return float(WORDS.get(text.lower(), text)), NUMBER
+        return WORDS[text.lower()] if text.lower() in WORDS else read_number(text), NUMBER
     except ValueError:
         return (math.nan, ord(text or " ")) if len(text) <= 1 and text != chr(NUMBER) else None
 
@@ -48,7 +56,8 @@ def read_row(texts: Sequence[str], line: int | None, place: str = "") -> Row:
     if len(joined) == len(texts) > FEW_CELLS and "" not in texts and joined.isascii() and "\0" not in joined:
         return _read_characters(np.frombuffer(joined.encode(), np.uint8).astype(np.uint32))
     try:
-        return np.array(list(map(float, texts))), np.zeros(len(texts), np.uint32)
+        row = list(map(float, texts))
+        return np.array(list(map(read_number, texts)) if math.inf in row else row), np.zeros(len(texts), np.uint32)
     except ValueError:
         cells = list(map(read_cell, texts))
     if None in cells:
@@ -88,6 +97,8 @@ def cells_maze(
     is_digit = _is_digit(numbers)
     is_cost = ~is_mark & ~np.isin(numbers, [int(digit) for digit in DIGITS if digit in roles])
     costs = _checked_costs(numbers, is_cost, walls, legend, lines)
+    if is_number.all():
+        origin = noting_codes(numbers, legend, origin._replace(no_ends=origin.no_ends or NO_ENDS))
 
     codes = np.where(is_digit, np.where(is_digit, numbers, 0).astype(np.uint32) + ord("0"), codes)
     if costs is not None and is_digit[is_cost].all():
@@ -100,7 +111,7 @@ def cells_maze(
         codes[unwritten] = ord(character_for("wall", roles))
 
     characters = Characters(codes, lines, costs=None if costs is None else np.where(is_cost, costs, math.nan))
-    return maze_from(characters, legend, rules, origin._replace(no_ends=NO_ENDS) if is_number.all() else origin)
+    return maze_from(characters, legend, rules, origin)
 
 
 def numbers_maze(numbers: NDArray[Any], legend: Legend, rules: dict[str, Any], origin: Origin) -> Maze:
@@ -126,9 +137,10 @@ def numbers_maze(numbers: NDArray[Any], legend: Legend, rules: dict[str, Any], o
     walls |= np.isin(numbers, [int(digit) for digit in named if roles[digit] == "wall"])
     is_cost = ~walls & ~np.isin(numbers, [int(digit) for digit in named if digit not in prices])
     costs = _checked_costs(numbers, is_cost, walls, plain, None)
-    return unmarked_maze(
-        walls, None if costs is None else np.where(is_cost, costs, 1), rules, origin._replace(no_ends=NO_ENDS)
-    )
+    origin = origin._replace(no_ends=origin.no_ends or NO_ENDS)
+    if costs is None:
+        return unmarked_maze(walls, None, rules, origin)
+    return unmarked_maze(walls, np.where(is_cost, costs, 1), rules, noting_codes(numbers, legend, origin))
 
 
 def _is_digit(numbers: NDArray[Any]) -> Mask:

@@ -9,7 +9,8 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from gridway.base.errors import FormatError, LimitError, counted_in
-from gridway.formats.tables.cells import cells_maze, numbers_maze, read_row
+from gridway.base.wording import quoted
+from gridway.formats.tables.cells import cells_maze, numbers_maze, read_number, read_row
 from gridway.formats.text.plain import read_plain
 from gridway.puzzle.maze import Maze
 from gridway.puzzle.origin import Origin
@@ -18,6 +19,7 @@ from gridway.puzzle.text.lines import Line, decoded, joined, read_whole
 
 # Parsing takes up to 25 times the text's size.
 MAX_JSON_BYTES = 2**27
+OBJECT_ENDS = "only the object's grid is read, since any ends beside it may be x,y or row,col"
 
 _NESTED = re.compile(r"\s*(?:[A-Za-z_][\w <>:.&*\[\],]{0,80}=\s*)?(?:[\w.]{1,20}\()?(?=[\[{(]\s*[\[{(])")
 _OBJECT = re.compile(r'\s*\{\s*"[^"]*"\s*:')
@@ -27,6 +29,7 @@ _COMMENT = re.compile(rf"({_STRING})|(?:#|//).*")
 _DTYPE = re.compile(r",\s*dtype=[\w.'\"<]+$")
 _NOT_JSON = re.compile(rf"{_STRING}|,(?=\s*[\]}})])|[{{}}()]|\b(?:True|False|inf)\b|(?<=[0-9])\.(?![0-9])")
 _SPACE_BETWEEN = re.compile(rf"({_STRING}|[\w.+-]++|\])(\s++(?=[^\s\]]))?")
+_VAST = re.compile(r"[eE]\+?[0-9]{2}|\.(?<=[0-9]{200}\.)|[eE](?<=[0-9]{200}[eE])")
 _WORDS = {"True": "true", "False": "false", "inf": "Infinity"}
 _AS_JSON = {",": "", ".": "", "{": "[", "(": "[", "}": "]", ")": "]"} | _WORDS
 
@@ -51,8 +54,12 @@ def read_json(text: str, legend: Legend, rules: dict[str, Any], origin: Origin) 
         raise LimitError(f"the text is past the limit of {MAX_JSON_BYTES:,} bytes for JSON")
     try:
         rows = _parsed(text)
+        if isinstance(rows, dict):
+            rows, origin = _only_grid(rows), origin._replace(no_ends=OBJECT_ENDS)
     except json.JSONDecodeError as error:
         raise FormatError(f"not JSON at column {error.colno}: {error.msg.lower()}", error.lineno) from None
+    except FormatError:
+        raise
     except (RecursionError, ValueError):
         raise FormatError("the JSON is nested too deeply, or has a number of thousands of digits") from None
     return rows_maze(rows, legend, rules, origin)
@@ -65,7 +72,9 @@ def read_nested(lines: list[Line], legend: Legend, rules: dict[str, Any], origin
 def read_row_a_line(lines: list[Line], legend: Legend, rules: dict[str, Any], origin: Origin) -> Maze:
     rows = [text.rstrip().removesuffix(",") for _, text in lines]
     comma = "," if any("," in row for row in rows) else ""
-    return read_json("[" + "\n".join(row and row + comma for row in rows) + "]", legend, rules, origin)
+    return read_json(
+        "[" + "\n" * (lines[0][0] - 1) + "\n".join(row and row + comma for row in rows) + "]", legend, rules, origin
+    )
 
 
 def rows_maze(rows: object, legend: Legend, rules: dict[str, Any], origin: Origin) -> Maze:
@@ -92,9 +101,33 @@ def counting_rows() -> Iterator[None]:
         raise counted_in("row", error) from None
 
 
+def _only_grid(document: dict[str, Any]) -> object:
+    grids = list(_grids(document))
+    if not grids:
+        advice = "rows of two numbers may be cells, so save such a grid as a bare array"
+        raise FormatError("the object holds no array of rows", advice=advice)
+    if len(grids) > 1:
+        names = " and ".join(quoted(name) for name, _ in grids[:2])
+        raise FormatError(f"both {names} could be the grid; save the one that is meant as a bare array")
+    return grids[0][1]
+
+
+def _grids(document: dict[str, Any]) -> Iterator[tuple[str, list[Any]]]:
+    """The named lists of rows, at any depth of objects. A list of pairs of numbers is a list of cells."""
+    for name, value in document.items():
+        if isinstance(value, dict):
+            yield from _grids(value)
+        elif isinstance(value, list) and set(map(type, value)) in ({list}, {str}):
+            are_cells = all(len(row) == 2 and set(map(type, row)) <= {int, float} for row in value)
+            if not are_cells:
+                yield name, value
+
+
 def _parsed(text: str) -> object:
+    # Checking every number is slow, and few texts have one that could overflow.
+    number = read_number if _VAST.search(text) else float
     try:
-        return json.loads(text)
+        return json.loads(text, parse_float=number)
     except json.JSONDecodeError:
         if not (start := _NESTED.match(text)):
             raise
@@ -102,7 +135,7 @@ def _parsed(text: str) -> object:
     code = _DTYPE.sub("", code.removesuffix(")")) if start[0].endswith("(") else code
     if "," not in code:  # As NumPy prints an array.
         code = _SPACE_BETWEEN.sub(lambda found: f"{found[1]},{found[2]}" if found[2] else found[1], code)
-    return json.loads("\n" * start[0].count("\n") + _NOT_JSON.sub(_as_json, code))
+    return json.loads("\n" * start[0].count("\n") + _NOT_JSON.sub(_as_json, code), parse_float=number)
 
 
 def _as_json(found: re.Match[str]) -> str:

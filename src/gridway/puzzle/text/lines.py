@@ -1,5 +1,6 @@
 """Text as a stream of numbered lines, so that every message can name its place."""
 
+import codecs
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -16,10 +17,12 @@ MAX_LINE_LENGTH = 2**24
 MAX_ROWS = 2_000_000
 
 _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
+_CONTROL_BYTE = re.compile(rb"[\0-\x08\x0e-\x19]")
+_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 
 
-def numbered_lines(stream: TextIO) -> Iterator[Line]:
-    """Yield lines without their endings, refusing one that is endless or was not decoded.
+def numbered_lines(stream: TextIO, first: int = 1) -> Iterator[Line]:
+    """Yield lines from the first on, without their endings, refusing one that is endless or was not decoded.
 
     Opened with `errors="surrogateescape"`, a stream gives up every line before the undecodable one.
     """
@@ -28,11 +31,12 @@ def numbered_lines(stream: TextIO) -> Iterator[Line]:
         if not text:
             return
         text = text.removesuffix("\n")
-        if not text.isascii() and (found := _UNDECODED_BYTE.search(text)):
+        if number >= first and not text.isascii() and (found := _UNDECODED_BYTE.search(text)):
             raise _not_utf8(ord(found[0]) - 0xDC00, number)
         if len(text) > MAX_LINE_LENGTH:
             raise FormatError(f"the line is past the limit of {MAX_LINE_LENGTH:,} characters", number)
-        yield number, text
+        if number >= first:
+            yield number, text
 
 
 def decoded(data: bytes | bytearray) -> str:
@@ -40,6 +44,12 @@ def decoded(data: bytes | bytearray) -> str:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise _not_utf8(error.object[error.start], error.object.count(b"\n", 0, error.start) + 1) from None
+
+
+def is_binary(head: bytes) -> bool:
+    """Whether a file's first bytes are neither UTF-8 nor text that could be saved as it."""
+    text = codecs.getincrementaldecoder("utf-8")("surrogateescape").decode(head)
+    return bool(_UNDECODED_BYTE.search(text) and _CONTROL_BYTE.search(head)) and not head.startswith(_WIDE_MARKS)
 
 
 def _not_utf8(byte: int, line: int) -> FormatError:
@@ -59,7 +69,8 @@ def collect_rows(rows: Iterable[Line]) -> list[Line]:
 
 
 def joined(lines: list[Line]) -> str:
-    return "\n".join([text for _, text in lines])
+    """The text, below as many empty lines as keep the first at its number."""
+    return "\n" * (lines[0][0] - 1 if lines else 0) + "\n".join([text for _, text in lines])
 
 
 def check_length(file: BinaryIO, most: int, kind: str) -> None:
