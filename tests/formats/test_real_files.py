@@ -142,8 +142,8 @@ def test_damaged_pyamaze_tables(load, old, new, message):
     [
         ("#####\n#S.E#\n#####\nanswer: 2", (1, 3)),
         ("==========\n==========\nS..\n##E", (3, 4)),
-        ("S,1,1\n1,1,E\ntotal cost,3", (1, 2)),
-        ("2 5\n0 0\nS 1 1 1 1\n1 1 1 1 E", (3, 4)),
+        ("S,2,1\n1,1,E\ntotal cost,3", (1, 2)),
+        ("2 5\n0 0\nS 2 1 1 1\n1 1 1 1 E", (3, 4)),
     ],
 )
 def test_the_suggested_lines_can_be_read(load, text, lines):
@@ -190,3 +190,20 @@ def test_a_binary_file_is_not_told_to_be_utf8(load, name):
         load(b"PK\3\4\x14\0\xb5\x8e", name)
     with pytest.raises(gw.FormatError, match="save the input as UTF-8"):
         load("S.E".encode("utf-16"), name)
+
+
+@pytest.mark.parametrize(
+    ("row", "status", "told"),
+    [
+        ("0 a.map 0 0 2 1 3", 0, '"matched": 1'),
+        ("0\tmy maps/a.map\t0\t0\t2\t1\t3", 0, '"matched": 1'),
+        ("0 a.map 3 2 0 0 2 1 3", 0, '"matched": 1'),
+        ("0 a.map 0 0 1 2 3", 2, "line 1: the goal x=1, y=2 is outside a map 3 wide, 2 high"),
+    ],
+)
+def test_a_scenario_with_no_version_line(tmp_path, row, status, told):
+    (tmp_path / "a.map").write_text("type octile\nheight 2\nwidth 3\nmap\n.@.\n...\n")
+    (tmp_path / "a.scen").write_text(row)
+    done = CliRunner().invoke(app, ["scen", str(tmp_path / "a.scen"), "--json"], catch_exceptions=False)
+    assert done.exit_code == status
+    assert told in done.output

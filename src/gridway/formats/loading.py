@@ -222,8 +222,8 @@ def read_maze(
         block = block_of_rows(lines, meanings(legend))
         if not block or _fails_alike(read_lines, block, error):
             raise
-        advice = ["to read only the block of rows, pass ", argument("lines", (block[0][0], block[-1][0]))]
-        raise FormatError([*error.phrase], error.line, advice=advice) from None
+        rows = argument("lines", (block[0][0], block[-1][0]))
+        raise FormatError([*error.phrase], error.line, advice=["to read only the block of rows, pass ", rows]) from None
 
 
 def _lines_of(file: io.BufferedReader, span: tuple[int, int] | None) -> list[Line]:

@@ -124,8 +124,8 @@ def _read_terrain(header: dict[str, Any], arrays: _Arrays) -> Terrain:
     shape = tuple(count(length, "a side", least=1) for length in header["shape"][:4])
     check_size(shape)
     cells = math.prod(shape)
-    moves = header["moves"]
-    moves = Moves.named(moves, len(shape)) if isinstance(moves, str) else Moves(moves["offsets"], moves["lengths"])
+    stated, is_named = header["moves"], isinstance(header["moves"], str)
+    moves = Moves.named(stated, len(shape)) if is_named else Moves(stated["offsets"], stated["lengths"])
     walls = np.unpackbits(arrays.take("u1", -(-cells // 8)), count=cells).view(bool).reshape(shape)
     costs = arrays.take("f8", *shape) if header["costs"] else None
     move_costs = arrays.take("f8", *shape, len(moves)) if header["move_costs"] else None

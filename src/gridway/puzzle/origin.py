@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gridway.puzzle.text.characters import Characters, Fences
+from gridway.puzzle.text.characters import Characters
+from gridway.puzzle.text.fences import Fences
 from gridway.puzzle.text.legend import Legend
 
 

@@ -28,6 +28,7 @@ _LENGTH = re.compile(r"[0-9]{1,18}(\.[0-9]{0,60})?([eE][-+]?[0-9]{1,2})?")
 _VERSION = re.compile(r"version\s+1(\.0+)?", re.IGNORECASE)
 _HEADER = re.compile(r"\s*(type\s+\w+|(height|width)\s+\d+)\s*", re.IGNORECASE)
 _NUMBER_FIELDS = ("width", "height", "start x", "start y", "goal x", "goal y")
+_FIELDS_WITHOUT_SIZES = 7
 
 # Files that drop trailing zeros were printed with C's %g, so their "7" means 7.00000.
 _PRINTED_DIGITS = 6
@@ -41,7 +42,7 @@ class ScenarioRow(NamedTuple):
     Attributes:
         line: Its line in the file, counted from 1.
         map_name: The map's path as written, whose folder may not exist.
-        shape: The map's height and width.
+        shape: The map's height and width, or None in the oldest files.
         start: The cell to start from.
         goal: The cell to reach.
         length: The cost of a shortest octile route, as written.
@@ -50,7 +51,7 @@ class ScenarioRow(NamedTuple):
 
     line: int
     map_name: str
-    shape: tuple[int, int]
+    shape: tuple[int, int] | None
     start: tuple[int, int]
     goal: tuple[int, int]
     length: float
@@ -109,9 +110,12 @@ def read_scenario(text: str) -> list[ScenarioRow]:
         ((5, 9), (2, 1), (3, 2), 1.41, 0.01)
     """
     parsed = []
-    for number, line in _filled_lines(text):
+    lines = list(_filled_lines(text))
+    # The oldest files have no version line, and no width or height in their rows.
+    has_sizes = not any(_FIELDS_WITHOUT_SIZES in (len(line.split()), len(line.split("\t"))) for _, line in lines[:1])
+    for number, line in lines:
         if not line.lower().startswith("version"):
-            parsed.append(_read_row(number, line))
+            parsed.append(_read_row(number, line, has_sizes))
         elif not _VERSION.fullmatch(line):
             raise FormatError(f"expected 'version 1', found {line[:40]!r}", number)
     if not parsed:
@@ -173,26 +177,34 @@ def _read_map_header(lines: Iterator[tuple[int, str]]) -> tuple[int, int]:
     raise FormatError("no line 'map' starts the rows")
 
 
-def _read_row(number: int, line: str) -> tuple[ScenarioRow, Decimal]:
+def _read_row(number: int, line: str, has_sizes: bool) -> tuple[ScenarioRow, Decimal]:
     """Return a row that still lacks its tolerance, and its length with the digits as written."""
     # Split from both ends, because the map's name may hold spaces.
-    head, *fields = line.rsplit(maxsplit=7)
+    roles = _NUMBER_FIELDS if has_sizes else _NUMBER_FIELDS[2:]
+    head, *fields = line.rsplit(maxsplit=len(roles) + 1)
     bucket, *name = head.split(maxsplit=1)
-    if not name:
-        expected = f"bucket, map, {', '.join(_NUMBER_FIELDS)} and length"
+    if not name or (not has_sizes and "\t" in name[0]):
+        expected = f"bucket, map, {', '.join(roles)} and length"
         raise FormatError(f"expected {expected}, separated by tabs or spaces; found {line[:60]!r}", number)
     _whole(bucket, "bucket", number)
     *numbers, length = fields
-    width, height, start_x, start_y, goal_x, goal_y = (
-        _whole(field, role, number) for field, role in zip(numbers, _NUMBER_FIELDS, strict=True)
+    *sizes, start_x, start_y, goal_x, goal_y = (
+        _whole(field, role, number) for field, role in zip(numbers, roles, strict=True)
     )
-    for role, x, y in (("start", start_x, start_y), ("goal", goal_x, goal_y)):
-        if x >= width or y >= height:
-            raise FormatError(f"the {role} x={x}, y={y} is outside a map {width} wide, {height} high", number)
     if not _LENGTH.fullmatch(length):
         raise FormatError(f"the length must be a number like 7.41421, not {length[:40]!r}", number)
     start, goal = (start_y, start_x), (goal_y, goal_x)
-    return ScenarioRow(number, name[0], (height, width), start, goal, float(length), 0.0), Decimal(length)
+    row = ScenarioRow(number, name[0], (sizes[1], sizes[0]) if sizes else None, start, goal, float(length), 0.0)
+    if row.shape:
+        check_inside(row, row.shape)
+    return row, Decimal(length)
+
+
+def check_inside(row: ScenarioRow, shape: tuple[int, ...]) -> None:
+    height, width = shape
+    for role, (y, x) in (("start", row.start), ("goal", row.goal)):
+        if x >= width or y >= height:
+            raise FormatError(f"the {role} x={x}, y={y} is outside a map {width} wide, {height} high", row.line)
 
 
 def _whole(field: str, role: str, line: int) -> int:

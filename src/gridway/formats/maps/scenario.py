@@ -10,7 +10,7 @@ from pathlib import PureWindowsPath
 import numpy as np
 
 from gridway.base.errors import FormatError, argument
-from gridway.formats.maps.movingai import ScenarioRow
+from gridway.formats.maps.movingai import ScenarioRow, check_inside
 from gridway.grid.grid import Grid
 
 QUERIES_A_BATCH = 100
@@ -50,7 +50,9 @@ def _find_map(row: ScenarioRow, folder: str) -> str:
 
 def check_shapes(rows: list[ScenarioRow], grid: Grid, map_path: str) -> None:
     for row in rows:
-        if row.shape != grid.shape:
+        if row.shape is None:
+            check_inside(row, grid.shape)
+        elif row.shape != grid.shape:
             wanted, found = (f"{width} wide and {height} high" for height, width in (row.shape, grid.shape))
             raise FormatError(f"the query is for a map {wanted}, but {map_path} is {found}", row.line)
 

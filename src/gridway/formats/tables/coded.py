@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridway.base.cautions import caution
-from gridway.base.errors import argument
+from gridway.base.errors import Phrase, argument
 from gridway.puzzle.origin import Origin
 from gridway.puzzle.text.legend import Legend, meanings
 
@@ -15,7 +15,10 @@ def noting_codes(numbers: NDArray[Any], legend: Legend, origin: Origin) -> Origi
     """Warn if the numbers that are read as costs look like codes, and keep the legend that would fit them."""
     if legend.costs is not None or origin.likely_legend or not (likely := _likely_legend(numbers, meanings(legend))):
         return origin
-    phrase = ["the numbers are read as costs, but look like codes; if they are, pass ", argument("legend", likely)]
+    phrase: Phrase = [
+        "the numbers are read as costs, but look like codes; if they are, pass ",
+        argument("legend", likely),
+    ]
     caution([*phrase, ", and if not, ", argument("legend", {"costs": "digits"})], origin.name)
     return origin._replace(likely_legend=likely)
 

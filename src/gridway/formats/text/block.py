@@ -24,7 +24,7 @@ def block_of_rows(lines: list[Line], roles: dict[str, str]) -> list[Line]:
     """The largest run of lines of one shape, or nothing if any other line could be one of its rows."""
     filled = [line for line in lines if line[1].strip()]
     runs = [(shape, list(run)) for shape, run in groupby(filled, lambda line: _shape(line[1], roles))]
-    blocks = [(shape, run) for shape, run in runs if shape and len(run) > 1]
+    blocks = [(shape, run) for shape, run in runs if shape and len(run) > 1 and not _is_rule(run)]
     if not blocks or len(runs) == 1:
         return []
     shape, block = max(blocks, key=lambda found: (not _is_header(found[0]), found[0].width * len(found[1])))
@@ -44,6 +44,10 @@ def _shape(text: str, roles: dict[str, str]) -> _Shape | None:
     if found is None or (found[0] != " " and found[0] in roles):
         return _Shape("", len(text.rstrip()))
     return _Shape(found[0], len(text.split(found[0].strip(" ") or None)))
+
+
+def _is_rule(run: list[Line]) -> bool:
+    return len({mark for _, text in run for mark in text.strip()}) == 1
 
 
 def _is_header(shape: _Shape) -> bool:

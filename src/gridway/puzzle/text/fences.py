@@ -7,9 +7,9 @@ import numpy as np
 
 from gridway.base.arrays import Floats, Mask
 from gridway.base.errors import ArgumentError
-from gridway.model.moves import Moves
+from gridway.model.moves import MoveName, Moves
 
-MOVES = ("orthogonal", "king", "octile")
+MOVES: tuple[MoveName, ...] = ("orthogonal", "king", "octile")
 
 
 class Fences(NamedTuple):

@@ -11,9 +11,11 @@ import numpy as np
 
 from gridway.base.arrays import Floats, Ints, Mask
 from gridway.grid.grid import Grid, engine_of
-from gridway.model.moves import Moves
+from gridway.model.moves import MoveName, Moves
 from gridway.puzzle.maze import Maze, origin_of
 from gridway.search.clearance import squared_gaps
+
+MOVES: tuple[MoveName, ...] = ("orthogonal", "king", "octile")
 
 
 class Centred(NamedTuple):
@@ -27,7 +29,7 @@ def along_the_middle(maze: Maze, legs: list[Ints]) -> Centred | None:
     terrain = engine_of(grid).terrain
     is_plain = terrain.is_regular and grid.costs is None and grid.move_costs is None and origin_of(maze).frame is None
     has_rules = maze.breaks or maze.deadlines is not None or maze.doors
-    if not is_plain or has_rules or grid.moves not in map(Moves.named, ("orthogonal", "king", "octile")):
+    if not is_plain or has_rules or grid.moves not in map(Moves.named, MOVES):
         return None
     if not has_room(grid.walls) or not grid.walls.any() or any(grid.walls[tuple(leg.T)].any() for leg in legs):
         return None
@@ -55,7 +57,7 @@ def _centred(grid: Grid, leg: Ints, clearance: Floats, corridor: float) -> Ints:
     near = Grid(walls=grid.walls[box]).field(leg, limit=reach).distance < math.inf
     costs = np.full(near.shape, math.inf)
     costs[near] = (corridor / np.minimum(clearance[box][near], corridor)) ** 3
-    moves = "king" if grid.moves == Moves.named("king") and _cuts_a_corner(grid.walls[box], leg) else "octile"
+    moves: MoveName = "king" if grid.moves == Moves.named("king") and _cuts_a_corner(grid.walls[box], leg) else "octile"
     middle = Grid(costs=costs, moves=moves).path(leg[0], leg[-1])
     cells: Ints = (leg if middle is None else middle.cells) + corner
     return cells
