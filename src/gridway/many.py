@@ -75,7 +75,7 @@ def _checked(item: object) -> Maze | str | Exception:
     return item if isinstance(item, Maze) else ArgumentError(f"a {type(item).__name__} is neither a Maze nor a path")
 
 
-def _portable(item: Maze | str | Exception, load_options: dict[str, Any]) -> Maze | str | Exception:
+def _portable(item: Maze | str | Exception, load_options: LoadKeywords) -> Maze | str | Exception:
     """An item in a form that can travel. Workers may have another working folder, and other open files."""
     if not isinstance(item, str):
         return item

@@ -38,6 +38,7 @@ def kinds(file):
 
 
 @pytest.mark.parametrize(("name", "grey_is_wall"), [("depot", False), ("tb3_sandbox", True)])
+@pytest.mark.filterwarnings("ignore:depot.yaml")
 def test_published_maps(data, name, grey_is_wall):
     with Image.open(data / "ros" / f"{name}.pgm") as image:
         pixels = np.asarray(image)
@@ -77,6 +78,7 @@ def test_metres_count_from_the_lower_left_corner(tmp_path):
             to_cell(maze, x, y)
 
 
+@pytest.mark.filterwarnings("ignore:.*yaw")
 def test_yaw_turns_the_map_anticlockwise(tmp_path):
     maze = gw.load(written(tmp_path, np.full((4, 6), 255), resolution=1, origin=[10, 20, math.pi / 2]))
     assert to_metres(maze, (3, 5)) == pytest.approx([9.5, 25.5])
