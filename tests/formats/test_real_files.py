@@ -154,7 +154,16 @@ def test_the_suggested_lines_can_be_read(load, text, lines):
 
 
 @pytest.mark.parametrize(
-    "text", ["#####\n#S.E#\n#...#\n####", "S,1,1\n1,1,1\n1,E", "S..\n...\n....\n..E", "The first maze\nS?.\n..E"]
+    "text",
+    [
+        "#####\n#S.E#\n#...#\n####",
+        "S,1,1\n1,1,1\n1,E",
+        "S..\n...\n....\n..E",
+        "The first maze\nS?.\n..E",
+        "2 2\nS 5\n3 E",
+        SIDES + "Total,1,1,2,2",
+        SIDES.replace(",S", ""),
+    ],
 )
 def test_no_lines_are_suggested_for_a_slip_in_the_maze(load, text):
     with pytest.raises(gw.FormatError) as caught:

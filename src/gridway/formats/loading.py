@@ -220,7 +220,7 @@ def read_maze(
         return read_lines(lines)
     except FormatError as error:
         block = block_of_rows(lines, meanings(legend))
-        if not block or _fails_alike(read_lines, block, error):
+        if not (block and _is_remedy(read_lines, block, error)):
             raise
         rows = argument("lines", (block[0][0], block[-1][0]))
         raise FormatError([*error.phrase], error.line, advice=["to read only the block of rows, pass ", rows]) from None
@@ -239,14 +239,15 @@ def _lines_of(file: io.BufferedReader, span: tuple[int, int] | None) -> list[Lin
     return lines
 
 
-def _fails_alike(read: Callable[[list[Line]], Maze], block: list[Line], error: FormatError) -> bool:
-    """Whether the fault lies in the block itself."""
+def _is_remedy(read: Callable[[list[Line]], Maze], block: list[Line], error: FormatError) -> bool:
+    """Whether the block alone escapes the error, and is a maze or lacks only a legend."""
     try:
         with collecting_cautions():
             read(block)
     except GridwayError as other:
-        return str(other) == str(error)
-    return False
+        is_outside = error.line is not None and not block[0][0] <= error.line <= block[-1][0]
+        return is_outside and (not isinstance(other, FormatError) or "legend" in other.cause)
+    return True
 
 
 def format_of(file: io.BufferedReader, name: str | None) -> str:

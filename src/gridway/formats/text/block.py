@@ -11,7 +11,8 @@ MOST_HEADER_NUMBERS = 4
 # A row with a slip in it is no further than this from the others' width.
 SLIP = 2
 
-_SEPARATOR = re.compile(r"[\t;,]|(?<=[0-9]) (?= *[-0-9])")
+_SEPARATOR = re.compile(r"[\t;,]")
+_SPACED_CELL = re.compile(r"\S|-?[0-9][0-9.]*")
 _WORD = re.compile(r"[^\W\d_]{3,}")
 
 
@@ -40,10 +41,12 @@ def _shape(text: str, roles: dict[str, str]) -> _Shape | None:
     words = (word for word in _WORD.findall(text[:200]) if word.lower() not in ("inf", "true", "false"))
     if any(len(set(word) - roles.keys()) > 2 for word in words):
         return None
-    found = _SEPARATOR.search(text.strip())
-    if found is None or (found[0] != " " and found[0] in roles):
-        return _Shape("", len(text.rstrip()))
-    return _Shape(found[0], len(text.split(found[0].strip(" ") or None)))
+    if (found := _SEPARATOR.search(text.strip())) and found[0] not in roles:
+        return _Shape(found[0], text.count(found[0]) + 1)
+    cells = text.split()
+    if len(cells) > 1 and all(map(_SPACED_CELL.fullmatch, cells)) and any(cell[-1].isdigit() for cell in cells):
+        return _Shape(" ", len(cells))
+    return _Shape("", len(text.rstrip()))
 
 
 def _is_rule(run: list[Line]) -> bool:
@@ -57,9 +60,7 @@ def _is_header(shape: _Shape) -> bool:
 def _could_be_row(text: str, its_shape: _Shape, shape: _Shape, alphabet: set[str]) -> bool:
     marks = "".join(text.split())
     is_near = abs(its_shape.width - shape.width) <= SLIP
-    if its_shape.separator != shape.separator:
-        return False
-    if shape.separator:
+    if shape.separator and its_shape.separator == shape.separator:
         return is_near or its_shape.width > MOST_HEADER_NUMBERS
     is_rule = len(set(marks)) == 1 and not is_near
     return not is_rule and 3 * sum(mark in alphabet for mark in marks) > 2 * len(marks)
