@@ -2,21 +2,22 @@
 
 import io
 import math
-import os
 import re
-import shutil
+import subprocess
+import sys
 from base64 import b64decode
 
 import numpy as np
 import oracle
 import pytest
+from browsers import driver, program
 from drawn_mazes import with_origin
 from PIL import Image
 from processes import PATIENCE, wait_until
 
 import gridway as gw
 from gridway.render import palette
-from gridway.render.output.page import page_html
+from gridway.render.output.page import contents, page_html
 
 pytestmark = pytest.mark.slow
 
@@ -24,28 +25,28 @@ QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "
 # A change is drawn in the next frame. If it resized the canvas, that is drawn again in the one after.
 SETTLE = "async () => { for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame) }"
 BEND = "S.#\n#..\n##E"
+RING = "S....\n.###.\n....E"
+PHONE, LAPTOP = (390, 844), (1366, 657)
+SCREENS = [PHONE, (844, 340), (768, 1024), LAPTOP]
 
-
-def lacking(reason):
-    (pytest.fail if os.environ.get("GRIDWAY_REQUIRE_BROWSER") else pytest.skip)(reason)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if chromium is None:
-        lacking("there is no chromium on the PATH")
-    try:
-        from playwright.sync_api import sync_playwright
-    except ImportError:
-        lacking("Playwright is not installed")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+by_touch = pytest.mark.parametrize("tab", ["touch"], indirect=True)
 
 
 @pytest.fixture(scope="module")
-def tab(browser):
-    tab = browser.new_page(viewport={"width": 1000, "height": 640}, offline=True)
+def tabs():
+    """One browser for all the tests, with a tab for the mouse and a tab for touch."""
+    chromium = program("chromium", "chromium-browser")
+    with driver("playwright.sync_api").sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
+        yield {
+            "mouse": browser.new_page(offline=True),
+            "touch": browser.new_page(offline=True, has_touch=True, is_mobile=True),
+        }
+
+
+@pytest.fixture
+def tab(request, tabs):
+    tab = tabs[getattr(request, "param", "mouse")]
     tab.set_default_timeout(1000 * PATIENCE)
     return tab
 
@@ -63,7 +64,8 @@ def show(tab, tmp_path):
     for event, listener in listeners.items():
         tab.on(event, listener)
 
-    def show(maze, path=None, field=None):
+    def show(maze, path=None, field=None, screen=(1000, 640)):
+        tab.set_viewport_size({"width": screen[0], "height": screen[1]})
         file.write_text(page_html(maze, path, field), encoding="ascii")
         tab.mouse.move(0, 0)
         tab.goto(file.as_uri())
@@ -115,9 +117,31 @@ class Page:
         spots = [pixels[int(top + row * height / shape[0]), int(left + col * width / shape[1])] for row, col in places]
         return ["#" + bytes(spot[:3]).hex() for spot in spots]
 
+    def spot(self, shape, cell):
+        """The y and x on the canvas of a cell's middle, in a square grid that is all in sight."""
+        top, left, height, width = self.box()
+        return top + (cell[0] + 0.5) * height / shape[0], left + (cell[1] + 0.5) * width / shape[1]
+
+    def tap(self, y, x):
+        self.tab.tap("#map", position={"x": float(x), "y": float(y)})
+
+    def shows_whole(self, selector):
+        return self.tab.locator(selector).last.evaluate(
+            """(element) => {
+                const { top, left, bottom, right } = element.getBoundingClientRect();
+                return bottom > top && top >= 0 && left >= 0 && bottom <= innerHeight + 1 && right <= innerWidth + 1;
+            }"""
+        )
+
     def move_mouse(self, y, x):
         origin = self.tab.locator("#map").bounding_box()
         self.tab.mouse.move(origin["x"] + float(x), origin["y"] + float(y))
+
+
+def ring():
+    """A maze and its route, which crosses (0, 1) at step 1 and stops there at step 7."""
+    maze = gw.Maze.parse(RING, via=[(0, 4), (0, 1), (0, 3)])
+    return maze, maze.solve()
 
 
 def random_world(shape, moves, seed=3):
@@ -236,7 +260,7 @@ def test_layers_are_scrubbed_and_played(show):
     page.press("Home", ".", ".", ".", ",")
     assert page["layer-text"] == "Distance 2 · layer 3 of 5"
     assert page.colours((3, 3), *places) == [heat[0], palette.ORANGE, palette.FLOOR]
-    page.press("Tab", "Tab", "Tab", "Tab", "Tab", "Tab", "ArrowRight")
+    page.press(*["Tab"] * 7, "ArrowRight")
     assert page["layer-text"].startswith("Distance 3") and page["distance"] == ""
     # Play may be over before the test can look, so the page notes each of the button's labels.
     page.tab.evaluate(
@@ -299,6 +323,146 @@ def test_events_and_what_distances_leave_out(show):
     page.tab.click("#events button:has-text('door a')")
     assert page["cell"] == "(0, 4)"
     assert show(gw.Maze.parse(BEND)).tab.is_hidden("#caveat")
+
+
+@by_touch
+@pytest.mark.parametrize("screen", SCREENS, ids=str)
+def test_fingers_can_work_every_screen(show, screen):
+    page = show(*ring(), screen=screen)
+    page.tab.tap("#layer-back")
+    page.tab.tap("#layer-back")
+    assert page["layer-text"] == "Distance 4 · layer 5 of 7"
+    page.tab.tap("#layer-on")
+    assert page["layer-text"] == "Distance 5 · layer 6 of 7"
+    assert page.tab.locator("#layer").bounding_box()["width"] >= 160
+    page.tab.tap("#events button:has-text('stop 2')")
+    assert page["pinned"] == "Pinned (0, 1) · step 7"
+    assert all(map(page.shows_whole, ["#map", "#pin", "#player"]))
+    assert page.tab.locator("#map").bounding_box()["height"] >= screen[1] * 0.4
+    sides = page.tab.locator("button, #go, #layer, #shown label, summary").evaluate_all(
+        "(all) => all.filter((one) => one.offsetParent).map((one) => Math.min(one.offsetWidth, one.offsetHeight))"
+    )
+    assert len(sides) > 12 and min(sides) >= 44
+
+
+@by_touch
+def test_a_tap_pins_and_two_fingers_zoom(show):
+    page = show(gw.Maze.parse(BEND), screen=PHONE)
+    width = page.box()[3]
+    page.tap(*page.spot((3, 3), (1, 2)))
+    assert page.reading() == ((1, 2), 3) and page.tab.is_visible("#pin")
+    page.tab.tap("#unpin")
+    assert page["distance"] == "" and page.tab.is_hidden("#pin")
+    screen = page.tab.context.new_cdp_session(page.tab)
+    for kind, places in [("Start", [115, 275]), ("Move", [135, 255]), ("End", [])]:
+        fingers = [{"id": finger, "x": x, "y": 300} for finger, x in enumerate(places)]
+        screen.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": fingers})
+    assert page.box()[3] == pytest.approx(width * 0.75, abs=3) and page.tab.is_hidden("#pin")
+
+
+def test_keys_scroll_the_panel(show):
+    page = show(*ring(), screen=LAPTOP)
+    assert not page.shows_whole("#keys dd")
+    page.press("?")
+    assert page.shows_whole("#keys dd")
+    page.press("PageUp", "PageUp")
+    assert page.shows_whole("#go") and not page.shows_whole("#keys dd")
+    page.tab.focus("#layer-on")
+    page.press("Tab", "End")
+    wait_until(lambda: page.shows_whole("#keys dd"))
+
+
+def test_space_plays_whatever_was_clicked(show):
+    page = show(*ring())
+    page.tab.evaluate("window.clicks = 0; addEventListener('click', () => clicks++)")
+    for clicks, control in enumerate(["#zoom-in", "#show-route", "#events button >> nth=1", "summary"], 1):
+        page.tab.click(control)
+        page.press("Home", "Space")
+        wait_until(lambda: not page["layer-text"].startswith("Distance 0"))
+        assert page.tab.evaluate("clicks") == clicks
+    page.tab.focus("#go")
+    page.press("Home", "Tab", "Space")
+    assert not page.tab.is_checked("#show-heat")
+
+
+def test_an_event_tells_its_own_step(show):
+    page = show(*ring())
+    page.tab.click("#events button:has-text('stop 2')")
+    assert page["details"].endswith("on the route at step 7 · also at step 1")
+    assert page.tab.text_content("#events [aria-current]") == "stop 2step 7"
+    page.go((0, 1))
+    assert page["details"].endswith("on the route at steps 1 and 7")
+    assert page.tab.locator("#events [aria-current]").count() == 0
+
+
+def test_a_chosen_cell_is_pinned(show):
+    page = show(gw.Maze.parse(BEND))
+    y, x = page.spot((3, 3), (1, 1))
+    for choose, cell in [(lambda: page.go((0, 1)), "(0, 1)"), (lambda: page.press("n"), "(0, 0)")]:
+        choose()
+        page.move_mouse(y, x)
+        assert page["cell"] == cell and page.tab.inner_text("#pinned") == f"Pinned {cell}"
+        assert (page.pixels()[..., :3] == palette.rgb(palette.BLUE)).all(axis=2).any()
+        page.tab.click("#unpin")
+        page.move_mouse(y, x + 1)
+        assert page["cell"] == "(1, 1)" and page.tab.is_hidden("#pin")
+        assert not (page.pixels()[..., :3] == palette.rgb(palette.BLUE)).all(axis=2).any()
+
+
+def test_the_buttons_zoom_on_the_middle(show):
+    page = show(gw.Maze.parse(BEND))
+    middle, width = page.spot((3, 3), (1, 1)), page.box()[3]
+    page.move_mouse(*page.spot((3, 3), (0, 2)))
+    page.tab.click("#zoom-in")
+    assert page.box()[3] == pytest.approx(width * 1.5, abs=3)
+    assert page.spot((3, 3), (1, 1)) == pytest.approx(middle, abs=2)
+
+
+def test_the_named_cell_keeps_up_with_a_map_that_keys_move(show):
+    page = show(gw.Maze.parse(BEND))
+    page.move_mouse(*page.spot((3, 3), (1, 1)))
+    for key, cell in [("d", "(1, 2)"), ("w", "(0, 2)"), ("0", "(1, 1)"), ("ArrowLeft", "(1, 0)"), ("d", "(1, 0)")]:
+        page.press(key)
+        assert page["cell"] == cell
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "wrap", "way"), [(1, 2, False, "down"), (1, 0, False, "up"), (0, 3, True, "up")]
+)
+def test_a_pin_outlasts_its_slice_and_climbs_have_a_direction(show, start, end, wrap, way):
+    maze = gw.Maze(gw.Grid(walls=np.zeros((4, 1, 1)), wrap=(wrap, False, False)), (start, 0, 0), (end, 0, 0))
+    page = show(maze, maze.solve())
+    above, below = page.colours((1, 1), (0.4, 0.89), (0.6, 0.89))
+    assert (above == palette.ROUTE, below == palette.ROUTE) == (way == "up", way == "down")
+    page.go((start, 0, 0))
+    assert page["details"].endswith(f"goes {way} to slice {end}")
+    page.press("PageDown")
+    assert page["slice"].startswith(f"Slice {start + 1} ") and page["cell"] == f"({start}, 0, 0)"
+    assert page.tab.is_visible("#pin")
+
+
+def test_an_unsolvable_maze_says_why(show):
+    for maze in (gw.Maze.parse("S#E"), gw.Maze.parse("SAaE", gw.Legend(keys="a", doors="A"))):
+        assert show(maze).tab.inner_text("#no-route") == f"No route. {maze.why_unsolvable()}"
+    burning = gw.Maze.parse("S..EF", gw.Legend(fire="F"))
+    assert show(burning)["reason"] == "The fire cuts off every route."
+
+
+def test_no_route_is_claimed_only_with_proof(show, monkeypatch):
+    solvable = gw.Maze.parse("S#E", breaks=1)
+    for maze in (solvable, gw.Maze(solvable.grid, (0, 0), []), gw.Maze(solvable.grid, None, (0, 2))):
+        assert show(maze).tab.is_hidden("#no-route")
+    monkeypatch.setattr(contents, "QUICK_STATES", 1)
+    too_hard = gw.Maze.parse("S......EF", gw.Legend(fire="F"))
+    assert too_hard.solve() is None and show(too_hard).tab.is_hidden("#no-route")
+
+
+def test_the_command_gives_its_reason_however_long_the_search(tmp_path):
+    rows = ["S" + "." * 599, *["." * 600] * 598, "." * 598 + "FE"]
+    (tmp_path / "maze.txt").write_text("\n".join(rows))
+    command = [sys.executable, "-m", "gridway", "solve", "maze.txt", "--legend", "fire=F", "--out", "maze.html"]
+    subprocess.run(command, cwd=tmp_path, capture_output=True, timeout=PATIENCE, check=False)
+    assert '"noRoute":"The fire cuts off every route."' in (tmp_path / "maze.html").read_text()
 
 
 def test_every_kind_of_mark_is_named(show):
@@ -393,6 +557,7 @@ def test_a_million_cells(show):
     page.go((500, 300))
     page.press(*"++++++++", "ArrowRight", "Home", "End")
     assert page.reading() == ((500, 301), 250 * 1001 + 301)
+    page.press("Escape")
     page.move_mouse(200, 200)
     (row, col), distance = page.reading()
     assert abs(row - 500) < 30 and abs(col - 300) < 30 and (row, col) != (500, 301)

@@ -30,6 +30,8 @@ LONGEST_NOTEBOOK_SIDE = 1100
 class Picture:
     """What `draw` returns. It shows in a notebook, and nothing is painted until it is shown or saved."""
 
+    _no_route: str | None = None
+
     def __init__(self, maze: Maze, path: Path | None, field: Field | None) -> None:
         self._maze, self._path, self._field = maze, path, field
 
@@ -67,7 +69,7 @@ class Picture:
         else:
             from gridway.render.output.page import page_html
 
-            file.write(page_html(self._maze, self._path, self._field).encode())
+            file.write(page_html(self._maze, self._path, self._field, self._no_route).encode())
 
     def _scene(self, longest_side: int) -> Scene:
         from gridway.render.scene.compose import Drawing, heat_of
@@ -115,6 +117,13 @@ def draw(maze_or_grid: Maze | Grid, path: Path | None = None, field: Field | Non
         if field.distance.shape != shape:
             raise ArgumentError(f"the field is {shape_text(field.distance.shape)} but the grid is {shape_text(shape)}")
     return Picture(maze, path, field)
+
+
+def draw_answer(maze: Maze, path: Path | None, field: Field | None, no_route: str | None) -> Picture:
+    """As `draw`, for a caller who has searched, and so knows why there is no route if there is none."""
+    picture = draw(maze, path, field)
+    picture._no_route = no_route
+    return picture
 
 
 def notebook_png(ground: object, path: Path | None = None, field: Field | None = None) -> bytes | None:

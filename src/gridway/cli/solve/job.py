@@ -56,7 +56,7 @@ class Job:
             return Outcome(file, fault=_fault(file, error))
         try:
             if out is not None:
-                self._draw(maze, path, out)
+                self._draw(maze, path, reason, out)
         except (GridwayError, OSError, MemoryError) as error:
             return Outcome(file, maze, path, reason, _fault(out or file, error))
         return Outcome(file, maze, path, reason)
@@ -79,10 +79,11 @@ class Job:
         advice = " To end once the stops and collecting are done, pass --no-exit." if _needs_no_exit(maze) else ""
         return None, why_no_route(maze, self.max_states) + advice
 
-    def _draw(self, maze: Maze, path: Path | None, out: str) -> None:
-        from gridway import draw
+    def _draw(self, maze: Maze, path: Path | None, reason: str | None, out: str) -> None:
+        from gridway.render.picture import draw_answer
 
-        draw(maze, path, maze.grid.field(maze.start) if self.heat else None).save(os.path.join(self.folder, out))
+        field = maze.grid.field(maze.start) if self.heat else None
+        draw_answer(maze, path, field, reason).save(os.path.join(self.folder, out))
 
 
 def _needs_no_exit(maze: Maze) -> bool:

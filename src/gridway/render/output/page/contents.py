@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridway.base.arrays import Floats, Ints
-from gridway.base.errors import LimitError
+from gridway.base.errors import GridwayError, LimitError
 from gridway.base.wording import cost_text, shape_text
 from gridway.grid.field import Field, facts_of, parents_of
 from gridway.grid.grid import Grid, engine_of
@@ -26,9 +26,11 @@ from gridway.render.scene.route import legs_of
 
 MAX_PAGE_CELLS = 4096 * 4096
 ROUNDED_BITS = 11
+# Enough to settle a puzzle of a usual size, and few enough that drawing never waits on a hard one.
+QUICK_STATES = 100_000
 
 
-def page_contents(maze: Maze, path: Path | None, field: Field | None) -> dict[str, Any]:
+def page_contents(maze: Maze, path: Path | None, field: Field | None, no_route: str | None) -> dict[str, Any]:
     grid = maze.grid
     if grid.walls.size > MAX_PAGE_CELLS:
         raise LimitError(f"{shape_text(grid.shape)} is past a page's limit of {MAX_PAGE_CELLS:,} cells; save a PNG")
@@ -51,11 +53,22 @@ def page_contents(maze: Maze, path: Path | None, field: Field | None) -> dict[st
         "marks": _marks(maze, path),
         "looks": {role: look._asdict() | {"outline": look.outline.round(2).tolist()} for role, look in LOOKS.items()},
         "route": None if path is None else _route(maze, path),
+        "noRoute": (no_route or _proof_of_no_route(maze)) if path is None or path.partial else None,
         "field": None if field is None else _forest(field),
         "fieldGiven": field_given,
         "meaning": _meaning(maze, path, field, "source" if field_given else "start"),
         "palette": {name: colour for name, colour in vars(palette).items() if name.isupper()},
     }
+
+
+def _proof_of_no_route(maze: Maze) -> str | None:
+    """Why the maze has no route. None if it has one, asks for none, or is too hard to tell quickly."""
+    if maze.start is None or len(maze.start) == 0 or (maze.exits is not None and len(maze.exits) == 0):
+        return None
+    try:
+        return maze.why_unsolvable(QUICK_STATES)
+    except GridwayError:
+        return None
 
 
 def _field_from_start(maze: Maze, path: Path | None) -> Field | None:

@@ -1,9 +1,11 @@
 // What the pointer, keys and buttons do. Each changes `view`, and one frame then shows all the changes.
 
-const DRAG_FROM = 4; // Pixels. A shorter move is a click.
+const DRAG_FROM = { mouse: 4, touch: 10 }; // Pixels. A shorter move is a click.
+const ZOOM_STEP = 1.5;
 let frame = 0;
 let playing = null; // When play began, and at which layer.
-let isPinned = false; // Whether the cell was chosen by a click, and so does not follow the mouse.
+let mouse = null; // Where it is on the map, unless it has left or the keys have taken over.
+let hasTabbed = false; // Whether the focus was last moved by Tab, and not by a click.
 let waypoint = -1;
 
 function refresh() {
@@ -19,26 +21,35 @@ function refresh() {
 function on(target, type, act) {
   const handle = (event) => {
     act(event);
+    followMouse();
     refresh();
   };
   target.addEventListener(type, handle, { passive: false });
 }
 
-function pointAt(cell) {
-  if (cell === view.cell) return;
-  Object.assign(view, { cell, trail: cell === null ? [] : routeFor(cell) });
+function pointAt(cell, isPinned = false, step = null) {
+  if (cell === view.cell && isPinned === view.isPinned && step === view.step) return;
+  Object.assign(view, { cell, isPinned, step, trail: cell === null ? [] : routeFor(cell) });
   tellCell();
+  markEvent(null);
 }
 
-function goTo(cell) {
-  pointAt(cell);
+// The map can move under a still mouse, so this follows every change.
+function followMouse() {
+  if (mouse && !view.isPinned) pointAt(cellAt(...mouse));
+}
+
+function goTo(cell, isPinned = view.isPinned, step = null) {
+  mouse = null;
+  pointAt(cell, isPinned, step);
   reveal(cell);
 }
 
 function goToWaypoint(number) {
   if (!waypoints.length) return;
   waypoint = (number + waypoints.length) % waypoints.length;
-  goTo(waypoints[waypoint].cell);
+  goTo(waypoints[waypoint].cell, true, waypoints[waypoint].step);
+  markEvent(waypoint);
 }
 
 // The first press picks up the start if it is in sight, and otherwise the middle of the screen.
@@ -53,14 +64,17 @@ function movePointer(down, right) {
 
 function changeSlice(change) {
   view.slice = clamp(view.slice + change, 0, slices - 1);
-  if (view.cell !== null) pointAt(cellOf(view.slice, ...placeOf(view.cell).slice(1)));
+  if (view.cell !== null && !view.isPinned) pointAt(cellOf(view.slice, ...placeOf(view.cell).slice(1)));
 }
+
+const zoomMiddle = (factor) => zoomAbout(view.width / 2, view.height / 2, factor);
 
 // About the cell pointed at, if it is in sight.
 function zoom(factor) {
   const [, row, col] = placeOf(view.cell ?? 0);
-  const point = [screenX(row, col), screenY(row)];
-  zoomAbout(...(view.cell !== null && isOnScreen(...point, 0) ? point : [view.width / 2, view.height / 2]), factor);
+  const point = mouse && !view.isPinned ? mouse : [screenX(row, col), screenY(row)];
+  if (view.cell !== null && isOnScreen(...point, 0)) zoomAbout(...point, factor);
+  else zoomMiddle(factor);
 }
 
 function setPlaying(state) {
@@ -91,8 +105,18 @@ function advance() {
 }
 
 function letGo() {
-  isPinned = false;
+  mouse = null;
   pointAt(null);
+}
+
+function turnPage(change) {
+  if (isDeep) changeSlice(change);
+  else element("panel").scrollBy(0, change * element("panel").clientHeight * 0.8);
+}
+
+function showKeys() {
+  element("keys").open = true;
+  element("keys").scrollIntoView();
 }
 
 const KEYS = {
@@ -104,34 +128,47 @@ const KEYS = {
   d: () => pan(-view.width / 8, 0),
   w: () => pan(0, view.height / 8),
   s: () => pan(0, -view.height / 8),
-  "+": () => zoom(1.5),
-  "=": () => zoom(1.5),
-  "-": () => zoom(1 / 1.5),
+  "+": () => zoom(ZOOM_STEP),
+  "=": () => zoom(ZOOM_STEP),
+  "-": () => zoom(1 / ZOOM_STEP),
   0: fit,
   " ": togglePlay,
   ",": () => showLayer(view.layer - 1),
   ".": () => showLayer(view.layer + 1),
   home: () => showLayer(0),
   end: () => showLayer(Infinity),
-  pageup: () => changeSlice(-1),
-  pagedown: () => changeSlice(1),
+  pageup: () => turnPage(-1),
+  pagedown: () => turnPage(1),
   n: () => goToWaypoint(waypoint + 1),
   p: () => goToWaypoint(Math.max(waypoint, 0) - 1),
   g: () => element("go").select(),
   h: () => element("show-heat").click(),
   r: () => element("show-route").click(),
+  "?": showKeys,
   escape: letGo,
 };
 
-// A control with the focus keeps the keys that it has a use for.
+// A control with the focus keeps the keys that it has a use for. A button that was only clicked keeps none.
+function keepsKey(target, key) {
+  if (target.id === "go") return true;
+  if (target.id === "layer") return /^(arrow|page)/.test(key);
+  if (key === " ") return hasTabbed && target.matches("button, [type=checkbox], summary");
+  const isInPanel = target.id === "panel" || (hasTabbed && element("panel").contains(target));
+  return isInPanel && /^(arrowup|arrowdown|page|home|end)/.test(key);
+}
+
+document.addEventListener("pointerdown", () => (hasTabbed = false));
 on(document, "keydown", (event) => {
   const { target, ctrlKey, metaKey, altKey, shiftKey } = event;
   const key = event.key.toLowerCase();
-  if (ctrlKey || metaKey || altKey || !Object.hasOwn(KEYS, key) || target.id === "go") return;
-  if (target.id === "layer" && /^(arrow|page)/.test(key)) return;
-  if (key === " " && target.matches("button, [type=checkbox], summary")) return;
+  hasTabbed ||= key === "tab";
+  if (ctrlKey || metaKey || altKey || !Object.hasOwn(KEYS, key) || keepsKey(target, key)) return;
   event.preventDefault();
   KEYS[key](shiftKey ? 10 : 1);
+});
+// Firefox presses a control when Space comes up, even if its going down was cancelled.
+document.addEventListener("keyup", (event) => {
+  if (event.key === " " && !keepsKey(event.target, " ")) event.preventDefault();
 });
 
 on(element("go"), "input", ({ target }) => target.setCustomValidity(""));
@@ -140,7 +177,7 @@ on(element("go"), "keydown", ({ key, target }) => {
   if (key !== "Enter") return;
   const place = in3d(target.value.split(/[\s,;()[\]]+/).filter(Boolean).map(Number), 0);
   if (place.length === 3 && place.every((at, axis) => Number.isInteger(at) && at >= 0 && at < extent[axis])) {
-    goTo(cellOf(...place));
+    goTo(cellOf(...place), true);
     canvas.focus();
   } else {
     const last = contents.shape.map((size) => size - 1).join(", ");
@@ -156,10 +193,12 @@ on(canvas, "pointerdown", ({ pointerId, button, offsetX, offsetY }) => {
   canvas.setPointerCapture(pointerId);
   pressed.set(pointerId, [offsetX, offsetY]);
 });
-on(canvas, "pointermove", ({ pointerId, offsetX: x, offsetY: y }) => {
-  if (!pressed.has(pointerId)) return isPinned || pointAt(cellAt(x, y));
+on(canvas, "pointermove", ({ pointerId, pointerType, offsetX: x, offsetY: y }) => {
+  mouse = pointerType === "touch" ? null : [x, y];
+  if (!pressed.has(pointerId)) return;
   const [oldX, oldY] = pressed.get(pointerId);
-  if (!canvas.classList.contains("dragged") && Math.hypot(x - oldX, y - oldY) < DRAG_FROM) return;
+  const isSlight = Math.hypot(x - oldX, y - oldY) < (DRAG_FROM[pointerType] ?? DRAG_FROM.touch);
+  if (isSlight && !canvas.classList.contains("dragged")) return;
   canvas.classList.add("dragged");
   pressed.set(pointerId, [x, y]);
   const other = [...pressed].find(([id]) => id !== pointerId)?.[1];
@@ -171,8 +210,11 @@ on(canvas, "pointermove", ({ pointerId, offsetX: x, offsetY: y }) => {
 on(canvas, "pointerup", ({ pointerId, offsetX, offsetY }) => {
   if (!pressed.has(pointerId) || canvas.classList.contains("dragged")) return;
   const cell = cellAt(offsetX, offsetY);
-  isPinned = cell !== null && !(isPinned && cell === view.cell);
-  pointAt(cell);
+  pointAt(cell, cell !== null && !(view.isPinned && cell === view.cell));
+});
+on(canvas, "pointerleave", () => {
+  if (mouse && !view.isPinned) pointAt(null);
+  mouse = null;
 });
 on(canvas, "lostpointercapture", ({ pointerId }) => {
   pressed.delete(pointerId);
@@ -187,8 +229,14 @@ on(canvas, "wheel", (event) => {
 
 on(element("play"), "click", togglePlay);
 on(element("layer"), "input", ({ target }) => showLayer(target.valueAsNumber));
-on(element("zoom-in"), "click", KEYS["+"]);
-on(element("zoom-out"), "click", KEYS["-"]);
+on(element("layer-back"), "click", KEYS[","]);
+on(element("layer-on"), "click", KEYS["."]);
+on(element("unpin"), "click", () => {
+  letGo();
+  canvas.focus(); // The button is gone.
+});
+on(element("zoom-in"), "click", () => zoomMiddle(ZOOM_STEP));
+on(element("zoom-out"), "click", () => zoomMiddle(1 / ZOOM_STEP));
 on(element("zoom-fit"), "click", fit);
 on(element("slice-back"), "click", KEYS.pageup);
 on(element("slice-on"), "click", KEYS.pagedown);
@@ -203,5 +251,6 @@ new ResizeObserver(([{ contentRect }]) => {
   Object.assign(view, { width, height });
   Object.assign(canvas, { width: Math.round(width * devicePixelRatio), height: Math.round(height * devicePixelRatio) });
   if (view.isFitted) fit();
+  followMouse();
   refresh();
 }).observe(canvas);

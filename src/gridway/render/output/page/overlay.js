@@ -1,6 +1,7 @@
 // What is drawn over the cells: routes, marks and the cell pointed at.
 
 const NUMBERED_FROM = 20; // Pixels a cell.
+const PINNED = palette.BLUE;
 const reach = in3d(contents.reach, 0);
 const lineWidth = () => clamp(view.size * (contents.jumps ? 0.07 : 0.2), 2, 9);
 
@@ -138,15 +139,45 @@ function drawTrail() {
   strokeSteps(traced, palette.INK, width, view.size >= 4 ? [0, width * 1.8] : []);
 }
 
+// Where a route leaves this slice, a triangle points up or down and names the slice that it goes to.
+function drawClimbs(cells, fill) {
+  const radius = clamp(view.size * 0.24, 6, 15);
+  for (let step = 1; step < cells.length; step++) {
+    const climb = climbOf(cells[step - 1], cells[step]);
+    if (!climb) continue;
+    const [slice, row, col] = placeOf(cells[step - 1]);
+    const [x, y] = [screenX(row, col) + view.size * 0.28, screenY(row) + climb * view.size * 0.22];
+    if (slice !== view.slice || !isOnScreen(x, y, radius)) continue;
+    const points = [[0, 1], [-1, -0.8], [1, -0.8]];
+    const triangle = polygon(points.map(([right, on]) => [x + right * radius, y + on * climb * radius]));
+    Object.assign(pen, { fillStyle: fill, strokeStyle: palette.PAPER, lineWidth: 3, lineJoin: "round" });
+    pen.stroke(triangle);
+    pen.fill(triangle);
+    if (radius < 9) continue;
+    Object.assign(pen, { fillStyle: palette.PAPER, font: `600 ${radius}px system-ui, sans-serif`, textAlign: "center" });
+    pen.fillText(placeOf(cells[step])[0], x, y + (0.36 - climb * 0.27) * radius, radius);
+  }
+}
+
+// 1 for a step down to a later slice, -1 for one up, and 0 for one within a slice.
+function climbOf(from, to) {
+  const [before, after] = [placeOf(from), placeOf(to)];
+  const lap = portals.has(portalKey(from, to)) ? 0 : lapOf(before, after, 0);
+  return Math.sign(after[0] - before[0] - lap);
+}
+
+// A pinned cell has a heavier, coloured outline, which is dashed when seen from another slice.
 function drawPointer() {
   const [slice, row, col] = placeOf(view.cell);
-  if (slice !== view.slice) return;
   const size = Math.max(view.size, 10);
   const [x, y] = [screenX(row, col), screenY(row)];
   const outline = polygon(corners.map(([right, down]) => [x + right * size, y + down * size]));
-  for (const [strokeStyle, lineWidth] of [[palette.PAPER, 5], [palette.INK, 2]]) {
+  const [colour, width] = view.isPinned ? [PINNED, 4] : [palette.INK, 2];
+  pen.setLineDash(slice === view.slice ? [] : [size / 8, size / 8 + width]);
+  for (const [strokeStyle, lineWidth] of [[palette.PAPER, width + 3], [colour, width]]) {
     Object.assign(pen, { strokeStyle, lineWidth, lineJoin: "round" }).stroke(outline);
   }
+  pen.setLineDash([]);
 }
 
 // The picture under the pointer's own marks is kept, so that pointing does not paint the maze again.
@@ -172,4 +203,6 @@ function draw() {
   drawTrail();
   drawMarks();
   if (view.cell !== null) drawPointer();
+  if (isDeep) drawClimbs(view.trail, palette.INK);
+  if (isDeep && showsRoute) drawClimbs(route.cells, palette.ROUTE);
 }

@@ -1,6 +1,7 @@
 // The words around the picture. Names come from users, so they are only ever set as text.
 
 const MOST_LISTED = 200;
+const MOST_VISITS = 5;
 const EVENT_NAMES = { collect: "collected", break: "broken wall" };
 
 const wholeFormat = new Intl.NumberFormat("en");
@@ -14,6 +15,7 @@ const amountText = (amount, { rounded }) =>
   rounded ? `about ${numberText(Number(amount.toPrecision(3)))}` : numberText(amount);
 const stepsText = (steps) => `${numberText(steps)} step${steps === 1 ? "" : "s"}`;
 const joined = (...parts) => parts.filter(Boolean).join(" \u00b7 ");
+const cellText = (cell) => `(${placeOf(cell).slice(isDeep ? 0 : 1).join(", ")})`;
 const markText = ({ role, name }) => `${role} ${name}`.trim();
 const eventText = ({ kind, name }) => `${EVENT_NAMES[kind] ?? kind} ${name ?? ""}`.trim();
 
@@ -75,6 +77,8 @@ function fillPanel() {
     route && `route of cost ${numberText(route.cost)} in ${stepsText(route.cells.length - 1)}`,
     route?.partial && "short of the goal",
   ));
+  say("reason", contents.noRoute ?? "");
+  element("no-route").hidden = !contents.noRoute;
   say("measure", contents.meaning.measure);
   say("caveat", contents.meaning.caveat);
   element("caveat").hidden = !contents.meaning.caveat;
@@ -95,16 +99,35 @@ function fillPanel() {
   fillLegend();
 }
 
+// When the route is at a cell. An event's own step comes first, and the other visits after it.
+function visitsText(cell, chosen) {
+  const steps = [];
+  for (let step = -1; (step = route.cells.indexOf(cell, step + 1)) >= 0; ) if (step !== chosen) steps.push(step);
+  const listed = steps.slice(0, MOST_VISITS).map(numberText);
+  if (steps.length > MOST_VISITS) listed.push(`${numberText(steps.length - MOST_VISITS)} more`);
+  const others = steps.length && `step${steps.length > 1 ? "s" : ""} ${new Intl.ListFormat("en").format(listed)}`;
+  if (chosen === null) return others && `on the route at ${others}`;
+  return joined(`on the route at step ${numberText(chosen)}`, others && `also at ${others}`);
+}
+
+function climbText(cell, chosen) {
+  const step = chosen ?? route.cells.findIndex((at, step) => at === cell && climbOf(at, route.cells[step + 1] ?? at));
+  const next = route.cells[step + 1] ?? cell;
+  const climb = step >= 0 && climbOf(cell, next);
+  return climb && `goes ${climb > 0 ? "down" : "up"} to slice ${placeOf(next)[0]}`;
+}
+
 function tellCell() {
-  const { cell, trail } = view;
+  const { cell, trail, step, isPinned } = view;
+  element("pin").hidden = !isPinned;
+  if (isPinned) say("pinned", joined(`Pinned ${cellText(cell)}`, step !== null && `step ${numberText(step)}`));
   if (cell === null) {
-    say("cell", "Point at a cell, or press an arrow key.");
+    say("cell", "Point at a cell or tap it. Press ? for the keys.");
     say("distance", "");
     return say("details", "");
   }
   const unreached = !field ? "Open" : field.limited ? "Not reached" : "No route";
-  const step = route ? route.cells.indexOf(cell) : -1;
-  say("cell", `(${placeOf(cell).slice(isDeep ? 0 : 1).join(", ")})`);
+  say("cell", cellText(cell));
   say("distance", trail.length ? numberText(field.distance[cell]) : walls[cell] ? "Wall" : unreached);
   say("details", joined(
     trail.length && stepsText(trail.length - 1),
@@ -112,8 +135,14 @@ function tellCell() {
     ...new Set(marks.filter((mark) => mark.cells.includes(cell)).map(markText)),
     costs && !walls[cell] && `costs ${amountText(costs[cell], contents.costs)} to enter`,
     deadlines && Number.isFinite(deadlines[cell]) && `deadline ${amountText(deadlines[cell], contents.deadlines)}`,
-    step >= 0 && `on the route at step ${numberText(step)}`,
+    route && visitsText(cell, step),
+    route && isDeep && climbText(cell, step),
   ));
+}
+
+function markEvent(number) {
+  element("events").querySelector("[aria-current]")?.removeAttribute("aria-current");
+  element("events").querySelectorAll("button")[number]?.setAttribute("aria-current", "true");
 }
 
 function tellLayer() {

@@ -29,6 +29,8 @@ const view = {
   layer: field ? field.layers.length - 1 : -1,
   cell: null, // The one pointed at.
   trail: [], // Its route.
+  isPinned: false, // Whether it stays, wherever the mouse goes and whichever slice is shown.
+  step: null, // Which of the route's visits to it is meant, if it was chosen as an event.
 };
 
 const screenX = (row, col) => view.left + (col + 0.5 + (isHex ? (row & 1) / 2 : 0)) * view.size;

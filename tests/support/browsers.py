@@ -1,0 +1,22 @@
+"""Finding a browser and what drives it. A test skips without them, unless GRIDWAY_REQUIRE_BROWSER is set."""
+
+import importlib
+import os
+import shutil
+
+import pytest
+
+
+def program(*names):
+    return next(filter(None, map(shutil.which, names)), None) or _lacking(f"there is no {names[0]} on the PATH")
+
+
+def driver(module):
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        return _lacking(f"{module} cannot be imported: {error}")
+
+
+def _lacking(reason):
+    (pytest.fail if os.environ.get("GRIDWAY_REQUIRE_BROWSER") else pytest.skip)(reason)
