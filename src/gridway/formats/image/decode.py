@@ -2,11 +2,13 @@
 
 import importlib
 import io
+import struct
+from contextlib import suppress
 from typing import BinaryIO, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, ImageOps
 
 from gridway.base.errors import FormatError, GridwayError, LimitError
 
@@ -18,8 +20,10 @@ MAX_PIXELS_A_BYTE = 10_000
 SMALL_PICTURE = 2**22
 
 # Pillow's plugins by how their files start. `Image.open` would load them all, and has a global limit of its own.
-PLUGINS = {b"\x89PNG": "Png", b"\xff\xd8": "Jpeg", b"GIF8": "Gif", b"BM": "Bmp", b"RIFF": "WebP"} | {
-    b"P%d" % kind: "Ppm" for kind in range(1, 7)
+PLUGINS = {
+    **{b"\x89PNG": "Png", b"\xff\xd8": "Jpeg", b"GIF8": "Gif", b"BM": "Bmp", b"RIFF": "WebP"},
+    **dict.fromkeys((b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"), "Tiff"),
+    **{b"P%d" % kind: "Ppm" for kind in range(1, 7)},
 }
 
 
@@ -33,19 +37,21 @@ def decode(file: BinaryIO, *, upright: bool) -> tuple[Pixels, Pixels | None]:
     file.seek(0)
     plugin = next((name for magic, name in PLUGINS.items() if opening.startswith(magic)), None)
     if plugin is None:
-        raise FormatError("this is not a PNG, JPEG, GIF, BMP, PGM or WebP picture" if size else "the file is empty")
+        raise FormatError(
+            "this is not a PNG, JPEG, GIF, BMP, PGM, TIFF or WebP picture" if size else "the file is empty"
+        )
     try:
         image = getattr(importlib.import_module(f"PIL.{plugin}ImagePlugin"), f"{plugin}ImageFile")(file)
         _check_size(image.height, image.width, size)
         image.load()
-        if upright and "exif" in image.info:
-            from PIL import ImageOps
-
-            ImageOps.exif_transpose(image, in_place=True)
+        if upright:
+            # Damaged EXIF data says nothing of the pixels, which a viewer then shows as they lie.
+            with suppress(SyntaxError, ValueError, TypeError, OSError, struct.error):
+                ImageOps.exif_transpose(image, in_place=True)
         return _arrays(image)
     except (GridwayError, MemoryError):
         raise
-    except Image.DecompressionBombError:
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
         raise LimitError("the picture declares more pixels than Pillow will decode") from None
     except Exception as error:  # Pillow's decoders raise a dozen kinds.
         raise FormatError(f"the picture is damaged or cut short: {str(error)[:80]!r}") from None
@@ -60,7 +66,11 @@ def _check_size(height: int, width: int, file_size: int) -> None:
 
 def _arrays(image: Image.Image) -> tuple[Pixels, Pixels | None]:
     opacity = None
-    if image.mode.startswith("I"):
+    if image.mode == "F" or (image.mode == "I" and image.format == "TIFF"):
+        # Such numbers have no set white, so the greatest is taken for it.
+        levels = np.nan_to_num(np.asarray(image, float), posinf=0).clip(0)
+        colours = (levels * 255 / (levels.max() or 1)).astype(np.uint8)
+    elif image.mode.startswith("I"):
         # Pillow's own conversion clips 16 bits where it should scale them.
         deep = np.asarray(image)
         if "transparency" in image.info:

@@ -7,13 +7,15 @@ import numpy as np
 from gridway.base.arrays import Ints, Mask
 from gridway.formats.image.decode import Pixels
 from gridway.formats.image.marks import LUMA
-from gridway.formats.image.masks import SAMPLED_LINES, Gauge, gauge, grow
+from gridway.formats.image.masks import SAMPLED_LINES, Gauge, Pieces, gauge, grow
 
 SAMPLES = 8192
 # Colours are alike when no channel differs by more than this.
 ALIKE = 24
 # JPEG tints the floor beside a wall by no more than about this.
 MOST_BLEED = 50
+# In pixels.
+LARGEST_SPECK = 8
 
 
 def flatten(colours: Pixels, opacity: Pixels | None) -> Pixels:
@@ -34,6 +36,23 @@ def flatten(colours: Pixels, opacity: Pixels | None) -> Pixels:
     alpha = opacity[..., None].astype(np.uint16)
     mixed = (_channels(colours) * alpha + backdrop.astype(np.uint16) * (255 - alpha)) // 255
     return mixed.astype(np.uint8).reshape(colours.shape)
+
+
+def thresholded(picture: Pixels, threshold: int, marks: list[Mask]) -> Pixels:
+    """Black where a picture is darker than a grey and white elsewhere, but for its marks."""
+    grey = picture if picture.ndim == 2 else (picture @ LUMA.astype(np.float32)).round()
+    plain = (grey >= threshold) * np.uint8(255)
+    if marks and picture.ndim == 3:
+        plain = np.dstack([plain] * 3)
+    for mark in marks:
+        plain[mark] = np.median(picture[mark], axis=0)
+    return plain
+
+
+def commonest_colour(pixels: Pixels) -> Ints:
+    """Of a list of pixels."""
+    sample = pixels[:: len(pixels) // SAMPLES | 1]
+    return _common_colours(sample.reshape(len(sample), -1).astype(int))[0]
 
 
 def floor_colours(picture: Pixels) -> list[Ints]:
@@ -80,6 +99,19 @@ def inks(picture: Pixels, floor: Ints) -> Iterator[Mask]:
         if level > faint and ((sample > faint) & (sample <= level)).any():
             yield contrast > int(level)
             faint = level
+
+
+def obstacles(picture: Pixels, floor: Ints) -> Mask:
+    """What differs from the floor, less the specks that JPEG leaves round it. A map has no corridors to size those by."""
+    ink, contrast = next(inks(picture, floor)), _contrast(picture, floor)
+    if not ink.any() or not _is_soft(contrast[_spread(contrast.shape)]):
+        return ink
+    bold = ink & (_without_bleed(contrast, picture, floor) > 0.45 * _strong_contrast(contrast))
+    pale = ink & ~grow(bold, 1)
+    if not pale.any():
+        return bold
+    pieces = Pieces(pale)
+    return bold | (ink & grow(pieces.mask(pieces.areas > LARGEST_SPECK), 1))
 
 
 def _is_soft(contrasts: Pixels) -> bool:

@@ -9,6 +9,12 @@ from gridway.formats.image.masks import Box, Gauge, Pieces, beside, bounds, gaug
 from gridway.grid.grid import Grid
 
 MAX_GAPS = 1000
+# The most of its length that may be open: in an outer wall beyond doubt, in any rectangular one, and in any other.
+PLAIN_OPENNESS, STRAIGHT_OPENNESS, TRACED_OPENNESS = 0.1, 0.25, 0.12
+# Obstacles may ring fewer corridors than this, each way, by chance.
+FEW_CORRIDORS = 4
+# A maze's largest region covers this much of its box. The obstacles of a map, read in negative, do not.
+LEAST_REGION = 0.12
 
 
 class Outline(NamedTuple):
@@ -16,6 +22,12 @@ class Outline(NamedTuple):
     regions: Indices  # Of that floor.
     gaps: list[Ints]  # The pixels across each.
     has_outer_wall: bool
+    openness: float = 1  # The share of the outer wall that is missing.
+    is_rectangle: bool = False
+
+    @property
+    def is_plain(self) -> bool:
+        return self.is_rectangle and self.openness <= PLAIN_OPENNESS
 
 
 def maze_box(ink: Mask, pieces: Pieces) -> tuple[Box, Gauge]:
@@ -97,16 +109,42 @@ def outline(ink: Mask, walls: Mask, box: Box, widths: Gauge) -> Outline:
     if gaps is not None and _is_straight(walls, box, gaps, widths):
         floor = _floor_within(walls, box)
         regions = label(floor)
+        openness = sum(map(len, gaps)) / (2 * sum(box.shape))
         gaps = _leading_in(gaps, regions, widths)
         if floor.any() and (len(gaps) <= 4 or 2 * sum(map(len, gaps)) <= sum(box.shape)):
-            return Outline(floor, regions, gaps or _stubs(regions, widths), True)
+            return Outline(floor, regions, gaps or _stubs(regions, widths), True, openness, is_rectangle=True)
     elif traced := _traced(walls, box if gaps is None else box.grown(widths.corridor, ink.shape), widths):
-        return traced
-    # With no outer wall, the picture is a map of obstacles. It has a margin only if they stop along straight lines.
-    whole = bounds(ink) or box
-    has_margin = _is_walled(ink, whole, 0.15) and min(whole.shape) > 4 * widths.pitch
-    floor = _floor_within(ink, whole) if has_margin else ~ink
-    return Outline(floor, label(floor), [], False)
+        return traced._replace(is_rectangle=gaps is not None)
+    return Outline(~ink, label(~ink), [], False)
+
+
+def is_clear(shape: Outline, ink: Mask, box: Box, widths: Gauge) -> bool:
+    """Whether an outline is surely a maze's outer wall, and not some obstacles that happen to ring a patch of floor."""
+    if shape.openness > (STRAIGHT_OPENNESS if shape.is_rectangle else TRACED_OPENNESS):
+        return False
+    extent = bounds(shape.floor) or box
+    if np.bincount(shape.regions[shape.floor]).max() < LEAST_REGION * np.prod(extent.shape):
+        return False
+    is_large = min(extent.shape) >= FEW_CORRIDORS * widths.pitch
+    if is_large and shape.is_plain:
+        return True
+    beyond = ink.copy()
+    beyond[box.grown(widths.wall, ink.shape).slices] = False
+    if not shape.is_rectangle:
+        return is_large and has_margin(ink) and 2 * beyond.sum() < ink.sum()
+    return box.shape == ink.shape or (has_margin(ink) and 3 * beyond.sum() < ink.sum())
+
+
+def has_margin(ink: Mask) -> bool:
+    return bool(np.concatenate(_sides(ink, Box(0, 0, *ink.shape))).mean() < 0.1)
+
+
+def may_have_margin(ink: Mask, widths: Gauge) -> bool:
+    """Whether many walls stop along four straight lines short of the edge, as if the floor beyond were just paper."""
+    box = bounds(ink)
+    if box is None or 0 in (*box[:2], *np.subtract(ink.shape, box[2:])):
+        return False
+    return min(box.shape) > FEW_CORRIDORS * widths.pitch and _is_walled(ink, box, 0.15)
 
 
 def _floor_within(walls: Mask, box: Box) -> Mask:
@@ -139,7 +177,8 @@ def _traced(walls: Mask, box: Box, widths: Gauge) -> Outline | None:
     mouths = Pieces(edge & floor)
     longest = np.argsort(-mouths.areas, kind="stable")[:MAX_GAPS]
     gaps = _leading_in([mouths.cells(piece) for piece in longest], regions, widths)
-    return Outline(floor, regions, gaps, True) if 4 * sum(map(len, gaps)) < np.count_nonzero(edge) else None
+    openness = float(floor[edge].mean())
+    return Outline(floor, regions, gaps, True, openness) if 4 * sum(map(len, gaps)) < np.count_nonzero(edge) else None
 
 
 def _sides(ink: Mask, box: Box) -> list[Mask]:

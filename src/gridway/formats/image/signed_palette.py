@@ -49,4 +49,5 @@ def read_signed_palette(file: BinaryIO, rules: dict[str, Any], origin: Origin) -
     characters = Characters(meant[*np.moveaxis(pixels, -1, 0)], list(range(1, len(pixels) + 1)))
     if not characters.codes.all() or (not is_signed and characters.has(PLAIN_COLOURS).all()):
         return None
+    origin = origin._replace(reading="read a pixel a cell, by the exact colours of a generated maze")
     return maze_from(characters, Legend(keys=KEY_LETTERS, doors=KEY_LETTERS.upper()), rules, origin)

@@ -1,14 +1,14 @@
 """Pictures of just a floor colour, a wall colour and marks of one pixel. They are read pixel for pixel."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from gridway.base.arrays import Ints, Mask
 from gridway.formats.image.decode import Pixels
+from gridway.formats.image.ends import Ends
 from gridway.formats.image.marks import LUMA, hues_of
-from gridway.formats.image.masks import Box, Pieces, bounds, gauge, label
+from gridway.formats.image.masks import Box, Gauge, Pieces, bounds, gauge, label
 from gridway.formats.image.outline import plain_gaps, within_border
+from gridway.formats.image.reading import Reading
 from gridway.formats.image.shade import Shade, either_shade
 
 MOST_COLOURS = 4
@@ -18,19 +18,33 @@ LEAST_FLOOR = 0.3
 SMALL = 12
 
 
-class Crisp(NamedTuple):
-    ink: Mask
-    box: Box  # The maze, without its margin.
-    gaps: list[Ints] | None  # None if there is no outer wall.
-    marks: dict[str, list[Ints]]
+def read_plain(picture: Pixels, given: Ints, shade: Shade | None) -> Reading | None:
+    """Two greys and a rectangle with two gaps need no search for regions, which is most of the work."""
+    if picture.ndim == 3:
+        return None
+    dark, light = picture == picture.min(), picture == picture.max()
+    if np.count_nonzero(dark) + np.count_nonzero(light) != picture.size:
+        return None
+    for name, ink, box in (("dark", dark, bounds(dark)), ("light", light, Box(0, 0, *picture.shape))):
+        gaps = plain_gaps(ink, box) if box and shade in (None, name) else None
+        if box is None or gaps is None or len(gaps) != 2 or (len(given) and ink[*given.T].all()):
+            continue
+        widths = gauge(ink[box.slices][:256, :256])
+        is_maze = all(widths.corridor / 2 <= len(gap) <= 2 * widths.corridor for gap in gaps)
+        if is_maze and 1 - ink[box.slices].mean() >= LEAST_FLOOR:
+            return _within(ink, box, Ends(gaps, {}, widths, has_outer_wall=True))
+    return None
 
 
-def read_crisp(picture: Pixels, given: Ints, shade: Shade | None) -> Crisp | None:
-    """The reading of a picture whose floor and extent are beyond doubt. `given` holds the ends that a user named."""
-    if (tones := _tones(picture)) is None:
+def read_crisp(picture: Pixels, given: Ints, named: list[Mask], shade: Shade | None) -> Reading | None:
+    """The reading of a picture whose floor and extent are beyond doubt.
+
+    `given` holds the ends that a user put on bare floor, and `named` the marks under the others.
+    """
+    if any(patch.sum() > 1 for patch in named) or (tones := _tones(picture, named)) is None:
         return None
     dark, light, marks = tones
-    marked = np.array([cell for (cell,) in marks.values()], int).reshape(-1, 2)
+    marked = np.argwhere(~(dark | light))
     if shade is None and len(marked) == 2:
         if (shade := _shade_by_marks(dark, light, marked)) is None:
             raise either_shade()
@@ -43,12 +57,22 @@ def read_crisp(picture: Pixels, given: Ints, shade: Shade | None) -> Crisp | Non
     if gaps is None:
         # With no outer wall, the floor runs to the picture's edge, unless that is a margin.
         is_map = len(marked) == 2 or (len(ends) > 1 and gauge(ink).corridor <= 3)
-        return Crisp(ink, whole, None, marks) if is_map and (box == whole or min(ink.shape) < SMALL) else None
+        return (
+            _within(ink, whole, Ends([], marks, Gauge(1, 1), False))
+            if is_map and (box == whole or min(ink.shape) < SMALL)
+            else None
+        )
     if len(ends) < 2 and not gaps and _margin(bounds(floor) or box, box) > 1:
         return None  # A thick frame may be a margin, into which two corridors stick out.
     if len(marked) == 0 and min(box.shape) >= SMALL and within_border(ink, Pieces(ink)) is not None:
         return None
-    return Crisp(ink, box, gaps, marks)
+    return _within(ink, box, Ends(gaps, marks, Gauge(1, 1), True))
+
+
+def _within(ink: Mask, box: Box, ends: Ends) -> Reading:
+    walls = np.ones_like(ink)
+    walls[box.slices] = ink[box.slices]
+    return Reading(ink, walls, ends)
 
 
 def shows_its_floor(dark: Mask, light: Mask) -> bool:
@@ -116,10 +140,12 @@ def _leads_through(floor: Mask, walls: Mask, marks: Ints) -> bool:
     return bool(2 * reached.sum() > floor[box.slices].sum())
 
 
-def _tones(picture: Pixels) -> tuple[Mask, Mask, dict[str, list[Ints]]] | None:
+def _tones(picture: Pixels, named: list[Mask]) -> tuple[Mask, Mask, dict[str, list[Ints]]] | None:
     """The dark pixels, the light ones and the marks, if there is nothing else."""
     channels = np.atleast_3d(picture)
     rest = np.ones(picture.shape[:2], bool)
+    for patch in named:
+        rest &= ~patch
     tones: list[tuple[float, Mask]] = []
     marks: dict[str, list[Ints]] = {}
     for _ in range(MOST_COLOURS):

@@ -1,0 +1,118 @@
+"""Pictures of square blocks in two tones. Each block becomes one pixel, which leaves nothing to measure or guess."""
+
+import numpy as np
+
+from gridway.base.arrays import Ints, Mask
+from gridway.base.errors import FormatError, argument
+from gridway.formats.image.decode import Pixels
+from gridway.formats.image.ends import Ends
+from gridway.formats.image.marks import LUMA, OTHER_SHADE, VIVID
+from gridway.formats.image.masks import Gauge, bounds, grow, label, middle
+from gridway.formats.image.open_map import read_open_map
+from gridway.formats.image.outline import plain_gaps
+from gridway.formats.image.patches import FRINGE, coloured_patches
+from gridway.formats.image.reading import Reading
+from gridway.formats.image.shade import Shade
+from gridway.formats.image.two_colour import read_crisp, read_plain
+
+# Any picture is made of blocks of one pixel. That is taken to be meant only up to this many a side.
+FEW_BLOCKS = 32
+# JPEG moves a pixel by less than this share of the way from one tone to the other.
+NOISE = 0.35
+HUE_COLOURS = {"green": (0, 255, 0), "red": (255, 0, 0)}
+
+
+def read_blocks(picture: Pixels, given: Ints, named: list[Mask], shade: Shade | None) -> Reading | None:
+    """None unless the picture is all blocks, and has either a plain outer wall or none."""
+    patches = coloured_patches(picture)
+    marks = [*patches.values(), *(patch for patch in named if not any((patch & p).any() for p in patches.values()))]
+    is_marked = np.logical_or.reduce([np.zeros(picture.shape[:2], bool), *marks])
+    is_small = max(is_marked.shape) <= FEW_BLOCKS
+    is_bare = ~(grow(is_marked, FRINGE) if any(mark.sum() > 1 for mark in marks) else is_marked)
+    if is_small and len(given) < 2 and _has_smeared_marks(picture, is_marked):
+        raise FormatError(
+            "the picture's colours are too smeared to place its marks",
+            advice=["pass ", argument("start"), " and ", argument("exits"), ", or save it as a PNG"],
+        )
+    if (is_light := _light_pixels(picture, is_bare)) is None:
+        return None
+    side = _block_side(is_light, is_bare)
+    if (side == 1 and not is_small) or any(not 0.5 < mark.sum() / side**2 < 1.6 for mark in marks):
+        return None
+    light = is_light[side // 2 :: side, side // 2 :: side]
+    cells = light * np.uint8(255)
+    places = [middle(np.argwhere(mark)) // side for mark in marks]
+    if patches:
+        cells = np.dstack([cells] * 3)
+    for hue, place in zip(patches, places, strict=False):
+        cells[*place] = HUE_COLOURS[hue]
+    spots = [np.zeros_like(light) for _ in places[len(patches) :]]
+    for spot, place in zip(spots, places[len(patches) :], strict=True):
+        spot[*place] = True
+    ends = given // side
+    reading = (None if marks else read_plain(cells, ends, shade)) or read_crisp(cells, ends, spots, shade)
+    if reading is None and _is_open(light):
+        reading = read_open_map(cells, ends, spots, shade)
+    return reading and _enlarged(reading, side)
+
+
+def _has_smeared_marks(picture: Pixels, is_marked: Mask) -> bool:
+    """Whether a grey picture has a little colour that fades out, as marks of a pixel do in a JPEG."""
+    tints = np.ptp(np.atleast_3d(picture), axis=2)
+    return bool(tints.max() > OTHER_SHADE / 2 > np.median(tints) and len(np.unique(tints[~is_marked])) > 12)
+
+
+def _light_pixels(picture: Pixels, is_bare: Mask) -> Mask | None:
+    """None unless the bare pixels are of two tones."""
+    grey = picture if picture.ndim == 2 else picture @ LUMA.astype(np.float32)
+    levels = grey[is_bare]
+    if levels.size == 0 or np.ptp(levels) < VIVID:
+        return None
+    is_light: Mask = grey > (float(levels.min()) + float(levels.max())) / 2
+    noise = NOISE * float(np.ptp(levels))
+    for tone in (picture[is_bare & is_light], picture[is_bare & ~is_light]):
+        spread = np.ptp(tone, axis=0).max()
+        # A few flat shades are colours of their own, where noise has many.
+        if spread > noise or (spread > OTHER_SHADE / 2 and len(np.unique(tone)) < 10):
+            return None
+    return is_light
+
+
+def _block_side(is_light: Mask, is_bare: Mask) -> int:
+    """The greatest number that divides the picture's sides and the place of every change of tone."""
+    changes = [
+        np.flatnonzero(((tone[1:] != tone[:-1]) & bare[1:] & bare[:-1]).any(axis=1)) + 1
+        for tone, bare in ((is_light, is_bare), (is_light.T, is_bare.T))
+    ]
+    return int(np.gcd.reduce(np.concatenate([is_light.shape, *changes])))
+
+
+def _is_open(light: Mask) -> bool:
+    """Whether there are few blocks or no margin, and neither tone walls in much of the other."""
+    boxes = [bounds(light), bounds(~light)]
+    for walls, box in zip((light, ~light), boxes, strict=True):
+        if box is None or (max(light.shape) > FEW_BLOCKS and box.shape != light.shape):
+            return False
+        gaps, regions = plain_gaps(walls, box), label(~walls[box.slices])
+        if gaps is not None and len(gaps) <= 4 and min(box.shape) > 7:
+            is_edge = box.shape == light.shape
+            if np.bincount(regions.ravel())[1:].max(initial=0) > regions.size / (3 if is_edge else 5):
+                return False
+    return True
+
+
+def _enlarged(reading: Reading, side: int) -> Reading:
+    ink, walls = (mask.repeat(side, 0).repeat(side, 1) for mask in (reading.ink, reading.walls))
+    gaps, marks, widths, has_outer_wall = reading.ends
+    box, block = bounds(~walls), np.argwhere(np.ones((side, side)))
+    # A gap is the outermost line of its blocks.
+    pixels = [(gap[:, None] * side + block).reshape(-1, 2) for gap in gaps]
+    gaps = [_outermost(gap, box[:2], box[2:]) for gap in pixels] if box else []
+    marks = {hue: [cell * side + (side - 1) // 2 for cell in cells] for hue, cells in marks.items()}
+    return Reading(ink, walls, Ends(gaps, marks, Gauge(widths.corridor * side, widths.wall * side), has_outer_wall))
+
+
+def _outermost(pixels: Ints, first: tuple[int, ...], stop: tuple[int, ...]) -> Ints:
+    is_edge = (pixels == first) | (pixels + 1 == stop)
+    lines = [pixels[is_edge[:, axis]] for axis in (0, 1)]
+    return max(lines, key=len) if is_edge.any() else pixels
