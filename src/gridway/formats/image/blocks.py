@@ -19,7 +19,10 @@ from gridway.formats.image.two_colour import read_crisp, read_plain
 FEW_BLOCKS = 32
 # JPEG moves a pixel by less than this share of the way from one tone to the other.
 NOISE = 0.35
+# Between the channels of a pixel that is all but grey.
+FAINT_TINT = 12
 HUE_COLOURS = {"green": (0, 255, 0), "red": (255, 0, 0)}
+NAMED_COLOUR = (0, 128, 255)
 
 
 def read_blocks(picture: Pixels, given: Ints, named: list[Mask], shade: Shade | None) -> Reading | None:
@@ -42,13 +45,13 @@ def read_blocks(picture: Pixels, given: Ints, named: list[Mask], shade: Shade | 
     light = is_light[side // 2 :: side, side // 2 :: side]
     cells = light * np.uint8(255)
     places = [middle(np.argwhere(mark)) // side for mark in marks]
-    if patches:
+    if marks:
         cells = np.dstack([cells] * 3)
     for hue, place in zip(patches, places, strict=False):
         cells[*place] = HUE_COLOURS[hue]
     spots = [np.zeros_like(light) for _ in places[len(patches) :]]
     for spot, place in zip(spots, places[len(patches) :], strict=True):
-        spot[*place] = True
+        spot[*place], cells[*place] = True, NAMED_COLOUR
     ends = given // side
     reading = (None if marks else read_plain(cells, ends, shade)) or read_crisp(cells, ends, spots, shade)
     if reading is None and _is_open(light):
@@ -59,7 +62,7 @@ def read_blocks(picture: Pixels, given: Ints, named: list[Mask], shade: Shade | 
 def _has_smeared_marks(picture: Pixels, is_marked: Mask) -> bool:
     """Whether a grey picture has a little colour that fades out, as marks of a pixel do in a JPEG."""
     tints = np.ptp(np.atleast_3d(picture), axis=2)
-    return bool(tints.max() > OTHER_SHADE / 2 > np.median(tints) and len(np.unique(tints[~is_marked])) > 12)
+    return bool(tints.max() > FAINT_TINT > np.median(tints) and len(np.unique(tints[~is_marked])) > FAINT_TINT / 2)
 
 
 def _light_pixels(picture: Pixels, is_bare: Mask) -> Mask | None:

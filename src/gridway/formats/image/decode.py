@@ -21,7 +21,11 @@ SMALL_PICTURE = 2**22
 
 # Pillow's plugins by how their files start. `Image.open` would load them all, and has a global limit of its own.
 PLUGINS = {
-    **{b"\x89PNG": "Png", b"\xff\xd8": "Jpeg", b"GIF8": "Gif", b"BM": "Bmp", b"RIFF": "WebP"},
+    b"\x89PNG": "Png",
+    b"\xff\xd8": "Jpeg",
+    b"GIF8": "Gif",
+    b"BM": "Bmp",
+    b"RIFF": "WebP",
     **dict.fromkeys((b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"), "Tiff"),
     **{b"P%d" % kind: "Ppm" for kind in range(1, 7)},
 }

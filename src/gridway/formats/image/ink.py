@@ -102,7 +102,7 @@ def inks(picture: Pixels, floor: Ints) -> Iterator[Mask]:
 
 
 def obstacles(picture: Pixels, floor: Ints) -> Mask:
-    """What differs from the floor, less the specks that JPEG leaves round it. A map has no corridors to size those by."""
+    """What differs from the floor, less JPEG's specks. A map has no corridors to size them."""
     ink, contrast = next(inks(picture, floor)), _contrast(picture, floor)
     if not ink.any() or not _is_soft(contrast[_spread(contrast.shape)]):
         return ink

@@ -106,7 +106,8 @@ def _shade_by_frames(dark: Mask, light: Mask, given: Ints) -> Shade | None:
     is_given_dark = len(given) > 0 and dark[tuple(given.T)].all()
     is_light_walled = light_gaps is not None and _is_lattice(light) and not (dark_gaps == [] and light[0, 0])
     has_ends = is_given_dark if len(given) else len(light_gaps or []) == 2 and dark_gaps is None
-    if is_light_walled and has_ends:
+    is_on_dark_page = len(given) == 0 and len(light_gaps or []) == 2 and _is_in_wide_margin(light)
+    if (is_light_walled and has_ends) or is_on_dark_page:
         return "light"
     if dark_gaps is None and len(given) > 1:
         # With no outer wall, the ends show the floor, if it is the greater part.
