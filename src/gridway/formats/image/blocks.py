@@ -3,7 +3,6 @@
 import numpy as np
 
 from gridway.base.arrays import Ints, Mask
-from gridway.base.errors import FormatError, argument
 from gridway.formats.image.decode import Pixels
 from gridway.formats.image.ends import Ends
 from gridway.formats.image.marks import LUMA, OTHER_SHADE, VIVID
@@ -19,8 +18,9 @@ from gridway.formats.image.two_colour import read_crisp, read_plain
 FEW_BLOCKS = 32
 # JPEG moves a pixel by less than this share of the way from one tone to the other.
 NOISE = 0.35
-# Between the channels of a pixel that is all but grey.
-FAINT_TINT = 12
+# A picture in flat colours has no more degrees of tint than this.
+FLAT_TINTS = 6
+FEW_GREYS = 24
 HUE_COLOURS = {"green": (0, 255, 0), "red": (255, 0, 0)}
 NAMED_COLOUR = (0, 128, 255)
 
@@ -32,12 +32,12 @@ def read_blocks(picture: Pixels, given: Ints, named: list[Mask], shade: Shade | 
     is_marked = np.logical_or.reduce([np.zeros(picture.shape[:2], bool), *marks])
     is_small = max(is_marked.shape) <= FEW_BLOCKS
     is_bare = ~(grow(is_marked, FRINGE) if any(mark.sum() > 1 for mark in marks) else is_marked)
-    if is_small and len(given) < 2 and _has_smeared_marks(picture, is_marked):
-        raise FormatError(
-            "the picture's colours are too smeared to place its marks",
-            advice=["pass ", argument("start"), " and ", argument("exits"), ", or save it as a PNG"],
-        )
-    if (is_light := _light_pixels(picture, is_bare)) is None:
+    is_light = _light_pixels(picture, is_bare)
+    may_hide_marks = is_small and len(given) < 2 and is_marked.sum() <= len(marks)
+    if may_hide_marks and (_has_smeared_marks(picture, is_marked) or (is_light is None and _is_noisy(picture))):
+        # Its gaps may not be its ends, and its marks cannot be placed, so the user is left to give them.
+        return read_open_map(picture, given, named, shade)._replace(ends=Ends([], {}, Gauge(1, 1), False))
+    if is_light is None:
         return None
     side = _block_side(is_light, is_bare)
     if (side == 1 and not is_small) or any(not 0.5 < mark.sum() / side**2 < 1.6 for mark in marks):
@@ -62,7 +62,11 @@ def read_blocks(picture: Pixels, given: Ints, named: list[Mask], shade: Shade | 
 def _has_smeared_marks(picture: Pixels, is_marked: Mask) -> bool:
     """Whether a grey picture has a little colour that fades out, as marks of a pixel do in a JPEG."""
     tints = np.ptp(np.atleast_3d(picture), axis=2)
-    return bool(tints.max() > FAINT_TINT > np.median(tints) and len(np.unique(tints[~is_marked])) > FAINT_TINT / 2)
+    return bool(np.median(tints) < OTHER_SHADE and len(np.unique(tints[~is_marked])) > FLAT_TINTS)
+
+
+def _is_noisy(picture: Pixels) -> bool:
+    return len(np.unique(picture)) > FEW_GREYS
 
 
 def _light_pixels(picture: Pixels, is_bare: Mask) -> Mask | None:

@@ -8,6 +8,7 @@ from gridway.formats.image.ends import Ends
 from gridway.formats.image.ink import commonest_colour, obstacles
 from gridway.formats.image.marks import HUES, LUMA, erase, find_marks
 from gridway.formats.image.masks import Box, Pieces, gauge, label, middle
+from gridway.formats.image.outline import plain_gaps
 from gridway.formats.image.patches import coloured_patches, painted_over
 from gridway.formats.image.reading import Reading
 from gridway.formats.image.shade import Shade, either_shade
@@ -48,7 +49,10 @@ def _floor(picture: Pixels, given: Ints, marks: list[Mask], shade: Shade | None)
     if shade is None and dark.sum() > light.sum():
         seen = given[is_bare[*given.T]]
         if len(seen):
-            shade = "light" if dark[*seen.T].all() else "dark"
+            # Ends that are on a dark frame have more likely been misplaced.
+            gaps = plain_gaps(~light, Box(0, 0, *dark.shape))
+            is_frame = gaps is not None and sum(map(len, gaps)) <= 2
+            shade = "light" if dark[*seen.T].all() and not is_frame else "dark"
         elif dark.mean() >= MOSTLY and 2 * np.bincount(label(light)[light]).max() < light.sum():
             shade = "light"
         elif len(marks) > 1:

@@ -65,7 +65,7 @@ def painted_over(picture: Pixels, patches: list[Mask], floor: Ints) -> Pixels:
     for patch in patches:
         near = grow(patch, FRINGE)
         shifts, own = _seen(channels[near] - floor), _seen(np.median(channels[patch], axis=0) - floor)
-        blend = (shifts @ own / max(own @ own, 1)).clip(0, 1)
+        blend = (shifts @ own / max(float(own @ own), 1)).clip(0, 1)
         misses = np.linalg.norm(shifts - blend[:, None] * own, axis=1)
         is_own = (misses < OTHER_SHADE) | patch[near]
         if len(walls):

@@ -43,12 +43,16 @@ def read_image(
     """A generated maze by its exact colours, or else any picture."""
     if not isinstance(outline, bool | np.bool_):
         raise ArgumentError(f"outline is True or False, not {shown(outline)}")
-    if threshold is not None and not (is_integer(threshold) and 0 <= int(threshold) <= 255):
+    if threshold is not None and not _is_grey(threshold):
         raise ArgumentError([argument("threshold"), f" is a whole number from 0 to 255, not {shown(threshold)}"])
     if not file.seekable():
         file = io.BytesIO(read_whole(file, MAX_PIPED_PICTURE_BYTES, "a piped picture"))
     signed = read_signed_palette(file, rules, origin) if threshold is None else None
     return signed or read_picture(file, legend, rules, origin, outline, threshold)
+
+
+def _is_grey(value: object) -> bool:
+    return is_integer(value) and 0 <= int(value) <= 255
 
 
 def read_picture(

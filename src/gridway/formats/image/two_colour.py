@@ -64,7 +64,7 @@ def read_crisp(picture: Pixels, given: Ints, named: list[Mask], shade: Shade | N
         )
     if len(ends) < 2 and not gaps and _margin(bounds(floor) or box, box) > 1:
         return None  # A thick frame may be a margin, into which two corridors stick out.
-    if len(marked) == 0 and min(box.shape) >= SMALL and within_border(ink, Pieces(ink)) is not None:
+    if len(marked) == 0 and len(gaps) < 2 and min(box.shape) >= SMALL and within_border(ink, Pieces(ink)) is not None:
         return None
     return _within(ink, box, Ends(gaps, marks, Gauge(1, 1), True))
 
