@@ -7,7 +7,6 @@ from itertools import compress
 import numpy as np
 import oracle
 import pytest
-from forcing import local_detours
 from hypothesis import assume, given, settings
 from worlds import (
     any_moves,
@@ -100,8 +99,7 @@ def test_short_detours_on_grids_much_larger_than_them(draw):
     seen = with_walls(world, avoid)
     reached = {cell: cost for cell, cost in oracle.distances(seen, starts, via).items() if cost <= limit}
 
-    with local_detours():
-        path = grid.path(starts, goals, via=via, avoid=avoid, limit=limit, closest=True)
+    path = grid.path(starts, goals, via=via, avoid=avoid, limit=limit, closest=True)
     if not reached:
         assert path is None
         return

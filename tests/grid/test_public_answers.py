@@ -65,3 +65,22 @@ def test_ocean_currents(data, name):
     move_costs = np.where(currents[..., None] == np.arange(8), 0, 1)
     grid = gw.Grid(walls=np.zeros(currents.shape), moves="king", move_costs=move_costs)
     assert grid.distances(starts, goals).tolist() == list(map(int, (folder / f"{name}.diff").read_text().split()))
+
+
+def test_every_length_on_a_changing_map(data):
+    words = (data / "changing" / "dao_arena2.patch").read_text().split("\npatch ")[1:]
+    patches = [np.array([list(row) for row in patch.split("map\n")[1].split()]) != "." for patch in words]
+    header, commands = (data / "changing" / "dao_arena2.scen").read_text().split("commands\n")
+    sizes = dict(line.split()[:2] for line in header.splitlines())
+    grid, queries = gw.Grid(walls=np.zeros((int(sizes["height"]), int(sizes["width"]))), moves="octile"), 0
+    for kind, _, *numbers in map(str.split, commands.strip().splitlines()):
+        if kind == "P":
+            patch, x, y = map(int, numbers)
+            walls = patches[patch]
+            grid = grid.edit(block=np.argwhere(walls) + np.array([y, x]), clear=np.argwhere(~walls) + np.array([y, x]))
+        else:
+            x, y, goal_x, goal_y, length = map(float, numbers)
+            expected = np.inf if length == -1 else length
+            assert grid.distance((int(y), int(x)), (int(goal_y), int(goal_x))) == pytest.approx(expected, abs=1e-6)
+            queries += 1
+    assert queries == 2000

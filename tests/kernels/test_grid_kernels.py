@@ -59,12 +59,37 @@ def any_costs(draw):
     return oracle.World(any_walls(draw, shape, room), costs, any_moves(draw, len(shape)))
 
 
+def with_spots(draw, world):
+    """A few cells of other costs."""
+    plain = 1 if world.costs is None else world.costs.flat[0]
+    world.costs = np.full(world.walls.shape, float(plain))
+    for cell in some(draw, world.cells(), 1, 6):
+        world.costs[cell] = plain * pick(draw, [2, 0.5, 0, 1.25, 1e-12, 1e6])
+    return world
+
+
+def with_exceptions(draw):
+    world = uniform(draw, pick(draw, [OCTILE, ONE_LENGTH]))
+    if happens(draw, 0.5):
+        return with_spots(draw, world)
+    world = pick(draw, [lambda: world, lambda: with_spots(draw, world), lambda: any_world(draw)])()
+    cells = world.cells()
+    world.portals = [(cell, pick(draw, cells), pick(draw, [0, 1, 2.5, 9])) for cell in some(draw, cells, 1, 12)]
+    return world
+
+
+def octile_with_any_spots(draw):
+    world = uniform(draw, OCTILE)
+    return with_spots(draw, world) if happens(draw, 0.6) else world
+
+
 # For each kernel: its jobs, worlds that mostly suit it, and its moves on plain walls.
 SUITED = {
     "TwoWayBfs": (PAIRS, partial(uniform, moves=FOUR), FOUR),
     "BitTileAStar": (PAIRS, partial(uniform, moves=FOUR), FOUR),
     "CanonicalAStar": (PAIRS, partial(uniform, moves=OCTILE), OCTILE),
-    "JumpPointSearch": (PAIRS, partial(uniform, moves=OCTILE), OCTILE),
+    "JumpPointSearch": (PAIRS, octile_with_any_spots, OCTILE),
+    "LegAStar": (PAIRS, with_exceptions, []),
     "UnitMoveAStar": (PAIRS, partial(uniform, moves=ONE_LENGTH), ["knight"]),
     "Bfs": (EVERY_JOB, partial(uniform, moves=ONE_LENGTH), FOUR),
     "TwoWayDijkstra": (PAIRS, byte_costs, []),

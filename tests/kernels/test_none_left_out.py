@@ -9,6 +9,7 @@ from gridway import _kernels
 # test_grid_kernels.py takes its kernels from the table that chooses them, so those need no entry.
 TESTED_BY = {
     "test_grid_kernels.py": ["common.searcher"],
+    "../search/test_edits.py": ["common.cell_store"],
     "test_rule_kernels.py": ["rules.astar_general", "rules.astar_tour", "rules.dijkstra_layers", "rules.rule_searcher"],
     "test_indexes.py": [
         "index.contraction",
@@ -32,4 +33,4 @@ def test_every_kernel_has_a_test():
     kernels = {".".join(file.relative_to(folder).with_suffix("").parts) for file in folder.rglob("*.py[xi]")}
     chosen = {module_of(name).removeprefix("gridway._kernels.") for name in GRID_KERNELS}
     assert kernels == chosen.union(*TESTED_BY.values())
-    assert all(Path(__file__).with_name(name).exists() for name in TESTED_BY)
+    assert all((Path(__file__).parent / name).exists() for name in TESTED_BY)

@@ -323,7 +323,7 @@ def test_results_show_in_a_notebook():
 def test_a_path_neither_pickles_nor_pins_a_large_grid(monkeypatch):
     monkeypatch.delitem(sys.modules, "IPython", raising=False)
     grid = gw.Grid(walls=np.zeros((300, 300)))
-    path, terrain = grid.path((0, 0), (0, 1)), weakref.ref(grid._engine.terrain)
+    path, terrain = grid.path((0, 0), (0, 1)), weakref.ref(grid._engine)
     assert path._repr_png_().startswith(b"\x89PNG")
     assert len(pickle.dumps(path)) < 400 and pickle.loads(pickle.dumps(path))._repr_png_() is None
     del grid

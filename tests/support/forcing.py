@@ -4,7 +4,7 @@ from contextlib import contextmanager
 from unittest import mock
 
 from gridway.puzzle.solving import strategy
-from gridway.search import choice, detours
+from gridway.search import choice
 from gridway.search.index import hierarchy, prepared_engine
 from gridway.search.index.landmarks import Landmarks
 
@@ -25,8 +25,9 @@ def grid_kernel(name=None):
 
     def watched(kernel):
         def arguments(case):
+            made = kernel.arguments(case)  # This may choose the kernels that it wraps.
             given[case.job] = kernel.kind.__name__
-            return kernel.arguments(case)
+            return made
 
         return kernel._replace(arguments=arguments)
 
@@ -76,8 +77,3 @@ def with_landmarks(grid):
 
 def has_landmarks(grid):
     return isinstance(grid._engine.index, Landmarks)
-
-
-def local_detours():
-    """Even a small grid avoids cells as a large one does."""
-    return mock.patch.object(detours, "SMALL_GRID", 0)

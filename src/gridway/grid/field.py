@@ -61,7 +61,7 @@ class Field:
     def path_to(self, cell: Cell) -> Path | None:
         """The best route from the sources to a cell, or None. In a field toward goals, from the cell to them."""
         terrain = self._engine.terrain
-        index = one_index(cell, terrain.shape, "the cell", terrain.blocked)
+        index = one_index(cell, terrain.shape, "the cell", terrain.blocked.take)
         cost = self._distance.item(index)
         return None if cost == math.inf else route_to_path(terrain, cost, self._route(index))
 

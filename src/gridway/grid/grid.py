@@ -18,14 +18,14 @@ from gridway.base.errors import ArgumentError, CellError
 from gridway.base.wording import shape_text, shown
 from gridway.grid.field import Field
 from gridway.grid.pickling import engine_state, restored_engine
-from gridway.model.cells import Cells, cell_at, cell_indices, plain_index, stop_indices
-from gridway.model.edits import edited
+from gridway.model.cells import Cells, cell_at, cell_indices, stop_indices
 from gridway.model.moves import MoveName, Moves
 from gridway.model.path import Path, route_to_path
 from gridway.model.terrain import Portal, Terrain, read_terrain
 from gridway.search.batches import distance_table, pair_distances, pair_paths
 from gridway.search.clearance import inflated_walls
 from gridway.search.detours import best_path
+from gridway.search.edits import edited, walled
 from gridway.search.engine import Engine
 from gridway.search.regions import region_labels
 
@@ -66,7 +66,7 @@ class Grid:
     @property
     def shape(self) -> tuple[int, ...]:
         """The size of each axis."""
-        return self._engine.terrain.shape
+        return self._engine.base.shape
 
     @property
     def walls(self) -> Mask:
@@ -82,25 +82,25 @@ class Grid:
     @property
     def moves(self) -> Moves:
         """The move set."""
-        return self._engine.terrain.moves
+        return self._engine.base.moves
 
     @property
     def move_costs(self) -> Floats | None:
         """The read-only length of each move from each cell, or None if none were given."""
-        move_costs = self._engine.terrain.move_costs
+        move_costs = self._engine.base.move_costs
         return None if move_costs is None else move_costs.view()
 
     @property
     def wrap(self) -> tuple[bool, ...]:
         """Whether each axis wraps."""
-        return self._engine.terrain.wrap
+        return self._engine.base.wrap
 
     @property
     def portals(self) -> tuple[tuple[tuple[int, ...], tuple[int, ...], float], ...]:
         """The `(from_cell, to_cell, cost)` triples."""
         return tuple(
             (cell_at(start, self.shape), cell_at(end, self.shape), float(cost))
-            for start, end, cost in zip(*self._engine.terrain.portals, strict=True)
+            for start, end, cost in zip(*self._engine.base.portals, strict=True)
         )
 
     def path(
@@ -119,29 +119,29 @@ class Grid:
             start: One cell, a sequence or `(n, ndim)` array of cells, or a mask.
             goal: The same.
             via: Stops to make in order: `[a, b]` is a and then b, and `[[a, b]]` is either.
-            avoid: Cells that are walls for this query alone.
+            avoid: Cells that are walls for this query alone. A start is never one.
             limit: The most that the route may cost. It also bounds the work.
             closest: If no goal can be reached, go to the reachable cell nearest one in a straight
-                line, and mark the path as partial.
+                line, and mark the path as partial. A goal may then be a wall.
 
         Raises:
             CellError: A cell is outside the grid, or a start, stop or goal is on a wall.
         """
-        engine = self._engine
-        terrain = engine.terrain
-        most = _read_limit(limit)
-        if closest is not False and not isinstance(closest, bool | np.bool_):
-            raise ArgumentError(f"closest must be True or False, not {shown(closest)}")
-        if via is None and avoid is None and not closest:
-            first, last = plain_index(start, terrain.blocked), plain_index(goal, terrain.blocked)
+        engine, most = self._engine, _read_limit(limit)
+        if via is None and avoid is None and closest is False:
+            first, last = engine.cells.open_index(start), engine.cells.open_index(goal)
             if first >= 0 and last >= 0:
                 cost, route = engine.route(first, last, most)
-                return None if route is None else route_to_path(terrain, cost, route)
+                return None if route is None else route_to_path(engine.base, cost, route, ground=engine)
 
-        starts, goals = self._open(start, "start"), self._open(goal, "goal")
-        stops = stop_indices(via, terrain.blocked)
-        avoided = self._avoided(avoid, {"start": starts, "goal": goals})
-        return best_path(engine, starts, stops, goals, avoided, most, bool(closest))
+        closest = _read_closest(closest)
+        starts, goals = self._cells(start, "start"), self._cells(goal, "goal", walls=closest)
+        stops = stop_indices(via, self.shape, engine.cells.blocked_at)
+        searched = self._avoiding(avoid, starts)
+        if searched is not engine and not closest and (covered := searched.cells.blocked_at(goals)).any():
+            cell = cell_at(goals[covered.argmax()], self.shape)
+            raise CellError(f"goal {cell} is in avoid, so it is on a wall; with closest=True it may be")
+        return best_path(searched, starts, stops, goals, most, closest, engine)
 
     def distance(
         self,
@@ -153,26 +153,45 @@ class Grid:
         limit: float | None = None,
     ) -> float:
         """The cost of the route that `path` finds, or inf if there is none."""
-        blocked = self._engine.terrain.blocked
-        first, last = plain_index(start, blocked), plain_index(goal, blocked)
+        first, last = self._engine.cells.open_index(start), self._engine.cells.open_index(goal)
         if first >= 0 and last >= 0 and via is None and avoid is None:
             return self._engine.distance(first, last, _read_limit(limit))
         path = self.path(start, goal, via=via, avoid=avoid, limit=limit)
         return math.inf if path is None else path.cost
 
-    def distances(self, starts: Cells, goals: Cells, workers: int | None = None) -> Floats:
+    def distances(
+        self, starts: Cells, goals: Cells, workers: int | None = None, *, limit: float | None = None
+    ) -> Floats:
         """The distance from each start to the goal at the same position.
 
         Args:
             starts: A sequence or `(n, ndim)` array of cells, or one cell for every pair.
             goals: The same.
             workers: How many threads to use; by default one for each core.
+            limit: The most that a route may cost.
         """
-        return pair_distances(self._engine, *self._pairs(starts, goals), workers)
+        return pair_distances(self._engine, *self._pairs(starts, goals), workers, _read_limit(limit))
 
-    def paths(self, starts: Cells, goals: Cells, workers: int | None = None) -> list[Path | None]:
-        """As `distances`, but the whole route for each pair, or None."""
-        return pair_paths(self._engine, *self._pairs(starts, goals), workers)
+    def paths(
+        self,
+        starts: Cells,
+        goals: Cells,
+        workers: int | None = None,
+        *,
+        limit: float | None = None,
+        closest: bool = False,
+    ) -> list[Path | None]:
+        """As `distances`, but the whole route for each pair, or None. `closest` is as in `path`."""
+        engine, most, closest = self._engine, _read_limit(limit), _read_closest(closest)
+        firsts, lasts = self._pairs(starts, goals, closest)
+        if not closest:
+            return pair_paths(engine, firsts, lasts, workers, most)
+        is_open = ~engine.cells.blocked_at(lasts)
+        found = iter(pair_paths(engine, firsts[is_open], lasts[is_open], workers, most))
+        return [
+            (next(found) if searched else None) or best_path(engine, first, [], last, most, True, engine)
+            for first, last, searched in zip(firsts[:, None], lasts[:, None], is_open, strict=True)
+        ]
 
     def table(self, starts: Cells, goals: Cells, workers: int | None = None) -> Floats:
         """The distance from every start to every goal, with a row for each start. `workers` is as in `distances`.
@@ -182,7 +201,7 @@ class Grid:
             array([[1., 2.],
                    [0., 1.]])
         """
-        return distance_table(self._engine, self._open(starts, "start"), self._open(goals, "goal"), workers)
+        return distance_table(self._engine, self._cells(starts, "start"), self._cells(goals, "goal"), workers)
 
     def field(self, sources: Cells | None = None, limit: float | None = None, *, toward: Cells | None = None) -> Field:
         """Every cell's best route from the nearest source or, with `toward`, to the nearest goal.
@@ -191,12 +210,12 @@ class Grid:
         """
         if (sources is None) == (toward is None):
             raise ArgumentError("a field needs either sources or toward=goals")
-        ends = self._open(sources, "source") if toward is None else self._open(toward, "goal")
+        ends = self._cells(sources, "source") if toward is None else self._cells(toward, "goal")
         return Field(self._engine, ends, _read_limit(limit), backward=toward is not None)
 
     def on_best_paths(self, start: Cells, goal: Cells) -> Mask:
         """A mask of every cell that lies on some cheapest route from the start to the goal."""
-        starts, goals = self._open(start, "start"), self._open(goal, "goal")
+        starts, goals = self._cells(start, "start"), self._cells(goal, "goal")
         best, _ = self._engine.best_route(starts, goals, math.inf)
         if best == math.inf:
             return np.zeros(self.shape, bool)
@@ -222,14 +241,14 @@ class Grid:
         clear: Cells | None = None,
         cost: tuple[Cells, ArrayLike] | None = None,
     ) -> Grid:
-        """A new grid with some cells changed.
+        """A new grid with some cells changed, in time that follows those cells. This one stays as it is.
 
         Args:
             block: Cells that become walls.
             clear: Cells that become open. One of infinite cost then costs 1.
             cost: `(cells, values)`, with one value for all the cells or one for each.
         """
-        return grid_of(edited(self._engine.terrain, block, clear, cost))
+        return _grid_with(edited(self._engine, block, clear, cost))
 
     def prepare(self, progress: Callable[[float], object] | None = None) -> Grid:
         """The same grid, indexed for many queries. Costs are the same, but tied routes may differ.
@@ -279,14 +298,16 @@ class Grid:
         moves = self.moves.name or f"{len(self.moves)} custom"
         return f"Grid({shape_text(self.shape)}, {moves} moves, {walls:,} wall{'' if walls == 1 else 's'}{prepared})"
 
-    def _open(self, cells: object, role: str, masks: bool = True) -> Indices:
-        blocked = self._engine.terrain.blocked
-        if (index := plain_index(cells, blocked)) >= 0:
-            return np.array([index], np.int32)
-        return cell_indices(cells, blocked.shape, role, blocked, masks=masks)
+    def _cells(self, cells: object, role: str, *, walls: bool = False, masks: bool = True) -> Indices:
+        """Checked flat indices. `walls` and `masks` say whether those are allowed."""
+        store = self._engine.cells
+        if (indices := store.indices(cells, not walls)) is not None:
+            return np.array(indices, np.int32)
+        return cell_indices(cells, self.shape, role, None if walls else store.blocked_at, masks=masks)
 
-    def _pairs(self, starts: Cells, goals: Cells) -> tuple[Indices, Indices]:
-        firsts, lasts = self._open(starts, "start", masks=False), self._open(goals, "goal", masks=False)
+    def _pairs(self, starts: Cells, goals: Cells, to_walls: bool = False) -> tuple[Indices, Indices]:
+        firsts = self._cells(starts, "start", masks=False)
+        lasts = self._cells(goals, "goal", walls=to_walls, masks=False)
         if len(firsts) == 1 and _is_one_cell(starts):
             firsts = np.repeat(firsts, len(lasts))
         elif len(lasts) == 1 and _is_one_cell(goals):
@@ -295,14 +316,18 @@ class Grid:
             raise ArgumentError(f"starts and goals are paired, but there are {len(firsts)} and {len(lasts)}")
         return firsts, lasts
 
-    def _avoided(self, avoid: Cells | None, ends: dict[str, Indices]) -> Indices:
+    def _avoiding(self, avoid: Cells | None, spared: Indices) -> Engine:
         if avoid is None:
-            return np.empty(0, np.int32)
-        avoided = cell_indices(avoid, self.shape, "a cell to avoid")
-        for role, cells in ends.items():
-            if len(covered := cells[np.isin(cells, avoided)]):
-                raise CellError(f"{role} {cell_at(covered[0], self.shape)} is in avoid, so it is on a wall")
-        return avoided
+            return self._engine
+        avoided = self._cells(avoid, "a cell to avoid", walls=True)
+        is_spared = avoided == spared[0] if len(spared) == 1 else np.isin(avoided, spared)
+        return walled(self._engine, avoided[~is_spared].tolist())
+
+
+def _read_closest(closest: object) -> bool:
+    if not isinstance(closest, bool | np.bool_):
+        raise ArgumentError(f"closest must be True or False, not {shown(closest)}")
+    return bool(closest)
 
 
 def _read_limit(limit: float | None) -> float:

@@ -8,7 +8,8 @@ from gridway.search.engine import Engine
 
 
 def terrain_state(terrain: Terrain) -> dict[str, Any]:
-    return {item.name: getattr(terrain, item.name) for item in fields(terrain)} | {"portals": tuple(terrain.portals)}
+    given = {item.name: getattr(terrain, item.name) for item in fields(terrain) if item.name != "bounds"}
+    return given | {"portals": tuple(terrain.portals)}
 
 
 def engine_state(engine: Engine) -> dict[str, Any]:
@@ -16,7 +17,8 @@ def engine_state(engine: Engine) -> dict[str, Any]:
 
 
 def restored_engine(terrain: dict[str, Any], index: dict[str, Any] | None = None) -> Engine:
-    ground = Terrain(**terrain | {"portals": Portals(*terrain["portals"])})
+    terrain = terrain | {"portals": Portals(*terrain["portals"])}
+    ground = Terrain(**terrain)
     if index is None:
         return Engine(ground)
     from gridway.search.index.hierarchy import Hierarchy

@@ -1,6 +1,6 @@
 """Reading the many ways to name cells, and checking them against a grid."""
 
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,10 +13,12 @@ from gridway.base.wording import shape_text, shown
 
 Cell: TypeAlias = Sequence[int] | NDArray[np.integer[Any]]
 Cells: TypeAlias = Cell | Iterable[Cell] | Mask
+# Tells which of some flat indices are walls. A mask's `take` is one.
+WallTest: TypeAlias = Callable[[NDArray[Any]], Mask]
 
 
 def cell_indices(
-    cells: object, shape: tuple[int, ...], role: str, walls: Mask | None = None, *, masks: bool = True
+    cells: object, shape: tuple[int, ...], role: str, walls: WallTest | None = None, *, masks: bool = True
 ) -> Indices:
     """The flat indices of one cell, a sequence of cells, an (n, ndim) array or a mask, in order.
 
@@ -39,43 +41,32 @@ def cell_indices(
             outside = ((points < 0) | (points >= shape)).any(axis=1)
             raise _refusal(points[outside.argmax()], shape, role, walls, f"outside the {shape_text(shape)} grid")
         indices = np.ravel_multi_index(tuple(points.astype(np.intp, copy=False).T), shape)
-    if walls is not None and (on_wall := walls.ravel()[indices]).any():
+    if walls is not None and (on_wall := walls(indices)).any():
         raise _refusal(np.unravel_index(indices[on_wall.argmax()], shape), shape, role, walls, "on a wall")
     return indices.astype(np.int32)
 
 
-def one_index(cell: object, shape: tuple[int, ...], role: str, walls: Mask | None = None) -> int:
+def one_index(cell: object, shape: tuple[int, ...], role: str, walls: WallTest | None = None) -> int:
     indices = cell_indices(cell, shape, role, walls)
     if len(indices) != 1:
         raise CellError(f"{role} must be one cell, not {len(indices)}")
     return int(indices[0])
 
 
-def plain_index(cell: object, walls: Mask) -> int:
-    """The flat index of an open cell written as a pair of ints, else -1. This is the common case, made fast."""
-    if type(cell) is tuple and len(cell) == 2 == walls.ndim:
-        row, col = cell
-        if type(row) is int and type(col) is int:
-            height, width = walls.shape
-            if 0 <= row < height and 0 <= col < width and not walls.item(row, col):
-                return int(row * width + col)
-    return -1
-
-
-def stop_indices(via: object, walls: Mask) -> list[Indices]:
+def stop_indices(via: object, shape: tuple[int, ...], walls: WallTest) -> list[Indices]:
     """The cells of each stop."""
     if via is None:
         return []
     advice = "via is a list with one item a stop, like [(2, 3)]"
-    is_mask = isinstance(via, np.ndarray) and via.dtype == bool and via.ndim == walls.ndim
+    is_mask = isinstance(via, np.ndarray) and via.dtype == bool and via.ndim == len(shape)
     if is_mask or isinstance(via, Set) or not is_list(via):
         raise CellError(advice)
-    _refuse_nonzero(via, walls.ndim, "via")
+    _refuse_nonzero(via, len(shape), "via")
     stops = []
     for number, stop in enumerate(via, 1):
         if isinstance(stop, int | np.integer):
             raise CellError(advice)
-        stops.append(cell_indices(stop, walls.shape, f"stop {number}", walls))
+        stops.append(cell_indices(stop, shape, f"stop {number}", walls))
     return stops
 
 
@@ -143,12 +134,14 @@ def _as_points(array: NDArray[Any], shape: tuple[int, ...], role: str) -> NDArra
     return points
 
 
-def _refusal(point: Iterable[Any], shape: tuple[int, ...], role: str, walls: Mask | None, fault: str) -> CellError:
+def _refusal(point: Iterable[Any], shape: tuple[int, ...], role: str, walls: WallTest | None, fault: str) -> CellError:
     cell = tuple(map(int, point))
     swapped = (*cell[:-2], cell[-1], cell[-2])
     message = f"{role} {shown(cell)} is {fault}"
     if min(cell) < 0:
         message += "; negative indices do not count from the end"
-    elif all(at < size for at, size in zip(swapped, shape, strict=True)) and (walls is None or not walls[swapped]):
+    elif all(at < size for at, size in zip(swapped, shape, strict=True)) and (
+        walls is None or not walls(np.array([np.ravel_multi_index(swapped, shape)]))[0]
+    ):
         message += f"; cells are (row, col), and swapping them to {swapped} would be valid"
     return CellError(message, is_on_wall=fault == "on a wall")

@@ -1,16 +1,17 @@
 """A route, and what happened along it."""
 
+import functools
 import sys
 import weakref
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from gridway.base import notebook
-from gridway.base.arrays import Ints, frozen
+from gridway.base.arrays import Ints
 from gridway.base.wording import cost_text
-from gridway.model.moves import offsets_by_row
+from gridway.model.moves import Moves, offsets_by_row
 from gridway.model.terrain import Terrain
 
 BY_PORTAL = -1
@@ -54,7 +55,7 @@ class Path:
         cells: Ints,
         events: tuple[Event, ...] = (),
         partial: bool = False,
-        strides: Ints | None = None,
+        strides: Ints | Callable[[], Ints] | None = None,
         ground: object = None,
     ) -> None:
         cells.setflags(write=False)
@@ -63,6 +64,7 @@ class Path:
         self._events = events
         self._partial = partial
         # Where the cells do not tell the moves: a row a step, of its offset and then its move or BY_PORTAL.
+        # They take longer than a short search, so they may come as the function that works them out.
         self._strides = strides
         self._ground = ground  # From `_held`. It is left out of pickles.
 
@@ -94,18 +96,22 @@ class Path:
     @property
     def directions(self) -> Ints:
         """A `(steps, ndim)` array of each step's offset. Across a wrapped edge it is the move's own."""
-        return np.diff(self._cells, axis=0) if self._strides is None else self._strides[:, :-1].copy()
+        strides = self._known_strides()
+        return np.diff(self._cells, axis=0) if strides is None else strides[:, :-1].copy()
 
     @property
     def corners(self) -> Ints:
         """The two ends, and every cell where the route turns or enters or leaves a portal."""
         is_corner = np.ones(len(self._cells), bool)
-        if self._strides is None:
+        if (strides := self._known_strides()) is None:
             is_corner[1:-1] = np.diff(self._cells, 2, axis=0).any(axis=1)
         else:
-            moves = self._strides[:, -1]
+            moves = strides[:, -1]
             is_corner[1:-1] = (moves[1:] != moves[:-1]) | (moves[1:] == BY_PORTAL)
         return self._cells[is_corner]
+
+    def _known_strides(self) -> Ints | None:
+        return self._strides() if callable(self._strides) else self._strides
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Path):
@@ -120,7 +126,7 @@ class Path:
         return hash((self._cost, self._cells.tobytes()))
 
     def __reduce__(self) -> tuple[type["Path"], tuple[object, ...]]:
-        return Path, (self._cost, self._cells, self._events, self._partial, self._strides)
+        return Path, (self._cost, self._cells, self._events, self._partial, self._known_strides())
 
     def _repr_png_(self) -> bytes | None:
         return notebook.painter(self._ground() if isinstance(self._ground, weakref.ref) else self._ground, self, None)
@@ -150,10 +156,16 @@ def route_to_path(
     ground = _held(ground or terrain, terrain.walls.size)
     if terrain.is_regular:
         return Path(cost, cells, tuple(events), partial, None, ground)
-    moves = route[1:, ndim]
-    offsets = offsets_by_row(terrain.moves)[cells[:-1, -2] % 2, moves]
-    jumps = np.flatnonzero(moves == BY_PORTAL)
+    if len(terrain.portals.costs):
+        steps = np.flatnonzero(route[1:, ndim] == BY_PORTAL) + 1
+        portals = [Event(step, "portal", tuple(cells[step].tolist())) for step in steps.tolist()]
+        events = sorted([*portals, *events], key=lambda event: event.step)
+    return Path(cost, cells, tuple(events), partial, functools.partial(_strides, terrain.moves, route), ground)
+
+
+def _strides(moves: Moves, route: Ints) -> Ints:
+    cells, taken = route[:, :-1], route[1:, -1]
+    offsets = offsets_by_row(moves)[cells[:-1, -2] % 2, taken]
+    jumps = np.flatnonzero(taken == BY_PORTAL)
     offsets[jumps] = cells[jumps + 1] - cells[jumps]
-    portals = [Event(step, "portal", tuple(cells[step].tolist())) for step in (jumps + 1).tolist()]
-    story = tuple(sorted([*portals, *events], key=lambda event: event.step))
-    return Path(cost, cells, story, partial, frozen(np.column_stack([offsets, moves])), ground)
+    return np.column_stack([offsets, taken])

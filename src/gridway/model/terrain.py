@@ -30,6 +30,14 @@ class Portals(NamedTuple):
 NO_PORTALS = Portals(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0))
 
 
+class CostBounds(NamedTuple):
+    """What holds of the costs of all open cells."""
+
+    cheapest: float
+    dearest: float
+    are_whole: bool
+
+
 @dataclass(frozen=True, eq=False)
 class Terrain:
     """Arrays that nothing writes to again, so that grids may share them."""
@@ -41,6 +49,7 @@ class Terrain:
     wrap: tuple[bool, ...]
     portals: Portals
     given_integers: bool  # Whether no cost came as a float, in which case rounding a total is an error.
+    bounds: CostBounds | None = None  # Wider than its own, where kernels are set up for edited versions too.
 
     def __post_init__(self) -> None:
         for array in (self.walls, self.costs, self.move_costs):
@@ -59,6 +68,8 @@ class Terrain:
     @cached_property
     def cost_range(self) -> tuple[float, float]:
         """The least and the greatest cost of an open cell."""
+        if self.bounds is not None:
+            return self.bounds.cheapest, self.bounds.dearest
         if self.costs is None or self.blocked.all():
             return 1.0, 1.0
         costs = self.costs[~self.blocked] if self.blocked.any() else self.costs
@@ -71,11 +82,16 @@ class Terrain:
 
     @cached_property
     def typical_cost(self) -> float:
-        """The median of a sample of the costs that are above 0 and finite."""
-        return 1.0 if self.costs is None else typical(self.costs)
+        """The median of a sample of the open cells' costs that are above 0."""
+        if self.costs is None:
+            return 1.0
+        sampled = slice(None, None, self.costs.size // 997 | 1)
+        return typical(self.costs.ravel()[sampled][~self.blocked.ravel()[sampled]])
 
     @cached_property
     def has_whole_costs(self) -> bool:
+        if self.bounds is not None:
+            return self.bounds.are_whole
         return self.costs is None or is_whole(self.costs)
 
     @cached_property

@@ -45,13 +45,13 @@ def read_rules(terrain: Terrain, given: Mapping[str, Any]) -> Rules:
     """Check and copy the arguments of Maze."""
 
     def cells(name: str, role: str) -> Indices | None:
-        return None if given[name] is None else cell_indices(given[name], terrain.shape, role, terrain.blocked)
+        return None if given[name] is None else cell_indices(given[name], terrain.shape, role, terrain.blocked.take)
 
     collect = cells("collect", "a cell to collect")
     return Rules(
         starts=cells("start", "start"),
         exits=cells("exits", "exit"),
-        stops=stop_indices(given["via"], terrain.blocked),
+        stops=stop_indices(given["via"], terrain.shape, terrain.blocked.take),
         collect=NOWHERE if collect is None else np.unique(collect),
         keys=_named_cells(given["keys"], "key", terrain),
         doors=_named_cells(given["doors"], "door", terrain),
@@ -68,7 +68,8 @@ def _named_cells(named: object, role: str, terrain: Terrain) -> dict[str, Indice
     if not isinstance(named, Mapping) or not all(isinstance(name, str) for name in named):
         raise ArgumentError(f"{role}s must map names, as strings, to cells, like {{'a': (2, 3)}}")
     return {
-        name: cell_indices(cells, terrain.shape, f"{role} {name!r}", terrain.blocked) for name, cells in named.items()
+        name: cell_indices(cells, terrain.shape, f"{role} {name!r}", terrain.blocked.take)
+        for name, cells in named.items()
     }
 
 

@@ -17,6 +17,7 @@ from gridway.grid.grid import Grid, grid_of
 from gridway.model.path import Path
 from gridway.model.terrain import Terrain
 from gridway.puzzle.maze import Maze
+from gridway.search.engine import Engine
 
 if TYPE_CHECKING:
     from gridway.render.scene.shapes import Scene
@@ -128,6 +129,8 @@ def draw_answer(maze: Maze, path: Path | None, field: Field | None, no_route: st
 
 def notebook_png(ground: object, path: Path | None = None, field: Field | None = None) -> bytes | None:
     """What a notebook shows for a maze, or for a result on a maze or a terrain. None leaves it to show text."""
+    if isinstance(ground, Engine):
+        ground = ground.terrain
     if isinstance(ground, Terrain):
         ground = grid_of(ground)
     return draw(ground, path, field)._repr_png_() if isinstance(ground, Maze | Grid) else None

@@ -7,44 +7,45 @@ from itertools import pairwise
 
 import numpy as np
 
-from gridway._kernels.common.searcher import Searcher
+from gridway._kernels.common.searcher import Searcher, SearcherPool
 from gridway.base.arguments import count
 from gridway.base.arrays import Floats, Indices
 from gridway.base.limits import check_size
 from gridway.model.path import Path, route_to_path
 from gridway.search.engine import Engine
-from gridway.search.pool import SearcherPool
 
 CHUNKS_A_WORKER = 32
 MOST_WORKERS = 256
 
 
-def pair_distances(engine: Engine, starts: Indices, goals: Indices, workers: int | None) -> Floats:
-    kernel, costs = engine.pair, np.empty(len(starts))
+def pair_distances(
+    engine: Engine, starts: Indices, goals: Indices, workers: int | None, limit: float = math.inf
+) -> Floats:
+    pool, costs = engine.pool("pair"), np.empty(len(starts))
 
     def run(searcher: Searcher, chunk: slice) -> None:
-        searcher.distances(starts[chunk], goals[chunk], costs[chunk])
+        searcher.distances(starts[chunk], goals[chunk], engine.widened(limit) / pool.unit, costs[chunk])
 
-    share_out(kernel, run, len(starts), workers)
-    costs *= kernel.unit
+    share_out(engine, pool, run, len(starts), workers)
+    costs *= pool.unit
     engine.check_exact(costs)
     return costs
 
 
-def pair_paths(engine: Engine, starts: Indices, goals: Indices, workers: int | None) -> list[Path | None]:
-    kernel, costs = engine.pair, np.empty(len(starts))
+def pair_paths(engine: Engine, starts: Indices, goals: Indices, workers: int | None, limit: float) -> list[Path | None]:
+    pool, costs = engine.pool("pair"), np.empty(len(starts))
     paths: list[Path | None] = [None] * len(starts)
 
     def run(searcher: Searcher, chunk: slice) -> None:
-        routes, ends = searcher.routes(starts[chunk], goals[chunk], costs[chunk])
+        routes, ends = searcher.routes(starts[chunk], goals[chunk], engine.widened(limit) / pool.unit, costs[chunk])
         paths[chunk] = [
-            route_to_path(engine.terrain, engine.exact(cost * kernel.unit), routes[begin:end].copy())
+            route_to_path(engine.base, engine.exact(cost * pool.unit), routes[begin:end].copy(), ground=engine)
             if cost < math.inf
             else None
             for cost, (begin, end) in zip(costs[chunk].tolist(), pairwise([0, *ends.tolist()]), strict=True)
         ]
 
-    share_out(kernel, run, len(starts), workers)
+    share_out(engine, pool, run, len(starts), workers)
     return paths
 
 
@@ -56,16 +57,16 @@ def distance_table(engine: Engine, starts: Indices, goals: Indices, workers: int
         return costs.reshape(len(starts), len(goals))
     table = np.empty((len(starts), len(goals)))
     backward = len(goals) < len(starts)
-    kernel, sources, ends, rows = (
-        (engine.gather, goals, starts, table.T) if backward else (engine.spread, starts, goals, table)
+    pool, sources, ends, rows = (
+        (engine.pool("gather"), goals, starts, table.T) if backward else (engine.pool("spread"), starts, goals, table)
     )
 
     def run(searcher: Searcher, chunk: slice) -> None:
         for row in range(len(sources))[chunk]:
             if not searcher.cancelled:
-                rows[row] = engine.field_by(kernel, searcher, sources[row : row + 1], math.inf, linked=False)[0][ends]
+                rows[row] = engine.field_by(pool, searcher, sources[row : row + 1], math.inf, linked=False)[0][ends]
 
-    share_out(kernel, run, len(sources), workers)
+    share_out(engine, pool, run, len(sources), workers)
     return table
 
 
@@ -73,13 +74,15 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def share_out(kernel: SearcherPool, run: Callable[[Searcher, slice], None], total: int, workers: int | None) -> None:
+def share_out(
+    engine: Engine, pool: SearcherPool, run: Callable[[Searcher, slice], None], total: int, workers: int | None
+) -> None:
     """Call `run` on chunks of range(total), from up to `workers` threads that each have a searcher."""
     workers = usable_cores() if workers is None else count(workers, "workers", least=1)
     workers = max(1, min(workers, total, MOST_WORKERS))
     size = -(-total // (workers * CHUNKS_A_WORKER)) or 1
     firsts = iter(range(0, total, size))
-    searchers = [kernel.take() for _ in range(workers)]
+    searchers = [pool.take(engine.cells) for _ in range(workers)]
 
     def work(searcher: Searcher) -> None:
         for first in firsts:
@@ -91,9 +94,9 @@ def share_out(kernel: SearcherPool, run: Callable[[Searcher, slice], None], tota
     else:
         from concurrent.futures import ThreadPoolExecutor
 
-        with ThreadPoolExecutor(workers - 1) as pool:
+        with ThreadPoolExecutor(workers - 1) as threads:
             try:
-                helpers = [pool.submit(work, searcher) for searcher in searchers[1:]]
+                helpers = [threads.submit(work, searcher) for searcher in searchers[1:]]
                 work(searchers[0])
                 for helper in helpers:
                     helper.result()
@@ -101,4 +104,4 @@ def share_out(kernel: SearcherPool, run: Callable[[Searcher, slice], None], tota
                 for searcher in searchers:
                     searcher.cancel()
                 raise
-    kernel.idle.extend(searchers)
+    pool.idle.extend(searchers)

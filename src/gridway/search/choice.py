@@ -1,12 +1,16 @@
 """The one table that picks a kernel for a job. Each fast path is at least twice as fast as the general search."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import Literal, NamedTuple
 
 import numpy as np
 
+from gridway._kernels.common.cell_store import CellStore
+from gridway._kernels.common.searcher import SearcherPool
+from gridway._kernels.exceptions.astar_legs import MOST_SHORTCUTS, LegAStar
 from gridway._kernels.rules import dijkstra_layers
 from gridway._kernels.rules.astar_general import GeneralAStar
 from gridway._kernels.rules.dijkstra_layers import LayerDijkstra
@@ -21,8 +25,7 @@ from gridway._kernels.weighted.astar_buckets import RING, BucketAStar
 from gridway._kernels.weighted.dijkstra_two_way import TwoWayDijkstra
 from gridway.base.arrays import is_whole
 from gridway.model.moves import Moves
-from gridway.model.terrain import Terrain
-from gridway.search.pool import SearcherPool
+from gridway.model.terrain import NO_PORTALS, CostBounds, Terrain
 from gridway.search.views.automaton import NO_RULES, Automaton
 from gridway.search.views.bit_planes import (
     Bytes,
@@ -35,6 +38,7 @@ from gridway.search.views.bit_planes import (
     texture_of,
 )
 from gridway.search.views.padded import Layout, lay_out, padded, padded_floor, padded_prices, pads_well
+from gridway.search.views.spots import Spots, spots_of
 from gridway.search.views.step_tables import MODEST_PRICE, TIE_SLACK, StepTables, step_tables
 
 # One start to one goal; outward from many cells; backward to many cells.
@@ -52,14 +56,15 @@ TINIEST_UNIT = 1e-150
 class Case:
     """A job on a terrain, and what the kernels' conditions ask of it. Each fact is worked out once, if at all."""
 
-    def __init__(self, terrain: Terrain, job: Job) -> None:
-        self.terrain, self.job, self.moves = terrain, job, terrain.moves
+    def __init__(self, terrain: Terrain, job: Job, cells: CellStore) -> None:
+        """`cells` is the version of the grid that the terrain shows."""
+        self.terrain, self.job, self.cells, self.moves = terrain, job, cells, terrain.moves
         self.is_pair, self.has_one_length = job == "pair", len(set(terrain.moves.lengths)) == 1
         self.is_plain = terrain.is_regular and terrain.move_costs is None and terrain.cheapest_step > TINIEST_UNIT
         self.is_uniform = self.is_plain and terrain.cost_range[0] == terrain.cost_range[1]
-        is_four_way = set(self.moves.offsets) == set(FOUR_WAYS.offsets) and self.has_one_length
+        self.is_four_way = set(self.moves.offsets) == set(FOUR_WAYS.offsets) and self.has_one_length
         self.is_octile = not self.moves.cuts_corners and self.moves.ndim == 2
-        self.suits_bits = self.is_pair and self.is_uniform and (is_four_way or self.is_octile)
+        self.suits_bits = self.is_pair and self.is_uniform and (self.is_four_way or self.is_octile)
 
     @cached_property
     def floor(self) -> Bytes:
@@ -71,8 +76,27 @@ class Case:
 
     @property
     def goes_four_ways(self) -> bool:
-        """With no open 2×2 block, octile moves cannot go diagonally."""
-        return self.suits_bits and not (self.is_octile and self.texture.squares)
+        """With no open 2×2 block, octile moves cannot go diagonally. Opening a wall may make one."""
+        return self.suits_bits and not (self.is_octile and (self.cells.has_opened or self.texture.squares))
+
+    @cached_property
+    def spots(self) -> Spots | None:
+        terrain = self.terrain
+        if not (self.is_pair and terrain.is_regular and terrain.move_costs is None) or self.is_uniform:
+            return None
+        is_scalable = (
+            terrain.typical_cost * min(self.moves.lengths) > TINIEST_UNIT and terrain.typical_cost > TINIEST_UNIT
+        )
+        return spots_of(terrain) if is_scalable else None
+
+    @cached_property
+    def without_exceptions(self) -> "Case":
+        """The terrain with no portals or, if it has none, with no spots."""
+        if len(self.terrain.portals.costs):
+            return Case(replace(self.terrain, portals=NO_PORTALS), "pair", self.cells)
+        plain = self.terrain.typical_cost
+        bounds = CostBounds(plain, plain, plain.is_integer())
+        return Case(replace(self.terrain, walls=self.terrain.blocked, costs=None, bounds=bounds), "pair", self.cells)
 
     @cached_property
     def layout(self) -> Layout:
@@ -124,11 +148,22 @@ class Kernel(NamedTuple):
     unit: Callable[[Case], float] = lambda case: case.terrain.cheapest_step
 
     def pool(self, case: Case) -> SearcherPool:
-        return SearcherPool(partial(self.kind, *self.arguments(case)), self.unit(case))
+        return SearcherPool(partial(self.kind, *self.arguments(case)), self.unit(case), case.cells)
 
 
-def _for_jump_points(case: Case) -> tuple[Words, tuple[int, ...], float]:
-    return jump_planes(case.floor), case.terrain.shape, 1 / 128 if case.texture.is_cluttered else 1 / 8
+def _for_jump_points(case: Case) -> tuple[Words, tuple[int, ...], float, Spots | None]:
+    return jump_planes(case.floor), case.terrain.shape, 1 / 128 if case.texture.is_cluttered else 1 / 8, case.spots
+
+
+def _for_canonical(case: Case) -> tuple[object, ...]:
+    scouts = SearcherPool(partial(JumpPointSearch, *_for_jump_points(case)), 1, case.cells)
+    return case.floor, case.terrain.shape, scouts
+
+
+def _for_legs(case: Case) -> tuple[object, ...]:
+    plain = case.without_exceptions
+    exact = best_searchers(case, [kernel for kernel in KERNELS if kernel.kind is not LegAStar])
+    return best_searchers(plain), exact, step_tables(plain.terrain), case.moves, case.terrain.portals, case.spots
 
 
 def _for_padded_floor(case: Case, layout: Layout) -> tuple[object, ...]:
@@ -141,6 +176,15 @@ def _for_buckets(case: Case) -> tuple[object, ...]:
 
 
 KERNELS = (
+    Kernel(
+        LegAStar,
+        is_exact=lambda case: (
+            case.is_pair and (0 < len(case.terrain.portals.costs) <= MOST_SHORTCUTS or bool(case.spots))
+        ),
+        is_fastest=lambda case: True,
+        arguments=_for_legs,
+        unit=lambda case: 1.0,
+    ),
     Kernel(
         TwoWayBfs,
         is_exact=lambda case: case.goes_four_ways,
@@ -157,13 +201,14 @@ KERNELS = (
         CanonicalAStar,
         is_exact=lambda case: case.suits_bits and case.is_octile and max(case.terrain.shape) <= MOST_SIDE,
         is_fastest=lambda case: is_scattered(case.floor, case.texture),
-        arguments=lambda case: (case.floor, case.terrain.shape, partial(JumpPointSearch, *_for_jump_points(case))),
+        arguments=_for_canonical,
     ),
     Kernel(
         JumpPointSearch,
-        is_exact=lambda case: case.suits_bits and case.is_octile,
+        is_exact=lambda case: case.is_octile and (case.suits_bits or bool(case.spots)),
         is_fastest=lambda case: True,
         arguments=_for_jump_points,
+        unit=lambda case: case.spots.plain if case.spots else case.terrain.cheapest_step,
     ),
     Kernel(
         UnitMoveAStar,
@@ -182,7 +227,7 @@ KERNELS = (
         is_exact=lambda case: case.is_pair and case.has_one_length and case.has_byte_costs,
         # Where most cells are near the cheapest, the bound of A* saves more.
         is_fastest=lambda case: case.terrain.typical_cost >= 2 * case.terrain.cost_range[0],
-        arguments=lambda case: (case.layout, padded_prices(case.layout, case.terrain)),
+        arguments=lambda case: (case.layout, padded_prices(case.layout, case.terrain), int(case.terrain.cost_range[1])),
         unit=lambda case: case.moves.lengths[0],
     ),
     Kernel(
@@ -202,9 +247,8 @@ KERNELS = (
 )
 
 
-def best_searchers(terrain: Terrain, job: Job) -> SearcherPool:
-    case = Case(terrain, job)
-    return next(kernel for kernel in KERNELS if kernel.is_exact(case) and kernel.is_fastest(case)).pool(case)
+def best_searchers(case: Case, among: Sequence[Kernel] = ()) -> SearcherPool:
+    return next(kernel for kernel in among or KERNELS if kernel.is_exact(case) and kernel.is_fastest(case)).pool(case)
 
 
 def general_searcher(tables: StepTables, automaton: Automaton, max_states: int | None = None) -> GeneralAStar:

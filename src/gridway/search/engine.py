@@ -1,23 +1,30 @@
-"""Runs checked queries on the kernels of one terrain, and turns their units back into costs."""
+"""Runs checked queries on one version of a grid, and turns their units back into costs."""
 
+import itertools
 import math
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from gridway._kernels.common.searcher import FieldSearcher, Searcher
+from gridway._kernels.common.cell_store import CellStore
+from gridway._kernels.common.searcher import FieldSearcher, Searcher, SearcherPool
 from gridway._kernels.rules.astar_general import GeneralAStar
 from gridway.base.arrays import Floats, Indices, Ints
 from gridway.base.errors import LimitError
 from gridway.base.limits import EXACT_BELOW
 from gridway.model.cells import indices_of
-from gridway.model.terrain import Terrain
-from gridway.search.choice import best_searchers
-from gridway.search.pool import SearcherPool
+from gridway.model.terrain import CostBounds, Terrain
+from gridway.search.choice import Case, Job, best_searchers
 
 # A real total that is over a limit by no more than rounding counts as within it.
 LIMIT_SLACK = 5e-10
+# Past this share of its cells, a version's edits take more memory than they save time.
+MOST_EDITED_SHARE = 1 / 4
+SMALL_GRID = 4096
+# Versions whose costs differ in range need searchers of their own, and each pool holds a view of the whole grid.
+MOST_POOLS = 8
 
 
 class Links(NamedTuple):
@@ -28,37 +35,88 @@ class Links(NamedTuple):
 
 
 class Engine:
-    """Kernels are set up on first use. Two threads may both do that, to the same effect."""
+    """A version is a base terrain and the edits since. All versions of one base share their searchers.
+
+    Kernels are set up on first use. Two threads may both do that, to the same effect.
+    """
 
     index: Any = None  # Of a prepared grid.
 
-    def __init__(self, terrain: Terrain) -> None:
-        self.terrain = terrain
+    def __init__(self, base: Terrain) -> None:
+        self.base = base  # Its walls and costs are not this version's, but all else is.
+        self.cells = CellStore(base.walls, base.costs)
+        self.has_costs, self.given_integers = base.costs is not None, base.given_integers
+        self._shared: dict[object, SearcherPool] = {}
+        self._pools: dict[Job, SearcherPool] = {}
+
+    def with_cells(self, cells: CellStore, has_costs: bool, given_integers: bool) -> "Engine":
+        """Another version. Once much has been edited, that becomes a base of its own."""
+        engine = object.__new__(Engine)
+        engine.base, engine.cells, engine._shared, engine._pools = self.base, cells, self._shared, {}
+        engine.has_costs, engine.given_integers = has_costs, given_integers
+        if cells.edited_cells > MOST_EDITED_SHARE * self.base.walls.size + SMALL_GRID:
+            return Engine(engine.terrain)
+        return engine
 
     @cached_property
-    def pair(self) -> SearcherPool:
-        return best_searchers(self.terrain, "pair")
+    def terrain(self) -> Terrain:
+        """This version as whole arrays, which after an edit takes time in the size of the grid."""
+        base = self.base
+        if not self.cells.edited_cells and (self.has_costs, self.given_integers) == (
+            base.costs is not None,
+            base.given_integers,
+        ):
+            return base
+        walls = base.walls.copy()
+        costs = base.costs.copy() if base.costs is not None else np.ones(base.shape) if self.has_costs else None
+        self.cells.write_edits(walls.ravel().view(np.uint8), np.empty(0) if costs is None else costs.ravel())
+        return replace(base, walls=walls, costs=costs, given_integers=self.given_integers)
 
-    @cached_property
-    def spread(self) -> SearcherPool:
-        return best_searchers(self.terrain, "spread")
+    def pool(self, job: Job) -> SearcherPool:
+        if (pool := self._pools.get(job)) is None:
+            bounds = self._edited_bounds()
+            key = job, bounds, self.cells.has_opened and not self.base.moves.cuts_corners
+            if (pool := self._shared.get(key)) is None:
+                if len(self._shared) >= MOST_POOLS:
+                    self._shared.clear()
+                pool = self._shared.setdefault(key, best_searchers(Case(self._terrain_within(bounds), job, self.cells)))
+            self._pools[job] = pool
+        return pool
 
-    @cached_property
-    def gather(self) -> SearcherPool:
-        return best_searchers(self.terrain, "gather")
+    def _terrain_within(self, bounds: CostBounds) -> Terrain:
+        """What to set kernels up from, so that they suit every version with these bounds."""
+        terrain = self.terrain
+        return terrain if terrain is self.base else replace(terrain, bounds=bounds)
+
+    def _edited_bounds(self) -> CostBounds:
+        """Bounds on the costs, rounded outward so that many edits share them."""
+        base, cells = self.base, self.cells
+        cheapest, dearest = base.cost_range
+        if cells.least_written < cheapest:
+            fraction, power = math.frexp(cells.least_written)
+            cheapest = math.ldexp(math.floor(fraction * 16) / 16, power)
+        if cells.most_written > dearest:
+            # Up to 15, 255 and so on, which fill the kernels' fields of bits.
+            dearest = 16.0 ** math.ceil(math.log(cells.most_written + 1, 16)) - 1 if cells.most_written >= 1 else 1.0
+            dearest = max(dearest, cells.most_written)
+        return CostBounds(cheapest, dearest, base.has_whole_costs and not cells.has_fraction)
+
+    @property
+    def is_whole(self) -> bool:
+        return self.base.is_whole and not self.cells.has_fraction
 
     @property
     def pairs_a_field(self) -> int:
         """About how many queries between two cells take as long as one field."""
-        return 3 if self.terrain.costs is not None or not self.terrain.is_regular else 16
+        return 3 if self.has_costs or not self.base.is_regular else 16
 
     def widened(self, limit: float) -> float:
-        is_exact = limit == math.inf or (limit < EXACT_BELOW and self.terrain.is_whole)
+        is_exact = limit == math.inf or (limit < EXACT_BELOW and self.is_whole)
         return limit if is_exact else limit * (1 + LIMIT_SLACK)
 
     def exact(self, cost: float) -> float:
         """The cost, unless it is a sum of integers that a float has had to round."""
-        if EXACT_BELOW <= cost < math.inf and self.terrain.given_integers and self.terrain.is_whole:
+        if EXACT_BELOW <= cost < math.inf and self.given_integers and self.is_whole:
             raise LimitError(
                 f"a total cost of about {cost:.3g} is past 2**53, where whole numbers stop being exact; "
                 "scale the costs down, or pass them as floats to accept rounding"
@@ -66,56 +124,50 @@ class Engine:
         return cost
 
     def check_exact(self, costs: Floats) -> None:
-        terrain = self.terrain
-        dearest = max(terrain.cost_range[1] * max(terrain.moves.lengths), terrain.portals.costs.max(initial=0))
+        terrain, costliest = self.base, max(self.base.cost_range[1], self.cells.most_written)
+        dearest = max(costliest * max(terrain.moves.lengths), terrain.portals.costs.max(initial=0))
         if terrain.move_costs is not None or dearest * terrain.walls.size >= EXACT_BELOW:
             self.exact(float(costs.max(where=costs < math.inf, initial=0)))
 
     def distance(self, start: int, goal: int, limit: float) -> float:
-        kernel = self.pair
-        searcher = kernel.take()
-        cost = searcher.distance(start, goal, self.widened(limit) / kernel.unit)
-        kernel.idle.append(searcher)
-        return self.exact(cost * kernel.unit)
+        return self.exact(self.pool("pair").between(self.cells, start, goal, self.widened(limit), False)[0])
 
     def route(self, start: int, goal: int, limit: float) -> tuple[float, Ints | None]:
-        kernel = self.pair
-        searcher = kernel.take()
-        cost, route = searcher.route(start, goal, self.widened(limit) / kernel.unit)
-        kernel.idle.append(searcher)
-        return self.exact(cost * kernel.unit), route
+        cost, route = self.pool("pair").between(self.cells, start, goal, self.widened(limit), True)
+        return self.exact(cost), route
 
     def best_route(self, starts: Indices, goals: Indices, limit: float) -> tuple[float, Ints | None]:
-        if len(starts) == 0 or len(goals) == 0:
-            return math.inf, None
-        if len(starts) == len(goals) == 1:
-            return self.route(int(starts[0]), int(goals[0]), limit)
-        kernel = self.spread
-        searcher = kernel.take()
-        cost, route = searcher.best_route(starts, goals, self.widened(limit) / kernel.unit)
-        kernel.idle.append(searcher)
+        if len(starts) * len(goals) <= self.pairs_a_field:
+            best: tuple[float, Ints | None] = math.inf, None
+            for start, goal in itertools.product(starts.tolist(), goals.tolist()):
+                best = min(best, self.route(start, goal, min(limit, best[0])), key=lambda found: found[0])
+            return best
+        pool = self.pool("spread")
+        searcher = pool.take(self.cells)
+        cost, route = searcher.best_route(starts, goals, self.widened(limit) / pool.unit)
+        pool.idle.append(searcher)
         if route is not None and isinstance(searcher, GeneralAStar) and len(goals) > 1:
             # Aiming at a box of goals can put a needless bend in a route; aiming at the one reached cannot.
-            shape = self.terrain.shape
+            shape = self.base.shape
             start, goal = indices_of(route[[0, -1], : len(shape)], shape).tolist()
             return self.route(start, goal, math.inf)
-        return self.exact(cost * kernel.unit), route
+        return self.exact(cost * pool.unit), route
 
     def field(self, sources: Indices, limit: float, backward: bool, linked: bool) -> tuple[Floats, Links | None]:
         """Flat distances, with their links if those are asked for or come at little cost."""
-        size = self.terrain.walls.size
+        size = self.base.walls.size
         if len(sources) == 0:
             return np.full(size, math.inf), Links(np.full(size, -1, np.int32), None)
-        kernel = self.gather if backward else self.spread
-        searcher = kernel.take()
-        field = self.field_by(kernel, searcher, sources, limit, linked)
-        kernel.idle.append(searcher)
+        pool = self.pool("gather" if backward else "spread")
+        searcher = pool.take(self.cells)
+        field = self.field_by(pool, searcher, sources, limit, linked)
+        pool.idle.append(searcher)
         return field
 
     def field_by(
-        self, kernel: SearcherPool, searcher: Searcher, sources: Indices, limit: float, linked: bool
+        self, pool: SearcherPool, searcher: Searcher, sources: Indices, limit: float, linked: bool
     ) -> tuple[Floats, Links | None]:
-        size, limit = self.terrain.walls.size, self.widened(limit) / kernel.unit
+        size, limit = self.base.walls.size, self.widened(limit) / pool.unit
         links = None
         if isinstance(searcher, FieldSearcher):
             distance = np.empty(size)
@@ -132,8 +184,8 @@ class Engine:
             )
             searcher.explore(sources, limit)
             searcher.read_field(distance, parents, moves)
-            links = Links(parents, None if self.terrain.is_regular else moves)
-        if kernel.unit != 1:
-            distance *= kernel.unit
+            links = Links(parents, None if self.base.is_regular else moves)
+        if pool.unit != 1:
+            distance *= pool.unit
         self.check_exact(distance)
         return distance, links

@@ -1,11 +1,13 @@
 """Routes through stops in order.
 
 A stop of one cell cuts the journey into legs that do not depend on each other, and each goes to
-the fastest kernel. Only a leg with a choice of cells on its way needs layers.
+the fastest kernel. A leg with a few choices on its way is put together from the distances between them, and only
+one with many needs layers.
 """
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -16,10 +18,14 @@ from gridway.base.errors import LimitError
 from gridway.base.limits import MAX_STATES
 from gridway.model.cells import indices_of
 from gridway.model.path import Event
+from gridway.search.batches import pair_distances
 from gridway.search.choice import general_searcher
 from gridway.search.engine import Engine
 from gridway.search.views.automaton import Automaton, mark_cells
 from gridway.search.views.step_tables import StepTables, step_tables
+
+# A layer of the general search takes about as long as this many of the fastest fields.
+FIELDS_A_LAYER = 8
 
 
 class Journey(NamedTuple):
@@ -34,7 +40,14 @@ def best_journey(
     """The best route from a start, through each stop, to a goal."""
     if not all(len(cells) for cells in (starts, *stops, goals)):
         return None
-    shape, total, steps = engine.terrain.shape, 0.0, 0
+    if not stops:
+        cost, route = engine.best_route(starts, goals, limit)
+        return None if route is None else Journey(cost, route, [])
+    places = [starts, *stops, goals]
+    pairs = sum(len(one) * len(other) for one, other in pairwise(places))
+    if len(places) - 1 < pairs <= FIELDS_A_LAYER * engine.pairs_a_field * len(places):
+        return _by_best_choices(engine, places, limit)
+    shape, total, steps = engine.base.shape, 0.0, 0
     routes: list[Ints] = []
     stop_steps: list[int] = []
     for leg_starts, choices, leg_goals in _legs(starts, stops, goals):
@@ -52,20 +65,42 @@ def best_journey(
         total, steps = total + cost, steps + len(route) - 1
         stop_steps.append(steps)
         routes.append(route[1:] if routes else route)
-    columns = len(shape) + (not engine.terrain.is_regular)
+    columns = len(shape) + (not engine.base.is_regular)
     joined = routes[0] if len(routes) == 1 else np.concatenate([route[:, :columns] for route in routes])
     return Journey(engine.exact(total), joined, stop_steps[:-1])
 
 
-def distances_past(engine: Engine, starts: Indices, stops: Sequence[Indices], limit: float) -> Floats:
-    """Each cell's flat distance from the starts by way of the stops."""
-    if not stops:
-        return engine.field(starts, limit, backward=False, linked=False)[0]
-    distance, unwanted = np.full(engine.terrain.walls.size, math.inf), np.empty(0, np.int32)
-    searcher = general_searcher(*_stop_tables(engine, stops))
-    searcher.explore(starts, engine.widened(limit))
-    searcher.read_field(distance, unwanted, unwanted)
-    return distance
+def _by_best_choices(engine: Engine, places: Sequence[Indices], limit: float) -> Journey | None:
+    """Choose one cell of each place by dynamic programming, and join those."""
+    totals, choices = np.zeros(len(places[0])), []
+    for before, after in pairwise(places):
+        legs = pair_distances(engine, np.repeat(before, len(after)), np.tile(after, len(before)), 1, limit)
+        through = totals[:, None] + legs.reshape(len(before), len(after))
+        totals = through.min(axis=0)
+        choices.append(through.argmin(axis=0))
+    picks = [int(totals.argmin())]
+    for choice in reversed(choices):
+        picks.append(choice[picks[-1]])
+    start, *stops, goal = (place[pick : pick + 1] for place, pick in zip(places, reversed(picks), strict=True))
+    if (journey := best_journey(engine, start, stops, goal, limit)) is not None:
+        # The way to a chosen cell may pass another that would do.
+        cells, step = indices_of(journey.route, engine.base.shape), 0
+        for number, last in enumerate(journey.stop_steps):
+            step = journey.stop_steps[number] = step + int(np.isin(cells[step : last + 1], places[number + 1]).argmax())
+    return journey
+
+
+def reached_past(engine: Engine, starts: Indices, stops: Sequence[Indices], limit: float) -> tuple[Ints, Floats]:
+    """The flat cells within the limit of the starts by way of the stops, and their distances."""
+    if stops:
+        distance, unwanted = np.full(engine.base.walls.size, math.inf), np.empty(0, np.int32)
+        searcher = general_searcher(*_stop_tables(engine, stops))
+        searcher.explore(starts, engine.widened(limit))
+        searcher.read_field(distance, unwanted, unwanted)
+    else:
+        distance = engine.field(starts, limit, backward=False, linked=False)[0]
+    reached = np.flatnonzero(distance < math.inf)
+    return reached, distance[reached]
 
 
 def steps_of_rises(counts: Indices) -> Ints:
@@ -94,7 +129,7 @@ def _legs(
 
 
 def _stop_tables(engine: Engine, stops: Sequence[Indices]) -> tuple[StepTables, Automaton]:
-    cells = engine.terrain.walls.size
+    cells = engine.base.walls.size
     if (len(stops) + 1) * cells > max(4 * MAX_STATES, min(4 * cells, 2**31)):
         raise LimitError(
             f"{len(stops)} stops in a row that each offer a choice of cells are too many for a grid of {cells:,} cells"

@@ -3,18 +3,23 @@
 A searcher owns its scratch memory and serves one thread at a time. Each query begins by undoing
 what the last one touched. A searcher that has raised must be thrown away.
 
+It also owns its view of the map, and patches that to whichever version of the grid it is asked about.
+
 Cells come in as flat indices that the caller has checked. A route goes out as a row of
 coordinates a cell, from the start to the goal.
 """
 
 import numpy as np
 
+cimport cython
+from cpython.ref cimport PyObject
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t
 from libc.stdlib cimport free
 from libc.string cimport memcpy
 
 from gridway._kernels.common.buffers cimport grown
+from gridway._kernels.common.cell_store cimport FAN, FAN_BITS, CellStore, Node, base_value, price_of
 from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.common.padded_grid cimport Point, flat_offset, padded_index, point_of, step_back, write_point
 
@@ -25,7 +30,48 @@ cdef object empty = np.empty
 cdef object int64 = np.dtype(np.int64)
 
 
+cdef int patch(Searcher searcher, PyObject* old, PyObject* new, int shift, int64_t first) except -1:
+    """Tell a searcher of each cell that differs below two nodes of a CellStore."""
+    cdef int64_t slot
+    cdef int32_t cell
+    cdef double before, after
+    cdef PyObject* old_child
+    cdef PyObject* new_child
+    for slot in range(FAN):
+        if shift:
+            old_child = (<Node>old).children[slot] if old else NULL
+            new_child = (<Node>new).children[slot] if new else NULL
+            if old_child != new_child:
+                patch(searcher, old_child, new_child, shift - FAN_BITS, first + (slot << shift))
+        elif first + slot < searcher.cells.walls.shape[0]:
+            cell = <int32_t>(first + slot)
+            before = price_of((<Node>old).values[slot] if old else base_value(searcher.cells, cell))
+            after = price_of((<Node>new).values[slot] if new else base_value(searcher.cells, cell))
+            if before != after:
+                if not searcher.owns_view:
+                    searcher.own_view()
+                    searcher.owns_view = True
+                searcher.set_cell(cell, before, after)
+    return 0
+
+
 cdef class Searcher:
+    cdef int follow(self, CellStore cells) except -1:
+        """Patch the view to another version of the same grid."""
+        cdef CellStore known = self.cells
+        if cells is not known:
+            self.cells = cells
+            patch(self, <PyObject*>known.root, <PyObject*>cells.root, cells.top_shift, 0)
+        return 0
+
+    cdef int own_view(self) except -1:
+        """Before the first patch, copy whatever is still shared with other searchers."""
+        return 0
+
+    cdef int set_cell(self, int32_t cell, double before, double after) except -1:
+        """Change a cell's cost, which is infinite for a wall, and else within the terrain's `cost_range`."""
+        raise NotImplementedError
+
     cdef double find(self, int32_t start, int32_t goal, double limit) except -1 nogil:
         """The least cost if it is at most `limit`, else infinity."""
         return self.find_any(&start, 1, &goal, 1, limit)
@@ -64,18 +110,6 @@ cdef class Searcher:
         self.trace(&rows[0, 0], steps)
         return cost, route
 
-    def distance(self, int32_t start, int32_t goal, double limit):
-        cdef double cost
-        with nogil:
-            cost = self.find(start, goal, limit)
-        return cost
-
-    def route(self, int32_t start, int32_t goal, double limit):
-        cdef double cost
-        with nogil:
-            cost = self.find(start, goal, limit)
-        return self.answer(cost)
-
     def best_route(self, const int32_t[::1] starts, const int32_t[::1] goals, double limit):
         cdef const int32_t* first_goal = &goals[0] if goals.shape[0] else NULL
         cdef double cost
@@ -83,14 +117,14 @@ cdef class Searcher:
             cost = self.find_any(&starts[0], starts.shape[0], first_goal, goals.shape[0], limit)
         return self.answer(cost)
 
-    def distances(self, const int32_t[::1] starts, const int32_t[::1] goals, double[::1] costs):
+    def distances(self, const int32_t[::1] starts, const int32_t[::1] goals, double limit, double[::1] costs):
         cdef Py_ssize_t pair
         with nogil:
             for pair in range(starts.shape[0]):
-                costs[pair] = self.find(starts[pair], goals[pair], INFINITY)
+                costs[pair] = self.find(starts[pair], goals[pair], limit)
                 spend(&self.meter, 16)
 
-    def routes(self, const int32_t[::1] starts, const int32_t[::1] goals, double[::1] costs):
+    def routes(self, const int32_t[::1] starts, const int32_t[::1] goals, double limit, double[::1] costs):
         """All the routes in one array, and the row at which each ends."""
         cdef int64_t[::1] ends = empty(starts.shape[0], int64)
         cdef int64_t[:, ::1] rows
@@ -101,7 +135,7 @@ cdef class Searcher:
         try:
             with nogil:
                 for pair in range(starts.shape[0]):
-                    costs[pair] = self.find(starts[pair], goals[pair], INFINITY)
+                    costs[pair] = self.find(starts[pair], goals[pair], limit)
                     if costs[pair] < INFINITY:
                         steps = self.count_steps()
                         if used + steps + 1 > capacity:
@@ -116,6 +150,42 @@ cdef class Searcher:
             return joined, ends.base
         finally:
             free(buffer)
+
+
+@cython.final
+cdef class SearcherPool:
+    """Searchers of one kind for the versions of one grid. Each has scratch memory, so idle ones are kept for reuse.
+
+    Take one, and put it back in `idle` unless it raised. Its costs are in multiples of `unit`.
+    """
+
+    def __init__(self, make, double unit, CellStore cells):
+        """`make` gives a searcher of the version `cells`."""
+        self.make, self.unit, self.cells, self.idle = make, unit, cells, []
+
+    cdef Searcher new(self):
+        cdef Searcher searcher = self.make()
+        searcher.cells = self.cells
+        return searcher
+
+    cpdef Searcher take(self, CellStore cells):
+        cdef Searcher searcher
+        try:
+            searcher = self.idle.pop()
+        except IndexError:
+            searcher = self.new()
+        searcher.follow(cells)
+        return searcher
+
+    def between(self, CellStore cells, int32_t start, int32_t goal, double limit, bint with_route):
+        """The cost from one cell to another, and the route or None. Here costs are true, not in units."""
+        cdef Searcher searcher = self.take(cells)
+        cdef double cost
+        with nogil:
+            cost = searcher.find(start, goal, limit / self.unit)
+        route = searcher.answer(cost)[1] if with_route else None
+        self.idle.append(searcher)
+        return cost * self.unit, route
 
 
 cdef class FieldSearcher(Searcher):

@@ -29,7 +29,7 @@ cdef enum:
 
 @cython.final
 cdef class HubQuery(CornerSearch):
-    cdef const int32_t[::1] cells, targets, via, onward, listed
+    cdef const int32_t[::1] cell_of, targets, via, onward, listed
     cdef const int64_t[::1] firsts
     cdef const double[::1] weights
     cdef const int32_t[:, ::1] edge_ends, halves
@@ -46,7 +46,7 @@ cdef class HubQuery(CornerSearch):
 
     def __init__(self, bits, shape, node_at, bint slanting, index, entries):
         CornerSight.__init__(self, bits, shape, node_at, slanting)
-        self.cells, self.edge_ends, self.halves = index.cells, index.ends, index.halves
+        self.cell_of, self.edge_ends, self.halves = index.cells, index.ends, index.halves
         self.firsts, self.targets = entries.firsts, entries.targets
         self.via, self.onward, self.weights, self.listed = entries.via, entries.onward, entries.weights, index.listed
         self.core, self.plain_edges = index.core, len(index.ends) - len(index.halves)
@@ -66,7 +66,7 @@ cdef class HubQuery(CornerSearch):
     cdef inline double bound(self, int side, int32_t node) noexcept nogil:
         return gap(
             self.slanting,
-            self.cells[node] // self.width - self.rows[1 - side], self.cells[node] % self.width - self.cols[1 - side],
+            self.cell_of[node] // self.width - self.rows[1 - side], self.cell_of[node] % self.width - self.cols[1 - side],
         )
 
     cdef inline int reach(self, int side, int32_t node, double distance, int32_t place) except -1 nogil:
@@ -173,7 +173,7 @@ cdef class HubQuery(CornerSearch):
     cdef inline int32_t other_end(self, int32_t edge, int32_t node) noexcept nogil:
         return self.edge_ends[edge, 0] ^ self.edge_ends[edge, 1] ^ node
 
-    cdef inline int32_t follow(self, int32_t node, int32_t edge) except -1 nogil:
+    cdef inline int32_t walk_edge(self, int32_t node, int32_t edge) except -1 nogil:
         """Add the cells of the corners along an edge, after the one at `node`, to the waypoints. Return the last."""
         cdef int flipped
         stack_up(&self.pending, edge)
@@ -185,7 +185,7 @@ cdef class HubQuery(CornerSearch):
                 stack_up(&self.pending, self.halves[edge - self.plain_edges, 1 - flipped])
                 edge = self.halves[edge - self.plain_edges, flipped]
             node = self.other_end(edge, node)
-            stack_up(&self.waypoints, self.cells[node])
+            stack_up(&self.waypoints, self.cell_of[node])
         return node
 
     cdef int unpack(self, int side) except -1 nogil:
@@ -210,9 +210,9 @@ cdef class HubQuery(CornerSearch):
             prefetch(&self.edge_ends[self.listed[place], 0])
             place = self.onward[place]
         stack_up(&self.waypoints, self.ends[side])
-        stack_up(&self.waypoints, self.cells[node])
+        stack_up(&self.waypoints, self.cell_of[node])
         for at in range(self.edges.count):
-            node = self.follow(node, self.edges.cells[at])
+            node = self.walk_edge(node, self.edges.cells[at])
         return 0
 
     cdef int list_waypoints(self) except -1 nogil:

@@ -56,6 +56,8 @@ cdef class GeneralAStar(RuleSearcher):
     cdef double slack
     cdef const uint8_t[::1] terrain
     cdef const double[::1] costs, move_costs, portal_costs
+    cdef uint8_t[::1] own_terrain  # Once it is patched, the same as `terrain`; so too the costs.
+    cdef double[::1] own_costs
     cdef const int32_t[::1] portal_starts, portal_ends
     cdef const double[:, ::1] turns
     cdef Step[:, ::1] steps  # For even rows and odd.
@@ -94,6 +96,17 @@ cdef class GeneralAStar(RuleSearcher):
     def __dealloc__(self):
         free_queue(&self.queue)
         free(self.free_steps.cells)
+
+    cdef int own_view(self) except -1:
+        self.terrain = self.own_terrain = np.array(self.terrain)
+        self.costs = self.own_costs = np.array(self.costs)
+        return 0
+
+    cdef int set_cell(self, int32_t cell, double before, double after) except -1:
+        self.own_terrain[cell] = self.terrain[cell] & ~WALL | (0 if after < INFINITY else WALL)
+        if self.has_costs:
+            self.own_costs[cell] = after
+        return 0
 
     cdef inline Point point_of(self, int32_t cell) noexcept nogil:
         return split(cell, self.size.y * self.size.x, self.size.x, self.ndim)

@@ -41,7 +41,7 @@ cdef inline uint64_t cols_before(int64_t col) noexcept nogil:
 
 @cython.final
 cdef class BitTileAStar(Searcher):
-    cdef const uint64_t[::1] floor
+    cdef uint64_t[::1] floor
     cdef uint64_t[::1] state
     cdef int32_t[::1] waiting  # Two stacks of seeded tiles, interleaved: even waves and odd.
     cdef int32_t[::1] touched
@@ -78,6 +78,18 @@ cdef class BitTileAStar(Searcher):
             for at in range(self.stacked[wave]):
                 self.state[WORDS * self.waiting[2 * at + wave] + SEEDS + wave] = 0
             self.stacked[wave] = 0
+
+    cdef int own_view(self) except -1:
+        self.floor = np.array(self.floor)
+        return 0
+
+    cdef int set_cell(self, int32_t cell, double before, double after) except -1:
+        cdef int64_t tile = self.tile_of(cell // self.width, cell % self.width)
+        cdef uint64_t bit = self.bit_of(cell // self.width, cell % self.width)
+        self.undo()
+        self.floor[tile] = self.floor[tile] | bit if after < INFINITY else self.floor[tile] & ~bit
+        self.state[WORDS * tile + FRESH] = self.floor[tile]
+        return 0
 
     cdef inline void seed(self, int64_t tile, uint64_t cells, int64_t wave, int64_t* stacked) noexcept nogil:
         """Add seeds to a tile, and stack it if they are its first. No branches: they would mispredict."""

@@ -20,8 +20,9 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t
 from libc.stdlib cimport abs, free
 
 from gridway._kernels.common.buffers cimport Stack, make_room, prefetch
+from gridway._kernels.common.cell_store cimport CellStore
 from gridway._kernels.common.interruptible cimport spend
-from gridway._kernels.common.searcher cimport Searcher
+from gridway._kernels.common.searcher cimport Searcher, SearcherPool
 
 cpdef enum:
     # A place is its row above its column, in 16 bits each. No route is then longer than LONGEST, which fits a label.
@@ -97,7 +98,7 @@ cdef inline int64_t total_in(int64_t label) noexcept nogil:
 
 @cython.final
 cdef class CanonicalAStar(Searcher):
-    cdef const uint8_t[:, ::1] floor
+    cdef uint8_t[:, ::1] floor
     cdef int64_t[::1] labels
     cdef int32_t width, stride, goal_row, goal_col
     cdef int64_t steps
@@ -106,9 +107,9 @@ cdef class CanonicalAStar(Searcher):
     cdef Stack ring[RING]
     cdef Stack touched
 
-    def __init__(self, floor, shape, make_scout):
+    def __init__(self, floor, shape, SearcherPool scouts):
         """`floor` is what search.views.bit_planes.floor_bytes returns, for a grid with no side above MOST_SIDE."""
-        self.columns, self.floor, self.width, self.scout = 2, floor, shape[1], make_scout()
+        self.columns, self.floor, self.width, self.scout = 2, floor, shape[1], scouts.new()
         # An odd number of cache lines, or the rows of a grid 512 wide would all compete for the same few.
         self.stride = (shape[1] + 7) // 8 * 8 | 8
         self.labels = np.zeros(shape[0] * self.stride, np.int64)
@@ -117,6 +118,19 @@ cdef class CanonicalAStar(Searcher):
         free(self.touched.cells)
         for bucket in range(RING):
             free(self.ring[bucket].cells)
+
+    cdef int follow(self, CellStore cells) except -1:
+        self.scout.follow(cells)
+        return Searcher.follow(self, cells)
+
+    cdef int own_view(self) except -1:
+        self.floor = np.array(self.floor)
+        return 0
+
+    cdef int set_cell(self, int32_t cell, double before, double after) except -1:
+        cdef int32_t row = cell // self.width + 8, col = cell % self.width + 8
+        self.floor[row, col >> 3] ^= ((before < INFINITY) != (after < INFINITY)) << (col & 7)
+        return 0
 
     cdef inline int64_t bound(self, int32_t row, int32_t col) noexcept nogil:
         cdef int64_t rows = abs(row - self.goal_row), cols = abs(col - self.goal_col)

@@ -67,6 +67,11 @@ cdef class UnitMoveAStar(Searcher):
         for at in range(STACKS):
             self.stacks[at].count = 0
 
+    cdef int set_cell(self, int32_t cell, double before, double after) except -1:
+        self.undo()
+        self.labels[padded_index(&self.grid, cell)] = UNSEEN if after < INFINITY else WALL
+        return 0
+
     cdef inline int32_t bound(self, int32_t z, int32_t y, int32_t x) noexcept nogil:
         z, y, x = abs(z), abs(y), abs(x)
         cdef uint64_t by_axis = <uint64_t>(max(z, y, x) + self.stride - 1) * self.per_stride >> 36

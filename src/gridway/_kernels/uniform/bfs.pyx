@@ -22,8 +22,7 @@ cdef enum:
 
 @cython.final
 cdef class Bfs(FieldSearcher):
-    cdef const uint8_t[::1] floor
-    cdef uint8_t[::1] marks
+    cdef uint8_t[::1] floor, marks
     cdef int32_t[::1] labels, queue
     cdef int64_t queued
     cdef unsigned int met  # Every mark seen so far.
@@ -34,7 +33,7 @@ cdef class Bfs(FieldSearcher):
         self.columns = layout.ndim
         self.floor, self.marks = floor, floor.copy()
         self.labels = np.zeros(len(floor), np.int32)
-        self.queue = np.empty(np.count_nonzero(floor) + 1, np.int32)
+        self.queue = np.empty(len(floor) + 1, np.int32)
 
     cdef void undo(self) noexcept nogil:
         cdef int64_t at, size = self.marks.shape[0]
@@ -45,6 +44,16 @@ cdef class Bfs(FieldSearcher):
             for at in range(self.queued):
                 self.marks[self.queue[at]], self.labels[self.queue[at]] = FRESH, 0
         self.queued = self.met = 0
+
+    cdef int own_view(self) except -1:
+        self.floor = np.array(self.floor)
+        return 0
+
+    cdef int set_cell(self, int32_t cell, double before, double after) except -1:
+        self.undo()
+        cell = padded_index(&self.grid, cell)
+        self.marks[cell] = self.floor[cell] = FRESH if after < INFINITY else 0
+        return 0
 
     cdef inline int32_t spread(self, double limit, int moves) except -1 nogil:
         """Label layer after layer, up to one that holds a goal or to the limit. Return the last label."""

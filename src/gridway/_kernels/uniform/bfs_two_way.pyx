@@ -39,7 +39,18 @@ cdef class TwoWayBfs(Searcher):
         lay_out(&self.grid, layout)
         self.columns = layout.ndim
         self.marks = floor.copy()
-        self.queue = np.empty(np.count_nonzero(floor) + 1, np.int32)
+        self.queue = np.empty(len(floor) + 1, np.int32)
+
+    cdef void undo(self) noexcept nogil:
+        cdef int64_t at
+        for at in range(self.queued):
+            self.marks[self.queue[at]] = FRESH
+        self.queued = 0
+
+    cdef int set_cell(self, int32_t cell, double before, double after) except -1:
+        self.undo()
+        self.marks[padded_index(&self.grid, cell)] = FRESH if after < INFINITY else 0
+        return 0
 
     cdef inline int64_t advance(self, int64_t head, int64_t end) noexcept nogil:
         """Expand part of the queue. Stop early, at a cell that touches the other side."""
@@ -89,10 +100,9 @@ cdef class TwoWayBfs(Searcher):
 
     cdef double find(self, int32_t start, int32_t goal, double limit) except -1 nogil:
         cdef int64_t head = 0, end, layer = 0
-        for end in range(self.queued):
-            self.marks[self.queue[end]] = FRESH
+        self.undo()
         self.start_side = self.goal_side = padded_index(&self.grid, start)
-        self.queued = self.steps = self.start_steps = 0
+        self.steps = self.start_steps = 0
         if start == goal:
             return 0
         self.queue[0], self.queue[1] = self.start_side, padded_index(&self.grid, goal)

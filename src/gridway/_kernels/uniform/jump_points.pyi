@@ -1,3 +1,4 @@
-from gridway._kernels.common.searcher import Searcher
+from gridway._kernels.common.searcher import BitScanner
 
-class JumpPointSearch(Searcher): ...
+class JumpPointSearch(BitScanner):
+    def __init__(self, planes: object, shape: tuple[int, ...], bucket_width: float, spots: object) -> None: ...

@@ -3,13 +3,17 @@
 Among equally short routes, only those that go diagonally as early as they can are tried. Such a
 route leaves a straight line only just past the end of a wall beside it. So A* queues those cells
 alone, and finds them by scanning a plane of stop bits, 64 cells a word.
+
+The ground may have spots, which are cells of another cost. Scans take a spot for a wall, and stop on the rim of
+cells round it. From there and from the spot itself every move is tried, at its true price. Cheap spots lower the
+bound by all that they could save, and a cell whose total then drops is queued anew.
 """
 
 import numpy as np
 
 cimport cython
 from libc.math cimport INFINITY, sqrt
-from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport abs, free
 
 from gridway._kernels.common.bit_scan cimport (
@@ -17,6 +21,7 @@ from gridway._kernels.common.bit_scan cimport (
 )
 from gridway._kernels.common.bucket_queue cimport Queue, free_queue, is_empty, pop, push, restart
 from gridway._kernels.common.buffers cimport grown, lowest_bit
+from gridway._kernels.common.cell_store cimport cost_at
 from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.common.searcher cimport BitScanner
 
@@ -26,6 +31,7 @@ cdef enum:
     LONGEST_SLANT = 24  # After this many steps a diagonal waits its turn in the queue.
     STOPS = 1
     WORDS = 2
+    PARTS = 256
 
 cdef struct Node:
     double cost
@@ -43,13 +49,25 @@ cdef class JumpPointSearch(BitScanner):
     cdef uint32_t found
     cdef double limit
     cdef Queue queue
+    cdef bint has_spots
+    cdef int32_t height
+    cdef uint8_t[::1] spots_near  # By bit in the first plane: how many lie in its 3×3 block.
+    cdef double plain, cheapest  # The cost of plain ground, and the least of any cell as a share of that.
+    cdef int64_t shortfall  # The sum of what the cheap spots lack of the plain cost, in parts of it, rounded up.
+    cdef double saving
 
-    def __init__(self, planes, shape, double bucket_width):
-        """`planes` is what search.views.bit_planes.jump_planes returns."""
+    def __init__(self, planes, shape, double bucket_width, spots=None):
+        """`planes` is what search.views.bit_planes.jump_planes returns. Without `spots`, costs are not read."""
         BitScanner.__init__(self, planes.copy(), shape)
         self.node_at = np.zeros(shape[0] * shape[1], np.uint32)
         self.queue.per_key = 1 / bucket_width
         self.nodes = <Node*>grown(NULL, &self.capacity, 3, sizeof(Node))
+        self.has_spots, self.height = spots is not None, shape[0]
+        if self.has_spots:
+            self.plain, self.cheapest = spots.plain, spots.cheapest / spots.plain
+            self.spots_near = np.zeros(len(planes) * 8, np.uint8)
+            for cell, cost in zip(spots.cells.tolist(), spots.costs.tolist()):
+                self.set_cell(cell, self.plain, cost)
 
     def __dealloc__(self):
         free(self.nodes)
@@ -57,6 +75,37 @@ cdef class JumpPointSearch(BitScanner):
 
     cdef inline uint64_t is_open(self, int64_t bit) noexcept nogil:
         return is_set(self, WORDS, FLOOR, bit)
+
+    cdef inline bint is_on_rim(self, int32_t row, int32_t col) noexcept nogil:
+        return self.has_spots and self.spots_near[bit_of(self, 0, row, col)] != 0
+
+    cdef inline void set_bit(self, int word, int64_t bit, uint64_t value) noexcept nogil:
+        self.planes[WORDS * (bit >> 6) + word] ^= (is_set(self, WORDS, word, bit) ^ value) << (bit & 63)
+
+    cdef inline int64_t shortfall_of(self, double cost) noexcept nogil:
+        return PARTS - <int64_t>(cost / self.plain * PARTS * (1 - 1e-15)) if cost < self.plain else 0
+
+    cdef int set_cell(self, int32_t cell, double before, double after) except -1:
+        cdef int32_t row = cell // self.width, col = cell % self.width, y, x
+        cdef bint is_spot = self.has_spots and self.plain != after < INFINITY
+        cdef int change = is_spot - (self.has_spots and self.plain != before < INFINITY), heading
+        cdef int64_t bit, side
+        self.shortfall += self.shortfall_of(after) - self.shortfall_of(before)
+        self.saving = self.shortfall * DIAGONAL / PARTS
+        for heading in range(4):
+            self.set_bit(FLOOR, bit_of(self, heading, row, col), after < INFINITY and not is_spot)
+        for y in range(row - 1, row + 2):
+            for x in range(col - 1, col + 2):
+                if change:
+                    self.spots_near[bit_of(self, 0, y, x)] += change
+                for heading in range(4):
+                    bit, side = bit_of(self, heading, y, x), self.sideways[heading]
+                    self.set_bit(STOPS, bit, 1 & (
+                        self.is_on_rim(y, x) | ~self.is_open(bit)
+                        | self.is_open(bit + side) & ~self.is_open(bit + side - 1)
+                        | self.is_open(bit - side) & ~self.is_open(bit - side - 1)
+                    ))
+        return 0
 
     cdef inline int64_t next_stop(self, int64_t bit) noexcept nogil:
         """The first stop after this bit. The border is one, so there always is."""
@@ -69,7 +118,8 @@ cdef class JumpPointSearch(BitScanner):
         return at << 6 | lowest_bit(stops)
 
     cdef inline double bound(self, int32_t row, int32_t col) noexcept nogil:
-        return gap(True, row - self.goal_row, col - self.goal_col)
+        cdef double direct = gap(True, row - self.goal_row, col - self.goal_col)
+        return max(direct - self.saving, direct * self.cheapest) if self.shortfall else direct
 
     cdef inline int offer(self, uint32_t parent, int32_t row, int32_t col, double cost, int heading) except -1 nogil:
         cdef uint32_t index = self.node_at[row * self.width + col]
@@ -106,10 +156,32 @@ cdef class JumpPointSearch(BitScanner):
             row += down
             col += across
             cost += DIAGONAL
-            if steps == LONGEST_SLANT or (row == self.goal_row and col == self.goal_col):
+            if steps == LONGEST_SLANT or (row == self.goal_row and col == self.goal_col) or self.is_on_rim(row, col):
                 return self.offer(parent, row, col, cost, left + SLANTED)
             self.go_straight(parent, row, col, cost, left, on_left)
             self.go_straight(parent, row, col, cost, right, on_right)
+        return 0
+
+    cdef inline double share_at(self, int32_t row, int32_t col) noexcept nogil:
+        """A cell's cost as a share of the plain one."""
+        if not (0 <= row < self.height and 0 <= col < self.width):
+            return INFINITY
+        return cost_at(self.cells, row * self.width + col) / self.plain
+
+    cdef int step_along_rim(self, uint32_t index, Node node) except -1 nogil:
+        cdef double shares[3][3]
+        cdef int y, x
+        for y in range(3):
+            for x in range(3):
+                shares[y][x] = self.share_at(node.row + y - 1, node.col + x - 1)
+        for y in range(3):
+            for x in range(3):
+                if shares[y][x] + shares[y][1] + shares[1][x] < INFINITY and (y != 1 or x != 1):
+                    if self.is_on_rim(node.row + y - 1, node.col + x - 1):
+                        self.offer(
+                            index, node.row + y - 1, node.col + x - 1,
+                            node.cost + shares[y][x] * (1 if y == 1 or x == 1 else DIAGONAL), 0,
+                        )
         return 0
 
     cdef inline int expand(self, uint32_t index) except -1 nogil:
@@ -118,7 +190,10 @@ cdef class JumpPointSearch(BitScanner):
         cdef int64_t bit = bit_of(self, heading, node.row, node.col), side = self.sideways[heading]
         cdef uint64_t ways, to_left, to_right
         # A bit for each straight way and each diagonal, counted clockwise from the heading.
-        if index == 1:
+        if self.is_on_rim(node.row, node.col):
+            self.step_along_rim(index, node)
+            ways = 0xFF * self.is_open(bit)
+        elif index == 1:
             ways = 0xFF
         elif node.heading & SLANTED:
             ways = 0x13
@@ -164,7 +239,7 @@ cdef class JumpPointSearch(BitScanner):
         self.goal_row, self.goal_col = goal // self.width, goal % self.width
         restart(&self.queue, self.bound(row, col))
         self.offer(0, row, col, 0, 0)
-        if self.queue.last <= limit and is_in_sight(
+        if self.queue.last <= limit and not self.shortfall and not self.is_on_rim(row, col) and is_in_sight(
             self, WORDS, True, row, col, self.goal_row - row, self.goal_col - col
         ):
             self.found = 2
@@ -181,8 +256,21 @@ cdef class JumpPointSearch(BitScanner):
                 self.planes[WORDS * (bit >> 6) + STOPS] = before[heading]
         if self.found == 0:
             return INFINITY
+        if self.has_spots:
+            return self.true_cost()
         self.tally(&straight, &slanted)
         return straight + slanted * sqrt(2)
+
+    cdef double true_cost(self) noexcept nogil:
+        """A node lies either on plain ground, as does all the way from its parent, or one step from that."""
+        cdef Node* node = &self.nodes[self.found]
+        cdef double cost = 0
+        cdef int32_t rows, cols
+        while node.parent:
+            rows, cols = abs(node.row - self.nodes[node.parent].row), abs(node.col - self.nodes[node.parent].col)
+            cost += (abs(rows - cols) + min(rows, cols) * sqrt(2)) * self.share_at(node.row, node.col)
+            node = &self.nodes[node.parent]
+        return cost
 
     cdef void tally(self, int64_t* straight, int64_t* slanted) noexcept nogil:
         cdef Node* node = &self.nodes[self.found]

@@ -34,14 +34,14 @@ cdef enum:
 
 @cython.final
 cdef class BucketAStar(FieldSearcher):
-    cdef double[::1] cells
+    cdef double[::1] labels
     cdef uint8_t[::1] is_goal
     cdef int32_t[::1] improved
     cdef double lengths[MOST_MOVES]
     cdef uint32_t guards[MOST_MOVES]
     cdef Aim aim  # Only its weights: one goal on a grid that does not wrap has a quicker bound than its own.
     cdef int weights_in_use
-    cdef bint backward, has_guards, has_many_goals
+    cdef bint backward, has_costs, has_guards, has_many_goals
     cdef double per_key, slack, limit, best
     cdef Stack ring[RING]
     cdef Stack working
@@ -55,9 +55,10 @@ cdef class BucketAStar(FieldSearcher):
         cells = np.empty((len(floor), 2))
         cells[:, TOTAL] = np.array([-1, INFINITY]).take(floor)
         cells[:, COST] = 1
-        if len(tables.costs):
+        self.has_costs = len(tables.costs) > 0
+        if self.has_costs:
             cells.reshape(*layout.padded_shape, 2)[(*layout.inner, COST)] = tables.costs.reshape(layout.size)
-        self.cells = cells.ravel()
+        self.labels = cells.ravel()
         self.is_goal = np.zeros(len(floor), np.uint8)
         self.improved = np.empty(BATCH * self.grid.moves + 1, np.int32)
         for move, step in enumerate(tables.steps[0]):
@@ -78,11 +79,18 @@ cdef class BucketAStar(FieldSearcher):
             for y in range(self.lowest.y, self.highest.y + 1):
                 first = padded_index(&self.grid, <int32_t>((z * self.grid.size.y + y) * self.grid.size.x))
                 for cell in range(first + self.lowest.x, first + self.highest.x + 1):
-                    self.cells[2 * cell + TOTAL] = -1 if self.cells[2 * cell + TOTAL] < 0 else INFINITY
+                    self.labels[2 * cell + TOTAL] = -1 if self.labels[2 * cell + TOTAL] < 0 else INFINITY
         self.lowest, self.highest = self.grid.size, Point(0, 0, 0)
         while self.level <= self.last_level:
             self.ring[self.level & (RING - 1)].count = 0
             self.level += 1
+
+    cdef int set_cell(self, int32_t cell, double before, double after) except -1:
+        cdef int64_t first = 2 * <int64_t>padded_index(&self.grid, cell)
+        self.labels[first + TOTAL] = INFINITY if after < INFINITY else -1
+        if self.has_costs and after < INFINITY:
+            self.labels[first + COST] = after
+        return 0
 
     cdef inline double bound(self, Point at) noexcept nogil:
         cdef double z = abs(at.z - self.target.z), y = abs(at.y - self.target.y), x = abs(at.x - self.target.x)
@@ -104,18 +112,18 @@ cdef class BucketAStar(FieldSearcher):
             at = point_of(&self.grid, cell)
             lowest = Point(min(lowest.z, at.z), min(lowest.y, at.y), min(lowest.x, at.x))
             highest = Point(max(highest.z, at.z), max(highest.y, at.y), max(highest.x, at.x))
-            level = max(<int64_t>((self.cells[2 * <int64_t>cell + TOTAL] + self.bound(at)) * self.per_key), self.level)
+            level = max(<int64_t>((self.labels[2 * <int64_t>cell + TOTAL] + self.bound(at)) * self.per_key), self.level)
             last_level = max(last_level, level)
             stack_up(&self.ring[level & (RING - 1)], cell)
             if cell == self.goal or (self.has_many_goals and self.is_goal[cell]):
-                if self.cells[2 * <int64_t>cell + TOTAL] < self.best:
-                    self.best, self.goal = self.cells[2 * <int64_t>cell + TOTAL], cell
+                if self.labels[2 * <int64_t>cell + TOTAL] < self.best:
+                    self.best, self.goal = self.labels[2 * <int64_t>cell + TOTAL], cell
         self.lowest, self.highest, self.last_level = lowest, highest, last_level
         return 0
 
     cdef inline int64_t expand(self, size_t first, size_t end, int moves, bint guarded) noexcept nogil:
         """Lower the totals around some of the working cells. Return how many were lowered."""
-        cdef double[::1] cells = self.cells
+        cdef double[::1] cells = self.labels
         cdef int32_t[::1] improved = self.improved
         cdef double totals[MOST_MOVES]
         cdef double offers[MOST_MOVES]
@@ -187,7 +195,7 @@ cdef class BucketAStar(FieldSearcher):
             self.is_goal[padded_index(&self.grid, goals[at])] = True
         for at in range(start_count):
             self.improved[0] = padded_index(&self.grid, starts[at])
-            self.cells[2 * <int64_t>self.improved[0] + TOTAL] = 0
+            self.labels[2 * <int64_t>self.improved[0] + TOTAL] = 0
             self.enqueue(1)
         self.spread()
         for at in range(goal_count):
@@ -197,20 +205,20 @@ cdef class BucketAStar(FieldSearcher):
     cdef inline bint is_guarded(self, int64_t origin, int move) noexcept nogil:
         cdef int other
         for other in range(move if self.guards[move] else 0):
-            if self.guards[move] >> other & 1 and self.cells[2 * (origin + self.grid.deltas[other]) + TOTAL] < 0:
+            if self.guards[move] >> other & 1 and self.labels[2 * (origin + self.grid.deltas[other]) + TOTAL] < 0:
                 return True
         return False
 
     cdef int arrival(self, int32_t cell) noexcept nogil:
-        cdef double total = self.cells[2 * <int64_t>cell + TOTAL], before, price
+        cdef double total = self.labels[2 * <int64_t>cell + TOTAL], before, price
         cdef int64_t origin
         cdef int move
         if not 0 < total < INFINITY or total > self.limit:
             return AT_SOURCE if total == 0 else UNREACHED
         for move in range(self.grid.moves):
             origin = cell - self.grid.deltas[move]
-            before = self.cells[2 * origin + TOTAL]
-            price = self.lengths[move] * self.cells[2 * (origin if self.backward else cell) + COST]
+            before = self.labels[2 * origin + TOTAL]
+            price = self.lengths[move] * self.labels[2 * (origin if self.backward else cell) + COST]
             if before >= 0 and before + price <= total + 2 * self.slack and not self.is_guarded(origin, move):
                 return move
         return UNREACHED
@@ -223,5 +231,5 @@ cdef class BucketAStar(FieldSearcher):
             for line in range(distance.shape[0] // width):
                 first = padded_index(&self.grid, <int32_t>(line * width))
                 for at in range(width):
-                    total = self.cells[2 * (first + at) + TOTAL]
+                    total = self.labels[2 * (first + at) + TOTAL]
                     distance[line * width + at] = total if 0 <= total <= limit else INFINITY

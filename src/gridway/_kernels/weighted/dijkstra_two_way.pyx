@@ -36,7 +36,7 @@ cdef struct Side:
 @cython.final
 cdef class TwoWayDijkstra(Searcher):
     cdef Padded grid
-    cdef const uint8_t[::1] prices
+    cdef uint8_t[::1] prices
     cdef uint8_t[::1] untouched  # A byte for each side, cell by cell; so too `prices`.
     cdef int32_t[:, ::1] totals  # By side. Only those of touched cells mean anything.
     cdef int32_t[::1] fresh
@@ -44,7 +44,7 @@ cdef class TwoWayDijkstra(Searcher):
     cdef int64_t ring_mask, lowest, highest, best, meeting
     cdef int64_t ends[2]
 
-    def __init__(self, layout, prices):
+    def __init__(self, layout, prices, int dearest):
         """`prices` is padded, with 0 for a wall. Their sum is below 2**31."""
         lay_out(&self.grid, layout)
         self.columns = layout.ndim
@@ -52,7 +52,7 @@ cdef class TwoWayDijkstra(Searcher):
         self.untouched = self.prices.copy()
         self.totals = np.empty((2, len(prices)), np.int32)
         self.fresh = np.empty(BATCH * self.grid.moves + 1, np.int32)
-        self.ring_mask = (1 << int(prices.max()).bit_length()) - 1
+        self.ring_mask = (1 << int(dearest).bit_length()) - 1
 
     def __dealloc__(self):
         for side in range(2):
@@ -66,6 +66,12 @@ cdef class TwoWayDijkstra(Searcher):
             self.sides[side].total = self.sides[side].waiting = 0
             for bucket in range(self.ring_mask + 1):
                 self.sides[side].ring[bucket].count = 0
+
+    cdef int set_cell(self, int32_t cell, double before, double after) except -1:
+        cdef int64_t first = 2 * <int64_t>padded_index(&self.grid, cell), at
+        for at in range(first, first + 2):
+            self.prices[at] = self.untouched[at] = <uint8_t>after if after < INFINITY else 0
+        return 0
 
     cdef inline int enqueue(self, int side, int64_t count, int64_t before) except -1 nogil:
         """Queue the first cells of `fresh`, reached from cells of the total `before`."""

@@ -150,7 +150,7 @@ def _with_portals(maze: Maze, portals: list[Portal]) -> Grid:
     grid = maze.grid
     for here, there, _ in portals:
         for end in (here, there):
-            one_index(end, grid.shape, "a portal's end", None if maze.breaks else grid.walls)
+            one_index(end, grid.shape, "a portal's end", None if maze.breaks else grid.walls.take)
     kept = {name: getattr(grid, name) for name in ("walls", "costs", "moves", "move_costs", "wrap")}
     return Grid(**kept, portals=[*grid.portals, *portals])
 

@@ -4,6 +4,8 @@ from typing import TypeAlias
 
 import numpy as np
 
+from gridway._kernels.common.cell_store import CellStore
+from gridway._kernels.common.searcher import SearcherPool
 from gridway.base.errors import FormatError
 from gridway.model.terrain import Terrain
 from gridway.search.choice import Case
@@ -11,7 +13,6 @@ from gridway.search.engine import Engine
 from gridway.search.index.corner_graph import CornerGraph, Report, allowance, bits_of, corner_graph, numbered_corners
 from gridway.search.index.hierarchy import Hierarchy, build_hierarchy
 from gridway.search.index.landmarks import Landmarks, build_landmarks
-from gridway.search.pool import SearcherPool
 from gridway.search.views.bit_planes import CornerBits, corner_cells
 
 Index: TypeAlias = Hierarchy | Landmarks
@@ -28,7 +29,9 @@ class PreparedEngine(Engine):
     def __init__(self, terrain: Terrain, index: Index, bits: CornerBits) -> None:
         super().__init__(terrain)
         self.index = index
-        self.pair = SearcherPool(index.searchers(numbered_corners(terrain, bits, index.cells)), terrain.cheapest_step)
+        self._pools["pair"] = SearcherPool(
+            index.searchers(numbered_corners(terrain, bits, index.cells)), terrain.cheapest_step, self.cells
+        )
 
     @property
     def pairs_a_field(self) -> int:
@@ -38,7 +41,7 @@ class PreparedEngine(Engine):
 def prepared(engine: Engine, report: Report) -> Engine:
     """The engine with an index, or as it is where none would pay."""
     terrain = engine.terrain
-    if engine.index is None and Case(terrain, "pair").suits_bits:
+    if engine.index is None and Case(terrain, "pair", CellStore(terrain.walls, terrain.costs)).suits_bits:
         bits = bits_of(terrain)
         graph = corner_graph(terrain, bits)
         if graph is not None and (index := _best_index(terrain, graph, report)) is not None:
@@ -62,7 +65,7 @@ def _best_index(terrain: Terrain, graph: CornerGraph, report: Report) -> Index |
 def restored(terrain: Terrain, index: Index) -> PreparedEngine:
     """The engine for an index that has been stored, and so must be checked against the terrain."""
     try:
-        if not Case(terrain, "pair").suits_bits:
+        if not Case(terrain, "pair", CellStore(terrain.walls, terrain.costs)).suits_bits:
             raise ValueError("a grid of this kind has none")
         bits = bits_of(terrain)
         if not np.array_equal(np.sort(index.cells), corner_cells(bits, terrain.shape)):

@@ -1,0 +1,170 @@
+"""A grid's walls and costs through any number of edits: a persistent trie over arrays that never change.
+
+An edit copies only the nodes above its cells and shares the rest with the version before, to which it keeps no
+link. So it takes time in the cells changed, old versions stay valid on any thread, and those that nobody holds are
+freed. Two versions are compared by skipping the nodes that they share.
+
+A cell's value is its cost, negated under a wall, which keeps the cost for when the wall is cleared.
+"""
+
+import numpy as np
+
+cimport cython
+from cpython.ref cimport Py_XDECREF, Py_XINCREF, PyObject
+from libc.math cimport INFINITY, copysign, fabs, floor
+from libc.stdint cimport int32_t, int64_t, uint8_t
+
+cdef enum:
+    # From this many cells, NumPy reads them faster.
+    MOST_LISTED = 4096
+
+cdef object empty = np.empty
+cdef object ndarray = np.ndarray
+cdef object int32 = np.dtype(np.int32)
+cdef object NO_COSTS = np.empty(0)
+cdef frozenset INTEGERS = frozenset(np.dtype(code).type for code in np.typecodes["AllInteger"])
+
+
+@cython.final
+cdef class Node:
+    def __dealloc__(self):
+        for child in range(FAN):
+            Py_XDECREF(self.children[child])
+
+
+cdef Node copy_of(Node node):
+    cdef Node copy = Node.__new__(Node)
+    copy.children, copy.values = node.children, node.values
+    for child in range(FAN):
+        Py_XINCREF(copy.children[child])
+    return copy
+
+
+cdef double* own_value(CellStore cells, CellStore source, int32_t cell) except NULL:
+    """Where a new version keeps a cell's value, after copying whatever above it is still shared with its source."""
+    cdef Node node = cells.root, child
+    cdef PyObject* shared = <PyObject*>source.root
+    cdef int shift = cells.top_shift, slot, at
+    while shift:
+        slot, shift = cell >> shift & (FAN - 1), shift - FAN_BITS
+        shared = (<Node>shared).children[slot] if shared else NULL
+        if node.children[slot] == shared:
+            child = copy_of(<Node>shared) if shared else Node.__new__(Node)
+            Py_XINCREF(<PyObject*>child)
+            Py_XDECREF(shared)
+            node.children[slot] = <PyObject*>child
+            if shift == 0 and not shared:
+                cells.edited_cells += FAN
+                for at in range(cell & -FAN, min((cell & -FAN) + FAN, cells.walls.shape[0])):
+                    child.values[at & (FAN - 1)] = base_value(cells, at)
+        node = <Node>node.children[slot]
+    return &node.values[cell & (FAN - 1)]
+
+
+cdef int write_node(PyObject* node, int shift, int64_t first, uint8_t[::1] walls, double[::1] costs) except -1:
+    cdef int64_t slot
+    for slot in range(FAN if node else 0):
+        if shift:
+            write_node((<Node>node).children[slot], shift - FAN_BITS, first + (slot << shift), walls, costs)
+        elif first + slot < walls.shape[0]:
+            walls[first + slot] = signbit((<Node>node).values[slot]) != 0
+            if costs.shape[0]:
+                costs[first + slot] = fabs((<Node>node).values[slot])
+    return 0
+
+
+@cython.final
+cdef class CellStore:
+    """Cells come in as flat indices that the caller has checked, or that `indices` gave.
+
+    Attributes:
+        edited_cells: How many cells the trie holds.
+        least_written, most_written, has_fraction: Of the costs that edits have left on open cells, now or earlier.
+        has_opened: Whether an edit has opened a wall.
+    """
+
+    def __init__(self, walls, costs):
+        self.walls, self.costs = walls.ravel().view(np.uint8), NO_COSTS if costs is None else costs.ravel()
+        self.ndim, self.top_shift, self.root = walls.ndim, FAN_BITS, Node()
+        for axis, size in enumerate(walls.shape):
+            self.shape[axis] = size
+        while self.walls.shape[0] > <int64_t>FAN << self.top_shift:
+            self.top_shift += FAN_BITS
+        self.least_written, self.most_written = INFINITY, 0
+
+    def edited(self, block, clear, priced, prices):
+        """A new version. Cells are cleared, then priced, then blocked; `prices` has one for all or one for each."""
+        cdef CellStore new = CellStore.__new__(CellStore)
+        cdef Py_ssize_t at
+        cdef int32_t cell
+        cdef double before
+        new.walls, new.costs, new.shape, new.ndim = self.walls, self.costs, self.shape, self.ndim
+        new.top_shift, new.root, new.edited_cells = self.top_shift, copy_of(self.root), self.edited_cells
+        new.least_written, new.most_written = self.least_written, self.most_written
+        new.has_fraction, new.has_opened = self.has_fraction, self.has_opened
+        for cell in clear:
+            before = fabs(value_at(new, cell))
+            write(new, self, cell, 1 if before == INFINITY else before)
+        for at, cell in enumerate(priced):
+            write(new, self, cell, copysign(prices[at % len(prices)], value_at(new, cell)))
+        for cell in block:
+            write(new, self, cell, -fabs(value_at(new, cell)))
+        return new
+
+    def write_edits(self, uint8_t[::1] walls, double[::1] costs):
+        """Bring flat copies of the first arrays up to this version. `costs` may be empty."""
+        write_node(<PyObject*>self.root, self.top_shift, 0, walls, costs)
+
+    def blocked_at(self, cells):
+        cdef const int32_t[::1] indices = np.ascontiguousarray(cells, int32)
+        cdef uint8_t[::1] blocked = empty(indices.shape[0], np.uint8)
+        cdef Py_ssize_t at
+        for at in range(indices.shape[0]):
+            blocked[at] = cost_at(self, indices[at]) == INFINITY
+        return blocked.base.view(bool)
+
+    cdef int32_t flat_index(self, object cell) except -2:
+        """For a tuple or list of integers that names a cell of the grid; else -1."""
+        cdef int32_t index = 0, axis
+        if not (type(cell) is tuple or type(cell) is list) or len(cell) != self.ndim:
+            return -1
+        for axis in range(self.ndim):
+            at = cell[axis]
+            if not (type(at) is int or type(at) in INTEGERS) or not 0 <= at < self.shape[axis]:
+                return -1
+            index = index * self.shape[axis] + <int32_t>at
+        return index
+
+    def open_index(self, cell):
+        """The flat index of one open cell, written in the usual way; else -1."""
+        cdef int32_t index = self.flat_index(cell)
+        return index if index >= 0 and cost_at(self, index) < INFINITY else -1
+
+    def indices(self, cells, bint must_be_open=False):
+        """A list of flat indices for one cell or a few, written in the usual ways; else None, for a closer look."""
+        cdef int32_t index
+        if type(cells) is ndarray:
+            if cells.size > MOST_LISTED or cells.size == 0:
+                return None
+            cells = cells.tolist() if cells.dtype.kind in "iu" else None
+        if not (type(cells) is list or type(cells) is tuple) or len(cells) > MOST_LISTED:
+            return None
+        found = []
+        for cell in (cells,) if self.flat_index(cells) >= 0 else cells:
+            index = self.flat_index(cell)
+            if index < 0 or (must_be_open and cost_at(self, index) == INFINITY):
+                return None
+            found.append(index)
+        return found
+
+
+cdef int write(CellStore cells, CellStore source, int32_t cell, double value) except -1:
+    cdef double before = value_at(cells, cell)
+    if value == before and (signbit(value) != 0) == (signbit(before) != 0):
+        return 0
+    own_value(cells, source, cell)[0] = value
+    if price_of(value) < INFINITY:
+        cells.least_written, cells.most_written = min(cells.least_written, value), max(cells.most_written, value)
+        cells.has_fraction |= value != floor(value)
+        cells.has_opened |= price_of(before) == INFINITY
+    return 0

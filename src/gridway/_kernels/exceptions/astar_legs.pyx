@@ -1,0 +1,337 @@
+"""Routes on a map with a few exceptions, put together from legs that a faster kernel finds on the map without them.
+
+A shortcut is a portal, or a cell that is cheaper than the plain ground. A best route is a chain of legs from
+shortcut to shortcut, so this is A* over the shortcuts. A leg is searched for only once its lower bound comes first
+in line (Dellin and Srinivasa), which for a route that passes no shortcut is seldom.
+
+Legs take a dear cell for a plain one, so the chain's cost is a lower bound, and the truth if it meets none. If it
+does meet one, or needs too many legs, a slower kernel that knows the whole map answers instead.
+"""
+
+import numpy as np
+
+cimport cython
+from libc.math cimport INFINITY
+from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.stdlib cimport free
+from libc.string cimport memcpy, memmove
+
+from gridway._kernels.common.buffers cimport Stack, grown, make_room
+from gridway._kernels.common.cell_store cimport CellStore, cost_at
+from gridway._kernels.common.lower_bound cimport Aim, add_goal, bound, forget_goals, weigh
+from gridway._kernels.common.padded_grid cimport Point, split
+from gridway._kernels.common.searcher cimport Searcher, SearcherPool
+
+cpdef enum:
+    MOST_SHORTCUTS = 256
+
+cdef enum:
+    MOST_LEGS = 48
+    START = 0  # Nodes. Each of the others is the far end of a shortcut.
+    GOAL = 1
+    NODES = MOST_SHORTCUTS + 2
+
+cdef struct Node:
+    int32_t entrance, exit
+    Point entrance_at, exit_at
+    double price
+    bint is_cell  # Then the price is that of a leg's last step, in place of the plain one.
+    double bound  # On the rest of the route.
+    double cost  # The best so far, by the leg below.
+    int32_t parent
+    int64_t first_row, steps
+    bint is_settled
+    # Of the legs from here that have not been searched for, the most promising, and what it promises.
+    int32_t next_end
+    double promise
+
+
+@cython.final
+cdef class LegAStar(Searcher):
+    cdef SearcherPool exact_pool
+    cdef Searcher fast, exact
+    cdef double unit, plain, step_length, plain_step
+    cdef bint has_one_length
+    cdef Point size
+    cdef int ndim
+    cdef Aim aim
+    cdef const int64_t[:, ::1] offsets
+    cdef const int32_t[::1] portal_starts, portal_ends
+    cdef const double[::1] portal_costs
+    cdef Stack cheap_cells  # In order.
+    cdef uint8_t[::1] is_dear
+    cdef int64_t dear_count
+    cdef bint has_spots
+    cdef Node nodes[NODES]
+    cdef int count
+    cdef uint8_t[:, ::1] is_searched
+    cdef int64_t* rows  # The routes of the legs, each as its kernel wrote it.
+    cdef size_t used, capacity
+    cdef bint is_exact_answer
+
+    def __init__(self, SearcherPool fast, SearcherPool exact, tables, moves, portals, spots):
+        """`fast` knows no `portals` and no `spots`, which may be None. `tables` are for its map."""
+        self.fast, self.exact_pool, self.unit = fast.new(), exact, fast.unit
+        self.ndim, self.offsets = tables.ndim, np.array(moves.offsets, np.int64)
+        self.size.z, self.size.y, self.size.x = tables.size
+        weigh(&self.aim, tables)
+        self.portal_starts, self.portal_ends, self.portal_costs = portals
+        self.columns = self.ndim + 1 if len(portals.costs) else self.fast.columns
+        self.is_searched = np.empty((NODES, NODES), np.uint8)
+        self.has_spots = spots is not None
+        if self.has_spots:
+            self.plain, self.step_length = spots.plain, max(moves.lengths)
+            self.has_one_length = len(set(moves.lengths)) == 1
+            self.plain_step = self.plain * self.step_length
+            self.is_dear = np.zeros(np.prod(tables.size), np.uint8)
+            for cell, cost in zip(spots.cells.tolist(), spots.costs.tolist()):
+                self.set_cell(cell, self.plain, cost)
+
+    def __dealloc__(self):
+        free(self.cheap_cells.cells)
+        free(self.rows)
+
+    def cancel(self):
+        self.meter.cancelled = True
+        for searcher in (self.fast, self.exact):
+            if searcher is not None:
+                searcher.cancel()
+
+    cdef int follow(self, CellStore cells) except -1:
+        self.fast.follow(cells)
+        return Searcher.follow(self, cells)
+
+    cdef int set_cell(self, int32_t cell, double before, double after) except -1:
+        cdef Stack* cheap = &self.cheap_cells
+        cdef size_t at = cheap.count
+        if not self.has_spots:
+            return 0
+        self.dear_count += (self.plain < after < INFINITY) - self.is_dear[cell]
+        self.is_dear[cell] = self.plain < after < INFINITY
+        if (before < self.plain) != (after < self.plain):
+            make_room(cheap, 1)
+            while at and cheap.cells[at - 1] >= cell:
+                at -= 1
+            if after < self.plain:
+                memmove(cheap.cells + at + 1, cheap.cells + at, (cheap.count - at) * sizeof(int32_t))
+                cheap.cells[at], cheap.count = cell, cheap.count + 1
+            else:
+                cheap.count -= 1
+                memmove(cheap.cells + at, cheap.cells + at + 1, (cheap.count - at) * sizeof(int32_t))
+        return 0
+
+    # The graph of shortcuts
+
+    cdef void add_node(self, int32_t entrance, int32_t exit, double price, bint is_cell) noexcept nogil:
+        cdef Node* node = &self.nodes[self.count]
+        cdef int32_t plane = self.size.y * self.size.x
+        node.entrance, node.entrance_at = entrance, split(entrance, plane, self.size.x, self.ndim)
+        node.exit, node.exit_at = exit, split(exit, plane, self.size.x, self.ndim)
+        node.price, node.is_cell, node.is_settled = price, is_cell, False
+        node.bound = node.cost = node.promise = INFINITY
+        self.count += 1
+
+    cdef void list_nodes(self, int32_t start, int32_t goal) noexcept nogil:
+        cdef Py_ssize_t at
+        cdef int32_t cell, exit
+        self.count = 0
+        self.add_node(start, start, 0, False)
+        self.add_node(goal, goal, 0, False)
+        for at in range(self.portal_costs.shape[0]):
+            cell, exit = self.portal_starts[at], self.portal_ends[at]
+            if cost_at(self.cells, cell) < INFINITY and cost_at(self.cells, exit) < INFINITY:
+                self.add_node(cell, exit, self.portal_costs[at], False)
+        for at in range(<Py_ssize_t>self.cheap_cells.count):
+            cell = self.cheap_cells.cells[at]
+            if cell != start:
+                self.add_node(cell, cell, cost_at(self.cells, cell) * self.step_length, True)
+
+    cdef inline double least_leg(self, int origin, int end) noexcept nogil:
+        """A lower bound on the way to a node's entrance and through it."""
+        forget_goals(&self.aim)
+        add_goal(&self.aim, self.nodes[end].entrance_at)
+        cdef double least = bound(&self.aim, self.nodes[origin].exit_at) * (1 - 1e-12)
+        return self.nodes[end].price + (max(least - self.plain_step, 0) if self.nodes[end].is_cell else least)
+
+    cdef void find_bounds(self) noexcept nogil:
+        """Dijkstra's search back from the goal over open ground, no farther than the start."""
+        cdef int nearest = GOAL, node, found
+        cdef bint is_done[NODES]
+        for node in range(self.count):
+            is_done[node] = False
+        self.nodes[GOAL].bound = 0
+        while nearest != START:
+            is_done[nearest], found, nearest = True, nearest, START
+            for node in range(self.count):
+                if not is_done[node]:
+                    self.nodes[node].bound = min(
+                        self.nodes[node].bound, self.least_leg(node, found) + self.nodes[found].bound
+                    )
+                    nearest = node if self.nodes[node].bound < self.nodes[nearest].bound else nearest
+        for node in range(self.count):
+            self.nodes[node].bound = min(self.nodes[node].bound, self.nodes[START].bound)
+
+    cdef void choose_next_leg(self, int origin) noexcept nogil:
+        cdef Node* node = &self.nodes[origin]
+        cdef double promise
+        cdef int end
+        node.promise = INFINITY
+        for end in range(GOAL, self.count):
+            if not (self.nodes[end].is_settled or self.is_searched[origin, end]):
+                promise = node.cost + self.least_leg(origin, end)
+                if promise < self.nodes[end].cost and promise + self.nodes[end].bound < node.promise:
+                    node.promise, node.next_end = promise + self.nodes[end].bound, end
+
+    cdef void settle(self, int node) noexcept nogil:
+        self.nodes[node].is_settled = True
+        self.is_searched[node, :self.count] = False
+        self.choose_next_leg(node)
+
+    cdef int search_leg(self, int origin, int end, double limit) except -1 nogil:
+        cdef Node* node = &self.nodes[end]
+        cdef double before = self.nodes[origin].cost, most = min(node.cost, limit - node.bound)
+        cdef double last_step = self.plain_step / self.unit if node.is_cell else 0
+        cdef double room = (most - before - node.price + 1e-9 * limit) / self.unit + last_step
+        cdef double cost = self.fast.find(self.nodes[origin].exit, node.entrance, max(room, 0))
+        if cost == INFINITY:
+            return 0
+        cost = before + max(cost - last_step, 0) * self.unit + node.price
+        if cost < node.cost:
+            node.cost, node.parent, node.first_row, node.steps = cost, origin, self.used, self.fast.count_steps()
+            self.fast.trace(self.reserve((node.steps + 1) * self.fast.columns), node.steps)
+        return 0
+
+    cdef int64_t* reserve(self, size_t numbers) except NULL nogil:
+        self.used += numbers
+        if self.used > self.capacity:
+            self.rows = <int64_t*>grown(self.rows, &self.capacity, self.used, sizeof(int64_t))
+        return self.rows + self.used - numbers
+
+    cdef bint chain_legs(self, double limit) except -1 nogil:
+        """Give the goal its cost, unless that takes too many legs."""
+        cdef int legs = 0, node, first
+        cdef double key, least
+        self.used, self.nodes[START].cost = 0, 0
+        self.settle(START)
+        while True:
+            # What could save no more than rounding does is not worth a search.
+            least, first = self.nodes[GOAL].cost - min(self.nodes[GOAL].cost * 1e-11, 0.5), GOAL
+            for node in range(self.count):
+                key = self.nodes[node].promise
+                if node != GOAL and not self.nodes[node].is_settled:
+                    key = self.nodes[node].cost + self.nodes[node].bound
+                if key < least:
+                    least, first = key, node
+            if first == GOAL or least > limit:
+                break
+            if not self.nodes[first].is_settled:
+                self.settle(first)
+                continue
+            node = self.nodes[first].next_end
+            self.is_searched[first, node] = True
+            if not self.nodes[node].is_settled:
+                legs += self.nodes[first].exit != self.nodes[node].entrance
+                if legs > MOST_LEGS:
+                    return False
+                self.search_leg(first, node, min(limit, self.nodes[GOAL].cost))
+            self.choose_next_leg(first)
+        return True
+
+    cdef bint meets_dear_cell(self) noexcept nogil:
+        cdef Node* node = &self.nodes[GOAL]
+        cdef int64_t step, plane = self.size.y * self.size.x if self.ndim == 3 else 0
+        cdef const int64_t* row
+        while self.dear_count and node != &self.nodes[START]:
+            for step in range(1, node.steps + 1):
+                row = self.rows + node.first_row + step * self.fast.columns
+                if self.is_dear[row[0] * plane + row[self.ndim - 2] * self.size.x + row[self.ndim - 1]]:
+                    return True
+            node = &self.nodes[node.parent]
+        return False
+
+    cdef double drop_cheap_cells(self) noexcept nogil:
+        """Leave only the two ends, and give a lower bound on any route that enters a cheap cell."""
+        cdef double least = INFINITY, saving = 0
+        cdef int node
+        for node in range(GOAL + 1, self.count):
+            saving += self.plain_step - self.nodes[node].price
+            self.nodes[node].is_cell, self.nodes[node].price = False, 0
+            least = min(least, self.least_leg(START, node) + self.least_leg(node, GOAL))
+        self.count = GOAL + 1
+        return least - saving
+
+    cdef double find(self, int32_t start, int32_t goal, double limit) except -1 nogil:
+        cdef double trusted = INFINITY, cost
+        self.is_exact_answer = False
+        if self.cheap_cells.count <= <size_t>MOST_SHORTCUTS:
+            self.list_nodes(start, goal)
+            if self.has_spots and not self.has_one_length:
+                # What a cheap cell saves depends on the way in, so only routes well clear of them are found here.
+                trusted = self.drop_cheap_cells()
+            self.find_bounds()
+            if self.chain_legs(min(limit, trusted)):
+                cost = self.nodes[GOAL].cost
+                if cost == INFINITY or cost > min(limit, trusted):
+                    if limit <= trusted:
+                        return INFINITY
+                elif not self.meets_dear_cell():
+                    return cost
+        self.is_exact_answer = True
+        with gil:
+            if self.exact is None:
+                self.exact = self.exact_pool.new()
+            self.exact.follow(self.cells)
+        return self.exact.find(start, goal, limit / self.exact_pool.unit) * self.exact_pool.unit
+
+    # The route
+
+    cdef int64_t count_steps(self) except -1 nogil:
+        cdef int64_t steps = 0
+        cdef int node = GOAL
+        if self.is_exact_answer:
+            return self.exact.count_steps()
+        while node != START:
+            steps += self.nodes[node].steps + (node != GOAL and not self.nodes[node].is_cell)
+            node = self.nodes[node].parent
+        return steps
+
+    cdef int64_t move_between(self, const int64_t* here, const int64_t* there, int64_t move) noexcept nogil:
+        """Routes mostly run straight, so the search begins at the last step's move."""
+        cdef int axis = 0
+        while axis < self.ndim:
+            if there[axis] - here[axis] == self.offsets[move, axis]:
+                axis += 1
+            else:
+                move, axis = (move + 1) % self.offsets.shape[0], 0
+        return move
+
+    cdef void copy_leg(self, int64_t* route, const int64_t* rows, int columns, int64_t steps) noexcept nogil:
+        """Copy rows of a kernel's own width. The first one's move is left as a portal's."""
+        cdef int64_t step, move = 0
+        cdef int column
+        if columns == self.columns:
+            memcpy(route, rows, (steps + 1) * columns * sizeof(int64_t))
+            return
+        for step in range(steps + 1):
+            for column in range(self.ndim):
+                route[column] = rows[column]
+            if self.columns > columns:
+                move = self.move_between(rows - columns, rows, move) if step else 0
+                route[columns] = move if step else -1
+            route, rows = route + self.columns, rows + columns
+
+    cdef int trace(self, int64_t* route, int64_t steps) except -1 nogil:
+        cdef Node* node = &self.nodes[GOAL]
+        cdef int64_t* rows
+        if self.is_exact_answer:
+            self.used = 0
+            rows = self.reserve((steps + 1) * self.exact.columns)
+            self.exact.trace(rows, steps)
+            self.copy_leg(route, rows, self.exact.columns, steps)
+            return 0
+        while node != &self.nodes[START]:
+            steps -= node.steps
+            self.copy_leg(route + steps * self.columns, self.rows + node.first_row, self.fast.columns, node.steps)
+            node = &self.nodes[node.parent]
+            steps -= not node.is_cell
+        return 0
