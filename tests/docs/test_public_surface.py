@@ -31,8 +31,8 @@ gridway.Grid.wrap
 gridway.Grid.portals
 gridway.Grid.path(start, goal, *, via=None, avoid=None, limit=None, closest=False)
 gridway.Grid.distance(start, goal, *, via=None, avoid=None, limit=None)
-gridway.Grid.distances(starts, goals, workers=None)
-gridway.Grid.paths(starts, goals, workers=None)
+gridway.Grid.distances(starts, goals, workers=None, *, limit=None)
+gridway.Grid.paths(starts, goals, workers=None, *, limit=None, closest=False)
 gridway.Grid.table(starts, goals, workers=None)
 gridway.Grid.field(sources=None, limit=None, *, toward=None)
 gridway.Grid.on_best_paths(start, goal)
