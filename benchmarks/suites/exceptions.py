@@ -1,4 +1,4 @@
-"""One odd cell or portal, and choices of stops.
+"""One odd cell or portal, choices of stops, and many portals.
 
 Paths between random cells, on a map of walls and on the same map with one exception. The odd cell is the open one
 nearest the middle, and the portal joins two random cells both ways. Answers are compared with those of a field.
@@ -31,7 +31,7 @@ def run(options: Options) -> str:
         for moves in ("octile", "orthogonal")
         for row in _rows(options, name, walls, moves)
     ]
-    return "\n\n".join([table(["map", "exception", "without", "with", "ratio"], rows), _choices()])
+    return "\n\n".join([table(["map", "exception", "without", "with", "ratio"], rows), _choices(), _many_portals()])
 
 
 def _rows(options: Options, name: str, walls: Walls, moves: str) -> Iterator[list[str]]:
@@ -72,3 +72,12 @@ def _choices() -> str:
     return table(
         ["open ground", "`via`", "`table` of those cells"], [["20 stops of two cells", duration(via), duration(whole)]]
     )
+
+
+def _many_portals() -> str:
+    ends = np.random.default_rng(0).integers(SIDE, size=(100_000, 2, 2)).tolist()
+    portals = [(tuple(here), tuple(there), 1) for here, there in ends]
+    ours = best_time(partial(gw.Grid, walls=open_ground(SIDE), portals=portals))
+    reading = best_time(partial(np.array, portals, [("from", "i8", 2), ("to", "i8", 2), ("cost", "f8")]))
+    row = ["100,000 portals", duration(ours), duration(reading), f"{figure(ours / reading)}×"]
+    return table(["building", "gridway", "NumPy reading the list", "ratio"], [row])

@@ -23,6 +23,7 @@ TESTED_BY = {
         "index.mutable_graph",
     ],
     "test_geometry.py": ["geometry.distance_transform", "geometry.parent_forest"],
+    "../grid/test_geometry.py": ["geometry.cut_cells"],
     "test_carving.py": ["carving"],
 }
 

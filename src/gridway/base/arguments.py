@@ -8,7 +8,7 @@ from typing import Any, TypeGuard
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from gridway.base.arrays import Floats, first_cell
+from gridway.base.arrays import Floats, Mask, first_cell
 from gridway.base.errors import ArgumentError, LimitError
 from gridway.base.limits import MAX_COST
 from gridway.base.wording import shown
@@ -50,13 +50,16 @@ def _unboxed(objects: NDArray[Any], name: str) -> NDArray[Any]:
     return array.astype(float) if array.dtype.kind == "O" else array
 
 
-def price_array(array: NDArray[Any], name: str) -> Floats:
-    """A float copy of costs or lengths, in which inf forbids."""
+def price_array(array: NDArray[Any], name: str, walls: Mask | None = None) -> Floats:
+    """A float copy of costs or lengths, in which inf forbids. Under the walls, what is no price becomes inf."""
     if array.dtype.kind == "b":
         raise ArgumentError(f"{name} must be numbers, not bools; a mask belongs in walls")
     with np.errstate(over="ignore"):
         prices = array.astype(np.float64, order="C")
-    if prices.size and not prices.min() >= 0:
+    is_sound = not prices.size or prices.min() >= 0
+    if not is_sound and walls is not None:
+        prices[walls & ~(prices >= 0)] = math.inf
+    if not is_sound and not prices.min() >= 0:
         cell = first_cell(~(prices >= 0))
         fault = "NaN" if math.isnan(prices[cell]) else f"negative ({array[cell]})"
         raise ArgumentError(f"{name} is {fault} at {cell}; use 0 or more, or inf to forbid")

@@ -12,22 +12,22 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gridway.base.arguments import amount
-from gridway.base.arrays import Floats, Indices, Mask
+from gridway.base.arrays import Floats, Indices, Ints, Mask
 from gridway.base.atomic_write import file_name, replacing
 from gridway.base.errors import ArgumentError, CellError
 from gridway.base.wording import shape_text, shown
 from gridway.grid.field import Field
 from gridway.grid.pickling import engine_state, restored_engine
-from gridway.model.cells import Cells, cell_at, cell_indices, stop_indices
+from gridway.model.cells import Cells, cell_at, cell_indices, cells_at, stop_indices
 from gridway.model.moves import MoveName, Moves
 from gridway.model.path import Path, route_to_path
-from gridway.model.terrain import Portal, Terrain, read_terrain
+from gridway.model.terrain import Portal, Terrain, read_footprint, read_terrain
 from gridway.search.batches import distance_table, pair_distances, pair_paths
-from gridway.search.clearance import inflated_walls
+from gridway.search.clearance import inflated_walls, misfits, nearest_open, squared_gaps
 from gridway.search.detours import best_path
 from gridway.search.edits import edited, walled
 from gridway.search.engine import Engine
-from gridway.search.regions import region_labels
+from gridway.search.regions import chokepoints, region_labels
 
 
 class Grid:
@@ -37,7 +37,8 @@ class Grid:
 
     Args:
         walls: Nonzero where a cell cannot be entered.
-        costs: The cost of entering each cell: 0 is free of charge and inf is a wall.
+        costs: The cost of entering each cell: 0 is free of charge and inf is a wall. Under a wall, NaN or a negative
+            number counts as inf.
         moves: `"orthogonal"`, `"king"`, `"octile"`, `"knight"`, `"hex"` or a `Moves`.
         move_costs: The length of each move when leaving each cell, of shape `(*shape, len(moves))`.
             It replaces the moves' own lengths, and inf forbids a move.
@@ -98,10 +99,9 @@ class Grid:
     @property
     def portals(self) -> tuple[tuple[tuple[int, ...], tuple[int, ...], float], ...]:
         """The `(from_cell, to_cell, cost)` triples."""
-        return tuple(
-            (cell_at(start, self.shape), cell_at(end, self.shape), float(cost))
-            for start, end, cost in zip(*self._engine.base.portals, strict=True)
-        )
+        *ends, costs = self._engine.base.portals
+        starts, exits = (map(tuple, cells_at(cells, self.shape).tolist()) for cells in ends)
+        return tuple(zip(starts, exits, costs.tolist(), strict=True))
 
     def path(
         self,
@@ -229,10 +229,37 @@ class Grid:
         """
         return region_labels(self._engine.terrain)
 
-    def inflate(self, radius: float) -> Grid:
-        """A new grid that walls off every cell whose centre is within `radius` cells of a wall's centre."""
+    def chokepoints(self, start: Cells, goal: Cells) -> Mask:
+        """A mask of the cells, ends aside, that every route from the start to the goal passes. No route gives none."""
+        return chokepoints(self._engine, self._cells(start, "start"), self._cells(goal, "goal"))
+
+    def nearest_open(self, cells: Cells) -> Ints:
+        """For each cell, the nearest open one in a straight line: itself if it is open, and -1s if none is.
+
+        One cell gives one, and several an `(n, ndim)` array.
+        """
+        found = nearest_open(self._engine, self._cells(cells, "a cell", walls=True))
+        nearest = np.where(found[:, None] < 0, -1, cells_at(np.maximum(found, 0), self.shape))
+        return nearest[0] if len(found) == 1 and _is_one_cell(cells) else nearest
+
+    def clearance(self) -> Floats:
+        """Each cell's straight-line distance to the nearest wall's centre, or inf. The grid's edge is no wall."""
+        return np.sqrt(squared_gaps(self._engine.terrain, self.walls), order="C")
+
+    def inflate(self, radius: float | None = None, *, footprint: ArrayLike | None = None) -> Grid:
+        """A new grid for a unit that is larger than a cell, given one of:
+
+        Args:
+            radius: Every cell whose centre is within this of a wall's centre becomes a wall.
+            footprint: A mask of the unit's shape. A cell is open if the shape, with its `[0, 0]` on that cell,
+                lies on open cells of the grid.
+        """
         terrain = self._engine.terrain
-        return grid_of(replace(terrain, walls=inflated_walls(terrain, amount(radius, "radius"))))
+        if (radius is None) == (footprint is None):
+            raise ArgumentError("inflate needs either a radius or a footprint")
+        if footprint is None:
+            return grid_of(replace(terrain, walls=inflated_walls(terrain, amount(radius, "radius"))))
+        return grid_of(replace(terrain, walls=misfits(terrain, read_footprint(footprint, terrain))))
 
     def edit(
         self,

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence, Set
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
@@ -13,9 +14,9 @@ from numpy.typing import ArrayLike
 from gridway.base.arguments import amount, is_list, number_array, price_array
 from gridway.base.arrays import Floats, Indices, Mask, first_cell, frozen, is_whole
 from gridway.base.errors import ArgumentError
-from gridway.base.limits import check_size
+from gridway.base.limits import MAX_COST, check_size
 from gridway.base.wording import shape_text, shown
-from gridway.model.cells import Cell, one_index
+from gridway.model.cells import Cell, cell_indices, one_index
 from gridway.model.moves import MoveName, Moves
 
 Portal: TypeAlias = tuple[Cell, Cell, float]
@@ -143,9 +144,10 @@ def read_terrain(
                 f"move_costs must have the shape {(*shape, len(moves))}, a length for each cell and move, "
                 f"not {given['move_costs'].shape}"
             )
-    prices = {name: price_array(array, name) for name, array in given.items() if name != "walls"}
+    is_wall = _read_walls(given.pop("walls")) if "walls" in given else np.zeros(shape, bool)
+    prices = {name: price_array(array, name, is_wall if name == "costs" else None) for name, array in given.items()}
     return Terrain(
-        walls=_read_walls(given["walls"]) if "walls" in given else np.zeros(shape, bool),
+        walls=is_wall,
         costs=prices.get("costs"),
         moves=moves,
         move_costs=prices.get("move_costs"),
@@ -200,8 +202,37 @@ def _read_portals(portals: object, shape: tuple[int, ...]) -> Portals:
         if not isinstance(portal, tuple | list) or len(portal) != 3:
             raise ArgumentError(f"portals must be a list of (from_cell, to_cell, cost) triples; found {shown(portal)}")
         listed.append(portal)
+    starts, ends, costs = ([portal[place] for portal in listed] for place in range(3))
     return Portals(
-        np.array([one_index(start, shape, "a portal's entrance") for start, _, _ in listed], np.int32),
-        np.array([one_index(end, shape, "a portal's exit") for _, end, _ in listed], np.int32),
-        np.array([amount(cost, "a portal's cost") for _, _, cost in listed], np.float64),
+        _portal_ends(starts, shape, "a portal's entrance"),
+        _portal_ends(ends, shape, "a portal's exit"),
+        _portal_costs(costs),
     )
+
+
+def _portal_ends(cells: list[object], shape: tuple[int, ...], role: str) -> Indices:
+    """All at once where they are plainly written. One by one, any fault gets its own message."""
+    with suppress(TypeError, ValueError, OverflowError):
+        array = np.array(cells)
+        if array.shape == (len(cells), len(shape)) and array.dtype.kind in "iu":
+            return cell_indices(array, shape, role)
+    return np.array([one_index(cell, shape, role) for cell in cells], np.int32)
+
+
+def _portal_costs(costs: list[object]) -> Floats:
+    if set(map(type, costs)) <= {int, float, np.int64, np.float64}:
+        with suppress(OverflowError):
+            array = np.array(costs, np.float64)
+            if ((array >= 0) & (array <= MAX_COST)).all():
+                return array
+    return np.array([amount(cost, "a portal's cost") for cost in costs], np.float64)
+
+
+def read_footprint(footprint: ArrayLike, terrain: Terrain) -> Mask:
+    mask = number_array(footprint, "footprint") != 0
+    if terrain.moves.row_shift:
+        raise ArgumentError("a footprint needs square cells, since hex rows shift under it; inflate by a radius")
+    if mask.ndim != len(terrain.shape) or not mask.any():
+        raise ArgumentError(f"footprint must be a {len(terrain.shape)}-D mask that covers at least one cell")
+    check_size([side + span for side, span in zip(terrain.shape, mask.shape, strict=True)])
+    return np.asarray(mask)

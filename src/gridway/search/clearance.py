@@ -1,37 +1,88 @@
-"""Straight-line distances across a grid: to the nearest wall, or the nearest goal."""
+"""Straight-line distances across a grid: to the nearest wall, open cell or goal."""
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gridway._kernels.geometry.distance_transform import spread_parabolas
 from gridway.base.arrays import Floats, Indices, Ints, Mask
 from gridway.model.cells import cells_at, indices_of
 from gridway.model.terrain import Terrain
+from gridway.search.engine import Engine
 
 HEX_SPACING = (math.sqrt(3) / 2, 0.5)  # Between rows, and between half columns.
+# A window takes about as long as this many cells of one over the whole grid.
+CELLS_A_WINDOW = 2**13
+FIRST_MARGIN = 4
 
 
-def squared_gaps(terrain: Terrain, cells: Mask, reach: float) -> Floats:
+def squared_gaps(terrain: Terrain, cells: Mask, reach: float = math.inf) -> Floats:
     """Each cell's squared straight-line distance to the nearest of some cells; inf may stand for one past `reach`."""
-    spacing: Sequence[float] = (1.0,) * cells.ndim
+    return _transform(terrain, np.where(cells, 0.0, math.inf), None, reach)[0]
+
+
+def _transform(
+    terrain: Terrain, squares: Floats, owners: Indices | None, reach: float
+) -> tuple[Floats, Indices | None]:
+    """Spread zeros as squared distances, and with them their owners. The arrays may be a window from an even row."""
+    spacing: Sequence[float] = (1.0,) * squares.ndim
+    arrays: list[NDArray[Any]] = [squares] if owners is None else [squares, owners]
     if is_hex := terrain.moves.row_shift > 0:
-        halves = np.zeros((len(cells), 2 * cells.shape[1]), bool)
-        halves[::2, ::2], halves[1::2, 1::2] = cells[::2], cells[1::2]
-        cells, spacing = halves, HEX_SPACING
-    squares = np.where(cells, 0.0, math.inf)
+        arrays, spacing = [np.repeat(array, 2, axis=1) for array in arrays], HEX_SPACING
+        arrays[0][::2, 1::2] = arrays[0][1::2, ::2] = math.inf
     for axis, wraps in enumerate(terrain.wrap):
-        lines = np.moveaxis(squares, axis, -1)
-        size = lines.shape[-1]
+        size = arrays[0].shape[axis]
         margin = int(min(size // 2, reach / spacing[axis]) + 1) if wraps else 0
-        padded = np.ascontiguousarray(lines.take(np.arange(-margin, size + margin), axis=-1, mode="wrap"))
-        spread_parabolas(padded.reshape(-1, padded.shape[-1]), spacing[axis] ** 2)
-        squares = np.moveaxis(padded[..., margin : margin + size], -1, axis)
+        lapped = np.arange(-margin, size + margin)
+        arrays = [np.ascontiguousarray(np.moveaxis(array, axis, -1).take(lapped, -1, mode="wrap")) for array in arrays]
+        lines, *named = (array.reshape(-1, len(lapped)) for array in arrays)
+        spread_parabolas(lines, spacing[axis] ** 2, *named)
+        arrays = [np.moveaxis(array[..., margin : margin + size], -1, axis) for array in arrays]
     if is_hex:
-        squares[1::2, ::2] = squares[1::2, 1::2]
-        squares = squares[:, ::2]
-    return squares
+        for array in arrays:
+            array[1::2, ::2] = array[1::2, 1::2]
+        arrays = [array[:, ::2] for array in arrays]
+    return arrays[0], None if owners is None else arrays[1]
+
+
+def nearest_open(engine: Engine, cells: Indices) -> Indices:
+    """The open cell nearest each, or -1 if there is none. A few walls each get a window, and many share one."""
+    nearest, walls = cells.copy(), np.flatnonzero(engine.cells.blocked_at(cells))
+    are_few = len(walls) * CELLS_A_WINDOW <= engine.base.walls.size and not any(engine.base.wrap)
+    for group in walls[:, None] if are_few or len(walls) == 0 else [walls]:
+        nearest[group] = _nearest_in_window(engine, cells_at(cells[group], engine.base.shape))
+    return nearest
+
+
+def _nearest_in_window(engine: Engine, walls: Ints) -> Indices:
+    shape = np.array(engine.base.shape)
+    margin = int(shape.max()) if any(engine.base.wrap) else FIRST_MARGIN
+    while True:
+        low, high = np.maximum(walls.min(axis=0) - margin, 0) & ~1, np.minimum(walls.max(axis=0) + margin + 1, shape)
+        window = np.ravel_multi_index(np.ix_(*map(range, low, high)), engine.base.shape).astype(np.int32)
+        is_wall = engine.cells.blocked_at(window.ravel()).reshape(window.shape)
+        squares, owners = _transform(engine.base, np.where(is_wall, math.inf, 0.0), window, math.inf)
+        assert owners is not None
+        asked = tuple((walls - low).T)
+        # Rows of hexagons lie closer than a cell apart.
+        if margin >= shape.max() or squares[asked].max() <= (margin * HEX_SPACING[0]) ** 2:
+            return np.where(squares[asked] < math.inf, owners[asked], np.int32(-1))
+        margin *= 4
+
+
+def misfits(terrain: Terrain, footprint: Mask) -> Mask:
+    """Where a shape, with its first corner on the cell, would cover a wall or leave the grid."""
+    blocked = terrain.blocked
+    for axis, (wraps, size) in enumerate(zip(terrain.wrap, footprint.shape, strict=True)):
+        margins = [(0, size - 1 if other == axis else 0) for other in range(blocked.ndim)]
+        blocked = np.pad(blocked, margins, "wrap") if wraps else np.pad(blocked, margins, constant_values=True)
+    walls = np.zeros(terrain.shape, bool)
+    for offset in np.argwhere(footprint):
+        walls |= blocked[tuple(map(slice, offset, offset + terrain.shape))]
+    return walls
 
 
 def inflated_walls(terrain: Terrain, radius: float) -> Mask:
@@ -49,6 +100,6 @@ def closest_reached(terrain: Terrain, reached: Ints, costs: Floats, goals: Indic
     else:
         is_goal = np.zeros(terrain.shape, bool)
         is_goal.flat[goals] = True
-        gaps = squared_gaps(terrain, is_goal, math.inf)[tuple(reached.T)]
+        gaps = squared_gaps(terrain, is_goal)[tuple(reached.T)]
     nearest = np.flatnonzero(gaps <= gaps.min() * (1 + 1e-12))
     return indices_of(reached[nearest[[costs[nearest].argmin()]]], terrain.shape)

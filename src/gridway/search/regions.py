@@ -1,14 +1,18 @@
-"""Which cells are joined to which."""
+"""Which cells are joined to which, and through which."""
 
 import math
 from collections.abc import Sequence
 
 import numpy as np
 
+from gridway._kernels.geometry.cut_cells import cut_steps
 from gridway._kernels.geometry.parent_forest import number_trees, unite
-from gridway.base.arrays import Indices
+from gridway.base.arrays import Indices, Mask
+from gridway.model.cells import indices_of
 from gridway.model.moves import corner_guards, offsets_by_row
 from gridway.model.terrain import Terrain
+from gridway.search.engine import Engine
+from gridway.search.views.step_tables import step_tables
 
 
 def region_labels(terrain: Terrain) -> Indices:
@@ -42,3 +46,13 @@ def _shifted(cells: Indices, offset: Sequence[int], wrap: tuple[bool, ...]) -> I
             off_grid = slice(-step, None) if step > 0 else slice(None, -step)
             moved[(slice(None),) * axis + (off_grid,)] = -1
     return moved
+
+
+def chokepoints(engine: Engine, starts: Indices, goals: Indices) -> Mask:
+    terrain = engine.terrain
+    is_cut = np.zeros(terrain.shape, bool)
+    if (route := engine.best_route(starts, goals, math.inf)[1]) is not None:
+        cells = indices_of(route, terrain.shape)
+        is_cut.flat[cells] = cut_steps(step_tables(terrain), terrain.blocked.ravel(), cells, starts, goals)
+        is_cut.flat[starts] = is_cut.flat[goals] = False
+    return is_cut

@@ -20,7 +20,8 @@ from gridway._kernels.common.bucket_queue cimport Queue, free_queue, is_empty, p
 from gridway._kernels.common.buffers cimport Stack, reverse_from, stack_up
 from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.common.lower_bound cimport Aim, add_goal, bound, forget_goals, weigh
-from gridway._kernels.common.padded_grid cimport Point, split, write_point
+from gridway._kernels.common.padded_grid cimport Point, write_point
+from gridway._kernels.common.step_graph cimport Space, Step, first_portal, measure_space, point_in, target_of
 from gridway._kernels.rules.rule_searcher cimport (
     DEAD_END, MARKED, PORTAL, WALL, RuleSearcher, advance, is_finished, is_late, is_locked, mark_at, pass_mark,
     progress_in
@@ -34,25 +35,12 @@ cdef enum:
     AT_START = 0x7FFF
     SETTLED = 0x8000
 
-cdef struct Step:
-    Point offset
-    int32_t delta
-    uint32_t guards  # The earlier moves whose targets must be clear.
-    int32_t column  # Where move_costs has it.
-    double length
-
-
-cdef inline int32_t wrapped(int32_t at, int32_t size) noexcept nogil:
-    at %= size
-    return at + size if at < 0 else at
-
 
 @cython.final
 cdef class GeneralAStar(RuleSearcher):
-    cdef Point size
-    cdef bint wraps[3]
-    cdef int ndim, moves
-    cdef bint backward, has_costs, has_move_costs, has_guards, wraps_at_all
+    cdef Space space
+    cdef int moves
+    cdef bint backward, has_costs, has_move_costs, has_guards
     cdef double slack
     cdef const uint8_t[::1] terrain
     cdef const double[::1] costs, move_costs, portal_costs
@@ -73,11 +61,8 @@ cdef class GeneralAStar(RuleSearcher):
 
     def __init__(self, tables, automaton):
         RuleSearcher.__init__(self, automaton)
-        self.ndim = tables.ndim
         self.columns = tables.ndim + 1  # Each cell, then the column of the move into it, or -1.
-        self.size.z, self.size.y, self.size.x = tables.size
-        self.wraps = tables.wraps
-        self.wraps_at_all = any(tables.wraps)
+        measure_space(&self.space, tables)
         self.steps = tables.steps
         self.moves = tables.steps.shape[1]
         self.has_guards = tables.steps["guards"].any()
@@ -109,7 +94,7 @@ cdef class GeneralAStar(RuleSearcher):
         return 0
 
     cdef inline Point point_of(self, int32_t cell) noexcept nogil:
-        return split(cell, self.size.y * self.size.x, self.size.x, self.ndim)
+        return point_in(&self.space, cell)
 
     cdef inline int32_t cell_of(self, int64_t state) noexcept nogil:
         cdef int64_t place = place_of(&self.states, state)
@@ -170,30 +155,6 @@ cdef class GeneralAStar(RuleSearcher):
             return stack_up(&self.free_steps, <int32_t>state)
         return push(&self.queue, key if key > self.queue.last + slack else self.queue.last, <uint32_t>state)
 
-    cdef inline int32_t wrap_around(self, Point* at) noexcept nogil:
-        """The cell that a point off the grid stands for, or -1."""
-        if self.wraps[0]:
-            at.z = wrapped(at.z, self.size.z)
-        if self.wraps[1]:
-            at.y = wrapped(at.y, self.size.y)
-        if self.wraps[2]:
-            at.x = wrapped(at.x, self.size.x)
-        return (at.z * self.size.y + at.y) * self.size.x + at.x if self.is_inside(at[0]) else -1
-
-    cdef inline bint is_inside(self, Point at) noexcept nogil:
-        return (
-            <uint32_t>at.x < <uint32_t>self.size.x
-            and <uint32_t>at.y < <uint32_t>self.size.y
-            and <uint32_t>at.z < <uint32_t>self.size.z
-        )
-
-    cdef inline int32_t target_of(self, int32_t cell, Point here, const Step* step, Point* there) noexcept nogil:
-        """Where a move leads, or -1 off the grid."""
-        there.z, there.y, there.x = here.z + step.offset.z, here.y + step.offset.y, here.x + step.offset.x
-        if self.is_inside(there[0]):
-            return cell + step.delta
-        return self.wrap_around(there) if self.wraps_at_all else -1
-
     cdef inline uint32_t clear_moves(self, int32_t layer, int32_t cell, Point here) noexcept nogil:
         """A bit for each move that leads to neither a wall nor a locked door."""
         cdef const Progress* progress = progress_in(self, layer)
@@ -202,7 +163,7 @@ cdef class GeneralAStar(RuleSearcher):
         cdef Point there
         cdef int move
         for move in range(self.moves):
-            target = self.target_of(cell, here, &self.steps[0, move], &there)
+            target = target_of(&self.space, cell, here, &self.steps[0, move], &there)
             if target >= 0 and not self.terrain[target] & WALL:
                 if not (self.terrain[target] & MARKED and is_locked(self, progress, self.marks[target])):
                     clear |= <uint32_t>1 << move
@@ -218,7 +179,7 @@ cdef class GeneralAStar(RuleSearcher):
         cdef int move
         # The straightest move is queued last, so that it is tried first.
         for move in reversed(range(self.moves)):
-            target = self.target_of(cell, here, &step[move], &there)
+            target = target_of(&self.space, cell, here, &step[move], &there)
             if target < 0 or step[move].guards & ~clear:
                 continue
             terrain = self.terrain[target]
@@ -248,15 +209,9 @@ cdef class GeneralAStar(RuleSearcher):
         return 0
 
     cdef int take_portals(self, int64_t state, int32_t layer, int32_t cell, int heading) except -1 nogil:
-        cdef Py_ssize_t portal = 0, end = self.portal_starts.shape[0], middle
+        cdef Py_ssize_t first = first_portal(self.portal_starts, cell), portal = first
         cdef int32_t target, next_layer
         cdef double cost
-        while portal < end:
-            middle = (portal + end) // 2
-            if self.portal_starts[middle] < cell:
-                portal = middle + 1
-            else:
-                end = middle
         while portal < self.portal_starts.shape[0] and self.portal_starts[portal] == cell:
             target = self.portal_ends[portal]
             cost = self.states.labels[state].cost + self.portal_costs[portal]
@@ -267,7 +222,7 @@ cdef class GeneralAStar(RuleSearcher):
                     self.point_of(target), cost, self.portal_costs[portal], state, BY_PORTAL,
                 )
             portal += 1
-        return spend(&self.meter, portal - end)
+        return spend(&self.meter, portal - first)
 
     cdef int add_start(self, int32_t cell, int heading) except -1 nogil:
         cdef Progress progress = Progress(0, 0, 0)
@@ -362,8 +317,8 @@ cdef class GeneralAStar(RuleSearcher):
     cdef int trace(self, int64_t* route, int64_t steps) except -1 nogil:
         cdef int64_t state = self.found
         while steps >= 0:
-            write_point(route + steps * self.columns, self.point_of(self.cell_of(state)), self.ndim)
-            route[steps * self.columns + self.ndim] = self.column_into(state)
+            write_point(route + steps * self.columns, self.point_of(self.cell_of(state)), self.space.ndim)
+            route[steps * self.columns + self.space.ndim] = self.column_into(state)
             state = self.states.labels[state].parent
             steps -= 1
         return 0

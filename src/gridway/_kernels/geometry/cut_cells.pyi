@@ -1,0 +1,3 @@
+from gridway.base.arrays import Indices, Mask
+
+def cut_steps(tables: object, blocked: Mask, route: Indices, starts: Indices, goals: Indices) -> Mask: ...

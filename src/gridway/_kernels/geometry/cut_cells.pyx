@@ -1,0 +1,84 @@
+"""The cells that every route passes, in one flood, for one-way moves too.
+
+They all lie on any one route. The flood takes that route's cells in order, and from each fills all that it can reach
+off the route, noting the farthest place at which it comes back. A cell that nothing before it gets past is a cut.
+"""
+
+import numpy as np
+
+from libc.math cimport INFINITY
+from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t, uint32_t
+
+from gridway._kernels.common.interruptible cimport Meter, spend
+from gridway._kernels.common.padded_grid cimport Point
+from gridway._kernels.common.step_graph cimport Space, Step, first_portal, measure_space, point_in, target_of
+
+cdef enum:
+    # What a cell holds, unless it is on the route, where it holds its step.
+    WALL = -3
+    FLOODED = -2
+    FRESH = -1
+
+
+cdef class Flood:
+    cdef Space space
+    cdef Step[:, ::1] steps
+    cdef const double[::1] move_costs
+    cdef const int32_t[::1] portal_starts, portal_ends
+    cdef int32_t[::1] places, waiting
+    cdef int64_t count
+    cdef int32_t farthest
+    cdef Meter meter
+
+    cdef inline void reach(self, int32_t cell) noexcept nogil:
+        self.farthest = max(self.farthest, self.places[cell])
+        if self.places[cell] == FRESH:
+            self.places[cell], self.waiting[self.count] = FLOODED, cell
+            self.count += 1
+
+    cdef void leave(self, int32_t cell) noexcept nogil:
+        cdef Point here = point_in(&self.space, cell), there
+        cdef int64_t moves = self.steps.shape[1], move
+        cdef Py_ssize_t portal = first_portal(self.portal_starts, cell)
+        cdef uint32_t clear = 0
+        cdef const Step* step
+        cdef int32_t target
+        for move in range(moves):
+            step = &self.steps[here.y & 1, move]
+            target = target_of(&self.space, cell, here, step, &there)
+            if target < 0 or self.places[target] == WALL:
+                continue
+            clear |= <uint32_t>1 << (move & 31)
+            if step.guards & ~clear == 0:
+                if self.move_costs.shape[0] == 0 or self.move_costs[cell * moves + step.column] < INFINITY:
+                    self.reach(target)
+        while portal < self.portal_starts.shape[0] and self.portal_starts[portal] == cell:
+            self.reach(self.portal_ends[portal])
+            portal += 1
+
+    cdef int fill(self) except -1 nogil:
+        while self.count:
+            self.count -= 1
+            self.leave(self.waiting[self.count])
+            spend(&self.meter, self.steps.shape[1])
+        return 0
+
+
+def cut_steps(tables, blocked, const int32_t[::1] route, const int32_t[::1] starts, goals):
+    """For each cell of a route from one of the starts to one of the goals, whether all such routes pass it."""
+    cdef Flood flood = Flood()
+    cdef uint8_t[::1] is_cut = np.zeros(route.shape[0], np.uint8)
+    cdef Py_ssize_t at
+    places = np.where(blocked, np.int32(WALL), np.int32(FRESH))
+    places[route], places[goals] = np.arange(route.shape[0]), INT32_MAX
+    measure_space(&flood.space, tables)
+    flood.steps, flood.move_costs, flood.places, flood.waiting = tables.steps, tables.move_costs, places, places.copy()
+    flood.portal_starts, flood.portal_ends, _ = tables.portals
+    with nogil:
+        for at in range(starts.shape[0]):
+            flood.reach(starts[at])
+        for at in range(route.shape[0]):
+            flood.fill()
+            is_cut[at] = flood.farthest == at
+            flood.leave(route[at])
+    return is_cut.base.view(bool)

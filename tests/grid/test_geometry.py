@@ -1,0 +1,85 @@
+"""Chokepoints, clearance, the nearest open cell and footprints, against their definitions."""
+
+import math
+
+import numpy as np
+import oracle
+import pytest
+from hypothesis import given, settings
+from worlds import any_world, draws, grid_for, noise, some
+
+import gridway as gw
+
+
+@settings(max_examples=200)
+@given(draws())
+def test_chokepoints_are_the_cells_that_no_route_can_miss(draw):
+    world = any_world(draw, side=6)
+    starts, goals = some(draw, world.open_cells(), 1, 2), some(draw, world.open_cells(), 1, 2)
+
+    def is_joined(without):
+        reached = oracle.dijkstra(starts, lambda cell, _: [] if cell == without else world.open_steps(cell))
+        return any(goal in reached for goal in goals)
+
+    cuts = {cell for cell in world.open_cells() if cell not in starts + goals and not is_joined(cell)}
+    found = grid_for(world).chokepoints(starts, goals)
+    assert set(map(tuple, np.argwhere(found).tolist())) == (cuts if is_joined(None) else set())
+
+
+@given(draws())
+def test_clearance_and_the_nearest_open_cell(draw):
+    world = any_world(draw, side=6)
+    grid, walls = grid_for(world), [cell for cell in world.cells() if world.is_wall(cell)]
+    clearance = grid.clearance()
+    for cell in some(draw, world.cells(), 4, 4):
+        assert math.isclose(clearance[cell], min([world.gap(cell, wall) for wall in walls], default=math.inf))
+    asked = some(draw, walls or world.cells(), 3, 3)
+    for cell, nearest in zip(asked, map(tuple, grid.nearest_open(asked).tolist()), strict=True):
+        assert not world.is_wall(nearest)
+        assert math.isclose(world.gap(cell, nearest), min(world.gap(cell, other) for other in world.open_cells()))
+
+
+@pytest.mark.parametrize("moves", ["orthogonal", "hex"])
+def test_the_nearest_open_cell_may_be_far_off_on_a_large_grid(moves):
+    rng = np.random.default_rng(0)
+    world = oracle.World(rng.random((300, 301)) > 0.001, moves=moves)
+    grid, floor = grid_for(world), list(map(tuple, np.argwhere(~world.walls).tolist()))
+    for cell in map(tuple, rng.integers(300, size=(12, 2)).tolist()):
+        nearest = tuple(grid.nearest_open(cell).tolist())
+        assert nearest in floor
+        assert math.isclose(world.gap(cell, nearest), min(world.gap(cell, other) for other in floor))
+
+
+def test_with_no_open_cell_there_is_no_nearest():
+    assert gw.Grid(walls=[[1, 1]]).nearest_open([(0, 0)]).tolist() == [[-1, -1]]
+
+
+@given(draws())
+def test_a_footprint_is_open_where_it_fits(draw):
+    world = any_world(draw, side=6)
+    footprint = noise(draw, tuple(some(draw, [1, 2, 3], world.walls.ndim, world.walls.ndim))) < 200
+    footprint.flat[0] = True
+    if world.moves == "hex":
+        with pytest.raises(gw.ArgumentError, match="hex"):
+            grid_for(world).inflate(footprint=footprint)
+        return
+    walls = grid_for(world).inflate(footprint=footprint).walls
+    for cell in world.cells():
+        covered = [world.shift(cell, tuple(offset)) for offset in np.argwhere(footprint).tolist()]
+        assert walls[cell] == any(other is None or world.is_wall(other) for other in covered)
+
+
+@pytest.mark.parametrize(("gap", "cost"), [(2, 6), (1, math.inf)])
+def test_a_unit_of_two_by_two_passes_a_gap_of_two_and_not_of_one(gap, cost):
+    walls = np.zeros((6, 6), bool)
+    walls[2] = True
+    walls[2, 1 : 1 + gap] = False
+    assert gw.Grid(walls=walls).inflate(footprint=np.ones((2, 2), bool)).distance((0, 0), (4, 0)) == cost
+
+
+@pytest.mark.parametrize("hidden", [math.nan, -1, -math.inf])
+def test_what_lies_under_a_wall_need_not_be_a_cost(hidden):
+    grid = gw.Grid(walls=[[0, 1, 0], [0, 0, 0]], costs=[[1, hidden, 1], [1, 2, 1]])
+    assert (grid.distance((0, 0), (0, 2)), grid.edit(clear=(0, 1)).distance((0, 0), (0, 2))) == (5, 2)
+    with pytest.raises(gw.ArgumentError, match=r"at \(0, 2\)"):
+        gw.Grid(walls=[[0, 1, 0]], costs=[[1, hidden, hidden]])
