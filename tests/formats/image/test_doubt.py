@@ -14,16 +14,32 @@ from gridway.formats.image.decode import decode
 from gridway.puzzle.maze import origin_of
 
 FAULTS = Path(__file__).with_name("faults")
-# Light walls whose dark floor runs nearly right round them. It is taken for an outer wall, as the manual warns.
-READ_IN_NEGATIVE = {1834, 1960}
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("first", range(0, 2000, 500))
 def test_seeded_pictures_are_right_or_ask(first):
     verdicts = {seed: verdict(case(seed)) for seed in range(first, first + 500)}
-    assert {seed for seed, said in verdicts.items() if said not in ("right", "asks")} <= READ_IN_NEGATIVE
+    assert {seed: said for seed, said in verdicts.items() if said not in ("right", "asks")} == {}
     assert Counter(verdicts.values())["asks"] < 0.3 * len(verdicts)
+
+
+@pytest.mark.parametrize("seed", [1834, 1960, 10060, 10699, 10926, 20011, 20226])
+def test_dark_floor_round_light_obstacles_is_not_taken_for_an_outer_wall(seed):
+    assert verdict(case(seed)) in ("right", "asks")
+
+
+def test_the_noise_in_a_tiny_jpeg_is_not_taken_for_colours():
+    assert verdict(case(10817)) == "right"
+    assert verdict(case(20991)) == "asks"
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_two_given_ends_in_the_margin_are_joined(seed, tmp_path):
+    walls = np.pad(case(seed).walls, 8)
+    Image.fromarray(~walls.repeat(4, 0).repeat(4, 1)).save(tmp_path / "map.png")
+    start, goal = (2, 2), (4 * len(walls) - 2, 2)
+    assert gw.load(tmp_path / "map.png", start=start, exits=goal).solve() is not None
 
 
 @pytest.mark.parametrize(

@@ -66,7 +66,8 @@ def _has_smeared_marks(picture: Pixels, is_marked: Mask) -> bool:
 
 
 def _is_noisy(picture: Pixels) -> bool:
-    return len(np.unique(picture)) > FEW_GREYS
+    """Whether there are many shades, or many for so few pixels."""
+    return len(np.unique(picture)) > min(FEW_GREYS, picture.size // 4)
 
 
 def _light_pixels(picture: Pixels, is_bare: Mask) -> Mask | None:
@@ -79,10 +80,15 @@ def _light_pixels(picture: Pixels, is_bare: Mask) -> Mask | None:
     noise = NOISE * float(np.ptp(levels))
     for tone in (picture[is_bare & is_light], picture[is_bare & ~is_light]):
         spread = np.ptp(tone, axis=0).max()
-        # A few flat shades are colours of their own, where noise has many.
-        if spread > noise or (spread > OTHER_SHADE / 2 and len(np.unique(tone)) < 10):
+        if spread > noise or (spread > OTHER_SHADE / 2 and _is_flat(tone)):
             return None
     return is_light
+
+
+def _is_flat(pixels: Pixels) -> bool:
+    """Whether there are a few shades, each a colour of its own. Noise has many or, in a tiny picture, stray ones."""
+    counts = np.unique(pixels, return_counts=True)[1]
+    return len(counts) < 10 and bool(np.count_nonzero(counts == 1) < 3)
 
 
 def _block_side(is_light: Mask, is_bare: Mask) -> int:

@@ -19,11 +19,12 @@ from gridway.formats.image.ends import choose_ends, nearest_gap
 from gridway.formats.image.ink import flatten, floor_colours, thresholded
 from gridway.formats.image.marks import HUES
 from gridway.formats.image.masks import Box, label, middle
+from gridway.formats.image.negative import may_be_negative
 from gridway.formats.image.open_map import read_open_map
 from gridway.formats.image.outline import may_have_margin
 from gridway.formats.image.patches import coloured_patches, named_patches
 from gridway.formats.image.reading import Reading, summary
-from gridway.formats.image.shade import ADVICE, Shade, wall_shade
+from gridway.formats.image.shade import ADVICE, Shade, either_shade, wall_shade
 from gridway.formats.image.signed_palette import read_signed_palette
 from gridway.formats.image.two_colour import read_crisp, read_plain
 from gridway.formats.image.walled import read_walled
@@ -76,12 +77,16 @@ def read_picture(
     picture = original
     if threshold is not None:
         picture = thresholded(original, threshold, [*named, *coloured_patches(original).values()])
-    reading = _reading(picture, given, ends, named, shade, outline)
+    bare = ends[~np.logical_or.reduce([np.zeros(len(ends), bool), *(patch[*ends.T] for patch in named)])]
+    reading = _reading(picture, given, bare, named, shade, outline)
     if shade is None and len(ends) > 1 and reading.ink[tuple(ends.T)].all():
         raise CellError(
             "every end is on a wall; cells are pixels, as (row, col)", advice=["if that is the floor, ", *ADVICE]
         )
     start, goal, no_ends = choose_ends(reading.ends, given.get("start"), given.get("exits"))
+    is_floor_told = shade is not None or len(bare) > 0
+    if not is_floor_told and start is not None and goal is not None and may_be_negative(reading, start, goal):
+        raise either_shade()
     found: dict[str, Any] = {"start": start, "exits": [] if goal is None else goal}
     told = summary(reading, original, {"start": start, "exits": goal}, given)
     origin = origin._replace(picture=frozen(original), no_ends=no_ends, reading=told)
@@ -89,10 +94,9 @@ def read_picture(
 
 
 def _reading(
-    picture: Pixels, given: dict[str, Ints], ends: Ints, named: list[Mask], shade: Shade | None, outline: bool
+    picture: Pixels, given: dict[str, Ints], bare: Ints, named: list[Mask], shade: Shade | None, outline: bool
 ) -> Reading:
     """Within an outer wall if there is a clear one that suits the ends, and otherwise as a map."""
-    bare = ends[~np.logical_or.reduce([np.zeros(len(ends), bool), *(patch[*ends.T] for patch in named)])]
     if not outline:
         return read_open_map(picture, bare, named, shade)
     reading = read_plain(picture, bare, shade) or read_crisp(picture, bare, named, shade)

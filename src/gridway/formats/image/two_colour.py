@@ -87,8 +87,11 @@ def _shade_by_marks(dark: Mask, light: Mask, marks: Ints) -> Shade | None:
     is_amid_dark = all(not light[Box(*mark, *mark + 1).grown(1, dark.shape).slices].any() for mark in marks)
     if light_gaps is None or not _leads_through(dark, light, marks):
         box = bounds(light)
-        if is_amid_dark and box and _is_in_wide_margin(light) and plain_gaps(light, box) is not None:
-            return "light"
+        if box and _is_in_wide_margin(light):
+            if is_amid_dark and plain_gaps(light, box) is not None:
+                return "light"
+            if light_gaps is not None and dark[box.slices].mean() >= LEAST_FLOOR:
+                return None  # A light frame on a dark page, or a corridor right round inside a thick wall.
         is_sure = dark_gaps == [] or (dark_gaps is not None and (min(dark.shape) >= SMALL or _is_lattice(dark)))
         # With no outer wall, dark is taken for obstacles, which seldom cover half of a map.
         return "dark" if is_sure or dark.mean() <= light.mean() else None
