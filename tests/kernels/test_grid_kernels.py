@@ -78,6 +78,17 @@ def with_exceptions(draw):
     return world
 
 
+def in_patches(rng, shape, costs, side):
+    coarse = rng.choice(costs, (shape[0] // side + 1, shape[1] // side + 1))
+    return coarse.repeat(side, axis=0).repeat(side, axis=1)[: shape[0], : shape[1]]
+
+
+def without_portals(draw):
+    world = any_world(draw)
+    world.portals = []
+    return world
+
+
 def octile_with_any_spots(draw):
     world = uniform(draw, OCTILE)
     return with_spots(draw, world) if happens(draw, 0.6) else world
@@ -93,6 +104,7 @@ SUITED = {
     "UnitMoveAStar": (PAIRS, partial(uniform, moves=ONE_LENGTH), ["knight"]),
     "Bfs": (EVERY_JOB, partial(uniform, moves=ONE_LENGTH), FOUR),
     "TwoWayDijkstra": (PAIRS, byte_costs, []),
+    "TwoWayAStar": (PAIRS, without_portals, OCTILE),
     "BucketAStar": (EVERY_JOB, any_costs, OCTILE),
     "GeneralAStar": (EVERY_JOB, any_world, []),
 }
@@ -177,3 +189,15 @@ def test_long_routes_among_scattered_walls(share):
     with grid_kernel() as given:
         check_seeded_pairs(oracle.World(rng.random((150, 128)) < share, moves="octile"), rng, goals=40)
     assert given["pair"] == "CanonicalAStar"
+
+
+@pytest.mark.parametrize("moves", ["octile", "orthogonal", "hex"])
+@pytest.mark.parametrize("costs", [(1, 2, 4), (0, 1, 3), (1e-12, 1.0, 1e6), (1, 300, 10**12)])
+def test_routes_over_patches_are_best_and_never_loop(moves, costs):
+    rng = np.random.default_rng(1)
+    world = oracle.World(rng.random((36, 41)) < 0.02, in_patches(rng, (36, 41), costs, 5), moves)
+    check_seeded_pairs(world, rng, goals=25)
+    grid, cells = grid_for(world), world.open_cells()
+    for start, goal in rng.integers(len(cells), size=(40, 2)):
+        route = grid.path(cells[start], cells[goal]).cells
+        assert len(np.unique(route, axis=0)) == len(route)

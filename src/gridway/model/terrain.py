@@ -107,10 +107,11 @@ class Terrain:
         return not (any(self.wrap) or len(self.portals.costs) or self.moves.row_shift)
 
 
-def typical(prices: Floats) -> float:
+def typical(prices: Floats, share: float = 0.5) -> float:
+    """The price that this share of a sample is below, leaving out what is free or impassable."""
     sample = prices.ravel()[:: prices.size // 997 | 1]
     sample = np.sort(sample[(sample > 0) & (sample < math.inf)])
-    return float(sample[len(sample) // 2]) if len(sample) else 1.0
+    return float(sample[int(len(sample) * share)]) if len(sample) else 1.0
 
 
 def read_terrain(

@@ -22,10 +22,11 @@ from gridway._kernels.uniform.bfs import Bfs
 from gridway._kernels.uniform.bfs_two_way import TwoWayBfs
 from gridway._kernels.uniform.jump_points import JumpPointSearch
 from gridway._kernels.weighted.astar_buckets import RING, BucketAStar
+from gridway._kernels.weighted.astar_two_way import MOST_MOVES, TwoWayAStar
 from gridway._kernels.weighted.dijkstra_two_way import TwoWayDijkstra
 from gridway.base.arrays import is_whole
 from gridway.model.moves import Moves
-from gridway.model.terrain import NO_PORTALS, CostBounds, Terrain
+from gridway.model.terrain import NO_PORTALS, CostBounds, Terrain, typical
 from gridway.search.views.automaton import NO_RULES, Automaton
 from gridway.search.views.bit_planes import (
     Bytes,
@@ -38,6 +39,7 @@ from gridway.search.views.bit_planes import (
     texture_of,
 )
 from gridway.search.views.padded import Layout, lay_out, padded, padded_floor, padded_prices, pads_well
+from gridway.search.views.places import has_few_places, places_of
 from gridway.search.views.spots import Spots, spots_of
 from gridway.search.views.step_tables import MODEST_PRICE, TIE_SLACK, StepTables, step_tables
 
@@ -51,6 +53,9 @@ MOST_UNIT_MOVE_CELLS = 2**26
 WIDEST_BUCKET = 16
 # Dividing by a price above this cannot overflow.
 TINIEST_UNIT = 1e-150
+# TwoWayAStar's buckets are this many cheap steps wide, where this share of all steps is cheaper still.
+# Wider ones make longer batches, but expand more cells twice.
+BUCKET_STEPS, CHEAP_SHARE = 0.5, 0.05
 
 
 class Case:
@@ -105,6 +110,11 @@ class Case:
     @property
     def is_padded(self) -> bool:
         return self.is_plain and pads_well(self.layout)
+
+    @property
+    def has_few_moves(self) -> bool:
+        """Whether the moves are few, distinct and short."""
+        return len(set(self.moves.offsets)) == len(self.moves) <= MOST_MOVES and has_few_places(self.terrain)
 
     @property
     def has_unit_moves(self) -> bool:
@@ -175,6 +185,16 @@ def _for_buckets(case: Case) -> tuple[object, ...]:
     return *_for_padded_floor(case, case.layout), tables, case.bucket_width, TIE_SLACK * case.terrain.cheapest_step
 
 
+def _for_two_way_astar(case: Case) -> tuple[object, ...]:
+    terrain, tables = case.terrain, step_tables(case.terrain)
+    lengths = np.array(case.moves.lengths) if terrain.move_costs is None else terrain.move_costs
+    cheap_cost = 1.0 if terrain.costs is None else typical(terrain.costs, CHEAP_SHARE)
+    width = max(cheap_cost * typical(lengths, CHEAP_SHARE) * BUCKET_STEPS, TINIEST_UNIT)
+    # Whole totals stay exact with rebates in fractions only while they are small.
+    grain = 0 if not terrain.is_whole else 1 / 16 if tables.slack and terrain.walls.size < 2**26 else 2
+    return tables, places_of(terrain), width, grain
+
+
 KERNELS = (
     Kernel(
         LegAStar,
@@ -229,6 +249,13 @@ KERNELS = (
         is_fastest=lambda case: case.terrain.typical_cost >= 2 * case.terrain.cost_range[0],
         arguments=lambda case: (case.layout, padded_prices(case.layout, case.terrain), int(case.terrain.cost_range[1])),
         unit=lambda case: case.moves.lengths[0],
+    ),
+    Kernel(
+        TwoWayAStar,
+        is_exact=lambda case: case.is_pair and case.has_few_moves and not len(case.terrain.portals.costs),
+        is_fastest=lambda case: not case.is_smooth,
+        arguments=_for_two_way_astar,
+        unit=lambda case: 1.0,
     ),
     Kernel(
         BucketAStar,

@@ -1,0 +1,5 @@
+from gridway._kernels.common.searcher import Searcher
+
+MOST_MOVES: int
+
+class TwoWayAStar(Searcher): ...

@@ -1,0 +1,380 @@
+"""A* from both ends over any costs and moves, in buckets (Ikeda and others; Meyer and Sanders).
+
+The bound is linear: each move is given a rebate for its progress along the line from start to goal.
+That takes the same off every route and leaves no price negative, so the sides run Dijkstra's search
+on rebated prices and need no coordinates. A bucket is expanded in order of arrival, without branches,
+and a cell whose total drops is queued anew. Once the sides have emptied all buckets below a and b,
+every route cheaper than a + b has a cell with its final total from both.
+
+Inside a patch of one cost, octile routes are canonical (Sturtevant and Rabin): a straight move goes
+on, and a diagonal goes on or splits. Any other turn is dearer than a short cut, or ties with a route
+that ends in a straight move, and those are never left out for a tie.
+
+A wall costs infinity, which makes the price of a step into it infinite or NaN: never an improvement.
+"""
+
+import numpy as np
+
+cimport cython
+from libc.math cimport INFINITY, copysign, floor
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
+from libc.stdlib cimport free
+
+from gridway._kernels.common.buffers cimport Stack, prefetch, reverse_from, stack_up
+from gridway._kernels.common.interruptible cimport spend
+from gridway._kernels.common.padded_grid cimport Point, split, write_point
+from gridway._kernels.common.searcher cimport Searcher
+from gridway._kernels.weighted.radix_queue cimport RadixQueue, free_queue, push, release, restart, rise
+
+cpdef enum:
+    MOST_MOVES = 32
+
+cdef enum:
+    FORWARD = 0
+    BACKWARD = 1
+    BATCH = 128
+    BLOCK = 32  # Cells that are cleared together.
+    # The bits of an arrival.
+    MOVE = MOST_MOVES - 1
+    REACHED = 64
+    WAITING = 128
+    STRAIGHT_MOVES = 4  # Of octile moves, these come first.
+
+# With a full rebate, a side would sweep all the cheapest ground ahead of it, however near the goal.
+cdef double REBATE_SHARE = 0.9375
+cdef double LAST_LEVEL = 4e18
+cdef double ROUNDING = 1e-12
+# Beside a total this many times a patch's cost, rounding could hide the short cuts in it.
+cdef double MOST_PRUNED_TOTAL = 1e7
+
+cdef struct Note:
+    uint8_t arrivals[2]
+    uint8_t place  # Its row in the tables of deltas.
+    uint8_t is_in_patch
+
+cdef struct Arrival:
+    int32_t cell, move
+
+cdef struct Side:
+    RadixQueue queue
+    int64_t waiting
+    double* totals
+    const int32_t* deltas
+    uint8_t* is_dirty  # By block.
+    Stack dirty
+
+
+@cython.final
+cdef class TwoWayAStar(Searcher):
+    cdef Point size
+    cdef int ndim, moves, inland
+    cdef bint has_costs, has_guards, has_move_costs, has_patches
+    cdef double per_total, tie, grain, shear, best
+    cdef double lengths[MOST_MOVES]
+    cdef double rebates[MOST_MOVES]
+    cdef double spans[MOST_MOVES][3]
+    cdef uint32_t guards[MOST_MOVES]
+    cdef int32_t move_columns[MOST_MOVES]
+    cdef int32_t parts[MOST_MOVES][2]  # The straight moves that make up a diagonal.
+    cdef double[::1] costs
+    cdef const double[::1] move_costs
+    cdef const double[:, ::1] weights
+    cdef object memory  # What the pointers point into.
+    cdef Note* notes
+    cdef Side sides[2]
+    cdef Arrival improved[BATCH * MOST_MOVES + 1]
+    cdef int32_t ends[2]
+    cdef int32_t meeting
+    cdef Stack route  # The move into each cell after the start.
+
+    def __init__(self, tables, places, double bucket_width, double grain):
+        """`places` is a search.views.places.Places. Rebates are multiples of half the grain, unless that is 0."""
+        cdef int64_t cells = len(tables.terrain), blocks = cells // BLOCK + 1, cell
+        self.size.z, self.size.y, self.size.x = tables.size
+        self.ndim, self.moves, self.inland = tables.ndim, tables.steps.shape[1], places.inland
+        self.columns = self.ndim + bool(tables.shear or any(tables.wraps))
+        self.per_total, self.grain, self.tie = 1 / bucket_width, grain, 1 + (0 if grain else tables.slack)
+        self.shear, self.weights = tables.shear, np.ascontiguousarray(tables.weights * np.logical_not(tables.wraps))
+        self.has_costs, self.has_move_costs = len(tables.costs) > 0, len(tables.move_costs) > 0
+        self.costs = np.where(tables.terrain.view(bool), INFINITY, tables.costs if self.has_costs else 1.0)
+        self.move_costs = tables.move_costs
+        for move, ((z, y, x), _, guards, column, length) in enumerate(tables.steps[0].tolist()):
+            self.lengths[move], self.guards[move], self.move_columns[move] = length, guards, column
+            self.spans[move] = [z, y, x + self.shear * (y % 2)]
+            self.parts[move] = [(guards & -guards).bit_length() - 1, guards.bit_length() - 1]
+        self.has_guards = tables.steps["guards"].any()
+        self.has_patches = self.has_guards and self.ndim == 2 and not self.has_move_costs
+
+        cdef uint8_t[:, ::1] notes = np.zeros((blocks * BLOCK, sizeof(Note)), np.uint8)
+        cdef uint8_t[:, ::1] is_dirty = np.zeros((2, blocks), np.uint8)
+        cdef double[:, ::1] totals = np.full((2, blocks * BLOCK), INFINITY)
+        cdef const int32_t[:, :, ::1] deltas = places.deltas
+        cdef const uint8_t[::1] of_cells = places.of_cells
+        self.memory, self.notes = (notes, is_dirty, totals, deltas), <Note*>&notes[0, 0]
+        for side in range(2):
+            self.sides[side].totals, self.sides[side].is_dirty = &totals[side, 0], &is_dirty[side, 0]
+            self.sides[side].deltas = &deltas[side, 0, 0]
+        for cell in range(cells):
+            self.notes[cell].place = of_cells[cell]
+            self.note_patch(cell)
+
+    def __dealloc__(self):
+        free(self.route.cells)
+        for side in range(2):
+            free_queue(&self.sides[side].queue)
+            free(self.sides[side].dirty.cells)
+
+    cdef inline const int32_t* deltas_at(self, int side, int64_t cell) noexcept nogil:
+        return self.sides[side].deltas + self.notes[cell].place * self.moves
+
+    cdef inline void note_patch(self, int64_t cell) noexcept nogil:
+        cdef int move = 0
+        if self.has_patches and self.notes[cell].place == self.inland:
+            while move < 8 and self.costs[cell + self.deltas_at(FORWARD, cell)[move]] == self.costs[cell]:
+                move += 1
+            self.notes[cell].is_in_patch = move == 8
+
+    cdef int set_cell(self, int32_t cell, double before, double after) except -1:
+        cdef int move
+        self.costs[cell] = after if self.has_costs or after == INFINITY else 1
+        self.note_patch(cell)
+        for move in range(self.moves):
+            self.note_patch(cell + self.deltas_at(FORWARD, cell)[move])
+        return 0
+
+    cdef void undo(self, int side) noexcept nogil:
+        cdef Side* own = &self.sides[side]
+        cdef double* totals = own.totals
+        cdef Note* notes = self.notes
+        cdef int64_t at, first, cell
+        for at in range(<int64_t>own.dirty.count):
+            own.is_dirty[own.dirty.cells[at]] = False
+            first = <int64_t>own.dirty.cells[at] * BLOCK
+            for cell in range(BLOCK):
+                totals[first + cell] = INFINITY
+            for cell in range(BLOCK):
+                notes[first + cell].arrivals[side] = 0
+        own.dirty.count = own.waiting = 0
+        restart(&own.queue)
+
+    cdef inline Point point_of(self, int32_t cell) noexcept nogil:
+        return split(cell, self.size.y * self.size.x, self.size.x, self.ndim)
+
+    cdef double set_rebates(self) noexcept nogil:
+        """Take the facet of the lower bound that faces the goal. Return the rebate on a whole route."""
+        cdef Point start = self.point_of(self.ends[FORWARD]), goal = self.point_of(self.ends[BACKWARD])
+        cdef double gap[3]
+        cdef double slope[3]
+        cdef double most = 0, rebate
+        cdef int row, axis, move
+        gap[0], gap[1] = goal.z - start.z, goal.y - start.y
+        gap[2] = goal.x - start.x + self.shear * ((goal.y & 1) - (start.y & 1))
+        for move in range(self.moves):
+            self.rebates[move] = 0
+        for row in range(self.weights.shape[0]):
+            for axis in range(3):
+                slope[axis] = REBATE_SHARE * self.weights[row, axis] if gap[axis] else 0
+                if self.grain:
+                    slope[axis] = floor(slope[axis] / self.grain) * self.grain
+                slope[axis] = copysign(slope[axis], gap[axis])
+            rebate = dot(slope, gap)
+            if most < rebate < INFINITY:
+                most = rebate
+                for move in range(self.moves):
+                    self.rebates[move] = dot(slope, self.spans[move])
+        return most
+
+    cdef inline Arrival* spread(
+        self, int side, const int32_t* cells, int count, Arrival* improved, int moves, bint guarded, bint by_move
+    ) noexcept nogil:
+        """Try every move from some cells."""
+        cdef const double* costs = &self.costs[0]
+        cdef double* totals = self.sides[side].totals
+        cdef const int32_t* deltas
+        cdef double total, own_part, price, tie = self.tie, share = side == FORWARD
+        cdef int64_t cell, other
+        cdef uint32_t walls
+        cdef int at, move
+        for at in range(count):
+            cell = cells[at]
+            deltas = self.deltas_at(side, cell)
+            total, own_part, walls = totals[cell], (1 - share) * costs[cell], 0
+            for move in range(moves):
+                other = cell + deltas[move]
+                price = self.lengths[move] * (own_part + share * costs[other])
+                if by_move:
+                    price *= self.move_costs[(cell if side == FORWARD else other) * moves + self.move_columns[move]]
+                if guarded:
+                    if moves != 8 or move < STRAIGHT_MOVES:
+                        walls |= <uint32_t>(costs[other] >= INFINITY) << move
+                    if (moves != 8 or move >= STRAIGHT_MOVES) and self.guards[move] & walls:
+                        continue
+                improved = offer(totals, other, move, total, price - self.rebates[move], tie, improved)
+        return improved
+
+    cdef inline Arrival* go_on(
+        self, int side, const int32_t* cells, int count, Arrival* improved, bint splits
+    ) noexcept nogil:
+        """Try the canonical moves from some cells in patches."""
+        cdef const int32_t* deltas = self.sides[side].deltas + self.inland * self.moves
+        cdef double* totals = self.sides[side].totals
+        cdef double total, cost, price, tie = self.tie
+        cdef int64_t cell
+        cdef int at, arrival, move, turn
+        for at in range(count):
+            cell = cells[at]
+            total, cost, arrival = totals[cell], self.costs[cell], self.notes[cell].arrivals[side] & MOVE
+            if total >= cost * MOST_PRUNED_TOTAL:
+                improved = self.spread(side, cells + at, 1, improved, 8, False, False)
+                continue
+            for turn in range(3 if splits else 1):
+                move = self.parts[arrival][turn - 1] if turn else arrival
+                price = self.lengths[move] * cost - self.rebates[move]
+                improved = offer(totals, cell + deltas[move], move, total, price, tie, improved)
+        return improved
+
+    cdef int64_t expand(self, int side, const int32_t* cells, int count) noexcept nogil:
+        """Expand those of a batch that still wait. Return how many totals were lowered."""
+        cdef int32_t rough[BATCH]
+        cdef int32_t straight[BATCH]
+        cdef int32_t diagonal[BATCH]
+        cdef int roughs = 0, straights = 0, diagonals = 0, at, arrival, waits, is_pruned, is_diagonal
+        cdef int64_t cell
+        cdef Note* notes = self.notes
+        cdef Arrival* improved = self.improved
+        for at in range(count):
+            cell = cells[at]
+            arrival = notes[cell].arrivals[side]
+            notes[cell].arrivals[side] = arrival & ~WAITING
+            waits, is_diagonal = arrival // WAITING, arrival // STRAIGHT_MOVES & 1
+            is_pruned = waits & notes[cell].is_in_patch
+            rough[roughs] = straight[straights] = diagonal[diagonals] = <int32_t>cell
+            roughs += waits - is_pruned
+            straights += is_pruned & ~is_diagonal
+            diagonals += is_pruned & is_diagonal
+        improved = self.go_on(side, straight, straights, improved, False)
+        improved = self.go_on(side, diagonal, diagonals, improved, True)
+        return self.spread_any(side, rough, roughs, improved) - &self.improved[0]
+
+    cdef Arrival* spread_any(self, int side, const int32_t* cells, int count, Arrival* improved) noexcept nogil:
+        # Constant arguments let the compiler unroll the commonest cases.
+        if self.moves == 4 and not self.has_move_costs:
+            return self.spread(side, cells, count, improved, 4, False, False)
+        if self.has_patches:
+            return self.spread(side, cells, count, improved, 8, True, False)
+        return self.spread(side, cells, count, improved, self.moves, self.has_guards, self.has_move_costs)
+
+    cdef int enqueue(self, int side, int64_t count) except -1 nogil:
+        """Queue the first cells of `improved`, and see whether the other side has been there."""
+        cdef Side* own = &self.sides[side]
+        cdef Note* notes = self.notes
+        cdef const double* totals = own.totals
+        cdef const double* costs = &self.costs[0]
+        cdef double total, per_total = self.per_total
+        cdef int64_t at, cell, row = self.size.x, last = self.costs.shape[0] - 1, ahead
+        for at in range(count):
+            cell = self.improved[at].cell
+            total = totals[cell]
+            notes[cell].arrivals[side] = self.improved[at].move | REACHED | WAITING
+            push(&own.queue, <int64_t>min(total * per_total, LAST_LEVEL), <int32_t>cell)
+            if not own.is_dirty[cell // BLOCK]:
+                own.is_dirty[cell // BLOCK] = True
+                stack_up(&own.dirty, <int32_t>(cell // BLOCK))
+            if notes[cell].arrivals[1 - side] and total + self.sides[1 - side].totals[cell] < self.best:
+                self.best, self.meeting = total + self.sides[1 - side].totals[cell], <int32_t>cell
+        own.waiting += count
+        return 0
+
+    cdef int empty_bucket(self, int side, int bucket) except -1 nogil:
+        cdef Side* own = &self.sides[side]
+        cdef Stack* cells = &own.queue.buckets[bucket]
+        cdef int64_t done = 0, count
+        while done < <int64_t>cells.count:
+            count = min(<int64_t>cells.count - done, <int64_t>BATCH)
+            self.enqueue(side, self.expand(side, cells.cells + done, <int>count))
+            spend(&self.meter, count * self.moves)
+            done += count
+        own.waiting -= done
+        release(&own.queue, bucket)
+        return 0
+
+    cdef double find(self, int32_t start, int32_t goal, double limit) except -1 nogil:
+        cdef int buckets[2]
+        cdef int side
+        cdef double cost, levels
+        self.ends[FORWARD], self.ends[BACKWARD], self.best = start, goal, INFINITY
+        cdef double most = limit * (1 + ROUNDING) - self.set_rebates()
+        for side in range(2):
+            self.undo(side)
+        for side in range(2):
+            self.sides[side].totals[self.ends[side]] = 0
+            self.improved[0] = Arrival(self.ends[side], 0)
+            self.enqueue(side, 1)
+        for side in range(2):
+            # An end has no arrival to go on from.
+            self.enqueue(side, self.spread_any(side, &self.ends[side], 1, self.improved) - &self.improved[0])
+            buckets[side] = rise(&self.sides[side].queue)
+        while buckets[FORWARD] >= 0 and buckets[BACKWARD] >= 0:
+            levels = self.sides[FORWARD].queue.level + self.sides[BACKWARD].queue.level
+            if levels > min(self.best, most) * self.per_total * (1 + ROUNDING) or self.best == 0:
+                break
+            side = FORWARD if self.sides[FORWARD].waiting <= self.sides[BACKWARD].waiting else BACKWARD
+            self.empty_bucket(side, buckets[side])
+            buckets[side] = rise(&self.sides[side].queue)
+        cost = self.read_route() if self.best < INFINITY else INFINITY
+        return cost if cost <= limit else INFINITY
+
+    cdef double read_route(self) except -1 nogil:
+        """Gather the moves on both sides of the meeting, and add up their true prices."""
+        cdef int64_t cell, entered, step
+        cdef double cost = 0, price
+        cdef int side, move
+        self.route.count = 0
+        for side in range(2):
+            cell = self.meeting
+            while cell != self.ends[side]:
+                move = self.notes[cell].arrivals[side] & MOVE
+                stack_up(&self.route, move)
+                cell += self.deltas_at(1 - side, cell)[move]
+            if side == FORWARD:
+                reverse_from(&self.route, 0)
+        cell = self.ends[FORWARD]
+        for step in range(<int64_t>self.route.count):
+            move = self.route.cells[step]
+            entered = cell + self.deltas_at(FORWARD, cell)[move]
+            price = self.lengths[move] * self.costs[entered]
+            if self.has_move_costs:
+                price *= self.move_costs[cell * self.moves + self.move_columns[move]]
+            cost, cell = cost + price, entered
+        return cost
+
+    cdef int64_t count_steps(self) except -1 nogil:
+        return self.route.count
+
+    cdef int trace(self, int64_t* route, int64_t steps) except -1 nogil:
+        cdef int32_t cell = self.ends[FORWARD], column = -1
+        cdef int64_t step
+        for step in range(steps + 1):
+            if step:
+                cell += self.deltas_at(FORWARD, cell)[self.route.cells[step - 1]]
+                column = self.move_columns[self.route.cells[step - 1]]
+            write_point(route + step * self.columns, self.point_of(cell), self.ndim)
+            if self.columns > self.ndim:
+                route[step * self.columns + self.ndim] = column
+        return 0
+
+
+cdef inline double dot(const double* first, const double* second) noexcept nogil:
+    return first[0] * second[0] + first[1] * second[1] + first[2] * second[2]
+
+
+cdef inline Arrival* offer(
+    double* totals, int64_t cell, int move, double total, double price, double tie, Arrival* improved
+) noexcept nogil:
+    """Lower a cell's total and list it, without a branch. A gain that may be rounding does not count."""
+    cdef double choices[2]
+    choices[0], choices[1] = totals[cell], total + price
+    cdef bint is_better = total + price * tie < choices[0]
+    totals[cell] = choices[is_better]
+    improved[0] = Arrival(<int32_t>cell, move)
+    return improved + is_better

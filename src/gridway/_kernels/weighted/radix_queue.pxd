@@ -1,0 +1,109 @@
+# A queue of cells by whole levels that never fall, which hands over a level at a time (a radix heap in base 256).
+#
+# A cell waits in the tier of the highest digit in which its level differs from the current one. So usual steps land
+# in the first tier, with a bucket to a level, and a step of any size is moved down at most seven times.
+
+from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.stdlib cimport free
+from libc.string cimport memcpy
+
+from gridway._kernels.common.buffers cimport Stack, highest_bit, lowest_bit, make_room
+
+cdef enum:
+    DIGITS = 256
+    BUCKETS = 8 * DIGITS
+    WORDS = BUCKETS // 64
+    FAR_ENTRY = 3  # Above the first tier, a cell is followed by the two halves of its level.
+
+# All zeros is an empty queue.
+cdef struct RadixQueue:
+    int64_t level
+    uint64_t in_use[WORDS]
+    Stack buckets[BUCKETS]
+    Stack spares[BUCKETS + 2]  # Emptied buckets pass on their memory while it is still in the cache.
+    int spare_count
+
+
+cdef inline int widen(RadixQueue* queue, int bucket) except -1 nogil:
+    if queue.buckets[bucket].capacity == 0 and queue.spare_count:
+        queue.spare_count -= 1
+        queue.buckets[bucket] = queue.spares[queue.spare_count]
+    queue.in_use[bucket >> 6] |= <uint64_t>1 << (bucket & 63)
+    return make_room(&queue.buckets[bucket], FAR_ENTRY)
+
+
+cdef inline int push_far(RadixQueue* queue, int64_t level, int32_t cell) except -1 nogil:
+    cdef int tier = highest_bit(level ^ queue.level) >> 3
+    cdef int bucket = tier * DIGITS + (level >> 8 * tier & (DIGITS - 1))
+    cdef Stack* stack = &queue.buckets[bucket]
+    if stack.count + FAR_ENTRY > stack.capacity:
+        widen(queue, bucket)
+    stack.cells[stack.count] = cell
+    memcpy(&stack.cells[stack.count + 1], &level, sizeof(level))
+    stack.count += FAR_ENTRY
+    return 0
+
+
+cdef inline int push(RadixQueue* queue, int64_t level, int32_t cell) except -1 nogil:
+    """The level must not be below the current one."""
+    cdef Stack* stack = &queue.buckets[level & (DIGITS - 1)]
+    if level ^ queue.level >= DIGITS:
+        return push_far(queue, level, cell)
+    if stack.count == stack.capacity:
+        widen(queue, level & (DIGITS - 1))
+    stack.cells[stack.count] = cell
+    stack.count += 1
+    return 0
+
+
+cdef inline int first_bucket(RadixQueue* queue) noexcept nogil:
+    cdef int word
+    for word in range(WORDS):
+        if queue.in_use[word]:
+            return word << 6 | lowest_bit(queue.in_use[word])
+    return -1
+
+
+cdef inline void release(RadixQueue* queue, int bucket) noexcept nogil:
+    """Empty a bucket that is in use."""
+    queue.buckets[bucket].count = 0
+    queue.spares[queue.spare_count] = queue.buckets[bucket]
+    queue.spare_count += 1
+    queue.buckets[bucket] = Stack(NULL, 0, 0)
+    queue.in_use[bucket >> 6] ^= <uint64_t>1 << (bucket & 63)
+
+
+cdef inline int rise(RadixQueue* queue) except -2 nogil:
+    """Go up to the lowest level that has cells, and return its bucket, or -1. Release that when it is done."""
+    cdef int bucket = first_bucket(queue)
+    cdef int64_t level = 0, entry
+    cdef Stack far
+    while bucket >= DIGITS:
+        far = queue.buckets[bucket]
+        memcpy(&queue.level, &far.cells[1], sizeof(level))
+        for entry in range(1, <int64_t>far.count // FAR_ENTRY):
+            memcpy(&level, &far.cells[FAR_ENTRY * entry + 1], sizeof(level))
+            queue.level = min(queue.level, level)
+        for entry in range(<int64_t>far.count // FAR_ENTRY):
+            memcpy(&level, &far.cells[FAR_ENTRY * entry + 1], sizeof(level))
+            push(queue, level, far.cells[FAR_ENTRY * entry])
+        release(queue, bucket)
+        bucket = first_bucket(queue)
+    if bucket >= 0:
+        queue.level = queue.level & -DIGITS | bucket
+    return bucket
+
+
+cdef inline void restart(RadixQueue* queue) noexcept nogil:
+    cdef int word
+    for word in range(WORDS):
+        while queue.in_use[word]:
+            release(queue, word << 6 | lowest_bit(queue.in_use[word]))
+    queue.level = 0
+
+
+cdef inline void free_queue(RadixQueue* queue) noexcept nogil:
+    cdef int spare
+    restart(queue)
+    for spare in range(queue.spare_count):
+        free(queue.spares[spare].cells)
