@@ -19,6 +19,7 @@ gridway.Field
 gridway.Field.distance
 gridway.Field.next
 gridway.Field.nearest
+gridway.Field.step(cells)
 gridway.Field.path_to(cell)
 gridway.Field.layers()
 gridway.Grid(*, walls=None, costs=None, moves='orthogonal', move_costs=None, wrap=False, portals=None)
@@ -34,7 +35,7 @@ gridway.Grid.distance(start, goal, *, via=None, avoid=None, limit=None)
 gridway.Grid.distances(starts, goals, workers=None, *, limit=None)
 gridway.Grid.paths(starts, goals, workers=None, *, limit=None, closest=False)
 gridway.Grid.table(starts, goals, workers=None)
-gridway.Grid.field(sources=None, limit=None, *, toward=None)
+gridway.Grid.field(sources=None, limit=None, *, toward=None, initial=None, avoid=None)
 gridway.Grid.on_best_paths(start, goal)
 gridway.Grid.regions()
 gridway.Grid.chokepoints(start, goal)

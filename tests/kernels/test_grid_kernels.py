@@ -27,7 +27,7 @@ from worlds import (
 )
 
 FOUR, OCTILE, ONE_LENGTH = ["orthogonal"], ["octile"], ["orthogonal", "king", "knight", "leaps"]
-PAIRS, EVERY_JOB = {"pair"}, {"pair", "spread", "gather"}
+PAIRS, FIELDS, EVERY_JOB = {"pair"}, {"spread", "gather"}, {"pair", "spread", "gather"}
 
 
 def uniform(draw, moves):
@@ -105,7 +105,7 @@ SUITED = {
     "Bfs": (EVERY_JOB, partial(uniform, moves=ONE_LENGTH), FOUR),
     "TwoWayDijkstra": (PAIRS, byte_costs, []),
     "TwoWayAStar": (PAIRS, without_portals, OCTILE),
-    "BucketAStar": (EVERY_JOB, any_costs, OCTILE),
+    "DeltaStepping": (FIELDS, any_costs, []),
     "GeneralAStar": (EVERY_JOB, any_world, []),
 }
 
@@ -155,7 +155,7 @@ def test_every_job_of_every_kernel(name, draw):
     assert exact == jobs
     with grid_kernel(name):
         check_any_pairs(draw, world, goals=6)
-        if jobs == EVERY_JOB:
+        if jobs >= FIELDS:
             grid = grid_for(world)
             check_field(draw, world, grid, toward=False)
             check_field(draw, world, grid, toward=True)

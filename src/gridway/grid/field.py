@@ -7,16 +7,22 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from gridway._kernels.geometry.parent_forest import climb, inherit
+from gridway._kernels.geometry.parent_forest import inherit
 from gridway.base import notebook
-from gridway.base.arrays import Floats, Indices, Ints, frozen
+from gridway.base.arguments import number_array
+from gridway.base.arrays import Floats, Indices, Ints, frozen, is_whole
+from gridway.base.errors import ArgumentError
+from gridway.base.limits import EXACT_BELOW, MAX_COST
 from gridway.base.wording import shape_text
+from gridway.grid.layers import layers_of
 from gridway.grid.pickling import restored_engine, terrain_state
-from gridway.model.cells import Cell, cells_at, one_index
-from gridway.model.path import Path, route_to_path
+from gridway.model.cells import Cell, Cells, cell_at, cell_indices, cells_at, indices_of, is_one_cell, one_index
+from gridway.model.path import BY_PORTAL, Path, route_to_path
 from gridway.model.terrain import Terrain
-from gridway.search.engine import Engine, Links
+from gridway.search.engine import Engine
+from gridway.search.fields import Reach, coordinates, reach_of
 
 
 class Field:
@@ -32,10 +38,12 @@ class Field:
         [0, 2]
     """
 
-    def __init__(self, engine: Engine, sources: Indices, limit: float, backward: bool) -> None:
+    def __init__(
+        self, engine: Engine, sources: Indices, limit: float, backward: bool, initial: Floats | None = None
+    ) -> None:
         self._engine, self._sources, self._limit, self._backward = engine, sources, limit, backward
-        distance, self._known_links = engine.field(sources, limit, backward, linked=False)
-        self._distance = frozen(distance).reshape(engine.terrain.shape)
+        self._initial = initial
+        self._reach = reach_of(engine, sources, limit, backward, initial)
 
     @property
     def distance(self) -> Floats:
@@ -46,7 +54,8 @@ class Field:
     def next(self) -> Ints:
         """For each cell, the cell one step nearer its source or goal, in an array of shape `(*shape, ndim)`.
 
-        A source or goal holds itself, and a cell that was not reached holds -1s.
+        A source or goal holds itself unless another betters its `initial`.
+        A cell that was not reached holds -1s.
         """
         return self._next
 
@@ -58,77 +67,85 @@ class Field:
         """
         return self._nearest
 
+    def step(self, cells: Cells) -> Ints:
+        """`next` at some cells alone, in time that follows their number: an `(n, ndim)` array, or one cell for one."""
+        shape = self._engine.base.shape
+        steps = coordinates(self._reach.parents_at(cell_indices(cells, shape, "a cell to step from")), shape)
+        return steps[0] if len(steps) == 1 and is_one_cell(cells) else steps
+
     def path_to(self, cell: Cell) -> Path | None:
-        """The best route from the sources to a cell, or None. In a field toward goals, from the cell to them."""
-        terrain = self._engine.terrain
-        index = one_index(cell, terrain.shape, "the cell", terrain.blocked.take)
-        cost = self._distance.item(index)
-        return None if cost == math.inf else route_to_path(terrain, cost, self._route(index))
+        """The best route from the sources to a cell, or None. In a field toward goals, from the cell to them.
+
+        Its cost is the route's own, without `initial`.
+        """
+        engine = self._engine
+        index = one_index(cell, engine.base.shape, "the cell", engine.cells.blocked_at)
+        total = self._reach.totals_at(np.array([index], np.int32)).item()
+        if total == math.inf:
+            return None
+        route = self._route(index)
+        cost = total if self._initial is None else _cost_of(route, engine)
+        return route_to_path(engine.base, cost, route, ground=engine)
 
     def layers(self) -> list[Ints]:
-        """The reached cells, nearest first, as one `(n, ndim)` array for each distance that occurs."""
-        distance = self._distance.ravel()
-        reached = np.flatnonzero(distance < math.inf)
-        if len(reached) == 0:
-            return []
-        reached = reached[np.argsort(distance[reached], kind="stable")]
-        ordered = distance[reached]
-        # Real sums that differ only by rounding are one distance.
-        rounding = 0 if self._engine.terrain.is_whole else 1e-12
-        firsts = np.flatnonzero(np.diff(ordered) > ordered[1:] * rounding) + 1
-        return np.split(cells_at(reached, self._distance.shape), firsts)
+        """The reached cells, nearest first, as one `(n, ndim)` array for each distance that occurs.
+
+        Past some 16,000 layers the list is a `collections.UserList`, which makes its arrays as they are read.
+        """
+        return layers_of(*self._reach.listed(), self._engine.base.shape, has_whole_totals(self))
 
     def __getstate__(self) -> dict[str, Any]:
-        links = vars(self).get("_links") or self._known_links
+        moves = self._reach.moves
         return facts_of(self)._asdict() | {
             "terrain": terrain_state(self._engine.terrain),
             "distance": self._distance,
-            "links": links and tuple(links),
+            "links": (parents_of(self), None if moves is None else self._reach.whole(moves, -1)),
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self._engine, self._sources = restored_engine(state["terrain"]), state["sources"]
-        self._limit, self._backward = state["limit"], state["backward"]
-        self._distance, self._known_links = frozen(state["distance"]), state["links"] and Links(*state["links"])
+        self._limit, self._backward, self._initial = state["limit"], state["backward"], state.get("initial")
+        self._distance = frozen(state["distance"])
+        if state["links"]:
+            self._reach = Reach(self._engine, None, self._distance.ravel(), *state["links"])
+        else:
+            self._reach = reach_of(self._engine, self._sources, self._limit, self._backward)
 
     def _repr_png_(self) -> bytes | None:
         return notebook.painter(self._engine.terrain, None, self)
 
     def __repr__(self) -> str:
-        reached = np.count_nonzero(self._distance < math.inf)
-        return f"Field({shape_text(self._distance.shape)}, {reached:,} cells reached)"
+        reached = np.count_nonzero(self._reach.totals < math.inf)
+        return f"Field({shape_text(self._engine.base.shape)}, {reached:,} cells reached)"
 
     def _route(self, index: int) -> Ints:
-        parents, moves = self._links
-        nodes = climb(parents, index)
-        if not self._backward:
-            nodes = nodes[::-1]
-        cells = cells_at(nodes, self._distance.shape)
-        if moves is None:
-            return cells
-        # Searching backward, a cell keeps the move that leaves it, not the one that enters it.
-        return np.column_stack([cells, np.roll(moves[nodes], self._backward)])
+        nodes, moves = self._reach.route_from(index)
+        route = cells_at(nodes, self._engine.base.shape)
+        if moves is not None:
+            # Searching backward, a cell keeps the move that leaves it, not the one that enters it.
+            route = np.column_stack([route, np.roll(moves, self._backward)])
+        return route if self._backward else route[::-1].copy()
 
     @cached_property
-    def _links(self) -> Links:
-        links = self._known_links or self._engine.field(self._sources, self._limit, self._backward, linked=True)[1]
-        assert links is not None
-        return links
+    def _distance(self) -> Floats:
+        return frozen(self._reach.whole(self._reach.totals, math.inf)).reshape(self._engine.base.shape)
 
     @cached_property
     def _next(self) -> Ints:
-        parents = self._links.parents
-        cells = cells_at(np.maximum(parents, 0), self._distance.shape)
-        cells[parents < 0] = -1
-        return frozen(cells).reshape(*self._distance.shape, -1)
+        return frozen(self._reach.next_cells()).reshape(*self._engine.base.shape, -1)
 
     @cached_property
     def _nearest(self) -> Ints:
-        names = np.full(self._distance.size, -1, np.int32)
-        sources, first_places = np.unique(self._sources, return_index=True)
-        names[sources] = first_places
-        inherit(self._links.parents, names)
-        return frozen(names.astype(np.int64)).reshape(self._distance.shape)
+        parents, sources = parents_of(self), self._sources
+        is_root = parents[sources] == sources
+        if self._initial is not None:
+            is_root &= self._initial == self._distance.take(sources)
+        places = np.flatnonzero(is_root)
+        roots, firsts = np.unique(sources[places], return_index=True)
+        names = np.full(len(parents), -1, np.int32)
+        names[roots] = places[firsts]
+        inherit(parents, names)
+        return frozen(names.astype(np.int64)).reshape(self._engine.base.shape)
 
 
 class FieldFacts(NamedTuple):
@@ -136,12 +153,60 @@ class FieldFacts(NamedTuple):
     sources: Indices
     limit: float
     backward: bool
+    initial: Floats | None
 
 
 def facts_of(field: Field) -> FieldFacts:
-    return FieldFacts(field._engine.terrain, field._sources, field._limit, field._backward)
+    return FieldFacts(field._engine.terrain, field._sources, field._limit, field._backward, field._initial)
 
 
 def parents_of(field: Field) -> Indices:
     """`Field.next` as flat indices."""
-    return field._links.parents
+    return field._reach.whole(field._reach.parents, -1)
+
+
+def has_whole_totals(field: Field) -> bool:
+    return field._engine.is_whole and (field._initial is None or is_whole(field._initial))
+
+
+def read_initial(initial: ArrayLike, ends: Indices, shape: tuple[int, ...], role: str) -> Floats:
+    """A checked total for each end, in a new array."""
+    given = number_array(initial, "initial")
+    if given.shape == shape:
+        given = given.take(ends)
+    elif given.shape not in ((), ends.shape):
+        raise ArgumentError(
+            f"initial must be a number for each {role}, of which there are {len(ends):,}, or a "
+            f"{shape_text(shape)} array, not an array of shape {given.shape}"
+        )
+    totals = np.broadcast_to(given, ends.shape).astype(np.float64)
+    # Sums of integers must stay exact.
+    most = MAX_COST if given.dtype.kind == "f" else EXACT_BELOW / 2
+    if (is_bad := ~(np.abs(totals) <= most) & (totals != math.inf)).any():
+        raise ArgumentError(
+            f"initial is {totals[is_bad.argmax()]:g} at the {role} {cell_at(ends[is_bad.argmax()], shape)}, but must "
+            f"be between {-most:g} and {most:g}; leave such cells out, as the mask np.isfinite(initial) does"
+        )
+    return totals
+
+
+def _cost_of(route: Ints, engine: Engine) -> float:
+    """Added up step by step, since taking `initial` from a total would leave its rounding."""
+    base = engine.base
+    ndim = len(base.shape)
+    cells = indices_of(route, base.shape)
+    if route.shape[1] > ndim:
+        moves = route[1:, ndim]
+    else:
+        moves = (np.diff(route, axis=0)[:, None] == base.moves.offsets).all(axis=2).argmax(axis=1)
+    if base.move_costs is None:
+        prices = np.array(base.moves.lengths, float)[moves]
+    else:
+        prices = base.move_costs.reshape(base.walls.size, -1)[cells[:-1], moves]
+    is_move = moves != BY_PORTAL
+    if engine.has_costs and (costs := engine.terrain.costs) is not None:
+        prices[is_move] *= costs.take(cells[1:][is_move])
+    starts, ends, fares = base.portals
+    for step in np.flatnonzero(~is_move):
+        prices[step] = fares[(starts == cells[step]) & (ends == cells[step + 1])].min()
+    return engine.exact(math.fsum(prices.tolist()))

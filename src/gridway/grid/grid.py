@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -14,11 +15,12 @@ from numpy.typing import ArrayLike
 from gridway.base.arguments import amount
 from gridway.base.arrays import Floats, Indices, Ints, Mask
 from gridway.base.atomic_write import file_name, replacing
+from gridway.base.cautions import caution
 from gridway.base.errors import ArgumentError, CellError
 from gridway.base.wording import shape_text, shown
-from gridway.grid.field import Field
+from gridway.grid.field import Field, read_initial
 from gridway.grid.pickling import engine_state, restored_engine
-from gridway.model.cells import Cells, cell_at, cell_indices, cells_at, stop_indices
+from gridway.model.cells import Cells, cell_at, cell_indices, cells_at, is_one_cell, stop_indices
 from gridway.model.moves import MoveName, Moves
 from gridway.model.path import Path, route_to_path
 from gridway.model.terrain import Portal, Terrain, read_footprint, read_terrain
@@ -203,15 +205,39 @@ class Grid:
         """
         return distance_table(self._engine, self._cells(starts, "start"), self._cells(goals, "goal"), workers)
 
-    def field(self, sources: Cells | None = None, limit: float | None = None, *, toward: Cells | None = None) -> Field:
+    def field(
+        self,
+        sources: Cells | None = None,
+        limit: float | None = None,
+        *,
+        toward: Cells | None = None,
+        initial: ArrayLike | None = None,
+        avoid: Cells | None = None,
+    ) -> Field:
         """Every cell's best route from the nearest source or, with `toward`, to the nearest goal.
 
-        The two differ where costs or moves are one-sided. Cells that cost more than `limit` stay unreached.
+        The two differ where costs or moves are one-sided.
+
+        Args:
+            sources: One cell, a sequence or `(n, ndim)` array of cells, or a mask.
+            limit: Cells whose total, `initial` included, is more than this stay unreached. It also bounds the work.
+            toward: Goals, in place of sources.
+            initial: The total that each source or goal starts with, which may be negative: one number each, or an
+                array of the grid's shape that is read at those cells.
+            avoid: Cells that are walls for this field alone. A source is never one, but a goal may be.
         """
         if (sources is None) == (toward is None):
             raise ArgumentError("a field needs either sources or toward=goals")
-        ends = self._cells(sources, "source") if toward is None else self._cells(toward, "goal")
-        return Field(self._engine, ends, _read_limit(limit), backward=toward is not None)
+        given, role = (sources, "source") if toward is None else (toward, "goal")
+        ends = self._cells(given, role)
+        if isinstance(given, Mapping) and initial is None:
+            caution(f"a dict's values are ignored; to start each {role} with its own, add initial=[*d.values()]", None)
+        totals = None if initial is None else read_initial(initial, ends, self.shape, role)
+        most = _read_limit(limit) if initial is None else _read_signed_limit(limit)
+        engine = self._avoiding(avoid, ends if toward is None else ends[:0])
+        if engine is not self._engine and (covered := engine.cells.blocked_at(ends)).any():
+            totals = np.where(covered, math.inf, 0 if totals is None else totals)
+        return Field(engine, ends, most, toward is not None, totals)
 
     def on_best_paths(self, start: Cells, goal: Cells) -> Mask:
         """A mask of every cell that lies on some cheapest route from the start to the goal."""
@@ -240,7 +266,7 @@ class Grid:
         """
         found = nearest_open(self._engine, self._cells(cells, "a cell", walls=True))
         nearest = np.where(found[:, None] < 0, -1, cells_at(np.maximum(found, 0), self.shape))
-        return nearest[0] if len(found) == 1 and _is_one_cell(cells) else nearest
+        return nearest[0] if len(found) == 1 and is_one_cell(cells) else nearest
 
     def clearance(self) -> Floats:
         """Each cell's straight-line distance to the nearest wall's centre, or inf. The grid's edge is no wall."""
@@ -335,9 +361,9 @@ class Grid:
     def _pairs(self, starts: Cells, goals: Cells, to_walls: bool = False) -> tuple[Indices, Indices]:
         firsts = self._cells(starts, "start", masks=False)
         lasts = self._cells(goals, "goal", walls=to_walls, masks=False)
-        if len(firsts) == 1 and _is_one_cell(starts):
+        if len(firsts) == 1 and is_one_cell(starts):
             firsts = np.repeat(firsts, len(lasts))
-        elif len(lasts) == 1 and _is_one_cell(goals):
+        elif len(lasts) == 1 and is_one_cell(goals):
             lasts = np.repeat(lasts, len(firsts))
         if len(firsts) != len(lasts):
             raise ArgumentError(f"starts and goals are paired, but there are {len(firsts)} and {len(lasts)}")
@@ -357,12 +383,14 @@ def _read_closest(closest: object) -> bool:
     return bool(closest)
 
 
+def _read_signed_limit(limit: float | None) -> float:
+    if isinstance(limit, Real) and limit < 0:
+        return -amount(-limit, "limit", endless=True)
+    return _read_limit(limit)
+
+
 def _read_limit(limit: float | None) -> float:
     return math.inf if limit is None else amount(limit, "limit", endless=True)
-
-
-def _is_one_cell(cells: Cells) -> bool:
-    return isinstance(cells, Sequence | np.ndarray) and np.ndim(cells) == 1
 
 
 def engine_of(grid: Grid) -> Engine:

@@ -53,6 +53,10 @@ def one_index(cell: object, shape: tuple[int, ...], role: str, walls: WallTest |
     return int(indices[0])
 
 
+def is_one_cell(cells: Cells) -> bool:
+    return isinstance(cells, Sequence | np.ndarray) and np.ndim(cells) == 1
+
+
 def stop_indices(via: object, shape: tuple[int, ...], walls: WallTest) -> list[Indices]:
     """The cells of each stop."""
     if via is None:

@@ -13,6 +13,7 @@ from gridway.base.arrays import Floats, Indices
 from gridway.base.limits import check_size
 from gridway.model.path import Path, route_to_path
 from gridway.search.engine import Engine
+from gridway.search.fields import reach_by
 
 CHUNKS_A_WORKER = 32
 MOST_WORKERS = 256
@@ -64,7 +65,7 @@ def distance_table(engine: Engine, starts: Indices, goals: Indices, workers: int
     def run(searcher: Searcher, chunk: slice) -> None:
         for row in range(len(sources))[chunk]:
             if not searcher.cancelled:
-                rows[row] = engine.field_by(pool, searcher, sources[row : row + 1], math.inf, linked=False)[0][ends]
+                rows[row] = reach_by(engine, pool, searcher, sources[row : row + 1], math.inf, None).totals_at(ends)
 
     share_out(engine, pool, run, len(sources), workers)
     return table

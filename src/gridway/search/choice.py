@@ -11,6 +11,8 @@ import numpy as np
 from gridway._kernels.common.cell_store import CellStore
 from gridway._kernels.common.searcher import SearcherPool
 from gridway._kernels.exceptions.astar_legs import MOST_SHORTCUTS, LegAStar
+from gridway._kernels.fields.bfs import Bfs
+from gridway._kernels.fields.delta_stepping import DeltaStepping
 from gridway._kernels.rules import dijkstra_layers
 from gridway._kernels.rules.astar_general import GeneralAStar
 from gridway._kernels.rules.dijkstra_layers import LayerDijkstra
@@ -18,10 +20,8 @@ from gridway._kernels.rules.rule_searcher import BORDER
 from gridway._kernels.uniform.astar_bit_tiles import BitTileAStar
 from gridway._kernels.uniform.astar_canonical import MOST_SIDE, CanonicalAStar
 from gridway._kernels.uniform.astar_unit_moves import UnitMoveAStar
-from gridway._kernels.uniform.bfs import Bfs
 from gridway._kernels.uniform.bfs_two_way import TwoWayBfs
 from gridway._kernels.uniform.jump_points import JumpPointSearch
-from gridway._kernels.weighted.astar_buckets import RING, BucketAStar
 from gridway._kernels.weighted.astar_two_way import MOST_MOVES, TwoWayAStar
 from gridway._kernels.weighted.dijkstra_two_way import TwoWayDijkstra
 from gridway.base.arrays import is_whole
@@ -41,16 +41,14 @@ from gridway.search.views.bit_planes import (
 from gridway.search.views.padded import Layout, lay_out, padded, padded_floor, padded_prices, pads_well
 from gridway.search.views.places import has_few_places, places_of
 from gridway.search.views.spots import Spots, spots_of
-from gridway.search.views.step_tables import MODEST_PRICE, TIE_SLACK, StepTables, step_tables
+from gridway.search.views.step_tables import StepTables, step_tables
 
-# One start to one goal; outward from many cells; backward to many cells.
-Job = Literal["pair", "spread", "gather"]
+# One start to one goal; outward from many cells; backward to many cells. Seeded cells start with totals of their own.
+Job = Literal["pair", "spread", "gather", "seeded spread", "seeded gather"]
 
 FOUR_WAYS = Moves.named("orthogonal")
 # A label of UnitMoveAStar holds a count of moves in 26 bits.
 MOST_UNIT_MOVE_CELLS = 2**26
-# A bucket wider than this many cheapest steps would have its cells expanded too many times.
-WIDEST_BUCKET = 16
 # Dividing by a price above this cannot overflow.
 TINIEST_UNIT = 1e-150
 # TwoWayAStar's buckets are this many cheap steps wide, where this share of all steps is cheaper still.
@@ -65,6 +63,7 @@ class Case:
         """`cells` is the version of the grid that the terrain shows."""
         self.terrain, self.job, self.cells, self.moves = terrain, job, cells, terrain.moves
         self.is_pair, self.has_one_length = job == "pair", len(set(terrain.moves.lengths)) == 1
+        self.is_backward, self.is_seeded = job.endswith("gather"), job.startswith("seeded")
         self.is_plain = terrain.is_regular and terrain.move_costs is None and terrain.cheapest_step > TINIEST_UNIT
         self.is_uniform = self.is_plain and terrain.cost_range[0] == terrain.cost_range[1]
         self.is_four_way = set(self.moves.offsets) == set(FOUR_WAYS.offsets) and self.has_one_length
@@ -105,7 +104,7 @@ class Case:
 
     @cached_property
     def layout(self) -> Layout:
-        return lay_out(self.terrain.shape, self.moves, -1 if self.job == "gather" else 1)
+        return lay_out(self.terrain.shape, self.moves, -1 if self.is_backward else 1)
 
     @property
     def is_padded(self) -> bool:
@@ -126,19 +125,6 @@ class Case:
         terrain, dearest = self.terrain, self.terrain.cost_range[1]
         is_small = self.is_padded and dearest <= 255 and dearest * self.layout.cells < 2**31 - 1
         return terrain.costs is not None and is_small and terrain.has_whole_costs
-
-    @property
-    def bucket_width(self) -> float:
-        """For BucketAStar. A step raises f by at most twice its price."""
-        terrain, lengths = self.terrain, self.moves.lengths
-        widest_step = 2 * terrain.cost_range[1] * max(lengths)
-        return max(terrain.cheapest_step, terrain.typical_cost * min(lengths) / 8, widest_step / (RING - 8))
-
-    @property
-    def fits_buckets(self) -> bool:
-        terrain = self.terrain
-        would_round = terrain.is_whole and terrain.cost_range[1] * max(self.moves.lengths) > MODEST_PRICE
-        return self.is_padded and self.bucket_width <= WIDEST_BUCKET * terrain.cheapest_step and not would_round
 
     @property
     def is_smooth(self) -> bool:
@@ -180,11 +166,6 @@ def _for_padded_floor(case: Case, layout: Layout) -> tuple[object, ...]:
     return layout, padded_floor(layout, case.terrain.blocked)
 
 
-def _for_buckets(case: Case) -> tuple[object, ...]:
-    tables = step_tables(case.terrain, backward=case.job == "gather")
-    return *_for_padded_floor(case, case.layout), tables, case.bucket_width, TIE_SLACK * case.terrain.cheapest_step
-
-
 def _for_two_way_astar(case: Case) -> tuple[object, ...]:
     terrain, tables = case.terrain, step_tables(case.terrain)
     lengths = np.array(case.moves.lengths) if terrain.move_costs is None else terrain.move_costs
@@ -193,6 +174,17 @@ def _for_two_way_astar(case: Case) -> tuple[object, ...]:
     # Whole totals stay exact with rebates in fractions only while they are small.
     grain = 0 if not terrain.is_whole else 1 / 16 if tables.slack and terrain.walls.size < 2**26 else 2
     return tables, places_of(terrain), width, grain
+
+
+def _for_delta_stepping(case: Case) -> tuple[object, ...]:
+    terrain, tables = case.terrain, step_tables(case.terrain, backward=case.is_backward)
+    costs, lengths = tables.costs, tables.steps["length"][0]
+    width = lengths.min(where=lengths > 0, initial=lengths.max())
+    if len(costs):
+        # Cells that are cheaper than a bucket is wide may be expanded many times, so they must be few.
+        width *= typical(costs, 1 / 32)
+        costs = padded(case.layout, np.where(terrain.blocked.ravel(), 1.0, costs), 1)
+    return *_for_padded_floor(case, case.layout), costs, tables, max(width, 1e-300) if width else 1.0
 
 
 KERNELS = (
@@ -238,9 +230,18 @@ KERNELS = (
     ),
     Kernel(
         Bfs,
-        is_exact=lambda case: case.has_unit_moves,
+        is_exact=lambda case: case.has_unit_moves and not case.is_seeded,
         is_fastest=lambda case: True,
-        arguments=lambda case: _for_padded_floor(case, case.layout),
+        arguments=lambda case: (*_for_padded_floor(case, case.layout), case.terrain.cheapest_step),
+    ),
+    Kernel(
+        DeltaStepping,
+        is_exact=lambda case: (
+            not case.is_pair and case.terrain.is_regular and case.terrain.move_costs is None and pads_well(case.layout)
+        ),
+        is_fastest=lambda case: True,
+        arguments=_for_delta_stepping,
+        unit=lambda case: 1.0,
     ),
     Kernel(
         TwoWayDijkstra,
@@ -258,17 +259,10 @@ KERNELS = (
         unit=lambda case: 1.0,
     ),
     Kernel(
-        BucketAStar,
-        is_exact=lambda case: case.fits_buckets,
-        is_fastest=lambda case: not (case.is_pair and case.is_smooth),
-        arguments=_for_buckets,
-        unit=lambda case: 1.0,
-    ),
-    Kernel(
         GeneralAStar,
         is_exact=lambda case: True,
         is_fastest=lambda case: True,
-        arguments=lambda case: (step_tables(case.terrain, backward=case.job == "gather"), NO_RULES),
+        arguments=lambda case: (step_tables(case.terrain, backward=case.is_backward), NO_RULES),
         unit=lambda case: 1.0,
     ),
 )

@@ -4,12 +4,12 @@ import itertools
 import math
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from gridway._kernels.common.cell_store import CellStore
-from gridway._kernels.common.searcher import FieldSearcher, Searcher, SearcherPool
+from gridway._kernels.common.searcher import SearcherPool
 from gridway._kernels.rules.astar_general import GeneralAStar
 from gridway.base.arrays import Floats, Indices, Ints
 from gridway.base.errors import LimitError
@@ -25,13 +25,6 @@ MOST_EDITED_SHARE = 1 / 4
 SMALL_GRID = 4096
 # Versions whose costs differ in range need searchers of their own, and each pool holds a view of the whole grid.
 MOST_POOLS = 8
-
-
-class Links(NamedTuple):
-    """The tree of a field's best routes."""
-
-    parents: Indices  # A source is its own parent, and an unreached cell has -1.
-    moves: Indices | None  # The move between a cell and its parent, if the kernel keeps it.
 
 
 class Engine:
@@ -152,40 +145,3 @@ class Engine:
             start, goal = indices_of(route[[0, -1], : len(shape)], shape).tolist()
             return self.route(start, goal, math.inf)
         return self.exact(cost * pool.unit), route
-
-    def field(self, sources: Indices, limit: float, backward: bool, linked: bool) -> tuple[Floats, Links | None]:
-        """Flat distances, with their links if those are asked for or come at little cost."""
-        size = self.base.walls.size
-        if len(sources) == 0:
-            return np.full(size, math.inf), Links(np.full(size, -1, np.int32), None)
-        pool = self.pool("gather" if backward else "spread")
-        searcher = pool.take(self.cells)
-        field = self.field_by(pool, searcher, sources, limit, linked)
-        pool.idle.append(searcher)
-        return field
-
-    def field_by(
-        self, pool: SearcherPool, searcher: Searcher, sources: Indices, limit: float, linked: bool
-    ) -> tuple[Floats, Links | None]:
-        size, limit = self.base.walls.size, self.widened(limit) / pool.unit
-        links = None
-        if isinstance(searcher, FieldSearcher):
-            distance = np.empty(size)
-            searcher.field(sources, limit, distance)
-            if linked:
-                links = Links(np.empty(size, np.int32), None)
-                searcher.parents(links.parents)
-        else:
-            assert isinstance(searcher, GeneralAStar)
-            distance, parents, moves = (
-                np.full(size, math.inf),
-                np.full(size, -1, np.int32),
-                np.empty(size, np.int32),
-            )
-            searcher.explore(sources, limit)
-            searcher.read_field(distance, parents, moves)
-            links = Links(parents, None if self.base.is_regular else moves)
-        if pool.unit != 1:
-            distance *= pool.unit
-        self.check_exact(distance)
-        return distance, links

@@ -21,6 +21,7 @@ from gridway.model.path import Event
 from gridway.search.batches import pair_distances
 from gridway.search.choice import general_searcher
 from gridway.search.engine import Engine
+from gridway.search.fields import explored, reach_of
 from gridway.search.views.automaton import Automaton, mark_cells
 from gridway.search.views.step_tables import StepTables, step_tables
 
@@ -92,15 +93,11 @@ def _by_best_choices(engine: Engine, places: Sequence[Indices], limit: float) ->
 
 def reached_past(engine: Engine, starts: Indices, stops: Sequence[Indices], limit: float) -> tuple[Ints, Floats]:
     """The flat cells within the limit of the starts by way of the stops, and their distances."""
-    if stops:
-        distance, unwanted = np.full(engine.base.walls.size, math.inf), np.empty(0, np.int32)
-        searcher = general_searcher(*_stop_tables(engine, stops))
-        searcher.explore(starts, engine.widened(limit))
-        searcher.read_field(distance, unwanted, unwanted)
-    else:
-        distance = engine.field(starts, limit, backward=False, linked=False)[0]
-    reached = np.flatnonzero(distance < math.inf)
-    return reached, distance[reached]
+    if not stops:
+        return reach_of(engine, starts, limit).listed()
+    searcher = general_searcher(*_stop_tables(engine, stops))
+    searcher.explore(starts, engine.widened(limit))
+    return explored(engine, searcher).listed()
 
 
 def steps_of_rises(counts: Indices) -> Ints:

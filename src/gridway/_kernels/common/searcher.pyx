@@ -21,7 +21,7 @@ from libc.string cimport memcpy
 from gridway._kernels.common.buffers cimport grown
 from gridway._kernels.common.cell_store cimport FAN, FAN_BITS, CellStore, Node, base_value, price_of
 from gridway._kernels.common.interruptible cimport spend
-from gridway._kernels.common.padded_grid cimport Point, flat_offset, padded_index, point_of, step_back, write_point
+from gridway._kernels.common.padded_grid cimport Point, point_of, step_back, write_point
 
 cdef enum:
     PLANE_BORDER = 8
@@ -216,19 +216,6 @@ cdef class FieldSearcher(Searcher):
             steps -= 1
         write_point(route, at, self.columns)
         return 0
-
-    def parents(self, int32_t[::1] parents):
-        """After `field`: write the flat index of the cell before each, a source's own, or -1."""
-        cdef int32_t width = self.grid.size.x, line, first, cell, move
-        with nogil:
-            for line in range(<int32_t>(parents.shape[0] // width)):
-                first = padded_index(&self.grid, line * width)
-                for cell in range(line * width, (line + 1) * width):
-                    move = self.arrival(first + cell - line * width)
-                    if move >= 0:
-                        parents[cell] = cell - flat_offset(&self.grid, move)
-                    else:
-                        parents[cell] = cell if move == AT_SOURCE else -1
 
 
 cdef class BitScanner(Searcher):

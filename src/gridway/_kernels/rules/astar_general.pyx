@@ -12,7 +12,7 @@ changes nothing. Of tied steps into a state the straightest wins; moves are list
 import numpy as np
 
 cimport cython
-from libc.math cimport INFINITY
+from libc.math cimport INFINITY, fabs
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t
 from libc.stdlib cimport free
 
@@ -41,7 +41,7 @@ cdef class GeneralAStar(RuleSearcher):
     cdef Space space
     cdef int moves
     cdef bint backward, has_costs, has_move_costs, has_guards
-    cdef double slack
+    cdef double slack, per_key
     cdef const uint8_t[::1] terrain
     cdef const double[::1] costs, move_costs, portal_costs
     cdef uint8_t[::1] own_terrain  # Once it is patched, the same as `terrain`; so too the costs.
@@ -71,7 +71,7 @@ cdef class GeneralAStar(RuleSearcher):
         self.has_costs, self.has_move_costs = len(tables.costs) > 0, len(tables.move_costs) > 0
         self.portal_starts, self.portal_ends, self.portal_costs = tables.portals
         weigh(&self.aim, tables)
-        self.queue.per_key = 1 / tables.bucket_width
+        self.per_key = 1 / tables.bucket_width
 
         self.terrain = tables.terrain if automaton.terrain is None else automaton.terrain
         self.turns, self.first_heading = automaton.turns, self.headings - 1
@@ -145,10 +145,11 @@ cdef class GeneralAStar(RuleSearcher):
         if cost + slack >= label.cost:
             # A parent that is strictly nearer cannot close a loop.
             if move < label.move & ~SETTLED and self.states.labels[parent].cost < label.cost:
-                label.parent, label.move = <uint32_t>parent, (label.move & SETTLED) | move
+                if not self.is_start(state):
+                    label.parent, label.move = <uint32_t>parent, (label.move & SETTLED) | move
             return 0
         key = cost + bound(&self.aim, at)
-        if cost > self.limit or key > self.limit * (1 + 1e-12):
+        if cost > self.limit or key > self.limit + fabs(self.limit) * 1e-12:
             return 0
         label.cost, label.parent, label.move = cost, <uint32_t>parent, move
         if price == 0 and key <= self.queue.last:
@@ -224,14 +225,14 @@ cdef class GeneralAStar(RuleSearcher):
             portal += 1
         return spend(&self.meter, portal - first)
 
-    cdef int add_start(self, int32_t cell, int heading) except -1 nogil:
+    cdef int add_start(self, int32_t cell, int heading, double total) except -1 nogil:
         cdef Progress progress = Progress(0, 0, 0)
         if is_late(self, cell, 0):
             return 0
         pass_mark(self, &progress, mark_at(self, self.terrain[cell], cell))
         cdef int32_t index = layer_for(&self.states, progress)
         return self.relax(
-            index, <int64_t>cell * self.headings + heading, self.point_of(cell), 0, 0, 0, AT_START
+            index, <int64_t>cell * self.headings + heading, self.point_of(cell), total, 0, 0, AT_START
         )
 
     cdef inline uint32_t next_state(self) noexcept nogil:
@@ -272,7 +273,8 @@ cdef class GeneralAStar(RuleSearcher):
         return -1
 
     cdef int begin(
-        self, const int32_t* starts, size_t count, const int32_t* goals, size_t goal_count, double limit
+        self, const int32_t* starts, const double* initial, size_t count, const int32_t* goals, size_t goal_count,
+        double limit
     ) except -1 nogil:
         cdef size_t at
         cdef double least = INFINITY
@@ -280,11 +282,13 @@ cdef class GeneralAStar(RuleSearcher):
         self.aim_at(goals, goal_count)
         self.limit = limit
         for at in range(count):
-            least = min(least, bound(&self.aim, self.point_of(starts[at])))
+            least = min(least, (initial[at] if initial else 0) + bound(&self.aim, self.point_of(starts[at])))
+        # The number of a bucket far below 0 must not overflow.
+        self.queue.per_key = min(self.per_key, -1e18 / least) if least < 0 else self.per_key
         restart(&self.queue, least)
         self.free_steps.count = self.free_steps_taken = 0
         for at in range(count):
-            self.add_start(starts[at], self.first_heading)
+            self.add_start(starts[at], self.first_heading, initial[at] if initial else 0)
         return 0
 
     cdef double find_any(
@@ -292,7 +296,7 @@ cdef class GeneralAStar(RuleSearcher):
     ) except -1 nogil:
         """With no goals, a route ends wherever it finishes what the rules ask."""
         cdef size_t at
-        self.begin(starts, count, goals, goal_count, limit)
+        self.begin(starts, NULL, count, goals, goal_count, limit)
         self.found = self.run(goal_count == 0)
         for at in range(goal_count):
             self.goal_bits[goals[at] >> 3] = 0
@@ -323,31 +327,34 @@ cdef class GeneralAStar(RuleSearcher):
             steps -= 1
         return 0
 
-    def explore(self, const int32_t[::1] sources, double limit):
+    def explore(self, const int32_t[::1] sources, double limit, const double[::1] initial=None):
         """Settle every state within the limit. There must be a source."""
+        cdef const double* first = NULL
+        if initial is not None:
+            first = &initial[0]
         with nogil:
-            self.begin(&sources[0], sources.shape[0], NULL, 0, limit)
+            self.begin(&sources[0], first, sources.shape[0], NULL, 0, limit)
             self.run(False)
 
-    def read_field(self, double[::1] distance, int32_t[::1] parents, int32_t[::1] columns):
-        """After a search: lower each cell's distance to that of its best finished state.
-
-        Unless `parents` is empty, also write the cell before it (a source's own) and the move between.
-        """
-        cdef int64_t page, state
-        cdef int32_t cell
+    def reached(self):
+        """After `explore`, for each finished state: its cell, total, cell before (a source's own) and move between."""
+        cdef int64_t page, state, count = 0, room = self.states.page_count * PAGE
+        cdef int32_t[::1] cells = np.empty(room, np.int32), parents = np.empty(room, np.int32)
+        cdef int32_t[::1] columns = np.empty(room, np.int32)
+        cdef double[::1] totals = np.empty(room)
         cdef Label* label
         with nogil:
             for page in range(<int64_t>self.states.page_count):
                 if not is_finished(self, progress_in(self, self.states.pages[page].layer)):
                     continue
                 for state in range(page * PAGE, (page + 1) * PAGE):
-                    label, cell = &self.states.labels[state], self.cell_of(state)
-                    if label.cost < INFINITY and label.cost < distance[cell]:
-                        distance[cell] = label.cost
-                        if parents.shape[0]:
-                            parents[cell] = cell if self.is_start(state) else self.cell_of(label.parent)
-                            columns[cell] = self.column_into(state)
+                    label = &self.states.labels[state]
+                    if label.cost < INFINITY:
+                        cells[count], totals[count] = self.cell_of(state), label.cost
+                        parents[count] = cells[count] if self.is_start(state) else self.cell_of(label.parent)
+                        columns[count] = self.column_into(state)
+                        count += 1
+        return cells.base[:count], totals.base[:count], parents.base[:count], columns.base[:count]
 
     def arrivals(self, const int32_t[::1] cells):
         """After `explore`: a (position in cells, heading, spent, cost, state) for each state reached there."""

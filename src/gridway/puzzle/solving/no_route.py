@@ -13,6 +13,7 @@ from gridway.puzzle.rules import NOWHERE, Rules
 from gridway.puzzle.solving.compile import break_budget
 from gridway.search.choice import general_searcher
 from gridway.search.engine import Engine
+from gridway.search.fields import reach_of
 from gridway.search.views.automaton import Flag, mark_cells
 from gridway.search.views.step_tables import step_tables
 
@@ -76,13 +77,13 @@ class _Scout:
 
     def reach(self, sources: Indices) -> Mask:
         if not (self.locked or self.budget):
-            distance, _ = self.engine.field(sources, math.inf, backward=False, linked=False)
-            return distance < math.inf
-        distance = np.full(self.engine.terrain.walls.size, math.inf)
+            reach = reach_of(self.engine, sources)
+            return reach.whole(reach.totals, math.inf) < math.inf
         searcher = self._searcher(np.concatenate([NOWHERE, *self.locked.values()]))
         searcher.explore(sources, math.inf)
-        searcher.read_field(distance, NOWHERE, NOWHERE)
-        return distance < math.inf
+        reached = np.zeros(self.engine.terrain.walls.size, bool)
+        reached[searcher.reached()[0]] = True
+        return reached
 
     def what_blocks(self, cells: Indices) -> str:
         door = self._first_door(cells)

@@ -15,7 +15,7 @@ from gridway.puzzle.maze import Maze
 from gridway.render import palette
 from gridway.render.output.png import painted
 from gridway.render.scene.compose import Drawing
-from gridway.render.scene.ground import Heat, tile_shapes
+from gridway.render.scene.ground import Heat, span_of, tile_shapes
 from gridway.render.scene.route import legs_of
 from gridway.render.scene.shapes import Bytes, Scene
 
@@ -36,11 +36,11 @@ class Stage(NamedTuple):
 
 def write_gif(maze: Maze, path: Path | None, field: Field | None, file: BinaryIO) -> None:
     stages = list(_stages(maze, path, field))
-    top = max(float(stage.distance.max(where=stage.distance < math.inf, initial=0)) for stage in stages)
+    span = span_of(*(stage.distance for stage in stages))
     drawing = Drawing(maze, path, LONGEST_SIDE)
 
     def still(distance: Floats, steps: int) -> Image.Image:
-        return painted(drawing.scene(Heat(distance, top, spreading=True), steps)).convert("RGB")
+        return painted(drawing.scene(Heat(distance, span, spreading=True), steps)).convert("RGB")
 
     nowhere = np.broadcast_to(math.inf, maze.grid.shape)
     colours = SharedPalette([still(nowhere, 0), still(stages[-1].distance, stages[-1].last)])
@@ -99,7 +99,7 @@ def _arrivals(drawing: Drawing, distance: Floats, most: int, size: tuple[int, ..
     pooled = drawing.layout.pooled(distance)
     reached = pooled < math.inf
     # Real sums that differ only by rounding are one layer.
-    shares = pooled[reached] / (pooled.max(where=reached, initial=0) or 1)
+    shares = pooled[reached] / (np.abs(pooled).max(where=reached, initial=0) or 1)
     values, ranks = np.unique(shares.astype(np.float32), return_inverse=True)
     layers = max(1, min(most, len(values)))
     frames = np.full(pooled.shape, NEVER, np.uint8)

@@ -1,7 +1,5 @@
 """Putting a scene together: the ground, its borders and rulers, the route, the marks and the key."""
 
-import math
-
 import numpy as np
 
 from gridway.grid.field import Field
@@ -10,7 +8,7 @@ from gridway.puzzle.maze import Maze
 from gridway.render import palette
 from gridway.render.scene.caption import Entry, line_entry, with_key
 from gridway.render.scene.edges import edge_shapes, wall_width
-from gridway.render.scene.ground import Ground, Heat, original
+from gridway.render.scene.ground import Ground, Heat, original, span_of
 from gridway.render.scene.layout import Layout
 from gridway.render.scene.marks import marks
 from gridway.render.scene.route import Route
@@ -96,4 +94,4 @@ class Drawing:
 def heat_of(field: Field | None) -> Heat | None:
     if field is None:
         return None
-    return Heat(field.distance, float(field.distance.max(where=field.distance < math.inf, initial=0)))
+    return Heat(field.distance, span_of(field.distance))

@@ -45,12 +45,18 @@ class Scale(NamedTuple):
 
 class Heat(NamedTuple):
     distance: Floats
-    top: float  # The end of the scale.
+    span: tuple[float, float]  # The ends of the scale.
     spreading: bool = False  # Whether other frames of a film show what this one covers.
 
     @property
     def scale(self) -> Scale:
-        return Scale("distance", palette.HEAT, 0, self.top)
+        return Scale("distance", palette.HEAT, *self.span)
+
+
+def span_of(*distances: Floats) -> tuple[float, float]:
+    """From 0, or the least distance if that is below it, to the greatest."""
+    low = min(float(distance.min(initial=0)) for distance in distances)
+    return low, max(float(distance.max(where=distance < math.inf, initial=low)) for distance in distances)
 
 
 class Ground:

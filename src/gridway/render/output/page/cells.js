@@ -60,7 +60,7 @@ function plainColours(picture) {
 
 // The ground shows through wherever it has something to tell.
 function heatedColours() {
-  const heat = ramp(palette.HEAT, 0, field.layers.at(-1));
+  const heat = ramp(palette.HEAT, Math.min(field.layers[0], 0), field.layers.at(-1));
   const share = contents.picture || hasTerrain || contents.jumps ? 0.6 : 1;
   const pixels = plain.slice();
   for (let cell = 0; cell < cellCount; cell++) {

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from gridway.base.arrays import Floats, Ints
 from gridway.base.errors import GridwayError, LimitError
 from gridway.base.wording import cost_text, shape_text
-from gridway.grid.field import Field, facts_of, parents_of
+from gridway.grid.field import Field, facts_of, has_whole_totals, parents_of
 from gridway.grid.grid import Grid, engine_of
 from gridway.model.cells import indices_of
 from gridway.model.moves import COMPASS, HEX_FROM_EVEN_ROWS
@@ -86,11 +86,13 @@ def _forest(field: Field) -> dict[str, Any]:
     reached = distance < math.inf
     parents = np.where(reached, parents_of(field), cells)
     prices = np.subtract(distance, distance[parents], out=np.full(len(cells), math.inf), where=reached)
+    is_root = parents == cells
+    prices[is_root] = distance[is_root]
     return {
         "links": packed(parents - cells),
         "prices": packed(prices),
         "backward": facts_of(field).backward,
-        "whole": facts_of(field).terrain.is_whole,
+        "whole": has_whole_totals(field),
         "limited": facts_of(field).limit < math.inf,
     }
 
@@ -102,7 +104,8 @@ def _meaning(maze: Maze, path: Path | None, field: Field | None, origin: str) ->
     nearest = "nearest " * (len(np.unique(facts_of(field).sources)) > 1)
     limit = f", up to {cost_text(facts_of(field).limit)}" if facts_of(field).limit < math.inf else ""
     way = f"to the {nearest}goal" if facts_of(field).backward else f"from the {nearest}{origin}"
-    measure = f"The least cost {way}{limit}."
+    counting = "" if facts_of(field).initial is None else ", counting its initial total"
+    measure = f"The least cost {way}{counting}{limit}."
     has_stops = bool(maze.via) or (path is not None and any(event.kind == "stop" for event in path.events))
     rules = {
         "the lever" if len(maze.via) == 1 else "stops": has_stops,

@@ -81,9 +81,10 @@ function layersOf(distance, rounding) {
   let reached = 0;
   for (let cell = 0; cell < cellCount; cell++) if (distance[cell] < Infinity) sorted[reached++] = distance[cell];
   sorted.subarray(0, reached).sort();
+  const lowest = Math.min(sorted[0], 0);
   let count = 0;
   for (let at = 0; at < reached; at++) {
-    if (!count || sorted[at] - sorted[count - 1] > sorted[at] * rounding) count++;
+    if (!count || sorted[at] - sorted[count - 1] > (sorted[at] - 2 * lowest) * rounding) count++;
     sorted[count - 1] = sorted[at];
   }
   return sorted.slice(0, count);

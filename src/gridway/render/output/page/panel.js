@@ -91,7 +91,7 @@ function fillPanel() {
   element("show-route").parentNode.hidden = !route;
   element("shown").hidden = view.layer < 0 && !marks.length;
   element("layer").max = view.layer;
-  if (view.layer >= 0) fillScale("heat-scale", palette.HEAT, "0", numberText(field.layers.at(-1)));
+  if (view.layer >= 0) fillScale("heat-scale", palette.HEAT, numberText(Math.min(field.layers[0], 0)), numberText(field.layers.at(-1)));
   element("terrain").hidden = !hasTerrain;
   if (hasTerrain) {
     fillScale("terrain-scale", palette.TERRAIN, ...costRange.map((cost) => amountText(cost, contents.costs)));

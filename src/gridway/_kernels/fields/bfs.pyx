@@ -11,8 +11,9 @@ from libc.stdint cimport int32_t, int64_t, uint8_t
 from libc.string cimport memcpy, memset
 
 from gridway._kernels.common.interruptible cimport spend
-from gridway._kernels.common.padded_grid cimport MOST_MOVES, lay_out, padded_index
-from gridway._kernels.common.searcher cimport AT_SOURCE, UNREACHED, FieldSearcher
+from gridway._kernels.common.padded_grid cimport MOST_MOVES, padded_index
+from gridway._kernels.common.searcher cimport AT_SOURCE, UNREACHED
+from gridway._kernels.fields.linking_searcher cimport SPARSE_SHARE, LinkingSearcher
 
 cdef enum:
     FRESH = 1
@@ -21,17 +22,17 @@ cdef enum:
 
 
 @cython.final
-cdef class Bfs(FieldSearcher):
-    cdef uint8_t[::1] floor, marks
+cdef class Bfs(LinkingSearcher):
+    cdef uint8_t[::1] marks
     cdef int32_t[::1] labels, queue
     cdef int64_t queued
     cdef unsigned int met  # Every mark seen so far.
 
-    def __init__(self, layout, floor):
-        """`floor` is padded, with 1 where open."""
-        lay_out(&self.grid, layout)
-        self.columns = layout.ndim
-        self.floor, self.marks = floor, floor.copy()
+    def __init__(self, layout, floor, double price):
+        """`floor` is padded, with 1 where open. Limits and routes count steps, but a field's totals are true."""
+        LinkingSearcher.__init__(self, layout, floor, [price] * len(layout.offsets))
+        self.tolerance = 0.5  # Totals differ by whole steps.
+        self.marks = floor.copy()
         self.labels = np.zeros(len(floor), np.int32)
         self.queue = np.empty(len(floor) + 1, np.int32)
 
@@ -44,10 +45,6 @@ cdef class Bfs(FieldSearcher):
             for at in range(self.queued):
                 self.marks[self.queue[at]], self.labels[self.queue[at]] = FRESH, 0
         self.queued = self.met = 0
-
-    cdef int own_view(self) except -1:
-        self.floor = np.array(self.floor)
-        return 0
 
     cdef int set_cell(self, int32_t cell, double before, double after) except -1:
         self.undo()
@@ -132,15 +129,35 @@ cdef class Bfs(FieldSearcher):
                     return move
         return AT_SOURCE if self.labels[cell] else UNREACHED
 
-    def field(self, const int32_t[::1] sources, double limit, double[::1] distance):
-        cdef int32_t[::1] labels = self.labels
-        cdef int64_t width = self.grid.size.x, line, first, at
+    cdef tuple listed_totals(self):
+        cdef int32_t[::1] cells = np.empty(self.queued, np.int32)
+        cdef double[::1] totals = np.empty(self.queued)
+        cdef int64_t at
+        for at in range(self.queued):
+            cells[at], totals[at] = self.unpadded(self.queue[at]), (self.labels[self.queue[at]] - 1) * self.lengths[0]
+        return cells.base, totals.base
+
+    cdef tuple all_totals(self):
+        cdef int64_t width = self.grid.size.x, lines = self.grid.size.y * self.grid.size.z, line, at
+        cdef double[::1] distance = np.empty(lines * width)
+        cdef double price = self.lengths[0]
+        cdef int32_t* labels
         cdef int32_t steps
         with nogil:
-            self.find_any(&sources[0], sources.shape[0], NULL, 0, limit)
-            for line in range(distance.shape[0] // width):
-                first = padded_index(&self.grid, <int32_t>(line * width))
+            for line in range(lines):
+                labels = &self.labels[padded_index(&self.grid, <int32_t>(line * width))]
                 # Infinity comes from adding, not from a branch, so that the loop is vectorised.
                 for at in range(width):
-                    steps = labels[first + at] - 1
-                    distance[line * width + at] = steps + (<double>INFINITY if steps < 0 else 0.0)
+                    steps, labels[at] = labels[at] - 1, 0
+                    distance[line * width + at] = steps * price + (<double>INFINITY if steps < 0 else 0.0)
+            memcpy(&self.marks[0], &self.floor[0], self.marks.shape[0])
+        self.queued = 0
+        return None, distance.base
+
+    def field(self, sources, initial, double limit):
+        """As DeltaStepping.field, but with no initial totals."""
+        cdef const int32_t[::1] starts = sources
+        with nogil:
+            self.find_any(&starts[0], starts.shape[0], NULL, 0, limit)
+        is_sparse = self.queued < self.marks.shape[0] // SPARSE_SHARE
+        return (self.listed_totals() if is_sparse else self.all_totals()) + (sources, sources)

@@ -1,0 +1,1 @@
+"""Kernels that search outward from many cells, on a padded grid."""

@@ -1,0 +1,3 @@
+from gridway._kernels.fields.linking_searcher import LinkingSearcher
+
+class DeltaStepping(LinkingSearcher): ...

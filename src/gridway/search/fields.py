@@ -1,0 +1,196 @@
+"""Searches outward from many cells. What one reached is kept as a list, unless that is much of the grid."""
+
+import math
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridway._kernels.common.searcher import Searcher, SearcherPool
+from gridway._kernels.fields.linking_searcher import LinkingSearcher
+from gridway._kernels.geometry.parent_forest import climb
+from gridway._kernels.rules.astar_general import GeneralAStar
+from gridway.base.arrays import Floats, Indices, Ints, is_whole
+from gridway.model.cells import cells_at
+from gridway.search.engine import LIMIT_SLACK, Engine
+
+# Sorting the cells reached takes longer than filling whole arrays once they are one in this many.
+SPARSE_SHARE = 16
+NO_CELLS = np.empty(0, np.int32)
+
+
+class Reach:
+    """The totals of the cells that a search reached, and the tree of their best routes.
+
+    `totals`, `parents` and `moves` go with `cells`, which are in order, or with the whole grid if that is None.
+    A root is its own parent, and an unreached cell has -1. Only the general kernel keeps the moves.
+    """
+
+    def __init__(
+        self, engine: Engine, cells: Indices | None, totals: Floats, parents: Indices, moves: Indices | None = None
+    ) -> None:
+        self.engine, self.cells, self.totals, self._parents, self.moves = engine, cells, totals, parents, moves
+
+    @property
+    def parents(self) -> Indices:
+        return self._parents
+
+    def listed(self) -> tuple[NDArray[Any], Floats]:
+        """The cells reached, in order, and their totals."""
+        if self.cells is not None:
+            return self.cells, self.totals
+        cells = np.flatnonzero(self.totals < math.inf)
+        return cells, self.totals if len(cells) == len(self.totals) else self.totals[cells]
+
+    def whole(self, values: NDArray[Any], unreached: float) -> NDArray[Any]:
+        """Values that go with `cells`, as a flat array of the whole grid."""
+        return values if self.cells is None else _scattered(self.engine, self.cells, values, unreached)
+
+    def totals_at(self, cells: Indices) -> Floats:
+        return _looked_up(self.cells, self.totals, cells, math.inf)
+
+    def parents_at(self, cells: Indices) -> Indices:
+        return _looked_up(self.cells, self.parents, cells, -1)
+
+    def next_cells(self) -> Ints:
+        """The coordinates of every cell's parent."""
+        shape = self.engine.base.shape
+        return self.whole(coordinates(self.parents, shape), -1)
+
+    def route_from(self, cell: int) -> tuple[Indices, Indices | None]:
+        """The cells from one that was reached up to its root, and the move between each and the next."""
+        places = climb(self._tree, cell if self.cells is None else int(np.searchsorted(self.cells, cell)))
+        return places if self.cells is None else self.cells[places], None if self.moves is None else self.moves[places]
+
+    @cached_property
+    def _tree(self) -> Indices:
+        return self.parents if self.cells is None else np.searchsorted(self.cells, self.parents).astype(np.int32)
+
+
+class Untold(NamedTuple):
+    """The links that totals cannot tell: those of roots, and of steps that added nothing."""
+
+    cells: Indices
+    parents: Indices
+
+
+class UnlinkedReach(Reach):
+    """From a kernel that works parents out from the totals, when they are asked for."""
+
+    def __init__(
+        self, engine: Engine, cells: Indices | None, totals: Floats, pool: SearcherPool, untold: Untold
+    ) -> None:
+        super().__init__(engine, cells, totals, NO_CELLS)
+        self._pool, self._untold = pool, untold
+
+    @cached_property
+    def parents(self) -> Indices:
+        if self.cells is not None:
+            return self.parents_at(self.cells)
+        parents = np.empty(len(self.totals), np.int32)
+        self._link_all(parents, None)
+        parents[self._untold.cells] = self._untold.parents
+        return parents
+
+    def parents_at(self, cells: Indices) -> Indices:
+        searcher = self._searcher()
+        parents = searcher.parents_at(self.cells, self.totals, cells)
+        self._pool.idle.append(searcher)
+        return _looked_up(*self._untold_in_order, cells, parents)
+
+    def next_cells(self) -> Ints:
+        if self.cells is not None:
+            return super().next_cells()
+        shape = self.engine.base.shape
+        cells = np.empty((len(self.totals), len(shape)), np.int64)
+        self._link_all(None, cells.ravel())
+        cells[self._untold.cells] = cells_at(self._untold.parents, shape)
+        return cells
+
+    @cached_property
+    def _untold_in_order(self) -> Untold:
+        order = np.argsort(self._untold.cells, kind="stable")
+        return Untold(self._untold.cells[order], self._untold.parents[order])
+
+    def _link_all(self, parents: Indices | None, cells: Ints | None) -> None:
+        searcher = self._searcher()
+        searcher.link_all(self.totals, parents, cells)
+        self._pool.idle.append(searcher)
+
+    def _searcher(self) -> LinkingSearcher:
+        searcher = self._pool.take(self.engine.cells)
+        assert isinstance(searcher, LinkingSearcher)
+        return searcher
+
+
+def reach_of(
+    engine: Engine, sources: Indices, limit: float = math.inf, backward: bool = False, initial: Floats | None = None
+) -> Reach:
+    """Search from the sources, or backward to them. Each starts with its `initial` total, and with inf is no source."""
+    if initial is None:
+        limit, pool = engine.widened(limit), engine.pool("gather" if backward else "spread")
+    else:
+        if limit < math.inf:
+            is_exact = engine.widened(abs(limit) + 1) == abs(limit) + 1 and is_whole(initial)
+            limit += 0 if is_exact else max(abs(limit), 1e-6 * -initial.min(initial=0)) * LIMIT_SLACK
+        if not (is_source := (initial <= limit) & (initial < math.inf)).all():
+            sources, initial = sources[is_source], initial[is_source]
+        pool = engine.pool("seeded gather" if backward else "seeded spread")
+    if len(sources) == 0:
+        return Reach(engine, NO_CELLS, np.empty(0), NO_CELLS)
+    searcher = pool.take(engine.cells)
+    reach = reach_by(engine, pool, searcher, sources, limit, initial)
+    pool.idle.append(searcher)
+    return reach
+
+
+def reach_by(
+    engine: Engine, pool: SearcherPool, searcher: Searcher, sources: Indices, limit: float, initial: Floats | None
+) -> Reach:
+    """As `reach_of`, with a searcher already taken, at least one source and a limit already widened."""
+    reach: Reach
+    if isinstance(searcher, LinkingSearcher):
+        cells, totals, *untold = searcher.field(sources, initial, limit / pool.unit)
+        if cells is not None:
+            order = cells.argsort()
+            cells, totals = cells[order], totals[order]
+        reach = UnlinkedReach(engine, cells, totals, pool, Untold(*untold))
+    else:
+        assert isinstance(searcher, GeneralAStar)
+        searcher.explore(sources, limit, initial)
+        reach = explored(engine, searcher)
+    engine.check_exact(reach.totals)
+    return reach
+
+
+def explored(engine: Engine, searcher: GeneralAStar) -> Reach:
+    """What the general kernel has just reached, where each cell has one finished state."""
+    cells, totals, parents, moves = searcher.reached()
+    if len(cells) * SPARSE_SHARE < engine.base.walls.size:
+        order = cells.argsort()
+        return Reach(engine, cells[order], totals[order], parents[order], moves[order])
+    totals = _scattered(engine, cells, totals, math.inf)
+    return Reach(engine, None, totals, _scattered(engine, cells, parents, -1), _scattered(engine, cells, moves, -1))
+
+
+def coordinates(cells: Indices, shape: tuple[int, ...]) -> Ints:
+    """As `cells_at`, with -1s for -1."""
+    found = cells_at(np.maximum(cells, 0), shape)
+    found[cells < 0] = -1
+    return found
+
+
+def _scattered(engine: Engine, cells: Indices, values: NDArray[Any], elsewhere: float) -> NDArray[Any]:
+    whole = np.full((engine.base.walls.size, *values.shape[1:]), elsewhere, values.dtype)
+    whole[cells] = values
+    return whole
+
+
+def _looked_up(listed: Indices | None, values: NDArray[Any], cells: Indices, missing: float | Indices) -> NDArray[Any]:
+    if listed is None:
+        return values[cells]
+    if len(listed) == 0:
+        return np.full(len(cells), missing, values.dtype)
+    places = np.minimum(np.searchsorted(listed, cells), len(listed) - 1)
+    return np.where(listed[places] == cells, values[places], missing)
