@@ -2,7 +2,7 @@
 
 As in jump point search, only routes that go diagonally as early as they can are tried (Sturtevant
 and Rabin), so a table gives a cell's one or two useful moves from its 3×3 block and the way in.
-As in `astar_buckets`, cells wait in a ring of buckets of f. Each is emptied in batches, without a branch
+As in delta-stepping, cells wait in a ring of buckets of f. Each is emptied in batches, without a branch
 to mispredict, and a cell whose total drops is queued anew. Once the goal's bucket is empty, its
 total is final.
 
