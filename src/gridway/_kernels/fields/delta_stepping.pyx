@@ -65,7 +65,7 @@ cdef class DeltaStepping(LinkingSearcher):
             self.guards[move] = guards
         self.backward, self.has_guards = tables.backward, tables.steps["guards"].any()
         self.slack, self.tolerance, self.per_key = tables.slack, 2 * tables.slack, 1 / bucket_width
-        self.totals = np.where(np.append(floor, False), INFINITY, -INFINITY)
+        self.totals = np.where(floor, INFINITY, -INFINITY)
         self.improved = np.empty(BATCH * self.grid.moves + 1, np.int32)
         self.most_touched = len(floor) // SPARSE_SHARE + 1
         self.is_goal, self.parents = np.zeros(len(floor), np.uint8), np.empty(len(floor), np.int32)
@@ -172,16 +172,18 @@ cdef class DeltaStepping(LinkingSearcher):
                 prefetch(&self.costs[cell + row])
         self.working.count = kept
 
-    cdef int keep_level_links(self, int32_t parent, int64_t first, int64_t end) except -1 nogil:
-        cdef int64_t at
-        for at in range(first, end):
-            if self.totals[self.improved[at]] == self.totals[parent]:
+    cdef int keep_level_links(self, int32_t parent, uint32_t lowered) except -1 nogil:
+        cdef int32_t cell
+        cdef int move
+        for move in range(self.grid.moves):
+            cell = parent + self.grid.deltas[move]
+            if lowered >> move & 1 and self.totals[cell] == self.totals[parent]:
                 if self.link_count == self.link_capacity:
                     self.level_links = <Link*>grown(
                         self.level_links, &self.link_capacity, self.link_count + 1, sizeof(Link)
                     )
-                self.level_links[self.link_count] = Link(self.improved[at], parent, self.totals[parent])
-                self.parents[self.improved[at]] = parent
+                self.level_links[self.link_count] = Link(cell, parent, self.totals[parent])
+                self.parents[cell] = parent
                 self.link_count += 1
         return 0
 
@@ -189,19 +191,22 @@ cdef class DeltaStepping(LinkingSearcher):
         """Lower the totals around some of the working cells. Return how many were lowered."""
         cdef double[::1] totals = self.totals
         cdef int32_t[::1] improved = self.improved
+        cdef const int32_t* cells = self.working.cells + first
         cdef int64_t deltas[MOST_MOVES]
+        cdef uint32_t found[BATCH]
+        cdef double either[2]
         cdef double total, price, offer, known, margin = 1 + self.slack, least_offer
-        cdef int64_t count = 0, count_before, cell, target
-        cdef int64_t spare = totals.shape[0] - 1  # It takes the writes that are not wanted.
-        cdef uint32_t clear
+        cdef int64_t count = 0, cell, target
+        cdef uint32_t clear, lowered
         cdef size_t at
         cdef bint better, backward = self.backward
         cdef int move
         for move in range(moves):
             deltas[move] = self.grid.deltas[move]
-        for at in range(first, end):
-            cell = self.working.cells[at]
-            total, clear, count_before, least_offer = totals[cell], 0, count, INFINITY
+        # No address that is written here depends on a total, so no read need wait to learn it.
+        for at in range(end - first):
+            cell = cells[at]
+            total, clear, lowered, least_offer = totals[cell], 0, 0, INFINITY
             for move in range(moves):
                 target = cell + deltas[move]
                 known, price = totals[target], self.lengths[move]
@@ -211,12 +216,18 @@ cdef class DeltaStepping(LinkingSearcher):
                 if guarded:
                     better &= self.guards[move] & ~clear == 0
                     clear |= <uint32_t>(known > -INFINITY) << move
-                totals[spare + ((target - spare) & -<int64_t>better)] = offer
-                improved[count] = <int32_t>target
-                count += better
+                either[0], either[1] = known, offer
+                totals[target] = either[better]
+                lowered |= <uint32_t>better << move
                 least_offer = min(offer, least_offer)
+            found[at] = lowered
             if least_offer == total:
-                self.keep_level_links(<int32_t>cell, count_before, count)
+                self.keep_level_links(<int32_t>cell, lowered)
+        for at in range(end - first):
+            cell, lowered = cells[at], found[at]
+            for move in range(moves):
+                improved[count] = <int32_t>(cell + deltas[move])
+                count += lowered >> move & 1
         return count
 
     cdef int spread(self, const int32_t* sources, const double* initial, size_t count, double limit) except -1 nogil:
