@@ -131,6 +131,14 @@ class W9BiBFS(W9AStar):
     setting = "BiBFS"
 
 
+class W9BiAStar(W9AStar):
+    setting = "BiAStar"
+
+
+class W9BiDijkstra(W9AStar):
+    setting = "BiDijkstra"
+
+
 class SciPy(Entrant):
     library = "SciPy"
 
@@ -156,6 +164,43 @@ class SciPy(Entrant):
 
     def field(self, source: Cell) -> Any:
         return csgraph.dijkstra(self.graph, indices=source[0] * self.width + source[1], min_only=True)
+
+
+class SciPyWithLimit(Entrant):
+    """For octile moves over costs. Its limit is the best that there could be: the cost of the route."""
+
+    library, setting = "SciPy", "dijkstra"
+
+    def build(self, task: Task) -> None:
+        height, self.width = task.walls.shape
+        padded = np.pad(task.weights(wall=np.inf), 1, constant_values=np.inf)
+
+        def at(row: int, col: int) -> NDArray[np.float64]:
+            return padded[1 + row :, 1 + col :][:height, : self.width]
+
+        steps = [
+            np.where(at(0, 0) + at(row, 0) + at(0, col) < np.inf, np.hypot(row, col) * at(row, col), np.inf)
+            for row, col in task.offsets
+        ]
+        prices = np.stack(steps, axis=-1).reshape(task.walls.size, -1)
+        cells, moves = np.nonzero(prices < np.inf)
+        strides = np.array([row * self.width + col for row, col in task.offsets])
+        firsts = np.searchsorted(cells, np.arange(task.walls.size + 1))
+        parts = prices[cells, moves], (cells + strides[moves]).astype(np.int32), firsts.astype(np.int32)
+        self.graph = csr_array(parts, shape=(task.walls.size,) * 2)
+        self.limits: dict[tuple[int, int], float] = {}
+
+    def path(self, start: Cell, goal: Cell) -> Any:
+        first, last = start[0] * self.width + start[1], goal[0] * self.width + goal[1]
+        limit = self.limits.get((first, last), np.inf)
+        totals, parents, _ = csgraph.dijkstra(
+            self.graph, indices=first, return_predecessors=True, limit=limit, min_only=True
+        )
+        self.limits[first, last] = totals[last]
+        nodes, before = [last], memoryview(parents)
+        while before[nodes[-1]] >= 0:
+            nodes.append(before[nodes[-1]])
+        return np.column_stack(np.divmod(nodes[::-1], self.width)) if nodes[-1] == first else None
 
 
 class Tcod(Entrant):
@@ -247,6 +292,7 @@ Peers = tuple[type[Entrant], ...]
 
 _WEIGHTED: Peers = (Pyastar2d, W9AStar, TcodAStar, Dijkstra3dCompass, Dijkstra3dBidirectional)
 COST_PEERS: Peers = (*_WEIGHTED, ScikitImage)
+TERRAIN_PEERS: Peers = (W9AStar, W9BiAStar, W9BiDijkstra, SciPyWithLimit)
 FIELD_PEERS: Peers = (Tcod, SciPy, ScikitImage)
 PATH_PEERS: dict[str, Peers] = {
     "orthogonal": (*_WEIGHTED, NanoAstar, W9BiBFS, SciPy),

@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
+import gridway as gw
 from benchmarks.entrants import Entrant, Gridway, Peers
-from benchmarks.tasks import Task
+from benchmarks.tasks import Query, Task
 
 PASSES = 3
 # A peer this many times slower than the fastest peer is timed only once.
@@ -53,6 +54,16 @@ def timed(work: Callable[[], Any]) -> tuple[float, Any]:
 
 def best_time(work: Callable[[], Any]) -> float:
     return min(timed(work)[0] for _ in range(PASSES))
+
+
+def path_times(grids: Sequence[gw.Grid], queries: Sequence[Query]) -> list[float]:
+    """The time of a path on each of several grids, which take turns."""
+
+    def one_pass(grid: gw.Grid) -> list[Any]:
+        return [path and path.cells for path in (grid.path(*query) for query in queries)]
+
+    passes = [[timed(partial(one_pass, grid))[0] for grid in grids] for _ in range(PASSES)]
+    return [min(seconds) / len(queries) for seconds in zip(*passes, strict=True)]
 
 
 def race_paths(task: Task, peers: Peers) -> Race:

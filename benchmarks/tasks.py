@@ -66,7 +66,8 @@ class Task:
             return math.nan
         if self.moves == "octile":
             cuts_corner = self.walls[rows[1:], cols[:-1]] | self.walls[rows[:-1], cols[1:]]
-            return math.nan if cuts_corner.any() else float(np.sqrt(squares).sum())
+            entered = 1 if self.costs is None else self.costs[rows[1:], cols[1:]]
+            return math.nan if cuts_corner.any() else float((np.sqrt(squares) * entered).sum())
         return len(squares) if self.costs is None else float(self.costs[rows[1:], cols[1:]].sum())
 
 

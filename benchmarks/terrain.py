@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.ndimage import gaussian_filter
 
 from benchmarks.stand_ins import unframed
 from benchmarks.tasks import Task
@@ -39,6 +40,15 @@ def binary_tree_maze(side: int) -> Walls:
     walls[1:-1:2, ::2] = ~up[1:]
     walls[::2, 1:-1:2] = up[:, 1:]
     return walls
+
+
+def patches(side: int) -> tuple[Walls, NDArray[np.float64]]:
+    """Walls and costs: grass at 2 with patches at 3 and mud at 4, rocks, and winding roads at 1."""
+    random = np.random.default_rng(0)
+    ground, rocks, roads = (gaussian_filter(random.standard_normal((side, side)), blur) for blur in (10, 4, 30))
+    costs = 2.0 + np.digitize(ground, np.quantile(ground, [0.5, 0.75]))
+    is_road = abs(roads) < np.quantile(abs(roads), 0.06)
+    return (rocks > np.quantile(rocks, 0.93)) & ~is_road, np.where(is_road, 1.0, costs)
 
 
 def corner_to_corner(terrain: Callable[[int], Walls], side: int) -> Task:

@@ -46,9 +46,11 @@ def uniform(draw, moves):
     return world
 
 
-def byte_costs(draw):
+def whole_costs(draw):
     world = uniform(draw, ONE_LENGTH)
-    world.costs = 1 + noise(draw, world.walls.shape) % pick(draw, [2, 9, 255])
+    world.costs = pick(draw, [1, 0]) + noise(draw, world.walls.shape).astype(int) % pick(draw, [2, 9, 255])
+    for cell in some(draw, world.cells(), 1, 4):
+        world.costs[cell] = pick(draw, [1, 0, 254, 255, 256, 10**6, 10**12])
     return world
 
 
@@ -103,7 +105,7 @@ SUITED = {
     "LegAStar": (PAIRS, with_exceptions, []),
     "UnitMoveAStar": (PAIRS, partial(uniform, moves=ONE_LENGTH), ["knight"]),
     "Bfs": (EVERY_JOB, partial(uniform, moves=ONE_LENGTH), FOUR),
-    "TwoWayDijkstra": (PAIRS, byte_costs, []),
+    "TwoWayDijkstra": (PAIRS, whole_costs, []),
     "TwoWayAStar": (PAIRS, without_portals, OCTILE),
     "DeltaStepping": (FIELDS, any_costs, []),
     "GeneralAStar": (EVERY_JOB, any_world, []),
@@ -192,7 +194,7 @@ def test_long_routes_among_scattered_walls(share):
 
 
 @pytest.mark.parametrize("moves", ["octile", "orthogonal", "hex"])
-@pytest.mark.parametrize("costs", [(1, 2, 4), (0, 1, 3), (1e-12, 1.0, 1e6), (1, 300, 10**12)])
+@pytest.mark.parametrize("costs", [(1, 2, 4), (0, 1, 3), (0, 0, 2, 200, 250), (1e-12, 1.0, 1e6), (1, 300, 10**12)])
 def test_routes_over_patches_are_best_and_never_loop(moves, costs):
     rng = np.random.default_rng(1)
     world = oracle.World(rng.random((36, 41)) < 0.02, in_patches(rng, (36, 41), costs, 5), moves)

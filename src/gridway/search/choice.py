@@ -23,7 +23,7 @@ from gridway._kernels.uniform.astar_unit_moves import UnitMoveAStar
 from gridway._kernels.uniform.bfs_two_way import TwoWayBfs
 from gridway._kernels.uniform.jump_points import JumpPointSearch
 from gridway._kernels.weighted.astar_two_way import MOST_MOVES, TwoWayAStar
-from gridway._kernels.weighted.dijkstra_two_way import TwoWayDijkstra
+from gridway._kernels.weighted.dijkstra_two_way import DEAR, WALL, TwoWayDijkstra
 from gridway.base.arrays import is_whole
 from gridway.model.moves import Moves
 from gridway.model.terrain import NO_PORTALS, CostBounds, Terrain, typical
@@ -120,10 +120,11 @@ class Case:
         return self.is_uniform and self.has_one_length and self.is_padded
 
     @property
-    def has_byte_costs(self) -> bool:
-        """Whether the costs are whole, and each fits a byte and their sum 31 bits."""
-        terrain, dearest = self.terrain, self.terrain.cost_range[1]
-        is_small = self.is_padded and dearest <= 255 and dearest * self.layout.cells < 2**31 - 1
+    def has_whole_costs(self) -> bool:
+        """Whether the costs are whole and add up to less than 2**62, on a grid that pads well."""
+        terrain = self.terrain
+        is_even = terrain.is_regular and terrain.move_costs is None and min(self.moves.lengths) > TINIEST_UNIT
+        is_small = is_even and pads_well(self.layout) and terrain.cost_range[1] * self.layout.cells < 2**62
         return terrain.costs is not None and is_small and terrain.has_whole_costs
 
     @property
@@ -245,10 +246,14 @@ KERNELS = (
     ),
     Kernel(
         TwoWayDijkstra,
-        is_exact=lambda case: case.is_pair and case.has_one_length and case.has_byte_costs,
+        is_exact=lambda case: case.is_pair and case.has_one_length and case.has_whole_costs,
         # Where most cells are near the cheapest, the bound of A* saves more.
-        is_fastest=lambda case: case.terrain.typical_cost >= 2 * case.terrain.cost_range[0],
-        arguments=lambda case: (case.layout, padded_prices(case.layout, case.terrain), int(case.terrain.cost_range[1])),
+        is_fastest=lambda case: (
+            case.terrain.typical_cost >= 2 * case.terrain.cost_range[0]
+            and case.terrain.costs is not None
+            and typical(case.terrain.costs, 1 - CHEAP_SHARE) < DEAR
+        ),
+        arguments=lambda case: (case.layout, padded_prices(case.layout, case.terrain, DEAR, WALL)),
         unit=lambda case: case.moves.lengths[0],
     ),
     Kernel(

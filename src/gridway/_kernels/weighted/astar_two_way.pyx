@@ -17,10 +17,10 @@ import numpy as np
 
 cimport cython
 from libc.math cimport INFINITY, copysign, floor
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 
-from gridway._kernels.common.buffers cimport Stack, prefetch, reverse_from, stack_up
+from gridway._kernels.common.buffers cimport Stack, highest_bit, lowest_bit, prefetch, reverse_from, stack_up
 from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.common.padded_grid cimport Point, split, write_point
 from gridway._kernels.common.searcher cimport Searcher
@@ -82,7 +82,9 @@ cdef class TwoWayAStar(Searcher):
     cdef object memory  # What the pointers point into.
     cdef Note* notes
     cdef Side sides[2]
-    cdef Arrival improved[BATCH * MOST_MOVES + 1]
+    cdef uint32_t gains[BATCH]  # For each cell of a batch, a bit for each move that lowered a total.
+    cdef Arrival improved[BATCH * MOST_MOVES]
+    cdef int64_t levels[BATCH * MOST_MOVES]
     cdef int32_t ends[2]
     cdef int32_t meeting
     cdef Stack route  # The move into each cell after the start.
@@ -184,24 +186,24 @@ cdef class TwoWayAStar(Searcher):
                     self.rebates[move] = dot(slope, self.spans[move])
         return most
 
-    cdef inline Arrival* spread(
-        self, int side, const int32_t* cells, int count, Arrival* improved, int moves, bint guarded, bint by_move
+    cdef inline void spread(
+        self, int side, const int32_t* cells, int count, int moves, bint guarded, bint by_move
     ) noexcept nogil:
         """Try every move from some cells."""
         cdef const double* costs = &self.costs[0]
         cdef double* totals = self.sides[side].totals
         cdef const int32_t* deltas
-        cdef double total, own_part, price, tie = self.tie, share = side == FORWARD
+        cdef double total, price, cost, tie = self.tie
         cdef int64_t cell, other
-        cdef uint32_t walls
+        cdef uint32_t walls, gains
         cdef int at, move
         for at in range(count):
             cell = cells[at]
             deltas = self.deltas_at(side, cell)
-            total, own_part, walls = totals[cell], (1 - share) * costs[cell], 0
+            total, cost, walls, gains = totals[cell], costs[cell], 0, 0
             for move in range(moves):
                 other = cell + deltas[move]
-                price = self.lengths[move] * (own_part + share * costs[other])
+                price = self.lengths[move] * (costs[other] if side == FORWARD else cost + 0 * costs[other])
                 if by_move:
                     price *= self.move_costs[(cell if side == FORWARD else other) * moves + self.move_columns[move]]
                 if guarded:
@@ -209,79 +211,115 @@ cdef class TwoWayAStar(Searcher):
                         walls |= <uint32_t>(costs[other] >= INFINITY) << move
                     if (moves != 8 or move >= STRAIGHT_MOVES) and self.guards[move] & walls:
                         continue
-                improved = offer(totals, other, move, total, price - self.rebates[move], tie, improved)
-        return improved
+                gains |= offer(&totals[other], total, price - self.rebates[move], tie) << move
+            self.gains[at] = gains
 
-    cdef inline Arrival* go_on(
-        self, int side, const int32_t* cells, int count, Arrival* improved, bint splits
-    ) noexcept nogil:
+    cdef int spread_any(self, int side, const int32_t* cells, int count) except -1 nogil:
+        # Constant arguments let the compiler unroll the commonest cases.
+        if self.moves == 4 and not self.has_move_costs and side == FORWARD:
+            self.spread(FORWARD, cells, count, 4, False, False)
+        elif self.moves == 4 and not self.has_move_costs:
+            self.spread(BACKWARD, cells, count, 4, False, False)
+        elif self.has_patches and side == FORWARD:
+            self.spread(FORWARD, cells, count, 8, True, False)
+        elif self.has_patches:
+            self.spread(BACKWARD, cells, count, 8, True, False)
+        else:
+            self.spread(side, cells, count, self.moves, self.has_guards, self.has_move_costs)
+        return self.enqueue(side, self.list_gains(side, cells, count))
+
+    cdef inline int go_on(self, int side, const int32_t* cells, int count, bint splits) except -1 nogil:
         """Try the canonical moves from some cells in patches."""
         cdef const int32_t* deltas = self.sides[side].deltas + self.inland * self.moves
         cdef double* totals = self.sides[side].totals
         cdef double total, cost, price, tie = self.tie
         cdef int64_t cell
+        cdef uint32_t gains
         cdef int at, arrival, move, turn
         for at in range(count):
             cell = cells[at]
             total, cost, arrival = totals[cell], self.costs[cell], self.notes[cell].arrivals[side] & MOVE
             if total >= cost * MOST_PRUNED_TOTAL:
-                improved = self.spread(side, cells + at, 1, improved, 8, False, False)
-                continue
+                self.enqueue(side, self.list_gains(side, cells, at))
+                return self.spread_any(side, cells + at, count - at)
+            gains = 0
             for turn in range(3 if splits else 1):
                 move = self.parts[arrival][turn - 1] if turn else arrival
                 price = self.lengths[move] * cost - self.rebates[move]
-                improved = offer(totals, cell + deltas[move], move, total, price, tie, improved)
-        return improved
+                gains |= offer(&totals[cell + deltas[move]], total, price, tie) << move
+            self.gains[at] = gains
+        return self.enqueue(side, self.list_gains(side, cells, count))
 
-    cdef int64_t expand(self, int side, const int32_t* cells, int count) noexcept nogil:
-        """Expand those of a batch that still wait. Return how many totals were lowered."""
+    cdef int expand(self, int side, const int32_t* cells, int count) except -1 nogil:
+        """Expand those of a batch that still wait."""
         cdef int32_t rough[BATCH]
         cdef int32_t straight[BATCH]
         cdef int32_t diagonal[BATCH]
-        cdef int roughs = 0, straights = 0, diagonals = 0, at, arrival, waits, is_pruned, is_diagonal
-        cdef int64_t cell
+        cdef uint8_t sorts[BATCH]  # The bit of the list that each goes in, if any.
+        cdef int roughs = 0, straights = 0, diagonals = 0, at, arrival
+        cdef int64_t cell, row = self.size.x, last = self.costs.shape[0] - 1
         cdef Note* notes = self.notes
-        cdef Arrival* improved = self.improved
+        cdef const double* totals = self.sides[side].totals
+        cdef const double* costs = &self.costs[0]
         for at in range(count):
             cell = cells[at]
+            prefetch(&totals[max(cell - row, 0)])
+            prefetch(&totals[min(cell + row, last)])
+            prefetch(&costs[max(cell - row, 0)])
+            prefetch(&costs[min(cell + row, last)])
             arrival = notes[cell].arrivals[side]
             notes[cell].arrivals[side] = arrival & ~WAITING
-            waits, is_diagonal = arrival // WAITING, arrival // STRAIGHT_MOVES & 1
-            is_pruned = waits & notes[cell].is_in_patch
-            rough[roughs] = straight[straights] = diagonal[diagonals] = <int32_t>cell
-            roughs += waits - is_pruned
-            straights += is_pruned & ~is_diagonal
-            diagonals += is_pruned & is_diagonal
-        improved = self.go_on(side, straight, straights, improved, False)
-        improved = self.go_on(side, diagonal, diagonals, improved, True)
-        return self.spread_any(side, rough, roughs, improved) - &self.improved[0]
+            sorts[at] = arrival // WAITING << (notes[cell].is_in_patch << (arrival // STRAIGHT_MOVES & 1))
+        for at in range(count):
+            rough[roughs] = straight[straights] = diagonal[diagonals] = cells[at]
+            roughs += sorts[at] & 1
+            straights += sorts[at] >> 1 & 1
+            diagonals += sorts[at] >> 2
+        if straights:
+            self.go_on(side, straight, straights, False)
+        if diagonals:
+            self.go_on(side, diagonal, diagonals, True)
+        return self.spread_any(side, rough, roughs) if roughs else 0
 
-    cdef Arrival* spread_any(self, int side, const int32_t* cells, int count, Arrival* improved) noexcept nogil:
-        # Constant arguments let the compiler unroll the commonest cases.
-        if self.moves == 4 and not self.has_move_costs:
-            return self.spread(side, cells, count, improved, 4, False, False)
-        if self.has_patches:
-            return self.spread(side, cells, count, improved, 8, True, False)
-        return self.spread(side, cells, count, improved, self.moves, self.has_guards, self.has_move_costs)
+    cdef int64_t list_gains(self, int side, const int32_t* cells, int count) noexcept nogil:
+        """Turn `gains` into `improved`, and count those. Several cells share a word, so that its loop is long."""
+        cdef int shift = highest_bit(self.moves - 1 | 1) + 1, first = 0, at, bit, move
+        cdef int64_t found = 0, cell
+        cdef uint64_t word
+        while first < count:
+            word = 0
+            for at in range(min(64 >> shift, count - first)):
+                word |= <uint64_t>self.gains[first + at] << (at << shift)
+            while word:
+                bit = lowest_bit(word)
+                word &= word - 1
+                cell, move = cells[first + (bit >> shift)], bit & ((1 << shift) - 1)
+                self.improved[found] = Arrival(<int32_t>(cell + self.deltas_at(side, cell)[move]), move)
+                found += 1
+            first += 64 >> shift
+        return found
 
     cdef int enqueue(self, int side, int64_t count) except -1 nogil:
         """Queue the first cells of `improved`, and see whether the other side has been there."""
         cdef Side* own = &self.sides[side]
         cdef Note* notes = self.notes
         cdef const double* totals = own.totals
-        cdef const double* costs = &self.costs[0]
+        cdef uint8_t* is_dirty = own.is_dirty
         cdef double total, per_total = self.per_total
-        cdef int64_t at, cell, row = self.size.x, last = self.costs.shape[0] - 1, ahead
+        cdef int64_t at
+        cdef uint32_t cell
         for at in range(count):
             cell = self.improved[at].cell
             total = totals[cell]
-            notes[cell].arrivals[side] = self.improved[at].move | REACHED | WAITING
-            push(&own.queue, <int64_t>min(total * per_total, LAST_LEVEL), <int32_t>cell)
-            if not own.is_dirty[cell // BLOCK]:
-                own.is_dirty[cell // BLOCK] = True
-                stack_up(&own.dirty, <int32_t>(cell // BLOCK))
             if notes[cell].arrivals[1 - side] and total + self.sides[1 - side].totals[cell] < self.best:
-                self.best, self.meeting = total + self.sides[1 - side].totals[cell], <int32_t>cell
+                self.best, self.meeting = total + self.sides[1 - side].totals[cell], cell
+            notes[cell].arrivals[side] = self.improved[at].move | REACHED | WAITING
+            self.levels[at] = <int64_t>min(total * per_total, LAST_LEVEL)
+            if not is_dirty[cell // BLOCK]:
+                is_dirty[cell // BLOCK] = True
+                stack_up(&own.dirty, cell // BLOCK)
+        for at in range(count):
+            push(&own.queue, self.levels[at], self.improved[at].cell)
         own.waiting += count
         return 0
 
@@ -291,7 +329,7 @@ cdef class TwoWayAStar(Searcher):
         cdef int64_t done = 0, count
         while done < <int64_t>cells.count:
             count = min(<int64_t>cells.count - done, <int64_t>BATCH)
-            self.enqueue(side, self.expand(side, cells.cells + done, <int>count))
+            self.expand(side, cells.cells + done, <int>count)
             spend(&self.meter, count * self.moves)
             done += count
         own.waiting -= done
@@ -312,7 +350,7 @@ cdef class TwoWayAStar(Searcher):
             self.enqueue(side, 1)
         for side in range(2):
             # An end has no arrival to go on from.
-            self.enqueue(side, self.spread_any(side, &self.ends[side], 1, self.improved) - &self.improved[0])
+            self.spread_any(side, &self.ends[side], 1)
             buckets[side] = rise(&self.sides[side].queue)
         while buckets[FORWARD] >= 0 and buckets[BACKWARD] >= 0:
             levels = self.sides[FORWARD].queue.level + self.sides[BACKWARD].queue.level
@@ -368,13 +406,10 @@ cdef inline double dot(const double* first, const double* second) noexcept nogil
     return first[0] * second[0] + first[1] * second[1] + first[2] * second[2]
 
 
-cdef inline Arrival* offer(
-    double* totals, int64_t cell, int move, double total, double price, double tie, Arrival* improved
-) noexcept nogil:
-    """Lower a cell's total and list it, without a branch. A gain that may be rounding does not count."""
+cdef inline uint32_t offer(double* known, double total, double price, double tie) noexcept nogil:
+    """Lower a total without a branch, and say whether it fell. A gain that may be rounding does not count."""
     cdef double choices[2]
-    choices[0], choices[1] = totals[cell], total + price
+    choices[0], choices[1] = known[0], total + price
     cdef bint is_better = total + price * tie < choices[0]
-    totals[cell] = choices[is_better]
-    improved[0] = Arrival(<int32_t>cell, move)
-    return improved + is_better
+    known[0] = choices[is_better]
+    return is_better

@@ -20,37 +20,30 @@ cdef struct RadixQueue:
     int64_t level
     uint64_t in_use[WORDS]
     Stack buckets[BUCKETS]
-    Stack spares[BUCKETS + 2]  # Emptied buckets pass on their memory while it is still in the cache.
+    Stack spares[BUCKETS]  # Emptied buckets pass on their memory while it is still in the cache.
     int spare_count
 
 
-cdef inline int widen(RadixQueue* queue, int bucket) except -1 nogil:
-    if queue.buckets[bucket].capacity == 0 and queue.spare_count:
-        queue.spare_count -= 1
-        queue.buckets[bucket] = queue.spares[queue.spare_count]
-    queue.in_use[bucket >> 6] |= <uint64_t>1 << (bucket & 63)
-    return make_room(&queue.buckets[bucket], FAR_ENTRY)
-
-
-cdef inline int push_far(RadixQueue* queue, int64_t level, int32_t cell) except -1 nogil:
-    cdef int tier = highest_bit(level ^ queue.level) >> 3
+cdef inline int push_slowly(RadixQueue* queue, int64_t level, int32_t cell) except -1 nogil:
+    cdef int tier = highest_bit(level ^ queue.level | 1) >> 3
     cdef int bucket = tier * DIGITS + (level >> 8 * tier & (DIGITS - 1))
     cdef Stack* stack = &queue.buckets[bucket]
-    if stack.count + FAR_ENTRY > stack.capacity:
-        widen(queue, bucket)
+    if stack.capacity == 0 and queue.spare_count:
+        queue.spare_count -= 1
+        stack[0] = queue.spares[queue.spare_count]
+    queue.in_use[bucket >> 6] |= <uint64_t>1 << (bucket & 63)
+    make_room(stack, FAR_ENTRY)
     stack.cells[stack.count] = cell
     memcpy(&stack.cells[stack.count + 1], &level, sizeof(level))
-    stack.count += FAR_ENTRY
+    stack.count += FAR_ENTRY if tier else 1
     return 0
 
 
 cdef inline int push(RadixQueue* queue, int64_t level, int32_t cell) except -1 nogil:
     """The level must not be below the current one."""
     cdef Stack* stack = &queue.buckets[level & (DIGITS - 1)]
-    if level ^ queue.level >= DIGITS:
-        return push_far(queue, level, cell)
-    if stack.count == stack.capacity:
-        widen(queue, level & (DIGITS - 1))
+    if level ^ queue.level >= DIGITS or stack.count == stack.capacity:
+        return push_slowly(queue, level, cell)
     stack.cells[stack.count] = cell
     stack.count += 1
     return 0

@@ -68,10 +68,10 @@ def padded_floor(layout: Layout, blocked: Mask) -> NDArray[np.uint8]:
     return floor.ravel().view(np.uint8)
 
 
-def padded_prices(layout: Layout, terrain: Terrain) -> NDArray[np.uint8]:
-    """A flat byte a cell: its cost, which is whole and from 1 to 255, or 0 for a wall."""
+def padded_prices(layout: Layout, terrain: Terrain, most: int, wall: int) -> NDArray[np.uint16]:
+    """For each cell its whole cost, but no more than `most`; or `wall`."""
     assert terrain.costs is not None
-    prices = np.zeros(layout.padded_shape, np.uint8)
-    is_open = ~terrain.blocked.reshape(layout.size)
-    np.copyto(prices[layout.inner], terrain.costs.reshape(layout.size), casting="unsafe", where=is_open)
+    prices = np.full(layout.padded_shape, wall, np.uint16)
+    np.minimum(terrain.costs.reshape(layout.size), most, out=prices[layout.inner], casting="unsafe")
+    prices[layout.inner][terrain.blocked.reshape(layout.size)] = wall
     return prices.ravel()
