@@ -129,12 +129,17 @@ class Case:
 
     @property
     def is_smooth(self) -> bool:
-        """Whether nearly all the ground is open and cheapest, so that A* dives across what buckets would sweep."""
+        """Whether nearly all the ground is cheapest, so that A* dives across what buckets would sweep."""
         terrain = self.terrain
         smooth = ~terrain.blocked
+        # Walls make it rough only for the moves that buckets are quickest at.
+        ground = smooth.size if self.is_plain else np.count_nonzero(smooth)
         if terrain.costs is not None:
             smooth &= terrain.costs == terrain.cost_range[0]
-        return bool(np.count_nonzero(smooth) > 0.95 * smooth.size)
+        by_move = terrain.move_costs
+        if by_move is not None and typical(by_move, 1 - CHEAP_SHARE) > 1.5 * typical(by_move, CHEAP_SHARE):
+            return False
+        return bool(np.count_nonzero(smooth) >= (1 - CHEAP_SHARE) * ground)
 
 
 class Kernel(NamedTuple):

@@ -24,7 +24,7 @@ from gridway._kernels.common.buffers cimport Stack, highest_bit, lowest_bit, pre
 from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.common.padded_grid cimport Point, split, write_point
 from gridway._kernels.common.searcher cimport Searcher
-from gridway._kernels.weighted.radix_queue cimport RadixQueue, free_queue, push, release, restart, rise
+from gridway._kernels.weighted.radix_queue cimport RadixQueue, free_queue, push_all, release, restart, rise
 
 cpdef enum:
     MOST_MOVES = 32
@@ -51,9 +51,6 @@ cdef struct Note:
     uint8_t arrivals[2]
     uint8_t place  # Its row in the tables of deltas.
     uint8_t is_in_patch
-
-cdef struct Arrival:
-    int32_t cell, move
 
 cdef struct Side:
     RadixQueue queue
@@ -83,7 +80,8 @@ cdef class TwoWayAStar(Searcher):
     cdef Note* notes
     cdef Side sides[2]
     cdef uint32_t gains[BATCH]  # For each cell of a batch, a bit for each move that lowered a total.
-    cdef Arrival improved[BATCH * MOST_MOVES]
+    cdef int32_t improved[BATCH * MOST_MOVES]
+    cdef int32_t arrivals[BATCH * MOST_MOVES]
     cdef int64_t levels[BATCH * MOST_MOVES]
     cdef int32_t ends[2]
     cdef int32_t meeting
@@ -263,10 +261,12 @@ cdef class TwoWayAStar(Searcher):
         cdef const double* costs = &self.costs[0]
         for at in range(count):
             cell = cells[at]
+            prefetch(&totals[cell])
             prefetch(&totals[max(cell - row, 0)])
             prefetch(&totals[min(cell + row, last)])
-            prefetch(&costs[max(cell - row, 0)])
-            prefetch(&costs[min(cell + row, last)])
+            prefetch(&costs[cell])
+            prefetch(&notes[max(cell - row, 0)])
+            prefetch(&notes[min(cell + row, last)])
             arrival = notes[cell].arrivals[side]
             notes[cell].arrivals[side] = arrival & ~WAITING
             sorts[at] = arrival // WAITING << (notes[cell].is_in_patch << (arrival // STRAIGHT_MOVES & 1))
@@ -275,6 +275,9 @@ cdef class TwoWayAStar(Searcher):
             roughs += sorts[at] & 1
             straights += sorts[at] >> 1 & 1
             diagonals += sorts[at] >> 2
+        for at in range(roughs):
+            prefetch(&costs[max(rough[at] - row, 0)])
+            prefetch(&costs[min(rough[at] + row, last)])
         if straights:
             self.go_on(side, straight, straights, False)
         if diagonals:
@@ -294,7 +297,7 @@ cdef class TwoWayAStar(Searcher):
                 bit = lowest_bit(word)
                 word &= word - 1
                 cell, move = cells[first + (bit >> shift)], bit & ((1 << shift) - 1)
-                self.improved[found] = Arrival(<int32_t>(cell + self.deltas_at(side, cell)[move]), move)
+                self.improved[found], self.arrivals[found] = <int32_t>(cell + self.deltas_at(side, cell)[move]), move
                 found += 1
             first += 64 >> shift
         return found
@@ -309,17 +312,16 @@ cdef class TwoWayAStar(Searcher):
         cdef int64_t at
         cdef uint32_t cell
         for at in range(count):
-            cell = self.improved[at].cell
+            cell = self.improved[at]
             total = totals[cell]
             if notes[cell].arrivals[1 - side] and total + self.sides[1 - side].totals[cell] < self.best:
                 self.best, self.meeting = total + self.sides[1 - side].totals[cell], cell
-            notes[cell].arrivals[side] = self.improved[at].move | REACHED | WAITING
+            notes[cell].arrivals[side] = self.arrivals[at] | REACHED | WAITING
             self.levels[at] = <int64_t>min(total * per_total, LAST_LEVEL)
             if not is_dirty[cell // BLOCK]:
                 is_dirty[cell // BLOCK] = True
                 stack_up(&own.dirty, cell // BLOCK)
-        for at in range(count):
-            push(&own.queue, self.levels[at], self.improved[at].cell)
+        push_all(&own.queue, self.levels, self.improved, count)
         own.waiting += count
         return 0
 
@@ -346,7 +348,7 @@ cdef class TwoWayAStar(Searcher):
             self.undo(side)
         for side in range(2):
             self.sides[side].totals[self.ends[side]] = 0
-            self.improved[0] = Arrival(self.ends[side], 0)
+            self.improved[0], self.arrivals[0] = self.ends[side], 0
             self.enqueue(side, 1)
         for side in range(2):
             # An end has no arrival to go on from.

@@ -12,8 +12,6 @@ A label keeps only the low byte of a total, which with the side's level gives th
 waits. For a cell already expanded it gives too much, but its routes were seen at an earlier meeting.
 """
 
-import numpy as np
-
 cimport cython
 from libc.math cimport INFINITY
 from libc.stdint cimport INT64_MAX, int32_t, int64_t, uint16_t, uint64_t
@@ -26,7 +24,7 @@ from gridway._kernels.common.padded_grid cimport (
     MOST_MOVES, Padded, Point, lay_out, padded_index, point_of, write_point
 )
 from gridway._kernels.common.searcher cimport Searcher
-from gridway._kernels.weighted.radix_queue cimport RadixQueue, free_queue, push, release, restart, rise
+from gridway._kernels.weighted.radix_queue cimport RadixQueue, free_queue, push, push_all, release, restart, rise
 
 cpdef enum:
     DEAR = 255  # The label of an untouched cell is its cost, or this if that must be looked up.
@@ -52,6 +50,8 @@ cdef class TwoWayDijkstra(Searcher):
     cdef Padded grid
     cdef uint16_t[::1] labels, prices  # The labels are the prices until a search touches them.
     cdef Side sides[2]
+    cdef int32_t fresh[BATCH * MOST_MOVES]
+    cdef int64_t totals[BATCH * MOST_MOVES]
     cdef int64_t best, longest_delta
 
     def __init__(self, layout, prices):
@@ -114,30 +114,27 @@ cdef class TwoWayDijkstra(Searcher):
             self.best, self.sides[side].meeting, self.sides[1 - side].meeting = cost, origin, cell
 
     cdef inline int expand(self, int side, const int32_t* cells, int count, int moves, int shift) except -1 nogil:
-        """Queue the untouched neighbours of some cells. A cell has 2**shift bits of a word to mark those in."""
+        """Mark the untouched neighbours of some cells, in 2**shift bits a cell and without branches. Queue them."""
         cdef Side* own = &self.sides[side]
         cdef uint16_t* labels = &self.labels[0]
-        cdef uint16_t around[MOST_MOVES]
-        cdef uint16_t touched = TOUCHED << side, label
         cdef int64_t deltas[MOST_MOVES]
         cdef uint64_t marks[BATCH]
-        cdef int32_t origins[BATCH]
+        cdef uint64_t word, untouched, label, touched = TOUCHED << side
         cdef int64_t level = own.queue.level, lowest = own.lowest, highest = own.highest, found = 0, cell, total
-        cdef uint64_t word, fresh
-        cdef int per_word = 64 >> shift, words = (count + per_word - 1) >> (6 - shift), group, at, move, bit
+        cdef int64_t per_word = 64 >> shift, words = (count + per_word - 1) >> (6 - shift), group, at, move, bit
         for move in range(moves):
             deltas[move] = own.deltas[move]
+        for at in range(count):
+            lowest, highest = min(lowest, cells[at]), max(highest, cells[at])
         for group in range(words):
             word = 0
-            for at in range(group * per_word, min((group + 1) * per_word, count)):
-                cell = origins[at] = cells[at]
-                lowest, highest, fresh = min(lowest, cell), max(highest, cell), 0
+            for at in range(min((group + 1) * per_word, count) - 1, group * per_word - 1, -1):
+                cell, untouched = cells[at], 0
                 for move in range(moves):
-                    around[move] = labels[cell + deltas[move]]
-                for move in range(moves):
-                    fresh |= <uint64_t>(~around[move] & touched) << move
-                    labels[cell + deltas[move]] = around[move] | touched
-                word |= fresh >> (8 + side) << (at << shift & 63)
+                    label = labels[cell + deltas[move]]
+                    labels[cell + deltas[move]] = label | touched
+                    untouched |= (~label & touched) << move
+                word = word << (1 << shift) | untouched >> (8 + side)
             marks[group] = word
         for group in range(words):
             word = marks[group]
@@ -145,7 +142,7 @@ cdef class TwoWayDijkstra(Searcher):
                 bit = lowest_bit(word)
                 word &= word - 1
                 move = bit & ((1 << shift) - 1)
-                cell = origins[group * per_word + (bit >> shift)] + deltas[move]
+                cell = cells[group * per_word + (bit >> shift)] + deltas[move]
                 label = labels[cell] ^ touched
                 total = level + label
                 if label >= DEAR:
@@ -154,8 +151,9 @@ cdef class TwoWayDijkstra(Searcher):
                         continue
                     total = level + self.cost_of(cell)
                 labels[cell] = move << MOVE_SHIFT | touched | total & 255
-                push(&own.queue, total, <int32_t>cell)
+                self.fresh[found], self.totals[found] = <int32_t>cell, total
                 found += 1
+        push_all(&own.queue, self.totals, self.fresh, found)
         own.lowest, own.highest = lowest, highest
         own.waiting += found - count
         own.batches += 1

@@ -24,7 +24,8 @@ cdef struct RadixQueue:
     int spare_count
 
 
-cdef inline int push_slowly(RadixQueue* queue, int64_t level, int32_t cell) except -1 nogil:
+cdef inline int push(RadixQueue* queue, int64_t level, int32_t cell) except -1 nogil:
+    """The level must not be below the current one."""
     cdef int tier = highest_bit(level ^ queue.level | 1) >> 3
     cdef int bucket = tier * DIGITS + (level >> 8 * tier & (DIGITS - 1))
     cdef Stack* stack = &queue.buckets[bucket]
@@ -39,13 +40,19 @@ cdef inline int push_slowly(RadixQueue* queue, int64_t level, int32_t cell) exce
     return 0
 
 
-cdef inline int push(RadixQueue* queue, int64_t level, int32_t cell) except -1 nogil:
-    """The level must not be below the current one."""
-    cdef Stack* stack = &queue.buckets[level & (DIGITS - 1)]
-    if level ^ queue.level >= DIGITS or stack.count == stack.capacity:
-        return push_slowly(queue, level, cell)
-    stack.cells[stack.count] = cell
-    stack.count += 1
+cdef inline int push_all(RadixQueue* queue, const int64_t* levels, const int32_t* cells, int64_t count) except -1 nogil:
+    cdef int64_t current = queue.level, level, at
+    cdef size_t size
+    cdef Stack* stack
+    for at in range(count):
+        level = levels[at]
+        stack = &queue.buckets[level & (DIGITS - 1)]
+        size = stack.count
+        if level ^ current >= DIGITS or size == stack.capacity:
+            push(queue, level, cells[at])
+        else:
+            stack.count = size + 1
+            stack.cells[size] = cells[at]
     return 0
 
 
