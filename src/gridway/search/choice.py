@@ -53,7 +53,7 @@ MOST_UNIT_MOVE_CELLS = 2**26
 TINIEST_UNIT = 1e-150
 # TwoWayAStar's buckets are this many cheap steps wide, where this share of all steps is cheaper still.
 # Wider ones make longer batches, but expand more cells twice.
-BUCKET_STEPS, CHEAP_SHARE = 0.5, 0.05
+BUCKET_STEPS, CHEAP_SHARE = 1.5, 0.05
 
 
 class Case:
