@@ -89,7 +89,7 @@ def test_every_cut_and_every_flipped_byte_is_refused(file):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda content: content[:8] + struct.pack("<I", 2) + content[12:], "version 2, newer than 1; upgrade"),
+        (lambda content: content[:8] + struct.pack("<I", 3) + content[12:], "version 3, newer than 2; upgrade"),
         (lambda content: content[:-8], "cut short"),
         (lambda content: content + b"more", "damaged"),
         (lambda content: content[:-1] + b"\xff", "checksum"),

@@ -307,8 +307,9 @@ class Grid:
         """The same grid, indexed for many queries. Costs are the same, but tied routes may differ.
 
         The index serves queries from one cell to another on a 2-D orthogonal or octile grid whose open
-        cells all cost the same. Any other grid, and one whose index would pass 200 bytes a cell, comes
-        back as it is. Ctrl-C stops the work.
+        cells all cost the same, and on most 2-D grids whose costs vary. Any other grid, and one whose index
+        would pass about 200 bytes a cell, comes back as it is. Edited versions use the index where it still
+        holds. Ctrl-C stops the work.
 
         Args:
             progress: Called now and then with the share of the work that is done, from 0 to 1.

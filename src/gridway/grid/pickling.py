@@ -21,8 +21,10 @@ def restored_engine(terrain: dict[str, Any], index: dict[str, Any] | None = None
     ground = Terrain(**terrain)
     if index is None:
         return Engine(ground)
+    from gridway.search.index.cell_hierarchy import CellHierarchy
     from gridway.search.index.hierarchy import Hierarchy
     from gridway.search.index.landmarks import Landmarks
     from gridway.search.index.prepared_engine import restored
 
-    return restored(ground, Landmarks(**index) if "distances" in index else Hierarchy(**index))
+    kind = CellHierarchy if "ranks" in index else Landmarks if "distances" in index else Hierarchy
+    return restored(ground, kind(**index))

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -34,6 +35,8 @@ class Engine:
     """
 
     index: Any = None  # Of a prepared grid.
+    # On the versions of a prepared grid: wraps searchers for pairs, so that they first ask its index.
+    with_old_index: Callable[[SearcherPool], SearcherPool] | None = None
 
     def __init__(self, base: Terrain) -> None:
         self.base = base  # Its walls and costs are not this version's, but all else is.
@@ -47,6 +50,7 @@ class Engine:
         engine = object.__new__(Engine)
         engine.base, engine.cells, engine._shared, engine._pools = self.base, cells, self._shared, {}
         engine.has_costs, engine.given_integers = has_costs, given_integers
+        engine.with_old_index = self.with_old_index
         if cells.edited_cells > MOST_EDITED_SHARE * self.base.walls.size + SMALL_GRID:
             return Engine(engine.terrain)
         return engine
@@ -72,7 +76,10 @@ class Engine:
             if (pool := self._shared.get(key)) is None:
                 if len(self._shared) >= MOST_POOLS:
                     self._shared.clear()
-                pool = self._shared.setdefault(key, best_searchers(Case(self._terrain_within(bounds), job, self.cells)))
+                pool = best_searchers(Case(self._terrain_within(bounds), job, self.cells))
+                if job == "pair" and self.with_old_index:
+                    pool = self.with_old_index(pool)
+                pool = self._shared.setdefault(key, pool)
             self._pools[job] = pool
         return pool
 

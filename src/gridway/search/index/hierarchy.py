@@ -19,6 +19,8 @@ from gridway.search.index.corner_graph import MOST_EDGES_A_CELL, CornerGraph, Co
 
 # Labels answer faster than a search upward but take more room, so the core is as large as they can afford.
 CELLS_A_CORE_NODE = 64
+# Labelling takes time in nearly the square of the core, and contraction little more than linear time.
+LARGEST_CORE = 2**14
 # With the limit on edges, this keeps the index within 200 bytes a cell.
 MOST_ENTRIES_A_CELL = 5
 PROGRESS_STEPS = 32
@@ -49,7 +51,7 @@ def build_hierarchy(terrain: Terrain, corners: CornerGraph, report: Report) -> H
     most_edges, most_entries = allowance(terrain, MOST_EDGES_A_CELL), allowance(terrain, MOST_ENTRIES_A_CELL)
     cells, ends, lengths = corners
     graph = Contraction(len(cells), ends, lengths)
-    core_size = min(len(cells), terrain.walls.size // CELLS_A_CORE_NODE)
+    core_size = min(len(cells), terrain.walls.size // CELLS_A_CORE_NODE, LARGEST_CORE)
     for share in np.linspace(0, 1, PROGRESS_STEPS).tolist():
         report(share / 2)
         # The last nodes take the longest.

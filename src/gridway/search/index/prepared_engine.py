@@ -1,62 +1,109 @@
 """An engine whose queries between two cells are answered by an index, and the choice of that index."""
 
-from typing import TypeAlias
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from gridway._kernels.common.cell_store import CellStore
-from gridway._kernels.common.searcher import SearcherPool
+from gridway._kernels.common.searcher import Searcher, SearcherPool
+from gridway._kernels.index.edited_query import EditedQuery
 from gridway.base.errors import FormatError
 from gridway.model.terrain import Terrain
 from gridway.search.choice import Case
 from gridway.search.engine import Engine
+from gridway.search.index.cell_hierarchy import CellHierarchy, build_cell_hierarchy, suits_cells
 from gridway.search.index.corner_graph import CornerGraph, Report, allowance, bits_of, corner_graph, numbered_corners
 from gridway.search.index.hierarchy import Hierarchy, build_hierarchy
 from gridway.search.index.landmarks import Landmarks, build_landmarks
-from gridway.search.views.bit_planes import CornerBits, corner_cells
+from gridway.search.views.bit_planes import corner_cells
 
-Index: TypeAlias = Hierarchy | Landmarks
+Index: TypeAlias = Hierarchy | Landmarks | CellHierarchy
 
 # A graph with more independent loops takes ten times as long to contract as to give landmarks, or never fits.
 MOST_LOOPS_A_CELL = 1 / 3
 # Where each corner sees many others, that comes sooner.
 MANY_EDGES_A_NODE = 6
+# On large maps of small obstacles, such as caves, labels take tens of times as long to build as landmarks.
+MANY_LOOPS = 80_000
+MANY_LOOPS_A_CELL = 1 / 16
+# Between nearer ends, the plain search takes no longer than to ask an old index and check its route.
+SHORTEST_TRY = 24
+
+
+class Geometry(NamedTuple):
+    """A route costs at least `rate` times the sum of its longer span and `slant` times its shorter one."""
+
+    rate: float
+    slant: float
+    cheapest: float
+    longest_move: float
+    minds_corners: bool
 
 
 class PreparedEngine(Engine):
-    """The index belongs to this very terrain. Every edit makes a new terrain, with a plain engine."""
+    """The index belongs to this very terrain. Its edited versions have none of their own, but consult this one."""
 
-    def __init__(self, terrain: Terrain, index: Index, bits: CornerBits) -> None:
+    def __init__(self, terrain: Terrain, index: Index, make: Callable[[], Searcher]) -> None:
         super().__init__(terrain)
         self.index = index
-        self._pools["pair"] = SearcherPool(
-            index.searchers(numbered_corners(terrain, bits, index.cells)), terrain.cheapest_step, self.cells
-        )
+        unit = 1.0 if isinstance(index, CellHierarchy) else terrain.cheapest_step
+        self._pools["pair"] = pool = SearcherPool(make, unit, self.cells)
+        self.with_old_index = partial(_with_old_index, pool, terrain, self.cells)
 
     @property
     def pairs_a_field(self) -> int:
-        return 16 + self.terrain.walls.size // 1000
+        return 16 + self.terrain.walls.size // (4000 if isinstance(self.index, CellHierarchy) else 1000)
+
+
+def _with_old_index(indexed: SearcherPool, terrain: Terrain, cells: CellStore, plain: SearcherPool) -> SearcherPool:
+    moves, cheapest = terrain.moves, terrain.cost_range[0]
+    spans = np.sort(np.abs(moves.offsets))
+    slant = math.sqrt(2) - 1 if not moves.cuts_corners else 0.0 if spans[:, 0].any() else 1.0
+    rate = cheapest * float(np.min(moves.lengths / (spans[:, 1] + slant * spans[:, 0])))
+    geometry = Geometry(rate, slant, cheapest, max(moves.lengths), not moves.cuts_corners)
+    return SearcherPool(partial(EditedQuery, indexed, plain, terrain.shape, geometry, SHORTEST_TRY), 1.0, cells)
 
 
 def prepared(engine: Engine, report: Report) -> Engine:
     """The engine with an index, or as it is where none would pay."""
-    terrain = engine.terrain
-    if engine.index is None and Case(terrain, "pair", CellStore(terrain.walls, terrain.costs)).suits_bits:
-        bits = bits_of(terrain)
-        graph = corner_graph(terrain, bits)
-        if graph is not None and (index := _best_index(terrain, graph, report)) is not None:
-            engine = PreparedEngine(terrain, index, bits)
+    if engine.index is None:
+        case = _case_of(engine.terrain)
+        if case.suits_bits:
+            engine = _by_corners(case.terrain, report) or engine
+        elif suits_cells(case) and not case.spots:
+            engine = _by_cells(case.terrain, report) or engine
     report(1.0)
     return engine
 
 
-def _best_index(terrain: Terrain, graph: CornerGraph, report: Report) -> Index | None:
+def _case_of(terrain: Terrain) -> Case:
+    return Case(terrain, "pair", CellStore(terrain.walls, terrain.costs))
+
+
+def _by_cells(terrain: Terrain, report: Report) -> PreparedEngine | None:
+    if (index := build_cell_hierarchy(terrain, lambda share: report(0.9 * share))) is None:
+        return None
+    return PreparedEngine(terrain, index, index.searchers(terrain, lambda share: report(0.9 + 0.1 * share)))
+
+
+def _by_corners(terrain: Terrain, report: Report) -> PreparedEngine | None:
+    bits = bits_of(terrain)
+    graph = corner_graph(terrain, bits)
+    if graph is None or (index := _best_index(terrain, graph, report)) is None:
+        return None
+    return PreparedEngine(terrain, index, index.searchers(numbered_corners(terrain, bits, index.cells)))
+
+
+def _best_index(terrain: Terrain, graph: CornerGraph, report: Report) -> Hierarchy | Landmarks | None:
     nodes, edges = len(graph.cells), len(graph.ends)
     is_tangled = edges - nodes > allowance(terrain, MOST_LOOPS_A_CELL) / (2 if edges > MANY_EDGES_A_NODE * nodes else 1)
     if terrain.moves.cuts_corners:
         # With four moves, the plain search of such a map is faster than either index.
         return None if is_tangled else build_hierarchy(terrain, graph, report)
-    if is_tangled:
+    if is_tangled or edges - nodes > max(MANY_LOOPS, allowance(terrain, MANY_LOOPS_A_CELL)):
         return build_landmarks(terrain, graph, report)
     hierarchy = build_hierarchy(terrain, graph, lambda share: report(0.9 * share))
     return hierarchy or build_landmarks(terrain, graph, lambda share: report(0.9 + 0.1 * share))
@@ -65,11 +112,14 @@ def _best_index(terrain: Terrain, graph: CornerGraph, report: Report) -> Index |
 def restored(terrain: Terrain, index: Index) -> PreparedEngine:
     """The engine for an index that has been stored, and so must be checked against the terrain."""
     try:
-        if not Case(terrain, "pair", CellStore(terrain.walls, terrain.costs)).suits_bits:
+        case = _case_of(terrain)
+        if not (suits_cells(case) if isinstance(index, CellHierarchy) else case.suits_bits):
             raise ValueError("a grid of this kind has none")
+        if isinstance(index, CellHierarchy):
+            return PreparedEngine(terrain, index, index.searchers(terrain))
         bits = bits_of(terrain)
         if not np.array_equal(np.sort(index.cells), corner_cells(bits, terrain.shape)):
             raise ValueError("its nodes are not the corners of these walls")
-        return PreparedEngine(terrain, index, bits)
+        return PreparedEngine(terrain, index, index.searchers(numbered_corners(terrain, bits, index.cells)))
     except ValueError as error:
         raise FormatError(f"the index is inconsistent: {error}; prepare the grid again") from None

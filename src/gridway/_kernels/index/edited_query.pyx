@@ -1,0 +1,156 @@
+"""Answers on an edited grid from the index of the grid as it was, wherever the edits cannot have changed the answer.
+
+The old best route keeps its cost if it misses every cell that has changed. A route that beats it must then enter a
+cell that has become cheaper, or pass the corner of one, and geometry bounds the cost of that. Otherwise a plain
+searcher answers. Which of the two does depends on the version and the query alone, so tied routes are repeatable.
+"""
+
+import numpy as np
+
+cimport cython
+from libc.math cimport INFINITY
+from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.stdlib cimport abs, free
+
+from gridway._kernels.common.buffers cimport grown
+from gridway._kernels.common.cell_store cimport CellStore, base_value, price_of
+from gridway._kernels.common.searcher cimport Searcher, SearcherPool
+
+cdef enum:
+    MOST_CHEAPER = 64
+    AS_BEFORE = 0
+    REPRICED = 1
+    WALLED = 2
+
+
+@cython.final
+cdef class EditedQuery(Searcher):
+    cdef Searcher indexed, plain
+    cdef double indexed_unit, plain_unit
+    cdef int32_t width
+    cdef double rate, slant, cheapest, longest_move
+    cdef int32_t shortest_try
+    cdef bint minds_corners
+    cdef uint8_t[::1] changes
+    cdef int64_t changed_count
+    cdef dict cheaper  # Each such cell's cost.
+    cdef int64_t cheaper_count
+    cdef int32_t cheaper_rows[MOST_CHEAPER]
+    cdef int32_t cheaper_cols[MOST_CHEAPER]
+    cdef double discount  # The most by which a route can undercut its bound.
+    cdef int64_t* rows
+    cdef size_t capacity
+    cdef int64_t steps  # Of the old route in `rows`, or -1 if the plain searcher answered.
+
+    def __init__(self, SearcherPool indexed, SearcherPool plain, shape, geometry, int32_t shortest_try):
+        """`geometry` is a search.index.prepared_engine.Geometry. Ends nearer than `shortest_try` go to `plain`."""
+        self.indexed, self.plain = indexed.new(), plain.new()
+        self.indexed_unit, self.plain_unit = indexed.unit, plain.unit
+        self.rate, self.slant, self.cheapest, self.longest_move, self.minds_corners = geometry
+        self.columns, self.width, self.shortest_try = 2, shape[1], shortest_try
+        self.changes, self.cheaper = np.zeros(shape[0] * shape[1], np.uint8), {}
+
+    def __dealloc__(self):
+        free(self.rows)
+
+    def cancel(self):
+        self.meter.cancelled = True
+        self.indexed.cancel()
+        self.plain.cancel()
+
+    cdef int follow(self, CellStore cells) except -1:
+        cdef int at
+        cdef int32_t cell
+        cdef double cost
+        self.plain.follow(cells)
+        if cells is self.cells:
+            return 0
+        Searcher.follow(self, cells)
+        self.cheaper_count, self.discount = len(self.cheaper), 0
+        if self.cheaper_count <= MOST_CHEAPER:
+            for at, (cell, cost) in enumerate(self.cheaper.items()):
+                self.cheaper_rows[at], self.cheaper_cols[at] = cell // self.width, cell % self.width
+                self.discount += max(self.cheapest - cost, 0.0) * self.longest_move
+        # A diagonal past a corner is shorter than the way through it by 2 - sqrt(2).
+        self.discount += 0.6 * self.rate * self.minds_corners
+        return 0
+
+    cdef int set_cell(self, int32_t cell, double before, double after) except -1:
+        cdef double first = price_of(base_value(self.cells, cell))
+        self.changed_count += (after != first) - (before != first)
+        self.changes[cell] = AS_BEFORE if after == first else WALLED if after == INFINITY else REPRICED
+        if after < first:
+            self.cheaper[cell] = after
+        elif before < first:
+            del self.cheaper[cell]
+        return 0
+
+    cdef inline double bound(self, int32_t cell, int32_t row, int32_t col) noexcept nogil:
+        cdef int32_t rows = abs(cell // self.width - row), cols = abs(cell % self.width - col)
+        return self.rate * (max(rows, cols) + self.slant * min(rows, cols))
+
+    cdef double least_by_cheaper(self, int32_t start, int32_t goal) noexcept nogil:
+        cdef double least = INFINITY
+        cdef int32_t row, col
+        cdef int64_t at
+        for at in range(self.cheaper_count):
+            row, col = self.cheaper_rows[at], self.cheaper_cols[at]
+            least = min(least, self.bound(start, row, col) + self.bound(goal, row, col))
+        return least * (1 - 1e-12) - self.discount * (1 + 1e-12)
+
+    cdef bint is_worth_trying(self, int32_t start, int32_t goal) noexcept nogil:
+        cdef int32_t row = goal // self.width, col = goal % self.width
+        cdef int64_t span = max(abs(start // self.width - row), abs(start % self.width - col))
+        if span < self.shortest_try or self.changes[start] or self.changes[goal] or self.cheaper_count > MOST_CHEAPER:
+            return False
+        # Were the changes scattered, the old route would be likely to meet two.
+        if span * self.changed_count > 2 * self.changes.shape[0] + MOST_CHEAPER * span:
+            return False
+        return self.least_by_cheaper(start, goal) >= self.bound(start, row, col)
+
+    cdef int reserve(self, size_t numbers) except -1 nogil:
+        if numbers > self.capacity:
+            self.rows = <int64_t*>grown(self.rows, &self.capacity, numbers, sizeof(int64_t))
+        return 0
+
+    cdef bint is_untouched(self) except -1 nogil:
+        """Trace the old route, and tell whether it misses every change."""
+        cdef int64_t at
+        cdef int64_t* step
+        self.steps = self.indexed.count_steps()
+        self.reserve(2 * self.steps + 2)
+        self.indexed.trace(self.rows, self.steps)
+        for at in range(self.steps):
+            step = self.rows + 2 * at
+            if self.changes[step[2] * self.width + step[3]]:
+                return False
+            if self.minds_corners and WALLED & (
+                self.changes[step[0] * self.width + step[3]] | self.changes[step[2] * self.width + step[1]]
+            ):
+                return False
+        return True
+
+    cdef double find(self, int32_t start, int32_t goal, double limit) except -1 nogil:
+        cdef double cost, least
+        if self.is_worth_trying(start, goal):
+            cost = self.indexed.find(start, goal, limit / self.indexed_unit) * self.indexed_unit
+            least = self.least_by_cheaper(start, goal)
+            if (least >= cost or least > limit) and (cost == INFINITY or self.is_untouched()):
+                return cost
+        self.steps = -1
+        return self.plain.find(start, goal, limit / self.plain_unit) * self.plain_unit
+
+    cdef int64_t count_steps(self) except -1 nogil:
+        return self.plain.count_steps() if self.steps < 0 else self.steps
+
+    cdef int trace(self, int64_t* route, int64_t steps) except -1 nogil:
+        cdef int64_t at, columns = 2
+        if self.steps < 0:
+            columns = self.plain.columns
+            if columns == 2:
+                return self.plain.trace(route, steps)
+            self.reserve(columns * (steps + 1))
+            self.plain.trace(self.rows, steps)
+        for at in range(steps + 1):
+            route[2 * at], route[2 * at + 1] = self.rows[columns * at], self.rows[columns * at + 1]
+        return 0
