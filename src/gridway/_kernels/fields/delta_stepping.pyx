@@ -27,10 +27,13 @@ from gridway._kernels.common.searcher cimport AT_SOURCE
 from gridway._kernels.fields.linking_searcher cimport SPARSE_SHARE, LinkingSearcher
 
 cdef enum:
+    TOTAL = 0
+    COST = 1
     DIGIT = 6
     SLOTS = 64
     TIERS = 11
     BATCH = 256
+    AHEAD = 8
 
 cdef struct Link:
     int32_t cell, parent
@@ -39,12 +42,13 @@ cdef struct Link:
 
 @cython.final
 cdef class DeltaStepping(LinkingSearcher):
-    cdef double[::1] totals
+    cdef double[:, ::1] totals  # Each beside a copy of its cost, to be fetched together.
     cdef int32_t[::1] improved
     cdef double slack, per_key, least
     cdef Stack buckets[TIERS * SLOTS]
     cdef uint64_t in_use[TIERS]
     cdef int64_t level
+    cdef bint may_requeue  # Whether totals often drop twice. Where every way into a cell has one price, few do.
     cdef Stack working
     cdef Stack touched  # Every cell that has a total, some more than once, until there are `most_touched`.
     cdef size_t most_touched
@@ -65,7 +69,7 @@ cdef class DeltaStepping(LinkingSearcher):
             self.guards[move] = guards
         self.backward, self.has_guards = tables.backward, tables.steps["guards"].any()
         self.slack, self.tolerance, self.per_key = tables.slack, 2 * tables.slack, 1 / bucket_width
-        self.totals = np.where(floor, INFINITY, -INFINITY)
+        self.totals = np.column_stack([np.where(floor, INFINITY, -INFINITY), costs][: 1 + self.has_costs])
         self.improved = np.empty(BATCH * self.grid.moves + 1, np.int32)
         self.most_touched = len(floor) // SPARSE_SHARE + 1
         self.is_goal, self.parents = np.zeros(len(floor), np.uint8), np.empty(len(floor), np.int32)
@@ -81,21 +85,21 @@ cdef class DeltaStepping(LinkingSearcher):
     cdef int set_cell(self, int32_t cell, double before, double after) except -1:
         cell = padded_index(&self.grid, cell)
         self.floor[cell] = after < INFINITY
-        self.totals[cell] = INFINITY if after < INFINITY else -INFINITY
+        self.totals[cell, TOTAL] = INFINITY if after < INFINITY else -INFINITY
         if self.has_costs:
-            self.costs[cell] = after if after < INFINITY else 1
+            self.totals[cell, COST] = self.costs[cell] = after if after < INFINITY else 1
         return 0
 
     cdef void undo(self) noexcept nogil:
-        cdef double* totals = &self.totals[0]
+        cdef double[:, ::1] totals = self.totals
         cdef size_t at
         cdef int tier
         if self.touched.count >= self.most_touched:
             for at in range(<size_t>self.totals.shape[0]):
-                totals[at] = INFINITY if totals[at] > -INFINITY else -INFINITY
+                totals[at, TOTAL] = INFINITY if totals[at, TOTAL] > -INFINITY else -INFINITY
         else:
             for at in range(self.touched.count):
-                totals[self.touched.cells[at]] = INFINITY if self.floor[self.touched.cells[at]] else -INFINITY
+                totals[self.touched.cells[at], TOTAL] = INFINITY if self.floor[self.touched.cells[at]] else -INFINITY
         for tier in range(TIERS):
             while self.in_use[tier]:
                 self.buckets[tier * SLOTS + lowest_bit(self.in_use[tier])].count = 0
@@ -113,7 +117,7 @@ cdef class DeltaStepping(LinkingSearcher):
         cdef size_t at
         cdef int tier, slot
         for at in range(count):
-            level = self.level_of(self.totals[cells[at]])
+            level = self.level_of(self.totals[cells[at], TOTAL])
             if level >= present:
                 tier = <unsigned int>highest_bit((level ^ present) | 1) // DIGIT
                 slot = level >> (tier * DIGIT) & (SLOTS - 1)
@@ -149,27 +153,25 @@ cdef class DeltaStepping(LinkingSearcher):
             memcpy(self.touched.cells + self.touched.count, &self.improved[0], count * sizeof(int32_t))
             self.touched.count += count
         for at in range(count if self.has_goals else 0):
-            if self.is_goal[self.improved[at]] and self.totals[self.improved[at]] < self.best:
-                self.best, self.goal = self.totals[self.improved[at]], self.improved[at]
+            if self.is_goal[self.improved[at]] and self.totals[self.improved[at], TOTAL] < self.best:
+                self.best, self.goal = self.totals[self.improved[at], TOTAL], self.improved[at]
         return self.enqueue(&self.improved[0], count)
 
     # The search
 
+    cdef inline void fetch_around(self, int64_t cell) noexcept nogil:
+        cdef int64_t row = self.grid.row if self.grid.border.y else 0
+        prefetch(&self.totals[cell - row, TOTAL])
+        prefetch(&self.totals[cell, TOTAL])
+        prefetch(&self.totals[cell + row, TOTAL])
+
     cdef void drop_stale(self) noexcept nogil:
-        """Drop the working cells that were expanded at an earlier level, and fetch the neighbours of the rest."""
-        cdef const double* totals = &self.totals[0]
+        """Drop the working cells that were expanded at an earlier level."""
         cdef int32_t* cells = self.working.cells
-        cdef int64_t row = self.grid.row if self.grid.border.y else 0, cell
         cdef size_t at, kept = 0
         for at in range(self.working.count):
-            cell = cells[at]
-            cells[kept] = <int32_t>cell
-            kept += self.level_of(totals[cell]) == self.level
-            prefetch(totals + cell - row)
-            prefetch(totals + cell + row)
-            if self.has_costs:
-                prefetch(&self.costs[cell - row])
-                prefetch(&self.costs[cell + row])
+            cells[kept] = cells[at]
+            kept += self.level_of(self.totals[cells[at], TOTAL]) == self.level
         self.working.count = kept
 
     cdef int keep_level_links(self, int32_t parent, uint32_t lowered) except -1 nogil:
@@ -177,19 +179,19 @@ cdef class DeltaStepping(LinkingSearcher):
         cdef int move
         for move in range(self.grid.moves):
             cell = parent + self.grid.deltas[move]
-            if lowered >> move & 1 and self.totals[cell] == self.totals[parent]:
+            if lowered >> move & 1 and self.totals[cell, TOTAL] == self.totals[parent, TOTAL]:
                 if self.link_count == self.link_capacity:
                     self.level_links = <Link*>grown(
                         self.level_links, &self.link_capacity, self.link_count + 1, sizeof(Link)
                     )
-                self.level_links[self.link_count] = Link(cell, parent, self.totals[parent])
+                self.level_links[self.link_count] = Link(cell, parent, self.totals[parent, TOTAL])
                 self.parents[cell] = parent
                 self.link_count += 1
         return 0
 
     cdef inline int64_t expand(self, size_t first, size_t end, int moves, bint guarded, bint priced) except -1 nogil:
         """Lower the totals around some of the working cells. Return how many were lowered."""
-        cdef double[::1] totals = self.totals
+        cdef double[:, ::1] totals = self.totals
         cdef int32_t[::1] improved = self.improved
         cdef const int32_t* cells = self.working.cells + first
         cdef int64_t deltas[MOST_MOVES]
@@ -205,19 +207,20 @@ cdef class DeltaStepping(LinkingSearcher):
             deltas[move] = self.grid.deltas[move]
         # No address that is written here depends on a total, so no read need wait to learn it.
         for at in range(end - first):
+            self.fetch_around(cells[min(at + AHEAD, self.working.count - first - 1)])
             cell = cells[at]
-            total, clear, lowered, least_offer = totals[cell], 0, 0, INFINITY
+            total, clear, lowered, least_offer = totals[cell, TOTAL], 0, 0, INFINITY
             for move in range(moves):
                 target = cell + deltas[move]
-                known, price = totals[target], self.lengths[move]
+                known, price = totals[target, TOTAL], self.lengths[move]
                 if priced:
-                    price *= self.costs[cell if backward else target]
+                    price *= totals[cell if backward else target, COST]
                 offer, better = total + price, total + price * margin < known
                 if guarded:
                     better &= self.guards[move] & ~clear == 0
                     clear |= <uint32_t>(known > -INFINITY) << move
                 either[0], either[1] = known, offer
-                totals[target] = either[better]
+                totals[target, TOTAL] = either[better]
                 lowered |= <uint32_t>better << move
                 least_offer = min(offer, least_offer)
             found[at] = lowered
@@ -235,24 +238,28 @@ cdef class DeltaStepping(LinkingSearcher):
         cdef size_t at, first, end
         cdef int64_t lowered = 0
         cdef int32_t cell
+        self.may_requeue = initial != NULL or self.backward or self.lengths[0] != self.lengths[self.grid.moves - 1]
         self.least, self.best = initial[0] if initial else 0, INFINITY
         for at in range(count if initial else 0):
             self.least = min(self.least, initial[at])
         for at in range(count):
             cell = self.improved[lowered] = padded_index(&self.grid, sources[at])
-            self.totals[cell] = min(self.totals[cell], initial[at] if initial else 0)
+            self.totals[cell, TOTAL] = min(self.totals[cell, TOTAL], initial[at] if initial else 0)
             lowered += 1
             if lowered == BATCH or at == count - 1:
                 self.admit(lowered)
                 lowered = 0
         while self.take_bucket() and self.level <= self.level_of(min(self.best, limit)):
-            self.drop_stale()
+            if self.may_requeue:
+                self.drop_stale()
             end = 0
             while end < self.working.count:
                 first, end = end, min(end + BATCH, self.working.count)
                 # Constant arguments let the compiler unroll the commonest cases.
-                if self.grid.moves == 4 and not self.has_guards:
-                    lowered = self.expand(first, end, 4, False, self.has_costs)
+                if self.grid.moves == 4 and self.has_costs and not self.has_guards:
+                    lowered = self.expand(first, end, 4, False, True)
+                elif self.grid.moves == 4 and not self.has_guards:
+                    lowered = self.expand(first, end, 4, False, False)
                 elif self.grid.moves == 8:
                     lowered = self.expand(first, end, 8, self.has_guards, self.has_costs)
                 else:
@@ -279,12 +286,12 @@ cdef class DeltaStepping(LinkingSearcher):
         return self.best if self.best <= limit else INFINITY
 
     cdef int arrival(self, int32_t cell) noexcept nogil:
-        cdef double total = self.totals[cell], before, price
+        cdef double total = self.totals[cell, TOTAL], before, price
         cdef int64_t origin
         cdef int move
         for move in range(self.grid.moves):
             origin = cell - self.grid.deltas[move]
-            before, price = self.totals[origin], self.lengths[move] * (1 - self.tolerance)
+            before, price = self.totals[origin, TOTAL], self.lengths[move] * (1 - self.tolerance)
             if self.has_costs:
                 price *= self.costs[origin if self.backward else cell]
             if -INFINITY < before < total and before + price <= total and not self.is_guarded(origin, move):
@@ -304,10 +311,10 @@ cdef class DeltaStepping(LinkingSearcher):
         with nogil:
             for at in range(<size_t>sources.shape[0]):
                 links[0, count] = links[1, count] = sources[at]
-                count += self.totals[padded_index(&self.grid, sources[at])] == (initial[at] if initial else 0)
+                count += self.totals[padded_index(&self.grid, sources[at]), TOTAL] == (initial[at] if initial else 0)
             for at in range(self.link_count):
                 link = self.level_links[at]
-                if self.totals[link.cell] == link.total <= limit:
+                if self.totals[link.cell, TOTAL] == link.total <= limit:
                     links[0, count], links[1, count] = self.unpadded(link.cell), self.unpadded(link.parent)
                     count += 1
         return tuple(links.base[:, :count])
@@ -319,24 +326,24 @@ cdef class DeltaStepping(LinkingSearcher):
         cdef int32_t cell
         for at in range(self.touched.count):
             cell = self.touched.cells[at]
-            cells[count], totals[count] = self.unpadded(cell), self.totals[cell]
-            count += self.totals[cell] <= limit and self.totals[cell] < INFINITY
-            self.totals[cell] = INFINITY  # So that it is listed once.
+            cells[count], totals[count] = self.unpadded(cell), self.totals[cell, TOTAL]
+            count += self.totals[cell, TOTAL] <= limit and self.totals[cell, TOTAL] < INFINITY
+            self.totals[cell, TOTAL] = INFINITY  # So that it is listed once.
         return cells.base[:count], totals.base[:count]
 
     cdef tuple all_totals(self, double limit):
         cdef int64_t width = self.grid.size.x, lines = self.grid.size.y * self.grid.size.z, line, at
         cdef double[::1] distance = np.empty(lines * width)
-        cdef double* totals
+        cdef int64_t first
         cdef double* row
         cdef double total
         with nogil:
             for line in range(lines):
-                totals, row = &self.totals[padded_index(&self.grid, <int32_t>(line * width))], &distance[line * width]
+                first, row = padded_index(&self.grid, <int32_t>(line * width)), &distance[line * width]
                 for at in range(width):
-                    total = totals[at]
+                    total = self.totals[first + at, TOTAL]
                     row[at] = total if (total > -INFINITY) & (total <= limit) else <double>INFINITY
-                    totals[at] = copysign(INFINITY, total + DBL_MAX)  # Undone: only a wall is below 0 here.
+                    self.totals[first + at, TOTAL] = copysign(INFINITY, total + DBL_MAX)  # Walls stay walls.
         self.touched.count = 0
         return None, distance.base
 
