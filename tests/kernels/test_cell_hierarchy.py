@@ -2,6 +2,7 @@
 
 import math
 import pickle
+from unittest import mock
 
 import numpy as np
 import oracle
@@ -10,6 +11,7 @@ from hypothesis import given, settings
 from worlds import check_path, draws, grid_for, pick, some
 
 import gridway as gw
+from gridway.search.index import cell_hierarchy
 from gridway.search.index.prepared_engine import restored
 
 
@@ -70,3 +72,12 @@ def test_a_damaged_index_is_refused_or_gives_true_routes(world, part):
             if path := grid.path((0, 0), goal):
                 check_path(world, path, [(0, 0)], [goal], path.cost)
     assert refused
+
+
+def test_a_trial_that_does_not_fit_spares_the_whole_map(world):
+    shares = []
+    with mock.patch.multiple(cell_hierarchy, TRIAL_SIDE=8, MOST_SHORTCUTS_A_CELL=0):
+        assert "prepared" not in repr(grid_for(world).prepare(shares.append))
+    assert set(shares) == {0, 1}
+    with mock.patch.object(cell_hierarchy, "TRIAL_SIDE", 8):
+        assert "prepared" in repr(grid_for(world).prepare())

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -30,6 +31,8 @@ MOST_SHORTCUTS_A_CELL = 8
 # Sums of the same steps in another order differ by rounding, and are still ties.
 TIE_FACTOR = 1 + 1e-14
 MOST_IDLE_SWEEPS = 1000
+# A square of this side is tried first, so that a large map whose index would not fit is soon given up.
+TRIAL_SIDE = 128
 
 
 class Steps(NamedTuple):
@@ -117,9 +120,17 @@ def _largest_core(cells: int) -> int:
     return min(cells, 3 * math.isqrt(cells) + 3)
 
 
+def _middle_of(terrain: Terrain) -> Terrain:
+    assert terrain.costs is not None
+    box = tuple(slice(max(side - TRIAL_SIDE, 0) // 2, (side + TRIAL_SIDE) // 2) for side in terrain.shape)
+    return replace(terrain, walls=terrain.walls[box].copy(), costs=terrain.costs[box].copy())
+
+
 def build_cell_hierarchy(terrain: Terrain, report: Report) -> CellHierarchy | None:
     """The index, or None if it would be too large."""
     cells = terrain.walls.size
+    if cells > 2 * TRIAL_SIDE**2 and build_cell_hierarchy(_middle_of(terrain), lambda share: report(0.0)) is None:
+        return None
     core = min(math.isqrt(CORE_PAIRS_A_CELL * cells), _largest_core(cells))
     graph, idle_sweeps = CellContraction(steps_of(terrain), 1 if terrain.is_whole else TIE_FACTOR), 0
     while (left := graph.left) > core:
