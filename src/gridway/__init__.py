@@ -13,6 +13,7 @@ from gridway.many import solve_many
 from gridway.model.moves import Moves
 from gridway.model.path import Event, Path
 from gridway.puzzle.maze import Maze
+from gridway.puzzle.rule import Rule
 from gridway.puzzle.text.legend import Legend
 from gridway.render.picture import Picture, draw, notebook_png
 
@@ -33,6 +34,7 @@ __all__ = [
     "Moves",
     "Path",
     "Picture",
+    "Rule",
     "draw",
     "generate",
     "load",

@@ -49,7 +49,7 @@ gridway.Grid.load(file)
 gridway.Legend(*, wall='', floor='', start='', exit='', via='', collect='', keys='', doors='', portals='',
     portal_cost=1, arrows='', fire='', costs=None)
 gridway.Maze(grid, start, exits, *, via=None, collect=None, keys=None, doors=None, breaks=0, turn_cost=0,
-    facing=None, deadlines=None)
+    facing=None, deadlines=None, rule=None, wait=None, hazards=None, slides=None, slide_cost=1)
 gridway.Maze.parse(text, legend=None, **rules)
 gridway.Maze.replace(**changes)
 gridway.Maze.solve(max_states=30000000)
@@ -65,6 +65,16 @@ gridway.Maze.breaks
 gridway.Maze.turn_cost
 gridway.Maze.facing
 gridway.Maze.deadlines
+gridway.Maze.rule
+gridway.Maze.wait
+gridway.Maze.hazards
+gridway.Maze.slides
+gridway.Maze.slide_cost
+gridway.Maze.field(max_states=30000000)
+gridway.Maze.on_best_paths(max_states=30000000)
+gridway.Rule(function, start=None, done=None, kinds=None)
+gridway.Path.prices
+gridway.Path.states
 gridway.Moves(offsets, lengths=None)
 gridway.Moves.named(name, ndim=2)
 gridway.Moves.leaper(*spans)

@@ -26,6 +26,7 @@ TESTED_BY = {
     ],
     "test_geometry.py": ["geometry.distance_transform", "geometry.parent_forest"],
     "../grid/test_geometry.py": ["geometry.cut_cells"],
+    "../puzzle/test_dynamic_rules.py": ["rules.rule_table"],
     "test_carving.py": ["carving"],
 }
 

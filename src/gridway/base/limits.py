@@ -10,6 +10,9 @@ MAX_CELLS = 2**29
 MAX_MOVES = 4096
 # A state takes 16 bytes, and some more while it is queued.
 MAX_STATES = 30_000_000
+# Of a user's rule, in one search. Each is kept, at 100 bytes or more.
+MAX_RULE_STATES = 1_000_000
+MAX_RULE_CALLS = 30_000_000
 
 # Whole numbers below this are exact as floats.
 EXACT_BELOW = 2**53

@@ -18,8 +18,9 @@ from gridway.base.limits import EXACT_BELOW, MAX_COST
 from gridway.base.wording import shape_text
 from gridway.grid.layers import layers_of
 from gridway.grid.pickling import restored_engine, terrain_state
-from gridway.model.cells import Cell, Cells, cell_at, cell_indices, cells_at, indices_of, is_one_cell, one_index
-from gridway.model.path import BY_PORTAL, Path, route_to_path
+from gridway.model.cells import Cell, Cells, cell_at, cell_indices, cells_at, is_one_cell, one_index
+from gridway.model.path import Path
+from gridway.model.strides import step_prices
 from gridway.model.terrain import Terrain
 from gridway.search.engine import Engine
 from gridway.search.fields import Reach, coordinates, reach_of
@@ -39,11 +40,17 @@ class Field:
     """
 
     def __init__(
-        self, engine: Engine, sources: Indices, limit: float, backward: bool, initial: Floats | None = None
+        self,
+        engine: Engine,
+        sources: Indices,
+        limit: float,
+        backward: bool,
+        initial: Floats | None = None,
+        reach: Reach | None = None,
     ) -> None:
         self._engine, self._sources, self._limit, self._backward = engine, sources, limit, backward
         self._initial = initial
-        self._reach = reach_of(engine, sources, limit, backward, initial)
+        self._reach = reach or reach_of(engine, sources, limit, backward, initial)
 
     @property
     def distance(self) -> Floats:
@@ -84,8 +91,10 @@ class Field:
         if total == math.inf:
             return None
         route = self._route(index)
-        cost = total if self._initial is None else _cost_of(route, engine)
-        return route_to_path(engine.base, cost, route, ground=engine)
+        if self._initial is not None:
+            # Added up step by step, since taking `initial` from a total would leave its rounding.
+            total = engine.exact(math.fsum(step_prices(engine.base, route, engine.cells.costs_along(route))))
+        return engine.path(total, route)
 
     def layers(self) -> list[Ints]:
         """The reached cells, nearest first, as one `(n, ndim)` array for each distance that occurs.
@@ -188,25 +197,3 @@ def read_initial(initial: ArrayLike, ends: Indices, shape: tuple[int, ...], role
             f"be between {-most:g} and {most:g}; leave such cells out, as the mask np.isfinite(initial) does"
         )
     return totals
-
-
-def _cost_of(route: Ints, engine: Engine) -> float:
-    """Added up step by step, since taking `initial` from a total would leave its rounding."""
-    base = engine.base
-    ndim = len(base.shape)
-    cells = indices_of(route, base.shape)
-    if route.shape[1] > ndim:
-        moves = route[1:, ndim]
-    else:
-        moves = (np.diff(route, axis=0)[:, None] == base.moves.offsets).all(axis=2).argmax(axis=1)
-    if base.move_costs is None:
-        prices = np.array(base.moves.lengths, float)[moves]
-    else:
-        prices = base.move_costs.reshape(base.walls.size, -1)[cells[:-1], moves]
-    is_move = moves != BY_PORTAL
-    if engine.has_costs and (costs := engine.terrain.costs) is not None:
-        prices[is_move] *= costs.take(cells[1:][is_move])
-    starts, ends, fares = base.portals
-    for step in np.flatnonzero(~is_move):
-        prices[step] = fares[(starts == cells[step]) & (ends == cells[step + 1])].min()
-    return engine.exact(math.fsum(prices.tolist()))

@@ -22,7 +22,7 @@ from gridway.grid.field import Field, read_initial
 from gridway.grid.pickling import engine_state, restored_engine
 from gridway.model.cells import Cells, cell_at, cell_indices, cells_at, is_one_cell, stop_indices
 from gridway.model.moves import MoveName, Moves
-from gridway.model.path import Path, route_to_path
+from gridway.model.path import Path
 from gridway.model.terrain import Portal, Terrain, read_footprint, read_terrain
 from gridway.search.batches import distance_table, pair_distances, pair_paths
 from gridway.search.clearance import inflated_walls, misfits, nearest_open, squared_gaps
@@ -134,7 +134,7 @@ class Grid:
             first, last = engine.cells.open_index(start), engine.cells.open_index(goal)
             if first >= 0 and last >= 0:
                 cost, route = engine.route(first, last, most)
-                return None if route is None else route_to_path(engine.base, cost, route, ground=engine)
+                return None if route is None else engine.path(cost, route)
 
         closest = _read_closest(closest)
         starts, goals = self._cells(start, "start"), self._cells(goal, "goal", walls=closest)

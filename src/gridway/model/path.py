@@ -4,17 +4,16 @@ import functools
 import sys
 import weakref
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from gridway.base import notebook
-from gridway.base.arrays import Ints
+from gridway.base.arrays import Floats, Ints
 from gridway.base.wording import cost_text
-from gridway.model.moves import Moves, offsets_by_row
+from gridway.model.strides import BY_PORTAL, strides_of
 from gridway.model.terrain import Terrain
 
-BY_PORTAL = -1
 # A path keeps a grid of up to this many cells alive, to be drawn on.
 SMALL_GROUND = 2**14
 
@@ -24,7 +23,7 @@ class Event(NamedTuple):
 
     Attributes:
         step: After how many steps, so that `path.cells[step]` is the cell.
-        kind: `"portal"`, `"break"`, `"door"`, `"key"`, `"collect"` or `"stop"`.
+        kind: `"portal"`, `"break"`, `"door"`, `"key"`, `"collect"`, `"stop"`, `"wait"`, or `"slide"` where one ends.
         cell: Where.
         name: The name of the key or door, or the number of the stop from 1 as text; else None.
     """
@@ -47,7 +46,7 @@ class Path:
         [[0, 0], [0, 2], [1, 2]]
     """
 
-    __slots__ = ("_cells", "_cost", "_events", "_ground", "_partial", "_strides")
+    __slots__ = ("_cells", "_cost", "_events", "_ground", "_partial", "_prices", "_states", "_strides")
 
     def __init__(
         self,
@@ -57,6 +56,8 @@ class Path:
         partial: bool = False,
         strides: Ints | Callable[[], Ints] | None = None,
         ground: object = None,
+        prices: Floats | Callable[[], Floats] | None = None,
+        states: tuple[Any, ...] | None = None,
     ) -> None:
         cells.setflags(write=False)
         self._cost = cost
@@ -67,6 +68,8 @@ class Path:
         # They take longer than a short search, so they may come as the function that works them out.
         self._strides = strides
         self._ground = ground  # From `_held`. It is left out of pickles.
+        self._prices = prices
+        self._states = states
 
     @property
     def cost(self) -> float:
@@ -85,8 +88,18 @@ class Path:
 
     @property
     def events(self) -> tuple[Event, ...]:
-        """Each stop, key, door, portal, collected cell and broken wall, in the order they came."""
+        """Each stop, key, door, portal, collected cell, broken wall, wait and slide, in the order they came."""
         return self._events
+
+    @property
+    def prices(self) -> Floats | None:
+        """What each step adds to the cost. Only a path that gridway 0.1.0 pickled has None."""
+        return self._prices() if callable(self._prices) else None if self._prices is None else self._prices.copy()
+
+    @property
+    def states(self) -> tuple[Any, ...] | None:
+        """The state of the maze's `Rule` at each cell, or None if it has none."""
+        return self._states
 
     @property
     def partial(self) -> bool:
@@ -126,7 +139,16 @@ class Path:
         return hash((self._cost, self._cells.tobytes()))
 
     def __reduce__(self) -> tuple[type["Path"], tuple[object, ...]]:
-        return Path, (self._cost, self._cells, self._events, self._partial, self._known_strides())
+        return Path, (
+            self._cost,
+            self._cells,
+            self._events,
+            self._partial,
+            self._known_strides(),
+            None,
+            self.prices,
+            self._states,
+        )
 
     def _repr_png_(self) -> bytes | None:
         return notebook.painter(self._ground() if isinstance(self._ground, weakref.ref) else self._ground, self, None)
@@ -149,23 +171,18 @@ def route_to_path(
     events: Iterable[Event] = (),
     partial: bool = False,
     ground: object = None,
+    prices: Floats | Callable[[], Floats] | None = None,
+    states: tuple[Any, ...] | None = None,
 ) -> Path:
     """Wrap a kernel's route: a row a cell, to which the general kernel adds the move that led there."""
     ndim = len(terrain.shape)
     cells = route if route.shape[1] == ndim else route[:, :ndim].copy()
     ground = _held(ground or terrain, terrain.walls.size)
     if terrain.is_regular:
-        return Path(cost, cells, tuple(events), partial, None, ground)
+        return Path(cost, cells, tuple(events), partial, None, ground, prices, states)
     if len(terrain.portals.costs):
         steps = np.flatnonzero(route[1:, ndim] == BY_PORTAL) + 1
         portals = [Event(step, "portal", tuple(cells[step].tolist())) for step in steps.tolist()]
         events = sorted([*portals, *events], key=lambda event: event.step)
-    return Path(cost, cells, tuple(events), partial, functools.partial(_strides, terrain.moves, route), ground)
-
-
-def _strides(moves: Moves, route: Ints) -> Ints:
-    cells, taken = route[:, :-1], route[1:, -1]
-    offsets = offsets_by_row(moves)[cells[:-1, -2] % 2, taken]
-    jumps = np.flatnonzero(taken == BY_PORTAL)
-    offsets[jumps] = cells[jumps + 1] - cells[jumps]
-    return np.column_stack([offsets, taken])
+    strides = functools.partial(strides_of, terrain.moves, route)
+    return Path(cost, cells, tuple(events), partial, strides, ground, prices, states)

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from gridway.grid.grid import Grid
 from gridway.model.cells import Cells
 from gridway.model.moves import MoveName, Moves
+from gridway.puzzle.rule import Rule
 
 
 class RuleKeywords(TypedDict, total=False):
@@ -19,6 +20,11 @@ class RuleKeywords(TypedDict, total=False):
     turn_cost: float
     facing: Sequence[int] | None
     deadlines: ArrayLike | None
+    rule: Rule | None
+    wait: float | None
+    hazards: ArrayLike | None
+    slides: Cells | None
+    slide_cost: float
     moves: MoveName | Moves
     wrap: bool | Sequence[bool]
 

@@ -4,31 +4,54 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
+from operator import methodcaller
 from typing import Any, Unpack
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from gridway.base import notebook
 from gridway.base.arguments import count
-from gridway.base.arrays import Floats, Indices, Ints, frozen
+from gridway.base.arrays import Floats, Indices, Ints, Mask, frozen
 from gridway.base.errors import ArgumentError, LimitError
 from gridway.base.limits import MAX_STATES
-from gridway.base.wording import counted, shape_text, shown
+from gridway.base.wording import shape_text, shown
+from gridway.grid.field import Field
 from gridway.grid.grid import Grid, engine_of, grid_of
 from gridway.model.cells import Cells, cells_at
 from gridway.model.path import Path
 from gridway.model.terrain import with_moves_and_wrap
 from gridway.puzzle.keywords import MazeChanges, MazeKeywords
 from gridway.puzzle.origin import Origin, origin_state, restored_origin
-from gridway.puzzle.rules import Rules, read_rules
+from gridway.puzzle.rule import Rule
+from gridway.puzzle.rules import NOWHERE, Rules, read_rules
+from gridway.puzzle.solving.blame import blame
 from gridway.puzzle.solving.no_route import obstacle
+from gridway.puzzle.solving.spread import RuledField, cells_on_best_paths, without_errands
 from gridway.puzzle.solving.strategy import best_path
 from gridway.puzzle.text.characters import Characters, numbered_rows, to_characters
 from gridway.puzzle.text.fire import burning_times
 from gridway.puzzle.text.legend import Legend, meanings
 from gridway.puzzle.text.meaning import maze_arguments
 
-ARGUMENTS = ("grid", "start", "exits", "via", "collect", "keys", "doors", "breaks", "turn_cost", "facing", "deadlines")
+ARGUMENTS = (
+    "grid",
+    "start",
+    "exits",
+    "via",
+    "collect",
+    "keys",
+    "doors",
+    "breaks",
+    "turn_cost",
+    "facing",
+    "deadlines",
+    "rule",
+    "wait",
+    "hazards",
+    "slides",
+    "slide_cost",
+)
 GRID_ARGUMENTS = ("moves", "wrap")
 
 
@@ -50,6 +73,13 @@ class Maze:
         turn_cost: Added for each quarter turn, in proportion to the true angle.
         facing: The offset faced at the start. Without it the first move pays for no turn.
         deadlines: For each cell, a total cost that a route must stay below to be there.
+        rule: A `Rule` of your own.
+        wait: The price of staying in place for a step. With None there is no waiting.
+        hazards: Bools of shape `(period, *shape)`. After `t` steps, waits included, a route may not be where
+            `hazards[t % period]` is true.
+        slides: Slippery cells. A move that enters one repeats until it enters one that is not, or is blocked.
+            Exits, stops, keys and cells to collect count only at rest.
+        slide_cost: The share of a move's usual price that each repeat pays: 1 counts cells, and 0 counts moves.
 
     Example:
         >>> maze = Maze.parse("a.S.AE", legend=Legend(keys="a", doors="A"))
@@ -71,15 +101,21 @@ class Maze:
         turn_cost: float = 0,
         facing: Sequence[int] | None = None,
         deadlines: ArrayLike | None = None,
+        rule: Rule | None = None,
+        wait: float | None = None,
+        hazards: ArrayLike | None = None,
+        slides: Cells | None = None,
+        slide_cost: float = 1,
     ) -> None:
         given = (grid, start, exits, via, collect, keys, doors, breaks, turn_cost, facing, deadlines)
-        self._build(dict(zip(ARGUMENTS, given, strict=True)), Origin())
+        dynamic = (rule, wait, hazards, slides, slide_cost)
+        self._build(dict(zip(ARGUMENTS, given + dynamic, strict=True)), Origin())
 
     def _build(self, arguments: Mapping[str, Any], origin: Origin) -> None:
         if not isinstance(grid := arguments["grid"], Grid):
             raise ArgumentError(f"a maze needs a Grid, not {type(grid).__name__}; Maze.parse reads text")
         self._grid = grid
-        self._rules = read_rules(engine_of(grid).terrain, arguments)
+        self._rules = read_rules(engine_of(grid).terrain, arguments, origin.characters and origin.characters.codes)
         self._origin = origin
 
     @classmethod
@@ -134,9 +170,21 @@ class Maze:
             ArgumentError: The maze has no start.
             LimitError: The search needs more states. The message names the rule that made it large.
         """
-        if self._rules.starts is None:
-            raise ArgumentError("the maze has no start; mark one with S, or give its cell")
-        return best_path(engine_of(self._grid), self._rules, count(max_states, "max_states", least=1), self)
+        return best_path(engine_of(self._grid), self._rules, self._ready(max_states), self)
+
+    def field(self, max_states: int = MAX_STATES) -> Field:
+        """Each cell's least total from the start, at rest and under the rules. `max_states` is as for `solve`.
+
+        The exits, `via`, `collect` and a rule's `done` say when a route may end, and play no part here.
+        """
+        most, rules = self._ready(max_states), without_errands(self._rules)
+        if rules.has_only_stops:
+            return self._grid.field(self.start)
+        return RuledField(engine_of(self._grid), rules, most, (methodcaller("field", most), (self,)))
+
+    def on_best_paths(self, max_states: int = MAX_STATES) -> Mask:
+        """A mask of every cell that lies on some cheapest route that keeps the rules."""
+        return cells_on_best_paths(engine_of(self._grid), self._rules, self._ready(max_states))
 
     def why_unsolvable(self, max_states: int = MAX_STATES) -> str | None:
         """A sentence that says what blocks the way, or None if there is a route."""
@@ -204,6 +252,31 @@ class Maze:
         """The read-only deadline of each cell, or None."""
         return None if self._rules.deadlines is None else frozen(self._rules.deadlines.view())
 
+    @property
+    def rule(self) -> Rule | None:
+        """The rule of your own, or None."""
+        return self._rules.rule
+
+    @property
+    def wait(self) -> float | None:
+        """The price of a wait, or None."""
+        return self._rules.wait
+
+    @property
+    def hazards(self) -> Mask | None:
+        """The read-only frames of hazards, or None."""
+        return None if self._rules.hazards is None else frozen(self._rules.hazards.view())
+
+    @property
+    def slides(self) -> Ints:
+        """The slippery cells, as an `(n, ndim)` array."""
+        return self._cells(NOWHERE) if self._rules.slides is None else np.argwhere(self._rules.slides)
+
+    @property
+    def slide_cost(self) -> float:
+        """The share of its price that each repeat of a slide pays."""
+        return self._rules.slide_cost
+
     def __getstate__(self) -> dict[str, Any]:
         rules = {item.name: getattr(self._rules, item.name) for item in dataclasses.fields(Rules)}
         return {"grid": self._grid, "rules": rules, "origin": origin_state(self._origin)}
@@ -224,9 +297,15 @@ class Maze:
             told.append(f"breaks={shown(rules.breaks)}")
         if rules.turn_cost:
             told.append(f"turn_cost={rules.turn_cost:g}")
-        if rules.deadlines is not None:
-            told.append("deadlines")
+        told += [
+            name for name in ("deadlines", "rule", "wait", "hazards", "slides") if getattr(rules, name) is not None
+        ]
         return f"Maze({', '.join(told)})"
+
+    def _ready(self, max_states: int) -> int:
+        if self._rules.starts is None:
+            raise ArgumentError("the maze has no start; mark one with S, or give its cell")
+        return count(max_states, "max_states", least=1)
 
     def _cells(self, indices: Indices) -> Ints:
         return cells_at(indices, self._grid.shape)
@@ -235,7 +314,7 @@ class Maze:
 def build_maze(arguments: Mapping[str, Any], origin: Origin) -> Maze:
     """As `Maze(**arguments)`, but with an origin."""
     maze = Maze.__new__(Maze)
-    maze._build(dict.fromkeys(ARGUMENTS) | {"breaks": 0, "turn_cost": 0, **arguments}, origin)
+    maze._build(dict.fromkeys(ARGUMENTS) | {"breaks": 0, "turn_cost": 0, "slide_cost": 1, **arguments}, origin)
     return maze
 
 
@@ -258,17 +337,8 @@ def rules_of(maze: Maze) -> Rules:
 
 def why_no_route(maze: Maze, max_states: int) -> str:
     """As `Maze.why_unsolvable`, for a caller who has already searched."""
-    if sentence := _obstacle(maze, max_states):
-        return sentence
-    if maze.deadlines is not None:
-        try:
-            if best_path(engine_of(maze.grid), dataclasses.replace(maze._rules, deadlines=None), max_states):
-                has_fire = maze._origin.text_gives("deadlines")
-                return "The fire cuts off every route." if has_fire else "Every route misses a deadline."
-        except LimitError:
-            return "No route does everything before the deadlines."
-    within = f" with {counted(maze.breaks, 'break')}" if maze.breaks else ""
-    return f"Everything can be reached on its own, but no one route does it all{within}."
+    has_fire = maze._origin.text_gives("deadlines")
+    return _obstacle(maze, max_states) or blame(engine_of(maze.grid), maze._rules, max_states, has_fire)
 
 
 def _obstacle(maze: Maze, max_states: int) -> str | None:

@@ -7,13 +7,16 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gridway.base.arguments import amount, count, is_integer, is_list, number_array
-from gridway.base.arrays import Floats, Indices, first_cell, frozen
+from gridway.base.arrays import Floats, Indices, Mask, first_cell, frozen
 from gridway.base.errors import ArgumentError
+from gridway.base.limits import check_size
 from gridway.base.wording import shape_text, shown
 from gridway.model.cells import cell_indices, stop_indices
 from gridway.model.terrain import Terrain
+from gridway.puzzle.rule import Rule
 
 NOWHERE = np.empty(0, np.int32)
 
@@ -30,6 +33,17 @@ class Rules:
     turn_cost: float
     facing: tuple[int, ...] | None
     deadlines: Floats | None
+    rule: Rule | None = None
+    wait: float | None = None
+    hazards: Mask | None = None
+    slides: Mask | None = None
+    slide_cost: float = 1
+    letters: NDArray[Any] | None = None  # The code points of a parsed maze, which are a rule's kinds by default.
+
+    @property
+    def is_dynamic(self) -> bool:
+        """Whether a route's past matters beyond what it has gained. Only then can waiting help."""
+        return self.rule is not None or self.hazards is not None or self.slides is not None
 
     @cached_property
     def door_cells(self) -> Indices:
@@ -38,10 +52,10 @@ class Rules:
     @cached_property
     def has_only_stops(self) -> bool:
         has_marks = len(self.collect) or len(self.door_cells)
-        return not (has_marks or self.breaks or self.turn_cost) and self.deadlines is None
+        return not (has_marks or self.breaks or self.turn_cost or self.is_dynamic) and self.deadlines is None
 
 
-def read_rules(terrain: Terrain, given: Mapping[str, Any]) -> Rules:
+def read_rules(terrain: Terrain, given: Mapping[str, Any], letters: NDArray[Any] | None) -> Rules:
     """Check and copy the arguments of Maze."""
 
     def cells(name: str, role: str) -> Indices | None:
@@ -59,6 +73,12 @@ def read_rules(terrain: Terrain, given: Mapping[str, Any]) -> Rules:
         turn_cost=amount(given["turn_cost"], "turn_cost"),
         facing=None if given["facing"] is None else _read_facing(given["facing"], len(terrain.shape)),
         deadlines=None if given["deadlines"] is None else _read_deadlines(given["deadlines"], terrain.shape),
+        rule=None if given["rule"] is None else _checked_rule(given["rule"], terrain.shape),
+        wait=None if given["wait"] is None else amount(given["wait"], "wait"),
+        hazards=None if given["hazards"] is None else _read_hazards(given["hazards"], terrain.shape),
+        slides=None if given["slides"] is None else _read_slides(given["slides"], terrain.shape),
+        slide_cost=amount(given["slide_cost"], "slide_cost"),
+        letters=letters if letters is not None and letters.shape == terrain.shape else None,
     )
 
 
@@ -90,3 +110,29 @@ def _read_deadlines(deadlines: Any, shape: tuple[int, ...]) -> Floats:
     if np.isnan(times).any():
         raise ArgumentError(f"deadlines is NaN at {first_cell(np.isnan(times))}; use inf for no deadline")
     return frozen(times)
+
+
+def _checked_rule(rule: object, shape: tuple[int, ...]) -> Rule:
+    if not isinstance(rule, Rule):
+        raise ArgumentError(f"rule must be a Rule, like Rule(function, start=0), not {shown(rule)}")
+    if rule.kinds is not None and rule.kinds.shape != shape:
+        raise ArgumentError(f"the rule's kinds are {shape_text(rule.kinds.shape)}, but the grid is {shape_text(shape)}")
+    return rule
+
+
+def _read_hazards(hazards: Any, shape: tuple[int, ...]) -> Mask:
+    array = number_array(hazards, "hazards")
+    if array.shape[1:] != shape or len(array) == 0:
+        found = shape_text(array.shape) or "one number"
+        raise ArgumentError(f"hazards must be one or more frames of {shape_text(shape)} bools, not {found}")
+    check_size(array.shape)
+    frames: Mask = np.not_equal(array, 0, order="C")
+    if array.dtype != bool and not (frames == array).all():
+        raise ArgumentError("hazards must be bools, or 0 and 1")
+    return frozen(frames)
+
+
+def _read_slides(slides: object, shape: tuple[int, ...]) -> Mask | None:
+    is_slippery = np.zeros(shape, bool)
+    is_slippery.flat[cell_indices(slides, shape, "slides")] = True
+    return is_slippery if is_slippery.any() else None

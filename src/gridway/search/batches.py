@@ -11,7 +11,7 @@ from gridway._kernels.common.searcher import Searcher, SearcherPool
 from gridway.base.arguments import count
 from gridway.base.arrays import Floats, Indices
 from gridway.base.limits import check_size
-from gridway.model.path import Path, route_to_path
+from gridway.model.path import Path
 from gridway.search.engine import Engine
 from gridway.search.fields import reach_by
 
@@ -40,9 +40,7 @@ def pair_paths(engine: Engine, starts: Indices, goals: Indices, workers: int | N
     def run(searcher: Searcher, chunk: slice) -> None:
         routes, ends = searcher.routes(starts[chunk], goals[chunk], engine.widened(limit) / pool.unit, costs[chunk])
         paths[chunk] = [
-            route_to_path(engine.base, engine.exact(cost * pool.unit), routes[begin:end].copy(), ground=engine)
-            if cost < math.inf
-            else None
+            engine.path(engine.exact(cost * pool.unit), routes[begin:end].copy()) if cost < math.inf else None
             for cost, (begin, end) in zip(costs[chunk].tolist(), pairwise([0, *ends.tolist()]), strict=True)
         ]
 

@@ -298,17 +298,28 @@ def whole_price_searcher(terrain: Terrain, tables: StepTables, automaton: Automa
     costs = np.where(tables.costs < math.inf, tables.costs, 1) if len(tables.costs) else np.ones(1)
     dearest = lengths.max() * costs.max() + automaton.turns.max(initial=0)
     is_small = lengths.min() * costs.min() > 0 and costs.max() <= 255 and dearest < dijkstra_layers.RING
+    are_whole = all(map(is_whole, (lengths, costs, automaton.turns)))
     if not (
-        is_small
-        and automaton.budget <= dijkstra_layers.MOST_BUDGET
-        and all(map(is_whole, (lengths, costs, automaton.turns)))
+        is_small and are_whole and automaton.budget <= dijkstra_layers.MOST_BUDGET and _suits_layers(automaton, layout)
     ):
         return None
+    rule = automaton.rule
     automaton = automaton._replace(
         terrain=padded(layout, tables.terrain if automaton.terrain is None else automaton.terrain, BORDER),
         marks=padded(layout, automaton.marks, 0),
         deadlines=padded(layout, automaton.deadlines, 0),
+        hazards=padded(layout, automaton.hazards, 1),
+        rule=rule and rule._replace(kinds=padded(layout, rule.kinds, 0)),
     )
-    return LayerDijkstra(
-        layout, automaton, padded(layout, costs.astype(np.uint8), 1), lengths.astype(np.int32), int(dearest)
-    )
+    dearest = dijkstra_layers.RING - 1 if automaton.is_dynamic else int(dearest)
+    return LayerDijkstra(layout, automaton, padded(layout, costs.astype(np.uint8), 1), tables.steps[0], dearest)
+
+
+def _suits_layers(automaton: Automaton, layout: Layout) -> bool:
+    if not automaton.is_dynamic:
+        return True
+    # A wait would keep the start's heading, for which the planes have no room.
+    can_wait = automaton.wait == math.inf or (automaton.wait >= 1 and not len(automaton.turns))
+    can_stop_slides = automaton.rule or len(automaton.hazards) or len(automaton.deadlines) or automaton.needs.any()
+    has_few_kinds = automaton.rule is None or automaton.rule.kinds.max(initial=0) < 2**16
+    return can_wait and has_few_kinds and len(layout.offsets) < 31 and not (automaton.has_slides and can_stop_slides)

@@ -7,7 +7,7 @@ import numpy as np
 
 from gridway.base.arrays import Indices
 from gridway.model.cells import cells_at, indices_of
-from gridway.model.path import Path, route_to_path
+from gridway.model.path import Path
 from gridway.search.clearance import closest_reached
 from gridway.search.engine import Engine
 from gridway.search.stops import Journey, best_journey, reached_past, stop_events
@@ -37,9 +37,7 @@ def best_path(
     if journey is None:
         return None
     cost, route, stop_steps = journey
-    return route_to_path(
-        engine.base, cost, route, stop_events(route, stop_steps, engine.base.walls.ndim), partial, ground
-    )
+    return engine.path(cost, route, stop_events(route, stop_steps, engine.base.walls.ndim), partial, ground)
 
 
 def _open(engine: Engine, cells: Indices) -> Indices:

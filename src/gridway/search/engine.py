@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -16,6 +16,8 @@ from gridway.base.arrays import Floats, Indices, Ints
 from gridway.base.errors import LimitError
 from gridway.base.limits import EXACT_BELOW
 from gridway.model.cells import indices_of
+from gridway.model.path import Event, Path, route_to_path
+from gridway.model.strides import prices_of
 from gridway.model.terrain import CostBounds, Terrain
 from gridway.search.choice import Case, Job, best_searchers
 
@@ -128,6 +130,13 @@ class Engine:
         dearest = max(costliest * max(terrain.moves.lengths), terrain.portals.costs.max(initial=0))
         if terrain.move_costs is not None or dearest * terrain.walls.size >= EXACT_BELOW:
             self.exact(float(costs.max(where=costs < math.inf, initial=0)))
+
+    def path(
+        self, cost: float, route: Ints, events: Iterable[Event] = (), partial: bool = False, ground: object = None
+    ) -> Path:
+        """Wrap a route found here. It is drawn on this version, unless `ground` says otherwise."""
+        prices = prices_of(self.base, route, self.cells.costs_along(route) if self.has_costs else 1.0)
+        return route_to_path(self.base, cost, route, events, partial, ground or self, prices)
 
     def distance(self, start: int, goal: int, limit: float) -> float:
         return self.exact(self.pool("pair").between(self.cells, start, goal, self.widened(limit), False)[0])

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridway._kernels.rules.rule_searcher import progress_along
+from gridway._kernels.rules.rule_searcher import situations_along
 from gridway.base.arrays import Floats, Indices, Ints
 from gridway.base.errors import LimitError
 from gridway.base.limits import MAX_STATES
@@ -61,7 +61,7 @@ def best_journey(
         if route is None:
             return None
         if choices:
-            stages = progress_along(automaton, tables, indices_of(route, shape))["stage"]
+            stages = _stages_along(tables, automaton, indices_of(route, shape))
             stop_steps += (steps + steps_of_rises(stages)).tolist()
         total, steps = total + cost, steps + len(route) - 1
         stop_steps.append(steps)
@@ -98,6 +98,11 @@ def reached_past(engine: Engine, starts: Indices, stops: Sequence[Indices], limi
     searcher = general_searcher(*_stop_tables(engine, stops))
     searcher.explore(starts, engine.widened(limit))
     return explored(engine, searcher).listed()
+
+
+def _stages_along(tables: StepTables, automaton: Automaton, cells: Indices) -> Indices:
+    situations, _ = situations_along(automaton, tables, cells, np.zeros_like(cells), np.ones(len(cells), np.uint8))
+    return np.asarray(situations["progress"]["stage"])
 
 
 def steps_of_rises(counts: Indices) -> Ints:

@@ -4,7 +4,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gridway.base.arrays import Floats, Mask
+from gridway.base.arrays import Floats, Ints, Mask
 
 class CellStore:
     edited_cells: int
@@ -20,3 +20,4 @@ class CellStore:
     def blocked_at(self, cells: NDArray[Any]) -> Mask: ...
     def indices(self, cells: object, must_be_open: bool = False) -> list[int] | None: ...
     def open_index(self, cell: object) -> int: ...
+    def costs_along(self, route: Ints) -> Floats: ...

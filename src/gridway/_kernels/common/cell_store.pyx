@@ -123,6 +123,19 @@ cdef class CellStore:
             blocked[at] = cost_at(self, indices[at]) == INFINITY
         return blocked.base.view(bool)
 
+    def costs_along(self, const int64_t[:, ::1] route):
+        """The cost of each cell that a route enters. A wall's is its own if that is finite, and else 1."""
+        cdef double[::1] costs = empty(route.shape[0] - 1)
+        cdef Py_ssize_t step, axis
+        cdef int64_t cell
+        for step in range(costs.shape[0]):
+            cell = 0
+            for axis in range(self.ndim):
+                cell = cell * self.shape[axis] + route[step + 1, axis]
+            costs[step] = fabs(value_at(self, <int32_t>cell))
+            costs[step] = costs[step] if costs[step] < INFINITY else 1
+        return costs.base
+
     cdef int32_t flat_index(self, object cell) except -2:
         """For a tuple or list of integers that names a cell of the grid; else -1."""
         cdef int32_t index = 0, axis

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t
 
 
 def climb(const int32_t[::1] parents, int32_t node):
@@ -66,3 +66,25 @@ def number_trees(int32_t[::1] parents):
                 parents[node] = trees
             else:
                 parents[node] = parents[parents[node]] if parents[node] >= 0 else 0
+
+
+def mark_ancestors(const int32_t[:, ::1] arcs, uint8_t[::1] is_marked):
+    """In any graph of (parent, child) arcs, also mark every node from which a marked one can be reached."""
+    cdef int32_t[::1] latest = np.full(is_marked.shape[0], -1, np.int32), earlier = np.empty(arcs.shape[0], np.int32)
+    cdef int32_t[::1] waiting = np.empty(is_marked.shape[0] + 1, np.int32)
+    cdef int64_t count = 0
+    cdef int32_t arc, node
+    with nogil:
+        for arc in range(<int32_t>arcs.shape[0]):
+            earlier[arc], latest[arcs[arc, 1]] = latest[arcs[arc, 1]], arc
+        for node in range(<int32_t>is_marked.shape[0]):
+            waiting[count] = node
+            count += is_marked[node]
+        while count:
+            count -= 1
+            arc = latest[waiting[count]]
+            while arc >= 0:
+                if not is_marked[arcs[arc, 0]]:
+                    is_marked[arcs[arc, 0]], waiting[count] = True, arcs[arc, 0]
+                    count += 1
+                arc = earlier[arc]

@@ -66,7 +66,8 @@ cdef class HubQuery(CornerSearch):
     cdef inline double bound(self, int side, int32_t node) noexcept nogil:
         return gap(
             self.slanting,
-            self.cell_of[node] // self.width - self.rows[1 - side], self.cell_of[node] % self.width - self.cols[1 - side],
+            self.cell_of[node] // self.width - self.rows[1 - side],
+            self.cell_of[node] % self.width - self.cols[1 - side],
         )
 
     cdef inline int reach(self, int side, int32_t node, double distance, int32_t place) except -1 nogil:

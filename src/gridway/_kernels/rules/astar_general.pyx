@@ -1,8 +1,9 @@
 """The one general search: A* over (layer, cell, heading), driven by tables.
 
-A search.views.step_tables.StepTables says what a step costs and where it leads. A search.views.automaton.Automaton says what
-entering a marked cell needs and does to the layer, what each turn costs, and by when a cell must
-be reached. The bound is a weighted gap to the box around the goals; with no goals it is zero.
+The step tables say what a step costs and where it leads. The automaton says what a step needs and
+does to the layer, what each turn costs, and by when a cell must be reached. A slide goes a cell at
+a time, in layers of its own. The bound is a weighted gap to the box around the goals; with no goals
+it is zero.
 
 Float sums that differ by less than `slack` times a step's price count as tied. That keeps rounding
 from bending a straight route, and adds at most `slack` of relative error. For whole prices it
@@ -23,15 +24,17 @@ from gridway._kernels.common.lower_bound cimport Aim, add_goal, bound, forget_go
 from gridway._kernels.common.padded_grid cimport Point, write_point
 from gridway._kernels.common.step_graph cimport Space, Step, first_portal, measure_space, point_in, target_of
 from gridway._kernels.rules.rule_searcher cimport (
-    DEAD_END, MARKED, PORTAL, WALL, RuleSearcher, advance, is_finished, is_late, is_locked, mark_at, pass_mark,
-    progress_in
+    BLOCKED, BY_PORTAL, BY_WAIT, DEAD_END, MARKED, PORTAL, TAKEN, WALL, RuleSearcher, begin_at, come_to_rest,
+    is_finished, is_late, is_locked, progress_in, take_step
 )
 from gridway._kernels.rules.state_store cimport (
-    PAGE, Label, Layer, Progress, clear_states, layer_for, layer_of, place_of, state_at, state_if_seen
+    PAGE, Label, Layer, Progress, Situation, clear_states, layer_for, layer_of, place_of, state_at, state_if_seen
 )
 
 cdef enum:
-    BY_PORTAL = 0x7FFE  # Values of Label.move beside a move's rank.
+    TO_REST = 0x7FFC  # Values of Label.move beside a move's rank. The end of a slide is no step.
+    WAITING = 0x7FFD
+    THROUGH_PORTAL = 0x7FFE
     AT_START = 0x7FFF
     SETTLED = 0x8000
 
@@ -49,6 +52,7 @@ cdef class GeneralAStar(RuleSearcher):
     cdef const int32_t[::1] portal_starts, portal_ends
     cdef const double[:, ::1] turns
     cdef Step[:, ::1] steps  # For even rows and odd.
+    cdef const int32_t[::1] ranks  # By column.
     cdef Aim aim
     cdef public int first_heading
 
@@ -58,13 +62,16 @@ cdef class GeneralAStar(RuleSearcher):
     cdef uint8_t[::1] goal_bits
     cdef double limit
     cdef int64_t found
+    cdef bint keeps_ties, lists_ties
+    cdef Stack ties  # Pairs of states, with a best way to the second through the first.
 
     def __init__(self, tables, automaton):
         RuleSearcher.__init__(self, automaton)
-        self.columns = tables.ndim + 1  # Each cell, then the column of the move into it, or -1.
+        self.columns = tables.ndim + 1 + self.has_slides
         measure_space(&self.space, tables)
         self.steps = tables.steps
-        self.moves = tables.steps.shape[1]
+        self.moves = self.wait_way = tables.steps.shape[1]
+        self.ranks = np.argsort(tables.steps["column"][0]).astype(np.int32)
         self.has_guards = tables.steps["guards"].any()
         self.backward, self.slack = tables.backward, tables.slack
         self.costs, self.move_costs = tables.costs, tables.move_costs
@@ -81,6 +88,7 @@ cdef class GeneralAStar(RuleSearcher):
     def __dealloc__(self):
         free_queue(&self.queue)
         free(self.free_steps.cells)
+        free(self.ties.cells)
 
     cdef int own_view(self) except -1:
         self.terrain = self.own_terrain = np.array(self.terrain)
@@ -114,19 +122,12 @@ cdef class GeneralAStar(RuleSearcher):
 
     # The rules
 
-    cdef int32_t layer_after(self, int32_t index, int32_t cell) except -2 nogil:
-        """The layer after entering a wall or a marked cell, or -1 if the rules forbid it."""
-        cdef Progress progress = progress_in(self, index)[0]
-        if not advance(self, &progress, mark_at(self, self.terrain[cell], cell), self.terrain[cell] & WALL):
-            return -1
-        return layer_for(&self.states, progress)
-
     cdef inline bint is_dominated(self, int32_t index, int64_t place) except -1 nogil:
         """Whether this place was settled before, so at no greater cost, with less of the budget spent."""
         cdef Layer layer = self.states.layers[index]
         cdef int64_t record = state_at(&self.states, layer.unspent, place)
-        cdef int32_t unspent = max(0xFFFF - layer.progress.spent, 0)
-        if self.states.labels[record].best_unspent > unspent:
+        cdef int32_t unspent = max(0xFFFF - layer.now.progress.spent, 0)
+        if self.states.labels[record].best_unspent > unspent and not self.keeps_ties:
             return True
         self.states.labels[record].best_unspent = <uint16_t>unspent
         return False
@@ -139,7 +140,12 @@ cdef class GeneralAStar(RuleSearcher):
         """Offer a state a route of this cost, whose last step has this price."""
         cdef int64_t state = state_at(&self.states, layer, place)
         cdef Label* label = &self.states.labels[state]
-        cdef double slack = self.slack * price, key
+        cdef double slack = min(self.slack * price, 0.25), key
+        if self.lists_ties:
+            if cost - min(1e-9 * cost, 0.25) <= label.cost < INFINITY:
+                stack_up(&self.ties, <int32_t>parent)
+                stack_up(&self.ties, <int32_t>state)
+            return 0
         if cost - slack > label.cost:
             return 0
         if cost + slack >= label.cost:
@@ -170,69 +176,91 @@ cdef class GeneralAStar(RuleSearcher):
                     clear |= <uint32_t>1 << move
         return clear
 
-    cdef inline int take_moves(self, int64_t state, int32_t layer, int32_t cell, int heading) except -1 nogil:
-        cdef Point here = self.point_of(cell), there
-        cdef const Step* step = &self.steps[here.y & 1, 0]
-        cdef double so_far = self.states.labels[state].cost, price
-        cdef uint32_t clear = self.clear_moves(layer, cell, here) if self.has_guards else 0
-        cdef int32_t target, next_layer
-        cdef uint8_t terrain
-        cdef int move
-        # The straightest move is queued last, so that it is tried first.
-        for move in reversed(range(self.moves)):
-            target = target_of(&self.space, cell, here, &step[move], &there)
-            if target < 0 or step[move].guards & ~clear:
-                continue
-            terrain = self.terrain[target]
-            if terrain & WALL and self.budget == 0:
-                continue
+    cdef int step_by_rules(
+        self, int64_t state, int32_t cell, int32_t target, Point there, double price, int32_t way, int move, int heading
+    ) except -1 nogil:
+        cdef Situation now = self.states.layers[layer_of(&self.states, state)].now
+        cdef int outcome = take_step(self, &now, self.terrain[target], cell, target, way, &price)
+        cdef double cost = self.states.labels[state].cost + price
+        if outcome == TAKEN and not is_late(self, target, cost):
+            self.relax(
+                layer_for(&self.states, now), <int64_t>target * self.headings + heading, there, cost, price, state, move
+            )
+        return outcome
 
-            price = step[move].length
-            if self.has_move_costs:
-                price *= self.move_costs[
-                    <int64_t>(target if self.backward else cell) * self.moves + step[move].column
-                ]
-                if not price < INFINITY:
-                    continue
-            if self.has_costs:
-                price *= self.costs[cell if self.backward else target]
-            if self.headings > 1:
-                price += self.turns[heading, move]
-            if is_late(self, target, so_far + price):
-                continue
-            next_layer = self.layer_after(layer, target) if terrain & (WALL | MARKED) else layer
-            if next_layer >= 0:
-                self.relax(
-                    next_layer,
-                    <int64_t>target * self.headings + move if self.headings > 1 else target,
-                    there, so_far + price, price, state, move,
-                )
+    cdef inline int take_move(
+        self, int64_t state, int32_t layer, int32_t cell, Point here, int heading, int move, uint32_t clear,
+        double share
+    ) except -1 nogil:
+        cdef const Step* step = &self.steps[here.y & 1, move]
+        cdef Point there
+        cdef int32_t target = target_of(&self.space, cell, here, step, &there)
+        cdef double price = step.length, cost
+        if target < 0 or step.guards & ~clear or (self.terrain[target] & WALL and self.budget == 0):
+            return BLOCKED
+        if self.has_move_costs:
+            price *= self.move_costs[<int64_t>(target if self.backward else cell) * self.moves + step.column]
+            if not price < INFINITY:
+                return BLOCKED
+        if self.has_costs:
+            price *= self.costs[cell if self.backward else target]
+        price *= share
+        if self.headings > 1:
+            price, heading = price + self.turns[heading, move], move
+        if self.is_dynamic or self.terrain[target] & (WALL | MARKED):
+            return self.step_by_rules(state, cell, target, there, price, step.column, move, heading)
+        cost = self.states.labels[state].cost + price
+        if not is_late(self, target, cost):
+            self.relax(layer, <int64_t>target * self.headings + heading, there, cost, price, state, move)
+        return TAKEN
+
+    cdef int slide_on(self, int64_t state, int32_t layer, int32_t cell, int heading) except -1 nogil:
+        cdef Situation now = self.states.layers[layer].now
+        cdef Point here = self.point_of(cell)
+        cdef uint32_t clear = self.clear_moves(layer, cell, here) if self.has_guards else 0
+        cdef int move = self.ranks[now.sliding - 1]
+        if self.take_move(state, layer, cell, here, heading, move, clear, self.slide_cost) == BLOCKED:
+            come_to_rest(self, &now, self.terrain[cell], cell)
+            self.relax(
+                layer_for(&self.states, now), place_of(&self.states, state), here,
+                self.states.labels[state].cost, 0, state, TO_REST,
+            )
         return 0
 
-    cdef int take_portals(self, int64_t state, int32_t layer, int32_t cell, int heading) except -1 nogil:
+    cdef int take_portals(self, int64_t state, int32_t cell, int heading) except -1 nogil:
         cdef Py_ssize_t first = first_portal(self.portal_starts, cell), portal = first
-        cdef int32_t target, next_layer
-        cdef double cost
+        cdef int32_t target
         while portal < self.portal_starts.shape[0] and self.portal_starts[portal] == cell:
             target = self.portal_ends[portal]
-            cost = self.states.labels[state].cost + self.portal_costs[portal]
-            next_layer = self.layer_after(layer, target)
-            if next_layer >= 0 and not is_late(self, target, cost):
-                self.relax(
-                    next_layer, <int64_t>target * self.headings + heading,
-                    self.point_of(target), cost, self.portal_costs[portal], state, BY_PORTAL,
-                )
+            self.step_by_rules(
+                state, cell, target, self.point_of(target), self.portal_costs[portal],
+                <int32_t>(self.moves + 1 + portal), THROUGH_PORTAL, heading,
+            )
             portal += 1
         return spend(&self.meter, portal - first)
 
+    cdef inline int expand(self, int64_t state, int32_t layer, int32_t cell) except -1 nogil:
+        cdef int heading = <int>(place_of(&self.states, state) - <int64_t>cell * self.headings), move
+        if self.has_slides and self.states.layers[layer].now.sliding:
+            return self.slide_on(state, layer, cell, heading)
+        cdef Point here = self.point_of(cell)
+        cdef uint32_t clear = self.clear_moves(layer, cell, here) if self.has_guards else 0
+        cdef size_t first_new = self.free_steps.count
+        if self.wait < INFINITY:
+            self.step_by_rules(state, cell, cell, here, self.wait, self.wait_way, WAITING, heading)
+        # The straightest move is queued last, so that it is tried first.
+        for move in reversed(range(self.moves)):
+            self.take_move(state, layer, cell, here, heading, move, clear, 1)
+        reverse_from(&self.free_steps, first_new)
+        return self.take_portals(state, cell, heading) if self.terrain[cell] & PORTAL else 0
+
     cdef int add_start(self, int32_t cell, int heading, double total) except -1 nogil:
-        cdef Progress progress = Progress(0, 0, 0)
-        if is_late(self, cell, 0):
+        cdef Situation now
+        if not begin_at(self, &now, self.terrain[cell], cell):
             return 0
-        pass_mark(self, &progress, mark_at(self, self.terrain[cell], cell))
-        cdef int32_t index = layer_for(&self.states, progress)
         return self.relax(
-            index, <int64_t>cell * self.headings + heading, self.point_of(cell), total, 0, 0, AT_START
+            layer_for(&self.states, now), <int64_t>cell * self.headings + heading, self.point_of(cell), total, 0, 0,
+            AT_START,
         )
 
     cdef inline uint32_t next_state(self) noexcept nogil:
@@ -247,28 +275,20 @@ cdef class GeneralAStar(RuleSearcher):
     cdef int64_t run(self, bint anywhere) except -2 nogil:
         """Settle states up to the first finished one at a goal, or anywhere. Return it, or -1."""
         cdef int64_t state, place
-        cdef size_t first_new
         cdef int32_t layer, cell
-        cdef int heading
         while self.free_steps.count or not is_empty(&self.queue):
             state = self.next_state()
             if self.states.labels[state].move & SETTLED:
                 continue
             self.states.labels[state].move |= SETTLED
             layer, place, cell = layer_of(&self.states, state), place_of(&self.states, state), self.cell_of(state)
-            if anywhere or self.goal_bits[cell >> 3] >> (cell & 7) & 1:
-                if is_finished(self, progress_in(self, layer)):
-                    return state
+            if (anywhere or self.goal_bits[cell >> 3] >> (cell & 7) & 1) and is_finished(self, layer):
+                return state
             if self.budget and self.is_dominated(layer, place):
                 continue
             if self.terrain[cell] & DEAD_END and not self.is_start(state):
                 continue
-            heading = <int>(place - <int64_t>cell * self.headings)
-            first_new = self.free_steps.count
-            self.take_moves(state, layer, cell, heading)
-            reverse_from(&self.free_steps, first_new)  # The straightest goes first.
-            if self.terrain[cell] & PORTAL:
-                self.take_portals(state, layer, cell, heading)
+            self.expand(state, layer, cell)
             spend(&self.meter, 2 * self.moves)
         return -1
 
@@ -306,24 +326,35 @@ cdef class GeneralAStar(RuleSearcher):
 
     cdef inline int32_t column_into(self, int64_t state) noexcept nogil:
         cdef int move = self.states.labels[state].move & ~SETTLED
-        return self.steps[0, move].column if move < BY_PORTAL else -1
+        return self.steps[0, move].column if move < TO_REST else BY_WAIT if move == WAITING else BY_PORTAL
 
     cdef inline bint is_start(self, int64_t state) noexcept nogil:
         return self.states.labels[state].move & ~SETTLED == AT_START
 
+    cdef inline bint is_sliding(self, int64_t state) noexcept nogil:
+        return self.states.layers[layer_of(&self.states, state)].now.sliding != 0
+
+    cdef inline int64_t entering(self, int64_t state) noexcept nogil:
+        """The state in which a route entered the cell, before it came to rest there."""
+        return self.states.labels[state].parent if self.states.labels[state].move & ~SETTLED == TO_REST else state
+
     cdef int64_t count_steps(self) except -1 nogil:
         cdef int64_t state = self.found, steps = 0
         while not self.is_start(state):
-            state = self.states.labels[state].parent
+            state = self.states.labels[self.entering(state)].parent
             steps += 1
         return steps
 
     cdef int trace(self, int64_t* route, int64_t steps) except -1 nogil:
         cdef int64_t state = self.found
+        cdef int64_t* row
         while steps >= 0:
-            write_point(route + steps * self.columns, self.point_of(self.cell_of(state)), self.space.ndim)
-            route[steps * self.columns + self.space.ndim] = self.column_into(state)
+            state, row = self.entering(state), route + steps * self.columns
+            write_point(row, self.point_of(self.cell_of(state)), self.space.ndim)
+            row[self.space.ndim] = self.column_into(state)
             state = self.states.labels[state].parent
+            if self.has_slides:
+                row[self.space.ndim + 1] = steps > 0 and self.is_sliding(state)
             steps -= 1
         return 0
 
@@ -345,7 +376,7 @@ cdef class GeneralAStar(RuleSearcher):
         cdef Label* label
         with nogil:
             for page in range(<int64_t>self.states.page_count):
-                if not is_finished(self, progress_in(self, self.states.pages[page].layer)):
+                if not is_finished(self, self.states.pages[page].layer):
                     continue
                 for state in range(page * PAGE, (page + 1) * PAGE):
                     label = &self.states.labels[state]
@@ -375,3 +406,67 @@ cdef class GeneralAStar(RuleSearcher):
         """The route to a state that `arrivals` has just given."""
         self.found = state
         return self.answer(0)[1]
+
+    def read_rests(self, double[::1] distance, int32_t[::1] parents, int32_t[::1] origins):
+        """After `explore`: each cell's least total at rest, and where that route last rested and where it began.
+
+        Of tied states the one with the fewest steps counts, so that no parents go round in a circle.
+        """
+        cdef int64_t count = self.states.page_count * PAGE, state, above
+        cdef int32_t[::1] starts = np.empty(count, np.int32)
+        cdef uint32_t[::1] depths = np.zeros(count, np.uint32), fewest = np.zeros(len(distance), np.uint32)
+        cdef Label* labels = self.states.labels
+        cdef int32_t cell, start
+        cdef uint32_t depth
+        for state in range(count):
+            if labels[state].cost == INFINITY or self.is_sliding(state):
+                continue
+            above, depth = state, 0
+            while depths[above] == 0 and not self.is_start(above):
+                above, depth = labels[above].parent, depth + 1
+            if depths[above] == 0:
+                depths[above], starts[above] = 1, self.cell_of(above)
+            depth, start, above, cell = depth + depths[above], starts[above], state, self.cell_of(state)
+            while depths[above] == 0:
+                depths[above], starts[above] = depth, start
+                above, depth = labels[above].parent, depth - 1
+            if labels[state].cost < distance[cell] or (
+                labels[state].cost == distance[cell] and depths[state] < fewest[cell]
+            ):
+                above = state if self.is_start(state) else labels[state].parent
+                while self.is_sliding(above):
+                    above = labels[above].parent
+                distance[cell], fewest[cell] = labels[state].cost, depths[state]
+                parents[cell], origins[cell] = self.cell_of(above), start
+            spend(&self.meter, 4)
+
+    def tied_steps(self, const int32_t[::1] starts, const int32_t[::1] goals, double best):
+        """The graph of best ways to states within the best cost: its arcs, the finished states, and each state's cell.
+
+        With no goals, a route ends wherever it is finished.
+        """
+        cdef int64_t state, count
+        cdef int32_t layer, cell
+        cdef size_t at
+        cdef uint8_t[::1] is_goal = np.full(self.terrain.shape[0], len(goals) == 0, np.uint8)
+        self.keeps_ties = True
+        with nogil:
+            self.begin(&starts[0], NULL, starts.shape[0], &goals[0] if goals.shape[0] else NULL, goals.shape[0], best)
+            for at in range(<size_t>goals.shape[0]):
+                self.goal_bits[goals[at] >> 3], is_goal[goals[at]] = 0, True
+            self.run(False)
+        count, self.lists_ties = self.states.page_count * PAGE, True
+        cdef int32_t[::1] cells = np.zeros(count, np.int32)
+        cdef uint8_t[::1] is_end = np.zeros(count, np.uint8)
+        with nogil:
+            for state in range(count):
+                if self.states.labels[state].cost < INFINITY:
+                    layer, cell = layer_of(&self.states, state), self.cell_of(state)
+                    cells[state], is_end[state] = cell, is_goal[cell] and is_finished(self, layer)
+                    if goals.shape[0] or not is_end[state]:
+                        self.expand(state, layer, cell)
+                    spend(&self.meter, 2 * self.moves)
+        self.keeps_ties = self.lists_ties = False
+        arcs = np.array(<int32_t[:self.ties.count]>self.ties.cells) if self.ties.count else np.empty(0, np.int32)
+        self.ties.count = 0
+        return arcs.reshape(-1, 2), is_end.base, cells.base

@@ -20,8 +20,8 @@ from libc.string cimport memset
 from gridway._kernels.common.bucket_queue cimport Queue, free_queue, is_empty, pop, push, restart
 from gridway._kernels.common.buffers cimport grown, lowest_bit
 from gridway._kernels.common.interruptible cimport spend
-from gridway._kernels.rules.rule_searcher cimport RuleSearcher, advance, is_finished
-from gridway._kernels.rules.state_store cimport Progress, hash_of, is_same
+from gridway._kernels.rules.rule_searcher cimport RuleSearcher, advance, has_all
+from gridway._kernels.rules.state_store cimport Progress, give_up, hash_of, is_same
 
 cdef enum:
     START = 0  # Nodes, and their points.
@@ -169,8 +169,7 @@ cdef class TourAStar(RuleSearcher):
             index = self.known[index].next_in_slot
         if index == 0:
             if <long long>self.count > self.max_states:
-                with gil:
-                    raise OverflowError("the search needs more states than it may have")
+                give_up()
             if self.count >= self.capacity:
                 self.known = <State*>grown(self.known, &self.capacity, self.count + 1, sizeof(State))
             index = <uint32_t>self.count
@@ -198,7 +197,7 @@ cdef class TourAStar(RuleSearcher):
             if not advance(self, &there.progress, self.marks[point], self.leg_spends[leg]):
                 continue
             if point == END:
-                if not is_finished(self, &there.progress):
+                if not has_all(self, &there.progress):
                     continue
             elif there.progress.flags == here.progress.flags and there.progress.stage == here.progress.stage:
                 if not self.needs[self.marks[point]]:

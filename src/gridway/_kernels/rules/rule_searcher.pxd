@@ -1,9 +1,11 @@
 # The transitions of a search.views.automaton.Automaton, which every search under rules takes from here.
 
-from libc.stdint cimport int32_t, uint64_t
+from libc.stdint cimport int32_t, uint8_t, uint64_t
+from libc.string cimport memset
 
 from gridway._kernels.common.searcher cimport Searcher
-from gridway._kernels.rules.state_store cimport Progress, States
+from gridway._kernels.rules.rule_table cimport FORBIDDEN, Answer, Question, RuleTable, answer_to
+from gridway._kernels.rules.state_store cimport Progress, Situation, States
 
 # Bits of a cell's terrain.
 cpdef enum:
@@ -13,6 +15,18 @@ cpdef enum:
     DEAD_END = 8  # A route may start or end here, but not pass through.
     BORDER = 16
     GOAL = 32
+    SLIPPERY = 64
+
+# In a route, in place of a move's column.
+cdef enum:
+    BY_PORTAL = -1
+    BY_WAIT = -2
+
+# How a step turns out.
+cdef enum:
+    TAKEN = 0
+    BLOCKED = 1
+    FATAL = 2  # It can be taken, so a slide does not stop short of it, but no route may.
 
 
 cdef class RuleSearcher(Searcher):
@@ -23,6 +37,12 @@ cdef class RuleSearcher(Searcher):
     cdef uint64_t wanted
     cdef int32_t budget, last_stage, headings
     cdef bint has_deadlines
+    cdef const uint8_t[:, ::1] hazards
+    cdef int32_t period, wait_way, first_state
+    cdef double wait, slide_cost
+    cdef bint has_slides, is_dynamic
+    cdef RuleTable table
+    cdef const int32_t[::1] kinds, offset_names
     cdef States states
     cdef public long long max_states
 
@@ -45,7 +65,7 @@ cdef inline bint advance(RuleSearcher rules, Progress* progress, int32_t mark, i
     return True
 
 
-cdef inline bint is_finished(RuleSearcher rules, const Progress* progress) noexcept nogil:
+cdef inline bint has_all(RuleSearcher rules, const Progress* progress) noexcept nogil:
     return progress.stage == rules.last_stage and (progress.flags & rules.wanted) == rules.wanted
 
 
@@ -54,7 +74,56 @@ cdef inline int32_t mark_at(RuleSearcher rules, int terrain, int32_t cell) noexc
 
 
 cdef inline const Progress* progress_in(RuleSearcher rules, int32_t layer) noexcept nogil:
-    return &rules.states.layers[layer].progress
+    return &rules.states.layers[layer].now.progress
+
+
+cdef inline bint is_finished(RuleSearcher rules, int32_t layer) noexcept nogil:
+    cdef const Situation* now = &rules.states.layers[layer].now
+    return has_all(rules, &now.progress) and not (now.state & 1 or now.sliding)
+
+
+cdef inline bint is_hazard(RuleSearcher rules, int32_t phase, int32_t cell) noexcept nogil:
+    return rules.period and rules.hazards[phase, cell]
+
+
+cdef inline bint begin_at(RuleSearcher rules, Situation* now, int terrain, int32_t cell) noexcept nogil:
+    """Set the first situation, and tell whether a route may start here."""
+    memset(now, 0, sizeof(Situation))
+    now.state = rules.first_state
+    pass_mark(rules, &now.progress, mark_at(rules, terrain, cell))
+    return not (is_hazard(rules, 0, cell) or rules.has_deadlines and rules.deadlines[cell] <= 0)
+
+
+cdef inline int take_step(
+    RuleSearcher rules, Situation* now, int terrain, int32_t cell, int32_t target, int32_t way, double* price
+) except -1 nogil:
+    """Step onto a target of this terrain. The ways are the moves' columns, then `wait_way`, then the portals."""
+    cdef int32_t mark = mark_at(rules, terrain, target)
+    cdef bint slides_on = terrain & SLIPPERY and way < rules.wait_way
+    cdef Question question
+    cdef const Answer* answer
+    if way != rules.wait_way:
+        if is_locked(rules, &now.progress, mark) or (now.sliding and terrain & WALL):
+            return BLOCKED
+        if not advance(rules, &now.progress, 0 if slides_on else mark, terrain & WALL):
+            return BLOCKED
+    if rules.table is not None:
+        question.state, question.offset, question.here, question.there = now.state, rules.offset_names[way], 0, 0
+        if rules.kinds.shape[0]:
+            question.here, question.there = rules.kinds[cell], rules.kinds[target]
+        answer = answer_to(rules.table, question)
+        if answer.state == FORBIDDEN:
+            return BLOCKED
+        now.state = answer.state
+        price[0] += answer.price
+    now.sliding = way + 1 if slides_on else 0
+    now.phase = now.phase + 1 if now.phase + 1 < rules.period else 0
+    return FATAL if is_hazard(rules, now.phase, target) else TAKEN
+
+
+cdef inline void come_to_rest(RuleSearcher rules, Situation* now, int terrain, int32_t cell) noexcept nogil:
+    now.sliding = 0
+    pass_mark(rules, &now.progress, mark_at(rules, terrain, cell))
 
 
 cdef inline bint is_late(RuleSearcher rules, int32_t cell, double cost) noexcept nogil:

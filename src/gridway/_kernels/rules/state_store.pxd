@@ -29,8 +29,16 @@ cdef struct Progress:
     uint64_t flags
     int32_t stage, spent
 
-cdef struct Layer:
+# All that the rules remember. Progress is only ever gained, but the rest may come round again.
+cdef struct Situation:
     Progress progress
+    int32_t state  # Of the user's rule. It is odd if a route may not end in it.
+    int32_t phase  # Of the hazards.
+    int32_t sliding  # The way of a slide that has not come to rest, plus one.
+    int32_t unused
+
+cdef struct Layer:
+    Situation now
     int32_t unspent  # The layer that differs from this one only in having spent nothing.
     int32_t next_in_slot
 
@@ -51,12 +59,14 @@ cdef inline int64_t table_size(States* states) noexcept nogil:
     return (states.places >> PAGE_BITS) + 1
 
 
+cdef inline int give_up() except -1 nogil:
+    with gil:
+        raise OverflowError("the search needs more than it may have")
+
+
 cdef inline int take_room(States* states, int64_t labels) except -1 nogil:
     states.room -= labels
-    if states.room < 0:
-        with gil:
-            raise OverflowError("the search needs more states than it may have")
-    return 0
+    return give_up() if states.room < 0 else 0
 
 
 cdef inline uint32_t add_page(States* states, int32_t layer, int64_t place) except 0 nogil:
@@ -102,19 +112,25 @@ cdef inline bint is_same(Progress one, Progress other) noexcept nogil:
     return one.flags == other.flags and one.stage == other.stage and one.spent == other.spent
 
 
+cdef inline bint is_alike(Situation one, Situation other) noexcept nogil:
+    cdef bint is_in_step = one.state == other.state and one.phase == other.phase and one.sliding == other.sliding
+    return is_in_step and is_same(one.progress, other.progress)
+
+
 cdef inline uint64_t hash_of(Progress progress, int32_t place) noexcept nogil:
     cdef uint64_t rest = (<uint64_t>progress.stage << 42) + (<uint64_t>progress.spent << 21) + place
     cdef uint64_t mixed = progress.flags * 0x9E3779B97F4A7C15ULL + rest
     return (mixed ^ mixed >> 32) * 0x9E3779B97F4A7C15ULL >> 32
 
 
-cdef inline int32_t* slot_for(States* states, Progress progress) noexcept nogil:
-    return &states.slots[hash_of(progress, 0) & (states.slot_count - 1)]
+cdef inline int32_t* slot_for(States* states, Situation now) noexcept nogil:
+    cdef uint32_t rest = <uint32_t>now.state * 0x9E3779B1U + <uint32_t>now.phase * 4099U + <uint32_t>now.sliding
+    return &states.slots[hash_of(now.progress, rest >> 1 ^ rest & 1) & (states.slot_count - 1)]
 
 
 cdef inline void link_layer(States* states, int32_t index) noexcept nogil:
     cdef Layer* layer = &states.layers[index]
-    cdef int32_t* slot = slot_for(states, layer.progress)
+    cdef int32_t* slot = slot_for(states, layer.now)
     layer.next_in_slot = slot[0]
     slot[0] = index
 
@@ -130,10 +146,12 @@ cdef inline int rehash(States* states, size_t slot_count) except -1 nogil:
     return 0
 
 
-cdef inline int32_t add_layer(States* states, Progress progress) except -1 nogil:
+cdef inline int32_t add_layer(States* states, Situation now) except -1 nogil:
     cdef int32_t unspent = <int32_t>states.layer_count
-    if progress.spent:
-        unspent = layer_for(states, Progress(progress.flags, progress.stage, 0))
+    cdef Situation unbroken = now
+    if now.progress.spent:
+        unbroken.progress.spent = 0
+        unspent = layer_for(states, unbroken)
     cdef size_t index = states.layer_count, clean = states.table_capacity
     cdef size_t tables_end = (index + 1) * table_size(states)
     take_room(states, table_size(states) // 4 + 4)
@@ -142,7 +160,7 @@ cdef inline int32_t add_layer(States* states, Progress progress) except -1 nogil
     if tables_end > clean:
         states.tables = <uint32_t*>grown(states.tables, &states.table_capacity, tables_end, sizeof(uint32_t))
         memset(states.tables + clean, 0, (states.table_capacity - clean) * sizeof(uint32_t))
-    states.layers[index] = Layer(progress, unspent, -1)
+    states.layers[index] = Layer(now, unspent, -1)
     states.layer_count += 1
     link_layer(states, <int32_t>index)
     if states.layer_count > states.slot_count:
@@ -150,16 +168,16 @@ cdef inline int32_t add_layer(States* states, Progress progress) except -1 nogil
     return <int32_t>index
 
 
-cdef inline int32_t layer_for(States* states, Progress progress) except -1 nogil:
+cdef inline int32_t layer_for(States* states, Situation now) except -1 nogil:
     """May move the layers: hold no pointer to one across this call."""
-    cdef int32_t index = slot_for(states, progress)[0]
+    cdef int32_t index = slot_for(states, now)[0]
     cdef Layer* layer
     while index >= 0:
         layer = &states.layers[index]
-        if is_same(layer.progress, progress):
+        if is_alike(layer.now, now):
             return index
         index = layer.next_in_slot
-    return add_layer(states, progress)
+    return add_layer(states, now)
 
 
 cdef inline void free_states(States* states) noexcept nogil:

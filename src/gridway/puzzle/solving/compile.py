@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gridway._kernels.rules.rule_searcher import SLIPPERY
 from gridway.base.arrays import Floats, Indices
 from gridway.base.errors import LimitError
 from gridway.model.moves import Moves, straightest_first, true_vector
 from gridway.model.terrain import Terrain
 from gridway.puzzle.rules import NOWHERE, Rules
+from gridway.puzzle.solving.own_rule import RuleAsker
 from gridway.search.views.automaton import MOST_FLAGS, Automaton, Flag, mark_cells
 from gridway.search.views.step_tables import StepTables, step_tables
 
@@ -20,6 +22,7 @@ DEADLINE_MARGIN = 1e-9
 class Tables(NamedTuple):
     steps: StepTables
     automaton: Automaton
+    asker: RuleAsker | None = None
 
 
 def compile_rules(terrain: Terrain, rules: Rules) -> Tables:
@@ -29,7 +32,19 @@ def compile_rules(terrain: Terrain, rules: Rules) -> Tables:
         automaton = automaton._replace(turns=rules.turn_cost * quarter_turns(terrain.moves, rules.facing))
     if rules.deadlines is not None:
         automaton = automaton._replace(deadlines=rules.deadlines.ravel() * (1 - DEADLINE_MARGIN))
-    return Tables(steps, automaton)
+    if rules.slides is not None:
+        slippery = rules.slides.ravel() * np.uint8(SLIPPERY)
+        slippery |= steps.terrain if automaton.terrain is None else automaton.terrain
+        automaton = automaton._replace(terrain=slippery, has_slides=True, slide_cost=rules.slide_cost)
+        steps = steps._replace(weights=steps.weights * min(rules.slide_cost, 1))
+    if rules.hazards is not None:
+        automaton = automaton._replace(hazards=rules.hazards.reshape(len(rules.hazards), -1).view(np.uint8))
+    if rules.wait is not None and (rules.rule is not None or rules.hazards is not None):
+        automaton = automaton._replace(wait=rules.wait)
+    if rules.rule is None:
+        return Tables(steps, automaton)
+    asker = RuleAsker(rules.rule, rules.letters, terrain, steps)
+    return Tables(steps, automaton._replace(rule=asker.compiled()), asker)
 
 
 def break_budget(terrain: Terrain, rules: Rules) -> int:

@@ -1,45 +1,87 @@
-"""What happens along a route, from the search's states and the cells first visited."""
+"""What a route under rules did at each step: its situations, prices and events."""
 
 from collections.abc import Iterable
 
 import numpy as np
 
-from gridway.base.arrays import Indices, Ints
+from gridway._kernels.rules.rule_searcher import situations_along
+from gridway.base.arrays import Indices, Ints, Mask
 from gridway.model.cells import indices_of
-from gridway.model.path import Event
-from gridway.model.terrain import Terrain
+from gridway.model.path import Event, Path, route_to_path
+from gridway.model.strides import BY_PORTAL, BY_WAIT, portals_taken, step_prices
 from gridway.puzzle.rules import Rules
-from gridway.search.stops import stop_events
+from gridway.puzzle.solving.compile import Tables
+from gridway.search.engine import Engine
+from gridway.search.stops import Journey, steps_of_rises, stop_events
 
 
-def events_along(terrain: Terrain, rules: Rules, route: Ints, stop_steps: list[int], breaks: list[int]) -> list[Event]:
-    """Every broken wall, and the first time at each door, kind of key, cell to collect and stop."""
-    stops = stop_events(route, stop_steps, len(terrain.shape))
-    if rules.has_only_stops and not rules.keys:
-        return stops
-    cells = route[:, : len(terrain.shape)]
-    flat = indices_of(cells, terrain.shape)
+def path_of_journey(engine: Engine, rules: Rules, journey: Journey, ground: object) -> Path:
+    """For rules that are only stops, and keys with no doors."""
+    cost, route, stop_steps = journey
+    if rules.exits is None:
+        # Legs that are free of charge may have gone on after the last stop.
+        route = route[: max(stop_steps, default=0) + 1]
+    events = stop_events(route, stop_steps, len(engine.base.shape))
+    if rules.keys:
+        events = sorted(_visits(engine, rules, route, np.ones(len(route), bool)) + events, key=lambda event: event.step)
+    return engine.path(cost, route, events, ground=ground)
 
-    is_marked = np.zeros(terrain.walls.size, bool)
-    is_marked[np.concatenate([rules.door_cells, rules.collect, *rules.keys.values()])] = True
-    marked_steps = np.flatnonzero(is_marked[flat])
-    first_visits: dict[int, int] = {}
+
+def path_by_rules(engine: Engine, rules: Rules, tables: Tables, cost: float, route: Ints, ground: object) -> Path:
+    """For a route from a kernel that follows rules."""
+    terrain, ndim = engine.terrain, len(engine.base.shape)
+    cells, moves = indices_of(route, terrain.shape), route[1:, ndim]
+    repeats = route[1:, -1] > 0 if rules.slides is not None else np.zeros(len(moves), bool)
+    rests, wait_way = np.append(~repeats, True), len(terrain.moves)
+    ways = np.where(moves == BY_WAIT, wait_way, moves).astype(np.int32)
+    ways[moves == BY_PORTAL] = wait_way + 1 + portals_taken(tables.steps.portals, cells, moves)
+    situations, prices = situations_along(tables.automaton, tables.steps, cells, ways, rests.view(np.uint8))
+
+    prices += step_prices(terrain, route, engine.cells.costs_along(route)) * np.where(repeats, rules.slide_cost, 1)
+    prices[moves == BY_WAIT] += rules.wait or 0
+    if len(turns := tables.automaton.turns):
+        headings = np.argsort(tables.steps.steps["column"][0])[moves[moves >= 0]]
+        prices[moves >= 0] += turns[np.append(-1, headings)[:-1], headings]
+
+    events = [
+        *_at(route, ndim, steps_of_rises(situations["progress"]["spent"]).tolist(), "break"),
+        *_at(route, ndim, (np.flatnonzero(moves == BY_WAIT) + 1).tolist(), "wait"),
+        *_at(route, ndim, (np.flatnonzero(repeats & rests[1:]) + 1).tolist(), "slide"),
+        *_visits(engine, rules, route, rests),
+        *stop_events(route, steps_of_rises(situations["progress"]["stage"]).tolist(), ndim),
+    ]
+    last = len(moves)
+    if rules.exits is None and not rules.is_dynamic:
+        last = max((event.step for event in events if event.kind in ("stop", "collect")), default=0)
+    events = sorted((event for event in events if event.step <= last), key=lambda event: event.step)
+    asker = tables.asker
+    states = None if asker is None else tuple(asker.states[number >> 1] for number in situations["state"].tolist())
+    return route_to_path(terrain, cost, route[: last + 1, : ndim + 1], events, False, ground, prices[:last], states)
+
+
+def _at(route: Ints, ndim: int, steps: Iterable[int], kind: str, name: str | None = None) -> list[Event]:
+    return [Event(step, kind, tuple(route[step, :ndim].tolist()), name) for step in steps]
+
+
+def _visits(engine: Engine, rules: Rules, route: Ints, rests: Mask) -> list[Event]:
+    """The first time through each door, and at rest on each kind of key and each cell to collect."""
+    ndim, cells = len(engine.base.shape), indices_of(route, engine.base.shape)
+    has_moved = np.append(False, cells[1:] != cells[:-1]) if rules.wait is not None else np.arange(len(cells)) > 0
+    marked = np.flatnonzero(np.isin(cells, np.concatenate([rules.door_cells, rules.collect, *rules.keys.values()])))
+    first_rests: dict[int, int] = {}
     first_entries: dict[int, int] = {}
-    for step, cell in zip(marked_steps.tolist(), flat[marked_steps].tolist(), strict=True):
-        first_visits.setdefault(cell, step)
-        if step:
+    for step, cell in zip(marked.tolist(), cells[marked].tolist(), strict=True):
+        if rests[step]:
+            first_rests.setdefault(cell, step)
+        if has_moved[step]:
             first_entries.setdefault(cell, step)
-
-    def at(steps: Iterable[int], kind: str, name: str | None = None) -> list[Event]:
-        return [Event(step, kind, tuple(cells[step].tolist()), name) for step in steps]
 
     def steps_to(places: Indices, firsts: dict[int, int]) -> list[int]:
         return sorted({firsts[cell] for cell in places.tolist() if cell in firsts})
 
-    events = at(breaks, "break")
+    events = []
     for name, doors in rules.doors.items():
-        events += at(steps_to(doors, first_entries), "door", name)
+        events += _at(route, ndim, steps_to(doors, first_entries), "door", name)
     for name, keys in rules.keys.items():
-        events += at(steps_to(keys, first_visits)[:1], "key", name)
-    events += at(steps_to(rules.collect, first_visits), "collect")
-    return sorted(events + stops, key=lambda event: event.step)
+        events += _at(route, ndim, steps_to(keys, first_rests)[:1], "key", name)
+    return events + _at(route, ndim, steps_to(rules.collect, first_rests), "collect")

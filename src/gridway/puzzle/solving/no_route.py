@@ -26,6 +26,8 @@ def obstacle(engine: Engine, rules: Rules, max_states: int = MAX_STATES, has_lev
         return "The maze has no exit."
     if rules.deadlines is not None and (rules.deadlines.ravel()[rules.starts] <= 0).all():
         return "The start's deadline has already passed."
+    if rules.hazards is not None and rules.hazards[0].ravel()[rules.starts].all():
+        return "A hazard is on the start."
     try:
         return _out_of_reach(_Scout(engine, rules, max_states), rules, has_lever)
     except OverflowError:

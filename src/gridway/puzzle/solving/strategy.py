@@ -4,19 +4,18 @@ import math
 from contextlib import suppress
 
 from gridway._kernels.rules.astar_tour import TourAStar
-from gridway._kernels.rules.rule_searcher import RuleSearcher, progress_along
+from gridway._kernels.rules.rule_searcher import RuleSearcher
 from gridway.base.arrays import Indices, Ints
 from gridway.base.errors import LimitError, Mention, argument
-from gridway.model.cells import indices_of
-from gridway.model.path import Path, route_to_path
+from gridway.model.path import Path
 from gridway.puzzle.rules import NOWHERE, Rules
 from gridway.puzzle.solving.compile import Tables, compile_rules
-from gridway.puzzle.solving.events import events_along
+from gridway.puzzle.solving.events import path_by_rules, path_of_journey
 from gridway.puzzle.solving.no_route import obstacle
 from gridway.puzzle.solving.tour import STATE_WEIGHT, Legs, plan_of, points_of_interest
 from gridway.search.choice import general_searcher, whole_price_searcher
 from gridway.search.engine import Engine
-from gridway.search.stops import best_journey, steps_of_rises
+from gridway.search.stops import best_journey
 
 # The kernel numbers its states with 32 bits.
 MOST_STATES = 2**32 - 64
@@ -36,50 +35,41 @@ def best_path(engine: Engine, rules: Rules, max_states: int, ground: object = No
     assert rules.starts is not None
     if not all(cells is None or len(cells) for cells in (rules.starts, *rules.stops, rules.exits)):
         return None
-    breaks: list[int] = []
     if rules.has_only_stops:
         goals = [rules.starts, *rules.stops][-1] if rules.exits is None else rules.exits
-        if (journey := best_journey(engine, rules.starts, rules.stops, goals)) is None:
-            return None
-        cost, route, stop_steps = journey
-    elif len(rules.collect) + len(rules.doors) > FEW_FLAGS and obstacle(engine, rules, max_states):
+        journey = best_journey(engine, rules.starts, rules.stops, goals)
+        return journey and path_of_journey(engine, rules, journey, ground)
+    if len(rules.collect) + len(rules.doors) > FEW_FLAGS and obstacle(engine, rules, max_states):
         return None
-    else:
-        tables = compile_rules(engine.terrain, rules)
-        try:
-            cost, found = _search(engine, rules, tables, min(max_states, MOST_STATES))
-        except OverflowError:
-            raise _too_large(engine, rules, max_states) from None
-        if found is None:
-            return None
-        route = found
-        states = progress_along(tables.automaton, tables.steps, indices_of(route, engine.terrain.shape))
-        stop_steps = steps_of_rises(states["stage"]).tolist()
-        breaks = steps_of_rises(states["spent"]).tolist()
-    events = events_along(engine.terrain, rules, route, stop_steps, breaks)
-    if rules.exits is None:
-        # Legs that are free of charge may have gone on after the last thing was done.
-        last = max((event.step for event in events if event.kind in ("stop", "collect")), default=0)
-        route, events = route[: last + 1], [event for event in events if event.step <= last]
-    return route_to_path(engine.terrain, engine.exact(cost), route, events, ground=ground)
+    tables = compile_rules(engine.terrain, rules)
+    try:
+        cost, route = _search(engine, rules, tables, min(max_states, MOST_STATES))
+    except OverflowError:
+        raise too_large(engine, rules, tables, max_states) from None
+    return None if route is None else path_by_rules(engine, rules, tables, engine.exact(cost), route, ground)
 
 
 def _search(engine: Engine, rules: Rules, tables: Tables, max_states: int) -> tuple[float, Ints | None]:
     """Try the searches in turn, each for about as long as the next would take to get going."""
     terrain, automaton = engine.terrain, tables.automaton
     cells = terrain.walls.size
-    fast = whole_price_searcher(terrain, *tables)
+    fast = whole_price_searcher(terrain, *tables[:2])
     if fast is not None and cells >= LARGE_GRID:
         with suppress(OverflowError):
-            return _cell_by_cell(general_searcher(*tables), rules, min(max_states, int(cells * SLIVER)))
+            return _cell_by_cell(general_searcher(*tables[:2]), rules, min(max_states, int(cells * SLIVER)))
+
+    if fast is not None and rules.is_dynamic:
+        with suppress(OverflowError):
+            return _cell_by_cell(fast, rules, max_states)
+        fast = None
 
     points = points_of_interest(terrain, rules, automaton)
     if points is None:
-        return _cell_by_cell(fast or general_searcher(*tables), rules, max_states)
+        return _cell_by_cell(fast or general_searcher(*tables[:2]), rules, max_states)
     leg_states = len(points) * cells * max(1, len(automaton.turns)) ** 2 * (automaton.budget + 1)
     trial = int(leg_states * (LAYER_STATES_A_LEG_STATE if fast else GENERAL_STATES_A_LEG_STATE)) + TOUR_SET_UP
     with suppress(OverflowError):
-        return _cell_by_cell(fast or general_searcher(*tables), rules, min(max_states, trial))
+        return _cell_by_cell(fast or general_searcher(*tables[:2]), rules, min(max_states, trial))
     del fast
     return _point_to_point(tables, rules, points, max_states)
 
@@ -98,7 +88,7 @@ def _cell_by_cell(searcher: RuleSearcher, rules: Rules, max_states: int) -> tupl
     return searcher.best_route(rules.starts, NOWHERE if rules.exits is None else rules.exits, math.inf)
 
 
-def _too_large(engine: Engine, rules: Rules, max_states: int) -> LimitError:
+def too_large(engine: Engine, rules: Rules, tables: Tables, max_states: int) -> LimitError:
     cells, moves = engine.terrain.walls.size, len(engine.terrain.moves)
     factors: list[tuple[int, str | Mention, str]] = [
         (2 ** len(rules.collect), "collect", f"{len(rules.collect)} cells in any order"),
@@ -107,6 +97,18 @@ def _too_large(engine: Engine, rules: Rules, max_states: int) -> LimitError:
         (moves if rules.turn_cost else 1, argument("turn_cost"), f"{moves} headings"),
         (len(rules.stops) + 1, "via", f"{len(rules.stops):,} stops"),
     ]
+    if rules.hazards is not None:
+        factors.append((len(rules.hazards), "hazards", f"a period of {len(rules.hazards):,}"))
+    if rules.slides is not None:
+        factors.append((moves, "slides", f"{moves} ways"))
+    if asker := tables.asker:
+        factors.append(
+            (
+                len(asker.states),
+                "rule",
+                f"{len(asker.states):,} states, which may be endless, last by {asker.last_call}",
+            )
+        )
     large = sorted((factor for factor in factors if factor[0] > 1), key=lambda factor: -factor[0])
     named = [part for _, rule, size in large for part in (", then ", rule, f" ({size})")]
     cause = [*named[1:], " made it large"] if large else ["deadlines need a state for each cell"]

@@ -2,7 +2,7 @@
 
 A leg runs from one point to another and passes no door. It may pass over other points, since what
 they give can only help. It is found for each heading and each number of walls broken, so only a
-deadline, or a locked door that blocks an octile corner, could make its cost depend on the past.
+deadline, a dynamic rule, or a locked door that blocks an octile corner, could make its cost depend on the past.
 """
 
 import math
@@ -50,7 +50,7 @@ def points_of_interest(terrain: Terrain, rules: Rules, automaton: Automaton) -> 
     doors = rules.door_cells
     if rules.exits is None and not rules.stops and len(rules.collect) == 0:
         return None
-    if rules.deadlines is not None or (len(doors) and not terrain.moves.cuts_corners):
+    if rules.deadlines is not None or rules.is_dynamic or (len(doors) and not terrain.moves.cuts_corners):
         return None
     if any(ends is not None and np.isin(ends, doors).any() for ends in (rules.starts, rules.exits)):
         return None

@@ -3,8 +3,11 @@
 A layer is (flags, stage, spent). Each cell that matters has a mark. Entering it needs some flags,
 gives some flags and may advance the stage. Entering a wall spends one of the budget. A route is
 finished at the last stage with every wanted flag.
+
+Dynamic rules add what may come round again: a user's rule's state, the hazards' phase, and a slide under way.
 """
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -12,12 +15,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridway._kernels.rules.rule_searcher import MARKED
+from gridway._kernels.rules.rule_table import RuleTable
 from gridway.base.arrays import Floats, Indices
 from gridway.base.errors import LimitError
 from gridway.base.limits import MAX_STATES
 from gridway.search.views.step_tables import StepTables
 
 MOST_FLAGS = 64
+
+
+class CompiledRule(NamedTuple):
+    table: RuleTable
+    first_state: int
+    kinds: Indices  # By cell, or empty.
+    offset_names: Indices  # By way: the moves' columns, then a wait, then the portals. Equal offsets share a name.
 
 
 class Automaton(NamedTuple):
@@ -30,6 +41,15 @@ class Automaton(NamedTuple):
     budget: int = 0
     turns: Floats = np.empty((0, 0))  # By heading and move's rank. The last heading is the start's.
     deadlines: Floats = np.empty(0)
+    rule: CompiledRule | None = None
+    hazards: NDArray[np.uint8] = np.empty((0, 0), np.uint8)  # By phase and cell.
+    wait: float = math.inf
+    has_slides: bool = False
+    slide_cost: float = 1
+
+    @property
+    def is_dynamic(self) -> bool:
+        return self.rule is not None or len(self.hazards) > 0 or self.has_slides
 
 
 NO_RULES = Automaton()

@@ -53,12 +53,13 @@ def pads_well(layout: Layout) -> bool:
 
 
 def padded(layout: Layout, values: AnyArray, border: int) -> AnyArray:
-    """Flat values, one a cell or one for all, inside a border. No values stay none."""
+    """Values along the last axis, one a cell or one for all, inside a border. No values stay none."""
     if len(values) == 0:
         return values
-    grid = np.full(layout.padded_shape, border, values.dtype)
-    grid[layout.inner] = values.reshape(layout.size) if len(values) > 1 else values
-    return cast(AnyArray, grid.ravel())
+    frames = values.shape[:-1]
+    grid = np.full((*frames, *layout.padded_shape), border, values.dtype)
+    grid[..., *layout.inner] = values.reshape(*frames, *layout.size) if values.size > 1 else values
+    return cast(AnyArray, grid.reshape(*frames, -1))
 
 
 def padded_floor(layout: Layout, blocked: Mask) -> NDArray[np.uint8]:

@@ -1,0 +1,69 @@
+"""What each step of a kernel's route was, and what it cost. Its moves are a column, if its cells do not tell."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from gridway.base.arrays import Floats, Indices, Ints
+from gridway.model.cells import indices_of
+from gridway.model.moves import Moves, offsets_by_row
+from gridway.model.terrain import Portals, Terrain
+
+BY_PORTAL, BY_WAIT = -1, -2
+
+
+def strides_of(moves: Moves, route: Ints) -> Ints:
+    """A row a step, of its offset and then its move."""
+    cells, taken = route[:, :-1], route[1:, -1]
+    offsets = offsets_by_row(moves)[cells[:-1, -2] % 2, np.maximum(taken, 0)]
+    jumps = np.flatnonzero(taken < 0)
+    offsets[jumps] = cells[jumps + 1] - cells[jumps]
+    return np.column_stack([offsets, taken])
+
+
+def prices_of(terrain: Terrain, route: Ints, entered: Floats | float) -> Floats | Callable[[], Floats]:
+    """As `step_prices`, but put off until it is asked for wherever that keeps no large array alive."""
+    if terrain.move_costs is None and not len(terrain.portals.costs):
+        return partial(_plain_prices, terrain.moves, route, entered)
+    return step_prices(terrain, route, entered)
+
+
+def step_prices(terrain: Terrain, route: Ints, entered: Floats | float) -> Floats:
+    """From the costs of the cells entered. A wait is left at 0."""
+    ndim = len(terrain.shape)
+    lengths = None if terrain.move_costs is None else terrain.move_costs[tuple(route[:-1, :ndim].T)]
+    prices = _plain_prices(terrain.moves, route, entered, lengths)
+    if len(terrain.portals.costs):
+        moves = route[1:, ndim]
+        prices[moves == BY_PORTAL] = terrain.portals.costs[
+            portals_taken(terrain.portals, indices_of(route, terrain.shape), moves)
+        ]
+    return prices
+
+
+def portals_taken(portals: Portals, cells: Indices, moves: Ints) -> Ints:
+    """For each step through a portal, the place of the cheapest that joins its cells."""
+    steps = np.flatnonzero(moves == BY_PORTAL)
+    near = np.flatnonzero(np.isin(portals.starts, cells[steps]))
+    near = near[np.argsort(-portals.costs[near])]
+    cheapest = dict(
+        zip(zip(portals.starts[near].tolist(), portals.ends[near].tolist(), strict=True), near, strict=True)
+    )
+    return np.array(
+        [cheapest[ends] for ends in zip(cells[steps].tolist(), cells[steps + 1].tolist(), strict=True)], np.int64
+    )
+
+
+def _plain_prices(moves: Moves, route: Ints, entered: Floats | float, lengths: Floats | None = None) -> Floats:
+    """`lengths` has a row of the moves' lengths for each step, where those vary."""
+    steps = len(route) - 1
+    lengths = np.broadcast_to(moves.lengths, (steps, len(moves))) if lengths is None else lengths
+    if route.shape[1] > moves.ndim:
+        taken = route[1:, moves.ndim]
+        return np.asarray(np.where(taken < 0, 0, lengths[np.arange(steps), np.maximum(taken, 0)]) * entered)
+    least, directions = np.full(steps, math.inf), np.diff(route, axis=0)
+    for move, offset in enumerate(moves.offsets):
+        np.minimum(least, lengths[:, move], out=least, where=(directions == offset).all(axis=1))
+    return least * entered

@@ -1,0 +1,84 @@
+"""A maze's field, and the cells on its best routes."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from gridway._kernels.geometry.parent_forest import mark_ancestors
+from gridway._kernels.rules.astar_general import GeneralAStar
+from gridway.base.arrays import Indices, Ints, Mask, frozen
+from gridway.grid.field import Field
+from gridway.model.cells import Cell, one_index
+from gridway.model.path import Path
+from gridway.puzzle.rule import Rule
+from gridway.puzzle.rules import NOWHERE, Rules
+from gridway.puzzle.solving.compile import compile_rules
+from gridway.puzzle.solving.strategy import MOST_STATES, best_path, too_large
+from gridway.search.choice import general_searcher
+from gridway.search.engine import Engine
+from gridway.search.fields import Reach
+
+
+class RuledField(Field):
+    """Under rules the best routes form no tree of cells, so each one is searched for when it is asked for."""
+
+    def __init__(self, engine: Engine, rules: Rules, max_states: int, remake: tuple[Callable[..., Field], Any]) -> None:
+        """`remake` is the public call that gives this field, for a pickle."""
+        assert rules.starts is not None
+        size = engine.base.walls.size
+        distance, (parents, origins) = np.full(size, math.inf), np.full((2, size), -1, np.int32)
+        with _searching(engine, rules, max_states) as searcher:
+            if len(rules.starts):
+                searcher.explore(rules.starts, math.inf)
+                searcher.read_rests(distance, parents, origins)
+        engine.check_exact(distance)
+        super().__init__(engine, rules.starts, math.inf, False, reach=Reach(engine, None, distance, parents))
+        self._search, self._origins, self._remake = (engine, rules, max_states), origins, remake
+
+    @property
+    def nearest(self) -> Ints:
+        engine, rules, _ = self._search
+        assert rules.starts is not None
+        places = np.full(len(self._origins) + 1, -1)
+        places[rules.starts[::-1]] = np.arange(len(rules.starts))[::-1]
+        return frozen(places[self._origins]).reshape(engine.base.shape)
+
+    def path_to(self, cell: Cell) -> Path | None:
+        engine, rules, max_states = self._search
+        index = one_index(cell, engine.base.shape, "the cell", None if rules.breaks else engine.cells.blocked_at)
+        return best_path(engine, replace(rules, exits=np.array([index], np.int32)), max_states)
+
+    def __reduce__(self) -> tuple[Callable[..., Field], Any]:
+        return self._remake
+
+
+def without_errands(rules: Rules) -> Rules:
+    """The rules that limit where a route can go, without those that say when it may end."""
+    rule = rules.rule and Rule(rules.rule.function, rules.rule.start, None, rules.rule.kinds)
+    return replace(rules, stops=[], collect=NOWHERE, rule=rule)
+
+
+def cells_on_best_paths(engine: Engine, rules: Rules, max_states: int) -> Mask:
+    is_on = np.zeros(engine.base.shape, bool)
+    if (best := best_path(engine, rules, max_states)) is not None:
+        assert rules.starts is not None
+        goals: Indices = NOWHERE if rules.exits is None else rules.exits
+        limit = best.cost + min(best.cost * 1e-9, 0.25)
+        with _searching(engine, rules, max_states) as searcher:
+            arcs, is_kept, cells = searcher.tied_steps(rules.starts, goals, limit)
+        mark_ancestors(arcs, is_kept)
+        is_on.flat[cells[is_kept.view(bool)]] = True
+    return is_on
+
+
+@contextmanager
+def _searching(engine: Engine, rules: Rules, max_states: int) -> Iterator[GeneralAStar]:
+    tables = compile_rules(engine.terrain, rules)
+    try:
+        yield general_searcher(tables.steps, tables.automaton, min(max_states, MOST_STATES // 2))
+    except OverflowError:
+        raise too_large(engine, rules, tables, max_states) from None

@@ -1,0 +1,145 @@
+"""Rules of one's own, waits, hazards and slides, as a plain search in which a whole slide is one turn."""
+
+import math
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+import oracle
+from puzzle_oracle import Puzzle, Walker
+
+
+class Moment(NamedTuple):
+    walker: Walker
+    state: object
+    time: int
+
+
+class Step(NamedTuple):
+    moment: Moment
+    price: float
+
+
+@dataclass
+class DynamicPuzzle(Puzzle):
+    rule: object = None  # With a function, start, done and kinds.
+    wait: float | None = None
+    hazards: np.ndarray | None = None
+    slides: list = field(default_factory=list)
+    slide_cost: float = 1
+
+    def is_safe(self, moment, cost):
+        cell = moment.walker.cell
+        return self.in_time(cell, cost) and (self.hazards is None or not self.hazards[moment.time][cell])
+
+    def obey(self, moment, walker, offset, price):
+        """The step that leaves the walker so, or None if the rule forbids it."""
+        state, extra = None, 0
+        if self.rule:
+            kinds = self.rule.kinds
+            here, there = (None if kinds is None else kinds[cell].item() for cell in (moment.walker.cell, walker.cell))
+            if (answer := self.rule.function(moment.state, offset, here, there)) is None:
+                return None
+            state, extra = answer
+        return Step(
+            Moment(walker, state, 0 if self.hazards is None else (moment.time + 1) % len(self.hazards)), price + extra
+        )
+
+    def single_steps(self, moment, share=1):
+        """Each (move, step) that nothing blocks, before anything is picked up."""
+        walker = moment.walker
+
+        def is_shut(cell):
+            return any(cell in cells and name not in walker.keys for name, cells in self.doors.items())
+
+        for target, price, move in self.world.steps(walker.cell, is_shut):
+            after = walker._replace(cell=target, broken=walker.broken + self.world.is_wall(target))
+            offset = (
+                tuple(np.subtract(target, walker.cell).tolist()) if move is None else self.world.move_list()[move][0]
+            )
+            price *= share
+            if move is not None and self.turn_cost:
+                after, price = after._replace(heading=offset), price + self.turn_price(walker.heading, offset)
+            if (
+                after.broken <= self.breaks
+                and not is_shut(target)
+                and (step := self.obey(moment, after, offset, price))
+            ):
+                yield move, step
+
+    def slide(self, move, first):
+        """All the steps of a move, or None if it never comes to rest."""
+        steps = [first]
+        while move is not None and steps[-1].moment.walker.cell in self.slides:
+            onward = [step for same, step in self.single_steps(steps[-1].moment, self.slide_cost) if same == move]
+            if not onward or self.world.is_wall(onward[0].moment.walker.cell):
+                break
+            if onward[0].moment in [step.moment for step in steps]:
+                return None
+            steps += onward
+        moment, price = steps[-1]
+        rested = self.arrive(moment.walker, moment.walker.cell)._replace(broken=moment.walker.broken)
+        return [*steps[:-1], Step(moment._replace(walker=rested), price)]
+
+    def turns(self, moment, cost):
+        turns = [self.slide(move, step) for move, step in self.single_steps(moment)]
+        if self.wait is not None and (
+            step := self.obey(moment, moment.walker, (0,) * self.world.walls.ndim, self.wait)
+        ):
+            turns.append([step])
+        for steps in filter(None, turns):
+            totals = cost + np.cumsum([step.price for step in steps])
+            if all(self.is_safe(step.moment, total) for step, total in zip(steps, totals, strict=True)):
+                yield steps
+
+    def first_moments(self):
+        moments = [Moment(walker, self.rule and self.rule.start, 0) for walker in self.beginnings()]
+        return [moment for moment in moments if self.is_safe(moment, 0)]
+
+    def may_end(self, moment):
+        return self.is_done(moment.walker) and not (self.rule and self.rule.done and not self.rule.done(moment.state))
+
+    def totals(self):
+        def successors(moment, cost):
+            return [(steps[-1].moment, sum(step.price for step in steps)) for steps in self.turns(moment, cost)]
+
+        return oracle.dijkstra(self.first_moments(), successors)
+
+    def best(self):
+        return min([cost for moment, cost in self.totals().items() if self.may_end(moment)], default=math.inf)
+
+    def allows(self, cells, prices, states):
+        """Whether some route goes through just these cells and states at these prices, and may end there."""
+        begun = {
+            (0, moment)
+            for moment in self.first_moments()
+            if (moment.walker.cell, moment.state) == (cells[0], states[0])
+        }
+
+        def successors(place, _):
+            done, moment = place
+            for steps in self.turns(moment, sum(prices[:done])):
+                told = list(zip(cells[done + 1 :], states[done + 1 :], prices[done:], steps, strict=False))
+                if len(told) == len(steps) and all(
+                    (cell, state) == (step.moment.walker.cell, step.moment.state)
+                    and math.isclose(price, step.price, rel_tol=1e-7)
+                    for cell, state, price, step in told
+                ):
+                    yield (done + len(steps), steps[-1].moment), 0
+
+        return any(done == len(prices) and self.may_end(moment) for done, moment in oracle.dijkstra(begun, successors))
+
+    def cells_on_best_routes(self):
+        totals, best = self.totals(), self.best()
+        on_best = {moment for moment, cost in totals.items() if self.may_end(moment) and math.isclose(cost, best)}
+        tight = [
+            (moment, steps)
+            for moment, cost in totals.items()
+            if self.exits is not None or not self.may_end(moment)
+            for steps in self.turns(moment, cost)
+            if math.isclose(cost + sum(step.price for step in steps), totals[steps[-1].moment])
+        ]
+        while more := {moment for moment, steps in tight if steps[-1].moment in on_best} - on_best:
+            on_best |= more
+        passed = [step.moment for _, steps in tight if steps[-1].moment in on_best for step in steps]
+        return {moment.walker.cell for moment in [*on_best, *passed]}
