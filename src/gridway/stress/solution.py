@@ -5,13 +5,13 @@ import os
 import re
 import shlex
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from gridway.base.errors import ArgumentError, argument
 from gridway.problems._problem import Cases, Problem
-from gridway.stress.process.client import Supervisor
+from gridway.stress.process.client import NamedFiles, Supervisor
 from gridway.stress.process.verdict import Limits, Run, Verdict
 
 _SCRIPT = re.compile(r"[^-].*\.(py|js|mjs|ts|rb|pl|php|lua|sh|jar|java|go|kts?)")
@@ -38,6 +38,28 @@ class Command:
 
     def __init__(self, problem: Problem[Any], words: list[str]) -> None:
         self.problem, self.words = problem, words
+        self.files = NamedFiles()
+
+    def use_files(self, input_file: str | None, output_file: str | None) -> None:
+        """Give the input as a file of this name too, and take the answers from the other."""
+        for role, name in ("input_file", input_file), ("output_file", output_file):
+            if name is not None and (os.sep in name or name in ("", os.curdir, os.pardir)):
+                raise ArgumentError([argument(role), f" takes a name with no folder, such as maze.txt, not {name!r}"])
+        self.files = NamedFiles(input_file, output_file)
+
+    def hint(self, failure: Trial, spell: Callable[[str, str], str]) -> str | None:
+        """What a failure suggests about named files. `spell` writes an argument with its value."""
+        run = failure.run
+        if not run.has_read_input and not self.files.input:
+            flag = spell("input_file", "in.txt")
+            return f"the program did not read its standard input; if it opens a file, name that, as in {flag}"
+        if run.status != 0 or run.output.strip():
+            return None
+        if self.files.output:
+            return f"the program wrote nothing to {self.files.output}"
+        return (
+            f"the program printed nothing; if it writes to a file, name that, as in {spell('output_file', 'out.txt')}"
+        )
 
     def check(self, supervisor: Supervisor, limits: Limits) -> None:
         """Refuse an interpreter that stops because its script is missing: that is no fault of the solution."""
@@ -49,7 +71,7 @@ class Command:
 
     def attempt(self, supervisor: Supervisor, cases: Cases, limits: Limits, patience: Limits | None = None) -> Trial:
         """Judge one input by `limits`, stopping the program at `patience` if that is given."""
-        supervisor.start(self._stdin(cases), patience or limits)
+        supervisor.start(self._stdin(cases), patience or limits, self.files)
         return self._finish(supervisor, cases, limits)
 
     def attempt_together(
@@ -57,7 +79,7 @@ class Command:
     ) -> list[Trial]:
         """Judge as many inputs as there are supervisors, or fewer, at once."""
         for supervisor, cases in zip(supervisors, inputs, strict=False):
-            supervisor.start(self._stdin(cases), limits)
+            supervisor.start(self._stdin(cases), limits, self.files)
         return [self._finish(supervisor, cases, limits) for supervisor, cases in zip(supervisors, inputs, strict=False)]
 
     def _finish(self, supervisor: Supervisor, cases: Cases, limits: Limits) -> Trial:
@@ -85,6 +107,14 @@ class Function(Command):
             raise ArgumentError(f"cannot call {place}: there is no file {self.file!r}")
         caller = str(Path(__file__).parent / "process" / "call_function.py")
         super().__init__(problem, [sys.executable, caller, self.file, self.name, *problem.parameters])
+
+    def use_files(self, input_file: str | None, output_file: str | None) -> None:
+        if (input_file, output_file) != (None, None):
+            role = "output_file" if input_file is None else "input_file"
+            raise ArgumentError([argument(role), " is for a program; a function is given its arguments"])
+
+    def hint(self, failure: Trial, spell: Callable[[str, str], str]) -> None:
+        return None
 
     def check(self, supervisor: Supervisor, limits: Limits) -> None:
         """Refuse a file that does not load, or has no such function."""

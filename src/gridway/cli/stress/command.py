@@ -33,7 +33,9 @@ def _whole(text: object) -> int:
 @click.command()
 @click.argument("problem", help=f"One of {', '.join(PROBLEMS)}.")
 @click.option("--command", "-c", metavar="COMMAND", help="The program to test. No shell runs it.")
-@click.option("--function", metavar="FILE.py:NAME", help="Test a Python function instead.")
+@click.option("--function", metavar="FILE:NAME", help="Test a function of a .py, .cpp or .java file instead.")
+@click.option("--input-file", metavar="NAME", help="The file that the program reads, such as in.txt.")
+@click.option("--output-file", metavar="NAME", help="The file that it writes its answers to.")
 @click.option("--tle", "-t", type=float, default=2, metavar="SECONDS", help="The time limit for an input.")
 @click.option("--mle", type=float, default=1024, metavar="MB", help="The memory limit.")
 @click.option("--jobs", "-j", type=_whole, default=1, metavar="N", help="How many inputs to try at once.")
@@ -58,6 +60,7 @@ def stress(problem: str, as_json: bool, **values: Any) -> None:
     flags = SimpleNamespace(**values)
     _check(flags)
     solution = _solution(problem, flags.command, flags.function)
+    solution.use_files(flags.input_file, flags.output_file)
     effort = Effort(flags.seed, flags.runs, flags.jobs, flags.shrink_time)
     seen = hunt(solution, Limits(flags.tle, flags.mle), effort, progress, warn)
     report = Report(solution, seen, flags.seed, _repeat(problem, values))
@@ -67,6 +70,8 @@ def stress(problem: str, as_json: bool, **values: Any) -> None:
     finally:
         report.print(as_json=as_json)  # A folder that cannot be written must not lose the finding.
     if seen.shrunk:
+        if hint := solution.hint(seen.shrunk, as_flag):
+            warn(hint)
         raise SystemExit(NEGATIVE_FINDING)
 
 
@@ -87,7 +92,7 @@ def _solution(problem: str, command: str | None, function: str | None) -> Comman
     if function is not None and command is None:
         return Function(problem_named(problem), function)
     if command is None or function is not None:
-        fail("give either a program with -c COMMAND, or a Python function with --function FILE.py:NAME")
+        fail("give either a program with -c COMMAND, or a function with --function FILE:NAME")
     words = split_command(command)
     if operator := next((word for word in words if word in SHELL_OPERATORS), None):
         warn(f"no shell runs the command, so {operator} reaches the program as an argument")

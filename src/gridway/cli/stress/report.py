@@ -89,7 +89,7 @@ class Report:
     def _next_steps(self) -> Iterator[str]:
         if self.saved:
             yield f"Saved {' and '.join(self.saved)}"
-            if not isinstance(self.solution, Function):
+            if not isinstance(self.solution, Function) and not self.solution.files.input:
                 yield f"Run this input:    {shlex.join(self.solution.words)} < {shlex.quote(self.saved[0])}"
         yield f"Repeat the search: {self.repeat}"
 

@@ -6,10 +6,17 @@ import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from gridway.base.errors import ArgumentError, GridwayError, Phrase, argument
 from gridway.stress.process.verdict import Limits, Run
+
+
+class NamedFiles(NamedTuple):
+    """The files that a program uses in place of standard input and output."""
+
+    input: str | None = None
+    output: str | None = None
 
 
 class Supervisor:
@@ -38,9 +45,10 @@ class Supervisor:
         self._replies.close()
         self._process.wait()
 
-    def start(self, text: str, limits: Limits) -> None:
+    def start(self, text: str, limits: Limits, files: NamedFiles | None = None) -> None:
+        request = {"words": self._words, "text": text, "files": files or NamedFiles(), **limits._asdict()}
         with suppress(BrokenPipeError):  # `wait` tells of a supervisor that has gone.
-            self._requests.write(json.dumps({"words": self._words, "text": text, **limits._asdict()}).encode() + b"\n")
+            self._requests.write(json.dumps(request).encode() + b"\n")
             self._requests.flush()
 
     def wait(self) -> Run:

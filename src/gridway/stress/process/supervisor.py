@@ -15,8 +15,9 @@ import signal
 import sys
 import tempfile
 import time
-from contextlib import suppress
-from typing import Any
+from collections.abc import Iterator
+from contextlib import ExitStack, chdir, contextmanager, suppress
+from typing import IO, Any
 
 MOST_OUTPUT = 65_536
 MOST_PROCESSES = 200
@@ -43,15 +44,13 @@ def descendants() -> dict[int, int]:
 class Program:
     """One run. Its input is a file, so it may read all, some or none of it."""
 
-    def __init__(self, words: list[str], text: str) -> None:
+    def __init__(self, words: list[str], stdin: IO[bytes]) -> None:
         (self.stdout, stdout_end), (self.stderr, stderr_end) = os.pipe(), os.pipe()
         self.written = {self.stdout: b"", self.stderr: b""}
         self.open_pipes = {self.stdout, self.stderr}
         self.status: int | None = None
         self.peak_bytes = 0
-        with tempfile.TemporaryFile() as stdin, open(stdout_end, "wb"), open(stderr_end, "wb"):
-            stdin.write(text.encode())
-            stdin.seek(0)
+        with open(stdout_end, "wb"), open(stderr_end, "wb"):
             ends = stdin.fileno(), stdout_end, stderr_end
             self.id = os.posix_spawnp(
                 words[0],
@@ -127,19 +126,54 @@ class Program:
                 self.status = os.waitstatus_to_exitcode(status)
 
 
-def run(words: list[str], text: str, seconds: float, megabytes: float, wakeup: int) -> dict[str, Any]:
+@contextmanager
+def own_folder(text: str, input_file: str | None, output_file: str | None) -> Iterator[None]:
+    """Work in a folder of links to all in the current one, so that named files harm neither it nor another run."""
+    home = os.getcwd()
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder, chdir(folder):
+        if input_file:
+            with open(input_file, "wb") as file:
+                file.write(text.encode())
+        for name in set(os.listdir(home)) - {input_file, output_file}:
+            with suppress(FileExistsError):  # Where letter case does not count, it is the input.
+                os.symlink(os.path.join(home, name), name)
+        yield
+
+
+def written_to(name: str) -> bytes:
+    if not os.path.isfile(name):
+        return b""
+    with open(name, "rb") as file:
+        return file.read(MOST_OUTPUT + 1)
+
+
+def run(
+    words: list[str], text: str, files: list[str | None], seconds: float, megabytes: float, wakeup: int
+) -> dict[str, Any]:
     """Give the fields of a `Run`, or the reason why the program cannot start."""
-    try:
-        program = Program(words, text)
-    except OSError as error:
-        return {"error": error.strerror}
-    started = time.monotonic()
-    try:
-        passed = program.watch(seconds, megabytes, wakeup)
-        elapsed = time.monotonic() - started
-    finally:
-        program.stop()
-    output, errors = program.written.values()
+    with ExitStack() as stack:
+        stdin = stack.enter_context(tempfile.TemporaryFile())
+        stdin.write(text.encode())
+        stdin.seek(0)
+        os.utime(stdin.fileno(), (0, 0))
+        try:
+            if any(files):
+                words = [os.path.abspath(word) if word.startswith("../") else word for word in words]
+                stack.enter_context(own_folder(text, *files))
+            program = Program(words, stdin)
+        except OSError as error:
+            return {"error": error.strerror}
+        started = time.monotonic()
+        try:
+            passed = program.watch(seconds, megabytes, wakeup)
+            elapsed = time.monotonic() - started
+        finally:
+            program.stop()
+        output, errors = program.written.values()
+        if files[1]:
+            output, errors = written_to(files[1]), output + errors
+        # Reading through /dev/stdin or a memory map moves only the time of access.
+        has_read_input = os.lseek(stdin.fileno(), 0, os.SEEK_CUR) > 0 or os.fstat(stdin.fileno()).st_atime > 0
     return {
         "output": output[:MOST_OUTPUT].decode(errors="backslashreplace"),
         "errors": errors.decode(errors="backslashreplace"),
@@ -147,6 +181,7 @@ def run(words: list[str], text: str, seconds: float, megabytes: float, wakeup: i
         "stopped_for": passed or ("output" if len(output) > MOST_OUTPUT else None),
         "seconds": elapsed,
         "megabytes": program.peak_bytes / MEGABYTE,
+        "has_read_input": has_read_input,
     }
 
 

@@ -31,6 +31,7 @@ class Run(NamedTuple):
     stopped_for: Literal["time", "memory", "output", "processes"] | None
     seconds: float
     megabytes: float
+    has_read_input: bool = True
 
     def judged(self, expected: str, limits: Limits) -> tuple[Verdict, str]:
         """Give the verdict, and a few words on its cause."""
