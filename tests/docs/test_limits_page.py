@@ -16,6 +16,8 @@ CONSTANTS = {
     "A finite cost": "MAX_COST",
     "Kinds of doors": "MOST_FLAGS",
     "States": "MAX_STATES",
+    "Distinct states": "MAX_RULE_STATES",
+    "Calls of": "MAX_RULE_CALLS",
     "Threads": "MOST_WORKERS",
     "Lines": "MAX_ROWS",
     "Characters": "MAX_LINE_LENGTH",

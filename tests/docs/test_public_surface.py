@@ -47,7 +47,7 @@ gridway.Grid.prepare(progress=None)
 gridway.Grid.save(file)
 gridway.Grid.load(file)
 gridway.Legend(*, wall='', floor='', start='', exit='', via='', collect='', keys='', doors='', portals='',
-    portal_cost=1, arrows='', fire='', costs=None)
+    portal_cost=1, arrows='', fire='', costs=None, ice='', fireproof='')
 gridway.Maze(grid, start, exits, *, via=None, collect=None, keys=None, doors=None, breaks=0, turn_cost=0,
     facing=None, deadlines=None, rule=None, wait=None, hazards=None, slides=None, slide_cost=1)
 gridway.Maze.parse(text, legend=None, **rules)

@@ -180,3 +180,32 @@ for options in (late, dict(late, turn_cost=0.3), rules):
 def test_ctrl_c_ends_each_kind_of_search():
     done = subprocess.run([sys.executable, "-c", INTERRUPTED], capture_output=True, text=True, timeout=60)
     assert (done.stdout, done.stderr) == ("stopped True 18.0\n" * 3, "")
+
+
+INTERRUPTED_RULE = """
+import signal, threading
+import numpy as np
+import gridway as gw
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
+def count(steps, move, here, there):
+    # The rule's last new question comes early, so the signal finds compiled code running.
+    if (steps, move) == (499, (0, 1)):
+        threading.Timer(0.1, signal.raise_signal, [signal.SIGINT]).start()
+    return (steps + 1) % 501, 0
+
+for cost in (1, 1.5):
+    maze = gw.Maze(gw.Grid(costs=np.full((4, 200_000), cost)), (0, 0), (0, 1), rule=gw.Rule(count, 0, lambda _: False))
+    for search in (maze.solve, maze.field):
+        try:
+            search(max_states=5 * 10**7)
+        except KeyboardInterrupt as error:
+            print("stopped", error.__context__ is None)
+"""
+
+
+@pytest.mark.slow
+def test_ctrl_c_ends_a_search_under_a_rule():
+    done = subprocess.run([sys.executable, "-c", INTERRUPTED_RULE], capture_output=True, text=True, timeout=60)
+    assert (done.stdout, done.stderr) == ("stopped True\n" * 4, "")

@@ -22,6 +22,10 @@ STYLES = {
     "portal": "bold color(231) on color(91)",
     "fire": "bold color(231) on color(160)",
     "broken wall": "bold color(16) on color(208)",
+    "wait": "bold color(16) on color(218)",
+    "ice": "color(16) on color(195)",
+    "fireproof": "color(16) on color(151)",
+    "hazard": "color(16) on color(224)",
     "note": "none",
 }
 

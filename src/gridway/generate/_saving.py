@@ -99,6 +99,10 @@ def _characters(maze: Maze) -> Codes:
         "other moves": grid.moves != Moves.named("orthogonal", len(grid.shape)) or any(grid.wrap) or grid.portals,
         "other rules": len(maze.via) > 1 or len(maze.collect) or maze.breaks or maze.turn_cost,
         "deadlines": maze.deadlines is not None,
+        "a Rule": maze.rule is not None,
+        "a price for waiting": maze.wait is not None,
+        "hazards": maze.hazards is not None,
+        "slides": len(maze.slides),
         "an end or a stop missing": any(cells is None or not len(cells) for cells in stops),
         f"keys not named from {KEY_LETTERS}": not {*maze.keys, *maze.doors} <= set(KEY_LETTERS),
     }

@@ -1,13 +1,13 @@
 """Which cells of a maze are marked, and what each is called. Every kind of output draws this one list."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import cycle
 from typing import NamedTuple
 
 import numpy as np
 
-from gridway.base.arrays import Ints
+from gridway.base.arrays import Ints, Mask
 from gridway.grid.grid import Grid, engine_of
 from gridway.model.cells import cells_at, indices_of
 from gridway.model.path import Event, Path
@@ -30,6 +30,8 @@ def marked_places(maze: Maze, path: Path | None) -> list[Place]:
     """From the back to the front. None is without cells."""
     events = () if path is None else path.events
     found = [
+        *_waits(events),
+        Place("end of slide", np.array([event.cell for event in events if event.kind == "slide"])),
         *_fire(maze),
         *_portals(maze.grid),
         Place("broken wall", np.array([event.cell for event in events if event.kind == "break"])),
@@ -41,10 +43,27 @@ def marked_places(maze: Maze, path: Path | None) -> list[Place]:
     return [place for place in found if len(place.cells)]
 
 
+def surfaces(maze: Maze) -> dict[str, Mask]:
+    """The open cells that are ever a hazard, are slippery or are fireproof. These lie under the route and the marks."""
+    origin, rules = origin_of(maze), rules_of(maze)
+    found = {"hazard": None if rules.hazards is None else rules.hazards.any(axis=0), "ice": rules.slides}
+    if origin.legend.fireproof and origin.characters and origin.characters.codes.shape == maze.grid.shape:
+        found["fireproof"] = origin.characters.has(origin.legend.fireproof)
+    on_floor = {name: cells & ~maze.grid.walls for name, cells in found.items() if cells is not None}
+    return {name: cells for name, cells in on_floor.items() if cells.any()}
+
+
 def is_lever(maze: Maze, stop: str | None) -> bool:
     """Whether the stop of this number is a maze's only one, or the lever of its text."""
     stops = len(rules_of(maze).stops)
     return stop == str(stops) and (stops == 1 or origin_of(maze).has_lever(stops))
+
+
+def _waits(events: Iterable[Event]) -> Iterator[Place]:
+    """Each is labelled with the number of steps spent waiting there."""
+    waits = Counter(event.cell for event in events if event.kind == "wait")
+    for steps in sorted(set(waits.values())):
+        yield Place("wait", np.array([cell for cell in waits if waits[cell] == steps]), str(steps))
 
 
 def _fire(maze: Maze) -> Iterator[Place]:

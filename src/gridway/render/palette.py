@@ -23,6 +23,8 @@ LEGS = (VERMILION, BLUE, "#882255", GREEN, ORANGE)  # In turn, from the start.
 ROUTE = LEGS[0]
 CORE = YELLOW  # Down the middle of a route that is drawn wider than its cells.
 KEYS = (ORANGE, SKY, PINK, GREEN, YELLOW)  # A key and its doors share one.
+# The tint of such cells, and the colour of the sign in their corner.
+SURFACES = {"hazard": ("#f5dbe8", PINK), "ice": ("#d3ecfa", BLUE), "fireproof": ("#cfe3cf", GREEN)}
 
 # From least to most.
 HEAT = ("#fdf8c8", "#c9e8ac", "#86cfb6", "#52aecb", "#648fcd", "#8577c4")

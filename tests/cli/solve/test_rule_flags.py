@@ -204,3 +204,13 @@ def test_each_landmark_has_a_colour_of_its_own():
     shown, _ = on_terminal("stdout", "solve", "-", *EVERY_ROLE.split(), text=EVERYTHING)
     colours = {symbol: colour for colour, symbol in re.findall(r"48;5;(\d+)m(.)", shown)}
     assert len({colours[symbol] for symbol in "S→aA*P1%EF"}) == 10
+
+
+def test_ice_and_fireproof_cells(solve):
+    flags = "--legend ice=_,fire=*,fireproof=D --slide-cost 0 --wait 1"
+    told = "5 steps, cost 2\nS→→→→E_D*\n* fire  _ ice  D fireproof\nstep 4  (0, 4)  slid to a stop\n"
+    assert solve("S___.E_D*", f"{flags} --heat -o heat.png") == (0, told, "")
+    events = json.loads(solve("S___.E_D*", f"{flags} --json")[1])["events"]
+    assert events == [{"step": 4, "kind": "slide", "cell": [0, 4], "name": None}]
+    assert "changes nothing" in solve("S.E", "--slide-cost 0")[2]
+    assert solve("S.E", "--wait -1")[0] == 2

@@ -56,6 +56,8 @@ def solve(files: tuple[str, ...], jobs: str, scheduler: str | None, as_json: boo
       portals=PQ  portal_cost=0          each character marks two ends
       arrows='^>v<'                      one-way cells: north, east, south, west
       fire=F                             spreads a cell for each unit of cost
+      fireproof=D                        fire never enters; may have another role too
+      ice=_                              a move slides on; may have another role too
       costs=digits  cost=~:5             the cost of entering a cell
 
     \b
@@ -69,6 +71,7 @@ def solve(files: tuple[str, ...], jobs: str, scheduler: str | None, as_json: boo
       gridway solve vault.txt --legend keys=abc --legend doors=ABC
       gridway solve maze.txt --key red=0,3 --door red=4,4 --portal 1,1:6,2
       gridway solve maze.txt --collect 1,1 --collect 5,2 --no-exit
+      gridway solve rink.txt --legend ice=. --slide-cost 0
       gridway solve maze.txt --breaks 2 --turn-cost 0.5 --facing east --deadline 40
     """
     flags = SimpleNamespace(**values)

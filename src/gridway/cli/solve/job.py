@@ -10,7 +10,7 @@ from gridway.cli.messages import as_flag, worded
 from gridway.cli.solve.rule_flags import StatedRules
 from gridway.formats.loading import PictureOptions, RobotOptions, read_maze
 from gridway.model.path import Path
-from gridway.puzzle.maze import Maze, origin_of, why_no_route
+from gridway.puzzle.maze import Maze, origin_of, rules_of, why_no_route
 
 
 class Fault(NamedTuple):
@@ -82,7 +82,9 @@ class Job:
     def _draw(self, maze: Maze, path: Path | None, reason: str | None, out: str) -> None:
         from gridway.render.picture import draw_answer
 
-        field = maze.grid.field(maze.start) if self.heat else None
+        field = None
+        if self.heat:
+            field = maze.field(self.max_states) if rules_of(maze).is_dynamic else maze.grid.field(maze.start)
         draw_answer(maze, path, field, reason).save(os.path.join(self.folder, out))
 
 

@@ -24,6 +24,8 @@ PHRASES = {
     "collect": "collected",
     "portal": "portal from {before}",
     "break": "broke a wall",
+    "wait": "waited",
+    "slide": "slid to a stop",
 }
 
 OVERRULING = "If that is wrong, try --no-outline, --threshold GREY, or --legend wall=dark or wall=light"

@@ -53,6 +53,8 @@ RULE_OPTIONS = [
         metavar="[ROW,COL=]COST",
         help="A total cost to stay below, everywhere or at a cell.",
     ),
+    Option(["--wait"], metavar="COST", help="Allow staying in place for a step, at this price."),
+    Option(["--slide-cost"], metavar="SHARE", help="What each further cell of a slide pays: 1 in full, 0 nothing."),
     Option(["--wrap"], is_flag=True, help="Join opposite edges."),
     Option(["--wrap-axis"], metavar="rows|cols", help="Join only top and bottom, or left and right."),
 ]
@@ -67,6 +69,8 @@ class StatedRules:
     def __init__(self, flags: SimpleNamespace, *, metres: bool = False) -> None:
         self.legend = read_legend(flags.legend)
         self.keywords = _places(flags, read_points if metres else read_cells) | _movement(flags)
+        if flags.slide_cost is not None and not self.legend.ice:
+            warn("--slide-cost changes nothing without --legend ice=CHARS")
         self._keys = _named_cells(flags.key, "--key")
         self._doors = _named_cells(flags.door, "--door")
         self._deadlines = [_deadline(text) for text in flags.deadline]
@@ -113,6 +117,10 @@ def _movement(flags: SimpleNamespace) -> dict[str, Any]:
         rules["facing"] = read_facing(flags.facing, rules.get("moves"))
         if flags.turn_cost is None:
             warn("--facing changes nothing without --turn-cost")
+    if flags.wait is not None:
+        rules["wait"] = read_amount(flags.wait, "--wait")
+    if flags.slide_cost is not None:
+        rules["slide_cost"] = read_amount(flags.slide_cost, "--slide-cost")
     if flags.wrap_axis is not None:
         rules["wrap"] = AXES.get(flags.wrap_axis.strip().lower().removesuffix("s"))
         if rules["wrap"] is None:

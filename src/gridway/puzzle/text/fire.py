@@ -21,7 +21,8 @@ def burning_times(characters: Characters, legend: Legend, grid: Grid) -> Floats 
     fire = characters.has(legend.fire) & (~grid.walls | characters.has(impassable))
     if not fire.any():
         return None
-    walls, delays = grid.walls & ~fire, _delays(characters, legend, grid)
+    fireproof = characters.has(legend.fireproof)
+    walls, delays = (grid.walls & ~fire) | fireproof, _delays(characters, legend, grid)
     floor = Grid(walls=walls, move_costs=delays, wrap=grid.wrap).field(fire).distance
     first = np.full(grid.shape, math.inf)
     for move, offset in enumerate(SPREAD.offsets):
@@ -30,6 +31,7 @@ def burning_times(characters: Characters, legend: Legend, grid: Grid) -> Floats 
             if step and not grid.wrap[axis]:
                 beside.swapaxes(0, axis)[-1 if step > 0 else 0] = math.inf
         np.minimum(first, beside + (1 if delays is None else delays[..., move]), out=first)
+    first[fireproof] = math.inf
     return np.where(walls, first, floor)
 
 

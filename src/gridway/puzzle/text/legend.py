@@ -10,7 +10,9 @@ from gridway.base.errors import ArgumentError
 from gridway.base.wording import shown
 
 DEFAULTS = {"S": "start", "E": "exit", "L": "via", "#": "wall", "X": "wall"} | dict.fromkeys(".O- ", "floor")
-ROLES = ("wall", "floor", "start", "exit", "keys", "doors", "portals", "arrows", "fire", "via", "collect")
+# What a cell is made of, whatever else is there.
+SURFACES = ("ice", "fireproof")
+ROLES = ("wall", "floor", "start", "exit", "keys", "doors", "portals", "arrows", "fire", "via", "collect", *SURFACES)
 # A character may have several of these at once.
 SHARED_ROLES = {"keys", "via", "collect"}
 
@@ -40,6 +42,9 @@ class Legend:
         fire: Characters on fire at the start. It spreads orthogonally, a cell for each unit of cost.
         costs: The cost of entering each character, or `"digits"` for 0 to 9. Any other costs 1. A
             character with a cost and no other role here is floor.
+        ice: Characters that are slippery, as in `Maze(slides=...)`. They may have another role, or else are floor.
+            `S` and `E` stay the start and the exit, unless the legend names others.
+        fireproof: Characters that fire neither enters nor passes. They share roles as `ice` does.
 
     Example:
         >>> Legend(start="*", exit="X", keys="byrg", doors="BYRG")
@@ -59,6 +64,8 @@ class Legend:
     arrows: str = ""
     fire: str = ""
     costs: Mapping[str, float] | Literal["digits"] | None = field(default=None, hash=False)
+    ice: str = ""
+    fireproof: str = ""
 
     def __post_init__(self) -> None:
         if isinstance(self.costs, Mapping):
@@ -69,6 +76,8 @@ class Legend:
             raise ArgumentError(f"keys and doors are paired, but there are {len(self.keys)} and {len(self.doors)}")
         if len(set(self.doors)) < len(self.doors):
             raise ArgumentError(f"each door has one key, but {self.doors!r} repeats a character")
+        if both := set(self.fire) & set(self.fireproof):
+            raise ArgumentError(f"{min(both)!r} cannot be both fire and fireproof")
         if self.arrows and not len(self.arrows) == len(set(self.arrows)) == 4:
             raise ArgumentError(f"arrows are four characters, north first, like '^>v<', not {self.arrows!r}")
 
@@ -78,15 +87,20 @@ class Legend:
 
 
 def meanings(legend: Legend) -> dict[str, str]:
-    """Each known character, with the name of its first role."""
+    """Each known character, with the name of its first role. Floor with a surface goes by the surface's name."""
     given: dict[str, str] = {}
+    ends_left_unsaid = [end for end in ("start", "exit") if str(getattr(legend, end)) == ""]
     for role in ROLES:
         characters = getattr(legend, role)
         if not isinstance(characters, str):
             raise ArgumentError(f"a legend's {role} is a string of characters, not {shown(characters)}")
         for character in characters:
+            if role in SURFACES and DEFAULTS.get(character) in ends_left_unsaid:
+                given.setdefault(character, DEFAULTS[character])
             earlier = given.setdefault(character, role)
-            if earlier != role and not {earlier, role} <= SHARED_ROLES:
+            if role in SURFACES:
+                given[character] = role if earlier == "floor" else earlier
+            elif earlier != role and not {earlier, role} <= SHARED_ROLES:
                 raise ArgumentError(f"{character!r} cannot be both {earlier} and {role}")
     given = dict.fromkeys(character_costs(legend), "floor") | given
     for digit, other in ("01", "10"):

@@ -61,6 +61,7 @@ def maze_arguments(characters: Characters, legend: Legend, given: dict[str, Any]
         "keys": {key: cells(key) for key in legend.keys if key in present},
         "doors": {key: cells(marks) for key, marks in doors.items()},
         "deadlines": burning_times(characters, legend, grid) if having("fire") else None,
+        "slides": characters.has(legend.ice) if legend.ice else None,
     } | given
 
 

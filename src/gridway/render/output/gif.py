@@ -14,6 +14,7 @@ from gridway.model.path import Path
 from gridway.puzzle.maze import Maze
 from gridway.render import palette
 from gridway.render.output.png import painted
+from gridway.render.ruled_field import ruled_field
 from gridway.render.scene.compose import Drawing
 from gridway.render.scene.ground import Heat, span_of, tile_shapes
 from gridway.render.scene.route import legs_of
@@ -71,6 +72,9 @@ def write_gif(maze: Maze, path: Path | None, field: Field | None, file: BinaryIO
 def _stages(maze: Maze, path: Path | None, field: Field | None) -> Iterator[Stage]:
     if field is not None:
         yield Stage(field.distance, 0, 0 if path is None else path.steps)
+    elif ruled := ruled_field(maze):
+        cost, steps = (math.inf, 0) if path is None else (path.cost, path.steps)
+        yield Stage(np.where(ruled.distance <= cost, ruled.distance, math.inf), 0, steps)
     elif path is None:
         if maze.start is None:
             raise ArgumentError("a GIF shows a search spreading, so it needs a path, a field or a maze with a start")

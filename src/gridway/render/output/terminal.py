@@ -13,7 +13,7 @@ from gridway.model.path import Path
 from gridway.puzzle.maze import Maze, origin_of
 from gridway.puzzle.text.fences import Fences
 from gridway.puzzle.text.legend import meanings
-from gridway.render.marked_cells import marked_places
+from gridway.render.marked_cells import marked_places, surfaces
 
 # A piece of text, and its role: "wall", "floor", "route", "note" or that of a marked place.
 Span = tuple[str, str]
@@ -32,8 +32,11 @@ PLACES = {
     "portal": "P{`",
     "fire": "F~}",
     "broken wall": "%x]",
+    "wait": "wWz",
 }
-SYMBOLS = PLACES | {"floor": "._ ", "wall": "#X"}
+# Unlike places, these give way to the route.
+SURFACES = {"hazard": "hHy", "ice": "_~i", "fireproof": "fQq"}
+SYMBOLS = PLACES | SURFACES | {"floor": "._ ", "wall": "#X"}
 # These roles go by another name in a legend, or share another's colour.
 FAMILIES = {"lever": "stop", "item": "collect", "stops short": "route"}
 KINDRED = {"key", "stop", "collect"}
@@ -123,8 +126,11 @@ def _backdrop(maze: Maze, path: Path | None) -> Spans:
 
     paint(np.argwhere(~grid.walls), "floor")
     paint(np.argwhere(grid.walls), "wall")
+    for role, mask in surfaces(maze).items():
+        paint(np.argwhere(mask), role)
     for role, where, label, *_ in marked_places(maze, path):
-        paint(where, role, label if role == "stop" and len(label) == 1 else "")
+        if role in PLACES:
+            paint(where, role, label if role == "stop" and len(label) == 1 else "")
     return cells
 
 
@@ -136,7 +142,7 @@ def _caption(cells: Spans) -> list[Span]:
     """What the marked places in a picture are, unless they are only the usual S, E and L."""
     shown = set(cells.flat) - {("S", "start"), ("E", "exit"), ("L", "lever")}
     caption: list[Span] = []
-    for role in PLACES:
+    for role in PLACES | SURFACES:
         if symbols := "".join(sorted(text for text, its_role in shown if its_role == role)):
             caption += [("  ", "note")] * bool(caption) + [(symbols, role), (f" {role}", "note")]
     return caption
@@ -152,7 +158,8 @@ def _route_glyphs(maze: Maze, path: Path) -> dict[tuple[int, ...], str]:
         directions[:, 1] = np.sign(2 * directions[:, 1] + np.diff(path.cells[:, 0] % 2))
     arrows: dict[tuple[int, ...], set[str]] = {}
     for cell, (down, right) in zip(cells, directions.tolist(), strict=False):
-        arrows.setdefault(cell, set()).add(ARROWS.get((down, right), CROSSING))
+        if down or right:
+            arrows.setdefault(cell, set()).add(ARROWS.get((down, right), CROSSING))
     return {
         cell: min(ways) if len(ways) == 1 else BOTH_WAYS.get(frozenset(ways), CROSSING) for cell, ways in arrows.items()
     }

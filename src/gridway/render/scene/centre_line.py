@@ -12,7 +12,7 @@ import numpy as np
 from gridway.base.arrays import Floats, Ints, Mask
 from gridway.grid.grid import Grid, engine_of
 from gridway.model.moves import MoveName, Moves
-from gridway.puzzle.maze import Maze, origin_of
+from gridway.puzzle.maze import Maze, origin_of, rules_of
 from gridway.search.clearance import squared_gaps
 
 MOVES: tuple[MoveName, ...] = ("orthogonal", "king", "octile")
@@ -28,7 +28,7 @@ def along_the_middle(maze: Maze, legs: list[Ints]) -> Centred | None:
     grid = maze.grid
     terrain = engine_of(grid).terrain
     is_plain = terrain.is_regular and grid.costs is None and grid.move_costs is None and origin_of(maze).frame is None
-    has_rules = maze.breaks or maze.deadlines is not None or maze.doors
+    has_rules = maze.breaks or maze.deadlines is not None or maze.doors or rules_of(maze).is_dynamic
     if not is_plain or has_rules or grid.moves not in map(Moves.named, MOVES):
         return None
     if not has_room(grid.walls) or not grid.walls.any() or any(grid.walls[tuple(leg.T)].any() for leg in legs):

@@ -10,7 +10,7 @@ from gridway.render.scene.caption import Entry, line_entry, with_key
 from gridway.render.scene.edges import edge_shapes, wall_width
 from gridway.render.scene.ground import Ground, Heat, original, span_of
 from gridway.render.scene.layout import Layout
-from gridway.render.scene.marks import marks
+from gridway.render.scene.marks import marks, surface_signs
 from gridway.render.scene.route import Route
 from gridway.render.scene.shapes import Label, Lines, Scene, Shape
 
@@ -29,8 +29,9 @@ class Drawing:
         ground = Ground(maze, layout, heat)
         badges, entries, marked = marks(maze, path, layout, ground)
         lines, more_entries = edge_shapes(maze.grid, layout, ground)
-        entries += more_entries
-        shapes = ground.shapes()
+        signs, surface_entries = surface_signs(layout, ground)
+        entries += surface_entries + more_entries
+        shapes = ground.shapes() + signs
         if not more_entries:
             shapes += ground.numbers(marked if path is None or steps == 0 else np.concatenate([marked, path.cells]))
         shapes += lines

@@ -9,6 +9,7 @@ from gridway.base.arrays import Floats, Ints, Mask
 from gridway.grid.grid import engine_of
 from gridway.puzzle.maze import Maze, origin_of
 from gridway.render import palette
+from gridway.render.marked_cells import surfaces
 from gridway.render.scene.layout import ROW_PITCH, Layout, has_jumps
 from gridway.render.scene.shapes import Bytes, Label, Lines, Shape, Stamps, Tiles, polygon
 
@@ -65,6 +66,7 @@ class Ground:
     Attributes:
         tiles: Positions in `colours`, or RGB while there are no colours.
         scales: The ramps that can be seen.
+        surfaces: The tiles of each surface, such as ice.
     """
 
     tiles: Bytes
@@ -77,12 +79,15 @@ class Ground:
         grid, picture = maze.grid, original(maze)
         self._cell_walls, self._walls = grid.walls, layout.pooled(grid.walls)
         self._is_board = picture is None and has_jumps(grid) and layout.cell >= 4
+        self.surfaces: dict[str, Mask] = {name: layout.pooled(cells) for name, cells in surfaces(maze).items()}
         if picture is not None:
             self._lay_picture(picture, grid.walls)
         else:
             self._lay_floor(grid.walls, palette.FLOOR, palette.WALL)
-            if heat is None or heat.spreading or not (grid.walls | (heat.distance < math.inf)).all():
-                self._lay_terrain(maze)
+        for name, tiles in self.surfaces.items():
+            self.fill(tiles, palette.SURFACES[name][0])
+        if picture is None and (heat is None or heat.spreading or not (grid.walls | (heat.distance < math.inf)).all()):
+            self._lay_terrain(maze)
         if heat is not None:
             self._lay_ramp(layout.pooled(heat.distance), heat.scale)
 

@@ -18,6 +18,7 @@ from gridway.render.scene.shapes import Label, Shape, Stamps, polygon
 # Where cells are too small to hold a mark, more than this many of a kind just colour their cells.
 MOST_OVERSIZED = 64
 SMALLEST_RADIUS = 7
+SMALLEST_SIGNED_CELL = 16
 
 DISC = polygon(32)
 SQUARE = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * 0.88
@@ -40,6 +41,8 @@ class Look(NamedTuple):
 
 
 LOOKS = {
+    "wait": Look(DISC * 1.3, palette.PINK),  # Wide enough to show round another mark.
+    "end of slide": Look(DISC * 0.42, palette.PAPER),
     "fire": Look(FLAME, palette.FIRE),
     "portal": Look(polygon(6) * 1.05, palette.PORTAL, palette.PAPER),
     "broken wall": Look(polygon(16, (1.15, 0.6)), palette.PAPER),
@@ -53,6 +56,22 @@ LOOKS = {
     "exit": Look(SQUARE, palette.EXIT, palette.PAPER),
     "start": Look(DISC, palette.START, palette.PAPER),
 }
+SIGNS = {"hazard": polygon(3) * 1.1, "ice": polygon(12, (1.1, 0.4)), "fireproof": polygon(5) * -0.9}
+
+
+def surface_signs(layout: Layout, ground: Ground) -> tuple[list[Shape], list[Entry]]:
+    """A small sign in a corner of each cell with a surface, where there is room, since a ramp may hide its tint."""
+    shapes: list[Shape] = []
+    entries, middle = [], np.zeros((1, 2))
+    for (name, tiles), corner in zip(ground.surfaces.items(), [(-1, -1), (1, 1), (1, -1)], strict=False):
+        tint, colour = palette.SURFACES[name]
+        sample = [Stamps(SQUARE * 9, middle, tint)]
+        if layout.cell >= SMALLEST_SIGNED_CELL:
+            places = layout.centres(layout.cells_of(tiles)) + np.multiply(corner, 0.3 * layout.cell)
+            shapes.append(Stamps(SIGNS[name] * 0.13 * layout.cell, places, colour))
+            sample.append(Stamps(SIGNS[name] * 5, middle, colour))
+        entries.append(Entry(name, sample))
+    return shapes, entries
 
 
 def marks(maze: Maze, path: Path | None, layout: Layout, ground: Ground) -> tuple[list[Shape], list[Entry], Ints]:

@@ -165,7 +165,7 @@ class Route:
             return []
         places, width = self._places[first : last + 1] + shift, self._width
         plain: Mask = (~(self._by_portal | self._wraps | self._climbs) & self._shown[1:])[first:last]
-        steps = np.flatnonzero(plain)
+        steps = np.flatnonzero(plain & np.diff(places, axis=0).any(axis=1))
         steps = steps[min(1, len(steps) // 2) :: max(3, round(110 / self._layout.cell))]
         headings = unit_vectors(places[steps + 1] - places[steps])
         middles = (places[steps] + places[steps + 1]) / 2

@@ -55,13 +55,17 @@ function plainColours(picture) {
     else if (hasTerrain) pixels[cell] = terrain(costs[cell]);
     else pixels[cell] = contents.jumps && ((Math.floor(cell / cols) % rows) + (cell % cols)) & 1 ? darkSquare : floor;
   }
+  for (const { tint, mask } of surfaces) {
+    const [pixel, share] = [pixelFrom(tint), hasTerrain ? 0.5 : 1];
+    for (let cell = 0; cell < cellCount; cell++) if (mask[cell]) pixels[cell] = mixed(pixels[cell], pixel, share);
+  }
   return pixels;
 }
 
 // The ground shows through wherever it has something to tell.
 function heatedColours() {
   const heat = ramp(palette.HEAT, Math.min(field.layers[0], 0), field.layers.at(-1));
-  const share = contents.picture || hasTerrain || contents.jumps ? 0.6 : 1;
+  const share = contents.picture || hasTerrain || contents.jumps || surfaces.length ? 0.6 : 1;
   const pixels = plain.slice();
   for (let cell = 0; cell < cellCount; cell++) {
     if (field.distance[cell] < Infinity) pixels[cell] = mixed(plain[cell], heat(field.distance[cell]), share);

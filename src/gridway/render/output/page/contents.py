@@ -15,9 +15,11 @@ from gridway.model.cells import indices_of
 from gridway.model.moves import COMPASS, HEX_FROM_EVEN_ROWS
 from gridway.model.path import Event, Path
 from gridway.puzzle.maze import Maze
+from gridway.puzzle.solving.spread import RuledField
 from gridway.render import palette
-from gridway.render.marked_cells import is_lever, marked_places
+from gridway.render.marked_cells import is_lever, marked_places, surfaces
 from gridway.render.output.page.packing import MOST_CODES, packed
+from gridway.render.ruled_field import QUICK_STATES, ruled_field
 from gridway.render.scene.centre_line import along_the_middle
 from gridway.render.scene.ground import original
 from gridway.render.scene.layout import has_jumps
@@ -26,8 +28,6 @@ from gridway.render.scene.route import legs_of
 
 MAX_PAGE_CELLS = 4096 * 4096
 ROUNDED_BITS = 11
-# Enough to settle a puzzle of a usual size, and few enough that drawing never waits on a hard one.
-QUICK_STATES = 100_000
 
 
 def page_contents(maze: Maze, path: Path | None, field: Field | None, no_route: str | None) -> dict[str, Any]:
@@ -35,7 +35,7 @@ def page_contents(maze: Maze, path: Path | None, field: Field | None, no_route: 
     if grid.walls.size > MAX_PAGE_CELLS:
         raise LimitError(f"{shape_text(grid.shape)} is past a page's limit of {MAX_PAGE_CELLS:,} cells; save a PNG")
     field_given = field is not None
-    field = field or _field_from_start(maze, path)
+    field = field or ruled_field(maze) or _field_from_start(maze, path)
     picture = original(maze)
     return {
         "shape": grid.shape,
@@ -51,6 +51,7 @@ def page_contents(maze: Maze, path: Path | None, field: Field | None, no_route: 
         "picture": None if picture is None else packed(np.moveaxis(np.atleast_3d(picture), -1, 0)),
         "portals": packed(np.column_stack(engine_of(grid).terrain.portals[:2])),
         "marks": _marks(maze, path),
+        "surfaces": {name: packed(cells) for name, cells in surfaces(maze).items()},
         "looks": {role: look._asdict() | {"outline": look.outline.round(2).tolist()} for role, look in LOOKS.items()},
         "route": None if path is None else _route(maze, path),
         "noRoute": (no_route or _proof_of_no_route(maze)) if path is None or path.partial else None,
@@ -93,6 +94,7 @@ def _forest(field: Field) -> dict[str, Any]:
         "prices": packed(prices),
         "backward": facts_of(field).backward,
         "whole": has_whole_totals(field),
+        "ruled": isinstance(field, RuledField),
         "limited": facts_of(field).limit < math.inf,
     }
 
@@ -110,17 +112,26 @@ def _meaning(maze: Maze, path: Path | None, field: Field | None, origin: str) ->
     rules = {
         "the lever" if len(maze.via) == 1 else "stops": has_stops,
         "cells to collect": len(maze.collect),
+    }
+    limits = {
         "locked doors": maze.doors,
         "breaking walls": maze.breaks,
         "the cost of turns": maze.turn_cost,
         "deadlines": maze.deadlines is not None,
+        "the maze's own rule": maze.rule is not None,
+        "hazards": maze.hazards is not None,
+        "slides": len(maze.slides),
     }
+    if isinstance(field, RuledField):
+        measure, parts = f"The least cost of coming to rest, {way} and under the rules.", "Distances and layers"
+    else:
+        rules, parts = rules | limits, "Distances, layers and dotted routes"
     ignored = [rule for rule, applies in rules.items() if applies]
     if not ignored:
         return {"measure": measure, "caveat": ""}
     listed = " and ".join(filter(None, [", ".join(ignored[:-1]), ignored[-1]]))
     apart = "" if path is None else " The solid route is a separate answer, so its cost may differ."
-    return {"measure": measure, "caveat": f"Distances, layers and dotted routes ignore {listed}.{apart}"}
+    return {"measure": measure, "caveat": f"{parts} ignore {listed}.{apart}"}
 
 
 def _route(maze: Maze, path: Path) -> dict[str, Any]:

@@ -58,6 +58,11 @@ for (let at = 0; at < portalEnds.length; at += 2) portals.add(portalKey(portalEn
 const marks = [];
 for (const mark of contents.marks) marks.push({ ...mark, cells: await unpackCells(mark.strides) });
 
+const surfaces = [];
+for (const [name, mask] of Object.entries(contents.surfaces)) {
+  surfaces.push({ name, tint: palette.SURFACES[name][0], mask: await unpack(mask, Uint8Array) });
+}
+
 // Turns each cell's price into its distance, in place, a parent before its children.
 async function growField(given) {
   const links = await unpack(given.links, Int32Array);
@@ -90,10 +95,11 @@ function layersOf(distance, rounding) {
   return sorted.slice(0, count);
 }
 
-// The field's route for a cell, in the order that it is walked.
+// The field's route for a cell, in the order that it is walked. Under rules, the links join up to no route.
 function routeFor(cell) {
   if (!field || field.distance[cell] === Infinity) return [];
   const cells = [cell];
+  if (field.ruled) return cells;
   for (let at = cell; field.links[at]; ) cells.push((at += field.links[at]));
   return field.backward ? cells : cells.reverse();
 }

@@ -2,7 +2,7 @@
 
 const MOST_LISTED = 200;
 const MOST_VISITS = 5;
-const EVENT_NAMES = { collect: "collected", break: "broken wall" };
+const EVENT_NAMES = { collect: "collected", break: "broken wall", slide: "end of slide" };
 
 const wholeFormat = new Intl.NumberFormat("en");
 const realFormat = new Intl.NumberFormat("en", { maximumSignificantDigits: 10 });
@@ -54,6 +54,11 @@ function fillLegend() {
     drawBadge(icon.getContext("2d"), 33, 33, 25, mark);
     element("legend").append(make("li", icon, text));
   }
+  for (const { name, tint } of surfaces) {
+    const icon = Object.assign(make("canvas"), { width: 66, height: 66 });
+    Object.assign(icon.getContext("2d"), { fillStyle: tint }).fillRect(8, 8, 50, 50);
+    element("legend").append(make("li", icon, name));
+  }
 }
 
 function fillEvents(choose) {
@@ -86,10 +91,10 @@ function fillPanel() {
   element("slices").hidden = !isDeep;
   document.body.classList.toggle("deep", isDeep);
   element("player").hidden = element("show-heat").parentNode.hidden = view.layer < 0;
-  // Unasked, distances do not cover a chessboard or terrain.
-  element("show-heat").checked = contents.fieldGiven || !(contents.jumps || hasTerrain);
+  // Unasked, distances do not cover a chessboard, terrain or ice.
+  element("show-heat").checked = contents.fieldGiven || !(contents.jumps || hasTerrain || surfaces.length);
   element("show-route").parentNode.hidden = !route;
-  element("shown").hidden = view.layer < 0 && !marks.length;
+  element("shown").hidden = view.layer < 0 && !marks.length && !surfaces.length;
   element("layer").max = view.layer;
   if (view.layer >= 0) fillScale("heat-scale", palette.HEAT, numberText(Math.min(field.layers[0], 0)), numberText(field.layers.at(-1)));
   element("terrain").hidden = !hasTerrain;
@@ -126,13 +131,14 @@ function tellCell() {
     say("distance", "");
     return say("details", "");
   }
-  const unreached = !field ? "Open" : field.limited ? "Not reached" : "No route";
+  const unreached = !field ? "Open" : field.limited ? "Not reached" : field.ruled ? "No route rests here" : "No route";
   say("cell", cellText(cell));
   say("distance", trail.length ? numberText(field.distance[cell]) : walls[cell] ? "Wall" : unreached);
   say("details", joined(
-    trail.length && stepsText(trail.length - 1),
-    trail.length && contents.meaning.caveat && "rules ignored",
+    trail.length && !field.ruled && stepsText(trail.length - 1),
+    trail.length && !field.ruled && contents.meaning.caveat && "rules ignored",
     ...new Set(marks.filter((mark) => mark.cells.includes(cell)).map(markText)),
+    ...surfaces.filter(({ mask }) => mask[cell]).map(({ name }) => name),
     costs && !walls[cell] && `costs ${amountText(costs[cell], contents.costs)} to enter`,
     deadlines && Number.isFinite(deadlines[cell]) && `deadline ${amountText(deadlines[cell], contents.deadlines)}`,
     route && visitsText(cell, step),
