@@ -574,3 +574,11 @@ def test_a_million_random_cells_take_under_a_byte_each():
 def test_too_many_cells_are_refused():
     with pytest.raises(gw.LimitError, match="16,777,216 cells"):
         page_html(gw.Maze(gw.Grid(walls=np.zeros((4097, 4096), bool)), (0, 0), []), None, None)
+
+
+def test_ice_is_listed_and_distances_keep_the_rules(show, tab):
+    maze = gw.Maze.parse("S__.E", gw.Legend(ice="_"), slide_cost=0)
+    show(maze, maze.solve())
+    assert {"ice", "end of slide"} <= set(tab.locator("#legend li").all_inner_texts())
+    assert "under the rules" in tab.inner_text("#measure")
+    assert tab.text_content("#layer-text").startswith("Distance 2 ")
