@@ -30,6 +30,12 @@ def test_ice_in_a_table_of_numbers(tmp_path):
         assert gw.load(tmp_path / "rink.npy", legend=legend).slides.tolist() == [[0, 1], [0, 2]]
 
 
+def test_ice_between_thin_walls(tmp_path):
+    (tmp_path / "rink.txt").write_text("+---+---+---+\n| S       E |\n+---+---+---+\n")
+    maze = gw.load(tmp_path / "rink.txt", legend=gw.Legend(ice=" E"), slide_cost=0)
+    assert (maze.slides.tolist(), maze.exits.tolist(), maze.solve().cost) == ([[0, 1], [0, 2]], [[0, 2]], 1)
+
+
 def test_fire_neither_enters_nor_passes_a_fireproof_cell():
     maze = gw.Maze.parse("#*.E.S", gw.Legend(fire="*", fireproof="E"))
     for copy in (maze, maze.replace(moves="king"), maze.replace(grid=maze.grid.edit(clear=(0, 0)))):

@@ -82,7 +82,7 @@ def unpacked(packed):
 def in_page(maze, path):
     return {
         int(column): f"{mark['role']} {mark['label']}".strip()
-        for mark in page_contents(maze, path, None)["marks"]
+        for mark in page_contents(maze, path, None, None)["marks"]
         for column in unpacked(mark["strides"]).cumsum()
     }
 
@@ -103,5 +103,5 @@ def test_every_output_shows_the_same_marks(case, tmp_path):
 def test_a_crowd_of_portals_is_one_mark(pairs, labels):
     grid = gw.Grid(walls=np.zeros((2, pairs)), portals=[((0, column), (1, column), 1) for column in range(pairs)])
     maze = gw.Maze(grid, None, [])
-    assert [mark["label"] for mark in page_contents(maze, None, None)["marks"]] == labels
+    assert [mark["label"] for mark in page_contents(maze, None, None, None)["marks"]] == labels
     assert len(in_page(maze, None)) == 2 * pairs

@@ -15,7 +15,7 @@ from gridway.puzzle.maze import Maze, maze_from
 from gridway.puzzle.origin import Origin
 from gridway.puzzle.text.characters import Characters, character_for
 from gridway.puzzle.text.fences import Fences
-from gridway.puzzle.text.legend import Legend, character_costs, meanings
+from gridway.puzzle.text.legend import SURFACES, Legend, character_costs, meanings
 from gridway.puzzle.text.lines import Line
 from gridway.puzzle.text.preamble import SIZE_LINE, check_stated_size, stated_size, without_title
 
@@ -43,7 +43,8 @@ def has_thin_walls(lines: list[Line], top: list[Line], legend: Legend) -> bool:
 def read_thin_walls(lines: list[Line], legend: Legend, rules: dict[str, Any], origin: Origin) -> Maze:
     """Read a maze whose steps count cells. `G` is an exit too, and without marks the outer gaps are the ends."""
     if "G" not in meanings(legend):
-        legend = replace(legend, exit=legend.exit + "G")
+        exits = "".join(mark for mark, role in meanings(legend).items() if role == "exit")
+        legend = replace(legend, exit=exits + "G")
     roles, costs = meanings(legend), character_costs(legend)
     characters = _Drawing(lines, roles).characters
     assert characters.fences is not None
@@ -104,7 +105,8 @@ class _Drawing:
         self.height = shape[0]
         above = [self._rail(row, *lines[place]) for row, place in enumerate(rails)]
         left = [self._band(row, lines[top : bottom + 1]) for row, (top, bottom) in enumerate(pairwise(rails))]
-        codes = np.full(shape, ord(character_for("floor", roles)), np.uint32)
+        blank = " " if roles[" "] in SURFACES else character_for("floor", roles)
+        codes = np.full(shape, ord(blank), np.uint32)
         for cell, mark in self.marks.items():
             codes[cell] = ord(mark)
         numbers = [lines[place][0] + 1 for place in rails[:-1]]

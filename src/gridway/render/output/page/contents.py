@@ -109,7 +109,7 @@ def _meaning(maze: Maze, path: Path | None, field: Field | None, origin: str) ->
     counting = "" if facts_of(field).initial is None else ", counting its initial total"
     measure = f"The least cost {way}{counting}{limit}."
     has_stops = bool(maze.via) or (path is not None and any(event.kind == "stop" for event in path.events))
-    rules = {
+    rules: dict[str, object] = {
         "the lever" if len(maze.via) == 1 else "stops": has_stops,
         "cells to collect": len(maze.collect),
     }
