@@ -27,6 +27,7 @@ TESTED_BY = {
     "test_geometry.py": ["geometry.distance_transform", "geometry.parent_forest"],
     "../grid/test_geometry.py": ["geometry.cut_cells"],
     "../puzzle/test_dynamic_rules.py": ["rules.rule_table"],
+    "../search/test_bottleneck.py": ["weighted.bottleneck_flood"],
     "test_carving.py": ["carving"],
 }
 

@@ -25,6 +25,7 @@ from gridway.model.moves import MoveName, Moves
 from gridway.model.path import Path
 from gridway.model.terrain import Portal, Terrain, read_footprint, read_terrain
 from gridway.search.batches import distance_table, pair_distances, pair_paths
+from gridway.search.bottleneck import bottleneck_path
 from gridway.search.clearance import inflated_walls, misfits, nearest_open, squared_gaps
 from gridway.search.detours import best_path
 from gridway.search.edits import edited, walled
@@ -160,6 +161,15 @@ class Grid:
             return self._engine.distance(first, last, _read_limit(limit))
         path = self.path(start, goal, via=via, avoid=avoid, limit=limit)
         return math.inf if path is None else path.cost
+
+    def bottleneck(self, start: Cells, goal: Cells) -> Path | None:
+        """The route whose dearest step is cheapest and, of those, the cheapest. None if there is no route.
+
+        Example:
+            >>> Grid(costs=[[1, 4, 1], [3, 3, 3]]).bottleneck((0, 0), (0, 2)).prices
+            array([3., 3., 3., 1.])
+        """
+        return bottleneck_path(self._engine, self._cells(start, "start"), self._cells(goal, "goal"))
 
     def distances(
         self, starts: Cells, goals: Cells, workers: int | None = None, *, limit: float | None = None

@@ -23,6 +23,7 @@ from gridway._kernels.uniform.astar_unit_moves import UnitMoveAStar
 from gridway._kernels.uniform.bfs_two_way import TwoWayBfs
 from gridway._kernels.uniform.jump_points import JumpPointSearch
 from gridway._kernels.weighted.astar_two_way import MOST_MOVES, TwoWayAStar
+from gridway._kernels.weighted.bottleneck_flood import BottleneckFlood
 from gridway._kernels.weighted.dijkstra_two_way import DEAR, WALL, TwoWayDijkstra
 from gridway.base.arrays import is_whole
 from gridway.model.moves import Moves
@@ -44,7 +45,10 @@ from gridway.search.views.spots import Spots, spots_of
 from gridway.search.views.step_tables import StepTables, step_tables
 
 # One start to one goal; outward from many cells; backward to many cells. Seeded cells start with totals of their own.
-Job = Literal["pair", "spread", "gather", "seeded spread", "seeded gather"]
+# A capped search has a ceiling on the price of a step, and "bottleneck" finds the least that leaves a route.
+Job = Literal[
+    "pair", "spread", "gather", "seeded spread", "seeded gather", "capped pair", "capped spread", "bottleneck"
+]
 
 FOUR_WAYS = Moves.named("orthogonal")
 # A label of UnitMoveAStar holds a count of moves in 26 bits.
@@ -62,7 +66,7 @@ class Case:
     def __init__(self, terrain: Terrain, job: Job, cells: CellStore) -> None:
         """`cells` is the version of the grid that the terrain shows."""
         self.terrain, self.job, self.cells, self.moves = terrain, job, cells, terrain.moves
-        self.is_pair, self.has_one_length = job == "pair", len(set(terrain.moves.lengths)) == 1
+        self.is_pair, self.has_one_length = job.endswith("pair"), len(set(terrain.moves.lengths)) == 1
         self.is_backward, self.is_seeded = job.endswith("gather"), job.startswith("seeded")
         self.is_plain = terrain.is_regular and terrain.move_costs is None and terrain.cheapest_step > TINIEST_UNIT
         self.is_uniform = self.is_plain and terrain.cost_range[0] == terrain.cost_range[1]
@@ -278,8 +282,20 @@ KERNELS = (
 )
 
 
+def _kernels_for(case: Case) -> Sequence[Kernel]:
+    if not case.job.startswith("capped"):
+        return KERNELS
+    # TwoWayDijkstra's ceiling is on costs, which are prices only for moves of length 1.
+    kinds = TwoWayAStar, GeneralAStar, *([TwoWayDijkstra] if case.moves.lengths[0] == 1 else [])
+    return [kernel for kernel in KERNELS if kernel.kind in kinds]
+
+
 def best_searchers(case: Case, among: Sequence[Kernel] = ()) -> SearcherPool:
-    return next(kernel for kernel in among or KERNELS if kernel.is_exact(case) and kernel.is_fastest(case)).pool(case)
+    if case.job == "bottleneck":
+        tables = step_tables(case.terrain), step_tables(case.terrain, backward=True)
+        return SearcherPool(partial(BottleneckFlood, *tables), 1.0, case.cells)
+    kernels = among or _kernels_for(case)
+    return next(kernel for kernel in kernels if kernel.is_exact(case) and kernel.is_fastest(case)).pool(case)
 
 
 def general_searcher(tables: StepTables, automaton: Automaton, max_states: int | None = None) -> GeneralAStar:

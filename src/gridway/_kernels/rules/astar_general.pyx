@@ -55,6 +55,7 @@ cdef class GeneralAStar(RuleSearcher):
     cdef const int32_t[::1] ranks  # By column.
     cdef Aim aim
     cdef public int first_heading
+    cdef public double ceiling  # The most that a step may cost, before the rules add to it.
 
     cdef Queue queue
     cdef Stack free_steps  # States reached at no charge. They go first in, first out, or a route would wander.
@@ -78,7 +79,7 @@ cdef class GeneralAStar(RuleSearcher):
         self.has_costs, self.has_move_costs = len(tables.costs) > 0, len(tables.move_costs) > 0
         self.portal_starts, self.portal_ends, self.portal_costs = tables.portals
         weigh(&self.aim, tables)
-        self.per_key = 1 / tables.bucket_width
+        self.per_key, self.ceiling = 1 / tables.bucket_width, INFINITY
 
         self.terrain = tables.terrain if automaton.terrain is None else automaton.terrain
         self.turns, self.first_heading = automaton.turns, self.headings - 1
@@ -204,6 +205,8 @@ cdef class GeneralAStar(RuleSearcher):
                 return BLOCKED
         if self.has_costs:
             price *= self.costs[cell if self.backward else target]
+        if price > self.ceiling:
+            return BLOCKED
         price *= share
         if self.headings > 1:
             price, heading = price + self.turns[heading, move], move
@@ -232,10 +235,11 @@ cdef class GeneralAStar(RuleSearcher):
         cdef int32_t target
         while portal < self.portal_starts.shape[0] and self.portal_starts[portal] == cell:
             target = self.portal_ends[portal]
-            self.step_by_rules(
-                state, cell, target, self.point_of(target), self.portal_costs[portal],
-                <int32_t>(self.moves + 1 + portal), THROUGH_PORTAL, heading,
-            )
+            if self.portal_costs[portal] <= self.ceiling:
+                self.step_by_rules(
+                    state, cell, target, self.point_of(target), self.portal_costs[portal],
+                    <int32_t>(self.moves + 1 + portal), THROUGH_PORTAL, heading,
+                )
             portal += 1
         return spend(&self.meter, portal - first)
 

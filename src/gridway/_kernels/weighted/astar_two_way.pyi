@@ -2,4 +2,5 @@ from gridway._kernels.common.searcher import Searcher
 
 MOST_MOVES: int
 
-class TwoWayAStar(Searcher): ...
+class TwoWayAStar(Searcher):
+    ceiling: float

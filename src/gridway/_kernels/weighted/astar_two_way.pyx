@@ -67,6 +67,7 @@ cdef class TwoWayAStar(Searcher):
     cdef int ndim, moves, inland
     cdef bint has_costs, has_guards, has_move_costs, has_patches
     cdef double per_total, tie, grain, shear, best
+    cdef public double ceiling  # The most that a step may cost.
     cdef double lengths[MOST_MOVES]
     cdef double rebates[MOST_MOVES]
     cdef double spans[MOST_MOVES][3]
@@ -97,7 +98,7 @@ cdef class TwoWayAStar(Searcher):
         self.shear, self.weights = tables.shear, np.ascontiguousarray(tables.weights * np.logical_not(tables.wraps))
         self.has_costs, self.has_move_costs = len(tables.costs) > 0, len(tables.move_costs) > 0
         self.costs = np.where(tables.terrain.view(bool), INFINITY, tables.costs if self.has_costs else 1.0)
-        self.move_costs = tables.move_costs
+        self.move_costs, self.ceiling = tables.move_costs, INFINITY
         for move, ((z, y, x), _, guards, column, length) in enumerate(tables.steps[0].tolist()):
             self.lengths[move], self.guards[move], self.move_columns[move] = length, guards, column
             self.spans[move] = [z, y, x + self.shear * (y % 2)]
@@ -185,13 +186,14 @@ cdef class TwoWayAStar(Searcher):
         return most
 
     cdef inline void spread(
-        self, int side, const int32_t* cells, int count, int moves, bint guarded, bint by_move
+        self, int side, const int32_t* cells, int count, int moves, bint guarded, bint by_move, bint capped
     ) noexcept nogil:
         """Try every move from some cells."""
         cdef const double* costs = &self.costs[0]
         cdef double* totals = self.sides[side].totals
         cdef const int32_t* deltas
-        cdef double total, price, cost, tie = self.tie
+        cdef double total, price, cost, tie = self.tie, ceiling = self.ceiling
+        cdef double[2] tolls = [0, INFINITY]
         cdef int64_t cell, other
         cdef uint32_t walls, gains
         cdef int at, move
@@ -204,6 +206,8 @@ cdef class TwoWayAStar(Searcher):
                 price = self.lengths[move] * (costs[other] if side == FORWARD else cost + 0 * costs[other])
                 if by_move:
                     price *= self.move_costs[(cell if side == FORWARD else other) * moves + self.move_columns[move]]
+                if capped:
+                    price += tolls[price > ceiling]
                 if guarded:
                     if moves != 8 or move < STRAIGHT_MOVES:
                         walls |= <uint32_t>(costs[other] >= INFINITY) << move
@@ -212,18 +216,26 @@ cdef class TwoWayAStar(Searcher):
                 gains |= offer(&totals[other], total, price - self.rebates[move], tie) << move
             self.gains[at] = gains
 
+    cdef void spread_capped(self, int side, const int32_t* cells, int count) noexcept nogil:
+        if self.moves == 4:
+            self.spread(side, cells, count, 4, False, self.has_move_costs, True)
+        else:
+            self.spread(side, cells, count, self.moves, self.has_guards, self.has_move_costs, True)
+
     cdef int spread_any(self, int side, const int32_t* cells, int count) except -1 nogil:
         # Constant arguments let the compiler unroll the commonest cases.
-        if self.moves == 4 and not self.has_move_costs and side == FORWARD:
-            self.spread(FORWARD, cells, count, 4, False, False)
+        if self.ceiling < INFINITY:
+            self.spread_capped(side, cells, count)
+        elif self.moves == 4 and not self.has_move_costs and side == FORWARD:
+            self.spread(FORWARD, cells, count, 4, False, False, False)
         elif self.moves == 4 and not self.has_move_costs:
-            self.spread(BACKWARD, cells, count, 4, False, False)
+            self.spread(BACKWARD, cells, count, 4, False, False, False)
         elif self.has_patches and side == FORWARD:
-            self.spread(FORWARD, cells, count, 8, True, False)
+            self.spread(FORWARD, cells, count, 8, True, False, False)
         elif self.has_patches:
-            self.spread(BACKWARD, cells, count, 8, True, False)
+            self.spread(BACKWARD, cells, count, 8, True, False, False)
         else:
-            self.spread(side, cells, count, self.moves, self.has_guards, self.has_move_costs)
+            self.spread(side, cells, count, self.moves, self.has_guards, self.has_move_costs, False)
         return self.enqueue(side, self.list_gains(side, cells, count))
 
     cdef inline int go_on(self, int side, const int32_t* cells, int count, bint splits) except -1 nogil:
@@ -255,6 +267,7 @@ cdef class TwoWayAStar(Searcher):
         cdef int32_t diagonal[BATCH]
         cdef uint8_t sorts[BATCH]  # The bit of the list that each goes in, if any.
         cdef int roughs = 0, straights = 0, diagonals = 0, at, arrival
+        cdef bint prunes = self.ceiling == INFINITY  # A ceiling may bar the short cuts.
         cdef int64_t cell, row = self.size.x, last = self.costs.shape[0] - 1
         cdef Note* notes = self.notes
         cdef const double* totals = self.sides[side].totals
@@ -269,7 +282,7 @@ cdef class TwoWayAStar(Searcher):
             prefetch(&notes[min(cell + row, last)])
             arrival = notes[cell].arrivals[side]
             notes[cell].arrivals[side] = arrival & ~WAITING
-            sorts[at] = arrival // WAITING << (notes[cell].is_in_patch << (arrival // STRAIGHT_MOVES & 1))
+            sorts[at] = arrival // WAITING << ((notes[cell].is_in_patch & prunes) << (arrival // STRAIGHT_MOVES & 1))
         for at in range(count):
             rough[roughs] = straight[straights] = diagonal[diagonals] = cells[at]
             roughs += sorts[at] & 1

@@ -3,4 +3,5 @@ from gridway._kernels.common.searcher import Searcher
 DEAR: int
 WALL: int
 
-class TwoWayDijkstra(Searcher): ...
+class TwoWayDijkstra(Searcher):
+    ceiling: float

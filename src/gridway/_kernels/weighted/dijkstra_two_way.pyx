@@ -53,11 +53,12 @@ cdef class TwoWayDijkstra(Searcher):
     cdef int32_t fresh[BATCH * MOST_MOVES]
     cdef int64_t totals[BATCH * MOST_MOVES]
     cdef int64_t best, longest_delta
+    cdef public double ceiling  # Dearer cells are walls, but for the start. The goal must not be one.
 
     def __init__(self, layout, prices):
         """`prices` is padded. The costs add up to less than 2**62."""
         lay_out(&self.grid, layout)
-        self.columns = layout.ndim
+        self.columns, self.ceiling = layout.ndim, INFINITY
         self.labels, self.prices = prices.copy(), prices.copy()
         for move in range(self.grid.moves):
             self.sides[FORWARD].deltas[move] = self.grid.deltas[move]
@@ -120,6 +121,7 @@ cdef class TwoWayDijkstra(Searcher):
         cdef int64_t deltas[MOST_MOVES]
         cdef uint64_t marks[BATCH]
         cdef uint64_t word, untouched, label, touched = TOUCHED << side
+        cdef uint64_t unusual = <uint64_t>min(self.ceiling + 1, <double>DEAR)
         cdef int64_t level = own.queue.level, lowest = own.lowest, highest = own.highest, found = 0, cell, total
         cdef int64_t per_word = 64 >> shift, words = (count + per_word - 1) >> (6 - shift), group, at, move, bit
         for move in range(moves):
@@ -145,11 +147,14 @@ cdef class TwoWayDijkstra(Searcher):
                 cell = cells[group * per_word + (bit >> shift)] + deltas[move]
                 label = labels[cell] ^ touched
                 total = level + label
-                if label >= DEAR:
+                if label >= unusual:
                     if label > DEAR:
                         self.meet(side, cell - deltas[move], cell)
                         continue
                     total = level + self.cost_of(cell)
+                    if total - level > self.ceiling:
+                        labels[cell] = WALL
+                        continue
                 labels[cell] = move << MOVE_SHIFT | touched | total & 255
                 self.fresh[found], self.totals[found] = <int32_t>cell, total
                 found += 1

@@ -1,0 +1,47 @@
+"""The route whose dearest step is cheapest: a flood finds that price, and a search under it the cheapest route."""
+
+import math
+from typing import cast
+
+import numpy as np
+
+from gridway._kernels.rules.astar_general import GeneralAStar
+from gridway._kernels.weighted.bottleneck_flood import BottleneckFlood
+from gridway.base.arrays import Indices, Ints
+from gridway.model.path import Path
+from gridway.search.engine import Engine
+
+
+def bottleneck_path(engine: Engine, starts: Indices, goals: Indices) -> Path | None:
+    pool = engine.pool("bottleneck")
+    flood = cast(BottleneckFlood, pool.take(engine.cells))
+    ceiling = flood.least_ceiling(starts, goals)
+    pool.idle.append(flood)
+    if ceiling == math.inf:
+        return None
+    if _bars_nothing(engine, ceiling):
+        cost, route = engine.best_route(starts, goals, math.inf)
+    else:
+        cost, route = _best_route_under(engine, ceiling, starts, goals)
+    return None if route is None else engine.path(cost, route)
+
+
+def _bars_nothing(engine: Engine, ceiling: float) -> bool:
+    base = engine.base
+    dearest = max(base.cost_range[1], engine.cells.most_written) * max(base.moves.lengths)
+    return base.move_costs is None and ceiling >= base.portals.costs.max(initial=dearest)
+
+
+def _best_route_under(engine: Engine, ceiling: float, starts: Indices, goals: Indices) -> tuple[float, Ints | None]:
+    is_pair = len(starts) == len(goals) == 1
+    pool = engine.pool("capped pair" if is_pair else "capped spread")
+    searcher = cast(GeneralAStar, pool.take(engine.cells))  # Or another kind with a ceiling.
+    searcher.ceiling = ceiling
+    if is_pair:
+        costs = np.empty(1)
+        route: Ints | None = searcher.routes(starts, goals, math.inf, costs)[0]
+        cost = float(costs[0])
+    else:
+        cost, route = searcher.best_route(starts, goals, math.inf)
+    pool.idle.append(searcher)
+    return engine.exact(cost), route if cost < math.inf else None
