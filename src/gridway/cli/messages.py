@@ -122,5 +122,7 @@ def _report(kind: str, message: object, file: str | None) -> None:
     if sys.stderr is not None:  # Given None, print would write among the results.
         try:
             print(printable(f"gridway: {kind}: {place}{worded(message)}"), file=sys.stderr)
+            for line in "\n".join(getattr(message, "__notes__", ())).splitlines():  # Such as a compiler's own words.
+                print(printable(line.expandtabs()), file=sys.stderr)
         except OSError:
             drop(sys.stderr)

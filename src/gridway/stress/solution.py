@@ -1,16 +1,20 @@
-"""The thing under test: a command, or a Python function."""
+"""The thing under test: a command, or a function."""
 
 import json
 import os
 import re
 import shlex
+import shutil
 import sys
+import tempfile
+import weakref
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from gridway.base.errors import ArgumentError, argument
 from gridway.problems._problem import Cases, Problem
+from gridway.stress.harnesses.compiling import BUILDERS, as_words
 from gridway.stress.process.client import NamedFiles, Supervisor
 from gridway.stress.process.verdict import Limits, Run, Verdict
 
@@ -97,16 +101,24 @@ class Command:
 
 
 class Function(Command):
-    """A Python function that takes one case and returns its answer, called in a child process."""
+    """A Python, C++ or Java function that takes one case and returns its answer, called in a child process."""
 
     def __init__(self, problem: Problem[Any], place: str) -> None:
         self.file, _, self.name = place.rpartition(":")
         if not self.file or not self.name.isidentifier():
-            raise ArgumentError([argument("function"), f" takes FILE.py:NAME, such as maze.py:solution, not {place!r}"])
+            forms = "FILE.py:NAME, FILE.cpp:NAME or FILE.java:NAME"
+            raise ArgumentError([argument("function"), f" takes {forms}, such as maze.py:solution, not {place!r}"])
         if not os.path.isfile(self.file):
             raise ArgumentError(f"cannot call {place}: there is no file {self.file!r}")
-        caller = str(Path(__file__).parent / "process" / "call_function.py")
-        super().__init__(problem, [sys.executable, caller, self.file, self.name, *problem.parameters])
+        if build := BUILDERS.get(Path(self.file).suffix.lower()):
+            folder = tempfile.mkdtemp(prefix="gridway-")
+            weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+            words = build(self.file, self.name, problem.parameters, Path(folder))
+        else:
+            caller = str(Path(__file__).parent / "process" / "call_function.py")
+            words = [sys.executable, caller, self.file, self.name, *problem.parameters]
+        super().__init__(problem, words)
+        self._write_calls = as_words if build else json.dumps
 
     def use_files(self, input_file: str | None, output_file: str | None) -> None:
         if (input_file, output_file) != (None, None):
@@ -126,7 +138,7 @@ class Function(Command):
             raise ArgumentError(": ".join([f"cannot call {self.file}:{self.name}", *lines[-1:], cause]))
 
     def _stdin(self, cases: Cases) -> str:
-        return json.dumps([self.problem.arguments(case) for case in cases])
+        return self._write_calls([self.problem.arguments(case) for case in cases])
 
     def _as_output(self, printed: str) -> str:
         return "".join(

@@ -1,0 +1,1 @@
+"""Compiling a C++ or Java function into a program that calls it."""
