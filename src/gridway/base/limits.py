@@ -17,6 +17,7 @@ MAX_RULE_CALLS = 30_000_000
 # Whole numbers below this are exact as floats.
 EXACT_BELOW = 2**53
 # No sum or product of costs and lengths up to this size overflows a float.
+MAX_SPACING = 1e12
 MAX_COST = 1e140
 
 

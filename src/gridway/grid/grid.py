@@ -23,7 +23,7 @@ from gridway.grid.pickling import engine_state, restored_engine
 from gridway.model.cells import Cells, cell_at, cell_indices, cells_at, is_one_cell, stop_indices
 from gridway.model.moves import MoveName, Moves
 from gridway.model.path import Path
-from gridway.model.terrain import Portal, Terrain, read_footprint, read_terrain
+from gridway.model.terrain import Charge, Portal, Spacing, Terrain, read_footprint, read_terrain
 from gridway.search.batches import distance_table, pair_distances, pair_paths
 from gridway.search.bottleneck import bottleneck_path
 from gridway.search.clearance import inflated_walls, misfits, nearest_open, squared_gaps
@@ -36,17 +36,21 @@ from gridway.search.regions import chokepoints, region_labels
 class Grid:
     """A 2-D or 3-D grid to search. It copies its arrays, never changes, and may be shared between threads.
 
-    A cell is `(row, col)`. A step costs the move's length times the cost of the cell entered.
+    A cell is `(row, col)`. A step costs the move's length times the cost of the cell entered, unless `charge` says
+    otherwise.
 
     Args:
         walls: Nonzero where a cell cannot be entered.
         costs: The cost of entering each cell: 0 is free of charge and inf is a wall. Under a wall, NaN or a negative
             number counts as inf.
-        moves: `"orthogonal"`, `"king"`, `"octile"`, `"knight"`, `"hex"` or a `Moves`.
+        moves: `"orthogonal"`, `"king"`, `"octile"`, `"sixteen"`, `"knight"`, `"hex"` or a `Moves`.
         move_costs: The length of each move when leaving each cell, of shape `(*shape, len(moves))`.
             It replaces the moves' own lengths, and inf forbids a move.
         wrap: Whether opposite edges join: one bool, or one for each axis.
         portals: `(from_cell, to_cell, cost)` triples, each an optional one-way step at just that cost.
+        charge: With `"crossed"`, a step pays for each cell under its line, by the length that lies in it.
+        spacing: A cell's size: one number, or one for each axis. Each move is then as long as its offset in those
+            units, a king's diagonal too, and so is every straight-line distance.
 
     Example:
         >>> Grid(costs=[[1, 9, 1], [1, 1, 1]]).path((0, 0), (0, 2))
@@ -64,8 +68,10 @@ class Grid:
         move_costs: ArrayLike | None = None,
         wrap: bool | Sequence[bool] = False,
         portals: Iterable[Portal] | None = None,
+        charge: Charge = "entered",
+        spacing: Spacing | None = None,
     ) -> None:
-        self._engine = Engine(read_terrain(walls, costs, moves, move_costs, wrap, portals))
+        self._engine = Engine(read_terrain(walls, costs, moves, move_costs, wrap, portals, charge, spacing))
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -93,6 +99,16 @@ class Grid:
         """The read-only length of each move from each cell, or None if none were given."""
         move_costs = self._engine.base.move_costs
         return None if move_costs is None else move_costs.view()
+
+    @property
+    def charge(self) -> Charge:
+        """Which cells a step pays for: `"entered"` or `"crossed"`."""
+        return self._engine.base.charge
+
+    @property
+    def spacing(self) -> tuple[float, ...]:
+        """A cell's size along each axis: ones, if none was given."""
+        return self._engine.base.spacing
 
     @property
     def wrap(self) -> tuple[bool, ...]:

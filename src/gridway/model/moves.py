@@ -17,7 +17,7 @@ from gridway.base.errors import ArgumentError, LimitError
 from gridway.base.limits import MAX_CELLS, MAX_MOVES
 from gridway.base.wording import shown
 
-MoveName: TypeAlias = Literal["orthogonal", "king", "octile", "knight", "hex"]
+MoveName: TypeAlias = Literal["orthogonal", "king", "octile", "knight", "hex", "sixteen"]
 NAMES: tuple[MoveName, ...] = get_args(MoveName)
 
 COMPASS = ((-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1))
@@ -29,7 +29,8 @@ class Moves:
     """A set of moves, each an offset with a length.
 
     A move is a jump: only the cell that it lands on must be open. Of the named sets, `"octile"` also
-    needs the cells beside a diagonal open, and `"hex"` shifts its offsets on odd rows.
+    needs the cells beside a diagonal open, `"sixteen"` those and the cells under a knight's move, and `"hex"`
+    shifts its offsets on odd rows. The moves of a grid with a `spacing` keep that spacing, and their lengths in it.
 
     Args:
         offsets: A `(row, col)` change for each move, or three numbers in 3-D. They need not be symmetric.
@@ -50,6 +51,7 @@ class Moves:
     offsets: tuple[tuple[int, ...], ...]
     lengths: tuple[float, ...]
     name: str | None
+    _spacing: tuple[float, ...] | None = None
 
     def __init__(self, offsets: Iterable[Sequence[int]], lengths: Iterable[float] | None = None) -> None:
         table = number_array(_listed(offsets, "offsets"), "offsets")
@@ -73,7 +75,8 @@ class Moves:
         """The set that `Grid(moves=name)` uses. The order of its offsets never changes.
 
         In 2-D, `"orthogonal"`, `"king"` and `"octile"` go clockwise from north. `"hex"` is E, NE, NW, W,
-        SW, SE, with the offsets that they have on even rows. Every other set is in sorted order.
+        SW, SE, with the offsets that they have on even rows. `"sixteen"` is octile and then the knight.
+        Every other set is in sorted order.
 
         Example:
             >>> Moves.named("orthogonal").offsets
@@ -81,7 +84,7 @@ class Moves:
         """
         if not isinstance(name, str) or name.lower() not in NAMES:
             raise ArgumentError(f"moves must be a Moves or one of {', '.join(NAMES)}, not {shown(name)}")
-        if count(ndim, "ndim") not in (2, 3) or (name.lower() == "hex" and ndim == 3):
+        if count(ndim, "ndim") not in (2, 3) or (name.lower() in ("hex", "sixteen") and ndim == 3):
             raise ArgumentError(f"there are no {name} moves in {shown(int(ndim))}-D")
         return _named(name.lower(), int(ndim))
 
@@ -100,8 +103,8 @@ class Moves:
 
     @property
     def cuts_corners(self) -> bool:
-        """Whether a move needs only the cell that it lands on to be open. Only `"octile"` needs more."""
-        return self.name != "octile"
+        """Whether a move needs only the cell that it lands on to be open. `"octile"` and `"sixteen"` need more."""
+        return self.name not in ("octile", "sixteen")
 
     @property
     def row_shift(self) -> float:
@@ -112,6 +115,8 @@ class Moves:
         return len(self.offsets)
 
     def __repr__(self) -> str:
+        if self._spacing:
+            return f"<{unspaced(self)!r} at spacing {self._spacing}>"
         if self.name:
             return f"Moves.named({self.name!r}{', 3' if self.ndim == 3 else ''})"
         lengths = "" if set(self.lengths) == {1} else f", lengths={list(self.lengths)}"
@@ -134,12 +139,46 @@ def _named(name: str, ndim: int) -> Moves:
         moves = Moves(step for step in around if sum(map(abs, step)) == 1)
     elif name == "knight":
         moves = Moves.leaper(*(2, 1, 0)[:ndim])
+    elif name == "sixteen":
+        offsets = COMPASS + Moves.leaper(2, 1).offsets
+        moves = Moves(offsets, [math.hypot(*offset) for offset in offsets])
     elif name == "hex":
         moves = Moves(HEX_FROM_EVEN_ROWS)
     else:
         moves = Moves(around, [math.sqrt(sum(map(abs, step))) for step in around] if name == "octile" else None)
     object.__setattr__(moves, "name", name)
     return moves
+
+
+def spaced(moves: Moves, spacing: tuple[float, ...]) -> Moves:
+    """The same moves, each as long as its offset is among cells of this size."""
+    if moves.row_shift:
+        raise ArgumentError("spacing needs square or oblong cells, not hex ones; scale the costs instead")
+    if unspaced(moves).lengths != moves.lengths and not (moves._spacing or moves.name):
+        raise ArgumentError("spacing sets the length of each move, so these Moves cannot have lengths of their own")
+    measured = Moves(moves.offsets, [math.hypot(*np.multiply(offset, spacing)) for offset in moves.offsets])
+    vars(measured).update(name=moves.name, _spacing=spacing)
+    return measured
+
+
+def unspaced(moves: Moves) -> Moves:
+    """The same offsets, with the lengths that they have by default."""
+    return _named(moves.name, moves.ndim) if moves.name else Moves(moves.offsets)
+
+
+def given_spacing(moves: Moves) -> tuple[float, ...] | None:
+    """None differs from ones, under which a king's diagonal is √2 long."""
+    return moves._spacing
+
+
+def is_plain_octile(moves: Moves) -> bool:
+    """Whether these are the eight octile moves, on square cells of any size."""
+    return moves.name == "octile" and moves.ndim == 2 and len(set(moves._spacing or [1])) == 1
+
+
+def has_jumps(moves: Moves) -> bool:
+    """Whether a move may pass over a wall."""
+    return moves.cuts_corners and any(abs(step) > 1 for offset in moves.offsets for step in offset)
 
 
 def offsets_by_row(moves: Moves) -> Ints:
@@ -162,9 +201,19 @@ def straightest_first(moves: Moves) -> list[int]:
     return sorted(range(len(moves)), key=lambda move: sum(step * step for step in moves.offsets[move]))
 
 
+def passed_over(offset: Sequence[int]) -> list[tuple[int, ...]]:
+    """The two cells between the ends of a knight's move, which like the ends hold a quarter of its line each."""
+    if max(map(abs, offset)) < 2:
+        return []
+    nearer = tuple(int(step / 2) for step in offset)
+    return [nearer, tuple(step - part for step, part in zip(offset, nearer, strict=True))]
+
+
 def corner_guards(moves: Moves, offset: Sequence[int]) -> list[tuple[int, ...]]:
-    """The other offsets whose cells must be open for this move: for octile, the box that it spans."""
+    """The other offsets whose cells must be open for this move: the box round a diagonal, or those passed over."""
     if moves.cuts_corners:
         return []
+    if passed := passed_over(offset):
+        return passed
     box = itertools.product(*({0, step} for step in offset))
     return [corner for corner in box if any(corner) and corner != tuple(offset)]

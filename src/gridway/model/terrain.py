@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
-from typing import NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,12 +14,15 @@ from numpy.typing import ArrayLike
 from gridway.base.arguments import amount, is_list, number_array, price_array
 from gridway.base.arrays import Floats, Indices, Mask, first_cell, frozen, is_whole
 from gridway.base.errors import ArgumentError
-from gridway.base.limits import MAX_COST, check_size
+from gridway.base.limits import MAX_COST, MAX_SPACING, check_size
 from gridway.base.wording import shape_text, shown
 from gridway.model.cells import Cell, cell_indices, one_index
-from gridway.model.moves import MoveName, Moves
+from gridway.model.moves import MoveName, Moves, given_spacing, has_jumps, spaced
 
 Portal: TypeAlias = tuple[Cell, Cell, float]
+Charge: TypeAlias = Literal["entered", "crossed"]
+CHARGES: tuple[Charge, ...] = get_args(Charge)
+Spacing: TypeAlias = float | Sequence[float]
 
 
 class Portals(NamedTuple):
@@ -45,12 +48,13 @@ class Terrain:
 
     walls: Mask  # As given, without the cells of infinite cost.
     costs: Floats | None
-    moves: Moves
+    moves: Moves  # With their lengths in the units of the spacing.
     move_costs: Floats | None
     wrap: tuple[bool, ...]
     portals: Portals
     given_integers: bool  # Whether no cost came as a float, in which case rounding a total is an error.
     bounds: CostBounds | None = None  # Wider than its own, where kernels are set up for edited versions too.
+    charge: Charge = "entered"
 
     def __post_init__(self) -> None:
         for array in (self.walls, self.costs, self.move_costs):
@@ -60,6 +64,15 @@ class Terrain:
     @property
     def shape(self) -> tuple[int, ...]:
         return self.walls.shape
+
+    @property
+    def spacing(self) -> tuple[float, ...]:
+        return given_spacing(self.moves) or (1.0,) * self.walls.ndim
+
+    @property
+    def blends_costs(self) -> bool:
+        """Whether a step's price may differ from its length times the cost of the cell entered."""
+        return self.charge == "crossed" and self.cost_range[0] < self.cost_range[1]
 
     @cached_property
     def blocked(self) -> Mask:
@@ -98,6 +111,8 @@ class Terrain:
     @cached_property
     def is_whole(self) -> bool:
         """Whether every step's price is a whole number."""
+        if self.charge == "crossed":
+            return False
         lengths = np.array(self.moves.lengths) if self.move_costs is None else self.move_costs
         return self.has_whole_costs and is_whole(lengths) and is_whole(self.portals.costs)
 
@@ -121,6 +136,8 @@ def read_terrain(
     move_costs: ArrayLike | None,
     wrap: bool | Sequence[bool],
     portals: Iterable[Portal] | None,
+    charge: Charge = "entered",
+    spacing: Spacing | None = None,
 ) -> Terrain:
     """Check and copy the arguments of Grid."""
     given = {
@@ -137,7 +154,7 @@ def read_terrain(
     if "walls" in given and given["walls"].shape != shape:
         raise ArgumentError(f"walls is {shape_text(given['walls'].shape)} but costs is {shape_text(shape)}")
 
-    moves = read_moves(moves, len(shape))
+    moves = read_moves(moves, len(shape), spacing)
     if move_costs is not None:
         given["move_costs"] = number_array(move_costs, "move_costs")
         if given["move_costs"].shape != (*shape, len(moves)):
@@ -155,25 +172,59 @@ def read_terrain(
         wrap=_read_wrap(wrap, shape, moves),
         portals=_read_portals(portals, shape),
         given_integers=all(given[name].dtype.kind != "f" for name in prices),
+        charge=_read_charge(charge, moves),
     )
 
 
 def with_moves_and_wrap(
-    terrain: Terrain, moves: MoveName | Moves | None = None, wrap: bool | Sequence[bool] | None = None
+    terrain: Terrain,
+    moves: MoveName | Moves | None = None,
+    wrap: bool | Sequence[bool] | None = None,
+    charge: Charge | None = None,
+    spacing: Spacing | None = None,
 ) -> Terrain:
-    """The terrain with other moves or other wrapping."""
-    moves = terrain.moves if moves is None else read_moves(moves, len(terrain.shape))
+    """The terrain with other moves, or another way to wrap, charge or measure them."""
+    moves = read_moves(terrain.moves if moves is None else moves, len(terrain.shape), spacing)
+    if given_spacing(terrain.moves) and not given_spacing(moves):
+        moves = spaced(moves, terrain.spacing)
     if moves != terrain.moves and terrain.move_costs is not None:
-        raise ArgumentError("the moves cannot change, since the grid has a cost or a ban for each of them")
-    return replace(terrain, moves=moves, wrap=_read_wrap(terrain.wrap if wrap is None else wrap, terrain.shape, moves))
+        changed = "the moves" if spacing is None else "the moves and their spacing"
+        raise ArgumentError(f"{changed} cannot change, since the grid has a cost or a ban for each of them")
+    return replace(
+        terrain,
+        moves=moves,
+        wrap=_read_wrap(terrain.wrap if wrap is None else wrap, terrain.shape, moves),
+        charge=_read_charge(terrain.charge if charge is None else charge, moves),
+    )
 
 
-def read_moves(moves: MoveName | Moves, ndim: int) -> Moves:
+def read_moves(moves: MoveName | Moves, ndim: int, spacing: Spacing | None = None) -> Moves:
     if not isinstance(moves, Moves):
-        return Moves.named(moves, ndim)
+        moves = Moves.named(moves, ndim)
     if moves.ndim != ndim:
         raise ArgumentError(f"the moves are {moves.ndim}-D but the grid is {ndim}-D")
-    return moves
+    return moves if spacing is None else spaced(moves, _read_spacing(spacing, ndim))
+
+
+def _read_spacing(spacing: object, ndim: int) -> tuple[float, ...]:
+    given = tuple(islice(spacing, 4)) if is_list(spacing) and not isinstance(spacing, Set) else (spacing,) * ndim
+    if len(given) != ndim:
+        raise ArgumentError(f"spacing must be a number, or one for each of the {ndim} axes, not {shown(spacing)}")
+    sizes = tuple(amount(size, "spacing") for size in given)
+    if not all(1 / MAX_SPACING <= size <= MAX_SPACING for size in sizes):
+        raise ArgumentError(f"spacing must be from {1 / MAX_SPACING:g} to {MAX_SPACING:g}, not {shown(spacing)}")
+    return sizes
+
+
+def _read_charge(charge: object, moves: Moves) -> Charge:
+    if not isinstance(charge, str) or charge not in CHARGES:
+        raise ArgumentError(f"charge must be 'entered' or 'crossed', not {shown(charge)}")
+    if charge == "crossed" and has_jumps(moves):
+        raise ArgumentError(
+            f"the charge 'crossed' does not suit {moves.name or 'these'} moves, which jump over cells; "
+            "'sixteen' has the knight's offsets as straight lines"
+        )
+    return "crossed" if charge == "crossed" else "entered"
 
 
 def _read_walls(walls: ArrayLike) -> Mask:

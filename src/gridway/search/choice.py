@@ -26,7 +26,7 @@ from gridway._kernels.weighted.astar_two_way import MOST_MOVES, TwoWayAStar
 from gridway._kernels.weighted.bottleneck_flood import BottleneckFlood
 from gridway._kernels.weighted.dijkstra_two_way import DEAR, WALL, TwoWayDijkstra
 from gridway.base.arrays import is_whole
-from gridway.model.moves import Moves
+from gridway.model.moves import Moves, is_plain_octile
 from gridway.model.terrain import NO_PORTALS, CostBounds, Terrain, typical
 from gridway.search.views.automaton import NO_RULES, Automaton
 from gridway.search.views.bit_planes import (
@@ -68,10 +68,12 @@ class Case:
         self.terrain, self.job, self.cells, self.moves = terrain, job, cells, terrain.moves
         self.is_pair, self.has_one_length = job.endswith("pair"), len(set(terrain.moves.lengths)) == 1
         self.is_backward, self.is_seeded = job.endswith("gather"), job.startswith("seeded")
-        self.is_plain = terrain.is_regular and terrain.move_costs is None and terrain.cheapest_step > TINIEST_UNIT
+        # Whether every step is an offset whose price is its length times the cost of the cell entered.
+        self.is_simple = terrain.is_regular and terrain.move_costs is None and not terrain.blends_costs
+        self.is_plain = self.is_simple and terrain.cheapest_step > TINIEST_UNIT
         self.is_uniform = self.is_plain and terrain.cost_range[0] == terrain.cost_range[1]
         self.is_four_way = set(self.moves.offsets) == set(FOUR_WAYS.offsets) and self.has_one_length
-        self.is_octile = not self.moves.cuts_corners and self.moves.ndim == 2
+        self.is_octile = is_plain_octile(self.moves)
         self.suits_bits = self.is_pair and self.is_uniform and (self.is_four_way or self.is_octile)
 
     @cached_property
@@ -90,7 +92,7 @@ class Case:
     @cached_property
     def spots(self) -> Spots | None:
         terrain = self.terrain
-        if not (self.is_pair and terrain.is_regular and terrain.move_costs is None) or self.is_uniform:
+        if not (self.is_pair and self.is_simple) or self.is_uniform:
             return None
         is_scalable = (
             terrain.typical_cost * min(self.moves.lengths) > TINIEST_UNIT and terrain.typical_cost > TINIEST_UNIT
@@ -127,7 +129,7 @@ class Case:
     def has_whole_costs(self) -> bool:
         """Whether the costs are whole and add up to less than 2**62, on a grid that pads well."""
         terrain = self.terrain
-        is_even = terrain.is_regular and terrain.move_costs is None and min(self.moves.lengths) > TINIEST_UNIT
+        is_even = self.is_simple and min(self.moves.lengths) > TINIEST_UNIT
         is_small = is_even and pads_well(self.layout) and terrain.cost_range[1] * self.layout.cells < 2**62
         return terrain.costs is not None and is_small and terrain.has_whole_costs
 
@@ -230,7 +232,7 @@ KERNELS = (
         is_exact=lambda case: case.is_octile and (case.suits_bits or bool(case.spots)),
         is_fastest=lambda case: True,
         arguments=_for_jump_points,
-        unit=lambda case: case.spots.plain if case.spots else case.terrain.cheapest_step,
+        unit=lambda case: case.spots.plain * min(case.moves.lengths) if case.spots else case.terrain.cheapest_step,
     ),
     Kernel(
         UnitMoveAStar,
@@ -267,7 +269,9 @@ KERNELS = (
     ),
     Kernel(
         TwoWayAStar,
-        is_exact=lambda case: case.is_pair and case.has_few_moves and not len(case.terrain.portals.costs),
+        is_exact=lambda case: (
+            case.is_pair and case.has_few_moves and case.moves.name != "sixteen" and not len(case.terrain.portals.costs)
+        ),
         is_fastest=lambda case: not case.is_smooth,
         arguments=_for_two_way_astar,
         unit=lambda case: 1.0,
@@ -310,6 +314,8 @@ def whole_price_searcher(terrain: Terrain, tables: StepTables, automaton: Automa
     """The fast path for a search under rules, if every price is small and whole."""
     layout, lengths = lay_out(terrain.shape, terrain.moves), tables.steps["length"][0]
     if not (terrain.is_regular and terrain.move_costs is None and pads_well(layout)):
+        return None
+    if tables.blends_costs or not terrain.moves.cuts_corners:
         return None
     costs = np.where(tables.costs < math.inf, tables.costs, 1) if len(tables.costs) else np.ones(1)
     dearest = lengths.max() * costs.max() + automaton.turns.max(initial=0)

@@ -36,6 +36,7 @@ class StepTables(NamedTuple):
     wraps: tuple[bool, ...]
     terrain: NDArray[np.uint8]
     costs: Floats  # Empty if every cell costs the same; the steps' lengths then include that cost.
+    blends_costs: bool  # Whether a step pays the mean cost of its ends and of any cells that it passes over.
     move_costs: Floats  # Empty if there are none.
     steps: NDArray[Any]  # STEP records for even rows and odd, straightest first.
     portals: Portals  # Sorted by start.
@@ -69,6 +70,8 @@ def step_tables(
     if cheapest == dearest:
         costs, lengths = None, lengths * cheapest
 
+    if costs is not None and terrain.charge == "crossed":
+        raise NotImplementedError("no kernel charges for the cells crossed yet")
     shear = terrain.moves.row_shift
     spans = np.array(terrain.moves.offsets, np.float64)
     spans[:, -1] += shear * (spans[:, -2] % 2)
@@ -94,6 +97,7 @@ def step_tables(
         wraps=in_3d(terrain.wrap, False),
         terrain=cells,
         costs=np.empty(0) if costs is None else costs.ravel(),
+        blends_costs=costs is not None and terrain.charge == "crossed",
         move_costs=np.empty(0) if terrain.move_costs is None else terrain.move_costs.ravel(),
         steps=_step_table(terrain, lengths, backward),
         portals=Portals(starts[order], ends[order], portal_costs[order]),
