@@ -66,6 +66,12 @@ def test_old_marks_do_not_show_after_many_queries():
         assert all(grid.bottleneck((0, 0), (0, 1)).cost == 1 for _ in range(short_queries))
 
 
+@pytest.mark.parametrize("none", [[], np.zeros((1, 2), bool)])
+def test_no_start_or_no_goal_is_no_route(none):
+    grid = gw.Grid(costs=[[1, 2]])
+    assert grid.bottleneck(none, (0, 1)) is grid.bottleneck((0, 1), none) is grid.path(none, (0, 1)) is None
+
+
 def test_an_end_on_a_wall_is_refused():
     with pytest.raises(gw.CellError, match="wall"):
         gw.Grid(walls=[[0, 1]]).bottleneck((0, 0), (0, 1))

@@ -13,6 +13,8 @@ from gridway.search.engine import Engine
 
 
 def bottleneck_path(engine: Engine, starts: Indices, goals: Indices) -> Path | None:
+    if not (len(starts) and len(goals)):
+        return None
     pool = engine.pool("bottleneck")
     flood = cast(BottleneckFlood, pool.take(engine.cells))
     ceiling = flood.least_ceiling(starts, goals)
