@@ -53,31 +53,41 @@ class Problem(Generic[Case]):
         tiny: The size at which a failure is small enough not to look for another.
         parameters: What a function under test takes.
         arguments: Gives their values for a case.
-        maze: Gives a case as a maze to draw.
+        maze: Gives a case as a maze to draw, where the rules are known.
         answer_line: Writes the case of a given number and its answer as a line of output.
         unit: What a case's size counts.
         describe: Tells what the right route has, or why there is none.
         dialects: The other forms of input that a solution may read.
+        objection: Tells why the text of an input is invalid, or nothing if it is valid.
     """
 
     judge: Judge
     suite: Suite[Case]
     shrinkers: Sequence[Callable[[Case], Iterator[Case]]]
     tiny: int
-    parameters: tuple[str, ...]
-    arguments: Callable[[Case], list[object]]
-    maze: Callable[[Case], Maze]
+    parameters: tuple[str, ...] = ()
+    arguments: Callable[[Case], list[object]] = lambda case: []
+    maze: Callable[[Case], Maze] | None = None
     answer_line: Callable[[int, int], str] = lambda number, answer: str(answer)
     unit: str = "cell"
     describe: Callable[[Maze, Path | None], str] = _steps_or_reason
     dialects: Sequence[Dialect] = ()
+    objection: Callable[[str], str] | None = None
 
     def expected_output(self, text: str) -> str:
         """Answer an input, or raise `FormatError` if it breaks a rule."""
         return "".join(f"{answer}\n" for answer in self.judge(enumerate(text.splitlines(), 1), _refuse))
 
+    def why_invalid(self, cases: Cases) -> str:
+        return self.objection(self.suite.write(cases)) if self.objection else ""
+
     def ways_to_shrink(self) -> list[Way]:
-        return [_fewer_cases, *(partial(_in_each_case, way) for way in self.shrinkers)]
+        return ways_to_shrink(self.shrinkers)
+
+
+def ways_to_shrink(shrinkers: Sequence[Callable[[Case], Iterator[Case]]]) -> list[Way]:
+    """The ways for a whole input, given those for one case."""
+    return [_fewer_cases, *(partial(_in_each_case, way) for way in shrinkers)]
 
 
 def spans(length: int, longest: int) -> Iterator[range]:

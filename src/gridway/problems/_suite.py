@@ -33,12 +33,14 @@ class Suite(Generic[Case]):
         random_case: Makes a case at a scale from 0, tiny, to 1, the limits.
         write: Turns cases into the text of an input.
         has_many_cases: Whether an input may hold more than one.
+        most_cases: How many, if so.
     """
 
     picked: Callable[[], Iterable[Named[Case]]]
     random_case: Callable[[Random, float], Case]
     write: Callable[[Sequence[Case]], str]
     has_many_cases: bool = True
+    most_cases: int = MOST_CASES
 
     @cached_property
     def fixed(self) -> list[Named[Case]]:
@@ -59,7 +61,9 @@ class Suite(Generic[Case]):
 
     def random_input(self, random: Random, scale: float) -> tuple[Case, ...]:
         """Make one case or, where the problem allows it, more often many."""
-        wanted = random.choice([1, 3, MOST_CASES, MOST_CASES]) if self.has_many_cases else 1
+        wanted = (
+            random.choice([1, min(3, self.most_cases), self.most_cases, self.most_cases]) if self.has_many_cases else 1
+        )
         cases: list[Case] = []
         while len(cases) < wanted and sum(case.size for case in cases) < MOST_CELLS:
             cases.append(self.random_case(random, scale))

@@ -1,11 +1,14 @@
 """Trying a solution on one input after another, until it fails, and shrinking that input."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import NamedTuple
 
+from gridway.base.errors import ArgumentError
+from gridway.base.wording import counted
+from gridway.problems._problem import Cases
 from gridway.stress.dialects import adapt_inputs
 from gridway.stress.process.client import Supervisor
 from gridway.stress.process.verdict import Limits, Verdict
@@ -14,6 +17,8 @@ from gridway.stress.solution import Command, Trial
 
 # Opens a display of progress with a label and a total, which takes the number of items just done.
 Progress = Callable[[str, int | None], AbstractContextManager[Callable[[int], None]]]
+
+NEARLY_ALL = 0.8
 
 
 class Effort(NamedTuple):
@@ -34,6 +39,8 @@ class Hunt:
         name: The last one's name.
         shrunk: The smallest failure, or None if the solution passed.
         is_finished: Whether shrinking ended before its time ran out.
+        skipped: The invalid inputs, which `runs` leaves out.
+        objection: Why the first of those was invalid.
     """
 
     runs: int = 0
@@ -41,6 +48,8 @@ class Hunt:
     failure: Trial | None = None
     shrunk: Trial | None = None
     is_finished: bool = True
+    skipped: int = 0
+    objection: str = ""
     most_seconds: float = 0
     most_megabytes: float = 0
 
@@ -53,6 +62,11 @@ def hunt(solution: Command, limits: Limits, effort: Effort, progress: Progress, 
         adaptation = adapt_inputs(solution, supervisors[0], limits)
         with progress("testing", effort.runs) as advance:
             seen = _first_failure(solution, supervisors, limits, effort, advance)
+        if not seen.runs:
+            raise ArgumentError(f"the reference failed on every input, so nothing was tested: {seen.objection}")
+        if seen.failure is None and seen.skipped >= NEARLY_ALL * effort.runs:
+            few = counted(seen.runs, "input")
+            warn(f"the reference failed on nearly all inputs, so only {few} tested the solution: {seen.objection}")
         # A program that fails its very first input has shown no form that it reads.
         if adaptation and (seen.failure is None or seen.runs > 1):
             warn(adaptation)
@@ -69,7 +83,16 @@ def _first_failure(
 ) -> Hunt:
     """Results are taken in order, so the failure is the same for any number of supervisors."""
     seen = Hunt()
-    inputs = islice(solution.problem.suite.inputs(effort.seed), effort.runs)
+
+    def valid_inputs() -> Iterator[tuple[str, Cases]]:
+        for name, cases in islice(solution.problem.suite.inputs(effort.seed), effort.runs):
+            if objection := solution.problem.why_invalid(cases):
+                seen.skipped, seen.objection = seen.skipped + 1, seen.objection or objection
+                advance(1)
+            else:
+                yield name, cases
+
+    inputs = valid_inputs()
     while batch := list(islice(inputs, len(supervisors))):
         trials = solution.attempt_together(supervisors, [cases for _, cases in batch], limits)
         for (name, cases), trial in zip(batch, trials, strict=True):

@@ -81,6 +81,8 @@ class Shrinker:
             return None
         self._tried.add(hash(cases))
         self._advance(1)
+        if self._solution.problem.why_invalid(cases):
+            return None
         # A crash or an answer that depends on stray memory comes and goes, so it must come twice.
         for _ in range(2 if self.best.verdict in (Verdict.WA, Verdict.RE) else 1):
             trial = self._attempt(cases)

@@ -3,6 +3,7 @@
 import math
 import os
 import re
+from contextlib import ExitStack
 from types import SimpleNamespace
 from typing import Any
 
@@ -10,8 +11,11 @@ import click
 
 from gridway.cli.messages import NEGATIVE_FINDING, as_flag, fail, warn
 from gridway.cli.progress import progress
+from gridway.cli.stress.own_problem import chosen_problem, own_problem_options
 from gridway.cli.stress.report import Report
-from gridway.problems._registry import PROBLEMS, problem_named
+from gridway.problems._problem import Problem
+from gridway.problems._registry import PROBLEMS
+from gridway.stress.custom.programs import CheckedCommand, Checker
 from gridway.stress.hunt import Effort, hunt
 from gridway.stress.process.verdict import Limits
 from gridway.stress.saving import save_hack
@@ -31,7 +35,7 @@ def _whole(text: object) -> int:
 
 
 @click.command()
-@click.argument("problem", help=f"One of {', '.join(PROBLEMS)}.")
+@click.argument("problem", required=False, help=f"One of {', '.join(PROBLEMS)}.")
 @click.option("--command", "-c", metavar="COMMAND", help="The program to test. No shell runs it.")
 @click.option("--function", metavar="FILE:NAME", help="Test a function of a .py, .cpp or .java file instead.")
 @click.option("--input-file", metavar="NAME", help="The file that the program reads, such as in.txt.")
@@ -44,7 +48,8 @@ def _whole(text: object) -> int:
 @click.option("--shrink-time", type=float, default=15, metavar="SECONDS", help="The most time to spend on shrinking.")
 @click.option("--directory", "-d", default="test", metavar="FOLDER", help="Where to save a failing input.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
-def stress(problem: str, as_json: bool, **values: Any) -> None:
+@own_problem_options
+def stress(problem: str | None, as_json: bool, **values: Any) -> None:
     """Find the smallest input that breaks a solution.
 
     Inputs go from tiny to the problem's limits. The first that fails is shrunk, shown with the right
@@ -56,13 +61,17 @@ def stress(problem: str, as_json: bool, **values: Any) -> None:
       gridway stress runner -c ./a.out
       gridway stress runner -c 'python3 main.py' -t 1 --mle 128
       gridway stress lever --function maze.py:solution
+      gridway stress --like sample.in --reference ./slow -c ./fast
     """
     flags = SimpleNamespace(**values)
     _check(flags)
-    solution = _solution(problem, flags.command, flags.function)
-    solution.use_files(flags.input_file, flags.output_file)
+    limits = Limits(flags.tle, flags.mle)
     effort = Effort(flags.seed, flags.runs, flags.jobs, flags.shrink_time)
-    seen = hunt(solution, Limits(flags.tle, flags.mle), effort, progress, warn)
+    with ExitStack() as stack:
+        checker = None if flags.checker is None else Checker(split_command(flags.checker), limits, stack)
+        solution = _solution(chosen_problem(problem, flags, limits, stack), flags.command, flags.function, checker)
+        solution.use_files(flags.input_file, flags.output_file)
+        seen = hunt(solution, limits, effort, progress, warn)
     report = Report(solution, seen, flags.seed, _repeat(problem, values))
     try:
         if seen.shrunk:
@@ -88,22 +97,24 @@ def _check(flags: SimpleNamespace) -> None:
         fail("this is not a folder; choose another with -d", flags.directory)
 
 
-def _solution(problem: str, command: str | None, function: str | None) -> Command:
+def _solution(problem: Problem[Any], command: str | None, function: str | None, checker: Checker | None) -> Command:
     if function is not None and command is None:
-        return Function(problem_named(problem), function)
+        return Function(problem, function)
     if command is None or function is not None:
         fail("give either a program with -c COMMAND, or a function with --function FILE:NAME")
     words = split_command(command)
     if operator := next((word for word in words if word in SHELL_OPERATORS), None):
         warn(f"no shell runs the command, so {operator} reaches the program as an argument")
-    return Command(problem_named(problem), words)
+    return CheckedCommand(problem, words, checker) if checker else Command(problem, words)
 
 
-def _repeat(problem: str, values: dict[str, Any]) -> str:
+def _repeat(problem: str | None, values: dict[str, Any]) -> str:
     """The command again, with the seed and every flag that differs from its default."""
-    words = ["gridway stress", problem]
+    words = ["gridway stress", problem] if problem else ["gridway stress"]
     for option in stress.params:
         value = values.get(option.name)
-        if option.name == "seed" or value not in (None, option.default):
+        if isinstance(value, tuple):
+            words += [as_flag(option.name, each) for each in value]
+        elif option.name == "seed" or value not in (None, option.default):
             words.append(as_flag(option.name, f"{value:g}" if isinstance(value, float) else value))
     return " ".join(words)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from gridway.base.wording import counted
 from gridway.cli.messages import printable
 from gridway.cli.picture import print_picture
+from gridway.puzzle.maze import Maze
 from gridway.stress.hunt import Hunt
 from gridway.stress.process.verdict import Verdict
 from gridway.stress.solution import Command, Function, Trial
@@ -40,6 +41,8 @@ class Report:
         else:
             peaks = f"at most {self.seen.most_seconds:.2f} s and {self.seen.most_megabytes:.0f} MB"
             print(f"AC: passed {counted(self.seen.runs, 'input')}, in {peaks} each")
+            if self.seen.skipped:
+                print(printable(f"Skipped {self.seen.skipped:,} on which the reference failed: {self.seen.objection}"))
         print(end="", flush=True)
 
     def _as_object(self) -> dict[str, object]:
@@ -58,7 +61,7 @@ class Report:
         }
 
     def _print_failure(self, first: Trial, trial: Trial) -> None:
-        print(f"{trial.verdict}: {trial.cause}")
+        print(printable(f"{trial.verdict}: {trial.cause}"))
         before, after = (_size(each, self.solution.problem.unit) for each in (first, trial))
         sizes = "" if before == after else f", and shrunk from {before} to {after}"
         unfinished = "" if self.seen.is_finished else " A longer --shrink-time may make it smaller."
@@ -71,15 +74,14 @@ class Report:
         _print_block("actual", trial.run.output if trial.run.output.strip() else "(nothing)")
         if trial.run.errors.strip():
             _print_block("stderr", trial.run.errors)
-        for index in _suspects(trial)[:MOST_DRAWN]:
-            self._print_route(trial, index)
+        if as_maze := self.solution.problem.maze:
+            for index in _suspects(trial)[:MOST_DRAWN]:
+                self._print_route(as_maze(trial.cases[index]), trial, index)
         print()
         for line in self._next_steps():
             print(printable(line))
 
-    def _print_route(self, trial: Trial, index: int) -> None:
-        case = trial.cases[index]
-        maze = self.solution.problem.maze(case)
+    def _print_route(self, maze: Maze, trial: Trial, index: int) -> None:
         path = maze.solve()
         place = f" in case {index + 1}" if len(trial.cases) > 1 else ""
         lead = f"There is no route{place}." if path is None else f"The right route{place} has"

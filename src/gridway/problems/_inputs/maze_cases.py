@@ -38,7 +38,10 @@ class Plan(NamedTuple):
         return ["".join(row) for row in cells]
 
     def grid(self) -> Grid:
-        return Grid(walls=np.array([list(row) for row in self.rows(".", "#")]) == "#")
+        walls = np.zeros((self.height, self.width), bool)
+        for cell in self.walls.difference(self.marks):
+            walls[cell] = True
+        return Grid(walls=walls)
 
     def transposed(self) -> "Plan":
         marks = tuple((col, row) for row, col in self.marks)
@@ -91,6 +94,10 @@ def random_plan(random: Random, scale: float, *, least_side: int, small_side: in
     height = width = 0
     while height * width < marks:
         height, width = (most if random.random() < 0.25 else random.randint(least_side, most) for _ in range(2))
+    return plan_of_size(random, height, width, marks)
+
+
+def plan_of_size(random: Random, height: int, width: int, marks: int) -> Plan:
     cells = [(row, col) for row in range(height) for col in range(width)]
     places = tuple(random.sample(cells, marks))
     walls = _bars(random, height, width) if random.random() < 0.3 else _noise(random, cells)

@@ -19,27 +19,27 @@ _NOTHING = range(0)
 def plan_shrinkers(least_side: int) -> list[Callable[[Plan], Iterator[Plan]]]:
     """The ways for a maze whose sides must stay at least `least_side`."""
     cuts = [partial(way, least_side) for way in (_fewer_rows, _fewer_columns, _fewer_of_both)]
-    return [*cuts, _fewer_walls, _nearer_marks]
+    return [*cuts, _fewer_walls, nearer_marks]
 
 
 def _fewer_rows(least_side: int, plan: Plan) -> Iterator[Plan]:
     for rows in spans(plan.height, plan.height - least_side):
-        yield from _cut(plan, rows, _NOTHING)
+        yield from cut(plan, rows, _NOTHING)
 
 
 def _fewer_columns(least_side: int, plan: Plan) -> Iterator[Plan]:
     for cols in spans(plan.width, plan.width - least_side):
-        yield from _cut(plan, _NOTHING, cols)
+        yield from cut(plan, _NOTHING, cols)
 
 
 def _fewer_of_both(least_side: int, plan: Plan) -> Iterator[Plan]:
     """Delete a row and a column at once, for faults that depend on the maze's proportions."""
     if plan.size <= FEW_CELLS and min(plan.height, plan.width) > least_side:
         for row, col in product(range(plan.height), range(plan.width)):
-            yield from _cut(plan, range(row, row + 1), range(col, col + 1))
+            yield from cut(plan, range(row, row + 1), range(col, col + 1))
 
 
-def _cut(plan: Plan, rows: range, cols: range) -> Iterator[Plan]:
+def cut(plan: Plan, rows: range, cols: range) -> Iterator[Plan]:
     """Delete rows and columns, if that leaves room for the marks. A mark on them moves to the nearest cell."""
     height, width = plan.height - len(rows), plan.width - len(cols)
     if height * width < len(plan.marks):
@@ -49,8 +49,11 @@ def _cut(plan: Plan, rows: range, cols: range) -> Iterator[Plan]:
         return min(_closed_up(cell[0], rows), height - 1), min(_closed_up(cell[1], cols), width - 1)
 
     marks: list[Cell] = []
+    reach = max(2, len(plan.marks) - 1)
     for row, col in map(moved, plan.marks):
-        around = product(range(max(row - 2, 0), min(row + 3, height)), range(max(col - 2, 0), min(col + 3, width)))
+        around = product(
+            range(height)[max(row - reach, 0) : row + reach + 1], range(width)[max(col - reach, 0) : col + reach + 1]
+        )
         marks.append(min((cell for cell in around if cell not in marks), key=partial(_apart, (row, col))))
     walls = frozenset(moved(cell) for cell in plan.walls if cell[0] not in rows and cell[1] not in cols)
     yield Plan(height, width, tuple(marks), walls - set(marks))
@@ -66,7 +69,7 @@ def _fewer_walls(plan: Plan) -> Iterator[Plan]:
         yield plan._replace(walls=plan.walls.difference(walls[span.start : span.stop]))
 
 
-def _nearer_marks(plan: Plan) -> Iterator[Plan]:
+def nearer_marks(plan: Plan) -> Iterator[Plan]:
     """Move a mark toward the others, or else toward the top left, which frees rows and columns to delete."""
     for index, mark in enumerate(plan.marks):
         options = [(*plan.marks[:index], cell, *plan.marks[index + 1 :]) for cell in _places(plan, mark)]

@@ -1,0 +1,98 @@
+"""Finding a sample's layout, by reading it in each of the usual ones until one accounts for every line."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import combinations, product
+from string import ascii_lowercase
+
+from gridway.base.errors import FormatError
+from gridway.stress.custom.layout import GRID, REPEAT, Layout, Line, Reader, Words, Written, are_whole, filled_lines
+
+MOST_HEADER_LINES, MOST_TRAILER_LINES, MOST_NUMBERS_A_LINE = 3, 2, 8
+_LIST_SYNTAX = set(",\"'“”[]{}")
+
+
+def read_sample(text: str, given: Layout | None = None) -> tuple[Layout, list[Written]]:
+    """Give a sample's layout and cases, or raise `FormatError`."""
+    lines = filled_lines(text)
+    if not lines:
+        raise FormatError("the sample is empty")
+    if given:
+        return _read(given, lines)
+    for candidate in _candidates(lines):
+        with suppress(FormatError):
+            layout, cases = _read(candidate, lines)
+            if _is_believable(layout, cases):
+                return layout, cases
+    raise FormatError("the sample is not grids of cells with a few numbers round each")
+
+
+def _read(layout: Layout, lines: Sequence[Line]) -> tuple[Layout, list[Written]]:
+    """Read cells with spaces between them or with none. If neither works, tell of the one that got further."""
+    faults = []
+    for separator in " ", "":
+        try:
+            found, cases = Reader(replace(layout, separator=separator), lines).read()
+        except FormatError as fault:
+            faults.append(fault)
+            continue
+        if not separator or any(len(cells[0]) > 1 for cells, _ in cases):
+            return found, cases
+        # One word a row is one number only if a size says so.
+        has_width = any(name in ("columns", "side") for line in layout.lines for name in line)
+        if has_width and are_whole(row[0] for cells, _ in cases for row in cells):
+            return found, cases
+    raise max(faults, key=lambda fault: fault.line or 0)
+
+
+def _candidates(lines: Sequence[Line]) -> Iterator[Layout]:
+    """The likeliest first: few lines before many, both sizes before one, and a count before a plain number."""
+    framings: list[tuple[bool, Words]] = [(True, ()), (False, ()), (False, (REPEAT,))]
+    if set(lines[-1].words) in ({"0"}, {"-1"}):
+        framings.insert(0, (False, lines[-1].words))
+    sizings = [("rows", "columns"), ("columns", "rows")], [("side",)], [("rows",)]
+    depths = product(range(MOST_TRAILER_LINES + 1), range(1, MOST_HEADER_LINES + 1), sizings, framings)
+    for below, above, orders, (is_counted, ending) in depths:
+        header = lines[is_counted : is_counted + above]
+        last = len(lines) - (ending not in ((), (REPEAT,)))
+        around = [line.words for line in (*header, *lines[max(last - below, 0) : last])]
+        if len(header) < above or not all(len(words) <= MOST_NUMBERS_A_LINE and are_whole(words) for words in around):
+            continue
+        if sum(map(len, around)) > len(ascii_lowercase) or is_counted + above == len(lines):
+            continue
+        first_row = lines[is_counted + above].words
+        widths = str(len(first_row)), str(len(first_row[0]))
+        places = [(row, col) for row in range(above) for col in range(len(around[row]))]
+        for chosen, order in product(combinations(places, len(orders[0])), orders):
+            sizes, letters = dict(zip(chosen, order, strict=True)), iter(ascii_lowercase)
+            if any(name != "rows" and around[row][col] not in widths for (row, col), name in sizes.items()):
+                continue
+            if order == ("rows",) and len(first_row) > 1 and are_whole(first_row):
+                continue
+            named = [
+                tuple(sizes.get((row, col)) or next(letters) for col in range(len(words)))
+                for row, words in enumerate(around)
+            ]
+            yield Layout((*named[:above], (GRID,), *named[above:]), is_counted, ending)
+    yield Layout(((GRID,),))
+    yield Layout(((GRID,),), ending=(REPEAT,))
+
+
+def _is_believable(layout: Layout, cases: Sequence[Written]) -> bool:
+    """Refuse what reads as a grid by chance, such as a list of edges, queries or quoted strings."""
+    grid = layout.lines.index((GRID,))
+    header, trailer = [name for line in layout.lines[:grid] for name in line], layout.lines[grid + 1 :]
+    cells = {cell for case in cases for row in case.cells for cell in row}
+    if "columns" not in header and "side" not in header:
+        is_small = all(min(len(case.cells), len(case.cells[0])) < 2 for case in cases)
+        if is_small or cells & _LIST_SYNTAX or (layout.separator and are_whole(cells)):
+            return False
+    if layout.separator and are_whole(cells):
+        widths = {len(case.cells[0]) for case in cases}
+        if any(widths == {len(line)} for line in (*layout.lines[1:grid], *trailer)):
+            return False  # That line may as well be a row.
+    # A number that counts the lines below it would have to change with them.
+    counts = [(line[0], len(trailer) - 1 - index) for index, line in enumerate(trailer[:-1]) if len(line) == 1]
+    counts += [(name, len(trailer)) for name in header if trailer and name in layout.others]
+    return not any(all(case.numbers[name] == length for case in cases) for name, length in counts)

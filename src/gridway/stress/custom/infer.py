@@ -1,0 +1,181 @@
+"""Inferring a shape from a sample's cases, wherever the user has not stated it."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple, NoReturn
+
+from gridway.base.errors import ArgumentError, argument
+from gridway.base.wording import quoted
+from gridway.problems._inputs.maze_cases import MOST_SIDE
+from gridway.problems._suite import MOST_CASES
+from gridway.stress.custom.layout import COUNT, Layout, Words, Written, are_whole
+from gridway.stress.custom.shape import Range, Shape
+
+LARGEST_SIDE = 1000
+USUAL_CASES = 10
+MOST_MARKS = 4  # More single cells than this are letters or values that happen not to repeat.
+MOST_CODES = 5  # More different numbers than this are amounts, and not kinds of cell.
+FLOORS, WALLS = ".-_O", "#X*"
+_RANGE = re.compile(r"(\w+)=(-?\d{1,19})(?:\.\.(?:(-?\d{1,19})|(rows|columns)([-+]\d{1,19})?))?")
+
+
+class Stated(NamedTuple):
+    """What the user says of the shape, as typed. None leaves a thing to be inferred."""
+
+    cells: str | None = None
+    marks: str | None = None
+    corners: str | None = None
+    border: str | None = None
+    max_size: str | None = None
+    ranges: Sequence[str] = ()
+
+
+def infer_shape(layout: Layout, cases: Sequence[Written], stated: Stated) -> Shape:
+    tallies = [Counter(cell for row in case.cells for cell in row) for case in cases]
+    tally = sum(tallies, Counter[str]())
+    ranges = dict(map(_parse_range, stated.ranges))
+    marks = _marks(tallies, tally) if stated.marks is None else _split("marks", stated.marks, layout)
+    kinds = [cell for cell, _ in tally.most_common() if cell not in marks]
+    ends = {cell for case in cases for cell in (case.cells[0][0], case.cells[-1][-1])}
+    corner = ends.pop() if len(ends) == 1 and not marks else ""
+    if stated.cells is not None:
+        symbols = _split("cells", stated.cells, layout)
+        if not symbols or set(symbols) & set(marks) or "cells" in ranges:
+            _refuse("cells", "needs one cell or more, none of them a mark, and no range of cells beside it")
+    elif "cells" in ranges or (kinds and are_whole(kinds) and not _are_codes(kinds, tally)):
+        symbols = ()
+        ranges.setdefault("cells", _seen_range([int(kind) for kind in kinds if are_whole([kind])]))
+    else:
+        symbols = _floor_first(kinds, stated.corners or corner)
+    border = _border(cases, symbols) if stated.border is None else _one("border", stated.border, layout)
+    if stated.corners is not None:
+        corner = _one("corners", stated.corners, layout)
+    elif border or symbols[:1] != (corner,):
+        corner = ""
+    usual = _size_ranges(stated.max_size, 3 if border else 1) | _other_ranges(layout, cases)
+    if layout.has_many_cases:
+        usual[COUNT] = Range(1, min(max(len(cases), USUAL_CASES), MOST_CASES))
+    if unknown := sorted(ranges.keys() - {*usual, "cells", *(["side"] if layout.is_square else [])}):
+        _refuse("range", f"knows {', '.join(usual)} and cells here, and not {quoted(unknown[0])}")
+    ranges = usual | ranges
+    if layout.is_square:
+        sides = [ranges.pop(name) for name in ("rows", "columns", "side") if name in ranges]
+        side = sides[2] if sides[2:] else Range(max(each.low for each in sides), min(each.high for each in sides))
+        ranges = {"rows": side, "columns": side} | ranges
+    return _checked(Shape(layout, symbols, marks, corner, border, ranges))
+
+
+def as_flags(shape: Shape) -> list[tuple[str, str]]:
+    """The flags that state this shape."""
+    flags = [("layout", str(shape.layout))]
+    if shape.symbols:
+        flags.append(("cells", shape.layout.separator.join(shape.symbols)))
+    flags.append(("marks", shape.layout.separator.join(shape.marks)))
+    flags += [(name, cell) for name, cell in (("corners", shape.corners), ("border", shape.border)) if cell]
+    return flags + [("range", f"{name}={each}") for name, each in shape.ranges.items()]
+
+
+def _marks(tallies: Sequence[Counter[str]], tally: Counter[str]) -> Words:
+    singles = [cell for cell in tally if cell not in ".#" and all(each[cell] == 1 for each in tallies)]
+    # Among numbers, only a maze of floor and wall has marks.
+    if are_whole(tally) and (len(tally) - len(singles) != 2 or not _are_codes(list(tally), tally)):
+        return ()
+    if len(singles) > MOST_MARKS or len(singles) == len(tally):
+        return tuple(cell for cell in singles if cell in "SE") if {"S", "E"} <= set(singles) else ()
+    return tuple(singles)
+
+
+def _are_codes(kinds: Sequence[str], tally: Counter[str]) -> bool:
+    return len(kinds) <= MOST_CODES and tally.total() >= 2 * len(kinds) and all(abs(int(kind)) < 10 for kind in kinds)
+
+
+def _floor_first(kinds: Sequence[str], corner: str) -> Words:
+    """Order the cells, which come commonest first, as floor, wall and the rest."""
+    open_corner = [] if corner in WALLS else [corner]
+    floor = next((cell for cell in (*FLOORS, *open_corner) if cell in kinds), None)
+    floor = floor or next((cell for cell in kinds if cell != "#"), ".")
+    wall = [cell for cell in WALLS if cell in kinds][:1]
+    return tuple(dict.fromkeys([floor, *wall, *kinds]))
+
+
+def _border(cases: Sequence[Written], symbols: Words) -> str:
+    edges = {cell for cells, _ in cases for cell in (*cells[0], *cells[-1])}
+    edges |= {cell for cells, _ in cases for row in cells for cell in (row[0], row[-1])}
+    return edges.pop() if len(edges) == 1 and edges <= set(symbols[1:]) | {"#"} else ""
+
+
+def _size_ranges(max_size: str | None, least: int) -> dict[str, Range]:
+    found = re.fullmatch(r"(\d{1,9})(?:[x×,](\d{1,9}))?", str(MOST_SIDE) if max_size is None else max_size)
+    if not found:
+        _refuse("max_size", f"takes a side or ROWSxCOLUMNS, such as 50 or 20x30, not {quoted(str(max_size))}")
+    return {"rows": Range(least, int(found[1])), "columns": Range(least, int(found[2] or found[1]))}
+
+
+def _other_ranges(layout: Layout, cases: Sequence[Written]) -> dict[str, Range]:
+    """Numbers go no higher than in the sample. Pairs on a line that all fit the grid are places, and keep to it."""
+    ranges = {name: _seen_range([case.numbers[name] for case in cases]) for name in layout.others}
+    for line in layout.lines:
+        names = [name for name in line if name in ranges]
+        if names and len(names) % 2 == 0:
+            first = max(0, min(ranges[name].low for name in names))
+            places = {name: Range(first, first - 1, ("rows", "columns")[i % 2]) for i, name in enumerate(names)}
+            if all(
+                first <= numbers[name] <= place.top(len(cells), len(cells[0]))
+                for cells, numbers in cases
+                for name, place in places.items()
+            ):
+                ranges |= places
+    return ranges
+
+
+def _seen_range(values: Sequence[int]) -> Range:
+    return Range(min([1, *values]), max(values, default=1))
+
+
+def _parse_range(text: str) -> tuple[str, Range]:
+    found = _RANGE.fullmatch(text.replace(" ", ""))
+    if not found:
+        _refuse("range", f"takes NAME=LOW..HIGH, such as a=0..10 or b=1..rows, not {quoted(text)}")
+    name, low, high, size, offset = found.groups()
+    if size and name not in ("rows", "columns", "side", "cells", COUNT):
+        return name, Range(int(low), int(offset or 0), size)
+    if size or int(high or low) < int(low):
+        _refuse("range", f"needs two numbers for {name}, the lower first, not {quoted(text)}")
+    return name, Range(int(low), int(high or low))
+
+
+def _split(flag: str, text: str, layout: Layout) -> Words:
+    cells = text.split() if layout.separator and are_whole(text.split()) else "".join(text.split())
+    if len(set(cells)) < len(cells):
+        _refuse(flag, f"names a cell twice in {quoted(text)}")
+    return tuple(cells)
+
+
+def _one(flag: str, text: str, layout: Layout) -> str:
+    cells = _split(flag, text, layout)
+    if len(cells) > 1:
+        _refuse(flag, f"takes one cell, or '' for none, not {quoted(text)}")
+    return "".join(cells)
+
+
+def _checked(shape: Shape) -> Shape:
+    rows, columns = shape.ranges["rows"], shape.ranges["columns"]
+    if max(rows.high, columns.high) > LARGEST_SIDE:
+        raise ArgumentError(f"a grid may have at most {LARGEST_SIDE:,} rows and columns")
+    if not shape.allows(rows.high - shape.margin, columns.high - shape.margin):
+        raise ArgumentError(f"a grid of at most {rows.high}×{columns.high} has no room for cells like the sample's")
+    if COUNT in shape.ranges and not (shape.ranges[COUNT].low == 1 and shape.ranges[COUNT].high <= MOST_CASES):
+        _refuse("range", f"takes cases from 1 to at most {MOST_CASES}")
+    if {shape.corners, shape.border} & set(shape.marks):
+        _refuse("marks", "cannot hold the cell of the corners or the border")
+    if not shape.symbols:
+        if not shape.layout.separator and len(shape.floor + shape.wall) > 2:
+            _refuse("range", "must keep cells within 0..9, since the sample has no spaces between them")
+        if any(are_whole([mark]) and int(shape.floor) <= int(mark) <= int(shape.wall) for mark in shape.marks):
+            _refuse("marks", f"must lie outside the range of cells, {shape.ranges['cells']}")
+    return shape
+
+
+def _refuse(flag: str, cause: str) -> NoReturn:
+    raise ArgumentError([argument(flag), f" {cause}"])

@@ -1,0 +1,181 @@
+"""How an input's lines are laid out, written as in `cases / rows columns k / grid`, and reading an input by that."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from gridway.base.errors import ArgumentError, FormatError, argument
+from gridway.base.wording import quoted
+
+WHOLE = re.compile(r"-?(0|[1-9][0-9]{0,18})")
+SIZES = ("rows", "columns", "side")
+GRID, COUNT, REPEAT = "grid", "cases", "..."
+
+Words = tuple[str, ...]
+
+
+class Written(NamedTuple):
+    """One case as an input has it: its cells, and its numbers by name."""
+
+    cells: tuple[Words, ...]
+    numbers: dict[str, int]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The lines of an input.
+
+    Attributes:
+        lines: Those of one case: the names of its numbers, or `grid`.
+        is_counted: Whether a count of cases comes first.
+        ending: The line that follows the last case, `...` if cases run to the end of the file, or nothing.
+        separator: What stands between the cells of a row.
+        gaps: The lines that a blank one follows, with -1 for the count.
+    """
+
+    lines: tuple[Words, ...]
+    is_counted: bool = False
+    ending: Words = ()
+    separator: str = ""
+    gaps: frozenset[int] = frozenset()
+
+    @classmethod
+    def parse(cls, text: str) -> "Layout":
+        lines = [tuple(line.split()) for line in text.split("/") if line.strip()]
+        is_counted = lines[:1] == [(COUNT,)]
+        has_ending = bool(lines) and (lines[-1] == (REPEAT,) or all(map(WHOLE.fullmatch, lines[-1])))
+        layout = cls(tuple(lines[is_counted : len(lines) - has_ending]), is_counted, lines[-1] if has_ending else ())
+        names = [name for line in layout.lines for name in line]
+        if (
+            (GRID,) not in layout.lines
+            or len(set(names)) < len(names)
+            or not all(name.isidentifier() and name not in (COUNT, "cells") for name in names)
+            or any(name in SIZES for name in names[names.index(GRID) :])
+            or ("side" in names and ("rows" in names or "columns" in names))
+            or (is_counted and has_ending)
+        ):
+            example = "'cases / rows columns k / grid' or 'side / grid / 0'"
+            raise ArgumentError([argument("layout"), f" takes lines such as {example}, not {quoted(text)}"])
+        return layout
+
+    def __str__(self) -> str:
+        lines = [(COUNT,) if self.is_counted else (), *self.lines, self.ending]
+        return " / ".join(" ".join(line) for line in lines if line)
+
+    @property
+    def has_many_cases(self) -> bool:
+        return self.is_counted or bool(self.ending)
+
+    @property
+    def is_square(self) -> bool:
+        return any("side" in line for line in self.lines)
+
+    @property
+    def others(self) -> list[str]:
+        """The names of the numbers that are no size."""
+        return [name for line in self.lines for name in line if name not in (*SIZES, GRID)]
+
+    def write(self, cases: Sequence[Written]) -> str:
+        lines = [str(len(cases))] if self.is_counted else []
+        if -1 in self.gaps:
+            lines.append("")
+        for cells, others in cases:
+            numbers = {**others, "rows": len(cells), "side": len(cells), "columns": len(cells[0])}
+            for index, names in enumerate(self.lines):
+                if names == (GRID,):
+                    lines += map(self.separator.join, cells)
+                else:
+                    lines.append(" ".join(str(numbers[name]) for name in names))
+                if index in self.gaps:
+                    lines.append("")
+        if self.ending not in ((), (REPEAT,)):
+            lines.append(" ".join(self.ending))
+        return "\n".join(lines).rstrip("\n") + "\n"
+
+
+class Line(NamedTuple):
+    number: int
+    words: Words
+    precedes_gap: bool
+
+
+def filled_lines(text: str) -> list[Line]:
+    words = [tuple(line.split()) for line in text.rstrip().splitlines()]
+    return [Line(index + 1, line, words[index + 1 : index + 2] == [()]) for index, line in enumerate(words) if line]
+
+
+class Reader:
+    """Reads one input by a layout, or raises `FormatError` where the two part."""
+
+    def __init__(self, layout: Layout, lines: Sequence[Line]) -> None:
+        self._layout, self._lines, self._place = layout, lines, 0
+        self._gaps: set[int] = set()
+
+    def read(self) -> tuple[Layout, list[Written]]:
+        """Give the layout with the input's blank lines, and the cases."""
+        layout = self._layout
+        count = 1
+        if layout.is_counted:
+            count = self._numbers([COUNT])[COUNT]
+            self._note_gap(-1)
+        cases = [self._case()]
+        while not self._is_at_ending() if layout.ending else len(cases) < count:
+            cases.append(self._case())
+        if not layout.ending and (count < 1 or self._place < len(self._lines)):
+            raise FormatError("expected the end of the input", self._take().number)
+        return replace(layout, gaps=frozenset(self._gaps)), cases
+
+    def _is_at_ending(self) -> bool:
+        if self._layout.ending == (REPEAT,):
+            return self._place == len(self._lines)
+        rest = range(self._place, len(self._lines))
+        return bool(rest) and all(self._lines[place].words == self._layout.ending for place in rest)
+
+    def _case(self) -> Written:
+        numbers: dict[str, int] = {}
+        for index, names in enumerate(self._layout.lines):
+            if names == (GRID,):
+                side = numbers.pop("side", None)
+                cells = self._grid(numbers.pop("rows", side), numbers.pop("columns", side))
+            else:
+                numbers |= self._numbers(names)
+            self._note_gap(index)
+        return Written(cells, numbers)
+
+    def _numbers(self, names: Sequence[str]) -> dict[str, int]:
+        line = self._take()
+        if len(line.words) != len(names) or not are_whole(line.words):
+            raise FormatError(f"expected {' '.join(names)}, found {quoted(' '.join(line.words))}", line.number)
+        return dict(zip(names, map(int, line.words), strict=True))
+
+    def _grid(self, height: int | None, width: int | None) -> tuple[Words, ...]:
+        """With no height given, the rows end at a blank line."""
+        rows: list[Words] = []
+        while True:
+            line = self._take()
+            if self._layout.separator:
+                row = line.words
+                is_row = are_whole(row) or all(len(cell) == 1 for cell in row)
+            else:
+                row, is_row = tuple(line.words[0]), len(line.words) == 1
+            width = len(row) if width is None else width
+            if not is_row or len(row) != width:
+                raise FormatError(f"expected a row of width {width}, found {quoted(' '.join(line.words))}", line.number)
+            rows.append(row)
+            if len(rows) == height or (height is None and (line.precedes_gap or line is self._lines[-1])):
+                return tuple(rows)
+
+    def _take(self) -> Line:
+        if self._place == len(self._lines):
+            raise FormatError("the input is cut short", self._lines[-1].number)
+        self._place += 1
+        return self._lines[self._place - 1]
+
+    def _note_gap(self, index: int) -> None:
+        if self._lines[self._place - 1].precedes_gap:
+            self._gaps.add(index)
+
+
+def are_whole(words: Iterable[str]) -> bool:
+    return all(map(WHOLE.fullmatch, words))

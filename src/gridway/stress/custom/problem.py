@@ -1,0 +1,90 @@
+"""A `Problem` made of a reference, and a sample's shape or a generator."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import count
+from random import Random
+
+from gridway.base.errors import GridwayError
+from gridway.problems._problem import Problem, ways_to_shrink
+from gridway.problems._suite import Named, Suite
+from gridway.stress.custom.boards import suite_of
+from gridway.stress.custom.find_layout import read_sample
+from gridway.stress.custom.infer import LARGEST_SIDE, Stated, infer_shape
+from gridway.stress.custom.programs import Generator, Reference
+from gridway.stress.custom.shape import Board, Shape
+from gridway.stress.custom.shrinkers import WAYS, board_shrinkers
+
+TINY_CELLS = 16
+SEEDS = 2**31
+
+
+def problem_like(shape: Shape, sample: tuple[Board, ...], reference: Reference) -> Problem[Board]:
+    tiny = max(TINY_CELLS, shape.ranges["rows"].low * shape.ranges["columns"].low)
+    suite = suite_of(shape, sample)
+    return Problem(reference.answers, suite, board_shrinkers(shape), tiny, objection=reference.objection)
+
+
+@dataclass(frozen=True)
+class Generated:
+    """A whole input from a generator. It can be shrunk if it reads as a sample would."""
+
+    text: str
+    known_shape: tuple[Shape, tuple[Board, ...]] | None = None
+
+    def __hash__(self) -> int:
+        return hash(self.text)
+
+    @property
+    def size(self) -> int:
+        return len(self.text)
+
+    @cached_property
+    def shaped(self) -> tuple[Shape, tuple[Board, ...]] | None:
+        if self.known_shape:
+            return self.known_shape
+        with suppress(GridwayError):
+            layout, cases = read_sample(self.text)
+            shape = infer_shape(layout, cases, Stated(max_size=str(LARGEST_SIDE)))
+            if len(boards := shape.boards_of(cases)) == len(cases):
+                return shape, boards
+        return None
+
+
+class _SeededSuite(Suite[Generated]):
+    """Inputs from one seed after another."""
+
+    generate: Callable[[int], str]
+
+    def __init__(self, generator: Generator, first_seed: int) -> None:
+        self.generate = generator.generate
+        super().__init__(
+            picked=lambda: [next(self.inputs(first_seed))],
+            random_case=lambda random, scale: Generated(self.generate(random.randrange(SEEDS))),
+            write=lambda cases: cases[0].text,
+            has_many_cases=False,
+        )
+
+    def inputs(self, seed: int) -> Iterator[Named[Generated]]:
+        return ((f"seed {each}", (Generated(self.generate(each)),)) for each in count(seed))
+
+    def random_input(self, random: Random, scale: float) -> tuple[Generated, ...]:
+        with suppress(GridwayError):  # A failure is being shrunk, and a bad seed must not lose it.
+            return super().random_input(random, scale)
+        return ()
+
+
+def generated_problem(generator: Generator, first_seed: int, reference: Reference) -> Problem[Generated]:
+    suite = _SeededSuite(generator, first_seed)
+    # One way drops cases. None can be made until an input has shown its shape.
+    shrinkers = [partial(_simpler, index) for index in range(len(WAYS) + 1)]
+    return Problem(reference.answers, suite, shrinkers, 2 * TINY_CELLS, unit="character", objection=reference.objection)
+
+
+def _simpler(index: int, generated: Generated) -> Iterator[Generated]:
+    if generated.shaped:
+        shape, boards = generated.shaped
+        for simpler in ways_to_shrink(board_shrinkers(shape))[index](boards):
+            yield Generated(shape.write(simpler), (shape, simpler))

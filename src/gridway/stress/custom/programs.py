@@ -1,0 +1,135 @@
+"""The user's other programs: the reference that answers, the generator of inputs, and the checker of answers."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from functools import lru_cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from gridway.base.errors import ArgumentError
+from gridway.problems._problem import Cases, Problem
+from gridway.problems._reading import Warn
+from gridway.puzzle.text.lines import Line
+from gridway.stress.process.client import NamedFiles, Supervisor
+from gridway.stress.process.verdict import Limits, Run, Verdict
+from gridway.stress.solution import Command, Trial
+
+SLOWNESS = 5  # How many times the solution's limits these programs get.
+REMEMBERED = 512  # Answers kept, which must be more than the inputs tried at once.
+SMALL_INPUT = 200  # Characters. A reference that runs out of time on so few has hung, and is not merely slow.
+MOST_GENERATED = 2**25  # Bytes.
+# A supervisor keeps one command and little output, so a shell adds the seed and fills a file, in blocks of 512 bytes.
+_WITH_SEED = f'read -r seed; ulimit -f {MOST_GENERATED // 512}; exec "$@" "$seed" > "$0"'
+
+
+class _Program:
+    def __init__(self, words: list[str], limits: Limits, stack: ExitStack) -> None:
+        self._supervisor = stack.enter_context(Supervisor(words))
+        self._limits = Limits(limits.seconds * SLOWNESS, limits.megabytes * SLOWNESS)
+
+    def _run(self, text: str, files: NamedFiles | None = None) -> tuple[Run, str]:
+        """Give the run, and why it failed if it did."""
+        self._supervisor.start(text, self._limits, files)
+        run = self._supervisor.wait()
+        verdict, cause = run.judged(run.output, self._limits)
+        return run, "" if verdict == Verdict.AC else _with_last_line(cause, run.errors)
+
+
+class Reference(_Program):
+    """A solution that is trusted. An input on which it fails is invalid."""
+
+    def __init__(self, words: list[str], limits: Limits, files: NamedFiles, stack: ExitStack) -> None:
+        super().__init__(words, limits, stack)
+        self._files = files
+        self._longest_answered, self._too_long = SMALL_INPUT, math.inf
+        self._answer = lru_cache(REMEMBERED)(self._answer_afresh)
+
+    def objection(self, text: str) -> str:
+        """Why the input is invalid, or nothing."""
+        return self._answer(text)[1]
+
+    def answers(self, lines: Iterable[Line], warn: Warn) -> Iterator[str]:
+        return iter(self._answer("".join(f"{line}\n" for _, line in lines))[0].splitlines())
+
+    def _answer_afresh(self, text: str) -> tuple[str, str]:
+        # Waiting for a brute force on every large input would take most of the time.
+        if len(text) >= self._too_long:
+            return "", "too slow on inputs this large"
+        run, cause = self._run(text, self._files)
+        if not cause and self._files.output and not run.output:
+            cause = f"nothing written to {self._files.output}"
+        if not cause:
+            self._longest_answered = max(self._longest_answered, len(text))
+        elif run.stopped_for == "time" and len(text) > self._longest_answered:
+            self._too_long = len(text)
+        return run.output, cause
+
+
+class Generator(_Program):
+    """A program that prints an input, given a seed as its last argument."""
+
+    def __init__(self, words: list[str], limits: Limits, stack: ExitStack) -> None:
+        self._file = Path(stack.enter_context(TemporaryDirectory()), "generated")
+        super().__init__(["/bin/sh", "-c", _WITH_SEED, str(self._file), *words], limits, stack)
+
+    def generate(self, seed: int) -> str:
+        _, cause = self._run(f"{seed}\n")
+        if cause:
+            raise ArgumentError(f"the generator failed on seed {seed}: {cause.replace(f'{self._file}: ', '')}")
+        text = self._file.read_text("utf-8", "replace")
+        if not text.strip():
+            raise ArgumentError(f"the generator printed nothing for seed {seed}")
+        return "".join(f"{line}\n" for line in text.splitlines())
+
+
+class Checker(_Program):
+    """Given the files of the input, the actual output and the expected one, it exits with 0 to accept."""
+
+    def __init__(self, words: list[str], limits: Limits, stack: ExitStack) -> None:
+        folder = stack.enter_context(TemporaryDirectory())
+        self._files = [Path(folder, name) for name in ("input.in", "actual.out", "expected.out")]
+        self._is_proven = False
+        super().__init__([*words, *map(str, self._files)], limits, stack)
+
+    def rejudge(self, trial: Trial) -> Trial:
+        if trial.verdict not in (Verdict.AC, Verdict.WA) or trial.run.stopped_for:
+            return trial
+        objection = self._objection(trial.text, trial.run.output, trial.expected)
+        if not objection:
+            return trial._replace(verdict=Verdict.AC, cause="accepted")
+        # A checker that is itself broken would blame every solution.
+        if not self._is_proven and (fault := self._objection(trial.text, trial.expected, trial.expected)):
+            raise ArgumentError(f"even the expected output is {fault}")
+        self._is_proven = True
+        return trial._replace(verdict=Verdict.WA, cause=objection)
+
+    def _objection(self, *texts: str) -> str:
+        for file, text in zip(self._files, texts, strict=True):
+            file.write_bytes(text.encode())
+        run, cause = self._run("")
+        if run.stopped_for:
+            raise ArgumentError(f"the checker failed: {cause}")
+        return _with_last_line("rejected by the checker", f"{run.output}\n{run.errors}") if run.status else ""
+
+
+class CheckedCommand(Command):
+    """A program whose answers a checker judges."""
+
+    def __init__(self, problem: Problem[Any], words: list[str], checker: Checker) -> None:
+        super().__init__(problem, words)
+        self._checker = checker
+
+    def attempt(self, supervisor: Supervisor, cases: Cases, limits: Limits, patience: Limits | None = None) -> Trial:
+        return self._checker.rejudge(super().attempt(supervisor, cases, limits, patience))
+
+    def attempt_together(
+        self, supervisors: Sequence[Supervisor], inputs: Sequence[Cases], limits: Limits
+    ) -> list[Trial]:
+        return [self._checker.rejudge(trial) for trial in super().attempt_together(supervisors, inputs, limits)]
+
+
+def _with_last_line(cause: str, said: str) -> str:
+    line = said.strip().rpartition("\n")[2][:200]
+    return f"{cause} ({line})" if line else cause

@@ -1,0 +1,147 @@
+"""What a problem's inputs have in common: their layout, their cells, and the range of each number."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from gridway.problems._inputs.maze_cases import Cell
+from gridway.stress.custom.layout import Layout, Words, Written
+
+
+class Range(NamedTuple):
+    """The whole numbers from `low` to `high`, which is added to the grid's `rows` or `columns` if `size` names one."""
+
+    low: int
+    high: int
+    size: str = ""
+
+    def __str__(self) -> str:
+        high = f"{self.size}{self.high:+}".removesuffix("+0") if self.size else self.high
+        return f"{self.low}..{high}"
+
+    def top(self, height: int, width: int) -> int:
+        return max(self.low, self.high + {"": 0, "rows": height, "columns": width}[self.size])
+
+
+class Board(NamedTuple):
+    """One case, without its border. Marks lie on top of the cells, so that they outlive a deleted row."""
+
+    cells: tuple[Words, ...]
+    marks: tuple[Cell, ...]
+    numbers: tuple[int, ...]
+    margin: int = 0
+
+    @property
+    def height(self) -> int:
+        return len(self.cells)
+
+    @property
+    def width(self) -> int:
+        return len(self.cells[0])
+
+    @property
+    def size(self) -> int:
+        return (self.height + self.margin) * (self.width + self.margin)
+
+
+@dataclass(frozen=True)
+class Shape:
+    """All that is needed to make more inputs like a sample.
+
+    Attributes:
+        symbols: What a cell may be: the floor, the wall, and then any others. Empty if `cells` has a range.
+        marks: What occurs once in each grid.
+        corners: What the top left and bottom right cells always are, or nothing.
+        border: What always surrounds the grid, or nothing.
+        ranges: Those of `rows`, `columns` and the other numbers, and of `cases` and `cells` where they apply.
+    """
+
+    layout: Layout
+    symbols: Words
+    marks: Words
+    corners: str
+    border: str
+    ranges: dict[str, Range]
+
+    @property
+    def floor(self) -> str:
+        """The plainest cell."""
+        return self.symbols[0] if self.symbols else str(self.ranges["cells"].low)
+
+    @property
+    def wall(self) -> str:
+        return self.symbols[:2][-1] if self.symbols else str(self.ranges["cells"].high)
+
+    @property
+    def margin(self) -> int:
+        return 2 if self.border else 0
+
+    def sides(self, name: str) -> range:
+        """The heights or widths that a board may have."""
+        low, high, _ = self.ranges[name]
+        return range(max(1, low - self.margin), high - self.margin + 1)
+
+    def allows(self, height: int, width: int) -> bool:
+        return (
+            height in self.sides("rows")
+            and width in self.sides("columns")
+            and (height == width or not self.layout.is_square)
+            and height * width >= len(self.marks) + len(self.fixed_cells(height, width))
+        )
+
+    def fixed_cells(self, height: int, width: int) -> set[Cell]:
+        return {(0, 0), (height - 1, width - 1)} if self.corners else set()
+
+    def number_ranges(self, height: int, width: int) -> list[tuple[int, int]]:
+        """The least and most of each other number, on a board of this size."""
+        ranges = (self.ranges[name] for name in self.layout.others)
+        return [(each.low, each.top(height + self.margin, width + self.margin)) for each in ranges]
+
+    def board(self, cells: Sequence[Sequence[str]], marks: Sequence[Cell], numbers: Sequence[int]) -> Board:
+        """Make a board that keeps the rules: its corners set, its marks clear of them, and its numbers in range."""
+        rows, places = [list(row) for row in cells], list(marks)
+        height, width = len(rows), len(rows[0])
+        fixed = self.fixed_cells(height, width)
+        for index, place in enumerate(places):
+            if place in fixed:
+                everywhere = ((row, col) for row in range(height) for col in range(width))
+                places[index] = next(cell for cell in everywhere if cell not in fixed and cell not in places)
+        for row, col in places:
+            rows[row][col] = self.floor
+        for row, col in fixed:
+            rows[row][col] = self.corners
+        ranges = zip(numbers, self.number_ranges(height, width), strict=True)
+        kept = tuple(min(max(number, low), high) for number, (low, high) in ranges)
+        return Board(tuple(map(tuple, rows)), tuple(places), kept, self.margin)
+
+    def boards_of(self, cases: Sequence[Written]) -> tuple[Board, ...]:
+        """Those of a sample's cases that have this shape, which flags may have narrowed."""
+        boards = []
+        for case in cases:
+            cells = [row[1:-1] for row in case.cells[1:-1]] if self.border else case.cells
+            if not cells or not self.allows(len(cells), len(cells[0])):
+                continue
+            places = {cell: (row, col) for row, line in enumerate(cells) for col, cell in enumerate(line)}
+            if all(mark in places for mark in self.marks) and all(map(self._is_cell, places.keys() - self.marks)):
+                numbers = [case.numbers[name] for name in self.layout.others]
+                board = self.board(cells, [places[mark] for mark in self.marks], numbers)
+                if self._written(board) == case and not any(set(row) & set(self.marks) for row in board.cells):
+                    boards.append(board)
+        return tuple(boards)
+
+    def write(self, boards: Sequence[Board]) -> str:
+        return self.layout.write([self._written(board) for board in boards])
+
+    def _is_cell(self, cell: str) -> bool:
+        if self.symbols:
+            return cell in self.symbols
+        return cell.removeprefix("-").isdecimal() and int(self.floor) <= int(cell) <= int(self.wall)
+
+    def _written(self, board: Board) -> Written:
+        rows = [list(row) for row in board.cells]
+        for (row, col), mark in zip(board.marks, self.marks, strict=True):
+            rows[row][col] = mark
+        if self.border:
+            edge = [self.border] * (board.width + 2)
+            rows = [edge, *([self.border, *row, self.border] for row in rows), edge]
+        return Written(tuple(map(tuple, rows)), dict(zip(self.layout.others, board.numbers, strict=True)))

@@ -1,0 +1,100 @@
+"""Ways to make a board simpler that keep its shape. Each offers its boldest candidates first.
+
+Every candidate is strictly simpler than its board: by size, then cells, then the places of the marks, then numbers.
+So shrinking ends.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import product
+
+from gridway.problems._inputs.maze_cases import Cell, Plan
+from gridway.problems._inputs.shrinkers import FEW_CELLS, cut, nearer_marks
+from gridway.problems._problem import spans
+from gridway.stress.custom.shape import Board, Shape
+
+_NOTHING = range(0)
+
+
+def board_shrinkers(shape: Shape) -> list[Callable[[Board], Iterator[Board]]]:
+    return [partial(way, shape) for way in WAYS]
+
+
+def _fewer_rows(shape: Shape, board: Board) -> Iterator[Board]:
+    for rows in spans(board.height, board.height - shape.sides("rows")[0]):
+        yield from _cut(shape, board, rows, rows if shape.layout.is_square else _NOTHING)
+
+
+def _fewer_columns(shape: Shape, board: Board) -> Iterator[Board]:
+    for cols in spans(board.width, board.width - shape.sides("columns")[0]):
+        mirrored = range(board.width - cols.stop, board.width - cols.start)
+        yield from _cut(shape, board, mirrored if shape.layout.is_square else _NOTHING, cols)
+
+
+def _fewer_of_both(shape: Shape, board: Board) -> Iterator[Board]:
+    if board.size <= FEW_CELLS:
+        for row, col in product(range(board.height), range(board.width)):
+            yield from _cut(shape, board, range(row, row + 1), range(col, col + 1))
+
+
+def _cut(shape: Shape, board: Board, rows: range, cols: range) -> Iterator[Board]:
+    if shape.allows(board.height - len(rows), board.width - len(cols)):
+        kept = board.cells[: rows.start] + board.cells[rows.stop :]
+        cells = [row[: cols.start] + row[cols.stop :] for row in kept]
+        for plan in cut(Plan(board.height, board.width, board.marks), rows, cols):
+            yield shape.board(cells, plan.marks, board.numbers)
+
+
+def _plainer_cells(shape: Shape, board: Board) -> Iterator[Board]:
+    places = _not_floor(shape, board)
+    for span in spans(len(places), len(places)):
+        yield _changed(shape, board, dict.fromkeys(places[span.start : span.stop], shape.floor))
+
+
+def _lower_cells(shape: Shape, board: Board) -> Iterator[Board]:
+    """Turn an odd cell into a wall. Lower all amounts at once, keeping their order, and then each alone."""
+    values = {(row, col): board.cells[row][col] for row, col in _not_floor(shape, board)}
+    if shape.symbols:
+        yield from (_changed(shape, board, {place: shape.wall}) for place in values if values[place] != shape.wall)
+    elif values:
+        low = int(shape.floor)
+        ranks = {value: str(low + rank) for rank, value in enumerate(sorted(set(values.values()), key=int), 1)}
+        if any(value != rank for value, rank in ranks.items()):
+            yield _changed(shape, board, {place: ranks[value] for place, value in values.items()})
+        yield _changed(shape, board, {place: str((low + int(value)) // 2) for place, value in values.items()})
+        for place, value in values.items():
+            yield from (_changed(shape, board, {place: str(lower)}) for lower in _below(int(value), low))
+
+
+def _lower_numbers(shape: Shape, board: Board) -> Iterator[Board]:
+    for index, (low, _) in enumerate(shape.number_ranges(board.height, board.width)):
+        for lower in _below(board.numbers[index], low):
+            yield board._replace(numbers=(*board.numbers[:index], lower, *board.numbers[index + 1 :]))
+
+
+def _nearer_marks(shape: Shape, board: Board) -> Iterator[Board]:
+    fixed = shape.fixed_cells(board.height, board.width)
+    for plan in nearer_marks(Plan(board.height, board.width, board.marks)):
+        if fixed.isdisjoint(plan.marks):
+            yield shape.board(board.cells, plan.marks, board.numbers)
+
+
+def _below(value: int, low: int) -> Iterator[int]:
+    """`low`, and then ever nearer to `value`."""
+    return (value - ((value - low) >> halvings) for halvings in range((value - low).bit_length()))
+
+
+def _not_floor(shape: Shape, board: Board) -> list[Cell]:
+    fixed, floor = shape.fixed_cells(board.height, board.width), shape.floor
+    places = product(range(board.height), range(board.width))
+    return [(row, col) for row, col in places if board.cells[row][col] != floor and (row, col) not in fixed]
+
+
+def _changed(shape: Shape, board: Board, changes: dict[Cell, str]) -> Board:
+    cells = [list(row) for row in board.cells]
+    for (row, col), cell in changes.items():
+        cells[row][col] = cell
+    return shape.board(cells, board.marks, board.numbers)
+
+
+WAYS = _fewer_rows, _fewer_columns, _fewer_of_both, _plainer_cells, _lower_numbers, _nearer_marks, _lower_cells
