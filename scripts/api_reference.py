@@ -17,7 +17,7 @@ MODULES = [
     "gridway.problems.lever",
 ]
 # Only gridway makes these, so their constructors are private.
-RESULTS = (gridway.Field, gridway.Path, gridway.Picture)
+RESULTS = (gridway.Field, gridway.Path, gridway.Picture, gridway.Polyline)
 SECTION = re.compile(r"^(Args|Attributes|Returns|Raises|Examples?):\n((?:    .*\n|\n)+)", re.MULTILINE)
 
 INTRODUCTION = """\
@@ -27,7 +27,7 @@ INTRODUCTION = """\
 
 The names on this page, and `gridway.__version__`, are the library's public interface. **Everything else is private**
 and may change in any release: every other module, every name that a module's `__all__` leaves out, and the constructors
-of `Path`, `Field` and `Picture`.
+of results such as `Path` and `Field`.
 
 A cell is `(row, col)`, from 0. [Cells](grids.md#cells) are one cell, a sequence or `(n, ndim)` array of them, or a
 mask. The package has type annotations. See also the [limits](limits.md), and the

@@ -12,6 +12,7 @@ from gridway.grid.grid import Grid
 from gridway.many import solve_many
 from gridway.model.moves import Moves
 from gridway.model.path import Event, Path
+from gridway.model.polyline import Polyline
 from gridway.puzzle.maze import Maze
 from gridway.puzzle.rule import Rule
 from gridway.puzzle.text.legend import Legend
@@ -34,6 +35,7 @@ __all__ = [
     "Moves",
     "Path",
     "Picture",
+    "Polyline",
     "Rule",
     "draw",
     "generate",

@@ -38,6 +38,13 @@ gridway.Grid.table(starts, goals, workers=None)
 gridway.Grid.field(sources=None, limit=None, *, toward=None, initial=None, avoid=None)
 gridway.Grid.on_best_paths(start, goal)
 gridway.Grid.bottleneck(start, goal)
+gridway.Grid.any_angle(start, goal)
+gridway.Grid.smooth(path)
+gridway.Grid.sees(a, b)
+gridway.Grid.visible(cell, radius=None)
+gridway.Polyline
+gridway.Polyline.points
+gridway.Polyline.length
 gridway.Grid.regions()
 gridway.Grid.chokepoints(start, goal)
 gridway.Grid.nearest_open(cells)

@@ -28,6 +28,7 @@ TESTED_BY = {
     "../grid/test_geometry.py": ["geometry.cut_cells"],
     "../puzzle/test_dynamic_rules.py": ["rules.rule_table"],
     "../search/test_bottleneck.py": ["weighted.bottleneck_flood"],
+    "../grid/test_lines.py": ["lines.astar_any_angle", "lines.cone_sweeper", "lines.line_walk"],
     "test_carving.py": ["carving"],
 }
 

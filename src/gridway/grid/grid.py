@@ -20,9 +20,20 @@ from gridway.base.errors import ArgumentError, CellError
 from gridway.base.wording import shape_text, shown
 from gridway.grid.field import Field, read_initial
 from gridway.grid.pickling import engine_state, restored_engine
-from gridway.model.cells import Cells, cell_at, cell_indices, cells_at, is_one_cell, stop_indices
+from gridway.model.cells import (
+    Cell,
+    Cells,
+    Point,
+    cell_at,
+    cell_indices,
+    cells_at,
+    is_one_cell,
+    one_index,
+    stop_indices,
+)
 from gridway.model.moves import MoveName, Moves
 from gridway.model.path import Path
+from gridway.model.polyline import Polyline
 from gridway.model.terrain import Charge, Portal, Spacing, Terrain, read_footprint, read_terrain
 from gridway.search.batches import distance_table, pair_distances, pair_paths
 from gridway.search.bottleneck import bottleneck_path
@@ -30,6 +41,8 @@ from gridway.search.clearance import inflated_walls, misfits, nearest_open, squa
 from gridway.search.detours import best_path
 from gridway.search.edits import edited, walled
 from gridway.search.engine import Engine
+from gridway.search.lines.any_angle import shortest_curve
+from gridway.search.lines.sight import sees, smooth, visible
 from gridway.search.regions import chokepoints, region_labels
 
 
@@ -274,6 +287,37 @@ class Grid:
         through = Field(self._engine, starts, best, False).distance + Field(self._engine, goals, best, True).distance
         return through <= self._engine.widened(best)
 
+    def any_angle(self, start: Point, goal: Point) -> Polyline | None:
+        """The shortest curve between two cells or points, or None. It may touch walls, but not pass between two.
+
+        It needs a 2-D grid whose open cells all cost the same, with no wrap, portals or `move_costs`.
+
+        Example:
+            >>> Grid(walls=[[0, 1, 0], [0, 0, 0]]).any_angle((0, 0), (0, 2)).points.tolist()
+            [[0.0, 0.0], [0.5, 0.5], [0.5, 1.5], [0.0, 2.0]]
+        """
+        return shortest_curve(self._engine, start, goal)
+
+    def smooth(self, path: Path) -> Polyline:
+        """A path with fewer waypoints, which need not be the shortest curve. It keeps its stops and keys.
+
+        No new line goes through a wall, or is dearer than the steps it replaces, by the length that lies in each cell.
+        """
+        return smooth(self._engine, path)
+
+    def sees(self, a: Cells, b: Cells) -> bool | Mask:
+        """Whether the line between two cells' centres is clear, with those two taken as open. Pairs give an array."""
+        ones, others = self._pairs(a, b, from_walls=True, to_walls=True)
+        seen = sees(self._engine, ones, others)
+        return bool(seen[0]) if len(seen) == 1 and is_one_cell(a) and is_one_cell(b) else seen
+
+    def visible(self, cell: Cell, radius: float | None = None) -> Mask:
+        """A mask of the open cells that a cell `sees`, and the walls on which its rays end, within `radius` cells."""
+        index = self._engine.cells.open_index(cell)
+        return visible(
+            self._engine, one_index(cell, self.shape, "the cell") if index < 0 else index, _read_limit(radius, "radius")
+        )
+
     def regions(self) -> Indices:
         """Each open cell's region, numbered from 1 in array order, and 0 for walls.
 
@@ -385,8 +429,10 @@ class Grid:
             return np.array(indices, np.int32)
         return cell_indices(cells, self.shape, role, None if walls else store.blocked_at, masks=masks)
 
-    def _pairs(self, starts: Cells, goals: Cells, to_walls: bool = False) -> tuple[Indices, Indices]:
-        firsts = self._cells(starts, "start", masks=False)
+    def _pairs(
+        self, starts: Cells, goals: Cells, to_walls: bool = False, from_walls: bool = False
+    ) -> tuple[Indices, Indices]:
+        firsts = self._cells(starts, "start", walls=from_walls, masks=False)
         lasts = self._cells(goals, "goal", walls=to_walls, masks=False)
         if len(firsts) == 1 and is_one_cell(starts):
             firsts = np.repeat(firsts, len(lasts))
@@ -416,8 +462,10 @@ def _read_signed_limit(limit: float | None) -> float:
     return _read_limit(limit)
 
 
-def _read_limit(limit: float | None) -> float:
-    return math.inf if limit is None else amount(limit, "limit", endless=True)
+def _read_limit(limit: float | None, name: str = "limit") -> float:
+    if type(limit) is int and 0 <= limit < 2**53:
+        return limit
+    return math.inf if limit is None else amount(limit, name, endless=True)
 
 
 def engine_of(grid: Grid) -> Engine:

@@ -12,6 +12,7 @@ from gridway.base.errors import CellError
 from gridway.base.wording import shape_text, shown
 
 Cell: TypeAlias = Sequence[int] | NDArray[np.integer[Any]]
+Point: TypeAlias = Sequence[float] | NDArray[Any]
 Cells: TypeAlias = Cell | Iterable[Cell] | Mask
 # Tells which of some flat indices are walls. A mask's `take` is one.
 WallTest: TypeAlias = Callable[[NDArray[Any]], Mask]

@@ -217,3 +217,13 @@ def corner_guards(moves: Moves, offset: Sequence[int]) -> list[tuple[int, ...]]:
         return passed
     box = itertools.product(*({0, step} for step in offset))
     return [corner for corner in box if any(corner) and corner != tuple(offset)]
+
+
+def has_straight_moves(moves: Moves) -> bool:
+    """Whether no move can jump over a wall."""
+    return not moves.cuts_corners or _is_short(moves.offsets)
+
+
+@cache
+def _is_short(offsets: tuple[tuple[int, ...], ...]) -> bool:
+    return all(abs(step) <= 1 for offset in offsets for step in offset)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from gridway._kernels.common.cell_store import CellStore
-from gridway._kernels.common.searcher import SearcherPool
+from gridway._kernels.common.searcher import Searcher, SearcherPool
 from gridway._kernels.rules.astar_general import GeneralAStar
 from gridway.base.arrays import Floats, Indices, Ints
 from gridway.base.errors import LimitError
@@ -37,6 +37,7 @@ class Engine:
     """
 
     index: Any = None  # Of a prepared grid.
+    any_angle_landmarks: tuple[Indices, Floats] | None = None  # Of a prepared grid, once they are first needed.
     # On the versions of a prepared grid: wraps searchers for pairs, so that they first ask its index.
     with_old_index: Callable[[SearcherPool], SearcherPool] | None = None
 
@@ -84,6 +85,17 @@ class Engine:
                 pool = self._shared.setdefault(key, pool)
             self._pools[job] = pool
         return pool
+
+    def shared_pool(self, kind: type, maker: Callable[[], Callable[[], Searcher]]) -> SearcherPool:
+        """Searchers that read only the walls, and so suit every version. `maker` gives a way to make one of this."""
+        return self._shared.get(kind) or self._shared.setdefault(kind, SearcherPool(maker(), 1, self.cells))
+
+    @property
+    def has_even_ground(self) -> bool:
+        """Whether all open cells cost the same. Only where edits leave that in doubt are they all read."""
+        if not self.has_costs or (bounds := self._edited_bounds()).cheapest == bounds.dearest:
+            return True
+        return self.terrain.cost_range[0] == self.terrain.cost_range[1]
 
     def _terrain_within(self, bounds: CostBounds) -> Terrain:
         """What to set kernels up from, so that they suit every version with these bounds."""

@@ -1,0 +1,6 @@
+from gridway._kernels.common.searcher import Searcher
+from gridway.base.arrays import Mask
+
+class ConeSweeper(Searcher):
+    def __init__(self, floor: object, shape: tuple[int, ...]) -> None: ...
+    def visible(self, cell: int, radius: float) -> Mask: ...

@@ -1,0 +1,9 @@
+from collections.abc import Sequence
+
+from gridway._kernels.common.cell_store import CellStore
+from gridway.base.arrays import Floats, Ints, Mask
+
+def are_in_sight(cells: CellStore, starts: Ints, ends: Ints) -> Mask: ...
+def smoothed(
+    cells: CellStore, route: Ints, pinned: Sequence[int], spacing: Sequence[float], is_priced: bool
+) -> tuple[Floats, float] | None: ...

@@ -1,0 +1,1 @@
+"""Straight lines among walls: sight, and routes at any angle."""

@@ -1,0 +1,64 @@
+"""Lines between the centres of cells: what sees what, and a path pulled straight."""
+
+from functools import partial
+
+from gridway._kernels.lines.cone_sweeper import ConeSweeper
+from gridway._kernels.lines.line_walk import are_in_sight, smoothed
+from gridway.base.arrays import Indices, Mask
+from gridway.base.errors import ArgumentError
+from gridway.model.cells import cells_at
+from gridway.model.moves import has_straight_moves
+from gridway.model.path import Path
+from gridway.model.polyline import Polyline
+from gridway.model.terrain import Terrain
+from gridway.search.engine import Engine
+from gridway.search.views.bit_planes import floor_bytes
+
+
+def check_flat(terrain: Terrain, job: str, planar: bool = False) -> None:
+    """Refuse a grid on which a straight line over square cells would not mean what it seems to."""
+    if planar and terrain.walls.ndim != 2:
+        raise ArgumentError(f"{job} needs a 2-D grid")
+    if terrain.move_costs is not None:
+        raise ArgumentError(
+            f"{job} does not work on a grid with move_costs, such as one-way cells or walls between cells"
+        )
+    if not terrain.is_regular and (any(terrain.wrap) or terrain.moves.row_shift):
+        raise ArgumentError(f"{job} does not work on a grid with {'wrap' if any(terrain.wrap) else 'hex moves'}")
+
+
+def sees(engine: Engine, ones: Indices, others: Indices) -> Mask:
+    check_flat(engine.base, "sees")
+    return are_in_sight(engine.cells, cells_at(ones, engine.base.shape), cells_at(others, engine.base.shape))
+
+
+def visible(engine: Engine, cell: int, radius: float) -> Mask:
+    check_flat(engine.base, "visible", planar=True)
+    pool = engine.shared_pool(
+        ConeSweeper, lambda: partial(ConeSweeper, floor_bytes(engine.terrain.blocked), engine.base.shape)
+    )
+    searcher = pool.take(engine.cells)
+    assert isinstance(searcher, ConeSweeper)
+    mask = searcher.visible(cell, radius)
+    pool.idle.append(searcher)
+    return mask
+
+
+def smooth(engine: Engine, path: object) -> Polyline:
+    base = engine.base
+    if not isinstance(path, Path):
+        raise ArgumentError(f"smooth needs a Path, not {type(path).__name__}")
+    check_flat(base, "smooth")
+    if not has_straight_moves(base.moves):
+        raise ArgumentError("smooth needs straight moves, and this grid's may jump over walls")
+    pinned = []
+    for event in path.events:
+        if event.kind in ("portal", "break", "wait", "slide"):
+            raise ArgumentError(f"smooth cannot straighten a path with a {event.kind}")
+        pinned.append(event.step)
+    found = None
+    if path.cells.shape[1] == base.walls.ndim:
+        found = smoothed(engine.cells, path.cells, [*pinned, path.steps], (1.0, 1.0, 1.0), engine.has_costs)
+    if found is None:
+        raise ArgumentError("the path leaves this grid's open cells, so it is from another")
+    return Polyline(*found)

@@ -1,0 +1,80 @@
+"""Straight lines among walls, in exact fractions. A wall is a closed square round its cell, as is all outside."""
+
+import itertools
+import math
+from fractions import Fraction
+
+import numpy as np
+import oracle
+
+HALF = Fraction(1, 2)
+
+
+def is_wall(walls, cell):
+    return not all(0 <= at < size for at, size in zip(cell, walls.shape, strict=True)) or walls[cell]
+
+
+def cells_touching(point):
+    return set(itertools.product(*({math.floor(at + HALF), math.ceil(at - HALF)} for at in point)))
+
+
+def pieces(a, b):
+    """Each stretch of a line between borders of cells: the point at which it begins, its middle, and its share."""
+    a, b = [Fraction(at) for at in a], [Fraction(at) for at in b]
+    cuts = {Fraction(0), Fraction(1)}
+    for one, other in zip(a, b, strict=True):
+        borders = range(math.floor(min(one, other)) - 1, math.ceil(max(one, other)) + 1) if one != other else []
+        cuts |= {cut for border in borders if 0 < (cut := (border + HALF - one) / (other - one)) < 1}
+
+    def at(share):
+        return [one + share * (other - one) for one, other in zip(a, b, strict=True)]
+
+    return [(at(begin), at((begin + end) / 2), end - begin) for begin, end in itertools.pairwise(sorted(cuts))]
+
+
+def first_block(walls, a, b):
+    """None if a line is clear, and else the walls that it first runs into, of which there are none at a pinch."""
+    behind = None
+    for begin, middle, _ in pieces(a, b):
+        ahead = {cell for cell in cells_touching(middle) if not is_wall(walls, cell)}
+        if behind is not None:
+            around = {cell for cell in cells_touching(begin) if not is_wall(walls, cell)}
+            joined = oracle.dijkstra(
+                behind, lambda cell, _, around=around: [(other, 1) for other in around if math.dist(cell, other) == 1]
+            )
+            if not any(math.dist(cell, other) <= 1 for cell in ahead or cells_touching(middle) for other in joined):
+                return set()
+        if not ahead:
+            return cells_touching(middle)
+        behind = ahead
+    return None
+
+
+def is_clear(walls, a, b):
+    return first_block(walls, a, b) is None
+
+
+def sees(walls, a, b):
+    walls = walls.copy()
+    walls[a] = walls[b] = False
+    return is_clear(walls, a, b)
+
+
+def line_cost(costs, a, b, spacing=1):
+    length = math.hypot(*(np.subtract(b, a) * spacing))
+    return sum(length * share * costs[min(cells_touching(middle))] for _, middle, share in pieces(a, b))
+
+
+def shortest_length(walls, start, goal, spacing=1):
+    points = itertools.product(*(np.arange(size + 1) - 0.5 for size in walls.shape))
+    corners = [
+        point for point in points if sum(is_wall(walls, cell) for cell in cells_touching(map(Fraction, point))) == 1
+    ]
+
+    def successors(point, _):
+        others = [other for other in [*corners, goal] if is_clear(walls, point, other)]
+        return (
+            [(other, math.hypot(*(np.subtract(other, point) * spacing))) for other in others] if point != goal else []
+        )
+
+    return oracle.dijkstra([start], successors).get(goal, math.inf)
