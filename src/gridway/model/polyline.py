@@ -8,7 +8,7 @@ from gridway.base.arrays import Floats, frozen
 
 
 class Polyline:
-    """Straight lines from point to point. Polylines come from `Grid.any_angle` and `Grid.smooth`, and cannot be changed.
+    """Straight lines from point to point. They come from `Grid.any_angle` and `Grid.smooth`, and cannot be changed.
 
     A point is on the same axes as a cell, whose centre it is if it is whole.
     """

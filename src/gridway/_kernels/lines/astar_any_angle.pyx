@@ -54,8 +54,8 @@ cdef class AnyAngleAStar(ConeSweeper):
     cdef const double[:, ::1] from_landmarks  # By rank. Rank 0 is for corners that no landmark reaches.
     cdef double to_goal[LANDMARKS]
 
-    def __init__(self, floor, shape, spacing):
-        ConeSweeper.__init__(self, floor, shape)
+    def __init__(self, bits, shape, spacing):
+        ConeSweeper.__init__(self, bits, shape)
         self.node_at = np.zeros((shape[0] + 1) * (shape[1] + 1), np.uint32)
         self.row_size, self.col_size = spacing
         self.queue.per_key = 32 / min(spacing)
@@ -102,7 +102,8 @@ cdef class AnyAngleAStar(ConeSweeper):
         self.nodes[index] = Corner(y, x, cost, root, wall_y, wall_x, may_bend)
         if not (may_bend and self.goes_on):
             return 0
-        return push(&self.queue, max(cost + (0 if self.is_exploring else self.corner_bound(y, x)), self.queue.last), index)
+        cost += 0 if self.is_exploring else self.corner_bound(y, x)
+        return push(&self.queue, max(cost, self.queue.last), index)
 
     cdef inline void see_goal(self, uint32_t root) noexcept nogil:
         cdef Corner* node = &self.nodes[root]
@@ -125,7 +126,8 @@ cdef class AnyAngleAStar(ConeSweeper):
         Where it splits, it goes on as its last part, and the others are left in `pending`.
         """
         cdef int64_t start = row_ahead(&self.floor, cone)
-        cdef int32_t last = last_touched(cone), col = next_open(&self.floor, start, first_touched(cone), last), first, end
+        cdef int32_t last = last_touched(cone), col = next_open(&self.floor, start, first_touched(cone), last)
+        cdef int32_t first, end
         cdef double x = self.nodes[cone.root].x, along = (cone.line - self.nodes[cone.root].y) * cone.down
         cdef Cone part
         while col <= last:
@@ -135,7 +137,9 @@ cdef class AnyAngleAStar(ConeSweeper):
                     cone.root, cone.line, max(first, cone.first), cone.down if first > cone.first else -cone.down, -1
                 )
             if end != cone.end and min(end, cone.end) <= cone.high:
-                self.see_corner(cone.root, cone.line, min(end, cone.end), cone.down if end < cone.end else -cone.down, 1)
+                self.see_corner(
+                    cone.root, cone.line, min(end, cone.end), cone.down if end < cone.end else -cone.down, 1
+                )
             col = next_open(&self.floor, start, end, last) if end < last else last + 1
             if col > last:
                 return self.go_through(cone, first, end, x, along)

@@ -82,10 +82,10 @@ cdef inline void light_run(
 
 
 cdef class ConeSweeper(Searcher):
-    def __init__(self, floor, shape):
-        """`floor` is what search.views.bit_planes.floor_bytes returns."""
-        self.words = floor.ravel().view("<u8").astype(np.uint64)
-        self.floor.words, self.floor.stride = &self.words[0], 8 * floor.shape[1]
+    def __init__(self, bits, shape):
+        """`bits` is what search.views.bit_planes.floor_bytes returns."""
+        self.words = bits.ravel().view("<u8").astype(np.uint64)
+        self.floor.words, self.floor.stride = &self.words[0], 8 * bits.shape[1]
         self.height, self.width = shape
 
     def __dealloc__(self):

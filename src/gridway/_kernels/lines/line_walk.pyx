@@ -12,6 +12,9 @@ from libc.stdint cimport INT64_MAX, int32_t, int64_t, uint8_t
 from gridway._kernels.common.cell_store cimport CellStore, cost_at
 from gridway._kernels.common.interruptible cimport Meter, spend
 
+cdef enum:
+    PROBES = 3  # More would shorten a line little, and take longer than finding its path.
+
 cdef object empty = np.empty
 
 
@@ -132,12 +135,13 @@ cdef class Smoother:
         return sqrt(squares)
 
     cdef double cost(self, int64_t one, int64_t other) noexcept nogil:
-        return line_cost(self.cells, &self.route[one, 0], &self.route[other, 0], self.is_priced) * self.length(one, other)
+        cdef double mean = line_cost(self.cells, &self.route[one, 0], &self.route[other, 0], self.is_priced)
+        return mean * self.length(one, other)
 
     cdef bint is_shortcut(self, int64_t first, int64_t last) except -1 nogil:
         cdef double cost = self.cost(self.turns[first], self.turns[last])
         spend(&self.meter, self.turns[last] - self.turns[first])
-        return cost < INFINITY and not (self.is_priced and cost > (self.totals[last] - self.totals[first]) * (1 + 1e-12))
+        return cost <= (self.totals[last] - self.totals[first]) * (1 + 1e-12) if self.is_priced else cost < INFINITY
 
     cdef int64_t farthest_shortcut(self, int64_t first, int64_t last) except -1 nogil:
         """A turn up to `last` that a line reaches from the first, sought in growing strides and then halving ones."""
@@ -149,6 +153,16 @@ cdef class Smoother:
             if good + stride < last and self.is_shortcut(first, good + stride):
                 good += stride
         return good
+
+    cdef void put_off_turn(self, int64_t first, int64_t turn) noexcept nogil:
+        """On even ground, move a turn on along the next run, while the first still sees it."""
+        cdef int64_t hidden = self.turns[turn + 1], middle, _probe
+        for _probe in range(PROBES):
+            middle = (self.turns[turn] + hidden) // 2
+            if middle > self.turns[turn] and self.cost(self.turns[first], middle) < INFINITY:
+                self.turns[turn] = middle
+            else:
+                hidden = middle
 
 
 def smoothed(CellStore cells, const int64_t[:, ::1] route, pinned, spacing, bint is_priced):
@@ -190,6 +204,8 @@ def smoothed(CellStore cells, const int64_t[:, ::1] route, pinned, spacing, bint
             smoother.totals[step] = smoother.totals[step - 1] + (cost if cost < INFINITY else 0)
         while first < last:
             step = smoother.farthest_shortcut(first, last)
+            if step < last and not is_priced:
+                smoother.put_off_turn(first, step)
             length += smoother.length(turns[first], turns[step])
             turns[count], first = turns[step], step
             count += 1
