@@ -66,4 +66,4 @@ def _plain_prices(moves: Moves, route: Ints, entered: Floats | float, lengths: F
     least, directions = np.full(steps, math.inf), np.diff(route, axis=0)
     for move, offset in enumerate(moves.offsets):
         np.minimum(least, lengths[:, move], out=least, where=(directions == offset).all(axis=1))
-    return least * entered
+    return np.asarray(least * entered)

@@ -58,7 +58,8 @@ def padded(layout: Layout, values: AnyArray, border: int) -> AnyArray:
         return values
     frames = values.shape[:-1]
     grid = np.full((*frames, *layout.padded_shape), border, values.dtype)
-    grid[..., *layout.inner] = values.reshape(*frames, *layout.size) if values.size > 1 else values
+    planes, rows, cols = layout.inner
+    grid[..., planes, rows, cols] = values.reshape(*frames, *layout.size) if values.size > 1 else values
     return cast(AnyArray, grid.reshape(*frames, -1))
 
 
