@@ -45,11 +45,12 @@ def check_curve(walls, line, start, goal, expected, spacing=1):
 def test_any_angle_is_the_shortest_curve(draw):
     walls = small_walls(draw, (6, 7))
     start, goal = any_point(draw, walls), any_point(draw, walls)
-    grid = gw.Grid(walls=np.zeros(walls.shape), moves="octile")
+    spacing = pick(draw, [(1, 1), (1, 1), (30, 7.5)])
+    grid = gw.Grid(walls=np.zeros(walls.shape), moves="octile", spacing=spacing)
     grid.any_angle((0, 0), (0, 0))
-    expected = line_oracle.shortest_length(walls, start, goal)
-    for each in (grid.edit(block=walls), gw.Grid(walls=walls, moves="octile").prepare()):
-        check_curve(walls, each.any_angle(start, goal), start, goal, expected)
+    expected = line_oracle.shortest_length(walls, start, goal, spacing)
+    for each in (grid.edit(block=walls), gw.Grid(walls=walls, moves="octile", spacing=spacing).prepare()):
+        check_curve(walls, each.any_angle(start, goal), start, goal, expected, spacing)
 
 
 @pytest.mark.parametrize("share", [0.01, 0.1, 0.3])

@@ -26,7 +26,7 @@ def shortest_curve(engine: Engine, start: object, goal: object) -> Polyline | No
         raise ArgumentError(f"any_angle does not work on a grid with {found}")
     first, last = _read_point(engine, start, "start"), _read_point(engine, goal, "goal")
     pool = engine.shared_pool(
-        AnyAngleAStar, lambda: partial(AnyAngleAStar, floor_bytes(engine.terrain.blocked), base.shape, (1.0, 1.0))
+        AnyAngleAStar, lambda: partial(AnyAngleAStar, floor_bytes(engine.terrain.blocked), base.shape, base.spacing)
     )
     searcher = pool.take(engine.cells)
     assert isinstance(searcher, AnyAngleAStar)
@@ -38,7 +38,7 @@ def shortest_curve(engine: Engine, start: object, goal: object) -> Polyline | No
         return None
     points = np.empty((len(corners) + 2, 2))
     points[0], points[1:-1], points[-1] = first, corners[::-1] - 0.5, last
-    spans = (points[1:] - points[:-1]) * (1.0, 1.0)
+    spans = (points[1:] - points[:-1]) * base.spacing
     return Polyline(points, float(np.hypot(spans[:, 0], spans[:, 1]).sum()))
 
 

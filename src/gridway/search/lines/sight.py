@@ -58,7 +58,7 @@ def smooth(engine: Engine, path: object) -> Polyline:
         pinned.append(event.step)
     found = None
     if path.cells.shape[1] == base.walls.ndim:
-        found = smoothed(engine.cells, path.cells, [*pinned, path.steps], (1.0, 1.0, 1.0), engine.has_costs)
+        found = smoothed(engine.cells, path.cells, [*pinned, path.steps], base.spacing, engine.has_costs)
     if found is None:
         raise ArgumentError("the path leaves this grid's open cells, so it is from another")
     return Polyline(*found)
