@@ -19,7 +19,7 @@ class Pretender:
     def __init__(self, seconds_for, is_right):
         self.seconds_for, self.is_right, self.now, self.stopped_at = seconds_for, is_right, 0, []
 
-    def start(self, text, limits):
+    def start(self, text, limits, files):
         self.text, self.limit = text, limits.seconds
 
     def wait(self):
