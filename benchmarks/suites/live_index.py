@@ -1,6 +1,6 @@
 """Preparing terrain and large generated maps, and editing a prepared grid.
 
-Times are for one of 200 random `distances` on one thread, except those of preparing. Moves are octile unless named.
+Times are for one of 50 random `distances` on one thread, except those of preparing. Moves are octile unless named.
 """
 
 from functools import partial
@@ -14,7 +14,7 @@ from benchmarks.tasks import Options
 from benchmarks.terrain import patches
 from gridway import generate
 
-QUERIES = 200
+QUERIES = 50
 
 
 def run(options: Options) -> str:
@@ -22,7 +22,6 @@ def run(options: Options) -> str:
     walls, costs = patches(side - 1)
     grids = {
         "terrain in patches": gw.Grid(walls=walls, costs=costs, moves="octile"),
-        "terrain in patches, 4-way": gw.Grid(walls=walls, costs=costs),
         "random costs": gw.Grid(costs=np.random.default_rng(0).integers(1, 10, walls.shape), moves="octile"),
         "caves": gw.Grid(walls=generate.maze("caves", side).grid.walls, moves="octile"),
         "rooms": gw.Grid(walls=generate.maze("rooms", large).grid.walls, moves="octile"),

@@ -11,7 +11,7 @@ TESTED_BY = {
     "test_grid_kernels.py": ["common.searcher", "fields.linking_searcher"],
     "../search/test_edits.py": ["common.cell_store"],
     "test_rule_kernels.py": ["rules.astar_general", "rules.astar_tour", "rules.dijkstra_layers", "rules.rule_searcher"],
-    "test_cell_hierarchy.py": ["index.cell_arcs", "index.cell_contraction", "index.cell_query"],
+    "test_overlay.py": ["index.block_tables", "index.overlay_query"],
     "test_edited_query.py": ["index.edited_query"],
     "test_indexes.py": [
         "index.contraction",

@@ -17,10 +17,10 @@ from gridway.model.cells import cells_at
 from gridway.model.moves import Moves
 from gridway.model.terrain import Terrain, read_terrain
 from gridway.search.engine import Engine
-from gridway.search.index.cell_hierarchy import CellHierarchy
 from gridway.search.index.corner_graph import MOST_ITEMS
 from gridway.search.index.hierarchy import Hierarchy
 from gridway.search.index.landmarks import Landmarks
+from gridway.search.index.overlay import Overlay
 from gridway.search.index.prepared_engine import Index, restored
 
 MAGIC = b"\x89gridway"
@@ -57,14 +57,14 @@ def write_engine(engine: Engine, file: BinaryIO) -> None:
     for part in parts:
         digest.update(part)
     # The oldest version that can hold the grid, so that older releases read all that they can.
-    version = 2 if isinstance(index, CellHierarchy) else 1
+    version = 2 if isinstance(index, Overlay) else 1
     file.write(PREAMBLE.pack(MAGIC, version, len(parts[0]), PREAMBLE.size + sum(map(len, parts)), digest.digest()))
     file.writelines(parts)
 
 
 def _sizes(index: Index) -> dict[str, int]:
-    if isinstance(index, CellHierarchy):
-        return {"ranks": len(index.ranks), "core": index.core, "shortcuts": len(index.ends)}
+    if isinstance(index, Overlay):
+        return {"span": index.span, "potentials": index.potentials.shape[0], "nodes": index.potentials.shape[1]}
     graph = {"nodes": len(index.cells), "edges": len(index.ends)}
     if isinstance(index, Landmarks):
         return graph | {"landmarks": index.distances.shape[0]}
@@ -143,15 +143,8 @@ def _read_terrain(header: dict[str, Any], arrays: _Arrays) -> Terrain:
 def _read_index(sizes: dict[str, Any], arrays: _Arrays) -> Index:
     if max(count(size, "a size") for size in dict(sizes).values()) > MOST_ITEMS + 2**20:
         raise ValueError("its index is larger than any that gridway makes")
-    if "ranks" in sizes:
-        return CellHierarchy(
-            core=sizes["core"],
-            ranks=arrays.take("i4", sizes["ranks"]),
-            steps=arrays.take("u1", 2 * sizes["ranks"]),
-            firsts=arrays.take("i4", 2 * sizes["ranks"] + 1),
-            ends=arrays.take("i4", sizes["shortcuts"]),
-            middles=arrays.take("i4", sizes["shortcuts"]),
-        )
+    if "span" in sizes:
+        return Overlay(count(sizes["span"], "a span"), arrays.take("f4", sizes["potentials"], sizes["nodes"]))
     if "landmarks" in sizes:
         return Landmarks(
             cells=arrays.take("i4", sizes["nodes"]),

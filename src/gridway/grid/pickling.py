@@ -21,10 +21,10 @@ def restored_engine(terrain: dict[str, Any], index: dict[str, Any] | None = None
     ground = Terrain(**terrain)
     if index is None:
         return Engine(ground)
-    from gridway.search.index.cell_hierarchy import CellHierarchy
     from gridway.search.index.hierarchy import Hierarchy
     from gridway.search.index.landmarks import Landmarks
+    from gridway.search.index.overlay import Overlay
     from gridway.search.index.prepared_engine import restored
 
-    kind = CellHierarchy if "ranks" in index else Landmarks if "distances" in index else Hierarchy
+    kind = Overlay if "potentials" in index else Landmarks if "distances" in index else Hierarchy
     return restored(ground, kind(**index))

@@ -40,11 +40,11 @@ def build_landmarks(terrain: Terrain, graph: CornerGraph, report: Report) -> Lan
     nodes = len(graph.cells)
     count = max(1, min(MOST_LANDMARKS, allowance(terrain, MOST_DISTANCES_A_CELL) // max(nodes, 1)))
     network = LandmarkDistances(nodes, graph.ends, graph.lengths)
-    outermost, sectors = _outermost(graph.cells, terrain.shape[1], network.parts, count)
+    landmarks, sectors = outermost(graph.cells, terrain.shape[1], network.parts, count)
     distances = np.empty((count, nodes))
     for sector in range(count):
         report(sector / count)
-        distances[sector] = network.distances_from(outermost[sectors == sector])
+        distances[sector] = network.distances_from(landmarks[sectors == sector])
     return Landmarks(graph.cells, graph.ends, distances)
 
 
@@ -55,7 +55,7 @@ def _in_tiles(graph: CornerGraph, width: int) -> CornerGraph:
     return CornerGraph(graph.cells[order], np.argsort(order).astype(np.int32)[graph.ends], graph.lengths)
 
 
-def _outermost(cells: Indices, width: int, parts: Indices, count: int) -> tuple[Indices, Indices]:
+def outermost(cells: Indices, width: int, parts: Indices, count: int) -> tuple[Indices, Indices]:
     """Cut each part of the graph into sectors round its middle. The farthest node in each, and that sector's number."""
     sizes = np.bincount(parts)[parts]
     down, right = (axis - np.bincount(parts, axis)[parts] / sizes for axis in np.divmod(cells, width))

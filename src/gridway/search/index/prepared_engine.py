@@ -14,13 +14,13 @@ from gridway.base.errors import FormatError
 from gridway.model.terrain import Terrain
 from gridway.search.choice import Case
 from gridway.search.engine import Engine
-from gridway.search.index.cell_hierarchy import CellHierarchy, build_cell_hierarchy, suits_cells
 from gridway.search.index.corner_graph import CornerGraph, Report, allowance, bits_of, corner_graph, numbered_corners
 from gridway.search.index.hierarchy import Hierarchy, build_hierarchy
 from gridway.search.index.landmarks import Landmarks, build_landmarks
+from gridway.search.index.overlay import Overlay, build_overlay, restored_searchers, suits_overlay
 from gridway.search.views.bit_planes import corner_cells
 
-Index: TypeAlias = Hierarchy | Landmarks | CellHierarchy
+Index: TypeAlias = Hierarchy | Landmarks | Overlay
 
 # A graph with more independent loops takes ten times as long to contract as to give landmarks, or never fits.
 MOST_LOOPS_A_CELL = 1 / 3
@@ -49,13 +49,13 @@ class PreparedEngine(Engine):
     def __init__(self, terrain: Terrain, index: Index, make: Callable[[], Searcher]) -> None:
         super().__init__(terrain)
         self.index = index
-        unit = 1.0 if isinstance(index, CellHierarchy) else terrain.cheapest_step
+        unit = 1.0 if isinstance(index, Overlay) else terrain.cheapest_step
         self._pools["pair"] = pool = SearcherPool(make, unit, self.cells)
         self.with_old_index = partial(_with_old_index, pool, terrain, self.cells)
 
     @property
     def pairs_a_field(self) -> int:
-        return 16 + self.terrain.walls.size // (4000 if isinstance(self.index, CellHierarchy) else 1000)
+        return 16 + self.terrain.walls.size // (25_000 if isinstance(self.index, Overlay) else 1000)
 
 
 def _with_old_index(indexed: SearcherPool, terrain: Terrain, cells: CellStore, plain: SearcherPool) -> SearcherPool:
@@ -73,8 +73,8 @@ def prepared(engine: Engine, report: Report) -> Engine:
         case = _case_of(engine.terrain)
         if case.suits_bits:
             engine = _by_corners(case.terrain, report) or engine
-        elif suits_cells(case) and not case.spots:
-            engine = _by_cells(case.terrain, report) or engine
+        elif suits_overlay(case) and not case.spots:
+            engine = _by_blocks(case, report) or engine
     report(1.0)
     return engine
 
@@ -83,10 +83,9 @@ def _case_of(terrain: Terrain) -> Case:
     return Case(terrain, "pair", CellStore(terrain.walls, terrain.costs))
 
 
-def _by_cells(terrain: Terrain, report: Report) -> PreparedEngine | None:
-    if (index := build_cell_hierarchy(terrain, lambda share: report(0.9 * share))) is None:
-        return None
-    return PreparedEngine(terrain, index, index.searchers(terrain, lambda share: report(0.9 + 0.1 * share)))
+def _by_blocks(case: Case, report: Report) -> PreparedEngine | None:
+    built = build_overlay(case, report)
+    return None if built is None else PreparedEngine(case.terrain, *built)
 
 
 def _by_corners(terrain: Terrain, report: Report) -> PreparedEngine | None:
@@ -113,10 +112,10 @@ def restored(terrain: Terrain, index: Index) -> PreparedEngine:
     """The engine for an index that has been stored, and so must be checked against the terrain."""
     try:
         case = _case_of(terrain)
-        if not (suits_cells(case) if isinstance(index, CellHierarchy) else case.suits_bits):
+        if not (suits_overlay(case) if isinstance(index, Overlay) else case.suits_bits):
             raise ValueError("a grid of this kind has none")
-        if isinstance(index, CellHierarchy):
-            return PreparedEngine(terrain, index, index.searchers(terrain))
+        if isinstance(index, Overlay):
+            return PreparedEngine(terrain, index, restored_searchers(case, index))
         bits = bits_of(terrain)
         if not np.array_equal(np.sort(index.cells), corner_cells(bits, terrain.shape)):
             raise ValueError("its nodes are not the corners of these walls")

@@ -1,0 +1,3 @@
+from gridway.base.arrays import Floats
+
+def fill_table(blocks: object, block: int, table: Floats) -> None: ...

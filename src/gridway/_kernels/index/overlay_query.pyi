@@ -1,0 +1,9 @@
+from gridway._kernels.common.searcher import Searcher, SearcherPool
+from gridway.base.arrays import Floats
+
+class OverlaySearch(Searcher):
+    def __init__(self, blocks: object, tables: Floats) -> None: ...
+    def distances_from(self, source: int) -> Floats: ...
+
+class OverlayQuery(OverlaySearch):
+    def __init__(self, blocks: object, tables: Floats, bounds: object, plain: SearcherPool, near: int) -> None: ...
