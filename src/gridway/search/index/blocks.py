@@ -62,8 +62,8 @@ def blocks_of(terrain: Terrain, span: int) -> Blocks:
     nodes = positions.shape[1]
     numbers[positions[0], positions[1]] = np.arange(nodes)
     by_place = cut(numbers).reshape(-1, side * side)
-    perimeter = np.flatnonzero(by_place[0] >= 0)
-    perimeter = perimeter[np.argsort(by_place[0, perimeter])].astype(np.int32)
+    perimeter = np.flatnonzero(by_place[0] >= 0).astype(np.int32)
+    perimeter = perimeter[np.argsort(by_place[0, perimeter])]
     node_of = by_place[:, perimeter].ravel()
     rows = np.argsort(node_of, kind="stable")
     rows_of = np.full((nodes, 4), -1, np.int32)
