@@ -13,6 +13,11 @@ MAX_STATES = 30_000_000
 # Of a user's rule, in one search. Each is kept, at 100 bytes or more.
 MAX_RULE_STATES = 1_000_000
 MAX_RULE_CALLS = 30_000_000
+# Of a fleet: agents times open cells, at 4 bytes each, and open cells times moves.
+MAX_FLEET_DISTANCES = 2**28
+MAX_FLEET_STEPS = 2**24
+# Of the search for a fleet's first plan, in bytes.
+MAX_FLEET_MEMORY = 400_000_000
 
 # Whole numbers below this are exact as floats.
 EXACT_BELOW = 2**53

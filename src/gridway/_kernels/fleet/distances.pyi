@@ -1,0 +1,3 @@
+from gridway.base.arrays import Indices
+
+def fill_distances(predecessors: Indices, goals: Indices, to_goal: Indices) -> None: ...
