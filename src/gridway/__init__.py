@@ -13,6 +13,7 @@ from gridway.many import solve_many
 from gridway.model.moves import Moves
 from gridway.model.path import Event, Path
 from gridway.model.polyline import Polyline
+from gridway.puzzle.frame import Frame
 from gridway.puzzle.maze import Maze
 from gridway.puzzle.rule import Rule
 from gridway.puzzle.text.legend import Legend
@@ -27,6 +28,7 @@ __all__ = [
     "Event",
     "Field",
     "FormatError",
+    "Frame",
     "Grid",
     "GridwayError",
     "Legend",

@@ -12,6 +12,7 @@ from gridway.grid.field import Field
 from gridway.grid.grid import Grid
 from gridway.model.moves import Moves
 from gridway.model.path import Event, Path
+from gridway.puzzle.frame import robot_frame
 from gridway.puzzle.maze import Maze
 from gridway.puzzle.text.legend import Legend
 
@@ -50,7 +51,7 @@ def _field_state(old: dict[str, Any]) -> dict[str, Any]:
 def _maze_state(old: dict[str, Any]) -> dict[str, Any]:
     origin = _as_dict(old["_setting"]) | (_as_dict(old["_source"]) or {})
     if origin["frame"]:
-        origin["frame"] = _as_dict(origin["frame"])
+        origin["frame"] = robot_frame(*_as_dict(origin["frame"]).values(), len(origin["picture"]))
     if characters := _as_dict(origin.get("characters")):
         origin["characters"] = characters | {"fences": _as_dict(characters["fences"])}
     rules = {name: value for name, value in vars(old["_rules"]).items() if name not in ("door_cells", "has_only_stops")}

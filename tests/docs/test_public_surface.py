@@ -22,6 +22,10 @@ gridway.Field.nearest
 gridway.Field.step(cells)
 gridway.Field.path_to(cell)
 gridway.Field.layers()
+gridway.Frame(transform)
+gridway.Frame.transform
+gridway.Frame.to_world(cells_or_points)
+gridway.Frame.to_cells(xy)
 gridway.Grid(*, walls=None, costs=None, moves='orthogonal', move_costs=None, wrap=False, portals=None)
 gridway.Grid.shape
 gridway.Grid.walls
@@ -63,6 +67,7 @@ gridway.Maze.replace(**changes)
 gridway.Maze.solve(max_states=30000000)
 gridway.Maze.why_unsolvable(max_states=30000000)
 gridway.Maze.grid
+gridway.Maze.frame
 gridway.Maze.start
 gridway.Maze.exits
 gridway.Maze.via
@@ -101,7 +106,7 @@ gridway.Picture
 gridway.Picture.save(file)
 gridway.draw(maze_or_grid, path=None, field=None)
 gridway.load(path, *, format=None, legend=None, lines=None, metres=False, radius=0, unknown_is_free=False, \
-outline=True, threshold=None, **rules)
+outline=True, threshold=None, margin=0, layer=None, **rules)
 gridway.solve_many(mazes_or_files, executor=None, *, max_states=30000000, in_flight=None, **load_options)
 gridway.ArgumentError
 gridway.CellError

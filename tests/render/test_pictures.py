@@ -19,7 +19,6 @@ from PIL import Image, ImageSequence
 
 import gridway as gw
 from gridway.base.atomic_write import replacing
-from gridway.puzzle.origin import Frame
 from gridway.render import palette
 from gridway.render.picture import LONGEST_SIDE, SUFFIXES
 from gridway.render.scene.layout import Layout
@@ -162,7 +161,7 @@ def test_a_route_over_a_picture_keeps_to_the_middle(save):
 def test_a_robot_is_drawn_where_it_really_goes(save):
     walls = np.ones((460, 460), bool)
     walls[20:60, 20:440] = False
-    maze = over(walls, (25, 30), (25, 430), frame=Frame(0.05, (0, 0, 0)))
+    maze = over(walls, (25, 30), (25, 430), frame=gw.Frame((0.05, 0, 0, 0, -0.05, 0)))
     assert having(pixels(save(".png", maze, maze.solve())), palette.ROUTE)[25, 50:400].all()
 
 

@@ -18,6 +18,8 @@ MAX_FLEET_DISTANCES = 2**28
 MAX_FLEET_STEPS = 2**24
 # Of the search for a fleet's first plan, in bytes.
 MAX_FLEET_MEMORY = 400_000_000
+# A pipe cannot be read twice, so a picture from one is held whole.
+MAX_PIPED_PICTURE_BYTES = 2**30
 
 # Whole numbers below this are exact as floats.
 EXACT_BELOW = 2**53

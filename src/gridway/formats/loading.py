@@ -6,26 +6,24 @@ import io
 import os
 import pathlib
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from importlib import import_module
 from itertools import islice
-from typing import Any, NamedTuple, TypeAlias, Unpack
+from typing import Any, NamedTuple, Unpack
 
 from gridway.base.arguments import is_integer
-from gridway.base.arrays import Floats
 from gridway.base.atomic_write import file_name
 from gridway.base.cautions import collecting_cautions
 from gridway.base.errors import ArgumentError, FormatError, GridwayError, argument
-from gridway.base.limits import MAX_CELLS
+from gridway.base.limits import MAX_CELLS, MAX_PIPED_PICTURE_BYTES
 from gridway.base.wording import shown
 from gridway.formats.text.block import block_of_rows
-from gridway.model.cells import Cells
-from gridway.puzzle.keywords import RuleKeywords
+from gridway.puzzle.keywords import PlaceKeywords
 from gridway.puzzle.maze import Maze, check_keywords, checked_legend
 from gridway.puzzle.origin import Origin
 from gridway.puzzle.text.characters import with_plain_spaces
 from gridway.puzzle.text.legend import Legend, meanings
-from gridway.puzzle.text.lines import MAX_ROWS, Line, check_length, collect_rows, is_binary, numbered_lines
+from gridway.puzzle.text.lines import MAX_ROWS, Line, check_length, collect_rows, is_binary, numbered_lines, read_whole
 from gridway.puzzle.text.preamble import (
     without_case_count,
     without_keys_line,
@@ -35,9 +33,7 @@ from gridway.puzzle.text.preamble import (
 # Cells, line ends and a byte order mark.
 MAX_TEXT_BYTES = MAX_CELLS + 2 * MAX_ROWS + 3
 HEAD_BYTES = 4096
-
-# Cells, or points in metres.
-Places: TypeAlias = Cells | Sequence[float] | Iterable[Sequence[float]] | Floats
+TIFF = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 
 
 class Format(NamedTuple):
@@ -62,18 +58,23 @@ _TABLE = (
     Format("npy", "npy", rb"\x93NUMPY", "tables.npy.read_npy"),
     Format("movingai", "map", None, "maps.movingai.read_map_maze", reads_lines=True),
     Format("ros", "yaml yml", rb"(\xef\xbb\xbf)?(.*\n){0,20}?image *:", "maps.ros.read_ros"),
+    Format("tiled", "tmx tmj", rb"(\xef\xbb\xbf)?(<[?!][^>]*>\s*)*<map\s[^>]*orientation=", "tiled.reader.read_tiled"),
+    Format("geotiff", "", None, "geo.geotiff.read_geotiff"),
     Format("picture", "png jpg jpeg gif bmp pgm pbm ppm pnm webp tif tiff", _PICTURE, "image.reader.read_image"),
 )
 FORMATS = {format.name: format for format in _TABLE}
+LAYERED = ("geotiff", "tiled")
 _NAMES = {alias: format.name for format in _TABLE for alias in (format.name, *format.extensions.split())}
 
 
-class RobotOptions(NamedTuple):
-    """The options that only a ROS map takes."""
+class WorldOptions(NamedTuple):
+    """The options of the formats that have a frame."""
 
     metres: bool = False
     radius: float = 0
     unknown_is_free: bool = False
+    margin: float = 0
+    layer: str | int | None = None
 
 
 class PictureOptions(NamedTuple):
@@ -83,14 +84,7 @@ class PictureOptions(NamedTuple):
     threshold: int | None = None
 
 
-class FileKeywords(RuleKeywords, total=False):
-    start: Places | None
-    exits: Places | None
-    via: Iterable[Places] | None
-    collect: Places | None
-
-
-class LoadKeywords(FileKeywords, total=False):
+class LoadKeywords(PlaceKeywords, total=False):
     """All the keywords of `load`, for functions that pass them on."""
 
     format: str | None
@@ -101,6 +95,8 @@ class LoadKeywords(FileKeywords, total=False):
     unknown_is_free: bool
     outline: bool
     threshold: int | None
+    margin: float
+    layer: str | int | None
 
 
 def load(
@@ -114,22 +110,26 @@ def load(
     unknown_is_free: bool = False,
     outline: bool = True,
     threshold: int | None = None,
-    **rules: Unpack[FileKeywords],
+    margin: float = 0,
+    layer: str | int | None = None,
+    **rules: Unpack[PlaceKeywords],
 ) -> Maze:
     """Read a maze from a file: text, a table, a drawing with walls between cells, a map or a picture.
 
     Args:
         path: The file.
-        format: `"text"`, `"plain"`, `"walls"`, `"csv"`, `"json"`, `"npy"`, `"movingai"`, `"ros"`, `"picture"`, or an
-            extension. By default the file's extension tells, or else its content.
+        format: `"text"`, `"plain"`, `"walls"`, `"csv"`, `"json"`, `"npy"`, `"movingai"`, `"ros"`, `"tiled"`,
+            `"geotiff"`, `"picture"`, or an extension. By default the file's extension tells, or else its content.
         legend: What the characters and digits of a text, a table or a Moving AI map mean. For a picture,
             `Legend(wall="dark")` or `"light"` says which shade the walls are.
         lines: For text: the first and the last line to read, counted from 1.
-        metres: For a ROS map: `start`, `exits`, `via` and `collect` are `(x, y)` in metres, not cells.
+        metres: For a map with a frame: `start`, `exits`, `via` and `collect` are `(x, y)` in its units, not cells.
         radius: For a ROS map: the robot's radius in metres, by which the walls grow.
         unknown_is_free: For a ROS map: unknown cells are floor, not walls.
         outline: For a picture: False looks for no outer wall, so the floor runs to the picture's edge.
         threshold: For a picture: the grey, from 0 for black to 255 for white, that parts walls from floor.
+        margin: For a ROS map: cells within so many metres of the grown walls cost more, the nearer they are.
+        layer: A Tiled map's layer or a GeoTIFF's band, by name or by number from 1.
         **rules: Any keyword of `Maze`, and the grid's `moves` and `wrap`. They replace what the file says.
 
     Raises:
@@ -148,11 +148,11 @@ def load(
     name = file_name(path)
     if "\n" in name and not os.path.exists(name):
         raise ArgumentError(f"{shown(name)} is not a file's path; Maze.parse reads a maze from text")
-    robot = RobotOptions(metres, radius, unknown_is_free)
+    world = WorldOptions(metres, radius, unknown_is_free, margin, layer)
     picture = PictureOptions(outline, threshold)
     with open(name, "rb") as file:
         return read_maze(
-            file, name, format_named(format), checked_legend(legend), robot, dict(rules), picture, checked_lines(lines)
+            file, name, format_named(format), checked_legend(legend), world, dict(rules), picture, checked_lines(lines)
         )
 
 
@@ -178,31 +178,37 @@ def read_maze(
     name: str | None,
     format: str | None,
     legend: Legend,
-    robot: RobotOptions,
+    world: WorldOptions,
     rules: dict[str, Any],
     picture: PictureOptions,
     span: tuple[int, int] | None,
 ) -> Maze:
     """Read an open file, which has no name if it is standard input."""
-    if "meters" in rules:
-        raise ArgumentError("the keyword is spelt metres=, not meters=")
     check_keywords(rules)
     if "grid" in rules:
         raise ArgumentError("the file gives the grid; to swap it for another, use replace(grid=...)")
-    format = format or format_of(file, name)
+    if not file.seekable() and format in (None, "geotiff") and file.peek(4).startswith(TIFF):
+        file = io.BufferedReader(io.BytesIO(read_whole(file, MAX_PIPED_PICTURE_BYTES, "a piped picture")))
+    if format is None:
+        format = format_of(file, name)
+        means_picture = picture != PictureOptions() or legend.wall.lower() in ("dark", "light")
+        if format == "picture" and not means_picture and _is_geotiff(file):
+            format = "geotiff"
     if span and format == "json":
         format = "text"
     if span and not FORMATS[format].reads_lines:
         raise ArgumentError([argument("lines"), f" picks lines of text, and this file's format is {format}"])
-    if format != "ros" and robot != RobotOptions():
-        raise ArgumentError("metres, a radius and unknown cells belong to ROS maps, and this file is not one")
+    _check_world_options(world, format)
     if format != "picture" and picture != PictureOptions():
         raise ArgumentError("an outline and a threshold belong to pictures, and this file is not one")
     module, _, function = FORMATS[format].reader.rpartition(".")
     read: Callable[..., Maze] = getattr(import_module(f"gridway.formats.{module}"), function)
     origin = Origin(name and os.path.basename(name))
     if format == "ros":
-        return read(name, rules, origin, **robot._asdict())
+        robot = {option: value for option, value in world._asdict().items() if option != "layer"}
+        return read(name, rules, origin, **robot)
+    if format in LAYERED:
+        return read(file, legend, rules, origin, metres=world.metres, layer=world.layer)
     if format == "picture":
         return read(file, legend, rules, origin, **picture._asdict())
     if format != "npy" and not span and is_binary(file.peek(HEAD_BYTES)[:HEAD_BYTES]):
@@ -224,6 +230,23 @@ def read_maze(
             raise
         rows = argument("lines", (block[0][0], block[-1][0]))
         raise FormatError([*error.phrase], error.line, advice=["to read only the block of rows, pass ", rows]) from None
+
+
+def _is_geotiff(file: io.BufferedReader) -> bool:
+    if not file.peek(4).startswith(TIFF):
+        return False
+    from gridway.formats.geo.tiff_tags import is_georeferenced
+
+    return is_georeferenced(file)
+
+
+def _check_world_options(world: WorldOptions, format: str) -> None:
+    if format not in LAYERED and world.layer is not None:
+        raise ArgumentError([argument("layer"), " belongs to Tiled maps and GeoTIFFs, and this file is neither"])
+    if format != "ros" and (world.radius or world.margin or world.unknown_is_free):
+        raise ArgumentError("a radius, a margin and unknown cells belong to ROS maps, and this file is not one")
+    if format not in ("ros", *LAYERED) and world.metres:
+        raise ArgumentError("metres belong to ROS maps, GeoTIFFs and Tiled maps, and this file is none of those")
 
 
 def _lines_of(file: io.BufferedReader, span: tuple[int, int] | None) -> list[Line]:

@@ -1,14 +1,18 @@
 """The keywords that stand in for what a text or a file says, as type checkers see them."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TypedDict
+from typing import TypeAlias, TypedDict
 
 from numpy.typing import ArrayLike
 
+from gridway.base.arrays import Floats
 from gridway.grid.grid import Grid
 from gridway.model.cells import Cells
 from gridway.model.moves import MoveName, Moves
 from gridway.puzzle.rule import Rule
+
+# Cells, or points in metres.
+Places: TypeAlias = Cells | Sequence[float] | Iterable[Sequence[float]] | Floats
 
 
 class RuleKeywords(TypedDict, total=False):
@@ -36,5 +40,13 @@ class MazeKeywords(RuleKeywords, total=False):
     collect: Cells | None
 
 
-class MazeChanges(MazeKeywords, total=False):
+class PlaceKeywords(RuleKeywords, total=False):
+    start: Places | None
+    exits: Places | None
+    via: Iterable[Places] | None
+    collect: Places | None
+
+
+class MazeChanges(PlaceKeywords, total=False):
     grid: Grid
+    metres: bool

@@ -21,6 +21,7 @@ from gridway.grid.grid import Grid, engine_of, grid_of
 from gridway.model.cells import Cells, cells_at
 from gridway.model.path import Path
 from gridway.model.terrain import with_moves_and_wrap
+from gridway.puzzle.frame import Frame
 from gridway.puzzle.keywords import MazeChanges, MazeKeywords
 from gridway.puzzle.origin import Origin, origin_state, restored_origin
 from gridway.puzzle.rule import Rule
@@ -33,6 +34,7 @@ from gridway.puzzle.text.characters import Characters, numbered_rows, to_charact
 from gridway.puzzle.text.fire import burning_times
 from gridway.puzzle.text.legend import Legend, meanings
 from gridway.puzzle.text.meaning import maze_arguments
+from gridway.puzzle.world_places import with_places_as_cells
 
 ARGUMENTS = (
     "grid",
@@ -139,7 +141,10 @@ class Maze:
         """A copy with some arguments changed. It also takes the grid's `moves` and `wrap`.
 
         The fire of a text spreads anew over a changed grid. Deadlines that were given stay as they are.
+        With `metres=True`, the `start`, `exits`, `via` and `collect` given here are `(x, y)` in the maze's `frame`.
         """
+        if changes.pop("metres", False):
+            return self.replace(**with_places_as_cells(changes, self._grid, self._origin))
         check_keywords(changes)
         origin = self._origin._replace(overridden=self._origin.overridden | set(changes).intersection(ARGUMENTS))
         characters, legend = origin.characters, origin.legend
@@ -201,6 +206,11 @@ class Maze:
     def grid(self) -> Grid:
         """The walls, costs and moves."""
         return self._grid
+
+    @property
+    def frame(self) -> Frame | None:
+        """Where a ROS map, a GeoTIFF or a Tiled map lies in its world. Any other maze has None."""
+        return self._origin.frame
 
     @property
     def start(self) -> Ints | None:
@@ -353,5 +363,7 @@ def checked_legend(legend: object) -> Legend:
 
 def check_keywords(keywords: Iterable[str]) -> None:
     for name in keywords:
+        if name == "meters":
+            raise ArgumentError("the keyword is spelt metres=, not meters=")
         if name not in (*ARGUMENTS, *GRID_ARGUMENTS):
             raise ArgumentError(f"a maze takes no {name!r}; it takes {', '.join(ARGUMENTS[1:] + GRID_ARGUMENTS)}")

@@ -5,16 +5,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gridway.puzzle.frame import Frame
 from gridway.puzzle.text.characters import Characters
 from gridway.puzzle.text.fences import Fences
 from gridway.puzzle.text.legend import Legend
 
-
-class Frame(NamedTuple):
-    """Where a robot's map lies in the world."""
-
-    metres_a_cell: float
-    origin: tuple[float, float, float]  # The x, y and yaw of the lower left corner.
+# The units of a frame, as messages abbreviate them.
+UNIT_SYMBOLS = {"metres": "m", "feet": "ft", "pixels": "px", "units": "units"}
 
 
 class Origin(NamedTuple):
@@ -27,6 +24,8 @@ class Origin(NamedTuple):
     overridden: frozenset[str] = frozenset()  # The arguments that did not come from the text.
     reading: str | None = None  # For a picture: what was taken for its walls, its ends and its outside.
     likely_legend: dict[str, str] | None = None  # For a table read as costs whose numbers look like codes.
+    unit: str = "metres"  # Of the frame.
+    crs: str | None = None  # The frame's coordinate reference system, as WKT.
 
     def text_gives(self, argument: str) -> bool:
         return self.characters is not None and argument not in self.overridden
@@ -41,14 +40,14 @@ def origin_state(origin: Origin) -> dict[str, Any]:
     characters = _plain(origin.characters)
     if characters:
         characters["fences"] = _plain(characters["fences"])
-    return origin._asdict() | {"frame": _plain(origin.frame), "characters": characters}
+    return origin._asdict() | {"characters": characters}
 
 
-def restored_origin(frame: Any = None, characters: Any = None, **rest: Any) -> Origin:
+def restored_origin(characters: Any = None, **rest: Any) -> Origin:
     if characters:
         characters = Characters(**characters | {"fences": characters["fences"] and Fences(**characters["fences"])})
-    return Origin(frame=frame and Frame(**frame), characters=characters, **rest)
+    return Origin(characters=characters, **rest)
 
 
-def _plain(record: Frame | Characters | Fences | None) -> dict[str, Any] | None:
+def _plain(record: Characters | Fences | None) -> dict[str, Any] | None:
     return None if record is None else record._asdict()

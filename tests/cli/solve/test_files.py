@@ -16,7 +16,7 @@ from gridway.cli.app import app
 from gridway.cli.solve import command
 from gridway.cli.solve.job import Job
 from gridway.cli.solve.rule_flags import StatedRules
-from gridway.formats.loading import RobotOptions
+from gridway.formats.loading import WorldOptions
 
 ROOM = "image: room.png\nresolution: 0.5\norigin: [-1, 2, 0]\nnegate: 0\noccupied_thresh: 0.65\nfree_thresh: 0.1\n"
 FILES = {
@@ -121,7 +121,7 @@ def test_a_picture_can_be_piped(solve):
 
 def test_a_job_and_its_outcome_pickle(solve):
     flags = SimpleNamespace(**command.solve.make_context("solve", ["a.csv"]).params)
-    job = pickle.loads(pickle.dumps(Job(StatedRules(flags), None, RobotOptions(), 1000, heat=False)))
+    job = pickle.loads(pickle.dumps(Job(StatedRules(flags), None, WorldOptions(), 1000, heat=False)))
     assert pickle.loads(pickle.dumps(job.run("a.csv", None))).path.steps == 2
 
 

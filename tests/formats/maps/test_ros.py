@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import gridway as gw
-from gridway.formats.maps.ros import to_cell, to_metres
 
 SETTINGS = {
     "image": "map.png",
@@ -71,18 +70,42 @@ def test_a_file_as_people_save_it(tmp_path):
 
 def test_metres_count_from_the_lower_left_corner(tmp_path):
     maze = gw.load(written(tmp_path, np.full((4, 6), 255)))
-    assert to_cell(maze, -1, 2) == (3, 0) and to_cell(maze, -0.85, 2.15) == (0, 3)
-    assert to_metres(maze, [(3, 0), (0, 5)]) == pytest.approx(np.array([[-0.975, 2.025], [-0.725, 2.175]]))
-    for x, y in [(-1.001, 2), (-0.7, 2), (-1, 2.2), (math.nan, 2), (math.inf, 2)]:
-        with pytest.raises(gw.CellError, match="outside the map"):
-            to_cell(maze, x, y)
+    assert maze.frame.to_cells((-1, 2)) == (3, 0) and maze.frame.to_cells((-0.85, 2.15)) == (0, 3)
+    assert maze.frame.to_world([(3, 0), (0, 5)]) == pytest.approx(np.array([[-0.975, 2.025], [-0.725, 2.175]]))
+    assert maze.frame.transform == pytest.approx((0.05, 0, -1, 0, -0.05, 2.2))
+    for point in [(-1.001, 2), (-0.7, 2), (-1, 2.2), (1e308, 2)]:
+        with pytest.raises(gw.CellError, match=r"outside the map, which is 0.3 m by 0.2 m .* lower left .* \(-1, 2\)"):
+            maze.replace(start=point, metres=True)
+    for point in [(math.nan, 2), (math.inf, 2), (1, 2, 3)]:
+        with pytest.raises(gw.ArgumentError, match=r"takes \(x, y\) points"):
+            maze.replace(start=point, metres=True)
+
+
+def test_places_in_metres_need_no_reload(tmp_path):
+    maze = gw.load(file := written(tmp_path, [[255, 255, 0, 255]]), exits=(0, 1))
+    file.unlink()
+    moved = maze.replace(start=(-0.99, 2), via=[(-0.93, 2)], metres=True)
+    assert (moved.start.tolist(), moved.via[0].tolist(), moved.exits.tolist()) == ([[0, 0]], [[0, 1]], [[0, 1]])
+    with pytest.raises(gw.CellError, match=r"exit \(-0.88, 2\) m is on a wall"):
+        moved.replace(exits=(-0.88, 2), metres=True)
+    assert moved.replace(exits=(-0.88, 2), grid=maze.grid.edit(clear=(0, 2)), metres=True).solve().steps == 2
+    with pytest.raises(gw.ArgumentError, match="need a frame"):
+        gw.Maze.parse("S.E").replace(start=(0, 0), metres=True)
+
+
+def test_a_margin_makes_cells_near_the_grown_walls_dear(tmp_path):
+    grid = gw.load(written(tmp_path, [[0] + [255] * 6]), radius=0.05, margin=0.15).grid
+    assert grid.walls[0].tolist() == [True] * 2 + [False] * 5
+    assert grid.costs[0, 2:] == pytest.approx([7, 4, 1, 1, 1])
+    assert grid.distance((0, 6), (0, 2)) == pytest.approx(13)
+    assert gw.load(written(tmp_path, [[255] * 3]), margin=1).grid.distance((0, 0), (0, 2)) == 2
 
 
 @pytest.mark.filterwarnings("ignore:.*yaw")
 def test_yaw_turns_the_map_anticlockwise(tmp_path):
     maze = gw.load(written(tmp_path, np.full((4, 6), 255), resolution=1, origin=[10, 20, math.pi / 2]))
-    assert to_metres(maze, (3, 5)) == pytest.approx([9.5, 25.5])
-    assert all(to_cell(maze, *to_metres(maze, cell)) == cell for cell in np.ndindex(4, 6))
+    assert maze.frame.to_world((3, 5)) == pytest.approx([9.5, 25.5])
+    assert all(maze.frame.to_cells(maze.frame.to_world(cell)) == cell for cell in np.ndindex(4, 6))
 
 
 def test_the_radius_is_in_metres(tmp_path):

@@ -11,24 +11,26 @@ from gridway.base.errors import ArgumentError
 from gridway.base.limits import MAX_STATES
 from gridway.cli.messages import BAD_INPUT, NEGATIVE_FINDING
 from gridway.cli.solve.job import Job, Outcome
-from gridway.cli.solve.out_files import picture_files
+from gridway.cli.solve.out_files import is_geojson, picture_files
 from gridway.cli.solve.report import print_outcome
 from gridway.cli.solve.rule_flags import RULE_OPTIONS, StatedRules
 from gridway.cli.solve.workers import outcomes
 from gridway.cli.values import read_amount, read_count, refusal
-from gridway.formats.loading import FORMATS, PictureOptions, RobotOptions, format_named
+from gridway.formats.loading import FORMATS, PictureOptions, WorldOptions, format_named
 
 
 @click.command(params=[*RULE_OPTIONS])
 @click.argument("files", nargs=-1, required=True, metavar="FILE...", help="The mazes; - is standard input.")
 @click.option("--format", metavar="NAME", help=f"Read the files as {', '.join(FORMATS)}.")
 @click.option("--lines", metavar="FIRST-LAST", help="Read only these lines of text, counted from 1.")
-@click.option("--out", "-o", metavar="PICTURE", help="Draw a .png, .svg, .gif or .html; {name} is the file's.")
+@click.option("--layer", metavar="NAME", help="A Tiled map's layer or a GeoTIFF's band, or its number from 1.")
+@click.option("--out", "-o", metavar="FILE", help="Save a .png, .svg, .gif, .html or .geojson; {name} is the maze's.")
 @click.option("--heat", is_flag=True, help="In the picture, colour cells by distance from the start.")
 @click.option("--no-outline", is_flag=True, help="Pictures: look for no outer wall; the floor runs to the edge.")
 @click.option("--threshold", metavar="GREY", help="Pictures: the grey, 0 to 255, that parts walls from floor.")
-@click.option("--metres", "--meters", is_flag=True, help="ROS: --start, --goal, --via and --collect are X,Y in metres.")
+@click.option("--metres", "--meters", is_flag=True, help="--start, --goal, --via and --collect are a map's X,Y.")
 @click.option("--radius", default="0", metavar="METRES", help="ROS: keep this far from walls.")
+@click.option("--margin", default="0", metavar="METRES", help="ROS: prefer to keep this much farther from walls.")
 @click.option("--unknown", default="wall", metavar="wall|free", help="ROS: what unknown cells are.")
 @click.option(
     "--max-states", default=f"{MAX_STATES:,}", metavar="N", help="The most states to search, at about 20 bytes each."
@@ -39,8 +41,8 @@ from gridway.formats.loading import FORMATS, PictureOptions, RobotOptions, forma
 def solve(files: tuple[str, ...], jobs: str, scheduler: str | None, as_json: bool, **values: Any) -> None:
     """Find a maze's cheapest route, draw it, and tell what happens on the way.
 
-    A file may be text, a table (CSV, TSV, JSON, .npy), a drawing with walls between cells, a Moving AI or ROS map,
-    or a picture. With several files, each gets its result, and a bad one does not stop the rest.
+    A file may be text, a table (CSV, TSV, JSON, .npy), a drawing with walls between cells, a Moving AI, ROS or
+    Tiled map, a GeoTIFF or a picture. With several, each gets its result, and a bad one does not stop the rest.
 
     By default S is the start, E the exit and L a lever to pull first; # and X are walls; and . O - and space
     are floor. Rows and columns count from 0. All rules work together. --legend and every flag that takes a cell
@@ -67,6 +69,7 @@ def solve(files: tuple[str, ...], jobs: str, scheduler: str | None, as_json: boo
       gridway solve maze.png --out solved.png --heat
       gridway solve mazes/*.txt --out 'solved/{name}.svg' -j 4
       gridway solve map.yaml --metres --start -1.5,2 --goal 4,0.5 --radius 0.2
+      gridway solve costs.tif --start 0,0 --goal 90,120 --out route.geojson
       gridway solve bits.txt --legend wall=1 --start 0,0 --goal 4,7
       gridway solve vault.txt --legend keys=abc --legend doors=ABC
       gridway solve maze.txt --key red=0,3 --door red=4,4 --portal 1,1:6,2
@@ -77,12 +80,12 @@ def solve(files: tuple[str, ...], jobs: str, scheduler: str | None, as_json: boo
     flags = SimpleNamespace(**values)
     if files.count("-") > 1:
         raise ArgumentError("standard input can be read only once, but - is given again")
-    if flags.heat and flags.out is None:
+    if flags.heat and (flags.out is None or is_geojson(flags.out)):
         raise ArgumentError("--heat colours a picture; name one with --out")
     job = Job(
         rules=StatedRules(flags, metres=flags.metres),
         format=format_named(flags.format),
-        robot=_robot_options(flags),
+        world=_world_options(flags),
         max_states=read_count(flags.max_states, "--max-states", least=1),
         heat=flags.heat,
         folder="" if scheduler is None else os.getcwd(),
@@ -107,10 +110,11 @@ def _read_lines(text: str) -> tuple[int, int]:
     return int(span[1]), int(span[2])
 
 
-def _robot_options(flags: SimpleNamespace) -> RobotOptions:
+def _world_options(flags: SimpleNamespace) -> WorldOptions:
     if (unknown := flags.unknown.strip().lower()) not in ("wall", "free"):
         raise refusal("--unknown", "wall or free", flags.unknown)
-    return RobotOptions(flags.metres, read_amount(flags.radius, "--radius"), unknown_is_free=unknown == "free")
+    radius, margin = read_amount(flags.radius, "--radius"), read_amount(flags.margin, "--margin")
+    return WorldOptions(flags.metres, radius, unknown == "free", margin, flags.layer)
 
 
 def _picture_options(flags: SimpleNamespace) -> PictureOptions:

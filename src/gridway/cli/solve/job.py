@@ -7,8 +7,9 @@ from typing import NamedTuple
 from gridway.base.cautions import collecting_cautions
 from gridway.base.errors import ArgumentError, GridwayError, words
 from gridway.cli.messages import as_flag, worded
+from gridway.cli.solve.out_files import is_geojson
 from gridway.cli.solve.rule_flags import StatedRules
-from gridway.formats.loading import PictureOptions, RobotOptions, read_maze
+from gridway.formats.loading import PictureOptions, WorldOptions, read_maze
 from gridway.model.path import Path
 from gridway.puzzle.maze import Maze, origin_of, rules_of, why_no_route
 
@@ -35,7 +36,7 @@ class Job:
 
     rules: StatedRules
     format: str | None
-    robot: RobotOptions
+    world: WorldOptions
     max_states: int
     heat: bool
     folder: str = ""  # Where relative paths begin, for a worker with another working folder.
@@ -55,7 +56,9 @@ class Job:
         except (GridwayError, OSError, MemoryError) as error:
             return Outcome(file, fault=_fault(file, error))
         try:
-            if out is not None:
+            if out is not None and is_geojson(out):
+                self._save_geojson(maze, path, reason, out)
+            elif out is not None:
                 self._draw(maze, path, reason, out)
         except (GridwayError, OSError, MemoryError) as error:
             return Outcome(file, maze, path, reason, _fault(out or file, error))
@@ -65,7 +68,7 @@ class Job:
         name = None if file == "-" else os.path.join(self.folder, file)
         with open(0 if name is None else name, "rb", closefd=name is not None) as stream:
             maze = read_maze(
-                stream, name, self.format, self.rules.legend, self.robot, self.rules.keywords, self.picture, self.lines
+                stream, name, self.format, self.rules.legend, self.world, self.rules.keywords, self.picture, self.lines
             )
         maze = self.rules.added_to(maze)
         _check_ends(maze)
@@ -78,6 +81,12 @@ class Job:
             return path, None
         advice = " To end once the stops and collecting are done, pass --no-exit." if _needs_no_exit(maze) else ""
         return None, why_no_route(maze, self.max_states) + advice
+
+    def _save_geojson(self, maze: Maze, path: Path | None, reason: str | None, out: str) -> None:
+        from gridway.formats.geo.geojson import save_geojson
+
+        facts = {"cost": path.cost, "steps": path.steps} if path else {"reason": reason}
+        save_geojson(os.path.join(self.folder, out), origin_of(maze), path and path.cells, facts)
 
     def _draw(self, maze: Maze, path: Path | None, reason: str | None, out: str) -> None:
         from gridway.render.picture import draw_answer

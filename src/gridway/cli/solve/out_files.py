@@ -10,14 +10,19 @@ from gridway.cli.values import refusal
 from gridway.formats.loading import format_of
 
 NAME = "{name}"
+GEOJSON = ".geojson"
+
+
+def is_geojson(out: str) -> bool:
+    return PurePath(out).suffix.lower() == GEOJSON
 
 
 def picture_files(out: str, files: Sequence[str], format: str | None) -> list[str]:
     """A picture's path for each file, none of which is an input or another file's picture."""
     from gridway.render.picture import SUFFIXES
 
-    if PurePath(out).suffix.lower() not in SUFFIXES:
-        raise refusal("--out", f"a name that ends in {', '.join(SUFFIXES)}", out)
+    if PurePath(out).suffix.lower() not in SUFFIXES and not is_geojson(out):
+        raise refusal("--out", f"a name that ends in {', '.join(SUFFIXES)} or {GEOJSON}", out)
     if len(files) > 1 and NAME not in out:
         example = f"{NAME}-solved{PurePath(out).suffix}"
         raise ArgumentError(f"each file needs a picture of its own; put {NAME} in --out, like '{example}'")

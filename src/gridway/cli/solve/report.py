@@ -11,7 +11,9 @@ from gridway.cli.messages import complain, note, printable, warn
 from gridway.cli.picture import print_picture
 from gridway.cli.solve.job import Outcome
 from gridway.model.path import Event, Path
+from gridway.puzzle.frame import step_lengths
 from gridway.puzzle.maze import Maze, origin_of
+from gridway.puzzle.origin import UNIT_SYMBOLS
 from gridway.render.marked_cells import is_lever
 
 # A longer story keeps its beginning and its end.
@@ -64,8 +66,8 @@ def _as_object(outcome: Outcome) -> dict[str, object]:
         "reason": reason,
     }
     if maze and origin_of(maze).frame:
-        result["length_metres"] = path and _length_in_metres(maze, path)
-        result["route_metres"] = path and _points_in_metres(maze, path.cells)
+        result[f"length_{origin_of(maze).unit}"] = path and _length_in_world(maze, path)
+        result[f"route_{origin_of(maze).unit}"] = path and _points_in_world(maze, path.cells)
     if fault:
         result["error"] = fault.cause
     return result
@@ -76,7 +78,7 @@ def _print_result(maze: Maze, path: Path | None, reason: str | None, label: str)
         print(printable(f"{label}No route. {reason}"))
     else:
         cost = "" if path.cost == path.steps else f", cost {cost_text(path.cost)}"
-        length = f", {_length_in_metres(maze, path):.6g} m" if origin_of(maze).frame else ""
+        length = f", {_length_in_world(maze, path):.6g} {UNIT_SYMBOLS[origin_of(maze).unit]}" if maze.frame else ""
         print(f"{label}{path.steps} step{'' if path.steps == 1 else 's'}{cost}{length}")
     print_picture(maze, path)
     if path is not None:
@@ -107,26 +109,24 @@ def _story_lines(maze: Maze, path: Path) -> list[str]:
     return lines
 
 
-def _length_in_metres(maze: Maze, path: Path) -> float:
+def _length_in_world(maze: Maze, path: Path) -> float:
     """The length of the line through the cells' centres, whatever the steps cost. Portals add none."""
-    frame = origin_of(maze).frame
-    assert frame is not None
-    lengths = np.hypot(*path.directions.T)
+    assert maze.frame is not None
+    lengths = step_lengths(maze.frame, path.cells[:-1], path.directions)
     lengths[[event.step - 1 for event in path.events if event.kind == "portal"]] = 0
-    return round(float(lengths.sum()) * frame.metres_a_cell, DECIMALS)
+    return round(float(lengths.sum()), DECIMALS)
 
 
-def _points_in_metres(maze: Maze, cells: Ints) -> list[list[float]]:
-    from gridway.formats.maps.ros import to_metres
-
+def _points_in_world(maze: Maze, cells: Ints) -> list[list[float]]:
+    assert maze.frame is not None
     # Adding 0 turns -0.0 into 0.0.
-    points: list[list[float]] = (np.round(to_metres(maze, cells), DECIMALS) + 0).tolist()
+    points: list[list[float]] = (np.round(maze.frame.to_world(cells), DECIMALS) + 0).tolist()
     return points
 
 
 def _waypoint_lines(maze: Maze, path: Path) -> list[str]:
     """A line for each end and corner of the route."""
-    lines = [f"x {x:8.3f}  y {y:8.3f}" for x, y in _points_in_metres(maze, path.corners)]
+    lines = [f"x {x:8.3f}  y {y:8.3f}" for x, y in _points_in_world(maze, path.corners)]
     if (left_out := len(lines) - 2 * END_WAYPOINTS) > 1:
         lines[END_WAYPOINTS:-END_WAYPOINTS] = [f"... {left_out:,} more corners; --json lists every point"]
     return lines

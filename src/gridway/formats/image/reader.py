@@ -12,6 +12,7 @@ import numpy as np
 from gridway.base.arguments import is_integer
 from gridway.base.arrays import Ints, Mask, frozen
 from gridway.base.errors import ArgumentError, CellError, FormatError, argument
+from gridway.base.limits import MAX_PIPED_PICTURE_BYTES
 from gridway.base.wording import shown
 from gridway.formats.image.blocks import read_blocks
 from gridway.formats.image.decode import Pixels, decode
@@ -34,8 +35,6 @@ from gridway.puzzle.maze import Maze
 from gridway.puzzle.origin import Origin
 from gridway.puzzle.text.legend import Legend
 from gridway.puzzle.text.lines import read_whole
-
-MAX_PIPED_PICTURE_BYTES = 2**30
 
 
 def read_image(

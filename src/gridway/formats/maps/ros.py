@@ -2,26 +2,30 @@
 
 import math
 import os
+from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import numpy as np
 import yaml
-from numpy.typing import ArrayLike
 
-from gridway.base.arguments import amount, number_array
+from gridway.base.arguments import amount
 from gridway.base.arrays import Floats, Mask, frozen
 from gridway.base.cautions import caution
-from gridway.base.errors import ArgumentError, CellError, FormatError, LimitError, argument
-from gridway.base.wording import quoted, shown
+from gridway.base.errors import CellError, FormatError, LimitError, argument
+from gridway.base.wording import quoted
 from gridway.formats.image.decode import Pixels, decode
-from gridway.formats.terrain_maze import unmarked_maze
-from gridway.puzzle.maze import Maze, origin_of
-from gridway.puzzle.origin import Frame, Origin
+from gridway.formats.terrain_maze import unmarked_maze, without_places
+from gridway.grid.grid import Grid, engine_of, grid_of
+from gridway.puzzle.frame import robot_frame
+from gridway.puzzle.maze import Maze
+from gridway.puzzle.origin import Origin
+from gridway.puzzle.world_places import PLACES, WorldPlaces
 
 MAX_YAML_BYTES = 2**18
 MAX_NESTING = 32
-PLACES = {"start": "start", "exits": "exit", "via": "a stop", "collect": "a cell to collect"}
+# What a cell would cost at a wall, with a margin. Open floor costs 1.
+COST_AT_WALL = 10
 MODES = ("trinary", "scale", "raw")
 TRUTHS = dict.fromkeys(("1", "true", "yes", "on", "y"), True) | dict.fromkeys(("0", "false", "no", "off", "n"), False)
 # The values of a ROS occupancy grid.
@@ -33,47 +37,45 @@ LUMA = (299, 587, 114)
 
 
 def read_ros(
-    name: str | None, rules: dict[str, Any], origin: Origin, *, metres: bool, radius: float, unknown_is_free: bool
+    name: str | None,
+    rules: dict[str, Any],
+    origin: Origin,
+    *,
+    metres: bool,
+    radius: float,
+    unknown_is_free: bool,
+    margin: float,
 ) -> Maze:
     """The map as a maze whose cells are the image's pixels, with the walls grown by a radius in metres."""
     if name is None:
         raise FormatError("a ROS map names an image beside it, so give its path, not standard input")
-    radius = amount(radius, "radius")
-    places = {place: rules[place] for place in PLACES if metres and rules.get(place) is not None}
-    others = {rule: value for rule, value in rules.items() if rule not in places}
+    radius, margin = amount(radius, "radius"), amount(margin, "margin")
+    others, places = without_places(rules, metres)
     if not {"start", "exits"} <= rules.keys():
         origin = origin._replace(no_ends="a ROS map marks no start or goal")
-    walls, origin = _read_map(Path(name), origin, unknown_is_free)
+    walls, side, origin = _read_map(Path(name), origin, unknown_is_free)
     advice = "" if unknown_is_free else "walls include unknown space"
     try:
         maze = unmarked_maze(walls, None, others, origin)
     except CellError as error:
         raise CellError([*error.phrase], advice=advice if error.is_on_wall else "") from None
-    in_metres: dict[tuple[int, ...], str] = {}
-
-    def cells(points: Any, place: str) -> list[Any]:
-        array = number_array(points, place)
-        if array.size and (array.ndim not in (1, 2) or array.shape[-1] != 2 or not np.isfinite(array).all()):
-            raise ArgumentError(f"in metres, {place} takes (x, y) points, not {shown(points)}")
-        found = []
-        for x, y in array.reshape(-1, 2).tolist():
-            found.append(cell := to_cell(maze, x, y))
-            in_metres[cell] = f"({x:g}, {y:g}) m"
-            if walls[cell]:
-                raise CellError(f"{PLACES[place]} {in_metres[cell]} is on a wall", advice=advice)
-        return found
-
-    changes: dict[str, Any] = {
-        place: [cells(stop, place) for stop in points] if place == "via" else cells(points, place)
-        for place, points in places.items()
-    }
-    maze = maze.replace(**changes) if changes else maze
-    return _inflated(maze, radius, in_metres) if radius else maze
+    world = WorldPlaces(maze.grid, origin, advice)
+    maze = maze.replace(**world.in_cells(places)) if places else maze
+    maze = _inflated(maze, radius, side, world.told) if radius else maze
+    return maze.replace(grid=_dear_near_walls(maze.grid, margin / side)) if margin else maze
 
 
-def _inflated(maze: Maze, radius: float, in_metres: dict[tuple[int, ...], str]) -> Maze:
+def _dear_near_walls(grid: Grid, margin: float) -> Grid:
+    """With costs that rise in a straight line from 1, at `margin` cells from the nearest wall."""
+    nearness = 1 - np.minimum(grid.clearance(), margin) / margin
+    return grid_of(
+        replace(engine_of(grid).terrain, costs=frozen(1 + (COST_AT_WALL - 1) * nearness), given_integers=False)
+    )
+
+
+def _inflated(maze: Maze, radius: float, side: float, in_metres: dict[tuple[int, ...], str]) -> Maze:
     """With its walls grown by a radius. `in_metres` words the cells that were given as points."""
-    grid = maze.grid.inflate(min(radius / _frame(maze).metres_a_cell, sum(maze.grid.shape)))
+    grid = maze.grid.inflate(min(radius / side, sum(maze.grid.shape)))
     marked = [(PLACES[place], getattr(maze, place)) for place in ("start", "exits", "collect")]
     marked += [(PLACES["via"], stop) for stop in maze.via]
     for role, named in (("key", maze.keys), ("door", maze.doors)):
@@ -86,10 +88,10 @@ def _inflated(maze: Maze, radius: float, in_metres: dict[tuple[int, ...], str]) 
     return maze.replace(grid=grid)
 
 
-def _read_map(path: Path, origin: Origin, unknown_is_free: bool) -> tuple[Mask, Origin]:
-    """The walls, and the origin with the map's picture and frame."""
+def _read_map(path: Path, origin: Origin, unknown_is_free: bool) -> tuple[Mask, float, Origin]:
+    """The walls, a cell's side in metres, and the origin with the map's picture and frame."""
     entries = _Entries(_read_yaml(path))
-    frame = Frame(entries.resolution(), entries.origin())
+    side, pose = entries.resolution(), entries.origin()
     occupancy = _occupancy_by_shade(entries)
     colours, opacity = _read_image(path, entries)
     shades = colours if colours.ndim == 2 else _luma(colours)
@@ -102,9 +104,9 @@ def _read_map(path: Path, origin: Origin, unknown_is_free: bool) -> tuple[Mask, 
     if loses_unknown and not entries.negate() and not walls[shades == UNKNOWN_GREY].all():
         cause = f"unknown grey ({UNKNOWN_GREY}) is floor at a free_thresh of {entries.thresholds()[0]:g}"
         caution([f"{cause}; 0.196 keeps it unknown"], path.name)
-    if yaw := frame.origin[2]:
+    if yaw := pose[2]:
         caution([f"the origin's yaw of {yaw:g} is applied to metres, though Nav2's costmap ignores it"], path.name)
-    return walls, origin._replace(picture=frozen(colours), frame=frame)
+    return walls, side, origin._replace(picture=frozen(colours), frame=robot_frame(side, pose, len(walls)))
 
 
 def _luma(colours: Pixels) -> Pixels:
@@ -123,36 +125,6 @@ def _image_named(name: str, folder: Path) -> Path:
     written = PureWindowsPath(name)  # It reads either kind of slash.
     has_moved = written.root and not os.path.exists(folder / name) and os.path.isfile(folder / written.name)
     return folder / (written.name if has_moved else name)
-
-
-def to_cell(maze: Maze, x: float, y: float) -> tuple[int, int]:
-    """The cell that holds a point given in metres."""
-    side, (left, bottom, yaw) = _frame(maze)
-    height, width = maze.grid.shape
-    # Rounding puts a point that was typed on a cell's edge, such as 0.15 at 0.05 a cell, in the cell that starts there.
-    along = round(((x - left) * math.cos(yaw) + (y - bottom) * math.sin(yaw)) / side, 9)
-    up = round(((y - bottom) * math.cos(yaw) - (x - left) * math.sin(yaw)) / side, 9)
-    if not (0 <= along < width and 0 <= up < height):
-        raise CellError(
-            f"({x:g}, {y:g}) m is outside the map, which is {width * side:g} m by {height * side:g} m "
-            f"with its lower left corner at ({left:g}, {bottom:g})"
-        )
-    return height - 1 - int(up), int(along)
-
-
-def to_metres(maze: Maze, cells: ArrayLike) -> Floats:
-    """The x and y of the centre of a cell, or of each of an (n, 2) array of cells."""
-    side, (left, bottom, yaw) = _frame(maze)
-    rows, cols = np.moveaxis(np.asarray(cells, float), -1, 0)
-    along, up = (cols + 0.5) * side, (maze.grid.shape[0] - rows - 0.5) * side
-    cos, sin = math.cos(yaw), math.sin(yaw)
-    return np.stack([left + along * cos - up * sin, bottom + along * sin + up * cos], axis=-1)
-
-
-def _frame(maze: Maze) -> Frame:
-    if (frame := origin_of(maze).frame) is None:
-        raise ArgumentError("only a ROS map has positions in metres")
-    return frame
 
 
 def _read_yaml(path: Path) -> yaml.Node | None:
