@@ -18,6 +18,7 @@ from processes import PATIENCE, wait_until
 import gridway as gw
 from gridway.render import palette
 from gridway.render.output.page import contents, page_html
+from gridway.render.traced_line import TracedLine
 
 pytestmark = pytest.mark.slow
 
@@ -64,9 +65,9 @@ def show(tab, tmp_path):
     for event, listener in listeners.items():
         tab.on(event, listener)
 
-    def show(maze, path=None, field=None, screen=(1000, 640)):
+    def show(maze, path=None, field=None, screen=(1000, 640), visible=None):
         tab.set_viewport_size({"width": screen[0], "height": screen[1]})
-        file.write_text(page_html(maze, path, field), encoding="ascii")
+        file.write_text(page_html(maze, path, field, visible=visible), encoding="ascii")
         tab.mouse.move(0, 0)
         tab.goto(file.as_uri())
         tab.wait_for_selector("body[aria-busy=false]")
@@ -582,3 +583,14 @@ def test_ice_is_listed_and_distances_keep_the_rules(show, tab):
     assert {"ice", "end of slide"} <= set(tab.locator("#legend li").all_inner_texts())
     assert "under the rules" in tab.inner_text("#measure")
     assert tab.text_content("#layer-text").startswith("Distance 2 ")
+
+
+def test_a_polyline_is_told_by_its_length_and_cells_by_whether_they_are_visible(show):
+    maze = gw.Maze.parse(["S...#.", "....#.", "......", "E...L."])
+    page = show(maze, TracedLine(maze, maze.grid.smooth(maze.solve())), visible=maze.grid.visible((0, 0)))
+    assert "line of length" in page["summary"] and "not visible" in page["legend"]
+    assert "leverlength 5" in page["events"]
+    page.go((0, 5))
+    assert "not visible" in page["details"] and "on the line" not in page["details"]
+    page.go((3, 2))
+    assert "not visible" not in page["details"] and "on the line" in page["details"]

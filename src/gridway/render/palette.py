@@ -25,6 +25,8 @@ CORE = YELLOW  # Down the middle of a route that is drawn wider than its cells.
 KEYS = (ORANGE, SKY, PINK, GREEN, YELLOW)  # A key and its doors share one.
 # The tint of such cells, and the colour of the sign in their corner.
 SURFACES = {"hazard": ("#f5dbe8", PINK), "ice": ("#d3ecfa", BLUE), "fireproof": ("#cfe3cf", GREEN)}
+# What is not visible is mixed with this grey, which darkens floor and lightens walls.
+FOG, FOG_SHARE = "#78829a", 0.6
 
 # From least to most.
 HEAT = ("#fdf8c8", "#c9e8ac", "#86cfb6", "#52aecb", "#648fcd", "#8577c4")

@@ -9,14 +9,21 @@ import io
 import os
 from typing import TYPE_CHECKING, BinaryIO
 
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gridway.base.arguments import number_array
+from gridway.base.arrays import Mask
 from gridway.base.atomic_write import file_name, replacing
 from gridway.base.errors import ArgumentError
 from gridway.base.wording import shape_text
 from gridway.grid.field import Field
 from gridway.grid.grid import Grid, grid_of
 from gridway.model.path import Path
+from gridway.model.polyline import Polyline
 from gridway.model.terrain import Terrain
 from gridway.puzzle.maze import Maze
+from gridway.render.traced_line import TracedLine
 from gridway.search.engine import Engine
 
 if TYPE_CHECKING:
@@ -32,9 +39,10 @@ class Picture:
     """What `draw` returns. It shows in a notebook, and nothing is painted until it is shown or saved."""
 
     _no_route: str | None = None
+    _visible: Mask | None = None  # For a picture that was pickled without one.
 
-    def __init__(self, maze: Maze, path: Path | None, field: Field | None) -> None:
-        self._maze, self._path, self._field = maze, path, field
+    def __init__(self, maze: Maze, path: Path | None, field: Field | None, visible: Mask | None = None) -> None:
+        self._maze, self._path, self._field, self._visible = maze, path, field, visible
 
     def save(self, file: str | os.PathLike[str]) -> None:
         """Write the picture. If that fails, a file of the same name stays as it was.
@@ -66,16 +74,16 @@ class Picture:
         elif suffix == ".gif":
             from gridway.render.output.gif import write_gif
 
-            write_gif(self._maze, self._path, self._field, file)
+            write_gif(self._maze, self._path, self._field, file, self._visible)
         else:
             from gridway.render.output.page import page_html
 
-            file.write(page_html(self._maze, self._path, self._field, self._no_route).encode())
+            file.write(page_html(self._maze, self._path, self._field, self._no_route, self._visible).encode())
 
     def _scene(self, longest_side: int) -> Scene:
         from gridway.render.scene.compose import Drawing, heat_of
 
-        return Drawing(self._maze, self._path, longest_side).scene(heat_of(self._field))
+        return Drawing(self._maze, self._path, longest_side, self._visible).scene(heat_of(self._field))
 
     def _repr_png_(self) -> bytes:
         buffer = io.BytesIO()
@@ -86,16 +94,23 @@ class Picture:
         return f"Picture({', '.join(repr(part) for part in (self._maze, self._path, self._field) if part is not None)})"
 
 
-def draw(maze_or_grid: Maze | Grid, path: Path | None = None, field: Field | None = None) -> Picture:
+def draw(
+    maze_or_grid: Maze | Grid,
+    path: Path | Polyline | None = None,
+    field: Field | None = None,
+    *,
+    visible: ArrayLike | None = None,
+) -> Picture:
     """A picture of a maze or a grid, to save or to show in a notebook.
 
     Args:
         maze_or_grid: Its walls, terrain and marks are drawn. A maze read from a picture is drawn over that.
-        path: A route to draw. None, as from a maze with no route, draws none.
+        path: A route to draw, of steps or of straight lines. None, as from a maze with no route, draws none.
         field: Distances to show as a heat map.
+        visible: A mask, as from `Grid.visible`. The cells outside it are greyed.
 
     Raises:
-        ArgumentError: The path or the field does not fit the grid.
+        ArgumentError: The path, the field or the mask does not fit the grid.
 
     Example:
         >>> maze = Maze.parse("S.E")
@@ -106,10 +121,14 @@ def draw(maze_or_grid: Maze | Grid, path: Path | None = None, field: Field | Non
         raise ArgumentError(f"draw needs a Maze or a Grid first, not {type(maze_or_grid).__name__}")
     maze = maze_or_grid if isinstance(maze_or_grid, Maze) else Maze(maze_or_grid, None, [])
     shape = maze.grid.shape
-    if path is not None:
+    if isinstance(path, Polyline):
+        path = TracedLine(maze, path)
+    elif path is not None:
         if not isinstance(path, Path):
             advice = "; pass a field as field=..." if isinstance(path, Field) else ""
-            raise ArgumentError(f"path must be a Path or None, not {type(path).__name__}{advice}")
+            if isinstance(path, np.ndarray) and path.dtype == bool:
+                advice = "; pass a mask as visible=..."
+            raise ArgumentError(f"path must be a Path, a Polyline or None, not {type(path).__name__}{advice}")
         if path.cells.shape[1] != len(shape) or (path.cells >= shape).any():
             raise ArgumentError(f"the path does not fit in this grid of {shape_text(shape)}, so it is from another")
     if field is not None:
@@ -117,7 +136,14 @@ def draw(maze_or_grid: Maze | Grid, path: Path | None = None, field: Field | Non
             raise ArgumentError(f"field must be a Field or None, not {type(field).__name__}")
         if field.distance.shape != shape:
             raise ArgumentError(f"the field is {shape_text(field.distance.shape)} but the grid is {shape_text(shape)}")
-    return Picture(maze, path, field)
+    return Picture(maze, path, field, None if visible is None else _read_mask(visible, shape))
+
+
+def _read_mask(visible: ArrayLike, shape: tuple[int, ...]) -> Mask:
+    mask = number_array(visible, "visible")
+    if mask.shape != shape or not ((mask == 0) | (mask == 1)).all():
+        raise ArgumentError(f"visible must be a mask of {shape_text(shape)}, with True or False for each cell")
+    return mask.astype(bool)
 
 
 def draw_answer(maze: Maze, path: Path | None, field: Field | None, no_route: str | None) -> Picture:

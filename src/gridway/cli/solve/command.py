@@ -23,6 +23,7 @@ from gridway.formats.loading import FORMATS, PictureOptions, WorldOptions, forma
 @click.argument("files", nargs=-1, required=True, metavar="FILE...", help="The mazes; - is standard input.")
 @click.option("--format", metavar="NAME", help=f"Read the files as {', '.join(FORMATS)}.")
 @click.option("--lines", metavar="FIRST-LAST", help="Read only these lines of text, counted from 1.")
+@click.option("--any-angle", is_flag=True, help="Find the shortest curve, in straight lines at any angle.")
 @click.option("--layer", metavar="NAME", help="A Tiled map's layer or a GeoTIFF's band, or its number from 1.")
 @click.option("--out", "-o", metavar="FILE", help="Save a .png, .svg, .gif, .html or .geojson; {name} is the maze's.")
 @click.option("--heat", is_flag=True, help="In the picture, colour cells by distance from the start.")
@@ -82,12 +83,15 @@ def solve(files: tuple[str, ...], jobs: str, scheduler: str | None, as_json: boo
         raise ArgumentError("standard input can be read only once, but - is given again")
     if flags.heat and (flags.out is None or is_geojson(flags.out)):
         raise ArgumentError("--heat colours a picture; name one with --out")
+    if flags.any_angle and flags.moves is not None:
+        raise ArgumentError("--any-angle goes in every direction, so it does not work with --moves")
     job = Job(
         rules=StatedRules(flags, metres=flags.metres),
         format=format_named(flags.format),
         world=_world_options(flags),
         max_states=read_count(flags.max_states, "--max-states", least=1),
         heat=flags.heat,
+        any_angle=flags.any_angle,
         folder="" if scheduler is None else os.getcwd(),
         picture=_picture_options(flags),
         lines=None if flags.lines is None else _read_lines(flags.lines),
@@ -97,7 +101,7 @@ def solve(files: tuple[str, ...], jobs: str, scheduler: str | None, as_json: boo
     tasks = list(zip(files, pictures, strict=True))
     with outcomes(job, tasks, read_count(jobs, "--jobs", least=1), scheduler) as results:
         for outcome in results:
-            print_outcome(outcome, as_json=as_json, is_one_of_many=len(files) > 1)
+            print_outcome(outcome, as_json=as_json, any_angle=job.any_angle, is_one_of_many=len(files) > 1)
             status = max(status, _status(outcome))
     if status:
         raise SystemExit(status)

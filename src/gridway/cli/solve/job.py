@@ -4,14 +4,17 @@ import os
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from gridway.base.arrays import Floats, Ints
 from gridway.base.cautions import collecting_cautions
 from gridway.base.errors import ArgumentError, GridwayError, words
 from gridway.cli.messages import as_flag, worded
+from gridway.cli.solve.any_angle import shortest_line
 from gridway.cli.solve.out_files import is_geojson
 from gridway.cli.solve.rule_flags import StatedRules
 from gridway.formats.loading import PictureOptions, WorldOptions, read_maze
 from gridway.model.path import Path
 from gridway.puzzle.maze import Maze, origin_of, rules_of, why_no_route
+from gridway.render.traced_line import TracedLine
 
 
 class Fault(NamedTuple):
@@ -42,6 +45,7 @@ class Job:
     folder: str = ""  # Where relative paths begin, for a worker with another working folder.
     picture: PictureOptions = PictureOptions()  # noqa: RUF009
     lines: tuple[int, int] | None = None
+    any_angle: bool = False
 
     def run(self, file: str, out: str | None) -> Outcome:
         with collecting_cautions() as cautions:
@@ -76,8 +80,12 @@ class Job:
 
     def _answer(self, maze: Maze) -> tuple[Path | None, str | None]:
         """The route, or why there is none."""
-        path = maze.solve(self.max_states)
-        if path:
+        if self.any_angle:
+            if line := shortest_line(maze):
+                return TracedLine(maze, line), None
+            # Lines join just the cells that orthogonal steps do.
+            maze = maze.replace(moves="orthogonal")
+        elif path := maze.solve(self.max_states):
             return path, None
         advice = " To end once the stops and collecting are done, pass --no-exit." if _needs_no_exit(maze) else ""
         return None, why_no_route(maze, self.max_states) + advice
@@ -86,7 +94,10 @@ class Job:
         from gridway.formats.geo.geojson import save_geojson
 
         facts = {"cost": path.cost, "steps": path.steps} if path else {"reason": reason}
-        save_geojson(os.path.join(self.folder, out), origin_of(maze), path and path.cells, facts)
+        points: Ints | Floats | None = None if path is None else path.cells
+        if isinstance(path, TracedLine):
+            points, facts = path.line.points, {"length": path.line.length}
+        save_geojson(os.path.join(self.folder, out), origin_of(maze), points, facts)
 
     def _draw(self, maze: Maze, path: Path | None, reason: str | None, out: str) -> None:
         from gridway.render.picture import draw_answer

@@ -5,7 +5,7 @@ from itertools import groupby
 
 import numpy as np
 
-from gridway.base.arrays import Ints
+from gridway.base.arrays import Floats, Ints
 from gridway.base.wording import cost_text
 from gridway.cli.messages import complain, note, printable, warn
 from gridway.cli.picture import print_picture
@@ -15,6 +15,7 @@ from gridway.puzzle.frame import step_lengths
 from gridway.puzzle.maze import Maze, origin_of
 from gridway.puzzle.origin import UNIT_SYMBOLS
 from gridway.render.marked_cells import is_lever
+from gridway.render.traced_line import TracedLine, length_text
 
 # A longer story keeps its beginning and its end.
 FIRST_LINES, LAST_LINES = 40, 20
@@ -38,13 +39,15 @@ DECIMALS = 9
 END_WAYPOINTS = 8
 
 
-def print_outcome(outcome: Outcome, *, as_json: bool, is_one_of_many: bool) -> None:
+def print_outcome(outcome: Outcome, *, as_json: bool, is_one_of_many: bool, any_angle: bool = False) -> None:
     """Print a file's result, and its fault. Among JSON Lines, a file that could not be read keeps its line."""
     file, maze, path, reason, fault, warnings = outcome
     for warning in warnings:
         warn(warning, file)
     if as_json and (maze or is_one_of_many):
-        print(json.dumps(_as_object(outcome)))
+        print(json.dumps(_line_as_object(outcome) if any_angle else _as_object(outcome)))
+    elif maze and isinstance(path, TracedLine):
+        _print_line(maze, path, printable(f"{file}: ") if is_one_of_many else "")
     elif maze:
         _print_result(maze, path, reason, printable(f"{file}: ") if is_one_of_many else "")
     if maze and (reading := origin_of(maze).reading):
@@ -86,6 +89,39 @@ def _print_result(maze: Maze, path: Path | None, reason: str | None, label: str)
             print(line)
 
 
+def _line_as_object(outcome: Outcome) -> dict[str, object]:
+    file, maze, path, reason, fault, _ = outcome
+    traced = path if isinstance(path, TracedLine) else None
+    result: dict[str, object] = {
+        "file": file,
+        "reachable": maze and traced is not None,
+        "length": traced and traced.line.length,
+        "points": traced and traced.line.points.tolist(),
+        "stops": traced and traced.bends.searchsorted([event.step for event in traced.events]).tolist(),
+        "reason": reason,
+    }
+    if maze and origin_of(maze).frame:
+        result[f"length_{origin_of(maze).unit}"] = traced and _length_in_world(maze, traced)
+        result[f"route_{origin_of(maze).unit}"] = traced and _points_in_world(maze, traced.line.points)
+    if fault:
+        result["error"] = fault.cause
+    return result
+
+
+def _print_line(maze: Maze, traced: TracedLine, label: str) -> None:
+    points = traced.line.points
+    in_world = f", {_length_in_world(maze, traced):.6g} {UNIT_SYMBOLS[origin_of(maze).unit]}" if maze.frame else ""
+    print(f"{label}length {length_text(traced.cost)}{in_world}, {len(points):,} points")
+    print_picture(maze, traced)
+    if maze.frame:
+        lines = _places_in_world(maze, points)
+    else:
+        lines = [f"({row:.12g}, {col:.12g})" for row, col in points.tolist()]
+    for step, _, _, name in traced.events:
+        lines[traced.bends.searchsorted(step)] += "  lever" if is_lever(maze, name) else f"  stop {name}"
+    print("\n".join(_shortened(lines)))
+
+
 def _story_lines(maze: Maze, path: Path) -> list[str]:
     """A line for each step at which something happened."""
     moments = [list(events) for _, events in groupby(path.events, key=lambda event: event.step)]
@@ -112,12 +148,15 @@ def _story_lines(maze: Maze, path: Path) -> list[str]:
 def _length_in_world(maze: Maze, path: Path) -> float:
     """The length of the line through the cells' centres, whatever the steps cost. Portals add none."""
     assert maze.frame is not None
+    if isinstance(path, TracedLine):
+        spans = np.diff(maze.frame.to_world(path.line.points), axis=0)
+        return round(float(np.hypot(*spans.T).sum()), DECIMALS)
     lengths = step_lengths(maze.frame, path.cells[:-1], path.directions)
     lengths[[event.step - 1 for event in path.events if event.kind == "portal"]] = 0
     return round(float(lengths.sum()), DECIMALS)
 
 
-def _points_in_world(maze: Maze, cells: Ints) -> list[list[float]]:
+def _points_in_world(maze: Maze, cells: Ints | Floats) -> list[list[float]]:
     assert maze.frame is not None
     # Adding 0 turns -0.0 into 0.0.
     points: list[list[float]] = (np.round(maze.frame.to_world(cells), DECIMALS) + 0).tolist()
@@ -126,7 +165,14 @@ def _points_in_world(maze: Maze, cells: Ints) -> list[list[float]]:
 
 def _waypoint_lines(maze: Maze, path: Path) -> list[str]:
     """A line for each end and corner of the route."""
-    lines = [f"x {x:8.3f}  y {y:8.3f}" for x, y in _points_in_world(maze, path.corners)]
+    return _shortened(_places_in_world(maze, path.corners))
+
+
+def _places_in_world(maze: Maze, points: Ints | Floats) -> list[str]:
+    return [f"x {x:8.3f}  y {y:8.3f}" for x, y in _points_in_world(maze, points)]
+
+
+def _shortened(lines: list[str]) -> list[str]:
     if (left_out := len(lines) - 2 * END_WAYPOINTS) > 1:
         lines[END_WAYPOINTS:-END_WAYPOINTS] = [f"... {left_out:,} more corners; --json lists every point"]
     return lines

@@ -7,7 +7,7 @@ from typing import BinaryIO, NamedTuple
 import numpy as np
 from PIL import Image
 
-from gridway.base.arrays import Floats, Indices
+from gridway.base.arrays import Floats, Indices, Mask
 from gridway.base.errors import ArgumentError
 from gridway.grid.field import Field
 from gridway.model.path import Path
@@ -19,6 +19,7 @@ from gridway.render.scene.compose import Drawing
 from gridway.render.scene.ground import Heat, span_of, tile_shapes
 from gridway.render.scene.route import legs_of
 from gridway.render.scene.shapes import Bytes, Scene
+from gridway.render.traced_line import TracedLine
 
 LONGEST_SIDE = 800
 MOST_STAGES = 5  # A route of more legs gets one spread, from its start.
@@ -35,10 +36,10 @@ class Stage(NamedTuple):
     last: int
 
 
-def write_gif(maze: Maze, path: Path | None, field: Field | None, file: BinaryIO) -> None:
+def write_gif(maze: Maze, path: Path | None, field: Field | None, file: BinaryIO, visible: Mask | None = None) -> None:
     stages = list(_stages(maze, path, field))
     span = span_of(*(stage.distance for stage in stages))
-    drawing = Drawing(maze, path, LONGEST_SIDE)
+    drawing = Drawing(maze, path, LONGEST_SIDE, visible)
 
     def still(distance: Floats, steps: int) -> Image.Image:
         return painted(drawing.scene(Heat(distance, span, spreading=True), steps)).convert("RGB")
@@ -72,7 +73,7 @@ def write_gif(maze: Maze, path: Path | None, field: Field | None, file: BinaryIO
 def _stages(maze: Maze, path: Path | None, field: Field | None) -> Iterator[Stage]:
     if field is not None:
         yield Stage(field.distance, 0, 0 if path is None else path.steps)
-    elif ruled := ruled_field(maze):
+    elif not isinstance(path, TracedLine) and (ruled := ruled_field(maze)):
         cost, steps = (math.inf, 0) if path is None else (path.cost, path.steps)
         yield Stage(np.where(ruled.distance <= cost, ruled.distance, math.inf), 0, steps)
     elif path is None:

@@ -14,6 +14,7 @@ from gridway.puzzle.maze import Maze, origin_of
 from gridway.puzzle.text.fences import Fences
 from gridway.puzzle.text.legend import meanings
 from gridway.render.marked_cells import marked_places, surfaces
+from gridway.render.traced_line import TracedLine
 
 # A piece of text, and its role: "wall", "floor", "route", "note" or that of a marked place.
 Span = tuple[str, str]
@@ -101,7 +102,7 @@ def _is_numbered(maze: Maze) -> bool:
 
 
 def _cell_width(maze: Maze, path: Path | None) -> int:
-    if path is not None and _is_numbered(maze):
+    if path is not None and not isinstance(path, TracedLine) and _is_numbered(maze):
         return len(str(path.steps)) + 1
     return 2 if maze.grid.moves.row_shift else 1
 
@@ -148,11 +149,19 @@ def _caption(cells: Spans) -> list[Span]:
     return caption
 
 
+def _headings(line: TracedLine) -> Ints:
+    """The nearest of the eight directions at each place. A bend at a wall's corner is on no one cell, and gets none."""
+    angles = np.rint(np.arctan2(*np.diff(line.places, axis=0).T) / (np.pi / 4)) * (np.pi / 4)
+    headings: Ints = np.rint(np.column_stack([np.sin(angles), np.cos(angles)])).astype(np.int64)
+    headings[(line.places[:-1] % 1 == 0.5).all(axis=1)] = 0
+    return headings
+
+
 def _route_glyphs(maze: Maze, path: Path) -> dict[tuple[int, ...], str]:
     cells = list(map(tuple, path.cells.tolist()))
-    if _is_numbered(maze):
+    if _is_numbered(maze) and not isinstance(path, TracedLine):
         return {cell: str(step) for step, cell in reversed(list(enumerate(cells)))}
-    directions = path.directions
+    directions = _headings(path) if isinstance(path, TracedLine) else path.directions
     if maze.grid.moves.row_shift:
         # In half columns, every move that changes row is a diagonal.
         directions[:, 1] = np.sign(2 * directions[:, 1] + np.diff(path.cells[:, 0] % 2))

@@ -2,24 +2,25 @@
 
 import numpy as np
 
+from gridway.base.arrays import Mask
 from gridway.grid.field import Field
 from gridway.model.path import Path
 from gridway.puzzle.maze import Maze
 from gridway.render import palette
 from gridway.render.scene.caption import Entry, line_entry, with_key
 from gridway.render.scene.edges import edge_shapes, wall_width
-from gridway.render.scene.ground import Ground, Heat, original, span_of
+from gridway.render.scene.ground import Ground, Heat, fogged, original, span_of
 from gridway.render.scene.layout import Layout
-from gridway.render.scene.marks import marks, surface_signs
+from gridway.render.scene.marks import SQUARE, marks, surface_signs
 from gridway.render.scene.route import Route
-from gridway.render.scene.shapes import Label, Lines, Scene, Shape
+from gridway.render.scene.shapes import Label, Lines, Scene, Shape, Stamps
 
 
 class Drawing:
     """A maze and a route, laid out once for any number of scenes."""
 
-    def __init__(self, maze: Maze, path: Path | None, longest_side: int) -> None:
-        self._maze, self._path = maze, path
+    def __init__(self, maze: Maze, path: Path | None, longest_side: int, visible: Mask | None = None) -> None:
+        self._maze, self._path, self._visible = maze, path, visible
         self.layout = Layout(maze.grid, path, longest_side, bare=original(maze) is not None)
         self.route = None if path is None else Route(maze, path, self.layout)
 
@@ -27,10 +28,14 @@ class Drawing:
         """The whole picture, or with just the first steps of the route."""
         maze, path, layout, route = self._maze, self._path, self.layout, self.route
         ground = Ground(maze, layout, heat)
+        if self._visible is not None:
+            ground.lay_fog(self._visible)
         badges, entries, marked = marks(maze, path, layout, ground)
         lines, more_entries = edge_shapes(maze.grid, layout, ground)
         signs, surface_entries = surface_signs(layout, ground)
         entries += surface_entries + more_entries
+        if self._visible is not None:
+            entries.append(Entry("not visible", [Stamps(SQUARE * 9, np.zeros((1, 2)), fogged(palette.FLOOR))]))
         shapes = ground.shapes() + signs
         if not more_entries:
             shapes += ground.numbers(marked if path is None or steps == 0 else np.concatenate([marked, path.cells]))

@@ -99,6 +99,15 @@ class Ground:
         else:
             self.tiles[where] = palette.rgb(colour)
 
+    def lay_fog(self, visible: Mask) -> None:
+        """Grey the tiles that have no visible cell."""
+        hidden = self._layout.pooled(~visible)
+        if self.colours:
+            self.tiles[hidden] += len(self.colours)
+            self.colours += [fogged(colour) for colour in self.colours]
+        else:
+            self.tiles[hidden] = _in_fog(self.tiles[hidden])
+
     def subdivide(self, parts: int) -> None:
         """Split each tile, so that `fill` can draw inside cells."""
         self.tiles = self.tiles.repeat(parts, axis=1).repeat(parts, axis=2)
@@ -207,6 +216,16 @@ def tile_shapes(layout: Layout, tiles: Bytes, colours: list[str], hexagon_edge: 
         tiles[:, 1::2] = np.roll(tiles[:, 1::2], layout.zoom // 2, axis=2)
     corners = layout.corners.tolist()
     return [Tiles((x, y, *layout.panel), panel, colours) for (x, y), panel in zip(corners, tiles, strict=True)]
+
+
+def fogged(colour: str) -> str:
+    return "#" + _in_fog(np.array(palette.rgb(colour), np.uint8)).tobytes().hex()
+
+
+def _in_fog(pixels: Bytes) -> Bytes:
+    fog = np.array(palette.rgb(palette.FOG), np.float32)
+    mixed: Bytes = np.rint(fog + (pixels - fog) * (1 - palette.FOG_SHARE)).astype(np.uint8)
+    return mixed
 
 
 def _shades(stops: tuple[str, ...], count: int) -> list[str]:

@@ -18,6 +18,7 @@ from gridway.render.scene.centre_line import along_the_middle, has_room
 from gridway.render.scene.layout import Layout, has_jumps
 from gridway.render.scene.marks import DISC, Look, badges
 from gridway.render.scene.shapes import Lines, Shape, Stamps, unit_vectors
+from gridway.render.traced_line import TracedLine, length_text
 
 MOST_LANES = 4
 SMALLEST_DETAILED_CELL = 10  # For lanes and arrowheads.
@@ -49,9 +50,11 @@ def legs_of(maze: Maze, path: Path) -> list[Leg]:
 class Route:
     def __init__(self, maze: Maze, path: Path, layout: Layout) -> None:
         self._path, self._layout, self._legs = path, layout, legs_of(maze, path)
-        self._is_numbered = has_jumps(maze.grid) and layout.cell >= SMALLEST_NUMBERED_CELL
+        # A polyline is drawn just where it runs: in no lane, and not along the middle of corridors.
+        is_exact = isinstance(path, TracedLine)
+        self._is_numbered = not is_exact and has_jumps(maze.grid) and layout.cell >= SMALLEST_NUMBERED_CELL
         cells, cell = path.cells, layout.cell
-        self._places = layout.centres(cells)
+        self._places = layout.centres(_within_planes(path) if isinstance(path, TracedLine) else cells)
         self._shown = layout.shows(cells)
         self._by_portal = np.zeros(path.steps, bool)
         self._by_portal[[event.step - 1 for event in path.events if event.kind == "portal"]] = True
@@ -60,7 +63,9 @@ class Route:
         self._wraps = (path.directions != steps)[:, -2:].any(axis=1) if any(maze.grid.wrap) else never
         self._climbs = steps[:, 0] != 0 if layout.is_3d else never
 
-        self._lanes = _lanes(cells, self._legs, maze.grid.shape) if cell >= SMALLEST_DETAILED_CELL else []
+        self._lanes = (
+            _lanes(cells, self._legs, maze.grid.shape) if cell >= SMALLEST_DETAILED_CELL and not is_exact else []
+        )
         lanes = max(self._lanes, default=0) + 1
         if self._is_numbered:
             self._width = max(2, cell / 14)
@@ -74,7 +79,11 @@ class Route:
         self._middle_lane = (lanes - 1) / 2
 
         self._middles: list[Floats] | None = None
-        if layout.bare and (centred := along_the_middle(maze, [cells[a : b + 1] for a, b, _ in self._legs])):
+        if (
+            layout.bare
+            and not is_exact
+            and (centred := along_the_middle(maze, [cells[a : b + 1] for a, b, _ in self._legs]))
+        ):
             self._middles = [layout.centres(line) for line in centred.lines]
             self._width = max(2 * layout.unit, min(0.3 * centred.corridor * cell, 12 * layout.unit))
         # In narrow corridors, a line wider than its cells hides their walls, so a core shows just where it runs.
@@ -132,10 +141,14 @@ class Route:
         path, legs = self._path, self._legs
         cost = path.cost if path.cost.is_integer() else float(f"{path.cost:.7g}")
         total = counted(path.steps, "step") + (f", cost {cost_text(cost)}" if path.cost != path.steps else "")
+        sizes = [f"{leg.last - leg.first:,}" for leg in legs]
+        if isinstance(path, TracedLine):
+            total = f"length {length_text(path.cost)}"
+            sizes = [length_text(path.travelled[leg.last] - path.travelled[leg.first]) for leg in legs]
         if len(legs) <= 1:
             entries = [line_entry(total, palette.ROUTE)._replace(bold=True)]
         elif len(legs) <= len(palette.LEGS):
-            texts = [f"{leg.last - leg.first:,} to {leg.goal}" for leg in legs]
+            texts = [f"{size} to {leg.goal}" for size, leg in zip(sizes, legs, strict=True)]
             entries = [Entry(total, bold=True), *map(line_entry, texts, palette.LEGS)]
         else:
             order = [Stamps(DISC * 2.4, np.array([[4.6 * n - 9, 0]]), colour) for n, colour in enumerate(palette.LEGS)]
@@ -175,6 +188,11 @@ class Route:
             shapes.append(Stamps(outline, middles[(headings.round(3) == (x, y)).all(axis=1)], colour))
         arrivals = places[1:][(self._climbs & self._shown[1:])[first:last]]
         return [*shapes, Stamps(DISC * width, arrivals, palette.PAPER, colour, width / 2)]
+
+
+def _within_planes(line: TracedLine) -> Floats:
+    """In 3-D, each place goes on the panel of its cell."""
+    return np.column_stack([line.cells[:, :-2], line.places[:, -2:]])
 
 
 def _lanes(cells: Ints, legs: list[Leg], shape: tuple[int, ...]) -> list[int]:

@@ -7,6 +7,7 @@ import json
 from importlib import resources
 from string import Template
 
+from gridway.base.arrays import Mask
 from gridway.grid.field import Field
 from gridway.model.path import Path
 from gridway.puzzle.maze import Maze, origin_of
@@ -16,7 +17,9 @@ from gridway.render.output.page.contents import page_contents
 SCRIPTS = ("maze.js", "view.js", "cells.js", "overlay.js", "panel.js", "controls.js")
 
 
-def page_html(maze: Maze, path: Path | None, field: Field | None, no_route: str | None = None) -> str:
+def page_html(
+    maze: Maze, path: Path | None, field: Field | None, no_route: str | None = None, visible: Mask | None = None
+) -> str:
     """The page, in ASCII. With no field, it shows the one from the maze's start, or else the path's.
 
     `no_route` is why the maze has no route, from a caller who has searched already.
@@ -24,7 +27,7 @@ def page_html(maze: Maze, path: Path | None, field: Field | None, no_route: str 
     Raises:
         LimitError: The maze has more cells than a browser can be asked to hold.
     """
-    contents = json.dumps(page_contents(maze, path, field, no_route), allow_nan=False, separators=(",", ":"))
+    contents = json.dumps(page_contents(maze, path, field, no_route, visible), allow_nan=False, separators=(",", ":"))
     style, script = _asset("page.css"), "\n".join(map(_asset, SCRIPTS))
     page = Template(_asset("page.html")).substitute(
         title=html.escape(origin_of(maze).name or "Maze"),

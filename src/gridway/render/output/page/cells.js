@@ -39,6 +39,10 @@ const hasTerrain = costRange[0] < costRange[1] && !contents.picture;
 
 const plain = plainColours(await unpack(contents.picture, Uint8Array));
 const heated = field && heatedColours();
+const fogged = (pixel) => mixed(pixel, pixelFrom(palette.FOG), palette.FOG_SHARE);
+for (const pixels of visible ? [plain, heated].filter(Boolean) : []) {
+  for (let cell = 0; cell < cellCount; cell++) if (!visible[cell]) pixels[cell] = fogged(pixels[cell]);
+}
 for (const mark of marks.filter(({ cells }) => cells.length > CROWD)) {
   const pixel = mixed(pixelFrom(mark.fill), pixelFrom(palette.FLOOR), 0.4);
   for (const cell of mark.cells) plain[cell] = (heated ?? plain)[cell] = pixel;

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gridway.base.arrays import Floats, Ints
+from gridway.base.arrays import Floats, Ints, Mask
 from gridway.base.errors import GridwayError, LimitError
 from gridway.base.wording import cost_text, shape_text
 from gridway.grid.field import Field, facts_of, has_whole_totals, parents_of
@@ -25,12 +25,15 @@ from gridway.render.scene.ground import original
 from gridway.render.scene.layout import has_jumps
 from gridway.render.scene.marks import LOOKS
 from gridway.render.scene.route import legs_of
+from gridway.render.traced_line import TracedLine
 
 MAX_PAGE_CELLS = 4096 * 4096
 ROUNDED_BITS = 11
 
 
-def page_contents(maze: Maze, path: Path | None, field: Field | None, no_route: str | None) -> dict[str, Any]:
+def page_contents(
+    maze: Maze, path: Path | None, field: Field | None, no_route: str | None, visible: Mask | None = None
+) -> dict[str, Any]:
     grid = maze.grid
     if grid.walls.size > MAX_PAGE_CELLS:
         raise LimitError(f"{shape_text(grid.shape)} is past a page's limit of {MAX_PAGE_CELLS:,} cells; save a PNG")
@@ -52,6 +55,7 @@ def page_contents(maze: Maze, path: Path | None, field: Field | None, no_route: 
         "portals": packed(np.column_stack(engine_of(grid).terrain.portals[:2])),
         "marks": _marks(maze, path),
         "surfaces": {name: packed(cells) for name, cells in surfaces(maze).items()},
+        "visible": None if visible is None else packed(visible),
         "looks": {role: look._asdict() | {"outline": look.outline.round(2).tolist()} for role, look in LOOKS.items()},
         "route": None if path is None else _route(maze, path),
         "noRoute": (no_route or _proof_of_no_route(maze)) if path is None or path.partial else None,
@@ -127,6 +131,8 @@ def _meaning(maze: Maze, path: Path | None, field: Field | None, origin: str) ->
     else:
         rules, parts = rules | limits, "Distances, layers and dotted routes"
     ignored = [rule for rule, applies in rules.items() if applies]
+    if isinstance(path, TracedLine):
+        measure += " It goes by the grid's moves, so the solid line may be shorter."
     if not ignored:
         return {"measure": measure, "caveat": ""}
     listed = " and ".join(filter(None, [", ".join(ignored[:-1]), ignored[-1]]))
@@ -136,7 +142,8 @@ def _meaning(maze: Maze, path: Path | None, field: Field | None, origin: str) ->
 
 def _route(maze: Maze, path: Path) -> dict[str, Any]:
     legs, centred = legs_of(maze, path), None
-    if original(maze) is not None:
+    line = path if isinstance(path, TracedLine) else None
+    if original(maze) is not None and line is None:
         centred = along_the_middle(maze, [path.cells[first : last + 1] for first, last, _ in legs])
     return {
         "strides": _strides(path.cells, maze),
@@ -144,7 +151,9 @@ def _route(maze: Maze, path: Path) -> dict[str, Any]:
         "partial": path.partial,
         "events": [_event(maze, event) for event in path.events],
         "legs": [{"first": first, "last": last} for first, last, _ in legs],
-        "middles": centred and [packed(line.round(1)) for line in centred.lines],
+        "middles": centred and [packed(middle.round(1)) for middle in centred.lines],
+        "places": None if line is None else packed(line.places[:, -2:]),
+        "travelled": None if line is None else packed(line.travelled.round(3)),
     }
 
 

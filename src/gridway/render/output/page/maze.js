@@ -48,6 +48,10 @@ const costs = await unpack(contents.costs?.values, Float64Array);
 const deadlines = await unpack(contents.deadlines?.values, Float64Array);
 const route = contents.route && { ...contents.route, cells: await unpackCells(contents.route.strides) };
 const middles = route?.middles && (await Promise.all(route.middles.map((line) => unpack(line, Float64Array))));
+// Of a polyline: the row and column at which it passes each of the route's cells, and its length so far.
+const linePlaces = await unpack(route?.places, Float64Array);
+const travelled = await unpack(route?.travelled, Float64Array);
+const visible = await unpack(contents.visible, Uint8Array);
 const field = contents.field && (await growField(contents.field));
 
 const portals = new Set();

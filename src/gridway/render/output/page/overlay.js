@@ -3,18 +3,20 @@
 const NUMBERED_FROM = 20; // Pixels a cell.
 const PINNED = palette.BLUE;
 const reach = in3d(contents.reach, 0);
-const lineWidth = () => clamp(view.size * (contents.jumps ? 0.07 : 0.2), 2, 9);
+const lineWidth = () => clamp(view.size * (contents.jumps && !linePlaces ? 0.07 : 0.2), 2, 9);
 
 const legColour = (leg) => palette.LEGS[leg % palette.LEGS.length];
 const noSteps = () => ({ lines: new Path2D(), arcs: new Path2D(), dots: new Path2D() });
 
 // Lines for the steps within this slice, arcs for portals, and dots where the route changes slice.
-function traceSteps(cells, first, last, aside = 0) {
+function traceSteps(cells, first, last, aside = 0, places = null) {
+  const placeAt = (step) =>
+    places ? [placeOf(cells[step])[0], places[2 * step], places[2 * step + 1]] : placeOf(cells[step]);
   const traced = noSteps();
   let [penX, penY, isDown] = [0, 0, false];
-  let from = placeOf(cells[first]);
+  let from = placeAt(first);
   for (let step = first + 1; step <= last; step++) {
-    const [before, to] = [from, placeOf(cells[step])];
+    const [before, to] = [from, placeAt(step)];
     from = to;
     const x0 = screenX(before[1], before[2]) + aside, y0 = screenY(before[1]) + aside;
     const x1 = screenX(to[1], to[2]) + aside, y1 = screenY(to[1]) + aside;
@@ -25,7 +27,7 @@ function traceSteps(cells, first, last, aside = 0) {
     if (before[0] !== view.slice || to[0] !== view.slice) {
       if (before[0] === view.slice) traceDot(traced.dots, x0, y0);
       if (to[0] === view.slice) traceDot(traced.dots, x1, y1);
-    } else if (portals.size && portals.has(portalKey(cells[step - 1], cells[step]))) {
+    } else if (!places && portals.size && portals.has(portalKey(cells[step - 1], cells[step]))) {
       traced.arcs.moveTo(x0, y0);
       traced.arcs.quadraticCurveTo((x0 + x1) / 2 + (y1 - y0) / 5, (y0 + y1) / 2 - (x1 - x0) / 5, x1, y1);
     } else if (lapOf(before, to, 1) || lapOf(before, to, 2)) {
@@ -84,12 +86,12 @@ function drawRoute() {
   const lanes = Math.min(route.legs.length, 3);
   const width = middles ? Math.max(4, lineWidth()) : lineWidth() * (lanes > 1 && view.size >= OUTLINED_FROM ? 0.7 : 1);
   const legs = route.legs.map(({ first, last }, leg) => {
-    const aside = contents.jumps ? 0 : ((leg % lanes) - (lanes - 1) / 2) * Math.min(width * 1.2, view.size / 4);
-    return middles ? traceMiddle(middles[leg]) : traceSteps(route.cells, first, last, aside);
+    const aside = contents.jumps || linePlaces ? 0 : ((leg % lanes) - (lanes - 1) / 2) * Math.min(width * 1.2, view.size / 4);
+    return middles ? traceMiddle(middles[leg]) : traceSteps(route.cells, first, last, aside, linePlaces);
   });
   for (const leg of legs) strokeSteps(leg, palette.PAPER, width + 2);
   legs.forEach((leg, number) => strokeSteps(leg, legColour(number), width));
-  if (contents.jumps && view.size >= NUMBERED_FROM) {
+  if (contents.jumps && !linePlaces && view.size >= NUMBERED_FROM) {
     for (let step = route.cells.length - 1; step > 0; step--) {
       drawBadgeAt(route.cells[step], view.size * 0.27, { role: "start", fill: palette.ROUTE, label: String(step) });
     }

@@ -14,6 +14,7 @@ function numberText(number) {
 const amountText = (amount, { rounded }) =>
   rounded ? `about ${numberText(Number(amount.toPrecision(3)))}` : numberText(amount);
 const stepsText = (steps) => `${numberText(steps)} step${steps === 1 ? "" : "s"}`;
+const progressText = (step) => (travelled ? `length ${numberText(travelled[step])}` : `step ${numberText(step)}`);
 const joined = (...parts) => parts.filter(Boolean).join(" \u00b7 ");
 const cellText = (cell) => `(${placeOf(cell).slice(isDeep ? 0 : 1).join(", ")})`;
 const markText = ({ role, name }) => `${role} ${name}`.trim();
@@ -54,7 +55,8 @@ function fillLegend() {
     drawBadge(icon.getContext("2d"), 33, 33, 25, mark);
     element("legend").append(make("li", icon, text));
   }
-  for (const { name, tint } of surfaces) {
+  const fog = visible ? [{ name: "not visible", tint: cssOf(fogged(pixelFrom(palette.FLOOR))) }] : [];
+  for (const { name, tint } of [...surfaces, ...fog]) {
     const icon = Object.assign(make("canvas"), { width: 66, height: 66 });
     Object.assign(icon.getContext("2d"), { fillStyle: tint }).fillRect(8, 8, 50, 50);
     element("legend").append(make("li", icon, name));
@@ -65,7 +67,7 @@ function fillEvents(choose) {
   element("story").hidden = !route?.events.length;
   if (element("story").hidden) return;
   waypoints.slice(0, MOST_LISTED).forEach(({ step, text }, number) => {
-    const button = make("button", text, make("span", `step ${numberText(step)}`));
+    const button = make("button", text, make("span", progressText(step)));
     button.style.borderColor = legColour(route.legs.findIndex(({ last }) => last >= step));
     button.addEventListener("click", () => choose(number));
     element("events").append(make("li", button));
@@ -79,7 +81,8 @@ function fillPanel() {
     contents.shape.join("\u00d7"),
     `${contents.moves} moves`,
     wraps.includes(true) && "wrapped",
-    route && `route of cost ${numberText(route.cost)} in ${stepsText(route.cells.length - 1)}`,
+    travelled && `line of length ${numberText(route.cost)}`,
+    route && !travelled && `route of cost ${numberText(route.cost)} in ${stepsText(route.cells.length - 1)}`,
     route?.partial && "short of the goal",
   ));
   say("reason", contents.noRoute ?? "");
@@ -91,10 +94,10 @@ function fillPanel() {
   element("slices").hidden = !isDeep;
   document.body.classList.toggle("deep", isDeep);
   element("player").hidden = element("show-heat").parentNode.hidden = view.layer < 0;
-  // Unasked, distances do not cover a chessboard, terrain or ice.
-  element("show-heat").checked = contents.fieldGiven || !(contents.jumps || hasTerrain || surfaces.length);
+  // Unasked, distances do not cover a chessboard, terrain, ice or what is visible.
+  element("show-heat").checked = contents.fieldGiven || !(contents.jumps || hasTerrain || surfaces.length || visible);
   element("show-route").parentNode.hidden = !route;
-  element("shown").hidden = view.layer < 0 && !marks.length && !surfaces.length;
+  element("shown").hidden = view.layer < 0 && !marks.length && !surfaces.length && !visible;
   element("layer").max = view.layer;
   if (view.layer >= 0) fillScale("heat-scale", palette.HEAT, numberText(Math.min(field.layers[0], 0)), numberText(field.layers.at(-1)));
   element("terrain").hidden = !hasTerrain;
@@ -106,6 +109,7 @@ function fillPanel() {
 
 // When the route is at a cell. An event's own step comes first, and the other visits after it.
 function visitsText(cell, chosen) {
+  if (travelled) return route.cells.includes(cell) && "on the line";
   const steps = [];
   for (let step = -1; (step = route.cells.indexOf(cell, step + 1)) >= 0; ) if (step !== chosen) steps.push(step);
   const listed = steps.slice(0, MOST_VISITS).map(numberText);
@@ -125,7 +129,7 @@ function climbText(cell, chosen) {
 function tellCell() {
   const { cell, trail, step, isPinned } = view;
   element("pin").hidden = !isPinned;
-  if (isPinned) say("pinned", joined(`Pinned ${cellText(cell)}`, step !== null && `step ${numberText(step)}`));
+  if (isPinned) say("pinned", joined(`Pinned ${cellText(cell)}`, step !== null && progressText(step)));
   if (cell === null) {
     say("cell", "Point at a cell or tap it. Press ? for the keys.");
     say("distance", "");
@@ -139,6 +143,7 @@ function tellCell() {
     trail.length && !field.ruled && contents.meaning.caveat && "rules ignored",
     ...new Set(marks.filter((mark) => mark.cells.includes(cell)).map(markText)),
     ...surfaces.filter(({ mask }) => mask[cell]).map(({ name }) => name),
+    visible && (visible[cell] ? "visible" : "not visible"),
     costs && !walls[cell] && `costs ${amountText(costs[cell], contents.costs)} to enter`,
     deadlines && Number.isFinite(deadlines[cell]) && `deadline ${amountText(deadlines[cell], contents.deadlines)}`,
     route && visitsText(cell, step),
