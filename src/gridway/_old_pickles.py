@@ -51,7 +51,8 @@ def _field_state(old: dict[str, Any]) -> dict[str, Any]:
 def _maze_state(old: dict[str, Any]) -> dict[str, Any]:
     origin = _as_dict(old["_setting"]) | (_as_dict(old["_source"]) or {})
     if origin["frame"]:
-        origin["frame"] = robot_frame(*_as_dict(origin["frame"]).values(), len(origin["picture"]))
+        side, pose = _as_dict(origin["frame"]).values()
+        origin["frame"] = robot_frame(side, pose, len(origin["picture"]))
     if characters := _as_dict(origin.get("characters")):
         origin["characters"] = characters | {"fences": _as_dict(characters["fences"])}
     rules = {name: value for name, value in vars(old["_rules"]).items() if name not in ("door_cells", "has_only_stops")}

@@ -170,6 +170,13 @@ def test_any_damage_gives_a_maze_or_an_error(tmp_path, write, place, damage, cut
         assert gw.load(file).grid.walls.size in range(5, 9)
 
 
+def test_a_map_saved_as_json_names_its_format(tmp_path):
+    file = tmj(tmp_path).rename(tmp_path / "map.json")
+    with pytest.raises(gw.FormatError, match="pass format='tiled'"):
+        gw.load(file)
+    assert walls(file, format="tiled") == ".#./#.#"
+
+
 def test_without_the_extra(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "pytiled_parser", None)
     with pytest.raises(gw.FormatError, match=r"pip install 'gridway\[tiled\]'"):

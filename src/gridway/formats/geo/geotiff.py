@@ -123,6 +123,6 @@ def _costs(raster: Any, layer: object, wall: float | None) -> Floats:
     costs[walls] = math.inf
     if not costs.min() >= 0:
         cell = first_cell(~(costs >= 0))
-        advice = ["if it is a wall, pass ", argument("legend", {"wall": str(stored[cell]).removesuffix(".0")})]
-        raise FormatError(f"{costs[cell]:g} at {cell} is no cost", advice=advice)
+        as_wall = argument("legend", {"wall": str(stored[cell]).removesuffix(".0")})
+        raise FormatError(f"{costs[cell]:g} at {cell} is no cost", advice=["if it is a wall, pass ", as_wall])
     return costs

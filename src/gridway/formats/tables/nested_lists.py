@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from gridway.base.errors import FormatError, LimitError, counted_in
+from gridway.base.errors import FormatError, LimitError, argument, counted_in
 from gridway.base.wording import quoted
 from gridway.formats.tables.cells import cells_maze, numbers_maze, read_number, read_row
 from gridway.formats.text.plain import read_plain
@@ -55,6 +55,8 @@ def read_json(text: str, legend: Legend, rules: dict[str, Any], origin: Origin) 
     try:
         rows = _parsed(text)
         if isinstance(rows, dict):
+            if {"layers", "orientation", "tilewidth"} <= rows.keys():
+                raise FormatError("this is a Tiled map", advice=["pass ", argument("format", "tiled")])
             rows, origin = _only_grid(rows), origin._replace(no_ends=OBJECT_ENDS)
     except json.JSONDecodeError as error:
         raise FormatError(f"not JSON at column {error.colno}: {error.msg.lower()}", error.lineno) from None

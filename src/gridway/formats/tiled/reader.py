@@ -45,6 +45,8 @@ def read_tiled(
     others, places = without_places(rules, metres)
     is_hex = stagger is not None and getattr(moves := rules.get("moves", "hex"), "name", moves) == "hex"
     if is_hex:
+        if rules.get("spacing") is not None:
+            raise ArgumentError("spacing needs square or oblong cells, and this map has hexagons")
         others["moves"] = "hex" if stagger == HEX_MOVES else "king"
     maze = maze_from(*tile_characters(tiles, legend), others, origin)
     if is_hex and stagger and stagger != HEX_MOVES:
@@ -88,5 +90,5 @@ def _with_six_neighbours(grid: Grid, axis: int, parity: int) -> Grid:
     for move, offset in enumerate(COMPASS):
         if all(offset):
             lengths[is_shifted == (offset[1 - axis] < 0), move] = math.inf
-    kept = {name: getattr(grid, name) for name in ("walls", "costs", "moves", "wrap", "portals")}
+    kept = {name: getattr(grid, name) for name in ("walls", "costs", "moves", "wrap", "portals", "charge")}
     return Grid(**kept, move_costs=lengths)
