@@ -20,14 +20,14 @@ print(time.perf_counter() - began, usage.ru_maxrss * (1 if sys.platform == "darw
 sys.exit(status != 0)
 """
 _SOLVER = """
-import sys, time
+import ast, sys, time
 import numpy as np
 import gridway as gw
 arrays = dict(np.load(sys.argv[1]))
 start, goal = map(tuple, arrays.pop("query").tolist())
 if len(sys.argv) > 2:
     began = time.perf_counter()
-    path = gw.Grid(**arrays, moves=sys.argv[2]).path(start, goal)
+    path = gw.Grid(**arrays, **ast.literal_eval(sys.argv[2])).path(start, goal)
     print(path.cells.nbytes, time.perf_counter() - began, path.cost)
 """
 
@@ -52,7 +52,7 @@ def measure(command: Sequence[str | Path]) -> Usage:
     return Usage("".join(output), float(seconds), int(peak))
 
 
-def solve_alone(task: Task) -> Solved:
+def solve_alone(task: Task, **settings: object) -> Solved:
     """Build a grid and answer its one query in a new process.
 
     The memory is that process's peak, less the path and the peak of one that only loads the input.
@@ -62,6 +62,6 @@ def solve_alone(task: Task) -> Solved:
         file = Path(folder) / "task.npz"
         np.savez(file, allow_pickle=False, walls=task.walls, query=task.queries[0], **costs)
         loading = measure([sys.executable, "-c", _SOLVER, file])
-        solving = measure([sys.executable, "-c", _SOLVER, file, task.moves])
+        solving = measure([sys.executable, "-c", _SOLVER, file, repr({"moves": task.moves} | settings)])
     path_bytes, seconds, cost = map(float, solving.output.split())
     return Solved(cost, seconds, (solving.peak_bytes - loading.peak_bytes - path_bytes) / task.walls.size)

@@ -14,6 +14,7 @@ CONSTANTS = {
     "Cells in a grid": "MAX_CELLS",
     "Moves": "MAX_MOVES",
     "A finite cost": "MAX_COST",
+    "A spacing": "MAX_SPACING",
     "Kinds of doors": "MOST_FLAGS",
     "States": "MAX_STATES",
     "Distinct states": "MAX_RULE_STATES",

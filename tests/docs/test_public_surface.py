@@ -27,11 +27,15 @@ gridway.Frame.transform
 gridway.Frame.to_world(cells_or_points)
 gridway.Frame.to_cells(xy)
 gridway.Grid(*, walls=None, costs=None, moves='orthogonal', move_costs=None, wrap=False, portals=None)
+gridway.Grid(*, walls=None, costs=None, moves='orthogonal', move_costs=None, wrap=False, portals=None, charge='entered',
+    spacing=None)
 gridway.Grid.shape
 gridway.Grid.walls
 gridway.Grid.costs
 gridway.Grid.moves
 gridway.Grid.move_costs
+gridway.Grid.charge
+gridway.Grid.spacing
 gridway.Grid.wrap
 gridway.Grid.portals
 gridway.Grid.path(start, goal, *, via=None, avoid=None, limit=None, closest=False)

@@ -19,6 +19,7 @@ from worlds import (
     draws,
     grid_for,
     happens,
+    measured,
     noise,
     pick,
     scatter,
@@ -48,6 +49,7 @@ def test_the_chosen_kernel_over_terrain(draw):
     room = 19, 19
     shape = any_shape(draw, room)
     world = oracle.World(any_walls(draw, shape, room), any_prices(draw, shape, room), any_moves(draw, 2))
+    measured(draw, world)
     assume(world.open_cells())
     check_any_pairs(draw, world, goals=6)
 
@@ -88,7 +90,7 @@ def test_short_detours_on_grids_much_larger_than_them(draw):
     byte = noise(draw, shape)
     costs = pick(draw, [None, 1 + byte % 3, 1 - byte / 511])
     moves = pick(draw, ["octile", any_moves(draw, len(shape))])
-    world = oracle.World(scatter(draw, shape, 0.05), costs, moves)
+    world = measured(draw, oracle.World(scatter(draw, shape, 0.05), costs, moves))
     axis, grid = int(np.argmax(shape)), grid_for(world)
     middle = pick(draw, range(shape[axis]))
     near = [cell for cell in world.open_cells() if abs(cell[axis] - middle) < 7]

@@ -1,12 +1,13 @@
 """Edited versions of prepared grids against the oracle."""
 
 import math
+from dataclasses import replace
 from unittest import mock
 
 import numpy as np
 import oracle
 from hypothesis import given, settings
-from worlds import check_path, draws, grid_for, pick
+from worlds import check_path, draws, grid_for, measured, pick
 
 from gridway.search.index import prepared_engine
 
@@ -17,7 +18,8 @@ def test_every_version_is_the_oracles(draw):
     rng, shape = np.random.default_rng(pick(draw, range(9999))), (9, 14)
     moves, prices = pick(draw, ["orthogonal", "octile", "octile", "king"]), pick(draw, [[2], [2], [2, 3, 4]])
     walls, costs = rng.random(shape) < 0.25, rng.choice(prices, shape).astype(float)
-    grid, versions = grid_for(oracle.World(walls, costs, moves)).prepare(), []
+    first = measured(draw, oracle.World(walls, costs, moves))
+    grid, versions = grid_for(first).prepare(), []
     for _ in range(4):
         walls, costs, cell = walls.copy(), costs.copy(), tuple(rng.integers(shape).tolist())
         if rng.random() < 0.3:
@@ -27,7 +29,7 @@ def test_every_version_is_the_oracles(draw):
             cell = tuple(rng.choice(np.argwhere(walls == (rng.random() < 0.5))).tolist())
             grid = grid.edit(clear=cell) if walls[cell] else grid.edit(block=cell)
             walls[cell] ^= True
-        versions.append((grid, oracle.World(walls, costs, moves)))
+        versions.append((grid, replace(first, walls=walls, costs=costs)))
     with mock.patch.object(prepared_engine, "SHORTEST_TRY", 0):
         for at in rng.permutation(4):
             grid, world = versions[at]

@@ -21,6 +21,7 @@ from worlds import (
     draws,
     grid_for,
     happens,
+    measured,
     noise,
     pick,
     some,
@@ -43,7 +44,8 @@ def uniform(draw, moves):
         offsets = [tuple(some(draw, [1, 0, -1, 2, -3], walls.ndim, walls.ndim)) for _ in range(5)]
         world.moves = [(offset, 2) for offset in offsets if any(offset)]
         assume(world.moves)
-    return world
+    # On oblong cells, most of these kernels are not exact.
+    return measured(draw, world) if happens(draw, 0.5) else world
 
 
 def whole_costs(draw):
@@ -58,7 +60,7 @@ def any_costs(draw):
     room = (5, 5, 5) if happens(draw, 0.2) else (19, 19)
     shape = any_shape(draw, room)
     costs = any_prices(draw, shape, room) if happens(draw, 0.8) else None
-    return oracle.World(any_walls(draw, shape, room), costs, any_moves(draw, len(shape)))
+    return measured(draw, oracle.World(any_walls(draw, shape, room), costs, any_moves(draw, len(shape))))
 
 
 def with_spots(draw, world):

@@ -37,6 +37,7 @@ WALLS = [
 def test_every_answer_is_the_oracles(moves, by_landmarks, draw):
     walls = pick(draw, WALLS)(draw)
     world = oracle.World(walls, pick(draw, [None, None, np.full(walls.shape, 3)]), moves)
+    world.charge, world.spacing = pick(draw, ["entered", "crossed"]), pick(draw, [None, (30, 30), (0.05, 0.05)])
     note(world)
     # A hierarchy's core has from every corner to none.
     grid = grid_for(world)

@@ -25,6 +25,7 @@ def named_moves(name, ndim):
         "octile": [(d, math.hypot(*d)) for d in around],
         "knight": [(d, 1) for d in jumps],
         "hex": [(d, 1) for d in HEX_EVEN],
+        "sixteen": [(d, math.hypot(*d)) for d in around + jumps],
     }[name]
 
 
@@ -32,6 +33,13 @@ def named_moves(name, ndim):
 def brushed(offset):
     """The offsets of the cells that a diagonal move passes between."""
     return [d for d in itertools.product(*[{0, step} for step in offset]) if any(d) and d != offset]
+
+
+@cache
+def under_line(offset):
+    """The share of a move's line that lies in each cell, found by sampling it."""
+    samples = [tuple(round(step * (at + 0.5) / 8) for step in offset) for at in range(8)]
+    return {cell: samples.count(cell) / 8 for cell in samples}
 
 
 @dataclass
@@ -44,6 +52,8 @@ class World:
     move_costs: np.ndarray | None = None
     wrap: tuple = (False, False, False)
     portals: list = field(default_factory=list)
+    charge: str = "entered"
+    spacing: tuple | None = None
 
     def cells(self):
         return list(itertools.product(*map(range, self.walls.shape)))
@@ -70,19 +80,31 @@ class World:
             target += (at % size,)
         return target
 
+    def needed(self, offset):
+        """The offsets, ends aside, of the cells that a move needs open."""
+        if self.moves not in ("octile", "sixteen"):
+            return []
+        return [d for d in under_line(offset) if any(d) and d != offset] or brushed(offset)
+
+    def rate(self, cell, offset):
+        shares = under_line(offset) if self.charge == "crossed" else {offset: 1}
+        return sum(share * self.entry_cost(self.shift(cell, d)) for d, share in shares.items())
+
     def steps(self, cell, is_shut=lambda cell: False):
         """Each (target, price, move) from a cell, onto walls too. A portal's move is None."""
         for move, (offset, length) in enumerate(self.move_list()):
             if self.moves == "hex" and cell[0] % 2:
                 offset = HEX_ODD[move]
+            if self.spacing:
+                length = math.hypot(*self.place(offset))
             if self.move_costs is not None:
                 length = self.move_costs.item(*cell, move)
             target = self.shift(cell, offset)
             if target is None or length == math.inf:
                 continue
-            beside = [self.shift(cell, d) for d in brushed(offset)] if self.moves == "octile" else []
+            beside = [self.shift(cell, d) for d in self.needed(offset)]
             if not (beside and any(self.is_wall(other) or is_shut(other) for other in beside)):
-                yield target, length * self.entry_cost(target), move
+                yield target, length * self.rate(cell, offset), move
         for entrance, target, price in self.portals:
             if entrance == cell:
                 yield target, price, None
@@ -92,6 +114,8 @@ class World:
 
     def place(self, cell):
         """Where a cell's centre is in space."""
+        if self.spacing:
+            return tuple(map(operator.mul, cell, self.spacing))
         return (cell[0] * math.sqrt(3) / 2, cell[1] + cell[0] % 2 / 2) if self.moves == "hex" else cell
 
     def gap(self, one, other):

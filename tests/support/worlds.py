@@ -28,6 +28,8 @@ PRICES = [
     lambda byte: (1 + 9 * np.sqrt(byte / 256)) * 1e-9,
     lambda byte: 10 ** (byte * 24 / 255 - 12),
 ]
+# With (3, 4), even a diagonal has a whole length.
+SPACINGS = [(1, 1, 1), (30, 30, 30), (3, 4, 12), (2, 1, 1), (0.05, 0.05, 0.05), (0.3, 7.1, 1)]
 
 
 @st.composite
@@ -97,10 +99,20 @@ def any_prices(draw, shape, room=None):
 
 def any_moves(draw, ndim):
     if not happens(draw, 0.3):
-        return pick(draw, ["orthogonal", "king", "octile", "knight"] + ["hex"] * (ndim == 2))
+        return pick(draw, ["orthogonal", "king", "octile", "knight"] + ["hex", "sixteen"] * (ndim == 2))
     offsets = [tuple(some(draw, [0, 1, -1, 2, -2, 3, -3], ndim, ndim)) for _ in range(pick(draw, range(1, 8)))]
     lengths = pick(draw, [[1], [1], [2], [1, 0, 7], [0.3, 1.5, 4]])
     return [(offset, pick(draw, lengths)) for offset in list(filter(any, offsets)) or [(1,) * ndim]]
+
+
+def measured(draw, world):
+    """The world, at times with a spacing or a charge for the cells crossed, where its moves allow."""
+    offsets, lengths = zip(*world.move_list(), strict=True)
+    if happens(draw, 0.35) and (world.moves == "sixteen" or np.abs(offsets).max() == 1):
+        world.charge = "crossed"
+    if happens(draw, 0.35) and world.moves != "hex" and (isinstance(world.moves, str) or set(lengths) == {1}):
+        world.spacing = pick(draw, SPACINGS)[: world.walls.ndim]
+    return world
 
 
 def any_world(draw, side=9):
@@ -122,7 +134,7 @@ def any_world(draw, side=9):
     if happens(draw, 0.25):
         cells = world.cells()
         world.portals = [(cell, pick(draw, cells), pick(draw, [0, 1, 2.5, 9])) for cell in some(draw, cells)]
-    note(world)
+    note(measured(draw, world))
     return world
 
 
@@ -142,6 +154,8 @@ def grid_for(world):
         move_costs=world.move_costs,
         wrap=world.wrap[: world.walls.ndim],
         portals=world.portals,
+        charge=world.charge,
+        spacing=world.spacing,
     )
 
 

@@ -24,8 +24,9 @@ MAX_PIPED_PICTURE_BYTES = 2**30
 # Whole numbers below this are exact as floats.
 EXACT_BELOW = 2**53
 # No sum or product of costs and lengths up to this size overflows a float.
-MAX_SPACING = 1e12
 MAX_COST = 1e140
+# A cell's size is within this factor of 1, so that its square is far from the limits of a float.
+MAX_SPACING = 1e12
 
 
 def check_size(shape: Sequence[int]) -> None:

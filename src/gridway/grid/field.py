@@ -93,7 +93,7 @@ class Field:
         route = self._route(index)
         if self._initial is not None:
             # Added up step by step, since taking `initial` from a total would leave its rounding.
-            total = engine.exact(math.fsum(step_prices(engine.base, route, engine.cells.costs_along(route))))
+            total = engine.exact(math.fsum(step_prices(engine.base, route, engine.rates_along(route))))
         return engine.path(total, route)
 
     def layers(self) -> list[Ints]:

@@ -14,7 +14,7 @@ from gridway.base.arguments import count
 from gridway.base.errors import FormatError
 from gridway.base.limits import check_size
 from gridway.model.cells import cells_at
-from gridway.model.moves import Moves
+from gridway.model.moves import Moves, given_spacing, unspaced
 from gridway.model.terrain import Terrain, read_terrain
 from gridway.search.engine import Engine
 from gridway.search.index.corner_graph import MOST_ITEMS
@@ -36,9 +36,10 @@ def write_engine(engine: Engine, file: BinaryIO) -> None:
 
     terrain = engine.terrain
     index = engine.index
+    moves, spacing = terrain.moves, given_spacing(terrain.moves)
     header = {
         "shape": terrain.shape,
-        "moves": terrain.moves.name or {"offsets": terrain.moves.offsets, "lengths": terrain.moves.lengths},
+        "moves": moves.name or {"offsets": moves.offsets, "lengths": (unspaced(moves) if spacing else moves).lengths},
         "wrap": terrain.wrap,
         "costs": terrain.costs is not None,
         "move_costs": terrain.move_costs is not None,
@@ -46,6 +47,8 @@ def write_engine(engine: Engine, file: BinaryIO) -> None:
         "portals": len(terrain.portals.costs),
         "index": index and _sizes(index),
     }
+    if is_raster := bool(spacing) or terrain.charge == "crossed" or moves.name == "sixteen":
+        header |= {"charge": terrain.charge, "spacing": spacing}
     arrays = [np.packbits(terrain.walls), terrain.costs, terrain.move_costs, *terrain.portals, *(index or ())]
     text = json.dumps(header).encode()
     parts = [memoryview(text + b" " * (-len(text) % ALIGNMENT))]
@@ -57,7 +60,7 @@ def write_engine(engine: Engine, file: BinaryIO) -> None:
     for part in parts:
         digest.update(part)
     # The oldest version that can hold the grid, so that older releases read all that they can.
-    version = 2 if isinstance(index, Overlay) else 1
+    version = 2 if is_raster or isinstance(index, Overlay) else 1
     file.write(PREAMBLE.pack(MAGIC, version, len(parts[0]), PREAMBLE.size + sum(map(len, parts)), digest.digest()))
     file.writelines(parts)
 
@@ -136,7 +139,8 @@ def _read_terrain(header: dict[str, Any], arrays: _Arrays) -> Terrain:
     move_costs = arrays.take("f8", *shape, len(moves)) if header["move_costs"] else None
     starts, ends, prices = (arrays.take(kind, header["portals"]) for kind in ("i4", "i4", "f8"))
     portals = zip(cells_at(starts, shape), cells_at(ends, shape), prices.tolist(), strict=True) if len(prices) else None
-    terrain = read_terrain(walls, costs, moves, move_costs, header["wrap"], portals)
+    charge, spacing = header.get("charge", "entered"), header.get("spacing")
+    terrain = read_terrain(walls, costs, moves, move_costs, header["wrap"], portals, charge, spacing)
     return replace(terrain, given_integers=bool(header["integers"]))
 
 

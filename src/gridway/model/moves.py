@@ -176,6 +176,11 @@ def is_plain_octile(moves: Moves) -> bool:
     return moves.name == "octile" and moves.ndim == 2 and len(set(moves._spacing or [1])) == 1
 
 
+def has_unusual_lengths(moves: Moves) -> bool:
+    """Whether the cells are oblong or the moves are sixteen, so that the usual formulas for a distance fall short."""
+    return len(set(moves._spacing or [1])) > 1 or moves.name == "sixteen"
+
+
 def has_jumps(moves: Moves) -> bool:
     """Whether a move may pass over a wall."""
     return moves.cuts_corners and any(abs(step) > 1 for offset in moves.offsets for step in offset)

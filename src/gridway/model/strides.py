@@ -23,18 +23,40 @@ def strides_of(moves: Moves, route: Ints) -> Ints:
     return np.column_stack([offsets, taken])
 
 
-def prices_of(terrain: Terrain, route: Ints, entered: Floats | float) -> Floats | Callable[[], Floats]:
+def crossed_costs(terrain: Terrain, route: Ints, costs_along: Callable[[Ints], Floats]) -> Floats:
+    """The mean cost under each step's line. `costs_along` gives the cost of each cell of a list but the first."""
+
+    def costs_at(cells: Ints) -> Floats:
+        return costs_along(np.concatenate([route[:1, :ndim], cells]))
+
+    ndim = len(terrain.shape)
+    cells = route[:, :ndim]
+    costs = costs_at(cells)
+    ends = costs[:-1] + costs[1:]
+    means = ends / 2
+    if not terrain.moves.cuts_corners:
+        offsets = np.diff(cells, axis=0)
+        if route.shape[1] > ndim:
+            offsets = np.array(terrain.moves.offsets)[np.maximum(route[1:, ndim], 0)] * (route[1:, [ndim]] >= 0)
+        long = np.flatnonzero(np.abs(offsets).max(axis=1) > 1)
+        nearer = (offsets[long] / 2).astype(np.int64)
+        first, second = (costs_at((cells[long] + part) % terrain.shape) for part in (nearer, offsets[long] - nearer))
+        means[long] = (ends[long] + (first + second)) / 4
+    return means
+
+
+def prices_of(terrain: Terrain, route: Ints, rates: Floats | float) -> Floats | Callable[[], Floats]:
     """As `step_prices`, but put off until it is asked for wherever that keeps no large array alive."""
     if terrain.move_costs is None and not len(terrain.portals.costs):
-        return partial(_plain_prices, terrain.moves, route, entered)
-    return step_prices(terrain, route, entered)
+        return partial(_plain_prices, terrain.moves, route, rates)
+    return step_prices(terrain, route, rates)
 
 
-def step_prices(terrain: Terrain, route: Ints, entered: Floats | float) -> Floats:
-    """From the costs of the cells entered. A wait is left at 0."""
+def step_prices(terrain: Terrain, route: Ints, rates: Floats | float) -> Floats:
+    """From the cost that each step pays for a unit of its length. A wait is left at 0."""
     ndim = len(terrain.shape)
     lengths = None if terrain.move_costs is None else terrain.move_costs[tuple(route[:-1, :ndim].T)]
-    prices = _plain_prices(terrain.moves, route, entered, lengths)
+    prices = _plain_prices(terrain.moves, route, rates, lengths)
     if len(terrain.portals.costs):
         moves = route[1:, ndim]
         prices[moves == BY_PORTAL] = terrain.portals.costs[
@@ -56,14 +78,14 @@ def portals_taken(portals: Portals, cells: Indices, moves: Ints) -> Ints:
     )
 
 
-def _plain_prices(moves: Moves, route: Ints, entered: Floats | float, lengths: Floats | None = None) -> Floats:
+def _plain_prices(moves: Moves, route: Ints, rates: Floats | float, lengths: Floats | None = None) -> Floats:
     """`lengths` has a row of the moves' lengths for each step, where those vary."""
     steps = len(route) - 1
     lengths = np.broadcast_to(moves.lengths, (steps, len(moves))) if lengths is None else lengths
     if route.shape[1] > moves.ndim:
         taken = route[1:, moves.ndim]
-        return np.asarray(np.where(taken < 0, 0, lengths[np.arange(steps), np.maximum(taken, 0)]) * entered)
+        return np.asarray(np.where(taken < 0, 0, lengths[np.arange(steps), np.maximum(taken, 0)]) * rates)
     least, directions = np.full(steps, math.inf), np.diff(route, axis=0)
     for move, offset in enumerate(moves.offsets):
         np.minimum(least, lengths[:, move], out=least, where=(directions == offset).all(axis=1))
-    return np.asarray(least * entered)
+    return np.asarray(least * rates)

@@ -176,7 +176,7 @@ def read_terrain(
     )
 
 
-def with_moves_and_wrap(
+def with_movement(
     terrain: Terrain,
     moves: MoveName | Moves | None = None,
     wrap: bool | Sequence[bool] | None = None,

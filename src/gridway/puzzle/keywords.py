@@ -9,6 +9,7 @@ from gridway.base.arrays import Floats
 from gridway.grid.grid import Grid
 from gridway.model.cells import Cells
 from gridway.model.moves import MoveName, Moves
+from gridway.model.terrain import Charge, Spacing
 from gridway.puzzle.rule import Rule
 
 # Cells, or points in metres.
@@ -31,6 +32,8 @@ class RuleKeywords(TypedDict, total=False):
     slide_cost: float
     moves: MoveName | Moves
     wrap: bool | Sequence[bool]
+    charge: Charge
+    spacing: Spacing
 
 
 class MazeKeywords(RuleKeywords, total=False):

@@ -19,8 +19,9 @@ from gridway.base.wording import shape_text, shown
 from gridway.grid.field import Field
 from gridway.grid.grid import Grid, engine_of, grid_of
 from gridway.model.cells import Cells, cells_at
+from gridway.model.moves import given_spacing
 from gridway.model.path import Path
-from gridway.model.terrain import with_moves_and_wrap
+from gridway.model.terrain import with_movement
 from gridway.puzzle.frame import Frame
 from gridway.puzzle.keywords import MazeChanges, MazeKeywords
 from gridway.puzzle.origin import Origin, origin_state, restored_origin
@@ -54,7 +55,7 @@ ARGUMENTS = (
     "slides",
     "slide_cost",
 )
-GRID_ARGUMENTS = ("moves", "wrap")
+GRID_ARGUMENTS = ("moves", "wrap", "charge", "spacing")
 
 
 class Maze:
@@ -129,7 +130,8 @@ class Maze:
         Args:
             text: A character a cell.
             legend: What the characters mean, beyond the defaults that `Legend` lists.
-            **rules: Any keyword of `Maze`, and the grid's `moves` and `wrap`. They replace what the text says.
+            **rules: Any keyword of `Maze`, and the grid's `moves`, `wrap`, `charge` and `spacing`. They replace what
+                the text says.
 
         Raises:
             FormatError: The text is empty or ragged, or has a character with no meaning.
@@ -138,7 +140,7 @@ class Maze:
         return maze_from(to_characters(numbered_rows(text), meanings(legend)), legend, dict(rules), Origin())
 
     def replace(self, **changes: Unpack[MazeChanges]) -> Maze:
-        """A copy with some arguments changed. It also takes the grid's `moves` and `wrap`.
+        """A copy with some arguments changed. It also takes the grid's `moves`, `wrap`, `charge` and `spacing`.
 
         The fire of a text spreads anew over a changed grid. Deadlines that were given stay as they are.
         With `metres=True`, the `start`, `exits`, `via` and `collect` given here are `(x, y)` in the maze's `frame`.
@@ -153,11 +155,13 @@ class Maze:
         if moulding and characters and origin.text_gives("grid"):
             # Arrows and thin walls depend on the moves, so the text is read again.
             kept = {name: arguments[name] for name in origin.overridden}
-            moulding = {"moves": self._grid.moves, "wrap": self._grid.wrap} | moulding
+            moulding = {name: getattr(self._grid, name) for name in GRID_ARGUMENTS} | (
+                {"spacing": given_spacing(self._grid.moves)} | moulding
+            )
             return maze_from(characters, legend, kept | moulding, origin)
         if isinstance(grid := arguments["grid"], Grid):
             if moulding:
-                grid = arguments["grid"] = grid_of(with_moves_and_wrap(engine_of(grid).terrain, **moulding))
+                grid = arguments["grid"] = grid_of(with_movement(engine_of(grid).terrain, **moulding))
             if grid.shape != self._grid.shape:
                 origin = Origin(characters=characters, legend=legend, overridden=origin.overridden)
             is_spread_anew = grid is not self._grid and origin.text_gives("deadlines")

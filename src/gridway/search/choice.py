@@ -269,9 +269,7 @@ KERNELS = (
     ),
     Kernel(
         TwoWayAStar,
-        is_exact=lambda case: (
-            case.is_pair and case.has_few_moves and case.moves.name != "sixteen" and not len(case.terrain.portals.costs)
-        ),
+        is_exact=lambda case: case.is_pair and case.has_few_moves and not len(case.terrain.portals.costs),
         is_fastest=lambda case: not case.is_smooth,
         arguments=_for_two_way_astar,
         unit=lambda case: 1.0,

@@ -1,4 +1,4 @@
-"""Straight-line distances across a grid: to the nearest wall, open cell or goal."""
+"""Straight-line distances across a grid, in the units of its spacing: to the nearest wall, open cell or goal."""
 
 import math
 from collections.abc import Sequence
@@ -28,7 +28,7 @@ def _transform(
     terrain: Terrain, squares: Floats, owners: Indices | None, reach: float
 ) -> tuple[Floats, Indices | None]:
     """Spread zeros as squared distances, and with them their owners. The arrays may be a window from an even row."""
-    spacing: Sequence[float] = (1.0,) * squares.ndim
+    spacing: Sequence[float] = terrain.spacing
     arrays: list[NDArray[Any]] = [squares] if owners is None else [squares, owners]
     if is_hex := terrain.moves.row_shift > 0:
         arrays, spacing = [np.repeat(array, 2, axis=1) for array in arrays], HEX_SPACING
@@ -68,7 +68,7 @@ def _nearest_in_window(engine: Engine, walls: Ints) -> Indices:
         assert owners is not None
         asked = tuple((walls - low).T)
         # Rows of hexagons lie closer than a cell apart.
-        if margin >= shape.max() or squares[asked].max() <= (margin * HEX_SPACING[0]) ** 2:
+        if margin >= shape.max() or squares[asked].max() <= (margin * HEX_SPACING[0] * min(engine.base.spacing)) ** 2:
             return np.where(squares[asked] < math.inf, owners[asked], np.int32(-1))
         margin *= 4
 
@@ -91,15 +91,24 @@ def inflated_walls(terrain: Terrain, radius: float) -> Mask:
     return np.ascontiguousarray(squares <= radius * radius * (1 + 1e-12))
 
 
+def least_squared_gaps(terrain: Terrain, cells: Ints, others: Ints) -> Floats:
+    """From each of a few cells to the nearest of a few others, with no wrapping or shifted rows."""
+    return np.asarray(np.square((cells[:, None] - others) * terrain.spacing).sum(axis=2).min(axis=1))
+
+
+def is_least(gaps: Floats) -> Mask:
+    return np.asarray(gaps <= gaps.min() * (1 + 1e-12))
+
+
 def closest_reached(terrain: Terrain, reached: Ints, costs: Floats, goals: Indices) -> Indices:
     """Of the cells reached at these costs, the one nearest a goal in a straight line, and then the cheapest; if any."""
     if len(reached) == 0 or len(goals) == 0:
         return goals[:0]
     if terrain.is_regular and len(goals) * len(reached) <= terrain.walls.size:
-        gaps = np.square(reached[:, None] - cells_at(goals, terrain.shape)).sum(axis=2).min(axis=1)
+        gaps = least_squared_gaps(terrain, reached, cells_at(goals, terrain.shape))
     else:
         is_goal = np.zeros(terrain.shape, bool)
         is_goal.flat[goals] = True
         gaps = squared_gaps(terrain, is_goal)[tuple(reached.T)]
-    nearest = np.flatnonzero(gaps <= gaps.min() * (1 + 1e-12))
+    nearest = np.flatnonzero(is_least(gaps))
     return indices_of(reached[nearest[[costs[nearest].argmin()]]], terrain.shape)

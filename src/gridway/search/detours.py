@@ -8,7 +8,7 @@ import numpy as np
 from gridway.base.arrays import Indices
 from gridway.model.cells import cells_at, indices_of
 from gridway.model.path import Path
-from gridway.search.clearance import closest_reached
+from gridway.search.clearance import closest_reached, is_least, least_squared_gaps
 from gridway.search.engine import Engine
 from gridway.search.stops import Journey, best_journey, reached_past, stop_events
 
@@ -55,10 +55,10 @@ def _beside(engine: Engine, goals: Indices) -> Indices:
         if math.prod((high - low).tolist()) * len(goals) > MOST_PAIRS or reach > 2 * sum(shape):
             return goals[:0]
         near = _open(engine, indices_of(np.indices(tuple(high - low)).reshape(len(shape), -1).T + low, shape))
-        gaps = np.square(cells_at(near, shape)[:, None] - walls).sum(axis=2).min(axis=1)
-        # Whatever lies outside the box is more than `reach` away.
-        if len(near) and gaps.min() < (reach + 1) ** 2:
-            return np.asarray(near[gaps == gaps.min()])
+        gaps = least_squared_gaps(engine.base, cells_at(near, shape), walls)
+        # Whatever lies outside the box is more than `reach` cells away.
+        if len(near) and gaps.min() * (1 + 1e-9) < ((reach + 1) * min(engine.base.spacing)) ** 2:
+            return np.asarray(near[is_least(gaps)])
         reach *= 2
 
 

@@ -17,7 +17,7 @@ from gridway.base.errors import LimitError
 from gridway.base.limits import EXACT_BELOW
 from gridway.model.cells import indices_of
 from gridway.model.path import Event, Path, route_to_path
-from gridway.model.strides import prices_of
+from gridway.model.strides import crossed_costs, prices_of
 from gridway.model.terrain import CostBounds, Terrain
 from gridway.search.choice import Case, Job, best_searchers
 
@@ -79,8 +79,9 @@ class Engine:
             if (pool := self._shared.get(key)) is None:
                 if len(self._shared) >= MOST_POOLS:
                     self._shared.clear()
-                pool = best_searchers(Case(self._terrain_within(bounds), job, self.cells))
-                if job == "pair" and self.with_old_index:
+                terrain = self._terrain_within(bounds)
+                pool = best_searchers(Case(terrain, job, self.cells))
+                if job == "pair" and self.with_old_index and not terrain.blends_costs:
                     pool = self.with_old_index(pool)
                 pool = self._shared.setdefault(key, pool)
             self._pools[job] = pool
@@ -143,11 +144,16 @@ class Engine:
         if terrain.move_costs is not None or dearest * terrain.walls.size >= EXACT_BELOW:
             self.exact(float(costs.max(where=costs < math.inf, initial=0)))
 
+    def rates_along(self, route: Ints) -> Floats:
+        """The cost that each step pays for a unit of its length."""
+        costs_along = self.cells.costs_along
+        return crossed_costs(self.base, route, costs_along) if self.base.charge == "crossed" else costs_along(route)
+
     def path(
         self, cost: float, route: Ints, events: Iterable[Event] = (), partial: bool = False, ground: object = None
     ) -> Path:
         """Wrap a route found here. It is drawn on this version, unless `ground` says otherwise."""
-        prices = prices_of(self.base, route, self.cells.costs_along(route) if self.has_costs else 1.0)
+        prices = prices_of(self.base, route, self.rates_along(route) if self.has_costs else 1.0)
         return route_to_path(self.base, cost, route, events, partial, ground or self, prices)
 
     def distance(self, start: int, goal: int, limit: float) -> float:

@@ -214,3 +214,20 @@ def test_ice_and_fireproof_cells(solve):
     assert events == [{"step": 4, "kind": "slide", "cell": [0, 4], "name": None}]
     assert "changes nothing" in solve("S.E", "--slide-cost 0")[2]
     assert solve("S.E", "--wait -1")[0] == 2
+
+
+def test_charge_spacing_and_sixteen_moves(solve):
+    flags = "--moves sixteen --charge Crossed --spacing 6,4 --legend costs=digits --json"
+    assert json.loads(solve("S3./.3E", flags)[1])["cost"] == pytest.approx(20)
+    assert (
+        json.loads(solve("S3#E", "--charge crossed --spacing 2 --legend costs=digits --portal 0,1:0,3:0 --json")[1])[
+            "cost"
+        ]
+        == 4
+    )
+
+
+@pytest.mark.parametrize("flags", ["--charge left", "--spacing 0", "--spacing 1,2,3", "--spacing 3x"])
+def test_a_bad_charge_or_spacing_is_named(solve, flags):
+    status, _, message = solve("S.E", flags)
+    assert status == 2 and flags.split()[0][2:] in message

@@ -21,6 +21,7 @@ from libc.stdlib cimport free
 from libc.string cimport memcpy
 
 from gridway._kernels.common.buffers cimport Stack, grown, highest_bit, lowest_bit, make_room, prefetch, stack_up
+from gridway._kernels.common.crossing cimport passed_over
 from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.common.padded_grid cimport MOST_MOVES, padded_index
 from gridway._kernels.common.searcher cimport AT_SOURCE
@@ -64,7 +65,7 @@ cdef class DeltaStepping(LinkingSearcher):
     def __init__(self, layout, floor, costs, tables, double bucket_width):
         """`floor` and `costs` are padded, and a wall costs 1. With no costs, the tables' lengths are prices."""
         LinkingSearcher.__init__(self, layout, floor, tables.steps["length"][0])
-        self.costs, self.has_costs = costs, len(costs) > 0
+        self.costs, self.has_costs, self.blends_costs = costs, len(costs) > 0, tables.blends_costs
         for move, guards in enumerate(tables.steps["guards"][0]):
             self.guards[move] = guards
         self.backward, self.has_guards = tables.backward, tables.steps["guards"].any()
@@ -189,7 +190,9 @@ cdef class DeltaStepping(LinkingSearcher):
                 self.link_count += 1
         return 0
 
-    cdef inline int64_t expand(self, size_t first, size_t end, int moves, bint guarded, bint priced) except -1 nogil:
+    cdef inline int64_t expand(
+        self, size_t first, size_t end, int moves, bint guarded, bint priced, bint blended
+    ) except -1 nogil:
         """Lower the totals around some of the working cells. Return how many were lowered."""
         cdef double[:, ::1] totals = self.totals
         cdef int32_t[::1] improved = self.improved
@@ -213,7 +216,11 @@ cdef class DeltaStepping(LinkingSearcher):
             for move in range(moves):
                 target = cell + deltas[move]
                 known, price = totals[target, TOTAL], self.lengths[move]
-                if priced:
+                if blended and passed_over(move, self.guards[move], self.grid.ndim):
+                    price *= self.mean_cost(cell, move)
+                elif blended:
+                    price *= 0.5 * (totals[cell, COST] + totals[target, COST])
+                elif priced:
                     price *= totals[cell if backward else target, COST]
                 offer, better = total + price, total + price * margin < known
                 if guarded:
@@ -238,7 +245,8 @@ cdef class DeltaStepping(LinkingSearcher):
         cdef size_t at, first, end
         cdef int64_t lowered = 0
         cdef int32_t cell
-        self.may_requeue = initial != NULL or self.backward or self.lengths[0] != self.lengths[self.grid.moves - 1]
+        self.may_requeue = initial != NULL or self.backward or self.blends_costs
+        self.may_requeue |= self.lengths[0] != self.lengths[self.grid.moves - 1]
         self.least, self.best = initial[0] if initial else 0, INFINITY
         for at in range(count if initial else 0):
             self.least = min(self.least, initial[at])
@@ -256,14 +264,18 @@ cdef class DeltaStepping(LinkingSearcher):
             while end < self.working.count:
                 first, end = end, min(end + BATCH, self.working.count)
                 # Constant arguments let the compiler unroll the commonest cases.
-                if self.grid.moves == 4 and self.has_costs and not self.has_guards:
-                    lowered = self.expand(first, end, 4, False, True)
+                if self.blends_costs and self.grid.moves == 8:
+                    lowered = self.expand(first, end, 8, self.has_guards, True, True)
+                elif self.blends_costs:
+                    lowered = self.expand(first, end, self.grid.moves, self.has_guards, True, True)
+                elif self.grid.moves == 4 and self.has_costs and not self.has_guards:
+                    lowered = self.expand(first, end, 4, False, True, False)
                 elif self.grid.moves == 4 and not self.has_guards:
-                    lowered = self.expand(first, end, 4, False, False)
+                    lowered = self.expand(first, end, 4, False, False, False)
                 elif self.grid.moves == 8:
-                    lowered = self.expand(first, end, 8, self.has_guards, self.has_costs)
+                    lowered = self.expand(first, end, 8, self.has_guards, self.has_costs, False)
                 else:
-                    lowered = self.expand(first, end, self.grid.moves, self.has_guards, self.has_costs)
+                    lowered = self.expand(first, end, self.grid.moves, self.has_guards, self.has_costs, False)
                 self.admit(lowered)
                 spend(&self.meter, (end - first) * self.grid.moves + 16)
         return 0
@@ -292,7 +304,9 @@ cdef class DeltaStepping(LinkingSearcher):
         for move in range(self.grid.moves):
             origin = cell - self.grid.deltas[move]
             before, price = self.totals[origin, TOTAL], self.lengths[move] * (1 - self.tolerance)
-            if self.has_costs:
+            if self.blends_costs:
+                price *= self.mean_cost(origin, move)
+            elif self.has_costs:
                 price *= self.costs[origin if self.backward else cell]
             if -INFINITY < before < total and before + price <= total and not self.is_guarded(origin, move):
                 return move

@@ -18,8 +18,9 @@ cdef class LinkingSearcher(FieldSearcher):
     cdef double lengths[MOST_MOVES]
     cdef uint32_t guards[MOST_MOVES]
     cdef double tolerance  # A step is on a best route if it is within this share of its price of being so.
-    cdef bint backward, has_costs, has_guards
+    cdef bint backward, blends_costs, has_costs, has_guards
 
     cdef int32_t unpadded(self, int32_t cell) noexcept nogil
+    cdef double mean_cost(self, int64_t origin, int move) noexcept nogil
     cdef bint is_guarded(self, int64_t origin, int move) noexcept nogil
     cdef void find_moves(self, Totals totals, Point first, int64_t count, double* moves) noexcept nogil

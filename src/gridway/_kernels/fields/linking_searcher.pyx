@@ -9,9 +9,10 @@ The totals are the caller's, so any searcher of the same version of the grid can
 import numpy as np
 
 from libc.math cimport INFINITY
-from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
 from gridway._kernels.common.buffers cimport lowest_bit
+from gridway._kernels.common.crossing cimport mean_by_deltas, passed_over
 from gridway._kernels.common.padded_grid cimport MOST_MOVES, flat_offset, lay_out, padded_index, point_of, split
 
 
@@ -59,6 +60,10 @@ cdef class LinkingSearcher(FieldSearcher):
         cdef Point at = point_of(&self.grid, cell)
         return (at.z * self.grid.size.y + at.y) * self.grid.size.x + at.x
 
+    cdef double mean_cost(self, int64_t origin, int move) noexcept nogil:
+        cdef uint32_t passed = passed_over(move, self.guards[move], self.grid.ndim)
+        return mean_by_deltas(&self.costs[0], origin, self.grid.deltas, move, passed)
+
     cdef bint is_guarded(self, int64_t origin, int move) noexcept nogil:
         cdef uint64_t guards = self.guards[move]
         while guards:
@@ -74,7 +79,7 @@ cdef class LinkingSearcher(FieldSearcher):
         cdef int64_t place = padded_index(&self.grid, cell), low, high, at
         cdef const double* after = total_of(totals, cell)
         cdef const double* before
-        cdef double length, bit
+        cdef double length, bit, mean
         cdef int move
         for at in range(count):
             moves[at] = 0
@@ -85,7 +90,11 @@ cdef class LinkingSearcher(FieldSearcher):
                 continue
             before = total_of(totals, cell + low - flat_offset(&self.grid, move))
             length, bit = self.lengths[move] * (1 - self.tolerance), <double>(<int64_t>1 << move)
-            if before and self.has_costs:
+            if before and self.blends_costs:
+                for at in range(low, high):
+                    mean = self.mean_cost(place + at - self.grid.deltas[move], move)
+                    mark_fits(moves + at, bit, before + at - low, after + at, &mean, length, 1)
+            elif before and self.has_costs:
                 at = place + low - (self.grid.deltas[move] if self.backward else 0)
                 mark_fits(moves + low, bit, before, after + low, &self.costs[at], length, high - low)
             elif before:

@@ -19,6 +19,7 @@ from libc.stdlib cimport free
 
 from gridway._kernels.common.bucket_queue cimport Queue, free_queue, is_empty, pop, push, restart
 from gridway._kernels.common.buffers cimport Stack, reverse_from, stack_up
+from gridway._kernels.common.crossing cimport mean_by_steps, passed_over
 from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.common.lower_bound cimport Aim, add_goal, bound, forget_goals, weigh
 from gridway._kernels.common.padded_grid cimport Point, write_point
@@ -43,7 +44,7 @@ cdef enum:
 cdef class GeneralAStar(RuleSearcher):
     cdef Space space
     cdef int moves
-    cdef bint backward, has_costs, has_move_costs, has_guards
+    cdef bint backward, blends_costs, has_costs, has_move_costs, has_guards
     cdef double slack, per_key
     cdef const uint8_t[::1] terrain
     cdef const double[::1] costs, move_costs, portal_costs
@@ -74,7 +75,7 @@ cdef class GeneralAStar(RuleSearcher):
         self.moves = self.wait_way = tables.steps.shape[1]
         self.ranks = np.argsort(tables.steps["column"][0]).astype(np.int32)
         self.has_guards = tables.steps["guards"].any()
-        self.backward, self.slack = tables.backward, tables.slack
+        self.backward, self.blends_costs, self.slack = tables.backward, tables.blends_costs, tables.slack
         self.costs, self.move_costs = tables.costs, tables.move_costs
         self.has_costs, self.has_move_costs = len(tables.costs) > 0, len(tables.move_costs) > 0
         self.portal_starts, self.portal_ends, self.portal_costs = tables.portals
@@ -197,13 +198,17 @@ cdef class GeneralAStar(RuleSearcher):
         cdef Point there
         cdef int32_t target = target_of(&self.space, cell, here, step, &there)
         cdef double price = step.length, cost
+        cdef uint32_t passed
         if target < 0 or step.guards & ~clear or (self.terrain[target] & WALL and self.budget == 0):
             return BLOCKED
         if self.has_move_costs:
             price *= self.move_costs[<int64_t>(target if self.backward else cell) * self.moves + step.column]
             if not price < INFINITY:
                 return BLOCKED
-        if self.has_costs:
+        if self.blends_costs:
+            passed = passed_over(move, step.guards, self.space.ndim)
+            price *= mean_by_steps(&self.costs[0], &self.space, step - move, move, passed, cell, here)
+        elif self.has_costs:
             price *= self.costs[cell if self.backward else target]
         if price > self.ceiling:
             return BLOCKED

@@ -6,8 +6,8 @@ on rebated prices and need no coordinates. A bucket is expanded in order of arri
 and a cell whose total drops is queued anew. Once the sides have emptied all buckets below a and b,
 every route cheaper than a + b has a cell with its final total from both.
 
-Inside a patch of one cost, octile routes are canonical (Sturtevant and Rabin): a straight move goes
-on, and a diagonal goes on or splits. Any other turn is dearer than a short cut, or ties with a route
+Inside a patch of one cost, octile routes on square cells are canonical (Sturtevant and Rabin): a straight move
+goes on, and a diagonal goes on or splits. Any other turn is dearer than a short cut, or ties with a route
 that ends in a straight move, and those are never left out for a tie.
 
 A wall costs infinity, which makes the price of a step into it infinite or NaN: never an improvement.
@@ -21,6 +21,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 
 from gridway._kernels.common.buffers cimport Stack, highest_bit, lowest_bit, prefetch, reverse_from, stack_up
+from gridway._kernels.common.crossing cimport mean_by_deltas, passed_over
 from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.common.padded_grid cimport Point, split, write_point
 from gridway._kernels.common.searcher cimport Searcher
@@ -65,7 +66,7 @@ cdef struct Side:
 cdef class TwoWayAStar(Searcher):
     cdef Point size
     cdef int ndim, moves, inland
-    cdef bint has_costs, has_guards, has_move_costs, has_patches
+    cdef bint blends_costs, has_costs, has_guards, has_move_costs, has_patches, is_octile
     cdef double per_total, tie, grain, shear, best
     cdef public double ceiling  # The most that a step may cost.
     cdef double lengths[MOST_MOVES]
@@ -104,7 +105,9 @@ cdef class TwoWayAStar(Searcher):
             self.spans[move] = [z, y, x + self.shear * (y % 2)]
             self.parts[move] = [(guards & -guards).bit_length() - 1, guards.bit_length() - 1]
         self.has_guards = tables.steps["guards"].any()
-        self.has_patches = self.has_guards and self.ndim == 2 and not self.has_move_costs
+        self.is_octile = self.has_guards and self.moves == 8 and not self.has_move_costs
+        self.has_patches = self.is_octile and self.lengths[0] == self.lengths[1]
+        self.blends_costs = tables.blends_costs
 
         cdef uint8_t[:, ::1] notes = np.zeros((blocks * BLOCK, sizeof(Note)), np.uint8)
         cdef uint8_t[:, ::1] is_dirty = np.zeros((2, blocks), np.uint8)
@@ -185,8 +188,12 @@ cdef class TwoWayAStar(Searcher):
                     self.rebates[move] = dot(slope, self.spans[move])
         return most
 
+    cdef inline double mean_cost(self, int64_t cell, const int32_t* deltas, int move) noexcept nogil:
+        return mean_by_deltas(&self.costs[0], cell, deltas, move, passed_over(move, self.guards[move], self.ndim))
+
     cdef inline void spread(
-        self, int side, const int32_t* cells, int count, int moves, bint guarded, bint by_move, bint capped
+        self, int side, const int32_t* cells, int count, int moves, bint guarded, bint by_move, bint capped,
+        bint blended
     ) noexcept nogil:
         """Try every move from some cells."""
         cdef const double* costs = &self.costs[0]
@@ -203,7 +210,10 @@ cdef class TwoWayAStar(Searcher):
             total, cost, walls, gains = totals[cell], costs[cell], 0, 0
             for move in range(moves):
                 other = cell + deltas[move]
-                price = self.lengths[move] * (costs[other] if side == FORWARD else cost + 0 * costs[other])
+                if blended:
+                    price = self.lengths[move] * self.mean_cost(cell, deltas, move)
+                else:
+                    price = self.lengths[move] * (costs[other] if side == FORWARD else cost + 0 * costs[other])
                 if by_move:
                     price *= self.move_costs[(cell if side == FORWARD else other) * moves + self.move_columns[move]]
                 if capped:
@@ -218,24 +228,33 @@ cdef class TwoWayAStar(Searcher):
 
     cdef void spread_capped(self, int side, const int32_t* cells, int count) noexcept nogil:
         if self.moves == 4:
-            self.spread(side, cells, count, 4, False, self.has_move_costs, True)
+            self.spread(side, cells, count, 4, False, self.has_move_costs, True, False)
         else:
-            self.spread(side, cells, count, self.moves, self.has_guards, self.has_move_costs, True)
+            self.spread(side, cells, count, self.moves, self.has_guards, self.has_move_costs, True, False)
+
+    cdef void spread_blended(self, int side, const int32_t* cells, int count) noexcept nogil:
+        cdef bint capped = self.ceiling < INFINITY
+        if self.is_octile and not capped:
+            self.spread(side, cells, count, 8, True, False, False, True)
+        else:
+            self.spread(side, cells, count, self.moves, self.has_guards, self.has_move_costs, capped, True)
 
     cdef int spread_any(self, int side, const int32_t* cells, int count) except -1 nogil:
         # Constant arguments let the compiler unroll the commonest cases.
-        if self.ceiling < INFINITY:
+        if self.blends_costs:
+            self.spread_blended(side, cells, count)
+        elif self.ceiling < INFINITY:
             self.spread_capped(side, cells, count)
         elif self.moves == 4 and not self.has_move_costs and side == FORWARD:
-            self.spread(FORWARD, cells, count, 4, False, False, False)
+            self.spread(FORWARD, cells, count, 4, False, False, False, False)
         elif self.moves == 4 and not self.has_move_costs:
-            self.spread(BACKWARD, cells, count, 4, False, False, False)
-        elif self.has_patches and side == FORWARD:
-            self.spread(FORWARD, cells, count, 8, True, False, False)
-        elif self.has_patches:
-            self.spread(BACKWARD, cells, count, 8, True, False, False)
+            self.spread(BACKWARD, cells, count, 4, False, False, False, False)
+        elif self.is_octile and side == FORWARD:
+            self.spread(FORWARD, cells, count, 8, True, False, False, False)
+        elif self.is_octile:
+            self.spread(BACKWARD, cells, count, 8, True, False, False, False)
         else:
-            self.spread(side, cells, count, self.moves, self.has_guards, self.has_move_costs, False)
+            self.spread(side, cells, count, self.moves, self.has_guards, self.has_move_costs, False, False)
         return self.enqueue(side, self.list_gains(side, cells, count))
 
     cdef inline int go_on(self, int side, const int32_t* cells, int count, bint splits) except -1 nogil:
@@ -249,7 +268,7 @@ cdef class TwoWayAStar(Searcher):
         for at in range(count):
             cell = cells[at]
             total, cost, arrival = totals[cell], self.costs[cell], self.notes[cell].arrivals[side] & MOVE
-            if total >= cost * MOST_PRUNED_TOTAL:
+            if total >= cost * self.lengths[0] * MOST_PRUNED_TOTAL:
                 self.enqueue(side, self.list_gains(side, cells, at))
                 return self.spread_any(side, cells + at, count - at)
             gains = 0
@@ -395,7 +414,11 @@ cdef class TwoWayAStar(Searcher):
         for step in range(<int64_t>self.route.count):
             move = self.route.cells[step]
             entered = cell + self.deltas_at(FORWARD, cell)[move]
-            price = self.lengths[move] * self.costs[entered]
+            if self.blends_costs:
+                price = self.mean_cost(cell, self.deltas_at(FORWARD, cell), move)
+            else:
+                price = self.costs[entered]
+            price *= self.lengths[move]
             if self.has_move_costs:
                 price *= self.move_costs[cell * self.moves + self.move_columns[move]]
             cost, cell = cost + price, entered

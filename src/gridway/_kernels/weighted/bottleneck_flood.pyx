@@ -16,6 +16,7 @@ from libc.stdlib cimport abs, free
 from libc.string cimport memcpy, memset
 
 from gridway._kernels.common.buffers cimport Stack, lowest_bit, stack_up
+from gridway._kernels.common.crossing cimport mean_by_steps, passed_over
 from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.common.padded_grid cimport Point
 from gridway._kernels.common.searcher cimport Searcher
@@ -40,7 +41,7 @@ cdef struct Side:
 cdef class BottleneckFlood(Searcher):
     cdef Space space
     cdef int moves, ring_shift
-    cdef bint has_costs, has_move_costs, has_guards, has_met
+    cdef bint blends_costs, has_costs, has_move_costs, has_guards, has_met
     cdef double level
     cdef uint8_t stamp  # This query's cells are marked with it, plus their side.
     cdef uint8_t[::1] terrain, marks
@@ -59,7 +60,7 @@ cdef class BottleneckFlood(Searcher):
         self.ring_shift = (sum(forward.size) // RINGS).bit_length()
         self.costs, self.move_costs = forward.costs, forward.move_costs
         self.has_costs, self.has_move_costs = len(forward.costs) > 0, len(forward.move_costs) > 0
-        self.has_guards = forward.steps["guards"].any()
+        self.blends_costs, self.has_guards = forward.blends_costs, forward.steps["guards"].any()
         self.terrain, self.marks = forward.terrain | backward.terrain, np.zeros(len(forward.terrain), np.uint8)
         self.portal_starts = np.stack([forward.portals.starts, backward.portals.starts])
         self.portal_ends = np.stack([forward.portals.ends, backward.portals.ends])
@@ -121,7 +122,7 @@ cdef class BottleneckFlood(Searcher):
     cdef inline int expand(self, int side, int32_t cell) except -1 nogil:
         cdef Point here = point_in(&self.space, cell), there
         cdef const Step* steps = &self.steps[side, here.y & 1, 0]
-        cdef uint32_t clear = 0
+        cdef uint32_t clear = 0, passed
         cdef int32_t target
         cdef double price
         cdef int move
@@ -136,7 +137,10 @@ cdef class BottleneckFlood(Searcher):
             price = steps[move].length
             if self.has_move_costs:
                 price *= self.move_costs[<int64_t>(target if side else cell) * self.moves + steps[move].column]
-            if self.has_costs:
+            if self.blends_costs:
+                passed = passed_over(move, steps[move].guards, self.space.ndim)
+                price *= mean_by_steps(&self.costs[0], &self.space, steps, move, passed, cell, here)
+            elif self.has_costs:
                 price *= self.costs[cell if side else target]
             self.offer(side, target, there, price)
         if self.terrain[cell] & PORTAL:

@@ -27,7 +27,7 @@ from gridway.cli.values import (
 from gridway.grid.grid import Grid
 from gridway.model.cells import one_index
 from gridway.model.moves import NAMES
-from gridway.model.terrain import Portal
+from gridway.model.terrain import CHARGES, Portal
 from gridway.puzzle.maze import Maze
 
 AXES = {"row": (True, False), "col": (False, True), "column": (False, True)}
@@ -35,6 +35,8 @@ AXES = {"row": (True, False), "col": (False, True), "column": (False, True)}
 RULE_OPTIONS = [
     Option(["--legend"], multiple=True, metavar="ROLE=CHARS", help="What characters mean, like wall=1."),
     Option(["--moves"], metavar="NAME", help=f"{', '.join(NAMES)}, or a leaper like 3,1."),
+    Option(["--charge"], metavar="entered|crossed", help="Pay for the cell entered, or for all under a step's line."),
+    Option(["--spacing"], metavar="SIZE[,SIZE]", help="A cell's size, or its size along each axis, like 30,20."),
     Option(["--start"], multiple=True, metavar="ROW,COL", help="Start here, not at S."),
     Option(["--goal"], multiple=True, metavar="ROW,COL", help="End here, not at E."),
     Option(["--no-exit"], is_flag=True, help="End once all stops and collecting are done."),
@@ -109,6 +111,13 @@ def _movement(flags: SimpleNamespace) -> dict[str, Any]:
     rules: dict[str, Any] = {}
     if flags.moves is not None:
         rules["moves"] = read_moves(flags.moves)
+    if flags.charge is not None:
+        rules["charge"] = flags.charge.strip().lower()
+        if rules["charge"] not in CHARGES:
+            raise refusal("--charge", " or ".join(CHARGES), flags.charge)
+    if flags.spacing is not None:
+        sizes = [read_amount(size, "--spacing") for size in flags.spacing.split(",")]
+        rules["spacing"] = sizes if len(sizes) > 1 else sizes[0]
     if flags.breaks is not None:
         rules["breaks"] = read_count(flags.breaks, "--breaks")
     if flags.turn_cost is not None:
@@ -159,7 +168,7 @@ def _with_portals(maze: Maze, portals: list[Portal]) -> Grid:
     for here, there, _ in portals:
         for end in (here, there):
             one_index(end, grid.shape, "a portal's end", None if maze.breaks else grid.walls.take)
-    kept = {name: getattr(grid, name) for name in ("walls", "costs", "moves", "move_costs", "wrap")}
+    kept = {name: getattr(grid, name) for name in ("walls", "costs", "moves", "move_costs", "wrap", "charge")}
     return Grid(**kept, portals=[*grid.portals, *portals])
 
 

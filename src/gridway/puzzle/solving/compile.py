@@ -29,7 +29,9 @@ def compile_rules(terrain: Terrain, rules: Rules) -> Tables:
     steps = step_tables(terrain, breakable=rules.breaks > 0, surcharge=2 * rules.turn_cost)
     automaton = mark_cells(steps, rules.stops, flags_of(rules))._replace(budget=break_budget(terrain, rules))
     if rules.turn_cost:
-        automaton = automaton._replace(turns=rules.turn_cost * quarter_turns(terrain.moves, rules.facing))
+        automaton = automaton._replace(
+            turns=rules.turn_cost * quarter_turns(terrain.moves, terrain.spacing, rules.facing)
+        )
     if rules.deadlines is not None:
         automaton = automaton._replace(deadlines=rules.deadlines.ravel() * (1 - DEADLINE_MARGIN))
     if rules.slides is not None:
@@ -72,12 +74,12 @@ def flags_of(rules: Rules) -> list[Flag]:
     ]
 
 
-def quarter_turns(moves: Moves, facing: tuple[int, ...] | None) -> Floats:
+def quarter_turns(moves: Moves, spacing: tuple[float, ...], facing: tuple[int, ...] | None) -> Floats:
     """The angle from each heading to each move, both in the kernel's order. The last heading is `facing`."""
     offsets = [moves.offsets[move] for move in straightest_first(moves)]
     if facing is not None and moves.row_shift and facing in ((-1, 1), (1, 1)):
         facing = facing[0], 0  # North-east and south-east as an odd row writes them.
-    vectors = np.array([true_vector(moves, offset) for offset in [*offsets, facing or offsets[0]]])
+    vectors = np.array([true_vector(moves, offset) for offset in [*offsets, facing or offsets[0]]]) * spacing
     units = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
     turns = np.empty((len(units), len(offsets)))
     for heading, unit in enumerate(units):

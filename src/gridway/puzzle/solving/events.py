@@ -37,7 +37,7 @@ def path_by_rules(engine: Engine, rules: Rules, tables: Tables, cost: float, rou
     ways[moves == BY_PORTAL] = wait_way + 1 + portals_taken(tables.steps.portals, cells, moves)
     situations, prices = situations_along(tables.automaton, tables.steps, cells, ways, rests.view(np.uint8))
 
-    prices += step_prices(terrain, route, engine.cells.costs_along(route)) * np.where(repeats, rules.slide_cost, 1)
+    prices += step_prices(terrain, route, engine.rates_along(route)) * np.where(repeats, rules.slide_cost, 1)
     prices[moves == BY_WAIT] += rules.wait or 0
     if len(turns := tables.automaton.turns):
         headings = np.argsort(tables.steps.steps["column"][0])[moves[moves >= 0]]

@@ -7,7 +7,7 @@ import numpy as np
 
 from gridway.base.arrays import Floats, Mask
 from gridway.base.errors import ArgumentError
-from gridway.model.moves import MoveName, Moves
+from gridway.model.moves import MoveName, Moves, unspaced
 
 MOVES: tuple[MoveName, ...] = ("orthogonal", "king", "octile")
 
@@ -21,7 +21,7 @@ class Fences(NamedTuple):
 
 def move_lengths(fences: Fences, moves: Moves) -> Floats:
     """Each move's length from each cell. A diagonal needs one way round its post open, and for octile both."""
-    if moves not in [Moves.named(name) for name in MOVES]:
+    if unspaced(moves) not in [Moves.named(name) for name in MOVES]:
         raise ArgumentError(f"walls between cells work with {', '.join(MOVES)} moves, which pass from cell to cell")
     above, left = fences
     # Across a wrapped edge, a move passes both outer walls.

@@ -6,7 +6,7 @@ import numpy as np
 
 from gridway.base.arrays import Floats
 from gridway.grid.grid import Grid
-from gridway.model.moves import Moves
+from gridway.model.moves import Moves, spaced
 from gridway.puzzle.text.characters import Characters
 from gridway.puzzle.text.fences import move_lengths
 from gridway.puzzle.text.legend import Legend, character_costs
@@ -15,7 +15,7 @@ SPREAD = Moves.named("orthogonal")
 
 
 def burning_times(characters: Characters, legend: Legend, grid: Grid) -> Floats | None:
-    """None if nothing burns. A wall burns one unit after its first neighbour, and passes nothing on."""
+    """None if nothing burns. It spreads a unit of length for each of cost. A wall burns, but passes nothing on."""
     # Walling a cell puts its fire out, unless the legend itself makes that fire impassable.
     impassable = [mark for mark, cost in character_costs(legend).items() if cost == math.inf]
     fire = characters.has(legend.fire) & (~grid.walls | characters.has(impassable))
@@ -23,20 +23,22 @@ def burning_times(characters: Characters, legend: Legend, grid: Grid) -> Floats 
         return None
     fireproof = characters.has(legend.fireproof)
     walls, delays = (grid.walls & ~fire) | fireproof, _delays(characters, legend, grid)
-    floor = Grid(walls=walls, move_costs=delays, wrap=grid.wrap).field(fire).distance
+    lengths = spaced(SPREAD, grid.spacing).lengths
+    delays = None if delays is None else delays * lengths
+    floor = Grid(walls=walls, move_costs=delays, wrap=grid.wrap, spacing=grid.spacing).field(fire).distance
     first = np.full(grid.shape, math.inf)
     for move, offset in enumerate(SPREAD.offsets):
         beside = np.roll(floor, np.negative(offset), (0, 1))
         for axis, step in enumerate(offset):
             if step and not grid.wrap[axis]:
                 beside.swapaxes(0, axis)[-1 if step > 0 else 0] = math.inf
-        np.minimum(first, beside + (1 if delays is None else delays[..., move]), out=first)
+        np.minimum(first, beside + (lengths[move] if delays is None else delays[..., move]), out=first)
     first[fireproof] = math.inf
     return np.where(walls, first, floor)
 
 
 def _delays(characters: Characters, legend: Legend, grid: Grid) -> Floats | None:
-    """How long each step of the fire takes: for ever at a thin wall, which is a step that is banned both ways."""
+    """For each step of the fire 1, or inf at a thin wall, which is a step that is banned both ways."""
     offsets = grid.moves.offsets
     if grid.move_costs is None or grid.moves.row_shift or not set(SPREAD.offsets) <= set(offsets):
         return None

@@ -20,7 +20,7 @@ from gridway.puzzle.text.legend import Legend, character_costs, meanings
 
 
 def maze_arguments(characters: Characters, legend: Legend, given: dict[str, Any]) -> dict[str, Any]:
-    """The arguments of Maze. Those that are given, and `moves` and `wrap`, replace what the characters say."""
+    """The arguments of Maze. Those that are given, and those of its grid, replace what the characters say."""
     roles = meanings(legend)
     present = _present(characters, roles)
 
@@ -31,7 +31,7 @@ def maze_arguments(characters: Characters, legend: Legend, given: dict[str, Any]
         return np.argwhere(characters.has(wanted))
 
     given = dict(given)
-    moves = read_moves(given.pop("moves", "orthogonal"), 2)
+    moves = read_moves(given.pop("moves", "orthogonal"), 2, given.pop("spacing", None))
     costs = _costs(characters, character_costs(legend), present)
     if characters.costs is not None:
         costs = np.where(np.isnan(characters.costs), 1 if costs is None else costs, characters.costs)
@@ -45,6 +45,7 @@ def maze_arguments(characters: Characters, legend: Legend, given: dict[str, Any]
         moves=moves,
         move_costs=lengths,
         wrap=given.pop("wrap", False),
+        charge=given.pop("charge", "entered"),
         portals=[way for mark in having("portals") for way in _portal(characters, mark, legend.portal_cost)],
     )
     levers = [character for character in having("via") if character not in legend.via]

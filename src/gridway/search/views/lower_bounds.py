@@ -8,6 +8,7 @@ import numpy as np
 from gridway.base.arrays import Floats
 
 MOST_WEIGHTS = 16
+MOST_FITTED_MOVES = 7  # As many as 3-D octile has, signs aside.
 
 # Weightings of a gap's axes, largest first, that are tight for orthogonal, king, knight, hex and octile moves.
 SHAPES: dict[int, list[tuple[float, ...]]] = {
@@ -16,7 +17,7 @@ SHAPES: dict[int, list[tuple[float, ...]]] = {
 }
 
 
-def bound_weights(spans: Floats, prices: Floats) -> Floats:
+def bound_weights(spans: Floats, prices: Floats, fitted: bool = False) -> Floats:
     """Rows w such that no route across a gap costs less than w · |gap|.
 
     Each row is scaled until some move costs exactly w · |move| and none costs less. So no move lowers
@@ -25,9 +26,12 @@ def bound_weights(spans: Floats, prices: Floats) -> Floats:
     Args:
         spans: How far each move goes along each axis.
         prices: The least that each move can cost; inf for one that is never allowed.
+        fitted: Whether to try rows made for these very moves too.
     """
     ndim = spans.shape[1]
     rows = np.array(sorted({order for shape in SHAPES[ndim] for order in itertools.permutations(shape)}))
+    if fitted:
+        rows = np.vstack([rows, _fitted_rows(spans, prices)])
     covered = rows @ spans.T
     scales = np.divide(prices, covered, out=np.full(covered.shape, math.inf), where=covered > 0).min(axis=1)
     useful = (scales > 0) & (scales < math.inf)
@@ -41,3 +45,13 @@ def bound_weights(spans: Floats, prices: Floats) -> Floats:
         if others and (bounds[row] <= bounds[others].max(axis=0) * (1 + 1e-12)).all():
             kept = others
     return np.asarray(rows[kept][:MOST_WEIGHTS], np.float64)
+
+
+def _fitted_rows(spans: Floats, prices: Floats) -> Floats:
+    """The weightings that give exactly the prices of as many moves as there are axes."""
+    ndim, is_allowed = spans.shape[1], prices < math.inf
+    spans, firsts = np.unique(spans[is_allowed], axis=0, return_index=True)
+    prices = prices[is_allowed][firsts]
+    groups = map(list, itertools.combinations(range(min(len(spans), MOST_FITTED_MOVES)), ndim))
+    rows = [np.linalg.solve(spans[group], prices[group]) for group in groups if abs(np.linalg.det(spans[group])) > 0.5]
+    return np.maximum(np.reshape(rows, (-1, ndim)), 0)

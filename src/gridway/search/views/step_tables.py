@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from gridway._kernels.rules.rule_searcher import PORTAL
 from gridway.base.arrays import Floats
-from gridway.model.moves import corner_guards, offsets_by_row, straightest_first
+from gridway.model.moves import corner_guards, has_unusual_lengths, offsets_by_row, straightest_first
 from gridway.model.terrain import Portals, Terrain, typical
 from gridway.search.views.lower_bounds import bound_weights
 from gridway.search.views.padded import in_3d
@@ -70,13 +70,11 @@ def step_tables(
     if cheapest == dearest:
         costs, lengths = None, lengths * cheapest
 
-    if costs is not None and terrain.charge == "crossed":
-        raise NotImplementedError("no kernel charges for the cells crossed yet")
     shear = terrain.moves.row_shift
     spans = np.array(terrain.moves.offsets, np.float64)
     spans[:, -1] += shear * (spans[:, -2] % 2)
     least_prices = np.multiply(shortest, cheapest, out=np.full(len(spans), math.inf), where=shortest < math.inf)
-    weights = bound_weights(np.abs(spans), least_prices)
+    weights = bound_weights(np.abs(spans), least_prices, fitted=has_unusual_lengths(terrain.moves))
     slack = TIE_SLACK
     if terrain.is_whole and max(longest * dearest + surcharge, terrain.portals.costs.max(initial=0)) > MODEST_PRICE:
         # Even whole weights keep every sum exact, half-cell shifts included.

@@ -1,0 +1,36 @@
+# What a step pays for a unit of its length when it is charged for the cells crossed.
+#
+# The line between neighbours lies half in each. That of a knight's move lies a quarter in each end, and a quarter in
+# each of the two cells between, which are its guards. The sums round alike from either end and in every kernel.
+
+from libc.stdint cimport int32_t, int64_t, uint32_t
+
+from gridway._kernels.common.buffers cimport highest_bit, lowest_bit
+from gridway._kernels.common.padded_grid cimport Point
+from gridway._kernels.common.step_graph cimport Space, Step, target_of
+
+
+cdef inline uint32_t passed_over(int move, uint32_t guards, int ndim) noexcept nogil:
+    """A bit for the move to each cell between the ends. In 2-D, the only guarded moves past octile's are a knight's."""
+    return guards if move >= 8 and ndim == 2 else 0
+
+
+cdef inline double mean_by_deltas(
+    const double* costs, int64_t cell, const int32_t* deltas, int move, uint32_t passed
+) noexcept nogil:
+    cdef double ends = costs[cell] + costs[cell + deltas[move]]
+    if not passed:
+        return 0.5 * ends
+    return 0.25 * (ends + (costs[cell + deltas[lowest_bit(passed)]] + costs[cell + deltas[highest_bit(passed)]]))
+
+
+cdef inline double mean_by_steps(
+    const double* costs, const Space* space, const Step* steps, int move, uint32_t passed, int32_t cell, Point here
+) noexcept nogil:
+    """The same on any grid, for a move that stays on it."""
+    cdef Point there
+    cdef double ends = costs[cell] + costs[target_of(space, cell, here, &steps[move], &there)]
+    if not passed:
+        return 0.5 * ends
+    cdef double first = costs[target_of(space, cell, here, &steps[lowest_bit(passed)], &there)]
+    return 0.25 * (ends + (first + costs[target_of(space, cell, here, &steps[highest_bit(passed)], &there)]))
