@@ -1,6 +1,5 @@
 """Spacing, the charge for cells crossed and sixteen moves, beyond what the drawn worlds show."""
 
-import io
 import math
 import pickle
 import struct
@@ -119,8 +118,9 @@ def test_a_maze_keeps_each_setting_until_it_is_replaced():
     assert gw.Maze.parse("S.\n.E", moves="king").replace(wrap=False).solve().cost == 1
 
 
-def test_thin_walls_and_fire_follow_the_spacing():
+def test_thin_walls_and_fire_follow_the_spacing(tmp_path):
     assert gw.Maze.parse("F..S.E", gw.Legend(fire="F"), spacing=(1, 10)).deadlines.tolist() == [[0, 10, 20, 30, 40, 50]]
-    fenced = gw.load(io.StringIO("+--+--+\n|S |E |\n+  +  +\n|     |\n+--+--+\n"), spacing=(2, 5))
+    (tmp_path / "maze.txt").write_text("+--+--+\n|S |E |\n+  +  +\n|     |\n+--+--+\n", encoding="utf-8")
+    fenced = gw.load(tmp_path / "maze.txt", spacing=(2, 5))
     assert fenced.solve().cost == 9
     assert fenced.replace(spacing=4).solve().cost == 12

@@ -75,8 +75,8 @@ cdef class TwoWayAStar(Searcher):
     cdef uint32_t guards[MOST_MOVES]
     cdef int32_t move_columns[MOST_MOVES]
     cdef int32_t parts[MOST_MOVES][2]  # The straight moves that make up a diagonal.
-    cdef double[::1] costs
-    cdef const double[::1] move_costs
+    cdef const double[::1] costs, move_costs
+    cdef double[::1] own_costs  # The same, or None while those are the grid's.
     cdef const double[:, ::1] weights
     cdef object memory  # What the pointers point into.
     cdef Note* notes
@@ -98,7 +98,11 @@ cdef class TwoWayAStar(Searcher):
         self.per_total, self.grain, self.tie = 1 / bucket_width, grain, 1 + (0 if grain else tables.slack)
         self.shear, self.weights = tables.shear, np.ascontiguousarray(tables.weights * np.logical_not(tables.wraps))
         self.has_costs, self.has_move_costs = len(tables.costs) > 0, len(tables.move_costs) > 0
-        self.costs = np.where(tables.terrain.view(bool), INFINITY, tables.costs if self.has_costs else 1.0)
+        is_wall = tables.terrain.view(bool)
+        if self.has_costs and np.min(tables.costs, where=is_wall, initial=INFINITY) == INFINITY:
+            self.costs, self.own_costs = tables.costs, None
+        else:
+            self.costs = self.own_costs = np.where(is_wall, INFINITY, tables.costs if self.has_costs else 1.0)
         self.move_costs, self.ceiling = tables.move_costs, INFINITY
         for move, ((z, y, x), _, guards, column, length) in enumerate(tables.steps[0].tolist()):
             self.lengths[move], self.guards[move], self.move_columns[move] = length, guards, column
@@ -138,9 +142,14 @@ cdef class TwoWayAStar(Searcher):
                 move += 1
             self.notes[cell].is_in_patch = move == 8
 
+    cdef int own_view(self) except -1:
+        if self.own_costs is None:
+            self.costs = self.own_costs = np.array(self.costs)
+        return 0
+
     cdef int set_cell(self, int32_t cell, double before, double after) except -1:
         cdef int move
-        self.costs[cell] = after if self.has_costs or after == INFINITY else 1
+        self.own_costs[cell] = after if self.has_costs or after == INFINITY else 1
         self.note_patch(cell)
         for move in range(self.moves):
             self.note_patch(cell + self.deltas_at(FORWARD, cell)[move])
@@ -210,8 +219,10 @@ cdef class TwoWayAStar(Searcher):
             total, cost, walls, gains = totals[cell], costs[cell], 0, 0
             for move in range(moves):
                 other = cell + deltas[move]
-                if blended:
+                if blended and guarded and passed_over(move, self.guards[move], self.ndim):
                     price = self.lengths[move] * self.mean_cost(cell, deltas, move)
+                elif blended:
+                    price = self.lengths[move] * (0.5 * (cost + costs[other]))
                 else:
                     price = self.lengths[move] * (costs[other] if side == FORWARD else cost + 0 * costs[other])
                 if by_move:
