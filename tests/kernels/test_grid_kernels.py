@@ -205,3 +205,11 @@ def test_routes_over_patches_are_best_and_never_loop(moves, costs):
     for start, goal in rng.integers(len(cells), size=(40, 2)):
         route = grid.path(cells[start], cells[goal]).cells
         assert len(np.unique(route, axis=0)) == len(route)
+
+
+def test_a_whole_total_keeps_more_digits_than_a_float32_has():
+    with grid_kernel("TwoWayDijkstra") as given:
+        assert (
+            grid_for(oracle.World(np.zeros((1, 2)), np.array([[1, 2**24 + 1]]))).distance((0, 0), (0, 1)) == 2**24 + 1
+        )
+    assert given == {"pair": "TwoWayDijkstra"}

@@ -204,7 +204,7 @@ cdef class TwoWayDijkstra(Searcher):
             side = FORWARD if forward.waiting <= backward.waiting else BACKWARD
             self.empty_bucket(side, buckets[side])
             buckets[side] = rise(&self.sides[side].queue)
-        return self.best if self.best < INT64_MAX and self.best <= limit else INFINITY
+        return <double>self.best if self.best < INT64_MAX and self.best <= limit else INFINITY
 
     cdef int64_t steps_home(self, int side) noexcept nogil:
         cdef int64_t cell = self.sides[side].meeting, steps = 0
