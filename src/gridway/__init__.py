@@ -12,6 +12,7 @@ from gridway.grid.grid import Grid
 from gridway.many import solve_many
 from gridway.model.moves import Moves
 from gridway.model.path import Event, Path
+from gridway.model.plan import Plan
 from gridway.model.polyline import Polyline
 from gridway.puzzle.frame import Frame
 from gridway.puzzle.maze import Maze
@@ -37,6 +38,7 @@ __all__ = [
     "Moves",
     "Path",
     "Picture",
+    "Plan",
     "Polyline",
     "Rule",
     "draw",

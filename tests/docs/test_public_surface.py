@@ -38,7 +38,14 @@ gridway.Grid.charge
 gridway.Grid.spacing
 gridway.Grid.wrap
 gridway.Grid.portals
-gridway.Grid.path(start, goal, *, via=None, avoid=None, limit=None, closest=False)
+gridway.Grid.path(start, goal, *, via=None, avoid=None, limit=None, closest=False, among=None)
+gridway.Grid.fleet(starts, goals, *, improve=1.0, timeout=60, seed=0)
+gridway.Plan
+gridway.Plan.cells
+gridway.Plan.cost
+gridway.Plan.makespan
+gridway.Plan.lower_bound
+gridway.Plan.optimal
 gridway.Grid.distance(start, goal, *, via=None, avoid=None, limit=None)
 gridway.Grid.distances(starts, goals, workers=None, *, limit=None)
 gridway.Grid.paths(starts, goals, workers=None, *, limit=None, closest=False)

@@ -26,6 +26,7 @@ class Graph:
     predecessors: Indices  # By node, filled up with -1.
     midpoints: Indices  # By node and move: a place in `midpoint_keys`, or -1.
     midpoint_keys: Ints  # Sorted.
+    has_crossings: bool  # Whether steps that are no swap may share a midpoint.
     price: float  # Of any step.
 
 
@@ -93,7 +94,10 @@ def _build(terrain: Terrain, feature: str) -> Graph:
     # A move leads to a node from at most one other.
     predecessors = np.full_like(successors, -1)
     predecessors[heads, moves] = tails
-    return Graph(cells, nodes, successors, predecessors, midpoints, keys, price)
+    ends = np.empty(len(keys), np.int64)
+    ends[midpoints[tails, moves]] = lower_ends = np.minimum(tails, heads)
+    has_crossings = bool((ends[midpoints[tails, moves]] != lower_ends).any())
+    return Graph(cells, nodes, successors, predecessors, midpoints, keys, has_crossings, price)
 
 
 def _successors(terrain: Terrain, nodes: Indices, cells: Ints, lengths: Floats) -> Indices:

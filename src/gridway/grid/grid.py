@@ -33,6 +33,7 @@ from gridway.model.cells import (
 )
 from gridway.model.moves import MoveName, Moves
 from gridway.model.path import Path
+from gridway.model.plan import Plan
 from gridway.model.polyline import Polyline
 from gridway.model.terrain import Charge, Portal, Spacing, Terrain, read_footprint, read_terrain
 from gridway.search.batches import distance_table, pair_distances, pair_paths
@@ -144,6 +145,7 @@ class Grid:
         avoid: Cells | None = None,
         limit: float | None = None,
         closest: bool = False,
+        among: Plan | Iterable[Path | Cells] | None = None,
     ) -> Path | None:
         """The cheapest route, or None if there is none. Several starts or goals give the best pair.
 
@@ -155,11 +157,17 @@ class Grid:
             limit: The most that the route may cost. It also bounds the work.
             closest: If no goal can be reached, go to the reachable cell nearest one in a straight
                 line, and mark the path as partial. A goal may then be a wall.
+            among: A `Plan`, or routes with a cell for every tick, to keep clear of as in `fleet`. The path joins
+                one start to one goal, where it can then stay for good. It may wait, at the price of a step.
 
         Raises:
             CellError: A cell is outside the grid, or a start, stop or goal is on a wall.
         """
         engine, most = self._engine, _read_limit(limit)
+        if among is not None:
+            if via is not None or _read_closest(closest):
+                raise ArgumentError(f"among cannot be combined with {'closest' if via is None else 'via'}")
+            return self._path_among(start, goal, among, avoid, most)
         if via is None and avoid is None and closest is False:
             first, last = engine.cells.open_index(start), engine.cells.open_index(goal)
             if first >= 0 and last >= 0:
@@ -243,6 +251,29 @@ class Grid:
                    [0., 1.]])
         """
         return distance_table(self._engine, self._cells(starts, "start"), self._cells(goals, "goal"), workers)
+
+    def fleet(
+        self, starts: Cells, goals: Cells, *, improve: float = 1.0, timeout: float = 60, seed: int = 0
+    ) -> Plan | None:
+        """Routes for many agents who never collide, which need not be the best; None if it is proved that none exist.
+
+        Each move or wait takes a tick, so all steps must cost the same. No two agents share a cell, swap cells or
+        cross diagonals, but one may follow another. An agent stays at its goal.
+
+        Args:
+            starts: A sequence or `(n, ndim)` array of cells, one for each agent.
+            goals: The same.
+            improve: The most seconds to spend, on all cores, on bettering the first plan and raising its lower bound.
+                With 0, the plan depends on the seed alone.
+            timeout: The most seconds to spend on finding a first plan.
+            seed: Decides the ties.
+
+        Raises:
+            LimitError: No plan was found, nor ruled out, within the timeout or the limit of memory.
+        """
+        from gridway.fleet.planner import plan_fleet
+
+        return plan_fleet(self._engine.terrain, *self._pairs(starts, goals), improve, timeout, seed)
 
     def field(
         self,
@@ -441,6 +472,19 @@ class Grid:
         if len(firsts) != len(lasts):
             raise ArgumentError(f"starts and goals are paired, but there are {len(firsts)} and {len(lasts)}")
         return firsts, lasts
+
+    def _path_among(self, start: Cells, goal: Cells, among: object, avoid: Cells | None, limit: float) -> Path | None:
+        from gridway.fleet.among import path_among
+
+        store = self._engine.cells
+        first, last = store.open_index(start), store.open_index(goal)
+        if first < 0 or last < 0:
+            first = one_index(start, self.shape, "with among, the start", store.blocked_at)
+            last = one_index(goal, self.shape, "with among, the goal", store.blocked_at)
+        terrain = self._avoiding(avoid, np.array([first], np.int32)).terrain
+        if avoid is not None and terrain.blocked.flat[last]:
+            raise CellError(f"goal {cell_at(last, self.shape)} is in avoid, so it is on a wall")
+        return path_among(terrain, first, last, among, limit)
 
     def _avoiding(self, avoid: Cells | None, spared: Indices) -> Engine:
         if avoid is None:

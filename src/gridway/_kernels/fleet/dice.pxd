@@ -1,0 +1,15 @@
+# Random numbers that are the same on every platform: SplitMix64.
+
+from libc.stdint cimport int32_t, uint64_t
+
+
+cdef inline uint64_t mixed(uint64_t word) noexcept nogil:
+    word = (word ^ (word >> 30)) * 0xBF58476D1CE4E5B9ULL
+    word = (word ^ (word >> 27)) * 0x94D049BB133111EBULL
+    return word ^ (word >> 31)
+
+
+cdef inline int32_t roll(uint64_t* dice, int32_t sides) noexcept nogil:
+    """From 0 up to but not including `sides`."""
+    dice[0] += 0x9E3779B97F4A7C15ULL
+    return <int32_t>((mixed(dice[0]) >> 32) * <uint64_t>sides >> 32)

@@ -1,0 +1,9 @@
+from gridway.base.arrays import Indices
+
+class JointSearch:
+    is_done: bool
+    lower_bound: int
+    memory: int
+    def __init__(self, problem: object) -> None: ...
+    def advance(self, work: int) -> None: ...
+    def routes(self) -> Indices | None: ...

@@ -1,0 +1,117 @@
+"""A best plan for a tiny puzzle, by A* over whole configurations.
+
+An agent's state is twice its node, plus one once it has stopped for good, which it may do on its goal. A tick costs one
+for each agent that has not stopped. The lone distances are a consistent bound, so the least total queued is one too.
+"""
+
+import numpy as np
+
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+from libc.stdlib cimport free
+
+from gridway._kernels.fleet.configurations cimport Configurations, bytes_held, forget, number_of, row_of
+from gridway._kernels.fleet.label_heap cimport LabelHeap, Queued, dequeue, enqueue
+
+cdef enum:
+    FAR = 1 << 30
+
+cdef struct Notes:
+    int32_t parent, cost, is_expanded
+
+
+cdef class JointSearch:
+    cdef const int32_t[:, ::1] successors, midpoints, to_goal
+    cdef int32_t[::1] before, after
+    cdef uint8_t[::1] is_claimed, is_crossed
+    cdef Configurations known
+    cdef LabelHeap heap
+    cdef Py_ssize_t agents
+    cdef int32_t parent, arrived
+    cdef int64_t work
+    cdef readonly int64_t lower_bound
+
+    def __init__(self, problem):
+        self.successors, self.midpoints, starts, _, self.to_goal = problem
+        self.agents, self.parent, self.arrived = len(starts), -1, -1
+        self.before, self.after = 2 * starts, 2 * starts
+        self.is_claimed = np.zeros(self.successors.shape[0], np.uint8)
+        self.is_crossed = np.zeros(problem.midpoints.max() + 1, np.uint8)
+        self.known.agents, self.known.width = self.agents, self.agents + sizeof(Notes) // sizeof(int32_t)
+        self.offer(0, problem.to_goal[np.arange(self.agents), starts].sum())
+
+    def __dealloc__(self):
+        forget(&self.known)
+        free(self.heap.items)
+
+    cdef inline Notes* notes(self, int32_t number) noexcept nogil:
+        return <Notes*>(row_of(&self.known, number) + self.agents)
+
+    cdef int offer(self, int32_t cost, int32_t left) except -1 nogil:
+        cdef int32_t fresh = self.known.count, number = number_of(&self.known, &self.after[0])
+        if number == fresh or cost < self.notes(number).cost:
+            self.notes(number)[0] = Notes(self.parent, cost, False)
+            enqueue(&self.heap, <uint64_t>(cost + left) << 32 | <uint64_t>left, number)
+        return 0
+
+    cdef int branch(self, Py_ssize_t agent, int32_t cost, int32_t left) except -1 nogil:
+        """Offer every way to move this agent and those after it."""
+        cdef Py_ssize_t move
+        cdef int32_t node, target, midpoint
+        self.work += 1
+        if agent == self.agents:
+            return self.offer(cost, left)
+        node = self.before[agent] >> 1
+        if self.to_goal[agent, node] == 0:
+            self.place(agent, 2 * node + 1, cost, left)
+        if self.before[agent] & 1:
+            return 0
+        self.place(agent, 2 * node, cost + 1, left)
+        for move in range(self.successors.shape[1]):
+            target, midpoint = self.successors[node, move], self.midpoints[node, move]
+            if target >= 0 and not self.is_crossed[midpoint]:
+                self.is_crossed[midpoint] = True
+                self.place(agent, 2 * target, cost + 1, left)
+                self.is_crossed[midpoint] = False
+        return 0
+
+    cdef int place(self, Py_ssize_t agent, int32_t state, int32_t cost, int32_t left) except -1 nogil:
+        cdef int32_t node = state >> 1
+        if not self.is_claimed[node] and self.to_goal[agent, node] < FAR:
+            self.is_claimed[node], self.after[agent] = True, state
+            self.branch(agent + 1, cost, left + self.to_goal[agent, node])
+            self.is_claimed[node] = False
+        return 0
+
+    def advance(self, int64_t work):
+        """Search for about this much work, in moves tried."""
+        cdef Py_ssize_t agent
+        cdef uint64_t key
+        self.work = 0
+        with nogil:
+            while self.work < work and self.heap.count and self.arrived < 0:
+                key = self.heap.items[0].key
+                self.parent, self.lower_bound = dequeue(&self.heap), key >> 32
+                if key & 0xFFFFFFFFULL == 0:
+                    self.arrived = self.parent
+                elif not self.notes(self.parent).is_expanded:
+                    self.notes(self.parent).is_expanded = True
+                    for agent in range(self.agents):
+                        self.before[agent] = row_of(&self.known, self.parent)[agent]
+                    self.branch(0, self.notes(self.parent).cost, 0)
+
+    @property
+    def is_done(self):
+        return self.arrived >= 0 or self.heap.count == 0
+
+    @property
+    def memory(self):
+        return bytes_held(&self.known) + self.heap.capacity * sizeof(Queued)
+
+    def routes(self):
+        """Nodes by agent and tick, or None if no plan has been found."""
+        cdef int32_t number = self.arrived
+        ticks = []
+        while number >= 0:
+            ticks.append(np.asarray(<int32_t[:self.agents]>row_of(&self.known, number)) >> 1)
+            number = self.notes(number).parent
+        return np.stack(ticks[::-1], axis=1) if ticks else None

@@ -1,0 +1,298 @@
+"""Bettering a plan by large neighbourhood search: take a few agents out, and route them again one by one.
+
+A group is a late agent and those in its way. New routes are kept if they cost no more than the old ones plus a random
+allowance, as in simulated annealing. Each thread's Improver has its own timetable of the one SharedPlan. It searches
+without the lock, and if the plan has changed meanwhile, checks its new routes against the changes before it commits.
+"""
+
+import numpy as np
+
+cimport cython
+from cpython.pythread cimport (
+    WAIT_LOCK, PyThread_acquire_lock, PyThread_allocate_lock, PyThread_free_lock, PyThread_release_lock,
+    PyThread_type_lock,
+)
+from libc.math cimport log
+from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.stdlib cimport calloc, free
+from libc.string cimport memcpy
+
+from gridway._kernels.common.buffers cimport Stack, make_room
+from gridway._kernels.fleet.dice cimport roll
+from gridway._kernels.fleet.timetable cimport FOREVER, Diary, Timetable
+
+cdef enum:
+    NOBODY = -1
+    LARGEST_GROUP = 16
+
+cdef int[8] P = [6, 2, 30, 75, 0, 1, 0, 0]
+def tune(*values):
+    for i, v in enumerate(values):
+        P[i] = v
+
+
+@cython.final
+cdef class Routes:
+    """Each agent's node at each tick up to its last arrival, and the plan's version when that route was made."""
+
+    cdef Stack* of
+    cdef int64_t[::1] versions
+    cdef Py_ssize_t count
+
+    def __init__(self, Py_ssize_t count):
+        self.versions = np.zeros(count, np.int64)
+        self.of = <Stack*>calloc(count, sizeof(Stack))
+        if self.of == NULL:
+            raise MemoryError("no memory is left for the search")
+        self.count = count
+
+    def __dealloc__(self):
+        cdef Py_ssize_t agent
+        for agent in range(self.count):
+            free(self.of[agent].cells)
+        free(self.of)
+
+    cdef inline int32_t ticks(self, Py_ssize_t agent) noexcept nogil:
+        return <int32_t>self.of[agent].count - 1
+
+    cdef int put(self, Py_ssize_t agent, const int32_t* nodes, size_t count, int64_t version) except -1 nogil:
+        self.of[agent].count = 0
+        make_room(&self.of[agent], count)
+        memcpy(self.of[agent].cells, nodes, count * sizeof(int32_t))
+        self.of[agent].count, self.versions[agent] = count, version
+        return 0
+
+    cdef int copy(self, Routes source, Py_ssize_t agent) except -1 nogil:
+        return self.put(agent, source.of[agent].cells, source.of[agent].count, source.versions[agent])
+
+
+@cython.final
+cdef class SharedPlan:
+    """The plan that is being changed, and the best that it has been."""
+
+    cdef Routes current, best
+    cdef int64_t version, current_cost
+    cdef readonly int64_t cost
+    cdef PyThread_type_lock lock
+
+    def __init__(self, const int32_t[:, ::1] routes):
+        cdef Py_ssize_t agent, end
+        self.lock = PyThread_allocate_lock()
+        if self.lock == NULL:
+            raise MemoryError("no memory is left for the search")
+        self.current, self.best, self.version = Routes(routes.shape[0]), Routes(routes.shape[0]), 1
+        for agent in range(routes.shape[0]):
+            end = routes.shape[1] - 1
+            while end and routes[agent, end - 1] == routes[agent, end]:
+                end -= 1
+            self.current.put(agent, &routes[agent, 0], end + 1, self.version)
+            self.current_cost += end
+        self.keep_as_best()
+
+    def __dealloc__(self):
+        if self.lock != NULL:
+            PyThread_free_lock(self.lock)
+
+    cdef int keep_as_best(self) except -1 nogil:
+        cdef Py_ssize_t agent
+        for agent in range(self.current.count):
+            if self.best.versions[agent] != self.current.versions[agent]:
+                self.best.copy(self.current, agent)
+        self.cost = self.current_cost
+        return 0
+
+    def routes(self):
+        """The best plan, as nodes by agent and tick. No Improver may be running."""
+        cdef Py_ssize_t agent, tick
+        cdef Py_ssize_t makespan = max([self.best.ticks(agent) for agent in range(self.best.count)])
+        cdef int32_t[:, ::1] nodes = np.empty((self.best.count, makespan + 1), np.int32)
+        for agent in range(self.best.count):
+            for tick in range(makespan + 1):
+                nodes[agent, tick] = self.best.of[agent].cells[min(tick, self.best.ticks(agent))]
+        return nodes.base
+
+
+@cython.final
+cdef class Improver:
+    cdef SharedPlan plan
+    cdef Timetable table
+    cdef Routes booked, drafts  # By agent, and by place in the group.
+    cdef const int32_t[::1] starts, goals
+    cdef const int32_t[:, ::1] to_goal
+    cdef int32_t[::1] lone
+    cdef int64_t version
+    cdef int32_t[LARGEST_GROUP] group
+    cdef int32_t size, wanted
+    cdef uint64_t dice
+
+    def __init__(self, problem, SharedPlan plan, bint has_crossings, uint64_t seed):
+        successors, midpoints, self.starts, self.goals, self.to_goal = problem
+        self.plan, self.table, self.dice = plan, Timetable(successors, midpoints, has_crossings, seed + 1), seed
+        self.booked, self.drafts = Routes(self.starts.shape[0]), Routes(LARGEST_GROUP)
+        self.lone = problem.to_goal[np.arange(self.starts.shape[0]), problem.starts]
+
+    def advance(self, int64_t work, double temperature):
+        """Try groups for about this much work, in moves tried. The temperature is the mean allowance, in ticks."""
+        with nogil:
+            while work > 0:
+                self.table.meter.work = 0
+                self.try_group(<int64_t>(-temperature * log((roll(&self.dice, 1 << 20) + 1.0) / (1 << 20))))
+                work -= self.table.meter.work + self.booked.count + 200
+
+    def cancel(self):
+        self.table.meter.cancelled = True
+
+    cdef int try_group(self, int64_t allowance) except -1 nogil:
+        cdef int32_t routed
+        PyThread_acquire_lock(self.plan.lock, WAIT_LOCK)
+        try:
+            self.catch_up()
+        finally:
+            PyThread_release_lock(self.plan.lock)
+        self.choose_group()
+        self.book_group(False)
+        routed = self.route_group(allowance)
+        if routed == self.size:
+            PyThread_acquire_lock(self.plan.lock, WAIT_LOCK)
+            try:
+                if self.version != self.plan.version:
+                    routed = self.recheck(allowance)
+                if routed == self.size:
+                    return self.commit()
+            finally:
+                PyThread_release_lock(self.plan.lock)
+        return self.undo(routed)
+
+    cdef int catch_up(self) except -1 nogil:
+        cdef int32_t agent
+        if self.version == self.plan.version:
+            return 0
+        for agent in range(self.booked.count):
+            if self.version and self.plan.current.versions[agent] > self.version:
+                self.table.book(&self.booked.of[agent], NOBODY)
+        for agent in range(self.booked.count):
+            if self.plan.current.versions[agent] > self.version:
+                self.booked.copy(self.plan.current, agent)
+                self.table.book(&self.booked.of[agent], agent)
+        self.version = self.plan.version
+        return 0
+
+    cdef int book_group(self, bint is_present) except -1 nogil:
+        cdef int32_t at
+        for at in range(self.size):
+            self.table.book(&self.booked.of[self.group[at]], self.group[at] if is_present else NOBODY)
+        return 0
+
+    cdef int undo(self, int32_t routed) except -1 nogil:
+        cdef int32_t at
+        for at in range(routed):
+            self.table.book(&self.drafts.of[at], NOBODY)
+        return self.book_group(True)
+
+    cdef inline int32_t delay(self, int32_t agent) noexcept nogil:
+        return self.booked.ticks(agent) - self.lone[agent]
+
+    cdef int32_t route_group(self, int64_t spare) except -1 nogil:
+        """Draft and book routes until the group's old delays and the spare ticks are used up. Returns how many."""
+        cdef int32_t at, agent, limit
+        for at in range(self.size):
+            spare += self.delay(self.group[at])
+        for at in range(self.size):
+            agent = self.group[at]
+            limit = <int32_t>min(self.lone[agent] + spare, FOREVER - 1)
+            if at == 0 and P[4]:
+                limit = min(limit, self.booked.ticks(agent))
+            if not self.table.search(
+                self.starts[agent], self.goals[agent], &self.to_goal[agent, 0], limit, &self.drafts.of[at]
+            ):
+                return at
+            self.table.book(&self.drafts.of[at], agent)
+            spare -= self.drafts.ticks(at) - self.lone[agent]
+        return self.size
+
+    cdef int32_t recheck(self, int64_t spare) except -1 nogil:
+        """Book the drafts again, in the plan as it now is, for as long as they fit. Returns how many."""
+        cdef int32_t at
+        self.undo(self.size)
+        self.catch_up()
+        self.book_group(False)
+        for at in range(self.size):
+            spare += self.booked.ticks(self.group[at]) - self.drafts.ticks(at)
+        for at in range(self.size):
+            if spare < 0 or not self.table.admits(&self.drafts.of[at]):
+                return at
+            self.table.book(&self.drafts.of[at], self.group[at])
+        return self.size
+
+    cdef int commit(self) except -1 nogil:
+        cdef int32_t at, agent
+        self.version = self.plan.version = self.plan.version + 1
+        for at in range(self.size):
+            agent = self.group[at]
+            self.plan.current_cost += self.drafts.ticks(at) - self.booked.ticks(agent)
+            self.booked.put(agent, self.drafts.of[at].cells, self.drafts.of[at].count, self.version)
+            self.plan.current.copy(self.booked, agent)
+        return self.plan.keep_as_best() if self.plan.current_cost < self.plan.cost else 0
+
+    cdef void choose_group(self) noexcept nogil:
+        cdef int32_t agents = <int32_t>self.booked.count, late = roll(&self.dice, agents), other, at, _try
+        for _try in range(P[1]):
+            other = roll(&self.dice, agents)
+            if self.delay(other) > self.delay(late):
+                late = other
+        self.size, self.wanted = 0, min(agents, 2 + roll(&self.dice, P[0]))
+        self.add(late)
+        for _try in range(LARGEST_GROUP):
+            if self.size == self.wanted:
+                break
+            other = self.group[roll(&self.dice, self.size)]
+            if roll(&self.dice, 100) < P[2]:
+                self.add_last_visitor(other)
+            else:
+                self.add_blockers(other)
+        if self.size == 1:
+            self.add(roll(&self.dice, agents))
+        # Mostly the late agent goes first, since it is the one that should gain.
+        cdef int32_t kept = roll(&self.dice, 100) < P[3]
+        for at in range(kept + 1, self.size):
+            other = kept + roll(&self.dice, at + 1 - kept)
+            self.group[at], self.group[other] = self.group[other], self.group[at]
+
+    cdef void add(self, int32_t agent) noexcept nogil:
+        cdef int32_t at
+        for at in range(self.size):
+            if self.group[at] == agent:
+                return
+        if agent != NOBODY and self.size < self.wanted:
+            self.group[self.size] = agent
+            self.size += 1
+
+    cdef void add_last_visitor(self, int32_t agent) noexcept nogil:
+        """Those who pass over the agent's goal last, and so keep it from staying there sooner."""
+        cdef Diary* home = &self.table.diaries[self.goals[agent]]
+        cdef Py_ssize_t at = <Py_ssize_t>home.count - 3
+        cdef int32_t size = self.size
+        while at >= 0 and self.size == size and home.visits[at].last >= self.lone[agent]:
+            self.add(home.visits[at].agent)
+            at -= 1
+
+    cdef void add_blockers(self, int32_t agent) noexcept nogil:
+        """Those met on a random walk from some point of the agent's route, along which it could arrive sooner."""
+        cdef int32_t ticks = self.booked.ticks(agent), tick = roll(&self.dice, max(ticks, 1))
+        cdef int32_t node = self.booked.of[agent].cells[tick], target, chosen, options, other
+        cdef Py_ssize_t move
+        while self.size < self.wanted:
+            chosen, options = NOBODY, 0
+            for move in range(self.table.moves):
+                target = self.table.successors[node, move]
+                if target >= 0 and tick + 1 + self.to_goal[agent, target] < ticks + P[6] and (P[5] == 0 or self.to_goal[agent, target] < self.to_goal[agent, node]):
+                    options += 1
+                    if roll(&self.dice, options) == 0:
+                        chosen = target
+            if chosen == NOBODY:
+                return
+            self.add(self.table.visitor(chosen, tick + 1))
+            other = self.table.visitor(chosen, tick)
+            if other == self.table.visitor(node, tick + 1):
+                self.add(other)
+            node, tick = chosen, tick + 1

@@ -1,0 +1,27 @@
+cimport cython
+from libc.stdint cimport int32_t, int64_t, uint64_t
+
+
+@cython.final
+cdef class Pibt:
+    cdef const int32_t[:, ::1] successors, midpoints, to_goal
+    cdef const int32_t[::1] goals
+    cdef Py_ssize_t agents, moves
+    cdef uint64_t dice
+    cdef int32_t[::1] here, there  # By agent: its node at this tick, and at the next or -1.
+    cdef int32_t[::1] holder, claimant  # By node: who is on it at this tick and at the next, or -1.
+    cdef int64_t[::1] crossed  # By midpoint: the last attempt in which it was taken.
+    cdef int64_t attempt
+    cdef int64_t[:, ::1] choices  # By depth of pushing: moves, with their rank in the upper bits.
+
+    cdef void begin(self, const int32_t* nodes) noexcept nogil
+    cdef int32_t target(self, int32_t node, Py_ssize_t move) noexcept nogil
+    cdef bint claim(self, int32_t agent, Py_ssize_t move) noexcept nogil
+    cdef bint complete(self, const int32_t* order) noexcept nogil
+    cdef bint push(self, int32_t agent, int32_t depth) noexcept nogil
+    cdef Py_ssize_t rank_moves(self, int32_t agent, int64_t* choices) noexcept nogil
+    cdef int32_t hindrance(self, int32_t agent, int32_t target) noexcept nogil
+    cdef int32_t swap_partner(self, int32_t agent, int32_t wanted) noexcept nogil
+    cdef int32_t ways_on(self, int32_t behind, int32_t node, int32_t* way) noexcept nogil
+    cdef bint must_swap(self, int32_t pusher, int32_t pushed, int32_t behind, int32_t ahead) noexcept nogil
+    cdef bint can_swap(self, int32_t behind, int32_t ahead) noexcept nogil

@@ -1,0 +1,172 @@
+"""One tick for a whole fleet, by priority inheritance with backtracking (PIBT).
+
+In order of priority each agent claims the best node that is left. Whoever stands there must then move first, and if it
+cannot, the claim is withdrawn. Two agents that meet in a corridor would push each other to and fro for ever, so by the
+swap rule one backs away to a junction and pulls the other after it. The move after the last is the wait.
+"""
+
+import numpy as np
+
+cimport cython
+from libc.stdint cimport int32_t, int64_t, uint64_t
+
+from gridway._kernels.fleet.dice cimport roll
+
+cdef enum:
+    FAR = 1 << 30
+    MOVE_BITS = 13
+    # A longer chain of pushes counts as blocked, which keeps the C stack small.
+    DEEPEST_PUSH = 500
+
+
+@cython.final
+cdef class Pibt:
+    def __init__(self, problem, uint64_t seed):
+        self.successors, self.midpoints, _, self.goals, self.to_goal = problem
+        self.agents, self.moves, self.dice = self.goals.shape[0], self.successors.shape[1], seed
+        self.here, self.there = np.zeros((2, self.agents), np.int32)
+        self.holder, self.claimant = np.full((2, self.successors.shape[0]), -1, np.int32)
+        self.crossed = np.zeros(problem.midpoints.max() + 1, np.int64)
+        self.choices = np.empty((DEEPEST_PUSH + 1, self.moves + 1), np.int64)
+
+    cdef void begin(self, const int32_t* nodes) noexcept nogil:
+        cdef Py_ssize_t agent
+        self.attempt += 1
+        for agent in range(self.agents):
+            self.holder[self.here[agent]] = -1
+            if self.there[agent] >= 0:
+                self.claimant[self.there[agent]] = -1
+        for agent in range(self.agents):
+            self.here[agent], self.there[agent], self.holder[nodes[agent]] = nodes[agent], -1, agent
+
+    cdef int32_t target(self, int32_t node, Py_ssize_t move) noexcept nogil:
+        return node if move == self.moves else self.successors[node, move]
+
+    cdef bint claim(self, int32_t agent, Py_ssize_t move) noexcept nogil:
+        cdef int32_t node = self.here[agent], target = self.target(node, move)
+        if self.claimant[target] >= 0 or self.to_goal[agent, target] == FAR:
+            return False
+        if move < self.moves:
+            if self.crossed[self.midpoints[node, move]] == self.attempt:
+                return False
+            self.crossed[self.midpoints[node, move]] = self.attempt
+        self.claimant[target], self.there[agent] = agent, target
+        return True
+
+    cdef bint complete(self, const int32_t* order) noexcept nogil:
+        """Move everyone who has no claim yet. It fails only if earlier claims leave someone no room."""
+        cdef Py_ssize_t rank
+        for rank in range(self.agents):
+            if self.there[order[rank]] < 0 and not self.push(order[rank], 0):
+                return False
+        return True
+
+    cdef bint push(self, int32_t agent, int32_t depth) noexcept nogil:
+        cdef int64_t* choices = &self.choices[depth, 0]
+        cdef Py_ssize_t count = self.rank_moves(agent, choices), tried, move
+        cdef int32_t node = self.here[agent], other
+        cdef int32_t partner = self.swap_partner(agent, self.target(node, choices[0] & ((1 << MOVE_BITS) - 1)))
+        for tried in range(count if depth < DEEPEST_PUSH else 0):
+            move = choices[tried if partner < 0 else count - 1 - tried] & ((1 << MOVE_BITS) - 1)
+            if not self.claim(agent, move):
+                continue
+            other = self.holder[self.there[agent]]
+            if other >= 0 and self.there[other] < 0 and not self.push(other, depth + 1):
+                self.crossed[self.midpoints[node, move]] = 0
+                continue
+            if tried == 0 and partner >= 0 and self.there[partner] < 0:
+                for move in range(self.moves):
+                    if self.successors[self.here[partner], move] == node:
+                        self.claim(partner, move)
+            return True
+        self.claimant[node], self.there[agent] = agent, node
+        return False
+
+    cdef Py_ssize_t rank_moves(self, int32_t agent, int64_t* choices) noexcept nogil:
+        """Nearest the goal first, then least in the way of others, and then by chance."""
+        cdef Py_ssize_t count = 0, move, at
+        cdef int32_t target
+        cdef int64_t choice
+        for move in range(self.moves + 1):
+            target = self.target(self.here[agent], move)
+            if target < 0 or self.to_goal[agent, target] == FAR:
+                continue
+            choice = <int64_t>self.to_goal[agent, target] << MOVE_BITS | self.hindrance(agent, target)
+            choice = (choice << 8 | roll(&self.dice, 256)) << MOVE_BITS | move
+            at = count
+            while at and choices[at - 1] > choice:
+                choices[at] = choices[at - 1]
+                at -= 1
+            choices[at] = choice
+            count += 1
+        return count
+
+    cdef int32_t hindrance(self, int32_t agent, int32_t target) noexcept nogil:
+        """How many neighbours would still have this agent ahead of them."""
+        cdef int32_t node = self.here[agent], count = 0, beside, other
+        cdef Py_ssize_t move
+        for move in range(self.moves):
+            beside = self.successors[node, move]
+            if beside >= 0 and beside != target and self.holder[beside] >= 0:
+                other = self.holder[beside]
+                count += self.to_goal[other, target] < self.to_goal[other, node]
+        return count
+
+    cdef int32_t swap_partner(self, int32_t agent, int32_t wanted) noexcept nogil:
+        """Whom the agent should pull back to a junction, or -1: one in its way, or one that it would shut out."""
+        cdef int32_t node = self.here[agent], other = self.holder[wanted], beside
+        cdef Py_ssize_t move
+        if wanted == node:
+            return -1
+        if other >= 0 and self.there[other] < 0 and self.must_swap(agent, other, node, wanted):
+            return other if self.can_swap(wanted, node) else -1
+        for move in range(self.moves):
+            beside = self.successors[node, move]
+            if beside >= 0 and beside != wanted and self.holder[beside] >= 0:
+                if self.must_swap(self.holder[beside], agent, node, wanted):
+                    return self.holder[beside] if self.can_swap(wanted, node) else -1
+        return -1
+
+    cdef int32_t ways_on(self, int32_t behind, int32_t node, int32_t* way) noexcept nogil:
+        """Count the ways on from a node, and give one. A dead end with its owner at home is none."""
+        cdef int32_t count = 0, beside, owner, exits
+        cdef Py_ssize_t move, onward
+        for move in range(self.moves):
+            beside = self.successors[node, move]
+            if beside < 0 or beside == behind:
+                continue
+            owner = self.holder[beside]
+            if owner >= 0 and self.goals[owner] == beside:
+                exits = 0
+                for onward in range(self.moves):
+                    exits += self.successors[beside, onward] >= 0 and self.successors[beside, onward] != node
+                if exits == 0:
+                    continue
+            way[0] = beside
+            count += 1
+        return count
+
+    cdef bint must_swap(self, int32_t pusher, int32_t pushed, int32_t behind, int32_t ahead) noexcept nogil:
+        """Whether pushing on would meet no junction, and leave the two wanting to pass each other."""
+        cdef int32_t way = -1, ways
+        while self.to_goal[pusher, ahead] < self.to_goal[pusher, behind]:
+            ways = self.ways_on(behind, ahead, &way)
+            if ways > 1:
+                return False
+            if ways == 0:
+                break
+            behind, ahead = ahead, way
+        return self.to_goal[pushed, behind] < self.to_goal[pushed, ahead] and (
+            self.to_goal[pusher, behind] == 0 or self.to_goal[pusher, ahead] < self.to_goal[pusher, behind]
+        )
+
+    cdef bint can_swap(self, int32_t behind, int32_t ahead) noexcept nogil:
+        """Whether the corridor leads to a junction. One-way lanes may lead into a loop instead, hence the count."""
+        cdef int32_t origin = behind, way = -1, ways
+        cdef Py_ssize_t _step
+        for _step in range(self.successors.shape[0]):
+            ways = self.ways_on(behind, ahead, &way)
+            if ways != 1 or way == origin:
+                return ways > 1
+            behind, ahead = ahead, way
+        return False

@@ -1,0 +1,73 @@
+"""From starts and goals to a plan: the checks, a first plan, and then its improvement."""
+
+import time
+from collections.abc import Callable
+from contextvars import ContextVar
+
+import numpy as np
+
+from gridway._kernels.fleet.lacam import Lacam
+from gridway.base.arguments import amount, count
+from gridway.base.arrays import Indices
+from gridway.base.errors import ArgumentError, LimitError, argument
+from gridway.base.limits import MAX_FLEET_MEMORY
+from gridway.fleet.graph import graph_of, problem_of
+from gridway.fleet.improve import Improvement, attempts_per_turn
+from gridway.fleet.problem import Problem
+from gridway.model.cells import cell_at
+from gridway.model.plan import Plan
+from gridway.model.terrain import Terrain
+
+# For the command. It is called many times a second, on the caller's thread, with the cost so far and the lower bound.
+# The cost is None until there is a first plan.
+progress: ContextVar[Callable[[int | None, int], object]] = ContextVar("progress", default=lambda cost, bound: None)
+
+
+def plan_fleet(
+    terrain: Terrain, starts: Indices, goals: Indices, improve: float, timeout: float, seed: int
+) -> Plan | None:
+    """As `Grid.fleet`, between the flat indices of open cells."""
+    began, report = time.monotonic(), progress.get()
+    improve, timeout = amount(improve, "improve", endless=True), amount(timeout, "timeout", endless=True)
+    seed = count(seed, "seed") % 2**63
+    graph = graph_of(terrain)
+    _refuse_shared(starts, terrain.shape, "start")
+    _refuse_shared(goals, terrain.shape, "goal")
+    if not len(starts):
+        return Plan(np.empty((0, 1, len(terrain.shape)), np.int64), 0)
+    if (problem := problem_of(graph, starts, goals)) is None:
+        return None
+    bound = int(problem.to_goal[np.arange(len(starts)), problem.starts].sum())
+    if (routes := _first_routes(problem, seed, began, timeout, lambda: report(None, bound))) is None:
+        return None
+    improvement = Improvement(problem, graph.has_crossings, routes, bound, seed)
+    routes, bound = improvement.run(improve, report)
+    return Plan(graph.cells[routes], bound)
+
+
+def _refuse_shared(cells: Indices, shape: tuple[int, ...], role: str) -> None:
+    owners: dict[int, int] = {}
+    for agent, cell in enumerate(cells.tolist()):
+        if (owner := owners.setdefault(cell, agent)) != agent:
+            raise ArgumentError(f"agents {owner} and {agent} have the same {role}, {cell_at(cell, shape)}")
+
+
+def _first_routes(
+    problem: Problem, seed: int, began: float, timeout: float, report: Callable[[], object]
+) -> Indices | None:
+    search = Lacam(problem, seed)
+    while True:
+        search.advance(attempts_per_turn(problem))
+        if search.is_done:
+            return search.routes()
+        if search.memory > MAX_FLEET_MEMORY:
+            raise LimitError(
+                f"no plan was found, nor ruled out, within the limit of {MAX_FLEET_MEMORY // 10**6} MB",
+                advice=["try fewer agents or another ", argument("seed")],
+            )
+        if time.monotonic() - began > timeout:
+            raise LimitError(
+                f"no plan was found, nor ruled out, in {timeout:g} s",
+                advice=["try fewer agents or a longer ", argument("timeout")],
+            )
+        report()
