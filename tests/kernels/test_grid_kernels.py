@@ -213,3 +213,21 @@ def test_a_whole_total_keeps_more_digits_than_a_float32_has():
             grid_for(oracle.World(np.zeros((1, 2)), np.array([[1, 2**24 + 1]]))).distance((0, 0), (0, 1)) == 2**24 + 1
         )
     assert given == {"pair": "TwoWayDijkstra"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["TwoWayBfs", "Bfs"])
+def test_a_count_of_steps_keeps_more_digits_than_a_float32_has(name):
+    with grid_kernel(name) as given:
+        assert grid_for(oracle.World(np.zeros((1, 2**24 + 2), bool))).distance((0, 0), (0, 2**24 + 1)) == 2**24 + 1
+    assert given == {"pair": name}
+
+
+@pytest.mark.parametrize(("moves", "spacing"), [("octile", None), ("octile", (0.05, 0.05)), ("sixteen", (3, 4))])
+def test_patches_charged_for_the_cells_crossed(moves, spacing):
+    rng = np.random.default_rng(0)
+    world = oracle.World(rng.random((26, 31)) < 0.02, in_patches(rng, (26, 31), [1, 2, 7], 5), moves)
+    world.charge, world.spacing = "crossed", spacing
+    with grid_kernel("TwoWayAStar") as given:
+        check_seeded_pairs(world, rng, goals=40)
+    assert given == {"pair": "TwoWayAStar"}

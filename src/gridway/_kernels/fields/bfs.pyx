@@ -119,7 +119,7 @@ cdef class Bfs(LinkingSearcher):
             self.marks[cell] &= FRESH
             if self.labels[cell]:
                 self.goal = cell
-        return label - 1 if self.met & GOAL else INFINITY
+        return <double>(label - 1) if self.met & GOAL else INFINITY
 
     cdef int arrival(self, int32_t cell) noexcept nogil:
         cdef int move

@@ -116,7 +116,7 @@ cdef class TwoWayBfs(Searcher):
             head = self.advance(head, end)
             if head < end:
                 self.join(self.queue[head], layer)
-                return self.steps if self.steps <= limit else INFINITY
+                return <double>self.steps if self.steps <= limit else INFINITY
             layer += 1
         return INFINITY
 
