@@ -26,7 +26,6 @@ gridway.Frame(transform)
 gridway.Frame.transform
 gridway.Frame.to_world(cells_or_points)
 gridway.Frame.to_cells(xy)
-gridway.Grid(*, walls=None, costs=None, moves='orthogonal', move_costs=None, wrap=False, portals=None)
 gridway.Grid(*, walls=None, costs=None, moves='orthogonal', move_costs=None, wrap=False, portals=None, charge='entered',
     spacing=None)
 gridway.Grid.shape
