@@ -30,6 +30,7 @@ TESTED_BY = {
     "../search/test_bottleneck.py": ["weighted.bottleneck_flood"],
     "../grid/test_lines.py": ["lines.astar_any_angle", "lines.cone_sweeper", "lines.line_walk"],
     "test_carving.py": ["carving"],
+    "../fleet/test_prove.py": ["fleet.proof.constraint_tree"],
 }
 
 

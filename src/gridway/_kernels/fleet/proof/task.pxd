@@ -1,0 +1,55 @@
+# What every part of a proof shares: the graph, the agents' ends, and the memory and time that are allowed.
+#
+# A place is a node, or the midpoint of a move, numbered after the nodes. A move's midpoint is held at the tick
+# on which the move ends. So every conflict is two agents in one place at one tick.
+
+from cpython.time cimport monotonic
+from libc.stdint cimport int32_t, int64_t
+
+from gridway._kernels.common.interruptible cimport Meter, spend
+from gridway._kernels.fleet.proof.storage cimport Arena
+
+cdef enum:
+    NEVER = 1 << 30  # A tick or a cost beyond all others, and the distance to a goal that is out of reach.
+    NOWHERE = -1  # The midpoint of a wait, and the end of a move that is barred.
+    WORK_BETWEEN_GLANCES = 1 << 14
+
+cdef struct Task:
+    int32_t nodes, moves, places, agents
+    const int32_t* successors
+    const int32_t* midpoints
+    const int32_t* starts
+    const int32_t* goals
+    const int32_t* to_goal
+    Arena arena
+    Meter meter
+    int64_t work
+    double deadline
+    bint is_cancelled
+
+cdef struct Step:
+    int32_t node, midpoint
+
+
+cdef inline Step step_from(Task* task, int32_t node, int32_t move) noexcept nogil:
+    """The move after the last is to wait."""
+    if move == task.moves:
+        return Step(node, NOWHERE)
+    cdef size_t index = <size_t>node * task.moves + move
+    return Step(task.successors[index], task.nodes + task.midpoints[index])
+
+
+cdef inline const int32_t* distances_of(Task* task, int32_t agent) noexcept nogil:
+    return task.to_goal + <size_t>agent * task.nodes
+
+
+cdef inline int charge(Task* task, int64_t work) except -1 nogil:
+    """Count work, and raise TimeoutError once it is time to stop."""
+    task.work += work
+    if task.work > WORK_BETWEEN_GLANCES:
+        spend(&task.meter, task.work)
+        task.work = 0
+        if task.is_cancelled or monotonic() >= task.deadline:
+            with gil:
+                raise TimeoutError
+    return 0

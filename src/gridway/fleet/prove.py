@@ -1,0 +1,48 @@
+"""Raises the lower bound on a fleet's cost, until it meets a known plan or a best plan is found."""
+
+import math
+
+from gridway._kernels.fleet.proof.constraint_tree import ConstraintTree
+from gridway.base.arrays import Indices
+from gridway.fleet.problem import FAR, Problem
+
+TREE_BYTES = 240 * 2**20  # Decision diagrams take up to 64 MB more.
+
+
+class Prover:
+    """A conflict-based search that runs a while at a time, without the GIL."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.routes: Indices | None = None  # An optimal plan's nodes, by agent and tick.
+        self.is_exhausted = False  # Its memory is used up, so the bound will rise no further.
+        self._tree = ConstraintTree(
+            problem.successors,
+            problem.midpoints,
+            problem.starts,
+            problem.goals,
+            problem.to_goal,
+            int(problem.midpoints.max(initial=0)) + 1,
+            TREE_BYTES,
+        )
+
+    @property
+    def lower_bound(self) -> int:
+        """No plan costs less. It is FAR once it is proved that there is no plan."""
+        return self._tree.lower_bound
+
+    def advance(self, seconds: float, upper_bound: float = math.inf) -> None:
+        """Search on, among the plans that cost less than `upper_bound`, the cost of a known one."""
+        if self.is_exhausted:
+            return
+        try:
+            self._tree.advance(seconds, int(min(upper_bound, FAR)))
+        except TimeoutError:
+            return
+        except MemoryError:
+            self.is_exhausted = True
+        if self._tree.is_solved:
+            self.routes = self._tree.routes()
+
+    def cancel(self) -> None:
+        """End `advance`, from any thread, now and whenever it is called again."""
+        self._tree.cancel()
