@@ -29,6 +29,8 @@ TESTED_BY = {
     "../puzzle/test_dynamic_rules.py": ["rules.rule_table"],
     "../search/test_bottleneck.py": ["weighted.bottleneck_flood"],
     "../grid/test_lines.py": ["lines.astar_any_angle", "lines.cone_sweeper", "lines.line_walk"],
+    "../fleet/test_planner.py": ["fleet.distances", "fleet.joint", "fleet.lacam", "fleet.lns", "fleet.pibt"],
+    "../fleet/test_among.py": ["fleet.timetable", "fleet.wavefront"],
     "test_carving.py": ["carving"],
     "../fleet/test_prove.py": ["fleet.proof.constraint_tree"],
 }

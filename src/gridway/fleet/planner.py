@@ -12,11 +12,16 @@ from gridway.base.arrays import Indices
 from gridway.base.errors import ArgumentError, LimitError, argument
 from gridway.base.limits import MAX_FLEET_MEMORY
 from gridway.fleet.graph import graph_of, problem_of
-from gridway.fleet.improve import Improvement, attempts_per_turn
+from gridway.fleet.improve import Improvement
 from gridway.fleet.problem import Problem
+from gridway.fleet.puzzle import Puzzle, is_tiny
 from gridway.model.cells import cell_at
 from gridway.model.plan import Plan
 from gridway.model.terrain import Terrain
+
+# In moves tried: about a millisecond between looks at the clock.
+WORK_PER_TURN = 40_000
+PUZZLE_STEPS_PER_TURN = 8
 
 # For the command. It is called many times a second, on the caller's thread, with the cost so far and the lower bound.
 # The cost is None until there is a first plan.
@@ -55,11 +60,19 @@ def _refuse_shared(cells: Indices, shape: tuple[int, ...], role: str) -> None:
 def _first_routes(
     problem: Problem, seed: int, began: float, timeout: float, report: Callable[[], object]
 ) -> Indices | None:
+    """The clock only ever ends this, so that the routes depend on the seed alone."""
     search = Lacam(problem, seed)
+    # LaCAM meets each successor many times over, so it is slow to prove that there is no plan.
+    puzzle = Puzzle(problem) if is_tiny(problem) else None
     while True:
-        search.advance(attempts_per_turn(problem))
+        search.advance(1 + WORK_PER_TURN // (len(problem.starts) * problem.successors.shape[1]))
         if search.is_done:
             return search.routes()
+        if puzzle is not None:
+            for _ in range(PUZZLE_STEPS_PER_TURN):
+                puzzle.step()
+            if puzzle.is_done:
+                return puzzle.routes
         if search.memory > MAX_FLEET_MEMORY:
             raise LimitError(
                 f"no plan was found, nor ruled out, within the limit of {MAX_FLEET_MEMORY // 10**6} MB",

@@ -52,7 +52,7 @@ class Path:
         self,
         cost: float,
         cells: Ints,
-        events: tuple[Event, ...] = (),
+        events: tuple[Event, ...] | Callable[[], tuple[Event, ...]] = (),
         partial: bool = False,
         strides: Ints | Callable[[], Ints] | None = None,
         ground: object = None,
@@ -89,6 +89,8 @@ class Path:
     @property
     def events(self) -> tuple[Event, ...]:
         """Each stop, key, door, portal, collected cell, broken wall, wait and slide, in the order they came."""
+        if callable(self._events):
+            self._events = self._events()
         return self._events
 
     @property
@@ -130,8 +132,8 @@ class Path:
         if not isinstance(other, Path):
             return NotImplemented
         facts, others = (
-            (self._cost, self._events, self._partial),
-            (other._cost, other._events, other._partial),
+            (self._cost, self.events, self._partial),
+            (other._cost, other.events, other._partial),
         )
         return facts == others and np.array_equal(self._cells, other._cells)
 
@@ -142,7 +144,7 @@ class Path:
         return Path, (
             self._cost,
             self._cells,
-            self._events,
+            self.events,
             self._partial,
             self._known_strides(),
             None,
@@ -168,7 +170,7 @@ def route_to_path(
     terrain: Terrain,
     cost: float,
     route: Ints,
-    events: Iterable[Event] = (),
+    events: Iterable[Event] | Callable[[], tuple[Event, ...]] = (),
     partial: bool = False,
     ground: object = None,
     prices: Floats | Callable[[], Floats] | None = None,
@@ -178,11 +180,12 @@ def route_to_path(
     ndim = len(terrain.shape)
     cells = route if route.shape[1] == ndim else route[:, :ndim].copy()
     ground = _held(ground or terrain, terrain.walls.size)
+    told = events if callable(events) else tuple(events)
     if terrain.is_regular:
-        return Path(cost, cells, tuple(events), partial, None, ground, prices, states)
+        return Path(cost, cells, told, partial, None, ground, prices, states)
     if len(terrain.portals.costs):
         steps = np.flatnonzero(route[1:, ndim] == BY_PORTAL) + 1
         portals = [Event(step, "portal", tuple(cells[step].tolist())) for step in steps.tolist()]
-        events = sorted([*portals, *events], key=lambda event: event.step)
+        told = tuple(sorted([*portals, *(told() if callable(told) else told)], key=lambda event: event.step))
     strides = functools.partial(strides_of, terrain.moves, route)
-    return Path(cost, cells, tuple(events), partial, strides, ground, prices, states)
+    return Path(cost, cells, told, partial, strides, ground, prices, states)

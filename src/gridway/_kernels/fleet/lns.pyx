@@ -23,12 +23,15 @@ from gridway._kernels.fleet.timetable cimport FOREVER, Diary, Timetable
 
 cdef enum:
     NOBODY = -1
-    LARGEST_GROUP = 16
-
-cdef int[8] P = [6, 2, 30, 75, 0, 1, 0, 0]
-def tune(*values):
-    for i, v in enumerate(values):
-        P[i] = v
+    # Small groups are quick and often fit. Larger ones get out of tighter knots.
+    LARGEST_GROUP = 7
+    TRIES_TO_FILL_A_GROUP = 16
+    # The late agent is the latest of this many, drawn at random.
+    CANDIDATES = 3
+    # How often a group grows by someone who passes over a member's goal, and not by someone on its way.
+    PERCENT_AT_GOALS = 60
+    # What a group costs besides its searches, in moves tried.
+    WORK_PER_GROUP = 200
 
 
 @cython.final
@@ -127,7 +130,7 @@ cdef class Improver:
 
     def __init__(self, problem, SharedPlan plan, bint has_crossings, uint64_t seed):
         successors, midpoints, self.starts, self.goals, self.to_goal = problem
-        self.plan, self.table, self.dice = plan, Timetable(successors, midpoints, has_crossings, seed + 1), seed
+        self.plan, self.table, self.dice = plan, Timetable(successors, midpoints, has_crossings, ~seed), seed
         self.booked, self.drafts = Routes(self.starts.shape[0]), Routes(LARGEST_GROUP)
         self.lone = problem.to_goal[np.arange(self.starts.shape[0]), problem.starts]
 
@@ -137,7 +140,7 @@ cdef class Improver:
             while work > 0:
                 self.table.meter.work = 0
                 self.try_group(<int64_t>(-temperature * log((roll(&self.dice, 1 << 20) + 1.0) / (1 << 20))))
-                work -= self.table.meter.work + self.booked.count + 200
+                work -= self.table.meter.work + self.booked.count + WORK_PER_GROUP
 
     def cancel(self):
         self.table.meter.cancelled = True
@@ -200,7 +203,7 @@ cdef class Improver:
         for at in range(self.size):
             agent = self.group[at]
             limit = <int32_t>min(self.lone[agent] + spare, FOREVER - 1)
-            if at == 0 and P[4]:
+            if at == 0:  # If the late agent would lose, the rest are not worth a search.
                 limit = min(limit, self.booked.ticks(agent))
             if not self.table.search(
                 self.starts[agent], self.goals[agent], &self.to_goal[agent, 0], limit, &self.drafts.of[at]
@@ -236,26 +239,25 @@ cdef class Improver:
 
     cdef void choose_group(self) noexcept nogil:
         cdef int32_t agents = <int32_t>self.booked.count, late = roll(&self.dice, agents), other, at, _try
-        for _try in range(P[1]):
+        for _try in range(CANDIDATES - 1):
             other = roll(&self.dice, agents)
             if self.delay(other) > self.delay(late):
                 late = other
-        self.size, self.wanted = 0, min(agents, 2 + roll(&self.dice, P[0]))
+        self.size, self.wanted = 0, min(agents, 2 + roll(&self.dice, LARGEST_GROUP - 1))
         self.add(late)
-        for _try in range(LARGEST_GROUP):
+        for _try in range(TRIES_TO_FILL_A_GROUP):
             if self.size == self.wanted:
                 break
             other = self.group[roll(&self.dice, self.size)]
-            if roll(&self.dice, 100) < P[2]:
+            if roll(&self.dice, 100) < PERCENT_AT_GOALS:
                 self.add_last_visitor(other)
             else:
                 self.add_blockers(other)
         if self.size == 1:
             self.add(roll(&self.dice, agents))
-        # Mostly the late agent goes first, since it is the one that should gain.
-        cdef int32_t kept = roll(&self.dice, 100) < P[3]
-        for at in range(kept + 1, self.size):
-            other = kept + roll(&self.dice, at + 1 - kept)
+        # The late agent stays first, since it is the one that should gain.
+        for at in range(2, self.size):
+            other = 1 + roll(&self.dice, at)
             self.group[at], self.group[other] = self.group[other], self.group[at]
 
     cdef void add(self, int32_t agent) noexcept nogil:
@@ -285,7 +287,7 @@ cdef class Improver:
             chosen, options = NOBODY, 0
             for move in range(self.table.moves):
                 target = self.table.successors[node, move]
-                if target >= 0 and tick + 1 + self.to_goal[agent, target] < ticks + P[6] and (P[5] == 0 or self.to_goal[agent, target] < self.to_goal[agent, node]):
+                if target >= 0 and self.to_goal[agent, target] < min(self.to_goal[agent, node], ticks - tick - 1):
                     options += 1
                     if roll(&self.dice, options) == 0:
                         chosen = target

@@ -40,7 +40,9 @@ cdef class Timetable:
     cdef Py_ssize_t midpoint(self, int32_t node, int32_t target) noexcept nogil
     cdef int book(self, Stack* route, int32_t agent) except -1 nogil
     cdef bint admits(self, Stack* route) noexcept nogil
-    cdef int search(self, int32_t start, int32_t goal, const int32_t* to_goal, int32_t limit, Stack* route) except -1 nogil
+    cdef int search(
+        self, int32_t start, int32_t goal, const int32_t* to_goal, int32_t limit, Stack* route
+    ) except -1 nogil
     cdef int expand(self, int32_t number, const int32_t* to_goal, int32_t soonest, int32_t limit) except -1 nogil
     cdef int offer(self, Label label, int32_t left, int32_t soonest) except -1 nogil
     cdef int trace(self, int32_t number, Stack* route) except -1 nogil

@@ -113,8 +113,10 @@ cdef class Timetable:
                 return False
         return home.count < 2 or home.visits[home.count - 2].last < end
 
-    cdef int search(self, int32_t start, int32_t goal, const int32_t* to_goal, int32_t limit, Stack* route) except -1 nogil:
-        """Whether there is a route of at most `limit` ticks, which is less than FOREVER. If so, it gives the quickest."""
+    cdef int search(
+        self, int32_t start, int32_t goal, const int32_t* to_goal, int32_t limit, Stack* route
+    ) except -1 nogil:
+        """Find the quickest route, if it takes at most `limit` ticks, which is less than FOREVER."""
         cdef Diary* home = self.diary(goal)
         cdef int32_t last_gap = <int32_t>home.count - 1, number
         cdef int32_t soonest = home.visits[last_gap - 1].last + 1 if last_gap else 0
@@ -138,7 +140,7 @@ cdef class Timetable:
         cdef Label label = self.labels[number]
         cdef Visit evictor = self.diaries[label.node].visits[label.interval]
         cdef int32_t target, latest, arrival, until
-        cdef Py_ssize_t move
+        cdef Py_ssize_t move, midpoint
         cdef size_t gap
         cdef Diary* diary
         for move in range(self.moves):
@@ -153,7 +155,8 @@ cdef class Timetable:
             while arrival <= latest:
                 until = min(latest, diary.visits[gap].first - 1)
                 if self.has_crossings:
-                    while arrival <= until and self.visitor(self.nodes + self.midpoints[label.node, move], arrival) >= 0:
+                    midpoint = self.nodes + self.midpoints[label.node, move]
+                    while arrival <= until and self.visitor(midpoint, arrival) != NOBODY:
                         arrival += 1
                 elif arrival == evictor.first and gap and diary.visits[gap - 1].agent == evictor.agent:
                     # Leaving at the last moment, for the node that the evictor comes from, is a swap.

@@ -1,0 +1,52 @@
+"""Tiny, crowded fleets, where every conflict leads to another and it is quicker to search all configurations."""
+
+import math
+import time
+
+from gridway._kernels.fleet.joint import JointSearch
+from gridway.base.arrays import Indices
+from gridway.fleet.problem import Problem
+
+MOST_CONFIGURATIONS = 20_000_000
+MOST_AGENTS = 10
+MOST_BYTES = 150_000_000
+WORK_PER_STEP = 10_000
+
+
+def is_tiny(problem: Problem) -> bool:
+    agents = len(problem.starts)
+    return agents <= MOST_AGENTS and math.perm(len(problem.successors), agents) <= MOST_CONFIGURATIONS
+
+
+class Puzzle:
+    """An exact search that runs a while at a time, as a `Prover` does."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.routes: Indices | None = None  # An optimal plan's nodes, by agent and tick.
+        self._search = JointSearch(problem)
+
+    @property
+    def lower_bound(self) -> int:
+        return self._search.lower_bound
+
+    @property
+    def is_done(self) -> bool:
+        """Whether it has found routes or proved that there are none."""
+        return self._search.is_done
+
+    @property
+    def is_exhausted(self) -> bool:
+        return self._search.memory > MOST_BYTES
+
+    def step(self) -> None:
+        """Do a fixed amount of work, which no clock decides."""
+        if not self.is_exhausted:
+            self._search.advance(WORK_PER_STEP)
+            self.routes = self._search.routes()
+
+    def advance(self, seconds: float, upper_bound: int) -> None:
+        deadline = time.monotonic() + seconds
+        while time.monotonic() < deadline and self.lower_bound < upper_bound:
+            if self.is_done or self.is_exhausted:
+                return
+            self.step()

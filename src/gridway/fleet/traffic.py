@@ -1,0 +1,98 @@
+"""Fixed routes, in the forms that the searches among them read."""
+
+import threading
+from contextlib import suppress
+from functools import cached_property
+
+import numpy as np
+
+from gridway._kernels.fleet.distances import fill_distances
+from gridway._kernels.fleet.timetable import Timetable
+from gridway._kernels.fleet.wavefront import Wavefront
+from gridway.base.arrays import Indices, Ints
+from gridway.fleet.graph import Graph, midpoint_keys
+from gridway.fleet.problem import FAR
+from gridway.model.cells import cells_at
+from gridway.model.terrain import Terrain
+
+# The wave is ten times as fast as safe intervals in a crowd, but its time and memory follow cells times ticks.
+MOST_MASK_WORDS = 2**22
+MOST_WAVE_WORDS = 2**21
+
+
+class Traffic:
+    """Routes of flat indices, on one graph. They may collide with one another, jump, and cross its walls."""
+
+    def __init__(self, terrain: Terrain, graph: Graph, routes: list[Indices]) -> None:
+        self.graph = graph
+        self._lock = threading.Lock()
+        self._visits = _visits(terrain, graph, routes) if routes else np.empty((0, 4), np.int32)
+        # By node: the first tick from which nobody comes.
+        self._free_from = np.zeros(len(graph.cells), np.int32)
+        stays = self._visits[self._visits[:, 0] < len(graph.cells)]
+        np.maximum.at(self._free_from, stays[:, 0], stays[:, 2] + 1)
+        self._wavefront = _wavefront(graph, self._visits, max(map(len, routes), default=1))
+
+    def route(self, start: int, goal: int, ticks: int) -> Indices | None:
+        """The nodes of the quickest route between two flat indices, if it takes at most so many ticks."""
+        nodes = self.graph.nodes
+        with self._lock:
+            if self._wavefront is not None:
+                with suppress(OverflowError):
+                    cells = self._wavefront.route(start, goal, self._free_from[nodes[goal]], ticks)
+                    return None if cells is None else nodes.take(cells)
+            to_goal = np.empty((1, len(self.graph.cells)), np.int32)
+            fill_distances(self.graph.predecessors, nodes[goal : goal + 1], to_goal)
+            return self._timetable.route(nodes[start], nodes[goal], to_goal[0], ticks)
+
+    @cached_property
+    def _timetable(self) -> Timetable:
+        # Merged visits do not tell who swaps with whom, so this table always looks at midpoints.
+        table = Timetable(self.graph.successors, self.graph.midpoints, True)
+        table.reserve(self._visits)
+        return table
+
+
+def _wavefront(graph: Graph, visits: Indices, last_tick: int) -> Wavefront | None:
+    """None where it would be too large. From `last_tick` on, everyone stands still."""
+    words, nodes = len(graph.nodes) // 64 + 1, np.arange(len(graph.cells))
+    bits = np.flatnonzero(graph.nodes >= 0)
+    tails, moves = np.nonzero(graph.successors >= 0)
+    heads = graph.successors[tails, moves]
+    shifts, kinds = np.unique(bits[heads] - bits[tails], return_inverse=True)
+    if (last_tick + 1) * (len(shifts) + 1) * words > MOST_MASK_WORDS:
+        return None
+    waits = np.column_stack([np.zeros_like(nodes), bits, nodes, nodes])
+    steps = np.column_stack([kinds + 1, bits[heads], heads, len(nodes) + graph.midpoints[tails, moves]])
+    first_visits = np.searchsorted(visits[:, 0], np.arange(len(nodes) + len(graph.midpoint_keys) + 1))
+    wavefront = Wavefront(np.append(0, shifts), words, last_tick, min(last_tick + len(nodes), MOST_WAVE_WORDS // words))
+    wavefront.allow(np.concatenate([waits, steps]), visits, first_visits)
+    return wavefront
+
+
+def _visits(terrain: Terrain, graph: Graph, routes: list[Indices]) -> Indices:
+    """Rows for `Timetable.reserve`: the stays on open cells, and the passings of the graph's midpoints."""
+    cells = np.concatenate(routes)
+    ticks = np.concatenate([np.arange(len(route)) for route in routes])
+    arrivals = np.flatnonzero((ticks == 0) | (cells != np.roll(cells, 1)))
+    cells, firsts = cells[arrivals], ticks[arrivals]
+    lasts = np.where(np.roll(firsts, -1) == 0, FAR, np.roll(firsts, -1) - 1)
+    stays = np.column_stack([graph.nodes[cells], firsts, lasts])
+
+    steps = np.flatnonzero(firsts)
+    keys = midpoint_keys(terrain, cells_at(cells[steps - 1], terrain.shape), cells_at(cells[steps], terrain.shape))
+    midpoints = np.searchsorted(graph.midpoint_keys, keys)
+    passings = np.column_stack([len(graph.cells) + midpoints, firsts[steps], firsts[steps]])
+    is_known = np.append(graph.midpoint_keys, -1)[midpoints] == keys
+    return _merged(np.concatenate([stays[stays[:, 0] >= 0], passings[is_known]]))
+
+
+def _merged(visits: Ints) -> Indices:
+    """Rows of place, first tick and last tick, made one where they overlap or touch, with a column for the agent."""
+    # On one line of time, with the places end to end, a single running maximum serves them all.
+    span = 2 * FAR
+    firsts, lasts = (visits[:, 0] * span + visits[:, 1:].T)[:, np.lexsort((visits[:, 1], visits[:, 0]))]
+    lasts = np.maximum.accumulate(lasts)
+    is_new = firsts > np.append(-2, lasts)[:-1] + 1
+    firsts, lasts = firsts[is_new], lasts[np.roll(is_new, -1)]
+    return np.column_stack([firsts // span, firsts % span, lasts % span, np.zeros_like(firsts)]).astype(np.int32)

@@ -1,0 +1,105 @@
+import gc
+import pickle
+
+import numpy as np
+import pytest
+from fleet_oracle import as_tuples, is_clear, least_ticks_among, steps_from
+from fleet_worlds import KINDS, fleet_ends, fleet_grid
+
+import gridway as gw
+from gridway.fleet import among, traffic
+
+OPEN = gw.Grid(walls=np.zeros((3, 3)))
+CROSSING = [[(0, 2), (0, 1), (1, 1)]]
+
+
+@pytest.fixture(params=[{}, {"MOST_MASK_WORDS": 0}, {"MOST_WAVE_WORDS": 3}], ids=["wave", "intervals", "both"])
+def _each_search(request, monkeypatch):
+    for name, value in request.param.items():
+        monkeypatch.setattr(traffic, name, value)
+
+
+def wander(grid, random, cell):
+    route = [cell]
+    for _ in range(random.integers(9)):
+        options = steps_from(grid, route[-1])
+        route.append(options[random.integers(len(options))])
+    return route
+
+
+@pytest.mark.usefixtures("_each_search")
+@pytest.mark.parametrize("kind", KINDS)
+def test_it_agrees_with_brute_force(kind):
+    for seed in range(20):
+        random = np.random.default_rng(seed)
+        grid = fleet_grid(kind, random, side=4)
+        starts, goals = map(as_tuples, fleet_ends(grid, random, 4))
+        routes = [wander(grid, random, cell) for cell in starts[1:]]
+        path = grid.path(starts[0], goals[0], among=routes)
+        assert (path and path.cost) == least_ticks_among(grid, starts[0], goals[0], routes)
+        if path:
+            cells = as_tuples(path.cells)
+            assert (cells[0], cells[-1], path.steps) == (starts[0], goals[0], path.cost)
+            for tick in range(1, len(cells)):
+                assert cells[tick] in steps_from(grid, cells[tick - 1])
+                assert is_clear(grid, routes, tick, cells[tick - 1], cells[tick])
+            assert [event.step - 1 for event in path.events] == np.flatnonzero(~path.directions.any(axis=1)).tolist()
+
+
+@pytest.mark.parametrize("shape", [(5, 64), (9, 37), (3, 130)])
+@pytest.mark.parametrize("moves", ["orthogonal", "king"])
+@pytest.mark.parametrize("wrap", [False, True])
+def test_the_two_searches_agree_across_words(shape, moves, wrap, monkeypatch):
+    grid = gw.Grid(walls=np.zeros(shape), moves=moves, wrap=wrap)
+    starts, goals = fleet_ends(grid, np.random.default_rng(0), 90)
+    plan, ends = grid.fleet(starts[:60], goals[:60], improve=0), list(zip(starts[58:], goals[58:], strict=True))
+    by_wave = [grid.path(start, goal, among=plan) for start, goal in ends]
+    monkeypatch.setattr(traffic, "MOST_MASK_WORDS", 0)
+    copy = pickle.loads(pickle.dumps(plan))
+    by_intervals = [grid.path(start, goal, among=copy) for start, goal in ends]
+    assert any(by_wave) and [path and path.cost for path in by_wave] == [path and path.cost for path in by_intervals]
+
+
+@pytest.mark.usefixtures("_each_search")
+def test_a_wait_is_an_event_at_the_price_of_a_step():
+    grid = gw.Grid(costs=np.full((3, 3), 2.5))
+    path = grid.path((0, 0), (0, 2), among=CROSSING, limit=7.5)
+    assert (path.cost, path.prices.tolist(), path.events) == (7.5, [2.5] * 3, (gw.Event(1, "wait", (0, 0)),))
+    assert pickle.loads(pickle.dumps(path)) == path
+    assert grid.path((0, 0), (0, 2), among=CROSSING, limit=7.4) is None
+
+
+def test_paths_are_routes_and_avoid_applies():
+    other = OPEN.path((0, 2), (0, 1))
+    assert OPEN.path((0, 0), (0, 2), among=[other]).cost == 4
+    assert OPEN.path((0, 0), (0, 2), among=[other], avoid=(1, 1)).cost == 6
+
+
+def test_a_plan_keeps_its_table_for_one_grid_and_no_longer_than_it_lives():
+    plan = OPEN.fleet([(0, 1)], [(0, 1)])
+    assert OPEN.path((0, 0), (0, 2), among=plan).cost == 4
+    key, table = id(plan), among._traffic[id(plan)]
+    assert OPEN.path((0, 0), (1, 0), among=plan).cost == 1 and among._traffic[key] is table
+    assert OPEN.edit(block=(1, 1)).path((0, 0), (0, 2), among=plan).cost == 6
+    del plan
+    gc.collect()
+    assert key not in among._traffic
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"among": 3}, "among must be"),
+        ({"among": [(0, 1), (1, 1)]}, "item 0"),
+        ({"among": [[]]}, "item 0"),
+        ({"among": [None]}, "item 0"),
+        ({"among": [[(5, 5)]]}, "route 0 of among"),
+        ({"among": [], "via": [(1, 1)]}, "via"),
+        ({"among": [], "closest": True}, "closest"),
+        ({"among": [], "avoid": (2, 2)}, "avoid"),
+        ({"among": [], "goal": [(1, 1), (2, 2)]}, "one cell"),
+    ],
+)
+def test_bad_arguments(options, message):
+    with pytest.raises(gw.GridwayError, match=message):
+        OPEN.path(**{"start": (0, 0), "goal": (2, 2), **options})

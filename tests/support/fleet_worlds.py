@@ -1,0 +1,29 @@
+"""Seeded small grids of every kind that a fleet can move on."""
+
+import numpy as np
+
+import gridway as gw
+
+KINDS = ["orthogonal", "king", "hex", "3-D", "3-D king", "wrapped", "wrapped king", "wrapped hex", "lanes", "knight"]
+KINDS += ["octile lanes"]
+
+
+def fleet_grid(kind, random, side=3):
+    """Its sides run from 1 to about `side`."""
+    shape = [random.integers(1, side + 1), random.integers(2, side + 2)]
+    moves = next((name for name in ("king", "hex", "knight", "octile") if name in kind), "orthogonal")
+    if "3-D" in kind:
+        shape = [2, max(2, side // 2), random.integers(1, side + 1)]
+    if kind == "wrapped hex":
+        shape[0] += shape[0] % 2
+    walls = random.random(shape) < 0.2
+    walls.flat[:2] = False
+    move_costs = None
+    if "lanes" in kind:
+        move_costs = np.where(random.random((*shape, len(gw.Moves.named(moves)))) < 0.25, np.inf, 1)
+    return gw.Grid(walls=walls, moves=moves, wrap="wrapped" in kind, move_costs=move_costs)
+
+
+def fleet_ends(grid, random, agents):
+    cells = np.argwhere(~grid.walls)
+    return random.permutation(cells)[:agents], random.permutation(cells)[:agents]
