@@ -2,6 +2,7 @@
 
 import subprocess
 
+import numpy as np
 import pytest
 from browsers import driver, program
 from processes import PATIENCE, wait_until
@@ -109,3 +110,44 @@ def test_space_plays_and_keys_scroll_the_panel(show):
 
 def test_an_unsolvable_maze_says_why(show):
     assert show(gw.Maze.parse("S#E"))["no-route"] == "No route. The exit at (0, 2) cannot be reached from the start."
+
+
+@pytest.fixture
+def show_plan(firefox, tmp_path):
+    def show_plan(grid, cells):
+        gw.draw(grid, gw.Plan(np.array(cells), 1)).save(tmp_path / "plan.html")
+        firefox.navigate((tmp_path / "plan.html").as_uri())
+        wait_until(lambda: firefox.find_elements("css selector", "body[aria-busy=false]"))
+        return Page(firefox)
+
+    return show_plan
+
+
+def test_a_fleet_is_played_scrubbed_and_followed(show_plan):
+    routes = [[(0, 1), (0, 1), (1, 1), (2, 1)], [(1, 0), (1, 1), (1, 2), (1, 2)]]
+    page = show_plan(gw.Grid(walls=np.zeros((3, 3))), routes)
+    assert page["layer-text"] == "Tick 0 of 3 · 0 arrived"
+    page.point("#map", 0, -80).click().perform()
+    assert (page["cell"], page["details"]) == (
+        "Agent 0, from (0, 1) to (2, 1)",
+        "Arrives at tick 3 · waits 1",
+    )
+    page.point("#layer", 30).click().perform()
+    assert (page["layer-text"], page["distance"]) == ("Tick 2 of 3 · 1 arrived", "(1, 1)")
+    page.press(f"g1{ENTER},")
+    assert (page["pinned"], page["distance"]) == ("Following 1", "(1, 1)")
+    # Zoomed in, the view keeps the agent in its middle, where a click finds it again.
+    page.press("+.")
+    page.point("#map").click().perform()
+    assert (page["pinned"], page["distance"]) == ("Following 1", "(1, 2)")
+    page.press(f"{HOME} ")
+    wait_until(lambda: (page["layer-text"], page["play"]) == ("Tick 3 of 3 · 2 arrived", "Play"))
+    page.find("#unpin").click()
+    assert page["distance"] == ""
+
+
+def test_an_agent_is_followed_from_slice_to_slice(show_plan):
+    page = show_plan(gw.Grid(walls=np.zeros((3, 1, 2))), [[(2, 0, 0), (1, 0, 0), (1, 0, 1)]])
+    assert page["slice"].startswith("Slice 2 ")
+    page.press(f"n{END}")
+    assert page["slice"].startswith("Slice 1 ") and page["distance"] == "(1, 0, 1)"

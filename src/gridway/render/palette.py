@@ -23,6 +23,8 @@ LEGS = (VERMILION, BLUE, "#882255", GREEN, ORANGE)  # In turn, from the start.
 ROUTE = LEGS[0]
 CORE = YELLOW  # Down the middle of a route that is drawn wider than its cells.
 KEYS = (ORANGE, SKY, PINK, GREEN, YELLOW)  # A key and its doors share one.
+# In turn. Each is dark enough for white lettering.
+AGENTS = (BLUE, VERMILION, GREEN, "#882255", "#a67300", PORTAL, "#b85c94")
 # The tint of such cells, and the colour of the sign in their corner.
 SURFACES = {"hazard": ("#f5dbe8", PINK), "ice": ("#d3ecfa", BLUE), "fireproof": ("#cfe3cf", GREEN)}
 # What is not visible is mixed with this grey, which darkens floor and lightens walls.

@@ -20,6 +20,7 @@ from gridway.base.wording import shape_text
 from gridway.grid.field import Field
 from gridway.grid.grid import Grid, grid_of
 from gridway.model.path import Path
+from gridway.model.plan import Plan
 from gridway.model.polyline import Polyline
 from gridway.model.terrain import Terrain
 from gridway.puzzle.maze import Maze
@@ -49,7 +50,7 @@ class Picture:
 
         Args:
             file: Its extension, in any letter case, gives the kind: `.png` or `.svg` for a still picture, `.gif` for
-                a film of the search, or `.html` for a page to explore.
+                a film of the search or of a fleet, or `.html` for a page to explore.
 
         Raises:
             ArgumentError: The extension is none of these.
@@ -94,9 +95,35 @@ class Picture:
         return f"Picture({', '.join(repr(part) for part in (self._maze, self._path, self._field) if part is not None)})"
 
 
+class _FleetPicture(Picture):
+    def __init__(self, grid: Grid, plan: Plan) -> None:
+        super().__init__(Maze(grid, None, []), None, None)
+        self._plan = plan
+
+    def _write(self, suffix: str, file: BinaryIO, longest_side: int = LONGEST_SIDE) -> None:
+        if suffix == ".gif":
+            from gridway.render.output.fleet_gif import write_fleet_gif
+
+            write_fleet_gif(self._maze, self._plan, file)
+        elif suffix == ".html":
+            from gridway.render.output.page import fleet_html
+
+            file.write(fleet_html(self._maze, self._plan).encode())
+        else:
+            super()._write(suffix, file, longest_side)
+
+    def _scene(self, longest_side: int) -> Scene:
+        from gridway.render.scene.fleet import FleetDrawing
+
+        return FleetDrawing(self._maze, self._plan, longest_side).still()
+
+    def __repr__(self) -> str:
+        return f"Picture({self._maze.grid!r}, {self._plan!r})"
+
+
 def draw(
     maze_or_grid: Maze | Grid,
-    path: Path | Polyline | None = None,
+    path: Path | Polyline | Plan | None = None,
     field: Field | None = None,
     *,
     visible: ArrayLike | None = None,
@@ -105,7 +132,8 @@ def draw(
 
     Args:
         maze_or_grid: Its walls, terrain and marks are drawn. A maze read from a picture is drawn over that.
-        path: A route to draw, of steps or of straight lines. None, as from a maze with no route, draws none.
+        path: A route to draw, of steps or of straight lines. None, as from a maze with no route, draws none. A
+            fleet's `Plan` is drawn on the grid alone, with no field or mask.
         field: Distances to show as a heat map.
         visible: A mask, as from `Grid.visible`. The cells outside it are greyed.
 
@@ -121,6 +149,8 @@ def draw(
         raise ArgumentError(f"draw needs a Maze or a Grid first, not {type(maze_or_grid).__name__}")
     maze = maze_or_grid if isinstance(maze_or_grid, Maze) else Maze(maze_or_grid, None, [])
     shape = maze.grid.shape
+    if isinstance(path, Plan):
+        return _draw_plan(maze.grid, path, has_more=field is not None or visible is not None)
     if isinstance(path, Polyline):
         path = TracedLine(maze, path)
     elif path is not None:
@@ -128,7 +158,7 @@ def draw(
             advice = "; pass a field as field=..." if isinstance(path, Field) else ""
             if isinstance(path, np.ndarray) and path.dtype == bool:
                 advice = "; pass a mask as visible=..."
-            raise ArgumentError(f"path must be a Path, a Polyline or None, not {type(path).__name__}{advice}")
+            raise ArgumentError(f"path must be a Path, a Polyline, a Plan or None, not {type(path).__name__}{advice}")
         if path.cells.shape[1] != len(shape) or (path.cells >= shape).any():
             raise ArgumentError(f"the path does not fit in this grid of {shape_text(shape)}, so it is from another")
     if field is not None:
@@ -137,6 +167,14 @@ def draw(
         if field.distance.shape != shape:
             raise ArgumentError(f"the field is {shape_text(field.distance.shape)} but the grid is {shape_text(shape)}")
     return Picture(maze, path, field, None if visible is None else _read_mask(visible, shape))
+
+
+def _draw_plan(grid: Grid, plan: Plan, *, has_more: bool) -> Picture:
+    if has_more:
+        raise ArgumentError("a Plan cannot be drawn with field or visible")
+    if plan.cells.shape[-1] != len(grid.shape) or (plan.cells >= grid.shape).any():
+        raise ArgumentError(f"the plan does not fit in this grid of {shape_text(grid.shape)}, so it is from another")
+    return _FleetPicture(grid, plan) if len(plan.cells) else draw(grid)
 
 
 def _read_mask(visible: ArrayLike, shape: tuple[int, ...]) -> Mask:

@@ -1,5 +1,7 @@
 """Putting a scene together: the ground, its borders and rulers, the route, the marks and the key."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from gridway.base.arrays import Mask
@@ -19,13 +21,21 @@ from gridway.render.scene.shapes import Label, Lines, Scene, Shape, Stamps
 class Drawing:
     """A maze and a route, laid out once for any number of scenes."""
 
-    def __init__(self, maze: Maze, path: Path | None, longest_side: int, visible: Mask | None = None) -> None:
+    def __init__(
+        self, maze: Maze, path: Path | None, longest_side: int, visible: Mask | None = None, wanted_zoom: int = 1
+    ) -> None:
         self._maze, self._path, self._visible = maze, path, visible
-        self.layout = Layout(maze.grid, path, longest_side, bare=original(maze) is not None)
+        self.layout = Layout(maze.grid, path, longest_side, bare=original(maze) is not None, wanted_zoom=wanted_zoom)
         self.route = None if path is None else Route(maze, path, self.layout)
 
-    def scene(self, heat: Heat | None = None, steps: int | None = None) -> Scene:
-        """The whole picture, or with just the first steps of the route."""
+    def scene(
+        self,
+        heat: Heat | None = None,
+        steps: int | None = None,
+        over: Sequence[Shape] = (),
+        named: Sequence[Entry] = (),
+    ) -> Scene:
+        """The whole picture, or with just the first steps of the route. `over` lies on top, and `named` is its key."""
         maze, path, layout, route = self._maze, self._path, self.layout, self.route
         ground = Ground(maze, layout, heat)
         if self._visible is not None:
@@ -37,7 +47,7 @@ class Drawing:
         if self._visible is not None:
             entries.append(Entry("not visible", [Stamps(SQUARE * 9, np.zeros((1, 2)), fogged(palette.FLOOR))]))
         shapes = ground.shapes() + signs
-        if not more_entries:
+        if not more_entries and not over:
             shapes += ground.numbers(marked if path is None or steps == 0 else np.concatenate([marked, path.cells]))
         shapes += lines
         if not layout.bare:
@@ -47,7 +57,7 @@ class Drawing:
         if layout.bare and not ground.scales and all(entry.text in ("start", "exit") for entry in entries):
             return Scene(layout.width, layout.height, shapes)
         entries = ([] if route is None else route.entries()) + entries + self._notes()
-        return with_key(layout, shapes, entries, ground.scales)
+        return with_key(layout, [*shapes, *over], [*named, *entries], ground.scales)
 
     def _borders(self) -> list[Shape]:
         """A line along each side of each panel, dashed where the grid wraps."""

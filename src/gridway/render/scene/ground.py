@@ -48,10 +48,11 @@ class Heat(NamedTuple):
     distance: Floats
     span: tuple[float, float]  # The ends of the scale.
     spreading: bool = False  # Whether other frames of a film show what this one covers.
+    title: str = "distance"
 
     @property
     def scale(self) -> Scale:
-        return Scale("distance", palette.HEAT, *self.span)
+        return Scale(self.title, palette.HEAT, *self.span)
 
 
 def span_of(*distances: Floats) -> tuple[float, float]:

@@ -29,7 +29,9 @@ class Layout:
         corners: The top left of each panel.
     """
 
-    def __init__(self, grid: Grid, path: Path | None, longest_side: int, *, bare: bool = False) -> None:
+    def __init__(
+        self, grid: Grid, path: Path | None, longest_side: int, *, bare: bool = False, wanted_zoom: int = 1
+    ) -> None:
         """A `bare` layout has no margin, and enlarges no more than it takes to fill the usual size."""
         *depth, self.rows, self.columns = grid.shape
         self.bare, self.is_3d, self.is_hex = bare, bool(depth), grid.moves.row_shift > 0
@@ -44,7 +46,7 @@ class Layout:
         # Walls between cells need pixels of their own.
         least = 4 if grid.move_costs is not None else 2 if span <= USUAL_SIDE and not bare else 1
         fitting = min(max(min(USUAL_SIDE, longest_side) // span, 1), LARGEST_CELL)
-        self.zoom = max(fitting, min(least, longest_side // span))
+        self.zoom = max(fitting, min(max(least, wanted_zoom), longest_side // span))
         self.cell = self.zoom / self.shrink
         self.unit = max(1.0, span * self.cell / 1100)
         self.has_hexagons = self.is_hex and self.cell >= SMALLEST_HEXAGON

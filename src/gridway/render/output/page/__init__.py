@@ -1,4 +1,4 @@
-"""A maze as one web page that needs nothing else: the files beside this one, with the maze written in."""
+"""A maze or a fleet as one web page that needs nothing else: the files beside this one, with it written in."""
 
 import base64
 import hashlib
@@ -6,15 +6,18 @@ import html
 import json
 from importlib import resources
 from string import Template
+from typing import Any
 
 from gridway.base.arrays import Mask
+from gridway.base.wording import counted
 from gridway.grid.field import Field
 from gridway.model.path import Path
+from gridway.model.plan import Plan
 from gridway.puzzle.maze import Maze, origin_of
-from gridway.render.output.page.contents import page_contents
+from gridway.render.output.page.contents import fleet_contents, page_contents
 
 # Joined into one module, in which each uses only what the earlier ones define.
-SCRIPTS = ("maze.js", "view.js", "cells.js", "overlay.js", "panel.js", "controls.js")
+SCRIPTS = ("maze.js", "view.js", "cells.js", "overlay.js", "panel.js", "input.js")
 
 
 def page_html(
@@ -27,12 +30,22 @@ def page_html(
     Raises:
         LimitError: The maze has more cells than a browser can be asked to hold.
     """
-    contents = json.dumps(page_contents(maze, path, field, no_route, visible), allow_nan=False, separators=(",", ":"))
-    style, script = _asset("page.css"), "\n".join(map(_asset, SCRIPTS))
-    page = Template(_asset("page.html")).substitute(
-        title=html.escape(origin_of(maze).name or "Maze"),
+    contents = page_contents(maze, path, field, no_route, visible)
+    return _filled("page.html", ("controls.js",), origin_of(maze).name or "Maze", contents)
+
+
+def fleet_html(maze: Maze, plan: Plan) -> str:
+    """The page on which a plan's agents move, for a maze that marks nothing."""
+    title = counted(len(plan.cells), "agent")
+    return _filled("fleet.html", ("agents.js", "fleet_controls.js"), title, fleet_contents(maze, plan))
+
+
+def _filled(template: str, own_scripts: tuple[str, ...], title: str, contents: dict[str, Any]) -> str:
+    style, script = _asset("page.css"), "\n".join(map(_asset, SCRIPTS + own_scripts))
+    page = Template(_asset(template)).substitute(
+        title=html.escape(title),
         # Only a "<" can end or nest a script element, and in JSON it occurs only within strings.
-        contents=contents.replace("<", "\\u003c"),
+        contents=json.dumps(contents, allow_nan=False, separators=(",", ":")).replace("<", "\\u003c"),
         style=style,
         style_hash=_digest(style),
         script=script,

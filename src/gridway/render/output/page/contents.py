@@ -14,6 +14,7 @@ from gridway.grid.grid import Grid, engine_of
 from gridway.model.cells import indices_of
 from gridway.model.moves import COMPASS, HEX_FROM_EVEN_ROWS
 from gridway.model.path import Event, Path
+from gridway.model.plan import Plan
 from gridway.puzzle.maze import Maze
 from gridway.puzzle.solving.spread import RuledField
 from gridway.render import palette
@@ -21,6 +22,7 @@ from gridway.render.marked_cells import is_lever, marked_places, surfaces
 from gridway.render.output.page.packing import MOST_CODES, packed
 from gridway.render.ruled_field import QUICK_STATES, ruled_field
 from gridway.render.scene.centre_line import along_the_middle
+from gridway.render.scene.fleet import cost_and_bound
 from gridway.render.scene.ground import original
 from gridway.render.scene.layout import has_jumps
 from gridway.render.scene.marks import LOOKS
@@ -64,6 +66,16 @@ def page_contents(
         "meaning": _meaning(maze, path, field, "source" if field_given else "start"),
         "palette": {name: colour for name, colour in vars(palette).items() if name.isupper()},
     }
+
+
+def fleet_contents(maze: Maze, plan: Plan) -> dict[str, Any]:
+    fleet = {
+        "agents": len(plan.cells),
+        "makespan": plan.makespan,
+        "cost": cost_and_bound(plan),
+        "strides": _strides(plan.cells.reshape(-1, plan.cells.shape[-1]), maze),
+    }
+    return page_contents(maze, None, None, None) | {"fleet": fleet}
 
 
 def _proof_of_no_route(maze: Maze) -> str | None:

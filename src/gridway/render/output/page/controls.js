@@ -1,11 +1,8 @@
 // What the pointer, keys and buttons do. Each changes `view`, and one frame then shows all the changes.
 
-const DRAG_FROM = { mouse: 4, touch: 10 }; // Pixels. A shorter move is a click.
-const ZOOM_STEP = 1.5;
 let frame = 0;
 let playing = null; // When play began, and at which layer.
 let mouse = null; // Where it is on the map, unless it has left or the keys have taken over.
-let hasTabbed = false; // Whether the focus was last moved by Tab, and not by a click.
 let waypoint = -1;
 
 function refresh() {
@@ -124,14 +121,10 @@ const KEYS = {
   arrowright: (far) => movePointer(0, far),
   arrowup: (far) => movePointer(-far, 0),
   arrowdown: (far) => movePointer(far, 0),
-  a: () => pan(view.width / 8, 0),
-  d: () => pan(-view.width / 8, 0),
-  w: () => pan(0, view.height / 8),
-  s: () => pan(0, -view.height / 8),
+  ...VIEW_KEYS,
   "+": () => zoom(ZOOM_STEP),
   "=": () => zoom(ZOOM_STEP),
   "-": () => zoom(1 / ZOOM_STEP),
-  0: fit,
   " ": togglePlay,
   ",": () => showLayer(view.layer - 1),
   ".": () => showLayer(view.layer + 1),
@@ -157,19 +150,7 @@ function keepsKey(target, key) {
   return isInPanel && /^(arrowup|arrowdown|page|home|end)/.test(key);
 }
 
-document.addEventListener("pointerdown", () => (hasTabbed = false));
-on(document, "keydown", (event) => {
-  const { target, ctrlKey, metaKey, altKey, shiftKey } = event;
-  const key = event.key.toLowerCase();
-  hasTabbed ||= key === "tab";
-  if (ctrlKey || metaKey || altKey || !Object.hasOwn(KEYS, key) || keepsKey(target, key)) return;
-  event.preventDefault();
-  KEYS[key](shiftKey ? 10 : 1);
-});
-// Firefox presses a control when Space comes up, even if its going down was cancelled.
-document.addEventListener("keyup", (event) => {
-  if (event.key === " " && !keepsKey(event.target, " ")) event.preventDefault();
-});
+watchKeys(on, KEYS, keepsKey);
 
 on(element("go"), "input", ({ target }) => target.setCustomValidity(""));
 on(element("go"), "keydown", ({ key, target }) => {
@@ -186,45 +167,16 @@ on(element("go"), "keydown", ({ key, target }) => {
   }
 });
 
-// One pointer drags and two pinch.
-const pressed = new Map();
-on(canvas, "pointerdown", ({ pointerId, button, offsetX, offsetY }) => {
-  if (button) return;
-  canvas.setPointerCapture(pointerId);
-  pressed.set(pointerId, [offsetX, offsetY]);
-});
-on(canvas, "pointermove", ({ pointerId, pointerType, offsetX: x, offsetY: y }) => {
-  mouse = pointerType === "touch" ? null : [x, y];
-  if (!pressed.has(pointerId)) return;
-  const [oldX, oldY] = pressed.get(pointerId);
-  const isSlight = Math.hypot(x - oldX, y - oldY) < (DRAG_FROM[pointerType] ?? DRAG_FROM.touch);
-  if (isSlight && !canvas.classList.contains("dragged")) return;
-  canvas.classList.add("dragged");
-  pressed.set(pointerId, [x, y]);
-  const other = [...pressed].find(([id]) => id !== pointerId)?.[1];
-  pan((x - oldX) / pressed.size, (y - oldY) / pressed.size);
-  if (!other) return;
-  const gapTo = (toX, toY) => Math.hypot(toX - other[0], toY - other[1]) || 1;
-  zoomAbout((x + other[0]) / 2, (y + other[1]) / 2, gapTo(x, y) / gapTo(oldX, oldY));
-});
-on(canvas, "pointerup", ({ pointerId, offsetX, offsetY }) => {
-  if (!pressed.has(pointerId) || canvas.classList.contains("dragged")) return;
-  const cell = cellAt(offsetX, offsetY);
-  pointAt(cell, cell !== null && !(view.isPinned && cell === view.cell));
+on(canvas, "pointermove", ({ pointerType, offsetX, offsetY }) => {
+  mouse = pointerType === "touch" ? null : [offsetX, offsetY];
 });
 on(canvas, "pointerleave", () => {
   if (mouse && !view.isPinned) pointAt(null);
   mouse = null;
 });
-on(canvas, "lostpointercapture", ({ pointerId }) => {
-  pressed.delete(pointerId);
-  if (!pressed.size) canvas.classList.remove("dragged");
-});
-on(canvas, "wheel", (event) => {
-  event.preventDefault();
-  // A touchpad's pinch arrives as small turns of the wheel with Ctrl held.
-  const pixels = event.deltaY * (event.deltaMode ? 30 : event.ctrlKey ? 5 : 1);
-  zoomAbout(event.offsetX, event.offsetY, Math.exp(-clamp(pixels, -300, 300) / 400));
+watchGestures(on, (x, y) => {
+  const cell = cellAt(x, y);
+  pointAt(cell, cell !== null && !(view.isPinned && cell === view.cell));
 });
 
 on(element("play"), "click", togglePlay);
@@ -246,11 +198,7 @@ element("events").addEventListener("click", refresh);
 if (waypoints.length) view.slice = placeOf(waypoints[0].cell)[0];
 fillPanel();
 fillEvents(goToWaypoint);
-new ResizeObserver(([{ contentRect }]) => {
-  const { width, height } = contentRect;
-  Object.assign(view, { width, height });
-  Object.assign(canvas, { width: Math.round(width * devicePixelRatio), height: Math.round(height * devicePixelRatio) });
-  if (view.isFitted) fit();
+watchSize(() => {
   followMouse();
   refresh();
-}).observe(canvas);
+});

@@ -1,0 +1,62 @@
+"""A film of a fleet. The ground and each agent are painted once, and a frame only copies their pixels."""
+
+import math
+from typing import BinaryIO
+
+import numpy as np
+from PIL import Image
+
+from gridway.model.plan import Plan
+from gridway.puzzle.maze import Maze
+from gridway.render import palette
+from gridway.render.output.gif import SharedPalette
+from gridway.render.output.png import painted
+from gridway.render.scene.fleet import FleetDrawing
+from gridway.render.scene.shapes import Bytes, Label, Scene
+
+LONGEST_SIDE = 1000
+MOST_FRAMES = 240
+MOST_FRAMES_A_TICK = 4
+FRAME_MS, FIRST_FRAME_MS, LAST_FRAME_MS = 80, 800, 2000
+CLOCK_WIDTH, CLOCK_HEIGHT = 200, 26
+
+
+def write_fleet_gif(maze: Maze, plan: Plan, file: BinaryIO) -> None:
+    drawing, count, makespan = FleetDrawing(maze, plan, LONGEST_SIDE), len(plan.cells), plan.makespan
+    backdrop = drawing.backdrop()
+    backdrop = backdrop._replace(height=backdrop.height + CLOCK_HEIGHT)
+    opening = backdrop._replace(shapes=backdrop.shapes + drawing.agents(*drawing.places(0)))
+    colours = SharedPalette([painted(opening).convert("RGB")])
+
+    def indexed(scene: Scene) -> Bytes:
+        return colours.indexed(painted(scene).convert("RGB"))
+
+    ground = indexed(backdrop)
+    # The agents are painted in a row, and each is cut out as the pixels at these offsets from its centre.
+    half = math.ceil(drawing.radius)
+    down, right = np.argwhere(np.hypot(*np.mgrid[-half:half, -half:half] + 0.5) <= drawing.radius).T - half
+    centres = np.column_stack([np.arange(count) * 2 + 1, np.ones(count, int)]) * half
+    row = indexed(Scene(2 * half * count, 2 * half, drawing.agents(centres.astype(float), np.ones(count, bool))))
+    sprites = row[half + down, centres[:, :1] + right]
+
+    def frame(time: float) -> Image.Image:
+        pixels, (places, shown) = ground.copy(), drawing.places(time)
+        x, y = places[shown].round().astype(int).T
+        pixels[y[:, None] + down, x[:, None] + right] = sprites[shown]
+        clock = Label(18, 8, f"tick {int(time):,} of {makespan:,}", 13, palette.MUTED, "start")
+        pixels[-CLOCK_HEIGHT:, :CLOCK_WIDTH] = indexed(Scene(CLOCK_WIDTH, CLOCK_HEIGHT, [clock]))
+        image = Image.fromarray(pixels)
+        image.putpalette(colours.table)
+        return image
+
+    times = _times(makespan)
+    pauses = [FIRST_FRAME_MS, *[FRAME_MS] * (len(times) - 2), LAST_FRAME_MS] if makespan else LAST_FRAME_MS
+    frame(0).save(file, "GIF", save_all=True, append_images=map(frame, times[1:]), duration=pauses, loop=0)
+
+
+def _times(makespan: int) -> list[float]:
+    """Several frames a tick in a short plan, and several ticks a frame in a long one."""
+    if makespan >= MOST_FRAMES:
+        return [*range(0, makespan, math.ceil(makespan / (MOST_FRAMES - 1))), makespan]
+    parts = min(MOST_FRAMES_A_TICK, (MOST_FRAMES - 1) // max(makespan, 1))
+    return [part / parts for part in range(makespan * parts + 1)]

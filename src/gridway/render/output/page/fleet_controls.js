@@ -1,0 +1,150 @@
+// What the pointer, keys and buttons of a fleet's page do, and the words that it shows.
+
+const CROWDED_FLEET = 100; // With more agents, goals are hidden at first.
+let frame = 0;
+let playedAt = null; // The clock at the last frame, during play.
+
+const ticksASecond = () => 2 ** element("speed").valueAsNumber;
+
+function refresh() {
+  tell();
+  frame ||= requestAnimationFrame(() => {
+    frame = 0;
+    if (playedAt !== null) advance();
+    drawFleet();
+    document.body.ariaBusy = "false";
+  });
+}
+
+function on(target, type, act) {
+  const handle = (event) => {
+    act(event);
+    refresh();
+  };
+  target.addEventListener(type, handle, { passive: false });
+}
+
+function tell() {
+  const [tick, agent] = [Math.floor(view.time), view.followed];
+  const arrived = arrivals.filter((arrival) => arrival <= tick).length;
+  const text = joined(`Tick ${numberText(tick)} of ${numberText(makespan)}`, `${numberText(arrived)} arrived`);
+  say("layer-text", text);
+  Object.assign(element("layer"), { value: tick, ariaValueText: text });
+  say("play", playedAt === null ? "Play" : "Pause");
+  say("speed-text", `${ticksASecond()} tick${ticksASecond() > 1 ? "s" : ""} a second`);
+  say("slice", `Slice ${view.slice} of 0\u2013${slices - 1}`);
+  element("pin").hidden = agent === null;
+  if (agent === null) {
+    say("cell", "Click or tap an agent to follow it.");
+    say("distance", "");
+    return say("details", "");
+  }
+  const [cells, arrival] = [routes[agent], arrivals[agent]];
+  const waits = cells.subarray(0, arrival).filter((cell, at) => cell === cells[at + 1]).length;
+  say("pinned", `Following ${agent}`);
+  say("cell", `Agent ${agent}, from ${cellText(cells[0])} to ${cellText(cells[makespan])}`);
+  say("distance", cellText(cells[tick]));
+  say("details", joined(`Arrives at tick ${numberText(arrival)}`, waits && `waits ${numberText(waits)}`));
+}
+
+// Unless all is in sight, the followed agent is kept in the middle.
+function keepUp() {
+  if (view.followed === null) return;
+  const { slice, x, y } = whereIs(view.followed);
+  view.slice = slice;
+  if (!view.isFitted) pan(view.width / 2 - x, view.height / 2 - y);
+}
+
+function follow(agent) {
+  view.followed = agent === null ? null : (agent + agents) % agents;
+  keepUp();
+}
+
+function showTick(tick) {
+  playedAt = null;
+  view.time = clamp(tick, 0, makespan);
+  keepUp();
+}
+
+function togglePlay() {
+  if (playedAt !== null) return showTick(Math.round(view.time));
+  if (view.time === makespan) showTick(0);
+  playedAt = performance.now();
+}
+
+// A tab that was hidden goes on from where it was.
+function advance() {
+  const now = performance.now();
+  showTick(view.time + (Math.min(now - playedAt, 250) / 1000) * ticksASecond());
+  if (view.time < makespan) playedAt = now;
+  refresh();
+}
+
+function zoom(factor) {
+  zoomAbout(view.width / 2, view.height / 2, factor);
+  keepUp();
+}
+
+const changeSlice = (change) => (view.slice = clamp(view.slice + change, 0, slices - 1));
+
+const KEYS = {
+  ...VIEW_KEYS,
+  "+": () => zoom(ZOOM_STEP),
+  "=": () => zoom(ZOOM_STEP),
+  "-": () => zoom(1 / ZOOM_STEP),
+  " ": togglePlay,
+  ",": () => showTick(Math.ceil(view.time) - 1),
+  ".": () => showTick(Math.floor(view.time) + 1),
+  home: () => showTick(0),
+  end: () => showTick(makespan),
+  n: () => follow((view.followed ?? -1) + 1),
+  p: () => follow((view.followed ?? 0) - 1),
+  g: () => element("go").select(),
+  escape: () => follow(null),
+  ...(isDeep && { pageup: () => changeSlice(-1), pagedown: () => changeSlice(1) }),
+};
+
+const keepsKey = (target, key) =>
+  target.id === "go" || (key === " " && hasTabbed && target.matches("button, [type=checkbox], summary"));
+
+watchKeys(on, KEYS, keepsKey);
+watchGestures(on, (x, y) => follow(agentAt(x, y)));
+
+on(element("go"), "input", ({ target }) => target.setCustomValidity(""));
+on(element("go"), "keydown", ({ key, target }) => {
+  if (key === "Escape") canvas.focus();
+  if (key !== "Enter") return;
+  if (/^\s*\d+\s*$/.test(target.value) && Number(target.value) < agents) {
+    follow(Number(target.value));
+    canvas.focus();
+  } else {
+    target.setCustomValidity(`Give a number from ${target.placeholder}.`);
+    target.reportValidity();
+  }
+});
+on(element("layer"), "input", ({ target }) => showTick(target.valueAsNumber));
+on(element("unpin"), "click", () => {
+  follow(null);
+  canvas.focus(); // The button is gone.
+});
+const BUTTONS = {
+  play: " ",
+  "layer-back": ",",
+  "layer-on": ".",
+  "zoom-in": "+",
+  "zoom-out": "-",
+  "zoom-fit": 0,
+  "slice-back": "pageup",
+  "slice-on": "pagedown",
+};
+for (const [id, key] of Object.entries(BUTTONS)) on(element(id), "click", () => KEYS[key]());
+for (const id of ["speed", "show-goals"]) element(id).addEventListener("input", refresh);
+
+say("summary", joined(contents.shape.join("\u00d7"), `${contents.moves} moves`, wraps.includes(true) && "wrapped", contents.fleet.cost));
+element("go").placeholder = `0 to ${agents - 1}`;
+element("layer").max = makespan;
+element("show-goals").checked = agents <= CROWDED_FLEET;
+element("slices").hidden = !isDeep;
+document.body.classList.toggle("deep", isDeep);
+view.slice = whereIs(0).slice;
+watchSize(refresh);
