@@ -14,6 +14,7 @@ MODULES = {
     "solve": "solve.command",
     "judge": "judge",
     "scen": "scen",
+    "fleet": "fleet",
     "stress": "stress.command",
     "generate": "generate",
 }
@@ -55,6 +56,7 @@ def app() -> None:
       gridway solve maze.txt                  draw the shortest route
       gridway solve maze.txt --moves knight   the same, for a knight
       gridway solve maze.png --out route.png  solve a picture
+      gridway fleet yard.scen --agents 50     route many agents with no collision
       gridway judge runner cases.in           answer a contest's input
       gridway stress runner -c ./a.out        find an input that breaks a solution
 

@@ -27,3 +27,19 @@ def progress(label: str, total: int | None) -> Iterator[Callable[[int], None]]:
     with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=shares_terminal) as bar:
         task = bar.add_task(printable(label), total=total)
         yield lambda done: bar.advance(task, done)
+
+
+@contextmanager
+def stopwatch(label: str) -> Iterator[Callable[[str], None]]:
+    """As `progress`, for work that has no items to count. It shows the time, and yields a function to relabel it."""
+    if sys.stderr is None or not sys.stderr.isatty():
+        yield lambda label: None
+        return
+
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(printable(label), total=None)
+        yield lambda label: bar.update(task, description=printable(label))

@@ -13,6 +13,7 @@ from gridway.cli.progress import progress
 from gridway.formats.maps.movingai import ScenarioRow, read_map, read_scenario
 from gridway.formats.maps.scenario import Tally, as_xy, check_shapes, group_by_map, run_queries
 from gridway.grid.grid import Grid
+from gridway.model.moves import MoveName, Moves
 from gridway.puzzle.text.lines import numbered_lines
 
 MOST_LISTED = 10
@@ -36,11 +37,11 @@ def scen(file: str, map_file: str | None, prepare: bool, as_json: bool) -> None:
       gridway scen arena.map.scen --map maps/arena.map --json
     """
     with blaming(file):
-        rows = read_scenario(_read_text(file))
+        rows = read_rows(file)
         rows_by_map = group_by_map(rows, file) if map_file is None else {map_file: rows}
     tally = Tally()
     for map_path, its_rows in rows_by_map.items():
-        grid = _load_grid(map_path, its_rows, file)
+        grid = load_grid(map_path, its_rows, file, "octile")
         if prepare:
             grid = _prepared(grid, os.path.basename(map_path), tally)
         with progress(os.path.basename(map_path), len(its_rows)) as advance:
@@ -62,9 +63,13 @@ def _read_text(file: str) -> str:
         return "\n".join(text for _, text in numbered_lines(stream))
 
 
-def _load_grid(map_path: str, rows: list[ScenarioRow], file: str) -> Grid:
+def read_rows(file: str) -> list[ScenarioRow]:
+    return read_scenario(_read_text(file))
+
+
+def load_grid(map_path: str, rows: list[ScenarioRow], file: str, moves: MoveName | Moves) -> Grid:
     with blaming(map_path):
-        grid = Grid(walls=read_map(_read_text(map_path)), moves="octile")
+        grid = Grid(walls=read_map(_read_text(map_path)), moves=moves)
     with blaming(file):
         check_shapes(rows, grid, map_path)
     return grid

@@ -30,14 +30,26 @@ def picture_files(out: str, files: Sequence[str], format: str | None) -> list[st
     inputs = {_identity(path) for file in files for path in _inputs(file, format)}
     drawn: dict[object, str] = {}
     for file, picture in zip(files, pictures, strict=True):
-        identity = _identity(picture)
-        if identity in inputs:
-            raise ArgumentError(f"--out would overwrite the input {picture}; choose another name")
-        if drawn.setdefault(identity, file) != file:
-            raise ArgumentError(f"{drawn[identity]} and {file} would both be drawn in {picture}")
-        if not os.path.isdir(folder := os.path.dirname(picture) or os.curdir):
-            raise ArgumentError(f"--out names the folder {folder}, which does not exist")
+        _check_place(picture, inputs)
+        if (first := drawn.setdefault(_identity(picture), file)) != file:
+            raise ArgumentError(f"{first} and {file} would both be drawn in {picture}")
     return pictures
+
+
+def check_picture_file(out: str, files: Sequence[str]) -> None:
+    """For a command that draws one picture from all these files."""
+    from gridway.render.picture import SUFFIXES
+
+    if PurePath(out).suffix.lower() not in SUFFIXES:
+        raise refusal("--out", f"a name that ends in {', '.join(SUFFIXES[:-1])} or {SUFFIXES[-1]}", out)
+    _check_place(out, {_identity(0 if file == "-" else file) for file in files})
+
+
+def _check_place(picture: str, inputs: set[object]) -> None:
+    if _identity(picture) in inputs:
+        raise ArgumentError(f"--out would overwrite the input {picture}; choose another name")
+    if not os.path.isdir(folder := os.path.dirname(picture) or os.curdir):
+        raise ArgumentError(f"--out names the folder {folder}, which does not exist")
 
 
 def _inputs(file: str, format: str | None) -> list[str | int]:

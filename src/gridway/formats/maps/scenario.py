@@ -57,6 +57,18 @@ def check_shapes(rows: list[ScenarioRow], grid: Grid, map_path: str) -> None:
             raise FormatError(f"the query is for a map {wanted}, but {map_path} is {found}", row.line)
 
 
+def check_agents(rows: list[ScenarioRow], grid: Grid) -> None:
+    """Refuse, by its line, a row that cannot be an agent beside the earlier ones."""
+    taken: dict[tuple[str, tuple[int, int]], int] = {}
+    for number, row in enumerate(rows):
+        for role, cell in (("start", row.start), ("goal", row.goal)):
+            if grid.walls[cell]:
+                raise FormatError(f"the {role} {as_xy(cell)} is on a wall", row.line)
+            if (line := taken.setdefault((role, cell), row.line)) != row.line:
+                cause = f"the {role} {as_xy(cell)} is also that of line {line}, and agents cannot share one"
+                raise FormatError(cause, row.line, advice=[argument("agents", number), " stops before this row"])
+
+
 def run_queries(grid: Grid, rows: list[ScenarioRow], tally: Tally, advance: Callable[[int], None]) -> None:
     walls, runnable = grid.walls, []
     for row in rows:
