@@ -22,6 +22,8 @@ def is_list(value: object) -> TypeGuard[Iterable[Any]]:
 
 def number_array(values: ArrayLike, name: str) -> NDArray[Any]:
     """The values as an array of bools or real numbers, which may share the caller's memory."""
+    if type(values) is np.ndarray and values.dtype.kind in "biuf":
+        return values
     if isinstance(values, np.ndarray) and np.any(getattr(values, "mask", False)):
         raise ArgumentError(f"{name} is a masked array; say what the masked cells hold with .filled(...)")
     try:
@@ -91,8 +93,9 @@ def count(value: object, name: str, least: int = 0) -> int:
 
 
 def is_integer(value: object) -> TypeGuard[Integral]:
-    return isinstance(value, Integral) and _is_real(value)
+    return type(value) is int or (isinstance(value, Integral) and _is_real(value))
 
 
 def _is_real(value: object) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool | np.timedelta64)
+    # Asking the abstract class takes longer than a short search.
+    return type(value) in (int, float) or (isinstance(value, Real) and not isinstance(value, bool | np.timedelta64))

@@ -25,7 +25,6 @@ from gridway.model.cells import (
     Cells,
     Point,
     cell_at,
-    cell_indices,
     cells_at,
     is_one_cell,
     one_index,
@@ -163,19 +162,17 @@ class Grid:
         Raises:
             CellError: A cell is outside the grid, or a start, stop or goal is on a wall.
         """
-        engine, most = self._engine, _read_limit(limit)
+        engine, most = self._engine, math.inf if limit is None else _read_limit(limit)
         if among is not None:
             if via is not None or _read_closest(closest):
                 raise ArgumentError(f"among cannot be combined with {'closest' if via is None else 'via'}")
             return self._path_among(start, goal, among, avoid, most)
-        if via is None and avoid is None and closest is False:
-            first, last = engine.cells.open_index(start), engine.cells.open_index(goal)
-            if first >= 0 and last >= 0:
-                cost, route = engine.route(first, last, most)
-                return None if route is None else engine.path(cost, route)
+        is_plain = via is None and avoid is None and closest is False
+        if is_plain and (found := engine.path_between(start, goal, most)) is not NotImplemented:
+            return found
 
         closest = _read_closest(closest)
-        starts, goals = self._cells(start, "start"), self._cells(goal, "goal", walls=closest)
+        starts, goals = self._engine.cells_of(start, "start"), self._engine.cells_of(goal, "goal", walls=closest)
         stops = stop_indices(via, self.shape, engine.cells.blocked_at)
         searched = self._avoiding(avoid, starts)
         if searched is not engine and not closest and (covered := searched.cells.blocked_at(goals)).any():
@@ -206,7 +203,7 @@ class Grid:
             >>> Grid(costs=[[1, 4, 1], [3, 3, 3]]).bottleneck((0, 0), (0, 2)).prices
             array([3., 3., 3., 1.])
         """
-        return bottleneck_path(self._engine, self._cells(start, "start"), self._cells(goal, "goal"))
+        return bottleneck_path(self._engine, self._engine.cells_of(start, "start"), self._engine.cells_of(goal, "goal"))
 
     def distances(
         self, starts: Cells, goals: Cells, workers: int | None = None, *, limit: float | None = None
@@ -250,7 +247,9 @@ class Grid:
             array([[1., 2.],
                    [0., 1.]])
         """
-        return distance_table(self._engine, self._cells(starts, "start"), self._cells(goals, "goal"), workers)
+        return distance_table(
+            self._engine, self._engine.cells_of(starts, "start"), self._engine.cells_of(goals, "goal"), workers
+        )
 
     def fleet(
         self, starts: Cells, goals: Cells, *, improve: float = 1.0, timeout: float = 60, seed: int = 0
@@ -299,7 +298,7 @@ class Grid:
         if (sources is None) == (toward is None):
             raise ArgumentError("a field needs either sources or toward=goals")
         given, role = (sources, "source") if toward is None else (toward, "goal")
-        ends = self._cells(given, role)
+        ends = self._engine.cells_of(given, role)
         if isinstance(given, Mapping) and initial is None:
             caution(f"a dict's values are ignored; to start each {role} with its own, add initial=[*d.values()]", None)
         totals = None if initial is None else read_initial(initial, ends, self.shape, role)
@@ -311,7 +310,7 @@ class Grid:
 
     def on_best_paths(self, start: Cells, goal: Cells) -> Mask:
         """A mask of every cell that lies on some cheapest route from the start to the goal."""
-        starts, goals = self._cells(start, "start"), self._cells(goal, "goal")
+        starts, goals = self._engine.cells_of(start, "start"), self._engine.cells_of(goal, "goal")
         best, _ = self._engine.best_route(starts, goals, math.inf)
         if best == math.inf:
             return np.zeros(self.shape, bool)
@@ -358,14 +357,14 @@ class Grid:
 
     def chokepoints(self, start: Cells, goal: Cells) -> Mask:
         """A mask of the cells, ends aside, that every route from the start to the goal passes. No route gives none."""
-        return chokepoints(self._engine, self._cells(start, "start"), self._cells(goal, "goal"))
+        return chokepoints(self._engine, self._engine.cells_of(start, "start"), self._engine.cells_of(goal, "goal"))
 
     def nearest_open(self, cells: Cells) -> Ints:
         """For each cell, the nearest open one in a straight line: itself if it is open, and -1s if none is.
 
         One cell gives one, and several an `(n, ndim)` array.
         """
-        found = nearest_open(self._engine, self._cells(cells, "a cell", walls=True))
+        found = nearest_open(self._engine, self._engine.cells_of(cells, "a cell", walls=True))
         nearest = np.where(found[:, None] < 0, -1, cells_at(np.maximum(found, 0), self.shape))
         return nearest[0] if len(found) == 1 and is_one_cell(cells) else nearest
 
@@ -453,18 +452,11 @@ class Grid:
         moves = self.moves.name or f"{len(self.moves)} custom"
         return f"Grid({shape_text(self.shape)}, {moves} moves, {walls:,} wall{'' if walls == 1 else 's'}{prepared})"
 
-    def _cells(self, cells: object, role: str, *, walls: bool = False, masks: bool = True) -> Indices:
-        """Checked flat indices. `walls` and `masks` say whether those are allowed."""
-        store = self._engine.cells
-        if (indices := store.indices(cells, not walls)) is not None:
-            return np.array(indices, np.int32)
-        return cell_indices(cells, self.shape, role, None if walls else store.blocked_at, masks=masks)
-
     def _pairs(
         self, starts: Cells, goals: Cells, to_walls: bool = False, from_walls: bool = False
     ) -> tuple[Indices, Indices]:
-        firsts = self._cells(starts, "start", walls=from_walls, masks=False)
-        lasts = self._cells(goals, "goal", walls=to_walls, masks=False)
+        firsts = self._engine.cells_of(starts, "start", walls=from_walls, masks=False)
+        lasts = self._engine.cells_of(goals, "goal", walls=to_walls, masks=False)
         if len(firsts) == 1 and is_one_cell(starts):
             firsts = np.repeat(firsts, len(lasts))
         elif len(lasts) == 1 and is_one_cell(goals):
@@ -489,7 +481,7 @@ class Grid:
     def _avoiding(self, avoid: Cells | None, spared: Indices) -> Engine:
         if avoid is None:
             return self._engine
-        avoided = self._cells(avoid, "a cell to avoid", walls=True)
+        avoided = self._engine.cells_of(avoid, "a cell to avoid", walls=True)
         is_spared = avoided == spared[0] if len(spared) == 1 else np.isin(avoided, spared)
         return walled(self._engine, avoided[~is_spared].tolist())
 

@@ -9,13 +9,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gridway.base import notebook
-from gridway.base.arrays import Floats, Ints
+from gridway.base.arrays import Floats, Ints, frozen
 from gridway.base.wording import cost_text
-from gridway.model.strides import BY_PORTAL, strides_of
+from gridway.model.moves import Moves
+from gridway.model.strides import BY_PORTAL, plain_prices, strides_of
 from gridway.model.terrain import Terrain
 
 # A path keeps a grid of up to this many cells alive, to be drawn on.
 SMALL_GROUND = 2**14
+_new = object.__new__
 
 
 class Event(NamedTuple):
@@ -68,7 +70,7 @@ class Path:
         # They take longer than a short search, so they may come as the function that works them out.
         self._strides = strides
         self._ground = ground  # From `_held`. It is left out of pickles.
-        self._prices = prices
+        self._prices: Floats | Callable[[], Floats] | Moves | None = prices  # Or the moves, whose lengths they are.
         self._states = states
 
     @property
@@ -96,6 +98,8 @@ class Path:
     @property
     def prices(self) -> Floats | None:
         """What each step adds to the cost. Only a path that gridway 0.1.0 pickled has None."""
+        if isinstance(self._prices, Moves):
+            return plain_prices(self._prices, self._cells, 1.0)
         return self._prices() if callable(self._prices) else None if self._prices is None else self._prices.copy()
 
     @property
@@ -164,6 +168,16 @@ class Path:
 def _held(ground: object, cells: int) -> object:
     """A path's hold on its terrain or maze. Outside a notebook, many kept paths must not pin as many large grids."""
     return ground if cells <= SMALL_GROUND or "IPython" in sys.modules else weakref.ref(ground)
+
+
+def bare_path(cost: float, route: Ints, moves: Moves, ground: object, cells: int) -> Path:
+    """As `route_to_path`, in a third of the time, for a read-only route whose every step costs just its length."""
+    path = _new(Path)
+    path._cost, path._prices, path._ground = cost, moves, _held(ground, cells)
+    path._cells = route if route.shape[1] == len(moves.offsets[0]) else frozen(route[:, :-1].copy())
+    path._events, path._partial = (), False
+    path._strides = path._states = None
+    return path
 
 
 def route_to_path(

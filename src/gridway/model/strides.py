@@ -48,7 +48,7 @@ def crossed_costs(terrain: Terrain, route: Ints, costs_along: Callable[[Ints], F
 def prices_of(terrain: Terrain, route: Ints, rates: Floats | float) -> Floats | Callable[[], Floats]:
     """As `step_prices`, but put off until it is asked for wherever that keeps no large array alive."""
     if terrain.move_costs is None and not len(terrain.portals.costs):
-        return partial(_plain_prices, terrain.moves, route, rates)
+        return partial(plain_prices, terrain.moves, route, rates)
     return step_prices(terrain, route, rates)
 
 
@@ -56,7 +56,7 @@ def step_prices(terrain: Terrain, route: Ints, rates: Floats | float) -> Floats:
     """From the cost that each step pays for a unit of its length. A wait is left at 0."""
     ndim = len(terrain.shape)
     lengths = None if terrain.move_costs is None else terrain.move_costs[tuple(route[:-1, :ndim].T)]
-    prices = _plain_prices(terrain.moves, route, rates, lengths)
+    prices = plain_prices(terrain.moves, route, rates, lengths)
     if len(terrain.portals.costs):
         moves = route[1:, ndim]
         prices[moves == BY_PORTAL] = terrain.portals.costs[
@@ -78,7 +78,7 @@ def portals_taken(portals: Portals, cells: Indices, moves: Ints) -> Ints:
     )
 
 
-def _plain_prices(moves: Moves, route: Ints, rates: Floats | float, lengths: Floats | None = None) -> Floats:
+def plain_prices(moves: Moves, route: Ints, rates: Floats | float, lengths: Floats | None = None) -> Floats:
     """`lengths` has a row of the moves' lengths for each step, where those vary."""
     steps = len(route) - 1
     lengths = np.broadcast_to(moves.lengths, (steps, len(moves))) if lengths is None else lengths

@@ -117,6 +117,11 @@ class Terrain:
         return self.has_whole_costs and is_whole(lengths) and is_whole(self.portals.costs)
 
     @cached_property
+    def is_bare(self) -> bool:
+        """Whether a route's cells tell its moves, and those alone their lengths."""
+        return self.is_regular and self.move_costs is None
+
+    @cached_property
     def is_regular(self) -> bool:
         """Whether a move is always the same offset, so that a route's cells tell its moves."""
         return not (any(self.wrap) or len(self.portals.costs) or self.moves.row_shift)
@@ -238,6 +243,8 @@ def _read_walls(walls: ArrayLike) -> Mask:
 
 
 def _read_wrap(wrap: object, shape: tuple[int, ...], moves: Moves) -> tuple[bool, ...]:
+    if wrap is False:
+        return (False,) * len(shape)
     flags = tuple(islice(wrap, 4)) if is_list(wrap) and not isinstance(wrap, Set) else (wrap,) * len(shape)
     if len(flags) != len(shape) or not all(isinstance(flag, bool | np.bool_) for flag in flags):
         raise ArgumentError(f"wrap must be a bool, or one for each of the {len(shape)} axes, not {shown(wrap)}")

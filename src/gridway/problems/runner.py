@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from gridway.base.errors import FormatError
@@ -119,17 +120,19 @@ def _read_rows(filled: Iterator[Line], size: _Size, case: int) -> tuple[list[Lin
     Blank lines are mere spacing, unless the case has its height only by counting them as rows.
     """
     rows: list[Line] = []
-    misfit = None
-    for _ in range(size.height):
-        row = next(filled, None)
-        if row is None or (row[1][-1].isdigit() and _SIZE.fullmatch(row[1])):
+    misfit, width = None, size.width
+    for row in islice(filled, size.height):
+        text = row[1]
+        if text[-1].isdigit() and _SIZE.fullmatch(text):
             return [_blank_row(rows, size, case, following=row)], row
-        line, text = row
-        if len(text) != size.width:
+        if len(text) != width:
             text = unspaced(text)
-            if len(text) != size.width:
+            if len(text) != width:
                 misfit, text = misfit or row, ""
-        rows.append((line, text))
+            row = row[0], text
+        rows.append(row)
+    if len(rows) < size.height:
+        return [_blank_row(rows, size, case, following=None)], None
     return [misfit] if misfit else rows, None
 
 

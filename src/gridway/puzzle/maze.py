@@ -56,6 +56,7 @@ ARGUMENTS = (
     "slide_cost",
 )
 GRID_ARGUMENTS = ("moves", "wrap", "charge", "spacing")
+PLAIN_LEGEND = Legend()
 
 
 class Maze:
@@ -118,7 +119,7 @@ class Maze:
         if not isinstance(grid := arguments["grid"], Grid):
             raise ArgumentError(f"a maze needs a Grid, not {type(grid).__name__}; Maze.parse reads text")
         self._grid = grid
-        self._rules = read_rules(engine_of(grid).terrain, arguments, origin.characters and origin.characters.codes)
+        self._rules = read_rules(engine_of(grid), arguments, origin.characters and origin.characters.codes)
         self._origin = origin
 
     @classmethod
@@ -362,7 +363,7 @@ def _obstacle(maze: Maze, max_states: int) -> str | None:
 def checked_legend(legend: object) -> Legend:
     if legend is not None and not isinstance(legend, Legend):
         raise ArgumentError(f"legend must be a Legend, like Legend(wall='1'), not {type(legend).__name__}")
-    return legend or Legend()
+    return legend or PLAIN_LEGEND
 
 
 def check_keywords(keywords: Iterable[str]) -> None:

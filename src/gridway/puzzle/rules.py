@@ -15,8 +15,8 @@ from gridway.base.errors import ArgumentError
 from gridway.base.limits import check_size
 from gridway.base.wording import shape_text, shown
 from gridway.model.cells import cell_indices, stop_indices
-from gridway.model.terrain import Terrain
 from gridway.puzzle.rule import Rule
+from gridway.search.engine import Engine
 
 NOWHERE = np.empty(0, np.int32)
 
@@ -49,26 +49,27 @@ class Rules:
     def door_cells(self) -> Indices:
         return np.concatenate([NOWHERE, *self.doors.values()])
 
-    @cached_property
+    @property
     def has_only_stops(self) -> bool:
-        has_marks = len(self.collect) or len(self.door_cells)
+        has_marks = len(self.collect) or any(map(len, self.doors.values()))
         return not (has_marks or self.breaks or self.turn_cost or self.is_dynamic) and self.deadlines is None
 
 
-def read_rules(terrain: Terrain, given: Mapping[str, Any], letters: NDArray[Any] | None) -> Rules:
+def read_rules(engine: Engine, given: Mapping[str, Any], letters: NDArray[Any] | None) -> Rules:
     """Check and copy the arguments of Maze."""
+    terrain = engine.base
 
     def cells(name: str, role: str) -> Indices | None:
-        return None if given[name] is None else cell_indices(given[name], terrain.shape, role, terrain.blocked.take)
+        return None if given[name] is None else engine.cells_of(given[name], role)
 
     collect = cells("collect", "a cell to collect")
     return Rules(
         starts=cells("start", "start"),
         exits=cells("exits", "exit"),
-        stops=stop_indices(given["via"], terrain.shape, terrain.blocked.take),
+        stops=stop_indices(given["via"], terrain.shape, engine.cells.blocked_at),
         collect=NOWHERE if collect is None else np.unique(collect),
-        keys=_named_cells(given["keys"], "key", terrain),
-        doors=_named_cells(given["doors"], "door", terrain),
+        keys=_named_cells(given["keys"], "key", engine),
+        doors=_named_cells(given["doors"], "door", engine),
         breaks=count(given["breaks"], "breaks"),
         turn_cost=amount(given["turn_cost"], "turn_cost"),
         facing=None if given["facing"] is None else _read_facing(given["facing"], len(terrain.shape)),
@@ -82,15 +83,12 @@ def read_rules(terrain: Terrain, given: Mapping[str, Any], letters: NDArray[Any]
     )
 
 
-def _named_cells(named: object, role: str, terrain: Terrain) -> dict[str, Indices]:
+def _named_cells(named: object, role: str, engine: Engine) -> dict[str, Indices]:
     if named is None:
         return {}
     if not isinstance(named, Mapping) or not all(isinstance(name, str) for name in named):
         raise ArgumentError(f"{role}s must map names, as strings, to cells, like {{'a': (2, 3)}}")
-    return {
-        name: cell_indices(cells, terrain.shape, f"{role} {name!r}", terrain.blocked.take)
-        for name, cells in named.items()
-    }
+    return {name: engine.cells_of(cells, f"{role} {name!r}") for name, cells in named.items()}
 
 
 def _read_facing(facing: object, ndim: int) -> tuple[int, ...]:

@@ -15,8 +15,8 @@ from gridway._kernels.rules.astar_general import GeneralAStar
 from gridway.base.arrays import Floats, Indices, Ints
 from gridway.base.errors import LimitError
 from gridway.base.limits import EXACT_BELOW
-from gridway.model.cells import indices_of
-from gridway.model.path import Event, Path, route_to_path
+from gridway.model.cells import cell_indices, indices_of
+from gridway.model.path import Event, Path, bare_path, route_to_path
 from gridway.model.strides import crossed_costs, prices_of
 from gridway.model.terrain import CostBounds, Terrain
 from gridway.search.choice import Case, Job, best_searchers
@@ -156,6 +156,22 @@ class Engine:
         prices = prices_of(self.base, route, self.rates_along(route) if self.has_costs else 1.0)
         return route_to_path(self.base, cost, route, events, partial, ground or self, prices)
 
+    def path_between(self, start: object, goal: object, limit: float) -> "Path | None":
+        """The commonest call, kept short. It gives NotImplemented unless each end is one open cell, plainly written."""
+        pool, base = self._pools.get("pair") or self.pool("pair"), self.base
+        cost, route = pool.between_cells(self.cells, start, goal, limit if limit == math.inf else self.widened(limit))
+        if route is None or route is NotImplemented:
+            return route  # type: ignore[return-value]
+        if self.has_costs or cost >= EXACT_BELOW or not base.is_bare:
+            return self.path(self.exact(cost), route)
+        return bare_path(cost, route, base.moves, self, base.walls.size)
+
+    def cells_of(self, cells: object, role: str, *, walls: bool = False, masks: bool = True) -> Indices:
+        """Checked flat indices. `walls` and `masks` say whether those are allowed."""
+        if (indices := self.cells.indices(cells, not walls)) is not None:
+            return np.array(indices, np.int32)
+        return cell_indices(cells, self.base.shape, role, None if walls else self.cells.blocked_at, masks=masks)
+
     def distance(self, start: int, goal: int, limit: float) -> float:
         return self.exact(self.pool("pair").between(self.cells, start, goal, self.widened(limit), False)[0])
 
@@ -164,6 +180,8 @@ class Engine:
         return self.exact(cost), route
 
     def best_route(self, starts: Indices, goals: Indices, limit: float) -> tuple[float, Ints | None]:
+        if len(starts) == len(goals) == 1:
+            return self.route(starts.item(), goals.item(), limit)
         if len(starts) * len(goals) <= self.pairs_a_field:
             best: tuple[float, Ints | None] = math.inf, None
             for start, goal in itertools.product(starts.tolist(), goals.tolist()):

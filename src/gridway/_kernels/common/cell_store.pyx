@@ -10,6 +10,7 @@ A cell's value is its cost, negated under a wall, which keeps the cost for when 
 import numpy as np
 
 cimport cython
+from cpython.long cimport PyLong_AsLongLongAndOverflow
 from cpython.ref cimport Py_XDECREF, Py_XINCREF, PyObject
 from libc.math cimport INFINITY, copysign, fabs, floor
 from libc.stdint cimport int32_t, int64_t, uint8_t
@@ -139,13 +140,18 @@ cdef class CellStore:
     cdef int32_t flat_index(self, object cell) except -2:
         """For a tuple or list of integers that names a cell of the grid; else -1."""
         cdef int32_t index = 0, axis
+        cdef long long place
+        cdef int overflow
         if not (type(cell) is tuple or type(cell) is list) or len(cell) != self.ndim:
             return -1
         for axis in range(self.ndim):
             at = cell[axis]
-            if not (type(at) is int or type(at) in INTEGERS) or not 0 <= at < self.shape[axis]:
+            if not (type(at) is int or type(at) in INTEGERS):
                 return -1
-            index = index * self.shape[axis] + <int32_t>at
+            place = PyLong_AsLongLongAndOverflow(at, &overflow)
+            if not 0 <= place < self.shape[axis]:
+                return -1
+            index = index * self.shape[axis] + <int32_t>place
         return index
 
     def open_index(self, cell):

@@ -4,7 +4,7 @@ import codecs
 import os
 import re
 from collections.abc import Iterable, Iterator
-from itertools import count
+from itertools import chain
 from typing import BinaryIO, TextIO
 
 from gridway.base.errors import FormatError, LimitError
@@ -15,6 +15,7 @@ Line = tuple[int, str]
 
 MAX_LINE_LENGTH = 2**24
 MAX_ROWS = 2_000_000
+BLOCK_CHARACTERS = 2**16
 
 _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
 _CONTROL_BYTE = re.compile(rb"[\0-\x08\x0e-\x19]")
@@ -22,16 +23,26 @@ _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 
 
 def numbered_lines(stream: TextIO, first: int = 1) -> Iterator[Line]:
-    """Yield lines from the first on, without their endings, refusing one that is endless or was not decoded.
+    """The lines from the first on, without their endings, refusing one that is endless or was not decoded.
 
     Opened with `errors="surrogateescape"`, a stream gives up every line before the undecodable one.
     """
-    for number in count(1):
-        text = stream.readline(MAX_LINE_LENGTH + 1)
-        if not text:
-            return
-        text = text.removesuffix("\n")
-        if number >= first and not text.isascii() and (found := _UNDECODED_BYTE.search(text)):
+    return chain.from_iterable(_blocks(stream, first))
+
+
+def _blocks(stream: TextIO, first: int) -> Iterator[Iterable[Line]]:
+    """A file is read many lines at a time. A pipe is not, since its writer may wait for an answer."""
+    size, number = BLOCK_CHARACTERS if stream.seekable() else 0, 1
+    while block := stream.read(size) + stream.readline(MAX_LINE_LENGTH + 1):
+        texts = block.removesuffix("\n").split("\n")
+        is_sound = block.isascii() and len(block) <= MAX_LINE_LENGTH and number >= first
+        yield enumerate(texts, number) if is_sound else _checked(enumerate(texts, number), first)
+        number += len(texts)
+
+
+def _checked(lines: Iterable[Line], first: int) -> Iterator[Line]:
+    for number, text in lines:
+        if number >= first and (found := _UNDECODED_BYTE.search(text)):
             raise _not_utf8(ord(found[0]) - 0xDC00, number)
         if len(text) > MAX_LINE_LENGTH:
             raise FormatError(f"the line is past the limit of {MAX_LINE_LENGTH:,} characters", number)

@@ -5,7 +5,10 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from gridway.base.arrays import Indices, Mask
+from gridway._kernels.uniform.floor_bits import count_links
+from gridway._kernels.uniform.floor_bits import floor_bytes as floor_bytes
+from gridway._kernels.uniform.floor_bits import floor_tiles as floor_tiles
+from gridway.base.arrays import Indices
 
 Bytes: TypeAlias = NDArray[np.uint8]
 Words: TypeAlias = NDArray[np.uint64]
@@ -37,23 +40,8 @@ class CornerBits(NamedTuple):
     corners: Bytes
 
 
-def floor_bytes(blocked: Mask) -> Bytes:
-    """The open cells, eight to a byte from the lowest bit up, in whole 8×8 tiles inside a border of empty ones."""
-    height, width = blocked.shape
-    floor = np.zeros((height + -height % 8 + 16, -(-width // 8) + 2), np.uint8)
-    floor[8 : 8 + height, 1:-1] = ~np.packbits(blocked, axis=1, bitorder="little")
-    floor[:, -2] &= 0xFF >> (-width % 8)
-    return floor
-
-
 def texture_of(floor: Bytes) -> Texture:
-    bits, row = floor.ravel(), floor.shape[1]
-    pairs = bits & _shifted_up(bits)
-    cells, sideways, downward, squares = (
-        int(np.bitwise_count(plane.view(np.uint64)).sum())
-        for plane in (bits, pairs, bits[8 * row :] & bits[7 * row : -row], pairs[8 * row :] & pairs[7 * row : -row])
-    )
-    return Texture(cells, sideways + downward, squares)
+    return Texture(*count_links(floor))
 
 
 def is_scattered(floor: Bytes, texture: Texture) -> bool:
@@ -62,12 +50,6 @@ def is_scattered(floor: Bytes, texture: Texture) -> bool:
         return False
     corners = sum(int(np.bitwise_count((floor & kind).ravel().view(np.uint64)).sum()) for kind in _corner_stops(floor))
     return corners > texture.cells / 4
-
-
-def floor_tiles(floor: Bytes) -> Words:
-    """Each 8×8 tile as one word, with a byte for each of its rows."""
-    tiles = np.ascontiguousarray(floor.reshape(-1, 8, floor.shape[1]).transpose(0, 2, 1))
-    return tiles.view("<u8")[..., 0].astype(np.uint64, copy=False)
 
 
 def jump_planes(floor: Bytes) -> Words:

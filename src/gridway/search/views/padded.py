@@ -1,6 +1,7 @@
 """The padded layouts that the fast kernels search: a border of walls replaces bounds checks."""
 
 import math
+from functools import lru_cache
 from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
@@ -39,6 +40,7 @@ class Layout(NamedTuple):
         return math.prod(self.padded_shape)
 
 
+@lru_cache(64)
 def lay_out(shape: tuple[int, ...], moves: Moves, sign: int = 1) -> Layout:
     """With a sign of -1, the moves are reversed."""
     offsets = [in_3d(tuple(sign * step for step in moves.offsets[move]), 0) for move in straightest_first(moves)]
