@@ -190,7 +190,7 @@ cdef class SearcherPool:
         return cost * self.unit, route
 
     def between_cells(self, CellStore cells, start, goal, double limit):
-        """As `between`, with a read-only route; or NotImplemented for it unless both are open cells, plainly written."""
+        """As `between`, with a read-only route, which is NotImplemented unless both ends are plain open cells."""
         cdef int32_t first = cells.flat_index(start), last = cells.flat_index(goal)
         if first < 0 or last < 0 or cost_at(cells, first) == INFINITY or cost_at(cells, last) == INFINITY:
             return INFINITY, NotImplemented
