@@ -41,7 +41,7 @@ BAD_ARGUMENTS = {
     "a mask belongs in walls": lambda: gw.Grid(costs=WALLS == 0),
     "costs is a masked array": lambda: gw.Grid(costs=np.ma.array(COSTS, mask=WALLS)),
     "walls is 3×4 but costs is 4×3": lambda: built(costs=COSTS.T),
-    "one of orthogonal, king, octile, knight, hex, not 'queen'": lambda: built(moves="queen"),
+    "one of orthogonal, king, octile, knight, hex, sixteen, not 'queen'": lambda: built(moves="queen"),
     "moves must be a Moves": lambda: built(moves=[(0, 1)]),
     "no hex moves in 3-D": lambda: gw.Grid(walls=[WALLS], moves="hex"),
     "the moves are 3-D but the grid is 2-D": lambda: built(moves=gw.Moves([(0, 0, 1)])),
