@@ -47,17 +47,17 @@ def _newcomers(data: Path) -> str:
     ends = list(zip(starts, goals, strict=True))[-NEWCOMERS:]
 
     def each(path: Callable[..., object]) -> float:
-        began = time.perf_counter()
+        began = time.process_time()
         for start, goal in ends:
             path(start, goal)
-        return (time.perf_counter() - began) / len(ends)
+        return (time.process_time() - began) / len(ends)
 
     rows = []
     for agents in 50, 200, 500, 900:
         among = partial(grid.path, among=grid.fleet(starts[:agents], goals[:agents], improve=0))
-        began = time.perf_counter()
+        began = time.process_time()
         among(*ends[0])
-        first = time.perf_counter() - began
+        first = time.process_time() - began
         lone, later = map(min, zip(*((each(grid.path), each(among)) for _ in range(ROUNDS)), strict=True))
         rows.append([str(agents), duration(first), duration(later), duration(lone), f"{figure(later / lone)}×"])
     return table(["agents in the warehouse", "first path among them", "each later one", "lone path", "ratio"], rows)

@@ -103,7 +103,7 @@ def _build(terrain: Terrain, feature: str) -> Graph:
 def _successors(terrain: Terrain, nodes: Indices, cells: Ints, lengths: Floats) -> Indices:
     def reached(offsets: Ints) -> Indices:
         targets = np.where(terrain.wrap, (cells + offsets) % terrain.shape, cells + offsets)
-        is_inside = ((targets >= 0) & (targets < terrain.shape)).all(axis=1)
+        is_inside = np.asarray(((targets >= 0) & (targets < terrain.shape)).all(axis=1))
         return np.where(is_inside, nodes[indices_of(targets * is_inside[:, None], terrain.shape)], -1)
 
     successors = np.empty(lengths.shape, np.int32)
