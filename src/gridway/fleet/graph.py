@@ -62,7 +62,7 @@ def midpoint_keys(terrain: Terrain, here: Ints, there: Ints) -> Ints:
     shape, sizes = terrain.shape, np.array(terrain.shape)
     # On an axis of two cells both ways round are one step, which is taken to lie inside the grid.
     offsets = np.where(np.array(terrain.wrap) & (sizes > 2), (there - here + 1) % sizes - 1, there - here)
-    is_boxed = (np.abs(offsets) <= 1).all(axis=1) & (not terrain.moves.row_shift)
+    is_boxed = (np.abs(offsets).max(axis=1) <= 1) & (not terrain.moves.row_shift)
     is_reversed = np.where(
         is_boxed[:, None], offsets < 0, (indices_of(there, shape) < indices_of(here, shape))[:, None]
     )
