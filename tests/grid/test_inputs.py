@@ -269,6 +269,7 @@ PLACES = {
 }
 
 
+@pytest.mark.filterwarnings("ignore:a dict's values are ignored")
 @pytest.mark.parametrize("call", PLACES.values(), ids=PLACES)
 def test_an_odd_argument_works_or_raises_a_gridway_error(call):
     escaped = []
