@@ -1,4 +1,4 @@
-"""Generated maps and queries of the same kinds and sizes as the seven Moving AI ones."""
+"""Generated maps and queries of the same kinds and sizes as the seven Moving AI ones, and of a few other kinds."""
 
 from collections.abc import Callable
 from functools import cache
@@ -57,6 +57,11 @@ STAND_INS: dict[str, Callable[[], Mask]] = {
     "8room_000": _offices,
     "Berlin_0_1024": _city,
 }
+OTHER_KINDS: dict[str, Callable[[], Mask]] = {
+    "small game map": lambda: _enlarged("caves", (40, 48), 2),
+    "maze, corridors of 2": lambda: _widened("perfect", 512, corridor=2, wall=1),
+    "maze, corridors of 8": lambda: _widened("perfect", 512, corridor=8, wall=1),
+}
 
 
 @cache
@@ -65,7 +70,7 @@ def stand_in(name: str) -> tuple[Mask, list[Query]]:
 
     As in a scenario, lengths are about evenly spread, so long routes are commoner than among random pairs.
     """
-    grid, random = gw.Grid(walls=STAND_INS[name]()), Random(0)
+    grid, random = gw.Grid(walls=(STAND_INS | OTHER_KINDS)[name]()), Random(0)
     regions = grid.regions()
     cells = np.argwhere(regions == np.bincount(regions[regions > 0]).argmax())
     measured = []

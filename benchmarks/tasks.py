@@ -87,6 +87,11 @@ def map_task(options: Options, name: str, moves: str, count: int | None) -> Task
     return Task(name, walls, queries, moves, published=rows if moves == "octile" else [])
 
 
+def generated_task(name: str, moves: str, count: int) -> Task:
+    walls, queries = stand_in(name)
+    return Task(f"{name}, {moves}", walls, _spread(queries, count), moves)
+
+
 def _spread(items: list[Item], count: int | None) -> list[Item]:
     return items if count is None else [items[index] for index in np.linspace(0, len(items) - 1, count, dtype=int)]
 
