@@ -93,7 +93,9 @@ def without_portals(draw):
     return world
 
 
-def octile_with_any_spots(draw):
+def for_jump_points(draw):
+    if happens(draw, 0.3):
+        return uniform(draw, FOUR)
     world = uniform(draw, OCTILE)
     return with_spots(draw, world) if happens(draw, 0.6) else world
 
@@ -103,8 +105,9 @@ SUITED = {
     "TwoWayBfs": (PAIRS, partial(uniform, moves=FOUR), FOUR),
     "BitTileAStar": (PAIRS, partial(uniform, moves=FOUR), FOUR),
     "CanonicalAStar": (PAIRS, partial(uniform, moves=OCTILE), OCTILE),
-    "JumpPointSearch": (PAIRS, octile_with_any_spots, OCTILE),
+    "JumpPointSearch": (PAIRS, for_jump_points, OCTILE + FOUR),
     "LegAStar": (PAIRS, with_exceptions, []),
+    "KnightTileAStar": (PAIRS, partial(uniform, moves=["knight"]), ["knight"]),
     "UnitMoveAStar": (PAIRS, partial(uniform, moves=ONE_LENGTH), ["knight"]),
     "Bfs": (EVERY_JOB, partial(uniform, moves=ONE_LENGTH), FOUR),
     "TwoWayDijkstra": (PAIRS, whole_costs, []),
@@ -193,6 +196,39 @@ def test_long_routes_among_scattered_walls(share):
     with grid_kernel() as given:
         check_seeded_pairs(oracle.World(rng.random((150, 128)) < share, moves="octile"), rng, goals=40)
     assert given["pair"] == "CanonicalAStar"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "moves"), [("KnightTileAStar", "knight"), ("JumpPointSearch", "orthogonal"), ("JumpPointSearch", "octile")]
+)
+def test_long_routes_round_thick_walls_as_they_are_edited(name, moves):
+    rng = np.random.default_rng(3)
+    world = oracle.World(in_patches(rng, (42, 90), [False, False, False, True], 6), moves=moves)
+    with grid_kernel(name) as given:
+        grid = grid_for(world)
+        for _ in range(3):
+            cells = world.open_cells()
+            start, *goals = (cells[at] for at in rng.integers(len(cells), size=13))
+            check_pairs(world, start, goals, grid)
+            flipped = [tuple(cell) for cell in rng.integers((42, 90), size=(20, 2)).tolist()]
+            block, clear = ([cell for cell in flipped if world.walls[cell] == is_wall] for is_wall in (False, True))
+            grid = grid.edit(block=block, clear=clear)
+            world = oracle.World(grid.walls.copy(), moves=moves)
+    assert given["pair"] == name
+
+
+@pytest.mark.parametrize("length", [9_590, 9_597, 9_598, 9_599, 9_600, 9_601, 9_603, 40_000])
+def test_routes_on_both_sides_of_the_longest_that_a_canonical_label_holds(length):
+    walls = np.zeros((3, length + 1), bool)
+    walls[:2, 5] = True
+    with grid_kernel("CanonicalAStar"):
+        grid = grid_for(oracle.World(walls, moves="octile"))
+        # Down two rows at once, since the wall is next to the start, and up again diagonally.
+        cost = length + 2 * math.sqrt(2) - 4
+        assert grid.path((0, 4), (0, length)).cost == pytest.approx(cost, rel=1e-12)
+        assert grid.distance((0, 4), (0, length), limit=cost - 1e-3) == math.inf
+        assert grid.edit(block=[(2, length - 9), (1, length - 9), (0, length - 9)]).path((0, 4), (0, length)) is None
 
 
 @pytest.mark.parametrize("moves", ["octile", "orthogonal", "hex"])

@@ -82,7 +82,8 @@ def ask(versions, seed, queries):
 @pytest.mark.parametrize("name", GRID_KERNELS)
 def test_each_kernel_follows_a_long_history_from_several_threads(name):
     rng, served = np.random.default_rng(1), False
-    for moves, prices in [("orthogonal", []), ("octile", []), ("orthogonal", [2, 9]), ("octile", [0, 0.5, 3])]:
+    plain = [("orthogonal", []), ("octile", []), ("knight", [])]
+    for moves, prices in [*plain, ("orthogonal", [2, 9]), ("octile", [0, 0.5, 3])]:
         costs = rng.integers(1, 10, (12, 13)) if prices == [2, 9] else None
         with grid_kernel(name) as given:
             versions = random_history(rng, oracle.World(rng.random((12, 13)) < 0.2, costs, moves), prices, 120)

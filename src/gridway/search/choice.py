@@ -18,9 +18,10 @@ from gridway._kernels.rules.astar_general import GeneralAStar
 from gridway._kernels.rules.dijkstra_layers import LayerDijkstra
 from gridway._kernels.rules.rule_searcher import BORDER
 from gridway._kernels.uniform.astar_bit_tiles import BitTileAStar
-from gridway._kernels.uniform.astar_canonical import MOST_SIDE, CanonicalAStar
+from gridway._kernels.uniform.astar_canonical import CanonicalAStar
+from gridway._kernels.uniform.astar_knight_tiles import KnightTileAStar
 from gridway._kernels.uniform.astar_unit_moves import UnitMoveAStar
-from gridway._kernels.uniform.bfs_two_way import TwoWayBfs
+from gridway._kernels.uniform.bfs_two_way import MOST_CELLS, TwoWayBfs
 from gridway._kernels.uniform.jump_points import JumpPointSearch
 from gridway._kernels.weighted.astar_two_way import MOST_MOVES, TwoWayAStar
 from gridway._kernels.weighted.bottleneck_flood import BottleneckFlood
@@ -32,12 +33,11 @@ from gridway.search.views.automaton import NO_RULES, Automaton
 from gridway.search.views.bit_planes import (
     Bytes,
     Texture,
-    Words,
     floor_bytes,
     floor_tiles,
     is_scattered,
-    jump_planes,
     texture_of,
+    transposed,
 )
 from gridway.search.views.padded import Layout, lay_out, padded, padded_floor, padded_prices, pads_well
 from gridway.search.views.places import has_few_places, places_of
@@ -51,6 +51,9 @@ Job = Literal[
 ]
 
 FOUR_WAYS = Moves.named("orthogonal")
+KNIGHT_LEAPS = set(Moves.named("knight").offsets)
+# On a board of so few cells any search is quick, so the kernel that is simplest to set up wins.
+SMALL_BOARD = 32 * 32
 # A label of UnitMoveAStar holds a count of moves in 26 bits.
 MOST_UNIT_MOVE_CELLS = 2**26
 # Dividing by a price above this cannot overflow.
@@ -159,13 +162,13 @@ class Kernel(NamedTuple):
         return SearcherPool(partial(self.kind, *self.arguments(case)), self.unit(case), case.cells)
 
 
-def _for_jump_points(case: Case) -> tuple[Words, tuple[int, ...], float, Spots | None]:
-    return jump_planes(case.floor), case.terrain.shape, 1 / 128 if case.texture.is_cluttered else 1 / 8, case.spots
+def _for_jump_points(case: Case) -> tuple[Bytes, Bytes | None, tuple[int, ...], Spots | None]:
+    return case.floor, transposed(case.floor) if case.is_octile else None, case.terrain.shape, case.spots
 
 
 def _for_canonical(case: Case) -> tuple[object, ...]:
     scouts = SearcherPool(partial(JumpPointSearch, *_for_jump_points(case)), 1, case.cells)
-    return case.floor, case.terrain.shape, scouts
+    return case.terrain.blocked, scouts
 
 
 def _for_legs(case: Case) -> tuple[object, ...]:
@@ -211,28 +214,34 @@ KERNELS = (
     ),
     Kernel(
         TwoWayBfs,
-        is_exact=lambda case: case.goes_four_ways,
+        is_exact=lambda case: case.goes_four_ways and case.terrain.walls.size <= MOST_CELLS,
         is_fastest=lambda case: case.texture.is_corridors,
-        arguments=lambda case: _for_padded_floor(case, lay_out(case.terrain.shape, FOUR_WAYS)),
+        arguments=lambda case: (case.terrain.blocked,),
     ),
     Kernel(
         BitTileAStar,
         is_exact=lambda case: case.goes_four_ways,
-        is_fastest=lambda case: True,
+        is_fastest=lambda case: case.terrain.walls.size <= SMALL_BOARD or not case.texture.suits_jumps,
         arguments=lambda case: (floor_tiles(case.floor), case.terrain.shape[1]),
     ),
     Kernel(
         CanonicalAStar,
-        is_exact=lambda case: case.suits_bits and case.is_octile and max(case.terrain.shape) <= MOST_SIDE,
+        is_exact=lambda case: case.suits_bits and case.is_octile,
         is_fastest=lambda case: is_scattered(case.floor, case.texture),
         arguments=_for_canonical,
     ),
     Kernel(
         JumpPointSearch,
-        is_exact=lambda case: case.is_octile and (case.suits_bits or bool(case.spots)),
+        is_exact=lambda case: case.suits_bits or (case.is_octile and bool(case.spots)),
         is_fastest=lambda case: True,
         arguments=_for_jump_points,
         unit=lambda case: case.spots.plain * min(case.moves.lengths) if case.spots else case.terrain.cheapest_step,
+    ),
+    Kernel(
+        KnightTileAStar,
+        is_exact=lambda case: case.is_pair and case.has_unit_moves and set(case.moves.offsets) == KNIGHT_LEAPS,
+        is_fastest=lambda case: case.terrain.walls.size > SMALL_BOARD,
+        arguments=lambda case: (floor_tiles(case.floor), case.terrain.shape[1]),
     ),
     Kernel(
         UnitMoveAStar,

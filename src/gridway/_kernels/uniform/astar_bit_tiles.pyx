@@ -100,7 +100,7 @@ cdef class BitTileAStar(Searcher):
         stacked[wave] += (before == 0) & (cells != 0)
 
     cdef inline bint flood_wave(self, int64_t wave, int64_t* stacked) except -1 nogil:
-        """Bfs the wave of this parity, and tell whether it reached the goal."""
+        """Flood the wave of this parity, and tell whether it reached the goal."""
         cdef int64_t across = self.across, goal_tile = self.tile_of(self.goal_row, self.goal_col)
         cdef int64_t tile, row, col, visits = 0
         cdef uint64_t goal = self.bit_of(self.goal_row, self.goal_col)

@@ -1,3 +1,5 @@
 from gridway._kernels.common.searcher import Searcher
 
+MOST_CELLS: int
+
 class TwoWayBfs(Searcher): ...

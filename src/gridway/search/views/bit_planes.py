@@ -29,9 +29,10 @@ class Texture(NamedTuple):
         return self.links < 1.03 * self.cells and self.squares < 0.02 * self.cells
 
     @property
-    def is_cluttered(self) -> bool:
-        """Whether most open cells are near a wall."""
-        return self.squares < 0.7 * self.cells
+    def suits_jumps(self) -> bool:
+        """Whether passages are wide and islands of wall few, so that four moves jump faster than they flood."""
+        islands = self.links - self.cells - self.squares  # Less the regions of floor, by Euler's formula.
+        return self.squares > 0.4 * self.cells and islands < self.cells / 1000
 
 
 class CornerBits(NamedTuple):
@@ -50,18 +51,6 @@ def is_scattered(floor: Bytes, texture: Texture) -> bool:
         return False
     corners = sum(int(np.bitwise_count((floor & kind).ravel().view(np.uint64)).sum()) for kind in _corner_stops(floor))
     return corners > texture.cells / 4
-
-
-def jump_planes(floor: Bytes) -> Words:
-    """For each heading, words of floor and of stops in turn. A run stops at a wall, or just past one beside it."""
-    planes = np.empty((4, floor.size // 8, 2), np.uint64)
-    for heading, plane in enumerate(_turned(floor)):
-        bits, row = plane.ravel(), plane.shape[1]
-        openings, stops = bits & ~_shifted_up(bits), ~bits
-        stops[row:] |= openings[:-row]
-        stops[:-row] |= openings[row:]
-        planes[heading, :, 0], planes[heading, :, 1] = bits.view("<u8"), stops.view("<u8")
-    return planes.ravel()
 
 
 def corner_bits(floor: Bytes) -> CornerBits:
@@ -109,7 +98,7 @@ def _lanes(stops: Bytes) -> Words:
 
 def _turned(floor: Bytes) -> list[Bytes]:
     """The floor as it is scanned heading east, south, west and north."""
-    turned = [floor, _transposed(floor)]
+    turned = [floor, transposed(floor)]
     return turned + [REVERSED_BYTES.take(plane[::-1, ::-1]) for plane in turned]
 
 
@@ -128,7 +117,7 @@ def _shifted_up(bits: Bytes) -> Bytes:
     return shifted.astype("<u8", copy=False).view(np.uint8)
 
 
-def _transposed(floor: Bytes) -> Bytes:
+def transposed(floor: Bytes) -> Bytes:
     tiles = floor_tiles(floor).T.copy()
     for shift, mask in TRANSPOSING_SWAPS:
         differences = (tiles ^ tiles >> shift) & mask
