@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import gridway as gw
-from gridway.formats.loading import FileKeywords, LoadKeywords
-from gridway.puzzle.keywords import MazeChanges, MazeKeywords
+from gridway.formats.loading import LoadKeywords
+from gridway.puzzle.keywords import MazeChanges, MazeKeywords, PlaceKeywords
 from gridway.puzzle.maze import ARGUMENTS, GRID_ARGUMENTS
 
 PROGRAM = """\
@@ -44,8 +44,8 @@ def test_mypy_finds_the_slips_and_nothing_else(monkeypatch, pytestconfig):
 def test_the_typed_keywords_are_the_real_ones():
     rules = {*ARGUMENTS, *GRID_ARGUMENTS} - {"grid"}
     own = {name for name, each in inspect.signature(gw.load).parameters.items() if each.kind == each.KEYWORD_ONLY}
-    assert MazeKeywords.__optional_keys__ == FileKeywords.__optional_keys__ == rules
-    assert MazeChanges.__optional_keys__ == rules | {"grid"}
+    assert MazeKeywords.__optional_keys__ == PlaceKeywords.__optional_keys__ == rules
+    assert MazeChanges.__optional_keys__ == rules | {"grid", "metres"}
     assert LoadKeywords.__optional_keys__ == rules | own
 
 

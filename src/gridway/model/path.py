@@ -1,23 +1,20 @@
 """A route, and what happened along it."""
 
 import functools
-import sys
 import weakref
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from gridway._kernels.common.one_pair import held
 from gridway.base import notebook
-from gridway.base.arrays import Floats, Ints, frozen
+from gridway.base.arrays import Floats, Ints
 from gridway.base.wording import cost_text
 from gridway.model.moves import Moves
 from gridway.model.strides import BY_PORTAL, plain_prices, strides_of
 from gridway.model.terrain import Terrain
 
-# A path keeps a grid of up to this many cells alive, to be drawn on.
-SMALL_GROUND = 2**14
-_new = object.__new__
 
 
 class Event(NamedTuple):
@@ -48,6 +45,7 @@ class Path:
         [[0, 0], [0, 2], [1, 2]]
     """
 
+    # `one_pair.pair_path` also fills these in.
     __slots__ = ("_cells", "_cost", "_events", "_ground", "_partial", "_prices", "_states", "_strides")
 
     def __init__(
@@ -69,7 +67,7 @@ class Path:
         # Where the cells do not tell the moves: a row a step, of its offset and then its move or BY_PORTAL.
         # They take longer than a short search, so they may come as the function that works them out.
         self._strides = strides
-        self._ground = ground  # From `_held`. It is left out of pickles.
+        self._ground = ground  # From `held`. It is left out of pickles.
         self._prices: Floats | Callable[[], Floats] | Moves | None = prices  # Or the moves, whose lengths they are.
         self._states = states
 
@@ -165,21 +163,6 @@ class Path:
         return f"Path(cost={cost_text(self._cost)}, steps={self.steps}, from {start} to {end}{partial})"
 
 
-def _held(ground: object, cells: int) -> object:
-    """A path's hold on its terrain or maze. Outside a notebook, many kept paths must not pin as many large grids."""
-    return ground if cells <= SMALL_GROUND or "IPython" in sys.modules else weakref.ref(ground)
-
-
-def bare_path(cost: float, route: Ints, moves: Moves, ground: object, cells: int) -> Path:
-    """As `route_to_path`, in a third of the time, for a read-only route whose every step costs just its length."""
-    path = _new(Path)
-    path._cost, path._prices, path._ground = cost, moves, _held(ground, cells)
-    path._cells = route if route.shape[1] == len(moves.offsets[0]) else frozen(route[:, :-1].copy())
-    path._events, path._partial = (), False
-    path._strides = path._states = None
-    return path
-
-
 def route_to_path(
     terrain: Terrain,
     cost: float,
@@ -193,7 +176,7 @@ def route_to_path(
     """Wrap a kernel's route: a row a cell, to which the general kernel adds the move that led there."""
     ndim = len(terrain.shape)
     cells = route if route.shape[1] == ndim else route[:, :ndim].copy()
-    ground = _held(ground or terrain, terrain.walls.size)
+    ground = held(ground or terrain, terrain.walls.size)
     told = events if callable(events) else tuple(events)
     if terrain.is_regular:
         return Path(cost, cells, told, partial, None, ground, prices, states)

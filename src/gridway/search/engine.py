@@ -16,7 +16,7 @@ from gridway.base.arrays import Floats, Indices, Ints
 from gridway.base.errors import LimitError
 from gridway.base.limits import EXACT_BELOW
 from gridway.model.cells import cell_indices, indices_of
-from gridway.model.path import Event, Path, bare_path, route_to_path
+from gridway.model.path import Event, Path, route_to_path
 from gridway.model.strides import crossed_costs, prices_of
 from gridway.model.terrain import CostBounds, Terrain
 from gridway.search.choice import Case, Job, best_searchers
@@ -37,6 +37,7 @@ class Engine:
     """
 
     index: Any = None  # Of a prepared grid.
+    pair_pool: SearcherPool | None = None  # `pool("pair")` once that is known, for the compiled way in.
     any_angle_landmarks: tuple[Indices, Floats] | None = None  # Of a prepared grid, once they are first needed.
     # On the versions of a prepared grid: wraps searchers for pairs, so that they first ask its index.
     with_old_index: Callable[[SearcherPool], SearcherPool] | None = None
@@ -85,6 +86,8 @@ class Engine:
                     pool = self.with_old_index(pool)
                 pool = self._shared.setdefault(key, pool)
             self._pools[job] = pool
+        if job == "pair":
+            self.pair_pool = pool
         return pool
 
     def shared_pool(self, kind: type, maker: Callable[[], Callable[[], Searcher]]) -> SearcherPool:
@@ -155,16 +158,6 @@ class Engine:
         """Wrap a route found here. It is drawn on this version, unless `ground` says otherwise."""
         prices = prices_of(self.base, route, self.rates_along(route) if self.has_costs else 1.0)
         return route_to_path(self.base, cost, route, events, partial, ground or self, prices)
-
-    def path_between(self, start: object, goal: object, limit: float) -> "Path | None":
-        """The commonest call, kept short. It gives NotImplemented unless each end is one open cell, plainly written."""
-        pool, base = self._pools.get("pair") or self.pool("pair"), self.base
-        cost, route = pool.between_cells(self.cells, start, goal, limit if limit == math.inf else self.widened(limit))
-        if route is None or route is NotImplemented:
-            return route  # type: ignore[return-value]
-        if self.has_costs or cost >= EXACT_BELOW or not base.is_bare:
-            return self.path(self.exact(cost), route)
-        return bare_path(cost, route, base.moves, self, base.walls.size)
 
     def cells_of(self, cells: object, role: str, *, walls: bool = False, masks: bool = True) -> Indices:
         """Checked flat indices. `walls` and `masks` say whether those are allowed."""

@@ -12,7 +12,6 @@ coordinates a cell, from the start to the goal.
 import numpy as np
 
 cimport cython
-from cpython.bytes cimport PyBytes_AsString, PyBytes_FromStringAndSize
 from cpython.ref cimport PyObject
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t
@@ -20,7 +19,7 @@ from libc.stdlib cimport free
 from libc.string cimport memcpy
 
 from gridway._kernels.common.buffers cimport grown
-from gridway._kernels.common.cell_store cimport FAN, FAN_BITS, CellStore, Node, base_value, cost_at, price_of
+from gridway._kernels.common.cell_store cimport FAN, FAN_BITS, CellStore, Node, base_value, price_of
 from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.common.padded_grid cimport Point, point_of, step_back, write_point
 
@@ -28,7 +27,6 @@ cdef enum:
     PLANE_BORDER = 8
 
 cdef object empty = np.empty
-cdef object ndarray = np.ndarray
 cdef object int64 = np.dtype(np.int64)
 
 
@@ -186,26 +184,6 @@ cdef class SearcherPool:
         with nogil:
             cost = searcher.find(start, goal, limit / self.unit)
         route = searcher.answer(cost)[1] if with_route else None
-        self.idle.append(searcher)
-        return cost * self.unit, route
-
-    def between_cells(self, CellStore cells, start, goal, double limit):
-        """As `between`, with a read-only route, which is NotImplemented unless both ends are plain open cells."""
-        cdef int32_t first = cells.flat_index(start), last = cells.flat_index(goal)
-        if first < 0 or last < 0 or cost_at(cells, first) == INFINITY or cost_at(cells, last) == INFINITY:
-            return INFINITY, NotImplemented
-        cdef Searcher searcher = self.take(cells)
-        cdef double cost
-        cdef int64_t steps
-        with nogil:
-            cost = searcher.find(first, last, limit / self.unit)
-        route = None
-        if cost < INFINITY:
-            # An array on bytes is quicker to make than one that must then be locked.
-            steps = searcher.count_steps()
-            rows = PyBytes_FromStringAndSize(NULL, (steps + 1) * searcher.columns * sizeof(int64_t))
-            searcher.trace(<int64_t*>PyBytes_AsString(rows), steps)
-            route = ndarray((steps + 1, searcher.columns), int64, rows)
         self.idle.append(searcher)
         return cost * self.unit, route
 
