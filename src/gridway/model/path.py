@@ -16,7 +16,6 @@ from gridway.model.strides import BY_PORTAL, plain_prices, strides_of
 from gridway.model.terrain import Terrain
 
 
-
 class Event(NamedTuple):
     """Something that happened on a route.
 
