@@ -107,5 +107,5 @@ cdef inline Dependency* dependency_of(Task* task, Analyst* analyst, Conflict* pa
     dependency[0] = Dependency(count, <Dilemma*>(dependency + 1))
     for index in range(count):
         dependency.dilemmas[index] = corners[index]
-    slot.value = dependency
+    slot.value, task.has_progressed = dependency, True
     return dependency

@@ -62,7 +62,13 @@ cdef inline int trace(Task* task, Search* search, int32_t index, Route* route) e
 
 
 cdef inline int find_route(
-    Task* task, Search* search, Rulebook* rules, Timetable* traffic, Constraints* constraints, int32_t latest, Route* route
+    Task* task,
+    Search* search,
+    Rulebook* rules,
+    Timetable* traffic,
+    Constraints* constraints,
+    int32_t latest,
+    Route* route,
 ) except -1 nogil:
     """Set the route, whose cost is NEVER if none arrives by `latest`."""
     cdef int32_t agent = constraints.agent, start = task.starts[agent], goal = task.goals[agent]

@@ -83,7 +83,7 @@ cdef class ConstraintTree:
 
     def advance(self, double seconds, int32_t upper_bound):
         """Search until the bounds meet. Raises TimeoutError or MemoryError if it has to stop short of that."""
-        self.task.deadline = monotonic() + seconds
+        self.task.deadline, self.task.has_progressed = monotonic() + seconds, False
         self.upper_bound = min(self.upper_bound, upper_bound)
         with nogil:
             while self.lower_bound < self.upper_bound:
@@ -92,6 +92,7 @@ cdef class ConstraintTree:
                     self.step()
                 else:
                     self.plant()
+                self.task.has_progressed = True
                 self.lower_bound = self.upper_bound
                 if self.queue.count:
                     self.lower_bound = min(self.upper_bound, self.nodes[self.queue.entries[0].item].bound)
@@ -128,6 +129,7 @@ cdef class ConstraintTree:
             find_route(task, &self.search, &self.analyst.rules, &self.traffic, agent.constraints, NEVER, &agent.route)
             book_route(task, &self.traffic, agent.route, self.planned)
             self.planned += 1
+            task.has_progressed = True
         root = Node(ROOT, Branch(NULL, 0, NEVER), Route(0, NULL), self.lower_bound, self.lower_bound, 0, False)
         self.make_room()
         self.add(root)
@@ -181,7 +183,7 @@ cdef class ConstraintTree:
             book_route(&self.task, &self.traffic, agents[agent].route, agent)
         find_conflicts(&self.task, &self.analyst, &self.traffic)
         self.nodes[index].conflicts = <int32_t>self.analyst.count
-        self.visited = index
+        self.visited, self.task.has_progressed = index, True
         return 0
 
     cdef int weigh(self, Node* node) except -1 nogil:
@@ -230,7 +232,9 @@ cdef class ConstraintTree:
         cdef Route old = self.analyst.agents[agent].route
         cdef int32_t latest = min(self.analyst.agents[agent].latest, self.upper_bound - 1 - parent.cost + old.cost)
         child[0] = Node(index, branch, old, NEVER, NEVER, parent.conflicts, False)
-        find_route(&self.task, &self.search, &self.analyst.rules, &self.traffic, branch.constraints, latest, &child.route)
+        find_route(
+            &self.task, &self.search, &self.analyst.rules, &self.traffic, branch.constraints, latest, &child.route
+        )
         if child.route.cost != NEVER:
             child.cost = parent.cost + child.route.cost - old.cost
             child.bound = max(parent.bound, child.cost)

@@ -36,7 +36,9 @@ cdef inline void arrive_after(Constraints* constraints, int32_t tick) noexcept n
     constraints.horizon = max(constraints.horizon, tick + 1)
 
 
-cdef inline int forbid(Task* task, Constraints* constraints, int32_t place, int32_t first, int32_t last) except -1 nogil:
+cdef inline int forbid(
+    Task* task, Constraints* constraints, int32_t place, int32_t first, int32_t last
+) except -1 nogil:
     """Ban a place for some ticks. An agent's own goal must not be banned for ever."""
     cdef Ban* ban = <Ban*>take(&task.arena, sizeof(Ban))
     ban[0] = Ban(place, first, last, constraints.bans)

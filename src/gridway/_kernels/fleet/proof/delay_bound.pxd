@@ -45,7 +45,9 @@ cdef inline int32_t leader_of(Debtor* debtors, int32_t agent) noexcept nogil:
 
 
 cdef inline int enter(Task* task, Ledger* ledger, Dilemma dilemma) except -1 nogil:
-    ledger.dilemmas = <Dilemma*>enlarged(&task.arena, ledger.dilemmas, &ledger.capacity, ledger.count + 1, sizeof(Dilemma))
+    ledger.dilemmas = <Dilemma*>enlarged(
+        &task.arena, ledger.dilemmas, &ledger.capacity, ledger.count + 1, sizeof(Dilemma)
+    )
     ledger.dilemmas[ledger.count] = dilemma
     ledger.count += 1
     cdef int32_t leader = leader_of(ledger.debtors, dilemma.agents[0])

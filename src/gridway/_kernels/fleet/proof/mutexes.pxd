@@ -44,7 +44,9 @@ cdef inline bint can_propagate(Diagram* a, Diagram* b) noexcept nogil:
 
 cdef inline Level level_at(Diagram* diagram, uint8_t* fates, int32_t tick) noexcept nogil:
     cdef int32_t first = diagram.levels[min(tick, diagram.depth + 1)]
-    return Level(level_width(diagram, tick), diagram.nodes + first, diagram.first_arc + first, diagram.arcs, fates + first)
+    return Level(
+        level_width(diagram, tick), diagram.nodes + first, diagram.first_arc + first, diagram.arcs, fates + first
+    )
 
 
 cdef inline void survey(Propagator* propagator, Level* b, Layer* before) noexcept nogil:
@@ -103,8 +105,8 @@ cdef inline int32_t fill(
     cdef uint8_t* row
     survey(propagator, b, before)
     layer.width = b.width
-    memset(layer.is_alive, 0, b.width)
     for v in range(b.width):
+        layer.is_alive[v] = False
         reached += b.fates[v]
     for u in range(a.width):
         row = layer.together + u * b.width

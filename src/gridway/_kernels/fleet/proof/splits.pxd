@@ -150,7 +150,9 @@ cdef inline int split(Task* task, Analyst* analyst, Branch* branches) except -1 
         if score > best:
             conflict, best = &analyst.conflicts[index], score
     for side in range(2):
-        branches[side].constraints = extended(task, &analyst.rules, analyst.agents[conflict.agents[side]].constraints[0])
+        branches[side].constraints = extended(
+            task, &analyst.rules, analyst.agents[conflict.agents[side]].constraints[0]
+        )
         branches[side].rival, branches[side].rival_latest = conflict.agents[1 - side], NEVER
     side = parked_side(analyst, conflict)
     if side >= 0:

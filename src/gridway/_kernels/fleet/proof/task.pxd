@@ -26,6 +26,7 @@ cdef struct Task:
     int64_t work
     double deadline
     bint is_cancelled
+    bint has_progressed  # The deadline waits for some work that will be kept, so that short turns add up.
 
 cdef struct Step:
     int32_t node, midpoint
@@ -49,7 +50,7 @@ cdef inline int charge(Task* task, int64_t work) except -1 nogil:
     if task.work > WORK_BETWEEN_GLANCES:
         spend(&task.meter, task.work)
         task.work = 0
-        if task.is_cancelled or monotonic() >= task.deadline:
+        if task.is_cancelled or (task.has_progressed and monotonic() >= task.deadline):
             with gil:
                 raise TimeoutError
     return 0

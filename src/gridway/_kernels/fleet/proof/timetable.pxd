@@ -46,7 +46,9 @@ cdef inline int book_route(Task* task, Timetable* table, Route route, int32_t ag
     return 0
 
 
-cdef inline int32_t overlaps(Timetable* table, int32_t place, int32_t first, int32_t last, int32_t agent) noexcept nogil:
+cdef inline int32_t overlaps(
+    Timetable* table, int32_t place, int32_t first, int32_t last, int32_t agent
+) noexcept nogil:
     """How many spans at a place, apart from the agent's own, share a tick with first..last."""
     cdef int32_t count = 0, number = 0 if place == NOWHERE else table.newest[place]
     cdef Span* span
