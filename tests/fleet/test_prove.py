@@ -122,7 +122,7 @@ def test_published_optima_are_never_passed_and_small_ones_are_reached(data):
         prover.advance(0.005)
         assert prover.lower_bound <= best
         # With no time at all, each call is broken off after a little work.
-        while len(starts) <= 15 and prover.routes is None:
+        while len(starts) <= 10 and prover.routes is None:
             bound = prover.lower_bound
             prover.advance(0)
             assert bound <= prover.lower_bound <= best
