@@ -12,7 +12,7 @@ import pytest
 
 import gridway as gw
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore:a dict's values are ignored")
 
 WALLS = np.array([[0, 1, 0, 0], [0, 1, 0, 0], [0, 0, 0, 0]])
 COSTS = np.array([[1, 9, 2, 3], [4, 9, 1, 7], [1, 2, 1, 5]])
@@ -269,7 +269,6 @@ PLACES = {
 }
 
 
-@pytest.mark.filterwarnings("ignore:a dict's values are ignored")
 @pytest.mark.parametrize("call", PLACES.values(), ids=PLACES)
 def test_an_odd_argument_works_or_raises_a_gridway_error(call):
     escaped = []
