@@ -170,3 +170,54 @@ def test_smooth_refuses_jumps_and_other_grids_paths():
         knights.smooth(knights.path((0, 0), (1, 2)))
     with pytest.raises(gw.ArgumentError, match="from another"):
         gw.Grid(walls=[[0, 0]]).smooth(knights.path((0, 0), (1, 2)))
+
+
+def test_smooth_refuses_a_path_that_follows_a_rule():
+    maze = gw.Maze.parse(["S.", ".E"], rule=gw.Rule(lambda state, move, here, there: (state, 0), start=0))
+    with pytest.raises(gw.ArgumentError, match="follows a Rule"):
+        maze.grid.smooth(maze.solve())
+
+
+def test_smooth_keeps_off_avoided_cells_once_they_are_blocked():
+    grid = gw.Grid(walls=np.zeros((2, 3)))
+    path = grid.path((0, 0), (0, 2), avoid=(0, 1))
+    assert grid.edit(block=(0, 1)).smooth(path).points.tolist() == [[0, 0], [1, 1], [0, 2]]
+
+
+def test_a_line_of_no_length_has_one_point():
+    grid = gw.Grid(walls=[[0, 0]])
+    assert grid.any_angle((0, 1), (0, 1.0)) == grid.smooth(grid.path((0, 1), (0, 1))) == gw.Polyline([(0, 1)], 0)
+
+
+@pytest.mark.parametrize("point", ["a", None, [(0, 0), (1,)], 1j])
+def test_what_is_no_point_is_shown_one(point):
+    with pytest.raises(gw.CellError, match=r"^start must be one cell or point, like \(2, 3.5\), not "):
+        gw.Grid(walls=[[0, 0]]).any_angle(point, (0, 0))
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "message"),
+    [
+        ((5, 5), (0, 0), r"^a \(5, 5\) is outside"),
+        ((0, 0), (0.5, 0), "^b must be given in whole numbers"),
+        ([(0, 0)] * 2, [(0, 1)] * 3, "^a and b are paired, but there are 2 and 3"),
+    ],
+)
+def test_errors_of_sees_name_its_arguments(a, b, message):
+    with pytest.raises(gw.GridwayError, match=message):
+        gw.Grid(walls=[[0, 0]]).sees(a, b)
+
+
+@pytest.mark.parametrize("points", [[], np.empty((0, 2)), (0, 1), [(0, 1, 2, 3)], [(0, math.nan)], None])
+def test_a_polyline_needs_points(points):
+    with pytest.raises(gw.ArgumentError, match=r"^points must be"):
+        gw.Polyline(points, 1)
+
+
+def test_a_polyline_copies_its_points_and_needs_a_length():
+    points = np.array([[0.0, 0], [3, 4]])
+    line = gw.Polyline(points, 5)
+    points[0] = 9
+    assert line.points.tolist() == [[0, 0], [3, 4]]
+    with pytest.raises(gw.ArgumentError, match=r"^length must be"):
+        gw.Polyline(points, -1)

@@ -132,6 +132,15 @@ def test_a_knight_gets_a_chessboard_and_numbered_jumps(save):
     assert [text for text in badges if text.isdigit()] == list("123456")
 
 
+def test_sixteen_moves_get_a_plain_line_on_a_plain_floor(save):
+    grid = gw.Grid(walls=np.zeros((8, 8)), moves="sixteen")
+    image = pixels(save(".png", grid))
+    assert [colour_at(image, grid, (7, column)) for column in (0, 1)] == [palette.FLOOR] * 2
+    root = ElementTree.parse(save(".svg", grid, grid.path((7, 0), (4, 6))))
+    badges = [text.text for text in root.iter(f"{SVG}text") if text.get("fill") == palette.PAPER]
+    assert not any(map(str.isdigit, badges))
+
+
 def test_three_dimensions_go_slice_by_slice(save):
     walls = np.zeros((3, 2, 2))
     walls[1, 0, 1] = 1

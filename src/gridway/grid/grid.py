@@ -334,12 +334,13 @@ class Grid:
         """A path with fewer waypoints, which need not be the shortest curve. It keeps its stops and keys.
 
         No new line goes through a wall, or is dearer than the steps it replaces, by the length that lies in each cell.
+        It knows only this grid, and not the query's `avoid` or a maze's doors, hazards or fire.
         """
         return smooth(self._engine, path)
 
     def sees(self, a: Cells, b: Cells) -> bool | Mask:
         """Whether the line between two cells' centres is clear, with those two taken as open. Pairs give an array."""
-        ones, others = self._pairs(a, b, from_walls=True, to_walls=True)
+        ones, others = self._pairs(a, b, from_walls=True, to_walls=True, roles=("a", "b"))
         seen = sees(self._engine, ones, others)
         return bool(seen[0]) if len(seen) == 1 and is_one_cell(a) and is_one_cell(b) else seen
 
@@ -455,16 +456,22 @@ class Grid:
         return f"Grid({shape_text(self.shape)}, {moves} moves, {walls:,} wall{'' if walls == 1 else 's'}{prepared})"
 
     def _pairs(
-        self, starts: Cells, goals: Cells, to_walls: bool = False, from_walls: bool = False
+        self,
+        starts: Cells,
+        goals: Cells,
+        to_walls: bool = False,
+        from_walls: bool = False,
+        roles: tuple[str, str] = ("start", "goal"),
     ) -> tuple[Indices, Indices]:
-        firsts = self._engine.cells_of(starts, "start", walls=from_walls, masks=False)
-        lasts = self._engine.cells_of(goals, "goal", walls=to_walls, masks=False)
+        firsts = self._engine.cells_of(starts, roles[0], walls=from_walls, masks=False)
+        lasts = self._engine.cells_of(goals, roles[1], walls=to_walls, masks=False)
         if len(firsts) == 1 and is_one_cell(starts):
             firsts = np.repeat(firsts, len(lasts))
         elif len(lasts) == 1 and is_one_cell(goals):
             lasts = np.repeat(lasts, len(firsts))
         if len(firsts) != len(lasts):
-            raise ArgumentError(f"starts and goals are paired, but there are {len(firsts)} and {len(lasts)}")
+            both = " and ".join(f"{role}s" if len(role) > 1 else role for role in roles)
+            raise ArgumentError(f"{both} are paired, but there are {len(firsts)} and {len(lasts)}")
         return firsts, lasts
 
     def _path_among(self, start: Cells, goal: Cells, among: object, avoid: Cells | None, limit: float) -> Path | None:

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from gridway.base.arguments import amount, number_array
 from gridway.base.arrays import Floats, frozen
+from gridway.base.errors import ArgumentError
 
 
 class Polyline:
@@ -15,12 +18,15 @@ class Polyline:
 
     __slots__ = ("_length", "_points")
 
-    def __init__(self, points: Floats, length: float) -> None:
-        self._points, self._length = frozen(points), length
+    def __init__(self, points: ArrayLike, length: float) -> None:
+        array = number_array(points, "points").astype(np.float64)
+        if array.ndim != 2 or not len(array) or array.shape[1] not in (2, 3) or not np.isfinite(array).all():
+            raise ArgumentError("points must be one or more pairs of finite numbers (triples in 3-D), like [(0, 1.5)]")
+        self._points, self._length = frozen(array), amount(length, "length")
 
     @property
     def points(self) -> Floats:
-        """An `(n, ndim)` array of the two ends and each bend between them."""
+        """An `(n, ndim)` array of the two ends and each bend between them. A line of no length has one point."""
         return self._points
 
     @property
@@ -40,3 +46,10 @@ class Polyline:
     def __repr__(self) -> str:
         start, end = (f"({', '.join(f'{at:g}' for at in point)})" for point in self._points[[0, -1]].tolist())
         return f"Polyline(length={self._length:.10g}, points={len(self._points)}, from {start} to {end})"
+
+
+def polyline_of(points: Floats, length: float) -> Polyline:
+    """A line from a search, without the checks, which take longer than smoothing a short path."""
+    line = Polyline.__new__(Polyline)
+    line._points, line._length = frozen(points), length
+    return line

@@ -7,10 +7,11 @@ import numpy as np
 
 from gridway.base.arrays import Floats, Ints, Mask
 from gridway.grid.grid import engine_of
+from gridway.model.moves import has_jumps
 from gridway.puzzle.maze import Maze, origin_of
 from gridway.render import palette
 from gridway.render.marked_cells import surfaces
-from gridway.render.scene.layout import ROW_PITCH, Layout, has_jumps
+from gridway.render.scene.layout import ROW_PITCH, Layout
 from gridway.render.scene.shapes import Bytes, Label, Lines, Shape, Stamps, Tiles, polygon
 
 LEVELS = 48  # Of a ramp. Two ramps, the walls' shades and the marks' colours all fit one palette of 256.
@@ -79,7 +80,7 @@ class Ground:
         self.colours: list[str] = []
         grid, picture = maze.grid, original(maze)
         self._cell_walls, self._walls = grid.walls, layout.pooled(grid.walls)
-        self._is_board = picture is None and has_jumps(grid) and layout.cell >= 4
+        self._is_board = picture is None and has_jumps(grid.moves) and layout.cell >= 4
         self.surfaces: dict[str, Mask] = {name: layout.pooled(cells) for name, cells in surfaces(maze).items()}
         if picture is not None:
             self._lay_picture(picture, grid.walls)

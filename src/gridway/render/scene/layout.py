@@ -125,8 +125,3 @@ def _shown_planes(depth: int, path: Path | None) -> Ints:
     visited = np.unique(path.cells[:, 0])
     sample = visited[np.linspace(0, len(visited) - 1, MOST_PLANES - 2).round().astype(np.int64)]
     return np.union1d(sample, path.cells[[0, -1], 0])
-
-
-def has_jumps(grid: Grid) -> bool:
-    """Whether some move passes over a cell, as a knight's does."""
-    return any(abs(step) > 1 for offset in grid.moves.offsets for step in offset)

@@ -8,14 +8,14 @@ import numpy as np
 from gridway.base.arrays import Floats, Ints, Mask
 from gridway.base.wording import cost_text, counted
 from gridway.model.cells import indices_of
-from gridway.model.moves import Moves
+from gridway.model.moves import Moves, has_jumps
 from gridway.model.path import Path
 from gridway.puzzle.maze import Maze
 from gridway.render import palette
 from gridway.render.marked_cells import is_lever
 from gridway.render.scene.caption import Entry, line_entry
 from gridway.render.scene.centre_line import along_the_middle, has_room
-from gridway.render.scene.layout import Layout, has_jumps
+from gridway.render.scene.layout import Layout
 from gridway.render.scene.marks import DISC, Look, badges
 from gridway.render.scene.shapes import Lines, Shape, Stamps, unit_vectors
 from gridway.render.traced_line import TracedLine, length_text
@@ -52,7 +52,7 @@ class Route:
         self._path, self._layout, self._legs = path, layout, legs_of(maze, path)
         # A polyline is drawn just where it runs: in no lane, and not along the middle of corridors.
         is_exact = isinstance(path, TracedLine)
-        self._is_numbered = not is_exact and has_jumps(maze.grid) and layout.cell >= SMALLEST_NUMBERED_CELL
+        self._is_numbered = not is_exact and has_jumps(maze.grid.moves) and layout.cell >= SMALLEST_NUMBERED_CELL
         cells, cell = path.cells, layout.cell
         self._places = layout.centres(_within_planes(path) if isinstance(path, TracedLine) else cells)
         self._shown = layout.shows(cells)

@@ -11,7 +11,7 @@ from gridway.base.arrays import Floats, Indices
 from gridway.base.errors import ArgumentError, CellError
 from gridway.base.wording import shape_text, shown
 from gridway.model.cells import indices_of
-from gridway.model.polyline import Polyline
+from gridway.model.polyline import Polyline, polyline_of
 from gridway.search.engine import Engine
 from gridway.search.lines.sight import check_flat
 from gridway.search.regions import region_labels
@@ -25,6 +25,8 @@ def shortest_curve(engine: Engine, start: object, goal: object) -> Polyline | No
         found = "portals" if len(base.portals.costs) else "open cells of different costs; smooth(path) works with those"
         raise ArgumentError(f"any_angle does not work on a grid with {found}")
     first, last = _read_point(engine, start, "start"), _read_point(engine, goal, "goal")
+    if first == last:
+        return polyline_of(np.array([first], float), 0.0)
     pool = engine.shared_pool(
         AnyAngleAStar, lambda: partial(AnyAngleAStar, floor_bytes(engine.terrain.blocked), base.shape, base.spacing)
     )
@@ -39,7 +41,7 @@ def shortest_curve(engine: Engine, start: object, goal: object) -> Polyline | No
     points = np.empty((len(corners) + 2, 2))
     points[0], points[1:-1], points[-1] = first, corners[::-1] - 0.5, last
     spans = (points[1:] - points[:-1]) * base.spacing
-    return Polyline(points, float(np.hypot(spans[:, 0], spans[:, 1]).sum()))
+    return polyline_of(points, float(np.hypot(spans[:, 0], spans[:, 1]).sum()))
 
 
 def _read_point(engine: Engine, point: object, role: str) -> tuple[float, float]:
@@ -47,7 +49,10 @@ def _read_point(engine: Engine, point: object, role: str) -> tuple[float, float]
     shape = engine.base.shape
     if (index := engine.cells.open_index(point)) >= 0:
         return divmod(index, shape[1])
-    array = number_array(point, role)  # type: ignore[arg-type]
+    try:
+        array = number_array(point, role)  # type: ignore[arg-type]
+    except ArgumentError:
+        array = np.empty(0)
     if array.size != 2 or array.shape[-1:] != (2,) or array.dtype == bool or not np.isfinite(array).all():
         raise CellError(f"{role} must be one cell or point, like (2, 3.5), not {shown(point)}")
     y, x = array.astype(float).ravel().tolist()

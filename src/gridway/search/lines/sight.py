@@ -9,7 +9,7 @@ from gridway.base.errors import ArgumentError
 from gridway.model.cells import cells_at
 from gridway.model.moves import has_straight_moves
 from gridway.model.path import Path
-from gridway.model.polyline import Polyline
+from gridway.model.polyline import Polyline, polyline_of
 from gridway.model.terrain import Terrain
 from gridway.search.engine import Engine
 from gridway.search.views.bit_planes import floor_bytes
@@ -51,6 +51,8 @@ def smooth(engine: Engine, path: object) -> Polyline:
     check_flat(base, "smooth")
     if not has_straight_moves(base.moves):
         raise ArgumentError("smooth needs straight moves, and this grid's may jump over walls")
+    if path.states is not None:
+        raise ArgumentError("smooth cannot straighten a path that follows a Rule, since a line might break it")
     pinned = []
     for event in path.events:
         if event.kind in ("portal", "break", "wait", "slide"):
@@ -61,4 +63,4 @@ def smooth(engine: Engine, path: object) -> Polyline:
         found = smoothed(engine.cells, path.cells, [*pinned, path.steps], base.spacing, engine.has_costs)
     if found is None:
         raise ArgumentError("the path leaves this grid's open cells, so it is from another")
-    return Polyline(*found)
+    return polyline_of(*found)

@@ -51,7 +51,7 @@ def _candidates(lines: Sequence[Line]) -> Iterator[Layout]:
     framings: list[tuple[bool, Words]] = [(True, ()), (False, ()), (False, (REPEAT,))]
     if set(lines[-1].words) in ({"0"}, {"-1"}):
         framings.insert(0, (False, lines[-1].words))
-    sizings = [("rows", "columns"), ("columns", "rows")], [("side",)], [("rows",)]
+    sizings: list[list[Words]] = [[("rows", "columns"), ("columns", "rows")], [("side",)], [("rows",)]]
     depths = product(range(MOST_TRAILER_LINES + 1), range(1, MOST_HEADER_LINES + 1), sizings, framings)
     for below, above, orders, (is_counted, ending) in depths:
         header = lines[is_counted : is_counted + above]

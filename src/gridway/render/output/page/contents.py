@@ -12,7 +12,7 @@ from gridway.base.wording import cost_text, shape_text
 from gridway.grid.field import Field, facts_of, has_whole_totals, parents_of
 from gridway.grid.grid import Grid, engine_of
 from gridway.model.cells import indices_of
-from gridway.model.moves import COMPASS, HEX_FROM_EVEN_ROWS
+from gridway.model.moves import COMPASS, HEX_FROM_EVEN_ROWS, has_jumps
 from gridway.model.path import Event, Path
 from gridway.model.plan import Plan
 from gridway.puzzle.maze import Maze
@@ -24,7 +24,6 @@ from gridway.render.ruled_field import QUICK_STATES, ruled_field
 from gridway.render.scene.centre_line import along_the_middle
 from gridway.render.scene.fleet import cost_and_bound
 from gridway.render.scene.ground import original
-from gridway.render.scene.layout import has_jumps
 from gridway.render.scene.marks import LOOKS
 from gridway.render.scene.route import legs_of
 from gridway.render.traced_line import TracedLine
@@ -47,7 +46,7 @@ def page_contents(
         "moves": grid.moves.name or "custom",
         "hasShiftedRows": bool(grid.moves.row_shift),
         "reach": np.abs(grid.moves.offsets).max(axis=0).tolist(),
-        "jumps": has_jumps(grid),
+        "jumps": has_jumps(grid.moves),
         "wrap": grid.wrap,
         "walls": packed(grid.walls),
         "shut": _shut_sides(grid),
