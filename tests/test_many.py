@@ -20,8 +20,8 @@ import gridway as gw
 from gridway.cli.app import app
 
 
-def corridor(steps):
-    return gw.Maze.parse("S" + "." * (steps - 1) + "E")
+def corridor(steps, **rules):
+    return gw.Maze.parse("S" + "." * (steps - 1) + "E", **rules)
 
 
 class CountingExecutor(ThreadPoolExecutor):
@@ -57,14 +57,28 @@ def test_results_come_in_order_and_bad_items_yield_their_errors(executor, tmp_pa
     assert [path.steps for path in rest] == list(range(1, 100))
 
 
-def test_an_endless_stream_is_read_only_a_bounded_way_ahead_and_travels_in_chunks():
-    maze, taken = corridor(3), itertools.count()
+@pytest.mark.parametrize("rules", [{}, {"breaks": 1}])
+def test_an_endless_stream_is_read_only_a_bounded_way_ahead_and_travels_in_chunks(rules):
+    maze, taken = corridor(3, **rules), itertools.count()
     with CountingExecutor(2) as pool:
         results = gw.solve_many((maze for _ in taken), pool, in_flight=3)
         assert all(path.cost == 3 for path in itertools.islice(results, 5000))
         results.close()
     assert next(taken) <= 5000 + 3 * 256
     assert pool.tasks < 60
+
+
+@pytest.mark.parametrize(
+    ("seconds", "item", "tasks"),
+    [(0, corridor(2), 1), (60, corridor(2), 3), (0, corridor(2, breaks=1), 4), (0, "missing.txt", 4)],
+    ids=["quick", "slow", "rules", "file"],
+)
+def test_only_plain_mazes_that_prove_quick_stay_in_this_thread(monkeypatch, seconds, item, tasks):
+    clock = mock.Mock(thread_time=itertools.count(0, seconds).__next__)
+    monkeypatch.setattr("gridway.base.chunked_map.time", clock)
+    with CountingExecutor(2) as pool:
+        assert list(map(repr, gw.solve_many([item] * 4, pool))) == list(map(repr, gw.solve_many([item] * 4)))
+    assert pool.tasks == tasks
 
 
 def test_a_stream_that_fails_loses_none_of_what_it_gave():
@@ -88,11 +102,12 @@ def test_bad_arguments_fail_at_the_call(arguments, message):
 
 
 @pytest.mark.slow
-def test_a_cluster_that_loses_a_worker_still_gives_every_result_once(cluster):
+def test_a_cluster_that_loses_a_worker_still_gives_every_result_once(cluster, monkeypatch):
     with cluster.get_client() as client:
         victim, survivor = cluster.workers.values()
         # This only tells its nanny to start no other, so that the worker is lost for good.
         victim.close_gracefully()
+        monkeypatch.setattr("gridway.base.chunked_map.MOST_SECONDS_SAVED", 0)  # So that every maze is sent.
         steps = []
         for path in gw.solve_many((corridor(1 + n % 500) for n in range(6000)), client.get_executor()):
             steps.append(path.steps)
@@ -117,6 +132,7 @@ def test_a_worker_that_dies_just_after_a_result_is_fetched_loses_nothing(cluster
         return result
 
     monkeypatch.setattr(distributed.Future, "_result", fetch_then_lose)
+    monkeypatch.setattr("gridway.base.chunked_map.MOST_SECONDS_SAVED", 0)
     # Chunks of every small size, some of which look like the (type, error, traceback) that Dask expects.
     items = [corridor(2), "missing.txt", gw.Maze.parse("S#E")] * 20
     with cluster.get_client() as client:

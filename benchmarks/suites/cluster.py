@@ -19,6 +19,8 @@ from benchmarks.tables import duration, figure, table
 from benchmarks.tasks import Options
 
 SIDES_AND_COUNTS = [(20, 2000), (100, 1000), (500, 200), (2000, 24)]
+TURNING = "mazes with a turn cost"
+TURNING_SIDES = (20, 100)
 
 
 def run(options: Options) -> str:
@@ -34,13 +36,13 @@ def run(options: Options) -> str:
         tempfile.TemporaryDirectory() as folder,
     ):
         for side, full_count in SIDES_AND_COUNTS:
-            count = options.count(full_count)
             cells = np.where(np.random.default_rng(side).random((side, side)) < 0.25, "#", ".")
             cells[:4, :4] = cells[-4:, -4:] = "."
             cells[0, 0], cells[-1, -1] = "S", "E"
             file = Path(folder) / f"{side}.txt"
             file.write_text("\n".join(map("".join, cells)))
-            for kind in ("mazes", "files"):
+            for kind in ("mazes", "files", *([TURNING] if side in TURNING_SIDES else [])):
+                count = options.count(full_count // 10 if kind == TURNING else full_count)
                 times = [
                     best_time(partial(_solve_all, file, kind, count, executor)) / count
                     for executor in (None, pool, client.get_executor())
@@ -52,10 +54,12 @@ def run(options: Options) -> str:
 
 
 def _solve_all(file: Path, kind: str, count: int, executor: Executor | None) -> None:
-    maze = gw.load(file)
+    turn_cost = 1 if kind == TURNING else 0
+    maze = gw.load(file, turn_cost=turn_cost)
     walls = maze.grid.walls
     # Each maze is new, as in real work, so that none finds its kernel set up.
-    items = (file if kind == "files" else gw.Maze(gw.Grid(walls=walls), maze.start, maze.exits) for _ in range(count))
+    mazes = (gw.Maze(gw.Grid(walls=walls), maze.start, maze.exits, turn_cost=turn_cost) for _ in range(count))
+    items = [file] * count if kind == "files" else mazes
     expected = maze.solve()
     if not all(path == expected for path in gw.solve_many(items, executor)):
         raise SystemExit("solve_many gave a wrong answer")

@@ -15,13 +15,16 @@ from gridway.base.errors import ArgumentError, GridwayError
 from gridway.base.limits import MAX_STATES
 from gridway.formats.loading import LoadKeywords, load
 from gridway.model.path import Path
-from gridway.puzzle.maze import Maze
+from gridway.puzzle.maze import Maze, rules_of
 from gridway.search.batches import usable_cores
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
 CHUNKS_A_CORE = 4
+# About what it takes to pickle a maze to another process and its path back, counting both ends.
+SECONDS_TO_SEND_A_MAZE = 5e-4
+SECONDS_TO_SEND_A_CELL = 4e-9
 ITEM_ERRORS = (GridwayError, OSError, MemoryError)
 
 
@@ -41,7 +44,7 @@ def solve_many(
     Args:
         mazes_or_files: Mazes, and paths of files that `load` reads. Workers must see the files at the same paths.
         executor: Any `concurrent.futures.Executor`, such as Dask's `client.get_executor()`. By default the
-            work is done in this thread.
+            work is done in this thread, as it is for plain mazes that prove quicker to solve than to send.
         max_states: As for `Maze.solve`.
         in_flight: How many chunks of work may be out at once, which bounds the memory. By default four for
             each core here, and at least 16; give a cluster about four for each of its cores.
@@ -66,7 +69,9 @@ def solve_many(
     if executor is None:
         return map(solve, items)
     portable = map(partial(_portable, load_options=load_options), items)
-    return map_in_chunks(solve, portable, _cells, executor, in_flight, partial(warnings.warn, category=RuntimeWarning))
+    warn = partial(warnings.warn, category=RuntimeWarning)
+    price = partial(_seconds_to_send, a_cell=0 if _shares_memory(executor) else SECONDS_TO_SEND_A_CELL)
+    return map_in_chunks(solve, portable, _cells, executor, in_flight, warn, price)
 
 
 def _checked(item: object) -> Maze | str | Exception:
@@ -89,6 +94,19 @@ def _portable(item: Maze | str | Exception, load_options: LoadKeywords) -> Maze 
 
 def _cells(item: Maze | str | Exception) -> int:
     return math.prod(item.grid.shape) if isinstance(item, Maze) else cells_in_file(item) if isinstance(item, str) else 0
+
+
+def _shares_memory(executor: Executor) -> bool:
+    from concurrent.futures import ThreadPoolExecutor
+
+    return isinstance(executor, ThreadPoolExecutor)
+
+
+def _seconds_to_send(item: Maze | str | Exception, a_cell: float) -> float | None:
+    """None for what must be sent: a file or a maze with rules may take any time, and the workers would stand idle."""
+    if isinstance(item, str) or (isinstance(item, Maze) and not rules_of(item).has_only_stops):
+        return None
+    return SECONDS_TO_SEND_A_MAZE + a_cell * _cells(item)
 
 
 def _solve(item: Maze | str | Exception, max_states: int, load_options: LoadKeywords) -> Path | Exception | None:

@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
@@ -20,6 +21,8 @@ Result = TypeVar("Result")
 CHUNK_CELLS = 2**20
 ITEM_CELLS = 2**12
 MOST_RESENDS = 3
+# A long run of quick items must not earn the right to keep many slow ones from the workers.
+MOST_SECONDS_SAVED = 0.1
 
 
 class Chunk(Generic[Item, Result]):
@@ -43,6 +46,29 @@ def run_chunk(chunk: Chunk[Item, Result]) -> Answers[Result]:
     return Answers([chunk.function(item) for item in chunk.items])
 
 
+class Allowance(Generic[Item]):
+    """The time that this thread may spend on chunks itself: as much as sending every chunk would have taken.
+
+    So quick items all stay here, and slow ones nearly all go. The first chunk always goes, which tries the executor.
+    """
+
+    def __init__(self, seconds_to_send: Callable[[Item], float | None]) -> None:
+        self.seconds_to_send, self.seconds = seconds_to_send, 0.0
+
+    def run(self, function: Callable[[Item], Result], chunk: list[Item]) -> list[Result] | None:
+        """The chunk's results, or None if it should be sent."""
+        prices = [price for item in chunk if (price := self.seconds_to_send(item)) is not None]
+        if len(prices) < len(chunk):
+            return None
+        began, results = time.thread_time(), None
+        if self.seconds > 0:
+            # Each item is let go at once, so that the next can use its memory.
+            results = [function(chunk.pop(0)) for _ in prices]
+            self.seconds -= time.thread_time() - began
+        self.seconds = min(self.seconds + sum(prices), MOST_SECONDS_SAVED)
+        return results
+
+
 def map_in_chunks(
     function: Callable[[Item], Result],
     items: Iterable[Item],
@@ -50,19 +76,32 @@ def map_in_chunks(
     executor: "Executor",
     in_flight: int,
     warn: Callable[[str], None],
+    seconds_to_send: Callable[[Item], float | None] = lambda _: None,
 ) -> Iterator[Result]:
-    """At most `in_flight` chunks are held at once. Those not yet begun are cancelled if the caller stops."""
-    watch = _watch_over(executor, warn)
+    """At most `in_flight` chunks are held at once. Those not yet begun are cancelled if the caller stops.
+
+    An item for which `seconds_to_send` gives a number may be run in this thread instead.
+    """
+    from concurrent.futures import Future
+
+    watch, allowance = _watch_over(executor, warn), Allowance(seconds_to_send)
 
     def send(chunk: list[Item]) -> "Future[Answers[Result]]":
         return executor.submit(run_chunk, Chunk(function, chunk))
+
+    def begin(chunk: list[Item]) -> "Future[Answers[Result]]":
+        if (results := allowance.run(function, chunk)) is None:
+            return send(chunk)
+        done: Future[Answers[Result]] = Future()
+        done.set_result(Answers(results))
+        return done
 
     pending: deque[tuple[Future[Answers[Result]], list[Item]]] = deque()
     failures: list[Exception] = []
     try:
         with watch.naming_the_loss() if watch else nullcontext():
             for chunk in _chunked(items, cells_of, failures):
-                pending.append((send(chunk), chunk))
+                pending.append((begin(chunk), chunk))
                 while pending and (len(pending) >= in_flight or pending[0][0].done()):
                     yield from _results(*pending.popleft(), send, watch)
             while pending:
@@ -114,8 +153,9 @@ def _chunked(items: Iterable[Item], cells_of: Callable[[Item], int], failures: l
             cells += ITEM_CELLS + cells_of(item)
             # The first chunks are small, so that a few slow items still spread over the workers.
             if cells >= CHUNK_CELLS or len(chunk) > sent // 4:
+                sent += len(chunk)
                 yield chunk
-                chunk, cells, sent = [], 0, sent + len(chunk)
+                chunk, cells = [], 0
     except Exception as error:
         failures.append(error)
     if chunk:
