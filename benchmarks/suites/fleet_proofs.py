@@ -1,7 +1,7 @@
 """Proving a fleet's plan optimal.
 
 `Grid.fleet(improve=10)` on Moving AI's multi-agent scenarios whose least costs are published. w9-pathfinding's CBS
-gets the first scenario of each map, with more agents until it takes over two seconds. Its plans are priced in the same
+gets the first scenarios of each map, with more agents until it takes over 10 seconds. Its plans are priced in the same
 way, and count only if they have the published cost.
 """
 
@@ -24,7 +24,6 @@ from benchmarks.tasks import Cell, Options
 from gridway.formats.maps.movingai import read_map, read_scenario
 
 SECONDS = 10
-PEER_SECONDS = 2
 
 
 class Instance(NamedTuple):
@@ -44,7 +43,8 @@ def run(options: Options) -> str:
     races = [
         race
         for name, group in by_map
-        for race in _races([instance for instance in group if instance.scenario == f"{name}-even-1"])
+        for scenario in (f"{name}-even-1", f"{name}-random-1")
+        for race in _races([instance for instance in group if instance.scenario == scenario])
     ]
     rows = [[name, duration(ours), duration(peer), f"{figure(peer / ours)}×"] for name, ours, peer in races]
     rows.append([MEAN, "", "", f"{figure(geometric_mean(peer / ours for _, ours, peer in races))}×"])
@@ -77,12 +77,14 @@ def _proofs(name: str, instances: list[Instance]) -> list[str]:
 
 def _races(instances: list[Instance]) -> Iterator[tuple[str, float, float]]:
     """The name and the two times of each instance that both solve, on grids that are already built."""
+    if not instances:
+        return
     walls = instances[0].walls
     grid, peer = gw.Grid(walls=walls), mapf.CBS(envs.Grid(np.where(walls, -1, 1).tolist(), edge_collision=True), seed=0)
     for instance in instances:
         ends = [[cell[::-1] for cell in cells] for cells in (instance.starts, instance.goals)]
         try:
-            peer_time, routes = timed(partial(peer.mapf, *ends, max_length=instance.least_cost, max_time=PEER_SECONDS))
+            peer_time, routes = timed(partial(peer.mapf, *ends, max_length=instance.least_cost, max_time=SECONDS))
         except RuntimeError:
             return
         if sum(map(_arrival, routes)) == instance.least_cost:

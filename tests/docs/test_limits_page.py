@@ -40,6 +40,9 @@ CONSTANTS = {
     "Inputs": "MOST_INPUTS",
     "Bytes that a solution": "MOST_OUTPUT",
     "Processes": "MOST_PROCESSES",
+    "Size of a sample": "MOST_SAMPLE",
+    "Bytes that a generator": "MOST_GENERATED",
+    "Side of": "LARGEST_SIDE",
     "`--jobs`": "MOST_JOBS",
     "`--runs`": "MOST_RUNS",
 }
