@@ -1,8 +1,8 @@
 """Proving a fleet's plan optimal.
 
 `Grid.fleet(improve=10)` on Moving AI's multi-agent scenarios whose least costs are published. w9-pathfinding's CBS
-gets the first scenarios of each map, with more agents until it takes over 10 seconds. Its plans are priced in the same
-way, and count only if they have the published cost.
+gets the first scenario of each map, and random-1, with more agents until it takes over 10 seconds. Its plans are priced
+in the same way, and count only if they cost no more than the least. For random-1, that is the one that gridway proves.
 """
 
 import csv
@@ -24,6 +24,7 @@ from benchmarks.tasks import Cell, Options
 from gridway.formats.maps.movingai import read_map, read_scenario
 
 SECONDS = 10
+UNPUBLISHED = "random-32-32-20-random-1.scen"
 
 
 class Instance(NamedTuple):
@@ -43,9 +44,9 @@ def run(options: Options) -> str:
     races = [
         race
         for name, group in by_map
-        for scenario in (f"{name}-even-1", f"{name}-random-1")
-        for race in _races([instance for instance in group if instance.scenario == scenario])
+        for race in _races([instance for instance in group if instance.scenario == f"{name}-even-1"])
     ]
+    races += _races([_instance(options.data / "fleets" / UNPUBLISHED, agents) for agents in (10, 20, 30)])
     rows = [[name, duration(ours), duration(peer), f"{figure(peer / ours)}×"] for name, ours, peer in races]
     rows.append([MEAN, "", "", f"{figure(geometric_mean(peer / ours for _, ours, peer in races))}×"])
     summary = table(["map", "proved optimal", "median time", "longest"], proofs)
@@ -54,11 +55,16 @@ def run(options: Options) -> str:
 
 def _instances(folder: Path) -> Iterator[Instance]:
     for row in csv.DictReader((folder / "optimal.csv").read_text(encoding="utf-8").splitlines()):
-        file = folder / row["scenario"]
-        agents = read_scenario(file.read_text(encoding="utf-8"))[: int(row["agents"])]
-        walls = read_map((folder / agents[0].map_name).read_text(encoding="utf-8"))
-        starts, goals = [agent.start for agent in agents], [agent.goal for agent in agents]
-        yield Instance(file.stem, walls, starts, goals, int(row["cost"]))
+        yield _instance(folder / row["scenario"], int(row["agents"]), int(row["cost"]))
+
+
+def _instance(file: Path, count: int, least_cost: int | None = None) -> Instance:
+    agents = read_scenario(file.read_text(encoding="utf-8"))[:count]
+    walls = read_map((file.parent / agents[0].map_name).read_text(encoding="utf-8"))
+    starts, goals = [agent.start for agent in agents], [agent.goal for agent in agents]
+    if least_cost is None:
+        least_cost = int(gw.Grid(walls=walls).fleet(starts, goals, improve=SECONDS).cost)
+    return Instance(file.stem, walls, starts, goals, least_cost)
 
 
 def _map_name(instance: Instance) -> str:
@@ -77,8 +83,6 @@ def _proofs(name: str, instances: list[Instance]) -> list[str]:
 
 def _races(instances: list[Instance]) -> Iterator[tuple[str, float, float]]:
     """The name and the two times of each instance that both solve, on grids that are already built."""
-    if not instances:
-        return
     walls = instances[0].walls
     grid, peer = gw.Grid(walls=walls), mapf.CBS(envs.Grid(np.where(walls, -1, 1).tolist(), edge_collision=True), seed=0)
     for instance in instances:
@@ -87,11 +91,11 @@ def _races(instances: list[Instance]) -> Iterator[tuple[str, float, float]]:
             peer_time, routes = timed(partial(peer.mapf, *ends, max_length=instance.least_cost, max_time=SECONDS))
         except RuntimeError:
             return
-        if sum(map(_arrival, routes)) == instance.least_cost:
+        if routes and (peer_cost := sum(map(_arrival, routes))) <= instance.least_cost:
             solve = partial(grid.fleet, instance.starts, instance.goals, improve=SECONDS)
             plan = solve()
             name = f"{instance.scenario}, {len(instance.starts)} agents"
-            yield checked(name, plan.optimal and plan.cost == instance.least_cost), best_time(solve), peer_time
+            yield checked(name, plan.optimal and plan.cost == peer_cost), best_time(solve), peer_time
 
 
 def _arrival(route: list[Cell]) -> int:
