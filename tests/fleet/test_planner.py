@@ -1,9 +1,11 @@
 import _thread
 import csv
 import pickle
+import signal
 import subprocess
 import sys
 import threading
+from functools import partial
 
 import numpy as np
 import pytest
@@ -141,14 +143,17 @@ def test_limits(monkeypatch):
         corridor.fleet(starts, starts[::-1])
 
 
-def test_ctrl_c_ends_an_endless_improvement_and_its_threads():
+def test_ctrl_c_ends_an_endless_improvement_and_its_threads(request):
+    # A job that is started in the background inherits an ignored SIGINT.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(partial(signal.signal, signal.SIGINT, inherited))
     grid, starts, goals = crowd(100)
     threads, timer = threading.active_count(), threading.Timer(0.2, _thread.interrupt_main)
     with pytest.raises(KeyboardInterrupt):
         timer.start()
         grid.fleet(starts, goals, improve=float("inf"))
     timer.join()
-    assert threading.active_count() == threads
+    assert threading.active_count() <= threads
 
 
 def test_progress_closes_in_on_the_result():

@@ -76,6 +76,7 @@ def ask(versions, seed, queries):
         path = grid.path(start, goal)
         check_path(world, path, [start], [goal], oracle.distance(world, [start], [goal]))
         assert oracle.same(grid_for(world).distance(start, goal), grid.distance(start, goal))
+        assert oracle.same(grid.field(start).distance[goal], grid.distance(start, goal))
 
 
 @pytest.mark.slow

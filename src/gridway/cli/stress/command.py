@@ -79,7 +79,7 @@ def stress(problem: str | None, as_json: bool, **values: Any) -> None:
     finally:
         report.print(as_json=as_json)  # A folder that cannot be written must not lose the finding.
     if seen.shrunk:
-        if hint := solution.hint(seen.shrunk, as_flag):
+        if not as_json and (hint := solution.hint(seen.shrunk, as_flag)):
             warn(hint)
         raise SystemExit(NEGATIVE_FINDING)
 
