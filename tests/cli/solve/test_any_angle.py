@@ -120,3 +120,7 @@ def test_a_rule_that_lines_cannot_keep_is_refused_by_name(text, flags, name):
     result = solve(text, *flags.split())
     message = result.stderr.splitlines()[-1]
     assert result.exit_code == 2 and "--any-angle" in message and name in message
+
+
+def test_a_line_of_no_length_is_one_point():
+    assert solve("S.E", "--goal", "0,0").stdout.startswith("length 0, 1 point\n")

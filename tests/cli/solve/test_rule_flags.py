@@ -216,6 +216,10 @@ def test_ice_and_fireproof_cells(solve):
     assert solve("S.E", "--wait -1")[0] == 2
 
 
+def test_sixteen_moves_are_drawn_as_arrows(solve):
+    assert solve("S..../...../....E", "--moves sixteen")[1].splitlines()[1:4] == ["S↘...", "..→↘.", "....E"]
+
+
 def test_charge_spacing_and_sixteen_moves(solve):
     flags = "--moves sixteen --charge Crossed --spacing 6,4 --legend costs=digits --json"
     assert json.loads(solve("S3./.3E", flags)[1])["cost"] == pytest.approx(20)

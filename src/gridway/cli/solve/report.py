@@ -6,7 +6,7 @@ from itertools import groupby
 import numpy as np
 
 from gridway.base.arrays import Floats, Ints
-from gridway.base.wording import cost_text
+from gridway.base.wording import cost_text, counted
 from gridway.cli.messages import complain, note, printable, warn
 from gridway.cli.picture import print_picture
 from gridway.cli.solve.job import Outcome
@@ -111,7 +111,7 @@ def _line_as_object(outcome: Outcome) -> dict[str, object]:
 def _print_line(maze: Maze, traced: TracedLine, label: str) -> None:
     points = traced.line.points
     in_world = f", {_length_in_world(maze, traced):.6g} {UNIT_SYMBOLS[origin_of(maze).unit]}" if maze.frame else ""
-    print(f"{label}length {length_text(traced.cost)}{in_world}, {len(points):,} points")
+    print(f"{label}length {length_text(traced.cost)}{in_world}, {counted(len(points), 'point')}")
     print_picture(maze, traced)
     if maze.frame:
         lines = _places_in_world(maze, points)

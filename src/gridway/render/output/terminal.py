@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridway.base.arrays import Ints
+from gridway.model.moves import passed_over
 from gridway.model.path import Path
 from gridway.puzzle.maze import Maze, origin_of
 from gridway.puzzle.text.fences import Fences
@@ -59,7 +60,7 @@ def text_size(maze: Maze, path: Path | None) -> tuple[int, int]:
 
 
 def text_lines(maze: Maze, path: Path | None, *, ascii_only: bool = False) -> Iterator[list[Span]]:
-    """Draw a route of single steps as arrows, and any other as numbered landings. Planes follow each other."""
+    """Draw a route as arrows or, with jumps or in 3-D, as numbered landings. Planes follow each other."""
     cells = _backdrop(maze, path)
     if path is not None:
         for cell, glyph in _route_glyphs(maze, path).items():
@@ -98,7 +99,8 @@ def _fences(maze: Maze) -> Fences | None:
 
 
 def _is_numbered(maze: Maze) -> bool:
-    return not all(offset in ARROWS for offset in maze.grid.moves.offsets)
+    moves = maze.grid.moves
+    return moves.name != "sixteen" and not all(offset in ARROWS for offset in moves.offsets)
 
 
 def _cell_width(maze: Maze, path: Path | None) -> int:
@@ -166,8 +168,14 @@ def _route_glyphs(maze: Maze, path: Path) -> dict[tuple[int, ...], str]:
         # In half columns, every move that changes row is a diagonal.
         directions[:, 1] = np.sign(2 * directions[:, 1] + np.diff(path.cells[:, 0] % 2))
     arrows: dict[tuple[int, ...], set[str]] = {}
-    for cell, (down, right) in zip(cells, directions.tolist(), strict=False):
-        if down or right:
+    by_portal = {event.step for event in path.events if event.kind == "portal"}
+    for step, (cell, (down, right)) in enumerate(zip(cells, directions.tolist(), strict=False), 1):
+        if step not in by_portal and (passed := passed_over((down, right))):
+            # A knight's offset has no arrow, so it gets two: straight onto a cell under its line, and then diagonal.
+            between = tuple((np.add(cell, passed[0]) % maze.grid.shape).tolist())
+            for place, part in zip((cell, between), passed, strict=True):
+                arrows.setdefault(place, set()).add(ARROWS[part[0], part[1]])
+        elif down or right:
             arrows.setdefault(cell, set()).add(ARROWS.get((down, right), CROSSING))
     return {
         cell: min(ways) if len(ways) == 1 else BOTH_WAYS.get(frozenset(ways), CROSSING) for cell, ways in arrows.items()
