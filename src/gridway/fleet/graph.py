@@ -137,7 +137,7 @@ def _one_price(terrain: Terrain, lengths: Floats, feature: str) -> float:
         span = f"from {lengths.min():g} to {lengths.max():g}"
         if terrain.move_costs is not None:
             raise ArgumentError(f"{needs}, but its move_costs run {span}; use one value, and inf to forbid a move")
-        if len(set(terrain.spacing)) > 1 or terrain.moves.name == "king":
+        if set(terrain.spacing) != {1} or terrain.moves.name == "king":
             raise ArgumentError(f"{needs}, but its spacing makes moves {span} long")
         advice = "; 'king' has diagonals of length 1" if terrain.moves.name == "octile" else ""
         raise ArgumentError(f"{needs}, but its {terrain.moves.name or 'own'} moves are {span} long{advice}")
