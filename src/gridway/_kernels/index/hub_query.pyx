@@ -24,7 +24,7 @@ from gridway._kernels.index.corner_sight cimport CornerSight, Sweep
 
 cdef enum:
     SEEN_DIRECTLY = -1
-    LINES_AT_ONCE = 12
+    LINES_AT_ONCE = 48
 
 
 @cython.final
