@@ -218,6 +218,15 @@ def test_long_routes_round_thick_walls_as_they_are_edited(name, moves):
     assert given["pair"] == name
 
 
+@pytest.mark.parametrize(("share", "kernel"), [(0, "JumpPointSearch"), (0.01, "BitTileAStar"), (0.42, "BitTileAStar")])
+def test_four_moves_jump_only_where_walls_are_long(share, kernel):
+    walls = np.random.default_rng(0).random((64, 64)) < share
+    walls[32, 1:], walls[0, :2] = True, False
+    with grid_kernel() as given:
+        assert grid_for(oracle.World(walls)).distance((0, 0), (0, 1)) == 1
+    assert given == {"pair": kernel}
+
+
 @pytest.mark.parametrize("length", [9_590, 9_597, 9_598, 9_599, 9_600, 9_601, 9_603, 40_000])
 def test_routes_on_both_sides_of_the_longest_that_a_canonical_label_holds(length):
     walls = np.zeros((3, length + 1), bool)

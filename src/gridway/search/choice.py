@@ -214,7 +214,7 @@ KERNELS = (
     ),
     Kernel(
         TwoWayBfs,
-        is_exact=lambda case: case.goes_four_ways and case.terrain.walls.size <= MOST_CELLS,
+        is_exact=lambda case: case.goes_four_ways and case.terrain.walls.size < MOST_CELLS,
         is_fastest=lambda case: case.texture.is_corridors,
         arguments=lambda case: (case.terrain.blocked,),
     ),

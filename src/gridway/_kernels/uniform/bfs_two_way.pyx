@@ -54,7 +54,7 @@ cdef class TwoWayBfs(Searcher):
     cdef int32_t meeting  # The entry that found its cell taken by the other side.
 
     def __init__(self, blocked):
-        """`blocked` is a 2-D mask of at most MOST_CELLS cells."""
+        """`blocked` is a 2-D mask of fewer than MOST_CELLS cells."""
         cdef int mark, move
         self.columns, self.width = 2, blocked.shape[1]
         self.deltas = [-self.width, 1, self.width, -1]

@@ -8,6 +8,13 @@ from libc.stdint cimport int64_t, uint8_t, uint64_t
 from gridway._kernels.common.bit_scan cimport FLOOR
 from gridway._kernels.common.buffers cimport lowest_bit
 
+cdef extern from *:
+    const uint64_t ODD_BITS "0x5555555555555555ULL"
+    const uint64_t ODD_PAIRS "0x3333333333333333ULL"
+    const uint64_t ODD_NIBBLES "0x0F0F0F0F0F0F0F0FULL"
+    const uint64_t ODD_BYTES "0x00FF00FF00FF00FFULL"
+    const uint64_t ODD_QUARTERS "0x0000FFFF0000FFFFULL"
+
 cdef enum:
     STOPS = 1
     WORDS = 2
@@ -20,12 +27,13 @@ cdef inline uint64_t word_at(const uint8_t* bits) noexcept nogil:
 
 
 cdef inline uint64_t mirrored(uint64_t word) noexcept nogil:
-    cdef uint64_t mask = ~<uint64_t>0
-    cdef int level
-    for level in range(6):
-        mask ^= mask << (32 >> level)
-        word = word >> (32 >> level) & mask | (word & mask) << (32 >> level)
-    return word
+    word = word >> 1 & ODD_BITS | (word & ODD_BITS) << 1
+    word = word >> 2 & ODD_PAIRS | (word & ODD_PAIRS) << 2
+    word = word >> 4 & ODD_NIBBLES | (word & ODD_NIBBLES) << 4
+    # Compilers make one instruction of the rest.
+    word = word >> 8 & ODD_BYTES | (word & ODD_BYTES) << 8
+    word = word >> 16 & ODD_QUARTERS | (word & ODD_QUARTERS) << 16
+    return word >> 32 | word << 32
 
 
 cdef inline void fill_planes(uint64_t* forward, uint64_t* backward, const uint8_t[:, ::1] floor) noexcept nogil:
@@ -74,7 +82,9 @@ cdef inline void mark_events(
         floor, stops = planes[WORDS * at + FLOOR], planes[WORDS * at + STOPS]
         # Open stops spread back as far as the stop before, in strides that double.
         live, free = (floor & stops) >> 1 | ends_open << 63, ~stops >> 1
-        if live:
+        if stops == 0:
+            live = -ends_open
+        elif live:
             for level in range(6):
                 live |= free & live >> (1 << level)
                 free &= free >> (1 << level)

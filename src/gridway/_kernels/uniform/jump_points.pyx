@@ -34,11 +34,11 @@ from gridway._kernels.uniform.jump_frontier cimport (
 from gridway._kernels.uniform.jump_planes cimport STOPS, WORDS, fill_planes, is_open, mark_events, steps_to_stop
 
 cdef enum:
+    WEST = 2
     SLANTED = 4  # Added to a heading: a diagonal that was put off.
-    LONGEST_SLANT = 24  # After this many steps a diagonal waits its turn in the queue.
+    LONGEST_SLANT = 48  # After this many steps a diagonal waits its turn in the queue.
     PARTS = 256
     BATCH = 32
-    DIVING_BATCH = 8
     MOST_JUMPS = 16 * LONGEST_SLANT
     # The near pile spans a band of f, which grows with the detour so far. A wider one wastes more expansions.
     BANDS_A_DETOUR = 16
@@ -83,20 +83,21 @@ cdef class JumpPointSearch(BitScanner):
 
         Without `spots`, costs are not read.
         """
-        cdef int64_t plane = WORDS * floor.size // 8
-        cdef int left, hand, turn, heading
-        cdef Slant* slant
         cdef bint slanting = transposed is not None
-        self.slanting = slanting
-        # With four moves only east and west are scanned, and the other planes are never read.
-        BitScanner.__init__(self, np.empty(4 * plane, np.uint64), shape)
-        fill_planes(&self.planes[0], &self.planes[2 * plane], floor)
-        if self.slanting:
+        cdef int64_t plane = WORDS * floor.size // 8, bits = 8 * floor.size, planes = 4 if slanting else 2, first
+        cdef int left, hand, heading
+        cdef Slant* slant
+        BitScanner.__init__(self, np.empty(planes * plane, np.uint64), shape)
+        self.slanting, self.events = slanting, np.empty(planes * plane // WORDS, np.uint64)
+        fill_planes(&self.planes[0], &self.planes[planes // 2 * plane], floor)
+        if slanting:
             fill_planes(&self.planes[plane], &self.planes[3 * plane], transposed)
-        self.events = np.empty(4 * plane // WORDS, np.uint64)
-        for turn in range(2 << self.slanting):
-            heading = turn << (1 - self.slanting)
-            self.update_events(8 * floor.size * heading + 128, 8 * floor.size * (heading + 1) - 65)
+        else:
+            # Only east and west are scanned, so west takes the place of south.
+            self.origin[WEST] -= bits
+        for first in range(planes):
+            # The words at either end are border, which no scan reaches.
+            self.update_events(first * bits + 128, (first + 1) * bits - 65)
         for left in range(4):
             slant = &self.slants[left]
             slant.down = self.down[left] + slanting * self.down[(left + 1) & 3]
@@ -301,13 +302,12 @@ cdef class JumpPointSearch(BitScanner):
         while least < self.cutoff:
             head = 0
             while head < frontier.near.count and least < self.cutoff:
-                count = min(frontier.near.count - head, <size_t>BATCH)
                 if band < TIED_BAND:
-                    # Nearly all are tied, so the newest go first and dive for the goal.
-                    count = min(count, <size_t>DIVING_BATCH)
-                    frontier.near.count -= count
-                    self.expand(frontier.near.count, count)
+                    # Nearly all are tied, so the newest goes first and dives for the goal.
+                    frontier.near.count -= 1
+                    self.expand(frontier.near.count, 1)
                 else:
+                    count = min(frontier.near.count - head, <size_t>BATCH)
                     self.expand(head, count)
                     head += count
             least = least_far(frontier)

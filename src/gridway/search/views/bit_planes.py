@@ -17,6 +17,9 @@ REVERSED_BYTES = np.array([int(f"{byte:08b}"[::-1], 2) for byte in range(256)], 
 # Swapping the bits under each mask with those this far above transposes a tile.
 TRANSPOSING_SWAPS = [(7, 0x00AA00AA00AA00AA), (14, 0x0000CCCC0000CCCC), (28, 0x00000000F0F0F0F0)]
 
+# Round islands of wall with less edge than this on average, a flood by tiles is as quick as jumps.
+LONG_SHORE = 250
+
 
 class Texture(NamedTuple):
     cells: int  # Open cells.
@@ -30,9 +33,10 @@ class Texture(NamedTuple):
 
     @property
     def suits_jumps(self) -> bool:
-        """Whether passages are wide and islands of wall few, so that four moves jump faster than they flood."""
+        """Whether passages are wide and walls long, so that four moves jump faster than they flood."""
         islands = self.links - self.cells - self.squares  # Less the regions of floor, by Euler's formula.
-        return self.squares > 0.4 * self.cells and islands < self.cells / 1000
+        shore = 4 * self.cells - 2 * self.links
+        return self.squares > 0.4 * self.cells and shore > LONG_SHORE * islands
 
 
 class CornerBits(NamedTuple):
