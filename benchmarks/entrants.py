@@ -151,7 +151,8 @@ class SciPy(Entrant):
         strides = np.array([row * self.width + col for row, col in task.offsets])
         firsts = np.concatenate([[0], allowed.sum(axis=1).cumsum()])
         # Any other types would be converted again in each call.
-        parts = np.ones(len(cells)), (cells + strides[moves]).astype(np.int32), firsts.astype(np.int32)
+        entered = cells + strides[moves]
+        parts = task.weights(wall=np.inf).ravel()[entered], entered.astype(np.int32), firsts.astype(np.int32)
         self.graph = csr_array(parts, shape=(task.walls.size,) * 2)
 
     def path(self, start: Cell, goal: Cell) -> Any:
@@ -201,6 +202,36 @@ class SciPyWithLimit(Entrant):
         while before[nodes[-1]] >= 0:
             nodes.append(before[nodes[-1]])
         return np.column_stack(np.divmod(nodes[::-1], self.width)) if nodes[-1] == first else None
+
+
+class SciPyOctileField(SciPyWithLimit):
+    def field(self, source: Cell) -> Any:
+        return csgraph.dijkstra(self.graph, indices=source[0] * self.width + source[1], min_only=True)
+
+
+class TcodOctileField(Entrant):
+    """`dijkstra2d` cuts corners, but a graph's edges can have conditions. Its prices are whole, so √2 is 577/408."""
+
+    library, setting = "tcod", "Pathfinder"
+    STRAIGHT, DIAGONAL = 408, 577
+
+    def build(self, task: Task) -> None:
+        floor = (~task.walls).astype(np.int8)
+        self.graph = tcod.path.CustomGraph(floor.shape)
+        for row, col in task.offsets:
+            clear = np.roll(floor, -row, 0) & np.roll(floor, -col, 1) if row and col else None
+            self.graph.add_edge(
+                (row, col), self.DIAGONAL if row and col else self.STRAIGHT, cost=floor, condition=clear
+            )
+
+    def field(self, source: Cell) -> Any:
+        finder = tcod.path.Pathfinder(self.graph)
+        finder.add_root(source)
+        finder.resolve()
+        return finder.distance
+
+    def distances(self, answer: Any) -> NDArray[np.float64]:
+        return np.where(answer == np.iinfo(np.int32).max, np.inf, answer / self.STRAIGHT)
 
 
 class Tcod(Entrant):
@@ -270,6 +301,13 @@ class Dijkstra3dBidirectional(Dijkstra3dCompass):
         return dijkstra3d.dijkstra(self.weights, start, goal, connectivity=4, bidirectional=True)
 
 
+class Dijkstra3dField(Dijkstra3dCompass):
+    setting = ""
+
+    def field(self, source: Cell) -> Any:
+        return dijkstra3d.distance_field(self.weights, source, connectivity=4)
+
+
 class ScikitImage(Entrant):
     library = "scikit-image"
 
@@ -285,7 +323,8 @@ class ScikitImage(Entrant):
 
     def distances(self, answer: Any) -> NDArray[np.float64]:
         # It charges for the source too.
-        return super().distances(answer) - 1
+        totals = super().distances(answer)
+        return np.asarray(totals - totals.min())
 
 
 Peers = tuple[type[Entrant], ...]

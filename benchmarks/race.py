@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 import gridway as gw
 from benchmarks.entrants import Entrant, Gridway, Peers
@@ -91,8 +92,14 @@ def race_fields(task: Task, peers: Peers) -> Race:
     wrong = np.zeros(len(entrants), dtype=int)
     for source in sources:
         fields = [entrant.distances(entrant.field(source)) for entrant in entrants]
-        wrong += [2 * sum(np.array_equal(one, other) for other in fields) <= len(fields) for one in fields]
+        wrong += [2 * sum(_agree(one, other) for other in fields) <= len(fields) for one in fields]
     return _race(task, entrants, seconds, wrong.tolist(), builds)
+
+
+def _agree(one: NDArray[np.float64], other: NDArray[np.float64]) -> bool:
+    """Whole totals must be equal. Some peers have others only in single precision."""
+    are_whole = np.array_equal(one, one.round()) and np.array_equal(other, other.round())
+    return np.allclose(one, other, rtol=0 if are_whole else 1e-5, atol=0)
 
 
 def count_wrong_paths(task: Task, entrants: Sequence[Entrant], answers: Sequence[list[Any]]) -> list[int]:
