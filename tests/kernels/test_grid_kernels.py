@@ -2,6 +2,7 @@
 
 import math
 from functools import partial
+from unittest import mock
 
 import numpy as np
 import oracle
@@ -53,6 +54,13 @@ def whole_costs(draw):
     world.costs = pick(draw, [1, 0]) + noise(draw, world.walls.shape).astype(int) % pick(draw, [2, 9, 255])
     for cell in some(draw, world.cells(), 1, 4):
         world.costs[cell] = pick(draw, [1, 0, 254, 255, 256, 10**6, 10**12])
+    return world
+
+
+def four_way_costs(draw):
+    world = uniform(draw, FOUR)
+    if happens(draw, 0.8):
+        world.costs = (1 + noise(draw, world.walls.shape).astype(int) % 9) * pick(draw, [1, 0.1, 3000, 10**6])
     return world
 
 
@@ -110,6 +118,7 @@ SUITED = {
     "KnightTileAStar": (PAIRS, partial(uniform, moves=["knight"]), ["knight"]),
     "UnitMoveAStar": (PAIRS, partial(uniform, moves=ONE_LENGTH), ["knight"]),
     "Bfs": (EVERY_JOB, partial(uniform, moves=ONE_LENGTH), FOUR),
+    "TileSweep": (EVERY_JOB, four_way_costs, FOUR),
     "TwoWayDijkstra": (PAIRS, whole_costs, []),
     "TwoWayAStar": (PAIRS, without_portals, OCTILE),
     "DeltaStepping": (FIELDS, any_costs, []),
@@ -250,6 +259,38 @@ def test_routes_over_patches_are_best_and_never_loop(moves, costs):
     for start, goal in rng.integers(len(cells), size=(40, 2)):
         route = grid.path(cells[start], cells[goal]).cells
         assert len(np.unique(route, axis=0)) == len(route)
+
+
+@pytest.mark.parametrize("is_plain", [False, True])
+@pytest.mark.parametrize("costs", [(3,), (1, 2, 9), (0.1, 0.35, 2.5), (1, 2**15)])
+def test_tiles_on_any_processor_and_after_edits(costs, is_plain):
+    rng = np.random.default_rng(2)
+    world = oracle.World(rng.random((49, 59)) < 0.25, rng.choice(costs, (49, 59)))
+    kernel = GRID_KERNELS["TileSweep"]
+    chosen = kernel._replace(arguments=lambda case: (*kernel.arguments(case), is_plain))
+    with mock.patch.dict(GRID_KERNELS, TileSweep=chosen), grid_kernel("TileSweep") as given:
+        grid = grid_for(world)
+        for _ in range(2):
+            start, *ends = (tuple(cell) for cell in rng.permutation(world.open_cells())[:20].tolist())
+            check_pairs(world, start, ends, grid)
+            for field, expected in [
+                (grid.field(start), oracle.distances(world, [start])),
+                (grid.field(toward=ends), oracle.distances_to(world, ends)),
+            ]:
+                assert all(oracle.same(field.distance[cell], expected.get(cell, math.inf)) for cell in world.cells())
+            wall = tuple(np.argwhere(world.walls)[5].tolist())
+            grid = grid.edit(block=start, clear=wall, cost=(ends[0], costs[-1]))
+            world = oracle.World(world.walls.copy(), world.costs.copy())
+            world.walls[start], world.walls[wall], world.costs[ends[0]] = True, False, costs[-1]
+    assert given == dict.fromkeys(EVERY_JOB, "TileSweep")
+
+
+def test_a_limited_field_lists_only_the_tiles_that_it_met():
+    costs = np.random.default_rng(3).integers(1, 4, (300, 301))
+    grid = grid_for(oracle.World(np.zeros(costs.shape, bool), costs))
+    for source in [(0, 0), (299, 300), (150, 7)]:
+        whole = grid.field(source).distance
+        assert np.array_equal(grid.field(source, 20).distance, np.where(whole <= 20, whole, math.inf))
 
 
 def test_a_whole_total_keeps_more_digits_than_a_float32_has():

@@ -17,6 +17,7 @@ from gridway._kernels.rules import dijkstra_layers
 from gridway._kernels.rules.astar_general import GeneralAStar
 from gridway._kernels.rules.dijkstra_layers import LayerDijkstra
 from gridway._kernels.rules.rule_searcher import BORDER
+from gridway._kernels.tiles.tile_sweep import TileSweep
 from gridway._kernels.uniform.astar_bit_tiles import BitTileAStar
 from gridway._kernels.uniform.astar_canonical import CanonicalAStar
 from gridway._kernels.uniform.astar_knight_tiles import KnightTileAStar
@@ -43,6 +44,7 @@ from gridway.search.views.padded import Layout, lay_out, padded, padded_floor, p
 from gridway.search.views.places import has_few_places, places_of
 from gridway.search.views.spots import Spots, spots_of
 from gridway.search.views.step_tables import StepTables, step_tables
+from gridway.search.views.tiles import cost_tiles
 
 # One start to one goal; outward from many cells; backward to many cells. Seeded cells start with totals of their own.
 # A capped search has a ceiling on the price of a step, and "bottleneck" finds the least that leaves a route.
@@ -61,6 +63,8 @@ TINIEST_UNIT = 1e-150
 # TwoWayAStar's buckets are this many cheap steps wide, where this share of all steps is cheaper still.
 # Wider ones make longer batches, but expand more cells twice.
 BUCKET_STEPS, CHEAP_SHARE = 1.5, 0.05
+# On a grid with a shorter side than this, too much of TileSweep's work is on the ring of tiles round it.
+LEAST_TILED_SIDE = 48
 
 
 class Case:
@@ -137,6 +141,16 @@ class Case:
         return terrain.costs is not None and is_small and terrain.has_whole_costs
 
     @property
+    def suits_tiles(self) -> bool:
+        """Whether there are four moves, and no total is so large that a step could be lost in its rounding."""
+        if not (self.is_four_way and self.is_padded and len(self.moves) == 4) or self.is_seeded:
+            return False
+        (cheapest, dearest), cells = self.terrain.cost_range, self.terrain.walls.size
+        return cells < 2**30 and (
+            self.is_uniform or (self.moves.lengths[0] == 1 and dearest * cells < cheapest * 2**48)
+        )
+
+    @property
     def is_smooth(self) -> bool:
         """Whether nearly all the ground is cheapest, so that A* dives across what buckets would sweep."""
         terrain = self.terrain
@@ -202,6 +216,19 @@ def _for_delta_stepping(case: Case) -> tuple[object, ...]:
     return *_for_padded_floor(case, case.layout), costs, tables, max(width, 1e-300) if width else 1.0
 
 
+def _for_tile_sweep(case: Case) -> tuple[object, ...]:
+    costs = None if case.is_pair or case.is_uniform else case.terrain.costs
+    linked_costs = np.empty(0) if costs is None else padded(case.layout, costs.ravel(), 1)
+    # On even ground the way there is the way back, and searching forward is quicker.
+    return case.layout, linked_costs, case.is_backward and not case.is_uniform, cost_tiles(case.terrain)
+
+
+def _are_tiles_fastest(case: Case) -> bool:
+    if min(case.terrain.shape) < LEAST_TILED_SIDE or case.texture.is_corridors:
+        return False
+    return not (case.is_pair and case.is_smooth)
+
+
 KERNELS = (
     Kernel(
         LegAStar,
@@ -248,6 +275,13 @@ KERNELS = (
         is_exact=lambda case: case.is_pair and case.has_unit_moves and case.layout.cells < MOST_UNIT_MOVE_CELLS,
         is_fastest=lambda case: True,
         arguments=lambda case: _for_padded_floor(case, case.layout),
+    ),
+    Kernel(
+        TileSweep,
+        is_exact=lambda case: case.suits_tiles,
+        is_fastest=_are_tiles_fastest,
+        arguments=_for_tile_sweep,
+        unit=lambda case: case.terrain.cheapest_step if case.is_uniform else 1.0,
     ),
     Kernel(
         Bfs,

@@ -1,0 +1,1 @@
+"""Searches that settle a tile of cells at a time."""
