@@ -121,6 +121,7 @@ SUITED = {
     "TileSweep": (EVERY_JOB, four_way_costs, FOUR),
     "TwoWayDijkstra": (PAIRS, whole_costs, []),
     "TwoWayAStar": (PAIRS, without_portals, OCTILE),
+    "CanonicalDijkstra": (FIELDS, partial(uniform, moves=OCTILE), []),
     "DeltaStepping": (FIELDS, any_costs, []),
     "GeneralAStar": (EVERY_JOB, any_world, []),
 }
@@ -265,7 +266,8 @@ def test_routes_over_patches_are_best_and_never_loop(moves, costs):
 @pytest.mark.parametrize("costs", [(3,), (1, 2, 9), (0.1, 0.35, 2.5), (1, 2**15)])
 def test_tiles_on_any_processor_and_after_edits(costs, is_plain):
     rng = np.random.default_rng(2)
-    world = oracle.World(rng.random((49, 59)) < 0.25, rng.choice(costs, (49, 59)))
+    world = oracle.World(rng.random((49, 35)) < 0.25, rng.choice(costs, (49, 35)))
+    world.walls[7:26, 7:26], world.costs[7:26, 7:26] = False, costs[-1]  # Whole tiles of one cost.
     kernel = GRID_KERNELS["TileSweep"]
     chosen = kernel._replace(arguments=lambda case: (*kernel.arguments(case), is_plain))
     with mock.patch.dict(GRID_KERNELS, TileSweep=chosen), grid_kernel("TileSweep") as given:

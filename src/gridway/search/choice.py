@@ -13,6 +13,7 @@ from gridway._kernels.common.searcher import SearcherPool
 from gridway._kernels.exceptions.astar_legs import MOST_SHORTCUTS, LegAStar
 from gridway._kernels.fields.bfs import Bfs
 from gridway._kernels.fields.delta_stepping import DeltaStepping
+from gridway._kernels.fields.dijkstra_canonical import MOST_CANONICAL_CELLS, CanonicalDijkstra
 from gridway._kernels.rules import dijkstra_layers
 from gridway._kernels.rules.astar_general import GeneralAStar
 from gridway._kernels.rules.dijkstra_layers import LayerDijkstra
@@ -288,6 +289,21 @@ KERNELS = (
         is_exact=lambda case: case.has_unit_moves and not case.is_seeded,
         is_fastest=lambda case: True,
         arguments=lambda case: (*_for_padded_floor(case, case.layout), case.terrain.cheapest_step),
+    ),
+    Kernel(
+        CanonicalDijkstra,
+        is_exact=lambda case: (
+            case.is_uniform
+            and case.is_octile
+            and not (case.is_pair or case.is_seeded)
+            and case.layout.cells < MOST_CANONICAL_CELLS
+        ),
+        is_fastest=lambda case: True,
+        arguments=lambda case: (
+            *_for_padded_floor(case, case.layout),
+            step_tables(case.terrain, backward=case.is_backward),
+        ),
+        unit=lambda case: 1.0,
     ),
     Kernel(
         DeltaStepping,

@@ -29,6 +29,29 @@ INLINE Row avx2_narrow_sideways(Row row, Row costs, int backward) {
     return _mm256_min_epi32(row, backward ? offers : _mm256_add_epi32(offers, costs));
 }
 
+/* Whether a tile has no walls, and one cost. */
+INLINE int is_flat(const int16_t *costs) {
+    Row first = _mm256_set1_epi16(costs[0]), differences = _mm256_setzero_si256();
+    for (int at = 0; at < 64; at += 16) {
+        differences = _mm256_or_si256(differences, _mm256_xor_si256(first, _mm256_loadu_si256((const Row *)(costs + at))));
+    }
+    return _mm256_testz_si256(differences, differences) & (costs[0] > 0);
+}
+
+INLINE Row leap(Row row, Row left, Row right, Row price) {
+    Row least = _mm256_min_epi32(_mm256_permutevar8x32_epi32(row, left), _mm256_permutevar8x32_epi32(row, right));
+    return _mm256_min_epi32(row, _mm256_add_epi32(least, price));
+}
+
+/* Settle a row of one cost, by leaps of 1, 2 and 4. One from past the end comes from the end, and only overpays. */
+INLINE Row settle_flat_row(Row row, Row cost) {
+    row = leap(row, _mm256_setr_epi32(0, 0, 1, 2, 3, 4, 5, 6), _mm256_setr_epi32(1, 2, 3, 4, 5, 6, 7, 7), cost);
+    cost = _mm256_add_epi32(cost, cost);
+    row = leap(row, _mm256_setr_epi32(0, 0, 0, 1, 2, 3, 4, 5), _mm256_setr_epi32(2, 3, 4, 5, 6, 7, 7, 7), cost);
+    cost = _mm256_add_epi32(cost, cost);
+    return leap(row, _mm256_setr_epi32(0, 0, 0, 0, 0, 1, 2, 3), _mm256_setr_epi32(4, 5, 6, 7, 7, 7, 7, 7), cost);
+}
+
 #undef Row
 #define Row avx2_wide_Row
 /* Columns 0, 4, 2, 6 and 1, 5, 3, 7: the neighbours of each half are all in the other. */

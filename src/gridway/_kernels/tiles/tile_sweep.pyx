@@ -237,12 +237,11 @@ cdef class TileSweep(LinkingSearcher):
                 self.best, self.meeting = cost, Place(corner.y + (at >> 3), corner.x + (at & 7))
 
     cdef inline void fetch_around(self, Side* side, int32_t tile) noexcept nogil:
-        cdef int64_t way, line
+        cdef int64_t way, line, first
         for way in range(4):
+            first = (tile + DOWN[way] * self.across + RIGHT[way]) * self.cost_bytes
             for line in range(self.cost_bytes // CACHE_LINE):
-                prefetch(
-                    &self.tile_costs[(tile + DOWN[way] * self.across + RIGHT[way]) * self.cost_bytes + line * CACHE_LINE]
-                )
+                prefetch(&self.tile_costs[first + line * CACHE_LINE])
 
     cdef int empty_bucket(self, int direction, int bucket) except -2 nogil:
         """Return the side's next bucket, or -1."""
@@ -350,7 +349,8 @@ cdef class TileSweep(LinkingSearcher):
         return cells.base[:count], totals.base[:count]
 
     cdef tuple all_totals(self, Side* side, double limit):
-        cdef int64_t height = self.grid.size.y, width = self.grid.size.x, y, x, row
+        cdef int64_t height = self.grid.size.y, width = self.grid.size.x, y, x, row, at
+        cdef double* corner
         cdef double[::1] distance = np.empty(height * width)
         cdef double values[AREA]
         cdef Tile tile
@@ -358,12 +358,17 @@ cdef class TileSweep(LinkingSearcher):
             for y in range(0, height, 8):
                 for x in range(0, width, 8):
                     tile = self.view(side, self.tile_at(Place(y + 8, x + 8)))
-                    if y + 8 <= height and x + 8 <= width:
-                        self.work.write(tile, limit, self.unit, &distance[y * width + x], width)
-                        continue
-                    self.work.write(tile, limit, self.unit, values, 8)
-                    for row in range(min(height - y, 8)):
-                        memcpy(&distance[(y + row) * width + x], &values[8 * row], min(width - x, 8) * sizeof(double))
+                    corner = &distance[y * width + x]
+                    if y + 8 > height or x + 8 > width:
+                        self.work.write(tile, limit, self.unit, values, 8)
+                        for row in range(min(height - y, 8)):
+                            memcpy(corner + row * width, &values[8 * row], min(width - x, 8) * sizeof(double))
+                    elif tile.totals == side.totals:
+                        for row in range(8):
+                            for at in range(8):
+                                corner[row * width + at] = INFINITY
+                    else:
+                        self.work.write(tile, limit, self.unit, corner, width)
         return None, distance.base
 
     def field(self, sources, initial, double limit):

@@ -11,7 +11,6 @@
 #define COST_OF(stored) ((stored) & NARROW_INFINITY)
 #endif
 #define Row NAMED(Row)
-#define EIGHT(at) for (int at = 0; at < 8; at++)
 
 #if IS_PLAIN
 typedef struct {
@@ -45,27 +44,45 @@ INLINE Row NAMED(sideways)(Row row, Row costs, int backward) {
 INLINE double NAMED(offer)(Tile own, int edge, Tile other, int facing, int stride, int backward) {
     const Cost *paid = backward ? (const Cost *)own.costs + edge : (const Cost *)other.costs + facing;
     Total *theirs = (Total *)other.totals + facing;
-    Total from[8], to[8];
-    Cost costs[8];
-    EIGHT(at) from[at] = ((Total *)own.totals)[edge + at * stride];
-    EIGHT(at) to[at] = theirs[at * stride];
-    EIGHT(at) costs[at] = paid[at * stride];
+    Total *from = (Total *)own.totals + edge, *to = theirs, own_column[8], their_column[8];
+    const Cost *costs = paid;
+    Cost cost_column[8];
+    if (stride > 1) {
+        EIGHT(at) own_column[at] = from[at * stride];
+        EIGHT(at) their_column[at] = theirs[at * stride];
+        EIGHT(at) cost_column[at] = paid[at * stride];
+        from = own_column, to = their_column, costs = cost_column;
+    }
     Row offers = NAMED(add)(NAMED(load)(from), NAMED(load_costs)(costs)), known = NAMED(load)(to);
     if (!NAMED(any_less)(offers, known)) return INFINITY;
     NAMED(store)(to, NAMED(least)(offers, known));
-    EIGHT(at) theirs[at * stride] = to[at];
+    if (stride > 1) {
+        EIGHT(at) theirs[at * stride] = to[at];
+    }
     return NAMED(least_gain)(offers, known);
 }
 
-INLINE void NAMED(settle_one_way)(Tile tile, const Tile *around, int backward, double *gains) {
-    Row rows[8], costs[8];
-    EIGHT(y) rows[y] = NAMED(load)((Total *)tile.totals + 8 * y);
-    EIGHT(y) costs[y] = NAMED(load_costs)((const Cost *)tile.costs + 8 * y);
-    /* A sweep down and one up settle every column. So if no step sideways then gains, the tile is settled. */
+INLINE void NAMED(settle_columns)(Row *rows, const Row *costs, int backward) {
+    EIGHT(y) if (y) rows[y] = NAMED(least)(rows[y], NAMED(add)(rows[y - 1], costs[y - backward]));
+    EIGHT(y) if (y) rows[7 - y] = NAMED(least)(rows[7 - y], NAMED(add)(rows[8 - y], costs[7 - y + backward]));
+}
+
+INLINE void NAMED(settle_rows)(Row *rows, const Cost *stored, int backward) {
+    Row costs[8];
+#if !IS_PLAIN && !IS_WIDE
+    if (is_flat(stored)) {
+        EIGHT(y) costs[y] = NAMED(load_costs)(stored);
+        EIGHT(y) rows[y] = settle_flat_row(rows[y], costs[y]);
+        NAMED(settle_columns)(rows, costs, backward);
+        return;
+    }
+#endif
+    EIGHT(y) costs[y] = NAMED(load_costs)(stored + 8 * y);
     for (int has_gained = 1; has_gained;) {
-        if (!IS_PLAIN) EIGHT(y) rows[y] = NAMED(sideways)(rows[y], costs[y], backward);
-        for (int y = 1; y < 8; y++) rows[y] = NAMED(least)(rows[y], NAMED(add)(rows[y - 1], costs[y - backward]));
-        for (int y = 6; y >= 0; y--) rows[y] = NAMED(least)(rows[y], NAMED(add)(rows[y + 1], costs[y + backward]));
+#if !IS_PLAIN
+        EIGHT(y) rows[y] = NAMED(sideways)(rows[y], costs[y], backward);
+#endif
+        NAMED(settle_columns)(rows, costs, backward);
         has_gained = 0;
         EIGHT(y) {
             Row row = NAMED(sideways)(rows[y], costs[y], backward);
@@ -73,6 +90,12 @@ INLINE void NAMED(settle_one_way)(Tile tile, const Tile *around, int backward, d
             rows[y] = row;
         }
     }
+}
+
+INLINE void NAMED(settle_one_way)(Tile tile, const Tile *around, int backward, double *gains) {
+    Row rows[8];
+    EIGHT(y) rows[y] = NAMED(load)((Total *)tile.totals + 8 * y);
+    NAMED(settle_rows)(rows, (const Cost *)tile.costs, backward);
     EIGHT(y) NAMED(store)((Total *)tile.totals + 8 * y, rows[y]);
     gains[0] = NAMED(offer)(tile, 0, around[0], 56, 1, backward);
     gains[1] = NAMED(offer)(tile, 56, around[1], 0, 1, backward);
@@ -108,6 +131,5 @@ static const TileWork NAMED(work) = {NAMED(clear), NAMED(settle), NAMED(write)};
 #undef UNREACHED_TOTAL
 #undef COST_OF
 #undef Row
-#undef EIGHT
 #undef IS_WIDE
 #undef NAMED

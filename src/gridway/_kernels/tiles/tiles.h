@@ -26,8 +26,11 @@ typedef struct {
 
 #ifdef __GNUC__
 #define INLINE static inline __attribute__((always_inline)) TARGET
+/* Unless it is unrolled early, GCC copies rows through the stack in halves. */
+#define EIGHT(at) _Pragma("GCC unroll 8") for (int at = 0; at < 8; at++)
 #else
 #define INLINE static __forceinline
+#define EIGHT(at) for (int at = 0; at < 8; at++)
 #endif
 
 #define TARGET

@@ -10,7 +10,7 @@ from gridway.base.arrays import AnyArray
 from gridway.model.terrain import Terrain
 
 # Buckets are this many typical steps wide. Wider ones settle more tiles twice, and narrower ones are mostly empty.
-BUCKET_STEPS = 2
+BUCKET_STEPS = 4
 
 
 class CostTiles(NamedTuple):
