@@ -73,8 +73,7 @@ def ask(versions, seed, queries):
         world, grid = versions[at]
         cells = world.open_cells()
         start, goal = (cells[place] for place in rng.integers(len(cells), size=2))
-        path = grid.path(start, goal)
-        check_path(world, path, [start], [goal], oracle.distance(world, [start], [goal]))
+        check_version(world, grid, start, goal)
         assert oracle.same(grid_for(world).distance(start, goal), grid.distance(start, goal))
         assert oracle.same(grid.field(start).distance[goal], grid.distance(start, goal))
 
