@@ -8,8 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from gridway.base.errors import ArgumentError, FormatError
-from gridway.grid.grid import Grid
+from gridway.base.limits import check_size
 from gridway.puzzle.text.lines import Line, collect_rows
+from gridway.search.choice import four_way_steps
 
 NO_ROUTE = -1
 
@@ -41,15 +42,15 @@ class Alphabet:
     """The characters of a problem's maps.
 
     Attributes:
-        marks: The characters that occur exactly once, and what each is called.
+        marks: The characters that occur exactly once, in the order of a route, and what each is called.
     """
 
     marks: dict[str, str]
     floor: str
     wall: str
 
-    def read(self, rows: list[Line], width: int) -> tuple[Grid, list[tuple[int, int]]]:
-        """Return the grid and the cell of each mark, or raise `FormatError` for the first broken rule."""
+    def steps(self, rows: list[Line], width: int) -> int:
+        """Count the fewest steps from mark to mark, or raise `FormatError` for the first broken rule."""
         for line, text in rows:
             if len(text) != width:
                 if line != rows[0][0]:  # A title or a size above the rows may have set the width.
@@ -60,7 +61,9 @@ class Alphabet:
         self._check_characters(cells, rows, width)
         marked = [self._find(mark, cells, rows, width) for mark in self.marks]
         walls = np.frombuffer(cells, np.uint8).reshape(-1, width) == ord(self.wall)
-        return Grid(walls=walls), marked
+        check_size(walls.shape)
+        # Nothing carries over from one leg to the next, so each is shortest by itself.
+        return as_answer(four_way_steps(walls, marked))
 
     def _check_characters(self, cells: bytes, rows: list[Line], width: int) -> None:
         known = "".join(self.marks) + self.floor + self.wall
@@ -69,7 +72,7 @@ class Alphabet:
             line, text = rows[row]
             raise FormatError(f"character {text[col]!r} in column {col + 1} is none of {' '.join(known)}", line)
 
-    def _find(self, mark: str, cells: bytes, rows: list[Line], width: int) -> tuple[int, int]:
+    def _find(self, mark: str, cells: bytes, rows: list[Line], width: int) -> int:
         name = f"{self.marks[mark]} {mark}"
         first = cells.find(ord(mark))
         if first < 0:
@@ -77,7 +80,7 @@ class Alphabet:
         second = cells.find(ord(mark), first + 1)
         if second >= 0:
             raise FormatError(f"the maze has more than one {name}", rows[second // width][0])
-        return divmod(first, width)
+        return first
 
 
 def numbered_rows(rows: Rows) -> list[Line]:

@@ -5,7 +5,7 @@ from itertools import chain, groupby
 
 from gridway.base.errors import FormatError
 from gridway.formats.text.string_list import read_lists, starts_list
-from gridway.problems._reading import Alphabet, Rows, Warn, as_answer, first_of, numbered_rows, unspaced
+from gridway.problems._reading import Alphabet, Rows, Warn, first_of, numbered_rows, unspaced
 from gridway.puzzle.text.lines import Line, collect_rows
 
 __all__ = ["solve"]
@@ -62,6 +62,4 @@ def _seconds(rows: list[Line]) -> int:
     # Gaps are mere spacing only if every row has them between all of its cells.
     if all(unspaced(text) != text for _, text in rows):
         rows = [(line, unspaced(text)) for line, text in rows]
-    grid, (start, lever, goal) = _ALPHABET.read(rows, len(rows[0][1]) if rows else 0)
-    # Nothing carries over from one leg to the next, so each is shortest by itself.
-    return as_answer(grid.distance(start, lever) + grid.distance(lever, goal))
+    return _ALPHABET.steps(rows, len(rows[0][1]) if rows else 0)

@@ -14,7 +14,6 @@ from gridway.problems._reading import (
     Alphabet,
     Rows,
     Warn,
-    as_answer,
     first_of,
     numbered_rows,
     unspaced,
@@ -54,7 +53,7 @@ def solve(rows: Rows) -> int:
     """
     lines = numbered_rows(rows)
     try:
-        return _steps(lines, len(lines[0][1]) if lines else 0)
+        return _ALPHABET.steps(lines, len(lines[0][1]) if lines else 0)
     except FormatError:
         return NO_ROUTE
 
@@ -76,7 +75,7 @@ def answers(lines: Iterable[Line], warn: Warn) -> Iterator[str]:
         size = _read_size(header, case, previous=size)
         rows, read_ahead = _read_rows(filled, size, case)
         try:
-            steps = _steps(rows, size.width)
+            steps = _ALPHABET.steps(rows, size.width)
         except FormatError as fault:
             warn(FormatError(f"case {case}: {fault.cause}, so the answer is -1", fault.line or size.line))
             steps = NO_ROUTE
@@ -86,11 +85,6 @@ def answers(lines: Iterable[Line], warn: Warn) -> Iterator[str]:
         if not _SIZE.fullmatch(text):
             raise FormatError(f"expected the end of the input, found {_stray(text, total, size)}", line)
         warn(FormatError(f"extra cases are ignored, since line {count_line} counts only {total}", line))
-
-
-def _steps(rows: list[Line], width: int) -> int:
-    grid, (start, goal) = _ALPHABET.read(rows, width)
-    return as_answer(grid.distance(start, goal))
 
 
 def _read_size(header: Line, case: int, previous: _Size | None) -> _Size:

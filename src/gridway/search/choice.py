@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -28,7 +29,7 @@ from gridway._kernels.uniform.jump_points import JumpPointSearch
 from gridway._kernels.weighted.astar_two_way import MOST_MOVES, TwoWayAStar
 from gridway._kernels.weighted.bottleneck_flood import BottleneckFlood
 from gridway._kernels.weighted.dijkstra_two_way import DEAR, WALL, TwoWayDijkstra
-from gridway.base.arrays import is_whole
+from gridway.base.arrays import Mask, is_whole
 from gridway.model.moves import Moves, is_plain_octile
 from gridway.model.terrain import NO_PORTALS, CostBounds, Terrain, typical
 from gridway.search.views.automaton import NO_RULES, Automaton
@@ -357,6 +358,19 @@ def best_searchers(case: Case, among: Sequence[Kernel] = ()) -> SearcherPool:
         return SearcherPool(partial(BottleneckFlood, *tables), 1.0, case.cells)
     kernels = among or _kernels_for(case)
     return next(kernel for kernel in kernels if kernel.is_exact(case) and kernel.is_fastest(case)).pool(case)
+
+
+def four_way_steps(walls: Mask, stops: Sequence[int]) -> float:
+    """The fewest steps through some open cells in turn, by flat index, on 2-D walls that are searched only once.
+
+    On a contest's small maps, making a Grid and going through the table would take longer than the search.
+    """
+    floor, cells = floor_bytes(walls), CellStore(walls, None)
+    if walls.size <= MOST_CELLS and texture_of(floor).is_corridors:
+        pool = SearcherPool(partial(TwoWayBfs, walls), 1, cells)
+    else:
+        pool = SearcherPool(partial(BitTileAStar, floor_tiles(floor), walls.shape[1]), 1, cells)
+    return sum(pool.between(cells, start, goal, math.inf, False)[0] for start, goal in pairwise(stops))
 
 
 def general_searcher(tables: StepTables, automaton: Automaton, max_states: int | None = None) -> GeneralAStar:

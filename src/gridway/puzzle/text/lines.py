@@ -4,7 +4,8 @@ import codecs
 import os
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from functools import partial
+from itertools import chain, repeat
 from typing import BinaryIO, TextIO
 
 from gridway.base.errors import FormatError, LimitError
@@ -27,13 +28,16 @@ def numbered_lines(stream: TextIO, first: int = 1) -> Iterator[Line]:
 
     Opened with `errors="surrogateescape"`, a stream gives up every line before the undecodable one.
     """
-    return chain.from_iterable(_blocks(stream, first))
+    if stream.seekable():
+        return chain.from_iterable(_blocks(stream, first))
+    # A pipe is read a line at a time, since its writer may wait for an answer.
+    lines = iter(partial(stream.readline, MAX_LINE_LENGTH + 1), "")
+    return _checked(enumerate(map(str.removesuffix, lines, repeat("\n")), 1), first)
 
 
 def _blocks(stream: TextIO, first: int) -> Iterator[Iterable[Line]]:
-    """A file is read many lines at a time. A pipe is not, since its writer may wait for an answer."""
-    size, number = BLOCK_CHARACTERS if stream.seekable() else 0, 1
-    while block := stream.read(size) + stream.readline(MAX_LINE_LENGTH + 1):
+    number = 1
+    while block := stream.read(BLOCK_CHARACTERS) + stream.readline(MAX_LINE_LENGTH + 1):
         texts = block.removesuffix("\n").split("\n")
         is_sound = block.isascii() and len(block) <= MAX_LINE_LENGTH and number >= first
         yield enumerate(texts, number) if is_sound else _checked(enumerate(texts, number), first)
@@ -42,7 +46,7 @@ def _blocks(stream: TextIO, first: int) -> Iterator[Iterable[Line]]:
 
 def _checked(lines: Iterable[Line], first: int) -> Iterator[Line]:
     for number, text in lines:
-        if number >= first and (found := _UNDECODED_BYTE.search(text)):
+        if not text.isascii() and number >= first and (found := _UNDECODED_BYTE.search(text)):
             raise _not_utf8(ord(found[0]) - 0xDC00, number)
         if len(text) > MAX_LINE_LENGTH:
             raise FormatError(f"the line is past the limit of {MAX_LINE_LENGTH:,} characters", number)
