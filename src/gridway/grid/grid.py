@@ -509,7 +509,7 @@ def _read_signed_limit(limit: float | None) -> float:
 
 def _read_limit(limit: float | None, name: str = "limit") -> float:
     if type(limit) is int and 0 <= limit < 2**53:
-        return limit
+        return float(limit)
     return math.inf if limit is None else amount(limit, name, endless=True)
 
 
