@@ -71,9 +71,13 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def stress(*words):
-    flags = ["-t", str(PATIENCE), "--shrink-time", "0", "--json"]
+def stress_aloud(*words):
+    flags = ["-t", str(PATIENCE), "--shrink-time", "0"]
     return CliRunner().invoke(app, ["stress", *flags, *words], catch_exceptions=False)
+
+
+def stress(*words):
+    return stress_aloud("--json", *words)
 
 
 def stress_function(problem, file, source, *words):
@@ -166,18 +170,18 @@ def test_hints_lead_to_named_files_and_the_users_own_are_kept():
         "sys.stdout.flush()\n"
     )
     words = ["runner", "-c", shlex.join([sys.executable, "-S", "main.py", "runner"]), "--runs", "4", "-j", "2"]
-    assert "--input-file in.txt" in stress(*words).stderr
+    assert "--input-file in.txt" in stress_aloud(*words).stderr
     words += ["--input-file", "in.txt"]
-    assert "--output-file out.txt" in stress(*words).stderr
-    assert "wrote nothing to other.txt" in stress(*words, "--output-file", "other.txt").stderr
+    assert "--output-file out.txt" in stress_aloud(*words).stderr
+    assert "wrote nothing to other.txt" in stress_aloud(*words, "--output-file", "other.txt").stderr
     for name in "in.txt", "out.txt":
         Path(name).write_text("mine")
-    assert stress(*words, "--output-file", "out.txt").exit_code == 0
+    assert stress_aloud(*words, "--output-file", "out.txt").exit_code == 0
     assert Path("in.txt").read_text() == Path("out.txt").read_text() == "mine"
 
 
 def test_a_program_that_read_its_input_gets_no_hint():
-    result = stress("runner", "-c", "cat")
+    result = stress_aloud("runner", "-c", "cat")
     assert result.exit_code == 1
     assert "-file" not in result.stderr
 
