@@ -11,6 +11,7 @@ from libc.stdint cimport int32_t, uint8_t
 from gridway._kernels.common.searcher cimport Searcher
 from gridway._kernels.rules.state_store cimport PAGE, Situation, free_states
 
+NO_KINDS = np.empty(0, np.int32)
 PROGRESS = [("flags", "u8"), ("stage", "i4"), ("spent", "i4")]
 SITUATION = np.dtype(
     [("progress", PROGRESS), ("state", "i4"), ("phase", "i4"), ("sliding", "i4"), ("unused", "i4")]
@@ -27,6 +28,8 @@ cdef class RuleSearcher(Searcher):
         self.wait, self.slide_cost, self.has_slides = automaton.wait, automaton.slide_cost, automaton.has_slides
         if automaton.rule is not None:
             self.table, self.first_state, self.kinds, self.offset_names = automaton.rule
+        else:
+            self.kinds = NO_KINDS
         self.is_dynamic = automaton.is_dynamic
         self.max_states = 2**32 - PAGE
 
