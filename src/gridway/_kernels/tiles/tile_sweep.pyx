@@ -394,3 +394,32 @@ cdef inline int within_tile(Place place) noexcept nogil:
 cdef inline int32_t progress(int32_t first, int32_t start, int32_t goal) noexcept nogil:
     """Along one axis, the furthest that a tile's cells are on the way from the start to the goal."""
     return max(0, min(first + 7, goal) - start if start < goal else start - max(first, goal))
+
+
+def fill_tiles(tiles, const uint8_t[:, ::1] blocked, const double[:, ::1] costs):
+    """Write the grid's cells into a CostTiles' costs. With no costs, the tiles are narrow and each open cell is 1."""
+    cdef uint8_t[::1] memory = tiles.ravel().view(np.uint8)
+    cdef int64_t across = tiles.shape[1], width = blocked.shape[1], y, x, first
+    cdef bint is_wide = tiles.dtype == np.float64, has_costs = costs is not None
+    cdef int16_t[::1] narrow = np.full(width + 8, -1, np.int16)
+    cdef double[::1] wide = np.full(width + 8, INFINITY)
+    cdef int16_t* narrow_row = &narrow[0]
+    cdef double* wide_row = &wide[0]
+    cdef const uint8_t* walls
+    cdef const double* prices = NULL
+    for y in range(blocked.shape[0]):
+        walls, first = &blocked[y, 0], ((y // 8 + 1) * across + 1) * AREA + y % 8 * 8
+        if has_costs:
+            prices = &costs[y, 0]
+        if is_wide:
+            for x in range(width):
+                wide_row[x] = prices[x] + (<double>INFINITY if walls[x] else 0.0)
+            for x in range(0, width, 8):
+                memcpy(&memory[(first + 8 * x) * sizeof(double)], wide_row + x, 8 * sizeof(double))
+            continue
+        for x in range(width):
+            narrow_row[x] = -1 if walls[x] else 1
+        for x in range(width if has_costs else 0):
+            narrow_row[x] = <int16_t>(-1.0 if walls[x] else prices[x])
+        for x in range(0, width, 8):
+            memcpy(&memory[(first + 8 * x) * sizeof(int16_t)], narrow_row + x, 8 * sizeof(int16_t))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridway._kernels.tiles.tile_sweep import MOST_NARROW_COST, MOST_NARROW_TOTAL
+from gridway._kernels.tiles.tile_sweep import MOST_NARROW_COST, MOST_NARROW_TOTAL, fill_tiles
 from gridway.base.arrays import AnyArray
 from gridway.model.terrain import Terrain
 
@@ -26,20 +26,10 @@ def cost_tiles(terrain: Terrain) -> CostTiles:
     (height, width), (cheapest, dearest) = terrain.shape, terrain.cost_range
     is_even = cheapest == dearest
     most = min(MOST_NARROW_COST, MOST_NARROW_TOTAL / terrain.walls.size)
-    kind, wall = (np.int16, -1) if is_even or (dearest <= most and terrain.has_whole_costs) else (np.float64, math.inf)
-    down, across = -(-height // 8) + 2, -(-width // 8) + 2
-    tiles = np.full((down, across, 8, 8), wall, kind)
-    # A row of each tile at a time, so that the whole is not held twice.
-    lines = np.empty((down - 2, across * 8), kind)
-    for row in range(min(8, height)):
-        blocked = terrain.blocked[row::8]
-        lines.fill(wall)
-        inner = lines[: len(blocked), 8 : 8 + width]
-        if is_even or terrain.costs is None:
-            inner[:] = 1 - 2 * blocked.view(np.int8)
-        else:
-            np.copyto(inner, terrain.costs[row::8], "unsafe", ~blocked)
-        tiles[1:-1, :, row] = lines.reshape(down - 2, across, 8)
+    is_narrow = is_even or (dearest <= most and terrain.has_whole_costs)
+    tiles = np.empty((-(-height // 8) + 2, -(-width // 8) + 2, 8, 8), np.int16 if is_narrow else np.float64)
+    tiles[0] = tiles[-2:] = tiles[:, 0] = tiles[:, -2:] = -1 if is_narrow else math.inf
+    fill_tiles(tiles, terrain.blocked.view(np.uint8), None if is_even else terrain.costs)
     if is_even:
         return CostTiles(tiles, True, terrain.cheapest_step, 1, BUCKET_STEPS)
     return CostTiles(tiles, False, 1, cheapest, BUCKET_STEPS * terrain.typical_cost)
