@@ -1,12 +1,12 @@
 """A grid's costs in 8×8 tiles, for TileSweep."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gridway._kernels.tiles.tile_sweep import MOST_NARROW_COST, MOST_NARROW_TOTAL, fill_tiles
-from gridway.base.arrays import AnyArray
 from gridway.model.terrain import Terrain
 
 # Buckets are this many typical steps wide. Wider ones settle more tiles twice, and narrower ones are mostly empty.
@@ -14,7 +14,8 @@ BUCKET_STEPS = 4
 
 
 class CostTiles(NamedTuple):
-    costs: AnyArray  # By tile row, tile column, row and column, in a ring of walls: int16 with -1, or float64 with inf.
+    # By tile row, tile column, row and column, in a ring of walls: int16 with -1, or float64 with inf.
+    costs: NDArray[Any]
     is_even: bool
     unit: float  # The price of a cost of 1.
     cheapest: float
