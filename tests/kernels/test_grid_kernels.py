@@ -237,6 +237,19 @@ def test_four_moves_jump_only_where_walls_are_long(share, kernel):
     assert given == {"pair": kernel}
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("moves", ["orthogonal", "octile"])
+def test_jumps_on_a_detour_of_over_a_thousand_steps(moves):
+    rng = np.random.default_rng(4)
+    walls = rng.random((119, 50)) < 0.01
+    walls[3::8, :-3] = walls[7::8, 3:] = True
+    walls[0, 0] = False
+    world = oracle.World(walls, moves=moves)
+    with grid_kernel("JumpPointSearch"):
+        check_pairs(world, (0, 0), world.open_cells()[-400::80], grid_for(world))
+    assert 1200 < oracle.distance(world, [(0, 0)], world.open_cells()[-1:]) < math.inf
+
+
 @pytest.mark.parametrize("length", [9_590, 9_597, 9_598, 9_599, 9_600, 9_601, 9_603, 40_000])
 def test_routes_on_both_sides_of_the_longest_that_a_canonical_label_holds(length):
     walls = np.zeros((3, length + 1), bool)

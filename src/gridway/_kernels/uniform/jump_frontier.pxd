@@ -96,6 +96,15 @@ cdef inline bint add(Frontier* frontier, Node node) noexcept nogil:
     return is_better
 
 
+cdef inline uint32_t append(Frontier* frontier, Node node) except 0 nogil:
+    """Keep a node as a link in routes, without opening it."""
+    if frontier.count == frontier.capacity:
+        reserve(frontier, 1)
+    frontier.nodes[frontier.count] = node
+    frontier.count += 1
+    return <uint32_t>frontier.count - 1
+
+
 cdef inline double least_far(Frontier* frontier) noexcept nogil:
     cdef double least = INFINITY
     cdef size_t at

@@ -29,7 +29,7 @@ from gridway._kernels.common.cell_store cimport cost_at
 from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.common.searcher cimport BitScanner
 from gridway._kernels.uniform.jump_frontier cimport (
-    Frontier, Node, add, free_frontier, least_far, raise_threshold, reserve, restart
+    Frontier, Node, add, append, free_frontier, least_far, raise_threshold, reserve, restart
 )
 from gridway._kernels.uniform.jump_planes cimport STOPS, WORDS, fill_planes, is_open, mark_events, steps_to_stop
 
@@ -166,22 +166,21 @@ cdef class JumpPointSearch(BitScanner):
         if (row ^ self.goal_row | col ^ self.goal_col) == 0 and is_better and cost < self.cutoff:
             self.found, self.cutoff = <uint32_t>self.frontier.count - 1, cost
 
+    cdef inline Node node_after(self, const Jump* jump) noexcept nogil:
+        cdef Node* parent = self.frontier.nodes + (jump.way >> 32)
+        cdef Slant* slant = &self.slants[jump.way >> 4 & 3]
+        cdef int32_t slanted = <uint32_t>jump.way >> 8, straight = <int32_t>jump.steps
+        cdef int32_t row = parent.row + slanted * slant.down + straight * self.down[jump.way & 3]
+        cdef int32_t col = parent.col + slanted * slant.right + straight * self.right[jump.way & 3]
+        cdef double cost = parent.cost + (slanted * (DIAGONAL if self.slanting else 1) + straight)
+        return Node(cost, cost + self.bound(row, col), row, col, jump.way >> 32, jump.way & 7)
+
     cdef int land(self, const Jump* jump, const Jump* end) except -1 nogil:
-        cdef double slant_length = DIAGONAL if self.slanting else 1
-        cdef int32_t slanted, straight
-        cdef Node* parent
-        cdef Slant* slant
+        cdef Node node
         reserve(&self.frontier, end - jump)
         while jump != end:
-            parent, slant = self.frontier.nodes + (jump.way >> 32), &self.slants[jump.way >> 4 & 3]
-            slanted, straight = <uint32_t>jump.way >> 8, <int32_t>jump.steps
-            self.offer(
-                jump.way >> 32,
-                parent.row + slanted * slant.down + straight * self.down[jump.way & 3],
-                parent.col + slanted * slant.right + straight * self.right[jump.way & 3],
-                parent.cost + (slanted * slant_length + straight),
-                jump.way & 7,
-            )
+            node = self.node_after(jump)
+            self.offer(node.parent, node.row, node.col, node.cost, node.heading)
             jump += 1
         return 0
 
@@ -269,29 +268,38 @@ cdef class JumpPointSearch(BitScanner):
             return ahead | to_right << 5 | to_left << 7
         return ahead * (1 | to_right << 4 | to_left << 7) | to_right << 1 | to_left << 3
 
-    cdef int expand(self, size_t first, size_t count) except -1 nogil:
+    cdef int expand(self, size_t first, size_t count, bint is_maze) except -1 nogil:
         """Expand some of the near pile, which may move meanwhile."""
         cdef Jump jumps[MOST_JUMPS]
         cdef Jump* jump = jumps
         cdef size_t at
         cdef uint64_t index, ways, heading
         cdef uint32_t batch[BATCH]
+        cdef Jump* first_jump
         cdef Node node
         for at in range(count):
             batch[at] = self.frontier.near.cells[first + at]
         for at in range(count):
-            if jump - jumps > MOST_JUMPS - 8 * LONGEST_SLANT:
-                self.land(jumps, jump)
-                jump = jumps
             index = batch[at]
             node = self.frontier.nodes[index]
-            ways = self.ways_from(index, node) if node.f < self.cutoff else 0
-            while ways & 15:
-                heading, ways = (node.heading + lowest_bit(ways)) & 3, ways & ways - 1
-                jump = self.go_straight(jump, index << 32 | heading, bit_of(self, heading, node.row, node.col))
-            while ways:
-                heading, ways = (node.heading + lowest_bit(ways)) & 3, ways & ways - 1
-                jump = self.go_slanted(jump, index << 32 | heading << 4)
+            while node.f < self.cutoff:
+                if jump - jumps > MOST_JUMPS - 8 * LONGEST_SLANT:
+                    self.land(jumps, jump)
+                    jump = jumps
+                ways, first_jump = self.ways_from(index, node), jump
+                while ways & 15:
+                    heading, ways = (node.heading + lowest_bit(ways)) & 3, ways & ways - 1
+                    jump = self.go_straight(jump, index << 32 | heading, bit_of(self, heading, node.row, node.col))
+                while ways:
+                    heading, ways = (node.heading + lowest_bit(ways)) & 3, ways & ways - 1
+                    jump = self.go_slanted(jump, index << 32 | heading << 4)
+                if not is_maze or jump != first_jump + 1:
+                    break
+                # An only successor is expanded at once, without asking whether its cell is known.
+                node = self.node_after(first_jump)
+                if node.f > self.frontier.threshold or (node.row == self.goal_row and node.col == self.goal_col):
+                    break
+                jump, index = first_jump, append(&self.frontier, node)
         self.land(jumps, jump)
         return spend(&self.meter, 16 * count)
 
@@ -305,10 +313,10 @@ cdef class JumpPointSearch(BitScanner):
                 if band < TIED_BAND:
                     # Nearly all are tied, so the newest goes first and dives for the goal.
                     frontier.near.count -= 1
-                    self.expand(frontier.near.count, 1)
+                    self.expand(frontier.near.count, 1, False)
                 else:
                     count = min(frontier.near.count - head, <size_t>BATCH)
-                    self.expand(head, count)
+                    self.expand(head, count, band == WIDEST_BAND and not self.has_spots)
                     head += count
             least = least_far(frontier)
             band = min((least - direct) / BANDS_A_DETOUR, <double>WIDEST_BAND)
