@@ -14,11 +14,11 @@ cdef object uint64 = np.dtype(np.uint64)
 
 cdef inline uint64_t word_at(const uint8_t* place, int64_t stride) noexcept nogil:
     """Eight bytes this far apart, the first lowest, on any processor."""
-    cdef uint64_t word = 0
-    cdef int byte
-    for byte in range(8):
-        word |= <uint64_t>place[byte * stride] << 8 * byte
-    return word
+    return (
+        <uint64_t>place[0] | <uint64_t>place[stride] << 8 | <uint64_t>place[2 * stride] << 16
+        | <uint64_t>place[3 * stride] << 24 | <uint64_t>place[4 * stride] << 32 | <uint64_t>place[5 * stride] << 40
+        | <uint64_t>place[6 * stride] << 48 | <uint64_t>place[7 * stride] << 56
+    )
 
 
 cdef inline int64_t bit_count(uint64_t word) noexcept nogil:
