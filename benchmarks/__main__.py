@@ -40,7 +40,7 @@ def main() -> None:
             continue
         print(tables, end="\n\n", flush=True)
         if arguments.write:
-            page.write(name, f"{heading}\n\n{tables}")
+            page.write(name, f"{heading}\n\n{tables}" + "\n\nMeasured with `--quick`." * arguments.quick)
 
 
 if __name__ == "__main__":
