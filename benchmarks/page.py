@@ -47,7 +47,7 @@ def _speedups(section: str) -> tuple[str, dict[str, str]]:
     header, _, *rows = ([cell.strip() for cell in line.split("|")[1:-1]] for line in first.splitlines())
     if "**wrong" in first:
         title += " (wrong answers)"
-    return title, {row[0]: row[header.index(SPEEDUP)] for row in rows}
+    return title, {row[0]: speedup for row in rows if (speedup := row[header.index(SPEEDUP)])}
 
 
 def _number(speedup: str) -> float:
