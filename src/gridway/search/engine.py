@@ -165,9 +165,6 @@ class Engine:
             return np.array(indices, np.int32)
         return cell_indices(cells, self.base.shape, role, None if walls else self.cells.blocked_at, masks=masks)
 
-    def distance(self, start: int, goal: int, limit: float) -> float:
-        return self.exact(self.pool("pair").between(self.cells, start, goal, self.widened(limit), False)[0])
-
     def route(self, start: int, goal: int, limit: float) -> tuple[float, Ints | None]:
         cost, route = self.pool("pair").between(self.cells, start, goal, self.widened(limit), True)
         return self.exact(cost), route
