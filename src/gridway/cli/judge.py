@@ -1,11 +1,14 @@
 """`gridway judge`: contest input to contest output."""
 
+import os
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 
 import click
 
+from gridway.base.errors import FormatError
 from gridway.cli.messages import blaming, open_text, warn
 from gridway.problems._registry import PROBLEMS, judge_of
 from gridway.puzzle.text.lines import numbered_lines
@@ -30,8 +33,10 @@ def judge(problem: str, file: str) -> None:
       echo '2 b3 c2 a1 h8' | gridway judge knight
       echo '["SOL", "XXO", "EOO"]' | gridway judge lever
     """
+    # Whoever writes to a pipe may wait for each answer.
+    is_awaited = not os.path.isfile(0 if file == "-" else file)
     for answer in _answers(problem, file):
-        print(answer, flush=True)
+        print(answer, flush=is_awaited)
 
 
 def _answers(name: str, file: str) -> Iterator[str]:
@@ -40,4 +45,11 @@ def _answers(name: str, file: str) -> Iterator[str]:
     with blaming(file), open_text(file) as stream:
         if stream.isatty():
             print("Type or paste the input, and end it with Ctrl-D.", file=sys.stderr)
-        yield from judge(numbered_lines(stream), partial(warn, file=file))
+        yield from judge(numbered_lines(stream), partial(_warn_in_turn, file=file))
+
+
+def _warn_in_turn(fault: FormatError, file: str) -> None:
+    """After the answers before it. If those cannot be written, the next write says so."""
+    with suppress(OSError):
+        print(end="", flush=True)
+    warn(fault, file)

@@ -51,16 +51,22 @@ class Alphabet:
 
     def steps(self, rows: list[Line], width: int) -> int:
         """Count the fewest steps from mark to mark, or raise `FormatError` for the first broken rule."""
-        for line, text in rows:
-            if len(text) != width:
-                if line != rows[0][0]:  # A title or a size above the rows may have set the width.
-                    self._check_characters(rows[0][1].encode("ascii", "replace"), rows, width)
-                raise FormatError(f"the row's width is {len(text)}, not {width}", line)
+        texts = [text for _, text in rows]
+        if set(map(len, texts)) - {width}:
+            line, text = next(row for row in rows if len(row[1]) != width)
+            if line != rows[0][0]:  # A title or a size above the rows may have set the width.
+                self._check_characters(texts[0].encode("ascii", "replace"), rows, width)
+            raise FormatError(f"the row's width is {len(text)}, not {width}", line)
         # Whatever is not ASCII becomes one "?", so that an index still names its cell.
-        cells = "".join([text for _, text in rows]).encode("ascii", "replace")
-        self._check_characters(cells, rows, width)
-        marked = [self._find(mark, cells, rows, width) for mark in self.marks]
-        walls = np.frombuffer(cells, np.uint8).reshape(-1, width) == ord(self.wall)
+        cells = "".join(texts).encode("ascii", "replace")
+        codes = np.frombuffer(cells, np.uint8)
+        is_wall = codes == ord(self.wall)
+        marked = [cells.find(ord(mark)) for mark in self.marks]
+        # Counting is quicker than looking each character up, and shows that most maps keep every rule.
+        if -1 in marked or np.count_nonzero(is_wall | (codes == ord(self.floor[0]))) + len(marked) != len(cells):
+            self._check_characters(cells, rows, width)
+            marked = [self._find(mark, cells, rows, width) for mark in self.marks]
+        walls = is_wall.reshape(-1, width)
         check_size(walls.shape)
         # Nothing carries over from one leg to the next, so each is shortest by itself.
         return as_answer(four_way_steps(walls, marked))

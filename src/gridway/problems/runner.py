@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from contextlib import suppress
+from itertools import chain, islice
 from typing import NamedTuple
 
 from gridway.base.errors import FormatError
@@ -60,7 +61,8 @@ def solve(rows: Rows) -> int:
 
 def answers(lines: Iterable[Line], warn: Warn) -> Iterator[str]:
     """Answer a count and that many cases, each a size and its rows."""
-    filled = ((number, text) for number, line in lines if (text := line.strip()))
+    lines = iter(lines)
+    filled = _filled(lines)
     count_line, count = first_of(filled)
     if not COUNT.fullmatch(count):
         raise FormatError(f"expected the number of cases alone, found {quoted(count)}", count_line)
@@ -73,18 +75,35 @@ def answers(lines: Iterable[Line], warn: Warn) -> Iterator[str]:
                 f"the input is cut short: it has {case - 1} of the {total} cases counted here", count_line
             )
         size = _read_size(header, case, previous=size)
-        rows, read_ahead = _read_rows(filled, size, case)
-        try:
-            steps = _ALPHABET.steps(rows, size.width)
-        except FormatError as fault:
-            warn(FormatError(f"case {case}: {fault.cause}, so the answer is -1", fault.line or size.line))
-            steps = NO_ROUTE
+        steps, read_ahead = _answer(lines, size, case, warn)
         yield str(steps)
     if extra := read_ahead or next(filled, None):
         line, text = extra
         if not _SIZE.fullmatch(text):
             raise FormatError(f"expected the end of the input, found {_stray(text, total, size)}", line)
         warn(FormatError(f"extra cases are ignored, since line {count_line} counts only {total}", line))
+
+
+def _filled(lines: Iterable[Line]) -> Iterator[Line]:
+    return ((number, text) for number, line in lines if (text := line.strip()))
+
+
+def _answer(lines: Iterator[Line], size: _Size, case: int, warn: Warn) -> tuple[int, Line | None]:
+    """A case's steps, and the next case's size if that had to be read. Rows are tidied only if they prove untidy."""
+    taken, width = [], size.width
+    for row in islice(lines, size.height):
+        taken.append(row)
+        if len(row[1]) != width:
+            break
+    if len(taken) == size.height:
+        with suppress(FormatError):
+            return _ALPHABET.steps(taken, width), None
+    rows, read_ahead = _read_rows(_filled(chain(taken, lines)), size, case)
+    try:
+        return _ALPHABET.steps(rows, width), read_ahead
+    except FormatError as fault:
+        warn(FormatError(f"case {case}: {fault.cause}, so the answer is -1", fault.line or size.line))
+        return NO_ROUTE, read_ahead
 
 
 def _read_size(header: Line, case: int, previous: _Size | None) -> _Size:
