@@ -246,3 +246,20 @@ def test_edit(draw):
     for known, searched in [(after, edited), (world, grid)]:
         start, goal = some(draw, known.open_cells(), 2, 2)
         check_path(known, searched.path(start, goal), [start], [goal], oracle.distance(known, [start], [goal]))
+
+
+@given(draws())
+def test_straight_lines_before_and_after_an_edit(draw):
+    walls = any_walls(draw, any_shape(draw, (40, 40)), (40, 40))
+    world = oracle.World(walls, None, pick(draw, ["orthogonal", "octile"]))
+    grid, start = grid_for(world), pick(draw, world.open_cells())
+    for _ in range(2):
+        expected = oracle.distances(world, [start])
+        for goal in world.open_cells():
+            rows, cols = abs(goal[0] - start[0]), abs(goal[1] - start[1])
+            if rows == cols or not rows or not cols:
+                cost = expected.get(goal, math.inf)
+                check_path(world, grid.path(start, goal), [start], [goal], cost)
+                assert not 0 < cost < math.inf or grid.path(start, goal, limit=cost - 0.01) is None
+        if (cell := pick(draw, world.open_cells())) != start:
+            grid, world.walls[cell] = grid.edit(block=cell), True

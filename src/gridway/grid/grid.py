@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gridway._kernels.common.one_pair import pair_distance, pair_path
 from gridway.base.arguments import amount
 from gridway.base.arrays import Floats, Indices, Ints, Mask
 from gridway.base.atomic_write import file_name, replacing
@@ -169,7 +168,7 @@ class Grid:
                 raise ArgumentError(f"among cannot be combined with {'closest' if via is None else 'via'}")
             return self._path_among(start, goal, among, avoid, most)
         is_plain = via is None and avoid is None and closest is False
-        if is_plain and (found := pair_path(engine, start, goal, most, Path)) is not NotImplemented:
+        if is_plain and (found := engine.pair_path(start, goal, most, Path)) is not NotImplemented:
             return found
 
         closest = _read_closest(closest)
@@ -192,7 +191,7 @@ class Grid:
     ) -> float:
         """The cost of the route that `path` finds, or inf if there is none."""
         if via is None and avoid is None:
-            cost = pair_distance(self._engine, start, goal, math.inf if limit is None else _read_limit(limit))
+            cost = self._engine.pair_distance(start, goal, math.inf if limit is None else _read_limit(limit))
             if cost is not NotImplemented:
                 return cost
         path = self.path(start, goal, via=via, avoid=avoid, limit=limit)

@@ -176,6 +176,13 @@ def is_plain_octile(moves: Moves) -> bool:
     return moves.name == "octile" and moves.ndim == 2 and len(set(moves._spacing or [1])) == 1
 
 
+def line_prices(moves: Moves) -> tuple[float, float]:
+    """The lengths of a straight and of a diagonal step, each if no route ties with a clear line of them; else 0."""
+    if moves.ndim != 2 or moves._spacing or moves.name not in ("orthogonal", "octile"):
+        return 0, 0
+    return 1, math.sqrt(2) if moves.name == "octile" else 0
+
+
 def has_unusual_lengths(moves: Moves) -> bool:
     """Whether the cells are oblong or the moves are sixteen, so that the usual formulas for a distance fall short."""
     return len(set(moves._spacing or [1])) > 1 or moves.name == "sixteen"

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gridway._kernels.common.one_pair import held
+from gridway._kernels.common.one_pair import PathFields, held
 from gridway.base import notebook
 from gridway.base.arrays import Floats, Ints
 from gridway.base.wording import cost_text
@@ -32,7 +32,7 @@ class Event(NamedTuple):
     name: str | None = None
 
 
-class Path:
+class Path(PathFields):
     """A best route. Paths come from queries, and cannot be changed.
 
     Example:
@@ -44,8 +44,7 @@ class Path:
         [[0, 0], [0, 2], [1, 2]]
     """
 
-    # `one_pair.pair_path` also fills these in.
-    __slots__ = ("_cells", "_cost", "_events", "_ground", "_partial", "_prices", "_states", "_strides")
+    __slots__ = ()  # The fields are compiled, for `PairQueries.pair_path` to fill.
 
     def __init__(
         self,

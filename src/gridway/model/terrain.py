@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import islice
 from typing import Literal, NamedTuple, TypeAlias, get_args
 
@@ -13,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from gridway.base.arguments import amount, is_list, number_array, price_array
 from gridway.base.arrays import Floats, Indices, Mask, first_cell, frozen, is_whole
+from gridway.base.cached import cached_property
 from gridway.base.errors import ArgumentError
 from gridway.base.limits import MAX_COST, MAX_SPACING, check_size
 from gridway.base.wording import shape_text, shown

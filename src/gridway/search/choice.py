@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -30,6 +30,7 @@ from gridway._kernels.weighted.astar_two_way import MOST_MOVES, TwoWayAStar
 from gridway._kernels.weighted.bottleneck_flood import BottleneckFlood
 from gridway._kernels.weighted.dijkstra_two_way import DEAR, WALL, TwoWayDijkstra
 from gridway.base.arrays import Mask, is_whole
+from gridway.base.cached import cached_property
 from gridway.model.moves import Moves, is_plain_octile
 from gridway.model.terrain import NO_PORTALS, CostBounds, Terrain, typical
 from gridway.search.views.automaton import NO_RULES, Automaton
@@ -54,7 +55,7 @@ Job = Literal[
     "pair", "spread", "gather", "seeded spread", "seeded gather", "capped pair", "capped spread", "bottleneck"
 ]
 
-FOUR_WAYS = Moves.named("orthogonal")
+FOUR_WAYS = set(Moves.named("orthogonal").offsets)
 KNIGHT_LEAPS = set(Moves.named("knight").offsets)
 # On a board of so few cells any search is quick, so the kernel that is simplest to set up wins.
 SMALL_BOARD = 32 * 32
@@ -81,7 +82,7 @@ class Case:
         self.is_simple = terrain.is_regular and terrain.move_costs is None and not terrain.blends_costs
         self.is_plain = self.is_simple and terrain.cheapest_step > TINIEST_UNIT
         self.is_uniform = self.is_plain and terrain.cost_range[0] == terrain.cost_range[1]
-        self.is_four_way = set(self.moves.offsets) == set(FOUR_WAYS.offsets) and self.has_one_length
+        self.is_four_way = self.has_one_length and set(self.moves.offsets) == FOUR_WAYS
         self.is_octile = is_plain_octile(self.moves)
         self.suits_bits = self.is_pair and self.is_uniform and (self.is_four_way or self.is_octile)
 
@@ -244,7 +245,7 @@ KERNELS = (
     Kernel(
         TwoWayBfs,
         is_exact=lambda case: case.goes_four_ways and case.terrain.walls.size < MOST_CELLS,
-        is_fastest=lambda case: case.texture.is_corridors,
+        is_fastest=lambda case: case.terrain.walls.size > SMALL_BOARD and case.texture.is_corridors,
         arguments=lambda case: (case.terrain.blocked,),
     ),
     Kernel(

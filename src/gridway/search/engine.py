@@ -4,18 +4,20 @@ import itertools
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from gridway._kernels.common.cell_store import CellStore
+from gridway._kernels.common.one_pair import PairQueries
 from gridway._kernels.common.searcher import Searcher, SearcherPool
 from gridway._kernels.rules.astar_general import GeneralAStar
 from gridway.base.arrays import Floats, Indices, Ints
+from gridway.base.cached import cached_property
 from gridway.base.errors import LimitError
 from gridway.base.limits import EXACT_BELOW
 from gridway.model.cells import cell_indices, indices_of
+from gridway.model.moves import line_prices
 from gridway.model.path import Event, Path, route_to_path
 from gridway.model.strides import crossed_costs, prices_of
 from gridway.model.terrain import CostBounds, Terrain
@@ -30,14 +32,13 @@ SMALL_GRID = 4096
 MOST_POOLS = 8
 
 
-class Engine:
+class Engine(PairQueries):
     """A version is a base terrain and the edits since. All versions of one base share their searchers.
 
     Kernels are set up on first use. Two threads may both do that, to the same effect.
     """
 
     index: Any = None  # Of a prepared grid.
-    pair_pool: SearcherPool | None = None  # `pool("pair")` once that is known, for the compiled way in.
     any_angle_landmarks: tuple[Indices, Floats] | None = None  # Of a prepared grid, once they are first needed.
     # On the versions of a prepared grid: wraps searchers for pairs, so that they first ask its index.
     with_old_index: Callable[[SearcherPool], SearcherPool] | None = None
@@ -51,7 +52,7 @@ class Engine:
 
     def with_cells(self, cells: CellStore, has_costs: bool, given_integers: bool) -> "Engine":
         """Another version. Once much has been edited, that becomes a base of its own."""
-        engine = object.__new__(Engine)
+        engine = Engine.__new__(Engine)
         engine.base, engine.cells, engine._shared, engine._pools = self.base, cells, self._shared, {}
         engine.has_costs, engine.given_integers = has_costs, given_integers
         engine.with_old_index = self.with_old_index
@@ -86,9 +87,15 @@ class Engine:
                     pool = self.with_old_index(pool)
                 pool = self._shared.setdefault(key, pool)
             self._pools[job] = pool
-        if job == "pair":
-            self.pair_pool = pool
+        if job == "pair" and self.pair_pool is None:
+            self._open_compiled_way(pool)
         return pool
+
+    def _open_compiled_way(self, pool: SearcherPool) -> None:
+        self.pair_pool = pool
+        if self.base.is_bare and not self.has_costs:
+            self.bare_moves = moves = self.base.moves
+            self.straight, self.diagonal = line_prices(moves)
 
     def shared_pool(self, kind: type, maker: Callable[[], Callable[[], Searcher]]) -> SearcherPool:
         """Searchers that read only the walls, and so suit every version. `maker` gives a way to make one of this."""

@@ -145,7 +145,7 @@ cdef class CellStore:
         if not (type(cell) is tuple or type(cell) is list) or len(cell) != self.ndim:
             return -1
         for axis in range(self.ndim):
-            at = cell[axis]
+            at = (<tuple>cell)[axis] if type(cell) is tuple else cell[axis]
             if not (type(at) is int or type(at) in INTEGERS):
                 return -1
             place = PyLong_AsLongLongAndOverflow(at, &overflow)

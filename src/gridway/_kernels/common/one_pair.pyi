@@ -1,7 +1,19 @@
 from typing import TypeVar
 
-_Path = TypeVar("_Path")
+from gridway._kernels.common.cell_store import CellStore
+from gridway._kernels.common.searcher import SearcherPool
+
+_Path = TypeVar("_Path", bound=PathFields)
 
 def held(ground: object, cells: int) -> object: ...
-def pair_distance(engine: object, start: object, goal: object, limit: float) -> float: ...
-def pair_path(engine: object, start: object, goal: object, limit: float, path_type: type[_Path]) -> _Path | None: ...
+
+class PathFields: ...
+
+class PairQueries:
+    cells: CellStore
+    pair_pool: SearcherPool | None
+    bare_moves: object
+    straight: float
+    diagonal: float
+    def pair_distance(self, start: object, goal: object, limit: float) -> float: ...
+    def pair_path(self, start: object, goal: object, limit: float, path_type: type[_Path]) -> _Path | None: ...

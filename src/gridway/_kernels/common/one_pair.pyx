@@ -1,6 +1,6 @@
 """The commonest calls, from one open cell to another. In Python, their checks and their Path outlast a short search.
 
-Each takes a search.engine.Engine, and gives NotImplemented unless both ends are open cells, plainly written.
+So the fields that they read of an Engine, and those that they fill in a Path, are in compiled base classes.
 """
 
 from sys import modules
@@ -9,15 +9,19 @@ cimport numpy as cnp
 from cpython.weakref cimport PyWeakref_NewRef
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t
+from libc.stdlib cimport abs
 
 from gridway._kernels.common.cell_store cimport CellStore, cost_at
 from gridway._kernels.common.searcher cimport Searcher, SearcherPool
 
 cnp.import_array()
 
-cdef double EXACT_BELOW = 2.0 ** 53
-cdef int64_t SMALL_GROUND = 2 ** 14
-cdef object new = object.__new__
+cdef double ROUNDED_FROM = 2.0 ** 53
+
+cdef enum:
+    SMALL_GROUND = 1 << 14
+    # Along a longer line, a search that reads 64 cells at a time is quicker than reading them one by one.
+    LONGEST_LINE = 32
 
 
 cpdef held(ground, int64_t cells):
@@ -25,54 +29,98 @@ cpdef held(ground, int64_t cells):
     return ground if cells <= SMALL_GROUND or "IPython" in modules else PyWeakref_NewRef(ground, None)
 
 
-cdef inline int32_t open_index(CellStore cells, cell) except -2:
-    cdef int32_t index = cells.flat_index(cell)
-    return index if index >= 0 and cost_at(cells, index) < INFINITY else -1
+cdef class PathFields:
+    cdef public object _cost, _cells, _events, _partial, _strides, _ground, _prices, _states
 
 
-cdef double search(engine, SearcherPool pool, Searcher searcher, int32_t start, int32_t goal, double limit) except -1:
-    cdef double cost
-    if limit < INFINITY:
-        limit = engine.widened(limit) / pool.unit
-    with nogil:
-        cost = searcher.find(start, goal, limit)
-    return cost * pool.unit
+cdef class PairQueries:
+    """Each query gives NotImplemented unless both ends are open cells, plainly written.
+
+    Attributes:
+        pair_pool: The searchers between two cells, once `pool("pair")` has chosen them. It also sets the rest.
+        bare_moves: The moves, if each step's price is the length of the offset between its cells.
+        straight, diagonal: The price of such a step, if a clear line of them is the only best route; else 0.
+    """
+
+    cdef public CellStore cells
+    cdef public SearcherPool pair_pool
+    cdef public object bare_moves
+    cdef public double straight, diagonal
+
+    def pair_distance(self, start, goal, double limit):
+        cdef int32_t first = self.cells.flat_index(start), last = self.cells.flat_index(goal)
+        if first < 0 or last < 0 or self.has_wall(first, last):
+            return NotImplemented
+        cdef Searcher searcher = self.take()
+        cdef double cost = self.search(searcher, first, last, limit)
+        self.pair_pool.idle.append(searcher)
+        return self.checked(cost)
+
+    def pair_path(self, start, goal, double limit, type path_type):
+        cdef int32_t first = self.cells.flat_index(start), last = self.cells.flat_index(goal)
+        if first < 0 or last < 0 or self.has_wall(first, last):
+            return NotImplemented
+        if self.straight and (path := self.clear_line(first, last, limit, path_type)) is not None:
+            return path
+        cdef Searcher searcher = self.take()
+        cdef double cost = self.search(searcher, first, last, limit)
+        cdef cnp.ndarray route = None
+        if cost < INFINITY:
+            route = new_route(searcher.count_steps(), searcher.columns)
+            searcher.trace(<int64_t*>cnp.PyArray_DATA(route), cnp.PyArray_DIM(route, 0) - 1)
+        self.pair_pool.idle.append(searcher)
+        if route is None:
+            return None
+        if self.bare_moves is None or cnp.PyArray_DIM(route, 1) != self.cells.ndim:
+            return (<object>self).path(self.checked(cost), route)
+        return self.bare_path(self.checked(cost), route, path_type)
+
+    cdef inline bint has_wall(self, int32_t one, int32_t other) noexcept:
+        return cost_at(self.cells, one) == INFINITY or cost_at(self.cells, other) == INFINITY
+
+    cdef inline Searcher take(self):
+        if self.pair_pool is None:
+            (<object>self).pool("pair")
+        return self.pair_pool.take(self.cells)
+
+    cdef inline double search(self, Searcher searcher, int32_t start, int32_t goal, double limit) except -1:
+        cdef double cost, unit = self.pair_pool.unit
+        if limit < INFINITY:
+            limit = (<object>self).widened(limit) / unit
+        with nogil:
+            cost = searcher.find(start, goal, limit)
+        return cost * unit
+
+    cdef inline object checked(self, double cost):
+        return cost if cost < ROUNDED_FROM else (<object>self).exact(cost)
+
+    cdef inline object clear_line(self, int32_t start, int32_t goal, double limit, type path_type):
+        """The path along a short row, column or diagonal with nothing in its way, which needs no search; or None."""
+        cdef int32_t width = self.cells.shape[1], row = start // width, col = start % width, step, cell = start
+        cdef int32_t rows = goal // width - row, cols = goal % width - col, steps = max(abs(rows), abs(cols))
+        cdef int32_t down = (rows > 0) - (rows < 0), right = (cols > 0) - (cols < 0)
+        cdef double price = self.diagonal if rows and cols else self.straight
+        if not price or steps > LONGEST_LINE or steps * price > limit or (rows and cols and abs(rows) != abs(cols)):
+            return None
+        for _ in range(steps):
+            # A diagonal step passes between these two. For a straight one they are the cells left and entered.
+            if self.has_wall(cell + down * width, cell + right) or cost_at(self.cells, cell) == INFINITY:
+                return None
+            cell += down * width + right
+        cdef cnp.ndarray route = new_route(steps, 2)
+        cdef int64_t* numbers = <int64_t*>cnp.PyArray_DATA(route)
+        for step in range(steps + 1):
+            numbers[2 * step], numbers[2 * step + 1] = row + step * down, col + step * right
+        return self.bare_path(steps * price, route, path_type)
+
+    cdef inline PathFields bare_path(self, cost, cnp.ndarray route, type path_type):
+        cnp.PyArray_CLEARFLAGS(route, cnp.NPY_ARRAY_WRITEABLE)
+        cdef PathFields path = path_type.__new__(path_type)
+        path._cost, path._cells, path._prices, path._events, path._partial = cost, route, self.bare_moves, (), False
+        path._ground = held(self, self.cells.walls.shape[0])
+        return path
 
 
-def pair_distance(engine, start, goal, double limit):
-    cdef CellStore cells = engine.cells
-    cdef int32_t first = open_index(cells, start), last = open_index(cells, goal)
-    if first < 0 or last < 0:
-        return NotImplemented
-    cdef SearcherPool pool = engine.pair_pool or engine.pool("pair")
-    cdef Searcher searcher = pool.take(cells)
-    cdef double cost = search(engine, pool, searcher, first, last, limit)
-    pool.idle.append(searcher)
-    return cost if cost < EXACT_BELOW else engine.exact(cost)
-
-
-def pair_path(engine, start, goal, double limit, path_type):
-    cdef CellStore cells = engine.cells
-    cdef int32_t first = open_index(cells, start), last = open_index(cells, goal)
-    if first < 0 or last < 0:
-        return NotImplemented
-    cdef SearcherPool pool = engine.pair_pool or engine.pool("pair")
-    cdef Searcher searcher = pool.take(cells)
-    cdef double cost = search(engine, pool, searcher, first, last, limit)
-    if cost == INFINITY:
-        pool.idle.append(searcher)
-        return None
-    cdef cnp.npy_intp[2] shape = [searcher.count_steps() + 1, searcher.columns]
-    cdef cnp.ndarray route = cnp.PyArray_SimpleNew(2, shape, cnp.NPY_INT64)
-    searcher.trace(<int64_t*>cnp.PyArray_DATA(route), shape[0] - 1)
-    pool.idle.append(searcher)
-
-    terrain = engine.base
-    if engine.has_costs or not terrain.is_bare or shape[1] != cells.ndim or cost >= EXACT_BELOW:
-        return engine.path(engine.exact(cost), route)
-    cnp.PyArray_CLEARFLAGS(route, cnp.NPY_ARRAY_WRITEABLE)
-    path = new(path_type)
-    path._cost, path._cells, path._prices = cost, route, terrain.moves
-    path._ground = held(engine, cells.walls.shape[0])
-    path._events, path._partial, path._strides, path._states = (), False, None, None
-    return path
+cdef inline cnp.ndarray new_route(int64_t steps, int columns):
+    cdef cnp.npy_intp[2] shape = [steps + 1, columns]
+    return cnp.PyArray_SimpleNew(2, shape, cnp.NPY_INT64)
