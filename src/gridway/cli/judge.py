@@ -3,12 +3,10 @@
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import partial
 
 import click
 
-from gridway.base.errors import FormatError
 from gridway.cli.messages import blaming, open_text, warn
 from gridway.problems._registry import PROBLEMS, judge_of
 from gridway.puzzle.text.lines import numbered_lines
@@ -45,11 +43,4 @@ def _answers(name: str, file: str) -> Iterator[str]:
     with blaming(file), open_text(file) as stream:
         if stream.isatty():
             print("Type or paste the input, and end it with Ctrl-D.", file=sys.stderr)
-        yield from judge(numbered_lines(stream), partial(_warn_in_turn, file=file))
-
-
-def _warn_in_turn(fault: FormatError, file: str) -> None:
-    """After the answers before it. If those cannot be written, the next write says so."""
-    with suppress(OSError):
-        print(end="", flush=True)
-    warn(fault, file)
+        yield from judge(numbered_lines(stream), partial(warn, file=file))

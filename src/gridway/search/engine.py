@@ -86,7 +86,7 @@ class Engine(PairQueries):
                 if job == "pair" and self.with_old_index and not terrain.blends_costs:
                     pool = self.with_old_index(pool)
                 pool = self._shared.setdefault(key, pool)
-            self._pools[job] = pool
+            pool = self._pools.setdefault(job, pool)
         if job == "pair" and self.pair_pool is None:
             self._open_compiled_way(pool)
         return pool
