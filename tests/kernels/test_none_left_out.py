@@ -18,6 +18,7 @@ TESTED_BY = {
         "index.corner_search",
         "index.corner_sight",
         "index.hub_assembly",
+        "index.hub_gates",
         "index.hub_labelling",
         "index.hub_query",
         "index.landmark_distances",

@@ -2,14 +2,36 @@
 
 from libc.math cimport INFINITY, sqrt
 from libc.stdint cimport int32_t, int64_t, uint64_t
-from libc.stdlib cimport free
+from libc.stdlib cimport abs, free
 
-from gridway._kernels.common.bit_scan cimport gap, is_in_sight, straight_steps, write_straight
+from gridway._kernels.common.bit_scan cimport gap, is_in_sight, sign, straight_steps
 from gridway._kernels.common.buffers cimport stack_up
 from gridway._kernels.index.corner_sight cimport WORDS, CornerSight
 
 cdef enum:
     INVERSE = 27332613  # Of DIAGONAL's numerator, modulo its denominator.
+    CELLS_AT_ONCE = 4
+
+
+cdef inline int64_t* write_run(
+    int64_t* route, int64_t* last, int64_t row, int64_t col, int32_t rows, int32_t cols
+) noexcept nogil:
+    """Write the cells of a straight or diagonal run after the one at `route`, and return the place of its end.
+
+    Where there is room it writes past that end, so that short runs of any length take the same branches.
+    """
+    cdef int64_t* end = route + 2 * <int64_t>max(abs(rows), abs(cols))
+    cdef int64_t down = sign(rows), right = sign(cols), _cell
+    while last - route >= 2 * CELLS_AT_ONCE:
+        for _cell in range(CELLS_AT_ONCE):
+            route, row, col = route + 2, row + down, col + right
+            route[0], route[1] = row, col
+        if route >= end:
+            return end
+    while route < end:
+        route, row, col = route + 2, row + down, col + right
+        route[0], route[1] = row, col
+    return end
 
 
 cdef class CornerSearch(CornerSight):
@@ -53,27 +75,28 @@ cdef class CornerSearch(CornerSight):
         else:
             self.list_waypoints()
         cdef int32_t* cells = self.waypoints.cells
+        cdef int32_t row = self.rows[0], col = self.cols[0], next_row, next_col
         for at in range(1, self.waypoints.count):
-            steps += straight_steps(
-                self.slanting,
-                cells[at] // self.width - cells[at - 1] // self.width,
-                cells[at] % self.width - cells[at - 1] % self.width,
-            )
+            next_row, next_col = cells[at] // self.width, cells[at] % self.width
+            steps += straight_steps(self.slanting, next_row - row, next_col - col)
+            row, col = next_row, next_col
         return steps
 
     cdef int trace(self, int64_t* route, int64_t steps) except -1 nogil:
-        cdef int32_t one, other, rows, cols
+        cdef int64_t* last = route + 2 * steps
+        cdef int32_t* cells = self.waypoints.cells
+        cdef int32_t row = self.rows[0], col = self.cols[0], width = self.width, rows, cols
+        cdef int32_t early, down, right, slanting = self.slanting
         cdef size_t at
+        route[0], route[1] = row, col
         for at in range(1, self.waypoints.count):
-            one, other = self.waypoints.cells[at - 1], self.waypoints.cells[at]
-            rows, cols = other // self.width - one // self.width, other % self.width - one % self.width
-            steps = straight_steps(self.slanting, rows, cols)
-            # An edge is known to be open as it runs from its earlier cell.
-            if one <= other or self.is_direct:
-                write_straight(route, 1, self.slanting, one // self.width, one % self.width, rows, cols)
-            else:
-                write_straight(
-                    route + 2 * steps, -1, self.slanting, other // self.width, other % self.width, -rows, -cols
-                )
-            route += 2 * steps
+            rows, cols = cells[at] // width - row, cells[at] % width - col
+            # An edge is known to be open as it runs from its earlier cell: diagonally first, or across first.
+            early = min(abs(rows), abs(cols)) if slanting else abs(cols)
+            down, right = sign(rows) * early * slanting, sign(cols) * early
+            if (cells[at] < cells[at - 1]) & (not self.is_direct):
+                down, right = rows - down, cols - right
+            route = write_run(route, last, row, col, down, right)
+            route = write_run(route, last, row + down, col + right, rows - down, cols - right)
+            row, col = row + rows, col + cols
         return 0

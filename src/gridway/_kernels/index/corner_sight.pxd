@@ -1,33 +1,45 @@
-from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
 from gridway._kernels.common.searcher cimport BitScanner
 
 cdef enum:
     WORDS = 1
 
-cdef struct Seen:
-    int32_t cell
-    double gap
-
-# A quadrant is swept in lines that begin on its diagonal or, with four moves, on its right edge.
-cdef struct Sweep:
-    int32_t row, col, quadrant
-    int32_t down, across  # From one line's first cell to the next.
-    int32_t line  # How many are done.
-    int32_t reach[2]  # How far the next line may see, along the quadrant's left heading and its right.
-    bint goes_on  # Whether there may be a next line.
-
 
 cdef class CornerSight(BitScanner):
-    cdef const int32_t[::1] node_at
-    cdef const uint64_t[::1] lanes
-    cdef int64_t plane_rows[4]
-    cdef int64_t plane_cols[4]
+    cdef const uint64_t[::1] lanes, ranks
+    cdef const int32_t[::1] node_by_rank
+    cdef int64_t plane_rows[2]  # Of the planes that head east or west, and of the others.
     cdef int64_t first_lane[4][2]
     cdef bint slanting
-    cdef Seen* seen
-    cdef size_t seen_count, seen_capacity
+    cdef int64_t[::1] seen  # Points, with room for all that two cells can see.
+    cdef int64_t seen_count
 
-    cdef int look_along(self, int32_t row, int32_t col, Sweep* sweeps) except -1 nogil
-    cdef bint sweep_on(self, Sweep* sweep, int32_t lines) except -1 nogil
-    cdef int look_from_corner(self, int32_t row, int32_t col) except -1 nogil
+    cdef void fetch_around(self, int32_t row, int32_t col) noexcept nogil
+    cdef void look_around(self, int32_t row, int32_t col, bint is_corner) noexcept nogil
+
+
+# A point is a row and a column in one number, so that one addition moves both.
+cdef inline int64_t point_at(int64_t row, int64_t col) noexcept nogil:
+    return row * (<int64_t>1 << 32) + col
+
+
+cdef inline int32_t row_of(int64_t point) noexcept nogil:
+    return <int32_t>(point >> 32)
+
+
+cdef inline int32_t col_of(int64_t point) noexcept nogil:
+    return <int32_t>point
+
+
+cdef inline uint32_t rank_in(uint64_t word, int32_t cell) noexcept nogil:
+    """How many corners precede a cell. Its word has a bit for each of 32 cells, and above them the count so far."""
+    cdef uint32_t bits = <uint32_t>word & ((<uint32_t>1 << (cell & 31)) - 1)
+    bits -= bits >> 1 & 0x55555555U
+    bits = (bits & 0x33333333U) + (bits >> 2 & 0x33333333U)
+    return <uint32_t>(word >> 32) + (<uint32_t>(((bits + (bits >> 4)) & 0x0F0F0F0FU) * 0x01010101U) >> 24)
+
+
+cdef inline int32_t node_at(CornerSight sight, int64_t point) noexcept nogil:
+    cdef int32_t cell = row_of(point) * sight.width + col_of(point)
+    return sight.node_by_rank[rank_in(sight.ranks[cell >> 5], cell)]

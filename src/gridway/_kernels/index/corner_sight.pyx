@@ -7,179 +7,197 @@ every shortest route between the two on open ground is open here too.
 A route heading into a quadrant can be bent only by a wall to its side, never by one ahead or
 behind. So each quadrant looks for just one of the two kinds of corner. Without that, two facing
 staircases would be joined step to step.
+
+A quadrant is swept in lines that begin on its diagonal or, with four moves, on its right edge. Each line ends at a
+stop, which is a wall or a corner of that kind, and no line sees farther than the one before it. A stop is told by its
+mark: twice the steps to it, and one more for a wall. A sweep branches only to end, as its stops cannot be predicted.
 """
 
 import numpy as np
 
-from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 
-from gridway._kernels.common.bit_scan cimport FLOOR, bit_of, gap, is_in_sight, is_set
-from gridway._kernels.common.buffers cimport Stack, grown, lowest_bit, prefetch, stack_up
+from gridway._kernels.common.bit_scan cimport gap, is_in_sight
+from gridway._kernels.common.buffers cimport Stack, lowest_bit, prefetch, stack_up
 from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.common.searcher cimport BitScanner
 from gridway._kernels.index.mutable_graph cimport as_array
 
 cdef enum:
-    LINES_AHEAD = 12
+    PLANE_BORDER = 8
+    LINES_AHEAD = 20
+    CORNER_HERE = 0
+    WALL_HERE = 1
+    WALL_NEXT = 3
 
 # A cell in the plane of one heading, for the stops of one kind.
 cdef struct Cursor:
     const uint64_t* row  # Its row in the first lane.
-    int64_t col, rows
-    int64_t bit  # Its place in the floor.
+    int64_t place  # Twice its column.
+    int64_t rows
 
 
-cdef inline int kind_for(int quadrant) noexcept nogil:
-    return quadrant & 1
+cdef inline uint32_t spread(uint32_t bits) noexcept nogil:
+    """Each of 16 bits moved to twice its place."""
+    bits = (bits | bits << 8) & 0x00FF00FFU
+    bits = (bits | bits << 4) & 0x0F0F0F0FU
+    bits = (bits | bits << 2) & 0x33333333U
+    return (bits | bits << 1) & 0x55555555U
 
 
-cdef inline Cursor cursor_at(CornerSight sight, int heading, int kind, int32_t row, int32_t col) noexcept nogil:
-    cdef int64_t bit = bit_of(sight, heading, row, col), rows = sight.plane_rows[heading]
-    cdef int64_t cols = sight.plane_cols[heading], place = bit - heading * rows * cols
-    return Cursor(&sight.lanes[sight.first_lane[heading][kind] + place // cols], place % cols, rows, bit)
+def fill_lanes(const uint8_t[:, ::1] floor, const uint8_t[:, ::1] stops, uint64_t[:, ::1] lanes):
+    """Lanes are 16 columns wide, and each lies row by row, so that a sweep finds its words side by side.
+
+    A word has two bits a column, for a corner and for a wall, and above them the mark of the first stop past the lane.
+    """
+    cdef Py_ssize_t row, lane, last = floor.shape[1] - 1
+    cdef uint32_t is_open, is_stop, bits
+    cdef uint64_t beyond
+    with nogil:
+        for row in range(floor.shape[0]):
+            beyond = 0
+            for lane in reversed(range(lanes.shape[0])):
+                # The last byte is border, which will do for one past it too.
+                is_open = floor[row, 2 * lane] | floor[row, min(2 * lane + 1, last)] << 8
+                is_stop = stops[row, 2 * lane] | stops[row, min(2 * lane + 1, last)] << 8
+                bits = spread(is_open & is_stop) | spread(is_open ^ 0xFFFF) << 1
+                lanes[lane, row] = beyond << 32 | bits
+                beyond = 32 + (<uint64_t>lowest_bit(bits) if bits else beyond)
 
 
-cdef inline void move(Cursor* at, int64_t sideways, int forward) noexcept nogil:
-    at.row += 1 if sideways > 0 else -1
-    at.col += forward
-    at.bit += sideways + forward
-    # Past the lanes' ends this fetches what is not needed, and does no harm.
-    cdef int64_t lane = (at.col + LINES_AHEAD * forward) >> 5
-    prefetch(at.row + (LINES_AHEAD if sideways > 0 else -LINES_AHEAD) + lane * at.rows)
+def corner_ranks(const int32_t[::1] cells, int64_t size):
+    """What `node_at` reads, for nodes that lie at these distinct cells of a grid of this size."""
+    cdef uint64_t[::1] ranks = np.zeros(size // 32 + 1, np.uint64)
+    cdef int32_t[::1] node_by_rank = np.empty(cells.shape[0], np.int32)
+    cdef Py_ssize_t at
+    for at in range(cells.shape[0]):
+        ranks[cells[at] >> 5] |= <uint64_t>1 << (cells[at] & 31)
+    for at in range(1, ranks.shape[0]):
+        ranks[at] |= (rank_in(ranks[at - 1], 31) + (ranks[at - 1] >> 31 & 1)) << 32
+    for at in range(cells.shape[0]):
+        node_by_rank[rank_in(ranks[cells[at] >> 5], cells[at])] = <int32_t>at
+    return ranks.base, node_by_rank.base
 
 
-cdef inline uint64_t lane_at(Cursor at) noexcept nogil:
-    return at.row[(at.col >> 5) * at.rows]
+cdef inline Cursor cursor_at(CornerSight sight, int heading, int kind, int64_t row, int64_t col) noexcept nogil:
+    row, col = row + PLANE_BORDER, col + PLANE_BORDER
+    if heading & 2:
+        row, col = sight.plane_rows[0] - 1 - row, sight.plane_rows[1] - 1 - col
+    if heading & 1:
+        row, col = col, row
+    return Cursor(&sight.lanes[sight.first_lane[heading][kind] + row], 2 * col, sight.plane_rows[heading & 1])
 
 
-cdef inline bint is_stop(Cursor at) noexcept nogil:
-    return lane_at(at) >> (at.col & 31) & 1
+cdef inline const uint64_t* word_at(Cursor at, int64_t sideways, int64_t forward) noexcept nogil:
+    return at.row + sideways + ((at.place + 2 * forward) >> 5) * at.rows
 
 
-cdef inline int32_t steps_to_stop(Cursor at) noexcept nogil:
-    cdef uint64_t lane = lane_at(at), ahead = <uint32_t>lane >> (at.col & 31) >> 1
-    return 1 + lowest_bit(ahead) if ahead else <int32_t>(<int64_t>(lane >> 32) - at.col)
+cdef inline int64_t mark_from(Cursor at, int64_t sideways, int64_t forward) noexcept nogil:
+    """The first stop at or after the cell that lies this far off."""
+    cdef uint64_t word = word_at(at, sideways, forward)[0]
+    cdef int64_t shift = (at.place + 2 * forward) & 31
+    cdef uint64_t bits = <uint32_t>word >> shift
+    return (lowest_bit(bits | <uint64_t>1 << 32) & 31) + ((<int64_t>(word >> 32) - shift) & -<int64_t>(bits == 0))
 
 
-cdef inline int note(CornerSight sight, int32_t row, int32_t col, int32_t rows, int32_t cols) except -1 nogil:
-    if sight.seen_count == sight.seen_capacity:
-        sight.seen = <Seen*>grown(sight.seen, &sight.seen_capacity, sight.seen_count + 1, sizeof(Seen))
-    cdef Seen* seen = &sight.seen[sight.seen_count]
-    seen.cell, seen.gap = (row + rows) * sight.width + col + cols, gap(sight.slanting, rows, cols)
-    prefetch(&sight.node_at[seen.cell])
-    sight.seen_count += 1
-    return 0
+cdef inline int64_t* note(int64_t* seen, int64_t point, int64_t step, int64_t mark, int64_t* reach) noexcept nogil:
+    """Add the stop that ends a line if it is a corner whose mark is below `reach`, and draw that in."""
+    seen[0] = point + (mark >> 1) * step
+    seen += (mark < reach[0]) & ~mark
+    reach[0] = min(reach[0], mark & ~1)
+    return seen
 
 
-cdef inline int scan_line(CornerSight sight, Sweep* sweep, int side, Cursor at) except -1 nogil:
-    """Scan one way from the sweep's latest cell. No line may see farther than the one before it."""
-    cdef int32_t ahead = steps_to_stop(at)
-    cdef int heading = (sweep.quadrant + side) & 3
-    if ahead > sweep.reach[side] and ahead > 1:
-        return 0
-    if not is_set(sight, WORDS, FLOOR, at.bit + ahead):
-        sweep.goes_on &= ahead > 1
-    elif ahead <= sweep.reach[side]:
-        note(
-            sight, sweep.row, sweep.col,
-            sweep.line * sweep.down + ahead * sight.down[heading],
-            sweep.line * sweep.across + ahead * sight.right[heading],
-        )
-    sweep.reach[side] = ahead - 1
-    return 0
+cdef inline int64_t step_of(int heading) noexcept nogil:
+    return point_at(heading & 1, ~heading & 1) * (1 - (heading & 2))
+
+
+cdef inline int64_t* sweep(
+    CornerSight sight, int64_t* seen, int64_t point, int left, int64_t left_mark, int64_t right_mark
+) noexcept nogil:
+    """Add the corners within the quadrant to the right of a heading, given the stops along its two edges."""
+    cdef int right = (left + 1) & 3, kind = left & 1
+    cdef Cursor on_left = cursor_at(sight, left, kind, row_of(point), col_of(point))
+    cdef Cursor on_right = cursor_at(sight, right, kind, row_of(point), col_of(point))
+    cdef int64_t left_reach = left_mark & ~1, right_reach = right_mark & ~1, line = 0, turn = 1 - 2 * kind
+    if not sight.slanting:
+        while left_reach > 2 and 2 * line + 2 < right_reach:
+            line, point = line + 1, point + step_of(right)
+            seen = note(seen, point, step_of(left), 2 + mark_from(on_left, turn * line, 1), &left_reach)
+        return seen
+    while left_mark != WALL_NEXT and right_mark != WALL_NEXT:
+        line, point = line + 1, point + step_of(left) + step_of(right)
+        # Past the lanes' ends this fetches what is not needed, and does no harm.
+        if line & 3 == 1:
+            prefetch(word_at(on_left, turn * (line + LINES_AHEAD), line + LINES_AHEAD))
+            prefetch(word_at(on_right, turn * (line + LINES_AHEAD), line + LINES_AHEAD))
+        left_mark, right_mark = mark_from(on_left, turn * line, line), mark_from(on_right, turn * line, line)
+        seen = note(seen, point, step_of(left), left_mark, &left_reach)
+        if left_mark <= WALL_HERE:
+            break
+        seen = note(seen, point, step_of(right), right_mark, &right_reach)
+    return seen
 
 
 cdef class CornerSight(BitScanner):
-    def __init__(self, bits, shape, node_at, bint slanting):
-        """`bits` is a search.views.bit_planes.CornerBits, and `node_at` numbers every corner."""
+    def __init__(self, bits, shape, ranks, bint slanting):
+        """`bits` is a search.views.bit_planes.CornerBits, and `ranks` is from corner_ranks, for every corner."""
         BitScanner.__init__(self, bits.planes, shape)
-        self.lanes, self.node_at, self.slanting = bits.lanes, node_at, slanting
-        height, width = self.per_col[1], self.per_row[0]
-        self.plane_rows, self.plane_cols = [height, width] * 2, [width, height] * 2
+        self.lanes, self.slanting = bits.lanes, slanting
+        self.ranks, self.node_by_rank = ranks
+        self.plane_rows = [self.per_col[1], self.per_row[0]]
+        # Each corner that an eighth of the view adds is on a later line than the last, and nearer along it.
+        self.seen = np.empty(2 * 8 * (min(shape) + 2), np.int64)
         first = 0
         for heading in range(4):
             for kind in range(2):
                 self.first_lane[heading][kind] = first
-                first += self.plane_rows[heading] * ((self.plane_cols[heading] + 31) // 32)
+                first += self.plane_rows[heading & 1] * ((self.plane_rows[~heading & 1] + 15) // 16)
 
-    def __dealloc__(self):
-        free(self.seen)
-
-    cdef int look_along(self, int32_t row, int32_t col, Sweep* sweeps) except -1 nogil:
-        """Add the first corner along each heading to `seen`, and set up a sweep for each quadrant."""
-        cdef int heading, right, kind
-        cdef int32_t free_cells[2][4]
-        cdef bint is_open[4]
-        cdef int32_t ahead
+    cdef void fetch_around(self, int32_t row, int32_t col) noexcept nogil:
+        """Ask for the memory that a look from this cell begins with."""
+        cdef int heading, kind
         cdef Cursor at
-        cdef Sweep* sweep
         for heading in range(4):
             for kind in range(2):
                 at = cursor_at(self, heading, kind, row, col)
-                free_cells[kind][heading] = steps_to_stop(at) - 1
-            ahead = min(free_cells[0][heading], free_cells[1][heading]) + 1
-            is_open[heading] = ahead > 1
-            if is_set(self, WORDS, FLOOR, at.bit + ahead):
-                is_open[heading] = True
-                note(self, row, col, ahead * self.down[heading], ahead * self.right[heading])
+                prefetch(word_at(at, 0, 1))
+                prefetch(word_at(at, 8 - 16 * kind, 8))
+
+    cdef void look_around(self, int32_t row, int32_t col, bint is_corner) noexcept nogil:
+        """Add to `seen`. From a corner, look only where a route that its wall bends could go."""
+        cdef int64_t* first = &self.seen[0]
+        cdef int64_t* seen = first + self.seen_count
+        cdef int64_t marks[2][4]
+        cdef int64_t point = point_at(row, col), nearest, reach
+        cdef int heading, kind
         for heading in range(4):
-            sweep, right, kind = &sweeps[heading], (heading + 1) & 3, kind_for(heading)
-            sweep.row, sweep.col, sweep.quadrant, sweep.line = row, col, heading, 0
-            sweep.down = self.down[right] + self.slanting * self.down[heading]
-            sweep.across = self.right[right] + self.slanting * self.right[heading]
-            sweep.reach[0], sweep.reach[1] = free_cells[kind][heading], free_cells[kind][right]
-            sweep.goes_on = is_open[heading] and is_open[right]
-        return 0
-
-    cdef bint sweep_on(self, Sweep* sweep, int32_t lines) except -1 nogil:
-        """Add the corners on some more lines to `seen`, and tell whether any lines are left."""
-        cdef int left = sweep.quadrant, right = (left + 1) & 3, kind = kind_for(left)
-        cdef int32_t row = sweep.row + sweep.line * sweep.down, col = sweep.col + sweep.line * sweep.across
-        cdef int32_t end = sweep.line + lines
-        cdef Cursor on_left = cursor_at(self, left, kind, row, col), on_right = cursor_at(self, right, kind, row, col)
-        cdef int64_t left_step = self.sideways[left], right_step = -self.sideways[right]
-        while sweep.goes_on and sweep.line < end:
-            sweep.line += 1
-            move(&on_left, left_step, self.slanting)
-            if not self.slanting:
-                if sweep.line <= sweep.reach[1]:
-                    scan_line(self, sweep, 0, on_left)
-                sweep.goes_on = sweep.line < sweep.reach[1] and sweep.reach[0] > 0
-            elif is_stop(on_left):
-                sweep.goes_on = False
-                if is_set(self, WORDS, FLOOR, on_left.bit):
-                    note(self, sweep.row, sweep.col, sweep.line * sweep.down, sweep.line * sweep.across)
-            else:
-                move(&on_right, right_step, 1)
-                scan_line(self, sweep, 0, on_left)
-                scan_line(self, sweep, 1, on_right)
-        return sweep.goes_on
-
-    cdef int look_from_corner(self, int32_t row, int32_t col) except -1 nogil:
-        """Fill `seen`, looking only where a route that this corner's wall bends could go."""
-        cdef Sweep sweeps[4]
-        cdef int quadrant
-        self.seen_count = 0
-        self.look_along(row, col, sweeps)
-        for quadrant in range(4):
-            if is_stop(cursor_at(self, quadrant, kind_for(quadrant), row, col)):
-                self.sweep_on(&sweeps[quadrant], 2**30)
-        return 0
+            for kind in range(2):
+                marks[kind][heading] = 2 + mark_from(cursor_at(self, heading, kind, row, col), 0, 1)
+            nearest = min(marks[0][heading], marks[1][heading])
+            reach = nearest + 1
+            seen = note(seen, point, step_of(heading), nearest, &reach)
+        for heading in range(4):
+            kind = heading & 1
+            if not is_corner or mark_from(cursor_at(self, heading, kind, row, col), 0, 0) == CORNER_HERE:
+                seen = sweep(self, seen, point, heading, marks[kind][heading], marks[kind][(heading + 1) & 3])
+        self.seen_count = seen - first
 
     def edges(self, const int32_t[::1] cells, size_t most):
         """The pairs of corners, given in order, that see each other; or None if there are too many."""
         cdef Stack ends = Stack(NULL, 0, 0)
         cdef int32_t node
-        cdef size_t at
+        cdef int64_t at, corner
         try:
             with nogil:
                 for node in range(<int32_t>cells.shape[0]):
-                    self.look_from_corner(cells[node] // self.width, cells[node] % self.width)
+                    corner, self.seen_count = point_at(cells[node] // self.width, cells[node] % self.width), 0
+                    self.look_around(row_of(corner), col_of(corner), True)
                     for at in range(self.seen_count):
-                        if self.seen[at].cell > cells[node]:
+                        if self.seen[at] > corner:
                             stack_up(&ends, node)
-                            stack_up(&ends, self.node_at[self.seen[at].cell])
+                            stack_up(&ends, node_at(self, self.seen[at]))
                     spend(&self.meter, 256)
                     if ends.count > 2 * most:
                         break

@@ -8,12 +8,11 @@ import numpy as np
 
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint32_t
+from libc.stdlib cimport abs
 
-# A core node, as the latest tree to reach it left it.
-cdef struct Branch:
-    double distance
-    int32_t entry  # The next to fill in its label.
-    int32_t place
+ENTRY = [("weight", "f8"), ("target", "i4")]
+NODE = [("first", "u4"), ("first_gate", "u4"), ("cell", "i4"), ("span", "i4")]
+SHORTCUT = [("first", "u4"), ("second", "u4"), ("middle", "i4"), ("size", "i4")]
 
 
 cdef int fail(const char* fault) except -1 nogil:
@@ -23,26 +22,15 @@ cdef int fail(const char* fault) except -1 nogil:
 
 @cython.final
 cdef class HubAssembly:
-    cdef const int32_t[::1] cells, counts, listed
-    cdef const int32_t[:, ::1] ends, halves
-    cdef double[::1] lengths
-    cdef int32_t core
-    cdef double longest
-    # A node's entries: for the core its label, with hubs in rising order; else its upward arcs.
-    cdef readonly int64_t[::1] firsts
-    cdef readonly int32_t[::1] targets
-    # Places in `listed`, or -1 at a tree's hub: each entry's first edge toward its target, and each tree edge's next.
-    cdef readonly int32_t[::1] via, onward
-    cdef readonly double[::1] weights
-
-    def __init__(self, index, plain_lengths, double longest):
+    def __init__(self, index, plain_lengths, shape):
         """The index's plain edges are checked, its counts are from 0 up, and its arrays' lengths agree."""
         self.cells, self.ends, self.halves = index.cells, index.ends, index.halves
         self.core, self.counts, self.listed = index.core, index.counts, index.listed
-        self.lengths, self.longest = np.concatenate([plain_lengths, np.empty(len(index.halves))]), longest
-        self.firsts = np.zeros(len(index.cells) + 1, np.int64)
-        self.weights = np.empty(len(index.listed) + index.core)
-        self.targets, self.via = np.empty((2, len(self.weights)), np.int32)
+        self.lengths = np.concatenate([plain_lengths, np.empty(len(index.halves))])
+        self.longest, self.width, self.sides = 2 * shape[0] * shape[1], shape[1], shape[0] + shape[1]
+        self.nodes, self.entries = np.zeros(len(index.cells) + 1, NODE), np.empty(len(index.listed) + index.core, ENTRY)
+        self.shortcuts = np.ones(len(index.halves) + 1, SHORTCUT)
+        self.via = np.empty(index.counts[:index.core].sum() + index.core, np.int32)
         self.onward = np.empty(index.counts[:index.core].sum(), np.int32)
         cdef int32_t[::1] hub_of = np.full(index.core, -1, np.int32)
         cdef Branch[::1] branches = np.empty(index.core, [("distance", "f8"), ("entry", "i4"), ("place", "i4")])
@@ -53,7 +41,7 @@ cdef class HubAssembly:
             self.fill_arcs()
         self.lengths = None
 
-    cdef inline int32_t across(self, int32_t edge, int32_t node) except -1 nogil:
+    cdef int32_t across(self, int32_t edge, int32_t node) except -1 nogil:
         if <uint32_t>edge >= <uint32_t>self.ends.shape[0]:
             fail("it names an edge that it lacks")
         if node != self.ends[edge, 0] and node != self.ends[edge, 1]:
@@ -62,15 +50,25 @@ cdef class HubAssembly:
 
     cdef int measure_shortcuts(self) except -1 nogil:
         cdef int32_t plain = <int32_t>(self.ends.shape[0] - self.halves.shape[0]), edge, one, other, first, second
+        cdef Shortcut shortcut
         for edge in range(plain, <int32_t>self.ends.shape[0]):
             one, other = self.ends[edge, 0], self.ends[edge, 1]
             first, second = self.halves[edge - plain, 0], self.halves[edge - plain, 1]
             if one == other or max(first, second) >= edge or self.across(first, one) != self.across(second, other):
                 fail("a shortcut's halves do not meet")
             self.lengths[edge] = self.lengths[first] + self.lengths[second]
-            if self.lengths[edge] > self.longest:
+            if self.lengths[edge] > min(self.longest, 2.0**31 - 1):
                 fail("a shortcut is longer than any route")
+            shortcut.first, shortcut.second = self.leaving(first, one), self.leaving(second, other)
+            shortcut.middle = self.cells[self.across(first, one)]
+            shortcut.size = self.shortcuts[shortcut.first >> 1].size + self.shortcuts[shortcut.second >> 1].size
+            self.shortcuts[edge - plain + 1] = shortcut
         return 0
+
+    cdef uint32_t leaving(self, int32_t edge, int32_t node) noexcept nogil:
+        """Twice an edge's place in `shortcuts`, and one more if this node is its second end."""
+        cdef int64_t place = max(0, edge + self.shortcuts.shape[0] - self.ends.shape[0])
+        return <uint32_t>(2 * place + (self.ends[edge, 0] != node))
 
     cdef int grow_trees(self, int32_t[::1] hub_of) except -1 nogil:
         """Find the node that each edge of a hub's tree adds to it, which waits in `onward`, and each label's size."""
@@ -89,20 +87,22 @@ cdef class HubAssembly:
                     fail("a hub's edges are no tree")
                 node = self.onward[place] = other if hub_of[one] == hub else one
                 hub_of[node] = hub
-                self.firsts[node + 1] += 1
+                self.nodes[node + 1].first += 1
                 place += 1
         for node in range(<int32_t>self.cells.shape[0]):
-            self.firsts[node + 1] += self.firsts[node] + (1 if node < self.core else self.counts[node])
+            self.nodes[node + 1].first += self.nodes[node].first + (1 if node < self.core else self.counts[node])
+            self.nodes[node].cell = self.cells[node]
         return 0
 
-    cdef inline void write(self, int64_t entry, int32_t target, double weight, int64_t place) noexcept nogil:
-        self.targets[entry], self.weights[entry], self.via[entry] = target, weight, <int32_t>place
+    cdef void write(self, int64_t entry, int32_t target, double weight, int64_t place) noexcept nogil:
+        self.entries[entry].weight, self.entries[entry].target, self.via[entry] = weight, target, <int32_t>place
+        self.farthest_hub = max(self.farthest_hub, weight)
 
     cdef void fill_labels(self, Branch[::1] branches) noexcept nogil:
         cdef int32_t hub, node, edge, place = 0, end
         cdef Branch parent
         for node in range(self.core):
-            branches[node].entry = <int32_t>self.firsts[node]
+            branches[node].entry = <int32_t>self.nodes[node].first
         for hub in range(self.core):
             branches[hub].distance, branches[hub].place, end = 0, -1, place + self.counts[hub]
             self.write(branches[hub].entry, hub, 0, -1)
@@ -116,12 +116,18 @@ cdef class HubAssembly:
 
     cdef int fill_arcs(self) except -1 nogil:
         cdef int32_t node, edge, target
-        cdef int64_t entry
+        cdef int64_t entry, span
         for node in range(self.core, <int32_t>self.cells.shape[0]):
-            for entry in range(self.firsts[node], self.firsts[node + 1]):
+            for entry in range(self.nodes[node].first, self.nodes[node + 1].first):
                 edge = self.listed[entry - self.core]
                 target = self.across(edge, node)
-                if target > node:
+                if target >= node:
                     fail("an arc leads downward")
-                self.write(entry, target, self.lengths[edge], entry - self.core)
+                self.entries[entry].weight, self.entries[entry].target = self.lengths[edge], target
+                if target >= self.core:
+                    span = <int64_t>self.nodes[target].span + max(
+                        abs(self.cells[node] // self.width - self.cells[target] // self.width),
+                        abs(self.cells[node] % self.width - self.cells[target] % self.width),
+                    )
+                    self.nodes[node].span = <int32_t>max(self.nodes[node].span, min(span, self.sides))
         return 0

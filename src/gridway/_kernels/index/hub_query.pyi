@@ -1,16 +1,14 @@
 from gridway._kernels.index.corner_search import CornerSearch
-from gridway._kernels.index.hub_assembly import HubAssembly
+from gridway._kernels.index.hub_gates import HubGates
 from gridway.base.arrays import Indices
-from gridway.search.index.hierarchy import Hierarchy
-from gridway.search.views.bit_planes import CornerBits
+from gridway.search.views.bit_planes import CornerBits, Words
 
 class HubQuery(CornerSearch):
     def __init__(
         self,
         bits: CornerBits,
         shape: tuple[int, ...],
-        node_at: Indices,
+        ranks: tuple[Words, Indices],
         slanting: bool,
-        index: Hierarchy,
-        entries: HubAssembly,
+        gates: HubGates,
     ) -> None: ...

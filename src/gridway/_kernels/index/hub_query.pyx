@@ -1,9 +1,11 @@
-"""Answers a query from a search.index.hierarchy.Hierarchy and the entries that HubAssembly works out for it.
+"""Answers a query from a search.index.hierarchy.Hierarchy, as HubAssembly and HubGates have worked it out.
 
-Each end looks for the corners that it sees, and climbs from them by upward arcs until it reaches
-the core. There it reads labels instead of searching. Some best route has a node that both ends
-find in this way, at its true distance from each. Each end takes its nodes in A* order, and stops
-when none can improve on the best route so far.
+Each end looks for the corners that it sees, and climbs from them by upward arcs to its gates in the core. Some best
+route has a node that both ends climb to, or else a hub that is in the label of a gate of each. Where the ends are too
+far apart for their climbs to meet, a node's list of gates stands in for the climb from it.
+
+The start's labels are spread over an array by hub, and the goal's are read against that. No step waits on a queue, so
+the loads of each stage overlap.
 
 Nodes are numbered from the most important, so the core comes first and a hub's number is its node's.
 """
@@ -12,213 +14,400 @@ import numpy as np
 
 cimport cython
 from libc.math cimport INFINITY
-from libc.stdint cimport int32_t, int64_t, uint32_t
-from libc.stdlib cimport free
+from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint32_t
+from libc.stdlib cimport abs, free
 
-from gridway._kernels.common.bit_scan cimport gap
-from gridway._kernels.common.bucket_queue cimport Queue, free_queue, is_empty, pop, push, restart
-from gridway._kernels.common.buffers cimport Stack, prefetch, reverse_from, stack_up
+from gridway._kernels.common.bit_scan cimport gap, sign
+from gridway._kernels.common.buffers cimport Stack, grown, make_room, prefetch, reverse_from, stack_up
 from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.index.corner_search cimport CornerSearch
-from gridway._kernels.index.corner_sight cimport CornerSight, Sweep
+from gridway._kernels.index.corner_sight cimport CornerSight, col_of, node_at, row_of
+from gridway._kernels.index.hub_assembly cimport Entry, HubAssembly, Node, Shortcut
+from gridway._kernels.index.hub_gates cimport HubGates
 
 cdef enum:
-    SEEN_DIRECTLY = -1
-    LINES_AT_ONCE = 48
+    NONE = -1
+    EXACT_BELOW = 1 << 23  # Sums of 1s and DIAGONALs are.
+    LINES_FETCHED = 6
+
+cdef struct Gate:
+    double distance
+    double bound  # On a route by way of it.
+    int32_t node
+
+# One end of the route.
+cdef struct Side:
+    double* distance  # By node, and infinite unless it is in `reached`.
+    int32_t* source  # By node, the one that it was reached from, or NONE if it was seen.
+    Stack reached
+    Gate* gates
+    size_t gate_count, gate_capacity
+
+
+cdef inline int reach_all(Side* side, const Entry* entry, const Entry* end, int32_t source) except -1 nogil:
+    make_room(&side.reached, end - entry)
+    cdef double so_far = side.distance[source], offer, known
+    cdef size_t count = side.reached.count
+    cdef int32_t node
+    while entry < end:
+        node, offer = entry.target, so_far + entry.weight
+        known, side.reached.cells[count] = side.distance[node], node
+        count += known >= INFINITY
+        side.source[node] ^= (side.source[node] ^ source) & -<int32_t>(offer < known)
+        side.distance[node] = offer if offer < known else known
+        entry += 1
+    side.reached.count = count
+    return 0
+
+
+cdef inline const Entry* entry_for(const Entry* entry, const Entry* end, int32_t target) noexcept nogil:
+    while entry < end and entry.target != target:
+        entry += 1
+    return entry if entry < end else NULL
 
 
 @cython.final
 cdef class HubQuery(CornerSearch):
-    cdef const int32_t[::1] cell_of, targets, via, onward, listed
-    cdef const int64_t[::1] firsts
-    cdef const double[::1] weights
-    cdef const int32_t[:, ::1] edge_ends, halves
-    cdef int32_t core, plain_edges
-    # By side, the start's and the goal's.
-    cdef double[:, ::1] distance
-    cdef int32_t[:, ::1] arrival, touched
-    cdef int64_t touched_count[2]
-    cdef Stack gates[2]  # The core nodes whose labels were read.
-    cdef Queue queues[2]
-    cdef Sweep sweeps[2][4]  # Queued beside the nodes, as -1 - quadrant.
-    cdef int32_t meeting
+    cdef HubAssembly index
+    cdef HubGates lists
+    cdef const Node* nodes
+    cdef const Entry* entries
+    cdef const Entry* gate_entries
+    cdef int32_t core
+    cdef int32_t top  # This query climbs from the nodes from here on, and reads the gates of the others.
+    cdef double[:, ::1] node_distances
+    cdef int32_t[:, ::1] sources
+    cdef Side sides[2]
+    cdef Stack climbing  # Twice a node, and its side, in rising order.
+    # By hub, `floor` and the distance from the start. The floor sinks with each query, which outdates what is there.
+    cdef double[::1] from_start
+    cdef double floor, ceiling
+    cdef int32_t meeting  # The node where the climbs meet, or the goal's gate.
     cdef Stack edges, pending
 
-    def __init__(self, bits, shape, node_at, bint slanting, index, entries):
-        CornerSight.__init__(self, bits, shape, node_at, slanting)
-        self.cell_of, self.edge_ends, self.halves = index.cells, index.ends, index.halves
-        self.firsts, self.targets = entries.firsts, entries.targets
-        self.via, self.onward, self.weights, self.listed = entries.via, entries.onward, entries.weights, index.listed
-        self.core, self.plain_edges = index.core, len(index.ends) - len(index.halves)
-        self.distance = np.full((2, len(index.cells)), INFINITY)
-        self.arrival = np.empty((2, len(index.cells)), np.int32)
-        self.touched = np.empty((2, len(index.cells) + 1), np.int32)
-        self.queues[0].per_key = self.queues[1].per_key = 4
+    def __init__(self, bits, shape, ranks, bint slanting, HubGates gates):
+        CornerSight.__init__(self, bits, shape, ranks, slanting)
+        self.index, self.lists, self.core = gates.index, gates, gates.index.core
+        self.nodes, self.gate_entries = &self.index.nodes[0], &gates.entries[0]
+        self.entries = &self.index.entries[0] if self.index.entries.shape[0] else NULL
+        self.node_distances = np.full((2, self.index.nodes.shape[0]), INFINITY)
+        self.sources = np.zeros((2, self.index.nodes.shape[0]), np.int32)
+        self.from_start = np.full(self.core + 1, INFINITY)
+        for side in range(2):
+            self.sides[side].distance, self.sides[side].source = &self.node_distances[side, 0], &self.sources[side, 0]
 
     def __dealloc__(self):
-        free(self.gates[0].cells)
-        free(self.gates[1].cells)
+        for side in range(2):
+            free(self.sides[side].reached.cells)
+            free(self.sides[side].gates)
+        free(self.climbing.cells)
         free(self.edges.cells)
         free(self.pending.cells)
-        free_queue(&self.queues[0])
-        free_queue(&self.queues[1])
+
+    cdef inline const Entry* entries_of(self, int32_t node) noexcept nogil:
+        return self.entries + self.nodes[node].first
+
+    cdef inline const Entry* gates_of(self, int32_t node) noexcept nogil:
+        return self.gate_entries + self.nodes[node].first_gate
 
     cdef inline double bound(self, int side, int32_t node) noexcept nogil:
-        return gap(
-            self.slanting,
-            self.cell_of[node] // self.width - self.rows[1 - side],
-            self.cell_of[node] % self.width - self.cols[1 - side],
-        )
+        cdef int32_t row = self.nodes[node].cell // self.width, col = self.nodes[node].cell % self.width
+        return self.sides[side].distance[node] + gap(self.slanting, row - self.rows[1 - side], col - self.cols[1 - side])
 
-    cdef inline int reach(self, int side, int32_t node, double distance, int32_t place) except -1 nogil:
-        cdef double key = distance + self.bound(side, node)
-        if distance >= self.distance[side, node] or key > self.best:
-            return 0
-        self.touched[side, self.touched_count[side]] = node
-        self.touched_count[side] += self.distance[side, node] == INFINITY
-        self.distance[side, node], self.arrival[side, node] = distance, place
-        if distance + self.distance[1 - side, node] < self.best:
-            self.best, self.meeting = distance + self.distance[1 - side, node], node
-        if node < self.core:
-            prefetch(&self.targets[self.firsts[node]])
-            prefetch(&self.weights[self.firsts[node]])
-        return push(&self.queues[side], max(key, self.queues[side].last), node)
-
-    cdef inline void read_label(self, int side, int32_t gate, double so_far) noexcept nogil:
-        cdef double* distance = &self.distance[side, 0]
-        cdef double* opposite = &self.distance[1 - side, 0]
-        cdef int32_t* touched = &self.touched[side, 0]
-        cdef int64_t count = self.touched_count[side], entry
-        cdef double known, offer, best = self.best
-        cdef int32_t hub
-        for entry in range(self.firsts[gate], self.firsts[gate + 1]):
-            hub, offer = self.targets[entry], so_far + self.weights[entry]
-            known = distance[hub]
-            distance[hub] = offer if offer < known else known
-            touched[count] = hub
-            count += known == INFINITY
-            if offer + opposite[hub] < best:
-                best, self.meeting = offer + opposite[hub], hub
-        self.touched_count[side], self.best = count, best
-
-    cdef inline int reach_seen(self, int side) except -1 nogil:
-        cdef size_t at
+    cdef int look(self, int side) except -1 nogil:
+        """Forget the last query, and reach the corners that one end sees."""
+        cdef Side* own = &self.sides[side]
+        cdef int32_t row = self.rows[side], col = self.cols[side], node
+        cdef int64_t at, point
+        for at in range(<int64_t>own.reached.count):
+            own.distance[own.reached.cells[at]] = INFINITY
+        own.reached.count = self.seen_count = 0
+        self.look_around(row, col, False)
+        make_room(&own.reached, self.seen_count)
         for at in range(self.seen_count):
-            self.reach(side, self.node_at[self.seen[at].cell], self.seen[at].gap, SEEN_DIRECTLY)
-        self.seen_count = 0
+            point = self.seen[at]
+            node = own.reached.cells[at] = node_at(self, point)
+            own.distance[node] = gap(self.slanting, row_of(point) - row, col_of(point) - col)
+            own.source[node] = NONE
+            prefetch(&self.nodes[node])
+        own.reached.count = self.seen_count
         return 0
 
-    cdef int queue_sweep(self, int side, int quadrant) except -1 nogil:
-        """Whatever it has yet to see is reached by way of its next line's first cell."""
-        cdef Sweep* sweep = &self.sweeps[side][quadrant]
-        cdef int32_t rows = (sweep.line + 1) * sweep.down, cols = (sweep.line + 1) * sweep.across
-        cdef double key = gap(self.slanting, rows, cols) + gap(
-            self.slanting, sweep.row + rows - self.rows[1 - side], sweep.col + cols - self.cols[1 - side]
-        )
-        if key >= self.best:
-            return 0
-        return push(&self.queues[side], max(key, self.queues[side].last), <uint32_t>(-1 - quadrant))
+    cdef bint may_meet(self) noexcept nogil:
+        """Whether the climbs could meet below the core."""
+        cdef int64_t spans = 0, widest
+        cdef int32_t node
+        cdef int side
+        cdef size_t at
+        for side in range(2):
+            widest = 0
+            for at in range(self.sides[side].reached.count):
+                node = self.sides[side].reached.cells[at]
+                widest = max(widest, self.nodes[node].span + <int64_t>self.sides[side].distance[node])
+                prefetch(self.gates_of(node))
+            spans += widest
+        return spans >= max(abs(self.rows[0] - self.rows[1]), abs(self.cols[0] - self.cols[1]))
 
-    cdef int climb(self, int side) except -1 nogil:
-        """Take one side's most promising node. Tell whether any could still improve on the best route."""
-        cdef Queue* queue = &self.queues[side]
-        cdef int64_t entry
-        if is_empty(queue) or queue.last >= self.best:
-            return False
-        cdef int32_t node = <int32_t>pop(queue)
-        if node < 0:
-            if queue.last < self.best and self.sweep_on(&self.sweeps[side][-1 - node], LINES_AT_ONCE):
-                self.queue_sweep(side, -1 - node)
-            self.reach_seen(side)
-            return True
-        cdef double so_far = self.distance[side, node]
-        # This also passes over a core node to which an earlier gate's label knows a shorter way.
-        if queue.last >= self.best or so_far + self.bound(side, node) < queue.last * (1 - 1e-15):
-            return True
-        if node < self.core:
-            stack_up(&self.gates[side], node)
-            self.read_label(side, node, so_far)
-        else:
-            for entry in range(self.firsts[node], self.firsts[node + 1]):
-                self.reach(side, self.targets[entry], so_far + self.weights[entry], self.via[entry])
-        return True
+    cdef inline int line_up(self, int side, size_t first) except -1 nogil:
+        """Add the nodes to climb from, among those reached from this place on."""
+        cdef int32_t node, item
+        cdef size_t at, place
+        for at in range(first, self.sides[side].reached.count):
+            node = self.sides[side].reached.cells[at]
+            if node >= self.top:
+                prefetch(self.entries_of(node))
+                item, place = 2 * node + side, self.climbing.count
+                stack_up(&self.climbing, item)
+                while place and self.climbing.cells[place - 1] > item:
+                    self.climbing.cells[place] = self.climbing.cells[place - 1]
+                    place -= 1
+                self.climbing.cells[place] = item
+        return 0
+
+    cdef int climb(self) except -1 nogil:
+        """Arcs lead to earlier nodes, so the latest node in line has its final distances."""
+        cdef int32_t node
+        cdef int side
+        cdef size_t count
+        self.line_up(0, 0)
+        self.line_up(1, 0)
+        while self.climbing.count:
+            self.climbing.count -= 1
+            node, side = self.climbing.cells[self.climbing.count] >> 1, self.climbing.cells[self.climbing.count] & 1
+            if self.sides[0].distance[node] + self.sides[1].distance[node] < self.best:
+                self.best, self.meeting = self.sides[0].distance[node] + self.sides[1].distance[node], node
+            if self.best == INFINITY or self.bound(side, node) < self.best:
+                count = self.sides[side].reached.count
+                reach_all(&self.sides[side], self.entries_of(node), self.entries_of(node + 1), node)
+                self.line_up(side, count)
+            spend(&self.meter, 16 + self.climbing.count)
+        return 0
+
+    cdef int read_gate_lists(self, int side) except -1 nogil:
+        cdef Side* own = &self.sides[side]
+        cdef size_t at, count = own.reached.count
+        cdef int32_t node
+        for at in range(count):
+            node = own.reached.cells[at]
+            if node < self.top:
+                reach_all(own, self.gates_of(node), self.gates_of(node + 1), node)
+        return 0
+
+    cdef double list_gates(self, int side) except -1 nogil:
+        """List the core nodes that one end has reached, with the most promising first. Return the farthest's distance."""
+        cdef Side* own = &self.sides[side]
+        cdef size_t at, count = 0, first = 0
+        cdef double farthest = 0, least = INFINITY
+        cdef Gate* gate
+        if own.reached.count >= own.gate_capacity:
+            own.gates = <Gate*>grown(own.gates, &own.gate_capacity, own.reached.count + 1, sizeof(Gate))
+        for at in range(own.reached.count):
+            own.gates[count].node = own.reached.cells[at]
+            count += own.reached.cells[at] < self.core
+        for at in range(count):
+            gate = &own.gates[at]
+            gate.distance, gate.bound = own.distance[gate.node], self.bound(side, gate.node)
+            prefetch(self.entries_of(gate.node))
+            first ^= (first ^ at) & -<int64_t>(gate.bound < least)
+            least, farthest = min(least, gate.bound), max(farthest, gate.distance)
+        if count:
+            own.gates[0], own.gates[first] = own.gates[first], own.gates[0]
+        own.gate_count = count
+        return farthest
+
+    cdef inline void fetch_label(self, int32_t node) noexcept nogil:
+        cdef int line
+        for line in range(LINES_FETCHED):
+            prefetch(<const char*>self.entries_of(node) + 64 * line)
+
+    cdef void drop_hopeless_gates(self, Side* side) noexcept nogil:
+        cdef size_t at, count = 1
+        for at in range(1, side.gate_count):
+            side.gates[count] = side.gates[at]
+            count += side.gates[at].bound < self.best
+        side.gate_count = count
+        for at in range(1, count):
+            self.fetch_label(side.gates[at].node)
+
+    cdef inline void spread_label(self, Gate* gate) noexcept nogil:
+        cdef const Entry* entry = self.entries_of(gate.node)
+        cdef const Entry* end = self.entries_of(gate.node + 1)
+        cdef double* from_start = &self.from_start[0]
+        cdef double so_far = self.floor + gate.distance, offer, known
+        # An earlier gate's label may know as short a way to this one.
+        if from_start[gate.node] <= so_far:
+            return
+        while entry < end:
+            offer, known = so_far + entry.weight, from_start[entry.target]
+            from_start[entry.target] = offer if offer < known else known
+            entry += 1
+
+    cdef inline void read_label(self, Gate* gate) noexcept nogil:
+        """It is read from both ends, so that each comparison need not wait for the one before."""
+        cdef const Entry* front = self.entries_of(gate.node)
+        cdef const Entry* back = self.entries_of(gate.node + 1)
+        cdef const double* from_start = &self.from_start[0]
+        cdef double least = INFINITY, other = INFINITY
+        while front < back:
+            back -= 1
+            least = min(from_start[front.target] + front.weight, least)
+            other = min(from_start[back.target] + back.weight, other)
+            front += 1
+        least = min(least, other)
+        if least < self.ceiling and least - self.floor + gate.distance < self.best:
+            self.best, self.meeting = least - self.floor + gate.distance, gate.node
+
+    cdef void sink_floor(self, double depth) noexcept nogil:
+        """Make room for sums of less than this depth under all that is in `from_start`."""
+        self.ceiling, self.floor = self.floor, self.floor - <int64_t>min(depth, <double>EXACT_BELOW) - 1
+        if self.floor < -EXACT_BELOW:
+            self.from_start[:] = INFINITY
+            self.ceiling, self.floor = INFINITY, 0
+
+    cdef int join_labels(self) except -1 nogil:
+        cdef Side* start = &self.sides[0]
+        cdef Side* goal = &self.sides[1]
+        cdef double farthest = self.list_gates(0)
+        cdef size_t at
+        self.list_gates(1)
+        if not (start.gate_count and goal.gate_count) or max(start.gates[0].bound, goal.gates[0].bound) >= self.best:
+            return 0
+        self.fetch_label(start.gates[0].node)
+        self.fetch_label(goal.gates[0].node)
+        self.sink_floor(farthest + 2 * self.index.farthest_hub)
+        # The best route by the first two gates rules out many of the others.
+        self.spread_label(start.gates)
+        self.read_label(goal.gates)
+        self.drop_hopeless_gates(start)
+        self.drop_hopeless_gates(goal)
+        for at in range(1, start.gate_count):
+            self.spread_label(&start.gates[at])
+        for at in range(goal.gate_count):
+            if goal.gates[at].bound < self.best:
+                self.read_label(&goal.gates[at])
+        return spend(&self.meter, 64 * (start.gate_count + goal.gate_count))
 
     cdef int search(self, double least, double limit) except -1 nogil:
-        cdef int side, quadrant
-        cdef int64_t entry
         self.best = INFINITY
-        for side in range(2):
-            for entry in range(self.touched_count[side]):
-                self.distance[side, self.touched[side, entry]] = INFINITY
-            self.touched_count[side] = self.gates[side].count = 0
-            restart(&self.queues[side], least)
-        for side in range(2):
-            self.look_along(self.rows[side], self.cols[side], self.sweeps[side])
-            self.reach_seen(side)
-            for quadrant in range(4):
-                self.queue_sweep(side, quadrant)
-        while self.climb(0) | self.climb(1):
-            spend(&self.meter, 64)
+        self.fetch_around(self.rows[0], self.cols[0])
+        self.fetch_around(self.rows[1], self.cols[1])
+        self.look(0)
+        self.look(1)
+        if self.core < self.index.cells.shape[0]:
+            self.top = self.core if self.may_meet() else self.lists.covered
+            self.climb()
+            self.read_gate_lists(0)
+            self.read_gate_lists(1)
+        self.join_labels()
         return spend(&self.meter, 256)
 
     # Unpacking the route
 
-    cdef inline int64_t entry_for(self, int32_t node, int32_t hub) noexcept nogil:
-        """Routes mostly meet at important hubs, which come first, so a scan beats a binary search."""
-        cdef int64_t entry
-        for entry in range(self.firsts[node], self.firsts[node + 1]):
-            if self.targets[entry] >= hub:
-                return entry if self.targets[entry] == hub else -1
-        return -1
+    cdef int32_t best_hub(self, int32_t gate) noexcept nogil:
+        cdef const Entry* best = self.entries_of(gate)
+        cdef const Entry* entry = best
+        while entry < self.entries_of(gate + 1):
+            if self.from_start[entry.target] + entry.weight < self.from_start[best.target] + best.weight:
+                best = entry
+            entry += 1
+        return best.target
 
-    cdef inline int32_t other_end(self, int32_t edge, int32_t node) noexcept nogil:
-        return self.edge_ends[edge, 0] ^ self.edge_ends[edge, 1] ^ node
+    cdef int32_t best_gate(self, int32_t hub) noexcept nogil:
+        """The start's gate that gave a hub its distance."""
+        cdef Gate* gate = self.sides[0].gates
+        cdef const Entry* entry
+        while True:
+            entry = entry_for(self.entries_of(gate.node), self.entries_of(gate.node + 1), hub)
+            if entry and self.floor + gate.distance + entry.weight <= self.from_start[hub]:
+                return gate.node
+            gate += 1
 
-    cdef inline int32_t walk_edge(self, int32_t node, int32_t edge) except -1 nogil:
-        """Add the cells of the corners along an edge, after the one at `node`, to the waypoints. Return the last."""
-        cdef int flipped
-        stack_up(&self.pending, edge)
-        while self.pending.count:
-            self.pending.count -= 1
-            edge = self.pending.cells[self.pending.count]
-            while edge >= self.plain_edges:
-                flipped = self.edge_ends[edge, 0] != node
-                stack_up(&self.pending, self.halves[edge - self.plain_edges, 1 - flipped])
-                edge = self.halves[edge - self.plain_edges, flipped]
-            node = self.other_end(edge, node)
-            stack_up(&self.waypoints, self.cell_of[node])
-        return node
+    cdef const Entry* first_arc(self, int32_t node, int32_t target) noexcept nogil:
+        """The arc that begins the way by which a node reached a target: itself an arc, or a gate in its list."""
+        cdef const Entry* arc = self.entries_of(node)
+        cdef const Entry* best = arc
+        cdef const Entry* gate
+        cdef double least = INFINITY, length
+        while arc < self.entries_of(node + 1):
+            length = arc.weight if arc.target == target else INFINITY
+            if node < self.top:
+                gate = entry_for(self.gates_of(arc.target), self.gates_of(arc.target + 1), target)
+                length = arc.weight + gate.weight if gate else length
+            if length < least:
+                best, least = arc, length
+            arc += 1
+        return best
 
-    cdef int unpack(self, int side) except -1 nogil:
-        """Add the waypoints from one end of the route to the meeting node."""
-        cdef int32_t node = self.meeting, gate = self.meeting, place = -1
-        cdef int64_t entry
-        cdef size_t at
-        for at in range(self.gates[side].count if node < self.core else 0):
-            entry = self.entry_for(self.gates[side].cells[at], node)
-            if entry >= 0:
-                if self.distance[side, self.gates[side].cells[at]] + self.weights[entry] <= self.distance[side, node]:
-                    gate, place = self.gates[side].cells[at], self.via[entry]
-                    break
-        self.edges.count, node = 0, gate
-        while self.arrival[side, node] != SEEN_DIRECTLY:
-            stack_up(&self.edges, self.listed[self.arrival[side, node]])
-            node = self.other_end(self.listed[self.arrival[side, node]], node)
+    cdef int32_t list_edges(self, int side, int32_t node, int32_t hub) except -1 nogil:
+        """List the edges from a corner that one end sees up to a node, and on to its hub if any. Return the corner."""
+        cdef int32_t corner = node, place = NONE, target
+        cdef const Entry* arc
+        cdef size_t first
+        if hub != NONE:
+            place = self.index.via[entry_for(self.entries_of(node), self.entries_of(node + 1), hub) - self.entries]
+        self.edges.count = 0
+        while self.sides[side].source[corner] != NONE:
+            target, corner, first = corner, self.sides[side].source[corner], self.edges.count
+            node = corner
+            while node != target:
+                arc = self.first_arc(node, target)
+                node = arc.target
+                stack_up(&self.edges, self.index.listed[arc - self.entries - self.core])
+            reverse_from(&self.edges, first)
         reverse_from(&self.edges, 0)
-        # All the edges are listed before any is followed, so that their cache misses overlap.
-        while place >= 0:
-            stack_up(&self.edges, self.listed[place])
-            prefetch(&self.edge_ends[self.listed[place], 0])
-            place = self.onward[place]
+        while place != NONE:
+            stack_up(&self.edges, self.index.listed[place])
+            prefetch(&self.index.ends[self.index.listed[place], 0])
+            place = self.index.onward[place]
+        return corner
+
+    cdef inline void put_off(self, uint32_t leaving, int64_t begin, int64_t end) noexcept nogil:
+        """If an edge between two waypoints is a shortcut, add it to `pending`, with the places of its ends in order."""
+        cdef int32_t* item = self.pending.cells + self.pending.count
+        item[0], item[1 + (leaving & 1)], item[2 - (leaving & 1)] = leaving >> 1, <int32_t>begin, <int32_t>end
+        self.pending.count += 3 * (leaving > 1)
+        prefetch(&self.index.shortcuts[leaving >> 1])
+
+    cdef int unpack(self, int side, int32_t node, int32_t hub) except -1 nogil:
+        """Add the waypoints from one end of the route to where it meets the other.
+
+        A shortcut's size tells where its middle belongs, so they are taken breadth first, and their loads overlap.
+        """
+        cdef const Shortcut* shortcuts = &self.index.shortcuts[0]
+        cdef const Shortcut* shortcut
+        cdef int64_t begin, middle, end, size
+        cdef uint32_t leaving
+        cdef size_t at
+        node, self.pending.count = self.list_edges(side, node, hub), 0
         stack_up(&self.waypoints, self.ends[side])
-        stack_up(&self.waypoints, self.cell_of[node])
+        stack_up(&self.waypoints, self.nodes[node].cell)
+        make_room(&self.pending, 3 * self.edges.count)
         for at in range(self.edges.count):
-            node = self.walk_edge(node, self.edges.cells[at])
+            leaving = self.index.leaving(self.edges.cells[at], node)
+            node, size = self.index.ends[self.edges.cells[at], ~leaving & 1], shortcuts[leaving >> 1].size
+            if self.waypoints.count + size > INT32_MAX:
+                with gil:
+                    raise MemoryError("no memory is left for the route")
+            make_room(&self.waypoints, size)
+            self.put_off(leaving, self.waypoints.count - 1, self.waypoints.count - 1 + size)
+            self.waypoints.count += size
+            self.waypoints.cells[self.waypoints.count - 1] = self.nodes[node].cell
+        make_room(&self.pending, 3 * self.waypoints.count)
+        at = 0
+        while at < self.pending.count:
+            shortcut = &shortcuts[self.pending.cells[at]]
+            begin, end = self.pending.cells[at + 1], self.pending.cells[at + 2]
+            middle = begin + sign(<int32_t>(end - begin)) * shortcuts[shortcut.first >> 1].size
+            self.waypoints.cells[middle] = shortcut.middle
+            self.put_off(shortcut.first, begin, middle)
+            self.put_off(shortcut.second, end, middle)
+            at += 3
         return 0
 
     cdef int list_waypoints(self) except -1 nogil:
-        self.unpack(0)
+        cdef int32_t hub = self.best_hub(self.meeting) if self.meeting < self.core else NONE
+        self.unpack(0, self.meeting if hub == NONE else self.best_gate(hub), hub)
         cdef size_t first = self.waypoints.count
-        self.unpack(1)
+        self.unpack(1, self.meeting, hub)
         reverse_from(&self.waypoints, first)
         return 0

@@ -17,7 +17,7 @@ from gridway._kernels.common.bucket_queue cimport Queue, free_queue, is_empty, p
 from gridway._kernels.common.buffers cimport Stack, prefetch, reverse_from, stack_up
 from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.index.corner_search cimport CornerSearch
-from gridway._kernels.index.corner_sight cimport CornerSight, Sweep
+from gridway._kernels.index.corner_sight cimport CornerSight, node_at
 
 cdef enum:
     GUIDES = 6
@@ -53,9 +53,9 @@ cdef class LandmarkQuery(CornerSearch):
     cdef Queue queue
     cdef int32_t last_node
 
-    def __init__(self, bits, shape, node_at, bint slanting, index, firsts, targets, parts):
+    def __init__(self, bits, shape, ranks, bint slanting, index, firsts, targets, parts):
         """`index` is a search.index.landmarks.Landmarks, and the other arrays are those of its LandmarkDistances."""
-        CornerSight.__init__(self, bits, shape, node_at, slanting)
+        CornerSight.__init__(self, bits, shape, ranks, slanting)
         self.targets, self.parts, self.distances = targets, parts, index.distances
         self.part_seen, self.sees_goal = np.zeros((2, len(index.cells)), np.uint8)
         nodes = np.zeros(len(index.cells) + 1, NODE)
@@ -73,14 +73,11 @@ cdef class LandmarkQuery(CornerSearch):
         return gap(self.slanting, self.nodes[node].row - self.rows[side], self.nodes[node].col - self.cols[side])
 
     cdef int find_gates(self, int side) except -1 nogil:
-        cdef Sweep sweeps[4]
-        cdef size_t at
+        cdef Py_ssize_t at
         self.seen_count = self.gates[side].count = 0
-        self.look_along(self.rows[side], self.cols[side], sweeps)
-        for at in range(4):
-            self.sweep_on(&sweeps[at], 2**30)
+        self.look_around(self.rows[side], self.cols[side], False)
         for at in range(self.seen_count):
-            stack_up(&self.gates[side], self.node_at[self.seen[at].cell])
+            stack_up(&self.gates[side], node_at(self, self.seen[at]))
         return 0
 
     cdef void keep_gates(self, int side, unsigned char seen, unsigned char mark) noexcept nogil:

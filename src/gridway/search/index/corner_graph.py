@@ -3,12 +3,10 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-import numpy as np
-
-from gridway._kernels.index.corner_sight import CornerSight
+from gridway._kernels.index.corner_sight import CornerSight, corner_ranks
 from gridway.base.arrays import Floats, Indices
 from gridway.model.terrain import Terrain
-from gridway.search.views.bit_planes import CornerBits, corner_bits, corner_cells, floor_bytes
+from gridway.search.views.bit_planes import CornerBits, Words, corner_bits, corner_cells, floor_bytes
 
 # It is told the share of the work that is done.
 Report = Callable[[float], object]
@@ -23,7 +21,7 @@ class Corners(NamedTuple):
 
     bits: CornerBits
     shape: tuple[int, ...]
-    node_at: Indices
+    ranks: tuple[Words, Indices]  # They tell the node at a corner.
     slanting: bool
 
 
@@ -40,9 +38,7 @@ def allowance(terrain: Terrain, a_cell: float) -> int:
 
 def numbered_corners(terrain: Terrain, bits: CornerBits, cells: Indices) -> Corners:
     """`cells` are all the corners in `bits`, in the order of their nodes."""
-    node_at = np.zeros(terrain.walls.size, np.int32)
-    node_at[cells] = np.arange(len(cells))
-    return Corners(bits, terrain.shape, node_at, not terrain.moves.cuts_corners)
+    return Corners(bits, terrain.shape, corner_ranks(cells, terrain.walls.size), not terrain.moves.cuts_corners)
 
 
 def bits_of(terrain: Terrain) -> CornerBits:

@@ -11,6 +11,7 @@ from gridway._kernels.common.searcher import Searcher
 from gridway._kernels.index.contraction import Contraction
 from gridway._kernels.index.corner_sight import CornerSight
 from gridway._kernels.index.hub_assembly import HubAssembly
+from gridway._kernels.index.hub_gates import HubGates
 from gridway._kernels.index.hub_labelling import HubLabelling
 from gridway._kernels.index.hub_query import HubQuery
 from gridway.base.arrays import Floats, Indices
@@ -23,6 +24,8 @@ CELLS_A_CORE_NODE = 64
 LARGEST_CORE = 2**14
 # With the limit on edges, this keeps the index within 200 bytes a cell.
 MOST_ENTRIES_A_CELL = 5
+# Lists of gates spare a query its climb to the core, and at this rate add about a fifth to the memory.
+GATES_AN_ENTRY = 0.5
 PROGRESS_STEPS = 32
 
 
@@ -43,7 +46,8 @@ class Hierarchy(NamedTuple):
         if self.counts.min(initial=0) < 0 or self.counts.sum(dtype=np.int64) != len(self.listed):
             raise ValueError("its counts do not add up")
         lengths = CornerSight(*corners).lengths(self.cells, self.ends[: len(self.ends) - len(self.halves)])
-        return partial(HubQuery, *corners, self, HubAssembly(self, lengths, longest=2 * math.prod(corners.shape)))
+        most_gates = int(GATES_AN_ENTRY * len(self.listed)) + len(self.cells) - self.core
+        return partial(HubQuery, *corners, HubGates(HubAssembly(self, lengths, corners.shape), most_gates))
 
 
 def build_hierarchy(terrain: Terrain, corners: CornerGraph, report: Report) -> Hierarchy | None:

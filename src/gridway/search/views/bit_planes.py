@@ -5,6 +5,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from gridway._kernels.index.corner_sight import fill_lanes
 from gridway._kernels.uniform.floor_bits import count_links
 from gridway._kernels.uniform.floor_bits import floor_bytes as floor_bytes
 from gridway._kernels.uniform.floor_bits import floor_tiles as floor_tiles
@@ -61,7 +62,7 @@ def corner_bits(floor: Bytes) -> CornerBits:
     turned = _turned(floor)
     stops = [kind for plane in turned for kind in _corner_stops(plane)]
     planes = np.concatenate([plane.ravel().view("<u8") for plane in turned], dtype=np.uint64)
-    return CornerBits(planes, np.concatenate([_lanes(kind) for kind in stops]), floor & (stops[0] | stops[1]))
+    return CornerBits(planes, _lanes(turned, stops), floor & (stops[0] | stops[1]))
 
 
 def corner_cells(bits: CornerBits, shape: tuple[int, ...]) -> Indices:
@@ -87,17 +88,13 @@ def _corner_stops(plane: Bytes) -> tuple[Bytes, Bytes]:
     return rising.reshape(plane.shape), falling.reshape(plane.shape)
 
 
-def _lanes(stops: Bytes) -> Words:
-    """Lanes 32 columns wide, each row by row. A word has its stops, and above them the column of the next one."""
-    rows, size = stops.shape
-    filled = np.full((rows, size + -size % 4), 0xFF, np.uint8)
-    filled[:, :size] = stops
-    bits = filled.view("<u4").T.copy()
-    starts = np.arange(0, 32 * len(bits), 32, dtype=np.uint32)[:, None]
-    firsts = np.where(bits != 0, starts + np.bitwise_count(~bits & bits - np.uint32(1)), 32 * len(bits))
-    halves = np.zeros((*bits.shape, 2), "<u4")
-    halves[..., 0], halves[:-1, :, 1] = bits, np.minimum.accumulate(firsts[:0:-1])[::-1]
-    return halves.view("<u8").astype(np.uint64, copy=False).ravel()
+def _lanes(turned: list[Bytes], stops: list[Bytes]) -> Words:
+    shapes = [((kind.shape[1] + 1) // 2, len(kind)) for kind in stops]
+    rest = lanes = np.empty(sum(count * rows for count, rows in shapes), np.uint64)
+    for at, (count, rows) in enumerate(shapes):
+        fill_lanes(turned[at // 2], stops[at], rest[: count * rows].reshape(count, rows))
+        rest = rest[count * rows :]
+    return lanes
 
 
 def _turned(floor: Bytes) -> list[Bytes]:

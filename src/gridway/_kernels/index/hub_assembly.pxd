@@ -1,0 +1,46 @@
+cimport cython
+from libc.stdint cimport int32_t, int64_t, uint32_t
+
+cdef packed struct Entry:
+    double weight
+    int32_t target
+
+# Its entries and its gates end where the next node's begin.
+cdef struct Node:
+    uint32_t first, first_gate
+    int32_t cell
+    int32_t span  # No climb from it strays by more rows or columns before it reaches the core.
+
+cdef struct Shortcut:
+    uint32_t first, second  # The half that leaves each end, as HubAssembly.leaving gives it.
+    int32_t middle  # The cell where they meet.
+    int32_t size  # In plain edges.
+
+# A core node, as the latest tree to reach it left it.
+cdef struct Branch:
+    double distance
+    int32_t entry  # The next to fill in its label.
+    int32_t place
+
+
+@cython.final
+cdef class HubAssembly:
+    cdef const int32_t[::1] cells, counts, listed
+    cdef const int32_t[:, ::1] ends, halves
+    cdef double[::1] lengths
+    cdef int32_t core, width
+    cdef int64_t sides
+    cdef double longest, farthest_hub
+    cdef Node[::1] nodes
+    cdef Entry[::1] entries  # For a core node its label, with hubs in rising order; for another its upward arcs.
+    cdef Shortcut[::1] shortcuts  # The first stands for every plain edge.
+    # Places in `listed`, or -1 at a tree's hub: each label entry's first edge toward its hub, and each tree edge's next.
+    cdef int32_t[::1] via, onward
+
+    cdef int32_t across(self, int32_t edge, int32_t node) except -1 nogil
+    cdef int measure_shortcuts(self) except -1 nogil
+    cdef uint32_t leaving(self, int32_t edge, int32_t node) noexcept nogil
+    cdef int grow_trees(self, int32_t[::1] hub_of) except -1 nogil
+    cdef void write(self, int64_t entry, int32_t target, double weight, int64_t place) noexcept nogil
+    cdef void fill_labels(self, Branch[::1] branches) noexcept nogil
+    cdef int fill_arcs(self) except -1 nogil
