@@ -121,7 +121,7 @@ SUITED = {
     "TileSweep": (EVERY_JOB, four_way_costs, FOUR),
     "TwoWayDijkstra": (PAIRS, whole_costs, []),
     "TwoWayAStar": (PAIRS, without_portals, OCTILE),
-    "CanonicalDijkstra": (FIELDS, partial(uniform, moves=OCTILE), []),
+    "CanonicalDijkstra": (FIELDS, partial(uniform, moves=FOUR + OCTILE), []),
     "DeltaStepping": (FIELDS, any_costs, []),
     "GeneralAStar": (EVERY_JOB, any_world, []),
 }
@@ -298,6 +298,29 @@ def test_tiles_on_any_processor_and_after_edits(costs, is_plain):
             world = oracle.World(world.walls.copy(), world.costs.copy())
             world.walls[start], world.walls[wall], world.costs[ends[0]] = True, False, costs[-1]
     assert given == dict.fromkeys(EVERY_JOB, "TileSweep")
+
+
+@pytest.mark.parametrize("moves", ["orthogonal", "octile"])
+@pytest.mark.parametrize(("share", "cost"), [(0.004, 1), (0.04, 0.1), (0.25, 3)])
+def test_fields_that_leap_along_rows_as_they_are_limited_and_edited(moves, share, cost):
+    rng = np.random.default_rng(6)
+    world = oracle.World(rng.random((14, 190)) < share, np.full((14, 190), cost), moves)
+    world.walls[6, 20:150] = True
+    with grid_kernel() as given:
+        grid = grid_for(world)
+        for count in (1, 3):
+            cells = [tuple(cell) for cell in rng.permutation(world.open_cells())[:30].tolist()]
+            sources, goals = cells[:count], cells[10:]
+            expected = oracle.distances(world, sources)
+            whole = np.reshape([expected.get(cell, math.inf) for cell in world.cells()], world.walls.shape)
+            check_path(world, grid.path(sources, goals), sources, goals, min(whole[goal] for goal in goals))
+            for limit in (2.5 * cost, 70.5 * cost, 3.5 * cost, math.inf):
+                field = grid.field(sources, limit)
+                assert np.allclose(field.distance, np.where(whole <= limit, whole, math.inf), rtol=1e-12, atol=0)
+                assert np.array_equal(field.nearest >= 0, field.distance < math.inf)
+            grid = grid.edit(block=goals[:6], clear=[(6, 20 + 30 * count), (6, 149 - count)])
+            world = oracle.World(grid.walls.copy(), world.costs, moves)
+    assert given == {"spread": "CanonicalDijkstra"}
 
 
 def test_a_limited_field_lists_only_the_tiles_that_it_met():

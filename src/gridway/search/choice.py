@@ -46,7 +46,7 @@ from gridway.search.views.bit_planes import (
 from gridway.search.views.padded import Layout, lay_out, padded, padded_floor, padded_prices, pads_well
 from gridway.search.views.places import has_few_places, places_of
 from gridway.search.views.spots import Spots, spots_of
-from gridway.search.views.step_tables import StepTables, step_tables
+from gridway.search.views.step_tables import TIE_SLACK, StepTables, step_tables
 from gridway.search.views.tiles import cost_tiles
 
 # One start to one goal; outward from many cells; backward to many cells. Seeded cells start with totals of their own.
@@ -219,6 +219,11 @@ def _for_delta_stepping(case: Case) -> tuple[object, ...]:
     return *_for_padded_floor(case, case.layout), costs, tables, max(width, 1e-300) if width else 1.0
 
 
+def _for_canonical_dijkstra(case: Case) -> tuple[object, ...]:
+    cost, lengths = case.terrain.cost_range[0], case.moves.lengths
+    return *_for_padded_floor(case, case.layout), cost * min(lengths), cost * max(lengths), TIE_SLACK
+
+
 def _for_tile_sweep(case: Case) -> tuple[object, ...]:
     costs = None if case.is_pair or case.is_uniform else case.terrain.costs
     linked_costs = np.empty(0) if costs is None else padded(case.layout, costs.ravel(), 1)
@@ -280,6 +285,18 @@ KERNELS = (
         arguments=lambda case: _for_padded_floor(case, case.layout),
     ),
     Kernel(
+        CanonicalDijkstra,
+        is_exact=lambda case: (
+            case.is_uniform
+            and (case.is_octile or (case.is_four_way and len(case.moves) == 4))
+            and not (case.is_pair or case.is_seeded)
+            and case.layout.cells < MOST_CANONICAL_CELLS
+        ),
+        is_fastest=lambda case: True,
+        arguments=_for_canonical_dijkstra,
+        unit=lambda case: 1.0,
+    ),
+    Kernel(
         TileSweep,
         is_exact=lambda case: case.suits_tiles,
         is_fastest=_are_tiles_fastest,
@@ -291,21 +308,6 @@ KERNELS = (
         is_exact=lambda case: case.has_unit_moves and not case.is_seeded,
         is_fastest=lambda case: True,
         arguments=lambda case: (*_for_padded_floor(case, case.layout), case.terrain.cheapest_step),
-    ),
-    Kernel(
-        CanonicalDijkstra,
-        is_exact=lambda case: (
-            case.is_uniform
-            and case.is_octile
-            and not (case.is_pair or case.is_seeded)
-            and case.layout.cells < MOST_CANONICAL_CELLS
-        ),
-        is_fastest=lambda case: True,
-        arguments=lambda case: (
-            *_for_padded_floor(case, case.layout),
-            step_tables(case.terrain, backward=case.is_backward),
-        ),
-        unit=lambda case: 1.0,
     ),
     Kernel(
         DeltaStepping,

@@ -1,10 +1,15 @@
-"""Dijkstra's search for octile moves on even ground, along canonical routes alone (Sturtevant and Rabin).
+"""Dijkstra's search for four or octile moves on even ground, along canonical routes alone (Sturtevant and Rabin).
 
-A straight move goes on, and turns only round the end of a wall. A diagonal goes on or splits. Any other turn is dearer
-than a short cut, or ties with a route that ends in a straight move. So most cells are offered a total just once.
+A straight move goes on, and turns only round the end of a wall. A diagonal goes on or splits, and so does a move along
+a column where there are no diagonals. Any other turn is dearer than a short cut, or ties with a route that ends in a
+straighter move. So most cells are offered a total just once. Offers are queued unseen, a few to a store, and judged
+when they are taken out.
 
-Buckets are one straight step wide, so nothing in a bucket improves on the rest of it, and a step lands in one of the
-next two. Cells are not padded: a table allows no move off the grid. So the totals are themselves the field.
+Buckets are one straight step wide, so a step lands in one of the next two. A move along a row with no turn ahead
+leaps: it lowers the totals of a run of cells at once, and sleeps until the search has caught up. A better route may
+lower them again. Totals below the present bucket are final.
+
+Cells are not padded: a table allows no move off the grid. So the totals are themselves the field.
 """
 
 import numpy as np
@@ -13,187 +18,311 @@ cimport cython
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free
+from libc.string cimport memcpy
 
-from gridway._kernels.common.buffers cimport Stack, lowest_bit, make_room, prefetch, stack_up
+from gridway._kernels.common.buffers cimport Stack, make_room, prefetch, stack_up
 from gridway._kernels.common.interruptible cimport spend
-from gridway._kernels.common.padded_grid cimport Point, flat_offset, padded_index
+from gridway._kernels.common.padded_grid cimport flat_offset, padded_index
 from gridway._kernels.common.searcher cimport AT_SOURCE
 from gridway._kernels.fields.linking_searcher cimport SPARSE_SHARE, LinkingSearcher
 
+# The search's own order of moves. Routes are read back in the layout's.
 cdef enum:
-    MOVES = 8
-    STRAIGHT_MOVES = 4  # These come first.
-    NO_MOVE = 8  # How a source was entered.
-    MOVE_BITS = 4  # A bucket's entry is a cell, and below it the move that entered it.
-    WORDS = 32
-    BATCH = 8 * WORDS
+    NORTH, SOUTH, WEST, EAST, NORTH_WEST, SOUTH_WEST, NORTH_EAST, SOUTH_EAST, MOVES
+
+cdef int[MOVES] DOWN = [-1, 1, 0, 0, -1, 1, -1, 1]
+cdef int[MOVES] RIGHT = [0, 0, -1, 1, -1, -1, 1, 1]
+
+cdef enum:
+    MOVE_BITS = 3  # An offer is a cell, and below it the move that enters it.
+    BATCH = 1024
+    AHEAD = 8
+    # A shorter leap saves less than its branch costs, and a longer one lowers more totals in vain.
+    SHORTEST_LEAP = 8
+    LONGEST_LEAP = 56
+    STRIDE = 4
+    RING = 64
+
+cdef uint64_t EVERY_BYTE = 0x0101010101010101
 
 MOST_CANONICAL_CELLS = 1 << (31 - MOVE_BITS)
+
+# Up to four moves, as what each adds to a cell to make an offer.
+cdef struct Fan:
+    uint32_t offers[4]
+
+# A move goes on through cells whose bytes of `around` have these bits under this mask. They lie from `first` on.
+cdef struct Clearway:
+    const uint8_t* first
+    uint64_t mask, bits
 
 
 @cython.final
 cdef class CanonicalDijkstra(LinkingSearcher):
     cdef double[::1] totals
-    cdef bint has_totals  # Not once they have been given away.
-    cdef uint8_t[::1] around  # For each cell, a bit for each move that ends on an open cell.
-    cdef uint8_t onward[MOVES + 1][256]  # The moves to try, by the last move and `around`.
+    cdef int64_t low, high  # Only the totals in this range have been set, so a search pays for the rows that it meets.
+    # For each cell, a bit for each straight move that ends on an open cell, and one for each diagonal that ends on a
+    # wall beside the open cell above or below. There is a margin of SHORTEST_LEAP bytes at both ends.
+    cdef uint8_t[::1] around
+    cdef uint8_t onward[MOVES + 1][256]  # The moves to try, by the last move (MOVES for a source) and `around`.
+    cdef Fan straights[16]
+    cdef Fan diagonals[16]
+    cdef int64_t fan_sizes[16]
     cdef int64_t deltas[MOVES]
-    cdef double slack
+    cdef double prices[MOVES]
+    cdef double margin  # A total must fall by more than this, so that rounding does not expand a cell twice.
+    cdef bint is_octile
+    cdef int64_t level, last_waking
     cdef Stack buckets[3]
-    cdef Stack touched  # Entries of the cells that have totals, some more than once, until there are `most_touched`.
+    cdef Stack sleeping[RING]  # The offers at the ends of leaps, by level.
+    cdef Stack touched  # Offers to the cells that have totals, some more than once, until there are `most_touched`.
     cdef size_t most_touched
 
-    def __init__(self, layout, floor, tables):
-        """`floor` is padded, with 1 where open. The tables' lengths are prices."""
-        cdef int64_t width, y, x
+    def __init__(self, layout, floor, double straight, double diagonal, double slack):
+        """`floor` is padded, with 1 where open. Prices within the share `slack` of a step are tied."""
+        cdef int64_t y
         cdef int move
-        cdef uint8_t* row
-        cdef const uint8_t* ahead
-        LinkingSearcher.__init__(self, layout, floor, tables.steps["length"][0])
-        for move, guards in enumerate(tables.steps["guards"][0]):
-            self.guards[move], self.deltas[move] = guards, flat_offset(&self.grid, move)
-        self.has_guards, self.slack, self.tolerance = True, tables.slack, 2 * tables.slack
-        width = self.grid.size.x
-        self.around = np.zeros(self.grid.size.y * width, np.uint8)
-        self.most_touched = self.around.shape[0] // SPARSE_SHARE + 1
+        LinkingSearcher.__init__(self, layout, floor, ([straight] * 4 + [diagonal] * 4)[:len(layout.offsets)])
+        self.is_octile = self.has_guards = self.grid.moves == MOVES
+        self.margin, self.tolerance = slack * straight, 2 * slack if self.is_octile else 0.5
+        for move, (_, down, right) in enumerate(layout.offsets):
+            if down and right:
+                self.guards[move] = 1 << layout.offsets.index((0, down, 0)) | 1 << layout.offsets.index((0, 0, right))
+        for move in range(MOVES):
+            self.deltas[move] = DOWN[move] * self.grid.size.x + RIGHT[move]
+            self.prices[move] = straight if move < NORTH_WEST else diagonal
+        self.most_touched = self.cell_count() // SPARSE_SHARE + 1
+        self.around = np.zeros(self.cell_count() + 2 * SHORTEST_LEAP, np.uint8)
         for y in range(self.grid.size.y):
-            for move in range(MOVES):
-                row, ahead = &self.around[y * width], &self.floor[(y + 1) * self.grid.row + 1 + self.grid.deltas[move]]
-                for x in range(width):
-                    row[x] |= ahead[x] << move
-        self.list_onward_moves()
+            self.survey(y, 0, self.grid.size.x)
+        self.list_moves()
+        self.totals = None
 
     def __dealloc__(self):
         free(self.touched.cells)
         for bucket in range(3):
             free(self.buckets[bucket].cells)
+        for bucket in range(RING):
+            free(self.sleeping[bucket].cells)
 
-    cdef uint32_t bit_of(self, int y, int x) noexcept:
-        cdef int move = 0
-        while self.grid.offsets[move].y != y or self.grid.offsets[move].x != x:
-            move += 1
-        return 1 << move
+    # The map
 
-    cdef void list_onward_moves(self) noexcept:
-        cdef uint32_t around, allowed, behind, turns
-        cdef int move, side
-        cdef Point ahead, aside
-        for around in range(256):
-            allowed = around
-            for move in range(STRAIGHT_MOVES, MOVES):
-                allowed &= ~(<uint32_t>(self.guards[move] & ~around != 0) << move)
-            self.onward[NO_MOVE][around] = allowed
-            for move in range(MOVES):
-                self.onward[move][around] = allowed & (1 << move | self.guards[move])
-        for move in range(STRAIGHT_MOVES):
-            ahead = self.grid.offsets[move]
-            for side in (-1, 1):
-                aside = Point(0, side * ahead.x, side * ahead.y)
-                behind = self.bit_of(aside.y - ahead.y, aside.x - ahead.x)
-                turns = self.bit_of(aside.y, aside.x) | self.bit_of(aside.y + ahead.y, aside.x + ahead.x)
-                for around in range(256):
-                    if not around & behind:
-                        self.onward[move][around] |= turns & self.onward[NO_MOVE][around]
+    cdef inline int64_t cell_count(self) noexcept nogil:
+        return self.grid.size.y * self.grid.size.x
+
+    cdef void survey(self, int64_t y, int64_t first, int64_t end) noexcept:
+        """Work out `around` for part of a row."""
+        cdef uint8_t* around = &self.around[SHORTEST_LEAP + y * self.grid.size.x]
+        cdef const uint8_t* here = &self.floor[(y + 1) * self.grid.row + 1]
+        cdef const uint8_t* above = here - self.grid.row
+        cdef const uint8_t* below = here + self.grid.row
+        cdef int64_t x
+        for x in range(first, end):
+            around[x] = (
+                above[x] << NORTH | below[x] << SOUTH | here[x - 1] << WEST | here[x + 1] << EAST
+                | (above[x] & ~above[x - 1]) << NORTH_WEST | (below[x] & ~below[x - 1]) << SOUTH_WEST
+                | (above[x] & ~above[x + 1]) << NORTH_EAST | (below[x] & ~below[x + 1]) << SOUTH_EAST
+            )
 
     cdef int set_cell(self, int32_t cell, double before, double after) except -1:
-        cdef int32_t y = cell // self.grid.size.x, x = cell % self.grid.size.x
-        cdef Point offset
-        cdef int move
+        cdef int64_t y = cell // self.grid.size.x, x = cell % self.grid.size.x, row
         self.floor[padded_index(&self.grid, cell)] = after < INFINITY
-        for move in range(MOVES if (before < INFINITY) != (after < INFINITY) else 0):
-            offset = self.grid.offsets[move]
-            if 0 <= y - offset.y < self.grid.size.y and 0 <= x - offset.x < self.grid.size.x:
-                self.around[cell - self.deltas[move]] ^= 1 << move
+        for row in range(max(y - 1, 0), min(y + 2, self.grid.size.y)):
+            self.survey(row, max(x - 1, 0), min(x + 2, self.grid.size.x))
         return 0
+
+    cdef void list_moves(self) noexcept:
+        cdef int around, moves, move
+        for around in range(256):
+            for move in range(MOVES + 1):
+                self.onward[move][around] = canonical_moves(move, around, self.is_octile)
+        for moves in range(16):
+            for move in range(4):
+                if moves >> move & 1:
+                    self.straights[moves].offers[self.fan_sizes[moves]] = self.offer_by(move)
+                    self.diagonals[moves].offers[self.fan_sizes[moves]] = self.offer_by(NORTH_WEST + move)
+                    self.fan_sizes[moves] += 1
+
+    cdef inline uint32_t offer_by(self, int move) noexcept nogil:
+        return <uint32_t>self.deltas[move] << MOVE_BITS | move
+
+    cdef inline Clearway clearway(self, int move, bint may_leap) noexcept nogil:
+        cdef const uint8_t* around = &self.around[SHORTEST_LEAP]
+        if move == EAST and may_leap:
+            return Clearway(around, EVERY_BYTE * (1 << EAST | 3 << NORTH_WEST), EVERY_BYTE << EAST)
+        if move == WEST and may_leap:
+            return Clearway(around + 1 - SHORTEST_LEAP, EVERY_BYTE * (1 << WEST | 3 << NORTH_EAST), EVERY_BYTE << WEST)
+        return Clearway(around, 0, 1)
+
+    # Totals
+
+    cdef inline void cover(self, int64_t low, int64_t high) noexcept nogil:
+        """Widen the range of totals that have been set."""
+        cdef double* totals = &self.totals[0]
+        cdef int64_t cell
+        low, high = max(low, 0), min(high, self.cell_count())
+        if self.low == self.high:
+            self.low = self.high = low
+        for cell in range(low, self.low):
+            totals[cell] = INFINITY
+        for cell in range(self.high, high):
+            totals[cell] = INFINITY
+        self.low, self.high = min(low, self.low), max(high, self.high)
 
     cdef int undo(self) except -1 nogil:
         cdef size_t at
-        if not self.has_totals or self.touched.count >= self.most_touched:
-            with gil:
-                self.totals, self.has_totals = np.full(self.around.shape[0], INFINITY), True
+        if self.touched.count >= self.most_touched:
+            self.low = self.high = 0
         else:
             for at in range(self.touched.count):
                 self.totals[self.touched.cells[at] >> MOVE_BITS] = INFINITY
+        for at in range(RING if self.last_waking > self.level else 0):
+            self.sleeping[at].count = 0
         self.touched.count = self.buckets[0].count = self.buckets[1].count = self.buckets[2].count = 0
+        self.level = self.last_waking = 0
+        if self.totals is None:
+            with gil:
+                self.totals = np.empty(self.cell_count())
         return 0
 
-    cdef inline int expand(self, const int32_t* entries, int64_t count, double far, double limit) except -1 nogil:
-        """Try the onward moves of a batch, without branches. A total from `far` up skips a bucket."""
-        make_room(&self.buckets[1], count * MOVES + 1)
-        make_room(&self.buckets[2], count * MOVES + 1)
+    # The search
+
+    cdef inline int leap(self, int64_t cell, int move, double total, bint is_octile) except -1 nogil:
+        """Go on along a row from a cell that has just got this total."""
+        cdef int64_t way = 1 if move == EAST else -1, length = 0, at
+        cdef Clearway clear = self.clearway(move, True)
+        cdef const uint8_t* around = &self.around[SHORTEST_LEAP + cell - (0 if move == EAST else STRIDE - 1)]
+        cdef double* totals = &self.totals[cell]
+        cdef double price = self.prices[EAST], steps = self.level
+        cdef uint32_t ahead
+        while True:
+            for at in range(length, length + STRIDE):
+                totals[way * at] = min(total, totals[way * at])
+                steps += 1
+                total = total + price if is_octile else steps * price
+            length += STRIDE
+            memcpy(&ahead, around + way * length, STRIDE)
+            if length == LONGEST_LEAP or <uint32_t>(ahead & clear.mask ^ clear.bits) or totals[way * length] <= total:
+                break
+        for at in range(1, length if self.touched.count < self.most_touched else 0):
+            stack_up(&self.touched, <int32_t>(cell + way * at) << MOVE_BITS)
+        self.last_waking = max(self.last_waking, self.level + length)
+        return stack_up(&self.sleeping[(self.level + length) % RING], <int32_t>(cell + way * length) << MOVE_BITS | move)
+
+    cdef inline int expand(self, const int32_t* offers, int64_t count, double limit, bint is_octile) except -1 nogil:
+        """Judge a batch of the present bucket's offers, and pass on those that lower a total."""
+        make_room(&self.buckets[1], count * MOVES + MOVES)
+        make_room(&self.buckets[2], count * MOVES + MOVES if is_octile else MOVES)
         cdef int32_t* near_end = self.buckets[1].cells + self.buckets[1].count
         cdef int32_t* far_end = self.buckets[2].cells + self.buckets[2].count
         cdef double* totals = &self.totals[0]
-        cdef const uint8_t* around = &self.around[0]
-        cdef uint64_t words[WORDS]  # The moves of eight cells each, so that the loop over their bits is long.
-        cdef uint64_t word = 0
-        cdef double either[2]
-        cdef double offer, margin = self.slack * self.lengths[0]
-        cdef int64_t at, cell, bit, move, is_better, is_far
+        cdef const uint8_t* around = &self.around[SHORTEST_LEAP]
+        cdef double step = self.prices[EAST], total = self.level * step, margin = self.margin
+        cdef double far = (self.level + 2) * step - self.prices[NORTH_WEST]  # From here, a diagonal skips a bucket.
+        cdef Clearway clearways[MOVES]
+        cdef uint64_t ahead
+        cdef int64_t at, cell, move, moves, size, far_size
+        for move in range(MOVES if is_octile else 4):
+            clearways[move] = self.clearway(move, total + (LONGEST_LEAP + 2) * step <= limit)
         for at in range(count):
-            cell = entries[at] >> MOVE_BITS
-            word = word >> 8 | <uint64_t>self.onward[entries[at] & ((1 << MOVE_BITS) - 1)][around[cell]] << 56
-            words[at >> 3] = word
-        words[(count - 1) >> 3] >>= 8 * (-count & 7)
-        for at in range((count + 7) >> 3):
-            word = words[at]
-            while word:
-                bit = lowest_bit(word)
-                word &= word - 1
-                cell, move = entries[8 * at + (bit >> 3)] >> MOVE_BITS, bit & 7
-                offer = totals[cell] + self.lengths[move]
-                cell += self.deltas[move]
-                prefetch(&around[cell])
-                either[0], either[1] = totals[cell], offer
-                is_better, is_far = (offer + margin < either[0]) & (offer <= limit), offer >= far
-                totals[cell] = either[is_better]
-                near_end[0] = far_end[0] = <int32_t>(cell << MOVE_BITS | move)
-                near_end += is_better & ~is_far
-                far_end += is_better & is_far
+            prefetch(&totals[offers[min(at + AHEAD, count - 1)] >> MOVE_BITS])
+            cell, move = offers[at] >> MOVE_BITS, offers[at] & (MOVES - 1)
+            if is_octile:
+                total = totals[cell - self.deltas[move]] + self.prices[move]
+                if total + margin >= totals[cell] or total > limit:
+                    continue
+            elif total >= totals[cell]:
+                continue
+            memcpy(&ahead, clearways[move].first + cell, SHORTEST_LEAP)
+            moves, totals[cell] = self.onward[move][around[cell]], total
+            if ahead & clearways[move].mask == clearways[move].bits:
+                if move == EAST:
+                    self.leap(cell, EAST, total, is_octile)
+                else:
+                    self.leap(cell, WEST, total, is_octile)
+                continue
+            size = self.fan_sizes[moves & 15]
+            fan_out(near_end, &self.straights[moves & 15], cell)
+            near_end += size
+            if is_octile and moves >> 4:
+                size = self.fan_sizes[moves >> 4]
+                far_size = size & -<int64_t>(total >= far)
+                fan_out(near_end, &self.diagonals[moves >> 4], cell)
+                fan_out(far_end, &self.diagonals[moves >> 4], cell)
+                near_end, far_end = near_end + size - far_size, far_end + far_size
         self.buckets[1].count, self.buckets[2].count = near_end - self.buckets[1].cells, far_end - self.buckets[2].cells
-        return spend(&self.meter, 2 * count + 16)
+        return spend(&self.meter, 4 * count + 16)
+
+    cdef int begin(self, int32_t source) except -1 nogil:
+        cdef int move
+        self.cover(source, source + 1)
+        if self.floor[padded_index(&self.grid, source)] and self.totals[source]:
+            self.totals[source] = 0
+            if self.touched.count < self.most_touched:
+                stack_up(&self.touched, source << MOVE_BITS)
+            for move in range(MOVES):
+                if self.onward[MOVES][self.around[SHORTEST_LEAP + source]] >> move & 1:
+                    stack_up(&self.buckets[1], <int32_t>((source << MOVE_BITS) + self.offer_by(move)))
+        return 0
+
+    cdef inline int64_t next_level(self, double limit) except -1 nogil:
+        """Empty the next bucket, and return how many offers it held."""
+        cdef Stack* bucket = &self.buckets[0]
+        cdef int64_t first = 0, count
+        self.level += 1
+        self.buckets[0], self.buckets[1], self.buckets[2] = self.buckets[1], self.buckets[2], self.buckets[0]
+        self.buckets[2].count = 0
+        append(bucket, &self.sleeping[self.level % RING])
+        self.sleeping[self.level % RING].count = 0
+        if self.touched.count < self.most_touched:
+            append(&self.touched, bucket)
+        while first < <int64_t>bucket.count:
+            count = min(<int64_t>bucket.count - first, BATCH)
+            if self.is_octile:
+                self.expand(bucket.cells + first, count, limit, True)
+            else:
+                self.expand(bucket.cells + first, count, limit, False)
+            first += count
+        return first
 
     cdef double find_any(
         self, const int32_t* starts, size_t start_count, const int32_t* goals, size_t goal_count, double limit
     ) except -1 nogil:
         """Give totals up to the limit, or to the best goal. Return that goal's."""
-        cdef Stack* bucket = &self.buckets[0]
-        cdef double best = INFINITY, step = self.lengths[0]
-        cdef size_t at, first, unchecked = 0
-        cdef int64_t level = 0
-        cdef bint is_over = False
+        cdef double best = INFINITY, step = self.prices[EAST]
+        cdef int64_t width = self.grid.size.x, top = self.grid.size.y, bottom = 0
+        cdef size_t at, unchecked = goal_count
+        cdef bint is_over
         self.undo()
         for at in range(start_count):
-            self.totals[starts[at]] = 0
-            stack_up(bucket, starts[at] << MOVE_BITS | NO_MOVE)
-        while bucket.count or self.buckets[1].count:
-            for at in range(bucket.count if self.touched.count < self.most_touched else 0):
-                stack_up(&self.touched, bucket.cells[at])
-            first = 0
-            while first < bucket.count and not is_over:
-                self.expand(bucket.cells + first, min(bucket.count - first, <size_t>BATCH), (level + 2) * step, limit)
-                first += BATCH
-            unchecked += bucket.count
-            bucket.count = 0
-            self.buckets[0], self.buckets[1], self.buckets[2] = self.buckets[1], self.buckets[2], self.buckets[0]
-            level += 1
+            top, bottom = min(top, starts[at] // <int32_t>width), max(bottom, starts[at] // <int32_t>width)
+            self.begin(starts[at])
+        for at in range(goal_count):
+            self.cover(goals[at], goals[at] + 1)
+        while True:
+            is_over = not (self.buckets[1].count or self.buckets[2].count or self.last_waking > self.level)
+            # An octile total may be a rounding below its bucket.
+            is_over |= (self.level + 1 - self.is_octile) * step > limit
             # Looking at the goals takes no longer than the search since the last look.
-            if unchecked >= goal_count or not (bucket.count or self.buckets[1].count):
+            if unchecked >= goal_count or is_over:
                 for at in range(goal_count):
                     if self.totals[goals[at]] < best:
                         best, self.goal = self.totals[goals[at]], padded_index(&self.grid, goals[at])
-                is_over, unchecked = best <= level * step, 0
-        return best
+                if is_over or best <= self.level * step:
+                    return best
+                unchecked = 0
+            self.cover((top - self.level - 1) * width, (bottom + self.level + 2) * width)
+            unchecked += self.next_level(limit)
+
+    # Routes and fields
 
     cdef int arrival(self, int32_t cell) noexcept nogil:
-        cdef int64_t here = self.unpadded(cell), origin
-        cdef double offer
+        cdef int64_t here = self.unpadded(cell), origin, before
         cdef int move
-        for move in range(MOVES):
-            origin = cell - self.grid.deltas[move]
-            if self.floor[origin] and not self.is_guarded(origin, move):
-                offer = self.totals[here - self.deltas[move]] + self.lengths[move] * (1 - self.tolerance)
-                if offer <= self.totals[here]:
+        for move in range(self.grid.moves):
+            origin, before = cell - self.grid.deltas[move], here - flat_offset(&self.grid, move)
+            if self.floor[origin] and self.low <= before < self.high and not self.is_guarded(origin, move):
+                if self.totals[before] + self.lengths[move] * (1 - self.tolerance) <= self.totals[here]:
                     return move
         return AT_SOURCE
 
@@ -216,6 +345,41 @@ cdef class CanonicalDijkstra(LinkingSearcher):
             self.find_any(&starts[0], starts.shape[0], NULL, 0, limit)
         if self.touched.count < self.most_touched:
             return self.listed_totals() + (sources, sources)
-        totals, self.has_totals = self.totals.base, False
-        self.totals = None
+        with nogil:
+            self.cover(0, self.cell_count())
+        totals, self.totals = self.totals.base, None
         return None, totals, sources, sources
+
+
+cdef inline int canonical_moves(int last, int around, bint is_octile) noexcept nogil:
+    """A bit for each move to try from a cell with this byte of `around`, which the move `last` entered."""
+    cdef int allowed = around & 15, wanted = 1 << last, move, sides
+    for move in range(NORTH_WEST, MOVES):
+        sides = 1 << (NORTH if DOWN[move] < 0 else SOUTH) | 1 << (WEST if RIGHT[move] < 0 else EAST)
+        if is_octile and around & (sides | 1 << move) == sides:
+            allowed |= 1 << move
+        if move == last:
+            wanted |= sides
+        elif last < NORTH_WEST and DOWN[move] * DOWN[last] + RIGHT[move] * RIGHT[last] < 0 and around >> move & 1:
+            # Round the end of the wall that is diagonally behind: aside, and diagonally ahead on that side.
+            wanted |= sides & ~(1 << (last ^ 1)) | 1 << (move ^ (1 if DOWN[last] else 2))
+    if last <= SOUTH and not is_octile:
+        wanted |= 1 << WEST | 1 << EAST
+    return allowed if last == MOVES else allowed & wanted
+
+
+cdef inline void fan_out(int32_t* end, const Fan* fan, int64_t cell) noexcept nogil:
+    """Write all four offers, however few count. Through a copy, that is one vector addition."""
+    cdef Fan made = fan[0]
+    cdef int at
+    for at in range(4):
+        made.offers[at] += <uint32_t>cell << MOVE_BITS
+    memcpy(end, &made, sizeof(Fan))
+
+
+cdef inline int append(Stack* stack, const Stack* more) except -1 nogil:
+    if more.count:
+        make_room(stack, more.count)
+        memcpy(stack.cells + stack.count, more.cells, more.count * sizeof(int32_t))
+        stack.count += more.count
+    return 0
