@@ -59,8 +59,7 @@ def whole_costs(draw):
 
 def four_way_costs(draw):
     world = uniform(draw, FOUR)
-    if happens(draw, 0.8):
-        world.costs = (1 + noise(draw, world.walls.shape).astype(int) % 9) * pick(draw, [1, 0.1, 3000, 10**6])
+    world.costs = (1 + noise(draw, world.walls.shape).astype(int) % 9) * pick(draw, [1, 0.1, 3000, 10**6])
     return world
 
 
@@ -118,7 +117,7 @@ SUITED = {
     "KnightTileAStar": (PAIRS, partial(uniform, moves=["knight"]), ["knight"]),
     "UnitMoveAStar": (PAIRS, partial(uniform, moves=ONE_LENGTH), ["knight"]),
     "Bfs": (EVERY_JOB, partial(uniform, moves=ONE_LENGTH), FOUR),
-    "TileSweep": (EVERY_JOB, four_way_costs, FOUR),
+    "TileSweep": (EVERY_JOB, four_way_costs, []),
     "TwoWayDijkstra": (PAIRS, whole_costs, []),
     "TwoWayAStar": (PAIRS, without_portals, OCTILE),
     "CanonicalDijkstra": (FIELDS, partial(uniform, moves=FOUR + OCTILE), []),
@@ -276,7 +275,7 @@ def test_routes_over_patches_are_best_and_never_loop(moves, costs):
 
 
 @pytest.mark.parametrize("is_plain", [False, True])
-@pytest.mark.parametrize("costs", [(3,), (1, 2, 9), (0.1, 0.35, 2.5), (1, 2**15)])
+@pytest.mark.parametrize("costs", [(1, 2, 9), (0.1, 0.35, 2.5), (1, 2**15)])
 def test_tiles_on_any_processor_and_after_edits(costs, is_plain):
     rng = np.random.default_rng(2)
     world = oracle.World(rng.random((49, 35)) < 0.25, rng.choice(costs, (49, 35)))

@@ -145,13 +145,11 @@ class Case:
 
     @property
     def suits_tiles(self) -> bool:
-        """Whether there are four moves, and no total is so large that a step could be lost in its rounding."""
+        """Whether four moves go over costs, and no total is so large that a step could be lost in its rounding."""
         if not (self.is_four_way and self.is_padded and len(self.moves) == 4) or self.is_seeded:
             return False
         (cheapest, dearest), cells = self.terrain.cost_range, self.terrain.walls.size
-        return cells < 2**30 and (
-            self.is_uniform or (self.moves.lengths[0] == 1 and dearest * cells < cheapest * 2**48)
-        )
+        return cells < 2**30 and self.moves.lengths[0] == 1 and cheapest < dearest < cheapest * 2**48 / cells
 
     @property
     def is_smooth(self) -> bool:
@@ -225,10 +223,9 @@ def _for_canonical_dijkstra(case: Case) -> tuple[object, ...]:
 
 
 def _for_tile_sweep(case: Case) -> tuple[object, ...]:
-    costs = None if case.is_pair or case.is_uniform else case.terrain.costs
+    costs = None if case.is_pair else case.terrain.costs
     linked_costs = np.empty(0) if costs is None else padded(case.layout, costs.ravel(), 1)
-    # On even ground the way there is the way back, and searching forward is quicker.
-    return case.layout, linked_costs, case.is_backward and not case.is_uniform, cost_tiles(case.terrain)
+    return case.layout, linked_costs, case.is_backward, cost_tiles(case.terrain)
 
 
 def _are_tiles_fastest(case: Case) -> bool:
@@ -301,7 +298,7 @@ KERNELS = (
         is_exact=lambda case: case.suits_tiles,
         is_fastest=_are_tiles_fastest,
         arguments=_for_tile_sweep,
-        unit=lambda case: case.terrain.cheapest_step if case.is_uniform else 1.0,
+        unit=lambda case: 1.0,
     ),
     Kernel(
         Bfs,

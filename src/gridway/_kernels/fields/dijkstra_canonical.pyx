@@ -207,7 +207,8 @@ cdef class CanonicalDijkstra(LinkingSearcher):
         for at in range(1, length if self.touched.count < self.most_touched else 0):
             stack_up(&self.touched, <int32_t>(cell + way * at) << MOVE_BITS)
         self.last_waking = max(self.last_waking, self.level + length)
-        return stack_up(&self.sleeping[(self.level + length) % RING], <int32_t>(cell + way * length) << MOVE_BITS | move)
+        cell += way * length
+        return stack_up(&self.sleeping[(self.level + length) % RING], <int32_t>cell << MOVE_BITS | move)
 
     cdef inline int expand(self, const int32_t* offers, int64_t count, double limit, bint is_octile) except -1 nogil:
         """Judge a batch of the present bucket's offers, and pass on those that lower a total."""

@@ -1,4 +1,4 @@
-"""Dijkstra's search over 8×8 tiles, for four moves in 2-D (the heap-cell method of Chacon and Vladimirsky).
+"""Dijkstra's search over 8×8 tiles, for four moves over costs (the heap-cell method of Chacon and Vladimirsky).
 
 A tile is swept, a row to an instruction, until no total in it falls. Its edges are then offered to the four tiles
 around, and each that gains is queued by the least total that fell. So a total that has not been passed on lies in a
@@ -36,7 +36,7 @@ cdef extern from "tiles.h" nogil:
     ctypedef struct TileWork:
         void (*clear)(void* totals) noexcept nogil
         void (*settle)(Tile tile, const Tile* around, int backward, double* gains) noexcept nogil
-        void (*write)(Tile tile, double limit, double unit, double* rows, int64_t stride) noexcept nogil
+        void (*write)(Tile tile, double limit, double* rows, int64_t stride) noexcept nogil
 
     TileWork tile_work(bint is_wide, bint is_plain)
 
@@ -81,19 +81,18 @@ cdef class TileSweep(LinkingSearcher):
     cdef Side sides[2]
     cdef uint8_t[::1] tile_costs
     cdef object memory  # What the pointers point into.
-    cdef bint is_wide, is_even
+    cdef bint is_wide
     cdef int64_t total_bytes, cost_bytes  # Of a tile.
     cdef int32_t across
-    cdef double unit, cheapest, per_total, rebate, best
+    cdef double cheapest, per_total, rebate, best
     cdef Place meeting
     cdef Stack route
 
     def __init__(self, layout, costs, bint backward, tiles, bint is_plain=False):
         """`tiles` is a search.views.tiles.CostTiles. `costs` are padded, and only for linking fields, or empty."""
-        LinkingSearcher.__init__(self, layout, None, [tiles.unit] * 4)
+        LinkingSearcher.__init__(self, layout, None, [1.0] * 4)
         self.costs, self.has_costs, self.backward = costs, len(costs) > 0, backward
-        self.is_even, self.tolerance = tiles.is_even, 0.5 if tiles.is_even else 0
-        self.unit, self.cheapest, self.per_total = tiles.unit, tiles.cheapest, 1 / tiles.bucket_width
+        self.cheapest, self.per_total = tiles.cheapest, 1 / tiles.bucket_width
         self.tile_costs, self.across = tiles.costs.ravel().view(np.uint8), tiles.costs.shape[1]
         self.is_wide = tiles.costs.dtype == np.float64
         self.total_bytes, self.cost_bytes = AREA * (8 if self.is_wide else 4), AREA * tiles.costs.itemsize
@@ -128,7 +127,7 @@ cdef class TileSweep(LinkingSearcher):
         elif after == INFINITY:
             (<int16_t*>&self.tile_costs[0])[at] = -1
         else:
-            (<int16_t*>&self.tile_costs[0])[at] = 1 if self.is_even else <int16_t>after
+            (<int16_t*>&self.tile_costs[0])[at] = <int16_t>after
         if self.has_costs:
             self.costs[padded_index(&self.grid, cell)] = after
         return 0
@@ -341,7 +340,7 @@ cdef class TileSweep(LinkingSearcher):
         cdef Place corner
         for slot in range(1, side.slot_count + 1):
             corner = self.corner_of(side.slots[slot].tile)
-            self.work.write(self.view(side, side.slots[slot].tile), limit, self.unit, values, 8)
+            self.work.write(self.view(side, side.slots[slot].tile), limit, values, 8)
             for at in range(AREA):
                 cells[count] = <int32_t>((corner.y - 8 + (at >> 3)) * self.grid.size.x + corner.x - 8 + (at & 7))
                 totals[count] = values[at]
@@ -360,7 +359,7 @@ cdef class TileSweep(LinkingSearcher):
                     tile = self.view(side, self.tile_at(Place(y + 8, x + 8)))
                     corner = &distance[y * width + x]
                     if y + 8 > height or x + 8 > width:
-                        self.work.write(tile, limit, self.unit, values, 8)
+                        self.work.write(tile, limit, values, 8)
                         for row in range(min(height - y, 8)):
                             memcpy(corner + row * width, &values[8 * row], min(width - x, 8) * sizeof(double))
                     elif tile.totals == side.totals:
@@ -368,7 +367,7 @@ cdef class TileSweep(LinkingSearcher):
                             for at in range(8):
                                 corner[row * width + at] = INFINITY
                     else:
-                        self.work.write(tile, limit, self.unit, corner, width)
+                        self.work.write(tile, limit, corner, width)
         return None, distance.base
 
     def field(self, sources, initial, double limit):
@@ -397,20 +396,18 @@ cdef inline int32_t progress(int32_t first, int32_t start, int32_t goal) noexcep
 
 
 def fill_tiles(tiles, const uint8_t[:, ::1] blocked, const double[:, ::1] costs):
-    """Write the grid's cells into a CostTiles' costs. With no costs, the tiles are narrow and each open cell is 1."""
+    """Write the grid's cells into a CostTiles' costs."""
     cdef uint8_t[::1] memory = tiles.ravel().view(np.uint8)
     cdef int64_t across = tiles.shape[1], width = blocked.shape[1], y, x, first
-    cdef bint is_wide = tiles.dtype == np.float64, has_costs = costs is not None
+    cdef bint is_wide = tiles.dtype == np.float64
     cdef int16_t[::1] narrow = np.full(width + 8, -1, np.int16)
     cdef double[::1] wide = np.full(width + 8, INFINITY)
     cdef int16_t* narrow_row = &narrow[0]
     cdef double* wide_row = &wide[0]
     cdef const uint8_t* walls
-    cdef const double* prices = NULL
+    cdef const double* prices
     for y in range(blocked.shape[0]):
-        walls, first = &blocked[y, 0], ((y // 8 + 1) * across + 1) * AREA + y % 8 * 8
-        if has_costs:
-            prices = &costs[y, 0]
+        walls, prices, first = &blocked[y, 0], &costs[y, 0], ((y // 8 + 1) * across + 1) * AREA + y % 8 * 8
         if is_wide:
             for x in range(width):
                 wide_row[x] = prices[x] + (<double>INFINITY if walls[x] else 0.0)
@@ -418,8 +415,6 @@ def fill_tiles(tiles, const uint8_t[:, ::1] blocked, const double[:, ::1] costs)
                 memcpy(&memory[(first + 8 * x) * sizeof(double)], wide_row + x, 8 * sizeof(double))
             continue
         for x in range(width):
-            narrow_row[x] = -1 if walls[x] else 1
-        for x in range(width if has_costs else 0):
             narrow_row[x] = <int16_t>(-1.0 if walls[x] else prices[x])
         for x in range(0, width, 8):
             memcpy(&memory[(first + 8 * x) * sizeof(int16_t)], narrow_row + x, 8 * sizeof(int16_t))

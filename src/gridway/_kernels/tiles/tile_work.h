@@ -112,14 +112,14 @@ static TARGET void NAMED(clear)(void *totals) {
     for (int at = 0; at < 64; at++) ((Total *)totals)[at] = UNREACHED_TOTAL;
 }
 
-static TARGET void NAMED(write)(Tile tile, double limit, double unit, double *rows, int64_t stride) {
+static TARGET void NAMED(write)(Tile tile, double limit, double *rows, int64_t stride) {
     const Total *totals = (Total *)tile.totals, most = (Total)(limit < UNREACHED_TOTAL ? limit : UNREACHED_TOTAL - 1);
     const Cost *costs = (const Cost *)tile.costs;
     double values[64];
     /* Infinity comes from adding, not from a branch, so that the loop is vectorised. */
     for (int at = 0; at < 64; at++) {
         int is_reached = (totals[at] <= most) & (COST_OF(costs[at]) < UNREACHED_TOTAL);
-        values[at] = totals[at] * unit + (is_reached ? 0.0 : (double)INFINITY);
+        values[at] = totals[at] + (is_reached ? 0.0 : (double)INFINITY);
     }
     EIGHT(y) memcpy(rows + y * stride, values + 8 * y, 8 * sizeof(double));
 }

@@ -20,8 +20,8 @@ typedef struct {
     /* Settle a tile, and offer its edges to the tiles above, below, left and right. For each of those, `gains` gets
      * the least total that was lowered, or infinity. */
     void (*settle)(Tile tile, const Tile *around, int backward, double *gains);
-    /* Write totals times `unit` in rows that are `stride` apart, with infinity for walls and past the limit. */
-    void (*write)(Tile tile, double limit, double unit, double *rows, int64_t stride);
+    /* Write totals in rows that are `stride` apart, with infinity for walls and past the limit. */
+    void (*write)(Tile tile, double limit, double *rows, int64_t stride);
 } TileWork;
 
 #ifdef __GNUC__

@@ -16,21 +16,17 @@ BUCKET_STEPS = 4
 class CostTiles(NamedTuple):
     # By tile row, tile column, row and column, in a ring of walls: int16 with -1, or float64 with inf.
     costs: NDArray[Any]
-    is_even: bool
-    unit: float  # The price of a cost of 1.
     cheapest: float
     bucket_width: float
 
 
 def cost_tiles(terrain: Terrain) -> CostTiles:
-    """On even ground, costs count steps. Elsewhere the moves must have a length of 1."""
+    """The moves must have a length of 1."""
+    assert terrain.costs is not None
     (height, width), (cheapest, dearest) = terrain.shape, terrain.cost_range
-    is_even = cheapest == dearest
     most = min(MOST_NARROW_COST, MOST_NARROW_TOTAL / terrain.walls.size)
-    is_narrow = is_even or (dearest <= most and terrain.has_whole_costs)
+    is_narrow = dearest <= most and terrain.has_whole_costs
     tiles = np.empty((-(-height // 8) + 2, -(-width // 8) + 2, 8, 8), np.int16 if is_narrow else np.float64)
     tiles[0] = tiles[-2:] = tiles[:, 0] = tiles[:, -2:] = -1 if is_narrow else math.inf
-    fill_tiles(tiles, terrain.blocked.view(np.uint8), None if is_even else terrain.costs)
-    if is_even:
-        return CostTiles(tiles, True, terrain.cheapest_step, 1, BUCKET_STEPS)
-    return CostTiles(tiles, False, 1, cheapest, BUCKET_STEPS * terrain.typical_cost)
+    fill_tiles(tiles, terrain.blocked.view(np.uint8), terrain.costs)
+    return CostTiles(tiles, cheapest, BUCKET_STEPS * terrain.typical_cost)
