@@ -2,8 +2,8 @@
 
 As in jump point search, only routes that go diagonally as early as they can are tried (Sturtevant
 and Rabin), so a table gives a cell's one or two useful moves from its neighbours and the way in.
-As in delta-stepping, cells wait in a ring of buckets of f. Each is emptied in batches, without a branch
-to mispredict, and a cell whose total drops is queued anew. Once the goal's bucket is empty, its
+As in delta-stepping, steps wait in a ring of buckets of f. Each is emptied in batches, without a branch
+to mispredict, and a step that lowers its cell's total leads to more. Once the goal's bucket is empty, its
 total is final.
 
 That sweeps every route tied with the best, where an exact order would dive down one. Ties abound
@@ -11,21 +11,23 @@ where a route is nearly straight, as across a clearing or among pillars, so a sc
 It also takes the rare route that is too long for a label.
 
 A cell's label is 0 until it is reached, and then higher for a lower total. Its low bits hold the way in.
-A cell's place is its offset from the goal: the row above the column, in 16 bits each.
+A step is one word: the label that it offers, above the cell's row and column in 16 bits each. Those count from
+the corner of a window round the goal.
 """
 
 import numpy as np
 
 cimport cython
 from libc.math cimport INFINITY, sqrt
-from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t
+from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport abs, free
 from libc.string cimport memset
 
-from gridway._kernels.common.buffers cimport Stack, make_room, stack_up
+from gridway._kernels.common.buffers cimport Stack, make_room
 from gridway._kernels.common.cell_store cimport CellStore
 from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.common.searcher cimport Searcher, SearcherPool
+from gridway._kernels.uniform.canonical_moves cimport AT_START, MOST_USEFUL, MOVES, down_of, right_of, useful_moves
 from gridway._kernels.uniform.neighbour_bits cimport flip_cell, mark_neighbours
 
 cdef enum:
@@ -34,66 +36,42 @@ cdef enum:
     STRAIGHT = 13860
     SLANTED = 19601
     LONGEST = 9600  # In straight steps. A total of a few more still fits a label.
-    MOVES = 8
-    AT_START = 8
+    WINDOW = 1 << 14  # Cells from the goal to each side. No step gets so far.
     WAY_IN = 15
-    EXPANDED = 16
     TOTAL_SHIFT = 5
-    BUCKET_SHIFT = 13  # A bucket is a little over half a straight step wide.
-    RING = 8  # A step raises f by fewer buckets than this.
-    BATCH = 128
+    BUCKET_SHIFT = 14  # A bucket is a little over a straight step wide.
+    RING = 4  # A step raises f by fewer buckets than this.
+    BATCH = 256
     SCOUTED_DETOUR = 2
+    STEP_SIZE = 2  # In the items of a Stack.
 
 cdef extern from *:
     const uint32_t AT_NO_COST "0xFFFFFFE0U"
 
-# Clockwise from east, so that odd moves are diagonal.
-cdef int32_t[MOVES] DOWN = [0, 1, 1, 1, 0, -1, -1, -1]
-cdef int32_t[MOVES] RIGHT = [1, 1, 0, -1, -1, -1, 0, 1]
-# By move: what it adds to a place, and to a label that has no low bits.
-cdef int32_t TO_PLACE[MOVES]
-cdef uint32_t TO_LABEL[MOVES]
-# By way in and open neighbours, a bit for each useful move; and by such bits, how many moves they are and which.
-# An expanded cell has none.
-cdef uint8_t USEFUL[2 * EXPANDED][256]
-cdef uint8_t COUNT[256]
-cdef uint16_t LISTED[256][MOVES]
+cdef struct Onward:
+    uint64_t changes[MOST_USEFUL + 1]  # What each move adds to a step that has no way in. One spare fills a vector.
+    uint64_t count, padding
 
-
-cdef bint is_open(int block, int move) noexcept:
-    return block >> (move & 7) & 1
-
-
-cdef int useful_moves(int block, int way_in) noexcept:
-    cdef int useful, move, side
-    if way_in == AT_START:
-        useful = 0xFF
-    else:
-        useful = 1 << way_in
-        for side in range(-1, 2, 2):
-            if way_in & 1:
-                useful |= 1 << ((way_in + side) & 7)
-            elif not is_open(block, way_in + 3 * side):
-                # Just past a wall, the cells beside this one cannot be reached sooner.
-                useful |= 1 << ((way_in + side) & 7) | 1 << ((way_in + 2 * side) & 7)
-    for move in range(MOVES):
-        if not is_open(block, move) or (move & 1 and not (is_open(block, move - 1) and is_open(block, move + 1))):
-            useful &= ~(1 << move)
-    return useful
+cdef int32_t DOWN[MOVES]
+cdef int32_t RIGHT[MOVES]
+cdef uint64_t CHANGES[MOVES]
+cdef uint8_t USEFUL[256][MOVES]  # By open neighbours and way in, a bit for each move.
+cdef Onward ONWARD[256]  # By such bits.
 
 
 cdef void fill_tables() noexcept:
-    cdef int way_in, block, moves, move
-    for way_in in range(AT_START + 1):
-        for block in range(256):
-            USEFUL[way_in][block] = useful_moves(block, way_in)
+    cdef int block, moves, move
+    cdef int64_t length
     for move in range(MOVES):
-        TO_PLACE[move] = DOWN[move] * (1 << 16) + RIGHT[move]
-        TO_LABEL[move] = move - ((SLANTED if move & 1 else STRAIGHT) << TOTAL_SHIFT)
+        DOWN[move], RIGHT[move], length = down_of(move), right_of(move), SLANTED if move & 1 else STRAIGHT
+        CHANGES[move] = (<uint64_t>(move - (length << TOTAL_SHIFT)) << 32) + DOWN[move] * (1 << 16) + RIGHT[move]
+        for block in range(256):
+            USEFUL[block][move] = useful_moves(block, move)
     for moves in range(256):
         for move in range(MOVES):
-            LISTED[moves][COUNT[moves]] = move
-            COUNT[moves] += moves >> move & 1
+            if moves >> move & 1 and ONWARD[moves].count < MOST_USEFUL:
+                ONWARD[moves].changes[ONWARD[moves].count] = CHANGES[move]
+                ONWARD[moves].count += 1
 
 
 fill_tables()
@@ -103,13 +81,17 @@ cdef inline int64_t total_in(uint32_t label) noexcept nogil:
     return ~label >> TOTAL_SHIFT
 
 
-cdef inline int32_t row_in(int32_t place) noexcept nogil:
-    return (place + (1 << 15)) >> 16
-
-
 cdef inline int64_t bound(int32_t rows, int32_t cols) noexcept nogil:
     rows, cols = abs(rows), abs(cols)
     return STRAIGHT * <int64_t>(rows + cols) + (SLANTED - 2 * STRAIGHT) * <int64_t>min(rows, cols)
+
+
+cdef inline uint16_t bucket_of(uint64_t step, int16_t goal_row, int16_t goal_col) noexcept nogil:
+    """The ring spans 16 bits of f. With no more than those, compilers do eight steps at a time."""
+    cdef int16_t rows = <int16_t>(step >> 16) - goal_row, cols = <int16_t>step - goal_col
+    rows, cols = max(rows, <int16_t>-rows), max(cols, <int16_t>-cols)
+    cdef uint16_t total = ~<uint16_t>(step >> (32 + TOTAL_SHIFT))
+    return <uint16_t>(total + STRAIGHT * max(rows, cols) + (SLANTED - STRAIGHT) * min(rows, cols)) >> BUCKET_SHIFT
 
 
 @cython.final
@@ -117,6 +99,7 @@ cdef class CanonicalAStar(Searcher):
     cdef uint8_t[:, ::1] neighbours
     cdef uint32_t[:, ::1] labels
     cdef int32_t width, start_row, start_col, goal_row, goal_col
+    cdef int32_t top, left  # Of the window.
     cdef int64_t stride, steps
     cdef int64_t swept  # No labelled cell's f is more steps than this.
     cdef Searcher scout
@@ -154,43 +137,59 @@ cdef class CanonicalAStar(Searcher):
             self.ring[row].count = 0
         self.swept = 0
 
-    cdef int expand(self, Stack* bucket, size_t first, size_t count) except -1 nogil:
-        cdef uint32_t* labels = &self.labels[self.goal_row, self.goal_col]
-        cdef const uint8_t* neighbours = &self.neighbours[self.goal_row, self.goal_col]
-        cdef int32_t places[BATCH]
-        cdef uint32_t totals[BATCH]
-        cdef uint16_t steps[MOVES * BATCH]  # A cell's number in the batch, above a move.
-        cdef int32_t* tops[RING]
-        cdef size_t at, step_count = 0, useful, move
-        cdef int64_t cell, stride = self.stride
-        cdef int32_t place
-        cdef uint32_t label, known, is_better
+    cdef int take_steps(self, const uint64_t* batch, size_t count) except -1 nogil:
+        cdef uint32_t* labels = &self.labels[self.top, self.left]
+        cdef const uint8_t* neighbours = &self.neighbours[self.top, self.left]
+        cdef uint64_t steps[MOST_USEFUL * BATCH + 1]
+        cdef uint8_t moves[BATCH]
+        cdef uint64_t* end = steps
+        cdef const Onward* onward
+        cdef size_t at, move, cell, stride = self.stride
+        cdef uint64_t step
+        cdef uint32_t label, known, useful
         for at in range(count):
-            place = places[at] = bucket.cells[first + at]
-            cell = row_in(place) * stride + <int16_t>place
-            label = labels[cell]
-            labels[cell], totals[at] = label | EXPANDED, label & AT_NO_COST
-            useful = USEFUL[label & ~AT_NO_COST][neighbours[cell]]
-            for move in range(MOVES):
-                steps[step_count + move] = <uint16_t>(at << 3) | LISTED[useful][move]
-            step_count += COUNT[useful]
-        for at in range(RING):
-            make_room(&self.ring[at], step_count + 1)
-            tops[at] = self.ring[at].cells + self.ring[at].count
-        # Each step is written to its bucket, but counted only if it is better.
-        for at in range(step_count):
-            move = steps[at] & 7
-            place, label = places[steps[at] >> 3] + TO_PLACE[move], totals[steps[at] >> 3] + TO_LABEL[move]
-            cell = row_in(place) * stride + <int16_t>place
-            known = labels[cell]
-            is_better = label & AT_NO_COST > known
-            labels[cell] = known ^ (known ^ label) & -is_better
-            move = (total_in(label) + bound(row_in(place), <int16_t>place)) >> BUCKET_SHIFT & (RING - 1)
-            tops[move][0] = place
-            tops[move] += is_better
-        for at in range(RING):
-            self.ring[at].count = tops[at] - self.ring[at].cells
+            cell, label = (<uint32_t>batch[at] >> 16) * stride + <uint16_t>batch[at], batch[at] >> 32
+            known, useful = labels[cell], USEFUL[neighbours[cell]][label & 7]
+            labels[cell] = max(label, known)
+            moves[at] = useful & -<uint32_t>(known | WAY_IN < label)
+        # Apart from this loop, the one above is short, and so waits for more labels at once.
+        for at in range(count):
+            step, onward = batch[at] & ~(<uint64_t>7 << 32), &ONWARD[moves[at]]
+            for move in range(MOST_USEFUL + 1):
+                end[move] = step + onward.changes[move]
+            end += onward.count
+        self.queue(steps, end - steps)
         return spend(&self.meter, 8 * count)
+
+    cdef int queue(self, const uint64_t* steps, size_t count) except -1 nogil:
+        cdef uint16_t buckets[MOST_USEFUL * BATCH]
+        cdef uint64_t* tops[RING]
+        cdef uint64_t* top
+        cdef int16_t goal_row = self.goal_row - self.top, goal_col = self.goal_col - self.left
+        cdef size_t at
+        for at in range(count):
+            buckets[at] = bucket_of(steps[at], goal_row, goal_col)
+        for at in range(RING):
+            make_room(&self.ring[at], STEP_SIZE * count + 1)
+            tops[at] = <uint64_t*>(self.ring[at].cells + self.ring[at].count)
+        for at in range(count):
+            top = tops[buckets[at]]
+            tops[buckets[at]] = top + 1
+            top[0] = steps[at]
+        for at in range(RING):
+            self.ring[at].count = <int32_t*>tops[at] - self.ring[at].cells
+        return 0
+
+    cdef int set_out(self) except -1 nogil:
+        cdef int useful = useful_moves(self.neighbours[self.start_row, self.start_col], AT_START), move
+        cdef uint64_t step
+        self.top, self.left = max(self.goal_row - WINDOW, 0), max(self.goal_col - WINDOW, 0)
+        self.labels[self.start_row, self.start_col] = AT_NO_COST | AT_START
+        for move in range(MOVES):
+            step = <uint64_t>AT_NO_COST << 32 | (self.start_row - self.top) << 16 | self.start_col - self.left
+            step += CHANGES[move]
+            self.queue(&step, useful >> move & 1)
+        return 0
 
     cdef double find(self, int32_t start, int32_t goal, double limit) except -1 nogil:
         self.undo()
@@ -217,15 +216,14 @@ cdef class CanonicalAStar(Searcher):
         cdef int64_t level = bound(rows, cols) >> BUCKET_SHIFT, idle = 0
         cdef size_t at, count
         cdef Stack* bucket
-        self.labels[self.start_row, self.start_col] = AT_NO_COST | AT_START
-        stack_up(&self.ring[level & (RING - 1)], rows * (1 << 16) + cols)
+        self.set_out()
         # The extra step allows for the rounding of lengths.
         while idle < RING and level << BUCKET_SHIFT <= min((limit + 1) * STRAIGHT, <double>total_in(goal[0])):
             bucket, at = &self.ring[level & (RING - 1)], 0
             idle = 0 if bucket.count else idle + 1
             while at < bucket.count:
-                count = min(bucket.count - at, <size_t>BATCH)
-                self.expand(bucket, at, count)
+                count = min(bucket.count - at, <size_t>(STEP_SIZE * BATCH))
+                self.take_steps(<uint64_t*>(bucket.cells + at), count // STEP_SIZE)
                 at += count
             bucket.count = 0
             level += 1
