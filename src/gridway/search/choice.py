@@ -24,6 +24,7 @@ from gridway._kernels.uniform.astar_bit_tiles import BitTileAStar
 from gridway._kernels.uniform.astar_canonical import CanonicalAStar
 from gridway._kernels.uniform.astar_knight_tiles import KnightTileAStar
 from gridway._kernels.uniform.astar_unit_moves import UnitMoveAStar
+from gridway._kernels.uniform.bfs_canonical import CanonicalBfs
 from gridway._kernels.uniform.bfs_two_way import MOST_CELLS, TwoWayBfs
 from gridway._kernels.uniform.jump_points import JumpPointSearch
 from gridway._kernels.weighted.astar_two_way import MOST_MOVES, TwoWayAStar
@@ -186,6 +187,15 @@ def _for_canonical(case: Case) -> tuple[object, ...]:
     return case.terrain.blocked, scouts
 
 
+def _for_canonical_bfs(case: Case) -> tuple[object, ...]:
+    floor, is_octile, shape = case.floor, case.is_octile, case.terrain.shape
+
+    def fallback() -> JumpPointSearch:
+        return JumpPointSearch(floor, transposed(floor) if is_octile else None, shape)
+
+    return case.terrain.blocked, is_octile, SearcherPool(fallback, 1, case.cells)
+
+
 def _for_legs(case: Case) -> tuple[object, ...]:
     plain = case.without_exceptions
     exact = best_searchers(case, [kernel for kernel in KERNELS if kernel.kind is not LegAStar])
@@ -261,6 +271,12 @@ KERNELS = (
         is_exact=lambda case: case.suits_bits and case.is_octile,
         is_fastest=lambda case: is_scattered(case.floor, case.texture),
         arguments=_for_canonical,
+    ),
+    Kernel(
+        CanonicalBfs,
+        is_exact=lambda case: case.suits_bits and case.terrain.walls.size < MOST_CELLS,
+        is_fastest=lambda case: case.texture.is_narrow_maze,
+        arguments=_for_canonical_bfs,
     ),
     Kernel(
         JumpPointSearch,

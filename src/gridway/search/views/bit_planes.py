@@ -33,11 +33,20 @@ class Texture(NamedTuple):
         return self.links < 1.03 * self.cells and self.squares < 0.02 * self.cells
 
     @property
+    def islands(self) -> int:
+        """Islands of wall less regions of floor, by Euler's formula."""
+        return self.links - self.cells - self.squares
+
+    @property
+    def is_narrow_maze(self) -> bool:
+        """Whether there seem to be no loops, and passages are two cells wide or so."""
+        return self.islands < 0 and self.squares < 0.6 * self.cells
+
+    @property
     def suits_jumps(self) -> bool:
         """Whether passages are wide and walls long, so that four moves jump faster than they flood."""
-        islands = self.links - self.cells - self.squares  # Less the regions of floor, by Euler's formula.
         shore = 4 * self.cells - 2 * self.links
-        return self.squares > 0.4 * self.cells and shore > LONG_SHORE * islands
+        return self.squares > 0.4 * self.cells and shore > LONG_SHORE * self.islands
 
 
 class CornerBits(NamedTuple):
