@@ -39,11 +39,20 @@ cdef inline uint64_t cols_before(int64_t col) noexcept nogil:
     return 0 if col <= 0 else ALL if col >= 8 else ((<uint64_t>1 << col) - 1) * WEST_EDGE
 
 
+cdef inline int32_t* seed(uint64_t* state, int64_t tile, uint64_t cells, int64_t wave, int32_t* top) noexcept nogil:
+    """Add seeds to a tile, and stack it if they are its first. No branches: they would mispredict."""
+    cdef uint64_t before = state[WORDS * tile + SEEDS + wave]
+    cells &= state[WORDS * tile + FRESH]
+    state[WORDS * tile + SEEDS + wave] = before | cells
+    top[0] = <int32_t>tile
+    return top + ((before == 0) & (cells != 0))
+
+
 @cython.final
 cdef class BitTileAStar(Searcher):
     cdef uint64_t[::1] floor
     cdef uint64_t[::1] state
-    cdef int32_t[::1] waiting  # Two stacks of seeded tiles, interleaved: even waves and odd.
+    cdef int32_t[:, ::1] waiting  # Stacks of seeded tiles, for even waves and odd.
     cdef int32_t[::1] touched
     cdef int64_t stacked[2]
     cdef int64_t touched_count, across, steps
@@ -58,7 +67,7 @@ cdef class BitTileAStar(Searcher):
         state = np.zeros((floor.size, WORDS), np.uint64)
         state[:, FRESH] = floor.ravel()
         self.state = state.ravel()
-        self.waiting = np.empty(2 * floor.size + 2, np.int32)
+        self.waiting = np.empty((2, floor.size + 1), np.int32)
         self.touched = np.empty(floor.size + 1, np.int32)
 
     cdef inline int64_t tile_of(self, int64_t row, int64_t col) noexcept nogil:
@@ -76,7 +85,7 @@ cdef class BitTileAStar(Searcher):
         self.touched_count = 0
         for wave in range(2):
             for at in range(self.stacked[wave]):
-                self.state[WORDS * self.waiting[2 * at + wave] + SEEDS + wave] = 0
+                self.state[WORDS * self.waiting[wave, at] + SEEDS + wave] = 0
             self.stacked[wave] = 0
 
     cdef int own_view(self) except -1:
@@ -91,27 +100,24 @@ cdef class BitTileAStar(Searcher):
         self.state[WORDS * tile + FRESH] = self.floor[tile]
         return 0
 
-    cdef inline void seed(self, int64_t tile, uint64_t cells, int64_t wave, int64_t* stacked) noexcept nogil:
-        """Add seeds to a tile, and stack it if they are its first. No branches: they would mispredict."""
-        cdef uint64_t before = self.state[WORDS * tile + SEEDS + wave]
-        cells &= self.state[WORDS * tile + FRESH]
-        self.state[WORDS * tile + SEEDS + wave] = before | cells
-        self.waiting[2 * stacked[wave] + wave] = <int32_t>tile
-        stacked[wave] += (before == 0) & (cells != 0)
-
-    cdef inline bint flood_wave(self, int64_t wave, int64_t* stacked) except -1 nogil:
+    cdef inline bint flood_wave(self, int64_t wave) except -1 nogil:
         """Flood the wave of this parity, and tell whether it reached the goal."""
         cdef int64_t across = self.across, goal_tile = self.tile_of(self.goal_row, self.goal_col)
         cdef int64_t tile, row, col, visits = 0
         cdef uint64_t goal = self.bit_of(self.goal_row, self.goal_col)
         cdef uint64_t fresh, flood, front, north, south, west, east
-        while stacked[wave]:
+        cdef uint64_t* state = &self.state[0]
+        cdef int32_t* bottom = &self.waiting[wave, 0]
+        cdef int32_t* now = bottom + self.stacked[wave]
+        cdef int32_t* later = &self.waiting[wave ^ 1, 0]
+        cdef bint has_arrived = False
+        while now != bottom:
             visits += 1
-            stacked[wave] -= 1
-            tile = self.waiting[2 * stacked[wave] + wave]
-            fresh = self.state[WORDS * tile + FRESH]
-            flood = front = self.state[WORDS * tile + SEEDS + wave] & fresh
-            self.state[WORDS * tile + SEEDS + wave] = 0
+            now -= 1
+            tile = now[0]
+            fresh = state[WORDS * tile + FRESH]
+            flood = front = state[WORDS * tile + SEEDS + wave] & fresh
+            state[WORDS * tile + SEEDS + wave] = 0
             if flood == 0:
                 continue
             self.touched[self.touched_count] = <int32_t>tile
@@ -130,19 +136,33 @@ cdef class BitTileAStar(Searcher):
                     (front & south) << 8 | (front & north) >> 8 | (front & east) << 1 | (front & west) >> 1
                 )
                 flood |= front
-            self.state[WORDS * tile + FRESH] = fresh
-            self.state[WORDS * tile + ODD] |= flood & <uint64_t>-wave
+            state[WORDS * tile + FRESH] = fresh
+            state[WORDS * tile + ODD] |= flood & <uint64_t>-wave
             if tile == goal_tile and flood & goal:
-                return True
+                has_arrived = True
+                break
 
             front = flood << 8 | flood >> 8 | (flood & ~EAST_EDGE) << 1 | (flood & ~WEST_EDGE) >> 1
-            self.seed(tile, front, wave ^ 1, stacked)
-            self.seed(tile + across, flood >> 56, wave ^ (row < 8), stacked)
-            self.seed(tile - across, flood << 56, wave ^ (row >= 0), stacked)
-            self.seed(tile + 1, (flood & EAST_EDGE) >> 7, wave ^ (col < 8), stacked)
-            self.seed(tile - 1, (flood & WEST_EDGE) << 7, wave ^ (col >= 0), stacked)
+            later = seed(state, tile, front, wave ^ 1, later)
+            if row < 8:
+                later = seed(state, tile + across, flood >> 56, wave ^ 1, later)
+            else:
+                now = seed(state, tile + across, flood >> 56, wave, now)
+            if row >= 0:
+                later = seed(state, tile - across, flood << 56, wave ^ 1, later)
+            else:
+                now = seed(state, tile - across, flood << 56, wave, now)
+            if col < 8:
+                later = seed(state, tile + 1, (flood & EAST_EDGE) >> 7, wave ^ 1, later)
+            else:
+                now = seed(state, tile + 1, (flood & EAST_EDGE) >> 7, wave, now)
+            if col >= 0:
+                later = seed(state, tile - 1, (flood & WEST_EDGE) << 7, wave ^ 1, later)
+            else:
+                now = seed(state, tile - 1, (flood & WEST_EDGE) << 7, wave, now)
+        self.stacked[wave], self.stacked[wave ^ 1] = now - bottom, later - &self.waiting[wave ^ 1, 0]
         spend(&self.meter, 4 * visits)
-        return False
+        return has_arrived
 
     cdef double find(self, int32_t start, int32_t goal, double limit) except -1 nogil:
         cdef int32_t row = start // self.width, col = start % self.width
@@ -150,9 +170,10 @@ cdef class BitTileAStar(Searcher):
         self.undo()
         self.goal_row, self.goal_col = goal // self.width, goal % self.width
         self.steps = abs(row - self.goal_row) + abs(col - self.goal_col)
-        self.seed(self.tile_of(row, col), self.bit_of(row, col), 0, self.stacked)
+        seed(&self.state[0], self.tile_of(row, col), self.bit_of(row, col), 0, &self.waiting[0, 0])
+        self.stacked[0] = 1
         while self.stacked[wave] and self.steps <= limit:
-            if self.flood_wave(wave, self.stacked):
+            if self.flood_wave(wave):
                 return self.steps
             wave ^= 1
             self.steps += 2
