@@ -231,6 +231,16 @@ def test_long_routes_round_thick_walls_as_they_are_edited(name, moves):
     assert given["pair"] == name
 
 
+@pytest.mark.parametrize("is_plain", [False, True])
+def test_knights_on_any_processor(is_plain):
+    rng, kernel = np.random.default_rng(7), GRID_KERNELS["KnightTileAStar"]
+    world = oracle.World(in_patches(rng, (72, 88), [False, False, True], 4), moves="knight")
+    chosen = kernel._replace(arguments=lambda case: (*kernel.arguments(case), is_plain))
+    with mock.patch.dict(GRID_KERNELS, KnightTileAStar=chosen), grid_kernel("KnightTileAStar") as given:
+        check_seeded_pairs(world, rng, goals=30)
+    assert given == {"pair": "KnightTileAStar"}
+
+
 @pytest.mark.parametrize(("share", "kernel"), [(0, "JumpPointSearch"), (0.01, "BitTileAStar"), (0.42, "BitTileAStar")])
 def test_four_moves_jump_only_where_walls_are_long(share, kernel):
     walls = np.random.default_rng(0).random((64, 64)) < share

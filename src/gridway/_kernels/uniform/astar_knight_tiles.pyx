@@ -15,6 +15,7 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.stdlib cimport abs
 
+from gridway._kernels.common.buffers cimport lowest_bit
 from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.common.searcher cimport Searcher
 
@@ -22,17 +23,33 @@ cdef extern from *:
     const uint64_t COLUMN "0x0101010101010101ULL"
     const uint64_t DARK "0x55AA55AA55AA55AAULL"
 
+cdef extern from "knight_seeds.h" nogil:
+    ctypedef struct Waves:
+        uint64_t* fresh
+        uint64_t* upper
+        uint64_t* seeds_now
+        uint64_t* seeds_later
+        int32_t* now
+        int32_t* later
+        int64_t across
+        uint64_t dark
+
+    void seed_around_avx2(Waves* waves, int64_t at, uint64_t low, uint64_t high)
+    bint has_avx2()
+
 cdef enum:
     SECTORS = 8
     LINES = 4  # Through the goal. Each is two borders between sectors.
     PERIOD = 24  # Of a pattern, in sixths of a move.
     REACH = 22  # A border's linear form varies by less than this within a tile.
 
-cdef struct Tile:
-    uint64_t fresh  # Cells not yet reached.
-    uint64_t odd  # Cells of odd waves.
-    uint64_t seeds[2]  # Of even and odd waves.
-    uint64_t upper  # Bit 1 of the bound, or 0 until that is needed.
+# Planes with a word for each tile.
+cdef enum:
+    FRESH = 0  # Cells not yet reached.
+    ODD = 1  # Cells of odd waves.
+    UPPER = 2  # Bit 1 of the bound, or 0 until that is needed.
+    SEEDS = 3  # Of even waves, and then of odd ones.
+    PLANES = 5
 
 # Clockwise. Each move runs along the border at which a sector begins.
 cdef int64_t[SECTORS] DOWN = [-1, 1, 2, 2, 1, -1, -2, -2]
@@ -66,20 +83,31 @@ cdef void fill_tables() noexcept:
 fill_tables()
 
 
+cdef inline uint64_t pattern_of(int64_t sector, int64_t row, int64_t col) noexcept nogil:
+    cdef uint64_t sixths = 2 * PERIOD + row * PER_ROW[sector] + col * PER_COL[sector]
+    return PATTERNS[sector][sixths % PERIOD][(row + col) & 1]
+
+
 cdef inline uint64_t upper_bits(int64_t row, int64_t col) noexcept nogil:
     """Bit 1 of the bound, for a tile whose first cell is this far from the goal."""
     cdef uint64_t past[SECTORS + 1]
-    cdef uint64_t upper = 0, cells
-    cdef int64_t sector, sixths
+    cdef int64_t forms[LINES]
+    cdef uint64_t upper = 0
+    cdef int64_t sector, passed = 0
+    cdef bint is_split = False
     for sector in range(LINES):
-        past[sector] = PAST_BORDER[sector][min(max(row * RIGHT[sector] - col * DOWN[sector] + REACH, 0), 2 * REACH)]
+        forms[sector] = row * RIGHT[sector] - col * DOWN[sector]
+        is_split |= <uint64_t>(forms[sector] + REACH) < 2 * REACH
+        passed += forms[sector] > 0
+    if not is_split:
+        return pattern_of(passed - 1 if forms[0] > 0 else SECTORS - 1 - passed, row, col)
+    for sector in range(LINES):
+        past[sector] = PAST_BORDER[sector][min(max(forms[sector] + REACH, 0), 2 * REACH)]
         past[sector + LINES] = ~past[sector]
     past[SECTORS] = past[0]
     for sector in range(SECTORS):
-        cells = past[sector] & ~past[sector + 1]
-        if cells:
-            sixths = 2 * PERIOD + row * PER_ROW[sector] + col * PER_COL[sector]
-            upper |= cells & PATTERNS[sector][<uint64_t>sixths % PERIOD][(row + col) & 1]
+        if past[sector] & ~past[sector + 1]:
+            upper |= past[sector] & ~past[sector + 1] & pattern_of(sector, row, col)
     return upper
 
 
@@ -99,54 +127,50 @@ cdef inline uint64_t leaps(uint64_t cells, int down, int side) noexcept nogil:
     return one >> 48 | two >> 56 if down > 0 else one << 48 | two << 56
 
 
-cdef struct Waves:
-    Tile* tiles
-    int32_t* now  # The tops of the stacks of seeded tiles.
-    int32_t* later
-    int64_t parity
-    uint64_t dark  # Cells whose bound is odd.
-
-
 cdef inline void seed(Waves* waves, int64_t at, uint64_t low, uint64_t high) noexcept nogil:
     """Seed a tile with the leaps from cells whose upper bit is clear and set. No branches: they would mispredict."""
-    cdef Tile* tile = waves.tiles + at
-    cdef uint64_t below_high = tile.upper ^ waves.dark  # Bounds of 1 and 2, which are one less than 2 and 3.
-    cdef uint64_t toward = (low ^ (low ^ high) & below_high) & tile.fresh, cells = (low | high) & tile.fresh
-    cdef uint64_t now = tile.seeds[waves.parity], later = tile.seeds[waves.parity ^ 1]
+    cdef uint64_t below_high = waves.upper[at] ^ waves.dark  # Bounds of 1 and 2, which are one less than 2 and 3.
+    cdef uint64_t toward = (low ^ (low ^ high) & below_high) & waves.fresh[at], cells = (low | high) & waves.fresh[at]
+    cdef uint64_t now = waves.seeds_now[at], later = waves.seeds_later[at]
     cells ^= toward
-    tile.seeds[waves.parity], tile.seeds[waves.parity ^ 1] = now | toward, later | cells
+    waves.seeds_now[at], waves.seeds_later[at] = now | toward, later | cells
     waves.now[0] = waves.later[0] = <int32_t>at
     waves.now += (now == 0) & (toward != 0)
     waves.later += (later == 0) & (cells != 0)
 
 
-cdef inline void seed_column(
-    Waves* waves, int64_t at, int64_t across, int side, uint64_t low, uint64_t high
-) noexcept nogil:
-    seed(waves, at + side - across, leaps(low, -1, side), leaps(high, -1, side))
-    seed(waves, at + side + across, leaps(low, 1, side), leaps(high, 1, side))
+cdef inline void seed_column(Waves* waves, int64_t at, int side, uint64_t low, uint64_t high) noexcept nogil:
+    seed(waves, at + side - waves.across, leaps(low, -1, side), leaps(high, -1, side))
+    seed(waves, at + side + waves.across, leaps(low, 1, side), leaps(high, 1, side))
     seed(waves, at + side, leaps(low, 0, side), leaps(high, 0, side))
+
+
+cdef void seed_around(Waves* waves, int64_t at, uint64_t low, uint64_t high) noexcept nogil:
+    cdef Waves own = waves[0]  # No store can alias a copy, so it stays in registers.
+    seed_column(&own, at, 0, low, high)
+    seed_column(&own, at, -1, low, high)
+    seed_column(&own, at, 1, low, high)
+    waves.now, waves.later = own.now, own.later
 
 
 @cython.final
 cdef class KnightTileAStar(Searcher):
     cdef uint64_t[::1] floor
-    cdef uint64_t[::1] state
-    cdef Tile* tiles
+    cdef uint64_t[:, ::1] planes
     cdef int32_t[:, ::1] waiting  # Stacks of seeded tiles, for even waves and odd.
     cdef int32_t[::1] touched
     cdef int64_t touched_count, across, steps, last_wave
     cdef int32_t width, goal_row, goal_col
     cdef uint64_t dark
+    cdef bint uses_avx2
 
-    def __init__(self, floor, int32_t width):
+    def __init__(self, floor, int32_t width, bint is_plain=False):
         """`floor` is a 2-D array of tiles with a border of empty ones; `width` counts cells."""
         self.columns, self.width, self.across, self.floor = 2, width, floor.shape[1], floor.ravel()
-        state = np.zeros((floor.size, sizeof(Tile) // 8), np.uint64)
-        state[:, 0] = floor.ravel()
-        self.state = state.ravel()
-        self.tiles = <Tile*>&self.state[0]
-        self.waiting = np.empty((2, floor.size + 1), np.int32)
+        planes = np.zeros((PLANES, floor.size + 1), np.uint64)
+        planes[FRESH, :floor.size] = floor.ravel()
+        self.planes, self.uses_avx2 = planes, has_avx2() and not is_plain
+        self.waiting = np.empty((2, floor.size + 4), np.int32)
         self.touched = np.empty(floor.size, np.int32)
 
     cdef inline int64_t tile_of(self, int64_t row, int64_t col) noexcept nogil:
@@ -156,12 +180,12 @@ cdef class KnightTileAStar(Searcher):
         return <uint64_t>1 << ((row & 7) << 3 | col & 7)
 
     cdef void undo(self) noexcept nogil:
-        cdef int64_t at
-        cdef Tile* tile
+        cdef int64_t at, tile, plane
         for at in range(self.touched_count):
-            tile = self.tiles + self.touched[at]
-            tile.fresh = self.floor[self.touched[at]]
-            tile.odd = tile.seeds[0] = tile.seeds[1] = tile.upper = 0
+            tile = self.touched[at]
+            self.planes[FRESH, tile] = self.floor[tile]
+            for plane in range(FRESH + 1, PLANES):
+                self.planes[plane, tile] = 0
         self.touched_count = 0
 
     cdef int own_view(self) except -1:
@@ -173,55 +197,63 @@ cdef class KnightTileAStar(Searcher):
         cdef uint64_t bit = self.bit_of(cell // self.width, cell % self.width)
         self.undo()
         self.floor[tile] = self.floor[tile] | bit if after < INFINITY else self.floor[tile] & ~bit
-        self.tiles[tile].fresh = self.floor[tile]
+        self.planes[FRESH, tile] = self.floor[tile]
         return 0
 
     cdef void bound_around(self, int64_t centre) noexcept nogil:
         """Every tile holds cells of both upper bits, so a word of 0 is one not yet worked out."""
         cdef int64_t row = 8 * <int64_t>(<unsigned int>centre // <unsigned int>self.across) - 8 - self.goal_row
         cdef int64_t col = 8 * <int64_t>(<unsigned int>centre % <unsigned int>self.across) - 8 - self.goal_col
+        cdef const uint64_t* floor = &self.floor[0]
+        cdef uint64_t* upper = &self.planes[UPPER, 0]
         cdef int64_t down, side, at
-        for down in range(-1, 2):
-            for side in range(-1, 2):
-                at = centre + down * self.across + side
-                if self.tiles[at].upper == 0:
-                    self.tiles[at].upper = upper_bits(row + 8 * down, col + 8 * side)
-                    self.touched[self.touched_count] = <int32_t>at
-                    self.touched_count += 1
+        cdef uint64_t lacking = 0  # Four bits to a row.
+        for down in range(3):
+            for side in range(3):
+                at = centre + (down - 1) * self.across + side - 1
+                lacking |= <uint64_t>((upper[at] == 0) & (floor[at] != 0)) << (4 * down + side)
+        while lacking:
+            down, side = (lowest_bit(lacking) >> 2) - 1, (lowest_bit(lacking) & 3) - 1
+            at, lacking = centre + down * self.across + side, lacking & lacking - 1
+            upper[at] = upper_bits(row + 8 * down, col + 8 * side)
+            self.touched[self.touched_count] = <int32_t>at
+            self.touched_count += 1
 
     cdef inline int64_t flood_wave(self, int64_t parity, int64_t stacked) except -2 nogil:
         """Flood a wave from its stack. Give the height of the next wave's, or -1 at the goal."""
         cdef int32_t* bottom = &self.waiting[parity, 0]
-        cdef Waves waves = Waves(self.tiles, bottom + stacked, &self.waiting[parity ^ 1, 0], parity, self.dark)
-        cdef int64_t across = self.across, goal_tile = self.tile_of(self.goal_row, self.goal_col), at, visits = 0
+        cdef uint64_t* odd = &self.planes[ODD, 0]
+        cdef Waves waves = Waves(
+            &self.planes[FRESH, 0], &self.planes[UPPER, 0], &self.planes[SEEDS + parity, 0],
+            &self.planes[SEEDS + 1 - parity, 0], bottom + stacked, &self.waiting[parity ^ 1, 0], self.across, self.dark,
+        )
+        cdef int64_t goal_tile = self.tile_of(self.goal_row, self.goal_col), at, visits = 0
         cdef uint64_t goal = self.bit_of(self.goal_row, self.goal_col), fresh, flood, front, low, high, upper
-        cdef Tile* tile
         while waves.now != bottom:
             visits += 1
             waves.now -= 1
             at = waves.now[0]
-            tile = waves.tiles + at
-            fresh = tile.fresh
-            flood = front = tile.seeds[parity] & fresh
-            tile.seeds[parity] = 0
+            fresh = waves.fresh[at]
+            flood = front = waves.seeds_now[at] & fresh
+            waves.seeds_now[at] = 0
             if flood == 0:
                 continue
             if fresh == self.floor[at]:
                 self.bound_around(at)
-            upper = tile.upper
+            upper = waves.upper[at]
             while front:
                 fresh ^= front
                 low, high = leaps(front & ~upper, 0, 0), leaps(front & upper, 0, 0)
                 front = (low ^ (low ^ high) & (upper ^ waves.dark)) & fresh
                 flood |= front
-            tile.fresh = fresh
-            tile.odd |= flood & <uint64_t>-parity
+            waves.fresh[at] = fresh
+            odd[at] |= flood & <uint64_t>-parity
             if at == goal_tile and flood & goal:
                 return -1
-            low, high = flood & ~upper, flood & upper
-            seed_column(&waves, at, across, 0, low, high)
-            seed_column(&waves, at, across, -1, low, high)
-            seed_column(&waves, at, across, 1, low, high)
+            if self.uses_avx2:
+                seed_around_avx2(&waves, at, flood & ~upper, flood & upper)
+            else:
+                seed_around(&waves, at, flood & ~upper, flood & upper)
         spend(&self.meter, 16 * visits)
         return waves.later - &self.waiting[parity ^ 1, 0]
 
@@ -234,7 +266,7 @@ cdef class KnightTileAStar(Searcher):
         rows, cols = abs(row - self.goal_row), abs(col - self.goal_col)
         self.steps, self.last_wave = moves_for(max(3 * rows, 3 * cols, 2 * (rows + cols)), rows + cols), 0
         self.bound_around(first)
-        self.tiles[first].seeds[0], self.waiting[0, 0] = self.bit_of(row, col), <int32_t>first
+        self.planes[SEEDS, first], self.waiting[0, 0] = self.bit_of(row, col), <int32_t>first
         while stacked and self.steps <= limit:
             stacked = self.flood_wave(self.last_wave, stacked)
             if stacked < 0:
@@ -249,8 +281,7 @@ cdef class KnightTileAStar(Searcher):
     cdef int trace(self, int64_t* route, int64_t steps) except -1 nogil:
         """Bit 1 of the bound and the wave's parity add up to bit 1 of the moves made, which is enough to walk back."""
         cdef int64_t row = self.goal_row, col = self.goal_col, move = 0, at, moves_left = 0
-        cdef uint64_t wanted
-        cdef Tile* tile
+        cdef uint64_t wanted, cells
         while True:
             route[2 * steps], route[2 * steps + 1] = row, col
             if steps == 0:
@@ -260,10 +291,8 @@ cdef class KnightTileAStar(Searcher):
             wanted = -<uint64_t>((self.last_wave ^ moves_left >> 1) & 1)
             while True:
                 at = self.tile_of(row + DOWN[move], col + RIGHT[move])
-                tile = self.tiles + at
-                if (self.floor[at] ^ tile.fresh) & ~(tile.upper ^ tile.odd ^ wanted) & self.bit_of(
-                    row + DOWN[move], col + RIGHT[move]
-                ):
+                cells = ~(self.planes[UPPER, at] ^ self.planes[ODD, at] ^ wanted)
+                if cells & (self.floor[at] ^ self.planes[FRESH, at]) & self.bit_of(row + DOWN[move], col + RIGHT[move]):
                     break
                 move = (move + 1) & 7
             row += DOWN[move]
