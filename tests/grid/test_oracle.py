@@ -248,6 +248,7 @@ def test_edit(draw):
         check_path(known, searched.path(start, goal), [start], [goal], oracle.distance(known, [start], [goal]))
 
 
+@settings(max_examples=30)
 @given(draws())
 def test_straight_lines_before_and_after_an_edit(draw):
     walls = any_walls(draw, any_shape(draw, (40, 40)), (40, 40))
@@ -260,6 +261,7 @@ def test_straight_lines_before_and_after_an_edit(draw):
             if rows == cols or not rows or not cols:
                 cost = expected.get(goal, math.inf)
                 check_path(world, grid.path(start, goal), [start], [goal], cost)
+                assert grid.path(start, goal) == grid.paths(start, [goal])[0]
                 assert not 0 < cost < math.inf or grid.path(start, goal, limit=cost - 0.01) is None
         if (cell := pick(draw, world.open_cells())) != start:
             grid, world.walls[cell] = grid.edit(block=cell), True

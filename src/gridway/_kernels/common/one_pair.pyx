@@ -22,6 +22,8 @@ cdef enum:
     SMALL_GROUND = 1 << 14
     # Along a longer line, a search that reads 64 cells at a time is quicker than reading them one by one.
     LONGEST_LINE = 32
+    # A search sums a diagonal in pieces, which up to here rounds just as one product does.
+    LONGEST_DIAGONAL = 3
 
 
 cpdef held(ground, int64_t cells):
@@ -100,7 +102,9 @@ cdef class PairQueries:
         cdef int32_t rows = goal // width - row, cols = goal % width - col, steps = max(abs(rows), abs(cols))
         cdef int32_t down = (rows > 0) - (rows < 0), right = (cols > 0) - (cols < 0)
         cdef double price = self.diagonal if rows and cols else self.straight
-        if not price or steps > LONGEST_LINE or steps * price > limit or (rows and cols and abs(rows) != abs(cols)):
+        if rows and cols and (not price or abs(rows) != abs(cols) or steps > LONGEST_DIAGONAL):
+            return None
+        if steps > LONGEST_LINE or steps * price > limit:
             return None
         for _ in range(steps):
             # A diagonal step passes between these two. For a straight one they are the cells left and entered.
