@@ -18,7 +18,7 @@ cimport cython
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 
 from gridway._kernels.common.buffers cimport Stack, make_room, prefetch, stack_up
 from gridway._kernels.common.interruptible cimport spend
@@ -40,8 +40,8 @@ cdef enum:
     # A shorter leap saves less than its branch costs, and a longer one lowers more totals in vain.
     SHORTEST_LEAP = 8
     LONGEST_LEAP = 56
-    STRIDE = 4
-    RING = 64
+    STRIDE = 4  # A leap looks this many cells ahead at a time.
+    RING = 64  # More levels than any leap sleeps for.
 
 cdef uint64_t EVERY_BYTE = 0x0101010101010101
 
@@ -50,11 +50,6 @@ MOST_CANONICAL_CELLS = 1 << (31 - MOVE_BITS)
 # Up to four moves, as what each adds to a cell to make an offer.
 cdef struct Fan:
     uint32_t offers[4]
-
-# A move goes on through cells whose bytes of `around` have these bits under this mask. They lie from `first` on.
-cdef struct Clearway:
-    const uint8_t* first
-    uint64_t mask, bits
 
 
 @cython.final
@@ -68,11 +63,16 @@ cdef class CanonicalDijkstra(LinkingSearcher):
     cdef Fan straights[16]
     cdef Fan diagonals[16]
     cdef int64_t fan_sizes[16]
+    # By move: where the bytes of `around` are that a leap from cell 0 would pass, and what they must be under a mask.
+    cdef const uint8_t* ahead_of[MOVES]
+    cdef uint64_t clear_masks[MOVES]
+    cdef uint64_t clear_bits[MOVES]
     cdef int64_t deltas[MOVES]
     cdef double prices[MOVES]
     cdef double margin  # A total must fall by more than this, so that rounding does not expand a cell twice.
     cdef bint is_octile
     cdef int64_t level, last_waking
+    cdef double last_leaping  # From this level on, a leap might pass the limit.
     cdef Stack buckets[3]
     cdef Stack sleeping[RING]  # The offers at the ends of leaps, by level.
     cdef Stack touched  # Offers to the cells that have totals, some more than once, until there are `most_touched`.
@@ -96,6 +96,7 @@ cdef class CanonicalDijkstra(LinkingSearcher):
         for y in range(self.grid.size.y):
             self.survey(y, 0, self.grid.size.x)
         self.list_moves()
+        self.list_leaps()
         self.totals = None
 
     def __dealloc__(self):
@@ -132,27 +133,25 @@ cdef class CanonicalDijkstra(LinkingSearcher):
         return 0
 
     cdef void list_moves(self) noexcept:
-        cdef int around, moves, move
+        cdef int64_t around, moves, move, diagonal, at
         for around in range(256):
             for move in range(MOVES + 1):
                 self.onward[move][around] = canonical_moves(move, around, self.is_octile)
         for moves in range(16):
             for move in range(4):
                 if moves >> move & 1:
-                    self.straights[moves].offers[self.fan_sizes[moves]] = self.offer_by(move)
-                    self.diagonals[moves].offers[self.fan_sizes[moves]] = self.offer_by(NORTH_WEST + move)
+                    at, diagonal = self.fan_sizes[moves], NORTH_WEST + move
+                    self.straights[moves].offers[at] = offer_of(self.deltas[move], move)
+                    self.diagonals[moves].offers[at] = offer_of(self.deltas[diagonal], diagonal)
                     self.fan_sizes[moves] += 1
 
-    cdef inline uint32_t offer_by(self, int move) noexcept nogil:
-        return <uint32_t>self.deltas[move] << MOVE_BITS | move
-
-    cdef inline Clearway clearway(self, int move, bint may_leap) noexcept nogil:
-        cdef const uint8_t* around = &self.around[SHORTEST_LEAP]
-        if move == EAST and may_leap:
-            return Clearway(around, EVERY_BYTE * (1 << EAST | 3 << NORTH_WEST), EVERY_BYTE << EAST)
-        if move == WEST and may_leap:
-            return Clearway(around + 1 - SHORTEST_LEAP, EVERY_BYTE * (1 << WEST | 3 << NORTH_EAST), EVERY_BYTE << WEST)
-        return Clearway(around, 0, 1)
+    cdef void list_leaps(self) noexcept:
+        cdef int move
+        for move in range(MOVES):
+            self.ahead_of[move] = &self.around[1 if move == WEST else SHORTEST_LEAP]
+            self.clear_bits[move] = EVERY_BYTE << move
+        self.clear_masks[EAST] = EVERY_BYTE * (1 << EAST | 1 << NORTH_WEST | 1 << SOUTH_WEST)
+        self.clear_masks[WEST] = EVERY_BYTE * (1 << WEST | 1 << NORTH_EAST | 1 << SOUTH_EAST)
 
     # Totals
 
@@ -175,7 +174,7 @@ cdef class CanonicalDijkstra(LinkingSearcher):
             self.low = self.high = 0
         else:
             for at in range(self.touched.count):
-                self.totals[self.touched.cells[at] >> MOVE_BITS] = INFINITY
+                self.totals[cell_of(self.touched.cells[at])] = INFINITY
         for at in range(RING if self.last_waking > self.level else 0):
             self.sleeping[at].count = 0
         self.touched.count = self.buckets[0].count = self.buckets[1].count = self.buckets[2].count = 0
@@ -187,72 +186,91 @@ cdef class CanonicalDijkstra(LinkingSearcher):
 
     # The search
 
-    cdef inline int leap(self, int64_t cell, int move, double total, bint is_octile) except -1 nogil:
-        """Go on along a row from a cell that has just got this total."""
+    cdef inline int64_t lower_run(self, int64_t cell, int move, bint is_octile) noexcept nogil:
+        """Lower totals along a row, up to a turn or a better total. Return the steps to the next cell to judge."""
         cdef int64_t way = 1 if move == EAST else -1, length = 0, at
-        cdef Clearway clear = self.clearway(move, True)
+        cdef uint32_t ahead, mask = <uint32_t>self.clear_masks[move], clear = <uint32_t>self.clear_bits[move]
         cdef const uint8_t* around = &self.around[SHORTEST_LEAP + cell - (0 if move == EAST else STRIDE - 1)]
         cdef double* totals = &self.totals[cell]
-        cdef double price = self.prices[EAST], steps = self.level
-        cdef uint32_t ahead
+        cdef double price = self.prices[EAST], total = totals[0], steps = self.level
         while True:
-            for at in range(length, length + STRIDE):
-                totals[way * at] = min(total, totals[way * at])
+            for at in range(STRIDE):
+                totals[way * at] = totals[way * at] if totals[way * at] < total else total
                 steps += 1
+                # Octile totals are added up in turn, as they are when routes are read back.
                 total = total + price if is_octile else steps * price
-            length += STRIDE
+            totals, length = totals + way * STRIDE, length + STRIDE
             memcpy(&ahead, around + way * length, STRIDE)
-            if length == LONGEST_LEAP or <uint32_t>(ahead & clear.mask ^ clear.bits) or totals[way * length] <= total:
-                break
-        for at in range(1, length if self.touched.count < self.most_touched else 0):
-            stack_up(&self.touched, <int32_t>(cell + way * at) << MOVE_BITS)
-        self.last_waking = max(self.last_waking, self.level + length)
-        cell += way * length
-        return stack_up(&self.sleeping[(self.level + length) % RING], <int32_t>cell << MOVE_BITS | move)
+            if length == LONGEST_LEAP or ahead & mask != clear or totals[0] <= total:
+                return length
 
-    cdef inline int expand(self, const int32_t* offers, int64_t count, double limit, bint is_octile) except -1 nogil:
-        """Judge a batch of the present bucket's offers, and pass on those that lower a total."""
-        make_room(&self.buckets[1], count * MOVES + MOVES)
-        make_room(&self.buckets[2], count * MOVES + MOVES if is_octile else MOVES)
+    cdef int leap(self, int64_t cell, int64_t move) except -1 nogil:
+        """Go on from a cell that has just got its total: by a single step, if the limit is near."""
+        cdef int64_t way = RIGHT[move], length, step
+        if self.level >= self.last_leaping:
+            length = 1
+        elif self.is_octile:
+            length = self.lower_run(cell, EAST, True) if move == EAST else self.lower_run(cell, WEST, True)
+        else:
+            length = self.lower_run(cell, EAST, False) if move == EAST else self.lower_run(cell, WEST, False)
+        for step in range(1, length if self.touched.count < self.most_touched else 0):
+            stack_up(&self.touched, offer_of(cell + way * step, move))
+        self.last_waking = max(self.last_waking, self.level + length)
+        self.meter.work += length
+        return stack_up(&self.sleeping[<uint64_t>(self.level + length) % RING], offer_of(cell + way * length, move))
+
+    cdef inline bint can_leap(self, int64_t cell, int64_t move) noexcept nogil:
+        cdef uint64_t ahead
+        memcpy(&ahead, self.ahead_of[move] + cell, SHORTEST_LEAP)
+        return ahead & self.clear_masks[move] == self.clear_bits[move]
+
+    cdef int judge_four_ways(self, const int32_t* offers, int64_t count) except -1 nogil:
+        """Go on from each offer that lowers a total."""
+        cdef int32_t* end = self.buckets[1].cells + self.buckets[1].count
+        cdef double* totals = &self.totals[0]
+        cdef const uint8_t* around = &self.around[SHORTEST_LEAP]
+        cdef double total = self.level * self.prices[EAST]
+        cdef int64_t at, cell, move, moves
+        for at in range(count):
+            prefetch(totals + cell_of(offers[at + AHEAD]))
+            prefetch(around + cell_of(offers[at + AHEAD]))
+            cell, move = cell_of(offers[at]), move_of(offers[at])
+            if total < totals[cell]:
+                moves, totals[cell] = self.onward[move][around[cell]], total
+                if self.can_leap(cell, move):
+                    self.leap(cell, move)
+                else:
+                    end = fan_out(end, &self.straights[moves], cell, self.fan_sizes[moves])
+        self.buckets[1].count = end - self.buckets[1].cells
+        return 0
+
+    cdef int judge_octile(self, const int32_t* offers, int64_t count, double limit) except -1 nogil:
+        """As judge_four_ways, but totals differ within a bucket, and a diagonal may skip one."""
         cdef int32_t* near_end = self.buckets[1].cells + self.buckets[1].count
         cdef int32_t* far_end = self.buckets[2].cells + self.buckets[2].count
         cdef double* totals = &self.totals[0]
         cdef const uint8_t* around = &self.around[SHORTEST_LEAP]
-        cdef double step = self.prices[EAST], total = self.level * step, margin = self.margin
-        cdef double far = (self.level + 2) * step - self.prices[NORTH_WEST]  # From here, a diagonal skips a bucket.
-        cdef Clearway clearways[MOVES]
-        cdef uint64_t ahead
+        cdef double total, margin = self.margin, far = (self.level + 2) * self.prices[EAST] - self.prices[NORTH_WEST]
         cdef int64_t at, cell, move, moves, size, far_size
-        for move in range(MOVES if is_octile else 4):
-            clearways[move] = self.clearway(move, total + (LONGEST_LEAP + 2) * step <= limit)
         for at in range(count):
-            prefetch(&totals[offers[min(at + AHEAD, count - 1)] >> MOVE_BITS])
-            cell, move = offers[at] >> MOVE_BITS, offers[at] & (MOVES - 1)
-            if is_octile:
-                total = totals[cell - self.deltas[move]] + self.prices[move]
-                if total + margin >= totals[cell] or total > limit:
-                    continue
-            elif total >= totals[cell]:
+            prefetch(totals + cell_of(offers[at + AHEAD]))
+            prefetch(around + cell_of(offers[at + AHEAD]))
+            cell, move = cell_of(offers[at]), move_of(offers[at])
+            total = totals[cell - self.deltas[move]] + self.prices[move]
+            if total + margin >= totals[cell] or total > limit:
                 continue
-            memcpy(&ahead, clearways[move].first + cell, SHORTEST_LEAP)
             moves, totals[cell] = self.onward[move][around[cell]], total
-            if ahead & clearways[move].mask == clearways[move].bits:
-                if move == EAST:
-                    self.leap(cell, EAST, total, is_octile)
-                else:
-                    self.leap(cell, WEST, total, is_octile)
+            if self.can_leap(cell, move):
+                self.leap(cell, move)
                 continue
-            size = self.fan_sizes[moves & 15]
-            fan_out(near_end, &self.straights[moves & 15], cell)
-            near_end += size
-            if is_octile and moves >> 4:
+            near_end = fan_out(near_end, &self.straights[moves & 15], cell, self.fan_sizes[moves & 15])
+            if moves >> 4:
                 size = self.fan_sizes[moves >> 4]
                 far_size = size & -<int64_t>(total >= far)
-                fan_out(near_end, &self.diagonals[moves >> 4], cell)
-                fan_out(far_end, &self.diagonals[moves >> 4], cell)
-                near_end, far_end = near_end + size - far_size, far_end + far_size
+                near_end = fan_out(near_end, &self.diagonals[moves >> 4], cell, size - far_size)
+                far_end = fan_out(far_end, &self.diagonals[moves >> 4], cell, far_size)
         self.buckets[1].count, self.buckets[2].count = near_end - self.buckets[1].cells, far_end - self.buckets[2].cells
-        return spend(&self.meter, 4 * count + 16)
+        return 0
 
     cdef int begin(self, int32_t source) except -1 nogil:
         cdef int move
@@ -260,10 +278,10 @@ cdef class CanonicalDijkstra(LinkingSearcher):
         if self.floor[padded_index(&self.grid, source)] and self.totals[source]:
             self.totals[source] = 0
             if self.touched.count < self.most_touched:
-                stack_up(&self.touched, source << MOVE_BITS)
+                stack_up(&self.touched, offer_of(source, 0))
             for move in range(MOVES):
                 if self.onward[MOVES][self.around[SHORTEST_LEAP + source]] >> move & 1:
-                    stack_up(&self.buckets[1], <int32_t>((source << MOVE_BITS) + self.offer_by(move)))
+                    stack_up(&self.buckets[1], offer_of(source + self.deltas[move], move))
         return 0
 
     cdef inline int64_t next_level(self, double limit) except -1 nogil:
@@ -277,12 +295,17 @@ cdef class CanonicalDijkstra(LinkingSearcher):
         self.sleeping[self.level % RING].count = 0
         if self.touched.count < self.most_touched:
             append(&self.touched, bucket)
+        make_room(bucket, AHEAD)
+        memset(bucket.cells + bucket.count, 0, AHEAD * sizeof(int32_t))  # These are only prefetched.
         while first < <int64_t>bucket.count:
             count = min(<int64_t>bucket.count - first, BATCH)
+            make_room(&self.buckets[1], count * MOVES + MOVES)
             if self.is_octile:
-                self.expand(bucket.cells + first, count, limit, True)
+                make_room(&self.buckets[2], count * MOVES + MOVES)
+                self.judge_octile(bucket.cells + first, count, limit)
             else:
-                self.expand(bucket.cells + first, count, limit, False)
+                self.judge_four_ways(bucket.cells + first, count)
+            spend(&self.meter, 4 * count + 16)
             first += count
         return first
 
@@ -295,6 +318,7 @@ cdef class CanonicalDijkstra(LinkingSearcher):
         cdef size_t at, unchecked = goal_count
         cdef bint is_over
         self.undo()
+        self.last_leaping = limit / step - LONGEST_LEAP - 2
         for at in range(start_count):
             top, bottom = min(top, starts[at] // <int32_t>width), max(bottom, starts[at] // <int32_t>width)
             self.begin(starts[at])
@@ -333,7 +357,7 @@ cdef class CanonicalDijkstra(LinkingSearcher):
         cdef size_t at, count = 0
         cdef int32_t cell
         for at in range(self.touched.count):
-            cell = self.touched.cells[at] >> MOVE_BITS
+            cell = cell_of(self.touched.cells[at])
             cells[count], totals[count] = cell, self.totals[cell]
             count += self.totals[cell] < INFINITY
             self.totals[cell] = INFINITY  # So that it is listed once.
@@ -369,13 +393,26 @@ cdef inline int canonical_moves(int last, int around, bint is_octile) noexcept n
     return allowed if last == MOVES else allowed & wanted
 
 
-cdef inline void fan_out(int32_t* end, const Fan* fan, int64_t cell) noexcept nogil:
-    """Write all four offers, however few count. Through a copy, that is one vector addition."""
+cdef inline int32_t offer_of(int64_t cell, int64_t move) noexcept nogil:
+    return <int32_t>(cell * MOVES + move)
+
+
+cdef inline int64_t cell_of(uint32_t offer) noexcept nogil:
+    return offer >> MOVE_BITS
+
+
+cdef inline int64_t move_of(uint32_t offer) noexcept nogil:
+    return offer & (MOVES - 1)
+
+
+cdef inline int32_t* fan_out(int32_t* end, const Fan* fan, int64_t cell, int64_t count) noexcept nogil:
+    """Write all four offers, but keep only `count`. Through a copy, that is one vector addition."""
     cdef Fan made = fan[0]
     cdef int at
     for at in range(4):
         made.offers[at] += <uint32_t>cell << MOVE_BITS
     memcpy(end, &made, sizeof(Fan))
+    return end + count
 
 
 cdef inline int append(Stack* stack, const Stack* more) except -1 nogil:
