@@ -31,11 +31,15 @@ cdef enum:
     WALL_HERE = 1
     WALL_NEXT = 3
 
-# A cell in the plane of one heading, for the stops of one kind.
-cdef struct Cursor:
-    const uint64_t* row  # Its row in the first lane.
-    int64_t place  # Twice its column.
-    int64_t rows
+cdef extern from "avx2_sweep.h" nogil:
+    ctypedef struct Cursor:
+        const uint64_t* row
+        int64_t place, rows, step
+
+    bint has_avx2()
+    int64_t* avx2_sweep(
+        int64_t* seen, int64_t point, const Cursor* left, const Cursor* right, int turn, int64_t, int64_t
+    )
 
 
 cdef inline uint32_t spread(uint32_t bits) noexcept nogil:
@@ -56,7 +60,7 @@ def fill_lanes(const uint8_t[:, ::1] floor, const uint8_t[:, ::1] stops, uint64_
     cdef uint64_t beyond
     with nogil:
         for row in range(floor.shape[0]):
-            beyond = 0
+            beyond = 32
             for lane in reversed(range(lanes.shape[0])):
                 # The last byte is border, which will do for one past it too.
                 is_open = floor[row, 2 * lane] | floor[row, min(2 * lane + 1, last)] << 8
@@ -86,7 +90,8 @@ cdef inline Cursor cursor_at(CornerSight sight, int heading, int kind, int64_t r
         row, col = sight.plane_rows[0] - 1 - row, sight.plane_rows[1] - 1 - col
     if heading & 1:
         row, col = col, row
-    return Cursor(&sight.lanes[sight.first_lane[heading][kind] + row], 2 * col, sight.plane_rows[heading & 1])
+    cdef int64_t step = point_at(heading & 1, ~heading & 1) * (1 - (heading & 2))
+    return Cursor(&sight.lanes[sight.first_lane[heading][kind] + row], 2 * col, sight.plane_rows[heading & 1], step)
 
 
 cdef inline const uint64_t* word_at(Cursor at, int64_t sideways, int64_t forward) noexcept nogil:
@@ -109,34 +114,30 @@ cdef inline int64_t* note(int64_t* seen, int64_t point, int64_t step, int64_t ma
     return seen
 
 
-cdef inline int64_t step_of(int heading) noexcept nogil:
-    return point_at(heading & 1, ~heading & 1) * (1 - (heading & 2))
-
-
 cdef inline int64_t* sweep(
-    CornerSight sight, int64_t* seen, int64_t point, int left, int64_t left_mark, int64_t right_mark
+    CornerSight sight, int64_t* seen, int64_t point, Cursor* left, Cursor* right, int turn,
+    int64_t left_mark, int64_t right_mark,
 ) noexcept nogil:
-    """Add the corners within the quadrant to the right of a heading, given the stops along its two edges."""
-    cdef int right = (left + 1) & 3, kind = left & 1
-    cdef Cursor on_left = cursor_at(sight, left, kind, row_of(point), col_of(point))
-    cdef Cursor on_right = cursor_at(sight, right, kind, row_of(point), col_of(point))
-    cdef int64_t left_reach = left_mark & ~1, right_reach = right_mark & ~1, line = 0, turn = 1 - 2 * kind
+    """Add the corners within a quadrant, given the stops along its two edges. Each line is `turn` rows from the last."""
+    cdef int64_t left_reach = left_mark & ~1, right_reach = right_mark & ~1, line = 0
     if not sight.slanting:
         while left_reach > 2 and 2 * line + 2 < right_reach:
-            line, point = line + 1, point + step_of(right)
-            seen = note(seen, point, step_of(left), 2 + mark_from(on_left, turn * line, 1), &left_reach)
+            line, point = line + 1, point + right.step
+            seen = note(seen, point, left.step, 2 + mark_from(left[0], turn * line, 1), &left_reach)
         return seen
     while left_mark != WALL_NEXT and right_mark != WALL_NEXT:
-        line, point = line + 1, point + step_of(left) + step_of(right)
+        if not sight.is_plain:
+            return avx2_sweep(seen, point, left, right, turn, left_mark, right_mark)
+        line, point = line + 1, point + left.step + right.step
         # Past the lanes' ends this fetches what is not needed, and does no harm.
         if line & 3 == 1:
-            prefetch(word_at(on_left, turn * (line + LINES_AHEAD), line + LINES_AHEAD))
-            prefetch(word_at(on_right, turn * (line + LINES_AHEAD), line + LINES_AHEAD))
-        left_mark, right_mark = mark_from(on_left, turn * line, line), mark_from(on_right, turn * line, line)
-        seen = note(seen, point, step_of(left), left_mark, &left_reach)
+            prefetch(word_at(left[0], turn * (line + LINES_AHEAD), line + LINES_AHEAD))
+            prefetch(word_at(right[0], turn * (line + LINES_AHEAD), line + LINES_AHEAD))
+        left_mark, right_mark = mark_from(left[0], turn * line, line), mark_from(right[0], turn * line, line)
+        seen = note(seen, point, left.step, left_mark, &left_reach)
         if left_mark <= WALL_HERE:
             break
-        seen = note(seen, point, step_of(right), right_mark, &right_reach)
+        seen = note(seen, point, right.step, right_mark, &right_reach)
     return seen
 
 
@@ -144,7 +145,7 @@ cdef class CornerSight(BitScanner):
     def __init__(self, bits, shape, ranks, bint slanting):
         """`bits` is a search.views.bit_planes.CornerBits, and `ranks` is from corner_ranks, for every corner."""
         BitScanner.__init__(self, bits.planes, shape)
-        self.lanes, self.slanting = bits.lanes, slanting
+        self.lanes, self.slanting, self.is_plain = bits.lanes, slanting, not has_avx2()
         self.ranks, self.node_by_rank = ranks
         self.plane_rows = [self.per_col[1], self.per_row[0]]
         # Each corner that an eighth of the view adds is on a later line than the last, and nearer along it.
@@ -164,24 +165,30 @@ cdef class CornerSight(BitScanner):
                 at = cursor_at(self, heading, kind, row, col)
                 prefetch(word_at(at, 0, 1))
                 prefetch(word_at(at, 8 - 16 * kind, 8))
+                prefetch(word_at(at, 16 - 32 * kind, 16))
 
     cdef void look_around(self, int32_t row, int32_t col, bint is_corner) noexcept nogil:
         """Add to `seen`. From a corner, look only where a route that its wall bends could go."""
         cdef int64_t* first = &self.seen[0]
         cdef int64_t* seen = first + self.seen_count
+        cdef Cursor cursors[2][4]
         cdef int64_t marks[2][4]
         cdef int64_t point = point_at(row, col), nearest, reach
-        cdef int heading, kind
+        cdef int heading, right, kind
         for heading in range(4):
             for kind in range(2):
-                marks[kind][heading] = 2 + mark_from(cursor_at(self, heading, kind, row, col), 0, 1)
+                cursors[kind][heading] = cursor_at(self, heading, kind, row, col)
+                marks[kind][heading] = 2 + mark_from(cursors[kind][heading], 0, 1)
             nearest = min(marks[0][heading], marks[1][heading])
             reach = nearest + 1
-            seen = note(seen, point, step_of(heading), nearest, &reach)
+            seen = note(seen, point, cursors[0][heading].step, nearest, &reach)
         for heading in range(4):
-            kind = heading & 1
-            if not is_corner or mark_from(cursor_at(self, heading, kind, row, col), 0, 0) == CORNER_HERE:
-                seen = sweep(self, seen, point, heading, marks[kind][heading], marks[kind][(heading + 1) & 3])
+            right, kind = (heading + 1) & 3, heading & 1
+            if not is_corner or mark_from(cursors[kind][heading], 0, 0) == CORNER_HERE:
+                seen = sweep(
+                    self, seen, point, &cursors[kind][heading], &cursors[kind][right], 1 - 2 * kind,
+                    marks[kind][heading], marks[kind][right],
+                )
         self.seen_count = seen - first
 
     def edges(self, const int32_t[::1] cells, size_t most):

@@ -34,7 +34,7 @@ cdef class HubAssembly:
     cdef Node[::1] nodes
     cdef Entry[::1] entries  # For a core node its label, with hubs in rising order; for another its upward arcs.
     cdef Shortcut[::1] shortcuts  # The first stands for every plain edge.
-    # Places in `listed`, or -1 at a tree's hub: each label entry's first edge toward its hub, and each tree edge's next.
+    # Places in `listed`, or -1 at a tree's hub: a label entry's first edge toward its hub, and each tree edge's next.
     cdef int32_t[::1] via, onward
 
     cdef int32_t across(self, int32_t edge, int32_t node) except -1 nogil

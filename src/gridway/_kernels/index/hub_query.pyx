@@ -112,7 +112,8 @@ cdef class HubQuery(CornerSearch):
 
     cdef inline double bound(self, int side, int32_t node) noexcept nogil:
         cdef int32_t row = self.nodes[node].cell // self.width, col = self.nodes[node].cell % self.width
-        return self.sides[side].distance[node] + gap(self.slanting, row - self.rows[1 - side], col - self.cols[1 - side])
+        row, col = row - self.rows[1 - side], col - self.cols[1 - side]
+        return self.sides[side].distance[node] + gap(self.slanting, row, col)
 
     cdef int look(self, int side) except -1 nogil:
         """Forget the last query, and reach the corners that one end sees."""
@@ -194,7 +195,7 @@ cdef class HubQuery(CornerSearch):
         return 0
 
     cdef double list_gates(self, int side) except -1 nogil:
-        """List the core nodes that one end has reached, with the most promising first. Return the farthest's distance."""
+        """List the core nodes that one end has reached, the most promising first. Return the farthest's distance."""
         cdef Side* own = &self.sides[side]
         cdef size_t at, count = 0, first = 0
         cdef double farthest = 0, least = INFINITY
