@@ -13,7 +13,7 @@ cdef class CornerSight(BitScanner):
     cdef int64_t first_lane[4][2]
     cdef bint slanting
     cdef public bint is_plain  # Whether to do without vector instructions.
-    cdef int64_t[::1] seen  # Points, with room for all that two cells can see.
+    cdef int64_t[::1] seen  # Points, with room for all that a cell can see.
     cdef int64_t seen_count
 
     cdef void fetch_around(self, int32_t row, int32_t col) noexcept nogil

@@ -149,7 +149,7 @@ cdef class CornerSight(BitScanner):
         self.ranks, self.node_by_rank = ranks
         self.plane_rows = [self.per_col[1], self.per_row[0]]
         # Each corner that an eighth of the view adds is on a later line than the last, and nearer along it.
-        self.seen = np.empty(2 * 8 * (min(shape) + 2), np.int64)
+        self.seen = np.empty(8 * (min(shape) + 2), np.int64)
         first = 0
         for heading in range(4):
             for kind in range(2):

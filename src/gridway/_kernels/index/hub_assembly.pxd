@@ -1,5 +1,10 @@
 cimport cython
-from libc.stdint cimport int32_t, int64_t, uint32_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
+
+cdef enum:
+    REGIONS_A_SIDE = 4
+    REGIONS = 16
+    WHOLE_LABEL = 255
 
 cdef packed struct Entry:
     double weight
@@ -10,6 +15,11 @@ cdef struct Node:
     uint32_t first, first_gate
     int32_t cell
     int32_t span  # No climb from it strays by more rows or columns before it reaches the core.
+
+cdef struct CoreNode:
+    uint32_t first, end  # Its label.
+    int32_t row, col
+    uint8_t shared[REGIONS]  # By region, how much of the label it takes to cover the hubs that label a node there.
 
 cdef struct Shortcut:
     uint32_t first, second  # The half that leaves each end, as HubAssembly.leaving gives it.
@@ -31,7 +41,9 @@ cdef class HubAssembly:
     cdef int32_t core, width
     cdef int64_t sides
     cdef double longest, farthest_hub
+    cdef int64_t row_scale, col_scale
     cdef Node[::1] nodes
+    cdef CoreNode[::1] core_nodes
     cdef Entry[::1] entries  # For a core node its label, with hubs in rising order; for another its upward arcs.
     cdef Shortcut[::1] shortcuts  # The first stands for every plain edge.
     # Places in `listed`, or -1 at a tree's hub: a label entry's first edge toward its hub, and each tree edge's next.
@@ -43,4 +55,9 @@ cdef class HubAssembly:
     cdef int grow_trees(self, int32_t[::1] hub_of) except -1 nogil
     cdef void write(self, int64_t entry, int32_t target, double weight, int64_t place) noexcept nogil
     cdef void fill_labels(self, Branch[::1] branches) noexcept nogil
+    cdef void mark_shared(self, uint32_t[::1] regions) noexcept nogil
     cdef int fill_arcs(self) except -1 nogil
+
+
+cdef inline int region_of(HubAssembly index, int32_t row, int32_t col) noexcept nogil:
+    return <int>(REGIONS_A_SIDE * (row * index.row_scale >> 32) + (col * index.col_scale >> 32))

@@ -10,8 +10,11 @@ cimport cython
 from libc.stdint cimport int32_t, int64_t, uint32_t
 from libc.stdlib cimport abs
 
+from gridway._kernels.common.buffers cimport lowest_bit
+
 ENTRY = [("weight", "f8"), ("target", "i4")]
 NODE = [("first", "u4"), ("first_gate", "u4"), ("cell", "i4"), ("span", "i4")]
+CORE_NODE = [("first", "u4"), ("end", "u4"), ("row", "i4"), ("col", "i4"), ("shared", "u1", REGIONS)]
 SHORTCUT = [("first", "u4"), ("second", "u4"), ("middle", "i4"), ("size", "i4")]
 
 
@@ -29,15 +32,18 @@ cdef class HubAssembly:
         self.lengths = np.concatenate([plain_lengths, np.empty(len(index.halves))])
         self.longest, self.width, self.sides = 2 * shape[0] * shape[1], shape[1], shape[0] + shape[1]
         self.nodes, self.entries = np.zeros(len(index.cells) + 1, NODE), np.empty(len(index.listed) + index.core, ENTRY)
-        self.shortcuts = np.ones(len(index.halves) + 1, SHORTCUT)
+        self.row_scale, self.col_scale = [(<int64_t>REGIONS_A_SIDE << 32) // side for side in shape]
+        self.core_nodes, self.shortcuts = np.zeros(index.core + 1, CORE_NODE), np.ones(len(index.halves) + 1, SHORTCUT)
         self.via = np.empty(index.counts[:index.core].sum() + index.core, np.int32)
         self.onward = np.empty(index.counts[:index.core].sum(), np.int32)
         cdef int32_t[::1] hub_of = np.full(index.core, -1, np.int32)
         cdef Branch[::1] branches = np.empty(index.core, [("distance", "f8"), ("entry", "i4"), ("place", "i4")])
+        cdef uint32_t[::1] regions = np.zeros(index.core, np.uint32)
         with nogil:
             self.measure_shortcuts()
             self.grow_trees(hub_of)
             self.fill_labels(branches)
+            self.mark_shared(regions)
             self.fill_arcs()
         self.lengths = None
 
@@ -113,6 +119,27 @@ cdef class HubAssembly:
                 self.write(branches[node].entry, hub, parent.distance + self.lengths[edge], place)
                 branches[node] = Branch(parent.distance + self.lengths[edge], branches[node].entry + 1, place)
                 place += 1
+
+    cdef void mark_shared(self, uint32_t[::1] regions) noexcept nogil:
+        """`regions` gets, for each hub, a bit for each region where it labels a node."""
+        cdef int32_t node
+        cdef uint32_t entry, region, found, fresh
+        cdef CoreNode* own
+        for node in range(self.core):
+            own = &self.core_nodes[node]
+            own.first, own.end = self.nodes[node].first, self.nodes[node + 1].first
+            own.row, own.col = self.cells[node] // self.width, self.cells[node] % self.width
+            region = 1U << region_of(self, own.row, own.col)
+            for entry in range(own.first, own.end):
+                regions[self.entries[entry].target] |= region
+        for node in range(self.core):
+            own, found = &self.core_nodes[node], 0
+            for entry in reversed(range(own.first, own.end)):
+                fresh = regions[self.entries[entry].target] & ~found
+                found |= fresh
+                while fresh:
+                    own.shared[lowest_bit(fresh)] = min(entry + 1 - own.first, <uint32_t>WHOLE_LABEL)
+                    fresh &= fresh - 1
 
     cdef int fill_arcs(self) except -1 nogil:
         cdef int32_t node, edge, target

@@ -11,8 +11,9 @@ cimport cython
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
+from gridway._kernels.common.bit_scan cimport gap
 from gridway._kernels.common.interruptible cimport Meter, spend
-from gridway._kernels.index.hub_assembly cimport Entry, HubAssembly
+from gridway._kernels.index.hub_assembly cimport CoreNode, Entry, HubAssembly
 
 from gridway._kernels.index.hub_assembly import ENTRY
 
@@ -75,6 +76,13 @@ cdef class Candidates:
         memo.pair, memo.distance = pair, least
         return least
 
+    cdef inline bint is_behind(self, Entry gate, Entry nearer) except -1 nogil:
+        cdef CoreNode* one = &self.index.core_nodes[gate.target]
+        cdef CoreNode* other = &self.index.core_nodes[nearer.target]
+        if nearer.weight + gap(True, one.row - other.row, one.col - other.col) > gate.weight:
+            return False
+        return nearer.weight + self.between(gate.target, nearer.target) <= gate.weight
+
     cdef int prune(self) except -1 nogil:
         """Sort them from the nearest, and drop each that lies behind an earlier one."""
         cdef Entry gate
@@ -88,7 +96,7 @@ cdef class Candidates:
         for at in range(self.count):
             gate = self.gates[at]
             for place in range(kept):
-                if self.gates[place].weight + self.between(self.gates[place].target, gate.target) <= gate.weight:
+                if self.is_behind(gate, self.gates[place]):
                     break
             else:
                 self.gates[kept] = gate

@@ -4,8 +4,8 @@ Each end looks for the corners that it sees, and climbs from them by upward arcs
 route has a node that both ends climb to, or else a hub that is in the label of a gate of each. Where the ends are too
 far apart for their climbs to meet, a node's list of gates stands in for the climb from it.
 
-The start's labels are spread over an array by hub, and the goal's are read against that. No step waits on a queue, so
-the loads of each stage overlap.
+The start's labels are spread over an array by hub, and the goal's are read against that. Of each label, only as much is
+taken as it can share with the regions of the other end's gates. No step waits on a queue, so each stage's loads overlap.
 
 Nodes are numbered from the most important, so the core comes first and a hub's number is its node's.
 """
@@ -14,26 +14,38 @@ import numpy as np
 
 cimport cython
 from libc.math cimport INFINITY
-from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint32_t
+from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t, uint32_t
 from libc.stdlib cimport abs, free
+from libc.string cimport memset
 
 from gridway._kernels.common.bit_scan cimport gap, sign
 from gridway._kernels.common.buffers cimport Stack, grown, make_room, prefetch, reverse_from, stack_up
 from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.index.corner_search cimport CornerSearch
-from gridway._kernels.index.corner_sight cimport CornerSight, col_of, node_at, row_of
-from gridway._kernels.index.hub_assembly cimport Entry, HubAssembly, Node, Shortcut
+from gridway._kernels.index.corner_sight cimport CornerSight, col_of, node_at, point_at, row_of
+from gridway._kernels.index.hub_assembly cimport (
+    REGIONS,
+    WHOLE_LABEL,
+    CoreNode,
+    Entry,
+    HubAssembly,
+    Node,
+    Shortcut,
+    region_of,
+)
 from gridway._kernels.index.hub_gates cimport HubGates
 
 cdef enum:
     NONE = -1
     EXACT_BELOW = 1 << 23  # Sums of 1s and DIAGONALs are.
-    LINES_FETCHED = 6
+    LINES_FETCHED = 4
 
 cdef struct Gate:
     double distance
     double bound  # On a route by way of it.
-    int32_t node
+    int64_t point
+    int32_t node  # NONE until it is needed.
+    uint32_t first, end  # The part of its label that may matter.
 
 # One end of the route.
 cdef struct Side:
@@ -42,6 +54,8 @@ cdef struct Side:
     Stack reached
     Gate* gates
     size_t gate_count, gate_capacity
+    double farthest  # Of its gates.
+    uint8_t regions[REGIONS]  # All ones for each that has a gate.
 
 
 cdef inline int reach_all(Side* side, const Entry* entry, const Entry* end, int32_t source) except -1 nogil:
@@ -71,6 +85,7 @@ cdef class HubQuery(CornerSearch):
     cdef HubAssembly index
     cdef HubGates lists
     cdef const Node* nodes
+    cdef const CoreNode* core_nodes
     cdef const Entry* entries
     cdef const Entry* gate_entries
     cdef int32_t core
@@ -88,10 +103,11 @@ cdef class HubQuery(CornerSearch):
     def __init__(self, bits, shape, ranks, bint slanting, HubGates gates):
         CornerSight.__init__(self, bits, shape, ranks, slanting)
         self.index, self.lists, self.core = gates.index, gates, gates.index.core
-        self.nodes, self.gate_entries = &self.index.nodes[0], &gates.entries[0]
+        self.nodes, self.core_nodes = &self.index.nodes[0], &self.index.core_nodes[0]
+        self.gate_entries = &gates.entries[0]
         self.entries = &self.index.entries[0] if self.index.entries.shape[0] else NULL
         self.node_distances = np.full((2, self.index.nodes.shape[0]), INFINITY)
-        self.sources = np.zeros((2, self.index.nodes.shape[0]), np.int32)
+        self.sources = np.full((2, self.index.nodes.shape[0]), NONE, np.int32)
         self.from_start = np.full(self.core + 1, INFINITY)
         for side in range(2):
             self.sides[side].distance, self.sides[side].source = &self.node_distances[side, 0], &self.sources[side, 0]
@@ -115,15 +131,13 @@ cdef class HubQuery(CornerSearch):
         row, col = row - self.rows[1 - side], col - self.cols[1 - side]
         return self.sides[side].distance[node] + gap(self.slanting, row, col)
 
-    cdef int look(self, int side) except -1 nogil:
-        """Forget the last query, and reach the corners that one end sees."""
+    cdef int reach_seen(self, int side) except -1 nogil:
         cdef Side* own = &self.sides[side]
         cdef int32_t row = self.rows[side], col = self.cols[side], node
         cdef int64_t at, point
         for at in range(<int64_t>own.reached.count):
             own.distance[own.reached.cells[at]] = INFINITY
-        own.reached.count = self.seen_count = 0
-        self.look_around(row, col, False)
+        own.reached.count = 0
         make_room(&own.reached, self.seen_count)
         for at in range(self.seen_count):
             point = self.seen[at]
@@ -194,50 +208,73 @@ cdef class HubQuery(CornerSearch):
                 reach_all(own, self.gates_of(node), self.gates_of(node + 1), node)
         return 0
 
-    cdef double list_gates(self, int side) except -1 nogil:
-        """List the core nodes that one end has reached, the most promising first. Return the farthest's distance."""
+    cdef inline int list_gates(self, int side, bint are_seen) except -1 nogil:
+        """List an end's gates with the most promising first: the points that it sees, or the core nodes reached."""
         cdef Side* own = &self.sides[side]
-        cdef size_t at, count = 0, first = 0
+        cdef int32_t own_row = self.rows[side], own_col = self.cols[side], row, col
+        cdef int32_t other_row = self.rows[1 - side], other_col = self.cols[1 - side]
         cdef double farthest = 0, least = INFINITY
+        cdef int64_t at, first = 0, count = self.seen_count if are_seen else <int64_t>own.reached.count
         cdef Gate* gate
-        if own.reached.count >= own.gate_capacity:
-            own.gates = <Gate*>grown(own.gates, &own.gate_capacity, own.reached.count + 1, sizeof(Gate))
-        for at in range(own.reached.count):
-            own.gates[count].node = own.reached.cells[at]
-            count += own.reached.cells[at] < self.core
+        if <size_t>count >= own.gate_capacity:
+            own.gates = <Gate*>grown(own.gates, &own.gate_capacity, count + 1, sizeof(Gate))
+        if not are_seen:
+            count = 0
+            for at in range(<int64_t>own.reached.count):
+                own.gates[count].node = own.reached.cells[at]
+                count += own.reached.cells[at] < self.core
+        memset(own.regions, 0, REGIONS)
         for at in range(count):
             gate = &own.gates[at]
-            gate.distance, gate.bound = own.distance[gate.node], self.bound(side, gate.node)
-            prefetch(self.entries_of(gate.node))
+            if are_seen:
+                row, col = row_of(self.seen[at]), col_of(self.seen[at])
+                gate.node, gate.distance = NONE, gap(self.slanting, row - own_row, col - own_col)
+                prefetch(&self.ranks[row * self.width + col >> 5])
+            else:
+                row, col = self.core_nodes[gate.node].row, self.core_nodes[gate.node].col
+                gate.distance = own.distance[gate.node]
+            gate.point = point_at(row, col)
+            gate.bound = gate.distance + gap(self.slanting, row - other_row, col - other_col)
+            own.regions[region_of(self.index, row, col)] = 255
             first ^= (first ^ at) & -<int64_t>(gate.bound < least)
-            least, farthest = min(least, gate.bound), max(farthest, gate.distance)
+            least, farthest = min(gate.bound, least), max(gate.distance, farthest)
         if count:
             own.gates[0], own.gates[first] = own.gates[first], own.gates[0]
-        own.gate_count = count
-        return farthest
+        own.gate_count, own.farthest = count, farthest
+        return 0
 
-    cdef inline void fetch_label(self, int32_t node) noexcept nogil:
-        cdef int line
-        for line in range(LINES_FETCHED):
-            prefetch(<const char*>self.entries_of(node) + 64 * line)
+    cdef inline void fetch_labels(self, Gate* gates, size_t count, const uint8_t* regions) noexcept nogil:
+        """Find as much of these gates' labels as they can share with these regions."""
+        cdef const CoreNode* node
+        cdef uint8_t shared
+        cdef size_t at
+        cdef int region, line
+        for at in range(count):
+            if gates[at].node == NONE:
+                gates[at].node = node_at(self, gates[at].point)
+                prefetch(&self.core_nodes[gates[at].node])
+        for at in range(count):
+            node, shared = &self.core_nodes[gates[at].node], 0
+            for region in range(REGIONS):
+                shared = max(shared, <uint8_t>(node.shared[region] & regions[region]))
+            gates[at].first, gates[at].end = node.first, node.end if shared == WHOLE_LABEL else node.first + shared
+            for line in range(LINES_FETCHED):
+                prefetch(<const char*>(self.entries + node.first) + min(64 * line, <int>sizeof(Entry) * shared))
 
     cdef void drop_hopeless_gates(self, Side* side) noexcept nogil:
+        cdef Gate* gates = side.gates
         cdef size_t at, count = 1
+        cdef double best = self.best
         for at in range(1, side.gate_count):
-            side.gates[count] = side.gates[at]
-            count += side.gates[at].bound < self.best
+            gates[count] = gates[at]
+            count += gates[at].bound < best
         side.gate_count = count
-        for at in range(1, count):
-            self.fetch_label(side.gates[at].node)
 
     cdef inline void spread_label(self, Gate* gate) noexcept nogil:
-        cdef const Entry* entry = self.entries_of(gate.node)
-        cdef const Entry* end = self.entries_of(gate.node + 1)
+        cdef const Entry* entry = self.entries + gate.first
+        cdef const Entry* end = self.entries + gate.end
         cdef double* from_start = &self.from_start[0]
         cdef double so_far = self.floor + gate.distance, offer, known
-        # An earlier gate's label may know as short a way to this one.
-        if from_start[gate.node] <= so_far:
-            return
         while entry < end:
             offer, known = so_far + entry.weight, from_start[entry.target]
             from_start[entry.target] = offer if offer < known else known
@@ -245,8 +282,8 @@ cdef class HubQuery(CornerSearch):
 
     cdef inline void read_label(self, Gate* gate) noexcept nogil:
         """It is read from both ends, so that each comparison need not wait for the one before."""
-        cdef const Entry* front = self.entries_of(gate.node)
-        cdef const Entry* back = self.entries_of(gate.node + 1)
+        cdef const Entry* front = self.entries + gate.first
+        cdef const Entry* back = self.entries + gate.end
         cdef const double* from_start = &self.from_start[0]
         cdef double least = INFINITY, other = INFINITY
         while front < back:
@@ -268,19 +305,19 @@ cdef class HubQuery(CornerSearch):
     cdef int join_labels(self) except -1 nogil:
         cdef Side* start = &self.sides[0]
         cdef Side* goal = &self.sides[1]
-        cdef double farthest = self.list_gates(0)
         cdef size_t at
-        self.list_gates(1)
         if not (start.gate_count and goal.gate_count) or max(start.gates[0].bound, goal.gates[0].bound) >= self.best:
             return 0
-        self.fetch_label(start.gates[0].node)
-        self.fetch_label(goal.gates[0].node)
-        self.sink_floor(farthest + 2 * self.index.farthest_hub)
+        self.fetch_labels(start.gates, 1, goal.regions)
+        self.fetch_labels(goal.gates, 1, start.regions)
+        self.sink_floor(start.farthest + 2 * self.index.farthest_hub)
         # The best route by the first two gates rules out many of the others.
         self.spread_label(start.gates)
         self.read_label(goal.gates)
         self.drop_hopeless_gates(start)
         self.drop_hopeless_gates(goal)
+        self.fetch_labels(start.gates + 1, start.gate_count - 1, goal.regions)
+        self.fetch_labels(goal.gates + 1, goal.gate_count - 1, start.regions)
         for at in range(1, start.gate_count):
             self.spread_label(&start.gates[at])
         for at in range(goal.gate_count):
@@ -289,16 +326,25 @@ cdef class HubQuery(CornerSearch):
         return spend(&self.meter, 64 * (start.gate_count + goal.gate_count))
 
     cdef int search(self, double least, double limit) except -1 nogil:
+        cdef bint is_all_core = self.core == self.index.cells.shape[0]
+        cdef int side
         self.best = INFINITY
-        self.fetch_around(self.rows[0], self.cols[0])
-        self.fetch_around(self.rows[1], self.cols[1])
-        self.look(0)
-        self.look(1)
-        if self.core < self.index.cells.shape[0]:
+        for side in range(2):
+            self.fetch_around(self.rows[side], self.cols[side])
+        for side in range(2):
+            self.seen_count = 0
+            self.look_around(self.rows[side], self.cols[side], False)
+            if is_all_core:
+                self.list_gates(side, True)
+            else:
+                self.reach_seen(side)
+        if not is_all_core:
             self.top = self.core if self.may_meet() else self.lists.covered
             self.climb()
-            self.read_gate_lists(0)
-            self.read_gate_lists(1)
+            for side in range(2):
+                self.read_gate_lists(side)
+            for side in range(2):
+                self.list_gates(side, False)
         self.join_labels()
         return spend(&self.meter, 256)
 
