@@ -16,21 +16,29 @@ typedef struct {
 #define AVX2 static inline __attribute__((always_inline, target("avx2")))
 #define ALL _mm256_set1_epi32
 #define IN_ORDER(items, ...) _mm256_permutevar8x32_epi32(items, _mm256_setr_epi32(__VA_ARGS__))
-enum { LINES_FETCHED_AHEAD = 31 };
+enum { LINES_FETCHED_AHEAD = 32 };
 
 static int has_avx2(void) { return __builtin_cpu_supports("avx2"); }
 
-/* The marks of eight lines, which lie in at most two lanes. The border is wide enough for any past the sweep's end. */
-AVX2 __m256i marks_from(const Cursor *at, int turn, int64_t line) {
-    int64_t place = at->place + 2 * line;
+/* Eight lines lie in at most two lanes. This finds their words in the lane of one of them. */
+AVX2 const float *words_of(const Cursor *at, int turn, int64_t line, int which) {
     const uint64_t *rows = at->row + (turn > 0 ? line : -line - 7);
-    const float *near = (const float *)(rows + (place >> 5) * at->rows);
-    const float *far = (const float *)(rows + ((place + 14) >> 5) * at->rows);
-    /* Past the lanes' ends this fetches what is not needed, and does no harm. */
-    __builtin_prefetch(at->row + turn * (line + LINES_FETCHED_AHEAD) + ((place + 2 * LINES_FETCHED_AHEAD) >> 5) * at->rows);
+    return (const float *)(rows + ((at->place + 2 * (line + which)) >> 5) * at->rows);
+}
+
+/* Past the lanes' ends this fetches what is not needed, and does no harm. */
+AVX2 void fetch_lines(const Cursor *at, int turn, int64_t line) {
+    __builtin_prefetch(words_of(at, turn, line, 0) + (turn > 0 ? 15 : 0));
+    __builtin_prefetch(words_of(at, turn, line, 7));
+    __builtin_prefetch(words_of(at, turn, line, 7) + 15);
+}
+
+/* The marks of eight lines. The border is wide enough for any past the sweep's end. */
+AVX2 __m256i marks_from(const Cursor *at, int turn, int64_t line) {
+    const float *near = words_of(at, turn, line, 0), *far = words_of(at, turn, line, 7);
     /* Parting the words' halves leaves the lines in this order. */
     __m256i places = turn > 0 ? _mm256_setr_epi32(0, 2, 8, 10, 4, 6, 12, 14) : _mm256_setr_epi32(14, 12, 6, 4, 10, 8, 2, 0);
-    places = _mm256_add_epi32(places, ALL((int)(place & 31)));
+    places = _mm256_add_epi32(places, ALL((int)((at->place + 2 * line) & 31)));
     __m256 is_far = (__m256)_mm256_slli_epi32(places, 26);
     __m256 near_low = _mm256_loadu_ps(near), near_high = _mm256_loadu_ps(near + 8);
     __m256 far_low = _mm256_loadu_ps(far), far_high = _mm256_loadu_ps(far + 8);
@@ -62,13 +70,12 @@ AVX2 int64_t *sweep_turning(int64_t *seen, int64_t point, const Cursor *left, co
     __m256i left_reach = ALL((int)(left_mark & ~1)), right_reach = ALL((int)(right_mark & ~1));
     int64_t steps[2] = {left->step, right->step}, slant = left->step + right->step;
     int32_t marks[2][8];
-    uint32_t ends = 0;
-    for (int64_t line = 1; !ends; line += 8) {
+    for (int64_t line = 1, fetched = 9;; line += 8) {
         __m256i lefts = marks_from(left, turn, line), rights = marks_from(right, turn, line);
         __m256i is_here = _mm256_cmpgt_epi32(ALL(2), lefts);
         __m256i is_next = _mm256_or_si256(_mm256_cmpeq_epi32(lefts, ALL(3)), _mm256_cmpeq_epi32(rights, ALL(3)));
         /* These have four bits a line. Of a line's corners, the left one's is the first and the right one's the third. */
-        ends = (uint32_t)_mm256_movemask_epi8(_mm256_or_si256(is_here, is_next)) & 0x88888888u;
+        uint32_t ends = (uint32_t)_mm256_movemask_epi8(_mm256_or_si256(is_here, is_next)) & 0x88888888u;
         __m256i on_right = _mm256_andnot_si256(is_here, corners_in_reach(rights, &right_reach));
         __m256i on_both = _mm256_blend_epi16(corners_in_reach(lefts, &left_reach), on_right, 0xAA);
         uint32_t corners = (uint32_t)_mm256_movemask_epi8(on_both) & 0x55555555u & (ends ^ (ends - 1));
@@ -78,8 +85,12 @@ AVX2 int64_t *sweep_turning(int64_t *seen, int64_t point, const Cursor *left, co
             int bit = __builtin_ctz(corners), side = bit >> 1 & 1;
             *seen++ = point + (line + (bit >> 2)) * slant + (marks[side][bit >> 2] >> 1) * steps[side];
         }
+        if (ends) return seen;
+        for (; fetched <= line + LINES_FETCHED_AHEAD; fetched += 8) {
+            fetch_lines(left, turn, fetched);
+            fetch_lines(right, turn, fetched);
+        }
     }
-    return seen;
 }
 
 /* From one line to the next, the cursors' rows change by `turn`, which is 1 or -1. */

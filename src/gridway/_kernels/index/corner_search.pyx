@@ -93,10 +93,12 @@ cdef class CornerSearch(CornerSight):
             rows, cols = cells[at] // width - row, cells[at] % width - col
             # An edge is known to be open as it runs from its earlier cell: diagonally first, or across first.
             early = min(abs(rows), abs(cols)) if slanting else abs(cols)
-            down, right = sign(rows) * early * slanting, sign(cols) * early
-            if (cells[at] < cells[at - 1]) & (not self.is_direct):
-                down, right = rows - down, cols - right
-            route = write_run(route, last, row, col, down, right)
+            down = right = 0
+            if (early != 0) & (early != straight_steps(slanting, rows, cols)):
+                down, right = sign(rows) * early * slanting, sign(cols) * early
+                if (cells[at] < cells[at - 1]) & (not self.is_direct):
+                    down, right = rows - down, cols - right
+                route = write_run(route, last, row, col, down, right)
             route = write_run(route, last, row + down, col + right, rows - down, cols - right)
             row, col = row + rows, col + cols
         return 0

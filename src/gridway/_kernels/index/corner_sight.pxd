@@ -16,7 +16,6 @@ cdef class CornerSight(BitScanner):
     cdef int64_t[::1] seen  # Points, with room for all that a cell can see.
     cdef int64_t seen_count
 
-    cdef void fetch_around(self, int32_t row, int32_t col) noexcept nogil
     cdef void look_around(self, int32_t row, int32_t col, bint is_corner) noexcept nogil
 
 
@@ -41,6 +40,9 @@ cdef inline uint32_t rank_in(uint64_t word, int32_t cell) noexcept nogil:
     return <uint32_t>(word >> 32) + (<uint32_t>(((bits + (bits >> 4)) & 0x0F0F0F0FU) * 0x01010101U) >> 24)
 
 
-cdef inline int32_t node_at(CornerSight sight, int64_t point) noexcept nogil:
-    cdef int32_t cell = row_of(point) * sight.width + col_of(point)
+cdef inline int32_t cell_at(CornerSight sight, int64_t point) noexcept nogil:
+    return row_of(point) * sight.width + col_of(point)
+
+
+cdef inline int32_t node_at(CornerSight sight, int32_t cell) noexcept nogil:
     return sight.node_by_rank[rank_in(sight.ranks[cell >> 5], cell)]

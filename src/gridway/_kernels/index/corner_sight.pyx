@@ -156,17 +156,6 @@ cdef class CornerSight(BitScanner):
                 self.first_lane[heading][kind] = first
                 first += self.plane_rows[heading & 1] * ((self.plane_rows[~heading & 1] + 15) // 16)
 
-    cdef void fetch_around(self, int32_t row, int32_t col) noexcept nogil:
-        """Ask for the memory that a look from this cell begins with."""
-        cdef int heading, kind
-        cdef Cursor at
-        for heading in range(4):
-            for kind in range(2):
-                at = cursor_at(self, heading, kind, row, col)
-                prefetch(word_at(at, 0, 1))
-                prefetch(word_at(at, 8 - 16 * kind, 8))
-                prefetch(word_at(at, 16 - 32 * kind, 16))
-
     cdef void look_around(self, int32_t row, int32_t col, bint is_corner) noexcept nogil:
         """Add to `seen`. From a corner, look only where a route that its wall bends could go."""
         cdef int64_t* first = &self.seen[0]
@@ -179,6 +168,7 @@ cdef class CornerSight(BitScanner):
             for kind in range(2):
                 cursors[kind][heading] = cursor_at(self, heading, kind, row, col)
                 marks[kind][heading] = 2 + mark_from(cursors[kind][heading], 0, 1)
+                prefetch(word_at(cursors[kind][heading], 8 - 16 * kind, 8))
             nearest = min(marks[0][heading], marks[1][heading])
             reach = nearest + 1
             seen = note(seen, point, cursors[0][heading].step, nearest, &reach)
@@ -204,7 +194,7 @@ cdef class CornerSight(BitScanner):
                     for at in range(self.seen_count):
                         if self.seen[at] > corner:
                             stack_up(&ends, node)
-                            stack_up(&ends, node_at(self, self.seen[at]))
+                            stack_up(&ends, node_at(self, cell_at(self, self.seen[at])))
                     spend(&self.meter, 256)
                     if ends.count > 2 * most:
                         break

@@ -1,10 +1,8 @@
 cimport cython
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 
 cdef enum:
     REGIONS_A_SIDE = 4
-    REGIONS = 16
-    WHOLE_LABEL = 255
 
 cdef packed struct Entry:
     double weight
@@ -16,10 +14,14 @@ cdef struct Node:
     int32_t cell
     int32_t span  # No climb from it strays by more rows or columns before it reaches the core.
 
+# A byte for each of the 16 regions.
+cdef struct ByRegion:
+    uint64_t words[2]
+
 cdef struct CoreNode:
     uint32_t first, end  # Its label.
     int32_t row, col
-    uint8_t shared[REGIONS]  # By region, how much of the label it takes to cover the hubs that label a node there.
+    ByRegion shared  # A bit for the last eighth of its label that has a hub which labels a node there.
 
 cdef struct Shortcut:
     uint32_t first, second  # The half that leaves each end, as HubAssembly.leaving gives it.
@@ -57,6 +59,10 @@ cdef class HubAssembly:
     cdef void fill_labels(self, Branch[::1] branches) noexcept nogil
     cdef void mark_shared(self, uint32_t[::1] regions) noexcept nogil
     cdef int fill_arcs(self) except -1 nogil
+
+
+cdef inline void set_byte(ByRegion* regions, int region, uint8_t byte) noexcept nogil:
+    (<uint8_t*>regions)[region] = byte
 
 
 cdef inline int region_of(HubAssembly index, int32_t row, int32_t col) noexcept nogil:

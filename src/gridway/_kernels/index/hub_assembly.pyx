@@ -14,7 +14,7 @@ from gridway._kernels.common.buffers cimport lowest_bit
 
 ENTRY = [("weight", "f8"), ("target", "i4")]
 NODE = [("first", "u4"), ("first_gate", "u4"), ("cell", "i4"), ("span", "i4")]
-CORE_NODE = [("first", "u4"), ("end", "u4"), ("row", "i4"), ("col", "i4"), ("shared", "u1", REGIONS)]
+CORE_NODE = [("first", "u4"), ("end", "u4"), ("row", "i4"), ("col", "i4"), ("shared", [("words", "u8", 2)])]
 SHORTCUT = [("first", "u4"), ("second", "u4"), ("middle", "i4"), ("size", "i4")]
 
 
@@ -124,6 +124,7 @@ cdef class HubAssembly:
         """`regions` gets, for each hub, a bit for each region where it labels a node."""
         cdef int32_t node
         cdef uint32_t entry, region, found, fresh
+        cdef int64_t eighth
         cdef CoreNode* own
         for node in range(self.core):
             own = &self.core_nodes[node]
@@ -138,7 +139,8 @@ cdef class HubAssembly:
                 fresh = regions[self.entries[entry].target] & ~found
                 found |= fresh
                 while fresh:
-                    own.shared[lowest_bit(fresh)] = min(entry + 1 - own.first, <uint32_t>WHOLE_LABEL)
+                    eighth = <int64_t>(entry - own.first) * 8 // (own.end - own.first)
+                    set_byte(&own.shared, lowest_bit(fresh), 1 << eighth)
                     fresh &= fresh - 1
 
     cdef int fill_arcs(self) except -1 nogil:

@@ -14,36 +14,34 @@ import numpy as np
 
 cimport cython
 from libc.math cimport INFINITY
-from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t, uint32_t
+from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint32_t, uint64_t
 from libc.stdlib cimport abs, free
-from libc.string cimport memset
 
 from gridway._kernels.common.bit_scan cimport gap, sign
-from gridway._kernels.common.buffers cimport Stack, grown, make_room, prefetch, reverse_from, stack_up
+from gridway._kernels.common.buffers cimport Stack, grown, highest_bit, make_room, prefetch, reverse_from, stack_up
 from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.index.corner_search cimport CornerSearch
-from gridway._kernels.index.corner_sight cimport CornerSight, col_of, node_at, point_at, row_of
+from gridway._kernels.index.corner_sight cimport CornerSight, cell_at, col_of, node_at, row_of
 from gridway._kernels.index.hub_assembly cimport (
-    REGIONS,
-    WHOLE_LABEL,
+    ByRegion,
     CoreNode,
     Entry,
     HubAssembly,
     Node,
     Shortcut,
     region_of,
+    set_byte,
 )
 from gridway._kernels.index.hub_gates cimport HubGates
 
 cdef enum:
     NONE = -1
     EXACT_BELOW = 1 << 23  # Sums of 1s and DIAGONALs are.
-    LINES_FETCHED = 4
 
 cdef struct Gate:
     double distance
     double bound  # On a route by way of it.
-    int64_t point
+    int32_t cell
     int32_t node  # NONE until it is needed.
     uint32_t first, end  # The part of its label that may matter.
 
@@ -55,7 +53,7 @@ cdef struct Side:
     Gate* gates
     size_t gate_count, gate_capacity
     double farthest  # Of its gates.
-    uint8_t regions[REGIONS]  # All ones for each that has a gate.
+    ByRegion regions  # All ones for each that has a gate.
 
 
 cdef inline int reach_all(Side* side, const Entry* entry, const Entry* end, int32_t source) except -1 nogil:
@@ -141,7 +139,7 @@ cdef class HubQuery(CornerSearch):
         make_room(&own.reached, self.seen_count)
         for at in range(self.seen_count):
             point = self.seen[at]
-            node = own.reached.cells[at] = node_at(self, point)
+            node = own.reached.cells[at] = node_at(self, cell_at(self, point))
             own.distance[node] = gap(self.slanting, row_of(point) - row, col_of(point) - col)
             own.source[node] = NONE
             prefetch(&self.nodes[node])
@@ -223,19 +221,19 @@ cdef class HubQuery(CornerSearch):
             for at in range(<int64_t>own.reached.count):
                 own.gates[count].node = own.reached.cells[at]
                 count += own.reached.cells[at] < self.core
-        memset(own.regions, 0, REGIONS)
+        own.regions.words[0] = own.regions.words[1] = 0
         for at in range(count):
             gate = &own.gates[at]
             if are_seen:
                 row, col = row_of(self.seen[at]), col_of(self.seen[at])
                 gate.node, gate.distance = NONE, gap(self.slanting, row - own_row, col - own_col)
-                prefetch(&self.ranks[row * self.width + col >> 5])
+                gate.cell = row * self.width + col
+                prefetch(&self.ranks[gate.cell >> 5])
             else:
                 row, col = self.core_nodes[gate.node].row, self.core_nodes[gate.node].col
                 gate.distance = own.distance[gate.node]
-            gate.point = point_at(row, col)
             gate.bound = gate.distance + gap(self.slanting, row - other_row, col - other_col)
-            own.regions[region_of(self.index, row, col)] = 255
+            set_byte(&own.regions, region_of(self.index, row, col), 255)
             first ^= (first ^ at) & -<int64_t>(gate.bound < least)
             least, farthest = min(gate.bound, least), max(gate.distance, farthest)
         if count:
@@ -243,23 +241,25 @@ cdef class HubQuery(CornerSearch):
         own.gate_count, own.farthest = count, farthest
         return 0
 
-    cdef inline void fetch_labels(self, Gate* gates, size_t count, const uint8_t* regions) noexcept nogil:
+    cdef inline void fetch_labels(self, Gate* gates, size_t count, ByRegion regions) noexcept nogil:
         """Find as much of these gates' labels as they can share with these regions."""
         cdef const CoreNode* node
-        cdef uint8_t shared
+        cdef uint64_t shared
         cdef size_t at
-        cdef int region, line
         for at in range(count):
             if gates[at].node == NONE:
-                gates[at].node = node_at(self, gates[at].point)
+                gates[at].node = node_at(self, gates[at].cell)
                 prefetch(&self.core_nodes[gates[at].node])
         for at in range(count):
-            node, shared = &self.core_nodes[gates[at].node], 0
-            for region in range(REGIONS):
-                shared = max(shared, <uint8_t>(node.shared[region] & regions[region]))
-            gates[at].first, gates[at].end = node.first, node.end if shared == WHOLE_LABEL else node.first + shared
-            for line in range(LINES_FETCHED):
-                prefetch(<const char*>(self.entries + node.first) + min(64 * line, <int>sizeof(Entry) * shared))
+            node = &self.core_nodes[gates[at].node]
+            shared = node.shared.words[0] & regions.words[0] | node.shared.words[1] & regions.words[1]
+            shared |= shared >> 32
+            shared |= shared >> 16
+            shared = (<uint64_t>highest_bit(((shared | shared >> 8) & 255) << 1 | 1) * (node.end - node.first) + 7) >> 3
+            gates[at].first, gates[at].end = node.first, node.first + <uint32_t>shared
+            prefetch(self.entries + node.first)
+            prefetch(self.entries + node.first + shared // 2)
+            prefetch(self.entries + node.first + shared)
 
     cdef void drop_hopeless_gates(self, Side* side) noexcept nogil:
         cdef Gate* gates = side.gates
@@ -329,8 +329,6 @@ cdef class HubQuery(CornerSearch):
         cdef bint is_all_core = self.core == self.index.cells.shape[0]
         cdef int side
         self.best = INFINITY
-        for side in range(2):
-            self.fetch_around(self.rows[side], self.cols[side])
         for side in range(2):
             self.seen_count = 0
             self.look_around(self.rows[side], self.cols[side], False)

@@ -17,7 +17,7 @@ from gridway._kernels.common.bucket_queue cimport Queue, free_queue, is_empty, p
 from gridway._kernels.common.buffers cimport Stack, prefetch, reverse_from, stack_up
 from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.index.corner_search cimport CornerSearch
-from gridway._kernels.index.corner_sight cimport CornerSight, node_at
+from gridway._kernels.index.corner_sight cimport CornerSight, cell_at, node_at
 
 cdef enum:
     GUIDES = 6
@@ -77,7 +77,7 @@ cdef class LandmarkQuery(CornerSearch):
         self.seen_count = self.gates[side].count = 0
         self.look_around(self.rows[side], self.cols[side], False)
         for at in range(self.seen_count):
-            stack_up(&self.gates[side], node_at(self, self.seen[at]))
+            stack_up(&self.gates[side], node_at(self, cell_at(self, self.seen[at])))
         return 0
 
     cdef void keep_gates(self, int side, unsigned char seen, unsigned char mark) noexcept nogil:

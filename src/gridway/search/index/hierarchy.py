@@ -25,7 +25,7 @@ LARGEST_CORE = 2**14
 # With the limit on edges, this keeps the index within 200 bytes a cell.
 MOST_ENTRIES_A_CELL = 5
 # Lists of gates spare a query its climb to the core, and at this rate add about a fifth to the memory.
-GATES_AN_ENTRY = 0.5
+GATES_AN_ENTRY = 0.42
 PROGRESS_STEPS = 32
 
 
