@@ -1,6 +1,7 @@
 """Both indexes against the oracle. Preparing a grid runs every kernel that builds its index."""
 
 import math
+from unittest import mock
 
 import numpy as np
 import oracle
@@ -8,6 +9,11 @@ import pytest
 from forcing import has_landmarks, with_hierarchy, with_landmarks
 from hypothesis import given, note, settings
 from worlds import any_corridors, any_shape, any_walls, check_path, draws, grid_for, pick, some
+
+import gridway as gw
+from gridway._kernels.index.corner_sight import CornerSight
+from gridway._kernels.index.hub_gates import HubGates
+from gridway.search.index import corner_graph, hierarchy
 
 ROOM = 33, 33
 
@@ -53,3 +59,58 @@ def test_every_answer_is_the_oracles(moves, by_landmarks, draw):
         check_path(world, grid.path(start, goal), [start], [goal], cost)
         check_path(world, grid.path(goal, start, limit=cost), [goal], [start], cost)
         assert cost in (0, math.inf) or grid.path(start, goal, limit=cost - 0.01) is None
+
+
+def blocks(shape, count):
+    """Rectangles of wall with long views between them."""
+    rng, walls = np.random.default_rng(count), np.zeros(shape, bool)
+    for row, col, rows, cols in rng.integers(0, [*shape, 7, 7], (count, 4)):
+        walls[row : row + rows, col : col + cols] = True
+    return walls
+
+
+def check_against_oracle(world, grid):
+    cells = world.open_cells()
+    for start in cells[:: len(cells) // 2 + 1]:
+        expected = oracle.distances(world, [start])
+        costs = [expected.get(goal, math.inf) for goal in cells]
+        assert all(map(oracle.same, grid.distances(start, cells, workers=1), costs))
+        for goal, cost in list(zip(cells, costs, strict=True))[::97]:
+            check_path(world, grid.path(start, goal), [start], [goal], cost)
+
+
+@pytest.mark.parametrize("moves", ["orthogonal", "octile"])
+@pytest.mark.parametrize("room", [0, 300, 10**5])
+def test_gates_are_listed_for_none_some_or_all_of_the_corners(moves, room):
+    world = oracle.World(blocks((40, 50), 90), moves=moves)
+    with mock.patch.object(hierarchy, "HubGates", lambda index, _: HubGates(index, room)):
+        check_against_oracle(world, with_hierarchy(grid_for(world), 32))
+
+
+@pytest.mark.parametrize("shape", [(32, 48), (41, 40), (9, 120)])
+def test_sweeps_see_the_same_corners_in_the_same_order_on_any_processor(shape):
+    world = oracle.World(blocks(shape, 10), moves="octile")
+    grid = with_hierarchy(grid_for(world), 1)
+    terrain, cells = grid._engine.terrain, grid._engine.index.cells
+    sight = CornerSight(*corner_graph.numbered_corners(terrain, corner_graph.bits_of(terrain), cells))
+    edges = sight.edges(cells, 10**6)
+    sight.is_plain = True
+    assert len(edges)
+    assert np.array_equal(sight.edges(cells, 10**6), edges)
+
+    check_against_oracle(world, grid)
+    (searcher,) = grid._engine.pool("pair").idle
+    searcher.is_plain = True
+    check_against_oracle(world, grid)
+
+
+def test_no_query_sees_what_earlier_ones_left():
+    """Routes this long use up the room for outdated distances many times over."""
+    walls = np.zeros((5, 30_000), bool)
+    walls[:4, 100::600] = walls[1:, 400::600] = walls[:, 15_000] = True
+    plain = gw.Grid(walls=walls, moves="octile")
+    starts, goals = np.random.default_rng(0).choice(np.argwhere(~walls), (2, 50))
+    expected = plain.distances(starts, goals)
+    costs = plain.prepare().distances(np.tile(starts, (200, 1)), np.tile(goals, (200, 1)), workers=1)
+    assert np.isinf(expected).any()
+    assert np.array_equal(costs, np.tile(expected, 200))

@@ -16,7 +16,7 @@ typedef struct {
 #define AVX2 static inline __attribute__((always_inline, target("avx2")))
 #define ALL _mm256_set1_epi32
 #define IN_ORDER(items, ...) _mm256_permutevar8x32_epi32(items, _mm256_setr_epi32(__VA_ARGS__))
-enum { LINES_FETCHED_AHEAD = 32 };
+enum { LINES_FETCHED_AHEAD = 24 };
 
 static int has_avx2(void) { return __builtin_cpu_supports("avx2"); }
 
@@ -28,22 +28,23 @@ AVX2 const float *words_of(const Cursor *at, int turn, int64_t line, int which) 
 
 /* Past the lanes' ends this fetches what is not needed, and does no harm. */
 AVX2 void fetch_lines(const Cursor *at, int turn, int64_t line) {
-    __builtin_prefetch(words_of(at, turn, line, 0) + (turn > 0 ? 15 : 0));
     __builtin_prefetch(words_of(at, turn, line, 7));
     __builtin_prefetch(words_of(at, turn, line, 7) + 15);
 }
 
 /* The marks of eight lines. The border is wide enough for any past the sweep's end. */
 AVX2 __m256i marks_from(const Cursor *at, int turn, int64_t line) {
-    const float *near = words_of(at, turn, line, 0), *far = words_of(at, turn, line, 7);
+    const float *early = words_of(at, turn, line, 0), *late = words_of(at, turn, line, 7);
     /* Parting the words' halves leaves the lines in this order. */
-    __m256i places = turn > 0 ? _mm256_setr_epi32(0, 2, 8, 10, 4, 6, 12, 14) : _mm256_setr_epi32(14, 12, 6, 4, 10, 8, 2, 0);
+    __m256i places = turn > 0 ? _mm256_setr_epi32(0, 2, 8, 10, 4, 6, 12, 14)
+                              : _mm256_setr_epi32(14, 12, 6, 4, 10, 8, 2, 0);
     places = _mm256_add_epi32(places, ALL((int)((at->place + 2 * line) & 31)));
-    __m256 is_far = (__m256)_mm256_slli_epi32(places, 26);
-    __m256 near_low = _mm256_loadu_ps(near), near_high = _mm256_loadu_ps(near + 8);
-    __m256 far_low = _mm256_loadu_ps(far), far_high = _mm256_loadu_ps(far + 8);
+    __m256 is_late = (__m256)_mm256_slli_epi32(places, 26);
+    __m256 early_low = _mm256_loadu_ps(early), early_high = _mm256_loadu_ps(early + 8);
+    __m256 late_low = _mm256_loadu_ps(late), late_high = _mm256_loadu_ps(late + 8);
 #define HALVES(which) \
-    (__m256i) _mm256_blendv_ps(_mm256_shuffle_ps(near_low, near_high, which), _mm256_shuffle_ps(far_low, far_high, which), is_far)
+    (__m256i) _mm256_blendv_ps(_mm256_shuffle_ps(early_low, early_high, which), \
+                               _mm256_shuffle_ps(late_low, late_high, which), is_late)
     __m256i shifts = _mm256_and_si256(places, ALL(31)), bits = _mm256_srlv_epi32(HALVES(0x88), shifts);
     /* A power of two, as a float, has its logarithm in its exponent. */
     __m256i lowest = (__m256i)_mm256_cvtepi32_ps(_mm256_and_si256(bits, _mm256_sub_epi32(ALL(0), bits)));
@@ -65,31 +66,29 @@ AVX2 __m256i corners_in_reach(__m256i marks, __m256i *reach) {
     return _mm256_and_si256(_mm256_cmpgt_epi32(before, marks), _mm256_cmpeq_epi32(even, marks));
 }
 
-AVX2 int64_t *sweep_turning(int64_t *seen, int64_t point, const Cursor *left, const Cursor *right, int turn,
+AVX2 int64_t *sweep_turning(int64_t *restrict seen, int64_t point, const Cursor *left, const Cursor *right, int turn,
                             int64_t left_mark, int64_t right_mark) {
     __m256i left_reach = ALL((int)(left_mark & ~1)), right_reach = ALL((int)(right_mark & ~1));
     int64_t steps[2] = {left->step, right->step}, slant = left->step + right->step;
     int32_t marks[2][8];
-    for (int64_t line = 1, fetched = 9;; line += 8) {
+    for (int64_t line = 1;; line += 8) {
         __m256i lefts = marks_from(left, turn, line), rights = marks_from(right, turn, line);
         __m256i is_here = _mm256_cmpgt_epi32(ALL(2), lefts);
         __m256i is_next = _mm256_or_si256(_mm256_cmpeq_epi32(lefts, ALL(3)), _mm256_cmpeq_epi32(rights, ALL(3)));
-        /* These have four bits a line. Of a line's corners, the left one's is the first and the right one's the third. */
+        /* These have four bits a line: the first for a corner on the left, and the third for one on the right. */
         uint32_t ends = (uint32_t)_mm256_movemask_epi8(_mm256_or_si256(is_here, is_next)) & 0x88888888u;
         __m256i on_right = _mm256_andnot_si256(is_here, corners_in_reach(rights, &right_reach));
         __m256i on_both = _mm256_blend_epi16(corners_in_reach(lefts, &left_reach), on_right, 0xAA);
         uint32_t corners = (uint32_t)_mm256_movemask_epi8(on_both) & 0x55555555u & (ends ^ (ends - 1));
-        _mm256_storeu_si256((__m256i *)marks[0], lefts);
-        _mm256_storeu_si256((__m256i *)marks[1], rights);
         for (; corners; corners &= corners - 1) {
             int bit = __builtin_ctz(corners), side = bit >> 1 & 1;
+            _mm256_storeu_si256((__m256i *)marks[0], lefts);
+            _mm256_storeu_si256((__m256i *)marks[1], rights);
             *seen++ = point + (line + (bit >> 2)) * slant + (marks[side][bit >> 2] >> 1) * steps[side];
         }
         if (ends) return seen;
-        for (; fetched <= line + LINES_FETCHED_AHEAD; fetched += 8) {
-            fetch_lines(left, turn, fetched);
-            fetch_lines(right, turn, fetched);
-        }
+        fetch_lines(left, turn, line + LINES_FETCHED_AHEAD);
+        fetch_lines(right, turn, line + LINES_FETCHED_AHEAD);
     }
 }
 

@@ -41,6 +41,11 @@ cdef extern from "avx2_sweep.h" nogil:
         int64_t* seen, int64_t point, const Cursor* left, const Cursor* right, int turn, int64_t, int64_t
     )
 
+# The first stop after a cell.
+cdef struct Ray:
+    Cursor at
+    int64_t mark
+
 
 cdef inline uint32_t spread(uint32_t bits) noexcept nogil:
     """Each of 16 bits moved to twice its place."""
@@ -114,11 +119,26 @@ cdef inline int64_t* note(int64_t* seen, int64_t point, int64_t step, int64_t ma
     return seen
 
 
-cdef inline int64_t* sweep(
-    CornerSight sight, int64_t* seen, int64_t point, Cursor* left, Cursor* right, int turn,
-    int64_t left_mark, int64_t right_mark,
+cdef inline int64_t* look_along(
+    CornerSight sight, int64_t* seen, int32_t row, int32_t col, int heading, Ray* rays
 ) noexcept nogil:
-    """Add the corners within a quadrant, given the stops along its two edges. Each line is `turn` rows from the last."""
+    """Add the first corner along a heading, and fill in its ray for each kind."""
+    cdef int kind
+    for kind in range(2):
+        rays[kind].at = cursor_at(sight, heading, kind, row, col)
+        rays[kind].mark = 2 + mark_from(rays[kind].at, 0, 1)
+        prefetch(word_at(rays[kind].at, 12 - 24 * kind, 12))
+    cdef int64_t nearest = min(rays[0].mark, rays[1].mark), reach = nearest + 1
+    return note(seen, point_at(row, col), rays[0].at.step, nearest, &reach)
+
+
+cdef inline int64_t* sweep(
+    CornerSight sight, int64_t* seen, int64_t point, Ray* left_edge, Ray* right_edge, int turn
+) noexcept nogil:
+    """Add the corners within a quadrant. From one line to the next, the rows of its planes change by `turn`."""
+    cdef Cursor* left = &left_edge.at
+    cdef Cursor* right = &right_edge.at
+    cdef int64_t left_mark = left_edge.mark, right_mark = right_edge.mark
     cdef int64_t left_reach = left_mark & ~1, right_reach = right_mark & ~1, line = 0
     if not sight.slanting:
         while left_reach > 2 and 2 * line + 2 < right_reach:
@@ -160,25 +180,19 @@ cdef class CornerSight(BitScanner):
         """Add to `seen`. From a corner, look only where a route that its wall bends could go."""
         cdef int64_t* first = &self.seen[0]
         cdef int64_t* seen = first + self.seen_count
-        cdef Cursor cursors[2][4]
-        cdef int64_t marks[2][4]
-        cdef int64_t point = point_at(row, col), nearest, reach
-        cdef int heading, right, kind
-        for heading in range(4):
-            for kind in range(2):
-                cursors[kind][heading] = cursor_at(self, heading, kind, row, col)
-                marks[kind][heading] = 2 + mark_from(cursors[kind][heading], 0, 1)
-                prefetch(word_at(cursors[kind][heading], 8 - 16 * kind, 8))
-            nearest = min(marks[0][heading], marks[1][heading])
-            reach = nearest + 1
-            seen = note(seen, point, cursors[0][heading].step, nearest, &reach)
-        for heading in range(4):
-            right, kind = (heading + 1) & 3, heading & 1
-            if not is_corner or mark_from(cursors[kind][heading], 0, 0) == CORNER_HERE:
-                seen = sweep(
-                    self, seen, point, &cursors[kind][heading], &cursors[kind][right], 1 - 2 * kind,
-                    marks[kind][heading], marks[kind][right],
-                )
+        cdef Ray rays[4][2]
+        cdef Ray* left
+        cdef int quadrant, kind
+        # Written out, so that the compiler can turn each plane's sums to suit it.
+        seen = look_along(self, seen, row, col, 0, rays[0])
+        seen = look_along(self, seen, row, col, 1, rays[1])
+        seen = look_along(self, seen, row, col, 2, rays[2])
+        seen = look_along(self, seen, row, col, 3, rays[3])
+        for quadrant in range(4):
+            kind = quadrant & 1
+            left = &rays[quadrant][kind]
+            if not is_corner or mark_from(left.at, 0, 0) == CORNER_HERE:
+                seen = sweep(self, seen, point_at(row, col), left, &rays[(quadrant + 1) & 3][kind], 1 - 2 * kind)
         self.seen_count = seen - first
 
     def edges(self, const int32_t[::1] cells, size_t most):

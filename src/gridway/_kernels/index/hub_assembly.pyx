@@ -31,9 +31,11 @@ cdef class HubAssembly:
         self.core, self.counts, self.listed = index.core, index.counts, index.listed
         self.lengths = np.concatenate([plain_lengths, np.empty(len(index.halves))])
         self.longest, self.width, self.sides = 2 * shape[0] * shape[1], shape[1], shape[0] + shape[1]
-        self.nodes, self.entries = np.zeros(len(index.cells) + 1, NODE), np.empty(len(index.listed) + index.core, ENTRY)
+        self.nodes = np.zeros(len(index.cells) + 1, NODE)
+        self.entries = np.empty(len(index.listed) + index.core + 1, ENTRY)
         self.row_scale, self.col_scale = [(<int64_t>REGIONS_A_SIDE << 32) // side for side in shape]
-        self.core_nodes, self.shortcuts = np.zeros(index.core + 1, CORE_NODE), np.ones(len(index.halves) + 1, SHORTCUT)
+        self.core_nodes = np.zeros(index.core + 1, CORE_NODE)
+        self.shortcuts = np.ones(len(index.halves) + 1, SHORTCUT)
         self.via = np.empty(index.counts[:index.core].sum() + index.core, np.int32)
         self.onward = np.empty(index.counts[:index.core].sum(), np.int32)
         cdef int32_t[::1] hub_of = np.full(index.core, -1, np.int32)
@@ -63,7 +65,7 @@ cdef class HubAssembly:
             if one == other or max(first, second) >= edge or self.across(first, one) != self.across(second, other):
                 fail("a shortcut's halves do not meet")
             self.lengths[edge] = self.lengths[first] + self.lengths[second]
-            if self.lengths[edge] > min(self.longest, 2.0**31 - 1):
+            if self.lengths[edge] > self.longest:
                 fail("a shortcut is longer than any route")
             shortcut.first, shortcut.second = self.leaving(first, one), self.leaving(second, other)
             shortcut.middle = self.cells[self.across(first, one)]

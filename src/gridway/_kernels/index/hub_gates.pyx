@@ -40,7 +40,7 @@ cdef class Candidates:
 
     def __init__(self, HubAssembly index):
         self.index, self.place_of = index, np.zeros(index.core, np.int32)
-        remembered = min(<int64_t>REMEMBERED_A_CORE_NODE * index.core, index.nodes.shape[0] - index.core << 2)
+        remembered = min(<int64_t>REMEMBERED_A_CORE_NODE * index.core, 4 * (index.nodes.shape[0] - index.core))
         self.memos = np.zeros(remembered, [("pair", "u8"), ("distance", "f8")])
 
     cdef bint offer(self, int32_t gate, double weight) noexcept nogil:

@@ -4,8 +4,8 @@ Each end looks for the corners that it sees, and climbs from them by upward arcs
 route has a node that both ends climb to, or else a hub that is in the label of a gate of each. Where the ends are too
 far apart for their climbs to meet, a node's list of gates stands in for the climb from it.
 
-The start's labels are spread over an array by hub, and the goal's are read against that. Of each label, only as much is
-taken as it can share with the regions of the other end's gates. No step waits on a queue, so each stage's loads overlap.
+The start's labels are spread over an array by hub, and the goal's are read against that. Of each label, only as much
+is taken as it can share with the regions of the other end's gates. No step waits on a queue, so loads overlap.
 
 Nodes are numbered from the most important, so the core comes first and a hub's number is its node's.
 """
@@ -36,13 +36,12 @@ from gridway._kernels.index.hub_gates cimport HubGates
 
 cdef enum:
     NONE = -1
-    EXACT_BELOW = 1 << 23  # Sums of 1s and DIAGONALs are.
+    EXACT_BELOW = 1 << 23  # Below this, sums of 1s and DIAGONALs are exact.
 
 cdef struct Gate:
     double distance
     double bound  # On a route by way of it.
-    int32_t cell
-    int32_t node  # NONE until it is needed.
+    int32_t cell, node  # For one that was seen, the node is NONE until it is needed.
     uint32_t first, end  # The part of its label that may matter.
 
 # One end of the route.
@@ -102,8 +101,7 @@ cdef class HubQuery(CornerSearch):
         CornerSight.__init__(self, bits, shape, ranks, slanting)
         self.index, self.lists, self.core = gates.index, gates, gates.index.core
         self.nodes, self.core_nodes = &self.index.nodes[0], &self.index.core_nodes[0]
-        self.gate_entries = &gates.entries[0]
-        self.entries = &self.index.entries[0] if self.index.entries.shape[0] else NULL
+        self.entries, self.gate_entries = &self.index.entries[0], &gates.entries[0]
         self.node_distances = np.full((2, self.index.nodes.shape[0]), INFINITY)
         self.sources = np.full((2, self.index.nodes.shape[0]), NONE, np.int32)
         self.from_start = np.full(self.core + 1, INFINITY)
@@ -244,7 +242,7 @@ cdef class HubQuery(CornerSearch):
     cdef inline void fetch_labels(self, Gate* gates, size_t count, ByRegion regions) noexcept nogil:
         """Find as much of these gates' labels as they can share with these regions."""
         cdef const CoreNode* node
-        cdef uint64_t shared
+        cdef uint64_t shared, eighths, size
         cdef size_t at
         for at in range(count):
             if gates[at].node == NONE:
@@ -255,11 +253,12 @@ cdef class HubQuery(CornerSearch):
             shared = node.shared.words[0] & regions.words[0] | node.shared.words[1] & regions.words[1]
             shared |= shared >> 32
             shared |= shared >> 16
-            shared = (<uint64_t>highest_bit(((shared | shared >> 8) & 255) << 1 | 1) * (node.end - node.first) + 7) >> 3
-            gates[at].first, gates[at].end = node.first, node.first + <uint32_t>shared
+            eighths = highest_bit(((shared | shared >> 8) & 255) << 1 | 1)
+            size = (eighths * (node.end - node.first) + 7) // 8
+            gates[at].first, gates[at].end = node.first, node.first + <uint32_t>size
             prefetch(self.entries + node.first)
-            prefetch(self.entries + node.first + shared // 2)
-            prefetch(self.entries + node.first + shared)
+            prefetch(self.entries + node.first + size // 2)
+            prefetch(self.entries + node.first + size)
 
     cdef void drop_hopeless_gates(self, Side* side) noexcept nogil:
         cdef Gate* gates = side.gates
