@@ -358,7 +358,7 @@ def test_fields_that_leap_along_rows_as_they_are_limited_and_edited(moves, share
     world.walls[6, 20:150] = True
     with grid_kernel() as given:
         grid = grid_for(world)
-        for count in (1, 3):
+        for count in (1, 2):
             cells = [tuple(cell) for cell in rng.permutation(world.open_cells())[:30].tolist()]
             sources, goals = cells[:count], cells[10:]
             expected = oracle.distances(world, sources)

@@ -41,6 +41,8 @@ cdef enum:
     SHORTEST_LEAP = 8
     LONGEST_LEAP = 56
     STRIDE = 4  # A leap looks this many cells ahead at a time.
+    LEAPING_ROOM = 2048  # With fewer cells than this to a source, most leaps are in vain.
+    STAGE = 16  # The levels that are made ready for at a time.
     RING = 64  # More levels than any leap sleeps for.
 
 cdef uint64_t EVERY_BYTE = 0x0101010101010101
@@ -56,7 +58,7 @@ cdef struct Fan:
 cdef class CanonicalDijkstra(LinkingSearcher):
     cdef double[::1] totals
     cdef int64_t low, high  # Only the totals in this range have been set, so a search pays for the rows that it meets.
-    # For each cell, a bit for each straight move that ends on an open cell, and one for each diagonal that ends on a
+    # For an open cell, a bit for each straight move that ends on an open cell, and one for each diagonal that ends on a
     # wall beside the open cell above or below. There is a margin of SHORTEST_LEAP bytes at both ends.
     cdef uint8_t[::1] around
     cdef uint8_t onward[MOVES + 1][256]  # The moves to try, by the last move (MOVES for a source) and `around`.
@@ -72,8 +74,10 @@ cdef class CanonicalDijkstra(LinkingSearcher):
     cdef double margin  # A total must fall by more than this, so that rounding does not expand a cell twice.
     cdef bint is_octile
     cdef int64_t level, last_waking
-    cdef double last_leaping  # From this level on, a leap might pass the limit.
     cdef Stack buckets[3]
+    cdef Stack* present  # The buckets take turns as this one and the next two.
+    cdef Stack* nearer
+    cdef Stack* farther
     cdef Stack sleeping[RING]  # The offers at the ends of leaps, by level.
     cdef Stack touched  # Offers to the cells that have totals, some more than once, until there are `most_touched`.
     cdef size_t most_touched
@@ -97,6 +101,7 @@ cdef class CanonicalDijkstra(LinkingSearcher):
             self.survey(y, 0, self.grid.size.x)
         self.list_moves()
         self.list_leaps()
+        self.present, self.nearer, self.farther = &self.buckets[0], &self.buckets[1], &self.buckets[2]
         self.totals = None
 
     def __dealloc__(self):
@@ -119,7 +124,7 @@ cdef class CanonicalDijkstra(LinkingSearcher):
         cdef const uint8_t* below = here + self.grid.row
         cdef int64_t x
         for x in range(first, end):
-            around[x] = (
+            around[x] = -here[x] & (
                 above[x] << NORTH | below[x] << SOUTH | here[x - 1] << WEST | here[x + 1] << EAST
                 | (above[x] & ~above[x - 1]) << NORTH_WEST | (below[x] & ~below[x - 1]) << SOUTH_WEST
                 | (above[x] & ~above[x + 1]) << NORTH_EAST | (below[x] & ~below[x + 1]) << SOUTH_EAST
@@ -150,8 +155,10 @@ cdef class CanonicalDijkstra(LinkingSearcher):
         for move in range(MOVES):
             self.ahead_of[move] = &self.around[1 if move == WEST else SHORTEST_LEAP]
             self.clear_bits[move] = EVERY_BYTE << move
-        self.clear_masks[EAST] = EVERY_BYTE * (1 << EAST | 1 << NORTH_WEST | 1 << SOUTH_WEST)
-        self.clear_masks[WEST] = EVERY_BYTE * (1 << WEST | 1 << NORTH_EAST | 1 << SOUTH_EAST)
+
+    cdef inline void allow_leaps(self, bint are_allowed) noexcept nogil:
+        self.clear_masks[EAST] = are_allowed * EVERY_BYTE * (1 << EAST | 1 << NORTH_WEST | 1 << SOUTH_WEST)
+        self.clear_masks[WEST] = are_allowed * EVERY_BYTE * (1 << WEST | 1 << NORTH_EAST | 1 << SOUTH_EAST)
 
     # Totals
 
@@ -177,7 +184,7 @@ cdef class CanonicalDijkstra(LinkingSearcher):
                 self.totals[cell_of(self.touched.cells[at])] = INFINITY
         for at in range(RING if self.last_waking > self.level else 0):
             self.sleeping[at].count = 0
-        self.touched.count = self.buckets[0].count = self.buckets[1].count = self.buckets[2].count = 0
+        self.touched.count = self.present.count = self.nearer.count = self.farther.count = 0
         self.level = self.last_waking = 0
         if self.totals is None:
             with gil:
@@ -205,11 +212,9 @@ cdef class CanonicalDijkstra(LinkingSearcher):
                 return length
 
     cdef int leap(self, int64_t cell, int64_t move) except -1 nogil:
-        """Go on from a cell that has just got its total: by a single step, if the limit is near."""
+        """Go on from a cell that has just got its total."""
         cdef int64_t way = RIGHT[move], length, step
-        if self.level >= self.last_leaping:
-            length = 1
-        elif self.is_octile:
+        if self.is_octile:
             length = self.lower_run(cell, EAST, True) if move == EAST else self.lower_run(cell, WEST, True)
         else:
             length = self.lower_run(cell, EAST, False) if move == EAST else self.lower_run(cell, WEST, False)
@@ -226,7 +231,7 @@ cdef class CanonicalDijkstra(LinkingSearcher):
 
     cdef int judge_four_ways(self, const int32_t* offers, int64_t count) except -1 nogil:
         """Go on from each offer that lowers a total."""
-        cdef int32_t* end = self.buckets[1].cells + self.buckets[1].count
+        cdef int32_t* end = self.nearer.cells + self.nearer.count
         cdef double* totals = &self.totals[0]
         cdef const uint8_t* around = &self.around[SHORTEST_LEAP]
         cdef double total = self.level * self.prices[EAST]
@@ -241,13 +246,13 @@ cdef class CanonicalDijkstra(LinkingSearcher):
                     self.leap(cell, move)
                 else:
                     end = fan_out(end, &self.straights[moves], cell, self.fan_sizes[moves])
-        self.buckets[1].count = end - self.buckets[1].cells
+        self.nearer.count = end - self.nearer.cells
         return 0
 
     cdef int judge_octile(self, const int32_t* offers, int64_t count, double limit) except -1 nogil:
         """As judge_four_ways, but totals differ within a bucket, and a diagonal may skip one."""
-        cdef int32_t* near_end = self.buckets[1].cells + self.buckets[1].count
-        cdef int32_t* far_end = self.buckets[2].cells + self.buckets[2].count
+        cdef int32_t* near_end = self.nearer.cells + self.nearer.count
+        cdef int32_t* far_end = self.farther.cells + self.farther.count
         cdef double* totals = &self.totals[0]
         cdef const uint8_t* around = &self.around[SHORTEST_LEAP]
         cdef double total, margin = self.margin, far = (self.level + 2) * self.prices[EAST] - self.prices[NORTH_WEST]
@@ -269,39 +274,46 @@ cdef class CanonicalDijkstra(LinkingSearcher):
                 far_size = size & -<int64_t>(total >= far)
                 near_end = fan_out(near_end, &self.diagonals[moves >> 4], cell, size - far_size)
                 far_end = fan_out(far_end, &self.diagonals[moves >> 4], cell, far_size)
-        self.buckets[1].count, self.buckets[2].count = near_end - self.buckets[1].cells, far_end - self.buckets[2].cells
+        self.nearer.count, self.farther.count = near_end - self.nearer.cells, far_end - self.farther.cells
         return 0
 
-    cdef int begin(self, int32_t source) except -1 nogil:
-        cdef int move
-        self.cover(source, source + 1)
-        if self.floor[padded_index(&self.grid, source)] and self.totals[source]:
-            self.totals[source] = 0
+    cdef int begin(self, const int32_t* sources, size_t count) except -1 nogil:
+        cdef Stack* bucket = self.nearer
+        cdef int32_t* end
+        cdef int64_t around, moves
+        cdef size_t at
+        for at in range(count):
+            around = self.around[SHORTEST_LEAP + sources[at]]
+            if not (around or self.floor[padded_index(&self.grid, sources[at])]):
+                continue
+            self.totals[sources[at]] = 0
             if self.touched.count < self.most_touched:
-                stack_up(&self.touched, offer_of(source, 0))
-            for move in range(MOVES):
-                if self.onward[MOVES][self.around[SHORTEST_LEAP + source]] >> move & 1:
-                    stack_up(&self.buckets[1], offer_of(source + self.deltas[move], move))
+                stack_up(&self.touched, offer_of(sources[at], 0))
+            make_room(bucket, MOVES)
+            moves, end = self.onward[MOVES][around], bucket.cells + bucket.count
+            end = fan_out(end, &self.straights[moves & 15], sources[at], self.fan_sizes[moves & 15])
+            end = fan_out(end, &self.diagonals[moves >> 4], sources[at], self.fan_sizes[moves >> 4])
+            bucket.count = end - bucket.cells
         return 0
 
     cdef inline int64_t next_level(self, double limit) except -1 nogil:
         """Empty the next bucket, and return how many offers it held."""
-        cdef Stack* bucket = &self.buckets[0]
+        cdef Stack* bucket
         cdef int64_t first = 0, count
         self.level += 1
-        self.buckets[0], self.buckets[1], self.buckets[2] = self.buckets[1], self.buckets[2], self.buckets[0]
-        self.buckets[2].count = 0
-        append(bucket, &self.sleeping[self.level % RING])
-        self.sleeping[self.level % RING].count = 0
+        self.nearer, self.farther, self.present = self.farther, self.present, self.nearer
+        self.farther.count, bucket = 0, self.present
+        append(bucket, &self.sleeping[<uint64_t>self.level % RING])
+        self.sleeping[<uint64_t>self.level % RING].count = 0
         if self.touched.count < self.most_touched:
             append(&self.touched, bucket)
         make_room(bucket, AHEAD)
         memset(bucket.cells + bucket.count, 0, AHEAD * sizeof(int32_t))  # These are only prefetched.
         while first < <int64_t>bucket.count:
             count = min(<int64_t>bucket.count - first, BATCH)
-            make_room(&self.buckets[1], count * MOVES + MOVES)
+            make_room(self.nearer, count * MOVES + MOVES)
             if self.is_octile:
-                make_room(&self.buckets[2], count * MOVES + MOVES)
+                make_room(self.farther, count * MOVES + MOVES)
                 self.judge_octile(bucket.cells + first, count, limit)
             else:
                 self.judge_four_ways(bucket.cells + first, count)
@@ -314,18 +326,19 @@ cdef class CanonicalDijkstra(LinkingSearcher):
     ) except -1 nogil:
         """Give totals up to the limit, or to the best goal. Return that goal's."""
         cdef double best = INFINITY, step = self.prices[EAST]
-        cdef int64_t width = self.grid.size.x, top = self.grid.size.y, bottom = 0
+        cdef int64_t first = self.cell_count(), last = 0, reach
+        cdef bint has_room = <int64_t>(start_count - 1) * LEAPING_ROOM < self.cell_count()
         cdef size_t at, unchecked = goal_count
         cdef bint is_over
         self.undo()
-        self.last_leaping = limit / step - LONGEST_LEAP - 2
         for at in range(start_count):
-            top, bottom = min(top, starts[at] // <int32_t>width), max(bottom, starts[at] // <int32_t>width)
-            self.begin(starts[at])
+            first, last = min(first, starts[at]), max(last, starts[at])
+        self.cover(first, last + 1)
+        self.begin(starts, start_count)
         for at in range(goal_count):
             self.cover(goals[at], goals[at] + 1)
         while True:
-            is_over = not (self.buckets[1].count or self.buckets[2].count or self.last_waking > self.level)
+            is_over = not (self.nearer.count or self.farther.count or self.last_waking > self.level)
             # An octile total may be a rounding below its bucket.
             is_over |= (self.level + 1 - self.is_octile) * step > limit
             # Looking at the goals takes no longer than the search since the last look.
@@ -336,7 +349,10 @@ cdef class CanonicalDijkstra(LinkingSearcher):
                 if is_over or best <= self.level * step:
                     return best
                 unchecked = 0
-            self.cover((top - self.level - 1) * width, (bottom + self.level + 2) * width)
+            if self.level % STAGE == 0:
+                reach = (self.level + STAGE + 1) * self.grid.size.x
+                self.cover(first - reach, last + reach)
+                self.allow_leaps(has_room and (self.level + STAGE + LONGEST_LEAP + 2) * step <= limit)
             unchecked += self.next_level(limit)
 
     # Routes and fields
