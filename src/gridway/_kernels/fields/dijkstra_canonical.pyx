@@ -37,6 +37,7 @@ cdef enum:
     MOVE_BITS = 3  # An offer is a cell, and below it the move that enters it.
     BATCH = 1024
     AHEAD = 8
+    FILL_BLOCK = 2048
     # A shorter leap saves less than its branch costs, and a longer one lowers more totals in vain.
     SHORTEST_LEAP = 8
     LONGEST_LEAP = 56
@@ -165,14 +166,11 @@ cdef class CanonicalDijkstra(LinkingSearcher):
     cdef inline void cover(self, int64_t low, int64_t high) noexcept nogil:
         """Widen the range of totals that have been set."""
         cdef double* totals = &self.totals[0]
-        cdef int64_t cell
         low, high = max(low, 0), min(high, self.cell_count())
         if self.low == self.high:
             self.low = self.high = low
-        for cell in range(low, self.low):
-            totals[cell] = INFINITY
-        for cell in range(self.high, high):
-            totals[cell] = INFINITY
+        fill_unreached(totals + low, self.low - low)
+        fill_unreached(totals + self.high, high - self.high)
         self.low, self.high = min(low, self.low), max(high, self.high)
 
     cdef int undo(self) except -1 nogil:
@@ -214,12 +212,17 @@ cdef class CanonicalDijkstra(LinkingSearcher):
     cdef int leap(self, int64_t cell, int64_t move) except -1 nogil:
         """Go on from a cell that has just got its total."""
         cdef int64_t way = RIGHT[move], length, step
+        cdef int32_t* passed
         if self.is_octile:
             length = self.lower_run(cell, EAST, True) if move == EAST else self.lower_run(cell, WEST, True)
         else:
             length = self.lower_run(cell, EAST, False) if move == EAST else self.lower_run(cell, WEST, False)
-        for step in range(1, length if self.touched.count < self.most_touched else 0):
-            stack_up(&self.touched, offer_of(cell + way * step, move))
+        if self.touched.count < self.most_touched:
+            make_room(&self.touched, length)
+            passed = self.touched.cells + self.touched.count
+            for step in range(length - 1):
+                passed[step] = offer_of(cell + way * (step + 1), move)
+            self.touched.count += length - 1
         self.last_waking = max(self.last_waking, self.level + length)
         self.meter.work += length
         return stack_up(&self.sleeping[<uint64_t>(self.level + length) % RING], offer_of(cell + way * length, move))
@@ -429,6 +432,17 @@ cdef inline int32_t* fan_out(int32_t* end, const Fan* fan, int64_t cell, int64_t
         made.offers[at] += <uint32_t>cell << MOVE_BITS
     memcpy(end, &made, sizeof(Fan))
     return end + count
+
+
+cdef inline void fill_unreached(double* totals, int64_t count) noexcept nogil:
+    """Long copies write memory without first reading it, which a loop of stores does not."""
+    cdef int64_t at
+    for at in range(min(count, FILL_BLOCK)):
+        totals[at] = INFINITY
+    at = FILL_BLOCK
+    while at < count:
+        memcpy(totals + at, totals, min(count - at, FILL_BLOCK) * sizeof(double))
+        at += FILL_BLOCK
 
 
 cdef inline int append(Stack* stack, const Stack* more) except -1 nogil:
