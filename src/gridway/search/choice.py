@@ -191,7 +191,7 @@ def _for_canonical_bfs(case: Case) -> tuple[object, ...]:
     floor, is_octile, shape = case.floor, case.is_octile, case.terrain.shape
 
     def fallback() -> JumpPointSearch:
-        return JumpPointSearch(floor, transposed(floor) if is_octile else None, shape)
+        return JumpPointSearch(floor, transposed(floor) if is_octile else None, shape, None)
 
     return case.terrain.blocked, is_octile, SearcherPool(fallback, 1, case.cells)
 

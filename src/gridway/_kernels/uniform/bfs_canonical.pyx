@@ -15,7 +15,7 @@ cimport cython
 from libc.math cimport INFINITY, sqrt
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 from libc.stdlib cimport free
-from libc.string cimport memcpy, memset
+from libc.string cimport memcpy, memmove, memset
 
 from gridway._kernels.common.buffers cimport Stack, make_room, stack_up
 from gridway._kernels.common.cell_store cimport CellStore
@@ -60,6 +60,7 @@ cdef class CanonicalBfs(Searcher):
     cdef int32_t width, start
     cdef size_t head
     cdef bint has_loop
+    cdef bint lists_all  # Whether the queue still holds every cell reached.
     cdef bint slanting
     cdef int32_t deltas[MOVES]
     cdef int32_t onward[256][MOVES]  # By useful moves: what each adds to an entry that has no move.
@@ -72,6 +73,7 @@ cdef class CanonicalBfs(Searcher):
         """`blocked` is a 2-D mask of fewer than 2**27 cells. Without `slanting` there are four moves."""
         cdef int useful, move, count
         self.columns, self.width, self.slanting, self.fallbacks = 2, blocked.shape[1], slanting, fallbacks
+        self.lists_all = True
         self.neighbours, self.ways_in = np.zeros(blocked.shape, np.uint8), np.zeros(blocked.size, np.uint8)
         mark_neighbours(self.neighbours, np.ascontiguousarray(blocked).view(np.uint8), DOWN, RIGHT, MOVES)
         for move in range(MOVES):
@@ -96,12 +98,12 @@ cdef class CanonicalBfs(Searcher):
     cdef void undo(self) noexcept nogil:
         cdef uint8_t* ways_in = &self.ways_in[0]
         cdef size_t at
-        if self.queue.count * SWEEP_SPEED > <size_t>self.ways_in.shape[0]:
-            memset(ways_in, 0, self.ways_in.shape[0])
-        else:
+        if self.lists_all:
             for at in range(self.queue.count):
                 ways_in[self.queue.cells[at] >> SHIFT] = 0
-        self.queue.count = self.moves.count = 0
+        else:
+            memset(ways_in, 0, self.ways_in.shape[0])
+        self.queue.count, self.moves.count, self.lists_all = 0, 0, True
 
     cdef int set_out(self) except -1 nogil:
         """Queue the start, for undo alone, and its exits."""
@@ -116,6 +118,10 @@ cdef class CanonicalBfs(Searcher):
 
     cdef int advance(self, size_t most) except -1 nogil:
         """Expand so many entries, or all that come."""
+        if self.head * SWEEP_SPEED > <size_t>self.ways_in.shape[0]:
+            self.queue.count -= self.head
+            memmove(self.queue.cells, self.queue.cells + self.head, self.queue.count * sizeof(int32_t))
+            self.head, self.lists_all = 0, False
         make_room(&self.queue, MOST_USEFUL * most)
         cdef const uint8_t* neighbours = &self.neighbours[0, 0]
         cdef const uint8_t* useful_by_block = USEFUL[self.slanting][0]
