@@ -77,3 +77,14 @@ def test_pickles_hold_public_names_and_plain_data(protocol, expected):
 def test_classes_show_their_public_names():
     assert repr(gw.LimitError) == "<class 'gridway.LimitError'>"
     assert repr(gw.Grid) == "<class 'gridway.Grid'>"
+
+
+@pytest.mark.parametrize("options", [{}, {"wrap": True}, {"portals": [((0, 1100), (2, 1300), 1)]}, {"moves": "octile"}])
+@pytest.mark.parametrize("cost", [None, 2.5])
+def test_a_long_path_comes_back_whole(options, cost):
+    grid = gw.Grid(walls=np.zeros((3, 2501)), costs=cost and np.full((3, 2501), cost), **options)
+    path = pickle.loads(pickle.dumps(grid)).path((2, 3), (0, 1400), via=[(0, 700)])
+    copy = PublicOnly(io.BytesIO(pickle.dumps(path))).load()
+    assert copy == path and copy.cells.dtype == np.int64 and not copy.cells.flags.writeable
+    assert np.array_equal(copy.prices, path.prices) and np.array_equal(copy.directions, path.directions)
+    assert options or cost or len(pickle.dumps(path)) < 3 * path.steps

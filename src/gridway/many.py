@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 CHUNKS_A_CORE = 4
 # About what it takes to pickle a maze to another process and its path back, counting both ends.
 SECONDS_TO_SEND_A_MAZE = 5e-4
-SECONDS_TO_SEND_A_CELL = 4e-9
+SECONDS_TO_SEND_A_CELL = 3e-9
 ITEM_ERRORS = (GridwayError, OSError, MemoryError)
 
 

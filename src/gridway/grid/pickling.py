@@ -1,7 +1,10 @@
 """A terrain and its index as plain data, so that a pickle names nothing private and outlives any move of the code."""
 
+import math
 from dataclasses import fields
 from typing import Any
+
+import numpy as np
 
 from gridway.model.terrain import Portals, Terrain
 from gridway.search.engine import Engine
@@ -9,7 +12,8 @@ from gridway.search.engine import Engine
 
 def terrain_state(terrain: Terrain) -> dict[str, Any]:
     given = {item.name: getattr(terrain, item.name) for item in fields(terrain) if item.name != "bounds"}
-    return given | {"portals": tuple(terrain.portals)}
+    # As bits, a large maze can be sent to a worker in less time than it takes to solve.
+    return given | {"portals": tuple(terrain.portals), "walls": (terrain.shape, np.packbits(terrain.walls))}
 
 
 def engine_state(engine: Engine) -> dict[str, Any]:
@@ -17,7 +21,10 @@ def engine_state(engine: Engine) -> dict[str, Any]:
 
 
 def restored_engine(terrain: dict[str, Any], index: dict[str, Any] | None = None) -> Engine:
-    terrain = terrain | {"portals": Portals(*terrain["portals"])}
+    if isinstance(walls := terrain["walls"], tuple):  # Older pickles hold the mask itself.
+        shape, bits = walls
+        walls = np.unpackbits(bits, count=math.prod(shape)).view(bool).reshape(shape)
+    terrain = terrain | {"portals": Portals(*terrain["portals"]), "walls": walls}
     ground = Terrain(**terrain)
     if index is None:
         return Engine(ground)

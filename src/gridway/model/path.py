@@ -3,17 +3,21 @@
 import functools
 import weakref
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from gridway._kernels.common.one_pair import PathFields, held
 from gridway.base import notebook
-from gridway.base.arrays import Floats, Ints
+from gridway.base.arrays import Floats, Ints, frozen
 from gridway.base.wording import cost_text
 from gridway.model.moves import Moves
 from gridway.model.strides import BY_PORTAL, plain_prices, strides_of
 from gridway.model.terrain import Terrain
+
+# The prices, a way to work them out, or the moves whose lengths they are.
+Prices: TypeAlias = Floats | Callable[[], Floats] | Moves
+LONG_PATH = 1000
 
 
 class Event(NamedTuple):
@@ -54,7 +58,7 @@ class Path(PathFields):
         partial: bool = False,
         strides: Ints | Callable[[], Ints] | None = None,
         ground: object = None,
-        prices: Floats | Callable[[], Floats] | None = None,
+        prices: Prices | None = None,
         states: tuple[Any, ...] | None = None,
     ) -> None:
         cells.setflags(write=False)
@@ -66,7 +70,7 @@ class Path(PathFields):
         # They take longer than a short search, so they may come as the function that works them out.
         self._strides = strides
         self._ground = ground  # From `held`. It is left out of pickles.
-        self._prices: Floats | Callable[[], Floats] | Moves | None = prices  # Or the moves, whose lengths they are.
+        self._prices = prices
         self._states = states
 
     @property
@@ -140,17 +144,19 @@ class Path(PathFields):
     def __hash__(self) -> int:
         return hash((self._cost, self._cells.tobytes()))
 
-    def __reduce__(self) -> tuple[type["Path"], tuple[object, ...]]:
-        return Path, (
-            self._cost,
-            self._cells,
-            self.events,
-            self._partial,
-            self._known_strides(),
-            None,
-            self.prices,
-            self._states,
-        )
+    def __reduce__(self) -> tuple[object, ...]:
+        """A long path goes as its first cell and its offsets in bytes, since workers send many back."""
+        prices = self._prices if isinstance(self._prices, Moves) else self.prices
+        rest = self.events, self._partial, self._known_strides(), None, prices, self._states
+        if self.steps >= LONG_PATH:
+            offsets = np.diff(self._cells, axis=0)
+            if max(offsets.max(), -offsets.min()) < 128:
+                return Path, (self._cost, self._cells[:1], *rest), offsets.astype(np.int8)
+        return Path, (self._cost, self._cells, *rest)
+
+    def __setstate__(self, offsets: Ints) -> None:
+        cells = np.concatenate([self._cells, offsets])
+        self._cells = frozen(np.cumsum(cells, axis=0, out=cells))
 
     def _repr_png_(self) -> bytes | None:
         return notebook.painter(self._ground() if isinstance(self._ground, weakref.ref) else self._ground, self, None)
@@ -168,7 +174,7 @@ def route_to_path(
     events: Iterable[Event] | Callable[[], tuple[Event, ...]] = (),
     partial: bool = False,
     ground: object = None,
-    prices: Floats | Callable[[], Floats] | None = None,
+    prices: Prices | None = None,
     states: tuple[Any, ...] | None = None,
 ) -> Path:
     """Wrap a kernel's route: a row a cell, to which the general kernel adds the move that led there."""

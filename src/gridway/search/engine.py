@@ -18,7 +18,7 @@ from gridway.base.errors import LimitError
 from gridway.base.limits import EXACT_BELOW
 from gridway.model.cells import cell_indices, indices_of
 from gridway.model.moves import line_prices
-from gridway.model.path import Event, Path, route_to_path
+from gridway.model.path import Event, Path, Prices, route_to_path
 from gridway.model.strides import crossed_costs, prices_of
 from gridway.model.terrain import CostBounds, Terrain
 from gridway.search.choice import Case, Job, best_searchers
@@ -163,7 +163,9 @@ class Engine(PairQueries):
         self, cost: float, route: Ints, events: Iterable[Event] = (), partial: bool = False, ground: object = None
     ) -> Path:
         """Wrap a route found here. It is drawn on this version, unless `ground` says otherwise."""
-        prices = prices_of(self.base, route, self.rates_along(route) if self.has_costs else 1.0)
+        prices: Prices = self.base.moves
+        if self.has_costs or not self.base.is_bare:
+            prices = prices_of(self.base, route, self.rates_along(route) if self.has_costs else 1.0)
         return route_to_path(self.base, cost, route, events, partial, ground or self, prices)
 
     def cells_of(self, cells: object, role: str, *, walls: bool = False, masks: bool = True) -> Indices:
