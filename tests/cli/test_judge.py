@@ -4,7 +4,9 @@ import io
 import os
 import signal
 import subprocess
+from contextlib import suppress
 from itertools import chain, count, islice, repeat
+from unittest import mock
 
 import pytest
 from click.testing import CliRunner
@@ -14,6 +16,7 @@ from processes import GRIDWAY, PATIENCE, heed_ctrl_c, signal_once_waiting
 
 import gridway as gw
 from gridway.cli.app import app
+from gridway.problems import _line_reader
 from gridway.problems._registry import PROBLEMS, judge_of
 from gridway.puzzle.text import lines
 
@@ -275,3 +278,20 @@ def test_closed_pipe_ends_quietly(running):
 def test_ctrl_c_ends_quietly(running):
     signal_once_waiting(running, signal.SIGINT)
     assert (running.wait(PATIENCE), running.stderr.read()) == (130, b"")
+
+
+@given(
+    st.lists(st.sampled_from(["1 2", "2 2", "2 3", "SE", "S.", "#E", "S-E", "..#", "S E", "", "é.", "S\rE"])), st.data()
+)
+def test_cases_taken_whole_get_what_they_get_line_by_line(rows, data):
+    text = f"{data.draw(st.integers(1, 3))}\n2 2\nS.\n#E\n" + data.draw(st.sampled_from(["\n", "\r\n"])).join(rows)
+
+    def outcome(reader):
+        told = []
+        with suppress(gw.FormatError), mock.patch.object(_line_reader, "BLOCK_BYTES", data.draw(st.integers(1, 30))):
+            stream = io.TextIOWrapper(io.BufferedReader(io.BytesIO(text.encode())), "utf-8")
+            told.extend(judge_of("runner")(reader(stream), lambda fault: told.append(str(fault))))
+            told.append("done")
+        return told
+
+    assert outcome(_line_reader.LineReader) == outcome(lines.numbered_lines)

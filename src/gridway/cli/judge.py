@@ -8,8 +8,8 @@ from functools import partial
 import click
 
 from gridway.cli.messages import blaming, open_text, warn
+from gridway.problems._line_reader import LineReader
 from gridway.problems._registry import PROBLEMS, judge_of
-from gridway.puzzle.text.lines import numbered_lines
 
 
 @click.command()
@@ -43,4 +43,4 @@ def _answers(name: str, file: str) -> Iterator[str]:
     with blaming(file), open_text(file) as stream:
         if stream.isatty():
             print("Type or paste the input, and end it with Ctrl-D.", file=sys.stderr)
-        yield from judge(numbered_lines(stream), partial(warn, file=file))
+        yield from judge(LineReader(stream), partial(warn, file=file))

@@ -51,25 +51,29 @@ class Alphabet:
 
     def steps(self, rows: list[Line], width: int) -> int:
         """Count the fewest steps from mark to mark, or raise `FormatError` for the first broken rule."""
-        texts = [text for _, text in rows]
-        if set(map(len, texts)) - {width}:
-            line, text = next(row for row in rows if len(row[1]) != width)
-            if line != rows[0][0]:  # A title or a size above the rows may have set the width.
-                self._check_characters(texts[0].encode("ascii", "replace"), rows, width)
-            raise FormatError(f"the row's width is {len(text)}, not {width}", line)
+        for line, text in rows:
+            if len(text) != width:
+                if line != rows[0][0]:  # A title or a size above the rows may have set the width.
+                    self._check_characters(rows[0][1].encode("ascii", "replace"), rows, width)
+                raise FormatError(f"the row's width is {len(text)}, not {width}", line)
         # Whatever is not ASCII becomes one "?", so that an index still names its cell.
-        cells = "".join(texts).encode("ascii", "replace")
-        codes = np.frombuffer(cells, np.uint8)
-        is_wall = codes == ord(self.wall)
-        marked = [cells.find(ord(mark)) for mark in self.marks]
-        # Counting is quicker than looking each character up, and shows that most maps keep every rule.
-        if -1 in marked or np.count_nonzero(is_wall | (codes == ord(self.floor[0]))) + len(marked) != len(cells):
-            self._check_characters(cells, rows, width)
-            marked = [self._find(mark, cells, rows, width) for mark in self.marks]
-        walls = is_wall.reshape(-1, width)
+        cells = "".join([text for _, text in rows]).encode("ascii", "replace")
+        self._check_characters(cells, rows, width)
+        marked = [self._find(mark, cells, rows, width) for mark in self.marks]
+        walls = np.frombuffer(cells, np.uint8).reshape(-1, width) == ord(self.wall)
         check_size(walls.shape)
         # Nothing carries over from one leg to the next, so each is shortest by itself.
         return as_answer(four_way_steps(walls, marked))
+
+    def tidy_steps(self, rows: str, width: int) -> int | None:
+        """As `steps`, for rows of this width that each end in a newline; None if any rule is broken."""
+        codes = np.frombuffer(rows.encode("ascii", "replace"), np.uint8)
+        marked, walls = [rows.find(mark) for mark in self.marks], codes == ord(self.wall)
+        walls[width :: width + 1] = True
+        known = np.count_nonzero(walls) + sum(np.count_nonzero(codes == ord(floor)) for floor in self.floor)
+        if -1 in marked or known + len(marked) != len(codes):
+            return None
+        return as_answer(four_way_steps(walls.reshape(-1, width + 1), marked))
 
     def _check_characters(self, cells: bytes, rows: list[Line], width: int) -> None:
         known = "".join(self.marks) + self.floor + self.wall

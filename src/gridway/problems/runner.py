@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from itertools import chain, islice
+from itertools import islice
 from typing import NamedTuple
 
 from gridway.base.errors import FormatError
 from gridway.base.limits import MAX_CELLS
 from gridway.base.wording import quoted
+from gridway.problems._line_reader import LineReader
 from gridway.problems._reading import (
     COUNT,
     NO_ROUTE,
@@ -61,8 +61,7 @@ def solve(rows: Rows) -> int:
 
 def answers(lines: Iterable[Line], warn: Warn) -> Iterator[str]:
     """Answer a count and that many cases, each a size and its rows."""
-    lines = iter(lines)
-    filled = _filled(lines)
+    filled = ((number, text) for number, line in lines if (text := line.strip()))
     count_line, count = first_of(filled)
     if not COUNT.fullmatch(count):
         raise FormatError(f"expected the number of cases alone, found {quoted(count)}", count_line)
@@ -75,7 +74,16 @@ def answers(lines: Iterable[Line], warn: Warn) -> Iterator[str]:
                 f"the input is cut short: it has {case - 1} of the {total} cases counted here", count_line
             )
         size = _read_size(header, case, previous=size)
-        steps, read_ahead = _answer(lines, size, case, warn)
+        if (steps := _tidy_answer(lines, size)) is not None:
+            read_ahead = None
+            yield str(steps)
+            continue
+        rows, read_ahead = _read_rows(filled, size, case)
+        try:
+            steps = _ALPHABET.steps(rows, size.width)
+        except FormatError as fault:
+            warn(FormatError(f"case {case}: {fault.cause}, so the answer is -1", fault.line or size.line))
+            steps = NO_ROUTE
         yield str(steps)
     if extra := read_ahead or next(filled, None):
         line, text = extra
@@ -84,26 +92,13 @@ def answers(lines: Iterable[Line], warn: Warn) -> Iterator[str]:
         warn(FormatError(f"extra cases are ignored, since line {count_line} counts only {total}", line))
 
 
-def _filled(lines: Iterable[Line]) -> Iterator[Line]:
-    return ((number, text) for number, line in lines if (text := line.strip()))
-
-
-def _answer(lines: Iterator[Line], size: _Size, case: int, warn: Warn) -> tuple[int, Line | None]:
-    """A case's steps, and the next case's size if that had to be read. Rows are tidied only if they prove untidy."""
-    taken, width = [], size.width
-    for row in islice(lines, size.height):
-        taken.append(row)
-        if len(row[1]) != width:
-            break
-    if len(taken) == size.height:
-        with suppress(FormatError):
-            return _ALPHABET.steps(taken, width), None
-    rows, read_ahead = _read_rows(_filled(chain(taken, lines)), size, case)
-    try:
-        return _ALPHABET.steps(rows, width), read_ahead
-    except FormatError as fault:
-        warn(FormatError(f"case {case}: {fault.cause}, so the answer is -1", fault.line or size.line))
-        return NO_ROUTE, read_ahead
+def _tidy_answer(lines: Iterable[Line], size: _Size) -> int | None:
+    """The answer, if the case keeps every rule to the letter. Its rows then need not be taken one by one."""
+    if not isinstance(lines, LineReader) or (rows := lines.peek(size.height, size.width)) is None:
+        return None
+    if (steps := _ALPHABET.tidy_steps(rows, size.width)) is not None:
+        lines.skip(size.height, size.width)
+    return steps
 
 
 def _read_size(header: Line, case: int, previous: _Size | None) -> _Size:

@@ -30,7 +30,7 @@ def numbered_lines(stream: TextIO, first: int = 1) -> Iterator[Line]:
     """
     if stream.seekable():
         return chain.from_iterable(_blocks(stream, first))
-    # A pipe is read a line at a time, since its writer may wait for an answer.
+    # A terminal would need its end typed twice to end a block, and a pipe may never fill one.
     lines = iter(partial(stream.readline, MAX_LINE_LENGTH + 1), "")
     return _checked(enumerate(map(str.removesuffix, lines, repeat("\n")), 1), first)
 
@@ -46,12 +46,16 @@ def _blocks(stream: TextIO, first: int) -> Iterator[Iterable[Line]]:
 
 def _checked(lines: Iterable[Line], first: int) -> Iterator[Line]:
     for number, text in lines:
-        if not text.isascii() and number >= first and (found := _UNDECODED_BYTE.search(text)):
-            raise _not_utf8(ord(found[0]) - 0xDC00, number)
-        if len(text) > MAX_LINE_LENGTH:
-            raise FormatError(f"the line is past the limit of {MAX_LINE_LENGTH:,} characters", number)
-        if number >= first:
-            yield number, text
+        if number >= first or len(text) > MAX_LINE_LENGTH:
+            yield checked_line(number, text)
+
+
+def checked_line(number: int, text: str) -> Line:
+    if not text.isascii() and (found := _UNDECODED_BYTE.search(text)):
+        raise _not_utf8(ord(found[0]) - 0xDC00, number)
+    if len(text) > MAX_LINE_LENGTH:
+        raise FormatError(f"the line is past the limit of {MAX_LINE_LENGTH:,} characters", number)
+    return number, text
 
 
 def decoded(data: bytes | bytearray) -> str:
