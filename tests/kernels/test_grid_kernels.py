@@ -29,6 +29,7 @@ from worlds import (
 )
 
 import gridway as gw
+from gridway.grid.grid import engine_of
 from gridway.search import choice
 
 FOUR, OCTILE, ONE_LENGTH = ["orthogonal"], ["octile"], ["orthogonal", "king", "knight", "leaps"]
@@ -281,6 +282,37 @@ def test_a_narrow_maze_needs_no_jumps_until_an_edit_makes_a_loop(moves):
             check_pairs(world, start, goals, grid)
             assert jumps.call_count == (edits > 0)
             grid = grid.edit(clear=[(21 + 10 * edits, col) for col in range(1, 40)])
+
+
+@pytest.mark.parametrize("moves", ["orthogonal", "octile"])
+def test_a_tie_in_a_narrow_maze_does_not_depend_on_an_earlier_query_that_met_a_loop(moves):
+    walls = gw.generate.maze("perfect", 61).grid.walls.repeat(2, axis=0).repeat(2, axis=1)
+    walls[-4:-2, 2:-2] = False
+    with grid_kernel("CanonicalBfs"):
+        grid, goals = grid_for(oracle.World(walls, moves=moves)), np.argwhere(~walls[:12, :12])
+        before = grid.paths((2, 2), goals, workers=1, limit=30)
+        assert grid.path((119, 2), (2, 119)) and grid.paths((2, 2), goals, workers=1, limit=30) == before
+
+
+def test_a_narrow_maze_beside_a_hall_is_not_flooded():
+    walls = gw.generate.maze("perfect", 301).grid.walls.repeat(2, axis=0).repeat(2, axis=1)
+    with grid_kernel() as given:
+        gw.Grid(walls=np.pad(walls, ((0, 0), (0, 40)))).distance((2, 2), (2, 3))
+    assert given["pair"] != "CanonicalBfs"
+
+
+@pytest.mark.parametrize("name", ["CanonicalAStar", "CanonicalBfs"])
+def test_a_cancelled_searcher_stops_the_one_that_it_hands_queries_to(name):
+    walls = np.zeros((400, 400), bool)
+    walls[2::9, 1::7] = True
+    with grid_kernel(name):
+        engine = engine_of(gw.Grid(walls=walls, moves="octile"))
+        searcher = engine.pool("pair").take(engine.cells)
+    costs = np.full(200_000, math.nan)
+    searcher.cancel()
+    with pytest.raises(KeyboardInterrupt):
+        searcher.distances(np.zeros(len(costs), np.int32), np.full(len(costs), 60_399, np.int32), math.inf, costs)
+    assert np.isnan(costs[-1])
 
 
 def test_the_route_of_fewest_steps_round_a_loop_is_not_the_best():

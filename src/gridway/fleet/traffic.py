@@ -2,7 +2,6 @@
 
 import threading
 from contextlib import suppress
-from functools import cached_property
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from gridway._kernels.fleet.distances import fill_distances
 from gridway._kernels.fleet.timetable import Timetable
 from gridway._kernels.fleet.wavefront import Wavefront
 from gridway.base.arrays import Indices, Ints
+from gridway.base.cached import cached_property
 from gridway.fleet.graph import Graph, midpoint_keys
 from gridway.fleet.problem import FAR
 from gridway.model.cells import cells_at

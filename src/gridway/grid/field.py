@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from gridway._kernels.geometry.parent_forest import inherit
 from gridway.base import notebook
 from gridway.base.arguments import number_array
 from gridway.base.arrays import Floats, Indices, Ints, frozen, is_whole
+from gridway.base.cached import cached_property
 from gridway.base.errors import ArgumentError
 from gridway.base.limits import EXACT_BELOW, MAX_COST
 from gridway.base.wording import shape_text

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import UserList
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import pairwise
 from typing import Any, cast
 
@@ -12,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridway.base.arrays import Floats, Ints
+from gridway.base.cached import cached_property
 from gridway.model.cells import cells_at
 
 # Real costs give nearly every cell a layer of its own, and making so many arrays takes far longer than the search.

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import count
 from random import Random
 from typing import Generic, Protocol, TypeVar
+
+from gridway.base.cached import cached_property
 
 # No statement limits the cases in a file, so stay where any fair solution has room and time.
 MOST_CASES = 40

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Set
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 
 from gridway.base.arguments import amount, count, is_integer, is_list, number_array
 from gridway.base.arrays import Floats, Indices, Mask, first_cell, frozen
+from gridway.base.cached import cached_property
 from gridway.base.errors import ArgumentError
 from gridway.base.limits import check_size
 from gridway.base.wording import shape_text, shown

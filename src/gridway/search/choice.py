@@ -40,6 +40,7 @@ from gridway.search.views.bit_planes import (
     Texture,
     floor_bytes,
     floor_tiles,
+    has_halls,
     is_scattered,
     texture_of,
     transposed,
@@ -275,7 +276,7 @@ KERNELS = (
     Kernel(
         CanonicalBfs,
         is_exact=lambda case: case.suits_bits and case.terrain.walls.size < MOST_CELLS,
-        is_fastest=lambda case: case.texture.is_narrow_maze,
+        is_fastest=lambda case: case.texture.is_narrow_maze and not has_halls(case.floor),
         arguments=_for_canonical_bfs,
     ),
     Kernel(

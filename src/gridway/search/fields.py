@@ -1,7 +1,6 @@
 """Searches outward from many cells. What one reached is kept as a list, unless that is much of the grid."""
 
 import math
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +11,7 @@ from gridway._kernels.fields.linking_searcher import LinkingSearcher
 from gridway._kernels.geometry.parent_forest import climb
 from gridway._kernels.rules.astar_general import GeneralAStar
 from gridway.base.arrays import Floats, Indices, Ints, is_whole
+from gridway.base.cached import cached_property
 from gridway.model.cells import cells_at
 from gridway.search.engine import LIMIT_SLACK, Engine
 

@@ -338,8 +338,6 @@ cdef class CanonicalDijkstra(LinkingSearcher):
             first, last = min(first, starts[at]), max(last, starts[at])
         self.cover(first, last + 1)
         self.begin(starts, start_count)
-        for at in range(goal_count):
-            self.cover(goals[at], goals[at] + 1)
         while True:
             is_over = not (self.nearer.count or self.farther.count or self.last_waking > self.level)
             # An octile total may be a rounding below its bucket.
@@ -347,7 +345,7 @@ cdef class CanonicalDijkstra(LinkingSearcher):
             # Looking at the goals takes no longer than the search since the last look.
             if unchecked >= goal_count or is_over:
                 for at in range(goal_count):
-                    if self.totals[goals[at]] < best:
+                    if self.low <= goals[at] < self.high and self.totals[goals[at]] < best:
                         best, self.goal = self.totals[goals[at]], padded_index(&self.grid, goals[at])
                 if is_over or best <= self.level * step:
                     return best

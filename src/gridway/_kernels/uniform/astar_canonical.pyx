@@ -118,6 +118,10 @@ cdef class CanonicalAStar(Searcher):
         for bucket in range(RING):
             free(self.ring[bucket].cells)
 
+    def cancel(self):
+        self.meter.cancelled = True
+        self.scout.cancel()
+
     cdef int follow(self, CellStore cells) except -1:
         self.scout.follow(cells)
         return Searcher.follow(self, cells)

@@ -4,7 +4,8 @@ There a bound says little, and jumps are short. But only one canonical route lea
 compared: the search keeps no totals, and has no branch to mispredict. It lists every canonical route with no more steps
 than the goal's cost. A best route is among those, so if no cell is reached twice, the one found is best.
 
-A cell that is reached twice shows a loop. From then on another searcher takes every query.
+A cell that is reached twice shows a loop. Another searcher then takes that query, and no other, so that which of two
+tied routes is given never depends on earlier queries.
 
 An entry in the queue is a cell above the move that leads there.
 """
@@ -87,8 +88,14 @@ cdef class CanonicalBfs(Searcher):
         free(self.queue.cells)
         free(self.moves.cells)
 
+    def cancel(self):
+        self.meter.cancelled = True
+        if self.fallback is not None:
+            self.fallback.cancel()
+
     cdef int follow(self, CellStore cells) except -1:
-        return Searcher.follow(self, cells) if self.fallback is None else self.fallback.follow(cells)
+        Searcher.follow(self, cells)
+        return 0 if self.fallback is None else self.fallback.follow(cells)
 
     cdef int set_cell(self, int32_t cell, double before, double after) except -1:
         if (before < INFINITY) != (after < INFINITY):
@@ -160,10 +167,9 @@ cdef class CanonicalBfs(Searcher):
     cdef double find(self, int32_t start, int32_t goal, double limit) except -1 nogil:
         cdef int64_t layer = 1  # All before it are done.
         cdef double cost = INFINITY
-        if not self.has_loop:
-            self.undo()
-            self.start = start
-            self.set_out()
+        self.undo()
+        self.start, self.has_loop = start, False
+        self.set_out()
         while not self.has_loop:
             if self.ways_in[goal] and cost == INFINITY:
                 cost = self.measure(goal)
@@ -179,14 +185,15 @@ cdef class CanonicalBfs(Searcher):
         if self.fallback is None:
             with gil:
                 self.fallback = self.fallbacks.take(self.cells)
+                self.fallback.meter.cancelled = self.meter.cancelled
         return self.fallback.find(start, goal, limit)
 
     cdef int64_t count_steps(self) except -1 nogil:
-        return <int64_t>self.moves.count if self.fallback is None else self.fallback.count_steps()
+        return self.fallback.count_steps() if self.has_loop else <int64_t>self.moves.count
 
     cdef int trace(self, int64_t* route, int64_t steps) except -1 nogil:
         cdef int64_t row = self.start // self.width, col = self.start % self.width, step, move
-        if self.fallback is not None:
+        if self.has_loop:
             return self.fallback.trace(route, steps)
         route[0], route[1] = row, col
         for step in range(1, steps + 1):

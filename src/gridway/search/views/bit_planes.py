@@ -59,6 +59,12 @@ def texture_of(floor: Bytes) -> Texture:
     return Texture(*count_links(floor))
 
 
+def has_halls(floor: Bytes) -> bool:
+    """Whether more than a few 8×8 tiles are wholly open."""
+    tiles = floor_tiles(floor)
+    return bool(np.count_nonzero(~tiles == 0) > tiles.size / 200)
+
+
 def is_scattered(floor: Bytes, texture: Texture) -> bool:
     """Whether over a quarter of the open cells are corners, as among scattered walls."""
     if texture.squares > 0.8 * texture.cells:

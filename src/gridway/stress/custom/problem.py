@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from itertools import count
 from random import Random
 
+from gridway.base.cached import cached_property
 from gridway.base.errors import GridwayError
 from gridway.problems._problem import Problem, ways_to_shrink
 from gridway.problems._suite import Named, Suite
