@@ -11,8 +11,8 @@ from hypothesis import given, note, settings
 from worlds import any_corridors, any_shape, any_walls, check_path, draws, grid_for, pick, some
 
 import gridway as gw
-from gridway._kernels.index.corner_sight import CornerSight
-from gridway._kernels.index.hub_gates import HubGates
+from gridway._kernels.index.corners.corner_sight import CornerSight
+from gridway._kernels.index.hubs.hub_gates import HubGates
 from gridway.search.index import corner_graph, hierarchy
 
 ROOM = 33, 33

@@ -1,5 +1,4 @@
 /* A row of a tile in AVX2 registers. The plain twins in tile_work.h say what each operation does. */
-#include <immintrin.h>
 
 #define Row avx2_narrow_Row
 typedef __m256i Row;

@@ -8,6 +8,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "avx2.h"
+
 #define NARROW_INFINITY 0x3fffffff
 
 typedef struct {
@@ -42,7 +44,7 @@ typedef struct {
 #define NAMED(name) plain_wide_##name
 #include "tile_work.h"
 
-#if defined(__GNUC__) && defined(__x86_64__) && !defined(_MSC_VER)
+#ifdef COMPILES_AVX2
 #undef TARGET
 #undef IS_PLAIN
 #define TARGET __attribute__((target("avx2")))
@@ -54,12 +56,11 @@ typedef struct {
 #define IS_WIDE 1
 #define NAMED(name) avx2_wide_##name
 #include "tile_work.h"
-#define HAS_AVX2
 #endif
 
 static TileWork tile_work(int is_wide, int is_plain) {
-#ifdef HAS_AVX2
-    if (!is_plain && __builtin_cpu_supports("avx2")) return is_wide ? avx2_wide_work : avx2_narrow_work;
+#ifdef COMPILES_AVX2
+    if (!is_plain && has_avx2()) return is_wide ? avx2_wide_work : avx2_narrow_work;
 #endif
     return is_wide ? plain_wide_work : plain_narrow_work;
 }

@@ -3,6 +3,8 @@
 #define GRIDWAY_KNIGHT_SEEDS_H
 #include <stdint.h>
 
+#include "avx2.h"
+
 typedef struct {
     uint64_t *fresh, *upper;
     uint64_t *seeds_now, *seeds_later;
@@ -11,9 +13,7 @@ typedef struct {
     uint64_t dark; /* Cells whose bound is odd. */
 } Waves;
 
-#if defined(__GNUC__) && defined(__x86_64__) && !defined(_MSC_VER)
-#include <immintrin.h>
-
+#ifdef COMPILES_AVX2
 #define AVX2 static inline __attribute__((target("avx2")))
 
 typedef uint64_t Tiles __attribute__((vector_size(32), aligned(8), may_alias));
@@ -57,11 +57,8 @@ AVX2 void seed_around_avx2(Waves *waves, int64_t at, uint64_t low, uint64_t high
              high1 << 16 | high1 >> 16 | high2 << 8 | high2 >> 8);
     waves->now = own.now, waves->later = own.later;
 }
-
-static int has_avx2(void) { return __builtin_cpu_supports("avx2") != 0; }
 #else
 #define seed_around_avx2(waves, at, low, high) ((void)0)
-static int has_avx2(void) { return 0; }
 #endif
 
 #endif

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from gridway._kernels.index.corner_sight import CornerSight, corner_ranks
+from gridway._kernels.index.corners.corner_sight import CornerSight, corner_ranks
 from gridway.base.arrays import Floats, Indices
 from gridway.model.terrain import Terrain
 from gridway.search.views.bit_planes import CornerBits, Words, corner_bits, corner_cells, floor_bytes

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from gridway._kernels.common.searcher import Searcher
-from gridway._kernels.index.contraction import Contraction
-from gridway._kernels.index.corner_sight import CornerSight
-from gridway._kernels.index.hub_assembly import HubAssembly
-from gridway._kernels.index.hub_gates import HubGates
-from gridway._kernels.index.hub_labelling import HubLabelling
-from gridway._kernels.index.hub_query import HubQuery
+from gridway._kernels.index.corners.corner_sight import CornerSight
+from gridway._kernels.index.hubs.contraction import Contraction
+from gridway._kernels.index.hubs.hub_assembly import HubAssembly
+from gridway._kernels.index.hubs.hub_gates import HubGates
+from gridway._kernels.index.hubs.hub_labelling import HubLabelling
+from gridway._kernels.index.hubs.hub_query import HubQuery
 from gridway.base.arrays import Floats, Indices
 from gridway.model.terrain import Terrain
 from gridway.search.index.corner_graph import MOST_EDGES_A_CELL, CornerGraph, Corners, Report, allowance

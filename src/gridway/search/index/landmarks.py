@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from gridway._kernels.common.searcher import Searcher
-from gridway._kernels.index.corner_sight import CornerSight
-from gridway._kernels.index.landmark_distances import LandmarkDistances, are_consistent
-from gridway._kernels.index.landmark_query import LandmarkQuery
+from gridway._kernels.index.corners.corner_sight import CornerSight
+from gridway._kernels.index.landmarks.landmark_distances import LandmarkDistances, are_consistent
+from gridway._kernels.index.landmarks.landmark_query import LandmarkQuery
 from gridway.base.arrays import Floats, Indices
 from gridway.model.terrain import Terrain
 from gridway.search.index.corner_graph import CornerGraph, Corners, Report, allowance

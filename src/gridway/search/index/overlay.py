@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridway._kernels.common.searcher import Searcher
-from gridway._kernels.index.block_tables import fill_table
-from gridway._kernels.index.overlay_query import OverlayQuery, OverlaySearch
+from gridway._kernels.index.overlay.block_tables import fill_table
+from gridway._kernels.index.overlay.overlay_query import OverlayQuery, OverlaySearch
 from gridway.base.arrays import Floats, Indices
 from gridway.search.choice import Case, best_searchers
 from gridway.search.index.blocks import Blocks, block_counts, blocks_of

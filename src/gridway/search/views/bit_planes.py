@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from gridway._kernels.index.corner_sight import fill_lanes
+from gridway._kernels.index.corners.corner_sight import fill_lanes
 from gridway._kernels.uniform.floor_bits import count_links
 from gridway._kernels.uniform.floor_bits import floor_bytes as floor_bytes
 from gridway._kernels.uniform.floor_bits import floor_tiles as floor_tiles

@@ -20,9 +20,9 @@ from libc.stdlib cimport abs, free
 from gridway._kernels.common.bit_scan cimport gap, sign
 from gridway._kernels.common.buffers cimport Stack, grown, highest_bit, make_room, prefetch, reverse_from, stack_up
 from gridway._kernels.common.interruptible cimport spend
-from gridway._kernels.index.corner_search cimport CornerSearch
-from gridway._kernels.index.corner_sight cimport CornerSight, cell_at, col_of, node_at, row_of
-from gridway._kernels.index.hub_assembly cimport (
+from gridway._kernels.index.corners.corner_search cimport CornerSearch
+from gridway._kernels.index.corners.corner_sight cimport CornerSight, cell_at, col_of, node_at, row_of
+from gridway._kernels.index.hubs.hub_assembly cimport (
     ByRegion,
     CoreNode,
     Entry,
@@ -32,7 +32,7 @@ from gridway._kernels.index.hub_assembly cimport (
     region_of,
     set_byte,
 )
-from gridway._kernels.index.hub_gates cimport HubGates
+from gridway._kernels.index.hubs.hub_gates cimport HubGates
 
 cdef enum:
     NONE = -1

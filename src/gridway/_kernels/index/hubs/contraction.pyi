@@ -1,4 +1,4 @@
-from gridway._kernels.index.mutable_graph import MutableGraph
+from gridway._kernels.index.corners.mutable_graph import MutableGraph
 from gridway.base.arrays import Floats, Indices
 
 class Contraction(MutableGraph):

@@ -15,7 +15,7 @@ from libc.stdlib cimport calloc, free
 from gridway._kernels.common.bucket_queue cimport Queue, free_queue, is_empty, pop, push, restart
 from gridway._kernels.common.buffers cimport Stack, grown, stack_up
 from gridway._kernels.common.interruptible cimport spend
-from gridway._kernels.index.mutable_graph cimport Arc, Arcs, MutableGraph, append_arc, as_array, free_arcs
+from gridway._kernels.index.corners.mutable_graph cimport Arc, Arcs, MutableGraph, append_arc, as_array, free_arcs
 
 cdef enum:
     SAMPLED_A_NODE = 48  # Nodes that a sample's searches reach. With far fewer, labels grow by a third.

@@ -3,6 +3,8 @@
 #define GRIDWAY_AVX2_SWEEP_H
 #include <stdint.h>
 
+#include "avx2.h"
+
 /* A cell in the plane of one heading, for the stops of one kind. */
 typedef struct {
     const uint64_t *row; /* Its row in the first lane. */
@@ -11,14 +13,11 @@ typedef struct {
     int64_t step; /* What one step ahead adds to a point. */
 } Cursor;
 
-#if defined(__GNUC__) && defined(__x86_64__) && !defined(_MSC_VER)
-#include <immintrin.h>
+#ifdef COMPILES_AVX2
 #define AVX2 static inline __attribute__((always_inline, target("avx2")))
 #define ALL _mm256_set1_epi32
 #define IN_ORDER(items, ...) _mm256_permutevar8x32_epi32(items, _mm256_setr_epi32(__VA_ARGS__))
 enum { LINES_FETCHED_AHEAD = 24 };
-
-static int has_avx2(void) { return __builtin_cpu_supports("avx2"); }
 
 /* Eight lines lie in at most two lanes. This finds their words in the lane of one of them. */
 AVX2 const float *words_of(const Cursor *at, int turn, int64_t line, int which) {
@@ -100,7 +99,6 @@ __attribute__((target("avx2"))) static int64_t *avx2_sweep(int64_t *seen, int64_
                     : sweep_turning(seen, point, left, right, -1, left_mark, right_mark);
 }
 #else
-#define has_avx2() 0
 #define avx2_sweep(seen, ...) (seen)
 #endif
 

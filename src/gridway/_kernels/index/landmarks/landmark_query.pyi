@@ -1,6 +1,6 @@
 from numpy.typing import ArrayLike
 
-from gridway._kernels.index.corner_search import CornerSearch
+from gridway._kernels.index.corners.corner_search import CornerSearch
 from gridway.base.arrays import Indices
 from gridway.search.index.landmarks import Landmarks
 from gridway.search.views.bit_planes import CornerBits, Words

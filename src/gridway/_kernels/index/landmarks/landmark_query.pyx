@@ -16,8 +16,8 @@ from gridway._kernels.common.bit_scan cimport gap
 from gridway._kernels.common.bucket_queue cimport Queue, free_queue, is_empty, pop, push, restart
 from gridway._kernels.common.buffers cimport Stack, prefetch, reverse_from, stack_up
 from gridway._kernels.common.interruptible cimport spend
-from gridway._kernels.index.corner_search cimport CornerSearch
-from gridway._kernels.index.corner_sight cimport CornerSight, cell_at, node_at
+from gridway._kernels.index.corners.corner_search cimport CornerSearch
+from gridway._kernels.index.corners.corner_sight cimport CornerSight, cell_at, node_at
 
 cdef enum:
     GUIDES = 6

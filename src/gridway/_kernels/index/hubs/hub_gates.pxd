@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t
 
-from gridway._kernels.index.hub_assembly cimport Entry, HubAssembly
+from gridway._kernels.index.hubs.hub_assembly cimport Entry, HubAssembly
 
 
 @cython.final

@@ -14,7 +14,7 @@ from libc.stdlib cimport free
 from gridway._kernels.common.bucket_queue cimport is_empty, pop
 from gridway._kernels.common.buffers cimport Stack, stack_up
 from gridway._kernels.common.interruptible cimport spend
-from gridway._kernels.index.mutable_graph cimport Arc, Arcs, MutableGraph, append_arc, as_array
+from gridway._kernels.index.corners.mutable_graph cimport Arc, Arcs, MutableGraph, append_arc, as_array
 
 cdef enum:
     PRIORITIES = 256

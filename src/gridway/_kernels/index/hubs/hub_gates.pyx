@@ -13,9 +13,9 @@ from libc.stdint cimport int32_t, int64_t, uint64_t
 
 from gridway._kernels.common.bit_scan cimport gap
 from gridway._kernels.common.interruptible cimport Meter, spend
-from gridway._kernels.index.hub_assembly cimport CoreNode, Entry, HubAssembly
+from gridway._kernels.index.hubs.hub_assembly cimport CoreNode, Entry, HubAssembly
 
-from gridway._kernels.index.hub_assembly import ENTRY
+from gridway._kernels.index.hubs.hub_assembly import ENTRY
 
 cdef enum:
     MOST_CANDIDATES = 128

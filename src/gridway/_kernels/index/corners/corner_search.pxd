@@ -1,7 +1,7 @@
 from libc.stdint cimport int32_t
 
 from gridway._kernels.common.buffers cimport Stack
-from gridway._kernels.index.corner_sight cimport CornerSight
+from gridway._kernels.index.corners.corner_sight cimport CornerSight
 
 
 cdef class CornerSearch(CornerSight):

@@ -6,7 +6,7 @@ from libc.stdlib cimport abs, free
 
 from gridway._kernels.common.bit_scan cimport gap, is_in_sight, sign, straight_steps
 from gridway._kernels.common.buffers cimport stack_up
-from gridway._kernels.index.corner_sight cimport WORDS, CornerSight
+from gridway._kernels.index.corners.corner_sight cimport WORDS, CornerSight
 
 cdef enum:
     INVERSE = 27332613  # Of DIAGONAL's numerator, modulo its denominator.

@@ -22,7 +22,7 @@ from gridway._kernels.common.bit_scan cimport gap, is_in_sight
 from gridway._kernels.common.buffers cimport Stack, lowest_bit, prefetch, stack_up
 from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.common.searcher cimport BitScanner
-from gridway._kernels.index.mutable_graph cimport as_array
+from gridway._kernels.index.corners.mutable_graph cimport as_array
 
 cdef enum:
     PLANE_BORDER = 8

@@ -1,5 +1,5 @@
-from gridway._kernels.index.corner_search import CornerSearch
-from gridway._kernels.index.hub_gates import HubGates
+from gridway._kernels.index.corners.corner_search import CornerSearch
+from gridway._kernels.index.hubs.hub_gates import HubGates
 from gridway.base.arrays import Indices
 from gridway.search.views.bit_planes import CornerBits, Words
 

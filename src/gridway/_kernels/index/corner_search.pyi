@@ -1,3 +1,0 @@
-from gridway._kernels.index.corner_sight import CornerSight
-
-class CornerSearch(CornerSight): ...

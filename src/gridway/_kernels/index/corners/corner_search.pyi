@@ -1,0 +1,3 @@
+from gridway._kernels.index.corners.corner_sight import CornerSight
+
+class CornerSearch(CornerSight): ...

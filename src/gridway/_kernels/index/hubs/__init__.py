@@ -1,0 +1,1 @@
+"""A contraction hierarchy whose core has hub labels."""

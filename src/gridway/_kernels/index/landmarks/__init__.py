@@ -1,0 +1,1 @@
+"""A* over corners, bounded by their distances from landmarks."""

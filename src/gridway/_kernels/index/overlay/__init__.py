@@ -1,0 +1,1 @@
+"""Tables of distances across blocks, for ground whose costs vary."""
