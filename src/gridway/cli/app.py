@@ -68,4 +68,5 @@ def main() -> None:
     """Run the command line."""
     prepare_output()
     with guarded():  # Click's own messages may fail to be written too.
-        app(prog_name="gridway")
+        # Click would take any argument for a pattern, be it maze[1].txt or the * of a legend.
+        app(prog_name="gridway", windows_expand_args=False)

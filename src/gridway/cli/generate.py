@@ -1,7 +1,6 @@
 """`gridway generate`: a seeded maze, or a contest problem's test set."""
 
 import re
-import shlex
 import sys
 from types import SimpleNamespace
 from typing import Any
@@ -9,6 +8,7 @@ from typing import Any
 import click
 from click import Option
 
+from gridway.base import shell
 from gridway.base.arrays import Ints
 from gridway.base.errors import ArgumentError
 from gridway.base.wording import counted, shown
@@ -103,7 +103,7 @@ def _make_maze(kind: str, seed: int, flags: SimpleNamespace, out: str | None) ->
         sys.stdout.write(text_file(made))
     elif unsaid := save(made, file):
         source = f"./{file}" if file.startswith("-") else file
-        command = shlex.join(["gridway", "solve", source, *_solve_flags(unsaid)])
+        command = shell.join(["gridway", "solve", source, *_solve_flags(unsaid)])
         warn(f"the format leaves something out; to read it back, run: {command}")
 
 

@@ -7,6 +7,7 @@ from functools import partial
 
 import click
 
+from gridway.base.shell import END_OF_INPUT
 from gridway.cli.messages import blaming, open_text, warn
 from gridway.problems._line_reader import LineReader
 from gridway.problems._registry import PROBLEMS, judge_of
@@ -42,5 +43,5 @@ def _answers(name: str, file: str) -> Iterator[str]:
     judge = judge_of(name)
     with blaming(file), open_text(file) as stream:
         if stream.isatty():
-            print("Type or paste the input, and end it with Ctrl-D.", file=sys.stderr)
+            print(f"Type or paste the input, and end it with {END_OF_INPUT}.", file=sys.stderr)
         yield from judge(LineReader(stream), partial(warn, file=file))

@@ -1,11 +1,11 @@
 """What all commands share: opening input, warnings, errors and exit statuses."""
 
-import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NoReturn, TextIO
 
+from gridway.base import shell
 from gridway.base.errors import GridwayError, message_of
 from gridway.cli.output import drop
 
@@ -35,14 +35,14 @@ def as_flag(name: str, value: object = None) -> str:
     """One of the library's arguments, as it is typed in a shell."""
     flag = FLAGS.get(name, f"--{name.replace('_', '-')}")
     if isinstance(value, dict):
-        return f"{flag} " + ",".join(f"{role}={shlex.quote(str(marks))}" for role, marks in value.items())
+        return f"{flag} " + ",".join(f"{role}={shell.quote(str(marks))}" for role, marks in value.items())
     if name == "lines" and isinstance(value, tuple):
         return f"{flag} {value[0]}-{value[1]}"
     if value is False:
         return f"--no-{flag[2:]}"
     if value is None or value is True:
         return flag
-    return f"{flag} {shlex.quote(','.join(map(str, value)) if isinstance(value, tuple) else str(value))}"
+    return f"{flag} {shell.quote(','.join(map(str, value)) if isinstance(value, tuple) else str(value))}"
 
 
 def worded(message: object) -> str:

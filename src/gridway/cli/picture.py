@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 
+from gridway.cli.output import is_legacy_console
 from gridway.model.path import Path
 from gridway.puzzle.maze import Maze
 from gridway.render.output.terminal import text_lines, text_size
@@ -38,8 +39,9 @@ def print_picture(maze: Maze, path: Path | None) -> None:
     room = shutil.get_terminal_size((PIPE_COLUMNS, MOST_LINES))
     if columns > room.columns or lines > max(room.lines, MOST_LINES):
         return
-    picture = text_lines(maze, path, ascii_only=not (sys.stdout.encoding or "").lower().startswith("utf"))
-    if not sys.stdout.isatty() or os.environ.get("NO_COLOR"):
+    is_terminal, is_unicode = sys.stdout.isatty(), (sys.stdout.encoding or "").lower().startswith("utf")
+    picture = text_lines(maze, path, ascii_only=not is_unicode or (is_terminal and is_legacy_console()))
+    if not is_terminal or os.environ.get("NO_COLOR"):
         for line in picture:
             print("".join(text for text, _ in line).rstrip())
         return

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shlex
 import shutil
 import sys
 import tempfile
@@ -12,6 +11,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from gridway.base import shell
 from gridway.base.errors import ArgumentError, argument
 from gridway.problems._problem import Cases, Problem
 from gridway.stress.harnesses.compiling import BUILDERS, as_words
@@ -47,7 +47,7 @@ class Command:
     def use_files(self, input_file: str | None, output_file: str | None) -> None:
         """Give the input as a file of this name too, and take the answers from the other."""
         for role, name in ("input_file", input_file), ("output_file", output_file):
-            if name is not None and (os.sep in name or name in ("", os.curdir, os.pardir)):
+            if name is not None and (os.path.basename(name) != name or name in ("", os.curdir, os.pardir)):
                 raise ArgumentError([argument(role), f" takes a name with no folder, such as maze.txt, not {name!r}"])
         self.files = NamedFiles(input_file, output_file)
 
@@ -150,7 +150,7 @@ class Function(Command):
 def split_command(command: str) -> list[str]:
     """Split a command into words by a shell's rules for quotes, and by no other of its rules."""
     try:
-        words = shlex.split(command)
+        words = shell.split(command)
     except ValueError as error:
         raise ArgumentError(f"cannot split the command into words: {str(error).lower()}") from None
     if not words or not words[0]:

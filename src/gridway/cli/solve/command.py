@@ -1,5 +1,6 @@
 """`gridway solve`: mazes in, their cheapest routes out."""
 
+import glob
 import os
 import re
 from types import SimpleNamespace
@@ -79,6 +80,8 @@ def solve(files: tuple[str, ...], jobs: str, scheduler: str | None, as_json: boo
       gridway solve maze.txt --breaks 2 --turn-cost 0.5 --facing east --deadline 40
     """
     flags = SimpleNamespace(**values)
+    if os.name == "nt":  # Its shells leave patterns to the program.
+        files = tuple(name for pattern in files for name in _matches(pattern))
     if files.count("-") > 1:
         raise ArgumentError("standard input can be read only once, but - is given again")
     if flags.heat and (flags.out is None or is_geojson(flags.out)):
@@ -105,6 +108,12 @@ def solve(files: tuple[str, ...], jobs: str, scheduler: str | None, as_json: boo
             status = max(status, _status(outcome))
     if status:
         raise SystemExit(status)
+
+
+def _matches(pattern: str) -> list[str]:
+    """Only * and ? are wild, since no Windows name can hold them. With no match, the name is left to fail."""
+    name = os.path.expanduser(pattern)
+    return (sorted(glob.glob(name.replace("[", "[[]"))) if re.search(r"[*?]", name) else []) or [name]
 
 
 def _read_lines(text: str) -> tuple[int, int]:

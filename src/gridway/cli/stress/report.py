@@ -1,10 +1,11 @@
 """Printing what `gridway stress` found, for people and as JSON."""
 
 import json
-import shlex
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from gridway.base import shell
 from gridway.base.wording import counted
 from gridway.cli.messages import printable
 from gridway.cli.picture import print_picture
@@ -92,7 +93,10 @@ class Report:
         if self.saved:
             yield f"Saved {' and '.join(self.saved)}"
             if not isinstance(self.solution, Function) and not self.solution.files.input:
-                yield f"Run this input:    {shlex.join(self.solution.words)} < {shlex.quote(self.saved[0])}"
+                program, *arguments = self.solution.words
+                # Command Prompt takes a slash for the start of a flag.
+                command = shell.join([program.replace("/", os.sep), *arguments])
+                yield f"Run this input:    {command} < {shell.quote(self.saved[0])}"
         yield f"Repeat the search: {self.repeat}"
 
 

@@ -20,8 +20,6 @@ SLOWNESS = 5  # How many times the solution's limits these programs get.
 REMEMBERED = 512  # Answers kept, which must be more than the inputs tried at once.
 SMALL_INPUT = 200  # Characters. A reference that runs out of time on so few has hung, and is not merely slow.
 MOST_GENERATED = 2**25  # Bytes.
-# A supervisor keeps one command and little output, so a shell adds the seed and fills a file, in blocks of 512 bytes.
-_WITH_SEED = f'read -r seed; ulimit -f {MOST_GENERATED // 512}; exec "$@" "$seed" > "$0"'
 
 
 class _Program:
@@ -30,8 +28,11 @@ class _Program:
         self._limits = Limits(limits.seconds * SLOWNESS, limits.megabytes * SLOWNESS)
 
     def _run(self, text: str, files: NamedFiles | None = None) -> tuple[Run, str]:
-        """Give the run, and why it failed if it did."""
         self._supervisor.start(text, self._limits, files)
+        return self._finish()
+
+    def _finish(self) -> tuple[Run, str]:
+        """Give the run, and why it failed if it did."""
         run = self._supervisor.wait()
         verdict, cause = run.judged(run.output, self._limits)
         return run, "" if verdict == Verdict.AC else _with_last_line(cause, run.errors)
@@ -70,18 +71,14 @@ class Reference(_Program):
 class Generator(_Program):
     """A program that prints an input, given a seed as its last argument."""
 
-    def __init__(self, words: list[str], limits: Limits, stack: ExitStack) -> None:
-        self._file = Path(stack.enter_context(TemporaryDirectory()), "generated")
-        super().__init__(["/bin/sh", "-c", _WITH_SEED, str(self._file), *words], limits, stack)
-
     def generate(self, seed: int) -> str:
-        _, cause = self._run(f"{seed}\n")
+        self._supervisor.start("", self._limits, None, str(seed), most_output=MOST_GENERATED)
+        run, cause = self._finish()
         if cause:
-            raise ArgumentError(f"the generator failed on seed {seed}: {cause.replace(f'{self._file}: ', '')}")
-        text = self._file.read_text("utf-8", "replace")
-        if not text.strip():
+            raise ArgumentError(f"the generator failed on seed {seed}: {cause}")
+        if not run.output.strip():
             raise ArgumentError(f"the generator printed nothing for seed {seed}")
-        return "".join(f"{line}\n" for line in text.splitlines())
+        return "".join(f"{line}\n" for line in run.output.splitlines())
 
 
 class Checker(_Program):

@@ -22,7 +22,7 @@ _JVM_FLAGS = [
 
 
 def build_cpp(file: str, name: str, parameters: Sequence[str], folder: Path) -> list[str]:
-    code, program = _code(_read(file)), str(folder / "solution")
+    code, program = _code(_read(file)), str(folder / "solution.exe")
     is_method = re.search(r"\b(class|struct)\s+Solution\b", code)
     macros = {
         "FUNCTION": f"Solution::{name}" if is_method else name,

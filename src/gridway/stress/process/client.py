@@ -9,7 +9,11 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from gridway.base.errors import ArgumentError, GridwayError, Phrase, argument
+from gridway.base.shell import PYTHON, join
+from gridway.stress.process.supervisor.program import MOST_OUTPUT
 from gridway.stress.process.verdict import Limits, Run
+
+_START = "import sys; sys.path.insert(0, sys.argv[1]); from supervisor.main import main; main()"
 
 
 class NamedFiles(NamedTuple):
@@ -23,15 +27,14 @@ class Supervisor:
     """Runs one program at a time. Several work side by side if all are started before any is waited for."""
 
     def __init__(self, words: list[str]) -> None:
-        if os.name != "posix":
-            raise ArgumentError("gridway stress needs Linux or macOS; on Windows, run it in WSL")
         self._words = words
-        # In a session of its own, Ctrl-C cannot end the supervisor before it has stopped the program.
+        # With a session or a console of its own, Ctrl-C cannot end the supervisor before it has stopped the program.
         self._process = subprocess.Popen(
-            [sys.executable, "-I", "-S", Path(__file__).with_name("supervisor.py")],
+            [sys.executable, "-I", "-S", "-c", _START, Path(__file__).parent],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
         assert self._process.stdin and self._process.stdout
         self._requests, self._replies = self._process.stdin, self._process.stdout
@@ -40,14 +43,18 @@ class Supervisor:
         return self
 
     def __exit__(self, *_: object) -> None:
-        with suppress(BrokenPipeError):
+        with suppress(OSError):
             self._requests.close()
         self._replies.close()
         self._process.wait()
 
-    def start(self, text: str, limits: Limits, files: NamedFiles | None = None) -> None:
-        request = {"words": self._words, "text": text, "files": files or NamedFiles(), **limits._asdict()}
-        with suppress(BrokenPipeError):  # `wait` tells of a supervisor that has gone.
+    def start(
+        self, text: str, limits: Limits, files: NamedFiles | None = None, *more: str, most_output: int = MOST_OUTPUT
+    ) -> None:
+        """Run the program on some input, with `more` words at the end of its command."""
+        given = {"words": [*self._words, *more], "text": text, "files": files or NamedFiles()}
+        request = {**given, **limits._asdict(), "most_output": most_output}
+        with suppress(OSError):  # `wait` tells of a supervisor that has gone.
             self._requests.write(json.dumps(request).encode() + b"\n")
             self._requests.flush()
 
@@ -65,7 +72,7 @@ def _advice(program: str) -> Phrase:
     if not os.path.isfile(program):
         return []
     if program.endswith(".py"):
-        return ["try ", argument("command", f"python3 {program}")]
-    if os.access(program, os.X_OK) and os.sep not in program:
+        return ["try ", argument("command", join([PYTHON, program]))]
+    if os.name == "posix" and os.access(program, os.X_OK) and os.sep not in program:
         return ["try ", argument("command", f"./{program}")]
     return ["compile it first, or name its interpreter before it"]

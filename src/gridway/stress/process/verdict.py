@@ -4,6 +4,16 @@ import signal
 from enum import StrEnum
 from typing import Literal, NamedTuple
 
+# The NTSTATUS values with which a solution commonly ends.
+_WINDOWS_CRASHES = {
+    0xC0000005: "access violation",
+    0xC0000094: "integer division by zero",
+    0xC00000FD: "stack overflow",
+    0xC0000135: "a DLL was not found",
+    0xC0000374: "heap corruption",
+    0xC0000409: "abort, or an overrun buffer",
+}
+
 
 class Verdict(StrEnum):
     AC = "AC"
@@ -44,11 +54,13 @@ class Run(NamedTuple):
         if self.stopped_for == "time" or self.seconds > limits.seconds:
             return Verdict.TLE, f"still running after {limits.seconds:g} s"
         if self.status:
-            return Verdict.RE, f"exit status {self.status}" if self.status > 0 else _death(-self.status)
+            return Verdict.RE, _ending(self.status)
         if self.output.split() != expected.split():
             return Verdict.WA, "wrong answer"
         return Verdict.AC, "accepted"
 
 
-def _death(number: int) -> str:
-    return f"ended by signal {number} ({signal.strsignal(number)})"
+def _ending(status: int) -> str:
+    if status in _WINDOWS_CRASHES:
+        return f"ended by exception 0x{status:08X} ({_WINDOWS_CRASHES[status]})"
+    return f"exit status {status}" if status > 0 else f"ended by signal {-status} ({signal.strsignal(-status)})"
