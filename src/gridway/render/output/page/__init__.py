@@ -46,6 +46,7 @@ def _filled(template: str, own_scripts: tuple[str, ...], title: str, contents: d
         title=html.escape(title),
         # Only a "<" can end or nest a script element, and in JSON it occurs only within strings.
         contents=json.dumps(contents, allow_nan=False, separators=(",", ":")).replace("<", "\\u003c"),
+        tools=_asset("tools.html"),
         style=style,
         style_hash=_digest(style),
         script=script,
