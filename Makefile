@@ -7,10 +7,9 @@ PYTEST := $(BIN)/pytest --numprocesses auto --dist worksteal
 # The tests that drive the kernels. The rest only read, draw and report what these return.
 KERNEL_TESTS := tests/kernels tests/search tests/grid tests/puzzle tests/fleet tests/generate/test_mazes.py
 COPIED := \( -name '*.py' -o -name '*.css' -o -name '*.html' -o -name '*.js' \)
-CHECKED := build/checked/site
-SANITIZED := build/sanitized/site
+TOOLS := build/tools
 
-.PHONY: demo quick test sanitize lint bench
+.PHONY: demo quick test sanitize lint bench wheel test-wheels test-clang test-aarch64 test-windows
 
 demo: $(VENV)/built
 	$(BIN)/gridway solve examples/lever.txt
@@ -20,17 +19,32 @@ quick: $(VENV)/built $(VENV)/extra-test
 	$(PYTEST) -m "not slow" --examples 20 --ignore tests/render/test_page.py --ignore-glob '*stress*' $(ARGS)
 
 # The second run imports the build with bounds checks; tests/kernels/test_checked_build.py makes sure of it.
-test: $(VENV)/built $(VENV)/extra-test $(CHECKED)/built
+test: $(VENV)/built $(VENV)/extra-test build/checked/site/built
 	$(PYTEST)
-	GRIDWAY_BUILD=checked PYTHONPATH="$(CURDIR)/$(CHECKED)" $(PYTEST) $(KERNEL_TESTS)
+	GRIDWAY_BUILD=checked PYTHONPATH="$(CURDIR)/build/checked/site" $(PYTEST) $(KERNEL_TESTS)
 
-# AddressSanitizer and UBSan, with GCC on Linux. Python itself is not built with them, so the runtime is preloaded.
-sanitize: $(VENV)/built $(VENV)/extra-test
-	rm -rf $(SANITIZED)
-	GRIDWAY_BUILD=sanitized $(PIP) --no-deps --target $(SANITIZED) .
+# AddressSanitizer and UBSan, with GCC on Linux, on the kernels' tests and the fuzz of the readers.
+# Python itself is not built with them, so the runtime is preloaded.
+sanitize: $(VENV)/extra-test build/sanitized/site/built
 	LD_PRELOAD="$$($(CC) -print-file-name=libasan.so) $$($(CC) -print-file-name=libstdc++.so)" \
-		ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc PYTHONPATH="$(CURDIR)/$(SANITIZED)" \
-		$(BIN)/pytest --capture=sys $(KERNEL_TESTS) $(ARGS)
+		ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc PYTHONPATH="$(CURDIR)/build/sanitized/site" \
+		GRIDWAY_BUILD=sanitized $(PYTEST) --capture=sys $(KERNEL_TESTS) tests/test_fuzz.py $(ARGS)
+
+# A manylinux wheel in dist/, for the Python that PYTHON names.
+wheel: $(TOOLS)/ready
+	sh scripts/platforms/wheel.sh $(PYTHON)
+
+# Each installs what it needs, on Debian with micromamba, and keeps its own folder in build/.
+test-wheels test-clang test-aarch64 test-windows: test-%: $(TOOLS)/ready
+	sh scripts/platforms/test_$*.sh $(ARGS)
+
+# These swap saved grids with this machine's own build.
+test-aarch64 test-windows: $(VENV)/built
+
+$(TOOLS)/ready:
+	$(PYTHON) -m venv $(TOOLS)
+	$(TOOLS)/bin/pip install --quiet --upgrade auditwheel Cython numpy patchelf setuptools
+	touch $@
 
 # cython-lint looks for pycodestyle on the PATH.
 lint: $(VENV)/extra-lint
@@ -59,13 +73,14 @@ $(VENV)/extra-%: pyproject.toml | $(VENV)/built
 	$(PIP) --requirement $@.txt
 	touch $@
 
-# A changed Python or page file is only copied across; the kernels are compiled when they change.
-$(CHECKED)/built: $(CHECKED)/compiled $(shell find src/gridway $(COPIED))
-	find $(CHECKED) $(COPIED) -delete
-	tar -C src -cf - $(patsubst src/%,%,$(filter src/%,$^)) | tar -C $(CHECKED) -xf -
+# The checked and the sanitized build. A changed Python or page file is only copied across.
+build/%/site/built: build/%/site/compiled $(shell find src/gridway $(COPIED))
+	find $(@D) $(COPIED) -delete
+	tar -C src -cf - $(patsubst src/%,%,$(filter src/%,$^)) | tar -C $(@D) -xf -
 	touch $@
 
-$(CHECKED)/compiled: pyproject.toml setup.py $(KERNELS) | $(VENV)/built
-	rm -rf $(dir $(CHECKED))
-	GRIDWAY_BUILD=checked $(PIP) --no-deps --target $(CHECKED) .
+.PRECIOUS: build/%/site/compiled
+build/%/site/compiled: pyproject.toml setup.py $(KERNELS) | $(VENV)/built
+	rm -rf build/$*
+	GRIDWAY_BUILD=$* $(PIP) --no-deps --target $(@D) .
 	touch $@

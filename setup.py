@@ -56,6 +56,7 @@ if __name__ == "__main__":
                 "cdivision": True,
                 "auto_pickle": False,
                 "binding": False,
+                "freethreading_compatible": True,
             },
         ),
         options={"build": {"build_base": BUILD}, "build_ext": {"parallel": os.cpu_count()}},
