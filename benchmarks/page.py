@@ -2,16 +2,19 @@
 
 import re
 from pathlib import Path
+from statistics import geometric_mean
 
 import matplotlib
 from matplotlib.figure import Figure
 
-from benchmarks.tables import MEAN, SPEEDUP, table
+from benchmarks.tables import MEAN, SPEEDUP, figure, table
 
 ROOT = Path(__file__).resolve().parents[1]
 RESULTS = ROOT / "benchmarks" / "results.md"
 CHART = ROOT / "docs" / "images" / "benchmark.svg"
-_SUMMARY = re.compile(r"(?<=<!-- summary -->\n).*?(?=<!-- /summary -->)", re.DOTALL)
+# The suites of the README's table of peers, and their columns' names.
+PEER_COLUMNS = {"orthogonal": "4-way", "octile": "octile", "knight": "knight", "costs": "over costs", "field": "field"}
+SECONDS = {"µs": 1e-6, "ms": 1e-3, "s": 1}
 
 # Speed-ups as they are written, by a suite's title and then by row.
 Speedups = dict[str, dict[str, str]]
@@ -30,6 +33,7 @@ def write(suite: str, section: str) -> None:
     groups = dict(_speedups(text) for text in sections.values() if f"| {SPEEDUP} |" in text)
     _summarise(ROOT / "README.md", {title: rows for title, rows in groups.items() if MEAN in rows})
     _summarise(ROOT / "docs" / "benchmark.md", groups)
+    _fill(ROOT / "README.md", "peers", _peer_table(sections))
     if groups:
         _draw(groups)
 
@@ -44,10 +48,36 @@ def _speedups(section: str) -> tuple[str, dict[str, str]]:
     """A section's title, marked if an answer was wrong, and its first column of speed-ups."""
     title, *blocks = section.strip().removeprefix("## ").split("\n\n")
     first = next(block for block in blocks if f"| {SPEEDUP} |" in block)
-    header, _, *rows = ([cell.strip() for cell in line.split("|")[1:-1]] for line in first.splitlines())
+    header, *rows = _rows(first)
     if "**wrong" in first:
         title += " (wrong answers)"
     return title, {row[0]: speedup for row in rows if (speedup := row[header.index(SPEEDUP)])}
+
+
+def _rows(markdown: str) -> list[list[str]]:
+    return [[cell.strip() for cell in line.split("|")[1:-1]] for line in markdown.splitlines() if line[1] != "-"]
+
+
+def _peer_table(sections: dict[str, str]) -> str:
+    columns = [_against_each_peer(sections[suite]) for suite in PEER_COLUMNS]
+    peers = dict.fromkeys(peer for column in columns for peer in column)
+    rows = [[peer, *(f"{figure(column[peer])}×" if peer in column else "" for column in columns)] for peer in peers]
+    return table(["times faster than", *PEER_COLUMNS.values()], rows)
+
+
+def _against_each_peer(section: str) -> dict[str, float]:
+    """The mean speed-up over each library, at whichever of its settings is fastest on each map."""
+    _, (_, *ours), *theirs = _rows(next(block for block in section.split("\n\n") if block.startswith("| query")))
+    settings: dict[str, list[list[float]]] = {}
+    for label, *cells in theirs:
+        speedups = [_seconds(cell) / _seconds(our) for cell, our in zip(cells, ours, strict=True)]
+        settings.setdefault(label.split()[0], []).append(speedups)
+    return {peer: geometric_mean(map(min, zip(*rows, strict=True))) for peer, rows in settings.items()}
+
+
+def _seconds(cell: str) -> float:
+    amount, unit, *_ = cell.split()
+    return _number(amount) * SECONDS[unit]
 
 
 def _number(speedup: str) -> float:
@@ -59,8 +89,12 @@ def _summarise(page: Path, groups: Speedups) -> None:
         [title, min(rows.values(), key=_number), rows.get(MEAN, ""), max(rows.values(), key=_number)]
         for title, rows in groups.items()
     ]
-    summary = table(["times faster", "least", MEAN, "most"], lines)
-    _replace(page, _SUMMARY.sub(lambda _: f"\n{summary}\n\n", page.read_text(encoding="utf-8")))
+    _fill(page, "summary", table(["times faster", "least", MEAN, "most"], lines))
+
+
+def _fill(page: Path, name: str, content: str) -> None:
+    place = re.compile(rf"(?<=<!-- {name} -->\n).*?(?=<!-- /{name} -->)", re.DOTALL)
+    _replace(page, place.sub(lambda _: f"\n{content}\n\n", page.read_text(encoding="utf-8")))
 
 
 def _draw(groups: Speedups) -> None:

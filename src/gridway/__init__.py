@@ -20,7 +20,7 @@ from gridway.puzzle.rule import Rule
 from gridway.puzzle.text.legend import Legend
 from gridway.render.picture import Picture, draw, notebook_png
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # With the `__all__` of `generate` and of `problems`, these are all the public names.
 __all__ = [
