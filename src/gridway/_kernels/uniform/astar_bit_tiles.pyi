@@ -1,4 +1,3 @@
-from gridway._kernels.common.searcher import Searcher
+from gridway._kernels.uniform.bit_tiles import BitTileSearcher
 
-class BitTileAStar(Searcher):
-    def __init__(self, floor: object, width: int) -> None: ...
+class BitTileAStar(BitTileSearcher): ...

@@ -1,9 +1,8 @@
 """A* for four unit moves, 64 cells at a time.
 
-An 8×8 tile is one word, with bit 8 * row + col for each cell. Under the Manhattan bound a step
-toward the goal leaves f as it is and any other step adds 2. So wave k holds the cells whose best
-route has k steps away from the goal: it is flooded by steps toward the goal, and whatever else it
-touches seeds wave k + 1.
+Under the Manhattan bound a step toward the goal leaves f as it is and any other step adds 2. So
+wave k holds the cells whose best route has k steps away from the goal: it is flooded by steps
+toward the goal, and whatever else it touches seeds wave k + 1.
 
 Neighbours lie at most one wave apart, so the parity of each cell's wave is enough to walk back.
 """
@@ -16,7 +15,7 @@ from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.stdlib cimport abs
 
 from gridway._kernels.common.interruptible cimport spend
-from gridway._kernels.common.searcher cimport Searcher
+from gridway._kernels.uniform.bit_tiles cimport BitTileSearcher, bit_of, tile_of
 
 cdef extern from *:
     const uint64_t ALL "0xFFFFFFFFFFFFFFFFULL"
@@ -49,38 +48,21 @@ cdef inline int32_t* seed(uint64_t* state, int64_t tile, uint64_t cells, int64_t
 
 
 @cython.final
-cdef class BitTileAStar(Searcher):
-    cdef uint64_t[::1] floor
+cdef class BitTileAStar(BitTileSearcher):
     cdef uint64_t[::1] state
-    cdef int32_t[:, ::1] waiting  # Stacks of seeded tiles, for even waves and odd.
-    cdef int32_t[::1] touched
     cdef int64_t stacked[2]
-    cdef int64_t touched_count, across, steps
-    cdef int32_t width, goal_row, goal_col
 
     def __init__(self, floor, int32_t width):
-        """`floor` is a 2-D array of tiles with a border of empty ones; `width` counts cells."""
-        self.columns = 2
-        self.width = width
-        self.across = floor.shape[1]
-        self.floor = floor.ravel()
+        BitTileSearcher.__init__(self, floor, width)
         state = np.zeros((floor.size, WORDS), np.uint64)
         state[:, FRESH] = floor.ravel()
         self.state = state.ravel()
-        self.waiting = np.empty((2, floor.size + 1), np.int32)
-        self.touched = np.empty(floor.size + 1, np.int32)
-
-    cdef inline int64_t tile_of(self, int64_t row, int64_t col) noexcept nogil:
-        return ((row >> 3) + 1) * self.across + (col >> 3) + 1
-
-    cdef inline uint64_t bit_of(self, int64_t row, int64_t col) noexcept nogil:
-        return <uint64_t>1 << ((row & 7) << 3 | col & 7)
 
     cdef void undo(self) noexcept nogil:
         cdef int64_t at, tile, wave
         for at in range(self.touched_count):
             tile = self.touched[at]
-            self.state[WORDS * tile + FRESH] = self.floor[tile]
+            self.freshen(tile)
             self.state[WORDS * tile + ODD] = 0
         self.touched_count = 0
         for wave in range(2):
@@ -88,23 +70,14 @@ cdef class BitTileAStar(Searcher):
                 self.state[WORDS * self.waiting[wave, at] + SEEDS + wave] = 0
             self.stacked[wave] = 0
 
-    cdef int own_view(self) except -1:
-        self.floor = np.array(self.floor)
-        return 0
-
-    cdef int set_cell(self, int32_t cell, double before, double after) except -1:
-        cdef int64_t tile = self.tile_of(cell // self.width, cell % self.width)
-        cdef uint64_t bit = self.bit_of(cell // self.width, cell % self.width)
-        self.undo()
-        self.floor[tile] = self.floor[tile] | bit if after < INFINITY else self.floor[tile] & ~bit
+    cdef void freshen(self, int64_t tile) noexcept nogil:
         self.state[WORDS * tile + FRESH] = self.floor[tile]
-        return 0
 
     cdef inline bint flood_wave(self, int64_t wave) except -1 nogil:
         """Flood the wave of this parity, and tell whether it reached the goal."""
-        cdef int64_t across = self.across, goal_tile = self.tile_of(self.goal_row, self.goal_col)
+        cdef int64_t across = self.across, goal_tile = tile_of(self.goal_row, self.goal_col, self.across)
         cdef int64_t tile, row, col, visits = 0
-        cdef uint64_t goal = self.bit_of(self.goal_row, self.goal_col)
+        cdef uint64_t goal = bit_of(self.goal_row, self.goal_col)
         cdef uint64_t fresh, flood, front, north, south, west, east
         cdef uint64_t* state = &self.state[0]
         cdef int32_t* bottom = &self.waiting[wave, 0]
@@ -170,7 +143,7 @@ cdef class BitTileAStar(Searcher):
         self.undo()
         self.goal_row, self.goal_col = goal // self.width, goal % self.width
         self.steps = abs(row - self.goal_row) + abs(col - self.goal_col)
-        seed(&self.state[0], self.tile_of(row, col), self.bit_of(row, col), 0, &self.waiting[0, 0])
+        seed(&self.state[0], tile_of(row, col, self.across), bit_of(row, col), 0, &self.waiting[0, 0])
         self.stacked[0] = 1
         while self.stacked[wave] and self.steps <= limit:
             if self.flood_wave(wave):
@@ -179,13 +152,10 @@ cdef class BitTileAStar(Searcher):
             self.steps += 2
         return INFINITY
 
-    cdef int64_t count_steps(self) except -1 nogil:
-        return self.steps
-
     cdef inline bint is_in_wave(self, int64_t row, int64_t col, uint64_t odd) noexcept nogil:
-        cdef int64_t tile = self.tile_of(row, col)
+        cdef int64_t tile = tile_of(row, col, self.across)
         cdef uint64_t reached = self.floor[tile] ^ self.state[WORDS * tile + FRESH]
-        return (reached & ~(self.state[WORDS * tile + ODD] ^ -odd) & self.bit_of(row, col)) != 0
+        return (reached & ~(self.state[WORDS * tile + ODD] ^ -odd) & bit_of(row, col)) != 0
 
     cdef int trace(self, int64_t* route, int64_t steps) except -1 nogil:
         cdef int64_t row = self.goal_row, col = self.goal_col, down = 1, right = 0, attempt

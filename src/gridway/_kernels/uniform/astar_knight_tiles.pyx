@@ -17,7 +17,7 @@ from libc.stdlib cimport abs
 
 from gridway._kernels.common.buffers cimport lowest_bit
 from gridway._kernels.common.interruptible cimport spend
-from gridway._kernels.common.searcher cimport Searcher
+from gridway._kernels.uniform.bit_tiles cimport BitTileSearcher, bit_of, tile_of
 
 cdef extern from *:
     const uint64_t COLUMN "0x0101010101010101ULL"
@@ -154,51 +154,29 @@ cdef void seed_around(Waves* waves, int64_t at, uint64_t low, uint64_t high) noe
 
 
 @cython.final
-cdef class KnightTileAStar(Searcher):
-    cdef uint64_t[::1] floor
+cdef class KnightTileAStar(BitTileSearcher):
     cdef uint64_t[:, ::1] planes
-    cdef int32_t[:, ::1] waiting  # Stacks of seeded tiles, for even waves and odd.
-    cdef int32_t[::1] touched
-    cdef int64_t touched_count, across, steps, last_wave
-    cdef int32_t width, goal_row, goal_col
+    cdef int64_t last_wave
     cdef uint64_t dark
     cdef bint uses_avx2
 
     def __init__(self, floor, int32_t width, bint is_plain=False):
-        """`floor` is a 2-D array of tiles with a border of empty ones; `width` counts cells."""
-        self.columns, self.width, self.across, self.floor = 2, width, floor.shape[1], floor.ravel()
+        BitTileSearcher.__init__(self, floor, width)
         planes = np.zeros((PLANES, floor.size + 1), np.uint64)
         planes[FRESH, :floor.size] = floor.ravel()
         self.planes, self.uses_avx2 = planes, has_avx2() and not is_plain
-        self.waiting = np.empty((2, floor.size + 4), np.int32)
-        self.touched = np.empty(floor.size, np.int32)
-
-    cdef inline int64_t tile_of(self, int64_t row, int64_t col) noexcept nogil:
-        return ((row >> 3) + 1) * self.across + (col >> 3) + 1
-
-    cdef inline uint64_t bit_of(self, int64_t row, int64_t col) noexcept nogil:
-        return <uint64_t>1 << ((row & 7) << 3 | col & 7)
 
     cdef void undo(self) noexcept nogil:
         cdef int64_t at, tile, plane
         for at in range(self.touched_count):
             tile = self.touched[at]
-            self.planes[FRESH, tile] = self.floor[tile]
+            self.freshen(tile)
             for plane in range(FRESH + 1, PLANES):
                 self.planes[plane, tile] = 0
         self.touched_count = 0
 
-    cdef int own_view(self) except -1:
-        self.floor = np.array(self.floor)
-        return 0
-
-    cdef int set_cell(self, int32_t cell, double before, double after) except -1:
-        cdef int64_t tile = self.tile_of(cell // self.width, cell % self.width)
-        cdef uint64_t bit = self.bit_of(cell // self.width, cell % self.width)
-        self.undo()
-        self.floor[tile] = self.floor[tile] | bit if after < INFINITY else self.floor[tile] & ~bit
+    cdef void freshen(self, int64_t tile) noexcept nogil:
         self.planes[FRESH, tile] = self.floor[tile]
-        return 0
 
     cdef void bound_around(self, int64_t centre) noexcept nogil:
         """Every tile holds cells of both upper bits, so a word of 0 is one not yet worked out."""
@@ -227,8 +205,8 @@ cdef class KnightTileAStar(Searcher):
             &self.planes[FRESH, 0], &self.planes[UPPER, 0], &self.planes[SEEDS + parity, 0],
             &self.planes[SEEDS + 1 - parity, 0], bottom + stacked, &self.waiting[parity ^ 1, 0], self.across, self.dark,
         )
-        cdef int64_t goal_tile = self.tile_of(self.goal_row, self.goal_col), at, visits = 0
-        cdef uint64_t goal = self.bit_of(self.goal_row, self.goal_col), fresh, flood, front, low, high, upper
+        cdef int64_t goal_tile = tile_of(self.goal_row, self.goal_col, self.across), at, visits = 0
+        cdef uint64_t goal = bit_of(self.goal_row, self.goal_col), fresh, flood, front, low, high, upper
         while waves.now != bottom:
             visits += 1
             waves.now -= 1
@@ -259,14 +237,14 @@ cdef class KnightTileAStar(Searcher):
 
     cdef double find(self, int32_t start, int32_t goal, double limit) except -1 nogil:
         cdef int32_t row = start // self.width, col = start % self.width
-        cdef int64_t first = self.tile_of(row, col), stacked = 1, rows, cols
+        cdef int64_t first = tile_of(row, col, self.across), stacked = 1, rows, cols
         self.undo()
         self.goal_row, self.goal_col = goal // self.width, goal % self.width
         self.dark = ~DARK if (self.goal_row + self.goal_col) & 1 else DARK
         rows, cols = abs(row - self.goal_row), abs(col - self.goal_col)
         self.steps, self.last_wave = moves_for(max(3 * rows, 3 * cols, 2 * (rows + cols)), rows + cols), 0
         self.bound_around(first)
-        self.planes[SEEDS, first], self.waiting[0, 0] = self.bit_of(row, col), <int32_t>first
+        self.planes[SEEDS, first], self.waiting[0, 0] = bit_of(row, col), <int32_t>first
         while stacked and self.steps <= limit:
             stacked = self.flood_wave(self.last_wave, stacked)
             if stacked < 0:
@@ -274,9 +252,6 @@ cdef class KnightTileAStar(Searcher):
             self.last_wave ^= 1
             self.steps += 2
         return INFINITY
-
-    cdef int64_t count_steps(self) except -1 nogil:
-        return self.steps
 
     cdef int trace(self, int64_t* route, int64_t steps) except -1 nogil:
         """Bit 1 of the bound and the wave's parity add up to bit 1 of the moves made, which is enough to walk back."""
@@ -290,9 +265,9 @@ cdef class KnightTileAStar(Searcher):
             moves_left += 1
             wanted = -<uint64_t>((self.last_wave ^ moves_left >> 1) & 1)
             while True:
-                at = self.tile_of(row + DOWN[move], col + RIGHT[move])
+                at = tile_of(row + DOWN[move], col + RIGHT[move], self.across)
                 cells = ~(self.planes[UPPER, at] ^ self.planes[ODD, at] ^ wanted)
-                if cells & (self.floor[at] ^ self.planes[FRESH, at]) & self.bit_of(row + DOWN[move], col + RIGHT[move]):
+                if cells & (self.floor[at] ^ self.planes[FRESH, at]) & bit_of(row + DOWN[move], col + RIGHT[move]):
                     break
                 move = (move + 1) & 7
             row += DOWN[move]
