@@ -42,5 +42,5 @@ def test_a_missing_file_or_heading_is_noticed(tmp_path):
 
 
 def test_the_readme_lists_every_page():
-    listed = re.findall(r"(?m)^\| \[.*?\]\(docs/(.*?)\)", prose(README))
+    listed = re.findall(r"(?m)^\| \[.*?\]\(docs/(.*?)\)", prose(README).partition("## Documentation")[2])
     assert sorted(listed) == [page.name for page in PAGES]
