@@ -3,6 +3,7 @@
 import ctypes
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -51,6 +52,36 @@ def is_running(process_id):
 def test_a_correct_program_and_a_correct_function_pass():
     assert finding("runner", "-c", python(SOLVE, "runner"), "--runs", 12, "-j", 2)["verdict"] == "AC"
     assert finding("lever", "--function", f"{SOLVE}:lever", "--runs", 6)["verdict"] == "AC"
+
+
+RECURSIVE_CPP = """
+int calls = 0, best[100][100];
+void flood(vector<string>& maps, int row, int col, int steps) {
+    if (row < 0 || col < 0 || row >= maps.size() || col >= maps[0].size() || maps[row][col] == 'X') return;
+    if (best[row][col] <= steps) return;
+    best[row][col] = steps;
+    for (int turn : {-1, 1}) flood(maps, row + turn, col, steps + 1), flood(maps, row, col + turn, steps + 1);
+}
+int dive(int depth) { volatile char room[4000] = {}; return depth ? dive(depth - 1) + room[depth % 9] : 0; }
+int solution(vector<string> maps) {
+    cout << "chatter";
+    if (calls++ || dive(2000)) return -7;
+    string all = accumulate(maps.begin(), maps.end(), string());
+    int width = maps[0].size(), lever = all.find('L'), total = 0;
+    memset(best, 1, sizeof best);
+    flood(maps, lever / width, lever % width, 0);
+    for (int end : {all.find('S'), all.find('E')}) total += best[end / width][end % width];
+    return total < 99999 ? total : UNREACHABLE;
+}
+"""
+
+
+@pytest.mark.skipif(not shutil.which("g++"), reason="g++ is not installed")
+@pytest.mark.parametrize(("unreachable", "verdict"), [("-1", "AC"), ("0", "WA"), ("(exit(3), 0)", "RE")])
+def test_a_cpp_function_starts_afresh_and_may_recurse_deeply(unreachable, verdict):
+    Path("my maze.cpp").write_text(RECURSIVE_CPP.replace("UNREACHABLE", unreachable))
+    found = finding("lever", "--function", "my maze.cpp:solution", "--runs", 12, "--shrink-time", 0)
+    assert found["verdict"] == verdict and (verdict != "RE" or found["cause"] == "exit status 3")
 
 
 def test_a_fault_is_shrunk_and_the_hints_work_in_command_prompt():

@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -30,6 +31,8 @@ def build_cpp(file: str, name: str, parameters: Sequence[str], folder: Path) -> 
         "PARAMETERS": f'"({", ".join(parameters)})"',
     }
     words = ["g++", "-std=gnu++2a", "-O2", "-w", *(f"-DGRIDWAY_{key}={value}" for key, value in macros.items())]
+    if sys.platform == "win32":
+        words.append("-Wl,--stack,67108864")  # Its usual 2 MB is too little for a depth-first search.
     words += ["-include", str(_HERE / "harness.hpp")]
     # Only then, since more headers would clash with names such as `map` and `y1`.
     if not re.search(r"#\s*include", code):
