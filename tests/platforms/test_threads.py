@@ -13,7 +13,9 @@ import oracle
 import pytest
 from worlds import check_path, grid_for
 
-from gridway import _kernels
+from gridway import Path, _kernels
+from gridway.grid.grid import engine_of
+from gridway.search.batches import share_out
 
 THREADS, ROUNDS = 6, 25
 ROWS, COLS = np.indices((52, 50))
@@ -81,3 +83,27 @@ def test_first_readings_of_a_field_and_a_path(world):
         for number, (array, route, events, total) in enumerate(at_once(read)):
             assert np.array_equal(array, readings[number % 3](alone)) and route == alone.path_to(GOALS[2])
             assert [event.cell for event in events] == [GOALS[1]] and oracle.same(total, path.cost)
+
+
+def test_events_that_are_worked_out_while_they_are_read():
+    class Raced(Path):
+        """As if another thread stored the events just after each look at them."""
+
+        @property
+        def _events(self):
+            return looks.pop(0) if looks else ()
+
+        @_events.setter
+        def _events(self, _):
+            pass
+
+    looks = [tuple]
+    assert Raced.__new__(Raced).events == ()
+
+
+def test_every_chunk_of_a_batch_is_run_once():
+    engine = engine_of(grid_for(oracle.World(WALLS)))
+    for _ in range(4 * ROUNDS):
+        taken = []
+        share_out(engine, engine.pool("pair"), lambda _, chunk, taken=taken: taken.append(chunk.start), 192, THREADS)
+        assert sorted(taken) == list(range(192))

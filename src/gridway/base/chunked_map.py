@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
 from typing import TYPE_CHECKING, Generic, TypeVar
 
+from gridway.base.waiting import wait_for
+
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
 
@@ -134,8 +136,7 @@ def _results(
     it, which raises a TypeError that names `Answers`. Dask makes good any other loss of a worker.
     """
     for resends in range(MOST_RESENDS + 1):
-        if watch:
-            watch.wait_for(future)
+        (watch.wait_for if watch else wait_for)(future)
         error = future.exception()
         if resends == MOST_RESENDS or not (isinstance(error, TypeError) and Answers.__name__ in str(error)):
             break

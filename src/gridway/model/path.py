@@ -91,9 +91,10 @@ class Path(PathFields):
     @property
     def events(self) -> tuple[Event, ...]:
         """Each stop, key, door, portal, collected cell, broken wall, wait and slide, in the order they came."""
-        if callable(self._events):
-            self._events = self._events()
-        return self._events
+        events = self._events  # Read once, since another thread may be here too.
+        if callable(events):
+            events = self._events = events()
+        return events
 
     @property
     def prices(self) -> Floats | None:

@@ -2,6 +2,7 @@
 
 import math
 import os
+from collections import deque
 from collections.abc import Callable
 from itertools import pairwise
 
@@ -11,6 +12,7 @@ from gridway._kernels.common.searcher import Searcher, SearcherPool
 from gridway.base.arguments import count
 from gridway.base.arrays import Floats, Indices
 from gridway.base.limits import check_size
+from gridway.base.waiting import wait_for
 from gridway.model.path import Path
 from gridway.search.engine import Engine
 from gridway.search.fields import reach_by
@@ -80,11 +82,12 @@ def share_out(
     workers = usable_cores() if workers is None else count(workers, "workers", least=1)
     workers = max(1, min(workers, total, MOST_WORKERS))
     size = -(-total // (workers * CHUNKS_A_WORKER)) or 1
-    firsts = iter(range(0, total, size))
+    # A None ends each worker. Threads may share a deque without the GIL, but not an iterator.
+    firsts = deque([*range(0, total, size), *[None] * workers])
     searchers = [pool.take(engine.cells) for _ in range(workers)]
 
     def work(searcher: Searcher) -> None:
-        for first in firsts:
+        while (first := firsts.popleft()) is not None:
             if not searcher.cancelled:
                 run(searcher, slice(first, first + size))
 
@@ -98,6 +101,7 @@ def share_out(
                 helpers = [threads.submit(work, searcher) for searcher in searchers[1:]]
                 work(searchers[0])
                 for helper in helpers:
+                    wait_for(helper)
                     helper.result()
             except BaseException:
                 for searcher in searchers:
