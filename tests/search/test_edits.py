@@ -121,10 +121,11 @@ def test_past_edits_are_freed():
 
     tracemalloc.start()
     try:
-        early, late = toggle(10), toggle(2000)
+        held = [toggle(1000) for _ in range(4)]
     finally:
         tracemalloc.stop()
-    assert late - early < 10_000
+    # The test runner's own thread is traced too, and may take memory in one round. A leak grows in all of them.
+    assert np.diff(held).min() < 2000
 
 
 def test_avoid_never_blocks_the_start():
