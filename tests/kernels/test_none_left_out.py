@@ -8,7 +8,13 @@ from gridway import _kernels
 
 # test_grid_kernels.py takes its kernels from the table that chooses them, so those need no entry.
 TESTED_BY = {
-    "test_grid_kernels.py": ["common.searcher", "common.one_pair", "uniform.floor_bits", "uniform.bit_tiles", "fields.linking_searcher"],
+    "test_grid_kernels.py": [
+        "common.searcher",
+        "common.one_pair",
+        "uniform.floor_bits",
+        "uniform.bit_tiles",
+        "fields.linking_searcher",
+    ],
     "../search/test_edits.py": ["common.cell_store"],
     "test_rule_kernels.py": ["rules.astar_general", "rules.astar_tour", "rules.dijkstra_layers", "rules.rule_searcher"],
     "test_overlay.py": ["index.overlay.block_tables", "index.overlay.overlay_query"],

@@ -101,7 +101,7 @@ cdef class TwoWayBfs(Searcher):
             entry = queue[head]
             mark = marks[entry >> SHIFT]
             if mark <= EXITS:
-                mark = <uint8_t>(mark | entry << SHIFT)
+                mark = <uint8_t>(mark | <size_t>entry << SHIFT)
                 # One vector sum and store, of which only the real exits are counted: no branches.
                 for move in range(MOVES):
                     entries[move] = entry + self.onward[mark][move]

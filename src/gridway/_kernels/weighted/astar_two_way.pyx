@@ -107,7 +107,9 @@ cdef class TwoWayAStar(Searcher):
         for move, ((z, y, x), _, guards, column, length) in enumerate(tables.steps[0].tolist()):
             self.lengths[move], self.guards[move], self.move_columns[move] = length, guards, column
             self.spans[move] = [z, y, x + self.shear * (y % 2)]
-            self.parts[move] = [(guards & -guards).bit_length() - 1, guards.bit_length() - 1]
+            # A cell that was listed as a diagonal's may be reached by a straight move before its turn comes.
+            parts = guards or 1 << move
+            self.parts[move] = [(parts & -parts).bit_length() - 1, parts.bit_length() - 1]
         self.has_guards = tables.steps["guards"].any()
         self.is_octile = self.has_guards and self.moves == 8 and not self.has_move_costs
         self.has_patches = self.is_octile and self.lengths[0] == self.lengths[1]
