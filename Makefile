@@ -41,9 +41,10 @@ test-wheels test-clang test-aarch64 test-windows: test-%: $(TOOLS)/ready
 # These swap saved grids with this machine's own build.
 test-aarch64 test-windows: $(VENV)/built
 
+# An older pip takes the wrong wheels for a Python without the GIL.
 $(TOOLS)/ready:
 	$(PYTHON) -m venv $(TOOLS)
-	$(TOOLS)/bin/pip install --quiet --upgrade auditwheel Cython numpy patchelf setuptools
+	$(TOOLS)/bin/pip install --quiet --upgrade auditwheel Cython numpy patchelf pip setuptools
 	touch $@
 
 # cython-lint looks for pycodestyle on the PATH.
