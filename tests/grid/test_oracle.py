@@ -105,7 +105,7 @@ def test_short_detours_on_grids_much_larger_than_them(draw):
     if not reached:
         assert path is None
         return
-    gap = {cell: min(sum((a - b) ** 2 for a, b in zip(cell, goal, strict=True)) for goal in goals) for cell in reached}
+    gap = {cell: round(min(world.gap(cell, goal) for goal in goals), 9) for cell in reached}
     nearest = [cell for cell in reached if gap[cell] == min(gap.values())]
     check_path(seen, path, starts, nearest, min(reached[cell] for cell in nearest))
     assert path.partial == (nearest[0] not in goals)

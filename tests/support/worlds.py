@@ -127,6 +127,8 @@ def any_world(draw, side=9):
     if happens(draw, 0.2):
         moves = len(world.move_list())
         world.move_costs = any_prices(draw, (*shape, moves), (*room, moves))
+        if world.costs is not None and float(world.costs.max()) * float(world.move_costs.max()) > 2**41:
+            world.move_costs = world.move_costs / 3  # Totals may pass 2**53, which only floats are allowed to.
     if happens(draw, 0.25):
         wrap = [happens(draw, 0.6) for _ in shape]
         wrap[0] = wrap[0] and not (world.moves == "hex" and shape[0] % 2)
