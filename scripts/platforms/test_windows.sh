@@ -8,10 +8,9 @@ site=$root/Lib/site-packages
 # NumPy calls functions that Wine's own C runtime lacks, so Microsoft's is used, which comes with this Python.
 # Python would ask Wine's unfinished WMI for the version of Windows. A crash must not wait for a debugger.
 export WINEPREFIX="$home/wine" WINEDEBUG=-all WINEDLLOVERRIDES="ucrtbase=n,b;wbemprox,winedbg.exe,mscoree,mshtml="
-export WINEPATH="Z:$root/Library/bin"  # For the g++ that `stress` calls.
 
 if [ ! -e "$root/python.exe" ]; then
-    micromamba create --quiet --yes --prefix "$root" --platform win-64 --override-channels -c conda-forge python=3.12 gxx
+    micromamba create --quiet --yes --prefix "$root" --platform win-64 --override-channels -c conda-forge python=3.12
     rm -rf "$root/lib"  # Its pip, in a second folder that Windows could not tell from Lib.
 fi
 [ -d "$WINEPREFIX" ] || wine winecfg -v win10
