@@ -44,7 +44,8 @@ if __name__ == "__main__":
     setup(
         ext_modules=cythonize(
             [extension(SHARED, (KERNELS / "_shared.c").as_posix()), *kernels],
-            build_dir=BUILD,
+            # C made from one NumPy's declarations may not compile with another's headers.
+            build_dir=f"{BUILD}/{np.__version__}",
             include_path=["src"],
             nthreads=os.cpu_count(),
             shared_utility_qualified_name=SHARED,
