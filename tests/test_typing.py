@@ -31,12 +31,11 @@ gw.solve_many(["a.txt"], fromat="csv")  # wrong
 
 
 @pytest.mark.slow
-def test_mypy_finds_the_slips_and_nothing_else(monkeypatch, pytestconfig):
+def test_mypy_finds_the_slips_and_nothing_else(monkeypatch, pytestconfig, tmp_path):
     mypy = pytest.importorskip("mypy.api")
     monkeypatch.chdir(pytestconfig.rootpath)
     monkeypatch.setenv("MYPYPATH", str(Path(gw.__file__).parents[1]) if "site-packages" not in gw.__file__ else "")
-    cache = pytestconfig.cache.mkdir("mypy")
-    report, _, _ = mypy.run(["--config-file=", f"--cache-dir={cache}", "--follow-imports=silent", "-c", PROGRAM])
+    report, _, _ = mypy.run(["--config-file=", f"--cache-dir={tmp_path}", "--follow-imports=silent", "-c", PROGRAM])
     wrong = {number for number, line in enumerate(PROGRAM.splitlines(), 1) if line.endswith("# wrong")}
     assert set(map(int, re.findall(r"<string>:(\d+): error", report))) == wrong, report
 

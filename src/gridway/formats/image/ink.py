@@ -87,7 +87,7 @@ def inks(picture: Pixels, floor: Ints) -> Iterator[Mask]:
         paper = _shading(picture, floor, sample < 0.4 * strong) if widths.corridor > 3 else floor
         contrast = _without_bleed(_contrast(picture, paper), picture, paper)
         sample, strong = contrast[_spread(contrast.shape)], _strong_contrast(contrast)
-        noise = 4 * float(np.median(np.append(sample[sample < 0.4 * strong], 0)))
+        noise = 4 * float(np.median(np.append(sample[sample < 0.4 * strong], [0])))
         # Narrow corridors have no room for the blur and ringing round their walls.
         share = float(np.interp(widths.corridor, (2, 4, 6), (0.45, 0.22, 0.16)))
         faint = max(strong * share, min(noise + 10, strong / 2))
