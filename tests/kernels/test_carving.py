@@ -43,9 +43,9 @@ def test_every_room_leads_to_the_one_root(carve, seed, rows, cols):
     assert len(oracle.dijkstra([root], lambda room, _: children[room])) == rows * cols
 
 
-def dead_ends(walls):
+def cells_with_exits(walls, count):
     world = oracle.World(walls)
-    return [cell for cell in world.open_cells() if len(world.open_steps(cell)) == 1]
+    return [cell for cell in world.open_cells() if len(world.open_steps(cell)) == count]
 
 
 @given(words, draws())
@@ -55,11 +55,12 @@ def test_braiding_opens_only_walls_beside_dead_ends(seed, draw):
     Dice(seed).braid(after.view(np.uint8).ravel(), after.shape[1], 0)
     assert (after == before).all()
     Dice(seed).braid(after.view(np.uint8).ravel(), after.shape[1], 1)
-    ends = dead_ends(before)
-    beside = {(row + down, col + right) for row, col in ends for down, right in WAYS}
+    # A sealed room becomes a dead end once a neighbour opens into it.
+    ends, sealed = cells_with_exits(before, 1), cells_with_exits(before, 0)
+    beside = {(row + down, col + right) for row, col in ends + sealed for down, right in WAYS}
     assert set(map(tuple, np.argwhere(after != before).tolist())) <= beside
     assert after[[0, -1]].all() and after[:, [0, -1]].all()
-    assert not set(dead_ends(after)) & set(ends)
+    assert not set(cells_with_exits(after, 1)) & set(ends)
 
 
 @given(draws())
