@@ -93,8 +93,10 @@ cdef class GeneralAStar(RuleSearcher):
         free(self.ties.cells)
 
     cdef int own_view(self) except -1:
-        self.terrain = self.own_terrain = np.array(self.terrain)
-        self.costs = self.own_costs = np.array(self.costs)
+        self.own_terrain = np.array(self.terrain)
+        self.terrain = self.own_terrain
+        self.own_costs = np.array(self.costs)
+        self.costs = self.own_costs
         return 0
 
     cdef int set_cell(self, int32_t cell, double before, double after) except -1:

@@ -102,7 +102,8 @@ cdef class TwoWayAStar(Searcher):
         if self.has_costs and np.min(tables.costs, where=is_wall, initial=INFINITY) == INFINITY:
             self.costs, self.own_costs = tables.costs, None
         else:
-            self.costs = self.own_costs = np.where(is_wall, INFINITY, tables.costs if self.has_costs else 1.0)
+            self.own_costs = np.where(is_wall, INFINITY, tables.costs if self.has_costs else 1.0)
+            self.costs = self.own_costs
         self.move_costs, self.ceiling = tables.move_costs, INFINITY
         for move, ((z, y, x), _, guards, column, length) in enumerate(tables.steps[0].tolist()):
             self.lengths[move], self.guards[move], self.move_columns[move] = length, guards, column
@@ -146,7 +147,8 @@ cdef class TwoWayAStar(Searcher):
 
     cdef int own_view(self) except -1:
         if self.own_costs is None:
-            self.costs = self.own_costs = np.array(self.costs)
+            self.own_costs = np.array(self.costs)
+            self.costs = self.own_costs
         return 0
 
     cdef int set_cell(self, int32_t cell, double before, double after) except -1:

@@ -73,7 +73,8 @@ cdef class BottleneckFlood(Searcher):
                 free(self.sides[side].rings[ring].cells)
 
     cdef int own_view(self) except -1:
-        self.costs = self.own_costs = np.array(self.costs)
+        self.own_costs = np.array(self.costs)
+        self.costs = self.own_costs
         return 0
 
     cdef int set_cell(self, int32_t cell, double before, double after) except -1:
