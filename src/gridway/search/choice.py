@@ -75,9 +75,14 @@ LEAST_TILED_SIDE = 48
 class Case:
     """A job on a terrain, and what the kernels' conditions ask of it. Each fact is worked out once, if at all."""
 
-    def __init__(self, terrain: Terrain, job: Job, cells: CellStore) -> None:
-        """`cells` is the version of the grid that the terrain shows."""
+    def __init__(self, terrain: Terrain, job: Job, cells: CellStore, has_opened: bool = False) -> None:
+        """`cells` holds the terrain's own cells.
+
+        The kernel also serves edited versions, whose costs lie within the terrain's bounds. They may have any walls
+        added, and with `has_opened` any removed. `is_exact` must hold for them all.
+        """
         self.terrain, self.job, self.cells, self.moves = terrain, job, cells, terrain.moves
+        self.has_opened = has_opened
         self.is_pair, self.has_one_length = job.endswith("pair"), len(set(terrain.moves.lengths)) == 1
         self.is_backward, self.is_seeded = job.endswith("gather"), job.startswith("seeded")
         # Whether every step is an offset whose price is its length times the cost of the cell entered.
@@ -99,7 +104,7 @@ class Case:
     @property
     def goes_four_ways(self) -> bool:
         """With no open 2×2 block, octile moves cannot go diagonally. Opening a wall may make one."""
-        return self.suits_bits and not (self.is_octile and (self.cells.has_opened or self.texture.squares))
+        return self.suits_bits and not (self.is_octile and (self.has_opened or self.texture.squares))
 
     @cached_property
     def spots(self) -> Spots | None:
@@ -115,10 +120,11 @@ class Case:
     def without_exceptions(self) -> "Case":
         """The terrain with no portals or, if it has none, with no spots."""
         if len(self.terrain.portals.costs):
-            return Case(replace(self.terrain, portals=NO_PORTALS), "pair", self.cells)
+            return Case(replace(self.terrain, portals=NO_PORTALS), "pair", self.cells, self.has_opened)
         plain = self.terrain.typical_cost
         bounds = CostBounds(plain, plain, plain.is_integer())
-        return Case(replace(self.terrain, walls=self.terrain.blocked, costs=None, bounds=bounds), "pair", self.cells)
+        terrain = replace(self.terrain, walls=self.terrain.blocked, costs=None, bounds=bounds)
+        return Case(terrain, "pair", self.cells, self.has_opened)
 
     @cached_property
     def layout(self) -> Layout:

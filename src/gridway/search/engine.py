@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -32,10 +32,18 @@ SMALL_GRID = 4096
 MOST_POOLS = 8
 
 
+class VersionKey(NamedTuple):
+    """All that a kernel's exactness may assume about a version's edits. Versions with equal keys share searchers."""
+
+    bounds: CostBounds
+    has_opened: bool  # Whether an edit may have allowed a diagonal move where the base has none.
+
+
 class Engine(PairQueries):
     """A version is a base terrain and the edits since. All versions of one base share their searchers.
 
-    Kernels are set up on first use. Two threads may both do that, to the same effect.
+    Kernels are chosen and set up from the base and a `VersionKey` alone, never from the version that asks first. So
+    neither an answer nor a tie depends on earlier queries. Two threads may both set one up, to the same effect.
     """
 
     index: Any = None  # Of a prepared grid.
@@ -45,7 +53,7 @@ class Engine(PairQueries):
 
     def __init__(self, base: Terrain) -> None:
         self.base = base  # Its walls and costs are not this version's, but all else is.
-        self.cells = CellStore(base.walls, base.costs)
+        self.cells = self.base_cells = CellStore(base.walls, base.costs)
         self.has_costs, self.given_integers = base.costs is not None, base.given_integers
         self._shared: dict[object, SearcherPool] = {}
         self._pools: dict[Job, SearcherPool] = {}
@@ -54,7 +62,7 @@ class Engine(PairQueries):
         """Another version. Once much has been edited, that becomes a base of its own."""
         engine = Engine.__new__(Engine)
         engine.base, engine.cells, engine._shared, engine._pools = self.base, cells, self._shared, {}
-        engine.has_costs, engine.given_integers = has_costs, given_integers
+        engine.base_cells, engine.has_costs, engine.given_integers = self.base_cells, has_costs, given_integers
         engine.with_old_index = self.with_old_index
         if cells.edited_cells > MOST_EDITED_SHARE * self.base.walls.size + SMALL_GRID:
             return Engine(engine.terrain)
@@ -76,16 +84,15 @@ class Engine(PairQueries):
 
     def pool(self, job: Job) -> SearcherPool:
         if (pool := self._pools.get(job)) is None:
-            bounds = self._edited_bounds()
-            key = job, bounds, self.cells.has_opened and not self.base.moves.cuts_corners
-            if (pool := self._shared.get(key)) is None:
+            key = VersionKey(self._edited_bounds(), self.cells.has_opened and not self.base.moves.cuts_corners)
+            if (pool := self._shared.get((job, key))) is None:
                 if len(self._shared) >= MOST_POOLS:
                     self._shared.clear()
-                terrain = self._terrain_within(bounds)
-                pool = best_searchers(Case(terrain, job, self.cells))
+                terrain = self._base_within(key.bounds)
+                pool = best_searchers(Case(terrain, job, self.base_cells, key.has_opened))
                 if job == "pair" and self.with_old_index and not terrain.blends_costs:
                     pool = self.with_old_index(pool)
-                pool = self._shared.setdefault(key, pool)
+                pool = self._shared.setdefault((job, key), pool)
             pool = self._pools.setdefault(job, pool)
         if job == "pair" and self.pair_pool is None:
             self._open_compiled_way(pool)
@@ -108,10 +115,12 @@ class Engine(PairQueries):
             return True
         return self.terrain.cost_range[0] == self.terrain.cost_range[1]
 
-    def _terrain_within(self, bounds: CostBounds) -> Terrain:
-        """What to set kernels up from, so that they suit every version with these bounds."""
-        terrain = self.terrain
-        return terrain if terrain is self.base else replace(terrain, bounds=bounds)
+    def _base_within(self, bounds: CostBounds) -> Terrain:
+        """The base, with room for any costs within these bounds."""
+        base = self.base
+        if bounds == (*base.cost_range, base.has_whole_costs):
+            return base
+        return replace(base, costs=np.ones(base.shape) if base.costs is None else base.costs, bounds=bounds)
 
     def _edited_bounds(self) -> CostBounds:
         """Bounds on the costs, rounded outward so that many edits share them."""
