@@ -101,10 +101,17 @@ def test_bad_initial_totals_are_refused(initial):
 
 
 @pytest.mark.parametrize("argument", ["sources", "toward"])
-def test_a_dict_warns_that_its_values_are_lost(argument):
-    with pytest.warns(UserWarning, match="initial="):
-        field = gw.Grid(walls=[[0, 0]]).field(**{argument: {(0, 0): 5}})
-    assert field.distance.tolist() == [[0, 1]]
+def test_a_dict_gives_the_initial_totals(argument):
+    grid, ends = gw.Grid(walls=[[0, 0, 0, 0]]), {(0, 3): -1.5, (0, 0): np.int8(1)}
+    field = grid.field(**{argument: ends})
+    assert field.distance.tolist() == [[1, 0.5, -0.5, -1.5]]
+    assert field.nearest.tolist() == [[1, 0, 0, 0]]
+    assert grid.field(**{argument: ends}, limit=-1).distance.tolist() == [[math.inf] * 3 + [-1.5]]
+    assert grid.field(**{argument: ends}, initial=[0, 0]).distance.tolist() == [[0, 1, 1, 0]]
+    assert (grid.field(**{argument: {}}).distance == math.inf).all()
+    for value in "orc", None, True:
+        with pytest.raises(gw.ArgumentError, match=r"\(0, 0\) has .*list\(the_dict\)"):
+            grid.field(**{argument: {(0, 0): value}})
 
 
 def test_many_layers_behave_as_a_list():

@@ -12,7 +12,7 @@ import pytest
 
 import gridway as gw
 
-pytestmark = pytest.mark.filterwarnings("error", "ignore:a dict's values are ignored")
+pytestmark = pytest.mark.filterwarnings("error")
 
 WALLS = np.array([[0, 1, 0, 0], [0, 1, 0, 0], [0, 0, 0, 0]])
 COSTS = np.array([[1, 9, 2, 3], [4, 9, 1, 7], [1, 2, 1, 5]])

@@ -124,3 +124,20 @@ def test_thin_walls_and_fire_follow_the_spacing(tmp_path):
     fenced = gw.load(tmp_path / "maze.txt", spacing=(2, 5))
     assert fenced.solve().cost == 9
     assert fenced.replace(spacing=4).solve().cost == 12
+
+
+def test_sixteen_moves_pay_for_a_river_by_default(tmp_path):
+    costs, across = np.tile([1, 1, 900, 1, 1], (3, 1)), ((0, 0), (0, 4))
+    grid = gw.Grid(costs=costs, moves="sixteen")
+    assert (grid.charge, grid.distance(*across)) == ("crossed", 903)
+    maze = gw.Maze(gw.Grid(costs=costs), *across)
+    text, legend = "S.9.E\n..9..\n..9..", gw.Legend(costs="digits")
+    assert maze.replace(moves="sixteen").solve().cost == 903
+    assert gw.Maze.parse(text, legend, moves="sixteen").solve().cost == 12
+    assert gw.Maze.parse(text, legend).replace(moves="sixteen").solve().cost == 12
+    assert maze.replace(moves="sixteen").replace(moves="knight").grid.charge == "entered"
+
+    entered = gw.Grid(costs=costs, moves="sixteen", charge="entered")
+    entered.save(tmp_path / "entered.gridway")
+    for kept in gw.Grid.load(tmp_path / "entered.gridway"), gw.Maze(entered, *across).replace(spacing=1).grid:
+        assert kept.charge == "entered" and kept.distance(*across) < 5

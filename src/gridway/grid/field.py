@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +17,7 @@ from gridway.base.arrays import Floats, Indices, Ints, frozen, is_whole
 from gridway.base.cached import cached_property
 from gridway.base.errors import ArgumentError
 from gridway.base.limits import EXACT_BELOW, MAX_COST
-from gridway.base.wording import shape_text
+from gridway.base.wording import shape_text, shown
 from gridway.grid.layers import layers_of
 from gridway.grid.pickling import restored_engine, terrain_state
 from gridway.model.cells import Cell, Cells, cell_at, cell_indices, cells_at, is_one_cell, one_index
@@ -176,6 +178,16 @@ def parents_of(field: Field) -> Indices:
 
 def has_whole_totals(field: Field) -> bool:
     return field._engine.is_whole and (field._initial is None or is_whole(field._initial))
+
+
+def initial_from_dict(totals: Mapping[Any, Any], role: str) -> list[Any]:
+    for cell, total in totals.items():
+        if isinstance(total, bool) or not isinstance(total, Real):
+            raise ArgumentError(
+                f"a dict gives each {role} its initial total, but {shown(cell)} has {shown(total)}; "
+                "for the cells alone, pass list(the_dict)"
+            )
+    return list(totals.values())
 
 
 def read_initial(initial: ArrayLike, ends: Indices, shape: tuple[int, ...], role: str) -> Floats:

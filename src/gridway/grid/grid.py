@@ -15,10 +15,9 @@ from numpy.typing import ArrayLike
 from gridway.base.arguments import amount
 from gridway.base.arrays import Floats, Indices, Ints, Mask
 from gridway.base.atomic_write import file_name, replacing
-from gridway.base.cautions import caution
 from gridway.base.errors import ArgumentError, CellError
 from gridway.base.wording import shape_text, shown
-from gridway.grid.field import Field, read_initial
+from gridway.grid.field import Field, initial_from_dict, read_initial
 from gridway.grid.pickling import engine_state, restored_engine
 from gridway.model.cells import (
     Cell,
@@ -61,7 +60,8 @@ class Grid:
             It replaces the moves' own lengths, and inf forbids a move.
         wrap: Whether opposite edges join: one bool, or one for each axis.
         portals: `(from_cell, to_cell, cost)` triples, each an optional one-way step at just that cost.
-        charge: With `"crossed"`, a step pays for each cell under its line, by the length that lies in it.
+        charge: With `"crossed"`, a step pays for each cell under its line, by the length that lies in it. That is the
+            default for sixteen moves, and `"entered"` for all others.
         spacing: A cell's size: one number, or one for each axis. Each move is then as long as its offset in those
             units, a king's diagonal too, and so is every straight-line distance.
 
@@ -81,7 +81,7 @@ class Grid:
         move_costs: ArrayLike | None = None,
         wrap: bool | Sequence[bool] = False,
         portals: Iterable[Portal] | None = None,
-        charge: Charge = "entered",
+        charge: Charge | None = None,
         spacing: Spacing | None = None,
     ) -> None:
         self._engine = Engine(read_terrain(walls, costs, moves, move_costs, wrap, portals, charge, spacing))
@@ -289,7 +289,7 @@ class Grid:
         The two differ where costs or moves are one-sided.
 
         Args:
-            sources: One cell, a sequence or `(n, ndim)` array of cells, or a mask.
+            sources: One cell, a sequence or `(n, ndim)` array of cells, a mask, or a dict of each cell's `initial`.
             limit: Cells whose total, `initial` included, is more than this stay unreached. It also bounds the work.
             toward: Goals, in place of sources.
             initial: The total that each source or goal starts with, which may be negative: one number each, or an
@@ -301,7 +301,7 @@ class Grid:
         given, role = (sources, "source") if toward is None else (toward, "goal")
         ends = self._engine.cells_of(given, role)
         if isinstance(given, Mapping) and initial is None:
-            caution(f"a dict's values are ignored; to start each {role} with its own, add initial=[*d.values()]", None)
+            initial = initial_from_dict(given, role)
         totals = None if initial is None else read_initial(initial, ends, self.shape, role)
         most = _read_limit(limit) if initial is None else _read_signed_limit(limit)
         engine = self._avoiding(avoid, ends if toward is None else ends[:0])

@@ -141,7 +141,7 @@ def read_terrain(
     move_costs: ArrayLike | None,
     wrap: bool | Sequence[bool],
     portals: Iterable[Portal] | None,
-    charge: Charge = "entered",
+    charge: Charge | None = None,
     spacing: Spacing | None = None,
 ) -> Terrain:
     """Check and copy the arguments of Grid."""
@@ -195,12 +195,20 @@ def with_movement(
     if moves != terrain.moves and terrain.move_costs is not None:
         changed = "the moves" if spacing is None else "the moves and their spacing"
         raise ArgumentError(f"{changed} cannot change, since the grid has a cost or a ban for each of them")
+    if charge is None:
+        charge = kept_charge(terrain, moves)
     return replace(
         terrain,
         moves=moves,
         wrap=_read_wrap(terrain.wrap if wrap is None else wrap, terrain.shape, moves),
-        charge=_read_charge(terrain.charge if charge is None else charge, moves),
+        charge=_read_charge(charge, moves),
     )
+
+
+def kept_charge(terrain: Terrain, moves: Moves) -> Charge | None:
+    """The terrain's charge, or None for the default where its moves change to sixteen, or from sixteen to jumps."""
+    was_sixteen = terrain.moves.name == "sixteen"
+    return None if (has_jumps(moves) if was_sixteen else moves.name == "sixteen") else terrain.charge
 
 
 def read_moves(moves: MoveName | Moves, ndim: int, spacing: Spacing | None = None) -> Moves:
@@ -222,6 +230,9 @@ def _read_spacing(spacing: object, ndim: int) -> tuple[float, ...]:
 
 
 def _read_charge(charge: object, moves: Moves) -> Charge:
+    if charge is None:
+        # Otherwise a long move would pass over an expensive cell without paying for it.
+        return "crossed" if moves.name == "sixteen" else "entered"
     if not isinstance(charge, str) or charge not in CHARGES:
         raise ArgumentError(f"charge must be 'entered' or 'crossed', not {shown(charge)}")
     if charge == "crossed" and has_jumps(moves):

@@ -21,7 +21,7 @@ from gridway.grid.grid import Grid, engine_of, grid_of
 from gridway.model.cells import Cells, cells_at
 from gridway.model.moves import given_spacing
 from gridway.model.path import Path
-from gridway.model.terrain import with_movement
+from gridway.model.terrain import kept_charge, read_moves, with_movement
 from gridway.puzzle.frame import Frame
 from gridway.puzzle.keywords import MazeChanges, MazeKeywords
 from gridway.puzzle.origin import Origin, origin_state, restored_origin
@@ -156,9 +156,13 @@ class Maze:
         if moulding and characters and origin.text_gives("grid"):
             # Arrows and thin walls depend on the moves, so the text is read again.
             kept = {name: arguments[name] for name in origin.overridden}
-            moulding = {name: getattr(self._grid, name) for name in GRID_ARGUMENTS} | (
-                {"spacing": given_spacing(self._grid.moves)} | moulding
-            )
+            moves = read_moves(moulding.get("moves", self._grid.moves), len(self._grid.shape))
+            moulding = {
+                "moves": moves,
+                "wrap": self._grid.wrap,
+                "charge": kept_charge(engine_of(self._grid).terrain, moves),
+                "spacing": given_spacing(self._grid.moves),
+            } | moulding
             return maze_from(characters, legend, kept | moulding, origin)
         if isinstance(grid := arguments["grid"], Grid):
             if moulding:

@@ -45,7 +45,7 @@ def maze_arguments(characters: Characters, legend: Legend, given: dict[str, Any]
         moves=moves,
         move_costs=lengths,
         wrap=given.pop("wrap", False),
-        charge=given.pop("charge", "entered"),
+        charge=given.pop("charge", None),
         portals=[way for mark in having("portals") for way in _portal(characters, mark, legend.portal_cost)],
     )
     levers = [character for character in having("via") if character not in legend.via]
