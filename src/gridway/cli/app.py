@@ -9,6 +9,7 @@ import click
 from gridway import __version__
 from gridway.cli.messages import guarded
 from gridway.cli.output import prepare_output
+from gridway.cli.repeated_flags import refuse_conflicts
 
 MODULES = {
     "solve": "solve.command",
@@ -34,6 +35,14 @@ class _GuardedGroup(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         with guarded():
             return super().parse_args(ctx, args)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            refuse_conflicts(command, rest, ctx)
+        return name, command, rest
 
     def invoke(self, ctx: click.Context) -> None:
         with guarded():

@@ -24,7 +24,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="memory and stra
 
 SOLUTIONS = Path(solve.__file__).parent
 # No answer may depend on the machine's speed, so time runs out only where a test gives a limit of its own.
-UNHURRIED = ["-t", str(PATIENCE), "--shrink-time", str(100 * PATIENCE)]
+UNHURRIED = {"-t": PATIENCE, "--shrink-time": 100 * PATIENCE}
 
 
 @pytest.fixture(autouse=True)
@@ -42,7 +42,9 @@ def shrinking_for(monkeypatch):
 
 
 def stress(*words):
-    return CliRunner().invoke(app, ["stress", *UNHURRIED, *map(str, words)], catch_exceptions=False)
+    given = {str(word).partition("=")[0].replace("--tle", "-t") for word in words}
+    unhurried = [word for flag, value in UNHURRIED.items() if flag not in given for word in (flag, value)]
+    return CliRunner().invoke(app, ["stress", *map(str, [*unhurried, *words])], catch_exceptions=False)
 
 
 def finding(problem, *words):
@@ -337,5 +339,5 @@ def test_usage_errors_are_no_verdicts(words, message):
 
 
 def test_a_terminal_gets_a_progress_bar():
-    drawn, printed = on_terminal("stderr", "stress", "runner", "-c", "echo 1", "--runs", "2", *UNHURRIED)
+    drawn, printed = on_terminal("stderr", "stress", "runner", "-c", "echo 1", "--runs", "2", "-t", str(PATIENCE))
     assert "testing" in drawn and printed.startswith("AC: passed 2 inputs")

@@ -52,7 +52,7 @@ def _beside_a_sample(tmp_path, monkeypatch):
 
 
 def stress(*words):
-    unhurried = ["-t", str(PATIENCE), "--shrink-time", str(100 * PATIENCE)]
+    unhurried = ["-t", str(PATIENCE), *([] if "--shrink-time" in words else ["--shrink-time", str(100 * PATIENCE)])]
     return CliRunner().invoke(app, ["stress", *unhurried, *words], catch_exceptions=False)
 
 

@@ -26,6 +26,7 @@ def read_legend(entries: Sequence[str]) -> Legend:
     """A legend from ROLE=CHARACTERS entries. A role that comes again gains characters."""
     given: dict[str, Any] = dict.fromkeys(ROLES, "")
     walls: list[str] = []
+    costs: dict[str, float] = {}
     for entry in (part for flag in entries for part in NEXT_ROLE.split(flag)):
         name, _, value = entry.partition("=")
         role = SINGULARS.get(name.strip().lower().replace("-", "_").removesuffix("s"))
@@ -33,14 +34,14 @@ def read_legend(entries: Sequence[str]) -> Legend:
             raise refusal("--legend", f"ROLE=CHARACTERS, like wall=1, with a role from {', '.join(FIELDS)}", entry)
         value = _with_tilde(value)
         if role == "portal_cost":
-            given[role] = read_amount(value, "--legend portal_cost")
+            given[role] = _agreed(costs, role, read_amount(value, "--legend portal_cost"))
         elif role != "costs":
             given[role] += _characters(value)
             walls += value.split(",") if role == "wall" else []
         elif value.strip().lower() in ("digit", "digits"):
             given[role] = character_costs(Legend(costs="digits")) | given.get(role, {})
         else:
-            given[role] = given.get(role, {}) | _read_costs(value)
+            given[role] = given.get(role, {}) | _read_costs(value, costs)
     if len(walls) > 1 and (number := next((wall for wall in walls if LONG_NUMBER.fullmatch(wall.strip())), None)):
         raise ArgumentError(f"--legend wall={number.strip()} is a number, so it must be the only wall that is given")
     return Legend(**given)
@@ -58,11 +59,18 @@ def _with_tilde(value: str) -> str:
     return f"~{colon}{rest}" if len(head) > 1 and head == os.path.expanduser("~") else value
 
 
-def _read_costs(text: str) -> dict[str, float]:
+def _agreed(costs: dict[str, float], name: str, cost: float) -> float:
+    """Record a cost, and refuse it if the same name already has another."""
+    if costs.setdefault(name, cost) != cost:
+        raise ArgumentError(f"--legend gives {name} both {costs[name]:g} and {cost:g}; give only one")
+    return cost
+
+
+def _read_costs(text: str, costs: dict[str, float]) -> dict[str, float]:
     if not re.fullmatch(f"(?:{PRICE.pattern})+", text):
         raise refusal("--legend cost", "digits, or CHARACTERS:COST like ~:5", text)
     return {
-        character: read_amount(cost, "--legend cost", endless=True)
+        character: _agreed(costs, f"the cost of {characters!r}", read_amount(cost, "--legend cost", endless=True))
         for characters, cost in PRICE.findall(text)
         for character in _spelled_out(characters)
     }

@@ -1,0 +1,30 @@
+"""Refusing a flag that is given twice with different values, of which click would silently keep the last."""
+
+import click
+
+from gridway.base import shell
+from gridway.cli.messages import fail
+
+
+def refuse_conflicts(command: click.Command, args: list[str], parent: click.Context) -> None:
+    """Parse the arguments as if every option could be repeated, and compare the values of those that cannot."""
+    options = [each for each in command.params if isinstance(each, click.Option)]
+    collector = click.Command(command.name, params=[_repeatable(option) for option in options])
+    # Other mistakes are left for the command's own parser to report.
+    given = collector.make_context(command.name, list(args), parent, resilient_parsing=True).params
+    for option in options:
+        values = [] if option.multiple else list(given.get(option.name) or ())
+        for value in values[1:]:
+            if value != values[0] and option.type(value, option) != option.type(values[0], option):
+                fail(f"{_as_typed(option, values[0])} conflicts with {_as_typed(option, value)}; give only one")
+
+
+def _repeatable(option: click.Option) -> click.Option:
+    names = [option.name, *option.opts, *(f" /{name}" for name in option.secondary_opts)]
+    return click.Option(names, multiple=True, is_flag=option.is_flag or None, nargs=option.nargs, default=())
+
+
+def _as_typed(option: click.Option, value: str | bool) -> str:
+    if isinstance(value, bool):
+        return (option.opts if value else option.secondary_opts)[0]
+    return f"{option.opts[0]} {shell.quote(value)}"
