@@ -119,7 +119,7 @@ def test_pictures_stay_pictures_and_need_no_extra(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "rasterio", None)
     for maze in gw.load(tmp_path / "plain.tif"), gw.load(file, format="picture"), gw.load(file, threshold=99):
         assert maze.frame is None and np.array_equal(maze.grid.walls, pixels == 0)
-    with pytest.raises(gw.FormatError, match=r"pip install 'gridway\[geo\]'"):
+    with pytest.raises(gw.FormatError, match=r"-m pip install rasterio$"):
         gw.load(file)
 
 

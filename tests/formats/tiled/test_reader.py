@@ -179,5 +179,5 @@ def test_a_map_saved_as_json_names_its_format(tmp_path):
 
 def test_without_the_extra(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "pytiled_parser", None)
-    with pytest.raises(gw.FormatError, match=r"pip install 'gridway\[tiled\]'"):
+    with pytest.raises(gw.FormatError, match=r"-m pip install pytiled-parser zstandard$"):
         gw.load(tmx(tmp_path))

@@ -15,6 +15,7 @@ from gridway.base.chunked_map import cells_in_file, map_in_chunks, names_a_descr
 from gridway.base.errors import ArgumentError
 from gridway.cli.messages import fail, warn
 from gridway.cli.solve.job import Job, Outcome
+from gridway.formats.extras import how_to_install
 from gridway.search.batches import MOST_WORKERS
 
 if TYPE_CHECKING:
@@ -117,7 +118,8 @@ def _cluster(address: str) -> Iterator[tuple["Executor", int]]:
     try:
         import distributed
     except ImportError:
-        fail("--scheduler needs Dask; install gridway with its dask extra")
+        needs, command = how_to_install("dask")
+        fail(f"--scheduler {needs}, which is part of Dask; {command}")
     # Dask would follow our message about a lost scheduler with tracebacks of its own.
     logging.disable(logging.ERROR)
     try:
