@@ -77,7 +77,7 @@ BAD_CELLS = {
     "goal (3, 0) is outside the 3×4 grid; cells are (row, col), and swapping them to (0, 3)": lambda: GRID.path(
         START, (3, 0)
     ),
-    "start (0, 1) is on a wall; cells are (row, col), and swapping them to (1, 0)": lambda: GRID.path((0, 1), GOAL),
+    "start (0, 1) is on a wall; Grid.nearest_open finds the nearest open cell": lambda: GRID.path((0, 1), GOAL),
     "goal (1, 1) is on a wall": lambda: GRID.distances(START, [GOAL, (1, 1)]),
     "source (0, 1) is on a wall": lambda: gw.Grid(costs=[[1, math.inf]]).field((0, 1)),
     "stop 2 (1, 1) is on a wall": lambda: GRID.path(START, GOAL, via=[GOAL, (1, 1)]),
@@ -124,7 +124,7 @@ def test_bad_input_names_its_cause(kind, message, call):
         call()
 
 
-@pytest.mark.parametrize("cell", [(1, 1), (0, 4), (-1, 0)])
+@pytest.mark.parametrize("cell", [(0, 1), (1, 1), (0, 4), (-1, 0)])
 def test_swapping_is_suggested_only_when_it_would_help(cell):
     with pytest.raises(gw.CellError) as raised:
         GRID.path(cell, GOAL)

@@ -20,7 +20,14 @@ def argument(name: str, value: object = None) -> Mention:
 def as_keyword(name: str, value: object) -> str:
     if name == "legend" and isinstance(value, dict):
         return f"legend=Legend({', '.join(f'{role}={marks!r}' for role, marks in value.items())})"
+    if name == "nearest_open":
+        return "Grid.nearest_open finds the nearest open cell"
     return name if value is None else f"{name}={value!r}"
+
+
+def open_cell_advice(nearby: tuple[int, ...] | None = None) -> Mention:
+    """What to do about a cell on a wall. The library names a method, and the command the open cell `nearby`."""
+    return "nearest_open", nearby
 
 
 def other_line(number: int) -> Mention:

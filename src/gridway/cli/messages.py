@@ -33,6 +33,8 @@ def printable(text: str) -> str:
 
 def as_flag(name: str, value: object = None) -> str:
     """One of the library's arguments, as it is typed in a shell."""
+    if name == "nearest_open":
+        return "choose an open cell" + (f", such as {','.join(map(str, value))}" if isinstance(value, tuple) else "")
     flag = FLAGS.get(name, f"--{name.replace('_', '-')}")
     if isinstance(value, dict):
         return f"{flag} " + ",".join(f"{role}={shell.quote(str(marks))}" for role, marks in value.items())

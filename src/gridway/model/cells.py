@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from gridway.base.arguments import is_integer, is_list
 from gridway.base.arrays import Indices, Ints, Mask
-from gridway.base.errors import CellError
+from gridway.base.errors import CellError, open_cell_advice
 from gridway.base.wording import shape_text, shown
 
 Cell: TypeAlias = Sequence[int] | NDArray[np.integer[Any]]
@@ -16,6 +16,9 @@ Point: TypeAlias = Sequence[float] | NDArray[Any]
 Cells: TypeAlias = Cell | Iterable[Cell] | Mask
 # Tells which of some flat indices are walls. A mask's `take` is one.
 WallTest: TypeAlias = Callable[[NDArray[Any]], Mask]
+
+# How far from a wall an error looks for an open cell to suggest. The limit keeps the error cheap on a large grid.
+NEARBY = 16
 
 
 def cell_indices(
@@ -40,10 +43,10 @@ def cell_indices(
         points = _as_points(array, shape, role)
         if points.min() < 0 or (points.max(axis=0) >= shape).any():
             outside = ((points < 0) | (points >= shape)).any(axis=1)
-            raise _refusal(points[outside.argmax()], shape, role, walls, f"outside the {shape_text(shape)} grid")
+            raise _outside_error(points[outside.argmax()], shape, role, walls)
         indices = np.ravel_multi_index(tuple(points.astype(np.intp, copy=False).T), shape)
     if walls is not None and (on_wall := walls(indices)).any():
-        raise _refusal(np.unravel_index(indices[on_wall.argmax()], shape), shape, role, walls, "on a wall")
+        raise _wall_error(cell_at(indices[on_wall.argmax()], shape), shape, role, walls)
     return indices.astype(np.int32)
 
 
@@ -139,14 +142,22 @@ def _as_points(array: NDArray[Any], shape: tuple[int, ...], role: str) -> NDArra
     return points
 
 
-def _refusal(point: Iterable[Any], shape: tuple[int, ...], role: str, walls: WallTest | None, fault: str) -> CellError:
+def _outside_error(point: Iterable[Any], shape: tuple[int, ...], role: str, walls: WallTest | None) -> CellError:
     cell = tuple(map(int, point))
     swapped = (*cell[:-2], cell[-1], cell[-2])
-    message = f"{role} {shown(cell)} is {fault}"
+    message = f"{role} {shown(cell)} is outside the {shape_text(shape)} grid"
     if min(cell) < 0:
         message += "; negative indices do not count from the end"
     elif all(at < size for at, size in zip(swapped, shape, strict=True)) and (
         walls is None or not walls(np.array([np.ravel_multi_index(swapped, shape)]))[0]
     ):
         message += f"; cells are (row, col), and swapping them to {swapped} would be valid"
-    return CellError(message, is_on_wall=fault == "on a wall")
+    return CellError(message)
+
+
+def _wall_error(cell: tuple[int, ...], shape: tuple[int, ...], role: str, walls: WallTest) -> CellError:
+    spans = [range(max(at - NEARBY, 0), min(at + NEARBY + 1, size)) for at, size in zip(cell, shape, strict=True)]
+    window = np.ravel_multi_index(np.ix_(*spans), shape).ravel()
+    floor = cells_at(window[~walls(window)], shape)
+    nearby = tuple(floor[np.square(floor - cell).sum(axis=1).argmin()].tolist()) if len(floor) else None
+    return CellError(f"{role} {shown(cell)} is on a wall", advice=[open_cell_advice(nearby)], is_on_wall=True)

@@ -8,7 +8,7 @@ import numpy as np
 from gridway._kernels.lines.astar_any_angle import LANDMARKS, AnyAngleAStar
 from gridway.base.arguments import number_array
 from gridway.base.arrays import Floats, Indices
-from gridway.base.errors import ArgumentError, CellError
+from gridway.base.errors import ArgumentError, CellError, open_cell_advice
 from gridway.base.wording import shape_text, shown
 from gridway.model.cells import indices_of
 from gridway.model.polyline import Polyline, polyline_of
@@ -63,7 +63,7 @@ def _read_point(engine: Engine, point: object, role: str) -> tuple[float, float]
         for at, size in zip((y, x), shape, strict=True)
     )
     if engine.cells.blocked_at(indices_of(np.array([(row, col) for row in rows for col in cols]), shape)).all():
-        raise CellError(f"{role} ({y:g}, {x:g}) is on a wall", is_on_wall=True)
+        raise CellError(f"{role} ({y:g}, {x:g}) is on a wall", advice=[open_cell_advice()], is_on_wall=True)
     return y, x
 
 
