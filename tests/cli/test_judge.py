@@ -229,10 +229,10 @@ def test_cases_stream(problem, head, case, answer):
 def test_endless_lines_and_mazes_are_refused(monkeypatch):
     monkeypatch.setattr(lines, "MAX_LINE_LENGTH", 5)
     monkeypatch.setattr(lines, "MAX_ROWS", 5)
-    with pytest.raises(gw.FormatError, match=r"line 2: .*limit"):
+    with pytest.raises(gw.LimitError, match=r"line 2: .*limit"):
         list(lines.numbered_lines(io.StringIO("12345\n123456\n")))
     for rows in repeat("OO"), chain(["["], repeat('"OO",')):
-        with pytest.raises(gw.FormatError, match="limit"):
+        with pytest.raises(gw.LimitError, match="limit"):
             list(judge_of("lever")(zip(count(1), rows), pytest.fail))
 
 

@@ -81,7 +81,8 @@ def amount(value: object, name: str, *, endless: bool = False) -> float:
     if number > MAX_COST:
         if endless:
             return math.inf
-        raise ArgumentError(f"{name} must be finite and at most {MAX_COST:g}")
+        kind = ArgumentError if number == math.inf else LimitError
+        raise kind(f"{name} must be finite and at most {MAX_COST:g}")
     return float(number)
 
 

@@ -59,7 +59,7 @@ def maze(
 
     Raises:
         ArgumentError: An argument makes no sense, or the maze is too small for what it must hold.
-        LimitError: The shape is past the limit of a grid.
+        LimitError: The shape is past the limit of a grid, or there are too many keys.
 
     Example:
         >>> maze("serpentine", (5, 7)).solve()
@@ -72,7 +72,7 @@ def maze(
     if count(seed, "seed") >= 2**64:
         raise ArgumentError(f"seed must be below 2**64, not {shown(seed)}")
     if count(keys, "keys") > len(KEY_LETTERS):
-        raise ArgumentError(f"a maze is made with at most {len(KEY_LETTERS)} keys, not {shown(keys)}")
+        raise LimitError(f"a maze is made with at most {len(KEY_LETTERS)} keys, not {shown(keys)}")
     for name, switch in (("lever", lever), ("solvable", solvable)):
         if not isinstance(switch, bool | np.bool_):
             raise ArgumentError(f"{name} must be True or False, not {shown(switch)}")

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from gridway.base.arguments import amount, is_list, number_array, price_array
 from gridway.base.arrays import Floats, Indices, Mask, first_cell, frozen, is_whole
 from gridway.base.cached import cached_property
-from gridway.base.errors import ArgumentError
+from gridway.base.errors import ArgumentError, LimitError
 from gridway.base.limits import MAX_COST, MAX_SPACING, check_size
 from gridway.base.wording import shape_text, shown
 from gridway.model.cells import Cell, cell_indices, one_index
@@ -225,7 +225,8 @@ def _read_spacing(spacing: object, ndim: int) -> tuple[float, ...]:
         raise ArgumentError(f"spacing must be a number, or one for each of the {ndim} axes, not {shown(spacing)}")
     sizes = tuple(amount(size, "spacing") for size in given)
     if not all(1 / MAX_SPACING <= size <= MAX_SPACING for size in sizes):
-        raise ArgumentError(f"spacing must be from {1 / MAX_SPACING:g} to {MAX_SPACING:g}, not {shown(spacing)}")
+        kind = LimitError if all(sizes) else ArgumentError
+        raise kind(f"spacing must be from {1 / MAX_SPACING:g} to {MAX_SPACING:g}, not {shown(spacing)}")
     return sizes
 
 

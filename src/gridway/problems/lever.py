@@ -29,6 +29,7 @@ def solve(rows: Rows) -> int:
     Raises:
         FormatError: The rows are no such maze.
         ArgumentError: The rows are not strings.
+        LimitError: The maze has too many rows or cells.
 
     Examples:
         >>> solve(["SEL"])

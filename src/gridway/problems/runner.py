@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from gridway.base.errors import FormatError
+from gridway.base.errors import FormatError, LimitError
 from gridway.base.limits import MAX_CELLS
 from gridway.base.wording import quoted
 from gridway.problems._line_reader import LineReader
@@ -45,6 +45,7 @@ def solve(rows: Rows) -> int:
 
     Raises:
         ArgumentError: The rows are not strings.
+        LimitError: The map has too many rows or cells.
 
     Examples:
         >>> solve(["S#E", "..."])
@@ -109,7 +110,7 @@ def _read_size(header: Line, case: int, previous: _Size | None) -> _Size:
     height, width = int(found[1]), int(found[2])
     if height > MAX_ROWS or height * width > MAX_CELLS:
         limit = f"{MAX_ROWS:,} rows or {MAX_CELLS:,} cells"
-        raise FormatError(f"case {case}: {height}×{width} is past the limit of {limit}", line)
+        raise LimitError(f"line {line}: case {case}: {height}×{width} is past the limit of {limit}")
     # The rows of a map with no width are blank, so there are none to read.
     return _Size(height if width else 0, width, line)
 

@@ -61,7 +61,8 @@ class RuleAsker:
             price = price.item()
         is_number: bool = type(price) is int or isinstance(price, Real)
         if not is_number or not (0 <= price <= MAX_COST or price == math.inf):
-            raise ArgumentError(f"{self.last_call} gave the price {shown(price)}, not a number from 0 to {MAX_COST:g}")
+            kind = LimitError if is_number and price > MAX_COST else ArgumentError
+            raise kind(f"{self.last_call} gave the price {shown(price)}, not a number from 0 to {MAX_COST:g}")
         if price == math.inf:
             return FORBIDDEN
         try:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridway.base.arrays import Floats
-from gridway.base.errors import ArgumentError, FormatError, other_line
+from gridway.base.errors import ArgumentError, FormatError, LimitError, other_line
 from gridway.base.limits import MAX_CELLS, check_size
 from gridway.puzzle.text.fences import Fences
 from gridway.puzzle.text.legend import Legend
@@ -61,7 +61,7 @@ def numbered_rows(source: object) -> list[Line]:
     """The rows of a text, or of a list of strings or of lists of characters."""
     if isinstance(source, str):
         if len(source) > 2 * MAX_CELLS or max(source.count("\n"), source.count("\r")) > MOST_ROWS:
-            raise FormatError(f"the text is past the limit of {MOST_ROWS:,} rows or {MAX_CELLS:,} cells")
+            raise LimitError(f"the text is past the limit of {MOST_ROWS:,} rows or {MAX_CELLS:,} cells")
         return list(enumerate(LINE_END.split(source.removeprefix("\ufeff")), 1))
     if isinstance(source, bytes) or not isinstance(source, Iterable):
         raise ArgumentError(f"a maze is text or a list of rows, not {type(source).__name__}")

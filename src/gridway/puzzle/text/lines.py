@@ -54,7 +54,7 @@ def checked_line(number: int, text: str) -> Line:
     if not text.isascii() and (found := _UNDECODED_BYTE.search(text)):
         raise _not_utf8(ord(found[0]) - 0xDC00, number)
     if len(text) > MAX_LINE_LENGTH:
-        raise FormatError(f"the line is past the limit of {MAX_LINE_LENGTH:,} characters", number)
+        raise LimitError(f"line {number}: the line is past the limit of {MAX_LINE_LENGTH:,} characters")
     return number, text
 
 
@@ -83,7 +83,7 @@ def collect_rows(rows: Iterable[Line]) -> list[Line]:
         collected.append(row)
         cells += len(row[1])
         if cells > MAX_CELLS or len(collected) > MAX_ROWS:
-            raise FormatError(f"the maze is past the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells", row[0])
+            raise LimitError(f"line {row[0]}: the maze is past the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells")
     return collected
 
 
