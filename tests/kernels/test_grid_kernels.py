@@ -98,12 +98,6 @@ def in_patches(rng, shape, costs, side):
     return coarse.repeat(side, axis=0).repeat(side, axis=1)[: shape[0], : shape[1]]
 
 
-def without_portals(draw):
-    world = any_world(draw)
-    world.portals = []
-    return world
-
-
 def for_jump_points(draw):
     if happens(draw, 0.3):
         return uniform(draw, FOUR)
@@ -124,7 +118,7 @@ SUITED = {
     "Bfs": (EVERY_JOB, partial(uniform, moves=ONE_LENGTH), FOUR),
     "TileSweep": (EVERY_JOB, four_way_costs, []),
     "TwoWayDijkstra": (PAIRS, whole_costs, []),
-    "TwoWayAStar": (PAIRS, without_portals, OCTILE),
+    "TwoWayAStar": (PAIRS, lambda draw: pick(draw, [any_world, with_exceptions])(draw), OCTILE),
     "CanonicalDijkstra": (FIELDS, partial(uniform, moves=FOUR + OCTILE), []),
     "DeltaStepping": (FIELDS, any_costs, []),
     "GeneralAStar": (EVERY_JOB, any_world, []),
@@ -200,7 +194,7 @@ def test_sizes_on_both_sides_of_a_word(name, moves):
                 walls[0, 0] = False
                 with grid_kernel(name) as given:
                     check_seeded_pairs(oracle.World(walls, moves=moves), rng, goals=3)
-    assert given["pair"] == name
+                assert given["pair"] == name
 
 
 @pytest.mark.slow

@@ -25,6 +25,10 @@ CHARGES: tuple[Charge, ...] = get_args(Charge)
 Spacing: TypeAlias = float | Sequence[float]
 
 
+# A price is negligible beside a cheap run of this many cells if it is under this share of the run's highest.
+RUN_LENGTH, NEGLIGIBLE_SHARE = 4, 1 / 64
+
+
 class Portals(NamedTuple):
     starts: Indices
     ends: Indices
@@ -132,6 +136,14 @@ def typical(prices: Floats, share: float = 0.5) -> float:
     sample = prices.ravel()[:: prices.size // 997 | 1]
     sample = np.sort(sample[(sample > 0) & (sample < math.inf)])
     return float(sample[int(len(sample) * share)]) if len(sample) else 1.0
+
+
+def cheap_price(prices: Floats, share: float) -> float:
+    """As `typical`, but very low prices count as free if they are scattered, since no route can stay on them."""
+    flat = prices.ravel()
+    runs = flat.take(np.arange(0, flat.size, flat.size // 997 | 1)[:, None] + np.arange(RUN_LENGTH), mode="clip")
+    negligible = typical(runs.max(axis=1, where=runs < math.inf, initial=0), share) * NEGLIGIBLE_SHARE
+    return typical(runs[runs[:, 0] >= negligible, 0], share)
 
 
 def read_terrain(

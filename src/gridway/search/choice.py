@@ -33,7 +33,7 @@ from gridway._kernels.weighted.dijkstra_two_way import DEAR, WALL, TwoWayDijkstr
 from gridway.base.arrays import Mask, is_whole
 from gridway.base.cached import cached_property
 from gridway.model.moves import Moves, is_plain_octile
-from gridway.model.terrain import NO_PORTALS, CostBounds, Terrain, typical
+from gridway.model.terrain import NO_PORTALS, CostBounds, Terrain, cheap_price, typical
 from gridway.search.views.automaton import NO_RULES, Automaton
 from gridway.search.views.bit_planes import (
     Bytes,
@@ -206,7 +206,8 @@ def _for_canonical_bfs(case: Case) -> tuple[object, ...]:
 def _for_legs(case: Case) -> tuple[object, ...]:
     plain = case.without_exceptions
     exact = best_searchers(case, [kernel for kernel in KERNELS if kernel.kind is not LegAStar])
-    return best_searchers(plain), exact, step_tables(plain.terrain), case.moves, case.terrain.portals, case.spots
+    tables, usual_step = step_tables(plain.terrain), case.terrain.typical_cost * max(case.moves.lengths)
+    return best_searchers(plain), exact, tables, case.moves, case.terrain.portals, case.spots, usual_step
 
 
 def _for_padded_floor(case: Case, layout: Layout) -> tuple[object, ...]:
@@ -216,8 +217,8 @@ def _for_padded_floor(case: Case, layout: Layout) -> tuple[object, ...]:
 def _for_two_way_astar(case: Case) -> tuple[object, ...]:
     terrain, tables = case.terrain, step_tables(case.terrain)
     lengths = np.array(case.moves.lengths) if terrain.move_costs is None else terrain.move_costs
-    cheap_cost = 1.0 if terrain.costs is None else typical(terrain.costs, CHEAP_SHARE)
-    width = max(cheap_cost * typical(lengths, CHEAP_SHARE) * BUCKET_STEPS, TINIEST_UNIT)
+    cheap_cost = 1.0 if terrain.costs is None else cheap_price(terrain.costs, CHEAP_SHARE)
+    width = max(cheap_cost * cheap_price(lengths, CHEAP_SHARE) * BUCKET_STEPS, TINIEST_UNIT)
     # Whole totals stay exact with rebates in fractions only while they are small.
     grain = 0 if not terrain.is_whole else 1 / 16 if tables.slack and terrain.walls.size < 2**26 else 2
     return tables, places_of(terrain), width, grain
@@ -229,7 +230,7 @@ def _for_delta_stepping(case: Case) -> tuple[object, ...]:
     width = lengths.min(where=lengths > 0, initial=lengths.max())
     if len(costs):
         # Cells that are cheaper than a bucket is wide may be expanded many times, so they must be few.
-        width *= typical(costs, 1 / 32)
+        width *= cheap_price(costs, 1 / 32)
         costs = padded(case.layout, np.where(terrain.blocked.ravel(), 1.0, costs), 1)
     return *_for_padded_floor(case, case.layout), costs, tables, max(width, 1e-300) if width else 1.0
 
@@ -352,8 +353,8 @@ KERNELS = (
     ),
     Kernel(
         TwoWayAStar,
-        is_exact=lambda case: case.is_pair and case.has_few_moves and not len(case.terrain.portals.costs),
-        is_fastest=lambda case: not case.is_smooth,
+        is_exact=lambda case: case.is_pair and case.has_few_moves,
+        is_fastest=lambda case: bool(len(case.terrain.portals.costs)) or not case.is_smooth,
         arguments=_for_two_way_astar,
         unit=lambda case: 1.0,
     ),

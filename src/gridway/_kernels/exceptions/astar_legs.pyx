@@ -5,7 +5,7 @@ shortcut to shortcut, so this is A* over the shortcuts. A leg is searched for on
 in line (Dellin and Srinivasa), which for a route that passes no shortcut is seldom.
 
 Legs take a dear cell for a plain one, so the chain's cost is a lower bound, and the truth if it meets none. If it
-does meet one, or needs too many legs, a slower kernel that knows the whole map answers instead.
+does meet one, or needs too many legs or detours, a slower kernel that knows the whole map answers instead.
 """
 
 import numpy as np
@@ -27,6 +27,11 @@ cpdef enum:
 
 cdef enum:
     MOST_LEGS = 48
+    # A leg is a detour if it is this many times as long as its heuristic says, plus some steps. Detours show that the
+    # heuristic rules out few legs, as in a maze. A query is allowed this many, divided by the number of nodes.
+    DETOUR_RATIO = 3
+    DETOUR_STEPS = 48
+    MOST_DETOURS = 24
     START = 0  # Nodes. Each of the others is the far end of a shortcut.
     GOAL = 1
     NODES = MOST_SHORTCUTS + 2
@@ -50,7 +55,8 @@ cdef struct Node:
 cdef class LegAStar(Searcher):
     cdef SearcherPool exact_pool
     cdef Searcher fast, exact
-    cdef double unit, plain, step_length, plain_step
+    cdef double unit, plain, step_length, plain_step, usual_step
+    cdef int detours_left
     cdef bint has_one_length
     cdef Point size
     cdef int ndim
@@ -69,9 +75,10 @@ cdef class LegAStar(Searcher):
     cdef size_t used, capacity
     cdef bint is_exact_answer
 
-    def __init__(self, SearcherPool fast, SearcherPool exact, tables, moves, portals, spots):
+    def __init__(self, SearcherPool fast, SearcherPool exact, tables, moves, portals, spots, double usual_step):
         """`fast` knows no `portals` and no `spots`, which may be None. `tables` are for its map."""
         self.fast, self.exact_pool, self.unit = fast.new(), exact, fast.unit
+        self.usual_step = usual_step
         self.ndim, self.offsets = tables.ndim, np.array(moves.offsets, np.int64)
         self.size.z, self.size.y, self.size.x = tables.size
         weigh(&self.aim, tables)
@@ -187,19 +194,23 @@ cdef class LegAStar(Searcher):
         self.is_searched[node, :self.count] = False
         self.choose_next_leg(node)
 
-    cdef int search_leg(self, int origin, int end, double limit) except -1 nogil:
+    cdef bint search_leg(self, int origin, int end, double limit) except -1 nogil:
+        """False if the leg would be one detour too many."""
         cdef Node* node = &self.nodes[end]
         cdef double before = self.nodes[origin].cost, most = min(node.cost, limit - node.bound)
         cdef double last_step = self.plain_step / self.unit if node.is_cell else 0
         cdef double room = (most - before - node.price + 1e-9 * limit) / self.unit + last_step
-        cdef double cost = self.fast.find(self.nodes[origin].exit, node.entrance, max(room, 0))
+        cdef double direct = (DETOUR_RATIO * self.least_leg(origin, end) + DETOUR_STEPS * self.usual_step) / self.unit
+        cdef double reach = room if self.detours_left else min(room, direct)
+        cdef double cost = self.fast.find(self.nodes[origin].exit, node.entrance, max(reach, 0))
+        self.detours_left -= min(cost, room) > direct
         if cost == INFINITY:
-            return 0
+            return self.detours_left >= 0
         cost = before + max(cost - last_step, 0) * self.unit + node.price
         if cost < node.cost:
             node.cost, node.parent, node.first_row, node.steps = cost, origin, self.used, self.fast.count_steps()
             self.fast.trace(self.reserve((node.steps + 1) * self.fast.columns), node.steps)
-        return 0
+        return True
 
     cdef int64_t* reserve(self, size_t numbers) except NULL nogil:
         self.used += numbers
@@ -211,7 +222,7 @@ cdef class LegAStar(Searcher):
         """Give the goal its cost, unless that takes too many legs."""
         cdef int legs = 0, node, first
         cdef double key, least
-        self.used, self.nodes[START].cost = 0, 0
+        self.used, self.nodes[START].cost, self.detours_left = 0, 0, MOST_DETOURS // self.count
         self.settle(START)
         while True:
             # What could save no more than rounding does is not worth a search.
@@ -231,9 +242,8 @@ cdef class LegAStar(Searcher):
             self.is_searched[first, node] = True
             if not self.nodes[node].is_settled:
                 legs += self.nodes[first].exit != self.nodes[node].entrance
-                if legs > MOST_LEGS:
+                if legs > MOST_LEGS or not self.search_leg(first, node, min(limit, self.nodes[GOAL].cost)):
                     return False
-                self.search_leg(first, node, min(limit, self.nodes[GOAL].cost))
             self.choose_next_leg(first)
         return True
 

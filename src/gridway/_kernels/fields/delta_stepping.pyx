@@ -23,6 +23,7 @@ from libc.string cimport memcpy
 from gridway._kernels.common.buffers cimport Stack, grown, highest_bit, lowest_bit, make_room, prefetch, stack_up
 from gridway._kernels.common.crossing cimport passed_over
 from gridway._kernels.common.interruptible cimport spend
+from gridway._kernels.common.levels cimport level_of
 from gridway._kernels.common.padded_grid cimport MOST_MOVES, padded_index
 from gridway._kernels.common.searcher cimport AT_SOURCE
 from gridway._kernels.fields.linking_searcher cimport SPARSE_SHARE, LinkingSearcher
@@ -110,7 +111,7 @@ cdef class DeltaStepping(LinkingSearcher):
     # The queue
 
     cdef inline int64_t level_of(self, double total) noexcept nogil:
-        return <int64_t>min((total - self.least) * self.per_key, 4e18)
+        return level_of((total - self.least) * self.per_key)
 
     cdef inline int enqueue(self, const int32_t* cells, size_t count) except -1 nogil:
         """File cells by their totals, but for any that was expanded at an earlier level."""

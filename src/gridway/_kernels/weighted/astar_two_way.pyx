@@ -11,6 +11,8 @@ goes on, and a diagonal goes on or splits. Any other turn is dearer than a short
 that ends in a straight move, and those are never left out for a tie.
 
 A wall costs infinity, which makes the price of a step into it infinite or NaN: never an improvement.
+
+A portal can undercut any heuristic, so with portals the rebates are 0.
 """
 
 import numpy as np
@@ -23,8 +25,11 @@ from libc.stdlib cimport free
 from gridway._kernels.common.buffers cimport Stack, highest_bit, lowest_bit, prefetch, reverse_from, stack_up
 from gridway._kernels.common.crossing cimport mean_by_deltas, passed_over
 from gridway._kernels.common.interruptible cimport spend
+from gridway._kernels.common.levels cimport least_in_level, level_of
 from gridway._kernels.common.padded_grid cimport Point, split, write_point
 from gridway._kernels.common.searcher cimport Searcher
+from gridway._kernels.common.step_graph cimport first_portal
+from gridway._kernels.rules.rule_searcher cimport WALL
 from gridway._kernels.weighted.radix_queue cimport RadixQueue, free_queue, push_all, release, restart, rise
 
 cpdef enum:
@@ -37,13 +42,16 @@ cdef enum:
     BLOCK = 32  # Cells that are cleared together.
     # The bits of an arrival.
     MOVE = MOST_MOVES - 1
+    BY_PORTAL = 32
     REACHED = 64
     WAITING = 128
+    # The bits of a ground.
+    IN_PATCH = 1
+    AT_PORTAL = 2
     STRAIGHT_MOVES = 4  # Of octile moves, these come first.
 
 # With a full rebate, a side would sweep all the cheapest ground ahead of it, however near the goal.
 cdef double REBATE_SHARE = 0.9375
-cdef double LAST_LEVEL = 4e18
 cdef double ROUNDING = 1e-12
 # Beside a total this many times a patch's cost, rounding could hide the short cuts in it.
 cdef double MOST_PRUNED_TOTAL = 1e7
@@ -51,7 +59,7 @@ cdef double MOST_PRUNED_TOTAL = 1e7
 cdef struct Note:
     uint8_t arrivals[2]
     uint8_t place  # Its row in the tables of deltas.
-    uint8_t is_in_patch
+    uint8_t ground
 
 cdef struct Side:
     RadixQueue queue
@@ -87,18 +95,27 @@ cdef class TwoWayAStar(Searcher):
     cdef int64_t levels[BATCH * MOST_MOVES]
     cdef int32_t ends[2]
     cdef int32_t meeting
-    cdef Stack route  # The move into each cell after the start.
+    cdef Stack route  # The move into each cell after the start, or after a portal the complement of the cell.
+    # By side: the portals that it can take, in order of their near ends.
+    cdef const int32_t[:, ::1] near_ends, far_ends
+    cdef const double[:, ::1] portal_costs
+    cdef int32_t[:, ::1] portal_parents  # Of a cell reached by portal, at the other side's first portal from it.
 
     def __init__(self, tables, places, double bucket_width, double grain):
         """`places` is a search.views.places.Places. Rebates are multiples of half the grain, unless that is 0."""
         cdef int64_t cells = len(tables.terrain), blocks = cells // BLOCK + 1, cell
         self.size.z, self.size.y, self.size.x = tables.size
         self.ndim, self.moves, self.inland = tables.ndim, tables.steps.shape[1], places.inland
-        self.columns = self.ndim + bool(tables.shear or any(tables.wraps))
+        starts, ends, portal_costs = tables.portals
+        back = np.argsort(ends, kind="stable")
+        self.near_ends, self.far_ends = np.stack([starts, ends[back]]), np.stack([ends, starts[back]])
+        self.portal_costs = np.stack([portal_costs, portal_costs[back]])
+        self.portal_parents = np.empty((2, len(starts)), np.int32)
+        self.columns = self.ndim + bool(tables.shear or any(tables.wraps) or len(starts))
         self.per_total, self.grain, self.tie = 1 / bucket_width, grain, 1 + (0 if grain else tables.slack)
-        self.shear, self.weights = tables.shear, np.ascontiguousarray(tables.weights * np.logical_not(tables.wraps))
+        self.shear, self.weights = tables.shear, tables.weights * np.logical_not(tables.wraps) * (len(starts) == 0)
         self.has_costs, self.has_move_costs = len(tables.costs) > 0, len(tables.move_costs) > 0
-        is_wall = tables.terrain.view(bool)
+        is_wall = (tables.terrain & WALL).view(bool)
         if self.has_costs and np.min(tables.costs, where=is_wall, initial=INFINITY) == INFINITY:
             self.costs, self.own_costs = tables.costs, None
         else:
@@ -125,6 +142,9 @@ cdef class TwoWayAStar(Searcher):
         for side in range(2):
             self.sides[side].totals, self.sides[side].is_dirty = &totals[side, 0], &is_dirty[side, 0]
             self.sides[side].deltas = &deltas[side, 0, 0]
+        for cell in range(self.near_ends.shape[1]):
+            self.notes[self.near_ends[FORWARD, cell]].ground = AT_PORTAL
+            self.notes[self.far_ends[FORWARD, cell]].ground = AT_PORTAL
         for cell in range(cells):
             self.notes[cell].place = of_cells[cell]
             self.note_patch(cell)
@@ -140,10 +160,10 @@ cdef class TwoWayAStar(Searcher):
 
     cdef inline void note_patch(self, int64_t cell) noexcept nogil:
         cdef int move = 0
-        if self.has_patches and self.notes[cell].place == self.inland:
+        if self.has_patches and self.notes[cell].place == self.inland and self.notes[cell].ground != AT_PORTAL:
             while move < 8 and self.costs[cell + self.deltas_at(FORWARD, cell)[move]] == self.costs[cell]:
                 move += 1
-            self.notes[cell].is_in_patch = move == 8
+            self.notes[cell].ground = IN_PATCH if move == 8 else 0
 
     cdef int own_view(self) except -1:
         if self.own_costs is None:
@@ -316,7 +336,7 @@ cdef class TwoWayAStar(Searcher):
             prefetch(&notes[min(cell + row, last)])
             arrival = notes[cell].arrivals[side]
             notes[cell].arrivals[side] = arrival & ~WAITING
-            sorts[at] = arrival // WAITING << ((notes[cell].is_in_patch & prunes) << (arrival // STRAIGHT_MOVES & 1))
+            sorts[at] = arrival // WAITING << ((notes[cell].ground & prunes) << (arrival // STRAIGHT_MOVES & 1))
         for at in range(count):
             rough[roughs] = straight[straights] = diagonal[diagonals] = cells[at]
             roughs += sorts[at] & 1
@@ -329,7 +349,34 @@ cdef class TwoWayAStar(Searcher):
             self.go_on(side, straight, straights, False)
         if diagonals:
             self.go_on(side, diagonal, diagonals, True)
+        for at in range(roughs if self.near_ends.shape[1] else 0):
+            if notes[rough[at]].ground == AT_PORTAL:
+                self.take_portals(side, rough[at])
         return self.spread_any(side, rough, roughs) if roughs else 0
+
+    cdef int take_portals(self, int side, int32_t cell) except -1 nogil:
+        cdef Py_ssize_t first = first_portal(self.near_ends[side], cell), portal = first
+        cdef double* totals = self.sides[side].totals
+        cdef int32_t target
+        cdef double price
+        while portal < self.near_ends.shape[1] and self.near_ends[side, portal] == cell:
+            target, price = self.far_ends[side, portal], self.portal_costs[side, portal]
+            if self.costs[target] < INFINITY and price <= self.ceiling:
+                if offer(&totals[target], totals[cell], price, self.tie):
+                    self.portal_parents[side, first_portal(self.near_ends[1 - side], target)] = cell
+                    self.improved[0], self.arrivals[0] = target, BY_PORTAL
+                    self.enqueue(side, 1)
+            portal += 1
+        return spend(&self.meter, portal - first)
+
+    cdef double portal_cost(self, int32_t start, int32_t end) noexcept nogil:
+        cdef Py_ssize_t portal = first_portal(self.near_ends[FORWARD], start)
+        cdef double least = INFINITY
+        while portal < self.near_ends.shape[1] and self.near_ends[FORWARD, portal] == start:
+            if self.far_ends[FORWARD, portal] == end:
+                least = min(least, self.portal_costs[FORWARD, portal])
+            portal += 1
+        return least
 
     cdef int64_t list_gains(self, int side, const int32_t* cells, int count) noexcept nogil:
         """Turn `gains` into `improved`, and count those. Several cells share a word, so that its loop is long."""
@@ -364,7 +411,7 @@ cdef class TwoWayAStar(Searcher):
             if notes[cell].arrivals[1 - side] and total + self.sides[1 - side].totals[cell] < self.best:
                 self.best, self.meeting = total + self.sides[1 - side].totals[cell], cell
             notes[cell].arrivals[side] = self.arrivals[at] | REACHED | WAITING
-            self.levels[at] = <int64_t>min(total * per_total, LAST_LEVEL)
+            self.levels[at] = level_of(total * per_total)
             if not is_dirty[cell // BLOCK]:
                 is_dirty[cell // BLOCK] = True
                 stack_up(&own.dirty, cell // BLOCK)
@@ -402,7 +449,7 @@ cdef class TwoWayAStar(Searcher):
             self.spread_any(side, &self.ends[side], 1)
             buckets[side] = rise(&self.sides[side].queue)
         while buckets[FORWARD] >= 0 and buckets[BACKWARD] >= 0:
-            levels = self.sides[FORWARD].queue.level + self.sides[BACKWARD].queue.level
+            levels = least_in_level(self.sides[FORWARD].queue.level) + least_in_level(self.sides[BACKWARD].queue.level)
             if levels > min(self.best, most) * self.per_total * (1 + ROUNDING) or self.best == 0:
                 break
             side = FORWARD if self.sides[FORWARD].waiting <= self.sides[BACKWARD].waiting else BACKWARD
@@ -413,13 +460,19 @@ cdef class TwoWayAStar(Searcher):
 
     cdef double read_route(self) except -1 nogil:
         """Gather the moves on both sides of the meeting, and add up their true prices."""
-        cdef int64_t cell, entered, step
+        cdef int32_t cell, entered, parent
+        cdef int64_t step
         cdef double cost = 0, price
         cdef int side, move
         self.route.count = 0
         for side in range(2):
             cell = self.meeting
             while cell != self.ends[side]:
+                if self.notes[cell].arrivals[side] & BY_PORTAL:
+                    parent = self.portal_parents[side, first_portal(self.near_ends[1 - side], cell)]
+                    stack_up(&self.route, ~(cell if side == FORWARD else parent))
+                    cell = parent
+                    continue
                 move = self.notes[cell].arrivals[side] & MOVE
                 stack_up(&self.route, move)
                 cell += self.deltas_at(1 - side, cell)[move]
@@ -428,6 +481,9 @@ cdef class TwoWayAStar(Searcher):
         cell = self.ends[FORWARD]
         for step in range(<int64_t>self.route.count):
             move = self.route.cells[step]
+            if move < 0:
+                cost, cell = cost + self.portal_cost(cell, ~move), ~move
+                continue
             entered = cell + self.deltas_at(FORWARD, cell)[move]
             if self.blends_costs:
                 price = self.mean_cost(cell, self.deltas_at(FORWARD, cell), move)
@@ -446,7 +502,9 @@ cdef class TwoWayAStar(Searcher):
         cdef int32_t cell = self.ends[FORWARD], column = -1
         cdef int64_t step
         for step in range(steps + 1):
-            if step:
+            if step and self.route.cells[step - 1] < 0:
+                cell, column = ~self.route.cells[step - 1], -1
+            elif step:
                 cell += self.deltas_at(FORWARD, cell)[self.route.cells[step - 1]]
                 column = self.move_columns[self.route.cells[step - 1]]
             write_point(route + step * self.columns, self.point_of(cell), self.ndim)
