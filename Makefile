@@ -8,8 +8,9 @@ PYTEST := $(BIN)/pytest --numprocesses auto --dist worksteal
 KERNEL_TESTS := tests/kernels tests/search tests/grid tests/puzzle tests/fleet tests/generate/test_mazes.py
 COPIED := \( -name '*.py' -o -name '*.css' -o -name '*.html' -o -name '*.js' \)
 TOOLS := build/tools
+MINUTES ?= 30
 
-.PHONY: demo quick test sanitize lint bench wheel test-wheels test-clang test-aarch64 test-windows
+.PHONY: demo quick test fuzz sanitize lint bench wheel test-wheels test-clang test-aarch64 test-windows
 
 demo: $(VENV)/built
 	$(BIN)/gridway solve examples/lever.txt
@@ -22,6 +23,11 @@ quick: $(VENV)/built $(VENV)/extra-test
 test: $(VENV)/built $(VENV)/extra-test build/checked/site/built
 	$(PYTEST)
 	GRIDWAY_BUILD=checked PYTHONPATH="$(CURDIR)/build/checked/site" $(PYTEST) $(KERNEL_TESTS)
+
+# The property tests on fresh random seeds, round after round, until one fails or MINUTES have passed.
+fuzz: $(VENV)/built $(VENV)/extra-test
+	end=$$(($$(date +%s) + 60 * $(MINUTES))); while [ $$(date +%s) -lt $$end ]; do \
+		$(PYTEST) --exitfirst -m hypothesis --hypothesis-profile fresh $(ARGS) || exit; done
 
 # AddressSanitizer and UBSan, with GCC on Linux, on the kernels' tests and the fuzz of the readers.
 # Python itself is not built with them, so the runtime is preloaded.

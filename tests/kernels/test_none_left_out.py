@@ -1,22 +1,21 @@
 """A new kernel fails here until it has a test of its own."""
 
+import os
+import subprocess
+import sys
 from pathlib import Path
 
-from forcing import GRID_KERNELS, module_of
+import pytest
+from forcing import GRID_KERNELS
 
 from gridway import _kernels
+from gridway.search.engine import Engine
 
-# test_grid_kernels.py takes its kernels from the table that chooses them, so those need no entry.
+# test_grid_kernels.py takes its kernels from the table that chooses them, so those and their bases need no entry.
 TESTED_BY = {
-    "test_grid_kernels.py": [
-        "common.searcher",
-        "common.one_pair",
-        "uniform.floor_bits",
-        "uniform.bit_tiles",
-        "fields.linking_searcher",
-    ],
+    "test_grid_kernels.py": ["uniform.floor_bits"],
     "../search/test_edits.py": ["common.cell_store"],
-    "test_rule_kernels.py": ["rules.astar_general", "rules.astar_tour", "rules.dijkstra_layers", "rules.rule_searcher"],
+    "test_rule_kernels.py": ["rules.astar_tour", "rules.dijkstra_layers", "rules.rule_searcher"],
     "test_overlay.py": ["index.overlay.block_tables", "index.overlay.overlay_query"],
     "test_edited_query.py": ["index.edited_query"],
     "test_indexes.py": [
@@ -47,6 +46,34 @@ def test_every_kernel_has_a_test():
     folder = Path(_kernels.__file__).parent
     # A wheel has each kernel's stub in place of its source.
     kernels = {".".join(file.relative_to(folder).with_suffix("").parts) for file in folder.rglob("*.py[xi]")}
-    chosen = {module_of(name).removeprefix("gridway._kernels.") for name in GRID_KERNELS}
+    chosen = {
+        base.__module__.removeprefix("gridway._kernels.")
+        for kind in (Engine, *(kernel.kind for kernel in GRID_KERNELS.values()))
+        for base in kind.__mro__
+        if base.__module__.startswith("gridway._kernels.")
+    }
     assert kernels == chosen.union(*TESTED_BY.values())
-    assert all((Path(__file__).parent / name).exists() for name in TESTED_BY)
+
+
+def run_watching(file, kernels):
+    tests = Path(__file__).parent
+    path = os.pathsep.join([str(tests.parent / "support"), *sys.path])
+    return subprocess.run(
+        [sys.executable, "-m", "pytest", "-xq", "-p", "kernel_watch", "--examples", "15", tests / file],
+        env=os.environ | {"GRIDWAY_WATCH": " ".join(kernels), "PYTHONPATH": path},
+        capture_output=True,
+        text=True,
+    )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("file", TESTED_BY)
+def test_each_file_calls_the_kernels_listed_for_it(file):
+    run = run_watching(file, TESTED_BY[file])
+    assert run.returncode == 0, run.stdout
+
+
+@pytest.mark.slow
+def test_a_kernel_listed_for_the_wrong_file_is_noticed():
+    run = run_watching("test_geometry.py", ["carving"])
+    assert run.returncode == 1 and "never called: gridway._kernels.carving" in run.stdout

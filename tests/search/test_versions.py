@@ -193,6 +193,7 @@ class Versions(RuleBasedStateMachine):
             assert (ours and ours.length) == pytest.approx(expected and expected.length)
 
 
+@pytest.mark.hypothesis
 def test_any_version_in_any_order(pytestconfig):
     examples = min(pytestconfig.getoption("examples") or 150, 150)
     run_state_machine_as_test(Versions, settings=settings(max_examples=examples, stateful_step_count=16))

@@ -11,10 +11,6 @@ from gridway.search.index.landmarks import Landmarks
 GRID_KERNELS = {kernel.kind.__name__: kernel for kernel in choice.KERNELS}
 
 
-def module_of(name):
-    return GRID_KERNELS[name].kind.__module__
-
-
 @contextmanager
 def grid_kernel(name=None):
     """New grids use this kernel wherever it is exact, or with no name their own choice.
