@@ -31,8 +31,7 @@ def write(suite: str, section: str) -> None:
     sections = {re.findall(r"Suite `(\w+)`", text)[0]: text for text in old} | {suite: section}
     _replace(RESULTS, "\n\n".join(text.strip() for text in (introduction, *sections.values())) + "\n")
     groups = dict(_speedups(text) for text in sections.values() if f"| {SPEEDUP} |" in text)
-    _summarise(ROOT / "README.md", {title: rows for title, rows in groups.items() if MEAN in rows})
-    _summarise(ROOT / "docs" / "benchmark.md", groups)
+    _fill(ROOT / "README.md", "summary", _summary(groups))
     _fill(ROOT / "README.md", "peers", _peer_table(sections))
     if groups:
         _draw(groups)
@@ -84,12 +83,13 @@ def _number(speedup: str) -> float:
     return float(speedup.rstrip("×").replace(",", ""))
 
 
-def _summarise(page: Path, groups: Speedups) -> None:
-    lines = [
-        [title, min(rows.values(), key=_number), rows.get(MEAN, ""), max(rows.values(), key=_number)]
-        for title, rows in groups.items()
-    ]
-    _fill(page, "summary", table(["times faster", "least", MEAN, "most"], lines))
+def _summary(groups: Speedups) -> str:
+    """Every suite that has a peer, so that no loss is left out."""
+    lines = []
+    for title, rows in groups.items():
+        speedups = [_number(speedup) for name, speedup in rows.items() if name != MEAN]
+        lines.append([title, *(f"{figure(measure(speedups))}×" for measure in (min, geometric_mean, max))])
+    return table(["times faster", "least", MEAN, "most"], lines)
 
 
 def _fill(page: Path, name: str, content: str) -> None:

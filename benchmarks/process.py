@@ -1,9 +1,14 @@
-"""The time and peak memory of a whole process, on Linux and macOS."""
+"""The time and peak memory of a whole process, on Linux."""
 
+import ctypes
+import re
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +21,7 @@ _LAUNCHER = """
 import os, sys, time
 began = time.perf_counter()
 _, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
-print(time.perf_counter() - began, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024))
+print(time.perf_counter() - began, usage.ru_maxrss * 1024)
 sys.exit(status != 0)
 """
 _SOLVER = """
@@ -50,6 +55,26 @@ def measure(command: Sequence[str | Path]) -> Usage:
     *output, figures = subprocess.check_output(launch, text=True).splitlines(keepends=True)
     seconds, peak = figures.split()
     return Usage("".join(output), float(seconds), int(peak))
+
+
+def work_alone(setup: Callable[..., Callable[[], object]], *arguments: object) -> Usage:
+    """In a new process, the time of the call that `setup` returns, and how far it raises the peak memory."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        return process.submit(_watch, setup, *arguments).result()
+
+
+def _watch(setup: Callable[..., Callable[[], object]], *arguments: object) -> Usage:
+    work = setup(*arguments)
+    # Otherwise the work could reuse, unseen, the memory that the set-up has freed.
+    ctypes.CDLL(None).malloc_trim(0)
+    Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
+    before, began = _peak_bytes(), time.perf_counter()
+    work()
+    return Usage("", time.perf_counter() - began, _peak_bytes() - before)
+
+
+def _peak_bytes() -> int:
+    return 1024 * int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0])
 
 
 def solve_alone(task: Task, **settings: object) -> Solved:

@@ -12,7 +12,7 @@ from w9_pathfinding import envs, pf
 
 import gridway as gw
 from benchmarks.race import best_time
-from benchmarks.tables import checked, duration, figure, table
+from benchmarks.tables import SPEEDUP, checked, duration, figure, table
 from benchmarks.tasks import Cell, Options
 
 # Edits some cells and finds the route. What it returns gives that route's cost, which is not timed.
@@ -34,7 +34,7 @@ def run(options: Options) -> str:
                     *(("", "") if peer_time is None else (duration(peer_time), f"{figure(peer_time / large_time)}×")),
                 ]
             )
-    return table(["edit", "64×64", f"{large}×{large}", "ratio", "w9-pathfinding, 1000×1000", "against it"], rows)
+    return table(["edit", "64×64", f"{large}×{large}", "ratio", "w9-pathfinding, 1000×1000", SPEEDUP], rows)
 
 
 def _ends(side: int) -> tuple[Cell, Cell]:

@@ -1,41 +1,34 @@
 """Ten times the cells.
 
-The same measurement at two sizes. In the noise maps a quarter of the cells are walls.
+The same work at two sizes, each time in a new process. Memory is the rise of that process's peak during the work, the
+answer included. In the noise maps a quarter of the cells are walls. Comparisons are at the smaller size.
 """
 
-from collections.abc import Iterator
-from dataclasses import replace
-
-import numpy as np
-
-from benchmarks.process import Solved, solve_alone
+from benchmarks.growth import fleets_and_rules, lines, paths
+from benchmarks.growth.row import Row, Setup
+from benchmarks.process import Usage, work_alone
 from benchmarks.race import PASSES
 from benchmarks.tables import duration, figure, table
-from benchmarks.tasks import Options, Task
-from benchmarks.terrain import corner_to_corner, noise, serpentine
-
-SIDES = (1000, 3162)
+from benchmarks.tasks import Options
 
 
 def run(options: Options) -> str:
-    rows = []
-    for tasks in zip(*map(_tasks, SIDES), strict=True):
-        small, large = (_best(task, options.count(PASSES)) for task in tasks)
-        times = duration(small.seconds), duration(large.seconds), f"{figure(large.seconds / small.seconds)}×"
-        rows.append([tasks[0].name, *times, figure(small.bytes_a_cell), figure(large.bytes_a_cell)])
-    sizes = [f"{side}×{side}" for side in SIDES]
-    return table(["work", *sizes, "growth", *(f"bytes a cell, {size}" for size in sizes)], rows)
+    rows = [measured(row, options.count(PASSES)) for module in (paths, lines, fleets_and_rules) for row in module.ROWS]
+    return table(["work", "sides", "small", "large", "growth", "bytes per cell", "compared with", "time ratio"], rows)
 
 
-def _tasks(side: int) -> Iterator[Task]:
-    task = corner_to_corner(noise, side)
-    random = np.random.default_rng(0)
-    yield corner_to_corner(serpentine, side)
-    for moves in ("orthogonal", "octile", "knight"):
-        yield replace(task, name=f"noise, {moves}", moves=moves)
-    yield replace(task, name="noise, whole costs", costs=random.integers(1, 10, (side, side)).astype(float))
-    yield replace(task, name="noise, real costs", costs=random.uniform(1, 10, (side, side)))
+def measured(row: Row, passes: int) -> list[str]:
+    def best(setup: Setup, side: int) -> Usage:
+        return min((work_alone(setup, side) for _ in range(passes)), key=lambda usage: usage.seconds)
 
-
-def _best(task: Task, passes: int) -> Solved:
-    return min((solve_alone(task) for _ in range(passes)), key=lambda solved: solved.seconds)
+    small, large = usages = [best(row.setup, side) for side in row.sides]
+    return [
+        row.name,
+        ", ".join(map(str, row.sides)),
+        duration(small.seconds),
+        duration(large.seconds),
+        f"{figure(large.seconds / small.seconds)}×",
+        ", ".join(figure(usage.peak_bytes / side**2) for usage, side in zip(usages, row.sides, strict=True)),
+        row.reference_name,
+        f"{figure(small.seconds / best(row.reference, row.sides[0]).seconds)}×" if row.reference else "",
+    ]
