@@ -57,7 +57,7 @@ class Hunt:
 def hunt(solution: Command, limits: Limits, effort: Effort, progress: Progress, warn: Callable[[str], None]) -> Hunt:
     """Find the smallest input that a solution fails."""
     with ExitStack() as stack:
-        supervisors = [stack.enter_context(Supervisor(solution.words)) for _ in range(min(effort.jobs, effort.runs))]
+        supervisors = _supervisors(solution, effort, stack)
         solution.check(supervisors[0], limits)
         adaptation = adapt_inputs(solution, supervisors[0], limits)
         with progress("testing", effort.runs) as advance:
@@ -76,6 +76,17 @@ def hunt(solution: Command, limits: Limits, effort: Effort, progress: Progress, 
         with progress(f"{seen.failure.verdict} found, shrinking", None) as advance:
             shrinker.shrink(effort.shrink_time, effort.seed, advance)
     return replace(seen, shrunk=shrinker.best, is_finished=shrinker.is_finished)
+
+
+def finds_failure(solution: Command, limits: Limits, effort: Effort, progress: Progress, label: str) -> bool:
+    """Whether a solution fails any input. Nothing is shrunk."""
+    with ExitStack() as stack, progress(label, effort.runs) as advance:
+        supervisors = _supervisors(solution, effort, stack)
+        return _first_failure(solution, supervisors, limits, effort, advance).failure is not None
+
+
+def _supervisors(solution: Command, effort: Effort, stack: ExitStack) -> list[Supervisor]:
+    return [stack.enter_context(Supervisor(solution.words)) for _ in range(min(effort.jobs, effort.runs))]
 
 
 def _first_failure(

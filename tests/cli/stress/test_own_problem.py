@@ -117,6 +117,15 @@ def test_a_generated_grid_is_shrunk():
     assert len(cells) <= 6 and sorted(cells.replace(".", "")) == list("##ES")
 
 
+@pytest.mark.parametrize("header", ["4 4", "4 4 4"])
+def test_a_generated_square_is_never_shrunk_by_a_guess_at_its_sizes(header):
+    generator = script("gen", rf"printf '{header}\nS.##\n....\n....\n...E\n'")
+    lines = finding("--generator", generator, "--reference", WALLS, "-c", ROWS_WITH_WALLS)["input"].splitlines()
+    side = len(lines) - 1
+    assert (side < 4) == (header == "4 4")
+    assert set(lines[0].split()) == {str(side)} and [len(line) for line in lines[1:]] == [side] * side
+
+
 def test_a_checker_gets_the_input_the_actual_and_the_expected_output():
     checker = script("check", 'grep -q S "$1" && [ "$(cat "$2")" -ge "$(cat "$3")" ] || { echo too low; exit 1; }')
     words = *LIKE, "--reference", "echo 5", "--checker", checker, "--runs", "3", "--shrink-time", "0"
@@ -142,6 +151,9 @@ def test_a_checker_gets_the_input_the_actual_and_the_expected_output():
         ("--like sample.in --reference cat --max-size 1", "no room"),
         ("--like sample.in --reference cat --max-size 1001", "at most 1,000"),
         ("--like sample.in --reference cat --checker false", "even the expected output is rejected"),
+        ("--like sample.in --reference cat --range rows=1..2 --range rows=1..3", "gives rows both 1..2 and 1..3"),
+        ("--like sample.in --reference cat --places floor", "--places needs"),
+        ("--like sample.in --reference cat --places wall", "--places takes floor or any"),
         ("--generator false --reference cat", "the generator failed on seed 0: exit status 1"),
         ("--generator true --reference cat", "printed nothing"),
     ],

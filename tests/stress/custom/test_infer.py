@@ -6,7 +6,7 @@ import pytest
 
 from gridway.base.errors import FormatError
 from gridway.stress.custom.boards import suite_of
-from gridway.stress.custom.find_layout import read_sample
+from gridway.stress.custom.find_layout import read_samples
 from gridway.stress.custom.infer import Stated, as_flags, infer_shape
 from gridway.stress.custom.shrinkers import board_shrinkers
 
@@ -26,6 +26,11 @@ SAMPLES = {
     "4 2\n30 92 36 10\n38 85 60 16\n41 13 5 68\n20 97 13 80\n": {"layout": "side a / grid"},
     "1 1\n23423354\n": {"layout": "rows columns / grid", "cells=": "1..23423354"},
 }
+
+
+def read_sample(text, layout=None):
+    reading = read_samples([text], layout)[0]
+    return reading.layout, reading.cases
 
 
 def inferred(text, **stated):
@@ -48,7 +53,7 @@ def test_a_sample_is_understood_and_written_back(text):
 @pytest.mark.parametrize("text", SAMPLES)
 def test_made_and_shrunk_inputs_keep_the_shape(text):
     shape, sample = inferred(text)
-    for _, boards in islice(suite_of(shape, sample).inputs(0), 60):
+    for _, boards in islice(suite_of(shape, [sample]).inputs(0), 60):
         simpler = [each for way in board_shrinkers(shape) for each in islice(way(boards[0]), 3)]
         assert boards[0] not in simpler and all(each.size <= boards[0].size for each in simpler)
         both = (*boards, *simpler)
@@ -63,9 +68,21 @@ def test_made_and_shrunk_inputs_keep_the_shape(text):
 
 def test_what_is_stated_overrules_what_is_inferred():
     shape, sample = inferred("2 4 3\n0111\n1100\n", cells="012", corners="", ranges=["a=5..6", "rows=3"])
-    texts = [text.split() for _, text in islice(suite_of(shape, sample).texts(0), 60)]
+    texts = [text.split() for _, text in islice(suite_of(shape, [sample]).texts(0), 60)]
     assert {(words[0], words[2]) for words in texts} == {("3", "5"), ("3", "6")}
     assert {words[3][0] for words in texts} == set("012")
+
+
+def test_repeated_marks_and_open_places_hold_when_made_and_shrunk():
+    text = "4 5\n#####\n#C.C#\n#.#.#\n#####\n2 3\n"
+    shape, sample = inferred(text, marks="CC", ranges=["a=1..rows", "b=1..columns"])
+    assert shape.write(sample) == text
+    for _, (board,) in islice(suite_of(shape, [sample]).inputs(0), 80):
+        simpler = [each for way in board_shrinkers(shape) for each in islice(way(board), 5)]
+        assert board not in simpler
+        for each in board, *simpler:
+            _, _, *rows, row, col = shape.write([each]).split()
+            assert "".join(rows).count("C") == 2 and rows[int(row) - 1][int(col) - 1] != "#"
 
 
 @pytest.mark.parametrize(
@@ -107,7 +124,8 @@ def test_what_is_not_a_grid_is_refused(text):
 def test_the_juries_files_are_understood_or_refused(data, file, layout):
     text = (data / file).read_text("utf-8")
     if layout:
-        assert str(read_sample(text)[0]) == layout
+        layouts = [reading.layout for reading in read_samples([text])]
+        assert str(layouts[0]) == layout and layouts[1:] in ([], [layouts[0].transposed()])
     else:
         with pytest.raises(FormatError):
             read_sample(text)

@@ -13,10 +13,11 @@ from gridway.cli.messages import NEGATIVE_FINDING, as_flag, fail, warn
 from gridway.cli.progress import progress
 from gridway.cli.stress.own_problem import chosen_problem, own_problem_options
 from gridway.cli.stress.report import Report
+from gridway.cli.stress.samples import ask
 from gridway.problems._problem import Problem
 from gridway.problems._registry import PROBLEMS
 from gridway.stress.custom.programs import CheckedCommand, Checker
-from gridway.stress.hunt import Effort, hunt
+from gridway.stress.hunt import Effort, finds_failure, hunt
 from gridway.stress.process.verdict import Limits
 from gridway.stress.saving import save_hack
 from gridway.stress.solution import Command, Function, split_command
@@ -61,7 +62,7 @@ def stress(problem: str | None, as_json: bool, **values: Any) -> None:
       gridway stress runner -c ./a.out
       gridway stress runner -c 'python3 main.py' -t 1 --mle 128
       gridway stress lever --function maze.py:solution
-      gridway stress --like sample.in --reference ./slow -c ./fast
+      gridway stress --like 1.in --like 2.in --reference ./slow -c ./fast
     """
     flags = SimpleNamespace(**values)
     _check(flags)
@@ -69,9 +70,15 @@ def stress(problem: str | None, as_json: bool, **values: Any) -> None:
     effort = Effort(flags.seed, flags.runs, flags.jobs, flags.shrink_time)
     with ExitStack() as stack:
         checker = None if flags.checker is None else Checker(split_command(flags.checker), limits, stack)
-        solution = _solution(chosen_problem(problem, flags, limits, stack), flags.command, flags.function, checker)
+        chosen, wider = chosen_problem(problem, flags, limits, stack)
+        solution = _solution(chosen, flags.command, flags.function, checker)
         solution.use_files(flags.input_file, flags.output_file)
         seen = hunt(solution, limits, effort, progress, warn)
+        for question, other in wider if seen.failure is None else ():
+            solution.problem = other
+            if finds_failure(solution, limits, effort, progress, "testing without an unstated rule"):
+                ask([question], "the verdict depends on a rule that the samples keep, perhaps by chance")
+            solution.problem = chosen
     report = Report(solution, seen, flags.seed, _repeat(problem, values))
     try:
         if seen.shrunk:

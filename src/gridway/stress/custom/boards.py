@@ -1,6 +1,6 @@
 """Making inputs of a shape, from the mazes that the built-in problems use."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from random import Random
 
@@ -13,15 +13,16 @@ SMALL_SIDE = 5
 FIXED_SIDES = (3, 5, 8, 20)
 
 
-def suite_of(shape: Shape, sample: tuple[Board, ...]) -> Suite[Board]:
+def suite_of(shape: Shape, samples: Sequence[tuple[Board, ...]]) -> Suite[Board]:
     most = shape.ranges[COUNT].high if shape.layout.has_many_cases else 1
-    picked = partial(_picked, shape, sample[:most], most)
+    picked = partial(_picked, shape, samples, most)
     return Suite(picked, partial(_random_board, shape), shape.write, has_many_cases=most > 1, most_cases=most)
 
 
-def _picked(shape: Shape, sample: tuple[Board, ...], most_cases: int) -> Iterator[Named[Board]]:
-    if sample:
-        yield "sample", sample
+def _picked(shape: Shape, samples: Sequence[tuple[Board, ...]], most_cases: int) -> Iterator[Named[Board]]:
+    for number, sample in enumerate(samples, 1):
+        if sample:
+            yield f"sample-{number}" if len(samples) > 1 else "sample", sample[:most_cases]
     random = Random(0)
     heights, widths = shape.sides("rows"), shape.sides("columns")
     tallest, widest = heights[-1], widths[-1]
@@ -38,6 +39,18 @@ def _picked(shape: Shape, sample: tuple[Board, ...], most_cases: int) -> Iterato
     for number in range(1, 4) if most_cases > 1 else ():
         boards = [_random_board(shape, random, 0) for _ in range(most_cases)]
         yield f"large-then-small-{number}", tuple(sorted(boards, key=lambda board: -board.size))
+
+
+def small_oblong_boards(shape: Shape, random: Random) -> list[Board]:
+    """A few wide and tall mazes, as small as the shape allows, whose routes cross the whole grid."""
+    heights, widths = shape.sides("rows"), shape.sides("columns")
+    boards = []
+    for rows, cols in (2, 4), (4, 2):
+        height, width = heights[: rows + 1][-1], widths[: cols + 1][-1]
+        for _, plan in _plans(height, width) if height != width and shape.allows(height, width) else ():
+            numbers = [low for low, _ in shape.number_ranges(height, width)]
+            boards.append(_spelled(shape, plan, _plain_cells(plan, shape.floor, shape.wall), numbers, random))
+    return boards
 
 
 def _plans(height: int, width: int) -> Iterator[tuple[str, Plan]]:

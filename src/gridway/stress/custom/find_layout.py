@@ -1,48 +1,85 @@
-"""Finding a sample's layout, by reading it in each of the usual ones until one accounts for every line."""
+"""Finding a sample's layout, by reading it in each of the usual ones to see which account for every line."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations, product
 from string import ascii_lowercase
+from typing import NamedTuple
 
 from gridway.base.errors import FormatError
-from gridway.stress.custom.layout import GRID, REPEAT, Layout, Line, Reader, Words, Written, are_whole, filled_lines
+from gridway.stress.custom.layout import (
+    GRID,
+    REPEAT,
+    SIZES,
+    Layout,
+    Line,
+    Reader,
+    Words,
+    Written,
+    are_whole,
+    filled_lines,
+)
 
 MOST_HEADER_LINES, MOST_TRAILER_LINES, MOST_NUMBERS_A_LINE = 3, 2, 8
 _LIST_SYNTAX = set(",\"'“”[]{}")
 
 
-def read_sample(text: str, given: Layout | None = None) -> tuple[Layout, list[Written]]:
-    """Give a sample's layout and cases, or raise `FormatError`."""
-    lines = filled_lines(text)
-    if not lines:
+class Reading(NamedTuple):
+    """A layout that fits the samples, and the cases of each sample."""
+
+    layout: Layout
+    samples: list[list[Written]]
+
+    @property
+    def cases(self) -> list[Written]:
+        return [case for sample in self.samples for case in sample]
+
+
+def read_samples(texts: Sequence[str], given: Layout | None = None) -> list[Reading]:
+    """Give every reading that fits all the samples, the likeliest first, or raise `FormatError`."""
+    samples = [filled_lines(text) for text in texts]
+    if not all(samples):
         raise FormatError("the sample is empty")
     if given:
-        return _read(given, lines)
-    for candidate in _candidates(lines):
+        return [_read(given, samples)]
+    readings: list[Reading] = []
+    for candidate in dict.fromkeys(_candidates(samples[0])):
         with suppress(FormatError):
-            layout, cases = _read(candidate, lines)
-            if _is_believable(layout, cases):
-                return layout, cases
-    raise FormatError("the sample is not grids of cells with a few numbers round each")
+            reading = _read(candidate, samples)
+            # Any lone case could be repeated to the end of the file, so that needs a sample with several.
+            is_shown = candidate.ending != (REPEAT,) or len(reading.cases) > len(samples)
+            if is_shown and _is_believable(reading.layout, reading.cases):
+                readings.append(reading)
+    if not readings:
+        raise FormatError("the sample is not grids of cells with a few numbers round each")
+    best = max(_sizes_explained(reading.layout) for reading in readings)
+    return [reading for reading in readings if _sizes_explained(reading.layout) == best]
 
 
-def _read(layout: Layout, lines: Sequence[Line]) -> tuple[Layout, list[Written]]:
+def _sizes_explained(layout: Layout) -> tuple[int, bool, bool]:
+    """A number that equals a size is far more likely to be that size than a parameter, and sizes share a line."""
+    counts = [sum(name in SIZES for name in line) for line in layout.lines]
+    return sum(counts), max(counts) > 1, layout.is_square
+
+
+def _read(layout: Layout, samples: Sequence[Sequence[Line]]) -> Reading:
     """Read cells with spaces between them or with none. If neither works, tell of the one that got further."""
     faults = []
     for separator in " ", "":
         try:
-            found, cases = Reader(replace(layout, separator=separator), lines).read()
+            read = [Reader(replace(layout, separator=separator), lines).read() for lines in samples]
         except FormatError as fault:
             faults.append(fault)
             continue
-        if not separator or any(len(cells[0]) > 1 for cells, _ in cases):
-            return found, cases
+        gaps = frozenset(gap for found, _ in read for gap in found.gaps)
+        reading = Reading(replace(layout, separator=separator, gaps=gaps), [cases for _, cases in read])
+        if not separator or any(len(cells[0]) > 1 for cells, _ in reading.cases):
+            return reading
         # One word a row is one number only if a size says so.
         has_width = any(name in ("columns", "side") for line in layout.lines for name in line)
-        if has_width and are_whole(row[0] for cells, _ in cases for row in cells):
-            return found, cases
+        if has_width and are_whole(row[0] for cells, _ in reading.cases for row in cells):
+            return reading
     raise max(faults, key=lambda fault: fault.line or 0)
 
 

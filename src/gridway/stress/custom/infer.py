@@ -1,8 +1,10 @@
-"""Inferring a shape from a sample's cases, wherever the user has not stated it."""
+"""Inferring the likeliest shape of the samples' cases, wherever the user has not stated it."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain, product
 from typing import NamedTuple, NoReturn
 
 from gridway.base.errors import ArgumentError, argument
@@ -29,25 +31,51 @@ class Stated(NamedTuple):
     border: str | None = None
     max_size: str | None = None
     ranges: Sequence[str] = ()
+    places: str | None = None
+
+    @property
+    def ranged(self) -> dict[str, Range]:
+        """The stated ranges, by name."""
+        ranges: dict[str, Range] = {}
+        for name, each in map(_parse_range, self.ranges):
+            if ranges.setdefault(name, each) != each:
+                _refuse("range", f"gives {name} both {ranges[name]} and {each}; give only one")
+        return ranges
+
+    @property
+    def has_cells(self) -> bool:
+        return self.cells is not None or "cells" in self.ranged
+
+
+def tallies_of(cases: Sequence[Written]) -> list[Counter[str]]:
+    return [Counter(chain.from_iterable(case.cells)) for case in cases]
 
 
 def infer_shape(layout: Layout, cases: Sequence[Written], stated: Stated) -> Shape:
-    tallies = [Counter(cell for row in case.cells for cell in row) for case in cases]
+    tallies = tallies_of(cases)
     tally = sum(tallies, Counter[str]())
-    ranges = dict(map(_parse_range, stated.ranges))
-    marks = _marks(tallies, tally) if stated.marks is None else _split("marks", stated.marks, layout)
+    ranges = stated.ranged
+    symbols = _split(stated.cells or "", layout)
+    if stated.marks is None:
+        marks = tuple(
+            mark
+            for mark in _marks(tallies, tally)
+            if mark not in symbols and not ("cells" in ranges and are_whole([mark]))
+        )
+    else:
+        marks = _split(stated.marks, layout)
     kinds = [cell for cell, _ in tally.most_common() if cell not in marks]
     ends = {cell for case in cases for cell in (case.cells[0][0], case.cells[-1][-1])}
     corner = ends.pop() if len(ends) == 1 and not marks else ""
     if stated.cells is not None:
-        symbols = _split("cells", stated.cells, layout)
+        if len(set(symbols)) < len(symbols):
+            _refuse("cells", f"names a cell twice in {quoted(stated.cells)}")
         if not symbols or set(symbols) & set(marks) or "cells" in ranges:
             _refuse("cells", "needs one cell or more, none of them a mark, and no range of cells beside it")
     elif "cells" in ranges or (kinds and are_whole(kinds) and not _are_codes(kinds, tally)):
-        symbols = ()
-        ranges.setdefault("cells", _seen_range([int(kind) for kind in kinds if are_whole([kind])]))
+        ranges.setdefault("cells", seen_range([int(kind) for kind in kinds if are_whole([kind])]))
     else:
-        symbols = _floor_first(kinds, stated.corners or corner)
+        symbols = floor_first(kinds, stated.corners or corner)
     border = _border(cases, symbols) if stated.border is None else _one("border", stated.border, layout)
     if stated.corners is not None:
         corner = _one("corners", stated.corners, layout)
@@ -63,7 +91,26 @@ def infer_shape(layout: Layout, cases: Sequence[Written], stated: Stated) -> Sha
         sides = [ranges.pop(name) for name in ("rows", "columns", "side") if name in ranges]
         side = sides[2] if sides[2:] else Range(max(each.low for each in sides), min(each.high for each in sides))
         ranges = {"rows": side, "columns": side} | ranges
-    return _checked(Shape(layout, symbols, marks, corner, border, ranges))
+    return _checked(_with_places(Shape(layout, symbols, marks, corner, border, ranges), cases, stated))
+
+
+def _with_places(shape: Shape, cases: Sequence[Written], stated: Stated) -> Shape:
+    """Keep places on the floor if they are there in every sample."""
+    if stated.places not in (None, "floor", "any"):
+        _refuse("places", f"takes floor or any, not {quoted(stated.places)}")
+    if stated.places == "floor" and not (shape.places and shape.symbols):
+        _refuse("places", "needs kinds of cell, and a pair of numbers with ranges such as a=1..rows and b=1..columns")
+    if stated.places == "any" or not (shape.places and shape.symbols):
+        return shape
+    under = set()
+    for case, place in product(cases, shape.places):
+        row, col = (case.numbers[shape.layout.others[index]] - place.first for index in (place.row, place.col))
+        if 0 <= row < case.size("rows") and 0 <= col < case.size("columns"):
+            under.add(case.cells[row][col])
+    # Either of 0 and 1 may be the floor, and the places show which.
+    if stated.cells is None and set(shape.symbols) == {"0", "1"} and under == {shape.wall}:
+        shape = replace(shape, symbols=shape.symbols[::-1], corners=stated.corners or "")
+    return replace(shape, has_open_places=stated.places == "floor" or under <= {shape.floor, *shape.marks})
 
 
 def as_flags(shape: Shape) -> list[tuple[str, str]]:
@@ -73,6 +120,7 @@ def as_flags(shape: Shape) -> list[tuple[str, str]]:
         flags.append(("cells", shape.layout.separator.join(shape.symbols)))
     flags.append(("marks", shape.layout.separator.join(shape.marks)))
     flags += [(name, cell) for name, cell in (("corners", shape.corners), ("border", shape.border)) if cell]
+    flags += [("places", "floor")] if shape.has_open_places else []
     return flags + [("range", f"{name}={each}") for name, each in shape.ranges.items()]
 
 
@@ -90,7 +138,7 @@ def _are_codes(kinds: Sequence[str], tally: Counter[str]) -> bool:
     return len(kinds) <= MOST_CODES and tally.total() >= 2 * len(kinds) and all(abs(int(kind)) < 10 for kind in kinds)
 
 
-def _floor_first(kinds: Sequence[str], corner: str) -> Words:
+def floor_first(kinds: Sequence[str], corner: str) -> Words:
     """Order the cells, which come commonest first, as floor, wall and the rest."""
     open_corner = [] if corner in WALLS else [corner]
     floor = next((cell for cell in (*FLOORS, *open_corner) if cell in kinds), None)
@@ -114,7 +162,7 @@ def _size_ranges(max_size: str | None, least: int) -> dict[str, Range]:
 
 def _other_ranges(layout: Layout, cases: Sequence[Written]) -> dict[str, Range]:
     """Numbers go no higher than in the sample. Pairs on a line that all fit the grid are places, and keep to it."""
-    ranges = {name: _seen_range([case.numbers[name] for case in cases]) for name in layout.others}
+    ranges = {name: seen_range([case.numbers[name] for case in cases]) for name in layout.others}
     for line in layout.lines:
         names = [name for name in line if name in ranges]
         if names and len(names) % 2 == 0:
@@ -129,7 +177,7 @@ def _other_ranges(layout: Layout, cases: Sequence[Written]) -> dict[str, Range]:
     return ranges
 
 
-def _seen_range(values: Sequence[int]) -> Range:
+def seen_range(values: Sequence[int]) -> Range:
     return Range(min([1, *values]), max(values, default=1))
 
 
@@ -145,15 +193,12 @@ def _parse_range(text: str) -> tuple[str, Range]:
     return name, Range(int(low), int(high or low))
 
 
-def _split(flag: str, text: str, layout: Layout) -> Words:
-    cells = text.split() if layout.separator and are_whole(text.split()) else "".join(text.split())
-    if len(set(cells)) < len(cells):
-        _refuse(flag, f"names a cell twice in {quoted(text)}")
-    return tuple(cells)
+def _split(text: str, layout: Layout) -> Words:
+    return tuple(text.split() if layout.separator and are_whole(text.split()) else "".join(text.split()))
 
 
 def _one(flag: str, text: str, layout: Layout) -> str:
-    cells = _split(flag, text, layout)
+    cells = _split(text, layout)
     if len(cells) > 1:
         _refuse(flag, f"takes one cell, or '' for none, not {quoted(text)}")
     return "".join(cells)

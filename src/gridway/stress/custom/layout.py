@@ -21,6 +21,10 @@ class Written(NamedTuple):
     cells: tuple[Words, ...]
     numbers: dict[str, int]
 
+    def size(self, name: str) -> int:
+        """The number of `rows` or of `columns`."""
+        return len(self.cells) if name == "rows" else len(self.cells[0])
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -75,6 +79,13 @@ class Layout:
     def others(self) -> list[str]:
         """The names of the numbers that are no size."""
         return [name for line in self.lines for name in line if name not in (*SIZES, GRID)]
+
+    def renamed(self, **names: str) -> "Layout":
+        return replace(self, lines=tuple(tuple(names.get(name, name) for name in line) for line in self.lines))
+
+    def transposed(self) -> "Layout":
+        """With the rows and the columns counted in the other order."""
+        return self.renamed(rows="columns", columns="rows")
 
     def write(self, cases: Sequence[Written]) -> str:
         lines = [str(len(cases))] if self.is_counted else []

@@ -1,6 +1,6 @@
 """A `Problem` made of a reference, and a sample's shape or a generator."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -12,8 +12,9 @@ from gridway.base.errors import GridwayError
 from gridway.problems._problem import Problem, ways_to_shrink
 from gridway.problems._suite import Named, Suite
 from gridway.stress.custom.boards import suite_of
-from gridway.stress.custom.find_layout import read_sample
+from gridway.stress.custom.find_layout import Reading, read_samples
 from gridway.stress.custom.infer import LARGEST_SIDE, Stated, infer_shape
+from gridway.stress.custom.layout import SIZES, Layout, Written
 from gridway.stress.custom.programs import Generator, Reference
 from gridway.stress.custom.shape import Board, Shape
 from gridway.stress.custom.shrinkers import WAYS, board_shrinkers
@@ -22,9 +23,9 @@ TINY_CELLS = 16
 SEEDS = 2**31
 
 
-def problem_like(shape: Shape, sample: tuple[Board, ...], reference: Reference) -> Problem[Board]:
+def problem_like(shape: Shape, samples: Sequence[Sequence[Written]], reference: Reference) -> Problem[Board]:
     tiny = max(TINY_CELLS, shape.ranges["rows"].low * shape.ranges["columns"].low)
-    suite = suite_of(shape, sample)
+    suite = suite_of(shape, [shape.boards_of(cases) for cases in samples])
     return Problem(reference.answers, suite, board_shrinkers(shape), tiny, objection=reference.objection)
 
 
@@ -47,11 +48,28 @@ class Generated:
         if self.known_shape:
             return self.known_shape
         with suppress(GridwayError):
-            layout, cases = read_sample(self.text)
-            shape = infer_shape(layout, cases, Stated(max_size=str(LARGEST_SIDE)))
-            if len(boards := shape.boards_of(cases)) == len(cases):
-                return shape, boards
+            readings = read_samples([self.text])
+            if layout := _safe_layout(readings):
+                cases = readings[0].cases
+                shape = infer_shape(layout, cases, Stated(max_size=str(LARGEST_SIDE)))
+                if len(boards := shape.boards_of(cases)) == len(cases):
+                    return shape, boards
         return None
+
+
+def _safe_layout(readings: Sequence[Reading]) -> Layout | None:
+    """A layout in which a shrunk input has the right sizes under every reading, if there is one."""
+
+    def sizes(layout: Layout) -> tuple[tuple[int, int, str], ...]:
+        lines = enumerate(layout.lines, layout.is_counted)
+        return tuple((row, col, name) for row, line in lines for col, name in enumerate(line) if name in SIZES)
+
+    layouts = [reading.layout for reading in readings]
+    # Where rows and columns could come in either order, the grid stays square.
+    for options in layouts, [layout.renamed(rows="side", columns="side") for layout in layouts]:
+        if len(set(map(sizes, options))) == 1:
+            return options[0]
+    return None
 
 
 class _SeededSuite(Suite[Generated]):

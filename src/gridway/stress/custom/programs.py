@@ -51,6 +51,11 @@ class Reference(_Program):
         """Why the input is invalid, or nothing."""
         return self._answer(text)[1]
 
+    def words(self, text: str) -> list[str] | None:
+        """The words of the answer, or None if the input is invalid."""
+        output, cause = self._answer(text)
+        return None if cause else output.split()
+
     def answers(self, lines: Iterable[Line], warn: Warn) -> Iterator[str]:
         return iter(self._answer("".join(f"{line}\n" for _, line in lines))[0].splitlines())
 

@@ -1,9 +1,11 @@
 """What a problem's inputs have in common: their layout, their cells, and the range of each number."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from gridway.base.cached import cached_property
 from gridway.problems._inputs.maze_cases import Cell
 from gridway.stress.custom.layout import Layout, Words, Written
 
@@ -21,6 +23,14 @@ class Range(NamedTuple):
 
     def top(self, height: int, width: int) -> int:
         return max(self.low, self.high + {"": 0, "rows": height, "columns": width}[self.size])
+
+
+class Place(NamedTuple):
+    """Which of a case's other numbers are a row and a column, and what they count from."""
+
+    row: int
+    col: int
+    first: int
 
 
 class Board(NamedTuple):
@@ -50,10 +60,11 @@ class Shape:
 
     Attributes:
         symbols: What a cell may be: the floor, the wall, and then any others. Empty if `cells` has a range.
-        marks: What occurs once in each grid.
+        marks: What occurs a fixed number of times in each grid, listed that many times.
         corners: What the top left and bottom right cells always are, or nothing.
         border: What always surrounds the grid, or nothing.
         ranges: Those of `rows`, `columns` and the other numbers, and of `cases` and `cells` where they apply.
+        has_open_places: Whether the numbers that name a place never name a wall.
     """
 
     layout: Layout
@@ -62,6 +73,22 @@ class Shape:
     corners: str
     border: str
     ranges: dict[str, Range]
+    has_open_places: bool = False
+
+    @cached_property
+    def places(self) -> list[Place]:
+        """The pairs of numbers that name a cell, which their ranges show."""
+        ranges = [self.ranges[name] for name in self.layout.others]
+        sized = [index for index, each in enumerate(ranges) if each.size]
+        pairs = (
+            sorted(pair, key=lambda i: ranges[i].size != "rows") for pair in zip(sized[::2], sized[1::2], strict=False)
+        )
+        # A range is as far from one edge as from the other: 1..rows and 2..rows-1 count from 1, and 0..rows-1 from 0.
+        return [
+            Place(row, col, int(ranges[row].low + ranges[row].high > 0))
+            for row, col in pairs
+            if ranges[row].size != ranges[col].size
+        ]
 
     @property
     def floor(self) -> str:
@@ -108,11 +135,16 @@ class Shape:
                 places[index] = next(cell for cell in everywhere if cell not in fixed and cell not in places)
         for row, col in places:
             rows[row][col] = self.floor
+        ranges = zip(numbers, self.number_ranges(height, width), strict=True)
+        kept = [min(max(number, low), high) for number, (low, high) in ranges]
+        for named in self.places if self.has_open_places else ():
+            first = named.first + self.margin // 2
+            for index, size in (named.row, height), (named.col, width):
+                kept[index] = min(max(kept[index], first), first + size - 1)
+            rows[kept[named.row] - first][kept[named.col] - first] = self.floor
         for row, col in fixed:
             rows[row][col] = self.corners
-        ranges = zip(numbers, self.number_ranges(height, width), strict=True)
-        kept = tuple(min(max(number, low), high) for number, (low, high) in ranges)
-        return Board(tuple(map(tuple, rows)), tuple(places), kept, self.margin)
+        return Board(tuple(map(tuple, rows)), tuple(places), tuple(kept), self.margin)
 
     def boards_of(self, cases: Sequence[Written]) -> tuple[Board, ...]:
         """Those of a sample's cases that have this shape, which flags may have narrowed."""
@@ -121,11 +153,15 @@ class Shape:
             cells = [row[1:-1] for row in case.cells[1:-1]] if self.border else case.cells
             if not cells or not self.allows(len(cells), len(cells[0])):
                 continue
-            places = {cell: (row, col) for row, line in enumerate(cells) for col, cell in enumerate(line)}
-            if all(mark in places for mark in self.marks) and all(map(self._is_cell, places.keys() - self.marks)):
+            places = defaultdict(list)
+            for row, line in enumerate(cells):
+                for col, cell in enumerate(line):
+                    places[cell].append((row, col))
+            has_marks = all(len(places[mark]) == self.marks.count(mark) for mark in self.marks)
+            if has_marks and all(map(self._is_cell, places.keys() - self.marks)):
                 numbers = [case.numbers[name] for name in self.layout.others]
-                board = self.board(cells, [places[mark] for mark in self.marks], numbers)
-                if self._written(board) == case and not any(set(row) & set(self.marks) for row in board.cells):
+                board = self.board(cells, [places[mark].pop(0) for mark in self.marks], numbers)
+                if self._written(board) == case:
                     boards.append(board)
         return tuple(boards)
 

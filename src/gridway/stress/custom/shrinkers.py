@@ -69,7 +69,11 @@ def _lower_cells(shape: Shape, board: Board) -> Iterator[Board]:
 def _lower_numbers(shape: Shape, board: Board) -> Iterator[Board]:
     for index, (low, _) in enumerate(shape.number_ranges(board.height, board.width)):
         for lower in _below(board.numbers[index], low):
-            yield board._replace(numbers=(*board.numbers[:index], lower, *board.numbers[index + 1 :]))
+            lowered = shape.board(
+                board.cells, board.marks, (*board.numbers[:index], lower, *board.numbers[index + 1 :])
+            )
+            if lowered.numbers != board.numbers:  # A place is kept off the border.
+                yield lowered
 
 
 def _nearer_marks(shape: Shape, board: Board) -> Iterator[Board]:

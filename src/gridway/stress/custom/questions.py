@@ -1,0 +1,196 @@
+"""What the samples leave open about a shape, where a wrong guess would give a wrong verdict.
+
+A shape that is too narrow hides bugs, and one that is too wide blames a solution for an illegal input.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from string import digits
+from typing import NamedTuple
+
+from gridway.base.errors import Mention
+from gridway.stress.custom.infer import FLOORS, MOST_MARKS, Stated, floor_first, seen_range, tallies_of
+from gridway.stress.custom.layout import GRID, SIZES, Layout, Words, Written, are_whole
+from gridway.stress.custom.shape import Shape
+
+MANY_GRIDS = 10  # A cell that occurs exactly once in this many grids does not do so by chance.
+MOST_LISTED_CELLS = 10
+USUAL_WALLS = {"#", "X"}  # A star is as often water or an item.
+
+
+class Choice(NamedTuple):
+    """One reading of the samples, and the flags that select it."""
+
+    flags: Sequence[Mention]
+    meaning: str
+
+
+class Question(NamedTuple):
+    text: str
+    choices: Sequence[Choice]
+
+
+class Guess(NamedTuple):
+    """The likeliest shape under one layout, and the samples' cases as that layout reads them."""
+
+    shape: Shape
+    cases: Sequence[Written]
+
+
+def layout_question(guesses: Sequence[Guess], stated: Stated, *, is_order: bool) -> Question:
+    """If the readings differ only in the order of their sizes, the ranges are left to `number_questions`."""
+    choices = []
+    for shape, _ in guesses:
+        numbers = [name for name in shape.layout.others if not is_order and name not in stated.ranged]
+        flags = [("layout", str(shape.layout)), *(("range", f"{name}={shape.ranges[name]}") for name in numbers)]
+        limits = f"; use the statement's limits for {', '.join(numbers)}" if numbers else ""
+        choices.append(Choice(flags, _describe(shape.layout) + limits))
+    if is_order:
+        square = guesses[0].shape.layout.renamed(rows="side", columns="k")
+        choices.append(Choice([("layout", str(square))], "always square, k is a parameter"))
+    return Question("What does each number mean?", choices)
+
+
+def _describe(layout: Layout) -> str:
+    sizes = [name for line in layout.lines for name in line if name in SIZES]
+    parts = ["the first line counts the cases"] if layout.is_counted else []
+    parts += [f"{' '.join(layout.ending)} ends the cases"] if layout.ending and are_whole(layout.ending) else []
+    parts += [" before ".join(sizes)] if len(sizes) > 1 else []
+    parts += [f"{name} is a parameter" for name in layout.others]
+    return ", ".join(parts) or "one grid"
+
+
+def number_questions(guess: Guess, stated: Stated) -> Iterator[Question]:
+    """A sample shows a few values of a number, and never its limits."""
+    shape, cases = guess
+    for line in shape.layout.lines:
+        if not (names := [name for name in line if name in shape.layout.others and name not in stated.ranged]):
+            continue
+        values = {name: [case.numbers[name] for case in cases] for name in names}
+        seen = [("range", f"{name}={seen_range(values[name])}") for name in names]
+        choices = [Choice(seen, "fixed limits; use the statement's")]
+        for first in (0, 1) if len(names) % 2 == 0 else ():
+            for axes in ("rows", "columns"), ("columns", "rows"):
+                sizes = {name: axes[index % 2] for index, name in enumerate(names)}
+                if all(0 <= case.numbers[name] - first < case.size(sizes[name]) for case in cases for name in names):
+                    flags = [("range", f"{name}={first}..{sizes[name]}{'' if first else '-1'}") for name in names]
+                    choices.append(Choice(flags, f"a place, {axes[0][:-1]} first, counted from {first}"))
+        yield Question(f"What values may {', '.join(names)} have?", choices)
+
+
+def size_questions(guess: Guess, stated: Stated) -> Iterator[Question]:
+    """A size that the input does not give may be fixed, except in a plain maze."""
+    shape, cases = guess
+    named = {name for line in shape.layout.lines for name in line}
+    is_plain = set(shape.marks) >= {"S", "E"}
+    if is_plain or stated.max_size is not None or "side" in named:
+        return
+    sizes = {name: {case.size(name) for case in cases} for name in SIZES[:2] if name not in {*named, *stated.ranged}}
+    if fixed := {name: min(seen) for name, seen in sizes.items() if len(seen) == 1}:
+        same = [("range", f"{name}={size}") for name, size in fixed.items()]
+        varied = [("range", f"{name}={shape.ranges[name]}") for name in fixed]
+        choices = [Choice(same, "always as in the samples"), Choice(varied, "any up to this limit")]
+        yield Question(f"How many {' and '.join(fixed)} may a {GRID} have?", choices)
+
+
+def cell_questions(guess: Guess, stated: Stated) -> Iterator[Question]:
+    """The marks decide which cells are left, so each choice states both."""
+    shape, cases = guess
+    tallies = tallies_of(cases)
+    tally = sum(tallies, Counter[str]())
+    if stated.marks is None and (counts := _doubtful_counts(shape, tallies, tally, stated)):
+        settled = [mark for mark in shape.marks if mark not in counts]
+        options = [[]] if len(counts) > MOST_MARKS else [[each for each in counts if each != cell] for cell in counts]
+        choices = []
+        for fixed in dict.fromkeys(map(tuple, [counts, *options, ()])):
+            marks = (*settled, *(cell for cell in fixed for _ in range(counts[cell])))
+            free = [cell for cell in counts if cell not in fixed]
+            meaning = f"any number of {' '.join(free)}" if free else f"a fixed number of {' '.join(fixed)}"
+            for flags, more in _cell_choices(shape, tally, marks, free, stated):
+                flags = [("marks", shape.layout.separator.join(marks)), *flags]
+                choices.append(Choice(flags, f"{meaning}; {more}" if more else meaning))
+        yield Question(f"Which cells may occur, and how many of {' '.join(counts)} does a grid have?", choices)
+    elif len(choices := _cell_choices(shape, tally, shape.marks, (), stated)) > 1 or not (
+        shape.symbols or stated.has_cells
+    ):
+        yield Question("Which cells may occur?", choices)
+
+
+def _doubtful_counts(
+    shape: Shape, tallies: Sequence[Counter[str]], tally: Counter[str], stated: Stated
+) -> dict[str, int]:
+    """The cells that occur once, or twice, in every grid that has them. That may be a rule or chance."""
+    ordinary = {".", "#", *(shape.symbols if stated.cells is not None else ())}
+    ordinary |= {shape.floor} & set(FLOORS) | {shape.wall} & USUAL_WALLS
+    if {"S", "E"} <= set(shape.marks):
+        ordinary |= {"S", "E"}
+    if len(tallies) >= MANY_GRIDS:
+        ordinary |= set(shape.marks)
+    are_numbers = not shape.symbols or are_whole(shape.symbols)
+    counts = {}
+    for cell in tally:
+        if cell not in ordinary and (cell in shape.marks or not (are_numbers and are_whole([cell]))):
+            seen = {each[cell] for each in tallies} - {0}
+            if seen in ({1}, {2}):
+                counts[cell] = seen.pop()
+    return counts
+
+
+def _cell_choices(shape: Shape, tally: Counter[str], marks: Words, free: Sequence[str], stated: Stated) -> list[Choice]:
+    """The readings of the cells that are not marks. There is just one where a floor and a wall are both plain."""
+
+    def listed(cells: Sequence[str], meaning: str) -> Choice:
+        return Choice([("cells", shape.layout.separator.join(dict.fromkeys(cells)))], meaning)
+
+    if stated.has_cells:
+        return [listed([*shape.symbols, *free], "") if shape.symbols and free else Choice([], "")]
+    kinds = [cell for cell, _ in tally.most_common() if cell not in marks]
+    if kinds and are_whole(kinds):
+        codes = floor_first(kinds, shape.floor)
+        if set(kinds) == {"0", "1"}:
+            return [listed(codes, "")]
+        choices = [listed(codes, "only these cells")] if len(codes) <= MOST_LISTED_CELLS else []
+        if set(kinds) < {"0", "1"}:
+            choices.append(listed([*codes, "0", "1"], "floor and walls"))
+        amounts = seen_range([int(kind) for kind in kinds])
+        if not any(are_whole([mark]) and amounts.low <= int(mark) <= amounts.high for mark in marks):
+            choices.append(Choice([("range", f"cells={amounts}")], "amounts; use the statement's limits"))
+        return choices
+    seen = [cell for cell in floor_first(kinds, shape.floor) if cell in kinds]
+    missing = {
+        "floor": "" if set(seen) & set(FLOORS) else ".",
+        "walls": "" if set(seen) & USUAL_WALLS else "#",
+        "digits": [digit for digit in digits[1:] if digit not in tally] if set(seen) & set(digits) else "",
+    }
+    if not (lacking := [name for name, cells in missing.items() if cells]):
+        return [listed(seen, "")]
+    more = floor_first([*seen, *(cell for cells in missing.values() for cell in cells if cell not in marks)], "")
+    also = listed(more, f"also {' and '.join(lacking)}; use the statement's characters")
+    return [listed(seen, "only these cells"), also] if seen else [also, listed(["."], "only floor")]
+
+
+def relaxations(shape: Shape, stated: Stated) -> Iterator[tuple[Question, Shape]]:
+    """Each rule that the samples keep but the user has not stated, and the shape without it.
+
+    Inputs that keep such a rule are legal either way, so it matters only if a solution passes them all.
+    """
+
+    def question(text: str, flag: str, kept: str, dropped: str = "") -> Question:
+        choices = [
+            Choice([(flag, kept)], "yes, and the solution passes"),
+            Choice([(flag, dropped)], "no, and it fails"),
+        ]
+        return Question(text, choices)
+
+    if shape.border and stated.border is None:
+        yield (
+            question(f"Does {shape.border} always surround the grid?", "border", shape.border),
+            replace(shape, border=""),
+        )
+    if shape.corners and stated.corners is None:
+        text = f"Are the top left and bottom right cells always {shape.corners}?"
+        yield question(text, "corners", shape.corners), replace(shape, corners="")
+    if shape.has_open_places and stated.places is None:
+        text = "Do the numbers that name a place always name a floor cell?"
+        yield question(text, "places", "floor", "any"), replace(shape, has_open_places=False)
