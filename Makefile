@@ -10,7 +10,7 @@ COPIED := \( -name '*.py' -o -name '*.css' -o -name '*.html' -o -name '*.js' \)
 TOOLS := build/tools
 MINUTES ?= 30
 
-.PHONY: demo quick test fuzz sanitize lint bench wheel test-wheels test-clang test-aarch64 test-windows
+.PHONY: demo quick test fuzz sanitize lint bench wheel test-minimum test-wheels test-clang test-aarch64 test-windows
 
 demo: $(VENV)/built
 	$(BIN)/gridway solve examples/lever.txt
@@ -41,7 +41,7 @@ wheel: $(TOOLS)/ready
 	sh scripts/platforms/wheel.sh $(PYTHON)
 
 # Each installs what it needs, on Debian with micromamba, and keeps its own folder in build/.
-test-wheels test-clang test-aarch64 test-windows: test-%: $(TOOLS)/ready
+test-minimum test-wheels test-clang test-aarch64 test-windows: test-%: $(TOOLS)/ready
 	sh scripts/platforms/test_$*.sh $(ARGS)
 
 # These swap saved grids with this machine's own build.

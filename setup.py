@@ -17,7 +17,12 @@ SHARED = "gridway._kernels._shared"
 VARIANT = os.environ.get("GRIDWAY_BUILD", "fast")
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"] if VARIANT == "sanitized" else []
 # Python builds with -fwrapv, which would hide a signed overflow from the sanitizer.
-OPTIMISATION = {"fast": ["-O3", "-g0"], "checked": ["-O1", "-g0"], "sanitized": ["-O1", "-g1", "-fno-wrapv"]}[VARIANT]
+OPTIMISATION = {
+    "fast": ["-O3", "-g0"],
+    "checked": ["-O1", "-g0"],
+    "minimum": ["-O1", "-g0"],  # Built with the oldest supported Cython and NumPy.
+    "sanitized": ["-O1", "-g1", "-fno-wrapv"],
+}[VARIANT]
 # Each build has its own folder, so that one never picks up another's files.
 BUILD = f"build/{VARIANT}"
 
