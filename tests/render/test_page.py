@@ -510,6 +510,15 @@ def test_walls_between_cells_and_terrain(show):
     assert (wall, one_way, cheap, dear) == (palette.WALL, palette.MUTED, palette.TERRAIN[0], palette.TERRAIN[-1])
 
 
+def test_a_side_that_diagonals_get_past_is_no_wall(show):
+    move_costs = np.ones((3, 4, 8))
+    move_costs[:, [0, 2], 2] = move_costs[:, [1, 3], 6] = math.inf
+    move_costs[:, 2, 1:4] = move_costs[:, 3, 5:] = math.inf
+    page = show(gw.Maze(gw.Grid(walls=np.zeros((3, 4)), moves="octile", move_costs=move_costs), None, []))
+    mark, beside_it, wall = page.colours((3, 4), (1.5, 1), (1.15, 1), (1.15, 3))
+    assert (mark, wall) == (palette.MUTED, palette.WALL) and beside_it not in (palette.MUTED, palette.WALL)
+
+
 @pytest.mark.parametrize(
     ("picture", "colours"),
     [([[16, 240]], ["#101010", "#f0f0f0"]), ([[[128, 0, 1], [250, 251, 200]]], ["#800001", "#fafbc8"])],

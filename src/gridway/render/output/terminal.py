@@ -15,6 +15,7 @@ from gridway.puzzle.maze import Maze, origin_of
 from gridway.puzzle.text.fences import Fences
 from gridway.puzzle.text.legend import meanings
 from gridway.render.marked_cells import marked_places, surfaces
+from gridway.render.thin_walls import crossed_sides
 from gridway.render.traced_line import TracedLine
 
 # A piece of text, and its role: "wall", "floor", "route", "note" or that of a marked place.
@@ -67,7 +68,7 @@ def text_lines(maze: Maze, path: Path | None, *, ascii_only: bool = False) -> It
             if cells[cell][1] not in PLACES:
                 cells[cell] = (glyph.translate(TO_ASCII) if ascii_only else glyph, "route")
     fences = _fences(maze)
-    lines = _packed(cells, maze, _cell_width(maze, path)) if fences is None else _fenced(cells, fences)
+    lines = _packed(cells, maze, _cell_width(maze, path)) if fences is None else _fenced(cells, _intact(maze, fences))
     for line in chain(lines, filter(None, [_caption(cells)])):
         yield [(text, FAMILIES.get(role, role)) for text, role in line]
 
@@ -96,6 +97,19 @@ def _fences(maze: Maze) -> Fences | None:
     characters = origin_of(maze).characters
     is_current = characters and characters.codes.shape == maze.grid.shape and maze.grid.move_costs is not None
     return characters.fences if characters and is_current else None
+
+
+def _intact(maze: Maze, fences: Fences) -> Fences:
+    """The text's walls, without any that a move crosses, as it may if the grid was replaced."""
+    above, left = fences.above.copy(), fences.left.copy()
+    # Across a wrapped edge, a move passes both outer walls.
+    below, right = above[1:].copy(), left[:, 1:].copy()
+    below[-1] |= above[0]
+    right[:, -1] |= left[:, 0]
+    below, right = crossed_sides(maze, {0: below, 1: right}).values()
+    above &= ~np.concatenate([below[-1:], below])
+    left &= ~np.concatenate([right[:, -1:], right], axis=1)
+    return Fences(above, left)
 
 
 def _is_numbered(maze: Maze) -> bool:

@@ -41,7 +41,7 @@ class Drawing:
         if self._visible is not None:
             ground.lay_fog(self._visible)
         badges, entries, marked = marks(maze, path, layout, ground)
-        lines, more_entries = edge_shapes(maze.grid, layout, ground)
+        lines, more_entries = edge_shapes(maze, layout, ground)
         signs, surface_entries = surface_signs(layout, ground)
         entries += surface_entries + more_entries
         if self._visible is not None:

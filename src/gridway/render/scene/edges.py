@@ -8,24 +8,28 @@ import numpy as np
 from gridway.base.arrays import Floats, Ints, Mask
 from gridway.grid.grid import Grid
 from gridway.model.moves import COMPASS, offsets_by_row, true_vector
+from gridway.puzzle.maze import Maze
 from gridway.render import palette
 from gridway.render.scene.caption import Entry
 from gridway.render.scene.ground import Ground
 from gridway.render.scene.layout import ROW_PITCH, Layout
 from gridway.render.scene.shapes import Lines, Shape, chevrons, unit_vectors
+from gridway.render.thin_walls import Sides, thin_walls
 
 SMALLEST_LINED_CELL = 6  # Below this, walls go into the tiles and arrows are left out.
+GAP_SHARE = 0.35  # Of a side, for the mark of a forbidden step that other moves get past.
 
 
-def edge_shapes(grid: Grid, layout: Layout, ground: Ground) -> tuple[list[Shape], list[Entry]]:
+def edge_shapes(maze: Maze, layout: Layout, ground: Ground) -> tuple[list[Shape], list[Entry]]:
     """The shapes, and their entries in the key."""
+    grid = maze.grid
     lengths = grid.move_costs
     if lengths is None:
         return [], []
     if layout.cell < SMALLEST_LINED_CELL:
         if layout.zoom < 2 or layout.is_hex:
             return [], [Entry("too small to show the ways between cells")]
-        _tile_walls(grid, lengths, layout, ground)
+        _tile_walls(thin_walls(maze).solid, layout, ground)
         return [], []
 
     sides = list(_sides(grid, lengths))
@@ -38,15 +42,23 @@ def edge_shapes(grid: Grid, layout: Layout, ground: Ground) -> tuple[list[Shape]
         arrows[is_one_way & ((lengths < math.inf) == (vectors @ direction > 0)).all(axis=-1)] = direction[::-1]
     has_arrow = (arrows[..., 0] != 0) | (arrows[..., 1] != 0)
 
-    cell, walls, gates = layout.cell, [np.empty((0, 2, 2))], [np.empty((0, 3, 2))]
+    # No move between hexagons crosses a side other than its own.
+    crossed = {} if layout.is_hex else thin_walls(maze).crossed
+    cell, walls, gaps, gates = layout.cell, [np.empty((0, 2, 2))], [np.empty((0, 2, 2))], [np.empty((0, 3, 2))]
     for move, banned, banned_back, beyond in sides:
         heading = vectors[move, ::-1]
         along = heading[::-1] * [-1, 1] * cell * (0.25 / ROW_PITCH if layout.has_hexagons else 0.5)
         # An arrow already tells why its cell cannot be left.
         unexplained = banned & ~has_arrow
         is_first = tuple(heading) > (0, 0)
-        middles = _places(layout, unexplained & banned_back & (is_first | has_arrow[beyond])) + heading * cell / 2
-        walls.append(np.stack([middles - along, middles + along], axis=1))
+        closed = unexplained & banned_back & (is_first | has_arrow[beyond])
+        is_crossed = np.zeros(grid.shape, bool)
+        if crossed:
+            toward_next = crossed[int(np.flatnonzero(grid.moves.offsets[move])[0])]
+            is_crossed = toward_next if is_first else toward_next[beyond]
+        for lines, where, share in (walls, closed & ~is_crossed, 1), (gaps, closed & is_crossed, GAP_SHARE):
+            middles = _places(layout, where) + heading * cell / 2
+            lines.append(np.stack([middles - share * along, middles + share * along], axis=1))
         tips = _places(layout, unexplained & ~banned_back) + heading * cell * 0.42
         gates.append(chevrons(tips, np.broadcast_to(-heading, tips.shape), cell * 0.16))
 
@@ -55,10 +67,13 @@ def edge_shapes(grid: Grid, layout: Layout, ground: Ground) -> tuple[list[Shape]
     shapes: list[Shape] = [
         Lines(currents, palette.BLUE, max(1, cell / 28)),
         Lines(one_ways, palette.MUTED, max(1, cell / 16)),
+        Lines(np.concatenate(gaps), palette.MUTED, max(1, cell / 20)),
         Lines(np.concatenate(walls), palette.WALL, wall_width(layout)),
     ]
     sample = [np.array([[-8.0, 0], [8, 0]]), np.array([[3.0, -5], [8, 0], [3, 5]])]
     entries = [Entry("one way", [Lines(sample, palette.MUTED, 2)])] * bool(one_ways)
+    if any(map(len, gaps)):
+        entries.append(Entry("no direct step", [Lines([np.array([[0.0, -4], [0, 4]])], palette.MUTED, 2)]))
     return shapes, entries + [Entry("cheapest move", [Lines(sample, palette.BLUE, 1.5)])] * bool(currents)
 
 
@@ -70,6 +85,11 @@ def _sides(grid: Grid, lengths: Floats) -> Iterator[tuple[int, Mask, Mask, tuple
     """Each move across a side that two open cells share: where it is banned, where its reverse is, and its target."""
     moves, index = grid.moves, np.indices(grid.shape, sparse=True)
     vectors = [true_vector(moves, offset) for offset in moves.offsets]
+
+    def is_banned(vector: tuple[float, ...]) -> Mask:
+        """A move set may have an offset twice, or not at all."""
+        return np.asarray(np.isinf(lengths[..., [other == vector for other in vectors]]).all(axis=-1))
+
     for move, vector in enumerate(vectors):
         if abs(math.hypot(*vector) - 1) > 1e-9 or not any(vector[-2:]):
             continue
@@ -80,28 +100,22 @@ def _sides(grid: Grid, lengths: Floats) -> Iterator[tuple[int, Mask, Mask, tuple
             shared = shared & (grid.wrap[axis] | ((target >= 0) & (target < size)))
             beyond.append(target % size)
         shared &= ~grid.walls[tuple(beyond)]
-        banned = shared & (lengths[..., move] == math.inf)
-        reverse = tuple(-step for step in vector)
-        banned_back = (
-            (lengths[..., vectors.index(reverse)] == math.inf)[tuple(beyond)] if reverse in vectors else shared
-        )
+        banned = shared & is_banned(vector)
+        banned_back = is_banned(tuple(-step for step in vector))[tuple(beyond)]
         yield move, banned, banned_back, tuple(beyond)
 
 
-def _tile_walls(grid: Grid, lengths: Floats, layout: Layout, ground: Ground) -> None:
+def _tile_walls(walls: Sides, layout: Layout, ground: Ground) -> None:
     """Colour the last row or column of a cell's pixels where a wall runs below it or to its right."""
     zoom = layout.zoom
     ground.subdivide(zoom)
     pixels = np.zeros(ground.tiles.shape[:3], bool)
     last = slice(zoom - 1, None, zoom)
-    for move, banned, banned_back, _ in _sides(grid, lengths):
-        walls = layout.pooled(banned & banned_back)
-        if grid.moves.offsets[move][-2:] == (1, 0):
-            pixels[:, last] |= walls.repeat(zoom, axis=2)
-            pixels[:, last, last][..., :-1] |= walls[..., 1:]
-        elif grid.moves.offsets[move][-2:] == (0, 1):
-            pixels[:, :, last] |= walls.repeat(zoom, axis=1)
-            pixels[:, last, last][:, :-1] |= walls[:, 1:]
+    below, right = map(layout.pooled, walls.values())
+    pixels[:, last] |= below.repeat(zoom, axis=2)
+    pixels[:, last, last][..., :-1] |= below[..., 1:]
+    pixels[:, :, last] |= right.repeat(zoom, axis=1)
+    pixels[:, last, last][:, :-1] |= right[:, 1:]
     ground.fill(pixels, palette.WALL)
 
 

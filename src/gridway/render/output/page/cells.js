@@ -136,8 +136,8 @@ function drawBitmap() {
     }
     for (let at = 0; at < across; at++) {
       const [cell, pixel] = [first + at, colour(first + at)];
-      const east = hasThinWalls && shut[cell] & 1 && (firstCol + at === cols - 1 || shut[cell + 1] & 4);
-      const south = hasThinWalls && shut[cell] & 8 && (row === rows - 1 || shut[cell + cols] & 2);
+      const east = hasThinWalls && shut[cell] & 1 && barrierAt(view.slice, row, firstCol + at, 0) === "wall";
+      const south = hasThinWalls && shut[cell] & 8 && barrierAt(view.slice, row, firstCol + at, 3) === "wall";
       for (let y = 0; y < dots; y++) {
         for (let x = 0; x < dots; x++) {
           const isWall = (east && x === dots - 1) || (south && y === dots - 1);
@@ -173,11 +173,14 @@ function drawGridLines() {
   for (let col = 0; col <= endCol - firstCol; col++) pen.fillRect(Math.round(left + col * view.size), top, 1, height);
 }
 
-// A wall between cells is a bar, and a side that can be crossed one way only has an arrowhead.
+// A wall between cells is a bar, a gap has a short grey bar, and a one-way side has an arrowhead.
 function drawBarriers() {
   const { size } = view;
-  Object.assign(pen, { strokeStyle: palette.WALL, lineWidth: Math.max(1.5, size / 9), lineCap: "round" });
-  pen.fillStyle = palette.MUTED;
+  const bars = {
+    wall: { colour: palette.WALL, width: Math.max(1.5, size / 9), ends: [0, 1] },
+    gap: { colour: palette.MUTED, width: Math.max(1, size / 20), ends: [0.325, 0.675] },
+  };
+  Object.assign(pen, { fillStyle: palette.MUTED, lineCap: "round" });
   forEachVisible((cell, x, y, row, col) => {
     if (walls[cell]) return;
     for (let side = 0; side < sides.length; side++) {
@@ -185,9 +188,10 @@ function drawBarriers() {
       if (!barrier) continue;
       const [[x0, y0], [x1, y1]] = [corners[side], corners[side + 1]];
       pen.beginPath();
-      if (barrier === "wall") {
-        pen.lineTo(x + x0 * size, y + y0 * size);
-        pen.lineTo(x + x1 * size, y + y1 * size);
+      if (barrier in bars) {
+        const { colour, width, ends } = bars[barrier];
+        Object.assign(pen, { strokeStyle: colour, lineWidth: width });
+        for (const end of ends) pen.lineTo(x + (x0 + end * (x1 - x0)) * size, y + (y0 + end * (y1 - y0)) * size);
         pen.stroke();
       } else {
         const [outX, outY] = [(x0 + x1) * size, (y0 + y1) * size];

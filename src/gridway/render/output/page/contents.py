@@ -10,7 +10,7 @@ from gridway.base.arrays import Floats, Ints, Mask
 from gridway.base.errors import GridwayError, LimitError
 from gridway.base.wording import cost_text, shape_text
 from gridway.grid.field import Field, facts_of, has_whole_totals, parents_of
-from gridway.grid.grid import Grid, engine_of
+from gridway.grid.grid import engine_of
 from gridway.model.cells import indices_of
 from gridway.model.moves import COMPASS, HEX_FROM_EVEN_ROWS, has_jumps
 from gridway.model.path import Event, Path
@@ -26,6 +26,7 @@ from gridway.render.scene.fleet import cost_and_bound
 from gridway.render.scene.ground import original
 from gridway.render.scene.marks import LOOKS
 from gridway.render.scene.route import legs_of
+from gridway.render.thin_walls import thin_walls
 from gridway.render.traced_line import TracedLine
 
 MAX_PAGE_CELLS = 4096 * 4096
@@ -49,7 +50,7 @@ def page_contents(
         "jumps": has_jumps(grid.moves),
         "wrap": grid.wrap,
         "walls": packed(grid.walls),
-        "shut": _shut_sides(grid),
+        "shut": _shut_sides(maze),
         "costs": _amounts(grid.costs),
         "deadlines": _amounts(maze.deadlines),
         "picture": None if picture is None else packed(np.moveaxis(np.atleast_3d(picture), -1, 0)),
@@ -196,8 +197,12 @@ def _amounts(amounts: Floats | None) -> dict[str, Any] | None:
     return {"values": packed(amounts), "rounded": rounded}
 
 
-def _shut_sides(grid: Grid) -> dict[str, Any] | None:
-    """For each cell, a bit for each side that `move_costs` forbids leaving by, anticlockwise from east."""
+def _shut_sides(maze: Maze) -> dict[str, Any] | None:
+    """For each cell, a bit for each side that `move_costs` forbids leaving by, anticlockwise from east.
+
+    A square has four more bits, for the sides that are shut both ways but that some other move crosses.
+    """
+    grid = maze.grid
     if grid.move_costs is None:
         return None
     sides = HEX_FROM_EVEN_ROWS if grid.moves.row_shift else [COMPASS[point] for point in (2, 0, 6, 4)]
@@ -206,4 +211,11 @@ def _shut_sides(grid: Grid) -> dict[str, Any] | None:
         offset = (0,) * (len(grid.shape) - 2) + side
         if moves := [move for move, other in enumerate(grid.moves.offsets) if other == offset]:
             shut[np.isinf(grid.move_costs[..., moves]).all(axis=-1)] |= 1 << bit
+    if not grid.moves.row_shift:
+        solid, crossed = thin_walls(maze)
+        for axis, (toward_next, toward_previous) in zip(solid, [(3, 1), (0, 2)], strict=True):
+            # A move set may lack one of the two steps, which then has no bit yet.
+            for sides_of, bits in (solid, 0b1), (crossed, 0b10001):
+                shut[sides_of[axis]] |= bits << toward_next
+                shut[np.roll(sides_of[axis], 1, axis)] |= bits << toward_previous
     return packed(shut) if shut.any() else None

@@ -114,7 +114,9 @@ const HEX_SIDES = [[0, 1], [-1, 0], [-1, -1], [0, -1], [1, -1], [1, 0]];
 const sides = isHex ? HEX_SIDES : SQUARE_SIDES;
 const wraps = in3d(contents.wrap, false);
 
-// What lies on a side of an open cell: "wall", "one way" out of it, or null.
+const isCrossed = (cell, side) => !isHex && (shut[cell] >> (4 + side)) & 1;
+
+// What lies on a side of an open cell: "wall", a "gap" that only the direct step cannot pass, "one way" out, or null.
 function barrierAt(slice, row, col, side) {
   const [down, right] = sides[side];
   let [otherRow, otherCol] = [row + down, col + right + (isHex && down ? row & 1 : 0)];
@@ -124,5 +126,6 @@ function barrierAt(slice, row, col, side) {
   if (otherRow < 0 || otherRow >= rows || otherCol < 0 || otherCol >= cols) return cannotLeave ? "wall" : null;
   const other = cellOf(slice, otherRow, otherCol);
   if (walls[other] || !((shut[other] >> ((side + sides.length / 2) % sides.length)) & 1)) return null;
-  return cannotLeave ? "wall" : "one way";
+  if (!cannotLeave) return "one way";
+  return isCrossed(cellOf(slice, row, col), side) ? "gap" : "wall";
 }

@@ -1,0 +1,120 @@
+"""Which sides between cells a picture may draw as walls: those that no move crosses.
+
+`move_costs` can forbid the step between two neighbours while a diagonal or a longer move still gets past. A move
+follows the line between its cells' centres. Where that line meets a corner, it crosses the walls there only if they
+close every way around the corner.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import permutations
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from gridway.base.arrays import Ints, Mask
+from gridway.model.moves import corner_guards
+from gridway.puzzle.maze import Maze
+
+# For the last two axes, the cells whose side toward the next row, or the next column, is meant.
+Sides: TypeAlias = dict[int, Mask]
+
+
+class ThinWalls(NamedTuple):
+    """The sides between open square cells where the direct step is forbidden both ways."""
+
+    solid: Sides
+    crossed: Sides  # By some other move.
+
+
+def thin_walls(maze: Maze) -> ThinWalls:
+    grid = maze.grid
+    ndim, closed = len(grid.shape), {}
+    for axis in (ndim - 2, ndim - 1):
+        step = np.eye(ndim, dtype=np.int64)[axis]
+        direct = [move for move, offset in enumerate(grid.moves.offsets) if (np.abs(offset) == step).all()]
+        closed[axis] = ~grid.walls & _at(~grid.walls, step) & _stays_inside(maze, step) & bool(direct)
+        for move in direct:
+            is_forward = grid.moves.offsets[move][axis] > 0
+            closed[axis] &= _at(_is_forbidden(maze, move), 0 * step if is_forward else step)
+    crossed = crossed_sides(maze, closed)
+    return ThinWalls({axis: closed[axis] & ~crossed[axis] for axis in closed}, crossed)
+
+
+def crossed_sides(maze: Maze, walls: Sides) -> Sides:
+    """Those of the given walls that some allowed move crosses."""
+    crossed = {axis: np.zeros_like(mask) for axis, mask in walls.items()}
+    if not any(mask.any() for mask in walls.values()):
+        return crossed
+    grid = maze.grid
+    for move, offset in enumerate(grid.moves.offsets):
+        if not (starts := _starts(maze, move)).any():
+            continue
+        # Whole laps of a wrapped axis are not drawn.
+        laps = [
+            int(math.fmod(step, size)) if abs(step) > size else step
+            for step, size in zip(offset, grid.shape, strict=True)
+        ]
+        signs = np.sign(laps)
+        for cell, axes in _borders(laps):
+            is_blocked, sides = starts, []
+            for order in permutations(axes):
+                here, is_closed = cell.copy(), np.zeros_like(starts)
+                for axis in order:
+                    if (here != cell).any():
+                        is_closed |= _at(grid.walls, here)
+                    side = here.copy()
+                    here[axis] += signs[axis]
+                    if axis in walls:
+                        side = np.minimum(side, here)
+                        is_closed |= _at(walls[axis], side)
+                        sides.append((axis, side))
+                is_blocked = is_blocked & is_closed
+            for axis, side in sides:
+                crossed[axis] |= _at(is_blocked, -side) & walls[axis]
+    return crossed
+
+
+def _borders(offset: Sequence[int]) -> Iterator[tuple[Ints, list[int]]]:
+    """Each cell that a move's line leaves, relative to its start, and the axes along which it leaves at once."""
+    axes_at = defaultdict(list)
+    for axis, step in enumerate(offset):
+        for border in range(abs(step)):
+            axes_at[Fraction(2 * border + 1, 2 * abs(step))].append(axis)
+    cell = np.zeros(len(offset), np.int64)
+    for _, axes in sorted(axes_at.items()):
+        yield cell.copy(), axes
+        cell[axes] += np.sign(offset)[axes]
+
+
+def _starts(maze: Maze, move: int) -> Mask:
+    """The cells from which a route may make a move."""
+    grid = maze.grid
+    offset = grid.moves.offsets[move]
+    can_stand = ~grid.walls | bool(maze.breaks)
+    starts = can_stand & _at(can_stand, offset) & _stays_inside(maze, offset) & ~_is_forbidden(maze, move)
+    for guard in corner_guards(grid.moves, offset):
+        starts &= ~_at(grid.walls, guard)
+    return starts
+
+
+def _is_forbidden(maze: Maze, move: int) -> Mask:
+    lengths = maze.grid.move_costs
+    return np.zeros(maze.grid.shape, bool) if lengths is None else np.isinf(lengths[..., move])
+
+
+def _stays_inside(maze: Maze, offset: Sequence[int] | Ints) -> Mask:
+    grid = maze.grid
+    inside = np.ones(grid.shape, bool)
+    for index, step, size, wraps in zip(
+        np.indices(grid.shape, sparse=True), offset, grid.shape, grid.wrap, strict=True
+    ):
+        inside &= wraps | ((index + step >= 0) & (index + step < size))
+    return inside
+
+
+def _at(mask: Mask, offset: Sequence[int] | Ints) -> Mask:
+    """For each cell, the mask's value at an offset from it, wrapping around the edges."""
+    return np.roll(mask, tuple(-step for step in offset), tuple(range(mask.ndim)))
