@@ -92,10 +92,22 @@ def test_orientation_is_pillows(kind, orientation):
     assert np.array_equal(decode(file, upright=True)[0], ImageOps.exif_transpose(Image.open(file)))
 
 
-def test_a_tiff_is_known_by_its_content_and_limited_as_pillow_says(tmp_path, monkeypatch):
+def test_a_tiff_is_known_by_its_content_and_limited_in_size(tmp_path, monkeypatch):
     drawing = square(1, (4, 4))
     drawing.image.save(tmp_path / "scan", "TIFF", compression="tiff_lzw")
     assert drawing.is_solved_by(gw.load(tmp_path / "scan").solve())
-    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 10)
-    with pytest.raises(gw.LimitError):
+    monkeypatch.setattr("gridway.formats.image.decode.MAX_PIXELS", 10)
+    with pytest.raises(gw.LimitError, match="limit of 10 pixels"):
         gw.load(tmp_path / "scan")
+
+
+def test_pillows_own_limit_is_a_limit_error(monkeypatch):
+    """Newer versions of Pillow apply it as they load a TIFF, and 10.3 does not, so the error is raised here."""
+
+    def refuse(image):
+        raise Image.DecompressionBombError
+
+    file = saved(Image.new("L", (4, 4)), "TIFF")
+    monkeypatch.setattr("PIL.TiffImagePlugin.TiffImageFile.load", refuse)
+    with pytest.raises(gw.LimitError, match="more pixels than Pillow will decode"):
+        decode(file, upright=True)

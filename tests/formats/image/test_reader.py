@@ -125,7 +125,9 @@ def test_round_mazes(to_centre):
 def test_every_encoding_gives_the_same_length(kind, mode):
     drawing = square(4, margin=3, **PIXEL)
     if mode == "I;16":
-        image = Image.fromarray(np.where(drawing.image.convert("1"), 60_000, 3000).astype(np.uint16))
+        # Pillow 10.3 writes a 16-bit PGM only from 32-bit pixels.
+        dtype = np.int32 if kind == "PPM" else np.uint16
+        image = Image.fromarray(np.where(drawing.image.convert("1"), 60_000, 3000).astype(dtype))
     else:
         image = drawing.image.convert(mode)
     assert read(image, kind=kind, quality=90).solve().steps == 2 * len(drawing.route)
