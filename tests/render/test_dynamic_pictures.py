@@ -6,6 +6,7 @@ from PIL import Image
 
 import gridway as gw
 from gridway.render import palette
+from gridway.render.output.gif import _stages
 from gridway.render.output.page.contents import page_contents
 from gridway.render.output.terminal import text_lines
 
@@ -45,3 +46,33 @@ def test_the_page_keeps_the_rules_or_says_that_it_does_not():
     assert set(page["surfaces"]) == {"hazard", "ice", "fireproof"}
     page = page_contents(corridor(), None, corridor().grid.field((0, 0)), None)
     assert page["meaning"]["caveat"].endswith("ignore hazards and slides.")
+
+
+RULED = {
+    "a locked door": (gw.Maze.parse("S.A.E#a", gw.Legend(keys="a", doors="A")), np.inf),
+    "a key": (gw.Maze.parse("a.S.AE", gw.Legend(keys="a", doors="A")), 7),
+    "turns": (gw.Maze.parse("S.\n.E", turn_cost=5), 7),
+    "a deadline": (gw.Maze.parse("S.E\n...", deadlines=[[9, 0, 9], [9, 9, 9]]), 4),
+    "breaks": (gw.Maze.parse("S#E", breaks=1), 2),
+}
+
+
+@pytest.mark.parametrize(("maze", "cost"), RULED.values(), ids=RULED)
+def test_by_default_a_page_and_a_film_show_distances_under_the_rules(maze, cost, tmp_path):
+    path, goal = maze.solve(), tuple(maze.exits[0])
+    page = page_contents(maze, path, None, None)
+    assert page["field"] == page_contents(maze, path, maze.field(), None)["field"]
+    assert page["meaning"]["caveat"] == "" and maze.field().distance[goal] == cost
+    stages = list(_stages(maze, path, None))
+    assert sum(stage.distance[tuple(path.cells[stage.last]) if path else goal] for stage in stages) == cost
+    gw.draw(maze, path).save(tmp_path / "film.gif")
+
+
+def test_distances_that_need_too_large_a_search_are_left_out(tmp_path):
+    counting = gw.Rule(lambda steps, *_: (steps + 1, 0), start=0)
+    maze = gw.Maze.parse("S.E#.", rule=counting)
+    page = page_contents(maze, maze.solve(), None, None)
+    assert page["field"] is None and "cannot be searched quickly" in page["meaning"]["measure"]
+    gw.draw(maze, maze.solve()).save(tmp_path / "film.gif")
+    with Image.open(tmp_path / "film.gif") as film:
+        assert film.n_frames > 1

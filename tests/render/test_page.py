@@ -315,6 +315,9 @@ def test_zoom_and_pan(show):
 def test_events_and_what_distances_leave_out(show):
     maze = gw.Maze.parse("a.S.AE", gw.Legend(keys="a", doors="A"), turn_cost=1)
     page = show(maze, maze.solve())
+    page.go((0, 5))
+    assert page.reading() == ((0, 5), 9) and page.tab.is_hidden("#caveat")
+    page = show(maze, maze.solve(), maze.grid.field(maze.start))
     assert "route of cost 9 in 7 steps" in page["summary"]
     assert "ignore locked doors and the cost of turns" in page.tab.inner_text("#caveat")
     page.press("n", "n")
@@ -483,9 +486,16 @@ def test_every_kind_of_mark_is_named(show):
         assert word in page["details"] and word in page["legend"]
     assert "lever" in page["events"] and "stop" not in page["events"] + page["legend"]
     assert "deadline 0" in page["details"] and page.tab.locator("#legend li").count() == 9
-    assert "ignore the lever, cells to collect, locked doors, breaking walls and deadlines" in page["caveat"]
+    assert "ignore the lever and cells to collect." in page["caveat"]
     page = show(gw.Maze(maze.grid, None, []), maze.grid.path((0, 0), (0, 10), closest=True))
     assert "short of the goal" in page["summary"] and "stops short" in page["legend"]
+
+
+def test_a_wall_that_can_be_broken_still_shows(show):
+    page = show(gw.Maze.parse("S#.#E", breaks=1))
+    assert page.colours((1, 5), (0.5, 1.5)) == [palette.WALL]
+    page.go((0, 1))
+    assert page.reading() == ((0, 1), 1) and "wall" in page["details"]
 
 
 def test_a_bare_grid(show):

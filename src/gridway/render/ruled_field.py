@@ -1,20 +1,20 @@
-"""The distances that a film or a page shows unasked, where those of the bare grid would mislead."""
+"""The distances that a film or a page shows by default. Those of the bare grid would ignore the maze's rules."""
 
 from gridway.base.errors import GridwayError
+from gridway.base.limits import MAX_STATES
 from gridway.grid.field import Field
-from gridway.puzzle.maze import Maze, rules_of
+from gridway.puzzle.maze import Maze
 
 # Enough to settle a puzzle of a usual size, and few enough that drawing never waits on a hard one.
 QUICK_STATES = 100_000
-# Slides alone need a few states for each cell, however large the grid.
-STATES_A_CELL = 8
+# Slides or turns need a few states per cell, however large the grid.
+STATES_PER_CELL = 8
 
 
 def ruled_field(maze: Maze) -> Field | None:
-    """The field of a maze with slides, hazards or a Rule. None for any other, or if it cannot be had quickly."""
-    if not rules_of(maze).is_dynamic:
-        return None
+    """The distances from the start under the maze's rules, or None if they cannot be found quickly."""
+    for_cells = STATES_PER_CELL * maze.grid.walls.size if maze.rule is None else 0
     try:
-        return maze.field(QUICK_STATES + (STATES_A_CELL * maze.grid.walls.size if maze.rule is None else 0))
+        return maze.field(min(QUICK_STATES + for_cells, MAX_STATES))
     except GridwayError:
         return None

@@ -12,6 +12,7 @@ import pytest
 from click.testing import CliRunner
 from PIL import Image
 
+import gridway as gw
 from gridway.cli.app import app
 from gridway.cli.solve import command
 from gridway.cli.solve.job import Job
@@ -65,6 +66,16 @@ def test_pictures_are_named_after_their_files(solve):
     assert solve("a.txt shut.txt --out {name}.PNG")[0] == 1
     assert solve("a.txt --out hot.png --heat")[0] == 0
     assert len({Image.open(name).tobytes() for name in ("a.PNG", "shut.PNG", "hot.png")}) == 3
+
+
+def test_the_heat_map_stops_at_a_locked_door(solve):
+    with open("door.txt", "w") as file:
+        file.write("S.A.E#a\n")
+    assert solve("door.txt --legend keys=a,doors=A --heat --out door.png")[0] == 1
+    maze = gw.load("door.txt", legend=gw.Legend(keys="a", doors="A"))
+    gw.draw(maze, None, maze.grid.field(maze.start, avoid=(0, 2))).save("shut.png")
+    with Image.open("door.png") as drawn, Image.open("shut.png") as expected:
+        assert drawn.tobytes() == expected.tobytes()
 
 
 def test_a_failed_picture_keeps_the_result(solve):

@@ -13,7 +13,7 @@ from gridway.cli.solve.out_files import is_geojson
 from gridway.cli.solve.rule_flags import StatedRules
 from gridway.formats.loading import PictureOptions, WorldOptions, read_maze
 from gridway.model.path import Path
-from gridway.puzzle.maze import Maze, origin_of, rules_of, why_no_route
+from gridway.puzzle.maze import Maze, origin_of, why_no_route
 from gridway.render.traced_line import TracedLine
 
 
@@ -102,9 +102,7 @@ class Job:
     def _draw(self, maze: Maze, path: Path | None, reason: str | None, out: str) -> None:
         from gridway.render.picture import draw_answer
 
-        field = None
-        if self.heat:
-            field = maze.field(self.max_states) if rules_of(maze).is_dynamic else maze.grid.field(maze.start)
+        field = maze.field(self.max_states) if self.heat else None
         draw_answer(maze, path, field, reason).save(os.path.join(self.folder, out))
 
 

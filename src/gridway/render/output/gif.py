@@ -11,7 +11,7 @@ from gridway.base.arrays import Floats, Indices, Mask
 from gridway.base.errors import ArgumentError
 from gridway.grid.field import Field
 from gridway.model.path import Path
-from gridway.puzzle.maze import Maze
+from gridway.puzzle.maze import Maze, rules_of
 from gridway.render import palette
 from gridway.render.output.png import painted
 from gridway.render.ruled_field import ruled_field
@@ -73,17 +73,22 @@ def write_gif(maze: Maze, path: Path | None, field: Field | None, file: BinaryIO
 def _stages(maze: Maze, path: Path | None, field: Field | None) -> Iterator[Stage]:
     if field is not None:
         yield Stage(field.distance, 0, 0 if path is None else path.steps)
-    elif not isinstance(path, TracedLine) and (ruled := ruled_field(maze)):
+    elif path is None and maze.start is None:
+        raise ArgumentError("a GIF shows a search spreading, so it needs a path, a field or a maze with a start")
+    elif path is None or (not isinstance(path, TracedLine) and _needs_ruled_spread(maze)):
+        ruled = ruled_field(maze)
+        distance = np.full(maze.grid.shape, math.inf) if ruled is None else ruled.distance
         cost, steps = (math.inf, 0) if path is None else (path.cost, path.steps)
-        yield Stage(np.where(ruled.distance <= cost, ruled.distance, math.inf), 0, steps)
-    elif path is None:
-        if maze.start is None:
-            raise ArgumentError("a GIF shows a search spreading, so it needs a path, a field or a maze with a start")
-        yield Stage(maze.grid.field(maze.start).distance, 0, 0)
+        yield Stage(np.where(distance <= cost, distance, math.inf), 0, steps)
     else:
         legs = [leg[:2] for leg in legs_of(maze, path)]
         for first, last in legs if 0 < len(legs) <= MOST_STAGES else [(0, path.steps)]:
             yield Stage(_spread(maze, path, first, last), first, last)
+
+
+def _needs_ruled_spread(maze: Maze) -> bool:
+    """Whether the maze has a rule that `_spread` cannot follow."""
+    return rules_of(maze).is_dynamic or maze.deadlines is not None or maze.turn_cost > 0
 
 
 def _spread(maze: Maze, path: Path, first: int, last: int) -> Floats:

@@ -72,7 +72,9 @@ function heatedColours() {
   const share = contents.picture || hasTerrain || contents.jumps || surfaces.length ? 0.6 : 1;
   const pixels = plain.slice();
   for (let cell = 0; cell < cellCount; cell++) {
-    if (field.distance[cell] < Infinity) pixels[cell] = mixed(plain[cell], heat(field.distance[cell]), share);
+    // A wall that can be broken has a distance, but must still look like a wall.
+    if (walls[cell] || field.distance[cell] === Infinity) continue;
+    pixels[cell] = mixed(plain[cell], heat(field.distance[cell]), share);
   }
   return pixels;
 }
@@ -83,7 +85,7 @@ function colouring() {
   if (isLastLayer()) return (cell) => heated[cell];
   const { distance, layers } = field;
   const [front, behind] = [layers[view.layer], layers[view.layer - Math.ceil(layers.length / 300)] ?? -1];
-  return (cell) => (distance[cell] > front ? plain[cell] : distance[cell] > behind ? FRONT : heated[cell]);
+  return (cell) => (walls[cell] || distance[cell] > front ? plain[cell] : distance[cell] > behind ? FRONT : heated[cell]);
 }
 
 function drawCells() {

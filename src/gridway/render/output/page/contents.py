@@ -40,7 +40,7 @@ def page_contents(
     if grid.walls.size > MAX_PAGE_CELLS:
         raise LimitError(f"{shape_text(grid.shape)} is past a page's limit of {MAX_PAGE_CELLS:,} cells; save a PNG")
     field_given = field is not None
-    field = field or ruled_field(maze) or _field_from_start(maze, path)
+    field = field or _field_from_start(maze, path)
     picture = original(maze)
     return {
         "shape": grid.shape,
@@ -80,7 +80,7 @@ def fleet_contents(maze: Maze, plan: Plan) -> dict[str, Any]:
 
 def _proof_of_no_route(maze: Maze) -> str | None:
     """Why the maze has no route. None if it has one, asks for none, or is too hard to tell quickly."""
-    if maze.start is None or len(maze.start) == 0 or (maze.exits is not None and len(maze.exits) == 0):
+    if not _has_start(maze) or (maze.exits is not None and len(maze.exits) == 0):
         return None
     try:
         return maze.why_unsolvable(QUICK_STATES)
@@ -89,11 +89,15 @@ def _proof_of_no_route(maze: Maze) -> str | None:
 
 
 def _field_from_start(maze: Maze, path: Path | None) -> Field | None:
-    if maze.start is not None and len(maze.start):
-        return maze.grid.field(maze.start)
+    if _has_start(maze):
+        return ruled_field(maze)
     if path is not None and not maze.grid.walls[tuple(path.cells[0])]:
-        return maze.grid.field(path.cells[:1])
+        return ruled_field(maze.replace(start=path.cells[:1]))
     return None
+
+
+def _has_start(maze: Maze) -> bool:
+    return maze.start is not None and len(maze.start) > 0
 
 
 def _forest(field: Field) -> dict[str, Any]:
@@ -118,7 +122,8 @@ def _forest(field: Field) -> dict[str, Any]:
 def _meaning(maze: Maze, path: Path | None, field: Field | None, origin: str) -> dict[str, str]:
     """What the distances measure, and what they leave out."""
     if field is None:
-        return {"measure": "There is no start, so there are no distances.", "caveat": ""}
+        cause = "These rules cannot be searched quickly" if _has_start(maze) else "There is no start"
+        return {"measure": f"{cause}, so there are no distances.", "caveat": ""}
     nearest = "nearest " * (len(np.unique(facts_of(field).sources)) > 1)
     limit = f", up to {cost_text(facts_of(field).limit)}" if facts_of(field).limit < math.inf else ""
     way = f"to the {nearest}goal" if facts_of(field).backward else f"from the {nearest}{origin}"
@@ -139,7 +144,8 @@ def _meaning(maze: Maze, path: Path | None, field: Field | None, origin: str) ->
         "slides": len(maze.slides),
     }
     if isinstance(field, RuledField):
-        measure, parts = f"The least cost of coming to rest, {way} and under the rules.", "Distances and layers"
+        at_rest = "of coming to rest, " * bool(len(maze.slides))
+        measure, parts = f"The least cost {at_rest}{way} and under the rules.", "Distances and layers"
     else:
         rules, parts = rules | limits, "Distances, layers and dotted routes"
     ignored = [rule for rule, applies in rules.items() if applies]

@@ -135,12 +135,14 @@ function tellCell() {
     say("distance", "");
     return say("details", "");
   }
-  const unreached = !field ? "Open" : field.limited ? "Not reached" : field.ruled ? "No route rests here" : "No route";
+  const noRoute = field?.ruled && contents.surfaces.ice ? "No route rests here" : "No route";
+  const unreached = !field ? "Open" : field.limited ? "Not reached" : noRoute;
   say("cell", cellText(cell));
   say("distance", trail.length ? numberText(field.distance[cell]) : walls[cell] ? "Wall" : unreached);
   say("details", joined(
     trail.length && !field.ruled && stepsText(trail.length - 1),
     trail.length && !field.ruled && contents.meaning.caveat && "rules ignored",
+    trail.length && walls[cell] && "wall",
     ...new Set(marks.filter((mark) => mark.cells.includes(cell)).map(markText)),
     ...surfaces.filter(({ mask }) => mask[cell]).map(({ name }) => name),
     visible && (visible[cell] ? "visible" : "not visible"),
