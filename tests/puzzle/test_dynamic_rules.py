@@ -38,6 +38,8 @@ def any_dynamic_puzzle(draw, is_whole=False):
         world = any_world(draw, side=4)
     puzzle, shape = DynamicPuzzle(**vars(any_puzzle(draw, world, busy=0.25))), world.walls.shape
     kinds = some(draw, ["rule", "hazards", "slides"], 1, 1 if is_whole and happens(draw, 0.7) else 3)
+    if world.moves == "sixteen":
+        kinds = ["rule"]  # These moves refuse the other two.
     if "rule" in kinds:
         puzzle.rule = any_rule(draw, shape, pick(draw, [[0], [0, 1, 5], [0, 0.5, 3000]]))
     if "hazards" in kinds:

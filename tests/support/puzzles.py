@@ -34,7 +34,7 @@ def any_puzzle(draw, world, busy=0.35):
     if happens(draw, 0.35):
         puzzle.turn_cost = pick(draw, [1, 0.25, 1000])
         puzzle.facing = pick(draw, [None, pick(draw, world.move_list())[0]])
-    if happens(draw, 0.2):
+    if happens(draw, 0.2) and world.moves != "sixteen":
         puzzle.deadlines = np.array([math.inf, math.inf, 20, 8, 5, 3, 2, 0])[noise(draw, world.walls.shape) % 8]
     note(puzzle)
     return puzzle

@@ -26,7 +26,7 @@ from gridway.puzzle.frame import Frame
 from gridway.puzzle.keywords import MazeChanges, MazeKeywords
 from gridway.puzzle.origin import Origin, origin_state, restored_origin
 from gridway.puzzle.rule import Rule
-from gridway.puzzle.rules import NOWHERE, Rules, read_rules
+from gridway.puzzle.rules import NOWHERE, Rules, check_long_moves, read_rules
 from gridway.puzzle.solving.blame import blame
 from gridway.puzzle.solving.no_route import obstacle
 from gridway.puzzle.solving.spread import RuledField, cells_on_best_paths, without_errands
@@ -181,7 +181,7 @@ class Maze:
             max_states: The most (cell, progress) states that the search may hold, at about 20 bytes each.
 
         Raises:
-            ArgumentError: The maze has no start.
+            ArgumentError: The maze has no start, or has sixteen moves and a rule that they would skip.
             LimitError: The search needs more states. The message names the rule that made it large.
         """
         return best_path(engine_of(self._grid), self._rules, self._ready(max_states), self)
@@ -324,6 +324,7 @@ class Maze:
     def _ready(self, max_states: int) -> int:
         if self._rules.starts is None:
             raise ArgumentError("the maze has no start; mark one with S, or give its cell")
+        check_long_moves(self._rules, self._grid.moves)
         return count(max_states, "max_states", least=1)
 
     def _cells(self, indices: Indices) -> Ints:

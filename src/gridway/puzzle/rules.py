@@ -15,6 +15,7 @@ from gridway.base.errors import ArgumentError
 from gridway.base.limits import check_size
 from gridway.base.wording import shape_text, shown
 from gridway.model.cells import cell_indices, stop_indices
+from gridway.model.moves import Moves
 from gridway.puzzle.rule import Rule
 from gridway.search.engine import Engine
 
@@ -81,6 +82,23 @@ def read_rules(engine: Engine, given: Mapping[str, Any], letters: NDArray[Any] |
         slide_cost=amount(given["slide_cost"], "slide_cost"),
         letters=letters if letters is not None and letters.shape == terrain.shape else None,
     )
+
+
+def check_long_moves(rules: Rules, moves: Moves) -> None:
+    """Refuse the rules that act only where a move ends, if a move could slip across the cells that they mark."""
+    if moves.name != "sixteen":
+        return
+    marks = {
+        "hazards": rules.hazards is not None and rules.hazards.any(),
+        "slides or ice": rules.slides is not None,
+        "fire or deadlines that differ between cells": rules.deadlines is not None
+        and rules.deadlines.min() < rules.deadlines.max(),
+    }
+    for name, is_present in marks.items():
+        if is_present:
+            raise ArgumentError(
+                f"sixteen moves do not work with {name}, since a long move would skip such a cell; use octile"
+            )
 
 
 def _named_cells(named: object, role: str, engine: Engine) -> dict[str, Indices]:
