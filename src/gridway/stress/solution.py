@@ -20,6 +20,7 @@ from gridway.stress.process.verdict import Limits, Run, Verdict
 
 _SCRIPT = re.compile(r"[^-].*\.(py|js|mjs|ts|rb|pl|php|lua|sh|jar|java|go|kts?)")
 _NUMBER = re.compile(r"-?[0-9]{1,20}")
+SHELL_OPERATORS = {"<", ">", ">>", "|", "||", "&&", ";", "2>&1"}
 
 
 class Trial(NamedTuple):
@@ -155,4 +156,10 @@ def split_command(command: str) -> list[str]:
         raise ArgumentError(f"cannot split the command into words: {str(error).lower()}") from None
     if not words or not words[0]:
         raise ArgumentError("the command is empty")
+    # Only an operator that is not quoted is both a word and a piece of the text between spaces.
+    if operators := SHELL_OPERATORS.intersection(words, command.split()):
+        raise ArgumentError(
+            f"no shell runs the command, so {min(operators)} would reach the program as an argument; "
+            "put the command in a script, or quote that word if it is meant as an argument"
+        )
     return words

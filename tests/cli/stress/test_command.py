@@ -237,8 +237,14 @@ def test_what_a_program_prints_stays_text():
 
 
 def test_no_shell_runs_the_command():
-    result = stress("runner", "-c", "echo $HOME > made")
-    assert "actual:\n$HOME > made" in result.stdout and "no shell" in result.stderr and not Path("made").exists()
+    result = stress("runner", "-c", "echo $HOME '>' made")
+    assert "actual:\n$HOME > made" in result.stdout and not Path("made").exists()
+
+
+@pytest.mark.parametrize("command", ["echo 1 > made", "true && echo 1", "echo 1 | cat"])
+def test_a_shell_operator_is_refused(command):
+    result = stress("runner", "-c", command)
+    assert (result.exit_code, result.stdout) == (2, "") and "no shell runs the command" in result.stderr
 
 
 @pytest.mark.slow

@@ -24,7 +24,6 @@ from gridway.stress.solution import Command, Function, split_command
 
 MOST_JOBS = 256
 MOST_RUNS = 10**9
-SHELL_OPERATORS = {"<", ">", ">>", "|", "||", "&&", ";", "2>&1"}
 
 
 def _whole(text: object) -> int:
@@ -110,8 +109,6 @@ def _solution(problem: Problem[Any], command: str | None, function: str | None, 
     if command is None or function is not None:
         fail("give either a program with -c COMMAND, or a function with --function FILE:NAME")
     words = split_command(command)
-    if operator := next((word for word in words if word in SHELL_OPERATORS), None):
-        warn(f"no shell runs the command, so {operator} reaches the program as an argument")
     return CheckedCommand(problem, words, checker) if checker else Command(problem, words)
 
 
