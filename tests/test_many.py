@@ -43,6 +43,13 @@ def executor(request):
         yield pool
 
 
+def test_a_rule_meant_for_files_is_not_ignored_for_a_maze(executor, tmp_path):
+    (tmp_path / "maze.txt").write_text("S.\n.E\n")
+    read, given = gw.solve_many([tmp_path / "maze.txt", gw.Maze.parse("S.\n.E")], executor, moves="king")
+    assert read.cost == 1
+    assert isinstance(given, gw.ArgumentError) and "maze.replace(moves=...)" in str(given)
+
+
 def test_results_come_in_order_and_bad_items_yield_their_errors(executor, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "good.txt").write_text("S..*\n")

@@ -15,6 +15,7 @@ from gridway.base.errors import ArgumentError, GridwayError
 from gridway.base.limits import MAX_STATES
 from gridway.formats.loading import LoadKeywords, load
 from gridway.model.path import Path
+from gridway.puzzle.keywords import PlaceKeywords
 from gridway.puzzle.maze import Maze, rules_of
 from gridway.search.batches import usable_cores
 
@@ -48,7 +49,8 @@ def solve_many(
         max_states: As for `Maze.solve`.
         in_flight: How many chunks of work may be out at once, which bounds the memory. By default four for
             each core here, and at least 16; give a cluster about four for each of its cores.
-        **load_options: Keywords of `load`, for the files.
+        **load_options: Keywords of `load`, for the files. With one that sets a place, a rule or the moves, the result
+            for a `Maze` is an `ArgumentError`.
 
     Raises:
         ConnectionError: If a Dask scheduler is lost. One with no workers is waited for, with a `RuntimeWarning`.
@@ -112,6 +114,8 @@ def _seconds_to_send(item: Maze | str | Exception, a_cell: float) -> float | Non
 def _solve(item: Maze | str | Exception, max_states: int, load_options: LoadKeywords) -> Path | Exception | None:
     if isinstance(item, Exception):
         return item
+    if isinstance(item, Maze) and (unused := sorted(load_options.keys() & PlaceKeywords.__optional_keys__)):
+        return ArgumentError(f"{unused[0]} applies only to files; for a Maze, pass maze.replace({unused[0]}=...)")
     try:
         return (item if isinstance(item, Maze) else load(item, **load_options)).solve(max_states)
     except ITEM_ERRORS as error:
