@@ -1,7 +1,7 @@
 # Bucket numbers for totals that are measured in bucket widths.
 #
-# Adding 2**52 rounds a double to a whole number, which its low bits then hold. Larger totals keep their order in the same
-# bits. So levels never overflow, and buckets that are far too narrow only make a search settle cells one at a time.
+# Adding 2**52 rounds a double to a whole number, which its low bits then hold. Larger totals keep their order in the
+# same bits. So levels never overflow, and buckets that are far too narrow only make a search settle cells one by one.
 
 from libc.stdint cimport int64_t
 from libc.string cimport memcpy

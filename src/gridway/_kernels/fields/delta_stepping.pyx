@@ -110,7 +110,7 @@ cdef class DeltaStepping(LinkingSearcher):
 
     # The queue
 
-    cdef inline int64_t level_of(self, double total) noexcept nogil:
+    cdef inline int64_t level_for(self, double total) noexcept nogil:
         return level_of((total - self.least) * self.per_key)
 
     cdef inline int enqueue(self, const int32_t* cells, size_t count) except -1 nogil:
@@ -119,7 +119,7 @@ cdef class DeltaStepping(LinkingSearcher):
         cdef size_t at
         cdef int tier, slot
         for at in range(count):
-            level = self.level_of(self.totals[cells[at], TOTAL])
+            level = self.level_for(self.totals[cells[at], TOTAL])
             if level >= present:
                 tier = <unsigned int>highest_bit((level ^ present) | 1) // DIGIT
                 slot = level >> (tier * DIGIT) & (SLOTS - 1)
@@ -173,7 +173,7 @@ cdef class DeltaStepping(LinkingSearcher):
         cdef size_t at, kept = 0
         for at in range(self.working.count):
             cells[kept] = cells[at]
-            kept += self.level_of(self.totals[cells[at], TOTAL]) == self.level
+            kept += self.level_for(self.totals[cells[at], TOTAL]) == self.level
         self.working.count = kept
 
     cdef int keep_level_links(self, int32_t parent, uint32_t lowered) except -1 nogil:
@@ -258,7 +258,7 @@ cdef class DeltaStepping(LinkingSearcher):
             if lowered == BATCH or at == count - 1:
                 self.admit(lowered)
                 lowered = 0
-        while self.take_bucket() and self.level <= self.level_of(min(self.best, limit)):
+        while self.take_bucket() and self.level <= self.level_for(min(self.best, limit)):
             if self.may_requeue:
                 self.drop_stale()
             end = 0
