@@ -64,6 +64,44 @@ def test_long_curves_are_the_same_both_ways_and_prepared(share):
         assert lines == [None] * 3 or np.allclose([line.length for line in lines], lines[0].length, rtol=1e-9)
 
 
+def pillars(rng, kind, shape):
+    walls = rng.random(shape) < {"sparse": 0.03, "dense": 0.08}.get(kind, 0)
+    if kind == "rows":
+        walls[1::4, 1::7] = True
+    return walls
+
+
+@pytest.mark.parametrize("kind", ["sparse", "dense", "rows"])
+@pytest.mark.parametrize("shape", [(36, 36), (7, 260), (260, 7)])
+def test_detours_among_pillars_match_the_visibility_graph(kind, shape):
+    rng = np.random.default_rng(shape[0])
+    walls = pillars(rng, kind, shape)
+    walls[: -shape[0] // 4, shape[1] // 2] = True
+    ends = rng.permutation(np.argwhere(~walls))[:12]
+    expected, grid = line_oracle.lengths_between(walls, ends), gw.Grid(walls=walls, moves="octile")
+    for each, (one, other) in itertools.product((grid, grid.prepare()), itertools.permutations(range(12), 2)):
+        line = each.any_angle(ends[one], ends[other])
+        assert (math.inf if line is None else line.length) == pytest.approx(expected[one, other], rel=1e-9)
+
+
+@pytest.mark.parametrize("goal", [(250, 250), (250.5, 250.5), (249.5, 250)])
+def test_a_goal_is_sealed_only_if_no_route_reaches_it(goal):
+    walls = np.random.default_rng(0).random((300, 300)) < 0.05
+    walls[245:256, 245:256], walls[246:255, 246:255], walls[0, 0], walls[250, 255:] = True, False, False, False
+    grid = gw.Grid(walls=walls)
+    sealed = grid.edit(block=(250, 255))
+    for _ in range(2):
+        assert sealed.any_angle((0, 0), goal) is sealed.any_angle(goal, (0, 0)) is None
+        assert grid.any_angle((0, 0), goal).length == pytest.approx(grid.any_angle(goal, (0, 0)).length)
+
+
+def test_a_goal_between_two_walls_is_reached_from_either_side():
+    walls = np.random.default_rng(0).random((300, 300)) < 0.05
+    walls[240:, 240:], walls[0, 0], walls[250, 250], walls[251:, 251], walls[-1, 251:], walls[:, -1] = 1, 0, 0, 0, 0, 0
+    line = gw.Grid(walls=walls).any_angle((0, 0), (250.5, 250.5))
+    assert line.points[-2].tolist() == [298.5, 251.5]
+
+
 @pytest.mark.slow
 def test_every_published_any_angle_length(data):
     grid = gw.Grid(walls=read_map((data / "any-angle" / "AcrosstheCape.map").read_text()), moves="octile")

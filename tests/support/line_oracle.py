@@ -78,3 +78,31 @@ def shortest_length(walls, start, goal, spacing=1):
         )
 
     return oracle.dijkstra([start], successors).get(goal, math.inf)
+
+
+def lengths_between(walls, cells):
+    """The shortest curves between the centres of cells, on maps too large for fractions: a whole visibility graph."""
+    padded = np.pad(walls, 1, constant_values=True)
+    quarters = np.array([padded[:-1, :-1], padded[:-1, 1:], padded[1:, :-1], padded[1:, 1:]])
+    # In doubled coordinates, where the corners of cells are even and their centres odd.
+    points = np.concatenate([2 * np.asarray(cells) + 1, 2 * np.argwhere(quarters.sum(axis=0) == 1)])
+    # A line is blocked where it meets the inside of a wall, the side between two, or a point where two touch.
+    solid = np.zeros(2 * np.array(padded.shape) - 1, bool)
+    solid[::2, ::2], solid[1::2, ::2], solid[::2, 1::2] = (
+        padded,
+        padded[1:] & padded[:-1],
+        padded[:, 1:] & padded[:, :-1],
+    )
+    solid[1::2, 1::2] = quarters[0] & quarters[3] | quarters[1] & quarters[2]
+    lengths = np.full((len(points), len(points)), math.inf)
+    for index, point in enumerate(points):
+        for other in range(index + 1):
+            low, high = np.minimum(point, points[other]), np.maximum(point, points[other])
+            places = np.argwhere(solid[low[0] + 1 : high[0] + 2, low[1] + 1 : high[1] + 2]) + low
+            rows, cols = span = points[other] - point
+            aside = np.abs((places - point) @ (cols, -rows))
+            if not ((aside == 0) | (places % 2).all(axis=1) & (aside < np.abs(span).sum())).any():
+                lengths[index, other] = lengths[other, index] = math.hypot(rows, cols) / 2
+    for middle in range(len(points)):
+        lengths = np.minimum(lengths, lengths[:, middle, None] + lengths[middle])
+    return lengths[: len(cells), : len(cells)]

@@ -2,16 +2,22 @@
 
 A shortest curve bends only at corners, and only round their walls. So a corner looks just into the sector that the
 way to it leaves in shadow. As in Anya (Harabor, Grastien, Öz and Aksakalli), that cone waits in the queue too, under
-a bound on any route through it; but it goes some rows at a time, since among scattered walls most end sooner.
+a lower bound on any route through it; but it goes some rows at a time, since among scattered walls most end sooner.
 
-Points are as in cones.pxd. Distances from a few landmarks, where the grid has them, tighten the corners' bounds.
+Shortest curves do not cross. If a cone sees a corner that has a shorter route already, every ray that has crossed the
+last line of that route is dominated: the route reaches the crossing sooner. So the cone loses all on that side of the
+corner, and splits only at corners that it improves. This is the "one angle, one split" rule of Chen and Han, and
+keeps the number of cones in proportion to the corners. The shorter route may be found later, so a cone checks the
+corners on its edges again when it leaves the queue.
+
+Points are as in cones.pxd. Distances from a few landmarks, where the grid has them, improve the corners' heuristic.
 """
 
 import numpy as np
 
 cimport cython
 from libc.math cimport INFINITY, ceil, fabs, floor, sqrt
-from libc.stdint cimport int32_t, int64_t, uint32_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 from libc.stdlib cimport free
 
 from gridway._kernels.common.bucket_queue cimport Queue, free_queue, is_empty, pop, push, restart
@@ -20,7 +26,7 @@ from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.lines.cone_sweeper cimport ConeSweeper
 from gridway._kernels.lines.cones cimport (
     Cone, Cones, Ray, add_cone, cross_run, enter_run, first_touched, is_open, last_touched, next_open, row_ahead,
-    row_start, run_end, run_first
+    row_start, run_end, run_end_near, run_first, run_first_near
 )
 
 cpdef enum:
@@ -28,8 +34,17 @@ cpdef enum:
 
 cdef enum:
     START = 1  # Node 0 stands for none.
-    ROWS_AT_ONCE = 6
+    ROWS_AT_ONCE = 24
+    WIDE = 64  # A cone's row is read about this many cells to either side of its best ray before the rest waits.
+    # A long search now and then tries to prove that the goal is sealed off, for a small share of its time.
+    FIRST_FILL = 1024
+    POPS_PER_RUN = 16
     IS_CONE = 1 << 30  # Added to a place in `waiting`, in the queue.
+
+cdef enum Side:
+    NEITHER = 0
+    LEFT = 1
+    RIGHT = 2
 
 cdef struct Corner:
     double y, x, cost
@@ -38,14 +53,22 @@ cdef struct Corner:
     bint is_due
 
 
+cdef inline double turn(Ray one, Ray other) noexcept nogil:
+    """Positive if the other ray lies to the right, and negative if it lies to the left."""
+    return other.across * one.along - one.across * other.along
+
+
 @cython.final
 cdef class AnyAngleAStar(ConeSweeper):
     cdef uint32_t[::1] node_at
     cdef Corner* nodes
     cdef size_t count, capacity
     cdef Cones waiting
+    cdef int lost_sides  # Of the cone that is crossing a row.
     cdef Stack vacant  # Places in `waiting`.
     cdef Queue queue
+    cdef Stack filled  # The first cell of each run in the flood fill.
+    cdef uint8_t[::1] is_filled  # A bit for each cell.
     cdef double row_size, col_size
     cdef double goal_y, goal_x, best
     cdef uint32_t last_corner
@@ -57,6 +80,7 @@ cdef class AnyAngleAStar(ConeSweeper):
     def __init__(self, bits, shape, spacing):
         ConeSweeper.__init__(self, bits, shape)
         self.node_at = np.zeros((shape[0] + 1) * (shape[1] + 1), np.uint32)
+        self.is_filled = np.zeros(shape[0] * shape[1] // 8 + 1, np.uint8)
         self.row_size, self.col_size = spacing
         self.queue.per_key = 32 / min(spacing)
         self.nodes = <Corner*>grown(NULL, &self.capacity, START + 1, sizeof(Corner))
@@ -65,6 +89,7 @@ cdef class AnyAngleAStar(ConeSweeper):
         free(self.nodes)
         free(self.waiting.items)
         free(self.vacant.cells)
+        free(self.filled.cells)
         free_queue(&self.queue)
 
     cdef inline double length(self, double rows, double cols) noexcept nogil:
@@ -76,7 +101,7 @@ cdef class AnyAngleAStar(ConeSweeper):
 
     # What a root sees
 
-    cdef inline double corner_bound(self, int32_t y, int32_t x) noexcept nogil:
+    cdef inline double corner_heuristic(self, int32_t y, int32_t x) noexcept nogil:
         cdef double bound = self.length(self.goal_y - y, self.goal_x - x)
         cdef const double* distances
         cdef int landmark
@@ -87,9 +112,10 @@ cdef class AnyAngleAStar(ConeSweeper):
         return bound
 
     cdef inline int see_corner(self, uint32_t root, int32_t y, int32_t x, int wall_y, int wall_x) except -1 nogil:
+        """Offer a corner the route through a root. Return the corner's node if its own route is shorter, else 0."""
         cdef double rows = y - self.nodes[root].y, cols = x - self.nodes[root].x
         cdef bint may_bend = (rows * wall_y < 0) != (cols * wall_x < 0)
-        # A way in that cannot bend here still rules out every dearer one.
+        # A way in that cannot bend here still rules out every longer one.
         cdef double cost = self.nodes[root].cost + self.length(rows, cols)
         cdef uint32_t index = self.node_at[self.place_of(y, x)]
         if index == 0:
@@ -98,12 +124,49 @@ cdef class AnyAngleAStar(ConeSweeper):
                 self.nodes = <Corner*>grown(self.nodes, &self.capacity, index + 1, sizeof(Corner))
             self.count += 1
         elif cost >= self.nodes[index].cost * (1 - 1e-14):
-            return 0
+            return index if cost > self.nodes[index].cost * (1 + 1e-12) else 0
         self.nodes[index] = Corner(y, x, cost, root, wall_y, wall_x, may_bend)
         if not (may_bend and self.goes_on):
             return 0
-        cost += 0 if self.is_exploring else self.corner_bound(y, x)
+        cost += 0 if self.is_exploring else self.corner_heuristic(y, x)
         return push(&self.queue, max(cost, self.queue.last), index)
+
+    cdef inline Ray ray_to(self, const Cone* cone, uint32_t index) noexcept nogil:
+        cdef Corner* root = &self.nodes[cone.root]
+        return Ray(self.nodes[index].x - root.x, (self.nodes[index].y - root.y) * cone.down)
+
+    cdef inline Side dominated_side(self, const Cone* cone, uint32_t index) noexcept nogil:
+        """The side of a corner on which all of a cone is dominated, given that its root is no best way there."""
+        if index == 0:
+            return NEITHER
+        cdef Ray corner = self.ray_to(cone, index), rival = self.ray_to(cone, self.nodes[index].parent)
+        if rival.along > (cone.line - self.nodes[cone.root].y) * cone.down:
+            return NEITHER  # Some rays have yet to cross the rival's line.
+        cdef double side = turn(corner, rival)
+        if side < 0 and (rival.along <= 0 or turn(cone.left, rival) <= 0):
+            return LEFT
+        if side > 0 and (rival.along <= 0 or turn(cone.right, rival) >= 0):
+            return RIGHT
+        return NEITHER
+
+    cdef inline int see_on_line(self, const Cone* cone, int32_t x, int wall_y, int wall_x) except -1 nogil:
+        cdef int side = self.dominated_side(cone, self.see_corner(cone.root, cone.line, x, wall_y, wall_x))
+        self.lost_sides |= side
+        return side
+
+    cdef inline Side side_lost_at(self, const Cone* cone, Ray edge) noexcept nogil:
+        """As `dominated_side`, for the corner that cut an edge of a cone. A shorter route may have reached it since."""
+        cdef Corner* root = &self.nodes[cone.root]
+        cdef double y = root.y + edge.along * cone.down, x = root.x + edge.across
+        if (cone.line - y) * cone.down < 0 or y != <int32_t>y or x != <int32_t>x:
+            return NEITHER
+        cdef uint32_t index = self.node_at[self.place_of(y, x)]
+        if index and root.cost + self.length(edge.along, edge.across) > self.nodes[index].cost * (1 + 1e-12):
+            return self.dominated_side(cone, index)
+        return NEITHER
+
+    cdef inline bint is_dominated(self, const Cone* cone) noexcept nogil:
+        return self.side_lost_at(cone, cone.left) == RIGHT or self.side_lost_at(cone, cone.right) == LEFT
 
     cdef inline void see_goal(self, uint32_t root) noexcept nogil:
         cdef Corner* node = &self.nodes[root]
@@ -120,71 +183,117 @@ cdef class AnyAngleAStar(ConeSweeper):
                 if across * cone.right.along <= cone.right.across * along and along >= 0:
                     self.see_goal(cone.root)
 
-    cdef inline int cross_row(self, Cone* cone) except -1 nogil:
+    cdef inline int cross_runs(self, Cone* cone, int32_t col, int32_t last) except -1 nogil:
         """See the corners on a cone's line and the goal in the row ahead, and tell whether the cone gets across.
 
-        Where it splits, it goes on as its last part, and the others are left in `pending`.
+        It enters the runs that meet some columns. Where it splits, it goes on as its last part, and the others are left
+        in `pending`. Each side that proves dominated is added to `lost_sides`.
         """
         cdef int64_t start = row_ahead(&self.floor, cone)
-        cdef int32_t last = last_touched(cone), col = next_open(&self.floor, start, first_touched(cone), last)
         cdef int32_t first, end
         cdef double x = self.nodes[cone.root].x, along = (cone.line - self.nodes[cone.root].y) * cone.down
+        cdef size_t earlier = self.pending.count
+        cdef int side
         cdef Cone part
+        col = next_open(&self.floor, start, col, last)
         while col <= last:
-            first, end = run_first(&self.floor, start, col), run_end(&self.floor, start, col)
+            first = run_first_near(&self.floor, start, col, cone, x, along)
+            end = run_end_near(&self.floor, start, col, cone, x, along)
             if first != cone.first and max(first, cone.first) >= cone.low:
-                self.see_corner(
-                    cone.root, cone.line, max(first, cone.first), cone.down if first > cone.first else -cone.down, -1
+                side = self.see_on_line(
+                    cone, max(first, cone.first), cone.down if first > cone.first else -cone.down, -1
                 )
+                if side == RIGHT:
+                    return False
+                if side == LEFT:
+                    self.pending.count = earlier
+            side = NEITHER
             if end != cone.end and min(end, cone.end) <= cone.high:
-                self.see_corner(
-                    cone.root, cone.line, min(end, cone.end), cone.down if end < cone.end else -cone.down, 1
-                )
+                side = self.see_on_line(cone, min(end, cone.end), cone.down if end < cone.end else -cone.down, 1)
             col = next_open(&self.floor, start, end, last) if end < last else last + 1
-            if col > last:
+            if side == LEFT:
+                self.pending.count = earlier
+                continue
+            if col > last or side == RIGHT:
                 return self.go_through(cone, first, end, x, along)
             part = cone[0]
             if self.go_through(&part, first, end, x, along):
                 add_cone(&self.pending, &part)
         return False
 
+    cdef int cross_wide_row(self, Cone* cone) except -1 nogil:
+        """As `cross_runs`, near a cone's best ray. What lies past the next wall to either side waits in the queue."""
+        cdef int64_t start = row_ahead(&self.floor, cone)
+        cdef double x = self.nodes[cone.root].x, along = (cone.line - self.nodes[cone.root].y) * cone.down
+        cdef int32_t best = <int32_t>self.best_crossing(cone), first = first_touched(cone), last = last_touched(cone)
+        cdef int32_t left_wall = run_first(&self.floor, start, max(best - WIDE, first)) - 1
+        cdef int32_t right_wall = run_end(&self.floor, start, min(best + WIDE, last))
+        cdef bint has_left = left_wall > first, has_right = right_wall < last
+        cdef Cone left = cone[0], right = cone[0]
+        self.lost_sides = NEITHER
+        cdef int is_alive = self.cross_runs(cone, left_wall if has_left else first, right_wall if has_right else last)
+        if has_left and not self.lost_sides & LEFT:
+            left.right, left.high = Ray(left_wall + 0.5 - x, along), left_wall + 0.5
+            self.enqueue(&left)
+        if has_right and not self.lost_sides & RIGHT:
+            right.left, right.low = Ray(right_wall + 0.5 - x, along), right_wall + 0.5
+            self.enqueue(&right)
+        return is_alive
+
+    cdef inline int cross_row(self, Cone* cone) except -1 nogil:
+        if cone.high - cone.low > WIDE and self.goes_on:
+            return self.cross_wide_row(cone)
+        return self.cross_runs(cone, first_touched(cone), last_touched(cone))
+
     cdef inline bint go_through(self, Cone* cone, int32_t first, int32_t end, double x, double along) noexcept nogil:
+        cdef int32_t first_behind = cone.first, end_behind = cone.end
         enter_run(cone, first, end, x, along)
+        # A lone ray that could bend round a corner here goes on as an edge of that corner's sector.
+        if cone.low == cone.high:
+            if first < cone.low == first_behind or end > cone.low == end_behind:
+                return False
+            if cone.low != x and (cone.low == first or cone.low == end):
+                return False
         self.seek_goal(cone)
         return cross_run(cone, x, along + 1)
 
-    cdef inline double cone_bound(self, const Cone* cone) noexcept nogil:
-        """The least cost of a route through a cone's line. A goal behind that line counts as its mirror image."""
+    cdef inline double best_crossing(self, const Cone* cone) noexcept nogil:
+        """Where the shortest route could cross a cone's line. A goal behind that line counts as its mirror image."""
         cdef Corner* root = &self.nodes[cone.root]
         cdef double near = fabs(cone.line - root.y), far = fabs(self.goal_y - cone.line)
-        cdef double x = min(max(root.x + (self.goal_x - root.x) * near / (near + far), cone.low), cone.high)
-        return root.cost + self.length(near, x - root.x) + self.length(far, self.goal_x - x)
+        cdef double x = root.x if self.is_exploring else root.x + (self.goal_x - root.x) * near / (near + far)
+        return min(max(x, cone.low), cone.high)
+
+    cdef inline int enqueue(self, const Cone* cone) except -1 nogil:
+        """Queue a cone by the least cost of a route through it."""
+        cdef Corner* root = &self.nodes[cone.root]
+        cdef double x = self.best_crossing(cone), key = root.cost + self.length(cone.line - root.y, x - root.x)
+        cdef size_t place = self.waiting.count
+        if not self.is_exploring:
+            key += self.length(self.goal_y - cone.line, self.goal_x - x)
+        if key >= self.best:
+            return 0
+        if self.vacant.count:
+            self.vacant.count -= 1
+            place = self.vacant.cells[self.vacant.count]
+            self.waiting.items[place] = cone[0]
+        else:
+            add_cone(&self.waiting, cone)
+        return push(&self.queue, max(key, self.queue.last), <uint32_t>(IS_CONE + place))
 
     cdef int sweep(self, int32_t line) except -1 nogil:
         """Move the pending cones on from this line, and queue those that last."""
         cdef Cone cone
-        cdef double key
-        cdef size_t place
         cdef bint is_alive
         while self.pending.count:
             self.pending.count -= 1
             cone = self.pending.items[self.pending.count]
             is_alive = True
-            while is_alive and (self.is_exploring or (cone.line - line) * cone.down < ROWS_AT_ONCE):
+            while is_alive and (not self.goes_on or (cone.line - line) * cone.down < ROWS_AT_ONCE):
                 is_alive = self.cross_row(&cone)
                 spend(&self.meter, 16)
-            if not is_alive:
-                continue
-            key = self.cone_bound(&cone)
-            if key < self.best:
-                place = self.waiting.count
-                if self.vacant.count:
-                    self.vacant.count -= 1
-                    place = self.vacant.cells[self.vacant.count]
-                    self.waiting.items[place] = cone
-                else:
-                    add_cone(&self.waiting, &cone)
-                push(&self.queue, max(key, self.queue.last), <uint32_t>(IS_CONE + place))
+            if is_alive:
+                self.enqueue(&cone)
         return 0
 
     cdef inline int look_ahead(self, uint32_t root, int down, int32_t col, Ray left, Ray right) except -1 nogil:
@@ -259,16 +368,55 @@ cdef class AnyAngleAStar(ConeSweeper):
                 self.look_along_line(START, down)
         return self.sweep(<int32_t>y)
 
+    cdef int fill_runs(self, int32_t row, int32_t col, int32_t last) except -1 nogil:
+        """Add to the flood fill each new run that meets some columns of a row."""
+        cdef int64_t start = row_start(&self.floor, row), cell
+        col = next_open(&self.floor, start, col, last)
+        while col <= last:
+            cell = <int64_t>row * self.width + run_first(&self.floor, start, col)
+            if not self.is_filled[cell >> 3] >> (cell & 7) & 1:
+                self.is_filled[cell >> 3] |= 1 << (cell & 7)
+                stack_up(&self.filled, <int32_t>cell)
+            col = next_open(&self.floor, start, run_end(&self.floor, start, col), last)
+        return 0
+
+    cdef int is_sealed(self, size_t most_runs) except -1 nogil:
+        """Whether a flood fill from the goal ends within so many runs of open cells, and never touches the start."""
+        cdef double y = self.nodes[START].y, x = self.nodes[START].x
+        cdef int32_t row, first, end
+        cdef size_t at, done = 0
+        self.filled.count = 0
+        for row in range(<int32_t>ceil(self.goal_y) - 1, <int32_t>self.goal_y + 1):
+            self.fill_runs(row, <int32_t>ceil(self.goal_x) - 1, <int32_t>self.goal_x)
+        while done < self.filled.count <= most_runs:
+            row, first = self.filled.cells[done] // self.width, self.filled.cells[done] % self.width
+            end = run_end(&self.floor, row_start(&self.floor, row), first)
+            if row <= y <= row + 1 and first <= x <= end:
+                break
+            self.fill_runs(row - 1, first, end - 1)
+            self.fill_runs(row + 1, first, end - 1)
+            done += 1
+        for at in range(self.filled.count):
+            self.is_filled[self.filled.cells[at] >> 3] = 0
+        return done == self.filled.count
+
     cdef int run(self) except -1 nogil:
         cdef uint32_t item
+        cdef size_t pops = 0, next_fill = 0 if self.is_exploring else FIRST_FILL
         while not is_empty(&self.queue):
+            pops += 1
+            if pops == next_fill:
+                if self.is_sealed(pops // POPS_PER_RUN):
+                    break
+                next_fill *= 4
             item = pop(&self.queue)
             if self.queue.last >= self.best:
                 break
             if item >= IS_CONE:
                 stack_up(&self.vacant, item - IS_CONE)
-                add_cone(&self.pending, &self.waiting.items[item - IS_CONE])
-                self.sweep(self.pending.items[0].line)
+                if not self.is_dominated(&self.waiting.items[item - IS_CONE]):
+                    add_cone(&self.pending, &self.waiting.items[item - IS_CONE])
+                    self.sweep(self.pending.items[0].line)
             elif self.nodes[item].is_due:
                 self.nodes[item].is_due = False
                 self.look_round_corner(item)

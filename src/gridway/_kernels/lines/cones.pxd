@@ -96,6 +96,39 @@ cdef inline double meeting(Ray ray, double x, double along) noexcept nogil:
     return x + ray.across * along / ray.along
 
 
+cdef inline int32_t run_first_near(
+    const Floor* floor, int64_t row, int32_t col, const Cone* cone, double x, double along
+) noexcept nogil:
+    """As `run_first`, or any column of the run that is clear of a cone, so that a long run is not read whole."""
+    cdef int64_t at = (row + col) >> 6
+    cdef uint64_t walls = ~floor.words[at] & ~<uint64_t>0 >> (63 - ((row + col) & 63))
+    cdef double limit
+    if walls == 0:
+        limit = min(cone.low, meeting(cone.left, x, along + 1)) - 2
+        while walls == 0:
+            if (at << 6) - row < limit:
+                return <int32_t>((at << 6) - row)
+            at -= 1
+            walls = ~floor.words[at]
+    return <int32_t>((at << 6 | highest_bit(walls)) + 1 - row)
+
+
+cdef inline int32_t run_end_near(
+    const Floor* floor, int64_t row, int32_t col, const Cone* cone, double x, double along
+) noexcept nogil:
+    cdef int64_t at = (row + col) >> 6
+    cdef uint64_t walls = ~floor.words[at] & ~<uint64_t>0 << ((row + col) & 63)
+    cdef double limit
+    if walls == 0:
+        limit = max(cone.high, meeting(cone.right, x, along + 1)) + 2
+        while walls == 0:
+            at += 1
+            if (at << 6) - row > limit:
+                return <int32_t>((at << 6) - row)
+            walls = ~floor.words[at]
+    return <int32_t>((at << 6 | lowest_bit(walls)) - row)
+
+
 cdef inline void enter_run(Cone* cone, int32_t first, int32_t end, double x, double along) noexcept nogil:
     """Narrow a cone, whose root is at x and this far back, to a run ahead."""
     cone.first, cone.end = first, end
