@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from worlds import any_world, draws, grid_for, noise, some
 
 import gridway as gw
+from gridway.search import footprints
 
 
 @settings(max_examples=200)
@@ -67,6 +68,28 @@ def test_a_footprint_is_open_where_it_fits(draw):
     for cell in world.cells():
         covered = [world.shift(cell, tuple(offset)) for offset in np.argwhere(footprint).tolist()]
         assert walls[cell] == any(other is None or world.is_wall(other) for other in covered)
+
+
+@pytest.mark.parametrize("setting", [{}, {"BAND": 16}, {"ORS_PER_TRANSFORM": 0}], ids=["bits", "bands", "transform"])
+@pytest.mark.parametrize("ndim", [2, 3])
+def test_large_footprints_of_every_shape(monkeypatch, setting, ndim):
+    for name, value in setting.items():
+        monkeypatch.setattr(footprints, name, value)
+    rng, mixed = np.random.default_rng(ndim), 0
+    for trial in range(120):
+        shape, wrap = rng.integers(1, 70 if ndim == 2 else 18, ndim), rng.random(ndim) < 0.4
+        spans = rng.integers(1, shape * rng.choice([0.5, 0.5, 1, 2.5]) + 2)
+        ball = np.square((np.indices(spans).T + 0.5) / spans - 0.5).sum(axis=-1).T <= 0.25
+        footprint = [np.ones(spans, bool), ball, rng.random(spans) < 0.5, rng.random(spans) < 0.03][trial % 4]
+        footprint.flat[rng.integers(footprint.size)] = True
+        walls = rng.random(shape) < 0.5 / footprint.sum()
+        expected, cells = np.zeros(shape, bool), np.moveaxis(np.indices(shape), 0, -1)
+        for offset in np.argwhere(footprint):
+            covered = cells + offset
+            expected |= ((covered >= shape) & ~wrap).any(axis=-1) | walls[tuple(np.moveaxis(covered % shape, -1, 0))]
+        assert np.array_equal(gw.Grid(walls=walls, wrap=wrap.tolist()).inflate(footprint=footprint).walls, expected)
+        mixed += 0 < expected.sum() < expected.size
+    assert mixed > 40
 
 
 @pytest.mark.parametrize(("gap", "cost"), [(2, 6), (1, math.inf)])

@@ -30,18 +30,21 @@ from gridway.model.cells import (
     stop_indices,
 )
 from gridway.model.moves import MoveName, Moves
-from gridway.model.path import Path
+from gridway.model.obstacles import closed_cells
+from gridway.model.path import Path, keep_out, refuse_smoothing
 from gridway.model.plan import Plan
 from gridway.model.polyline import Polyline
 from gridway.model.terrain import Charge, Portal, Spacing, Terrain, read_footprint, read_terrain
 from gridway.search.batches import distance_table, pair_distances, pair_paths
 from gridway.search.bottleneck import bottleneck_path
-from gridway.search.clearance import inflated_walls, misfits, nearest_open, squared_gaps
+from gridway.search.clearance import inflated_walls, nearest_open, squared_gaps
 from gridway.search.detours import best_path
 from gridway.search.edits import edited, walled
 from gridway.search.engine import Engine
+from gridway.search.footprints import misfits
 from gridway.search.lines.any_angle import shortest_curve
-from gridway.search.lines.sight import sees, smooth, visible
+from gridway.search.lines.sight import sees, visible
+from gridway.search.lines.smoothing import smooth
 from gridway.search.regions import chokepoints, region_labels
 
 
@@ -166,7 +169,8 @@ class Grid:
         if among is not None:
             if via is not None or _read_closest(closest):
                 raise ArgumentError(f"among cannot be combined with {'closest' if via is None else 'via'}")
-            return self._path_among(start, goal, among, avoid, most)
+            found = self._path_among(start, goal, among, avoid, most)
+            return found and refuse_smoothing(found, "found with among, since a line would change its timing")
         is_plain = via is None and avoid is None and closest is False
         if is_plain and (found := engine.pair_path(start, goal, most, Path)) is not NotImplemented:
             return found
@@ -174,11 +178,15 @@ class Grid:
         closest = _read_closest(closest)
         starts, goals = self._engine.cells_of(start, "start"), self._engine.cells_of(goal, "goal", walls=closest)
         stops = stop_indices(via, self.shape, engine.cells.blocked_at)
-        searched = self._avoiding(avoid, starts)
+        avoided = self._avoided(avoid, starts)
+        searched = engine if avoided is None else walled(engine, avoided.tolist())
         if searched is not engine and not closest and (covered := searched.cells.blocked_at(goals)).any():
             cell = cell_at(goals[covered.argmax()], self.shape)
             raise CellError(f"goal {cell} is in avoid, so it is on a wall; with closest=True it may be")
-        return best_path(searched, starts, stops, goals, most, closest, engine)
+        found = best_path(searched, starts, stops, goals, most, closest, engine)
+        if found is None or avoided is None:
+            return found
+        return keep_out(found, closed_cells(avoided, found.cells, self.shape))
 
     def distance(
         self,
@@ -332,8 +340,12 @@ class Grid:
     def smooth(self, path: Path) -> Polyline:
         """A path with fewer waypoints, which need not be the shortest curve. It keeps its stops and keys.
 
-        No new line goes through a wall, or is dearer than the steps it replaces, by the length that lies in each cell.
-        It knows only this grid, and not the query's `avoid` or a maze's doors, hazards or fire.
+        No new line goes through a wall, or costs more than the steps it replaces, by the length in each cell.
+        It also keeps out of whatever the path had to: avoided cells, locked doors, hazards, fire, slippery cells, and
+        the walls of the grid that the path was found on.
+
+        Raises:
+            ArgumentError: The path depends on more than where it goes, as with a portal, a wait, a `Rule` or `among`.
         """
         return smooth(self._engine, path)
 
@@ -487,11 +499,15 @@ class Grid:
         return path_among(terrain, first, last, among, limit)
 
     def _avoiding(self, avoid: Cells | None, spared: Indices) -> Engine:
+        avoided = self._avoided(avoid, spared)
+        return self._engine if avoided is None else walled(self._engine, avoided.tolist())
+
+    def _avoided(self, avoid: Cells | None, spared: Indices) -> Indices | None:
         if avoid is None:
-            return self._engine
+            return None
         avoided = self._engine.cells_of(avoid, "a cell to avoid", walls=True)
         is_spared = avoided == spared[0] if len(spared) == 1 else np.isin(avoided, spared)
-        return walled(self._engine, avoided[~is_spared].tolist())
+        return avoided[~is_spared]
 
 
 def _read_closest(closest: object) -> bool:

@@ -1,6 +1,7 @@
 """A route, and what happened along it."""
 
 import functools
+import math
 import weakref
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, TypeAlias
@@ -12,12 +13,14 @@ from gridway.base import notebook
 from gridway.base.arrays import Floats, Ints, frozen
 from gridway.base.wording import cost_text
 from gridway.model.moves import Moves
+from gridway.model.obstacles import Closed, Obstacles, ObstaclesOrReason, obstacles_state, restored_obstacles
 from gridway.model.strides import BY_PORTAL, plain_prices, strides_of
 from gridway.model.terrain import Terrain
 
 # The prices, a way to work them out, or the moves whose lengths they are.
 Prices: TypeAlias = Floats | Callable[[], Floats] | Moves
 LONG_PATH = 1000
+UNRECORDED = "that an earlier release pickled, with no record of what it kept out of; find the path again"
 
 
 class Event(NamedTuple):
@@ -60,6 +63,7 @@ class Path(PathFields):
         ground: object = None,
         prices: Prices | None = None,
         states: tuple[Any, ...] | None = None,
+        obstacles: str | tuple[Any, ...] = UNRECORDED,
     ) -> None:
         cells.setflags(write=False)
         self._cost = cost
@@ -72,6 +76,7 @@ class Path(PathFields):
         self._ground = ground  # From `held`. It is left out of pickles.
         self._prices = prices
         self._states = states
+        self._obstacles = obstacles  # Also as a pickle holds them.
 
     @property
     def cost(self) -> float:
@@ -148,7 +153,8 @@ class Path(PathFields):
     def __reduce__(self) -> tuple[object, ...]:
         """A long path goes as its first cell and its offsets in bytes, since workers send many back."""
         prices = self._prices if isinstance(self._prices, Moves) else self.prices
-        rest = self.events, self._partial, self._known_strides(), None, prices, self._states
+        obstacles = obstacles_state(obstacles_of(self), self._cells)
+        rest = self.events, self._partial, self._known_strides(), None, prices, self._states, obstacles
         if self.steps >= LONG_PATH:
             offsets = np.diff(self._cells, axis=0)
             if max(offsets.max(), -offsets.min()) < 128:
@@ -168,6 +174,23 @@ class Path(PathFields):
         return f"Path(cost={cost_text(self._cost)}, steps={self.steps}, from {start} to {end}{partial})"
 
 
+def obstacles_of(path: Path) -> ObstaclesOrReason:
+    return restored_obstacles(path._obstacles)
+
+
+def keep_out(path: Path, closed: tuple[Closed, ...] = (), max_cost: float = math.inf) -> Path:
+    """Record what a path that is still being built kept out of, besides walls."""
+    if isinstance(known := path._obstacles, Obstacles):
+        path._obstacles = Obstacles(known.walls, closed, max_cost)
+    return path
+
+
+def refuse_smoothing(path: Path, reason: str) -> Path:
+    """Record why no line may replace the steps of a path that is still being built."""
+    path._obstacles = reason
+    return path
+
+
 def route_to_path(
     terrain: Terrain,
     cost: float,
@@ -177,6 +200,7 @@ def route_to_path(
     ground: object = None,
     prices: Prices | None = None,
     states: tuple[Any, ...] | None = None,
+    obstacles: ObstaclesOrReason = UNRECORDED,
 ) -> Path:
     """Wrap a kernel's route: a row a cell, to which the general kernel adds the move that led there."""
     ndim = len(terrain.shape)
@@ -184,10 +208,10 @@ def route_to_path(
     ground = held(ground or terrain, terrain.walls.size)
     told = events if callable(events) else tuple(events)
     if terrain.is_regular:
-        return Path(cost, cells, told, partial, None, ground, prices, states)
+        return Path(cost, cells, told, partial, None, ground, prices, states, obstacles)
     if len(terrain.portals.costs):
         steps = np.flatnonzero(route[1:, ndim] == BY_PORTAL) + 1
         portals = [Event(step, "portal", tuple(cells[step].tolist())) for step in steps.tolist()]
         told = tuple(sorted([*portals, *(told() if callable(told) else told)], key=lambda event: event.step))
     strides = functools.partial(strides_of, terrain.moves, route)
-    return Path(cost, cells, told, partial, strides, ground, prices, states)
+    return Path(cost, cells, told, partial, strides, ground, prices, states, obstacles)

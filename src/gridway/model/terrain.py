@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from gridway.base.arguments import amount, is_list, number_array, price_array
 from gridway.base.arrays import Floats, Indices, Mask, first_cell, frozen, is_whole
@@ -17,7 +17,7 @@ from gridway.base.errors import ArgumentError, LimitError
 from gridway.base.limits import MAX_COST, MAX_SPACING, check_size
 from gridway.base.wording import shape_text, shown
 from gridway.model.cells import Cell, cell_indices, one_index
-from gridway.model.moves import MoveName, Moves, given_spacing, has_jumps, spaced
+from gridway.model.moves import MoveName, Moves, given_spacing, has_jumps, has_straight_moves, spaced
 
 Portal: TypeAlias = tuple[Cell, Cell, float]
 Charge: TypeAlias = Literal["entered", "crossed"]
@@ -82,6 +82,21 @@ class Terrain:
     def blocked(self) -> Mask:
         """Every cell that cannot be entered."""
         return self.walls if self.costs is None else frozen(self.walls | (self.costs == math.inf))
+
+    @cached_property
+    def blocked_bits(self) -> NDArray[np.uint8]:
+        return np.packbits(self.blocked)
+
+    @cached_property
+    def line_barrier(self) -> str | None:
+        """What keeps a route here from being read as straight lines over square cells, if anything does."""
+        features = {
+            "move_costs": self.move_costs is not None,
+            "wrap": any(self.wrap),
+            "hex moves": self.moves.row_shift,
+            "moves that jump": not has_straight_moves(self.moves),
+        }
+        return next((name for name, is_present in features.items() if is_present), None)
 
     @cached_property
     def cost_range(self) -> tuple[float, float]:

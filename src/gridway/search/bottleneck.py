@@ -8,7 +8,7 @@ import numpy as np
 from gridway._kernels.rules.astar_general import GeneralAStar
 from gridway._kernels.weighted.bottleneck_flood import BottleneckFlood
 from gridway.base.arrays import Indices, Ints
-from gridway.model.path import Path
+from gridway.model.path import Path, keep_out
 from gridway.search.engine import Engine
 
 
@@ -25,7 +25,10 @@ def bottleneck_path(engine: Engine, starts: Indices, goals: Indices) -> Path | N
         cost, route = engine.best_route(starts, goals, math.inf)
     else:
         cost, route = _best_route_under(engine, ceiling, starts, goals)
-    return None if route is None else engine.path(cost, route)
+    if route is None:
+        return None
+    max_cost = float(engine.cells.costs_along(route).max(initial=0)) if engine.has_costs else math.inf
+    return keep_out(engine.path(cost, route), max_cost=max_cost)
 
 
 def _bars_nothing(engine: Engine, ceiling: float) -> bool:

@@ -73,18 +73,6 @@ def _nearest_in_window(engine: Engine, walls: Ints) -> Indices:
         margin *= 4
 
 
-def misfits(terrain: Terrain, footprint: Mask) -> Mask:
-    """Where a shape, with its first corner on the cell, would cover a wall or leave the grid."""
-    blocked = terrain.blocked
-    for axis, (wraps, size) in enumerate(zip(terrain.wrap, footprint.shape, strict=True)):
-        margins = [(0, size - 1 if other == axis else 0) for other in range(blocked.ndim)]
-        blocked = np.pad(blocked, margins, "wrap") if wraps else np.pad(blocked, margins, constant_values=True)
-    walls = np.zeros(terrain.shape, bool)
-    for offset in np.argwhere(footprint):
-        walls |= blocked[tuple(map(slice, offset, offset + terrain.shape))]
-    return walls
-
-
 def inflated_walls(terrain: Terrain, radius: float) -> Mask:
     """Every cell whose centre is within the radius of a wall's centre."""
     squares = squared_gaps(terrain, terrain.blocked, radius)

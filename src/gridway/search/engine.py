@@ -11,6 +11,7 @@ import numpy as np
 from gridway._kernels.common.cell_store import CellStore
 from gridway._kernels.common.one_pair import PairQueries
 from gridway._kernels.common.searcher import Searcher, SearcherPool
+from gridway._kernels.lines.wall_snapshot import WallSnapshot
 from gridway._kernels.rules.astar_general import GeneralAStar
 from gridway.base.arrays import Floats, Indices, Ints
 from gridway.base.cached import cached_property
@@ -18,6 +19,7 @@ from gridway.base.errors import LimitError
 from gridway.base.limits import EXACT_BELOW
 from gridway.model.cells import cell_indices, indices_of
 from gridway.model.moves import line_prices
+from gridway.model.obstacles import Obstacles, ObstaclesOrReason
 from gridway.model.path import Event, Path, Prices, route_to_path
 from gridway.model.strides import crossed_costs, prices_of
 from gridway.model.terrain import CostBounds, Terrain
@@ -101,8 +103,17 @@ class Engine(PairQueries):
     def _open_compiled_way(self, pool: SearcherPool) -> None:
         self.pair_pool = pool
         if self.base.is_bare and not self.has_costs:
+            self.bare_obstacles = self.obstacles()
             self.bare_moves = moves = self.base.moves
             self.straight, self.diagonal = line_prices(moves)
+
+    def wall_snapshot(self) -> WallSnapshot:
+        return WallSnapshot(self.base.blocked_bits, self.base.shape, self.cells)
+
+    def obstacles(self) -> ObstaclesOrReason:
+        """What every path on this version keeps out of."""
+        barrier = self.base.line_barrier
+        return Obstacles(self.wall_snapshot()) if barrier is None else f"from another grid, which has {barrier}"
 
     def shared_pool(self, kind: type, maker: Callable[[], Callable[[], Searcher]]) -> SearcherPool:
         """Searchers that read only the walls, and so suit every version. `maker` gives a way to make one of this."""
@@ -175,7 +186,8 @@ class Engine(PairQueries):
         prices: Prices = self.base.moves
         if self.has_costs or not self.base.is_bare:
             prices = prices_of(self.base, route, self.rates_along(route) if self.has_costs else 1.0)
-        return route_to_path(self.base, cost, route, events, partial, ground or self, prices)
+        obstacles = (ground if isinstance(ground, Engine) else self).obstacles()
+        return route_to_path(self.base, cost, route, events, partial, ground or self, prices, None, obstacles)
 
     def cells_of(self, cells: object, role: str, *, walls: bool = False, masks: bool = True) -> Indices:
         """Checked flat indices. `walls` and `masks` say whether those are allowed."""

@@ -13,6 +13,7 @@ class PairQueries:
     cells: CellStore
     pair_pool: SearcherPool | None
     bare_moves: object
+    bare_obstacles: object
     straight: float
     diagonal: float
     def pair_distance(self, start: object, goal: object, limit: float) -> float: ...

@@ -32,7 +32,7 @@ cpdef held(ground, int64_t cells):
 
 
 cdef class PathFields:
-    cdef public object _cost, _cells, _events, _partial, _strides, _ground, _prices, _states
+    cdef public object _cost, _cells, _events, _partial, _strides, _ground, _prices, _states, _obstacles
 
 
 cdef class PairQueries:
@@ -41,12 +41,13 @@ cdef class PairQueries:
     Attributes:
         pair_pool: The searchers between two cells, once `pool("pair")` has chosen them. It also sets the rest.
         bare_moves: The moves, if each step's price is the length of the offset between its cells.
+        bare_obstacles: With those, what every path here keeps out of.
         straight, diagonal: The price of such a step, if a clear line of them is the only best route; else 0.
     """
 
     cdef public CellStore cells
     cdef public SearcherPool pair_pool
-    cdef public object bare_moves
+    cdef public object bare_moves, bare_obstacles
     cdef public double straight, diagonal
 
     def pair_distance(self, start, goal, double limit):
@@ -121,7 +122,7 @@ cdef class PairQueries:
         cnp.PyArray_CLEARFLAGS(route, cnp.NPY_ARRAY_WRITEABLE)
         cdef PathFields path = path_type.__new__(path_type)
         path._cost, path._cells, path._prices, path._events, path._partial = cost, route, self.bare_moves, (), False
-        path._ground = held(self, self.cells.walls.shape[0])
+        path._ground, path._obstacles = held(self, self.cells.walls.shape[0]), self.bare_obstacles
         return path
 
 

@@ -165,28 +165,36 @@ cdef class Smoother:
                 hidden = middle
 
 
+def is_on_open_cells(CellStore cells, const int64_t[:, ::1] route):
+    cdef int64_t step, cell
+    cdef int axis
+    if route.shape[1] != cells.ndim:
+        return False
+    for step in range(route.shape[0]):
+        cell = 0
+        for axis in range(cells.ndim):
+            if not 0 <= route[step, axis] < cells.shape[axis]:
+                return False
+            cell = cell * cells.shape[axis] + route[step, axis]
+        if cost_at(cells, <int32_t>cell) == INFINITY:
+            return False
+    return True
+
+
 def smoothed(CellStore cells, const int64_t[:, ::1] route, pinned, spacing, bint is_priced):
-    """The cells that are kept of a route, as points, and their length; or None if the route is not on open cells.
+    """The cells that are kept of a route within the grid, as points, and their length.
 
     `pinned` lists steps that must be kept, in order and ending with the last.
     """
     cdef Smoother smoother = Smoother.__new__(Smoother)
     cdef int64_t[::1] turns = empty(route.shape[0], np.int64)
-    cdef int64_t count = 1, step, pin, first, last, begun = 0, cell
+    cdef int64_t count = 1, step, pin, first, last, begun = 0
     cdef double length = 0, cost
     cdef int axis, ndim = cells.ndim
     cdef bint bends
     smoother.cells, smoother.route, smoother.turns, smoother.is_priced = cells, route, turns, is_priced
     for axis in range(ndim):
         smoother.spacing[axis] = spacing[axis]
-    for step in range(route.shape[0]):
-        cell = 0
-        for axis in range(ndim):
-            if not 0 <= route[step, axis] < cells.shape[axis]:
-                return None
-            cell = cell * cells.shape[axis] + route[step, axis]
-        if cost_at(cells, <int32_t>cell) == INFINITY:
-            return None
     if is_priced:
         smoother.totals = np.zeros(route.shape[0])
     turns[0] = 0

@@ -11,6 +11,7 @@ from gridway.model.path import Event, Path, route_to_path
 from gridway.model.strides import BY_PORTAL, BY_WAIT, portals_taken, step_prices
 from gridway.puzzle.rules import Rules
 from gridway.puzzle.solving.compile import Tables
+from gridway.puzzle.solving.obstacles import with_obstacles
 from gridway.search.engine import Engine
 from gridway.search.stops import Journey, steps_of_rises, stop_events
 
@@ -56,7 +57,9 @@ def path_by_rules(engine: Engine, rules: Rules, tables: Tables, cost: float, rou
     events = sorted((event for event in events if event.step <= last), key=lambda event: event.step)
     asker = tables.asker
     states = None if asker is None else tuple(asker.states[number >> 1] for number in situations["state"].tolist())
-    return route_to_path(terrain, cost, route[: last + 1, : ndim + 1], events, False, ground, prices[:last], states)
+    route, prices = route[: last + 1, : ndim + 1], prices[:last]
+    path = route_to_path(terrain, cost, route, events, False, ground, prices, states, engine.obstacles())
+    return with_obstacles(path, rules)
 
 
 def _at(route: Ints, ndim: int, steps: Iterable[int], kind: str, name: str | None = None) -> list[Event]:

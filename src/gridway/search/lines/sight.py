@@ -1,15 +1,12 @@
-"""Lines between the centres of cells: what sees what, and a path pulled straight."""
+"""Lines between the centres of cells: what sees what."""
 
 from functools import partial
 
 from gridway._kernels.lines.cone_sweeper import ConeSweeper
-from gridway._kernels.lines.line_walk import are_in_sight, smoothed
+from gridway._kernels.lines.line_walk import are_in_sight
 from gridway.base.arrays import Indices, Mask
 from gridway.base.errors import ArgumentError
 from gridway.model.cells import cells_at
-from gridway.model.moves import has_straight_moves
-from gridway.model.path import Path
-from gridway.model.polyline import Polyline, polyline_of
 from gridway.model.terrain import Terrain
 from gridway.search.engine import Engine
 from gridway.search.views.bit_planes import floor_bytes
@@ -42,25 +39,3 @@ def visible(engine: Engine, cell: int, radius: float) -> Mask:
     mask = searcher.visible(cell, radius)
     pool.idle.append(searcher)
     return mask
-
-
-def smooth(engine: Engine, path: object) -> Polyline:
-    base = engine.base
-    if not isinstance(path, Path):
-        raise ArgumentError(f"smooth needs a Path, not {type(path).__name__}")
-    check_flat(base, "smooth")
-    if not has_straight_moves(base.moves):
-        raise ArgumentError("smooth needs straight moves, and this grid's may jump over walls")
-    if path.states is not None:
-        raise ArgumentError("smooth cannot straighten a path that follows a Rule, since a line might break it")
-    pinned = []
-    for event in path.events:
-        if event.kind in ("portal", "break", "wait", "slide"):
-            raise ArgumentError(f"smooth cannot straighten a path with a {event.kind}")
-        pinned.append(event.step)
-    found = None
-    if path.cells.shape[1] == base.walls.ndim:
-        found = smoothed(engine.cells, path.cells, [*pinned, path.steps], base.spacing, engine.has_costs)
-    if found is None:
-        raise ArgumentError("the path leaves this grid's open cells, so it is from another")
-    return polyline_of(*found)

@@ -1,0 +1,49 @@
+"""The walls of one version of a grid, which a path keeps after the grid has gone.
+
+It shares the base's walls as bits, and the trie of edits, so it takes constant time to make and holds no larger array.
+"""
+
+import numpy as np
+
+cimport cython
+from cpython.ref cimport PyObject
+from libc.math cimport INFINITY
+from libc.stdint cimport int64_t, uint8_t
+
+from gridway._kernels.common.cell_store cimport FAN, FAN_BITS, CellStore, Node, price_of
+
+
+cdef void write_edits(PyObject* node, int shift, int64_t first, uint8_t[::1] walls) noexcept:
+    """`first` is where the node's first cell would lie in `walls`."""
+    cdef int64_t slot, at
+    for slot in range(FAN if node else 0):
+        at = first + (slot << shift)
+        if -(<int64_t>1 << shift) < at < walls.shape[0]:
+            if shift:
+                write_edits((<Node>node).children[slot], shift - FAN_BITS, at, walls)
+            else:
+                walls[at] = price_of((<Node>node).values[slot]) == INFINITY
+
+
+@cython.final
+cdef class WallSnapshot:
+    cdef object bits
+    cdef readonly tuple shape
+    cdef Node root
+    cdef int top_shift
+
+    def __init__(self, bits, tuple shape, CellStore cells):
+        """`bits` is `np.packbits` of the cells that cannot be entered in the base of this version."""
+        self.bits, self.shape, self.root, self.top_shift = bits, shape, cells.root, cells.top_shift
+
+    def is_of(self, CellStore cells):
+        return self.root is cells.root
+
+    def within(self, tuple box, bint with_edits=True):
+        """A new mask of the walls in a box, which is a slice for each axis."""
+        cdef int64_t stride = self.shape[1] * (self.shape[2] if len(self.shape) == 3 else 1)
+        cdef int64_t first = box[0].start * stride, end = box[0].stop * stride
+        walls = np.unpackbits(self.bits[first >> 3:(end + 7) >> 3])[first & 7:(first & 7) + end - first]
+        if with_edits:
+            write_edits(<PyObject*>self.root, self.top_shift, -first, walls)
+        return walls.view(bool).reshape(-1, *self.shape[1:])[(slice(None), *box[1:])]

@@ -1,0 +1,98 @@
+"""What a path had to keep out of, so that smoothing it can do the same.
+
+A smoothed line stays in the path's bounding box, so only the cells in that box matter.
+"""
+
+import math
+import zlib
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from gridway._kernels.lines.wall_snapshot import WallSnapshot
+from gridway.base.arrays import Indices, Ints, Mask
+from gridway.model.cells import cells_at
+
+Box: TypeAlias = tuple[slice, ...]
+FOREVER = 2**62
+# A path keeps up to this many flat indices as they are. More become bits, if those take less memory.
+FEW_CELLS = 256
+
+
+class Closed(NamedTuple):
+    """Open cells that a route could not enter before some step."""
+
+    cells: Indices | bytes  # Flat indices, or a compressed mask of the box.
+    until: int = FOREVER
+
+    def within(self, box: Box, shape: tuple[int, ...]) -> Mask:
+        sizes = [side.stop - side.start for side in box]
+        if isinstance(self.cells, bytes):
+            bits = np.frombuffer(zlib.decompress(self.cells), np.uint8)
+            return np.unpackbits(bits, count=math.prod(sizes)).view(bool).reshape(sizes)
+        mask, cells = np.zeros(sizes, bool), cells_at(self.cells, shape) - [side.start for side in box]
+        mask[tuple(cells[((cells >= 0) & (cells < sizes)).all(axis=1)].T)] = True
+        return mask
+
+
+class Obstacles(NamedTuple):
+    walls: WallSnapshot | int  # After pickling, the checksum of the walls and the cells that are always closed.
+    closed: tuple[Closed, ...] = ()
+    max_cost: float = math.inf  # Of a cell that the route could enter.
+
+
+# A path that cannot be smoothed holds the reason, which completes "smooth cannot straighten a path ...".
+ObstaclesOrReason: TypeAlias = Obstacles | str
+
+
+def box_of(cells: Ints) -> Box:
+    return tuple(slice(int(column.min()), int(column.max()) + 1) for column in cells.T)
+
+
+def closed_mask(mask: Mask, until: int = FOREVER) -> tuple[Closed, ...]:
+    """For a mask of the box."""
+    return (Closed(zlib.compress(np.packbits(mask).tobytes(), 1), until),) if mask.any() else ()
+
+
+def closed_cells(cells: Indices, route: Ints, shape: tuple[int, ...]) -> tuple[Closed, ...]:
+    if len(cells) <= FEW_CELLS:
+        return (Closed(cells),)
+    box = box_of(route)
+    if math.prod(side.stop - side.start for side in box) > 8 * cells.nbytes:
+        return (Closed(cells),)
+    return closed_mask(Closed(cells).within(box, shape))
+
+
+def always_closed(obstacles: Obstacles, box: Box, shape: tuple[int, ...]) -> Mask:
+    mask = np.zeros([side.stop - side.start for side in box], bool)
+    for closed in obstacles.closed:
+        if closed.until == FOREVER:
+            mask |= closed.within(box, shape)
+    return mask
+
+
+def checksum(mask: Mask) -> int:
+    return zlib.crc32(np.packbits(mask).tobytes())
+
+
+def obstacles_state(obstacles: ObstaclesOrReason, route: Ints) -> str | tuple[Any, ...]:
+    """Plain data for a pickle, which leaves out the base's walls: they may be far larger than the path."""
+    if isinstance(obstacles, str):
+        return obstacles
+    walls, closed, max_cost = obstacles
+    if isinstance(walls, WallSnapshot):
+        box, shape = box_of(route), walls.shape
+        base, always = walls.within(box, with_edits=False), always_closed(obstacles, box, shape)
+        blocked = walls.within(box) | always
+        doors = [
+            door for each in closed if each.until < FOREVER for door in closed_mask(each.within(box, shape), each.until)
+        ]
+        walls, closed = checksum(blocked), (*closed_mask(always | blocked & ~base), *doors)
+    return walls, tuple(map(tuple, closed)), max_cost
+
+
+def restored_obstacles(state: str | tuple[Any, ...]) -> ObstaclesOrReason:
+    if isinstance(state, str | Obstacles):
+        return state
+    walls, closed, max_cost = state
+    return Obstacles(walls, tuple(Closed(*each) for each in closed), max_cost)

@@ -1,0 +1,117 @@
+"""Where a unit of some shape does not fit: the walls, dilated by its footprint.
+
+The walls are flattened to bits, so an offset is a shift. Each row of the footprint is cut into bytes, and the walls are
+dilated once by each distinct byte (the method of Four Russians). A run of equal bytes down a column then takes two ORs.
+A footprint with very many runs goes to a fast Fourier transform instead, whose time does not depend on it.
+"""
+
+import math
+from collections import defaultdict
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridway.base.arrays import Mask
+from gridway.model.terrain import Terrain
+
+Bits: TypeAlias = NDArray[np.uint8]
+# For each byte of a footprint, and each power of two: the offsets, in bytes, at which a column of that many begins.
+Columns: TypeAlias = dict[int, dict[int, list[int]]]
+
+# The Fourier transforms of a grid take about as long as this many ORs of its bits.
+ORS_PER_TRANSFORM = 8000
+# The bytes of the result that are worked on at once, so that they stay in the processor's cache.
+BAND = 2**17
+
+
+def misfits(terrain: Terrain, footprint: Mask) -> Mask:
+    """Where a shape, with its first corner on the cell, would cover a wall or leave the grid."""
+    blocked, fitting = terrain.blocked, []
+    for axis, (wraps, size) in enumerate(zip(terrain.wrap, terrain.shape, strict=True)):
+        others = tuple(other for other in range(footprint.ndim) if other != axis)
+        span = int(np.flatnonzero(footprint.any(axis=others))[-1]) + 1
+        if span > size and not wraps:
+            return np.ones(terrain.shape, bool)
+        footprint = _folded(footprint, axis, min(span, size))
+        fitting.append(size if wraps else size - span + 1)
+    walls, inside = np.ones(terrain.shape, bool), tuple(map(slice, fitting))
+    walls[inside] = _dilated(blocked, footprint, fitting)[inside]
+    return walls
+
+
+def _folded(footprint: Mask, axis: int, size: int) -> Mask:
+    """The footprint, wrapped round an axis of this size."""
+    layers = np.moveaxis(footprint, axis, 0)
+    laps = np.zeros((math.ceil(len(layers) / size) * size, *layers.shape[1:]), bool)
+    laps[: len(layers)] = layers
+    return np.moveaxis(np.asarray(laps.reshape(-1, size, *layers.shape[1:]).any(axis=0)), 0, axis)
+
+
+def _dilated(blocked: Mask, footprint: Mask, fitting: list[int]) -> Mask:
+    """Whether the footprint covers a wall. It is right for the first `fitting` cells along each axis."""
+    pieces = np.packbits(footprint, axis=-1, bitorder="little")
+    changes = np.diff(pieces, axis=0, prepend=np.uint8(0), append=np.uint8(0)) != 0
+    shape = [count + span - 1 for count, span in zip(fitting, footprint.shape, strict=True)]
+    if np.count_nonzero(changes) * fitting[0] * math.prod(shape[1:]) > ORS_PER_TRANSFORM * max(blocked.size, BAND):
+        return _dilated_by_transform(blocked, footprint)
+    if tuple(shape) != blocked.shape:
+        blocked = np.pad(blocked, [(0, new - old) for new, old in zip(shape, blocked.shape, strict=True)], "wrap")
+    rows = np.ascontiguousarray(np.packbits(blocked, axis=-1, bitorder="little"))
+    strides = [math.prod(rows.shape[axis + 1 :]) for axis in range(rows.ndim)]
+    columns, stride = _columns(pieces, changes, strides), strides[0]
+    # The last cells of a row read on into the next, but the footprint does not fit there anyway.
+    bits, reach = np.append(rows, np.zeros(stride + 1, np.uint8)), len(pieces) * stride
+    result, band = np.zeros(fitting[0] * stride, np.uint8), max(BAND, reach)
+    for begin in range(0, len(result), band):
+        _dilate_band(result[begin : begin + band], bits[begin : begin + band + reach + 1], columns, stride)
+    return np.unpackbits(result.reshape(-1, *rows.shape[1:]), axis=-1, bitorder="little").view(bool)
+
+
+def _columns(pieces: Bits, changes: Mask, strides: list[int]) -> Columns:
+    """Cover each run of equal bytes along the first axis by one or two columns."""
+    *others, marks = np.nonzero(np.moveaxis(changes, 0, -1))
+    is_run = np.all([other[:-1] == other[1:] for other in others], axis=0)
+    firsts = marks[:-1][is_run], *(other[:-1][is_run] for other in others)
+    offsets = np.dot(strides, firsts)
+    columns: Columns = defaultdict(lambda: defaultdict(list))
+    runs = zip(pieces[firsts].tolist(), offsets.tolist(), np.diff(marks)[is_run].tolist(), strict=True)
+    for byte, offset, length in runs:
+        if byte:
+            height = 1 << length.bit_length() - 1
+            columns[byte][height].append(offset)
+            if length > height:
+                columns[byte][height].append(offset + (length - height) * strides[0])
+    return columns
+
+
+def _dilate_band(result: Bits, bits: Bits, columns: Columns, stride: int) -> None:
+    # Multiplying shifts bytes left, and NumPy vectorises it.
+    shifted: list[Any] = [bits[:-1], *(bits[:-1] >> shift | bits[1:] * np.uint8(256 >> shift) for shift in range(1, 8))]
+    planes: dict[int, Bits] = {1 << shift: plane for shift, plane in enumerate(shifted)}
+
+    def dilated_by(byte: int) -> Bits:
+        if byte in planes:
+            return planes[byte]
+        if byte & 15 and byte & 240:
+            return dilated_by(byte & 15) | dilated_by(byte & 240)
+        return planes.setdefault(byte, dilated_by(byte & -byte) | dilated_by(byte & byte - 1))
+
+    size = len(result)
+    for byte, by_height in columns.items():
+        plane, height = dilated_by(byte), 1
+        for wanted, offsets in sorted(by_height.items()):
+            while height < wanted:
+                plane, height = plane[: -height * stride] | plane[height * stride :], 2 * height
+            for offset in offsets:
+                result |= plane[offset : offset + size]
+    planes.clear()  # The closure is a reference cycle, which would keep them.
+
+
+def _dilated_by_transform(blocked: Mask, footprint: Mask) -> Mask:
+    """Count the walls under the footprint by a cyclic correlation. Its rounding error is far below a half."""
+    axes = range(blocked.ndim)
+    spectrum = np.fft.rfftn(footprint.astype(np.float64), blocked.shape, axes)
+    np.conjugate(spectrum, out=spectrum)
+    spectrum *= np.fft.rfftn(blocked.astype(np.float64))
+    return np.asarray(np.fft.irfftn(spectrum, blocked.shape, axes) > 0.5)

@@ -1,0 +1,96 @@
+"""A path pulled straight, without entering anything that it had to keep out of."""
+
+import math
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from gridway._kernels.common.cell_store import CellStore
+from gridway._kernels.lines.line_walk import is_on_open_cells, smoothed
+from gridway._kernels.lines.wall_snapshot import WallSnapshot
+from gridway.base.arrays import Floats, Ints, Mask
+from gridway.base.errors import ArgumentError
+from gridway.model.cells import indices_of
+from gridway.model.moves import has_straight_moves
+from gridway.model.obstacles import FOREVER, Box, Obstacles, always_closed, box_of, checksum
+from gridway.model.path import Path, obstacles_of
+from gridway.model.polyline import Polyline, polyline_of
+from gridway.search.engine import Engine
+from gridway.search.lines.sight import check_flat
+
+
+def smooth(engine: Engine, path: object) -> Polyline:
+    base = engine.base
+    if not isinstance(path, Path):
+        raise ArgumentError(f"smooth needs a Path, not {type(path).__name__}")
+    check_flat(base, "smooth")
+    if not has_straight_moves(base.moves):
+        raise ArgumentError("smooth needs straight moves, and this grid's may jump over walls")
+    if path.states is not None:
+        raise ArgumentError("smooth cannot straighten a path that follows a Rule, since a line might break it")
+    pinned, route = [], path.cells
+    for event in path.events:
+        if event.kind in ("portal", "break", "wait", "slide"):
+            raise ArgumentError(f"smooth cannot straighten a path with a {event.kind}")
+        pinned.append(event.step)
+    if not is_on_open_cells(engine.cells, route):
+        raise ArgumentError("the path leaves this grid's open cells, so it is from another")
+    if isinstance(obstacles := obstacles_of(path), str):
+        raise ArgumentError(f"smooth cannot straighten a path {obstacles}")
+    walls, closed, max_cost = obstacles
+    if isinstance(walls, WallSnapshot) and walls.is_of(engine.cells) and not closed and max_cost == math.inf:
+        return polyline_of(*smoothed(engine.cells, route, [*pinned, path.steps], base.spacing, engine.has_costs))
+    stages = list(_smoothed_stages(engine, route, pinned, obstacles))
+    points = np.concatenate([route[:1], *(points[1:] for points, _ in stages)], dtype=np.float64)
+    return polyline_of(points, sum(length for _, length in stages))
+
+
+def _smoothed_stages(
+    engine: Engine, route: Ints, pinned: list[int], obstacles: Obstacles
+) -> Iterator[tuple[Floats, float]]:
+    """A stage ends where a key opens doors. Each is smoothed on a version in which all that is closed is a wall."""
+    box = box_of(route)
+    corner, walls = [side.start for side in box], engine.wall_snapshot().within(box)
+    always = _always_blocked(engine, obstacles, box)
+    shape = obstacles.walls.shape if isinstance(obstacles.walls, WallSnapshot) else engine.base.shape
+    doors = [(each.until, each.within(box, shape)) for each in obstacles.closed if each.until < FOREVER]
+    for first, last in pairwise([0, *sorted({until for until, _ in doors}), len(route) - 1]):
+        closed = np.logical_or.reduce([always, *(mask for until, mask in doors if first < until)]) & ~walls
+        part = route[first : last + 1]
+        kept = {step - first for step in pinned if first < step < last}
+        kept.update(_steps_to_keep(part, closed[tuple((part - corner).T)]), [last - first])
+        cells = _with_walls(engine, np.argwhere(closed) + corner)
+        yield smoothed(cells, part, sorted(kept), engine.base.spacing, engine.has_costs)
+
+
+def _with_walls(engine: Engine, cells: Ints) -> CellStore:
+    return (
+        engine.cells.edited(indices_of(cells, engine.base.shape).tolist(), (), (), ()) if len(cells) else engine.cells
+    )
+
+
+def _always_blocked(engine: Engine, obstacles: Obstacles, box: Box) -> Mask:
+    if isinstance(obstacles.walls, WallSnapshot):
+        blocked = obstacles.walls.within(box) | always_closed(obstacles, box, obstacles.walls.shape)
+    else:
+        here, closed = engine.wall_snapshot(), always_closed(obstacles, box, engine.base.shape)
+        for with_edits in (True, False):
+            if checksum(blocked := here.within(box, with_edits) | closed) == obstacles.walls:
+                break
+        else:
+            raise ArgumentError(
+                "smooth cannot straighten a pickled path from a grid with other walls; call it on the path's own grid"
+            )
+    if obstacles.max_cost < math.inf and (costs := engine.terrain.costs) is not None:
+        blocked |= costs[box] > obstacles.max_cost
+    return blocked
+
+
+def _steps_to_keep(route: Ints, is_closed: Mask) -> list[int]:
+    """Where a route is itself on closed cells, as it is ahead of a fire, its steps there stay. These are their ends."""
+    stays = np.concatenate([[False], is_closed[:-1] | is_closed[1:], [False]])
+    bends = np.ones(len(route), bool)
+    bends[1:-1] = np.diff(route, 2, axis=0).any(axis=1)
+    steps: list[int] = np.flatnonzero((stays[:-1] != stays[1:]) | stays[1:] & bends).tolist()
+    return steps
