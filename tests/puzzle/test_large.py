@@ -111,7 +111,8 @@ def test_long_tours(has_doors, has_exit, kind, draw):
     # With no search cell by cell, the tour's lower bounds decide the answer.
     with rule_kernel("TourAStar") as used:
         toured = maze.solve()
-    assert used <= {"TourAStar"}
+    # Only a maze with no route may be answered without a search.
+    assert used == {"TourAStar"} or (not used and expected is None)
     for path in (toured, maze.solve()):
         assert path is None if expected is None else path.cost == puzzle.walk(path.cells) == expected
 
