@@ -3,9 +3,11 @@
 import oracle
 import pytest
 from forcing import rule_kernel
-from hypothesis import assume, given, settings
+from hypothesis import assume, given, reject, settings
 from puzzles import any_puzzle, check_solution, maze_for
 from worlds import any_shape, any_walls, any_world, draws, happens, noise, pick
+
+import gridway as gw
 
 
 def whole_prices(draw):
@@ -30,4 +32,18 @@ def test_every_rule_in_every_kernel(name, draw):
     with rule_kernel(name) as used:
         path = maze_for(puzzle).solve()
     assume(used == {name})
+    check_solution(puzzle, path, puzzle.best())
+
+
+@settings(max_examples=60)
+@given(draws())
+def test_legs_from_states_in_sparse_pages(draw):
+    """Under so low a limit there is no credit for a first dense page."""
+    puzzle = any_puzzle(draw, any_world(draw, side=3), busy=0.5)
+    with rule_kernel("TourAStar") as used:
+        try:
+            path = maze_for(puzzle).solve(max_states=127)
+        except gw.LimitError:
+            reject()
+    assume(used == {"TourAStar"})
     check_solution(puzzle, path, puzzle.best())

@@ -3,6 +3,7 @@
 import math
 import pickle
 import zlib
+from contextlib import suppress
 
 import numpy as np
 import oracle
@@ -73,6 +74,25 @@ def test_dynamic_rules_with_every_other(name, draw):
     assume(name in used)
     check_route(puzzle, path, puzzle.best())
     assert (maze.why_unsolvable() is None) == (path is not None)
+
+
+@settings(max_examples=80)
+@given(draws())
+def test_states_in_sparse_pages(draw):
+    """Half of `max_states` is the first credit for dense pages, so a low limit sends states to the hash table."""
+    puzzle = any_dynamic_puzzle(draw, is_whole=True)
+    maze, answers = maze_for(puzzle), []
+    for most in 127, 250, 500, 1000:
+        with rule_kernel("GeneralAStar"), suppress(gw.LimitError):
+            answers.append((maze.solve(most), maze.on_best_paths(most), maze.field(most).distance))
+    assume(answers)
+    best, best_cells, least = puzzle.best(), puzzle.cells_on_best_routes(), np.full(maze.grid.shape, math.inf)
+    for moment, cost in puzzle.totals().items():
+        least[moment.walker.cell] = min(least[moment.walker.cell], cost)
+    for path, is_on, distance in answers:
+        check_route(puzzle, path, best)
+        assert set(map(tuple, np.argwhere(is_on).tolist())) == best_cells
+        assert np.allclose(distance, least, rtol=1e-7)
 
 
 @settings(max_examples=150)

@@ -29,7 +29,8 @@ from gridway._kernels.rules.rule_searcher cimport (
     is_finished, is_late, is_locked, progress_in, take_step
 )
 from gridway._kernels.rules.state_store cimport (
-    PAGE, Label, Layer, Progress, Situation, clear_states, layer_for, layer_of, place_of, state_at, state_if_seen
+    PAGE, Label, Layer, Progress, Situation, clear_states, earn_credit, layer_for, layer_of, place_of, state_at,
+    state_if_seen
 )
 
 cdef enum:
@@ -292,6 +293,7 @@ cdef class GeneralAStar(RuleSearcher):
             if self.states.labels[state].move & SETTLED:
                 continue
             self.states.labels[state].move |= SETTLED
+            earn_credit(&self.states, state)
             layer, place, cell = layer_of(&self.states, state), place_of(&self.states, state), self.cell_of(state)
             if (anywhere or self.goal_bits[cell >> 3] >> (cell & 7) & 1) and is_finished(self, layer):
                 return state
@@ -380,22 +382,19 @@ cdef class GeneralAStar(RuleSearcher):
 
     def reached(self):
         """After `explore`, for each finished state: its cell, total, cell before (a source's own) and move between."""
-        cdef int64_t page, state, count = 0, room = self.states.page_count * PAGE
+        cdef int64_t state, count = 0, room = self.states.page_count * PAGE
         cdef int32_t[::1] cells = np.empty(room, np.int32), parents = np.empty(room, np.int32)
         cdef int32_t[::1] columns = np.empty(room, np.int32)
         cdef double[::1] totals = np.empty(room)
         cdef Label* label
         with nogil:
-            for page in range(<int64_t>self.states.page_count):
-                if not is_finished(self, self.states.pages[page].layer):
-                    continue
-                for state in range(page * PAGE, (page + 1) * PAGE):
-                    label = &self.states.labels[state]
-                    if label.cost < INFINITY:
-                        cells[count], totals[count] = self.cell_of(state), label.cost
-                        parents[count] = cells[count] if self.is_start(state) else self.cell_of(label.parent)
-                        columns[count] = self.column_into(state)
-                        count += 1
+            for state in range(room):
+                label = &self.states.labels[state]
+                if label.cost < INFINITY and is_finished(self, layer_of(&self.states, state)):
+                    cells[count], totals[count] = self.cell_of(state), label.cost
+                    parents[count] = cells[count] if self.is_start(state) else self.cell_of(label.parent)
+                    columns[count] = self.column_into(state)
+                    count += 1
         return cells.base[:count], totals.base[:count], parents.base[:count], columns.base[:count]
 
     def arrivals(self, const int32_t[::1] cells):

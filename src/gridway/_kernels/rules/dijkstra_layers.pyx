@@ -5,8 +5,8 @@ in a ring of buckets, one for each total. A settled state leaves just a cell and
 and one byte in its layer's plane: what it had left of the budget, plus one. A later state there
 is worth anything only if it has more left.
 
-A slide is one long step here, so nothing but walls may stop it. Where a user's rule brings a price that does not
-fit, or more layers than the states reached are worth, this raises OverflowError, and the general search takes over.
+A slide is one long step here, so nothing but walls may stop it. If a user's rule brings a price that does not
+fit, or the planes stay nearly empty, this raises OverflowError, and another search takes over.
 """
 
 import numpy as np
@@ -30,9 +30,10 @@ cpdef enum:
     MOST_BUDGET = 254
 
 cdef enum:
-    # What the planes of dynamic rules may take: this, and this much more for each state.
+    # What the planes may take: this, and this much more for each state.
     FREE_PLANE_BYTES = 1 << 24
     PLANE_BYTES_A_STATE = 32
+    FREE_PLANES = 16  # Keys near the start make their layers long before the search fills them.
     MEMO_BITS = 13
 
 cdef struct Step:
@@ -75,6 +76,7 @@ cdef class LayerDijkstra(RuleSearcher):
     cdef int spare_count
     cdef int64_t waiting, ring_mask
     cdef bint turning, first_is_best
+    cdef readonly bint is_too_sparse
 
     def __init__(self, layout, automaton, costs, steps, int dearest_step):
         """`costs` and the automaton's arrays of cells are padded. Every price is at least 1."""
@@ -108,9 +110,9 @@ cdef class LayerDijkstra(RuleSearcher):
         if <size_t>index == self.plane_count:
             take_room(&self.states, self.plane_size // 16)
             self.plane_count += 1
-            if self.is_dynamic and (
-                index * self.plane_size > FREE_PLANE_BYTES + PLANE_BYTES_A_STATE * self.logged or index >> 26
-            ):
+            if self.is_dynamic or index >= FREE_PLANES:
+                self.is_too_sparse = index * self.plane_size > FREE_PLANE_BYTES + PLANE_BYTES_A_STATE * self.logged
+            if self.is_too_sparse or (self.is_dynamic and index >> 26):
                 give_up()
             if self.plane_count * self.plane_size > self.plane_capacity:
                 self.planes = <uint8_t*>grown(self.planes, &self.plane_capacity, self.plane_count * self.plane_size, 1)

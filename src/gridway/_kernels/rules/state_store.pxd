@@ -1,10 +1,12 @@
-# The labels of a search over (layer, place) states, with memory only for the parts it reaches.
+# The labels of a search over (layer, place) states, in memory that follows the number of states reached.
 #
-# A layer is what the rules remember; it is found by hashing. Each layer has a table of pages, and
-# a page holds the labels of PAGE consecutive places. A state is known by its label's index.
+# A layer is what the rules remember; it is found by hashing. A state is known by its label's index, and labels come in
+# pages. A dense page holds PAGE consecutive places of one layer, and is found through that layer's table. That is
+# fast, but wasteful where the states are scattered. So tables and dense pages are paid for with credit, which the
+# search earns by settling states. Without credit, a state goes into a sparse page, and is found by hashing.
 
 from libc.math cimport INFINITY
-from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 from libc.string cimport memset
 
@@ -14,6 +16,12 @@ cdef enum:
     PAGE_BITS = 6
     PAGE = 64
     KEPT_PAGES = 1 << 16  # Between searches, more than these are given back.
+    SPARSE = -1  # In place of a page's layer.
+    # Credit and room are counted in labels.
+    FIRST_CREDIT = 1 << 19
+    DENSE_CREDIT = 4  # For each state settled, so dense pages pay for themselves once they are a quarter full.
+    SPARSE_CREDIT = 1  # This lets a search return to dense pages.
+    SPARSE_SIZE = 3  # A label, its key and its slots.
 
 cdef struct Label:
     double cost
@@ -21,8 +29,8 @@ cdef struct Label:
     uint16_t move
     uint16_t best_unspent  # See GeneralAStar.is_dominated.
 
-cdef struct Page:
-    int64_t first_place
+cdef struct Key:
+    int64_t place
     int32_t layer
 
 cdef struct Progress:
@@ -41,18 +49,25 @@ cdef struct Layer:
     Situation now
     int32_t unspent  # The layer that differs from this one only in having spent nothing.
     int32_t next_in_slot
+    size_t table  # Where its table starts. The table at 0 stays empty, for the layers that have none.
 
-# All zeros but for `places` and `room` is an empty store.
+# All zeros but for `places` is an empty store.
 cdef struct States:
     int64_t places
     int64_t room  # How many more labels may be made. Tables count too, by their size.
+    int64_t credit
     Label* labels
-    Page* pages
+    Key* pages  # Of a dense page, its first state. Of a sparse page, SPARSE and the index of its first key.
     Layer* layers
     uint32_t* tables  # A page's number plus one, or 0.
     int32_t* slots
-    size_t page_count, layer_count, slot_count
+    size_t page_count, layer_count, table_count, slot_count
     size_t label_capacity, page_capacity, layer_capacity, table_capacity, slot_capacity
+    Key* keys  # Of the sparse states.
+    uint32_t* sparse_slots  # A state plus one, or 0. Open addressing, at most half full.
+    uint8_t* sparse_filter  # A Bloom filter of the runs of PAGE places that have a sparse state; a byte per slot.
+    size_t key_count, sparse_slot_count, key_capacity
+    int64_t last_sparse
 
 
 cdef inline int64_t table_size(States* states) noexcept nogil:
@@ -69,43 +84,148 @@ cdef inline int take_room(States* states, int64_t labels) except -1 nogil:
     return give_up() if states.room < 0 else 0
 
 
-cdef inline uint32_t add_page(States* states, int32_t layer, int64_t place) except 0 nogil:
+cdef inline Key key_of(States* states, int64_t state) noexcept nogil:
+    cdef Key page = states.pages[state >> PAGE_BITS]
+    page.place |= state & (PAGE - 1)
+    return states.keys[page.place] if page.layer == SPARSE else page
+
+
+cdef inline int32_t layer_of(States* states, int64_t state) noexcept nogil:
+    return key_of(states, state).layer
+
+
+cdef inline int64_t place_of(States* states, int64_t state) noexcept nogil:
+    return key_of(states, state).place
+
+
+cdef inline void earn_credit(States* states, int64_t settled) noexcept nogil:
+    states.credit += SPARSE_CREDIT if states.pages[settled >> PAGE_BITS].layer == SPARSE else DENSE_CREDIT
+
+
+cdef inline int64_t add_page(States* states, int32_t layer, int64_t first_place) except -1 nogil:
+    """Returns its first state."""
     cdef size_t page = states.page_count, at
-    take_room(states, PAGE)
     if page == states.page_capacity:
-        states.pages = <Page*>grown(states.pages, &states.page_capacity, page + 1, sizeof(Page))
+        states.pages = <Key*>grown(states.pages, &states.page_capacity, page + 1, sizeof(Key))
     if page == states.label_capacity:
         states.labels = <Label*>grown(states.labels, &states.label_capacity, page + 1, PAGE * sizeof(Label))
-    states.pages[page].layer = layer
-    states.pages[page].first_place = place & -PAGE
+    states.pages[page] = Key(first_place, layer)
     for at in range(page * PAGE, (page + 1) * PAGE):
         states.labels[at].cost = INFINITY
         states.labels[at].best_unspent = 0
     states.page_count += 1
-    states.tables[layer * table_size(states) + (place >> PAGE_BITS)] = <uint32_t>page + 1
-    return <uint32_t>page + 1
+    return page * PAGE
+
+
+cdef inline uint32_t* table_entry(States* states, int32_t layer, int64_t place) noexcept nogil:
+    return &states.tables[states.layers[layer].table + (place >> PAGE_BITS)]
+
+
+cdef inline size_t add_table(States* states) except? 0 nogil:
+    cdef size_t start = states.table_count * table_size(states), clean = states.table_capacity
+    cdef size_t end = start + table_size(states)
+    if end > clean:
+        states.tables = <uint32_t*>grown(states.tables, &states.table_capacity, end, sizeof(uint32_t))
+        memset(states.tables + clean, 0, (states.table_capacity - clean) * sizeof(uint32_t))
+    states.table_count += 1
+    return start
+
+
+cdef inline uint64_t key_hash(int32_t layer, int64_t place) noexcept nogil:
+    cdef uint64_t mixed = <uint64_t>layer * 0xC2B2AE3D27D4EB4FULL + <uint64_t>place * 0x9E3779B97F4A7C15ULL
+    return (mixed ^ mixed >> 32) * 0x9E3779B97F4A7C15ULL >> 28
+
+
+cdef inline uint32_t* sparse_slot(States* states, int32_t layer, int64_t place) noexcept nogil:
+    """Where a sparse state is, or would go."""
+    cdef size_t mask = states.sparse_slot_count - 1, at = key_hash(layer, place) & mask
+    cdef Key key
+    while states.sparse_slots[at]:
+        key = key_of(states, states.sparse_slots[at] - 1)
+        if key.place == place and key.layer == layer:
+            break
+        at = (at + 1) & mask
+    return &states.sparse_slots[at]
+
+
+cdef inline size_t filter_bit(States* states, int32_t layer, int64_t place) noexcept nogil:
+    return key_hash(layer, place >> PAGE_BITS) & (8 * states.sparse_slot_count - 1)
+
+
+cdef inline bint may_be_sparse(States* states, int32_t layer, int64_t place) noexcept nogil:
+    cdef size_t bit = filter_bit(states, layer, place)
+    return states.key_count and states.sparse_filter[bit >> 3] >> (bit & 7) & 1
+
+
+cdef inline void link_sparse(States* states, int64_t state) noexcept nogil:
+    cdef Key key = key_of(states, state)
+    cdef size_t bit = filter_bit(states, key.layer, key.place)
+    states.sparse_filter[bit >> 3] |= 1 << (bit & 7)
+    sparse_slot(states, key.layer, key.place)[0] = <uint32_t>state + 1
+
+
+cdef inline int rehash_sparse(States* states) except -1 nogil:
+    cdef size_t count = max(4 * states.key_count, <size_t>PAGE), unused = 0, page, state
+    states.sparse_slots = <uint32_t*>grown(states.sparse_slots, &unused, count, sizeof(uint32_t) + 1)
+    states.sparse_filter, states.sparse_slot_count = <uint8_t*>(states.sparse_slots + count), count
+    memset(states.sparse_slots, 0, count * (sizeof(uint32_t) + 1))
+    for page in range(states.page_count if states.key_count else 0):
+        if states.pages[page].layer == SPARSE:
+            for state in range(page * PAGE, min((page + 1) * PAGE, <size_t>states.last_sparse + 1)):
+                link_sparse(states, state)
+    return 0
+
+
+cdef inline int64_t add_sparse(States* states, int32_t layer, int64_t place) except -1 nogil:
+    take_room(states, SPARSE_SIZE)
+    if 2 * states.key_count == states.sparse_slot_count:
+        rehash_sparse(states)
+    if states.key_count == states.key_capacity:
+        states.keys = <Key*>grown(states.keys, &states.key_capacity, states.key_count + 1, sizeof(Key))
+    if states.key_count % PAGE:
+        states.last_sparse += 1
+    else:
+        states.last_sparse = add_page(states, SPARSE, states.key_count)
+    states.keys[states.key_count] = Key(place, layer)
+    states.key_count += 1
+    link_sparse(states, states.last_sparse)
+    return states.last_sparse
+
+
+cdef inline int64_t state_off_table(States* states, int32_t layer, int64_t place) except -1 nogil:
+    """Find or add a state that is in no dense page yet."""
+    # The first table is free: like the search's other arrays, it is in proportion to the grid.
+    cdef bint buys_table = states.layers[layer].table == 0 and states.table_count > 1
+    cdef int64_t state, size = PAGE + (table_size(states) // 4 if buys_table else 0)
+    if may_be_sparse(states, layer, place):
+        state = sparse_slot(states, layer, place)[0]
+        return state - 1 if state else add_sparse(states, layer, place)
+    if size > states.credit:
+        return add_sparse(states, layer, place)
+    take_room(states, size)
+    states.credit -= size
+    if states.layers[layer].table == 0:
+        states.layers[layer].table = add_table(states)
+    state = add_page(states, layer, place & -PAGE)
+    table_entry(states, layer, place)[0] = <uint32_t>states.page_count
+    return state | place & (PAGE - 1)
 
 
 cdef inline int64_t state_at(States* states, int32_t layer, int64_t place) except -1 nogil:
     """May move the labels: hold no pointer to one across this call."""
-    cdef uint32_t page = states.tables[layer * table_size(states) + (place >> PAGE_BITS)]
+    cdef int64_t page = table_entry(states, layer, place)[0]
     if page == 0:
-        page = add_page(states, layer, place)
-    return <int64_t>(page - 1) << PAGE_BITS | place & (PAGE - 1)
+        return state_off_table(states, layer, place)
+    return (page - 1) << PAGE_BITS | place & (PAGE - 1)
 
 
 cdef inline int64_t state_if_seen(States* states, int32_t layer, int64_t place) noexcept nogil:
-    cdef int64_t page = states.tables[layer * table_size(states) + (place >> PAGE_BITS)]
-    cdef int64_t state = (page - 1) * PAGE + (place & (PAGE - 1))
-    return state if page and states.labels[state].cost < INFINITY else -1
-
-
-cdef inline int32_t layer_of(States* states, int64_t state) noexcept nogil:
-    return states.pages[state >> PAGE_BITS].layer
-
-
-cdef inline int64_t place_of(States* states, int64_t state) noexcept nogil:
-    return states.pages[state >> PAGE_BITS].first_place | state & (PAGE - 1)
+    cdef int64_t page = table_entry(states, layer, place)[0], state = -1
+    if page:
+        state = (page - 1) << PAGE_BITS | place & (PAGE - 1)
+    elif may_be_sparse(states, layer, place):
+        state = <int64_t>sparse_slot(states, layer, place)[0] - 1
+    return state if state >= 0 and states.labels[state].cost < INFINITY else -1
 
 
 cdef inline bint is_same(Progress one, Progress other) noexcept nogil:
@@ -152,15 +272,11 @@ cdef inline int32_t add_layer(States* states, Situation now) except -1 nogil:
     if now.progress.spent:
         unbroken.progress.spent = 0
         unspent = layer_for(states, unbroken)
-    cdef size_t index = states.layer_count, clean = states.table_capacity
-    cdef size_t tables_end = (index + 1) * table_size(states)
-    take_room(states, table_size(states) // 4 + 4)
+    cdef size_t index = states.layer_count
+    take_room(states, 4)
     if index == states.layer_capacity:
         states.layers = <Layer*>grown(states.layers, &states.layer_capacity, index + 1, sizeof(Layer))
-    if tables_end > clean:
-        states.tables = <uint32_t*>grown(states.tables, &states.table_capacity, tables_end, sizeof(uint32_t))
-        memset(states.tables + clean, 0, (states.table_capacity - clean) * sizeof(uint32_t))
-    states.layers[index] = Layer(now, unspent, -1)
+    states.layers[index] = Layer(now, unspent, -1, 0)
     states.layer_count += 1
     link_layer(states, <int32_t>index)
     if states.layer_count > states.slot_count:
@@ -187,6 +303,8 @@ cdef inline void free_states(States* states) noexcept nogil:
     free(states.layers)
     free(states.tables)
     free(states.slots)
+    free(states.keys)
+    free(states.sparse_slots)
     memset(states, 0, sizeof(States))
     states.places = places
 
@@ -196,9 +314,9 @@ cdef inline int clear_states(States* states, int64_t room) except -1 nogil:
     if states.page_count > KEPT_PAGES:
         free_states(states)
     for page in range(states.page_count):
-        states.tables[
-            states.pages[page].layer * table_size(states) + (states.pages[page].first_place >> PAGE_BITS)
-        ] = 0
-    states.page_count = states.layer_count = 0
-    states.room = room
+        if states.pages[page].layer != SPARSE:
+            table_entry(states, states.pages[page].layer, states.pages[page].place)[0] = 0
+    states.page_count = states.layer_count = states.table_count = states.key_count = states.sparse_slot_count = 0
+    states.room, states.credit = room, min(room // 2, <int64_t>FIRST_CREDIT)
+    add_table(states)
     return rehash(states, 16)

@@ -65,7 +65,14 @@ def _search(engine: Engine, rules: Rules, tables: Tables, max_states: int) -> tu
 
     points = points_of_interest(terrain, rules, automaton)
     if points is None:
-        return _cell_by_cell(fast or general_searcher(*tables[:2]), rules, max_states)
+        if fast is not None:
+            try:
+                return _cell_by_cell(fast, rules, max_states)
+            except OverflowError:
+                if not fast.is_too_sparse:
+                    raise
+        del fast
+        return _cell_by_cell(general_searcher(*tables[:2]), rules, max_states)
     leg_states = len(points) * cells * max(1, len(automaton.turns)) ** 2 * (automaton.budget + 1)
     trial = int(leg_states * (LAYER_STATES_A_LEG_STATE if fast else GENERAL_STATES_A_LEG_STATE)) + TOUR_SET_UP
     with suppress(OverflowError):
