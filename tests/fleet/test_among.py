@@ -1,4 +1,5 @@
 import gc
+import itertools
 import pickle
 
 import numpy as np
@@ -7,7 +8,7 @@ from fleet_oracle import as_tuples, is_clear, least_ticks_among, steps_from
 from fleet_worlds import KINDS, fleet_ends, fleet_grid
 
 import gridway as gw
-from gridway.fleet import among, traffic
+from gridway.fleet import among, graph, traffic
 
 OPEN = gw.Grid(walls=np.zeros((3, 3)))
 CROSSING = [[(0, 2), (0, 1), (1, 1)]]
@@ -103,3 +104,51 @@ def test_a_plan_keeps_its_table_for_one_grid_and_no_longer_than_it_lives():
 def test_bad_arguments(options, message):
     with pytest.raises(gw.GridwayError, match=message):
         OPEN.path(**{"start": (0, 0), "goal": (2, 2), **options})
+
+
+@pytest.mark.usefixtures("_each_search")
+@pytest.mark.parametrize("listed_steps", [0, 10**6], ids=["large", "small"])
+@pytest.mark.parametrize("kind", KINDS)
+def test_avoided_cells_are_walls_for_one_query(kind, listed_steps, monkeypatch):
+    monkeypatch.setattr(graph, "MOST_LISTED_STEPS", listed_steps)
+    for seed in range(12):
+        random = np.random.default_rng(seed)
+        grid = fleet_grid(kind, random, side=5)
+        (start, *others), (goal, *_) = map(as_tuples, fleet_ends(grid, random, 2))
+        routes = [wander(grid, random, cell) for cell in others]
+        plan, avoid = gw.Plan(np.array(routes), 0), random.random(grid.shape) < 0.2
+        avoid[start] = avoid[goal] = False
+        for avoided, walled in (avoid, grid.edit(block=avoid)), (None, grid):
+            path = grid.path(start, goal, among=plan, avoid=avoided)
+            assert (path and path.cost) == least_ticks_among(walled, start, goal, routes)
+            for tick, (here, there) in enumerate(itertools.pairwise(as_tuples(path.cells) if path else []), 1):
+                assert there in steps_from(walled, here) and is_clear(walled, routes, tick, here, there)
+
+
+@pytest.mark.usefixtures("_each_search")
+def test_a_diagonal_does_not_cut_the_corner_of_an_avoided_cell():
+    grid = gw.Grid(walls=np.zeros((2, 2)), moves="octile", move_costs=np.ones((2, 2, 8)))
+    assert [grid.path((0, 0), (1, 1), among=[], avoid=cell).cost for cell in ((0, 1), None, (0, 0))] == [2, 1, 1]
+
+
+def test_a_detour_beyond_the_horizon_of_the_heuristic(monkeypatch):
+    monkeypatch.setattr(traffic, "MOST_MASK_WORDS", 0)
+    walls = np.zeros((300, 300), bool)
+    walls[1:200, 150] = True
+    assert gw.Grid(walls=walls).path((0, 149), (0, 151), among=[[(0, 150)]]).cost == 402
+
+
+def test_avoid_builds_neither_the_graph_nor_the_table_again(monkeypatch):
+    grid = gw.Grid(walls=np.zeros((3, 3)))
+    plan = grid.fleet([(0, 1)], [(0, 1)])
+    assert grid.path((0, 0), (0, 2), among=plan).cost == 4
+    monkeypatch.delattr(graph, "_build")
+    monkeypatch.delattr(among, "Traffic")
+    assert grid.path((0, 0), (0, 2), among=plan, avoid=(1, 1)).cost == 6
+
+
+def test_avoiding_the_only_expensive_cell_makes_the_steps_equal():
+    grid = gw.Grid(costs=[[2, 9, 2], [2, 2, 2]])
+    assert grid.path((0, 0), (0, 2), among=[], avoid=(0, 1)).cost == 8
+    with pytest.raises(gw.ArgumentError, match="costs run from 2 to 9"):
+        grid.path((0, 0), (0, 2), among=[], avoid=(1, 1))

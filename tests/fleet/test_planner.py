@@ -13,7 +13,7 @@ from fleet_oracle import checked_cost, least_cost
 from fleet_worlds import KINDS, fleet_ends, fleet_grid
 
 import gridway as gw
-from gridway.fleet import graph, improve, planner
+from gridway.fleet import improve, planner, problem
 from gridway.formats.maps.movingai import read_scenario
 
 OPEN = gw.Grid(walls=np.zeros((3, 3)))
@@ -138,7 +138,7 @@ def test_limits(monkeypatch):
     monkeypatch.setattr(planner, "MAX_FLEET_MEMORY", 10**4)
     with pytest.raises(gw.LimitError, match="MB"):
         corridor.fleet(starts, starts[::-1])
-    monkeypatch.setattr(graph, "MAX_FLEET_DISTANCES", 1999)
+    monkeypatch.setattr(problem, "MAX_FLEET_DISTANCES", 1999)
     with pytest.raises(gw.LimitError, match="20 agents times 100 open cells"):
         corridor.fleet(starts, starts[::-1])
 

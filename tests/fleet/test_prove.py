@@ -9,8 +9,7 @@ from fleet_oracle import checked_cost, least_cost
 
 import gridway as gw
 from gridway.fleet import prove
-from gridway.fleet.graph import graph_of, problem_of
-from gridway.fleet.problem import FAR
+from gridway.fleet.problem import FAR, problem_of
 from gridway.fleet.prove import Prover
 
 KINDS = {
@@ -26,9 +25,10 @@ KINDS = {
 
 def prover_for(grid, starts, goals):
     """A prover, or None if a goal is out of reach, and the cell of each node."""
-    graph = graph_of(grid._engine.terrain)
-    problem = problem_of(graph, *(np.ravel_multi_index(np.transpose(ends), grid.shape) for ends in (starts, goals)))
-    return problem and Prover(problem), graph.cells
+    problem = problem_of(
+        grid._engine.terrain, *(np.ravel_multi_index(np.transpose(ends), grid.shape) for ends in (starts, goals))
+    )
+    return problem and Prover(problem), np.argwhere(~grid.walls)
 
 
 def tiny_task(kind, seed):

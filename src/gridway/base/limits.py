@@ -15,7 +15,9 @@ MAX_RULE_STATES = 1_000_000
 MAX_RULE_CALLS = 30_000_000
 # Of a fleet: agents times open cells, at 4 bytes each, and open cells times moves.
 MAX_FLEET_DISTANCES = 2**28
-MAX_FLEET_STEPS = 2**24
+MAX_FLEET_STEPS = 2**27
+# Distinct patterns of walls around a cell, times moves, at up to 17 bytes each.
+MAX_FLEET_PATTERN_STEPS = 2**24
 # Of the search for a fleet's first plan, in bytes.
 MAX_FLEET_MEMORY = 400_000_000
 # A pipe cannot be read twice, so a picture from one is held whole.

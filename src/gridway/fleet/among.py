@@ -1,18 +1,20 @@
 """One more traveller, among routes that are already fixed."""
 
 import weakref
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from gridway.base.arguments import is_list
-from gridway.base.arrays import Indices, Ints
-from gridway.base.errors import ArgumentError
+from gridway.base.arrays import Indices, Ints, Mask
+from gridway.base.errors import ArgumentError, LimitError
 from gridway.base.wording import shown
 from gridway.fleet.graph import Graph, graph_of
 from gridway.fleet.problem import FAR
+from gridway.fleet.steps import chunks, guard_offsets, neighbours, open_indices
 from gridway.fleet.traffic import Traffic
-from gridway.model.cells import cell_indices
+from gridway.model.cells import cell_indices, cells_at
 from gridway.model.path import Event, Path, route_to_path
 from gridway.model.plan import Plan
 from gridway.model.strides import BY_WAIT
@@ -21,20 +23,66 @@ from gridway.model.terrain import Terrain
 # By a plan's id, for as long as it lives.
 _traffic: dict[int, Traffic] = {}
 
+NO_STEPS = np.empty((0, 2), np.int32)
 
-def path_among(terrain: Terrain, start: int, goal: int, among: object, limit: float) -> Path | None:
+
+def path_among(terrain: Terrain, start: int, goal: int, among: object, avoided: Indices, limit: float) -> Path | None:
     """The quickest route between flat indices of open cells, after which the traveller can stay for good."""
-    graph = graph_of(terrain, "among")
-    ticks = int(min(limit / graph.price + 1, FAR - 1)) if graph.price else FAR - 1
-    nodes = _traffic_of(terrain, graph, among).route(start, goal, ticks)
-    if nodes is None or (cost := graph.price * (len(nodes) - 1)) > limit * (1 + 1e-15):
+    try:
+        graph = graph_of(terrain, "among")
+    except (ArgumentError, LimitError):
+        if not len(avoided):
+            raise
+        # The avoided cells may be all that is wrong with the grid, such as its only expensive ones.
+        terrain = replace(terrain, walls=_with_walls(terrain.walls, avoided))
+        graph = graph_of(terrain, "among")
+    closed = NO_STEPS
+    if len(avoided):
+        avoided = avoided[graph.open_nodes(avoided) >= 0]
+        closed = _steps_past(terrain, graph, avoided)
+    step_cost = graph.step_cost
+    ticks = int(min(limit / step_cost + 1, FAR - 1)) if step_cost else FAR - 1
+    indices = _traffic_of(terrain, graph, among).route(start, goal, ticks, avoided, closed)
+    if indices is None or (cost := step_cost * (len(indices) - 1)) > limit * (1 + 1e-15):
         return None
-    route = graph.cells.take(nodes, axis=0)
+    route = cells_at(indices, terrain.shape)
     events = partial(_waits, route)
     if not terrain.is_regular:
-        moves = (graph.successors[nodes[:-1]] == nodes[1:, None]).argmax(axis=1)
-        route = np.column_stack([route, np.append(0, np.where(nodes[1:] == nodes[:-1], BY_WAIT, moves))])
-    return route_to_path(terrain, cost, route, events, prices=partial(np.full, len(nodes) - 1, graph.price))
+        route = np.column_stack([route, np.append(0, _moves_along(terrain, graph, indices, avoided))])
+    return route_to_path(terrain, cost, route, events, prices=partial(np.full, len(indices) - 1, step_cost))
+
+
+def _with_walls(walls: Mask, indices: Indices) -> Mask:
+    walls = walls.copy()
+    walls.ravel()[indices] = True
+    return walls
+
+
+def _steps_past(terrain: Terrain, graph: Graph, avoided: Indices) -> Indices:
+    """Rows of node and move, for the steps that would cut the corner of an avoided cell where that is forbidden."""
+    if terrain.moves.cuts_corners or not (guards := guard_offsets(terrain)).size:
+        return NO_STEPS
+    blocked, cells = _with_walls(terrain.blocked, avoided), cells_at(avoided, terrain.shape)
+    offsets = np.unique(guards.reshape(-1, len(terrain.shape)), axis=0)
+    beside = np.unique([open_indices(terrain, blocked, cells - offset) for offset in offsets])
+    beside, closed = beside[beside >= 0], [NO_STEPS]
+    for chunk in chunks(len(beside), graph.moves):
+        tails = beside[chunk]
+        shifts = graph.forward[graph.patterns[graph.nodes[tails]]]
+        # Round a short wrapped axis, another move may still lead to the same cell.
+        is_kept = ((tails[:, None] + shifts)[:, :, None] == neighbours(terrain, blocked, tails)[:, None]).any(axis=2)
+        rows, moves = np.nonzero((shifts != 0) & ~is_kept)
+        closed.append(np.column_stack([graph.nodes[tails[rows]], moves]).astype(np.int32))
+    return np.concatenate(closed)
+
+
+def _moves_along(terrain: Terrain, graph: Graph, indices: Indices | Ints, avoided: Indices) -> Ints:
+    tails, heads = indices[:-1].astype(np.int32), indices[1:]
+    if len(avoided) and not terrain.moves.cuts_corners:
+        targets = neighbours(terrain, _with_walls(terrain.blocked, avoided), tails)
+    else:
+        targets = tails[:, None] + graph.forward[graph.patterns[graph.nodes[tails]]]
+    return np.where(heads == tails, BY_WAIT, (targets == heads[:, None]).argmax(axis=1))
 
 
 def _waits(cells: Ints) -> tuple[Event, ...]:

@@ -1,144 +1,187 @@
-"""A grid as the graph that a fleet moves on, and a fleet's task on that graph."""
+"""A grid as the graph that a fleet moves on."""
 
 import math
-from dataclasses import dataclass
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from gridway._kernels.fleet.distances import fill_distances
-from gridway.base.arrays import Floats, Indices, Ints
+from gridway._kernels.fleet.patterns import number_anchors
+from gridway.base.arrays import Indices, Ints, Mask
 from gridway.base.errors import ArgumentError, LimitError
-from gridway.base.limits import MAX_FLEET_DISTANCES, MAX_FLEET_STEPS
-from gridway.fleet.problem import FAR, Problem
-from gridway.model.cells import cells_at, indices_of
-from gridway.model.moves import corner_guards, offsets_by_row
+from gridway.base.limits import MAX_FLEET_PATTERN_STEPS, MAX_FLEET_STEPS
+from gridway.fleet.patterns import Patterns, find_patterns, is_symmetric
+from gridway.fleet.steps import anchors_and_spans, chunks, drop_repeats, neighbours
+from gridway.model.cells import cells_at
 from gridway.model.terrain import Terrain
+
+# A graph with at most this many steps also lists them by node, which saves the searches two loads per step.
+MOST_LISTED_STEPS = 2**19
+# Nodes and midpoints are numbered together, in 32 bits.
+MOST_PLACES = 2**31 - 1
+
+
+def _unlisted() -> Indices:
+    return np.empty(0, np.int32)
 
 
 @dataclass(frozen=True, eq=False)
 class Graph:
-    """Nodes are the open cells, in array order."""
+    """Nodes are the open cells, in array order. Steps are stored once for each pattern, as shifts of the flat index.
 
-    cells: Ints  # By node.
-    nodes: Indices  # By flat index, or -1 on a wall.
-    successors: Indices  # By node and move, or -1. No two moves from a node lead to the same one.
-    predecessors: Indices  # By node, filled up with -1.
-    midpoints: Indices  # By node and move: a place in `midpoint_keys`, or -1.
-    midpoint_keys: Ints  # Sorted.
-    has_crossings: bool  # Whether steps that are no swap may share a midpoint.
-    price: float  # Of any step.
+    A step's midpoint is the number of its anchor times the number of spans, plus the number of its span.
+    """
+
+    shape: tuple[int, ...]
+    indices: Indices  # By node: its flat index.
+    nodes: Indices  # By flat index. A wall has -1 or, if it is an anchor, a number after those of the nodes.
+    patterns: Indices  # By node.
+    forward: Indices  # By pattern and move, or 0 if it is forbidden. No two moves from a node lead to the same one.
+    backward: Indices  # The same, to where the move comes from.
+    anchors: Indices  # By pattern and move: the shift to the step's anchor.
+    span_numbers: Indices  # By pattern and move: a position in `spans`.
+    spans: Indices  # Sorted.
+    midpoint_count: int
+    has_crossings: bool  # Whether steps that are not a swap may share a midpoint.
+    step_cost: float
+    successors: Indices = field(default_factory=_unlisted)  # By node and move, or -1. A large graph lists none.
+    predecessors: Indices = field(default_factory=_unlisted)
+    midpoints: Indices = field(default_factory=_unlisted)
+
+    @property
+    def node_count(self) -> int:
+        return len(self.indices)
+
+    @property
+    def moves(self) -> int:
+        return int(self.forward.shape[1])
+
+    def cells_of(self, nodes: Indices) -> Ints:
+        return cells_at(self.indices.take(nodes), self.shape)
+
+    def open_nodes(self, indices: Indices) -> Indices:
+        """The node at each flat index, or -1 on a wall."""
+        nodes = self.nodes[indices]
+        return np.where(nodes < self.node_count, nodes, -1)
 
 
 _graphs: WeakKeyDictionary[Terrain, Graph] = WeakKeyDictionary()
 
 
-def graph_of(terrain: Terrain, feature: str = "fleet") -> Graph:
-    """Made once for each terrain. One whose steps differ in price is refused in the name of the feature."""
+def count_nodes(terrain: Terrain) -> int:
+    return terrain.blocked.size - int(np.count_nonzero(terrain.blocked))
+
+
+def graph_of(terrain: Terrain, feature: str = "fleet", deadline: float = math.inf) -> Graph:
+    """Made once for each terrain. One whose steps differ in cost is refused in the name of the feature.
+
+    Raises TimeoutError past the deadline, which is a value of `time.monotonic`.
+    """
     if (graph := _graphs.get(terrain)) is None:
-        graph = _graphs[terrain] = _build(terrain, feature)
+        graph = _build(terrain, feature, deadline)
+        graph = _graphs[terrain] = _listed(graph) if graph.node_count * graph.moves <= MOST_LISTED_STEPS else graph
     return graph
 
 
-def problem_of(graph: Graph, starts: Indices, goals: Indices) -> Problem | None:
-    """The task between flat indices of open cells, or None if some goal is out of its agent's reach."""
-    if len(starts) * len(graph.cells) > MAX_FLEET_DISTANCES:
-        raise LimitError(
-            f"{len(starts):,} agents times {len(graph.cells):,} open cells is past the limit of {MAX_FLEET_DISTANCES:,}"
-        )
-    starts, goals = graph.nodes[starts], graph.nodes[goals]
-    to_goal = np.empty((len(goals), len(graph.cells)), np.int32)
-    fill_distances(graph.predecessors, goals, to_goal)
-    if (to_goal[np.arange(len(starts)), starts] == FAR).any():
-        return None
-    return Problem(graph.successors, graph.midpoints, starts, goals, to_goal)
+def _build(terrain: Terrain, feature: str, deadline: float) -> Graph:
+    node_count, moves = count_nodes(terrain), len(terrain.moves)
+    _check_steps(node_count, "open cells", moves, MAX_FLEET_STEPS, feature)
+    cell_cost = _cell_cost(terrain, feature)
+    found = find_patterns(terrain, node_count, deadline)
+    _check_steps(len(found.examples), "patterns of walls around a cell", moves, MAX_FLEET_PATTERN_STEPS, feature)
+
+    forward, anchors, span_numbers = (np.zeros((len(found.examples), moves), np.int32) for _ in range(3))
+    backward = forward if is_symmetric(terrain) else np.zeros_like(forward)
+    is_allowed = np.empty(forward.shape, bool)
+    # Of each distinct kind of step: its span in the upper half, and the shift from its anchor to its lower end.
+    kinds = np.empty(0, np.int64)
+    for chunk in _chunks_until(len(found.examples), moves, deadline):
+        examples = found.examples[chunk]
+        targets = neighbours(terrain, terrain.blocked, examples)
+        is_allowed[chunk] = targets >= 0
+        drop_repeats(targets, examples)
+        steps = np.nonzero(targets >= 0)
+        tails, heads = examples[steps[0]], targets[steps]
+        corners, spans = anchors_and_spans(terrain, tails, heads)
+        forward[chunk][steps], anchors[chunk][steps], span_numbers[chunk][steps] = heads - tails, corners - tails, spans
+        kinds = np.union1d(kinds, (spans.astype(np.int64) << 32) + 2**31 + (np.minimum(tails, heads) - corners))
+        if backward is not forward:
+            sources = neighbours(terrain, terrain.blocked, examples, backward=True)
+            backward[chunk] = np.where(sources >= 0, sources - examples[:, None], 0)
+    step_cost = cell_cost * _step_length(terrain, found, is_allowed, feature, deadline)
+
+    spans = np.unique(kinds >> 32).astype(np.int32)
+    for chunk in _chunks_until(len(found.examples), moves, deadline):
+        span_numbers[chunk] = np.searchsorted(spans, span_numbers[chunk]) * (forward[chunk] != 0)
+    anchor_count = node_count
+    if node_count < terrain.walls.size and ((anchors != 0) & (anchors != forward)).any():
+        anchor_count = number_anchors(found.nodes, found.indices, found.patterns, anchors)
+    midpoint_count = anchor_count * max(len(spans), 1)
+    _check_steps(anchor_count, "cells", len(spans) + 1, MOST_PLACES, feature)
+    tables = found.indices, found.nodes, found.patterns, forward, backward, anchors, span_numbers, spans
+    return Graph(terrain.shape, *tables, midpoint_count, len(kinds) > len(spans), step_cost)
 
 
-def midpoint_keys(terrain: Terrain, here: Ints, there: Ints) -> Ints:
-    """A number for each step between two cells, shared by the steps that swap those cells or cross that diagonal.
+def _listed(graph: Graph) -> Graph:
+    def reached(shifts: Indices) -> Indices:
+        return graph.nodes.take(graph.indices[:, None] + shifts.take(graph.patterns, axis=0))
 
-    It names the two far corners of the box round a short step, and the two ends of a jump or a hex step.
-    """
-    shape, sizes = terrain.shape, np.array(terrain.shape)
-    # On an axis of two cells both ways round are one step, which is taken to lie inside the grid.
-    offsets = np.where(np.array(terrain.wrap) & (sizes > 2), (there - here + 1) % sizes - 1, there - here)
-    is_boxed = (np.abs(offsets).max(axis=1) <= 1) & (not terrain.moves.row_shift)
-    is_reversed = np.where(
-        is_boxed[:, None], offsets < 0, (indices_of(there, shape) < indices_of(here, shape))[:, None]
-    )
-    low, high = np.where(is_reversed, there, here), np.where(is_reversed, here, there)
-    return indices_of(low, shape).astype(np.int64) * terrain.walls.size + indices_of(high, shape)
+    def others(shifts: Indices) -> Indices:
+        return np.where(shifts.take(graph.patterns, axis=0), reached(shifts), -1)
+
+    successors = others(graph.forward)
+    predecessors = successors if graph.backward is graph.forward else others(graph.backward)
+    midpoints = reached(graph.anchors) * len(graph.spans) + graph.span_numbers.take(graph.patterns, axis=0)
+    return replace(graph, successors=successors, predecessors=predecessors, midpoints=midpoints)
 
 
-def _build(terrain: Terrain, feature: str) -> Graph:
-    is_open = ~terrain.blocked.ravel()
-    places = np.flatnonzero(is_open)
-    if len(places) * len(terrain.moves) > MAX_FLEET_STEPS:
-        raise LimitError(
-            f"{len(places):,} open cells times {len(terrain.moves):,} moves is past "
-            f"the limit of {MAX_FLEET_STEPS:,} for {feature}"
-        )
-    nodes = np.where(is_open, np.cumsum(is_open) - 1, -1).astype(np.int32)
-    cells = cells_at(places, terrain.shape)
-    lengths = np.broadcast_to(terrain.moves.lengths, (len(cells), len(terrain.moves)))
-    if terrain.move_costs is not None:
-        lengths = terrain.move_costs.reshape(len(nodes), -1)[places]
-    successors = _successors(terrain, nodes, cells, lengths)
-    price = _one_price(terrain, lengths[successors >= 0], feature)
-    _drop_repeats(successors)
-
-    tails, moves = np.nonzero(successors >= 0)
-    heads = successors[tails, moves]
-    midpoints = np.full_like(successors, -1)
-    keys, midpoints[tails, moves] = np.unique(midpoint_keys(terrain, cells[tails], cells[heads]), return_inverse=True)
-    # A move leads to a node from at most one other.
-    predecessors = np.full_like(successors, -1)
-    predecessors[heads, moves] = tails
-    ends = np.empty(len(keys), np.int64)
-    ends[midpoints[tails, moves]] = lower_ends = np.minimum(tails, heads)
-    has_crossings = bool((ends[midpoints[tails, moves]] != lower_ends).any())
-    return Graph(cells, nodes, successors, predecessors, midpoints, keys, has_crossings, price)
+def _chunks_until(count: int, moves: int, deadline: float) -> Iterator[slice]:
+    for chunk in chunks(count, moves):
+        if chunk.start and time.monotonic() > deadline:
+            raise TimeoutError
+        yield chunk
 
 
-def _successors(terrain: Terrain, nodes: Indices, cells: Ints, lengths: Floats) -> Indices:
-    def reached(offsets: Ints) -> Indices:
-        targets = np.where(terrain.wrap, (cells + offsets) % terrain.shape, cells + offsets)
-        is_inside = np.asarray(((targets >= 0) & (targets < terrain.shape)).all(axis=1))
-        return np.where(is_inside, nodes[indices_of(targets * is_inside[:, None], terrain.shape)], -1)
-
-    successors = np.empty(lengths.shape, np.int32)
-    by_row = offsets_by_row(terrain.moves)
-    for move, offset in enumerate(terrain.moves.offsets):
-        is_allowed = lengths[:, move] < math.inf
-        for guard in corner_guards(terrain.moves, offset):
-            is_allowed &= reached(np.array(guard)) >= 0
-        successors[:, move] = np.where(is_allowed, reached(by_row[cells[:, 0] % 2, move]), -1)
-    return successors
+def _check_steps(count: int, what: str, moves: int, limit: int, feature: str) -> None:
+    if count * moves > limit:
+        raise LimitError(f"{count:,} {what} times {moves:,} moves is past the limit of {limit:,} for {feature}")
 
 
-def _drop_repeats(successors: Indices) -> None:
-    """Round a short wrapped axis, a move may end where it began, or where another does."""
-    order = np.argsort(successors, axis=1, kind="stable")
-    nodes, places = np.nonzero(np.diff(np.take_along_axis(successors, order, axis=1), axis=1) == 0)
-    successors[nodes, order[nodes, places + 1]] = -1
-    successors[successors == np.arange(len(successors))[:, None]] = -1
-
-
-def _one_price(terrain: Terrain, lengths: Floats, feature: str) -> float:
-    needs = f"{feature} needs a grid whose steps all cost the same"
-    costs = np.ones(1) if terrain.costs is None else terrain.costs[~terrain.blocked]
+def _cell_cost(terrain: Terrain, feature: str) -> float:
     if len(terrain.portals.costs):
         raise ArgumentError(f"{feature} does not work on a grid with portals")
-    if len(costs) and costs.min() < costs.max():
-        raise ArgumentError(f"{needs}, but its costs run from {costs.min():g} to {costs.max():g}")
-    if not len(lengths):
-        return float(costs.max(initial=0))
-    if lengths.min() < lengths.max():
-        span = f"from {lengths.min():g} to {lengths.max():g}"
-        if terrain.move_costs is not None:
-            raise ArgumentError(f"{needs}, but its move_costs run {span}; use one value, and inf to forbid a move")
-        if set(terrain.spacing) != {1} or terrain.moves.name == "king":
-            raise ArgumentError(f"{needs}, but its spacing makes moves {span} long")
-        advice = "; 'king' has diagonals of length 1" if terrain.moves.name == "octile" else ""
-        raise ArgumentError(f"{needs}, but its {terrain.moves.name or 'own'} moves are {span} long{advice}")
-    return float(lengths[0] * costs[0])
+    if terrain.costs is None:
+        return 1.0
+    costs = terrain.costs[~terrain.blocked]
+    if costs.min() < costs.max():
+        raise _unequal_steps(feature, f"its costs run from {costs.min():g} to {costs.max():g}")
+    return float(costs[0])
+
+
+def _step_length(terrain: Terrain, found: Patterns, is_allowed: Mask, feature: str, deadline: float) -> float:
+    """The one length of the moves that are allowed, by pattern and move."""
+    if not is_allowed.any():
+        return 1.0
+    if terrain.move_costs is None:
+        lengths = np.array(terrain.moves.lengths)[is_allowed.any(axis=0)]
+        least, most = lengths.min(), lengths.max()
+    else:
+        by_cell, least, most = terrain.move_costs.reshape(-1, len(terrain.moves)), math.inf, 0.0
+        for chunk in _chunks_until(len(found.indices), len(terrain.moves), deadline):
+            lengths = by_cell.take(found.indices[chunk], axis=0)[is_allowed.take(found.patterns[chunk], axis=0)]
+            least, most = lengths.min(initial=least), lengths.max(initial=most)
+    if least == most:
+        return float(least)
+    span = f"from {least:g} to {most:g}"
+    if terrain.move_costs is not None:
+        raise _unequal_steps(feature, f"its move_costs run {span}; use one value, and inf to forbid a move")
+    if set(terrain.spacing) != {1} or terrain.moves.name == "king":
+        raise _unequal_steps(feature, f"its spacing makes moves {span} long")
+    advice = "; 'king' has diagonals of length 1" if terrain.moves.name == "octile" else ""
+    raise _unequal_steps(feature, f"its {terrain.moves.name or 'own'} moves are {span} long{advice}")
+
+
+def _unequal_steps(feature: str, reason: str) -> ArgumentError:
+    return ArgumentError(f"{feature} needs a grid whose steps all cost the same, but {reason}")

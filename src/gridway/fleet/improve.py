@@ -30,8 +30,8 @@ TIMETABLE_BYTES, BYTES_PER_ITEM = 200_000_000, 64
 
 
 class Improvement:
-    def __init__(self, problem: Problem, has_crossings: bool, routes: Indices, bound: int, seed: int) -> None:
-        self._problem, self._has_crossings, self._seed = problem, has_crossings, seed
+    def __init__(self, problem: Problem, routes: Indices, bound: int, seed: int) -> None:
+        self._problem, self._seed = problem, seed
         self._plan, self._bound = SharedPlan(routes), bound
         self._improvers: list[Improver] = []
         self._began = self._seconds = 0.0
@@ -94,11 +94,11 @@ class Improvement:
 
     def _new_improver(self) -> Improver:
         seed = self._seed + len(self._improvers)
-        self._improvers.append(Improver(self._problem, self._plan, self._has_crossings, seed))
+        self._improvers.append(Improver(self._problem, self._plan, seed))
         return self._improvers[-1]
 
     def _threads(self) -> int:
-        each = BYTES_PER_ITEM * (self._plan.cost + self._problem.successors.size)
+        each = BYTES_PER_ITEM * (self._plan.cost + self._problem.graph.node_count * self._problem.graph.moves)
         return min(usable_cores(), TIMETABLE_BYTES // each)
 
     def _elapsed(self) -> float:

@@ -2,7 +2,9 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from contextvars import ContextVar
+from typing import TypeAlias
 
 import numpy as np
 
@@ -11,9 +13,9 @@ from gridway.base.arguments import amount, count
 from gridway.base.arrays import Indices
 from gridway.base.errors import ArgumentError, LimitError, argument
 from gridway.base.limits import MAX_FLEET_MEMORY
-from gridway.fleet.graph import graph_of, problem_of
+from gridway.fleet.graph import count_nodes, graph_of
 from gridway.fleet.improve import Improvement
-from gridway.fleet.problem import Problem
+from gridway.fleet.problem import Problem, problem_of
 from gridway.fleet.puzzle import Puzzle, is_tiny
 from gridway.model.cells import cell_at
 from gridway.model.plan import Plan
@@ -23,9 +25,15 @@ from gridway.model.terrain import Terrain
 WORK_PER_TURN = 40_000
 PUZZLE_STEPS_PER_TURN = 8
 
+Report: TypeAlias = Callable[[int | None, int], object]
+
 # For the command. It is called many times a second, on the caller's thread, with the cost so far and the lower bound.
 # The cost is None until there is a first plan.
-progress: ContextVar[Callable[[int | None, int], object]] = ContextVar("progress", default=lambda cost, bound: None)
+progress: ContextVar[Report] = ContextVar("progress", default=lambda cost, bound: None)
+
+
+class PastHorizonError(Exception):
+    """An agent has been pushed beyond the distances that were found for it."""
 
 
 def plan_fleet(
@@ -35,19 +43,24 @@ def plan_fleet(
     began, report = time.monotonic(), progress.get()
     improve, timeout = amount(improve, "improve", endless=True), amount(timeout, "timeout", endless=True)
     seed = count(seed, "seed") % 2**63
-    graph = graph_of(terrain)
     _refuse_shared(starts, terrain.shape, "start")
     _refuse_shared(goals, terrain.shape, "goal")
     if not len(starts):
+        if count_nodes(terrain):
+            graph_of(terrain)  # An unsuitable grid is refused all the same.
         return Plan(np.empty((0, 1, len(terrain.shape)), np.int64), 0)
-    if (problem := problem_of(graph, starts, goals)) is None:
+    try:
+        first = _first_plan(terrain, starts, goals, seed, began + timeout, report)
+    except TimeoutError:
+        raise LimitError(
+            f"no plan was found, nor ruled out, in {timeout:g} s",
+            advice=["try fewer agents or a longer ", argument("timeout")],
+        ) from None
+    if first is None:
         return None
-    bound = int(problem.to_goal[np.arange(len(starts)), problem.starts].sum())
-    if (routes := _first_routes(problem, seed, began, timeout, lambda: report(None, bound))) is None:
-        return None
-    improvement = Improvement(problem, graph.has_crossings, routes, bound, seed)
-    routes, bound = improvement.run(improve, report)
-    return Plan(graph.cells[routes], bound)
+    problem, routes, bound = first
+    routes, bound = Improvement(problem, routes, bound, seed).run(improve, report)
+    return Plan(problem.graph.cells_of(routes), bound)
 
 
 def _refuse_shared(cells: Indices, shape: tuple[int, ...], role: str) -> None:
@@ -57,17 +70,34 @@ def _refuse_shared(cells: Indices, shape: tuple[int, ...], role: str) -> None:
             raise ArgumentError(f"agents {owner} and {agent} have the same {role}, {cell_at(cell, shape)}")
 
 
-def _first_routes(
-    problem: Problem, seed: int, began: float, timeout: float, report: Callable[[], object]
-) -> Indices | None:
+def _first_plan(
+    terrain: Terrain, starts: Indices, goals: Indices, seed: int, deadline: float, report: Report
+) -> tuple[Problem, Indices, int] | None:
+    """The problem, routes for it and a lower bound on their cost. Raises TimeoutError past the deadline."""
+
+    def attempt(has_horizon: bool) -> tuple[Problem, Indices, int] | None:
+        if (problem := problem_of(terrain, starts, goals, deadline, has_horizon)) is None:
+            return None
+        bound = int(problem.to_goal[np.arange(len(starts)), problem.starts].sum())
+        routes = _first_routes(problem, seed, deadline, lambda: report(None, bound))
+        return None if routes is None else (problem, routes, bound)
+
+    with suppress(PastHorizonError):
+        return attempt(has_horizon=True)
+    return attempt(has_horizon=False)
+
+
+def _first_routes(problem: Problem, seed: int, deadline: float, report: Callable[[], object]) -> Indices | None:
     """The clock only ever ends this, so that the routes depend on the seed alone."""
     search = Lacam(problem, seed)
     # LaCAM meets each successor many times over, so it is slow to prove that there is no plan.
     puzzle = Puzzle(problem) if is_tiny(problem) else None
     while True:
-        search.advance(1 + WORK_PER_TURN // (len(problem.starts) * problem.successors.shape[1]))
+        search.advance(1 + WORK_PER_TURN // (len(problem.starts) * problem.graph.moves))
         if search.is_done:
             return search.routes()
+        if search.is_past_horizon:
+            raise PastHorizonError
         if puzzle is not None:
             for _ in range(PUZZLE_STEPS_PER_TURN):
                 puzzle.step()
@@ -78,9 +108,6 @@ def _first_routes(
                 f"no plan was found, nor ruled out, within the limit of {MAX_FLEET_MEMORY // 10**6} MB",
                 advice=["try fewer agents or another ", argument("seed")],
             )
-        if time.monotonic() - began > timeout:
-            raise LimitError(
-                f"no plan was found, nor ruled out, in {timeout:g} s",
-                advice=["try fewer agents or a longer ", argument("timeout")],
-            )
+        if time.monotonic() > deadline:
+            raise TimeoutError
         report()

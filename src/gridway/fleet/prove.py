@@ -15,15 +15,7 @@ class Prover:
     def __init__(self, problem: Problem) -> None:
         self.routes: Indices | None = None  # An optimal plan's nodes, by agent and tick.
         self.is_exhausted = False  # Its memory is used up, so the bound will rise no further.
-        self._tree = ConstraintTree(
-            problem.successors,
-            problem.midpoints,
-            problem.starts,
-            problem.goals,
-            problem.to_goal,
-            int(problem.midpoints.max(initial=0)) + 1,
-            TREE_BYTES,
-        )
+        self._tree = ConstraintTree(problem, TREE_BYTES)
 
     @property
     def lower_bound(self) -> int:

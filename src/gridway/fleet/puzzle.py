@@ -15,7 +15,7 @@ WORK_PER_STEP = 10_000
 
 def is_tiny(problem: Problem) -> bool:
     agents = len(problem.starts)
-    return agents <= MOST_AGENTS and math.perm(len(problem.successors), agents) <= MOST_CONFIGURATIONS
+    return agents <= MOST_AGENTS and math.perm(problem.graph.node_count, agents) <= MOST_CONFIGURATIONS
 
 
 class Puzzle:

@@ -1,18 +1,19 @@
 """Fixed routes, in the forms that the searches among them read."""
 
+import math
 import threading
 from contextlib import suppress
 
 import numpy as np
 
-from gridway._kernels.fleet.distances import fill_distances
+from gridway._kernels.fleet.distances import distances_to
 from gridway._kernels.fleet.timetable import Timetable
 from gridway._kernels.fleet.wavefront import Wavefront
 from gridway.base.arrays import Indices, Ints
 from gridway.base.cached import cached_property
-from gridway.fleet.graph import Graph, midpoint_keys
-from gridway.fleet.problem import FAR
-from gridway.model.cells import cells_at
+from gridway.fleet.graph import Graph
+from gridway.fleet.problem import FAR, margin_for
+from gridway.fleet.steps import anchors_and_spans
 from gridway.model.terrain import Terrain
 
 # The wave is ten times as fast as safe intervals in a crowd, but its time and memory follow cells times ticks.
@@ -28,45 +29,41 @@ class Traffic:
         self._lock = threading.Lock()
         self._visits = _visits(terrain, graph, routes) if routes else np.empty((0, 4), np.int32)
         # By node: the first tick from which nobody comes.
-        self._free_from = np.zeros(len(graph.cells), np.int32)
-        stays = self._visits[self._visits[:, 0] < len(graph.cells)]
+        self._free_from = np.zeros(graph.node_count, np.int32)
+        stays = self._visits[self._visits[:, 0] < graph.node_count]
         np.maximum.at(self._free_from, stays[:, 0], stays[:, 2] + 1)
         self._wavefront = _wavefront(graph, self._visits, max(map(len, routes), default=1))
 
-    def route(self, start: int, goal: int, ticks: int) -> Indices | None:
-        """The nodes of the quickest route between two flat indices, if it takes at most so many ticks."""
-        nodes = self.graph.nodes
+    def route(self, start: int, goal: int, ticks: int, avoided: Indices, closed: Indices) -> Indices | Ints | None:
+        """The flat indices of the quickest route between two others, if it takes at most so many ticks.
+
+        It enters none of the open cells in `avoided`, and takes no step in `closed`, which has rows of node and move.
+        """
+        graph, nodes = self.graph, self.graph.nodes
         with self._lock:
             if self._wavefront is not None:
                 with suppress(OverflowError):
-                    cells = self._wavefront.route(start, goal, self._free_from[nodes[goal]], ticks)
-                    return None if cells is None else nodes.take(cells)
-            to_goal = np.empty((1, len(self.graph.cells)), np.int32)
-            fill_distances(self.graph.predecessors, nodes[goal : goal + 1], to_goal)
-            return self._timetable.route(nodes[start], nodes[goal], to_goal[0], ticks)
+                    return self._wavefront.route(start, goal, self._free_from[nodes[goal]], ticks, avoided, closed)
+            starts, goals = nodes[start : start + 1], nodes[goal : goal + 1]
+            to_goal = distances_to(graph, starts, goals, margin_for(graph), nodes[avoided], math.inf)
+            route = self._timetable.route(nodes[start], nodes[goal], to_goal[0], ticks, closed)
+            return None if route is None else graph.indices.take(route)
 
     @cached_property
     def _timetable(self) -> Timetable:
         # Merged visits do not tell who swaps with whom, so this table always looks at midpoints.
-        table = Timetable(self.graph.successors, self.graph.midpoints, True)
+        table = Timetable(self.graph, True)
         table.reserve(self._visits)
         return table
 
 
 def _wavefront(graph: Graph, visits: Indices, last_tick: int) -> Wavefront | None:
     """None where it would be too large. From `last_tick` on, everyone stands still."""
-    words, nodes = len(graph.nodes) // 64 + 1, np.arange(len(graph.cells))
-    bits = np.flatnonzero(graph.nodes >= 0)
-    tails, moves = np.nonzero(graph.successors >= 0)
-    heads = graph.successors[tails, moves]
-    shifts, kinds = np.unique(bits[heads] - bits[tails], return_inverse=True)
+    words, shifts = len(graph.nodes) // 64 + 1, np.unique(graph.forward[graph.forward != 0])
     if (last_tick + 1) * (len(shifts) + 1) * words > MOST_MASK_WORDS:
         return None
-    waits = np.column_stack([np.zeros_like(nodes), bits, nodes, nodes])
-    steps = np.column_stack([kinds + 1, bits[heads], heads, len(nodes) + graph.midpoints[tails, moves]])
-    first_visits = np.searchsorted(visits[:, 0], np.arange(len(nodes) + len(graph.midpoint_keys) + 1))
-    wavefront = Wavefront(np.append(0, shifts), words, last_tick, min(last_tick + len(nodes), MOST_WAVE_WORDS // words))
-    wavefront.allow(np.concatenate([waits, steps]), visits, first_visits)
+    wavefront = Wavefront(graph, shifts, words, last_tick, min(last_tick + graph.node_count, MOST_WAVE_WORDS // words))
+    wavefront.allow(visits)
     return wavefront
 
 
@@ -77,13 +74,14 @@ def _visits(terrain: Terrain, graph: Graph, routes: list[Indices]) -> Indices:
     arrivals = np.flatnonzero((ticks == 0) | (cells != np.roll(cells, 1)))
     cells, firsts = cells[arrivals], ticks[arrivals]
     lasts = np.where(np.roll(firsts, -1) == 0, FAR, np.roll(firsts, -1) - 1)
-    stays = np.column_stack([graph.nodes[cells], firsts, lasts])
+    stays = np.column_stack([graph.open_nodes(cells), firsts, lasts])
 
     steps = np.flatnonzero(firsts)
-    keys = midpoint_keys(terrain, cells_at(cells[steps - 1], terrain.shape), cells_at(cells[steps], terrain.shape))
-    midpoints = np.searchsorted(graph.midpoint_keys, keys)
-    passings = np.column_stack([len(graph.cells) + midpoints, firsts[steps], firsts[steps]])
-    is_known = np.append(graph.midpoint_keys, -1)[midpoints] == keys
+    corners, spans = anchors_and_spans(terrain, cells[steps - 1], cells[steps])
+    anchors, span_numbers = graph.nodes[corners], np.searchsorted(graph.spans, spans)
+    midpoints = anchors * len(graph.spans) + span_numbers
+    passings = np.column_stack([graph.node_count + midpoints, firsts[steps], firsts[steps]])
+    is_known = (anchors >= 0) & (np.append(graph.spans, 0)[span_numbers] == spans)
     return _merged(np.concatenate([stays[stays[:, 0] >= 0], passings[is_known]]))
 
 

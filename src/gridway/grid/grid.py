@@ -493,10 +493,12 @@ class Grid:
         if first < 0 or last < 0:
             first = one_index(start, self.shape, "with among, the start", store.blocked_at)
             last = one_index(goal, self.shape, "with among, the goal", store.blocked_at)
-        terrain = self._avoiding(avoid, np.array([first], np.int32)).terrain
-        if avoid is not None and terrain.blocked.flat[last]:
-            raise CellError(f"goal {cell_at(last, self.shape)} is in avoid, so it is on a wall")
-        return path_among(terrain, first, last, among, limit)
+        avoided = np.empty(0, np.int32)
+        if avoid is not None:
+            avoided = self._engine.cells_of(avoid, "a cell to avoid", walls=True)
+            if last in (avoided := avoided[avoided != first]):
+                raise CellError(f"goal {cell_at(last, self.shape)} is in avoid, so it is on a wall")
+        return path_among(self._engine.terrain, first, last, among, avoided, limit)
 
     def _avoiding(self, avoid: Cells | None, spared: Indices) -> Engine:
         avoided = self._avoided(avoid, spared)

@@ -1,3 +1,5 @@
 from gridway.base.arrays import Indices
 
-def fill_distances(predecessors: Indices, goals: Indices, to_goal: Indices) -> None: ...
+def distances_to(
+    graph: object, starts: Indices, goals: Indices, margin: int, avoided: Indices, deadline: float
+) -> Indices: ...

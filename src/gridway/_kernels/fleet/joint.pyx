@@ -10,6 +10,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from libc.stdlib cimport free
 
 from gridway._kernels.fleet.configurations cimport Configurations, bytes_held, forget, number_of, row_of
+from gridway._kernels.fleet.graph cimport GraphView, midpoint_of, successor, view_graph
 from gridway._kernels.fleet.label_heap cimport LabelHeap, Queued, dequeue, enqueue
 
 cdef enum:
@@ -20,7 +21,9 @@ cdef struct Notes:
 
 
 cdef class JointSearch:
-    cdef const int32_t[:, ::1] successors, midpoints, to_goal
+    cdef object problem
+    cdef GraphView graph
+    cdef const int32_t[:, ::1] to_goal
     cdef int32_t[::1] before, after
     cdef uint8_t[::1] is_claimed, is_crossed
     cdef Configurations known
@@ -31,11 +34,12 @@ cdef class JointSearch:
     cdef readonly int64_t lower_bound
 
     def __init__(self, problem):
-        self.successors, self.midpoints, starts, _, self.to_goal = problem
+        self.problem, starts, self.to_goal = problem, problem.starts, problem.to_goal
+        view_graph(&self.graph, problem.graph)
         self.agents, self.parent, self.arrived = len(starts), -1, -1
         self.before, self.after = 2 * starts, 2 * starts
-        self.is_claimed = np.zeros(self.successors.shape[0], np.uint8)
-        self.is_crossed = np.zeros(problem.midpoints.max() + 1, np.uint8)
+        self.is_claimed = np.zeros(self.graph.node_count, np.uint8)
+        self.is_crossed = np.zeros(self.graph.midpoint_count, np.uint8)
         self.known.agents, self.known.width = self.agents, self.agents + sizeof(Notes) // sizeof(int32_t)
         self.offer(0, problem.to_goal[np.arange(self.agents), starts].sum())
 
@@ -66,8 +70,8 @@ cdef class JointSearch:
         if self.before[agent] & 1:
             return 0
         self.place(agent, 2 * node, cost + 1, left)
-        for move in range(self.successors.shape[1]):
-            target, midpoint = self.successors[node, move], self.midpoints[node, move]
+        for move in range(self.graph.moves):
+            target, midpoint = successor(&self.graph, node, move), midpoint_of(&self.graph, node, move)
             if target >= 0 and not self.is_crossed[midpoint]:
                 self.is_crossed[midpoint] = True
                 self.place(agent, 2 * target, cost + 1, left)

@@ -1,6 +1,7 @@
 from gridway.base.arrays import Indices
 
 class Lacam:
+    is_past_horizon: bool
     is_done: bool
     memory: int
     def __init__(self, problem: object, seed: int) -> None: ...

@@ -13,6 +13,7 @@ from libc.stdlib cimport free
 from gridway._kernels.common.buffers cimport Stack, stack_up
 from gridway._kernels.fleet.configurations cimport Configurations, bytes_held, forget, number_of, row_of
 from gridway._kernels.fleet.dice cimport roll
+from gridway._kernels.fleet.graph cimport successor
 from gridway._kernels.fleet.pibt cimport Pibt
 
 cdef enum:
@@ -32,14 +33,16 @@ cdef class Lacam:
     cdef Configurations known
     cdef Stack waiting
     cdef Py_ssize_t agents
-    cdef int32_t[::1] farthest_first
+    cdef int32_t[::1] farthest_first, horizons
     cdef int32_t arrived
+    cdef readonly bint is_past_horizon  # Some agent has been pushed to where its distances no longer guide it.
 
     def __init__(self, problem, seed):
         cdef const int32_t[::1] starts = problem.starts
         self.pibt, self.agents, self.arrived = Pibt(problem, seed), starts.shape[0], -1
         lone = problem.to_goal[np.arange(self.agents), problem.starts]
         self.farthest_first = np.argsort(-lone, kind="stable").astype(np.int32)
+        self.horizons = lone + np.int32(problem.margin)
         self.known.agents, self.known.width = self.agents, 2 * self.agents + sizeof(Notes) // sizeof(int32_t)
         self.enter(&starts[0], -1)
 
@@ -72,6 +75,7 @@ cdef class Lacam:
                 away += 1
         for rank in range(self.agents):
             agent = self.farthest_first[rank]
+            self.is_past_horizon |= self.pibt.to_goal[agent, nodes[agent]] >= self.horizons[agent]
             if nodes[agent] == self.pibt.goals[agent]:
                 order[away + home] = agent
                 home += 1
@@ -85,7 +89,7 @@ cdef class Lacam:
         for rank in range(notes.fixed):
             node, options = self.pibt.here[order[rank]], 1
             for move in range(self.pibt.moves):
-                options += self.pibt.successors[node, move] >= 0
+                options += successor(&self.pibt.graph, node, move) >= 0
             is_last &= digits % options == options - 1
             option, move = (digits % options + (notes.shift >> (rank & 15))) % options, -1
             digits //= options
@@ -101,7 +105,7 @@ cdef class Lacam:
         cdef int32_t number
         cdef int32_t* nodes
         with nogil:
-            while attempts and self.waiting.count and self.arrived < 0:
+            while attempts and self.waiting.count and self.arrived < 0 and not self.is_past_horizon:
                 attempts -= 1
                 number = self.waiting.cells[self.waiting.count - 1]
                 if self.notes(number).fixed > self.agents:

@@ -19,6 +19,7 @@ from libc.string cimport memcpy
 
 from gridway._kernels.common.buffers cimport Stack, make_room
 from gridway._kernels.fleet.dice cimport roll
+from gridway._kernels.fleet.graph cimport successor
 from gridway._kernels.fleet.timetable cimport FOREVER, Diary, Timetable
 
 cdef enum:
@@ -128,9 +129,9 @@ cdef class Improver:
     cdef int32_t size, wanted
     cdef uint64_t dice
 
-    def __init__(self, problem, SharedPlan plan, bint has_crossings, uint64_t seed):
-        successors, midpoints, self.starts, self.goals, self.to_goal = problem
-        self.plan, self.table, self.dice = plan, Timetable(successors, midpoints, has_crossings, ~seed), seed
+    def __init__(self, problem, SharedPlan plan, uint64_t seed):
+        graph, self.starts, self.goals, self.to_goal, _ = problem
+        self.plan, self.table, self.dice = plan, Timetable(graph, graph.has_crossings, ~seed), seed
         self.booked, self.drafts = Routes(self.starts.shape[0]), Routes(LARGEST_GROUP)
         self.lone = problem.to_goal[np.arange(self.starts.shape[0]), problem.starts]
 
@@ -286,7 +287,7 @@ cdef class Improver:
         while self.size < self.wanted:
             chosen, options = NOBODY, 0
             for move in range(self.table.moves):
-                target = self.table.successors[node, move]
+                target = successor(&self.table.graph, node, move)
                 if target >= 0 and self.to_goal[agent, target] < min(self.to_goal[agent, node], ticks - tick - 1):
                     options += 1
                     if roll(&self.dice, options) == 0:

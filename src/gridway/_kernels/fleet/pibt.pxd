@@ -1,17 +1,21 @@
 cimport cython
-from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+
+from gridway._kernels.fleet.graph cimport GraphView
 
 
 @cython.final
 cdef class Pibt:
-    cdef const int32_t[:, ::1] successors, midpoints, to_goal
+    cdef object problem
+    cdef GraphView graph
+    cdef const int32_t[:, ::1] to_goal
     cdef const int32_t[::1] goals
     cdef Py_ssize_t agents, moves
     cdef uint64_t dice
     cdef int32_t[::1] here, there  # By agent: its node at this tick, and at the next or -1.
     cdef int32_t[::1] holder, claimant  # By node: who is on it at this tick and at the next, or -1.
-    cdef int64_t[::1] crossed  # By midpoint: the last attempt in which it was taken.
-    cdef int64_t attempt
+    cdef uint8_t[::1] is_crossed  # By midpoint.
+    cdef int32_t[::1] crossings  # By agent: the last midpoint that it claimed.
     cdef int64_t[:, ::1] choices  # By depth of pushing: moves, with their rank in the upper bits.
 
     cdef void begin(self, const int32_t* nodes) noexcept nogil

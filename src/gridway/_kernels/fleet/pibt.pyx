@@ -11,6 +11,7 @@ cimport cython
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
 from gridway._kernels.fleet.dice cimport roll
+from gridway._kernels.fleet.graph cimport midpoint_of, successor, view_graph
 
 cdef enum:
     FAR = 1 << 30
@@ -22,34 +23,35 @@ cdef enum:
 @cython.final
 cdef class Pibt:
     def __init__(self, problem, uint64_t seed):
-        self.successors, self.midpoints, _, self.goals, self.to_goal = problem
-        self.agents, self.moves, self.dice = self.goals.shape[0], self.successors.shape[1], seed
-        self.here, self.there = np.zeros((2, self.agents), np.int32)
-        self.holder, self.claimant = np.full((2, self.successors.shape[0]), -1, np.int32)
-        self.crossed = np.zeros(problem.midpoints.max() + 1, np.int64)
+        self.problem, self.goals, self.to_goal = problem, problem.goals, problem.to_goal
+        view_graph(&self.graph, problem.graph)
+        self.agents, self.moves, self.dice = self.goals.shape[0], self.graph.moves, seed
+        self.here, self.there, self.crossings = np.zeros((3, self.agents), np.int32)
+        self.holder, self.claimant = np.full((2, self.graph.node_count), -1, np.int32)
+        self.is_crossed = np.zeros(self.graph.midpoint_count + 1, np.uint8)
         self.choices = np.empty((DEEPEST_PUSH + 1, self.moves + 1), np.int64)
 
     cdef void begin(self, const int32_t* nodes) noexcept nogil:
         cdef Py_ssize_t agent
-        self.attempt += 1
         for agent in range(self.agents):
-            self.holder[self.here[agent]] = -1
+            self.holder[self.here[agent]], self.is_crossed[self.crossings[agent]] = -1, False
             if self.there[agent] >= 0:
                 self.claimant[self.there[agent]] = -1
         for agent in range(self.agents):
             self.here[agent], self.there[agent], self.holder[nodes[agent]] = nodes[agent], -1, agent
 
     cdef int32_t target(self, int32_t node, Py_ssize_t move) noexcept nogil:
-        return node if move == self.moves else self.successors[node, move]
+        return node if move == self.moves else successor(&self.graph, node, move)
 
     cdef bint claim(self, int32_t agent, Py_ssize_t move) noexcept nogil:
-        cdef int32_t node = self.here[agent], target = self.target(node, move)
+        cdef int32_t node = self.here[agent], target = self.target(node, move), midpoint
         if self.claimant[target] >= 0 or self.to_goal[agent, target] == FAR:
             return False
         if move < self.moves:
-            if self.crossed[self.midpoints[node, move]] == self.attempt:
+            midpoint = midpoint_of(&self.graph, node, move)
+            if self.is_crossed[midpoint]:
                 return False
-            self.crossed[self.midpoints[node, move]] = self.attempt
+            self.is_crossed[midpoint], self.crossings[agent] = True, midpoint
         self.claimant[target], self.there[agent] = agent, target
         return True
 
@@ -72,11 +74,11 @@ cdef class Pibt:
                 continue
             other = self.holder[self.there[agent]]
             if other >= 0 and self.there[other] < 0 and not self.push(other, depth + 1):
-                self.crossed[self.midpoints[node, move]] = 0
+                self.is_crossed[self.crossings[agent]] = False
                 continue
             if tried == 0 and partner >= 0 and self.there[partner] < 0:
                 for move in range(self.moves):
-                    if self.successors[self.here[partner], move] == node:
+                    if successor(&self.graph, self.here[partner], move) == node:
                         self.claim(partner, move)
             return True
         self.claimant[node], self.there[agent] = agent, node
@@ -106,7 +108,7 @@ cdef class Pibt:
         cdef int32_t node = self.here[agent], count = 0, beside, other
         cdef Py_ssize_t move
         for move in range(self.moves):
-            beside = self.successors[node, move]
+            beside = successor(&self.graph, node, move)
             if beside >= 0 and beside != target and self.holder[beside] >= 0:
                 other = self.holder[beside]
                 count += self.to_goal[other, target] < self.to_goal[other, node]
@@ -121,7 +123,7 @@ cdef class Pibt:
         if other >= 0 and self.there[other] < 0 and self.must_swap(agent, other, node, wanted):
             return other if self.can_swap(wanted, node) else -1
         for move in range(self.moves):
-            beside = self.successors[node, move]
+            beside = successor(&self.graph, node, move)
             if beside >= 0 and beside != wanted and self.holder[beside] >= 0:
                 if self.must_swap(self.holder[beside], agent, node, wanted):
                     return self.holder[beside] if self.can_swap(wanted, node) else -1
@@ -132,14 +134,14 @@ cdef class Pibt:
         cdef int32_t count = 0, beside, owner, exits
         cdef Py_ssize_t move, onward
         for move in range(self.moves):
-            beside = self.successors[node, move]
+            beside = successor(&self.graph, node, move)
             if beside < 0 or beside == behind:
                 continue
             owner = self.holder[beside]
             if owner >= 0 and self.goals[owner] == beside:
                 exits = 0
                 for onward in range(self.moves):
-                    exits += self.successors[beside, onward] >= 0 and self.successors[beside, onward] != node
+                    exits += successor(&self.graph, beside, onward) not in (-1, node)
                 if exits == 0:
                     continue
             way[0] = beside
@@ -164,7 +166,7 @@ cdef class Pibt:
         """Whether the corridor leads to a junction. One-way lanes may lead into a loop instead, hence the count."""
         cdef int32_t origin = behind, way = -1, ways
         cdef Py_ssize_t _step
-        for _step in range(self.successors.shape[0]):
+        for _step in range(self.graph.node_count):
             ways = self.ways_on(behind, ahead, &way)
             if ways != 1 or way == origin:
                 return ways > 1

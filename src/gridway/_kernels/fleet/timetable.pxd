@@ -1,8 +1,9 @@
 cimport cython
-from libc.stdint cimport int32_t, uint64_t
+from libc.stdint cimport int32_t, uint8_t, uint64_t
 
 from gridway._kernels.common.buffers cimport Stack
 from gridway._kernels.common.interruptible cimport Meter
+from gridway._kernels.fleet.graph cimport GraphView
 from gridway._kernels.fleet.label_heap cimport LabelHeap
 
 cdef enum:
@@ -24,10 +25,13 @@ cdef struct Label:
 
 @cython.final
 cdef class Timetable:
-    cdef const int32_t[:, ::1] successors, midpoints
-    cdef Py_ssize_t nodes, moves, places
+    cdef object owner  # Of the graph's arrays.
+    cdef GraphView graph
+    cdef Py_ssize_t nodes, moves
     cdef bint has_crossings
     cdef Diary* diaries  # Of the nodes, and then of the midpoints.
+    cdef Stack used  # The places that have visits to free. The rest of a large table is never touched.
+    cdef const uint8_t* is_closed  # By node and move, or NULL.
     cdef Label* labels
     cdef size_t label_count, label_capacity
     cdef LabelHeap heap

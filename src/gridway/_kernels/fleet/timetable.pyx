@@ -7,13 +7,14 @@ A* keeps just that. A route is a node for each tick, and holds its last one for 
 import numpy as np
 
 cimport cython
-from libc.stdint cimport int32_t, uint64_t
+from libc.stdint cimport int32_t, uint8_t, uint64_t
 from libc.stdlib cimport calloc, free, realloc
 from libc.string cimport memmove
 
-from gridway._kernels.common.buffers cimport Stack, grown, make_room
+from gridway._kernels.common.buffers cimport Stack, grown, make_room, stack_up
 from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.fleet.dice cimport roll
+from gridway._kernels.fleet.graph cimport midpoint_of, successor, view_graph
 from gridway._kernels.fleet.label_heap cimport dequeue, enqueue
 
 cdef enum:
@@ -32,19 +33,19 @@ cdef inline size_t first_ending_from(Diary* diary, int32_t tick) noexcept nogil:
 
 @cython.final
 cdef class Timetable:
-    def __init__(self, successors, midpoints, bint has_crossings, uint64_t seed=0):
-        self.successors, self.midpoints, self.has_crossings, self.dice = successors, midpoints, has_crossings, seed
-        self.nodes, self.moves = successors.shape
-        cdef Py_ssize_t places = self.nodes + midpoints.max(initial=0) + 1
-        self.diaries = <Diary*>calloc(places, sizeof(Diary))
+    def __init__(self, graph, bint has_crossings, uint64_t seed=0):
+        self.owner, self.has_crossings, self.dice = graph, has_crossings, seed
+        view_graph(&self.graph, graph)
+        self.nodes, self.moves = self.graph.node_count, self.graph.moves
+        self.diaries = <Diary*>calloc(self.nodes + has_crossings * self.graph.midpoint_count, sizeof(Diary))
         if self.diaries == NULL:
             raise MemoryError("no memory is left for the search")
-        self.places = places
 
     def __dealloc__(self):
-        cdef Py_ssize_t place
-        for place in range(self.places):
-            free(self.diaries[place].visits)
+        cdef size_t at
+        for at in range(self.used.count):
+            free(self.diaries[self.used.cells[at]].visits)
+        free(self.used.cells)
         free(self.diaries)
         free(self.labels)
         free(self.heap.items)
@@ -54,6 +55,7 @@ cdef class Timetable:
         cdef Diary* diary = &self.diaries[place]
         cdef void* visits
         if diary.count == diary.capacity:
+            make_room(&self.used, 1)
             visits = realloc(diary.visits, (2 * diary.capacity + 2) * sizeof(Visit))
             if visits == NULL:
                 with gil:
@@ -61,6 +63,7 @@ cdef class Timetable:
             diary.visits, diary.capacity = <Visit*>visits, 2 * diary.capacity + 2
             if diary.count == 0:
                 diary.visits[0], diary.count = Visit(FOREVER + 1, FOREVER + 1, NOBODY, 0), 1
+                stack_up(&self.used, <int32_t>place)
         return diary
 
     cdef int note(self, Py_ssize_t place, int32_t first, int32_t last, int32_t agent) except -1 nogil:
@@ -85,9 +88,9 @@ cdef class Timetable:
 
     cdef Py_ssize_t midpoint(self, int32_t node, int32_t target) noexcept nogil:
         cdef Py_ssize_t move = 0
-        while self.successors[node, move] != target:
+        while successor(&self.graph, node, move) != target:
             move += 1
-        return self.nodes + self.midpoints[node, move]
+        return self.nodes + midpoint_of(&self.graph, node, move)
 
     cdef int book(self, Stack* route, int32_t agent) except -1 nogil:
         """Enter a route or, for NOBODY, strike it out."""
@@ -144,8 +147,8 @@ cdef class Timetable:
         cdef size_t gap
         cdef Diary* diary
         for move in range(self.moves):
-            target = self.successors[label.node, move]
-            if target < 0:
+            target = successor(&self.graph, label.node, move)
+            if target < 0 or (self.is_closed and self.is_closed[label.node * self.moves + move]):
                 continue
             arrival, latest = label.arrival + 1, min(evictor.first, limit - to_goal[target])
             if arrival > latest:
@@ -155,7 +158,7 @@ cdef class Timetable:
             while arrival <= latest:
                 until = min(latest, diary.visits[gap].first - 1)
                 if self.has_crossings:
-                    midpoint = self.nodes + self.midpoints[label.node, move]
+                    midpoint = self.nodes + midpoint_of(&self.graph, label.node, move)
                     while arrival <= until and self.visitor(midpoint, arrival) != NOBODY:
                         arrival += 1
                 elif arrival == evictor.first and gap and diary.visits[gap - 1].agent == evictor.agent:
@@ -200,8 +203,15 @@ cdef class Timetable:
         for at in range(visits.shape[0]):
             self.note(visits[at, 0], visits[at, 1], visits[at, 2], visits[at, 3])
 
-    def route(self, int32_t start, int32_t goal, const int32_t[::1] to_goal, int32_t limit):
-        """The quickest route's node at each tick, or None."""
+    def route(
+        self, int32_t start, int32_t goal, const int32_t[::1] to_goal, int32_t limit, const int32_t[:, ::1] closed
+    ):
+        """The quickest route's node at each tick, or None. It takes no step in `closed`, rows of node and move."""
+        cdef uint8_t[:, ::1] is_closed = np.zeros((self.nodes if closed.shape[0] else 0, self.moves), np.uint8)
+        cdef Py_ssize_t step
+        for step in range(closed.shape[0]):
+            is_closed[closed[step, 0], closed[step, 1]] = True
+        self.is_closed = &is_closed[0, 0] if closed.shape[0] else NULL
         cdef Stack route = Stack(NULL, 0, 0)
         cdef int32_t[::1] nodes
         self.dice = 0  # The same query gives the same route.
@@ -215,4 +225,5 @@ cdef class Timetable:
             memmove(&nodes[0], route.cells, route.count * sizeof(int32_t))
             return found
         finally:
+            self.is_closed = NULL
             free(route.cells)

@@ -10,6 +10,7 @@ cimport cython
 from cpython.time cimport monotonic
 from libc.stdint cimport int32_t, int64_t, uint32_t
 
+from gridway._kernels.fleet.graph cimport view_graph
 from gridway._kernels.fleet.proof.conflicts cimport Agent, Analyst, Dependency, dependency_of, find_conflicts
 from gridway._kernels.fleet.proof.constrained_search cimport Search, find_route
 from gridway._kernels.fleet.proof.constraints cimport Constraints, extended
@@ -45,30 +46,22 @@ cdef class ConstraintTree:
     cdef int32_t planned  # How many agents have a route at the root.
     cdef int32_t visited  # The node whose agents, traffic and conflicts are laid out, or -1.
     cdef int32_t upper_bound
-    cdef object arrays
+    cdef object problem
     cdef readonly int32_t size, lower_bound
     cdef readonly bint is_solved
 
-    def __init__(
-        self,
-        const int32_t[:, ::1] successors,
-        const int32_t[:, ::1] midpoints,
-        const int32_t[::1] starts,
-        const int32_t[::1] goals,
-        const int32_t[:, ::1] to_goal,
-        int32_t midpoint_count,
-        size_t memory,
-    ):
+    def __init__(self, problem, size_t memory):
+        cdef const int32_t[::1] starts = problem.starts, goals = problem.goals
+        cdef const int32_t[:, ::1] to_goal = problem.to_goal
         cdef Task* task = &self.task
         cdef int64_t alone = 0
         cdef int32_t agent
-        self.arrays = successors, midpoints, starts, goals, to_goal
-        task.nodes, task.moves, task.agents = successors.shape[0], successors.shape[1], starts.shape[0]
-        task.places = task.nodes + midpoint_count
+        self.problem = problem
+        view_graph(&task.graph, problem.graph)
+        task.nodes, task.moves, task.agents = task.graph.node_count, task.graph.moves, starts.shape[0]
+        task.places = task.nodes + task.graph.midpoint_count
         if task.agents:
             task.starts, task.goals, task.to_goal = &starts[0], &goals[0], &to_goal[0, 0]
-        if task.nodes and task.moves:
-            task.successors, task.midpoints = &successors[0, 0], &midpoints[0, 0]
         task.arena.limit, self.analyst.drafter.arena.limit = memory, DIAGRAM_BYTES
         for agent in range(task.agents):
             alone += distances_of(task, agent)[starts[agent]]

@@ -7,6 +7,7 @@ from cpython.time cimport monotonic
 from libc.stdint cimport int32_t, int64_t
 
 from gridway._kernels.common.interruptible cimport Meter, spend
+from gridway._kernels.fleet.graph cimport GraphView, midpoint_of, successor
 from gridway._kernels.fleet.proof.storage cimport Arena
 
 cdef enum:
@@ -16,8 +17,7 @@ cdef enum:
 
 cdef struct Task:
     int32_t nodes, moves, places, agents
-    const int32_t* successors
-    const int32_t* midpoints
+    GraphView graph
     const int32_t* starts
     const int32_t* goals
     const int32_t* to_goal
@@ -36,8 +36,7 @@ cdef inline Step step_from(Task* task, int32_t node, int32_t move) noexcept nogi
     """The move after the last is to wait."""
     if move == task.moves:
         return Step(node, NOWHERE)
-    cdef size_t index = <size_t>node * task.moves + move
-    return Step(task.successors[index], task.nodes + task.midpoints[index])
+    return Step(successor(&task.graph, node, move), task.nodes + midpoint_of(&task.graph, node, move))
 
 
 cdef inline const int32_t* distances_of(Task* task, int32_t agent) noexcept nogil:

@@ -1,0 +1,81 @@
+"""Where each move leads from given cells, and which steps collide between two ticks."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from gridway.base.arrays import Indices, Ints, Mask
+from gridway.model.cells import cells_at, indices_of
+from gridway.model.moves import corner_guards, offsets_by_row
+from gridway.model.terrain import Terrain
+
+# Steps are worked out this many at a time, which bounds the temporary arrays and the time between checks of the clock.
+STEPS_PER_CHUNK = 2**15
+
+
+def chunks(count: int, moves: int) -> Iterator[slice]:
+    size = max(1, STEPS_PER_CHUNK // moves)
+    return (slice(first, first + size) for first in range(0, count, size))
+
+
+def guard_offsets(terrain: Terrain) -> Ints:
+    """By guard and move: an offset whose cell must be open for that move. The table is filled up with zeros."""
+    moves = terrain.moves
+    guards = [corner_guards(moves, offset) for offset in moves.offsets]
+    table = np.zeros((max(map(len, guards)), len(moves), moves.ndim), np.int64)
+    for move, offsets in enumerate(guards):
+        table[: len(offsets), move] = np.reshape(offsets, (-1, moves.ndim))
+    return table
+
+
+def open_indices(terrain: Terrain, blocked: Mask, cells: Ints) -> Indices:
+    """The flat index of each cell once it is wrapped, or -1 if it is outside the grid or blocked."""
+    indices, is_inside = np.zeros(cells.shape[:-1], np.int64), np.ones(cells.shape[:-1], bool)
+    for axis, (size, wraps) in enumerate(zip(terrain.shape, terrain.wrap, strict=True)):
+        along = cells[..., axis]
+        if not wraps:
+            is_inside &= (along >= 0) & (along < size)
+        indices = indices * size + (along % size if wraps else along)
+    return np.where(is_inside & ~blocked.ravel()[indices * is_inside], indices, -1).astype(np.int32)
+
+
+def neighbours(terrain: Terrain, blocked: Mask, indices: Indices, backward: bool = False) -> Indices:
+    """By open cell and move: the flat index that the move leads to or, backward, comes from. It is -1 if forbidden."""
+    here = cells_at(indices, terrain.shape)[:, None]
+    by_row, moves = offsets_by_row(terrain.moves), np.arange(len(terrain.moves))
+    if backward:
+        tails = here - by_row[(here[..., 0] - by_row[0, :, 0]) % 2, moves]
+        found = tail_indices = open_indices(terrain, blocked, tails)
+    else:
+        tails, tail_indices = here, indices[:, None]
+        found = open_indices(terrain, blocked, here + by_row[here[:, 0, 0] % 2])
+    for guards in guard_offsets(terrain):
+        found = np.where(open_indices(terrain, blocked, tails + guards) >= 0, found, -1)
+    if terrain.move_costs is not None:
+        found = np.where(terrain.move_costs.reshape(-1, len(moves))[tail_indices, moves] < math.inf, found, -1)
+    return found
+
+
+def drop_repeats(targets: Indices, indices: Indices) -> None:
+    """A move may be listed twice. Round a short wrapped axis, it may also end where it began or where another does."""
+    order = np.argsort(targets, axis=1, kind="stable")
+    rows, ranks = np.nonzero(np.diff(np.take_along_axis(targets, order, axis=1), axis=1) == 0)
+    targets[rows, order[rows, ranks + 1]] = -1
+    targets[targets == indices[:, None]] = -1
+
+
+def anchors_and_spans(terrain: Terrain, tails: Indices, heads: Indices) -> tuple[Indices, Indices]:
+    """Two numbers for each step, which are the same for steps that swap two cells or cross one diagonal.
+
+    They are the flat index of one corner of the box round a short step, and the shift to the far corner. For a jump
+    or a hex step, those corners are its ends.
+    """
+    shape, sizes = terrain.shape, np.array(terrain.shape)
+    here, there = cells_at(tails, shape), cells_at(heads, shape)
+    # On an axis of two cells both ways round are one step, which is taken to lie inside the grid.
+    offsets = np.where(np.array(terrain.wrap) & (sizes > 2), (there - here + 1) % sizes - 1, there - here)
+    is_boxed = (np.abs(offsets).max(axis=1) <= 1) & (not terrain.moves.row_shift)
+    is_reversed = np.where(is_boxed[:, None], offsets < 0, (heads < tails)[:, None])
+    anchors = indices_of(np.where(is_reversed, there, here), shape)
+    return anchors, indices_of(np.where(is_reversed, here, there), shape) - anchors
