@@ -21,6 +21,7 @@ CONSTANTS = {
     "Calls of": "MAX_RULE_CALLS",
     "Agents times": "MAX_FLEET_DISTANCES",
     "Open cells times": "MAX_FLEET_STEPS",
+    "Distinct patterns": "MAX_FLEET_PATTERN_STEPS",
     "Bytes that the search": "MAX_FLEET_MEMORY",
     "Threads": "MOST_WORKERS",
     "Lines": "MAX_ROWS",

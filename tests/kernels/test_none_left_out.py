@@ -37,6 +37,7 @@ TESTED_BY = {
     "../grid/test_lines.py": ["lines.astar_any_angle", "lines.cone_sweeper", "lines.line_walk"],
     "../fleet/test_planner.py": ["fleet.distances", "fleet.joint", "fleet.lacam", "fleet.lns", "fleet.pibt"],
     "../fleet/test_among.py": ["fleet.timetable", "fleet.wavefront"],
+    "../fleet/test_graph.py": ["fleet.patterns"],
     "test_carving.py": ["carving"],
     "../fleet/test_prove.py": ["fleet.proof.constraint_tree"],
 }
