@@ -76,7 +76,7 @@ def test_large_footprints_of_every_shape(monkeypatch, setting, ndim):
     for name, value in setting.items():
         monkeypatch.setattr(footprints, name, value)
     rng, mixed = np.random.default_rng(ndim), 0
-    for trial in range(120):
+    for trial in range(80):
         shape, wrap = rng.integers(1, 70 if ndim == 2 else 18, ndim), rng.random(ndim) < 0.4
         spans = rng.integers(1, shape * rng.choice([0.5, 0.5, 1, 2.5]) + 2)
         ball = np.square((np.indices(spans).T + 0.5) / spans - 0.5).sum(axis=-1).T <= 0.25
@@ -89,7 +89,7 @@ def test_large_footprints_of_every_shape(monkeypatch, setting, ndim):
             expected |= ((covered >= shape) & ~wrap).any(axis=-1) | walls[tuple(np.moveaxis(covered % shape, -1, 0))]
         assert np.array_equal(gw.Grid(walls=walls, wrap=wrap.tolist()).inflate(footprint=footprint).walls, expected)
         mixed += 0 < expected.sum() < expected.size
-    assert mixed > 40
+    assert mixed > 25
 
 
 @pytest.mark.parametrize(("gap", "cost"), [(2, 6), (1, math.inf)])

@@ -7,11 +7,12 @@ A footprint with very many runs goes to a fast Fourier transform instead, whose 
 
 import math
 from collections import defaultdict
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gridway._kernels.geometry.shifted_or import or_shifted
 from gridway.base.arrays import Mask
 from gridway.model.terrain import Terrain
 
@@ -21,7 +22,7 @@ Columns: TypeAlias = dict[int, dict[int, list[int]]]
 
 # The Fourier transforms of a grid take about as long as this many ORs of its bits.
 ORS_PER_TRANSFORM = 8000
-# The bytes of the result that are worked on at once, so that they stay in the processor's cache.
+# About how many bytes of the result are worked on at once, so that they stay in the processor's cache.
 BAND = 2**17
 
 
@@ -62,7 +63,8 @@ def _dilated(blocked: Mask, footprint: Mask, fitting: list[int]) -> Mask:
     columns, stride = _columns(pieces, changes, strides), strides[0]
     # The last cells of a row read on into the next, but the footprint does not fit there anyway.
     bits, reach = np.append(rows, np.zeros(stride + 1, np.uint8)), len(pieces) * stride
-    result, band = np.zeros(fitting[0] * stride, np.uint8), max(BAND, reach)
+    result = np.zeros(fitting[0] * stride, np.uint8)
+    band = math.ceil(len(result) / max(len(result) // max(BAND, reach), 1))
     for begin in range(0, len(result), band):
         _dilate_band(result[begin : begin + band], bits[begin : begin + band + reach + 1], columns, stride)
     return np.unpackbits(result.reshape(-1, *rows.shape[1:]), axis=-1, bitorder="little").view(bool)
@@ -86,26 +88,25 @@ def _columns(pieces: Bits, changes: Mask, strides: list[int]) -> Columns:
 
 
 def _dilate_band(result: Bits, bits: Bits, columns: Columns, stride: int) -> None:
-    # Multiplying shifts bytes left, and NumPy vectorises it.
-    shifted: list[Any] = [bits[:-1], *(bits[:-1] >> shift | bits[1:] * np.uint8(256 >> shift) for shift in range(1, 8))]
-    planes: dict[int, Bits] = {1 << shift: plane for shift, plane in enumerate(shifted)}
-
-    def dilated_by(byte: int) -> Bits:
-        if byte in planes:
-            return planes[byte]
-        if byte & 15 and byte & 240:
-            return dilated_by(byte & 15) | dilated_by(byte & 240)
-        return planes.setdefault(byte, dilated_by(byte & -byte) | dilated_by(byte & byte - 1))
-
-    size = len(result)
-    for byte, by_height in columns.items():
-        plane, height = dilated_by(byte), 1
+    planes, scratch = {1: bits[:-1]}, np.empty_like(bits[:-1])
+    for byte, by_height in sorted(columns.items()):  # In order, so that a high half stays in the cache.
+        halves = [_dilated_by(half, bits, planes) for half in (byte & 15, byte & 240) if half]
+        plane, height = np.bitwise_or(halves[0], halves[-1], out=scratch), 1
         for wanted, offsets in sorted(by_height.items()):
             while height < wanted:
                 plane, height = plane[: -height * stride] | plane[height * stride :], 2 * height
-            for offset in offsets:
-                result |= plane[offset : offset + size]
-    planes.clear()  # The closure is a reference cycle, which would keep them.
+            or_shifted(result, plane, offsets)
+
+
+def _dilated_by(byte: int, bits: Bits, planes: dict[int, Bits]) -> Bits:
+    """The OR of the bits shifted by the place of each 1 in a byte. `planes` caches it."""
+    if byte not in planes:
+        if rest := byte & byte - 1:
+            planes[byte] = np.bitwise_or(_dilated_by(rest, bits, planes), _dilated_by(byte - rest, bits, planes))
+        else:
+            # NumPy vectorises the division and multiplication of bytes, but not always their shifts.
+            planes[byte] = np.bitwise_or(bits[:-1] // np.uint8(byte), bits[1:] * np.uint8(256 // byte))
+    return planes[byte]
 
 
 def _dilated_by_transform(blocked: Mask, footprint: Mask) -> Mask:
