@@ -45,7 +45,7 @@ def path_among(terrain: Terrain, start: int, goal: int, among: object, avoided: 
     indices = _traffic_of(terrain, graph, among).route(start, goal, ticks, avoided, closed)
     if indices is None or (cost := step_cost * (len(indices) - 1)) > limit * (1 + 1e-15):
         return None
-    route = cells_at(indices, terrain.shape)
+    route = graph.cells_of(graph.nodes.take(indices))
     events = partial(_waits, route)
     if not terrain.is_regular:
         route = np.column_stack([route, np.append(0, _moves_along(terrain, graph, indices, avoided))])

@@ -49,6 +49,7 @@ class Graph:
     successors: Indices = field(default_factory=_unlisted)  # By node and move, or -1. A large graph lists none.
     predecessors: Indices = field(default_factory=_unlisted)
     midpoints: Indices = field(default_factory=_unlisted)
+    cells: Ints | None = None  # By node.
 
     @property
     def node_count(self) -> int:
@@ -59,7 +60,7 @@ class Graph:
         return int(self.forward.shape[1])
 
     def cells_of(self, nodes: Indices) -> Ints:
-        return cells_at(self.indices.take(nodes), self.shape)
+        return cells_at(self.indices.take(nodes), self.shape) if self.cells is None else self.cells.take(nodes, axis=0)
 
     def open_nodes(self, indices: Indices) -> Indices:
         """The node at each flat index, or -1 on a wall."""
@@ -134,7 +135,8 @@ def _listed(graph: Graph) -> Graph:
     successors = others(graph.forward)
     predecessors = successors if graph.backward is graph.forward else others(graph.backward)
     midpoints = reached(graph.anchors) * len(graph.spans) + graph.span_numbers.take(graph.patterns, axis=0)
-    return replace(graph, successors=successors, predecessors=predecessors, midpoints=midpoints)
+    cells = cells_at(graph.indices, graph.shape)
+    return replace(graph, successors=successors, predecessors=predecessors, midpoints=midpoints, cells=cells)
 
 
 def _chunks_until(count: int, moves: int, deadline: float) -> Iterator[slice]:

@@ -43,7 +43,8 @@ def find_patterns(terrain: Terrain, open_cells: int, deadline: float) -> Pattern
 
     offsets, zones = [np.zeros(1, np.int64)], [np.zeros(1, np.int32)]  # A 2-D grid is one layer.
     for axis, (size, margin) in enumerate(zip(shape, margins, strict=True)):
-        offsets.append(np.arange(margin, margin + (size if axis < len(shape) - 1 else 1)) * strides[axis + 1])
+        count = size if axis < len(shape) - 1 else 1  # The kernel walks along a row from its first cell.
+        offsets.append(np.arange(margin, margin + count, dtype=np.int64) * strides[axis + 1])
         period = 2 if axis == 0 and terrain.moves.row_shift else 1
         zones.append(_zones(size, margin if wrap[axis] else 0, period) * math.prod(shape[axis + 1 :]))
     shifts = np.unique(probes @ strides)
