@@ -251,8 +251,8 @@ cdef class GeneralAStar(RuleSearcher):
             portal += 1
         return spend(&self.meter, portal - first)
 
-    cdef inline int expand(self, int64_t state, int32_t layer, int32_t cell) except -1 nogil:
-        cdef int heading = <int>(place_of(&self.states, state) - <int64_t>cell * self.headings), move
+    cdef inline int expand(self, int64_t state, int32_t layer, int64_t place, int32_t cell) except -1 nogil:
+        cdef int heading = <int>(place - <int64_t>cell * self.headings), move
         if self.has_slides and self.states.layers[layer].now.sliding:
             return self.slide_on(state, layer, cell, heading)
         cdef Point here = self.point_of(cell)
@@ -301,7 +301,7 @@ cdef class GeneralAStar(RuleSearcher):
                 continue
             if self.terrain[cell] & DEAD_END and not self.is_start(state):
                 continue
-            self.expand(state, layer, cell)
+            self.expand(state, layer, place, cell)
             spend(&self.meter, 2 * self.moves)
         return -1
 
@@ -474,7 +474,7 @@ cdef class GeneralAStar(RuleSearcher):
                     layer, cell = layer_of(&self.states, state), self.cell_of(state)
                     cells[state], is_end[state] = cell, is_goal[cell] and is_finished(self, layer)
                     if goals.shape[0] or not is_end[state]:
-                        self.expand(state, layer, cell)
+                        self.expand(state, layer, place_of(&self.states, state), cell)
                     spend(&self.meter, 2 * self.moves)
         self.keeps_ties = self.lists_ties = False
         arcs = np.array(<int32_t[:self.ties.count]>self.ties.cells) if self.ties.count else np.empty(0, np.int32)

@@ -36,6 +36,9 @@ cdef inline Step step_from(Task* task, int32_t node, int32_t move) noexcept nogi
     """The move after the last is to wait."""
     if move == task.moves:
         return Step(node, NOWHERE)
+    cdef size_t index = <size_t>node * task.moves + move
+    if task.graph.successors:  # One test for both tables, since this is the proof's innermost step.
+        return Step(task.graph.successors[index], task.nodes + task.graph.midpoints[index])
     return Step(successor(&task.graph, node, move), task.nodes + midpoint_of(&task.graph, node, move))
 
 
