@@ -10,7 +10,7 @@ import numpy as np
 import gridway as gw
 from benchmarks.growth.row import Row
 from benchmarks.terrain import noise, serpentine
-from gridway.search import choice
+from gridway.search.choice import table
 
 Work = Callable[[], object]
 PORTALS, QUERIES = 30, 20
@@ -47,7 +47,7 @@ def _portals(is_general: bool, side: int) -> Work:
     walls = gw.generate.maze("perfect", side | 1, seed=0).grid.walls
     pairs = np.random.default_rng(0).choice(np.argwhere(~walls), (PORTALS + QUERIES, 2)).tolist()
     grid = gw.Grid(walls=walls, portals=[(*ends, 1) for a, b in pairs[:PORTALS] for ends in ((a, b), (b, a))])
-    with mock.patch.object(choice, "KERNELS", choice.KERNELS[-1:] if is_general else choice.KERNELS):
+    with mock.patch.object(table, "KERNELS", table.KERNELS[-1:] if is_general else table.KERNELS):
         grid.path(*pairs[-1])
     return lambda: [grid.path(*pair) for pair in pairs[PORTALS:]]
 

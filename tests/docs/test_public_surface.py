@@ -26,8 +26,9 @@ gridway.Frame(transform)
 gridway.Frame.transform
 gridway.Frame.to_world(cells_or_points)
 gridway.Frame.to_cells(xy)
-gridway.Grid(*, walls=None, costs=None, moves='orthogonal', move_costs=None, wrap=False, portals=None, charge='entered',
-    spacing=None)
+gridway.Grid(*, walls=None, costs=None, moves='orthogonal', move_costs=None, wrap=False, portals=None, charge=None,
+    spacing=None, thin_walls=None)
+gridway.Grid.thin_walls
 gridway.Grid.shape
 gridway.Grid.walls
 gridway.Grid.costs
@@ -64,7 +65,7 @@ gridway.Grid.chokepoints(start, goal)
 gridway.Grid.nearest_open(cells)
 gridway.Grid.clearance()
 gridway.Grid.inflate(radius=None, *, footprint=None)
-gridway.Grid.edit(*, block=None, clear=None, cost=None)
+gridway.Grid.edit(*, block=None, clear=None, cost=None, block_between=None, clear_between=None)
 gridway.Grid.prepare(progress=None)
 gridway.Grid.save(file)
 gridway.Grid.load(file)
@@ -98,8 +99,9 @@ gridway.Maze.on_best_paths(max_states=30000000)
 gridway.Rule(function, start=None, done=None, kinds=None)
 gridway.Path.prices
 gridway.Path.states
-gridway.Moves(offsets, lengths=None)
-gridway.Moves.named(name, ndim=2)
+gridway.Moves(offsets, lengths=None, corners='always')
+gridway.Moves.corners
+gridway.Moves.named(name, ndim=2, *, corners=None)
 gridway.Moves.leaper(*spans)
 gridway.Moves.ndim
 gridway.Moves.cuts_corners

@@ -26,14 +26,16 @@ from worlds import (
     noise,
     pick,
     some,
+    with_corners_and_thin_walls,
 )
 
 import gridway as gw
 from gridway.grid.grid import engine_of
-from gridway.search import choice
+from gridway.search.choice import jumps
+from gridway.search.choice.case import PAIR
 
 FOUR, OCTILE, ONE_LENGTH = ["orthogonal"], ["octile"], ["orthogonal", "king", "knight", "leaps"]
-PAIRS, FIELDS, EVERY_JOB = {"pair"}, {"spread", "gather"}, {"pair", "spread", "gather"}
+PAIRS, FIELDS, EVERY_JOB = {"pair"}, {"forward", "backward"}, {"pair", "forward", "backward"}
 
 
 def uniform(draw, moves):
@@ -121,7 +123,7 @@ SUITED = {
     "TwoWayAStar": (PAIRS, lambda draw: pick(draw, [any_world, with_exceptions])(draw), OCTILE),
     "CanonicalDijkstra": (FIELDS, partial(uniform, moves=FOUR + OCTILE), []),
     "DeltaStepping": (FIELDS, any_costs, []),
-    "GeneralAStar": (EVERY_JOB, any_world, []),
+    "GeneralAStar": (EVERY_JOB, lambda draw: with_corners_and_thin_walls(draw, any_world(draw)), []),
 }
 
 
@@ -267,14 +269,14 @@ def test_a_narrow_maze_needs_no_jumps_until_an_edit_makes_a_loop(moves):
     assert given == {"pair": "CanonicalBfs"}
     with (
         grid_kernel("CanonicalBfs"),
-        mock.patch.object(choice, "JumpPointSearch", wraps=choice.JumpPointSearch) as jumps,
+        mock.patch.object(jumps, "JumpPointSearch", wraps=jumps.JumpPointSearch) as fallback,
     ):
         grid = grid_for(oracle.World(walls, moves=moves))
         for edits in range(3):
             world = oracle.World(grid.walls.copy(), moves=moves)
             start, *goals = (tuple(cell) for cell in rng.permutation(world.open_cells())[:25].tolist())
             check_pairs(world, start, goals, grid)
-            assert jumps.call_count == (edits > 0)
+            assert fallback.call_count == (edits > 0)
             grid = grid.edit(clear=[(21 + 10 * edits, col) for col in range(1, 40)])
 
 
@@ -301,7 +303,7 @@ def test_a_cancelled_searcher_stops_the_one_that_it_hands_queries_to(name):
     walls[2::9, 1::7] = True
     with grid_kernel(name):
         engine = engine_of(gw.Grid(walls=walls, moves="octile"))
-        searcher = engine.pool("pair").take(engine.cells)
+        searcher = engine.pool(PAIR).take(engine.cells)
     costs = np.full(200_000, math.nan)
     searcher.cancel()
     with pytest.raises(KeyboardInterrupt):
@@ -396,7 +398,7 @@ def test_fields_that_leap_along_rows_as_they_are_limited_and_edited(moves, share
                 assert np.array_equal(field.nearest >= 0, field.distance < math.inf)
             grid = grid.edit(block=goals[:6], clear=[(6, 20 + 30 * count), (6, 149 - count)])
             world = oracle.World(grid.walls.copy(), world.costs, moves)
-    assert given == {"spread": "CanonicalDijkstra"}
+    assert given == {"forward": "CanonicalDijkstra"}
 
 
 def test_a_limited_field_lists_only_the_tiles_that_it_met():

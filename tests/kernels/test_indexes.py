@@ -13,6 +13,7 @@ from worlds import any_corridors, any_shape, any_walls, check_path, draws, grid_
 import gridway as gw
 from gridway._kernels.index.corners.corner_sight import CornerSight
 from gridway._kernels.index.hubs.hub_gates import HubGates
+from gridway.search.choice.case import PAIR
 from gridway.search.index import corner_graph, hierarchy
 
 ROOM = 33, 33
@@ -99,7 +100,7 @@ def test_sweeps_see_the_same_corners_in_the_same_order_on_any_processor(shape):
     assert np.array_equal(sight.edges(cells, 10**6), edges)
 
     check_against_oracle(world, grid)
-    (searcher,) = grid._engine.pool("pair").idle
+    (searcher,) = grid._engine.pool(PAIR).idle
     searcher.is_plain = True
     check_against_oracle(world, grid)
 

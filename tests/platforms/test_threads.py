@@ -16,6 +16,7 @@ from worlds import check_path, grid_for
 from gridway import Path, _kernels
 from gridway.grid.grid import engine_of
 from gridway.search.batches import share_out
+from gridway.search.choice.case import PAIR
 
 THREADS, ROUNDS = 6, 25
 ROWS, COLS = np.indices((52, 50))
@@ -105,5 +106,5 @@ def test_every_chunk_of_a_batch_is_run_once():
     engine = engine_of(grid_for(oracle.World(WALLS)))
     for _ in range(4 * ROUNDS):
         taken = []
-        share_out(engine, engine.pool("pair"), lambda _, chunk, taken=taken: taken.append(chunk.start), 192, THREADS)
+        share_out(engine, engine.pool(PAIR), lambda _, chunk, taken=taken: taken.append(chunk.start), 192, THREADS)
         assert sorted(taken) == list(range(192))

@@ -4,11 +4,18 @@ from contextlib import contextmanager
 from unittest import mock
 
 from gridway.puzzle.solving import strategy
-from gridway.search import choice
+from gridway.search.choice import table
 from gridway.search.index import hierarchy, prepared_engine
 from gridway.search.index.landmarks import Landmarks
 
-GRID_KERNELS = {kernel.kind.__name__: kernel for kernel in choice.KERNELS}
+GRID_KERNELS = {kernel.kind.__name__: kernel for kernel in table.KERNELS if not kernel.finds_bottleneck}
+
+
+def name_of(job):
+    kind = (
+        "bottleneck" if job.is_bottleneck else "pair" if job.is_pair else "backward" if job.is_backward else "forward"
+    )
+    return "capped " * job.has_ceiling + "seeded " * job.is_seeded + kind
 
 
 @contextmanager
@@ -22,13 +29,13 @@ def grid_kernel(name=None):
     def watched(kernel):
         def arguments(case):
             made = kernel.arguments(case)  # This may choose the kernels that it wraps.
-            given[case.job] = kernel.kind.__name__
+            given[name_of(case.job)] = kernel.kind.__name__
             return made
 
         return kernel._replace(arguments=arguments)
 
     first = [GRID_KERNELS[name]._replace(is_fastest=lambda case: True)] if name else []
-    with mock.patch.object(choice, "KERNELS", [watched(kernel) for kernel in (*first, *choice.KERNELS)]):
+    with mock.patch.object(table, "KERNELS", [watched(kernel) for kernel in (*first, *table.KERNELS)]):
         yield given
 
 

@@ -36,6 +36,15 @@ def brushed(offset):
 
 
 @cache
+def staircases(offset):
+    """Each way to make a short move along one axis at a time, as the offsets of its cells."""
+    if not any(offset):
+        return [[offset]]
+    earlier = [(*offset[:axis], 0, *offset[axis + 1 :]) for axis, step in enumerate(offset) if step]
+    return [[*way, offset] for before in earlier for way in staircases(before)]
+
+
+@cache
 def under_line(offset):
     """The share of a move's line that lies in each cell, found by sampling it."""
     samples = [tuple(round(step * (at + 0.5) / 8) for step in offset) for at in range(8)]
@@ -54,6 +63,8 @@ class World:
     portals: list = field(default_factory=list)
     charge: str = "entered"
     spacing: tuple | None = None
+    corners: str | None = None
+    thin_walls: frozenset = frozenset()  # Of frozensets of two cells.
 
     def cells(self):
         return list(itertools.product(*map(range, self.walls.shape)))
@@ -80,11 +91,36 @@ class World:
             target += (at % size,)
         return target
 
+    def corner_rule(self):
+        return self.corners or ("never" if self.moves in ("octile", "sixteen") else "always")
+
     def needed(self, offset):
-        """The offsets, ends aside, of the cells that a move needs open."""
-        if self.moves not in ("octile", "sixteen"):
-            return []
-        return [d for d in under_line(offset) if any(d) and d != offset] or brushed(offset)
+        """The offsets, ends aside, of the cells that a move needs open whichever way it goes."""
+        if max(map(abs, offset)) > 1:
+            return [d for d in under_line(offset) if any(d) and d != offset] if self.moves == "sixteen" else []
+        return brushed(offset) if self.corner_rule() == "never" else []
+
+    def can_pass(self, cell, offset, is_shut):
+        """Whether what lies between a move's ends allows it."""
+        rule, is_long = self.corner_rule(), max(map(abs, offset)) > 1
+        if not (self.thin_walls or rule == "one"):
+            return not any(self.is_wall(at := self.shift(cell, d)) or is_shut(at) for d in self.needed(offset))
+        if is_long and self.moves != "sixteen":
+            return True
+
+        def is_open(way):
+            cells = [self.shift(cell, d) for d in way]
+            if (is_long or rule != "always") and any(self.is_wall(at) or is_shut(at) for at in cells[1:-1]):
+                return False
+            return self.thin_walls.isdisjoint(map(frozenset, itertools.pairwise(cells)))
+
+        ways = [[(0, 0), offset]] if self.moves == "hex" else [under_line(offset)] if is_long else staircases(offset)
+        return (all if rule == "never" else any)(map(is_open, ways))
+
+    def sides(self):
+        """Every pair of cells that share a side."""
+        flat = World(self.walls, moves="hex" if self.moves == "hex" else "orthogonal", wrap=self.wrap)
+        return [(cell, other) for cell in self.cells() for other, _, _ in flat.steps(cell) if cell < other]
 
     def rate(self, cell, offset):
         shares = under_line(offset) if self.charge == "crossed" else {offset: 1}
@@ -102,8 +138,7 @@ class World:
             target = self.shift(cell, offset)
             if target is None or length == math.inf:
                 continue
-            beside = [self.shift(cell, d) for d in self.needed(offset)]
-            if not (beside and any(self.is_wall(other) or is_shut(other) for other in beside)):
+            if self.can_pass(cell, offset, is_shut):
                 yield target, length * self.rate(cell, offset), move
         for entrance, target, price in self.portals:
             if entrance == cell:

@@ -115,6 +115,17 @@ def measured(draw, world):
     return world
 
 
+def with_corners_and_thin_walls(draw, world):
+    """The world, at times with another corner rule or thin walls, where its moves allow."""
+    offsets = np.abs([offset for offset, _ in world.move_list()])
+    if happens(draw, 0.4) and world.moves != "hex" and ((offsets.max(axis=1) == 1) & (offsets.sum(axis=1) > 1)).any():
+        world.corners = pick(draw, ["one", "always", "never"])
+    if happens(draw, 0.3) and (world.moves == "sixteen" or offsets.max() == 1):
+        rng, share = draw(seeds), pick(draw, [0.01, 0.1, 0.35])
+        world.thin_walls = frozenset(frozenset(pair) for pair in world.sides() if rng.random() < share)
+    return world
+
+
 def any_world(draw, side=9):
     """Any combination of what a Grid takes."""
     room = (min(side - 2, 4),) * 3 if happens(draw, 0.2) else (side, side)
@@ -149,6 +160,10 @@ def with_walls(world, cells):
 
 def grid_for(world):
     moves = world.moves if isinstance(world.moves, str) else gw.Moves(*zip(*world.moves, strict=True))
+    if world.corners and isinstance(moves, str):
+        moves = gw.Moves.named(moves, world.walls.ndim, corners=world.corners)
+    elif world.corners:
+        moves = gw.Moves(moves.offsets, moves.lengths, corners=world.corners)
     return gw.Grid(
         walls=world.walls,
         costs=world.costs,
@@ -158,6 +173,7 @@ def grid_for(world):
         portals=world.portals,
         charge=world.charge,
         spacing=world.spacing,
+        thin_walls=[sorted(pair) for pair in world.thin_walls] or None,
     )
 
 

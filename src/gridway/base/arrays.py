@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 Mask: TypeAlias = NDArray[np.bool_]
 Floats: TypeAlias = NDArray[np.float64]
+Costs: TypeAlias = NDArray[np.floating[Any]]  # In single or double precision.
 Ints: TypeAlias = NDArray[np.int64]
 Indices: TypeAlias = NDArray[np.int32]  # Cells by their place in the flattened grid.
 AnyArray = TypeVar("AnyArray", bound=NDArray[Any])
@@ -21,7 +22,7 @@ def first_cell(mask: Mask) -> tuple[int, ...]:
     return tuple(map(int, np.unravel_index(mask.argmax(), mask.shape)))
 
 
-def is_whole(values: Floats) -> bool:
+def is_whole(values: Costs) -> bool:
     """Whether every value is a whole number or inf."""
     sample = values.ravel()[:64]
     return bool((sample == np.floor(sample)).all() and (values == np.floor(values)).all())

@@ -17,6 +17,7 @@ from gridway.model.cells import cells_at
 from gridway.model.moves import Moves, given_spacing, unspaced
 from gridway.model.terrain import Terrain, read_terrain
 from gridway.search.engine import Engine
+from gridway.search.family import Family
 from gridway.search.index.corner_graph import MOST_ITEMS
 from gridway.search.index.hierarchy import Hierarchy
 from gridway.search.index.landmarks import Landmarks
@@ -49,7 +50,7 @@ def write_engine(engine: Engine, file: BinaryIO) -> None:
     }
     if is_raster := bool(spacing) or terrain.charge == "crossed" or moves.name == "sixteen":
         header |= {"charge": terrain.charge, "spacing": spacing}
-    arrays = [np.packbits(terrain.walls), terrain.costs, terrain.move_costs, *terrain.portals, *(index or ())]
+    arrays = [np.packbits(terrain.walls), terrain.wide_costs, terrain.move_costs, *terrain.portals, *(index or ())]
     text = json.dumps(header).encode()
     parts = [memoryview(text + b" " * (-len(text) % ALIGNMENT))]
     for array in arrays:
@@ -86,7 +87,7 @@ def read_engine(file: BinaryIO) -> Engine:
     except (ValueError, TypeError, KeyError, RecursionError) as error:
         cause = error if isinstance(error, ValueError) else "its header is malformed"
         raise FormatError(f"the saved grid is inconsistent: {cause}") from None
-    return Engine(terrain) if index is None else restored(terrain, index)
+    return Engine(Family(terrain)) if index is None else restored(terrain, index)
 
 
 def _checked_body(file: BinaryIO) -> tuple[int, NDArray[np.uint8]]:

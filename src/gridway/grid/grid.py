@@ -35,12 +35,14 @@ from gridway.model.path import Path, keep_out, refuse_smoothing
 from gridway.model.plan import Plan
 from gridway.model.polyline import Polyline
 from gridway.model.terrain import Charge, Portal, Spacing, Terrain, read_footprint, read_terrain
+from gridway.model.thin_walls import CellPairs, pairs_of
 from gridway.search.batches import distance_table, pair_distances, pair_paths
 from gridway.search.bottleneck import bottleneck_path
 from gridway.search.clearance import inflated_walls, nearest_open, squared_gaps
 from gridway.search.detours import best_path
-from gridway.search.edits import edited, walled
+from gridway.search.edits import edited, walled, with_thin_walls
 from gridway.search.engine import Engine
+from gridway.search.family import Family
 from gridway.search.footprints import misfits
 from gridway.search.lines.any_angle import shortest_curve
 from gridway.search.lines.sight import sees, visible
@@ -67,6 +69,7 @@ class Grid:
             default for sixteen moves, and `"entered"` for all others.
         spacing: A cell's size: one number, or one for each axis. Each move is then as long as its offset in those
             units, a king's diagonal too, and so is every straight-line distance.
+        thin_walls: Pairs of cells that share a side, or an `(n, 2, ndim)` array. No move crosses that side.
 
     Example:
         >>> Grid(costs=[[1, 9, 1], [1, 1, 1]]).path((0, 0), (0, 2))
@@ -86,8 +89,10 @@ class Grid:
         portals: Iterable[Portal] | None = None,
         charge: Charge | None = None,
         spacing: Spacing | None = None,
+        thin_walls: CellPairs | None = None,
     ) -> None:
-        self._engine = Engine(read_terrain(walls, costs, moves, move_costs, wrap, portals, charge, spacing))
+        terrain = read_terrain(walls, costs, moves, move_costs, wrap, portals, charge, spacing, thin_walls)
+        self._engine = Engine(Family(terrain))
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -100,9 +105,14 @@ class Grid:
         return self._engine.terrain.blocked.view()
 
     @property
+    def thin_walls(self) -> Ints:
+        """The two cells beside each thin wall, in an array of shape `(n, 2, ndim)`."""
+        return pairs_of(self._engine.terrain.thin_walls, self.moves, self.wrap)
+
+    @property
     def costs(self) -> Floats | None:
         """The read-only costs, or None if none were given."""
-        costs = self._engine.terrain.costs
+        costs = self._engine.terrain.wide_costs
         return None if costs is None else costs.view()
 
     @property
@@ -407,6 +417,8 @@ class Grid:
         block: Cells | None = None,
         clear: Cells | None = None,
         cost: tuple[Cells, ArrayLike] | None = None,
+        block_between: CellPairs | None = None,
+        clear_between: CellPairs | None = None,
     ) -> Grid:
         """A new grid with some cells changed, in time that follows those cells. This one stays as it is.
 
@@ -414,8 +426,13 @@ class Grid:
             block: Cells that become walls.
             clear: Cells that become open. One of infinite cost then costs 1.
             cost: `(cells, values)`, with one value for all the cells or one for each.
+            block_between: Pairs of cells that get a thin wall between them.
+            clear_between: Pairs of cells that lose theirs.
         """
-        return _grid_with(edited(self._engine, block, clear, cost))
+        engine = self._engine
+        if block_between is not None or clear_between is not None:
+            engine = with_thin_walls(engine, block_between, clear_between)
+        return _grid_with(edited(engine, block, clear, cost))
 
     def prepare(self, progress: Callable[[float], object] | None = None) -> Grid:
         """The same grid, indexed for many queries. Costs are the same, but tied routes may differ.
@@ -536,7 +553,7 @@ def engine_of(grid: Grid) -> Engine:
 
 def grid_of(terrain: Terrain) -> Grid:
     """A grid on a terrain that is already checked."""
-    return _grid_with(Engine(terrain))
+    return _grid_with(Engine(Family(terrain)))
 
 
 def _grid_with(engine: Engine) -> Grid:

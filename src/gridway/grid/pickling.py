@@ -8,6 +8,7 @@ import numpy as np
 
 from gridway.model.terrain import Portals, Terrain
 from gridway.search.engine import Engine
+from gridway.search.family import Family
 
 
 def terrain_state(terrain: Terrain) -> dict[str, Any]:
@@ -27,7 +28,7 @@ def restored_engine(terrain: dict[str, Any], index: dict[str, Any] | None = None
     terrain = terrain | {"portals": Portals(*terrain["portals"]), "walls": walls}
     ground = Terrain(**terrain)
     if index is None:
-        return Engine(ground)
+        return Engine(Family(ground))
     from gridway.search.index.hierarchy import Hierarchy
     from gridway.search.index.landmarks import Landmarks
     from gridway.search.index.overlay import Overlay

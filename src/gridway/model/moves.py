@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import itertools
 import math
 from collections.abc import Iterable, Sequence, Set
@@ -19,6 +20,9 @@ from gridway.base.wording import shown
 
 MoveName: TypeAlias = Literal["orthogonal", "king", "octile", "knight", "hex", "sixteen"]
 NAMES: tuple[MoveName, ...] = get_args(MoveName)
+Corners: TypeAlias = Literal["never", "one", "always"]
+CORNER_RULES: tuple[Corners, ...] = get_args(Corners)
+Offset: TypeAlias = tuple[int, ...]
 
 COMPASS = ((-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1))
 HEX_FROM_EVEN_ROWS = ((0, 1), (-1, 0), (-1, -1), (0, -1), (1, -1), (1, 0))
@@ -35,6 +39,7 @@ class Moves:
     Args:
         offsets: A `(row, col)` change for each move, or three numbers in 3-D. They need not be symmetric.
         lengths: A length from 0 up for each move. By default all are 1.
+        corners: When a diagonal move may pass walls: `"never"`, past `"one"` but not between two, or `"always"`.
 
     Attributes:
         offsets: The offsets, as tuples, in the order that `move_costs` follows.
@@ -52,8 +57,11 @@ class Moves:
     lengths: tuple[float, ...]
     name: str | None
     _spacing: tuple[float, ...] | None = None
+    _corners: Corners | None = None  # None for the set's default.
 
-    def __init__(self, offsets: Iterable[Sequence[int]], lengths: Iterable[float] | None = None) -> None:
+    def __init__(
+        self, offsets: Iterable[Sequence[int]], lengths: Iterable[float] | None = None, corners: Corners = "always"
+    ) -> None:
         table = number_array(_listed(offsets, "offsets"), "offsets")
         if table.ndim != 2 or table.shape[1] not in (2, 3) or table.dtype.kind not in "iu":
             raise ArgumentError("offsets must be one or more whole-number pairs (triples in 3-D), like [(0, 1)]")
@@ -69,14 +77,15 @@ class Moves:
         object.__setattr__(self, "offsets", tuple(map(tuple, table.tolist())))
         object.__setattr__(self, "lengths", tuple(amount(length, "a move's length") for length in given))
         object.__setattr__(self, "name", None)
+        object.__setattr__(self, "_corners", _read_corners(corners, self))
 
     @classmethod
-    def named(cls, name: MoveName, ndim: int = 2) -> Moves:
+    def named(cls, name: MoveName, ndim: int = 2, *, corners: Corners | None = None) -> Moves:
         """The set that `Grid(moves=name)` uses. The order of its offsets never changes.
 
         In 2-D, `"orthogonal"`, `"king"` and `"octile"` go clockwise from north. `"hex"` is E, NE, NW, W,
         SW, SE, with the offsets that they have on even rows. `"sixteen"` is octile and then the knight.
-        Every other set is in sorted order.
+        Every other set is in sorted order. By default `corners` is `"never"` for octile and sixteen, else `"always"`.
 
         Example:
             >>> Moves.named("orthogonal").offsets
@@ -86,7 +95,8 @@ class Moves:
             raise ArgumentError(f"moves must be a Moves or one of {', '.join(NAMES)}, not {shown(name)}")
         if count(ndim, "ndim") not in (2, 3) or (name.lower() in ("hex", "sixteen") and ndim == 3):
             raise ArgumentError(f"there are no {name} moves in {shown(int(ndim))}-D")
-        return _named(name.lower(), int(ndim))
+        moves = _named(name.lower(), int(ndim))
+        return moves if corners is None else with_corners(moves, corners)
 
     @classmethod
     def leaper(cls, *spans: int) -> Moves:
@@ -103,8 +113,13 @@ class Moves:
 
     @property
     def cuts_corners(self) -> bool:
-        """Whether a move needs only the cell that it lands on to be open. `"octile"` and `"sixteen"` need more."""
-        return self.name not in ("octile", "sixteen")
+        """Whether a move needs only the cell that it lands on to be open."""
+        return self.corners == "always" and self.name != "sixteen"
+
+    @property
+    def corners(self) -> Corners:
+        """When a diagonal move may pass walls."""
+        return self._corners or _default_corners(self)
 
     @property
     def row_shift(self) -> float:
@@ -117,10 +132,11 @@ class Moves:
     def __repr__(self) -> str:
         if self._spacing:
             return f"<{unspaced(self)!r} at spacing {self._spacing}>"
+        corners = f", corners={self._corners!r}" if self._corners else ""
         if self.name:
-            return f"Moves.named({self.name!r}{', 3' if self.ndim == 3 else ''})"
+            return f"Moves.named({self.name!r}{', 3' if self.ndim == 3 else ''}{corners})"
         lengths = "" if set(self.lengths) == {1} else f", lengths={list(self.lengths)}"
-        return f"Moves({list(self.offsets)}{lengths})"
+        return f"Moves({list(self.offsets)}{lengths}{corners})"
 
 
 def _listed(items: object, name: str) -> list[Any]:
@@ -130,6 +146,26 @@ def _listed(items: object, name: str) -> list[Any]:
     if len(listed) > MAX_MOVES:
         raise LimitError(f"there are more {name} than the limit of {MAX_MOVES:,} moves")
     return listed
+
+
+def _default_corners(moves: Moves) -> Corners:
+    return "never" if moves.name in ("octile", "sixteen") else "always"
+
+
+def _read_corners(corners: object, moves: Moves) -> Corners | None:
+    if not isinstance(corners, str) or corners not in CORNER_RULES:
+        raise ArgumentError(f"corners must be 'never', 'one' or 'always', not {shown(corners)}")
+    if corners == _default_corners(moves):
+        return None
+    if moves.row_shift or not any(max(map(abs, offset)) == 1 < sum(map(abs, offset)) for offset in moves.offsets):
+        raise ArgumentError(f"corners applies to diagonal moves, and {moves.name or 'these'} moves have none")
+    return corners
+
+
+def with_corners(moves: Moves, corners: object) -> Moves:
+    changed = copy.copy(moves)
+    vars(changed).update(_corners=_read_corners(corners, moves))
+    return changed
 
 
 @cache
@@ -157,13 +193,13 @@ def spaced(moves: Moves, spacing: tuple[float, ...]) -> Moves:
     if unspaced(moves).lengths != moves.lengths and not (moves._spacing or moves.name):
         raise ArgumentError("spacing sets the length of each move, so these Moves cannot have lengths of their own")
     measured = Moves(moves.offsets, [math.hypot(*np.multiply(offset, spacing)) for offset in moves.offsets])
-    vars(measured).update(name=moves.name, _spacing=spacing)
+    vars(measured).update(name=moves.name, _spacing=spacing, _corners=moves._corners)
     return measured
 
 
 def unspaced(moves: Moves) -> Moves:
     """The same offsets, with the lengths that they have by default."""
-    return _named(moves.name, moves.ndim) if moves.name else Moves(moves.offsets)
+    return with_corners(_named(moves.name, moves.ndim) if moves.name else Moves(moves.offsets), moves.corners)
 
 
 def given_spacing(moves: Moves) -> tuple[float, ...] | None:
@@ -173,7 +209,7 @@ def given_spacing(moves: Moves) -> tuple[float, ...] | None:
 
 def is_plain_octile(moves: Moves) -> bool:
     """Whether these are the eight octile moves, on square cells of any size."""
-    return moves.name == "octile" and moves.ndim == 2 and len(set(moves._spacing or [1])) == 1
+    return moves.name == "octile" and not moves._corners and moves.ndim == 2 and len(set(moves._spacing or [1])) == 1
 
 
 def line_prices(moves: Moves) -> tuple[float, float]:
@@ -190,7 +226,7 @@ def has_unusual_lengths(moves: Moves) -> bool:
 
 def has_jumps(moves: Moves) -> bool:
     """Whether a move may pass over a wall."""
-    return moves.cuts_corners and any(abs(step) > 1 for offset in moves.offsets for step in offset)
+    return moves.name != "sixteen" and any(abs(step) > 1 for offset in moves.offsets for step in offset)
 
 
 def offsets_by_row(moves: Moves) -> Ints:
@@ -221,21 +257,33 @@ def passed_over(offset: Sequence[int]) -> list[tuple[int, ...]]:
     return [nearer, tuple(step - part for step, part in zip(offset, nearer, strict=True))]
 
 
+def passed_by(moves: Moves, offset: Sequence[int]) -> list[Offset]:
+    """The cells between its ends that a move needs open, and may pay for. A jump has none."""
+    return passed_over(offset) if moves.name == "sixteen" else []
+
+
+def ways_of(moves: Moves, offset: Offset) -> list[list[Offset]]:
+    """Each way to make a move through one side at a time, as the cells from (0, 0) on. A jump has none."""
+    origin = (0,) * len(offset)
+    if moves.row_shift or passed_by(moves, offset):
+        return [[origin, *passed_by(moves, offset), offset]]
+    if max(map(abs, offset)) > 1:
+        return []
+    return [
+        [tuple(step * (axis in order[:taken]) for axis, step in enumerate(offset)) for taken in range(len(order) + 1)]
+        for order in itertools.permutations(axis for axis, step in enumerate(offset) if step)
+    ]
+
+
+def side_offsets(moves: Moves) -> list[list[Offset]]:
+    """The offset across each side of a cell, from even rows and from odd rows."""
+    sides = _named("hex" if moves.row_shift else "orthogonal", moves.ndim)
+    return [list(map(tuple, offsets)) for offsets in offsets_by_row(sides).tolist()]
+
+
 def corner_guards(moves: Moves, offset: Sequence[int]) -> list[tuple[int, ...]]:
     """The other offsets whose cells must be open for this move: the box round a diagonal, or those passed over."""
-    if moves.cuts_corners:
-        return []
-    if passed := passed_over(offset):
-        return passed
+    if moves.corners != "never" or max(map(abs, offset)) > 1:
+        return passed_by(moves, offset)
     box = itertools.product(*({0, step} for step in offset))
     return [corner for corner in box if any(corner) and corner != tuple(offset)]
-
-
-def has_straight_moves(moves: Moves) -> bool:
-    """Whether no move can jump over a wall."""
-    return not moves.cuts_corners or _is_short(moves.offsets)
-
-
-@cache
-def _is_short(offsets: tuple[tuple[int, ...], ...]) -> bool:
-    return all(abs(step) <= 1 for offset in offsets for step in offset)

@@ -34,7 +34,7 @@ def crossed_costs(terrain: Terrain, route: Ints, costs_along: Callable[[Ints], F
     costs = costs_at(cells)
     ends = costs[:-1] + costs[1:]
     means = ends / 2
-    if not terrain.moves.cuts_corners:
+    if terrain.moves.name == "sixteen":
         offsets = np.diff(cells, axis=0)
         if route.shape[1] > ndim:
             offsets = np.array(terrain.moves.offsets)[np.maximum(route[1:, ndim], 0)] * (route[1:, [ndim]] >= 0)

@@ -10,14 +10,15 @@ from typing import Literal, NamedTuple, TypeAlias, get_args
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from gridway.base.arguments import amount, is_list, number_array, price_array
-from gridway.base.arrays import Floats, Indices, Mask, first_cell, frozen, is_whole
+from gridway.base.arguments import amount, cost_array, is_list, number_array, price_array
+from gridway.base.arrays import Costs, Floats, Indices, Mask, first_cell, frozen, is_whole
 from gridway.base.cached import cached_property
 from gridway.base.errors import ArgumentError, LimitError
 from gridway.base.limits import MAX_COST, MAX_SPACING, check_size
 from gridway.base.wording import shape_text, shown
 from gridway.model.cells import Cell, cell_indices, one_index
-from gridway.model.moves import MoveName, Moves, given_spacing, has_jumps, has_straight_moves, spaced
+from gridway.model.moves import MoveName, Moves, given_spacing, has_jumps, spaced
+from gridway.model.thin_walls import SideBits, pairs_of, side_bits
 
 Portal: TypeAlias = tuple[Cell, Cell, float]
 Charge: TypeAlias = Literal["entered", "crossed"]
@@ -51,7 +52,7 @@ class Terrain:
     """Arrays that nothing writes to again, so that grids may share them."""
 
     walls: Mask  # As given, without the cells of infinite cost.
-    costs: Floats | None
+    costs: Costs | None  # In single precision if they came in a type that it holds. Add them up as `wide_costs`.
     moves: Moves  # With their lengths in the units of the spacing.
     move_costs: Floats | None
     wrap: tuple[bool, ...]
@@ -59,9 +60,10 @@ class Terrain:
     given_integers: bool  # Whether no cost came as a float, in which case rounding a total is an error.
     bounds: CostBounds | None = None  # Wider than its own, where kernels are set up for edited versions too.
     charge: Charge = "entered"
+    thin_walls: SideBits | None = None
 
     def __post_init__(self) -> None:
-        for array in (self.walls, self.costs, self.move_costs):
+        for array in (self.walls, self.costs, self.move_costs, self.thin_walls):
             if array is not None:
                 frozen(array)
 
@@ -79,6 +81,10 @@ class Terrain:
         return self.charge == "crossed" and self.cost_range[0] < self.cost_range[1]
 
     @cached_property
+    def wide_costs(self) -> Floats | None:
+        return None if self.costs is None else frozen(self.costs.astype(np.float64, copy=False))
+
+    @cached_property
     def blocked(self) -> Mask:
         """Every cell that cannot be entered."""
         return self.walls if self.costs is None else frozen(self.walls | (self.costs == math.inf))
@@ -94,7 +100,7 @@ class Terrain:
             "move_costs": self.move_costs is not None,
             "wrap": any(self.wrap),
             "hex moves": self.moves.row_shift,
-            "moves that jump": not has_straight_moves(self.moves),
+            "moves that jump": has_jumps(self.moves),
         }
         return next((name for name, is_present in features.items() if is_present), None)
 
@@ -146,14 +152,14 @@ class Terrain:
         return not (any(self.wrap) or len(self.portals.costs) or self.moves.row_shift)
 
 
-def typical(prices: Floats, share: float = 0.5) -> float:
+def typical(prices: Costs, share: float = 0.5) -> float:
     """The price that this share of a sample is below, leaving out what is free or impassable."""
     sample = prices.ravel()[:: prices.size // 997 | 1]
     sample = np.sort(sample[(sample > 0) & (sample < math.inf)])
     return float(sample[int(len(sample) * share)]) if len(sample) else 1.0
 
 
-def cheap_price(prices: Floats, share: float) -> float:
+def cheap_price(prices: Costs, share: float) -> float:
     """As `typical`, but very low prices count as free if they are scattered, since no route can stay on them."""
     flat = prices.ravel()
     runs = flat.take(np.arange(0, flat.size, flat.size // 997 | 1)[:, None] + np.arange(RUN_LENGTH), mode="clip")
@@ -170,6 +176,7 @@ def read_terrain(
     portals: Iterable[Portal] | None,
     charge: Charge | None = None,
     spacing: Spacing | None = None,
+    thin_walls: object = None,
 ) -> Terrain:
     """Check and copy the arguments of Grid."""
     given = {
@@ -195,16 +202,17 @@ def read_terrain(
                 f"not {given['move_costs'].shape}"
             )
     is_wall = _read_walls(given.pop("walls")) if "walls" in given else np.zeros(shape, bool)
-    prices = {name: price_array(array, name, is_wall if name == "costs" else None) for name, array in given.items()}
+    wraps = _read_wrap(wrap, shape, moves)
     return Terrain(
         walls=is_wall,
-        costs=prices.get("costs"),
+        costs=None if costs is None else cost_array(given["costs"], is_wall),
         moves=moves,
-        move_costs=prices.get("move_costs"),
-        wrap=_read_wrap(wrap, shape, moves),
+        move_costs=None if move_costs is None else price_array(given["move_costs"], "move_costs"),
+        wrap=wraps,
         portals=_read_portals(portals, shape),
-        given_integers=all(given[name].dtype.kind != "f" for name in prices),
+        given_integers=all(array.dtype.kind != "f" for array in given.values()),
         charge=_read_charge(charge, moves),
+        thin_walls=None if thin_walls is None else side_bits(thin_walls, shape, moves, wraps),
     )
 
 
@@ -224,10 +232,12 @@ def with_movement(
         raise ArgumentError(f"{changed} cannot change, since the grid has a cost or a ban for each of them")
     if charge is None:
         charge = kept_charge(terrain, moves)
+    wraps = _read_wrap(terrain.wrap if wrap is None else wrap, terrain.shape, moves)
     return replace(
         terrain,
         moves=moves,
-        wrap=_read_wrap(terrain.wrap if wrap is None else wrap, terrain.shape, moves),
+        wrap=wraps,
+        thin_walls=side_bits(pairs_of(terrain.thin_walls, terrain.moves, terrain.wrap), terrain.shape, moves, wraps),
         charge=_read_charge(charge, moves),
     )
 

@@ -10,7 +10,7 @@ import numpy as np
 from gridway.base.errors import ArgumentError, FormatError
 from gridway.base.limits import check_size
 from gridway.puzzle.text.lines import Line, collect_rows
-from gridway.search.choice import four_way_steps
+from gridway.search.choice.waves import four_way_steps
 
 NO_ROUTE = -1
 

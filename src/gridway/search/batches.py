@@ -14,6 +14,7 @@ from gridway.base.arrays import Floats, Indices
 from gridway.base.limits import check_size
 from gridway.base.waiting import wait_for
 from gridway.model.path import Path
+from gridway.search.choice.case import PAIR, Job
 from gridway.search.engine import Engine
 from gridway.search.fields import reach_by
 
@@ -24,7 +25,7 @@ MOST_WORKERS = 256
 def pair_distances(
     engine: Engine, starts: Indices, goals: Indices, workers: int | None, limit: float = math.inf
 ) -> Floats:
-    pool, costs = engine.pool("pair"), np.empty(len(starts))
+    pool, costs = engine.pool(PAIR), np.empty(len(starts))
 
     def run(searcher: Searcher, chunk: slice) -> None:
         searcher.distances(starts[chunk], goals[chunk], engine.widened(limit) / pool.unit, costs[chunk])
@@ -36,7 +37,7 @@ def pair_distances(
 
 
 def pair_paths(engine: Engine, starts: Indices, goals: Indices, workers: int | None, limit: float) -> list[Path | None]:
-    pool, costs = engine.pool("pair"), np.empty(len(starts))
+    pool, costs = engine.pool(PAIR), np.empty(len(starts))
     paths: list[Path | None] = [None] * len(starts)
 
     def run(searcher: Searcher, chunk: slice) -> None:
@@ -58,9 +59,8 @@ def distance_table(engine: Engine, starts: Indices, goals: Indices, workers: int
         return costs.reshape(len(starts), len(goals))
     table = np.empty((len(starts), len(goals)))
     backward = len(goals) < len(starts)
-    pool, sources, ends, rows = (
-        (engine.pool("gather"), goals, starts, table.T) if backward else (engine.pool("spread"), starts, goals, table)
-    )
+    pool = engine.pool(Job(is_backward=backward))
+    sources, ends, rows = (goals, starts, table.T) if backward else (starts, goals, table)
 
     def run(searcher: Searcher, chunk: slice) -> None:
         for row in range(len(sources))[chunk]:

@@ -9,13 +9,14 @@ from gridway._kernels.rules.astar_general import GeneralAStar
 from gridway._kernels.weighted.bottleneck_flood import BottleneckFlood
 from gridway.base.arrays import Indices, Ints
 from gridway.model.path import Path, keep_out
+from gridway.search.choice.case import Job
 from gridway.search.engine import Engine
 
 
 def bottleneck_path(engine: Engine, starts: Indices, goals: Indices) -> Path | None:
     if not (len(starts) and len(goals)):
         return None
-    pool = engine.pool("bottleneck")
+    pool = engine.pool(Job(is_bottleneck=True))
     flood = cast(BottleneckFlood, pool.take(engine.cells))
     ceiling = flood.least_ceiling(starts, goals)
     pool.idle.append(flood)
@@ -39,7 +40,7 @@ def _bars_nothing(engine: Engine, ceiling: float) -> bool:
 
 def _best_route_under(engine: Engine, ceiling: float, starts: Indices, goals: Indices) -> tuple[float, Ints | None]:
     is_pair = len(starts) == len(goals) == 1
-    pool = engine.pool("capped pair" if is_pair else "capped spread")
+    pool = engine.pool(Job(is_pair=is_pair, has_ceiling=True))
     searcher = cast(GeneralAStar, pool.take(engine.cells))  # Or another kind with a ceiling.
     searcher.ceiling = ceiling
     if is_pair:

@@ -9,6 +9,7 @@ from gridway.base.arrays import Floats
 from gridway.base.errors import ArgumentError
 from gridway.base.limits import MAX_COST
 from gridway.model.cells import cell_at, cell_indices
+from gridway.model.thin_walls import read_sides
 from gridway.search.engine import Engine
 
 
@@ -26,6 +27,18 @@ def edited(engine: Engine, block: object, clear: object, cost: object) -> Engine
     prices, are_integers = _read_prices(cost[1], len(to_price))
     cells = engine.cells.edited(to_block, to_clear, to_price, prices)
     return engine.with_cells(cells, True, engine.given_integers and are_integers)
+
+
+def with_thin_walls(engine: Engine, block: object, clear: object) -> Engine:
+    base, cells = engine.base, engine.cells
+    to_block, to_clear = (
+        [part.tolist() for part in read_sides([] if pairs is None else pairs, base.shape, base.moves, base.wrap, name)]
+        for pairs, name in ((block, "block_between"), (clear, "clear_between"))
+    )
+    if both := set(zip(*to_block, strict=True)).intersection(zip(*to_clear, strict=True)):
+        raise ArgumentError(f"a side of the cell {cell_at(min(both)[0], base.shape)} is both blocked and cleared")
+    cells = cells.with_sides(to_clear[0], to_clear[1], False).with_sides(to_block[0], to_block[1], True)
+    return engine.with_cells(cells, engine.has_costs, engine.given_integers)
 
 
 def walled(engine: Engine, cells: Sequence[int]) -> Engine:

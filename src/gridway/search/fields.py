@@ -13,6 +13,7 @@ from gridway._kernels.rules.astar_general import GeneralAStar
 from gridway.base.arrays import Floats, Indices, Ints, is_whole
 from gridway.base.cached import cached_property
 from gridway.model.cells import cells_at
+from gridway.search.choice.case import Job
 from gridway.search.engine import LIMIT_SLACK, Engine
 
 # Sorting the cells reached takes longer than filling whole arrays once they are one in this many.
@@ -129,14 +130,14 @@ def reach_of(
 ) -> Reach:
     """Search from the sources, or backward to them. Each starts with its `initial` total, and with inf is no source."""
     if initial is None:
-        limit, pool = engine.widened(limit), engine.pool("gather" if backward else "spread")
+        limit, pool = engine.widened(limit), engine.pool(Job(is_backward=backward))
     else:
         if limit < math.inf:
             is_exact = engine.widened(abs(limit) + 1) == abs(limit) + 1 and is_whole(initial)
             limit += 0 if is_exact else max(abs(limit), 1e-6 * -initial.min(initial=0)) * LIMIT_SLACK
         if not (is_source := (initial <= limit) & (initial < math.inf)).all():
             sources, initial = sources[is_source], initial[is_source]
-        pool = engine.pool("seeded gather" if backward else "seeded spread")
+        pool = engine.pool(Job(is_backward=backward, is_seeded=True))
     if len(sources) == 0:
         return Reach(engine, NO_CELLS, np.empty(0), NO_CELLS)
     searcher = pool.take(engine.cells)

@@ -53,6 +53,8 @@ def chokepoints(engine: Engine, starts: Indices, goals: Indices) -> Mask:
     is_cut = np.zeros(terrain.shape, bool)
     if (route := engine.best_route(starts, goals, math.inf)[1]) is not None:
         cells = indices_of(route, terrain.shape)
-        is_cut.flat[cells] = cut_steps(step_tables(terrain), terrain.blocked.ravel(), cells, starts, goals)
+        is_cut.flat[cells] = cut_steps(
+            step_tables(terrain), engine.cells, terrain.blocked.ravel(), cells, starts, goals
+        )
         is_cut.flat[starts] = is_cut.flat[goals] = False
     return is_cut

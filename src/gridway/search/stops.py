@@ -19,7 +19,7 @@ from gridway.base.limits import MAX_STATES
 from gridway.model.cells import indices_of
 from gridway.model.path import Event
 from gridway.search.batches import pair_distances
-from gridway.search.choice import general_searcher
+from gridway.search.choice.rules import general_searcher
 from gridway.search.engine import Engine
 from gridway.search.fields import explored, reach_of
 from gridway.search.views.automaton import Automaton, mark_cells

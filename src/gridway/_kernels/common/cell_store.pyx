@@ -5,15 +5,19 @@ link. So it takes time in the cells changed, old versions stay valid on any thre
 freed. Two versions are compared by skipping the nodes that they share.
 
 A cell's value is its cost, negated under a wall, which keeps the cost for when the wall is cleared.
+Beside it is a bit for each side of the cell that has a thin wall.
 """
 
 import numpy as np
 
 cimport cython
+cimport numpy as cnp
 from cpython.long cimport PyLong_AsLongLongAndOverflow
 from cpython.ref cimport Py_XDECREF, Py_XINCREF, PyObject
 from libc.math cimport INFINITY, copysign, fabs, floor
 from libc.stdint cimport int32_t, int64_t, uint8_t
+
+cnp.import_array()
 
 cdef enum:
     # From this many cells, NumPy reads them faster.
@@ -22,7 +26,6 @@ cdef enum:
 cdef object empty = np.empty
 cdef object ndarray = np.ndarray
 cdef object int32 = np.dtype(np.int32)
-cdef object NO_COSTS = np.empty(0)
 cdef frozenset INTEGERS = frozenset(np.dtype(code).type for code in np.typecodes["AllInteger"])
 
 
@@ -35,14 +38,22 @@ cdef class Node:
 
 cdef Node copy_of(Node node):
     cdef Node copy = Node.__new__(Node)
-    copy.children, copy.values = node.children, node.values
+    copy.children, copy.values, copy.sides = node.children, node.values, node.sides
     for child in range(FAN):
         Py_XINCREF(copy.children[child])
     return copy
 
 
-cdef double* own_value(CellStore cells, CellStore source, int32_t cell) except NULL:
-    """Where a new version keeps a cell's value, after copying whatever above it is still shared with its source."""
+cdef const void* data_of(array, int kind) except? NULL:
+    if array is None:
+        return NULL
+    if not (cnp.PyArray_Check(array) and cnp.PyArray_TYPE(array) == kind and cnp.PyArray_ISCARRAY_RO(array)):
+        raise TypeError("a grid's arrays must be contiguous, and of their own types")
+    return cnp.PyArray_DATA(array)
+
+
+cdef Node own_leaf(CellStore cells, CellStore source, int32_t cell):
+    """A cell's leaf in a new version, after copying whatever above it is still shared with its source."""
     cdef Node node = cells.root, child
     cdef PyObject* shared = <PyObject*>source.root
     cdef int shift = cells.top_shift, slot, at
@@ -56,21 +67,26 @@ cdef double* own_value(CellStore cells, CellStore source, int32_t cell) except N
             node.children[slot] = <PyObject*>child
             if shift == 0 and not shared:
                 cells.edited_cells += FAN
-                for at in range(cell & -FAN, min((cell & -FAN) + FAN, cells.walls.shape[0])):
+                for at in range(cell & -FAN, min((cell & -FAN) + FAN, cells.count)):
                     child.values[at & (FAN - 1)] = base_value(cells, at)
+                    child.sides[at & (FAN - 1)] = base_sides(cells, at)
         node = <Node>node.children[slot]
-    return &node.values[cell & (FAN - 1)]
+    return node
 
 
-cdef int write_node(PyObject* node, int shift, int64_t first, uint8_t[::1] walls, double[::1] costs) except -1:
+cdef int write_node(
+    PyObject* node, int shift, int64_t first, uint8_t[::1] walls, double[::1] costs, uint8_t[::1] sides
+) except -1:
     cdef int64_t slot
     for slot in range(FAN if node else 0):
         if shift:
-            write_node((<Node>node).children[slot], shift - FAN_BITS, first + (slot << shift), walls, costs)
+            write_node((<Node>node).children[slot], shift - FAN_BITS, first + (slot << shift), walls, costs, sides)
         elif first + slot < walls.shape[0]:
             walls[first + slot] = signbit((<Node>node).values[slot]) != 0
             if costs.shape[0]:
                 costs[first + slot] = fabs((<Node>node).values[slot])
+            if sides.shape[0]:
+                sides[first + slot] = (<Node>node).sides[slot]
     return 0
 
 
@@ -81,28 +97,47 @@ cdef class CellStore:
     Attributes:
         edited_cells: How many cells the trie holds.
         least_written, most_written, has_fraction: Of the costs that edits have left on open cells, now or earlier.
-        has_opened: Whether an edit has opened a wall.
+        has_opened: Whether an edit has opened a wall, or removed a thin one.
+        has_thin_walls: Whether there are any, now or earlier.
     """
 
-    def __init__(self, walls, costs):
-        self.walls, self.costs = walls.ravel().view(np.uint8), NO_COSTS if costs is None else costs.ravel()
-        self.ndim, self.top_shift, self.root = walls.ndim, FAN_BITS, Node()
-        for axis, size in enumerate(walls.shape):
-            self.shape[axis] = size
-        while self.walls.shape[0] > <int64_t>FAN << self.top_shift:
+    def __init__(self, cnp.ndarray walls, costs=None, sides=None, move_costs=None):
+        cdef int axis
+        self.arrays, self.count = (walls, costs, sides, move_costs), cnp.PyArray_SIZE(walls)
+        self.walls = <const uint8_t*>data_of(walls, cnp.NPY_BOOL)
+        self.sides, self.has_thin_walls = <const uint8_t*>data_of(sides, cnp.NPY_UINT8), sides is not None
+        self.move_costs = <const double*>data_of(move_costs, cnp.NPY_DOUBLE)
+        if costs is not None and costs.itemsize == sizeof(float):
+            self.narrow_costs = <const float*>data_of(costs, cnp.NPY_FLOAT)
+        else:
+            self.costs = <const double*>data_of(costs, cnp.NPY_DOUBLE)
+        self.ndim, self.top_shift, self.root = cnp.PyArray_NDIM(walls), FAN_BITS, Node.__new__(Node)
+        for axis in range(self.ndim):
+            self.shape[axis] = <int32_t>cnp.PyArray_DIM(walls, axis)
+        while self.count > <int64_t>FAN << self.top_shift:
             self.top_shift += FAN_BITS
         self.least_written, self.most_written = INFINITY, 0
 
+    def with_sides(self, cells, bits, bint is_walled):
+        """A new version, with thin walls added or removed on some sides of some cells."""
+        cdef CellStore new = copy_of_store(self)
+        cdef int32_t cell
+        cdef uint8_t bit, before, after
+        for cell, bit in zip(cells, bits):
+            before = state_at(new, cell) & ~CLOSED
+            after = before | bit if is_walled else before & ~bit
+            if after != before:
+                own_leaf(new, self, cell).sides[cell & (FAN - 1)] = after
+                new.has_thin_walls = True
+                new.has_opened |= not is_walled
+        return new
+
     def edited(self, block, clear, priced, prices):
         """A new version. Cells are cleared, then priced, then blocked; `prices` has one for all or one for each."""
-        cdef CellStore new = CellStore.__new__(CellStore)
+        cdef CellStore new = copy_of_store(self)
         cdef Py_ssize_t at
         cdef int32_t cell
         cdef double before
-        new.walls, new.costs, new.shape, new.ndim = self.walls, self.costs, self.shape, self.ndim
-        new.top_shift, new.root, new.edited_cells = self.top_shift, copy_of(self.root), self.edited_cells
-        new.least_written, new.most_written = self.least_written, self.most_written
-        new.has_fraction, new.has_opened = self.has_fraction, self.has_opened
         for cell in clear:
             before = fabs(value_at(new, cell))
             write(new, self, cell, 1 if before == INFINITY else before)
@@ -112,9 +147,9 @@ cdef class CellStore:
             write(new, self, cell, -fabs(value_at(new, cell)))
         return new
 
-    def write_edits(self, uint8_t[::1] walls, double[::1] costs):
-        """Bring flat copies of the first arrays up to this version. `costs` may be empty."""
-        write_node(<PyObject*>self.root, self.top_shift, 0, walls, costs)
+    def write_edits(self, uint8_t[::1] walls, double[::1] costs, uint8_t[::1] sides):
+        """Bring flat copies of the first arrays up to this version. `costs` and `sides` may be empty."""
+        write_node(<PyObject*>self.root, self.top_shift, 0, walls, costs, sides)
 
     def blocked_at(self, cells):
         cdef const int32_t[::1] indices = np.ascontiguousarray(cells, int32)
@@ -177,11 +212,22 @@ cdef class CellStore:
         return found
 
 
+cdef CellStore copy_of_store(CellStore old):
+    cdef CellStore new = CellStore.__new__(CellStore)
+    new.arrays, new.walls, new.sides, new.move_costs = old.arrays, old.walls, old.sides, old.move_costs
+    new.costs, new.narrow_costs = old.costs, old.narrow_costs
+    new.count, new.shape, new.ndim = old.count, old.shape, old.ndim
+    new.top_shift, new.root, new.edited_cells = old.top_shift, copy_of(old.root), old.edited_cells
+    new.least_written, new.most_written = old.least_written, old.most_written
+    new.has_fraction, new.has_opened, new.has_thin_walls = old.has_fraction, old.has_opened, old.has_thin_walls
+    return new
+
+
 cdef int write(CellStore cells, CellStore source, int32_t cell, double value) except -1:
     cdef double before = value_at(cells, cell)
     if value == before and (signbit(value) != 0) == (signbit(before) != 0):
         return 0
-    own_value(cells, source, cell)[0] = value
+    own_leaf(cells, source, cell).values[cell & (FAN - 1)] = value
     if price_of(value) < INFINITY:
         cells.least_written, cells.most_written = min(cells.least_written, value), max(cells.most_written, value)
         cells.has_fraction |= value != floor(value)

@@ -1,13 +1,13 @@
 # What a step pays for a unit of its length when it is charged for the cells crossed.
 #
 # The line between neighbours lies half in each. That of a knight's move lies a quarter in each end, and a quarter in
-# each of the two cells between, which are its guards. The sums round alike from either end and in every kernel.
+# each of the two cells between. The sums round alike from either end and in every kernel.
 
 from libc.stdint cimport int32_t, int64_t, uint32_t
 
 from gridway._kernels.common.buffers cimport highest_bit, lowest_bit
+from gridway._kernels.common.move_table cimport Space, Step, target_of
 from gridway._kernels.common.padded_grid cimport Point
-from gridway._kernels.common.step_graph cimport Space, Step, target_of
 
 
 cdef inline uint32_t passed_over(int move, uint32_t guards, int ndim) noexcept nogil:
@@ -25,10 +25,11 @@ cdef inline double mean_by_deltas(
 
 
 cdef inline double mean_by_steps(
-    const double* costs, const Space* space, const Step* steps, int move, uint32_t passed, int32_t cell, Point here
+    const double* costs, const Space* space, const Step* steps, int move, int32_t cell, Point here
 ) noexcept nogil:
     """The same on any grid, for a move that stays on it."""
     cdef Point there
+    cdef uint32_t passed = steps[move].passed
     cdef double ends = costs[cell] + costs[target_of(space, cell, here, &steps[move], &there)]
     if not passed:
         return 0.5 * ends

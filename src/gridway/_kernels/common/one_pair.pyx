@@ -39,7 +39,7 @@ cdef class PairQueries:
     """Each query gives NotImplemented unless both ends are open cells, plainly written.
 
     Attributes:
-        pair_pool: The searchers between two cells, once `pool("pair")` has chosen them. It also sets the rest.
+        pair_pool: The searchers between two cells, once `choose_pair_pool` has been called. It also sets the rest.
         bare_moves: The moves, if each step's price is the length of the offset between its cells.
         bare_obstacles: With those, what every path here keeps out of.
         straight, diagonal: The price of such a step, if a clear line of them is the only best route; else 0.
@@ -83,7 +83,7 @@ cdef class PairQueries:
 
     cdef inline Searcher take(self):
         if self.pair_pool is None:
-            (<object>self).pool("pair")
+            (<object>self).choose_pair_pool()
         return self.pair_pool.take(self.cells)
 
     cdef inline double search(self, Searcher searcher, int32_t start, int32_t goal, double limit) except -1:
@@ -122,7 +122,7 @@ cdef class PairQueries:
         cnp.PyArray_CLEARFLAGS(route, cnp.NPY_ARRAY_WRITEABLE)
         cdef PathFields path = path_type.__new__(path_type)
         path._cost, path._cells, path._prices, path._events, path._partial = cost, route, self.bare_moves, (), False
-        path._ground, path._obstacles = held(self, self.cells.walls.shape[0]), self.bare_obstacles
+        path._ground, path._obstacles = held(self, self.cells.count), self.bare_obstacles
         return path
 
 

@@ -19,7 +19,7 @@ from libc.stdlib cimport free
 from libc.string cimport memcpy
 
 from gridway._kernels.common.buffers cimport grown
-from gridway._kernels.common.cell_store cimport FAN, FAN_BITS, CellStore, Node, base_value, price_of
+from gridway._kernels.common.cell_store cimport FAN, FAN_BITS, CellStore, Node, base_sides, base_value, price_of
 from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.common.padded_grid cimport Point, point_of, step_back, write_point
 
@@ -35,6 +35,7 @@ cdef int patch(Searcher searcher, PyObject* old, PyObject* new, int shift, int64
     cdef int64_t slot
     cdef int32_t cell
     cdef double before, after
+    cdef int old_sides, new_sides
     cdef PyObject* old_child
     cdef PyObject* new_child
     for slot in range(FAN):
@@ -43,11 +44,13 @@ cdef int patch(Searcher searcher, PyObject* old, PyObject* new, int shift, int64
             new_child = (<Node>new).children[slot] if new else NULL
             if old_child != new_child:
                 patch(searcher, old_child, new_child, shift - FAN_BITS, first + (slot << shift))
-        elif first + slot < searcher.cells.walls.shape[0]:
+        elif first + slot < searcher.cells.count:
             cell = <int32_t>(first + slot)
             before = price_of((<Node>old).values[slot] if old else base_value(searcher.cells, cell))
             after = price_of((<Node>new).values[slot] if new else base_value(searcher.cells, cell))
-            if before != after:
+            old_sides = (<Node>old).sides[slot] if old else base_sides(searcher.cells, cell)
+            new_sides = (<Node>new).sides[slot] if new else base_sides(searcher.cells, cell)
+            if before != after or old_sides != new_sides:
                 if not searcher.owns_view:
                     searcher.own_view()
                     searcher.owns_view = True
@@ -69,7 +72,10 @@ cdef class Searcher:
         return 0
 
     cdef int set_cell(self, int32_t cell, double before, double after) except -1:
-        """Change a cell's cost, which is infinite for a wall, and else within the terrain's `cost_range`."""
+        """Change a cell's cost, which is infinite for a wall, and else within the terrain's `cost_range`.
+
+        If only its thin walls changed, the two costs are equal. `cells` is already the new version.
+        """
         raise NotImplementedError
 
     cdef double find(self, int32_t start, int32_t goal, double limit) except -1 nogil:

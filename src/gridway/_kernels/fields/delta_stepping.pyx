@@ -65,11 +65,11 @@ cdef class DeltaStepping(LinkingSearcher):
 
     def __init__(self, layout, floor, costs, tables, double bucket_width):
         """`floor` and `costs` are padded, and a wall costs 1. With no costs, the tables' lengths are prices."""
-        LinkingSearcher.__init__(self, layout, floor, tables.steps["length"][0])
+        LinkingSearcher.__init__(self, layout, floor, tables.lengths)
         self.costs, self.has_costs, self.blends_costs = costs, len(costs) > 0, tables.blends_costs
-        for move, guards in enumerate(tables.steps["guards"][0]):
+        for move, guards in enumerate(tables.guards):
             self.guards[move] = guards
-        self.backward, self.has_guards = tables.backward, tables.steps["guards"].any()
+        self.backward, self.has_guards = tables.backward, any(tables.guards)
         self.slack, self.tolerance, self.per_key = tables.slack, 2 * tables.slack, 1 / bucket_width
         self.totals = np.column_stack([np.where(floor, INFINITY, -INFINITY), costs][: 1 + self.has_costs])
         self.improved = np.empty(BATCH * self.grid.moves + 1, np.int32)

@@ -7,11 +7,14 @@ off the route, noting the farthest place at which it comes back. A cell that not
 import numpy as np
 
 from libc.math cimport INFINITY
-from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t, uint32_t
+from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t
 
+from gridway._kernels.common.cell_store cimport CellStore
 from gridway._kernels.common.interruptible cimport Meter, spend
 from gridway._kernels.common.padded_grid cimport Point
-from gridway._kernels.common.step_graph cimport Space, Step, first_portal, measure_space, point_in, target_of
+from gridway._kernels.common.move_table cimport (
+    PROBES, MoveTable, Space, Step, first_portal, has_open_way, look_around, point_in, steps_from, target_of
+)
 
 cdef enum:
     # What a cell holds, unless it is on the route, where it holds its step.
@@ -22,7 +25,8 @@ cdef enum:
 
 cdef class Flood:
     cdef Space space
-    cdef Step[:, ::1] steps
+    cdef MoveTable table
+    cdef CellStore cells
     cdef const double[::1] move_costs
     cdef const int32_t[::1] portal_starts, portal_ends
     cdef int32_t[::1] places, waiting
@@ -38,18 +42,18 @@ cdef class Flood:
 
     cdef void leave(self, int32_t cell) noexcept nogil:
         cdef Point here = point_in(&self.space, cell), there
-        cdef int64_t moves = self.steps.shape[1], move
+        cdef int64_t moves = self.table.count, move
         cdef Py_ssize_t portal = first_portal(self.portal_starts, cell)
-        cdef uint32_t clear = 0
+        cdef uint8_t around[PROBES]
         cdef const Step* step
         cdef int32_t target
+        look_around(self.table, self.cells, cell, here, around)
         for move in range(moves):
-            step = &self.steps[here.y & 1, move]
+            step = steps_from(self.table, 0, here.y) + move
             target = target_of(&self.space, cell, here, step, &there)
             if target < 0 or self.places[target] == WALL:
                 continue
-            clear |= <uint32_t>1 << (move & 31)
-            if step.guards & ~clear == 0:
+            if has_open_way(step, around):
                 if self.move_costs.shape[0] == 0 or self.move_costs[cell * moves + step.column] < INFINITY:
                     self.reach(target)
         while portal < self.portal_starts.shape[0] and self.portal_starts[portal] == cell:
@@ -60,19 +64,19 @@ cdef class Flood:
         while self.count:
             self.count -= 1
             self.leave(self.waiting[self.count])
-            spend(&self.meter, self.steps.shape[1])
+            spend(&self.meter, self.table.count)
         return 0
 
 
-def cut_steps(tables, blocked, const int32_t[::1] route, const int32_t[::1] starts, goals):
+def cut_steps(tables, CellStore cells, blocked, const int32_t[::1] route, const int32_t[::1] starts, goals):
     """For each cell of a route from one of the starts to one of the goals, whether all such routes pass it."""
     cdef Flood flood = Flood()
     cdef uint8_t[::1] is_cut = np.zeros(route.shape[0], np.uint8)
     cdef Py_ssize_t at
     places = np.where(blocked, np.int32(WALL), np.int32(FRESH))
     places[route], places[goals] = np.arange(route.shape[0]), INT32_MAX
-    measure_space(&flood.space, tables)
-    flood.steps, flood.move_costs, flood.places, flood.waiting = tables.steps, tables.move_costs, places, places.copy()
+    flood.table, flood.cells, flood.move_costs = tables.moves, cells, tables.move_costs
+    flood.space, flood.places, flood.waiting = flood.table.space, places, places.copy()
     flood.portal_starts, flood.portal_ends, _ = tables.portals
     with nogil:
         for at in range(starts.shape[0]):

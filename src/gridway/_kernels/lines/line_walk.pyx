@@ -97,8 +97,8 @@ cdef bint is_clear(const uint8_t* walls, int64_t width, const int64_t* start, co
 
 
 cdef double line_cost(CellStore cells, const int64_t* start, const int64_t* end, bint is_priced) noexcept nogil:
-    if cells.ndim == 2 and not (is_priced or cells.edited_cells or cells.costs.shape[0]):
-        return 0 if is_clear(&cells.walls[0], cells.shape[1], start, end) else INFINITY
+    if cells.ndim == 2 and not (is_priced or cells.edited_cells or cells.costs or cells.narrow_costs):
+        return 0 if is_clear(cells.walls, cells.shape[1], start, end) else INFINITY
     # Constant arguments let the compiler unroll the commonest cases.
     if cells.ndim == 3:
         return mean_cost(cells, start, end, 3, is_priced)

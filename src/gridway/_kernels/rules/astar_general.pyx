@@ -19,11 +19,14 @@ from libc.stdlib cimport free
 
 from gridway._kernels.common.bucket_queue cimport Queue, free_queue, is_empty, pop, push, restart
 from gridway._kernels.common.buffers cimport Stack, reverse_from, stack_up
-from gridway._kernels.common.crossing cimport mean_by_steps, passed_over
+from gridway._kernels.common.cell_store cimport CLOSED, state_at as state_of_cell
+from gridway._kernels.common.crossing cimport mean_by_steps
 from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.common.lower_bound cimport Aim, add_goal, bound, forget_goals, weigh
 from gridway._kernels.common.padded_grid cimport Point, write_point
-from gridway._kernels.common.step_graph cimport Space, Step, first_portal, measure_space, point_in, target_of
+from gridway._kernels.common.move_table cimport (
+    PROBES, MoveTable, Space, Step, first_portal, has_open_way, point_in, steps_from, target_of
+)
 from gridway._kernels.rules.rule_searcher cimport (
     BLOCKED, BY_PORTAL, BY_WAIT, DEAD_END, MARKED, PORTAL, TAKEN, WALL, RuleSearcher, begin_at, come_to_rest,
     is_finished, is_late, is_locked, progress_in, take_step
@@ -45,15 +48,18 @@ cdef enum:
 cdef class GeneralAStar(RuleSearcher):
     cdef Space space
     cdef int moves
-    cdef bint backward, blends_costs, has_costs, has_move_costs, has_guards
+    cdef bint backward, blends_costs, has_costs, has_move_costs
     cdef double slack, per_key
     cdef const uint8_t[::1] terrain
     cdef const double[::1] costs, move_costs, portal_costs
-    cdef uint8_t[::1] own_terrain  # Once it is patched, the same as `terrain`; so too the costs.
+    cdef uint8_t[::1] own_terrain, own_thin_walls  # The same as those above, once they are patched.
     cdef double[::1] own_costs
     cdef const int32_t[::1] portal_starts, portal_ends
     cdef const double[:, ::1] turns
-    cdef Step[:, ::1] steps  # For even rows and odd.
+    cdef MoveTable move_table
+    cdef const double[::1] lengths
+    cdef const uint8_t[::1] thin_walls
+    cdef uint8_t around[PROBES]  # The states of the cells round the one being expanded.
     cdef const int32_t[::1] ranks  # By column.
     cdef Aim aim
     cdef public int first_heading
@@ -71,11 +77,10 @@ cdef class GeneralAStar(RuleSearcher):
     def __init__(self, tables, automaton):
         RuleSearcher.__init__(self, automaton)
         self.columns = tables.ndim + 1 + self.has_slides
-        measure_space(&self.space, tables)
-        self.steps = tables.steps
-        self.moves = self.wait_way = tables.steps.shape[1]
-        self.ranks = np.argsort(tables.steps["column"][0]).astype(np.int32)
-        self.has_guards = tables.steps["guards"].any()
+        self.move_table, self.lengths, self.thin_walls = tables.moves, tables.lengths, tables.thin_walls
+        self.space = self.move_table.space
+        self.moves = self.wait_way = self.move_table.count
+        self.ranks = np.argsort(self.move_table.columns).astype(np.int32)
         self.backward, self.blends_costs, self.slack = tables.backward, tables.blends_costs, tables.slack
         self.costs, self.move_costs = tables.costs, tables.move_costs
         self.has_costs, self.has_move_costs = len(tables.costs) > 0, len(tables.move_costs) > 0
@@ -98,12 +103,16 @@ cdef class GeneralAStar(RuleSearcher):
         self.terrain = self.own_terrain
         self.own_costs = np.array(self.costs)
         self.costs = self.own_costs
+        self.own_thin_walls = np.array(self.thin_walls)
+        self.thin_walls = self.own_thin_walls
         return 0
 
     cdef int set_cell(self, int32_t cell, double before, double after) except -1:
         self.own_terrain[cell] = self.terrain[cell] & ~WALL | (0 if after < INFINITY else WALL)
         if self.has_costs:
             self.own_costs[cell] = after
+        if self.thin_walls.shape[0]:
+            self.own_thin_walls[cell] = state_of_cell(self.cells, cell) & ~CLOSED
         return 0
 
     cdef inline Point point_of(self, int32_t cell) noexcept nogil:
@@ -167,19 +176,19 @@ cdef class GeneralAStar(RuleSearcher):
             return stack_up(&self.free_steps, <int32_t>state)
         return push(&self.queue, key if key > self.queue.last + slack else self.queue.last, <uint32_t>state)
 
-    cdef inline uint32_t clear_moves(self, int32_t layer, int32_t cell, Point here) noexcept nogil:
-        """A bit for each move that leads to neither a wall nor a locked door."""
-        cdef const Progress* progress = progress_in(self, layer)
-        cdef uint32_t clear = 0
+    cdef inline void look_around(self, int32_t layer, int32_t cell, Point here) noexcept nogil:
+        """Fill `around`, in which a locked door is closed too."""
         cdef int32_t target
         cdef Point there
-        cdef int move
-        for move in range(self.moves):
-            target = target_of(&self.space, cell, here, &self.steps[0, move], &there)
-            if target >= 0 and not self.terrain[target] & WALL:
-                if not (self.terrain[target] & MARKED and is_locked(self, progress, self.marks[target])):
-                    clear |= <uint32_t>1 << move
-        return clear
+        cdef int at, probe
+        for at in range(self.move_table.probe_count):
+            probe = self.move_table.probes[at]
+            target = target_of(&self.space, cell, here, &self.move_table.to_probes[probe], &there)
+            self.around[probe] = self.thin_walls[target] if target >= 0 and self.thin_walls.shape[0] else 0
+            if target < 0 or self.terrain[target] & WALL or (
+                self.terrain[target] & MARKED and is_locked(self, progress_in(self, layer), self.marks[target])
+            ):
+                self.around[probe] |= CLOSED
 
     cdef int step_by_rules(
         self, int64_t state, int32_t cell, int32_t target, Point there, double price, int32_t way, int move, int heading
@@ -194,23 +203,20 @@ cdef class GeneralAStar(RuleSearcher):
         return outcome
 
     cdef inline int take_move(
-        self, int64_t state, int32_t layer, int32_t cell, Point here, int heading, int move, uint32_t clear,
-        double share
+        self, int64_t state, int32_t layer, int32_t cell, Point here, int heading, int move, double share
     ) except -1 nogil:
-        cdef const Step* step = &self.steps[here.y & 1, move]
+        cdef const Step* step = steps_from(self.move_table, self.backward, here.y) + move
         cdef Point there
         cdef int32_t target = target_of(&self.space, cell, here, step, &there)
-        cdef double price = step.length, cost
-        cdef uint32_t passed
-        if target < 0 or step.guards & ~clear or (self.terrain[target] & WALL and self.budget == 0):
+        cdef double price = self.lengths[move], cost
+        if target < 0 or (self.terrain[target] & WALL and self.budget == 0) or not has_open_way(step, self.around):
             return BLOCKED
         if self.has_move_costs:
             price *= self.move_costs[<int64_t>(target if self.backward else cell) * self.moves + step.column]
             if not price < INFINITY:
                 return BLOCKED
         if self.blends_costs:
-            passed = passed_over(move, step.guards, self.space.ndim)
-            price *= mean_by_steps(&self.costs[0], &self.space, step - move, move, passed, cell, here)
+            price *= mean_by_steps(&self.costs[0], &self.space, step - move, move, cell, here)
         elif self.has_costs:
             price *= self.costs[cell if self.backward else target]
         if price > self.ceiling:
@@ -228,9 +234,9 @@ cdef class GeneralAStar(RuleSearcher):
     cdef int slide_on(self, int64_t state, int32_t layer, int32_t cell, int heading) except -1 nogil:
         cdef Situation now = self.states.layers[layer].now
         cdef Point here = self.point_of(cell)
-        cdef uint32_t clear = self.clear_moves(layer, cell, here) if self.has_guards else 0
         cdef int move = self.ranks[now.sliding - 1]
-        if self.take_move(state, layer, cell, here, heading, move, clear, self.slide_cost) == BLOCKED:
+        self.look_around(layer, cell, here)
+        if self.take_move(state, layer, cell, here, heading, move, self.slide_cost) == BLOCKED:
             come_to_rest(self, &now, self.terrain[cell], cell)
             self.relax(
                 layer_for(&self.states, now), place_of(&self.states, state), here,
@@ -256,13 +262,13 @@ cdef class GeneralAStar(RuleSearcher):
         if self.has_slides and self.states.layers[layer].now.sliding:
             return self.slide_on(state, layer, cell, heading)
         cdef Point here = self.point_of(cell)
-        cdef uint32_t clear = self.clear_moves(layer, cell, here) if self.has_guards else 0
         cdef size_t first_new = self.free_steps.count
+        self.look_around(layer, cell, here)
         if self.wait < INFINITY:
             self.step_by_rules(state, cell, cell, here, self.wait, self.wait_way, WAITING, heading)
         # The straightest move is queued last, so that it is tried first.
         for move in reversed(range(self.moves)):
-            self.take_move(state, layer, cell, here, heading, move, clear, 1)
+            self.take_move(state, layer, cell, here, heading, move, 1)
         reverse_from(&self.free_steps, first_new)
         return self.take_portals(state, cell, heading) if self.terrain[cell] & PORTAL else 0
 
@@ -339,7 +345,7 @@ cdef class GeneralAStar(RuleSearcher):
 
     cdef inline int32_t column_into(self, int64_t state) noexcept nogil:
         cdef int move = self.states.labels[state].move & ~SETTLED
-        return self.steps[0, move].column if move < TO_REST else BY_WAIT if move == WAITING else BY_PORTAL
+        return self.move_table.steps[move].column if move < TO_REST else BY_WAIT if move == WAITING else BY_PORTAL
 
     cdef inline bint is_start(self, int64_t state) noexcept nogil:
         return self.states.labels[state].move & ~SETTLED == AT_START

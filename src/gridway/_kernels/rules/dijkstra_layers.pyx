@@ -78,13 +78,13 @@ cdef class LayerDijkstra(RuleSearcher):
     cdef bint turning, first_is_best
     cdef readonly bint is_too_sparse
 
-    def __init__(self, layout, automaton, costs, steps, int dearest_step):
+    def __init__(self, layout, automaton, costs, tables, int dearest_step):
         """`costs` and the automaton's arrays of cells are padded. Every price is at least 1."""
         RuleSearcher.__init__(self, automaton)
         lay_out(&self.grid, layout)
-        self.columns, self.wait_way = layout.ndim + 1 + self.has_slides, len(steps)
+        self.columns, self.wait_way = layout.ndim + 1 + self.has_slides, tables.moves.count
         self.memos = np.zeros(self.is_dynamic << MEMO_BITS, [("key", "u8"), ("layer", "i4"), ("extra", "i4")])
-        lengths, self.move_columns = steps["length"].astype(np.int32), steps["column"].copy()
+        lengths, self.move_columns = tables.lengths.astype(np.int32), np.array(tables.moves.columns, np.int32)
         self.terrain, self.costs, self.lengths = automaton.terrain, costs, lengths
         self.turns = automaton.turns.astype(np.int32) if self.headings > 1 else np.zeros((1, len(lengths)), np.int32)
         self.turning = self.headings > 1

@@ -49,7 +49,7 @@ def situations_along(automaton, tables, const int32_t[::1] cells, const int32_t[
     cdef Situation now
     cdef Py_ssize_t step
     cdef int32_t cell
-    rules.wait_way = tables.steps.shape[1]
+    rules.wait_way = tables.moves.count
     begin_at(rules, &situations[0], terrain[cells[0]], cells[0])
     for step in range(len(cells) - 1):
         now, cell = situations[step], cells[step + 1]

@@ -28,7 +28,7 @@ from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.common.levels cimport least_in_level, level_of
 from gridway._kernels.common.padded_grid cimport Point, split, write_point
 from gridway._kernels.common.searcher cimport Searcher
-from gridway._kernels.common.step_graph cimport first_portal
+from gridway._kernels.common.move_table cimport MoveTable, first_portal
 from gridway._kernels.rules.rule_searcher cimport WALL
 from gridway._kernels.weighted.radix_queue cimport RadixQueue, free_queue, push_all, release, restart, rise
 
@@ -105,7 +105,7 @@ cdef class TwoWayAStar(Searcher):
         """`places` is a search.views.places.Places. Rebates are multiples of half the grain, unless that is 0."""
         cdef int64_t cells = len(tables.terrain), blocks = cells // BLOCK + 1, cell
         self.size.z, self.size.y, self.size.x = tables.size
-        self.ndim, self.moves, self.inland = tables.ndim, tables.steps.shape[1], places.inland
+        self.ndim, self.moves, self.inland = tables.ndim, tables.moves.count, places.inland
         starts, ends, portal_costs = tables.portals
         back = np.argsort(ends, kind="stable")
         self.near_ends, self.far_ends = np.stack([starts, ends[back]]), np.stack([ends, starts[back]])
@@ -122,13 +122,15 @@ cdef class TwoWayAStar(Searcher):
             self.own_costs = np.where(is_wall, INFINITY, tables.costs if self.has_costs else 1.0)
             self.costs = self.own_costs
         self.move_costs, self.ceiling = tables.move_costs, INFINITY
-        for move, ((z, y, x), _, guards, column, length) in enumerate(tables.steps[0].tolist()):
+        cdef MoveTable table = tables.moves
+        for move, (guards, column, length) in enumerate(zip(tables.guards, table.columns, tables.lengths)):
+            z, y, x = table.steps[move].offset.z, table.steps[move].offset.y, table.steps[move].offset.x
             self.lengths[move], self.guards[move], self.move_columns[move] = length, guards, column
-            self.spans[move] = [z, y, x + self.shear * (y % 2)]
+            self.spans[move] = [z, y, x + self.shear * (y & 1)]
             # A cell that was listed as a diagonal's may be reached by a straight move before its turn comes.
             parts = guards or 1 << move
             self.parts[move] = [(parts & -parts).bit_length() - 1, parts.bit_length() - 1]
-        self.has_guards = tables.steps["guards"].any()
+        self.has_guards = any(tables.guards)
         self.is_octile = self.has_guards and self.moves == 8 and not self.has_move_costs
         self.has_patches = self.is_octile and self.lengths[0] == self.lengths[1]
         self.blends_costs = tables.blends_costs

@@ -11,16 +11,18 @@ import numpy as np
 
 cimport cython
 from libc.math cimport INFINITY
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from libc.stdlib cimport abs, free
 from libc.string cimport memcpy, memset
 
 from gridway._kernels.common.buffers cimport Stack, lowest_bit, stack_up
-from gridway._kernels.common.crossing cimport mean_by_steps, passed_over
+from gridway._kernels.common.crossing cimport mean_by_steps
 from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.common.padded_grid cimport Point
 from gridway._kernels.common.searcher cimport Searcher
-from gridway._kernels.common.step_graph cimport Space, Step, first_portal, measure_space, point_in, target_of
+from gridway._kernels.common.move_table cimport (
+    PROBES, MoveTable, Space, Step, first_portal, has_open_way, look_around, point_in, steps_from, target_of
+)
 from gridway._kernels.rules.rule_searcher cimport PORTAL, WALL
 from gridway._kernels.weighted.radix_queue cimport RadixQueue, free_queue, push, release, restart, rise
 
@@ -41,26 +43,26 @@ cdef struct Side:
 cdef class BottleneckFlood(Searcher):
     cdef Space space
     cdef int moves, ring_shift
-    cdef bint blends_costs, has_costs, has_move_costs, has_guards, has_met
+    cdef bint blends_costs, has_costs, has_move_costs, has_met
     cdef double level
     cdef uint8_t stamp  # This query's cells are marked with it, plus their side.
     cdef uint8_t[::1] terrain, marks
     cdef const double[::1] costs, move_costs
     cdef double[::1] own_costs  # Once they are patched, the same as `costs`.
-    cdef Step[:, :, ::1] steps  # By side, and for even rows and odd.
+    cdef MoveTable table
+    cdef const double[::1] lengths
     cdef const int32_t[:, ::1] portal_starts, portal_ends
     cdef const double[:, ::1] portal_costs
     cdef Side sides[2]
 
     def __init__(self, forward, backward):
         """Takes the search.views.step_tables.StepTables of each direction."""
-        measure_space(&self.space, forward)
-        self.steps = np.array([forward.steps, backward.steps], forward.steps.dtype)
-        self.moves = forward.steps.shape[1]
+        self.table, self.lengths = forward.moves, forward.lengths
+        self.space, self.moves = self.table.space, self.table.count
         self.ring_shift = (sum(forward.size) // RINGS).bit_length()
         self.costs, self.move_costs = forward.costs, forward.move_costs
         self.has_costs, self.has_move_costs = len(forward.costs) > 0, len(forward.move_costs) > 0
-        self.blends_costs, self.has_guards = forward.blends_costs, forward.steps["guards"].any()
+        self.blends_costs = forward.blends_costs
         self.terrain, self.marks = forward.terrain | backward.terrain, np.zeros(len(forward.terrain), np.uint8)
         self.portal_starts = np.stack([forward.portals.starts, backward.portals.starts])
         self.portal_ends = np.stack([forward.portals.ends, backward.portals.ends])
@@ -122,25 +124,23 @@ cdef class BottleneckFlood(Searcher):
 
     cdef inline int expand(self, int side, int32_t cell) except -1 nogil:
         cdef Point here = point_in(&self.space, cell), there
-        cdef const Step* steps = &self.steps[side, here.y & 1, 0]
-        cdef uint32_t clear = 0, passed
+        cdef const Step* steps = steps_from(self.table, side, here.y)
+        cdef uint8_t around[PROBES]
         cdef int32_t target
         cdef double price
         cdef int move
+        look_around(self.table, self.cells, cell, here, around)
         for move in range(self.moves):
             target = target_of(&self.space, cell, here, &steps[move], &there)
             if target < 0 or self.terrain[target] & WALL:
                 continue
-            if self.has_guards:
-                clear |= <uint32_t>1 << move
-            if self.marks[target] == self.stamp + side or steps[move].guards & ~clear:
+            if self.marks[target] == self.stamp + side or not has_open_way(&steps[move], around):
                 continue
-            price = steps[move].length
+            price = self.lengths[move]
             if self.has_move_costs:
                 price *= self.move_costs[<int64_t>(target if side else cell) * self.moves + steps[move].column]
             if self.blends_costs:
-                passed = passed_over(move, steps[move].guards, self.space.ndim)
-                price *= mean_by_steps(&self.costs[0], &self.space, steps, move, passed, cell, here)
+                price *= mean_by_steps(&self.costs[0], &self.space, steps, move, cell, here)
             elif self.has_costs:
                 price *= self.costs[cell if side else target]
             self.offer(side, target, there, price)

@@ -41,7 +41,7 @@ def path_by_rules(engine: Engine, rules: Rules, tables: Tables, cost: float, rou
     prices += step_prices(terrain, route, engine.rates_along(route)) * np.where(repeats, rules.slide_cost, 1)
     prices[moves == BY_WAIT] += rules.wait or 0
     if len(turns := tables.automaton.turns):
-        headings = np.argsort(tables.steps.steps["column"][0])[moves[moves >= 0]]
+        headings = np.argsort(tables.steps.moves.columns)[moves[moves >= 0]]
         prices[moves >= 0] += turns[np.append(-1, headings)[:-1], headings]
 
     events = [

@@ -11,7 +11,7 @@ from gridway.base.wording import counted
 from gridway.model.cells import cell_at, indices_of
 from gridway.puzzle.rules import NOWHERE, Rules
 from gridway.puzzle.solving.compile import break_budget
-from gridway.search.choice import general_searcher
+from gridway.search.choice.rules import general_searcher
 from gridway.search.engine import Engine
 from gridway.search.fields import reach_of
 from gridway.search.views.automaton import Flag, mark_cells

@@ -18,7 +18,7 @@ from gridway.puzzle.rule import Rule
 from gridway.puzzle.rules import NOWHERE, Rules
 from gridway.puzzle.solving.compile import compile_rules
 from gridway.puzzle.solving.strategy import MOST_STATES, best_path, too_large
-from gridway.search.choice import general_searcher
+from gridway.search.choice.rules import general_searcher
 from gridway.search.engine import Engine
 from gridway.search.fields import Reach
 

@@ -13,7 +13,7 @@ from gridway.puzzle.solving.compile import Tables, compile_rules
 from gridway.puzzle.solving.events import path_by_rules, path_of_journey
 from gridway.puzzle.solving.no_route import obstacle
 from gridway.puzzle.solving.tour import STATE_WEIGHT, Legs, plan_of, points_of_interest
-from gridway.search.choice import general_searcher, whole_price_searcher
+from gridway.search.choice.rules import general_searcher, whole_price_searcher
 from gridway.search.engine import Engine
 from gridway.search.stops import best_journey
 

@@ -17,7 +17,7 @@ from gridway.model.terrain import Terrain, typical
 from gridway.puzzle.rules import NOWHERE, Rules
 from gridway.puzzle.solving.compile import Tables
 from gridway.puzzle.solving.tour_bounds import END, START, Gaps, Tree, flags_after, measure_gaps
-from gridway.search.choice import general_searcher
+from gridway.search.choice.rules import general_searcher
 from gridway.search.views.automaton import Automaton
 
 MOST_POINTS = 400

@@ -11,7 +11,7 @@ from gridway.base.arguments import number_array
 from gridway.base.arrays import Floats, Ints, first_cell
 from gridway.base.errors import FormatError
 from gridway.grid.grid import Grid
-from gridway.model.moves import COMPASS, Moves, passed_over, true_vector
+from gridway.model.moves import COMPASS, Moves, passed_by, true_vector
 from gridway.model.terrain import Portal, read_moves
 from gridway.puzzle.text.characters import Characters
 from gridway.puzzle.text.fences import move_lengths
@@ -83,7 +83,7 @@ def _arrow_lengths(characters: Characters, arrows: str, moves: Moves) -> Floats:
         for move in np.flatnonzero(vectors @ direction <= 0):
             lengths[cells, move] = math.inf
             # A long move that is no jump also leaves the cells under its line.
-            for down, right in [] if moves.cuts_corners else passed_over(moves.offsets[move]):
+            for down, right in passed_by(moves, moves.offsets[move]):
                 lengths[np.roll(cells, (-down, -right), (0, 1)), move] = math.inf
     return lengths
 

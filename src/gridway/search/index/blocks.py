@@ -37,7 +37,7 @@ def block_counts(shape: tuple[int, ...], span: int) -> tuple[int, int]:
 
 
 def blocks_of(terrain: Terrain, span: int) -> Blocks:
-    assert terrain.costs is not None
+    assert terrain.wide_costs is not None
     moves, side, counts = terrain.moves, span + 1, block_counts(terrain.shape, span)
     padding = [(0, count * span + 1 - length) for count, length in zip(counts, terrain.shape, strict=True)]
 
@@ -73,7 +73,7 @@ def blocks_of(terrain: Terrain, span: int) -> Blocks:
         counts=counts,
         width=terrain.shape[1],
         legal=legal.reshape(2, -1, side * side),
-        costs=cut(np.pad(terrain.costs, padding)).reshape(-1, side * side),
+        costs=cut(np.pad(terrain.wide_costs, padding)).reshape(-1, side * side),
         deltas=np.array([down * side + right for down, right in moves.offsets], np.int32),
         lengths=np.array(moves.lengths, float),
         perimeter=perimeter,

@@ -12,7 +12,8 @@ from gridway._kernels.common.searcher import Searcher
 from gridway._kernels.index.overlay.block_tables import fill_table
 from gridway._kernels.index.overlay.overlay_query import OverlayQuery, OverlaySearch
 from gridway.base.arrays import Floats, Indices
-from gridway.search.choice import Case, best_searchers
+from gridway.search.choice.case import Case
+from gridway.search.choice.table import best_searchers
 from gridway.search.index.blocks import Blocks, block_counts, blocks_of
 from gridway.search.index.corner_graph import Report, allowance
 from gridway.search.index.landmarks import outermost

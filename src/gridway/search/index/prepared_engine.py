@@ -12,8 +12,9 @@ from gridway._kernels.common.searcher import Searcher, SearcherPool
 from gridway._kernels.index.edited_query import EditedQuery
 from gridway.base.errors import FormatError
 from gridway.model.terrain import Terrain
-from gridway.search.choice import Case
+from gridway.search.choice.case import PAIR, Case
 from gridway.search.engine import Engine
+from gridway.search.family import Family, store_of
 from gridway.search.index.corner_graph import CornerGraph, Report, allowance, bits_of, corner_graph, numbered_corners
 from gridway.search.index.hierarchy import Hierarchy, build_hierarchy
 from gridway.search.index.landmarks import Landmarks, build_landmarks
@@ -47,11 +48,11 @@ class PreparedEngine(Engine):
     """The index belongs to this very terrain. Its edited versions have none of their own, but consult this one."""
 
     def __init__(self, terrain: Terrain, index: Index, make: Callable[[], Searcher]) -> None:
-        super().__init__(terrain)
+        super().__init__(Family(terrain))
         self.index = index
         unit = 1.0 if isinstance(index, Overlay) else terrain.cheapest_step
-        self._pools["pair"] = pool = SearcherPool(make, unit, self.cells)
-        self.with_old_index = partial(_with_old_index, pool, terrain, self.cells)
+        self._pools[PAIR] = pool = SearcherPool(make, unit, self.cells)
+        self.family.with_old_index = partial(_with_old_index, pool, terrain, self.cells)
 
     @property
     def pairs_a_field(self) -> int:
@@ -80,7 +81,7 @@ def prepared(engine: Engine, report: Report) -> Engine:
 
 
 def _case_of(terrain: Terrain) -> Case:
-    return Case(terrain, "pair", CellStore(terrain.walls, terrain.costs))
+    return Case(terrain, PAIR, store_of(terrain))
 
 
 def _by_blocks(case: Case, report: Report) -> PreparedEngine | None:

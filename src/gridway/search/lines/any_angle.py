@@ -27,8 +27,8 @@ def shortest_curve(engine: Engine, start: object, goal: object) -> Polyline | No
     first, last = _read_point(engine, start, "start"), _read_point(engine, goal, "goal")
     if first == last:
         return polyline_of(np.array([first], float), 0.0)
-    pool = engine.shared_pool(
-        AnyAngleAStar, lambda: partial(AnyAngleAStar, floor_bytes(engine.terrain.blocked), base.shape, base.spacing)
+    pool = engine.family.pool_of(
+        AnyAngleAStar, lambda base: partial(AnyAngleAStar, floor_bytes(base.blocked), base.shape, base.spacing)
     )
     searcher = pool.take(engine.cells)
     assert isinstance(searcher, AnyAngleAStar)

@@ -31,8 +31,8 @@ def sees(engine: Engine, ones: Indices, others: Indices) -> Mask:
 
 def visible(engine: Engine, cell: int, radius: float) -> Mask:
     check_flat(engine.base, "visible", planar=True)
-    pool = engine.shared_pool(
-        ConeSweeper, lambda: partial(ConeSweeper, floor_bytes(engine.terrain.blocked), engine.base.shape)
+    pool = engine.family.pool_of(
+        ConeSweeper, lambda base: partial(ConeSweeper, floor_bytes(base.blocked), engine.base.shape)
     )
     searcher = pool.take(engine.cells)
     assert isinstance(searcher, ConeSweeper)

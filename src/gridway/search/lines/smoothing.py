@@ -12,7 +12,7 @@ from gridway._kernels.lines.wall_snapshot import WallSnapshot
 from gridway.base.arrays import Floats, Ints, Mask
 from gridway.base.errors import ArgumentError
 from gridway.model.cells import indices_of
-from gridway.model.moves import has_straight_moves
+from gridway.model.moves import has_jumps
 from gridway.model.obstacles import FOREVER, Box, Obstacles, always_closed, box_of, checksum
 from gridway.model.path import Path, obstacles_of
 from gridway.model.polyline import Polyline, polyline_of
@@ -25,7 +25,7 @@ def smooth(engine: Engine, path: object) -> Polyline:
     if not isinstance(path, Path):
         raise ArgumentError(f"smooth needs a Path, not {type(path).__name__}")
     check_flat(base, "smooth")
-    if not has_straight_moves(base.moves):
+    if has_jumps(base.moves):
         raise ArgumentError("smooth needs straight moves, and this grid's may jump over walls")
     if path.states is not None:
         raise ArgumentError("smooth cannot straighten a path that follows a Rule, since a line might break it")

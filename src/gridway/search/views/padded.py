@@ -74,8 +74,8 @@ def padded_floor(layout: Layout, blocked: Mask) -> NDArray[np.uint8]:
 
 def padded_prices(layout: Layout, terrain: Terrain, most: int, wall: int) -> NDArray[np.uint16]:
     """For each cell its whole cost, but no more than `most`; or `wall`."""
-    assert terrain.costs is not None
+    assert terrain.wide_costs is not None
     prices = np.full(layout.padded_shape, wall, np.uint16)
-    np.minimum(terrain.costs.reshape(layout.size), most, out=prices[layout.inner], casting="unsafe")
+    np.minimum(terrain.wide_costs.reshape(layout.size), most, out=prices[layout.inner], casting="unsafe")
     prices[layout.inner][terrain.blocked.reshape(layout.size)] = wall
     return prices.ravel()

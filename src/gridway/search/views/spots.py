@@ -23,9 +23,9 @@ class Spots(NamedTuple):
 
 def spots_of(terrain: Terrain) -> Spots | None:
     """None unless the spots are few."""
-    if terrain.costs is None:
+    if terrain.wide_costs is None:
         return None
-    costs, blocked, plain = terrain.costs.ravel(), terrain.blocked.ravel(), terrain.typical_cost
+    costs, blocked, plain = terrain.wide_costs.ravel(), terrain.blocked.ravel(), terrain.typical_cost
     most, sampled = FEW_SPOTS + LARGEST_SHARE * len(costs), slice(None, None, len(costs) // 997 | 1)
     if np.mean((costs[sampled] != plain) & ~blocked[sampled]) > 4 * most / len(costs):
         return None

@@ -1,28 +1,19 @@
 """A terrain as the tables that the general kernel reads."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gridway._kernels.common.move_table import MoveTable
 from gridway._kernels.rules.rule_searcher import PORTAL
 from gridway.base.arrays import Floats
-from gridway.model.moves import corner_guards, has_unusual_lengths, offsets_by_row, straightest_first
+from gridway.model.moves import corner_guards, has_unusual_lengths
 from gridway.model.terrain import Portals, Terrain, typical
 from gridway.search.views.lower_bounds import bound_weights
+from gridway.search.views.move_tables import move_table
 from gridway.search.views.padded import in_3d
-
-STEP = np.dtype(
-    [
-        ("offset", [("z", "i4"), ("y", "i4"), ("x", "i4")]),
-        ("delta", "i4"),
-        ("guards", "u4"),
-        ("column", "i4"),
-        ("length", "f8"),
-    ],
-    align=True,
-)
 
 TIE_SLACK = 1e-11
 # With whole prices up to this, the slack and the rounding of the bound both stay far below 1.
@@ -38,7 +29,10 @@ class StepTables(NamedTuple):
     costs: Floats  # Empty if every cell costs the same; the steps' lengths then include that cost.
     blends_costs: bool  # Whether a step pays the mean cost of its ends and of any cells that it passes over.
     move_costs: Floats  # Empty if there are none.
-    steps: NDArray[Any]  # STEP records for even rows and odd, straightest first.
+    thin_walls: NDArray[np.uint8]  # Empty if there are none.
+    moves: MoveTable
+    lengths: Floats  # In the order of `moves`.
+    guards: list[int]
     portals: Portals  # Sorted by start.
     backward: bool  # Whether moves and portals are reversed, to search from the goals.
     shear: float  # How far odd rows are shifted.
@@ -54,7 +48,7 @@ def step_tables(
 
     `surcharge` is the most that rules may add to the price of a step.
     """
-    costs, (cheapest, dearest) = terrain.costs, terrain.cost_range
+    costs, (cheapest, dearest) = terrain.wide_costs, terrain.cost_range
     if breakable and costs is not None:
         costs = np.where(costs < math.inf, costs, 1.0)
         cheapest, dearest = float(costs.min()), float(costs.max())
@@ -89,6 +83,8 @@ def step_tables(
         cells[starts] |= PORTAL
     order = np.argsort(starts, kind="stable")
 
+    table = move_table(terrain)
+    offsets = [terrain.moves.offsets[move] for move in table.columns]
     return StepTables(
         ndim=len(terrain.shape),
         size=in_3d(terrain.shape, 1),
@@ -97,7 +93,13 @@ def step_tables(
         costs=np.empty(0) if costs is None else costs.ravel(),
         blends_costs=costs is not None and terrain.charge == "crossed",
         move_costs=np.empty(0) if terrain.move_costs is None else terrain.move_costs.ravel(),
-        steps=_step_table(terrain, lengths, backward),
+        thin_walls=np.empty(0, np.uint8) if terrain.thin_walls is None else terrain.thin_walls.ravel(),
+        moves=table,
+        lengths=lengths[list(table.columns)],
+        guards=[
+            sum(1 << offsets.index(cell) for cell in corner_guards(terrain.moves, offset) if cell in offsets)
+            for offset in offsets
+        ],
         portals=Portals(starts[order], ends[order], portal_costs[order]),
         backward=backward,
         shear=shear,
@@ -105,24 +107,3 @@ def step_tables(
         slack=slack,
         bucket_width=max(usual * terrain.typical_cost / BUCKETS_TO_A_STEP, 1e-300),
     )
-
-
-def _step_table(terrain: Terrain, lengths: Floats, backward: bool) -> NDArray[Any]:
-    moves = terrain.moves
-    order = straightest_first(moves)
-    offsets = offsets_by_row(moves)
-    if backward:
-        # A hex move that changes row was made from a row of the other parity.
-        offsets = -offsets[::-1]
-    offsets = offsets[:, order]
-    ranks = {moves.offsets[move]: rank for rank, move in enumerate(order)}
-
-    steps = np.zeros(offsets.shape[:2], STEP)
-    for axis, name in enumerate("zyx"[-moves.ndim :]):
-        steps["offset"][name] = offsets[..., axis]
-    # A delta that overflows belongs to a move too long to land inside, and is never read.
-    steps["delta"] = offsets @ [math.prod(terrain.shape[axis + 1 :]) for axis in range(moves.ndim)]
-    steps["guards"] = [sum(1 << ranks[cell] for cell in corner_guards(moves, moves.offsets[move])) for move in order]
-    steps["column"] = order
-    steps["length"] = lengths[order]
-    return steps

@@ -22,11 +22,11 @@ class CostTiles(NamedTuple):
 
 def cost_tiles(terrain: Terrain) -> CostTiles:
     """The moves must have a length of 1."""
-    assert terrain.costs is not None
+    assert terrain.wide_costs is not None
     (height, width), (cheapest, dearest) = terrain.shape, terrain.cost_range
     most = min(MOST_NARROW_COST, MOST_NARROW_TOTAL / terrain.walls.size)
     is_narrow = dearest <= most and terrain.has_whole_costs
     tiles = np.empty((-(-height // 8) + 2, -(-width // 8) + 2, 8, 8), np.int16 if is_narrow else np.float64)
     tiles[0] = tiles[-2:] = tiles[:, 0] = tiles[:, -2:] = -1 if is_narrow else math.inf
-    fill_tiles(tiles, terrain.blocked.view(np.uint8), terrain.costs)
+    fill_tiles(tiles, terrain.blocked.view(np.uint8), terrain.wide_costs)
     return CostTiles(tiles, cheapest, BUCKET_STEPS * terrain.typical_cost)

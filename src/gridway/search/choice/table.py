@@ -1,0 +1,48 @@
+"""The one table that picks a kernel for a job: the first row that is exact, and the fastest of those that remain."""
+
+from collections.abc import Sequence
+
+from gridway._kernels.common.searcher import SearcherPool
+from gridway._kernels.exceptions.astar_legs import MOST_SHORTCUTS, LegAStar
+from gridway.search.choice import cellwise, jumps, sweeps, uniform_fields, waves
+from gridway.search.choice.case import Case, Kernel
+from gridway.search.views.step_tables import step_tables
+
+
+def _for_legs(case: Case) -> tuple[object, ...]:
+    plain = case.without_exceptions
+    exact = best_searchers(case, [kernel for kernel in KERNELS if kernel.kind is not LegAStar])
+    tables, usual_step = step_tables(plain.terrain), case.terrain.typical_cost * max(case.moves.lengths)
+    return best_searchers(plain), exact, tables, case.moves, case.terrain.portals, case.spots, usual_step
+
+
+LEGS = Kernel(
+    LegAStar,
+    is_exact=lambda case: case.is_pair and (0 < len(case.terrain.portals.costs) <= MOST_SHORTCUTS or bool(case.spots)),
+    is_fastest=lambda case: True,
+    arguments=_for_legs,
+    unit=lambda case: 1.0,
+)
+
+KERNELS = (
+    LEGS,
+    waves.CORRIDORS,
+    waves.BIT_TILES,
+    jumps.CANONICAL_ASTAR,
+    jumps.CANONICAL_BFS,
+    jumps.JUMP_POINTS,
+    waves.KNIGHT_TILES,
+    waves.UNIT_MOVES,
+    uniform_fields.CANONICAL_DIJKSTRA,
+    sweeps.TILE_SWEEP,
+    uniform_fields.BFS,
+    cellwise.DELTA_STEPPING,
+    cellwise.TWO_WAY_DIJKSTRA,
+    cellwise.TWO_WAY_ASTAR,
+    cellwise.BOTTLENECK,
+    cellwise.GENERAL,
+)
+
+
+def best_searchers(case: Case, among: Sequence[Kernel] = ()) -> SearcherPool:
+    return next(kernel for kernel in among or KERNELS if kernel.suits(case)).pool(case)

@@ -1,0 +1,81 @@
+"""A base terrain, and the searchers that all its edited versions share."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from gridway._kernels.common.cell_store import CellStore
+from gridway._kernels.common.searcher import Searcher, SearcherPool
+from gridway.model.terrain import CostBounds, Terrain
+from gridway.search.choice.case import PAIR, Case, Job
+from gridway.search.choice.table import best_searchers
+
+# Versions with different keys need searchers of their own, and each pool holds a view of the whole grid.
+MOST_POOLS = 8
+
+
+class VersionKey(NamedTuple):
+    """All that a kernel's exactness may assume about a version's edits."""
+
+    bounds: CostBounds
+    has_opened: bool  # Whether an edit may have allowed a diagonal move where the base has none.
+    has_thin_walls: bool
+
+
+def store_of(terrain: Terrain) -> CellStore:
+    return CellStore(terrain.walls, terrain.costs, terrain.thin_walls, terrain.move_costs)
+
+
+class Family:
+    """Kernels are chosen and set up from the base and a `VersionKey` alone, never from the version that asks first.
+
+    So neither an answer nor a tie depends on earlier queries. Two threads may both set one up, to the same effect.
+    """
+
+    # Of a prepared grid: wraps its versions' searchers for pairs, so that they first ask its index.
+    with_old_index: Callable[[SearcherPool], SearcherPool] | None = None
+
+    def __init__(self, base: Terrain) -> None:
+        self.base, self.cells = base, store_of(base)
+        self._pools: dict[object, SearcherPool] = {}
+
+    def pool(self, job: Job, version: CellStore) -> SearcherPool:
+        key = VersionKey(
+            self.bounds_of(version), version.has_opened and not self.base.moves.cuts_corners, version.has_thin_walls
+        )
+        if (pool := self._pools.get((job, key))) is None:
+            if len(self._pools) >= MOST_POOLS:
+                self._pools.clear()
+            terrain = self._base_for(key)
+            pool = best_searchers(Case(terrain, job, self.cells, key.has_opened))
+            if job == PAIR and self.with_old_index and not (terrain.blends_costs or key.has_thin_walls):
+                pool = self.with_old_index(pool)
+            pool = self._pools.setdefault((job, key), pool)
+        return pool
+
+    def pool_of(self, kind: type, maker: Callable[[Terrain], Callable[[], Searcher]]) -> SearcherPool:
+        """Searchers that read only the walls, and so suit every version. `maker` is given the base."""
+        return self._pools.get(kind) or self._pools.setdefault(kind, SearcherPool(maker(self.base), 1, self.cells))
+
+    def bounds_of(self, version: CellStore) -> CostBounds:
+        """Bounds on a version's costs, rounded outward so that many edits share them."""
+        least, most = self.base.cost_range
+        if version.least_written < least:
+            fraction, power = math.frexp(version.least_written)
+            least = math.ldexp(math.floor(fraction * 16) / 16, power)
+        if (written := version.most_written) > most:
+            # Up to 15, 255 and so on, which fill the kernels' fields of bits.
+            most = max(16.0 ** math.ceil(math.log(written + 1, 16)) - 1 if written >= 1 else 1.0, written)
+        return CostBounds(least, most, self.base.has_whole_costs and not version.has_fraction)
+
+    def _base_for(self, key: VersionKey) -> Terrain:
+        """The base, with room for the edits of any version that has this key."""
+        base = self.base
+        if key.has_thin_walls and base.thin_walls is None:
+            base = replace(base, thin_walls=np.zeros(base.shape, np.uint8))
+        if key.bounds != (*base.cost_range, base.has_whole_costs):
+            base = replace(base, costs=np.ones(base.shape) if base.costs is None else base.costs, bounds=key.bounds)
+        return base
