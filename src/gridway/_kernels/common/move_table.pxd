@@ -108,7 +108,9 @@ cdef inline int32_t target_of(
     return wrap_around(space, there) if space.wraps_at_all else -1
 
 
-cdef inline void look_around(MoveTable table, CellStore cells, int32_t cell, Point here, uint8_t* around) noexcept nogil:
+cdef inline void look_around(
+    MoveTable table, CellStore cells, int32_t cell, Point here, uint8_t* around
+) noexcept nogil:
     """Read the states that `has_open_way` needs."""
     cdef int32_t target
     cdef Point there

@@ -142,17 +142,16 @@ cdef class MoveTable:
     cdef int list_affected(self, int32_t cell, int32_t* affected) noexcept nogil:
         """List the cells whose exits, in either direction, depend on this one. Return their number."""
         cdef Point here = point_in(&self.space, cell), there
+        cdef const Step* step
         cdef int count = 1, at, direction
         affected[0] = cell
         for direction in range(2):
             for at in range(self.count):
-                count = add_new(
-                    affected, count, target_of(&self.space, cell, here, &steps_from(self, direction, here.y)[at], &there)
-                )
+                step = steps_from(self, direction, here.y) + at
+                count = add_new(affected, count, target_of(&self.space, cell, here, step, &there))
         for at in range(self.probe_count):
-            count = add_new(
-                affected, count, target_of(&self.space, cell, here, &self.to_probes[PROBES - 1 - self.probes[at]], &there)
-            )
+            step = &self.to_probes[PROBES - 1 - self.probes[at]]
+            count = add_new(affected, count, target_of(&self.space, cell, here, step, &there))
         return count
 
     cdef int place_of(self, Point at) noexcept nogil:
@@ -283,8 +282,11 @@ cdef void mark_step(
         states, found, count = states + length, found + length, count - length
 
 
-cdef void clear_forbidden(MoveTable table, CellStore cells, int direction, uint8_t* exits, int64_t stride) noexcept nogil:
+cdef void clear_forbidden(
+    MoveTable table, CellStore cells, int direction, uint8_t* exits, int64_t stride
+) noexcept nogil:
     cdef Point here, there
+    cdef const Step* step
     cdef int64_t cell, target
     cdef int move
     for cell in range(cells.count):
@@ -293,6 +295,7 @@ cdef void clear_forbidden(MoveTable table, CellStore cells, int direction, uint8
                 target = cell
                 if direction == BACKWARD:
                     here = point_in(&table.space, <int32_t>cell)
-                    target = target_of(&table.space, <int32_t>cell, here, &steps_from(table, FORWARD, here.y)[move], &there)
+                    step = steps_from(table, FORWARD, here.y) + move
+                    target = target_of(&table.space, <int32_t>cell, here, step, &there)
                 if target >= 0:
                     exits[target * stride + move // 8] &= ~(1 << (move & 7))
