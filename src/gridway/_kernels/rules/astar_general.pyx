@@ -32,7 +32,7 @@ from gridway._kernels.rules.rule_searcher cimport (
     is_finished, is_late, is_locked, progress_in, take_step
 )
 from gridway._kernels.rules.state_store cimport (
-    PAGE, Label, Layer, Progress, Situation, clear_states, earn_credit, layer_for, layer_of, place_of, state_at,
+    PAGE, Label, Layer, Situation, clear_states, earn_credit, layer_for, layer_of, place_of, state_at,
     state_if_seen
 )
 

@@ -23,7 +23,7 @@ from gridway._kernels.common.buffers cimport Stack, prefetch, reverse_from, stac
 from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.common.padded_grid cimport padded_index
 from gridway._kernels.fields.linking_searcher cimport SPARSE_SHARE, LinkingSearcher
-from gridway._kernels.weighted.radix_queue cimport RadixQueue, free_queue, push, release, restart, rise
+from gridway._kernels.common.radix_queue cimport RadixQueue, free_queue, push, release, restart, rise
 
 
 cdef extern from "tiles.h" nogil:

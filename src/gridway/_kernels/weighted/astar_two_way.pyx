@@ -30,7 +30,7 @@ from gridway._kernels.common.padded_grid cimport Point, split, write_point
 from gridway._kernels.common.searcher cimport Searcher
 from gridway._kernels.common.move_table cimport MoveTable, first_portal
 from gridway._kernels.rules.rule_searcher cimport WALL
-from gridway._kernels.weighted.radix_queue cimport RadixQueue, free_queue, push_all, release, restart, rise
+from gridway._kernels.common.radix_queue cimport RadixQueue, free_queue, push_all, release, restart, rise
 
 cpdef enum:
     MOST_MOVES = 32

@@ -24,7 +24,7 @@ from gridway._kernels.common.move_table cimport (
     PROBES, MoveTable, Space, Step, first_portal, has_open_way, look_around, point_in, steps_from, target_of
 )
 from gridway._kernels.rules.rule_searcher cimport PORTAL, WALL
-from gridway._kernels.weighted.radix_queue cimport RadixQueue, free_queue, push, release, restart, rise
+from gridway._kernels.common.radix_queue cimport RadixQueue, free_queue, push, release, restart, rise
 
 cdef enum:
     FORWARD = 0

@@ -24,7 +24,7 @@ from gridway._kernels.common.padded_grid cimport (
     MOST_MOVES, Padded, Point, lay_out, padded_index, point_of, write_point
 )
 from gridway._kernels.common.searcher cimport Searcher
-from gridway._kernels.weighted.radix_queue cimport RadixQueue, free_queue, push, push_all, release, restart, rise
+from gridway._kernels.common.radix_queue cimport RadixQueue, free_queue, push, push_all, release, restart, rise
 
 cpdef enum:
     DEAR = 255  # The label of an untouched cell is its cost, or this if that must be looked up.
