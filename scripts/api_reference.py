@@ -44,10 +44,16 @@ def public_names():
             if not inspect.ismodule(thing):
                 yield f"{module.__name__}.{name}", thing
             if inspect.isclass(thing):
-                for member in vars(thing):
+                for member in members(thing):
                     value = getattr(thing, member)
                     if member[0] != "_" and (inspect.isroutine(value) or isinstance(value, property)):
                         yield f"{module.__name__}.{name}.{member}", value
+
+
+def members(cls):
+    """The names that a class defines, after those of its private base classes."""
+    bases = [base for base in cls.__mro__[:0:-1] if base.__module__.startswith("gridway.grid.")]
+    return [name for owner in (*bases, cls) for name in vars(owner)]
 
 
 def is_error(thing):

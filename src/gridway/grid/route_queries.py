@@ -1,0 +1,261 @@
+"""The methods of Grid that find routes, distances and fields."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping
+from numbers import Real
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gridway.base.arguments import amount
+from gridway.base.arrays import Floats, Indices, Mask
+from gridway.base.errors import ArgumentError, CellError
+from gridway.base.wording import shown
+from gridway.grid.field import Field, initial_from_dict, read_initial
+from gridway.grid.grid_base import GridBase, read_limit
+from gridway.model.cells import (
+    Cells,
+    cell_at,
+    one_index,
+    stop_indices,
+)
+from gridway.model.obstacles import closed_cells
+from gridway.model.path import Path, keep_out, refuse_smoothing
+from gridway.model.plan import Plan
+from gridway.search.batches import distance_table, pair_distances, pair_paths
+from gridway.search.bottleneck import bottleneck_path
+from gridway.search.detours import best_path
+from gridway.search.edits import walled
+from gridway.search.engine import Engine
+
+
+class RouteQueries(GridBase):
+    __slots__ = ()
+
+    def path(
+        self,
+        start: Cells,
+        goal: Cells,
+        *,
+        via: Iterable[Cells] | None = None,
+        avoid: Cells | None = None,
+        limit: float | None = None,
+        closest: bool = False,
+        among: Plan | Iterable[Path | Cells] | None = None,
+    ) -> Path | None:
+        """The cheapest route, or None if there is none. Several starts or goals give the best pair.
+
+        Args:
+            start: One cell, a sequence or `(n, ndim)` array of cells, or a mask.
+            goal: The same.
+            via: Stops to make in order: `[a, b]` is a and then b, and `[[a, b]]` is either.
+            avoid: Cells that are walls for this query alone. A start is never one.
+            limit: The most that the route may cost. It also bounds the work.
+            closest: If no goal can be reached, go to the reachable cell nearest one in a straight
+                line, and mark the path as partial. A goal may then be a wall.
+            among: A `Plan`, or routes with a cell for every tick, to keep clear of as in `fleet`. The path joins
+                one start to one goal, where it can then stay for good. It may wait, at the price of a step.
+
+        Raises:
+            CellError: A cell is outside the grid, or a start, stop or goal is on a wall.
+        """
+        engine, most = self._engine, math.inf if limit is None else read_limit(limit)
+        if among is not None:
+            if via is not None or _read_closest(closest):
+                raise ArgumentError(f"among cannot be combined with {'closest' if via is None else 'via'}")
+            found = self._path_among(start, goal, among, avoid, most)
+            return found and refuse_smoothing(found, "found with among, since a line would change its timing")
+        is_plain = via is None and avoid is None and closest is False
+        if is_plain and (found := engine.pair_path(start, goal, most, Path)) is not NotImplemented:
+            return found
+
+        closest = _read_closest(closest)
+        starts, goals = self._engine.cells_of(start, "start"), self._engine.cells_of(goal, "goal", walls=closest)
+        stops = stop_indices(via, self.shape, engine.cells.blocked_at)
+        avoided = self._avoided(avoid, starts)
+        searched = engine if avoided is None else walled(engine, avoided.tolist())
+        if searched is not engine and not closest and (covered := searched.cells.blocked_at(goals)).any():
+            cell = cell_at(goals[covered.argmax()], self.shape)
+            raise CellError(f"goal {cell} is in avoid, so it is on a wall; with closest=True it may be")
+        found = best_path(searched, starts, stops, goals, most, closest, engine)
+        if found is None or avoided is None:
+            return found
+        return keep_out(found, closed_cells(avoided, found.cells, self.shape))
+
+    def distance(
+        self,
+        start: Cells,
+        goal: Cells,
+        *,
+        via: Iterable[Cells] | None = None,
+        avoid: Cells | None = None,
+        limit: float | None = None,
+    ) -> float:
+        """The cost of the route that `path` finds, or inf if there is none."""
+        if via is None and avoid is None:
+            cost = self._engine.pair_distance(start, goal, math.inf if limit is None else read_limit(limit))
+            if cost is not NotImplemented:
+                return cost
+        path = self.path(start, goal, via=via, avoid=avoid, limit=limit)
+        return math.inf if path is None else path.cost
+
+    def bottleneck(self, start: Cells, goal: Cells) -> Path | None:
+        """The route whose dearest step is cheapest and, of those, the cheapest. None if there is no route.
+
+        Example:
+            >>> Grid(costs=[[1, 4, 1], [3, 3, 3]]).bottleneck((0, 0), (0, 2)).prices
+            array([3., 3., 3., 1.])
+        """
+        return bottleneck_path(self._engine, self._engine.cells_of(start, "start"), self._engine.cells_of(goal, "goal"))
+
+    def distances(
+        self, starts: Cells, goals: Cells, workers: int | None = None, *, limit: float | None = None
+    ) -> Floats:
+        """The distance from each start to the goal at the same position.
+
+        Args:
+            starts: A sequence or `(n, ndim)` array of cells, or one cell for every pair.
+            goals: The same.
+            workers: How many threads to use; by default one for each core.
+            limit: The most that a route may cost.
+        """
+        return pair_distances(self._engine, *self._pairs(starts, goals), workers, read_limit(limit))
+
+    def paths(
+        self,
+        starts: Cells,
+        goals: Cells,
+        workers: int | None = None,
+        *,
+        limit: float | None = None,
+        closest: bool = False,
+    ) -> list[Path | None]:
+        """As `distances`, but the whole route for each pair, or None. `closest` is as in `path`."""
+        engine, most, closest = self._engine, read_limit(limit), _read_closest(closest)
+        firsts, lasts = self._pairs(starts, goals, closest)
+        if not closest:
+            return pair_paths(engine, firsts, lasts, workers, most)
+        is_open = ~engine.cells.blocked_at(lasts)
+        found = iter(pair_paths(engine, firsts[is_open], lasts[is_open], workers, most))
+        return [
+            (next(found) if searched else None) or best_path(engine, first, [], last, most, True, engine)
+            for first, last, searched in zip(firsts[:, None], lasts[:, None], is_open, strict=True)
+        ]
+
+    def table(self, starts: Cells, goals: Cells, workers: int | None = None) -> Floats:
+        """The distance from every start to every goal, with a row for each start. `workers` is as in `distances`.
+
+        Example:
+            >>> Grid(walls=[[0, 0, 0]]).table([(0, 0), (0, 1)], [(0, 1), (0, 2)])
+            array([[1., 2.],
+                   [0., 1.]])
+        """
+        return distance_table(
+            self._engine, self._engine.cells_of(starts, "start"), self._engine.cells_of(goals, "goal"), workers
+        )
+
+    def fleet(
+        self, starts: Cells, goals: Cells, *, improve: float = 1.0, timeout: float = 60, seed: int = 0
+    ) -> Plan | None:
+        """Routes for many agents who never collide, which need not be the best; None if it is proved that none exist.
+
+        Each move or wait takes a tick, so all steps must cost the same. No two agents share a cell, swap cells or
+        cross diagonals, but one may follow another. An agent stays at its goal.
+
+        Args:
+            starts: A sequence or `(n, ndim)` array of cells, one for each agent.
+            goals: The same.
+            improve: The most seconds to spend, on all cores, on bettering the first plan and raising its lower bound.
+                With 0, the plan depends on the seed alone.
+            timeout: The most seconds to spend on finding a first plan.
+            seed: Decides the ties.
+
+        Raises:
+            LimitError: No plan was found, nor ruled out, within the timeout or the limit of memory.
+        """
+        from gridway.fleet.planner import plan_fleet
+
+        return plan_fleet(self._engine.terrain, *self._pairs(starts, goals), improve, timeout, seed)
+
+    def field(
+        self,
+        sources: Cells | None = None,
+        limit: float | None = None,
+        *,
+        toward: Cells | None = None,
+        initial: ArrayLike | None = None,
+        avoid: Cells | None = None,
+    ) -> Field:
+        """Every cell's best route from the nearest source or, with `toward`, to the nearest goal.
+
+        The two differ where costs or moves are one-sided.
+
+        Args:
+            sources: One cell, a sequence or `(n, ndim)` array of cells, a mask, or a dict of each cell's `initial`.
+            limit: Cells whose total, `initial` included, is more than this stay unreached. It also bounds the work.
+            toward: Goals, in place of sources.
+            initial: The total that each source or goal starts with, which may be negative: one number each, or an
+                array of the grid's shape that is read at those cells.
+            avoid: Cells that are walls for this field alone. A source is never one, but a goal may be.
+        """
+        if (sources is None) == (toward is None):
+            raise ArgumentError("a field needs either sources or toward=goals")
+        given, role = (sources, "source") if toward is None else (toward, "goal")
+        ends = self._engine.cells_of(given, role)
+        if isinstance(given, Mapping) and initial is None:
+            initial = initial_from_dict(given, role)
+        totals = None if initial is None else read_initial(initial, ends, self.shape, role)
+        most = read_limit(limit) if initial is None else _read_signed_limit(limit)
+        engine = self._avoiding(avoid, ends if toward is None else ends[:0])
+        if engine is not self._engine and (covered := engine.cells.blocked_at(ends)).any():
+            totals = np.where(covered, math.inf, 0 if totals is None else totals)
+        return Field(engine, ends, most, toward is not None, totals)
+
+    def on_best_paths(self, start: Cells, goal: Cells) -> Mask:
+        """A mask of every cell that lies on some cheapest route from the start to the goal."""
+        starts, goals = self._engine.cells_of(start, "start"), self._engine.cells_of(goal, "goal")
+        best, _ = self._engine.best_route(starts, goals, math.inf)
+        if best == math.inf:
+            return np.zeros(self.shape, bool)
+        through = Field(self._engine, starts, best, False).distance + Field(self._engine, goals, best, True).distance
+        return through <= self._engine.widened(best)
+
+    def _path_among(self, start: Cells, goal: Cells, among: object, avoid: Cells | None, limit: float) -> Path | None:
+        from gridway.fleet.among import path_among
+
+        store = self._engine.cells
+        first, last = store.open_index(start), store.open_index(goal)
+        if first < 0 or last < 0:
+            first = one_index(start, self.shape, "with among, the start", store.blocked_at)
+            last = one_index(goal, self.shape, "with among, the goal", store.blocked_at)
+        avoided = np.empty(0, np.int32)
+        if avoid is not None:
+            avoided = self._engine.cells_of(avoid, "a cell to avoid", walls=True)
+            if last in (avoided := avoided[avoided != first]):
+                raise CellError(f"goal {cell_at(last, self.shape)} is in avoid, so it is on a wall")
+        return path_among(self._engine.terrain, first, last, among, avoided, limit)
+
+    def _avoiding(self, avoid: Cells | None, spared: Indices) -> Engine:
+        avoided = self._avoided(avoid, spared)
+        return self._engine if avoided is None else walled(self._engine, avoided.tolist())
+
+    def _avoided(self, avoid: Cells | None, spared: Indices) -> Indices | None:
+        if avoid is None:
+            return None
+        avoided = self._engine.cells_of(avoid, "a cell to avoid", walls=True)
+        is_spared = avoided == spared[0] if len(spared) == 1 else np.isin(avoided, spared)
+        return avoided[~is_spared]
+
+
+def _read_closest(closest: object) -> bool:
+    if not isinstance(closest, bool | np.bool_):
+        raise ArgumentError(f"closest must be True or False, not {shown(closest)}")
+    return bool(closest)
+
+
+def _read_signed_limit(limit: float | None) -> float:
+    if isinstance(limit, Real) and limit < 0:
+        return -amount(-limit, "limit", endless=True)
+    return read_limit(limit)
