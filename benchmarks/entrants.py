@@ -1,7 +1,7 @@
 """gridway and its peers behind one interface, each peer in the settings that serve it best."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, ClassVar
 
 import dijkstra3d
 import nano_astar
@@ -62,10 +62,15 @@ class Gridway(Entrant):
     library = "gridway"
 
     def build(self, task: Task) -> None:
-        if task.costs is None:
-            self.grid = gw.Grid(walls=task.walls, moves=task.moves)
-        else:
-            self.grid = gw.Grid(walls=task.walls, costs=task.costs, moves=task.moves)
+        self.grid = gw.Grid(
+            walls=task.walls,
+            costs=task.costs,
+            moves=task.moves if task.corners is None else gw.Moves.named(task.moves, corners=task.corners),
+            move_costs=None if task.forbidden is None else np.where(task.forbidden, np.inf, task.lengths),
+            wrap=task.wrap,
+            spacing=task.spacing,
+            thin_walls=task.thin_walls,
+        )
 
     def path(self, start: Cell, goal: Cell) -> Any:
         path = self.grid.path(start, goal)
@@ -83,9 +88,10 @@ class Pyastar2d(Entrant):
 
     def build(self, task: Task) -> None:
         self.weights = task.weights(wall=np.inf).astype(np.float32)
+        self.diagonal = task.moves == "king"
 
     def path(self, start: Cell, goal: Cell) -> Any:
-        return pyastar2d.astar_path(self.weights, start, goal)
+        return pyastar2d.astar_path(self.weights, start, goal, self.diagonal)
 
     def block(self, cell: Cell) -> None:
         self.weights[cell] = np.inf
@@ -108,13 +114,20 @@ class NanoAstar(Entrant):
 
 
 class W9AStar(Entrant):
+    """It has no one-way cells or thin walls, so it is given the same map without them."""
+
     library, setting = "w9-pathfinding", "AStar"
+    DIAGONALS: ClassVar = {"never": "only_when_no_obstacle", "one": "if_at_most_one_obstacle", "always": "always"}
 
     def build(self, task: Task) -> None:
-        self.grid = envs.Grid(task.weights(wall=-1).tolist())
-        if task.moves == "octile":
-            self.grid.diagonal_movement = envs.DiagonalMovement.only_when_no_obstacle
-            self.grid.diagonal_movement_cost_multiplier = 2**0.5
+        if task.forbidden is not None or task.thin_walls is not None:
+            self.task = replace(task, forbidden=None, thin_walls=None)
+        self.grid = (envs.HexGrid if task.moves == "hex" else envs.Grid)(
+            task.weights(wall=-1).tolist(), passable_left_right_border=task.wrap, passable_up_down_border=task.wrap
+        )
+        if task.moves in ("octile", "king"):
+            self.grid.diagonal_movement = envs.DiagonalMovement[self.DIAGONALS[task.corner_rule]]
+            self.grid.diagonal_movement_cost_multiplier = task.lengths.max()
         self.finder = getattr(pf, self.setting)(self.grid)
 
     def path(self, start: Cell, goal: Cell) -> Any:
@@ -143,16 +156,14 @@ class SciPy(Entrant):
     library = "SciPy"
 
     def build(self, task: Task) -> None:
-        height, self.width = task.walls.shape
-        padded = np.pad(~task.walls, 2)
-        ahead = [padded[2 + row :, 2 + col :][:height, : self.width] for row, col in task.offsets]
-        allowed = (np.stack(ahead, axis=-1) & ~task.walls[..., None]).reshape(task.walls.size, -1)
-        cells, moves = np.nonzero(allowed)
-        strides = np.array([row * self.width + col for row, col in task.offsets])
-        firsts = np.concatenate([[0], allowed.sum(axis=1).cumsum()])
+        self.width = task.walls.shape[1]
+        exits = task.exits().reshape(task.walls.size, -1)
+        cells, moves = np.nonzero(exits)
+        firsts = np.concatenate([[0], exits.sum(axis=1).cumsum()])
+        entered = task.targets(cells, moves)
+        costs = task.lengths[moves] if task.costs is None else task.lengths[moves] * task.costs.ravel()[entered]
         # Any other types would be converted again in each call.
-        entered = cells + strides[moves]
-        parts = task.weights(wall=np.inf).ravel()[entered], entered.astype(np.int32), firsts.astype(np.int32)
+        parts = costs, entered.astype(np.int32), firsts.astype(np.int32)
         self.graph = csr_array(parts, shape=(task.walls.size,) * 2)
 
     def path(self, start: Cell, goal: Cell) -> Any:
@@ -167,28 +178,13 @@ class SciPy(Entrant):
         return csgraph.dijkstra(self.graph, indices=source[0] * self.width + source[1], min_only=True)
 
 
-class SciPyWithLimit(Entrant):
-    """For octile moves over costs. Its limit is the best that there could be: the cost of the route."""
+class SciPyWithLimit(SciPy):
+    """For steps of several costs. Its limit is the best that there could be: the cost of the route."""
 
     library, setting = "SciPy", "dijkstra"
 
     def build(self, task: Task) -> None:
-        height, self.width = task.walls.shape
-        padded = np.pad(task.weights(wall=np.inf), 1, constant_values=np.inf)
-
-        def at(row: int, col: int) -> NDArray[np.float64]:
-            return padded[1 + row :, 1 + col :][:height, : self.width]
-
-        steps = [
-            np.where(at(0, 0) + at(row, 0) + at(0, col) < np.inf, np.hypot(row, col) * at(row, col), np.inf)
-            for row, col in task.offsets
-        ]
-        prices = np.stack(steps, axis=-1).reshape(task.walls.size, -1)
-        cells, moves = np.nonzero(prices < np.inf)
-        strides = np.array([row * self.width + col for row, col in task.offsets])
-        firsts = np.searchsorted(cells, np.arange(task.walls.size + 1))
-        parts = prices[cells, moves], (cells + strides[moves]).astype(np.int32), firsts.astype(np.int32)
-        self.graph = csr_array(parts, shape=(task.walls.size,) * 2)
+        super().build(task)
         self.limits: dict[tuple[int, int], float] = {}
 
     def path(self, start: Cell, goal: Cell) -> Any:
@@ -202,11 +198,6 @@ class SciPyWithLimit(Entrant):
         while before[nodes[-1]] >= 0:
             nodes.append(before[nodes[-1]])
         return np.column_stack(np.divmod(nodes[::-1], self.width)) if nodes[-1] == first else None
-
-
-class SciPyOctileField(SciPyWithLimit):
-    def field(self, source: Cell) -> Any:
-        return csgraph.dijkstra(self.graph, indices=source[0] * self.width + source[1], min_only=True)
 
 
 class TcodOctileField(Entrant):
@@ -263,12 +254,26 @@ class Tcod(Entrant):
         return np.where(answer == np.iinfo(np.int32).max, np.inf, answer)
 
 
+class TcodPathfinder(Tcod):
+    """For eight moves whose lengths are whole."""
+
+    setting = "Pathfinder"
+
+    def build(self, task: Task) -> None:
+        floor, exits = (~task.walls).astype(np.int8), task.exits().astype(np.int8)
+        self.graph = tcod.path.CustomGraph(floor.shape)
+        for move, (row, col) in enumerate(task.offsets):
+            clear = exits[..., move].copy() if row and col and task.corner_rule != "always" else None
+            self.graph.add_edge((row, col), round(task.lengths[move]), cost=floor, condition=clear)
+        self.graph.set_heuristic(cardinal=round(task.lengths.min()), diagonal=round(task.lengths.max()))
+
+
 class TcodAStar(Entrant):
     library, setting = "tcod", "AStar"
 
     def build(self, task: Task) -> None:
         self.costs = task.weights(wall=0).astype(np.float32)
-        self.finder = tcod.path.AStar(self.costs, diagonal=0)
+        self.finder = tcod.path.AStar(self.costs, diagonal=2**0.5 if task.moves == "octile" else 0)
 
     def path(self, start: Cell, goal: Cell) -> Any:
         return self.finder.get_path(*start, *goal)

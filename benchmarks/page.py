@@ -30,7 +30,7 @@ def write(suite: str, section: str) -> None:
     introduction, *old = re.split(r"(?m)^(?=## )", RESULTS.read_text(encoding="utf-8"))
     sections = {re.findall(r"Suite `(\w+)`", text)[0]: text for text in old} | {suite: section}
     _replace(RESULTS, "\n\n".join(text.strip() for text in (introduction, *sections.values())) + "\n")
-    groups = dict(_speedups(text) for text in sections.values() if f"| {SPEEDUP} |" in text)
+    groups = dict(_speedups(part) for text in sections.values() for part in _parts(text) if f"| {SPEEDUP} |" in part)
     _fill(ROOT / "README.md", "summary", _summary(groups))
     _fill(ROOT / "README.md", "peers", _peer_table(sections))
     if groups:
@@ -41,6 +41,11 @@ def _replace(file: Path, text: str) -> None:
     draft = file.with_suffix(".tmp")
     draft.write_text(text, encoding="utf-8")
     draft.replace(file)
+
+
+def _parts(section: str) -> list[str]:
+    """A section, split at its subheadings. Each part is a line of the summary."""
+    return re.split(r"(?m)^#(?=## )", section)
 
 
 def _speedups(section: str) -> tuple[str, dict[str, str]]:

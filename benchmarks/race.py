@@ -106,13 +106,18 @@ def count_wrong_paths(task: Task, entrants: Sequence[Entrant], answers: Sequence
     """Count each entrant's routes that break a rule, lose to another's or miss the published length."""
     costs = np.array(
         [
-            [task.walk(query, entrant.route(answer, query[0])) for query, answer in zip(task.queries, own, strict=True)]
+            [
+                entrant.task.walk(query, entrant.route(answer, query[0]))
+                for query, answer in zip(task.queries, own, strict=True)
+            ]
             for entrant, own in zip(entrants, answers, strict=True)
         ]
     )
     # Several peers add in single precision, which is no reason to leave them out.
     slack = np.array([[1e-9 if isinstance(entrant, Gridway) else 1e-5] for entrant in entrants])
-    right = costs <= np.fmin.reduce(costs) * (1 + slack)
+    # A peer that lacks one of the rules was given the map without it, and is compared with others of its kind.
+    is_exact = np.array([entrant.task is task for entrant in entrants])
+    right = costs <= np.array([np.fmin.reduce(costs[is_exact == own]) for own in is_exact]) * (1 + slack)
     for query, row in enumerate(task.published):
         right[:, query] &= abs(costs[:, query] - row.length) <= row.tolerance
     return [int(count) for count in (~right).sum(axis=1)]
