@@ -8,7 +8,7 @@ from typing import Any, TypeGuard
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from gridway.base.arrays import Costs, Floats, Mask, first_cell
+from gridway.base.arrays import Floats, Mask, first_cell
 from gridway.base.errors import ArgumentError, LimitError
 from gridway.base.limits import MAX_COST
 from gridway.base.wording import shown
@@ -52,18 +52,8 @@ def _unboxed(objects: NDArray[Any], name: str) -> NDArray[Any]:
     return array.astype(float) if array.dtype.kind == "O" else array
 
 
-def cost_array(array: NDArray[Any], walls: Mask) -> Costs:
-    """As `price_array`, but in single precision where that loses nothing."""
-    return _prices(array, "costs", np.float32 if np.can_cast(array.dtype, np.float32) else np.float64, walls)
-
-
-def price_array(array: NDArray[Any], name: str) -> Floats:
-    """A float copy of costs or lengths, in which inf forbids."""
-    return _prices(array, name, np.float64, None)
-
-
-def _prices(array: NDArray[Any], name: str, kind: type, walls: Mask | None) -> NDArray[Any]:
-    """Under the walls, what is not a valid cost becomes inf."""
+def price_array(array: NDArray[Any], name: str, walls: Mask | None = None, kind: type = np.float64) -> Floats:
+    """A float copy of costs or lengths, in which inf forbids. Under the walls, an invalid cost becomes inf."""
     if array.dtype.kind == "b":
         raise ArgumentError(f"{name} must be numbers, not bools; a mask belongs in walls")
     with np.errstate(over="ignore"):

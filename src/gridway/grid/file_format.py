@@ -15,7 +15,8 @@ from gridway.base.errors import FormatError
 from gridway.base.limits import check_size
 from gridway.model.cells import cells_at
 from gridway.model.moves import Moves, given_spacing, unspaced
-from gridway.model.terrain import Terrain, read_terrain
+from gridway.model.terrain import Terrain
+from gridway.model.terrain_input import read_terrain
 from gridway.search.engine import Engine
 from gridway.search.family import Family
 from gridway.search.index.corner_graph import MOST_ITEMS

@@ -21,7 +21,8 @@ from gridway.model.cells import (
     Cells,
 )
 from gridway.model.moves import MoveName, Moves
-from gridway.model.terrain import Charge, Portal, Spacing, Terrain, read_footprint, read_terrain
+from gridway.model.terrain import Charge, Portal, Spacing, Terrain
+from gridway.model.terrain_input import read_footprint, read_terrain
 from gridway.model.thin_walls import CellPairs
 from gridway.search.clearance import inflated_walls
 from gridway.search.edits import edited, with_thin_walls

@@ -1,33 +1,24 @@
 """A grid's checked data, and the facts about it that decide how it is searched."""
 
 import math
-from collections.abc import Iterable, Sequence, Set
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
 from typing import Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-from gridway.base.arguments import amount, cost_array, is_list, number_array, price_array
-from gridway.base.arrays import Costs, Floats, Indices, Mask, first_cell, frozen, is_whole
+from gridway._kernels.common.cost_survey import length_ranges, survey, typical
+from gridway.base.arrays import Costs, Floats, Indices, Mask, frozen, is_whole
 from gridway.base.cached import cached_property
-from gridway.base.errors import ArgumentError, LimitError
-from gridway.base.limits import MAX_COST, MAX_SPACING, check_size
-from gridway.base.wording import shape_text, shown
-from gridway.model.cells import Cell, cell_indices, one_index
-from gridway.model.moves import MoveName, Moves, given_spacing, has_jumps, spaced
-from gridway.model.thin_walls import SideBits, pairs_of, side_bits
+from gridway.model.cells import Cell
+from gridway.model.moves import Moves, given_spacing, has_jumps
+from gridway.model.thin_walls import SideBits
 
 Portal: TypeAlias = tuple[Cell, Cell, float]
 Charge: TypeAlias = Literal["entered", "crossed"]
 CHARGES: tuple[Charge, ...] = get_args(Charge)
 Spacing: TypeAlias = float | Sequence[float]
-
-
-# A price is negligible beside a cheap run of this many cells if it is under this share of the run's highest.
-RUN_LENGTH, NEGLIGIBLE_SHARE = 4, 1 / 64
 
 
 class Portals(NamedTuple):
@@ -43,11 +34,24 @@ class CostBounds(NamedTuple):
     """What holds of the costs of all open cells."""
 
     cheapest: float
-    dearest: float
+    most_expensive: float
     are_whole: bool
 
 
-@dataclass(frozen=True, eq=False)
+class CostSurvey(NamedTuple):
+    cheapest: float  # Of the open cells.
+    most_expensive: float
+    most_of_all: float  # Of all finite costs, or NaN if any cost is not valid.
+    are_whole: bool
+    has_infinite: bool  # Outside the walls.
+
+
+UNIT_COSTS = CostSurvey(1.0, 1.0, 1.0, True, False)
+# Facts that do not depend on `bounds` or thin walls, and take long to work out.
+LASTING_FACTS = ("cost_survey", "blocked", "typical_cost", "length_range", "fixed_lengths")
+
+
+@dataclass(eq=False)
 class Terrain:
     """Arrays that nothing writes to again, so that grids may share them."""
 
@@ -65,11 +69,19 @@ class Terrain:
     def __post_init__(self) -> None:
         for array in (self.walls, self.costs, self.move_costs, self.thin_walls):
             if array is not None:
-                frozen(array)
+                array.setflags(False)
+        self.shape: tuple[int, ...] = self.walls.shape
+        # Whether a move is always the same offset, so that a route's cells tell its moves.
+        self.is_regular = not (True in self.wrap or len(self.portals.costs) or self.moves.name == "hex")
+        # Whether those moves also tell their lengths.
+        self.is_bare = self.is_regular and self.move_costs is None
 
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return self.walls.shape
+    def with_room(self, bounds: CostBounds, has_thin_walls: bool) -> "Terrain":
+        """The same terrain, for kernels that must also serve edits within these bounds. It takes constant time."""
+        sides = np.zeros(self.shape, np.uint8) if has_thin_walls and self.thin_walls is None else self.thin_walls
+        terrain = replace(self, bounds=bounds, thin_walls=sides)
+        vars(terrain).update((name, vars(self)[name]) for name in LASTING_FACTS if name in vars(self))
+        return terrain
 
     @property
     def spacing(self) -> tuple[float, ...]:
@@ -82,12 +94,19 @@ class Terrain:
 
     @cached_property
     def wide_costs(self) -> Floats | None:
-        return None if self.costs is None else frozen(self.costs.astype(np.float64, copy=False))
+        """The costs in double precision, or None if all are 1."""
+        if self.costs is None:
+            return None if self.cost_range[0] == self.cost_range[1] else frozen(np.ones(self.shape))
+        return frozen(self.costs.astype(np.float64, copy=False))
+
+    @cached_property
+    def cost_survey(self) -> CostSurvey:
+        return UNIT_COSTS if self.costs is None else CostSurvey(*survey(self.costs, self.walls))
 
     @cached_property
     def blocked(self) -> Mask:
         """Every cell that cannot be entered."""
-        return self.walls if self.costs is None else frozen(self.walls | (self.costs == math.inf))
+        return frozen(self.walls | (self.costs == math.inf)) if self.cost_survey.has_infinite else self.walls
 
     @cached_property
     def blocked_bits(self) -> NDArray[np.uint8]:
@@ -104,243 +123,51 @@ class Terrain:
         }
         return next((name for name, is_present in features.items() if is_present), None)
 
-    @cached_property
+    @property
     def cost_range(self) -> tuple[float, float]:
         """The least and the greatest cost of an open cell."""
-        if self.bounds is not None:
-            return self.bounds.cheapest, self.bounds.dearest
-        if self.costs is None or self.blocked.all():
-            return 1.0, 1.0
-        costs = self.costs[~self.blocked] if self.blocked.any() else self.costs
-        return float(costs.min()), float(costs.max())
+        return (self.bounds or self.cost_survey)[:2]
 
     @property
-    def cheapest_step(self) -> float:
-        """The least price of a move, where no `move_costs` replace their lengths."""
-        return self.cost_range[0] * min(self.moves.lengths)
+    def has_whole_costs(self) -> bool:
+        return (self.bounds or self.cost_survey).are_whole
 
     @cached_property
     def typical_cost(self) -> float:
         """The median of a sample of the open cells' costs that are above 0."""
-        if self.costs is None:
-            return 1.0
-        sampled = slice(None, None, self.costs.size // 997 | 1)
-        return typical(self.costs.ravel()[sampled][~self.blocked.ravel()[sampled]])
+        return 1.0 if self.costs is None else typical(self.costs, 0.5, self.walls)
 
     @cached_property
-    def has_whole_costs(self) -> bool:
-        if self.bounds is not None:
-            return self.bounds.are_whole
-        return self.costs is None or is_whole(self.costs)
+    def length_range(self) -> tuple[tuple[float, ...], tuple[float, ...]]:
+        """Each move's least and greatest length, which are inf and 0 if it is forbidden everywhere."""
+        if self.move_costs is None:
+            return self.moves.lengths, self.moves.lengths
+        least, most = np.full(len(self.moves), math.inf), np.zeros(len(self.moves))
+        length_ranges(self.move_costs.reshape(-1, len(self.moves)), least, most)
+        return tuple(least.tolist()), tuple(most.tolist())
+
+    @cached_property
+    def fixed_lengths(self) -> tuple[float, ...] | None:
+        """Each move's length, if `move_costs` do no more than forbid it in some cells; else None."""
+        if self.move_costs is None:
+            return self.moves.lengths
+        ranges = list(zip(*self.length_range, self.moves.lengths, strict=True))
+        if any(least < most for least, most, _ in ranges):
+            return None
+        return tuple(own if least == math.inf else least for least, _, own in ranges)
+
+    @property
+    def cheapest_step(self) -> float:
+        """The least cost of a move."""
+        return self.cost_range[0] * min(self.fixed_lengths or self.length_range[0])
 
     @cached_property
     def is_whole(self) -> bool:
-        """Whether every step's price is a whole number."""
-        if self.charge == "crossed":
+        """Whether every step's cost is a whole number."""
+        if self.charge == "crossed" or not self.has_whole_costs:
             return False
-        lengths = np.array(self.moves.lengths) if self.move_costs is None else self.move_costs
-        return self.has_whole_costs and is_whole(lengths) and is_whole(self.portals.costs)
-
-    @cached_property
-    def is_bare(self) -> bool:
-        """Whether a route's cells tell its moves, and those alone their lengths."""
-        return self.is_regular and self.move_costs is None
-
-    @cached_property
-    def is_regular(self) -> bool:
-        """Whether a move is always the same offset, so that a route's cells tell its moves."""
-        return not (any(self.wrap) or len(self.portals.costs) or self.moves.row_shift)
-
-
-def typical(prices: Costs, share: float = 0.5) -> float:
-    """The price that this share of a sample is below, leaving out what is free or impassable."""
-    sample = prices.ravel()[:: prices.size // 997 | 1]
-    sample = np.sort(sample[(sample > 0) & (sample < math.inf)])
-    return float(sample[int(len(sample) * share)]) if len(sample) else 1.0
-
-
-def cheap_price(prices: Costs, share: float) -> float:
-    """As `typical`, but very low prices count as free if they are scattered, since no route can stay on them."""
-    flat = prices.ravel()
-    runs = flat.take(np.arange(0, flat.size, flat.size // 997 | 1)[:, None] + np.arange(RUN_LENGTH), mode="clip")
-    negligible = typical(runs.max(axis=1, where=runs < math.inf, initial=0), share) * NEGLIGIBLE_SHARE
-    return typical(runs[runs[:, 0] >= negligible, 0], share)
-
-
-def read_terrain(
-    walls: ArrayLike | None,
-    costs: ArrayLike | None,
-    moves: MoveName | Moves,
-    move_costs: ArrayLike | None,
-    wrap: bool | Sequence[bool],
-    portals: Iterable[Portal] | None,
-    charge: Charge | None = None,
-    spacing: Spacing | None = None,
-    thin_walls: object = None,
-) -> Terrain:
-    """Check and copy the arguments of Grid."""
-    given = {
-        name: number_array(array, name) for name, array in (("walls", walls), ("costs", costs)) if array is not None
-    }
-    if not given:
-        raise ArgumentError("a grid needs walls, costs or both")
-    for name, array in given.items():
-        if array.size == 0:
-            raise ArgumentError(f"{name} is empty; a grid needs at least one cell")
-        if array.ndim not in (2, 3):
-            raise ArgumentError(f"{name} must be 2-D or 3-D, not {array.ndim}-D; one row is written [[...]]")
-        check_size(shape := array.shape)
-    if "walls" in given and given["walls"].shape != shape:
-        raise ArgumentError(f"walls is {shape_text(given['walls'].shape)} but costs is {shape_text(shape)}")
-
-    moves = read_moves(moves, len(shape), spacing)
-    if move_costs is not None:
-        given["move_costs"] = number_array(move_costs, "move_costs")
-        if given["move_costs"].shape != (*shape, len(moves)):
-            raise ArgumentError(
-                f"move_costs must have the shape {(*shape, len(moves))}, a length for each cell and move, "
-                f"not {given['move_costs'].shape}"
-            )
-    is_wall = _read_walls(given.pop("walls")) if "walls" in given else np.zeros(shape, bool)
-    wraps = _read_wrap(wrap, shape, moves)
-    return Terrain(
-        walls=is_wall,
-        costs=None if costs is None else cost_array(given["costs"], is_wall),
-        moves=moves,
-        move_costs=None if move_costs is None else price_array(given["move_costs"], "move_costs"),
-        wrap=wraps,
-        portals=_read_portals(portals, shape),
-        given_integers=all(array.dtype.kind != "f" for array in given.values()),
-        charge=_read_charge(charge, moves),
-        thin_walls=None if thin_walls is None else side_bits(thin_walls, shape, moves, wraps),
-    )
-
-
-def with_movement(
-    terrain: Terrain,
-    moves: MoveName | Moves | None = None,
-    wrap: bool | Sequence[bool] | None = None,
-    charge: Charge | None = None,
-    spacing: Spacing | None = None,
-) -> Terrain:
-    """The terrain with other moves, or another way to wrap, charge or measure them."""
-    moves = read_moves(terrain.moves if moves is None else moves, len(terrain.shape), spacing)
-    if given_spacing(terrain.moves) and not given_spacing(moves):
-        moves = spaced(moves, terrain.spacing)
-    if moves != terrain.moves and terrain.move_costs is not None:
-        changed = "the moves" if spacing is None else "the moves and their spacing"
-        raise ArgumentError(f"{changed} cannot change, since the grid has a cost or a ban for each of them")
-    if charge is None:
-        charge = kept_charge(terrain, moves)
-    wraps = _read_wrap(terrain.wrap if wrap is None else wrap, terrain.shape, moves)
-    return replace(
-        terrain,
-        moves=moves,
-        wrap=wraps,
-        thin_walls=side_bits(pairs_of(terrain.thin_walls, terrain.moves, terrain.wrap), terrain.shape, moves, wraps),
-        charge=_read_charge(charge, moves),
-    )
-
-
-def kept_charge(terrain: Terrain, moves: Moves) -> Charge | None:
-    """The terrain's charge, or None for the default where its moves change to sixteen, or from sixteen to jumps."""
-    was_sixteen = terrain.moves.name == "sixteen"
-    return None if (has_jumps(moves) if was_sixteen else moves.name == "sixteen") else terrain.charge
-
-
-def read_moves(moves: MoveName | Moves, ndim: int, spacing: Spacing | None = None) -> Moves:
-    if not isinstance(moves, Moves):
-        moves = Moves.named(moves, ndim)
-    if moves.ndim != ndim:
-        raise ArgumentError(f"the moves are {moves.ndim}-D but the grid is {ndim}-D")
-    return moves if spacing is None else spaced(moves, _read_spacing(spacing, ndim))
-
-
-def _read_spacing(spacing: object, ndim: int) -> tuple[float, ...]:
-    given = tuple(islice(spacing, 4)) if is_list(spacing) and not isinstance(spacing, Set) else (spacing,) * ndim
-    if len(given) != ndim:
-        raise ArgumentError(f"spacing must be a number, or one for each of the {ndim} axes, not {shown(spacing)}")
-    sizes = tuple(amount(size, "spacing") for size in given)
-    if not all(1 / MAX_SPACING <= size <= MAX_SPACING for size in sizes):
-        kind = LimitError if all(sizes) else ArgumentError
-        raise kind(f"spacing must be from {1 / MAX_SPACING:g} to {MAX_SPACING:g}, not {shown(spacing)}")
-    return sizes
-
-
-def _read_charge(charge: object, moves: Moves) -> Charge:
-    if charge is None:
-        # Otherwise a long move would pass over an expensive cell without paying for it.
-        return "crossed" if moves.name == "sixteen" else "entered"
-    if not isinstance(charge, str) or charge not in CHARGES:
-        raise ArgumentError(f"charge must be 'entered' or 'crossed', not {shown(charge)}")
-    if charge == "crossed" and has_jumps(moves):
-        raise ArgumentError(
-            f"the charge 'crossed' does not suit {moves.name or 'these'} moves, which jump over cells; "
-            "'sixteen' has the knight's offsets as straight lines"
-        )
-    return "crossed" if charge == "crossed" else "entered"
-
-
-def _read_walls(walls: ArrayLike) -> Mask:
-    walls = np.asarray(walls)
-    if walls.dtype.kind == "f" and np.isnan(walls).any():
-        raise ArgumentError(f"walls is NaN at {first_cell(np.isnan(walls))}; use 0 for open and 1 for a wall")
-    # A bool array made from raw bytes may hold values other than 0 and 1.
-    numbers = walls.view(np.uint8) if walls.dtype == bool else walls
-    mask: Mask = np.not_equal(numbers, 0, order="C")
-    return mask
-
-
-def _read_wrap(wrap: object, shape: tuple[int, ...], moves: Moves) -> tuple[bool, ...]:
-    if wrap is False:
-        return (False,) * len(shape)
-    flags = tuple(islice(wrap, 4)) if is_list(wrap) and not isinstance(wrap, Set) else (wrap,) * len(shape)
-    if len(flags) != len(shape) or not all(isinstance(flag, bool | np.bool_) for flag in flags):
-        raise ArgumentError(f"wrap must be a bool, or one for each of the {len(shape)} axes, not {shown(wrap)}")
-    if moves.row_shift and flags[0] and shape[0] % 2:
-        raise ArgumentError(f"hex rows wrap only at an even height, not {shape[0]}")
-    return tuple(map(bool, flags))
-
-
-def _read_portals(portals: object, shape: tuple[int, ...]) -> Portals:
-    if portals is None:
-        return NO_PORTALS
-    listed = []
-    for portal in portals if is_list(portals) else [portals]:
-        if not isinstance(portal, tuple | list) or len(portal) != 3:
-            raise ArgumentError(f"portals must be a list of (from_cell, to_cell, cost) triples; found {shown(portal)}")
-        listed.append(portal)
-    starts, ends, costs = ([portal[place] for portal in listed] for place in range(3))
-    return Portals(
-        _portal_ends(starts, shape, "a portal's entrance"),
-        _portal_ends(ends, shape, "a portal's exit"),
-        _portal_costs(costs),
-    )
-
-
-def _portal_ends(cells: list[object], shape: tuple[int, ...], role: str) -> Indices:
-    """All at once where they are plainly written. One by one, any fault gets its own message."""
-    with suppress(TypeError, ValueError, OverflowError):
-        array = np.array(cells)
-        if array.shape == (len(cells), len(shape)) and array.dtype.kind in "iu":
-            return cell_indices(array, shape, role)
-    return np.array([one_index(cell, shape, role) for cell in cells], np.int32)
-
-
-def _portal_costs(costs: list[object]) -> Floats:
-    if set(map(type, costs)) <= {int, float, np.int64, np.float64}:
-        with suppress(OverflowError):
-            array = np.array(costs, np.float64)
-            if ((array >= 0) & (array <= MAX_COST)).all():
-                return array
-    return np.array([amount(cost, "a portal's cost") for cost in costs], np.float64)
-
-
-def read_footprint(footprint: ArrayLike, terrain: Terrain) -> Mask:
-    mask = number_array(footprint, "footprint") != 0
-    if terrain.moves.row_shift:
-        raise ArgumentError("a footprint needs square cells, since hex rows shift under it; inflate by a radius")
-    if mask.ndim != len(terrain.shape) or not mask.any():
-        raise ArgumentError(f"footprint must be a {len(terrain.shape)}-D mask that covers at least one cell")
-    check_size([side + span for side, span in zip(terrain.shape, mask.shape, strict=True)])
-    return np.asarray(mask)
+        if len(self.portals.costs) and not is_whole(self.portals.costs):
+            return False
+        if (lengths := self.fixed_lengths) is not None:
+            return all(map(float.is_integer, lengths))
+        return self.move_costs is not None and is_whole(self.move_costs)

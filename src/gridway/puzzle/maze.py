@@ -21,7 +21,7 @@ from gridway.grid.grid import Grid, engine_of, grid_of
 from gridway.model.cells import Cells, cells_at
 from gridway.model.moves import given_spacing
 from gridway.model.path import Path
-from gridway.model.terrain import kept_charge, read_moves, with_movement
+from gridway.model.terrain_input import kept_charge, read_moves, with_movement
 from gridway.puzzle.frame import Frame
 from gridway.puzzle.keywords import MazeChanges, MazeKeywords
 from gridway.puzzle.origin import Origin, origin_state, restored_origin

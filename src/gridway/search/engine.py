@@ -97,7 +97,7 @@ class Engine(PairQueries):
     @property
     def has_even_ground(self) -> bool:
         """Whether all open cells cost the same. Only where edits leave that in doubt are they all read."""
-        if not self.has_costs or (bounds := self.family.bounds_of(self.cells)).cheapest == bounds.dearest:
+        if not self.has_costs or (bounds := self.family.bounds_of(self.cells)).cheapest == bounds.most_expensive:
             return True
         return self.terrain.cost_range[0] == self.terrain.cost_range[1]
 

@@ -2,10 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
 from typing import NamedTuple
-
-import numpy as np
 
 from gridway._kernels.common.cell_store import CellStore
 from gridway._kernels.common.searcher import Searcher, SearcherPool
@@ -49,7 +46,7 @@ class Family:
         if (pool := self._pools.get((job, key))) is None:
             if len(self._pools) >= MOST_POOLS:
                 self._pools.clear()
-            terrain = self._base_for(key)
+            terrain = self.base if version is self.cells else self.base.with_room(key.bounds, key.has_thin_walls)
             pool = best_searchers(Case(terrain, job, self.cells, key.has_opened))
             if job == PAIR and self.with_old_index and not (terrain.blends_costs or key.has_thin_walls):
                 pool = self.with_old_index(pool)
@@ -70,12 +67,3 @@ class Family:
             # Up to 15, 255 and so on, which fill the kernels' fields of bits.
             most = max(16.0 ** math.ceil(math.log(written + 1, 16)) - 1 if written >= 1 else 1.0, written)
         return CostBounds(least, most, self.base.has_whole_costs and not version.has_fraction)
-
-    def _base_for(self, key: VersionKey) -> Terrain:
-        """The base, with room for the edits of any version that has this key."""
-        base = self.base
-        if key.has_thin_walls and base.thin_walls is None:
-            base = replace(base, thin_walls=np.zeros(base.shape, np.uint8))
-        if key.bounds != (*base.cost_range, base.has_whole_costs):
-            base = replace(base, costs=np.ones(base.shape) if base.costs is None else base.costs, bounds=key.bounds)
-        return base

@@ -44,12 +44,12 @@ cdef Node copy_of(Node node):
     return copy
 
 
-cdef const void* data_of(array, int kind) except? NULL:
+cdef const void* data_of(array, int kind, list arrays) except? NULL:
+    """The array's numbers, which `arrays` keeps alive. They are copied only if they are scattered or unaligned."""
     if array is None:
         return NULL
-    if not (cnp.PyArray_Check(array) and cnp.PyArray_TYPE(array) == kind and cnp.PyArray_ISCARRAY_RO(array)):
-        raise TypeError("a grid's arrays must be contiguous, and of their own types")
-    return cnp.PyArray_DATA(array)
+    arrays.append(cnp.PyArray_FROM_OTF(array, kind, cnp.NPY_ARRAY_CARRAY_RO))
+    return cnp.PyArray_DATA(arrays[len(arrays) - 1])
 
 
 cdef Node own_leaf(CellStore cells, CellStore source, int32_t cell):
@@ -103,14 +103,15 @@ cdef class CellStore:
 
     def __init__(self, cnp.ndarray walls, costs=None, sides=None, move_costs=None):
         cdef int axis
-        self.arrays, self.count = (walls, costs, sides, move_costs), cnp.PyArray_SIZE(walls)
-        self.walls = <const uint8_t*>data_of(walls, cnp.NPY_BOOL)
-        self.sides, self.has_thin_walls = <const uint8_t*>data_of(sides, cnp.NPY_UINT8), sides is not None
-        self.move_costs = <const double*>data_of(move_costs, cnp.NPY_DOUBLE)
+        cdef list arrays = []
+        self.walls = <const uint8_t*>data_of(walls, cnp.NPY_BOOL, arrays)
+        self.sides, self.has_thin_walls = <const uint8_t*>data_of(sides, cnp.NPY_UINT8, arrays), sides is not None
+        self.move_costs = <const double*>data_of(move_costs, cnp.NPY_DOUBLE, arrays)
         if costs is not None and costs.itemsize == sizeof(float):
-            self.narrow_costs = <const float*>data_of(costs, cnp.NPY_FLOAT)
+            self.narrow_costs = <const float*>data_of(costs, cnp.NPY_FLOAT, arrays)
         else:
-            self.costs = <const double*>data_of(costs, cnp.NPY_DOUBLE)
+            self.costs = <const double*>data_of(costs, cnp.NPY_DOUBLE, arrays)
+        self.arrays, self.count = tuple(arrays), cnp.PyArray_SIZE(walls)
         self.ndim, self.top_shift, self.root = cnp.PyArray_NDIM(walls), FAN_BITS, Node.__new__(Node)
         for axis in range(self.ndim):
             self.shape[axis] = <int32_t>cnp.PyArray_DIM(walls, axis)

@@ -4,7 +4,7 @@ A shortcut is a portal, or a cell that is cheaper than the plain ground. A best 
 shortcut to shortcut, so this is A* over the shortcuts. A leg is searched for only once its lower bound comes first
 in line (Dellin and Srinivasa), which for a route that passes no shortcut is seldom.
 
-Legs take a dear cell for a plain one, so the chain's cost is a lower bound, and the truth if it meets none. If it
+Legs take an expensive cell for a plain one, so the chain's cost is a lower bound, and the truth if it meets none. If it
 does meet one, or needs too many legs or detours, a slower kernel that knows the whole map answers instead.
 """
 
@@ -17,10 +17,11 @@ from libc.stdlib cimport free
 from libc.string cimport memcpy, memmove
 
 from gridway._kernels.common.buffers cimport Stack, grown, make_room
-from gridway._kernels.common.cell_store cimport CellStore, cost_at
+from gridway._kernels.common.cell_store cimport cost_at
 from gridway._kernels.common.lower_bound cimport Aim, add_goal, bound, forget_goals, weigh
 from gridway._kernels.common.padded_grid cimport Point, split
-from gridway._kernels.common.searcher cimport Searcher, SearcherPool
+from gridway._kernels.common.searcher cimport SearcherPool
+from gridway._kernels.common.wrapper cimport Wrapper
 
 cpdef enum:
     MOST_SHORTCUTS = 256
@@ -41,7 +42,7 @@ cdef struct Node:
     Point entrance_at, exit_at
     double price
     bint is_cell  # Then the price is that of a leg's last step, in place of the plain one.
-    double bound  # On the rest of the route.
+    double heuristic  # On the rest of the route.
     double cost  # The best so far, by the leg below.
     int32_t parent
     int64_t first_row, steps
@@ -52,10 +53,8 @@ cdef struct Node:
 
 
 @cython.final
-cdef class LegAStar(Searcher):
-    cdef SearcherPool exact_pool
-    cdef Searcher fast, exact
-    cdef double unit, plain, step_length, plain_step, usual_step
+cdef class LegAStar(Wrapper):
+    cdef double plain, step_length, plain_step, usual_step
     cdef int detours_left
     cdef bint has_one_length
     cdef Point size
@@ -65,32 +64,31 @@ cdef class LegAStar(Searcher):
     cdef const int32_t[::1] portal_starts, portal_ends
     cdef const double[::1] portal_costs
     cdef Stack cheap_cells  # In order.
-    cdef uint8_t[::1] is_dear
-    cdef int64_t dear_count
+    cdef uint8_t[::1] is_expensive
+    cdef int64_t expensive_count
     cdef bint has_spots
     cdef Node nodes[NODES]
     cdef int count
     cdef uint8_t[:, ::1] is_searched
     cdef int64_t* rows  # The routes of the legs, each as its kernel wrote it.
     cdef size_t used, capacity
-    cdef bint is_exact_answer
 
-    def __init__(self, SearcherPool fast, SearcherPool exact, tables, moves, portals, spots, double usual_step):
+    def __init__(self, SearcherPool fast, choose_exact, tables, moves, portals, spots, double usual_step):
         """`fast` knows no `portals` and no `spots`, which may be None. `tables` are for its map."""
-        self.fast, self.exact_pool, self.unit = fast.new(), exact, fast.unit
+        self.wrap(fast, choose_exact)
         self.usual_step = usual_step
         self.ndim, self.offsets = tables.ndim, np.array(moves.offsets, np.int64)
         self.size.z, self.size.y, self.size.x = tables.size
         weigh(&self.aim, tables)
         self.portal_starts, self.portal_ends, self.portal_costs = portals
-        self.columns = self.ndim + 1 if len(portals.costs) else self.fast.columns
+        self.columns = self.ndim + 1 if len(portals.costs) else self.first_try.columns
         self.is_searched = np.empty((NODES, NODES), np.uint8)
         self.has_spots = spots is not None
         if self.has_spots:
             self.plain, self.step_length = spots.plain, max(moves.lengths)
             self.has_one_length = len(set(moves.lengths)) == 1
             self.plain_step = self.plain * self.step_length
-            self.is_dear = np.zeros(np.prod(tables.size), np.uint8)
+            self.is_expensive = np.zeros(np.prod(tables.size), np.uint8)
             for cell, cost in zip(spots.cells.tolist(), spots.costs.tolist()):
                 self.set_cell(cell, self.plain, cost)
 
@@ -98,23 +96,13 @@ cdef class LegAStar(Searcher):
         free(self.cheap_cells.cells)
         free(self.rows)
 
-    def cancel(self):
-        self.meter.cancelled = True
-        for searcher in (self.fast, self.exact):
-            if searcher is not None:
-                searcher.cancel()
-
-    cdef int follow(self, CellStore cells) except -1:
-        self.fast.follow(cells)
-        return Searcher.follow(self, cells)
-
     cdef int set_cell(self, int32_t cell, double before, double after) except -1:
         cdef Stack* cheap = &self.cheap_cells
         cdef size_t at = cheap.count
         if not self.has_spots:
             return 0
-        self.dear_count += (self.plain < after < INFINITY) - self.is_dear[cell]
-        self.is_dear[cell] = self.plain < after < INFINITY
+        self.expensive_count += (self.plain < after < INFINITY) - self.is_expensive[cell]
+        self.is_expensive[cell] = self.plain < after < INFINITY
         if (before < self.plain) != (after < self.plain):
             make_room(cheap, 1)
             while at and cheap.cells[at - 1] >= cell:
@@ -135,7 +123,7 @@ cdef class LegAStar(Searcher):
         node.entrance, node.entrance_at = entrance, split(entrance, plane, self.size.x, self.ndim)
         node.exit, node.exit_at = exit, split(exit, plane, self.size.x, self.ndim)
         node.price, node.is_cell, node.is_settled = price, is_cell, False
-        node.bound = node.cost = node.promise = INFINITY
+        node.heuristic = node.cost = node.promise = INFINITY
         self.count += 1
 
     cdef void list_nodes(self, int32_t start, int32_t goal) noexcept nogil:
@@ -160,23 +148,23 @@ cdef class LegAStar(Searcher):
         cdef double least = bound(&self.aim, self.nodes[origin].exit_at) * (1 - 1e-12)
         return self.nodes[end].price + (max(least - self.plain_step, 0) if self.nodes[end].is_cell else least)
 
-    cdef void find_bounds(self) noexcept nogil:
+    cdef void find_heuristics(self) noexcept nogil:
         """Dijkstra's search back from the goal over open ground, no farther than the start."""
         cdef int nearest = GOAL, node, found
         cdef bint is_done[NODES]
         for node in range(self.count):
             is_done[node] = False
-        self.nodes[GOAL].bound = 0
+        self.nodes[GOAL].heuristic = 0
         while nearest != START:
             is_done[nearest], found, nearest = True, nearest, START
             for node in range(self.count):
                 if not is_done[node]:
-                    self.nodes[node].bound = min(
-                        self.nodes[node].bound, self.least_leg(node, found) + self.nodes[found].bound
+                    self.nodes[node].heuristic = min(
+                        self.nodes[node].heuristic, self.least_leg(node, found) + self.nodes[found].heuristic
                     )
-                    nearest = node if self.nodes[node].bound < self.nodes[nearest].bound else nearest
+                    nearest = node if self.nodes[node].heuristic < self.nodes[nearest].heuristic else nearest
         for node in range(self.count):
-            self.nodes[node].bound = min(self.nodes[node].bound, self.nodes[START].bound)
+            self.nodes[node].heuristic = min(self.nodes[node].heuristic, self.nodes[START].heuristic)
 
     cdef void choose_next_leg(self, int origin) noexcept nogil:
         cdef Node* node = &self.nodes[origin]
@@ -186,8 +174,8 @@ cdef class LegAStar(Searcher):
         for end in range(GOAL, self.count):
             if not (self.nodes[end].is_settled or self.is_searched[origin, end]):
                 promise = node.cost + self.least_leg(origin, end)
-                if promise < self.nodes[end].cost and promise + self.nodes[end].bound < node.promise:
-                    node.promise, node.next_end = promise + self.nodes[end].bound, end
+                if promise < self.nodes[end].cost and promise + self.nodes[end].heuristic < node.promise:
+                    node.promise, node.next_end = promise + self.nodes[end].heuristic, end
 
     cdef void settle(self, int node) noexcept nogil:
         self.nodes[node].is_settled = True
@@ -197,19 +185,20 @@ cdef class LegAStar(Searcher):
     cdef bint search_leg(self, int origin, int end, double limit) except -1 nogil:
         """False if the leg would be one detour too many."""
         cdef Node* node = &self.nodes[end]
-        cdef double before = self.nodes[origin].cost, most = min(node.cost, limit - node.bound)
-        cdef double last_step = self.plain_step / self.unit if node.is_cell else 0
-        cdef double room = (most - before - node.price + 1e-9 * limit) / self.unit + last_step
-        cdef double direct = (DETOUR_RATIO * self.least_leg(origin, end) + DETOUR_STEPS * self.usual_step) / self.unit
+        cdef double before = self.nodes[origin].cost, most = min(node.cost, limit - node.heuristic)
+        cdef double last_step = self.plain_step / self.first_unit if node.is_cell else 0
+        cdef double room = (most - before - node.price + 1e-9 * limit) / self.first_unit + last_step
+        cdef double direct = DETOUR_RATIO * self.least_leg(origin, end) + DETOUR_STEPS * self.usual_step
+        direct /= self.first_unit
         cdef double reach = room if self.detours_left else min(room, direct)
-        cdef double cost = self.fast.find(self.nodes[origin].exit, node.entrance, max(reach, 0))
+        cdef double cost = self.first_try.find(self.nodes[origin].exit, node.entrance, max(reach, 0))
         self.detours_left -= min(cost, room) > direct
         if cost == INFINITY:
             return self.detours_left >= 0
-        cost = before + max(cost - last_step, 0) * self.unit + node.price
+        cost = before + max(cost - last_step, 0) * self.first_unit + node.price
         if cost < node.cost:
-            node.cost, node.parent, node.first_row, node.steps = cost, origin, self.used, self.fast.count_steps()
-            self.fast.trace(self.reserve((node.steps + 1) * self.fast.columns), node.steps)
+            node.cost, node.parent, node.first_row, node.steps = cost, origin, self.used, self.first_try.count_steps()
+            self.first_try.trace(self.reserve((node.steps + 1) * self.first_try.columns), node.steps)
         return True
 
     cdef int64_t* reserve(self, size_t numbers) except NULL nogil:
@@ -230,7 +219,7 @@ cdef class LegAStar(Searcher):
             for node in range(self.count):
                 key = self.nodes[node].promise
                 if node != GOAL and not self.nodes[node].is_settled:
-                    key = self.nodes[node].cost + self.nodes[node].bound
+                    key = self.nodes[node].cost + self.nodes[node].heuristic
                 if key < least:
                     least, first = key, node
             if first == GOAL or least > limit:
@@ -247,14 +236,14 @@ cdef class LegAStar(Searcher):
             self.choose_next_leg(first)
         return True
 
-    cdef bint meets_dear_cell(self) noexcept nogil:
+    cdef bint meets_expensive_cell(self) noexcept nogil:
         cdef Node* node = &self.nodes[GOAL]
         cdef int64_t step, plane = self.size.y * self.size.x if self.ndim == 3 else 0
         cdef const int64_t* row
-        while self.dear_count and node != &self.nodes[START]:
+        while self.expensive_count and node != &self.nodes[START]:
             for step in range(1, node.steps + 1):
-                row = self.rows + node.first_row + step * self.fast.columns
-                if self.is_dear[row[0] * plane + row[self.ndim - 2] * self.size.x + row[self.ndim - 1]]:
+                row = self.rows + node.first_row + step * self.first_try.columns
+                if self.is_expensive[row[0] * plane + row[self.ndim - 2] * self.size.x + row[self.ndim - 1]]:
                     return True
             node = &self.nodes[node.parent]
         return False
@@ -272,34 +261,29 @@ cdef class LegAStar(Searcher):
 
     cdef double find(self, int32_t start, int32_t goal, double limit) except -1 nogil:
         cdef double trusted = INFINITY, cost
-        self.is_exact_answer = False
+        self.answerer = NULL
         if self.cheap_cells.count <= <size_t>MOST_SHORTCUTS:
             self.list_nodes(start, goal)
             if self.has_spots and not self.has_one_length:
                 # What a cheap cell saves depends on the way in, so only routes well clear of them are found here.
                 trusted = self.drop_cheap_cells()
-            self.find_bounds()
+            self.find_heuristics()
             if self.chain_legs(min(limit, trusted)):
                 cost = self.nodes[GOAL].cost
                 if cost == INFINITY or cost > min(limit, trusted):
                     if limit <= trusted:
                         return INFINITY
-                elif not self.meets_dear_cell():
+                elif not self.meets_expensive_cell():
                     return cost
-        self.is_exact_answer = True
-        with gil:
-            if self.exact is None:
-                self.exact = self.exact_pool.new()
-            self.exact.follow(self.cells)
-        return self.exact.find(start, goal, limit / self.exact_pool.unit) * self.exact_pool.unit
+        return self.fall_back(start, goal, limit)
 
     # The route
 
     cdef int64_t count_steps(self) except -1 nogil:
         cdef int64_t steps = 0
         cdef int node = GOAL
-        if self.is_exact_answer:
-            return self.exact.count_steps()
+        if self.answerer:
+            return self.fallback.count_steps()
         while node != START:
             steps += self.nodes[node].steps + (node != GOAL and not self.nodes[node].is_cell)
             node = self.nodes[node].parent
@@ -333,15 +317,15 @@ cdef class LegAStar(Searcher):
     cdef int trace(self, int64_t* route, int64_t steps) except -1 nogil:
         cdef Node* node = &self.nodes[GOAL]
         cdef int64_t* rows
-        if self.is_exact_answer:
+        if self.answerer:
             self.used = 0
-            rows = self.reserve((steps + 1) * self.exact.columns)
-            self.exact.trace(rows, steps)
-            self.copy_leg(route, rows, self.exact.columns, steps)
+            rows = self.reserve((steps + 1) * self.fallback.columns)
+            self.fallback.trace(rows, steps)
+            self.copy_leg(route, rows, self.fallback.columns, steps)
             return 0
         while node != &self.nodes[START]:
             steps -= node.steps
-            self.copy_leg(route + steps * self.columns, self.rows + node.first_row, self.fast.columns, node.steps)
+            self.copy_leg(route + steps * self.columns, self.rows + node.first_row, self.first_try.columns, node.steps)
             node = &self.nodes[node.parent]
             steps -= not node.is_cell
         return 0

@@ -11,9 +11,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gridway._kernels.common.cost_survey import typical
 from gridway._kernels.rules.rule_searcher import DEAD_END
 from gridway.base.arrays import Floats, Indices, Ints
-from gridway.model.terrain import Terrain, typical
+from gridway.model.terrain import Terrain
 from gridway.puzzle.rules import NOWHERE, Rules
 from gridway.puzzle.solving.compile import Tables
 from gridway.puzzle.solving.tour_bounds import END, START, Gaps, Tree, flags_after, measure_gaps

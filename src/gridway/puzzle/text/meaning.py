@@ -12,7 +12,8 @@ from gridway.base.arrays import Floats, Ints, first_cell
 from gridway.base.errors import FormatError
 from gridway.grid.grid import Grid
 from gridway.model.moves import COMPASS, Moves, passed_by, true_vector
-from gridway.model.terrain import Portal, read_moves
+from gridway.model.terrain import Portal
+from gridway.model.terrain_input import read_moves
 from gridway.puzzle.text.characters import Characters
 from gridway.puzzle.text.fences import move_lengths
 from gridway.puzzle.text.fire import burning_times

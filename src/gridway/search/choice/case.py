@@ -8,11 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from gridway._kernels.common.cell_store import CellStore
+from gridway._kernels.common.cost_survey import typical
 from gridway._kernels.common.searcher import SearcherPool
 from gridway._kernels.weighted.astar_two_way import MOST_MOVES
 from gridway.base.cached import cached_property
 from gridway.model.moves import Moves, is_plain_octile
-from gridway.model.terrain import NO_PORTALS, CostBounds, Terrain, typical
+from gridway.model.terrain import NO_PORTALS, CostBounds, Terrain
 from gridway.search.views.bit_planes import (
     Bytes,
     Texture,
@@ -123,7 +124,7 @@ class Case:
         terrain = self.terrain
         is_even = self.is_simple and min(self.moves.lengths) > TINIEST_UNIT
         is_small = is_even and pads_well(self.layout) and terrain.cost_range[1] * self.layout.cells < 2**62
-        return terrain.costs is not None and is_small and terrain.has_whole_costs
+        return terrain.wide_costs is not None and is_small and terrain.has_whole_costs
 
     @property
     def suits_tiles(self) -> bool:

@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from gridway._kernels.common.cost_survey import cheap_cost, typical
 from gridway._kernels.fields.delta_stepping import DeltaStepping
 from gridway._kernels.rules.astar_general import GeneralAStar
 from gridway._kernels.weighted.astar_two_way import TwoWayAStar
 from gridway._kernels.weighted.bottleneck_flood import BottleneckFlood
 from gridway._kernels.weighted.dijkstra_two_way import DEAR, WALL, TwoWayDijkstra
-from gridway.model.terrain import cheap_price, typical
 from gridway.search.choice.case import CHEAP_SHARE, TINIEST_UNIT, Case, Kernel
 from gridway.search.views.automaton import NO_RULES
 from gridway.search.views.padded import Layout, padded, padded_floor, padded_prices, pads_well
@@ -25,8 +25,8 @@ def _for_padded_floor(case: Case, layout: Layout) -> tuple[object, ...]:
 def _for_two_way_astar(case: Case) -> tuple[object, ...]:
     terrain, tables = case.terrain, step_tables(case.terrain)
     lengths = np.array(case.moves.lengths) if terrain.move_costs is None else terrain.move_costs
-    cheap_cost = 1.0 if terrain.costs is None else cheap_price(terrain.costs, CHEAP_SHARE)
-    width = max(cheap_cost * cheap_price(lengths, CHEAP_SHARE) * BUCKET_STEPS, TINIEST_UNIT)
+    cheap = 1.0 if terrain.costs is None else cheap_cost(terrain.costs, CHEAP_SHARE)
+    width = max(cheap * cheap_cost(lengths, CHEAP_SHARE) * BUCKET_STEPS, TINIEST_UNIT)
     # Whole totals stay exact with rebates in fractions only while they are small.
     grain = 0 if not terrain.is_whole else 1 / 16 if tables.slack and terrain.walls.size < 2**26 else 2
     return tables, places_of(terrain), width, grain
@@ -38,7 +38,7 @@ def _for_delta_stepping(case: Case) -> tuple[object, ...]:
     width = lengths.min(where=lengths > 0, initial=lengths.max())
     if len(costs):
         # Cells that are cheaper than a bucket is wide may be expanded many times, so they must be few.
-        width *= cheap_price(costs, 1 / 32)
+        width *= cheap_cost(costs, 1 / 32)
         costs = padded(case.layout, np.where(terrain.blocked.ravel(), 1.0, costs), 1)
     return *_for_padded_floor(case, case.layout), costs, tables, max(width, 1e-300) if width else 1.0
 

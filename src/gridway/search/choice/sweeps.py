@@ -12,7 +12,7 @@ LEAST_TILED_SIDE = 48
 
 
 def _for_tile_sweep(case: Case) -> tuple[object, ...]:
-    costs = None if case.is_pair else case.terrain.costs
+    costs = None if case.is_pair else case.terrain.wide_costs
     linked_costs = np.empty(0) if costs is None else padded(case.layout, costs.ravel(), 1)
     return case.layout, linked_costs, case.is_backward, cost_tiles(case.terrain)
 

@@ -1,6 +1,7 @@
 """The one table that picks a kernel for a job: the first row that is exact, and the fastest of those that remain."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from gridway._kernels.common.searcher import SearcherPool
 from gridway._kernels.exceptions.astar_legs import MOST_SHORTCUTS, LegAStar
@@ -11,7 +12,7 @@ from gridway.search.views.step_tables import step_tables
 
 def _for_legs(case: Case) -> tuple[object, ...]:
     plain = case.without_exceptions
-    exact = best_searchers(case, [kernel for kernel in KERNELS if kernel.kind is not LegAStar])
+    exact = partial(best_searchers, case, [kernel for kernel in KERNELS if kernel.kind is not LegAStar])
     tables, usual_step = step_tables(plain.terrain), case.terrain.typical_cost * max(case.moves.lengths)
     return best_searchers(plain), exact, tables, case.moves, case.terrain.portals, case.spots, usual_step
 

@@ -23,13 +23,14 @@ class Spots(NamedTuple):
 
 def spots_of(terrain: Terrain) -> Spots | None:
     """None unless the spots are few."""
-    if terrain.wide_costs is None:
-        return None
-    costs, blocked, plain = terrain.wide_costs.ravel(), terrain.blocked.ravel(), terrain.typical_cost
+    plain = terrain.typical_cost
+    if terrain.costs is None or terrain.cost_survey[:2] == (plain, plain):
+        return Spots(plain, min(terrain.cost_range[0], plain), np.empty(0, np.int32), np.empty(0))
+    costs, blocked = terrain.costs.ravel(), terrain.blocked.ravel()
     most, sampled = FEW_SPOTS + LARGEST_SHARE * len(costs), slice(None, None, len(costs) // 997 | 1)
     if np.mean((costs[sampled] != plain) & ~blocked[sampled]) > 4 * most / len(costs):
         return None
     cells = np.flatnonzero((costs != plain) & ~blocked).astype(np.int32)
     if len(cells) > most or np.count_nonzero(costs[cells] < plain) > MOST_CHEAP_SPOTS:
         return None
-    return Spots(plain, min(terrain.cost_range[0], plain), cells, costs[cells])
+    return Spots(plain, min(terrain.cost_range[0], plain), cells, costs[cells].astype(np.float64))

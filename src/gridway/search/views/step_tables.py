@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gridway._kernels.common.cost_survey import typical
 from gridway._kernels.common.move_table import MoveTable
 from gridway._kernels.rules.rule_searcher import PORTAL
 from gridway.base.arrays import Floats
 from gridway.model.moves import corner_guards, has_unusual_lengths
-from gridway.model.terrain import Portals, Terrain, typical
+from gridway.model.terrain import Portals, Terrain
 from gridway.search.views.lower_bounds import bound_weights
 from gridway.search.views.move_tables import move_table
 from gridway.search.views.padded import in_3d

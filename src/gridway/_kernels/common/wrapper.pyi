@@ -1,0 +1,3 @@
+from gridway._kernels.common.searcher import Searcher
+
+class Wrapper(Searcher): ...

@@ -1,0 +1,224 @@
+"""Checks and copies the arguments of a grid into a Terrain."""
+
+from collections.abc import Iterable, Sequence, Set
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache, lru_cache
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from gridway.base.arguments import amount, is_list, number_array, price_array
+from gridway.base.arrays import Costs, Floats, Indices, Mask, first_cell
+from gridway.base.errors import ArgumentError, LimitError
+from gridway.base.limits import MAX_CELLS, MAX_COST, MAX_SPACING, check_size
+from gridway.base.wording import shape_text, shown
+from gridway.model.cells import cell_indices, one_index
+from gridway.model.moves import MoveName, Moves, given_spacing, has_jumps, spaced
+from gridway.model.terrain import CHARGES, NO_PORTALS, Charge, Portal, Portals, Spacing, Terrain
+from gridway.model.thin_walls import pairs_of, side_bits
+
+
+def read_terrain(
+    walls: ArrayLike | None,
+    costs: ArrayLike | None,
+    moves: MoveName | Moves,
+    move_costs: ArrayLike | None,
+    wrap: bool | Sequence[bool],
+    portals: Iterable[Portal] | None,
+    charge: Charge | None = None,
+    spacing: Spacing | None = None,
+    thin_walls: object = None,
+) -> Terrain:
+    """Written for speed, since on a small grid it can take longer than the search."""
+    walls = None if walls is None else _grid_array(walls, "walls")
+    costs = None if costs is None else _grid_array(costs, "costs")
+    if (either := walls if costs is None else costs) is None:
+        raise ArgumentError("a grid needs walls, costs or both")
+    shape = either.shape
+    if walls is not None and walls.shape != shape:
+        raise ArgumentError(f"walls is {shape_text(walls.shape)} but costs is {shape_text(shape)}")
+    moves = read_moves(moves, len(shape), spacing)
+    lengths = None if move_costs is None else _move_costs_array(move_costs, shape, moves)
+    wraps = _read_wrap(wrap, shape, moves)
+    terrain = Terrain(
+        np.zeros(shape, bool) if walls is None else _read_walls(walls),
+        None if costs is None else _copied_costs(costs),
+        moves,
+        None if lengths is None else price_array(lengths, "move_costs"),
+        wraps,
+        _read_portals(portals, shape),
+        (costs is None or costs.dtype.kind != "f") and (lengths is None or lengths.dtype.kind != "f"),
+        None,
+        _read_charge(charge, moves),
+        None if thin_walls is None else side_bits(thin_walls, shape, moves, wraps),
+    )
+    if costs is not None and not terrain.cost_survey.most_of_all <= MAX_COST:
+        # This names the fault, unless it lies under a wall.
+        return replace(terrain, costs=price_array(costs, "costs", terrain.walls, _cost_type(costs.dtype)))
+    return terrain
+
+
+def _grid_array(values: ArrayLike, name: str) -> NDArray[Any]:
+    array = number_array(values, name)
+    if array.size == 0:
+        raise ArgumentError(f"{name} is empty; a grid needs at least one cell")
+    if array.ndim not in (2, 3):
+        raise ArgumentError(f"{name} must be 2-D or 3-D, not {array.ndim}-D; one row is written [[...]]")
+    if array.size > MAX_CELLS:
+        check_size(array.shape)
+    return array
+
+
+def _move_costs_array(values: ArrayLike, shape: tuple[int, ...], moves: Moves) -> NDArray[Any]:
+    array = number_array(values, "move_costs")
+    if array.shape != (*shape, len(moves)):
+        raise ArgumentError(
+            f"move_costs must have the shape {(*shape, len(moves))}, a length for each cell and move, not {array.shape}"
+        )
+    return array
+
+
+def _copied_costs(costs: NDArray[Any]) -> Costs:
+    if costs.dtype.kind == "b" or costs.itemsize > 8:
+        return np.full(costs.shape, np.nan)  # These need the full check.
+    return costs.astype(_cost_type(costs.dtype), order="C")
+
+
+@cache
+def _cost_type(given: np.dtype[Any]) -> type:
+    """Single precision where that loses nothing."""
+    return np.float32 if np.can_cast(given, np.float32) else np.float64
+
+
+def with_movement(
+    terrain: Terrain,
+    moves: MoveName | Moves | None = None,
+    wrap: bool | Sequence[bool] | None = None,
+    charge: Charge | None = None,
+    spacing: Spacing | None = None,
+) -> Terrain:
+    """The terrain with other moves, or another way to wrap, charge or measure them."""
+    moves = read_moves(terrain.moves if moves is None else moves, len(terrain.shape), spacing)
+    if given_spacing(terrain.moves) and not given_spacing(moves):
+        moves = spaced(moves, terrain.spacing)
+    if moves != terrain.moves and terrain.move_costs is not None:
+        changed = "the moves" if spacing is None else "the moves and their spacing"
+        raise ArgumentError(f"{changed} cannot change, since the grid has a cost or a ban for each of them")
+    if charge is None:
+        charge = kept_charge(terrain, moves)
+    wraps = _read_wrap(terrain.wrap if wrap is None else wrap, terrain.shape, moves)
+    return replace(
+        terrain,
+        moves=moves,
+        wrap=wraps,
+        thin_walls=side_bits(pairs_of(terrain.thin_walls, terrain.moves, terrain.wrap), terrain.shape, moves, wraps),
+        charge=_read_charge(charge, moves),
+    )
+
+
+def kept_charge(terrain: Terrain, moves: Moves) -> Charge | None:
+    """The terrain's charge, or None for the default where its moves change to sixteen, or from sixteen to jumps."""
+    was_sixteen = terrain.moves.name == "sixteen"
+    return None if (has_jumps(moves) if was_sixteen else moves.name == "sixteen") else terrain.charge
+
+
+def read_moves(moves: MoveName | Moves, ndim: int, spacing: Spacing | None = None) -> Moves:
+    if not isinstance(moves, Moves):
+        moves = _named_moves(moves, ndim) if type(moves) is str else Moves.named(moves, ndim)
+    elif moves.ndim != ndim:
+        raise ArgumentError(f"the moves are {moves.ndim}-D but the grid is {ndim}-D")
+    return moves if spacing is None else spaced(moves, _read_spacing(spacing, ndim))
+
+
+_named_moves = lru_cache(32)(Moves.named)
+
+
+def _read_spacing(spacing: object, ndim: int) -> tuple[float, ...]:
+    given = tuple(islice(spacing, 4)) if is_list(spacing) and not isinstance(spacing, Set) else (spacing,) * ndim
+    if len(given) != ndim:
+        raise ArgumentError(f"spacing must be a number, or one for each of the {ndim} axes, not {shown(spacing)}")
+    sizes = tuple(amount(size, "spacing") for size in given)
+    if not all(1 / MAX_SPACING <= size <= MAX_SPACING for size in sizes):
+        kind = LimitError if all(sizes) else ArgumentError
+        raise kind(f"spacing must be from {1 / MAX_SPACING:g} to {MAX_SPACING:g}, not {shown(spacing)}")
+    return sizes
+
+
+def _read_charge(charge: object, moves: Moves) -> Charge:
+    if charge is None:
+        # Otherwise a long move would pass over an expensive cell without paying for it.
+        return "crossed" if moves.name == "sixteen" else "entered"
+    if not isinstance(charge, str) or charge not in CHARGES:
+        raise ArgumentError(f"charge must be 'entered' or 'crossed', not {shown(charge)}")
+    if charge == "crossed" and has_jumps(moves):
+        raise ArgumentError(
+            f"the charge 'crossed' does not suit {moves.name or 'these'} moves, which jump over cells; "
+            "'sixteen' has the knight's offsets as straight lines"
+        )
+    return "crossed" if charge == "crossed" else "entered"
+
+
+def _read_walls(walls: NDArray[Any]) -> Mask:
+    if walls.dtype.kind == "f" and np.isnan(walls).any():
+        raise ArgumentError(f"walls is NaN at {first_cell(np.isnan(walls))}; use 0 for open and 1 for a wall")
+    # A bool array made from raw bytes may hold values other than 0 and 1.
+    numbers = walls.view(np.uint8) if walls.dtype.kind == "b" else walls
+    return numbers.astype(bool, order="C")
+
+
+def _read_wrap(wrap: object, shape: tuple[int, ...], moves: Moves) -> tuple[bool, ...]:
+    if wrap is False:
+        return (False,) * len(shape)
+    flags = tuple(islice(wrap, 4)) if is_list(wrap) and not isinstance(wrap, Set) else (wrap,) * len(shape)
+    if len(flags) != len(shape) or not all(isinstance(flag, bool | np.bool_) for flag in flags):
+        raise ArgumentError(f"wrap must be a bool, or one for each of the {len(shape)} axes, not {shown(wrap)}")
+    if moves.row_shift and flags[0] and shape[0] % 2:
+        raise ArgumentError(f"hex rows wrap only at an even height, not {shape[0]}")
+    return tuple(map(bool, flags))
+
+
+def _read_portals(portals: object, shape: tuple[int, ...]) -> Portals:
+    if portals is None:
+        return NO_PORTALS
+    listed = []
+    for portal in portals if is_list(portals) else [portals]:
+        if not isinstance(portal, tuple | list) or len(portal) != 3:
+            raise ArgumentError(f"portals must be a list of (from_cell, to_cell, cost) triples; found {shown(portal)}")
+        listed.append(portal)
+    starts, ends, costs = ([portal[place] for portal in listed] for place in range(3))
+    return Portals(
+        _portal_ends(starts, shape, "a portal's entrance"),
+        _portal_ends(ends, shape, "a portal's exit"),
+        _portal_costs(costs),
+    )
+
+
+def _portal_ends(cells: list[object], shape: tuple[int, ...], role: str) -> Indices:
+    """All at once where they are plainly written. One by one, any fault gets its own message."""
+    with suppress(TypeError, ValueError, OverflowError):
+        array = np.array(cells)
+        if array.shape == (len(cells), len(shape)) and array.dtype.kind in "iu":
+            return cell_indices(array, shape, role)
+    return np.array([one_index(cell, shape, role) for cell in cells], np.int32)
+
+
+def _portal_costs(costs: list[object]) -> Floats:
+    if set(map(type, costs)) <= {int, float, np.int64, np.float64}:
+        with suppress(OverflowError):
+            array = np.array(costs, np.float64)
+            if ((array >= 0) & (array <= MAX_COST)).all():
+                return array
+    return np.array([amount(cost, "a portal's cost") for cost in costs], np.float64)
+
+
+def read_footprint(footprint: ArrayLike, terrain: Terrain) -> Mask:
+    mask = number_array(footprint, "footprint") != 0
+    if terrain.moves.row_shift:
+        raise ArgumentError("a footprint needs square cells, since hex rows shift under it; inflate by a radius")
+    if mask.ndim != len(terrain.shape) or not mask.any():
+        raise ArgumentError(f"footprint must be a {len(terrain.shape)}-D mask that covers at least one cell")
+    check_size([side + span for side, span in zip(terrain.shape, mask.shape, strict=True)])
+    return np.asarray(mask)
