@@ -7,7 +7,6 @@ from itertools import islice
 from typing import NamedTuple
 
 from gridway.base.errors import ArgumentError
-from gridway.base.wording import counted
 from gridway.problems._problem import Cases
 from gridway.stress.dialects import adapt_inputs
 from gridway.stress.process.client import Supervisor
@@ -18,11 +17,11 @@ from gridway.stress.solution import Command, Trial
 # Opens a display of progress with a label and a total, which takes the number of items just done.
 Progress = Callable[[str, int | None], AbstractContextManager[Callable[[int], None]]]
 
-NEARLY_ALL = 0.8
+SKIPS_PER_INPUT = 10  # With more invalid inputs than this for each valid one, the search gives up.
 
 
 class Effort(NamedTuple):
-    """How far a hunt goes: `runs` inputs from `seed`, `jobs` at once, and then `shrink_time` seconds."""
+    """How far a hunt goes: `runs` valid inputs from `seed`, `jobs` at once, and then `shrink_time` seconds."""
 
     seed: int
     runs: int
@@ -62,11 +61,8 @@ def hunt(solution: Command, limits: Limits, effort: Effort, progress: Progress, 
         adaptation = adapt_inputs(solution, supervisors[0], limits)
         with progress("testing", effort.runs) as advance:
             seen = _first_failure(solution, supervisors, limits, effort, advance)
-        if not seen.runs:
-            raise ArgumentError(f"the reference failed on every input, so nothing was tested: {seen.objection}")
-        if seen.failure is None and seen.skipped >= NEARLY_ALL * effort.runs:
-            few = counted(seen.runs, "input")
-            warn(f"the reference failed on nearly all inputs, so only {few} tested the solution: {seen.objection}")
+        if seen.failure is None and seen.runs < effort.runs:
+            raise _too_few_inputs(seen)
         # A program that fails its very first input has shown no form that it reads.
         if adaptation and (seen.failure is None or seen.runs > 1):
             warn(adaptation)
@@ -85,6 +81,15 @@ def finds_failure(solution: Command, limits: Limits, effort: Effort, progress: P
         return _first_failure(solution, supervisors, limits, effort, advance).failure is not None
 
 
+def _too_few_inputs(seen: Hunt) -> ArgumentError:
+    share = f"{seen.skipped:,} of {seen.skipped + seen.runs:,} inputs" if seen.runs else "every input"
+    error = ArgumentError(f"the reference failed on {share}, so there is no verdict: {seen.objection}")
+    error.add_note(
+        "Fix the reference, or make inputs that it accepts: with --like, see --max-size, --range and --cells."
+    )
+    return error
+
+
 def _supervisors(solution: Command, effort: Effort, stack: ExitStack) -> list[Supervisor]:
     return [stack.enter_context(Supervisor(solution.words)) for _ in range(min(effort.jobs, effort.runs))]
 
@@ -96,14 +101,17 @@ def _first_failure(
     seen = Hunt()
 
     def valid_inputs() -> Iterator[tuple[str, Cases]]:
-        for name, cases in islice(solution.problem.suite.inputs(effort.seed), effort.runs):
+        valid = 0
+        for name, cases in solution.problem.suite.inputs(effort.seed):
             if objection := solution.problem.why_invalid(cases):
                 seen.skipped, seen.objection = seen.skipped + 1, seen.objection or objection
-                advance(1)
+                if seen.skipped >= max(effort.runs, SKIPS_PER_INPUT * valid):
+                    return
             else:
+                valid += 1
                 yield name, cases
 
-    inputs = valid_inputs()
+    inputs = islice(valid_inputs(), effort.runs)
     while batch := list(islice(inputs, len(supervisors))):
         trials = solution.attempt_together(supervisors, [cases for _, cases in batch], limits)
         for (name, cases), trial in zip(batch, trials, strict=True):

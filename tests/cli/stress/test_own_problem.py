@@ -98,10 +98,19 @@ def test_invalid_inputs_are_neither_reported_nor_shrunk_to():
 def test_nearly_all_and_all_inputs_invalid():
     only_the_sample = script("picky", "cmp -s - sample.in || { echo no route >&2; exit 3; }; echo 2")
     result = stress(*LIKE, "--reference", only_the_sample, "-c", WALLS, "--runs", "12", "-j", "2")
-    assert result.exit_code == 0 and "passed 1 input," in result.stdout and "Skipped 11" in result.stdout
-    assert "nearly all inputs" in result.stderr and "exit status 3 (no route)" in result.stderr
+    assert result.exit_code == 2 and not result.stdout
+    assert "failed on 12 of 13 inputs, so there is no verdict: exit status 3 (no route)" in result.stderr
     result = stress(*LIKE, "--reference", "false", "-c", WALLS, "--runs", "3")
     assert result.exit_code == 2 and "failed on every input" in result.stderr
+
+
+@pytest.mark.parametrize("jobs", ["1", "2"])
+def test_skipped_inputs_do_not_count_as_runs(jobs):
+    every_sixth = script("picky", 'read seed; [ $((seed % 6)) = 0 ] && echo "$seed"')
+    words = "--generator", "echo", "--reference", every_sixth, "--runs", "3", "-j", jobs
+    result = stress(*words, "-c", "cat")
+    assert result.exit_code == 0 and "passed 3 inputs," in result.stdout and "Skipped 10 " in result.stdout
+    assert finding(*words, "-c", "sed s/^12$/0/", "--shrink-time", "0")["input"] == "12\n"
 
 
 def test_a_generator_gets_one_seed_after_another_and_may_print_much():
