@@ -36,6 +36,10 @@ def test_two_values_conflict_under_any_of_the_flags_names(command, names):
         ("generate --unsolvable --solvable", "--unsolvable conflicts with --solvable"),
         ("solve maze.txt --legend portal_cost=1 --legend portal_cost=2", "gives portal_cost both 1 and 2"),
         ("solve maze.txt --legend cost=x:1 --legend cost=x:2", "gives the cost of 'x' both 1 and 2"),
+        ("solve maze.txt --out 2 --out 2.0", "--out 2 conflicts with --out 2.0"),
+        ("solve maze.txt --layer a --layer A", "--layer a conflicts with --layer A"),
+        ("solve maze.txt --breaks many --breaks 1", "--breaks takes a number"),
+        ("generate --seed 9007199254740993 --seed 9007199254740992", "conflicts with"),
         ("stress runner -t soon -t 1", "'soon' is not a valid float"),
         ("solve maze.txt --bogus --breaks 1 --breaks 2", "No such option"),
         ("solve maze.txt --breaks 1 --breaks", "requires an argument"),
@@ -51,6 +55,22 @@ def test_values_that_agree_and_repeatable_flags_are_accepted():
     assert result.exit_code == 0 and '"steps": 0' in result.stdout
     assert run("generate --solvable --solvable").stdout == run("generate").stdout
     assert "give either a program" in run("stress runner -t 2 --tle 2.0 --runs 5 --runs 5.0").stderr
+
+
+@pytest.mark.parametrize(
+    ("flag", "first", "second"),
+    [
+        ("--breaks", "2", "2.0"),
+        ("--max-states", "5e4", "50,000"),
+        ("--turn-cost", ".5", "0.50"),
+        ("--spacing", "3,2", "3.0,2"),
+        ("--moves", "Knight", "knight"),
+        ("--charge", "crossed", "CROSSED"),
+    ],
+)
+def test_two_spellings_of_one_value_agree(flag, first, second):
+    once, twice = (run(f"solve maze.txt --json {flag} {first} {more}") for more in ("", f"{flag} {second}"))
+    assert twice.exit_code == once.exit_code != 2 and twice.stdout == once.stdout
 
 
 def test_a_value_that_looks_like_a_flag_is_not_one():

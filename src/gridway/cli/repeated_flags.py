@@ -4,6 +4,10 @@ import click
 
 from gridway.base import shell
 from gridway.cli.messages import fail
+from gridway.cli.values import read_amount, read_count
+
+# The placeholders, in a command's help, of the flags that take numbers.
+AMOUNTS = {"CHANCE", "COST", "GREY", "METRES", "SECONDS", "SHARE", "SIZE[,SIZE]"}
 
 
 def refuse_conflicts(command: click.Command, args: list[str], parent: click.Context) -> None:
@@ -15,8 +19,21 @@ def refuse_conflicts(command: click.Command, args: list[str], parent: click.Cont
     for option in options:
         values = [] if option.multiple else list(given.get(option.name) or ())
         for value in values[1:]:
-            if value != values[0] and option.type(value, option) != option.type(values[0], option):
+            if value != values[0] and _meaning(option, value) != _meaning(option, values[0]):
                 fail(f"{_as_typed(option, values[0])} conflicts with {_as_typed(option, value)}; give only one")
+
+
+def _meaning(option: click.Option, text: str) -> object:
+    """A value apart from its spelling. As numbers, 2 and 2.0 agree; as the names of files, they do not."""
+    flag, placeholder = option.opts[0], option.metavar or ""
+    if option.type is not click.STRING:
+        return option.type(text, option)
+    if placeholder == "N":
+        return read_count(text, flag)
+    if placeholder in AMOUNTS:
+        return [read_amount(part, flag, endless=True) for part in text.split(",")]
+    is_keyword = "|" in placeholder or flag in ("--facing", "--format", "--moves")
+    return text.strip().lower() if is_keyword else text
 
 
 def _repeatable(option: click.Option) -> click.Option:

@@ -184,6 +184,7 @@ def test_facing_alone_gets_a_warning(solve):
         ("--facing 0,0", "compass word"),
         ("--deadline 0,9=3", "(0, 9) is outside"),
         ("--wrap-axis x", "rows or cols"),
+        ("--wrap --wrap-axis rows", "not both"),
         ("--moves 0,0", "a leaper"),
         ("--moves -3,1", "from 0 up"),
         ("--no-exit", "needs a stop or a cell to collect"),

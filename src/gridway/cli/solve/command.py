@@ -29,7 +29,7 @@ from gridway.formats.loading import FORMATS, PictureOptions, WorldOptions, forma
 @click.option("--out", "-o", metavar="FILE", help="Save a .png, .svg, .gif, .html or .geojson; {name} is the maze's.")
 @click.option("--heat", is_flag=True, help="In the picture, colour cells by distance from the start.")
 @click.option("--no-outline", is_flag=True, help="Pictures: look for no outer wall; the floor runs to the edge.")
-@click.option("--threshold", metavar="GREY", help="Pictures: the grey, 0 to 255, that parts walls from floor.")
+@click.option("--threshold", metavar="GREY", help="Pictures: the grey, 0 to 255, between walls and floor.")
 @click.option("--metres", "--meters", is_flag=True, help="--start, --goal, --via and --collect are a map's X,Y.")
 @click.option("--radius", default="0", metavar="METRES", help="ROS: keep this far from walls.")
 @click.option("--margin", default="0", metavar="METRES", help="ROS: prefer to keep this much farther from walls.")

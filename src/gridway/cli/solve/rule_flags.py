@@ -55,7 +55,7 @@ RULE_OPTIONS = [
         metavar="[ROW,COL=]COST",
         help="A total cost to stay below, everywhere or at a cell.",
     ),
-    Option(["--wait"], metavar="COST", help="Allow staying in place for a step, at this price."),
+    Option(["--wait"], metavar="COST", help="Allow staying in place for a step, at this cost."),
     Option(["--slide-cost"], metavar="SHARE", help="What each further cell of a slide pays: 1 in full, 0 nothing."),
     Option(["--wrap"], is_flag=True, help="Join opposite edges."),
     Option(["--wrap-axis"], metavar="rows|cols", help="Join only top and bottom, or left and right."),
@@ -130,6 +130,8 @@ def _movement(flags: SimpleNamespace) -> dict[str, Any]:
         rules["wait"] = read_amount(flags.wait, "--wait")
     if flags.slide_cost is not None:
         rules["slide_cost"] = read_amount(flags.slide_cost, "--slide-cost")
+    if flags.wrap and flags.wrap_axis is not None:
+        raise ArgumentError("give --wrap to join all opposite edges, or --wrap-axis to join one pair, not both")
     if flags.wrap_axis is not None:
         rules["wrap"] = AXES.get(flags.wrap_axis.strip().lower().removesuffix("s"))
         if rules["wrap"] is None:
