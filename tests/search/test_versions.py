@@ -15,7 +15,7 @@ from worlds import check_path, grid_for, seeds, with_walls
 
 import gridway as gw
 
-# Kernels are chosen by size too: tiles of costs need 48 cells a side.
+# Kernels are chosen by size too: tiles of costs need 48 cells per side.
 SHAPES = [(2, 2), (5, 7), (12, 13), (33, 35), (49, 50), (4, 5, 6)]
 MOVES = ["octile", "octile", "octile", "orthogonal", "orthogonal", "king", "knight", "hex", "sixteen"]
 COSTS = [1, 2, 9, 0, 0.5, 300, 1e6, 2e-16, math.inf]
@@ -79,12 +79,16 @@ def some_cells(rng, cells, count):
     return [cells[at] for at in rng.integers(len(cells), size=count)]
 
 
-def some_pattern(rng, world):
+def patterns(rng, world):
     """A few cells, or enough to change the kind of map."""
     shape = world.walls.shape
     masks = [rng.random(shape) < 2 / math.prod(shape), rng.random(shape) < 0.3, lattice(shape), world.walls]
-    mask = [*masks, maze(rng, shape, 1), np.indices(shape)[-1] < shape[-1] // 3][rng.integers(6)]
-    return list(map(tuple, np.argwhere(mask).tolist()))
+    return [*masks, maze(rng, shape, 1), np.indices(shape)[-1] < shape[-1] // 3]
+
+
+def some_pattern(rng, world):
+    masks = patterns(rng, world)
+    return list(map(tuple, np.argwhere(masks[rng.integers(len(masks))]).tolist()))
 
 
 @dataclass
@@ -168,6 +172,26 @@ class Versions(RuleBasedStateMachine):
         (cell,) = some_cells(rng, list(expected), 1)
         if initial is None:
             check_path(world, field.path_to(cell), *(([cell], ends) if toward else (ends, [cell])), expected[cell])
+
+    @rule(rng=seeds, cost=st.sampled_from(COSTS))
+    def ask_an_edit_first(self, rng, cost):
+        """The first query sets up what versions share, and the other rules seldom give it to a very different one."""
+        world = self.any_version(rng).world
+        if not (cells := world.open_cells()):
+            return
+        start, *goals = some_cells(rng, cells, 4)
+        expected = oracle.distances(world, [start])
+        totals = [expected.get(cell, math.inf) for cell in world.cells()]
+        for mask in patterns(rng, world):
+            for edit in {"block": mask}, {"clear": mask}, {"cost": (mask, cost)}:
+                grid = grid_for(world)
+                edited = grid.edit(**edit)
+                if len(floor := np.argwhere(~edited.walls)):
+                    edited.distance(floor[0], floor[-1])
+                    edited.field(floor[0])
+                for goal in goals:
+                    assert oracle.same(grid.distance(start, goal), expected.get(goal, math.inf))
+                assert np.allclose(grid.field(start).distance.ravel(), totals, rtol=1e-9, atol=0)
 
     @rule(rng=seeds)
     def batch(self, rng):
