@@ -20,7 +20,7 @@ from gridway.base.limits import EXACT_BELOW, MAX_COST
 from gridway.base.wording import shape_text, shown
 from gridway.grid.layers import layers_of
 from gridway.grid.pickling import restored_engine, terrain_state
-from gridway.model.cells import Cell, Cells, cell_at, cell_indices, cells_at, is_one_cell, one_index
+from gridway.model.cells import Cell, Cells, cell_at, cell_indices, is_one_cell, one_index
 from gridway.model.path import Path
 from gridway.model.strides import step_prices
 from gridway.model.terrain import Terrain
@@ -92,7 +92,7 @@ class Field:
         total = self._reach.totals_at(np.array([index], np.int32)).item()
         if total == math.inf:
             return None
-        route = self._route(index)
+        route = self._reach.route(index, self._backward)
         if self._initial is not None:
             # Added up step by step, since taking `initial` from a total would leave its rounding.
             total = engine.exact(math.fsum(step_prices(engine.base, route, engine.rates_along(route))))
@@ -128,14 +128,6 @@ class Field:
     def __repr__(self) -> str:
         reached = np.count_nonzero(self._reach.totals < math.inf)
         return f"Field({shape_text(self._engine.base.shape)}, {reached:,} cells reached)"
-
-    def _route(self, index: int) -> Ints:
-        nodes, moves = self._reach.route_from(index)
-        route = cells_at(nodes, self._engine.base.shape)
-        if moves is not None:
-            # Searching backward, a cell keeps the move that leaves it, not the one that enters it.
-            route = np.column_stack([route, np.roll(moves, self._backward)])
-        return route if self._backward else route[::-1].copy()
 
     @cached_property
     def _distance(self) -> Floats:

@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridway._kernels.common.searcher import Searcher, SearcherPool
+from gridway._kernels.fields.field_searcher import FieldSearcher
+from gridway._kernels.fields.field_tree import FieldTree, Form
 from gridway._kernels.fields.linking_searcher import LinkingSearcher
 from gridway._kernels.geometry.parent_forest import climb
 from gridway._kernels.rules.astar_general import GeneralAStar
@@ -25,17 +27,21 @@ class Reach:
     """The totals of the cells that a search reached, and the tree of their best routes.
 
     `totals`, `parents` and `moves` go with `cells`, which are in order, or with the whole grid if that is None.
-    A root is its own parent, and an unreached cell has -1. Only the general kernel keeps the moves.
+    A root is its own parent, and an unreached cell has -1. Moves may be None where cells tell them.
     """
 
     def __init__(
         self, engine: Engine, cells: Indices | None, totals: Floats, parents: Indices, moves: Indices | None = None
     ) -> None:
-        self.engine, self.cells, self.totals, self._parents, self.moves = engine, cells, totals, parents, moves
+        self.engine, self.cells, self.totals, self._parents, self._moves = engine, cells, totals, parents, moves
 
     @property
     def parents(self) -> Indices:
         return self._parents
+
+    @property
+    def moves(self) -> Indices | None:
+        return self._moves
 
     def listed(self) -> tuple[NDArray[Any], Floats]:
         """The cells reached, in order, and their totals."""
@@ -59,14 +65,42 @@ class Reach:
         shape = self.engine.base.shape
         return self.whole(coordinates(self.parents, shape), -1)
 
-    def route_from(self, cell: int) -> tuple[Indices, Indices | None]:
-        """The cells from one that was reached up to its root, and the move between each and the next."""
+    def route(self, cell: int, backward: bool) -> Ints:
+        """The best route between a reached cell and its root, in the order of travel."""
         places = climb(self._tree, cell if self.cells is None else int(np.searchsorted(self.cells, cell)))
-        return places if self.cells is None else self.cells[places], None if self.moves is None else self.moves[places]
+        route = cells_at(places if self.cells is None else self.cells[places], self.engine.base.shape)
+        if self.moves is not None:
+            # In a backward field, a cell keeps the move that leaves it, not the one that enters it.
+            route = np.column_stack([route, np.roll(self.moves[places], backward)])
+        return route if backward else route[::-1].copy()
 
     @cached_property
     def _tree(self) -> Indices:
         return self.parents if self.cells is None else np.searchsorted(self.cells, self.parents).astype(np.int32)
+
+
+class TreeReach(Reach):
+    """From a field kernel. Parents are worked out from the totals when they are asked for."""
+
+    def __init__(self, engine: Engine, tree: FieldTree) -> None:
+        self.engine, self.cells, self.totals, self.tree = engine, tree.cells, tree.totals, tree
+
+    @cached_property
+    def parents(self) -> Indices:
+        return self.tree.links(self.cells, Form.FLAT)
+
+    @property
+    def moves(self) -> Indices | None:
+        return None if self.engine.base.is_regular else self.tree.links(self.cells, Form.MOVE)
+
+    def parents_at(self, cells: Indices) -> Indices:
+        return self.tree.links(cells, Form.FLAT)
+
+    def next_cells(self) -> Ints:
+        return self.tree.links(None, Form.COORDINATES)
+
+    def route(self, cell: int, backward: bool) -> Ints:
+        return self.tree.route(cell)
 
 
 class Untold(NamedTuple):
@@ -151,7 +185,9 @@ def reach_by(
 ) -> Reach:
     """As `reach_of`, with a searcher already taken, at least one source and a limit already widened."""
     reach: Reach
-    if isinstance(searcher, LinkingSearcher):
+    if isinstance(searcher, FieldSearcher):
+        reach = TreeReach(engine, searcher.field(sources, initial, limit))
+    elif isinstance(searcher, LinkingSearcher):
         cells, totals, *untold = searcher.field(sources, initial, limit / pool.unit)
         if cells is not None:
             order = cells.argsort()
