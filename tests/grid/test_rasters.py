@@ -135,7 +135,11 @@ def test_sixteen_moves_pay_for_a_river_by_default(tmp_path):
     assert maze.replace(moves="sixteen").solve().cost == 903
     assert gw.Maze.parse(text, legend, moves="sixteen").solve().cost == 12
     assert gw.Maze.parse(text, legend).replace(moves="sixteen").solve().cost == 12
-    assert maze.replace(moves="sixteen").replace(moves="knight").grid.charge == "entered"
+    for default in maze.replace(moves="sixteen"), gw.Maze.parse(text, legend, moves="sixteen"):
+        assert [default.replace(moves=moves).grid.charge for moves in ("knight", "octile")] == ["entered"] * 2
+    for charge in "entered", "crossed":
+        for stated in maze.replace(charge=charge), gw.Maze.parse(text, legend, charge=charge):
+            assert stated.replace(moves="sixteen").replace(moves="octile").grid.charge == charge
 
     entered = gw.Grid(costs=costs, moves="sixteen", charge="entered")
     entered.save(tmp_path / "entered.gridway")

@@ -143,7 +143,7 @@ def _read_terrain(header: dict[str, Any], arrays: _Arrays) -> Terrain:
     portals = zip(cells_at(starts, shape), cells_at(ends, shape), prices.tolist(), strict=True) if len(prices) else None
     charge, spacing = header.get("charge", "entered"), header.get("spacing")
     terrain = read_terrain(walls, costs, moves, move_costs, header["wrap"], portals, charge, spacing)
-    return replace(terrain, given_integers=bool(header["integers"]))
+    return replace(terrain, given_integers=bool(header["integers"]), is_charge_stated=False)
 
 
 def _read_index(sizes: dict[str, Any], arrays: _Arrays) -> Index:

@@ -65,11 +65,12 @@ class Terrain:
     bounds: CostBounds | None = None  # Wider than its own, where kernels are set up for edited versions too.
     charge: Charge = "entered"
     thin_walls: SideBits | None = None
+    is_charge_stated: bool = False  # A default charge changes with the moves, and a stated one does not.
 
     def __post_init__(self) -> None:
         for array in (self.walls, self.costs, self.move_costs, self.thin_walls):
             if array is not None:
-                array.setflags(False)
+                array.setflags(write=False)
         self.shape: tuple[int, ...] = self.walls.shape
         # Whether a move is always the same offset, so that a route's cells tell its moves.
         self.is_regular = not (True in self.wrap or len(self.portals.costs) or self.moves.name == "hex")

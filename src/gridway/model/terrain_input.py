@@ -54,6 +54,7 @@ def read_terrain(
         None,
         _read_charge(charge, moves),
         None if thin_walls is None else side_bits(thin_walls, shape, moves, wraps),
+        charge is not None,
     )
     if costs is not None and not terrain.cost_survey.most_of_all <= MAX_COST:
         # This names the fault, unless it lies under a wall.
@@ -108,7 +109,7 @@ def with_movement(
         changed = "the moves" if spacing is None else "the moves and their spacing"
         raise ArgumentError(f"{changed} cannot change, since the grid has a cost or a ban for each of them")
     if charge is None:
-        charge = kept_charge(terrain, moves)
+        charge = stated_charge(terrain)
     wraps = _read_wrap(terrain.wrap if wrap is None else wrap, terrain.shape, moves)
     return replace(
         terrain,
@@ -116,13 +117,13 @@ def with_movement(
         wrap=wraps,
         thin_walls=side_bits(pairs_of(terrain.thin_walls, terrain.moves, terrain.wrap), terrain.shape, moves, wraps),
         charge=_read_charge(charge, moves),
+        is_charge_stated=charge is not None,
     )
 
 
-def kept_charge(terrain: Terrain, moves: Moves) -> Charge | None:
-    """The terrain's charge, or None for the default where its moves change to sixteen, or from sixteen to jumps."""
-    was_sixteen = terrain.moves.name == "sixteen"
-    return None if (has_jumps(moves) if was_sixteen else moves.name == "sixteen") else terrain.charge
+def stated_charge(terrain: Terrain) -> Charge | None:
+    """The charge to keep when the moves change. A stored grid may not record that its charge was stated."""
+    return terrain.charge if terrain.is_charge_stated or terrain.charge != _read_charge(None, terrain.moves) else None
 
 
 def read_moves(moves: MoveName | Moves, ndim: int, spacing: Spacing | None = None) -> Moves:

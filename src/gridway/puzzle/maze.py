@@ -21,7 +21,7 @@ from gridway.grid.grid import Grid, engine_of, grid_of
 from gridway.model.cells import Cells, cells_at
 from gridway.model.moves import given_spacing
 from gridway.model.path import Path
-from gridway.model.terrain_input import kept_charge, read_moves, with_movement
+from gridway.model.terrain_input import read_moves, stated_charge, with_movement
 from gridway.puzzle.frame import Frame
 from gridway.puzzle.keywords import MazeChanges, MazeKeywords
 from gridway.puzzle.origin import Origin, origin_state, restored_origin
@@ -160,7 +160,7 @@ class Maze:
             moulding = {
                 "moves": moves,
                 "wrap": self._grid.wrap,
-                "charge": kept_charge(engine_of(self._grid).terrain, moves),
+                "charge": stated_charge(engine_of(self._grid).terrain),
                 "spacing": given_spacing(self._grid.moves),
             } | moulding
             return maze_from(characters, legend, kept | moulding, origin)
