@@ -95,13 +95,13 @@ def test_sweeps_see_the_same_corners_in_the_same_order_on_any_processor(shape):
     terrain, cells = grid._engine.terrain, grid._engine.index.cells
     sight = CornerSight(*corner_graph.numbered_corners(terrain, corner_graph.bits_of(terrain), cells))
     edges = sight.edges(cells, 10**6)
-    sight.is_plain = True
+    sight.is_baseline = True
     assert len(edges)
     assert np.array_equal(sight.edges(cells, 10**6), edges)
 
     check_against_oracle(world, grid)
     (searcher,) = grid._engine.pool(PAIR).idle
-    searcher.is_plain = True
+    searcher.is_baseline = True
     check_against_oracle(world, grid)
 
 

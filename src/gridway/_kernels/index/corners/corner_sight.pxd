@@ -12,7 +12,7 @@ cdef class CornerSight(BitScanner):
     cdef int64_t plane_rows[2]  # Of the planes that head east or west, and of the others.
     cdef int64_t first_lane[4][2]
     cdef bint slanting
-    cdef public bint is_plain  # Whether to do without vector instructions.
+    cdef public bint is_baseline  # Whether to do without AVX2.
     cdef int64_t[::1] seen  # Points, with room for all that a cell can see.
     cdef int64_t seen_count
 

@@ -26,19 +26,17 @@ from gridway._kernels.index.corners.mutable_graph cimport as_array
 
 cdef enum:
     PLANE_BORDER = 8
-    LINES_AHEAD = 20
     CORNER_HERE = 0
-    WALL_HERE = 1
     WALL_NEXT = 3
 
-cdef extern from "avx2_sweep.h" nogil:
+cdef extern from "diagonal_sweep.h" nogil:
     ctypedef struct Cursor:
         const uint64_t* row
         int64_t place, rows, step
 
     bint has_avx2()
-    int64_t* avx2_sweep(
-        int64_t* seen, int64_t point, const Cursor* left, const Cursor* right, int turn, int64_t, int64_t
+    int64_t* sweep_diagonal(
+        bint use_avx2, int64_t* seen, int64_t point, const Cursor* left, const Cursor* right, int turn, int64_t, int64_t
     )
 
 # The first stop after a cell.
@@ -145,27 +143,16 @@ cdef inline int64_t* sweep(
             line, point = line + 1, point + right.step
             seen = note(seen, point, left.step, 2 + mark_from(left[0], turn * line, 1), &left_reach)
         return seen
-    while left_mark != WALL_NEXT and right_mark != WALL_NEXT:
-        if not sight.is_plain:
-            return avx2_sweep(seen, point, left, right, turn, left_mark, right_mark)
-        line, point = line + 1, point + left.step + right.step
-        # Past the lanes' ends this fetches what is not needed, and does no harm.
-        if line & 3 == 1:
-            prefetch(word_at(left[0], turn * (line + LINES_AHEAD), line + LINES_AHEAD))
-            prefetch(word_at(right[0], turn * (line + LINES_AHEAD), line + LINES_AHEAD))
-        left_mark, right_mark = mark_from(left[0], turn * line, line), mark_from(right[0], turn * line, line)
-        seen = note(seen, point, left.step, left_mark, &left_reach)
-        if left_mark <= WALL_HERE:
-            break
-        seen = note(seen, point, right.step, right_mark, &right_reach)
-    return seen
+    if left_mark == WALL_NEXT or right_mark == WALL_NEXT:
+        return seen
+    return sweep_diagonal(not sight.is_baseline and has_avx2(), seen, point, left, right, turn, left_mark, right_mark)
 
 
 cdef class CornerSight(BitScanner):
     def __init__(self, bits, shape, ranks, bint slanting):
         """`bits` is a search.views.bit_planes.CornerBits, and `ranks` is from corner_ranks, for every corner."""
         BitScanner.__init__(self, bits.planes, shape)
-        self.lanes, self.slanting, self.is_plain = bits.lanes, slanting, not has_avx2()
+        self.lanes, self.slanting = bits.lanes, slanting
         self.ranks, self.node_by_rank = ranks
         self.plane_rows = [self.per_col[1], self.per_row[0]]
         # Each corner that an eighth of the view adds is on a later line than the last, and nearer along it.
