@@ -1,6 +1,6 @@
 """Reading the many ways to name cells, and checking them against a grid."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, KeysView, Mapping, Sequence, Set
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -110,7 +110,7 @@ def _as_array(cells: object, ndim: int, role: str) -> NDArray[Any]:
     try:
         if hasattr(cells, "__array__"):
             return np.asarray(cells)
-        listed = sorted(cells) if isinstance(cells, Set) else list(cells)
+        listed = sorted(cells) if isinstance(cells, Set) and not isinstance(cells, KeysView) else list(cells)
         array = np.array(listed)
         # NumPy makes floats of a mix of signed and unsigned integers.
         return np.array(listed, object) if array.dtype.kind == "f" else array
