@@ -29,11 +29,6 @@ from worlds import (
     with_corners_and_thin_walls,
 )
 
-import gridway as gw
-from gridway.grid.grid import engine_of
-from gridway.search.choice import jumps
-from gridway.search.choice.case import PAIR
-
 FOUR, OCTILE, ONE_LENGTH = ["orthogonal"], ["octile"], ["orthogonal", "king", "knight", "leaps"]
 PAIRS, FIELDS, EVERY_JOB = {"pair"}, {"forward", "backward"}, {"pair", "forward", "backward"}
 
@@ -112,7 +107,6 @@ SUITED = {
     "TwoWayBfs": (PAIRS, partial(uniform, moves=FOUR), FOUR),
     "BitTileAStar": (PAIRS, partial(uniform, moves=FOUR), FOUR),
     "CanonicalAStar": (PAIRS, partial(uniform, moves=OCTILE), OCTILE),
-    "CanonicalBfs": (PAIRS, partial(uniform, moves=OCTILE + FOUR), OCTILE + FOUR),
     "JumpPointSearch": (PAIRS, for_jump_points, OCTILE + FOUR),
     "LegAStar": (PAIRS, with_exceptions, []),
     "KnightTileAStar": (PAIRS, partial(uniform, moves=["knight"]), ["knight"]),
@@ -258,87 +252,6 @@ def test_jumps_on_a_detour_of_over_a_thousand_steps(moves):
     with grid_kernel("JumpPointSearch"):
         check_pairs(world, (0, 0), world.open_cells()[-400::80], grid_for(world))
     assert 1200 < oracle.distance(world, [(0, 0)], world.open_cells()[-1:]) < math.inf
-
-
-@pytest.mark.parametrize("moves", ["orthogonal", "octile"])
-def test_a_narrow_maze_needs_no_jumps_until_an_edit_makes_a_loop(moves):
-    rng, widths = np.random.default_rng(6), np.resize([1, 2, 1, 3, 2, 1], 31)
-    walls = gw.generate.maze("perfect", 31).grid.walls.repeat(widths, axis=0).repeat(widths, axis=1)
-    with grid_kernel() as given:
-        grid_for(oracle.World(walls, moves=moves)).distance((1, 1), (2, 2))
-    assert given == {"pair": "CanonicalBfs"}
-    with (
-        grid_kernel("CanonicalBfs"),
-        mock.patch.object(jumps, "JumpPointSearch", wraps=jumps.JumpPointSearch) as fallback,
-    ):
-        grid = grid_for(oracle.World(walls, moves=moves))
-        for edits in range(3):
-            world = oracle.World(grid.walls.copy(), moves=moves)
-            start, *goals = (tuple(cell) for cell in rng.permutation(world.open_cells())[:25].tolist())
-            check_pairs(world, start, goals, grid)
-            assert fallback.call_count == (edits > 0)
-            grid = grid.edit(clear=[(21 + 10 * edits, col) for col in range(1, 40)])
-
-
-@pytest.mark.parametrize("moves", ["orthogonal", "octile"])
-def test_a_tie_in_a_narrow_maze_does_not_depend_on_an_earlier_query_that_met_a_loop(moves):
-    walls = gw.generate.maze("perfect", 61).grid.walls.repeat(2, axis=0).repeat(2, axis=1)
-    walls[-4:-2, 2:-2] = False
-    with grid_kernel("CanonicalBfs"):
-        grid, goals = grid_for(oracle.World(walls, moves=moves)), np.argwhere(~walls[:12, :12])
-        before = grid.paths((2, 2), goals, workers=1, limit=30)
-        assert grid.path((119, 2), (2, 119)) and grid.paths((2, 2), goals, workers=1, limit=30) == before
-
-
-def test_a_narrow_maze_beside_a_hall_is_not_flooded():
-    walls = gw.generate.maze("perfect", 301).grid.walls.repeat(2, axis=0).repeat(2, axis=1)
-    with grid_kernel() as given:
-        gw.Grid(walls=np.pad(walls, ((0, 0), (0, 40)))).distance((2, 2), (2, 3))
-    assert given["pair"] != "CanonicalBfs"
-
-
-@pytest.mark.parametrize("name", ["CanonicalAStar", "CanonicalBfs"])
-def test_a_cancelled_searcher_stops_the_one_that_it_hands_queries_to(name):
-    walls = np.zeros((400, 400), bool)
-    walls[2::9, 1::7] = True
-    with grid_kernel(name):
-        engine = engine_of(gw.Grid(walls=walls, moves="octile"))
-        searcher = engine.pool(PAIR).take(engine.cells)
-    costs = np.full(200_000, math.nan)
-    searcher.cancel()
-    with pytest.raises(KeyboardInterrupt):
-        searcher.distances(np.zeros(len(costs), np.int32), np.full(len(costs), 60_399, np.int32), math.inf, costs)
-    assert np.isnan(costs[-1])
-
-
-def test_the_route_of_fewest_steps_round_a_loop_is_not_the_best():
-    rows, cols = np.indices((140, 201))
-    walls = abs(rows - 130 + abs(cols - 100)) > 1  # A V of 200 diagonal steps, from (30, 0) to (30, 200).
-    walls[0], walls[:30, 0], walls[:30, 200] = False, False, False
-    with grid_kernel("CanonicalBfs"):
-        assert grid_for(oracle.World(walls, moves="octile")).distance((30, 0), (30, 200)) == 260
-
-
-@pytest.mark.parametrize("length", [9_590, 9_597, 9_598, 9_599, 9_600, 9_601, 9_603, 40_000])
-def test_routes_on_both_sides_of_the_longest_that_a_canonical_label_holds(length):
-    walls = np.zeros((3, length + 1), bool)
-    walls[:2, 5] = True
-    with grid_kernel("CanonicalAStar"):
-        grid = grid_for(oracle.World(walls, moves="octile"))
-        # Down two rows at once, since the wall is next to the start, and up again diagonally.
-        cost = length + 2 * math.sqrt(2) - 4
-        assert grid.path((0, 4), (0, length)).cost == pytest.approx(cost, rel=1e-12)
-        assert grid.distance((0, 4), (0, length), limit=cost - 1e-3) == math.inf
-        assert grid.edit(block=[(2, length - 9), (1, length - 9), (0, length - 9)]).path((0, 4), (0, length)) is None
-
-
-def test_canonical_routes_far_from_the_first_cell():
-    walls = np.zeros((70_000, 3), bool)
-    walls[-6, :2] = True
-    with grid_kernel("CanonicalAStar"):
-        for turned, order in [(walls, 1), (walls.T, -1)]:
-            grid = grid_for(oracle.World(turned, moves="octile"))
-            assert grid.distance((69_993, 0)[::order], (69_995, 0)[::order]) == 6
 
 
 @pytest.mark.parametrize("moves", ["octile", "orthogonal", "hex"])

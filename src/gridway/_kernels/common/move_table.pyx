@@ -252,6 +252,29 @@ cdef void pad_states(MoveTable table, CellStore cells, uint8_t* states, int64_t 
                 line[size.x + x] = line[x % size.x] if table.space.wraps[2] else CLOSED
 
 
+cdef void mark_short_step(
+    MoveTable table, const Step* step, const uint8_t* states, int64_t row, int64_t plane, int64_t count, uint8_t bit,
+    uint8_t* found
+) noexcept nogil:
+    """As `mark_step`, in one pass, for a step of at most two tests."""
+    cdef const uint8_t* target = states + step.offset.z * plane + step.offset.y * row + step.offset.x
+    cdef const uint8_t* probed[2]
+    cdef uint8_t masks[2]
+    cdef uint8_t first, second, shut
+    cdef bint needs_both = step.way_count < 2
+    cdef int64_t at
+    cdef Point offset
+    for at in range(2):
+        probed[at], masks[at] = states, 0
+        if at < step.way_count * step.way_length:
+            offset, masks[at] = table.to_probes[step.probes[at]].offset, step.masks[at]
+            probed[at] += offset.z * plane + offset.y * row + offset.x
+    for at in range(count):
+        first, second = probed[0][at] & masks[0], probed[1][at] & masks[1]
+        shut = (states[at] | target[at]) & CLOSED | (first | second if needs_both else min(first, second))
+        found[at] |= 0 if shut else bit
+
+
 cdef void mark_step(
     MoveTable table, const Step* step, const uint8_t* states, int64_t row, int64_t plane, int64_t count, uint8_t bit,
     uint8_t* found
@@ -264,6 +287,9 @@ cdef void mark_step(
     cdef uint8_t mask
     cdef int way, test
     cdef Point offset
+    if step.way_count * step.way_length <= 2:
+        mark_short_step(table, step, states, row, plane, count, bit, found)
+        return
     while count > 0:
         length = min(count, <int64_t>CHUNK)
         memset(has_way, 0 if step.way_count else bit, length)

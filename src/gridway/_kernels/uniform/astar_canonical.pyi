@@ -1,3 +1,5 @@
-from gridway._kernels.common.searcher import Searcher
+from gridway._kernels.uniform.jump_points import JumpPointSearch
 
-class CanonicalAStar(Searcher): ...
+LONGEST_STEP: int
+
+class CanonicalAStar(JumpPointSearch): ...

@@ -1,260 +1,295 @@
-"""A* for octile moves among scattered walls, where jumps would be too short to pay.
+"""A* for eight moves among scattered walls, where jumps would be too short to pay.
 
-As in jump point search, only routes that go diagonally as early as they can are tried (Sturtevant
-and Rabin), so a table gives a cell's one or two useful moves from its neighbours and the way in.
-As in delta-stepping, steps wait in a ring of buckets of f. Each is emptied in batches, without a branch
-to mispredict, and a step that lowers its cell's total leads to more. Once the goal's bucket is empty, its
-total is final.
+Only canonical routes are tried, so most cells have one or two useful moves. As in delta-stepping, steps wait in a ring
+of buckets of f. Each is emptied in batches, without a branch to mispredict, and a step that lowers its cell's total
+leads to more. Once the goal's bucket is empty, its total is final.
 
-That sweeps every route tied with the best, where an exact order would dive down one. Ties abound
-where a route is nearly straight, as across a clearing or among pillars, so a scout tries for those first.
-It also takes the rare route that is too long for a label.
+That sweeps every route tied with the best, where an exact order would dive down one. Ties abound where a route is
+nearly straight, as across a clearing or among pillars, so jump point search has a first try at those. It also takes
+the rare route that is too long for a label.
 
 A cell's label is 0 until it is reached, and then higher for a lower total. Its low bits hold the way in.
 A step is one word: the label that it offers, above the cell's row and column in 16 bits each. Those count from
-the corner of a window round the goal.
+the corner of a window round the goal, border included.
 """
 
-import numpy as np
-
 cimport cython
-from libc.math cimport INFINITY, sqrt
+from libc.math cimport INFINITY
 from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
-from libc.stdlib cimport abs, free
+from libc.stdlib cimport abs, calloc, free
 from libc.string cimport memset
 
-from gridway._kernels.common.buffers cimport Stack, make_room
-from gridway._kernels.common.cell_store cimport CellStore
+from gridway._kernels.common.buffers cimport Stack, lowest_bit, make_room
 from gridway._kernels.common.interruptible cimport spend
-from gridway._kernels.common.searcher cimport Searcher, SearcherPool
-from gridway._kernels.uniform.canonical_moves cimport AT_START, MOST_USEFUL, MOVES, down_of, right_of, useful_moves
-from gridway._kernels.uniform.neighbour_bits cimport flip_cell, mark_neighbours
+from gridway._kernels.uniform.exit_grid cimport (
+    AT_START, DIAGONAL, DOWN, RIGHT, WAYS, ExitGrid, onto_axis, place_of, span_along, ways_on
+)
+from gridway._kernels.uniform.jump_points cimport JumpPointSearch, total_length
+
+cpdef enum:
+    LONGEST_STEP = 24000  # Twice this and a bucket fit in the ring.
 
 cdef enum:
-    # Lengths are whole. No fraction with a smaller denominator lies between this one and the square root of 2, so
-    # routes with fewer diagonal steps than STRAIGHT compare exactly as their true lengths do.
-    STRAIGHT = 13860
-    SLANTED = 19601
-    LONGEST = 9600  # In straight steps. A total of a few more still fits a label.
+    LONGEST_TOTAL = (1 << 27) - 16 * LONGEST_STEP  # A few steps more still fit a label.
     WINDOW = 1 << 14  # Cells from the goal to each side. No step gets so far.
     WAY_IN = 15
     TOTAL_SHIFT = 5
-    BUCKET_SHIFT = 14  # A bucket is a little over a straight step wide.
-    RING = 4  # A step raises f by fewer buckets than this.
+    BUCKET_SHIFT = 14  # A bucket is about a step wide.
+    RING = 4
     BATCH = 256
-    SCOUTED_DETOUR = 2
+    USUAL_WAYS = 6  # Only among barriers can a cell have more ways on.
+    FIRST_TRY_DETOUR = 2
     STEP_SIZE = 2  # In the items of a Stack.
 
 cdef extern from *:
     const uint32_t AT_NO_COST "0xFFFFFFE0U"
 
 cdef struct Onward:
-    uint64_t changes[MOST_USEFUL + 1]  # What each move adds to a step that has no way in. One spare fills a vector.
-    uint64_t count, padding
+    uint64_t changes[WAYS - 1]  # What each way on adds to a step that has no way in.
+    uint64_t count
 
-cdef int32_t DOWN[MOVES]
-cdef int32_t RIGHT[MOVES]
-cdef uint64_t CHANGES[MOVES]
-cdef uint8_t USEFUL[256][MOVES]  # By open neighbours and way in, a bit for each move.
-cdef Onward ONWARD[256]  # By such bits.
-
-
-cdef void fill_tables() noexcept:
-    cdef int block, moves, move
-    cdef int64_t length
-    for move in range(MOVES):
-        DOWN[move], RIGHT[move], length = down_of(move), right_of(move), SLANTED if move & 1 else STRAIGHT
-        CHANGES[move] = (<uint64_t>(move - (length << TOTAL_SHIFT)) << 32) + DOWN[move] * (1 << 16) + RIGHT[move]
-        for block in range(256):
-            USEFUL[block][move] = useful_moves(block, move)
-    for moves in range(256):
-        for move in range(MOVES):
-            if moves >> move & 1 and ONWARD[moves].count < MOST_USEFUL:
-                ONWARD[moves].changes[ONWARD[moves].count] = CHANGES[move]
-                ONWARD[moves].count += 1
-
-
-fill_tables()
+# All in 16 bits, which span the ring. Compilers then find the buckets of eight steps at a time.
+cdef struct Heuristic:
+    int16_t row, col  # Of the goal.
+    int16_t rows_around, cols_around  # The size of a wrapped axis. Else so large that the way round is never shorter.
+    int16_t down, across, diagonal_saving
 
 
 cdef inline int64_t total_in(uint32_t label) noexcept nogil:
     return ~label >> TOTAL_SHIFT
 
 
-cdef inline int64_t bound(int32_t rows, int32_t cols) noexcept nogil:
-    rows, cols = abs(rows), abs(cols)
-    return STRAIGHT * <int64_t>(rows + cols) + (SLANTED - 2 * STRAIGHT) * <int64_t>min(rows, cols)
-
-
-cdef inline uint16_t bucket_of(uint64_t step, int16_t goal_row, int16_t goal_col) noexcept nogil:
-    """The ring spans 16 bits of f. With no more than those, compilers do eight steps at a time."""
-    cdef int16_t rows = <int16_t>(step >> 16) - goal_row, cols = <int16_t>step - goal_col
+cdef inline uint16_t bucket_of(uint64_t step, Heuristic aim) noexcept nogil:
+    cdef int16_t rows = <int16_t>(step >> 16) - aim.row, cols = <int16_t>step - aim.col
     rows, cols = max(rows, <int16_t>-rows), max(cols, <int16_t>-cols)
-    cdef uint16_t total = ~<uint16_t>(step >> (32 + TOTAL_SHIFT))
-    return <uint16_t>(total + STRAIGHT * max(rows, cols) + (SLANTED - STRAIGHT) * min(rows, cols)) >> BUCKET_SHIFT
+    rows, cols = min(rows, <int16_t>(aim.rows_around - rows)), min(cols, <int16_t>(aim.cols_around - cols))
+    cdef uint16_t rest = aim.down * rows + aim.across * cols + aim.diagonal_saving * min(rows, cols)
+    return <uint16_t>(~<uint16_t>(step >> (32 + TOTAL_SHIFT)) + rest) >> BUCKET_SHIFT
 
 
 @cython.final
-cdef class CanonicalAStar(Searcher):
-    cdef uint8_t[:, ::1] neighbours
-    cdef uint32_t[:, ::1] labels
-    cdef int32_t width, start_row, start_col, goal_row, goal_col
+cdef class CanonicalAStar(JumpPointSearch):
+    cdef uint32_t* labels  # By place.
+    cdef uint64_t changes[WAYS]
+    cdef Onward onward[256]  # By a bit for each way on.
+    cdef Heuristic aim
+    cdef int64_t longest
+    cdef double scale  # Of whole lengths to true ones.
+    cdef int32_t start_row, start_col, end_row, end_col
     cdef int32_t top, left  # Of the window.
-    cdef int64_t stride, steps
-    cdef int64_t swept  # No labelled cell's f is more steps than this.
-    cdef Searcher scout
-    cdef bint is_scouted
+    cdef int64_t swept  # No labelled cell's f is above this.
+    cdef bint has_jumped
     cdef Stack ring[RING]
 
-    def __init__(self, blocked, SearcherPool scouts):
-        self.columns, self.width, self.scout = 2, blocked.shape[1], scouts.new()
-        # An odd number of cache lines, or the rows of a grid 512 wide would all compete for the same few.
-        self.stride = self.width + 16 * (self.width % 128 == 0)
-        self.labels = np.zeros((len(blocked), self.stride), np.uint32)
-        self.neighbours = np.zeros((len(blocked), self.stride), np.uint8)
-        mark_neighbours(self.neighbours, np.ascontiguousarray(blocked).view(np.uint8), DOWN, RIGHT, MOVES)
+    def __init__(self, arguments, whole_lengths, double longest):
+        """`arguments` are for JumpPointSearch. Totals of `whole_lengths` up to `longest` compare as true ones do."""
+        JumpPointSearch.__init__(self, *arguments)
+        cdef ExitGrid* grid = &self.grid
+        cdef int64_t down = whole_lengths[0], across = whole_lengths[1], diagonal = whole_lengths[2], length
+        cdef int way, ways
+        self.scale = down / self.true_lengths[0]
+        self.longest = <int64_t>min(longest, <double>LONGEST_TOTAL, (WINDOW - 256.0) * min(down, across))
+        if max(grid.height * grid.wraps_rows, grid.width * grid.wraps_cols) >= WINDOW:
+            self.longest = 0
+        self.aim = Heuristic(
+            0, 0, <int16_t>grid.height if grid.wraps_rows else 0x7FFF,
+            <int16_t>grid.width if grid.wraps_cols else 0x7FFF, down, across, diagonal - down - across,
+        )
+        for way in range(WAYS):
+            length = diagonal if way >= DIAGONAL else across if RIGHT[way] else down
+            self.changes[way] = (<uint64_t>(way - (length << TOTAL_SHIFT)) << 32) + DOWN[way] * (1 << 16) + RIGHT[way]
+        for ways in range(1, 0xFF):
+            self.onward[ways] = self.onward[ways & ways - 1]
+            self.onward[ways].changes[self.onward[ways].count] = self.changes[lowest_bit(ways)]
+            self.onward[ways].count += 1
+        self.labels = <uint32_t*>calloc(grid.rows * grid.pitch, sizeof(uint32_t))
+        if self.labels == NULL:
+            raise MemoryError("no memory is left for the search")
 
     def __dealloc__(self):
+        free(self.labels)
         for bucket in range(RING):
             free(self.ring[bucket].cells)
 
-    def cancel(self):
-        self.meter.cancelled = True
-        self.scout.cancel()
-
-    cdef int follow(self, CellStore cells) except -1:
-        self.scout.follow(cells)
-        return Searcher.follow(self, cells)
-
-    cdef int set_cell(self, int32_t cell, double before, double after) except -1:
-        if (before < INFINITY) != (after < INFINITY):
-            flip_cell(self.neighbours, self.width, cell, DOWN, RIGHT, MOVES)
-        return 0
-
     cdef void undo(self) noexcept nogil:
         """Clear the box that holds every route as long as the last sweep's. That is quicker than listing cells."""
-        cdef int64_t rows = <int64_t>self.start_row + self.goal_row, cols = <int64_t>self.start_col + self.goal_col, row
-        cdef int64_t left = max((cols - self.swept) // 2, 0), right = min((cols + self.swept) // 2 + 1, self.width)
-        for row in range(max((rows - self.swept) // 2, 0), min((rows + self.swept) // 2 + 1, self.labels.shape[0])):
-            memset(&self.labels[row, left], 0, (right - left) * sizeof(uint32_t))
-        for row in range(RING):
-            self.ring[row].count = 0
+        cdef ExitGrid* grid = &self.grid
+        cdef int32_t top = 0, left = 0, row, at
+        cdef int32_t rows = span_swept(
+            self.start_row, self.end_row, grid.height, grid.wraps_rows, self.swept // self.aim.down, &top
+        )
+        cdef int32_t cols = span_swept(
+            self.start_col, self.end_col, grid.width, grid.wraps_cols, self.swept // self.aim.across, &left
+        )
+        cdef int32_t wrapped = max(left + cols - grid.width, 0)
+        for at in range(top, top + rows):
+            row = at - grid.height * (at >= grid.height)
+            memset(self.labels + place_of(grid, row, left), 0, (cols - wrapped) * sizeof(uint32_t))
+            if wrapped:
+                memset(self.labels + place_of(grid, row, 0), 0, wrapped * sizeof(uint32_t))
+        for at in range(RING):
+            self.ring[at].count = 0
         self.swept = 0
 
-    cdef int take_steps(self, const uint64_t* batch, size_t count) except -1 nogil:
-        cdef uint32_t* labels = &self.labels[self.top, self.left]
-        cdef const uint8_t* neighbours = &self.neighbours[self.top, self.left]
-        cdef uint64_t steps[MOST_USEFUL * BATCH + 1]
-        cdef uint8_t moves[BATCH]
+    cdef inline int take_steps(self, const uint64_t* batch, size_t count, bint has_barriers) except -1 nogil:
+        cdef const ExitGrid* grid = &self.grid
+        cdef size_t pitch = grid.pitch
+        cdef uint32_t* labels = self.labels + self.top * pitch + self.left
+        cdef const uint8_t* exits = grid.exits + self.top * pitch + self.left
+        cdef uint64_t steps[WAYS * BATCH]
+        cdef uint8_t ways[BATCH]
         cdef uint64_t* end = steps
         cdef const Onward* onward
-        cdef size_t at, move, cell, stride = self.stride
+        cdef size_t at, way, place
         cdef uint64_t step
-        cdef uint32_t label, known, useful
+        cdef uint32_t label, known
         for at in range(count):
-            cell, label = (<uint32_t>batch[at] >> 16) * stride + <uint16_t>batch[at], batch[at] >> 32
-            known, useful = labels[cell], USEFUL[neighbours[cell]][label & 7]
-            labels[cell] = max(label, known)
-            moves[at] = useful & -<uint32_t>(known | WAY_IN < label)
+            place, label = (<uint32_t>batch[at] >> 16) * pitch + <uint16_t>batch[at], batch[at] >> 32
+            known = labels[place]
+            labels[place] = max(label, known)
+            ways[at] = ways_on(grid, exits + place, label & 7, has_barriers) & -<uint32_t>(known | WAY_IN < label)
         # Apart from this loop, the one above is short, and so waits for more labels at once.
         for at in range(count):
-            step, onward = batch[at] & ~(<uint64_t>7 << 32), &ONWARD[moves[at]]
-            for move in range(MOST_USEFUL + 1):
-                end[move] = step + onward.changes[move]
+            step, onward = batch[at] & ~(<uint64_t>7 << 32), &self.onward[ways[at]]
+            for way in range(<size_t>USUAL_WAYS):
+                end[way] = step + onward.changes[way]
+            if has_barriers:
+                end[USUAL_WAYS] = step + onward.changes[USUAL_WAYS]
             end += onward.count
         self.queue(steps, end - steps)
         return spend(&self.meter, 8 * count)
 
-    cdef int queue(self, const uint64_t* steps, size_t count) except -1 nogil:
-        cdef uint16_t buckets[MOST_USEFUL * BATCH]
-        cdef uint64_t* tops[RING]
-        cdef uint64_t* top
-        cdef int16_t goal_row = self.goal_row - self.top, goal_col = self.goal_col - self.left
+    cdef void wrap_steps(self, uint64_t* steps, size_t count) noexcept nogil:
+        """Move the steps that are on the border to the far edge. No other axis has any there."""
+        cdef uint16_t height = self.grid.height * self.grid.wraps_rows, width = self.grid.width * self.grid.wraps_cols
+        cdef uint16_t row, col
         cdef size_t at
         for at in range(count):
-            buckets[at] = bucket_of(steps[at], goal_row, goal_col)
-        for at in range(RING):
+            row, col = <uint16_t>(steps[at] >> 16), <uint16_t>steps[at]
+            row += (height if row == 0 else 0) - (height if row > height else 0)
+            col += (width if col == 0 else 0) - (width if col > width else 0)
+            steps[at] = steps[at] >> 32 << 32 | <uint32_t>row << 16 | col
+
+    cdef int queue(self, uint64_t* steps, size_t count) except -1 nogil:
+        cdef uint16_t buckets[WAYS * BATCH]
+        cdef uint64_t* tops[RING]
+        cdef uint64_t* top
+        cdef Heuristic aim = self.aim
+        cdef size_t at
+        if self.grid.wraps:
+            self.wrap_steps(steps, count)
+        for at in range(count):
+            buckets[at] = bucket_of(steps[at], aim)
+        for at in range(<size_t>RING):
             make_room(&self.ring[at], STEP_SIZE * count + 1)
             tops[at] = <uint64_t*>(self.ring[at].cells + self.ring[at].count)
         for at in range(count):
             top = tops[buckets[at]]
             tops[buckets[at]] = top + 1
             top[0] = steps[at]
-        for at in range(RING):
+        for at in range(<size_t>RING):
             self.ring[at].count = <int32_t*>tops[at] - self.ring[at].cells
         return 0
 
     cdef int set_out(self) except -1 nogil:
-        cdef int useful = useful_moves(self.neighbours[self.start_row, self.start_col], AT_START), move
+        cdef int64_t place = place_of(&self.grid, self.start_row, self.start_col)
         cdef uint64_t step
-        self.top, self.left = max(self.goal_row - WINDOW, 0), max(self.goal_col - WINDOW, 0)
-        self.labels[self.start_row, self.start_col] = AT_NO_COST | AT_START
-        for move in range(MOVES):
-            step = <uint64_t>AT_NO_COST << 32 | (self.start_row - self.top) << 16 | self.start_col - self.left
-            step += CHANGES[move]
-            self.queue(&step, useful >> move & 1)
+        cdef int way
+        self.top, self.left = max(self.end_row - WINDOW, 0), max(self.end_col - WINDOW, 0)
+        self.aim.row, self.aim.col = self.end_row + 1 - self.top, self.end_col + 1 - self.left
+        self.labels[place] = AT_NO_COST | AT_START
+        for way in range(WAYS):
+            step = <uint64_t>AT_NO_COST << 32 | (self.start_row + 1 - self.top) << 16 | self.start_col + 1 - self.left
+            step += self.changes[way]
+            self.queue(&step, self.grid.exits[place] >> way & 1)
         return 0
 
     cdef double find(self, int32_t start, int32_t goal, double limit) except -1 nogil:
-        self.undo()
-        self.start_row, self.start_col = start // self.width, start % self.width
-        self.goal_row, self.goal_col = goal // self.width, goal % self.width
-        cdef double least = bound(self.start_row - self.goal_row, self.start_col - self.goal_col) / <double>STRAIGHT
-        cdef double cost = self.scout.find(start, goal, min(limit, least + SCOUTED_DETOUR))
-        self.is_scouted = cost < INFINITY
-        if self.is_scouted:
+        cdef ExitGrid* grid = &self.grid
+        if self.swept:
+            self.undo()
+        self.start_row, self.start_col = start // grid.width, start % grid.width
+        self.end_row, self.end_col = goal // grid.width, goal % grid.width
+        cdef int64_t rows = span_along(self.start_row - self.end_row, grid.height, grid.wraps_rows)
+        cdef int64_t cols = span_along(self.start_col - self.end_col, grid.width, grid.wraps_cols)
+        cdef int64_t least = self.aim.down * rows + self.aim.across * cols + self.aim.diagonal_saving * min(rows, cols)
+        cdef double cost = (least + FIRST_TRY_DETOUR * min(self.aim.down, self.aim.across)) / self.scale
+        cost = JumpPointSearch.find(self, start, goal, min(limit, cost))
+        self.has_jumped = cost < INFINITY
+        if self.has_jumped:
             return cost
-        if least < LONGEST:
-            if self.sweep(min(limit, <double>LONGEST)):
+        if least < self.longest:
+            # The extra step allows for the rounding of lengths.
+            if self.sweep(least, <int64_t>min(limit * self.scale + LONGEST_STEP, <double>self.longest)):
                 cost = self.measure()
                 return cost if cost <= limit else INFINITY
-            if self.swept <= LONGEST:
+            if self.swept <= self.longest:
                 return INFINITY
-        self.is_scouted = True
-        return self.scout.find(start, goal, limit)
+        self.has_jumped = True
+        return JumpPointSearch.find(self, start, goal, limit)
 
-    cdef bint sweep(self, double limit) except -1 nogil:
+    cdef bint sweep(self, int64_t least, int64_t limit) except -1 nogil:
         """Whether the goal's label is final."""
-        cdef int32_t rows = self.start_row - self.goal_row, cols = self.start_col - self.goal_col
-        cdef uint32_t* goal = &self.labels[self.goal_row, self.goal_col]
-        cdef int64_t level = bound(rows, cols) >> BUCKET_SHIFT, idle = 0
+        cdef uint32_t* goal = self.labels + place_of(&self.grid, self.end_row, self.end_col)
+        cdef int64_t level = least >> BUCKET_SHIFT, idle = 0
         cdef size_t at, count
         cdef Stack* bucket
         self.set_out()
-        # The extra step allows for the rounding of lengths.
-        while idle < RING and level << BUCKET_SHIFT <= min((limit + 1) * STRAIGHT, <double>total_in(goal[0])):
+        while idle < RING and level << BUCKET_SHIFT <= min(limit, total_in(goal[0])):
             bucket, at = &self.ring[level & (RING - 1)], 0
             idle = 0 if bucket.count else idle + 1
             while at < bucket.count:
                 count = min(bucket.count - at, <size_t>(STEP_SIZE * BATCH))
-                self.take_steps(<uint64_t*>(bucket.cells + at), count // STEP_SIZE)
+                self.take_steps(<uint64_t*>(bucket.cells + at), count // STEP_SIZE, self.grid.has_barriers)
                 at += count
             bucket.count = 0
             level += 1
-        self.swept = ((level + RING) << BUCKET_SHIFT) // STRAIGHT
+        self.swept = (level + RING) << BUCKET_SHIFT
         return total_in(goal[0]) < level << BUCKET_SHIFT
+
+    cdef inline int step_back(self, int32_t* row, int32_t* col) noexcept nogil:
+        """Move to the cell before, and return the way from there, or AT_START."""
+        cdef int way = self.labels[place_of(&self.grid, row[0], col[0])] & WAY_IN
+        row[0], col[0] = row[0] - DOWN[way & 7], col[0] - RIGHT[way & 7]
+        if self.grid.wraps:
+            row[0], col[0] = onto_axis(row[0], self.grid.height), onto_axis(col[0], self.grid.width)
+        return way
 
     cdef double measure(self) noexcept nogil:
         """Count the steps back to the start, and give their true length."""
-        cdef const uint32_t* label = &self.labels[self.goal_row, self.goal_col]
-        cdef int64_t slanted = 0
-        self.steps = 0
-        while label[0] & WAY_IN != AT_START:
+        cdef int32_t row = self.end_row, col = self.end_col
+        cdef int64_t counts[WAYS + 1]
+        memset(counts, 0, sizeof(counts))
+        self.steps = -1
+        while not counts[AT_START]:
+            counts[self.step_back(&row, &col)] += 1
             self.steps += 1
-            slanted += label[0] & 1
-            label -= DOWN[label[0] & 7] * self.stride + RIGHT[label[0] & 7]
-        return self.steps - slanted + slanted * sqrt(2)
-
-    cdef int64_t count_steps(self) except -1 nogil:
-        return self.scout.count_steps() if self.is_scouted else self.steps
+        return total_length(self, counts)
 
     cdef int trace(self, int64_t* route, int64_t steps) except -1 nogil:
-        cdef int32_t row = self.goal_row, col = self.goal_col
-        cdef int move
-        if self.is_scouted:
-            return self.scout.trace(route, steps)
+        cdef int32_t row = self.end_row, col = self.end_col
+        cdef int64_t* cell
+        cdef int way
+        if self.has_jumped:
+            return JumpPointSearch.trace(self, route, steps)
         while steps >= 0:
-            route[2 * steps], route[2 * steps + 1] = row, col
-            move = self.labels[row, col] & 7
-            row, col, steps = row - DOWN[move], col - RIGHT[move], steps - 1
+            cell, steps = route + steps * self.columns, steps - 1
+            cell[0], cell[1] = row, col
+            way = self.step_back(&row, &col)
+            if self.grid.wraps:
+                cell[2] = self.move_columns[way & 7]
         return 0
+
+
+cdef int32_t span_swept(
+    int32_t start, int32_t end, int32_t size, bint wraps, int64_t steps, int32_t* first
+) noexcept nogil:
+    """How many lines a route may touch if it takes at most so many steps along this axis, and the first of them."""
+    cdef int64_t middle = <int64_t>start + end
+    if wraps and steps + 1 >= size - span_along(start - end, size, True):
+        return size
+    if wraps and 2 * abs(start - end) > size:
+        middle += size
+    cdef int64_t low = (middle - steps) >> 1, high = ((middle + steps) >> 1) + 1
+    first[0] = (low + size) % size if wraps else max(low, 0)
+    return min(high - low, size) if wraps else min(high, size) - first[0]

@@ -25,8 +25,8 @@ cdef enum:
 cdef struct Node:
     double cost, f  # f is infinite once the node is stale.
     int32_t row, col
-    uint32_t parent  # From there the route goes diagonally first, and then straight.
-    int32_t heading
+    uint32_t parent  # From there the route goes along a slant, and then straight.
+    uint32_t leg  # From the top: the steps along the slant, that way in 4 bits, and the last step's way in 4.
 
 # All zeros is ready for restart.
 cdef struct Frontier:

@@ -1,11 +1,14 @@
-# What jump point search scans: for each heading of a BitScanner, words of floor and of stops in turn.
+# What jump point search scans: a plane of bits for each straight way, turned so that a scan runs toward higher bits.
 #
-# Planes of events spare most scans. An event is a cell from which a scan ends at an open stop, or a wall, or with
-# diagonal moves the cell before a wall. Elsewhere a diagonal has nothing to find and nothing in its way.
+# A plane has four words for every 64 cells. For its straight way, and for the slant to the right of that, one word
+# tells which cells can be entered that way, and one where a scan stops: at a forced turn, or a cell that is not open.
+# A slant is a diagonal, or with four moves a step up or down.
+#
+# A plane of events spares most scans. An event is a cell where the slant stops, or from which a straight scan ends at
+# an open stop. Elsewhere a slant has nothing to find and nothing in its way.
 
 from libc.stdint cimport int64_t, uint8_t, uint64_t
 
-from gridway._kernels.common.bit_scan cimport FLOOR
 from gridway._kernels.common.buffers cimport lowest_bit
 
 cdef extern from *:
@@ -14,16 +17,25 @@ cdef extern from *:
     const uint64_t ODD_NIBBLES "0x0F0F0F0F0F0F0F0FULL"
     const uint64_t ODD_BYTES "0x00FF00FF00FF00FFULL"
     const uint64_t ODD_QUARTERS "0x0000FFFF0000FFFFULL"
+    const uint64_t LOW_SEVENS "0x7F7F7F7F7F7F7F7FULL"
 
 cdef enum:
+    OPEN = 0
     STOPS = 1
-    WORDS = 2
+    SLANT = 2  # Added to either.
+    WORDS = 4
+
+cdef enum Corners:
+    NO_DIAGONALS, NEVER, PAST_ONE, ALWAYS
 
 
-cdef inline uint64_t word_at(const uint8_t* bits) noexcept nogil:
-    """Compilers make one load of this, where the lowest byte comes first."""
-    cdef uint64_t low = bits[0] | bits[1] << 8 | bits[2] << 16 | <uint64_t>bits[3] << 24
-    return low | <uint64_t>bits[4] << 32 | <uint64_t>bits[5] << 40 | <uint64_t>bits[6] << 48 | <uint64_t>bits[7] << 56
+cdef inline uint64_t word_at(const uint8_t* place, int64_t stride) noexcept nogil:
+    """Eight bytes this far apart, the first lowest. Compilers make one load of neighbouring ones."""
+    return (
+        <uint64_t>place[0] | <uint64_t>place[stride] << 8 | <uint64_t>place[2 * stride] << 16
+        | <uint64_t>place[3 * stride] << 24 | <uint64_t>place[4 * stride] << 32 | <uint64_t>place[5 * stride] << 40
+        | <uint64_t>place[6 * stride] << 48 | <uint64_t>place[7 * stride] << 56
+    )
 
 
 cdef inline uint64_t mirrored(uint64_t word) noexcept nogil:
@@ -36,25 +48,77 @@ cdef inline uint64_t mirrored(uint64_t word) noexcept nogil:
     return word >> 32 | word << 32
 
 
-cdef inline void fill_planes(uint64_t* forward, uint64_t* backward, const uint8_t[:, ::1] floor) noexcept nogil:
-    """Fill the planes of two opposite headings. A run stops at a wall, or just past one beside it."""
-    cdef int64_t row = floor.shape[1], words = floor.shape[0] * row // 8, at
-    cdef const uint8_t* bits
-    cdef uint64_t ahead, back
-    for at in range(words):
-        bits = &floor[0, 0] + 8 * at
-        ahead = back = ~word_at(bits)
-        forward[WORDS * at + FLOOR], backward[WORDS * (words - 1 - at) + FLOOR] = ~ahead, mirrored(~ahead)
-        if row < 8 * at < 8 * (words - 1) - row:
-            ahead |= word_at(bits - row) & ~(word_at(bits - row) << 1 | bits[-row - 1] >> 7)
-            ahead |= word_at(bits + row) & ~(word_at(bits + row) << 1 | bits[row - 1] >> 7)
-            back |= word_at(bits - row) & ~(word_at(bits - row) >> 1 | <uint64_t>bits[8 - row] << 63)
-            back |= word_at(bits + row) & ~(word_at(bits + row) >> 1 | <uint64_t>bits[8 + row] << 63)
-        forward[WORDS * at + STOPS], backward[WORDS * (words - 1 - at) + STOPS] = ahead, mirrored(back)
+cdef inline void pack_floor(const uint8_t* exits, int64_t count, uint8_t* floor) noexcept nogil:
+    """Write `count` bytes, with a bit for each cell that has any exit."""
+    cdef int64_t at
+    cdef uint64_t word
+    for at in range(count):
+        word = word_at(exits + 8 * at, 1)
+        # The product gathers the highest bit of each byte in the highest byte.
+        floor[at] = (((word & LOW_SEVENS) + LOW_SEVENS | word) & ~LOW_SEVENS) * 0x0002040810204081ULL >> 56
 
 
-cdef inline uint64_t is_open(const uint64_t* planes, int64_t bit) noexcept nogil:
-    return planes[WORDS * (bit >> 6) + FLOOR] >> (bit & 63) & 1
+cdef inline void transpose(const uint8_t* floor, int64_t down, int64_t across, uint8_t* turned) noexcept nogil:
+    """`down` and `across` count tiles of 8×8 bits."""
+    cdef int64_t row, col, line
+    cdef uint64_t tile, swap
+    for col in range(across):
+        for row in range(down):
+            tile = word_at(floor + 8 * row * across + col, across)
+            swap = (tile ^ tile >> 7) & 0x00AA00AA00AA00AAULL
+            tile ^= swap | swap << 7
+            swap = (tile ^ tile >> 14) & 0x0000CCCC0000CCCCULL
+            tile ^= swap | swap << 14
+            swap = (tile ^ tile >> 28) & 0x00000000F0F0F0F0ULL
+            tile ^= swap | swap << 28
+            for line in range(8):
+                turned[(8 * col + line) * down + row] = <uint8_t>(tile >> 8 * line)
+
+
+cdef inline uint64_t shifted(const uint64_t* floor, int64_t bits) noexcept nogil:
+    return floor[bits >> 6] >> (bits & 63) | floor[(bits >> 6) + 1] << 1 << (~bits & 63)
+
+
+cdef inline void fill_plane(
+    uint64_t* plane, const uint64_t* floor, int64_t words, int64_t side, Corners corners
+) noexcept nogil:
+    """What `is_forced` gives where only walls forbid moves, 64 cells at a time. `side` leads one cell to the right."""
+    cdef uint64_t here, behind, ahead, left, right, forced, slant_open, slant_forced
+    cdef uint64_t anywhere = -<uint64_t>(corners == ALWAYS), has_diagonals = -<uint64_t>(corners != NO_DIAGONALS)
+    cdef int64_t _at
+    for _at in range(words):
+        here, behind, left, right = floor[0], shifted(floor, -1), shifted(floor, -side), shifted(floor, side)
+        if corners <= NEVER:
+            forced = left & ~shifted(floor, -side - 1) | right & ~shifted(floor, side - 1)
+            slant_open, slant_forced = here & (behind & left | ~has_diagonals), 0
+        else:
+            ahead = shifted(floor, 1) | anywhere
+            slant_open, slant_forced = here & (behind | left | anywhere), ahead & ~left & shifted(floor, 1 - side)
+            forced = slant_forced | ahead & ~right & shifted(floor, 1 + side)
+            slant_forced |= (right | anywhere) & ~behind & shifted(floor, side - 1)
+        plane[OPEN], plane[STOPS] = here, ~here | forced
+        plane[SLANT + OPEN], plane[SLANT + STOPS] = slant_open, ~slant_open | slant_forced
+        plane, floor = plane + WORDS, floor + 1
+
+
+cdef inline uint64_t is_set(const uint64_t* planes, int word, int64_t bit) noexcept nogil:
+    return planes[WORDS * (bit >> 6) + word] >> (bit & 63) & 1
+
+
+cdef inline uint64_t set_bit(uint64_t* planes, int word, int64_t bit, uint64_t value) noexcept nogil:
+    """Return whether it changed."""
+    value ^= is_set(planes, word, bit)
+    planes[WORDS * (bit >> 6) + word] ^= value << (bit & 63)
+    return value
+
+
+cdef inline bint is_open_ahead(const uint64_t* planes, int64_t bit, int64_t steps) noexcept nogil:
+    cdef int64_t at = bit >> 6, last = bit + steps
+    cdef uint64_t shut = ~planes[WORDS * at + OPEN] & ~<uint64_t>1 << (bit & 63)
+    while shut == 0 and at < last >> 6:
+        at += 1
+        shut = ~planes[WORDS * at + OPEN]
+    return shut == 0 or at << 6 | lowest_bit(shut) > last
 
 
 cdef inline int64_t steps_to_stop(const uint64_t* planes, int64_t bit) noexcept nogil:
@@ -71,25 +135,23 @@ cdef inline int64_t steps_to_stop(const uint64_t* planes, int64_t bit) noexcept 
     return (at << 6 | lowest_bit(stops)) - bit
 
 
-cdef inline void mark_events(
-    const uint64_t* planes, uint64_t* events, bint slanting, int64_t first, int64_t last
-) noexcept nogil:
-    """Bring the events up to date with the floor and stops between two bits."""
+cdef inline void mark_events(const uint64_t* planes, uint64_t* events, int64_t first, int64_t last) noexcept nogil:
+    """Bring the events up to date with the planes between two bits."""
     cdef int64_t at = last >> 6, top = last | 63
-    cdef uint64_t floor, stops, live, free, ends_open = is_open(planes, top + steps_to_stop(planes, top))
+    cdef uint64_t opened, stops, live, free, ends_open = is_set(planes, OPEN, top + steps_to_stop(planes, top))
     cdef int level
     while at >= 0:
-        floor, stops = planes[WORDS * at + FLOOR], planes[WORDS * at + STOPS]
+        opened, stops = planes[WORDS * at + OPEN], planes[WORDS * at + STOPS]
         # Open stops spread back as far as the stop before, in strides that double.
-        live, free = (floor & stops) >> 1 | ends_open << 63, ~stops >> 1
+        live, free = (opened & stops) >> 1 | ends_open << 63, ~stops >> 1
         if stops == 0:
             live = -ends_open
         elif live:
             for level in range(6):
                 live |= free & live >> (1 << level)
                 free &= free >> (1 << level)
-        events[at] = live | ~floor | ~(floor >> 1 | planes[WORDS * (at + 1) + FLOOR] << 63) & -<uint64_t>slanting
+        events[at] = live | planes[WORDS * at + SLANT + STOPS]
         if stops and at < first >> 6:
             break
-        ends_open = (floor if stops & 1 else live) & 1
+        ends_open = (opened if stops & 1 else live) & 1
         at -= 1

@@ -1,4 +1,3 @@
-from gridway._kernels.common.searcher import BitScanner
+from gridway._kernels.uniform.jump_scanner import JumpScanner
 
-class JumpPointSearch(BitScanner):
-    def __init__(self, floor: object, transposed: object, shape: tuple[int, ...], spots: object) -> None: ...
+class JumpPointSearch(JumpScanner): ...

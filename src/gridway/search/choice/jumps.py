@@ -1,58 +1,106 @@
-"""Kernels for paths on uniform ground that try only canonical routes."""
+"""Kernels for paths on uniform 2-D ground that try only canonical routes."""
 
-from functools import partial
+import math
+from fractions import Fraction
+from functools import lru_cache
+from typing import TypeAlias
 
-from gridway._kernels.common.searcher import SearcherPool
-from gridway._kernels.uniform.astar_canonical import CanonicalAStar
-from gridway._kernels.uniform.bfs_canonical import CanonicalBfs
-from gridway._kernels.uniform.bfs_two_way import MOST_CELLS
+from gridway._kernels.uniform.astar_canonical import LONGEST_STEP, CanonicalAStar
 from gridway._kernels.uniform.jump_points import JumpPointSearch
-from gridway.search.choice.case import Case, Kernel
-from gridway.search.views.bit_planes import (
-    Bytes,
-    has_halls,
-    is_scattered,
-    transposed,
-)
-from gridway.search.views.spots import Spots
+from gridway._kernels.uniform.jump_scanner import sample_clutter
+from gridway.model.moves import COMPASS, Offset
+from gridway.search.choice.case import TINIEST_UNIT, Case, Kernel
+from gridway.search.views.move_tables import move_table
+
+# Of a step down, a step across and, unless there are four moves, a diagonal one.
+Lengths: TypeAlias = tuple[float, ...]
+
+# A diagonal must differ from one side, and from both together, by this share of it. Rounding could hide less.
+LEAST_MARGIN = 1e-6
+# Sides that are longer than this, in their common measure, leave too few bits for the diagonal.
+LONGEST_SIDE = 16
+# On a grid of so few cells, looking at the walls would take longer than a search.
+SMALL_GRID = 128 * 128
+# With more forced turns per open cell, jumps are too short to pay.
+MOST_FORCED_TURNS = 0.5
+# Where cells have few exits, as in a maze, a sweep's batches are short too.
+CORRIDOR_EXITS, MOST_TURNS_IN_CORRIDORS = 4, 0.8
 
 
-def _for_jump_points(case: Case) -> tuple[Bytes, Bytes | None, tuple[int, ...], Spots | None]:
-    return case.floor, transposed(case.floor) if case.is_octile else None, case.terrain.shape, case.spots
+@lru_cache(64)
+def _pruning_lengths(offsets: tuple[Offset, ...], lengths: tuple[float, ...] | None) -> Lengths | None:
+    """None unless these are the moves to four or eight neighbours, with lengths for which pruning is exact."""
+    if lengths is None or sorted(offsets) not in (sorted(COMPASS), sorted(COMPASS[::2])):
+        return None
+    kinds = {(abs(down) + 2 * abs(right), length) for (down, right), length in zip(offsets, lengths, strict=True)}
+    found = tuple(length for _, length in sorted(kinds))
+    if len(found) != len(dict(kinds)) or min(found) <= max(TINIEST_UNIT, LEAST_MARGIN * max(found)):
+        return None
+    if len(found) == 2:
+        return found
+    down, across, diagonal = found
+    return found if min(diagonal - max(down, across), down + across - diagonal) > LEAST_MARGIN * diagonal else None
 
 
-def _for_canonical(case: Case) -> tuple[object, ...]:
-    scouts = SearcherPool(partial(JumpPointSearch, *_for_jump_points(case)), 1, case.cells)
-    return case.terrain.blocked, scouts
+@lru_cache(64)
+def _whole_lengths(lengths: Lengths) -> tuple[tuple[int, int, int], float] | None:
+    """Small whole numbers that stand in for the lengths, and the total up to which they order routes exactly."""
+    down, across, diagonal = lengths
+    sides = Fraction(down / across).limit_denominator(LONGEST_SIDE)
+    if not (math.isclose(sides, down / across, rel_tol=1e-13) and sides.numerator <= LONGEST_SIDE):
+        return None
+    exact = diagonal / down * sides.numerator
+    # No fraction with a smaller denominator lies between this one and the true length. So two routes compare as they
+    # should while each has fewer diagonal steps than that denominator.
+    ratio = Fraction(exact).limit_denominator(int(LONGEST_STEP / exact) - 1)
+    unit = ratio.denominator * (LONGEST_STEP // ratio.numerator)
+    whole = sides.numerator * unit, sides.denominator * unit, int(ratio * unit)
+    if not max(whole[:2]) < whole[2] < sum(whole[:2]):
+        return None
+    return whole, math.inf if math.isclose(ratio, exact, rel_tol=1e-13) else (ratio.denominator - 16) * whole[2]
 
 
-def _for_canonical_bfs(case: Case) -> tuple[object, ...]:
-    floor, is_octile, shape = case.floor, case.is_octile, case.terrain.shape
+def _lengths(case: Case) -> Lengths | None:
+    """None unless canonical routes suit this job and these moves."""
+    terrain = case.terrain
+    if not case.is_pair or len(terrain.portals.costs) or terrain.blends_costs:
+        return None
+    return _pruning_lengths(case.moves.offsets, terrain.fixed_lengths)
 
-    def fallback() -> JumpPointSearch:
-        return JumpPointSearch(floor, transposed(floor) if is_octile else None, shape, None)
 
-    return case.terrain.blocked, is_octile, SearcherPool(fallback, 1, case.cells)
+def _has_uniform_cost(case: Case) -> bool:
+    cheapest, most_expensive = case.terrain.cost_range
+    return cheapest == most_expensive > TINIEST_UNIT
+
+
+def _for_jump_points(case: Case) -> tuple[object, ...]:
+    terrain = case.terrain
+    has_barriers = terrain.thin_walls is not None or terrain.move_costs is not None
+    unusual = None if _has_uniform_cost(case) else case.spots
+    return move_table(terrain), case.cells, case.moves.corners, has_barriers, unusual, _lengths(case)
+
+
+def _is_scattered(case: Case) -> bool:
+    if case.terrain.walls.size <= SMALL_GRID:
+        return False
+    exits, forced_turns = sample_clutter(move_table(case.terrain), case.cells)
+    return forced_turns > (MOST_FORCED_TURNS if exits > CORRIDOR_EXITS else MOST_TURNS_IN_CORRIDORS)
 
 
 CANONICAL_ASTAR = Kernel(
     CanonicalAStar,
-    is_exact=lambda case: case.suits_bits and case.is_octile,
-    is_fastest=lambda case: is_scattered(case.floor, case.texture),
-    arguments=_for_canonical,
-)
-
-CANONICAL_BFS = Kernel(
-    CanonicalBfs,
-    is_exact=lambda case: case.suits_bits and case.terrain.walls.size < MOST_CELLS,
-    is_fastest=lambda case: case.texture.is_narrow_maze and not has_halls(case.floor),
-    arguments=_for_canonical_bfs,
+    is_exact=lambda case: (
+        len(case.moves) == 8 and _has_uniform_cost(case) and bool((found := _lengths(case)) and _whole_lengths(found))
+    ),
+    is_fastest=_is_scattered,
+    arguments=lambda case: (_for_jump_points(case), *(_whole_lengths(_lengths(case)) or ())),
+    unit=lambda case: case.terrain.cost_range[0],
 )
 
 JUMP_POINTS = Kernel(
     JumpPointSearch,
-    is_exact=lambda case: case.suits_bits or (case.is_octile and bool(case.spots)),
+    is_exact=lambda case: bool(_lengths(case) and (_has_uniform_cost(case) or (len(case.moves) == 8 and case.spots))),
     is_fastest=lambda case: True,
     arguments=_for_jump_points,
-    unit=lambda case: case.spots.plain * min(case.moves.lengths) if case.spots else case.terrain.cheapest_step,
+    unit=lambda case: case.terrain.cost_range[0] if _has_uniform_cost(case) else case.terrain.typical_cost,
 )

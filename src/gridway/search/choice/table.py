@@ -30,7 +30,6 @@ KERNELS = (
     waves.CORRIDORS,
     waves.BIT_TILES,
     jumps.CANONICAL_ASTAR,
-    jumps.CANONICAL_BFS,
     jumps.JUMP_POINTS,
     waves.KNIGHT_TILES,
     waves.UNIT_MOVES,

@@ -38,11 +38,6 @@ class Texture(NamedTuple):
         return self.links - self.cells - self.squares
 
     @property
-    def is_narrow_maze(self) -> bool:
-        """Whether there seem to be no loops, and passages are two cells wide or so."""
-        return self.islands < 0 and self.squares < 0.6 * self.cells
-
-    @property
     def suits_jumps(self) -> bool:
         """Whether passages are wide and walls long, so that four moves jump faster than they flood."""
         shore = 4 * self.cells - 2 * self.links
@@ -57,20 +52,6 @@ class CornerBits(NamedTuple):
 
 def texture_of(floor: Bytes) -> Texture:
     return Texture(*count_links(floor))
-
-
-def has_halls(floor: Bytes) -> bool:
-    """Whether more than a few 8×8 tiles are wholly open."""
-    tiles = floor_tiles(floor)
-    return bool(np.count_nonzero(~tiles == 0) > tiles.size / 200)
-
-
-def is_scattered(floor: Bytes, texture: Texture) -> bool:
-    """Whether over a quarter of the open cells are corners, as among scattered walls."""
-    if texture.squares > 0.8 * texture.cells:
-        return False
-    corners = sum(int(np.bitwise_count((floor & kind).ravel().view(np.uint64)).sum()) for kind in _corner_stops(floor))
-    return corners > texture.cells / 4
 
 
 def corner_bits(floor: Bytes) -> CornerBits:
