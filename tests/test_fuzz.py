@@ -127,6 +127,13 @@ GRIDS = {
     "octile index": {"walls": WALLS, "moves": "octile"},
     "dense index": {"walls": SCATTERED[:20, :27], "moves": "octile"},
     "index over costs": {"walls": SCATTERED, "costs": 1 + (ROWS // 9 + COLS // 7) % 3, "moves": "octile"},
+    "thin walls": {
+        "walls": WALLS[:4, :5],
+        "moves": gw.Moves.named("octile", corners="one"),
+        "wrap": (False, True),
+        "thin_walls": [((1, 1), (1, 2)), ((2, 0), (2, 4)), ((0, 3), (1, 3))],
+    },
+    "thin walls of hexagons": {"walls": WALLS[:4, :5], "moves": "hex", "thin_walls": [((1, 1), (2, 2))]},
     "every setting": {
         "costs": [[1, 2.5, 3], [1, 1, 1]],
         "moves": gw.Moves([(0, 1), (1, 0)]),

@@ -52,7 +52,7 @@ def test_any_grid_comes_back(file, draw):
         grid.wrap,
         grid.portals,
     )
-    for name in ("walls", "costs", "move_costs"):
+    for name in ("walls", "costs", "move_costs", "thin_walls"):
         assert np.array_equal(getattr(loaded, name), getattr(grid, name))
     start, goal = some(draw, world.open_cells(), 2, 2)
     assert loaded.path(start, goal) == grid.path(start, goal)
@@ -89,7 +89,7 @@ def test_every_cut_and_every_flipped_byte_is_refused(file):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda content: content[:8] + struct.pack("<I", 3) + content[12:], "version 3, newer than 2; upgrade"),
+        (lambda content: content[:8] + struct.pack("<I", 4) + content[12:], "version 4, newer than 3; upgrade"),
         (lambda content: content[:-8], "cut short"),
         (lambda content: content + b"more", "damaged"),
         (lambda content: content[:-1] + b"\xff", "checksum"),

@@ -1,5 +1,6 @@
 """Chokepoints, clearance, the nearest open cell and footprints, against their definitions."""
 
+import itertools
 import math
 
 import numpy as np
@@ -33,7 +34,7 @@ def test_clearance_and_the_nearest_open_cell(draw):
     grid, walls = grid_for(world), [cell for cell in world.cells() if world.is_wall(cell)]
     clearance = grid.clearance()
     for cell in some(draw, world.cells(), 4, 4):
-        assert math.isclose(clearance[cell], min([world.gap(cell, wall) for wall in walls], default=math.inf))
+        assert math.isclose(clearance[cell], world.clearance(cell))
     asked = some(draw, walls or world.cells(), 3, 3)
     for cell, nearest in zip(asked, map(tuple, grid.nearest_open(asked).tolist()), strict=True):
         assert not world.is_wall(nearest)
@@ -64,10 +65,22 @@ def test_a_footprint_is_open_where_it_fits(draw):
         with pytest.raises(gw.ArgumentError, match="hex"):
             grid_for(world).inflate(footprint=footprint)
         return
-    walls = grid_for(world).inflate(footprint=footprint).walls
+    grid, parts = grid_for(world).inflate(footprint=footprint), np.argwhere(footprint).tolist()
+    joints = [(one, other) for one, other in itertools.combinations(parts, 2) if math.dist(one, other) == 1]
+
+    def covered(cell, offsets=parts):
+        return [world.shift(cell, offset) for offset in offsets]
+
     for cell in world.cells():
-        covered = [world.shift(cell, tuple(offset)) for offset in np.argwhere(footprint).tolist()]
-        assert walls[cell] == any(other is None or world.is_wall(other) for other in covered)
+        straddles = any(frozenset(covered(cell, joint)) in world.thin_walls for joint in joints)
+        assert grid.walls[cell] == (straddles or any(other is None or world.is_wall(other) for other in covered(cell)))
+    swept = {
+        (one, other)
+        for one, other in world.sides()
+        if None not in covered(one) + covered(other)
+        and not world.thin_walls.isdisjoint(map(frozenset, zip(covered(one), covered(other), strict=True)))
+    }
+    assert {tuple(map(tuple, pair)) for pair in grid.thin_walls.tolist()} == swept
 
 
 @pytest.mark.parametrize("setting", [{}, {"BAND": 16}, {"ORS_PER_TRANSFORM": 0}], ids=["bits", "bands", "transform"])

@@ -217,11 +217,10 @@ def test_regions(draw):
 @settings(max_examples=150)
 @given(draws())
 def test_inflate(draw):
-    world, radius = any_world(draw, side=7), pick(draw, [0, 0.9, 1, math.sqrt(2), 2, 2.7, 100])
-    walls = [cell for cell in world.cells() if world.is_wall(cell)]
+    world, radius = any_world(draw, side=7), pick(draw, [0, 0.5, 0.9, 1, math.sqrt(2), 2, 2.7, 100])
     inflated = grid_for(world).inflate(radius).walls
     for cell in world.cells():
-        assert inflated[cell] == any(world.gap(cell, wall) <= radius + 1e-9 for wall in walls)
+        assert inflated[cell] == (world.clearance(cell) <= radius + 1e-9)
 
 
 @settings(max_examples=150)

@@ -26,7 +26,6 @@ from worlds import (
     noise,
     pick,
     some,
-    with_corners_and_thin_walls,
 )
 
 FOUR, OCTILE, ONE_LENGTH = ["orthogonal"], ["octile"], ["orthogonal", "king", "knight", "leaps"]
@@ -117,7 +116,7 @@ SUITED = {
     "TwoWayAStar": (PAIRS, lambda draw: pick(draw, [any_world, with_exceptions])(draw), OCTILE),
     "CanonicalDijkstra": (FIELDS, partial(uniform, moves=FOUR + OCTILE), []),
     "DeltaStepping": (FIELDS, any_costs, []),
-    "GeneralAStar": (EVERY_JOB, lambda draw: with_corners_and_thin_walls(draw, any_world(draw)), []),
+    "GeneralAStar": (EVERY_JOB, any_world, []),
 }
 
 

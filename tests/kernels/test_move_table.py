@@ -2,7 +2,7 @@
 
 import numpy as np
 from hypothesis import assume, given, settings
-from worlds import any_world, draws, grid_for, with_corners_and_thin_walls
+from worlds import any_world, draws, grid_for
 
 from gridway.grid.grid import engine_of
 from gridway.search.views.move_tables import move_table
@@ -11,7 +11,7 @@ from gridway.search.views.move_tables import move_table
 @settings(max_examples=300)
 @given(draws())
 def test_exits_in_both_directions(draw):
-    world = with_corners_and_thin_walls(draw, any_world(draw))
+    world = any_world(draw)
     engine = engine_of(grid_for(world))
     table = move_table(engine.base)
     assume(table.has_exits)

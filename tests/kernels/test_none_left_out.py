@@ -37,6 +37,7 @@ TESTED_BY = {
     "../puzzle/test_dynamic_rules.py": ["rules.rule_table"],
     "../search/test_bottleneck.py": ["weighted.bottleneck_flood"],
     "../grid/test_lines.py": ["lines.astar_any_angle", "lines.cone_sweeper", "lines.line_walk"],
+    "../grid/test_thin_wall_lines.py": ["lines.diagonal_sweep"],
     "../grid/test_smoothing.py": ["lines.wall_snapshot"],
     "../fleet/test_planner.py": ["fleet.distances", "fleet.joint", "fleet.lacam", "fleet.lns", "fleet.pibt"],
     "../fleet/test_among.py": ["fleet.timetable", "fleet.wavefront"],

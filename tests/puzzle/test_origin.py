@@ -78,8 +78,14 @@ def test_thin_walls_stop_the_fire_while_the_grid_has_them(tmp_path):
     maze = loaded(tmp_path, "thin.txt", "+-+-+-+\n|F|S E|\n+ +-+ +\n|     |\n+-+-+-+\n")
     assert maze.deadlines.tolist() == [[0, 5, 4], [1, 2, 3]]
     assert maze.replace(moves="king").deadlines.tolist() == [[0, 5, 4], [1, 2, 3]]
-    walled = gw.Grid(walls=[[0, 0, 0], [0, 1, 0]], move_costs=maze.grid.move_costs)
+    walled = gw.Grid(walls=[[0, 0, 0], [0, 1, 0]], thin_walls=maze.grid.thin_walls)
     assert maze.replace(grid=walled).deadlines.tolist() == [[0, INF, INF], [1, 2, INF]]
+    assert maze.replace(grid=maze.grid.edit(clear_between=[((0, 0), (0, 1))])).deadlines[0].tolist() == [0, 1, 2]
+    lengths = np.ones((2, 3, 4))
+    lengths[0, 0, 1] = lengths[0, 1, 3] = INF
+    assert maze.replace(grid=gw.Grid(walls=np.zeros((2, 3)), move_costs=lengths)).deadlines[0].tolist() == [0, 3, 4]
+    hexagons = gw.Grid(walls=np.zeros((2, 3)), moves="hex", thin_walls=[((0, 0), (1, 0)), ((0, 1), (1, 1))])
+    assert maze.replace(grid=hexagons).deadlines.tolist() == [[0, 1, 2], [5, 4, 3]]
     assert maze.replace(grid=gw.Grid(walls=np.zeros((2, 3)))).deadlines.tolist() == [[0, 1, 2], [1, 2, 3]]
 
 

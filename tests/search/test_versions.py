@@ -78,7 +78,17 @@ def seeded_world(rng):
         world.charge = "crossed"
     if rng.random() < 0.1 and moves != "hex":
         world.spacing = pick([(2, 2, 2), (3, 4, 12)])[: len(shape)]
+    if rng.random() < 0.25 and moves in ("octile", "king", "sixteen"):
+        world.corners = pick(["never", "one", "always"])
+    if rng.random() < 0.15 and moves != "knight":
+        world.thin_walls = some_sides(rng, world)
     return world
+
+
+def some_sides(rng, world):
+    sides = world.sides()
+    share = rng.choice([2 / len(sides), 0.02, 0.3])
+    return frozenset(frozenset(pair) for pair in sides if rng.random() < share)
 
 
 def some_cells(rng, cells, count):
@@ -137,6 +147,19 @@ class Versions(RuleBasedStateMachine):
         for cell in cells:
             costs[cell] = cost
         self.versions.append(old.then(lambda grid: grid.edit(cost=(cells, cost)), costs=costs))
+
+    @rule(rng=seeds, blocks=st.booleans())
+    def edit_thin_walls(self, rng, blocks):
+        old = self.any_version(rng)
+        if old.world.moves == "knight":
+            return
+        before, sides = old.world.thin_walls, some_sides(rng, old.world)
+        if not blocks:
+            share = rng.choice([0.5, 1])
+            sides |= {frozenset(pair) for pair in sorted(map(sorted, before)) if rng.random() < share}
+        edit = {"block_between" if blocks else "clear_between": sorted(map(sorted, sides))}
+        after = before | sides if blocks else before - sides
+        self.versions.append(old.then(lambda grid: grid.edit(**edit), thin_walls=after))
 
     @rule(rng=seeds)
     def prepare(self, rng):
@@ -219,6 +242,9 @@ class Versions(RuleBasedStateMachine):
         if cells and is_flat and world.costs is None and world.move_costs is None:
             (start, goal), alone = some_cells(rng, cells, 2), grid_for(world)
             assert np.array_equal(version.grid.visible(start), alone.visible(start))
+            assert np.array_equal(version.grid.sees(start, cells), alone.sees(start, cells))
+            if world.thin_walls:
+                return
             ours, expected = version.grid.any_angle(start, goal), alone.any_angle(start, goal)
             assert (ours and ours.length) == pytest.approx(expected and expected.length)
 

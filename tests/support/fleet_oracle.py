@@ -3,6 +3,17 @@
 import heapq
 import itertools
 import math
+from functools import lru_cache
+
+import oracle
+
+
+@lru_cache(4)
+def _world_of(grid):
+    thin_walls = frozenset(frozenset(map(tuple, pair)) for pair in grid.thin_walls.tolist())
+    return oracle.World(
+        grid.walls, moves=grid.moves.name, wrap=grid.wrap, corners=grid.moves.corners, thin_walls=thin_walls
+    )
 
 
 def steps_from(grid, cell):
@@ -20,9 +31,8 @@ def steps_from(grid, cell):
             offset = (offset[0], offset[1] + 1)
         if grid.move_costs is not None and grid.move_costs[(*cell, move)] == math.inf:
             continue
-        if grid.moves.name == "octile" and not all(map(shifted, itertools.product(*({0, by} for by in offset)))):
-            continue
-        found.add(shifted(offset))
+        if shifted(offset) and _world_of(grid).can_pass(cell, offset, lambda cell: False):
+            found.add(shifted(offset))
     return sorted(found - {None})
 
 

@@ -32,17 +32,22 @@ def pieces(a, b):
     return [(at(begin), at((begin + end) / 2), end - begin) for begin, end in itertools.pairwise(sorted(cuts))]
 
 
-def first_block(walls, a, b):
+def first_block(walls, a, b, thin_walls=frozenset()):
     """None if a line is clear, and else the walls that it first runs into, of which there are none at a pinch."""
     behind = None
+
+    def joins(cell, other):
+        return math.dist(cell, other) <= 1 and frozenset([cell, other]) not in thin_walls
+
     for begin, middle, _ in pieces(a, b):
         ahead = {cell for cell in cells_touching(middle) if not is_wall(walls, cell)}
         if behind is not None:
             around = {cell for cell in cells_touching(begin) if not is_wall(walls, cell)}
             joined = oracle.dijkstra(
-                behind, lambda cell, _, around=around: [(other, 1) for other in around if math.dist(cell, other) == 1]
+                behind, lambda cell, _, around=around: [(other, 1) for other in around if joins(cell, other)]
             )
-            if not any(math.dist(cell, other) <= 1 for cell in ahead or cells_touching(middle) for other in joined):
+            joined = [cell for cell, steps in joined.items() if steps < walls.ndim or not thin_walls]  # No detours.
+            if not any(joins(cell, other) for cell in ahead or cells_touching(middle) for other in joined):
                 return set()
         if not ahead:
             return cells_touching(middle)
@@ -50,14 +55,14 @@ def first_block(walls, a, b):
     return None
 
 
-def is_clear(walls, a, b):
-    return first_block(walls, a, b) is None
+def is_clear(walls, a, b, thin_walls=frozenset()):
+    return first_block(walls, a, b, thin_walls) is None
 
 
-def sees(walls, a, b):
+def sees(walls, a, b, thin_walls=frozenset()):
     walls = walls.copy()
     walls[a] = walls[b] = False
-    return is_clear(walls, a, b)
+    return is_clear(walls, a, b, thin_walls)
 
 
 def line_cost(costs, a, b, spacing=1):

@@ -153,6 +153,19 @@ class World:
             return tuple(map(operator.mul, cell, self.spacing))
         return (cell[0] * math.sqrt(3) / 2, cell[1] + cell[0] % 2 / 2) if self.moves == "hex" else cell
 
+    def clearance(self, cell):
+        """The distance to the nearest centre of a wall or of a thin wall."""
+        flat = World(self.walls, moves="hex" if self.moves == "hex" else "orthogonal", wrap=self.wrap)
+        centres = [self.place(other) for other in self.cells() if self.is_wall(other)]
+        for one in {end for pair in self.thin_walls for end in pair}:
+            for other, _, move in flat.steps(one):
+                offset = HEX_ODD[move] if self.moves == "hex" and one[0] % 2 else flat.move_list()[move][0]
+                if frozenset([one, other]) in self.thin_walls:
+                    centres.append(np.add(self.place(one), self.place(np.add(one, offset))) / 2)
+        laps = [(-size, 0, size) if wraps else (0,) for size, wraps in zip(self.walls.shape, self.wrap, strict=False)]
+        images = [self.place(np.add(cell, lap)) for lap in itertools.product(*laps)]
+        return min([math.dist(image, centre) for image in images for centre in centres], default=math.inf)
+
     def gap(self, one, other):
         """The straight-line distance, round wrapped edges too."""
         laps = [(-size, 0, size) if wraps else (0,) for size, wraps in zip(self.walls.shape, self.wrap, strict=False)]

@@ -147,7 +147,7 @@ def any_world(draw, side=9):
     if happens(draw, 0.25):
         cells = world.cells()
         world.portals = [(cell, pick(draw, cells), pick(draw, [0, 1, 2.5, 9])) for cell in some(draw, cells)]
-    note(measured(draw, world))
+    note(with_corners_and_thin_walls(draw, measured(draw, world)))
     return world
 
 

@@ -14,11 +14,12 @@ from gridway.cli.messages import NEGATIVE_FINDING, blaming
 from gridway.cli.progress import stopwatch
 from gridway.cli.scen import load_grid, read_rows
 from gridway.cli.solve.out_files import check_picture_file
-from gridway.cli.values import read_amount, read_count, read_moves
+from gridway.cli.values import read_amount, read_corners, read_count, read_moves
 from gridway.fleet import planner
 from gridway.formats.maps.movingai import ScenarioRow
 from gridway.formats.maps.scenario import as_xy, check_agents, group_by_map
 from gridway.grid.grid import Grid
+from gridway.model.moves import Moves, with_corners
 from gridway.model.plan import Plan
 from gridway.render.picture import draw
 
@@ -32,6 +33,7 @@ FIGURES = ("cost", "lower_bound", "optimal", "makespan")
 @click.option("--timeout", default="60", metavar="SECONDS", help="The most time to spend on finding the first plan.")
 @click.option("--seed", default="0", metavar="N", help="With --improve 0, the same seed gives the same plan.")
 @click.option("--moves", default="orthogonal", metavar="NAME", help="Any whose steps cost the same, like king or hex.")
+@click.option("--corners", metavar="never|one|always", help="When a diagonal move may pass walls.")
 @click.option("--map", "map_file", metavar="FILE.map", help="Use this map, whichever the scenario names.")
 @click.option("--out", "-o", metavar="FILE", help="Save a .png or .svg, or a .gif or .html in which the agents move.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result, with every route, as one JSON object.")
@@ -50,6 +52,8 @@ def fleet(file: str, agents: str | None, map_file: str | None, out: str | None, 
     count = None if agents is None else read_count(agents, "--agents", 1)
     improve, timeout = (read_amount(flags[name], f"--{name}", endless=True) for name in ("improve", "timeout"))
     seed, moves = read_count(flags["seed"], "--seed"), read_moves(flags["moves"])
+    if flags["corners"] is not None:
+        moves = with_corners(Moves.named(moves) if isinstance(moves, str) else moves, read_corners(flags["corners"]))
     with blaming(file):
         rows = _first_rows(read_rows(file), count)
         map_file = map_file or _only_map(rows, file)

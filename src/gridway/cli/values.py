@@ -8,7 +8,7 @@ from gridway.base.arguments import amount, count
 from gridway.base.errors import ArgumentError
 from gridway.base.limits import EXACT_BELOW
 from gridway.base.wording import shown
-from gridway.model.moves import COMPASS, NAMES, MoveName, Moves
+from gridway.model.moves import COMPASS, CORNER_RULES, NAMES, Corners, MoveName, Moves
 
 Cell = tuple[int, ...]
 
@@ -69,6 +69,13 @@ def read_moves(text: str) -> MoveName | Moves:
     if any(spans := _integers(text)):
         return Moves.leaper(*spans)
     raise refusal("--moves", f"{', '.join(NAMES)} or a leaper such as 3,1", text)
+
+
+def read_corners(text: str) -> Corners:
+    for rule in CORNER_RULES:
+        if rule == text.strip().lower():
+            return rule
+    raise refusal("--corners", "never, one or always", text)
 
 
 def read_facing(text: str, moves: MoveName | Moves | None) -> Cell:

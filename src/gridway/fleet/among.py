@@ -1,5 +1,6 @@
 """One more traveller, among routes that are already fixed."""
 
+import itertools
 import weakref
 from dataclasses import replace
 from functools import partial
@@ -12,7 +13,7 @@ from gridway.base.errors import ArgumentError, LimitError
 from gridway.base.wording import shown
 from gridway.fleet.graph import Graph, graph_of
 from gridway.fleet.problem import FAR
-from gridway.fleet.steps import chunks, guard_offsets, neighbours, open_indices
+from gridway.fleet.steps import chunks, neighbours, open_indices
 from gridway.fleet.traffic import Traffic
 from gridway.model.cells import cell_indices, cells_at
 from gridway.model.path import Event, Path, route_to_path
@@ -60,10 +61,10 @@ def _with_walls(walls: Mask, indices: Indices) -> Mask:
 
 def _steps_past(terrain: Terrain, graph: Graph, avoided: Indices) -> Indices:
     """Rows of node and move, for the steps that would cut the corner of an avoided cell where that is forbidden."""
-    if terrain.moves.cuts_corners or not (guards := guard_offsets(terrain)).size:
+    if terrain.moves.cuts_corners:
         return NO_STEPS
     blocked, cells = _with_walls(terrain.blocked, avoided), cells_at(avoided, terrain.shape)
-    offsets = np.unique(guards.reshape(-1, len(terrain.shape)), axis=0)
+    offsets = itertools.product((-1, 0, 1), repeat=len(terrain.shape))
     beside = np.unique([open_indices(terrain, blocked, cells - offset) for offset in offsets])
     beside, closed = beside[beside >= 0], [NO_STEPS]
     for chunk in chunks(len(beside), graph.moves):

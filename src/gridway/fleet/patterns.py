@@ -7,9 +7,9 @@ import numpy as np
 
 from gridway._kernels.fleet.patterns import Classifier
 from gridway.base.arrays import Indices, Ints
-from gridway.fleet.steps import guard_offsets
 from gridway.model.moves import offsets_by_row, true_vector
 from gridway.model.terrain import Terrain
+from gridway.search.views.allowed_moves import allowed_moves
 
 
 class Patterns(NamedTuple):
@@ -34,8 +34,8 @@ def find_patterns(terrain: Terrain, open_cells: int, deadline: float) -> Pattern
     margins: list[int] = np.abs(probes[:, 1:]).max(axis=0, initial=0).tolist()
 
     masks = terrain.blocked[None]
-    if terrain.move_costs is not None:
-        masks = np.concatenate([masks, np.moveaxis(terrain.move_costs == math.inf, -1, 0)])
+    if _has_bans(terrain):
+        masks = np.stack([terrain.blocked, *map(np.logical_not, allowed_moves(terrain, range(len(terrain.moves))))])
     if wrap.any():
         masks = np.pad(masks, [(0, 0), *((margin, margin) for margin in margins * wrap)], "wrap")
     masks = np.pad(masks, [(0, 0), *((margin, margin) for margin in margins * ~wrap)], constant_values=True)
@@ -52,14 +52,18 @@ def find_patterns(terrain: Terrain, open_cells: int, deadline: float) -> Pattern
     return Patterns(*classifier.classify(offsets[-3:], zones[-3:], deadline))
 
 
+def _has_bans(terrain: Terrain) -> bool:
+    """Whether a move between two open cells may be forbidden."""
+    return terrain.move_costs is not None or terrain.thin_walls is not None or not terrain.moves.cuts_corners
+
+
 def _probes(terrain: Terrain) -> Ints:
     """Rows of a mask's number and an offset to read it at. Mask 0 is the walls, and the others are each move's bans."""
-    by_row, guards = offsets_by_row(terrain.moves), guard_offsets(terrain)
-    ndim = len(terrain.shape)
-    walls = [by_row, guards] if is_symmetric(terrain) else [by_row, guards, -by_row, guards - by_row[0]]
+    by_row, ndim = offsets_by_row(terrain.moves), len(terrain.shape)
+    walls = [by_row] if is_symmetric(terrain) else [by_row, -by_row]
     offsets = np.concatenate([part.reshape(-1, ndim) for part in walls])
     numbers = np.zeros(len(offsets), np.int64)
-    if terrain.move_costs is not None:
+    if _has_bans(terrain):
         offsets = np.concatenate([offsets, np.zeros_like(by_row[0]), *-by_row])
         numbers = np.append(numbers, np.tile(np.arange(len(terrain.moves)) + 1, 3))
     return np.column_stack([numbers, offsets])

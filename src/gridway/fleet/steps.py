@@ -1,14 +1,14 @@
 """Where each move leads from given cells, and which steps collide between two ticks."""
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
 
+from gridway._kernels.common.cell_store import CellStore
 from gridway.base.arrays import Indices, Ints, Mask
 from gridway.model.cells import cells_at, indices_of
-from gridway.model.moves import corner_guards, offsets_by_row
 from gridway.model.terrain import Terrain
+from gridway.search.views.move_tables import move_table
 
 # Steps are worked out this many at a time, which bounds the temporary arrays and the time between checks of the clock.
 STEPS_PER_CHUNK = 2**15
@@ -17,16 +17,6 @@ STEPS_PER_CHUNK = 2**15
 def chunks(count: int, moves: int) -> Iterator[slice]:
     size = max(1, STEPS_PER_CHUNK // moves)
     return (slice(first, first + size) for first in range(0, count, size))
-
-
-def guard_offsets(terrain: Terrain) -> Ints:
-    """By guard and move: an offset whose cell must be open for that move. The table is filled up with zeros."""
-    moves = terrain.moves
-    guards = [corner_guards(moves, offset) for offset in moves.offsets]
-    table = np.zeros((max(map(len, guards)), len(moves), moves.ndim), np.int64)
-    for move, offsets in enumerate(guards):
-        table[: len(offsets), move] = np.reshape(offsets, (-1, moves.ndim))
-    return table
 
 
 def open_indices(terrain: Terrain, blocked: Mask, cells: Ints) -> Indices:
@@ -42,19 +32,8 @@ def open_indices(terrain: Terrain, blocked: Mask, cells: Ints) -> Indices:
 
 def neighbours(terrain: Terrain, blocked: Mask, indices: Indices, backward: bool = False) -> Indices:
     """By open cell and move: the flat index that the move leads to or, backward, comes from. It is -1 if forbidden."""
-    here = cells_at(indices, terrain.shape)[:, None]
-    by_row, moves = offsets_by_row(terrain.moves), np.arange(len(terrain.moves))
-    if backward:
-        tails = here - by_row[(here[..., 0] - by_row[0, :, 0]) % 2, moves]
-        found = tail_indices = open_indices(terrain, blocked, tails)
-    else:
-        tails, tail_indices = here, indices[:, None]
-        found = open_indices(terrain, blocked, here + by_row[here[:, 0, 0] % 2])
-    for guards in guard_offsets(terrain):
-        found = np.where(open_indices(terrain, blocked, tails + guards) >= 0, found, -1)
-    if terrain.move_costs is not None:
-        found = np.where(terrain.move_costs.reshape(-1, len(moves))[tail_indices, moves] < math.inf, found, -1)
-    return found
+    cells = CellStore(blocked, None, terrain.thin_walls, terrain.move_costs)
+    return move_table(terrain).targets(cells, np.ascontiguousarray(indices), slice(None), backward)
 
 
 def drop_repeats(targets: Indices, indices: Indices) -> None:

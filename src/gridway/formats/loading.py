@@ -130,8 +130,8 @@ def load(
         threshold: For a picture: the grey, from 0 for black to 255 for white, that parts walls from floor.
         margin: For a ROS map: cells within so many metres of the grown walls cost more, the nearer they are.
         layer: A Tiled map's layer or a GeoTIFF's band, by name or by number from 1.
-        **rules: Any keyword of `Maze`, and the grid's `moves`, `wrap`, `charge` and `spacing`. They replace what the
-            file says.
+        **rules: Any keyword of `Maze`, and the grid's `moves`, `corners`, `wrap`, `charge` and `spacing`. They
+            replace what the file says.
 
     Raises:
         FormatError: The file is damaged or ambiguous. The message gives the place and the cause.

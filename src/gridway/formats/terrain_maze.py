@@ -2,9 +2,11 @@
 
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from gridway.grid.grid import Grid
+from gridway.model.terrain_input import read_moves
 from gridway.puzzle.maze import GRID_ARGUMENTS, Maze, build_maze
 from gridway.puzzle.origin import Origin
 from gridway.puzzle.world_places import PLACES
@@ -16,7 +18,11 @@ def unmarked_maze(
     """A maze of bare terrain. Any ends come from the rules, which also overrule the `usual` arguments of its grid."""
     arguments: dict[str, Any] = {"start": None, "exits": []} | rules
     moulding = {name: arguments.pop(name) for name in GRID_ARGUMENTS if name in rules}
-    grid = Grid(walls=walls, costs=costs, **usual | moulding)
+    options = usual | moulding
+    if (corners := options.pop("corners", None)) is not None:
+        ndim = np.ndim(costs if walls is None else walls)  # type: ignore[arg-type]
+        options["moves"] = read_moves(options.get("moves", "orthogonal"), ndim, corners=corners)
+    grid = Grid(walls=walls, costs=costs, **options)
     return build_maze({"grid": grid, **arguments}, origin)
 
 

@@ -11,12 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridway.base.arguments import count
+from gridway.base.arrays import Mask
 from gridway.base.errors import FormatError
 from gridway.base.limits import check_size
 from gridway.model.cells import cells_at
-from gridway.model.moves import Moves, given_spacing, unspaced
+from gridway.model.moves import Moves, default_corners, given_spacing, unspaced, with_corners
 from gridway.model.terrain import Terrain
 from gridway.model.terrain_input import read_terrain
+from gridway.model.thin_walls import SideBits, onward_sides, refuse_jumps, sides_from_planes, wall_planes
 from gridway.search.engine import Engine
 from gridway.search.family import Family
 from gridway.search.index.corner_graph import MOST_ITEMS
@@ -26,7 +28,7 @@ from gridway.search.index.overlay import Overlay
 from gridway.search.index.prepared_engine import Index, restored
 
 MAGIC = b"\x89gridway"
-VERSION = 2
+VERSION = 3
 # The magic, the version, the header's length, the whole file's length, and the SHA-256 of all that follows.
 PREAMBLE = struct.Struct("<8sIIQ32s")
 MOST_HEADER_BYTES = 2**20
@@ -51,7 +53,11 @@ def write_engine(engine: Engine, file: BinaryIO) -> None:
     }
     if is_raster := bool(spacing) or terrain.charge == "crossed" or moves.name == "sixteen":
         header |= {"charge": terrain.charge, "spacing": spacing}
-    arrays = [np.packbits(terrain.walls), terrain.wide_costs, terrain.move_costs, *terrain.portals, *(index or ())]
+    planes = [] if terrain.thin_walls is None else wall_planes(terrain.thin_walls, moves)
+    if has_barriers := bool(planes) or moves.corners != default_corners(moves):
+        header |= {"corners": moves.corners, "thin_walls": bool(planes)}
+    arrays = [np.packbits(terrain.walls), terrain.wide_costs, terrain.move_costs, *terrain.portals]
+    arrays += [*map(np.packbits, planes), *(index or ())]
     text = json.dumps(header).encode()
     parts = [memoryview(text + b" " * (-len(text) % ALIGNMENT))]
     for array in arrays:
@@ -62,7 +68,7 @@ def write_engine(engine: Engine, file: BinaryIO) -> None:
     for part in parts:
         digest.update(part)
     # The oldest version that can hold the grid, so that older releases read all that they can.
-    version = 2 if is_raster or isinstance(index, Overlay) else 1
+    version = 3 if has_barriers else 2 if is_raster or isinstance(index, Overlay) else 1
     file.write(PREAMBLE.pack(MAGIC, version, len(parts[0]), PREAMBLE.size + sum(map(len, parts)), digest.digest()))
     file.writelines(parts)
 
@@ -129,21 +135,35 @@ class _Arrays:
         array, self.rest = self.rest[:size], self.rest[size + -size % ALIGNMENT :]
         return array.view(f"<{kind}").astype(kind, copy=False).reshape(shape)
 
+    def take_mask(self, shape: tuple[int, ...]) -> Mask:
+        cells = math.prod(shape)
+        return np.unpackbits(self.take("u1", -(-cells // 8)), count=cells).view(bool).reshape(shape)
+
 
 def _read_terrain(header: dict[str, Any], arrays: _Arrays) -> Terrain:
     shape = tuple(count(length, "a side", least=1) for length in header["shape"][:4])
     check_size(shape)
-    cells = math.prod(shape)
     stated, is_named = header["moves"], isinstance(header["moves"], str)
     moves = Moves.named(stated, len(shape)) if is_named else Moves(stated["offsets"], stated["lengths"])
-    walls = np.unpackbits(arrays.take("u1", -(-cells // 8)), count=cells).view(bool).reshape(shape)
+    moves = with_corners(moves, header.get("corners", moves.corners))
+    walls = arrays.take_mask(shape)
     costs = arrays.take("f8", *shape) if header["costs"] else None
     move_costs = arrays.take("f8", *shape, len(moves)) if header["move_costs"] else None
     starts, ends, prices = (arrays.take(kind, header["portals"]) for kind in ("i4", "i4", "f8"))
     portals = zip(cells_at(starts, shape), cells_at(ends, shape), prices.tolist(), strict=True) if len(prices) else None
     charge, spacing = header.get("charge", "entered"), header.get("spacing")
     terrain = read_terrain(walls, costs, moves, move_costs, header["wrap"], portals, charge, spacing)
-    return replace(terrain, given_integers=bool(header["integers"]), is_charge_stated=False)
+    sides = _read_thin_walls(terrain, arrays) if header.get("thin_walls") else None
+    return replace(terrain, given_integers=bool(header["integers"]), thin_walls=sides, is_charge_stated=False)
+
+
+def _read_thin_walls(terrain: Terrain, arrays: _Arrays) -> SideBits:
+    refuse_jumps(moves := terrain.moves)
+    planes = [arrays.take_mask(terrain.shape) for _ in onward_sides(moves)]
+    sides = sides_from_planes(planes, moves, terrain.wrap)
+    if sides is None or not np.array_equal(wall_planes(sides, moves), planes):
+        raise ValueError("its thin walls are missing, or lie outside the grid")
+    return sides
 
 
 def _read_index(sizes: dict[str, Any], arrays: _Arrays) -> Index:

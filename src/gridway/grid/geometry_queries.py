@@ -16,7 +16,7 @@ from gridway.model.cells import (
 )
 from gridway.model.path import Path
 from gridway.model.polyline import Polyline
-from gridway.search.clearance import nearest_open, squared_gaps
+from gridway.search.clearance import nearest_open, squared_clearance
 from gridway.search.lines.any_angle import shortest_curve
 from gridway.search.lines.sight import sees, visible
 from gridway.search.lines.smoothing import smooth
@@ -29,7 +29,7 @@ class GeometryQueries(GridBase):
     def any_angle(self, start: Point, goal: Point) -> Polyline | None:
         """The shortest curve between two cells or points, or None. It may touch walls, but not pass between two.
 
-        It needs a 2-D grid whose open cells all cost the same, with no wrap, portals or `move_costs`.
+        It needs a 2-D grid whose open cells all cost the same, with no wrap, portals, thin walls or `move_costs`.
 
         Example:
             >>> Grid(walls=[[0, 1, 0], [0, 0, 0]]).any_angle((0, 0), (0, 2)).points.tolist()
@@ -83,5 +83,8 @@ class GeometryQueries(GridBase):
         return nearest[0] if len(found) == 1 and is_one_cell(cells) else nearest
 
     def clearance(self) -> Floats:
-        """Each cell's straight-line distance to the nearest wall's centre, or inf. The grid's edge is no wall."""
-        return np.sqrt(squared_gaps(self._engine.terrain, self.walls), order="C")
+        """Each cell's straight-line distance to the centre of the nearest wall or thin wall, or inf.
+
+        The grid's edge is no wall.
+        """
+        return np.sqrt(squared_clearance(self._engine.terrain), order="C")

@@ -13,14 +13,14 @@ from numpy.typing import ArrayLike
 from gridway.base.arguments import amount
 from gridway.base.atomic_write import file_name, replacing
 from gridway.base.errors import ArgumentError
-from gridway.base.wording import shape_text
+from gridway.base.wording import counted, shape_text
 from gridway.grid.geometry_queries import GeometryQueries
 from gridway.grid.pickling import engine_state, restored_engine
 from gridway.grid.route_queries import RouteQueries
 from gridway.model.cells import (
     Cells,
 )
-from gridway.model.moves import MoveName, Moves
+from gridway.model.moves import MoveName, Moves, default_corners
 from gridway.model.terrain import Charge, Portal, Spacing, Terrain
 from gridway.model.terrain_input import read_footprint, read_terrain
 from gridway.model.thin_walls import CellPairs
@@ -28,7 +28,7 @@ from gridway.search.clearance import inflated_walls
 from gridway.search.edits import edited, with_thin_walls
 from gridway.search.engine import Engine
 from gridway.search.family import Family
-from gridway.search.footprints import misfits
+from gridway.search.footprints import for_footprint
 
 
 class Grid(GeometryQueries, RouteQueries):
@@ -79,16 +79,16 @@ class Grid(GeometryQueries, RouteQueries):
         """A new grid for a unit that is larger than a cell, given one of:
 
         Args:
-            radius: Every cell whose centre is within this of a wall's centre becomes a wall.
+            radius: Every cell whose centre is within this of a wall's centre, or a thin wall's, becomes a wall.
             footprint: A mask of the unit's shape. A cell is open if the shape, with its `[0, 0]` on that cell,
-                lies on open cells of the grid.
+                lies on open cells of the grid and across no thin wall. No step takes any part of it through one.
         """
         terrain = self._engine.terrain
         if (radius is None) == (footprint is None):
             raise ArgumentError("inflate needs either a radius or a footprint")
         if footprint is None:
             return grid_of(replace(terrain, walls=inflated_walls(terrain, amount(radius, "radius"))))
-        return grid_of(replace(terrain, walls=misfits(terrain, read_footprint(footprint, terrain))))
+        return grid_of(for_footprint(terrain, read_footprint(footprint, terrain)))
 
     def edit(
         self,
@@ -160,7 +160,13 @@ class Grid(GeometryQueries, RouteQueries):
         walls = np.count_nonzero(self.walls)
         prepared = "" if self._engine.index is None else ", prepared"
         moves = self.moves.name or f"{len(self.moves)} custom"
-        return f"Grid({shape_text(self.shape)}, {moves} moves, {walls:,} wall{'' if walls == 1 else 's'}{prepared})"
+        told = [shape_text(self.shape), f"{moves} moves"]
+        if self.moves.corners != default_corners(self.moves):
+            told.append(f"corners={self.moves.corners!r}")
+        told.append(counted(int(walls), "wall"))
+        if (sides := self._engine.terrain.thin_walls) is not None:
+            told.append(counted(int(np.bitwise_count(sides).sum()) // 2, "thin wall"))
+        return f"Grid({', '.join(told)}{prepared})"
 
 
 def engine_of(grid: Grid) -> Engine:

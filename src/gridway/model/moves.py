@@ -119,7 +119,7 @@ class Moves:
     @property
     def corners(self) -> Corners:
         """When a diagonal move may pass walls."""
-        return self._corners or _default_corners(self)
+        return self._corners or default_corners(self)
 
     @property
     def row_shift(self) -> float:
@@ -148,14 +148,14 @@ def _listed(items: object, name: str) -> list[Any]:
     return listed
 
 
-def _default_corners(moves: Moves) -> Corners:
+def default_corners(moves: Moves) -> Corners:
     return "never" if moves.name in ("octile", "sixteen") else "always"
 
 
 def _read_corners(corners: object, moves: Moves) -> Corners | None:
     if not isinstance(corners, str) or corners not in CORNER_RULES:
         raise ArgumentError(f"corners must be 'never', 'one' or 'always', not {shown(corners)}")
-    if corners == _default_corners(moves):
+    if corners == default_corners(moves):
         return None
     if moves.row_shift or not any(max(map(abs, offset)) == 1 < sum(map(abs, offset)) for offset in moves.offsets):
         raise ArgumentError(f"corners applies to diagonal moves, and {moves.name or 'these'} moves have none")

@@ -12,6 +12,7 @@ import numpy as np
 from gridway._kernels.lines.wall_snapshot import WallSnapshot
 from gridway.base.arrays import Indices, Ints, Mask
 from gridway.model.cells import cells_at
+from gridway.model.thin_walls import SideBits
 
 Box: TypeAlias = tuple[slice, ...]
 FOREVER = 2**62
@@ -39,6 +40,13 @@ class Obstacles(NamedTuple):
     walls: WallSnapshot | int  # After pickling, the checksum of the walls and the cells that are always closed.
     closed: tuple[Closed, ...] = ()
     max_cost: float = math.inf  # Of a cell that the route could enter.
+    thin_walls: bytes = b""  # After pickling, those in the box, compressed.
+
+    def thin_walls_within(self, box: Box) -> SideBits | None:
+        if isinstance(self.walls, WallSnapshot):
+            return self.walls.thin_walls_within(box) if self.walls.has_thin_walls else None
+        sizes = [side.stop - side.start for side in box]
+        return np.frombuffer(zlib.decompress(self.thin_walls), np.uint8).reshape(sizes) if self.thin_walls else None
 
 
 # A path that cannot be smoothed holds the reason, which completes "smooth cannot straighten a path ...".
@@ -79,7 +87,7 @@ def obstacles_state(obstacles: ObstaclesOrReason, route: Ints) -> str | tuple[An
     """Plain data for a pickle, which leaves out the base's walls: they may be far larger than the path."""
     if isinstance(obstacles, str):
         return obstacles
-    walls, closed, max_cost = obstacles
+    walls, closed, max_cost, thin_walls = obstacles
     if isinstance(walls, WallSnapshot):
         box, shape = box_of(route), walls.shape
         base, always = walls.within(box, with_edits=False), always_closed(obstacles, box, shape)
@@ -88,11 +96,13 @@ def obstacles_state(obstacles: ObstaclesOrReason, route: Ints) -> str | tuple[An
             door for each in closed if each.until < FOREVER for door in closed_mask(each.within(box, shape), each.until)
         ]
         walls, closed = checksum(blocked), (*closed_mask(always | blocked & ~base), *doors)
-    return walls, tuple(map(tuple, closed)), max_cost
+        if (sides := obstacles.thin_walls_within(box)) is not None:
+            thin_walls = zlib.compress(sides.tobytes(), 1)
+    return walls, tuple(map(tuple, closed)), max_cost, thin_walls
 
 
 def restored_obstacles(state: str | tuple[Any, ...]) -> ObstaclesOrReason:
     if isinstance(state, str | Obstacles):
         return state
-    walls, closed, max_cost = state
-    return Obstacles(walls, tuple(Closed(*each) for each in closed), max_cost)
+    walls, closed, *rest = state
+    return Obstacles(walls, tuple(Closed(*each) for each in closed), *rest)

@@ -16,9 +16,9 @@ from gridway.base.errors import ArgumentError, LimitError
 from gridway.base.limits import MAX_CELLS, MAX_COST, MAX_SPACING, check_size
 from gridway.base.wording import shape_text, shown
 from gridway.model.cells import cell_indices, one_index
-from gridway.model.moves import MoveName, Moves, given_spacing, has_jumps, spaced
+from gridway.model.moves import Corners, MoveName, Moves, given_spacing, has_jumps, spaced, with_corners
 from gridway.model.terrain import CHARGES, NO_PORTALS, Charge, Portal, Portals, Spacing, Terrain
-from gridway.model.thin_walls import pairs_of, side_bits
+from gridway.model.thin_walls import refuse_jumps, side_bits, sides_from_planes, wall_planes
 
 
 def read_terrain(
@@ -49,7 +49,7 @@ def read_terrain(
         moves,
         None if lengths is None else price_array(lengths, "move_costs"),
         wraps,
-        _read_portals(portals, shape),
+        read_portals(portals, shape),
         (costs is None or costs.dtype.kind != "f") and (lengths is None or lengths.dtype.kind != "f"),
         None,
         _read_charge(charge, moves),
@@ -100,25 +100,26 @@ def with_movement(
     wrap: bool | Sequence[bool] | None = None,
     charge: Charge | None = None,
     spacing: Spacing | None = None,
+    corners: Corners | None = None,
 ) -> Terrain:
     """The terrain with other moves, or another way to wrap, charge or measure them."""
-    moves = read_moves(terrain.moves if moves is None else moves, len(terrain.shape), spacing)
+    moves = read_moves(terrain.moves if moves is None else moves, len(terrain.shape), spacing, corners)
     if given_spacing(terrain.moves) and not given_spacing(moves):
         moves = spaced(moves, terrain.spacing)
-    if moves != terrain.moves and terrain.move_costs is not None:
+    is_same_set = all(getattr(moves, part) == getattr(terrain.moves, part) for part in ("offsets", "lengths", "name"))
+    if not (is_same_set and given_spacing(moves) == given_spacing(terrain.moves)) and terrain.move_costs is not None:
         changed = "the moves" if spacing is None else "the moves and their spacing"
         raise ArgumentError(f"{changed} cannot change, since the grid has a cost or a ban for each of them")
     if charge is None:
         charge = stated_charge(terrain)
     wraps = _read_wrap(terrain.wrap if wrap is None else wrap, terrain.shape, moves)
-    return replace(
-        terrain,
-        moves=moves,
-        wrap=wraps,
-        thin_walls=side_bits(pairs_of(terrain.thin_walls, terrain.moves, terrain.wrap), terrain.shape, moves, wraps),
-        charge=_read_charge(charge, moves),
-        is_charge_stated=charge is not None,
-    )
+    if (sides := terrain.thin_walls) is not None:
+        refuse_jumps(moves)
+        if moves.row_shift != terrain.moves.row_shift:
+            raise ArgumentError("the cells cannot change between squares and hexagons, since the grid has thin_walls")
+        sides = sides_from_planes(wall_planes(sides, moves), moves, wraps)
+    is_stated, charge = charge is not None, _read_charge(charge, moves)
+    return replace(terrain, moves=moves, wrap=wraps, thin_walls=sides, charge=charge, is_charge_stated=is_stated)
 
 
 def stated_charge(terrain: Terrain) -> Charge | None:
@@ -126,11 +127,15 @@ def stated_charge(terrain: Terrain) -> Charge | None:
     return terrain.charge if terrain.is_charge_stated or terrain.charge != _read_charge(None, terrain.moves) else None
 
 
-def read_moves(moves: MoveName | Moves, ndim: int, spacing: Spacing | None = None) -> Moves:
+def read_moves(
+    moves: MoveName | Moves, ndim: int, spacing: Spacing | None = None, corners: Corners | None = None
+) -> Moves:
     if not isinstance(moves, Moves):
         moves = _named_moves(moves, ndim) if type(moves) is str else Moves.named(moves, ndim)
     elif moves.ndim != ndim:
         raise ArgumentError(f"the moves are {moves.ndim}-D but the grid is {ndim}-D")
+    if corners is not None:
+        moves = with_corners(moves, corners)
     return moves if spacing is None else spaced(moves, _read_spacing(spacing, ndim))
 
 
@@ -181,7 +186,7 @@ def _read_wrap(wrap: object, shape: tuple[int, ...], moves: Moves) -> tuple[bool
     return tuple(map(bool, flags))
 
 
-def _read_portals(portals: object, shape: tuple[int, ...]) -> Portals:
+def read_portals(portals: object, shape: tuple[int, ...]) -> Portals:
     if portals is None:
         return NO_PORTALS
     listed = []

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridway.base.arguments import is_list
-from gridway.base.arrays import Indices, Ints
+from gridway.base.arrays import Indices, Ints, Mask
 from gridway.base.errors import ArgumentError, CellError
 from gridway.base.wording import shown
 from gridway.model.cells import Cell, cell_at, cell_indices, cells_at
-from gridway.model.moves import Moves, has_jumps, side_offsets
+from gridway.model.moves import Moves, Offset, has_jumps, side_offsets
 
 CellPairs: TypeAlias = Iterable[Sequence[Cell]] | NDArray[np.integer[Any]]
 SideBits: TypeAlias = NDArray[np.uint8]
@@ -22,14 +22,19 @@ def read_sides(
 ) -> tuple[Indices, SideBits]:
     """Both cells of each pair, and the bit of the side that each shares with the other."""
     ends = _read_pairs(pairs, shape, name)
-    if len(ends) and has_jumps(moves):
-        raise ArgumentError(f"{name} does not apply to {moves.name or 'these'} moves, which jump over cells")
+    if len(ends):
+        refuse_jumps(moves, name)
     cells, others = ends.ravel(), ends[:, ::-1].ravel()
     bits = np.packbits(_neighbours(cells, shape, moves, wrap) == others[:, None], axis=1, bitorder="little").ravel()
     if not bits.all():
         one, other = (cell_at(cell, shape) for cell in ends[bits.argmin() // 2])
         raise CellError(f"{name} has the cells {one} and {other}, which do not share a side")
     return cells, bits
+
+
+def refuse_jumps(moves: Moves, name: str = "thin_walls") -> None:
+    if has_jumps(moves):
+        raise ArgumentError(f"{name} does not apply to {moves.name or 'these'} moves, which jump over cells")
 
 
 def side_bits(pairs: object, shape: tuple[int, ...], moves: Moves, wrap: tuple[bool, ...]) -> SideBits | None:
@@ -49,8 +54,45 @@ def pairs_of(sides: SideBits | None, moves: Moves, wrap: tuple[bool, ...]) -> In
     cells = np.flatnonzero(sides).astype(np.int32)
     others = _neighbours(cells, sides.shape, moves, wrap)
     is_walled = np.unpackbits(sides.ravel()[cells, None], axis=1, count=others.shape[1], bitorder="little").view(bool)
-    keys = np.unique((cells[:, None].astype(np.int64) * sides.size + others)[is_walled & (cells[:, None] <= others)])
+    if any(wraps and size == 2 for wraps, size in zip(wrap, sides.shape, strict=True)):
+        # Two cells may then share two sides, and a drawing may wall just one of them. A pair stands for both.
+        is_walled &= ((others[:, :, None] != others[:, None]) | is_walled[:, None]).all(axis=2)
+    keys = np.sort((cells[:, None].astype(np.int64) * sides.size + others)[is_walled & (cells[:, None] <= others)])
+    keys = keys[np.diff(keys, prepend=-1) != 0]
     return cells_at(np.stack(np.divmod(keys, sides.size), axis=1), sides.shape)
+
+
+def onward_sides(moves: Moves) -> list[int]:
+    """The sides that face later cells. Each wall is on one of them. For squares and cubes they are in axis order."""
+    offsets = side_offsets(moves)[0]
+    return sorted(range(len(offsets)), key=offsets.__getitem__, reverse=True)[: len(offsets) // 2]
+
+
+def wall_planes(sides: SideBits, moves: Moves) -> list[Mask]:
+    """For each onward side, a mask of the cells that have a thin wall there."""
+    return [sides & 1 << side != 0 for side in onward_sides(moves)]
+
+
+def sides_from_planes(planes: Iterable[Mask], moves: Moves, wrap: Sequence[bool]) -> SideBits | None:
+    """The reverse of `wall_planes`. It leaves out walls on an edge that does not wrap, and is None if none remain."""
+    planes, by_row = list(planes), side_offsets(moves)
+    sides, axes = np.zeros(planes[0].shape, np.uint8), tuple(range(moves.ndim))
+    for plane, side in zip(planes, onward_sides(moves), strict=True):
+        for parity, offsets in enumerate(by_row):
+            offset, walls = offsets[side], plane.astype(np.uint8)
+            walls[..., 1 - parity :: 2, :] = 0
+            for axis, step in enumerate(offset):
+                if step and not wrap[axis]:
+                    walls.swapaxes(0, axis)[-1 if step > 0 else 0] = 0
+            facing = by_row[(parity + offset[-2]) % 2].index(tuple(-step for step in offset))
+            sides |= walls << side | np.roll(walls, offset, axes) << facing
+    return sides if sides.any() else None
+
+
+def walled_toward(sides: SideBits, moves: Moves, offset: Offset) -> Mask:
+    """The cells with a thin wall toward the next cell along an axis. Hexagons share those sides too."""
+    bits = np.array([1 << offsets.index(offset) for offsets in side_offsets(moves)], np.uint8)
+    return np.asarray(sides & np.resize(bits, sides.shape[-2])[:, None] != 0)
 
 
 def _read_pairs(pairs: object, shape: tuple[int, ...], name: str) -> Indices:
@@ -68,9 +110,16 @@ def _read_pairs(pairs: object, shape: tuple[int, ...], name: str) -> Indices:
     return cell_indices(array.reshape(-1, len(shape)), shape, f"a cell of {name}").reshape(-1, 2)
 
 
-def _neighbours(cells: Indices, shape: tuple[int, ...], moves: Moves, wrap: tuple[bool, ...]) -> Ints:
+def _neighbours(cells: Indices, shape: tuple[int, ...], moves: Moves, wrap: tuple[bool, ...]) -> Indices:
     """For each cell and side, the flat index of the cell beyond it, or -1."""
-    here = cells_at(cells, shape)
-    there = here[:, None] + np.array(side_offsets(moves))[here[:, -2] % 2]
-    is_inside = ((there >= 0) & (there < shape) | wrap).all(axis=-1)
-    return np.where(is_inside, np.ravel_multi_index(tuple(np.moveaxis(there, -1, 0)), shape, "wrap"), -1)
+    here, by_row = np.unravel_index(cells, shape), np.array(side_offsets(moves), np.int32)
+    steps = by_row[here[-2] % 2] if moves.row_shift else by_row[:1]
+    others, is_outside = np.zeros((2, len(cells), by_row.shape[1]), np.int32)
+    for axis, size in enumerate(shape):
+        there = here[axis].astype(np.int32)[:, None] + steps[..., axis]
+        if wrap[axis]:
+            there %= size
+        else:
+            is_outside |= there.view(np.uint32) >= size
+        others = others * size + there
+    return np.asarray(others | -is_outside)

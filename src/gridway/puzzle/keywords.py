@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from gridway.base.arrays import Floats
 from gridway.grid.grid import Grid
 from gridway.model.cells import Cells
-from gridway.model.moves import MoveName, Moves
+from gridway.model.moves import Corners, MoveName, Moves
 from gridway.model.terrain import Charge, Spacing
 from gridway.puzzle.rule import Rule
 
@@ -31,6 +31,7 @@ class RuleKeywords(TypedDict, total=False):
     slides: Cells | None
     slide_cost: float
     moves: MoveName | Moves
+    corners: Corners
     wrap: bool | Sequence[bool]
     charge: Charge
     spacing: Spacing

@@ -55,7 +55,7 @@ ARGUMENTS = (
     "slides",
     "slide_cost",
 )
-GRID_ARGUMENTS = ("moves", "wrap", "charge", "spacing")
+GRID_ARGUMENTS = ("moves", "wrap", "charge", "spacing", "corners")
 PLAIN_LEGEND = Legend()
 
 
@@ -131,8 +131,8 @@ class Maze:
         Args:
             text: A character a cell.
             legend: What the characters mean, beyond the defaults that `Legend` lists.
-            **rules: Any keyword of `Maze`, and the grid's `moves`, `wrap`, `charge` and `spacing`. They replace what
-                the text says.
+            **rules: Any keyword of `Maze`, and the grid's `moves`, `corners`, `wrap`, `charge` and `spacing`. They
+                replace what the text says.
 
         Raises:
             FormatError: The text is empty or ragged, or has a character with no meaning.
@@ -141,7 +141,7 @@ class Maze:
         return maze_from(to_characters(numbered_rows(text), meanings(legend)), legend, dict(rules), Origin())
 
     def replace(self, **changes: Unpack[MazeChanges]) -> Maze:
-        """A copy with some arguments changed. It also takes the grid's `moves`, `wrap`, `charge` and `spacing`.
+        """A copy with some arguments changed. It also takes `moves`, `corners`, `wrap`, `charge` and `spacing`.
 
         The fire of a text spreads anew over a changed grid. Deadlines that were given stay as they are.
         With `metres=True`, the `start`, `exits`, `via` and `collect` given here are `(x, y)` in the maze's `frame`.

@@ -1,8 +1,8 @@
 """Which sides between cells a picture may draw as walls: those that no move crosses.
 
-`move_costs` can forbid the step between two neighbours while a diagonal or a longer move still gets past. A move
-follows the line between its cells' centres. Where that line meets a corner, it crosses the walls there only if they
-close every way around the corner.
+`move_costs` can forbid the step between two neighbours while a diagonal or a longer move still gets past, and a move
+that cuts corners can slip between a thin wall and a wall cell. A move follows the line between its cells' centres.
+Where that line meets a corner, it crosses the walls there only if they close every way around the corner.
 """
 
 import math
@@ -15,11 +15,14 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from gridway.base.arrays import Ints, Mask
-from gridway.model.moves import corner_guards
+from gridway.grid.grid import Grid, engine_of
+from gridway.model.thin_walls import walled_toward
 from gridway.puzzle.maze import Maze
+from gridway.search.views.allowed_moves import allowed_moves
 
 # For the last two axes, the cells whose side toward the next row, or the next column, is meant.
 Sides: TypeAlias = dict[int, Mask]
+HIDDEN_WALLS = "thin walls between planes are not shown"
 
 
 class ThinWalls(NamedTuple):
@@ -29,16 +32,29 @@ class ThinWalls(NamedTuple):
     crossed: Sides  # By some other move.
 
 
+def has_barriers(grid: Grid) -> bool:
+    """Whether anything between the cells may need drawing."""
+    return grid.move_costs is not None or engine_of(grid).terrain.thin_walls is not None
+
+
+def has_walls_between_planes(grid: Grid) -> bool:
+    sides = engine_of(grid).terrain.thin_walls
+    return sides is not None and sides.ndim == 3 and bool(walled_toward(sides, grid.moves, (1, 0, 0)).any())
+
+
 def thin_walls(maze: Maze) -> ThinWalls:
-    grid = maze.grid
+    grid, sides = maze.grid, engine_of(maze.grid).terrain.thin_walls
     ndim, closed = len(grid.shape), {}
     for axis in (ndim - 2, ndim - 1):
         step = np.eye(ndim, dtype=np.int64)[axis]
         direct = [move for move, offset in enumerate(grid.moves.offsets) if (np.abs(offset) == step).all()]
-        closed[axis] = ~grid.walls & _at(~grid.walls, step) & _stays_inside(maze, step) & bool(direct)
+        closed[axis] = _stays_inside(maze, step) & bool(direct)
         for move in direct:
             is_forward = grid.moves.offsets[move][axis] > 0
             closed[axis] &= _at(_is_forbidden(maze, move), 0 * step if is_forward else step)
+        if sides is not None:
+            closed[axis] |= walled_toward(sides, grid.moves, tuple(step.tolist()))
+        closed[axis] &= ~grid.walls & _at(~grid.walls, step)
     crossed = crossed_sides(maze, closed)
     return ThinWalls({axis: closed[axis] & ~crossed[axis] for axis in closed}, crossed)
 
@@ -49,8 +65,9 @@ def crossed_sides(maze: Maze, walls: Sides) -> Sides:
     if not any(mask.any() for mask in walls.values()):
         return crossed
     grid = maze.grid
-    for move, offset in enumerate(grid.moves.offsets):
-        if not (starts := _starts(maze, move)).any():
+    allowed = allowed_moves(engine_of(grid).terrain, range(len(grid.moves)), onto_walls=bool(maze.breaks))
+    for offset, starts in zip(grid.moves.offsets, allowed, strict=True):
+        if not starts.any():
             continue
         # Whole laps of a wrapped axis are not drawn.
         laps = [
@@ -87,17 +104,6 @@ def _borders(offset: Sequence[int]) -> Iterator[tuple[Ints, list[int]]]:
     for _, axes in sorted(axes_at.items()):
         yield cell.copy(), axes
         cell[axes] += np.sign(offset)[axes]
-
-
-def _starts(maze: Maze, move: int) -> Mask:
-    """The cells from which a route may make a move."""
-    grid = maze.grid
-    offset = grid.moves.offsets[move]
-    can_stand = ~grid.walls | bool(maze.breaks)
-    starts = can_stand & _at(can_stand, offset) & _stays_inside(maze, offset) & ~_is_forbidden(maze, move)
-    for guard in corner_guards(grid.moves, offset):
-        starts &= ~_at(grid.walls, guard)
-    return starts
 
 
 def _is_forbidden(maze: Maze, move: int) -> Mask:

@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 from gridway._kernels.geometry.distance_transform import spread_parabolas
 from gridway.base.arrays import Floats, Indices, Ints, Mask
 from gridway.model.cells import cells_at, indices_of
+from gridway.model.moves import side_offsets
 from gridway.model.terrain import Terrain
+from gridway.model.thin_walls import onward_sides, wall_planes
 from gridway.search.engine import Engine
 
 HEX_SPACING = (math.sqrt(3) / 2, 0.5)  # Between rows, and between half columns.
@@ -33,7 +35,18 @@ def _transform(
     if is_hex := terrain.moves.row_shift > 0:
         arrays, spacing = [np.repeat(array, 2, axis=1) for array in arrays], HEX_SPACING
         arrays[0][::2, 1::2] = arrays[0][1::2, ::2] = math.inf
-    for axis, wraps in enumerate(terrain.wrap):
+    arrays = _along_each_axis(arrays, spacing, terrain.wrap, reach)
+    if is_hex:
+        for array in arrays:
+            array[1::2, ::2] = array[1::2, 1::2]
+        arrays = [array[:, ::2] for array in arrays]
+    return arrays[0], None if owners is None else arrays[1]
+
+
+def _along_each_axis(
+    arrays: list[NDArray[Any]], spacing: Sequence[float], wrap: tuple[bool, ...], reach: float
+) -> list[NDArray[Any]]:
+    for axis, wraps in enumerate(wrap):
         size = arrays[0].shape[axis]
         margin = int(min(size // 2, reach / spacing[axis]) + 1) if wraps else 0
         lapped = np.arange(-margin, size + margin)
@@ -41,11 +54,27 @@ def _transform(
         lines, *named = (array.reshape(-1, len(lapped)) for array in arrays)
         spread_parabolas(lines, spacing[axis] ** 2, *named)
         arrays = [np.moveaxis(array[..., margin : margin + size], -1, axis) for array in arrays]
+    return arrays
+
+
+def squared_clearance(terrain: Terrain, reach: float = math.inf) -> Floats:
+    """As `squared_gaps`, to the centres of walls and of thin walls."""
+    if terrain.thin_walls is None:
+        return squared_gaps(terrain, terrain.blocked, reach)
+    # On a lattice that is twice as fine, the middle of each side is a point too.
+    moves, is_hex = terrain.moves, terrain.moves.row_shift > 0
+    scales = (2, 4) if is_hex else (2,) * moves.ndim
+    spacing = np.divide(HEX_SPACING if is_hex else terrain.spacing, 2).tolist()
+    centres = [index * scale for index, scale in zip(np.indices(terrain.shape, sparse=True), scales, strict=True)]
     if is_hex:
-        for array in arrays:
-            array[1::2, ::2] = array[1::2, 1::2]
-        arrays = [array[:, ::2] for array in arrays]
-    return arrays[0], None if owners is None else arrays[1]
+        centres[1] = centres[1] + centres[0] % 4
+    squares = np.full(np.multiply(terrain.shape, scales), math.inf)
+    offsets = [(0,) * moves.ndim, *(side_offsets(moves)[0][side] for side in onward_sides(moves))]
+    for offset, mask in zip(offsets, [terrain.blocked, *wall_planes(terrain.thin_walls, moves)], strict=True):
+        steps = (offset[0], 2 * offset[1] + offset[0]) if is_hex else offset
+        places = zip(np.broadcast_arrays(*centres), steps, squares.shape, strict=True)
+        squares[tuple((centre[mask] + step) % size for centre, step, size in places)] = 0
+    return np.asarray(_along_each_axis([squares], spacing, terrain.wrap, reach)[0][tuple(centres)])
 
 
 def nearest_open(engine: Engine, cells: Indices) -> Indices:
@@ -75,7 +104,7 @@ def _nearest_in_window(engine: Engine, walls: Ints) -> Indices:
 
 def inflated_walls(terrain: Terrain, radius: float) -> Mask:
     """Every cell whose centre is within the radius of a wall's centre."""
-    squares = squared_gaps(terrain, terrain.blocked, radius)
+    squares = squared_clearance(terrain, radius)
     return np.ascontiguousarray(squares <= radius * radius * (1 + 1e-12))
 
 

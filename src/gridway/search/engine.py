@@ -87,7 +87,7 @@ class Engine(PairQueries):
         self.pair_pool = self.pool(PAIR)
 
     def wall_snapshot(self) -> WallSnapshot:
-        return WallSnapshot(self.base.blocked_bits, self.base.shape, self.cells)
+        return WallSnapshot(self.base.blocked_bits, self.base.shape, self.cells, self.base.thin_walls)
 
     def obstacles(self) -> ObstaclesOrReason:
         """What every path on this version keeps out of."""

@@ -7,6 +7,7 @@ A footprint with very many runs goes to a fast Fourier transform instead, whose 
 
 import math
 from collections import defaultdict
+from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
@@ -15,6 +16,7 @@ from numpy.typing import NDArray
 from gridway._kernels.geometry.shifted_or import or_shifted
 from gridway.base.arrays import Mask
 from gridway.model.terrain import Terrain
+from gridway.model.thin_walls import sides_from_planes, wall_planes
 
 Bits: TypeAlias = NDArray[np.uint8]
 # For each byte of a footprint, and each power of two: the offsets, in bytes, at which a column of that many begins.
@@ -26,17 +28,33 @@ ORS_PER_TRANSFORM = 8000
 BAND = 2**17
 
 
-def misfits(terrain: Terrain, footprint: Mask) -> Mask:
+def for_footprint(terrain: Terrain, footprint: Mask) -> Terrain:
+    """The terrain on which a single cell moves as the shape does on this one."""
+    wrap = terrain.wrap
+    walls = misfits(terrain.blocked, wrap, footprint)
+    if terrain.thin_walls is None:
+        return replace(terrain, walls=walls)
+    is_inside, planes = ~misfits(np.zeros_like(walls), wrap, footprint), []
+    for axis, plane in enumerate(wall_planes(terrain.thin_walls, terrain.moves)):
+        has_next = footprint & np.roll(footprint, -1, axis)
+        has_next.swapaxes(0, axis)[-1] = False
+        if has_next.any():
+            walls |= misfits(plane, wrap, has_next)
+        planes.append(misfits(plane, wrap, footprint) & is_inside & np.roll(is_inside, -1, axis))
+    return replace(terrain, walls=walls, thin_walls=sides_from_planes(planes, terrain.moves, wrap))
+
+
+def misfits(blocked: Mask, wrap: tuple[bool, ...], footprint: Mask) -> Mask:
     """Where a shape, with its first corner on the cell, would cover a wall or leave the grid."""
-    blocked, fitting = terrain.blocked, []
-    for axis, (wraps, size) in enumerate(zip(terrain.wrap, terrain.shape, strict=True)):
+    fitting = []
+    for axis, (wraps, size) in enumerate(zip(wrap, blocked.shape, strict=True)):
         others = tuple(other for other in range(footprint.ndim) if other != axis)
         span = int(np.flatnonzero(footprint.any(axis=others))[-1]) + 1
         if span > size and not wraps:
-            return np.ones(terrain.shape, bool)
+            return np.ones(blocked.shape, bool)
         footprint = _folded(footprint, axis, min(span, size))
         fitting.append(size if wraps else size - span + 1)
-    walls, inside = np.ones(terrain.shape, bool), tuple(map(slice, fitting))
+    walls, inside = np.ones(blocked.shape, bool), tuple(map(slice, fitting))
     walls[inside] = _dilated(blocked, footprint, fitting)[inside]
     return walls
 

@@ -13,4 +13,12 @@ class MoveTable:
     def __init__(
         self, size: Sequence[int], wraps: Sequence[bool], ndim: int, shear: float, steps: Sequence[object]
     ) -> None: ...
+    def targets(
+        self,
+        cells: CellStore,
+        origins: NDArray[np.int32],
+        moves: Sequence[int] | slice,
+        backward: bool = False,
+        onto_walls: bool = False,
+    ) -> NDArray[np.int32]: ...
     def exits(self, cells: CellStore, backward: bool = False) -> NDArray[np.uint8]: ...

@@ -175,6 +175,34 @@ cdef class MoveTable:
                     places[(size.x - 1 - x) * stride] = first + self.places.x - 1 - x
                 places += size.x * stride
 
+    def targets(self, CellStore cells, const int32_t[::1] origins, moves, bint backward=False, bint onto_walls=False):
+        """By cell and move, the cell that the step leads to, or -1 if it is not allowed. Any moves and version will do.
+
+        `moves` are positions in the Moves. With `onto_walls`, a step's two ends need not be open.
+        """
+        cdef const int32_t[::1] ranks = np.argsort(self.columns).astype(np.int32)[moves]
+        cdef int32_t[:, ::1] targets = np.full((origins.shape[0], ranks.shape[0]), -1, np.int32)
+        cdef uint8_t closed = 0 if onto_walls else CLOSED
+        cdef uint8_t around[PROBES]
+        cdef const Step* step
+        cdef Point here, there
+        cdef int32_t cell, target
+        cdef Py_ssize_t at, move
+        with nogil:
+            for at in range(origins.shape[0]):
+                cell = origins[at]
+                if state_at(cells, cell) & closed:
+                    continue
+                here = point_in(&self.space, cell)
+                look_around(self, cells, cell, here, around)
+                for move in range(ranks.shape[0]):
+                    step = steps_from(self, backward, here.y) + ranks[move]
+                    target = target_of(&self.space, cell, here, step, &there)
+                    if target >= 0 and not state_at(cells, target) & closed and has_open_way(step, around):
+                        if not is_forbidden(self, cells, target if backward else cell, ranks[move]):
+                            targets[at, move] = target
+        return targets.base
+
     def exits(self, CellStore cells, bint backward=False):
         """The exits of the unedited grid, as rows of bytes with the lowest bit first."""
         cdef uint8_t[:, ::1] exits = np.empty((cells.count, (self.count + 7) // 8), np.uint8)

@@ -1,7 +1,7 @@
 """The cells under the line between two cells' centres, in 2-D or 3-D, decided in integers.
 
 Along an axis of span n, the line crosses its kth border at (2k + 1) / 2n of its length. Where it crosses several
-at once, it passes an edge or a corner, and may do so only if open cells that share sides lead round that.
+at once, it passes an edge or a corner, and may do so only if open cells that share open sides lead round that.
 """
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from libc.math cimport INFINITY, sqrt
 from libc.stdint cimport INT64_MAX, int32_t, int64_t, uint8_t
 
-from gridway._kernels.common.cell_store cimport CellStore, cost_at
+from gridway._kernels.common.cell_store cimport CellStore, cost_at, state_at
 from gridway._kernels.common.interruptible cimport Meter, spend
 
 cdef enum:
@@ -18,14 +18,17 @@ cdef enum:
 cdef object empty = np.empty
 
 
-cdef bint is_passable(CellStore cells, int32_t cell, const int32_t* strides, int axes) noexcept nogil:
-    """Whether open cells lead from this one to that a step away along each of some axes, given as bits."""
+cdef bint is_passable(
+    CellStore cells, int32_t cell, const int32_t* strides, const uint8_t* sides, int axes
+) noexcept nogil:
+    """Whether open cells and sides lead from this cell to that a step away along each of some axes, given as bits."""
+    cdef uint8_t state = state_at(cells, cell)
     cdef int axis
-    if axes & (axes - 1) == 0:
-        return True
     for axis in range(3):
-        if axes >> axis & 1 and cost_at(cells, cell + strides[axis]) < INFINITY:
-            if is_passable(cells, cell + strides[axis], strides, axes ^ 1 << axis):
+        if axes >> axis & 1 and not state & sides[axis]:
+            if axes == 1 << axis or cost_at(cells, cell + strides[axis]) < INFINITY and is_passable(
+                cells, cell + strides[axis], strides, sides, axes ^ 1 << axis
+            ):
                 return True
     return False
 
@@ -37,6 +40,7 @@ cdef inline double mean_cost(
     cdef int64_t turns[3]  # When each axis next crosses a border, as a share of `whole`.
     cdef int64_t paces[3]
     cdef int32_t strides[3]
+    cdef uint8_t sides[3]  # The bit of the side by which the line leaves a cell along each axis.
     cdef int64_t whole = 2, now, before = 0
     cdef int32_t cell = 0, last = 0, stride = 1, step
     cdef double total = 0, cost
@@ -44,6 +48,10 @@ cdef inline double mean_cost(
     for axis in reversed(range(ndim)):
         paces[axis] = end[axis] - start[axis] if end[axis] > start[axis] else start[axis] - end[axis]
         strides[axis] = stride if end[axis] > start[axis] else -stride
+        if ndim == 2:
+            sides[axis] = 4 >> axis if end[axis] > start[axis] else 1 << 3 * axis
+        else:
+            sides[axis] = 32 >> axis if end[axis] > start[axis] else 1 << axis
         cell, last = cell + <int32_t>start[axis] * stride, last + <int32_t>end[axis] * stride
         stride *= cells.shape[axis]
         whole *= max(paces[axis], 1)
@@ -59,7 +67,7 @@ cdef inline double mean_cost(
             axes |= (turns[axis] == now) << axis
             step += strides[axis] & -<int32_t>(turns[axis] == now)
             turns[axis] += paces[axis] & -<int64_t>(turns[axis] == now)
-        if axes & (axes - 1) and not is_passable(cells, cell, strides, axes):
+        if (axes & (axes - 1) or cells.has_thin_walls) and not is_passable(cells, cell, strides, sides, axes):
             return INFINITY
         if is_priced:
             total, before = total + cost * (now - before), now
@@ -97,7 +105,7 @@ cdef bint is_clear(const uint8_t* walls, int64_t width, const int64_t* start, co
 
 
 cdef double line_cost(CellStore cells, const int64_t* start, const int64_t* end, bint is_priced) noexcept nogil:
-    if cells.ndim == 2 and not (is_priced or cells.edited_cells or cells.costs or cells.narrow_costs):
+    if cells.ndim == 2 and not (is_priced or cells.edited_cells or cells.costs or cells.narrow_costs or cells.sides):
         return 0 if is_clear(cells.walls, cells.shape[1], start, end) else INFINITY
     # Constant arguments let the compiler unroll the commonest cases.
     if cells.ndim == 3:

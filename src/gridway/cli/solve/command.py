@@ -86,8 +86,9 @@ def solve(files: tuple[str, ...], jobs: str, scheduler: str | None, as_json: boo
         raise ArgumentError("standard input can be read only once, but - is given again")
     if flags.heat and (flags.out is None or is_geojson(flags.out)):
         raise ArgumentError("--heat colours a picture; name one with --out")
-    if flags.any_angle and flags.moves is not None:
-        raise ArgumentError("--any-angle goes in every direction, so it does not work with --moves")
+    for name in ("moves", "corners"):
+        if flags.any_angle and getattr(flags, name) is not None:
+            raise ArgumentError(f"--any-angle goes in every direction, so it does not work with --{name}")
     job = Job(
         rules=StatedRules(flags, metres=flags.metres),
         format=format_named(flags.format),

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from types import SimpleNamespace
 from typing import Any
 
@@ -18,16 +19,18 @@ from gridway.cli.values import (
     read_amount,
     read_cell,
     read_cells,
+    read_corners,
     read_count,
     read_facing,
     read_moves,
     read_points,
     refusal,
 )
-from gridway.grid.grid import Grid
+from gridway.grid.grid import Grid, engine_of, grid_of
 from gridway.model.cells import one_index
 from gridway.model.moves import NAMES
 from gridway.model.terrain import CHARGES, Portal
+from gridway.model.terrain_input import read_portals
 from gridway.puzzle.maze import Maze
 
 AXES = {"row": (True, False), "col": (False, True), "column": (False, True)}
@@ -35,6 +38,7 @@ AXES = {"row": (True, False), "col": (False, True), "column": (False, True)}
 RULE_OPTIONS = [
     Option(["--legend"], multiple=True, metavar="ROLE=CHARS", help="What characters mean, like wall=1."),
     Option(["--moves"], metavar="NAME", help=f"{', '.join(NAMES)}, or a leaper like 3,1."),
+    Option(["--corners"], metavar="never|one|always", help="When a diagonal move may pass walls."),
     Option(["--charge"], metavar="entered|crossed", help="Pay for the cell entered, or for all under a step's line."),
     Option(["--spacing"], metavar="SIZE[,SIZE]", help="A cell's size, or its size along each axis, like 30,20."),
     Option(["--start"], multiple=True, metavar="ROW,COL", help="Start here, not at S."),
@@ -111,6 +115,8 @@ def _movement(flags: SimpleNamespace) -> dict[str, Any]:
     rules: dict[str, Any] = {}
     if flags.moves is not None:
         rules["moves"] = read_moves(flags.moves)
+    if flags.corners is not None:
+        rules["corners"] = read_corners(flags.corners)
     if flags.charge is not None:
         rules["charge"] = flags.charge.strip().lower()
         if rules["charge"] not in CHARGES:
@@ -170,8 +176,7 @@ def _with_portals(maze: Maze, portals: list[Portal]) -> Grid:
     for here, there, _ in portals:
         for end in (here, there):
             one_index(end, grid.shape, "a portal's end", None if maze.breaks else grid.walls.take)
-    kept = {name: getattr(grid, name) for name in ("walls", "costs", "moves", "move_costs", "wrap", "charge")}
-    return Grid(**kept, portals=[*grid.portals, *portals])
+    return grid_of(replace(engine_of(grid).terrain, portals=read_portals([*grid.portals, *portals], grid.shape)))
 
 
 def _earliest(maze: Maze, deadlines: list[tuple[list[Cell] | None, float]]) -> Floats:

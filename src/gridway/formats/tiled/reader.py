@@ -45,8 +45,9 @@ def read_tiled(
     others, places = without_places(rules, metres)
     is_hex = stagger is not None and getattr(moves := rules.get("moves", "hex"), "name", moves) == "hex"
     if is_hex:
-        if rules.get("spacing") is not None:
-            raise ArgumentError("spacing needs square or oblong cells, and this map has hexagons")
+        for name in ("spacing", "corners"):
+            if rules.get(name) is not None:
+                raise ArgumentError(f"{name} needs square or oblong cells, and this map has hexagons")
         others["moves"] = "hex" if stagger == HEX_MOVES else "king"
     maze = maze_from(*tile_characters(tiles, legend), others, origin)
     if is_hex and stagger and stagger != HEX_MOVES:

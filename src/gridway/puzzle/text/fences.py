@@ -1,15 +1,13 @@
-"""Walls that lie between cells, and the moves that they ban."""
+"""The walls that a drawing has between its cells."""
 
-import math
+from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
-
-from gridway.base.arrays import Floats, Mask
+from gridway.base.arrays import Mask
 from gridway.base.errors import ArgumentError
-from gridway.model.moves import MoveName, Moves, unspaced
-
-MOVES: tuple[MoveName, ...] = ("orthogonal", "king", "octile")
+from gridway.grid.grid import Grid, engine_of, grid_of
+from gridway.model.moves import has_jumps
+from gridway.model.thin_walls import sides_from_planes
 
 
 class Fences(NamedTuple):
@@ -18,23 +16,19 @@ class Fences(NamedTuple):
     above: Mask  # A row more than the maze has.
     left: Mask  # A column more.
 
+    def planes(self) -> list[Mask]:
+        """The walls below each cell, and to its right. Across a wrapped edge, a move passes both outer walls."""
+        below, right = self.above[1:].copy(), self.left[:, 1:].copy()
+        below[-1] |= self.above[0]
+        right[:, -1] |= self.left[:, 0]
+        return [below, right]
 
-def move_lengths(fences: Fences, moves: Moves) -> Floats:
-    """Each move's length from each cell. A diagonal needs one way round its post open, and for octile both."""
-    if unspaced(moves) not in [Moves.named(name) for name in MOVES]:
-        raise ArgumentError(f"walls between cells work with {', '.join(MOVES)} moves, which pass from cell to cell")
-    above, left = fences
-    # Across a wrapped edge, a move passes both outer walls.
-    north, west = ~above[:-1], ~left[:, :-1]
-    north[0] &= ~above[-1]
-    west[:, 0] &= ~left[:, -1]
-    opens = {(-1, 0): north, (0, -1): west, (1, 0): np.roll(north, -1, 0), (0, 1): np.roll(west, -1, 1)}
 
-    def is_open(down: int, right: int) -> Mask:
-        if not (down and right):
-            return opens[down, right]
-        down_first = opens[down, 0] & np.roll(opens[0, right], -down, 0)
-        right_first = opens[0, right] & np.roll(opens[down, 0], -right, 1)
-        return down_first | right_first if moves.cuts_corners else down_first & right_first
-
-    return np.where(np.stack([is_open(*offset) for offset in moves.offsets], axis=-1), moves.lengths, math.inf)
+def with_fences(grid: Grid, fences: Fences) -> Grid:
+    moves = grid.moves
+    if moves.row_shift or has_jumps(moves):
+        raise ArgumentError(
+            "these walls between square cells work with moves that pass from cell to cell, "
+            "such as orthogonal, king, octile and sixteen"
+        )
+    return grid_of(replace(engine_of(grid).terrain, thin_walls=sides_from_planes(fences.planes(), moves, grid.wrap)))

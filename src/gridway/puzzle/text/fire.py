@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from gridway.base.arrays import Floats
-from gridway.grid.grid import Grid
+from gridway.grid.grid import Grid, engine_of
 from gridway.model.moves import Moves, spaced
+from gridway.model.thin_walls import walled_toward
 from gridway.puzzle.text.characters import Characters
-from gridway.puzzle.text.fences import move_lengths
 from gridway.puzzle.text.legend import Legend, character_costs
 
 SPREAD = Moves.named("orthogonal")
@@ -38,17 +38,16 @@ def burning_times(characters: Characters, legend: Legend, grid: Grid) -> Floats 
 
 
 def _delays(characters: Characters, legend: Legend, grid: Grid) -> Floats | None:
-    """For each step of the fire 1, or inf at a thin wall, which is a step that is banned both ways."""
-    offsets = grid.moves.offsets
-    if grid.move_costs is None or grid.moves.row_shift or not set(SPREAD.offsets) <= set(offsets):
-        return None
-    is_banned, is_arrow = np.isinf(grid.move_costs), characters.has(legend.arrows)
-    drawn = move_lengths(characters.fences, SPREAD) if characters.fences else np.ones(len(SPREAD))
-    shut = []
-    for move, (down, right) in enumerate(SPREAD.offsets):
-        back = -down, -right
-        out, home = is_banned[..., offsets.index((down, right))], is_banned[..., offsets.index(back)]
-        # Two arrows may ban it with no wall between them.
-        only_arrows = is_arrow & np.roll(is_arrow, back, (0, 1)) & np.isfinite(drawn[..., move])
-        shut.append(out & np.roll(home, back, (0, 1)) & ~only_arrows)
-    return np.where(np.stack(shut, axis=-1), math.inf, 1.0)
+    """For each step of the fire 1, or inf at a thin wall and where `move_costs` bans a step both ways."""
+    offsets, sides, shut = grid.moves.offsets, engine_of(grid).terrain.thin_walls, []
+    if sides is not None:
+        shut.append([walled_toward(sides, grid.moves, offset) for offset in SPREAD.offsets])
+    if grid.move_costs is not None and not grid.moves.row_shift and set(SPREAD.offsets) <= set(offsets):
+        is_banned, is_arrow = np.isinf(grid.move_costs), characters.has(legend.arrows)
+        shut.append([])
+        for down, right in SPREAD.offsets:
+            back = -down, -right
+            out, home = is_banned[..., offsets.index((down, right))], is_banned[..., offsets.index(back)]
+            # Two arrows may ban it with no wall between them.
+            shut[-1].append(out & np.roll(home, back, (0, 1)) & ~(is_arrow & np.roll(is_arrow, back, (0, 1))))
+    return np.where(np.moveaxis(np.any(shut, axis=0), 0, -1), math.inf, 1.0) if shut else None

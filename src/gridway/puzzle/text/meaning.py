@@ -15,7 +15,7 @@ from gridway.model.moves import COMPASS, Moves, passed_by, true_vector
 from gridway.model.terrain import Portal
 from gridway.model.terrain_input import read_moves
 from gridway.puzzle.text.characters import Characters
-from gridway.puzzle.text.fences import move_lengths
+from gridway.puzzle.text.fences import with_fences
 from gridway.puzzle.text.fire import burning_times
 from gridway.puzzle.text.legend import Legend, character_costs, meanings
 
@@ -32,14 +32,11 @@ def maze_arguments(characters: Characters, legend: Legend, given: dict[str, Any]
         return np.argwhere(characters.has(wanted))
 
     given = dict(given)
-    moves = read_moves(given.pop("moves", "orthogonal"), 2, given.pop("spacing", None))
+    moves = read_moves(given.pop("moves", "orthogonal"), 2, given.pop("spacing", None), given.pop("corners", None))
     costs = _costs(characters, character_costs(legend), present)
     if characters.costs is not None:
         costs = np.where(np.isnan(characters.costs), 1 if costs is None else costs, characters.costs)
     lengths = _arrow_lengths(characters, legend.arrows, moves) if having("arrows") else None
-    if characters.fences:
-        fenced = move_lengths(characters.fences, moves)
-        lengths = fenced if lengths is None else np.maximum(lengths, fenced)
     grid = Grid(
         walls=characters.has(having("wall")),
         costs=costs,
@@ -49,6 +46,8 @@ def maze_arguments(characters: Characters, legend: Legend, given: dict[str, Any]
         charge=given.pop("charge", None),
         portals=[way for mark in having("portals") for way in _portal(characters, mark, legend.portal_cost)],
     )
+    if characters.fences:
+        grid = with_fences(grid, characters.fences)
     levers = [character for character in having("via") if character not in legend.via]
     doors: dict[str, str] = {}
     for key, door in zip(legend.keys, legend.doors, strict=False):

@@ -3,24 +3,18 @@
 import unicodedata
 from collections.abc import Iterator
 from itertools import chain, groupby
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gridway.base.arrays import Ints
 from gridway.model.moves import passed_over
 from gridway.model.path import Path
 from gridway.puzzle.maze import Maze, origin_of
-from gridway.puzzle.text.fences import Fences
 from gridway.puzzle.text.legend import meanings
 from gridway.render.marked_cells import marked_places, surfaces
-from gridway.render.thin_walls import crossed_sides
+from gridway.render.output.walled_text import Span, Spans, is_walled, walled_lines, walled_size
+from gridway.render.thin_walls import HIDDEN_WALLS, has_walls_between_planes
 from gridway.render.traced_line import TracedLine
-
-# A piece of text, and its role: "wall", "floor", "route", "note" or that of a marked place.
-Span = tuple[str, str]
-Spans = NDArray[Any]  # A span for each cell.
 
 # For a cell with no character of its own, the first symbol that the maze does not use for something else.
 PLACES = {
@@ -54,8 +48,8 @@ TO_ASCII = str.maketrans("↑→↓←↗↘↙↖↔↕", "^>v</\\/\\=|")
 def text_size(maze: Maze, path: Path | None) -> tuple[int, int]:
     """The lines and columns that `text_lines` takes, without its caption."""
     *planes, height, width = maze.grid.shape
-    if _fences(maze) is not None:
-        return 2 * height + 1, 4 * width + 1
+    if is_walled(maze):
+        return walled_size(maze, _cell_width(maze, path))
     lines = (height + 1) * planes[0] - 1 if planes else height
     return lines, width * _cell_width(maze, path) + (maze.grid.moves.row_shift > 0)
 
@@ -67,49 +61,20 @@ def text_lines(maze: Maze, path: Path | None, *, ascii_only: bool = False) -> It
         for cell, glyph in _route_glyphs(maze, path).items():
             if cells[cell][1] not in PLACES:
                 cells[cell] = (glyph.translate(TO_ASCII) if ascii_only else glyph, "route")
-    fences = _fences(maze)
-    lines = _packed(cells, maze, _cell_width(maze, path)) if fences is None else _fenced(cells, _intact(maze, fences))
-    for line in chain(lines, filter(None, [_caption(cells)])):
+    lines = (walled_lines if is_walled(maze) else _packed)(maze, cells, _cell_width(maze, path))
+    note = [(HIDDEN_WALLS, "note")] * has_walls_between_planes(maze.grid)
+    for line in chain(lines, filter(None, [_caption(cells), note])):
         yield [(text, FAMILIES.get(role, role)) for text, role in line]
 
 
-def _packed(cells: Spans, maze: Maze, width: int) -> Iterator[list[Span]]:
+def _packed(maze: Maze, cells: Spans, cell_width: int) -> Iterator[list[Span]]:
     *_, height, across = maze.grid.shape
     for line, row in enumerate(cells.reshape(-1, across)):
         if line and line % height == 0:
             yield []
         shift = [(" ", "floor")] if maze.grid.moves.row_shift and line % 2 else []
         runs = groupby(row, key=lambda cell: cell[1])
-        yield shift + [("".join(text.rjust(width) for text, _ in run), role) for role, run in runs]
-
-
-def _fenced(cells: Spans, fences: Fences) -> Iterator[list[Span]]:
-    """Draw the cells three columns wide, with posts and walls between them."""
-    for row, above in enumerate(fences.above):
-        yield [("+" + "".join("---+" if is_wall else "   +" for is_wall in above), "wall")]
-        if row < len(cells):
-            bars: list[Span] = [("|" if is_wall else " ", "wall") for is_wall in fences.left[row]]
-            insides = [("   " if (text, role) == (".", "floor") else f" {text} ", role) for text, role in cells[row]]
-            yield [*chain.from_iterable(zip(bars, insides, strict=False)), bars[-1]]
-
-
-def _fences(maze: Maze) -> Fences | None:
-    characters = origin_of(maze).characters
-    is_current = characters and characters.codes.shape == maze.grid.shape and maze.grid.move_costs is not None
-    return characters.fences if characters and is_current else None
-
-
-def _intact(maze: Maze, fences: Fences) -> Fences:
-    """The text's walls, without any that a move crosses, as it may if the grid was replaced."""
-    above, left = fences.above.copy(), fences.left.copy()
-    # Across a wrapped edge, a move passes both outer walls.
-    below, right = above[1:].copy(), left[:, 1:].copy()
-    below[-1] |= above[0]
-    right[:, -1] |= left[:, 0]
-    below, right = crossed_sides(maze, {0: below, 1: right}).values()
-    above &= ~np.concatenate([below[-1:], below])
-    left &= ~np.concatenate([right[:, -1:], right], axis=1)
-    return Fences(above, left)
+        yield shift + [("".join(text.rjust(cell_width) for text, _ in run), role) for role, run in runs]
 
 
 def _is_numbered(maze: Maze) -> bool:

@@ -13,6 +13,7 @@ from gridway.base.arrays import Floats, Ints, Mask
 from gridway.grid.grid import Grid, engine_of
 from gridway.model.moves import MoveName, Moves
 from gridway.puzzle.maze import Maze, origin_of, rules_of
+from gridway.render.thin_walls import has_barriers
 from gridway.search.clearance import squared_gaps
 
 MOVES: tuple[MoveName, ...] = ("orthogonal", "king", "octile")
@@ -27,7 +28,7 @@ def along_the_middle(maze: Maze, legs: list[Ints]) -> Centred | None:
     """The legs, centred. None if corridors have no middle, or if the very cells matter, as on a robot's map."""
     grid = maze.grid
     terrain = engine_of(grid).terrain
-    is_plain = terrain.is_regular and grid.costs is None and grid.move_costs is None and origin_of(maze).frame is None
+    is_plain = terrain.is_regular and grid.costs is None and not has_barriers(grid) and origin_of(maze).frame is None
     has_rules = maze.breaks or maze.deadlines is not None or maze.doors or rules_of(maze).is_dynamic
     if not is_plain or has_rules or grid.moves not in map(Moves.named, MOVES):
         return None

@@ -16,6 +16,7 @@ from gridway.render.scene.layout import Layout
 from gridway.render.scene.marks import SQUARE, marks, surface_signs
 from gridway.render.scene.route import Route
 from gridway.render.scene.shapes import Label, Lines, Scene, Shape, Stamps
+from gridway.render.thin_walls import has_barriers
 
 
 class Drawing:
@@ -62,8 +63,8 @@ class Drawing:
     def _borders(self) -> list[Shape]:
         """A line along each side of each panel, dashed where the grid wraps."""
         layout, grid = self.layout, self._maze.grid
-        thickness = wall_width(layout) if grid.move_costs is not None else 1.5 * layout.unit
-        gap = 3 if layout.is_hex else 0 if grid.move_costs is not None else thickness / 2
+        thickness = wall_width(layout) if has_barriers(grid) else 1.5 * layout.unit
+        gap = 3 if layout.is_hex else 0 if has_barriers(grid) else thickness / 2
         left, top, right, bottom = -gap, -gap, layout.panel[0] + gap, layout.panel[1] + gap
         level = [[(left, y), (right, y)] for y in (top, bottom)]
         upright = [[(x, top), (x, bottom)] for x in (left, right)]

@@ -1,30 +1,42 @@
-"""What `move_costs` says about the ways between cells: thin walls, one-way cells and edges, and currents."""
+"""What lies between cells: thin walls, one-way cells and edges, and currents."""
 
 import math
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from gridway.base.arrays import Floats, Ints, Mask
-from gridway.grid.grid import Grid
-from gridway.model.moves import COMPASS, offsets_by_row, true_vector
+from gridway.grid.grid import Grid, engine_of
+from gridway.model.moves import COMPASS, Offset, side_offsets, true_vector
+from gridway.model.thin_walls import SideBits
 from gridway.puzzle.maze import Maze
 from gridway.render import palette
 from gridway.render.scene.caption import Entry
 from gridway.render.scene.ground import Ground
 from gridway.render.scene.layout import ROW_PITCH, Layout
 from gridway.render.scene.shapes import Lines, Shape, chevrons, unit_vectors
-from gridway.render.thin_walls import Sides, thin_walls
+from gridway.render.thin_walls import HIDDEN_WALLS, Sides, has_barriers, has_walls_between_planes, thin_walls
 
 SMALLEST_LINED_CELL = 6  # Below this, walls go into the tiles and arrows are left out.
 GAP_SHARE = 0.35  # Of a side, for the mark of a forbidden step that other moves get past.
 
 
+class Side(NamedTuple):
+    """One side of every cell, where two open cells share it."""
+
+    offset: Offset  # From an even row.
+    walled: Mask
+    banned: Mask  # Where `move_costs` forbids leaving by it.
+    banned_back: Mask
+    beyond: tuple[Ints, ...]
+    wraps: Mask
+
+
 def edge_shapes(maze: Maze, layout: Layout, ground: Ground) -> tuple[list[Shape], list[Entry]]:
     """The shapes, and their entries in the key."""
     grid = maze.grid
-    lengths = grid.move_costs
-    if lengths is None:
+    if not has_barriers(grid):
         return [], []
     if layout.cell < SMALLEST_LINED_CELL:
         if layout.zoom < 2 or layout.is_hex:
@@ -32,29 +44,31 @@ def edge_shapes(maze: Maze, layout: Layout, ground: Ground) -> tuple[list[Shape]
         _tile_walls(thin_walls(maze).solid, layout, ground)
         return [], []
 
-    sides = list(_sides(grid, lengths))
-    is_one_way = np.zeros(grid.shape, bool)
-    for _, banned, banned_back, _ in sides:
-        is_one_way |= banned & ~banned_back
+    lengths, bits = grid.move_costs, engine_of(grid).terrain.thin_walls
+    sides = list(_sides(grid, bits))
     vectors = np.array([true_vector(grid.moves, offset)[-2:] for offset in grid.moves.offsets])
-    arrows = np.zeros((*grid.shape, 2))
-    for direction in COMPASS[::2]:
-        arrows[is_one_way & ((lengths < math.inf) == (vectors @ direction > 0)).all(axis=-1)] = direction[::-1]
+    arrows, currents = np.zeros((*grid.shape, 2)), []
+    if lengths is not None:
+        is_one_way = np.any([side.banned & ~side.banned_back for side in sides], axis=0)
+        for direction in COMPASS[::2]:
+            arrows[is_one_way & ((lengths < math.inf) == (vectors @ direction > 0)).all(axis=-1)] = direction[::-1]
+        currents = _arrows(layout, _currents(grid, lengths, vectors), 0.22)
     has_arrow = (arrows[..., 0] != 0) | (arrows[..., 1] != 0)
 
     # No move between hexagons crosses a side other than its own.
     crossed = {} if layout.is_hex else thin_walls(maze).crossed
     cell, walls, gaps, gates = layout.cell, [np.empty((0, 2, 2))], [np.empty((0, 2, 2))], [np.empty((0, 3, 2))]
-    for move, banned, banned_back, beyond in sides:
-        heading = vectors[move, ::-1]
+    for offset, walled, banned, banned_back, beyond, wraps in sides:
+        heading = np.array(true_vector(grid.moves, offset))[:-3:-1]
         along = heading[::-1] * [-1, 1] * cell * (0.25 / ROW_PITCH if layout.has_hexagons else 0.5)
         # An arrow already tells why its cell cannot be left.
-        unexplained = banned & ~has_arrow
+        unexplained = banned & ~has_arrow & ~walled
         is_first = tuple(heading) > (0, 0)
-        closed = unexplained & banned_back & (is_first | has_arrow[beyond])
+        # A wall on a wrapped edge is drawn at both ends of the picture.
+        closed = unexplained & banned_back & (is_first | has_arrow[beyond]) | walled & (is_first | wraps)
         is_crossed = np.zeros(grid.shape, bool)
         if crossed:
-            toward_next = crossed[int(np.flatnonzero(grid.moves.offsets[move])[0])]
+            toward_next = crossed[int(np.flatnonzero(offset)[0])]
             is_crossed = toward_next if is_first else toward_next[beyond]
         for lines, where, share in (walls, closed & ~is_crossed, 1), (gaps, closed & is_crossed, GAP_SHARE):
             middles = _places(layout, where) + heading * cell / 2
@@ -63,7 +77,6 @@ def edge_shapes(maze: Maze, layout: Layout, ground: Ground) -> tuple[list[Shape]
         gates.append(chevrons(tips, np.broadcast_to(-heading, tips.shape), cell * 0.16))
 
     one_ways = [*np.concatenate(gates), *_arrows(layout, arrows, 0.3)]
-    currents = _arrows(layout, _currents(grid, lengths, vectors), 0.22)
     shapes: list[Shape] = [
         Lines(currents, palette.BLUE, max(1, cell / 28)),
         Lines(one_ways, palette.MUTED, max(1, cell / 16)),
@@ -74,6 +87,8 @@ def edge_shapes(maze: Maze, layout: Layout, ground: Ground) -> tuple[list[Shape]
     entries = [Entry("one way", [Lines(sample, palette.MUTED, 2)])] * bool(one_ways)
     if any(map(len, gaps)):
         entries.append(Entry("no direct step", [Lines([np.array([[0.0, -4], [0, 4]])], palette.MUTED, 2)]))
+    if has_walls_between_planes(grid):
+        entries.append(Entry(HIDDEN_WALLS))
     return shapes, entries + [Entry("cheapest move", [Lines(sample, palette.BLUE, 1.5)])] * bool(currents)
 
 
@@ -81,28 +96,31 @@ def wall_width(layout: Layout) -> float:
     return max(1.5, min(5, layout.cell / 7))
 
 
-def _sides(grid: Grid, lengths: Floats) -> Iterator[tuple[int, Mask, Mask, tuple[Ints, ...]]]:
-    """Each move across a side that two open cells share: where it is banned, where its reverse is, and its target."""
-    moves, index = grid.moves, np.indices(grid.shape, sparse=True)
-    vectors = [true_vector(moves, offset) for offset in moves.offsets]
+def _sides(grid: Grid, bits: SideBits | None) -> Iterator[Side]:
+    """Each side that lies in the picture's plane."""
+    moves, lengths, index = grid.moves, grid.move_costs, np.indices(grid.shape, sparse=True)
+    vectors, nowhere = [true_vector(moves, offset) for offset in moves.offsets], np.zeros(grid.shape, bool)
 
     def is_banned(vector: tuple[float, ...]) -> Mask:
         """A move set may have an offset twice, or not at all."""
-        return np.asarray(np.isinf(lengths[..., [other == vector for other in vectors]]).all(axis=-1))
+        columns = [other == vector for other in vectors]
+        return nowhere if lengths is None else np.asarray(np.isinf(lengths[..., columns]).all(axis=-1))
 
-    for move, vector in enumerate(vectors):
-        if abs(math.hypot(*vector) - 1) > 1e-9 or not any(vector[-2:]):
+    for side, offsets in enumerate(zip(*side_offsets(moves), strict=True)):
+        if not any((vector := true_vector(moves, offsets[0]))[-2:]):
             continue
-        steps = offsets_by_row(moves)[:, move]
-        shared, beyond = ~grid.walls, []
+        steps = np.array(offsets)
+        shared, wraps, beyond = ~grid.walls, nowhere, []
         for axis, size in enumerate(grid.shape):
             target = index[axis] + (steps[index[-2] % 2, axis] if moves.row_shift else steps[0, axis])
-            shared = shared & (grid.wrap[axis] | ((target >= 0) & (target < size)))
+            is_outside = (target < 0) | (target >= size)
+            shared, wraps = shared & (grid.wrap[axis] | ~is_outside), wraps | is_outside
             beyond.append(target % size)
         shared &= ~grid.walls[tuple(beyond)]
-        banned = shared & is_banned(vector)
+        walled = nowhere if bits is None else shared & (bits & 1 << side != 0)
+        banned = shared & is_banned(vector) if vector in vectors else nowhere
         banned_back = is_banned(tuple(-step for step in vector))[tuple(beyond)]
-        yield move, banned, banned_back, tuple(beyond)
+        yield Side(offsets[0], walled, banned, banned_back, tuple(beyond), wraps)
 
 
 def _tile_walls(walls: Sides, layout: Layout, ground: Ground) -> None:

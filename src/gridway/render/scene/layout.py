@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from gridway.base.arrays import Floats, Ints, Mask
 from gridway.grid.grid import Grid
 from gridway.model.path import Path
+from gridway.render.thin_walls import has_barriers
 
 USUAL_SIDE = 880
 LARGEST_CELL = 48
@@ -44,7 +45,7 @@ class Layout:
 
         self.shrink = -(-span // longest_side)
         # Walls between cells need pixels of their own.
-        least = 4 if grid.move_costs is not None else 2 if span <= USUAL_SIDE and not bare else 1
+        least = 4 if has_barriers(grid) else 2 if span <= USUAL_SIDE and not bare else 1
         fitting = min(max(min(USUAL_SIDE, longest_side) // span, 1), LARGEST_CELL)
         self.zoom = max(fitting, min(max(least, wanted_zoom), longest_side // span))
         self.cell = self.zoom / self.shrink

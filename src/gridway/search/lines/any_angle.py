@@ -21,6 +21,8 @@ from gridway.search.views.bit_planes import floor_bytes
 def shortest_curve(engine: Engine, start: object, goal: object) -> Polyline | None:
     base = engine.base
     check_flat(base, "any_angle", planar=True)
+    if engine.cells.has_thin_walls and engine.terrain.thin_walls is not None:
+        raise ArgumentError("any_angle does not work on a grid with thin_walls; smooth(path) works with those")
     if len(base.portals.costs) or not engine.has_even_ground:
         found = "portals" if len(base.portals.costs) else "open cells of different costs; smooth(path) works with those"
         raise ArgumentError(f"any_angle does not work on a grid with {found}")

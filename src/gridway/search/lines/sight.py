@@ -3,6 +3,7 @@
 from functools import partial
 
 from gridway._kernels.lines.cone_sweeper import ConeSweeper
+from gridway._kernels.lines.diagonal_sweep import visible_among_thin_walls
 from gridway._kernels.lines.line_walk import are_in_sight
 from gridway.base.arrays import Indices, Mask
 from gridway.base.errors import ArgumentError
@@ -17,9 +18,7 @@ def check_flat(terrain: Terrain, job: str, planar: bool = False) -> None:
     if planar and terrain.walls.ndim != 2:
         raise ArgumentError(f"{job} needs a 2-D grid")
     if terrain.move_costs is not None:
-        raise ArgumentError(
-            f"{job} does not work on a grid with move_costs, such as one-way cells or walls between cells"
-        )
+        raise ArgumentError(f"{job} does not work on a grid with move_costs, such as one-way cells")
     if not terrain.is_regular and (any(terrain.wrap) or terrain.moves.row_shift):
         raise ArgumentError(f"{job} does not work on a grid with {'wrap' if any(terrain.wrap) else 'hex moves'}")
 
@@ -31,6 +30,8 @@ def sees(engine: Engine, ones: Indices, others: Indices) -> Mask:
 
 def visible(engine: Engine, cell: int, radius: float) -> Mask:
     check_flat(engine.base, "visible", planar=True)
+    if engine.cells.has_thin_walls:
+        return visible_among_thin_walls(engine.cells, cell, radius)
     pool = engine.family.pool_of(
         ConeSweeper, lambda base: partial(ConeSweeper, floor_bytes(base.blocked), engine.base.shape)
     )

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from gridway._kernels.common.cell_store import CellStore
-from gridway._kernels.lines.line_walk import is_on_open_cells, smoothed
+from gridway._kernels.lines.line_walk import are_in_sight, is_on_open_cells, smoothed
 from gridway._kernels.lines.wall_snapshot import WallSnapshot
 from gridway.base.arrays import Floats, Ints, Mask
 from gridway.base.errors import ArgumentError
@@ -38,12 +38,22 @@ def smooth(engine: Engine, path: object) -> Polyline:
         raise ArgumentError("the path leaves this grid's open cells, so it is from another")
     if isinstance(obstacles := obstacles_of(path), str):
         raise ArgumentError(f"smooth cannot straighten a path {obstacles}")
-    walls, closed, max_cost = obstacles
-    if isinstance(walls, WallSnapshot) and walls.is_of(engine.cells) and not closed and max_cost == math.inf:
+    walls, closed, max_cost, _ = obstacles
+    if not (is_own := isinstance(walls, WallSnapshot) and walls.is_of(engine.cells)):
+        _check_thin_walls(engine, route)
+    if is_own and not closed and max_cost == math.inf:
         return polyline_of(*smoothed(engine.cells, route, [*pinned, path.steps], base.spacing, engine.has_costs))
     stages = list(_smoothed_stages(engine, route, pinned, obstacles))
     points = np.concatenate([route[:1], *(points[1:] for points, _ in stages)], dtype=np.float64)
     return polyline_of(points, sum(length for _, length in stages))
+
+
+def _check_thin_walls(engine: Engine, route: Ints) -> None:
+    if engine.cells.has_thin_walls:
+        sides = np.ascontiguousarray(engine.wall_snapshot().thin_walls_within(box_of(route)))
+        cells = route - route.min(axis=0)
+        if not are_in_sight(CellStore(np.zeros(sides.shape, bool), None, sides), cells[:-1], cells[1:]).all():
+            raise ArgumentError("the path crosses a thin wall of this grid, so it is from another")
 
 
 def _smoothed_stages(
@@ -55,19 +65,23 @@ def _smoothed_stages(
     always = _always_blocked(engine, obstacles, box)
     shape = obstacles.walls.shape if isinstance(obstacles.walls, WallSnapshot) else engine.base.shape
     doors = [(each.until, each.within(box, shape)) for each in obstacles.closed if each.until < FOREVER]
+    ground = _with_thin_walls(engine, obstacles, box)
     for first, last in pairwise([0, *sorted({until for until, _ in doors}), len(route) - 1]):
         closed = np.logical_or.reduce([always, *(mask for until, mask in doors if first < until)]) & ~walls
         part = route[first : last + 1]
         kept = {step - first for step in pinned if first < step < last}
         kept.update(_steps_to_keep(part, closed[tuple((part - corner).T)]), [last - first])
-        cells = _with_walls(engine, np.argwhere(closed) + corner)
+        cells = ground.edited(indices_of(np.argwhere(closed) + corner, engine.base.shape).tolist(), (), (), ())
         yield smoothed(cells, part, sorted(kept), engine.base.spacing, engine.has_costs)
 
 
-def _with_walls(engine: Engine, cells: Ints) -> CellStore:
-    return (
-        engine.cells.edited(indices_of(cells, engine.base.shape).tolist(), (), (), ()) if len(cells) else engine.cells
-    )
+def _with_thin_walls(engine: Engine, obstacles: Obstacles, box: Box) -> CellStore:
+    """This version, with the thin walls of the path's own grid too."""
+    if (sides := obstacles.thin_walls_within(box)) is None:
+        return engine.cells
+    missing = sides & ~engine.wall_snapshot().thin_walls_within(box)
+    cells = indices_of(np.argwhere(missing) + [side.start for side in box], engine.base.shape)
+    return engine.cells.with_sides(cells.tolist(), missing[missing != 0].tolist(), True)
 
 
 def _always_blocked(engine: Engine, obstacles: Obstacles, box: Box) -> Mask:

@@ -12,7 +12,7 @@ from gridway.base.wording import cost_text, shape_text
 from gridway.grid.field import Field, facts_of, has_whole_totals, parents_of
 from gridway.grid.grid import engine_of
 from gridway.model.cells import indices_of
-from gridway.model.moves import COMPASS, HEX_FROM_EVEN_ROWS, has_jumps
+from gridway.model.moves import COMPASS, HEX_FROM_EVEN_ROWS, has_jumps, side_offsets
 from gridway.model.path import Event, Path
 from gridway.model.plan import Plan
 from gridway.puzzle.maze import Maze
@@ -26,7 +26,7 @@ from gridway.render.scene.fleet import cost_and_bound
 from gridway.render.scene.ground import original
 from gridway.render.scene.marks import LOOKS
 from gridway.render.scene.route import legs_of
-from gridway.render.thin_walls import thin_walls
+from gridway.render.thin_walls import has_barriers, thin_walls
 from gridway.render.traced_line import TracedLine
 
 MAX_PAGE_CELLS = 4096 * 4096
@@ -204,19 +204,26 @@ def _amounts(amounts: Floats | None) -> dict[str, Any] | None:
 
 
 def _shut_sides(maze: Maze) -> dict[str, Any] | None:
-    """For each cell, a bit for each side that `move_costs` forbids leaving by, anticlockwise from east.
+    """For each cell, a bit for each side that it cannot be left by, anticlockwise from east.
 
     A square has four more bits, for the sides that are shut both ways but that some other move crosses.
     """
     grid = maze.grid
-    if grid.move_costs is None:
+    if not has_barriers(grid):
         return None
+    walled = engine_of(grid).terrain.thin_walls
     sides = HEX_FROM_EVEN_ROWS if grid.moves.row_shift else [COMPASS[point] for point in (2, 0, 6, 4)]
     shut: NDArray[np.uint8] = np.zeros(grid.shape, np.uint8)
     for bit, side in enumerate(sides):
         offset = (0,) * (len(grid.shape) - 2) + side
-        if moves := [move for move, other in enumerate(grid.moves.offsets) if other == offset]:
+        moves = [move for move, other in enumerate(grid.moves.offsets) if other == offset]
+        if moves and grid.move_costs is not None:
             shut[np.isinf(grid.move_costs[..., moves]).all(axis=-1)] |= 1 << bit
+        if walled is not None:
+            shut |= (walled >> side_offsets(grid.moves)[0].index(offset) & 1) << bit
+            axis = int(np.flatnonzero(offset)[0])
+            if not (grid.moves.row_shift or grid.wrap[axis]):
+                shut.swapaxes(0, axis)[-1 if offset[axis] > 0 else 0] |= 1 << bit  # The outer wall.
     if not grid.moves.row_shift:
         solid, crossed = thin_walls(maze)
         for axis, (toward_next, toward_previous) in zip(solid, [(3, 1), (0, 2)], strict=True):
