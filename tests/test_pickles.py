@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 import gridway as gw
+from gridway.render.output.terminal import text_lines
 
 STORED = Path(__file__).parent / "support" / "stored"
 SAMPLES = runpy.run_path(str(STORED / "pickled_objects.py"))
@@ -23,21 +24,27 @@ def facts(thing):
         case list() | tuple():
             return [facts(item) for item in thing]
         case dict():
-            return {name: facts(item) for name, item in thing.items()}
+            return {name: (answers if name.startswith("thin walls") else facts)(item) for name, item in thing.items()}
         case np.ndarray():
             return thing.tolist()
         case gw.Grid():
             start, goal = np.argwhere(~thing.walls)[[0, -1]]
             parts = [thing.walls, thing.costs, thing.moves, thing.move_costs, thing.wrap, thing.portals]
+            parts += [thing.thin_walls, thing.charge, thing.spacing, thing.field(start).distance.round(9)]
             return facts([repr(thing), *parts, thing.walls.flags.writeable, thing.distance(start, goal)])
         case gw.Maze():
             names = "grid start exits via collect keys doors breaks turn_cost facing deadlines"
-            answers = [thing.solve(), thing.why_unsolvable(), thing.replace(wrap=True).solve(), thing._repr_png_()]
-            return facts([*(getattr(thing, name) for name in names.split()), *answers])
+            names += " wait hazards slides slide_cost"
+            found = [thing.solve(), thing.why_unsolvable(), thing.replace(wrap=True).solve(), thing._repr_png_()]
+            return facts([*(getattr(thing, name) for name in names.split()), *found])
         case gw.Path():
             return facts([thing.cost, thing.cells, thing.events, thing.partial, thing.directions, thing.corners])
         case gw.Field():
             return facts([thing.distance, thing.distance.flags.writeable, thing.next, thing.nearest, thing.layers()])
+        case gw.Plan():
+            return facts([thing.cells[:, [0, -1]], thing.cells.shape[1] == thing.makespan + 1])
+        case gw.Polyline():
+            return facts([thing.points, thing.length])
         case gw.Picture():
             return thing._repr_png_()
         case Exception():
@@ -45,13 +52,26 @@ def facts(thing):
     return thing
 
 
-@pytest.fixture(scope="module")
-def expected():
-    return facts(SAMPLES["objects"]())
+def answers(maze):
+    """Up to 0.2.0, a drawing's walls were `move_costs`. Its pickle keeps them so, and must answer alike."""
+    cells, lines = np.argwhere(~maze.grid.walls), list(text_lines(maze, None))
+    mazes = [maze, maze.replace(wrap=True), maze.replace(grid=maze.grid.edit(cost=([(0, 0)], 2)))]
+    return facts(
+        [
+            lines,
+            maze.start,
+            maze.exits,
+            *(
+                [each.grid.table(cells, cells).round(9), each.deadlines, each.field().distance.round(9)]
+                for each in mazes
+            ),
+        ]
+    )
 
 
 @pytest.mark.parametrize("file", RELEASES, ids=lambda file: file.stem)
-def test_the_pickles_of_a_release_open_whole(file, expected):
+def test_the_pickles_of_a_release_open_whole(file):
+    expected = facts(SAMPLES["objects_of"](file.stem.removeprefix("release-")))
     with file.open("rb") as stream:
         for _ in SAMPLES["PROTOCOLS"]:
             assert facts(pickle.load(stream)) == expected
@@ -70,8 +90,21 @@ class PublicOnly(pickle.Unpickler):
 
 
 @pytest.mark.parametrize("protocol", SAMPLES["PROTOCOLS"])
-def test_pickles_hold_public_names_and_plain_data(protocol, expected):
-    assert facts(PublicOnly(io.BytesIO(pickle.dumps(SAMPLES["objects"](), protocol))).load()) == expected
+def test_pickles_hold_public_names_and_plain_data(protocol):
+    made = SAMPLES["objects_of"]("0.3.0")
+    assert facts(PublicOnly(io.BytesIO(pickle.dumps(made, protocol))).load()) == facts(made)
+
+
+def test_the_samples_of_the_last_release_name_every_public_class():
+    named = {name for name in gw.__all__ if isinstance(getattr(gw, name), type)} - {"GridwayError"}
+
+    class Watching(pickle.Unpickler):
+        def find_class(self, module, name):
+            named.discard(name)
+            return super().find_class(module, name)
+
+    Watching(io.BytesIO(RELEASES[-1].read_bytes())).load()
+    assert not named
 
 
 def test_classes_show_their_public_names():

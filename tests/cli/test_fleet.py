@@ -117,3 +117,8 @@ def test_a_terminal_gets_progress_on_stderr_alone():
     drawn, printed = on_terminal("stderr", "fleet", "yard.scen", "--json", "--improve", "0.05")
     assert json.loads(printed)["agents"] == 2
     assert "seeking a first plan for 2 agents" in drawn
+
+
+@pytest.mark.parametrize(("corners", "cost"), [("never", 2), ("one", 1)])
+def test_corners(corners, cost):
+    assert fleet(["0 0 1 1"], "--moves", "king", "--corners", corners)[1].startswith(f"cost {cost},")

@@ -77,6 +77,51 @@ def test_terrain_of_version_1_stays_readable():
     assert grid.portals == (((0, 1), (0, 0), 0.5),)
 
 
+@pytest.mark.parametrize("name", ["overlay", "sixteen", "spacing"])
+def test_files_of_version_2_stay_readable(name):
+    rows, cols = np.indices((49, 50) if name == "overlay" else (12, 13))
+    costs = np.where((rows * rows + 3 * cols) % 7 == 2, math.inf, 1 + (rows // 9 + cols // 7) % 3)
+    options = {"moves": "king", "charge": "crossed", "spacing": (20, 30)} if name == "spacing" else {}
+    world = oracle.World(costs == math.inf, costs, **{"moves": name.replace("overlay", "octile")} | options)
+    assert (STORED / f"{name}-2.gridway").read_bytes()[8] == 2
+    grid, expected = gw.Grid.load(STORED / f"{name}-2.gridway"), oracle.distances(world, [(0, 0)])
+    assert ("prepared" in repr(grid)) == (name == "overlay")
+    assert np.array_equal(grid.costs, costs)
+    for goal in world.open_cells()[::11]:
+        check_path(world, grid.path((0, 0), goal), [(0, 0)], [goal], expected.get(goal, math.inf))
+
+
+def test_thin_walls_and_corners_of_version_3_stay_readable():
+    grid = gw.Grid.load(STORED / "thin-walls-3.gridway")
+    assert grid.moves == gw.Moves.named("octile", corners="one")
+    assert grid.thin_walls.tolist() == [[[0, 0], [0, 1]], [[0, 2], [1, 2]], [[1, 0], [1, 2]]]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        (b"[false, true]", b"[false,false]", "outside the grid"),
+        (b'"one"', b'"two"', "corners must be"),
+        (b'"octile"', b'"knight"', "diagonal moves"),
+    ],
+)
+def test_thin_walls_and_corners_that_do_not_suit_the_grid_are_refused(file, old, new, message):
+    with pytest.raises(gw.FormatError, match=message):
+        load_bytes(file, signed((STORED / "thin-walls-3.gridway").read_bytes().replace(old, new)))
+
+
+def test_only_a_grid_that_needs_version_3_gets_it(file):
+    pair = [((0, 0), (0, 1))]
+    plain, walled = (
+        gw.Grid(walls=WALLS, moves=gw.Moves.named("octile", corners="never")),
+        gw.Grid(walls=WALLS, thin_walls=pair),
+    )
+    cutting = gw.Grid(walls=WALLS, moves=gw.Moves([(1, 1)], corners="one"))
+    for grid, version in (plain, 1), (walled, 3), (walled.edit(clear_between=pair), 1), (cutting, 3):
+        grid.save(file)
+        assert file.read_bytes()[8] == version
+
+
 def test_every_cut_and_every_flipped_byte_is_refused(file):
     content = (STORED / "prepared-1.gridway").read_bytes()
     for at in [*range(200), *range(200, len(content), 97)]:

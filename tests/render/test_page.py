@@ -520,6 +520,16 @@ def test_walls_between_cells_and_terrain(show):
     assert (wall, one_way, cheap, dear) == (palette.WALL, palette.MUTED, palette.TERRAIN[0], palette.TERRAIN[-1])
 
 
+@pytest.mark.parametrize(("corners", "distance"), [("never", 3), ("one", 2)])
+def test_thin_walls_are_drawn_and_distances_go_round_them(show, corners, distance):
+    moves = gw.Moves.named("king", corners=corners)
+    page = show(gw.Maze(gw.Grid(walls=np.zeros((2, 3)), moves=moves, thin_walls=[((0, 0), (0, 1))]), (0, 0), []))
+    wall, below_it = page.colours((2, 3), (0.5, 1.02), (1.5, 1.02))
+    assert wall == palette.WALL != below_it
+    page.go((0, 1))
+    assert page.reading() == ((0, 1), distance)
+
+
 def test_a_side_that_diagonals_get_past_is_no_wall(show):
     move_costs = np.ones((3, 4, 8))
     move_costs[:, [0, 2], 2] = move_costs[:, [1, 3], 6] = math.inf

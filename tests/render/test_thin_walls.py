@@ -6,6 +6,7 @@ import math
 from xml.etree import ElementTree
 
 import numpy as np
+import oracle
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -13,7 +14,7 @@ from PIL import Image
 
 import gridway as gw
 from gridway.render import palette
-from gridway.render.output.terminal import text_lines
+from gridway.render.output.terminal import text_lines, text_size
 from gridway.render.picture import LONGEST_SIDE
 from gridway.render.scene.layout import Layout
 from gridway.render.thin_walls import thin_walls
@@ -115,3 +116,51 @@ def test_every_allowed_move_has_a_way_past_the_solid_walls(seed, kind, wrap):
             if all(any(solid[axis][cell] or crossed[axis][cell] for axis, cell in way) for way in ways):
                 touched.update(*ways)
     assert {(axis, tuple(cell)) for axis in crossed for cell in np.argwhere(crossed[axis]).tolist()} <= touched
+
+
+def as_text(maze, path=None):
+    return ["".join(text for text, _ in line).rstrip() for line in text_lines(maze, path)]
+
+
+@pytest.mark.parametrize("moves", ["orthogonal", "king", "hex", gw.Moves([(1, 1), (-1, -1)])], ids=str)
+@pytest.mark.parametrize("wrap", [False, True])
+def test_a_png_has_each_thin_wall_and_no_other(moves, wrap, tmp_path):
+    world, random = oracle.World(np.zeros((6, 7)), moves="hex" if moves == "hex" else "king"), np.random.default_rng(0)
+    walled = [pair for pair in world.sides() if random.random() < 0.3]
+    grid = gw.Grid(walls=world.walls, moves=moves, wrap=wrap, thin_walls=walled[::2]).edit(block_between=walled[1::2])
+    gw.draw(grid).save(tmp_path / "grid.png")
+    image = np.asarray(Image.open(io.BytesIO((tmp_path / "grid.png").read_bytes())).convert("RGB"))
+    layout = Layout(grid, None, LONGEST_SIDE)
+    for pair in world.sides():
+        x, y = layout.centres(np.array(pair)).mean(axis=0)
+        assert (tuple(image[int(y), int(x)]) == tuple(palette.rgb(palette.WALL))) == (pair in walled)
+
+
+@pytest.mark.parametrize(("corners", "is_solid"), [("never", True), ("one", True), ("always", False)])
+def test_a_thin_wall_is_crossed_by_a_move_that_slips_between_it_and_a_wall(corners, is_solid):
+    grid = gw.Grid(walls=[[0, 0], [1, 0]], moves=gw.Moves.named("king", corners=corners), thin_walls=[((0, 0), (0, 1))])
+    assert thin_walls(gw.Maze(grid, None, [])).solid[1][0, 0] == is_solid == (grid.path((0, 0), (1, 1)) is None)
+
+
+def test_the_terminal_follows_edits_and_keeps_the_gaps_of_a_text(tmp_path):
+    (tmp_path / "maze.txt").write_text(FENCED.replace("|   |   |", "|   |    "))
+    maze = gw.load(tmp_path / "maze.txt")
+    grid = maze.grid.edit(clear_between=[((1, 0), (1, 1))], block_between=[((0, 1), (1, 1))])
+    assert as_text(maze.replace(grid=grid)) == ["+---+---+", "| S | E |", "+   +---+", "|", "+---+---+"]
+    assert as_text(gw.Maze(grid, (0, 0), (0, 1)))[3] == "|       |"
+
+
+def test_the_terminal_draws_thin_walls_between_hexagons():
+    walled = [((0, 0), (0, 1)), ((0, 1), (1, 1)), ((0, 1), (1, 0))]
+    maze = gw.Maze(gw.Grid(walls=np.zeros((2, 3)), moves="hex", thin_walls=walled), (0, 0), (0, 1))
+    lines = as_text(maze, maze.solve())
+    assert lines == ["", "  S | E   ←", "     \\ /", "    →   ↗   .", ""]
+    assert text_size(maze, None) == (5, 15)
+
+
+def test_pictures_say_that_walls_between_planes_are_hidden(tmp_path):
+    grid = gw.Grid(walls=np.zeros((2, 1, 2)), thin_walls=[((0, 0, 0), (1, 0, 0)), ((1, 0, 0), (1, 0, 1))])
+    note, plane = "thin walls between planes are not shown", ["+---+---+", "|       |", "+---+---+"]
+    assert as_text(gw.Maze(grid, None, [])) == [*plane, "", plane[0], "|   |   |", plane[2], note]
+    gw.draw(grid).save(tmp_path / "grid.svg")
+    assert note in ElementTree.parse(tmp_path / "grid.svg").getroot().itertext()

@@ -100,10 +100,10 @@ def _read_pairs(pairs: object, shape: tuple[int, ...], name: str) -> Indices:
     if not is_list(pairs):
         raise ArgumentError(f"{advice}, not {shown(pairs)}")
     try:
-        array = np.asanyarray(pairs if isinstance(pairs, np.ndarray) else list(pairs))
+        array = np.asanyarray(pairs if isinstance(pairs, np.ndarray) else list(map(tuple, pairs)))
     except (TypeError, ValueError):
         raise ArgumentError(advice) from None
-    if array.shape == (0,):
+    if array.shape in ((0,), (0, 2, len(shape))):
         return np.empty((0, 2), np.int32)
     if array.ndim not in (2, 3) or array.shape[-2:] != (2, len(shape)) or array.dtype == bool:
         raise ArgumentError(f"{advice}, not of the shape {array.shape}")

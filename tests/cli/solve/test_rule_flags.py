@@ -35,6 +35,9 @@ def solve(tmp_path, monkeypatch):
     [
         ("a.S.AE", "--legend keys=a --legend doors=A", 7),
         ("a.S.AE", "--legend keys=a,doors=A", 7),
+        ("S#/.E", "--moves king --corners never", 2),
+        ("S#/.E", "--moves king --corners One", 1),
+        ("+-+-+-+/|S|   |/+ + + +/|   |E|/+-+-+-+", "--portal 0,1:0,2:0", 4),
         ("a.S.AE", "--legend 'Keys=a, b; doors=A, B'", 7),
         ("S1E/000", "--legend 'wall=1 floor=0'", 4),
         ("S,2,1,E/0,0,0,0", "--legend wall=1,2", 5),
@@ -236,3 +239,16 @@ def test_charge_spacing_and_sixteen_moves(solve):
 def test_a_bad_charge_or_spacing_is_named(solve, flags):
     status, _, message = solve("S.E", flags)
     assert status == 2 and flags.split()[0][2:] in message
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--moves king --corners two", "never, one or always"),
+        ("--corners never", "orthogonal moves have none"),
+        ("--corners one --any-angle", "does not work with --corners"),
+    ],
+)
+def test_corners_that_do_not_apply_are_refused(solve, flags, message):
+    status, _, err = solve("S./.E", flags)
+    assert status == 2 and message in err

@@ -1,4 +1,7 @@
-"""One of each kind of public object. Run by a release, with a file's name, it writes that release's pickles."""
+"""One of each kind of public object. Run by a release, with a file's name, it writes that release's pickles.
+
+tests/support must be on the path.
+"""
 
 import pickle
 import sys
@@ -6,6 +9,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+from stored_rule import turning_toll
 
 import gridway as gw
 
@@ -52,8 +56,59 @@ def objects():
     }
 
 
+def raster_grids():
+    """The kinds that need version 2 of the saved file. Those in this folder were saved by 0.2.0."""
+    rows, cols = np.indices((49, 50))
+    costs = np.where((rows * rows + 3 * cols) % 7 == 2, np.inf, 1 + (rows // 9 + cols // 7) % 3)
+    return {
+        "overlay": gw.Grid(costs=costs, moves="octile").prepare(),
+        "sixteen": gw.Grid(costs=costs[:12, :13], moves="sixteen", charge="entered"),
+        "spacing": gw.Grid(costs=costs[:12, :13], moves="king", charge="crossed", spacing=(20, 30)),
+    }
+
+
+def objects_since_0_2():
+    floor = gw.Grid(walls=[[0, 1, 0, 0], [0, 0, 0, 0]])
+    ice = gw.Maze.parse("S~~.\n.#.E", gw.Legend(ice="~"), slide_cost=0.5)
+    hazards = gw.Maze(floor, (0, 0), (0, 3), wait=1, hazards=np.arange(24).reshape(3, 2, 4) % 7 == 5)
+    ruled = gw.Maze(floor, (0, 0), (0, 3), rule=gw.Rule(turning_toll, None))
+    plan = floor.fleet([(0, 0), (0, 3)], [(0, 3), (0, 0)], improve=0)
+    drawing = "+-+-+-+-+\n|S  |  E|\n+-+ + + +\n|*|>    |\n+ +-+-+ +\n|       |\n+-+-+-+-+\n"
+    legend = gw.Legend(fire="*", arrows="^>v<")
+    return raster_grids() | {
+        "sixteen moves": gw.Moves.named("sixteen"),
+        "spaced moves": raster_grids()["spacing"].moves,
+        "edited": floor.edit(block=(1, 3), cost=([(0, 2)], 2.5)),
+        "dynamic mazes": [ice, hazards, ruled],
+        "dynamic paths": [ice.solve(), hazards.solve(), ruled.solve()],
+        "ruled field": ruled.field(),
+        "seeded field": floor.field([(0, 0), (0, 3)], initial=[-1, 0.5]),
+        "plan": plan,
+        "polyline": floor.any_angle((0, 0), (0, 2)),
+        "frame": gw.Frame((30, 0, 500, 0, -20, 100)),
+        "thin walls, king": loaded("thin.txt", drawing, legend=legend, moves="king"),
+        "thin walls, octile": loaded("thin.txt", drawing, legend=legend, moves="octile", wrap=True),
+    }
+
+
+def objects_since_0_3():
+    moves = gw.Moves.named("octile", corners="one")
+    grid = gw.Grid(walls=[[0, 0, 0], [0, 1, 0]], moves=moves, thin_walls=[((0, 0), (0, 1))])
+    grid = grid.edit(block_between=[((0, 2), (1, 2))])
+    return {
+        "corners": [moves, gw.Moves([(1, 1), (0, 1)], corners="never")],
+        "barriers": [grid, gw.Maze(grid, (0, 0), (1, 2)), grid.path((0, 0), (1, 2)), grid.field((0, 0))],
+    }
+
+
+def objects_of(release):
+    groups = {(0, 1): objects, (0, 2): objects_since_0_2, (0, 3): objects_since_0_3}
+    version = tuple(map(int, release.split(".")[:2]))
+    return {name: thing for first, group in groups.items() if first <= version for name, thing in group().items()}
+
+
 if __name__ == "__main__":
-    made = objects()
+    made = objects_of(gw.__version__)
     with open(sys.argv[1], "wb") as file:
         for protocol in PROTOCOLS:
             pickle.dump(made, file, protocol)
