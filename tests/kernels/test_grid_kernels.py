@@ -110,11 +110,10 @@ SUITED = {
     "LegAStar": (PAIRS, with_exceptions, []),
     "KnightTileAStar": (PAIRS, partial(uniform, moves=["knight"]), ["knight"]),
     "UnitMoveAStar": (PAIRS, partial(uniform, moves=ONE_LENGTH), ["knight"]),
-    "Bfs": (EVERY_JOB, partial(uniform, moves=ONE_LENGTH), FOUR),
     "TileSweep": (EVERY_JOB, four_way_costs, []),
     "TwoWayDijkstra": (PAIRS, whole_costs, []),
     "TwoWayAStar": (PAIRS, lambda draw: pick(draw, [any_world, with_exceptions])(draw), OCTILE),
-    "CanonicalDijkstra": (FIELDS, partial(uniform, moves=FOUR + OCTILE), []),
+    "CanonicalDijkstra": (FIELDS, lambda draw: uniform(draw, pick(draw, [ONE_LENGTH, OCTILE])), []),
     "DeltaStepping": (FIELDS, any_costs, []),
     "GeneralAStar": (EVERY_JOB, any_world, []),
 }
@@ -290,29 +289,6 @@ def test_tiles_on_any_processor_and_after_edits(costs, is_plain):
     assert given == dict.fromkeys(EVERY_JOB, "TileSweep")
 
 
-@pytest.mark.parametrize("moves", ["orthogonal", "octile"])
-@pytest.mark.parametrize(("share", "cost"), [(0.004, 1), (0.04, 0.1), (0.25, 3)])
-def test_fields_that_leap_along_rows_as_they_are_limited_and_edited(moves, share, cost):
-    rng = np.random.default_rng(6)
-    world = oracle.World(rng.random((14, 190)) < share, np.full((14, 190), cost), moves)
-    world.walls[6, 20:150] = True
-    with grid_kernel() as given:
-        grid = grid_for(world)
-        for count in (1, 2):
-            cells = [tuple(cell) for cell in rng.permutation(world.open_cells())[:30].tolist()]
-            sources, goals = cells[:count], cells[10:]
-            expected = oracle.distances(world, sources)
-            whole = np.reshape([expected.get(cell, math.inf) for cell in world.cells()], world.walls.shape)
-            check_path(world, grid.path(sources, goals), sources, goals, min(whole[goal] for goal in goals))
-            for limit in (2.5 * cost, 70.5 * cost, 3.5 * cost, math.inf):
-                field = grid.field(sources, limit)
-                assert np.allclose(field.distance, np.where(whole <= limit, whole, math.inf), rtol=1e-12, atol=0)
-                assert np.array_equal(field.nearest >= 0, field.distance < math.inf)
-            grid = grid.edit(block=goals[:6], clear=[(6, 20 + 30 * count), (6, 149 - count)])
-            world = oracle.World(grid.walls.copy(), world.costs, moves)
-    assert given == {"forward": "CanonicalDijkstra"}
-
-
 def test_a_limited_field_lists_only_the_tiles_that_it_met():
     costs = np.random.default_rng(3).integers(1, 4, (300, 301))
     grid = grid_for(oracle.World(np.zeros(costs.shape, bool), costs))
@@ -330,7 +306,7 @@ def test_a_whole_total_keeps_more_digits_than_a_float32_has():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["TwoWayBfs", "Bfs"])
+@pytest.mark.parametrize("name", ["TwoWayBfs"])
 def test_a_count_of_steps_keeps_more_digits_than_a_float32_has(name):
     with grid_kernel(name) as given:
         assert grid_for(oracle.World(np.zeros((1, 2**24 + 2), bool))).distance((0, 0), (0, 2**24 + 1)) == 2**24 + 1

@@ -14,6 +14,7 @@ from gridway.search.engine import Engine
 # test_grid_kernels.py takes its kernels from the table that chooses them, so those and their bases need no entry.
 TESTED_BY = {
     "test_grid_kernels.py": ["uniform.floor_bits"],
+    "test_uniform_fields.py": ["fields.field_tree"],
     "test_cost_survey.py": ["common.cost_survey"],
     "test_move_table.py": ["common.move_table"],
     "../search/test_edits.py": ["common.cell_store"],

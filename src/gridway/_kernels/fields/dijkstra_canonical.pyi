@@ -1,5 +1,6 @@
-from gridway._kernels.fields.linking_searcher import LinkingSearcher
+from gridway._kernels.fields.field_searcher import FieldSearcher
 
-MOST_CANONICAL_CELLS: int
+MOST_CELLS: int
+MOST_LENGTH_RATIO: int
 
-class CanonicalDijkstra(LinkingSearcher): ...
+class CanonicalDijkstra(FieldSearcher): ...

@@ -35,7 +35,6 @@ KERNELS = (
     waves.UNIT_MOVES,
     uniform_fields.CANONICAL_DIJKSTRA,
     sweeps.TILE_SWEEP,
-    uniform_fields.BFS,
     cellwise.DELTA_STEPPING,
     cellwise.TWO_WAY_DIJKSTRA,
     cellwise.TWO_WAY_ASTAR,

@@ -1,37 +1,32 @@
-"""Kernels for fields on uniform ground."""
+"""The kernel for fields on uniform ground."""
 
-from gridway._kernels.fields.bfs import Bfs
-from gridway._kernels.fields.dijkstra_canonical import MOST_CANONICAL_CELLS, CanonicalDijkstra
-from gridway.search.choice.case import Case, Kernel
-from gridway.search.views.padded import Layout, padded_floor
-from gridway.search.views.step_tables import TIE_SLACK
-
-
-def _for_padded_floor(case: Case, layout: Layout) -> tuple[object, ...]:
-    return layout, padded_floor(layout, case.terrain.blocked)
+from gridway._kernels.fields.dijkstra_canonical import MOST_CELLS, MOST_LENGTH_RATIO, CanonicalDijkstra
+from gridway.search.choice.case import TINIEST_UNIT, Case, Kernel
+from gridway.search.views.move_tables import move_table
+from gridway.search.views.pruning import MOST_PRUNED_MOVES, pruning
 
 
-def _for_canonical_dijkstra(case: Case) -> tuple[object, ...]:
-    cost, lengths = case.terrain.cost_range[0], case.moves.lengths
-    return *_for_padded_floor(case, case.layout), cost * min(lengths), cost * max(lengths), TIE_SLACK
+def _is_exact(case: Case) -> bool:
+    terrain = case.terrain
+    cost, most_expensive = terrain.cost_range
+    if case.is_pair or case.is_seeded or cost != most_expensive or len(terrain.portals.costs):
+        return False
+    if (lengths := terrain.fixed_lengths) is None or terrain.walls.size > MOST_CELLS:
+        return False
+    shortest, can_differ = min(lengths), len(lengths) <= MOST_PRUNED_MOVES and not terrain.moves.row_shift
+    longest_allowed = shortest * MOST_LENGTH_RATIO if can_differ else shortest
+    return cost * shortest > TINIEST_UNIT and max(lengths) <= longest_allowed and move_table(terrain).has_exits
+
+
+def _arguments(case: Case) -> tuple[object, ...]:
+    terrain, lengths, turns = case.terrain, case.terrain.fixed_lengths, None
+    assert lengths is not None
+    if len(lengths) <= MOST_PRUNED_MOVES:
+        has_only_walls = terrain.thin_walls is None and terrain.move_costs is None
+        turns = pruning(terrain.moves, lengths, case.is_backward, has_only_walls)
+    return move_table(terrain), case.cells, case.is_backward, terrain.cost_range[0], lengths, turns
 
 
 CANONICAL_DIJKSTRA = Kernel(
-    CanonicalDijkstra,
-    is_exact=lambda case: (
-        case.is_uniform
-        and (case.is_octile or (case.is_four_way and len(case.moves) == 4))
-        and not (case.is_pair or case.is_seeded)
-        and case.layout.cells < MOST_CANONICAL_CELLS
-    ),
-    is_fastest=lambda case: True,
-    arguments=_for_canonical_dijkstra,
-    unit=lambda case: 1.0,
-)
-
-BFS = Kernel(
-    Bfs,
-    is_exact=lambda case: case.has_unit_moves and not case.is_seeded,
-    is_fastest=lambda case: True,
-    arguments=lambda case: (*_for_padded_floor(case, case.layout), case.terrain.cheapest_step),
+    CanonicalDijkstra, is_exact=_is_exact, is_fastest=lambda case: True, arguments=_arguments, unit=lambda case: 1.0
 )

@@ -29,11 +29,11 @@ def move_table(terrain: Terrain) -> MoveTable:
 
 @lru_cache(64)
 def _move_table(shape: tuple[int, ...], moves: Moves, wrap: tuple[bool, ...], has_thin_walls: bool) -> MoveTable:
-    return MoveTable(in_3d(shape, 1), in_3d(wrap, False), len(shape), moves.row_shift, _steps(moves, has_thin_walls))
+    return MoveTable(in_3d(shape, 1), in_3d(wrap, False), len(shape), moves.row_shift, steps_of(moves, has_thin_walls))
 
 
 @lru_cache(16)
-def _steps(moves: Moves, has_thin_walls: bool) -> list[Step]:
+def steps_of(moves: Moves, has_thin_walls: bool) -> list[Step]:
     order, by_row = straightest_first(moves), offsets_by_row(moves)
     ranks = {moves.offsets[move]: rank for rank, move in enumerate(order)}
     steps = []
