@@ -104,12 +104,10 @@ def for_jump_points(draw):
 # For each kernel: its jobs, worlds that mostly suit it, and its moves on plain walls.
 SUITED = {
     "TwoWayBfs": (PAIRS, partial(uniform, moves=FOUR), FOUR),
-    "BitTileAStar": (PAIRS, partial(uniform, moves=FOUR), FOUR),
+    "WaveAStar": (PAIRS, partial(uniform, moves=ONE_LENGTH), [*FOUR, "knight"]),
     "CanonicalAStar": (PAIRS, partial(uniform, moves=OCTILE), OCTILE),
     "JumpPointSearch": (PAIRS, for_jump_points, OCTILE + FOUR),
     "LegAStar": (PAIRS, with_exceptions, []),
-    "KnightTileAStar": (PAIRS, partial(uniform, moves=["knight"]), ["knight"]),
-    "UnitMoveAStar": (PAIRS, partial(uniform, moves=ONE_LENGTH), ["knight"]),
     "TileSweep": (EVERY_JOB, four_way_costs, []),
     "TwoWayDijkstra": (PAIRS, whole_costs, []),
     "TwoWayAStar": (PAIRS, lambda draw: pick(draw, [any_world, with_exceptions])(draw), OCTILE),
@@ -202,7 +200,7 @@ def test_long_routes_among_scattered_walls(share):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("name", "moves"), [("KnightTileAStar", "knight"), ("JumpPointSearch", "orthogonal"), ("JumpPointSearch", "octile")]
+    ("name", "moves"), [("WaveAStar", "knight"), ("JumpPointSearch", "orthogonal"), ("JumpPointSearch", "octile")]
 )
 def test_long_routes_round_thick_walls_as_they_are_edited(name, moves):
     rng = np.random.default_rng(3)
@@ -220,20 +218,10 @@ def test_long_routes_round_thick_walls_as_they_are_edited(name, moves):
     assert given["pair"] == name
 
 
-@pytest.mark.parametrize("is_plain", [False, True])
-def test_knights_on_any_processor(is_plain):
-    rng, kernel = np.random.default_rng(7), GRID_KERNELS["KnightTileAStar"]
-    world = oracle.World(in_patches(rng, (72, 88), [False, False, True], 4), moves="knight")
-    chosen = kernel._replace(arguments=lambda case: (*kernel.arguments(case), is_plain))
-    with mock.patch.dict(GRID_KERNELS, KnightTileAStar=chosen), grid_kernel("KnightTileAStar") as given:
-        check_seeded_pairs(world, rng, goals=30)
-    assert given == {"pair": "KnightTileAStar"}
-
-
-@pytest.mark.parametrize(("share", "kernel"), [(0, "JumpPointSearch"), (0.01, "BitTileAStar"), (0.42, "BitTileAStar")])
+@pytest.mark.parametrize(("share", "kernel"), [(0, "JumpPointSearch"), (0.01, "WaveAStar"), (0.42, "WaveAStar")])
 def test_four_moves_jump_only_where_walls_are_long(share, kernel):
-    walls = np.random.default_rng(0).random((64, 64)) < share
-    walls[32, 1:], walls[0, :2] = True, False
+    walls = np.random.default_rng(0).random((130, 130)) < share
+    walls[32::32, 1:], walls[0, :2] = True, False
     with grid_kernel() as given:
         assert grid_for(oracle.World(walls)).distance((0, 0), (0, 1)) == 1
     assert given == {"pair": kernel}

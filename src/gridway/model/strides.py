@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from gridway.base.arrays import Floats, Indices, Ints
 from gridway.model.cells import indices_of
@@ -47,8 +48,11 @@ def crossed_costs(terrain: Terrain, route: Ints, costs_along: Callable[[Ints], F
 
 def prices_of(terrain: Terrain, route: Ints, rates: Floats | float) -> Floats | Callable[[], Floats]:
     """As `step_prices`, but put off until it is asked for wherever that keeps no large array alive."""
-    if terrain.move_costs is None and not len(terrain.portals.costs):
-        return partial(plain_prices, terrain.moves, route, rates)
+    moves, lengths = terrain.moves, terrain.fixed_lengths
+    # Of two moves with one offset, only `move_costs` tell which was allowed.
+    is_told = terrain.move_costs is None or (lengths is not None and len(set(moves.offsets)) == len(moves))
+    if is_told and not len(terrain.portals.costs):
+        return partial(plain_prices, moves, route, rates, lengths)
     return step_prices(terrain, route, rates)
 
 
@@ -78,10 +82,10 @@ def portals_taken(portals: Portals, cells: Indices, moves: Ints) -> Ints:
     )
 
 
-def plain_prices(moves: Moves, route: Ints, rates: Floats | float, lengths: Floats | None = None) -> Floats:
-    """`lengths` has a row of the moves' lengths for each step, where those vary."""
+def plain_prices(moves: Moves, route: Ints, rates: Floats | float, lengths: ArrayLike | None = None) -> Floats:
+    """`lengths` replaces the moves' own, with one row for all steps or one for each."""
     steps = len(route) - 1
-    lengths = np.broadcast_to(moves.lengths, (steps, len(moves))) if lengths is None else lengths
+    lengths = np.broadcast_to(moves.lengths if lengths is None else lengths, (steps, len(moves)))
     if route.shape[1] > moves.ndim:
         taken = route[1:, moves.ndim]
         return np.asarray(np.where(taken < 0, 0, lengths[np.arange(steps), np.maximum(taken, 0)]) * rates)

@@ -28,11 +28,9 @@ LEGS = Kernel(
 KERNELS = (
     LEGS,
     waves.CORRIDORS,
-    waves.BIT_TILES,
+    waves.WAVES,
     jumps.CANONICAL_ASTAR,
     jumps.JUMP_POINTS,
-    waves.KNIGHT_TILES,
-    waves.UNIT_MOVES,
     uniform_fields.CANONICAL_DIJKSTRA,
     sweeps.TILE_SWEEP,
     cellwise.DELTA_STEPPING,

@@ -5,59 +5,69 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import pairwise
 
+import numpy as np
+
 from gridway._kernels.common.cell_store import CellStore
+from gridway._kernels.common.move_table import MoveTable
 from gridway._kernels.common.searcher import SearcherPool
-from gridway._kernels.uniform.astar_bit_tiles import BitTileAStar
-from gridway._kernels.uniform.astar_knight_tiles import KnightTileAStar
-from gridway._kernels.uniform.astar_unit_moves import UnitMoveAStar
-from gridway._kernels.uniform.bfs_two_way import MOST_CELLS, TwoWayBfs
+from gridway._kernels.waves.astar_waves import WaveAStar, suits_waves
+from gridway._kernels.waves.bfs_two_way import TwoWayBfs, suits_two_ways
 from gridway.base.arrays import Mask
-from gridway.model.moves import Moves
-from gridway.search.choice.case import Case, Kernel
-from gridway.search.views.bit_planes import (
-    floor_bytes,
-    floor_tiles,
-    texture_of,
-)
-from gridway.search.views.padded import Layout, padded_floor
+from gridway.model.moves import Moves, is_plain_octile
+from gridway.search.choice.case import TINIEST_UNIT, Case, Kernel
+from gridway.search.views.bit_planes import floor_bytes, texture_of
+from gridway.search.views.move_tables import move_table, table_for
 
-KNIGHT_LEAPS = set(Moves.named("knight").offsets)
-# On a board of so few cells any search is quick, so the kernel that is simplest to set up wins.
-SMALL_BOARD = 32 * 32
-# A label of UnitMoveAStar holds a count of moves in 26 bits.
-MOST_UNIT_MOVE_CELLS = 2**26
+ORTHOGONAL = Moves.named("orthogonal")
+# On a grid of so few cells, looking at the walls would take longer than the better kernel saves.
+SMALL_GRID = 128 * 128
 
 
-def _for_padded_floor(case: Case, layout: Layout) -> tuple[object, ...]:
-    return layout, padded_floor(layout, case.terrain.blocked)
+def _has_one_step_cost(case: Case) -> bool:
+    terrain = case.terrain
+    if not case.is_pair or len(terrain.portals.costs) or terrain.blends_costs:
+        return False
+    (cheapest, most_expensive), lengths = terrain.cost_range, terrain.fixed_lengths
+    if cheapest != most_expensive or lengths is None or cheapest * min(lengths) <= TINIEST_UNIT:
+        return False
+    return min(lengths) == max(lengths) or _has_no_diagonals(case)
+
+
+def _has_no_diagonals(case: Case) -> bool:
+    """With no open 2×2 block, octile moves cannot go diagonally. Opening a wall may make one."""
+    terrain = case.terrain
+    if not is_plain_octile(case.moves) or terrain.fixed_lengths != case.moves.lengths or case.has_opened:
+        return False
+    if True in terrain.wrap:
+        return not texture_of(
+            floor_bytes(np.pad(terrain.blocked, [(0, int(wraps)) for wraps in terrain.wrap], "wrap"))
+        ).squares
+    return not case.texture.squares
+
+
+def _table(case: Case) -> MoveTable:
+    terrain = case.terrain
+    if case.is_octile and terrain.move_costs is None:
+        return table_for(terrain.shape, ORTHOGONAL, terrain.wrap, terrain.thin_walls is not None)
+    return move_table(terrain)
+
+
+def _is_large(case: Case) -> bool:
+    return case.terrain.walls.size > SMALL_GRID
 
 
 CORRIDORS = Kernel(
     TwoWayBfs,
-    is_exact=lambda case: case.goes_four_ways and case.terrain.walls.size < MOST_CELLS,
-    is_fastest=lambda case: case.terrain.walls.size > SMALL_BOARD and case.texture.is_corridors,
-    arguments=lambda case: (case.terrain.blocked,),
+    is_exact=lambda case: _has_one_step_cost(case) and suits_two_ways(_table(case)),
+    is_fastest=lambda case: _is_large(case) and case.texture.is_corridors,
+    arguments=lambda case: (_table(case), case.cells),
 )
 
-BIT_TILES = Kernel(
-    BitTileAStar,
-    is_exact=lambda case: case.goes_four_ways,
-    is_fastest=lambda case: case.terrain.walls.size <= SMALL_BOARD or not case.texture.suits_jumps,
-    arguments=lambda case: (floor_tiles(case.floor), case.terrain.shape[1]),
-)
-
-KNIGHT_TILES = Kernel(
-    KnightTileAStar,
-    is_exact=lambda case: case.is_pair and case.has_unit_moves and set(case.moves.offsets) == KNIGHT_LEAPS,
-    is_fastest=lambda case: case.terrain.walls.size > SMALL_BOARD,
-    arguments=lambda case: (floor_tiles(case.floor), case.terrain.shape[1]),
-)
-
-UNIT_MOVES = Kernel(
-    UnitMoveAStar,
-    is_exact=lambda case: case.is_pair and case.has_unit_moves and case.layout.cells < MOST_UNIT_MOVE_CELLS,
-    is_fastest=lambda case: True,
-    arguments=lambda case: _for_padded_floor(case, case.layout),
+WAVES = Kernel(
+    WaveAStar,
+    is_exact=lambda case: _has_one_step_cost(case) and suits_waves(_table(case)),
+    is_fastest=lambda case: not (_is_large(case) and case.suits_bits and case.texture.suits_jumps),
+    arguments=lambda case: (_table(case), case.cells),
 )
 
 
@@ -66,9 +76,7 @@ def four_way_steps(walls: Mask, stops: Sequence[int]) -> float:
 
     On a contest's small maps, making a Grid and going through the table would take longer than the search.
     """
-    floor, cells = floor_bytes(walls), CellStore(walls, None)
-    if walls.size <= MOST_CELLS and texture_of(floor).is_corridors:
-        pool = SearcherPool(partial(TwoWayBfs, walls), 1, cells)
-    else:
-        pool = SearcherPool(partial(BitTileAStar, floor_tiles(floor), walls.shape[1]), 1, cells)
+    table, cells = table_for(walls.shape, ORTHOGONAL, (False, False), False), CellStore(walls, None)
+    is_maze = walls.size > SMALL_GRID and suits_two_ways(table) and texture_of(floor_bytes(walls)).is_corridors
+    pool = SearcherPool(partial(TwoWayBfs if is_maze else WaveAStar, table, cells), 1, cells)
     return sum(pool.between(cells, start, goal, math.inf, False)[0] for start, goal in pairwise(stops))

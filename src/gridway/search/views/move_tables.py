@@ -24,11 +24,11 @@ class Step(NamedTuple):
 
 
 def move_table(terrain: Terrain) -> MoveTable:
-    return _move_table(terrain.shape, terrain.moves, terrain.wrap, terrain.thin_walls is not None)
+    return table_for(terrain.shape, terrain.moves, terrain.wrap, terrain.thin_walls is not None)
 
 
 @lru_cache(64)
-def _move_table(shape: tuple[int, ...], moves: Moves, wrap: tuple[bool, ...], has_thin_walls: bool) -> MoveTable:
+def table_for(shape: tuple[int, ...], moves: Moves, wrap: tuple[bool, ...], has_thin_walls: bool) -> MoveTable:
     return MoveTable(in_3d(shape, 1), in_3d(wrap, False), len(shape), moves.row_shift, steps_of(moves, has_thin_walls))
 
 

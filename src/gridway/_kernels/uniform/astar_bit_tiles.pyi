@@ -1,3 +1,0 @@
-from gridway._kernels.uniform.bit_tiles import BitTileSearcher
-
-class BitTileAStar(BitTileSearcher): ...

@@ -1,3 +1,0 @@
-from gridway._kernels.common.searcher import Searcher
-
-class UnitMoveAStar(Searcher): ...

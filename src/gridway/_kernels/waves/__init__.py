@@ -1,0 +1,1 @@
+"""Searches for a path whose steps all cost the same."""

@@ -1,0 +1,48 @@
+# The declarations of waves.h, which explains them.
+
+from libc.stdint cimport int64_t, uint32_t, uint64_t
+
+
+cdef extern from "waves.h" nogil:
+    const uint64_t EVERY_BYTE, NEIGHBOURS, ITSELF
+
+    enum:
+        RING, MOST_SHIFTS, PATTERN_WORDS, ENTRY_SHIFT, ANY_SHAPE
+        WAVE_ENDED, BUDGET_SPENT, NEEDS_PATTERN, REACHED_WATCHED
+
+    ctypedef struct Shift:
+        int down, right
+
+    const int SHIFT_COUNTS[ANY_SHAPE]
+    const Shift SHIFTS[ANY_SHAPE][8]
+
+    ctypedef struct Tile:
+        uint64_t seeds[RING]
+        uint64_t fresh, floor, watched
+        uint32_t last_visit, pattern
+
+    ctypedef struct Visit:
+        uint64_t reached
+        uint32_t wave, previous
+
+    ctypedef struct Queue:
+        uint64_t* entries
+        size_t head, count, capacity
+
+    ctypedef struct Waves:
+        Tile* tiles
+        int64_t around[9]
+        const uint64_t* patterns
+        uint64_t* exits
+        size_t exits_stride
+        Visit* visits
+        size_t visit_count, last_in_order, visit_limit
+        uint64_t favourite
+        Queue queues[RING]
+        uint32_t wave
+        int shape, shift_count
+        Shift shifts[MOST_SHIFTS]
+        int64_t stopped_at
+
+    int flood_wave(Waves* waves, bint use_avx2)
+    bint has_avx2()
