@@ -104,6 +104,7 @@ def for_jump_points(draw):
 # For each kernel: its jobs, worlds that mostly suit it, and its moves on plain walls.
 SUITED = {
     "TwoWayBfs": (PAIRS, partial(uniform, moves=FOUR), FOUR),
+    "UnitMoveAStar": (PAIRS, partial(uniform, moves=ONE_LENGTH), ["knight"]),
     "WaveAStar": (PAIRS, partial(uniform, moves=ONE_LENGTH), [*FOUR, "knight"]),
     "CanonicalAStar": (PAIRS, partial(uniform, moves=OCTILE), OCTILE),
     "JumpPointSearch": (PAIRS, for_jump_points, OCTILE + FOUR),

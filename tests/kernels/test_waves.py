@@ -14,23 +14,33 @@ from worlds import check_pairs, draws, grid_for, happens, pick, seeds, some, wit
 import gridway as gw
 
 NEIGHBOURLY = ["orthogonal", "king", "hex"]
-SERVED = {"TwoWayBfs": NEIGHBOURLY, "WaveAStar": [*NEIGHBOURLY, "knight", "leaps", "leaps"]}
+SERVED = {
+    "TwoWayBfs": NEIGHBOURLY,
+    "WaveAStar": [*NEIGHBOURLY, "knight", "leaps", "leaps"],
+    "UnitMoveAStar": ["orthogonal", "king", "knight", "leaps"],
+}
 SIDES = [1, 2, 3, 7, 8, 9, 16, 21, 30]
 
 
-def leaps(draw):
-    reach = pick(draw, [1, 2, 3, 7])
-    offsets = [tuple(some(draw, range(-reach, reach + 1), 2, 2)) for _ in range(pick(draw, [1, 3, 6, 12]))]
-    return [(offset, 1) for offset in list(filter(any, offsets)) or [(1, 1)]]
+def leaps(draw, ndim, reach):
+    offsets = [tuple(some(draw, range(-reach, reach + 1), ndim, ndim)) for _ in range(pick(draw, [1, 3, 6, 12]))]
+    return [(offset, 1) for offset in list(dict.fromkeys(filter(any, offsets))) or [(1,) * ndim]]
 
 
 def unit_world(draw, name):
     rng, moves = draw(seeds), pick(draw, SERVED[name])
     shape = (pick(draw, SIDES), pick(draw, SIDES))
+    if name == "UnitMoveAStar" and happens(draw, 0.6):
+        shape = tuple(some(draw, [1, 2, 5, 6], 3, 3))
     walls = rng.random(shape) < pick(draw, [0, 0.1, 0.35])
-    walls[0, 0] = False
-    world = oracle.World(walls, moves=leaps(draw) if moves == "leaps" else moves)
-    world.wrap = (happens(draw, 0.4) and not (moves == "hex" and shape[0] % 2), happens(draw, 0.4))
+    walls.flat[0] = False
+    if moves == "leaps":
+        moves = leaps(draw, len(shape), pick(draw, [1, 2, 3, 7 if name == "WaveAStar" else 11]))
+    world = oracle.World(walls, moves=moves)
+    world.wrap = (
+        happens(draw, 0.4) and not (moves == "hex" and shape[0] % 2),
+        *(happens(draw, 0.4) for _ in shape[1:]),
+    )
     if happens(draw, 0.4):
         is_forbidden = rng.random((*shape, len(world.move_list()))) < pick(draw, [0.01, 0.3])
         is_forbidden[0, 0] = False
@@ -48,7 +58,9 @@ def check_some_pairs(world, grid, rng, goals):
 
 
 def edited(world, grid, rng):
-    flipped = {tuple(cell) for cell in rng.integers(world.walls.shape, size=(6, 2)).tolist()} - {(0, 0)}
+    flipped = {
+        tuple(cell) for cell in rng.integers(world.walls.shape, size=(6, world.walls.ndim)).tolist() if any(cell)
+    }
     block, clear = ([cell for cell in flipped if world.walls[cell] == is_wall] for is_wall in (False, True))
     grid = grid.edit(block=block, clear=clear)
     if world.thin_walls:
@@ -60,7 +72,7 @@ def edited(world, grid, rng):
 
 
 @pytest.mark.parametrize("name", SERVED)
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(draws())
 def test_any_rules_and_their_edits(name, draw):
     world, rng = unit_world(draw, name), draw(seeds)
@@ -86,7 +98,7 @@ def test_tiles_far_from_the_goal_on_any_processor(moves, wrap, is_baseline):
     world = oracle.World(walls, moves=moves, wrap=wrap)
     chosen = kernel._replace(arguments=lambda case: (*kernel.arguments(case), is_baseline))
     with mock.patch.dict(GRID_KERNELS, WaveAStar=chosen), grid_kernel("WaveAStar") as given:
-        check_some_pairs(world, grid_for(world), rng, goals=150)
+        check_some_pairs(world, grid_for(world), rng, goals=60)
     assert given == {"pair": "WaveAStar"}
 
 

@@ -29,6 +29,7 @@ KERNELS = (
     LEGS,
     waves.CORRIDORS,
     waves.WAVES,
+    waves.UNIT_MOVES,
     jumps.CANONICAL_ASTAR,
     jumps.JUMP_POINTS,
     uniform_fields.CANONICAL_DIJKSTRA,
