@@ -94,6 +94,12 @@ def in_patches(rng, shape, costs, side):
     return coarse.repeat(side, axis=0).repeat(side, axis=1)[: shape[0], : shape[1]]
 
 
+def for_buckets(draw):
+    world = pick(draw, [any_world, any_costs, whole_costs])(draw)
+    world.portals = []
+    return world
+
+
 def for_jump_points(draw):
     if happens(draw, 0.3):
         return uniform(draw, FOUR)
@@ -110,10 +116,8 @@ SUITED = {
     "JumpPointSearch": (PAIRS, for_jump_points, OCTILE + FOUR),
     "LegAStar": (PAIRS, with_exceptions, []),
     "TileSweep": (EVERY_JOB, four_way_costs, []),
-    "TwoWayDijkstra": (PAIRS, whole_costs, []),
-    "TwoWayAStar": (PAIRS, lambda draw: pick(draw, [any_world, with_exceptions])(draw), OCTILE),
+    "BucketSearch": (EVERY_JOB, for_buckets, OCTILE),
     "CanonicalDijkstra": (FIELDS, lambda draw: uniform(draw, pick(draw, [ONE_LENGTH, OCTILE])), []),
-    "DeltaStepping": (FIELDS, any_costs, []),
     "GeneralAStar": (EVERY_JOB, any_world, []),
 }
 
@@ -287,11 +291,11 @@ def test_a_limited_field_lists_only_the_tiles_that_it_met():
 
 
 def test_a_whole_total_keeps_more_digits_than_a_float32_has():
-    with grid_kernel("TwoWayDijkstra") as given:
+    with grid_kernel("BucketSearch") as given:
         assert (
             grid_for(oracle.World(np.zeros((1, 2)), np.array([[1, 2**24 + 1]]))).distance((0, 0), (0, 1)) == 2**24 + 1
         )
-    assert given == {"pair": "TwoWayDijkstra"}
+    assert given == {"pair": "BucketSearch"}
 
 
 @pytest.mark.slow
@@ -307,6 +311,15 @@ def test_patches_charged_for_the_cells_crossed(moves, spacing):
     rng = np.random.default_rng(0)
     world = oracle.World(rng.random((26, 31)) < 0.02, in_patches(rng, (26, 31), [1, 2, 7], 5), moves)
     world.charge, world.spacing = "crossed", spacing
-    with grid_kernel("TwoWayAStar") as given:
+    with grid_kernel("BucketSearch") as given:
         check_seeded_pairs(world, rng, goals=40)
-    assert given == {"pair": "TwoWayAStar"}
+    assert given == {"pair": "BucketSearch"}
+
+
+@settings(max_examples=60)
+@given(draws())
+def test_buckets_take_portals(draw):
+    world = with_exceptions(draw)
+    assume(world.open_cells() and world.portals and jobs_of("BucketSearch", world) == PAIRS)
+    with grid_kernel("BucketSearch"):
+        check_any_pairs(draw, world, goals=6)

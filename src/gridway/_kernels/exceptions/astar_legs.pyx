@@ -18,7 +18,7 @@ from libc.string cimport memcpy, memmove
 
 from gridway._kernels.common.buffers cimport Stack, grown, make_room
 from gridway._kernels.common.cell_store cimport cost_at
-from gridway._kernels.common.lower_bound cimport Aim, add_goal, bound, forget_goals, weigh
+from gridway._kernels.common.heuristic cimport Aim, add_goal, forget_goals, heuristic, weigh
 from gridway._kernels.common.padded_grid cimport Point, split
 from gridway._kernels.common.searcher cimport SearcherPool
 from gridway._kernels.common.wrapper cimport Wrapper
@@ -145,7 +145,7 @@ cdef class LegAStar(Wrapper):
         """A lower bound on the way to a node's entrance and through it."""
         forget_goals(&self.aim)
         add_goal(&self.aim, self.nodes[end].entrance_at)
-        cdef double least = bound(&self.aim, self.nodes[origin].exit_at) * (1 - 1e-12)
+        cdef double least = heuristic(&self.aim, self.nodes[origin].exit_at) * (1 - 1e-12)
         return self.nodes[end].price + (max(least - self.plain_step, 0) if self.nodes[end].is_cell else least)
 
     cdef void find_heuristics(self) noexcept nogil:

@@ -2,7 +2,7 @@
 
 The step tables say what a step costs and where it leads. The automaton says what a step needs and
 does to the layer, what each turn costs, and by when a cell must be reached. A slide goes a cell at
-a time, in layers of its own. The bound is a weighted gap to the box around the goals; with no goals
+a time, in layers of its own. The heuristic is a weighted gap to the box around the goals; with no goals
 it is zero.
 
 Float sums that differ by less than `slack` times a step's price count as tied. That keeps rounding
@@ -22,7 +22,7 @@ from gridway._kernels.common.buffers cimport Stack, reverse_from, stack_up
 from gridway._kernels.common.cell_store cimport CLOSED, state_at as state_of_cell
 from gridway._kernels.common.crossing cimport mean_by_steps
 from gridway._kernels.common.interruptible cimport spend
-from gridway._kernels.common.lower_bound cimport Aim, add_goal, bound, forget_goals, weigh
+from gridway._kernels.common.heuristic cimport Aim, add_goal, forget_goals, heuristic, weigh
 from gridway._kernels.common.padded_grid cimport Point, write_point
 from gridway._kernels.common.move_table cimport (
     PROBES, MoveTable, Space, Step, first_portal, has_open_way, point_in, steps_from, target_of
@@ -123,7 +123,7 @@ cdef class GeneralAStar(RuleSearcher):
         return <int32_t>(place if self.headings == 1 else place // self.headings)
 
     cdef void aim_at(self, const int32_t* goals, size_t count) noexcept nogil:
-        """Box the goals in, and cap the bound at the least that a route through a portal can cost."""
+        """Box the goals in, and cap the heuristic at the least that a route through a portal can cost."""
         cdef size_t at
         forget_goals(&self.aim)
         for at in range(count):
@@ -131,7 +131,7 @@ cdef class GeneralAStar(RuleSearcher):
             add_goal(&self.aim, self.point_of(goals[at]))
         for at in range(<size_t>self.portal_ends.shape[0]):
             self.aim.cap = min(
-                self.aim.cap, self.portal_costs[at] + bound(&self.aim, self.point_of(self.portal_ends[at]))
+                self.aim.cap, self.portal_costs[at] + heuristic(&self.aim, self.point_of(self.portal_ends[at]))
             )
 
     # The rules
@@ -168,7 +168,7 @@ cdef class GeneralAStar(RuleSearcher):
                 if not self.is_start(state):
                     label.parent, label.move = <uint32_t>parent, (label.move & SETTLED) | move
             return 0
-        key = cost + bound(&self.aim, at)
+        key = cost + heuristic(&self.aim, at)
         if cost > self.limit or key > self.limit + fabs(self.limit) * 1e-12:
             return 0
         label.cost, label.parent, label.move = cost, <uint32_t>parent, move
@@ -321,7 +321,7 @@ cdef class GeneralAStar(RuleSearcher):
         self.aim_at(goals, goal_count)
         self.limit = limit
         for at in range(count):
-            least = min(least, (initial[at] if initial else 0) + bound(&self.aim, self.point_of(starts[at])))
+            least = min(least, (initial[at] if initial else 0) + heuristic(&self.aim, self.point_of(starts[at])))
         # The number of a bucket far below 0 must not overflow.
         self.queue.per_key = min(self.per_key, -1e18 / least) if least < 0 else self.per_key
         restart(&self.queue, least)

@@ -10,7 +10,6 @@ import numpy as np
 from gridway._kernels.common.cell_store import CellStore
 from gridway._kernels.common.cost_survey import typical
 from gridway._kernels.common.searcher import SearcherPool
-from gridway._kernels.weighted.astar_two_way import MOST_MOVES
 from gridway.base.cached import cached_property
 from gridway.model.moves import Moves, is_plain_octile
 from gridway.model.terrain import NO_PORTALS, CostBounds, Terrain
@@ -21,7 +20,6 @@ from gridway.search.views.bit_planes import (
     texture_of,
 )
 from gridway.search.views.padded import Layout, lay_out, pads_well
-from gridway.search.views.places import has_few_places
 from gridway.search.views.spots import Spots, spots_of
 
 FOUR_WAYS = set(Moves.named("orthogonal").offsets)
@@ -110,21 +108,8 @@ class Case:
         return self.is_plain and pads_well(self.layout)
 
     @property
-    def has_few_moves(self) -> bool:
-        """Whether the moves are few, distinct and short."""
-        return len(set(self.moves.offsets)) == len(self.moves) <= MOST_MOVES and has_few_places(self.terrain)
-
-    @property
     def has_unit_moves(self) -> bool:
         return self.is_uniform and self.has_one_length and self.is_padded
-
-    @property
-    def has_whole_costs(self) -> bool:
-        """Whether the costs are whole and add up to less than 2**62, on a grid that pads well."""
-        terrain = self.terrain
-        is_even = self.is_simple and min(self.moves.lengths) > TINIEST_UNIT
-        is_small = is_even and pads_well(self.layout) and terrain.cost_range[1] * self.layout.cells < 2**62
-        return terrain.wide_costs is not None and is_small and terrain.has_whole_costs
 
     @property
     def suits_tiles(self) -> bool:

@@ -3,88 +3,96 @@
 import numpy as np
 
 from gridway._kernels.common.cost_survey import cheap_cost, typical
-from gridway._kernels.fields.delta_stepping import DeltaStepping
 from gridway._kernels.rules.astar_general import GeneralAStar
-from gridway._kernels.weighted.astar_two_way import TwoWayAStar
 from gridway._kernels.weighted.bottleneck_flood import BottleneckFlood
-from gridway._kernels.weighted.dijkstra_two_way import DEAR, WALL, TwoWayDijkstra
-from gridway.search.choice.case import CHEAP_SHARE, TINIEST_UNIT, Case, Kernel
+from gridway._kernels.weighted.bucket_search import BucketSearch
+from gridway.model.terrain import Portals, Terrain
+from gridway.search.choice.case import TINIEST_UNIT, Case, Kernel
 from gridway.search.views.automaton import NO_RULES
-from gridway.search.views.padded import Layout, padded, padded_floor, padded_prices, pads_well
-from gridway.search.views.places import places_of
-from gridway.search.views.step_tables import step_tables
+from gridway.search.views.heuristics import heuristic_weights
+from gridway.search.views.move_tables import move_table
+from gridway.search.views.step_tables import MODEST_COST, TIE_SLACK, step_tables
 
-# Buckets are this many cheap steps wide. Wider ones make longer batches, but expand more cells twice.
-BUCKET_STEPS = 1.5
-
-
-def _for_padded_floor(case: Case, layout: Layout) -> tuple[object, ...]:
-    return layout, padded_floor(layout, case.terrain.blocked)
-
-
-def _for_two_way_astar(case: Case) -> tuple[object, ...]:
-    terrain, tables = case.terrain, step_tables(case.terrain)
-    lengths = np.array(case.moves.lengths) if terrain.move_costs is None else terrain.move_costs
-    cheap = 1.0 if terrain.costs is None else cheap_cost(terrain.costs, CHEAP_SHARE)
-    width = max(cheap * cheap_cost(lengths, CHEAP_SHARE) * BUCKET_STEPS, TINIEST_UNIT)
-    # Whole totals stay exact with rebates in fractions only while they are small.
-    grain = 0 if not terrain.is_whole else 1 / 16 if tables.slack and terrain.walls.size < 2**26 else 2
-    return tables, places_of(terrain), width, grain
+# Buckets are this many cheap steps wide, where this share of all steps is cheaper still.
+# Wider ones make longer batches, but expand more cells twice.
+BUCKET_STEPS, CHEAP_SHARE = 1.5, 0.05
+# Past this share, free cells join into large regions, which a wide bucket would flood once for each way in.
+MANY_FREE, FREE_NARROWING = 0.3, 1 / 64
+SAMPLES = 997
+# On a grid of so few cells, the general search takes longer to set up than this one takes to search.
+SMALL_GRID = 128 * 128
 
 
-def _for_delta_stepping(case: Case) -> tuple[object, ...]:
-    terrain, tables = case.terrain, step_tables(case.terrain, backward=case.is_backward)
-    costs, lengths = tables.costs, tables.lengths
-    width = lengths.min(where=lengths > 0, initial=lengths.max())
-    if len(costs):
-        # Cells that are cheaper than a bucket is wide may be expanded many times, so they must be few.
-        width *= cheap_cost(costs, 1 / 32)
-        costs = padded(case.layout, np.where(terrain.blocked.ravel(), 1.0, costs), 1)
-    return *_for_padded_floor(case, case.layout), costs, tables, max(width, 1e-300) if width else 1.0
+def _bucket_width(terrain: Terrain) -> float:
+    if (lengths := terrain.fixed_lengths) is not None:
+        width = min(filter(None, lengths), default=1.0)
+    else:
+        assert terrain.move_costs is not None
+        width = cheap_cost(terrain.move_costs, CHEAP_SHARE)
+    if (costs := terrain.costs) is not None:
+        width *= cheap_cost(costs, CHEAP_SHARE, terrain.walls)
+        if costs.size > SMALL_GRID and np.mean(costs.ravel()[:: costs.size // SAMPLES | 1] == 0) > MANY_FREE:
+            width *= FREE_NARROWING
+    return max(width * BUCKET_STEPS, TINIEST_UNIT)
 
 
-DELTA_STEPPING = Kernel(
-    DeltaStepping,
-    is_exact=lambda case: (
-        case.has_usual_ways
-        and not case.is_pair
-        and case.terrain.is_regular
-        and case.terrain.move_costs is None
-        and pads_well(case.layout)
-    ),
-    is_fastest=lambda case: True,
-    arguments=_for_delta_stepping,
+def _portals_by_side(portals: Portals) -> tuple[object, ...]:
+    """The near ends, far ends and costs, each in the order of both sides' near ends."""
+    orders = np.argsort([portals.starts, portals.ends], kind="stable")
+    ends = np.stack([portals.starts, portals.ends])
+    near, far = np.take_along_axis(ends, orders, 1), np.take_along_axis(ends[::-1], orders, 1)
+    return near, np.ascontiguousarray(far), portals.costs[orders]
+
+
+def _for_buckets(case: Case) -> tuple[object, ...]:
+    terrain, has_portals = case.terrain, len(case.terrain.portals.costs) > 0
+    (cheapest, most), (shortest, longest) = terrain.cost_range, terrain.length_range
+    # Whole totals stay exact with potentials in fractions only while they are small.
+    is_modest = most * max(longest) <= MODEST_COST and case.cells.count < 2**26
+    return (
+        move_table(terrain),
+        case.cells,
+        case.job,
+        terrain.fixed_lengths,
+        terrain.charge == "crossed",
+        cheapest if cheapest == most else 0,
+        0 if terrain.is_whole else TIE_SLACK,
+        _bucket_width(terrain),
+        heuristic_weights(terrain.moves, shortest, cheapest) if case.is_pair and not has_portals else (),
+        0 if not terrain.is_whole else 1 / 16 if is_modest else 2,
+        _portals_by_side(terrain.portals) if has_portals else None,
+    )
+
+
+def _are_buckets_exact(case: Case) -> bool:
+    is_plain_field = not (case.job.has_ceiling or len(case.terrain.portals.costs))
+    return (case.is_pair or is_plain_field) and move_table(case.terrain).has_exits
+
+
+def _is_nearly_flat(terrain: Terrain) -> bool:
+    """Whether nearly all the ground is cheapest, so that A* goes straight across what buckets would sweep."""
+    by_move, walls = terrain.move_costs, terrain.blocked.ravel()
+    if terrain.costs is not None and typical(terrain.costs, 1 - CHEAP_SHARE, terrain.walls) > terrain.cost_range[0]:
+        return False
+    if by_move is not None and typical(by_move, 1 - CHEAP_SHARE) > 1.5 * typical(by_move, CHEAP_SHARE):
+        return False
+    return bool(np.mean(walls[:: walls.size // SAMPLES | 1]) <= CHEAP_SHARE)
+
+
+def _are_buckets_fastest(case: Case) -> bool:
+    if not case.is_pair or len(case.terrain.portals.costs) or case.cells.count <= SMALL_GRID:
+        return True
+    return not _is_nearly_flat(case.terrain)
+
+
+BUCKETS = Kernel(
+    BucketSearch,
+    is_exact=_are_buckets_exact,
+    is_fastest=_are_buckets_fastest,
+    arguments=_for_buckets,
     unit=lambda case: 1.0,
-)
-
-TWO_WAY_DIJKSTRA = Kernel(
-    TwoWayDijkstra,
-    is_exact=lambda case: (
-        case.is_pair
-        and case.has_one_length
-        and case.has_whole_costs
-        and (case.moves.lengths[0] == 1 or not case.job.has_ceiling)
-    ),
-    # Where most cells are near the cheapest, the bound of A* saves more.
-    is_fastest=lambda case: (
-        case.terrain.typical_cost >= 2 * case.terrain.cost_range[0]
-        and case.terrain.costs is not None
-        and typical(case.terrain.costs, 1 - CHEAP_SHARE) < DEAR
-    ),
-    arguments=lambda case: (case.layout, padded_prices(case.layout, case.terrain, DEAR, WALL)),
-    unit=lambda case: case.moves.lengths[0],
     takes_ceiling=True,
 )
-
-TWO_WAY_ASTAR = Kernel(
-    TwoWayAStar,
-    is_exact=lambda case: case.is_pair and case.has_few_moves and case.has_usual_ways,
-    is_fastest=lambda case: bool(len(case.terrain.portals.costs)) or not case.is_smooth,
-    arguments=_for_two_way_astar,
-    unit=lambda case: 1.0,
-    takes_ceiling=True,
-)
-
 GENERAL = Kernel(
     GeneralAStar,
     is_exact=lambda case: True,
@@ -93,7 +101,6 @@ GENERAL = Kernel(
     unit=lambda case: 1.0,
     takes_ceiling=True,
 )
-
 BOTTLENECK = Kernel(
     BottleneckFlood,
     is_exact=lambda case: True,

@@ -34,9 +34,7 @@ KERNELS = (
     jumps.JUMP_POINTS,
     uniform_fields.CANONICAL_DIJKSTRA,
     sweeps.TILE_SWEEP,
-    cellwise.DELTA_STEPPING,
-    cellwise.TWO_WAY_DIJKSTRA,
-    cellwise.TWO_WAY_ASTAR,
+    cellwise.BUCKETS,
     cellwise.BOTTLENECK,
     cellwise.GENERAL,
 )

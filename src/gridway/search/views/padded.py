@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from gridway.base.arrays import AnyArray, Mask
 from gridway.model.moves import Moves, straightest_first
-from gridway.model.terrain import Terrain
 
 Item = TypeVar("Item")
 
@@ -70,12 +69,3 @@ def padded_floor(layout: Layout, blocked: Mask) -> NDArray[np.uint8]:
     floor = np.zeros(layout.padded_shape, bool)
     np.logical_not(blocked.reshape(layout.size), out=floor[layout.inner])
     return floor.ravel().view(np.uint8)
-
-
-def padded_prices(layout: Layout, terrain: Terrain, most: int, wall: int) -> NDArray[np.uint16]:
-    """For each cell its whole cost, but no more than `most`; or `wall`."""
-    assert terrain.wide_costs is not None
-    prices = np.full(layout.padded_shape, wall, np.uint16)
-    np.minimum(terrain.wide_costs.reshape(layout.size), most, out=prices[layout.inner], casting="unsafe")
-    prices[layout.inner][terrain.blocked.reshape(layout.size)] = wall
-    return prices.ravel()

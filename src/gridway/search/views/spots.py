@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gridway._kernels.common.cost_survey import typical
 from gridway.base.arrays import Floats, Indices
 from gridway.model.terrain import Terrain
 
@@ -26,10 +27,12 @@ def spots_of(terrain: Terrain) -> Spots | None:
     plain = terrain.typical_cost
     if terrain.costs is None or terrain.cost_survey[:2] == (plain, plain):
         return Spots(plain, min(terrain.cost_range[0], plain), np.empty(0, np.int32), np.empty(0))
-    costs, blocked = terrain.costs.ravel(), terrain.blocked.ravel()
-    most, sampled = FEW_SPOTS + LARGEST_SHARE * len(costs), slice(None, None, len(costs) // 997 | 1)
-    if np.mean((costs[sampled] != plain) & ~blocked[sampled]) > 4 * most / len(costs):
+    most = FEW_SPOTS + LARGEST_SHARE * terrain.costs.size
+    # A sample rules out most grids without reading every cell.
+    tail = min(4 * most / terrain.costs.size, 0.5)
+    if typical(terrain.costs, tail, terrain.walls) != typical(terrain.costs, 1 - tail, terrain.walls):
         return None
+    costs, blocked = terrain.costs.ravel(), terrain.blocked.ravel()
     cells = np.flatnonzero((costs != plain) & ~blocked).astype(np.int32)
     if len(cells) > most or np.count_nonzero(costs[cells] < plain) > MOST_CHEAP_SPOTS:
         return None

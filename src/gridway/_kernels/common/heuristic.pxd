@@ -1,5 +1,5 @@
-# The lower bound of A* for any move set: a weighted gap to the box around the goals.
-# search.views.lower_bounds chooses the weights. On a wrapped axis the gap is the shorter way round.
+# The heuristic of A* for any move set: a weighted gap to the box around the goals.
+# search.views.heuristics chooses the weights. On a wrapped axis the gap is the shorter way round.
 
 from libc.math cimport INFINITY
 
@@ -14,7 +14,7 @@ cdef struct Aim:
     double laps[3]  # The size of each axis that wraps, else infinity.
     double shear  # How far odd rows are shifted.
     double box[3][2]
-    double cap  # No bound is above this.
+    double cap  # No heuristic is above this.
 
 
 cdef inline int weigh(Aim* aim, tables) except -1:
@@ -49,7 +49,7 @@ cdef inline double gap_along(Aim* aim, int axis, double at) noexcept nogil:
     return min(direct, aim.laps[axis] - (high - low) - direct)
 
 
-cdef inline double bound(Aim* aim, Point at) noexcept nogil:
+cdef inline double heuristic(Aim* aim, Point at) noexcept nogil:
     if aim.cap == 0:
         return 0
     cdef double z = gap_along(aim, 0, at.z), y = gap_along(aim, 1, at.y)

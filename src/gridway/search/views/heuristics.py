@@ -1,11 +1,13 @@
-"""Lower bounds on the cost of crossing a gap, for any move set."""
+"""Heuristics: lower bounds on the cost of crossing a gap, for any move set."""
 
 import itertools
 import math
+from functools import lru_cache
 
 import numpy as np
 
 from gridway.base.arrays import Floats
+from gridway.model.moves import Moves, has_unusual_lengths
 
 MOST_WEIGHTS = 16
 MOST_FITTED_MOVES = 7  # As many as 3-D octile has, signs aside.
@@ -17,20 +19,25 @@ SHAPES: dict[int, list[tuple[float, ...]]] = {
 }
 
 
-def bound_weights(spans: Floats, prices: Floats, fitted: bool = False) -> Floats:
-    """Rows w such that no route across a gap costs less than w · |gap|.
-
-    Each row is scaled until some move costs exactly w · |move| and none costs less. So no move lowers
-    the bound by more than its price, which makes A* exact.
+def heuristic_weights(moves: Moves, lengths: tuple[float, ...], cheapest: float) -> list[tuple[float, ...]]:
+    """Rows w, in 3-D, such that no route across a gap costs less than w · |gap|.
 
     Args:
-        spans: How far each move goes along each axis.
-        prices: The least that each move can cost; inf for one that is never allowed.
-        fitted: Whether to try rows made for these very moves too.
+        lengths: The least length of each move; inf for one that is never allowed.
+        cheapest: The least cost of a cell.
     """
+    return [(z * cheapest, y * cheapest, x * cheapest) for z, y, x in _unit_weights(moves, lengths) if cheapest]
+
+
+@lru_cache(64)
+def _unit_weights(moves: Moves, lengths: tuple[float, ...]) -> list[tuple[float, ...]]:
+    """Each row is scaled until some move is exactly w · |move| long and none is shorter, which makes A* exact."""
+    spans, prices = np.array(moves.offsets, np.float64), np.array(lengths)
+    spans[:, -1] += moves.row_shift * (spans[:, -2] % 2)
+    spans = np.abs(spans)
     ndim = spans.shape[1]
     rows = np.array(sorted({order for shape in SHAPES[ndim] for order in itertools.permutations(shape)}))
-    if fitted:
+    if has_unusual_lengths(moves):
         rows = np.vstack([rows, _fitted_rows(spans, prices)])
     covered = rows @ spans.T
     scales = np.divide(prices, covered, out=np.full(covered.shape, math.inf), where=covered > 0).min(axis=1)
@@ -44,7 +51,7 @@ def bound_weights(spans: Floats, prices: Floats, fitted: bool = False) -> Floats
         others = [other for other in kept if other != row]
         if others and (bounds[row] <= bounds[others].max(axis=0) * (1 + 1e-12)).all():
             kept = others
-    return np.asarray(rows[kept][:MOST_WEIGHTS], np.float64)
+    return [(0.0,) * (3 - ndim) + tuple(row) for row in rows[kept][:MOST_WEIGHTS].tolist()]
 
 
 def _fitted_rows(spans: Floats, prices: Floats) -> Floats:

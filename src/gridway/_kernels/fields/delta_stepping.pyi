@@ -1,3 +1,0 @@
-from gridway._kernels.fields.linking_searcher import LinkingSearcher
-
-class DeltaStepping(LinkingSearcher): ...
