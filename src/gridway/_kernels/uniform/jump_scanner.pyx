@@ -252,6 +252,6 @@ def sample_clutter(MoveTable table, CellStore cells):
             exit_count += exits >> way & 1
         sampled += 1
         # A few samples are enough to tell open ground.
-        if sampled == SAMPLES or sampled >= SAMPLES // 8 + 4 * forced:
+        if sampled == SAMPLES or sampled >= SAMPLES // 4 + 16 * forced:
             break
     return exit_count / <double>max(sampled, 1), forced / <double>max(sampled, 1)

@@ -21,10 +21,9 @@ LEAST_MARGIN = 1e-6
 LONGEST_SIDE = 16
 # On a grid of so few cells, looking at the walls would take longer than a search.
 SMALL_GRID = 128 * 128
-# With more forced turns per open cell, jumps are too short to pay.
-MOST_FORCED_TURNS = 0.5
-# Where cells have few exits, as in a maze, a sweep's batches are short too.
-CORRIDOR_EXITS, MOST_TURNS_IN_CORRIDORS = 4, 0.8
+# Jumps are too short to pay if walls force more turns than this, both per open cell and per exit that they close.
+# Long walls close many exits for each turn, however narrow the passages between them.
+TURNS_PER_CELL, TURNS_PER_CLOSED_EXIT = 0.12, 0.16
 
 
 @lru_cache(64)
@@ -84,7 +83,7 @@ def _is_scattered(case: Case) -> bool:
     if case.terrain.walls.size <= SMALL_GRID:
         return False
     exits, forced_turns = sample_clutter(move_table(case.terrain), case.cells)
-    return forced_turns > (MOST_FORCED_TURNS if exits > CORRIDOR_EXITS else MOST_TURNS_IN_CORRIDORS)
+    return forced_turns > max(TURNS_PER_CELL, TURNS_PER_CLOSED_EXIT * (8 - exits))
 
 
 CANONICAL_ASTAR = Kernel(
