@@ -178,7 +178,8 @@ cdef class CanonicalAStar(JumpPointSearch):
         cdef size_t at
         if self.grid.wraps:
             self.wrap_steps(steps, count)
-        for at in range(count):
+        # Whole vectors, since a remainder would mispredict. The steps have room to spare.
+        for at in range((count + 7) & ~<size_t>7):
             buckets[at] = bucket_of(steps[at], aim)
         for at in range(<size_t>RING):
             make_room(&self.ring[at], STEP_SIZE * count + 1)
@@ -193,16 +194,17 @@ cdef class CanonicalAStar(JumpPointSearch):
 
     cdef int set_out(self) except -1 nogil:
         cdef int64_t place = place_of(&self.grid, self.start_row, self.start_col)
+        cdef uint64_t steps[WAYS]
         cdef uint64_t step
-        cdef int way
+        cdef int way, count = 0
         self.top, self.left = max(self.end_row - WINDOW, 0), max(self.end_col - WINDOW, 0)
         self.aim.row, self.aim.col = self.end_row + 1 - self.top, self.end_col + 1 - self.left
         self.labels[place] = AT_NO_COST | AT_START
+        step = <uint64_t>AT_NO_COST << 32 | (self.start_row + 1 - self.top) << 16 | self.start_col + 1 - self.left
         for way in range(WAYS):
-            step = <uint64_t>AT_NO_COST << 32 | (self.start_row + 1 - self.top) << 16 | self.start_col + 1 - self.left
-            step += self.changes[way]
-            self.queue(&step, self.grid.exits[place] >> way & 1)
-        return 0
+            steps[count] = step + self.changes[way]
+            count += self.grid.exits[place] >> way & 1
+        return self.queue(steps, count)
 
     cdef double find(self, int32_t start, int32_t goal, double limit) except -1 nogil:
         cdef ExitGrid* grid = &self.grid

@@ -39,7 +39,7 @@ cdef struct ExitGrid:
     int64_t rows, pitch  # With the border. Both are multiples of 8.
     bint wraps_rows, wraps_cols, wraps
     int count  # Of ways: 4 or 8.
-    bint has_barriers  # Whether a straight move between open cells may be forbidden.
+    bint has_barriers  # Whether something other than a wall may close the second move of a shortcut.
     int64_t deltas[WAYS]
     const uint8_t* unpruned  # By way in and the exits of the cell before, if there are no barriers.
     Shortcut shortcuts[WAYS][2]

@@ -11,8 +11,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, free, malloc
 from libc.string cimport memmove, memset
 
-from gridway._kernels.common.cell_store cimport CellStore
-from gridway._kernels.common.interruptible cimport spend
+from gridway._kernels.common.cell_store cimport CellStore, base_sides
 from gridway._kernels.common.move_table cimport FORWARD, Step
 from gridway._kernels.uniform.exit_grid cimport (
     DIAGONAL, DOWN, EAST, RIGHT, in_way_order, is_forced, onto_axis, place_of, shortcut_of, turned, unpruned_ways,
@@ -43,15 +42,21 @@ cdef void* checked(void* memory) except NULL:
 
 cdef class JumpScanner(Searcher):
     def __init__(self, MoveTable table, CellStore cells, str corners, bint has_barriers, unusual):
-        """`table` has four or eight moves to neighbours. Costs are read only if `unusual` lists cells, or may."""
+        """`table` has four or eight moves to neighbours. Costs are read only if `unusual`, a Spots, is given."""
         cdef ExitGrid* grid = &self.grid
+        cdef uint8_t* is_near
         self.table, self.cells = table, cells
         lay_out(self, has_barriers)
         grid.exits = <uint8_t*>checked(malloc(grid.rows * grid.pitch))
         fill_exits(self)
         fill_planes(self, <Corners><int>CORNERS[corners] if grid.count == WAYS else NO_DIAGONALS)
-        if grid.wraps or has_barriers:
-            refresh_irregular(self)
+        if grid.wraps:
+            join_edges(self)
+        if cells.sides or cells.move_costs:
+            is_near = <uint8_t*>checked(calloc(grid.rows, grid.pitch))
+            with nogil:
+                refresh_near_barriers(self, is_near)
+            free(is_near)
         if unusual is not None:
             self.usual_cost, self.unusual_near = unusual.plain, <uint8_t*>checked(calloc(grid.rows, grid.pitch))
             for cell, cost in zip(unusual.cells.tolist(), unusual.costs.tolist()):
@@ -78,7 +83,7 @@ cdef class JumpScanner(Searcher):
             self.shortfall += shortfall_of(self, after) - shortfall_of(self, before)
         for at in range(count if change else 0):
             self.unusual_near[place_of(grid, rows[at], cols[at])] += change
-        for at in range(count if before == after or max(before, after) == INFINITY or grid.has_barriers else 0):
+        for at in range(count):
             exits = self.table.exits_at(self.cells, FORWARD, rows[at] * grid.width + cols[at])
             exits = in_way_order(self.table, exits) if self.is_reordered else exits
             grid.exits[place_of(grid, rows[at], cols[at])] = exits
@@ -183,33 +188,41 @@ cdef void copy_to_border(ExitGrid* grid, int32_t row, int32_t col) noexcept nogi
                 )
 
 
-cdef inline int32_t next_on_edge(const ExitGrid* grid, int32_t row, int32_t col) noexcept nogil:
-    return max(col + 1, grid.width - 1) if 0 < row < grid.height - 1 else col + 1
+cdef inline bint has_barrier(CellStore cells, int64_t cell, int moves) noexcept nogil:
+    cdef bint found = base_sides(cells, <int32_t>cell) != 0
+    cdef int move
+    for move in range(moves if cells.move_costs else 0):
+        found |= cells.move_costs[cell * moves + move] == INFINITY
+    return found
 
 
-cdef int refresh_irregular(JumpScanner self) except -1:
+cdef void refresh_near_barriers(JumpScanner self, uint8_t* is_near) noexcept nogil:
+    """`is_near` is all zeros, by place."""
     cdef ExitGrid* grid = &self.grid
-    cdef int32_t row, col
-    cdef const uint8_t* here
-    cdef uint8_t every, some, full = (1 << grid.count) - 1
-    cdef int way
-    for row in range(grid.height if grid.wraps else 0):
-        col = 0
-        while col < grid.width:
-            copy_to_border(grid, row, col)
-            col = next_on_edge(grid, row, col)
+    cdef int32_t row, col, line
     for row in range(grid.height):
-        col = 0
-        while col < grid.width:
-            here = grid.exits + place_of(grid, row, col)
-            every = some = here[0]
-            for way in range(WAYS):
-                every, some = every & here[grid.deltas[way]], some | here[grid.deltas[way]]
-            if some and (every != full or not (0 < row < grid.height - 1 and 0 < col < grid.width - 1)):
+        for col in range(grid.width):
+            if has_barrier(self.cells, row * grid.width + col, grid.count):
+                for line in range(row - 1, row + 2):
+                    memset(is_near + place_of(grid, line, col - 1), 1, 3)
+    for row in range(grid.height):
+        for col in range(grid.width):
+            if is_near[place_of(grid, row, col)]:
                 refresh(self, row, col)
-            col = col + 1 if grid.has_barriers else next_on_edge(grid, row, col)
-        spend(&self.meter, grid.width)
-    return 0
+
+
+cdef void join_edges(JumpScanner self) noexcept nogil:
+    cdef ExitGrid* grid = &self.grid
+    cdef int32_t row, col, is_copied
+    for is_copied in range(2):
+        for row in range(grid.height):
+            col = 0
+            while col < grid.width:
+                if is_copied:
+                    refresh(self, row, col)
+                else:
+                    copy_to_border(grid, row, col)
+                col = max(col + 1, grid.width - 1) if 0 < row < grid.height - 1 else col + 1
 
 
 cdef void refresh(JumpScanner self, int32_t row, int32_t col) noexcept nogil:

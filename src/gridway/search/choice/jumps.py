@@ -74,7 +74,8 @@ def _has_uniform_cost(case: Case) -> bool:
 
 def _for_jump_points(case: Case) -> tuple[object, ...]:
     terrain = case.terrain
-    has_barriers = terrain.thin_walls is not None or terrain.move_costs is not None
+    # Where a diagonal needs both ways round its post, the first move of a shortcut and the turn vouch for the second.
+    has_barriers = terrain.move_costs is not None or (terrain.thin_walls is not None and case.moves.corners != "never")
     unusual = None if _has_uniform_cost(case) else case.spots
     return move_table(terrain), case.cells, case.moves.corners, has_barriers, unusual, _lengths(case)
 
