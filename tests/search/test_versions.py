@@ -14,17 +14,11 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_sta
 from worlds import check_path, grid_for, seeds, with_walls
 
 import gridway as gw
-from gridway.search.choice import jumps
 
 # Kernels are chosen by size too: tiles of costs need 48 cells per side.
 SHAPES = [(2, 2), (5, 7), (12, 13), (33, 35), (49, 50), (4, 5, 6)]
 MOVES = ["octile", "octile", "octile", "orthogonal", "orthogonal", "king", "knight", "hex", "sixteen"]
 COSTS = [1, 2, 9, 0, 0.5, 300, 1e6, 2e-16, math.inf]
-
-
-@pytest.fixture(autouse=True)
-def choose_as_on_larger_grids(monkeypatch):
-    monkeypatch.setattr(jumps, "SMALL_GRID", 16 * 16)
 
 
 def lattice(shape):

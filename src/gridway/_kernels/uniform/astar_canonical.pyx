@@ -81,12 +81,14 @@ cdef class CanonicalAStar(JumpPointSearch):
     cdef bint has_jumped
     cdef Stack ring[RING]
 
-    def __init__(self, arguments, whole_lengths, double longest):
-        """`arguments` are for JumpPointSearch. Totals of `whole_lengths` up to `longest` compare as true ones do."""
+    def __init__(self, arguments, whole_lengths):
+        """`arguments` are for JumpPointSearch. `whole_lengths` are three, and a total up to which they are exact."""
         JumpPointSearch.__init__(self, *arguments)
         cdef ExitGrid* grid = &self.grid
-        cdef int64_t down = whole_lengths[0], across = whole_lengths[1], diagonal = whole_lengths[2], length
+        cdef int64_t down, across, diagonal, length
+        cdef double longest
         cdef int way, ways
+        (down, across, diagonal), longest = whole_lengths
         self.scale = down / self.true_lengths[0]
         self.longest = <int64_t>min(longest, <double>LONGEST_TOTAL, (WINDOW - 256.0) * min(down, across))
         if max(grid.height * grid.wraps_rows, grid.width * grid.wraps_cols) >= WINDOW:
@@ -279,7 +281,7 @@ cdef class CanonicalAStar(JumpPointSearch):
             cell[0], cell[1] = row, col
             way = self.step_back(&row, &col)
             if self.grid.wraps:
-                cell[2] = self.move_columns[way & 7]
+                cell[2] = self.steps_by_way[way & 7].column
         return 0
 
 

@@ -11,8 +11,6 @@
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 from libc.stdlib cimport abs
 
-from gridway._kernels.common.move_table cimport MoveTable
-
 cdef extern from *:
     """
     static const int32_t WAY_DOWN[8] = {-1, 0, 1, 0, -1, 1, 1, -1}, WAY_RIGHT[8] = {0, 1, 0, -1, 1, 1, -1, -1};
@@ -56,14 +54,6 @@ cdef inline int turned(int way, int eighths) noexcept nogil:
     """The way so many eighths of a turn clockwise."""
     cdef int bearing = (2 * way + (way >> 2) + eighths) & 7
     return bearing >> 1 | (bearing & 1) << 2
-
-
-cdef inline uint8_t in_way_order(MoveTable table, uint32_t exits) noexcept nogil:
-    cdef uint8_t ways = 0
-    cdef int move
-    for move in range(table.count):
-        ways |= (exits >> move & 1) << way_of(table.steps[move].offset.y, table.steps[move].offset.x)
-    return ways
 
 
 cdef inline int64_t place_of(const ExitGrid* grid, int32_t row, int32_t col) noexcept nogil:

@@ -333,4 +333,4 @@ cdef inline void write_line(JumpPointSearch self, int64_t* route, int way, int64
         row, col = row + down, col + right
         route[step * columns], route[step * columns + 1] = row, col
     for step in range(1, steps + 1 if columns > 2 else 0):
-        route[step * columns + 2] = self.move_columns[way]
+        route[step * columns + 2] = self.steps_by_way[way].column

@@ -1,6 +1,6 @@
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 
-from gridway._kernels.common.move_table cimport MoveTable
+from gridway._kernels.common.move_table cimport MoveTable, Step
 from gridway._kernels.common.searcher cimport Searcher
 from gridway._kernels.uniform.exit_grid cimport WAYS, ExitGrid
 
@@ -10,14 +10,14 @@ cdef enum:
 # Where the bits of a way lie in the planes.
 cdef struct Frame:
     int64_t origin, per_row, per_col
+    int64_t stride  # Of a step.
     int word  # 0 or SLANT.
 
 
 cdef class JumpScanner(Searcher):
     cdef MoveTable table
     cdef ExitGrid grid
-    cdef int32_t move_columns[WAYS]  # Each way's position in the Moves.
-    cdef bint is_reordered  # Whether the table lists the moves in another order than the ways.
+    cdef const Step* steps_by_way[WAYS]
     cdef uint64_t* planes
     cdef uint64_t* events
     cdef Frame frames[WAYS]

@@ -7,15 +7,15 @@ Scans stop on the border of a wrapped axis, and on the rim: the 3×3 block round
 """
 
 from libc.math cimport INFINITY
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, free, malloc
 from libc.string cimport memmove, memset
 
-from gridway._kernels.common.cell_store cimport CellStore, base_sides
-from gridway._kernels.common.move_table cimport FORWARD, Step
+from gridway._kernels.common.buffers cimport lowest_bit
+from gridway._kernels.common.cell_store cimport CLOSED, CellStore, base_sides, base_states, state_at
+from gridway._kernels.common.move_table cimport FORWARD, has_open_way
 from gridway._kernels.uniform.exit_grid cimport (
-    DIAGONAL, DOWN, EAST, RIGHT, in_way_order, is_forced, onto_axis, place_of, shortcut_of, turned, unpruned_ways,
-    way_of
+    DIAGONAL, DOWN, EAST, RIGHT, is_forced, onto_axis, place_of, shortcut_of, turned, unpruned_ways, way_of
 )
 from gridway._kernels.uniform.jump_planes cimport (
     NO_DIAGONALS, OPEN, SLANT, STOPS, WORDS, Corners, fill_plane, mark_events, mirrored, pack_floor, set_bit, transpose,
@@ -23,13 +23,28 @@ from gridway._kernels.uniform.jump_planes cimport (
 )
 
 cdef enum:
-    SAMPLES = 256
+    FIRST_STATE = 13  # In a Block. From `states + at`, a move table's probes then find the cells round cell `at`.
+    SAMPLE_ROWS = 32
+    SAMPLE_WIDTH = 1024
+
+cdef double MOST_TIPS_PER_CELL = 0.06, MOST_TIPS_PER_SIDE = 0.25
+
+# The 3×3 cells round an edit, in array order.
+cdef struct Block:
+    int32_t rows[9]
+    int32_t cols[9]
+    bint is_inside[9]
+    uint8_t states[FIRST_STATE + 9]
 
 cdef uint8_t UNPRUNED[2][WAYS << 8]  # For four moves and for eight.
+cdef uint8_t WAYS_WITHIN[9]  # From each cell of a Block to another.
 cdef int entry
 for entry in range(WAYS << 8):
     UNPRUNED[0][entry] = unpruned_ways(4, entry >> 8, entry & 0xFF)
     UNPRUNED[1][entry] = unpruned_ways(8, entry >> 8, entry & 0xFF)
+for entry in range(9 * WAYS):
+    if 0 <= entry // WAYS // 3 + DOWN[entry % WAYS] < 3 and 0 <= entry // WAYS % 3 + RIGHT[entry % WAYS] < 3:
+        WAYS_WITHIN[entry // WAYS] |= 1 << entry % WAYS
 
 cdef dict CORNERS = {"never": 1, "one": 2, "always": 3}
 
@@ -57,6 +72,7 @@ cdef class JumpScanner(Searcher):
             with nogil:
                 refresh_near_barriers(self, is_near)
             free(is_near)
+        mark_events(self.planes, self.events, 0, grid.count // 2 * grid.rows * grid.pitch - 1)
         if unusual is not None:
             self.usual_cost, self.unusual_near = unusual.plain, <uint8_t*>checked(calloc(grid.rows, grid.pitch))
             for cell, cost in zip(unusual.cells.tolist(), unusual.costs.tolist()):
@@ -70,28 +86,53 @@ cdef class JumpScanner(Searcher):
     cdef int set_cell(self, int32_t cell, double before, double after) except -1:
         cdef ExitGrid* grid = &self.grid
         cdef int32_t row = cell // grid.width, col = cell % grid.width, y, x
-        cdef int32_t rows[9]
-        cdef int32_t cols[9]
-        cdef int count = 0, at, change = 0
-        cdef uint32_t exits
-        for y in range(row - (row > 0 or grid.wraps_rows), row + 1 + (row + 1 < grid.height or grid.wraps_rows)):
-            for x in range(col - (col > 0 or grid.wraps_cols), col + 1 + (col + 1 < grid.width or grid.wraps_cols)):
-                rows[count], cols[count] = onto_axis(y, grid.height), onto_axis(x, grid.width)
-                count += 1
+        cdef Block block
+        cdef int at, way, change = 0
+        cdef int64_t bit
         if self.unusual_near:
             change = (self.usual_cost != after < INFINITY) - (self.usual_cost != before < INFINITY)
             self.shortfall += shortfall_of(self, after) - shortfall_of(self, before)
-        for at in range(count if change else 0):
-            self.unusual_near[place_of(grid, rows[at], cols[at])] += change
-        for at in range(count):
-            exits = self.table.exits_at(self.cells, FORWARD, rows[at] * grid.width + cols[at])
-            exits = in_way_order(self.table, exits) if self.is_reordered else exits
-            grid.exits[place_of(grid, rows[at], cols[at])] = exits
-            if grid.wraps:
-                copy_to_border(grid, rows[at], cols[at])
-        for at in range(count):
-            refresh(self, rows[at], cols[at])
+        for at in range(9):
+            y, x = row + at // 3 - 1, col + at % 3 - 1
+            block.rows[at], block.cols[at] = onto_axis(y, grid.height), onto_axis(x, grid.width)
+            block.is_inside[at] = (grid.wraps_rows or block.rows[at] == y) and (grid.wraps_cols or block.cols[at] == x)
+            block.states[FIRST_STATE + at] = CLOSED
+            if block.is_inside[at]:
+                block.states[FIRST_STATE + at] = state_at(self.cells, block.rows[at] * grid.width + block.cols[at])
+                if change:
+                    self.unusual_near[place_of(grid, block.rows[at], block.cols[at])] += change
+        for at in range(9):
+            if block.is_inside[at]:
+                update_exits(self, &block, at)
+        for at in range(9):
+            if block.is_inside[at]:
+                refresh(self, block.rows[at], block.cols[at])
+        for way in range(DIAGONAL):
+            for at in range(0 if self.frames[way].word else 9):
+                # One call does for a line of three cells, unless it wraps.
+                if block.is_inside[at] and (grid.wraps or (at % 3 if RIGHT[way] else at // 3) == 1):
+                    bit = bit_of(&self.frames[way], block.rows[at], block.cols[at])
+                    mark_events(self.planes, self.events, bit - 1, bit + 2)
         return 0
+
+
+cdef inline void update_exits(JumpScanner self, const Block* block, int at) noexcept nogil:
+    """Only the moves within a block can depend on its middle, and they depend on nothing outside it."""
+    cdef ExitGrid* grid = &self.grid
+    cdef int32_t row = block.rows[at], col = block.cols[at]
+    cdef int64_t first_cost = (<int64_t>row * grid.width + col) * grid.count
+    cdef uint8_t* exits = grid.exits + place_of(grid, row, col)
+    cdef uint32_t ways = WAYS_WITHIN[at] & ((1 << grid.count) - 1), kept = exits[0] & ~ways, way
+    cdef const Step* step
+    while ways and not block.states[FIRST_STATE + at] & CLOSED:
+        way, ways = lowest_bit(ways), ways & ways - 1
+        step = self.steps_by_way[way]
+        if self.cells.move_costs == NULL or self.cells.move_costs[first_cost + step.column] < INFINITY:
+            if not block.states[FIRST_STATE + at + 3 * DOWN[way] + RIGHT[way]] & CLOSED:
+                kept |= has_open_way(step, block.states + at) << way
+    exits[0] = kept
+    if grid.wraps:
+        copy_to_border(grid, row, col)
 
 
 cdef inline int64_t shortfall_of(JumpScanner self, double cost) noexcept nogil:
@@ -115,20 +156,21 @@ cdef void lay_out(JumpScanner self, bint has_barriers) noexcept:
     for move in range(grid.count):
         step = &self.table.steps[move]
         way = way_of(step.offset.y, step.offset.x)
-        self.move_columns[way] = step.column
-        self.is_reordered |= way != move
+        self.steps_by_way[way] = step
         grid.shortcuts[way][0], grid.shortcuts[way][1] = shortcut_of(grid, way, -1), shortcut_of(grid, way, 1)
 
 
 cdef int fill_exits(JumpScanner self) except -1:
     cdef ExitGrid* grid = &self.grid
     cdef uint8_t reordered[256]
+    cdef bint is_reordered = False
     cdef int64_t at, end = grid.rows * grid.pitch, first
     self.table.fill_exits(self.cells, FORWARD, grid.exits, 1)
-    if self.is_reordered:
-        reordered[0] = 0
-        for at in range(grid.count):
-            reordered[1 << at] = in_way_order(self.table, 1 << at)
+    reordered[0] = 0
+    for at in range(grid.count):
+        reordered[1 << (self.steps_by_way[at] - self.table.steps)] = 1 << at
+        is_reordered |= self.steps_by_way[at] - self.table.steps != at
+    if is_reordered:
         for at in range(1, 1 << grid.count):
             reordered[at] = reordered[at & at - 1] | reordered[at & -at]
         for at in range(self.cells.count):
@@ -145,7 +187,7 @@ cdef int fill_exits(JumpScanner self) except -1:
 cdef int fill_planes(JumpScanner self, Corners corners) except -1:
     """The planes lie in the order east, west, south, north. Four moves need only the first two."""
     cdef ExitGrid* grid = &self.grid
-    cdef int64_t bits = grid.rows * grid.pitch, words = bits // 64, count = grid.count // 2, at, side
+    cdef int64_t bits = grid.rows * grid.pitch, words = bits // 64, count = grid.count // 2, at, side, stride
     cdef int64_t margin = max(grid.rows, grid.pitch) // 64 + 2
     cdef int plane, way, slant
     cdef uint64_t word
@@ -170,11 +212,11 @@ cdef int fill_planes(JumpScanner self, Corners corners) except -1:
         frame.per_row = (grid.pitch if plane < 2 else 1) * (1 - 2 * (plane & 1))
         frame.per_col = (1 if plane < 2 else grid.rows) * (1 - 2 * (plane & 1))
         frame.origin = plane * bits + (plane & 1) * (bits - 1) + frame.per_row + frame.per_col
-        self.frames[slant] = Frame(frame.origin, frame.per_row, frame.per_col, SLANT)
+        frame.stride, stride = 1, DOWN[slant] * frame.per_row + RIGHT[slant] * frame.per_col
+        self.frames[slant] = Frame(frame.origin, frame.per_row, frame.per_col, stride, SLANT)
     free(scratch)
     # Scans look ahead into these words.
     memset(self.planes + WORDS * count * words, 0xFF, 2 * WORDS * sizeof(uint64_t))
-    mark_events(self.planes, self.events, 0, count * bits - 1)
     return 0
 
 
@@ -226,45 +268,50 @@ cdef void join_edges(JumpScanner self) noexcept nogil:
 
 
 cdef void refresh(JumpScanner self, int32_t row, int32_t col) noexcept nogil:
-    """Set a cell's stops, and the bits that tell where it can be left."""
-    cdef ExitGrid* grid = &self.grid
-    cdef int64_t place = place_of(grid, row, col), bit, ahead
-    cdef bint is_on_rim = self.unusual_near != NULL and self.unusual_near[place] != 0
-    cdef const Frame* frame
-    cdef uint64_t is_stop, has_changed
+    """Set a cell's stops, and the bits that tell where it can be left. The events are left stale."""
+    cdef const ExitGrid* grid = &self.grid
+    cdef int64_t place = place_of(grid, row, col), bit
+    cdef uint64_t* planes = self.planes
+    cdef uint32_t exits = grid.exits[place], stops = 0
+    cdef Frame frame
     cdef int way
+    if self.unusual_near != NULL and self.unusual_near[place]:
+        stops = 0xFF
     for way in range(grid.count):
-        frame = &self.frames[way]
-        bit, ahead = bit_of(frame, row, col), bit_of(frame, row + DOWN[way], col + RIGHT[way])
-        is_stop = is_on_rim | ~grid.exits[place - grid.deltas[way]] >> way & 1 | is_forced(grid, place, way)
-        has_changed = set_bit(self.planes, frame.word + OPEN, ahead, grid.exits[place] >> way & 1) & (frame.word == 0)
-        if has_changed | set_bit(self.planes, frame.word + STOPS, bit, is_stop):
-            mark_events(self.planes, self.events, bit, bit + 1)
+        stops |= (~grid.exits[place - grid.deltas[way]] >> way & 1 | is_forced(grid, place, way)) << way
+    for way in range(grid.count):
+        frame = self.frames[way]
+        bit = bit_of(&frame, row, col)
+        set_bit(planes, frame.word + STOPS, bit, stops >> way & 1)
+        set_bit(planes, frame.word + OPEN, bit + frame.stride, exits >> way & 1)
 
 
-def sample_clutter(MoveTable table, CellStore cells):
-    """Over an even sample of the open cells, the mean number of exits, and of straight ways in that force a turn."""
-    cdef int32_t height = table.space.size.y, width = table.space.size.x, row, col, before
-    cdef int sampled = 0, exit_count = 0, forced = 0, way
-    cdef int64_t tried
-    cdef uint8_t exits, exits_before
-    cdef const uint8_t* unpruned = UNPRUNED[table.count // 8]
-    for tried in range(16 * SAMPLES):
+def has_short_walls(CellStore cells):
+    """Whether walls end or turn so often that jumps would be too short to pay. It reads a sample of the rows.
+
+    A tip is a point at which a wall juts into open ground. Long walls have few for their length, however narrow the
+    passages between them.
+    """
+    cdef int64_t height = cells.shape[0], width = cells.shape[1], span = min(width, SAMPLE_WIDTH), first, sample, at
+    cdef int64_t floor = 0, tips = 0, sides = 0
+    cdef uint8_t above[SAMPLE_WIDTH]
+    cdef uint8_t below[SAMPLE_WIDTH]
+    cdef uint8_t walls, thin_walls, has_edge
+    cdef uint16_t row_floor, row_tips, row_sides
+    for sample in range(min(height // 8, SAMPLE_ROWS)):
         # Powers of the plastic ratio spread points over a plane.
-        row = (tried * 0xC13FA9A9U & 0xFFFFFFFFU) * height >> 32
-        col = (tried * 0x91E10DA5U & 0xFFFFFFFFU) * width >> 32
-        if cells.walls[row * width + col]:
-            continue
-        exits = in_way_order(table, table.exits_at(cells, FORWARD, row * width + col))
-        for way in range(DIAGONAL):
-            before = onto_axis(row - DOWN[way], height) * width + onto_axis(col - RIGHT[way], width)
-            if exits >> turned(way, 4) & 1:
-                exits_before = in_way_order(table, table.exits_at(cells, FORWARD, before))
-                forced += exits & unpruned[way << 8 | exits_before] & ~unpruned[way << 8 | 0xFF] != 0
-        for way in range(WAYS):
-            exit_count += exits >> way & 1
-        sampled += 1
-        # A few samples are enough to tell open ground.
-        if sampled == SAMPLES or sampled >= SAMPLES // 4 + 16 * forced:
-            break
-    return exit_count / <double>max(sampled, 1), forced / <double>max(sampled, 1)
+        first = ((sample * 0xC13FA9A9LL & 0xFFFFFFFFLL) * (height - 1) >> 32) * width
+        first += (sample * 0x91E10DA5LL & 0xFFFFFFFFLL) * (width - span) >> 32
+        base_states(cells, first, span, above)
+        base_states(cells, first + width, span, below)
+        row_floor = row_tips = row_sides = 0
+        for at in range(span - 1):
+            walls = (above[at] >> 7) + (above[at + 1] >> 7) + (below[at] >> 7) + (below[at + 1] >> 7)
+            thin_walls = (above[at] >> 1 & 1) + (above[at] >> 2 & 1) + (below[at + 1] & 1) + (below[at + 1] >> 3 & 1)
+            thin_walls &= -<uint8_t>(walls == 0)
+            has_edge = ((above[at] ^ above[at + 1]) >> 7) + ((above[at] ^ below[at]) >> 7)
+            row_floor += <uint8_t>(4 - walls)
+            row_tips += <uint8_t>((walls == 1) + (thin_walls == 1))
+            row_sides += <uint8_t>(has_edge + thin_walls)
+        floor, tips, sides = floor + row_floor, tips + row_tips, sides + row_sides
+    return tips > max(MOST_TIPS_PER_CELL * floor / 4, MOST_TIPS_PER_SIDE * sides)

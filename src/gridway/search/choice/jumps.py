@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from gridway._kernels.uniform.astar_canonical import LONGEST_STEP, CanonicalAStar
 from gridway._kernels.uniform.jump_points import JumpPointSearch
-from gridway._kernels.uniform.jump_scanner import sample_clutter
+from gridway._kernels.uniform.jump_scanner import has_short_walls
 from gridway.model.moves import COMPASS, Offset
 from gridway.search.choice.case import TINIEST_UNIT, Case, Kernel
 from gridway.search.views.move_tables import move_table
@@ -19,31 +19,30 @@ Lengths: TypeAlias = tuple[float, ...]
 LEAST_MARGIN = 1e-6
 # Sides that are longer than this, in their common measure, leave too few bits for the diagonal.
 LONGEST_SIDE = 16
-# On a grid of so few cells, looking at the walls would take longer than a search.
-SMALL_GRID = 128 * 128
-# Jumps are too short to pay if walls force more turns than this, both per open cell and per exit that they close.
-# Long walls close many exits for each turn, however narrow the passages between them.
-TURNS_PER_CELL, TURNS_PER_CLOSED_EXIT = 0.12, 0.16
+# On a grid of so few cells, any search is quick, so the kernel that is simpler to set up wins.
+SMALL_GRID = 32 * 32
 
 
 @lru_cache(64)
-def _pruning_lengths(offsets: tuple[Offset, ...], lengths: tuple[float, ...] | None) -> Lengths | None:
-    """None unless these are the moves to four or eight neighbours, with lengths for which pruning is exact."""
+def _pruning_lengths(offsets: tuple[Offset, ...], lengths: tuple[float, ...] | None) -> Lengths:
+    """Empty unless these are the moves to four or eight neighbours, with lengths for which pruning is exact."""
     if lengths is None or sorted(offsets) not in (sorted(COMPASS), sorted(COMPASS[::2])):
-        return None
+        return ()
     kinds = {(abs(down) + 2 * abs(right), length) for (down, right), length in zip(offsets, lengths, strict=True)}
     found = tuple(length for _, length in sorted(kinds))
     if len(found) != len(dict(kinds)) or min(found) <= max(TINIEST_UNIT, LEAST_MARGIN * max(found)):
-        return None
+        return ()
     if len(found) == 2:
         return found
     down, across, diagonal = found
-    return found if min(diagonal - max(down, across), down + across - diagonal) > LEAST_MARGIN * diagonal else None
+    return found if min(diagonal - max(down, across), down + across - diagonal) > LEAST_MARGIN * diagonal else ()
 
 
 @lru_cache(64)
 def _whole_lengths(lengths: Lengths) -> tuple[tuple[int, int, int], float] | None:
     """Small whole numbers that stand in for the lengths, and the total up to which they order routes exactly."""
+    if len(lengths) < 3:
+        return None
     down, across, diagonal = lengths
     sides = Fraction(down / across).limit_denominator(LONGEST_SIDE)
     if not (math.isclose(sides, down / across, rel_tol=1e-13) and sides.numerator <= LONGEST_SIDE):
@@ -59,11 +58,11 @@ def _whole_lengths(lengths: Lengths) -> tuple[tuple[int, int, int], float] | Non
     return whole, math.inf if math.isclose(ratio, exact, rel_tol=1e-13) else (ratio.denominator - 16) * whole[2]
 
 
-def _lengths(case: Case) -> Lengths | None:
-    """None unless canonical routes suit this job and these moves."""
+def _lengths(case: Case) -> Lengths:
+    """Empty unless canonical routes suit this job and these moves."""
     terrain = case.terrain
     if not case.is_pair or len(terrain.portals.costs) or terrain.blends_costs:
-        return None
+        return ()
     return _pruning_lengths(case.moves.offsets, terrain.fixed_lengths)
 
 
@@ -80,20 +79,15 @@ def _for_jump_points(case: Case) -> tuple[object, ...]:
     return move_table(terrain), case.cells, case.moves.corners, has_barriers, unusual, _lengths(case)
 
 
-def _is_scattered(case: Case) -> bool:
-    if case.terrain.walls.size <= SMALL_GRID:
-        return False
-    exits, forced_turns = sample_clutter(move_table(case.terrain), case.cells)
-    return forced_turns > max(TURNS_PER_CELL, TURNS_PER_CLOSED_EXIT * (8 - exits))
+def _for_canonical_astar(case: Case) -> tuple[object, ...]:
+    return _for_jump_points(case), _whole_lengths(_lengths(case))
 
 
 CANONICAL_ASTAR = Kernel(
     CanonicalAStar,
-    is_exact=lambda case: (
-        len(case.moves) == 8 and _has_uniform_cost(case) and bool((found := _lengths(case)) and _whole_lengths(found))
-    ),
-    is_fastest=_is_scattered,
-    arguments=lambda case: (_for_jump_points(case), *(_whole_lengths(_lengths(case)) or ())),
+    is_exact=lambda case: _whole_lengths(_lengths(case)) is not None and _has_uniform_cost(case),
+    is_fastest=lambda case: case.terrain.walls.size > SMALL_GRID and has_short_walls(case.cells),
+    arguments=_for_canonical_astar,
     unit=lambda case: case.terrain.cost_range[0],
 )
 
