@@ -126,3 +126,21 @@ def test_many_layers_behave_as_a_list():
         for use in (list, copy.copy, np.array, lambda each: each + [], lambda each: pickle.loads(pickle.dumps(each))):  # noqa: RUF005
             assert [layer.tolist() for layer in use(field.layers())] == plain
         assert lazy.pop().tolist() == plain[-1] and len(lazy) == 19
+
+
+def test_short_fields_do_not_share_their_arrays_while_any_view_of_them_lives():
+    grid, sources = gw.Grid(walls=np.zeros((40, 50), bool)), [(3, 4), (30, 40), (20, 2), (3, 5)]
+    rows, cols = np.indices(grid.shape)
+    steps = [abs(rows - row) + abs(cols - col) for row, col in sources]
+    kept = grid.field(sources[0], 2).distance[1:]
+    for source, expected in zip(sources, steps, strict=True):
+        assert np.array_equal(grid.field(source, 3).distance, np.where(expected <= 3, expected, math.inf))
+    assert np.array_equal(kept, np.where(steps[0] <= 2, steps[0], math.inf)[1:])
+    with pytest.raises(ValueError, match="WRITEABLE"):
+        kept.setflags(write=True)
+
+
+@pytest.mark.parametrize("cell", [(-1, 0), (0, 3), (2, 0), (2**40, 0)])
+def test_a_step_from_outside_the_grid_is_refused(cell):
+    with pytest.raises(gw.CellError, match="outside"):
+        gw.Grid(walls=np.zeros((2, 3), bool)).field((0, 0)).step(np.array([(1, 1), cell]))

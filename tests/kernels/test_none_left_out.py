@@ -15,6 +15,7 @@ from gridway.search.engine import Engine
 TESTED_BY = {
     "test_grid_kernels.py": ["uniform.floor_bits"],
     "test_uniform_fields.py": ["fields.field_tree"],
+    "../grid/test_fields.py": ["fields.field_views"],
     "test_cost_survey.py": ["common.cost_survey"],
     "test_move_table.py": ["common.move_table"],
     "../search/test_edits.py": ["common.cell_store"],

@@ -55,7 +55,7 @@ def check_whole_field(world, grid, ends, limit=math.inf, toward=False):
     whole = np.reshape([expected.get(cell, math.inf) for cell in world.cells()], world.walls.shape)
     field = grid.field(toward=ends, limit=limit) if toward else grid.field(ends, limit)
     assert np.allclose(field.distance, np.where(whole <= limit, whole, math.inf), rtol=1e-10, atol=0)
-    assert np.array_equal(field.step(world.cells()).reshape(field.next.shape), field.next)
+    assert np.array_equal(field.step(np.array(world.cells())).reshape(field.next.shape), field.next)
     for cell in world.cells():
         parent = tuple(field.next[cell].tolist())
         if field.distance[cell] in (0, math.inf):

@@ -20,12 +20,12 @@ from gridway.base.limits import EXACT_BELOW, MAX_COST
 from gridway.base.wording import shape_text, shown
 from gridway.grid.layers import layers_of
 from gridway.grid.pickling import restored_engine, terrain_state
-from gridway.model.cells import Cell, Cells, cell_at, cell_indices, is_one_cell, one_index
+from gridway.model.cells import Cell, Cells, cell_at, is_one_cell, one_index
 from gridway.model.path import Path
 from gridway.model.strides import step_prices
 from gridway.model.terrain import Terrain
 from gridway.search.engine import Engine
-from gridway.search.fields import Reach, coordinates, reach_of
+from gridway.search.fields import Reach, reach_of
 
 
 class Field:
@@ -40,6 +40,8 @@ class Field:
         >>> field.next[1, 2].tolist()
         [0, 2]
     """
+
+    _distance: Floats | None = None
 
     def __init__(
         self,
@@ -57,6 +59,8 @@ class Field:
     @property
     def distance(self) -> Floats:
         """A float array of the grid's shape, with inf for walls and cells that were not reached."""
+        if self._distance is None:
+            self._distance = self._reach.distance()
         return self._distance
 
     @property
@@ -78,8 +82,7 @@ class Field:
 
     def step(self, cells: Cells) -> Ints:
         """`next` at some cells alone, in time that follows their number: an `(n, ndim)` array, or one cell for one."""
-        shape = self._engine.base.shape
-        steps = coordinates(self._reach.parents_at(cell_indices(cells, shape, "a cell to step from")), shape)
+        steps = self._reach.steps(cells)
         return steps[0] if len(steps) == 1 and is_one_cell(cells) else steps
 
     def path_to(self, cell: Cell) -> Path | None:
@@ -109,7 +112,7 @@ class Field:
         moves = self._reach.moves
         return facts_of(self)._asdict() | {
             "terrain": terrain_state(self._engine.terrain),
-            "distance": self._distance,
+            "distance": self.distance,
             "links": (parents_of(self), None if moves is None else self._reach.whole(moves, -1)),
         }
 
@@ -130,10 +133,6 @@ class Field:
         return f"Field({shape_text(self._engine.base.shape)}, {reached:,} cells reached)"
 
     @cached_property
-    def _distance(self) -> Floats:
-        return frozen(self._reach.whole(self._reach.totals, math.inf)).reshape(self._engine.base.shape)
-
-    @cached_property
     def _next(self) -> Ints:
         return frozen(self._reach.next_cells()).reshape(*self._engine.base.shape, -1)
 
@@ -142,7 +141,7 @@ class Field:
         parents, sources = parents_of(self), self._sources
         is_root = parents[sources] == sources
         if self._initial is not None:
-            is_root &= self._initial == self._distance.take(sources)
+            is_root &= self._initial == self.distance.take(sources)
         places = np.flatnonzero(is_root)
         roots, firsts = np.unique(sources[places], return_index=True)
         names = np.full(len(parents), -1, np.int32)

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 from collections import UserList
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gridway._kernels.fields.field_views import layer_bounds, split_layers
 from gridway.base.arrays import Floats, Ints
 from gridway.base.cached import cached_property
 from gridway.model.cells import cells_at
 
 # Real costs give nearly every cell a layer of its own, and making so many arrays takes far longer than the search.
 MOST_MADE_AT_ONCE = 2**14
-ROUNDING = 1e-12
+FEW_TOTALS = 1024
 
 
 def layers_of(cells: NDArray[Any], totals: Floats, shape: tuple[int, ...], is_whole: bool) -> list[Ints]:
@@ -24,18 +24,17 @@ def layers_of(cells: NDArray[Any], totals: Floats, shape: tuple[int, ...], is_wh
     if len(cells) == 0:
         return []
     order, ordered = _sorted(totals)
-    is_bound = np.ones(len(cells) + 1, bool)
-    # A sum that began below 0 was rounded at that size.
-    ceiling = ordered[:-1] if is_whole else ordered[:-1] * (1 + ROUNDING) - 2 * ROUNDING * min(ordered[0], 0)
-    np.greater(ordered[1:], ceiling, out=is_bound[1:-1])
-    bounds = np.flatnonzero(is_bound)
-    cells = order if cells[-1] == len(cells) - 1 else cells[order]
-    layers = LazyLayers.of(cells, bounds, shape)
-    return layers.data if len(bounds) <= MOST_MADE_AT_ONCE else cast(list[Ints], layers)
+    cells, bounds = cells.astype(np.int32, copy=False).take(order), layer_bounds(ordered, is_whole)
+    if len(bounds) <= MOST_MADE_AT_ONCE:
+        return split_layers(cells, bounds, shape)
+    return cast(list[Ints], LazyLayers.of(cells, bounds, shape))
 
 
 def _sorted(totals: Floats) -> tuple[Ints, Floats]:
     """A stable order and the totals in it. Sorting coarse keys that hold their positions beats argsort threefold."""
+    if len(totals) <= FEW_TOTALS:
+        order = totals.argsort(kind="stable")
+        return order, totals.take(order)
     bits, least = len(totals).bit_length(), totals.min()
     scaled = totals - least
     scaled *= 2.0 ** (62 - bits) / max(float(totals.max() - least), 1e-280)
@@ -66,8 +65,7 @@ class LazyLayers(UserList[Ints]):
 
     @cached_property
     def data(self) -> list[Ints]:  # type: ignore[override]
-        cells = cells_at(self._cells, self._shape)
-        return [cells[first:end] for first, end in pairwise(self._bounds.tolist())]
+        return split_layers(self._cells, self._bounds, self._shape)
 
     def __len__(self) -> int:
         return len(self.data) if "data" in vars(self) else len(self._bounds) - 1

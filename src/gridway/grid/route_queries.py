@@ -204,11 +204,11 @@ class RouteQueries(GridBase):
             raise ArgumentError("a field needs either sources or toward=goals")
         given, role = (sources, "source") if toward is None else (toward, "goal")
         ends = self._engine.cells_of(given, role)
-        if isinstance(given, Mapping) and initial is None:
+        if initial is None and type(given) is not tuple and isinstance(given, Mapping):
             initial = initial_from_dict(given, role)
         totals = None if initial is None else read_initial(initial, ends, self.shape, role)
         most = read_limit(limit) if initial is None else _read_signed_limit(limit)
-        engine = self._avoiding(avoid, ends if toward is None else ends[:0])
+        engine = self._engine if avoid is None else self._avoiding(avoid, ends if toward is None else ends[:0])
         if engine is not self._engine and (covered := engine.cells.blocked_at(ends)).any():
             totals = np.where(covered, math.inf, 0 if totals is None else totals)
         return Field(engine, ends, most, toward is not None, totals)

@@ -124,9 +124,11 @@ class Engine(PairQueries):
         return cost
 
     def check_exact(self, costs: Floats) -> None:
-        terrain, costliest = self.base, max(self.base.cost_range[1], self.cells.most_written)
-        dearest = max(costliest * max(terrain.moves.lengths), terrain.portals.costs.max(initial=0))
-        if terrain.move_costs is not None or dearest * terrain.walls.size >= EXACT_BELOW:
+        base = self.base
+        most = max(base.cost_range[1], self.cells.most_written) * max(base.fixed_lengths or base.length_range[1])
+        if len(base.portals.costs):
+            most = max(most, base.portals.costs.max())
+        if most * self.cells.count >= EXACT_BELOW:
             self.exact(float(costs.max(where=costs < math.inf, initial=0)))
 
     def rates_along(self, route: Ints) -> Floats:

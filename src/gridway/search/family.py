@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from gridway._kernels.common.cell_store import CellStore
 from gridway._kernels.common.searcher import Searcher, SearcherPool
+from gridway.base.arrays import Floats
 from gridway.model.terrain import CostBounds, Terrain
 from gridway.search.choice.case import PAIR, Case, Job
 from gridway.search.choice.table import best_searchers
@@ -38,6 +39,7 @@ class Family:
     def __init__(self, base: Terrain) -> None:
         self.base, self.cells = base, store_of(base)
         self._pools: dict[object, SearcherPool] = {}
+        self.blank_fields: list[Floats] = []  # For `dense_totals`.
 
     def pool(self, job: Job, version: CellStore) -> SearcherPool:
         key = VersionKey(

@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 from gridway._kernels.common.searcher import Searcher, SearcherPool
 from gridway._kernels.fields.field_searcher import FieldSearcher
 from gridway._kernels.fields.field_tree import FieldTree, Form
+from gridway._kernels.fields.field_views import dense_totals
 from gridway._kernels.fields.linking_searcher import LinkingSearcher
 from gridway._kernels.geometry.parent_forest import climb
 from gridway._kernels.rules.astar_general import GeneralAStar
-from gridway.base.arrays import Floats, Indices, Ints, is_whole
+from gridway.base.arrays import Floats, Indices, Ints, frozen, is_whole
 from gridway.base.cached import cached_property
 from gridway.model.cells import cells_at
 from gridway.search.choice.case import Job
@@ -20,6 +21,7 @@ from gridway.search.engine import LIMIT_SLACK, Engine
 
 # Sorting the cells reached takes longer than filling whole arrays once they are one in this many.
 SPARSE_SHARE = 16
+FORWARD, BACKWARD = Job(), Job(is_backward=True)
 NO_CELLS = np.empty(0, np.int32)
 
 
@@ -54,11 +56,25 @@ class Reach:
         """Values that go with `cells`, as a flat array of the whole grid."""
         return values if self.cells is None else _scattered(self.engine, self.cells, values, unreached)
 
+    def distance(self) -> Floats:
+        """Every cell's total, in a read-only array of the grid's shape."""
+        engine = self.engine
+        if self.cells is None:
+            return frozen(self.totals).reshape(engine.base.shape)
+        return dense_totals(self.cells, self.totals, engine.base.shape, engine.family.blank_fields)
+
     def totals_at(self, cells: Indices) -> Floats:
         return _looked_up(self.cells, self.totals, cells, math.inf)
 
     def parents_at(self, cells: Indices) -> Indices:
         return _looked_up(self.cells, self.parents, cells, -1)
+
+    def steps(self, cells: object) -> Ints:
+        """The coordinates of the parents of some cells, which have not been checked."""
+        return coordinates(self.parents_at(self._checked(cells)), self.engine.base.shape)
+
+    def _checked(self, cells: object) -> Indices:
+        return self.engine.cells_of(cells, "a cell to step from", walls=True)
 
     def next_cells(self) -> Ints:
         """The coordinates of every cell's parent."""
@@ -93,8 +109,11 @@ class TreeReach(Reach):
     def moves(self) -> Indices | None:
         return None if self.engine.base.is_regular else self.tree.links(self.cells, Form.MOVE)
 
-    def parents_at(self, cells: Indices) -> Indices:
-        return self.tree.links(cells, Form.FLAT)
+    def steps(self, cells: object) -> Ints:
+        found = None
+        if type(cells) is np.ndarray and cells.dtype.kind == "i" and cells.shape[1:] == (self.engine.base.walls.ndim,):
+            found = self.tree.parents_of(np.ascontiguousarray(cells, np.int64))
+        return self.tree.links(self._checked(cells), Form.COORDINATES) if found is None else found
 
     def next_cells(self) -> Ints:
         return self.tree.links(None, Form.COORDINATES)
@@ -164,7 +183,7 @@ def reach_of(
 ) -> Reach:
     """Search from the sources, or backward to them. Each starts with its `initial` total, and with inf is no source."""
     if initial is None:
-        limit, pool = engine.widened(limit), engine.pool(Job(is_backward=backward))
+        limit, pool = engine.widened(limit), engine.pool(BACKWARD if backward else FORWARD)
     else:
         if limit < math.inf:
             is_exact = engine.widened(abs(limit) + 1) == abs(limit) + 1 and is_whole(initial)

@@ -1,7 +1,7 @@
 """The base of all field kernels. A kernel searches and says each cell's total; this class does the rest.
 
 The rest is: routes between sets of cells, rows of tables, dense and sparse fields, and parents (see field_tree.pyx).
-Cells are flat indices, and totals are true costs, so a pool's unit is 1. There are no portals, and under 254 moves.
+Cells are flat indices, and totals are true costs, so a pool's unit is 1. There are no portals, and at most 253 moves.
 
 A kernel implements `set_cell` and `search(sources, initial, count)`. The search:
 - forgets the last one, and starts from at least one source, in `pricing.direction`. Sources may repeat or be closed.

@@ -13,9 +13,9 @@ import numpy as np
 cimport cython
 from cpython.buffer cimport PyBUF_C_CONTIGUOUS, PyBuffer_Release, PyObject_GetBuffer
 from libc.math cimport INFINITY
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free
-from libc.string cimport memset
+from libc.string cimport memchr, memcpy, memset
 
 from gridway._kernels.common.buffers cimport highest_bit, lowest_bit, stack_up
 from gridway._kernels.common.cell_store cimport CLOSED, FAN, base_states, cost_at, leaf_of, state_at
@@ -24,10 +24,26 @@ from gridway._kernels.common.move_table cimport (
 )
 from gridway._kernels.common.padded_grid cimport write_point
 
+cdef extern from *:
+    """
+    #define VECTOR_CODE "../fields/prefer_move.h"
+    #include "vector_targets.h"
+    #define prefer_move VECTOR_PICK(prefer_move, has_avx2())
+    """
+    void prefer_move(
+        uint64_t* moves, uint64_t move, const double* before, const double* after, const double* rates, double length,
+        int64_t count
+    ) nogil
+
 cdef enum:
-    RUN = 256  # The cells of a row that are linked together.
+    UNDECIDED = 0xFD  # In place of a move, until `implied_move` has been asked.
+    RUN = 512  # The most cells of a row that are linked together.
+    SHORTEST_RUN = 4
+    STRETCH = 16  # So many cells that were not reached end a run.
     MOST_RUN_MOVES = 32
     PROBED_ROWS = 9
+
+cdef uint64_t EXPONENT = 0x7FF0000000000000
 
 cpdef enum Form:
     FLAT
@@ -85,7 +101,7 @@ cdef inline const Step* steps_to_parents(FieldTree tree, int32_t row) noexcept n
 
 
 cdef double step_cost(FieldTree tree, int32_t cell, Point here, int move, int32_t parent) noexcept nogil:
-    """It rounds as in crossing.pxd."""
+    """Less the tolerance. The mean of the cells crossed rounds as in crossing.pxd."""
     cdef const Step* steps = steps_to_parents(tree, here.y)
     cdef bint is_backward = tree.pricing.direction == BACKWARD
     cdef double length = steps[move].length, ends, middle
@@ -94,6 +110,7 @@ cdef double step_cost(FieldTree tree, int32_t cell, Point here, int move, int32_
     cdef Point there
     if tree.store.move_costs:
         length = tree.store.move_costs[origin * tree.table.count + steps[move].column]
+    length *= 1 - tree.pricing.tolerance
     if length == INFINITY:
         return length
     if tree.pricing.uniform_cost:
@@ -124,7 +141,7 @@ cdef int implied_move(FieldTree tree, int32_t cell, Point here) noexcept nogil:
         before = INFINITY if parent < 0 else tree.total_at(tree.owner, parent)
         if not before < total:
             continue
-        offer = before + step_cost(tree, cell, here, move, parent) * (1 - tree.pricing.tolerance)
+        offer = before + step_cost(tree, cell, here, move, parent)
         if offer < least:
             if steps[move].way_count and not has_looked:
                 look_around(tree.table, tree.store, cell, here, around)
@@ -134,6 +151,42 @@ cdef int implied_move(FieldTree tree, int32_t cell, Point here) noexcept nogil:
                 if offer <= total:
                     break
     return best
+
+
+cdef inline bint is_inner(MoveTable table, Point here) noexcept nogil:
+    """Whether no move from here meets an edge."""
+    cdef Point size = table.space.size, reach = table.reach
+    return (
+        (reach.x <= here.x) & (here.x < size.x - reach.x) & (reach.y <= here.y) & (here.y < size.y - reach.y)
+        & (reach.z <= here.z) & (here.z < size.z - reach.z)
+    )
+
+
+cdef inline int inner_move(FieldTree tree, int32_t cell, Point here) noexcept nogil:
+    """As `implied_move` with few branches, for an inner cell of a dense field. It gives UNDECIDED if in doubt."""
+    cdef const Step* steps = steps_to_parents(tree, here.y)
+    cdef const double* total = tree.values + cell
+    cdef double share = 1 - tree.pricing.tolerance, rate = tree.pricing.uniform_cost, before, cost
+    cdef bint has_one_rate = tree.store.move_costs == NULL and (
+        rate != 0 or not (tree.pricing.is_crossed or tree.pricing.direction == BACKWARD)
+    )
+    cdef int move, best = UNDECIDED, test
+    cdef int32_t probed
+    cdef uint8_t shut = 0
+    if total[0] == INFINITY:
+        return UNREACHED
+    if has_one_rate and not rate:
+        rate = cost_at(tree.store, cell)
+    for move in reversed(range(tree.table.count)):
+        before = total[steps[move].delta]
+        cost = steps[move].length * share * rate if has_one_rate else step_cost(
+            tree, cell, here, move, cell + steps[move].delta
+        )
+        best += (move - best) & -<int>((before + cost <= total[0]) & (before < total[0]))
+    for test in range(0 if best == UNDECIDED else steps[best].way_length):
+        probed = cell + tree.table.to_probes[steps[best].probes[test]].delta
+        shut |= steps[best].masks[test] & state_at(tree.store, probed)
+    return UNDECIDED if shut else best
 
 
 cdef inline void write_link(
@@ -149,12 +202,6 @@ cdef inline void write_link(
         write_point(<int64_t*>links + at * tree.table.space.ndim, there, tree.table.space.ndim)
     else:
         (<int32_t*>links)[at] = cell if form == FLAT else step.column if move < ROOT else -1
-
-
-cdef void link_singly(FieldTree tree, Form form, void* links, int32_t cell, Point here, int64_t count) noexcept nogil:
-    for cell in range(cell, cell + count):
-        write_link(tree, form, links, cell, cell, here, implied_move(tree, cell, here))
-        here.x += 1
 
 
 @cython.final
@@ -223,7 +270,6 @@ cdef class FieldTree:
         found = empty((count, self.table.space.ndim), int64) if form == COORDINATES else empty(count, int32)
         cdef void* links = data_of(found, sizeof(int64_t) if form == COORDINATES else sizeof(int32_t))
         cdef bint is_whole = cells is None
-        cdef Point here
         if is_whole and self.cells is not None:
             found.fill(-1)
             found[self.cells] = self.links(self.cells, form)
@@ -232,44 +278,102 @@ cdef class FieldTree:
             if is_whole:
                 link_all(self, form, links)
             for at in range(0 if is_whole else count):
-                here = point_in(&self.table.space, asked[at])
-                write_link(self, form, links, at, asked[at], here, self.move_at(asked[at], here))
+                link_one(self, form, links, at, asked[at], point_in(&self.table.space, asked[at]))
+        return found
+
+    def parents_of(self, points):
+        """The coordinates of the parents of a contiguous (n, ndim) array of int64, or None if any is off the grid."""
+        cdef const int64_t* row = <int64_t*>data_of(points, sizeof(int64_t))
+        cdef int64_t count = len(points), ndim = self.table.space.ndim, at, z, y, x
+        cdef Point size = self.table.space.size
+        found = empty((count, ndim), int64)
+        cdef void* links = data_of(found, sizeof(int64_t))
+        for at in range(count):
+            z, y, x = row[0] if ndim == 3 else 0, row[ndim - 2], row[ndim - 1]
+            if not (0 <= z < size.z and 0 <= y < size.y and 0 <= x < size.x):
+                return None
+            link_one(self, COORDINATES, links, at, <int32_t>((z * size.y + y) * size.x + x), Point(z, y, x))
+            row += ndim
         return found
 
 
-# Whole rows. The same rule as `implied_move`, in loops that are vectorised.
+cdef inline void link_one(FieldTree tree, Form form, void* links, int64_t at, int32_t cell, Point here) noexcept nogil:
+    cdef int move = UNDECIDED
+    if tree.listed == NULL and not tree.explicit_count and is_inner(tree.table, here):
+        move = inner_move(tree, cell, here)
+    write_link(tree, form, links, at, cell, here, tree.move_at(cell, here) if move == UNDECIDED else move)
+
+
+# Whole rows. The same rule as `implied_move`, in vector loops.
 
 cdef void link_all(FieldTree tree, Form form, void* links) noexcept nogil:
     cdef const Space* space = &tree.table.space
-    cdef int32_t width = space.size.x, first, x, cell, count
-    cdef int32_t edge = min(max(tree.table.reach.x, 1), width) if tree.table.count <= MOST_RUN_MOVES else width
-    cdef int64_t at
+    cdef int32_t width = space.size.x, edge = max(tree.table.reach.x, 1), first, x, cell, count
+    cdef int64_t at, link_size = space.ndim * sizeof(int64_t) if form == COORDINATES else sizeof(int32_t)
     cdef Point here
     for at in range(tree.store.count // width):
-        first = <int32_t>(at * width)
+        first, x = <int32_t>(at * width), 0
         here = point_in(space, first)
-        link_singly(tree, form, links, first, here, edge)
-        x = edge
-        while x < width - edge:
-            here.x, count = x, min(width - edge - x, <int32_t>RUN)
-            link_run(tree, form, links, first + x, here, count)
+        while x < width:
+            here.x, cell, count = x, first + x, unreached_from(tree.values + first + x, width - x)
+            if count:
+                memset(<uint8_t*>links + cell * link_size, -1, count * link_size)
+            elif edge <= x <= width - edge - SHORTEST_RUN and tree.table.count <= MOST_RUN_MOVES:
+                count = reached_from(tree.values + cell, min(width - edge - x, <int32_t>RUN))
+                link_run(tree, form, links, cell, here, count)
+            else:
+                count = 1
+                link_by_rule(tree, form, links, cell, here)
             x += count
-        here.x = x
-        link_singly(tree, form, links, first + x, here, width - x)
     for at in range(tree.explicit_count):
         cell = <int32_t>(tree.explicit[at] >> MOVE_BITS)
         write_link(tree, form, links, cell, cell, point_in(space, cell), tree.explicit[at] & UNREACHED)
 
 
-cdef void read_costs(CellStore store, int32_t first, int64_t count, double* costs) noexcept nogil:
-    """Of a run of cells. A wall's is of no use, since it has no total."""
+cdef void link_by_rule(FieldTree tree, Form form, void* links, int32_t cell, Point here) noexcept nogil:
+    write_link(tree, form, links, cell, cell, here, implied_move(tree, cell, here))
+
+
+cdef inline bint are_unreached(const double* totals) noexcept nogil:
+    """Of STRETCH cells. Only inf has all the bits of the exponent."""
+    cdef uint64_t bits[STRETCH]
+    cdef uint64_t shared = EXPONENT
+    cdef int at
+    memcpy(bits, totals, sizeof(bits))
+    for at in range(STRETCH):
+        shared &= bits[at]
+    return shared == EXPONENT
+
+
+cdef inline int32_t unreached_from(const double* totals, int32_t most) noexcept nogil:
+    cdef int32_t count = 0
+    while count + STRETCH <= most and are_unreached(totals + count):
+        count += STRETCH
+    while count < most and totals[count] == INFINITY:
+        count += 1
+    return count
+
+
+cdef inline int32_t reached_from(const double* totals, int32_t most) noexcept nogil:
+    """How many cells to link together: up to a stretch that was not reached."""
+    cdef int32_t count = STRETCH
+    while count + STRETCH <= most and not (totals[count] == INFINITY and are_unreached(totals + count)):
+        count += STRETCH
+    return count if count + STRETCH <= most else most
+
+
+cdef const double* read_costs(CellStore store, int32_t first, int64_t count, double* costs) noexcept nogil:
+    """Of a run of cells, where they lie or in `costs`. A wall's is of no use, since it has no total."""
     cdef int64_t at
-    if store.edited_cells or (store.costs == NULL and store.narrow_costs == NULL):
+    if store.costs != NULL and not store.edited_cells:
+        return store.costs + first
+    if store.narrow_costs != NULL and not store.edited_cells:
         for at in range(count):
-            costs[at] = cost_at(store, <int32_t>(first + at))
+            costs[at] = store.narrow_costs[first + at]
     else:
         for at in range(count):
-            costs[at] = store.costs[first + at] if store.costs else store.narrow_costs[first + at]
+            costs[at] = cost_at(store, <int32_t>(first + at))
+    return costs
 
 
 cdef void read_states(CellStore store, int32_t first, int64_t count, uint8_t* states) noexcept nogil:
@@ -283,40 +387,57 @@ cdef void read_states(CellStore store, int32_t first, int64_t count, uint8_t* st
         at = end
 
 
-cdef void run_costs(
-    FieldTree tree, int32_t cell, Point here, int move, int32_t parent, int64_t count, double* costs
-) noexcept nogil:
-    """As `step_cost`, for a run of cells."""
-    cdef const Step* step = steps_to_parents(tree, here.y) + move
-    cdef bint is_backward = tree.pricing.direction == BACKWARD
-    cdef double others[RUN]
+cdef void choose_moves(FieldTree tree, int32_t cell, Point here, int64_t count, uint64_t* moves) noexcept nogil:
+    """For each cell of a run, the first move that fits the totals, whether or not its ways are open."""
+    cdef const Step* steps = steps_to_parents(tree, here.y)
+    cdef Pricing pricing = tree.pricing
+    cdef double own_buffer[RUN]
+    cdef double buffer[RUN]
+    cdef const double* own = NULL
+    cdef const double* rates
+    cdef double length
+    cdef int32_t parent
     cdef int64_t at
-    if tree.store.move_costs != NULL or (step.passed and tree.pricing.is_crossed):
-        for at in range(count):
-            costs[at] = step_cost(
-                tree, <int32_t>(cell + at), Point(here.z, here.y, <int32_t>(here.x + at)), move, <int32_t>(parent + at)
-            )
-        return
-    read_costs(tree.store, parent if is_backward else cell, count, costs)
-    if tree.pricing.is_crossed:
-        read_costs(tree.store, cell if is_backward else parent, count, others)
-        for at in range(count):
-            costs[at] = 0.5 * (costs[at] + others[at])
+    cdef int move
+    cdef Point there
+    if not pricing.uniform_cost:
+        own = read_costs(tree.store, cell, count, own_buffer)
     for at in range(count):
-        costs[at] *= step.length
+        moves[at] = UNDECIDED
+    for move in reversed(range(tree.table.count)):
+        parent = target_of(&tree.table.space, cell, here, &steps[move], &there)
+        if parent < 0:
+            continue
+        length, rates = steps[move].length * (1 - pricing.tolerance), own
+        if tree.store.move_costs != NULL or (pricing.is_crossed and steps[move].passed != 0):
+            there, length, rates = here, 1, buffer
+            for at in range(count):
+                buffer[at] = step_cost(tree, <int32_t>(cell + at), there, move, <int32_t>(parent + at))
+                there.x += 1
+        elif pricing.uniform_cost:
+            length *= pricing.uniform_cost
+        elif pricing.is_crossed:
+            rates = read_costs(tree.store, parent, count, buffer)
+            for at in range(count):
+                buffer[at] = 0.5 * (own[at] + rates[at])
+            rates = buffer
+        elif pricing.direction == BACKWARD:
+            rates = read_costs(tree.store, parent, count, buffer)
+        prefer_move(moves, move, tree.values + parent, tree.values + cell, rates, length, count)
 
 
-cdef void drop_closed_ways(FieldTree tree, int32_t cell, Point here, int64_t count, uint32_t* fits) noexcept nogil:
+cdef void doubt_closed_ways(FieldTree tree, int32_t cell, Point here, int64_t count, uint8_t* moves) noexcept nogil:
+    """Make UNDECIDED each move whose ways are all closed."""
     cdef const Step* steps = steps_to_parents(tree, here.y)
     cdef uint8_t states[PROBED_ROWS][RUN + 2]
     cdef uint8_t shut[RUN]
     cdef uint8_t is_closed[RUN]
     cdef const uint8_t* probed
     cdef uint32_t rows = 0
-    cdef int probe, row, move, way, test
+    cdef int probe, row, way, test
     cdef int32_t middle
     cdef int64_t at
-    cdef uint8_t mask
+    cdef uint8_t mask, move
     cdef Point there
     for probe in range(tree.table.probe_count):
         rows |= 1 << tree.table.probes[probe] // 3
@@ -327,10 +448,11 @@ cdef void drop_closed_ways(FieldTree tree, int32_t cell, Point here, int64_t cou
             memset(states[row], CLOSED, count + 2)
         else:
             read_states(tree.store, middle - 1, count + 2, states[row])
-    for move in range(tree.table.count):
+    for move in range(<uint8_t>tree.table.count):
         if not steps[move].way_count:
             continue
-        memset(is_closed, 1, count)
+        for at in range(count):
+            is_closed[at] = moves[at] == move
         for way in range(steps[move].way_count):
             memset(shut, 0, count)
             for test in range(way * steps[move].way_length, (way + 1) * steps[move].way_length):
@@ -341,43 +463,47 @@ cdef void drop_closed_ways(FieldTree tree, int32_t cell, Point here, int64_t cou
             for at in range(count):
                 is_closed[at] &= shut[at] != 0
         for at in range(count):
-            fits[at] &= ~(<uint32_t>is_closed[at] << move)
+            moves[at] = UNDECIDED if is_closed[at] else moves[at]
 
 
 cdef void link_run(FieldTree tree, Form form, void* links, int32_t cell, Point here, int64_t count) noexcept nogil:
     """For cells of a row from which no move leaves its ends."""
     cdef const Step* steps = steps_to_parents(tree, here.y)
-    cdef const double* after = tree.values + cell
-    cdef const double* before
-    cdef double marks[RUN]  # Bits are kept in floats, so that one vector holds marks and totals.
-    cdef double costs[RUN]
-    cdef uint32_t fits[RUN]
-    cdef double share = 1 - tree.pricing.tolerance, bit, cost
-    cdef int32_t parent
-    cdef int64_t at
-    cdef int move
+    cdef uint64_t wide[RUN]
+    cdef uint8_t moves[RUN]
+    # By move, the link of the run's first cell, and what is added to that from one cell to the next.
+    cdef int64_t firsts[MOST_RUN_MOVES + 1][3]
+    cdef int64_t ndim = tree.table.space.ndim, none = MOST_RUN_MOVES, at, move, along
+    cdef const uint8_t* undecided
+    cdef int64_t* row
     cdef Point there
-    memset(marks, 0, count * sizeof(double))
-    for move in range(tree.table.count):
-        parent = target_of(&tree.table.space, cell, here, &steps[move], &there)
-        if parent < 0:
-            continue
-        before, bit = tree.values + parent, <double>(<int64_t>1 << move)
-        if tree.pricing.uniform_cost and tree.store.move_costs == NULL:
-            cost = steps[move].length * tree.pricing.uniform_cost * share
-            for at in range(count):
-                marks[at] += bit if (before[at] + cost <= after[at]) & (before[at] < after[at]) else 0.0
-        else:
-            run_costs(tree, cell, here, move, parent, count, costs)
-            for at in range(count):
-                marks[at] += bit if (before[at] + costs[at] * share <= after[at]) & (before[at] < after[at]) else 0.0
+    choose_moves(tree, cell, here, count, wide)
     for at in range(count):
-        fits[at] = <uint32_t><int64_t>marks[at]
+        moves[at] = <uint8_t>(wide[at] if tree.values[cell + at] < INFINITY else none)
     if tree.table.probe_count:
-        drop_closed_ways(tree, cell, here, count, fits)
-    for at in range(count):
-        move = UNREACHED if after[at] == INFINITY else lowest_bit(fits[at]) if fits[at] else implied_move(
-            tree, <int32_t>(cell + at), here
-        )
-        write_link(tree, form, links, cell + at, <int32_t>(cell + at), here, move)
-        here.x += 1
+        doubt_closed_ways(tree, cell, here, count, moves)
+    for move in range(tree.table.count):
+        firsts[move][0] = target_of(&tree.table.space, cell, here, &steps[move], &there)
+        if form == COORDINATES:
+            write_point(firsts[move], there, ndim)
+        elif form == MOVE:
+            firsts[move][0] = steps[move].column
+    firsts[none][0] = firsts[none][1] = firsts[none][2] = -1
+    if form != COORDINATES:
+        for at in range(count):
+            move = min(<int64_t>moves[at], none)
+            along = at & -<int64_t>((move < none) & (form == FLAT))
+            (<int32_t*>links)[cell + at] = <int32_t>(firsts[move][0] + along)
+    else:
+        row = <int64_t*>links + cell * ndim
+        for at in range(count):
+            move = min(<int64_t>moves[at], none)
+            row[0], row[ndim - 2] = firsts[move][0], firsts[move][ndim - 2]
+            row[ndim - 1] = firsts[move][ndim - 1] + (at & -<int64_t>(move < none))
+            row += ndim
+    undecided = <const uint8_t*>memchr(moves, UNDECIDED, count)
+    while undecided:
+        at = undecided - &moves[0]
+        there = Point(here.z, here.y, <int32_t>(here.x + at))
+        link_by_rule(tree, form, links, <int32_t>(cell + at), there)
+        undecided = <const uint8_t*>memchr(undecided + 1, UNDECIDED, count - at - 1)

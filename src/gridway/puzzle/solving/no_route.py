@@ -79,8 +79,7 @@ class _Scout:
 
     def reach(self, sources: Indices) -> Mask:
         if not (self.locked or self.budget):
-            reach = reach_of(self.engine, sources)
-            return reach.whole(reach.totals, math.inf) < math.inf
+            return reach_of(self.engine, sources).distance().ravel() < math.inf
         searcher = self._searcher(np.concatenate([NOWHERE, *self.locked.values()]))
         searcher.explore(sources, math.inf)
         reached = np.zeros(self.engine.terrain.walls.size, bool)
