@@ -11,6 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
+from worlds import any_world, draws, grid_for
 
 import gridway as gw
 from gridway.render import palette
@@ -136,10 +137,16 @@ def test_a_png_has_each_thin_wall_and_no_other(moves, wrap, tmp_path):
         assert (tuple(image[int(y), int(x)]) == tuple(palette.rgb(palette.WALL))) == (pair in walled)
 
 
-@pytest.mark.parametrize(("corners", "is_solid"), [("never", True), ("one", True), ("always", False)])
-def test_a_thin_wall_is_crossed_by_a_move_that_slips_between_it_and_a_wall(corners, is_solid):
-    grid = gw.Grid(walls=[[0, 0], [1, 0]], moves=gw.Moves.named("king", corners=corners), thin_walls=[((0, 0), (0, 1))])
-    assert thin_walls(gw.Maze(grid, None, [])).solid[1][0, 0] == is_solid == (grid.path((0, 0), (1, 1)) is None)
+@settings(max_examples=60)
+@given(draws(), st.integers(0, 1))
+def test_no_move_crosses_the_thin_walls_of_a_grid(draw, breaks):
+    world = any_world(draw, side=5)
+    if world.moves != "hex":
+        world.move_costs = None
+        if np.abs([offset for offset, _ in world.move_list()]).max() == 1:
+            world.thin_walls |= set(map(frozenset, world.sides()[::3]))
+        crossed = thin_walls(gw.Maze(grid_for(world), None, [], breaks=breaks)).crossed
+        assert not any(mask.any() for mask in crossed.values())
 
 
 def test_the_terminal_follows_edits_and_keeps_the_gaps_of_a_text(tmp_path):

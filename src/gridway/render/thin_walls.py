@@ -1,8 +1,8 @@
 """Which sides between cells a picture may draw as walls: those that no move crosses.
 
-`move_costs` can forbid the step between two neighbours while a diagonal or a longer move still gets past, and a move
-that cuts corners can slip between a thin wall and a wall cell. A move follows the line between its cells' centres.
-Where that line meets a corner, it crosses the walls there only if they close every way around the corner.
+`move_costs` can forbid the step between two neighbours while a diagonal or a longer move still gets past. A move
+follows the line between its cells' centres. Where that line meets a corner, it crosses the walls there only if they
+close every way around the corner. A wall cell closes a way too, unless the moves may pass between wall cells.
 """
 
 import math
@@ -80,7 +80,7 @@ def crossed_sides(maze: Maze, walls: Sides) -> Sides:
             for order in permutations(axes):
                 here, is_closed = cell.copy(), np.zeros_like(starts)
                 for axis in order:
-                    if (here != cell).any():
+                    if (here != cell).any() and not grid.moves.cuts_corners:
                         is_closed |= _at(grid.walls, here)
                     side = here.copy()
                     here[axis] += signs[axis]

@@ -19,7 +19,7 @@ def region_labels(terrain: Terrain) -> Indices:
     """Number the groups of open cells that moves and portals join, in either direction, from 1."""
     shape, moves = terrain.shape, terrain.moves
     cells = np.arange(terrain.walls.size, dtype=np.int32).reshape(shape)
-    cells[terrain.blocked] = -1
+    cells |= -terrain.blocked.view(np.int8)  # ORing in -1 is several times faster than assigning through a mask.
     parents = cells.ravel().copy()
     by_row, axes = offsets_by_row(moves), tuple(range(len(shape)))
     # A move joins the same cells as its reverse, unless `move_costs` bans one of the two.
