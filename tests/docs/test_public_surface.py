@@ -47,9 +47,9 @@ gridway.Plan.makespan
 gridway.Plan.lower_bound
 gridway.Plan.optimal
 gridway.Grid.distance(start, goal, *, via=None, avoid=None, limit=None)
-gridway.Grid.distances(starts, goals, workers=None, *, limit=None)
-gridway.Grid.paths(starts, goals, workers=None, *, limit=None, closest=False)
-gridway.Grid.table(starts, goals, workers=None)
+gridway.Grid.distances(starts, goals, workers=None, *, avoid=None, limit=None)
+gridway.Grid.paths(starts, goals, workers=None, *, avoid=None, limit=None, closest=False)
+gridway.Grid.table(starts, goals, workers=None, *, limit=None)
 gridway.Grid.field(sources=None, limit=None, *, toward=None, initial=None, avoid=None)
 gridway.Grid.on_best_paths(start, goal)
 gridway.Grid.bottleneck(start, goal)

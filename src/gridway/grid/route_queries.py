@@ -24,9 +24,9 @@ from gridway.model.cells import (
 from gridway.model.obstacles import closed_cells
 from gridway.model.path import Path, keep_out, refuse_smoothing
 from gridway.model.plan import Plan
-from gridway.search.batches import distance_table, pair_distances, pair_paths
+from gridway.search.batches import Pairs, distance_table, pair_distances, pair_paths
 from gridway.search.bottleneck import bottleneck_path
-from gridway.search.detours import best_path
+from gridway.search.detours import best_path, closest_paths
 from gridway.search.edits import walled
 from gridway.search.engine import Engine
 
@@ -77,8 +77,7 @@ class RouteQueries(GridBase):
         avoided = self._avoided(avoid, starts)
         searched = engine if avoided is None else walled(engine, avoided.tolist())
         if searched is not engine and not closest and (covered := searched.cells.blocked_at(goals)).any():
-            cell = cell_at(goals[covered.argmax()], self.shape)
-            raise CellError(f"goal {cell} is in avoid, so it is on a wall; with closest=True it may be")
+            raise _avoided_goal(cell_at(goals[covered.argmax()], self.shape))
         found = best_path(searched, starts, stops, goals, most, closest, engine)
         if found is None or avoided is None:
             return found
@@ -111,7 +110,13 @@ class RouteQueries(GridBase):
         return bottleneck_path(self._engine, self._engine.cells_of(start, "start"), self._engine.cells_of(goal, "goal"))
 
     def distances(
-        self, starts: Cells, goals: Cells, workers: int | None = None, *, limit: float | None = None
+        self,
+        starts: Cells,
+        goals: Cells,
+        workers: int | None = None,
+        *,
+        avoid: Cells | None = None,
+        limit: float | None = None,
     ) -> Floats:
         """The distance from each start to the goal at the same position.
 
@@ -119,9 +124,10 @@ class RouteQueries(GridBase):
             starts: A sequence or `(n, ndim)` array of cells, or one cell for every pair.
             goals: The same.
             workers: How many threads to use; by default one for each core.
+            avoid: Cells that are walls for this query alone. A start is never one for its own pair.
             limit: The most that a route may cost.
         """
-        return pair_distances(self._engine, *self._pairs(starts, goals), workers, read_limit(limit))
+        return pair_distances(self._batch(starts, goals, avoid, False), workers, read_limit(limit))
 
     def paths(
         self,
@@ -129,32 +135,26 @@ class RouteQueries(GridBase):
         goals: Cells,
         workers: int | None = None,
         *,
+        avoid: Cells | None = None,
         limit: float | None = None,
         closest: bool = False,
     ) -> list[Path | None]:
         """As `distances`, but the whole route for each pair, or None. `closest` is as in `path`."""
-        engine, most, closest = self._engine, read_limit(limit), _read_closest(closest)
-        firsts, lasts = self._pairs(starts, goals, closest)
-        if not closest:
-            return pair_paths(engine, firsts, lasts, workers, most)
-        is_open = ~engine.cells.blocked_at(lasts)
-        found = iter(pair_paths(engine, firsts[is_open], lasts[is_open], workers, most))
-        return [
-            (next(found) if searched else None) or best_path(engine, first, [], last, most, True, engine)
-            for first, last, searched in zip(firsts[:, None], lasts[:, None], is_open, strict=True)
-        ]
+        most, closest = read_limit(limit), _read_closest(closest)
+        return (closest_paths if closest else pair_paths)(self._batch(starts, goals, avoid, closest), workers, most)
 
-    def table(self, starts: Cells, goals: Cells, workers: int | None = None) -> Floats:
-        """The distance from every start to every goal, with a row for each start. `workers` is as in `distances`.
+    def table(self, starts: Cells, goals: Cells, workers: int | None = None, *, limit: float | None = None) -> Floats:
+        """The distance from every start to every goal, with a row for each start.
+
+        `workers` and `limit` are as in `distances`.
 
         Example:
             >>> Grid(walls=[[0, 0, 0]]).table([(0, 0), (0, 1)], [(0, 1), (0, 2)])
             array([[1., 2.],
                    [0., 1.]])
         """
-        return distance_table(
-            self._engine, self._engine.cells_of(starts, "start"), self._engine.cells_of(goals, "goal"), workers
-        )
+        engine, most = self._engine, read_limit(limit)
+        return distance_table(engine, engine.cells_of(starts, "start"), engine.cells_of(goals, "goal"), workers, most)
 
     def fleet(
         self, starts: Cells, goals: Cells, *, improve: float = 1.0, timeout: float = 60, seed: int = 0
@@ -237,6 +237,13 @@ class RouteQueries(GridBase):
                 raise CellError(f"goal {cell_at(last, self.shape)} is in avoid, so it is on a wall")
         return path_among(self._engine.terrain, first, last, among, avoided, limit)
 
+    def _batch(self, starts: Cells, goals: Cells, avoid: Cells | None, closest: bool) -> Pairs:
+        firsts, lasts = self._pairs(starts, goals, closest)
+        pairs = Pairs(self._engine, firsts, lasts, self._avoided(avoid, firsts[:0]))
+        if avoid is not None and not closest and (covered := pairs.has_closed_goal()).any():
+            raise _avoided_goal(cell_at(lasts[covered.argmax()], self.shape))
+        return pairs
+
     def _avoiding(self, avoid: Cells | None, spared: Indices) -> Engine:
         avoided = self._avoided(avoid, spared)
         return self._engine if avoided is None else walled(self._engine, avoided.tolist())
@@ -247,6 +254,10 @@ class RouteQueries(GridBase):
         avoided = self._engine.cells_of(avoid, "a cell to avoid", walls=True)
         is_spared = avoided == spared[0] if len(spared) == 1 else np.isin(avoided, spared)
         return avoided[~is_spared]
+
+
+def _avoided_goal(cell: tuple[int, ...]) -> CellError:
+    return CellError(f"goal {cell} is in avoid, so it is on a wall; with closest=True it may be")
 
 
 def _read_closest(closest: object) -> bool:

@@ -3,17 +3,21 @@
 import math
 import os
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 import numpy as np
 
+from gridway._kernels.common.cell_store import CellStore
 from gridway._kernels.common.searcher import Searcher, SearcherPool
+from gridway._kernels.fields.field_searcher import FieldSearcher
+from gridway._kernels.rules.astar_general import GeneralAStar
 from gridway.base.arguments import count
-from gridway.base.arrays import Floats, Indices
+from gridway.base.arrays import Floats, Indices, Mask
 from gridway.base.limits import check_size
 from gridway.base.waiting import wait_for
-from gridway.model.path import Path
+from gridway.model.obstacles import closed_cells
+from gridway.model.path import Path, keep_out
 from gridway.search.choice.case import PAIR, Job
 from gridway.search.engine import Engine
 from gridway.search.fields import reach_by
@@ -22,52 +26,94 @@ CHUNKS_A_WORKER = 32
 MOST_WORKERS = 256
 
 
-def pair_distances(
-    engine: Engine, starts: Indices, goals: Indices, workers: int | None, limit: float = math.inf
-) -> Floats:
-    pool, costs = engine.pool(PAIR), np.empty(len(starts))
+class Pairs:
+    """Starts and goals, each pair on its own version of a grid: the avoided cells are walls, except for its start."""
+
+    def __init__(self, engine: Engine, starts: Indices, goals: Indices, avoided: Indices | None = None) -> None:
+        self.engine, self.starts, self.goals = engine, starts, goals
+        self.walled, self.avoided, self.is_spared = engine, None, np.zeros(len(starts), bool)
+        if avoided is not None and len(avoided):
+            self.walled = engine.version(engine.cells.edited(avoided.tolist(), (), (), ()))
+            self.avoided, self.is_spared = avoided, self.walled.cells.blocked_at(starts)
+
+    def has_closed_goal(self) -> Mask:
+        return np.asarray(self.walled.cells.blocked_at(self.goals) & (self.goals != self.starts))
+
+    def cells_for(self, pair: int) -> CellStore:
+        cells = self.walled.cells
+        return cells.edited((), [int(self.starts[pair])], (), ()) if self.is_spared[pair] else cells
+
+    def runs(self, searcher: Searcher, chunk: slice) -> Iterator[slice]:
+        """Split a chunk into runs that share a version, and patch the searcher to each in turn."""
+        if self.avoided is None:
+            yield chunk
+            return
+        first, end, _ = chunk.indices(len(self.starts))
+        spared = (first + np.flatnonzero(self.is_spared[chunk])).tolist()
+        for begin, stop in pairwise(sorted({first, end, *spared, *(pair + 1 for pair in spared)})):
+            # These versions only add walls to the engine's own, so the searcher is exact for them all.
+            searcher.patch_to(self.cells_for(begin))
+            yield slice(begin, stop)
+
+    def with_obstacles(self, pair: int, path: Path | None) -> Path | None:
+        if path is None or self.avoided is None:
+            return path
+        closed = self.avoided[self.avoided != self.starts[pair]] if self.is_spared[pair] else self.avoided
+        return keep_out(path, closed_cells(closed, path.cells, self.engine.base.shape))
+
+
+def pair_distances(pairs: Pairs, workers: int | None, limit: float) -> Floats:
+    engine, pool, costs = pairs.walled, pairs.walled.pool(PAIR), np.empty(len(pairs.starts))
 
     def run(searcher: Searcher, chunk: slice) -> None:
-        searcher.distances(starts[chunk], goals[chunk], engine.widened(limit) / pool.unit, costs[chunk])
+        for part in pairs.runs(searcher, chunk):
+            searcher.distances(pairs.starts[part], pairs.goals[part], engine.widened(limit) / pool.unit, costs[part])
 
-    share_out(engine, pool, run, len(starts), workers)
+    share_out(engine, pool, run, len(costs), workers)
     costs *= pool.unit
     engine.check_exact(costs)
     return costs
 
 
-def pair_paths(engine: Engine, starts: Indices, goals: Indices, workers: int | None, limit: float) -> list[Path | None]:
-    pool, costs = engine.pool(PAIR), np.empty(len(starts))
-    paths: list[Path | None] = [None] * len(starts)
+def pair_paths(pairs: Pairs, workers: int | None, limit: float) -> list[Path | None]:
+    engine, pool, costs = pairs.engine, pairs.walled.pool(PAIR), np.empty(len(pairs.starts))
+    paths: list[Path | None] = [None] * len(costs)
 
     def run(searcher: Searcher, chunk: slice) -> None:
-        routes, ends = searcher.routes(starts[chunk], goals[chunk], engine.widened(limit) / pool.unit, costs[chunk])
-        paths[chunk] = [
-            engine.path(engine.exact(cost * pool.unit), routes[begin:end].copy()) if cost < math.inf else None
-            for cost, (begin, end) in zip(costs[chunk].tolist(), pairwise([0, *ends.tolist()]), strict=True)
-        ]
+        for part in pairs.runs(searcher, chunk):
+            most = engine.widened(limit) / pool.unit
+            routes, ends = searcher.routes(pairs.starts[part], pairs.goals[part], most, costs[part])
+            paths[part] = [
+                engine.path(engine.exact(cost * pool.unit), routes[begin:end].copy()) if cost < math.inf else None
+                for cost, (begin, end) in zip(costs[part].tolist(), pairwise([0, *ends.tolist()]), strict=True)
+            ]
 
-    share_out(engine, pool, run, len(starts), workers)
-    return paths
+    share_out(pairs.walled, pool, run, len(costs), workers)
+    return paths if pairs.avoided is None else [pairs.with_obstacles(*each) for each in enumerate(paths)]
 
 
-def distance_table(engine: Engine, starts: Indices, goals: Indices, workers: int | None) -> Floats:
-    """Pair by pair, or by a field from each cell on the shorter side where that is faster."""
+def distance_table(engine: Engine, starts: Indices, goals: Indices, workers: int | None, limit: float) -> Floats:
+    """Pair by pair or, where that is faster, by a search from each cell on the shorter side to all on the other."""
     check_size((len(starts), len(goals)))
     if max(len(starts), len(goals)) <= engine.pairs_a_field or min(len(starts), len(goals)) == 0:
-        costs = pair_distances(engine, np.repeat(starts, len(goals)), np.tile(goals, len(starts)), workers)
-        return costs.reshape(len(starts), len(goals))
+        pairs = Pairs(engine, np.repeat(starts, len(goals)), np.tile(goals, len(starts)))
+        return pair_distances(pairs, workers, limit).reshape(len(starts), len(goals))
     table = np.empty((len(starts), len(goals)))
     backward = len(goals) < len(starts)
     pool = engine.pool(Job(is_backward=backward))
     sources, ends, rows = (goals, starts, table.T) if backward else (starts, goals, table)
 
     def run(searcher: Searcher, chunk: slice) -> None:
+        if isinstance(searcher, FieldSearcher | GeneralAStar):
+            rows[chunk] = searcher.table_rows(sources[chunk], ends, engine.widened(limit))
+            return
         for row in range(len(sources))[chunk]:
             if not searcher.cancelled:
-                rows[row] = reach_by(engine, pool, searcher, sources[row : row + 1], math.inf, None).totals_at(ends)
+                source = sources[row : row + 1]
+                rows[row] = reach_by(engine, pool, searcher, source, engine.widened(limit), None).totals_at(ends)
 
     share_out(engine, pool, run, len(sources), workers)
+    engine.check_exact(table)
     return table
 
 

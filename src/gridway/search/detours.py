@@ -8,6 +8,7 @@ import numpy as np
 from gridway.base.arrays import Indices
 from gridway.model.cells import cells_at, indices_of
 from gridway.model.path import Path
+from gridway.search.batches import Pairs, pair_paths
 from gridway.search.clearance import closest_reached, is_least, least_squared_gaps
 from gridway.search.engine import Engine
 from gridway.search.stops import Journey, best_journey, reached_past, stop_events
@@ -38,6 +39,19 @@ def best_path(
         return None
     cost, route, stop_steps = journey
     return engine.path(cost, route, stop_events(route, stop_steps, engine.base.walls.ndim), partial, ground)
+
+
+def closest_paths(pairs: Pairs, workers: int | None, limit: float) -> list[Path | None]:
+    """As `pair_paths`, but a route that cannot reach its goal goes as near as it can."""
+    engine, is_open = pairs.engine, ~pairs.has_closed_goal()
+    found = iter(pair_paths(Pairs(engine, pairs.starts[is_open], pairs.goals[is_open], pairs.avoided), workers, limit))
+
+    def closest(pair: int) -> Path | None:
+        searched = engine.version(pairs.cells_for(pair)) if pairs.is_spared[pair] else pairs.walled
+        start, goal = pairs.starts[pair : pair + 1], pairs.goals[pair : pair + 1]
+        return pairs.with_obstacles(pair, best_path(searched, start, [], goal, limit, True, engine))
+
+    return [(next(found) if was_searched else None) or closest(pair) for pair, was_searched in enumerate(is_open)]
 
 
 def _open(engine: Engine, cells: Indices) -> Indices:

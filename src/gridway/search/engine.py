@@ -45,6 +45,12 @@ class Engine(PairQueries):
         self.has_costs, self.given_integers = base.costs is not None, base.given_integers
         self._pools: dict[Job, SearcherPool] = {}
 
+    def version(self, cells: CellStore) -> "Engine":
+        """Another version of the same family, with costs of the same kind."""
+        engine = Engine(self.family)
+        engine.cells, engine.has_costs, engine.given_integers = cells, self.has_costs, self.given_integers
+        return engine
+
     def with_cells(self, cells: CellStore, has_costs: bool, given_integers: bool) -> "Engine":
         """Another version. Once much has been edited, that becomes a base of its own."""
         engine = Engine(self.family)

@@ -18,7 +18,7 @@ from gridway.base.errors import LimitError
 from gridway.base.limits import MAX_STATES
 from gridway.model.cells import indices_of
 from gridway.model.path import Event
-from gridway.search.batches import pair_distances
+from gridway.search.batches import Pairs, pair_distances
 from gridway.search.choice.rules import general_searcher
 from gridway.search.engine import Engine
 from gridway.search.fields import explored, reach_of
@@ -75,7 +75,7 @@ def _by_best_choices(engine: Engine, places: Sequence[Indices], limit: float) ->
     """Choose one cell of each place by dynamic programming, and join those."""
     totals, choices = np.zeros(len(places[0])), []
     for before, after in pairwise(places):
-        legs = pair_distances(engine, np.repeat(before, len(after)), np.tile(after, len(before)), 1, limit)
+        legs = pair_distances(Pairs(engine, np.repeat(before, len(after)), np.tile(after, len(before))), 1, limit)
         through = totals[:, None] + legs.reshape(len(before), len(after))
         totals = through.min(axis=0)
         choices.append(through.argmin(axis=0))

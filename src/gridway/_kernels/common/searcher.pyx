@@ -99,6 +99,9 @@ cdef class Searcher:
         with gil:
             raise NotImplementedError
 
+    def patch_to(self, CellStore cells):
+        self.follow(cells)
+
     @property
     def cancelled(self):
         return self.meter.cancelled

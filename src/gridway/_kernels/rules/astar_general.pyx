@@ -386,6 +386,26 @@ cdef class GeneralAStar(RuleSearcher):
             self.begin(&sources[0], first, sources.shape[0], NULL, 0, limit)
             self.run(False)
 
+    def table_rows(self, const int32_t[::1] sources, const int32_t[::1] goals, double limit):
+        """As in FieldSearcher, with no rules. There must be a goal."""
+        cdef double[:, ::1] rows = np.empty((sources.shape[0], goals.shape[0]))
+        cdef int64_t row, at, state, waiting, distinct = len(np.unique(goals))
+        cdef int32_t cell, layer = 0
+        with nogil:
+            for row in range(sources.shape[0]):
+                self.begin(&sources[row], NULL, 1, &goals[0], goals.shape[0], limit)
+                waiting = distinct
+                while waiting and (state := self.run(False)) >= 0:
+                    layer, cell, waiting = layer_of(&self.states, state), self.cell_of(state), waiting - 1
+                    self.goal_bits[cell >> 3] ^= 1 << (cell & 7)
+                    self.expand(state, layer, cell, cell)
+                for at in range(goals.shape[0]):
+                    state = -1 if waiting == distinct else state_if_seen(&self.states, layer, goals[at])
+                    rows[row, at] = INFINITY if state < 0 else self.states.labels[state].cost
+                    self.goal_bits[goals[at] >> 3] = 0
+                spend(&self.meter, goals.shape[0] + 16)
+        return rows.base
+
     def reached(self):
         """After `explore`, for each finished state: its cell, total, cell before (a source's own) and move between."""
         cdef int64_t state, count = 0, room = self.states.page_count * PAGE
