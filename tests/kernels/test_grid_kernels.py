@@ -2,7 +2,6 @@
 
 import math
 from functools import partial
-from unittest import mock
 
 import numpy as np
 import oracle
@@ -26,6 +25,7 @@ from worlds import (
     noise,
     pick,
     some,
+    with_corners_and_thin_walls,
 )
 
 FOUR, OCTILE, ONE_LENGTH = ["orthogonal"], ["octile"], ["orthogonal", "king", "knight", "leaps"]
@@ -57,10 +57,12 @@ def whole_costs(draw):
     return world
 
 
-def four_way_costs(draw):
-    world = uniform(draw, FOUR)
-    world.costs = (1 + noise(draw, world.walls.shape).astype(int) % 9) * pick(draw, [1, 0.1, 3000, 10**6])
-    return world
+def adjacent_steps(draw):
+    room = (4, 11, 11) if happens(draw, 0.2) else (19, 19)
+    shape = any_shape(draw, room)
+    moves = pick(draw, ["orthogonal", "king", "octile"] + ["hex"] * (len(shape) == 2))
+    world = oracle.World(any_walls(draw, shape, room), any_prices(draw, shape, room), moves)
+    return with_corners_and_thin_walls(draw, measured(draw, world))
 
 
 def any_costs(draw):
@@ -115,7 +117,7 @@ SUITED = {
     "CanonicalAStar": (PAIRS, partial(uniform, moves=OCTILE), OCTILE),
     "JumpPointSearch": (PAIRS, for_jump_points, OCTILE + FOUR),
     "LegAStar": (PAIRS, with_exceptions, []),
-    "TileSweep": (EVERY_JOB, four_way_costs, []),
+    "TileSweep": (EVERY_JOB, adjacent_steps, []),
     "BucketSearch": (EVERY_JOB, for_buckets, OCTILE),
     "CanonicalDijkstra": (FIELDS, lambda draw: uniform(draw, pick(draw, [ONE_LENGTH, OCTILE])), []),
     "GeneralAStar": (EVERY_JOB, any_world, []),
@@ -255,31 +257,6 @@ def test_routes_over_patches_are_best_and_never_loop(moves, costs):
     for start, goal in rng.integers(len(cells), size=(40, 2)):
         route = grid.path(cells[start], cells[goal]).cells
         assert len(np.unique(route, axis=0)) == len(route)
-
-
-@pytest.mark.parametrize("is_plain", [False, True])
-@pytest.mark.parametrize("costs", [(1, 2, 9), (0.1, 0.35, 2.5), (1, 2**15)])
-def test_tiles_on_any_processor_and_after_edits(costs, is_plain):
-    rng = np.random.default_rng(2)
-    world = oracle.World(rng.random((49, 35)) < 0.25, rng.choice(costs, (49, 35)))
-    world.walls[7:26, 7:26], world.costs[7:26, 7:26] = False, costs[-1]  # Whole tiles of one cost.
-    kernel = GRID_KERNELS["TileSweep"]
-    chosen = kernel._replace(arguments=lambda case: (*kernel.arguments(case), is_plain))
-    with mock.patch.dict(GRID_KERNELS, TileSweep=chosen), grid_kernel("TileSweep") as given:
-        grid = grid_for(world)
-        for _ in range(2):
-            start, *ends = (tuple(cell) for cell in rng.permutation(world.open_cells())[:20].tolist())
-            check_pairs(world, start, ends, grid)
-            for field, expected in [
-                (grid.field(start), oracle.distances(world, [start])),
-                (grid.field(toward=ends), oracle.distances_to(world, ends)),
-            ]:
-                assert all(oracle.same(field.distance[cell], expected.get(cell, math.inf)) for cell in world.cells())
-            wall = tuple(np.argwhere(world.walls)[5].tolist())
-            grid = grid.edit(block=start, clear=wall, cost=(ends[0], costs[-1]))
-            world = oracle.World(world.walls.copy(), world.costs.copy())
-            world.walls[start], world.walls[wall], world.costs[ends[0]] = True, False, costs[-1]
-    assert given == dict.fromkeys(EVERY_JOB, "TileSweep")
 
 
 def test_a_limited_field_lists_only_the_tiles_that_it_met():

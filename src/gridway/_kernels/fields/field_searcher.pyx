@@ -15,6 +15,7 @@ It keeps its totals in one of two ways.
 - In `totals`, which becomes the dense field with no copy. Before it reads or writes a range it calls `cover`, and finds
   inf there. While `is_listing`, it adds to `reached` every cell to which it gives a total; repeats do no harm.
 - In its own layout. It sets `has_own_totals` and overrides `total_at`, `list_reached` and `write_totals`.
+  If it sets `array`, that is what `write_totals` is given.
 """
 
 import numpy as np
@@ -238,7 +239,7 @@ cdef int export_sparse(FieldSearcher searcher, FieldTree tree) except -1:
 
 
 cdef int export_dense(FieldSearcher searcher, FieldTree tree) except -1:
-    array = empty(searcher.cells.count) if searcher.has_own_totals else searcher.array
+    array = empty(searcher.cells.count) if searcher.array is None else searcher.array
     cdef double* totals = <double*>data_of(array, sizeof(double))
     with nogil:
         searcher.write_totals(totals)

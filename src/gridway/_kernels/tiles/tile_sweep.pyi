@@ -1,9 +1,18 @@
-from gridway._kernels.fields.linking_searcher import LinkingSearcher
-from gridway.base.arrays import AnyArray, Floats
+from collections.abc import Sequence
 
-MOST_NARROW_COST: int
-MOST_NARROW_TOTAL: int
+from gridway._kernels.common.cell_store import CellStore
+from gridway._kernels.common.move_table import MoveTable
+from gridway._kernels.fields.field_searcher import FieldSearcher
 
-class TileSweep(LinkingSearcher): ...
-
-def fill_tiles(tiles: AnyArray, blocked: AnyArray, costs: Floats) -> None: ...
+class TileSweep(FieldSearcher):
+    def __init__(
+        self,
+        table: MoveTable,
+        cells: CellStore,
+        lengths: Sequence[float],
+        bounds: tuple[float, float, bool],
+        is_backward: bool,
+        is_crossed: bool,
+        is_seeded: bool,
+        is_baseline: bool = False,
+    ) -> None: ...

@@ -1,420 +1,544 @@
-"""Dijkstra's search over 8×8 tiles, for four moves over costs (the heap-cell method of Chacon and Vladimirsky).
+"""Dijkstra's search over 8×8 tiles, for steps to adjacent cells (the heap-cell method of Chacon and Vladimirsky).
 
-A tile is swept, a row to an instruction, until no total in it falls. Its edges are then offered to the four tiles
-around, and each that gains is queued by the least total that fell. So a total that has not been passed on lies in a
-queued tile and is no less than its key, and all totals below the least key are final.
+A tile is swept, a row to an instruction, until no total in it falls. Its totals are then offered to the tiles around,
+and each that gains is queued by the least total that fell. So a total that has not been passed on lies in a queued
+tile and is no less than its key, and all totals below the least key are final. Buckets start a few typical steps
+wide, and get narrower whenever one of them settles too many tiles twice.
 
-A route is sought from both ends. Between two cells, keys have a rebate for progress within the box that the two span,
-which takes the same off every route and leaves no price negative. Once the sides have emptied all levels below a and
-b, every route cheaper than a + b has a cell that had its final total from both when its tile was last settled.
+A route is sought from both ends. Between two cells, keys are reduced by a potential for progress within the box that
+the two span, which takes the same off every route and leaves no step negative. Once the sides have emptied all levels
+below a and b, every route cheaper than a + b has a cell that had its final total from both when its tile was last
+settled.
 
-Every step must raise a total, since routes are read back from the totals alone.
+A field with no limit keeps its tiles in the memory of its result, which is then put in array order in place.
 """
 
 import numpy as np
 
 cimport cython
-from libc.math cimport INFINITY
-from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint32_t
-from libc.stdlib cimport abs, free
-from libc.string cimport memcpy
+from libc.math cimport INFINITY, fabs
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdlib cimport abs, calloc, free
+from libc.string cimport memcpy, memset
 
-from gridway._kernels.common.buffers cimport Stack, prefetch, reverse_from, stack_up
+from gridway._kernels.common.buffers cimport Stack, lowest_bit, prefetch, reverse_from, stack_up
+from gridway._kernels.common.cell_store cimport CellStore, base_value, cost_at
 from gridway._kernels.common.interruptible cimport spend
-from gridway._kernels.common.padded_grid cimport padded_index
-from gridway._kernels.fields.linking_searcher cimport SPARSE_SHARE, LinkingSearcher
+from gridway._kernels.common.levels cimport least_in_level, level_of
+from gridway._kernels.common.move_table cimport BACKWARD, FORWARD, MoveTable, point_in
+from gridway._kernels.common.padded_grid cimport Point, write_point
 from gridway._kernels.common.radix_queue cimport RadixQueue, free_queue, push, release, restart, rise
-
-
-cdef extern from "tiles.h" nogil:
-    enum: NARROW_INFINITY
-
-    ctypedef struct Tile:
-        void* totals
-        const void* costs
-
-    ctypedef struct TileWork:
-        void (*clear)(void* totals) noexcept nogil
-        void (*settle)(Tile tile, const Tile* around, int backward, double* gains) noexcept nogil
-        void (*write)(Tile tile, double limit, double* rows, int64_t stride) noexcept nogil
-
-    TileWork tile_work(bint is_wide, bint is_plain)
-
-MOST_NARROW_COST, MOST_NARROW_TOTAL = 2**15 - 1, NARROW_INFINITY - 1
+from gridway._kernels.common.two_ended cimport NO_SIDE, next_side
+from gridway._kernels.fields.field_searcher cimport FieldSearcher, is_finished
+from gridway._kernels.fields.field_tree cimport data_of
+from gridway._kernels.tiles.tile_map cimport (
+    AREA, CENTRE, DIRECTIONS, NARROW_INFINITY, NO_COSTS, UNKNOWN, Tile, TileMap, TileState, bit_of, cell_of, corner_of,
+    cost_in, costs_of, describe_steps, exits_of, fill_tile, has_avx2, is_on_grid, offset_of, place_in_tile,
+    point_of_bit, tile_at, tile_work, total_in
+)
+from gridway._kernels.tiles.tile_routes cimport (
+    FIRST_SLOT, OUTSIDE, Label, Side, Slot, cut_loop, direction_between, go_home, label_of, link_plateaus,
+    step_cost, visit
+)
 
 cdef enum:
-    FORWARD = 0
-    BACKWARD = 1
-    AREA = 64
     CACHE_LINE = 64
     NOT_QUEUED = -1
+    MOST_NARROW_COST = 32767
+    SAMPLES = 15
+    FREE_REPEATS = 32  # In a batch, before they count against the width of buckets.
+    MOST_NARROWINGS = 24
 
-# With a full rebate, a side would sweep all the cheapest ground ahead of it, however near the goal.
-cdef double REBATE_SHARE = 0.9375
-cdef double LAST_LEVEL = 4e18
-cdef double ROUNDING = 1e-9
+# Buckets start this many typical steps wide, divided by the number of directions. Wider ones settle more tiles twice,
+# and narrower ones are mostly empty.
+cdef double BUCKET_STEPS = 12
+cdef double NARROWING = 16
+cdef double MOST_PER_TOTAL = 1e100  # Times any total, this is finite.
+# With the whole potential, a side would sweep all the cheapest ground ahead of it, however near the goal.
+cdef double POTENTIAL_SHARE = 0.9375
+# A step that costs more than this share of a total is not lost in its rounding.
+cdef double LEAST_SHARE = 2.0**-48
+cdef double TOLERANCE = 1e-9
 
-# A row and a column, counted from the corner of the ring of wall tiles that is round the grid.
-cdef struct Place:
-    int32_t y, x
+cdef object empty = np.empty
+cdef object zeros = np.zeros
 
-# Tiles get slots for their totals in the order that they are met, so a search takes memory only where it goes.
-cdef struct Slot:
-    int64_t level
-    int32_t tile
-
-cdef struct Side:
-    RadixQueue queue
-    int64_t waiting, slot_count
-    int32_t* slot_of  # By tile, or 0. The totals in slot 0 stay infinite.
-    Slot* slots
-    uint8_t* totals
-    Place end, other_end
-
-cdef int32_t[4] DOWN = [-1, 1, 0, 0]
-cdef int32_t[4] RIGHT = [0, 0, -1, 1]
+for kind in range(4):
+    tile_work(kind & 1, kind >> 1).fill_tables()
 
 
 @cython.final
-cdef class TileSweep(LinkingSearcher):
-    cdef TileWork work
+cdef class TileSweep(FieldSearcher):
+    cdef TileMap tiles
     cdef Side sides[2]
-    cdef uint8_t[::1] tile_costs
-    cdef object memory  # What the pointers point into.
-    cdef bint is_wide
-    cdef int64_t total_bytes, cost_bytes  # Of a tile.
-    cdef int32_t across
-    cdef double cheapest, per_total, rebate, best
-    cdef Place meeting
-    cdef Stack route
+    cdef dict memory  # What the pointers point into.
+    cdef int total_bytes  # Of a tile.
+    cdef int64_t inner_count  # Of the tiles inside the ring.
+    cdef double cheapest, cheapest_step, longest_route, first_per_total
+    # Of one search.
+    cdef uint8_t* result_tiles  # The totals of all tiles in order, if they lie in the result.
+    cdef uint8_t* result_end
+    cdef int buckets[2]
+    cdef int64_t levels[2]
+    cdef int64_t waiting[2]
+    cdef int32_t batch, narrowings
+    cdef double origin, per_total  # A key's level is about (key - origin) * per_total.
+    cdef bint has_potential
+    cdef double slopes[3]  # Of the potential, along each axis.
+    cdef double best
+    cdef Point meeting_cell
+    cdef Stack cell_queue
 
-    def __init__(self, layout, costs, bint backward, tiles, bint is_plain=False):
-        """`tiles` is a search.views.tiles.CostTiles. `costs` are padded, and only for linking fields, or empty."""
-        LinkingSearcher.__init__(self, layout, None, [1.0] * 4)
-        self.costs, self.has_costs, self.backward = costs, len(costs) > 0, backward
-        self.cheapest, self.per_total = tiles.cheapest, 1 / tiles.bucket_width
-        self.tile_costs, self.across = tiles.costs.ravel().view(np.uint8), tiles.costs.shape[1]
-        self.is_wide = tiles.costs.dtype == np.float64
-        self.total_bytes, self.cost_bytes = AREA * (8 if self.is_wide else 4), AREA * tiles.costs.itemsize
-        self.work, self.memory = tile_work(self.is_wide, is_plain), []
-        count = tiles.costs.size // AREA + 1
+    def __init__(
+        self, MoveTable table, CellStore cells, lengths, bounds, bint is_backward, bint is_crossed, bint is_seeded,
+        bint is_baseline=False,
+    ):
+        """The moves must be distinct, with `lengths` above 0. `bounds` are the least and greatest cost of any version,
+        and whether all are whole."""
+        FieldSearcher.__init__(self, table, cells, is_backward, is_crossed, TOLERANCE)
+        cdef TileMap* tiles = &self.tiles
+        cdef double most, shortest = min(lengths)
+        self.cheapest, most, are_whole = bounds
+        self.has_own_totals, self.memory = True, {}
+        describe_steps(tiles, table, lengths, is_crossed)
+        tiles.needs_exits |= table.probe_count != 0 or cells.move_costs != NULL
+        tiles.is_wide = is_seeded or is_crossed or not (
+            are_whole and shortest == 1 == max(lengths) and most <= MOST_NARROW_COST
+            and most * cells.count < NARROW_INFINITY
+        )
+        tiles.work = tile_work(tiles.is_wide, has_avx2() and not is_baseline)
+        self.total_bytes = AREA * (8 if tiles.is_wide else 4)
+        self.inner_count = <int64_t>tiles.size.z * ((tiles.size.y + 7) // 8) * (tiles.across - 2)
+        self.cheapest_step, self.longest_route = self.cheapest * shortest, most * max(lengths) * cells.count
+        cdef double steps = BUCKET_STEPS / tiles.way_count
+        self.first_per_total = min(1 / (steps * typical_cost(cells) * shortest), MOST_PER_TOTAL)
         for side in range(2):
-            self.sides[side].slot_of = <int32_t*>self.aligned(np.zeros, count * sizeof(int32_t))
-            self.sides[side].slots = <Slot*>self.aligned(np.empty, count * sizeof(Slot))
-            self.sides[side].totals = self.aligned(np.empty, count * self.total_bytes)
-            self.work.clear(self.sides[side].totals)
-
-    cdef uint8_t* aligned(self, make, size) except NULL:
-        cdef uint8_t[::1] block = make(size + CACHE_LINE, np.uint8)
-        self.memory.append(block)
-        return &block[-<size_t>&block[0] % CACHE_LINE]
+            self.sides[side].tiles, self.sides[side].direction = tiles, side
+        self.make_tiles(cells.narrow_costs != NULL)
 
     def __dealloc__(self):
-        free(self.route.cells)
+        free(self.cell_queue.cells)
         for side in range(2):
-            free_queue(&self.sides[side].queue)
+            if self.sides[side].queue:
+                free_queue(self.sides[side].queue)
+                free(self.sides[side].queue)
 
-    cdef int own_view(self) except -1:
-        self.tile_costs = np.array(self.tile_costs)
-        self.costs = np.array(self.costs)
+    # Memory. Nothing is written until a search needs it.
+
+    cdef uint8_t* allocate(self, name, make, int64_t size) except NULL:
+        block = self.memory[name] = make((size + CACHE_LINE) // 8 + 1)
+        cdef uint8_t* first = <uint8_t*>data_of(block, sizeof(double))
+        return first + -<size_t>first % CACHE_LINE
+
+    cdef int make_tiles(self, bint has_floats) except -1:
+        cdef TileMap* tiles = &self.tiles
+        tiles.stencils[FORWARD].has_floats = tiles.stencils[BACKWARD].has_floats = has_floats and tiles.is_wide
+        tiles.cost_bytes, tiles.cost_count = AREA * (2 if not tiles.is_wide else 4 if has_floats else 8), 0
+        tiles.costs = self.allocate("costs", empty, self.inner_count * tiles.cost_bytes)
+        tiles.states = <TileState*>self.allocate("states", zeros, tiles.count * sizeof(TileState))
+        return 0
+
+    cdef int make_side(self, int direction) except -1:
+        cdef Side* side = &self.sides[direction]
+        cdef int64_t count = self.inner_count + FIRST_SLOT
+        side.slots = <Slot*>self.allocate(("slots", direction), empty, count * sizeof(Slot))
+        side.totals = self.allocate(("totals", direction), empty, count * self.total_bytes)
+        if self.tiles.needs_exits:
+            count = self.tiles.count * (DIRECTIONS if self.tiles.stencils[0].has_layers else 9) + 9
+            self.tiles.exits[direction] = <uint64_t*>self.allocate(("exits", direction), empty, 8 * count)
+        side.slots[OUTSIDE].view = Tile(self.allocate(("ring", direction), empty, self.total_bytes), NO_COSTS)
+        self.tiles.work.fill(side.slots[OUTSIDE].view.totals, -INFINITY)
+        side.queue = <RadixQueue*>calloc(1, sizeof(RadixQueue))
+        if side.queue == NULL:
+            raise MemoryError("no memory is left for the search")
+        return 0
+
+    cdef int make_result(self) except -1:
+        """Tiles lie at its end, so that writing a band of rows never overtakes the tiles still to be read."""
+        cdef int64_t size = self.inner_count * AREA
+        block = empty(size + CACHE_LINE // 8)
+        cdef uint8_t* first = <uint8_t*>data_of(block, sizeof(double))
+        self.array, self.result_end = block[:self.cells.count], first + -<size_t>first % CACHE_LINE + 8 * size
         return 0
 
     cdef int set_cell(self, int32_t cell, double before, double after) except -1:
-        cdef Place place = self.place_of(cell)
-        cdef int64_t at = <int64_t>self.tile_at(place) * AREA + within_tile(place)
-        if self.is_wide:
-            (<double*>&self.tile_costs[0])[at] = after
-        elif after == INFINITY:
-            (<int16_t*>&self.tile_costs[0])[at] = -1
-        else:
-            (<int16_t*>&self.tile_costs[0])[at] = <int16_t>after
-        if self.has_costs:
-            self.costs[padded_index(&self.grid, cell)] = after
+        cdef TileMap* tiles = &self.tiles
+        cdef int32_t tile = tile_at(tiles, point_in(&self.table.space, cell))
+        cdef int first = 0 if tiles.stencils[0].has_layers else 9, direction
+        if tiles.stencils[0].has_floats and after < INFINITY and (after > 1e38 or <float>after != after):
+            self.make_tiles(False)
+        tiles.states[tile].is_filled = False
+        for direction in range(first, DIRECTIONS - first):
+            memset(tiles.states[tile + tiles.tile_deltas[direction]].exit_states, UNKNOWN, 2)
         return 0
 
-    # Cells and tiles
+    cdef inline Slot* claim(self, Side* side, int32_t tile) noexcept nogil:
+        cdef int32_t* index = &self.tiles.states[tile].slots[side.direction]
+        if not index[0]:
+            index[0] = self.new_slot(side, tile)
+        return &side.slots[index[0]]
 
-    cdef inline Place place_of(self, uint32_t cell) noexcept nogil:
-        return Place(cell // <uint32_t>self.grid.size.x + 8, cell % <uint32_t>self.grid.size.x + 8)
+    cdef int32_t new_slot(self, Side* side, int32_t tile) noexcept nogil:
+        cdef TileMap* tiles = &self.tiles
+        cdef TileState* state = &tiles.states[tile]
+        cdef uint8_t* totals = side.totals + side.slot_count * self.total_bytes
+        cdef int64_t band
+        cdef Point corner
+        if self.result_tiles or not state.is_filled:
+            corner = corner_of(tiles, tile)
+            if not is_on_grid(tiles, corner):
+                return OUTSIDE
+            if not state.is_filled:
+                fill_tile(tiles, self.table, self.cells, tile, corner)
+            if self.result_tiles:
+                band = <int64_t>corner.z * ((tiles.size.y + 7) >> 3) + (corner.y >> 3)
+                totals = self.result_tiles + (band * (tiles.across - 2) + (corner.x >> 3)) * self.total_bytes
+        tiles.work.fill(totals, INFINITY)
+        side.slots[side.slot_count] = Slot(Tile(totals, costs_of(tiles, state)), NOT_QUEUED, tile, 0, 0, 0)
+        side.slot_count += 1
+        return <int32_t>side.slot_count - 1
 
-    cdef inline int32_t tile_at(self, Place place) noexcept nogil:
-        return (place.y >> 3) * self.across + (place.x >> 3)
+    # The queue
 
-    cdef inline Place corner_of(self, uint32_t tile) noexcept nogil:
-        return Place(tile // <uint32_t>self.across * 8, tile % <uint32_t>self.across * 8)
+    cdef inline int64_t level_for(self, double key) noexcept nogil:
+        return level_of(max((key - self.origin) * self.per_total, 0))
 
-    cdef inline Tile view(self, Side* side, int32_t tile) noexcept nogil:
-        return Tile(side.totals + side.slot_of[tile] * self.total_bytes, &self.tile_costs[tile * self.cost_bytes])
+    cdef inline int enqueue(self, Side* side, Slot* slot, double key) except -1 nogil:
+        cdef int64_t level = max(self.level_for(key), side.queue.level)
+        if <uint64_t>level < <uint64_t>slot.level:
+            self.waiting[side.direction] += slot.level == NOT_QUEUED
+            slot.level = level
+            push(side.queue, level, <int32_t>(slot - side.slots))
+        return 0
 
-    cdef inline Tile claim(self, Side* side, int32_t tile) noexcept nogil:
-        """A view with totals of its own."""
-        if not side.slot_of[tile]:
-            side.slot_count += 1
-            side.slot_of[tile], side.slots[side.slot_count] = <int32_t>side.slot_count, Slot(NOT_QUEUED, tile)
-            self.work.clear(side.totals + side.slot_count * self.total_bytes)
-        return self.view(side, tile)
+    cdef inline int advance(self, Side* side) except -1 nogil:
+        self.buckets[side.direction] = rise(side.queue)
+        self.levels[side.direction] = side.queue.level
+        return 0
 
-    cdef inline double total_in(self, Tile tile, int at) noexcept nogil:
-        if self.is_wide:
-            return (<double*>tile.totals)[at]
-        return <double>(<int32_t*>tile.totals)[at] if (<int32_t*>tile.totals)[at] < NARROW_INFINITY else INFINITY
-
-    cdef inline double total_at(self, int side, Place place) noexcept nogil:
-        return self.total_in(self.view(&self.sides[side], self.tile_at(place)), within_tile(place))
-
-    cdef inline double cost_at(self, Place place) noexcept nogil:
-        cdef const void* costs = &self.tile_costs[self.tile_at(place) * self.cost_bytes]
-        cdef int at = within_tile(place)
-        if self.is_wide:
-            return (<double*>costs)[at]
-        return <double>(<int16_t*>costs)[at] if (<int16_t*>costs)[at] > 0 else INFINITY
+    cdef int narrow_buckets(self) except -1 nogil:
+        cdef Side* side
+        cdef Slot* slot
+        cdef int64_t index
+        cdef int direction
+        self.per_total, self.narrowings = self.per_total * NARROWING, self.narrowings + 1
+        for direction in range(2):
+            side = &self.sides[direction]
+            if self.waiting[direction]:
+                restart(side.queue)
+                for index in range(FIRST_SLOT, side.slot_count):
+                    slot = &side.slots[index]
+                    if slot.level != NOT_QUEUED:
+                        slot.level = level_of(least_in_level(slot.level) * NARROWING)
+                        push(side.queue, slot.level, <int32_t>index)
+                self.advance(side)
+        return 0
 
     # The search
 
-    cdef inline int enqueue(self, Side* side, int32_t tile, Place corner, double total) except -1 nogil:
-        cdef Slot* slot = &side.slots[side.slot_of[tile]]
-        if self.rebate:
-            total -= self.rebate * (
-                progress(corner.y, side.end.y, side.other_end.y) + progress(corner.x, side.end.x, side.other_end.x)
-            )
-        cdef int64_t level = max(<int64_t>min(total * self.per_total, LAST_LEVEL), side.queue.level)
-        if slot.level == NOT_QUEUED or level < slot.level:
-            side.waiting += slot.level == NOT_QUEUED
-            slot.level = level
-            push(&side.queue, level, tile)
-        return 0
+    cdef void forget(self) noexcept nogil:
+        cdef Side* side
+        cdef int64_t index
+        cdef int direction
+        for direction in range(2):
+            side = &self.sides[direction]
+            for index in range(FIRST_SLOT, side.slot_count):
+                self.tiles.states[side.slots[index].tile].slots[direction] = 0
+            side.slot_count, self.waiting[direction] = FIRST_SLOT, 0
+        self.result_tiles, self.has_potential, self.best = NULL, False, INFINITY
+        self.origin, self.per_total, self.batch, self.narrowings = 0, self.first_per_total, 0, 0
 
-    cdef int begin(self, Side* side, const int32_t* cells, size_t count) except -1 nogil:
-        cdef Place place
-        cdef Tile tile
-        cdef size_t at
-        for at in range(<size_t>side.slot_count):
-            side.slot_of[side.slots[at + 1].tile] = 0
-        side.slot_count = side.waiting = 0
-        restart(&side.queue)
-        for at in range(count):
-            place = self.place_of(cells[at])
-            if self.cost_at(place) < INFINITY:
-                tile = self.claim(side, self.tile_at(place))
-                if self.is_wide:
-                    (<double*>tile.totals)[within_tile(place)] = 0
+    cdef int begin(self, Side* side, const int32_t* cells, const double* initial, size_t count) except -1 nogil:
+        cdef Point at
+        cdef Slot* slot
+        cdef size_t source
+        cdef double total
+        cdef int place
+        if side.queue == NULL:
+            with gil:
+                self.make_side(side.direction)
+        restart(side.queue)
+        for source in range(count):
+            at = point_in(&self.table.space, cells[source])
+            slot, place = self.claim(side, tile_at(&self.tiles, at)), place_in_tile(&self.tiles, at)
+            total = initial[source] + 0.0 if initial else 0
+            if total < total_in(&self.tiles, slot.view.totals, place) and not (
+                self.tiles.states[slot.tile].closed & bit_of(at)
+            ):
+                if self.tiles.is_wide:
+                    (<double*>slot.view.totals)[place] = total
                 else:
-                    (<int32_t*>tile.totals)[within_tile(place)] = 0
-                self.enqueue(side, self.tile_at(place), place, 0)
-        return 0
+                    (<int32_t*>slot.view.totals)[place] = 0
+                slot.sources |= bit_of(at)
+                self.enqueue(side, slot, total)
+            spend(&self.meter, 4)
+        return self.advance(side)
 
-    cdef inline int settle(self, int direction, int32_t tile) except -1 nogil:
-        cdef Side* side = &self.sides[direction]
-        cdef Place corner = self.corner_of(tile), beside
-        cdef Tile around[4]
-        cdef double gains[4]
-        cdef int way
-        for way in range(4):
-            around[way] = self.claim(side, tile + DOWN[way] * self.across + RIGHT[way])
-        self.work.settle(self.view(side, tile), around, direction, gains)
-        for way in range(4):
-            beside = Place(corner.y + 8 * DOWN[way], corner.x + 8 * RIGHT[way])
-            if gains[way] < INFINITY and self.is_inside(beside):
-                self.enqueue(side, self.tile_at(beside), beside, gains[way])
-        if self.sides[1 - direction].slot_of[tile]:
-            self.meet(tile, corner)
-        return 0
+    cdef double aim(self, Point start, Point goal) noexcept nogil:
+        """Make the potential as steep as the moves allow, longest axis first. Return its rise from start to goal."""
+        cdef int32_t[3] gaps = [goal.z - start.z, goal.y - start.y, goal.x - start.x]
+        cdef bint[3] is_ahead
+        cdef double* slopes = self.slopes
+        cdef double slope, rest, whole = 0
+        cdef int axis, other, way, direction
+        cdef Point offset
+        self.sides[FORWARD].end = self.sides[BACKWARD].other_end = start
+        self.sides[BACKWARD].end = self.sides[FORWARD].other_end = goal
+        slopes[0] = slopes[1] = slopes[2] = 0
+        while gaps[0] or gaps[1] or gaps[2]:
+            axis = 0 if abs(gaps[0]) > max(abs(gaps[1]), abs(gaps[2])) else 1 if abs(gaps[1]) > abs(gaps[2]) else 2
+            slope = INFINITY
+            for way in range(self.tiles.way_count):
+                direction = self.tiles.ways[way]
+                offset = offset_of(direction)
+                is_ahead = [
+                    offset.z * (goal.z - start.z) > 0, offset.y * (goal.y - start.y) > 0,
+                    offset.x * (goal.x - start.x) > 0,
+                ]
+                if is_ahead[axis] and max(self.tiles.moves[0][0][direction], self.tiles.moves[0][1][direction]) >= 0:
+                    rest = POTENTIAL_SHARE * step_cost(self.tiles.stencils, direction, self.cheapest, self.cheapest)
+                    for other in range(3):
+                        rest -= slopes[other] * is_ahead[other]
+                    slope = min(slope, max(rest, 0))
+            slopes[axis] = slope if slope < INFINITY else 0
+            whole += slopes[axis] * abs(gaps[axis])
+            gaps[axis] = 0
+        self.has_potential = whole > 0
+        return whole
 
-    cdef inline bint is_inside(self, Place place) noexcept nogil:
-        """Going backward, a wall may get a total, which it never passes on. Those of the ring are left at that."""
-        return <uint32_t>(place.y - 8) < <uint32_t>self.grid.size.y and (
-            <uint32_t>(place.x - 8) < <uint32_t>self.grid.size.x
+    cdef inline double potential(self, const Side* side, Point corner, int direction) noexcept nogil:
+        """The greatest in the tile that lies in a direction from this one."""
+        cdef Point offset = offset_of(direction)
+        return (
+            self.slopes[0] * progress(corner.z + offset.z, 0, side.end.z, side.other_end.z)
+            + self.slopes[1] * progress(corner.y + 8 * offset.y, 7, side.end.y, side.other_end.y)
+            + self.slopes[2] * progress(corner.x + 8 * offset.x, 7, side.end.x, side.other_end.x)
         )
 
-    cdef void meet(self, int32_t tile, Place corner) noexcept nogil:
-        cdef Tile forward = self.view(&self.sides[FORWARD], tile), backward = self.view(&self.sides[BACKWARD], tile)
-        cdef double cost
-        cdef int at
-        for at in range(AREA):
-            cost = self.total_in(forward, at) + self.total_in(backward, at)
-            if cost < self.best:
-                self.best, self.meeting = cost, Place(corner.y + (at >> 3), corner.x + (at & 7))
+    cdef inline int settle(self, Side* side, Slot* slot) except -1 nogil:
+        cdef TileMap* tiles = &self.tiles
+        cdef Tile* around[27]
+        cdef double gains[27]
+        cdef int32_t tile = slot.tile, facing = tiles.states[tile].slots[1 - side.direction]
+        cdef int way, direction
+        cdef Point corner = corner_of(tiles, tile) if self.has_potential else Point(0, 0, 0)
+        around[CENTRE] = &slot.view
+        for way in range(tiles.way_count):
+            direction = tiles.ways[way]
+            around[direction] = &self.claim(side, tile + tiles.tile_deltas[direction]).view
+        cdef const uint64_t* exits = exits_of(tiles, self.table, self.cells, side.direction, tile)
+        cdef uint32_t gained = tiles.work.settle(&tiles.stencils[side.direction], around, exits, gains)
+        while gained:
+            direction, gained = lowest_bit(gained), gained & (gained - 1)
+            if self.has_potential:
+                gains[direction] -= self.potential(side, corner, direction)
+            self.enqueue(side, <Slot*>around[direction], gains[direction])
+        if facing:
+            self.meet(slot, &self.sides[1 - side.direction].slots[facing])
+        return 0
 
-    cdef inline void fetch_around(self, Side* side, int32_t tile) noexcept nogil:
-        cdef int64_t way, line, first
-        for way in range(4):
-            first = (tile + DOWN[way] * self.across + RIGHT[way]) * self.cost_bytes
-            for line in range(self.cost_bytes // CACHE_LINE):
-                prefetch(&self.tile_costs[first + line * CACHE_LINE])
+    cdef void meet(self, Slot* one, Slot* other) noexcept nogil:
+        cdef double cost = self.tiles.work.least_sum(one.view.totals, other.view.totals)
+        cdef int bit, place
+        for bit in range(AREA if cost < self.best else 0):
+            place = bit & 56 | self.tiles.work.places[bit & 7]
+            if total_in(&self.tiles, one.view.totals, place) + total_in(&self.tiles, other.view.totals, place) <= cost:
+                self.best, self.meeting_cell = cost, point_of_bit(corner_of(&self.tiles, one.tile), bit)
+                return
 
-    cdef int empty_bucket(self, int direction, int bucket) except -2 nogil:
-        """Return the side's next bucket, or -1."""
-        cdef Side* side = &self.sides[direction]
-        cdef Stack* tiles = &side.queue.buckets[bucket]
+    cdef inline void fetch_around(self, int32_t tile) noexcept nogil:
+        cdef TileMap* tiles = &self.tiles
+        cdef TileState* state
+        cdef int way, line
+        for way in range(tiles.way_count):
+            state = &tiles.states[tile + tiles.tile_deltas[tiles.ways[way]]]
+            if state.is_filled and not (state.slots[0] | state.slots[1]):
+                for line in range(tiles.cost_bytes // CACHE_LINE):
+                    prefetch(costs_of(tiles, state) + line * CACHE_LINE)
+
+    cdef int64_t empty_bucket(self, Side* side) except -1 nogil:
+        """Return the number of tiles settled."""
+        cdef int bucket = self.buckets[side.direction]
+        cdef Stack* batch = &side.queue.buckets[bucket]
         cdef Slot* slot
         cdef size_t done = 0
-        while done < tiles.count:
-            slot = &side.slots[side.slot_of[tiles.cells[done]]]
-            done += 1
+        cdef int64_t settled = 0, repeats = 0
+        self.batch = (self.batch & 0x3FFFFFFF) + 1
+        while done < batch.count:
+            slot = &side.slots[batch.cells[done]]
             if slot.level == side.queue.level:
-                if done < tiles.count:
-                    self.fetch_around(side, tiles.cells[done])
-                slot.level = NOT_QUEUED
-                side.waiting -= 1
-                self.settle(direction, slot.tile)
-                spend(&self.meter, 4 * AREA)
-        release(&side.queue, bucket)
-        return rise(&side.queue)
+                if 3 * repeats > settled + 3 * FREE_REPEATS and self.narrowings < MOST_NARROWINGS:
+                    self.narrow_buckets()
+                    return settled
+                if done + 1 < batch.count:
+                    self.fetch_around(side.slots[batch.cells[done + 1]].tile)
+                settled, repeats = settled + 1, repeats + (slot.batch == self.batch)
+                slot.level, slot.batch = NOT_QUEUED, self.batch
+                self.waiting[side.direction] -= 1
+                self.settle(side, slot)
+                spend(&self.meter, self.tiles.way_count * AREA)
+            done += 1
+        release(side.queue, bucket)
+        self.advance(side)
+        return settled
 
     # Routes
 
     cdef double find_any(
         self, const int32_t* starts, size_t start_count, const int32_t* goals, size_t goal_count, double limit
     ) except -1 nogil:
-        cdef Side* forward = &self.sides[FORWARD]
-        cdef Side* backward = &self.sides[BACKWARD]
-        cdef int buckets[2]
+        cdef double climb = 0, cost
         cdef int side
-        cdef double whole_rebate = 0, cost
-        self.best, self.rebate = INFINITY, 0
+        self.forget()
         if start_count == goal_count == 1:
-            forward.end = backward.other_end = self.place_of(starts[0])
-            backward.end = forward.other_end = self.place_of(goals[0])
-            self.rebate = REBATE_SHARE * self.cheapest
-            whole_rebate = self.rebate * (abs(forward.end.y - backward.end.y) + abs(forward.end.x - backward.end.x))
-        self.begin(forward, starts, start_count)
-        self.begin(backward, goals, goal_count)
-        for side in range(2):
-            buckets[side] = rise(&self.sides[side].queue)
-        while buckets[FORWARD] >= 0 and buckets[BACKWARD] >= 0:
-            cost = min(self.best, limit) * (1 + ROUNDING) - whole_rebate
-            if forward.queue.level + backward.queue.level > cost * self.per_total:
+            climb = self.aim(point_in(&self.table.space, starts[0]), point_in(&self.table.space, goals[0]))
+        self.begin(&self.sides[FORWARD], starts, NULL, start_count)
+        self.begin(&self.sides[BACKWARD], goals, NULL, goal_count)
+        while True:
+            cost = max(min(self.best, limit) - climb, 0)
+            side = next_side(self.buckets, self.levels, self.waiting, cost * self.per_total)
+            if side == NO_SIDE:
                 break
-            side = FORWARD if forward.waiting <= backward.waiting else BACKWARD
-            buckets[side] = self.empty_bucket(side, buckets[side])
+            self.empty_bucket(&self.sides[side])
         cost = self.read_route() if self.best < INFINITY else INFINITY
         return cost if cost <= limit else INFINITY
 
-    cdef int go_home(self, int side) except -1 nogil:
-        """List the cells from the meeting to the side's end, going straight on where that is as good."""
-        cdef Place place = self.meeting, beside, best = place
-        cdef double offer, least
-        cdef int way = 0, turn, first
-        while self.total_at(side, place) > 0:
-            first, least = way, INFINITY
-            for turn in range(4):
-                beside = Place(place.y + DOWN[first ^ turn], place.x + RIGHT[first ^ turn])
-                offer = self.total_at(side, beside) + (self.cost_at(beside) if side == BACKWARD else 0)
-                if offer < least:
-                    least, best, way = offer, beside, first ^ turn
-            place = best
-            stack_up(&self.route, (place.y - 8) * self.grid.size.x + place.x - 8)
-        return 0
-
     cdef double read_route(self) except -1 nogil:
-        """List the route's cells, and add up their costs from the start."""
-        cdef double cost = 0
-        cdef size_t step
-        self.route.count = 0
-        stack_up(&self.route, (self.meeting.y - 8) * self.grid.size.x + self.meeting.x - 8)
-        self.go_home(FORWARD)
-        reverse_from(&self.route, 0)
-        self.go_home(BACKWARD)
-        for step in range(1, self.route.count):
-            cost += self.cost_at(self.place_of(self.route.cells[step]))
-        return cost
+        """List the route's cells, and add up its steps from the start."""
+        cdef Stack* route = &self.route
+        cdef double total = 0, cost, last_cost
+        cdef size_t step, meeting
+        cdef Point at, last
+        cdef TileState* state
+        route.count = 0
+        stack_up(route, cell_of(&self.tiles, self.meeting_cell))
+        go_home(self, &self.sides[FORWARD], self.meeting_cell, route, &self.cell_queue)
+        reverse_from(route, 0)
+        meeting = route.count - 1
+        go_home(self, &self.sides[BACKWARD], self.meeting_cell, route, &self.cell_queue)
+        if self.cheapest_step <= self.best * LEAST_SHARE * route.count:
+            cut_loop(self, &self.sides[FORWARD], route, meeting)
+        last, last_cost = point_in(&self.table.space, route.cells[0]), cost_at(self.cells, route.cells[0])
+        for step in range(1, route.count):
+            at = point_in(&self.table.space, route.cells[step])
+            state = &self.tiles.states[tile_at(&self.tiles, at)]
+            cost = cost_in(&self.tiles, costs_of(&self.tiles, state), place_in_tile(&self.tiles, at))
+            total += step_cost(self.tiles.stencils, direction_between(last, at), last_cost, cost)
+            last, last_cost = at, cost
+        return total
 
     cdef int64_t count_steps(self) except -1 nogil:
         return self.route.count - 1
 
     cdef int trace(self, int64_t* route, int64_t steps) except -1 nogil:
+        cdef int ndim = self.table.space.ndim
         cdef int64_t step
-        cdef Place place
+        cdef Point at, last = Point(0, 0, 0)
         for step in range(steps + 1):
-            place = self.place_of(self.route.cells[step])
-            route[2 * step], route[2 * step + 1] = place.y - 8, place.x - 8
+            at = point_in(&self.table.space, self.route.cells[step])
+            write_point(route, at, ndim)
+            if self.columns > ndim:
+                route[ndim] = (
+                    self.table.steps[self.tiles.moves[FORWARD][last.y & 1][direction_between(last, at)]].column
+                    if step else -1
+                )
+            route, last = route + self.columns, at
         return 0
 
     # Fields
 
-    cdef tuple listed_totals(self, Side* side, double limit):
-        cdef int32_t[::1] cells = np.empty(side.slot_count * AREA, np.int32)
-        cdef double[::1] totals = np.empty(side.slot_count * AREA)
-        cdef double values[AREA]
-        cdef int64_t slot, at, count = 0
-        cdef Place corner
-        for slot in range(1, side.slot_count + 1):
-            corner = self.corner_of(side.slots[slot].tile)
-            self.work.write(self.view(side, side.slots[slot].tile), limit, values, 8)
-            for at in range(AREA):
-                cells[count] = <int32_t>((corner.y - 8 + (at >> 3)) * self.grid.size.x + corner.x - 8 + (at & 7))
-                totals[count] = values[at]
-                count += values[at] < INFINITY
-        return cells.base[:count], totals.base[:count]
+    cdef int search(self, const int32_t* sources, const double* initial, size_t count) except -1 nogil:
+        cdef Side* side = &self.sides[self.pricing.direction]
+        cdef double settled, reach, greatest = 0
+        cdef int64_t work = 0
+        cdef size_t source
+        cdef Label label
+        self.forget()
+        if self.limit == INFINITY and not self.goal_count:
+            if self.array is None:
+                with gil:
+                    self.make_result()
+            self.result_tiles = self.result_end - self.inner_count * self.total_bytes
+        for source in range(count if initial else 0):
+            self.origin = min(self.origin, initial[source]) if source else initial[0]
+            greatest = max(greatest, fabs(initial[source]))
+        self.begin(side, sources, initial, count)
+        while self.buckets[side.direction] >= 0:
+            reach = least_in_level(side.queue.level) / self.per_total
+            settled = self.origin + reach - (reach + fabs(self.origin)) * LEAST_SHARE
+            if is_finished(self, settled, work * AREA):
+                break
+            work = self.empty_bucket(side)
+        if not self.goal_count and self.cheapest_step <= (greatest + self.longest_route) * LEAST_SHARE:
+            self.cell_queue.count = 0
+            for source in range(FIRST_SLOT, <size_t>side.slot_count):
+                side.slots[source].sources = 0
+            for source in range(count):
+                label = label_of(self, side, sources[source])
+                if label.total == (initial[source] if initial else 0):
+                    visit(side, &self.cell_queue, &label)
+            link_plateaus(self, side, &self.cell_queue)
+        return 0
 
-    cdef tuple all_totals(self, Side* side, double limit):
-        cdef int64_t height = self.grid.size.y, width = self.grid.size.x, y, x, row, at
-        cdef double* corner
-        cdef double[::1] distance = np.empty(height * width)
-        cdef double values[AREA]
-        cdef Tile tile
-        with nogil:
-            for y in range(0, height, 8):
-                for x in range(0, width, 8):
-                    tile = self.view(side, self.tile_at(Place(y + 8, x + 8)))
-                    corner = &distance[y * width + x]
-                    if y + 8 > height or x + 8 > width:
-                        self.work.write(tile, limit, values, 8)
-                        for row in range(min(height - y, 8)):
-                            memcpy(corner + row * width, &values[8 * row], min(width - x, 8) * sizeof(double))
-                    elif tile.totals == side.totals:
+    cdef double total_at(self, int32_t cell) noexcept nogil:
+        return label_of(self, &self.sides[self.pricing.direction], cell).total
+
+    cdef int list_reached(self) except -1 nogil:
+        cdef Side* side = &self.sides[self.pricing.direction]
+        cdef double totals[AREA]
+        cdef int64_t index
+        cdef Point corner
+        cdef int bit
+        if <size_t>side.slot_count * AREA >= self.most_reached:
+            return False
+        for index in range(FIRST_SLOT, side.slot_count):
+            corner = corner_of(&self.tiles, side.slots[index].tile)
+            self.tiles.work.write(self.tiles.stencils, side.slots[index].view, self.limit, totals, 8)
+            for bit in range(AREA):
+                if totals[bit] < INFINITY:
+                    stack_up(&self.reached, cell_of(&self.tiles, point_of_bit(corner, bit)))
+        return True
+
+    cdef int write_totals(self, double* totals) except -1 nogil:
+        cdef TileMap* tiles = &self.tiles
+        cdef Side* side = &self.sides[self.pricing.direction]
+        cdef int64_t stride = 8 * (tiles.across - 2), width = tiles.size.x, row, at
+        cdef int32_t z, band, column, index
+        cdef double* rows
+        with gil:
+            rows = <double*>self.allocate("band", empty, 8 * stride * sizeof(double))
+        for z in range(tiles.size.z):
+            for band in range((tiles.size.y + 7) // 8):
+                for column in range(tiles.across - 2):
+                    index = tiles.states[tile_at(tiles, Point(z, 8 * band, 8 * column))].slots[side.direction]
+                    if index:
+                        tiles.work.write(tiles.stencils, side.slots[index].view, self.limit, rows + 8 * column, stride)
+                    else:
                         for row in range(8):
                             for at in range(8):
-                                corner[row * width + at] = INFINITY
-                    else:
-                        self.work.write(tile, limit, corner, width)
-        return None, distance.base
-
-    def field(self, sources, initial, double limit):
-        """As DeltaStepping.field, but with no initial totals."""
-        cdef const int32_t[::1] starts = sources
-        cdef Side* side = &self.sides[self.backward]
-        cdef int bucket
-        with nogil:
-            self.rebate = 0
-            self.begin(&self.sides[1 - self.backward], NULL, 0)
-            self.begin(side, &starts[0], starts.shape[0])
-            bucket = rise(&side.queue)
-            while bucket >= 0 and side.queue.level <= limit * self.per_total:
-                bucket = self.empty_bucket(self.backward, bucket)
-        is_sparse = side.slot_count * AREA < self.grid.size.y * self.grid.size.x // SPARSE_SHARE
-        return (self.listed_totals(side, limit) if is_sparse else self.all_totals(side, limit)) + (sources, sources)
+                                rows[row * stride + 8 * column + at] = INFINITY
+                for row in range(min(tiles.size.y - 8 * band, 8)):
+                    memcpy(totals, rows + row * stride, width * sizeof(double))
+                    totals += width
+        return 0
 
 
-cdef inline int within_tile(Place place) noexcept nogil:
-    return (place.y & 7) << 3 | place.x & 7
-
-
-cdef inline int32_t progress(int32_t first, int32_t start, int32_t goal) noexcept nogil:
+cdef inline int32_t progress(int32_t first, int32_t span, int32_t start, int32_t goal) noexcept nogil:
     """Along one axis, the furthest that a tile's cells are on the way from the start to the goal."""
-    return max(0, min(first + 7, goal) - start if start < goal else start - max(first, goal))
+    return max(0, min(first + span, goal) - start if start < goal else start - max(first, goal))
 
 
-def fill_tiles(tiles, const uint8_t[:, ::1] blocked, const double[:, ::1] costs):
-    """Write the grid's cells into a CostTiles' costs."""
-    cdef uint8_t[::1] memory = tiles.ravel().view(np.uint8)
-    cdef int64_t across = tiles.shape[1], width = blocked.shape[1], y, x, first
-    cdef bint is_wide = tiles.dtype == np.float64
-    cdef int16_t[::1] narrow = np.full(width + 8, -1, np.int16)
-    cdef double[::1] wide = np.full(width + 8, INFINITY)
-    cdef int16_t* narrow_row = &narrow[0]
-    cdef double* wide_row = &wide[0]
-    cdef const uint8_t* walls
-    cdef const double* prices
-    for y in range(blocked.shape[0]):
-        walls, prices, first = &blocked[y, 0], &costs[y, 0], ((y // 8 + 1) * across + 1) * AREA + y % 8 * 8
-        if is_wide:
-            for x in range(width):
-                wide_row[x] = prices[x] + (<double>INFINITY if walls[x] else 0.0)
-            for x in range(0, width, 8):
-                memcpy(&memory[(first + 8 * x) * sizeof(double)], wide_row + x, 8 * sizeof(double))
-            continue
-        for x in range(width):
-            narrow_row[x] = <int16_t>(-1.0 if walls[x] else prices[x])
-        for x in range(0, width, 8):
-            memcpy(&memory[(first + 8 * x) * sizeof(int16_t)], narrow_row + x, 8 * sizeof(int16_t))
+cdef double typical_cost(CellStore cells) noexcept:
+    """The median of a few open cells that are not free, or 1."""
+    cdef double sample[SAMPLES]
+    cdef double cost
+    cdef int count = 0, turn, at
+    for turn in range(SAMPLES):
+        # The golden ratio spreads them over rows and columns alike.
+        cost = base_value(cells, <int32_t>(<uint32_t>((turn + 1) * 0x9E3779B9ULL) * <uint64_t>cells.count >> 32))
+        if 0 < cost < INFINITY:
+            at, count = count, count + 1
+            while at and sample[at - 1] > cost:
+                sample[at], at = sample[at - 1], at - 1
+            sample[at] = cost
+    return sample[count // 2] if count else 1

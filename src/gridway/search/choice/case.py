@@ -112,14 +112,6 @@ class Case:
         return self.is_uniform and self.has_one_length and self.is_padded
 
     @property
-    def suits_tiles(self) -> bool:
-        """Whether four moves go over costs, and no total is so large that a step could be lost in its rounding."""
-        if not (self.is_four_way and self.is_padded and len(self.moves) == 4) or self.is_seeded:
-            return False
-        (cheapest, dearest), cells = self.terrain.cost_range, self.terrain.walls.size
-        return cells < 2**30 and self.moves.lengths[0] == 1 and cheapest < dearest < cheapest * 2**48 / cells
-
-    @property
     def is_smooth(self) -> bool:
         """Whether nearly all the ground is cheapest, so that A* dives across what buckets would sweep."""
         terrain = self.terrain

@@ -1,31 +1,47 @@
 """The kernel that sweeps tiles of costs."""
 
-import numpy as np
+from functools import lru_cache
 
 from gridway._kernels.tiles.tile_sweep import TileSweep
-from gridway.search.choice.case import Case, Kernel
-from gridway.search.views.padded import padded
-from gridway.search.views.tiles import cost_tiles
+from gridway.model.moves import Moves
+from gridway.search.choice.case import TINIEST_UNIT, Case, Kernel
+from gridway.search.views.move_tables import move_table
 
-# On a grid with a shorter side than this, too much of TileSweep's work is on the ring of tiles round it.
-LEAST_TILED_SIDE = 48
+# With fewer rows or columns than this, too much of each tile is outside the grid.
+LEAST_TILED_SIDE = 6
 
 
-def _for_tile_sweep(case: Case) -> tuple[object, ...]:
-    costs = None if case.is_pair else case.terrain.wide_costs
-    linked_costs = np.empty(0) if costs is None else padded(case.layout, costs.ravel(), 1)
-    return case.layout, linked_costs, case.is_backward, cost_tiles(case.terrain)
+@lru_cache(16)
+def _has_adjacent_steps(moves: Moves) -> bool:
+    """Whether each move leads to a different one of the cells around."""
+    reaches = {max(map(abs, offset)) for offset in moves.offsets}
+    return reaches == {1} and len(set(moves.offsets)) == len(moves)
+
+
+def _are_tiles_exact(case: Case) -> bool:
+    terrain, lengths = case.terrain, case.terrain.fixed_lengths
+    if True in terrain.wrap or len(terrain.portals.costs) or lengths is None or min(lengths) < TINIEST_UNIT:
+        return False
+    # On hexagons, one offset is a different move in odd and even rows.
+    is_sheared = bool(case.moves.row_shift) and min(lengths) < max(lengths)
+    return _has_adjacent_steps(case.moves) and not is_sheared and terrain.walls.size < 2**28
 
 
 def _are_tiles_fastest(case: Case) -> bool:
-    if min(case.terrain.shape) < LEAST_TILED_SIDE or case.texture.is_corridors:
-        return False
-    return not (case.is_pair and case.is_smooth)
+    cheapest, most_expensive = case.terrain.cost_range
+    return cheapest < most_expensive and min(case.terrain.shape[-2:]) >= LEAST_TILED_SIDE
+
+
+def _for_tile_sweep(case: Case) -> tuple[object, ...]:
+    terrain = case.terrain
+    bounds = *terrain.cost_range, terrain.has_whole_costs
+    job = case.is_backward, terrain.blends_costs, case.is_seeded
+    return move_table(terrain), case.cells, terrain.fixed_lengths, bounds, *job
 
 
 TILE_SWEEP = Kernel(
     TileSweep,
-    is_exact=lambda case: case.suits_tiles,
+    is_exact=_are_tiles_exact,
     is_fastest=_are_tiles_fastest,
     arguments=_for_tile_sweep,
     unit=lambda case: 1.0,
