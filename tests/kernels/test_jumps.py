@@ -97,6 +97,47 @@ def test_edits_are_followed_and_leave_no_trace(name, draw):
         assert [base.path(*pair) for pair in pairs] == before
 
 
+@settings(max_examples=150)
+@given(draws())
+def test_jumps_among_cells_of_unusual_cost(draw):
+    world, rng = any_canonical_world(draw, "CanonicalAStar", pick(draw, [5, 20])), draw(seeds)
+    world.costs, world.charge = np.full(world.walls.shape, 2.0), "entered"
+    for cell in any_cells(rng, world, 4):
+        world.costs[cell] = pick(draw, [3, 1, 0, 1e-12, 1e6])
+    with grid_kernel("JumpPointSearch") as given:
+        grid = grid_for(world)
+        for cell in any_cells(rng, world, 3):
+            check_seeded_pairs(rng, world, grid)
+            world = replace(world, costs=world.costs.copy())
+            world.costs[cell] = pick(draw, [2, 5, 0.5])
+            grid = grid.edit(cost=(cell, world.costs[cell]))
+    assert given["pair"] == "JumpPointSearch" or len(world.open_cells()) < 10
+
+
+@pytest.mark.parametrize(
+    ("options", "is_indexed"),
+    [
+        ({"moves": "octile", "spacing": (30, 30)}, True),
+        ({"moves": "king", "spacing": (1, 1), "corners": "never"}, True),
+        ({"moves": with_lengths(2, 2, math.sqrt(8)), "corners": "never"}, True),
+        ({"moves": with_lengths(10, 10, 14), "corners": "never"}, False),
+        ({"moves": "king", "corners": "never"}, False),
+        ({"moves": "octile", "corners": "one"}, False),
+        ({"moves": "octile", "corners": "always"}, False),
+        ({"moves": "octile", "spacing": (3, 4)}, False),
+        ({"moves": "orthogonal", "spacing": (3, 4)}, False),
+        ({"moves": "octile", "wrap": (False, True)}, False),
+        ({"moves": "octile", "thin_walls": frozenset([frozenset([(0, 0), (0, 1)])])}, False),
+    ],
+)
+def test_uniform_ground_is_indexed_only_for_the_moves_that_the_index_knows(options, is_indexed):
+    rng = np.random.default_rng(5)
+    world = oracle.World(rng.random((20, 20)) < 0.1, **options)
+    grid = grid_for(world).prepare()
+    assert ("prepared" in repr(grid)) == is_indexed
+    check_seeded_pairs(rng, world, grid)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("name", KERNELS)
 @pytest.mark.parametrize("corners", CORNERS)

@@ -2,13 +2,14 @@
 
 import math
 import pickle
+from dataclasses import replace
 from unittest import mock
 
 import numpy as np
 import oracle
 import pytest
 from hypothesis import given, settings
-from worlds import check_path, draws, grid_for, pick, some
+from worlds import check_pairs, check_path, draws, grid_for, pick, some, with_corners_and_thin_walls
 
 import gridway as gw
 from gridway.search.index import overlay
@@ -36,7 +37,7 @@ def test_every_answer_is_the_oracles(draw):
         pick(draw, ["orthogonal", "octile", "king"]),
     )
     world = rough_world(pick(draw, range(999)), shape, moves, pick(draw, [[1, 2], [1, 4, 9, 999], [0.1, 0.3, 2.7]]))
-    grid, cells = grid_for(world).prepare(), world.open_cells()
+    grid, cells = grid_for(with_corners_and_thin_walls(draw, world)).prepare(), world.open_cells()
     start = pick(draw, cells)
     expected = oracle.distances(world, [start])
     for goal, cost in zip(cells, grid.distances(start, cells, workers=1), strict=True):
@@ -45,6 +46,28 @@ def test_every_answer_is_the_oracles(draw):
         cost = expected.get(goal, math.inf)
         check_path(world, grid.path(start, goal, limit=cost), [start], [goal], cost)
         assert cost in (0, math.inf) or grid.path(start, goal, limit=cost - 0.01) is None
+
+
+@pytest.mark.parametrize("corners", ["never", "one", "always"])
+@pytest.mark.parametrize("thin_share", [0, 0.1])
+def test_any_corner_rule_and_thin_walls_are_indexed_saved_and_edited(corners, thin_share):
+    rng = np.random.default_rng(2)
+    world = oracle.World(rng.random((9, 60)) < 0.2, rng.integers(1, 4, (9, 60)), "octile", corners=corners)
+    world.thin_walls = frozenset(frozenset(pair) for pair in world.sides() if rng.random() < thin_share)
+    grid, cells = pickle.loads(pickle.dumps(grid_for(world).prepare())), world.open_cells()
+    assert "prepared" in repr(grid)
+    start, goals = min(cells, key=lambda cell: cell[1]), [cell for cell in cells if cell[1] > 54]
+    check_pairs(world, start, goals, grid)
+    route = [tuple(cell) for cell in grid.path(start, goals).cells.tolist()]
+    for row, col in route[5:-10:3]:
+        # Flipping a cell beside the old route may close one of its diagonals, or open a better one.
+        walls, beside = world.walls.copy(), (row + 1 if row < 8 else row - 1, col)
+        walls[beside] ^= True
+        edited = grid.edit(block=beside) if walls[beside] else grid.edit(clear=beside)
+        check_pairs(replace(world, walls=walls), start, route[-1:], edited)
+        pair = (row, col), (row, col + 1)
+        walled = replace(world, thin_walls=world.thin_walls | {frozenset(pair)})
+        check_pairs(walled, start, route[-1:], grid.edit(block_between=[pair]))
 
 
 @pytest.fixture(scope="module")

@@ -279,11 +279,3 @@ def side_offsets(moves: Moves) -> list[list[Offset]]:
     """The offset across each side of a cell, from even rows and from odd rows."""
     sides = _named("hex" if moves.row_shift else "orthogonal", moves.ndim)
     return [list(map(tuple, offsets)) for offsets in offsets_by_row(sides).tolist()]
-
-
-def corner_guards(moves: Moves, offset: Sequence[int]) -> list[tuple[int, ...]]:
-    """The other offsets whose cells must be open for this move: the box round a diagonal, or those passed over."""
-    if moves.corners != "never" or max(map(abs, offset)) > 1:
-        return passed_by(moves, offset)
-    box = itertools.product(*({0, step} for step in offset))
-    return [corner for corner in box if any(corner) and corner != tuple(offset)]

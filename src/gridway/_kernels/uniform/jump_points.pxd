@@ -12,7 +12,7 @@ cdef struct Slant:
 
 cdef class JumpPointSearch(JumpScanner):
     cdef double true_lengths[WAYS]
-    cdef double lengths[WAYS]  # Rounded, so that sums are exact and ties are real.
+    cdef double lengths[WAYS]  # Times the usual cost, and rounded, so that sums are exact and ties are real.
     cdef double diagonal_saving  # A diagonal's length less those of its sides, or 0.
     cdef Slant slants[WAYS]
     cdef uint32_t straight_ways

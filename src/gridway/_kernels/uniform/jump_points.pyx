@@ -48,17 +48,21 @@ cdef struct Jump:
 
 cdef class JumpPointSearch(JumpScanner):
     def __init__(self, table, cells, corners, has_barriers, unusual, lengths):
-        """`lengths` are those of a step down, across and diagonally. The rest is for JumpScanner."""
+        """`lengths` are those of a step down, across and diagonally. The rest is for JumpScanner.
+
+        With `unusual` cells, totals are true costs, so that whole ones stay exact. Otherwise they are lengths.
+        """
         cdef int way, hand, power = 0
         cdef Slant* slant
         cdef const Frame* frame
         JumpScanner.__init__(self, table, cells, corners, has_barriers, unusual)
-        self.cheapest = 1 if unusual is None else unusual.cheapest / unusual.plain
-        frexp(min(<double>lengths[0], <double>lengths[1]), &power)
+        if unusual is not None:
+            self.cheapest = unusual.cheapest / self.usual_cost * (1 - 1e-15)
+        frexp(min(<double>lengths[0], <double>lengths[1]) * self.usual_cost, &power)
         cdef double grain = min(ldexp(1, power - LENGTH_BITS), 1)
         for way in range(self.grid.count):
             self.true_lengths[way] = lengths[2 if way >= DIAGONAL else way & 1]
-            self.lengths[way] = round(self.true_lengths[way] / grain) * grain
+            self.lengths[way] = round(self.true_lengths[way] * self.usual_cost / grain) * grain
             self.straight_ways |= (self.frames[way].word != SLANT) << way
             slant = &self.slants[way]
             for hand in range(2):
@@ -122,12 +126,12 @@ cdef inline double heuristic(JumpPointSearch self, int32_t row, int32_t col) noe
     return max(direct - self.discount, direct * self.cheapest) if self.shortfall else direct
 
 
-cdef inline double relative_cost(JumpPointSearch self, int32_t row, int32_t col) noexcept nogil:
-    return cost_at(self.cells, row * self.grid.width + col) / self.usual_cost
-
-
 cdef inline bint is_on_rim(JumpPointSearch self, int32_t row, int32_t col) noexcept nogil:
     return self.unusual_near != NULL and self.unusual_near[place_of(&self.grid, row, col)] != 0
+
+
+cdef inline double cost_of(JumpPointSearch self, int32_t row, int32_t col) noexcept nogil:
+    return cost_at(self.cells, row * self.grid.width + col) if is_on_rim(self, row, col) else self.usual_cost
 
 
 cdef inline void offer(JumpPointSearch self, Node node) noexcept nogil:
@@ -180,9 +184,9 @@ cdef inline Node node_after(JumpPointSearch self, const Jump* jump) noexcept nog
     cdef double cost = slanted * self.lengths[slant] + straight * self.lengths[way]
     if self.grid.wraps:
         row, col = onto_axis(row, self.grid.height), onto_axis(col, self.grid.width)
-    if is_on_rim(self, row, col):
+    if self.unusual_near and cost_of(self, row, col) != self.usual_cost:
         # A jump that ends on a cell of unusual cost is one step long, since the rim stops it.
-        cost *= relative_cost(self, row, col)
+        cost = self.true_lengths[way] * cost_of(self, row, col)
     cost += parent.cost
     return Node(cost, cost + heuristic(self, row, col), row, col, jump.leg >> 32, <uint32_t>jump.leg)
 
@@ -310,20 +314,20 @@ cdef double measure(JumpPointSearch self) noexcept nogil:
     cdef const Node* node = &self.frontier.nodes[self.found]
     cdef int64_t counts[WAYS]
     cdef int32_t slanted, straight
-    cdef double unusual = 0, relative
+    cdef double unusual = 0, cost
     memset(counts, 0, sizeof(counts))
     self.steps = 0
     while node.parent:
         slanted, straight = node.leg >> 8, straight_steps(self, node)
         self.steps += slanted + straight
-        relative = relative_cost(self, node.row, node.col) if is_on_rim(self, node.row, node.col) else 1
-        if relative == 1:
+        cost = cost_of(self, node.row, node.col)
+        if cost == self.usual_cost:
             counts[node.leg >> 4 & 7] += slanted
             counts[node.leg & 7] += straight
         else:
-            unusual += self.true_lengths[node.leg & 7] * relative
+            unusual += self.true_lengths[node.leg & 7] * cost
         node = &self.frontier.nodes[node.parent]
-    return total_length(self, counts) + unusual
+    return total_length(self, counts) * self.usual_cost + unusual
 
 
 cdef inline void write_line(JumpPointSearch self, int64_t* route, int way, int64_t steps) noexcept nogil:

@@ -60,7 +60,7 @@ cdef class JumpScanner(Searcher):
         """`table` has four or eight moves to neighbours. Costs are read only if `unusual`, a Spots, is given."""
         cdef ExitGrid* grid = &self.grid
         cdef uint8_t* is_near
-        self.table, self.cells = table, cells
+        self.table, self.cells, self.usual_cost = table, cells, 1
         lay_out(self, has_barriers)
         grid.exits = <uint8_t*>checked(malloc(grid.rows * grid.pitch))
         fill_exits(self)

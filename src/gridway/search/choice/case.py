@@ -82,7 +82,8 @@ class Case:
     @cached_property
     def spots(self) -> Spots | None:
         terrain = self.terrain
-        if not (self.is_pair and self.is_simple) or self.is_uniform:
+        cheapest, most_expensive = terrain.cost_range
+        if not self.is_pair or cheapest == most_expensive or terrain.blends_costs or len(terrain.portals.costs):
             return None
         is_scalable = (
             terrain.typical_cost * min(self.moves.lengths) > TINIEST_UNIT and terrain.typical_cost > TINIEST_UNIT

@@ -19,7 +19,9 @@ def _for_legs(case: Case) -> tuple[object, ...]:
 
 LEGS = Kernel(
     LegAStar,
-    is_exact=lambda case: case.is_pair and (0 < len(case.terrain.portals.costs) <= MOST_SHORTCUTS or bool(case.spots)),
+    is_exact=lambda case: (
+        case.is_pair and (0 < len(case.terrain.portals.costs) <= MOST_SHORTCUTS or bool(case.is_simple and case.spots))
+    ),
     is_fastest=lambda case: True,
     arguments=_for_legs,
     unit=lambda case: 1.0,

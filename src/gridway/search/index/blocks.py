@@ -7,8 +7,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from gridway.base.arrays import Floats, Indices
-from gridway.model.moves import corner_guards
 from gridway.model.terrain import Terrain
+from gridway.search.family import store_of
+from gridway.search.views.move_tables import move_table
 
 # Sums of the same steps in another order differ by rounding, and are still ties.
 TIE_FACTOR = 1 + 1e-14
@@ -44,15 +45,15 @@ def blocks_of(terrain: Terrain, span: int) -> Blocks:
     def cut(array: NDArray[Any]) -> NDArray[Any]:
         return sliding_window_view(array, (side, side))[::span, ::span].copy().reshape(-1, side, side)
 
-    is_open = cut(np.pad(~terrain.blocked, padding))
-    legal = np.zeros((2, *is_open.shape), np.uint8)
-    for move, (down, right) in enumerate(moves.offsets):
+    table = move_table(terrain)
+    exits = cut(np.pad(table.exits(store_of(terrain)).reshape(terrain.shape), padding))
+    legal = np.zeros((2, *exits.shape), np.uint8)
+    for bit, move in enumerate(table.columns):
+        down, right = moves.offsets[move]
         top, bottom, left, end = max(-down, 0), side - max(down, 0), max(-right, 0), side - max(right, 0)
-        offsets = (0, 0), (down, right), *corner_guards(moves, (down, right))
-        boxes = [np.s_[:, top + rows : bottom + rows, left + cols : end + cols] for rows, cols in offsets]
-        bits = np.all([is_open[box] for box in boxes], axis=0).astype(np.uint8) << move
-        legal[0][boxes[0]] |= bits
-        legal[1][boxes[1]] |= bits
+        bits = (exits[:, top:bottom, left:end] >> bit & 1) << move
+        legal[0, :, top:bottom, left:end] |= bits
+        legal[1, :, top + down : bottom + down, left + right : end + right] |= bits
 
     # Nodes are numbered along the lines, first those that run across and then those that run down.
     numbers = np.full((counts[0] * span + 1, counts[1] * span + 1), -1, np.int32)

@@ -1,11 +1,14 @@
 """The graph that every index is built on: the corners of walls, joined where they see each other."""
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
 from gridway._kernels.index.corners.corner_sight import CornerSight, corner_ranks
 from gridway.base.arrays import Floats, Indices
+from gridway.model.moves import COMPASS
 from gridway.model.terrain import Terrain
+from gridway.search.choice.case import TINIEST_UNIT
 from gridway.search.views.bit_planes import CornerBits, Words, corner_bits, corner_cells, floor_bytes
 
 # It is told the share of the work that is done.
@@ -29,6 +32,20 @@ class CornerGraph(NamedTuple):
     cells: Indices  # By node.
     ends: Indices  # By edge, two nodes.
     lengths: Floats
+
+
+def suits_corner_graph(terrain: Terrain) -> bool:
+    """Whether four equal moves, or octile ones that cut no corners, go over uniform ground with nothing but walls."""
+    moves, (cheapest, most_expensive) = terrain.moves, terrain.cost_range
+    if not terrain.is_bare or terrain.thin_walls is not None or cheapest != most_expensive:
+        return False
+    shortest = min(moves.lengths)
+    if terrain.cheapest_step <= TINIEST_UNIT or set(moves.offsets) != set(COMPASS[:: 2 if moves.cuts_corners else 1]):
+        return False
+    return moves.corners != "one" and all(
+        math.isclose(length, shortest * math.sqrt(2), rel_tol=1e-15) if all(offset) else length == shortest
+        for offset, length in zip(moves.offsets, moves.lengths, strict=True)
+    )
 
 
 def allowance(terrain: Terrain, a_cell: float) -> int:

@@ -28,10 +28,10 @@ MOST_LANDMARKS = 32
 MOST_BYTES_A_CELL = 200
 # A cell's steps are the bits of a byte.
 MOST_MOVES = 8
-# Past this ratio of the dearest step to the cheapest, a step could be lost in the rounding of a total.
+# Past this ratio of the most expensive step to the cheapest, a step could be lost in the rounding of a total.
 WIDEST_RANGE = 2**16
 # The inverse of a cheaper step could overflow.
-CHEAPEST_STEP = 1e-200
+CHEAPEST_STEP = 1e-150
 # Whole numbers below this are exact in a float32, and any other number is rounded by at most its inverse.
 FLOAT32_EXACT = 2**24
 SEED_TRIES = 8
@@ -53,7 +53,8 @@ class Bounds(NamedTuple):
 def suits_overlay(case: Case) -> bool:
     terrain, moves = case.terrain, case.moves
     return (
-        case.is_plain
+        terrain.is_bare
+        and not terrain.blends_costs
         and terrain.cost_range[0] < terrain.cost_range[1]
         and moves.ndim == 2
         and len(moves) <= MOST_MOVES

@@ -15,7 +15,15 @@ from gridway.model.terrain import Terrain
 from gridway.search.choice.case import PAIR, Case
 from gridway.search.engine import Engine
 from gridway.search.family import Family, store_of
-from gridway.search.index.corner_graph import CornerGraph, Report, allowance, bits_of, corner_graph, numbered_corners
+from gridway.search.index.corner_graph import (
+    CornerGraph,
+    Report,
+    allowance,
+    bits_of,
+    corner_graph,
+    numbered_corners,
+    suits_corner_graph,
+)
 from gridway.search.index.hierarchy import Hierarchy, build_hierarchy
 from gridway.search.index.landmarks import Landmarks, build_landmarks
 from gridway.search.index.overlay import Overlay, build_overlay, restored_searchers, suits_overlay
@@ -72,7 +80,7 @@ def prepared(engine: Engine, report: Report) -> Engine:
     """The engine with an index, or as it is where none would pay."""
     if engine.index is None:
         case = _case_of(engine.terrain)
-        if case.suits_bits:
+        if suits_corner_graph(case.terrain):
             engine = _by_corners(case.terrain, report) or engine
         elif suits_overlay(case) and not case.spots:
             engine = _by_blocks(case, report) or engine
@@ -113,7 +121,7 @@ def restored(terrain: Terrain, index: Index) -> PreparedEngine:
     """The engine for an index that has been stored, and so must be checked against the terrain."""
     try:
         case = _case_of(terrain)
-        if not (suits_overlay(case) if isinstance(index, Overlay) else case.suits_bits):
+        if not (suits_overlay(case) if isinstance(index, Overlay) else suits_corner_graph(case.terrain)):
             raise ValueError("a grid of this kind has none")
         if isinstance(index, Overlay):
             return PreparedEngine(terrain, index, restored_searchers(case, index))
