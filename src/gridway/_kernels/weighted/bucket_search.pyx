@@ -105,7 +105,7 @@ cdef class BucketSearch(FieldSearcher):
             self.lengths[move] = 1 if lengths is None else lengths[table.steps[move].column]
         for move in range(self.weight_count):
             self.weights[move][0], self.weights[move][1], self.weights[move][2] = weights[move]
-        self.is_plain = not (table.probe_count or cells.move_costs != NULL or job.has_ceiling)
+        self.is_plain = not (lengths is None or job.has_ceiling or (is_crossed and table.reach.x > 1))
         self.costs = <double*>zeroed(cells.count, sizeof(double))
         self.notes = <Note*>zeroed(blocks * BLOCK, sizeof(Note))
         for cell in range(cells.count):
@@ -196,15 +196,14 @@ cdef class BucketSearch(FieldSearcher):
         return length * rate
 
     cdef inline void relax(
-        self, int side, const int32_t* cells, int count, uint32_t* gains, int moves, bint is_plain
+        self, int side, const int32_t* cells, int count, uint32_t* gains, int moves, bint is_plain, bint is_masked
     ) noexcept nogil:
         """Try every move from some cells. Each cell's gains get a bit for each move that lowered a total."""
-        cdef Side* own = &self.sides[side]
+        cdef Side own = self.sides[side]
         cdef const double* costs = self.costs
-        cdef double* totals = own.totals
         cdef const int32_t* deltas
         cdef const uint8_t* bytes
-        cdef double total, cost, own_part, share = own.other_share, tie = self.tie
+        cdef double total, cost, own_part, tie = self.tie, ceiling = self.ceiling
         cdef double[2] tolls = [0, INFINITY]
         cdef int64_t cell
         cdef uint32_t exits = 0xFFFFFFFFU, gained
@@ -212,17 +211,18 @@ cdef class BucketSearch(FieldSearcher):
         for at in range(count):
             cell = cells[at]
             deltas = own.deltas + self.notes[cell].place * moves
-            total, own_part, gained = totals[cell], own.own_share * costs[cell], 0
-            if not is_plain and own.exits:
+            total, own_part, gained = own.totals[cell], own.own_share * costs[cell], 0
+            if is_masked and own.exits:
                 bytes = own.exits + cell * self.exit_bytes
                 exits = bytes[0] | bytes[1] << 8 | bytes[2] << 16 | <uint32_t>bytes[3] << 24
             for move in range(moves):
-                if is_plain:
-                    cost = self.lengths[move] * (own_part + share * costs[cell + deltas[move]])
-                else:
+                if is_masked and not exits >> move & 1:
+                    continue
+                cost = self.lengths[move] * (own_part + own.other_share * costs[cell + deltas[move]])
+                if not is_plain:
                     cost = self.step_cost(side, cell, deltas, move)
-                    cost += tolls[(cost > self.ceiling) | ~exits >> move & 1]
-                gained |= offer(&totals[cell + deltas[move]], total, cost - self.potentials[move], tie) << move
+                    cost += tolls[cost > ceiling]
+                gained |= offer(&own.totals[cell + deltas[move]], total, cost - self.potentials[move], tie) << move
             gains[at] = gained
 
     cdef int expand(self, int side, const int32_t* batch, int batch_size) except -1 nogil:
@@ -238,6 +238,8 @@ cdef class BucketSearch(FieldSearcher):
         cdef uint64_t word
         for at in range(batch_size):
             cell = cells[count] = batch[at]
+            prefetch(&totals[cell])
+            prefetch(&self.costs[cell])
             prefetch(&totals[max(cell - row, 0)])
             prefetch(&totals[min(cell + row, last)])
             prefetch(&self.costs[max(cell - row, 0)])
@@ -247,13 +249,15 @@ cdef class BucketSearch(FieldSearcher):
         for at in range(count if self.portal_count else 0):
             if notes[cells[at]].has_portal:
                 self.take_portals(side, cells[at])
-        # Constant arguments let the compiler unroll the commonest case.
-        if self.is_plain and self.moves == 4:
-            self.relax(side, cells, count, gains, 4, True)
-        elif self.is_plain:
-            self.relax(side, cells, count, gains, self.moves, True)
+        # Constant arguments let the compiler unroll the commonest cases.
+        if not self.is_plain:
+            self.relax(side, cells, count, gains, self.moves, False, True)
+        elif self.moves == 4 and not self.sides[side].exits:
+            self.relax(side, cells, count, gains, 4, True, False)
+        elif self.moves == 8 and not self.sides[side].exits:
+            self.relax(side, cells, count, gains, 8, True, False)
         else:
-            self.relax(side, cells, count, gains, self.moves, False)
+            self.relax(side, cells, count, gains, self.moves, True, True)
         # The gains of several cells share a word, so that the loop over its bits is long.
         while first < count:
             word = 0
@@ -476,9 +480,7 @@ cdef class BucketSearch(FieldSearcher):
 
 
 cdef inline uint32_t offer(double* known, double total, double cost, double tie) noexcept nogil:
-    """Lower a total without a branch, and say whether it fell. A gain that may be rounding does not count."""
-    cdef double choices[2]
-    choices[0], choices[1] = known[0], total + cost
-    cdef bint is_better = total + cost * tie < choices[0]
-    known[0] = choices[is_better]
-    return is_better
+    """Lower a total without a branch, and say whether it fell by more than rounding could explain."""
+    cdef double before = known[0], after = total + cost
+    known[0] = after if after < before else before
+    return total + cost * tie < before

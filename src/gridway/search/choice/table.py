@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from gridway._kernels.common.searcher import SearcherPool
-from gridway._kernels.exceptions.astar_legs import MOST_SHORTCUTS, LegAStar
+from gridway._kernels.shortcuts.astar_legs import MOST_SHORTCUTS, LegAStar
 from gridway.search.choice import cellwise, jumps, sweeps, uniform_fields, waves
 from gridway.search.choice.case import Case, Kernel
 from gridway.search.views.step_tables import step_tables
