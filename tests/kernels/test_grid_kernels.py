@@ -115,6 +115,7 @@ SUITED = {
     "UnitMoveAStar": (PAIRS, partial(uniform, moves=ONE_LENGTH), ["knight"]),
     "WaveAStar": (PAIRS, partial(uniform, moves=ONE_LENGTH), [*FOUR, "knight"]),
     "CanonicalAStar": (PAIRS, partial(uniform, moves=OCTILE), OCTILE),
+    "CanonicalBfs": (PAIRS, partial(uniform, moves=OCTILE + FOUR), OCTILE),
     "JumpPointSearch": (PAIRS, for_jump_points, OCTILE + FOUR),
     "LegAStar": (PAIRS, with_exceptions, []),
     "TileSweep": (EVERY_JOB, adjacent_steps, []),

@@ -14,7 +14,7 @@ import gridway as gw
 from gridway.grid.grid import engine_of
 from gridway.search.choice.case import PAIR
 
-KERNELS = ["JumpPointSearch", "CanonicalAStar"]
+KERNELS = ["JumpPointSearch", "CanonicalAStar", "CanonicalBfs"]
 CORNERS = ["never", "one", "always"]
 COMPASS = gw.Moves.named("octile").offsets
 
@@ -27,9 +27,9 @@ def any_canonical_world(draw, name, side):
     """A world in which the kernel is exact."""
     rng, shape = draw(seeds), any_shape(draw, (side, side))
     world = oracle.World(any_walls(draw, shape, (side, side)), moves="octile", corners=pick(draw, CORNERS))
-    spelling = pick(draw, ["octile", "spaced", "custom"] + ["four"] * (name == "JumpPointSearch"))
+    spelling = pick(draw, ["octile", "spaced", "custom"] + ["four"] * (name != "CanonicalAStar"))
     if spelling == "spaced":
-        spacings = [(1, 1), (3, 4), (2, 1), (0.05, 0.05)] + [(0.3, 7.1)] * (name == "JumpPointSearch")
+        spacings = [(1, 1), (3, 4), (2, 1), (0.05, 0.05)] + [(0.3, 7.1)] * (name != "CanonicalAStar")
         world.moves, world.spacing = pick(draw, ["octile", "king"]), pick(draw, spacings)
     elif spelling == "custom":
         lengths = pick(draw, [(10, 10, 14), (2, 2, 3), (1, 1, 1.01), (1, 1, 1.99), (1, 3, math.pi)])
@@ -38,7 +38,7 @@ def any_canonical_world(draw, name, side):
         world.moves, world.corners, world.spacing = "orthogonal", None, pick(draw, [None, (3, 4)])
     if happens(draw, 0.2):
         world.costs, world.charge = np.full(shape, pick(draw, [3, 0.1])), pick(draw, ["entered", "crossed"])
-    if happens(draw, 0.4):
+    if happens(draw, 0.4) and name != "CanonicalBfs":
         world.wrap = pick(draw, [(True, True), (True, False), (False, True)])
     if happens(draw, 0.35):
         share = pick(draw, [0.01, 0.1, 0.35])
@@ -139,7 +139,7 @@ def test_uniform_ground_is_indexed_only_for_the_moves_that_the_index_knows(optio
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", KERNELS)
+@pytest.mark.parametrize("name", KERNELS[:2])
 @pytest.mark.parametrize("corners", CORNERS)
 @pytest.mark.parametrize("share", [0.003, 0.25])
 def test_long_routes_on_a_wrapped_grid(name, corners, share):
@@ -192,6 +192,55 @@ def test_jumps_are_chosen_unless_walls_are_scattered(corners, share, kernel):
     with grid_kernel() as given:
         assert gw.Grid(walls=walls, moves=gw.Moves.named("octile", corners=corners)).distance((0, 0), (0, 1)) == 1
     assert given == {"pair": kernel}
+
+
+def narrow_maze(kind, corners):
+    walls = gw.generate.maze("perfect", 71 if kind == "thin" else 25).grid.walls
+    if kind == "thick":
+        widths = np.resize([1, 2, 1, 3, 2, 1], 25)
+        return oracle.World(walls.repeat(widths, axis=0).repeat(widths, axis=1), moves="octile", corners=corners)
+    world = oracle.World(np.zeros((35, 35), bool), moves="octile", corners=corners)
+    world.thin_walls = frozenset(frozenset(pair) for pair in world.sides() if walls[tuple(np.sum(pair, axis=0) + 1)])
+    return world
+
+
+@pytest.mark.parametrize("corners", CORNERS)
+@pytest.mark.parametrize("kind", ["thick", "thin"])
+def test_a_narrow_maze_is_flooded_and_stays_exact_when_an_edit_makes_loops(kind, corners):
+    rng, world = np.random.default_rng(6), narrow_maze(kind, corners)
+    with grid_kernel() as given:
+        grid = grid_for(world)
+        check_seeded_pairs(rng, world, grid)
+    assert given == {"pair": "CanonicalBfs"}
+    pairs = [sorted(pair) for pair in world.thin_walls if min(pair)[0] == 20]
+    grid = grid.edit(clear=[(21, col) for col in range(1, 34)], clear_between=pairs)
+    thin_walls = world.thin_walls - set(map(frozenset, pairs))
+    check_seeded_pairs(rng, replace(world, walls=grid.walls.copy(), thin_walls=thin_walls), grid, goals=30)
+
+
+def test_a_tie_in_a_narrow_maze_does_not_depend_on_an_earlier_query_that_met_a_loop():
+    walls = gw.generate.maze("perfect", 61).grid.walls.repeat(2, axis=0).repeat(2, axis=1)
+    walls[-4:-2, 2:-2] = False
+    with grid_kernel("CanonicalBfs"):
+        grid, goals = gw.Grid(walls=walls, moves="octile"), np.argwhere(~walls[:12, :12])
+        before = grid.paths((2, 2), goals, workers=1, limit=30)
+        assert grid.path((119, 2), (2, 119)) and grid.paths((2, 2), goals, workers=1, limit=30) == before
+
+
+def test_a_narrow_maze_beside_a_hall_is_not_flooded():
+    walls = gw.generate.maze("perfect", 301).grid.walls.repeat(2, axis=0).repeat(2, axis=1)
+    walls = np.pad(walls, ((0, 0), (0, 40)))
+    with grid_kernel() as given:
+        gw.Grid(walls=walls, moves="octile").distance((2, 2), (2, 3))
+    assert given["pair"] != "CanonicalBfs"
+
+
+def test_the_route_of_fewest_steps_round_a_loop_is_not_the_best():
+    rows, cols = np.indices((140, 201))
+    walls = abs(rows - 130 + abs(cols - 100)) > 1  # A V of 200 diagonal steps, from (30, 0) to (30, 200).
+    walls[0], walls[:30, 0], walls[:30, 200] = False, False, False
+    with grid_kernel("CanonicalBfs"):
+        assert gw.Grid(walls=walls, moves="octile").distance((30, 0), (30, 200)) == 260
 
 
 @pytest.mark.parametrize("name", KERNELS)

@@ -25,10 +25,12 @@ cdef enum:
     WAYS = 8
     AT_START = 8  # In place of a way in.
 
-# A shortcut of two moves, whose second is from the cell at `middle` from the turn that it replaces.
+# The shortcuts of two moves on one side of a way in. The first leads to the cell at `middle` from the turn.
 cdef struct Shortcut:
     int64_t middle
-    int32_t second, replaced
+    uint8_t first
+    uint8_t second, replaced  # The second move, and the way on that the two replace.
+    uint8_t back, replaced_back  # The same for a hairpin round the end of a barrier. WAYS if there is none.
 
 cdef struct ExitGrid:
     # By `place_of`. The border is empty, or on a wrapped axis a copy of the far edge.
@@ -90,17 +92,22 @@ cdef inline Shortcut shortcut_of(const ExitGrid* grid, int way_in, int side) noe
     cdef int first = turned(way_in, side if grid.count == WAYS else 2 * side)
     cdef int64_t middle = grid.deltas[first] - grid.deltas[way_in]
     if way_in >= DIAGONAL:
-        return Shortcut(middle, first, turned(first, side))
-    return Shortcut(middle, way_in, first)
+        return Shortcut(middle, first, first, turned(first, side), WAYS, WAYS)
+    if grid.count < WAYS:
+        return Shortcut(middle, first, way_in, first, WAYS, WAYS)
+    return Shortcut(middle, first, way_in, first, turned(way_in, 4), turned(way_in, 3 * side))
 
 
 cdef inline uint32_t ways_on(const ExitGrid* grid, const uint8_t* here, int way_in, bint has_barriers) noexcept nogil:
     """A bit for each way in which a canonical route may go on. `here` points into the exits."""
-    cdef const Shortcut* shortcut = grid.shortcuts[way_in]
-    cdef uint32_t ways = grid.unpruned[way_in << 8 | here[-grid.deltas[way_in]]]
-    if has_barriers:
-        ways |= (~here[shortcut[0].middle] >> shortcut[0].second & 1) << shortcut[0].replaced
-        ways |= (~here[shortcut[1].middle] >> shortcut[1].second & 1) << shortcut[1].replaced
+    cdef const Shortcut* shortcut
+    cdef uint32_t before = here[-grid.deltas[way_in]], ways = grid.unpruned[way_in << 8 | before], middle
+    cdef int side
+    for side in range(2 if has_barriers else 0):
+        shortcut = &grid.shortcuts[way_in][side]
+        middle = here[shortcut.middle]
+        ways |= (~middle >> shortcut.second & 1) << shortcut.replaced
+        ways &= ~((before >> shortcut.first & middle >> shortcut.back & 1) << shortcut.replaced_back)
     return ways & here[0]
 
 

@@ -6,10 +6,12 @@ from functools import lru_cache
 from typing import TypeAlias
 
 from gridway._kernels.uniform.astar_canonical import LONGEST_STEP, CanonicalAStar
+from gridway._kernels.uniform.bfs_canonical import MOST_CELLS, CanonicalBfs
 from gridway._kernels.uniform.jump_points import JumpPointSearch
 from gridway._kernels.uniform.jump_scanner import has_short_walls
 from gridway.model.moves import COMPASS, Offset
 from gridway.search.choice.case import TINIEST_UNIT, Case, Kernel
+from gridway.search.views.bit_planes import Bytes, Texture, is_narrow_maze, texture_among_thin_walls
 from gridway.search.views.move_tables import move_table
 
 # Of a step down, a step across and, unless there are four moves, a diagonal one.
@@ -82,10 +84,38 @@ def _for_canonical_astar(case: Case) -> tuple[object, ...]:
     return _for_jump_points(case), _whole_lengths(_lengths(case))
 
 
+def _texture(case: Case) -> tuple[Bytes, Texture]:
+    terrain = case.terrain
+    if terrain.thin_walls is None:
+        return case.floor, case.texture
+    return texture_among_thin_walls(terrain.blocked, terrain.thin_walls)
+
+
+def _is_cluttered(case: Case) -> bool:
+    return has_short_walls(case.cells) or _texture(case)[1].has_many_loops
+
+
+def _may_beat_jumps(case: Case) -> bool:
+    return case.terrain.walls.size > SMALL_GRID and len(case.moves) == 8
+
+
+CANONICAL_BFS = Kernel(
+    CanonicalBfs,
+    is_exact=lambda case: (
+        case.terrain.is_regular
+        and case.terrain.walls.size < MOST_CELLS
+        and _has_uniform_cost(case)
+        and bool(_lengths(case))
+    ),
+    is_fastest=lambda case: _may_beat_jumps(case) and is_narrow_maze(*_texture(case)),
+    arguments=_for_jump_points,
+    unit=lambda case: case.terrain.cost_range[0],
+)
+
 CANONICAL_ASTAR = Kernel(
     CanonicalAStar,
     is_exact=lambda case: _whole_lengths(_lengths(case)) is not None and _has_uniform_cost(case),
-    is_fastest=lambda case: case.terrain.walls.size > SMALL_GRID and has_short_walls(case.cells),
+    is_fastest=lambda case: _may_beat_jumps(case) and _is_cluttered(case),
     arguments=_for_canonical_astar,
     unit=lambda case: case.terrain.cost_range[0],
 )

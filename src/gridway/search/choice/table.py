@@ -32,6 +32,7 @@ KERNELS = (
     waves.CORRIDORS,
     waves.WAVES,
     waves.UNIT_MOVES,
+    jumps.CANONICAL_BFS,
     jumps.CANONICAL_ASTAR,
     jumps.JUMP_POINTS,
     uniform_fields.CANONICAL_DIJKSTRA,

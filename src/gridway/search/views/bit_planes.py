@@ -9,7 +9,7 @@ from gridway._kernels.index.corners.corner_sight import fill_lanes
 from gridway._kernels.uniform.floor_bits import count_links
 from gridway._kernels.uniform.floor_bits import floor_bytes as floor_bytes
 from gridway._kernels.uniform.floor_bits import floor_tiles as floor_tiles
-from gridway.base.arrays import Indices
+from gridway.base.arrays import Indices, Mask
 
 Bytes: TypeAlias = NDArray[np.uint8]
 Words: TypeAlias = NDArray[np.uint64]
@@ -17,6 +17,8 @@ Words: TypeAlias = NDArray[np.uint64]
 REVERSED_BYTES = np.array([int(f"{byte:08b}"[::-1], 2) for byte in range(256)], np.uint8)
 # Swapping the bits under each mask with those this far above transposes a tile.
 TRANSPOSING_SWAPS = [(7, 0x00AA00AA00AA00AA), (14, 0x0000CCCC0000CCCC), (28, 0x00000000F0F0F0F0)]
+
+EAST_SIDE, SOUTH_SIDE = 2, 4
 
 # Round islands of wall with less edge than this on average, a flood by tiles is as quick as jumps.
 LONG_SHORE = 250
@@ -38,6 +40,11 @@ class Texture(NamedTuple):
         return self.links - self.cells - self.squares
 
     @property
+    def has_many_loops(self) -> bool:
+        """Whether there are more than among rooms of 6×6 cells."""
+        return self.islands > self.cells / 40
+
+    @property
     def suits_jumps(self) -> bool:
         """Whether passages are wide and walls long, so that four moves jump faster than they flood."""
         shore = 4 * self.cells - 2 * self.links
@@ -52,6 +59,23 @@ class CornerBits(NamedTuple):
 
 def texture_of(floor: Bytes) -> Texture:
     return Texture(*count_links(floor))
+
+
+def texture_among_thin_walls(blocked: Mask, sides: Bytes) -> tuple[Bytes, Texture]:
+    """The cells that begin an open 2×2 block, as a floor, and the texture."""
+    across = ~(blocked[:, :-1] | blocked[:, 1:]) & (sides[:, :-1] & EAST_SIDE == 0)
+    down = ~(blocked[:-1] | blocked[1:]) & (sides[:-1] & SOUTH_SIDE == 0)
+    squares = across[:-1] & across[1:] & down[:, :-1] & down[:, 1:]
+    cells, links = blocked.size - np.count_nonzero(blocked), np.count_nonzero(across) + np.count_nonzero(down)
+    return floor_bytes(~squares), Texture(int(cells), int(links), int(np.count_nonzero(squares)))
+
+
+def is_narrow_maze(floor: Bytes, texture: Texture) -> bool:
+    """Whether there seem to be no loops and no halls, and passages are up to two cells wide or so."""
+    if not (-1 - texture.cells / 1000 <= texture.islands < 0 and texture.squares < 0.6 * texture.cells):
+        return False
+    tiles = floor_tiles(floor)
+    return bool(np.count_nonzero(~tiles == 0) <= tiles.size / 200)
 
 
 def corner_bits(floor: Bytes) -> CornerBits:
