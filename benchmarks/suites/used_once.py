@@ -1,7 +1,8 @@
 """A small grid used once.
 
 Building a grid and one 4-way path from corner to corner, or one field. gridway's time includes `Grid(...)`. Each peer
-is handed the array in its own type and order, made beforehand. A fifth of the cells are walls, or costs run from 1 to 9.
+is handed the array in its own type and order, made beforehand.
+A fifth of the cells are walls, or costs run from 1 to 9.
 """
 
 from collections.abc import Callable, Iterator
