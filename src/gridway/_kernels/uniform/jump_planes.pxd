@@ -83,19 +83,22 @@ cdef inline void fill_plane(
     uint64_t* plane, const uint64_t* floor, int64_t words, int64_t side, Corners corners
 ) noexcept nogil:
     """What `is_forced` gives where only walls forbid moves, 64 cells at a time. `side` leads one cell to the right."""
-    cdef uint64_t here, behind, ahead, left, right, forced, slant_open, slant_forced
+    cdef uint64_t here, behind, ahead, forced, slant_open, slant_forced, last_left, last_right, left = 0, right = 0
+    cdef uint64_t next_left = shifted(floor, -side), next_right = shifted(floor, side), behind_right
     cdef uint64_t anywhere = -<uint64_t>(corners == ALWAYS), has_diagonals = -<uint64_t>(corners != NO_DIAGONALS)
     cdef int64_t _at
     for _at in range(words):
-        here, behind, left, right = floor[0], shifted(floor, -1), shifted(floor, -side), shifted(floor, side)
+        last_left, left, next_left = left, next_left, shifted(floor + 1, -side)
+        last_right, right, next_right = right, next_right, shifted(floor + 1, side)
+        here, behind, behind_right = floor[0], shifted(floor, -1), right << 1 | last_right >> 63
         if corners <= NEVER:
-            forced = left & ~shifted(floor, -side - 1) | right & ~shifted(floor, side - 1)
+            forced = left & ~(left << 1 | last_left >> 63) | right & ~behind_right
             slant_open, slant_forced = here & (behind & left | ~has_diagonals), 0
         else:
             ahead = shifted(floor, 1) | anywhere
-            slant_open, slant_forced = here & (behind | left | anywhere), ahead & ~left & shifted(floor, 1 - side)
-            forced = slant_forced | ahead & ~right & shifted(floor, 1 + side)
-            slant_forced |= (right | anywhere) & ~behind & shifted(floor, side - 1)
+            slant_open, slant_forced = here & (behind | left | anywhere), ahead & ~left & (left >> 1 | next_left << 63)
+            forced = slant_forced | ahead & ~right & (right >> 1 | next_right << 63)
+            slant_forced |= (right | anywhere) & ~behind & behind_right
         plane[OPEN], plane[STOPS] = here, ~here | forced
         plane[SLANT + OPEN], plane[SLANT + STOPS] = slant_open, ~slant_open | slant_forced
         plane, floor = plane + WORDS, floor + 1

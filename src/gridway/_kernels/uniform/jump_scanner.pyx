@@ -18,8 +18,8 @@ from gridway._kernels.uniform.exit_grid cimport (
     DIAGONAL, DOWN, EAST, RIGHT, is_forced, onto_axis, place_of, shortcut_of, turned, unpruned_ways, way_of
 )
 from gridway._kernels.uniform.jump_planes cimport (
-    NO_DIAGONALS, OPEN, SLANT, STOPS, WORDS, Corners, fill_plane, mark_events, mirrored, pack_floor, set_bit, transpose,
-    word_at
+    ALWAYS, NO_DIAGONALS, OPEN, PAST_ONE, SLANT, STOPS, WORDS, Corners, fill_plane, mark_events, mirrored, pack_floor,
+    set_bit, transpose, word_at
 )
 
 cdef enum:
@@ -62,9 +62,15 @@ cdef class JumpScanner(Searcher):
         cdef uint8_t* is_near
         self.table, self.cells, self.usual_cost = table, cells, 1
         lay_out(self, has_barriers)
-        grid.exits = <uint8_t*>checked(malloc(grid.rows * grid.pitch))
-        fill_exits(self)
-        fill_planes(self, <Corners><int>CORNERS[corners] if grid.count == WAYS else NO_DIAGONALS)
+        cdef Corners rule = <Corners><int>CORNERS[corners] if grid.count == WAYS else NO_DIAGONALS
+        cdef int64_t places = grid.rows * grid.pitch, words = grid.count // 2 * places // 64 + 2
+        self.planes = <uint64_t*>checked(malloc((WORDS + 1) * words * sizeof(uint64_t) + places))
+        self.events, grid.exits = self.planes + WORDS * words, <uint8_t*>(self.planes + (WORDS + 1) * words)
+        if grid.wraps or cells.sides or cells.move_costs:
+            fill_exits(self)
+        else:
+            fill_exits_from_walls(grid, cells, rule, <uint8_t*>self.planes)
+        fill_planes(self, rule)
         if grid.wraps:
             join_edges(self)
         if cells.sides or cells.move_costs:
@@ -72,14 +78,13 @@ cdef class JumpScanner(Searcher):
             with nogil:
                 refresh_near_barriers(self, is_near)
             free(is_near)
-        mark_events(self.planes, self.events, 0, grid.count // 2 * grid.rows * grid.pitch - 1)
+        mark_events(self.planes, self.events, 0, 64 * (words - 2) - 1)
         if unusual is not None:
             self.usual_cost, self.unusual_near = unusual.plain, <uint8_t*>checked(calloc(grid.rows, grid.pitch))
             for cell, cost in zip(unusual.cells.tolist(), unusual.costs.tolist()):
                 JumpScanner.set_cell(self, cell, self.usual_cost, cost)
 
     def __dealloc__(self):
-        free(self.grid.exits)
         free(self.planes)
         free(self.unusual_near)
 
@@ -184,16 +189,41 @@ cdef int fill_exits(JumpScanner self) except -1:
     return 0
 
 
+cdef inline uint8_t open_bits(uint8_t state, uint8_t bits) noexcept nogil:
+    return bits & -<uint8_t>(state == 0)
+
+
+cdef void fill_exits_from_walls(ExitGrid* grid, CellStore cells, Corners corners, uint8_t* states) noexcept nogil:
+    """As `fill_exits` where only walls forbid moves, but faster. `states` has room for a byte per place."""
+    cdef int64_t pitch = grid.pitch, first = place_of(grid, 0, 0), end = place_of(grid, grid.height - 1, grid.width), at
+    cdef uint8_t* exits = grid.exits
+    cdef uint8_t sides, diagonals, left, right
+    cdef uint8_t needs_one = 0xF0 if corners >= PAST_ONE else 0, needs_none = 0xF0 if corners == ALWAYS else 0
+    memset(states, CLOSED, grid.rows * pitch)
+    for at in range(grid.height):
+        base_states(cells, at * grid.width, grid.width, states + first + at * pitch)
+    memset(exits, 0, first)
+    memset(exits + end, 0, grid.rows * pitch - end)
+    for at in range(first, end):
+        sides = open_bits(states[at - pitch], 1) | open_bits(states[at + 1], 2)
+        sides |= open_bits(states[at + pitch], 4) | open_bits(states[at - 1], 8)
+        exits[at] = open_bits(states[at], sides)
+    for at in range(first, first if corners == NO_DIAGONALS else end):
+        # In the place of each diagonal's bit, that of the side to its left and of the side to its right.
+        left, right = exits[at] << 4, exits[at] << 3 & 0x70 | exits[at] << 7
+        diagonals = open_bits(states[at - pitch + 1], 0x10) | open_bits(states[at + pitch + 1], 0x20)
+        diagonals |= open_bits(states[at + pitch - 1], 0x40) | open_bits(states[at - pitch - 1], 0x80)
+        exits[at] |= diagonals & (left & right | (left | right) & needs_one | open_bits(states[at], needs_none))
+
+
 cdef int fill_planes(JumpScanner self, Corners corners) except -1:
     """The planes lie in the order east, west, south, north. Four moves need only the first two."""
     cdef ExitGrid* grid = &self.grid
     cdef int64_t bits = grid.rows * grid.pitch, words = bits // 64, count = grid.count // 2, at, side, stride
-    cdef int64_t margin = max(grid.rows, grid.pitch) // 64 + 2
+    cdef int64_t margin = max(grid.rows, grid.pitch) // 64 + 3
     cdef int plane, way, slant
     cdef uint64_t word
     cdef Frame* frame
-    self.planes = <uint64_t*>checked(malloc((WORDS + 1) * (count * words + 2) * sizeof(uint64_t)))
-    self.events = self.planes + WORDS * (count * words + 2)
     cdef uint64_t* scratch = <uint64_t*>checked(calloc(3 * words + 2 * margin, sizeof(uint64_t)))
     cdef uint64_t* floor = scratch + margin
     cdef uint8_t* packed = <uint8_t*>(floor + words + margin)
