@@ -6,6 +6,9 @@ thin walls, one-way cells and the rows of hexagons are only masks. Moves across 
 A move changes the heuristic by at most 1, so it raises f by 0, 1 or 2. A *wave* is all the cells of one f. It is
 flooded by the moves that leave f as it is, and the other moves seed the next two waves. Each visit to a tile is logged
 with its wave, which is enough to walk back.
+
+First in, first out is the quickest way to finish a wave, but only a depth-first *dive* finds the goal early in the last
+one. So a wave begins with a short dive, and dives again if it grows far larger than the one before.
 """
 
 cimport cython
@@ -14,7 +17,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t, uintptr_
 from libc.stdlib cimport calloc, free, llabs
 from libc.string cimport memset
 
-from gridway._kernels.common.buffers cimport Stack, grown, lowest_bit, stack_up
+from gridway._kernels.common.buffers cimport grown, lowest_bit
 from gridway._kernels.common.cell_store cimport CLOSED, CellStore, base_states
 from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.common.move_table cimport (
@@ -23,19 +26,26 @@ from gridway._kernels.common.move_table cimport (
 from gridway._kernels.common.padded_grid cimport Point
 from gridway._kernels.common.searcher cimport Searcher
 from gridway._kernels.waves.patterns cimport (
-    MOST_REACH, Heuristic, Patterns, estimate, free_patterns, heuristic_for, lines_between, pattern_for, shortest,
-    trim_patterns, word_at,
+    MOST_REACH, Heuristic, Patterns, estimate, extent_of, free_patterns, heuristic_for, lines_between, pattern_for,
+    shortest, trim_patterns, word_at,
 )
 from gridway._kernels.waves.waves cimport (
-    ANY_SHAPE, BUDGET_SPENT, ENTRY_SHIFT, EVERY_BYTE, ITSELF, NEEDS_PATTERN, NEIGHBOURS, PATTERN_WORDS, REACHED_WATCHED,
-    RING, SHIFT_COUNTS, SHIFTS, Queue, Shift, Tile, Visit, Waves, flood_wave, has_avx2,
+    ANY_SHAPE, BOX, BUDGET_SPENT, EVERY_BYTE, EXTENTS, ITSELF, NEEDS_PATTERN, NEIGHBOURS, PATTERN_WORDS,
+    REACHED_WATCHED, RING, SHIFT_COUNTS, SHIFTS, Flood, Queue, Shift, Tile, Visit, Waves, entry_of, flood_for, has_avx2,
+    tile_of_entry,
 )
 
 cdef enum:
     FIRST_WAVE = RING  # Visit 0 stands for none, and is of an earlier wave than any that is looked for.
     BUDGET = 120  # Visits between checks for room.
-    PATIENCE = 2  # A wave starts to dive once it has had this many times the visits of the last.
     RUN = 512  # Cells read at a time.
+
+# A visited tile, as it is seen from one wave.
+cdef struct Sight:
+    uint64_t reached[3]  # By that wave, and by the two before.
+    const uint64_t* rises
+    const uint64_t* exits
+    uint32_t visit  # The last up to that wave.
 
 
 def suits_waves(MoveTable table):
@@ -58,6 +68,18 @@ cdef inline uint64_t lowest_bits(uint64_t eight_bytes) noexcept nogil:
     return (eight_bytes & EVERY_BYTE) * 0x0102040810204080ULL >> 56
 
 
+cdef inline int rise_of(const Sight* sight, uint64_t cell, int shift) noexcept nogil:
+    cdef const uint64_t* rises = sight.rises + shift * PATTERN_WORDS
+    return (rises[1] & cell != 0) + 2 * (rises[2] & cell != 0)
+
+
+cdef inline uint64_t origins_of(const Sight* sight, int shift) noexcept nogil:
+    """The cells from which a move arrives in time for the wave."""
+    cdef const uint64_t* rises = sight.rises + shift * PATTERN_WORDS
+    cdef const uint64_t* reached = sight.reached
+    return sight.exits[shift] & (rises[0] & reached[0] | rises[1] & reached[1] | rises[2] & reached[2])
+
+
 cdef inline int reserve(Queue* queue, size_t more) except -1 nogil:
     if queue.count + more > queue.capacity:
         queue.entries = <uint64_t*>grown(queue.entries, &queue.capacity, queue.count + more, sizeof(uint64_t))
@@ -70,25 +92,27 @@ cdef class WaveAStar(Searcher):
     cdef Waves waves
     cdef Heuristic heuristic
     cdef Patterns patterns
-    cdef Stack touched
+    cdef Tile** touched
     cdef void* memory
-    cdef size_t visit_capacity
+    cdef size_t visit_capacity, room
     cdef uint8_t shift_of[2][MOST_EXITS]  # By parity of the row, and move.
     cdef int64_t across, width, height, goal_row, goal_col, steps
-    cdef bint uses_avx2
+    cdef Flood flood
+    cdef uint32_t ring
 
     def __init__(self, MoveTable table, CellStore cells, bint is_baseline=False):
         """`table` must pass `suits_waves`. With `is_baseline`, AVX2 is not used."""
         cdef int at
-        self.table, self.uses_avx2 = table, has_avx2() and not is_baseline
+        self.table = table
         self.columns = 2 + (table.space.wraps_at_all or table.shear != 0)
         self.height, self.width, self.heuristic = table.space.size.y, table.space.size.x, heuristic_for(table)
         self.across = (self.width + 7) // 8 + 2  # There is a border of empty tiles.
         cdef size_t tile_count = self.across * ((self.height + 7) // 8 + 2)
         self.memory = zeroed(tile_count + 1, sizeof(Tile))
         self.waves.tiles = <Tile*>((<uintptr_t>self.memory // sizeof(Tile) + 1) * sizeof(Tile))
+        self.touched = self.waves.touched_end = <Tile**>zeroed(tile_count, sizeof(Tile*))
         for at in range(9):
-            self.waves.around[at] = (at // 3 - 1) * self.across + at % 3 - 1
+            self.waves.around[at] = ((at // 3 - 1) * self.across + at % 3 - 1) * <int64_t>sizeof(Tile)
         self.choose_shifts()
         self.read_floor(cells)
         if table.probe_count or cells.move_costs:
@@ -99,10 +123,16 @@ cdef class WaveAStar(Searcher):
             self.waves.exits = <uint64_t*>zeroed(self.waves.shift_count, sizeof(uint64_t))
             for at in range(2 * table.count):
                 self.waves.exits[self.shift_of[at & 1][at >> 1]] |= 0x00FF00FF00FF00FFULL << 8 * (at & 1)
+        cdef bint needs_exits = self.waves.exits_stride
+        for at in range(self.waves.shift_count):
+            needs_exits |= ~self.waves.exits[at] != 0
+        self.flood = flood_for(self.waves.shape, needs_exits, has_avx2() and not is_baseline)
+        self.heuristic.wave_step = 2 if self.waves.shape < BOX else 1
+        self.ring = RING // self.heuristic.wave_step
 
     def __dealloc__(self):
         free(self.memory)
-        free(self.touched.cells)
+        free(self.touched)
         free(self.waves.exits)
         free(self.waves.visits)
         free_patterns(&self.patterns)
@@ -117,7 +147,7 @@ cdef class WaveAStar(Searcher):
             waves.shape, waves.shift_count = shape, SHIFT_COUNTS[shape]
             for at in range(waves.shift_count):
                 waves.shifts[at] = SHIFTS[shape][at]
-            if self.match_shifts() == 2 * self.table.count:
+            if (shape >= BOX or self.heuristic.alternates) and self.match_shifts() == 2 * self.table.count:
                 self.heuristic.reach = -waves.shifts[0].down
                 return
         waves.shape, waves.shift_count = ANY_SHAPE, 0
@@ -209,16 +239,16 @@ cdef class WaveAStar(Searcher):
         cdef Queue* queue
         cdef uint64_t neighbours
         cdef size_t at, lane
-        for at in range(self.touched.count):
-            tile = self.waves.tiles + self.touched.cells[at]
-            tile.fresh, tile.last_visit, tile.pattern = tile.floor, 0, 0
-        self.touched.count = 0
+        for at in range(<size_t>(self.waves.touched_end - self.touched)):
+            tile = self.touched[at]
+            tile.fresh, tile.watched, tile.last_visit, tile.pattern = tile.floor, 0, 0, 0
+        self.waves.touched_end = self.touched
         for lane in range(RING):
             queue = &self.waves.queues[lane]
             for at in range(queue.head, queue.count):
-                tile, neighbours = self.waves.tiles + (queue.entries[at] >> ENTRY_SHIFT), queue.entries[at] & NEIGHBOURS
+                tile, neighbours = tile_of_entry(&self.waves, queue.entries[at]), queue.entries[at] & NEIGHBOURS
                 while neighbours:
-                    tile[self.waves.around[lowest_bit(neighbours) >> 2]].seeds[lane] = 0
+                    (<Tile*>(<char*>tile + self.waves.around[lowest_bit(neighbours)])).seeds[lane] = 0
                     neighbours &= neighbours - 1
             queue.head = queue.count = 0
 
@@ -235,25 +265,28 @@ cdef class WaveAStar(Searcher):
         """Ready a tile for its first visit."""
         cdef Tile* tile = self.waves.tiles + at
         cdef Point corner = self.corner_of(at), reach = self.table.reach
-        stack_up(&self.touched, <int32_t>at)
         cdef int64_t down = corner.y - self.goal_row + 4, right = self.cols_from_goal(0, <int64_t>corner.x + 4)
-        tile.pattern = pattern_for(
+        cdef int64_t extent = min(extent_of(&self.heuristic, down, right), 8 * EXTENTS - 1)
+        tile.watched = bit_of(self.goal_row, self.goal_col) * (at == self.tile_of(self.goal_row, self.goal_col))
+        # A tile that inherits its pattern has no watched cells.
+        if self.heuristic.rows.span:
+            tile.watched |= ~lines_between(reach.y - corner.y, self.height - reach.y - corner.y, True)
+            extent = min(extent, corner.y - reach.y, self.height - reach.y - corner.y - 8)
+        if self.heuristic.cols.span:
+            tile.watched |= ~lines_between(reach.x - corner.x, self.width - reach.x - corner.x, False)
+            extent = min(extent, corner.x - reach.x, self.width - reach.x - corner.x - 8)
+        tile.pattern = max(extent, 0) // 8 + EXTENTS * self.waves.shift_count * pattern_for(
             &self.patterns, &self.heuristic, down, right, self.waves.shifts, self.waves.shift_count
         )
         self.waves.patterns = self.patterns.words
-        tile.watched = bit_of(self.goal_row, self.goal_col) * (at == self.tile_of(self.goal_row, self.goal_col))
-        if self.heuristic.rows.span:
-            tile.watched |= ~lines_between(reach.y - corner.y, self.height - reach.y - corner.y, True)
-        if self.heuristic.cols.span:
-            tile.watched |= ~lines_between(reach.x - corner.x, self.width - reach.x - corner.x, False)
         return 0
 
     cdef int make_room(self) except -1 nogil:
         cdef Waves* waves = &self.waves
         cdef int lane
-        waves.visit_limit = waves.visit_count + BUDGET
-        if waves.visit_limit > self.visit_capacity:
-            waves.visits = <Visit*>grown(waves.visits, &self.visit_capacity, waves.visit_limit, sizeof(Visit))
+        self.room = waves.visit_count + BUDGET
+        if self.room > self.visit_capacity:
+            waves.visits = <Visit*>grown(waves.visits, &self.visit_capacity, self.room, sizeof(Visit))
         for lane in range(RING):
             reserve(&waves.queues[lane], BUDGET + 1)
         return spend(&self.meter, 16 * BUDGET)
@@ -261,22 +294,30 @@ cdef class WaveAStar(Searcher):
     cdef inline int seed(self, int64_t row, int64_t col, uint32_t wave) except -1 nogil:
         cdef int64_t at = self.tile_of(row, col)
         cdef Tile* tile = self.waves.tiles + at
-        cdef Queue* queue = &self.waves.queues[wave % RING]
+        cdef Queue* queue = &self.waves.queues[wave & (self.ring - 1)]
         if tile.fresh & bit_of(row, col):
-            if tile.seeds[wave % RING] == 0:
+            if tile.seeds[wave & (self.ring - 1)] == 0:
                 reserve(queue, BUDGET + 2)
-                queue.entries[queue.count] = <uint64_t>at << ENTRY_SHIFT | ITSELF
+                queue.entries[queue.count] = entry_of(&self.waves, tile) | ITSELF
                 queue.count += 1
-            tile.seeds[wave % RING] |= bit_of(row, col)
+            tile.seeds[wave & (self.ring - 1)] |= bit_of(row, col)
         return 0
 
-    cdef inline int rise_of(self, int64_t at, uint64_t cell, int shift) noexcept nogil:
-        """How much a move from a reached cell raises f, or -1 if it is not allowed."""
-        cdef size_t pattern = self.waves.tiles[at].pattern
-        cdef const uint64_t* rises = self.waves.patterns + (pattern * self.waves.shift_count + shift) * PATTERN_WORDS
-        if not self.waves.exits[at * self.waves.exits_stride + shift] & cell:
-            return -1
-        return (rises[1] & cell != 0) + 2 * (rises[2] & cell != 0)
+    cdef inline Sight look_at(self, int64_t at, uint32_t visit, uint32_t wave) noexcept nogil:
+        """`visit` is where to start looking back through the tile's visits."""
+        cdef const Visit* visits = self.waves.visits
+        cdef size_t pattern = self.waves.tiles[at].pattern // EXTENTS
+        cdef Sight sight
+        cdef int rise
+        sight.rises = self.waves.patterns + pattern * PATTERN_WORDS
+        sight.exits = self.waves.exits + at * self.waves.exits_stride
+        for rise in range(3):
+            while rise < <int>self.ring and visits[visit].wave > wave - rise:
+                visit = visits[visit].previous
+            sight.reached[rise] = visits[visit].reached
+            if rise == 0:
+                sight.visit = visit
+        return sight
 
     cdef int cross_edges(self, int64_t at) except -1 nogil:
         """Make the moves across wrapped edges, from the cells of the last visit."""
@@ -284,22 +325,23 @@ cdef class WaveAStar(Searcher):
         cdef uint64_t cells = (visit.reached ^ self.waves.visits[visit.previous].reached) & self.waves.tiles[at].watched
         cdef Point corner = self.corner_of(at), there
         cdef const Step* steps
-        cdef int32_t row, col, move, rise
+        cdef Sight sight = self.look_at(at, 0, self.waves.wave)
+        cdef int32_t row, col, move, shift
         while cells:
             row, col = corner.y + (lowest_bit(cells) >> 3), corner.x + (lowest_bit(cells) & 7)
             steps, cells = steps_from(self.table, FORWARD, row), cells & cells - 1
             for move in range(self.table.count):
                 there = Point(0, row + steps[move].offset.y, col + steps[move].offset.x)
                 if not is_inside(&self.table.space, there) and wrap_around(&self.table.space, &there) >= 0:
-                    rise = self.rise_of(at, bit_of(row, col), self.shift_of[row & 1][move])
-                    if rise >= 0:
-                        self.seed(there.y, there.x, self.waves.wave + rise)
+                    shift = self.shift_of[row & 1][move]
+                    if sight.exits[shift] & bit_of(row, col):
+                        self.seed(there.y, there.x, self.waves.wave + rise_of(&sight, bit_of(row, col), shift))
         return 0
 
     cdef double find(self, int32_t start, int32_t goal, double limit) except -1 nogil:
         cdef Waves* waves = &self.waves
         cdef int64_t row = start // <int32_t>self.width, col = start % <int32_t>self.width, down, right
-        cdef size_t wave_began = 1
+        cdef size_t wave_began = 1, dive_ends = 0, dive_resumes = 0, previous
         cdef int outcome, _wave
         self.undo()
         trim_patterns(&self.patterns)
@@ -308,16 +350,21 @@ cdef class WaveAStar(Searcher):
         right = shortest(&self.heuristic.cols, self.cols_from_goal(row, col))
         self.steps = estimate(&self.heuristic, down, right)
         # Diving along the longer axis keeps routes over open ground straight.
-        waves.favourite = <uint64_t>1 << 4 * (
+        cdef uint64_t favourite = 1 << (
             (1 if down > 0 else 7) if llabs(down) > llabs(right) else (3 if right > 0 else 5)
         )
-        waves.wave, waves.visit_count, waves.last_in_order = FIRST_WAVE, 1, 0
+        waves.wave, waves.visit_count = FIRST_WAVE, 1
         self.make_room()
         waves.visits[0] = Visit(0, 0, 0)
         self.seed(row, col, FIRST_WAVE)
         cdef const Tile* goal_tile = waves.tiles + self.tile_of(self.goal_row, self.goal_col)
         while self.steps <= limit:
-            outcome = flood_wave(waves, self.uses_avx2)
+            waves.favourite, waves.visit_limit = favourite, self.room
+            if waves.visit_count < dive_ends:
+                waves.visit_limit = min(dive_ends, self.room)
+            elif waves.visit_count < dive_resumes:
+                waves.favourite, waves.visit_limit = 0, min(dive_resumes, self.room)
+            outcome = self.flood(waves)
             if outcome == NEEDS_PATTERN:
                 self.open_tile(waves.stopped_at)
             elif outcome == BUDGET_SPENT:
@@ -327,12 +374,13 @@ cdef class WaveAStar(Searcher):
                     return self.steps
                 self.cross_edges(waves.stopped_at)
             else:
-                waves.last_in_order = waves.visit_count + PATIENCE * (waves.visit_count - wave_began)
+                previous = waves.visit_count - wave_began
+                dive_ends, dive_resumes = waves.visit_count + previous // 16, waves.visit_count + 3 * previous
                 wave_began = waves.visit_count
-                waves.queues[waves.wave % RING].head = waves.queues[waves.wave % RING].count = 0
+                waves.queues[waves.wave & (self.ring - 1)].head = waves.queues[waves.wave & (self.ring - 1)].count = 0
                 for _wave in range(RING):
-                    waves.wave, self.steps = waves.wave + 1, self.steps + 1
-                    if waves.queues[waves.wave % RING].count:
+                    waves.wave, self.steps = waves.wave + 1, self.steps + self.heuristic.wave_step
+                    if waves.queues[waves.wave & (self.ring - 1)].count:
                         break
                 else:
                     break
@@ -343,40 +391,43 @@ cdef class WaveAStar(Searcher):
 
     cdef int trace(self, int64_t* route, int64_t steps) except -1 nogil:
         """Step back to a cell whose wave, with the move's rise, is this cell's."""
-        cdef const Tile* tiles = self.waves.tiles
-        cdef const Visit* visits = self.waves.visits
-        cdef const Step* back
         cdef Point here = Point(0, self.goal_row, self.goal_col), there = here
-        cdef uint32_t wave = self.waves.wave, visit = 0, known_visit = 0
-        cdef int64_t at = 0, known_tile = -1, columns = self.columns
-        cdef int move = 0, rise = 0, attempt, first
+        cdef int64_t at = self.tile_of(here.y, here.x), columns = self.columns, other
+        cdef uint32_t wave = self.waves.wave
+        cdef Sight sight = self.look_at(at, self.waves.tiles[at].last_visit, wave), across
+        cdef const Step* even = steps_from(self.table, BACKWARD, 0)
+        cdef const Step* odd = steps_from(self.table, BACKWARD, self.table.shear != 0)
+        cdef const Step* back
+        cdef int move = 0, shift, rise, untried, first
         cdef bint wraps = self.table.space.wraps_at_all
         cdef uint64_t cell
-        while True:
-            route[columns * steps], route[columns * steps + 1] = here.y, here.x
-            if steps == 0:
-                break
-            back, first = steps_from(self.table, BACKWARD, here.y), move
+        while steps:
             # Straight on if that works, so that the route has few corners.
-            for attempt in range(-1, self.table.count):
-                move = first if attempt < 0 else attempt
+            back, first, untried = odd if here.y & 1 else even, move, 0
+            while True:
                 there = Point(0, here.y + back[move].offset.y, here.x + back[move].offset.x)
-                if wraps and not is_inside(&self.table.space, there) and wrap_around(&self.table.space, &there) < 0:
-                    continue
-                at, cell = self.tile_of(there.y, there.x), bit_of(there.y, there.x)
-                visit = known_visit if at == known_tile else tiles[at].last_visit
-                if not visits[visit].reached & cell:
-                    continue
-                rise = self.rise_of(at, cell, self.shift_of[there.y & 1][move])
-                if rise < 0:
-                    continue
-                while visits[visit].wave > wave - rise:
-                    visit = visits[visit].previous
-                if visits[visit].reached & cell:
-                    break
+                if not wraps or is_inside(&self.table.space, there) or wrap_around(&self.table.space, &there) >= 0:
+                    cell, shift = bit_of(there.y, there.x), self.shift_of[there.y & 1][move]
+                    if (here.y ^ there.y | here.x ^ there.x) >> 3 == 0:
+                        if origins_of(&sight, shift) & cell:
+                            break
+                    else:
+                        other = self.tile_of(there.y, there.x)
+                        if (self.waves.tiles[other].floor ^ self.waves.tiles[other].fresh) & cell:
+                            across = self.look_at(other, self.waves.tiles[other].last_visit, wave)
+                            if origins_of(&across, shift) & cell:
+                                at, sight = other, across
+                                break
+                move = untried + (untried == first)
+                untried = move + 1
+            route[columns * steps], route[columns * steps + 1] = here.y, here.x
             if columns > 2:
                 route[columns * steps + 2] = back[move].column
-            here, wave, known_tile, known_visit, steps = there, wave - rise, at, visit, steps - 1
+            here, steps, rise = there, steps - 1, rise_of(&sight, cell, shift)
+            if rise:
+                wave -= rise
+                sight = self.look_at(at, sight.visit, wave)
+        route[0], route[1] = here.y, here.x
         if columns > 2:
             route[2] = -1
         return 0

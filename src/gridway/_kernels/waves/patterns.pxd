@@ -13,7 +13,7 @@ from libc.string cimport memset
 
 from gridway._kernels.common.buffers cimport grown
 from gridway._kernels.common.move_table cimport MoveTable, Step, steps_from
-from gridway._kernels.waves.waves cimport EVERY_BYTE, PATTERN_WORDS, Shift
+from gridway._kernels.waves.waves cimport EVERY_BYTE, PATTERN_WORDS, WITHIN, Shift
 
 cdef enum:
     MOST_REACH = 7
@@ -30,6 +30,7 @@ cdef struct Heuristic:
     Axis rows, cols
     int64_t both, unit  # The weight of rows and columns together, and the sum that makes one move.
     int64_t alternates, reach
+    int64_t wave_step  # In f. It may be 2 if the heuristic alternates.
 
 cdef struct Link:
     uint64_t key
@@ -55,6 +56,7 @@ cdef inline Heuristic heuristic_for(MoveTable table) noexcept nogil:
         most_rows, most_cols, most = max(most_rows, rows), max(most_cols, cols), max(most, rows + cols)
         made.alternates &= rows + cols
     made.rows.weight, made.cols.weight, made.both = most_cols * most, most_rows * most, most_rows * most_cols
+    made.wave_step = 1
     made.unit = most_rows * most_cols * most
     return made
 
@@ -101,6 +103,25 @@ cdef inline uint64_t key_of(const Heuristic* heuristic, int64_t down, int64_t ri
     # How the sum is rounded.
     cdef int64_t total = weighed(heuristic, rows, cols) + ((rows + cols) & heuristic.alternates) * heuristic.unit
     return key << 12 | <uint64_t>total % <uint64_t>(heuristic.unit << heuristic.alternates)
+
+
+cdef inline int64_t room_along(const Axis* axis, int64_t distance) noexcept nogil:
+    return (min(distance, axis.span // 2 - distance) if axis.span else distance) >> (axis.scale - 1)
+
+
+cdef inline int64_t extent_of(const Heuristic* heuristic, int64_t down, int64_t right) noexcept nogil:
+    """How many cells such a tile can move, by whole tiles, and keep its key. It may be negative."""
+    cdef int64_t rows = llabs(shortest(&heuristic.rows, down)), cols = llabs(shortest(&heuristic.cols, right))
+    cdef int64_t both = heuristic.both, scale = heuristic.cols.scale
+    cdef int64_t by_rows = heuristic.rows.weight - both, by_cols = heuristic.cols.weight - both
+    cdef int64_t rows_lead = by_rows * rows - both * cols, cols_lead = by_cols * cols - both * rows
+    cdef int64_t weight = both + (by_rows if rows_lead > 0 else by_cols if cols_lead > 0 else 0)
+    if 8 * weight % (heuristic.unit << heuristic.alternates):
+        return 0
+    return min(
+        room_along(&heuristic.rows, rows), room_along(&heuristic.cols, cols),
+        llabs(rows_lead) // (by_rows + both * scale), llabs(cols_lead) // (by_cols * scale + both),
+    ) - 4 - heuristic.reach
 
 
 cdef inline uint64_t word_at(const uint8_t* place) noexcept nogil:
@@ -151,8 +172,11 @@ cdef inline void draw_pattern(
         words[1] = words[5] = low & ~high
         words[2] = words[6] = high & ~low
         words[3] = 0
-        words[7] = words[0] & lines_between(-shifts[at].down, 8 - shifts[at].down, True)
-        words[7] &= lines_between(-shifts[at].right, 8 - shifts[at].right, False)
+        if heuristic.wave_step == 2:
+            words[1] = words[3] = words[2]
+            words[2] = 0
+        words[WITHIN] = words[0] & lines_between(-shifts[at].down, 8 - shifts[at].down, True)
+        words[WITHIN] &= lines_between(-shifts[at].right, 8 - shifts[at].right, False)
         words += PATTERN_WORDS
 
 

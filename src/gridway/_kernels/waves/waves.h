@@ -5,26 +5,43 @@
 #include <stdint.h>
 
 #define EVERY_BYTE 0x0101010101010101ULL
-#define RING 4            /* Wave f uses lane and queue f % RING. Three are in use at a time. */
 #define MOST_SHIFTS 32
-#define PATTERN_WORDS 8   /* For each shift: cells where f rises by 0, 1, 2, none, 0, 1, 2; and by 0 within the tile. */
-#define ENTRY_SHIFT 33    /* A queue's entry is a tile, above every fourth bit for the nine tiles from its north-west. */
-#define NEIGHBOURS 0x111111111ULL
-#define ITSELF (1ULL << 16)
 
-enum { CROSS, BOX, KNIGHT, ANY_SHAPE };
+/* Wave w uses lane and queue w % RING. Where f rises only by 2, waves are counted in twos and half the ring is used. */
+#define RING 4
+
+/* A pattern has these words for each shift: the cells from which it leads 0, 1, 2, 3, 0, 1 and 2 lanes on, so that a
+ * load at any offset suits the current wave; and last, those from which it stays WITHIN both the wave and the tile. */
+#define PATTERN_WORDS 8
+#define WITHIN 7
+
+/* A tile's `pattern` is its place in shifts, times this, plus its extent: how many tiles all round have the same one. */
+#define EXTENTS 64
+
+/* A queue's entry is a tile, above a bit for each of the nine around it that it has seeded, in array order. */
+#define NEIGHBOURS 0x1FF
+#define ITSELF 0x10
+#define entry_of(waves, tile) ((uint64_t)((tile) - (waves)->tiles) << 9)
+#define tile_of_entry(waves, entry) ((waves)->tiles + ((entry) >> 9))
+
+enum { CROSS, KNIGHT, BOX, ANY_SHAPE };
 enum { WAVE_ENDED, BUDGET_SPENT, NEEDS_PATTERN, REACHED_WATCHED };
 
 /* How far a move shifts bits. Shifts are listed in sorted order. */
 typedef struct { int down, right; } Shift;
 
-/* The loop is compiled for each of these shapes, with its shifts as constants. */
+/* The loop is compiled for each shape, with its shifts as constants. Those before BOX use half the ring. */
 static const int SHIFT_COUNTS[ANY_SHAPE] = {4, 8, 8};
 static const Shift SHIFTS[ANY_SHAPE][8] = {
     {{-1, 0}, {0, -1}, {0, 1}, {1, 0}},
-    {{-1, -1}, {-1, 0}, {-1, 1}, {0, -1}, {0, 1}, {1, -1}, {1, 0}, {1, 1}},
     {{-2, -1}, {-2, 1}, {-1, -2}, {-1, 2}, {1, -2}, {1, 2}, {2, -1}, {2, 1}},
+    {{-1, -1}, {-1, 0}, {-1, 1}, {0, -1}, {0, 1}, {1, -1}, {1, 0}, {1, 1}},
 };
+
+typedef struct {
+    const Shift *shifts;
+    int count, ring, has_diagonals, has_exits;
+} Shape;
 
 static const uint64_t OTHER_LANES[2 * RING - 1] = {~0ULL, ~0ULL, ~0ULL, 0, ~0ULL, ~0ULL, ~0ULL};
 
@@ -48,15 +65,15 @@ typedef struct {
 
 typedef struct {
     Tile *tiles;
-    int64_t around[9]; /* From a tile to each of its neighbours. */
+    int64_t around[9]; /* Bytes from a tile to each of its neighbours. */
     const uint64_t *patterns;
     uint64_t *exits;     /* For each tile and shift, the cells from which it is allowed. */
     size_t exits_stride; /* 0 if all tiles have the same. */
+    Tile **touched_end; /* Of the list of visited tiles. */
     Visit *visits;
     size_t visit_count;
-    size_t last_in_order; /* Until there are this many visits a wave is taken first in, first out. Then it dives. */
-    size_t visit_limit;   /* The log and the queues have room up to here. */
-    uint64_t favourite;   /* The neighbour that a dive tries first. */
+    size_t visit_limit; /* Where to stop. The log and the queues have room up to here. */
+    uint64_t favourite; /* With 0, the queue is first in, first out. Else it is a stack, with this neighbour on top. */
     Queue queues[RING];
     uint32_t wave;
     int shape, shift_count;
@@ -64,9 +81,11 @@ typedef struct {
     int64_t stopped_at; /* A tile. */
 } Waves;
 
+typedef int (*Flood)(Waves *waves);
+
 #define VECTOR_CODE "../waves/flood.h"
 #include "vector_targets.h"
 
-#define flood_wave(waves, use_avx2) VECTOR_PICK(flood, use_avx2)(waves)
+#define flood_for(shape, has_exits, use_avx2) VECTOR_PICK(FLOODS, use_avx2)[shape][has_exits]
 
 #endif

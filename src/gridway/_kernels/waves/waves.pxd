@@ -4,10 +4,11 @@ from libc.stdint cimport int64_t, uint32_t, uint64_t
 
 
 cdef extern from "waves.h" nogil:
-    const uint64_t EVERY_BYTE, NEIGHBOURS, ITSELF
+    const uint64_t EVERY_BYTE
 
     enum:
-        RING, MOST_SHIFTS, PATTERN_WORDS, ENTRY_SHIFT, ANY_SHAPE
+        RING, MOST_SHIFTS, PATTERN_WORDS, WITHIN, EXTENTS, NEIGHBOURS, ITSELF
+        BOX, ANY_SHAPE
         WAVE_ENDED, BUDGET_SPENT, NEEDS_PATTERN, REACHED_WATCHED
 
     ctypedef struct Shift:
@@ -35,8 +36,9 @@ cdef extern from "waves.h" nogil:
         const uint64_t* patterns
         uint64_t* exits
         size_t exits_stride
+        Tile** touched_end
         Visit* visits
-        size_t visit_count, last_in_order, visit_limit
+        size_t visit_count, visit_limit
         uint64_t favourite
         Queue queues[RING]
         uint32_t wave
@@ -44,5 +46,9 @@ cdef extern from "waves.h" nogil:
         Shift shifts[MOST_SHIFTS]
         int64_t stopped_at
 
-    int flood_wave(Waves* waves, bint use_avx2)
+    ctypedef int (*Flood)(Waves* waves) noexcept nogil
+
+    Flood flood_for(int shape, bint has_exits, bint use_avx2)
+    uint64_t entry_of(const Waves* waves, const Tile* tile)
+    Tile* tile_of_entry(const Waves* waves, uint64_t entry)
     bint has_avx2()
