@@ -124,6 +124,7 @@ __asm__(".macro vmovdqa operands:vararg\n vmovdqu \\operands\n .endm\n"
 #define words_all VECTOR(words_all)
 #define words_load VECTOR(words_load)
 #define words_store VECTOR(words_store)
+#define words_sub VECTOR(words_sub)
 #define words_and VECTOR(words_and)
 #define words_or VECTOR(words_or)
 #define words_xor VECTOR(words_xor)
@@ -132,6 +133,6 @@ __asm__(".macro vmovdqa operands:vararg\n vmovdqu \\operands\n .endm\n"
 #define words_right VECTOR(words_right)
 #define words_left_each VECTOR(words_left_each) /* Shift each lane by its own count below 64. */
 #define words_right_each VECTOR(words_right_each)
-#define words_zero_bits VECTOR(words_zero_bits) /* A bit for each lane that is 0. */
+#define words_zero VECTOR(words_zero) /* A mask. */
 
 #endif

@@ -43,6 +43,8 @@ OP Ints ints_high_halves(Words a, Words b) { return vuzp2q_s32(vreinterpretq_s32
 OP Words words_all(uint64_t value) { return vdupq_n_u64(value); }
 OP Words words_load(const uint64_t *from) { return vld1q_u64(from); }
 OP void words_store(uint64_t *to, Words a) { vst1q_u64(to, a); }
+OP Words words_sub(Words a, Words b) { return vsubq_u64(a, b); }
+OP Words words_zero(Words a) { return vceqzq_u64(a); }
 OP Words words_and(Words a, Words b) { return vandq_u64(a, b); }
 OP Words words_or(Words a, Words b) { return vorrq_u64(a, b); }
 OP Words words_xor(Words a, Words b) { return veorq_u64(a, b); }
@@ -73,6 +75,4 @@ OP int reals_bits(Reals mask) {
 OP Reals reals_up(Reals a) { return vdupq_laneq_f64(a, 0); }
 OP Reals reals_down(Reals a) { return vdupq_laneq_f64(a, 1); }
 OP double reals_least(Reals a) { return vminvq_f64(a); }
-
-OP int words_zero_bits(Words a) { return reals_bits(vreinterpretq_f64_u64(vceqzq_u64(a))); }
 #undef OP

@@ -54,6 +54,7 @@ OP double reals_least(Reals a) { return LESSER(a.at[0], a.at[1]); }
 OP Words words_all(uint64_t value) WORDS_OF(value)
 OP Words words_load(const uint64_t *from) WORDS_OF(from[i])
 OP void words_store(uint64_t *to, Words a) { memcpy(to, &a, sizeof a); }
+OP Words words_sub(Words a, Words b) WORDS_OF(a.at[i] - b.at[i])
 OP Words words_and(Words a, Words b) WORDS_OF(a.at[i] & b.at[i])
 OP Words words_or(Words a, Words b) WORDS_OF(a.at[i] | b.at[i])
 OP Words words_xor(Words a, Words b) WORDS_OF(a.at[i] ^ b.at[i])
@@ -62,7 +63,7 @@ OP Words words_left(Words a, int count) WORDS_OF(a.at[i] << count)
 OP Words words_right(Words a, int count) WORDS_OF(a.at[i] >> count)
 OP Words words_left_each(Words a, Words counts) WORDS_OF(a.at[i] << counts.at[i])
 OP Words words_right_each(Words a, Words counts) WORDS_OF(a.at[i] >> counts.at[i])
-OP int words_zero_bits(Words a) { return (a.at[0] == 0) | (a.at[1] == 0) << 1; }
+OP Words words_zero(Words a) WORDS_OF(a.at[i] ? 0 : UINT64_MAX)
 
 #undef OP
 #undef EACH

@@ -43,6 +43,7 @@ OP int reals_bits(Reals mask) { return MM(movemask_pd)(mask); }
 OP Words words_load(const uint64_t *from) { return SI(loadu)((const Words *)from); }
 OP Words words_all(uint64_t value) { return MM(set1_epi64x)((int64_t)value); }
 OP void words_store(uint64_t *to, Words a) { SI(storeu)((Words *)to, a); }
+OP Words words_sub(Words a, Words b) { return MM(sub_epi64)(a, b); }
 OP Words words_and(Words a, Words b) { return SI(and)(a, b); }
 OP Words words_or(Words a, Words b) { return SI(or)(a, b); }
 OP Words words_xor(Words a, Words b) { return SI(xor)(a, b); }
@@ -85,7 +86,7 @@ OP double reals_least(Reals a) {
 
 OP Words words_left_each(Words a, Words counts) { return _mm256_sllv_epi64(a, counts); }
 OP Words words_right_each(Words a, Words counts) { return _mm256_srlv_epi64(a, counts); }
-OP int words_zero_bits(Words a) { return reals_bits(_mm256_castsi256_pd(_mm256_cmpeq_epi64(a, words_all(0)))); }
+OP Words words_zero(Words a) { return _mm256_cmpeq_epi64(a, words_all(0)); }
 #else
 #define IN_ORDER(a, first, second, third, fourth) _mm_shuffle_epi32(a, _MM_SHUFFLE(fourth, third, second, first))
 OP Ints ints_load_shorts(const int16_t *from) {
@@ -123,9 +124,7 @@ OP double reals_least(Reals a) { return _mm_cvtsd_f64(reals_min(a, reals_down(a)
     _mm_unpacklo_epi64(shift(a, counts), shift(_mm_unpackhi_epi64(a, a), _mm_unpackhi_epi64(counts, counts)))
 OP Words words_left_each(Words a, Words counts) { return EACH(_mm_sll_epi64, a, counts); }
 OP Words words_right_each(Words a, Words counts) { return EACH(_mm_srl_epi64, a, counts); }
-OP int words_zero_bits(Words a) {
-    return reals_bits(_mm_castsi128_pd(ints_equal(ints_or(a, IN_ORDER(a, 1, 0, 3, 2)), ints_all(0))));
-}
+OP Words words_zero(Words a) { return ints_equal(ints_or(a, IN_ORDER(a, 1, 0, 3, 2)), ints_all(0)); }
 #undef EACH
 #endif
 

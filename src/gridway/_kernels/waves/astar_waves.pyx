@@ -30,7 +30,7 @@ from gridway._kernels.waves.patterns cimport (
     shortest, trim_patterns, word_at,
 )
 from gridway._kernels.waves.waves cimport (
-    ANY_SHAPE, BOX, BUDGET_SPENT, EVERY_BYTE, EXTENTS, ITSELF, NEEDS_PATTERN, NEIGHBOURS, PATTERN_WORDS,
+    ANY_SHAPE, BOX, BUDGET_SPENT, EXTENTS, ITSELF, NEEDS_PATTERN, NEIGHBOURS, PATTERN_WORDS,
     REACHED_WATCHED, RING, SHIFT_COUNTS, SHIFTS, Flood, Queue, Shift, Tile, Visit, Waves, entry_of, flood_for, has_avx2,
     tile_of_entry,
 )
@@ -63,9 +63,13 @@ cdef inline uint64_t bit_of(int64_t row, int64_t col) noexcept nogil:
     return <uint64_t>1 << ((row & 7) << 3 | col & 7)
 
 
-cdef inline uint64_t lowest_bits(uint64_t eight_bytes) noexcept nogil:
-    """The product gathers the lowest bit of each byte in the highest byte."""
-    return (eight_bytes & EVERY_BYTE) * 0x0102040810204080ULL >> 56
+cdef inline uint64_t transposed(uint64_t tile) noexcept nogil:
+    cdef uint64_t swapped = (tile ^ tile >> 7) & 0x00AA00AA00AA00AAULL
+    tile ^= swapped | swapped << 7
+    swapped = (tile ^ tile >> 14) & 0x0000CCCC0000CCCCULL
+    tile ^= swapped | swapped << 14
+    swapped = (tile ^ tile >> 28) & 0x00000000F0F0F0F0ULL
+    return tile ^ (swapped | swapped << 28)
 
 
 cdef inline int rise_of(const Sight* sight, uint64_t cell, int shift) noexcept nogil:
@@ -76,7 +80,7 @@ cdef inline int rise_of(const Sight* sight, uint64_t cell, int shift) noexcept n
 cdef inline uint64_t origins_of(const Sight* sight, int shift) noexcept nogil:
     """The cells from which a move arrives in time for the wave."""
     cdef const uint64_t* rises = sight.rises + shift * PATTERN_WORDS
-    cdef const uint64_t* reached = sight.reached
+    cdef const uint64_t* reached = &sight.reached[0]
     return sight.exits[shift] & (rises[0] & reached[0] | rises[1] & reached[1] | rises[2] & reached[2])
 
 
@@ -123,7 +127,7 @@ cdef class WaveAStar(Searcher):
             self.waves.exits = <uint64_t*>zeroed(self.waves.shift_count, sizeof(uint64_t))
             for at in range(2 * table.count):
                 self.waves.exits[self.shift_of[at & 1][at >> 1]] |= 0x00FF00FF00FF00FFULL << 8 * (at & 1)
-        cdef bint needs_exits = self.waves.exits_stride
+        cdef bint needs_exits = self.waves.exits_stride != 0
         for at in range(self.waves.shift_count):
             needs_exits |= ~self.waves.exits[at] != 0
         self.flood = flood_for(self.waves.shape, needs_exits, has_avx2() and not is_baseline)
@@ -181,23 +185,28 @@ cdef class WaveAStar(Searcher):
         return ((row >> 3) + 1) * self.across + (col >> 3) + 1
 
     cdef void read_floor(self, CellStore cells) noexcept nogil:
-        cdef uint8_t states[RUN + 8]
-        cdef int64_t row, run, count, at
+        cdef uint8_t states[RUN]
+        cdef uint8_t columns[RUN + 8]  # Of a row of tiles, with a bit for each row.
+        cdef int64_t top, run, count, row, at
+        cdef uint8_t bit
         cdef Tile* tile
-        for row in range(self.height):
-            tile = self.waves.tiles + self.tile_of(row, 0)
+        for top in range(0, self.height, 8):
+            tile = self.waves.tiles + self.tile_of(top, 0)
             for run in range((self.width + RUN - 1) // RUN):
                 count = min(self.width - run * RUN, <int64_t>RUN)
-                base_states(cells, row * self.width + run * RUN, count, states)
-                memset(states + count, CLOSED, 8)
+                memset(columns, 0, count + 8)
+                for row in range(top, min(top + 8, self.height)):
+                    base_states(cells, row * self.width + run * RUN, count, states)
+                    bit = 1 << (row & 7)
+                    for at in range(count):
+                        columns[at] |= bit & -<uint8_t>(states[at] < CLOSED)
                 for at in range(0, count, 8):
-                    tile.fresh = tile.floor = tile.floor | lowest_bits(~word_at(states + at) >> 7) << 8 * (row & 7)
+                    tile.fresh = tile.floor = transposed(word_at(columns + at))
                     tile += 1
 
     cdef int read_exits(self, CellStore cells) except -1:
         cdef int64_t stride = (self.table.count + 7) // 8, row, col, move, at
         cdef uint8_t* by_cell = <uint8_t*>zeroed(cells.count + 8, stride)
-        cdef uint8_t eight[8]
         cdef uint64_t* exits
         cdef uint64_t word = 0
         try:
@@ -208,10 +217,11 @@ cdef class WaveAStar(Searcher):
                     exits = self.waves.exits + self.tile_of(row, col) * self.waves.exits_stride
                     for move in range(self.table.count):
                         if move % 8 == 0:
+                            word = 0
                             for at in range(8):
-                                eight[at] = by_cell[(row * self.width + col + at) * stride + move // 8]
-                            word = word_at(eight)
-                        exits[self.shift_of[row & 1][move]] |= lowest_bits(word >> move % 8) << 8 * (row & 7)
+                                word |= <uint64_t>by_cell[(row * self.width + col + at) * stride + move // 8] << 8 * at
+                            word = transposed(word)
+                        exits[self.shift_of[row & 1][move]] |= (word >> 8 * (move % 8) & 0xFF) << 8 * (row & 7)
         finally:
             free(by_cell)
         return 0
@@ -283,11 +293,11 @@ cdef class WaveAStar(Searcher):
 
     cdef int make_room(self) except -1 nogil:
         cdef Waves* waves = &self.waves
-        cdef int lane
+        cdef uint32_t lane
         self.room = waves.visit_count + BUDGET
         if self.room > self.visit_capacity:
             waves.visits = <Visit*>grown(waves.visits, &self.visit_capacity, self.room, sizeof(Visit))
-        for lane in range(RING):
+        for lane in range(self.ring):
             reserve(&waves.queues[lane], BUDGET + 1)
         return spend(&self.meter, 16 * BUDGET)
 

@@ -15,7 +15,7 @@
 #define PATTERN_WORDS 8
 #define WITHIN 7
 
-/* A tile's `pattern` is its place in shifts, times this, plus its extent: how many tiles all round have the same one. */
+/* A tile's `pattern` is its first shift times this, plus its extent: how many tiles all round have the same one. */
 #define EXTENTS 64
 
 /* A queue's entry is a tile, above a bit for each of the nine around it that it has seeded, in array order. */
