@@ -51,5 +51,11 @@ def patches(side: int) -> tuple[Walls, NDArray[np.float64]]:
     return (rocks > np.quantile(rocks, 0.93)) & ~is_road, np.where(is_road, 1.0, costs)
 
 
+def friction(shape: tuple[int, ...], blur: float = 0) -> NDArray[np.float64]:
+    """Real costs from 1 to 10: noise, or with a blur hills."""
+    ground = gaussian_filter(np.random.default_rng(0).random(shape), blur)
+    return np.asarray(1 + 9 * (ground - ground.min()) / np.ptp(ground))
+
+
 def corner_to_corner(terrain: Callable[[int], Walls], side: int) -> Task:
     return Task(terrain.__name__.replace("_", " "), terrain(side), [((0, 0), (side - 1, side - 1))])

@@ -2,7 +2,7 @@
 
 Building a grid and crossing it from corner to corner, on a 1000×1000 raster of real costs from 1 to 10 with cells of
 30×20, octile moves and `charge="crossed"`. scikit-image's `MCP_Geometric` stops at the goal. Memory is measured as
-in the suite `memory`.
+in the suite `memory`. Then building a grid and taking the whole field from its centre, on 1500×1500 square cells.
 """
 
 import math
@@ -10,7 +10,6 @@ from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import gaussian_filter
 from skimage.graph import MCP_Geometric
 
 import gridway as gw
@@ -18,17 +17,18 @@ from benchmarks.process import solve_alone
 from benchmarks.race import PASSES, timed
 from benchmarks.tables import SPEEDUP, checked, duration, figure, table
 from benchmarks.tasks import Options, Task
+from benchmarks.terrain import friction
 
-SIDE = 1000
+SIDE, FIELD_SIDE = 1000, 1500
+BLURS = {"noise": 0, "hills": 12}
 SPACING = (30, 20)
 ENDS = (0, 0), (SIDE - 1, SIDE - 1)
 
 
 def run(options: Options) -> str:
     rows = []
-    for name, blur in {"noise": 0, "hills": 12}.items():
-        ground = gaussian_filter(np.random.default_rng(0).random((SIDE, SIDE)), blur)
-        costs = 1 + 9 * (ground - ground.min()) / np.ptp(ground)
+    for name, blur in BLURS.items():
+        costs = friction((SIDE, SIDE), blur)
         passes = [
             [timed(partial(work, costs)) for work in (_ours, _theirs)] for _ in range(1 if options.quick else PASSES)
         ]
@@ -37,7 +37,22 @@ def run(options: Options) -> str:
         memory = solve_alone(task, charge="crossed", spacing=SPACING).bytes_a_cell
         label = checked(name, math.isclose(cost, expected, rel_tol=1e-9))
         rows.append([label, duration(ours), duration(theirs), f"{figure(theirs / ours)}×", figure(memory)])
-    return table(["raster", "gridway", "scikit-image", SPEEDUP, "bytes a cell"], rows)
+    paths = table(["raster", "gridway", "scikit-image", SPEEDUP, "bytes a cell"], rows)
+    fields = table(["raster", "gridway", "scikit-image", SPEEDUP], [_field_row(name, options) for name in BLURS])
+    return f"{paths}\n\n### Fields over rasters\n\n{fields}"
+
+
+def _field_row(name: str, options: Options) -> list[str]:
+    costs, source = friction((FIELD_SIDE, FIELD_SIDE), BLURS[name]), (FIELD_SIDE // 2,) * 2
+    moves = gw.Moves.named("octile", corners="always")
+    works = [
+        lambda: gw.Grid(costs=costs, moves=moves, charge="crossed").field(source).distance,
+        lambda: MCP_Geometric(costs).find_costs([source])[0],  # type: ignore[no-untyped-call]
+    ]
+    passes = [list(map(timed, works)) for _ in range(1 if options.quick else PASSES)]
+    (ours, found), (theirs, expected) = (min(runs, key=lambda run: run[0]) for runs in zip(*passes, strict=True))
+    label = checked(name, np.allclose(found, expected, rtol=1e-9, atol=0))
+    return [label, duration(ours), duration(theirs), f"{figure(theirs / ours)}×"]
 
 
 def _ours(costs: NDArray[np.float64]) -> float:

@@ -18,7 +18,7 @@ import numpy as np
 cimport cython
 from libc.math cimport INFINITY, fabs
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
-from libc.stdlib cimport abs, calloc, free
+from libc.stdlib cimport abs, calloc, free, malloc
 from libc.string cimport memcpy, memset
 
 from gridway._kernels.common.buffers cimport Stack, lowest_bit, prefetch, reverse_from, stack_up
@@ -49,6 +49,17 @@ cdef enum:
     FREE_REPEATS = 32  # In a batch, before they count against the width of buckets.
     MOST_NARROWINGS = 24
 
+# Blocks of memory. From SLOTS on, there is one for each side.
+cdef enum:
+    COSTS = 0
+    STATES = 1
+    BAND = 2
+    SLOTS = 3
+    TOTALS = 5
+    EXITS = 7
+    QUEUE = 9
+    BLOCKS = 11
+
 # Buckets start this many typical steps wide, divided by the number of directions. Wider ones settle more tiles twice,
 # and narrower ones are mostly empty.
 cdef double BUCKET_STEPS = 12
@@ -61,7 +72,6 @@ cdef double LEAST_SHARE = 2.0**-48
 cdef double TOLERANCE = 1e-9
 
 cdef object empty = np.empty
-cdef object zeros = np.zeros
 
 for kind in range(4):
     tile_work(kind & 1, kind >> 1).fill_tables()
@@ -71,7 +81,7 @@ for kind in range(4):
 cdef class TileSweep(FieldSearcher):
     cdef TileMap tiles
     cdef Side sides[2]
-    cdef dict memory  # What the pointers point into.
+    cdef void* blocks[BLOCKS]
     cdef int total_bytes  # Of a tile.
     cdef int64_t inner_count  # Of the tiles inside the ring.
     cdef double cheapest, cheapest_step, longest_route, first_per_total
@@ -99,7 +109,7 @@ cdef class TileSweep(FieldSearcher):
         cdef TileMap* tiles = &self.tiles
         cdef double most, shortest = min(lengths)
         self.cheapest, most, are_whole = bounds
-        self.has_own_totals, self.memory = True, {}
+        self.has_own_totals = True
         describe_steps(tiles, table, lengths, is_crossed)
         tiles.needs_exits |= table.probe_count != 0 or cells.move_costs != NULL
         tiles.is_wide = is_seeded or is_crossed or not (
@@ -121,36 +131,39 @@ cdef class TileSweep(FieldSearcher):
         for side in range(2):
             if self.sides[side].queue:
                 free_queue(self.sides[side].queue)
-                free(self.sides[side].queue)
+        for block in range(BLOCKS):
+            free(self.blocks[block])
 
-    # Memory. Nothing is written until a search needs it.
+    # Memory. None is written until a search needs it, and unlike NumPy's it does not come in huge pages.
 
-    cdef uint8_t* allocate(self, name, make, int64_t size) except NULL:
-        block = self.memory[name] = make((size + CACHE_LINE) // 8 + 1)
-        cdef uint8_t* first = <uint8_t*>data_of(block, sizeof(double))
+    cdef uint8_t* allocate(self, int block, int64_t size, bint is_zeroed) except NULL nogil:
+        free(self.blocks[block])
+        cdef uint8_t* first = <uint8_t*>(calloc(size + CACHE_LINE, 1) if is_zeroed else malloc(size + CACHE_LINE))
+        self.blocks[block] = first
+        if first == NULL:
+            with gil:
+                raise MemoryError("no memory is left for the search")
         return first + -<size_t>first % CACHE_LINE
 
     cdef int make_tiles(self, bint has_floats) except -1:
         cdef TileMap* tiles = &self.tiles
         tiles.stencils[FORWARD].has_floats = tiles.stencils[BACKWARD].has_floats = has_floats and tiles.is_wide
         tiles.cost_bytes, tiles.cost_count = AREA * (2 if not tiles.is_wide else 4 if has_floats else 8), 0
-        tiles.costs = self.allocate("costs", empty, self.inner_count * tiles.cost_bytes)
-        tiles.states = <TileState*>self.allocate("states", zeros, tiles.count * sizeof(TileState))
+        tiles.costs = self.allocate(COSTS, self.inner_count * tiles.cost_bytes, False)
+        tiles.states = <TileState*>self.allocate(STATES, tiles.count * sizeof(TileState), True)
         return 0
 
-    cdef int make_side(self, int direction) except -1:
+    cdef int make_side(self, int direction) except -1 nogil:
         cdef Side* side = &self.sides[direction]
         cdef int64_t count = self.inner_count + FIRST_SLOT
-        side.slots = <Slot*>self.allocate(("slots", direction), empty, count * sizeof(Slot))
-        side.totals = self.allocate(("totals", direction), empty, count * self.total_bytes)
+        side.slots = <Slot*>self.allocate(SLOTS + direction, count * sizeof(Slot), False)
+        side.totals = self.allocate(TOTALS + direction, count * self.total_bytes, False)
         if self.tiles.needs_exits:
             count = self.tiles.count * (DIRECTIONS if self.tiles.stencils[0].has_layers else 9) + 9
-            self.tiles.exits[direction] = <uint64_t*>self.allocate(("exits", direction), empty, 8 * count)
-        side.slots[OUTSIDE].view = Tile(self.allocate(("ring", direction), empty, self.total_bytes), NO_COSTS)
-        self.tiles.work.fill(side.slots[OUTSIDE].view.totals, -INFINITY)
-        side.queue = <RadixQueue*>calloc(1, sizeof(RadixQueue))
-        if side.queue == NULL:
-            raise MemoryError("no memory is left for the search")
+            self.tiles.exits[direction] = <uint64_t*>self.allocate(EXITS + direction, 8 * count, False)
+        side.slots[OUTSIDE].view = Tile(side.totals, NO_COSTS)
+        self.tiles.work.fill(side.totals, -INFINITY)
+        side.queue = <RadixQueue*>self.allocate(QUEUE + direction, sizeof(RadixQueue), True)
         return 0
 
     cdef int make_result(self) except -1:
@@ -255,8 +268,7 @@ cdef class TileSweep(FieldSearcher):
         cdef double total
         cdef int place
         if side.queue == NULL:
-            with gil:
-                self.make_side(side.direction)
+            self.make_side(side.direction)
         restart(side.queue)
         for source in range(count):
             at = point_in(&self.table.space, cells[source])
@@ -306,14 +318,19 @@ cdef class TileSweep(FieldSearcher):
         self.has_potential = whole > 0
         return whole
 
-    cdef inline double potential(self, const Side* side, Point corner, int direction) noexcept nogil:
-        """The greatest in the tile that lies in a direction from this one."""
-        cdef Point offset = offset_of(direction)
-        return (
-            self.slopes[0] * progress(corner.z + offset.z, 0, side.end.z, side.other_end.z)
-            + self.slopes[1] * progress(corner.y + 8 * offset.y, 7, side.end.y, side.other_end.y)
-            + self.slopes[2] * progress(corner.x + 8 * offset.x, 7, side.end.x, side.other_end.x)
-        )
+    cdef inline void reduce_keys(self, const Side* side, int32_t tile, uint32_t gained, double* keys) noexcept nogil:
+        """Take off the greatest potential in each tile that gained."""
+        cdef Point corner = corner_of(&self.tiles, tile), start = side.end, goal = side.other_end
+        cdef double parts[3][3]
+        cdef uint32_t at
+        cdef int step
+        for step in range(-1, 2):
+            parts[0][step + 1] = self.slopes[0] * progress(corner.z + step, 0, start.z, goal.z)
+            parts[1][step + 1] = self.slopes[1] * progress(corner.y + 8 * step, 7, start.y, goal.y)
+            parts[2][step + 1] = self.slopes[2] * progress(corner.x + 8 * step, 7, start.x, goal.x)
+        while gained:
+            at, gained = lowest_bit(gained), gained & (gained - 1)
+            keys[at] -= parts[0][at // 9] + parts[1][at // 3 % 3] + parts[2][at % 3]
 
     cdef inline int settle(self, Side* side, Slot* slot) except -1 nogil:
         cdef TileMap* tiles = &self.tiles
@@ -321,17 +338,16 @@ cdef class TileSweep(FieldSearcher):
         cdef double gains[27]
         cdef int32_t tile = slot.tile, facing = tiles.states[tile].slots[1 - side.direction]
         cdef int way, direction
-        cdef Point corner = corner_of(tiles, tile) if self.has_potential else Point(0, 0, 0)
         around[CENTRE] = &slot.view
         for way in range(tiles.way_count):
             direction = tiles.ways[way]
             around[direction] = &self.claim(side, tile + tiles.tile_deltas[direction]).view
         cdef const uint64_t* exits = exits_of(tiles, self.table, self.cells, side.direction, tile)
         cdef uint32_t gained = tiles.work.settle(&tiles.stencils[side.direction], around, exits, gains)
+        if self.has_potential and gained:
+            self.reduce_keys(side, tile, gained, gains)
         while gained:
             direction, gained = lowest_bit(gained), gained & (gained - 1)
-            if self.has_potential:
-                gains[direction] -= self.potential(side, corner, direction)
             self.enqueue(side, <Slot*>around[direction], gains[direction])
         if facing:
             self.meet(slot, &self.sides[1 - side.direction].slots[facing])
@@ -504,9 +520,7 @@ cdef class TileSweep(FieldSearcher):
         cdef Side* side = &self.sides[self.pricing.direction]
         cdef int64_t stride = 8 * (tiles.across - 2), width = tiles.size.x, row, at
         cdef int32_t z, band, column, index
-        cdef double* rows
-        with gil:
-            rows = <double*>self.allocate("band", empty, 8 * stride * sizeof(double))
+        cdef double* rows = <double*>self.allocate(BAND, 8 * stride * sizeof(double), False)
         for z in range(tiles.size.z):
             for band in range((tiles.size.y + 7) // 8):
                 for column in range(tiles.across - 2):
