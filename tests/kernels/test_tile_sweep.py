@@ -157,3 +157,20 @@ def test_a_field_keeps_its_totals_after_later_searches():
         fields = [grid.field((0, 0)), grid.field((90, 90), 70), grid.field((9, 9)), grid.field((70, 9), 3)]
         for source, limit, field in zip([(0, 0), (90, 90), (9, 9), (70, 9)], [None, 70, None, 3], fields, strict=True):
             assert np.array_equal(field.distance, gw.Grid(costs=costs).field(source, limit).distance)
+
+
+@pytest.mark.parametrize(("shape", "moves"), [((1200, 1100), "octile"), ((150, 90, 90), "orthogonal")])
+def test_a_field_too_large_to_keep_all_its_costs(shape, moves):
+    """A field with a limit keeps them all. A cheap road brings the search back to tiles that it met long before."""
+    rng = np.random.default_rng(8)
+    costs = rng.choice(np.float32([0, 1, 2.5, 7, math.inf]), shape, p=[0.001, 0.3, 0.3, 0.3, 0.099])
+    costs[..., 0], costs[-1], costs[:-1, ..., 1] = 5, 0.01, math.inf
+    source, far = (0,) * len(shape), (0, *np.subtract(shape[1:], 1).tolist())
+    costs[far] = 1
+    with tile_sweep():
+        grid = gw.Grid(costs=costs, moves=moves)
+        fields = [grid.field(source), grid.field(source), grid.field(source, 1e9), grid.field(source)]
+        assert all(np.array_equal(field.distance, fields[2].distance) for field in fields)
+        assert np.array_equal(fields[0].next, fields[2].next)
+        assert grid.distance(source, far) == pytest.approx(fields[0].distance[far], 1e-12)
+        assert fields[0].distance[far] < math.inf

@@ -7,7 +7,8 @@
  *     ... VECTOR_PICK(loop, use_avx2)(arguments), where `use_avx2` is false or comes from has_avx2().
  *
  * Vectors have the width of a register, so a loop must work for any INT_LANES, REAL_LANES and WORD_LANES. All back ends
- * give the same bits, provided that no real is NaN. Memory need not be aligned. A mask has all bits set in some lanes. */
+ * give the same bits, provided that no real is NaN. Memory need not be aligned.
+ * A mask has all bits set in some lanes, and none in the others. */
 #ifndef GRIDWAY_VECTORS_H
 #define GRIDWAY_VECTORS_H
 #include <stdint.h>

@@ -112,7 +112,9 @@ OP int32_t ints_least(Ints a) {
 OP Ints ints_low_halves(Words a, Words b) { return HALVES(a, b, 0x88); }
 OP Ints ints_high_halves(Words a, Words b) { return HALVES(a, b, 0xDD); }
 
-OP Reals reals_load_floats(const float *from) { return _mm_cvtps_pd(AS_FLOATS(_mm_loadl_epi64((const __m128i *)from))); }
+OP Reals reals_load_floats(const float *from) {
+    return _mm_cvtps_pd(AS_FLOATS(_mm_loadl_epi64((const __m128i *)from)));
+}
 OP Reals reals_of(const double *a) { return _mm_setr_pd(a[0], a[1]); }
 OP Reals reals_less(Reals a, Reals b) { return _mm_cmplt_pd(a, b); }
 OP Reals reals_select(Reals mask, Reals a, Reals b) { return reals_or(_mm_and_pd(mask, a), _mm_andnot_pd(mask, b)); }

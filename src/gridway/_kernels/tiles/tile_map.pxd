@@ -2,6 +2,8 @@
 #
 # A 3-D grid is a stack of layers of such tiles. Tiles are numbered inside a ring that stands for the outside. A mask
 # has a bit for each cell of a tile, in array order.
+#
+# The tiles' costs are a cache. With `most_costs` it is bounded, and filling a tile may then evict the oldest.
 
 from libc.math cimport INFINITY
 from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint32_t, uint64_t
@@ -32,7 +34,7 @@ cdef extern from "tiles.h" nogil:
         uint32_t (*settle)(const Stencil*, Tile** around, const uint64_t* exits, double* gains) noexcept nogil
         void (*fill)(void* totals, double total) noexcept nogil
         double (*least_sum)(const void* totals, const void* others) noexcept nogil
-        void (*write)(const Stencil*, Tile tile, double limit, double* rows, int64_t stride) noexcept nogil
+        void (*write)(const void* totals, uint64_t closed, double limit, double* rows, int64_t stride) noexcept nogil
         uint64_t (*copy_costs)(
             const Stencil*, void* tile, const float*, const double*, const uint8_t* walls, int64_t stride
         ) noexcept nogil
@@ -56,7 +58,7 @@ cdef enum:
 cdef struct TileState:
     int32_t slots[2]  # For each side of a search.
     uint64_t closed
-    int32_t cost_slot  # Counted from 1.
+    int32_t cost_slot  # Counted from 1, or 0 if its costs are not in the cache.
     uint8_t is_filled
     uint8_t is_irregular  # Whether it has thin walls or one-way cells.
     uint8_t exit_states[2]
@@ -68,7 +70,9 @@ cdef struct TileMap:
     int64_t count  # With the ring.
     bint is_wide, needs_exits
     int cost_bytes  # Of a tile.
-    int32_t cost_count
+    int32_t cost_count, most_costs
+    int64_t evictions
+    int32_t* cost_owners  # The tile in each slot.
     uint8_t* costs
     TileState* states
     Stencil stencils[2]
@@ -136,7 +140,7 @@ cdef inline double total_in(const TileMap* tiles, const void* totals, int place)
 
 cdef inline bint is_unedited(CellStore cells, int64_t first, int64_t stride) noexcept nogil:
     cdef int y
-    for y in range(8 if cells.root is not None and cells.edited_cells else 0):
+    for y in range(8 if cells.edited_cells else 0):
         if leaf_of(cells, <int32_t>(first + y * stride)) or leaf_of(cells, <int32_t>(first + y * stride + 7)):
             return False
     return True
@@ -149,8 +153,14 @@ cdef inline void fill_tile(TileMap* tiles, MoveTable table, CellStore cells, int
     cdef double costs[AREA]
     cdef uint8_t walls[AREA]
     if not state.cost_slot:
-        tiles.cost_count += 1
-        state.cost_slot = tiles.cost_count
+        if tiles.cost_count < tiles.most_costs:
+            tiles.cost_count += 1
+            state.cost_slot = tiles.cost_count
+        else:
+            state.cost_slot = <int32_t>(tiles.evictions % tiles.cost_count) + 1
+            tiles.states[tiles.cost_owners[state.cost_slot]].cost_slot = 0
+            tiles.evictions += 1
+        tiles.cost_owners[state.cost_slot] = tile
     if rows == columns == 8 and (cells.costs or cells.narrow_costs) and is_unedited(cells, first, width):
         state.closed = tiles.work.copy_costs(
             tiles.stencils, costs_of(tiles, state), cells.narrow_costs + first if cells.narrow_costs else NULL,
@@ -182,7 +192,7 @@ cdef inline uint64_t mask_beside(const uint64_t* masks, int direction) noexcept 
         if offset.x > 0:
             rows[at] = (middle[0] & ~FIRST_COLUMN) >> 1 | (middle[1] & FIRST_COLUMN) << 7
         elif offset.x < 0:
-            rows[at] = (middle[0] << 1 & ~FIRST_COLUMN) | (middle[-1] >> 7 & FIRST_COLUMN)
+            rows[at] = (middle[0] << 1 & ~FIRST_COLUMN) | ((middle - 1)[0] >> 7 & FIRST_COLUMN)
         middle += 3 * offset.y * (1 - at)
     return rows[0] >> 8 | rows[1] << 56 if offset.y > 0 else rows[0] << 8 | rows[1] >> 56 if offset.y else rows[0]
 

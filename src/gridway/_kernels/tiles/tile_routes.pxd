@@ -14,8 +14,8 @@ from gridway._kernels.common.padded_grid cimport Point
 from gridway._kernels.common.radix_queue cimport RadixQueue
 from gridway._kernels.fields.field_searcher cimport FieldSearcher
 from gridway._kernels.tiles.tile_map cimport (
-    AREA, Stencil, Tile, TileMap, bit_of, cell_of, corner_of, cost_in, direction_of, exits_of, place_in_tile,
-    point_of_bit, tile_at, total_in
+    AREA, Stencil, Tile, TileMap, bit_of, cell_of, corner_of, cost_in, costs_of, direction_of, exits_of, fill_tile,
+    place_in_tile, point_of_bit, tile_at, total_in
 )
 
 cdef enum:
@@ -47,25 +47,32 @@ cdef struct Label:
     double total, cost
 
 
-cdef inline Label label_at(const Side* side, Point at) noexcept nogil:
+cdef inline void restore_costs(FieldSearcher searcher, TileMap* tiles, Slot* slot) noexcept nogil:
+    if not tiles.states[slot.tile].cost_slot:
+        fill_tile(tiles, searcher.table, searcher.cells, slot.tile, corner_of(tiles, slot.tile))
+        slot.view.costs = costs_of(tiles, &tiles.states[slot.tile])
+
+
+cdef inline Label label_at(FieldSearcher searcher, const Side* side, Point at) noexcept nogil:
     """Going backward, a wall may get a total, which it never passes on."""
     cdef int32_t index = side.tiles.states[tile_at(side.tiles, at)].slots[side.direction]
     if index < FIRST_SLOT:
         return Label(at, NULL, INFINITY, INFINITY)
     cdef Slot* slot = &side.slots[index]
+    restore_costs(searcher, side.tiles, slot)
     cdef int place = place_in_tile(side.tiles, at)
     cdef double cost = cost_in(side.tiles, slot.view.costs, place)
     return Label(at, slot, total_in(side.tiles, slot.view.totals, place) if cost < INFINITY else INFINITY, cost)
 
 
 cdef inline Label label_of(FieldSearcher searcher, const Side* side, int32_t cell) noexcept nogil:
-    return label_at(side, point_in(&searcher.table.space, cell))
+    return label_at(searcher, side, point_in(&searcher.table.space, cell))
 
 
 cdef inline Label beside(FieldSearcher searcher, const Side* side, Point at, int move, bint is_back) noexcept nogil:
     """The cell to which a move leads in the side's direction, or from which it comes."""
     cdef const Step* step = steps_from(searcher.table, side.direction ^ is_back, at.y) + move
-    return label_at(side, Point(at.z + step.offset.z, at.y + step.offset.y, at.x + step.offset.x))
+    return label_at(searcher, side, Point(at.z + step.offset.z, at.y + step.offset.y, at.x + step.offset.x))
 
 
 cdef inline int direction_between(Point origin, Point target) noexcept nogil:
@@ -137,7 +144,7 @@ cdef inline int leave_plateau(
 
 cdef inline int go_home(FieldSearcher searcher, const Side* side, Point at, Stack* route, Stack* queue) except -1 nogil:
     """Add the cells after this one on the way to a source, going straight on where that is as good."""
-    cdef Label label = label_at(side, at), lower
+    cdef Label label = label_at(searcher, side, at), lower
     cdef int move = 0
     while True:
         move = descend(searcher, side, &label, max(move, 0), &lower)
@@ -202,15 +209,18 @@ cdef inline int link_plateaus(FieldSearcher searcher, const Side* side, Stack* q
     cdef double shortest = INFINITY
     cdef uint64_t free_cells
     cdef Label label, other
+    cdef Point corner
     cdef int64_t index
     cdef int move
     for move in range(side.tiles.way_count):
         shortest = min(shortest, stencil.lengths[side.tiles.ways[move]])
     flood(searcher, side, queue)
     for index in range(FIRST_SLOT, side.slot_count):
+        restore_costs(searcher, side.tiles, &side.slots[index])
         free_cells = side.tiles.work.free_cells(stencil, side.slots[index].view, shortest)
         while free_cells:
-            label = label_at(side, point_of_bit(corner_of(side.tiles, side.slots[index].tile), lowest_bit(free_cells)))
+            corner = corner_of(side.tiles, side.slots[index].tile)
+            label = label_at(searcher, side, point_of_bit(corner, lowest_bit(free_cells)))
             free_cells &= free_cells - 1
             if label.total > searcher.limit or label.total == INFINITY:
                 continue

@@ -38,7 +38,7 @@ from gridway._kernels.tiles.tile_map cimport (
 )
 from gridway._kernels.tiles.tile_routes cimport (
     FIRST_SLOT, OUTSIDE, Label, Side, Slot, cut_loop, direction_between, go_home, label_of, link_plateaus,
-    step_cost, visit
+    restore_costs, step_cost, visit
 )
 
 cdef enum:
@@ -48,17 +48,21 @@ cdef enum:
     SAMPLES = 15
     FREE_REPEATS = 32  # In a batch, before they count against the width of buckets.
     MOST_NARROWINGS = 24
+    # A whole field caches the costs of this many tiles, or of this share of them if that is more.
+    FIELD_CACHE = 1 << 14
+    FIELD_CACHE_SHARE = 4
 
 # Blocks of memory. From SLOTS on, there is one for each side.
 cdef enum:
     COSTS = 0
     STATES = 1
     BAND = 2
-    SLOTS = 3
-    TOTALS = 5
-    EXITS = 7
-    QUEUE = 9
-    BLOCKS = 11
+    OWNERS = 3
+    SLOTS = 4
+    TOTALS = 6
+    EXITS = 8
+    QUEUE = 10
+    BLOCKS = 12
 
 # Buckets start this many typical steps wide, divided by the number of directions. Wider ones settle more tiles twice,
 # and narrower ones are mostly empty.
@@ -82,6 +86,7 @@ cdef class TileSweep(FieldSearcher):
     cdef TileMap tiles
     cdef Side sides[2]
     cdef void* blocks[BLOCKS]
+    cdef double ring_totals[AREA]
     cdef int total_bytes  # Of a tile.
     cdef int64_t inner_count  # Of the tiles inside the ring.
     cdef double cheapest, cheapest_step, longest_route, first_per_total
@@ -150,6 +155,7 @@ cdef class TileSweep(FieldSearcher):
         tiles.stencils[FORWARD].has_floats = tiles.stencils[BACKWARD].has_floats = has_floats and tiles.is_wide
         tiles.cost_bytes, tiles.cost_count = AREA * (2 if not tiles.is_wide else 4 if has_floats else 8), 0
         tiles.costs = self.allocate(COSTS, self.inner_count * tiles.cost_bytes, False)
+        tiles.cost_owners = <int32_t*>self.allocate(OWNERS, (self.inner_count + 1) * sizeof(int32_t), False)
         tiles.states = <TileState*>self.allocate(STATES, tiles.count * sizeof(TileState), True)
         return 0
 
@@ -161,8 +167,8 @@ cdef class TileSweep(FieldSearcher):
         if self.tiles.needs_exits:
             count = self.tiles.count * (DIRECTIONS if self.tiles.stencils[0].has_layers else 9) + 9
             self.tiles.exits[direction] = <uint64_t*>self.allocate(EXITS + direction, 8 * count, False)
-        side.slots[OUTSIDE].view = Tile(side.totals, NO_COSTS)
-        self.tiles.work.fill(side.totals, -INFINITY)
+        side.slots[OUTSIDE].view = Tile(&self.ring_totals[0], NO_COSTS)
+        self.tiles.work.fill(self.ring_totals, -INFINITY)
         side.queue = <RadixQueue*>self.allocate(QUEUE + direction, sizeof(RadixQueue), True)
         return 0
 
@@ -186,10 +192,13 @@ cdef class TileSweep(FieldSearcher):
         return 0
 
     cdef inline Slot* claim(self, Side* side, int32_t tile) noexcept nogil:
-        cdef int32_t* index = &self.tiles.states[tile].slots[side.direction]
-        if not index[0]:
-            index[0] = self.new_slot(side, tile)
-        return &side.slots[index[0]]
+        """The tile's slot, with its totals and costs."""
+        cdef TileState* state = &self.tiles.states[tile]
+        if not state.slots[side.direction]:
+            state.slots[side.direction] = self.new_slot(side, tile)
+        elif not state.cost_slot and state.slots[side.direction] != OUTSIDE:
+            restore_costs(self, &self.tiles, &side.slots[state.slots[side.direction]])
+        return &side.slots[state.slots[side.direction]]
 
     cdef int32_t new_slot(self, Side* side, int32_t tile) noexcept nogil:
         cdef TileMap* tiles = &self.tiles
@@ -197,11 +206,12 @@ cdef class TileSweep(FieldSearcher):
         cdef uint8_t* totals = side.totals + side.slot_count * self.total_bytes
         cdef int64_t band
         cdef Point corner
-        if self.result_tiles or not state.is_filled:
+        cdef bint is_ready = state.is_filled and state.cost_slot
+        if self.result_tiles or not is_ready:
             corner = corner_of(tiles, tile)
             if not is_on_grid(tiles, corner):
                 return OUTSIDE
-            if not state.is_filled:
+            if not is_ready:
                 fill_tile(tiles, self.table, self.cells, tile, corner)
             if self.result_tiles:
                 band = <int64_t>corner.z * ((tiles.size.y + 7) >> 3) + (corner.y >> 3)
@@ -258,6 +268,7 @@ cdef class TileSweep(FieldSearcher):
             for index in range(FIRST_SLOT, side.slot_count):
                 self.tiles.states[side.slots[index].tile].slots[direction] = 0
             side.slot_count, self.waiting[direction] = FIRST_SLOT, 0
+        self.tiles.most_costs = <int32_t>self.inner_count
         self.result_tiles, self.has_potential, self.best = NULL, False, INFINITY
         self.origin, self.per_total, self.batch, self.narrowings = 0, self.first_per_total, 0, 0
 
@@ -338,11 +349,15 @@ cdef class TileSweep(FieldSearcher):
         cdef double gains[27]
         cdef int32_t tile = slot.tile, facing = tiles.states[tile].slots[1 - side.direction]
         cdef int way, direction
-        around[CENTRE] = &slot.view
-        for way in range(tiles.way_count):
-            direction = tiles.ways[way]
-            around[direction] = &self.claim(side, tile + tiles.tile_deltas[direction]).view
         cdef const uint64_t* exits = exits_of(tiles, self.table, self.cells, side.direction, tile)
+        cdef int64_t evictions = -1
+        # Filling one of these tiles may evict another.
+        while evictions != tiles.evictions:
+            evictions = tiles.evictions
+            around[CENTRE] = &self.claim(side, tile).view
+            for way in range(tiles.way_count):
+                direction = tiles.ways[way]
+                around[direction] = &self.claim(side, tile + tiles.tile_deltas[direction]).view
         cdef uint32_t gained = tiles.work.settle(&tiles.stencils[side.direction], around, exits, gains)
         if self.has_potential and gained:
             self.reduce_keys(side, tile, gained, gains)
@@ -368,7 +383,7 @@ cdef class TileSweep(FieldSearcher):
         cdef int way, line
         for way in range(tiles.way_count):
             state = &tiles.states[tile + tiles.tile_deltas[tiles.ways[way]]]
-            if state.is_filled and not (state.slots[0] | state.slots[1]):
+            if state.cost_slot and not (state.slots[0] | state.slots[1]):
                 for line in range(tiles.cost_bytes // CACHE_LINE):
                     prefetch(costs_of(tiles, state) + line * CACHE_LINE)
 
@@ -475,6 +490,7 @@ cdef class TileSweep(FieldSearcher):
                 with gil:
                     self.make_result()
             self.result_tiles = self.result_end - self.inner_count * self.total_bytes
+            self.tiles.most_costs = <int32_t>max(self.inner_count // FIELD_CACHE_SHARE, FIELD_CACHE)
         for source in range(count if initial else 0):
             self.origin = min(self.origin, initial[source]) if source else initial[0]
             greatest = max(greatest, fabs(initial[source]))
@@ -499,6 +515,9 @@ cdef class TileSweep(FieldSearcher):
     cdef double total_at(self, int32_t cell) noexcept nogil:
         return label_of(self, &self.sides[self.pricing.direction], cell).total
 
+    cdef inline void write_tile(self, Slot* slot, double* rows, int64_t stride) noexcept nogil:
+        self.tiles.work.write(slot.view.totals, self.tiles.states[slot.tile].closed, self.limit, rows, stride)
+
     cdef int list_reached(self) except -1 nogil:
         cdef Side* side = &self.sides[self.pricing.direction]
         cdef double totals[AREA]
@@ -509,7 +528,7 @@ cdef class TileSweep(FieldSearcher):
             return False
         for index in range(FIRST_SLOT, side.slot_count):
             corner = corner_of(&self.tiles, side.slots[index].tile)
-            self.tiles.work.write(self.tiles.stencils, side.slots[index].view, self.limit, totals, 8)
+            self.write_tile(&side.slots[index], totals, 8)
             for bit in range(AREA):
                 if totals[bit] < INFINITY:
                     stack_up(&self.reached, cell_of(&self.tiles, point_of_bit(corner, bit)))
@@ -526,7 +545,7 @@ cdef class TileSweep(FieldSearcher):
                 for column in range(tiles.across - 2):
                     index = tiles.states[tile_at(tiles, Point(z, 8 * band, 8 * column))].slots[side.direction]
                     if index:
-                        tiles.work.write(tiles.stencils, side.slots[index].view, self.limit, rows + 8 * column, stride)
+                        self.write_tile(&side.slots[index], rows + 8 * column, stride)
                     else:
                         for row in range(8):
                             for at in range(8):

@@ -95,7 +95,8 @@ VECTOR_INLINE uint32_t NAMED(unit_settle)(const Stencil *stencil, Tile *const *a
     UNROLLED(side, 4) {
         int is_column = side >> 1, at = side & 1 ? 7 : 0, direction = CENTRE + (is_column ? 1 : 3) * (at ? 1 : -1);
         Tile other = *around[direction];
-        Line paid = NAMED(edge_costs)(pays_origin ? own.costs : other.costs, pays_origin ? at : 7 - at, is_column, has_floats);
+        Line paid = pays_origin ? NAMED(edge_costs)(own.costs, at, is_column, has_floats)
+                                : NAMED(edge_costs)(other.costs, 7 - at, is_column, has_floats);
         Line offers = NAMED(add)(NAMED(edge_totals)(&own, at, is_column), paid);
         Total *facing = (Total *)other.totals + (is_column ? PLACE(7 - at) : 8 * (7 - at));
         gained |= NAMED(accept)(offers, facing, is_column, gains + direction) << direction;
@@ -268,7 +269,8 @@ VECTOR_INLINE uint32_t NAMED(offer_corners)(const Stencil *stencil, Tile *const 
     uint32_t gained = 0;
     for (int dz = -stencil->has_layers; dz <= stencil->has_layers; dz++) UNROLLED(corner, 4) {
         /* A row's first and last columns keep their places. */
-        int at = 56 * (corner >> 1) + 7 * (corner & 1), direction = DIRECTION(dz, (corner & 2) - 1, 2 * (corner & 1) - 1);
+        int at = 56 * (corner >> 1) + 7 * (corner & 1);
+        int direction = DIRECTION(dz, (corner & 2) - 1, 2 * (corner & 1) - 1);
         const Tile *other = around[direction];
         Total *known = (Total *)other->totals + 63 - at;
         Total paid = NAMED(cost)(NAMED(paid)(own, stencil->pays_origin), at, stencil->has_floats)
@@ -362,45 +364,50 @@ VECTOR_FUNCTION double NAMED(least_sum)(const void *totals, const void *others) 
     return OP(least)(least) < UNREACHED_TOTAL ? (double)OP(least)(least) : (double)INFINITY;
 }
 
-VECTOR_FUNCTION void NAMED(write)(const Stencil *stencil, Tile tile, double limit, double *rows, int64_t stride) {
+VECTOR_FUNCTION void NAMED(write)(const void *totals, uint64_t closed, double limit, double *rows, int64_t stride) {
     Part most = OP(all)((Total)(IS_WIDE || limit < NARROW_INFINITY ? limit : NARROW_INFINITY));
-    Part none = OP(all)(UNREACHED_TOTAL);
-    Total kept[64];
-    double values[64];
-    for (int y = 0; y < 8; y++) {
-        Line row = NAMED(load)((Total *)tile.totals + 8 * y), costs = NAMED(cost_row)(tile.costs, y, stencil->has_floats);
+    for (int y = 0; y < 8; y++, rows += stride) {
+        Line row = NAMED(only)(NAMED(load)((const Total *)totals + 8 * y), (unsigned)(~closed >> 8 * y));
         UNROLLED(k, PARTS) {
-            Part total = OP(select)(OP(less)(costs.parts[k], none), row.parts[k], none);
-            OP(store)(kept + 8 * y + k * LANES, OP(select)(OP(less)(most, total), none, total));
+            row.parts[k] = OP(select)(OP(less)(most, row.parts[k]), OP(all)(UNREACHED_TOTAL), row.parts[k]);
         }
+        Total kept[8];
+        NAMED(store)(kept, row);
+#if IS_WIDE
+        UNROLLED(x, 8) rows[x] = kept[PLACE(x)];
+#else
+        /* Infinity comes from adding, not from a branch, so that the loop is vectorised. */
+        for (int x = 0; x < 8; x++) rows[x] = kept[PLACE(x)] + (kept[PLACE(x)] < UNREACHED_TOTAL ? 0.0 : INFINITY);
+#endif
     }
-    /* Infinity comes from adding, not from a branch, so that the loop is vectorised. */
-    for (int at = 0; at < 64; at++) values[at] = IS_WIDE ? kept[at] : kept[at] + (kept[at] < UNREACHED_TOTAL ? 0.0 : (double)INFINITY);
-    for (int y = 0; y < 8; y++) UNROLLED(x, 8) rows[y * stride + x] = values[8 * y + PLACE(x)];
 }
 
 VECTOR_FUNCTION uint64_t NAMED(copy_costs)(const Stencil *stencil, void *costs, const float *floats,
                                            const double *doubles, const uint8_t *walls, int64_t stride) {
     double values[64];
-    uint64_t closed = 0, has_walls = 0;
+    uint64_t open = 0, has_walls = 0;
     for (int y = 0; y < 8; y++) {
         uint64_t row;
         memcpy(&row, walls + y * stride, sizeof row);
         has_walls |= row;
         UNROLLED(k, 8 / REAL_LANES) {
-            int64_t at = y * stride + k * REAL_LANES;
-            Reals part = floats ? reals_load_floats(floats + at) : reals_load(doubles + at);
-            closed |= (uint64_t)(reals_bits(reals_less(part, reals_all(INFINITY))) ^ ((1 << REAL_LANES) - 1)) << (8 * y + k * REAL_LANES);
-            reals_store(values + 8 * y + k * REAL_LANES, reals_add(part, reals_all(0))); /* No -0. */
+            int x = k * REAL_LANES;
+            Reals part = floats ? reals_load_floats(floats + y * stride + x) : reals_load(doubles + y * stride + x);
+            open |= (uint64_t)reals_bits(reals_less(part, reals_all(INFINITY))) << (8 * y + x);
+            reals_store(values + 8 * y + x, reals_add(part, reals_all(0))); /* This turns -0 into 0. */
         }
     }
-    for (int y = 0; has_walls && y < 8; y++) UNROLLED(x, 8) closed |= (uint64_t)(walls[y * stride + x] != 0) << (8 * y + x);
-    for (uint64_t left = closed; left; left &= left - 1) values[lowest_bit(left)] = IS_WIDE ? INFINITY : -1;
-#define COPY(Cost) for (int y = 0; y < 8; y++) UNROLLED(at, 8) ((Cost *)costs)[8 * y + at] = (Cost)values[8 * y + at % LANES * PARTS + at / LANES]
-    if (!IS_WIDE) COPY(int16_t);
-    else if (stencil->has_floats) COPY(float);
-    else COPY(double);
-    return closed;
+    for (int y = 0; has_walls && y < 8; y++) {
+        UNROLLED(x, 8) open &= ~((uint64_t)(walls[y * stride + x] != 0) << (8 * y + x));
+    }
+    for (uint64_t left = ~open; left; left &= left - 1) values[lowest_bit(left)] = IS_WIDE ? INFINITY : -1;
+#define COPY_AS(Cost) \
+    for (int y = 0; y < 64; y += 8) \
+        UNROLLED(at, 8) ((Cost *)costs)[y + at] = (Cost)values[y + at % LANES * PARTS + at / LANES]
+    if (!IS_WIDE) COPY_AS(int16_t);
+    else if (stencil->has_floats) COPY_AS(float);
+    else COPY_AS(double);
+    return ~open;
 }
 
 VECTOR_FUNCTION uint64_t NAMED(free_cells)(const Stencil *stencil, Tile tile, double length) {

@@ -34,10 +34,11 @@ typedef struct {
     uint32_t (*settle)(const Stencil *, Tile *const *around, const uint64_t *exits, double *gains);
     void (*fill)(void *totals, double total); /* With an infinity of this sign. */
     double (*least_sum)(const void *totals, const void *others);
-    /* Write totals in rows that are `stride` apart, with infinity for walls and past the limit. */
-    void (*write)(const Stencil *, Tile tile, double limit, double *rows, int64_t stride);
+    /* Write totals in rows that are `stride` apart, with infinity for closed cells and past the limit. */
+    void (*write)(const void *totals, uint64_t closed, double limit, double *rows, int64_t stride);
     /* Fill a tile's costs from rows of floats, or else of doubles. Returns a bit for each closed cell. */
-    uint64_t (*copy_costs)(const Stencil *, void *costs, const float *, const double *, const uint8_t *walls, int64_t stride);
+    uint64_t (*copy_costs)(const Stencil *, void *costs, const float *, const double *, const uint8_t *walls,
+                           int64_t stride);
     /* A bit for each reached cell whose cost, times this length, adds nothing to its total. */
     uint64_t (*free_cells)(const Stencil *, Tile tile, double length);
     void (*fill_tables)(void);
