@@ -65,9 +65,12 @@ __asm__(".macro vmovdqa operands:vararg\n vmovdqu \\operands\n .endm\n"
 #define AVX2_TARGET __attribute__((target("avx2")))
 /* Unless a loop over an array of vectors is unrolled early, GCC keeps the array on the stack. */
 #define UNROLLED(at, count) _Pragma("GCC unroll 8") for (int at = 0; at < (count); at++)
+/* In a loop, this keeps GCC from loading more vectors beforehand than it has registers, only to copy them. */
+#define KEEP_IN_MEMORY(data) __asm__ volatile("" : "+m"(data))
 #else
 #define VECTOR_INLINE static __forceinline
 #define AVX2_TARGET
+#define KEEP_IN_MEMORY(data) (void)0
 #define UNROLLED(at, count) for (int at = 0; at < (count); at++)
 #endif
 

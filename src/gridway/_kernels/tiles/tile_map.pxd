@@ -9,7 +9,7 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from gridway._kernels.common.buffers cimport lowest_bit
+from gridway._kernels.common.buffers cimport lowest_bit, prefetch
 from gridway._kernels.common.cell_store cimport CLOSED, CellStore, cost_at, leaf_of, state_at
 from gridway._kernels.common.move_table cimport MoveTable, Step, steps_from
 from gridway._kernels.common.padded_grid cimport Point
@@ -50,6 +50,7 @@ cdef extern from "tiles.h" nogil:
 
 cdef enum:
     AREA = 64
+    CACHE_LINE = 64
     # What is known of a tile's exits.
     UNKNOWN = 0
     UNMASKED = 1
@@ -179,6 +180,25 @@ cdef inline void fill_tile(TileMap* tiles, MoveTable table, CellStore cells, int
             state.is_irregular |= state_at(cells, <int32_t>cell) & ~CLOSED != 0
             for at in range(table.count if cells.move_costs else 0):
                 state.is_irregular |= cells.move_costs[cell * table.count + at] == INFINITY
+
+
+cdef inline void fetch_costs(const TileMap* tiles, CellStore cells, int32_t tile) noexcept nogil:
+    """Start loading a tile's costs, or the cells that it will be filled from."""
+    cdef const TileState* state = &tiles.states[tile]
+    cdef int64_t cell, at
+    if state.cost_slot:
+        for at in range(tiles.cost_bytes // CACHE_LINE):
+            prefetch(costs_of(tiles, state) + at * CACHE_LINE)
+        return
+    cdef Point corner = corner_of(tiles, tile)
+    for at in range(min(tiles.size.y - corner.y, 8) if is_on_grid(tiles, corner) else 0):
+        cell = cell_of(tiles, corner) + at * tiles.size.x
+        prefetch(cells.walls + cell)
+        if cells.costs:
+            prefetch(cells.costs + cell)
+            prefetch(cells.costs + min(cell + 7, cells.count))
+        elif cells.narrow_costs:
+            prefetch(cells.narrow_costs + cell)
 
 
 cdef inline uint64_t mask_beside(const uint64_t* masks, int direction) noexcept nogil:

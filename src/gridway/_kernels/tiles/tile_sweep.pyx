@@ -21,7 +21,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport abs, calloc, free, malloc
 from libc.string cimport memcpy, memset
 
-from gridway._kernels.common.buffers cimport Stack, lowest_bit, prefetch, reverse_from, stack_up
+from gridway._kernels.common.buffers cimport Stack, lowest_bit, reverse_from, stack_up
 from gridway._kernels.common.cell_store cimport CellStore, base_value, cost_at
 from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.common.levels cimport least_in_level, level_of
@@ -32,9 +32,9 @@ from gridway._kernels.common.two_ended cimport NO_SIDE, next_side
 from gridway._kernels.fields.field_searcher cimport FieldSearcher, is_finished
 from gridway._kernels.fields.field_tree cimport data_of
 from gridway._kernels.tiles.tile_map cimport (
-    AREA, CENTRE, DIRECTIONS, NARROW_INFINITY, NO_COSTS, UNKNOWN, Tile, TileMap, TileState, bit_of, cell_of, corner_of,
-    cost_in, costs_of, describe_steps, exits_of, fill_tile, has_avx2, is_on_grid, offset_of, place_in_tile,
-    point_of_bit, tile_at, tile_work, total_in
+    AREA, CACHE_LINE, CENTRE, DIRECTIONS, NARROW_INFINITY, NO_COSTS, UNKNOWN, Tile, TileMap, TileState, bit_of, cell_of,
+    corner_of, cost_in, costs_of, describe_steps, exits_of, fetch_costs, fill_tile, has_avx2, is_on_grid, offset_of,
+    place_in_tile, point_of_bit, tile_at, tile_work, total_in
 )
 from gridway._kernels.tiles.tile_routes cimport (
     FIRST_SLOT, OUTSIDE, Label, Side, Slot, cut_loop, direction_between, go_home, label_of, link_plateaus,
@@ -42,7 +42,6 @@ from gridway._kernels.tiles.tile_routes cimport (
 )
 
 cdef enum:
-    CACHE_LINE = 64
     NOT_QUEUED = -1
     MOST_NARROW_COST = 32767
     SAMPLES = 15
@@ -377,15 +376,13 @@ cdef class TileSweep(FieldSearcher):
                 self.best, self.meeting_cell = cost, point_of_bit(corner_of(&self.tiles, one.tile), bit)
                 return
 
-    cdef inline void fetch_around(self, int32_t tile) noexcept nogil:
-        cdef TileMap* tiles = &self.tiles
-        cdef TileState* state
-        cdef int way, line
-        for way in range(tiles.way_count):
-            state = &tiles.states[tile + tiles.tile_deltas[tiles.ways[way]]]
-            if state.cost_slot and not (state.slots[0] | state.slots[1]):
-                for line in range(tiles.cost_bytes // CACHE_LINE):
-                    prefetch(costs_of(tiles, state) + line * CACHE_LINE)
+    cdef inline void fetch_around(self, Side* side, int32_t tile) noexcept nogil:
+        cdef int32_t other
+        cdef int way
+        for way in range(self.tiles.way_count):
+            other = tile + self.tiles.tile_deltas[self.tiles.ways[way]]
+            if not self.tiles.states[other].slots[side.direction]:
+                fetch_costs(&self.tiles, self.cells, other)
 
     cdef int64_t empty_bucket(self, Side* side) except -1 nogil:
         """Return the number of tiles settled."""
@@ -402,7 +399,7 @@ cdef class TileSweep(FieldSearcher):
                     self.narrow_buckets()
                     return settled
                 if done + 1 < batch.count:
-                    self.fetch_around(side.slots[batch.cells[done + 1]].tile)
+                    self.fetch_around(side, side.slots[batch.cells[done + 1]].tile)
                 settled, repeats = settled + 1, repeats + (slot.batch == self.batch)
                 slot.level, slot.batch = NOT_QUEUED, self.batch
                 self.waiting[side.direction] -= 1

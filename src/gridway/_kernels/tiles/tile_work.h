@@ -195,6 +195,7 @@ VECTOR_INLINE void NAMED(inside)(const Stencil *stencil, const Tile *own, const 
     UNROLLED(y, 8) rows[y] = NAMED(load)(totals + 8 * y);
     Part gained;
     do {
+        KEEP_IN_MEMORY(costs);
         /* The sweeps down and up take turns, since each step must wait for the one before. */
         UNROLLED(y, 7) {
             rows[y + 1] = NAMED(lowered)(rows, &costs, y + 1, 1, is_king);
