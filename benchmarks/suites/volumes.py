@@ -2,8 +2,9 @@
 
 Paths between random voxels, and whole fields, over 120³ `float32` costs from 1 to 10. dijkstra3d is given them in
 Fortran order, and runs plain, `bidirectional` and with its `compass`. It has no fields with true diagonal lengths, so
-that row is against scikit-image's `MCP_Geometric`, with `charge="crossed"`. Every route is walked again, and every field
-is compared. The last column also counts building the grid for each query.
+that row is against scikit-image's `MCP_Geometric`, with `charge="crossed"`. Every route is walked again, and every
+field is compared. A peer is marked as inexact if its costs are higher than gridway's. The last column also counts
+building the grid for each query.
 """
 
 from collections.abc import Callable
@@ -97,7 +98,7 @@ def _field_row(name: str, costs: Costs, kind: str, source: Voxel) -> list[str]:
 def _row(
     name: str, ours: Work, once: Work, peers: dict[str, Work], costs_of: Callable[[Any], NDArray[Any]], count: int
 ) -> list[str]:
-    """A peer counts only if its costs agree with gridway's. gridway is wrong if any peer's are lower, or none agree."""
+    """The rival is the fastest exact peer, if there is one. gridway is wrong if any peer finds a lower cost."""
     works = {"reused": ours, "once": once} | peers
     seconds, found = dict.fromkeys(works, np.inf), {}
     for _ in range(PASSES):
@@ -108,7 +109,9 @@ def _row(
                 seconds[label], found[label] = min(seconds[label], elapsed / count), costs_of(answer)
     exact = [peer for peer in peers if np.allclose(found[peer], found["reused"], rtol=TOLERANCE, atol=0)]
     is_least = all((found["reused"] <= found[label] * (1 + TOLERANCE)).all() for label in works)
+    # A field that is too low everywhere would otherwise pass. A route cannot be, since it was walked.
+    is_least &= bool(exact) or found["reused"].shape != SHAPE
     rival = min(exact or peers, key=seconds.__getitem__)
     speedups = [f"{figure(seconds[rival] / seconds[label])}×" for label in ("reused", "once")]
-    label = checked(name, is_least and bool(exact))
-    return [label, duration(seconds["reused"]), rival, duration(seconds[rival]), *speedups]
+    peer = rival if exact else f"{rival} (inexact)"
+    return [checked(name, is_least), duration(seconds["reused"]), peer, duration(seconds[rival]), *speedups]

@@ -512,12 +512,10 @@ cdef class TileSweep(FieldSearcher):
     cdef double total_at(self, int32_t cell) noexcept nogil:
         return label_of(self, &self.sides[self.pricing.direction], cell).total
 
-    cdef inline void write_tile(self, Slot* slot, double* rows, int64_t stride) noexcept nogil:
-        self.tiles.work.write(slot.view.totals, self.tiles.states[slot.tile].closed, self.limit, rows, stride)
-
     cdef int list_reached(self) except -1 nogil:
         cdef Side* side = &self.sides[self.pricing.direction]
         cdef double totals[AREA]
+        cdef uint64_t closed
         cdef int64_t index
         cdef Point corner
         cdef int bit
@@ -525,7 +523,8 @@ cdef class TileSweep(FieldSearcher):
             return False
         for index in range(FIRST_SLOT, side.slot_count):
             corner = corner_of(&self.tiles, side.slots[index].tile)
-            self.write_tile(&side.slots[index], totals, 8)
+            closed = self.tiles.states[side.slots[index].tile].closed
+            self.tiles.work.write(side.slots[index].view.totals, closed, self.limit, totals, 8)
             for bit in range(AREA):
                 if totals[bit] < INFINITY:
                     stack_up(&self.reached, cell_of(&self.tiles, point_of_bit(corner, bit)))
@@ -536,13 +535,22 @@ cdef class TileSweep(FieldSearcher):
         cdef Side* side = &self.sides[self.pricing.direction]
         cdef int64_t stride = 8 * (tiles.across - 2), width = tiles.size.x, row, at
         cdef int32_t z, band, column, index
+        cdef int64_t passed = 0
+        cdef TileState* state
+        cdef void* own
         cdef double* rows = <double*>self.allocate(BAND, 8 * stride * sizeof(double), False)
         for z in range(tiles.size.z):
             for band in range((tiles.size.y + 7) // 8):
                 for column in range(tiles.across - 2):
-                    index = tiles.states[tile_at(tiles, Point(z, 8 * band, 8 * column))].slots[side.direction]
+                    state = &tiles.states[tile_at(tiles, Point(z, 8 * band, 8 * column))]
+                    index, passed = state.slots[side.direction], passed + 1
                     if index:
-                        self.write_tile(&side.slots[index], rows + 8 * column, stride)
+                        # Slots lie in the order of the search, so reading one would miss the cache.
+                        if self.result_tiles:
+                            own = self.result_tiles + (passed - 1) * self.total_bytes
+                        else:
+                            own = side.totals + <int64_t>index * self.total_bytes
+                        tiles.work.write(own, state.closed, self.limit, rows + 8 * column, stride)
                     else:
                         for row in range(8):
                             for at in range(8):

@@ -69,20 +69,20 @@ def _are_buckets_exact(case: Case) -> bool:
     return (case.is_pair or is_plain_field) and move_table(case.terrain).has_exits
 
 
-def _is_nearly_flat(terrain: Terrain) -> bool:
-    """Whether nearly all the ground is cheapest, so that A* goes straight across what buckets would sweep."""
+def is_nearly_flat(terrain: Terrain, share: float = CHEAP_SHARE) -> bool:
+    """Whether all but a share of the ground is cheapest, so that A* goes straight across what buckets would sweep."""
     by_move, walls = terrain.move_costs, terrain.blocked.ravel()
-    if terrain.costs is not None and typical(terrain.costs, 1 - CHEAP_SHARE, terrain.walls) > terrain.cost_range[0]:
+    if terrain.costs is not None and typical(terrain.costs, 1 - share, terrain.walls) > terrain.cost_range[0]:
         return False
     if by_move is not None and typical(by_move, 1 - CHEAP_SHARE) > 1.5 * typical(by_move, CHEAP_SHARE):
         return False
-    return bool(np.mean(walls[:: walls.size // SAMPLES | 1]) <= CHEAP_SHARE)
+    return bool(np.mean(walls[:: walls.size // SAMPLES | 1]) <= share)
 
 
 def _are_buckets_fastest(case: Case) -> bool:
     if not case.is_pair or len(case.terrain.portals.costs) or case.cells.count <= SMALL_GRID:
         return True
-    return not _is_nearly_flat(case.terrain)
+    return not is_nearly_flat(case.terrain)
 
 
 BUCKETS = Kernel(

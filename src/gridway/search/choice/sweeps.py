@@ -5,10 +5,13 @@ from functools import lru_cache
 from gridway._kernels.tiles.tile_sweep import TileSweep
 from gridway.model.moves import Moves
 from gridway.search.choice.case import TINIEST_UNIT, Case, Kernel
+from gridway.search.choice.cellwise import CHEAP_SHARE, SMALL_GRID, is_nearly_flat
 from gridway.search.views.move_tables import move_table
 
 # With fewer rows or columns than this, too much of each tile is outside the grid.
 LEAST_TILED_SIDE = 6
+# With straight moves alone, A* is faster only if at most this share of the cells is not of the cheapest cost.
+STRAIGHT_SHARE = 0.003
 
 
 @lru_cache(16)
@@ -29,7 +32,12 @@ def _are_tiles_exact(case: Case) -> bool:
 
 def _are_tiles_fastest(case: Case) -> bool:
     cheapest, most_expensive = case.terrain.cost_range
-    return cheapest < most_expensive and min(case.terrain.shape[-2:]) >= LEAST_TILED_SIDE
+    if cheapest == most_expensive or min(case.terrain.shape[-2:]) < LEAST_TILED_SIDE:
+        return False
+    if not case.is_pair or case.cells.count <= SMALL_GRID:
+        return True
+    has_diagonals = len(case.moves) > 2 * case.moves.ndim
+    return not is_nearly_flat(case.terrain, CHEAP_SHARE if has_diagonals else STRAIGHT_SHARE)
 
 
 def _for_tile_sweep(case: Case) -> tuple[object, ...]:
