@@ -98,7 +98,7 @@ class Field:
         route = self._reach.route(index, self._backward)
         if self._initial is not None:
             # Added up step by step, since taking `initial` from a total would leave its rounding.
-            total = engine.exact(math.fsum(step_prices(engine.base, route, engine.rates_along(route))))
+            total = engine.rounding.exact(math.fsum(step_prices(engine.base, route, engine.rates_along(route))))
         return engine.path(total, route)
 
     def layers(self) -> list[Ints]:
@@ -168,7 +168,7 @@ def parents_of(field: Field) -> Indices:
 
 
 def has_whole_totals(field: Field) -> bool:
-    return field._engine.is_whole and (field._initial is None or is_whole(field._initial))
+    return field._engine.rounding.is_whole and (field._initial is None or is_whole(field._initial))
 
 
 def initial_from_dict(totals: Mapping[Any, Any], role: str) -> list[Any]:

@@ -29,6 +29,7 @@ from gridway.search.bottleneck import bottleneck_path
 from gridway.search.detours import best_path, closest_paths
 from gridway.search.edits import walled
 from gridway.search.engine import Engine
+from gridway.search.routes import best_route
 
 
 class RouteQueries(GridBase):
@@ -216,11 +217,11 @@ class RouteQueries(GridBase):
     def on_best_paths(self, start: Cells, goal: Cells) -> Mask:
         """A mask of every cell that lies on some cheapest route from the start to the goal."""
         starts, goals = self._engine.cells_of(start, "start"), self._engine.cells_of(goal, "goal")
-        best, _ = self._engine.best_route(starts, goals, math.inf)
+        best, _ = best_route(self._engine, starts, goals, math.inf)
         if best == math.inf:
             return np.zeros(self.shape, bool)
         through = Field(self._engine, starts, best, False).distance + Field(self._engine, goals, best, True).distance
-        return through <= self._engine.widened(best)
+        return through <= self._engine.rounding.widened(best)
 
     def _path_among(self, start: Cells, goal: Cells, among: object, avoid: Cells | None, limit: float) -> Path | None:
         from gridway.fleet.among import path_among

@@ -22,7 +22,7 @@ from gridway.search.choice.case import PAIR, Job
 from gridway.search.engine import Engine
 from gridway.search.fields import reach_by
 
-CHUNKS_A_WORKER = 32
+CHUNKS_PER_WORKER = 32
 MOST_WORKERS = 256
 
 
@@ -67,11 +67,13 @@ def pair_distances(pairs: Pairs, workers: int | None, limit: float) -> Floats:
 
     def run(searcher: Searcher, chunk: slice) -> None:
         for part in pairs.runs(searcher, chunk):
-            searcher.distances(pairs.starts[part], pairs.goals[part], engine.widened(limit) / pool.unit, costs[part])
+            searcher.distances(
+                pairs.starts[part], pairs.goals[part], engine.rounding.widened(limit) / pool.unit, costs[part]
+            )
 
     share_out(engine, pool, run, len(costs), workers)
     costs *= pool.unit
-    engine.check_exact(costs)
+    engine.rounding.check_exact(costs)
     return costs
 
 
@@ -81,10 +83,12 @@ def pair_paths(pairs: Pairs, workers: int | None, limit: float) -> list[Path | N
 
     def run(searcher: Searcher, chunk: slice) -> None:
         for part in pairs.runs(searcher, chunk):
-            most = engine.widened(limit) / pool.unit
+            most = engine.rounding.widened(limit) / pool.unit
             routes, ends = searcher.routes(pairs.starts[part], pairs.goals[part], most, costs[part])
             paths[part] = [
-                engine.path(engine.exact(cost * pool.unit), routes[begin:end].copy()) if cost < math.inf else None
+                engine.path(engine.rounding.exact(cost * pool.unit), routes[begin:end].copy())
+                if cost < math.inf
+                else None
                 for cost, (begin, end) in zip(costs[part].tolist(), pairwise([0, *ends.tolist()]), strict=True)
             ]
 
@@ -95,7 +99,7 @@ def pair_paths(pairs: Pairs, workers: int | None, limit: float) -> list[Path | N
 def distance_table(engine: Engine, starts: Indices, goals: Indices, workers: int | None, limit: float) -> Floats:
     """Pair by pair or, where that is faster, by a search from each cell on the shorter side to all on the other."""
     check_size((len(starts), len(goals)))
-    if max(len(starts), len(goals)) <= engine.pairs_a_field or min(len(starts), len(goals)) == 0:
+    if max(len(starts), len(goals)) <= engine.queries_per_field or min(len(starts), len(goals)) == 0:
         pairs = Pairs(engine, np.repeat(starts, len(goals)), np.tile(goals, len(starts)))
         return pair_distances(pairs, workers, limit).reshape(len(starts), len(goals))
     table = np.empty((len(starts), len(goals)))
@@ -105,15 +109,17 @@ def distance_table(engine: Engine, starts: Indices, goals: Indices, workers: int
 
     def run(searcher: Searcher, chunk: slice) -> None:
         if isinstance(searcher, FieldSearcher | GeneralAStar):
-            rows[chunk] = searcher.table_rows(sources[chunk], ends, engine.widened(limit))
+            rows[chunk] = searcher.table_rows(sources[chunk], ends, engine.rounding.widened(limit))
             return
         for row in range(len(sources))[chunk]:
             if not searcher.cancelled:
                 source = sources[row : row + 1]
-                rows[row] = reach_by(engine, pool, searcher, source, engine.widened(limit), None).totals_at(ends)
+                rows[row] = reach_by(engine, pool, searcher, source, engine.rounding.widened(limit), None).totals_at(
+                    ends
+                )
 
     share_out(engine, pool, run, len(sources), workers)
-    engine.check_exact(table)
+    engine.rounding.check_exact(table)
     return table
 
 
@@ -127,7 +133,7 @@ def share_out(
     """Call `run` on chunks of range(total), from up to `workers` threads that each have a searcher."""
     workers = usable_cores() if workers is None else count(workers, "workers", least=1)
     workers = max(1, min(workers, total, MOST_WORKERS))
-    size = -(-total // (workers * CHUNKS_A_WORKER)) or 1
+    size = -(-total // (workers * CHUNKS_PER_WORKER)) or 1
     # A None ends each worker. Threads may share a deque without the GIL, but not an iterator.
     firsts = deque([*range(0, total, size), *[None] * workers])
     searchers = [pool.take(engine.cells) for _ in range(workers)]

@@ -11,6 +11,7 @@ from gridway.base.arrays import Indices, Ints
 from gridway.model.path import Path, keep_out
 from gridway.search.choice.case import Job
 from gridway.search.engine import Engine
+from gridway.search.routes import best_route
 
 
 def bottleneck_path(engine: Engine, starts: Indices, goals: Indices) -> Path | None:
@@ -23,7 +24,7 @@ def bottleneck_path(engine: Engine, starts: Indices, goals: Indices) -> Path | N
     if ceiling == math.inf:
         return None
     if _bars_nothing(engine, ceiling):
-        cost, route = engine.best_route(starts, goals, math.inf)
+        cost, route = best_route(engine, starts, goals, math.inf)
     else:
         cost, route = _best_route_under(engine, ceiling, starts, goals)
     if route is None:
@@ -50,4 +51,4 @@ def _best_route_under(engine: Engine, ceiling: float, starts: Indices, goals: In
     else:
         cost, route = searcher.best_route(starts, goals, math.inf)
     pool.idle.append(searcher)
-    return engine.exact(cost), route if cost < math.inf else None
+    return engine.rounding.exact(cost), route if cost < math.inf else None

@@ -1,7 +1,5 @@
-"""Runs checked queries on one version of a grid, and turns their units back into costs."""
+"""One version of a grid: its cells, its searchers, and the paths that are found on it."""
 
-import itertools
-import math
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
@@ -12,12 +10,9 @@ from gridway._kernels.common.cell_store import CellStore
 from gridway._kernels.common.one_pair import PairQueries
 from gridway._kernels.common.searcher import SearcherPool
 from gridway._kernels.lines.wall_snapshot import WallSnapshot
-from gridway._kernels.rules.astar_general import GeneralAStar
 from gridway.base.arrays import Floats, Indices, Ints
 from gridway.base.cached import cached_property
-from gridway.base.errors import LimitError
-from gridway.base.limits import EXACT_BELOW
-from gridway.model.cells import cell_indices, indices_of
+from gridway.model.cells import cell_indices
 from gridway.model.moves import line_prices
 from gridway.model.obstacles import Obstacles, ObstaclesOrReason
 from gridway.model.path import Event, Path, Prices, route_to_path
@@ -25,9 +20,8 @@ from gridway.model.strides import crossed_costs, prices_of
 from gridway.model.terrain import Terrain
 from gridway.search.choice.case import PAIR, Job
 from gridway.search.family import Family
+from gridway.search.rounding import Rounding
 
-# A real total that is over a limit by no more than rounding counts as within it.
-LIMIT_SLACK = 5e-10
 # Past this share of its cells, a version's edits take more memory than they save time.
 MOST_EDITED_SHARE = 1 / 4
 SMALL_GRID = 4096
@@ -101,41 +95,20 @@ class Engine(PairQueries):
         return Obstacles(self.wall_snapshot()) if barrier is None else f"from another grid, which has {barrier}"
 
     @property
-    def has_even_ground(self) -> bool:
+    def has_uniform_cost(self) -> bool:
         """Whether all open cells cost the same. Only where edits leave that in doubt are they all read."""
         if not self.has_costs or (bounds := self.family.bounds_of(self.cells)).cheapest == bounds.most_expensive:
             return True
         return self.terrain.cost_range[0] == self.terrain.cost_range[1]
 
-    @property
-    def is_whole(self) -> bool:
-        return self.base.is_whole and not self.cells.has_fraction
+    @cached_property
+    def rounding(self) -> Rounding:
+        return Rounding(self.base, self.cells, self.given_integers)
 
     @property
-    def pairs_a_field(self) -> int:
+    def queries_per_field(self) -> int:
         """About how many queries between two cells take as long as one field."""
         return 3 if self.has_costs or not self.base.is_regular else 16
-
-    def widened(self, limit: float) -> float:
-        is_exact = limit == math.inf or (limit < EXACT_BELOW and self.is_whole)
-        return limit if is_exact else limit * (1 + LIMIT_SLACK)
-
-    def exact(self, cost: float) -> float:
-        """The cost, unless it is a sum of integers that a float has had to round."""
-        if EXACT_BELOW <= cost < math.inf and self.given_integers and self.is_whole:
-            raise LimitError(
-                f"a total cost of about {cost:.3g} is past 2**53, where whole numbers stop being exact; "
-                "scale the costs down, or pass them as floats to accept rounding"
-            )
-        return cost
-
-    def check_exact(self, costs: Floats) -> None:
-        base = self.base
-        most = max(base.cost_range[1], self.cells.most_written) * max(base.fixed_lengths or base.length_range[1])
-        if len(base.portals.costs):
-            most = max(most, base.portals.costs.max())
-        if most * self.cells.count >= EXACT_BELOW:
-            self.exact(float(costs.max(where=costs < math.inf, initial=0)))
 
     def rates_along(self, route: Ints) -> Floats:
         """The cost that each step pays for a unit of its length."""
@@ -157,26 +130,3 @@ class Engine(PairQueries):
         if (indices := self.cells.indices(cells, not walls)) is not None:
             return np.array(indices, np.int32)
         return cell_indices(cells, self.base.shape, role, None if walls else self.cells.blocked_at, masks=masks)
-
-    def route(self, start: int, goal: int, limit: float) -> tuple[float, Ints | None]:
-        cost, route = self.pool(PAIR).between(self.cells, start, goal, self.widened(limit), True)
-        return self.exact(cost), route
-
-    def best_route(self, starts: Indices, goals: Indices, limit: float) -> tuple[float, Ints | None]:
-        if len(starts) == len(goals) == 1:
-            return self.route(starts.item(), goals.item(), limit)
-        if len(starts) * len(goals) <= self.pairs_a_field:
-            best: tuple[float, Ints | None] = math.inf, None
-            for start, goal in itertools.product(starts.tolist(), goals.tolist()):
-                best = min(best, self.route(start, goal, min(limit, best[0])), key=lambda found: found[0])
-            return best
-        pool = self.pool(Job())
-        searcher = pool.take(self.cells)
-        cost, route = searcher.best_route(starts, goals, self.widened(limit) / pool.unit)
-        pool.idle.append(searcher)
-        if route is not None and isinstance(searcher, GeneralAStar) and len(goals) > 1:
-            # Aiming at a box of goals can put a needless bend in a route; aiming at the one reached cannot.
-            shape = self.base.shape
-            start, goal = indices_of(route[[0, -1], : len(shape)], shape).tolist()
-            return self.route(start, goal, math.inf)
-        return self.exact(cost * pool.unit), route

@@ -17,7 +17,8 @@ from gridway.base.arrays import Floats, Indices, Ints, frozen, is_whole
 from gridway.base.cached import cached_property
 from gridway.model.cells import cells_at
 from gridway.search.choice.case import Job
-from gridway.search.engine import LIMIT_SLACK, Engine
+from gridway.search.engine import Engine
+from gridway.search.rounding import LIMIT_SLACK
 
 # Sorting the cells reached takes longer than filling whole arrays once they are one in this many.
 SPARSE_SHARE = 16
@@ -183,10 +184,10 @@ def reach_of(
 ) -> Reach:
     """Search from the sources, or backward to them. Each starts with its `initial` total, and with inf is no source."""
     if initial is None:
-        limit, pool = engine.widened(limit), engine.pool(BACKWARD if backward else FORWARD)
+        limit, pool = engine.rounding.widened(limit), engine.pool(BACKWARD if backward else FORWARD)
     else:
         if limit < math.inf:
-            is_exact = engine.widened(abs(limit) + 1) == abs(limit) + 1 and is_whole(initial)
+            is_exact = engine.rounding.widened(abs(limit) + 1) == abs(limit) + 1 and is_whole(initial)
             limit += 0 if is_exact else max(abs(limit), 1e-6 * -initial.min(initial=0)) * LIMIT_SLACK
         if not (is_source := (initial <= limit) & (initial < math.inf)).all():
             sources, initial = sources[is_source], initial[is_source]
@@ -216,7 +217,7 @@ def reach_by(
         assert isinstance(searcher, GeneralAStar)
         searcher.explore(sources, limit, initial)
         reach = explored(engine, searcher)
-    engine.check_exact(reach.totals)
+    engine.rounding.check_exact(reach.totals)
     return reach
 
 

@@ -11,6 +11,7 @@ from gridway.model.cells import indices_of
 from gridway.model.moves import offsets_by_row
 from gridway.model.terrain import Terrain
 from gridway.search.engine import Engine
+from gridway.search.routes import best_route
 from gridway.search.views.allowed_moves import allowed_moves
 from gridway.search.views.step_tables import step_tables
 
@@ -43,7 +44,7 @@ def region_labels(terrain: Terrain) -> Indices:
 def chokepoints(engine: Engine, starts: Indices, goals: Indices) -> Mask:
     terrain = engine.terrain
     is_cut = np.zeros(terrain.shape, bool)
-    if (route := engine.best_route(starts, goals, math.inf)[1]) is not None:
+    if (route := best_route(engine, starts, goals, math.inf)[1]) is not None:
         cells = indices_of(route, terrain.shape)
         is_cut.flat[cells] = cut_steps(
             step_tables(terrain), engine.cells, terrain.blocked.ravel(), cells, starts, goals

@@ -22,11 +22,12 @@ from gridway.search.batches import Pairs, pair_distances
 from gridway.search.choice.rules import general_searcher
 from gridway.search.engine import Engine
 from gridway.search.fields import explored, reach_of
+from gridway.search.routes import best_route
 from gridway.search.views.automaton import Automaton, mark_cells
 from gridway.search.views.step_tables import StepTables, step_tables
 
 # A layer of the general search takes about as long as this many of the fastest fields.
-FIELDS_A_LAYER = 8
+FIELDS_PER_LAYER = 8
 
 
 class Journey(NamedTuple):
@@ -42,22 +43,24 @@ def best_journey(
     if not all(len(cells) for cells in (starts, *stops, goals)):
         return None
     if not stops:
-        cost, route = engine.best_route(starts, goals, limit)
+        cost, route = best_route(engine, starts, goals, limit)
         return None if route is None else Journey(cost, route, [])
     places = [starts, *stops, goals]
     pairs = sum(len(one) * len(other) for one, other in pairwise(places))
-    if len(places) - 1 < pairs <= FIELDS_A_LAYER * engine.pairs_a_field * len(places):
+    if len(places) - 1 < pairs <= FIELDS_PER_LAYER * engine.queries_per_field * len(places):
         return _by_best_choices(engine, places, limit)
     shape, total, steps = engine.base.shape, 0.0, 0
     routes: list[Ints] = []
     stop_steps: list[int] = []
     for leg_starts, choices, leg_goals in _legs(starts, stops, goals):
-        left = max(engine.widened(limit) - total, 0) if total else limit
+        left = max(engine.rounding.widened(limit) - total, 0) if total else limit
         if choices:
             tables, automaton = _stop_tables(engine, choices)
-            cost, route = general_searcher(tables, automaton).best_route(leg_starts, leg_goals, engine.widened(left))
+            cost, route = general_searcher(tables, automaton).best_route(
+                leg_starts, leg_goals, engine.rounding.widened(left)
+            )
         else:
-            cost, route = engine.best_route(leg_starts, leg_goals, left)
+            cost, route = best_route(engine, leg_starts, leg_goals, left)
         if route is None:
             return None
         if choices:
@@ -68,7 +71,7 @@ def best_journey(
         routes.append(route[1:] if routes else route)
     columns = len(shape) + (not engine.base.is_regular)
     joined = routes[0] if len(routes) == 1 else np.concatenate([route[:, :columns] for route in routes])
-    return Journey(engine.exact(total), joined, stop_steps[:-1])
+    return Journey(engine.rounding.exact(total), joined, stop_steps[:-1])
 
 
 def _by_best_choices(engine: Engine, places: Sequence[Indices], limit: float) -> Journey | None:
@@ -96,7 +99,7 @@ def reached_past(engine: Engine, starts: Indices, stops: Sequence[Indices], limi
     if not stops:
         return reach_of(engine, starts, limit).listed()
     searcher = general_searcher(*_stop_tables(engine, stops))
-    searcher.explore(starts, engine.widened(limit))
+    searcher.explore(starts, engine.rounding.widened(limit))
     return explored(engine, searcher).listed()
 
 

@@ -89,13 +89,13 @@ cdef class PairQueries:
     cdef inline double search(self, Searcher searcher, int32_t start, int32_t goal, double limit) except -1:
         cdef double cost, unit = self.pair_pool.unit
         if limit < INFINITY:
-            limit = (<object>self).widened(limit) / unit
+            limit = (<object>self).rounding.widened(limit) / unit
         with nogil:
             cost = searcher.find(start, goal, limit)
         return cost * unit
 
     cdef inline object checked(self, double cost):
-        return cost if cost < ROUNDED_FROM else (<object>self).exact(cost)
+        return cost if cost < ROUNDED_FROM else (<object>self).rounding.exact(cost)
 
     cdef inline object clear_line(self, int32_t start, int32_t goal, double limit, type path_type):
         """The path along a short row, column or diagonal with nothing in its way, which needs no search; or None."""

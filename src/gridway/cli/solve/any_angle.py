@@ -97,7 +97,7 @@ def _check_rules(maze: Maze) -> None:
         "portals": len(engine.base.portals.costs),
         "one-way cells": grid.move_costs is not None,
         "walls between cells": engine.terrain.thin_walls is not None,
-        "cells of different costs": not engine.has_even_ground,
+        "cells of different costs": not engine.has_uniform_cost,
         "cells to collect": len(rules.collect),
         "keys and doors": rules.keys or rules.doors,
         "--breaks": rules.breaks,

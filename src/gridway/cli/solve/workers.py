@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 # A file, and where to draw it.
 Task = tuple[str, str | None]
 
-CHUNKS_A_WORKER = 4
+CHUNKS_PER_WORKER = 4
 SECONDS_TO_CONNECT = 10
 SECONDS_BETWEEN_INTERRUPTS = 0.05
 
@@ -46,7 +46,7 @@ def outcomes(job: Job, tasks: list[Task], jobs: int, scheduler: str | None) -> I
         if scheduler is None and _workers_are_forked():
             here = set(not_open)
         away = (task for task in tasks if task not in here)
-        answers = map_in_chunks(run, away, lambda task: cells_in_file(task[0]), pool, CHUNKS_A_WORKER * size, warn)
+        answers = map_in_chunks(run, away, lambda task: cells_in_file(task[0]), pool, CHUNKS_PER_WORKER * size, warn)
         yield (not_open.get(task) or run(task) if task in here else next(answers) for task in tasks)
 
 

@@ -35,7 +35,7 @@ class RuledField(Field):
             if len(rules.starts):
                 searcher.explore(rules.starts, math.inf)
                 searcher.read_rests(distance, parents, origins)
-        engine.check_exact(distance)
+        engine.rounding.check_exact(distance)
         super().__init__(engine, rules.starts, math.inf, False, reach=Reach(engine, None, distance, parents))
         self._search, self._origins, self._remake = (engine, rules, max_states), origins, remake
 

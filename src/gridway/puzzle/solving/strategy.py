@@ -46,7 +46,7 @@ def best_path(engine: Engine, rules: Rules, max_states: int, ground: object = No
         cost, route = _search(engine, rules, tables, min(max_states, MOST_STATES))
     except OverflowError:
         raise too_large(engine, rules, tables, max_states) from None
-    return None if route is None else path_by_rules(engine, rules, tables, engine.exact(cost), route, ground)
+    return None if route is None else path_by_rules(engine, rules, tables, engine.rounding.exact(cost), route, ground)
 
 
 def _search(engine: Engine, rules: Rules, tables: Tables, max_states: int) -> tuple[float, Ints | None]:

@@ -63,7 +63,7 @@ class PreparedEngine(Engine):
         self.family.with_old_index = partial(_with_old_index, pool, terrain, self.cells)
 
     @property
-    def pairs_a_field(self) -> int:
+    def queries_per_field(self) -> int:
         return 16 + self.terrain.walls.size // (25_000 if isinstance(self.index, Overlay) else 1000)
 
 

@@ -23,7 +23,7 @@ def shortest_curve(engine: Engine, start: object, goal: object) -> Polyline | No
     check_flat(base, "any_angle", planar=True)
     if engine.cells.has_thin_walls and engine.terrain.thin_walls is not None:
         raise ArgumentError("any_angle does not work on a grid with thin_walls; smooth(path) works with those")
-    if len(base.portals.costs) or not engine.has_even_ground:
+    if len(base.portals.costs) or not engine.has_uniform_cost:
         found = "portals" if len(base.portals.costs) else "open cells of different costs; smooth(path) works with those"
         raise ArgumentError(f"any_angle does not work on a grid with {found}")
     first, last = _read_point(engine, start, "start"), _read_point(engine, goal, "goal")
