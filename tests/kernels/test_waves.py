@@ -110,9 +110,22 @@ def test_a_route_along_an_open_line_is_straight(moves, goal):
 
 
 def test_octile_moves_go_diagonally_where_only_a_wrapped_edge_leaves_room():
-    walls = np.ones((4, 5), bool)
+    walls = np.ones((40, 50), bool)
     walls[1:3, [0, -1]] = False
-    assert gw.Grid(walls=walls, moves="octile", wrap=True).distance((1, 0), (2, 4)) == pytest.approx(math.sqrt(2))
+    assert gw.Grid(walls=walls, moves="octile", wrap=True).distance((1, 0), (2, 49)) == pytest.approx(math.sqrt(2))
+
+
+@pytest.mark.parametrize("wrap", [(False, False), (True, True)])
+@pytest.mark.parametrize("has_one_way_cells", [False, True])
+def test_octile_moves_in_corridors_go_four_ways(wrap, has_one_way_cells):
+    rng = np.random.default_rng(1)
+    walls = rng.random((34, 36)) < 0.1
+    walls[1::2, 1::2] = True
+    move_costs = np.where(rng.random((34, 36, 8)) < 0.05, math.inf, gw.Moves.named("octile").lengths)
+    world = oracle.World(walls, moves="octile", wrap=wrap, move_costs=move_costs if has_one_way_cells else None)
+    with grid_kernel() as given:
+        check_some_pairs(world, grid_for(world), rng, goals=10)
+    assert given == {"pair": "WaveAStar"}
 
 
 @pytest.mark.parametrize("moves", NEIGHBOURLY)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridway._kernels.common.cell_store import CellStore
-from gridway._kernels.common.cost_survey import typical
+from gridway._kernels.common.move_table import MoveTable
 from gridway._kernels.common.searcher import SearcherPool
 from gridway.base.cached import cached_property
 from gridway.model.moves import Moves, is_plain_octile
@@ -19,16 +19,14 @@ from gridway.search.views.bit_planes import (
     floor_bytes,
     texture_of,
 )
-from gridway.search.views.padded import Layout, lay_out, pads_well
+from gridway.search.views.move_tables import move_table, table_for
 from gridway.search.views.spots import Spots, spots_of
 
-FOUR_WAYS = set(Moves.named("orthogonal").offsets)
+ORTHOGONAL = Moves.named("orthogonal")
 # Dividing by a price above this cannot overflow.
 TINIEST_UNIT = 1e-150
-
-
-# This share of the steps may be cheaper than what counts as a cheap step.
-CHEAP_SHARE = 0.05
+# On a grid of so few cells, looking at the walls would take longer than a better kernel saves.
+TINY_GRID = 32 * 32
 
 
 class Job(NamedTuple):
@@ -53,18 +51,12 @@ class Case:
         """
         self.terrain, self.job, self.cells, self.moves = terrain, job, cells, terrain.moves
         self.has_opened = has_opened
-        self.is_pair, self.has_one_length = job.is_pair, len(set(terrain.moves.lengths)) == 1
-        self.is_backward, self.is_seeded = job.is_backward, job.is_seeded
+        self.is_pair, self.is_backward, self.is_seeded = job.is_pair, job.is_backward, job.is_seeded
         self.has_usual_ways = terrain.thin_walls is None and self.moves._corners is None
         # Whether every step is an offset whose price is its length times the cost of the cell entered.
         self.is_simple = (
             self.has_usual_ways and terrain.is_regular and terrain.move_costs is None and not terrain.blends_costs
         )
-        self.is_plain = self.is_simple and terrain.cheapest_step > TINIEST_UNIT
-        self.is_uniform = self.is_plain and terrain.cost_range[0] == terrain.cost_range[1]
-        self.is_four_way = self.has_one_length and set(self.moves.offsets) == FOUR_WAYS
-        self.is_octile = is_plain_octile(self.moves)
-        self.suits_bits = self.is_pair and self.is_uniform and (self.is_four_way or self.is_octile)
 
     @cached_property
     def floor(self) -> Bytes:
@@ -74,10 +66,34 @@ class Case:
     def texture(self) -> Texture:
         return texture_of(self.floor)
 
-    @property
-    def goes_four_ways(self) -> bool:
-        """With no open 2×2 block, octile moves cannot go diagonally. Opening a wall may make one."""
-        return self.suits_bits and not (self.is_octile and (self.has_opened or self.texture.squares))
+    @cached_property
+    def unit_moves(self) -> MoveTable | None:
+        """The moves, if the job is a path and every step costs the same."""
+        terrain, moves = self.terrain, self.moves
+        if not self.is_pair or len(terrain.portals.costs) or terrain.blends_costs:
+            return None
+        (cheapest, most_expensive), lengths = terrain.cost_range, terrain.fixed_lengths
+        if cheapest != most_expensive or lengths is None or cheapest * min(lengths) <= TINIEST_UNIT:
+            return None
+        if terrain.move_costs is not None and len(set(moves.offsets)) < len(moves):
+            return None  # Moves with one offset share a mask, which would not tell which of them is forbidden.
+        if min(lengths) == max(lengths):
+            return move_table(terrain)
+        if not (is_plain_octile(moves) and lengths == moves.lengths and self._has_no_open_block()):
+            return None
+        # No diagonal is ever allowed. Four moves are quicker, but `move_costs` and wrapped routes number all eight.
+        kept = ORTHOGONAL if terrain.move_costs is None and terrain.is_regular else moves
+        return table_for(terrain.shape, kept, terrain.wrap, terrain.thin_walls is not None)
+
+    def _has_no_open_block(self) -> bool:
+        """Whether it is known that no version has 2×2 open cells."""
+        terrain = self.terrain
+        if self.has_opened or terrain.walls.size <= TINY_GRID or self.texture.squares:
+            return False
+        if terrain.is_regular:
+            return True
+        around = np.pad(terrain.blocked, [(0, int(wraps)) for wraps in terrain.wrap], "wrap")
+        return not texture_of(floor_bytes(around)).squares
 
     @cached_property
     def spots(self) -> Spots | None:
@@ -99,32 +115,6 @@ class Case:
         bounds = CostBounds(plain, plain, plain.is_integer())
         terrain = replace(self.terrain, walls=self.terrain.blocked, costs=None, bounds=bounds)
         return Case(terrain, PAIR, self.cells, self.has_opened)
-
-    @cached_property
-    def layout(self) -> Layout:
-        return lay_out(self.terrain.shape, self.moves, -1 if self.is_backward else 1)
-
-    @property
-    def is_padded(self) -> bool:
-        return self.is_plain and pads_well(self.layout)
-
-    @property
-    def has_unit_moves(self) -> bool:
-        return self.is_uniform and self.has_one_length and self.is_padded
-
-    @property
-    def is_smooth(self) -> bool:
-        """Whether nearly all the ground is cheapest, so that A* dives across what buckets would sweep."""
-        terrain = self.terrain
-        smooth = ~terrain.blocked
-        # Walls make it rough only for the moves that buckets are quickest at.
-        ground = smooth.size if self.is_plain else np.count_nonzero(smooth)
-        if terrain.costs is not None:
-            smooth &= terrain.costs == terrain.cost_range[0]
-        by_move = terrain.move_costs
-        if by_move is not None and typical(by_move, 1 - CHEAP_SHARE) > 1.5 * typical(by_move, CHEAP_SHARE):
-            return False
-        return bool(np.count_nonzero(smooth) >= (1 - CHEAP_SHARE) * ground)
 
 
 class Kernel(NamedTuple):

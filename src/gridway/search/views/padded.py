@@ -5,9 +5,8 @@ from functools import lru_cache
 from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
-from numpy.typing import NDArray
 
-from gridway.base.arrays import AnyArray, Mask
+from gridway.base.arrays import AnyArray
 from gridway.model.moves import Moves, straightest_first
 
 Item = TypeVar("Item")
@@ -62,10 +61,3 @@ def padded(layout: Layout, values: AnyArray, border: int) -> AnyArray:
     planes, rows, cols = layout.inner
     grid[..., planes, rows, cols] = values.reshape(*frames, *layout.size) if values.size > 1 else values
     return cast(AnyArray, grid.reshape(*frames, -1))
-
-
-def padded_floor(layout: Layout, blocked: Mask) -> NDArray[np.uint8]:
-    """A flat byte a cell: 1 where it is open."""
-    floor = np.zeros(layout.padded_shape, bool)
-    np.logical_not(blocked.reshape(layout.size), out=floor[layout.inner])
-    return floor.ravel().view(np.uint8)
