@@ -53,6 +53,8 @@ def _works(options: Options) -> Iterator[Work]:
 
     yield on_map("Berlin_0_1024", "octile", portal=True)
     yield on_map("maze512-1-0", "orthogonal")
+    name, arguments, queries, call = on_map("maze512-1-0", "octile")
+    yield f"{name}, cutting corners", arguments | {"moves": gw.Moves.named("octile", corners="always")}, queries, call
     for moves in ("orthogonal", "octile", "hex", "knight"):
         yield on_map("random512-30-0", moves)
         yield on_map("Berlin_0_1024", moves)

@@ -13,6 +13,7 @@ from libc.string cimport memmove, memset
 
 from gridway._kernels.common.buffers cimport lowest_bit
 from gridway._kernels.common.cell_store cimport CLOSED, CellStore, base_sides, base_states, state_at
+from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.common.move_table cimport FORWARD, has_open_way
 from gridway._kernels.uniform.exit_grid cimport (
     DIAGONAL, DOWN, EAST, RIGHT, is_forced, onto_axis, place_of, shortcut_of, turned, unpruned_ways, way_of
@@ -57,7 +58,10 @@ cdef void* checked(void* memory) except NULL:
 
 cdef class JumpScanner(Searcher):
     def __init__(self, MoveTable table, CellStore cells, str corners, bint has_barriers, unusual):
-        """`table` has four or eight moves to neighbours. Costs are read only if `unusual`, a Spots, is given."""
+        """`table` has four or eight moves to neighbours. Costs are read only if `unusual`, a Spots, is given.
+
+        `has_barriers` is as in ExitGrid.
+        """
         cdef ExitGrid* grid = &self.grid
         cdef uint8_t* is_near
         self.table, self.cells, self.usual_cost = table, cells, 1
@@ -75,9 +79,11 @@ cdef class JumpScanner(Searcher):
             join_edges(self)
         if cells.sides or cells.move_costs:
             is_near = <uint8_t*>checked(calloc(grid.rows, grid.pitch))
-            with nogil:
-                refresh_near_barriers(self, is_near)
-            free(is_near)
+            try:
+                with nogil:
+                    refresh_near_barriers(self, is_near)
+            finally:
+                free(is_near)
         mark_events(self.planes, self.events, 0, 64 * (words - 2) - 1)
         if unusual is not None:
             self.usual_cost, self.unusual_near = unusual.plain, <uint8_t*>checked(calloc(grid.rows, grid.pitch))
@@ -268,7 +274,7 @@ cdef inline bint has_barrier(CellStore cells, int64_t cell, int moves) noexcept 
     return found
 
 
-cdef void refresh_near_barriers(JumpScanner self, uint8_t* is_near) noexcept nogil:
+cdef int refresh_near_barriers(JumpScanner self, uint8_t* is_near) except -1 nogil:
     """`is_near` is all zeros, by place."""
     cdef ExitGrid* grid = &self.grid
     cdef int32_t row, col, line
@@ -281,6 +287,8 @@ cdef void refresh_near_barriers(JumpScanner self, uint8_t* is_near) noexcept nog
         for col in range(grid.width):
             if is_near[place_of(grid, row, col)]:
                 refresh(self, row, col)
+                spend(&self.meter, WAYS)
+    return 0
 
 
 cdef void join_edges(JumpScanner self) noexcept nogil:
