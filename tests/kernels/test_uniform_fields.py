@@ -35,7 +35,7 @@ def any_uniform_world(draw):
     moves = pick(draw, ["orthogonal", "king", "knight"] + ["octile", "octile", "hex", "near", "far"] * (len(room) == 2))
     if moves in ("near", "far"):
         offsets = NEIGHBOURS + [(2, 1), (0, -3), (-2, 0), (0, 2)] * (moves == "far")
-        lengths = pick(draw, [[1], [1, 2], [1, 1 + 1e-12, 2], [0.3, 1.5, 4]])
+        lengths = [2] if moves == "far" else pick(draw, [[1], [1, 2], [1, 1 + 1e-12, 2], [0.3, 1.5, 4]])
         moves = [(offset, pick(draw, lengths)) for offset in some(draw, offsets, 1, 8)]
     world = oracle.World(any_walls(draw, shape, room), pick(draw, [None, np.full(shape, 0.1)]), moves)
     if happens(draw, 0.3):
@@ -44,7 +44,7 @@ def any_uniform_world(draw):
         lengths = np.array([length for _, length in world.move_list()], float)
         is_forbidden = scatter(draw, (*shape, len(lengths)), pick(draw, [0.01, 0.2]), (*room, len(lengths)))
         world.move_costs = np.where(is_forbidden, math.inf, lengths)
-    elif len(shape) == 2 or moves == "orthogonal":
+    elif len(shape) == 2 and np.abs([offset for offset, _ in world.move_list()]).max() == 1:
         measured(draw, world)
     return with_corners_and_thin_walls(draw, world)
 

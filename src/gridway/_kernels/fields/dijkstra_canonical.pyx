@@ -1,8 +1,9 @@
-"""Dijkstra's search on uniform ground, along canonical routes alone (Sturtevant and Rabin), for any moves.
+"""Dijkstra's search on uniform ground, along canonical routes alone (Sturtevant and Rabin).
 
-search/views/pruning.py derives which turns are needless, so most cells are offered a total just once. Offers are queued
-unseen, several to a store, and judged when they are taken out. With over eight moves, which must then have one length,
-nothing is pruned and the search is breadth-first.
+search/views/pruning.py derives from the moves which turns are needless, so most cells are offered a total just once.
+Offers are queued unseen, several to a store, and judged when they are taken out. *Irregular* cells, which are beside a
+wrapped edge or a forbidden move, try all their exits. So does every cell if the moves have no pruning: they must then
+have one length, and the search is breadth-first.
 
 Buckets are as wide as the shortest move, and each is a *level*. Totals below the present level are final. A move along
 a row with no turn ahead *leaps*: it lowers the totals of a run of cells at once, and waits until the search has caught
@@ -11,36 +12,40 @@ up. A better route may lower them again.
 
 cimport cython
 from libc.math cimport INFINITY
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memcpy, memset
 
 from gridway._kernels.common.buffers cimport Stack, lowest_bit, make_room, prefetch, stack_up
-from gridway._kernels.common.cell_store cimport CellStore, cost_at
+from gridway._kernels.common.cell_store cimport CLOSED, CellStore, cost_at, state_at
 from gridway._kernels.common.interruptible cimport spend
-from gridway._kernels.common.move_table cimport MOST_AFFECTED, MOST_EXITS, MoveTable, Step, point_in, steps_from
+from gridway._kernels.common.move_table cimport (
+    MOST_AFFECTED, MOST_EXITS, MoveTable, Step, point_in, steps_from, target_of
+)
 from gridway._kernels.common.padded_grid cimport Point
 from gridway._kernels.fields.field_searcher cimport FieldSearcher, is_finished, is_listing
-from gridway._kernels.fields.field_tree cimport data_of
-from gridway._kernels.fields.hinted_exits cimport (
-    ALL_HINTS, BLOCK, HINT_SHIFT, ODD_ROW, HintedExits, read_turns, refresh, set_exits, survey
-)
 
 cdef enum:
     MOVE_BITS = 3  # An offer is a cell, and below it the move that enters it.
     MOVES = 8
     HALF_FAN = 4
-    BATCH = 1024
+    IRREGULAR = 0  # In place of a cell's sensed exits.
+    ODD_ROW = 0x80  # Among those of a hexagon.
+    PLANE_PROBES = 9  # Where the 3×3 block round a cell begins among a table's probes, and its size.
+    BATCH = 128
     AHEAD = 8
     # A shorter leap saves less than its branch costs, and a longer one lowers more totals in vain.
     SHORTEST_LEAP = 8
     LONGEST_LEAP = 56
     STRIDE = 4  # A leap looks this many cells ahead at a time.
     LEAPING_ROOM = 2048  # With fewer cells than this to a source, most leaps are in vain.
+    NO_LEAP = 0x100
     STAGE = 16  # The levels that are made ready for at a time.
     RING = 64  # More levels than any offer waits for.
 
-cdef uint64_t EVERY_WORD = 0x0001000100010001
+cdef extern from *:
+    const uint64_t EVERY_BYTE "0x0101010101010101ULL"
+
 cdef double TIE_SLACK = 1e-11  # Of the shortest move. A total must fall by more, or rounding would expand cells twice.
 
 MOST_CELLS = 1 << (32 - MOVE_BITS)
@@ -59,34 +64,43 @@ cdef struct Group:
 
 @cython.final
 cdef class CanonicalDijkstra(FieldSearcher):
-    cdef void* memory  # What the next two point into.
-    cdef HintedExits hinted
-    cdef uint32_t* wide_exits  # In place of `hinted`, with over eight moves.
-    cdef bytes onward_bytes
-    cdef const uint8_t* onward
+    cdef void* memory  # What the next four point into. Each is NULL if it is not needed.
+    cdef uint8_t* sensed  # With a margin of SHORTEST_LEAP at both ends.
+    cdef uint8_t* irregular_exits
+    cdef uint8_t* unpruned_exits  # A byte for every eight moves.
+    cdef uint8_t* is_seen  # Only without pruning. It has a margin for every move, and is set from `low` to `high`.
+    cdef MoveTable sensed_table
+    cdef CellStore walls  # The present version, without its move_costs.
+    cdef bint thin_walls_are_irregular
+    cdef uint8_t onward[MOVES][256]
     cdef Fan fans[256]  # By a set of moves.
     cdef uint8_t fan_sizes[256]
-    cdef int64_t deltas[MOST_EXITS]
+    cdef int32_t deltas[MOST_EXITS]
     cdef double costs[MOST_EXITS]
     cdef double shortest
     cdef bint has_one_cost
     cdef Group groups[MOVES]  # The first has the shortest move.
     cdef int group_count, longest_wait
-    # By move: the words that a leap from cell 0 would pass, and what they must be under a mask.
-    cdef const uint16_t* ahead_of[MOVES]
-    cdef uint64_t leap_masks[MOVES]
-    cdef uint64_t clear_masks[MOVES]  # The same, or zeros while no leaps are allowed.
-    cdef uint64_t clear_bits[MOVES]
+    # By move: the sensed exits that a leap from cell 0 would pass, and the move's bit if it may leap now, or NO_LEAP.
+    cdef const uint8_t* ahead_of[MOVES]
+    cdef int64_t leap_bits[MOVES]
     cdef int64_t longest_leaps[MOVES]
 
     cdef int64_t level, last_level  # No offer waits for a later level than that.
-    cdef Stack present, next
+    cdef Stack buckets[2]
+    cdef Stack* present  # Those take turns as this one and the next.
+    cdef Stack* next
     cdef Stack later[RING]
+    cdef uint8_t longer_moves[BATCH]
 
-    def __init__(self, MoveTable table, CellStore cells, bint is_backward, double cost, tuple lengths, pruning):
-        """Every open cell has this cost. `lengths` go with the Moves. `pruning` is None with over eight."""
+    def __init__(
+        self, MoveTable table, CellStore cells, bint is_backward, double cost, tuple lengths,
+        MoveTable sensed_table=None, bytes onward=None, bint thin_walls_are_irregular=False,
+    ):
+        """Every open cell has this cost. `lengths` go with the Moves. The rest is from a Pruning, if any."""
         cdef int move
         self.shortest, self.has_one_cost = INFINITY, True
+        self.present, self.next = &self.buckets[0], &self.buckets[1]
         for move in range(table.count):
             self.deltas[move] = steps_from(table, is_backward, 0)[move].delta
             self.costs[move] = cost * <double>lengths[table.steps[move].column]
@@ -94,72 +108,140 @@ cdef class CanonicalDijkstra(FieldSearcher):
             self.has_one_cost &= self.costs[move] == self.costs[0]
         tolerance = 0.5 if self.has_one_cost else 2 * TIE_SLACK
         FieldSearcher.__init__(self, table, cells, is_backward, False, tolerance, cost)
-        if pruning is None:
-            self.wide_exits = <uint32_t*>self.allocate(cells.count * sizeof(uint32_t))
-            table.fill_exits(cells, is_backward, <uint8_t*>self.wide_exits, sizeof(uint32_t))
+        if table.count <= MOVES:
+            self.list_fans()
+        if onward is None:
+            self.read_unpruned_map()
             return
-        self.onward_bytes, turns, span = pruning
-        self.onward = self.onward_bytes
-        self.read_map(turns, span)
-        self.list_fans()
+        memcpy(self.onward, <const char*>onward, min(<size_t>len(onward), sizeof(self.onward)))
+        self.sensed_table, self.thin_walls_are_irregular = sensed_table, thin_walls_are_irregular
+        self.read_map()
         self.list_groups()
         self.list_leaps()
 
     def __dealloc__(self):
         cdef int bucket
         free(self.memory)
-        free(self.hinted.stale.cells)
-        free(self.present.cells)
-        free(self.next.cells)
+        free(self.buckets[0].cells)
+        free(self.buckets[1].cells)
         for bucket in range(RING):
             free(self.later[bucket].cells)
 
     # The map
 
-    cdef void* allocate(self, size_t size) except NULL:
+    cdef uint8_t* allocate(self, size_t size) except NULL:
         self.memory = calloc(size, 1)
         if self.memory == NULL:
             raise MemoryError("no memory is left for the search")
-        return self.memory
+        return <uint8_t*>self.memory
 
-    cdef int read_map(self, turns, int32_t span) except -1:
-        cdef HintedExits* hinted = &self.hinted
-        cdef Point reach = self.table.reach
-        cdef int64_t count = self.cells.count, words = count + 2 * SHORTEST_LEAP, margin
-        hinted.space, hinted.count, hinted.is_hex = &self.table.space, count, self.table.shear != 0
-        hinted.band = max(span, reach.z, reach.y, reach.x)
-        margin = read_turns(hinted, <int32_t*>data_of(turns, sizeof(int32_t)), len(turns) // 2)
-        hinted.words = <uint16_t*>self.allocate(2 * words + count + 2 * margin + count // BLOCK + 1) + SHORTEST_LEAP
-        hinted.exits = <uint8_t*>(hinted.words + count + SHORTEST_LEAP) + margin
-        hinted.is_stale = hinted.exits + count + margin
+    cdef int read_unpruned_map(self) except -1:
+        cdef Point size = self.table.space.size, reach = self.table.reach
+        cdef int64_t count = self.cells.count, margin = (<int64_t>reach.z * size.y + reach.y) * size.x + reach.x
+        cdef int64_t stride = bytes_for(self.table.count)
+        self.unpruned_exits = self.allocate(count * stride + count + 2 * margin + sizeof(uint32_t))
+        self.is_seen = self.unpruned_exits + count * stride + margin
         with nogil:
-            self.table.fill_exits(self.cells, self.pricing.direction, hinted.exits, 1)
-            survey(hinted, 0, count)
+            self.table.fill_exits(self.cells, self.pricing.direction, self.unpruned_exits, stride)
         return 0
+
+    cdef int read_map(self) except -1:
+        cdef Point size = self.table.space.size
+        cdef int64_t count = self.cells.count, y, x
+        cdef bint has_odd_cells = self.cells.move_costs != NULL or self.thin_walls_are_irregular
+        cdef bint has_irregular = has_odd_cells or self.table.space.wraps_at_all
+        cdef int32_t block[PLANE_PROBES]
+        cdef int32_t cell
+        cdef int at
+        self.sensed = self.allocate((1 + has_irregular) * count + 2 * SHORTEST_LEAP) + SHORTEST_LEAP
+        self.walls = without_move_costs(self.cells)
+        with nogil:
+            self.sensed_table.fill_exits(self.walls, self.pricing.direction, self.sensed, 1)
+            for y in range(size.y // 2 if self.table.shear else 0):
+                for x in range(size.x):
+                    self.sensed[(2 * y + 1) * size.x + x] |= ODD_ROW
+            if has_irregular:
+                self.irregular_exits = self.sensed + count + SHORTEST_LEAP
+                self.table.fill_exits(self.cells, self.pricing.direction, self.irregular_exits, 1)
+            for cell in range(<int32_t>count if has_odd_cells else 0):
+                for at in range(self.list_block(cell, block) if self.is_odd(cell) else 0):
+                    self.sensed[block[at]] = IRREGULAR
+            for y in range(size.y if self.table.space.wraps[2] else 0):
+                self.sensed[y * size.x] = self.sensed[(y + 1) * size.x - 1] = IRREGULAR
+            if self.table.space.wraps[1]:
+                memset(self.sensed, IRREGULAR, size.x)
+                memset(self.sensed + count - size.x, IRREGULAR, size.x)
+        return 0
+
+    cdef inline bint is_odd(self, int32_t cell) noexcept nogil:
+        """Whether it makes the block round it irregular."""
+        cdef bint is_odd = self.thin_walls_are_irregular and state_at(self.cells, cell) & ~CLOSED
+        cdef int move
+        for move in range(self.table.count if self.cells.move_costs else 0):
+            is_odd |= self.cells.move_costs[<int64_t>cell * self.table.count + move] == INFINITY
+        return is_odd
+
+    cdef int list_block(self, int32_t cell, int32_t* block) noexcept nogil:
+        """List the 3×3 cells round one, and return their number."""
+        cdef Point here = point_in(&self.table.space, cell), there
+        cdef int count = 0, probe
+        for probe in range(PLANE_PROBES, 2 * PLANE_PROBES):
+            block[count] = target_of(&self.table.space, cell, here, &self.table.to_probes[probe], &there)
+            count += block[count] >= 0
+        return count
+
+    cdef uint8_t sense(self, int32_t cell) noexcept:
+        """One byte of what `read_map` works out, for the present version."""
+        cdef Point here = point_in(&self.table.space, cell), size = self.table.space.size
+        cdef int32_t block[PLANE_PROBES]
+        cdef int at
+        if self.irregular_exits:
+            self.irregular_exits[cell] = self.table.exits_at(self.cells, self.pricing.direction, cell)
+            for at in range(self.list_block(cell, block)):
+                if self.is_odd(block[at]):
+                    return IRREGULAR
+            if self.table.space.wraps[1] and not 0 < here.y < size.y - 1:
+                return IRREGULAR
+            if self.table.space.wraps[2] and not 0 < here.x < size.x - 1:
+                return IRREGULAR
+        return self.sensed_table.exits_at(self.walls, self.pricing.direction, cell) | (
+            ODD_ROW if self.table.shear and here.y & 1 else 0
+        )
 
     cdef int set_cell(self, int32_t cell, double before, double after) except -1:
         cdef int32_t affected[MOST_AFFECTED]
+        cdef int64_t stride = bytes_for(self.table.count)
         cdef uint32_t exits
         cdef int at
-        for at in range(self.table.list_affected(cell, affected)):
-            exits = self.table.exits_at(self.cells, self.pricing.direction, affected[at])
-            if self.wide_exits:
-                self.wide_exits[affected[at]] = exits
-            else:
-                set_exits(&self.hinted, affected[at], exits)
+        if self.sensed == NULL:
+            for at in range(self.table.list_affected(cell, affected)):
+                exits = self.table.exits_at(self.cells, self.pricing.direction, affected[at])
+                memcpy(self.unpruned_exits + affected[at] * stride, &exits, stride)
+            return 0
+        self.walls = without_move_costs(self.cells)
+        for at in range(self.list_block(cell, affected)):
+            self.sensed[affected[at]] = self.sense(affected[at])
         return 0
 
     cdef void list_fans(self) noexcept:
         """Each fan is one with a move less, and that move."""
         cdef int parity, moves, move, first, size
         cdef const Step* steps
-        for parity in range(1 + self.hinted.is_hex):
+        for parity in range(2 if self.table.shear else 1):
             steps, first = steps_from(self.table, self.pricing.direction, parity), parity * ODD_ROW
             for move in range(self.table.count):
                 for moves in range(first, first + (1 << move)):
                     size = self.fan_sizes[moves]
                     self.fans[moves | 1 << move], self.fan_sizes[moves | 1 << move] = self.fans[moves], size + 1
                     self.fans[moves | 1 << move].offers[size] = offer_of(steps[move].delta, move)
+
+    cdef void list_leaps(self) noexcept:
+        cdef const Step* steps = steps_from(self.table, self.pricing.direction, 0)
+        cdef int move, longest
+        for move in range(self.table.count):
+            self.ahead_of[move] = self.sensed - (SHORTEST_LEAP - 1 if steps[move].offset.x < 0 else 0)
+            longest = 0 if steps[move].offset.y else <int>((RING - 3) * self.shortest / self.costs[move])
+            self.longest_leaps[move] = min(longest, <int>LONGEST_LEAP) & -STRIDE
 
     cdef void list_groups(self) noexcept:
         cdef int move, at
@@ -176,191 +258,225 @@ cdef class CanonicalDijkstra(FieldSearcher):
                 self.longest_wait = max(self.longest_wait, self.groups[at].levels + 1)
             self.groups[at].moves |= 1 << move
 
-    cdef void list_leaps(self) noexcept:
-        cdef const uint8_t* onward
-        cdef Point offset
-        cdef int move, hint
-        for move in range(self.table.count):
-            onward, offset = self.onward + (move << 8), steps_from(self.table, self.pricing.direction, 0)[move].offset
-            self.ahead_of[move] = self.hinted.words - (SHORTEST_LEAP - 1 if offset.x < 0 else 0)
-            self.clear_bits[move] = EVERY_WORD << move
-            self.longest_leaps[move] = min(<int64_t>((RING - 3) * self.shortest / self.costs[move]), LONGEST_LEAP)
-            self.longest_leaps[move] &= -STRIDE
-            if offset.z or offset.y or offset.x * offset.x > 1 or self.longest_leaps[move] < SHORTEST_LEAP:
-                continue
-            if onward[0] & ((1 << self.table.count) - 1) != 1 << move:
-                continue
-            self.leap_masks[move] = self.clear_bits[move]
-            for hint in range(8):
-                if onward[1 << hint] != onward[0]:
-                    self.leap_masks[move] |= EVERY_WORD << HINT_SHIFT << hint
-            if self.leap_masks[move] == self.clear_bits[move] and self.table.space.wraps_at_all:
-                self.leap_masks[move] |= EVERY_WORD * ALL_HINTS
-
-    cdef const int32_t* deltas_at(self, int64_t cell, int direction) noexcept nogil:
+    cdef inline const int32_t* deltas_at(self, int64_t cell, int direction) noexcept nogil:
         cdef int place = self.table.place_of(point_in(&self.table.space, <int32_t>cell))
         return self.table.deltas + (direction * self.table.place_count + place) * self.table.count
-
-    cdef int32_t* fan_by_place(self, int32_t* end, int64_t cell, uint32_t moves) noexcept nogil:
-        cdef const int32_t* deltas = self.deltas_at(cell, self.pricing.direction)
-        moves &= (1 << self.table.count) - 1
-        while moves:
-            end[0] = offer_of(cell + deltas[lowest_bit(moves)], lowest_bit(moves))
-            end, moves = end + 1, moves & (moves - 1)
-        return end
 
     cdef inline Stack* bucket_in(self, int64_t levels) noexcept nogil:
         return &self.later[<uint64_t>(self.level + levels) % RING]
 
     # Leaps
 
-    cdef inline bint can_leap(self, int64_t cell, int64_t move) noexcept nogil:
-        cdef uint64_t ahead[2]
-        memcpy(ahead, self.ahead_of[move] + cell, sizeof(ahead))
-        return ((ahead[0] & self.clear_masks[move]) ^ self.clear_bits[move]) | (
-            (ahead[1] & self.clear_masks[move]) ^ self.clear_bits[move]
-        ) == 0
+    cdef inline bint can_leap(self, int64_t cell, int64_t move, uint64_t exits, uint64_t moves) noexcept nogil:
+        """Whether this move alone goes on, and the cells ahead are all like this one."""
+        cdef uint64_t ahead
+        memcpy(&ahead, self.ahead_of[move] + cell, SHORTEST_LEAP)
+        return (ahead ^ exits * EVERY_BYTE) | (moves ^ self.leap_bits[move]) == 0
 
     cdef inline int64_t lower_run(self, int64_t cell, int move, int64_t way, bint has_one_cost) noexcept nogil:
-        """Lower totals along a row, up to a turn or a better total. Return the steps to the next cell to judge."""
+        """Lower totals along a row, up to a change or a better total. Return the steps to the next cell to judge."""
         cdef int64_t length = 0, longest = self.longest_leaps[move], at
-        cdef uint64_t ahead, mask = self.clear_masks[move], clear = self.clear_bits[move]
-        cdef const uint16_t* words = self.hinted.words + cell - (0 if way > 0 else STRIDE - 1)
+        cdef uint32_t ahead, alike = <uint32_t>(self.sensed[cell] * EVERY_BYTE)
+        cdef const uint8_t* sensed = self.sensed + cell - (0 if way > 0 else STRIDE - 1)
         cdef double* totals = self.totals + cell
         cdef double cost = self.costs[move], total = totals[0], steps = self.level
         while True:
+            prefetch(totals + way * 4 * SHORTEST_LEAP)
             for at in range(STRIDE):
                 totals[way * at] = totals[way * at] if totals[way * at] < total else total
                 steps += 1
                 # Unequal costs are added up in turn, as they are when parents are worked out.
                 total = steps * cost if has_one_cost else total + cost
             totals, length = totals + way * STRIDE, length + STRIDE
-            memcpy(&ahead, words + way * length, sizeof(ahead))
-            if length == longest or ahead & mask != clear or totals[0] <= total:
+            memcpy(&ahead, sensed + way * length, STRIDE)
+            if length == longest or ahead != alike or totals[0] <= total:
                 return length
 
     cdef int leap(self, int64_t cell, int64_t move) except -1 nogil:
         """Go on from a cell that has just got its total."""
-        cdef int64_t way = self.deltas[move], length, step, level
+        cdef int64_t way = self.deltas[move], length, step, wait
         cdef int32_t* passed
         if self.has_one_cost:
-            length = self.lower_run(cell, move, 1, True) if way > 0 else self.lower_run(cell, move, -1, True)
-            level = self.level + length
+            wait = length = self.lower_run(cell, move, 1, True) if way > 0 else self.lower_run(cell, move, -1, True)
         else:
             length = self.lower_run(cell, move, 1, False) if way > 0 else self.lower_run(cell, move, -1, False)
-            level = <int64_t>((self.totals[cell] + length * self.costs[move]) / self.shortest)
-            level = max(level, self.level + 1)
+            wait = max(<int64_t>((self.totals[cell] + length * self.costs[move]) / self.shortest) - self.level, 1)
         if is_listing(self):
             make_room(&self.reached, length)
             passed = self.reached.cells + self.reached.count
             for step in range(length - 1):
                 passed[step] = <int32_t>(cell + way * (step + 1))
             self.reached.count += length - 1
-        self.last_level = max(self.last_level, level)
+        self.last_level = max(self.last_level, self.level + wait)
         self.meter.work += length
-        return stack_up(&self.later[<uint64_t>level % RING], offer_of(cell + way * length, move))
+        return stack_up(self.bucket_in(wait), offer_of(cell + way * length, move))
 
     # One batch of offers
 
-    cdef inline int judge_one_cost(self, const int32_t* offers, int64_t count, int fan_size) except -1 nogil:
-        """Go on from each offer that lowers a total."""
+    cdef inline int judge_few(self, const int32_t* offers, int64_t count, bint is_regular) except -1 nogil:
+        """For up to four moves of one cost. Few offers fail, so one pass with a branch is the fastest."""
         cdef int32_t* end = self.next.cells + self.next.count
         cdef double* totals = self.totals
-        cdef const uint16_t* words = self.hinted.words
-        cdef const uint8_t* onward = self.onward
+        cdef const uint8_t* sensed = self.sensed
         cdef double total = self.level * self.shortest
-        cdef int64_t at, cell, move, word, moves
+        cdef int64_t at, cell, move, exits, moves
         for at in range(count):
             prefetch(totals + cell_of(offers[at + AHEAD]))
-            prefetch(words + cell_of(offers[at + AHEAD]))
+            prefetch(sensed + cell_of(offers[at + AHEAD]))
             cell, move = cell_of(offers[at]), move_of(offers[at])
             if total < totals[cell]:
-                word, totals[cell] = words[cell], total
-                moves = word & onward[move << 8 | word >> HINT_SHIFT]
-                if self.can_leap(cell, move):
+                exits, totals[cell] = sensed[cell], total
+                moves = self.onward[move][exits]
+                if self.can_leap(cell, move, exits, moves):
                     self.leap(cell, move)
-                elif word >= ALL_HINTS:
-                    end = self.fan_by_place(end, cell, moves)
+                elif not is_regular and exits == IRREGULAR:
+                    end = self.offer_singly(end, cell, self.irregular_exits[cell])
                 else:
-                    end = fan_out(end, &self.fans[moves], fan_size, cell) + self.fan_sizes[moves]
+                    end = fan_out(end, &self.fans[moves], HALF_FAN, cell) + self.fan_sizes[moves]
         self.next.count = end - self.next.cells
         return 0
 
-    cdef inline int judge_many_costs(self, const int32_t* offers, int64_t count, int group_count) except -1 nogil:
-        """As judge_one_cost, but totals differ within a level, and longer moves wait for later ones."""
-        cdef int32_t* end = self.next.cells + self.next.count
+    cdef inline int64_t accept(self, int32_t* offers, int64_t count, bint has_one_cost, bint wraps) noexcept nogil:
+        """Lower totals, with no branch to mispredict. Move the offers that did so to the front, and count them."""
         cdef double* totals = self.totals
-        cdef const uint16_t* words = self.hinted.words
-        cdef const uint8_t* onward = self.onward
-        cdef double total, margin = TIE_SLACK * self.shortest
-        cdef double late[MOVES]  # By group, the least total from which its offers wait one more level.
-        cdef int64_t at, cell, move, word, moves, some, parent
-        cdef Stack* bucket
-        cdef int group
-        for group in range(1, group_count):
-            late[group] = (self.level + self.groups[group].levels + 1) * self.shortest - self.groups[group].cost
+        cdef const uint8_t* sensed = self.sensed
+        cdef double total = self.level * self.shortest, margin = TIE_SLACK * self.shortest, known
+        cdef int64_t at, kept = 0, cell, move, parent
         for at in range(count):
-            prefetch(totals + cell_of(offers[at + AHEAD]))
-            prefetch(words + cell_of(offers[at + AHEAD]))
             cell, move = cell_of(offers[at]), move_of(offers[at])
-            word, parent = words[cell], cell - self.deltas[move]
-            if word >= ALL_HINTS:
-                parent = cell + self.deltas_at(cell, 1 - self.pricing.direction)[move]
-            total = totals[parent] + self.costs[move]
-            if total + margin >= totals[cell]:
-                continue
-            moves, totals[cell] = word & onward[move << 8 | word >> HINT_SHIFT], total
-            if self.can_leap(cell, move):
-                self.leap(cell, move)
-                continue
-            if word >= ALL_HINTS:
-                self.next.count = end - self.next.cells
-                self.offer_singly(cell, moves)
-                end = self.next.cells + self.next.count
-                continue
-            some = moves & self.groups[0].moves
-            end = fan_out(end, &self.fans[some], HALF_FAN, cell) + self.fan_sizes[some]
-            if moves != some:
-                for group in range(1, group_count):
-                    some = moves & self.groups[group].moves
-                    bucket = self.bucket_in(self.groups[group].levels + (total >= late[group]))
-                    fan_out(bucket.cells + bucket.count, &self.fans[some], HALF_FAN, cell)
-                    bucket.count += self.fan_sizes[some]
-        self.next.count = end - self.next.cells
-        return 0
+            prefetch(sensed + cell + SHORTEST_LEAP // 2)
+            prefetch(sensed + cell - SHORTEST_LEAP // 2)
+            if not has_one_cost:
+                parent = cell - self.deltas[move]
+                if wraps and sensed[cell] == IRREGULAR:
+                    parent = cell + self.deltas_at(cell, 1 - self.pricing.direction)[move]
+                total = totals[parent] + self.costs[move]
+            known, offers[kept] = totals[cell], offers[at]
+            kept += (total if has_one_cost else total + margin) < known
+            totals[cell] = known if known < total else total
+        return kept
 
-    cdef int offer_singly(self, int64_t cell, uint32_t moves) except -1 nogil:
-        """From a source, or near a wrapped edge."""
-        cdef int32_t offers[MOVES]
-        cdef int64_t at, level
-        for at in range(self.fan_by_place(offers, cell, moves) - offers):
-            level = <int64_t>((self.totals[cell] + self.costs[move_of(offers[at])]) / self.shortest)
-            self.last_level = max(self.last_level, level)
-            stack_up(&self.next if level <= self.level + 1 else &self.later[<uint64_t>level % RING], offers[at])
-        return 0
-
-    cdef int expand_unpruned(self, const int32_t* cells, int64_t count) except -1 nogil:
-        """With over eight moves. These cells, written as offers, have the totals of the last level."""
+    cdef inline int64_t expand(
+        self, int32_t* offers, int64_t count, const int32_t* upcoming, bint has_one_cost
+    ) except -1 nogil:
+        """Leap, or make the shortest moves. Move the cells with other moves to the front, and count them."""
         cdef int32_t* end = self.next.cells + self.next.count
-        cdef const int32_t* deltas = self.table.deltas
+        cdef const double* totals = self.totals
+        cdef const uint8_t* sensed = self.sensed
+        cdef int64_t at, kept = 0, cell, move, exits, moves, some
+        cdef int64_t shortest = (1 << self.table.count) - 1 if has_one_cost else self.groups[0].moves
+        for at in range(count if self.irregular_exits else 0):
+            if sensed[cell_of(offers[at])] == IRREGULAR:
+                end = self.offer_singly(end, cell_of(offers[at]), self.irregular_exits[cell_of(offers[at])])
+        for at in range(count):
+            prefetch(totals + cell_of(upcoming[at]))
+            cell, move = cell_of(offers[at]), move_of(offers[at])
+            exits = sensed[cell]
+            moves = self.onward[move][exits]
+            some = moves & shortest
+            if self.can_leap(cell, move, exits, some if has_one_cost else moves):
+                self.leap(cell, move)
+            elif has_one_cost:
+                end = fan_out(end, &self.fans[moves], MOVES, cell) + self.fan_sizes[moves]
+            else:
+                end = fan_out(end, &self.fans[some], HALF_FAN, cell) + self.fan_sizes[some]
+                offers[kept], self.longer_moves[kept] = <int32_t>cell, <uint8_t>moves
+                kept += some != moves
+        self.next.count = end - self.next.cells
+        return kept
+
+    cdef inline int expand_longer(self, const int32_t* cells, int64_t count, Group group) except -1 nogil:
+        cdef Stack* sooner = self.next if group.levels == 1 else self.bucket_in(group.levels)
+        cdef Stack* later = self.bucket_in(group.levels + 1)
+        make_room(sooner, HALF_FAN * (count + 1))
+        make_room(later, HALF_FAN * (count + 1))
+        cdef int32_t* sooner_end = sooner.cells + sooner.count
+        cdef int32_t* later_end = later.cells + later.count
+        cdef const double* totals = self.totals
+        cdef double late = (self.level + group.levels + 1) * self.shortest - group.cost
+        cdef int64_t at, cell, moves, size, late_size
+        for at in range(count):
+            cell, moves = cells[at], self.longer_moves[at] & group.moves
+            size = self.fan_sizes[moves]
+            late_size = size & -<int64_t>(totals[cell] >= late)
+            memcpy(later_end, fan_out(sooner_end, &self.fans[moves], HALF_FAN, cell), HALF_FAN * sizeof(int32_t))
+            sooner_end, later_end = sooner_end + size - late_size, later_end + late_size
+        sooner.count, later.count = sooner_end - sooner.cells, later_end - later.cells
+        self.last_level = max(self.last_level, self.level + group.levels + 1)
+        return 0
+
+    cdef int32_t* offer_singly(self, int32_t* end, int64_t cell, uint32_t moves) except NULL nogil:
+        """From a source or an irregular cell. `end` is that of the next bucket, which has room."""
+        cdef const int32_t* deltas = self.deltas_at(cell, self.pricing.direction)
+        cdef int64_t wait = 1
+        cdef int move
+        moves &= (1 << self.table.count) - 1
+        while moves:
+            move, moves = lowest_bit(moves), moves & (moves - 1)
+            if not self.has_one_cost:
+                wait = <int64_t>((self.totals[cell] + self.costs[move]) / self.shortest) - self.level
+            if wait <= 1:
+                end[0], end = offer_of(cell + deltas[move], move), end + 1
+            else:
+                self.last_level = max(self.last_level, self.level + wait)
+                stack_up(self.bucket_in(wait), offer_of(cell + deltas[move], move))
+        return end
+
+    cdef inline void expand_unpruned(self, const int32_t* cells, int64_t count, int move_count) noexcept nogil:
+        """Here a cell is offered just once, and gets the total of this level."""
+        cdef int32_t* end = self.next.cells + self.next.count
+        cdef const int32_t* deltas = self.deltas
+        cdef const uint8_t* exits = self.unpruned_exits
+        cdef uint8_t* is_seen = self.is_seen
         cdef double* totals = self.totals
         cdef double total = self.level * self.shortest
         cdef int64_t at, cell, target
-        cdef uint32_t moves
-        cdef int32_t plain[MOST_EXITS]
-        for at in range(self.table.count):
-            plain[at] = <int32_t>self.deltas[at]
+        cdef uint32_t unseen, moves
+        cdef bint wraps = self.table.space.wraps_at_all
+        cdef int move
         for at in range(count):
-            prefetch(self.wide_exits + cell_of(cells[at + AHEAD]))
-            cell = cell_of(cells[at])
-            moves = self.wide_exits[cell]
-            deltas = self.deltas_at(cell, self.pricing.direction) if self.table.space.wraps_at_all else &plain[0]
+            prefetch(totals + cell_of(cells[at + AHEAD]))
+            cell, unseen = cell_of(cells[at]), 0
+            totals[cell] = total
+            memcpy(&moves, exits + cell * bytes_for(move_count), sizeof(moves))
+            if wraps:
+                deltas = self.deltas_at(cell, self.pricing.direction)
+            for move in range(move_count):
+                unseen = 2 * unseen + (is_seen[cell + deltas[move_count - 1 - move]] == 0)
+            moves &= unseen
+            if move_count <= MOVES and not wraps:
+                # No address that is marked depends on a mark, so no read need wait to learn it.
+                for move in range(move_count):
+                    is_seen[cell + deltas[move]] |= moves & 1 << move
+                end = fan_out(end, &self.fans[moves], MOVES, cell) + self.fan_sizes[moves]
+                continue
             while moves:
                 target, moves = cell + deltas[lowest_bit(moves)], moves & (moves - 1)
-                if total < totals[target]:
-                    totals[target], end[0] = total, offer_of(target, 0)
-                    end += 1
+                is_seen[target], end[0], end = True, offer_of(target, 0), end + 1
         self.next.count = end - self.next.cells
+
+    cdef inline int judge(self, int32_t* offers, int64_t count, const int32_t* upcoming) except -1 nogil:
+        """`upcoming` has as many offers, to prefetch. Constant arguments make a loop for each case."""
+        cdef int group
+        make_room(self.next, (count + 1) * (MOVES if self.sensed else MOST_EXITS))
+        if self.sensed == NULL:
+            if self.table.count == MOVES:
+                self.expand_unpruned(offers, count, MOVES)
+            elif self.table.count == 6:
+                self.expand_unpruned(offers, count, 6)
+            else:
+                self.expand_unpruned(offers, count, self.table.count)
+        elif not self.has_one_cost:
+            count = self.accept(offers, count, False, self.table.space.wraps_at_all)
+            count = self.expand(offers, count, upcoming, False)
+            for group in range(1, self.group_count if count else 0):
+                self.expand_longer(offers, count, self.groups[group])
+        elif self.table.count > HALF_FAN:
+            self.expand(offers, self.accept(offers, count, True, False), upcoming, True)
+        elif self.irregular_exits:
+            self.judge_few(offers, count, False)
+        else:
+            self.judge_few(offers, count, True)
         return 0
 
     # The search
@@ -374,55 +490,42 @@ cdef class CanonicalDijkstra(FieldSearcher):
             self.reached.count += bucket.count
         return 0
 
-    cdef inline int judge(self, const int32_t* offers, int64_t count) except -1 nogil:
-        cdef size_t room = (count + 1) * (MOST_EXITS if self.wide_exits else MOVES)
-        cdef int group, wait
-        make_room(&self.next, room)
-        if self.wide_exits:
-            return self.expand_unpruned(offers, count)
-        if self.has_one_cost:
-            if self.table.count <= HALF_FAN:
-                return self.judge_one_cost(offers, count, HALF_FAN)
-            return self.judge_one_cost(offers, count, MOVES)
-        for group in range(1, self.group_count):
-            for wait in range(self.groups[group].levels, self.groups[group].levels + 2):
-                make_room(self.bucket_in(wait), room)
-        if self.group_count == 2:
-            return self.judge_many_costs(offers, count, 2)
-        return self.judge_many_costs(offers, count, self.group_count)
-
     cdef inline int64_t next_level(self) except -1 nogil:
         """Empty the next bucket, and return how many offers it held."""
-        cdef int64_t first = 0, count
+        cdef Stack* bucket = self.next
+        cdef int64_t first = 0, count, upcoming
         self.level += 1
-        self.present, self.next = self.next, self.present
+        self.next, self.present = self.present, bucket
         self.next.count = 0
-        cdef Stack* bucket = &self.present
         cdef Stack* waiting = self.bucket_in(0)
         cdef Stack* farthest = self.bucket_in(self.longest_wait)
         make_room(bucket, waiting.count + AHEAD)
         if waiting.count:
             memcpy(bucket.cells + bucket.count, waiting.cells, waiting.count * sizeof(int32_t))
-            bucket.count, waiting.count = bucket.count + waiting.count, 0
-        if not farthest.count:  # Its memory is still in the cache.
-            farthest[0], waiting[0] = waiting[0], farthest[0]
+            bucket.count += waiting.count
+            if not farthest.count:  # This memory is still in the cache.
+                farthest.cells, waiting.cells = waiting.cells, farthest.cells
+                farthest.capacity, waiting.capacity = waiting.capacity, farthest.capacity
+            waiting.count = 0
         memset(bucket.cells + bucket.count, 0, AHEAD * sizeof(int32_t))  # These are only prefetched.
+        self.list_offered(bucket)
         while first < <int64_t>bucket.count:
             count = min(<int64_t>bucket.count - first, BATCH)
-            self.judge(bucket.cells + first, count)
+            upcoming = min(first + count, <int64_t>bucket.count - count)
+            self.judge(bucket.cells + first, count, bucket.cells + upcoming)
             spend(&self.meter, self.table.count * count + 16)
             first += count
-        if first:
-            self.last_level = max(self.last_level, self.level + self.longest_wait)
-        self.list_offered(&self.next if self.wide_exits else bucket)
         return first
 
     cdef int begin(self, const int32_t* sources, size_t count) except -1 nogil:
         cdef size_t at
         cdef int32_t cell
+        cdef uint8_t exits
         for at in range(<size_t>(RING if self.last_level > self.level else 0)):
             self.later[at].count = 0
         self.level = self.last_level = self.next.count = 0
+        if self.sensed == NULL:
+            self.level = self.last_level = -1  # The sources are offers like any others.
         for at in range(count):
             cell = sources[at]
             if self.totals[cell] == 0 or cost_at(self.cells, cell) == INFINITY:
@@ -430,15 +533,23 @@ cdef class CanonicalDijkstra(FieldSearcher):
             self.totals[cell] = 0
             if is_listing(self):
                 stack_up(&self.reached, cell)
-            if self.wide_exits:
-                stack_up(&self.next, offer_of(cell, 0))
-            elif self.has_one_cost and self.hinted.words[cell] < ALL_HINTS:
-                make_room(&self.next, MOVES)
-                fan_out(self.next.cells + self.next.count, &self.fans[<uint8_t>self.hinted.words[cell]], MOVES, cell)
-                self.next.count += self.fan_sizes[<uint8_t>self.hinted.words[cell]]
-            else:
-                self.offer_singly(cell, self.hinted.exits[cell])
+            if self.sensed == NULL:
+                self.is_seen[cell] = True
+                stack_up(self.next, offer_of(cell, 0))
+                continue
+            make_room(self.next, MOVES)
+            exits = self.irregular_exits[cell] if self.irregular_exits else self.sensed[cell]
+            self.next.count = self.offer_singly(self.next.cells + self.next.count, cell, exits) - self.next.cells
         return 0
+
+    cdef void forget_seen(self) noexcept nogil:
+        cdef size_t at
+        if not is_listing(self):
+            memset(self.is_seen + self.low, False, self.high - self.low)
+        for at in range(self.reached.count if is_listing(self) else 0):
+            self.is_seen[self.reached.cells[at]] = False
+        for at in range(self.next.count):
+            self.is_seen[cell_of(self.next.cells[at])] = False
 
     cdef void prepare_stage(self, int64_t first, int64_t last, bint has_room) noexcept nogil:
         """Cover the rows that the next levels can reach from the sources, and allow leaps that end within the limit."""
@@ -453,7 +564,7 @@ cdef class CanonicalDijkstra(FieldSearcher):
         self.cover(first - far, last + far)
         has_room &= (self.level + STAGE + RING) * self.shortest <= self.limit
         for move in range(MOVES):
-            self.clear_masks[move] = self.leap_masks[move] if has_room else 0
+            self.leap_bits[move] = 1 << move if has_room and self.longest_leaps[move] >= SHORTEST_LEAP else NO_LEAP
 
     cdef int search(self, const int32_t* sources, const double* initial, size_t count) except -1 nogil:
         cdef int64_t first = self.cells.count, last = 0, work = 0
@@ -462,7 +573,6 @@ cdef class CanonicalDijkstra(FieldSearcher):
         cdef size_t at
         for at in range(count):
             first, last = min(first, sources[at]), max(last, sources[at])
-        refresh(&self.hinted)
         self.cover(first, last + 1)
         self.begin(sources, count)
         while self.next.count or self.last_level > self.level:
@@ -471,7 +581,23 @@ cdef class CanonicalDijkstra(FieldSearcher):
             if self.level % STAGE == 0:
                 self.prepare_stage(first, last, has_room)
             work = self.next_level()
+        if self.is_seen:
+            self.forget_seen()
         return 0
+
+
+cdef CellStore without_move_costs(CellStore cells):
+    if cells.move_costs == NULL:
+        return cells
+    cdef CellStore walls = CellStore.__new__(CellStore)
+    walls.arrays, walls.walls, walls.sides, walls.count = cells.arrays, cells.walls, cells.sides, cells.count
+    walls.costs, walls.narrow_costs = cells.costs, cells.narrow_costs
+    walls.root, walls.top_shift = cells.root, cells.top_shift
+    return walls
+
+
+cdef inline int64_t bytes_for(int move_count) noexcept nogil:
+    return (move_count + 7) >> 3
 
 
 cdef inline int32_t offer_of(int64_t cell, int64_t move) noexcept nogil:

@@ -2,8 +2,8 @@
 
 from gridway._kernels.fields.dijkstra_canonical import MOST_CELLS, MOST_LENGTH_RATIO, CanonicalDijkstra
 from gridway.search.choice.case import TINIEST_UNIT, Case, Kernel
-from gridway.search.views.move_tables import move_table
-from gridway.search.views.pruning import MOST_PRUNED_MOVES, pruning
+from gridway.search.views.move_tables import move_table, table_for
+from gridway.search.views.pruning import pruning
 
 
 def _is_exact(case: Case) -> bool:
@@ -13,18 +13,21 @@ def _is_exact(case: Case) -> bool:
         return False
     if (lengths := terrain.fixed_lengths) is None or terrain.walls.size > MOST_CELLS:
         return False
-    shortest, can_differ = min(lengths), len(lengths) <= MOST_PRUNED_MOVES and not terrain.moves.row_shift
-    longest_allowed = shortest * MOST_LENGTH_RATIO if can_differ else shortest
-    return cost * shortest > TINIEST_UNIT and max(lengths) <= longest_allowed and move_table(terrain).has_exits
+    shortest, longest = min(lengths), max(lengths)
+    if cost * shortest <= TINIEST_UNIT or longest > shortest * MOST_LENGTH_RATIO or not move_table(terrain).has_exits:
+        return False
+    return shortest == longest or not (terrain.moves.row_shift or pruning(terrain.moves, lengths, False) is None)
 
 
 def _arguments(case: Case) -> tuple[object, ...]:
-    terrain, lengths, turns = case.terrain, case.terrain.fixed_lengths, None
+    terrain, lengths = case.terrain, case.terrain.fixed_lengths
     assert lengths is not None
-    if len(lengths) <= MOST_PRUNED_MOVES:
-        has_only_walls = terrain.thin_walls is None and terrain.move_costs is None
-        turns = pruning(terrain.moves, lengths, case.is_backward, has_only_walls)
-    return move_table(terrain), case.cells, case.is_backward, terrain.cost_range[0], lengths, turns
+    arguments = move_table(terrain), case.cells, case.is_backward, terrain.cost_range[0], lengths
+    if (pruned := pruning(terrain.moves, lengths, case.is_backward)) is None:
+        return arguments
+    has_thin_walls = terrain.thin_walls is not None
+    sensed = table_for(terrain.shape, pruned.sensed, terrain.wrap, has_thin_walls)
+    return *arguments, sensed, pruned.onward, has_thin_walls and not pruned.senses_thin_walls
 
 
 CANONICAL_DIJKSTRA = Kernel(

@@ -1,105 +1,93 @@
-"""Derives, from any set of up to eight moves, which turns a search on uniform ground may leave out.
+"""Derives, from any moves to neighbouring cells of a plane, which turns a search on uniform ground may leave out.
 
 A turn is a move into a cell and a move out of it. It is needless if a *witness* is open: a route of up to two moves
 between the same ends that is cheaper, or as cheap and ends in a move of higher rank. Of the best routes to a cell, one
 that ends in the highest rank has no witness, whichever best move came before it. So every cell still gets its total.
 
-A turn with no witness is natural. One whose witness is closed at some cell is forced there, and sets one of that
-cell's eight *hints*. Turns that swerve the same way share a hint, since the same wall usually forces them.
+A cell's own exits tell which of its neighbours are open, and so which witnesses are. Moves along the axes tell too
+little, so for them the exits also *sense* the diagonals.
 """
 
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import product
-from operator import add
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from gridway.base.arrays import Indices
-from gridway.model.moves import Moves, Offset, true_vector
+from gridway.model.moves import Moves
 from gridway.search.views.move_tables import Step, steps_of
 
-MOST_PRUNED_MOVES = HINTS = 8
+DIAGONALS = ((-1, -1), (-1, 1), (1, -1), (1, 1))
 # A witness must save this share of the shortest move to count as cheaper, so that rounding cannot undo it.
 LEAST_SAVING = 1e-3
-ORIGIN = (0, 0, 0)
 
-# For each move: the cell that it leaves, its position in the table, and the step.
-Walk: TypeAlias = list[tuple[Offset, int, Step]]
+Place: TypeAlias = tuple[int, int]  # From the cell of the turn, which is on an even row.
+Walk: TypeAlias = tuple[int, ...]  # Positions in the table of moves.
 
 
 class Pruning(NamedTuple):
-    onward: bytes  # By the move into a cell and the cell's hints, a bit for each move to try.
-    # By the row's parity and turn: its hint; the bits of its two moves and of the witness's two; the offsets of the
-    # cells that the witness leaves.
-    turns: Indices
-    span: int  # The longest of those offsets along any axis.
+    sensed: Moves  # The moves themselves come first in its table.
+    onward: bytes  # By the move into a cell and the cell's sensed exits, a bit for each move to try.
+    senses_thin_walls: bool  # Whether it also holds beside them, since an open diagonal has none round its post.
 
 
 @lru_cache(32)
-def pruning(moves: Moves, lengths: tuple[float, ...], is_backward: bool, has_only_walls: bool) -> Pruning:
-    """`lengths` are in the order of `moves`. With `has_only_walls`, there are no thin walls or forbidden moves."""
-    count, first = len(moves), 2 * len(moves) * is_backward
-    by_parity = [steps_of(moves, False)[first + count * parity :][:count] for parity in range(2)]
-    vectors = np.array([true_vector(moves, moves.offsets[step.column]) for step in by_parity[0]])
+def pruning(moves: Moves, lengths: tuple[float, ...], is_backward: bool) -> Pruning | None:
+    """`lengths` are in the order of `moves`. Moves of other kinds have no pruning."""
+    spans, count = np.abs(moves.offsets), len(moves)
+    if moves.ndim != 2 or count > 8 or spans.max() > 1:
+        return None
+    sensed = moves
+    if count <= 4 and not (spans.all(axis=1).any() or moves.row_shift):
+        sensed = Moves(moves.offsets + DIAGONALS, corners="never")
+    table = steps_of(sensed, False)[2 * len(sensed) * is_backward :]
+    steps = [table[len(sensed) * parity :][: len(sensed)] for parity in range(2)]
     # Routes then end in straight runs along rows, which the search leaps over.
-    ranks = [(not vector[:-1].any(), -round(vector @ vector), move) for move, vector in enumerate(vectors)]
-    onward, hint_values = np.full((count, 1 << HINTS), 0xFF << count & 0xFF, np.uint8), np.arange(1 << HINTS)
-    hints: dict[bytes, int] = {}
-    turns: list[list[list[int]]] = [[], []]
+    ranks = [(not step.offset[1], not step.offset[2], move) for move, step in enumerate(steps[0])]
 
-    def walk(row: int, *taken: int) -> Walk:
-        steps: Walk = []
-        for move in taken:
-            at = _end(steps)
-            steps.append((at, move, by_parity[(row + at[1]) % 2][move]))
-        return steps
+    def follow(at: Place, walk: Walk) -> Iterator[tuple[Place, Step]]:
+        for move in walk:
+            yield at, (step := steps[at[0] % 2][move])
+            at = _end(at, step)
 
-    def cost(steps: Walk) -> float:
-        return sum(lengths[step.column] for _, _, step in steps)
+    def cost(walk: Walk) -> float:
+        return sum(lengths[steps[0][move].column] for move in walk)
 
-    for row in range(2 if moves.row_shift else 1):
-        by_end: dict[Offset, list[Walk]] = {}
-        for taken in (taken for length in range(3) for taken in product(range(count), repeat=length)):
-            by_end.setdefault(_end(walk(row, *taken)), []).append(walk(row, *taken))
-        for into, out in product(range(count), repeat=2):
-            turn = walk(row, into, out)
-            witnesses = [
-                other
-                for other in by_end[_end(turn)]
-                if cost(other) < cost(turn) - LEAST_SAVING * min(lengths)
-                or (cost(other) <= cost(turn) and ranks[other[-1][1]] > ranks[out])
-            ]
-            if not witnesses:
-                onward[into] |= 1 << out
-            elif witnesses[0] and not (has_only_walls and any(_implies(turn, other) for other in witnesses)):
-                swerve = np.sign(vectors[out] - vectors[into]).astype(int).tobytes()
-                hint = 1 << hints.setdefault(swerve, len(hints)) % HINTS
-                onward[into, hint_values & hint != 0] |= 1 << out
-                (start, first_leg, _), (middle, last_leg, _), cell = witnesses[0][0], witnesses[0][-1], turn[1][0]
-                bits = [hint, 1 << into, 1 << out, 1 << first_leg, 1 << last_leg]
-                turns[(row + cell[1]) % 2 if moves.row_shift else 0].append(
-                    bits + [at - centre for leg in (start, middle) for at, centre in zip(leg, cell, strict=True)]
-                )
-    table = np.array(turns if moves.row_shift else turns[:1] * 2, np.int32).reshape(-1, 11)
-    return Pruning(onward.tobytes(), table, int(np.abs(table[:, 5:]).max(initial=0)))
+    exits, is_open = np.arange(256), np.zeros(256, int)
+    for move, step in enumerate(steps[0]):
+        is_open[exits >> move & 1 == 1] |= np.bitwise_and.reduce(_ways((0, 0), step))
+    onward = np.tile(exits, (count, 1))
+    onward &= (1 << count) - 1 | 0x80 * bool(moves.row_shift)
+    for into in range(count):
+        start = next(at for at in product((-1, 0, 1), repeat=2) if _end(at, steps[at[0] % 2][into]) == (0, 0))
+        known = is_open | _bit(start)
+        outs: dict[tuple[int, ...], list[int]] = {}
+        for out in range(count):
+            outs.setdefault(_end((0, 0), steps[0][out]), []).append(out)
+        for walk in (walk for length in range(3) for walk in product(range(count), repeat=length)):
+            legs = list(follow(start, walk))
+            for out in outs.get(_end(*legs[-1]) if legs else start, []):
+                saving = cost((into, out)) - cost(walk)
+                if saving > LEAST_SAVING * min(lengths) or (saving >= 0 and ranks[walk[-1]] > ranks[out]):
+                    is_witness = np.ones(256, bool)
+                    for leg in legs:
+                        is_witness &= np.any([known & way == way for way in _ways(*leg)], axis=0)
+                    onward[into, is_witness] &= ~(1 << out)
+    return Pruning(sensed, onward.astype(np.uint8).tobytes(), sensed.corners == "never")
 
 
-def _end(steps: Walk) -> Offset:
-    return tuple(map(add, steps[-1][0], steps[-1][2].offset)) if steps else ORIGIN
+def _end(start: tuple[int, ...], step: Step) -> Place:
+    return start[0] + step.offset[1], start[1] + step.offset[2]
 
 
-def _ways(start: Offset, step: Step) -> list[set[Offset]]:
-    """The cells that each way to make a step needs open."""
-    cells = [tuple(map(add, start, (probe // 9 - 1, probe // 3 % 3 - 1, probe % 3 - 1))) for probe, _ in step.tests]
-    size, end = len(cells) // max(step.way_count, 1), tuple(map(add, start, step.offset))
-    return [{start, end, *cells[way * size :][:size]} for way in range(max(step.way_count, 1))]
+def _bit(place: tuple[int, ...]) -> int:
+    return 1 << 7 * place[0] + place[1] + 24
 
 
-def _implies(turn: Walk, witness: Walk) -> bool:
-    """Whether no walls can close the witness and leave the turn open."""
-    return all(
-        any(way <= first | second for way in _ways(start, step))
-        for first, second in product(*(_ways(start, step) for start, _, step in turn))
-        for start, _, step in witness
-    )
+def _ways(start: Place, step: Step) -> list[int]:
+    """For each way to make a step, a bit for each cell that it needs open."""
+    cells = [_bit((start[0] + probe // 3 % 3 - 1, start[1] + probe % 3 - 1)) for probe, _ in step.tests]
+    count = max(step.way_count, 1)
+    size = len(cells) // count
+    return [sum({_bit(start), _bit(_end(start, step)), *cells[way * size :][:size]}) for way in range(count)]
