@@ -12,6 +12,8 @@ from forcing import GRID_KERNELS, grid_kernel
 from worlds import check_pairs, check_path, grid_for
 
 import gridway as gw
+from gridway.grid.grid import engine_of
+from gridway.search.choice.case import PAIR, Job
 
 FLAT, SOLID = (27, 21), (3, 10, 17)
 MOVEMENTS = {
@@ -174,3 +176,15 @@ def test_a_field_too_large_to_keep_all_its_costs(shape, moves):
         assert np.array_equal(fields[0].next, fields[2].next)
         assert grid.distance(source, far) == pytest.approx(fields[0].distance[far], 1e-12)
         assert fields[0].distance[far] < math.inf
+
+
+@pytest.mark.parametrize("job", [Job(), PAIR])
+def test_a_cancelled_search_stops(job):
+    costs = np.random.default_rng(9).uniform(1, 9, (70, 70, 70))
+    with tile_sweep():
+        engine = engine_of(gw.Grid(costs=costs, moves="king"))
+        searcher = engine.pool(job).take(engine.cells)
+    searcher.cancel()
+    first, last = np.int32([0]), np.int32([costs.size - 1])
+    with pytest.raises(KeyboardInterrupt):
+        searcher.best_route(first, last, math.inf) if job.is_pair else searcher.field(first, None, math.inf)

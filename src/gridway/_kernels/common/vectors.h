@@ -131,12 +131,9 @@ __asm__(".macro vmovdqa operands:vararg\n vmovdqu \\operands\n .endm\n"
 #define words_sub VECTOR(words_sub)
 #define words_and VECTOR(words_and)
 #define words_or VECTOR(words_or)
-#define words_xor VECTOR(words_xor)
 #define words_without VECTOR(words_without) /* a & ~b */
 #define words_left VECTOR(words_left)       /* Shift all lanes by one count below 64. */
 #define words_right VECTOR(words_right)
-#define words_left_each VECTOR(words_left_each) /* Shift each lane by its own count below 64. */
-#define words_right_each VECTOR(words_right_each)
 #define words_zero VECTOR(words_zero) /* A mask. */
 
 #endif

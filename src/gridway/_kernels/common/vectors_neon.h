@@ -47,12 +47,9 @@ OP Words words_sub(Words a, Words b) { return vsubq_u64(a, b); }
 OP Words words_zero(Words a) { return vceqzq_u64(a); }
 OP Words words_and(Words a, Words b) { return vandq_u64(a, b); }
 OP Words words_or(Words a, Words b) { return vorrq_u64(a, b); }
-OP Words words_xor(Words a, Words b) { return veorq_u64(a, b); }
 OP Words words_without(Words a, Words b) { return vbicq_u64(a, b); }
 OP Words words_left(Words a, int count) { return vshlq_u64(a, vdupq_n_s64(count)); }
 OP Words words_right(Words a, int count) { return words_left(a, -count); }
-OP Words words_left_each(Words a, Words counts) { return vshlq_u64(a, vreinterpretq_s64_u64(counts)); }
-OP Words words_right_each(Words a, Words counts) { return vshlq_u64(a, vnegq_s64(vreinterpretq_s64_u64(counts))); }
 
 OP Reals reals_all(double value) { return vdupq_n_f64(value); }
 OP Reals reals_load(const double *from) { return vld1q_f64(from); }

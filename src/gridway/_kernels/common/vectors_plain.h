@@ -57,12 +57,9 @@ OP void words_store(uint64_t *to, Words a) { memcpy(to, &a, sizeof a); }
 OP Words words_sub(Words a, Words b) WORDS_OF(a.at[i] - b.at[i])
 OP Words words_and(Words a, Words b) WORDS_OF(a.at[i] & b.at[i])
 OP Words words_or(Words a, Words b) WORDS_OF(a.at[i] | b.at[i])
-OP Words words_xor(Words a, Words b) WORDS_OF(a.at[i] ^ b.at[i])
 OP Words words_without(Words a, Words b) WORDS_OF(a.at[i] & ~b.at[i])
 OP Words words_left(Words a, int count) WORDS_OF(a.at[i] << count)
 OP Words words_right(Words a, int count) WORDS_OF(a.at[i] >> count)
-OP Words words_left_each(Words a, Words counts) WORDS_OF(a.at[i] << counts.at[i])
-OP Words words_right_each(Words a, Words counts) WORDS_OF(a.at[i] >> counts.at[i])
 OP Words words_zero(Words a) WORDS_OF(a.at[i] ? 0 : UINT64_MAX)
 
 #undef OP

@@ -46,7 +46,6 @@ OP void words_store(uint64_t *to, Words a) { SI(storeu)((Words *)to, a); }
 OP Words words_sub(Words a, Words b) { return MM(sub_epi64)(a, b); }
 OP Words words_and(Words a, Words b) { return SI(and)(a, b); }
 OP Words words_or(Words a, Words b) { return SI(or)(a, b); }
-OP Words words_xor(Words a, Words b) { return SI(xor)(a, b); }
 OP Words words_without(Words a, Words b) { return SI(andnot)(b, a); }
 OP Words words_left(Words a, int count) { return MM(slli_epi64)(a, count); }
 OP Words words_right(Words a, int count) { return MM(srli_epi64)(a, count); }
@@ -84,8 +83,6 @@ OP double reals_least(Reals a) {
     return baseline_reals_least(_mm_min_pd(_mm256_castpd256_pd128(a), _mm256_extractf128_pd(a, 1)));
 }
 
-OP Words words_left_each(Words a, Words counts) { return _mm256_sllv_epi64(a, counts); }
-OP Words words_right_each(Words a, Words counts) { return _mm256_srlv_epi64(a, counts); }
 OP Words words_zero(Words a) { return _mm256_cmpeq_epi64(a, words_all(0)); }
 #else
 #define IN_ORDER(a, first, second, third, fourth) _mm_shuffle_epi32(a, _MM_SHUFFLE(fourth, third, second, first))
@@ -122,12 +119,7 @@ OP Reals reals_up(Reals a) { return _mm_unpacklo_pd(a, a); }
 OP Reals reals_down(Reals a) { return _mm_unpackhi_pd(a, a); }
 OP double reals_least(Reals a) { return _mm_cvtsd_f64(reals_min(a, reals_down(a))); }
 
-#define EACH(shift, a, counts) \
-    _mm_unpacklo_epi64(shift(a, counts), shift(_mm_unpackhi_epi64(a, a), _mm_unpackhi_epi64(counts, counts)))
-OP Words words_left_each(Words a, Words counts) { return EACH(_mm_sll_epi64, a, counts); }
-OP Words words_right_each(Words a, Words counts) { return EACH(_mm_srl_epi64, a, counts); }
 OP Words words_zero(Words a) { return ints_equal(ints_or(a, IN_ORDER(a, 1, 0, 3, 2)), ints_all(0)); }
-#undef EACH
 #endif
 
 #undef OP
