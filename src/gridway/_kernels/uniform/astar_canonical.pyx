@@ -38,8 +38,9 @@ cdef enum:
     RING = 4
     BATCH = 256
     USUAL_WAYS = 6  # Only among barriers can a cell have more ways on.
-    FIRST_TRY_DETOUR = 2
     STEP_SIZE = 2  # In the items of a Stack.
+
+cdef double FIRST_TRY_DETOUR = 0.5  # In steps.
 
 cdef extern from *:
     const uint32_t AT_NO_COST "0xFFFFFFE0U"
