@@ -408,12 +408,12 @@ cdef class WaveAStar(Searcher):
         cdef const Step* even = steps_from(self.table, BACKWARD, 0)
         cdef const Step* odd = steps_from(self.table, BACKWARD, self.table.shear != 0)
         cdef const Step* back
-        cdef int move = 0, shift, rise, untried, first
+        cdef int move = 0, earlier = 0, shift, rise, untried, first
         cdef bint wraps = self.table.space.wraps_at_all
         cdef uint64_t cell
         while steps:
-            # Straight on if that works, so that the route has few corners.
-            back, first, untried = odd if here.y & 1 else even, move, 0
+            # Straight on if that works, so that the route has few corners. The move before the last turn is likely next.
+            back, first, untried = odd if here.y & 1 else even, move, -1
             while True:
                 there = Point(0, here.y + back[move].offset.y, here.x + back[move].offset.x)
                 if not wraps or is_inside(&self.table.space, there) or wrap_around(&self.table.space, &there) >= 0:
@@ -428,8 +428,8 @@ cdef class WaveAStar(Searcher):
                             if origins_of(&across, shift) & cell:
                                 at, sight = other, across
                                 break
-                move = untried + (untried == first)
-                untried = move + 1
+                move, untried = earlier if untried < 0 else untried, untried + 1
+            earlier = earlier if move == first else first
             route[columns * steps], route[columns * steps + 1] = here.y, here.x
             if columns > 2:
                 route[columns * steps + 2] = back[move].column
