@@ -12,6 +12,8 @@ from hypothesis import given, note, settings
 from worlds import check_pairs, draws, grid_for, happens, pick, seeds, some, with_corners_and_thin_walls
 
 import gridway as gw
+from gridway.grid.grid import engine_of
+from gridway.search.choice.case import PAIR
 
 NEIGHBOURLY = ["orthogonal", "king", "hex"]
 SERVED = {
@@ -135,3 +137,24 @@ def test_a_large_maze_is_searched_from_both_ends(moves):
     with grid_kernel() as given:
         assert gw.Grid(walls=walls, moves=moves).distance((0, 0), (0, 130)) == 130
     assert given == {"pair": "TwoWayBfs"}
+
+
+def test_a_maze_of_thin_walls_is_searched_from_both_ends():
+    comb = [((row, col), (row + 1, col)) for row in range(39) for col in range(1, 40)]
+    with grid_kernel() as given:
+        assert gw.Grid(walls=np.zeros((40, 40), bool), thin_walls=comb).distance((0, 39), (1, 39)) == 79
+    assert given == {"pair": "TwoWayBfs"}
+
+
+@pytest.mark.parametrize("name", SERVED)
+def test_one_long_search_can_be_interrupted(name):
+    walls = np.zeros((2201, 2201), bool)
+    walls[1::4, :-1] = walls[3::4, 1:] = True
+    with grid_kernel(name):
+        engine = engine_of(gw.Grid(walls=walls))
+        searcher = engine.pool(PAIR).take(engine.cells)
+    costs = np.full(1, math.nan)
+    searcher.cancel()
+    with pytest.raises(KeyboardInterrupt):
+        searcher.distances(np.int32([0]), np.int32([walls.size - 1]), math.inf, costs)
+    assert np.isnan(costs[0])

@@ -348,11 +348,22 @@ cdef class WaveAStar(Searcher):
                         self.seed(there.y, there.x, self.waves.wave + rise_of(&sight, bit_of(row, col), shift))
         return 0
 
+    cdef inline bint begin_next_wave(self) noexcept nogil:
+        """Go on to the next wave that has seeds, if there is one."""
+        cdef Queue* queue = &self.waves.queues[self.waves.wave & (self.ring - 1)]
+        cdef uint32_t _lane
+        queue.head = queue.count = 0
+        for _lane in range(self.ring):
+            self.waves.wave, self.steps = self.waves.wave + 1, self.steps + self.heuristic.wave_step
+            if self.waves.queues[self.waves.wave & (self.ring - 1)].count:
+                return True
+        return False
+
     cdef double find(self, int32_t start, int32_t goal, double limit) except -1 nogil:
         cdef Waves* waves = &self.waves
         cdef int64_t row = start // <int32_t>self.width, col = start % <int32_t>self.width, down, right
         cdef size_t wave_began = 1, dive_ends = 0, dive_resumes = 0, previous
-        cdef int outcome, _wave
+        cdef int outcome
         self.undo()
         trim_patterns(&self.patterns)
         self.goal_row, self.goal_col = goal // <int32_t>self.width, goal % <int32_t>self.width
@@ -360,9 +371,8 @@ cdef class WaveAStar(Searcher):
         right = shortest(&self.heuristic.cols, self.cols_from_goal(row, col))
         self.steps = estimate(&self.heuristic, down, right)
         # Diving along the longer axis keeps routes over open ground straight.
-        cdef uint64_t favourite = 1 << (
-            (1 if down > 0 else 7) if llabs(down) > llabs(right) else (3 if right > 0 else 5)
-        )
+        cdef int ahead = (-3 if down > 0 else 3) if llabs(down) > llabs(right) else (-1 if right > 0 else 1)
+        cdef uint64_t favourite = 1 << (4 + ahead)
         waves.wave, waves.visit_count = FIRST_WAVE, 1
         self.make_room()
         waves.visits[0] = Visit(0, 0, 0)
@@ -387,12 +397,7 @@ cdef class WaveAStar(Searcher):
                 previous = waves.visit_count - wave_began
                 dive_ends, dive_resumes = waves.visit_count + previous // 16, waves.visit_count + 3 * previous
                 wave_began = waves.visit_count
-                waves.queues[waves.wave & (self.ring - 1)].head = waves.queues[waves.wave & (self.ring - 1)].count = 0
-                for _wave in range(RING):
-                    waves.wave, self.steps = waves.wave + 1, self.steps + self.heuristic.wave_step
-                    if waves.queues[waves.wave & (self.ring - 1)].count:
-                        break
-                else:
+                if not self.begin_next_wave():
                     break
         return INFINITY
 
@@ -412,7 +417,7 @@ cdef class WaveAStar(Searcher):
         cdef bint wraps = self.table.space.wraps_at_all
         cdef uint64_t cell
         while steps:
-            # Straight on if that works, so that the route has few corners. The move before the last turn is likely next.
+            # Straight on if that works, so that the route has few corners. Then the move before the last turn.
             back, first, untried = odd if here.y & 1 else even, move, -1
             while True:
                 there = Point(0, here.y + back[move].offset.y, here.x + back[move].offset.x)
