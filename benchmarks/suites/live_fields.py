@@ -1,7 +1,8 @@
 """Fields in a game.
 
-What is read from a field, a short range just after an edit, a flee map beside tcod's `dijkstra2d`, and fields on
-unusual grids. tcod's totals are whole, so a step costs it 1,000 and a diagonal 1,414. It cuts corners, so its answers
+What is read from a field, short ranges, a table of points that lie close together, a flee map beside tcod's
+`dijkstra2d`, and fields on unusual grids.
+tcod's totals are whole, so a step costs it 1,000 and a diagonal 1,414. It cuts corners, so its answers
 are compared on open ground and for 4-way moves.
 """
 
@@ -19,6 +20,7 @@ from benchmarks.tasks import Options, map_task
 from benchmarks.terrain import Walls, open_ground
 
 SIDE = 1000
+REPEATS = 100
 MIDDLE = (SIDE // 2, SIDE // 2)
 
 
@@ -32,6 +34,9 @@ def run(options: Options) -> str:
     return "\n\n".join(
         [
             table(["reading", "time", "a whole `distance`", "ratio"], list(_readings(berlin))),
+            table(["`step` for 1,000 units", "time", "indexing `next`", "ratio"], list(_steps(berlin))),
+            table(["range of 6 on open ground", "time", "a whole `distance`", "ratio"], list(_ranges())),
+            table(["40×40 `table`", "time", "40 fields limited to its greatest distance", "ratio"], list(_tables())),
             table(["flee map", "tcod", "gridway", "speed-up"], flee_maps),
             table(["4-way field", "time", "costs of 1 to 9", "ratio"], list(_unusual_grids())),
         ]
@@ -59,16 +64,60 @@ def _readings(berlin: Walls) -> Iterator[list[str]]:
         ("Berlin, octile", gw.Grid(walls=berlin, moves="octile")),
         ("real costs", real),
     ):
-        source, *units = random.choice(_main_region(grid), 201)
+        source, wall = random.choice(_main_region(grid), 2)
         whole, field = _field_time(grid, source), grid.field(source)
         yield _row(f"{name}: a field and its `next`", _field_time(grid, source, lambda field: field.next), whole)
-        yield _row(f"{name}: `step` for 200 units", best_time(partial(field.step, np.array(units))), whole)
         yield _row(f"{name}: `layers()`", best_time(field.layers), whole)
-        yield _row(f"{name}: an edit and a range of 6", best_time(partial(_range, grid, units[0], source)), whole)
+        yield _row(f"{name}: an edit and a range of 6", best_time(partial(_range, grid, wall, source)), whole)
 
 
 def _range(grid: gw.Grid, wall: Any, source: Any) -> object:
     return grid.edit(block=tuple(wall.tolist())).field(tuple(source.tolist()), limit=6).layers()
+
+
+def _short_time(work: Callable[[], object]) -> float:
+    return best_time(lambda: [work() is None for _ in range(REPEATS)]) / REPEATS
+
+
+def _steps(berlin: Walls) -> Iterator[list[str]]:
+    random = np.random.default_rng(0)
+    for name, grid in (
+        ("Berlin, 4-way", gw.Grid(walls=berlin)),
+        ("Berlin, octile", gw.Grid(walls=berlin, moves="octile")),
+        ("real costs", gw.Grid(costs=random.uniform(1, 9, (SIDE, SIDE)))),
+    ):
+        units = random.choice(_main_region(grid), 1000)
+        field = grid.field(toward=units[0])
+        by_step, by_index = partial(field.step, units), partial(field.next.__getitem__, tuple(units.T))
+        yield _row(checked(name, np.array_equal(by_step(), by_index())), _short_time(by_step), _short_time(by_index))
+
+
+def _ranges() -> Iterator[list[str]]:
+    for side in (128, 256, 512, 1024):
+        grid, middle = gw.Grid(walls=open_ground(side)), (side // 2, side // 2)
+        whole, short = grid.field(middle).distance, partial(grid.field, middle, limit=6)
+        right = np.array_equal(short().distance, np.where(whole <= 6, whole, np.inf))
+        whole_time = _field_time(grid, middle)
+        yield _row(checked(f"{side}², `distance`", right), _short_time(lambda of=short: of().distance), whole_time)
+        yield _row(f"{side}², `layers()`", _short_time(lambda of=short: of().layers()), whole_time)
+
+
+def _tables() -> Iterator[list[str]]:
+    random, shape = np.random.default_rng(0), (2000, 2000)
+    starts, goals = random.integers(950, 1050, (2, 40, 2))
+    costs = random.uniform(1, 9, shape)
+    for name, grid in (
+        ("open ground", gw.Grid(walls=np.zeros(shape, bool))),
+        ("real costs", gw.Grid(costs=costs)),
+        ("real costs, octile", gw.Grid(costs=costs, moves="octile")),
+        ("real costs and a portal", gw.Grid(costs=costs, portals=[((9, 9), (900, 900), 1)])),
+    ):
+        by_table = partial(grid.table, starts, goals, workers=1)
+        found = by_table()
+        fields = [partial(grid.field, start, found.max()) for start in starts]
+        right = np.allclose([field().distance[tuple(goals.T)] for field in fields], found, rtol=1e-9)
+        by_fields = best_time(lambda fields=fields: [field() is None for field in fields])
+        yield _row(checked(name, right), best_time(by_table), by_fields)
 
 
 def _flee_row(name: str, walls: Walls, moves: Any) -> list[str]:

@@ -20,7 +20,6 @@ from gridway.model.obstacles import closed_cells
 from gridway.model.path import Path, keep_out
 from gridway.search.choice.case import PAIR, Job
 from gridway.search.engine import Engine
-from gridway.search.fields import reach_by
 
 CHUNKS_PER_WORKER = 32
 MOST_WORKERS = 256
@@ -108,15 +107,8 @@ def distance_table(engine: Engine, starts: Indices, goals: Indices, workers: int
     sources, ends, rows = (goals, starts, table.T) if backward else (starts, goals, table)
 
     def run(searcher: Searcher, chunk: slice) -> None:
-        if isinstance(searcher, FieldSearcher | GeneralAStar):
-            rows[chunk] = searcher.table_rows(sources[chunk], ends, engine.rounding.widened(limit))
-            return
-        for row in range(len(sources))[chunk]:
-            if not searcher.cancelled:
-                source = sources[row : row + 1]
-                rows[row] = reach_by(engine, pool, searcher, source, engine.rounding.widened(limit), None).totals_at(
-                    ends
-                )
+        assert isinstance(searcher, FieldSearcher | GeneralAStar)
+        rows[chunk] = searcher.table_rows(sources[chunk], ends, engine.rounding.widened(limit))
 
     share_out(engine, pool, run, len(sources), workers)
     engine.rounding.check_exact(table)

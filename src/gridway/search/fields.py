@@ -1,16 +1,14 @@
-"""Searches outward from many cells. What one reached is kept as a list, unless that is much of the grid."""
+"""Forward and backward fields. What a search reached is kept as a list, unless that is much of the grid."""
 
 import math
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gridway._kernels.common.searcher import Searcher, SearcherPool
 from gridway._kernels.fields.field_searcher import FieldSearcher
 from gridway._kernels.fields.field_tree import FieldTree, Form
 from gridway._kernels.fields.field_views import dense_totals
-from gridway._kernels.fields.linking_searcher import LinkingSearcher
 from gridway._kernels.geometry.parent_forest import climb
 from gridway._kernels.rules.astar_general import GeneralAStar
 from gridway.base.arrays import Floats, Indices, Ints, frozen, is_whole
@@ -67,12 +65,9 @@ class Reach:
     def totals_at(self, cells: Indices) -> Floats:
         return _looked_up(self.cells, self.totals, cells, math.inf)
 
-    def parents_at(self, cells: Indices) -> Indices:
-        return _looked_up(self.cells, self.parents, cells, -1)
-
     def steps(self, cells: object) -> Ints:
         """The coordinates of the parents of some cells, which have not been checked."""
-        return coordinates(self.parents_at(self._checked(cells)), self.engine.base.shape)
+        return coordinates(_looked_up(self.cells, self.parents, self._checked(cells), -1), self.engine.base.shape)
 
     def _checked(self, cells: object) -> Indices:
         return self.engine.cells_of(cells, "a cell to step from", walls=True)
@@ -123,62 +118,6 @@ class TreeReach(Reach):
         return self.tree.route(cell)
 
 
-class Untold(NamedTuple):
-    """The links that totals cannot tell: those of roots, and of steps that added nothing."""
-
-    cells: Indices
-    parents: Indices
-
-
-class UnlinkedReach(Reach):
-    """From a kernel that works parents out from the totals, when they are asked for."""
-
-    def __init__(
-        self, engine: Engine, cells: Indices | None, totals: Floats, pool: SearcherPool, untold: Untold
-    ) -> None:
-        super().__init__(engine, cells, totals, NO_CELLS)
-        self._pool, self._untold = pool, untold
-
-    @cached_property
-    def parents(self) -> Indices:
-        if self.cells is not None:
-            return self.parents_at(self.cells)
-        parents = np.empty(len(self.totals), np.int32)
-        self._link_all(parents, None)
-        parents[self._untold.cells] = self._untold.parents
-        return parents
-
-    def parents_at(self, cells: Indices) -> Indices:
-        searcher = self._searcher()
-        parents = searcher.parents_at(self.cells, self.totals, cells)
-        self._pool.idle.append(searcher)
-        return _looked_up(*self._untold_in_order, cells, parents)
-
-    def next_cells(self) -> Ints:
-        if self.cells is not None:
-            return super().next_cells()
-        shape = self.engine.base.shape
-        cells = np.empty((len(self.totals), len(shape)), np.int64)
-        self._link_all(None, cells.ravel())
-        cells[self._untold.cells] = cells_at(self._untold.parents, shape)
-        return cells
-
-    @cached_property
-    def _untold_in_order(self) -> Untold:
-        order = np.argsort(self._untold.cells, kind="stable")
-        return Untold(self._untold.cells[order], self._untold.parents[order])
-
-    def _link_all(self, parents: Indices | None, cells: Ints | None) -> None:
-        searcher = self._searcher()
-        searcher.link_all(self.totals, parents, cells)
-        self._pool.idle.append(searcher)
-
-    def _searcher(self) -> LinkingSearcher:
-        searcher = self._pool.take(self.engine.cells)
-        assert isinstance(searcher, LinkingSearcher)
-        return searcher
-
-
 def reach_of(
     engine: Engine, sources: Indices, limit: float = math.inf, backward: bool = False, initial: Floats | None = None
 ) -> Reach:
@@ -195,28 +134,14 @@ def reach_of(
     if len(sources) == 0:
         return Reach(engine, NO_CELLS, np.empty(0), NO_CELLS)
     searcher = pool.take(engine.cells)
-    reach = reach_by(engine, pool, searcher, sources, limit, initial)
-    pool.idle.append(searcher)
-    return reach
-
-
-def reach_by(
-    engine: Engine, pool: SearcherPool, searcher: Searcher, sources: Indices, limit: float, initial: Floats | None
-) -> Reach:
-    """As `reach_of`, with a searcher already taken, at least one source and a limit already widened."""
     reach: Reach
     if isinstance(searcher, FieldSearcher):
         reach = TreeReach(engine, searcher.field(sources, initial, limit))
-    elif isinstance(searcher, LinkingSearcher):
-        cells, totals, *untold = searcher.field(sources, initial, limit / pool.unit)
-        if cells is not None:
-            order = cells.argsort()
-            cells, totals = cells[order], totals[order]
-        reach = UnlinkedReach(engine, cells, totals, pool, Untold(*untold))
     else:
         assert isinstance(searcher, GeneralAStar)
         searcher.explore(sources, limit, initial)
         reach = explored(engine, searcher)
+    pool.idle.append(searcher)
     engine.rounding.check_exact(reach.totals)
     return reach
 
@@ -244,7 +169,7 @@ def _scattered(engine: Engine, cells: Indices, values: NDArray[Any], elsewhere: 
     return whole
 
 
-def _looked_up(listed: Indices | None, values: NDArray[Any], cells: Indices, missing: float | Indices) -> NDArray[Any]:
+def _looked_up(listed: Indices | None, values: NDArray[Any], cells: Indices, missing: float) -> NDArray[Any]:
     if listed is None:
         return values[cells]
     if len(listed) == 0:

@@ -2,11 +2,6 @@ from libc.stdint cimport int32_t, int64_t, uint64_t
 
 from gridway._kernels.common.cell_store cimport CellStore
 from gridway._kernels.common.interruptible cimport Meter
-from gridway._kernels.common.padded_grid cimport Padded
-
-cdef enum:
-    AT_SOURCE = -1
-    UNREACHED = -2
 
 
 cdef class Searcher:
@@ -35,13 +30,6 @@ cdef class SearcherPool:
 
     cdef Searcher new(self)
     cpdef Searcher take(self, CellStore cells)
-
-
-cdef class FieldSearcher(Searcher):
-    cdef Padded grid
-    cdef int32_t goal
-
-    cdef int arrival(self, int32_t cell) noexcept nogil
 
 
 cdef class BitScanner(Searcher):

@@ -21,7 +21,6 @@ from libc.string cimport memcpy
 from gridway._kernels.common.buffers cimport grown
 from gridway._kernels.common.cell_store cimport FAN, FAN_BITS, CellStore, Node, base_sides, base_value, price_of
 from gridway._kernels.common.interruptible cimport spend
-from gridway._kernels.common.padded_grid cimport Point, point_of, step_back, write_point
 
 cdef enum:
     PLANE_BORDER = 8
@@ -195,36 +194,6 @@ cdef class SearcherPool:
         route = searcher.answer(cost)[1] if with_route else None
         self.idle.append(searcher)
         return cost * self.unit, route
-
-
-cdef class FieldSearcher(Searcher):
-    """Labels a padded grid with totals. Routes are read back from the labels."""
-
-    cdef int arrival(self, int32_t cell) noexcept nogil:
-        """The straightest move by which a best route enters a cell, or AT_SOURCE, or UNREACHED."""
-        return UNREACHED
-
-    cdef int64_t count_steps(self) except -1 nogil:
-        cdef int32_t cell = self.goal
-        cdef int64_t steps = 0
-        cdef int move = self.arrival(cell)
-        while move >= 0:
-            cell -= self.grid.deltas[move]
-            move = self.arrival(cell)
-            steps += 1
-        return steps
-
-    cdef int trace(self, int64_t* route, int64_t steps) except -1 nogil:
-        cdef int32_t cell = self.goal, move
-        cdef Point at = point_of(&self.grid, cell)
-        while steps:
-            write_point(route + steps * self.columns, at, self.columns)
-            move = self.arrival(cell)
-            cell -= self.grid.deltas[move]
-            step_back(&self.grid, &at, move)
-            steps -= 1
-        write_point(route, at, self.columns)
-        return 0
 
 
 cdef class BitScanner(Searcher):

@@ -22,7 +22,7 @@ DIAGONALS = ((-1, -1), (-1, 1), (1, -1), (1, 1))
 # A witness must save this share of the shortest move to count as cheaper, so that rounding cannot undo it.
 LEAST_SAVING = 1e-3
 
-Place: TypeAlias = tuple[int, int]  # From the cell of the turn, which is on an even row.
+Place: TypeAlias = tuple[int, ...]  # From the cell of the turn, which is on an even row.
 Walk: TypeAlias = tuple[int, ...]  # Positions in the table of moves.
 
 
@@ -62,7 +62,7 @@ def pruning(moves: Moves, lengths: tuple[float, ...], is_backward: bool) -> Prun
     for into in range(count):
         start = next(at for at in product((-1, 0, 1), repeat=2) if _end(at, steps[at[0] % 2][into]) == (0, 0))
         known = is_open | _bit(start)
-        outs: dict[tuple[int, ...], list[int]] = {}
+        outs: dict[Place, list[int]] = {}
         for out in range(count):
             outs.setdefault(_end((0, 0), steps[0][out]), []).append(out)
         for walk in (walk for length in range(3) for walk in product(range(count), repeat=length)):
@@ -77,11 +77,11 @@ def pruning(moves: Moves, lengths: tuple[float, ...], is_backward: bool) -> Prun
     return Pruning(sensed, onward.astype(np.uint8).tobytes(), sensed.corners == "never")
 
 
-def _end(start: tuple[int, ...], step: Step) -> Place:
+def _end(start: Place, step: Step) -> Place:
     return start[0] + step.offset[1], start[1] + step.offset[2]
 
 
-def _bit(place: tuple[int, ...]) -> int:
+def _bit(place: Place) -> int:
     return 1 << 7 * place[0] + place[1] + 24
 
 
