@@ -20,7 +20,7 @@ cdef extern from *:
 
 cdef enum:
     FEWEST_SLOT_BITS = 8
-    SLOTS_A_NODE = 4  # At least. With fewer, the probes that collide mispredict.
+    SLOTS_PER_NODE = 4  # At least. With fewer, the probes that collide mispredict.
 
 cdef struct Node:
     double cost, f  # f is infinite once the node is stale.
@@ -64,7 +64,7 @@ cdef inline int reserve(Frontier* frontier, size_t more) except -1 nogil:
     cdef size_t count = frontier.count + more
     if count > frontier.capacity:
         frontier.nodes = <Node*>grown(frontier.nodes, &frontier.capacity, count, sizeof(Node))
-    while count * SLOTS_A_NODE >> frontier.slot_bits:
+    while count * SLOTS_PER_NODE >> frontier.slot_bits:
         rehash(frontier, frontier.slot_bits + 2)
     make_room(&frontier.near, more)
     return make_room(&frontier.far, more)
@@ -72,7 +72,7 @@ cdef inline int reserve(Frontier* frontier, size_t more) except -1 nogil:
 
 cdef inline int restart(Frontier* frontier, double threshold) except -1 nogil:
     """Forget all nodes. The table shrinks only slowly, since one query is often like the last."""
-    cdef bint is_roomy = frontier.count * SLOTS_A_NODE * 4 >> frontier.slot_bits == 0
+    cdef bint is_roomy = frontier.count * SLOTS_PER_NODE * 4 >> frontier.slot_bits == 0
     frontier.count, frontier.threshold = 1, threshold
     frontier.near.count = frontier.far.count = 0
     rehash(frontier, max(frontier.slot_bits - is_roomy, FEWEST_SLOT_BITS))
@@ -94,15 +94,6 @@ cdef inline bint add(Frontier* frontier, Node node) noexcept nogil:
     frontier.near.count += is_better & is_near
     frontier.far.count += is_better & ~is_near
     return is_better
-
-
-cdef inline uint32_t append(Frontier* frontier, Node node) except 0 nogil:
-    """Keep a node as a link in routes, without opening it."""
-    if frontier.count == frontier.capacity:
-        reserve(frontier, 1)
-    frontier.nodes[frontier.count] = node
-    frontier.count += 1
-    return <uint32_t>frontier.count - 1
 
 
 cdef inline double least_far(Frontier* frontier) noexcept nogil:

@@ -22,7 +22,7 @@ from gridway._kernels.uniform.exit_grid cimport (
     AT_START, DIAGONAL, DOWN, EAST, NORTH, RIGHT, onto_axis, place_of, span_along, turned, way_of, ways_on
 )
 from gridway._kernels.uniform.jump_frontier cimport (
-    Node, add, append, free_frontier, least_far, raise_threshold, reserve, restart
+    Node, add, free_frontier, least_far, raise_threshold, reserve, restart
 )
 from gridway._kernels.uniform.jump_planes cimport (
     OPEN, SLANT, STOPS, is_open_ahead, is_set, mark_events, set_bit, steps_to_stop
@@ -238,39 +238,32 @@ cdef inline uint32_t ways_from(JumpPointSearch self, const Node* node) noexcept 
     return ways_on(&self.grid, self.grid.exits + place, node.leg & 7, self.grid.has_barriers)
 
 
-cdef int expand(JumpPointSearch self, size_t first, size_t count, bint is_maze) except -1 nogil:
+cdef int expand(JumpPointSearch self, size_t first, size_t count) except -1 nogil:
     """Expand some of the near pile, which may move meanwhile."""
     cdef Jump jumps[MOST_JUMPS]
     cdef Jump* jump = jumps
     cdef size_t at
     cdef uint64_t index, ways, straight, way
     cdef uint32_t batch[BATCH]
-    cdef Jump* first_jump
     cdef Node node
     for at in range(count):
         batch[at] = self.frontier.near.cells[first + at]
     for at in range(count):
         index = batch[at]
         node = self.frontier.nodes[index]
-        while node.f < self.cutoff:
-            if jump - jumps > MOST_JUMPS - 8 * LONGEST_SLANT:
-                land(self, jumps, jump)
-                jump = jumps
-            ways, first_jump = ways_from(self, &node), jump
-            straight, ways = ways & self.straight_ways, ways & ~self.straight_ways
-            while straight:
-                way, straight = lowest_bit(straight), straight & straight - 1
-                jump = go_straight(self.planes, jump, index << 32 | way, bit_of(&self.frames[way], node.row, node.col))
-            while ways:
-                way, ways = lowest_bit(ways), ways & ways - 1
-                jump = go_slanted(self, jump, index << 32 | way << 4, node.row, node.col)
-            if not is_maze or jump != first_jump + 1:
-                break
-            # An only successor is expanded at once, without asking whether its cell is known.
-            node = node_after(self, first_jump)
-            if node.f > self.frontier.threshold or (node.row == self.goal_row and node.col == self.goal_col):
-                break
-            jump, index = first_jump, append(&self.frontier, node)
+        if node.f >= self.cutoff:
+            continue
+        if jump - jumps > MOST_JUMPS - 8 * LONGEST_SLANT:
+            land(self, jumps, jump)
+            jump = jumps
+        ways = ways_from(self, &node)
+        straight, ways = ways & self.straight_ways, ways & ~self.straight_ways
+        while straight:
+            way, straight = lowest_bit(straight), straight & straight - 1
+            jump = go_straight(self.planes, jump, index << 32 | way, bit_of(&self.frames[way], node.row, node.col))
+        while ways:
+            way, ways = lowest_bit(ways), ways & ways - 1
+            jump = go_slanted(self, jump, index << 32 | way << 4, node.row, node.col)
     land(self, jumps, jump)
     return spend(&self.meter, 16 * count)
 
@@ -286,10 +279,10 @@ cdef int run(JumpPointSearch self) except -1 nogil:
             if band < TIED_BAND * step:
                 # Nearly all are tied, so the newest goes first and dives for the goal.
                 frontier.near.count -= 1
-                expand(self, frontier.near.count, 1, False)
+                expand(self, frontier.near.count, 1)
             else:
                 count = min(frontier.near.count - head, <size_t>BATCH)
-                expand(self, head, count, band == WIDEST_BAND * step and self.unusual_near == NULL)
+                expand(self, head, count)
                 head += count
         least = least_far(frontier)
         band = min((least - direct) / BANDS_PER_DETOUR, WIDEST_BAND * step)

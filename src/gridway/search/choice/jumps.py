@@ -95,10 +95,6 @@ def _is_cluttered(case: Case) -> bool:
     return has_short_walls(case.cells) or _texture(case)[1].has_many_loops
 
 
-def _may_beat_jumps(case: Case) -> bool:
-    return case.terrain.walls.size > SMALL_GRID and len(case.moves) == 8
-
-
 CANONICAL_BFS = Kernel(
     CanonicalBfs,
     is_exact=lambda case: (
@@ -107,7 +103,7 @@ CANONICAL_BFS = Kernel(
         and _has_uniform_cost(case)
         and bool(_lengths(case))
     ),
-    is_fastest=lambda case: _may_beat_jumps(case) and is_narrow_maze(*_texture(case)),
+    is_fastest=lambda case: case.terrain.walls.size > SMALL_GRID and is_narrow_maze(*_texture(case)),
     arguments=_for_jump_points,
     unit=lambda case: case.terrain.cost_range[0],
 )
@@ -115,7 +111,7 @@ CANONICAL_BFS = Kernel(
 CANONICAL_ASTAR = Kernel(
     CanonicalAStar,
     is_exact=lambda case: _whole_lengths(_lengths(case)) is not None and _has_uniform_cost(case),
-    is_fastest=lambda case: _may_beat_jumps(case) and _is_cluttered(case),
+    is_fastest=lambda case: case.terrain.walls.size > SMALL_GRID and _is_cluttered(case),
     arguments=_for_canonical_astar,
     unit=lambda case: case.terrain.cost_range[0],
 )
