@@ -47,9 +47,9 @@ cdef enum:
     SAMPLES = 15
     FREE_REPEATS = 32  # In a batch, before they count against the width of buckets.
     MOST_NARROWINGS = 24
-    # A whole field caches the costs of this many tiles, or of this share of them if that is more.
-    FIELD_CACHE = 1 << 14
-    FIELD_CACHE_SHARE = 4
+    # On a grid of more tiles than this, a whole field caches the costs of only a share of them.
+    FULLY_CACHED = 1 << 14
+    FIELD_CACHE_SHARE = 2  # In 3-D, the front of a search needs nearly as many.
 
 # Blocks of memory. From SLOTS on, there is one for each side.
 cdef enum:
@@ -487,7 +487,8 @@ cdef class TileSweep(FieldSearcher):
                 with gil:
                     self.make_result()
             self.result_tiles = self.result_end - self.inner_count * self.total_bytes
-            self.tiles.most_costs = <int32_t>max(self.inner_count // FIELD_CACHE_SHARE, FIELD_CACHE)
+            if self.inner_count > FULLY_CACHED:
+                self.tiles.most_costs //= FIELD_CACHE_SHARE
         for source in range(count if initial else 0):
             self.origin = min(self.origin, initial[source]) if source else initial[0]
             greatest = max(greatest, fabs(initial[source]))

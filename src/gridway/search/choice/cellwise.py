@@ -23,6 +23,12 @@ SAMPLES = 997
 SMALL_GRID = 128 * 128
 
 
+def has_many_free_cells(terrain: Terrain) -> bool:
+    if (costs := terrain.costs) is None or costs.size <= SMALL_GRID:
+        return False
+    return bool(np.mean(costs.ravel()[:: costs.size // SAMPLES | 1] == 0) > MANY_FREE)
+
+
 def _bucket_width(terrain: Terrain) -> float:
     if (lengths := terrain.fixed_lengths) is not None:
         width = min(filter(None, lengths), default=1.0)
@@ -31,7 +37,7 @@ def _bucket_width(terrain: Terrain) -> float:
         width = cheap_cost(terrain.move_costs, CHEAP_SHARE)
     if (costs := terrain.costs) is not None:
         width *= cheap_cost(costs, CHEAP_SHARE, terrain.walls)
-        if costs.size > SMALL_GRID and np.mean(costs.ravel()[:: costs.size // SAMPLES | 1] == 0) > MANY_FREE:
+        if has_many_free_cells(terrain):
             width *= FREE_NARROWING
     return max(width * BUCKET_STEPS, TINIEST_UNIT)
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 from gridway._kernels.tiles.tile_sweep import TileSweep
 from gridway.model.moves import Moves
 from gridway.search.choice.case import TINIEST_UNIT, Case, Kernel
-from gridway.search.choice.cellwise import CHEAP_SHARE, SMALL_GRID, is_nearly_flat
+from gridway.search.choice.cellwise import CHEAP_SHARE, SMALL_GRID, has_many_free_cells, is_nearly_flat
 from gridway.search.views.move_tables import move_table
 
 # With fewer rows or columns than this, too much of each tile is outside the grid.
@@ -36,6 +36,9 @@ def _are_tiles_fastest(case: Case) -> bool:
         return False
     if not case.is_pair or case.cells.count <= SMALL_GRID:
         return True
+    # A route across free ground has to be searched for again, cell by cell.
+    if cheapest == 0 and has_many_free_cells(case.terrain):
+        return False
     has_diagonals = len(case.moves) > 2 * case.moves.ndim
     return not is_nearly_flat(case.terrain, CHEAP_SHARE if has_diagonals else STRAIGHT_SHARE)
 
