@@ -12,13 +12,13 @@ import numpy as np
 
 cimport cython
 from cpython.buffer cimport PyBUF_C_CONTIGUOUS, PyBuffer_Release, PyObject_GetBuffer
-from libc.math cimport INFINITY
+from libc.math cimport INFINITY, fabs
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free
-from libc.string cimport memchr, memcpy, memset
+from libc.string cimport memchr, memset
 
 from gridway._kernels.common.buffers cimport highest_bit, lowest_bit, stack_up
-from gridway._kernels.common.cell_store cimport CLOSED, FAN, base_states, cost_at, leaf_of, state_at
+from gridway._kernels.common.cell_store cimport CLOSED, FAN, base_states, base_value, cost_at, leaf_of, state_at
 from gridway._kernels.common.move_table cimport (
     BACKWARD, PROBES, Space, Step, has_open_way, look_around, point_in, steps_from, target_of
 )
@@ -26,24 +26,31 @@ from gridway._kernels.common.padded_grid cimport write_point
 
 cdef extern from *:
     """
-    #define VECTOR_CODE "../fields/prefer_move.h"
+    #define VECTOR_CODE "../fields/link_rows.h"
     #include "vector_targets.h"
-    #define prefer_move VECTOR_PICK(prefer_move, has_avx2())
+    #define prefer_moves VECTOR_PICK(prefer_moves, has_avx2())
+    #define narrow_moves VECTOR_PICK(narrow_moves, has_avx2())
+    #define count_stretches VECTOR_PICK(count_stretches, has_avx2())
     """
-    void prefer_move(
-        uint64_t* moves, uint64_t move, const double* before, const double* after, const double* rates, double length,
-        int64_t count
-    ) nogil
+    int64_t count_stretches(const double* totals, int64_t most, bint unreached) nogil
+    void narrow_moves(uint8_t* bytes, const uint64_t* moves, const double* after, uint64_t none, int64_t count) nogil
+    enum: CANDIDATES
+
+    ctypedef struct Candidate:
+        const double* before
+        const double* rates
+        double length
+        uint64_t move
+
+    void prefer_moves(uint64_t* moves, const Candidate* candidates, const double* after, int64_t count) nogil
 
 cdef enum:
     UNDECIDED = 0xFD  # In place of a move, until `implied_move` has been asked.
     RUN = 512  # The most cells of a row that are linked together.
     SHORTEST_RUN = 4
-    STRETCH = 16  # So many cells that were not reached end a run.
+    STRETCH = 16  # As in link_rows.h. So many cells that were not reached end a run.
     MOST_RUN_MOVES = 32
     PROBED_ROWS = 9
-
-cdef uint64_t EXPONENT = 0x7FF0000000000000
 
 cpdef enum Form:
     FLAT
@@ -162,31 +169,51 @@ cdef inline bint is_inner(MoveTable table, Point here) noexcept nogil:
     )
 
 
+cdef inline int first_fit(
+    FieldTree tree, const Step* steps, int count, int32_t cell, double rate, bint pays_parent
+) noexcept nogil:
+    cdef const double* total = tree.values + cell
+    cdef double share = 1 - tree.pricing.tolerance, before, cost = rate
+    cdef uint32_t fits = 0
+    cdef int move
+    for move in reversed(range(count)):
+        before = total[steps[move].delta]
+        if pays_parent:
+            cost = fabs(base_value(tree.store, cell + steps[move].delta))
+            cost = 0.5 * (rate + cost) if tree.pricing.is_crossed else cost
+        fits = 2 * fits + ((before + steps[move].length * share * cost <= total[0]) & (before < total[0]))
+    return lowest_bit(fits) if fits else UNDECIDED
+
+
 cdef inline int inner_move(FieldTree tree, int32_t cell, Point here) noexcept nogil:
     """As `implied_move` with few branches, for an inner cell of a dense field. It gives UNDECIDED if in doubt."""
     cdef const Step* steps = steps_to_parents(tree, here.y)
-    cdef const double* total = tree.values + cell
-    cdef double share = 1 - tree.pricing.tolerance, rate = tree.pricing.uniform_cost, before, cost
-    cdef bint has_one_rate = tree.store.move_costs == NULL and (
-        rate != 0 or not (tree.pricing.is_crossed or tree.pricing.direction == BACKWARD)
-    )
-    cdef int move, best = UNDECIDED, test
-    cdef int32_t probed
-    cdef uint8_t shut = 0
-    if total[0] == INFINITY:
+    cdef double rate = tree.pricing.uniform_cost
+    cdef int count = tree.table.count, move, test
+    cdef int32_t delta
+    cdef bint is_shut = False
+    if tree.values[cell] == INFINITY:
         return UNREACHED
-    if has_one_rate and not rate:
-        rate = cost_at(tree.store, cell)
-    for move in reversed(range(tree.table.count)):
-        before = total[steps[move].delta]
-        cost = steps[move].length * share * rate if has_one_rate else step_cost(
-            tree, cell, here, move, cell + steps[move].delta
-        )
-        best += (move - best) & -<int>((before + cost <= total[0]) & (before < total[0]))
-    for test in range(0 if best == UNDECIDED else steps[best].way_length):
-        probed = cell + tree.table.to_probes[steps[best].probes[test]].delta
-        shut |= steps[best].masks[test] & state_at(tree.store, probed)
-    return UNDECIDED if shut else best
+    if rate and count == 8:
+        move = first_fit(tree, steps, 8, cell, rate, False)
+    elif rate:
+        move = first_fit(tree, steps, count, cell, rate, False)
+    elif not (tree.pricing.is_crossed or tree.pricing.direction == BACKWARD):
+        move = first_fit(tree, steps, count, cell, cost_at(tree.store, cell), False)
+    elif tree.store.edited_cells or (tree.pricing.is_crossed and steps[count - 1].passed):
+        return UNDECIDED
+    else:
+        move = first_fit(tree, steps, count, cell, base_value(tree.store, cell), True)
+    if move == UNDECIDED or not tree.table.probe_count:
+        return move
+    # Only the first way is tried. A cell that has a total is open, and is in the cache.
+    for test in range(max(<int>steps[move].way_length, 2)):
+        delta = tree.table.to_probes[steps[move].probes[test]].delta & -<int32_t>(test < steps[move].way_length)
+        if tree.store.has_thin_walls:
+            is_shut |= steps[move].masks[test] & state_at(tree.store, cell + delta) != 0
+        else:
+            is_shut |= tree.values[cell + delta] == INFINITY
+    return UNDECIDED if is_shut else move
 
 
 cdef inline void write_link(
@@ -299,7 +326,8 @@ cdef class FieldTree:
 
 cdef inline void link_one(FieldTree tree, Form form, void* links, int64_t at, int32_t cell, Point here) noexcept nogil:
     cdef int move = UNDECIDED
-    if tree.listed == NULL and not tree.explicit_count and is_inner(tree.table, here):
+    cdef bint is_plain = tree.store.move_costs == NULL and tree.table.count <= MOST_RUN_MOVES
+    if is_plain and tree.listed == NULL and not tree.explicit_count and is_inner(tree.table, here):
         move = inner_move(tree, cell, here)
     write_link(tree, form, links, at, cell, here, tree.move_at(cell, here) if move == UNDECIDED else move)
 
@@ -308,18 +336,20 @@ cdef inline void link_one(FieldTree tree, Form form, void* links, int64_t at, in
 
 cdef void link_all(FieldTree tree, Form form, void* links) noexcept nogil:
     cdef const Space* space = &tree.table.space
-    cdef int32_t width = space.size.x, edge = max(tree.table.reach.x, 1), first, x, cell, count
+    cdef int32_t width = space.size.x, edge = max(tree.table.reach.x, 1), first, x, cell, count, most
     cdef int64_t at, link_size = space.ndim * sizeof(int64_t) if form == COORDINATES else sizeof(int32_t)
     cdef Point here
     for at in range(tree.store.count // width):
         first, x = <int32_t>(at * width), 0
         here = point_in(space, first)
         while x < width:
-            here.x, cell, count = x, first + x, unreached_from(tree.values + first + x, width - x)
+            here.x, cell, most = x, first + x, min(width - edge - x, <int32_t>RUN)
+            count = <int32_t>count_stretches(tree.values + cell, width - x, True)
             if count:
                 memset(<uint8_t*>links + cell * link_size, -1, count * link_size)
-            elif edge <= x <= width - edge - SHORTEST_RUN and tree.table.count <= MOST_RUN_MOVES:
-                count = reached_from(tree.values + cell, min(width - edge - x, <int32_t>RUN))
+            elif x >= edge and most >= SHORTEST_RUN and tree.table.count <= MOST_RUN_MOVES:
+                count = <int32_t>count_stretches(tree.values + cell, most, False)
+                count = most if count == 0 or count + STRETCH > most else count
                 link_run(tree, form, links, cell, here, count)
             else:
                 count = 1
@@ -332,34 +362,6 @@ cdef void link_all(FieldTree tree, Form form, void* links) noexcept nogil:
 
 cdef void link_by_rule(FieldTree tree, Form form, void* links, int32_t cell, Point here) noexcept nogil:
     write_link(tree, form, links, cell, cell, here, implied_move(tree, cell, here))
-
-
-cdef inline bint are_unreached(const double* totals) noexcept nogil:
-    """Of STRETCH cells. Only inf has all the bits of the exponent."""
-    cdef uint64_t bits[STRETCH]
-    cdef uint64_t shared = EXPONENT
-    cdef int at
-    memcpy(bits, totals, sizeof(bits))
-    for at in range(STRETCH):
-        shared &= bits[at]
-    return shared == EXPONENT
-
-
-cdef inline int32_t unreached_from(const double* totals, int32_t most) noexcept nogil:
-    cdef int32_t count = 0
-    while count + STRETCH <= most and are_unreached(totals + count):
-        count += STRETCH
-    while count < most and totals[count] == INFINITY:
-        count += 1
-    return count
-
-
-cdef inline int32_t reached_from(const double* totals, int32_t most) noexcept nogil:
-    """How many cells to link together: up to a stretch that was not reached."""
-    cdef int32_t count = STRETCH
-    while count + STRETCH <= most and not (totals[count] == INFINITY and are_unreached(totals + count)):
-        count += STRETCH
-    return count if count + STRETCH <= most else most
 
 
 cdef const double* read_costs(CellStore store, int32_t first, int64_t count, double* costs) noexcept nogil:
@@ -392,13 +394,15 @@ cdef void choose_moves(FieldTree tree, int32_t cell, Point here, int64_t count, 
     cdef const Step* steps = steps_to_parents(tree, here.y)
     cdef Pricing pricing = tree.pricing
     cdef double own_buffer[RUN]
-    cdef double buffer[RUN]
+    cdef double buffers[CANDIDATES][RUN]
+    cdef Candidate candidates[CANDIDATES]
+    cdef double* buffer
     cdef const double* own = NULL
     cdef const double* rates
     cdef double length
     cdef int32_t parent
     cdef int64_t at
-    cdef int move
+    cdef int move, used = 0
     cdef Point there
     if not pricing.uniform_cost:
         own = read_costs(tree.store, cell, count, own_buffer)
@@ -408,8 +412,8 @@ cdef void choose_moves(FieldTree tree, int32_t cell, Point here, int64_t count, 
         parent = target_of(&tree.table.space, cell, here, &steps[move], &there)
         if parent < 0:
             continue
-        length, rates = steps[move].length * (1 - pricing.tolerance), own
-        if tree.store.move_costs != NULL or (pricing.is_crossed and steps[move].passed != 0):
+        length, rates, buffer = steps[move].length * (1 - pricing.tolerance), own, buffers[used]
+        if tree.store.move_costs != NULL or (own != NULL and pricing.is_crossed and steps[move].passed != 0):
             there, length, rates = here, 1, buffer
             for at in range(count):
                 buffer[at] = step_cost(tree, <int32_t>(cell + at), there, move, <int32_t>(parent + at))
@@ -423,7 +427,13 @@ cdef void choose_moves(FieldTree tree, int32_t cell, Point here, int64_t count, 
             rates = buffer
         elif pricing.direction == BACKWARD:
             rates = read_costs(tree.store, parent, count, buffer)
-        prefer_move(moves, move, tree.values + parent, tree.values + cell, rates, length, count)
+        candidates[used], used = Candidate(tree.values + parent, rates, length, move), (used + 1) % CANDIDATES
+        if not used:
+            prefer_moves(moves, candidates, tree.values + cell, count)
+    if used:
+        for at in range(used, CANDIDATES):
+            candidates[at] = candidates[used - 1]
+        prefer_moves(moves, candidates, tree.values + cell, count)
 
 
 cdef void doubt_closed_ways(FieldTree tree, int32_t cell, Point here, int64_t count, uint8_t* moves) noexcept nogil:
@@ -466,41 +476,48 @@ cdef void doubt_closed_ways(FieldTree tree, int32_t cell, Point here, int64_t co
             moves[at] = UNDECIDED if is_closed[at] else moves[at]
 
 
+cdef inline void write_points(
+    int64_t* rows, int ndim, const int64_t* firsts, const uint8_t* moves, int64_t count
+) noexcept nogil:
+    cdef const int64_t* first
+    cdef int64_t at, axis
+    for at in range(count):
+        first = firsts + 4 * <int64_t>moves[at]
+        for axis in range(ndim - 1):
+            rows[at * ndim + axis] = first[axis]
+        rows[at * ndim + ndim - 1] = first[ndim - 1] + (at & first[3])
+
+
 cdef void link_run(FieldTree tree, Form form, void* links, int32_t cell, Point here, int64_t count) noexcept nogil:
     """For cells of a row from which no move leaves its ends."""
     cdef const Step* steps = steps_to_parents(tree, here.y)
     cdef uint64_t wide[RUN]
     cdef uint8_t moves[RUN]
-    # By move, the link of the run's first cell, and what is added to that from one cell to the next.
-    cdef int64_t firsts[MOST_RUN_MOVES + 1][3]
-    cdef int64_t ndim = tree.table.space.ndim, none = MOST_RUN_MOVES, at, move, along
+    # By move: the link of the run's first cell, and a mask for what is added to it along the run.
+    cdef int64_t firsts[UNREACHED + 1][4]
+    cdef int64_t ndim = tree.table.space.ndim, at, move
     cdef const uint8_t* undecided
-    cdef int64_t* row
     cdef Point there
     choose_moves(tree, cell, here, count, wide)
-    for at in range(count):
-        moves[at] = <uint8_t>(wide[at] if tree.values[cell + at] < INFINITY else none)
+    narrow_moves(moves, wide, tree.values + cell, UNREACHED, count)
     if tree.table.probe_count:
         doubt_closed_ways(tree, cell, here, count, moves)
     for move in range(tree.table.count):
         firsts[move][0] = target_of(&tree.table.space, cell, here, &steps[move], &there)
+        firsts[move][3] = 0 if form == MOVE else -1
         if form == COORDINATES:
             write_point(firsts[move], there, ndim)
         elif form == MOVE:
             firsts[move][0] = steps[move].column
-    firsts[none][0] = firsts[none][1] = firsts[none][2] = -1
+    for move in range(UNDECIDED, UNREACHED + 1):
+        firsts[move][0], firsts[move][1], firsts[move][2], firsts[move][3] = -1, -1, -1, 0
     if form != COORDINATES:
         for at in range(count):
-            move = min(<int64_t>moves[at], none)
-            along = at & -<int64_t>((move < none) & (form == FLAT))
-            (<int32_t*>links)[cell + at] = <int32_t>(firsts[move][0] + along)
+            (<int32_t*>links)[cell + at] = <int32_t>(firsts[moves[at]][0] + (at & firsts[moves[at]][3]))
+    elif ndim == 2:
+        write_points(<int64_t*>links + cell * ndim, 2, firsts[0], moves, count)
     else:
-        row = <int64_t*>links + cell * ndim
-        for at in range(count):
-            move = min(<int64_t>moves[at], none)
-            row[0], row[ndim - 2] = firsts[move][0], firsts[move][ndim - 2]
-            row[ndim - 1] = firsts[move][ndim - 1] + (at & -<int64_t>(move < none))
-            row += ndim
+        write_points(<int64_t*>links + cell * ndim, 3, firsts[0], moves, count)
     undecided = <const uint8_t*>memchr(moves, UNDECIDED, count)
     while undecided:
         at = undecided - &moves[0]
