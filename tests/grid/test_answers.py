@@ -29,6 +29,20 @@ def test_a_portal_behind_the_start_is_found():
     assert grid.distance((0, 8), (0, 2)) == 6
 
 
+@pytest.mark.parametrize("moves", NAMES)
+@pytest.mark.parametrize("wrap", [False, True])
+def test_a_portal_keeps_its_price_and_event(moves, wrap):
+    grid = gw.Grid(walls=np.zeros((40, 40)), moves=moves, wrap=wrap, portals=[((0, 0), (20, 20), 2.5)])
+    path = grid.path((0, 0), (20, 20))
+    assert (path.prices.tolist(), path.events) == ([2.5], (gw.Event(1, "portal", (20, 20)),))
+
+
+def test_the_cheaper_of_two_moves_with_one_offset_leads_to_a_portal():
+    moves = gw.Moves([(0, 1), (0, 1)], lengths=[5, 1])
+    path = gw.Grid(walls=CORRIDOR, moves=moves, portals=[((0, 2), (0, 8), 3)]).path((0, 0), (0, 8))
+    assert (path.cost, path.prices.tolist()) == (5, [1, 1, 3])
+
+
 def test_a_wrapped_edge_behind_the_start_is_found():
     path = gw.Grid(walls=CORRIDOR, wrap=True).path((0, 2), (0, 8))
     assert (path.cost, columns(path), path.events) == (3, [2, 1, 0, 8], ())

@@ -305,6 +305,8 @@ cdef class LegAStar(Wrapper):
         cdef int column
         if columns == self.columns:
             memcpy(route, rows, (steps + 1) * columns * sizeof(int64_t))
+            if columns > self.ndim:
+                route[self.ndim] = -1  # Kernels may leave any move in their first row.
             return
         for step in range(steps + 1):
             for column in range(self.ndim):

@@ -17,11 +17,18 @@ def _for_legs(case: Case) -> tuple[object, ...]:
     return best_searchers(plain), exact, tables, case.moves, case.terrain.portals, case.spots, usual_step
 
 
+def _are_legs_exact(case: Case) -> bool:
+    if not case.is_pair:
+        return False
+    if portals := len(case.terrain.portals.costs):
+        # A route through portals lists its moves, and those of a leg are told from their offsets.
+        return portals <= MOST_SHORTCUTS and len(set(case.moves.offsets)) == len(case.moves)
+    return bool(case.is_simple and case.spots)
+
+
 LEGS = Kernel(
     LegAStar,
-    is_exact=lambda case: (
-        case.is_pair and (0 < len(case.terrain.portals.costs) <= MOST_SHORTCUTS or bool(case.is_simple and case.spots))
-    ),
+    is_exact=_are_legs_exact,
     is_fastest=lambda case: True,
     arguments=_for_legs,
     unit=lambda case: 1.0,
