@@ -5,7 +5,7 @@ compared: the search keeps no totals, and has no branch to mispredict. It lists 
 that it could cost less than the goal's. A best route is among those, so if no cell is reached twice, the one found is
 best. A cell that is reached twice shows a loop, and then jump point search takes that query.
 
-An entry in the queue is a place above the way that leads there.
+An entry in the queue is a step: the place that it leaves, above its way. So the exits of both ends load at once.
 """
 
 cimport cython
@@ -14,7 +14,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memcpy, memmove, memset
 
-from gridway._kernels.common.buffers cimport Stack, lowest_bit, make_room, stack_up
+from gridway._kernels.common.buffers cimport Stack, make_room, stack_up
 from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.uniform.exit_grid cimport DOWN, EAST, NORTH, RIGHT, WAYS, ExitGrid, place_of, ways_on
 from gridway._kernels.uniform.jump_points cimport JumpPointSearch, total_length
@@ -30,27 +30,29 @@ cdef enum:
     STRETCH = 64  # Entries between looks at the goal.
     SWEEP_SPEED = 32  # Cells cleared by a sweep, in the time that it takes to clear one from the queue.
 
+# By a bit for each way: a list of those ways, and its length.
+cdef int32_t LISTED[256][WAYS]
+cdef uint8_t COUNTS[256]
+cdef int mask, bit
+for mask in range(256):
+    for bit in range(WAYS):
+        if mask >> bit & 1:
+            LISTED[mask][COUNTS[mask]] = bit
+            COUNTS[mask] += 1
+
 
 @cython.final
 cdef class CanonicalBfs(JumpPointSearch):
     cdef uint8_t* ways_in  # By place, with REACHED, or else 0.
-    cdef int32_t start_row, start_col
+    cdef int64_t start  # A place.
     cdef size_t head
     cdef bint has_loop
     cdef bint lists_all  # Whether the queue still holds every cell reached.
-    cdef int32_t onward[256][WAYS]  # By a bit for each way on: what each adds to an entry that has no way.
-    cdef uint8_t counts[256]
     cdef Stack queue
     cdef Stack route  # Its ways, from the goal back.
 
     def __init__(self, *arguments):
-        cdef int ways, rest, way
         JumpPointSearch.__init__(self, *arguments)
-        for ways in range(1, 256):
-            rest, way = ways & ways - 1, lowest_bit(ways)
-            memcpy(self.onward[ways], self.onward[rest], sizeof(self.onward[0]))
-            self.onward[ways][self.counts[rest]] = <int32_t>(self.grid.deltas[way] * (1 << SHIFT) + way)
-            self.counts[ways] = self.counts[rest] + 1
         self.ways_in, self.lists_all = <uint8_t*>calloc(self.grid.rows, self.grid.pitch), True
         if self.ways_in == NULL:
             raise MemoryError("no memory is left for the search")
@@ -61,20 +63,21 @@ cdef class CanonicalBfs(JumpPointSearch):
         free(self.route.cells)
 
     cdef int set_out(self, int64_t start) except -1 nogil:
-        """Undo the last search. Queue the start, for the next undo alone, and its exits."""
+        """Undo the last search. Queue the exits of the start."""
         cdef uint8_t* ways_in = self.ways_in
-        cdef size_t at, count = self.counts[self.grid.exits[start]]
+        cdef size_t at, count = COUNTS[self.grid.exits[start]]
         if self.lists_all:
             for at in range(self.queue.count):
-                ways_in[self.queue.cells[at] >> SHIFT] = 0
+                ways_in[(self.queue.cells[at] >> SHIFT) + self.grid.deltas[self.queue.cells[at] & WAY]] = 0
+            ways_in[self.start] = 0
         else:
             memset(ways_in, 0, self.grid.rows * self.grid.pitch)
         self.queue.count, self.route.count, self.lists_all, self.has_loop = 0, 0, True, False
-        make_room(&self.queue, 1 + WAYS)
-        ways_in[start], self.queue.cells[0] = REACHED, <int32_t>(start << SHIFT)
+        make_room(&self.queue, WAYS)
+        ways_in[start], self.start = REACHED, start
         for at in range(count):
-            self.queue.cells[1 + at] = self.queue.cells[0] + self.onward[self.grid.exits[start]][at]
-        self.head, self.queue.count = 1, 1 + count
+            self.queue.cells[at] = <int32_t>(start << SHIFT) + LISTED[self.grid.exits[start]][at]
+        self.head, self.queue.count = 0, count
         return 0
 
     cdef inline int advance(self, size_t most, bint has_barriers) except -1 nogil:
@@ -86,35 +89,41 @@ cdef class CanonicalBfs(JumpPointSearch):
             self.head, self.lists_all = 0, False
         make_room(&self.queue, WAYS * most)
         cdef const uint8_t* exits = grid.exits
+        cdef const uint8_t* unpruned = grid.unpruned
         cdef uint8_t* ways_in = self.ways_in
         cdef const int32_t* head = self.queue.cells + self.head
         cdef const int32_t* end = head + most
         cdef int32_t* tail = self.queue.cells + self.queue.count
         cdef int32_t entries[VECTOR]
-        cdef size_t at, entry, ways
+        cdef size_t at, entry, way, place, ways
         cdef uint8_t known = 0
         while head != end and head != tail:
             entry, head = <uint32_t>head[0], head + 1
-            ways = ways_on(grid, exits + (entry >> SHIFT), entry & WAY, has_barriers)
-            known |= ways_in[entry >> SHIFT]
-            ways_in[entry >> SHIFT] = <uint8_t>entry | REACHED
+            way = entry & WAY
+            place = (entry >> SHIFT) + grid.deltas[way]
+            if has_barriers:
+                ways = ways_on(grid, exits + place, <int>way, True)
+            else:
+                ways = unpruned[way << 8 | exits[entry >> SHIFT]] & exits[place]
+            known |= ways_in[place]
+            ways_in[place] = <uint8_t>entry | REACHED
             # One vector sum and store, of which only the ways on are counted.
             for at in range(<size_t>VECTOR):
-                entries[at] = <int32_t>(entry & ~WAY) + self.onward[ways][at]
+                entries[at] = <int32_t>(place << SHIFT) + LISTED[ways][at]
             memcpy(tail, entries, sizeof(entries))
-            if self.counts[ways] > VECTOR:
+            if COUNTS[ways] > VECTOR:
                 for at in range(<size_t>VECTOR, <size_t>WAYS):
-                    tail[at] = <int32_t>(entry & ~WAY) + self.onward[ways][at]
-            tail += self.counts[ways]
+                    tail[at] = <int32_t>(place << SHIFT) + LISTED[ways][at]
+            tail += COUNTS[ways]
         self.head, self.queue.count, self.has_loop = head - self.queue.cells, tail - self.queue.cells, known != 0
         return spend(&self.meter, 2 * most)
 
-    cdef double measure(self, int64_t start, int64_t place) except -1 nogil:
+    cdef double measure(self, int64_t place) except -1 nogil:
         """List the ways that lead to a place, and give their length."""
         cdef int64_t counts[WAYS]
         cdef int way
         memset(counts, 0, sizeof(counts))
-        while place != start:
+        while place != self.start:
             way = self.ways_in[place] & WAY
             stack_up(&self.route, way)
             place -= self.grid.deltas[way]
@@ -126,13 +135,11 @@ cdef class CanonicalBfs(JumpPointSearch):
         cdef int64_t layer = 1  # All before it are done.
         cdef double cost = INFINITY, shortest = min(self.true_lengths[NORTH], self.true_lengths[EAST])
         cdef size_t most
-        self.start_row, self.start_col = start // self.grid.width, start % self.grid.width
-        cdef int64_t first = place_of(&self.grid, self.start_row, self.start_col)
         cdef int64_t last = place_of(&self.grid, goal // self.grid.width, goal % self.grid.width)
-        self.set_out(first)
+        self.set_out(place_of(&self.grid, start // self.grid.width, start % self.grid.width))
         while not self.has_loop:
             if self.ways_in[last] and cost == INFINITY:
-                cost = self.measure(first, last)
+                cost = self.measure(last)
                 layer = max(layer, self.steps)
             if self.head == self.queue.count or layer * shortest > min(cost, limit):
                 return cost if cost <= limit else INFINITY
@@ -143,7 +150,7 @@ cdef class CanonicalBfs(JumpPointSearch):
         return JumpPointSearch.find(self, start, goal, limit)
 
     cdef int trace(self, int64_t* route, int64_t steps) except -1 nogil:
-        cdef int64_t row = self.start_row, col = self.start_col, step, way
+        cdef int64_t row = self.start // self.grid.pitch - 1, col = self.start % self.grid.pitch - 1, step, way
         if self.has_loop:
             return JumpPointSearch.trace(self, route, steps)
         route[0], route[1] = row, col
