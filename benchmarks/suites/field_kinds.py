@@ -35,7 +35,7 @@ def run(options: Options) -> str:
     for name in MAPS:
         plain = PLAIN["4-way fields"].task(options, name, count=4)
         four_way = _fields(Gridway(plain).grid, plain, "distance")
-        four_way_times.append(duration(best_time(four_way) / len(plain.queries)))
+        four_way_times.append(duration(min(best_time(four_way) for _ in range(TURNS)) / len(plain.queries)))
         for title, kind in FIELD_KINDS.items():
             task = kind.task(options, name, count=4)
             grid = Gridway(task).grid

@@ -1,9 +1,9 @@
 """Dijkstra's search on uniform ground, along canonical routes alone (Sturtevant and Rabin).
 
 search/views/pruning.py derives from the moves which turns are needless, so most cells are offered a total just once.
-Offers are queued unseen, several to a store, and judged when they are taken out. *Irregular* cells, which are beside a
-wrapped edge or a forbidden move, try all their exits. So does every cell if the moves have no pruning: they must then
-have one length, and the search is breadth-first.
+Offers are queued unseen, several to a store, and judged when they are taken out. Irregular cells (see sensed_exits.pxd)
+try all their exits. So does every cell if the moves have no pruning: they must then have one length, and the search is
+breadth-first.
 
 Buckets are as wide as the shortest move, and each is a *level*. Totals below the present level are final. A move along
 a row with no turn ahead *leaps*: it lowers the totals of a run of cells at once, and waits until the search has caught
@@ -17,21 +17,17 @@ from libc.stdlib cimport calloc, free
 from libc.string cimport memcpy, memset
 
 from gridway._kernels.common.buffers cimport Stack, lowest_bit, make_room, prefetch, stack_up
-from gridway._kernels.common.cell_store cimport CLOSED, CellStore, cost_at, state_at
+from gridway._kernels.common.cell_store cimport CellStore, cost_at
 from gridway._kernels.common.interruptible cimport spend
-from gridway._kernels.common.move_table cimport (
-    MOST_AFFECTED, MOST_EXITS, MoveTable, Step, point_in, steps_from, target_of
-)
+from gridway._kernels.common.move_table cimport MOST_AFFECTED, MOST_EXITS, MoveTable, Step, point_in, steps_from
 from gridway._kernels.common.padded_grid cimport Point
 from gridway._kernels.fields.field_searcher cimport FieldSearcher, is_finished, is_listing
+from gridway._kernels.fields.sensed_exits cimport IRREGULAR, ODD_ROW, SensedMap, fill_map, patch_map
 
 cdef enum:
     MOVE_BITS = 3  # An offer is a cell, and below it the move that enters it.
     MOVES = 8
     HALF_FAN = 4
-    IRREGULAR = 0  # In place of a cell's sensed exits.
-    ODD_ROW = 0x80  # Among those of a hexagon.
-    PLANE_PROBES = 9  # Where the 3×3 block round a cell begins among a table's probes, and its size.
     BATCH = 128
     AHEAD = 8
     # A shorter leap saves less than its branch costs, and a longer one lowers more totals in vain.
@@ -64,14 +60,11 @@ cdef struct Group:
 
 @cython.final
 cdef class CanonicalDijkstra(FieldSearcher):
-    cdef void* memory  # What the next four point into. Each is NULL if it is not needed.
-    cdef uint8_t* sensed  # With a margin of SHORTEST_LEAP at both ends.
-    cdef uint8_t* irregular_exits
+    cdef void* memory  # What the map points into or, without pruning, the two after it.
+    cdef SensedMap map  # Its sensed exits have a margin of SHORTEST_LEAP at both ends.
     cdef uint8_t* unpruned_exits  # A byte for every eight moves.
-    cdef uint8_t* is_seen  # Only without pruning. It has a margin for every move, and is set from `low` to `high`.
+    cdef uint8_t* is_seen  # With a margin for every move. It is all zeros between searches.
     cdef MoveTable sensed_table
-    cdef CellStore walls  # The present version, without its move_costs.
-    cdef bint thin_walls_are_irregular
     cdef uint8_t onward[MOVES][256]
     cdef Fan fans[256]  # By a set of moves.
     cdef uint8_t fan_sizes[256]
@@ -114,8 +107,8 @@ cdef class CanonicalDijkstra(FieldSearcher):
             self.read_unpruned_map()
             return
         memcpy(self.onward, <const char*>onward, min(<size_t>len(onward), sizeof(self.onward)))
-        self.sensed_table, self.thin_walls_are_irregular = sensed_table, thin_walls_are_irregular
-        self.read_map()
+        self.sensed_table = sensed_table
+        self.read_map(thin_walls_are_irregular)
         self.list_groups()
         self.list_leaps()
 
@@ -145,82 +138,27 @@ cdef class CanonicalDijkstra(FieldSearcher):
             self.table.fill_exits(self.cells, self.pricing.direction, self.unpruned_exits, stride)
         return 0
 
-    cdef int read_map(self) except -1:
-        cdef Point size = self.table.space.size
-        cdef int64_t count = self.cells.count, y, x
-        cdef bint has_odd_cells = self.cells.move_costs != NULL or self.thin_walls_are_irregular
-        cdef bint has_irregular = has_odd_cells or self.table.space.wraps_at_all
-        cdef int32_t block[PLANE_PROBES]
-        cdef int32_t cell
-        cdef int at
-        self.sensed = self.allocate((1 + has_irregular) * count + 2 * SHORTEST_LEAP) + SHORTEST_LEAP
-        self.walls = without_move_costs(self.cells)
-        with nogil:
-            self.sensed_table.fill_exits(self.walls, self.pricing.direction, self.sensed, 1)
-            for y in range(size.y // 2 if self.table.shear else 0):
-                for x in range(size.x):
-                    self.sensed[(2 * y + 1) * size.x + x] |= ODD_ROW
-            if has_irregular:
-                self.irregular_exits = self.sensed + count + SHORTEST_LEAP
-                self.table.fill_exits(self.cells, self.pricing.direction, self.irregular_exits, 1)
-            for cell in range(<int32_t>count if has_odd_cells else 0):
-                for at in range(self.list_block(cell, block) if self.is_odd(cell) else 0):
-                    self.sensed[block[at]] = IRREGULAR
-            for y in range(size.y if self.table.space.wraps[2] else 0):
-                self.sensed[y * size.x] = self.sensed[(y + 1) * size.x - 1] = IRREGULAR
-            if self.table.space.wraps[1]:
-                memset(self.sensed, IRREGULAR, size.x)
-                memset(self.sensed + count - size.x, IRREGULAR, size.x)
-        return 0
-
-    cdef inline bint is_odd(self, int32_t cell) noexcept nogil:
-        """Whether it makes the block round it irregular."""
-        cdef bint is_odd = self.thin_walls_are_irregular and state_at(self.cells, cell) & ~CLOSED
-        cdef int move
-        for move in range(self.table.count if self.cells.move_costs else 0):
-            is_odd |= self.cells.move_costs[<int64_t>cell * self.table.count + move] == INFINITY
-        return is_odd
-
-    cdef int list_block(self, int32_t cell, int32_t* block) noexcept nogil:
-        """List the 3×3 cells round one, and return their number."""
-        cdef Point here = point_in(&self.table.space, cell), there
-        cdef int count = 0, probe
-        for probe in range(PLANE_PROBES, 2 * PLANE_PROBES):
-            block[count] = target_of(&self.table.space, cell, here, &self.table.to_probes[probe], &there)
-            count += block[count] >= 0
-        return count
-
-    cdef uint8_t sense(self, int32_t cell) noexcept:
-        """One byte of what `read_map` works out, for the present version."""
-        cdef Point here = point_in(&self.table.space, cell), size = self.table.space.size
-        cdef int32_t block[PLANE_PROBES]
-        cdef int at
-        if self.irregular_exits:
-            self.irregular_exits[cell] = self.table.exits_at(self.cells, self.pricing.direction, cell)
-            for at in range(self.list_block(cell, block)):
-                if self.is_odd(block[at]):
-                    return IRREGULAR
-            if self.table.space.wraps[1] and not 0 < here.y < size.y - 1:
-                return IRREGULAR
-            if self.table.space.wraps[2] and not 0 < here.x < size.x - 1:
-                return IRREGULAR
-        return self.sensed_table.exits_at(self.walls, self.pricing.direction, cell) | (
-            ODD_ROW if self.table.shear and here.y & 1 else 0
+    cdef int read_map(self, bint thin_walls_are_irregular) except -1:
+        cdef int64_t count = self.cells.count
+        cdef bint is_regular = not (
+            thin_walls_are_irregular or self.cells.move_costs != NULL or self.table.space.wraps_at_all
         )
+        cdef uint8_t* sensed = self.allocate((2 - is_regular) * count + 2 * SHORTEST_LEAP) + SHORTEST_LEAP
+        self.map = SensedMap(self.pricing.direction, thin_walls_are_irregular, sensed, NULL)
+        if not is_regular:
+            self.map.irregular_exits = sensed + count + SHORTEST_LEAP
+        return fill_map(&self.map, self.table, self.sensed_table, self.cells)
 
     cdef int set_cell(self, int32_t cell, double before, double after) except -1:
         cdef int32_t affected[MOST_AFFECTED]
         cdef int64_t stride = bytes_for(self.table.count)
         cdef uint32_t exits
         cdef int at
-        if self.sensed == NULL:
-            for at in range(self.table.list_affected(cell, affected)):
-                exits = self.table.exits_at(self.cells, self.pricing.direction, affected[at])
-                memcpy(self.unpruned_exits + affected[at] * stride, &exits, stride)
-            return 0
-        self.walls = without_move_costs(self.cells)
-        for at in range(self.list_block(cell, affected)):
-            self.sensed[affected[at]] = self.sense(affected[at])
+        if self.map.sensed:
+            return patch_map(&self.map, self.table, self.sensed_table, self.cells, cell)
+        for at in range(self.table.list_affected(cell, affected)):
+            exits = self.table.exits_at(self.cells, self.pricing.direction, affected[at])
+            memcpy(self.unpruned_exits + affected[at] * stride, &exits, stride)
         return 0
 
     cdef void list_fans(self) noexcept:
@@ -239,7 +177,7 @@ cdef class CanonicalDijkstra(FieldSearcher):
         cdef const Step* steps = steps_from(self.table, self.pricing.direction, 0)
         cdef int move, longest
         for move in range(self.table.count):
-            self.ahead_of[move] = self.sensed - (SHORTEST_LEAP - 1 if steps[move].offset.x < 0 else 0)
+            self.ahead_of[move] = self.map.sensed - (SHORTEST_LEAP - 1 if steps[move].offset.x < 0 else 0)
             longest = 0 if steps[move].offset.y else <int>((RING - 3) * self.shortest / self.costs[move])
             self.longest_leaps[move] = min(longest, <int>LONGEST_LEAP) & -STRIDE
 
@@ -276,8 +214,8 @@ cdef class CanonicalDijkstra(FieldSearcher):
     cdef inline int64_t lower_run(self, int64_t cell, int move, int64_t way, bint has_one_cost) noexcept nogil:
         """Lower totals along a row, up to a change or a better total. Return the steps to the next cell to judge."""
         cdef int64_t length = 0, longest = self.longest_leaps[move], at
-        cdef uint32_t ahead, alike = <uint32_t>(self.sensed[cell] * EVERY_BYTE)
-        cdef const uint8_t* sensed = self.sensed + cell - (0 if way > 0 else STRIDE - 1)
+        cdef uint32_t ahead, alike = <uint32_t>(self.map.sensed[cell] * EVERY_BYTE)
+        cdef const uint8_t* sensed = self.map.sensed + cell - (0 if way > 0 else STRIDE - 1)
         cdef double* totals = self.totals + cell
         cdef double cost = self.costs[move], total = totals[0], steps = self.level
         while True:
@@ -317,7 +255,7 @@ cdef class CanonicalDijkstra(FieldSearcher):
         """For up to four moves of one cost. Few offers fail, so one pass with a branch is the fastest."""
         cdef int32_t* end = self.next.cells + self.next.count
         cdef double* totals = self.totals
-        cdef const uint8_t* sensed = self.sensed
+        cdef const uint8_t* sensed = self.map.sensed
         cdef double total = self.level * self.shortest
         cdef int64_t at, cell, move, exits, moves
         for at in range(count):
@@ -330,7 +268,7 @@ cdef class CanonicalDijkstra(FieldSearcher):
                 if self.can_leap(cell, move, exits, moves):
                     self.leap(cell, move)
                 elif not is_regular and exits == IRREGULAR:
-                    end = self.offer_singly(end, cell, self.irregular_exits[cell])
+                    end = self.offer_singly(end, cell, self.map.irregular_exits[cell])
                 else:
                     end = fan_out(end, &self.fans[moves], HALF_FAN, cell) + self.fan_sizes[moves]
         self.next.count = end - self.next.cells
@@ -339,7 +277,7 @@ cdef class CanonicalDijkstra(FieldSearcher):
     cdef inline int64_t accept(self, int32_t* offers, int64_t count, bint has_one_cost, bint wraps) noexcept nogil:
         """Lower totals, with no branch to mispredict. Move the offers that did so to the front, and count them."""
         cdef double* totals = self.totals
-        cdef const uint8_t* sensed = self.sensed
+        cdef const uint8_t* sensed = self.map.sensed
         cdef double total = self.level * self.shortest, margin = TIE_SLACK * self.shortest, known
         cdef int64_t at, kept = 0, cell, move, parent
         for at in range(count):
@@ -362,12 +300,12 @@ cdef class CanonicalDijkstra(FieldSearcher):
         """Leap, or make the shortest moves. Move the cells with other moves to the front, and count them."""
         cdef int32_t* end = self.next.cells + self.next.count
         cdef const double* totals = self.totals
-        cdef const uint8_t* sensed = self.sensed
+        cdef const uint8_t* sensed = self.map.sensed
         cdef int64_t at, kept = 0, cell, move, exits, moves, some
         cdef int64_t shortest = (1 << self.table.count) - 1 if has_one_cost else self.groups[0].moves
-        for at in range(count if self.irregular_exits else 0):
+        for at in range(count if self.map.irregular_exits else 0):
             if sensed[cell_of(offers[at])] == IRREGULAR:
-                end = self.offer_singly(end, cell_of(offers[at]), self.irregular_exits[cell_of(offers[at])])
+                end = self.offer_singly(end, cell_of(offers[at]), self.map.irregular_exits[cell_of(offers[at])])
         for at in range(count):
             prefetch(totals + cell_of(upcoming[at]))
             cell, move = cell_of(offers[at]), move_of(offers[at])
@@ -458,8 +396,8 @@ cdef class CanonicalDijkstra(FieldSearcher):
     cdef inline int judge(self, int32_t* offers, int64_t count, const int32_t* upcoming) except -1 nogil:
         """`upcoming` has as many offers, to prefetch. Constant arguments make a loop for each case."""
         cdef int group
-        make_room(self.next, (count + 1) * (MOVES if self.sensed else MOST_EXITS))
-        if self.sensed == NULL:
+        make_room(self.next, (count + 1) * (MOVES if self.map.sensed else MOST_EXITS))
+        if self.map.sensed == NULL:
             if self.table.count == MOVES:
                 self.expand_unpruned(offers, count, MOVES)
             elif self.table.count == 6:
@@ -473,7 +411,7 @@ cdef class CanonicalDijkstra(FieldSearcher):
                 self.expand_longer(offers, count, self.groups[group])
         elif self.table.count > HALF_FAN:
             self.expand(offers, self.accept(offers, count, True, False), upcoming, True)
-        elif self.irregular_exits:
+        elif self.map.irregular_exits:
             self.judge_few(offers, count, False)
         else:
             self.judge_few(offers, count, True)
@@ -524,7 +462,7 @@ cdef class CanonicalDijkstra(FieldSearcher):
         for at in range(<size_t>(RING if self.last_level > self.level else 0)):
             self.later[at].count = 0
         self.level = self.last_level = self.next.count = 0
-        if self.sensed == NULL:
+        if self.map.sensed == NULL:
             self.level = self.last_level = -1  # The sources are offers like any others.
         for at in range(count):
             cell = sources[at]
@@ -533,12 +471,12 @@ cdef class CanonicalDijkstra(FieldSearcher):
             self.totals[cell] = 0
             if is_listing(self):
                 stack_up(&self.reached, cell)
-            if self.sensed == NULL:
+            if self.map.sensed == NULL:
                 self.is_seen[cell] = True
                 stack_up(self.next, offer_of(cell, 0))
                 continue
             make_room(self.next, MOVES)
-            exits = self.irregular_exits[cell] if self.irregular_exits else self.sensed[cell]
+            exits = self.map.irregular_exits[cell] if self.map.irregular_exits else self.map.sensed[cell]
             self.next.count = self.offer_singly(self.next.cells + self.next.count, cell, exits) - self.next.cells
         return 0
 
@@ -584,16 +522,6 @@ cdef class CanonicalDijkstra(FieldSearcher):
         if self.is_seen:
             self.forget_seen()
         return 0
-
-
-cdef CellStore without_move_costs(CellStore cells):
-    if cells.move_costs == NULL:
-        return cells
-    cdef CellStore walls = CellStore.__new__(CellStore)
-    walls.arrays, walls.walls, walls.sides, walls.count = cells.arrays, cells.walls, cells.sides, cells.count
-    walls.costs, walls.narrow_costs = cells.costs, cells.narrow_costs
-    walls.root, walls.top_shift = cells.root, cells.top_shift
-    return walls
 
 
 cdef inline int64_t bytes_for(int move_count) noexcept nogil:
