@@ -409,7 +409,7 @@ cdef class CanonicalDijkstra(FieldSearcher):
             count = self.expand(offers, count, upcoming, False)
             for group in range(1, self.group_count if count else 0):
                 self.expand_longer(offers, count, self.groups[group])
-        elif self.table.count > HALF_FAN:
+        elif self.table.count > HALF_FAN or self.cells.has_thin_walls:  # Then many offers fail.
             self.expand(offers, self.accept(offers, count, True, False), upcoming, True)
         elif self.map.irregular_exits:
             self.judge_few(offers, count, False)
