@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
-PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile
 KERNELS := $(shell find src/gridway/_kernels -name '*.pyx' -o -name '*.pxd' -o -name '*.h')
 PYTEST := $(BIN)/pytest --numprocesses auto --dist worksteal
 # The tests that drive the kernels. The rest only read, draw and report what these return.

@@ -5,15 +5,16 @@ told the cost of each route as its limit. Then other kinds of grid, each beside 
 moves, no wrapping and no move costs.
 """
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 import gridway as gw
 from benchmarks.entrants import TERRAIN_PEERS
-from benchmarks.race import path_times, race_paths
+from benchmarks.race import best_time, path_times, race_paths
 from benchmarks.tables import duration, figure, race_tables, table
-from benchmarks.tasks import Options, Query, Task
+from benchmarks.tasks import Cell, Options, Query, Task
 from benchmarks.terrain import Walls, patches
 
 SIDE = 1000
@@ -32,17 +33,29 @@ def _queries(walls: Walls, count: int) -> list[Query]:
 
 
 def _other_grids(task: Task) -> str:
-    banned = np.random.default_rng(0).random((SIDE, SIDE, 4)) < 0.05
+    random = np.random.default_rng(0)
+    lengths, portals = random.uniform(1, 2, (SIDE, SIDE, 4)), random.choice(np.argwhere(~task.walls), (300, 2)).tolist()
     kinds: dict[str, dict[str, Any]] = {
         "plain": {},
-        "hex": {"moves": "hex"},
+        **{moves: {"moves": moves} for moves in ("octile", "hex", "knight", "sixteen")},
         "wrapped": {"wrap": True},
-        "one move in 20 banned": {"move_costs": np.where(banned, np.inf, 1)},
+        "one move in 20 banned": {"move_costs": np.where(lengths < 1.05, np.inf, 1)},
+        "move costs that vary": {"move_costs": lengths},
+        "300 portals": {"portals": [(*ends, 1) for ends in portals]},
     }
     cube, columns = task.walls.reshape(CUBE), []
     for costs in (None, task.costs):
-        times = path_times([gw.Grid(walls=task.walls, costs=costs, **kind) for kind in kinds.values()], task.queries)
-        solid = gw.Grid(walls=cube, costs=None if costs is None else costs.reshape(CUBE))
-        times += path_times([solid], _queries(cube, len(task.queries)))
-        columns += [[duration(time) for time in times], [f"{figure(time / times[0])}×" for time in times]]
-    return table(["grid", "walls", "ratio", "walls and costs", "ratio"], zip([*kinds, "3-D"], *columns, strict=True))
+        solid = {"walls": cube, "costs": None if costs is None else costs.reshape(CUBE)}
+        grids = [(gw.Grid(walls=task.walls, costs=costs, **kind), task.queries) for kind in kinds.values()]
+        grids += [
+            (gw.Grid(**solid, moves=moves), _queries(cube, len(task.queries))) for moves in ("orthogonal", "octile")
+        ]
+        paths = [path_times([grid], queries)[0] for grid, queries in grids]
+        fields = [best_time(partial(_field, grid, queries[0][0])) for grid, queries in grids]
+        columns += [[f"{duration(time)} ({figure(time / times[0])}×)" for time in times] for times in (paths, fields)]
+    header = ["grid", "path, walls", "field, walls", "path, walls and costs", "field, walls and costs"]
+    return table(header, zip([*kinds, "3-D", "3-D octile"], *columns, strict=True))
+
+
+def _field(grid: gw.Grid, source: Cell) -> object:
+    return grid.field(source).distance

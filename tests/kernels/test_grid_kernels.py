@@ -72,7 +72,7 @@ def any_costs(draw):
     return measured(draw, oracle.World(any_walls(draw, shape, room), costs, any_moves(draw, len(shape))))
 
 
-def with_spots(draw, world):
+def with_unusual_costs(draw, world):
     """A few cells of other costs."""
     plain = 1 if world.costs is None else world.costs.flat[0]
     world.costs = np.full(world.walls.shape, float(plain))
@@ -84,8 +84,8 @@ def with_spots(draw, world):
 def with_exceptions(draw):
     world = uniform(draw, pick(draw, [OCTILE, ONE_LENGTH]))
     if happens(draw, 0.5):
-        return with_spots(draw, world)
-    world = pick(draw, [lambda: world, lambda: with_spots(draw, world), lambda: any_world(draw)])()
+        return with_unusual_costs(draw, world)
+    world = pick(draw, [lambda: world, lambda: with_unusual_costs(draw, world), lambda: any_world(draw)])()
     cells = world.cells()
     world.portals = [(cell, pick(draw, cells), pick(draw, [0, 1, 2.5, 9])) for cell in some(draw, cells, 1, 12)]
     return world
@@ -106,7 +106,7 @@ def for_jump_points(draw):
     if happens(draw, 0.3):
         return uniform(draw, FOUR)
     world = uniform(draw, OCTILE)
-    return with_spots(draw, world) if happens(draw, 0.6) else world
+    return with_unusual_costs(draw, world) if happens(draw, 0.6) else world
 
 
 # For each kernel: its jobs, worlds that mostly suit it, and its moves on plain walls.

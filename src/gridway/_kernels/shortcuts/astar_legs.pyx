@@ -66,15 +66,15 @@ cdef class LegAStar(Wrapper):
     cdef Stack cheap_cells  # In order.
     cdef uint8_t[::1] is_expensive
     cdef int64_t expensive_count
-    cdef bint has_spots
+    cdef bint has_unusual
     cdef Node nodes[NODES]
     cdef int count
     cdef uint8_t[:, ::1] is_searched
     cdef int64_t* rows  # The routes of the legs, each as its kernel wrote it.
     cdef size_t used, capacity
 
-    def __init__(self, SearcherPool fast, choose_exact, tables, moves, portals, spots, double usual_step):
-        """`fast` knows no `portals` and no `spots`, which may be None. `tables` are for its map."""
+    def __init__(self, SearcherPool fast, choose_exact, tables, moves, portals, unusual, double usual_step):
+        """`fast` knows no `portals` and no `unusual`, which may be None. `tables` are for its map."""
         self.wrap(fast, choose_exact)
         self.usual_step = usual_step
         self.ndim, self.offsets = tables.ndim, np.array(moves.offsets, np.int64)
@@ -83,13 +83,13 @@ cdef class LegAStar(Wrapper):
         self.portal_starts, self.portal_ends, self.portal_costs = portals
         self.columns = self.ndim + 1 if len(portals.costs) else self.first_try.columns
         self.is_searched = np.empty((NODES, NODES), np.uint8)
-        self.has_spots = spots is not None
-        if self.has_spots:
-            self.plain, self.step_length = spots.plain, max(moves.lengths)
+        self.has_unusual = unusual is not None
+        if self.has_unusual:
+            self.plain, self.step_length = unusual.plain, max(moves.lengths)
             self.has_one_length = len(set(moves.lengths)) == 1
             self.plain_step = self.plain * self.step_length
             self.is_expensive = np.zeros(np.prod(tables.size), np.uint8)
-            for cell, cost in zip(spots.cells.tolist(), spots.costs.tolist()):
+            for cell, cost in zip(unusual.cells.tolist(), unusual.costs.tolist()):
                 self.set_cell(cell, self.plain, cost)
 
     def __dealloc__(self):
@@ -99,7 +99,7 @@ cdef class LegAStar(Wrapper):
     cdef int set_cell(self, int32_t cell, double before, double after) except -1:
         cdef Stack* cheap = &self.cheap_cells
         cdef size_t at = cheap.count
-        if not self.has_spots:
+        if not self.has_unusual:
             return 0
         self.expensive_count += (self.plain < after < INFINITY) - self.is_expensive[cell]
         self.is_expensive[cell] = self.plain < after < INFINITY
@@ -264,7 +264,7 @@ cdef class LegAStar(Wrapper):
         self.answerer = NULL
         if self.cheap_cells.count <= <size_t>MOST_SHORTCUTS:
             self.list_nodes(start, goal)
-            if self.has_spots and not self.has_one_length:
+            if self.has_unusual and not self.has_one_length:
                 # What a cheap cell saves depends on the way in, so only routes well clear of them are found here.
                 trusted = self.drop_cheap_cells()
             self.find_heuristics()

@@ -58,7 +58,7 @@ cdef void* checked(void* memory) except NULL:
 
 cdef class JumpScanner(Searcher):
     def __init__(self, MoveTable table, CellStore cells, str corners, bint has_barriers, unusual):
-        """`table` has four or eight moves to neighbours. Costs are read only if `unusual`, a Spots, is given.
+        """`table` has four or eight moves to neighbours. Costs are read only if `unusual` costs are given.
 
         `has_barriers` is as in ExitGrid.
         """

@@ -20,10 +20,10 @@ from gridway.search.views.bit_planes import (
     texture_of,
 )
 from gridway.search.views.move_tables import move_table, table_for
-from gridway.search.views.spots import Spots, spots_of
+from gridway.search.views.unusual_costs import UnusualCosts, unusual_costs_of
 
 ORTHOGONAL = Moves.named("orthogonal")
-# Dividing by a price above this cannot overflow.
+# Dividing by a cost above this cannot overflow.
 TINIEST_UNIT = 1e-150
 # On a grid of so few cells, looking at the walls would take longer than a better kernel saves.
 TINY_GRID = 32 * 32
@@ -52,11 +52,6 @@ class Case:
         self.terrain, self.job, self.cells, self.moves = terrain, job, cells, terrain.moves
         self.has_opened = has_opened
         self.is_pair, self.is_backward, self.is_seeded = job.is_pair, job.is_backward, job.is_seeded
-        self.has_usual_ways = terrain.thin_walls is None and self.moves._corners is None
-        # Whether every step is an offset whose price is its length times the cost of the cell entered.
-        self.is_simple = (
-            self.has_usual_ways and terrain.is_regular and terrain.move_costs is None and not terrain.blends_costs
-        )
 
     @cached_property
     def floor(self) -> Bytes:
@@ -96,7 +91,7 @@ class Case:
         return not texture_of(floor_bytes(around)).squares
 
     @cached_property
-    def spots(self) -> Spots | None:
+    def unusual(self) -> UnusualCosts | None:
         terrain = self.terrain
         cheapest, most_expensive = terrain.cost_range
         if not self.is_pair or cheapest == most_expensive or terrain.blends_costs or len(terrain.portals.costs):
@@ -104,11 +99,11 @@ class Case:
         is_scalable = (
             terrain.typical_cost * min(self.moves.lengths) > TINIEST_UNIT and terrain.typical_cost > TINIEST_UNIT
         )
-        return spots_of(terrain) if is_scalable else None
+        return unusual_costs_of(terrain) if is_scalable else None
 
     @cached_property
-    def without_exceptions(self) -> "Case":
-        """The terrain with no portals or, if it has none, with no spots."""
+    def without_shortcuts(self) -> "Case":
+        """The terrain with no portals or, if it has none, with no unusual costs."""
         if len(self.terrain.portals.costs):
             return Case(replace(self.terrain, portals=NO_PORTALS), PAIR, self.cells, self.has_opened)
         plain = self.terrain.typical_cost

@@ -77,7 +77,7 @@ def _for_jump_points(case: Case) -> tuple[object, ...]:
     terrain = case.terrain
     # Where a diagonal needs both ways round its post, the first move of a shortcut and the turn vouch for the second.
     has_barriers = terrain.move_costs is not None or (terrain.thin_walls is not None and case.moves.corners != "never")
-    return move_table(terrain), case.cells, case.moves.corners, has_barriers, case.spots, _lengths(case)
+    return move_table(terrain), case.cells, case.moves.corners, has_barriers, case.unusual, _lengths(case)
 
 
 def _for_canonical_astar(case: Case) -> tuple[object, ...]:
@@ -118,7 +118,7 @@ CANONICAL_ASTAR = Kernel(
 
 JUMP_POINTS = Kernel(
     JumpPointSearch,
-    is_exact=lambda case: bool(_lengths(case) and (_has_uniform_cost(case) or (len(case.moves) == 8 and case.spots))),
+    is_exact=lambda case: bool(_lengths(case) and (_has_uniform_cost(case) or (len(case.moves) == 8 and case.unusual))),
     is_fastest=lambda case: True,
     arguments=_for_jump_points,
     unit=lambda case: case.terrain.cost_range[0] if _has_uniform_cost(case) else 1.0,

@@ -11,10 +11,10 @@ from gridway.search.views.step_tables import step_tables
 
 
 def _for_legs(case: Case) -> tuple[object, ...]:
-    plain = case.without_exceptions
+    plain = case.without_shortcuts
     exact = partial(best_searchers, case, [kernel for kernel in KERNELS if kernel.kind is not LegAStar])
     tables, usual_step = step_tables(plain.terrain), case.terrain.typical_cost * max(case.moves.lengths)
-    return best_searchers(plain), exact, tables, case.moves, case.terrain.portals, case.spots, usual_step
+    return best_searchers(plain), exact, tables, case.moves, case.terrain.portals, case.unusual, usual_step
 
 
 def _are_legs_exact(case: Case) -> bool:
@@ -23,7 +23,8 @@ def _are_legs_exact(case: Case) -> bool:
     if portals := len(case.terrain.portals.costs):
         # A route through portals lists its moves, and those of a leg are told from their offsets.
         return portals <= MOST_SHORTCUTS and len(set(case.moves.offsets)) == len(case.moves)
-    return bool(case.is_simple and case.spots)
+    # What a cheap cell saves is worked out from the moves' own lengths, and the legs of a route list no moves.
+    return case.terrain.is_bare and bool(case.unusual)
 
 
 LEGS = Kernel(

@@ -82,7 +82,7 @@ def prepared(engine: Engine, report: Report) -> Engine:
         case = _case_of(engine.terrain)
         if suits_corner_graph(case.terrain):
             engine = _by_corners(case.terrain, report) or engine
-        elif suits_overlay(case) and not case.spots:
+        elif suits_overlay(case) and not case.unusual:
             engine = _by_blocks(case, report) or engine
     report(1.0)
     return engine

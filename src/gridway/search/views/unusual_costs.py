@@ -1,4 +1,4 @@
-"""Ground that is plain but for a few spots of another cost."""
+"""Ground that is plain but for a few cells of unusual cost."""
 
 from typing import NamedTuple
 
@@ -10,30 +10,30 @@ from gridway.model.terrain import Terrain
 
 # With more of the cells odd, so many routes meet one that a search of the terrain is faster.
 LARGEST_SHARE = 1 / 50
-FEW_SPOTS = 8
-# Each cheap spot weakens the bound a little.
-MOST_CHEAP_SPOTS = 64
+FEW_CELLS = 8
+# Each cheap cell weakens the heuristic a little.
+MOST_CHEAP_CELLS = 64
 
 
-class Spots(NamedTuple):
+class UnusualCosts(NamedTuple):
     plain: float
     cheapest: float
     cells: Indices  # In order.
     costs: Floats
 
 
-def spots_of(terrain: Terrain) -> Spots | None:
-    """None unless the spots are few."""
+def unusual_costs_of(terrain: Terrain) -> UnusualCosts | None:
+    """None unless such cells are few."""
     plain = terrain.typical_cost
     if terrain.costs is None or terrain.cost_survey[:2] == (plain, plain):
-        return Spots(plain, min(terrain.cost_range[0], plain), np.empty(0, np.int32), np.empty(0))
-    most = FEW_SPOTS + LARGEST_SHARE * terrain.costs.size
+        return UnusualCosts(plain, min(terrain.cost_range[0], plain), np.empty(0, np.int32), np.empty(0))
+    most = FEW_CELLS + LARGEST_SHARE * terrain.costs.size
     # A sample rules out most grids without reading every cell.
     tail = min(4 * most / terrain.costs.size, 0.5)
     if typical(terrain.costs, tail, terrain.walls) != typical(terrain.costs, 1 - tail, terrain.walls):
         return None
     costs, blocked = terrain.costs.ravel(), terrain.blocked.ravel()
     cells = np.flatnonzero((costs != plain) & ~blocked).astype(np.int32)
-    if len(cells) > most or np.count_nonzero(costs[cells] < plain) > MOST_CHEAP_SPOTS:
+    if len(cells) > most or np.count_nonzero(costs[cells] < plain) > MOST_CHEAP_CELLS:
         return None
-    return Spots(plain, min(terrain.cost_range[0], plain), cells, costs[cells].astype(np.float64))
+    return UnusualCosts(plain, min(terrain.cost_range[0], plain), cells, costs[cells].astype(np.float64))
