@@ -43,6 +43,18 @@ def test_the_cheaper_of_two_moves_with_one_offset_leads_to_a_portal():
     assert (path.cost, path.prices.tolist()) == (5, [1, 1, 3])
 
 
+@pytest.mark.parametrize(
+    ("seed", "free", "charge", "start", "goal"),
+    [(54, 1, "entered", (16, 12), (4, 5)), (216, 1, "entered", (1, 20), (15, 5)), (21, 2, "crossed", (21, 14), (8, 7))],
+)
+def test_rounded_ties_beside_free_cells_leave_no_loop_in_a_route(seed, free, charge, start, goal):
+    costs = np.random.default_rng(seed).choice([0] * free + [0.1, 0.2, 0.3, 0.7], (24, 24))
+    grid = gw.Grid(costs=costs, wrap=True, charge=charge)
+    path = grid.path(start, goal)
+    assert path.cost == pytest.approx(grid.field(start).distance[goal])
+    assert len(np.unique(path.cells, axis=0)) == len(path.cells)
+
+
 def test_a_wrapped_edge_behind_the_start_is_found():
     path = gw.Grid(walls=CORRIDOR, wrap=True).path((0, 2), (0, 8))
     assert (path.cost, columns(path), path.events) == (3, [2, 1, 0, 8], ())

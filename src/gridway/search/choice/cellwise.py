@@ -19,6 +19,8 @@ BUCKET_STEPS, CHEAP_SHARE = 1.5, 0.05
 # Past this share, free cells join into large regions, which a wide bucket would flood once for each way in.
 MANY_FREE, FREE_NARROWING = 0.3, 1 / 64
 SAMPLES = 997
+# A step that costs less than this share of the most expensive one may be outweighed by the slack of ties.
+LEAST_STEP_SHARE = 1e-6
 # On a grid of so few cells, the general search takes longer to set up than this one takes to search.
 SMALL_GRID = 128 * 128
 
@@ -50,6 +52,18 @@ def _portals_by_side(portals: Portals) -> tuple[object, ...]:
     return near, np.ascontiguousarray(far), portals.costs[orders]
 
 
+def _tie_slack(case: Case) -> float:
+    """A tie lowers a total but keeps its parent, so two cells with free steps could become each other's parents."""
+    terrain, portals = case.terrain, case.terrain.portals.costs
+    if terrain.is_whole:
+        return 0
+    least, most = terrain.cheapest_step, terrain.cost_range[1] * max(terrain.length_range[1])
+    if len(portals):
+        least, most = portals.min(initial=least), portals.max(initial=most)
+    # Fields find their parents afterward, from the totals.
+    return 0 if case.is_pair and least <= most * LEAST_STEP_SHARE else TIE_SLACK
+
+
 def _for_buckets(case: Case) -> tuple[object, ...]:
     terrain, has_portals = case.terrain, len(case.terrain.portals.costs) > 0
     (cheapest, most), (shortest, longest) = terrain.cost_range, terrain.length_range
@@ -62,7 +76,7 @@ def _for_buckets(case: Case) -> tuple[object, ...]:
         terrain.fixed_lengths,
         terrain.charge == "crossed",
         cheapest if cheapest == most else 0,
-        0 if terrain.is_whole else TIE_SLACK,
+        _tie_slack(case),
         _bucket_width(terrain),
         heuristic_weights(terrain.moves, shortest, cheapest) if case.is_pair and not has_portals else (),
         0 if not terrain.is_whole else 1 / 16 if is_modest else 2,
