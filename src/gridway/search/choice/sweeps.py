@@ -32,7 +32,7 @@ def _are_tiles_exact(case: Case) -> bool:
 
 def _are_tiles_fastest(case: Case) -> bool:
     cheapest, most_expensive = case.terrain.cost_range
-    if cheapest == most_expensive or min(case.terrain.shape[-2:]) < LEAST_TILED_SIDE:
+    if (case.is_pair and cheapest == most_expensive) or min(case.terrain.shape[-2:]) < LEAST_TILED_SIDE:
         return False
     if not case.is_pair or case.cells.count <= SMALL_GRID:
         return True
