@@ -9,12 +9,12 @@ import pytest
 from forcing import GRID_KERNELS
 
 from gridway import _kernels
+from gridway._kernels.fields.field_tree import FieldTree
 from gridway.search.engine import Engine
 
-# test_grid_kernels.py takes its kernels from the table that chooses them, so those and their bases need no entry.
+# test_grid_kernels.py takes its kernels from the table that chooses them, so those and their parts need no entry.
 TESTED_BY = {
     "test_grid_kernels.py": ["uniform.floor_bits"],
-    "test_uniform_fields.py": ["fields.field_tree"],
     "../grid/test_fields.py": ["fields.field_views"],
     "test_cost_survey.py": ["common.cost_survey"],
     "test_move_table.py": ["common.move_table"],
@@ -55,7 +55,7 @@ def test_every_kernel_has_a_test():
     kernels = {".".join(file.relative_to(folder).with_suffix("").parts) for file in folder.rglob("*.py[xi]")}
     chosen = {
         base.__module__.removeprefix("gridway._kernels.")
-        for kind in (Engine, *(kernel.kind for kernel in GRID_KERNELS.values()))
+        for kind in (Engine, FieldTree, *(kernel.kind for kernel in GRID_KERNELS.values()))
         for base in kind.__mro__
         if base.__module__.startswith("gridway._kernels.")
     }
