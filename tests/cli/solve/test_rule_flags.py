@@ -194,8 +194,8 @@ def test_facing_alone_gets_a_warning(solve):
         ("--no-exit --goal 0,1", "not both"),
         ("--max-states 0", "from 1 up"),
         ("--breaks 1 --turn-cost 1 --max-states 1", "raise --max-states"),
-        ("--legend wall=100,255", "wall=100 is a number"),
-        ("--legend wall=1 --legend wall=-1", "wall=-1 is a number"),
+        ("--legend wall=100,#", "wall=100 is a number"),
+        ("--legend wall=x --legend wall=-1", "wall=-1 is a number"),
     ],
 )
 def test_a_bad_rule_gets_one_message(solve, flags, message):

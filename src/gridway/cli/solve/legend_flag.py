@@ -5,9 +5,9 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from gridway.base.errors import ArgumentError
+from gridway.base.errors import ArgumentError, LimitError
 from gridway.cli.values import read_amount, refusal
-from gridway.puzzle.text.legend import ROLES, Legend, character_costs
+from gridway.puzzle.text.legend import NUMBER, ROLES, Legend, character_costs
 
 FIELDS = (*ROLES, "costs", "portal_cost")
 SINGULARS = {name.removesuffix("s"): name for name in FIELDS} | {"goal": "exit", "stop": "via", "lever": "via"}
@@ -17,15 +17,15 @@ SPAN = re.compile(r"[a-z]-[a-z]|[A-Z]-[A-Z]|[0-9]-[0-9]")
 NEXT_ROLE = re.compile(rf"(?<=[^=])(?:[,;]\s*|\s+)(?=(?:{'|'.join(SINGULARS).replace('_', '[-_]')})s?=)", re.IGNORECASE)
 # Characters or ranges with commas between them, as in via=1,2 or keys=a-c,k.
 LISTED = re.compile(rf"(?:{SPAN.pattern}|[^,])(?:, ?(?:{SPAN.pattern}|[^,]))+")
-# A table's wall may be a number such as -1 or 255.
-LONG_NUMBER = re.compile(r"-[0-9]+|[0-9]{2,}")
+NUMBER_RANGE = re.compile(r"(0|[1-9][0-9]{0,9})-(0|[1-9][0-9]{0,9})")
+MOST_IN_RANGE = 10_000
 PRICE = re.compile(r"(:|[^:]+):([^:,]+)(?:,|\Z)")
 
 
 def read_legend(entries: Sequence[str]) -> Legend:
     """A legend from ROLE=CHARACTERS entries. A role that comes again gains characters."""
     given: dict[str, Any] = dict.fromkeys(ROLES, "")
-    walls: list[str] = []
+    terrain: dict[str, list[str]] = {"wall": [], "floor": []}
     costs: dict[str, float] = {}
     for entry in (part for flag in entries for part in NEXT_ROLE.split(flag)):
         name, _, value = entry.partition("=")
@@ -35,16 +35,46 @@ def read_legend(entries: Sequence[str]) -> Legend:
         value = _with_tilde(value)
         if role == "portal_cost":
             given[role] = _agreed(costs, role, read_amount(value, "--legend portal_cost"))
+        elif role in terrain:
+            terrain[role].append(value)
         elif role != "costs":
             given[role] += _characters(value)
-            walls += value.split(",") if role == "wall" else []
         elif value.strip().lower() in ("digit", "digits"):
             given[role] = character_costs(Legend(costs="digits")) | given.get(role, {})
         else:
             given[role] = given.get(role, {}) | _read_costs(value, costs)
-    if len(walls) > 1 and (number := next((wall for wall in walls if LONG_NUMBER.fullmatch(wall.strip())), None)):
-        raise ArgumentError(f"--legend wall={number.strip()} is a number, so it must be the only wall that is given")
+    given |= {role: _terrain(role, values) for role, values in terrain.items()}
     return Legend(**given)
+
+
+def _terrain(role: str, values: list[str]) -> str:
+    """The walls or the floor. Numbers keep their commas, so that 1,2 is never taken for 12."""
+    values = list(dict.fromkeys(values))
+    if len(values) == 1 and NUMBER.fullmatch(values[0]):
+        return values[0]
+    if values and all(lists := [_numbers(value) for value in values]):
+        numbers = [number for each in lists for number in each]
+        return ",".join(numbers) + "," * (len(numbers) == 1)
+    parts = [part.strip() for value in values for part in value.split(",")]
+    if len(parts) > 1 and (long := [part for part in parts if len(part) > 1 and NUMBER.fullmatch(part)]):
+        raise ArgumentError(f"--legend {role}={long[0]} is a number, so it can be listed only with other numbers")
+    return "".join(map(_characters, values))
+
+
+def _numbers(text: str) -> list[str]:
+    """Each number of a list such as 1,4-6,255, or none if the text is anything else."""
+    numbers: list[str] = []
+    for part in map(str.strip, text.removesuffix(",").split(",")):
+        if ends := NUMBER_RANGE.fullmatch(part):
+            low, high = sorted(map(int, ends.groups()))
+            if high - low >= MOST_IN_RANGE:
+                raise LimitError(f"--legend has the range {part}, past the limit of {MOST_IN_RANGE:,} numbers")
+            numbers += map(str, range(low, high + 1))
+        elif NUMBER.fullmatch(part):
+            numbers.append(part)
+        else:
+            return []
+    return numbers
 
 
 def _characters(value: str) -> str:
@@ -68,12 +98,18 @@ def _agreed(costs: dict[str, float], name: str, cost: float) -> float:
 
 def _read_costs(text: str, costs: dict[str, float]) -> dict[str, float]:
     if not re.fullmatch(f"(?:{PRICE.pattern})+", text):
-        raise refusal("--legend cost", "digits, or CHARACTERS:COST like ~:5", text)
+        raise refusal("--legend cost", "digits, or CHARACTERS:COST like ~:5, or NUMBER:COST like 10:1,20:5", text)
     return {
-        character: _agreed(costs, f"the cost of {characters!r}", read_amount(cost, "--legend cost", endless=True))
-        for characters, cost in PRICE.findall(text)
-        for character in _spelled_out(characters)
+        key: _agreed(costs, f"the cost of {key.rstrip(',') or key!r}", read_amount(cost, "--legend cost", endless=True))
+        for named, cost in PRICE.findall(text)
+        for key in _cost_keys(named)
     }
+
+
+def _cost_keys(text: str) -> list[str]:
+    if NUMBER.fullmatch(text.strip()) and len(text.strip()) > 1:
+        return [text.strip()]
+    return [number if len(number) == 1 else f"{number}," for number in _numbers(text)] or list(_spelled_out(text))
 
 
 def _spelled_out(characters: str) -> str:

@@ -1,7 +1,6 @@
 """What the cells of a table mean, whichever file it came in: marks, walls or costs."""
 
 import math
-import re
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,12 +14,13 @@ from gridway.base.arrays import Floats, Mask, first_cell
 from gridway.base.errors import FormatError, Mention, Phrase, argument
 from gridway.base.limits import check_size
 from gridway.base.wording import quoted
+from gridway.formats.legend_numbers import named_numbers
 from gridway.formats.tables.coded import noting_codes
 from gridway.formats.terrain_maze import unmarked_maze
 from gridway.puzzle.maze import Maze, maze_from
 from gridway.puzzle.origin import Origin
 from gridway.puzzle.text.characters import Characters, character_for
-from gridway.puzzle.text.legend import Legend, character_costs, meanings
+from gridway.puzzle.text.legend import Legend, character_costs, meanings, role_characters
 
 DIGITS = "0123456789"
 WORDS = {"true": 1.0, "false": 0.0, "∞": math.inf}
@@ -91,9 +91,10 @@ def cells_maze(
 ) -> Maze:
     """The maze in a table whose cells are numbers, marks or both. A digit that the legend names is a mark."""
     is_number = codes == NUMBER
-    walls, legend = _numbered_walls(numbers, is_number, legend)
+    walls, listed_costs, legend = named_numbers(numbers, is_number, legend)
+    is_listed = np.zeros_like(walls) if listed_costs is None else ~np.isnan(listed_costs) & ~walls
     roles = meanings(legend)
-    is_mark = ~is_number | walls
+    is_mark = ~is_number | walls | is_listed
     is_digit = _is_digit(numbers)
     is_cost = ~is_mark & ~np.isin(numbers, [int(digit) for digit in DIGITS if digit in roles])
     costs = _checked_costs(numbers, is_cost, walls, legend, lines)
@@ -110,7 +111,11 @@ def cells_maze(
     if (unwritten := walls & ~np.isin(codes, [ord(mark) for mark in legend.wall])).any():
         codes[unwritten] = ord(character_for("wall", roles))
 
-    characters = Characters(codes, lines, costs=None if costs is None else np.where(is_cost, costs, math.nan))
+    costs = None if costs is None else np.where(is_cost, costs, math.nan)
+    if listed_costs is not None and is_listed.any():
+        codes[is_listed] = ord(character_for("floor", roles))
+        costs = np.where(is_listed, listed_costs, math.nan if costs is None else costs)
+    characters = Characters(codes, lines, costs=costs)
     return maze_from(characters, legend, rules, origin)
 
 
@@ -123,9 +128,9 @@ def numbers_maze(numbers: NDArray[Any], legend: Legend, rules: dict[str, Any], o
     if numbers.dtype == bool:
         numbers = numbers.view(np.uint8).clip(max=1)
         if "1" not in meanings(legend):
-            legend = replace(legend, wall=legend.wall + "1")
+            legend = replace(legend, wall=role_characters(legend, "wall") + "1")
     everywhere = np.ones(numbers.shape, bool)
-    walls, plain = _numbered_walls(numbers, everywhere, legend)
+    walls, listed_costs, plain = named_numbers(numbers, everywhere, legend)
     roles, prices = meanings(plain), character_costs(plain)
     named = [digit for digit in DIGITS if digit in roles]
     if any(roles[digit] not in ("wall", "floor") or prices.get(digit, int(digit)) != int(digit) for digit in named):
@@ -136,8 +141,13 @@ def numbers_maze(numbers: NDArray[Any], legend: Legend, rules: dict[str, Any], o
 
     walls |= np.isin(numbers, [int(digit) for digit in named if roles[digit] == "wall"])
     is_cost = ~walls & ~np.isin(numbers, [int(digit) for digit in named if digit not in prices])
+    if listed_costs is not None:
+        is_cost &= np.isnan(listed_costs)
     costs = _checked_costs(numbers, is_cost, walls, plain, None)
     origin = origin._replace(no_ends=origin.no_ends or NO_ENDS)
+    if listed_costs is not None:
+        others = 1 if costs is None else np.where(is_cost, costs, 1)
+        return unmarked_maze(walls, np.where(np.isnan(listed_costs), others, listed_costs), rules, origin)
     if costs is None:
         return unmarked_maze(walls, None, rules, origin)
     return unmarked_maze(walls, np.where(is_cost, costs, 1), rules, noting_codes(numbers, legend, origin))
@@ -145,17 +155,6 @@ def numbers_maze(numbers: NDArray[Any], legend: Legend, rules: dict[str, Any], o
 
 def _is_digit(numbers: NDArray[Any]) -> Mask:
     return np.isin(numbers, range(10))
-
-
-def _numbered_walls(numbers: NDArray[Any], is_number: Mask, legend: Legend) -> tuple[Mask, Legend]:
-    """The cells of infinite cost or of a wall's number, such as -1 or 255, and the legend without that number."""
-    walls: Mask = numbers == math.inf
-    text = legend.wall
-    if len(text) > 1 and re.fullmatch(r"-?[0-9]{1,15}", text):
-        could_be_digits = text[0] != "-" and len(set(text)) == len(text)
-        if not (could_be_digits and (_is_digit(numbers) | walls | ~is_number).all()):
-            return walls | (numbers == int(text)), replace(legend, wall="")
-    return walls, legend
 
 
 def _checked_costs(

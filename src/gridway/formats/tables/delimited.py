@@ -56,7 +56,7 @@ def is_table(lines: list[Line], legend: Legend) -> bool:
     def is_amount(cell: str) -> bool:
         if len(cell) == 1:
             return cell in "0123456789" and cell not in roles
-        if len(legend.wall) > 1 and cell.partition(".")[0] == legend.wall:
+        if len(legend.wall) > 1 and cell.partition(".")[0] in legend.wall.split(","):
             return True
         return not all(roles.get(digit, "floor") != "floor" for digit in cell if digit != ".")
 

@@ -1,9 +1,11 @@
-"""What the characters of a text maze mean."""
+"""What the characters of a text maze mean, and the numbers of a table, raster or tile layer."""
 
+import re
 import string
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
-from typing import Literal
+from numbers import Real
+from typing import Any, Literal
 
 from gridway.base.arguments import amount
 from gridway.base.errors import ArgumentError
@@ -15,6 +17,9 @@ SURFACES = ("ice", "fireproof")
 ROLES = ("wall", "floor", "start", "exit", "keys", "doors", "portals", "arrows", "fire", "via", "collect", *SURFACES)
 # A character may have several of these at once.
 SHARED_ROLES = {"keys", "via", "collect"}
+NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:e[-+]?[0-9]+)?")
+# Numbers with commas between them. A comma after a lone number says that it is not a row of digits.
+NUMBER_LIST = re.compile(rf"(?:{NUMBER.pattern}, *)+(?:{NUMBER.pattern})?")
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -27,7 +32,8 @@ class Legend:
 
     Args:
         wall: Characters that are walls. If `1` or `0` is one, the other digit is floor, and the reverse.
-        floor: Characters that are plain floor.
+            For a table, raster or tile layer, it may list numbers, such as `"1,2"` or `"-1,255"`.
+        floor: Characters that are plain floor, or a list of numbers.
         start: Characters that mark a start.
         exit: Characters that mark an exit.
         via: Stops in order, a character each, before the lever if there is one. Where a character
@@ -41,7 +47,8 @@ class Legend:
             arrow can be left only by a move that goes some way in that direction.
         fire: Characters on fire at the start. It spreads orthogonally, a cell for each unit of cost.
         costs: The cost of entering each character, or `"digits"` for 0 to 9. Any other costs 1. A
-            character with a cost and no other role here is floor.
+            character with a cost and no other role here is floor. For a table or raster, the keys may be
+            numbers, such as the land-cover classes in `{10: 1, 20: 4.5}`.
         ice: Characters that are slippery, as in `Maze(slides=...)`. They may have another role, or else are floor.
             `S` and `E` stay the start and the exit, unless the legend names others.
         fireproof: Characters that fire neither enters nor passes. They share roles as `ice` does.
@@ -63,7 +70,7 @@ class Legend:
     portal_cost: float = 1
     arrows: str = ""
     fire: str = ""
-    costs: Mapping[str, float] | Literal["digits"] | None = field(default=None, hash=False)
+    costs: Mapping[Any, float] | Literal["digits"] | None = field(default=None, hash=False)
     ice: str = ""
     fireproof: str = ""
 
@@ -71,6 +78,8 @@ class Legend:
         if isinstance(self.costs, Mapping):
             object.__setattr__(self, "costs", dict(self.costs))
         meanings(self)
+        if numbers := set(listed_numbers(self.wall)) & set(listed_numbers(self.floor)):
+            raise ArgumentError(f"{min(numbers):g} cannot be both wall and floor")
         amount(self.portal_cost, "portal_cost")
         if self.doors and len(self.doors) != len(self.keys):
             raise ArgumentError(f"keys and doors are paired, but there are {len(self.keys)} and {len(self.doors)}")
@@ -91,10 +100,10 @@ def meanings(legend: Legend) -> dict[str, str]:
     given: dict[str, str] = {}
     ends_left_unsaid = [end for end in ("start", "exit") if str(getattr(legend, end)) == ""]
     for role in ROLES:
-        characters = getattr(legend, role)
-        if not isinstance(characters, str):
-            raise ArgumentError(f"a legend's {role} is a string of characters, not {shown(characters)}")
-        for character in characters:
+        if not isinstance(text := getattr(legend, role), str):
+            numbers = ", or of numbers like '1,2'" * (role in ("wall", "floor"))
+            raise ArgumentError(f"a legend's {role} is a string of characters{numbers}, not {shown(text)}")
+        for character in role_characters(legend, role):
             if role in SURFACES and DEFAULTS.get(character) in ends_left_unsaid:
                 given.setdefault(character, DEFAULTS[character])
             earlier = given.setdefault(character, role)
@@ -104,8 +113,9 @@ def meanings(legend: Legend) -> dict[str, str]:
                 raise ArgumentError(f"{character!r} cannot be both {earlier} and {role}")
     given = dict.fromkeys(character_costs(legend), "floor") | given
     for digit, other in ("01", "10"):
-        if digit in legend.wall + legend.floor:
-            given.setdefault(other, "floor" if digit in legend.wall else "wall")
+        for role, opposite in (("wall", "floor"), ("floor", "wall")):
+            if digit in role_characters(legend, role):
+                given.setdefault(other, opposite)
     return DEFAULTS | given
 
 
@@ -114,8 +124,44 @@ def character_costs(legend: Legend) -> dict[str, float]:
         return {}
     if isinstance(legend.costs, str) and legend.costs == "digits":
         return {digit: int(digit) for digit in string.digits}
-    if not isinstance(legend.costs, Mapping) or not all(isinstance(c, str) and len(c) == 1 for c in legend.costs):
-        raise ArgumentError(f"a legend's costs are 'digits' or a cost for each character, not {shown(legend.costs)}")
-    for character, cost in legend.costs.items():
-        amount(cost, f"the cost of {character!r}", endless=True)
-    return dict(legend.costs)
+    if not isinstance(legend.costs, Mapping) or not all(map(_is_cost_key, legend.costs)):
+        wanted = "'digits' or a cost for each character or number"
+        raise ArgumentError(f"a legend's costs are {wanted}, not {shown(legend.costs)}")
+    for key, cost in legend.costs.items():
+        amount(cost, f"the cost of {key!r}", endless=True)
+    return {character: cost for key, cost in legend.costs.items() for character in key_characters(key)}
+
+
+def role_characters(legend: Legend, role: str) -> str:
+    """The characters that have a role. Of a list of numbers, those are the numbers from 0 to 9."""
+    text: str = getattr(legend, role)
+    if role not in ("wall", "floor"):
+        return text
+    if len(text) > 1 and NUMBER.fullmatch(text):
+        others = [str(getattr(legend, other)) for other in ROLES if other not in (role, *SURFACES)]
+        # As in wall=255 with start=2, a digit that has another role shows that this is one number.
+        if any(set(text) & set(key_characters(other)) for other in others if other != text):
+            return ""
+    return key_characters(text)
+
+
+def key_characters(key: str | float) -> str:
+    """The characters that a number, a list of numbers or any other string stands for."""
+    if isinstance(key, str) and not NUMBER_LIST.fullmatch(key):
+        return key
+    return "".join(str(int(number)) for number in listed_numbers(key) if number in range(10))
+
+
+def listed_numbers(key: str | float) -> list[float]:
+    """The numbers that a number, its text or a list of them stands for. Any other string has none."""
+    if not isinstance(key, str):
+        return [key]
+    texts = NUMBER.findall(key) if NUMBER.fullmatch(key) or NUMBER_LIST.fullmatch(key) else []
+    # A float cannot hold every 64-bit integer.
+    return [int(text) if re.fullmatch("-?[0-9]{1,20}", text) else float(text) for text in texts]
+
+
+def _is_cost_key(key: object) -> bool:
+    if isinstance(key, str):
+        return len(key) == 1 or bool(listed_numbers(key))
+    return isinstance(key, Real) and not isinstance(key, bool)
