@@ -1,5 +1,6 @@
 import pytest
 
+import gridway as gw
 from gridway.base.errors import FormatError, LimitError
 from gridway.formats.maps.movingai import read_map, read_scenario
 
@@ -98,3 +99,18 @@ def test_public_scenarios_fit_their_maps(data):
         assert {row.shape for row in rows} == {walls.shape}
         assert not walls[rows[0].start] and not walls[rows[0].goal]
         assert max(row.tolerance for row in rows) < 0.011
+
+
+@pytest.mark.parametrize("letter", ["E", "e", "g", "^", "]", "é", "7"])
+def test_the_legend_adds_a_letter(tmp_path, letter):
+    (file := tmp_path / "station.map").write_text(f"type octile\nheight 2\nwidth 3\nmap\n.t.\n.{letter}.\n", "utf-8")
+
+    def solve(**legend):
+        return gw.load(file, legend=gw.Legend(**legend), start=(0, 0), exits=(0, 2)).solve()
+
+    assert solve(floor=letter).steps == 4
+    assert solve(costs={letter: 5}).cost == 8
+    assert solve(wall=letter) is None
+    if letter != "g":
+        with pytest.raises(gw.FormatError, match=r"line 6: .* pass legend=Legend\(floor=.*\) or .*wall="):
+            solve()

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gridway.base.errors import FormatError
+from gridway.base.errors import FormatError, Phrase, argument
 from gridway.base.limits import check_size
 from gridway.formats.terrain_maze import unmarked_maze
 from gridway.puzzle.maze import Maze, maze_from
@@ -22,7 +22,6 @@ _OPEN = ".GS"
 _WALLS = "@OTW"
 _IS_WALL = np.array([chr(code) in _WALLS for code in range(128)])
 _NO_ENDS = "a Moving AI map marks no start or exit"
-_UNKNOWN_TERRAIN = re.compile(f"[^{_OPEN}{_WALLS}]", re.IGNORECASE | re.ASCII)
 _WHOLE = re.compile(r"[0-9]{1,18}")
 _LENGTH = re.compile(r"[0-9]{1,18}(\.[0-9]{0,60})?([eE][-+]?[0-9]{1,2})?")
 _VERSION = re.compile(r"version\s+1(\.0+)?", re.IGNORECASE)
@@ -66,13 +65,13 @@ def has_map_header(top: list[Line]) -> bool:
 def read_map_maze(lines: list[Line], legend: Legend, rules: dict[str, Any], origin: Origin) -> Maze:
     """A map as a maze, with octile moves unless the rules name others. Lines above its header are a title.
 
-    A letter that the legend names has that meaning in place of the format's.
+    A letter that the legend names has that meaning in place of the format's, and need not be one of the format's.
     """
     header = next((number for number, text in lines if _HEADER.fullmatch(text)), 0)
-    terrain = _read_terrain(joined([(number, text if number >= header else "") for number, text in lines]))
-    rules, origin = {"moves": "octile"} | rules, origin._replace(no_ends=_NO_ENDS)
     named = {*character_costs(legend), *"".join(getattr(legend, role) for role in ROLES)}
-    if named.isdisjoint(_OPEN + _WALLS):
+    terrain = _read_terrain(joined([(number, text if number >= header else "") for number, text in lines]), named)
+    rules, origin = {"moves": "octile"} | rules, origin._replace(no_ends=_NO_ENDS)
+    if named.isdisjoint(_OPEN + _WALLS) and not np.isin(terrain, [ord(letter) for letter in named]).any():
         return unmarked_maze(_IS_WALL[terrain], None, rules, origin)
     wall, floor = ("".join(letter for letter in letters if letter not in named) for letters in (_WALLS, _OPEN))
     legend = replace(legend, wall=legend.wall + wall, floor=legend.floor + floor)
@@ -92,7 +91,8 @@ def read_map(text: str) -> NDArray[np.bool_]:
         array([[0, 1, 0],
                [0, 0, 1]])
     """
-    return _IS_WALL[_read_terrain(text)]
+    walls: NDArray[np.bool_] = _IS_WALL[_read_terrain(text)]
+    return walls
 
 
 def read_scenario(text: str) -> list[ScenarioRow]:
@@ -137,8 +137,11 @@ def _filled_lines(text: str) -> Iterator[tuple[int, str]]:
             yield number, stripped
 
 
-def _read_terrain(text: str) -> NDArray[np.uint8]:
-    """The code of each cell's letter, as a capital."""
+def _read_terrain(text: str, named: set[str] | None = None) -> NDArray[np.unsignedinteger[Any]]:
+    """The code of each cell's letter: as written if a legend has `named` it, or else as a capital."""
+    letters = _OPEN + _WALLS
+    capitals = {ord(letter.lower()): letter for letter in letters if letter.lower() not in (named or ())}
+    unknown_letter = re.compile(f"[^{re.escape(letters + letters.lower() + ''.join(named or ()))}]")
     lines = _filled_lines(text)
     height, width = _read_map_header(lines)
     check_size((height, width))
@@ -146,15 +149,20 @@ def _read_terrain(text: str) -> NDArray[np.uint8]:
     for number, row in lines:
         if len(rows) == height:
             raise FormatError(f"more rows than the header's height of {height}", number)
-        if unknown := _UNKNOWN_TERRAIN.search(row):
+        if unknown := unknown_letter.search(row):
             place = f"{unknown[0]!r} in column {unknown.start() + 1}"
-            raise FormatError(f"{place} is neither open ({_OPEN}) nor a wall ({_WALLS})", number)
+            floor, wall = (argument("legend", {role: unknown[0]}) for role in ("floor", "wall"))
+            advice: Phrase = [] if named is None else ["pass ", floor, " or ", wall]
+            raise FormatError(f"{place} is neither open ({_OPEN}) nor a wall ({_WALLS})", number, advice=advice)
         if len(row) != width:
             raise FormatError(f"a row of {len(row)} cells, but the header's width is {width}", number)
-        rows.append(row.upper())
+        rows.append(row.translate(capitals))
     if len(rows) < height:
         raise FormatError(f"the map ends after {len(rows)} of its {height} rows")
-    return np.frombuffer("".join(rows).encode(), np.uint8).reshape(height, width)
+    cells = "".join(rows)
+    if cells.isascii():
+        return np.frombuffer(cells.encode(), np.uint8).reshape(height, width)
+    return np.frombuffer(cells.encode("utf-32-le"), "<u4").reshape(height, width)
 
 
 def _read_map_header(lines: Iterator[tuple[int, str]]) -> tuple[int, int]:
