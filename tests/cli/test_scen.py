@@ -62,7 +62,14 @@ def test_ends_on_walls_are_reported_and_not_fatal():
         "gridway: warning: yard.scen: line 2: the goal x=1, y=2 is on a wall, so the query is skipped",
         "gridway: warning: yard.scen: line 4: the start x=3, y=0 is on a wall, so the query is skipped",
     ]
-    assert scen(scenario(ON_WALL))[:2] == (0, "0 matched, 0 mismatched, 1 skipped\n")
+
+
+def test_a_scenario_that_checks_nothing_fails():
+    status, out, err = scen(scenario(ON_WALL))
+    assert (status, out) == (2, "0 matched, 0 mismatched, 1 skipped\n")
+    assert "nothing was checked" in err
+    status, out, _ = scen(scenario(ON_WALL), "--json")
+    assert (status, json.loads(out)["skipped"]) == (2, 1)
 
 
 def test_long_lists_are_cut_short_but_not_in_json():

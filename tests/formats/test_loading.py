@@ -215,7 +215,7 @@ def test_a_text_may_name_its_keys_and_doors(load):
 def test_format_overrides_the_extension(load):
     assert load("a.png", "S.E", format="TXT").solve().steps == 2
     with pytest.raises(gw.ArgumentError, match="movingai"):
-        load("a.txt", "S.E", format="xlsx")
+        load("a.txt", "S.E", format="docx")
 
 
 @pytest.mark.parametrize(

@@ -8,10 +8,12 @@ import time
 import click
 
 from gridway.base.wording import cost_text
-from gridway.cli.messages import NEGATIVE_FINDING, blaming, open_text, warn
+from gridway.cli.messages import NEGATIVE_FINDING, blaming, fail, open_text, warn
 from gridway.cli.progress import progress
+from gridway.formats.loading import HEAD_BYTES
 from gridway.formats.maps.movingai import ScenarioRow, read_map, read_scenario
 from gridway.formats.maps.scenario import Tally, as_xy, check_shapes, group_by_map, run_queries
+from gridway.formats.unsupported import check_scenario_format
 from gridway.grid.grid import Grid
 from gridway.model.moves import MoveName, Moves
 from gridway.puzzle.text.lines import numbered_lines
@@ -28,7 +30,7 @@ def scen(file: str, map_file: str | None, prepare: bool, as_json: bool) -> None:
     """Check a Moving AI scenario's lengths, and time its queries.
 
     The queries use octile moves and run on one thread. Those with an end on a wall are reported and
-    skipped. The exit status is 1 if any length differs.
+    skipped. The exit status is 1 if any length differs, and 2 if every query is skipped.
 
     \b
     Examples:
@@ -56,11 +58,15 @@ def scen(file: str, map_file: str | None, prepare: bool, as_json: bool) -> None:
     print(_as_json(file, tally) if as_json else _as_text(tally), flush=True)
     if tally.mismatches:
         raise SystemExit(NEGATIVE_FINDING)
+    if not tally.matched:
+        fail("every query has an end on a wall, so nothing was checked; is this the right map?", file)
 
 
 def _read_text(file: str) -> str:
     with open_text(file) as stream:
-        return "\n".join(text for _, text in numbered_lines(stream))
+        text = "\n".join(text for _, text in numbered_lines(stream))
+    check_scenario_format(text[:HEAD_BYTES])
+    return text
 
 
 def read_rows(file: str) -> list[ScenarioRow]:

@@ -8,7 +8,12 @@ from gridway.base import shell
 from gridway.base.errors import FormatError, Phrase
 
 # The packages of each extra. They have no version bounds here, since shells disagree on how to quote those.
-PACKAGES = {"dask": ["distributed"], "geo": ["rasterio"], "tiled": ["pytiled-parser", "zstandard"]}
+PACKAGES = {
+    "dask": ["distributed"],
+    "geo": ["rasterio"],
+    "tiled": ["pytiled-parser", "zstandard"],
+    "xlsx": ["openpyxl"],
+}
 
 
 def how_to_install(extra: str) -> tuple[str, str]:

@@ -18,6 +18,7 @@ from gridway.base.errors import ArgumentError, FormatError, GridwayError, argume
 from gridway.base.limits import MAX_CELLS, MAX_PIPED_PICTURE_BYTES
 from gridway.base.wording import shown
 from gridway.formats.text.block import block_of_rows
+from gridway.formats.unsupported import check_maze_format
 from gridway.puzzle.keywords import PlaceKeywords
 from gridway.puzzle.maze import Maze, check_keywords, checked_legend
 from gridway.puzzle.origin import Origin
@@ -48,6 +49,7 @@ _PICTURE = (
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|BM[\0-\xff]{4}\0{4}|RIFF[\0-\xff]{4}WEBP|II[*+]\0|MM\0[*+]"
     rb"|P[1-6]\s+(#.*\n\s*)*+\d+\s+\d+\s"
 )
+_WORKBOOK = rb"PK\x03\x04[\0-\xff]{26}(\[Content_Types\]|_rels/|docProps/|xl/)"
 # Of those whose first bytes fit, the last is meant.
 _TABLE = (
     Format("text", "txt", None, "any_text.read_any_text", reads_lines=True),
@@ -56,6 +58,7 @@ _TABLE = (
     Format("csv", "csv tsv", None, "any_text.read_any_table", reads_lines=True),
     Format("json", "json", None, "tables.nested_lists.read_json_file"),
     Format("npy", "npy", rb"\x93NUMPY", "tables.npy.read_npy"),
+    Format("xlsx", "xlsx xlsm", _WORKBOOK, "any_text.read_any_table", reads_lines=True),
     Format("movingai", "map", None, "maps.movingai.read_map_maze", reads_lines=True),
     Format("ros", "yaml yml", rb"(\xef\xbb\xbf)?(.*\n){0,20}?image *:", "maps.ros.read_ros"),
     Format("tiled", "tmx tmj", rb"(\xef\xbb\xbf)?(<[?!][^>]*>\s*)*<map\s[^>]*orientation=", "tiled.reader.read_tiled"),
@@ -118,11 +121,11 @@ def load(
 
     Args:
         path: The file.
-        format: `"text"`, `"plain"`, `"walls"`, `"csv"`, `"json"`, `"npy"`, `"movingai"`, `"ros"`, `"tiled"`,
-            `"geotiff"`, `"picture"`, or an extension. By default the file's extension tells, or else its content.
+        format: `"text"`, `"plain"`, `"walls"`, `"csv"`, `"json"`, `"npy"`, `"xlsx"`, `"movingai"`, `"ros"`,
+            `"tiled"`, `"geotiff"`, `"picture"`, or an extension. By default the extension tells, or else the content.
         legend: What the characters and digits of a text, a table or a Moving AI map mean. For a picture,
             `Legend(wall="dark")` or `"light"` says which shade the walls are.
-        lines: For text: the first and the last line to read, counted from 1.
+        lines: For text or a sheet: the first and the last line to read, counted from 1.
         metres: For a map with a frame: `start`, `exits`, `via` and `collect` are `(x, y)` in its units, not cells.
         radius: For a ROS map: the robot's radius in metres, by which the walls grow.
         unknown_is_free: For a ROS map: unknown cells are floor, not walls.
@@ -195,6 +198,8 @@ def read_maze(
         means_picture = picture != PictureOptions() or legend.wall.lower() in ("dark", "light")
         if format == "picture" and not means_picture and _is_geotiff(file):
             format = "geotiff"
+    if format in ("text", "json", "ros"):
+        check_maze_format(file.peek(HEAD_BYTES)[:HEAD_BYTES].decode("utf-8-sig", "replace"), name)
     if span and format == "json":
         format = "text"
     if span and not FORMATS[format].reads_lines:
@@ -212,7 +217,7 @@ def read_maze(
         return read(file, legend, rules, origin, metres=world.metres, layer=world.layer)
     if format == "picture":
         return read(file, legend, rules, origin, **picture._asdict())
-    if format != "npy" and not span and is_binary(file.peek(HEAD_BYTES)[:HEAD_BYTES]):
+    if format not in ("npy", "xlsx") and not span and is_binary(file.peek(HEAD_BYTES)[:HEAD_BYTES]):
         raise FormatError(f"this is a binary file, not {format}; save the maze as text, CSV, .npy or a picture")
     if not FORMATS[format].reads_lines:
         return read(file, legend, rules, origin)
@@ -222,7 +227,12 @@ def read_maze(
         lines, keyed = without_keys_line(lines, legend)
         return read(without_case_count(lines), keyed, rules, origin)
 
-    lines = _lines_of(file, span)
+    if format == "xlsx":
+        from gridway.formats.tables.xlsx import sheet_lines
+
+        lines = sheet_lines(file, world.layer, meanings(legend), span)
+    else:
+        lines = _lines_of(file, span)
     try:
         return read_lines(lines)
     except FormatError as error:
@@ -242,8 +252,8 @@ def _is_geotiff(file: io.BufferedReader) -> bool:
 
 
 def _check_world_options(world: WorldOptions, format: str) -> None:
-    if format not in LAYERED and world.layer is not None:
-        raise ArgumentError([argument("layer"), " belongs to Tiled maps and GeoTIFFs, and this file is neither"])
+    if format not in (*LAYERED, "xlsx") and world.layer is not None:
+        raise ArgumentError([argument("layer"), " belongs to Tiled maps, rasters and workbooks, and this file is none"])
     if format != "ros" and (world.radius or world.margin or world.unknown_is_free):
         raise ArgumentError("a radius, a margin and unknown cells belong to ROS maps, and this file is not one")
     if format not in ("ros", *LAYERED) and world.metres:

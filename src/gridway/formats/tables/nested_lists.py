@@ -12,6 +12,7 @@ from gridway.base.errors import FormatError, LimitError, argument, counted_in
 from gridway.base.wording import quoted
 from gridway.formats.tables.cells import cells_maze, numbers_maze, read_number, read_row
 from gridway.formats.text.plain import read_plain
+from gridway.formats.unsupported import PLANNER_KEYS, planner_error
 from gridway.puzzle.maze import Maze
 from gridway.puzzle.origin import Origin
 from gridway.puzzle.text.legend import Legend
@@ -105,6 +106,8 @@ def counting_rows() -> Iterator[None]:
 
 def _only_grid(document: dict[str, Any]) -> object:
     grids = list(_grids(document))
+    if not grids and document.keys() & PLANNER_KEYS:
+        raise planner_error("JSON")
     if not grids:
         advice = "rows of two numbers may be cells, so save such a grid as a bare array"
         raise FormatError("the object holds no array of rows", advice=advice)
@@ -121,8 +124,15 @@ def _grids(document: dict[str, Any]) -> Iterator[tuple[str, list[Any]]]:
             yield from _grids(value)
         elif isinstance(value, list) and set(map(type, value)) in ({list}, {str}):
             are_cells = all(len(row) == 2 and set(map(type, row)) <= {int, float} for row in value)
-            if not are_cells:
+            if not are_cells and not (name in PLANNER_KEYS and _are_records(value)):
                 yield name, value
+
+
+def _are_records(rows: list[Any]) -> bool:
+    """Whether rows are names, or the few coordinates of a circle or box, and not a mask or a maze."""
+    if isinstance(rows[0], str):
+        return all(re.fullmatch(r"[\w -]*[a-z0-9][\w -]*", row[:100]) and row.strip("01") for row in rows)
+    return all(len(row) <= 6 for row in rows) and any(cell not in (0, 1) for row in rows for cell in row)
 
 
 def _parsed(text: str) -> object:
