@@ -7,12 +7,7 @@ from libc.stdint cimport int32_t, int64_t, uint32_t
 
 from gridway._kernels.common.buffers cimport highest_bit, lowest_bit
 from gridway._kernels.common.move_table cimport Space, Step, target_of
-from gridway._kernels.common.padded_grid cimport Point
-
-
-cdef inline uint32_t passed_over(int move, uint32_t guards, int ndim) noexcept nogil:
-    """A bit for the move to each cell between the ends. In 2-D, the only guarded moves past octile's are a knight's."""
-    return guards if move >= 8 and ndim == 2 else 0
+from gridway._kernels.common.points cimport Point
 
 
 cdef inline double mean_by_deltas(

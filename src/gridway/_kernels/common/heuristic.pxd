@@ -3,7 +3,7 @@
 
 from libc.math cimport INFINITY
 
-from gridway._kernels.common.padded_grid cimport Point
+from gridway._kernels.common.points cimport Point
 
 cdef enum:
     MOST_WEIGHTS = 16

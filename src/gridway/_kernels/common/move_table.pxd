@@ -1,7 +1,7 @@
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 
 from gridway._kernels.common.cell_store cimport CLOSED, CellStore, state_at
-from gridway._kernels.common.padded_grid cimport Point, split
+from gridway._kernels.common.points cimport Point, split
 
 cdef enum:
     FORWARD = 0

@@ -20,7 +20,7 @@ from gridway._kernels.common.buffers cimport Stack, lowest_bit, make_room, prefe
 from gridway._kernels.common.cell_store cimport CellStore, cost_at
 from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.common.move_table cimport MOST_AFFECTED, MOST_EXITS, MoveTable, Step, point_in, steps_from
-from gridway._kernels.common.padded_grid cimport Point
+from gridway._kernels.common.points cimport Point
 from gridway._kernels.fields.field_searcher cimport FieldSearcher, is_finished, is_listing
 from gridway._kernels.fields.sensed_exits cimport IRREGULAR, ODD_ROW, SensedMap, fill_map, patch_map
 

@@ -3,7 +3,7 @@ from libc.stdint cimport int32_t, int64_t
 from gridway._kernels.common.buffers cimport Stack
 from gridway._kernels.common.cell_store cimport CellStore
 from gridway._kernels.common.move_table cimport MoveTable
-from gridway._kernels.common.padded_grid cimport Point
+from gridway._kernels.common.points cimport Point
 
 cdef enum:
     # In place of the move between a cell and its parent.

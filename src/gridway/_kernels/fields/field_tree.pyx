@@ -22,7 +22,7 @@ from gridway._kernels.common.cell_store cimport CLOSED, FAN, base_states, base_v
 from gridway._kernels.common.move_table cimport (
     BACKWARD, PROBES, Space, Step, has_open_way, look_around, point_in, steps_from, target_of
 )
-from gridway._kernels.common.padded_grid cimport write_point
+from gridway._kernels.common.points cimport write_point
 
 cdef extern from *:
     """

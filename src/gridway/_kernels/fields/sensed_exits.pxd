@@ -9,7 +9,7 @@ from libc.string cimport memset
 
 from gridway._kernels.common.cell_store cimport CLOSED, CellStore, state_at
 from gridway._kernels.common.move_table cimport MoveTable, point_in, target_of
-from gridway._kernels.common.padded_grid cimport Point
+from gridway._kernels.common.points cimport Point
 
 cdef enum:
     IRREGULAR = 0

@@ -11,7 +11,7 @@ from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t
 
 from gridway._kernels.common.cell_store cimport CellStore
 from gridway._kernels.common.interruptible cimport Meter, spend
-from gridway._kernels.common.padded_grid cimport Point
+from gridway._kernels.common.points cimport Point
 from gridway._kernels.common.move_table cimport (
     PROBES, MoveTable, Space, Step, first_portal, has_open_way, look_around, point_in, steps_from, target_of
 )

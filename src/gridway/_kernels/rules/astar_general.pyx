@@ -23,7 +23,7 @@ from gridway._kernels.common.cell_store cimport CLOSED, state_at as state_of_cel
 from gridway._kernels.common.crossing cimport mean_by_steps
 from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.common.heuristic cimport Aim, add_goal, forget_goals, heuristic, weigh
-from gridway._kernels.common.padded_grid cimport Point, write_point
+from gridway._kernels.common.points cimport Point, write_point
 from gridway._kernels.common.move_table cimport (
     PROBES, MoveTable, Space, Step, first_portal, has_open_way, point_in, steps_from, target_of
 )

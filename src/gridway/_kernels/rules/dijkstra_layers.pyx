@@ -19,7 +19,8 @@ from libc.string cimport memset
 
 from gridway._kernels.common.buffers cimport grown, lowest_bit
 from gridway._kernels.common.interruptible cimport spend
-from gridway._kernels.common.padded_grid cimport Padded, lay_out, padded_index, point_of, write_point
+from gridway._kernels.common.points cimport write_point
+from gridway._kernels.rules.padded_grid cimport Padded, lay_out, padded_index, point_of
 from gridway._kernels.rules.rule_searcher cimport (
     BLOCKED, BORDER, BY_WAIT, GOAL, MARKED, SLIPPERY, WALL, RuleSearcher, begin_at, is_finished, is_late, take_step
 )

@@ -19,7 +19,7 @@ from libc.string cimport memcpy, memmove
 from gridway._kernels.common.buffers cimport Stack, grown, make_room
 from gridway._kernels.common.cell_store cimport cost_at
 from gridway._kernels.common.heuristic cimport Aim, add_goal, forget_goals, heuristic, weigh
-from gridway._kernels.common.padded_grid cimport Point, split
+from gridway._kernels.common.points cimport Point, split
 from gridway._kernels.common.searcher cimport SearcherPool
 from gridway._kernels.common.wrapper cimport Wrapper
 

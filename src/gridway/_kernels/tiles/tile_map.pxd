@@ -12,7 +12,7 @@ from libc.string cimport memcpy
 from gridway._kernels.common.buffers cimport lowest_bit, prefetch
 from gridway._kernels.common.cell_store cimport CLOSED, CellStore, cost_at, leaf_of, state_at
 from gridway._kernels.common.move_table cimport MoveTable, Step, steps_from
-from gridway._kernels.common.padded_grid cimport Point
+from gridway._kernels.common.points cimport Point
 
 
 cdef extern from "tiles.h" nogil:

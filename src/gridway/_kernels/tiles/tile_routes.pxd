@@ -10,7 +10,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from gridway._kernels.common.buffers cimport Stack, lowest_bit, reverse_from, stack_up
 from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.common.move_table cimport Step, point_in, steps_from
-from gridway._kernels.common.padded_grid cimport Point
+from gridway._kernels.common.points cimport Point
 from gridway._kernels.common.radix_queue cimport RadixQueue
 from gridway._kernels.fields.field_searcher cimport FieldSearcher
 from gridway._kernels.tiles.tile_map cimport (

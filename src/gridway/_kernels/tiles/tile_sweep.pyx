@@ -26,7 +26,7 @@ from gridway._kernels.common.cell_store cimport CellStore, base_value, cost_at
 from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.common.levels cimport least_in_level, level_of
 from gridway._kernels.common.move_table cimport BACKWARD, FORWARD, MoveTable, point_in
-from gridway._kernels.common.padded_grid cimport Point, write_point
+from gridway._kernels.common.points cimport Point, write_point
 from gridway._kernels.common.radix_queue cimport RadixQueue, free_queue, push, release, restart, rise
 from gridway._kernels.common.two_ended cimport NO_SIDE, next_side
 from gridway._kernels.fields.field_searcher cimport FieldSearcher, is_finished

@@ -18,7 +18,7 @@ from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.common.move_table cimport (
     BACKWARD, FORWARD, MOST_EXITS, MoveTable, Space, Step, point_in, steps_from, target_of,
 )
-from gridway._kernels.common.padded_grid cimport Point, write_point
+from gridway._kernels.common.points cimport Point, write_point
 from gridway._kernels.common.searcher cimport Searcher
 
 cdef enum:

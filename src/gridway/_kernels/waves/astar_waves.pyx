@@ -23,7 +23,7 @@ from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.common.move_table cimport (
     BACKWARD, FORWARD, MOST_AFFECTED, MOST_EXITS, MoveTable, Step, is_inside, steps_from, wrap_around,
 )
-from gridway._kernels.common.padded_grid cimport Point
+from gridway._kernels.common.points cimport Point
 from gridway._kernels.common.searcher cimport Searcher
 from gridway._kernels.waves.patterns cimport (
     MOST_REACH, Heuristic, Patterns, estimate, extent_of, free_patterns, heuristic_for, lines_between, pattern_for,

@@ -22,7 +22,7 @@ from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.common.move_table cimport (
     BACKWARD, FORWARD, MOST_AFFECTED, MoveTable, Step, point_in, steps_from, target_of,
 )
-from gridway._kernels.common.padded_grid cimport Point
+from gridway._kernels.common.points cimport Point
 from gridway._kernels.common.searcher cimport Searcher
 
 cpdef enum:

@@ -18,7 +18,7 @@ from libc.string cimport memcpy, memset
 from gridway._kernels.common.buffers cimport Stack, lowest_bit, stack_up
 from gridway._kernels.common.crossing cimport mean_by_steps
 from gridway._kernels.common.interruptible cimport spend
-from gridway._kernels.common.padded_grid cimport Point
+from gridway._kernels.common.points cimport Point
 from gridway._kernels.common.searcher cimport Searcher
 from gridway._kernels.common.move_table cimport (
     PROBES, MoveTable, Space, Step, first_portal, has_open_way, look_around, point_in, steps_from, target_of

@@ -25,7 +25,7 @@ from gridway._kernels.common.heuristic cimport MOST_WEIGHTS
 from gridway._kernels.common.move_table cimport (
     BACKWARD, FORWARD, MOST_AFFECTED, MOST_EXITS, MoveTable, Step, first_portal, point_in
 )
-from gridway._kernels.common.padded_grid cimport Point, write_point
+from gridway._kernels.common.points cimport Point, write_point
 from gridway._kernels.common.radix_queue cimport RadixQueue, free_queue, push_all, release, restart, rise
 from gridway._kernels.common.two_ended cimport NO_SIDE, next_side
 from gridway._kernels.fields.field_searcher cimport FieldSearcher, is_finished, is_listing

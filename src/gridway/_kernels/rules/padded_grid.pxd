@@ -1,12 +1,11 @@
 # A flat grid with a border of walls as wide as the longest move, so that a move needs no bounds check.
 
-from libc.stdint cimport int32_t, int64_t, uint32_t
+from libc.stdint cimport int32_t, uint32_t
+
+from gridway._kernels.common.points cimport Point, split
 
 cdef enum:
     MOST_MOVES = 32
-
-cdef struct Point:
-    int32_t z, y, x
 
 cdef struct Padded:
     int ndim, moves
@@ -31,15 +30,6 @@ cdef inline int lay_out(Padded* grid, layout) except -1:
     return 0
 
 
-cdef inline Point split(uint32_t index, uint32_t plane, uint32_t row, int ndim) noexcept nogil:
-    cdef Point point
-    point.z = index // plane if ndim == 3 else 0
-    index -= point.z * plane
-    point.y = index // row
-    point.x = index % row
-    return point
-
-
 cdef inline int32_t padded_index(Padded* grid, int32_t cell) noexcept nogil:
     cdef Point at = split(cell, grid.size.y * grid.size.x, grid.size.x, grid.ndim)
     return (at.z + grid.border.z) * grid.plane + (at.y + grid.border.y) * grid.row + at.x + grid.border.x
@@ -58,14 +48,3 @@ cdef inline void step_back(Padded* grid, Point* at, int move) noexcept nogil:
     at.z -= grid.offsets[move].z
     at.y -= grid.offsets[move].y
     at.x -= grid.offsets[move].x
-
-
-cdef inline void write_point(int64_t* row, Point at, int ndim) noexcept nogil:
-    row[0] = at.z
-    row[ndim - 2] = at.y
-    row[ndim - 1] = at.x
-
-
-cdef inline int32_t flat_offset(Padded* grid, int move) noexcept nogil:
-    """A move's change of flat index in the grid without its border."""
-    return (grid.offsets[move].z * grid.size.y + grid.offsets[move].y) * grid.size.x + grid.offsets[move].x
