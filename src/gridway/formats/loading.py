@@ -6,7 +6,7 @@ import io
 import os
 import pathlib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from itertools import islice
 from typing import Any, NamedTuple, Unpack
@@ -17,7 +17,9 @@ from gridway.base.cautions import collecting_cautions
 from gridway.base.errors import ArgumentError, FormatError, GridwayError, argument
 from gridway.base.limits import MAX_CELLS, MAX_PIPED_PICTURE_BYTES
 from gridway.base.wording import shown
+from gridway.formats.maps.layers import Layers
 from gridway.formats.text.block import block_of_rows
+from gridway.formats.tiled.sniff import is_tiled_json
 from gridway.formats.unsupported import check_maze_format
 from gridway.puzzle.keywords import PlaceKeywords
 from gridway.puzzle.maze import Maze, check_keywords, checked_legend
@@ -77,7 +79,8 @@ class WorldOptions(NamedTuple):
     radius: float = 0
     unknown_is_free: bool = False
     margin: float = 0
-    layer: str | int | None = None
+    layer: Layers = None
+    property: str | None = None
 
 
 class PictureOptions(NamedTuple):
@@ -99,7 +102,8 @@ class LoadKeywords(PlaceKeywords, total=False):
     outline: bool
     threshold: int | None
     margin: float
-    layer: str | int | None
+    layer: Layers
+    property: str | None
 
 
 def load(
@@ -114,7 +118,8 @@ def load(
     outline: bool = True,
     threshold: int | None = None,
     margin: float = 0,
-    layer: str | int | None = None,
+    layer: str | int | Sequence[str | int] | None = None,
+    property: str | None = None,
     **rules: Unpack[PlaceKeywords],
 ) -> Maze:
     """Read a maze from a file: text, a table, a drawing with walls between cells, a map or a picture.
@@ -132,7 +137,9 @@ def load(
         outline: For a picture: False looks for no outer wall, so the floor runs to the picture's edge.
         threshold: For a picture: the grey, from 0 for black to 255 for white, that parts walls from floor.
         margin: For a ROS map: cells within so many metres of the grown walls cost more, the nearer they are.
-        layer: A Tiled map's layer or a GeoTIFF's band, by name or by number from 1.
+        layer: A Tiled map's layer or a GeoTIFF's band, by name or by number from 1. A Tiled map also takes a group,
+            the name or class of objects, or a list, whose walls are the union.
+        property: For a Tiled map: only the tiles and objects whose property of this name is true are walls.
         **rules: Any keyword of `Maze`, and the grid's `moves`, `corners`, `wrap`, `charge` and `spacing`. They
             replace what the file says.
 
@@ -152,7 +159,7 @@ def load(
     name = file_name(path)
     if "\n" in name and not os.path.exists(name):
         raise ArgumentError(f"{shown(name)} is not a file's path; Maze.parse reads a maze from text")
-    world = WorldOptions(metres, radius, unknown_is_free, margin, layer)
+    world = WorldOptions(metres, radius, unknown_is_free, margin, layer, property)
     picture = PictureOptions(outline, threshold)
     with open(name, "rb") as file:
         return read_maze(
@@ -211,8 +218,10 @@ def read_maze(
     read: Callable[..., Maze] = getattr(import_module(f"gridway.formats.{module}"), function)
     origin = Origin(name and os.path.basename(name))
     if format == "ros":
-        robot = {option: value for option, value in world._asdict().items() if option != "layer"}
+        robot = {option: value for option, value in world._asdict().items() if option not in ("layer", "property")}
         return read(name, rules, origin, **robot)
+    if format == "tiled":
+        return read(file, name, legend, rules, origin, metres=world.metres, layer=world.layer, property=world.property)
     if format in LAYERED:
         return read(file, legend, rules, origin, metres=world.metres, layer=world.layer)
     if format == "picture":
@@ -254,6 +263,8 @@ def _is_geotiff(file: io.BufferedReader) -> bool:
 def _check_world_options(world: WorldOptions, format: str) -> None:
     if format not in (*LAYERED, "xlsx") and world.layer is not None:
         raise ArgumentError([argument("layer"), " belongs to Tiled maps, rasters and workbooks, and this file is none"])
+    if format != "tiled" and world.property is not None:
+        raise ArgumentError([argument("property"), " belongs to Tiled maps, and this file is not one"])
     if format != "ros" and (world.radius or world.margin or world.unknown_is_free):
         raise ArgumentError("a radius, a margin and unknown cells belong to ROS maps, and this file is not one")
     if format not in ("ros", *LAYERED) and world.metres:
@@ -288,6 +299,8 @@ def format_of(file: io.BufferedReader, name: str | None) -> str:
     """The format that a file's extension tells, or else its first bytes."""
     extension = pathlib.PurePath(name or "").suffix.lower().removeprefix(".")
     named = next((format.name for format in _TABLE if extension in format.extensions.split()), "text")
+    if named in ("json", "text") and is_tiled_json(file):
+        return "tiled"
     # People also give the name .map to mazes in plain text.
     if named not in ("text", "movingai"):
         return named

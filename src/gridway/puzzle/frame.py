@@ -33,7 +33,7 @@ class Frame:
         ((500075.0, 3999985.0), (0, 2))
     """
 
-    __slots__ = ("_affine", "_height", "_stagger")
+    __slots__ = ("_affine", "_has_diamonds", "_height", "_stagger")
 
     def __init__(self, transform: Iterable[float]) -> None:
         numbers = number_array(list(transform) if is_list(transform) else [], "transform").astype(float)
@@ -48,6 +48,7 @@ class Frame:
         self._height = 0
         # For hexagons: an axis, and the parity of those of its lines that lie half a cell further along the other.
         self._stagger: tuple[int, int] | None = None
+        self._has_diamonds = False  # The staggered cells are diamonds, not hexagons.
 
     @property
     def transform(self) -> tuple[float, ...]:
@@ -91,14 +92,25 @@ class Frame:
         for step, cells in enumerate((before, after)):
             cells[..., axis] = np.floor(places[..., axis] - 0.5) + step
             cells[..., 1 - axis] = np.floor(places[..., 1 - axis] - (cells[..., axis] % 2 == parity) / 2)
-        gaps = [np.hypot.reduce(self._world(cells) - points, axis=-1, keepdims=True) for cells in (before, after)]
+        offsets = np.array([self._world(cells) - points for cells in (before, after)])
+        if self._has_diamonds:  # A diamond is two lines thick and one cell long.
+            diagonals = np.multiply(cell_size(self), (1 + (axis == 0), 1 + (axis == 1)))[::-1]
+            gaps = (abs(offsets) / diagonals).sum(axis=-1, keepdims=True)
+        else:
+            gaps = np.hypot.reduce(offsets, axis=-1, keepdims=True)
         return np.where(gaps[0] < gaps[1], before, after)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"affine": self._affine, "height": self._height, "stagger": self._stagger}
+        return {
+            "affine": self._affine,
+            "height": self._height,
+            "stagger": self._stagger,
+            "diamonds": self._has_diamonds,
+        }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self._affine, self._height, self._stagger = state["affine"], state["height"], state["stagger"]
+        self._has_diamonds = state.get("diamonds", False)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Frame) and self.__getstate__() == other.__getstate__()
@@ -107,7 +119,8 @@ class Frame:
         return hash(self._affine)
 
     def __repr__(self) -> str:
-        return f"Frame({self.transform}{', hexagonal' if self._stagger else ''})"
+        layout = ", staggered" if self._has_diamonds else ", hexagonal" if self._stagger else ""
+        return f"Frame({self.transform}{layout})"
 
 
 def robot_frame(side: float, pose: tuple[float, float, float], height: int) -> Frame:
@@ -119,11 +132,15 @@ def robot_frame(side: float, pose: tuple[float, float, float], height: int) -> F
     return frame
 
 
-def staggered_frame(transform: Iterable[float], axis: int, parity: int) -> Frame:
-    """The frame of hexagons whose rows (axis 0) or columns of this parity are shifted by half a cell."""
+def staggered_frame(transform: Iterable[float], axis: int, parity: int, *, has_diamonds: bool = False) -> Frame:
+    """The frame of hexagons or diamonds whose rows (axis 0) or columns of this parity are shifted by half a cell."""
     frame = Frame(transform)
-    frame._stagger = axis, parity
+    frame._stagger, frame._has_diamonds = (axis, parity), has_diamonds
     return frame
+
+
+def is_staggered(frame: Frame | None) -> bool:
+    return frame is not None and frame._stagger is not None
 
 
 def cell_size(frame: Frame) -> tuple[float, float]:

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from gridway.base import notebook
 from gridway.base.arguments import count
 from gridway.base.arrays import Floats, Indices, Ints, Mask, frozen
-from gridway.base.errors import ArgumentError, LimitError
+from gridway.base.errors import ArgumentError, LimitError, argument
 from gridway.base.limits import MAX_STATES
 from gridway.base.wording import shape_text, shown
 from gridway.grid.field import Field
@@ -22,7 +22,7 @@ from gridway.model.cells import Cells, cells_at
 from gridway.model.moves import given_spacing
 from gridway.model.path import Path
 from gridway.model.terrain_input import read_moves, stated_charge, with_movement
-from gridway.puzzle.frame import Frame
+from gridway.puzzle.frame import Frame, is_staggered
 from gridway.puzzle.keywords import MazeChanges, MazeKeywords
 from gridway.puzzle.origin import Origin, origin_state, restored_origin
 from gridway.puzzle.rule import Rule
@@ -121,6 +121,12 @@ class Maze:
         self._grid = grid
         self._rules = read_rules(engine_of(grid), arguments, origin.characters and origin.characters.codes)
         self._origin = origin
+        if is_staggered(origin.frame) and not grid.moves.row_shift and grid.move_costs is not None:
+            # One offset is two directions there, depending on the line that it starts from.
+            for name, is_used in ("turn_cost", self.turn_cost), ("slides", len(self.slides)):
+                if is_used:
+                    cause = " does not work on staggered cells, except hexagons whose odd rows are shifted"
+                    raise ArgumentError([argument(name), cause])
 
     @classmethod
     def parse(

@@ -105,7 +105,7 @@ def test_layers_and_their_offsets(tmp_path):
     maze = gw.load(file, layer="walls", start=(147, -4), metres=True)
     assert maze.start.tolist() == [[0, 2]] and maze.frame.to_world((1, 0)) == (108, 8)
     for name in None, "roof", 0:
-        with pytest.raises(gw.FormatError, match="1 'ground', 2 'walls'"):
+        with pytest.raises(gw.FormatError, match=r"layer='ground'.*, layer='walls'"):
             gw.load(file, layer=name)
 
 
@@ -133,14 +133,13 @@ def test_hexagons_neighbour_those_that_they_touch(tmp_path, axis, index):
 @pytest.mark.parametrize(
     ("body", "settings", "message"),
     [
-        (None, {"orientation": "isometric"}, "isometric"),
-        (None, {"orientation": "staggered"}, "staggered"),
-        (None, {"infinite": 1}, "infinite"),
+        (None, {"orientation": "oblique"}, "oblique"),
+        (None, {"orientation": "isometric"}, "needs the setting 'height'"),
         (None, {"orientation": "hexagonal"}, "needs the setting 'staggeraxis'"),
         ("", {}, "no tile layer"),
         ("<layer>", {}, "line 1: this is not XML"),
         (layer(data='<data encoding="csv">1,2</data>'), {}, "fewer tiles"),
-        (layer([[-1]]), {}, "no tile's ID"),
+        (layer([[-1]]), {}, "not a tile's ID"),
         (layer(data='<data encoding="base64" compression="lzma">AAAA</data>'), {}, "lzma"),
         ('<layer width="99999" height="99999"/>', {}, "past the limit"),
     ],
@@ -170,11 +169,90 @@ def test_any_damage_gives_a_maze_or_an_error(tmp_path, write, place, damage, cut
         assert gw.load(file).grid.walls.size in range(5, 9)
 
 
-def test_a_map_saved_as_json_names_its_format(tmp_path):
-    file = tmj(tmp_path).rename(tmp_path / "map.json")
-    with pytest.raises(gw.FormatError, match="pass format='tiled'"):
-        gw.load(file)
-    assert walls(file, format="tiled") == ".#./#.#"
+@pytest.mark.parametrize("name", ["map.json", "map"])
+def test_a_map_saved_as_json_is_recognised(tmp_path, name):
+    tiles = {"type": "tilelayer", "name": "walls", "width": 3000, "height": 2, "data": [0, 1] * 3000}
+    (tmp_path / name).write_text(json.dumps(SETTINGS | {"layers": [tiles]}, sort_keys=True))
+    assert walls(tmp_path / name, layer="walls") == "/".join([".#" * 1500] * 2)
+
+
+def test_hexagons_of_odd_sizes(tmp_path):
+    shape = {"tilewidth": 33, "tileheight": 37, "hexsidelength": 19, "staggeraxis": "y", "staggerindex": "odd"}
+    assert gw.load(tmx(tmp_path, orientation="hexagonal", **shape)).frame.to_world((50, 10)) == (336, 1418.5)
+    shape |= {"tilewidth": 37, "tileheight": 33, "staggeraxis": "x"}
+    assert gw.load(tmx(tmp_path, orientation="hexagonal", **shape)).frame.to_world((10, 50)) == (1418.5, 336)
+
+
+@pytest.mark.parametrize("orientation", ["hexagonal", "staggered"])
+@pytest.mark.parametrize(("axis", "index"), list(itertools.product("xy", ("odd", "even"))))
+def test_turn_costs_are_right_or_refused(tmp_path, orientation, axis, index):
+    shape = {"hexsidelength": 4, "staggeraxis": axis, "staggerindex": index}
+    file = tmx(tmp_path, layer(np.zeros((5, 5), int)), orientation=orientation, **shape)
+    maze = gw.load(file, start=(0, 0), exits=(4, 2))
+    if (orientation, axis, index) == ("hexagonal", "y", "odd"):
+        assert maze.replace(turn_cost=9).solve().cost == 4
+        return
+    for rule in {"turn_cost": 9}, {"slides": [(1, 1)]}:
+        with pytest.raises(gw.ArgumentError, match=f"{next(iter(rule))} does not work on staggered"):
+            gw.load(file, **rule)
+        with pytest.raises(gw.ArgumentError, match="does not work on staggered"):
+            maze.replace(**rule)
+
+
+@pytest.mark.parametrize(("axis", "index"), list(itertools.product("xy", ("odd", "even"))))
+def test_staggered_diamonds_neighbour_those_that_share_a_side(tmp_path, axis, index):
+    file = tmx(tmp_path, layer(np.zeros((4, 5), int)), orientation="staggered", staggeraxis=axis, staggerindex=index)
+    maze = pickle.loads(pickle.dumps(gw.load(file)))
+
+    def centre(row, col):
+        if axis == "y":
+            return 8 + 16 * col + 8 * (row % 2 == (index == "odd")), 4 + 4 * row
+        return 8 + 8 * col, 4 + 8 * row + 4 * (col % 2 == (index == "odd"))
+
+    cells = list(np.ndindex(4, 5))
+    for cell in cells:
+        assert maze.frame.to_world(cell) == centre(*cell)
+        assert (maze.frame.to_cells(np.add(centre(*cell), [(7.5, 0), (-7.5, 0), (0, 3.7), (0, -3.7)])) == cell).all()
+        touching = [other for other in cells if abs(np.subtract(centre(*cell), centre(*other))).tolist() == [8, 4]]
+        assert list(map(tuple, np.argwhere(maze.grid.field(cell).distance == 1))) == touching
+    with pytest.raises(gw.ArgumentError, match="must be orthogonal"):
+        gw.load(file, moves="octile")
+
+
+def test_an_isometric_frame_is_the_screen(tmp_path):
+    frame = gw.load(tmx(tmp_path, orientation="isometric", width=3, height=2)).frame
+    assert frame.to_world([(0, 0), (0, 2), (1, 0)]).tolist() == [[16, 4], [32, 12], [8, 8]]
+
+
+@pytest.mark.parametrize("compression", PACKERS)
+def test_an_infinite_map_spans_its_chunks(tmp_path, compression):
+    chunks = [
+        {"x": x, "y": y, "width": 2, "height": 1, "data": packed(tiles, compression)}
+        for x, y, tiles in [(-2, -1, [0, 5]), (2, 0, [7, 0])]
+    ]
+    text = "".join('<chunk x="{x}" y="{y}" width="2" height="1">{data}</chunk>'.format(**chunk) for chunk in chunks)
+    body = layer(data=f'<data encoding="base64" compression="{compression}">{text}</data>')
+    body += layer(name="empty", data='<data encoding="csv"/>')
+    files = tmx(tmp_path, body, infinite=1), tmj(tmp_path, encoding="base64", compression=compression, chunks=chunks)
+    for file in files:
+        assert walls(file, layer="walls") == ".#..../....#."
+        assert gw.load(file, layer="walls").frame.to_cells((0, 0)) == (1, 2)
+    assert walls(files[0], layer="empty") == "....../......"
+
+
+def test_chunks_keep_their_coordinates_and_their_parity(tmp_path):
+    def chunks(*places, **settings):
+        text = "".join(f'<chunk x="{x}" y="{y}" width="2" height="1">0,1</chunk>' for x, y in places)
+        return tmx(tmp_path, layer(data=f'<data encoding="csv">{text}</data>'), infinite=1, **settings)
+
+    assert walls(chunks((2, 1))) == "..../...#"
+    assert gw.load(chunks((10**6, 10**6))).frame.to_world((0, 0)) == (16_000_008, 8_000_004)
+    hexagons = gw.load(chunks((0, -1), orientation="hexagonal", hexsidelength=4, staggeraxis="y", staggerindex="odd"))
+    assert hexagons.frame.to_world(np.argwhere(hexagons.grid.walls)).tolist() == [[32, -2]]
+    with pytest.raises(gw.LimitError):
+        gw.load(chunks((0, 0), (10**6, 10**6)))
+    with pytest.raises(gw.FormatError, match="overlap"):
+        gw.load(chunks((0, 0), (0, 0)))
 
 
 def test_without_the_extra(tmp_path, monkeypatch):

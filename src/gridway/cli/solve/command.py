@@ -25,7 +25,10 @@ from gridway.formats.loading import FORMATS, PictureOptions, WorldOptions, forma
 @click.option("--format", metavar="NAME", help=f"Read the files as {', '.join(FORMATS)}.")
 @click.option("--lines", metavar="FIRST-LAST", help="Read only these lines of text, counted from 1.")
 @click.option("--any-angle", is_flag=True, help="Find the shortest curve, in straight lines at any angle.")
-@click.option("--layer", metavar="NAME", help="A Tiled map's layer or a GeoTIFF's band, or its number from 1.")
+@click.option(
+    "--layer", multiple=True, metavar="NAME", help="A layer or band, or its number from 1. Tiled: repeatable."
+)
+@click.option("--property", metavar="NAME", help="Tiled: the walls are the tiles that have this property true.")
 @click.option("--out", "-o", metavar="FILE", help="Save a .png, .svg, .gif, .html or .geojson; {name} is the maze's.")
 @click.option("--heat", is_flag=True, help="In the picture, colour cells by distance from the start.")
 @click.option("--no-outline", is_flag=True, help="Pictures: look for no outer wall; the floor runs to the edge.")
@@ -128,7 +131,7 @@ def _world_options(flags: SimpleNamespace) -> WorldOptions:
     if (unknown := flags.unknown.strip().lower()) not in ("wall", "free"):
         raise refusal("--unknown", "wall or free", flags.unknown)
     radius, margin = read_amount(flags.radius, "--radius"), read_amount(flags.margin, "--margin")
-    return WorldOptions(flags.metres, radius, unknown == "free", margin, flags.layer)
+    return WorldOptions(flags.metres, radius, unknown == "free", margin, flags.layer or None, flags.property)
 
 
 def _picture_options(flags: SimpleNamespace) -> PictureOptions:

@@ -1,6 +1,7 @@
 """Picking one of a file's layers or bands."""
 
 from collections.abc import Sequence
+from typing import TypeAlias
 
 from gridway.base.arguments import is_integer
 from gridway.base.errors import ArgumentError, FormatError, Phrase, argument
@@ -8,11 +9,24 @@ from gridway.base.wording import quoted, shown
 
 MOST_LISTED = 12
 
+Layers: TypeAlias = str | int | Sequence[str | int] | None
+
+
+def layer_list(layer: object) -> list[str | int]:
+    """The distinct names and numbers in a `layer` argument."""
+    if layer is None:
+        return []
+    given = list(layer) if isinstance(layer, list | tuple) else [layer]
+    if not given or not all(isinstance(each, str) or is_integer(each) for each in given):
+        raise ArgumentError(f"layer is a name, a number from 1, or a list of them, not {shown(layer)}")
+    return list(dict.fromkeys(given))
+
 
 def chosen_layer(names: Sequence[str], layer: object, kind: str, other_advice: Phrase = ()) -> int:
     """The index of the one that has this name, or else this number from 1. Of just one, none need be named."""
-    if not (layer is None or isinstance(layer, str) or is_integer(layer)):
-        raise ArgumentError(f"layer is a name, or a number from 1, not {shown(layer)}")
+    if len(given := layer_list(layer)) > 1:
+        raise ArgumentError([argument("layer"), f" picks one {kind} of this file, not {len(given)}"])
+    layer = given[0] if given else None
     if not names:
         raise FormatError(f"the file has no {kind}")
     every = range(len(names))

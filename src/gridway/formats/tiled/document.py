@@ -1,126 +1,138 @@
-"""A .tmx or .tmj file's settings, and the tiles of one layer.
+"""Tiled's XML and JSON files, read through one set of functions. Both forms name their settings alike."""
 
-pytiled-parser gets just that layer, once its size is known to be sound. Its `parse_map` would open every tileset and
-template that the map names, and unpack every layer with no bound.
-"""
-
-import base64
-import gzip
-import io
 import json
-import zlib
-from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple, TypeAlias
 from xml.etree import ElementTree
 
-import numpy as np
-from numpy.typing import NDArray
-
-from gridway.base.errors import FormatError, LimitError
+from gridway.base.errors import FormatError, GridwayError, LimitError
 from gridway.base.wording import shown
-from gridway.formats.extras import from_extra
-from gridway.puzzle.text.lines import read_up_to
+from gridway.formats.tiled.sniff import MAX_TILED_BYTES
 
-# The parser keeps a Python integer for each.
-MAX_TILES = 2**24
-# The four highest bits of a tile's 32 flip and turn it.
-ID_BITS = 0x0FFF_FFFF
 KIND = "a Tiled map"
+
+Node: TypeAlias = Any  # An XML element or a JSON object.
 
 
 class Layer(NamedTuple):
+    kind: str  # "tile layer", "object layer" or "group".
     name: str
     offset: tuple[float, float]  # In pixels, with those of its groups.
-    node: Any  # An XML element or a JSON object.
+    node: Node
+    groups: tuple[int, ...]  # The indices of the groups around it.
 
 
-def read_document(data: bytes) -> tuple[Mapping[str, Any], list[Layer]]:
-    """The map's own settings, which both forms name alike, and its tile layers from the bottom up."""
-    from_extra("pytiled_parser", "tiled", KIND)
+LAYER_KINDS = {"layer": "tile layer", "tilelayer": "tile layer", "objectgroup": "object layer", "group": "group"}
+
+
+@contextmanager
+def reporting_damage(what: str) -> Iterator[None]:
+    """Any setting may be missing, or of the wrong type."""
+    try:
+        yield
+    except GridwayError:
+        raise
+    except KeyError as error:
+        raise FormatError(f"a Tiled {what} needs the setting {error}") from None
+    except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError) as error:
+        raise FormatError(f"the Tiled {what} is damaged: {str(error)[:80]!r}") from None
+
+
+def parsed(data: bytes, expected: str) -> Node:
+    """The root of a map, a tileset or a template."""
     try:
         root = json.loads(data) if data.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{") else ElementTree.XML(data)
     except json.JSONDecodeError as error:
         raise FormatError(f"this is not JSON: {error.msg}", error.lineno) from None
     except ElementTree.ParseError as error:
         raise FormatError(f"this is not XML: {str(error).partition(':')[0]}", error.position[0]) from None
-    if (kind := root.get("type", "map") if isinstance(root, dict) else root.tag) != "map":
-        raise FormatError(f"this file holds a {shown(kind)}, not a Tiled map")
-    return root if isinstance(root, dict) else root.attrib, list(_tile_layers(root, 0, 0))
+    if (kind := root.get("type", expected) if isinstance(root, dict) else root.tag) != expected:
+        raise FormatError(f"this file holds a {shown(kind)}, not a Tiled {expected}")
+    return root
 
 
-def _tile_layers(group: Any, x: float, y: float) -> Iterator[Layer]:
-    is_json = isinstance(group, dict)
-    for node in group["layers"] if is_json else group:
-        kind = node["type"] if is_json else node.tag
-        offset = x + float(node.get("offsetx", 0)), y + float(node.get("offsety", 0))
-        if kind == "group":
-            yield from _tile_layers(node, *offset)
-        elif kind in ("layer", "tilelayer"):
-            yield Layer(str(node.get("name", "")), offset, node)
+def settings(node: Node) -> dict[str, Any]:
+    return node if isinstance(node, dict) else node.attrib
 
 
-def read_tiles(layer: Layer) -> NDArray[np.int64]:
-    """Each cell's global tile ID, which is 0 where there is no tile."""
-    height, width = int(layer.node.get("height", 0)), int(layer.node.get("width", 0))
-    if min(height, width) < 1:
-        raise FormatError("the layer needs a width and a height from 1 up")
-    if height * width > MAX_TILES:
-        raise LimitError(f"the layer is {height:,}×{width:,}, which is past the limit of {MAX_TILES:,} tiles")
-    parsed = (_parse_json if isinstance(layer.node, dict) else _parse_xml)(layer.node, height * width)
-    tiles = np.array(parsed.data)
-    if tiles.dtype.kind != "i" or tiles.min() < 0 or tiles.max() >= 2**32:
-        raise FormatError("the layer holds something that is no tile's ID")
-    return tiles.reshape(height, width).astype(np.int64) & ID_BITS
+def children(node: Node, tag: str) -> list[Node]:
+    """The elements with this tag, which JSON lists under its plural."""
+    return list(node.get(f"{tag}s") or [] if isinstance(node, dict) else node.findall(tag))
 
 
-def _parse_json(node: dict[str, Any], count: int) -> Any:
-    if node.get("encoding") == "base64":
-        data = _uncompressed(node["data"], node.get("compression"), count)
-    else:
-        _check_count(len(data := node["data"]), count)
-    bare = {"type": "tilelayer", "name": "", "opacity": 1, "visible": True, "compression": "", "data": data}
-    bare |= {key: node[key] for key in ("width", "height", "encoding") if key in node}
-    return from_extra("pytiled_parser.parsers.json.layer", "tiled", KIND).parse(bare, "utf-8")
+def child(node: Node, tag: str) -> Node | None:
+    return node.get(tag) if isinstance(node, dict) else node.find(tag)
 
 
-def _parse_xml(node: ElementTree.Element, count: int) -> Any:
-    if (data := node.find("data")) is None:
-        raise FormatError("the layer has no data")
-    encoding, text = data.get("encoding"), data.text or ""
-    if encoding is None:  # The oldest form, which the parser lacks, has an element for each tile.
-        encoding, text = "csv", ",".join(tile.get("gid", "0") for tile in data)
-    if encoding == "base64":
-        text = _uncompressed(text, data.get("compression"), count)
-    elif encoding == "csv":
-        _check_count(text.count(",") + 1, count)
-    else:
-        raise FormatError(f"the layer's encoding is {shown(encoding)}, not csv or base64")
-    bare = ElementTree.Element("layer", width=node.attrib["width"], height=node.attrib["height"])
-    ElementTree.SubElement(bare, "data", encoding=encoding).text = text
-    return from_extra("pytiled_parser.parsers.tmx.layer", "tiled", KIND).parse(bare, "utf-8")
+def class_of(node: Node) -> str:
+    """Only Tiled 1.9 writes it as "class"."""
+    return str(node.get("class") or node.get("type") or "")
 
 
-def _uncompressed(text: str, compression: str | None, count: int) -> str:
-    """The same tiles in plain base64. Unpacking stops just past the size that the layer declares."""
-    zstandard = from_extra("zstandard", "tiled", KIND)
-    packed, most = base64.b64decode(text), 4 * (count + 1)
-    streams = {"gzip": gzip.open, "zstd": zstandard.ZstdDecompressor().stream_reader}
-    try:
-        if not compression:
-            data = packed
-        elif compression == "zlib":
-            data = zlib.decompressobj().decompress(packed, most)
-        elif compression in streams:
-            data = bytes(read_up_to(streams[compression](io.BytesIO(packed)), most))
-        else:
-            raise FormatError(f"the layer's compression is {shown(compression)}, not zlib, gzip or zstd")
-    except (zlib.error, zstandard.ZstdError, OSError, EOFError):
-        raise FormatError(f"the layer's {compression} data is damaged") from None
-    _check_count(len(data) / 4, count)
-    return base64.b64encode(data).decode()
+def properties(node: Node) -> dict[str, Any]:
+    if not isinstance(node, dict):
+        return {each.get("name"): each.get("value", each.text) for each in node.findall("properties/property")}
+    found = node.get("properties") or {}
+    # Before Tiled 1.2, JSON had an object in place of the list.
+    return dict(found) if isinstance(found, dict) else {each["name"]: each.get("value") for each in found}
 
 
-def _check_count(found: float, count: int) -> None:
-    if found != count:
-        fault = "more" if found > count else "fewer"
-        raise FormatError(f"the layer has {fault} tiles than the {count:,} that its width and height call for")
+def layers_of(root: Node) -> list[Layer]:
+    """Every layer and group, from the bottom up."""
+    layers: list[Layer] = []
+
+    def add(group: Node, x: float, y: float, groups: tuple[int, ...]) -> None:
+        is_json = isinstance(group, dict)
+        for node in group["layers"] if is_json else group:
+            if kind := LAYER_KINDS.get(node["type"] if is_json else node.tag):
+                offset = x + float(node.get("offsetx", 0)), y + float(node.get("offsety", 0))
+                layers.append(Layer(kind, str(node.get("name", "")), offset, node, groups))
+                if kind == "group":
+                    add(node, *offset, (*groups, len(layers) - 1))
+
+    add(root, 0, 0, ())
+    return layers
+
+
+class Unread(NamedTuple):
+    """A tileset or template that could not be read. It is an error only if the walls depend on it."""
+
+    error: GridwayError
+    is_missing: bool = False
+
+
+class LinkedFiles:
+    """Reads each file that a map names once. They share the map's limit on bytes."""
+
+    def __init__(self, bytes_used: int) -> None:
+        self._bytes_left = MAX_TILED_BYTES - bytes_used
+        self._roots: dict[tuple[str, str], Node | Unread] = {}
+
+    def read(self, beside: str | None, source: str, kind: str) -> tuple[str, Node | Unread]:
+        """The path and the root of a file that the file `beside` names."""
+        named = f"the {kind} {shown(source)}"
+        if beside is None:
+            return source, Unread(FormatError(f"{named} cannot be found from a piped map"), is_missing=True)
+        source = source.replace("\\", "/")
+        if source.startswith("//"):  # On Windows, even looking for it would contact another computer.
+            return source, Unread(FormatError(f"{named} is a network path"))
+        path = os.path.realpath(os.path.join(os.path.dirname(beside), source))
+        if (path, kind) not in self._roots:
+            self._roots[path, kind] = self._root(path, kind, named)
+        return path, self._roots[path, kind]
+
+    def _root(self, path: str, kind: str, named: str) -> Node | Unread:
+        if not os.path.exists(path):
+            return Unread(FormatError(f"{named} is missing"), is_missing=True)
+        if not os.path.isfile(path):
+            return Unread(FormatError(f"{named} is not a regular file"))
+        try:
+            if (size := os.path.getsize(path)) > self._bytes_left:
+                return Unread(LimitError(f"{named} takes the map past the limit of {MAX_TILED_BYTES:,} bytes"))
+            self._bytes_left -= size
+            with open(path, "rb") as file, reporting_damage(kind):
+                return parsed(file.read(size), kind)
+        except (OSError, FormatError) as error:
+            return Unread(FormatError(f"{named} cannot be read: {getattr(error, 'strerror', error)}"))

@@ -1,95 +1,110 @@
 """A Tiled map as a maze whose cell `(row, col)` is the tile at y, x, with a frame in pixels."""
 
-import math
-from collections.abc import Mapping
 from typing import Any, BinaryIO
 
 import numpy as np
 
-from gridway.base.errors import ArgumentError, FormatError, GridwayError
+from gridway.base.errors import ArgumentError, argument
 from gridway.base.wording import shown
-from gridway.formats.maps.layers import chosen_layer
+from gridway.formats.extras import from_extra
+from gridway.formats.maps.layers import Layers, layer_list
 from gridway.formats.terrain_maze import without_places
-from gridway.formats.tiled.document import read_document, read_tiles
-from gridway.formats.tiled.tile_roles import tile_characters
-from gridway.grid.grid import Grid
-from gridway.model.moves import COMPASS
-from gridway.puzzle.frame import Frame, staggered_frame
+from gridway.formats.tiled.choices import choose, full_layer_question
+from gridway.formats.tiled.contents import TiledMap
+from gridway.formats.tiled.coverage import covered
+from gridway.formats.tiled.document import KIND, Unread, reporting_damage
+from gridway.formats.tiled.projection import STAGGERS, Projection, shifted, with_side_moves
+from gridway.formats.tiled.sniff import MAX_TILED_BYTES
+from gridway.formats.tiled.tile_roles import TileRoles
+from gridway.formats.tiled.tilesets import Tilesets, is_true
+from gridway.puzzle.frame import Frame
 from gridway.puzzle.maze import Maze, maze_from
 from gridway.puzzle.origin import Origin
+from gridway.puzzle.text.characters import Characters
 from gridway.puzzle.text.legend import Legend
 from gridway.puzzle.text.lines import read_whole
 
-MAX_TILED_BYTES = 2**27
-# The axis whose lines are shifted, and their parity.
-STAGGERS = {("y", "odd"): (0, 1), ("y", "even"): (0, 0), ("x", "odd"): (1, 1), ("x", "even"): (1, 0)}
-HEX_MOVES = STAGGERS["y", "odd"]
-
 
 def read_tiled(
-    file: BinaryIO, legend: Legend, rules: dict[str, Any], origin: Origin, *, metres: bool, layer: str | int | None
+    file: BinaryIO,
+    path: str | None,
+    legend: Legend,
+    rules: dict[str, Any],
+    origin: Origin,
+    *,
+    metres: bool,
+    layer: Layers,
+    property: str | None,
 ) -> Maze:
-    data = bytes(read_whole(file, MAX_TILED_BYTES, "a Tiled map"))
-    try:
-        settings, layers = read_document(data)
-        stagger = _stagger(settings)
-        chosen = layers[chosen_layer([each.name for each in layers], layer, "tile layer")]
-        frame, tiles = _frame(settings, stagger, *chosen.offset), read_tiles(chosen)
-    except GridwayError:
-        raise
-    except KeyError as error:
-        raise FormatError(f"a Tiled map needs the setting {error}") from None
-    except (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError) as error:
-        raise FormatError(f"the Tiled map is damaged: {str(error)[:80]!r}") from None
+    if not isinstance(property, str | None):
+        raise ArgumentError(f"property is the name of one property, not {shown(property)}")
+    from_extra("pytiled_parser", "tiled", KIND)
+    data = bytes(read_whole(file, MAX_TILED_BYTES, KIND))
+    with reporting_damage("map"):
+        tiled = TiledMap(data, path)
+        characters, legend, frame = _as_text(tiled, layer_list(layer), property, legend)
     origin = origin._replace(frame=frame, unit="pixels", no_ends="a Tiled layer marks no start or goal")
     others, places = without_places(rules, metres)
-    is_hex = stagger is not None and getattr(moves := rules.get("moves", "hex"), "name", moves) == "hex"
-    if is_hex:
-        for name in ("spacing", "corners"):
-            if rules.get(name) is not None:
-                raise ArgumentError(f"{name} needs square or oblong cells, and this map has hexagons")
-        others["moves"] = "hex" if stagger == HEX_MOVES else "king"
-    maze = maze_from(*tile_characters(tiles, legend), others, origin)
-    if is_hex and stagger and stagger != HEX_MOVES:
-        maze = maze.replace(grid=_with_six_neighbours(maze.grid, *stagger))
+    maze = _maze(characters, legend, others, origin, tiled.projection)
     return maze.replace(**places, metres=True) if places else maze
 
 
-def _stagger(settings: Mapping[str, Any]) -> tuple[int, int] | None:
-    if (orientation := settings["orientation"]) not in ("orthogonal", "hexagonal"):
-        raise FormatError(f"the map is {shown(orientation)}, and only orthogonal and hexagonal maps are read")
-    if int(settings.get("infinite", 0)):
-        raise FormatError("the map is infinite", advice="in Tiled, untick Infinite in Map Properties and save it")
-    if orientation == "orthogonal":
-        return None
-    if (stagger := (settings["staggeraxis"], settings["staggerindex"])) not in STAGGERS:
-        raise FormatError(f"staggeraxis is x or y and staggerindex odd or even, not {shown(stagger)}")
-    return STAGGERS[stagger]
+def _as_text(
+    tiled: TiledMap, names: list[str | int], property: str | None, legend: Legend
+) -> tuple[Characters, Legend, Frame]:
+    layers, objects = choose(tiled, names, property, has_legend=bool(legend.wall or legend.floor))
+    extent = tiled.extent(layers)
+    # Cells follow the tile layers if those agree on an offset, and else the map's own grid.
+    offsets = {layer.offset for layer in layers}
+    x, y = offsets.pop() if len(offsets) == 1 else (0, 0)
+    frame, unpacked = tiled.projection.frame(extent, (x, y)), tiled.tiles(layers, extent)
+    present = {tile_id for tiles, _ in unpacked for tile_id in np.unique(tiles).tolist()}
+    object_ids = {each.tile_id for each in objects} - {0}
+    # The chosen tile objects already have the property, which may be their own and not their tile's.
+    marked = None if property is None else _marked(tiled.tilesets, present, property)
+    roles = TileRoles(legend, present | object_ids, marked)
+    object_roles = TileRoles(legend, present | object_ids, None if property is None else list(object_ids))
+    for layer, (tiles, is_full) in zip(layers, unpacked, strict=True):
+        if is_full and roles.leaves_no_floor(tiles):
+            raise full_layer_question(layer, tiles)
+    ids = np.array(list(object_ids), np.int32)
+    solid_ids = {0, *ids[object_roles.is_wall(ids)].tolist()}
+    solid = [each for each in objects if each.tile_id in solid_ids]
+    walls = covered(solid, tiled.projection, frame, (extent.height, extent.width))
+    aligned = [
+        shifted(tiles, frame, (layer.offset[0] - x, layer.offset[1] - y))
+        for layer, (tiles, _) in zip(layers, unpacked, strict=True)
+    ]
+    return roles.characters(aligned, walls), roles.legend, frame
 
 
-def _frame(settings: Mapping[str, Any], stagger: tuple[int, int] | None, x: float, y: float) -> Frame:
-    size = [int(settings["tileheight"]), int(settings["tilewidth"])]
-    if min(size) < (2 if stagger else 1):
-        raise FormatError(f"a tile cannot be {size[1]} by {size[0]} pixels")
-    if stagger is None:
-        return Frame((size[1], 0, x, 0, size[0], y))
-    # As Tiled draws them: hexagons have even sizes, and their lines interlock by a whole number of pixels.
-    axis, side = stagger[0], int(settings["hexsidelength"])
-    pitch, corner = [length & ~1 for length in size], [y, x]
-    overlap = int((pitch[axis] - side) / 2)
-    corner[axis] += (pitch[axis] - overlap - side) / 2
-    pitch[axis] = overlap + side
-    return staggered_frame((pitch[1], 0, corner[1], 0, pitch[0], corner[0]), *stagger)
+def _marked(tilesets: Tilesets, ids: set[int], property: str) -> list[int]:
+    marked = []
+    for tile_id in sorted(ids - {0}):
+        if isinstance(tile := tilesets.tile(tile_id), Unread):
+            raise tile.error
+        if is_true(tile.properties, property):
+            marked.append(tile_id)
+    return marked
 
 
-def _with_six_neighbours(grid: Grid, axis: int, parity: int) -> Grid:
-    """Of a king's moves, forbid the two diagonals that lead away from the side to which a line is shifted."""
-    if grid.wrap[axis] and grid.shape[axis] % 2:
-        raise ArgumentError(f"hexagons wrap only around an even number of {('rows', 'columns')[axis]}")
-    lengths = np.ones((*grid.shape, len(COMPASS))) if grid.move_costs is None else grid.move_costs.copy()
-    is_shifted = np.indices(grid.shape)[axis] % 2 == parity
-    for move, offset in enumerate(COMPASS):
-        if all(offset):
-            lengths[is_shifted == (offset[1 - axis] < 0), move] = math.inf
-    kept = {name: getattr(grid, name) for name in ("walls", "costs", "moves", "wrap", "portals", "charge")}
-    return Grid(**kept, move_costs=lengths)
+def _maze(
+    characters: Characters, legend: Legend, rules: dict[str, Any], origin: Origin, projection: Projection
+) -> Maze:
+    has_diamonds = projection.orientation == "staggered"
+    usual = "orthogonal" if has_diamonds else "hex"
+    has_usual_moves = getattr(moves := rules.get("moves", usual), "name", moves) == usual
+    if has_diamonds and not has_usual_moves:
+        raise ArgumentError(
+            [argument("moves"), " must be orthogonal on a staggered map: across a diamond's four sides"]
+        )
+    if projection.stagger is None or not has_usual_moves:
+        return maze_from(characters, legend, rules, origin)
+    for name in ("spacing", "corners"):
+        if rules.get(name) is not None:
+            cells = "staggered diamonds" if has_diamonds else "hexagons"
+            raise ArgumentError(f"{name} needs square or oblong cells, and this map has {cells}")
+    if projection.stagger == STAGGERS["y", "odd"] and not has_diamonds:
+        return maze_from(characters, legend, rules | {"moves": "hex"}, origin)
+    maze = maze_from(characters, legend, rules | {"moves": "king"}, origin)
+    return maze.replace(grid=with_side_moves(maze.grid, *projection.stagger, has_diamonds=has_diamonds))

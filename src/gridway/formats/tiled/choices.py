@@ -1,0 +1,194 @@
+"""Which of a map's layers and objects hold its walls, and the question to ask when that is not known."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from gridway.base.errors import FormatError, GridwayError, Mention, Phrase, argument
+from gridway.base.wording import counted, quoted, shown
+from gridway.formats.tiled.contents import TiledMap
+from gridway.formats.tiled.document import Layer, reporting_damage
+from gridway.formats.tiled.objects import MapObject
+from gridway.formats.tiled.tile_data import Tiles
+from gridway.formats.tiled.tilesets import Tile, is_boolean, is_true
+
+# Of each kind. Some maps give thousands of objects their own names.
+MOST_LISTED = 100
+BY_NAME = "objects by name or class"
+NO_POLYLINES = "object layers without their polylines"
+
+
+class Choice(NamedTuple):
+    """Something that `layer` can name. Its number is its place in the list of all choices."""
+
+    kind: str
+    name: str
+    tile_layers: list[Layer]
+    objects: list[MapObject]
+
+
+def choose(
+    tiled: TiledMap, names: Sequence[str | int], property: str | None, *, has_legend: bool
+) -> tuple[list[Layer], list[MapObject]]:
+    """The tile layers, from the bottom up, and the objects that may be walls."""
+    if property is not None and not any(property in each.properties for each in _property_holders(tiled)):
+        if tiled.tilesets.unread:
+            raise tiled.tilesets.unread[0].error
+        raise _question(tiled, f"no tile or object has the property {quoted(property)}")
+    if not names:
+        if property is None:
+            _check_one_reading(tiled, has_legend)
+            return tiled.tile_layers, []
+        _check_read(tiled.objects)
+        return tiled.tile_layers, _solid(tiled, [each for each in tiled.objects if is_true(each.properties, property)])
+    choices = _choices(tiled)
+    picked = [_named(tiled, choices, name) for name in names]
+    layers = {id(layer) for choice in picked for layer in choice.tile_layers}
+    objects = {id(each): each for choice in picked for each in _with_property(choice.objects, property)}
+    return [layer for layer in tiled.tile_layers if id(layer) in layers], _solid(tiled, list(objects.values()))
+
+
+def full_layer_question(layer: Layer, tiles: Tiles) -> FormatError:
+    cause = f"the layer {quoted(layer.name)} has no empty cell, so it would be all wall"
+    return FormatError(cause, advice=["name the tiles that are floor, as in ", *_floor_advice(tiles)])
+
+
+def _property_holders(tiled: TiledMap) -> list[Tile | MapObject]:
+    return [*tiled.tilesets.described, *tiled.objects]
+
+
+def _boolean_properties(holders: Sequence[Tile | MapObject]) -> list[str]:
+    return sorted({str(name) for each in holders for name, value in each.properties.items() if is_boolean(value)})
+
+
+def _check_one_reading(tiled: TiledMap, has_legend: bool) -> None:
+    """With no layer named, the walls must plainly be the only tile layer."""
+    has_objects = not all(each.is_marker for each in tiled.objects)
+    if not (tiled.tile_layers or has_objects):
+        raise FormatError("the map has no tile layer, and no object that could be a wall")
+    found = [counted(len(tiled.tile_layers), "tile layer")] + ["objects"] * has_objects
+    if not has_legend:
+        found += ["boolean tile properties"] * bool(_boolean_properties(tiled.tilesets.described))
+        found += ["tiles with collision shapes"] * any(tile.has_shapes for tile in tiled.tilesets.described)
+        found += ["a tileset that cannot be read"] * any(not each.is_missing for each in tiled.tilesets.unread)
+    if len(tiled.tile_layers) != 1 or len(found) > 1:
+        raise _question(tiled, f"the map has {' and '.join(found)}, and does not say which are walls")
+
+
+def _choices(tiled: TiledMap) -> list[Choice]:
+    """Tile layers come first, so that their numbers do not depend on the rest."""
+    of_layers = {id(layer): Choice(f"{layer.kind}s", layer.name, [], []) for layer in tiled.layers}
+
+    def holding(layer: Layer) -> list[Choice]:
+        return [of_layers[id(each)] for each in (layer, *(tiled.layers[group] for group in layer.groups))]
+
+    for layer in tiled.tile_layers:
+        for choice in holding(layer):
+            choice.tile_layers.append(layer)
+    by_name = defaultdict(list)
+    for each in tiled.objects:
+        for choice in holding(each.layer):
+            choice.objects.append(each)
+        for name in {each.name, each.class_name} - {""}:
+            by_name[name].append(each)
+    kinds = ("tile layers", "object layers", "groups")
+    choices = sorted(of_layers.values(), key=lambda choice: kinds.index(choice.kind))
+    partial = [
+        Choice(NO_POLYLINES, choice.name, [], [each for each in choice.objects if each.shape != "polyline"])
+        for choice in choices
+        if choice.kind == "object layers" and any(each.shape == "polyline" for each in choice.objects)
+    ]
+    return choices + [Choice(BY_NAME, name, [], by_name[name]) for name in sorted(by_name)] + partial
+
+
+def _called(choices: Sequence[Choice], name: str | int) -> list[Choice]:
+    """The different things that have this name. Objects that are named after their own layer do not count."""
+    found: dict[frozenset[int], Choice] = {}
+    for choice in choices:
+        if choice.name == name and choice.kind != NO_POLYLINES:
+            members = frozenset(map(id, [*choice.tile_layers, *choice.objects]))
+            if not (choice.kind == BY_NAME and any(members <= other for other in found)):
+                found.setdefault(members, choice)
+    return list(found.values())
+
+
+def _named(tiled: TiledMap, choices: Sequence[Choice], name: str | int) -> Choice:
+    found = _called(choices, name) or [choice for number, choice in enumerate(choices, 1) if str(number) == str(name)]
+    if len(found) != 1:
+        cause = f"{len(found)} things" if found else "no layer, group or object"
+        raise _question(tiled, f"the map has {cause} called {shown(name)}")
+    if found[0].kind == BY_NAME:  # Others may inherit this name or class.
+        _check_read([each for each in tiled.objects if not (each.class_name or each.name)])
+    return found[0]
+
+
+def _with_property(objects: list[MapObject], property: str | None) -> list[MapObject]:
+    """A property always filters tile objects. It filters shapes only if some of them have it."""
+    _check_read(objects)
+    if property is None:
+        return objects
+    filters_shapes = any(property in each.properties for each in objects if not each.tile_id)
+    return [each for each in objects if not (each.tile_id or filters_shapes) or is_true(each.properties, property)]
+
+
+def _check_read(objects: Sequence[MapObject]) -> None:
+    for each in objects:
+        if each.unread:
+            raise each.unread.error
+
+
+def _solid(tiled: TiledMap, objects: list[MapObject]) -> list[MapObject]:
+    for each in objects:
+        if each.shape == "polyline":
+            raise _question(tiled, f"the layer {quoted(each.layer.name)} has a polyline, which covers no cell")
+    return [each for each in objects if not each.is_marker]
+
+
+def _question(tiled: TiledMap, cause: str) -> FormatError:
+    """An error that lists everything that could be the walls, with the argument for each."""
+    tiles: list[tuple[Tiles, bool]] = []
+    with suppress(GridwayError), reporting_damage("map"):  # The list is of use without them.
+        tiles = tiled.tiles(tiled.tile_layers, tiled.extent([]))
+    advice: list[str | Mention] = ["pass one or more of these"]
+    choices = _choices(tiled)
+    uses = Counter(choice.name for choice in choices if choice.kind != NO_POLYLINES)
+    for kind, numbered in groupby(enumerate(choices, 1), key=lambda pair: pair[1].kind):
+        items = []
+        for number, choice in list(numbered)[: MOST_LISTED + 1]:
+            called = [choice] if uses[choice.name] == 1 else _called(choices, choice.name)
+            item: list[str | Mention] = [argument("layer", choice.name)]
+            if not (choice.name and kind != NO_POLYLINES and len(called) == 1 and called[0] is choice):
+                item = [argument("layer", number), f" ({quoted(choice.name)})"]
+            if number <= len(tiles) and tiles[number - 1][1]:
+                item += [" (no empty cell, so add ", *_floor_advice(tiles[number - 1][0]), ")"]
+            items.append(item)
+        advice += _section(kind, items)
+    names = _boolean_properties(_property_holders(tiled))
+    advice += _section("properties", [[argument("property", name)] for name in names])
+    used = sorted({tile_id for each, _ in tiles for tile_id in np.unique(each).tolist()})
+    shaped = [each for each in used if isinstance(tile := tiled.tilesets.tile(each), Tile) and tile.has_shapes]
+    if shaped:
+        advice += ["; for only the tiles with collision shapes, add ", _legend("wall", shaped)]
+    advice += [f"; {each.error}" for each in tiled.tilesets.unread[:MOST_LISTED]]
+    return FormatError(cause, advice=advice)
+
+
+def _section(title: str, items: Sequence[Phrase]) -> list[str | Mention]:
+    listed = [*items[:MOST_LISTED], *[["..."]] * (len(items) > MOST_LISTED)]
+    return [part for index, item in enumerate(listed) for part in (", " if index else f"; {title}: ", *item)]
+
+
+def _floor_advice(tiles: Tiles) -> Phrase:
+    ids, counts = np.unique(tiles[tiles > 0], return_counts=True)
+    return [_legend("floor", [int(ids[counts.argmax()])], ids.tolist()), " for its commonest tile"]
+
+
+def _legend(role: str, ids: Sequence[int], present: Sequence[int] = range(10)) -> Mention:
+    """A comma ends one ID whose digits could be read as several."""
+    text = ",".join(map(str, ids))
+    is_ambiguous = len(text) > 1 and text.isdigit() and set(map(int, text)) <= set(present)
+    return argument("legend", {role: text + "," * is_ambiguous})
