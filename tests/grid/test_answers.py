@@ -352,3 +352,9 @@ for options, query, workers in [
 def test_ctrl_c_ends_a_batch_and_its_threads_and_leaves_the_grid_usable():
     done = subprocess.run([sys.executable, "-c", ENDLESS_BATCH], capture_output=True, text=True, timeout=60)
     assert (done.stdout, done.stderr) == ("1 True\n" * 4, "")
+
+
+def test_a_limit_above_the_highest_cost_of_a_cell_still_holds():
+    grid = gw.Grid(costs=np.full((1, 9), 1e140))
+    assert [grid.distance((0, 0), (0, 8), limit=limit) < math.inf for limit in (2e140, 9e140, 10**400)] == [0, 1, 1]
+    assert np.isfinite(grid.field((0, 0), 2.5e140).distance).sum() == 3

@@ -8,7 +8,7 @@ import sys
 from forcing import GRID_KERNELS
 
 PACKAGE = "gridway._kernels."
-unused = {PACKAGE + name for name in os.environ["GRIDWAY_WATCH"].split()}
+unused = {PACKAGE + name for name in os.environ.get("GRIDWAY_WATCH", "").split()}
 
 
 def watched(original):

@@ -1,6 +1,6 @@
 """Closing the gap between a plan's cost and its lower bound, from both sides and on all cores.
 
-The calling thread takes turns at bettering the plan and at raising the bound. Every other core betters the plan.
+The calling thread takes turns at improving the plan and at raising the bound. Every other core improves the plan.
 """
 
 import time

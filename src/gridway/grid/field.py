@@ -67,7 +67,7 @@ class Field:
     def next(self) -> Ints:
         """For each cell, the cell one step nearer its source or goal, in an array of shape `(*shape, ndim)`.
 
-        A source or goal holds itself unless another betters its `initial`.
+        A source or goal holds itself unless another improves on its `initial`.
         A cell that was not reached holds -1s.
         """
         return self._next

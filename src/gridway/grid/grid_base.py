@@ -101,4 +101,8 @@ class GridBase:
 def read_limit(limit: float | None, name: str = "limit") -> float:
     if type(limit) is int and 0 <= limit < 2**53:
         return float(limit)
-    return math.inf if limit is None else amount(limit, name, endless=True)
+    if limit is None:
+        return math.inf
+    most = amount(limit, name, endless=True)
+    # A total may be far above the highest cost of one cell, so a limit may too.
+    return float(limit) if most == math.inf and limit < 1e300 else most

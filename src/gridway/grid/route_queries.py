@@ -9,7 +9,6 @@ from numbers import Real
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gridway.base.arguments import amount
 from gridway.base.arrays import Floats, Indices, Mask
 from gridway.base.errors import ArgumentError, CellError
 from gridway.base.wording import shown
@@ -102,7 +101,7 @@ class RouteQueries(GridBase):
         return math.inf if path is None else path.cost
 
     def bottleneck(self, start: Cells, goal: Cells) -> Path | None:
-        """The route whose dearest step is cheapest and, of those, the cheapest. None if there is no route.
+        """The route whose most expensive step is cheapest and, of those, the cheapest. None if there is none.
 
         Example:
             >>> Grid(costs=[[1, 4, 1], [3, 3, 3]]).bottleneck((0, 0), (0, 2)).prices
@@ -168,7 +167,7 @@ class RouteQueries(GridBase):
         Args:
             starts: A sequence or `(n, ndim)` array of cells, one for each agent.
             goals: The same.
-            improve: The most seconds to spend, on all cores, on bettering the first plan and raising its lower bound.
+            improve: The most seconds to spend, on all cores, on improving the first plan and its lower bound.
                 With 0, the plan depends on the seed alone.
             timeout: The most seconds to spend on finding a first plan.
             seed: Decides the ties.
@@ -269,5 +268,5 @@ def _read_closest(closest: object) -> bool:
 
 def _read_signed_limit(limit: float | None) -> float:
     if isinstance(limit, Real) and limit < 0:
-        return -amount(-limit, "limit", endless=True)
+        return -read_limit(-limit)
     return read_limit(limit)

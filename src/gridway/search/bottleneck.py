@@ -1,4 +1,4 @@
-"""The route whose dearest step is cheapest: a flood finds that price, and a search under it the cheapest route."""
+"""The route whose most expensive step is cheapest: a flood finds that cost, and a search under it the route."""
 
 import math
 from typing import cast
@@ -35,8 +35,8 @@ def bottleneck_path(engine: Engine, starts: Indices, goals: Indices) -> Path | N
 
 def _bars_nothing(engine: Engine, ceiling: float) -> bool:
     base = engine.base
-    dearest = max(base.cost_range[1], engine.cells.most_written) * max(base.moves.lengths)
-    return base.move_costs is None and ceiling >= base.portals.costs.max(initial=dearest)
+    most = max(base.cost_range[1], engine.cells.most_written) * max(base.moves.lengths)
+    return base.move_costs is None and ceiling >= base.portals.costs.max(initial=most)
 
 
 def _best_route_under(engine: Engine, ceiling: float, starts: Indices, goals: Indices) -> tuple[float, Ints | None]:

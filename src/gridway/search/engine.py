@@ -24,7 +24,7 @@ from gridway.search.rounding import Rounding
 
 # Past this share of its cells, a version's edits take more memory than they save time.
 MOST_EDITED_SHARE = 1 / 4
-SMALL_GRID = 4096
+FEW_EDITED_CELLS = 4096
 
 
 class Engine(PairQueries):
@@ -49,7 +49,7 @@ class Engine(PairQueries):
         """Another version. Once much has been edited, that becomes a base of its own."""
         engine = Engine(self.family)
         engine.cells, engine.has_costs, engine.given_integers = cells, has_costs, given_integers
-        if cells.edited_cells > MOST_EDITED_SHARE * cells.count + SMALL_GRID:
+        if cells.edited_cells > MOST_EDITED_SHARE * cells.count + FEW_EDITED_CELLS:
             return Engine(Family(engine.terrain))
         return engine
 

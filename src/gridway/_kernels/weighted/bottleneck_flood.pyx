@@ -1,6 +1,6 @@
 """The least ceiling on a step's price under which a route exists, by a flood from both ends.
 
-The sides take turns, and each takes every step priced up to a common level. Dearer steps wait in a queue. A side
+The sides take turns, and each takes every step priced up to a common level. The others wait in a queue. A side
 with nothing else left is cut off from the other, so the level must rise to its cheapest waiting step. The level thus
 never passes the answer, and equals it when the sides touch.
 
@@ -36,7 +36,7 @@ cdef struct Side:
     Stack rings[RINGS]  # The cells to expand, by their gap to `aim`.
     uint64_t rings_in_use
     Point aim
-    RadixQueue dear  # Where the steps above the level lead. The bits of prices are in the same order as the prices.
+    RadixQueue waiting  # Where the steps above the level lead. The bits of prices are in the same order as the prices.
 
 
 @cython.final
@@ -70,7 +70,7 @@ cdef class BottleneckFlood(Searcher):
 
     def __dealloc__(self):
         for side in range(2):
-            free_queue(&self.sides[side].dear)
+            free_queue(&self.sides[side].waiting)
             for ring in range(RINGS):
                 free(self.sides[side].rings[ring].cells)
 
@@ -93,7 +93,7 @@ cdef class BottleneckFlood(Searcher):
         self.stamp += 2
         self.level, self.has_met = 0, False
         for side in range(2):
-            restart(&self.sides[side].dear)
+            restart(&self.sides[side].waiting)
             self.sides[side].rings_in_use = 0
             for ring in range(RINGS):
                 self.sides[side].rings[ring].count = 0
@@ -119,7 +119,7 @@ cdef class BottleneckFlood(Searcher):
             self.claim(side, cell, at)
         elif price < INFINITY:
             memcpy(&bits, &price, sizeof(bits))
-            push(&self.sides[side].dear, bits, cell)
+            push(&self.sides[side].waiting, bits, cell)
         return 0
 
     cdef inline int expand(self, int side, int32_t cell) except -1 nogil:
@@ -169,13 +169,13 @@ cdef class BottleneckFlood(Searcher):
             own.rings_in_use &= own.rings_in_use - (ring.count == 0)
             self.expand(side, ring.cells[ring.count])
             return True
-        cdef int bucket = rise(&own.dear)
+        cdef int bucket = rise(&own.waiting)
         if bucket < 0:
             return False
-        memcpy(&price, &own.dear.level, sizeof(price))
+        memcpy(&price, &own.waiting.level, sizeof(price))
         self.level = max(self.level, price)
-        self.claim_all(side, own.dear.buckets[bucket].cells, own.dear.buckets[bucket].count)
-        release(&own.dear, bucket)
+        self.claim_all(side, own.waiting.buckets[bucket].cells, own.waiting.buckets[bucket].count)
+        release(&own.waiting, bucket)
         return True
 
     def least_ceiling(self, const int32_t[::1] starts, const int32_t[::1] goals):

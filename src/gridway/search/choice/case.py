@@ -27,6 +27,8 @@ ORTHOGONAL = Moves.named("orthogonal")
 TINIEST_UNIT = 1e-150
 # On a grid of so few cells, looking at the walls would take longer than a better kernel saves.
 TINY_GRID = 32 * 32
+# Up to this size, the kernel that is quickest to set up beats one that needs statistics or tables.
+SMALL_GRID = 128 * 128
 
 
 class Job(NamedTuple):

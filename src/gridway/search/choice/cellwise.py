@@ -7,7 +7,7 @@ from gridway._kernels.rules.astar_general import GeneralAStar
 from gridway._kernels.weighted.bottleneck_flood import BottleneckFlood
 from gridway._kernels.weighted.bucket_search import BucketSearch
 from gridway.model.terrain import Portals, Terrain
-from gridway.search.choice.case import TINIEST_UNIT, Case, Kernel
+from gridway.search.choice.case import SMALL_GRID, TINIEST_UNIT, Case, Kernel
 from gridway.search.views.automaton import NO_RULES
 from gridway.search.views.heuristics import heuristic_weights
 from gridway.search.views.move_tables import move_table
@@ -21,8 +21,8 @@ MANY_FREE, FREE_NARROWING = 0.3, 1 / 64
 SAMPLES = 997
 # A step that costs less than this share of the most expensive one may be outweighed by the slack of ties.
 LEAST_STEP_SHARE = 1e-6
-# On a grid of so few cells, the general search takes longer to set up than this one takes to search.
-SMALL_GRID = 128 * 128
+# Cells join into regions once each has about this many neighbours of its kind.
+JOINING_MOVES = 1.6
 
 
 def has_many_free_cells(terrain: Terrain) -> bool:
@@ -38,7 +38,9 @@ def _bucket_width(terrain: Terrain) -> float:
         assert terrain.move_costs is not None
         width = cheap_cost(terrain.move_costs, CHEAP_SHARE)
     if (costs := terrain.costs) is not None:
-        width *= cheap_cost(costs, CHEAP_SHARE, terrain.walls)
+        # About this share of the cells is enough to join them into regions, so it must not count as free.
+        joining = min(max(JOINING_MOVES / len(terrain.moves), CHEAP_SHARE), 0.5)
+        width *= min(cheap_cost(costs, CHEAP_SHARE, terrain.walls), typical(costs, joining, terrain.walls))
         if has_many_free_cells(terrain):
             width *= FREE_NARROWING
     return max(width * BUCKET_STEPS, TINIEST_UNIT)

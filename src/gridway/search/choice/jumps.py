@@ -10,7 +10,7 @@ from gridway._kernels.uniform.bfs_canonical import MOST_CELLS, CanonicalBfs
 from gridway._kernels.uniform.jump_points import JumpPointSearch
 from gridway._kernels.uniform.jump_scanner import has_short_walls
 from gridway.model.moves import COMPASS, Offset
-from gridway.search.choice.case import TINIEST_UNIT, Case, Kernel
+from gridway.search.choice.case import TINIEST_UNIT, TINY_GRID, Case, Kernel
 from gridway.search.views.bit_planes import Bytes, Texture, is_narrow_maze, texture_among_thin_walls
 from gridway.search.views.move_tables import move_table
 
@@ -21,8 +21,6 @@ Lengths: TypeAlias = tuple[float, ...]
 LEAST_MARGIN = 1e-6
 # Sides that are longer than this, in their common measure, leave too few bits for the diagonal.
 LONGEST_SIDE = 16
-# On a grid of so few cells, any search is quick, so the kernel that is simpler to set up wins.
-SMALL_GRID = 32 * 32
 
 
 @lru_cache(64)
@@ -103,7 +101,7 @@ CANONICAL_BFS = Kernel(
         and _has_uniform_cost(case)
         and bool(_lengths(case))
     ),
-    is_fastest=lambda case: case.terrain.walls.size > SMALL_GRID and is_narrow_maze(*_texture(case)),
+    is_fastest=lambda case: case.terrain.walls.size > TINY_GRID and is_narrow_maze(*_texture(case)),
     arguments=_for_jump_points,
     unit=lambda case: case.terrain.cost_range[0],
 )
@@ -111,7 +109,7 @@ CANONICAL_BFS = Kernel(
 CANONICAL_ASTAR = Kernel(
     CanonicalAStar,
     is_exact=lambda case: _whole_lengths(_lengths(case)) is not None and _has_uniform_cost(case),
-    is_fastest=lambda case: case.terrain.walls.size > SMALL_GRID and _is_cluttered(case),
+    is_fastest=lambda case: case.terrain.walls.size > TINY_GRID and _is_cluttered(case),
     arguments=_for_canonical_astar,
     unit=lambda case: case.terrain.cost_range[0],
 )

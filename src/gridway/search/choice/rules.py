@@ -31,8 +31,8 @@ def whole_price_searcher(terrain: Terrain, tables: StepTables, automaton: Automa
     if tables.blends_costs or not terrain.moves.cuts_corners or terrain.thin_walls is not None:
         return None
     costs = np.where(tables.costs < math.inf, tables.costs, 1) if len(tables.costs) else np.ones(1)
-    dearest = lengths.max() * costs.max() + automaton.turns.max(initial=0)
-    is_small = lengths.min() * costs.min() > 0 and costs.max() <= 255 and dearest < dijkstra_layers.RING
+    longest = lengths.max() * costs.max() + automaton.turns.max(initial=0)
+    is_small = lengths.min() * costs.min() > 0 and costs.max() <= 255 and longest < dijkstra_layers.RING
     are_whole = all(map(is_whole, (lengths, costs, automaton.turns)))
     if not (
         is_small and are_whole and automaton.budget <= dijkstra_layers.MOST_BUDGET and _suits_layers(automaton, layout)
@@ -46,8 +46,8 @@ def whole_price_searcher(terrain: Terrain, tables: StepTables, automaton: Automa
         hazards=padded(layout, automaton.hazards, 1),
         rule=rule and rule._replace(kinds=padded(layout, rule.kinds, 0)),
     )
-    dearest = dijkstra_layers.RING - 1 if automaton.is_dynamic else int(dearest)
-    return LayerDijkstra(layout, automaton, padded(layout, costs.astype(np.uint8), 1), tables, dearest)
+    longest = dijkstra_layers.RING - 1 if automaton.is_dynamic else int(longest)
+    return LayerDijkstra(layout, automaton, padded(layout, costs.astype(np.uint8), 1), tables, longest)
 
 
 def _suits_layers(automaton: Automaton, layout: Layout) -> bool:

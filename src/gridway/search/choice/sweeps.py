@@ -4,8 +4,8 @@ from functools import lru_cache
 
 from gridway._kernels.tiles.tile_sweep import TileSweep
 from gridway.model.moves import Moves
-from gridway.search.choice.case import TINIEST_UNIT, Case, Kernel
-from gridway.search.choice.cellwise import CHEAP_SHARE, SMALL_GRID, has_many_free_cells, is_nearly_flat
+from gridway.search.choice.case import SMALL_GRID, TINIEST_UNIT, Case, Kernel
+from gridway.search.choice.cellwise import CHEAP_SHARE, has_many_free_cells, is_nearly_flat
 from gridway.search.views.move_tables import move_table
 
 # With fewer rows or columns than this, too much of each tile is outside the grid.

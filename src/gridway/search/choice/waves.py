@@ -13,12 +13,10 @@ from gridway._kernels.waves.astar_unit_moves import UnitMoveAStar, suits_unit_mo
 from gridway._kernels.waves.astar_waves import WaveAStar, suits_waves
 from gridway._kernels.waves.bfs_two_way import TwoWayBfs, suits_two_ways
 from gridway.base.arrays import Mask
-from gridway.search.choice.case import ORTHOGONAL, TINY_GRID, Case, Kernel
+from gridway.search.choice.case import ORTHOGONAL, SMALL_GRID, TINY_GRID, Case, Kernel
 from gridway.search.views.bit_planes import floor_bytes, texture_among_thin_walls, texture_of
 from gridway.search.views.move_tables import table_for
 
-# On a grid of so few cells, jump point search takes longer to set up than it saves.
-SMALL_GRID = 128 * 128
 # Jumps stop at every forbidden move, so they pay only while there is at most one for this many cells.
 CELLS_PER_FORBIDDEN_MOVE = 2000
 SAMPLED_ROWS = 128
