@@ -1,7 +1,6 @@
 """Text, tables and maps as other programs write them: the right answer, or a message that leads to it."""
 
 import json
-import pickle
 import shlex
 from pathlib import Path
 
@@ -30,8 +29,16 @@ def load(tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "status", "result", "message"),
     [
-        ("codes.csv", 2, "", f"error: codes.csv: the numbers look like codes; if they are, pass {CODES},"),
-        (f"codes.csv {ENDS}", 0, "", "warning: codes.csv: the numbers are read as costs, but look like codes"),
+        ("codes.csv", 2, "", f"error: codes.csv: the table's 0, 1, 2, 3 may be codes or costs; pass {CODES} "),
+        (f"codes.csv {ENDS}", 2, "", "or costs=digits for costs"),
+        (f"codes_column.csv {ENDS}", 2, "", "--legend wall=1,2 for walls, wall=1,floor=2 if only 1 is a wall"),
+        (f"codes_column.csv {ENDS} --legend wall=1,2", 1, "No route.", ""),
+        (f"codes_two_2s.csv {ENDS}", 2, "", "may be codes or costs"),
+        (f"occupancy.csv {ENDS}", 2, "", "wall=100,floor=50"),
+        (f"occupancy.csv {ENDS} --legend wall=100,floor=50", 1, "No route.", ""),
+        ("marks_and_codes.csv", 2, "", "may be codes or costs"),
+        (f"station.map {ENDS}", 2, "", "pass --legend floor=E or wall=E"),
+        (f"station.map {ENDS} --legend floor=E", 0, "4 steps", ""),
         (f"codes.csv {CODES}", 1, "No route.", ""),
         (f"codes.csv {ENDS} --legend costs=digits", 0, "", ""),
         (f"braces.csv --legend wall=0 {ENDS}", 0, "4 steps", ""),
@@ -63,32 +70,9 @@ def test_the_command(monkeypatch, arguments, status, result, message):
 
 
 def test_workers_pass_their_warnings_on():
-    files = [str(FAULTS / name) for name in ("ros_grey.yaml", "codes.csv")]
+    files = [str(FAULTS / name) for name in ("ros_moved.yaml", "ros_moved.yaml")]
     done = CliRunner().invoke(app, ["solve", *files, *ENDS.split(), "-j", "2"], catch_exceptions=False)
     assert [line.split(": ")[1:3] for line in done.stderr.splitlines()] == [["warning", file] for file in files]
-
-
-@pytest.mark.parametrize(
-    ("text", "legend", "likely"),
-    [
-        ("2 1 3\n0 1 0\n0 1 3", {}, "wall='1', start='2', exit='3'"),
-        ("[[8,1,9],[0,1,0]]", {}, "wall='1', start='8', exit='9'"),
-        ("0,1,9\n0,1,0", {}, "wall='1', exit='9'"),
-        ("2,0,3\n1,0,1", {"wall": "0"}, "wall='0', start='2', exit='3'"),
-        ("2,1,3\n0,1,0", {"wall": "1", "start": "3"}, "wall='1', start='3', exit='2'"),
-    ],
-)
-def test_codes_read_as_costs_warn_from_the_callers_line(load, text, legend, likely):
-    with pytest.warns(UserWarning, match=f"maze.txt: .*Legend\\({likely}\\)") as caught:
-        maze = load(text, legend=gw.Legend(**legend))
-    assert [warning.filename for warning in caught] == [__file__]
-    assert pickle.loads(pickle.dumps(maze)).grid.shape == maze.grid.shape
-
-
-@pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("text", ["1,2,3\n1,1,1", "2,2,3\n0,1,0", "2,1,30\n0,1,0", "2,1,3\n0,1,4"])
-def test_costs_do_not_warn(load, text):
-    assert load(text).grid.costs[1, 1] == 1
 
 
 @pytest.mark.parametrize("text", ["[[0, 1, 0],\n [0, 0, 0]]", "[0, 1, 0]\n[0, 0, 0]", '[".#.", "..."]'])
@@ -193,7 +177,7 @@ def test_a_vast_cost_is_no_wall(load, text, number):
         load(text.format(number))
 
 
-@pytest.mark.parametrize("name", ["maze.xlsx", "maze.csv", "maze.json"])
+@pytest.mark.parametrize("name", ["maze.docx", "maze.csv", "maze.json"])
 def test_a_binary_file_is_not_told_to_be_utf8(load, name):
     with pytest.raises(gw.FormatError, match="this is a binary file"):
         load(b"PK\3\4\x14\0\xb5\x8e", name)

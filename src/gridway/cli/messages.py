@@ -37,7 +37,7 @@ def as_flag(name: str, value: object = None) -> str:
         return "choose an open cell" + (f", such as {','.join(map(str, value))}" if isinstance(value, tuple) else "")
     flag = FLAGS.get(name, f"--{name.replace('_', '-')}")
     if isinstance(value, dict):
-        return f"{flag} " + ",".join(f"{role}={shell.quote(str(marks))}" for role, marks in value.items())
+        return f"{flag} " + ",".join(f"{role}={shell.quote(_legend_value(marks))}" for role, marks in value.items())
     if name == "lines" and isinstance(value, tuple):
         return f"{flag} {value[0]}-{value[1]}"
     if value is False:
@@ -45,6 +45,10 @@ def as_flag(name: str, value: object = None) -> str:
     if value is None or value is True:
         return flag
     return f"{flag} {shell.quote(','.join(map(str, value)) if isinstance(value, tuple) else str(value))}"
+
+
+def _legend_value(value: object) -> str:
+    return ",".join(f"{key}:{cost}" for key, cost in value.items()) if isinstance(value, dict) else str(value)
 
 
 def worded(message: object) -> str:

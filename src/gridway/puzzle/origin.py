@@ -23,7 +23,6 @@ class Origin(NamedTuple):
     legend: Legend = Legend()
     overridden: frozenset[str] = frozenset()  # The arguments that did not come from the text.
     reading: str | None = None  # For a picture: what was taken for its walls, its ends and its outside.
-    likely_legend: dict[str, str] | None = None  # For a table read as costs whose numbers look like codes.
     unit: str = "metres"  # Of the frame.
     crs: str | None = None  # The frame's coordinate reference system, as WKT.
 
@@ -44,6 +43,7 @@ def origin_state(origin: Origin) -> dict[str, Any]:
 
 
 def restored_origin(characters: Any = None, **rest: Any) -> Origin:
+    rest.pop("likely_legend", None)  # Older pickles have it.
     if characters:
         characters = Characters(**characters | {"fences": characters["fences"] and Fences(**characters["fences"])})
     return Origin(characters=characters, **rest)

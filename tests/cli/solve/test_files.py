@@ -96,7 +96,7 @@ def test_a_failed_picture_keeps_the_result(solve):
         ("room.yaml --start 0,0 --goal 0,2 --out {name}.png", "overwrite the input"),
         ("a.txt --heat", "--out"),
         ("- -", "only once"),
-        ("a.txt --format xlsx", "movingai"),
+        ("a.txt --format docx", "movingai"),
         ("a.txt --radius 1", "ROS maps"),
         ("room.yaml --unknown grey", "wall or free"),
         ("room.yaml --metres --start 1", "X,Y"),

@@ -116,9 +116,6 @@ def _check_ends(maze: Maze) -> None:
     if found := origin_of(maze).no_ends:
         missing = ["--start ROW,COL"] * (maze.start is None) + ["--goal ROW,COL"] * has_no_exit
         in_metres = ", or X,Y with --metres" if origin_of(maze).frame else ""
-        if missing and (likely := origin_of(maze).likely_legend):
-            codes = f"the numbers look like codes; if they are, pass {as_flag('legend', likely)}"
-            raise ArgumentError(f"{codes}, and if they are costs, {' and '.join(missing)}")
         if missing:
             instead = ", or --no-exit in place of a goal" if _needs_no_exit(maze) else ""
             raise ArgumentError(f"{found}; pass {' and '.join(missing)}{in_metres}{instead}")

@@ -15,7 +15,7 @@ from gridway.base.errors import FormatError, Mention, Phrase, argument
 from gridway.base.limits import check_size
 from gridway.base.wording import quoted
 from gridway.formats.legend_numbers import named_numbers
-from gridway.formats.tables.coded import noting_codes
+from gridway.formats.tables.coded import check_not_codes
 from gridway.formats.terrain_maze import unmarked_maze
 from gridway.puzzle.maze import Maze, maze_from
 from gridway.puzzle.origin import Origin
@@ -97,9 +97,10 @@ def cells_maze(
     is_mark = ~is_number | walls | is_listed
     is_digit = _is_digit(numbers)
     is_cost = ~is_mark & ~np.isin(numbers, [int(digit) for digit in DIGITS if digit in roles])
-    costs = _checked_costs(numbers, is_cost, walls, legend, lines)
+    marked = {end for end in ("start", "exit") if np.isin(codes, codes_of(end, roles)).any()}
+    costs = _checked_costs(numbers, is_cost, walls, legend, lines, marked)
     if is_number.all():
-        origin = noting_codes(numbers, legend, origin._replace(no_ends=origin.no_ends or NO_ENDS))
+        origin = origin._replace(no_ends=origin.no_ends or NO_ENDS)
 
     codes = np.where(is_digit, np.where(is_digit, numbers, 0).astype(np.uint32) + ord("0"), codes)
     if costs is not None and is_digit[is_cost].all():
@@ -143,14 +144,14 @@ def numbers_maze(numbers: NDArray[Any], legend: Legend, rules: dict[str, Any], o
     is_cost = ~walls & ~np.isin(numbers, [int(digit) for digit in named if digit not in prices])
     if listed_costs is not None:
         is_cost &= np.isnan(listed_costs)
-    costs = _checked_costs(numbers, is_cost, walls, plain, None)
+    costs = _checked_costs(numbers, is_cost, walls, plain, None, set())
     origin = origin._replace(no_ends=origin.no_ends or NO_ENDS)
     if listed_costs is not None:
         others = 1 if costs is None else np.where(is_cost, costs, 1)
         return unmarked_maze(walls, np.where(np.isnan(listed_costs), others, listed_costs), rules, origin)
     if costs is None:
         return unmarked_maze(walls, None, rules, origin)
-    return unmarked_maze(walls, np.where(is_cost, costs, 1), rules, noting_codes(numbers, legend, origin))
+    return unmarked_maze(walls, np.where(is_cost, costs, 1), rules, origin)
 
 
 def _is_digit(numbers: NDArray[Any]) -> Mask:
@@ -158,7 +159,7 @@ def _is_digit(numbers: NDArray[Any]) -> Mask:
 
 
 def _checked_costs(
-    numbers: NDArray[Any], is_cost: Mask, walls: Mask, legend: Legend, lines: list[int] | None
+    numbers: NDArray[Any], is_cost: Mask, walls: Mask, legend: Legend, lines: list[int] | None, marked: set[str]
 ) -> NDArray[Any] | None:
     """The numbers, if those that the legend does not name are costs, or None if they are plain floor."""
     values = numbers[is_cost]
@@ -169,20 +170,12 @@ def _checked_costs(
         value = numbers[cell]
         advice: Phrase = "a wall is inf" if np.isnan(value) else ["if it is a wall, pass ", _wall_is(value)]
         raise FormatError(f"{value:g} at {cell} is no cost", lines[cell[0]] if lines else None, advice=advice)
+    check_not_codes(numbers, is_cost, walls, legend, marked)
     if legend.costs is not None:
         return numbers
     has_named_walls = any(digit in legend.wall for digit in DIGITS) or (numbers[walls] != math.inf).any()
-    top = values.max()
-    if has_named_walls:
-        is_mask = top == 0 or values.min() == 255
-        return None if is_mask else numbers
-    has_other_walls = walls.any()
-    if not has_other_walls and top in (0, 1, 100, 255) and ((values == 0) | (values == top)).all():
-        raise FormatError(
-            f"a table of 0 and {top or 1:g} does not say which is a wall",
-            advice=["pass ", _wall_is(top or 1), " or ", _wall_is(0), ", or ", DIGITS_ARE_COSTS, " if they are costs"],
-        )
-    return numbers
+    is_mask = has_named_walls and (values.max() == 0 or values.min() == 255)
+    return None if is_mask else numbers
 
 
 def _wall_is(number: float) -> Mention:
