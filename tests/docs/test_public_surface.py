@@ -117,7 +117,7 @@ gridway.Path.corners
 gridway.Picture
 gridway.Picture.save(file)
 gridway.draw(maze_or_grid, path=None, field=None, *, visible=None)
-gridway.load(path, *, format=None, legend=None, lines=None, metres=False, radius=0, unknown_is_free=False, \
+gridway.load(path, *, format=None, legend=None, lines=None, metres=False, radius=0, unknown_is_free=None, \
 outline=True, threshold=None, margin=0, layer=None, **rules)
 gridway.solve_many(mazes_or_files, executor=None, *, max_states=30000000, in_flight=None, **load_options)
 gridway.ArgumentError

@@ -57,7 +57,8 @@ def load(tmp_path):
         ("no_exit.txt --legend start=P --legend collect=.", 1, "pass --no-exit", ""),
         ("no_exit.txt --legend start=P --legend collect=. --no-exit", 0, "2 steps", ""),
         (f"ros_moved.yaml {ENDS}", 0, "4 steps", "warning: ros_moved.yaml: there is no image '/maps/ros_moved.pgm'"),
-        (f"ros_grey.yaml {ENDS}", 0, "2 steps", "warning: ros_grey.yaml: unknown grey (205) is floor"),
+        (f"ros_grey.yaml {ENDS}", 0, "4 steps", ""),
+        (f"ros_scale.yaml {ENDS}", 1, "No route", ""),
         (f"ros_grey.yaml {ENDS} --unknown free", 0, "2 steps", ""),
     ],
 )

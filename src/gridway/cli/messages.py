@@ -35,6 +35,8 @@ def as_flag(name: str, value: object = None) -> str:
     """One of the library's arguments, as it is typed in a shell."""
     if name == "nearest_open":
         return "choose an open cell" + (f", such as {','.join(map(str, value))}" if isinstance(value, tuple) else "")
+    if name == "unknown_is_free":
+        return f"--unknown {'free' if value else 'wall'}"
     flag = FLAGS.get(name, f"--{name.replace('_', '-')}")
     if isinstance(value, dict):
         return f"{flag} " + ",".join(f"{role}={shell.quote(_legend_value(marks))}" for role, marks in value.items())

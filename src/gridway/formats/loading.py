@@ -52,6 +52,8 @@ _PICTURE = (
     rb"|P[1-6]\s+(#.*\n\s*)*+\d+\s+\d+\s"
 )
 _WORKBOOK = rb"PK\x03\x04[\0-\xff]{26}(\[Content_Types\]|_rels/|docProps/|xl/)"
+# ESRI's header, or GRASS's, perhaps below a title. People also give the name .asc to mazes in plain text.
+_ASCII_GRID = rb"(?i)(\xef\xbb\xbf)?(.*\n){0,5}?\s*+(n(cols|rows)\s+[\d.]+\s+[a-z]|north:\s*\S+\s+south:)"
 # Of those whose first bytes fit, the last is meant.
 _TABLE = (
     Format("text", "txt", None, "any_text.read_any_text", reads_lines=True),
@@ -64,11 +66,12 @@ _TABLE = (
     Format("movingai", "map", None, "maps.movingai.read_map_maze", reads_lines=True),
     Format("ros", "yaml yml", rb"(\xef\xbb\xbf)?(.*\n){0,20}?image *:", "maps.ros.read_ros"),
     Format("tiled", "tmx tmj", rb"(\xef\xbb\xbf)?(<[?!][^>]*>\s*)*<map\s[^>]*orientation=", "tiled.reader.read_tiled"),
-    Format("geotiff", "", None, "geo.geotiff.read_geotiff"),
+    Format("geotiff", "", None, "geo.raster.read_geotiff"),
+    Format("asc", "", _ASCII_GRID, "geo.raster.read_ascii_grid"),
     Format("picture", "png jpg jpeg gif bmp pgm pbm ppm pnm webp tif tiff", _PICTURE, "image.reader.read_image"),
 )
 FORMATS = {format.name: format for format in _TABLE}
-LAYERED = ("geotiff", "tiled")
+LAYERED = ("geotiff", "asc", "tiled")
 _NAMES = {alias: format.name for format in _TABLE for alias in (format.name, *format.extensions.split())}
 
 
@@ -77,7 +80,7 @@ class WorldOptions(NamedTuple):
 
     metres: bool = False
     radius: float = 0
-    unknown_is_free: bool = False
+    unknown_is_free: bool | None = None
     margin: float = 0
     layer: Layers = None
     property: str | None = None
@@ -98,7 +101,7 @@ class LoadKeywords(PlaceKeywords, total=False):
     lines: tuple[int, int] | None
     metres: bool
     radius: float
-    unknown_is_free: bool
+    unknown_is_free: bool | None
     outline: bool
     threshold: int | None
     margin: float
@@ -114,7 +117,7 @@ def load(
     lines: tuple[int, int] | None = None,
     metres: bool = False,
     radius: float = 0,
-    unknown_is_free: bool = False,
+    unknown_is_free: bool | None = None,
     outline: bool = True,
     threshold: int | None = None,
     margin: float = 0,
@@ -127,13 +130,15 @@ def load(
     Args:
         path: The file.
         format: `"text"`, `"plain"`, `"walls"`, `"csv"`, `"json"`, `"npy"`, `"xlsx"`, `"movingai"`, `"ros"`,
-            `"tiled"`, `"geotiff"`, `"picture"`, or an extension. By default the extension tells, or else the content.
+            `"tiled"`, `"geotiff"`, `"asc"`, `"picture"`, or an extension. By default the extension tells, or else
+            the content.
         legend: What the characters and digits of a text, a table or a Moving AI map mean. For a picture,
             `Legend(wall="dark")` or `"light"` says which shade the walls are.
         lines: For text or a sheet: the first and the last line to read, counted from 1.
-        metres: For a map with a frame: `start`, `exits`, `via` and `collect` are `(x, y)` in its units, not cells.
+        metres: For a map with a frame: every place, such as `start` or `keys`, is `(x, y)` in its units, not a cell.
         radius: For a ROS map: the robot's radius in metres, by which the walls grow.
-        unknown_is_free: For a ROS map: unknown cells are floor, not walls.
+        unknown_is_free: For a ROS map: True makes unknown cells floor. They are walls by default, and False
+            also says that grey 205 is unknown in an edited image.
         outline: For a picture: False looks for no outer wall, so the floor runs to the picture's edge.
         threshold: For a picture: the grey, from 0 for black to 255 for white, that parts walls from floor.
         margin: For a ROS map: cells within so many metres of the grown walls cost more, the nearer they are.
@@ -268,7 +273,7 @@ def _check_world_options(world: WorldOptions, format: str) -> None:
     if format != "ros" and (world.radius or world.margin or world.unknown_is_free):
         raise ArgumentError("a radius, a margin and unknown cells belong to ROS maps, and this file is not one")
     if format not in ("ros", *LAYERED) and world.metres:
-        raise ArgumentError("metres belong to ROS maps, GeoTIFFs and Tiled maps, and this file is none of those")
+        raise ArgumentError("metres belong to ROS maps, rasters and Tiled maps, and this file is none of those")
 
 
 def _lines_of(file: io.BufferedReader, span: tuple[int, int] | None) -> list[Line]:
@@ -302,7 +307,7 @@ def format_of(file: io.BufferedReader, name: str | None) -> str:
     if named in ("json", "text") and is_tiled_json(file):
         return "tiled"
     # People also give the name .map to mazes in plain text.
-    if named not in ("text", "movingai"):
-        return named
     head = file.peek(HEAD_BYTES)[:HEAD_BYTES]
+    if named not in ("text", "movingai") and not (named == "csv" and re.match(_ASCII_GRID, head)):
+        return named
     return next((format.name for format in reversed(_TABLE) if format.sniff and re.match(format.sniff, head)), "text")

@@ -19,8 +19,6 @@ Places: TypeAlias = Cells | Sequence[float] | Iterable[Sequence[float]] | Floats
 class RuleKeywords(TypedDict, total=False):
     """All but the places that a file may take in metres."""
 
-    keys: Mapping[str, Cells] | None
-    doors: Mapping[str, Cells] | None
     breaks: int
     turn_cost: float
     facing: Sequence[int] | None
@@ -28,7 +26,6 @@ class RuleKeywords(TypedDict, total=False):
     rule: Rule | None
     wait: float | None
     hazards: ArrayLike | None
-    slides: Cells | None
     slide_cost: float
     moves: MoveName | Moves
     corners: Corners
@@ -42,6 +39,9 @@ class MazeKeywords(RuleKeywords, total=False):
     exits: Cells | None
     via: Iterable[Cells] | None
     collect: Cells | None
+    keys: Mapping[str, Cells] | None
+    doors: Mapping[str, Cells] | None
+    slides: Cells | None
 
 
 class PlaceKeywords(RuleKeywords, total=False):
@@ -49,6 +49,9 @@ class PlaceKeywords(RuleKeywords, total=False):
     exits: Places | None
     via: Iterable[Places] | None
     collect: Places | None
+    keys: Mapping[str, Places] | None
+    doors: Mapping[str, Places] | None
+    slides: Places | None
 
 
 class MazeChanges(PlaceKeywords, total=False):

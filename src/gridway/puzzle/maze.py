@@ -150,7 +150,7 @@ class Maze:
         """A copy with some arguments changed. It also takes `moves`, `corners`, `wrap`, `charge` and `spacing`.
 
         The fire of a text spreads anew over a changed grid. Deadlines that were given stay as they are.
-        With `metres=True`, the `start`, `exits`, `via` and `collect` given here are `(x, y)` in the maze's `frame`.
+        With `metres=True`, every place given here, such as `start` or `keys`, is `(x, y)` in the maze's `frame`.
         """
         if changes.pop("metres", False):
             return self.replace(**with_places_as_cells(changes, self._grid, self._origin))

@@ -1,4 +1,4 @@
-"""A maze's ends and stops, given as points of its world."""
+"""A maze's ends, stops and other places, given as points of its world."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -12,7 +12,9 @@ from gridway.grid.grid import Grid
 from gridway.puzzle.frame import Frame, cell_size
 from gridway.puzzle.origin import UNIT_SYMBOLS, Origin
 
+NAMED_PLACES = {"keys": "key", "doors": "door"}
 PLACES = {"start": "start", "exits": "exit", "via": "a stop", "collect": "a cell to collect"}
+PLACES |= NAMED_PLACES | {"slides": "a slippery cell"}
 
 
 class WorldPlaces:
@@ -20,7 +22,7 @@ class WorldPlaces:
 
     def __init__(self, grid: Grid, origin: Origin, wall_advice: str = "") -> None:
         if origin.frame is None:
-            raise ArgumentError("metres need a frame, which only a ROS map, a GeoTIFF or a Tiled map has")
+            raise ArgumentError("metres need a frame, which only a ROS map, a raster or a Tiled map has")
         self._grid, self._frame, self._unit = grid, origin.frame, UNIT_SYMBOLS[origin.unit]
         self._wall_advice = wall_advice
         self.told: dict[tuple[int, ...], str] = {}
@@ -28,17 +30,27 @@ class WorldPlaces:
     def in_cells(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
         """Those of a maze's arguments that are places."""
         given = {place: arguments[place] for place in PLACES if arguments.get(place) is not None}
-        if not is_list(given.get("via", [])):
-            raise ArgumentError(f"in metres, via takes a list of (x, y) points, not {shown(given['via'])}")
-        return {
-            place: [self._cells(stop, place) for stop in points] if place == "via" else self._cells(points, place)
-            for place, points in given.items()
-        }
+        return {place: self._place(place, points) for place, points in given.items()}
 
-    def _cells(self, points: Any, place: str) -> list[tuple[int, int]]:
-        array = number_array(points, place)
+    def _place(self, place: str, points: Any) -> Any:
+        role = PLACES[place]
+        if place == "via":
+            if not is_list(points):
+                raise ArgumentError(f"in metres, via takes a list of (x, y) points, not {shown(points)}")
+            return [self.cells(stop, role) for stop in points]
+        if place in NAMED_PLACES:
+            if not isinstance(points, Mapping):
+                raise ArgumentError(f"in metres, {place} takes (x, y) points by name, not {shown(points)}")
+            return {name: self.cells(each, f"{role} {name!r}") for name, each in points.items()}
+        return self.cells(points, role, may_be_wall=place == "slides")
+
+    def cells(self, points: Any, role: str, *, may_be_wall: bool = False) -> Any:
+        """The cells that hold some points. A mask has no units, and stays as it is."""
+        if getattr(points, "dtype", None) == np.bool_:
+            return points
+        array = number_array(points, role)
         if array.size and (array.ndim not in (1, 2) or array.shape[-1] != 2 or not np.isfinite(array).all()):
-            raise ArgumentError(f"in metres, {place} takes (x, y) points, not {shown(points)}")
+            raise ArgumentError(f"in metres, {role} takes (x, y) points, not {shown(points)}")
         array = array.reshape(-1, 2).astype(float)
         cells = [(row, col) for row, col in self._frame.to_cells(array).tolist()]
         height, width = self._grid.shape
@@ -48,8 +60,8 @@ class WorldPlaces:
                 raise CellError(
                     f"{told} is outside the map, which is {_extent(self._frame, height, width, self._unit)}"
                 )
-            if self._grid.walls[cell]:
-                raise CellError(f"{PLACES[place]} {told} is on a wall", advice=self._wall_advice)
+            if self._grid.walls[cell] and not may_be_wall:
+                raise CellError(f"{role} {told} is on a wall", advice=self._wall_advice)
         return cells
 
 

@@ -40,7 +40,7 @@ def test_a_band_is_costs_on_cells_of_its_size(tmp_path, options):
     maze = gw.load(written(tmp_path, **options), start=(500_000, 0), exits=(500_060, 0), metres=True)
     maze = pickle.loads(pickle.dumps(maze))
     assert maze.grid.walls.tolist() == [[False, True, False], [False] * 3] and maze.grid.spacing == (40, 30)
-    assert maze.solve().cost == 40 * 1 + 30 * 1.5 + 30 * 2.5 + 40 * 3
+    assert maze.solve().cost == 50 * 1.5 + 50 * 2.5
     assert maze.frame == gw.Frame(PLACE)
 
 
@@ -74,7 +74,7 @@ def test_one_of_several_bands(tmp_path):
     [
         ({"crs": "EPSG:4326", "transform": rasterio.Affine(0.1, 0, 5, 0, -0.1, 50)}, "in degrees.*gdalwarp"),
         ({"transform": rasterio.Affine(30, 5, 0, 0, -30, 0)}, "sheared"),
-        ({"nodata": None}, r"-9 at \(0, 1\) is no cost.*wall='-9'"),
+        ({"nodata": None}, r"-9 at \(0, 1\) is not a valid cost.*wall='-9'"),
         ({"dtype": "complex64"}, "complex"),
     ],
 )
@@ -102,10 +102,17 @@ def test_no_other_raster_is_opened(tmp_path):
     )
     with pytest.raises(gw.FormatError, match="no GeoTIFF"):
         gw.load(tmp_path / "virtual.tif", format="geotiff")
-    with rasterio.Env(GDAL_TIFF_INTERNAL_MASK=False), rasterio.open(file, "r+") as raster:
-        raster.write_mask(False)
-    with pytest.warns(UserWarning, match="msk file beside it is not read"):
-        assert gw.load(file).grid.walls.sum() == 1
+    (tmp_path / "costs.tif.msk").write_text((tmp_path / "virtual.tif").read_text())
+    with pytest.raises(gw.FormatError, match=r"'costs.tif.msk' beside it cannot be read: this is no GeoTIFF"):
+        gw.load(file)
+    (tmp_path / "costs.tif.msk").unlink()
+    (tmp_path / "system.wkt").write_text(rasterio.CRS.from_epsg(2263).to_wkt())
+    (tmp_path / "costs.tif.aux.xml").write_text(f"<PAMDataset><SRS>{tmp_path / 'system.wkt'}</SRS></PAMDataset>")
+    with pytest.raises(gw.FormatError, match=r"aux.xml' beside it cannot be read"):
+        gw.load(file)
+    overviews = f'<Metadata domain="OVERVIEWS"><MDI key="OVERVIEW_FILE">{file}</MDI></Metadata>'
+    (tmp_path / "costs.tif.aux.xml").write_text(f"<PAMDataset>{overviews}</PAMDataset>")
+    assert gw.load(file).grid.walls.sum() == 1
     with rasterio.open(file, "r+") as raster:
         raster.update_tags(ns="OVERVIEWS", OVERVIEW_FILE=str(tmp_path / "virtual.tif"))
     with pytest.raises(gw.FormatError, match="names another file"):
@@ -125,6 +132,7 @@ def test_pictures_stay_pictures_and_need_no_extra(tmp_path, monkeypatch):
 
 def test_the_command_writes_longitude_and_latitude(tmp_path):
     flags = ["--metres", "--start", "500000,0", "--goal", "500060,0", "--json", "--out", tmp_path / "route.geojson"]
+    flags += ["--moves", "octile"]
     result = json.loads(solve("-", *flags, input=written(tmp_path).read_bytes()))
     assert (result["length_metres"], result["route_metres"][-1]) == (140, [500_060, 0])
     (feature,) = json.loads((tmp_path / "route.geojson").read_text())["features"]

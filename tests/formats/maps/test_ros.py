@@ -36,13 +36,12 @@ def kinds(file):
     return "".join(np.where(loose, "#", np.where(strict, "?", ".")))
 
 
-@pytest.mark.parametrize(("name", "grey_is_wall"), [("depot", False), ("tb3_sandbox", True)])
-@pytest.mark.filterwarnings("ignore:depot.yaml")
-def test_published_maps(data, name, grey_is_wall):
+@pytest.mark.parametrize("name", ["depot", "tb3_sandbox"])
+def test_published_maps(data, name):
     with Image.open(data / "ros" / f"{name}.pgm") as image:
         pixels = np.asarray(image)
     walls = gw.load(data / "ros" / f"{name}.yaml").grid.walls
-    assert np.array_equal(walls, (pixels == 0) | ((pixels == 205) & grey_is_wall))
+    assert np.array_equal(walls, (pixels == 0) | (pixels == 205))
 
 
 @pytest.mark.parametrize(
@@ -60,6 +59,39 @@ def test_published_maps(data, name, grey_is_wall):
 )
 def test_modes(tmp_path, pixels, changes, expected):
     assert kinds(written(tmp_path, pixels, **changes)) == expected
+
+
+@pytest.mark.parametrize("mode", ["trinary", "scale"])
+@pytest.mark.parametrize(("free", "occupied"), [(0.196, 0.65), (0.25, 0.65), (0.1, 0.65), (0.05, 0.1)])
+def test_map_savers_grey_is_unknown_whatever_the_thresholds(tmp_path, mode, free, occupied):
+    file = written(tmp_path, [[0, 205, 254]], mode=mode, free_thresh=free, occupied_thresh=occupied)
+    assert kinds(file) == "#?." and gw.load(file).grid.walls.tolist() == [[True, True, False]]
+
+
+def test_grey_in_other_images(tmp_path):
+    edited = written(tmp_path, [[0, 205, 254, 255, 20]], free_thresh=0.25)
+    with pytest.raises(gw.FormatError, match=r"grey 205.*unknown_is_free=False.*unknown_is_free=True"):
+        gw.load(edited)
+    assert kinds(edited) == "#?..#"
+    assert gw.load(written(tmp_path, [[0, 205, 255]], free_thresh=0.196)).grid.walls.sum() == 2
+    assert not gw.load(written(tmp_path, [range(200, 256)], mode="scale")).grid.walls.any()
+    assert kinds(written(tmp_path, [[0, 205, 254]], negate=1)) == ".##"
+
+
+@pytest.mark.parametrize("head", ["%YAML:1.0\n", "%YAML:1.0\r\n---\r\n", "%YAML 1.2\n---\n"])
+def test_opencvs_first_line(tmp_path, head):
+    file = written(tmp_path)
+    file.write_bytes(head.encode() + file.read_bytes())
+    assert kinds(file) == "##??.."
+
+
+def test_every_place_follows_metres(tmp_path):
+    file = written(tmp_path, [[255] * 4 + [0]], resolution=1, origin=[10, 20, 0])
+    maze = gw.load(file, keys={"a": (11.5, 20.5)}, doors={"a": [(12.5, 20.5)]}, slides=(13.5, 20.5), metres=True)
+    assert [each.tolist() for each in (maze.keys["a"], maze.doors["a"], maze.slides)] == [[[0, 1]], [[0, 2]], [[0, 3]]]
+    assert maze.replace(slides=np.eye(1, 5, dtype=bool), metres=True).slides.tolist() == [[0, 0]]
+    with pytest.raises(gw.CellError, match=r"key 'a' \(14.5, 20.5\) m is on a wall"):
+        maze.replace(keys={"a": (14.5, 20.5)}, metres=True)
 
 
 def test_a_file_as_people_save_it(tmp_path):
@@ -93,7 +125,7 @@ def test_places_in_metres_need_no_reload(tmp_path):
         gw.Maze.parse("S.E").replace(start=(0, 0), metres=True)
 
 
-def test_a_margin_makes_cells_near_the_grown_walls_dear(tmp_path):
+def test_a_margin_makes_cells_near_the_grown_walls_expensive(tmp_path):
     grid = gw.load(written(tmp_path, [[0] + [255] * 6]), radius=0.05, margin=0.15).grid
     assert grid.walls[0].tolist() == [True] * 2 + [False] * 5
     assert grid.costs[0, 2:] == pytest.approx([7, 4, 1, 1, 1])
@@ -172,8 +204,6 @@ def test_a_missing_absolute_image_is_looked_for_beside_the_yaml(tmp_path, folder
 
 @pytest.mark.filterwarnings("error")
 def test_warnings_come_only_where_they_matter(tmp_path):
-    with pytest.warns(UserWarning, match=r"unknown grey \(205\) is floor at a free_thresh of 0.25"):
-        gw.load(written(tmp_path, [[205, 254]], free_thresh=0.25))
     with pytest.warns(UserWarning, match="yaw of 1.5 is applied"):
         gw.load(written(tmp_path, origin="[0, 0, 1.5]"))
     assert kinds(written(tmp_path, [[205, 254]], free_thresh=0.196)) == "?."

@@ -33,10 +33,10 @@ from gridway.formats.loading import FORMATS, PictureOptions, WorldOptions, forma
 @click.option("--heat", is_flag=True, help="In the picture, colour cells by distance from the start.")
 @click.option("--no-outline", is_flag=True, help="Pictures: look for no outer wall; the floor runs to the edge.")
 @click.option("--threshold", metavar="GREY", help="Pictures: the grey, 0 to 255, between walls and floor.")
-@click.option("--metres", "--meters", is_flag=True, help="--start, --goal, --via and --collect are a map's X,Y.")
+@click.option("--metres", "--meters", is_flag=True, help="Every place in a flag is a map's X,Y, not ROW,COL.")
 @click.option("--radius", default="0", metavar="METRES", help="ROS: keep this far from walls.")
 @click.option("--margin", default="0", metavar="METRES", help="ROS: prefer to keep this much farther from walls.")
-@click.option("--unknown", default="wall", metavar="wall|free", help="ROS: what unknown cells are.")
+@click.option("--unknown", metavar="wall|free", help="ROS: what unknown cells are; walls by default.")
 @click.option(
     "--max-states", default=f"{MAX_STATES:,}", metavar="N", help="The most states to search, at about 20 bytes each."
 )
@@ -66,6 +66,7 @@ def solve(files: tuple[str, ...], jobs: str, scheduler: str | None, as_json: boo
       fireproof=D                        fire never enters; may have another role too
       ice=_                              a move slides on; may have another role too
       costs=digits  cost=~:5             the cost of entering a cell
+      wall=1,2  cost=10:1,20:5           numbers in a table or raster
 
     \b
     Examples:
@@ -128,10 +129,11 @@ def _read_lines(text: str) -> tuple[int, int]:
 
 
 def _world_options(flags: SimpleNamespace) -> WorldOptions:
-    if (unknown := flags.unknown.strip().lower()) not in ("wall", "free"):
+    if (unknown := flags.unknown and flags.unknown.strip().lower()) not in (None, "wall", "free"):
         raise refusal("--unknown", "wall or free", flags.unknown)
     radius, margin = read_amount(flags.radius, "--radius"), read_amount(flags.margin, "--margin")
-    return WorldOptions(flags.metres, radius, unknown == "free", margin, flags.layer or None, flags.property)
+    is_free = None if unknown is None else unknown == "free"
+    return WorldOptions(flags.metres, radius, is_free, margin, flags.layer or None, flags.property)
 
 
 def _picture_options(flags: SimpleNamespace) -> PictureOptions:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from click import Option
@@ -17,7 +17,6 @@ from gridway.cli.solve.legend_flag import read_legend
 from gridway.cli.values import (
     Cell,
     read_amount,
-    read_cell,
     read_cells,
     read_corners,
     read_count,
@@ -31,7 +30,11 @@ from gridway.model.cells import one_index
 from gridway.model.moves import NAMES
 from gridway.model.terrain import CHARGES, Portal
 from gridway.model.terrain_input import read_portals
-from gridway.puzzle.maze import Maze
+from gridway.puzzle.maze import Maze, origin_of
+from gridway.puzzle.world_places import WorldPlaces
+
+# Reads a flag's cells, or its points in metres.
+PlaceReader: TypeAlias = Callable[[Sequence[str], str], Sequence[Any]]
 
 AXES = {"row": (True, False), "col": (False, True), "column": (False, True)}
 
@@ -74,29 +77,42 @@ class StatedRules:
 
     def __init__(self, flags: SimpleNamespace, *, metres: bool = False) -> None:
         self.legend = read_legend(flags.legend)
-        self.keywords = _places(flags, read_points if metres else read_cells) | _movement(flags)
+        self._metres = metres
+        read: PlaceReader = read_points if metres else read_cells
+        self.keywords = _places(flags, read) | _movement(flags)
         if flags.slide_cost is not None and not self.legend.ice:
             warn("--slide-cost changes nothing without --legend ice=CHARS")
-        self._keys = _named_cells(flags.key, "--key")
-        self._doors = _named_cells(flags.door, "--door")
-        self._deadlines = [_deadline(text) for text in flags.deadline]
+        self._keys = _named_cells(flags.key, "--key", read)
+        self._doors = _named_cells(flags.door, "--door", read)
+        self._deadlines = [_deadline(text, read) for text in flags.deadline]
         cost = self.legend.portal_cost
-        self._portals = [_portal(text, "--one-way-portal", cost) for text in flags.one_way_portal]
-        for here, there, price in (_portal(text, "--portal", cost) for text in flags.portal):
+        self._portals = [_portal(text, "--one-way-portal", cost, read) for text in flags.one_way_portal]
+        for here, there, price in (_portal(text, "--portal", cost, read) for text in flags.portal):
             self._portals += [(here, there, price), (there, here, price)]
 
     def added_to(self, maze: Maze) -> Maze:
+        def cells(places: Sequence[Any], role: str, *, may_be_wall: bool = False) -> Any:
+            if not self._metres:
+                return places
+            return WorldPlaces(maze.grid, origin_of(maze)).cells(places, role, may_be_wall=may_be_wall)
+
         changes: dict[str, Any] = {}
         if self._keys or self._doors:
-            changes |= {"keys": maze.keys | self._keys, "doors": maze.doors | self._doors}
+            changes["keys"] = maze.keys | {name: cells(at, f"key {name!r}") for name, at in self._keys.items()}
+            changes["doors"] = maze.doors | {name: cells(at, f"door {name!r}") for name, at in self._doors.items()}
         if self._portals:
-            changes["grid"] = _with_portals(maze, self._portals)
+            portals: list[Any] = [
+                (*cells([here, there], "a portal's end", may_be_wall=maze.breaks > 0), cost)
+                for here, there, cost in self._portals
+            ]
+            changes["grid"] = _with_portals(maze, portals)
         if self._deadlines:
-            changes["deadlines"] = _earliest(maze, self._deadlines)
+            deadlines = [(at and cells(at, "a deadline", may_be_wall=True), cost) for at, cost in self._deadlines]
+            changes["deadlines"] = _earliest(maze, deadlines)
         return maze.replace(**changes) if changes else maze
 
 
-def _places(flags: SimpleNamespace, read: Callable[[Sequence[str], str], object]) -> dict[str, Any]:
+def _places(flags: SimpleNamespace, read: PlaceReader) -> dict[str, Any]:
     places: dict[str, Any] = {}
     if flags.start:
         places["start"] = read(flags.start, "--start")
@@ -147,28 +163,28 @@ def _movement(flags: SimpleNamespace) -> dict[str, Any]:
     return rules
 
 
-def _named_cells(texts: Sequence[str], flag: str) -> dict[str, list[Cell]]:
-    named: dict[str, list[Cell]] = {}
+def _named_cells(texts: Sequence[str], flag: str, read: PlaceReader) -> dict[str, list[Any]]:
+    named: dict[str, list[Any]] = {}
     for text in texts:
         name, _, cells = text.rpartition("=")
         if not name.strip():
             raise refusal(flag, "NAME=ROW,COL, like red=2,5", text)
-        named.setdefault(name.strip(), []).extend(read_cells([cells], flag))
+        named.setdefault(name.strip(), []).extend(read([cells], flag))
     return named
 
 
-def _portal(text: str, flag: str, usual_cost: float) -> Portal:
+def _portal(text: str, flag: str, usual_cost: float, read: PlaceReader) -> Portal:
     parts = re.split("[:=]", text)
-    if len(parts) not in (2, 3):
+    if len(parts) not in (2, 3) or "/" in text:
         raise refusal(flag, "ROW,COL:ROW,COL and perhaps :COST, like 0,0:4,7", text)
     cost = read_amount(parts[2], f"the cost of {flag}") if len(parts) == 3 else usual_cost
-    return read_cell(parts[0], flag), read_cell(parts[1], flag), cost
+    return read(parts[:1], flag)[0], read(parts[1:2], flag)[0], cost
 
 
-def _deadline(text: str) -> tuple[list[Cell] | None, float]:
+def _deadline(text: str, read: PlaceReader) -> tuple[Sequence[Any] | None, float]:
     """The cells that it holds for, or None for all, and the cost."""
     cells, is_local, cost = text.rpartition("=")
-    return read_cells([cells], "--deadline") if is_local else None, read_amount(cost, "--deadline", endless=True)
+    return read([cells], "--deadline") if is_local else None, read_amount(cost, "--deadline", endless=True)
 
 
 def _with_portals(maze: Maze, portals: list[Portal]) -> Grid:
@@ -179,7 +195,7 @@ def _with_portals(maze: Maze, portals: list[Portal]) -> Grid:
     return grid_of(replace(engine_of(grid).terrain, portals=read_portals([*grid.portals, *portals], grid.shape)))
 
 
-def _earliest(maze: Maze, deadlines: list[tuple[list[Cell] | None, float]]) -> Floats:
+def _earliest(maze: Maze, deadlines: Sequence[tuple[Sequence[Cell] | None, float]]) -> Floats:
     """For each cell, the first of these deadlines and the maze's own."""
     shape = maze.grid.shape
     times = np.full(math.prod(shape), math.inf) if maze.deadlines is None else maze.deadlines.flatten()

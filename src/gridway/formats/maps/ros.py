@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 from typing import Any
@@ -20,7 +21,7 @@ from gridway.grid.grid import Grid, engine_of, grid_of
 from gridway.puzzle.frame import robot_frame
 from gridway.puzzle.maze import Maze
 from gridway.puzzle.origin import Origin
-from gridway.puzzle.world_places import PLACES, WorldPlaces
+from gridway.puzzle.world_places import NAMED_PLACES, PLACES, WorldPlaces
 
 MAX_YAML_BYTES = 2**18
 MAX_NESTING = 32
@@ -32,6 +33,10 @@ TRUTHS = dict.fromkeys(("1", "true", "yes", "on", "y"), True) | dict.fromkeys(("
 FREE, OCCUPIED, UNKNOWN = 0, 100, -1
 # The shade in which ROS saves unknown space.
 UNKNOWN_GREY = 205
+# All that map_saver writes: occupied, unknown and free.
+SAVED_SHADES = (0, UNKNOWN_GREY, 254)
+# OpenCV begins its files with %YAML:1.0, which is not YAML.
+VERSION_LINE = re.compile(r"\A%YAML[: ] *1\.\d+")
 # The thousandths of red, green and blue in GraphicsMagick's grey, by which Nav2 reads colour.
 LUMA = (299, 587, 114)
 
@@ -43,7 +48,7 @@ def read_ros(
     *,
     metres: bool,
     radius: float,
-    unknown_is_free: bool,
+    unknown_is_free: bool | None,
     margin: float,
 ) -> Maze:
     """The map as a maze whose cells are the image's pixels, with the walls grown by a radius in metres."""
@@ -62,10 +67,10 @@ def read_ros(
     world = WorldPlaces(maze.grid, origin, advice)
     maze = maze.replace(**world.in_cells(places)) if places else maze
     maze = _inflated(maze, radius, side, world.told) if radius else maze
-    return maze.replace(grid=_dear_near_walls(maze.grid, margin / side)) if margin else maze
+    return maze.replace(grid=_costly_near_walls(maze.grid, margin / side)) if margin else maze
 
 
-def _dear_near_walls(grid: Grid, margin: float) -> Grid:
+def _costly_near_walls(grid: Grid, margin: float) -> Grid:
     """With costs that rise in a straight line from 1, at `margin` cells from the nearest wall."""
     nearness = 1 - np.minimum(grid.clearance(), margin) / margin
     return grid_of(
@@ -78,8 +83,8 @@ def _inflated(maze: Maze, radius: float, side: float, in_metres: dict[tuple[int,
     grid = maze.grid.inflate(min(radius / side, sum(maze.grid.shape)))
     marked = [(PLACES[place], getattr(maze, place)) for place in ("start", "exits", "collect")]
     marked += [(PLACES["via"], stop) for stop in maze.via]
-    for role, named in (("key", maze.keys), ("door", maze.doors)):
-        marked += [(f"{role} {name!r}", cells) for name, cells in named.items()]
+    for place in NAMED_PLACES:
+        marked += [(f"{PLACES[place]} {name!r}", cells) for name, cells in getattr(maze, place).items()]
     for role, cells in marked:
         if cells is not None and len(blocked := cells[grid.walls[tuple(cells.T)]]):
             cell = tuple(blocked[0].tolist())
@@ -88,25 +93,45 @@ def _inflated(maze: Maze, radius: float, side: float, in_metres: dict[tuple[int,
     return maze.replace(grid=grid)
 
 
-def _read_map(path: Path, origin: Origin, unknown_is_free: bool) -> tuple[Mask, float, Origin]:
+def _read_map(path: Path, origin: Origin, unknown_is_free: bool | None) -> tuple[Mask, float, Origin]:
     """The walls, a cell's side in metres, and the origin with the map's picture and frame."""
     entries = _Entries(_read_yaml(path))
     side, pose = entries.resolution(), entries.origin()
     occupancy = _occupancy_by_shade(entries)
     colours, opacity = _read_image(path, entries)
     shades = colours if colours.ndim == 2 else _luma(colours)
+    if _grey_is_unknown(shades, occupancy, entries, unknown_is_free):
+        occupancy[UNKNOWN_GREY] = UNKNOWN
 
     is_wall = (occupancy == OCCUPIED) | ((occupancy == UNKNOWN) & (not unknown_is_free))
     walls: Mask = is_wall[shades]
     if opacity is not None and entries.mode() != "raw":
         walls[opacity < 255] = not unknown_is_free
-    loses_unknown = entries.mode() == "trinary" and occupancy[UNKNOWN_GREY] == FREE and not unknown_is_free
-    if loses_unknown and not entries.negate() and not walls[shades == UNKNOWN_GREY].all():
-        cause = f"unknown grey ({UNKNOWN_GREY}) is floor at a free_thresh of {entries.thresholds()[0]:g}"
-        caution([f"{cause}; 0.196 keeps it unknown"], path.name)
     if yaw := pose[2]:
         caution([f"the origin's yaw of {yaw:g} is applied to metres, though Nav2's costmap ignores it"], path.name)
     return walls, side, origin._replace(picture=frozen(colours), frame=robot_frame(side, pose, len(walls)))
+
+
+def _grey_is_unknown(shades: Pixels, occupancy: Floats, entries: "_Entries", unknown_is_free: bool | None) -> bool:
+    """Whether grey 205 is map_saver's unknown, though the thresholds say otherwise. Nav2's own 0.25 makes it free."""
+    by_thresholds = occupancy[UNKNOWN_GREY]
+    if by_thresholds == UNKNOWN or (entries.negate() and by_thresholds == OCCUPIED) or UNKNOWN_GREY not in shades:
+        return False
+    saved = sum(np.count_nonzero(shades == shade) for shade in SAVED_SHADES)
+    if saved == shades.size:
+        return True
+    # An editor adds white and a few soft edges. In any other image, 205 is just a shade.
+    is_edited = 2 * (saved + np.count_nonzero(shades == 255)) > shades.size
+    if not is_edited or by_thresholds == OCCUPIED:
+        return False
+    if unknown_is_free is None:
+        as_wall, as_floor = (argument("unknown_is_free", is_free) for is_free in (False, True))
+        raise FormatError(
+            f"map_saver writes unknown space as grey {UNKNOWN_GREY}, but this image has other shades too, "
+            "and the thresholds make that grey floor",
+            advice=["if it is unknown, pass ", as_wall, ", and to cross it, ", as_floor],
+        )
+    return True
 
 
 def _luma(colours: Pixels) -> Pixels:
@@ -135,7 +160,7 @@ def _read_yaml(path: Path) -> yaml.Node | None:
         raise LimitError(f"a map's YAML file is past the limit of {MAX_YAML_BYTES:,} bytes")
     try:
         # Nav2's parser takes a tab between words, and PyYAML does not.
-        text = data.decode("utf-8-sig").replace("\t", " ")
+        text = VERSION_LINE.sub("", data.decode("utf-8-sig").replace("\t", " "))
         depth = 0
         for event in yaml.parse(text, yaml.BaseLoader):
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)

@@ -1,0 +1,140 @@
+"""Opening a raster and its sidecars, the files beside it that share its name.
+
+GDAL gets checked copies in memory, no path and just one driver, so it cannot open anything that a file names.
+"""
+
+import os
+import shutil
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from importlib import import_module
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple
+from xml.etree import ElementTree
+
+from gridway.base.arrays import Mask
+from gridway.base.errors import FormatError, GridwayError
+from gridway.base.limits import check_size
+from gridway.puzzle.text.lines import check_length, read_whole
+
+MAX_RASTER_BYTES = 2**32
+MAX_SIDECAR_BYTES = 2**26
+KINDS = {"GTiff": "GeoTIFF", "AAIGrid": "ESRI ASCII grid"}
+# What an .aux.xml may say of a band. None of these can name a file.
+BAND_SETTINGS = ("NoDataValue", "Scale", "Offset", "Description", "ColorInterp")
+# GDAL's flag for a mask that all bands share.
+PER_DATASET = 2
+
+
+class RasterFiles(NamedTuple):
+    content: BinaryIO
+    path: str | None  # Where to look for sidecars.
+    driver: str  # GDAL's name for the format.
+
+
+@contextmanager
+def opened_raster(files: RasterFiles) -> Iterator[Any]:
+    """The raster as a rasterio dataset, with what its .aux.xml says, and an ASCII grid's .prj."""
+    rasterio = import_module("rasterio")
+    try:
+        with (
+            warnings.catch_warnings(action="ignore", category=rasterio.errors.NotGeoreferencedWarning),
+            rasterio.Env(GDAL_DISABLE_READDIR_ON_OPEN="FALSE", GDAL_PAM_ENABLED="YES", AAIGRID_DATATYPE="Float64"),
+            rasterio.MemoryFile(filename="raster.data") as memory,
+            ExitStack() as stack,
+        ):
+            shutil.copyfileobj(files.content, memory)
+            folder = memory.name.split("/")[-2]
+            for name, content in _sidecars(files).items():
+                stack.enter_context(rasterio.MemoryFile(content, dirname=folder, filename=name))
+            with memory.open(driver=files.driver) as raster:
+                _check(raster)
+                yield raster
+    except (rasterio.errors.RasterioError, rasterio.errors.CRSError, UnicodeError):
+        raise FormatError(f"this is no {KINDS[files.driver]}, or it is damaged or cut short") from None
+
+
+def masked_by_sidecar(path: str | None, band: int, shape: tuple[int, int]) -> Mask | None:
+    """The cells of a band, counted from 0, that the raster's .msk hides.
+
+    It is opened here because GDAL would try every driver on it, and some follow links to other files.
+    """
+    if path is None or (sidecar := _beside(path, ".msk")) is None:
+        return None
+    with _reading(sidecar) as file:
+        check_length(file, MAX_RASTER_BYTES, "a mask")
+        with opened_raster(RasterFiles(file, None, "GTiff")) as mask:
+            flags = mask.tags().get(f"INTERNAL_MASK_FLAGS_{band + 1}", "")
+            index = 0 if flags.isdecimal() and int(flags[:9]) & PER_DATASET else band
+            if mask.shape != shape or index >= mask.count:
+                raise FormatError("its size or its bands do not match the raster's")
+            hidden: Mask = mask.read(index + 1) == 0
+    return hidden
+
+
+def _check(raster: Any) -> None:
+    check_size(raster.shape)
+    # GDAL decodes a whole block at once, of every band if they are interleaved.
+    is_interleaved = raster.tags(ns="IMAGE_STRUCTURE").get("INTERLEAVE") == "PIXEL"
+    check_size((*raster.block_shapes[0], raster.count) if is_interleaved else raster.block_shapes[0])
+    # GDAL would open that file on being asked for a mask.
+    if raster.get_tag_item("OVERVIEW_FILE", "OVERVIEWS"):
+        raise FormatError("the raster names another file for its overviews", advice="copy it with gdal_translate")
+
+
+def _beside(stem: str, suffix: str) -> Path | None:
+    """Only a regular file will do, since a pipe or a device would never end."""
+    return next((Path(name) for name in (stem + suffix, stem + suffix.upper()) if os.path.isfile(name)), None)
+
+
+@contextmanager
+def _reading(sidecar: Path) -> Iterator[BinaryIO]:
+    """A sidecar that cannot be read is an error, since it may hold walls."""
+    try:
+        with sidecar.open("rb") as file:
+            yield file
+    except (OSError, ValueError, LookupError, ElementTree.ParseError) as error:
+        if isinstance(error, GridwayError) and not isinstance(error, FormatError):
+            raise
+        cause = error.strerror if isinstance(error, OSError) else str(error)[:100]
+        raise FormatError(f"{sidecar.name!r} beside it cannot be read: {cause}", advice="repair or remove it") from None
+
+
+def _sidecars(files: RasterFiles) -> dict[str, bytes]:
+    """The copies that GDAL gets, by name."""
+    copies = {}
+    if files.path and (sidecar := _beside(files.path, ".aux.xml")):
+        with _reading(sidecar) as file:
+            copies["raster.data.aux.xml"] = _band_settings(bytes(read_whole(file, MAX_SIDECAR_BYTES, "an .aux.xml")))
+    if files.path and files.driver == "AAIGrid" and (sidecar := _beside(os.path.splitext(files.path)[0], ".prj")):
+        with _reading(sidecar) as file:
+            copies["raster.prj"] = bytes(read_whole(file, MAX_SIDECAR_BYTES, "a .prj")).removeprefix(b"\xef\xbb\xbf")
+    return {name: content for name, content in copies.items() if content}
+
+
+def _band_settings(xml: bytes) -> bytes:
+    """An .aux.xml with only what describes the cells and places them."""
+    if not xml.strip():
+        return b""
+    given, kept = ElementTree.fromstring(xml), ElementTree.Element("PAMDataset")
+
+    def keep(element: ElementTree.Element, parent: ElementTree.Element, *attributes: str) -> ElementTree.Element:
+        copy = ElementTree.SubElement(parent, element.tag, {a: v for a, v in element.items() if a in attributes})
+        copy.text = (element.text or "").strip()
+        return copy
+
+    for system in given.iterfind("SRS"):
+        # GDAL also takes a path or an address here, so only WKT is passed on.
+        if wkt := (system.text or "").strip():
+            keep(system, kept).text = import_module("rasterio.crs").CRS.from_wkt(wkt).to_wkt()
+    for transform in given.iterfind("GeoTransform"):
+        keep(transform, kept)
+    for values in given.iterfind("Metadata/MDI[@key='NODATA_VALUES']"):
+        keep(values, ElementTree.SubElement(kept, "Metadata"), "key")
+    for band in given.iterfind("PAMRasterBand"):
+        copy = keep(band, kept, "band")
+        for setting in band:
+            if setting.tag in BAND_SETTINGS:
+                keep(setting, copy, "le_hex_equiv")
+    return bytes(ElementTree.tostring(kept, encoding="utf-8"))
