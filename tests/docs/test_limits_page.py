@@ -35,6 +35,8 @@ CONSTANTS = {
     "Bytes in a GeoTIFF": "MAX_GEOTIFF_BYTES",
     "Bytes in a Tiled": "MAX_TILED_BYTES",
     "Tiles": "MAX_TILES",
+    "Total tiles": "MAX_CHOSEN_TILES",
+    "Crossings": "MAX_CROSSINGS",
     "Levels": "MAX_NESTING",
     "Cells in an": "MAX_PAGE_CELLS",
     "Cells along": "LONGEST_WILSON_SIDE",

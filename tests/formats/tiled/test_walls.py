@@ -117,6 +117,13 @@ def test_a_shared_name_is_settled_by_number(tmp_path):
     assert [walls(file, layer=name) for name in (1, 2, "b")] == ["#.../....", "..../#...", "..../.##."]
 
 
+def test_a_name_that_is_also_a_number_asks(tmp_path):
+    file = tmx(tmp_path, layer("", "1,0,0,0") + objects(box(0, 'name="1"') + box(1)))
+    with pytest.raises(gw.FormatError, match=r"2 things called '1'.*layer='#1' \(''\).*layer=3 \('1'\)"):
+        gw.load(file, layer="1")
+    assert [walls(file, layer=name) for name in (1, "#1", "3")] == ["#.../....", "#.../....", "..../#..."]
+
+
 def test_markers_are_not_walls_and_polylines_are_refused(tmp_path):
     markers = box(0, inside="<point/>") + box(1, inside="<text>Hello</text>") + '<object x="4" y="4"/>'
     assert walls(tmx(tmp_path, layer("a", "1,0,0,0") + objects(markers))) == "#.../...."

@@ -117,7 +117,11 @@ def _called(choices: Sequence[Choice], name: str | int) -> list[Choice]:
 
 
 def _named(tiled: TiledMap, choices: Sequence[Choice], name: str | int) -> Choice:
-    found = _called(choices, name) or [choice for number, choice in enumerate(choices, 1) if str(number) == str(name)]
+    found = _called(choices, name)
+    if not any(choice.kind == "tile layers" for choice in found):
+        # Objects are often named with digits, so "2" may mean two things, where "#2" is always a number.
+        numbered = [choice for number, choice in enumerate(choices, 1) if str(name) in (f"{number}", f"#{number}")]
+        found += [choice for choice in numbered if not any(choice is other for other in found)]
     if len(found) != 1:
         cause = f"{len(found)} things" if found else "no layer, group or object"
         raise _question(tiled, f"the map has {cause} called {shown(name)}")
@@ -161,8 +165,9 @@ def _question(tiled: TiledMap, cause: str) -> FormatError:
         for number, choice in list(numbered)[: MOST_LISTED + 1]:
             called = [choice] if uses[choice.name] == 1 else _called(choices, choice.name)
             item: list[str | Mention] = [argument("layer", choice.name)]
-            if not (choice.name and kind != NO_POLYLINES and len(called) == 1 and called[0] is choice):
-                item = [argument("layer", number), f" ({quoted(choice.name)})"]
+            is_named = choice.name and not choice.name.isdigit() and kind != NO_POLYLINES
+            if not (is_named and len(called) == 1 and called[0] is choice):
+                item = [argument("layer", f"#{number}" if uses[str(number)] else number), f" ({quoted(choice.name)})"]
             if number <= len(tiles) and tiles[number - 1][1]:
                 item += [" (no empty cell, so add ", *_floor_advice(tiles[number - 1][0]), ")"]
             items.append(item)
