@@ -142,8 +142,8 @@ def load(
         outline: For a picture: False looks for no outer wall, so the floor runs to the picture's edge.
         threshold: For a picture: the grey, from 0 for black to 255 for white, that parts walls from floor.
         margin: For a ROS map: cells within so many metres of the grown walls cost more, the nearer they are.
-        layer: A Tiled map's layer or a GeoTIFF's band, by name or by number from 1. A Tiled map also takes a group,
-            the name or class of objects, or a list, whose walls are the union.
+        layer: A Tiled map's layer, a raster's band or a workbook's sheet, by name or by number from 1. A Tiled map
+            also takes a group, the name or class of objects, or a list, whose walls are the union.
         property: For a Tiled map: only the tiles and objects whose property of this name is true are walls.
         **rules: Any keyword of `Maze`, and the grid's `moves`, `corners`, `wrap`, `charge` and `spacing`. They
             replace what the file says.

@@ -127,6 +127,21 @@ def test_walls_drawn_by_fill_are_not_taken_for_floor(load, rows):
         load(book)
 
 
+@pytest.mark.parametrize(("lines", "key"), [("column_dimensions", "B"), ("row_dimensions", 2)])
+def test_a_filled_row_or_column_is_not_taken_for_floor(load, lines, key):
+    book = workbook(a=[["S"], [], [None, None, "E"]])
+    getattr(book["a"], lines)[key].fill = BLACK
+    with pytest.raises(gw.FormatError, match="fill colours may be walls"):
+        load(book)
+
+
+@pytest.mark.parametrize("above", [[[]], [["The yard"], []]])
+def test_no_route_goes_through_the_margin(load, above):
+    with pytest.raises(gw.FormatError, match="floor or a margin"):
+        load(workbook(a=[*above, ["S", "#", "E"], [None, "#"]]))
+    assert load(workbook(a=[*above, *([None, *row] for row in ("#####", "#S#E#", "#####"))])).solve() is None
+
+
 def test_walls_drawn_by_borders_are_not_ignored(load):
     book = workbook(a=[["S", None, None, "E"]])
     book["a"]["B1"].border = openpyxl.styles.Border(right=openpyxl.styles.Side("thick"))

@@ -26,7 +26,7 @@ from gridway.formats.loading import FORMATS, PictureOptions, WorldOptions, forma
 @click.option("--lines", metavar="FIRST-LAST", help="Read only these lines of text, counted from 1.")
 @click.option("--any-angle", is_flag=True, help="Find the shortest curve, in straight lines at any angle.")
 @click.option(
-    "--layer", multiple=True, metavar="NAME", help="A layer or band, or its number from 1. Tiled: repeatable."
+    "--layer", multiple=True, metavar="NAME", help="A layer, band or sheet, or its number from 1. Tiled: repeatable."
 )
 @click.option("--property", metavar="NAME", help="Tiled: the walls are the tiles that have this property true.")
 @click.option("--out", "-o", metavar="FILE", help="Save a .png, .svg, .gif, .html or .geojson; {name} is the maze's.")

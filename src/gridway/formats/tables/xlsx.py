@@ -11,11 +11,14 @@ from datetime import date
 from typing import IO, Any, BinaryIO, NamedTuple
 from xml.parsers import expat
 
+import numpy as np
+from numpy.typing import NDArray
+
 from gridway.base.errors import FormatError, GridwayError, LimitError
 from gridway.base.wording import quoted
 from gridway.formats.extras import from_extra
 from gridway.formats.maps.layers import chosen_layer
-from gridway.formats.tables.cell_styles import PLAIN, Style, check_not_drawn
+from gridway.formats.tables.empty_cells import PLAIN, Style, check_empty_cells
 from gridway.formats.tables.labels import is_title
 from gridway.puzzle.text.lines import Line, read_whole
 
@@ -36,6 +39,8 @@ class Survey(NamedTuple):
     has_cells: bool
     uncalculated: str | None  # The first formula that has no stored value.
     merged: list[str]  # Ranges such as A1:C1.
+    row_styles: dict[int, int]  # The style of a whole row, by its number from 1.
+    column_styles: NDArray[np.int32]  # That of each whole column, from 0.
 
 
 def sheet_lines(file: BinaryIO, layer: object, roles: dict[str, str], span: tuple[int, int] | None) -> list[Line]:
@@ -51,13 +56,10 @@ def sheet_lines(file: BinaryIO, layer: object, roles: dict[str, str], span: tupl
             cause = f"the formula in {survey.uncalculated} has no stored value"
             raise FormatError(cause, advice="recalculate and save the workbook in a spreadsheet program")
         first, last = span or (1, None)
-        rows, styles = _read_cells(sheet, first, last)
+        rows, styles = _read_cells(sheet, survey, first, last)
         _check_not_merged(survey.merged, rows, first, roles)
-    width = max(map(len, rows), default=0)
-    for row in rows:
-        row += [""] * (width - len(row))
-    body = [place for place, row in enumerate(rows) if not is_title(row, width, roles)]
-    check_not_drawn([rows[place] for place in body], [styles[place] for place in body], roles)
+    body = [place for place, row in enumerate(rows) if not is_title(row, len(row), roles)]
+    check_empty_cells([rows[place] for place in body], [styles[place] for place in body], roles)
     if not any(map(any, rows)):
         raise FormatError(f"the sheet {quoted(sheet.title)} is empty" + (" in those rows" if span else ""))
     separator = next((separator for separator in ",;" if separator not in roles), "\t")
@@ -116,6 +118,8 @@ def _survey(part: IO[bytes], zero_is_placeholder: bool) -> Survey:
     value: list[str] | None = None  # Of the formula that is being read.
     uncalculated: str | None = None
     merged: list[str] = []
+    row_styles: dict[int, int] = {}
+    column_styles = np.zeros(MAX_COLUMNS, np.int32)
 
     def start(name: str, attributes: dict[str, str]) -> None:
         nonlocal cells, in_row, cell, value
@@ -126,6 +130,10 @@ def _survey(part: IO[bytes], zero_is_placeholder: bool) -> Survey:
                 raise _too_many_cells()
         elif tag == "row":
             in_row = 0
+            if attributes.keys() >= {"r", "s"}:
+                row_styles[int(attributes["r"])] = int(attributes["s"])
+        elif tag == "col" and "style" in attributes:
+            column_styles[int(attributes["min"]) - 1 : int(attributes["max"])] = int(attributes["style"])
         elif name.endswith("xm:f"):  # A rule of conditional formatting, not a cell's formula.
             pass
         elif tag == "f" and not uncalculated:
@@ -147,14 +155,14 @@ def _survey(part: IO[bytes], zero_is_placeholder: bool) -> Survey:
     parser = expat.ParserCreate()
     parser.StartElementHandler = start
     parser.ParseFile(part)
-    return Survey(cells > 0, uncalculated, merged)
+    return Survey(cells > 0, uncalculated, merged, row_styles, column_styles)
 
 
 def _too_many_cells() -> LimitError:
     return LimitError(f"the sheet is past the limit of {MAX_SHEET_CELLS:,} cells or {MAX_COLUMNS:,} columns")
 
 
-def _read_cells(sheet: Any, first: int, last: int | None) -> tuple[list[list[str]], list[list[Style]]]:
+def _read_cells(sheet: Any, survey: Survey, first: int, last: int | None) -> tuple[list[list[str]], list[list[Style]]]:
     """The text and the style of each cell, as far as the last that has a value, a fill or a border."""
     # Some programs declare the wrong size, which would crop the sheet.
     sheet.reset_dimensions()
@@ -189,9 +197,23 @@ def _read_cells(sheet: Any, first: int, last: int | None) -> tuple[list[list[str
         scanned += len(cells) or 1
         if texts:
             height, width = len(rows), max(width, len(texts))
-        if max(scanned, height * width) > MAX_SHEET_CELLS:
+        if max(scanned, height * width) > MAX_SHEET_CELLS or width > MAX_COLUMNS:
             raise _too_many_cells()
-    return rows[:height], styles[:height]
+    del rows[height:], styles[height:]
+
+    # An empty cell that is not stored has the style of its row or column.
+    cell_with = from_extra("openpyxl.cell.read_only", "xlsx", KIND).ReadOnlyCell
+    columns = survey.column_styles[:width].tolist()
+    shared = {
+        key: style_of(cell_with(sheet, 1, 1, None, style_id=key)) for key in {*columns, *survey.row_styles.values()}
+    }
+    for number, (texts, its_styles) in enumerate(zip(rows, styles, strict=True), first):
+        its_styles += [PLAIN] * (width - len(texts))
+        texts += [""] * (width - len(texts))
+        for col, key in enumerate(columns):
+            if not texts[col] and its_styles[col] == PLAIN:
+                its_styles[col] = shared[survey.row_styles.get(number, key)]
+    return rows, styles
 
 
 def _text_of(cell: Any) -> str:

@@ -107,7 +107,9 @@ def _present(characters: Characters, roles: dict[str, str]) -> list[str]:
         if character.swapcase() in roles:
             advice = f"letter case matters, and the legend has {character.swapcase()!r}"
         elif character.isdecimal() and set(unknown) & set("23456789"):
-            advice = "if the digits are costs, say so in the legend, with costs=digits"
+            advice = (
+                "if the digits are costs, say so in the legend, with costs=digits; if codes, list them, like wall=1,2"
+            )
         elif character in "01":
             advice = "say which digit is a wall in the legend, with wall=1 or wall=0"
         else:

@@ -1,4 +1,4 @@
-"""Noticing a sheet whose walls may be drawn with fill colours or borders, which are not read."""
+"""Checking that a sheet's empty cells are floor, and not a margin or walls drawn with fill colours or borders."""
 
 from typing import NamedTuple
 
@@ -18,10 +18,8 @@ class Style(NamedTuple):
 PLAIN = Style(0, 0)
 
 
-def check_not_drawn(rows: list[list[str]], styles: list[list[Style]], roles: dict[str, str]) -> None:
-    """Refuse floor cells that differ in style, unless the values tell both the walls and the floor."""
-    if all(style == PLAIN for row in styles for style in row):
-        return
+def check_empty_cells(rows: list[list[str]], styles: list[list[Style]], roles: dict[str, str]) -> None:
+    """Refuse a margin, or floor cells that differ in style, unless the values tell both the walls and the floor."""
     values = {text.strip() for row in rows for text in row} - {""}
     kinds = {roles.get(text) for text in values}
     has_walls = "wall" in kinds
@@ -30,10 +28,18 @@ def check_not_drawn(rows: list[list[str]], styles: list[list[Style]], roles: dic
         return
     is_filled = np.array([[bool(text.strip()) for text in row] for row in rows])
     is_floor = np.array([[roles.get(text.strip() or " ") == "floor" for text in row] for row in rows])
-    looks = np.array([row + [PLAIN] * (len(rows[0]) - len(row)) for row in styles])
+    looks = np.array(styles)
+    if not (values or looks.any()):
+        return
     # Styles outside a maze with typed walls are decoration.
     used = np.argwhere(is_filled if has_walls else is_filled | looks.any(axis=2))
     (top, left), (bottom, right) = used.min(axis=0), used.max(axis=0) + 1
+    corners = [rows[row][col].strip() for row in (top, bottom - 1) for col in (left, right - 1)]
+    is_framed = min(bottom - top, right - left) > 2 and all(roles.get(corner) == "wall" for corner in corners)
+    if has_walls and not is_framed and (top or left):
+        raise FormatError(
+            "the empty cells above or left of the maze may be floor or a margin", advice="type . in each floor cell"
+        )
     fills, borders = looks[top:bottom, left:right][is_floor[top:bottom, left:right]].T
     if len(np.unique(fills)) > 1 or (fills.any() and not has_walls):
         drawn = "fill colours"
