@@ -43,14 +43,13 @@ def offered(file, legend=None):
 
 @pytest.mark.parametrize("name", FORMS)
 @pytest.mark.parametrize(
-    ("codes", "wall"), [((1, 2), 1), ((50, 100), 100), ((2, 3, 9), 9), ((0.5, 1), 1), ((128, 255), 255), ((12,), 12)]
+    ("codes", "wall"), [((1, 2), 1), ((50, 100), 100), ((2, 3, 9), 9), ((0.5, 1), 1), ((128, 255), 255)]
 )
 def test_each_offered_legend_reads_as_it_says(tmp_path, name, codes, wall):
     table = np.random.default_rng(1).permutation(np.resize([0, *codes], 20)).reshape(4, 5)
     file = write(tmp_path, name, table.tolist())
     expected = {"for walls": table != 0, "if 0 is the wall": table == 0, "for costs": np.zeros((4, 5), bool)}
-    if len(codes) > 1:
-        expected[f"if only {wall} is a wall"] = table == wall
+    expected[f"if only {wall} is a wall"] = table == wall
     legends = offered(file)
     assert legends.keys() == expected.keys()
     for meaning, walls in expected.items():
@@ -105,6 +104,15 @@ def test_many_codes_ask_if_floor_and_walls_fill_the_table(tmp_path):
     assert offered(write(tmp_path, "a.csv", rows))["for walls"] == {"wall": "1,2,3,4,5,6,7"}
 
 
+@pytest.mark.parametrize("name", FORMS)
+def test_0_and_any_one_number_asks(tmp_path, name):
+    file = write(tmp_path, name, [[0, 12, 0], [0, 0, 0]])
+    with pytest.raises(gw.FormatError, match=r"0 and 12 does not say .*wall='12'.*wall='0', floor='12'.*digits"):
+        gw.load(file)
+    assert gw.load(file, legend=gw.Legend(wall="12"), start=(0, 0), exits=(0, 2)).solve().cost == 4
+    assert gw.load(file, legend=gw.Legend(wall="0", floor="12")).grid.walls.sum() == 5
+
+
 def test_planes_ask_too(tmp_path):
     file = write(tmp_path, "a.npy", [[[0, 1]], [[2, 0]]])
     for legend in offered(file).values():
@@ -112,7 +120,7 @@ def test_planes_ask_too(tmp_path):
 
 
 def test_a_cost_for_one_character_does_not_make_the_codes_costs(tmp_path):
-    assert "for walls" in offered(write(tmp_path, "a.csv", [["S", 1, "E"], [0, "~", 0]]), {"costs": {"~": 3}})
+    assert "for walls" in offered(write(tmp_path, "a.csv", [["S", 1, "E"], [0, "~", 2]]), {"costs": {"~": 3}})
 
 
 @pytest.mark.filterwarnings("error")

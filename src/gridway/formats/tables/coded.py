@@ -59,10 +59,17 @@ def check_not_codes(numbers: NDArray[Any], is_cost: Mask, walls: Mask, legend: L
     given = {end: digits for end in ("start", "exit") if (digits := getattr(legend, end))}
     floors = [digit for digit in _digits(roles, "floor") if digit > 1 and str(digit) not in prices]
     readings = _readings(sorted(others) or [1], named_walls, floors, ends, "0" in roles)
+    legends = [argument("legend", entries | given) for entries, _ in readings]
+    if len(others) < 2 and not (named_walls or ends or "0" in roles):
+        wall, zero_wall, costs = legends
+        raise FormatError(
+            f"a table of 0 and {_listed(others or [1])} does not say which is a wall",
+            advice=["pass ", wall, " or ", zero_wall, ", or ", costs, " if they are costs"],
+        )
     advice: list[str | Mention] = ["pass "]
-    for place, (entries, meaning) in enumerate(readings):
+    for place, (_, meaning) in enumerate(readings):
         separator = "" if place == 0 else ", or " if place == len(readings) - 1 else ", "
-        advice += [separator, argument("legend", entries | given), f" {meaning}"]
+        advice += [separator, legends[place], f" {meaning}"]
     shown = _listed(sorted(counts), ", ")
     raise FormatError(
         f"the table's {shown} may be {'codes or costs' if len(counts) > 1 else 'a code or a cost'}", advice=advice
