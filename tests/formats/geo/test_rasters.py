@@ -213,6 +213,23 @@ def test_damaged_ascii_grids_are_named(tmp_path, text, message):
         gw.load(tmp_path / "a.asc")
 
 
+@pytest.mark.parametrize(
+    ("suffix", "text", "message"),
+    [
+        (".prj", rasterio.CRS.from_epsg(4326).to_wkt(version="WKT1_ESRI"), "in degrees"),
+        (".prj", rasterio.CRS.from_epsg(4326).to_wkt(version="WKT2_2019"), "in degrees"),
+        (".prj", "UTM, probably", "not a coordinate system"),
+        (".asc.aux.xml", '<PAMDataset><PAMRasterBand band="1"><Scale>x</Scale></PAMRasterBand></PAMDataset>', "'x'"),
+    ],
+    ids=["esri", "wkt2", "words", "scale"],
+)
+def test_no_sidecar_is_silently_ignored(tmp_path, suffix, text, message):
+    (tmp_path / "a.asc").write_text(HEADER + CELLS)
+    (tmp_path / f"a{suffix}").write_text(text)
+    with pytest.raises(gw.FormatError, match=message):
+        gw.load(tmp_path / "a.asc")
+
+
 def test_a_text_maze_may_be_named_asc(tmp_path):
     (tmp_path / "a.asc").write_text("S.E\n")
     assert gw.load(tmp_path / "a.asc").solve().steps == 2

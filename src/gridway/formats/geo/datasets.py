@@ -22,7 +22,8 @@ MAX_RASTER_BYTES = 2**32
 MAX_SIDECAR_BYTES = 2**26
 KINDS = {"GTiff": "GeoTIFF", "AAIGrid": "ESRI ASCII grid"}
 # What an .aux.xml may say of a band. None of these can name a file.
-BAND_SETTINGS = ("NoDataValue", "Scale", "Offset", "Description", "ColorInterp")
+BAND_NUMBERS = ("NoDataValue", "Scale", "Offset")
+BAND_SETTINGS = (*BAND_NUMBERS, "Description", "ColorInterp")
 # GDAL's flag for a mask that all bands share.
 PER_DATASET = 2
 
@@ -46,10 +47,13 @@ def opened_raster(files: RasterFiles) -> Iterator[Any]:
         ):
             shutil.copyfileobj(files.content, memory)
             folder = memory.name.split("/")[-2]
-            for name, content in _sidecars(files).items():
+            sidecars = _sidecars(files)
+            for name, content in sidecars.items():
                 stack.enter_context(rasterio.MemoryFile(content, dirname=folder, filename=name))
             with memory.open(driver=files.driver) as raster:
                 _check(raster)
+                if "raster.prj" in sidecars and not raster.crs:
+                    raise FormatError("the .prj beside it is not a coordinate system", advice="repair or remove it")
                 yield raster
     except (rasterio.errors.RasterioError, rasterio.errors.CRSError, UnicodeError):
         raise FormatError(f"this is no {KINDS[files.driver]}, or it is damaged or cut short") from None
@@ -109,8 +113,14 @@ def _sidecars(files: RasterFiles) -> dict[str, bytes]:
             copies["raster.data.aux.xml"] = _band_settings(bytes(read_whole(file, MAX_SIDECAR_BYTES, "an .aux.xml")))
     if files.path and files.driver == "AAIGrid" and (sidecar := _beside(os.path.splitext(files.path)[0], ".prj")):
         with _reading(sidecar) as file:
-            copies["raster.prj"] = bytes(read_whole(file, MAX_SIDECAR_BYTES, "a .prj")).removeprefix(b"\xef\xbb\xbf")
+            text = read_whole(file, MAX_SIDECAR_BYTES, "a .prj").decode("utf-8-sig", "replace").strip()
+            # GDAL's reader knows ArcInfo's keywords and the first version of WKT, but not the second.
+            copies["raster.prj"] = (_plain_wkt(text) if "[" in text else text).encode()
     return {name: content for name, content in copies.items() if content}
+
+
+def _plain_wkt(wkt: str) -> str:
+    return str(import_module("rasterio.crs").CRS.from_wkt(wkt).to_wkt())
 
 
 def _band_settings(xml: bytes) -> bytes:
@@ -127,7 +137,7 @@ def _band_settings(xml: bytes) -> bytes:
     for system in given.iterfind("SRS"):
         # GDAL also takes a path or an address here, so only WKT is passed on.
         if wkt := (system.text or "").strip():
-            keep(system, kept).text = import_module("rasterio.crs").CRS.from_wkt(wkt).to_wkt()
+            keep(system, kept).text = _plain_wkt(wkt)
     for transform in given.iterfind("GeoTransform"):
         keep(transform, kept)
     for values in given.iterfind("Metadata/MDI[@key='NODATA_VALUES']"):
@@ -135,6 +145,8 @@ def _band_settings(xml: bytes) -> bytes:
     for band in given.iterfind("PAMRasterBand"):
         copy = keep(band, kept, "band")
         for setting in band:
+            if setting.tag in BAND_NUMBERS:
+                float(setting.text or "")  # This raises an error where GDAL would read 0.
             if setting.tag in BAND_SETTINGS:
                 keep(setting, copy, "le_hex_equiv")
     return bytes(ElementTree.tostring(kept, encoding="utf-8"))

@@ -2,10 +2,11 @@
 
 import re
 import string
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from numbers import Real
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from gridway.base.arguments import amount
 from gridway.base.errors import ArgumentError
@@ -164,4 +165,4 @@ def listed_numbers(key: str | float) -> list[float]:
 def _is_cost_key(key: object) -> bool:
     if isinstance(key, str):
         return len(key) == 1 or bool(listed_numbers(key))
-    return isinstance(key, Real) and not isinstance(key, bool)
+    return isinstance(key, Real) and not isinstance(key, bool) and abs(cast(float, key)) < sys.float_info.max
