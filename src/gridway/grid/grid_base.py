@@ -103,6 +103,9 @@ def read_limit(limit: float | None, name: str = "limit") -> float:
         return float(limit)
     if limit is None:
         return math.inf
-    most = amount(limit, name, endless=True)
-    # A total may be far above the highest cost of one cell, so a limit may too.
-    return float(limit) if most == math.inf and limit < 1e300 else most
+    amount(limit, name, endless=True)
+    # A total may be far above the highest cost of one cell, so a limit may be too.
+    try:
+        return float(limit)
+    except OverflowError:
+        return math.inf
