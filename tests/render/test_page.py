@@ -1,16 +1,14 @@
 """The HTML page, used as a person would use it, in Chromium."""
 
-import io
 import math
 import re
 import subprocess
 import sys
-from base64 import b64decode
 
 import numpy as np
 import oracle
 import pytest
-from browsers import driver, program
+from chromium_page import SETTLE, by_touch
 from drawn_mazes import with_origin
 from PIL import Image
 from processes import PATIENCE, wait_until
@@ -22,121 +20,10 @@ from gridway.render.traced_line import TracedLine
 
 pytestmark = pytest.mark.slow
 
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
-# A change is drawn in the next frame. If it resized the canvas, that is drawn again in the one after.
-SETTLE = "async () => { for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame) }"
 BEND = "S.#\n#..\n##E"
 RING = "S....\n.###.\n....E"
 PHONE, LAPTOP = (390, 844), (1366, 657)
 SCREENS = [PHONE, (844, 340), (768, 1024), LAPTOP]
-
-by_touch = pytest.mark.parametrize("tab", ["touch"], indirect=True)
-
-
-@pytest.fixture(scope="module")
-def tabs():
-    """One browser for all the tests, with a tab for the mouse and a tab for touch."""
-    chromium = program("chromium", "chromium-browser")
-    with driver("playwright.sync_api").sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
-        yield {
-            "mouse": browser.new_page(offline=True),
-            "touch": browser.new_page(offline=True, has_touch=True, is_mobile=True),
-        }
-
-
-@pytest.fixture
-def tab(request, tabs):
-    tab = tabs[getattr(request, "param", "mouse")]
-    tab.set_default_timeout(1000 * PATIENCE)
-    return tab
-
-
-@pytest.fixture
-def show(tab, tmp_path):
-    """Opens a maze's page. Any error, warning, dialog or request for something else fails the test."""
-    file, faults = tmp_path / "maze.html", []
-    listeners = {
-        "pageerror": lambda error: faults.append(error),
-        "console": lambda message: faults.append(message.text),
-        "dialog": lambda dialog: (faults.append(dialog.message), dialog.dismiss()),
-        "request": lambda request: request.url == file.as_uri() or faults.append(request.url),
-    }
-    for event, listener in listeners.items():
-        tab.on(event, listener)
-
-    def show(maze, path=None, field=None, screen=(1000, 640), visible=None):
-        tab.set_viewport_size({"width": screen[0], "height": screen[1]})
-        file.write_text(page_html(maze, path, field, visible=visible), encoding="ascii")
-        tab.mouse.move(0, 0)
-        tab.goto(file.as_uri())
-        tab.wait_for_selector("body[aria-busy=false]")
-        tab.evaluate(SETTLE)
-        return Page(tab, faults)
-
-    yield show
-    for event, listener in listeners.items():
-        tab.remove_listener(event, listener)
-    assert not faults
-
-
-class Page:
-    def __init__(self, tab, faults):
-        self.tab, self.faults = tab, faults
-
-    def __getitem__(self, name):
-        return self.tab.text_content(f"#{name}")
-
-    def press(self, *keys):
-        for key in keys:
-            self.tab.keyboard.press(key)
-
-    def go(self, cell):
-        self.press("g")
-        self.tab.keyboard.insert_text(str(cell))
-        self.press("Enter")
-
-    def reading(self):
-        cell, distance = self.tab.locator("#cell, #distance").all_text_contents()
-        number = math.inf if distance in ("Wall", "No route", "Not reached") else float(distance.replace(",", ""))
-        return tuple(map(int, re.findall(r"\d+", cell))), number
-
-    def pixels(self):
-        """The canvas, as RGBA."""
-        self.tab.evaluate(SETTLE)
-        address = self.tab.evaluate("map.toDataURL()")
-        return np.array(Image.open(io.BytesIO(b64decode(address.partition(",")[2]))))
-
-    def box(self):
-        """The top, left, height and width of what is drawn."""
-        rows, cols = np.nonzero(self.pixels()[..., 3])
-        return rows.min(), cols.min(), np.ptp(rows) + 1, np.ptp(cols) + 1
-
-    def colours(self, shape, *places):
-        """At (row, col) places of a square grid, in which (0.5, 0.5) is the middle of the first cell."""
-        (top, left, height, width), pixels = self.box(), self.pixels()
-        spots = [pixels[int(top + row * height / shape[0]), int(left + col * width / shape[1])] for row, col in places]
-        return ["#" + bytes(spot[:3]).hex() for spot in spots]
-
-    def spot(self, shape, cell):
-        """The y and x on the canvas of a cell's middle, in a square grid that is all in sight."""
-        top, left, height, width = self.box()
-        return top + (cell[0] + 0.5) * height / shape[0], left + (cell[1] + 0.5) * width / shape[1]
-
-    def tap(self, y, x):
-        self.tab.tap("#map", position={"x": float(x), "y": float(y)})
-
-    def shows_whole(self, selector):
-        return self.tab.locator(selector).last.evaluate(
-            """(element) => {
-                const { top, left, bottom, right } = element.getBoundingClientRect();
-                return bottom > top && top >= 0 && left >= 0 && bottom <= innerHeight + 1 && right <= innerWidth + 1;
-            }"""
-        )
-
-    def move_mouse(self, y, x):
-        origin = self.tab.locator("#map").bounding_box()
-        self.tab.mouse.move(origin["x"] + float(x), origin["y"] + float(y))
 
 
 def ring():
@@ -323,7 +210,8 @@ def test_events_and_what_distances_leave_out(show):
     page.press("n", "n")
     assert page.reading() == ((0, 0), 2) and "key a" in page["details"]
     page.press("p", "p")
-    assert page.reading() == ((0, 5), 3) and "rules ignored" in page["details"] and "step 7" in page["details"]
+    assert page.reading() == ((0, 5), 3) and "step 7" in page["details"]
+    assert page["details"].startswith("ignores locked doors and the cost of turns")
     page.tab.click("#events button:has-text('door a')")
     assert page["cell"] == "(0, 4)"
     assert show(gw.Maze.parse(BEND)).tab.is_hidden("#caveat")
@@ -496,6 +384,40 @@ def test_a_wall_that_can_be_broken_still_shows(show):
     assert page.colours((1, 5), (0.5, 1.5)) == [palette.WALL]
     page.go((0, 1))
     assert page.reading() == ((0, 1), 1) and "wall" in page["details"]
+
+
+def test_the_exit_behind_a_broken_wall_never_says_no_route(show, monkeypatch):
+    maze = gw.Maze.parse("S.#.E", breaks=1)
+    path, bare = maze.solve(), gw.Maze(maze.grid, None, [])
+    page = show(maze, path)
+    page.press("p")
+    assert page.reading() == ((0, 4), 4) and "ignores" not in page["details"]
+    for drawn in [(maze, path, maze.grid.field(maze.start)), (maze, None, maze.grid.field(maze.start)), (bare, path)]:
+        page = show(*drawn)
+        page.go((0, 4))
+        assert page["distance"] == "Not reached" and page["details"].startswith("ignores breaking walls")
+        assert page["pinned-reading"] == "Not reached · rules ignored" and "ignore breaking walls" in page["caveat"]
+    monkeypatch.setattr(contents, "ruled_field", lambda maze: None)
+    page = show(maze, path)
+    page.press("p")
+    assert page["distance"] == "Open" and "cannot be searched quickly" in page["measure"]
+
+
+def test_a_distance_under_the_rules_says_what_it_still_ignores(show):
+    maze = gw.Maze.parse("c.S#E#.", gw.Legend(collect="c"), breaks=1)
+    page = show(maze, maze.solve())
+    page.go((0, 4))
+    assert page["distance"] == "2" and page["details"].startswith("ignores cells to collect")
+    page.go((0, 6))
+    assert (page["distance"], page["details"]) == ("No route", "")
+
+
+def test_thin_walls_between_planes_are_said_to_be_hidden(show):
+    plan = gw.Plan(np.array([[(0, 1, 0), (0, 1, 1)]]), 1)
+    for other, note in [((1, 0, 0), ["Thin walls between planes are not shown."]), ((0, 0, 1), [])]:
+        grid = gw.Grid(walls=np.zeros((2, 2, 2)), thin_walls=[((0, 0, 0), other)])
+        for drawn in [(gw.Maze(grid, None, []),), (grid, plan)]:
+            assert show(*drawn).tab.locator("#hidden-walls:visible").all_inner_texts() == note
 
 
 def test_a_bare_grid(show):

@@ -26,11 +26,12 @@ from gridway.render.scene.fleet import cost_and_bound
 from gridway.render.scene.ground import original
 from gridway.render.scene.marks import LOOKS
 from gridway.render.scene.route import legs_of
-from gridway.render.thin_walls import has_barriers, thin_walls
+from gridway.render.thin_walls import HIDDEN_WALLS, has_barriers, has_walls_between_planes, thin_walls
 from gridway.render.traced_line import TracedLine
 
 MAX_PAGE_CELLS = 4096 * 4096
 ROUNDED_BITS = 11
+BREAKS = "breaking walls"  # The one rule that adds routes, where the others remove them.
 
 
 def page_contents(
@@ -51,6 +52,7 @@ def page_contents(
         "wrap": grid.wrap,
         "walls": packed(grid.walls),
         "shut": _shut_sides(maze),
+        "hiddenWalls": f"{HIDDEN_WALLS.capitalize()}." if has_walls_between_planes(grid) else "",
         "costs": _amounts(grid.costs),
         "deadlines": _amounts(maze.deadlines),
         "picture": None if picture is None else packed(np.moveaxis(np.atleast_3d(picture), -1, 0)),
@@ -119,7 +121,7 @@ def _forest(field: Field) -> dict[str, Any]:
     }
 
 
-def _meaning(maze: Maze, path: Path | None, field: Field | None, origin: str) -> dict[str, str]:
+def _meaning(maze: Maze, path: Path | None, field: Field | None, origin: str) -> dict[str, Any]:
     """What the distances measure, and what they leave out."""
     if field is None:
         cause = "These rules cannot be searched quickly" if _has_start(maze) else "There is no start"
@@ -129,33 +131,41 @@ def _meaning(maze: Maze, path: Path | None, field: Field | None, origin: str) ->
     way = f"to the {nearest}goal" if facts_of(field).backward else f"from the {nearest}{origin}"
     counting = "" if facts_of(field).initial is None else ", counting its initial total"
     measure = f"The least cost {way}{counting}{limit}."
-    has_stops = bool(maze.via) or (path is not None and any(event.kind == "stop" for event in path.events))
-    rules: dict[str, object] = {
-        "the lever" if len(maze.via) == 1 else "stops": has_stops,
-        "cells to collect": len(maze.collect),
-    }
-    limits = {
-        "locked doors": maze.doors,
-        "breaking walls": maze.breaks,
-        "the cost of turns": maze.turn_cost,
-        "deadlines": maze.deadlines is not None,
-        "the maze's own rule": maze.rule is not None,
-        "hazards": maze.hazards is not None,
-        "slides": len(maze.slides),
-    }
+    parts = "Distances, layers and dotted routes"
     if isinstance(field, RuledField):
         at_rest = "of coming to rest, " * bool(len(maze.slides))
         measure, parts = f"The least cost {at_rest}{way} and under the rules.", "Distances and layers"
-    else:
-        rules, parts = rules | limits, "Distances, layers and dotted routes"
-    ignored = [rule for rule, applies in rules.items() if applies]
+    ignored = _ignored_rules(maze, path, field)
     if isinstance(path, TracedLine):
         measure += " It goes by the grid's moves, so the solid line may be shorter."
     if not ignored:
         return {"measure": measure, "caveat": ""}
     listed = " and ".join(filter(None, [", ".join(ignored[:-1]), ignored[-1]]))
     apart = "" if path is None else " The solid route is a separate answer, so its cost may differ."
-    return {"measure": measure, "caveat": f"{parts} ignore {listed}.{apart}"}
+    caveat = f"{parts} ignore {listed}.{apart}"
+    return {"measure": measure, "caveat": caveat, "ignored": listed, "ignoresBreaks": BREAKS in ignored}
+
+
+def _ignored_rules(maze: Maze, path: Path | None, field: Field) -> list[str]:
+    """The rules that a field leaves out. A route's events count too: it may be drawn on the bare grid of its maze."""
+    kinds = set() if path is None else {event.kind for event in path.events}
+    goals = {
+        "the lever" if len(maze.via) == 1 else "stops": maze.via or "stop" in kinds,
+        "cells to collect": len(maze.collect) or "collect" in kinds,
+    }
+    limits = {
+        "locked doors": maze.doors or "door" in kinds,
+        BREAKS: maze.breaks or "break" in kinds,
+        "the cost of turns": maze.turn_cost,
+        "deadlines": maze.deadlines is not None,
+        "the maze's own rule": maze.rule is not None,
+        "hazards": maze.hazards is not None,
+        "slides": len(maze.slides) or "slide" in kinds,
+        "waiting": maze.hazards is None and "wait" in kinds,
+    }
+    ending = {"the rule's goal condition": maze.rule is not None and maze.rule.done is not None}
+    rules = {**goals, **(ending if isinstance(field, RuledField) else limits)}
+    return [rule for rule, applies in rules.items() if applies]
 
 
 def _route(maze: Maze, path: Path) -> dict[str, Any]:

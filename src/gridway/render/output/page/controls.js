@@ -141,31 +141,20 @@ const KEYS = {
   escape: letGo,
 };
 
-// A control with the focus keeps the keys that it has a use for. A button that was only clicked keeps none.
-function keepsKey(target, key) {
-  if (target.id === "go") return true;
-  if (target.id === "layer") return /^(arrow|page)/.test(key);
-  if (key === " ") return hasTabbed && target.matches("button, [type=checkbox], summary");
-  const isInPanel = target.id === "panel" || (hasTabbed && element("panel").contains(target));
-  return isInPanel && /^(arrowup|arrowdown|page|home|end)/.test(key);
+function goToTyped(text) {
+  const place = in3d(text.split(/[\s,;()[\]]+/).filter(Boolean).map(Number), 0);
+  const isCell = place.length === 3 && place.every((at, axis) => Number.isInteger(at) && at >= 0 && at < extent[axis]);
+  if (isCell) goTo(cellOf(...place), true);
+  return isCell;
 }
 
-watchKeys(on, KEYS, keepsKey);
+function pinAt(x, y) {
+  const cell = cellAt(x, y);
+  pointAt(cell, cell !== null && !(view.isPinned && cell === view.cell));
+}
 
-on(element("go"), "input", ({ target }) => target.setCustomValidity(""));
-on(element("go"), "keydown", ({ key, target }) => {
-  if (key === "Escape") canvas.focus();
-  if (key !== "Enter") return;
-  const place = in3d(target.value.split(/[\s,;()[\]]+/).filter(Boolean).map(Number), 0);
-  if (place.length === 3 && place.every((at, axis) => Number.isInteger(at) && at >= 0 && at < extent[axis])) {
-    goTo(cellOf(...place), true);
-    canvas.focus();
-  } else {
-    const last = contents.shape.map((size) => size - 1).join(", ");
-    target.setCustomValidity(`Give ${target.placeholder}, from 0 up to ${last}.`);
-    target.reportValidity();
-  }
-});
+watchKeys(on, KEYS);
+watchBox(on, goToTyped, `Give ${AXES}, from 0 up to ${contents.shape.map((size) => size - 1).join(", ")}.`);
 
 on(canvas, "pointermove", ({ pointerType, offsetX, offsetY }) => {
   mouse = pointerType === "touch" ? null : [offsetX, offsetY];
@@ -174,10 +163,7 @@ on(canvas, "pointerleave", () => {
   if (mouse && !view.isPinned) pointAt(null);
   mouse = null;
 });
-watchGestures(on, (x, y) => {
-  const cell = cellAt(x, y);
-  pointAt(cell, cell !== null && !(view.isPinned && cell === view.cell));
-});
+watchGestures(on, pinAt, zoomAbout);
 
 on(element("play"), "click", togglePlay);
 on(element("layer"), "input", ({ target }) => showLayer(target.valueAsNumber));
@@ -193,11 +179,13 @@ on(element("zoom-fit"), "click", fit);
 on(element("slice-back"), "click", KEYS.pageup);
 on(element("slice-on"), "click", KEYS.pagedown);
 element("shown").addEventListener("change", refresh);
-element("events").addEventListener("click", refresh);
+on(element("events"), "click", ({ target }) => {
+  const button = target.closest("button");
+  if (button) goToWaypoint(Number(button.value));
+});
 
 if (waypoints.length) view.slice = placeOf(waypoints[0].cell)[0];
 fillPanel();
-fillEvents(goToWaypoint);
 watchSize(() => {
   followMouse();
   refresh();

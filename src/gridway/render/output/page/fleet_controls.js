@@ -42,6 +42,7 @@ function tell() {
   const [cells, arrival] = [routes[agent], arrivals[agent]];
   const waits = cells.subarray(0, arrival).filter((cell, at) => cell === cells[at + 1]).length;
   say("pinned", `Following ${agent}`);
+  say("pinned-reading", `At ${cellText(cells[tick])}`);
   say("cell", `Agent ${agent}, from ${cellText(cells[0])} to ${cellText(cells[makespan])}`);
   say("distance", cellText(cells[tick]));
   say("details", joined(`Arrives at tick ${numberText(arrival)}`, waits && `waits ${numberText(waits)}`));
@@ -80,11 +81,12 @@ function advance() {
   refresh();
 }
 
-function zoom(factor) {
-  zoomAbout(view.width / 2, view.height / 2, factor);
+function zoomAt(x, y, factor) {
+  zoomAbout(x, y, factor);
   keepUp();
 }
 
+const zoom = (factor) => zoomAt(view.width / 2, view.height / 2, factor);
 const changeSlice = (change) => (view.slice = clamp(view.slice + change, 0, slices - 1));
 
 const KEYS = {
@@ -104,24 +106,17 @@ const KEYS = {
   ...(isDeep && { pageup: () => changeSlice(-1), pagedown: () => changeSlice(1) }),
 };
 
-const keepsKey = (target, key) =>
-  target.id === "go" || (key === " " && hasTabbed && target.matches("button, [type=checkbox], summary"));
+// A number past the last agent lets go, or the agent of its first digits would still be followed.
+function followTyped(text) {
+  const isAgent = /^\s*\d+\s*$/.test(text) && Number(text) < agents;
+  follow(isAgent ? Number(text) : null);
+  return isAgent;
+}
 
-watchKeys(on, KEYS, keepsKey);
-watchGestures(on, (x, y) => follow(agentAt(x, y)));
+watchKeys(on, KEYS);
+watchGestures(on, (x, y) => follow(agentAt(x, y)), zoomAt);
+watchBox(on, followTyped, `Give a number from 0 to ${agents - 1}.`);
 
-on(element("go"), "input", ({ target }) => target.setCustomValidity(""));
-on(element("go"), "keydown", ({ key, target }) => {
-  if (key === "Escape") canvas.focus();
-  if (key !== "Enter") return;
-  if (/^\s*\d+\s*$/.test(target.value) && Number(target.value) < agents) {
-    follow(Number(target.value));
-    canvas.focus();
-  } else {
-    target.setCustomValidity(`Give a number from ${target.placeholder}.`);
-    target.reportValidity();
-  }
-});
 on(element("layer"), "input", ({ target }) => showTick(target.valueAsNumber));
 on(element("unpin"), "click", () => {
   follow(null);
@@ -144,7 +139,6 @@ say("summary", joined(contents.shape.join("\u00d7"), `${contents.moves} moves`, 
 element("go").placeholder = `0 to ${agents - 1}`;
 element("layer").max = makespan;
 element("show-goals").checked = agents <= CROWDED_FLEET;
-element("slices").hidden = !isDeep;
-document.body.classList.toggle("deep", isDeep);
+fillSlices();
 view.slice = whereIs(0).slice;
 watchSize(refresh);

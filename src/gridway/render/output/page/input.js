@@ -11,7 +11,17 @@ const VIEW_KEYS = {
 };
 let hasTabbed = false; // Whether the focus was last moved by Tab, and not by a click.
 
-function watchKeys(on, keys, keepsKey) {
+// A control with the focus keeps the keys that it has a use for. A button that was only clicked keeps none.
+function keepsKey(target, key) {
+  if (target.id === "go") return true;
+  if (target.id === "layer") return /^(arrow|page)/.test(key);
+  if (target.id === "speed") return /^(arrow|page|home|end)/.test(key);
+  if (key === " ") return hasTabbed && target.matches("button, [type=checkbox], summary");
+  const isInPanel = target.id === "panel" || (hasTabbed && element("panel").contains(target));
+  return isInPanel && /^(arrowup|arrowdown|page|home|end)/.test(key);
+}
+
+function watchKeys(on, keys) {
   document.addEventListener("pointerdown", () => (hasTabbed = false));
   on(document, "keydown", (event) => {
     const { target, ctrlKey, metaKey, altKey, shiftKey } = event;
@@ -27,8 +37,28 @@ function watchKeys(on, keys, keepsKey) {
   });
 }
 
-// One pointer drags and two pinch.
-function watchGestures(on, tap) {
+// The box acts as it is typed in, since a phone's number pad has no Enter key, and is emptied when it is left.
+// `choose` takes the text and returns whether it is valid.
+function watchBox(on, choose, advice) {
+  const box = element("go");
+  const advise = (text) => {
+    box.setCustomValidity(text);
+    say("advice", text);
+  };
+  on(box, "input", () => advise(!box.value.trim() || choose(box.value) ? "" : advice));
+  on(box, "keydown", ({ key }) => {
+    if (key === "Escape" || (key === "Enter" && box.validity.valid)) canvas.focus();
+  });
+  on(box, "blur", () => {
+    box.value = "";
+    advise("");
+  });
+  // A drag, or on some phones a tap on a button, does not move the focus.
+  document.addEventListener("pointerdown", ({ target }) => target === box || box.blur());
+}
+
+// One pointer drags and two pinch. `zoomAt` takes a point and a factor.
+function watchGestures(on, tap, zoomAt) {
   const pressed = new Map();
   on(canvas, "pointerdown", ({ pointerId, button, offsetX, offsetY }) => {
     if (button) return;
@@ -46,10 +76,13 @@ function watchGestures(on, tap) {
     pan((x - oldX) / pressed.size, (y - oldY) / pressed.size);
     if (!other) return;
     const gapTo = (toX, toY) => Math.hypot(toX - other[0], toY - other[1]) || 1;
-    zoomAbout((x + other[0]) / 2, (y + other[1]) / 2, gapTo(x, y) / gapTo(oldX, oldY));
+    zoomAt((x + other[0]) / 2, (y + other[1]) / 2, gapTo(x, y) / gapTo(oldX, oldY));
   });
   on(canvas, "pointerup", ({ pointerId, offsetX, offsetY }) => {
-    if (pressed.has(pointerId) && !canvas.classList.contains("dragged")) tap(offsetX, offsetY);
+    if (pressed.has(pointerId) && !canvas.classList.contains("dragged")) {
+      tap(offsetX, offsetY);
+      revealReading();
+    }
   });
   on(canvas, "lostpointercapture", ({ pointerId }) => {
     pressed.delete(pointerId);
@@ -59,16 +92,19 @@ function watchGestures(on, tap) {
     event.preventDefault();
     // A touchpad's pinch arrives as small turns of the wheel with Ctrl held.
     const pixels = event.deltaY * (event.deltaMode ? 30 : event.ctrlKey ? 5 : 1);
-    zoomAbout(event.offsetX, event.offsetY, Math.exp(-clamp(pixels, -300, 300) / 400));
+    zoomAt(event.offsetX, event.offsetY, Math.exp(-clamp(pixels, -300, 300) / 400));
   });
 }
 
+// What was in the middle stays there, so turning a phone does not lose it.
 function watchSize(resized) {
   new ResizeObserver(([{ contentRect }]) => {
     const { width, height } = contentRect;
+    const shift = [(width - view.width) / 2, (height - view.height) / 2];
     Object.assign(view, { width, height });
     Object.assign(canvas, { width: Math.round(width * devicePixelRatio), height: Math.round(height * devicePixelRatio) });
     if (view.isFitted) fit();
+    else pan(...shift);
     resized();
   }).observe(canvas);
 }

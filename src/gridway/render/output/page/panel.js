@@ -2,7 +2,8 @@
 
 const MOST_LISTED = 200;
 const MOST_VISITS = 5;
-const EVENT_NAMES = { collect: "collected", break: "broken wall", slide: "end of slide" };
+const EVENT_NAMES = { collect: "item", break: "broken wall", slide: "end of slide" };
+const AXES = isDeep ? "slice, row, col" : "row, col";
 
 const wholeFormat = new Intl.NumberFormat("en");
 const realFormat = new Intl.NumberFormat("en", { maximumSignificantDigits: 10 });
@@ -18,7 +19,17 @@ const progressText = (step) => (travelled ? `length ${numberText(travelled[step]
 const joined = (...parts) => parts.filter(Boolean).join(" \u00b7 ");
 const cellText = (cell) => `(${placeOf(cell).slice(isDeep ? 0 : 1).join(", ")})`;
 const markText = ({ role, name }) => `${role} ${name}`.trim();
-const eventText = ({ kind, name }) => `${EVENT_NAMES[kind] ?? kind} ${name ?? ""}`.trim();
+const isNumbered = ({ role }) => role === "item" || role === "portal";
+const numberedText = (mark) => (isNumbered(mark) ? `${mark.role} ${mark.label}`.trim() : markText(mark));
+
+// An item or a portal has the number that it has on the map.
+function eventText({ kind, name, step }) {
+  const role = EVENT_NAMES[kind] ?? kind;
+  const ends = route.cells.subarray(kind === "portal" ? step - 1 : step, step + 1);
+  const isItsMark = (mark) => mark.role === role && mark.label && ends.every((cell) => mark.cells.includes(cell));
+  const number = isNumbered({ role }) ? marks.find(isItsMark)?.label : null;
+  return `${role} ${name ?? number ?? ""}`.trim();
+}
 
 function make(tag, ...children) {
   const made = document.createElement(tag);
@@ -63,17 +74,23 @@ function fillLegend() {
   }
 }
 
-function fillEvents(choose) {
-  element("story").hidden = !route?.events.length;
-  if (element("story").hidden) return;
-  waypoints.slice(0, MOST_LISTED).forEach(({ step, text }, number) => {
-    const button = make("button", text, make("span", progressText(step)));
+// A long list is shown a part at a time.
+function fillEvents(first) {
+  const rows = waypoints.slice(first, first + MOST_LISTED).map(({ step, text }, offset) => {
+    const button = Object.assign(make("button", text, make("span", progressText(step))), { value: first + offset });
     button.style.borderColor = legColour(route.legs.findIndex(({ last }) => last >= step));
-    button.addEventListener("click", () => choose(number));
-    element("events").append(make("li", button));
+    return make("li", button);
   });
-  const unlisted = waypoints.length - MOST_LISTED;
-  if (unlisted > 0) element("events").append(make("li", `and ${numberText(unlisted)} more, which N steps through`));
+  const later = waypoints.length - first - rows.length;
+  if (first) rows.unshift(make("li", `${numberText(first)} earlier, which P steps through`));
+  if (later) rows.push(make("li", `and ${numberText(later)} more, which N steps through`));
+  element("events").replaceChildren(...rows);
+}
+
+function fillSlices() {
+  element("slices").hidden = !isDeep;
+  document.body.classList.toggle("deep", isDeep);
+  say("hidden-walls", contents.hiddenWalls);
 }
 
 function fillPanel() {
@@ -90,14 +107,13 @@ function fillPanel() {
   say("measure", contents.meaning.measure);
   say("caveat", contents.meaning.caveat);
   element("caveat").hidden = !contents.meaning.caveat;
-  element("go").placeholder = isDeep ? "slice, row, col" : "row, col";
-  element("slices").hidden = !isDeep;
-  document.body.classList.toggle("deep", isDeep);
+  element("go").placeholder = AXES;
+  fillSlices();
   element("player").hidden = element("show-heat").parentNode.hidden = view.layer < 0;
   // Unasked, distances do not cover a chessboard, terrain, ice or what is visible.
   element("show-heat").checked = contents.fieldGiven || !(contents.jumps || hasTerrain || surfaces.length || visible);
   element("show-route").parentNode.hidden = !route;
-  element("shown").hidden = view.layer < 0 && !marks.length && !surfaces.length && !visible;
+  element("shown").hidden = view.layer < 0 && !marks.length && !surfaces.length && !visible && !contents.hiddenWalls;
   element("layer").max = view.layer;
   if (view.layer >= 0) fillScale("heat-scale", palette.HEAT, numberText(Math.min(field.layers[0], 0)), numberText(field.layers.at(-1)));
   element("terrain").hidden = !hasTerrain;
@@ -105,6 +121,8 @@ function fillPanel() {
     fillScale("terrain-scale", palette.TERRAIN, ...costRange.map((cost) => amountText(cost, contents.costs)));
   }
   fillLegend();
+  element("story").hidden = !route?.events.length;
+  if (route?.events.length) fillEvents(0);
 }
 
 // When the route is at a cell. An event's own step comes first, and the other visits after it.
@@ -126,6 +144,22 @@ function climbText(cell, chosen) {
   return climb && `goes ${climb > 0 ? "down" : "up"} to slice ${placeOf(next)[0]}`;
 }
 
+// "No route" is said only where it holds for the maze, and not just for a field that leaves routes out.
+function unreachedText(cell) {
+  if (walls[cell]) return "Wall";
+  if (!field) return "Open";
+  if (field.limited || contents.meaning.ignoresBreaks) return "Not reached";
+  if (field.ruled && contents.surfaces.ice) return "No route rests here";
+  return route?.cells.includes(cell) ? "Not reached" : "No route";
+}
+
+// The panel may have been scrolled to something else.
+function revealReading() {
+  const [panel, reading] = [element("panel"), element("reading")];
+  const [frame, box] = [panel, reading].map((one) => one.getBoundingClientRect());
+  if (box.top < frame.top || box.bottom > frame.bottom) panel.scrollTop += box.top - frame.top;
+}
+
 function tellCell() {
   const { cell, trail, step, isPinned } = view;
   element("pin").hidden = !isPinned;
@@ -135,15 +169,17 @@ function tellCell() {
     say("distance", "");
     return say("details", "");
   }
-  const noRoute = field?.ruled && contents.surfaces.ice ? "No route rests here" : "No route";
-  const unreached = !field ? "Open" : field.limited ? "Not reached" : noRoute;
+  const distance = trail.length ? numberText(field.distance[cell]) : unreachedText(cell);
+  const { ignored, ignoresBreaks } = contents.meaning;
+  const ignoring = ignored && (trail.length || ignoresBreaks) && `ignores ${ignored}`;
+  say("pinned-reading", joined(trail.length ? `Distance ${distance}` : distance, ignoring && "rules ignored"));
   say("cell", cellText(cell));
-  say("distance", trail.length ? numberText(field.distance[cell]) : walls[cell] ? "Wall" : unreached);
+  say("distance", distance);
   say("details", joined(
+    ignoring,
     trail.length && !field.ruled && stepsText(trail.length - 1),
-    trail.length && !field.ruled && contents.meaning.caveat && "rules ignored",
     trail.length && walls[cell] && "wall",
-    ...new Set(marks.filter((mark) => mark.cells.includes(cell)).map(markText)),
+    ...new Set(marks.filter((mark) => mark.cells.includes(cell)).map(numberedText)),
     ...surfaces.filter(({ mask }) => mask[cell]).map(({ name }) => name),
     visible && (visible[cell] ? "visible" : "not visible"),
     costs && !walls[cell] && `costs ${amountText(costs[cell], contents.costs)} to enter`,
@@ -155,7 +191,11 @@ function tellCell() {
 
 function markEvent(number) {
   element("events").querySelector("[aria-current]")?.removeAttribute("aria-current");
-  element("events").querySelectorAll("button")[number]?.setAttribute("aria-current", "true");
+  if (number === null || element("story").hidden) return;
+  const row = () => element("events").querySelector(`[value="${number}"]`);
+  if (!row()) fillEvents(number - (number % MOST_LISTED));
+  row().setAttribute("aria-current", "true");
+  row().scrollIntoView({ block: "nearest" });
 }
 
 function tellLayer() {
