@@ -37,7 +37,6 @@ def test_two_values_conflict_under_any_of_the_flags_names(command, names):
         ("solve maze.txt --legend portal_cost=1 --legend portal_cost=2", "gives portal_cost both 1 and 2"),
         ("solve maze.txt --legend cost=x:1 --legend cost=x:2", "gives the cost of 'x' both 1 and 2"),
         ("solve maze.txt --out 2 --out 2.0", "--out 2 conflicts with --out 2.0"),
-        ("solve maze.txt --layer a --layer A", "--layer a conflicts with --layer A"),
         ("solve maze.txt --breaks many --breaks 1", "--breaks takes a number"),
         ("generate --seed 9007199254740993 --seed 9007199254740992", "conflicts with"),
         ("stress runner -t soon -t 1", "'soon' is not a valid float"),

@@ -32,6 +32,7 @@ class GeometryQueries(GridBase):
         It needs a 2-D grid whose open cells all cost the same, with no wrap, portals, thin walls or `move_costs`.
 
         Example:
+            >>> from gridway import Grid
             >>> Grid(walls=[[0, 1, 0], [0, 0, 0]]).any_angle((0, 0), (0, 2)).points.tolist()
             [[0.0, 0.0], [0.5, 0.5], [0.5, 1.5], [0.0, 2.0]]
         """

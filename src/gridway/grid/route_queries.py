@@ -104,6 +104,7 @@ class RouteQueries(GridBase):
         """The route whose most expensive step is cheapest and, of those, the cheapest. None if there is none.
 
         Example:
+            >>> from gridway import Grid
             >>> Grid(costs=[[1, 4, 1], [3, 3, 3]]).bottleneck((0, 0), (0, 2)).prices
             array([3., 3., 3., 1.])
         """
@@ -149,6 +150,7 @@ class RouteQueries(GridBase):
         `workers` and `limit` are as in `distances`.
 
         Example:
+            >>> from gridway import Grid
             >>> Grid(walls=[[0, 0, 0]]).table([(0, 0), (0, 1)], [(0, 1), (0, 2)])
             array([[1., 2.],
                    [0., 1.]])
