@@ -18,6 +18,8 @@ FILES = [
     ("a.yaml", AGENTS, "planner's YAML"),
     ("a.txt", "\ufeff# two robots\r\n---\r\n" + AGENTS.replace("\n", "\r\n"), "planner's YAML"),
     ("a.yml", "agents:\n-   goal: [2, 0]\n    start: [0, 0]\nmap:\n    dimensions: [3, 2]\n", "planner's YAML"),
+    ("a.yaml", "map:\n  dimensions: [3, 2]\n  obstacles:\n    - !!python/tuple [0, 1]\n", "planner's YAML"),
+    ("a.yaml", "world:\n  height: 10\nrobot:\n  - goal: [9, 9, 0]\n", "planner's YAML"),
     ("a.json", json.dumps({"mapFile": "a.map", "agentFile": "a.agents", "teamSize": 2}), "planner's JSON"),
     ("a.json", json.dumps({"agents": [{"start": [0, 0]}], "map": {"obstacles": [[0, 1]]}}), "planner's JSON"),
     ("a.json", json.dumps({"obstacles": [[5, 5, 1], [3, 6, 2]]}), "planner's JSON"),

@@ -43,9 +43,9 @@ def words(phrase: Phrase, spell: Callable[[str, object], str] = as_keyword) -> s
         elif part[0] == "line":
             said += f"the one on line {part[1]}"
         else:
-            # A choice of legends names the flag just once.
+            # A choice of legends names the flag just once, unless another flag comes between them.
             said += spell(*part).removeprefix(f"{spell('legend', None)} ") if has_legend else spell(*part)
-            has_legend |= part[0] == "legend"
+            has_legend = part[0] == "legend"
     return said
 
 

@@ -19,7 +19,7 @@ from gridway.base.limits import MAX_CELLS, MAX_PIPED_PICTURE_BYTES
 from gridway.base.wording import shown
 from gridway.formats.maps.layers import Layers
 from gridway.formats.text.block import block_of_rows
-from gridway.formats.tiled.sniff import is_tiled_json
+from gridway.formats.tiled.sniff import is_json_object, is_tiled_json
 from gridway.formats.unsupported import check_maze_format
 from gridway.puzzle.keywords import PlaceKeywords
 from gridway.puzzle.maze import Maze, check_keywords, checked_legend
@@ -205,6 +205,7 @@ def read_maze(
         raise ArgumentError("the file gives the grid; to swap it for another, use replace(grid=...)")
     if not file.seekable() and format in (None, "geotiff") and file.peek(4).startswith(TIFF):
         file = io.BufferedReader(io.BytesIO(read_whole(file, MAX_PIPED_PICTURE_BYTES, "a piped picture")))
+    is_format_given = format is not None
     if format is None:
         format = format_of(file, name)
         means_picture = picture != PictureOptions() or legend.wall.lower() in ("dark", "light")
@@ -212,6 +213,10 @@ def read_maze(
             format = "geotiff"
     if format in ("text", "json", "ros"):
         check_maze_format(file.peek(HEAD_BYTES)[:HEAD_BYTES].decode("utf-8-sig", "replace"), name)
+    # A Tiled map that is damaged or piped may not show its keys, and no other JSON takes these options.
+    has_tiled_option = world.layer is not None or world.property is not None
+    if has_tiled_option and not is_format_given and format in ("text", "json") and is_json_object(file):
+        format = "tiled"
     if span and format == "json":
         format = "text"
     if span and not FORMATS[format].reads_lines:

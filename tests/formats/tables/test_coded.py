@@ -113,6 +113,16 @@ def test_0_and_any_one_number_asks(tmp_path, name):
     assert gw.load(file, legend=gw.Legend(wall="0", floor="12")).grid.walls.sum() == 5
 
 
+@pytest.mark.parametrize("name", FORMS)
+@pytest.mark.parametrize(("empty", "legend"), [(0, {}), (-1, {"floor": "-1"})])
+def test_tile_ids_on_an_empty_floor_ask(tmp_path, name, empty, legend):
+    rows = np.array([[empty, 17, empty], [empty, 340, empty], [empty] * 3])
+    file = write(tmp_path, name, rows.tolist())
+    grids = {meaning: gw.load(file, legend=gw.Legend(**each)).grid for meaning, each in offered(file, legend).items()}
+    assert grids["for walls"].walls.tolist() == (rows > 0).tolist()
+    assert grids["for costs"].costs[:2, 1].tolist() == [17, 340]
+
+
 def test_planes_ask_too(tmp_path):
     file = write(tmp_path, "a.npy", [[[0, 1]], [[2, 0]]])
     for legend in offered(file).values():

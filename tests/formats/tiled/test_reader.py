@@ -36,7 +36,7 @@ def layer(tiles=TILES, name="walls", data=None):
 
 def tmx(folder, body=None, **settings):
     attributes = " ".join(f'{key}="{value}"' for key, value in (SETTINGS | settings).items())
-    tileset = '<tileset firstgid="1" source="absent.tsx"/><objectgroup><object template="absent.tx"/></objectgroup>'
+    tileset = '<tileset firstgid="1" name="plain"/><objectgroup><object x="1" y="1"/></objectgroup>'
     (folder / "map.tmx").write_text(f"<map {attributes}>{tileset}{layer() if body is None else body}</map>")
     return folder / "map.tmx"
 

@@ -173,7 +173,54 @@ def test_a_tileset_that_cannot_be_read(tmp_path, fault):
     message = {"missing": "is missing", "huge": "past the limit", "damaged": "not XML"}.get(fault, "not a regular file")
     with pytest.raises(gw.GridwayError, match=f"the tileset 'sets/a.tsx'.*{message}"):
         gw.load(file, property="solid")
+    with pytest.raises(gw.FormatError, match=f"does not say which are walls.*layer='a'.*{message}"):
+        gw.load(file)
     assert walls(file, layer="a") == "##../...."
+
+
+def test_a_missing_template_may_be_a_wall(tmp_path):
+    file = tmx(tmp_path, layer("a", "1,0,0,0") + objects('<object template="rock.tx" x="8" y="8"/>'))
+    with pytest.raises(gw.FormatError, match=r"layer='a'.*the template 'rock\.tx' is missing"):
+        gw.load(file)
+    assert walls(file, layer="a") == "#.../...."
+
+
+def test_a_property_of_a_layer_or_group_holds_for_all_in_it(tmp_path):
+    true = SOLID.format("true")
+    body = f'<tileset firstgid="1">{TILES}</tileset>' + layer("ground", "1,3,3,3")
+    body += f'<group name="g">{true}{layer("fence", "0,0,3,0")}</group>'
+    file = tmx(tmp_path, body + objects(true + box(1), "rocks") + objects(box(3), "signs"))
+    assert walls(file, property="solid") == "#.#./.#.."
+    assert walls(file, property="solid", layer="ground") == "#.../...."
+
+
+@pytest.mark.parametrize(("truth", "legend"), [("true", {"floor": "1"}), ("false", {"wall": "1,2"})])
+def test_a_property_that_marks_the_floor_offers_a_legend(tmp_path, truth, legend):
+    tiles = TILES.replace("solid", "walkable").replace("true", truth)
+    file = tmx(tmp_path, f'<tileset firstgid="1">{tiles}</tileset>' + layer("a", "1,2,0,0"))
+    ((role, ids),) = legend.items()
+    with pytest.raises(gw.FormatError, match=f"if true is floor, use .*{role}='{ids}'"):
+        gw.load(file)
+    assert walls(file, legend=gw.Legend(**legend)) == (".#../...." if truth == "true" else "##../....")
+
+
+def test_a_legend_after_another_flag_names_its_own(tmp_path):
+    tiles = f'<tileset firstgid="1">{TILES.replace("solid", "walkable")}</tileset>'
+    file = tmx(tmp_path, tiles + layer("a", "1,2,2,2").replace(",0", ",2"))
+    assert "use --legend floor=1 instead" in CliRunner().invoke(solve, [str(file)]).stderr
+
+
+def test_a_property_that_is_never_true_is_refused(tmp_path):
+    file = tmx(tmp_path, f'<tileset firstgid="1">{TILES.replace("true", "false")}</tileset>' + layer("a", "1,2,0,0"))
+    with pytest.raises(gw.FormatError, match="'solid' is never true"):
+        gw.load(file, property="solid")
+
+
+@pytest.mark.parametrize("option", ["layer", "property"])
+def test_broken_json_is_the_cause_whatever_the_option(tmp_path, option):
+    (tmp_path / "map.json").write_text('{"height": 2,\n"layers": [{"data": [0, 1')
+    with pytest.raises(gw.FormatError, match="line 2: this is not JSON"):
+        gw.load(tmp_path / "map.json", **{option: "a"})
 
 
 def test_a_property_that_is_not_boolean(tmp_path):

@@ -1,7 +1,7 @@
 """Picking one of a file's layers or bands."""
 
 from collections.abc import Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from gridway.base.arguments import is_integer
 from gridway.base.errors import ArgumentError, FormatError, Phrase, argument
@@ -16,7 +16,7 @@ def layer_list(layer: object) -> list[str | int]:
     """The distinct names and numbers in a `layer` argument."""
     if layer is None:
         return []
-    given = list(layer) if isinstance(layer, list | tuple) else [layer]
+    given: list[Any] = list(layer) if isinstance(layer, list | tuple) else [layer]
     if not given or not all(isinstance(each, str) or is_integer(each) for each in given):
         raise ArgumentError(f"layer is a name, a number from 1, or a list of them, not {shown(layer)}")
     return list(dict.fromkeys(given))

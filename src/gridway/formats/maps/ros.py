@@ -17,6 +17,7 @@ from gridway.base.errors import CellError, FormatError, LimitError, argument
 from gridway.base.wording import quoted
 from gridway.formats.image.decode import Pixels, decode
 from gridway.formats.terrain_maze import unmarked_maze, without_places
+from gridway.formats.unsupported import planner_error
 from gridway.grid.grid import Grid, engine_of, grid_of
 from gridway.puzzle.frame import robot_frame
 from gridway.puzzle.maze import Maze
@@ -186,6 +187,9 @@ class _Entries:
         if not isinstance(root, yaml.MappingNode):
             raise FormatError("a ROS map is a list of settings such as 'image: map.pgm' and 'resolution: 0.05'")
         self._pairs: list[tuple[yaml.Node, yaml.Node]] = root.value
+        names = {name.value.lower() for name, _ in self._pairs if isinstance(name, yaml.ScalarNode)}
+        if not names & {"image", "resolution", "origin"}:
+            raise planner_error("YAML", "the only YAML that is read is a ROS map, which needs the setting 'image'")
 
     def text(self, key: str) -> str:
         node = self._node(key)

@@ -15,7 +15,7 @@ from gridway.puzzle.text.legend import Legend, character_costs, meanings
 CODES = frozenset([*range(10), 0.5, 25, 50, 75, 100, 127, 128, 205, 254, 255, 99, 999, 9999])
 # Beside 0: a wall, a start, an exit and one more.
 FEW_CODES = 4
-# With more codes than that, the floor and the wall still fill this share of a maze.
+# With more codes than that, or with tile IDs, the floor and the wall still fill this share of a maze.
 FLOOR_AND_WALL_SHARE = 0.75
 # Enough cells to show that most tables of costs are not codes, without sorting them.
 SAMPLE = 4096
@@ -38,6 +38,8 @@ def check_not_codes(numbers: NDArray[Any], is_cost: Mask, walls: Mask, legend: L
         return
     counts = dict(zip(*(part.tolist() for part in np.unique(values, return_counts=True)), strict=True))
     zeros = int(np.count_nonzero(numbers == 0))
+    # Tiled's CSV files have -1 in their empty cells. By now the legend has named it.
+    empties = 0 if zeros else int(np.count_nonzero((numbers == -1) & ~walls))
     others = {number: count for number, count in counts.items() if number}
     named_walls = np.unique(numbers[walls | np.isin(numbers, _digits(roles, "wall"))]).tolist()
     ends = _likely_ends(others, roles, marked) if numbers.ndim == 2 and (numbers == 1).any() else {}
@@ -47,20 +49,25 @@ def check_not_codes(numbers: NDArray[Any], is_cost: Mask, walls: Mask, legend: L
         is_doubtful = 0 in counts and not named_walls and legend.costs is None
     elif roles.get("0", "floor") != "floor":
         is_doubtful = bool(zeros and ends)
-    elif not zeros:
+    elif not (zeros or empties):
         is_doubtful = list(others) == [1] and not named_walls and legend.costs is None
     else:
         most = max(int(np.count_nonzero(np.isin(numbers, named_walls))), *others.values())
-        is_few = len(others) <= FEW_CODES or zeros + most >= FLOOR_AND_WALL_SHARE * numbers.size
-        is_doubtful = (is_few and others.keys() <= CODES) or (len(others) == 1 and not named_walls)
+        is_mostly_two = zeros + empties + most >= FLOOR_AND_WALL_SHARE * numbers.size
+        is_doubtful = (
+            (len(others) <= FEW_CODES and others.keys() <= CODES)
+            or (is_mostly_two and all(number in CODES or number % 1 == 0 for number in others))
+            or (len(others) == 1 and not named_walls)
+        )
     if not is_doubtful:
         return
 
     given = {end: digits for end in ("start", "exit") if (digits := getattr(legend, end))}
     floors = [digit for digit in _digits(roles, "floor") if digit > 1 and str(digit) not in prices]
-    readings = _readings(sorted(others) or [1], named_walls, floors, ends, "0" in roles)
+    is_floor_named = "0" in roles or bool(empties)
+    readings = _readings(sorted(others) or [1], named_walls, [-1] * bool(empties) + floors, ends, is_floor_named)
     legends = [argument("legend", entries | given) for entries, _ in readings]
-    if len(others) < 2 and not (named_walls or ends or "0" in roles):
+    if len(others) < 2 and not (named_walls or ends or is_floor_named):
         wall, zero_wall, costs = legends
         raise FormatError(
             f"a table of 0 and {_listed(others or [1])} does not say which is a wall",

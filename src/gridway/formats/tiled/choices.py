@@ -1,5 +1,6 @@
 """Which of a map's layers and objects hold its walls, and the question to ask when that is not known."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -14,12 +15,14 @@ from gridway.formats.tiled.contents import TiledMap
 from gridway.formats.tiled.document import Layer, reporting_damage
 from gridway.formats.tiled.objects import MapObject
 from gridway.formats.tiled.tile_data import Tiles
-from gridway.formats.tiled.tilesets import Tile, is_boolean, is_true
+from gridway.formats.tiled.tilesets import Tile, is_boolean, is_false, is_true
 
 # Of each kind. Some maps give thousands of objects their own names.
 MOST_LISTED = 100
 BY_NAME = "objects by name or class"
 NO_POLYLINES = "object layers without their polylines"
+# Names of properties that are true where there is no wall. This changes only the advice.
+FLOOR_PROPERTY = re.compile("(?:is|can)?[ _-]?(?:walk|pass|travers|navig|floor)", re.IGNORECASE)
 
 
 class Choice(NamedTuple):
@@ -35,16 +38,14 @@ def choose(
     tiled: TiledMap, names: Sequence[str | int], property: str | None, *, has_legend: bool
 ) -> tuple[list[Layer], list[MapObject]]:
     """The tile layers, from the bottom up, and the objects that may be walls."""
-    if property is not None and not any(property in each.properties for each in _property_holders(tiled)):
-        if tiled.tilesets.unread:
-            raise tiled.tilesets.unread[0].error
-        raise _question(tiled, f"no tile or object has the property {quoted(property)}")
+    if property is not None:
+        _check_property(tiled, property)
     if not names:
         if property is None:
             _check_one_reading(tiled, has_legend)
             return tiled.tile_layers, []
         _check_read(tiled.objects)
-        return tiled.tile_layers, _solid(tiled, [each for each in tiled.objects if is_true(each.properties, property)])
+        return tiled.tile_layers, _solid(tiled, [each for each in tiled.objects if _has_true(each, property)])
     choices = _choices(tiled)
     picked = [_named(tiled, choices, name) for name in names]
     layers = {id(layer) for choice in picked for layer in choice.tile_layers}
@@ -57,24 +58,41 @@ def full_layer_question(layer: Layer, tiles: Tiles) -> FormatError:
     return FormatError(cause, advice=["name the tiles that are floor, as in ", *_floor_advice(tiles)])
 
 
-def _property_holders(tiled: TiledMap) -> list[Tile | MapObject]:
-    return [*tiled.tilesets.described, *tiled.objects]
+def _property_holders(tiled: TiledMap) -> list[Tile | MapObject | Layer]:
+    return [*tiled.tilesets.described, *tiled.objects, *tiled.layers]
 
 
-def _boolean_properties(holders: Sequence[Tile | MapObject]) -> list[str]:
+def _check_property(tiled: TiledMap, property: str) -> None:
+    """Refuse a property that could make no wall on any map with these tilesets."""
+    holders = [each for each in _property_holders(tiled) if property in each.properties]
+    if not all(is_false(each.properties[property]) for each in holders):
+        return
+    if tiled.tilesets.unread:
+        raise tiled.tilesets.unread[0].error
+    _check_read(tiled.objects)
+    if holders:
+        raise _question(tiled, f"the property {quoted(property)} is never true, so it makes no wall")
+    raise _question(tiled, f"no tile or object has the property {quoted(property)}")
+
+
+def _has_true(item: MapObject, property: str) -> bool:
+    return is_true(item.properties, property) or is_true(item.layer.properties, property)
+
+
+def _boolean_properties(holders: Sequence[Tile | MapObject | Layer]) -> list[str]:
     return sorted({str(name) for each in holders for name, value in each.properties.items() if is_boolean(value)})
 
 
 def _check_one_reading(tiled: TiledMap, has_legend: bool) -> None:
     """With no layer named, the walls must plainly be the only tile layer."""
-    has_objects = not all(each.is_marker for each in tiled.objects)
+    has_objects = any(each.unread or not each.is_marker for each in tiled.objects)
     if not (tiled.tile_layers or has_objects):
         raise FormatError("the map has no tile layer, and no object that could be a wall")
     found = [counted(len(tiled.tile_layers), "tile layer")] + ["objects"] * has_objects
     if not has_legend:
         found += ["boolean tile properties"] * bool(_boolean_properties(tiled.tilesets.described))
         found += ["tiles with collision shapes"] * any(tile.has_shapes for tile in tiled.tilesets.described)
-        found += ["a tileset that cannot be read"] * any(not each.is_missing for each in tiled.tilesets.unread)
+        found += ["a tileset that cannot be read"] * bool(tiled.tilesets.unread)
     if len(tiled.tile_layers) != 1 or len(found) > 1:
         raise _question(tiled, f"the map has {' and '.join(found)}, and does not say which are walls")
 
@@ -136,7 +154,7 @@ def _with_property(objects: list[MapObject], property: str | None) -> list[MapOb
     if property is None:
         return objects
     filters_shapes = any(property in each.properties for each in objects if not each.tile_id)
-    return [each for each in objects if not (each.tile_id or filters_shapes) or is_true(each.properties, property)]
+    return [each for each in objects if not (each.tile_id or filters_shapes) or _has_true(each, property)]
 
 
 def _check_read(objects: Sequence[MapObject]) -> None:
@@ -172,14 +190,27 @@ def _question(tiled: TiledMap, cause: str) -> FormatError:
                 item += [" (no empty cell, so add ", *_floor_advice(tiles[number - 1][0]), ")"]
             items.append(item)
         advice += _section(kind, items)
-    names = _boolean_properties(_property_holders(tiled))
-    advice += _section("properties", [[argument("property", name)] for name in names])
-    used = sorted({tile_id for each, _ in tiles for tile_id in np.unique(each).tolist()})
-    shaped = [each for each in used if isinstance(tile := tiled.tilesets.tile(each), Tile) and tile.has_shapes]
+    ids = sorted({tile_id for each, _ in tiles for tile_id in np.unique(each).tolist()})
+    used = {each: tile for each in ids if isinstance(tile := tiled.tilesets.tile(each), Tile)}
+    names = _boolean_properties(_property_holders(tiled))[: MOST_LISTED + 1]
+    advice += _section("properties", [_property_advice(name, used) for name in names])
+    shaped = [each for each, tile in used.items() if tile.has_shapes]
     if shaped:
         advice += ["; for only the tiles with collision shapes, add ", _legend("wall", shaped)]
-    advice += [f"; {each.error}" for each in tiled.tilesets.unread[:MOST_LISTED]]
+    unread = [*tiled.tilesets.unread, *(each.unread for each in tiled.objects if each.unread)]
+    advice += list(dict.fromkeys(f"; {each.error}" for each in unread))[:MOST_LISTED]
     return FormatError(cause, advice=advice)
+
+
+def _property_advice(name: str, used: dict[int, Tile]) -> Phrase:
+    """A property such as "walkable" would make walls of the floor, so give the legend for that meaning too."""
+    values = {each: tile.properties[name] for each, tile in used.items() if name in tile.properties}
+    false = [each for each, value in values.items() if is_false(value)]
+    true = [each for each, value in values.items() if not is_false(value)]
+    if not (values and FLOOR_PROPERTY.match(name)):
+        return [argument("property", name)]
+    legend = _legend("floor", true) if true else _legend("wall", false)
+    return [argument("property", name), " (true is a wall; if true is floor, use ", legend, " instead)"]
 
 
 def _section(title: str, items: Sequence[Phrase]) -> list[str | Mention]:

@@ -22,6 +22,7 @@ class Layer(NamedTuple):
     offset: tuple[float, float]  # In pixels, with those of its groups.
     node: Node
     groups: tuple[int, ...]  # The indices of the groups around it.
+    properties: dict[str, Any]  # With those of its groups.
 
 
 LAYER_KINDS = {"layer": "tile layer", "tilelayer": "tile layer", "objectgroup": "object layer", "group": "group"}
@@ -88,7 +89,8 @@ def layers_of(root: Node) -> list[Layer]:
         for node in group["layers"] if is_json else group:
             if kind := LAYER_KINDS.get(node["type"] if is_json else node.tag):
                 offset = x + float(node.get("offsetx", 0)), y + float(node.get("offsety", 0))
-                layers.append(Layer(kind, str(node.get("name", "")), offset, node, groups))
+                values = (layers[groups[-1]].properties if groups else {}) | properties(node)
+                layers.append(Layer(kind, str(node.get("name", "")), offset, node, groups, values))
                 if kind == "group":
                     add(node, *offset, (*groups, len(layers) - 1))
 
@@ -97,10 +99,9 @@ def layers_of(root: Node) -> list[Layer]:
 
 
 class Unread(NamedTuple):
-    """A tileset or template that could not be read. It is an error only if the walls depend on it."""
+    """A tileset or template that could not be read. It is an error only if the walls may depend on it."""
 
     error: GridwayError
-    is_missing: bool = False
 
 
 class LinkedFiles:
@@ -114,7 +115,7 @@ class LinkedFiles:
         """The path and the root of a file that the file `beside` names."""
         named = f"the {kind} {shown(source)}"
         if beside is None:
-            return source, Unread(FormatError(f"{named} cannot be found from a piped map"), is_missing=True)
+            return source, Unread(FormatError(f"{named} cannot be found from a piped map"))
         source = source.replace("\\", "/")
         if source.startswith("//"):  # On Windows, even looking for it would contact another computer.
             return source, Unread(FormatError(f"{named} is a network path"))
@@ -125,7 +126,7 @@ class LinkedFiles:
 
     def _root(self, path: str, kind: str, named: str) -> Node | Unread:
         if not os.path.exists(path):
-            return Unread(FormatError(f"{named} is missing"), is_missing=True)
+            return Unread(FormatError(f"{named} is missing"))
         if not os.path.isfile(path):
             return Unread(FormatError(f"{named} is not a regular file"))
         try:

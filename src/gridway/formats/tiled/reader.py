@@ -75,6 +75,9 @@ def _as_text(
         shifted(tiles, frame, (layer.offset[0] - x, layer.offset[1] - y))
         for layer, (tiles, _) in zip(layers, unpacked, strict=True)
     ]
+    for layer, tiles in zip(layers, aligned, strict=True):
+        if property is not None and is_true(layer.properties, property):
+            walls |= TileRoles(legend, present | object_ids, list(present - {0})).is_wall(tiles)
     return roles.characters(aligned, walls), roles.legend, frame
 
 

@@ -11,12 +11,16 @@ TILED_HEAD = rb'[^\[]*"(compressionlevel|infinite)"\s*:[^\[]*"layers"\s*:\s*\['
 MAX_TILED_BYTES = 2**27
 
 
+def is_json_object(file: io.BufferedReader) -> bool:
+    return bool(re.match(rb'(\xef\xbb\xbf)?\s*\{\s*"', file.peek()))
+
+
 def is_tiled_json(file: io.BufferedReader) -> bool:
     """The telling keys may follow megabytes of tiles. Of a pipe, only the first bytes can be seen."""
-    head = file.peek()
-    if not re.match(rb'(\xef\xbb\xbf)?\s*\{\s*"', head):
+    if not is_json_object(file):
         return False
     if not file.seekable():
+        head = file.peek()
         return bool(re.match(TILED_HEAD, head[:4096])) or all(re.search(key, head) for key in KEYS)
     start = file.tell()
     data = read_up_to(file, MAX_TILED_BYTES)

@@ -85,6 +85,10 @@ def is_boolean(value: object) -> bool:
     return str(value).lower() in ("true", "false")
 
 
+def is_false(value: object) -> bool:
+    return TRUTH.get(str(value).strip().lower()) is False
+
+
 def is_true(values: dict[str, Any], name: str) -> bool:
     if (truth := TRUTH.get(str(values.get(name)).strip().lower())) is None:
         raise FormatError(f"the property {quoted(name)} has the value {shown(values[name])}, not true or false")
