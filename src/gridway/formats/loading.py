@@ -91,6 +91,7 @@ class PictureOptions(NamedTuple):
 
     outline: bool = True
     threshold: int | None = None
+    reading: str | None = None
 
 
 class LoadKeywords(PlaceKeywords, total=False):
@@ -104,6 +105,7 @@ class LoadKeywords(PlaceKeywords, total=False):
     unknown_is_free: bool | None
     outline: bool
     threshold: int | None
+    reading: str | None
     margin: float
     layer: Layers
     property: str | None
@@ -120,6 +122,7 @@ def load(
     unknown_is_free: bool | None = None,
     outline: bool = True,
     threshold: int | None = None,
+    reading: str | None = None,
     margin: float = 0,
     layer: str | int | Sequence[str | int] | None = None,
     property: str | None = None,
@@ -141,6 +144,8 @@ def load(
             also says that grey 205 is unknown in an edited image.
         outline: For a picture: False looks for no outer wall, so the floor runs to the picture's edge.
         threshold: For a picture: the grey, from 0 for black to 255 for white, that parts walls from floor.
+        reading: For a picture: `"strict"` also takes faint and broken lines for walls, `"loose"` takes thin lines
+            for floor, and `"normal"` does neither. By default it is an error if they disagree about the route.
         margin: For a ROS map: cells within so many metres of the grown walls cost more, the nearer they are.
         layer: A Tiled map's layer, a raster's band or a workbook's sheet, by name or by number from 1. A Tiled map
             also takes a group, the name or class of objects, or a list, whose walls are the union.
@@ -165,7 +170,7 @@ def load(
     if "\n" in name and not os.path.exists(name):
         raise ArgumentError(f"{shown(name)} is not a file's path; Maze.parse reads a maze from text")
     world = WorldOptions(metres, radius, unknown_is_free, margin, layer, property)
-    picture = PictureOptions(outline, threshold)
+    picture = PictureOptions(outline, threshold, reading)
     with open(name, "rb") as file:
         return read_maze(
             file, name, format_named(format), checked_legend(legend), world, dict(rules), picture, checked_lines(lines)
@@ -223,7 +228,7 @@ def read_maze(
         raise ArgumentError([argument("lines"), f" picks lines of text, and this file's format is {format}"])
     _check_world_options(world, format)
     if format != "picture" and picture != PictureOptions():
-        raise ArgumentError("an outline and a threshold belong to pictures, and this file is not one")
+        raise ArgumentError("an outline, a threshold and a reading belong to pictures, and this file is not one")
     module, _, function = FORMATS[format].reader.rpartition(".")
     read: Callable[..., Maze] = getattr(import_module(f"gridway.formats.{module}"), function)
     origin = Origin(name and os.path.basename(name))

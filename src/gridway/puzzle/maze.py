@@ -25,6 +25,7 @@ from gridway.model.terrain_input import read_moves, stated_charge, with_movement
 from gridway.puzzle.frame import Frame, is_staggered
 from gridway.puzzle.keywords import MazeChanges, MazeKeywords
 from gridway.puzzle.origin import Origin, origin_state, restored_origin
+from gridway.puzzle.pixel_moves import with_pixel_moves
 from gridway.puzzle.rule import Rule
 from gridway.puzzle.rules import NOWHERE, Rules, check_long_moves, read_rules
 from gridway.puzzle.solving.blame import blame
@@ -159,6 +160,8 @@ class Maze:
         characters, legend = origin.characters, origin.legend
         arguments: dict[str, Any] = {name: getattr(self, name) for name in ARGUMENTS} | dict(changes)
         moulding = {name: arguments.pop(name) for name in GRID_ARGUMENTS if name in changes}
+        if origin.picture is not None and origin.reading:
+            moulding = with_pixel_moves(moulding, self._grid.moves)
         if moulding and characters and origin.text_gives("grid"):
             # Arrows and thin walls depend on the moves, so the text is read again.
             kept = {name: arguments[name] for name in origin.overridden}

@@ -56,7 +56,7 @@ def test_no_route_points_to_the_flags_and_no_outline_opens_the_margin(solve):
 
 
 def test_a_threshold_drops_pencil_marks():
-    assert run_on(PENCIL)[0] == 1
+    assert run_on(PENCIL)[0] == 2
     assert json.loads(run_on(PENCIL, "--threshold", "100", "--json")[1])["steps"] == 254
 
 
@@ -65,3 +65,19 @@ def test_a_threshold_is_a_grey(solve, grey):
     status, printed, said = solve(WINDING, "--threshold", grey)
     assert (status, printed) == (2, "")
     assert "--threshold" in said
+
+
+def test_a_doubtful_wall_asks_with_flags_that_work():
+    tiles = PENCIL.with_name("tiles.png")
+    status, printed, said = run_on(tiles)
+    assert (status, printed) == (2, "")
+    assert "--reading normal" in said and "--reading loose" in said
+    assert run_on(tiles, "--reading", "normal")[0] == 1
+    assert json.loads(run_on(tiles, "--reading", "loose", "--json")[1])["steps"] == 180
+
+
+@pytest.mark.parametrize(
+    ("flags", "status"), [("--moves king", 1), ("--any-angle", 1), ("--moves knight", 2), ("--moves hex", 2)]
+)
+def test_no_move_crosses_a_drawn_wall(flags, status):
+    assert run_on(PENCIL.with_name("thin.png"), *flags.split())[0] == status

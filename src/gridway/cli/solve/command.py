@@ -33,6 +33,7 @@ from gridway.formats.loading import FORMATS, PictureOptions, WorldOptions, forma
 @click.option("--heat", is_flag=True, help="In the picture, colour cells by distance from the start.")
 @click.option("--no-outline", is_flag=True, help="Pictures: look for no outer wall; the floor runs to the edge.")
 @click.option("--threshold", metavar="GREY", help="Pictures: the grey, 0 to 255, between walls and floor.")
+@click.option("--reading", metavar="strict|normal|loose", help="Pictures: how readily a line counts as a wall.")
 @click.option("--metres", "--meters", is_flag=True, help="Every place in a flag is a map's X,Y, not ROW,COL.")
 @click.option("--radius", default="0", metavar="METRES", help="ROS: keep this far from walls.")
 @click.option("--margin", default="0", metavar="METRES", help="ROS: prefer to keep this much farther from walls.")
@@ -138,7 +139,7 @@ def _world_options(flags: SimpleNamespace) -> WorldOptions:
 
 def _picture_options(flags: SimpleNamespace) -> PictureOptions:
     threshold = None if flags.threshold is None else read_count(flags.threshold, "--threshold")
-    return PictureOptions(not flags.no_outline, threshold)
+    return PictureOptions(not flags.no_outline, threshold, flags.reading and flags.reading.strip().lower())
 
 
 def _status(outcome: Outcome) -> int:

@@ -31,7 +31,7 @@ PHRASES = {
     "slide": "slid to a stop",
 }
 
-OVERRULING = "If that is wrong, try --no-outline, --threshold GREY, or --legend wall=dark or wall=light"
+OVERRULING = "If that is wrong, try --reading loose, --no-outline, --threshold GREY, or --legend wall=dark or light"
 
 # Nanometres, which drops only the noise of binary fractions.
 DECIMALS = 9

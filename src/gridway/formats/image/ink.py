@@ -7,7 +7,7 @@ import numpy as np
 from gridway.base.arrays import Ints, Mask
 from gridway.formats.image.decode import Pixels
 from gridway.formats.image.marks import LUMA
-from gridway.formats.image.masks import SAMPLED_LINES, Gauge, Pieces, gauge, grow
+from gridway.formats.image.masks import SAMPLED_LINES, Gauge, Pieces, closed, gauge, grow
 
 SAMPLES = 8192
 # Colours are alike when no channel differs by more than this.
@@ -79,13 +79,13 @@ def inks(picture: Pixels, floor: Ints) -> Iterator[Mask]:
 
     Too much ink shows, since it breaks the floor into bits. Too little would let a route through a wall unseen.
     """
-    contrast = _contrast(picture, floor)
+    contrast = contrast_with(picture, floor)
     strong = _strong_contrast(contrast)
     sample = contrast[_spread(contrast.shape)]
     if _is_soft(sample):
         widths = gauge(contrast > 0.4 * strong)
         paper = _shading(picture, floor, sample < 0.4 * strong) if widths.corridor > 3 else floor
-        contrast = _without_bleed(_contrast(picture, paper), picture, paper)
+        contrast = _without_bleed(contrast_with(picture, paper), picture, paper)
         sample, strong = contrast[_spread(contrast.shape)], _strong_contrast(contrast)
         noise = 4 * float(np.median(np.append(sample[sample < 0.4 * strong], [0])))
         # Narrow corridors have no room for the blur and ringing round their walls.
@@ -103,7 +103,7 @@ def inks(picture: Pixels, floor: Ints) -> Iterator[Mask]:
 
 def obstacles(picture: Pixels, floor: Ints) -> Mask:
     """What differs from the floor, less JPEG's specks. A map has no corridors to size them."""
-    ink, contrast = next(inks(picture, floor)), _contrast(picture, floor)
+    ink, contrast = next(inks(picture, floor)), contrast_with(picture, floor)
     if not ink.any() or not _is_soft(contrast[_spread(contrast.shape)]):
         return ink
     bold = ink & (_without_bleed(contrast, picture, floor) > 0.45 * _strong_contrast(contrast))
@@ -131,7 +131,7 @@ def _soft_ink(contrast: Pixels, faint: int, strong: float, widths: Gauge) -> Mas
             return bold | (ink & grow(pale, 1))
     # Where ink lies close on both sides, a trace of it is enough.
     reach = min(widths.corridor // 4, 3)
-    return ink | (~grow(~grow(ink, reach), reach) & (contrast > faint // 2))
+    return ink | (closed(ink, reach) & (contrast > faint // 2))
 
 
 def _channels(picture: Pixels) -> Pixels:
@@ -160,7 +160,7 @@ def _common_colours(sample: Ints) -> list[Ints]:
     return colours
 
 
-def _contrast(picture: Pixels, floor: Ints | Pixels) -> Pixels:
+def contrast_with(picture: Pixels, floor: Ints | Pixels) -> Pixels:
     """Each pixel's greatest difference from the floor in any channel."""
     channels, floor = _channels(picture), floor.astype(np.uint8)
     contrast = np.zeros(picture.shape[:2], np.uint8)

@@ -1,14 +1,17 @@
 """Measuring and reshaping masks of pixels."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gridway.base.arrays import Indices, Ints, Mask
 from gridway.grid.grid import Grid
 from gridway.model.moves import MoveName
 
 SAMPLED_LINES = 150
+
+Level = TypeVar("Level", np.bool_, np.uint8)
 
 
 class Box(NamedTuple):
@@ -95,17 +98,22 @@ def beside(mask: Mask) -> Mask:
     return mask | around[:-2, 1:-1] | around[2:, 1:-1] | around[1:-1, :-2] | around[1:-1, 2:]
 
 
-def grow(mask: Mask, by: int) -> Mask:
-    """Every pixel within some rows and columns of the mask."""
+def grow(mask: NDArray[Level], by: int) -> NDArray[Level]:
+    """Every pixel within some rows and columns of the mask. Of greys, the greatest within that reach."""
     grown = mask.copy()
     for lines in (grown, grown.T):
         reach = 0
         while reach < by:
             step = min(reach + 1, by - reach)
-            lines[step:] |= lines[:-step]
-            lines[:-step] |= lines[step:]
+            np.maximum(lines[step:], lines[:-step], out=lines[step:])
+            np.maximum(lines[:-step], lines[step:], out=lines[:-step])
             reach += step
     return grown
+
+
+def closed(mask: NDArray[Level], reach: int) -> NDArray[Level]:
+    """The morphological closing, which fills gaps up to twice the reach wide."""
+    return ~grow(~grow(mask, reach), reach)
 
 
 def middle(cells: Ints) -> Ints:
@@ -118,11 +126,11 @@ def nearest(cells: Ints, point: Ints) -> Ints:
     return cell
 
 
-def gauge(ink: Mask) -> Gauge:
+def gauge(ink: Mask, sampled: int = SAMPLED_LINES) -> Gauge:
     """Measure runs of floor and of ink along some rows and columns. The short ones cross a corridor or a wall."""
     floors, walls = [], []
     for lines in (ink, ink.T):
-        sample = lines[:: len(lines) // SAMPLED_LINES | 1]
+        sample = lines[:: len(lines) // sampled | 1]
         rows, cols = np.nonzero(sample[:, 1:] != sample[:, :-1])
         is_run = rows[1:] == rows[:-1]
         lengths, is_ink = np.diff(cols)[is_run], sample[rows, cols + 1][:-1][is_run]

@@ -4,7 +4,7 @@ import numpy as np
 
 from gridway.base.arrays import Ints, Mask
 from gridway.formats.image.decode import Pixels
-from gridway.formats.image.ink import ALIKE
+from gridway.formats.image.ink import ALIKE, contrast_with
 from gridway.formats.image.marks import LUMA, OTHER_SHADE, VIVID, hues_of
 from gridway.formats.image.masks import Box, Pieces, bounds, grow, label
 
@@ -14,10 +14,12 @@ LEAST_SOFT_PATCH = 12
 FRINGE = 2
 # JPEG smears hue but keeps brightness, so hue counts for this much in telling colours apart.
 HUE_WEIGHT = 0.25
+# A colour that is found in more places than this is the colour of some walls.
+MOST_TWINS = 4
 
 
 def named_patches(picture: Pixels, given: Ints, floors: list[Ints]) -> list[Mask]:
-    """The blobs under the ends that a user gave, if their colours are found almost nowhere else."""
+    """The marks under the ends that a user gave, if their colours are found almost nowhere else."""
     channels = np.atleast_3d(picture)
     patches = []
     for colour in np.unique(channels[*given.T], axis=0).astype(np.int16):
@@ -30,7 +32,12 @@ def named_patches(picture: Pixels, given: Ints, floors: list[Ints]) -> list[Mask
         # The only thing drawn is an obstacle, and a speck of grey is the edge of a wall.
         is_colourful = np.ptp(colour) > VIVID
         stands_out = is_colourful or (rest.size and np.ptp(rest, axis=0).max() > VIVID and colour.max() > VIVID)
-        if stands_out and 2 * sum(patch.sum() for patch in named) > alike.sum():
+        share = sum(patch.sum() for patch in named) / alike.sum()
+        # Where the walls are plainly of another colour, a mark may have any shape, and a few twins.
+        drawn = np.count_nonzero(contrast_with(picture, floors[0]) > OTHER_SHADE)
+        if is_colourful and share >= 1 / MOST_TWINS and 3 * alike.sum() <= drawn:
+            patches += [patch for patch in named if _is_small(patch)]
+        elif stands_out and share > 1 / 2:
             patches += [patch for patch in named if _is_blob(patch)]
     return patches
 
@@ -82,8 +89,12 @@ def _seen(shifts: Ints) -> Ints:
     return toned
 
 
+def _is_small(patch: Mask) -> bool:
+    return bool(2 * max((bounds(patch) or Box(0, 0, 0, 0)).shape) <= max(patch.shape))
+
+
 def _is_blob(patch: Mask) -> bool:
     """Whether a patch is small and plump, unlike a stretch of wall."""
     box = bounds(patch) or Box(0, 0, 0, 0)
     short, long = sorted(box.shape)
-    return bool(long <= 2 * short and 2 * long <= max(patch.shape) and 5 * patch.sum() >= 2 * short * long)
+    return bool(long <= 2 * short and _is_small(patch) and 5 * patch.sum() >= 2 * short * long)

@@ -5,7 +5,8 @@ obstacles, which keeps all its floor.
 """
 
 import io
-from typing import Any, BinaryIO
+from itertools import chain, pairwise, starmap
+from typing import Any, BinaryIO, get_args
 
 import numpy as np
 
@@ -14,12 +15,13 @@ from gridway.base.arrays import Ints, Mask, frozen
 from gridway.base.errors import ArgumentError, CellError, FormatError, argument
 from gridway.base.limits import MAX_PIPED_PICTURE_BYTES
 from gridway.base.wording import shown
+from gridway.formats.image.agreement import Leg, check_agreement, chosen_walls, joins
 from gridway.formats.image.blocks import read_blocks
 from gridway.formats.image.decode import Pixels, decode
 from gridway.formats.image.ends import choose_ends, nearest_gap
 from gridway.formats.image.ink import flatten, floor_colours, thresholded
 from gridway.formats.image.marks import HUES
-from gridway.formats.image.masks import Box, label, middle
+from gridway.formats.image.masks import Box, gauge, middle
 from gridway.formats.image.negative import may_be_negative
 from gridway.formats.image.open_map import read_open_map
 from gridway.formats.image.outline import may_have_margin
@@ -27,28 +29,38 @@ from gridway.formats.image.patches import coloured_patches, named_patches
 from gridway.formats.image.reading import Reading, summary
 from gridway.formats.image.shade import ADVICE, Shade, either_shade, wall_shade
 from gridway.formats.image.signed_palette import read_signed_palette
+from gridway.formats.image.strictness import MEASURED_LINES, Drawing, Strictness
 from gridway.formats.image.two_colour import read_crisp, read_plain
 from gridway.formats.image.walled import read_walled
 from gridway.formats.terrain_maze import unmarked_maze
 from gridway.model.cells import cell_indices, cells_at
 from gridway.puzzle.maze import Maze
 from gridway.puzzle.origin import Origin
+from gridway.puzzle.pixel_moves import with_pixel_moves
 from gridway.puzzle.text.legend import Legend
 from gridway.puzzle.text.lines import read_whole
 
 
 def read_image(
-    file: BinaryIO, legend: Legend, rules: dict[str, Any], origin: Origin, outline: bool, threshold: int | None
+    file: BinaryIO,
+    legend: Legend,
+    rules: dict[str, Any],
+    origin: Origin,
+    outline: bool,
+    threshold: int | None,
+    reading: Strictness | None,
 ) -> Maze:
     """A generated maze by its exact colours, or else any picture."""
     if not isinstance(outline, bool | np.bool_):
         raise ArgumentError(f"outline is True or False, not {shown(outline)}")
     if threshold is not None and not _is_grey(threshold):
         raise ArgumentError([argument("threshold"), f" is a whole number from 0 to 255, not {shown(threshold)}"])
+    if reading is not None and not (isinstance(reading, str) and reading in get_args(Strictness)):
+        raise ArgumentError([argument("reading"), f" is strict, normal or loose, not {shown(reading)}"])
     if not file.seekable():
         file = io.BytesIO(read_whole(file, MAX_PIPED_PICTURE_BYTES, "a piped picture"))
     signed = read_signed_palette(file, rules, origin) if threshold is None else None
-    return signed or read_picture(file, legend, rules, origin, outline, threshold)
+    return signed or read_picture(file, legend, rules, origin, outline, threshold, reading)
 
 
 def _is_grey(value: object) -> bool:
@@ -62,8 +74,10 @@ def read_picture(
     origin: Origin,
     outline: bool = True,
     threshold: int | None = None,
+    strictness: Strictness | None = None,
 ) -> Maze:
     """The maze in a picture, with `rules` in place of what it shows."""
+    rules = with_pixel_moves(rules)
     original = flatten(*decode(file, upright=True))
     shape = original.shape[:2]
     given = {
@@ -78,7 +92,7 @@ def read_picture(
         picture = thresholded(original, threshold, [*named, *coloured_patches(original).values()])
     bare = ends[~np.logical_or.reduce([np.zeros(len(ends), bool), *(patch[*ends.T] for patch in named)])]
     reading = _reading(picture, given, bare, named, shade, outline)
-    if shade is None and len(ends) > 1 and reading.ink[tuple(ends.T)].all():
+    if shade is None and strictness != "loose" and len(ends) > 1 and reading.ink[tuple(ends.T)].all():
         raise CellError(
             "every end is on a wall; cells are pixels, as (row, col)", advice=["if that is the floor, ", *ADVICE]
         )
@@ -89,7 +103,23 @@ def read_picture(
     found: dict[str, Any] = {"start": start, "exits": [] if goal is None else goal}
     told = summary(reading, original, {"start": start, "exits": goal}, given)
     origin = origin._replace(picture=frozen(original), no_ends=no_ends, reading=told)
-    return unmarked_maze(reading.walls, None, found | rules | given, origin)
+    rules = found | rules | given
+    if strictness is not None:
+        # An end may lie on what is wall only in the normal reading.
+        drawing, legs = _to_check(picture, reading, unmarked_maze(np.zeros(shape, bool), None, rules, origin))
+        return unmarked_maze(chosen_walls(drawing, legs, strictness), None, rules, origin)
+    maze = unmarked_maze(reading.walls, None, rules, origin)
+    if threshold is None:
+        check_agreement(*_to_check(picture, reading, maze))
+    return maze
+
+
+def _to_check(picture: Pixels, reading: Reading, maze: Maze) -> tuple[Drawing, list[Leg]]:
+    """The picture with its normal reading, and the parts of the route that the maze asks for."""
+    stops = [cells for cells in (maze.start, *maze.via, maze.exits) if cells is not None and len(cells)]
+    legs = [*starmap(Leg, pairwise(stops)), *(Leg(first, cell[None]) for first in stops[:1] for cell in maze.collect)]
+    ends = np.vstack([*stops, maze.collect, *chain.from_iterable(reading.ends.marks.values())])
+    return Drawing(picture, reading.ink, reading.walls, gauge(reading.walls, MEASURED_LINES), ends), legs
 
 
 def _reading(
@@ -137,9 +167,4 @@ def _admits(reading: Reading, given: dict[str, Ints]) -> bool:
             reading.walls[way] &= reading.ink[way]
     if len(given) < 2 or not reading.is_guess:
         return True
-    return _joins(~reading.walls, *given.values()) or not _joins(~reading.ink, *given.values())
-
-
-def _joins(floor: Mask, starts: Ints, exits: Ints) -> bool:
-    regions = label(floor)
-    return bool(np.intersect1d(regions[*starts.T], regions[*exits.T]).any())
+    return joins(~reading.walls, *given.values()) or not joins(~reading.ink, *given.values())
