@@ -233,3 +233,12 @@ def test_no_sidecar_is_silently_ignored(tmp_path, suffix, text, message):
 def test_a_text_maze_may_be_named_asc(tmp_path):
     (tmp_path / "a.asc").write_text("S.E\n")
     assert gw.load(tmp_path / "a.asc").solve().steps == 2
+
+
+def test_a_mask_of_0_and_1_asks(tmp_path):
+    file = written(tmp_path / "mask.tif", np.array([[0, 1, 0], [0, 0, -1]]), nodata=-1)
+    with pytest.raises(gw.FormatError, match=r"only 0 and 1.*wall='1'.*wall='0'.*costs='digits'"):
+        costs(file)
+    assert costs(file, wall="1", floor="0") == [[1, math.inf, 1], [1, 1, math.inf]]
+    assert costs(file, wall="0", floor="1") == [[math.inf, 1, math.inf], [math.inf] * 3]
+    assert costs(file, costs="digits") == [[0, 1, 0], [0, 0, math.inf]]

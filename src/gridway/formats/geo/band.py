@@ -48,6 +48,8 @@ def band_costs(raster: Any, band: int, files: RasterFiles, legend: Legend) -> ND
     if raster.nodatavals[band] is None and not are_costs:
         # With an offset, the zeros that fill an unmasked border are cheap rather than free.
         _check_edge(stored, costs, is_unnamed, may_have_fill=not masked.any())
+    if legend == Legend():
+        _check_not_a_mask(stored, is_unnamed)
     return costs
 
 
@@ -117,6 +119,17 @@ def _check_edge(stored: NDArray[Any], costs: NDArray[Any], is_unnamed: Mask, *, 
                 f"the raster has no nodata value, and cells of {_written(number)} on its edge may be an empty border",
                 advice=["if they are, pass ", as_wall, f", and if they really cost {cost:g}, ", as_cost],
             )
+
+
+def _check_not_a_mask(stored: NDArray[Any], is_open: Mask) -> None:
+    zeros, ones = (np.count_nonzero((stored == number) & is_open) for number in (0, 1))
+    if zeros and ones and zeros + ones == np.count_nonzero(is_open):
+        one, zero = argument("legend", {"wall": "1", "floor": "0"}), argument("legend", {"wall": "0", "floor": "1"})
+        advice: Phrase = ["say which is the wall with ", one, " or ", zero]
+        raise FormatError(
+            "the raster holds only 0 and 1, so it may be a mask of walls",
+            advice=[*advice, ", or if they are costs, pass ", argument("legend", {"costs": "digits"})],
+        )
 
 
 def _plain(number: float) -> float:
