@@ -29,7 +29,7 @@ from gridway.formats.image.patches import coloured_patches, named_patches
 from gridway.formats.image.reading import Reading, summary
 from gridway.formats.image.shade import ADVICE, Shade, either_shade, wall_shade
 from gridway.formats.image.signed_palette import read_signed_palette
-from gridway.formats.image.strictness import MEASURED_LINES, Drawing, Strictness
+from gridway.formats.image.strictness import MEASURED_LINES, Drawing, Strictness, has_uneven_walls
 from gridway.formats.image.two_colour import read_crisp, read_plain
 from gridway.formats.image.walled import read_walled
 from gridway.formats.terrain_maze import unmarked_maze
@@ -109,7 +109,7 @@ def read_picture(
         drawing, legs = _to_check(picture, reading, unmarked_maze(np.zeros(shape, bool), None, rules, origin))
         return unmarked_maze(chosen_walls(drawing, legs, strictness), None, rules, origin)
     maze = unmarked_maze(reading.walls, None, rules, origin)
-    if threshold is None:
+    if threshold is None and (not reading.is_exact or has_uneven_walls(reading.walls)):
         check_agreement(*_to_check(picture, reading, maze))
     return maze
 

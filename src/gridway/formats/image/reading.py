@@ -17,6 +17,7 @@ class Reading(NamedTuple):
     walls: Mask  # The ink, and all outside the maze.
     ends: Ends
     is_guess: bool = False  # Whether the outer wall is anything but a nearly unbroken rectangle.
+    is_exact: bool = False  # Whether the picture is of two flat colours, and so has no faint line.
 
 
 def summary(reading: Reading, picture: Pixels, ends: dict[str, Ints | None], given: dict[str, Ints]) -> str:

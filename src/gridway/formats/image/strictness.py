@@ -8,7 +8,7 @@ from gridway.base.arrays import Ints, Mask
 from gridway.formats.image.decode import Pixels
 from gridway.formats.image.ink import ALIKE, commonest_colour, contrast_with
 from gridway.formats.image.marks import LUMA, OTHER_SHADE, VIVID
-from gridway.formats.image.masks import Gauge, Pieces, closed, grow, label
+from gridway.formats.image.masks import Gauge, Pieces, closed, gauge, grow, label
 from gridway.formats.image.patches import FRINGE
 
 Strictness: TypeAlias = Literal["strict", "normal", "loose"]
@@ -39,6 +39,15 @@ class Drawing(NamedTuple):
     walls: Mask
     widths: Gauge
     ends: Ints
+
+
+def has_uneven_walls(walls: Mask) -> bool:
+    """Whether a sample shows lines that are far thinner than some walls, with room round them. This is quick."""
+    if (corridor := gauge(walls, MEASURED_LINES // 4).corridor) <= NARROW:
+        return False
+    lengths = _crossings(walls)
+    # The longest few may run along a wall, through a junction.
+    return len(lengths) > 0 and WALL_TO_LINE * lengths[0] <= min(lengths[9 * len(lengths) // 10], corridor)
 
 
 def strict_walls(drawing: Drawing) -> Mask:
@@ -155,6 +164,12 @@ def _opened(mask: Mask, down: int, across: int) -> Mask:
 
 def _wall_thickness(walls: Mask) -> int:
     """The thickness that a third of the walls reach, by length, without the outer wall, which is often thicker."""
+    lengths = _crossings(walls)
+    return int(lengths[2 * len(lengths) // 3]) if len(lengths) else 0
+
+
+def _crossings(walls: Mask) -> Ints:
+    """The thickness of the inner walls where some rows and columns cross them, in rising order."""
     crossings = []
     for lines in (walls, walls.T):
         step = len(lines) // MEASURED_LINES | 1
@@ -166,5 +181,4 @@ def _wall_thickness(walls: Mask) -> int:
         # A run along a wall, and not across it, has floor close by on both sides.
         above, below = (lines[(rows + side * (lengths // 2)).clip(0, len(lines) - 1), cols] for side in (-1, 1))
         crossings.append(lengths[above | below])
-    lengths = np.sort(np.concatenate(crossings))
-    return int(lengths[2 * len(lengths) // 3]) if len(lengths) else 0
+    return np.sort(np.concatenate(crossings))

@@ -72,7 +72,7 @@ def read_crisp(picture: Pixels, given: Ints, named: list[Mask], shade: Shade | N
 def _within(ink: Mask, box: Box, ends: Ends) -> Reading:
     walls = np.ones_like(ink)
     walls[box.slices] = ink[box.slices]
-    return Reading(ink, walls, ends)
+    return Reading(ink, walls, ends, is_exact=True)
 
 
 def shows_its_floor(dark: Mask, light: Mask) -> bool:
