@@ -7,7 +7,7 @@ import numpy as np
 from gridway.base.arrays import Ints, Mask
 from gridway.formats.image.decode import Pixels
 from gridway.formats.image.marks import LUMA
-from gridway.formats.image.masks import SAMPLED_LINES, Gauge, Pieces, closed, gauge, grow
+from gridway.formats.image.masks import SAMPLED_LINES, Gauge, Pieces, gauge, grow
 
 SAMPLES = 8192
 # Colours are alike when no channel differs by more than this.
@@ -122,16 +122,14 @@ def _is_soft(contrasts: Pixels) -> bool:
 
 
 def _soft_ink(contrast: Pixels, faint: int, strong: float, widths: Gauge) -> Mask:
-    """The ink, with neither the fringes that would choke narrow corridors nor the cracks that JPEG leaves in walls."""
+    """The ink, without the fringes that would choke narrow corridors."""
     ink = contrast > faint
     if 3 <= widths.corridor <= 7 and widths.wall >= 3:
         bold = contrast > strong / 2
         pale = ink & ~grow(bold, 1)
         if 30 * np.count_nonzero(pale) < np.count_nonzero(bold):
             return bold | (ink & grow(pale, 1))
-    # Where ink lies close on both sides, a trace of it is enough.
-    reach = min(widths.corridor // 4, 3)
-    return ink | (closed(ink, reach) & (contrast > faint // 2))
+    return ink
 
 
 def _channels(picture: Pixels) -> Pixels:
