@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import numpy as np
 import oracle
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from PIL import Image
 from worlds import any_world, draws, grid_for
@@ -83,6 +83,12 @@ def test_a_move_that_breaks_a_wall_cell_counts():
 
 def ways_along(start, offset):
     """The chains of neighbouring cells under a move's line, for a small shift of the line in each direction."""
+    if (parts := math.gcd(*offset)) > 1:
+        # At each centre on the way, the line may change sides.
+        part = np.floor_divide(offset, parts)
+        for ways in itertools.product(*(list(ways_along(start + part * at, part.tolist())) for at in range(parts))):
+            yield [ways[0][0], *(cell for way in ways for cell in way[1:])]
+        return
     times = np.linspace(0, 1, 601)[:, None]
     for shift in itertools.permutations((-0.03, 0.01, 0.04), len(start)):
         points = np.add(start, times * offset) + np.multiply(shift, np.sign(offset))
@@ -90,6 +96,7 @@ def ways_along(start, offset):
 
 
 @settings(max_examples=60)
+@example(20303794, "uneven", False)
 @given(st.integers(0, 2**32), st.sampled_from(["king", "octile", "sixteen", "3-D", "uneven"]), st.booleans())
 def test_every_allowed_move_has_a_way_past_the_solid_walls(seed, kind, wrap):
     random = np.random.default_rng(seed)
