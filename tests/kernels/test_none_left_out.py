@@ -6,10 +6,10 @@ import sys
 from pathlib import Path
 
 import pytest
-from forcing import GRID_KERNELS
 
 from gridway import _kernels
 from gridway._kernels.fields.field_tree import FieldTree
+from gridway.search.choice.table import KERNELS
 from gridway.search.engine import Engine
 
 # test_grid_kernels.py takes its kernels from the table that chooses them, so those and their parts need no entry.
@@ -37,7 +37,6 @@ TESTED_BY = {
     "test_geometry.py": ["geometry.distance_transform", "geometry.parent_forest"],
     "../grid/test_geometry.py": ["geometry.cut_cells", "geometry.shifted_or"],
     "../puzzle/test_dynamic_rules.py": ["rules.rule_table"],
-    "../search/test_bottleneck.py": ["weighted.bottleneck_flood"],
     "../grid/test_lines.py": ["lines.astar_any_angle", "lines.cone_sweeper", "lines.line_walk"],
     "../grid/test_thin_wall_lines.py": ["lines.diagonal_sweep"],
     "../grid/test_smoothing.py": ["lines.wall_snapshot"],
@@ -55,7 +54,7 @@ def test_every_kernel_has_a_test():
     kernels = {".".join(file.relative_to(folder).with_suffix("").parts) for file in folder.rglob("*.py[xi]")}
     chosen = {
         base.__module__.removeprefix("gridway._kernels.")
-        for kind in (Engine, FieldTree, *(kernel.kind for kernel in GRID_KERNELS.values()))
+        for kind in (Engine, FieldTree, *(kernel.kind for kernel in KERNELS))
         for base in kind.__mro__
         if base.__module__.startswith("gridway._kernels.")
     }

@@ -5,7 +5,7 @@ import importlib
 import os
 import sys
 
-from forcing import GRID_KERNELS
+from gridway.search.choice.table import KERNELS
 
 PACKAGE = "gridway._kernels."
 unused = {PACKAGE + name for name in os.environ.get("GRIDWAY_WATCH", "").split()}
@@ -36,7 +36,7 @@ def pytest_collection_finish():
     # What gridway loads on first use must be there to be patched.
     for name in "gridway.search.index.prepared_engine", "gridway.fleet.planner", "gridway.fleet.among":
         importlib.import_module(name)
-    in_table = [kernel.kind for kernel in GRID_KERNELS.values()]  # These are told apart by identity.
+    in_table = [kernel.kind for kernel in KERNELS]  # These are told apart by identity.
     for name, module in list(sys.modules.items()):
         if name.startswith(("gridway", "tests")) and not name.startswith(PACKAGE):
             for attribute, value in list(vars(module).items()):

@@ -223,7 +223,7 @@ def _spacing(texts: list[str], meanings: dict[str, str], needs_spaces: bool) -> 
 def _is_framed(texts: list[str], meanings: dict[str, str]) -> bool:
     """Whether walls stand in all four corners."""
     top, bottom = texts[0].lstrip(), texts[-1].lstrip()
-    corners = top[0], top[-1], bottom[0], bottom[-1]
+    corners = top[:1], top[-1:], bottom[:1], bottom[-1:]
     is_box = len(texts) > 2 and len(top) == len(bottom) > 2
     return is_box and all(meanings.get(corner) == "wall" for corner in corners)
 
