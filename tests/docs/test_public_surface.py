@@ -118,7 +118,7 @@ gridway.Picture
 gridway.Picture.save(file)
 gridway.draw(maze_or_grid, path=None, field=None, *, visible=None)
 gridway.load(path, *, format=None, legend=None, lines=None, metres=False, radius=0, unknown_is_free=None, \
-outline=True, threshold=None, margin=0, layer=None, property=None, **rules)
+outline=True, threshold=None, reading=None, margin=0, layer=None, property=None, **rules)
 gridway.solve_many(mazes_or_files, executor=None, *, max_states=30000000, in_flight=None, **load_options)
 gridway.ArgumentError
 gridway.CellError
