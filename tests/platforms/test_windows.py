@@ -31,7 +31,8 @@ def gridway(*words, **variables):
 
 
 def finding(*words):
-    return json.loads(gridway("stress", "-t", PATIENCE, *words, "--json").stdout)
+    patience = () if "-t" in words else ("-t", PATIENCE)
+    return json.loads(gridway("stress", *patience, *words, "--json").stdout)
 
 
 def python(*words):
