@@ -17,6 +17,7 @@ from gridway.search.views.bit_planes import (
     Bytes,
     Texture,
     floor_bytes,
+    texture_among_thin_walls,
     texture_of,
 )
 from gridway.search.views.move_tables import move_table, table_for
@@ -62,6 +63,13 @@ class Case:
     @cached_property
     def texture(self) -> Texture:
         return texture_of(self.floor)
+
+    @cached_property
+    def passages(self) -> tuple[Bytes, Texture]:
+        """`floor` and `texture`, with any thin walls taken into account."""
+        if self.terrain.thin_walls is None:
+            return self.floor, self.texture
+        return texture_among_thin_walls(self.terrain.blocked, self.terrain.thin_walls)
 
     @cached_property
     def unit_moves(self) -> MoveTable | None:

@@ -11,7 +11,7 @@ from gridway._kernels.uniform.jump_points import JumpPointSearch
 from gridway._kernels.uniform.jump_scanner import has_short_walls
 from gridway.model.moves import COMPASS, Offset
 from gridway.search.choice.case import TINIEST_UNIT, TINY_GRID, Case, Kernel
-from gridway.search.views.bit_planes import Bytes, Texture, is_narrow_maze, texture_among_thin_walls
+from gridway.search.views.bit_planes import is_narrow_maze
 from gridway.search.views.move_tables import move_table
 
 # Of a step down, a step across and, unless there are four moves, a diagonal one.
@@ -82,15 +82,8 @@ def _for_canonical_astar(case: Case) -> tuple[object, ...]:
     return _for_jump_points(case), _whole_lengths(_lengths(case))
 
 
-def _texture(case: Case) -> tuple[Bytes, Texture]:
-    terrain = case.terrain
-    if terrain.thin_walls is None:
-        return case.floor, case.texture
-    return texture_among_thin_walls(terrain.blocked, terrain.thin_walls)
-
-
 def _is_cluttered(case: Case) -> bool:
-    return has_short_walls(case.cells) or _texture(case)[1].has_many_loops
+    return has_short_walls(case.cells) or case.passages[1].has_many_loops
 
 
 CANONICAL_BFS = Kernel(
@@ -101,7 +94,7 @@ CANONICAL_BFS = Kernel(
         and _has_uniform_cost(case)
         and bool(_lengths(case))
     ),
-    is_fastest=lambda case: case.terrain.walls.size > TINY_GRID and is_narrow_maze(*_texture(case)),
+    is_fastest=lambda case: case.terrain.walls.size > TINY_GRID and is_narrow_maze(*case.passages),
     arguments=_for_jump_points,
     unit=lambda case: case.terrain.cost_range[0],
 )

@@ -14,7 +14,7 @@ from gridway._kernels.waves.astar_waves import WaveAStar, suits_waves
 from gridway._kernels.waves.bfs_two_way import TwoWayBfs, suits_two_ways
 from gridway.base.arrays import Mask
 from gridway.search.choice.case import ORTHOGONAL, SMALL_GRID, TINY_GRID, Case, Kernel
-from gridway.search.views.bit_planes import floor_bytes, texture_among_thin_walls, texture_of
+from gridway.search.views.bit_planes import floor_bytes, texture_of
 from gridway.search.views.move_tables import table_for
 
 # Jumps stop at every forbidden move, so they pay only while there is at most one for this many cells.
@@ -23,12 +23,7 @@ SAMPLED_ROWS = 128
 
 
 def _is_maze(case: Case) -> bool:
-    terrain = case.terrain
-    if terrain.walls.size <= TINY_GRID:
-        return False
-    if terrain.thin_walls is None:
-        return case.texture.is_corridors
-    return texture_among_thin_walls(terrain.blocked, terrain.thin_walls)[1].is_corridors
+    return case.terrain.walls.size > TINY_GRID and case.passages[1].is_corridors
 
 
 def _suits_jumps(case: Case) -> bool:
