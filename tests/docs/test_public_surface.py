@@ -22,7 +22,7 @@ gridway.Field.nearest
 gridway.Field.step(cells)
 gridway.Field.path_to(cell)
 gridway.Field.layers()
-gridway.Frame(transform)
+gridway.Frame(transform, crs=None)
 gridway.Frame.transform
 gridway.Frame.to_world(cells_or_points)
 gridway.Frame.to_cells(xy)

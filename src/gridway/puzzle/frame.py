@@ -26,6 +26,8 @@ class Frame:
     Args:
         transform: Six numbers `(a, b, c, d, e, f)`, or rasterio's `Affine`. With `col` and `row` counted from the
             outer corner of cell `(0, 0)`, `x = a * col + b * row + c` and `y = d * col + e * row + f`.
+        crs: The coordinate reference system of `x` and `y`: WKT, or rasterio's or pyproj's `CRS`. Frames that
+            convert alike are equal, whatever their `crs`.
 
     Example:
         >>> frame = Frame((30, 0, 500_000, 0, -30, 4_000_000))
@@ -33,9 +35,12 @@ class Frame:
         ((500075.0, 3999985.0), (0, 2))
     """
 
-    __slots__ = ("_affine", "_has_diamonds", "_height", "_stagger")
+    __slots__ = ("_affine", "_crs", "_has_diamonds", "_height", "_stagger")
 
-    def __init__(self, transform: Iterable[float]) -> None:
+    def __init__(self, transform: Iterable[float], crs: Any = None) -> None:
+        self._crs: str | None = (crs.to_wkt() if hasattr(crs, "to_wkt") else crs) or None
+        if not isinstance(self._crs, str | None):
+            raise ArgumentError(f"crs must be WKT or a CRS object, not {shown(crs)}")
         numbers = number_array(list(transform) if is_list(transform) else [], "transform").astype(float)
         if numbers.shape == (9,) and numbers[6:].tolist() == [0, 0, 1]:
             numbers = numbers[:6]
@@ -55,6 +60,11 @@ class Frame:
         """The six numbers. On a map of hexagons, they place the rows or columns that are not shifted."""
         a, b, c, d, e, f = self._affine
         return (a, 0 - b, c + b * self._height, d, 0 - e, f + e * self._height) if self._height else self._affine
+
+    @property
+    def crs(self) -> str | None:
+        """The coordinate reference system as WKT, or None if there is none."""
+        return self._crs
 
     def to_world(self, cells_or_points: ArrayLike) -> Any:
         """The `(x, y)` of a cell's centre or of a point, as a tuple; for an `(n, 2)` array of them, an array."""
@@ -106,14 +116,15 @@ class Frame:
             "height": self._height,
             "stagger": self._stagger,
             "diamonds": self._has_diamonds,
+            "crs": self._crs,
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self._affine, self._height, self._stagger = state["affine"], state["height"], state["stagger"]
-        self._has_diamonds = state.get("diamonds", False)
+        self._has_diamonds, self._crs = state.get("diamonds", False), state.get("crs")
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Frame) and self.__getstate__() == other.__getstate__()
+        return isinstance(other, Frame) and self.__getstate__() | {"crs": other.crs} == other.__getstate__()
 
     def __hash__(self) -> int:
         return hash(self._affine)

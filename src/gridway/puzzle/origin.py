@@ -11,7 +11,7 @@ from gridway.puzzle.text.fences import Fences
 from gridway.puzzle.text.legend import Legend
 
 # The units of a frame, as messages abbreviate them.
-UNIT_SYMBOLS = {"metres": "m", "feet": "ft", "pixels": "px", "units": "units"}
+UNIT_SYMBOLS = {"metres": "m", "feet": "ft", "degrees": "degrees", "pixels": "px", "units": "units"}
 
 
 class Origin(NamedTuple):
@@ -24,7 +24,6 @@ class Origin(NamedTuple):
     overridden: frozenset[str] = frozenset()  # The arguments that did not come from the text.
     reading: str | None = None  # For a picture: what was taken for its walls, its ends and its outside.
     unit: str = "metres"  # Of the frame.
-    crs: str | None = None  # The frame's coordinate reference system, as WKT.
 
     def text_gives(self, argument: str) -> bool:
         return self.characters is not None and argument not in self.overridden
@@ -44,6 +43,8 @@ def origin_state(origin: Origin) -> dict[str, Any]:
 
 def restored_origin(characters: Any = None, **rest: Any) -> Origin:
     rest.pop("likely_legend", None)  # Older pickles have it.
+    if crs := rest.pop("crs", None):  # Older pickles have it beside the frame.
+        rest["frame"] = Frame(rest["frame"].transform, crs)
     if characters:
         characters = Characters(**characters | {"fences": characters["fences"] and Fences(**characters["fences"])})
     return Origin(characters=characters, **rest)

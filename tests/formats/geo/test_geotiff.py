@@ -41,7 +41,7 @@ def test_a_band_is_costs_on_cells_of_its_size(tmp_path, options):
     maze = pickle.loads(pickle.dumps(maze))
     assert maze.grid.walls.tolist() == [[False, True, False], [False] * 3] and maze.grid.spacing == (40, 30)
     assert maze.solve().cost == 50 * 1.5 + 50 * 2.5
-    assert maze.frame == gw.Frame(PLACE)
+    assert maze.frame == gw.Frame(PLACE) and rasterio.CRS.from_wkt(maze.frame.crs).to_epsg() == 32633
 
 
 def test_a_turned_raster_agrees_with_rasterio(tmp_path):

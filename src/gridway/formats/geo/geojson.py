@@ -24,12 +24,12 @@ def save_geojson(
     file: str | os.PathLike[str], origin: Origin, points: ArrayLike | None, properties: Mapping[str, object]
 ) -> None:
     """Write one feature: the line through these `(row, col)` points, or with None, one that has no geometry."""
-    if origin.frame is None or origin.crs is None:
+    if origin.frame is None or origin.frame.crs is None:
         raise ArgumentError("GeoJSON needs a place on Earth, which only a GeoTIFF with a coordinate system has")
     geometry = None
     if points is not None:
         world = origin.frame.to_world(_divided(np.asarray(points, float).reshape(-1, 2)))
-        geometry = _line(_in_degrees(world, origin.crs))
+        geometry = _line(_in_degrees(world, origin.frame.crs))
     feature = {"type": "Feature", "geometry": geometry, "properties": dict(properties)}
     with replacing(file) as stream:
         stream.write(json.dumps({"type": "FeatureCollection", "features": [feature]}).encode() + b"\n")

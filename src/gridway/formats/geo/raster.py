@@ -9,6 +9,7 @@ from gridway.formats.extras import from_extra
 from gridway.formats.geo.ascii_grid import checked_ascii_grid
 from gridway.formats.geo.band import band_costs
 from gridway.formats.geo.datasets import MAX_RASTER_BYTES, RasterFiles, opened_raster
+from gridway.formats.geo.ground import REPROJECT
 from gridway.formats.maps.layers import chosen_layer
 from gridway.formats.terrain_maze import unmarked_maze, without_places
 from gridway.model.moves import Moves
@@ -19,8 +20,6 @@ from gridway.puzzle.text.legend import Legend
 from gridway.puzzle.text.lines import read_whole
 
 AS_PICTURE = ("to read it as a picture, pass ", argument("format", "picture"))
-# Without -dstalpha, gdalwarp fills the new corners with zeros.
-REPROJECT = "reproject it first, as with gdalwarp -dstalpha -t_srs and the area's UTM zone"
 # The cosine between rows and columns that rounding may explain.
 MOST_SHEAR = 1e-9
 # Corners are cut, as in GRASS and scikit-image, since a road one cell wide is joined only by its corners.
@@ -58,12 +57,12 @@ def _read_raster(
     files: RasterFiles, legend: Legend, rules: dict[str, Any], origin: Origin, metres: bool, layer: object
 ) -> Maze:
     with opened_raster(files) as raster:
-        frame, unit, crs = _frame(raster), _unit(raster.crs), raster.crs.to_wkt() if raster.crs else None
+        frame, unit = _frame(raster), _unit(raster.crs)
         bands = [band for band, kind in enumerate(raster.colorinterp) if kind.name != "alpha"]
         names = [raster.descriptions[band] or "" for band in bands]
         band = bands[chosen_layer(names, layer, "band", ["; or, ", *AS_PICTURE] if len(bands) > 1 else ())]
         costs = band_costs(raster, band, files, legend)
-    origin = origin._replace(frame=frame, unit=unit, crs=crs, no_ends="a raster marks no start or goal")
+    origin = origin._replace(frame=frame, unit=unit, no_ends="a raster marks no start or goal")
     others, places = without_places(rules, metres)
     maze = unmarked_maze(None, costs, others, origin, moves=RASTER_MOVES, charge="crossed", spacing=cell_size(frame))
     return maze.replace(**places, metres=True) if places else maze
@@ -75,7 +74,7 @@ def _frame(raster: Any) -> Frame:
             raise FormatError("the raster is placed by control points, so it has no one cell size", advice=REPROJECT)
         if not raster.crs:
             raise FormatError("this TIFF has no georeference", advice=AS_PICTURE)
-    frame = Frame(raster.transform)
+    frame = Frame(raster.transform, raster.crs or None)
     a, b, _, d, e, _ = frame.transform
     if abs(a * b + d * e) > MOST_SHEAR * math.prod(cell_size(frame)):
         raise FormatError("the raster is sheared, so its cells are not rectangles", advice=REPROJECT)

@@ -1,0 +1,121 @@
+"""The size of a raster's cells on the ground, and whether the raster goes round the globe."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gridway.base.arrays import Floats
+from gridway.base.errors import FormatError, argument
+from gridway.formats.geo.crs import System, system_of
+from gridway.puzzle.frame import Frame, cell_size
+
+# Without -dstalpha, gdalwarp fills the new corners with zeros.
+REPROJECT = "reproject it first, as with gdalwarp -dstalpha -t_srs and the area's UTM zone"
+MOST_SCALE_ERROR = 0.05
+# The scale changes smoothly, so it is measured at this many points along each side.
+SCALE_SAMPLES = 17
+# In cells: what a cell size with few decimals may add up to across a raster.
+ROUNDING = 0.25
+# The cells of a row on a pole are all one point, but a step needs a length. This is their width over their height.
+POLE_WIDTH = 1e-6
+
+
+class Ground(NamedTuple):
+    spacing: Any  # As for a Grid. On the globe, it is the height and the width of each row's cells.
+    wrap: Any  # As for a Grid.
+    unit: str  # Of the measured spacing: "metres", "feet" or "units".
+    repeated: int = 0  # The columns at the end that repeat the first ones. The raster wraps once they are dropped.
+
+
+def ground_of(frame: Frame, shape: tuple[int, ...], spacing: Any = None, wrap: Any = None) -> Ground:
+    """How to measure a raster. A `spacing` or a `wrap` that the user gave is kept.
+
+    Raises:
+        FormatError: There is no `spacing`, and the size of the cells cannot be told to within 5%.
+    """
+    system = system_of(frame.crs)
+    is_global = system.is_geographic or system.is_mercator
+    if spacing is None:
+        spacing = _row_sizes(frame, system, shape[0]) if is_global else _projected_size(frame, system, shape)
+    around = columns_around(frame)
+    spans_globe = around is not None and shape[1] > around - ROUNDING
+    repeated = 0
+    if around and spans_globe and (wrap is None or np.ravel(wrap)[-1:].any()):
+        if abs(around - round(around)) < ROUNDING and round(around):
+            repeated = shape[1] - round(around)
+        elif wrap is None:
+            raise FormatError(
+                f"the raster overlaps itself, since {around:.6g} of its {shape[1]:,} columns go round the globe",
+                advice=["crop or resample it, or pass ", argument("wrap", False)],
+            )
+    return Ground(
+        spacing, (False, spans_globe) if wrap is None else wrap, "metres" if is_global else system.unit, repeated
+    )
+
+
+def columns_around(frame: Frame) -> float | None:
+    """How many columns go once round the globe, if the columns follow meridians."""
+    system = system_of(frame.crs)
+    if not (system.is_geographic or system.is_mercator) or _is_rotated(frame):
+        return None
+    angle = _column_angle(frame, system)
+    return math.tau / angle if angle > 0 else None
+
+
+def _is_rotated(frame: Frame) -> bool:
+    a, b, _, d, e, _ = frame.transform
+    return abs(b) > 1e-12 * abs(a) or abs(d) > 1e-12 * abs(e)
+
+
+def _column_angle(frame: Frame, system: System) -> float:
+    width, _, left, _, _, top = frame.transform
+    if system.is_geographic:
+        return abs(width) * system.unit_size
+    # Longitude is linear in x. A fixed reach keeps the digits that a narrow cell would lose.
+    assert system.ellipsoid is not None
+    reach = system.ellipsoid.radius / system.unit_size / 100
+    longitudes, _ = system.angles(np.array([(left, top), (left + reach, top)]))
+    return abs(math.remainder(longitudes[1] - longitudes[0], math.tau) * width / reach)
+
+
+def _row_sizes(frame: Frame, system: System, rows: int) -> tuple[Floats, Floats]:
+    if _is_rotated(frame):
+        raise _unmeasured("the raster is rotated, so its rows do not follow parallels")
+    assert system.ellipsoid is not None
+    # The edges and the centres of the rows, in turn.
+    points = np.stack([np.arange(2 * rows + 1) / 2 - 0.5, np.zeros(2 * rows + 1)], axis=-1)
+    _, latitudes = system.angles(frame.to_world(points))
+    spans = abs(np.diff(latitudes[::2]))
+    if not (abs(latitudes[1::2]) <= math.pi / 2 + ROUNDING * spans).all() or not spans.all():
+        raise _unmeasured("the raster has rows beyond a pole", "correct its coordinate system")
+    radii = system.ellipsoid.meridian_radius(latitudes)
+    heights = spans * (radii[:-1:2] + 4 * radii[1::2] + radii[2::2]) / 6  # Simpson's rule.
+    widths = system.ellipsoid.parallel_radius(latitudes[1::2]) * _column_angle(frame, system)
+    return heights, np.maximum(widths, POLE_WIDTH * heights)
+
+
+def _projected_size(frame: Frame, system: System, shape: tuple[int, ...]) -> tuple[float, float]:
+    if system.projection is not None:
+        error = _scale_error(frame, system, shape)
+        if math.isnan(error):
+            raise _unmeasured("part of the raster lies outside its projection, so its cells have no one size")
+        if error > MOST_SCALE_ERROR:
+            raise _unmeasured(f"the raster's projection is off scale by up to {error:.1%} here")
+    return cell_size(frame)
+
+
+def _scale_error(frame: Frame, system: System, shape: tuple[int, ...]) -> float:
+    """The most that the map's scale differs from 1 in any direction, by the axes of Tissot's indicatrix."""
+    assert system.ellipsoid is not None
+    cells = np.stack(np.meshgrid(*(np.linspace(0, size - 1, SCALE_SAMPLES) for size in shape)), axis=-1)
+    metre = np.array([(0, 0), (1, 0), (0, 1)]) / system.unit_size
+    places = system.ellipsoid.positions(*system.angles(frame.to_world(cells).reshape(-1, 1, 2) + 10 * metre))
+    if not np.isfinite(places).all():
+        return math.nan
+    stretches = np.linalg.svd((places[:, 1:] - places[:, :1]) / 10, compute_uv=False)
+    return float(abs(1 / stretches - 1).max()) if stretches.all() else math.nan
+
+
+def _unmeasured(cause: str, remedy: str = REPROJECT) -> FormatError:
+    return FormatError(cause, advice=[remedy, ", or give the size of a cell with ", argument("spacing")])
