@@ -117,14 +117,12 @@ def test_a_cluster_that_loses_a_worker_still_gives_every_result_once(cluster, mo
         victim.close_gracefully()
         monkeypatch.setattr("gridway.base.chunked_map.MOST_SECONDS_SAVED", 0)  # So that every maze is sent.
         steps = []
-        for path in gw.solve_many((corridor(1 + n % 500) for n in range(6000)), client.get_executor()):
+        for path in gw.solve_many((corridor(1 + n % 500) for n in range(6000)), client):
             steps.append(path.steps)
             if len(steps) == 1000:
                 os.kill(victim.pid, signal.SIGTERM if os.name == "nt" else signal.SIGKILL)
         assert steps == [1 + n % 500 for n in range(6000)]
         assert list(client.run(os.getpid).values()) == [survivor.pid]
-        with pytest.raises(gw.ArgumentError, match="get_executor"):
-            gw.solve_many([], client)
 
 
 @pytest.mark.slow
@@ -148,13 +146,13 @@ def test_a_worker_that_dies_just_after_a_result_is_fetched_loses_nothing(cluster
     assert [type(result) for result in results] == [gw.Path, FileNotFoundError, type(None)] * 20
 
 
-@pytest.mark.parametrize(("message", "tasks"), [("cannot unpack non-iterable Answers object", 4), ("another fault", 1)])
-def test_only_dropped_answers_are_sent_again_and_not_for_ever(message, tasks):
+@pytest.mark.parametrize(("error", "tasks"), [(TypeError, 4), (KeyError, 1)])
+def test_only_dropped_answers_are_sent_again_and_not_for_ever(error, tasks):
     class Failing(CountingExecutor):
         def submit(self, *_):
-            return super().submit(mock.Mock(side_effect=TypeError(message)))
+            return super().submit(mock.Mock(side_effect=error))
 
-    with Failing(1) as pool, pytest.raises(TypeError, match=message):
+    with Failing(1) as pool, pytest.raises(error):
         list(gw.solve_many([corridor(1)], pool))
     assert pool.tasks == tasks
 
@@ -257,7 +255,7 @@ def small_cluster(monkeypatch):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("caller", ["library", "command"])
+@pytest.mark.parametrize("caller", ["client", "executor", "command"])
 def test_a_scheduler_lost_during_a_fetch_is_an_error(small_cluster, monkeypatch, caller):
     import distributed
 
@@ -268,9 +266,9 @@ def test_a_scheduler_lost_during_a_fetch_is_an_error(small_cluster, monkeypatch,
     monkeypatch.setattr(distributed.Client, "_gather_remote", lose_scheduler)
     address = small_cluster.scheduler_address
     message = f"lost the connection to the Dask scheduler at {address}"
-    if caller == "library":
+    if caller != "command":
         with distributed.Client(address) as client, pytest.raises(ConnectionError, match=message):
-            list(gw.solve_many([corridor(1)], client.get_executor()))
+            list(gw.solve_many([corridor(1)], client if caller == "client" else client.get_executor()))
     else:
         result = CliRunner().invoke(app, ["solve", "a.txt", "--scheduler", address])
         assert (result.exit_code, result.stderr) == (2, f"gridway: error: {message}\n")

@@ -56,7 +56,7 @@ def run(options: Options) -> str:
             work = partial(_solve_all, maze, maze.solve(), file if kind == "files" else None, count)
             times = [
                 best_time(partial(work, executor)) / count
-                for executor in (None, threads, processes, client.get_executor())
+                for executor in (None, threads, processes, client)
             ]
             gains = [f"{duration(seconds)} ({figure(times[0] / seconds)}×)" for seconds in times[1:]]
             rows.append([f"{count:,} {kind} of {side}×{side}", duration(times[0]), *gains])

@@ -44,7 +44,7 @@ def solve_many(
 
     Args:
         mazes_or_files: Mazes, and paths of files that `load` reads. Workers must see the files at the same paths.
-        executor: Any `concurrent.futures.Executor`, such as Dask's `client.get_executor()`. By default the
+        executor: Any `concurrent.futures.Executor`, or a Dask `Client`. By default the
             work is done in this thread, as it is for plain mazes that prove quicker to solve than to send.
         max_states: As for `Maze.solve`.
         in_flight: How many chunks of work may be out at once, which bounds the memory. By default four for
@@ -63,8 +63,6 @@ def solve_many(
         raise ArgumentError(f"solve_many takes several mazes or files, not one {type(mazes_or_files).__name__}")
     if executor is not None and not callable(getattr(executor, "submit", None)):
         raise ArgumentError(f"executor must be a concurrent.futures.Executor, not {type(executor).__name__}")
-    if hasattr(executor, "get_executor"):
-        raise ArgumentError("executor is a Dask client; pass client.get_executor()")
     in_flight = max(16, CHUNKS_A_CORE * usable_cores()) if in_flight is None else count(in_flight, "in_flight", least=1)
     solve = partial(_solve, max_states=count(max_states, "max_states", least=1), load_options=load_options)
     items = map(_checked, mazes_or_files)

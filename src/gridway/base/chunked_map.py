@@ -1,4 +1,4 @@
-"""Mapping a function over a stream on any Executor: in order, in chunks, and with bounded memory."""
+"""Mapping a function over a stream on any Executor or Dask client: in order, in chunks, and with bounded memory."""
 
 import os
 import re
@@ -6,8 +6,8 @@ import sys
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import nullcontext
-from typing import TYPE_CHECKING, Generic, TypeVar
+from contextlib import nullcontext, suppress
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from gridway.base.waiting import wait_for
 
@@ -86,7 +86,8 @@ def map_in_chunks(
     """
     from concurrent.futures import Future
 
-    watch, allowance = _watch_over(executor, warn), Allowance(seconds_to_send)
+    executor, watch = _watched(executor, warn)
+    allowance = Allowance(seconds_to_send)
 
     def send(chunk: list[Item]) -> "Future[Answers[Result]]":
         return executor.submit(run_chunk, Chunk(function, chunk))
@@ -115,13 +116,18 @@ def map_in_chunks(
         raise failures[0]
 
 
-def _watch_over(executor: "Executor", warn: Callable[[str], None]) -> "DaskWatch | None":
-    dask = sys.modules.get("distributed.cfexecutor")
-    if dask is None or not isinstance(executor, dask.ClientExecutor):
-        return None
+def _watched(executor: Any, warn: Callable[[str], None]) -> tuple["Executor", "DaskWatch | None"]:
+    """A Dask client becomes an executor. Dask's own executor does not tell its client, so the current one is used."""
+    if (distributed := sys.modules.get("distributed")) is None:
+        return executor, None
     from gridway.base.dask_watch import DaskWatch
 
-    return DaskWatch(executor._client, warn)  # Dask has no public way from an executor to its client.
+    if isinstance(executor, distributed.Client):
+        return executor.get_executor(), DaskWatch(executor, warn)
+    if isinstance(executor, distributed.cfexecutor.ClientExecutor):
+        with suppress(ValueError):
+            return executor, DaskWatch(distributed.Client.current(), warn)
+    return executor, None
 
 
 def _results(
@@ -133,12 +139,11 @@ def _results(
     """Wait for a chunk, and send it again if Dask dropped its answers.
 
     When a worker dies just after its result was fetched, Dask's executor takes that result for an error and unpacks
-    it, which raises a TypeError that names `Answers`. Dask makes good any other loss of a worker.
+    it, which raises a TypeError. Dask recovers from any other loss of a worker.
     """
     for resends in range(MOST_RESENDS + 1):
         (watch.wait_for if watch else wait_for)(future)
-        error = future.exception()
-        if resends == MOST_RESENDS or not (isinstance(error, TypeError) and Answers.__name__ in str(error)):
+        if resends == MOST_RESENDS or not isinstance(future.exception(), TypeError):
             break
         future = send(chunk)
     return future.result().results

@@ -131,7 +131,7 @@ def _cluster(address: str) -> Iterator[tuple["Executor", int]]:
         if threads == 0:
             fail(f"the Dask scheduler at {address} has no workers")
         try:
-            yield client.get_executor(), threads
+            yield client, threads
         except distributed.KilledWorker:
             fail("a maze killed every worker that tried it, perhaps for want of memory")
         except SchedulerLostError as error:
