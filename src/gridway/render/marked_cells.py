@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridway.base.arrays import Ints, Mask
+from gridway.grid.field import Field, facts_of
 from gridway.grid.grid import Grid, engine_of
 from gridway.model.cells import cells_at, indices_of
 from gridway.model.path import Event, Path
@@ -16,6 +17,7 @@ from gridway.render import palette
 
 LETTERS = {"start": "S", "exit": "E", "lever": "L", "stops short": "!"}
 MOST_NUMBERED_PORTALS = 99
+MOST_SEEDED_SHARE = 0.25
 
 
 class Place(NamedTuple):
@@ -26,7 +28,7 @@ class Place(NamedTuple):
     fill: str | None = None  # In place of its role's colour.
 
 
-def marked_places(maze: Maze, path: Path | None) -> list[Place]:
+def marked_places(maze: Maze, path: Path | None, field: Field | None = None) -> list[Place]:
     """From the back to the front. None is without cells."""
     events = () if path is None else path.events
     found = [
@@ -40,6 +42,8 @@ def marked_places(maze: Maze, path: Path | None) -> list[Place]:
         *_doors_and_keys(maze),
         *(Place(role, cells, LETTERS[role]) for role, cells in _ends(maze, path) if cells is not None),
     ]
+    if field is not None:
+        found.insert(0, _sources(field, found))
     return [place for place in found if len(place.cells)]
 
 
@@ -57,6 +61,20 @@ def is_lever(maze: Maze, stop: str | None) -> bool:
     """Whether the stop of this number is a maze's only one, or the lever of its text."""
     stops = len(rules_of(maze).stops)
     return stop == str(stops) and (stops == 1 or origin_of(maze).has_lever(stops))
+
+
+def _sources(field: Field, others: list[Place]) -> Place:
+    """The cells where the field's routes begin or end, unless they are the start or an exit."""
+    facts, shape = facts_of(field), field.distance.shape
+    cells = facts.sources
+    if facts.initial is not None:
+        cells = cells[field.distance.take(cells) == facts.initial]
+        # These marks would hide the initial totals that the picture is meant to show.
+        if len(cells) > MOST_SEEDED_SHARE * field.distance.size + 1:
+            cells = cells[:0]
+    ends = [indices_of(place.cells, shape) for place in others if place.role in ("start", "exit") and len(place.cells)]
+    unmarked = np.setdiff1d(cells, np.concatenate([cells[:0], *ends]))
+    return Place("goal" if facts.backward else "source", cells_at(unmarked, shape))
 
 
 def _waits(events: Iterable[Event]) -> Iterator[Place]:

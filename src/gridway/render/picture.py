@@ -84,7 +84,7 @@ class Picture:
     def _scene(self, longest_side: int) -> Scene:
         from gridway.render.scene.compose import Drawing, heat_of
 
-        return Drawing(self._maze, self._path, longest_side, self._visible).scene(heat_of(self._field))
+        return Drawing(self._maze, self._path, longest_side, self._visible, self._field).scene(heat_of(self._field))
 
     def _repr_png_(self) -> bytes:
         buffer = io.BytesIO()
@@ -134,7 +134,7 @@ def draw(
         maze_or_grid: Its walls, terrain and marks are drawn. A maze read from a picture is drawn over that.
         path: A route to draw, of steps or of straight lines. None, as from a maze with no route, draws none. A
             fleet's `Plan` is drawn on the grid alone, with no field or mask.
-        field: Distances to show as a heat map.
+        field: Distances to show as a heat map, with its sources marked.
         visible: A mask, as from `Grid.visible`. The cells outside it are greyed.
 
     Raises:

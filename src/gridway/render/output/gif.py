@@ -39,7 +39,7 @@ class Stage(NamedTuple):
 def write_gif(maze: Maze, path: Path | None, field: Field | None, file: BinaryIO, visible: Mask | None = None) -> None:
     stages = list(_stages(maze, path, field))
     span = span_of(*(stage.distance for stage in stages))
-    drawing = Drawing(maze, path, LONGEST_SIDE, visible)
+    drawing = Drawing(maze, path, LONGEST_SIDE, visible, field)
 
     def still(distance: Floats, steps: int) -> Image.Image:
         return painted(drawing.scene(Heat(distance, span, spreading=True), steps)).convert("RGB")

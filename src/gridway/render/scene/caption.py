@@ -65,7 +65,7 @@ def _bar(scale: Scale, x: float, y: float, unit: float) -> list[Shape]:
         Label(left + width + 10 * unit, y, title, LETTERING * unit, palette.INK, "start"),
         Label(left, below, _number(scale.low), size, palette.MUTED, "start"),
         Label(left + width / 2, below, _number(scale.middle), size, palette.MUTED),
-        Label(left + width, below, _number(scale.high), size, palette.MUTED, "end"),
+        Label(left + width, below, _number(scale.high) + "+" * scale.is_capped, size, palette.MUTED, "end"),
     ]
 
 

@@ -18,14 +18,22 @@ from gridway.render.scene.route import Route
 from gridway.render.scene.shapes import Label, Lines, Scene, Shape, Stamps
 from gridway.render.thin_walls import has_barriers
 
+SAMPLED_CELLS, LEAST_SAMPLES, USUAL_SHARE = 100_000, 1000, 0.99
+
 
 class Drawing:
     """A maze and a route, laid out once for any number of scenes."""
 
     def __init__(
-        self, maze: Maze, path: Path | None, longest_side: int, visible: Mask | None = None, wanted_zoom: int = 1
+        self,
+        maze: Maze,
+        path: Path | None,
+        longest_side: int,
+        visible: Mask | None = None,
+        field: Field | None = None,
+        wanted_zoom: int = 1,
     ) -> None:
-        self._maze, self._path, self._visible = maze, path, visible
+        self._maze, self._path, self._visible, self._field = maze, path, visible, field
         self.layout = Layout(maze.grid, path, longest_side, bare=original(maze) is not None, wanted_zoom=wanted_zoom)
         self.route = None if path is None else Route(maze, path, self.layout)
 
@@ -41,10 +49,12 @@ class Drawing:
         ground = Ground(maze, layout, heat)
         if self._visible is not None:
             ground.lay_fog(self._visible)
-        badges, entries, marked = marks(maze, path, layout, ground)
+        badges, entries, marked = marks(maze, path, self._field, layout, ground)
         lines, more_entries = edge_shapes(maze, layout, ground)
         signs, surface_entries = surface_signs(layout, ground)
         entries += surface_entries + more_entries
+        if ground.has_unreached_floor:
+            entries.append(Entry("not reached", [Stamps(SQUARE * 9, np.zeros((1, 2)), palette.FLOOR, palette.MUTED)]))
         if self._visible is not None:
             entries.append(Entry("not visible", [Stamps(SQUARE * 9, np.zeros((1, 2)), fogged(palette.FLOOR))]))
         shapes = ground.shapes() + signs
@@ -109,6 +119,12 @@ class Drawing:
 
 
 def heat_of(field: Field | None) -> Heat | None:
+    """A few remote cells must not take up most of the scale, or the rest would have one colour."""
     if field is None:
         return None
-    return Heat(field.distance, span_of(field.distance))
+    low, high = span_of(field.distance)
+    sample = field.distance.ravel()[:: field.distance.size // SAMPLED_CELLS | 1]
+    reached = sample[np.isfinite(sample)]
+    usual = float(np.quantile(reached, USUAL_SHARE)) if len(reached) >= LEAST_SAMPLES else high
+    is_capped = 0 < 2 * (usual - low) < high - low
+    return Heat(field.distance, (low, usual if is_capped else high), is_capped=is_capped)

@@ -19,6 +19,8 @@ WALL_SHADES = 9
 # Costs that span more than this ratio get a logarithmic scale.
 WIDE_RANGE = 100
 SMALLEST_NUMBERED_CELL = 26
+# A heat map that leaves less of the picture uncovered than this has no second scale, for the costs.
+LEAST_TERRAIN_SHARE = 0.03
 
 
 class Scale(NamedTuple):
@@ -29,6 +31,7 @@ class Scale(NamedTuple):
     low: float
     high: float
     logarithmic: bool = False
+    is_capped: bool = False  # Some values are above `high`.
 
     @property
     def colours(self) -> list[str]:
@@ -50,10 +53,11 @@ class Heat(NamedTuple):
     span: tuple[float, float]  # The ends of the scale.
     spreading: bool = False  # Whether other frames of a film show what this one covers.
     title: str = "distance"
+    is_capped: bool = False
 
     @property
     def scale(self) -> Scale:
-        return Scale(self.title, palette.HEAT, *self.span)
+        return Scale(self.title, palette.HEAT, *self.span, is_capped=self.is_capped)
 
 
 def span_of(*distances: Floats) -> tuple[float, float]:
@@ -68,6 +72,7 @@ class Ground:
     Attributes:
         tiles: Positions in `colours`, or RGB while there are no colours.
         scales: The ramps that can be seen.
+        has_unreached_floor: Whether plain floor shows where the distances did not reach.
         surfaces: The tiles of each surface, such as ice.
     """
 
@@ -88,10 +93,19 @@ class Ground:
             self._lay_floor(grid.walls, palette.FLOOR, palette.WALL)
         for name, tiles in self.surfaces.items():
             self.fill(tiles, palette.SURFACES[name][0])
-        if picture is None and (heat is None or heat.spreading or not (grid.walls | (heat.distance < math.inf)).all()):
+        distance = None if heat is None else layout.pooled(heat.distance)
+        # The open tiles that a still heat map leaves uncovered.
+        self._uncovered = None if heat is None or heat.spreading else self._open_tiles() & (distance == math.inf)
+        if picture is None and (self._uncovered is None or self._uncovered.mean() >= LEAST_TERRAIN_SHARE):
             self._lay_terrain(maze)
-        if heat is not None:
-            self._lay_ramp(layout.pooled(heat.distance), heat.scale)
+        is_bare = picture is None and not self.scales and heat is not None and heat.title == "distance"
+        self.has_unreached_floor = is_bare and self._uncovered is not None and bool(self._uncovered.any())
+        if heat is not None and distance is not None:
+            self._lay_ramp(distance, heat.scale)
+
+    def shows(self, tiles: Mask) -> bool:
+        """Whether any of these tiles can be seen beside the heat map."""
+        return self._uncovered is None or bool((tiles & self._uncovered).any())
 
     def fill(self, where: Mask | tuple[Ints, ...], colour: str) -> None:
         if self.colours:

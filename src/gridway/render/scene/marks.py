@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridway.base.arrays import Floats, Ints
+from gridway.grid.field import Field
 from gridway.model.path import Path
 from gridway.puzzle.maze import Maze
 from gridway.render import palette
@@ -17,6 +18,8 @@ from gridway.render.scene.shapes import Label, Shape, Stamps, polygon
 
 # Where cells are too small to hold a mark, more than this many of a kind just colour their cells.
 MOST_OVERSIZED = 64
+# A field's sources then become dots, since a coloured cell would be lost in the heat map.
+MOST_DOTS, DOT_RADIUS = 2000, 5
 SMALLEST_RADIUS = 7
 SMALLEST_SIGNED_CELL = 16
 
@@ -41,6 +44,8 @@ class Look(NamedTuple):
 
 
 LOOKS = {
+    "source": Look(DISC * 0.7, palette.PAPER),
+    "goal": Look(SQUARE * 0.7, palette.PAPER),
     "wait": Look(DISC * 1.3, palette.PINK),  # Wide enough to show round another mark.
     "end of slide": Look(DISC * 0.42, palette.PAPER),
     "fire": Look(FLAME, palette.FIRE),
@@ -70,13 +75,16 @@ def surface_signs(layout: Layout, ground: Ground) -> tuple[list[Shape], list[Ent
             places = layout.centres(layout.cells_of(tiles)) + np.multiply(corner, 0.3 * layout.cell)
             shapes.append(Stamps(SIGNS[name] * 0.13 * layout.cell, places, colour))
             sample.append(Stamps(SIGNS[name] * 5, middle, colour))
-        entries.append(Entry(name, sample))
+        if layout.cell >= SMALLEST_SIGNED_CELL or ground.shows(tiles):
+            entries.append(Entry(name, sample))
     return shapes, entries
 
 
-def marks(maze: Maze, path: Path | None, layout: Layout, ground: Ground) -> tuple[list[Shape], list[Entry], Ints]:
+def marks(
+    maze: Maze, path: Path | None, field: Field | None, layout: Layout, ground: Ground
+) -> tuple[list[Shape], list[Entry], Ints]:
     """The shapes, their entries in the key, and the cells that they cover."""
-    every = [*marked_places(maze, path), *_changes_of_plane(path)]
+    every = [*marked_places(maze, path, field), *_changes_of_plane(path)]
     found = [mark._replace(cells=mark.cells[layout.shows(mark.cells)]) for mark in every]
     radius = max(0.36 * layout.cell, (SMALLEST_RADIUS + 3 * (layout.cell < SMALLEST_RADIUS)) * layout.unit)
     shapes: list[Shape] = []
@@ -85,14 +93,17 @@ def marks(maze: Maze, path: Path | None, layout: Layout, ground: Ground) -> tupl
         of_kind = [mark for mark in found if mark.role == kind and len(mark.cells)]
         if not of_kind:
             continue
-        if radius > layout.cell / 2 and sum(len(mark.cells) for mark in of_kind) > MOST_OVERSIZED:
+        count = sum(len(mark.cells) for mark in of_kind)
+        is_crowded = radius > layout.cell / 2 and count > MOST_OVERSIZED
+        if is_crowded and not (kind in ("source", "goal") and count <= MOST_DOTS):
             colour = palette.PINK if look.fill in (palette.PAPER, palette.EXIT) else look.fill
             for mark in of_kind:
                 ground.fill(layout.tile_of(mark.cells), mark.fill or colour)
             sample: list[Stamps | Label] = [Stamps(SQUARE * 7, np.zeros((1, 2)), colour)]
         else:
+            size = DOT_RADIUS * layout.unit if is_crowded else radius
             for mark in of_kind:
-                shapes += badges(look, _kept_inside(layout, mark.cells, radius), radius, mark.label, mark.fill)
+                shapes += badges(look, _kept_inside(layout, mark.cells, size), size, mark.label, mark.fill)
             sample = badges(look, np.zeros((1, 2)), 8.5, LETTERS.get(kind, ""))
         entries.insert(0, Entry(kind, sample))
     return shapes, entries, np.concatenate([np.empty((0, len(maze.grid.shape)), np.int64), *(m.cells for m in found)])

@@ -57,7 +57,7 @@ def page_contents(
         "deadlines": _amounts(maze.deadlines),
         "picture": None if picture is None else packed(np.moveaxis(np.atleast_3d(picture), -1, 0)),
         "portals": packed(np.column_stack(engine_of(grid).terrain.portals[:2])),
-        "marks": _marks(maze, path),
+        "marks": _marks(maze, path, field if field_given else None),
         "surfaces": {name: packed(cells) for name, cells in surfaces(maze).items()},
         "visible": None if visible is None else packed(visible),
         "looks": {role: look._asdict() | {"outline": look.outline.round(2).tolist()} for role, look in LOOKS.items()},
@@ -195,10 +195,10 @@ def _strides(cells: Ints, maze: Maze) -> dict[str, Any]:
     return packed(np.diff(indices_of(cells, maze.grid.shape), prepend=0))
 
 
-def _marks(maze: Maze, path: Path | None) -> list[dict[str, Any]]:
+def _marks(maze: Maze, path: Path | None, field: Field | None) -> list[dict[str, Any]]:
     return [
         {"role": role, "name": name, "label": label, "fill": fill or LOOKS[role].fill, "strides": _strides(cells, maze)}
-        for role, cells, label, name, fill in marked_places(maze, path)
+        for role, cells, label, name, fill in marked_places(maze, path, field)
     ]
 
 
