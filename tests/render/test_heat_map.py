@@ -50,6 +50,7 @@ def test_the_key_leaves_out_ice_that_the_heat_map_covers(words):
 def test_one_remote_cell_does_not_stretch_the_scale(words):
     costs = np.ones((60, 60))
     costs[0, 0] = 1e6
-    tops = [word for word in words(grid := gw.Grid(costs=costs), grid.field((30, 30))) if word.endswith("+")]
-    assert len(tops) == 1 and 50 < float(tops[0][:-1]) < 60
-    assert not any(word.endswith("+") for word in words(grid := gw.Grid(costs=costs[1:]), grid.field((30, 30))))
+    remote, even = gw.Grid(costs=costs), gw.Grid(costs=costs[1:])
+    (top,) = (word for word in words(remote, remote.field((30, 30))) if word.endswith("+"))
+    assert 50 < float(top[:-1]) < 60
+    assert not any(word.endswith("+") for word in words(even, even.field((30, 30))))
