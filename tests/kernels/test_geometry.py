@@ -25,10 +25,11 @@ def test_climbing_and_inheriting_reach_the_root(draw):
     chains = {}
     for node in draw(st.lists(st.integers(0, 11), unique=True)):
         chains[node] = [node, *pick(draw, [[], *chains.values()])]
-    parents, names = np.full((2, 12), -1, np.int32)
+    parents = np.full(12, -1, np.int32)
     for node, chain in chains.items():
-        parents[node], names[node] = (chain[1], -1) if chain[1:] else (node, 100 + node)
-    inherit(parents, names)
+        parents[node] = chain[1] if chain[1:] else node
+    roots, names = np.flatnonzero(parents == np.arange(12)).astype(np.int32), parents.copy()
+    inherit(names, np.tile(roots, 2), np.concatenate([100 + roots, roots]))
     assert names.tolist() == [100 + chains[node][-1] if node in chains else -1 for node in range(12)]
     assert {node: climb(parents, node).tolist() for node in chains} == chains
 

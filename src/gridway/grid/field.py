@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gridway._kernels.geometry.parent_forest import inherit
 from gridway.base import notebook
 from gridway.base.arguments import number_array
 from gridway.base.arrays import Floats, Indices, Ints, frozen, is_whole
@@ -138,16 +137,7 @@ class Field:
 
     @cached_property
     def _nearest(self) -> Ints:
-        parents, sources = parents_of(self), self._sources
-        is_root = parents[sources] == sources
-        if self._initial is not None:
-            is_root &= self._initial == self.distance.take(sources)
-        places = np.flatnonzero(is_root)
-        roots, firsts = np.unique(sources[places], return_index=True)
-        names = np.full(len(parents), -1, np.int32)
-        names[roots] = places[firsts]
-        inherit(parents, names)
-        return frozen(names.astype(np.int64)).reshape(self._engine.base.shape)
+        return frozen(nearest_of(self).astype(np.int64))
 
 
 class FieldFacts(NamedTuple):
@@ -165,6 +155,11 @@ def facts_of(field: Field) -> FieldFacts:
 def parents_of(field: Field) -> Indices:
     """`Field.next` as flat indices."""
     return field._reach.whole(field._reach.parents, -1)
+
+
+def nearest_of(field: Field) -> Indices:
+    """`Field.nearest` in 32 bits, as a new array. It takes no other memory."""
+    return field._reach.nearest(field._sources, field._initial).reshape(field._engine.base.shape)
 
 
 def has_whole_totals(field: Field) -> bool:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from gridway._kernels.fields.field_searcher import FieldSearcher
 from gridway._kernels.fields.field_tree import FieldTree, Form
 from gridway._kernels.fields.field_views import dense_totals
-from gridway._kernels.geometry.parent_forest import climb
+from gridway._kernels.geometry.parent_forest import climb, inherit
 from gridway._kernels.rules.astar_general import GeneralAStar
 from gridway.base.arrays import Floats, Indices, Ints, frozen, is_whole
 from gridway.base.cached import cached_property
@@ -86,6 +86,19 @@ class Reach:
             route = np.column_stack([route, np.roll(self.moves[places], backward)])
         return route if backward else route[::-1].copy()
 
+    def nearest(self, sources: Indices, initial: Floats | None) -> Indices:
+        """For each cell, the first position in `sources` that holds its root with its total, or -1."""
+        totals = self.totals_at(sources)
+        names = np.flatnonzero((totals < math.inf) & (totals == (0 if initial is None else initial))).astype(np.int32)
+        nodes = sources[names] if self.cells is None else np.searchsorted(self.cells, sources[names]).astype(np.int32)
+        links = self._new_tree()
+        is_root = links[nodes] == nodes
+        inherit(links, nodes[is_root], names[is_root])
+        return self.whole(links, -1)
+
+    def _new_tree(self) -> Indices:
+        return self._tree.copy()
+
     @cached_property
     def _tree(self) -> Indices:
         return self.parents if self.cells is None else np.searchsorted(self.cells, self.parents).astype(np.int32)
@@ -116,6 +129,9 @@ class TreeReach(Reach):
 
     def route(self, cell: int, backward: bool) -> Ints:
         return self.tree.route(cell)
+
+    def _new_tree(self) -> Indices:
+        return self.tree.links(None, Form.FLAT) if self.cells is None else super()._new_tree()
 
 
 def reach_of(

@@ -21,21 +21,29 @@ def climb(const int32_t[::1] parents, int32_t node):
     return nodes.base
 
 
-def inherit(const int32_t[::1] parents, int32_t[::1] names):
-    """Give each node the name of its root. Roots come named, and all other nodes as -1."""
-    cdef int32_t node, above, name
+def inherit(int32_t[::1] parents, const int32_t[::1] roots, const int32_t[::1] names):
+    """Replace each link by the name of its root. Every root is listed, with a name from 0 up. Its first name counts."""
+    cdef Py_ssize_t count = parents.shape[0], node, at
+    cdef int32_t above, link, name
     with nogil:
-        for node in range(<int32_t>parents.shape[0]):
-            if parents[node] < 0:
-                continue
-            above = node
-            while names[above] < 0:
-                above = parents[above]
-            name = names[above]
-            above = node
-            while names[above] < 0:
-                names[above] = name
-                above = parents[above]
+        # Until the end, a name is stored as -2 - name, which tells it from a link.
+        for at in reversed(range(roots.shape[0])):
+            parents[roots[at]] = -2 - names[at]
+        # Pointer jumping has no branch to mispredict, and one pass in each direction leaves few links to follow.
+        for node in range(count):
+            parents[node] = parents[node if parents[node] < 0 else parents[node]]
+        for node in reversed(range(count)):
+            parents[node] = parents[node if parents[node] < 0 else parents[node]]
+        for node in range(count):
+            name = parents[node]
+            while name >= 0:
+                name = parents[name]
+            above = <int32_t>node
+            while parents[above] >= 0:
+                link, parents[above] = parents[above], name
+                above = link
+        for node in range(count):
+            parents[node] = -2 - parents[node]
 
 
 cdef inline int32_t root_of(int32_t[::1] parents, int32_t node) noexcept nogil:
