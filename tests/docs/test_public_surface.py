@@ -27,7 +27,7 @@ gridway.Frame.transform
 gridway.Frame.to_world(cells_or_points)
 gridway.Frame.to_cells(xy)
 gridway.Grid(*, walls=None, costs=None, moves='orthogonal', move_costs=None, wrap=False, portals=None, charge=None,
-    spacing=None, thin_walls=None)
+    spacing=None, thin_walls=None, elevation=None, max_slope=None)
 gridway.Grid.thin_walls
 gridway.Grid.shape
 gridway.Grid.walls
@@ -36,6 +36,8 @@ gridway.Grid.moves
 gridway.Grid.move_costs
 gridway.Grid.charge
 gridway.Grid.spacing
+gridway.Grid.elevation
+gridway.Grid.max_slope
 gridway.Grid.wrap
 gridway.Grid.portals
 gridway.Grid.path(start, goal, *, via=None, avoid=None, limit=None, closest=False, among=None)

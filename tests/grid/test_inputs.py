@@ -25,7 +25,7 @@ def built(**options):
 
 
 BAD_ARGUMENTS = {
-    "needs walls, costs or both": lambda: gw.Grid(),
+    "needs walls, costs or elevation": lambda: gw.Grid(),
     "walls is empty": lambda: gw.Grid(walls=[]),
     "costs is empty": lambda: gw.Grid(costs=np.ones((3, 0))),
     "walls is ragged": lambda: gw.Grid(walls=[[0, 0], [0]]),

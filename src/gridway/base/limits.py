@@ -29,6 +29,8 @@ EXACT_BELOW = 2**53
 MAX_COST = 1e140
 # A cell's size is within this factor of 1, so that its square is far from the limits of a float.
 MAX_SPACING = 1e12
+# Of a move on a grid with elevation. Times the factor of the steepest slope and any cost, no route overflows a float.
+MAX_SLOPED_LENGTH = 1e7
 
 
 def check_size(shape: Sequence[int]) -> None:

@@ -49,8 +49,12 @@ class Grid(GeometryQueries, RouteQueries):
         charge: With `"crossed"`, a step pays for each cell under its line, by the length that lies in it. That is the
             default for sixteen moves, and `"entered"` for all others.
         spacing: A cell's size: one number, or one for each axis. Each move is then as long as its offset in those
-            units, a king's diagonal too, and so is every straight-line distance.
+            units, a king's diagonal too, and so is every straight-line distance. In 2-D, each of the two sizes may be
+            an array with one size for each row.
         thin_walls: Pairs of cells that share a side, or an `(n, 2, ndim)` array. No move crosses that side.
+        elevation: The height of each cell of a 2-D grid, in the units of `spacing`; NaN is a wall. A step's cost is
+            multiplied by Tobler's factor, `exp(3.5 * (abs(slope + 0.05) - 0.05))`, which is 1 on flat ground.
+        max_slope: A step whose rise over run is steeper than this, up or down, is forbidden.
 
     Example:
         >>> Grid(costs=[[1, 9, 1], [1, 1, 1]]).path((0, 0), (0, 2))
@@ -71,8 +75,12 @@ class Grid(GeometryQueries, RouteQueries):
         charge: Charge | None = None,
         spacing: Spacing | None = None,
         thin_walls: CellPairs | None = None,
+        elevation: ArrayLike | None = None,
+        max_slope: float | None = None,
     ) -> None:
-        terrain = read_terrain(walls, costs, moves, move_costs, wrap, portals, charge, spacing, thin_walls)
+        terrain = read_terrain(
+            walls, costs, moves, move_costs, wrap, portals, charge, spacing, thin_walls, elevation, max_slope
+        )
         self._engine = Engine(Family(terrain))
 
     def inflate(self, radius: float | None = None, *, footprint: ArrayLike | None = None) -> Grid:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -62,9 +63,21 @@ class GridBase:
         return self._engine.base.charge
 
     @property
-    def spacing(self) -> tuple[float, ...]:
-        """A cell's size along each axis: ones, if none was given."""
-        return self._engine.base.spacing
+    def spacing(self) -> tuple[Any, ...]:
+        """A cell's size along each axis: ones, if none was given, and two read-only arrays if it was given by row."""
+        base = self._engine.base
+        return base.spacing if base.row_spacing is None else tuple(base.row_spacing)
+
+    @property
+    def elevation(self) -> Floats | None:
+        """The read-only height of each cell, or None if none were given."""
+        heights = self._engine.base.wide_elevation
+        return None if heights is None else heights.view()
+
+    @property
+    def max_slope(self) -> float | None:
+        """The steepest rise over run that a step may have, or None if there is no limit."""
+        return self._engine.base.max_slope
 
     @property
     def wrap(self) -> tuple[bool, ...]:

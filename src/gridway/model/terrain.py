@@ -18,7 +18,7 @@ from gridway.model.thin_walls import SideBits
 Portal: TypeAlias = tuple[Cell, Cell, float]
 Charge: TypeAlias = Literal["entered", "crossed"]
 CHARGES: tuple[Charge, ...] = get_args(Charge)
-Spacing: TypeAlias = float | Sequence[float]
+Spacing: TypeAlias = float | Sequence[float | Sequence[float] | Floats] | Floats
 
 
 class Portals(NamedTuple):
@@ -66,9 +66,12 @@ class Terrain:
     charge: Charge = "entered"
     thin_walls: SideBits | None = None
     is_charge_stated: bool = False  # A default charge changes with the moves, and a stated one does not.
+    row_spacing: Floats | None = None  # The height and width of each row's cells. The moves then have the medians.
+    elevation: Costs | None = None  # NaN only under walls.
+    max_slope: float | None = None
 
     def __post_init__(self) -> None:
-        for array in (self.walls, self.costs, self.move_costs, self.thin_walls):
+        for array in (self.walls, self.costs, self.move_costs, self.thin_walls, self.row_spacing, self.elevation):
             if array is not None:
                 array.setflags(write=False)
         self.shape: tuple[int, ...] = self.walls.shape
@@ -89,6 +92,13 @@ class Terrain:
         return given_spacing(self.moves) or (1.0,) * self.walls.ndim
 
     @property
+    def surface_name(self) -> str | None:
+        """The argument that makes a step's length depend on its place, if any does."""
+        if self.elevation is not None:
+            return "elevation"
+        return None if self.row_spacing is None else "spacing by row"
+
+    @property
     def blends_costs(self) -> bool:
         """Whether a step's price may differ from its length times the cost of the cell entered."""
         return self.charge == "crossed" and self.cost_range[0] < self.cost_range[1]
@@ -99,6 +109,10 @@ class Terrain:
         if self.costs is None:
             return None if self.cost_range[0] == self.cost_range[1] else frozen(np.ones(self.shape))
         return frozen(self.costs.astype(np.float64, copy=False))
+
+    @cached_property
+    def wide_elevation(self) -> Floats | None:
+        return None if self.elevation is None else frozen(self.elevation.astype(np.float64, copy=False))
 
     @cached_property
     def cost_survey(self) -> CostSurvey:

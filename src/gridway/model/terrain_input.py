@@ -13,10 +13,11 @@ from numpy.typing import ArrayLike, NDArray
 from gridway.base.arguments import amount, is_list, number_array, price_array
 from gridway.base.arrays import Costs, Floats, Indices, Mask, first_cell
 from gridway.base.errors import ArgumentError, LimitError
-from gridway.base.limits import MAX_CELLS, MAX_COST, MAX_SPACING, check_size
+from gridway.base.limits import MAX_CELLS, MAX_COST, MAX_SLOPED_LENGTH, MAX_SPACING, check_size
 from gridway.base.wording import shape_text, shown
 from gridway.model.cells import cell_indices, one_index
-from gridway.model.moves import Corners, MoveName, Moves, given_spacing, has_jumps, spaced, with_corners
+from gridway.model.moves import Corners, MoveName, Moves, given_spacing, has_jumps, passed_by, spaced, with_corners
+from gridway.model.surface import heights_of, read_elevation, read_max_slope, read_row_spacing, runs_by_row
 from gridway.model.terrain import CHARGES, NO_PORTALS, Charge, Portal, Portals, Spacing, Terrain
 from gridway.model.thin_walls import refuse_jumps, side_bits, sides_from_planes, wall_planes
 
@@ -31,16 +32,20 @@ def read_terrain(
     charge: Charge | None = None,
     spacing: Spacing | None = None,
     thin_walls: object = None,
+    elevation: ArrayLike | None = None,
+    max_slope: float | None = None,
 ) -> Terrain:
     """Written for speed, since on a small grid it can take longer than the search."""
     walls = None if walls is None else _grid_array(walls, "walls")
     costs = None if costs is None else _grid_array(costs, "costs")
-    if (either := walls if costs is None else costs) is None:
-        raise ArgumentError("a grid needs walls, costs or both")
+    heights = None if elevation is None else _grid_array(heights_of(elevation), "elevation")
+    if (either := costs if costs is not None else heights if walls is None else walls) is None:
+        raise ArgumentError("a grid needs walls, costs or elevation")
     shape = either.shape
     if walls is not None and walls.shape != shape:
         raise ArgumentError(f"walls is {shape_text(walls.shape)} but costs is {shape_text(shape)}")
-    moves = read_moves(moves, len(shape), spacing)
+    by_row = None if spacing is None else read_row_spacing(spacing, shape)
+    moves = read_moves(moves, len(shape), spacing if by_row is None else np.median(by_row, axis=1))
     lengths = None if move_costs is None else _move_costs_array(move_costs, shape, moves)
     wraps = _read_wrap(wrap, shape, moves)
     terrain = Terrain(
@@ -56,10 +61,57 @@ def read_terrain(
         None if thin_walls is None else side_bits(thin_walls, shape, moves, wraps),
         charge is not None,
     )
+    if not (by_row is None and heights is None and max_slope is None):
+        terrain = _with_surface(terrain, by_row, heights, max_slope)
     if costs is not None and not terrain.cost_survey.most_of_all <= MAX_COST:
         # This names the fault, unless it lies under a wall.
         return replace(terrain, costs=price_array(costs, "costs", terrain.walls, _cost_type(costs.dtype)))
     return terrain
+
+
+def _with_surface(terrain: Terrain, by_row: Floats | None, heights: NDArray[Any] | None, max_slope: object) -> Terrain:
+    """With these sizes by row. The terrain keeps its own elevation and `max_slope`, unless they are given."""
+    walls, elevation = terrain.walls, terrain.elevation
+    if heights is not None:
+        elevation = read_elevation(heights, terrain.shape)
+        if np.isnan(elevation.min()):
+            walls = walls | np.isnan(elevation)
+    if elevation is None and max_slope is not None:
+        raise ArgumentError("max_slope needs elevation")
+    steepest = terrain.max_slope if max_slope is None else read_max_slope(max_slope)
+    terrain = replace(terrain, walls=walls, row_spacing=by_row, elevation=elevation, max_slope=steepest)
+    if terrain.surface_name and has_jumps(terrain.moves):
+        raise ArgumentError(
+            f"{terrain.surface_name} does not suit {terrain.moves.name or 'these'} moves, which jump over cells; "
+            "'sixteen' has the knight's offsets as straight lines"
+        )
+    if by_row is not None and terrain.move_costs is not None:
+        raise ArgumentError("spacing by row and move_costs both set the length of each move; give only one")
+    if elevation is not None and max(terrain.length_range[1]) > MAX_SLOPED_LENGTH:
+        raise LimitError(f"with elevation, a move may be at most {MAX_SLOPED_LENGTH:g} long; use a larger unit")
+    return replace(terrain, move_costs=_surface_lengths(terrain)) if terrain.surface_name else terrain
+
+
+def _surface_lengths(terrain: Terrain) -> Floats:
+    moves, sizes = terrain.moves, terrain.row_spacing
+    if moves.row_shift:
+        raise ArgumentError("elevation needs square or oblong cells, not hex ones")
+    lengths = np.empty((*terrain.shape, len(moves)))
+    lengths[:] = moves.lengths if terrain.move_costs is None else terrain.move_costs
+    for move, (down, across) in enumerate(moves.offsets):
+        run = np.hypot(*np.multiply((down, across), terrain.spacing))
+        if sizes is not None:
+            lengths[..., move] = run = np.roll(runs_by_row(sizes, abs(down), abs(across)), -min(down, 0))[:, None]
+        if terrain.elevation is not None:
+            here = terrain.elevation.astype(float)
+            profile = [here, np.roll(here, (-down, -across), (0, 1))]
+            if passed := passed_by(moves, (down, across)):
+                profile.insert(1, np.mean([np.roll(here, np.negative(cell), (0, 1)) for cell in passed], axis=0))
+            slopes = np.diff(profile, axis=0) * (len(profile) - 1) / run
+            factors = np.exp(3.5 * (np.abs(slopes.clip(-100, 100) + 0.05) - 0.05))
+            is_allowed = (np.abs(slopes) <= (np.inf if terrain.max_slope is None else terrain.max_slope)).all(axis=0)
+            lengths[..., move] = np.where(is_allowed, lengths[..., move] * factors.mean(axis=0), np.inf)
+    return lengths
 
 
 def _grid_array(values: ArrayLike, name: str) -> NDArray[Any]:
@@ -101,8 +153,15 @@ def with_movement(
     charge: Charge | None = None,
     spacing: Spacing | None = None,
     corners: Corners | None = None,
+    elevation: ArrayLike | None = None,
+    max_slope: float | None = None,
 ) -> Terrain:
     """The terrain with other moves, or another way to wrap, charge or measure them."""
+    if terrain.surface_name:
+        terrain = replace(terrain, move_costs=None)
+    by_row = terrain.row_spacing if spacing is None else read_row_spacing(spacing, terrain.shape)
+    if by_row is not None:
+        spacing = np.median(by_row, axis=1)
     moves = read_moves(terrain.moves if moves is None else moves, len(terrain.shape), spacing, corners)
     if given_spacing(terrain.moves) and not given_spacing(moves):
         moves = spaced(moves, terrain.spacing)
@@ -119,7 +178,8 @@ def with_movement(
             raise ArgumentError("the cells cannot change between squares and hexagons, since the grid has thin_walls")
         sides = sides_from_planes(wall_planes(sides, moves), moves, wraps)
     is_stated, charge = charge is not None, _read_charge(charge, moves)
-    return replace(terrain, moves=moves, wrap=wraps, thin_walls=sides, charge=charge, is_charge_stated=is_stated)
+    terrain = replace(terrain, moves=moves, wrap=wraps, thin_walls=sides, charge=charge, is_charge_stated=is_stated)
+    return _with_surface(terrain, by_row, None if elevation is None else heights_of(elevation), max_slope)
 
 
 def stated_charge(terrain: Terrain) -> Charge | None:
@@ -146,6 +206,8 @@ def _read_spacing(spacing: object, ndim: int) -> tuple[float, ...]:
     given = tuple(islice(spacing, 4)) if is_list(spacing) and not isinstance(spacing, Set) else (spacing,) * ndim
     if len(given) != ndim:
         raise ArgumentError(f"spacing must be a number, or one for each of the {ndim} axes, not {shown(spacing)}")
+    if any(map(is_list, given)):
+        raise ArgumentError("spacing by row needs a 2-D grid that is made from arrays")
     sizes = tuple(amount(size, "spacing") for size in given)
     if not all(1 / MAX_SPACING <= size <= MAX_SPACING for size in sizes):
         kind = LimitError if all(sizes) else ArgumentError
