@@ -18,6 +18,8 @@ from gridway.puzzle.frame import Frame
 from gridway.puzzle.maze import Maze
 from gridway.puzzle.rule import Rule
 from gridway.puzzle.text.legend import Legend
+from gridway.raster.distance import cost_distance
+from gridway.raster.result import CostDistance
 from gridway.render.picture import Picture, draw, notebook_png
 
 __version__ = "0.2.0"
@@ -26,6 +28,7 @@ __version__ = "0.2.0"
 __all__ = [
     "ArgumentError",
     "CellError",
+    "CostDistance",
     "Event",
     "Field",
     "FormatError",
@@ -41,6 +44,7 @@ __all__ = [
     "Plan",
     "Polyline",
     "Rule",
+    "cost_distance",
     "draw",
     "generate",
     "load",

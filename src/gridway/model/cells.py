@@ -28,6 +28,13 @@ def cell_indices(
 
     Every cell must be inside the shape, and off the walls if those are given.
     """
+    return flat_indices(cells, shape, role, walls, masks=masks).astype(np.int32)
+
+
+def flat_indices(
+    cells: object, shape: tuple[int, ...], role: str, walls: WallTest | None = None, *, masks: bool = True
+) -> Ints:
+    """As `cell_indices`, in 64 bits, for a raster that may be larger than any grid."""
     if not masks and isinstance(cells, Set):
         raise CellError(f"{role} cannot be a set here, since order matters; use a list")
     array = _as_array(cells, len(shape), role)
@@ -38,7 +45,7 @@ def cell_indices(
             raise CellError(f"the mask for {role} is {shape_text(array.shape)}, but the grid is {shape_text(shape)}")
         indices = np.flatnonzero(array)
     elif array.size == 0 and array.shape[0] == 0:
-        return np.empty(0, np.int32)
+        return np.empty(0, np.int64)
     else:
         points = _as_points(array, shape, role)
         if points.min() < 0 or (points.max(axis=0) >= shape).any():
@@ -47,7 +54,7 @@ def cell_indices(
         indices = np.ravel_multi_index(tuple(points.astype(np.intp, copy=False).T), shape)
     if walls is not None and (on_wall := walls(indices)).any():
         raise _wall_error(cell_at(indices[on_wall.argmax()], shape), shape, role, walls)
-    return indices.astype(np.int32)
+    return indices
 
 
 def one_index(cell: object, shape: tuple[int, ...], role: str, walls: WallTest | None = None) -> int:

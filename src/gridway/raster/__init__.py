@@ -1,0 +1,1 @@
+"""Cost distances over rasters, in memory or chunk by chunk."""
