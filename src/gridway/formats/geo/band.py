@@ -1,36 +1,61 @@
 """What the numbers of a raster's band mean: walls, costs or land-cover classes."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from itertools import compress
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gridway.base.arrays import Mask, first_cell
 from gridway.base.errors import ArgumentError, FormatError, Phrase, argument
+from gridway.base.limits import MAX_COST
 from gridway.formats.geo.datasets import RasterFiles, masked_by_sidecar
+from gridway.formats.geo.windows import Window, bounds, whole
 from gridway.formats.legend_numbers import class_costs, holds
 from gridway.puzzle.text.legend import Legend, listed_numbers
 
 MOST_LISTED = 12
 DIGITS_AS_COSTS = {digit: digit for digit in range(10)}
+# The largest float32 is a usual nodata value, and programs round it to as few as two digits.
+FLOAT32_MAX = (3.39999e38, 3.403e38)
+
+
+class Survey(NamedTuple):
+    """What a window shows, for the checks that depend on the whole band."""
+
+    classes: NDArray[Any] | None  # The unnamed numbers, if the legend has to name them all. None if one is a fraction.
+    invalid: FormatError | None
+    has_mask: bool
+    free_edge: FormatError | None
+    zero_edge: FormatError | None  # It counts only if nothing in the band is masked.
+    mask_numbers: frozenset[int] | None  # Which of 0 and 1 it holds. None if it holds others, or there is a legend.
 
 
 def band_costs(raster: Any, band: int, files: RasterFiles, legend: Legend) -> NDArray[Any]:
     """The costs in a band, counted from 0, with inf on the walls. They are float32 where that loses nothing."""
+    costs, survey = window_costs(raster, band, files, legend, whole(raster.shape))
+    check_surveys([survey])
+    return costs
+
+
+def window_costs(
+    raster: Any, band: int, files: RasterFiles, legend: Legend, window: Window
+) -> tuple[NDArray[Any], Survey]:
+    """As `band_costs`, for one window. The costs are valid once the surveys of all windows pass `check_surveys`."""
     wall_numbers, floor_numbers, classes = _legend_numbers(legend)
     if are_costs := classes == DIGITS_AS_COSTS:
         classes = {}
     if raster.dtypes[band].startswith("complex"):
         raise FormatError("the band holds complex numbers, which are no costs")
-    stored, scale, offset = raster.read(band + 1), raster.scales[band], raster.offsets[band]
+    stored, scale, offset = raster.read(band + 1, window=bounds(window)), raster.scales[band], raster.offsets[band]
     with np.errstate(over="ignore", invalid="ignore"):
         # Text has no type of its own.
         if files.driver == "AAIGrid" and np.array_equal(single := stored.astype(np.float32), stored, equal_nan=True):
             stored = single
-        masked = _masked(raster, band, stored, files)
+        masked = _masked(raster, band, stored, files, window)
         walls = masked | holds(stored, wall_numbers)
         costs = _scaled(stored, scale, offset)
     is_unnamed = ~walls
@@ -39,18 +64,36 @@ def band_costs(raster: Any, band: int, files: RasterFiles, legend: Legend) -> ND
         is_unnamed &= np.isnan(given)
         costs = np.where(is_unnamed, costs, given)
     costs[walls] = math.inf
-    if any(number and cost != number * scale + offset for number, cost in classes.items()):
-        _check_every_class_is_named(stored, is_unnamed)
-    if not costs.min() >= 0:
-        cell = first_cell(~(costs >= 0))
-        as_wall = argument("legend", {"wall": _written(stored[cell])})
-        raise FormatError(f"{costs[cell]:g} at {cell} is not a valid cost", advice=["if it is a wall, pass ", as_wall])
-    if raster.nodatavals[band] is None and not are_costs:
+    has_classes = any(number and cost != number * scale + offset for number, cost in classes.items())
+    edges = _edges(window, raster.shape) if raster.nodatavals[band] is None and not are_costs else []
+    return costs, Survey(
+        classes=_unnamed_classes(stored, is_unnamed) if has_classes else None,
+        invalid=_invalid_cost(stored, costs, is_unnamed, window),
+        has_mask=bool(masked.any()),
+        free_edge=_border_question(stored, costs, is_unnamed, edges, costs),
         # With an offset, the zeros that fill an unmasked border are cheap rather than free.
-        _check_edge(stored, costs, is_unnamed, may_have_fill=not masked.any())
-    if legend == Legend():
-        _check_not_a_mask(stored, is_unnamed)
-    return costs
+        zero_edge=_border_question(stored, costs, is_unnamed, edges, stored),
+        mask_numbers=_mask_numbers(stored, is_unnamed) if legend == Legend() else None,
+    )
+
+
+def check_surveys(surveys: Sequence[Survey]) -> None:
+    classes = [survey.classes for survey in surveys if survey.classes is not None]
+    if len(classes) == len(surveys):
+        _check_every_class_is_named(np.unique(np.concatenate(classes)))
+    errors = [survey.invalid for survey in surveys] + [survey.free_edge for survey in surveys]
+    if not any(survey.has_mask for survey in surveys):
+        errors += [survey.zero_edge for survey in surveys]
+    for error in filter(None, errors):
+        raise error
+    numbers = [survey.mask_numbers for survey in surveys if survey.mask_numbers is not None]
+    if len(numbers) == len(surveys) and frozenset().union(*numbers) == {0, 1}:
+        one, zero = argument("legend", {"wall": "1", "floor": "0"}), argument("legend", {"wall": "0", "floor": "1"})
+        advice: Phrase = ["say which is the wall with ", one, " or ", zero]
+        raise FormatError(
+            "the raster holds only 0 and 1, so it may be a mask of walls",
+            advice=[*advice, ", or if they are costs, pass ", argument("legend", {"costs": "digits"})],
+        )
 
 
 def _legend_numbers(legend: Legend) -> tuple[list[float], list[float], dict[float, float]]:
@@ -69,15 +112,15 @@ def _legend_numbers(legend: Legend) -> tuple[list[float], list[float], dict[floa
     return listed_numbers(legend.wall), listed_numbers(legend.floor), classes
 
 
-def _masked(raster: Any, band: int, stored: NDArray[Any], files: RasterFiles) -> Mask:
+def _masked(raster: Any, band: int, stored: NDArray[Any], files: RasterFiles, window: Window) -> Mask:
     """The cells with no data. GDAL's mask is only the first source that it finds, and skips most types of alpha."""
-    masked: Mask = (raster.read_masks(band + 1) == 0) | np.isnan(stored)
+    masked: Mask = (raster.read_masks(band + 1, window=bounds(window)) == 0) | np.isnan(stored)
     if (nodata := raster.nodatavals[band]) is not None:
         masked |= holds(stored, [nodata])
     for other, kind in enumerate(raster.colorinterp):
         if kind.name == "alpha":
-            masked |= ~(raster.read(other + 1).real > 0)
-    if (hidden := masked_by_sidecar(files.path, band, raster.shape)) is not None:
+            masked |= ~(raster.read(other + 1, window=bounds(window)).real > 0)
+    if (hidden := masked_by_sidecar(files, band, raster.shape, window)) is not None:
         masked |= hidden
     return masked
 
@@ -92,12 +135,16 @@ def _scaled(stored: NDArray[Any], scale: float, offset: float) -> NDArray[Any]:
     return costs
 
 
-def _check_every_class_is_named(stored: NDArray[Any], is_unnamed: Mask) -> None:
-    """A class that was forgotten must not cost its own number. Fractions are costs, never classes."""
+def _unnamed_classes(stored: NDArray[Any], is_unnamed: Mask) -> NDArray[Any] | None:
+    """Fractions are costs, never classes."""
     others = stored[is_unnamed & np.isfinite(stored)]
-    if len(others) == 0 or (others % 1).any():
+    return None if (others % 1).any() else np.unique(others)
+
+
+def _check_every_class_is_named(numbers: NDArray[Any]) -> None:
+    """A class that was forgotten must not cost its own number."""
+    if len(numbers) == 0:
         return
-    numbers = np.unique(others)
     listed = ",".join(map(_written, numbers[:MOST_LISTED]))
     more = f" and {len(numbers) - MOST_LISTED:,} more" if len(numbers) > MOST_LISTED else ""
     own = argument("legend", {"costs": {int(number): abs(int(number)) for number in numbers[:MOST_LISTED]}})
@@ -107,29 +154,46 @@ def _check_every_class_is_named(stored: NDArray[Any], is_unnamed: Mask) -> None:
     )
 
 
-def _check_edge(stored: NDArray[Any], costs: NDArray[Any], is_unnamed: Mask, *, may_have_fill: bool) -> None:
+def _invalid_cost(stored: NDArray[Any], costs: NDArray[Any], is_unnamed: Mask, window: Window) -> FormatError | None:
+    is_invalid = ~(costs >= 0) | (costs > np.float64(MAX_COST)) & (costs < math.inf)
+    if stored.dtype.kind == "f" and stored.itemsize > 2:
+        is_invalid |= is_unnamed & (stored >= FLOAT32_MAX[0]) & (stored <= np.float64(FLOAT32_MAX[1]))
+    if not is_invalid.any():
+        return None
+    row, col = cell = first_cell(is_invalid)
+    cause = "is probably an undeclared nodata value" if costs[cell] >= 0 else "is not a valid cost"
+    return FormatError(
+        f"{costs[cell]:g} at {(row + window[0].start, col + window[1].start)} {cause}",
+        advice=["if it is a wall, pass ", argument("legend", {"wall": _written(stored[cell])})],
+    )
+
+
+def _edges(window: Window, shape: tuple[int, int]) -> list[Any]:
+    """The sides of a window that lie on the raster's edge, as indices."""
+    rows, cols = window
+    sides = np.s_[0], np.s_[-1], np.s_[:, 0], np.s_[:, -1]
+    return list(compress(sides, (rows.start == 0, rows.stop == shape[0], cols.start == 0, cols.stop == shape[1])))
+
+
+def _border_question(
+    stored: NDArray[Any], costs: NDArray[Any], is_unnamed: Mask, edges: list[Any], suspects: NDArray[Any]
+) -> FormatError | None:
     """Ask about the zeros with which gdalwarp fills the corners, since a route would run round the map on them."""
-    for edge in np.s_[0], np.s_[-1], np.s_[:, 0], np.s_[:, -1]:
-        is_suspect = is_unnamed[edge] & ((costs[edge] == 0) | ((stored[edge] == 0) & may_have_fill))
-        if is_suspect.any():
+    for edge in edges:
+        if (is_suspect := is_unnamed[edge] & (suspects[edge] == 0)).any():
             number, cost = stored[edge][is_suspect][0], costs[edge][is_suspect][0].item()
             as_wall = argument("legend", {"wall": _written(number)})
             as_cost = argument("legend", {"costs": {_plain(number.item()): _plain(cost)}})
-            raise FormatError(
+            return FormatError(
                 f"the raster has no nodata value, and cells of {_written(number)} on its edge may be an empty border",
                 advice=["if they are, pass ", as_wall, f", and if they really cost {cost:g}, ", as_cost],
             )
+    return None
 
 
-def _check_not_a_mask(stored: NDArray[Any], is_open: Mask) -> None:
-    zeros, ones = (np.count_nonzero((stored == number) & is_open) for number in (0, 1))
-    if zeros and ones and zeros + ones == np.count_nonzero(is_open):
-        one, zero = argument("legend", {"wall": "1", "floor": "0"}), argument("legend", {"wall": "0", "floor": "1"})
-        advice: Phrase = ["say which is the wall with ", one, " or ", zero]
-        raise FormatError(
-            "the raster holds only 0 and 1, so it may be a mask of walls",
-            advice=[*advice, ", or if they are costs, pass ", argument("legend", {"costs": "digits"})],
-        )
+def _mask_numbers(stored: NDArray[Any], is_open: Mask) -> frozenset[int] | None:
+    counts = {number: np.count_nonzero((stored == number) & is_open) for number in (0, 1)}
+    return frozenset(compress(counts, counts.values())) if sum(counts.values()) == np.count_nonzero(is_open) else None
 
 
 def _plain(number: float) -> float:

@@ -1,6 +1,6 @@
 """Opening a raster and its sidecars, the files beside it that share its name.
 
-GDAL gets checked copies in memory, no path and just one driver, so it cannot open anything that a file names.
+GDAL gets checked copies of the sidecars, no real path and just one driver, so it cannot open anything that a file names.
 """
 
 import os
@@ -16,6 +16,7 @@ from xml.etree import ElementTree
 from gridway.base.arrays import Mask
 from gridway.base.errors import FormatError, GridwayError
 from gridway.base.limits import check_size
+from gridway.formats.geo.windows import Window, bounds
 from gridway.puzzle.text.lines import check_length, read_whole
 
 MAX_RASTER_BYTES = 2**32
@@ -29,7 +30,8 @@ PER_DATASET = 2
 
 
 class RasterFiles(NamedTuple):
-    content: BinaryIO
+    # With None, the file at `path` is read in place and may have any size. See `served` for the thread to use.
+    content: BinaryIO | None
     path: str | None  # Where to look for sidecars.
     driver: str  # GDAL's name for the format.
 
@@ -40,45 +42,53 @@ def opened_raster(files: RasterFiles) -> Iterator[Any]:
     rasterio = import_module("rasterio")
     try:
         with (
-            warnings.catch_warnings(action="ignore", category=rasterio.errors.NotGeoreferencedWarning),
             rasterio.Env(GDAL_DISABLE_READDIR_ON_OPEN="FALSE", GDAL_PAM_ENABLED="YES", AAIGRID_DATATYPE="Float64"),
-            rasterio.MemoryFile(filename="raster.data") as memory,
             ExitStack() as stack,
         ):
-            shutil.copyfileobj(files.content, memory)
-            folder = memory.name.split("/")[-2]
             sidecars = _sidecars(files)
-            for name, content in sidecars.items():
-                stack.enter_context(rasterio.MemoryFile(content, dirname=folder, filename=name))
-            with memory.open(driver=files.driver) as raster:
-                _check(raster)
-                if "raster.prj" in sidecars and not raster.crs:
-                    raise FormatError("the .prj beside it is not a coordinate system", advice="repair or remove it")
-                yield raster
+            if files.content is None:
+                from gridway.formats.geo.served import served
+
+                assert files.path is not None
+                raster = stack.enter_context(served(files.path, sidecars, "r", driver=files.driver))
+            else:
+                memory = stack.enter_context(rasterio.MemoryFile(filename="raster.data"))
+                shutil.copyfileobj(files.content, memory)
+                for name, content in sidecars.items():
+                    stack.enter_context(rasterio.MemoryFile(content, dirname=memory.name.split("/")[-2], filename=name))
+                with warnings.catch_warnings(action="ignore", category=rasterio.errors.NotGeoreferencedWarning):
+                    raster = stack.enter_context(memory.open(driver=files.driver))
+                check_size(raster.shape)
+            _check(raster)
+            if "raster.prj" in sidecars and not raster.crs:
+                raise FormatError("the .prj beside it is not a coordinate system", advice="repair or remove it")
+            yield raster
     except (rasterio.errors.RasterioError, rasterio.errors.CRSError, UnicodeError):
         raise FormatError(f"this is no {KINDS[files.driver]}, or it is damaged or cut short") from None
 
 
-def masked_by_sidecar(path: str | None, band: int, shape: tuple[int, int]) -> Mask | None:
-    """The cells of a band, counted from 0, that the raster's .msk hides.
+def masked_by_sidecar(files: RasterFiles, band: int, shape: tuple[int, int], window: Window) -> Mask | None:
+    """The cells in a window of a band, counted from 0, that the raster's .msk hides.
 
     It is opened here because GDAL would try every driver on it, and some follow links to other files.
     """
-    if path is None or (sidecar := _beside(path, ".msk")) is None:
+    if files.path is None or (sidecar := _beside(files.path, ".msk")) is None:
         return None
     with _reading(sidecar) as file:
-        check_length(file, MAX_RASTER_BYTES, "a mask")
-        with opened_raster(RasterFiles(file, None, "GTiff")) as mask:
+        mask_files = RasterFiles(None, str(sidecar), "GTiff")
+        if files.content is not None:
+            check_length(file, MAX_RASTER_BYTES, "a mask")
+            mask_files = mask_files._replace(content=file)
+        with opened_raster(mask_files) as mask:
             flags = mask.tags().get(f"INTERNAL_MASK_FLAGS_{band + 1}", "")
             index = 0 if flags.isdecimal() and int(flags[:9]) & PER_DATASET else band
             if mask.shape != shape or index >= mask.count:
                 raise FormatError("its size or its bands do not match the raster's")
-            hidden: Mask = mask.read(index + 1) == 0
+            hidden: Mask = mask.read(index + 1, window=bounds(window)) == 0
     return hidden
 
 
 def _check(raster: Any) -> None:
-    check_size(raster.shape)
     # GDAL decodes a whole block at once, of every band if they are interleaved.
     is_interleaved = raster.tags(ns="IMAGE_STRUCTURE").get("INTERLEAVE") == "PIXEL"
     check_size((*raster.block_shapes[0], raster.count) if is_interleaved else raster.block_shapes[0])
