@@ -20,7 +20,7 @@ from gridway.raster.borders import Borders, Chunk
 from gridway.raster.result import CostDistance
 from gridway.raster.rules import Rules, float_type, sources_on_walls
 from gridway.raster.scheduling import Graph, Runner, current_runner
-from gridway.raster.windows import BorderSolve, FinalSolve, Gains, distance_of, nearest_of
+from gridway.raster.windows import BorderSolve, FinalSolve, Gains, distance_in, nearest_in
 
 NO_SOURCES = np.empty(0, np.int32)
 
@@ -132,8 +132,8 @@ class ChunkedSearch:
             layers = HighLevelGraph({**graph.layers, own: tasks}, {**graph.dependencies, own: {name}})
             return da.Array(layers, own, friction.chunks, meta=np.empty((0, 0), unreached.dtype))
 
-        distance = lazy("distance", distance_of, np.float64(math.inf))
-        return CostDistance(distance, lazy("nearest", nearest_of, np.int32(-1)), self.solves)
+        distance = lazy("distance", distance_in, np.float64(math.inf))
+        return CostDistance(distance, lazy("nearest", nearest_in, np.int32(-1)), self.solves)
 
     def _sources_by_chunk(self) -> dict[Chunk, Indices]:
         rows, cols = self.borders.rows.owners[self.sources[:, 0]], self.borders.cols.owners[self.sources[:, 1]]

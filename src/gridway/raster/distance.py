@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridway.base.arguments import number_array
-from gridway.base.arrays import Ints
+from gridway.base.arrays import Ints, frozen
 from gridway.base.errors import ArgumentError, CellError, LimitError
 from gridway.base.limits import MAX_CELLS
 from gridway.base.wording import shape_text
+from gridway.grid.field import nearest_of
 from gridway.model.cells import Cells, cells_at, flat_indices
 from gridway.model.moves import MoveName, Moves
 from gridway.raster.result import CostDistance
@@ -68,7 +69,7 @@ def solve_in_memory(
     if (is_wall := are_walls(sources, costs, heights)).any():
         raise sources_on_walls(sources[is_wall])
     field = rules.grid(costs, heights).field(sources, rules.limit)
-    return CostDistance(field.distance, lambda: field.nearest, np.ones((1, 1), np.int64))
+    return CostDistance(field.distance, lambda: frozen(nearest_of(field)), np.ones((1, 1), np.int64))
 
 
 def _is_dask(array: object) -> bool:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from gridway.base.arrays import Floats, Indices, Ints, Mask, frozen
 from gridway.base.errors import ArgumentError
 from gridway.base.wording import shape_text
-from gridway.grid.field import Field
+from gridway.grid.field import Field, nearest_of
 from gridway.raster.rules import Rules, are_walls, as_floats, costs_of
 
 
@@ -108,7 +108,7 @@ class BorderSolve(ChunkTask):
         found, added = self._search(0, costs, heights, seeds, initial, limit)
         totals = found.distance[added:][tuple(cells.T)]
         places = np.flatnonzero(totals < band.totals).astype(np.int32)
-        nearest = numbers[found.nearest[added:][tuple(cells[places].T)]] if len(places) else places
+        nearest = numbers[nearest_of(found)[added:][tuple(cells[places].T)]] if len(places) else places
         rim = tuple(cells[is_rim].T)
         rim_costs = costs[rim] if self.is_first else None
         rim_heights = heights[rim] if self.is_first and heights is not None else None
@@ -145,9 +145,9 @@ class FinalSolve(ChunkTask):
         return Solved(*self._search(self.depth, *ground, seeds, initial, self.rules.limit), numbers)
 
 
-def distance_of(solved: Solved) -> Floats:
+def distance_in(solved: Solved) -> Floats:
     return solved.field.distance[solved.added_rows :]
 
 
-def nearest_of(solved: Solved) -> Indices:
-    return solved.numbers[solved.field.nearest[solved.added_rows :]]
+def nearest_in(solved: Solved) -> Indices:
+    return solved.numbers[nearest_of(solved.field)[solved.added_rows :]]
