@@ -24,6 +24,7 @@ gridway.Field.path_to(cell)
 gridway.Field.layers()
 gridway.Frame(transform, crs=None)
 gridway.Frame.transform
+gridway.Frame.crs
 gridway.Frame.to_world(cells_or_points)
 gridway.Frame.to_cells(xy)
 gridway.Grid(*, walls=None, costs=None, moves='orthogonal', move_costs=None, wrap=False, portals=None, charge=None,
