@@ -7,6 +7,7 @@ from gridway import _old_pickles
 from gridway.base import notebook
 from gridway.base.errors import ArgumentError, CellError, FormatError, GridwayError, LimitError
 from gridway.formats.loading import load
+from gridway.grid.batch import batch_fields
 from gridway.grid.field import Field
 from gridway.grid.grid import Grid
 from gridway.many import solve_many
@@ -44,6 +45,7 @@ __all__ = [
     "Plan",
     "Polyline",
     "Rule",
+    "batch_fields",
     "cost_distance",
     "draw",
     "generate",

@@ -119,6 +119,7 @@ gridway.Path.directions
 gridway.Path.corners
 gridway.Picture
 gridway.Picture.save(file)
+gridway.batch_fields(sources, walls=None, costs=None, moves='orthogonal', workers=None)
 gridway.draw(maze_or_grid, path=None, field=None, *, visible=None)
 gridway.load(path, *, format=None, legend=None, lines=None, metres=False, radius=0, unknown_is_free=None, \
 outline=True, threshold=None, reading=None, margin=0, layer=None, property=None, **rules)

@@ -37,7 +37,7 @@ def flat_indices(
     """As `cell_indices`, in 64 bits, for a raster that may be larger than any grid."""
     if not masks and isinstance(cells, Set):
         raise CellError(f"{role} cannot be a set here, since order matters; use a list")
-    array = _as_array(cells, len(shape), role)
+    array = cell_array(cells, len(shape), role)
     if array.dtype.kind == "b" and array.ndim > 1:
         if not masks:
             raise CellError(f"{role} cannot be a mask here, since order matters; use np.argwhere(mask)")
@@ -102,7 +102,7 @@ def indices_of(cells: Ints, shape: tuple[int, ...]) -> Indices:
     return indices.astype(np.int32)
 
 
-def _as_array(cells: object, ndim: int, role: str) -> NDArray[Any]:
+def cell_array(cells: object, ndim: int, role: str) -> NDArray[Any]:
     if isinstance(cells, np.ndarray) and cells.ndim:
         # The mask of a masked array hides what lies under it, which would be read as cells.
         if hasattr(cells, "mask") and np.ma.is_masked(cells):

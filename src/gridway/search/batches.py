@@ -3,8 +3,9 @@
 import math
 import os
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
+from typing import Protocol, TypeVar
 
 import numpy as np
 
@@ -23,6 +24,15 @@ from gridway.search.engine import Engine
 
 CHUNKS_PER_WORKER = 32
 MOST_WORKERS = 256
+
+
+class Cancellable(Protocol):
+    @property
+    def cancelled(self) -> bool: ...
+    def cancel(self) -> None: ...
+
+
+Worker = TypeVar("Worker", bound=Cancellable)
 
 
 class Pairs:
@@ -119,36 +129,43 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def worker_count(workers: int | None, jobs: int) -> int:
+    workers = usable_cores() if workers is None else count(workers, "workers", least=1)
+    return max(1, min(workers, jobs, MOST_WORKERS))
+
+
 def share_out(
     engine: Engine, pool: SearcherPool, run: Callable[[Searcher, slice], None], total: int, workers: int | None
 ) -> None:
     """Call `run` on chunks of range(total), from up to `workers` threads that each have a searcher."""
-    workers = usable_cores() if workers is None else count(workers, "workers", least=1)
-    workers = max(1, min(workers, total, MOST_WORKERS))
-    size = -(-total // (workers * CHUNKS_PER_WORKER)) or 1
+    searchers = [pool.take(engine.cells) for _ in range(worker_count(workers, total))]
+    run_chunks(searchers, run, total, -(-total // (len(searchers) * CHUNKS_PER_WORKER)) or 1)
+    pool.idle.extend(searchers)
+
+
+def run_chunks(workers: Sequence[Worker], run: Callable[[Worker, slice], None], total: int, size: int) -> None:
+    """Call `run` on chunks of range(total), which start in order. Each worker has a thread; the first has this."""
     # A None ends each worker. Threads may share a deque without the GIL, but not an iterator.
-    firsts = deque([*range(0, total, size), *[None] * workers])
-    searchers = [pool.take(engine.cells) for _ in range(workers)]
+    firsts = deque([*range(0, total, size), *[None] * len(workers)])
 
-    def work(searcher: Searcher) -> None:
+    def work(worker: Worker) -> None:
         while (first := firsts.popleft()) is not None:
-            if not searcher.cancelled:
-                run(searcher, slice(first, first + size))
+            if not worker.cancelled:
+                run(worker, slice(first, first + size))
 
-    if workers == 1:
-        work(searchers[0])
+    if len(workers) == 1:
+        work(workers[0])
     else:
         from concurrent.futures import ThreadPoolExecutor
 
-        with ThreadPoolExecutor(workers - 1) as threads:
+        with ThreadPoolExecutor(len(workers) - 1) as threads:
             try:
-                helpers = [threads.submit(work, searcher) for searcher in searchers[1:]]
-                work(searchers[0])
+                helpers = [threads.submit(work, worker) for worker in workers[1:]]
+                work(workers[0])
                 for helper in helpers:
                     wait_for(helper)
                     helper.result()
             except BaseException:
-                for searcher in searchers:
-                    searcher.cancel()
+                for worker in workers:
+                    worker.cancel()
                 raise
-    pool.idle.extend(searchers)

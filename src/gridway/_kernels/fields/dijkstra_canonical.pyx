@@ -22,7 +22,7 @@ from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.common.move_table cimport MOST_AFFECTED, MOST_EXITS, MoveTable, Step, point_in, steps_from
 from gridway._kernels.common.points cimport Point
 from gridway._kernels.fields.field_searcher cimport FieldSearcher, is_finished, is_listing
-from gridway._kernels.fields.sensed_exits cimport IRREGULAR, ODD_ROW, SensedMap, fill_map, patch_map
+from gridway._kernels.fields.sensed_exits cimport IRREGULAR, ODD_ROW, SensedMap, fill_map, patch_map, without_move_costs
 
 cdef enum:
     MOVE_BITS = 3  # An offer is a cell, and below it the move that enters it.
@@ -147,7 +147,17 @@ cdef class CanonicalDijkstra(FieldSearcher):
         self.map = SensedMap(self.pricing.direction, thin_walls_are_irregular, sensed, NULL)
         if not is_regular:
             self.map.irregular_exits = sensed + count + SHORTEST_LEAP
-        return fill_map(&self.map, self.table, self.sensed_table, self.cells)
+        cdef CellStore walls = without_move_costs(self.cells)
+        with nogil:
+            fill_map(&self.map, self.table, self.sensed_table, self.cells, walls)
+        return 0
+
+    cdef int reread_grid(self) except -1 nogil:
+        if self.map.sensed:
+            return fill_map(&self.map, self.table, self.sensed_table, self.cells, self.cells)
+        return self.table.fill_exits(
+            self.cells, self.pricing.direction, self.unpruned_exits, bytes_for(self.table.count)
+        )
 
     cdef int set_cell(self, int32_t cell, double before, double after) except -1:
         cdef int32_t affected[MOST_AFFECTED]

@@ -34,6 +34,7 @@ cdef class FieldSearcher(Searcher):
     cdef Stack route
 
     cdef int search(self, const int32_t* sources, const double* initial, size_t count) except -1 nogil
+    cdef int reread_grid(self) except -1 nogil
     cdef double total_at(self, int32_t cell) noexcept nogil
     cdef int list_reached(self) except -1 nogil
     cdef int write_totals(self, double* totals) except -1 nogil

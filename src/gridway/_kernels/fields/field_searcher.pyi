@@ -1,7 +1,9 @@
+from gridway._kernels.common.cell_store import CellStore
 from gridway._kernels.common.searcher import Searcher
 from gridway._kernels.fields.field_tree import FieldTree
-from gridway.base.arrays import Floats, Indices
+from gridway.base.arrays import Floats, Indices, Ints
 
 class FieldSearcher(Searcher):
     def table_rows(self, sources: Indices, goals: Indices, limit: float) -> Floats: ...
     def field(self, sources: Indices, initial: Floats | None, limit: float) -> FieldTree: ...
+    def stacked_fields(self, stack: CellStore, sources: Indices, firsts: Ints, fields: Floats) -> None: ...

@@ -11,6 +11,8 @@ A kernel implements `set_cell` and `search(sources, initial, count)`. The search
 - calls `add_explicit_parent` when it lowers a total by a step that adds nothing, being free or lost in rounding.
 - adds up totals as `total + length * cost`, to within `tolerance` of the step's cost, and leaves closed cells at inf.
 
+For batches it implements `reread_grid`, after which it serves whatever unedited grid `cells` then points to.
+
 It keeps its totals in one of two ways.
 - In `totals`, which becomes the dense field with no copy. Before it reads or writes a range it calls `cover`, and finds
   inf there. While `is_listing`, it adds to `reached` every cell to which it gives a total; repeats do no harm.
@@ -57,6 +59,11 @@ cdef class FieldSearcher(Searcher):
     # What kernels override
 
     cdef int search(self, const int32_t* sources, const double* initial, size_t count) except -1 nogil:
+        with gil:
+            raise NotImplementedError
+
+    cdef int reread_grid(self) except -1 nogil:
+        """The grid has the same shape and moves, with costs within the same bounds, and no other features."""
         with gil:
             raise NotImplementedError
 
@@ -170,6 +177,31 @@ cdef class FieldSearcher(Searcher):
         else:
             export_dense(self, tree)
         return tree
+
+    def stacked_fields(self, CellStore stack, sources, firsts, fields):
+        """Write the field of each grid in a stack. Those of grid i are the sources from `firsts[i]` to the next first.
+
+        This points the searcher's own CellStore at each grid in turn, so neither of them can be used again.
+        """
+        cdef const int32_t* cells = <const int32_t*>data_of(sources, sizeof(int32_t))
+        cdef const int64_t* starts = <const int64_t*>data_of(firsts, sizeof(int64_t))
+        cdef double* totals = <double*>data_of(fields, sizeof(double))
+        cdef int64_t count = len(fields), size = self.cells.count, grid
+        self.goal_count = self.most_reached = 0
+        with nogil:
+            for grid in range(count):
+                if starts[grid] == starts[grid + 1]:
+                    fill_unreached(totals, size)
+                else:
+                    self.cells.walls = stack.walls + grid * size
+                    self.cells.costs = stack.costs + grid * size if stack.costs else NULL
+                    self.cells.narrow_costs = stack.narrow_costs + grid * size if stack.narrow_costs else NULL
+                    self.reread_grid()
+                    self.totals = totals
+                    run(self, cells + starts[grid], NULL, starts[grid + 1] - starts[grid], INFINITY)
+                    self.write_totals(totals)
+                totals += size
+                spend(&self.meter, size)
 
 
 cdef int run(

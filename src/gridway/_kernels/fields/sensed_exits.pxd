@@ -52,31 +52,31 @@ cdef inline int list_block(MoveTable table, int32_t cell, int32_t* block) noexce
     return count
 
 
-cdef inline int fill_map(SensedMap* map, MoveTable table, MoveTable sensed_table, CellStore cells) except -1:
-    """For the unedited grid."""
-    cdef CellStore walls = without_move_costs(cells)
+cdef inline int fill_map(
+    SensedMap* map, MoveTable table, MoveTable sensed_table, CellStore cells, CellStore walls
+) except -1 nogil:
+    """For the unedited grid. `walls` is the same grid without its move costs."""
     cdef Point size = table.space.size
     cdef uint8_t* sensed = map.sensed
     cdef int32_t block[BLOCK]
     cdef int64_t y, x
     cdef int32_t cell
     cdef int at
-    with nogil:
-        sensed_table.fill_exits(walls, map.direction, sensed, 1)
-        for y in range(size.y // 2 if table.shear else 0):
-            for x in range(size.x):
-                sensed[(2 * y + 1) * size.x + x] |= ODD_ROW
-        if map.irregular_exits:
-            table.fill_exits(cells, map.direction, map.irregular_exits, 1)
-        if cells.move_costs != NULL or map.thin_walls_are_irregular:
-            for cell in range(<int32_t>cells.count):
-                for at in range(list_block(table, cell, block) if has_barrier(map, table, cells, cell) else 0):
-                    sensed[block[at]] = IRREGULAR
-        for y in range(size.y if table.space.wraps[2] else 0):
-            sensed[y * size.x] = sensed[(y + 1) * size.x - 1] = IRREGULAR
-        if table.space.wraps[1]:
-            memset(sensed, IRREGULAR, size.x)
-            memset(sensed + cells.count - size.x, IRREGULAR, size.x)
+    sensed_table.fill_exits(walls, map.direction, sensed, 1)
+    for y in range(size.y // 2 if table.shear else 0):
+        for x in range(size.x):
+            sensed[(2 * y + 1) * size.x + x] |= ODD_ROW
+    if map.irregular_exits:
+        table.fill_exits(cells, map.direction, map.irregular_exits, 1)
+    if cells.move_costs != NULL or map.thin_walls_are_irregular:
+        for cell in range(<int32_t>cells.count):
+            for at in range(list_block(table, cell, block) if has_barrier(map, table, cells, cell) else 0):
+                sensed[block[at]] = IRREGULAR
+    for y in range(size.y if table.space.wraps[2] else 0):
+        sensed[y * size.x] = sensed[(y + 1) * size.x - 1] = IRREGULAR
+    if table.space.wraps[1]:
+        memset(sensed, IRREGULAR, size.x)
+        memset(sensed + cells.count - size.x, IRREGULAR, size.x)
     return 0
 
 

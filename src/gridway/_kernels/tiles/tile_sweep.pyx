@@ -89,6 +89,7 @@ cdef class TileSweep(FieldSearcher):
     cdef int total_bytes  # Of a tile.
     cdef int64_t inner_count  # Of the tiles inside the ring.
     cdef double cheapest, cheapest_step, longest_route, first_per_total
+    cdef double first_width  # Of a bucket, in typical costs.
     # Of one search.
     cdef uint8_t* result_tiles  # The totals of all tiles in order, if they lie in the result.
     cdef uint8_t* result_end
@@ -124,8 +125,8 @@ cdef class TileSweep(FieldSearcher):
         self.total_bytes = AREA * (8 if tiles.is_wide else 4)
         self.inner_count = <int64_t>tiles.size.z * ((tiles.size.y + 7) // 8) * (tiles.across - 2)
         self.cheapest_step, self.longest_route = self.cheapest * shortest, most * max(lengths) * cells.count
-        cdef double steps = BUCKET_STEPS / tiles.way_count
-        self.first_per_total = min(1 / (steps * typical_cost(cells) * shortest), MOST_PER_TOTAL)
+        self.first_width = BUCKET_STEPS / tiles.way_count * shortest
+        self.scale_buckets()
         for side in range(2):
             self.sides[side].tiles, self.sides[side].direction = tiles, side
         self.make_tiles(cells.narrow_costs != NULL)
@@ -179,6 +180,12 @@ cdef class TileSweep(FieldSearcher):
         self.array, self.result_end = block[:self.cells.count], first + -<size_t>first % CACHE_LINE + 8 * size
         return 0
 
+    cdef int reread_grid(self) except -1 nogil:
+        memset(self.tiles.states, 0, self.tiles.count * sizeof(TileState))
+        self.tiles.cost_count = 0
+        self.scale_buckets()
+        return 0
+
     cdef int set_cell(self, int32_t cell, double before, double after) except -1:
         cdef TileMap* tiles = &self.tiles
         cdef int32_t tile = tile_at(tiles, point_in(&self.table.space, cell))
@@ -221,6 +228,9 @@ cdef class TileSweep(FieldSearcher):
         return <int32_t>side.slot_count - 1
 
     # The queue
+
+    cdef void scale_buckets(self) noexcept nogil:
+        self.first_per_total = min(1 / (self.first_width * typical_cost(self.cells)), MOST_PER_TOTAL)
 
     cdef inline int64_t level_for(self, double key) noexcept nogil:
         return level_of(max((key - self.origin) * self.per_total, 0))
@@ -567,7 +577,7 @@ cdef inline int32_t progress(int32_t first, int32_t span, int32_t start, int32_t
     return max(0, min(first + span, goal) - start if start < goal else start - max(first, goal))
 
 
-cdef double typical_cost(CellStore cells) noexcept:
+cdef double typical_cost(CellStore cells) noexcept nogil:
     """The median of a few open cells that are not free, or 1."""
     cdef double sample[SAMPLES]
     cdef double cost

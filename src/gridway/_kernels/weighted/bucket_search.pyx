@@ -151,6 +151,15 @@ cdef class BucketSearch(FieldSearcher):
         """LegAStar asks for uniform ground where a few cells have other costs."""
         return self.pricing.uniform_cost if self.pricing.uniform_cost and stored < INFINITY else stored
 
+    cdef int reread_grid(self) except -1 nogil:
+        cdef int side = self.pricing.direction
+        cdef int64_t cell
+        for cell in range(self.cells.count):
+            self.costs[cell] = price_of(base_value(self.cells, <int32_t>cell))
+        if self.sides[side].exits:
+            self.table.fill_exits(self.cells, side, self.sides[side].exits, self.exit_bytes)
+        return 0
+
     cdef int set_cell(self, int32_t cell, double before, double after) except -1:
         cdef int32_t affected[MOST_AFFECTED]
         cdef uint32_t exits
