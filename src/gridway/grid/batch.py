@@ -19,7 +19,7 @@ from gridway.model.terrain_input import read_moves, read_terrain
 from gridway.search.batches import run_chunks, worker_count
 from gridway.search.stacked_fields import StackSolver
 
-# Grids are checked, copied and solved about this many cells at a time: enough to hide the set-up, and few enough
+# Grids are checked and solved about this many cells at a time: enough to hide the set-up, and few enough
 # to stay in the cache. It does not depend on the number of threads, so neither does any answer.
 CHUNK_CELLS = 2**17
 
@@ -114,7 +114,7 @@ class _Batch:
         walls, costs = (
             None if array is None else array[chunk].reshape(-1, *self.shape[2:]) for array in (self.walls, self.costs)
         )
-        return read_terrain(walls, costs, self.moves, None, False, None)
+        return read_terrain(walls, costs, self.moves, None, False, None, borrows_costs=True)
 
 
 def _batch_array(values: ArrayLike | None, name: str) -> NDArray[Any] | None:

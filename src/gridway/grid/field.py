@@ -162,6 +162,11 @@ def nearest_of(field: Field) -> Indices:
     return field._reach.nearest(field._sources, field._initial).reshape(field._engine.base.shape)
 
 
+def free_scratch(field: Field) -> None:
+    """Free the memory that the field's grid keeps for later searches."""
+    field._engine.drop_searchers()
+
+
 def has_whole_totals(field: Field) -> bool:
     return field._engine.rounding.is_whole and (field._initial is None or is_whole(field._initial))
 

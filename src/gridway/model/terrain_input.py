@@ -34,8 +34,13 @@ def read_terrain(
     thin_walls: object = None,
     elevation: ArrayLike | None = None,
     max_slope: float | None = None,
+    *,
+    borrows_costs: bool = False,
 ) -> Terrain:
-    """Written for speed, since on a small grid it can take longer than the search."""
+    """Written for speed, since on a small grid it can take longer than the search.
+
+    With `borrows_costs` the terrain may share the memory of `costs`, so it must not be handed to the user.
+    """
     walls = None if walls is None else _grid_array(walls, "walls")
     costs = None if costs is None else _grid_array(costs, "costs")
     heights = None if elevation is None else _grid_array(heights_of(elevation), "elevation")
@@ -50,7 +55,7 @@ def read_terrain(
     wraps = _read_wrap(wrap, shape, moves)
     terrain = Terrain(
         np.zeros(shape, bool) if walls is None else _read_walls(walls),
-        None if costs is None else _copied_costs(costs),
+        None if costs is None else _read_costs(costs, borrows_costs),
         moves,
         None if lengths is None else price_array(lengths, "move_costs"),
         wraps,
@@ -134,9 +139,12 @@ def _move_costs_array(values: ArrayLike, shape: tuple[int, ...], moves: Moves) -
     return array
 
 
-def _copied_costs(costs: NDArray[Any]) -> Costs:
+def _read_costs(costs: NDArray[Any], borrows: bool) -> Costs:
     if costs.dtype.kind == "b" or costs.itemsize > 8:
         return np.full(costs.shape, np.nan)  # These need the full check.
+    if borrows:
+        # A terrain makes its arrays read-only, which a view spares the original.
+        return np.require(costs, _cost_type(costs.dtype), ["C", "A"]).view()
     return costs.astype(_cost_type(costs.dtype), order="C")
 
 

@@ -12,7 +12,7 @@ from gridway.base.arrays import Ints, frozen
 from gridway.base.errors import ArgumentError, CellError, LimitError
 from gridway.base.limits import MAX_CELLS
 from gridway.base.wording import shape_text
-from gridway.grid.field import nearest_of
+from gridway.grid.field import free_scratch, nearest_of
 from gridway.model.cells import Cells, cells_at, flat_indices
 from gridway.model.moves import MoveName, Moves
 from gridway.raster.result import CostDistance
@@ -69,7 +69,9 @@ def solve_in_memory(
     if (is_wall := are_walls(sources, costs, heights)).any():
         raise sources_on_walls(sources[is_wall])
     field = rules.grid(costs, heights).field(sources, rules.limit)
-    return CostDistance(field.distance, lambda: frozen(nearest_of(field)), np.ones((1, 1), np.int64))
+    # `nearest` reads the costs, so finding it later would need a copy of them, which is at least as large.
+    free_scratch(field)
+    return CostDistance(field.distance, frozen(nearest_of(field)), np.ones((1, 1), np.int64))
 
 
 def _is_dask(array: object) -> bool:

@@ -1,6 +1,5 @@
 """What `cost_distance` returns."""
 
-from collections.abc import Callable
 from typing import Any
 
 from gridway.base.arrays import Ints, frozen
@@ -10,8 +9,7 @@ from gridway.base.wording import shape_text
 class CostDistance:
     """The result of `cost_distance`. Its rasters are the same kind of array as the friction."""
 
-    def __init__(self, distance: Any, nearest: Any | Callable[[], Any], solves: Ints) -> None:
-        """`nearest` may be a function that makes it, which is called on first use."""
+    def __init__(self, distance: Any, nearest: Any, solves: Ints) -> None:
         self._distance, self._nearest, self._solves = distance, nearest, frozen(solves)
 
     @property
@@ -25,10 +23,7 @@ class CostDistance:
 
         The cells of a mask count in the order of `np.argwhere`.
         """
-        nearest = self._nearest
-        if callable(nearest):
-            self._nearest = nearest = nearest()
-        return nearest
+        return self._nearest
 
     @property
     def solves(self) -> Ints:

@@ -12,10 +12,10 @@ from gridway.base.arrays import Ints, first_cell
 from gridway.base.errors import ArgumentError, CellError, LimitError
 from gridway.base.limits import MAX_COST
 from gridway.base.wording import counted
-from gridway.grid.grid import Grid
+from gridway.grid.grid import Grid, grid_of
 from gridway.model.moves import MoveName, Moves, has_jumps
 from gridway.model.terrain import Charge
-from gridway.model.terrain_input import read_moves
+from gridway.model.terrain_input import read_moves, read_terrain
 
 MOST_LISTED_SOURCES = 50
 
@@ -43,15 +43,21 @@ class Rules(NamedTuple):
         return self._replace(spacing=spacing, wrap=(False, False))
 
     def grid(self, costs: NDArray[Any], elevation: NDArray[Any] | None = None) -> Grid:
-        return Grid(
-            costs=costs,
-            moves=self.moves,
-            charge=self.charge,
-            spacing=self.spacing,
-            wrap=self.wrap,
+        """A grid that may share the memory of `costs`, for use until they can next change."""
+        terrain = read_terrain(
+            None,
+            costs,
+            self.moves,
+            None,
+            self.wrap,
+            None,
+            self.charge,
+            self.spacing,
             elevation=elevation,
             max_slope=self.max_slope,
+            borrows_costs=True,
         )
+        return grid_of(terrain)
 
 
 def read_rules(

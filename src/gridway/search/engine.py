@@ -77,6 +77,10 @@ class Engine(PairQueries):
     def pool(self, job: Job) -> SearcherPool:
         return self._pools.get(job) or self._pools.setdefault(job, self.family.pool(job, self.cells))
 
+    def drop_searchers(self) -> None:
+        for pool in self._pools.values():
+            pool.idle.clear()
+
     def choose_pair_pool(self) -> None:
         """Set up the compiled path of the base class."""
         if self.base.is_bare and not self.has_costs:
