@@ -17,7 +17,7 @@ import numpy as np
 from benchmarks.tasks import Task
 
 # A child starts with its parent's peak memory on record, so a bare interpreter stands between the two.
-_LAUNCHER = """
+LAUNCHER = """
 import os, sys, time
 began = time.perf_counter()
 _, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
@@ -51,7 +51,7 @@ class Solved(NamedTuple):
 
 def measure(command: Sequence[str | Path]) -> Usage:
     """Run a command, whose program is given by its full path."""
-    launch = [sys.executable, "-I", "-S", "-c", _LAUNCHER, *command]
+    launch = [sys.executable, "-I", "-S", "-c", LAUNCHER, *command]
     *output, figures = subprocess.check_output(launch, text=True).splitlines(keepends=True)
     seconds, peak = figures.split()
     return Usage("".join(output), float(seconds), int(peak))

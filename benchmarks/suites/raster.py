@@ -3,6 +3,11 @@
 Building a grid and crossing it from corner to corner, on a 1000×1000 raster of real costs from 1 to 10 with cells of
 30×20, octile moves and `charge="crossed"`. scikit-image's `MCP_Geometric` stops at the goal. Memory is measured as
 in the suite `memory`. Then building a grid and taking the whole field from its centre, on 1500×1500 square cells.
+
+Last, `cost_distance` with `nearest` from 500 sources, on 3000×3000 cells in single precision. A tenth of the hills are
+NaN. GRASS's `r.cost` also finds the nearest source, and the other peers only totals. It is timed as one process that
+reads and writes uncompressed rasters, with enough `memory=` to need no temporary file. Memory is the rise in a
+process's peak, and includes the friction: for `r.cost`, the rise over a run on 8×8 cells.
 """
 
 import math
@@ -13,6 +18,7 @@ from numpy.typing import NDArray
 from skimage.graph import MCP_Geometric
 
 import gridway as gw
+from benchmarks import cost_distance
 from benchmarks.process import solve_alone
 from benchmarks.race import PASSES, timed
 from benchmarks.tables import SPEEDUP, checked, duration, figure, table
@@ -39,7 +45,8 @@ def run(options: Options) -> str:
         rows.append([label, duration(ours), duration(theirs), f"{figure(theirs / ours)}×", figure(memory)])
     paths = table(["raster", "gridway", "scikit-image", SPEEDUP, "bytes a cell"], rows)
     fields = table(["raster", "gridway", "scikit-image", SPEEDUP], [_field_row(name, options) for name in BLURS])
-    return f"{paths}\n\n### Fields over rasters\n\n{fields}"
+    sections = paths, "### Fields over rasters", fields, "### Cost distance", cost_distance.report(options)
+    return "\n\n".join(sections)
 
 
 def _field_row(name: str, options: Options) -> list[str]:
