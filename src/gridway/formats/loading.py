@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import math
 import os
 import pathlib
 import re
@@ -150,8 +151,9 @@ def load(
         layer: A Tiled map's layer, a raster's band or a workbook's sheet, by name or by number from 1. A Tiled map
             also takes a group, the name or class of objects, or a list, whose walls are the union.
         property: For a Tiled map: only the tiles and objects whose property of this name is true are walls.
-        **rules: Any keyword of `Maze`, and the grid's `moves`, `corners`, `wrap`, `charge` and `spacing`. They
-            replace what the file says.
+        **rules: Any keyword of `Maze`, and the grid's `moves`, `corners`, `wrap`, `charge`, `spacing`,
+            `elevation` and `max_slope`. They replace what the file says. `elevation` may also be the path of a
+            GeoTIFF, an ESRI ASCII grid, a .npy file or a CSV file.
 
     Raises:
         FormatError: The file is damaged or ambiguous. The message gives the place and the cause.
@@ -232,6 +234,15 @@ def read_maze(
     module, _, function = FORMATS[format].reader.rpartition(".")
     read: Callable[..., Maze] = getattr(import_module(f"gridway.formats.{module}"), function)
     origin = Origin(name and os.path.basename(name))
+    if rules.get("elevation") is not None:
+        from gridway.formats.elevation import read_heights
+        from gridway.formats.geo.heights import height_scale
+
+        heights = read_heights(rules["elevation"], format_of)
+        is_raster = format in ("geotiff", "asc")  # Its reader compares the two frames.
+        if not is_raster:
+            height_scale(heights, None, math.nan, rules.get("spacing") is not None)
+        rules = rules | {"elevation": heights if is_raster else heights.values}
     if format == "ros":
         robot = {option: value for option, value in world._asdict().items() if option not in ("layer", "property")}
         return read(name, rules, origin, **robot)

@@ -1,6 +1,7 @@
 """The keywords that stand in for what a text or a file says, as type checkers see them."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from os import PathLike
 from typing import TypeAlias, TypedDict
 
 from numpy.typing import ArrayLike
@@ -32,6 +33,8 @@ class RuleKeywords(TypedDict, total=False):
     wrap: bool | Sequence[bool]
     charge: Charge
     spacing: Spacing
+    elevation: ArrayLike | PathLike[str] | None
+    max_slope: float | None
 
 
 class MazeKeywords(RuleKeywords, total=False):

@@ -56,7 +56,7 @@ ARGUMENTS = (
     "slides",
     "slide_cost",
 )
-GRID_ARGUMENTS = ("moves", "wrap", "charge", "spacing", "corners")
+GRID_ARGUMENTS = ("moves", "wrap", "charge", "spacing", "corners", "elevation", "max_slope")
 PLAIN_LEGEND = Legend()
 
 
@@ -138,8 +138,8 @@ class Maze:
         Args:
             text: A character a cell.
             legend: What the characters mean, beyond the defaults that `Legend` lists.
-            **rules: Any keyword of `Maze`, and the grid's `moves`, `corners`, `wrap`, `charge` and `spacing`. They
-                replace what the text says.
+            **rules: Any keyword of `Maze`, and the grid's `moves`, `corners`, `wrap`, `charge`, `spacing`,
+                `elevation` and `max_slope`. They replace what the text says.
 
         Raises:
             FormatError: The text is empty or ragged, or has a character with no meaning.
@@ -148,7 +148,7 @@ class Maze:
         return maze_from(to_characters(numbered_rows(text), meanings(legend)), legend, dict(rules), Origin())
 
     def replace(self, **changes: Unpack[MazeChanges]) -> Maze:
-        """A copy with some arguments changed. It also takes `moves`, `corners`, `wrap`, `charge` and `spacing`.
+        """A copy with some arguments changed. It also takes the grid's keywords that `parse` does.
 
         The fire of a text spreads anew over a changed grid. Deadlines that were given stay as they are.
         With `metres=True`, every place given here, such as `start` or `keys`, is `(x, y)` in the maze's `frame`.
@@ -171,11 +171,18 @@ class Maze:
                 "wrap": self._grid.wrap,
                 "charge": stated_charge(engine_of(self._grid).terrain),
                 "spacing": given_spacing(self._grid.moves),
+                "elevation": self._grid.elevation,
+                "max_slope": None if moulding.get("elevation", True) is None else self._grid.max_slope,
             } | moulding
             return maze_from(characters, legend, kept | moulding, origin)
         if isinstance(grid := arguments["grid"], Grid):
             if moulding:
-                grid = arguments["grid"] = grid_of(with_movement(engine_of(grid).terrain, **moulding))
+                terrain = engine_of(grid).terrain
+                if moulding.get("elevation", True) is None:
+                    terrain = dataclasses.replace(terrain, elevation=None, max_slope=None)
+                if moulding.get("max_slope", True) is None:
+                    terrain = dataclasses.replace(terrain, max_slope=None)
+                grid = arguments["grid"] = grid_of(with_movement(terrain, **moulding))
             if grid.shape != self._grid.shape:
                 origin = Origin(characters=characters, legend=legend, overridden=origin.overridden)
             is_spread_anew = grid is not self._grid and origin.text_gives("deadlines")

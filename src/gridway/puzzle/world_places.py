@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from gridway.base.arguments import is_list, number_array
+from gridway.base.arrays import Floats, Ints
 from gridway.base.errors import ArgumentError, CellError
 from gridway.base.wording import shown
 from gridway.grid.grid import Grid
@@ -24,6 +25,7 @@ class WorldPlaces:
         if origin.frame is None:
             raise ArgumentError("metres need a frame, which only a ROS map, a raster or a Tiled map has")
         self._grid, self._frame, self._unit = grid, origin.frame, UNIT_SYMBOLS[origin.unit]
+        self._is_in_degrees = origin.unit == "degrees"
         self._wall_advice = wall_advice
         self.told: dict[tuple[int, ...], str] = {}
 
@@ -52,7 +54,9 @@ class WorldPlaces:
         if array.size and (array.ndim not in (1, 2) or array.shape[-1] != 2 or not np.isfinite(array).all()):
             raise ArgumentError(f"in metres, {role} takes (x, y) points, not {shown(points)}")
         array = array.reshape(-1, 2).astype(float)
-        cells = [(row, col) for row, col in self._frame.to_cells(array).tolist()]
+        cells = [
+            (row, col) for row, col in cells_holding(self._frame, self._grid.shape, array, self._is_in_degrees).tolist()
+        ]
         height, width = self._grid.shape
         for (x, y), cell in zip(array.tolist(), cells, strict=True):
             told = self.told[cell] = f"({x:.10g}, {y:.10g}) {self._unit}"
@@ -63,6 +67,15 @@ class WorldPlaces:
             if self._grid.walls[cell] and not may_be_wall:
                 raise CellError(f"{role} {told} is on a wall", advice=self._wall_advice)
         return cells
+
+
+def cells_holding(frame: Frame, shape: tuple[int, ...], points: Floats, is_in_degrees: bool) -> Ints:
+    """The cells of `(x, y)` points. A longitude may be from -180 to 180 or from 0 to 360, whichever the map has."""
+    cells: Ints = frame.to_cells(points)
+    for turn in (360, -360) if is_in_degrees else ():
+        is_outside = ((cells < 0) | (cells >= shape)).any(axis=1) & (abs(points[:, 0]) <= 360)
+        cells[is_outside] = frame.to_cells(points[is_outside] + (turn, 0))
+    return cells
 
 
 def with_places_as_cells(changes: Mapping[str, Any], grid: Grid, origin: Origin) -> dict[str, Any]:

@@ -12,9 +12,11 @@ from gridway.base.arrays import Ints, frozen
 from gridway.base.errors import ArgumentError, CellError, LimitError
 from gridway.base.limits import MAX_CELLS
 from gridway.base.wording import shape_text
+from gridway.formats.geo.data_array import decoded, is_data_array
 from gridway.grid.field import free_scratch, nearest_of
 from gridway.model.cells import Cells, cells_at, flat_indices
 from gridway.model.moves import MoveName, Moves
+from gridway.raster.labelled import Labels
 from gridway.raster.result import CostDistance
 from gridway.raster.rules import Rules, are_walls, as_floats, costs_of, read_rules, sources_on_walls
 
@@ -36,7 +38,8 @@ def cost_distance(
     current scheduler: this call finds the totals along the chunks' borders, and the results are lazy.
 
     Args:
-        friction: A 2-D array of the cost per unit of length. NaN, inf and masked cells are walls.
+        friction: A 2-D array of the cost per unit of length. NaN, inf and masked cells are walls. An xarray
+            `DataArray` gives its own nodata, `spacing` and `wrap`; degrees and Mercator are measured in metres.
         sources: One cell, a sequence or `(n, 2)` array of cells, or a mask.
         moves: `"king"`, `"orthogonal"`, `"octile"`, `"sixteen"`, or a `Moves` that does not jump.
         spacing: A cell's size: one number, or `(dy, dx)`, each a number or an array with one size per row.
@@ -50,9 +53,18 @@ def cost_distance(
         >>> found.distance, found.nearest.tolist()
         (array([[0., 1., 2., 0.]]), [[0, 0, 1, 1]])
     """
+    if is_data_array(friction):
+        return _solve_labelled(friction, sources, moves, spacing, limit, wrap, elevation, max_slope)
+    for name, value in ("sources", sources), ("elevation", elevation):
+        if is_data_array(value) and value.coords and (name == "elevation" or value.dtype == bool):
+            raise ArgumentError(
+                f"{name} has coordinates, but friction has none to align them with",
+                advice=f"pass friction as a DataArray too, or pass {name}.data",
+            )
+    if is_data_array(elevation):
+        elevation = decoded(elevation, "elevation")
     friction = _read_raster(friction, "friction")
-    if elevation is not None and (elevation := _read_raster(elevation, "elevation")).shape != friction.shape:
-        raise ArgumentError(f"friction is {shape_text(friction.shape)} but elevation is {shape_text(elevation.shape)}")
+    elevation = None if elevation is None else _read_elevation(elevation, friction.shape)
     rules = read_rules(friction.shape[0], moves, spacing, limit, wrap, max_slope, elevation is not None)
     cells = _read_sources(sources, friction.shape)
     if _is_dask(friction):
@@ -60,6 +72,33 @@ def cost_distance(
 
         return solve_chunked(friction, cells, rules, elevation)
     return solve_in_memory(friction, cells, rules, elevation.compute() if _is_dask(elevation) else elevation)
+
+
+def _solve_labelled(
+    friction: Any,
+    sources: Any,
+    moves: MoveName | Moves,
+    spacing: Any,
+    limit: float | None,
+    wrap: Any,
+    elevation: Any,
+    max_slope: float | None,
+) -> CostDistance:
+    labels = Labels(friction, spacing, wrap)
+    values = _read_raster(decoded(labels.array, "friction"), "friction")
+    cells = labels.search_cells(_read_sources(labels.plain_sources(sources), values.shape))
+    if elevation is not None:
+        heights, scale = labels.plain_elevation(elevation)
+        heights = _read_elevation(heights, values.shape)
+        elevation = labels.search_raster(heights if scale == 1 else heights * scale, "elevation")
+    values, moves, ground = labels.search_raster(values, "friction"), labels.search_moves(moves), labels.ground
+    with labels.explaining_cells():
+        found = cost_distance(
+            values, cells, moves, ground.spacing, limit, wrap=ground.wrap, elevation=elevation, max_slope=max_slope
+        )
+    return CostDistance(
+        labels.labelled(found.distance, "distance"), labels.labelled(found.nearest, "nearest"), found.solves
+    )
 
 
 def solve_in_memory(
@@ -95,6 +134,12 @@ def _read_raster(values: Any, name: str) -> Any:
             "pass dask.array.from_array(friction, chunks=2000)"
         )
     return array
+
+
+def _read_elevation(values: Any, shape: tuple[int, ...]) -> Any:
+    if (elevation := _read_raster(values, "elevation")).shape != shape:
+        raise ArgumentError(f"friction is {shape_text(shape)} but elevation is {shape_text(elevation.shape)}")
+    return elevation
 
 
 def _check_known_size(array: Any, name: str) -> None:

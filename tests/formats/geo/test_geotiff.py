@@ -72,7 +72,6 @@ def test_one_of_several_bands(tmp_path):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"crs": "EPSG:4326", "transform": rasterio.Affine(0.1, 0, 5, 0, -0.1, 50)}, "in degrees.*gdalwarp"),
         ({"transform": rasterio.Affine(30, 5, 0, 0, -30, 0)}, "sheared"),
         ({"nodata": None}, r"-9 at \(0, 1\) is not a valid cost.*wall='-9'"),
         ({"dtype": "complex64"}, "complex"),

@@ -216,8 +216,8 @@ def test_damaged_ascii_grids_are_named(tmp_path, text, message):
 @pytest.mark.parametrize(
     ("suffix", "text", "message"),
     [
-        (".prj", rasterio.CRS.from_epsg(4326).to_wkt(version="WKT1_ESRI"), "in degrees"),
-        (".prj", rasterio.CRS.from_epsg(4326).to_wkt(version="WKT2_2019"), "in degrees"),
+        (".prj", rasterio.CRS.from_epsg(4326).to_wkt(version="WKT1_ESRI"), "a longitude"),
+        (".prj", rasterio.CRS.from_epsg(4326).to_wkt(version="WKT2_2019"), "a longitude"),
         (".prj", "UTM, probably", "not a coordinate system"),
         (".asc.aux.xml", '<PAMDataset><PAMRasterBand band="1"><Scale>x</Scale></PAMRasterBand></PAMDataset>', "'x'"),
     ],

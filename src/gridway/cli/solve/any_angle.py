@@ -94,6 +94,9 @@ def _check_rules(maze: Maze) -> None:
         "a 3-D grid": len(grid.shape) != 2,
         "hex moves": grid.moves.row_shift,
         "wrapped edges": any(grid.wrap),
+        "--elevation": grid.elevation is not None,
+        "cells whose size changes by row, as in degrees or Mercator (--spacing gives one size)": np.ndim(grid.spacing)
+        > 1,
         "portals": len(engine.base.portals.costs),
         "one-way cells": grid.move_costs is not None,
         "walls between cells": engine.terrain.thin_walls is not None,

@@ -58,7 +58,11 @@ class Job:
             maze = self._read(file)
             path, reason = self._answer(maze)
         except (GridwayError, OSError, MemoryError) as error:
-            return Outcome(file, fault=_fault(file, error))
+            heights = self.rules.keywords.get("elevation")
+            is_in_heights = heights is not None and getattr(error, "filename", None) == os.path.join(
+                self.folder, heights
+            )
+            return Outcome(file, fault=_fault(str(heights) if is_in_heights else file, error))
         try:
             if out is not None and is_geojson(out):
                 self._save_geojson(maze, path, reason, out)
@@ -70,9 +74,12 @@ class Job:
 
     def _read(self, file: str) -> Maze:
         name = None if file == "-" else os.path.join(self.folder, file)
+        keywords = dict(self.rules.keywords)
+        if "elevation" in keywords:
+            keywords["elevation"] = os.path.join(self.folder, keywords["elevation"])
         with open(0 if name is None else name, "rb", closefd=name is not None) as stream:
             maze = read_maze(
-                stream, name, self.format, self.rules.legend, self.world, self.rules.keywords, self.picture, self.lines
+                stream, name, self.format, self.rules.legend, self.world, keywords, self.picture, self.lines
             )
         maze = self.rules.added_to(maze)
         _check_ends(maze)
@@ -97,7 +104,7 @@ class Job:
         points: Ints | Floats | None = None if path is None else path.cells
         if isinstance(path, TracedLine):
             points, facts = path.line.points, {"length": path.line.length}
-        save_geojson(os.path.join(self.folder, out), origin_of(maze), points, facts)
+        save_geojson(os.path.join(self.folder, out), origin_of(maze), points, facts, wraps=maze.grid.wrap[-1])
 
     def _draw(self, maze: Maze, path: Path | None, reason: str | None, out: str) -> None:
         from gridway.render.picture import draw_answer

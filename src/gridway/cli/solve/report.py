@@ -1,6 +1,7 @@
 """Printing a solved maze, for people and as JSON."""
 
 import json
+import math
 from itertools import groupby
 
 import numpy as np
@@ -69,7 +70,8 @@ def _as_object(outcome: Outcome) -> dict[str, object]:
         "reason": reason,
     }
     if maze and origin_of(maze).frame:
-        result[f"length_{origin_of(maze).unit}"] = path and _length_in_world(maze, path)
+        length, unit = _length_in_world(maze, path)
+        result[f"length_{unit}"] = length
         result[f"route_{origin_of(maze).unit}"] = path and _points_in_world(maze, path.cells)
     if fault:
         result["error"] = fault.cause
@@ -81,8 +83,7 @@ def _print_result(maze: Maze, path: Path | None, reason: str | None, label: str)
         print(printable(f"{label}No route. {reason}"))
     else:
         cost = "" if path.cost == path.steps else f", cost {cost_text(path.cost)}"
-        length = f", {_length_in_world(maze, path):.6g} {UNIT_SYMBOLS[origin_of(maze).unit]}" if maze.frame else ""
-        print(f"{label}{path.steps} step{'' if path.steps == 1 else 's'}{cost}{length}")
+        print(f"{label}{path.steps} step{'' if path.steps == 1 else 's'}{cost}{_length_phrase(maze, path)}")
     print_picture(maze, path)
     if path is not None:
         for line in _story_lines(maze, path) + (_waypoint_lines(maze, path) if origin_of(maze).frame else []):
@@ -101,7 +102,8 @@ def _line_as_object(outcome: Outcome) -> dict[str, object]:
         "reason": reason,
     }
     if maze and origin_of(maze).frame:
-        result[f"length_{origin_of(maze).unit}"] = traced and _length_in_world(maze, traced)
+        length, unit = _length_in_world(maze, traced)
+        result[f"length_{unit}"] = length
         result[f"route_{origin_of(maze).unit}"] = traced and _points_in_world(maze, traced.line.points)
     if fault:
         result["error"] = fault.cause
@@ -110,8 +112,7 @@ def _line_as_object(outcome: Outcome) -> dict[str, object]:
 
 def _print_line(maze: Maze, traced: TracedLine, label: str) -> None:
     points = traced.line.points
-    in_world = f", {_length_in_world(maze, traced):.6g} {UNIT_SYMBOLS[origin_of(maze).unit]}" if maze.frame else ""
-    print(f"{label}length {length_text(traced.cost)}{in_world}, {counted(len(points), 'point')}")
+    print(f"{label}length {length_text(traced.cost)}{_length_phrase(maze, traced)}, {counted(len(points), 'point')}")
     print_picture(maze, traced)
     if maze.frame:
         lines = _places_in_world(maze, points)
@@ -145,15 +146,31 @@ def _story_lines(maze: Maze, path: Path) -> list[str]:
     return lines
 
 
-def _length_in_world(maze: Maze, path: Path) -> float:
-    """The length of the line through the cells' centres, whatever the steps cost. Portals add none."""
+def _length_phrase(maze: Maze, path: Path) -> str:
+    length, unit = _length_in_world(maze, path) if maze.frame else (None, "")
+    if length is None:
+        return ""
+    return f", {length:{'.6g' if length < 999_999 else '.0f'}} {UNIT_SYMBOLS[unit]}"
+
+
+def _length_in_world(maze: Maze, path: Path | None) -> tuple[float | None, str]:
+    """The length of the line through the cells' centres, whatever the steps cost, and its unit. Portals add none."""
     assert maze.frame is not None
+    points: Ints | Floats = np.empty((0, 2))
+    offsets = points
     if isinstance(path, TracedLine):
-        spans = np.diff(maze.frame.to_world(path.line.points), axis=0)
-        return round(float(np.hypot(*spans.T).sum()), DECIMALS)
-    lengths = step_lengths(maze.frame, path.cells[:-1], path.directions)
-    lengths[[event.step - 1 for event in path.events if event.kind == "portal"]] = 0
-    return round(float(lengths.sum()), DECIMALS)
+        points, offsets = path.line.points[:-1], np.diff(path.line.points, axis=0)
+    elif path is not None:
+        portals = [event.step - 1 for event in path.events if event.kind == "portal"]
+        points, offsets = (np.delete(each, portals, axis=0) for each in (path.cells[:-1], path.directions))
+    length, unit = float(step_lengths(maze.frame, points, offsets).sum()), origin_of(maze).unit
+    if maze.frame.crs:
+        from gridway.formats.geo.ground import line_length
+
+        if (metres := line_length(maze.frame, maze.grid.shape, points, offsets)) is not None:
+            length, unit = metres, "metres"
+    # A route outside its projection has no length on the ground.
+    return None if path is None or math.isnan(length) else round(length, DECIMALS), unit
 
 
 def _points_in_world(maze: Maze, cells: Ints | Floats) -> list[list[float]]:
@@ -169,7 +186,8 @@ def _waypoint_lines(maze: Maze, path: Path) -> list[str]:
 
 
 def _places_in_world(maze: Maze, points: Ints | Floats) -> list[str]:
-    return [f"x {x:8.3f}  y {y:8.3f}" for x, y in _points_in_world(maze, points)]
+    decimals = 6 if origin_of(maze).unit == "degrees" else 3
+    return [f"x {x:8.{decimals}f}  y {y:8.{decimals}f}" for x, y in _points_in_world(maze, points)]
 
 
 def _shortened(lines: list[str]) -> list[str]:

@@ -38,12 +38,17 @@ PlaceReader: TypeAlias = Callable[[Sequence[str], str], Sequence[Any]]
 
 AXES = {"row": (True, False), "col": (False, True), "column": (False, True)}
 
+SLOPE_OPTIONS = [
+    Option(["--elevation"], metavar="FILE", help="Heights, so that slopes cost more: a raster, .npy or CSV."),
+    Option(["--max-slope"], metavar="SLOPE", help="Forbid steps whose rise over run is more than this, like 0.5."),
+]
 RULE_OPTIONS = [
     Option(["--legend"], multiple=True, metavar="ROLE=CHARS", help="What characters mean, like wall=1."),
     Option(["--moves"], metavar="NAME", help=f"{', '.join(NAMES)}, or a leaper like 3,1."),
     Option(["--corners"], metavar="never|one|always", help="When a diagonal move may pass walls."),
     Option(["--charge"], metavar="entered|crossed", help="Pay for the cell entered, or for all under a step's line."),
     Option(["--spacing"], metavar="SIZE[,SIZE]", help="A cell's size, or its size along each axis, like 30,20."),
+    *SLOPE_OPTIONS,
     Option(["--start"], multiple=True, metavar="ROW,COL", help="Start here, not at S."),
     Option(["--goal"], multiple=True, metavar="ROW,COL", help="End here, not at E."),
     Option(["--no-exit"], is_flag=True, help="End once all stops and collecting are done."),
@@ -66,6 +71,7 @@ RULE_OPTIONS = [
     Option(["--slide-cost"], metavar="SHARE", help="What each further cell of a slide pays: 1 in full, 0 nothing."),
     Option(["--wrap"], is_flag=True, help="Join opposite edges."),
     Option(["--wrap-axis"], metavar="rows|cols", help="Join only top and bottom, or left and right."),
+    Option(["--no-wrap"], is_flag=True, help="Join no edges, even if a raster spans all longitudes."),
 ]
 
 
@@ -140,6 +146,12 @@ def _movement(flags: SimpleNamespace) -> dict[str, Any]:
     if flags.spacing is not None:
         sizes = [read_amount(size, "--spacing") for size in flags.spacing.split(",")]
         rules["spacing"] = sizes if len(sizes) > 1 else sizes[0]
+    if flags.elevation is not None:
+        rules["elevation"] = flags.elevation
+    if flags.max_slope is not None:
+        if flags.elevation is None:
+            raise ArgumentError("--max-slope needs --elevation")
+        rules["max_slope"] = read_amount(flags.max_slope, "--max-slope")
     if flags.breaks is not None:
         rules["breaks"] = read_count(flags.breaks, "--breaks")
     if flags.turn_cost is not None:
@@ -154,7 +166,11 @@ def _movement(flags: SimpleNamespace) -> dict[str, Any]:
         rules["slide_cost"] = read_amount(flags.slide_cost, "--slide-cost")
     if flags.wrap and flags.wrap_axis is not None:
         raise ArgumentError("give --wrap to join all opposite edges, or --wrap-axis to join one pair, not both")
-    if flags.wrap_axis is not None:
+    if flags.no_wrap:
+        if flags.wrap or flags.wrap_axis is not None:
+            raise ArgumentError(f"give --no-wrap or {'--wrap' if flags.wrap else '--wrap-axis'}, not both")
+        rules["wrap"] = False
+    elif flags.wrap_axis is not None:
         rules["wrap"] = AXES.get(flags.wrap_axis.strip().lower().removesuffix("s"))
         if rules["wrap"] is None:
             raise refusal("--wrap-axis", "rows or cols", flags.wrap_axis)

@@ -77,6 +77,17 @@ def window_costs(
     )
 
 
+def window_heights(raster: Any, band: int, files: RasterFiles, window: Window) -> NDArray[Any]:
+    """The heights in a window of a band, with NaN for nodata."""
+    if raster.dtypes[band].startswith("complex"):
+        raise FormatError("the band holds complex numbers, which are not heights")
+    stored = raster.read(band + 1, window=bounds(window))
+    with np.errstate(over="ignore", invalid="ignore"):
+        heights = _scaled(stored, raster.scales[band], raster.offsets[band])
+        heights[_masked(raster, band, stored, files, window)] = math.nan
+    return heights
+
+
 def check_surveys(surveys: Sequence[Survey]) -> None:
     classes = [survey.classes for survey in surveys if survey.classes is not None]
     if len(classes) == len(surveys):

@@ -17,6 +17,16 @@ WGS_84 = "EPSG:4326"
 FOOT = 0.3048
 # PROJJSON names these units, and gives a factor for all others.
 UNIT_SIZES = {"metre": 1.0, "degree": math.pi / 180}
+# The metres in each unit of length, by the names that GDAL and CF give it.
+LENGTHS = {
+    r"m|met(re|er)s?( .*)?|masl": 1,
+    r"km|kilomet(re|er)s?": 1000,
+    r"dm|decimet(re|er)s?": 0.1,
+    r"cm|centimet(re|er)s?": 0.01,
+    r"mm|millimet(re|er)s?": 0.001,
+    r"(international )?(ft|foot|feet)": FOOT,
+    r"us (survey )?(ft|foot|feet)|(ft|foot) ?us": 1200 / 3937,
+}
 # The normal aspect alone: in Transverse and Oblique Mercator, rows do not follow parallels.
 MERCATOR = re.compile(r"(Popular Visualisation Pseudo )?Mercator")
 
@@ -63,8 +73,10 @@ class System(NamedTuple):
         return "metres" if self.unit_size == 1 else "feet" if abs(self.unit_size / FOOT - 1) < 1e-5 else "units"
 
     @property
-    def is_mercator(self) -> bool:
-        return bool(self.projection and MERCATOR.match(self.projection["conversion"]["method"]["name"]))
+    def is_global(self) -> bool:
+        """Whether it is geographic or Mercator, so that x follows parallels and y follows meridians."""
+        method = self.projection["conversion"]["method"]["name"] if self.projection else ""
+        return self.is_geographic or bool(MERCATOR.match(method))
 
     def angles(self, xy: Floats) -> tuple[Floats, Floats]:
         """The longitudes and latitudes of `(x, y)` points, in radians. They are NaN if some point is off the globe."""
@@ -114,6 +126,12 @@ def parsed_crs(crs: str) -> Any:
     raise FormatError(
         f"{shown(crs)} is not a coordinate system", advice="give WKT, a PROJ string or a code like EPSG:4326"
     )
+
+
+def metres_in(unit: object) -> float:
+    """The size of a named unit of length, or NaN."""
+    name = re.sub("[-_]", " ", str(unit).strip().lower())
+    return next((size for pattern, size in LENGTHS.items() if re.fullmatch(pattern, name)), math.nan)
 
 
 def is_same_crs(one: str, other: str) -> bool:

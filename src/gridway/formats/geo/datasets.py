@@ -1,6 +1,6 @@
 """Opening a raster and its sidecars, the files beside it that share its name.
 
-GDAL gets checked copies of the sidecars, no real path and just one driver, so it cannot open anything that a file names.
+GDAL gets checked copies of the sidecars, no real path and one driver, so it cannot open anything that a file names.
 """
 
 import os
@@ -24,7 +24,7 @@ MAX_SIDECAR_BYTES = 2**26
 KINDS = {"GTiff": "GeoTIFF", "AAIGrid": "ESRI ASCII grid"}
 # What an .aux.xml may say of a band. None of these can name a file.
 BAND_NUMBERS = ("NoDataValue", "Scale", "Offset")
-BAND_SETTINGS = (*BAND_NUMBERS, "Description", "ColorInterp")
+BAND_SETTINGS = (*BAND_NUMBERS, "Description", "ColorInterp", "UnitType")
 # GDAL's flag for a mask that all bands share.
 PER_DATASET = 2
 

@@ -12,6 +12,7 @@ from gridway.base.arrays import Floats
 from gridway.base.atomic_write import replacing
 from gridway.base.errors import ArgumentError
 from gridway.formats.extras import from_extra
+from gridway.formats.geo.ground import columns_around
 from gridway.puzzle.origin import Origin
 
 # About a millimetre.
@@ -21,14 +22,25 @@ LONGEST_LINE = 16
 
 
 def save_geojson(
-    file: str | os.PathLike[str], origin: Origin, points: ArrayLike | None, properties: Mapping[str, object]
+    file: str | os.PathLike[str],
+    origin: Origin,
+    points: ArrayLike | None,
+    properties: Mapping[str, object],
+    *,
+    wraps: bool = False,
 ) -> None:
-    """Write one feature: the line through these `(row, col)` points, or with None, one that has no geometry."""
+    """Write one feature: the line through these `(row, col)` points, or with None, one that has no geometry.
+
+    If the columns wrap round the globe, each step goes the shorter way.
+    """
     if origin.frame is None or origin.frame.crs is None:
         raise ArgumentError("GeoJSON needs a place on Earth, which only a GeoTIFF with a coordinate system has")
     geometry = None
     if points is not None:
-        world = origin.frame.to_world(_divided(np.asarray(points, float).reshape(-1, 2)))
+        places = np.array(points, float).reshape(-1, 2)
+        if wraps and (around := columns_around(origin.frame)):
+            places[:, 1] = np.unwrap(places[:, 1], period=around)
+        world = origin.frame.to_world(_divided(places))
         geometry = _line(_in_degrees(world, origin.frame.crs))
     feature = {"type": "Feature", "geometry": geometry, "properties": dict(properties)}
     with replacing(file) as stream:
@@ -53,6 +65,8 @@ def _in_degrees(world: Floats, crs: str) -> Floats:
         raise refusal from None
     if not np.isfinite(degrees).all():
         raise refusal
+    # PROJ leaves longitudes such as 0 to 360 as they are.
+    degrees[:, 0] -= 360 * np.round(degrees[:, 0].round(DECIMALS) / 360)
     return degrees.round(DECIMALS)
 
 

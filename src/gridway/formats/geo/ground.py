@@ -4,11 +4,12 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from gridway.base.arrays import Floats
 from gridway.base.errors import FormatError, argument
 from gridway.formats.geo.crs import System, system_of
-from gridway.puzzle.frame import Frame, cell_size
+from gridway.puzzle.frame import Frame, cell_size, step_lengths
 
 # Without -dstalpha, gdalwarp fills the new corners with zeros.
 REPROJECT = "reproject it first, as with gdalwarp -dstalpha -t_srs and the area's UTM zone"
@@ -19,6 +20,8 @@ SCALE_SAMPLES = 17
 ROUNDING = 0.25
 # The cells of a row on a pole are all one point, but a step needs a length. This is their width over their height.
 POLE_WIDTH = 1e-6
+# In radians: an arc this long is as long as its chord, to seven digits.
+CHORD = 1e-3
 
 
 class Ground(NamedTuple):
@@ -35,9 +38,8 @@ def ground_of(frame: Frame, shape: tuple[int, ...], spacing: Any = None, wrap: A
         FormatError: There is no `spacing`, and the size of the cells cannot be told to within 5%.
     """
     system = system_of(frame.crs)
-    is_global = system.is_geographic or system.is_mercator
     if spacing is None:
-        spacing = _row_sizes(frame, system, shape[0]) if is_global else _projected_size(frame, system, shape)
+        spacing = _row_sizes(frame, system, shape[0]) if system.is_global else _projected_size(frame, system, shape)
     around = columns_around(frame)
     spans_globe = around is not None and shape[1] > around - ROUNDING
     repeated = 0
@@ -50,14 +52,51 @@ def ground_of(frame: Frame, shape: tuple[int, ...], spacing: Any = None, wrap: A
                 advice=["crop or resample it, or pass ", argument("wrap", False)],
             )
     return Ground(
-        spacing, (False, spans_globe) if wrap is None else wrap, "metres" if is_global else system.unit, repeated
+        spacing, (False, spans_globe) if wrap is None else wrap, "metres" if system.is_global else system.unit, repeated
     )
+
+
+def spacing_unit(frame: Frame) -> float:
+    """The metres in a unit of the spacing that `ground_of` measures, or NaN if the frame does not say."""
+    system = system_of(frame.crs)
+    return 1 if system.is_global else system.unit_size
+
+
+def without_repeats(values: Any, ground: Ground, role: str) -> Any:
+    """A NumPy or Dask array without the columns that repeat its first ones, with which they must agree."""
+    if not ground.repeated:
+        return values
+    first, again = (
+        np.ma.filled(np.asanyarray(part).astype(float), math.nan)
+        for part in (values[:, : ground.repeated], values[:, -ground.repeated :])
+    )
+    if not np.allclose(first, again, rtol=1e-5, atol=1e-9, equal_nan=True):
+        raise FormatError(
+            f"the first and last columns of {role} lie on the same meridian, but hold different values",
+            advice=["crop the raster to 360°, or pass ", argument("wrap", False)],
+        )
+    return values[:, : -ground.repeated]
+
+
+def line_length(frame: Frame, shape: tuple[int, ...], points: ArrayLike, offsets: ArrayLike) -> float | None:
+    """The metres on the ground along each offset from its point, in all. None if the map's own lengths will do."""
+    system = system_of(frame.crs)
+    if not system.is_global and (system.projection is None or _scale_error(frame, system, shape) <= MOST_SCALE_ERROR):
+        return None
+    assert system.ellipsoid is not None
+    angles = step_lengths(frame, points, offsets) * system.unit_size
+    counts = np.ceil(angles / (1 if system.is_geographic else system.ellipsoid.radius) / CHORD).clip(1, 1e4).astype(int)
+    parts = (np.asarray(offsets) / counts[:, None]).repeat(counts, axis=0)
+    before = np.arange(counts.sum()) - (counts.cumsum() - counts).repeat(counts)
+    starts = np.repeat(points, counts, axis=0) + before[:, None] * parts
+    places = system.ellipsoid.positions(*system.angles(frame.to_world(np.stack([starts, starts + parts]))))
+    return float(np.linalg.norm(places[1] - places[0], axis=-1).sum())
 
 
 def columns_around(frame: Frame) -> float | None:
     """How many columns go once round the globe, if the columns follow meridians."""
     system = system_of(frame.crs)
-    if not (system.is_geographic or system.is_mercator) or _is_rotated(frame):
+    if not system.is_global or _is_rotated(frame):
         return None
     angle = _column_angle(frame, system)
     return math.tau / angle if angle > 0 else None
@@ -85,10 +124,12 @@ def _row_sizes(frame: Frame, system: System, rows: int) -> tuple[Floats, Floats]
     assert system.ellipsoid is not None
     # The edges and the centres of the rows, in turn.
     points = np.stack([np.arange(2 * rows + 1) / 2 - 0.5, np.zeros(2 * rows + 1)], axis=-1)
-    _, latitudes = system.angles(frame.to_world(points))
+    longitudes, latitudes = system.angles(frame.to_world(points))
     spans = abs(np.diff(latitudes[::2]))
     if not (abs(latitudes[1::2]) <= math.pi / 2 + ROUNDING * spans).all() or not spans.all():
         raise _unmeasured("the raster has rows beyond a pole", "correct its coordinate system")
+    if abs(longitudes[0]) > 2 * math.tau:
+        raise _unmeasured("the raster's x is too large for a longitude", "correct its coordinate system")
     radii = system.ellipsoid.meridian_radius(latitudes)
     heights = spans * (radii[:-1:2] + 4 * radii[1::2] + radii[2::2]) / 6  # Simpson's rule.
     widths = system.ellipsoid.parallel_radius(latitudes[1::2]) * _column_angle(frame, system)

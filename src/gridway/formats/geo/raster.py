@@ -7,9 +7,12 @@ from typing import Any, BinaryIO
 from gridway.base.errors import FormatError, LimitError, argument
 from gridway.formats.extras import from_extra
 from gridway.formats.geo.ascii_grid import checked_ascii_grid
-from gridway.formats.geo.band import band_costs
+from gridway.formats.geo.band import band_costs, window_heights
+from gridway.formats.geo.crs import system_of
 from gridway.formats.geo.datasets import MAX_RASTER_BYTES, RasterFiles, opened_raster
-from gridway.formats.geo.ground import REPROJECT
+from gridway.formats.geo.ground import REPROJECT, ground_of, spacing_unit, without_repeats
+from gridway.formats.geo.heights import Heights, check_same_cells, height_scale
+from gridway.formats.geo.windows import whole
 from gridway.formats.maps.layers import chosen_layer
 from gridway.formats.terrain_maze import unmarked_maze, without_places
 from gridway.model.moves import Moves
@@ -29,6 +32,35 @@ RASTER_MOVES = Moves.named("octile", corners="always")
 def read_geotiff(
     file: BinaryIO, legend: Legend, rules: dict[str, Any], origin: Origin, *, metres: bool, layer: str | int | None
 ) -> Maze:
+    return _read_raster(_tiff_files(file), legend, rules, origin, metres, layer)
+
+
+def read_ascii_grid(
+    file: BinaryIO, legend: Legend, rules: dict[str, Any], origin: Origin, *, metres: bool, layer: str | int | None
+) -> Maze:
+    return _read_raster(_ascii_files(file), legend, rules, origin, metres, layer)
+
+
+def read_raster_heights(file: BinaryIO, driver: str) -> Heights:
+    files = _tiff_files(file) if driver == "GTiff" else _ascii_files(file)
+    with opened_raster(files) as raster:
+        band, frame, unit = height_band(raster)
+        return Heights(window_heights(raster, band, files, whole(raster.shape)), frame, unit)
+
+
+def height_band(raster: Any) -> tuple[int, Frame | None, str | None]:
+    """The band of an elevation raster, its frame if it has one, and the unit that it names."""
+    bands = [band for band, kind in enumerate(raster.colorinterp) if kind.name != "alpha"]
+    if len(bands) != 1:
+        raise FormatError(
+            f"it has {len(bands)} bands", advice="copy the one with the heights, as with gdal_translate -b"
+        )
+    is_placed = not raster.transform.is_identity or raster.crs or raster.gcps[0]
+    unit = raster.units[bands[0]] or raster.tags(bands[0] + 1).get("units")
+    return bands[0], _frame(raster) if is_placed else None, unit
+
+
+def _tiff_files(file: BinaryIO) -> RasterFiles:
     from_extra("rasterio", "geo", "a GeoTIFF", AS_PICTURE)
     if not file.seekable():  # A piped TIFF is already in memory.
         raise FormatError("this is no GeoTIFF")
@@ -37,15 +69,13 @@ def read_geotiff(
     if size == 0:
         raise FormatError("the file is empty")
     file.seek(0)
-    return _read_raster(RasterFiles(file, _path(file), "GTiff"), legend, rules, origin, metres, layer)
+    return RasterFiles(file, _path(file), "GTiff")
 
 
-def read_ascii_grid(
-    file: BinaryIO, legend: Legend, rules: dict[str, Any], origin: Origin, *, metres: bool, layer: str | int | None
-) -> Maze:
+def _ascii_files(file: BinaryIO) -> RasterFiles:
     text = checked_ascii_grid(read_whole(file, MAX_RASTER_BYTES, "an ESRI ASCII grid"))
     from_extra("rasterio", "geo", "an ESRI ASCII grid")
-    return _read_raster(RasterFiles(io.BytesIO(text), _path(file), "AAIGrid"), legend, rules, origin, metres, layer)
+    return RasterFiles(io.BytesIO(text), _path(file), "AAIGrid")
 
 
 def _path(file: BinaryIO) -> str | None:
@@ -57,14 +87,22 @@ def _read_raster(
     files: RasterFiles, legend: Legend, rules: dict[str, Any], origin: Origin, metres: bool, layer: object
 ) -> Maze:
     with opened_raster(files) as raster:
-        frame, unit = _frame(raster), _unit(raster.crs)
+        frame = _frame(raster)
+        ground = ground_of(frame, raster.shape, rules.get("spacing"), rules.get("wrap"))
         bands = [band for band, kind in enumerate(raster.colorinterp) if kind.name != "alpha"]
         names = [raster.descriptions[band] or "" for band in bands]
         band = bands[chosen_layer(names, layer, "band", ["; or, ", *AS_PICTURE] if len(bands) > 1 else ())]
         costs = band_costs(raster, band, files, legend)
-    origin = origin._replace(frame=frame, unit=unit, no_ends="a raster marks no start or goal")
+    if (heights := rules.get("elevation")) is not None:
+        check_same_cells("the elevation", heights.frame, heights.values.shape, frame, costs.shape)
+        scale = height_scale(heights, frame, spacing_unit(frame), rules.get("spacing") is not None)
+        values = heights.values if scale == 1 else heights.values * scale
+        rules = rules | {"elevation": without_repeats(values, ground, "the elevation")}
+    rules = rules | {"spacing": ground.spacing, "wrap": ground.wrap}
+    costs = without_repeats(costs, ground, "the raster")
+    origin = origin._replace(frame=frame, unit=system_of(frame.crs).unit, no_ends="a raster marks no start or goal")
     others, places = without_places(rules, metres)
-    maze = unmarked_maze(None, costs, others, origin, moves=RASTER_MOVES, charge="crossed", spacing=cell_size(frame))
+    maze = unmarked_maze(None, costs, others, origin, moves=RASTER_MOVES, charge="crossed")
     return maze.replace(**places, metres=True) if places else maze
 
 
@@ -79,11 +117,3 @@ def _frame(raster: Any) -> Frame:
     if abs(a * b + d * e) > MOST_SHEAR * math.prod(cell_size(frame)):
         raise FormatError("the raster is sheared, so its cells are not rectangles", advice=REPROJECT)
     return frame
-
-
-def _unit(crs: Any) -> str:
-    if crs and crs.is_geographic:
-        raise FormatError("the raster is in degrees, so its cells have no one size on the ground", advice=REPROJECT)
-    metres = crs.units_factor[1] if crs else math.nan
-    # The US survey foot is longer by two millionths.
-    return "metres" if metres == 1 else "feet" if math.isclose(metres, 0.3048, rel_tol=1e-5) else "units"

@@ -24,7 +24,7 @@ MOST_HEADER_BYTES = 2**14
 
 
 def read_npy(file: BinaryIO, legend: Legend, rules: dict[str, Any], origin: Origin) -> Maze:
-    array, rest = _read_array(file)
+    array, rest = read_array(file)
     legend = _with_stated_keys(rest, legend)
     if array.dtype.kind in "US" and array.ndim == 2 and (codes := _codes(array)) is not None:
         with counting_rows():
@@ -46,13 +46,13 @@ def _codes(array: NDArray[Any]) -> Codes | None:
 def _with_stated_keys(rest: bytes, legend: Legend) -> Legend:
     """A file may hold array after array. A second one, of one string, may name the keys and doors."""
     try:
-        second, _ = _read_array(io.BytesIO(rest))
+        second, _ = read_array(io.BytesIO(rest))
     except GridwayError:
         return legend
     return without_keys_line([(1, str(second.flat[0]))], legend)[1]
 
 
-def _read_array(file: BinaryIO) -> tuple[NDArray[Any], bytes]:
+def read_array(file: BinaryIO) -> tuple[NDArray[Any], bytes]:
     """The first array, and the beginning of what follows it."""
     head = io.BytesIO(read_up_to(file, MOST_HEADER_BYTES))
     shape, is_fortran, dtype = _read_header(head)

@@ -44,6 +44,8 @@ def maze_arguments(characters: Characters, legend: Legend, given: dict[str, Any]
         move_costs=lengths,
         wrap=given.pop("wrap", False),
         charge=given.pop("charge", None),
+        elevation=given.pop("elevation", None),
+        max_slope=given.pop("max_slope", None),
         portals=[way for mark in having("portals") for way in _portal(characters, mark, legend.portal_cost)],
     )
     if characters.fences:

@@ -1,0 +1,65 @@
+"""The `elevation` of `load`: a raster, a .npy file, a table or an array."""
+
+import io
+import os
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridway.base.atomic_write import file_name
+from gridway.base.errors import FormatError
+from gridway.base.limits import check_size
+from gridway.formats.geo.data_array import decoded, flat_raster, frame_of, is_data_array, map_dims
+from gridway.formats.geo.heights import Heights
+from gridway.formats.geo.raster import read_raster_heights
+from gridway.formats.tables.npy import read_array
+from gridway.model.surface import heights_of
+from gridway.puzzle.text.lines import collect_rows, numbered_lines
+
+
+def read_heights(elevation: Any, format_of: Any) -> Heights:
+    """`format_of` tells the format of an open file and its name."""
+    if is_data_array(elevation):
+        flat = flat_raster(elevation, "elevation")
+        flat = flat.transpose(*map_dims(flat))
+        return Heights(np.asarray(decoded(flat, "elevation")), frame_of(flat), flat.attrs.get("units"))
+    if not isinstance(elevation, str | os.PathLike):
+        return Heights(heights_of(elevation))
+    name = file_name(elevation)
+    with open(name, "rb") as file:
+        try:
+            return _read_file(file, format_of(file, name))
+        except FormatError as error:
+            place = f"the elevation {os.path.basename(name)!r}" + (f", line {error.line}" if error.line else "")
+            raise FormatError([f"{place}: ", *error.phrase]) from None
+
+
+def _read_file(file: io.BufferedReader, format: str) -> Heights:
+    if format == "npy":
+        return Heights(heights_of(read_array(file)[0]))
+    if format in ("csv", "text"):
+        return Heights(_read_table(file))
+    if format == "asc" or file.peek(2)[:2] in (b"II", b"MM"):
+        return read_raster_heights(file, "AAIGrid" if format == "asc" else "GTiff")
+    raise FormatError("heights are read from a GeoTIFF, an ESRI ASCII grid, a .npy file or a CSV file")
+
+
+def _read_table(file: io.BufferedReader) -> NDArray[np.float64]:
+    """Rows of numbers, in which an empty cell has no height."""
+    with io.TextIOWrapper(file, encoding="utf-8-sig", errors="surrogateescape") as stream:
+        lines = [(line, text) for line, text in collect_rows(numbered_lines(stream)) if text.strip()]
+    if not lines:
+        raise FormatError("the file is empty")
+    separator = next((mark for mark in ";\t," if mark in lines[0][1]), None)
+    shape = len(lines), len(lines[0][1].split(separator))
+    check_size(shape)
+    heights = np.empty(shape)
+    for row, (line, text) in enumerate(lines):
+        if len(cells := text.split(separator)) != shape[1]:
+            raise FormatError(f"this row has {len(cells):,} cells, but the first has {shape[1]:,}", line)
+        try:
+            heights[row] = [float(cell.strip(' "') or "nan") for cell in cells]
+        except ValueError:
+            raise FormatError("each cell must be a number, or empty for a wall", line) from None
+    return heights
