@@ -1,7 +1,9 @@
 """The `elevation` of `load`: a raster, a .npy file, a table or an array."""
 
 import io
+import math
 import os
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,6 +12,7 @@ from numpy.typing import NDArray
 from gridway.base.atomic_write import file_name
 from gridway.base.errors import FormatError
 from gridway.base.limits import check_size
+from gridway.base.wording import shown
 from gridway.formats.geo.data_array import decoded, flat_raster, frame_of, is_data_array, map_dims
 from gridway.formats.geo.heights import Heights
 from gridway.formats.geo.raster import read_raster_heights
@@ -18,7 +21,7 @@ from gridway.model.surface import heights_of
 from gridway.puzzle.text.lines import collect_rows, numbered_lines
 
 
-def read_heights(elevation: Any, format_of: Any) -> Heights:
+def read_heights(elevation: Any, format_of: Callable[[io.BufferedReader, str], str]) -> Heights:
     """`format_of` tells the format of an open file and its name."""
     if is_data_array(elevation):
         flat = flat_raster(elevation, "elevation")
@@ -58,8 +61,12 @@ def _read_table(file: io.BufferedReader) -> NDArray[np.float64]:
     for row, (line, text) in enumerate(lines):
         if len(cells := text.split(separator)) != shape[1]:
             raise FormatError(f"this row has {len(cells):,} cells, but the first has {shape[1]:,}", line)
-        try:
-            heights[row] = [float(cell.strip(' "') or "nan") for cell in cells]
-        except ValueError:
-            raise FormatError("each cell must be a number, or empty for a wall", line) from None
+        heights[row] = [_height(cell.strip(' "'), line) for cell in cells]
     return heights
+
+
+def _height(cell: str, line: int) -> float:
+    try:
+        return math.nan if cell in ("", "NA") else float(cell)
+    except ValueError:
+        raise FormatError(f"{shown(cell)} is not a number like -12.5, or an empty cell for a wall", line) from None

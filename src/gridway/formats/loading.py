@@ -15,7 +15,7 @@ from typing import Any, NamedTuple, Unpack
 from gridway.base.arguments import is_integer
 from gridway.base.atomic_write import file_name
 from gridway.base.cautions import collecting_cautions
-from gridway.base.errors import ArgumentError, FormatError, GridwayError, argument
+from gridway.base.errors import ArgumentError, FormatError, GridwayError, Phrase, argument
 from gridway.base.limits import MAX_CELLS, MAX_PIPED_PICTURE_BYTES
 from gridway.base.wording import shown
 from gridway.formats.maps.layers import Layers
@@ -240,6 +240,9 @@ def read_maze(
 
         heights = read_heights(rules["elevation"], format_of)
         is_raster = format in ("geotiff", "asc")  # Its reader compares the two frames.
+        if format == "ros" and rules.get("spacing") is None:
+            advice: Phrase = ["give the size of a cell in the unit of the heights, with ", argument("spacing")]
+            raise ArgumentError("a ROS map is searched in cells, not metres", advice=advice)
         if not is_raster:
             height_scale(heights, None, math.nan, rules.get("spacing") is not None)
         rules = rules | {"elevation": heights if is_raster else heights.values}

@@ -18,6 +18,7 @@ from gridway.formats.geo.data_array import (
     frame_of,
     is_data_array,
     map_dims,
+    stated_crs,
 )
 from gridway.formats.geo.ground import Ground, ground_of, spacing_unit, without_repeats
 from gridway.formats.geo.heights import Heights, check_same_cells, height_scale
@@ -71,6 +72,8 @@ class Labels:
             if self._frame is None and not np.array_equal(its.values, own.values):
                 raise ArgumentError(f"{role} is not aligned with friction: their coordinates along {dim!r} differ")
         frame = frame_of(other) if self._frame and _has_coordinates(other) else None
+        if frame and not stated_crs(other):  # Its degrees need not be those of WGS 84.
+            frame = Frame(frame.transform)
         check_same_cells(role, frame, self._swapped(other.shape), self._frame, self._shape)
         return other
 

@@ -134,7 +134,10 @@ def test_a_raster_that_cannot_be_measured_needs_a_spacing(tmp_path, crs, transfo
     file, ends = written(tmp_path / "a.tif", np.ones((2, 5)), crs, transform), ("--start", "0,0", "--goal", "0,2")
     result = solve(file, *ends)
     assert result.exit_code == 2 and cause in result.stderr and "--spacing" in result.stderr
-    assert answer(file, *ends, "--spacing", "7")["cost"] == 14
+    found = answer(file, *ends, "--spacing", "7")
+    assert found["cost"] == 14
+    expected = None if cause.startswith(("beyond", "outside")) else geodesic(crs, transform, found["cells"])
+    assert found["length_metres"] == pytest.approx(expected, rel=1e-5)
 
 
 def test_a_projection_within_the_limit_keeps_its_cell_size(tmp_path):
@@ -195,6 +198,9 @@ def test_a_missing_height_is_a_wall(tmp_path, friction):
     (tmp_path / "a.csv").write_text("0,,0\n")
     for file in tmp_path / "a.csv", written(tmp_path / "a.tif", [[0, -9, 0]], "EPSG:32633", UTM, "int16", nodata=-9):
         assert gw.load(friction, elevation=file).grid.walls.tolist() == [[False, True, False]]
+    (tmp_path / "a.csv").write_text("0;1,5;NA\n")
+    with pytest.raises(gw.FormatError, match=r"'a.csv', line 1: '1,5' is not a number"):
+        gw.load(friction, elevation=tmp_path / "a.csv")
 
 
 @pytest.mark.parametrize(
@@ -240,3 +246,5 @@ def test_a_maze_takes_heights_and_keeps_them(tmp_path, friction):
         assert steep.replace(max_slope=None).solve().cost == pytest.approx(HILL_COST)
     with pytest.raises(gw.FormatError, match=r"known size.*spacing"):
         gw.load(tmp_path / "a.txt", elevation=friction)
+    with pytest.raises(gw.ArgumentError, match=r"not metres.*spacing"):
+        gw.load(FAULTS / "ros_grey.yaml", elevation=np.zeros((2, 3)))

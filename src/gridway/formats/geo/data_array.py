@@ -129,7 +129,7 @@ def stated_crs(array: Any) -> str | None:
     if is_integer(crs):
         return f"EPSG:{crs}"
     if crs:
-        return str(crs)
+        return WGS_84 if str(crs).upper().replace(" ", "") == "WGS84" else str(crs)
     return _cf_crs(mapping) if "grid_mapping_name" in mapping else None
 
 

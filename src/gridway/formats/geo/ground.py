@@ -43,7 +43,7 @@ def ground_of(frame: Frame, shape: tuple[int, ...], spacing: Any = None, wrap: A
     around = columns_around(frame)
     spans_globe = around is not None and shape[1] > around - ROUNDING
     repeated = 0
-    if around and spans_globe and (wrap is None or np.ravel(wrap)[-1:].any()):
+    if around and spans_globe and (wrap is None or np.array(wrap, object).ravel()[-1:].any()):
         if abs(around - round(around)) < ROUNDING and round(around):
             repeated = shape[1] - round(around)
         elif wrap is None:
@@ -79,7 +79,10 @@ def without_repeats(values: Any, ground: Ground, role: str) -> Any:
 
 
 def line_length(frame: Frame, shape: tuple[int, ...], points: ArrayLike, offsets: ArrayLike) -> float | None:
-    """The metres on the ground along each offset from its point, in all. None if the map's own lengths will do."""
+    """The metres on the ground along each offset from its point, in all.
+
+    It is None if the map's own lengths will do, and NaN if the line leaves the globe.
+    """
     system = system_of(frame.crs)
     if not system.is_global and (system.projection is None or _scale_error(frame, system, shape) <= MOST_SCALE_ERROR):
         return None
@@ -89,7 +92,10 @@ def line_length(frame: Frame, shape: tuple[int, ...], points: ArrayLike, offsets
     parts = (np.asarray(offsets) / counts[:, None]).repeat(counts, axis=0)
     before = np.arange(counts.sum()) - (counts.cumsum() - counts).repeat(counts)
     starts = np.repeat(points, counts, axis=0) + before[:, None] * parts
-    places = system.ellipsoid.positions(*system.angles(frame.to_world(np.stack([starts, starts + parts]))))
+    longitudes, latitudes = system.angles(frame.to_world(np.stack([starts, starts + parts])))
+    if (abs(latitudes) > math.pi / 2 + CHORD).any():
+        return math.nan
+    places = system.ellipsoid.positions(longitudes, latitudes)
     return float(np.linalg.norm(places[1] - places[0], axis=-1).sum())
 
 
