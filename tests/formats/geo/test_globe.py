@@ -137,7 +137,7 @@ def test_a_raster_that_cannot_be_measured_needs_a_spacing(tmp_path, crs, transfo
     found = answer(file, *ends, "--spacing", "7")
     assert found["cost"] == 14
     expected = None if cause.startswith(("beyond", "outside")) else geodesic(crs, transform, found["cells"])
-    assert found["length_metres"] == pytest.approx(expected, rel=1e-5)
+    assert found["length_metres"] == (expected and pytest.approx(expected, rel=1e-5))
 
 
 def test_a_projection_within_the_limit_keeps_its_cell_size(tmp_path):
