@@ -3,9 +3,10 @@
 A chunk's *rim* is its cells within one move of its edge, and its *halo* is the cells that near outside it. Both make
 its *band*. Every total kept here is the cost of a real route from the source that is kept with it.
 
-A chunk is solved in a window that includes its halo, where the cells of chunks not yet read are walls. Its first solve
-spreads every total in its band, so each step is tried by the last to be read of the chunks that it touches. After
-that, a chunk spreads only the totals of its rim that another window lowered. When none is left, all are final.
+A chunk is solved in a window with a *margin* of its neighbours' ground, where the cells of chunks not yet read are
+walls. Its first solve spreads every total in its band, so each step is tried by the last to be read of the chunks that
+it touches. After that, a chunk spreads only the totals of its rim that another window lowered. When none is left, all
+are final. The margin is wider than the halo only to save solves, since best routes often weave along a border.
 """
 
 import math
@@ -14,111 +15,158 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from gridway.base.arrays import Ints
-from gridway.raster.windows import Band, Gains, band_cells
+from gridway.base.arrays import Floats, Ints, Mask
+from gridway.raster.rules import Rules, float_type
+from gridway.raster.windows import Gains, Ground, Site, Totals, band_cells, frame, padded
 
 Chunk: TypeAlias = tuple[int, int]
 
+# A margin is one cell wide for this many cells of a chunk's side, up to a width past which few solves are saved.
+SIDE_PER_MARGIN, WIDEST_MARGIN = 200, 16
+
 
 class Axis:
-    """How one axis is cut into chunks. A *line* is a row or a column that lies in some rim."""
+    """How one axis is cut into chunks."""
 
-    def __init__(self, sizes: Sequence[int], depth: int, wraps: bool) -> None:
-        self.edges = np.cumsum([0, *sizes])
-        self.size, self.depth, self.wraps = int(self.edges[-1]), depth, wraps
+    def __init__(self, sizes: Sequence[int], reach: int, wraps: bool) -> None:
+        self.sizes, self.edges = sizes, np.cumsum([0, *sizes]).tolist()
+        self.size, self.reach, self.wraps = self.edges[-1], reach, wraps
         self.owners = np.repeat(np.arange(len(sizes)), sizes)
-        at = np.arange(self.size)
-        is_line = (at - self.edges[self.owners] < depth) | (self.edges[self.owners + 1] - at <= depth)
-        self.line_count = int(is_line.sum())
-        self.lines = np.where(is_line, np.cumsum(is_line) - 1, -1)
-        self.neighbours = [self._neighbours(index) for index in range(len(sizes))]
+        near = [self.positions(index, np.arange(-reach, size + reach)) for index, size in enumerate(sizes)]
+        self.neighbours: list[list[int]] = [np.unique(self.owners[at[at >= 0]]).tolist() for at in near]
 
-    def span(self, index: int) -> range:
-        return range(self.edges[index], self.edges[index + 1])
-
-    def window(self, index: int) -> Ints:
-        """The positions of a chunk and its halo, with -1 for those outside the raster."""
-        at = np.arange(self.edges[index] - self.depth, self.edges[index + 1] + self.depth)
+    def positions(self, index: int, offsets: Ints) -> Ints:
+        """The positions at some offsets from the start of a chunk, with -1 for those outside the raster."""
+        at: Ints = offsets + self.edges[index]
         return at % self.size if self.wraps else np.where((at >= 0) & (at < self.size), at, -1)
+
+    def is_near(self, index: int, at: Ints) -> Mask:
+        """Which positions are in a chunk or its halo."""
+        offsets = at - (self.edges[index] - self.reach)
+        offsets = offsets % self.size if self.wraps else offsets
+        return np.asarray((offsets >= 0) & (offsets < self.sizes[index] + 2 * self.reach))
 
     def wraps_onto(self, index: int) -> bool:
         """Whether a chunk's halo holds some of its own cells."""
-        return self.wraps and self.size - len(self.span(index)) < self.depth
+        return self.wraps and self.size - self.sizes[index] < self.reach
 
-    def _neighbours(self, index: int) -> list[int]:
-        at = self.window(index)
-        return [int(owner) for owner in np.unique(self.owners[at[at >= 0]])]
+    def lines(self, depth: int) -> Ints:
+        """Number the positions within a depth of a chunk's edge. The others get -1."""
+        at, edges = np.arange(self.size), np.array(self.edges)
+        is_line = (at - edges[self.owners] < depth) | (edges[self.owners + 1] - at <= depth)
+        return np.where(is_line, np.cumsum(is_line) - 1, -1)
+
+
+class Slots:
+    """Numbers the cells within a depth of any chunk's edge. The last slot is for all cells outside the raster."""
+
+    def __init__(self, rows: Axis, cols: Axis, depth: int) -> None:
+        self.row_lines, self.col_lines = rows.lines(depth), cols.lines(depth)
+        self.in_rows = int(self.row_lines.max() + 1) * cols.size
+        self.count = self.in_rows + int(self.col_lines.max() + 1) * rows.size + 1
+
+    def at(self, rows: Ints, cols: Ints) -> Ints:
+        height, width, lines = len(self.row_lines), len(self.col_lines), self.row_lines[rows]
+        slots = np.where(lines >= 0, lines * width + cols, self.in_rows + self.col_lines[cols] * height + rows)
+        return np.where((rows < 0) | (cols < 0), -1, slots).ravel()
 
 
 class Borders:
-    """Each rim cell has a *slot* in flat arrays. The last slot is a wall, for the cells outside the raster."""
+    """Of the friction, and of the elevation if that is given too. Both are Dask arrays with the same chunks."""
 
-    def __init__(
-        self,
-        chunks: Sequence[Sequence[int]],
-        depth: int,
-        wrap: Sequence[bool],
-        cost_type: type,
-        height_type: type | None,
-    ) -> None:
-        self.depth = depth
-        self.rows, self.cols = (Axis(sizes, depth, wraps) for sizes, wraps in zip(chunks, wrap, strict=True))
-        count = self.rows.line_count * self.cols.size + self.cols.line_count * self.rows.size + 1
-        self.costs: Any = np.full(count, math.inf, cost_type)
-        self.heights: Any = None if height_type is None else np.zeros(count, height_type)
-        self.totals = np.full(count, math.inf)
-        self.nearest = np.full(count, -1, np.int32)
-        self.is_waiting = np.zeros(count, bool)  # Whether the cell's own chunk has yet to spread its total.
+    def __init__(self, rules: Rules, friction: Any, elevation: Any = None) -> None:
+        self.rules, self.reach = rules, rules.reach
+        self.margin = max(self.reach, min(min(friction.chunksize) // SIDE_PER_MARGIN, WIDEST_MARGIN))
+        self.rows, self.cols = (Axis(friction.chunks[axis], self.reach, rules.wrap[axis]) for axis in range(2))
+        self.slots, self.ground_slots = (Slots(self.rows, self.cols, depth) for depth in (self.reach, self.margin))
+        self.ground = Ground(
+            np.full(self.ground_slots.count, math.inf, float_type(friction.dtype)),
+            None if elevation is None else np.zeros(self.ground_slots.count, float_type(elevation.dtype)),
+        )
+        self.totals = np.full(self.slots.count, math.inf)
+        self.nearest = np.full(self.slots.count, -1, np.int32)
+        self.is_waiting = np.zeros(self.slots.count, bool)  # Whether the cell's own chunk has yet to spread its total.
+        self.is_read = np.zeros(friction.numblocks, bool)
+        self.solves = np.zeros(friction.numblocks, np.int64)
+
+    def shape(self, chunk: Chunk) -> tuple[int, int]:
+        return self.rows.sizes[chunk[0]], self.cols.sizes[chunk[1]]
+
+    def site(self, chunk: Chunk) -> Site:
+        top, left, shape = self.rows.edges[chunk[0]], self.cols.edges[chunk[1]], self.shape(chunk)
+        rules = self.rules.for_rows(np.arange(top - self.margin - 1, top + shape[0] + self.margin))
+        return Site((top, left), shape, self.margin, rules)
 
     def neighbours(self, chunk: Chunk) -> list[Chunk]:
-        """The chunks with cells in a chunk's window, itself included."""
+        """The chunks with cells in a chunk's band, itself included."""
         return [(row, col) for row in self.rows.neighbours[chunk[0]] for col in self.cols.neighbours[chunk[1]]]
 
-    def band(self, chunk: Chunk, spreads_all: bool) -> Band:
-        """A copy of a chunk's band, for a solve. Its rim then waits no longer."""
-        slots, is_rim, _, _ = self._locate(chunk)
-        totals = self.totals[slots]
-        is_seed = totals < math.inf if spreads_all else self.is_waiting[slots] & is_rim
-        self.is_waiting[slots[is_rim]] = False
-        seeds = np.flatnonzero(is_seed).astype(np.int32)
-        heights = None if self.heights is None else self.heights[slots[~is_rim]]
-        return Band(self.costs[slots[~is_rim]], heights, totals, seeds, self.nearest[slots[seeds]])
+    def around(self, chunk: Chunk) -> Ground:
+        """The ground of a chunk's margin."""
+        slots = self._frame_slots(chunk, self.margin)
+        return self.ground.map(lambda values: values[slots])
 
-    def rim(self, chunk: Chunk) -> tuple[Any, Any]:
-        """The totals and nearest sources of a chunk's rim."""
-        slots, is_rim, _, _ = self._locate(chunk)
-        return self.totals[slots[is_rim]], self.nearest[slots[is_rim]]
+    def take_work(self, chunk: Chunk) -> tuple[Totals, Floats]:
+        """The totals that a chunk must spread, which then wait no longer, and all the totals of its band."""
+        slots, rim, _, _ = self._band(chunk)
+        is_seed = self.is_waiting[slots[:rim]] if self.is_read[chunk] else self.totals[slots] < math.inf
+        self.is_waiting[slots[:rim]] = False
+        return self._totals(slots, is_seed), self.totals[slots]
 
-    def record(self, chunk: Chunk, gains: Gains, is_read: Any) -> dict[Chunk, float]:
+    def reached_rim(self, chunk: Chunk) -> Totals:
+        slots, rim, _, _ = self._band(chunk)
+        return self._totals(slots, self.totals[slots[:rim]] < math.inf)
+
+    def record(self, chunk: Chunk, gains: Gains) -> dict[Chunk, float]:
         """Keep what a solve found. Return the chunks that have work as a result, each with its least new total."""
-        slots, is_rim, rows, cols = self._locate(chunk)
-        if gains.rim_costs is not None:
-            self.costs[slots[is_rim]] = gains.rim_costs
-            if self.heights is not None:
-                self.heights[slots[is_rim]] = gains.rim_heights
-        # A wrapped window may hold a cell twice. The lowest total counts, and of equal ones the rim's.
-        order = np.lexsort((~is_rim[gains.places], gains.totals))
-        order = order[np.unique(slots[gains.places[order]], return_index=True)[1]]
-        order = order[gains.totals[order] < self.totals[slots[gains.places[order]]]]
-        places, totals = gains.places[order], gains.totals[order]
-        self.totals[slots[places]], self.nearest[slots[places]] = totals, gains.nearest[order]
-        self.is_waiting[slots[places]] = is_halo = ~is_rim[places]
-        rows, cols, work = rows[places], cols[places], {}
+        if gains.edge is not None:
+            slots = self._frame_slots(chunk, 0)
+            for kept, values in zip(self.ground, gains.edge, strict=True):
+                if kept is not None:
+                    kept[slots] = values
+        self.solves[chunk] += 1
+        # A chunk that wraps onto itself learns the ground of its halo from its first solve, so it starts again.
+        wraps = self.rows.wraps_onto(chunk[0]) or self.cols.wraps_onto(chunk[1])
+        self.is_read[chunk] = self.solves[chunk] > wraps
+        work = self._lower(chunk, gains.lowered)
+        return work if self.is_read[chunk] else work | {chunk: -math.inf}
+
+    def _lower(self, chunk: Chunk, found: Totals) -> dict[Chunk, float]:
+        slots, rim, rows, cols = self._band(chunk)
+        # Another solve may have done better meanwhile.
+        kept = np.flatnonzero(found.totals < self.totals[slots[found.places]])
+        if True in self.rules.wrap:
+            # The band may hold a cell twice. The lowest total counts, and of equal ones the rim's, which is first.
+            kept = kept[np.argsort(found.totals[kept], kind="stable")]
+            kept = kept[np.unique(slots[found.places[kept]], return_index=True)[1]]
+        places, totals = found.places[kept], found.totals[kept]
+        slots, rows, cols = slots[places], rows[places], cols[places]
+        self.totals[slots], self.nearest[slots] = totals, found.nearest[kept]
+        self.is_waiting[slots] = is_halo = places >= rim
+        owner_rows, owner_cols, work = self.rows.owners[rows], self.cols.owners[cols], {}
         for other in self.neighbours(chunk):
-            if is_read[other]:
-                is_theirs = is_halo & (self.rows.owners[rows] == other[0]) & (self.cols.owners[cols] == other[1])
+            if self.is_read[other]:
+                is_theirs = is_halo & (owner_rows == other[0]) & (owner_cols == other[1])
             else:
-                is_theirs = np.isin(rows, self.rows.window(other[0])) & np.isin(cols, self.cols.window(other[1]))
+                is_theirs = self.rows.is_near(other[0], rows) & self.cols.is_near(other[1], cols)
             if is_theirs.any():
                 work[other] = float(totals[is_theirs].min())
         return work
 
-    def _locate(self, chunk: Chunk) -> tuple[Ints, Any, Ints, Ints]:
-        """For each cell of a chunk's band: its slot, whether it is in the rim, and its row and column."""
-        rows, cols = self.rows.window(chunk[0]), self.cols.window(chunk[1])
-        cells, is_rim = band_cells((len(rows), len(cols)), self.depth)
-        rows, cols = rows[cells[:, 0]], cols[cells[:, 1]]
-        in_rows = self.rows.lines[rows] * self.cols.size + cols
-        in_cols = self.rows.line_count * self.cols.size + self.cols.lines[cols] * self.rows.size + rows
-        slots = np.where(self.rows.lines[rows] >= 0, in_rows, in_cols)
-        return np.where((rows < 0) | (cols < 0), -1, slots), is_rim, rows, cols
+    def _totals(self, slots: Ints, is_chosen: Mask) -> Totals:
+        places = np.flatnonzero(is_chosen).astype(np.int32)
+        return Totals(places, self.totals[slots[places]], self.nearest[slots[places]])
+
+    def _band(self, chunk: Chunk) -> tuple[Ints, int, Ints, Ints]:
+        """The slots of a chunk's band, how many of them are its rim, and their rows and columns."""
+        cells, rim = band_cells(self.shape(chunk), self.reach)
+        rows, cols = self.rows.positions(chunk[0], cells[:, 0]), self.cols.positions(chunk[1], cells[:, 1])
+        return self.slots.at(rows, cols), rim, rows, cols
+
+    def _frame_slots(self, chunk: Chunk, padding: int) -> Ints:
+        """The slots of the ground along the edge of a chunk that is padded by so many cells."""
+        meshes = [
+            (self.rows.positions(chunk[0], rows - padding), self.cols.positions(chunk[1], cols - padding))
+            for rows, cols in frame(padded(self.shape(chunk), padding), self.margin)
+        ]
+        return np.concatenate([self.ground_slots.at(*mesh) for mesh in meshes])

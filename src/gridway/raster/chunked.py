@@ -4,23 +4,25 @@ import heapq
 import math
 import os
 from collections.abc import Callable
+from itertools import product
+from operator import methodcaller
 from typing import Any
 
 import dask
 import dask.array as da
 import numpy as np
 from dask.highlevelgraph import HighLevelGraph
-from dask.optimization import cull
 
 from gridway.base.arrays import Indices, Ints
 from gridway.base.errors import LimitError
 from gridway.base.limits import MAX_CELLS
 from gridway.base.wording import shape_text
-from gridway.raster.borders import Borders, Chunk
+from gridway.raster.borders import WIDEST_MARGIN, Borders, Chunk
+from gridway.raster.graphs import ChunkGraphs
 from gridway.raster.result import CostDistance
-from gridway.raster.rules import Rules, float_type, sources_on_walls
-from gridway.raster.scheduling import Graph, Runner, current_runner
-from gridway.raster.windows import BorderSolve, FinalSolve, Gains, distance_in, nearest_in
+from gridway.raster.rules import Rules, sources_on_walls
+from gridway.raster.scheduling import Runner, current_runner
+from gridway.raster.windows import BorderSolve, FinalSolve, Site
 
 NO_SOURCES = np.empty(0, np.int32)
 
@@ -40,7 +42,7 @@ def solve_chunked(
     """
     if any(0 in sizes for sizes in friction.chunks):
         friction = friction.rechunk(tuple(tuple(filter(None, sizes)) for sizes in friction.chunks))
-    if math.prod(side + 2 * rules.reach + 1 for side in friction.chunksize) > MAX_CELLS:
+    if math.prod(side + 2 * max(rules.reach, WIDEST_MARGIN) + 1 for side in friction.chunksize) > MAX_CELLS:
         raise LimitError(
             f"a chunk of {shape_text(friction.chunksize)} and its border are past the limit of {MAX_CELLS:,} cells; "
             "use friction.rechunk(2000)"
@@ -78,31 +80,27 @@ class ChunkedSearch:
     """`rasters` is the friction, and the elevation if there is one."""
 
     def __init__(self, rasters: list[Any], sources: Ints, rules: Rules) -> None:
-        self.rasters, self.sources, self.rules = rasters, sources, rules
+        self.rasters, self.sources, self.borders = rasters, sources, Borders(rules, *rasters)
         self.token = os.urandom(16).hex()
-        friction = rasters[0]
-        height_type = float_type(rasters[1].dtype) if len(rasters) > 1 else None
-        self.borders = Borders(friction.chunks, rules.reach, rules.wrap, float_type(friction.dtype), height_type)
-        self.solves = np.zeros(friction.numblocks, np.int64)
-        self.is_read = np.zeros(friction.numblocks, bool)
         self.sources_in = self._sources_by_chunk()
         # Each chunk that has work, with the least total that it must spread. The queue may hold older entries too.
         self.pending = dict.fromkeys(self.sources_in, -math.inf)
         self.queue = sorted((total, chunk) for chunk, total in self.pending.items())
-        # The graph is optimised once. Taking one chunk's tasks from it then takes time in proportion to their number.
-        self.optimised = dask.optimize(*rasters)
-        self.graph: Graph = {}
-        for raster in self.optimised:
-            self.graph.update(raster.__dask_graph__())
 
     def settle(self, runner: Runner, progress: Callable[[int, int], object]) -> None:
+        """Solve chunks until none has work."""
+        graphs = ChunkGraphs(self.rasters)
         on_walls: list[int] = []
         unchecked, done = set(self.sources_in), 0
         while self.pending or runner.running:
-            while len(runner.running) < runner.width() and (chunk := self._take_next(runner)) is not None:
-                runner.submit(chunk, *self._border_solve(chunk))
+            while len(runner.running) < runner.width and (chunk := self._take_next(runner)) is not None:
+                key = (f"cost-distance-border-{self.token}", *chunk, int(self.borders.solves[chunk]))
+                runner.submit(chunk, graphs.applying(self._border_solve(chunk), chunk, key), key)
             chunk, gains = runner.next_result()
-            self._record(chunk, gains)
+            for other, total in self.borders.record(chunk, gains).items():
+                if total < self.pending.get(other, math.inf):
+                    self.pending[other] = total
+                    heapq.heappush(self.queue, (total, other))
             if chunk in unchecked:
                 unchecked.remove(chunk)
                 on_walls += gains.sources_on_walls.tolist()
@@ -112,36 +110,37 @@ class ChunkedSearch:
             progress(done, len(self.pending) + len(runner.running))
 
     def result(self) -> CostDistance:
-        name, friction = f"cost-distance-solve-{self.token}", self.rasters[0]
+        """Lazy arrays that share one task for each chunk that was reached. The others are not read."""
+        name, friction, borders = f"cost-distance-solve-{self.token}", self.rasters[0], self.borders
         solves = {}
-        for chunk in np.ndindex(friction.numblocks):
-            if self.is_read[chunk]:
-                totals, nearest = self.borders.rim(chunk)
-                if chunk in self.sources_in or totals.min() < math.inf:
-                    task = FinalSolve(*self._place(chunk, has_sources=True), totals, nearest)
-                    solves[(name, *chunk)] = (task, *((raster.name, *chunk) for raster in self.rasters))
+        for chunk in map(tuple, np.argwhere(borders.is_read).tolist()):
+            rim, site = borders.reached_rim(chunk), borders.site(chunk)
+            if chunk in self.sources_in or len(rim.places):
+                task = FinalSolve(site, *self._sources(site, self.sources_in.get(chunk, NO_SOURCES)), rim)
+                solves[(name, *chunk)] = (task, *((raster.name, *chunk) for raster in self.rasters))
         graph = HighLevelGraph.from_collections(name, solves, self.rasters)
 
-        def lazy(part: str, take: Callable[..., Any], unreached: Any) -> Any:
-            own, tasks = f"cost-distance-{part}-{self.token}", {}
-            for chunk in np.ndindex(friction.numblocks):
-                is_reached = (name, *chunk) in solves
-                tasks[(own, *chunk)] = (
-                    (take, (name, *chunk)) if is_reached else (np.full, self._shape(chunk), unreached)
-                )
+        def lazy(part: str, unreached: Any) -> Any:
+            own, tasks = f"cost-distance-{part}-{self.token}", dict[Any, Any]()
+            for chunk in product(range(friction.numblocks[0]), range(friction.numblocks[1])):
+                if (name, *chunk) in solves:
+                    tasks[(own, *chunk)] = (methodcaller(part), (name, *chunk))
+                else:
+                    tasks[(own, *chunk)] = (np.full, borders.shape(chunk), unreached)
             layers = HighLevelGraph({**graph.layers, own: tasks}, {**graph.dependencies, own: {name}})
             return da.Array(layers, own, friction.chunks, meta=np.empty((0, 0), unreached.dtype))
 
-        distance = lazy("distance", distance_in, np.float64(math.inf))
-        return CostDistance(distance, lazy("nearest", nearest_in, np.int32(-1)), self.solves)
+        return CostDistance(lazy("distance", np.float64(math.inf)), lazy("nearest", np.int32(-1)), borders.solves)
 
     def _sources_by_chunk(self) -> dict[Chunk, Indices]:
         rows, cols = self.borders.rows.owners[self.sources[:, 0]], self.borders.cols.owners[self.sources[:, 1]]
-        owners = rows * self.solves.shape[1] + cols
+        owners = rows * len(self.borders.cols.sizes) + cols
         order = np.argsort(owners, kind="stable").astype(np.int32)
-        firsts = np.unique(owners[order], return_index=True)[1]
-        groups = np.split(order, firsts)[1:]
+        groups = np.split(order, np.unique(owners[order], return_index=True)[1])[1:]
         return {(int(rows[group[0]]), int(cols[group[0]])): group for group in groups}
+
+    def _sources(self, site: Site, numbers: Indices) -> tuple[Ints, Indices]:
+        return self.sources[numbers] - site.corner, numbers
 
     def _take_next(self, runner: Runner) -> Chunk | None:
         """The pending chunk of least total that can start now."""
@@ -161,43 +160,15 @@ class ChunkedSearch:
 
     def _must_wait(self, chunk: Chunk, runner: Runner) -> bool:
         """Neighbours may run together only once each knows the other's ground."""
+        is_read = self.borders.is_read
         return any(
-            other in runner.running and (other == chunk or not (self.is_read[chunk] and self.is_read[other]))
+            other in runner.running and (other == chunk or not (is_read[chunk] and is_read[other]))
             for other in self.borders.neighbours(chunk)
         )
 
-    def _border_solve(self, chunk: Chunk) -> tuple[Graph, Any]:
-        is_first = not self.is_read[chunk]
-        task = BorderSolve(*self._place(chunk, is_first), self.borders.band(chunk, is_first), is_first)
-        inputs = [(raster.name, *chunk) for raster in self.optimised]
-        key = (f"cost-distance-border-{self.token}", *chunk, int(self.solves[chunk]))
-        return {**cull(self.graph, inputs)[0], key: (task, *inputs)}, key
-
-    def _record(self, chunk: Chunk, gains: Gains) -> None:
+    def _border_solve(self, chunk: Chunk) -> BorderSolve:
         borders = self.borders
-        self.solves[chunk] += 1
-        # A chunk that wraps onto itself learns the ground of its halo from its first solve, so it starts again.
-        starts_again = self.solves[chunk] == 1 and (
-            borders.rows.wraps_onto(chunk[0]) or borders.cols.wraps_onto(chunk[1])
-        )
-        self.is_read[chunk] = not starts_again
-        work = borders.record(chunk, gains, self.is_read)
-        if starts_again:
-            work[chunk] = -math.inf
-        for other, total in work.items():
-            if total < self.pending.get(other, math.inf):
-                self.pending[other] = total
-                heapq.heappush(self.queue, (total, other))
-
-    def _shape(self, chunk: Chunk) -> tuple[int, int]:
-        return len(self.borders.rows.span(chunk[0])), len(self.borders.cols.span(chunk[1]))
-
-    def _place(
-        self, chunk: Chunk, has_sources: bool
-    ) -> tuple[tuple[int, int], tuple[int, int], int, Rules, Ints, Indices]:
-        """The fields of `ChunkTask`."""
-        rows, cols, depth = self.borders.rows.span(chunk[0]), self.borders.cols.span(chunk[1]), self.borders.depth
-        rules = self.rules.for_rows(np.arange(rows.start - depth - 1, rows.stop + depth))
-        numbers = self.sources_in.get(chunk, NO_SOURCES) if has_sources else NO_SOURCES
-        corner = rows.start, cols.start
-        return corner, self._shape(chunk), depth, rules, self.sources[numbers] - corner, numbers
+        site, is_first = borders.site(chunk), not borders.is_read[chunk]
+        sources = self._sources(site, self.sources_in.get(chunk, NO_SOURCES) if is_first else NO_SOURCES)
+        seeds, known = borders.take_work(chunk)
+        return BorderSolve(site, *sources, seeds, borders.around(chunk), known, is_first)

@@ -1,10 +1,17 @@
-"""Running small task graphs on Dask's current scheduler, several at once and each as soon as a worker is free."""
+"""Running small task graphs on Dask's current scheduler, each as soon as a worker is free.
 
+One `dask.compute` for each round of chunks would leave workers idle while the slowest chunk of the round is solved.
+"""
+
+import signal
+import time
+import warnings
 from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from queue import Empty, SimpleQueue
-from typing import Any, TypeAlias
+from typing import Any
 
 import cloudpickle
 import dask
@@ -14,17 +21,17 @@ from dask.base import get_scheduler
 from dask.system import CPU_COUNT
 
 from gridway.base.waiting import SECONDS_BETWEEN_SIGNALS
+from gridway.raster.graphs import Graph
 
-Graph: TypeAlias = dict[Any, Any]
+# With a task in reserve, a worker need not wait for a round trip to the client.
+TASKS_PER_THREAD = 2
 
 
 class Runner:
     """`start` gives a future for one key of a graph, and `width` is how many should be running."""
 
-    def __init__(
-        self, start: Callable[[Graph, Any], Any], width: Callable[[], int], check: Callable[[], None] = lambda: None
-    ) -> None:
-        self.start, self.width, self.check = start, width, check
+    def __init__(self, start: Callable[[Graph, Any], Any], width: int) -> None:
+        self.start, self.width = start, width
         self.running: dict[Hashable, Any] = {}
         self.finished: SimpleQueue[Hashable] = SimpleQueue()
 
@@ -35,41 +42,79 @@ class Runner:
     def next_result(self) -> tuple[Any, Any]:
         """Wait for any task. Return its name and its result."""
         while True:
+            self.check()
             with suppress(Empty):
                 name = self.finished.get(timeout=SECONDS_BETWEEN_SIGNALS)
                 break
-            self.check()
         return name, self.running.pop(name).result()
+
+    def check(self) -> None:
+        """Raise an error if no task can finish any more."""
+
+    def cancel(self) -> None:
+        for future in self.running.values():
+            future.cancel()
+
+
+class ClusterRunner(Runner):
+    def __init__(self, client: Any) -> None:
+        from gridway.base.dask_watch import SECONDS_BETWEEN_CHECKS, DaskWatch
+
+        super().__init__(partial(client.get, sync=False), 1)
+        self.client, self.watch = client, DaskWatch(client, partial(warnings.warn, category=RuntimeWarning))
+        self.interval, self.next_check = SECONDS_BETWEEN_CHECKS, 0.0
+
+    def check(self) -> None:
+        """Also follow the cluster as workers join and leave."""
+        if time.monotonic() >= self.next_check:
+            self.watch.check()
+            self.width = max(TASKS_PER_THREAD * sum(self.client.nthreads().values()), 1)
+            self.next_check = time.monotonic() + self.interval
+
+    def cancel(self) -> None:
+        # Unlike `cancel`, this does not wait for a scheduler that may be gone.
+        for future in self.running.values():
+            future.release()
 
 
 @contextmanager
 def current_runner(array: Any) -> Iterator[Runner]:
     """For the scheduler on which the array would be computed. Leaving cancels what has not begun."""
     get = get_scheduler(collections=[array])
-    pool, workers = dask.config.get("pool", None), dask.config.get("num_workers", None) or CPU_COUNT
     with ExitStack() as stack:
         if hasattr(client := getattr(get, "__self__", None), "nthreads"):
-            runner = _on_cluster(client, stack)
-        elif get is dask.threaded.get:
-            threads = pool if isinstance(pool, Executor) else stack.enter_context(ThreadPoolExecutor(workers))
-            runner = Runner(lambda graph, key: threads.submit(_compute, graph, key), lambda: workers)
-        elif get is dask.multiprocessing.get:
-            # Dask's own function would start new processes for each graph, and pass each chunk through this one.
-            if not isinstance(pool, Executor):
-                pool = stack.enter_context(ProcessPoolExecutor(workers, dask.multiprocessing.get_context()))
-            runner = Runner(lambda *task: pool.submit(_compute_pickled, cloudpickle.dumps(task)), lambda: workers)
+            runner: Runner = (on_cluster := ClusterRunner(client))
+            stack.enter_context(on_cluster.watch.naming_the_loss())
+            runner.check()
         else:
-            runner = Runner(lambda graph, key: _finished(get(graph, key)), lambda: 1)
-        try:
-            yield runner
-        finally:
-            for future in runner.running.values():
-                future.cancel()
+            runner = _local_runner(get, stack)
+        stack.callback(runner.cancel)
+        yield runner
 
 
-def _on_cluster(client: Any, stack: ExitStack) -> Runner:
-    threads = max(sum(client.nthreads().values()), 1)
-    return Runner(lambda graph, key: client.get(graph, key, sync=False), lambda: threads, client.nthreads)
+def _local_runner(get: Callable[[Graph, Any], Any], stack: ExitStack) -> Runner:
+    workers = dask.config.get("num_workers", None) or CPU_COUNT
+    is_pooled = get in (dask.threaded.get, dask.multiprocessing.get)
+    pool = dask.config.get("pool" if is_pooled else "scheduler", None)
+    if not isinstance(pool, Executor):
+        if not is_pooled:
+            return Runner(lambda graph, key: _finished(get(graph, key)), 1)
+        pool = stack.enter_context(ThreadPoolExecutor(workers) if get is dask.threaded.get else _processes(workers))
+    if isinstance(pool, ThreadPoolExecutor):
+        return Runner(partial(pool.submit, _compute), workers)
+    return Runner(lambda *task: pool.submit(_compute_pickled, cloudpickle.dumps(task)), workers)
+
+
+def _processes(workers: int) -> Executor:
+    """Dask's own function would start new processes for each graph, and pass each chunk through this one."""
+    initializer = dask.config.get("multiprocessing.initializer", None)
+    return ProcessPoolExecutor(workers, dask.multiprocessing.get_context(), _begin_process, (initializer,))
+
+
+def _begin_process(initializer: Callable[[], object] | None) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent ends the work.
+    if initializer is not None:
+        initializer()
 
 
 def _compute(graph: Graph, key: Any) -> Any:

@@ -96,6 +96,10 @@ class Reach:
         inherit(links, nodes[is_root], names[is_root])
         return self.whole(links, -1)
 
+    def nearest_at(self, cells: Indices, sources: Indices, initial: Floats) -> Indices:
+        """For some reached cells, the position in `sources` of one from which a best route leads there."""
+        return self.nearest(sources, initial)[cells]
+
     def _new_tree(self) -> Indices:
         return self._tree.copy()
 
@@ -129,6 +133,14 @@ class TreeReach(Reach):
 
     def route(self, cell: int, backward: bool) -> Ints:
         return self.tree.route(cell)
+
+    def nearest_at(self, cells: Indices, sources: Indices, initial: Floats) -> Indices:
+        # Best routes soon merge, so this visits few cells.
+        marks = np.zeros(self.engine.base.walls.size, np.int32)
+        names = np.flatnonzero(self.totals_at(sources) == initial)[::-1]
+        marks[sources[names]] = names + 1
+        self.tree.inherit_marks(cells, marks)
+        return marks[cells] - 1
 
     def _new_tree(self) -> Indices:
         return self.tree.links(None, Form.FLAT) if self.cells is None else super()._new_tree()

@@ -308,6 +308,29 @@ cdef class FieldTree:
                 link_one(self, form, links, at, asked[at], point_in(&self.table.space, asked[at]))
         return found
 
+    def inherit_marks(self, const int32_t[::1] cells, int32_t[::1] marks):
+        """Give some reached cells, and those above them, the first mark other than 0 on the way to their roots."""
+        cdef Stack route = Stack(NULL, 0, 0)
+        cdef Py_ssize_t at
+        cdef size_t step
+        cdef int32_t cell
+        cdef int move
+        cdef Point here
+        try:
+            with nogil:
+                for at in range(cells.shape[0]):
+                    cell, here, route.count = cells[at], point_in(&self.table.space, cells[at]), 0
+                    while not marks[cell]:
+                        move = self.move_at(cell, here)
+                        if move >= ROOT:
+                            break
+                        stack_up(&route, cell)
+                        cell = target_of(&self.table.space, cell, here, steps_to_parents(self, here.y) + move, &here)
+                    for step in range(route.count):
+                        marks[route.cells[step]] = marks[cell]
+        finally:
+            free(route.cells)
+
     def parents_of(self, points):
         """The coordinates of the parents of a contiguous (n, ndim) array of int64, or None if any is off the grid."""
         cdef const int64_t* row = <int64_t*>data_of(points, sizeof(int64_t))
