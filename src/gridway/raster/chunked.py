@@ -113,7 +113,8 @@ class ChunkedSearch:
         """Lazy arrays that share one task for each chunk that was reached. The others are not read."""
         name, friction, borders = f"cost-distance-solve-{self.token}", self.rasters[0], self.borders
         solves = {}
-        for chunk in map(tuple, np.argwhere(borders.is_read).tolist()):
+        for row, col in np.argwhere(borders.is_read).tolist():
+            chunk = row, col
             rim, site = borders.reached_rim(chunk), borders.site(chunk)
             if chunk in self.sources_in or len(rim.places):
                 task = FinalSolve(site, *self._sources(site, self.sources_in.get(chunk, NO_SOURCES)), rim)

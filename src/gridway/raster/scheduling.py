@@ -101,7 +101,7 @@ def _local_runner(get: Callable[[Graph, Any], Any], stack: ExitStack) -> Runner:
             return Runner(lambda graph, key: _finished(get(graph, key)), 1)
         pool = stack.enter_context(ThreadPoolExecutor(workers) if get is dask.threaded.get else _processes(workers))
     if isinstance(pool, ThreadPoolExecutor):
-        return Runner(partial(pool.submit, _compute), workers)
+        return Runner(lambda graph, key: pool.submit(_compute, graph, key), workers)
     return Runner(lambda *task: pool.submit(_compute_pickled, cloudpickle.dumps(task)), workers)
 
 
