@@ -134,7 +134,7 @@ def test_every_cut_and_every_flipped_byte_is_refused(file):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda content: content[:8] + struct.pack("<I", 4) + content[12:], "version 4, newer than 3; upgrade"),
+        (lambda content: content[:8] + struct.pack("<I", 5) + content[12:], "version 5, newer than 4; upgrade"),
         (lambda content: content[:-8], "cut short"),
         (lambda content: content + b"more", "damaged"),
         (lambda content: content[:-1] + b"\xff", "checksum"),

@@ -17,6 +17,7 @@ TESTED_BY = {
     "test_grid_kernels.py": ["uniform.floor_bits"],
     "../grid/test_fields.py": ["fields.field_views"],
     "test_cost_survey.py": ["common.cost_survey"],
+    "../grid/test_surfaces.py": ["common.surface"],
     "test_move_table.py": ["common.move_table"],
     "../search/test_edits.py": ["common.cell_store"],
     "test_rule_kernels.py": ["rules.astar_tour", "rules.dijkstra_layers", "rules.rule_searcher"],

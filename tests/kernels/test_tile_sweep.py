@@ -16,6 +16,8 @@ from gridway.grid.grid import engine_of
 from gridway.search.choice.case import PAIR, Job
 
 FLAT, SOLID = (27, 21), (3, 10, 17)
+HILLS = np.random.default_rng(0).random(FLAT)
+BY_ROW = tuple(np.random.default_rng(1).uniform(1, 3, (2, FLAT[0])).tolist())
 MOVEMENTS = {
     "four": (FLAT, {}),
     "four crossed": (FLAT, {"charge": "crossed", "spacing": (3, 2)}),
@@ -24,6 +26,15 @@ MOVEMENTS = {
     "octile past one": (FLAT, {"moves": "octile", "corners": "one", "charge": "crossed", "spacing": (1, 2.5)}),
     "hex": (FLAT, {"moves": "hex"}),
     "lopsided": (FLAT, {"moves": [((0, 1), 1), ((1, -1), 2.5), ((-1, 0), 0.5), ((-1, -1), 1)]}),
+    "four wrapped": (FLAT, {"wrap": (True, True)}),
+    "octile wrapped": ((16, 17), {"moves": "octile", "wrap": (True, True), "charge": "crossed"}),
+    "hex wrapped": ((26, 21), {"moves": "hex", "wrap": (True, True)}),
+    "solid wrapped": (SOLID, {"moves": "king", "wrap": (False, False, True)}),
+    "four sloped": (FLAT, {"elevation": HILLS.astype(np.float32)}),
+    "hex sloped": (FLAT, {"moves": "hex", "elevation": HILLS, "max_slope": 0.6}),
+    "cliffs": (FLAT, {"moves": "king", "elevation": np.where(HILLS < 0.7, HILLS, 900), "wrap": (False, True)}),
+    "by row": (FLAT, {"moves": "king", "charge": "crossed", "row_spacing": BY_ROW, "wrap": (True, False)}),
+    "sloped by row": (FLAT, {"moves": "octile", "row_spacing": BY_ROW, "elevation": HILLS * 3, "max_slope": 1.1}),
     "six": (SOLID, {}),
     "six crossed": (SOLID, {"charge": "crossed", "spacing": (4, 1, 2)}),
     "solid king": (SOLID, {"moves": "king"}),

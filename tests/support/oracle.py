@@ -65,6 +65,9 @@ class World:
     spacing: tuple | None = None
     corners: str | None = None
     thin_walls: frozenset = frozenset()  # Of frozensets of two cells.
+    row_spacing: tuple | None = None  # Each row's height, and each row's width.
+    elevation: np.ndarray | None = None
+    max_slope: float | None = None
 
     def cells(self):
         return list(itertools.product(*map(range, self.walls.shape)))
@@ -73,6 +76,8 @@ class World:
         return [cell for cell in self.cells() if not self.is_wall(cell)]
 
     def is_wall(self, cell):
+        if self.elevation is not None and math.isnan(self.elevation.item(cell)):
+            return True
         return bool(self.walls.item(cell)) or (self.costs is not None and self.costs.item(cell) == math.inf)
 
     def entry_cost(self, cell):
@@ -126,6 +131,25 @@ class World:
         shares = under_line(offset) if self.charge == "crossed" else {offset: 1}
         return sum(share * self.entry_cost(self.shift(cell, d)) for d, share in shares.items())
 
+    def run(self, cell, offset):
+        """A move's length on level ground."""
+        if not self.row_spacing:
+            return 1 if self.moves == "hex" else math.hypot(*self.place(offset))
+        heights, widths = self.row_spacing
+        rows = [(cell[0] + down) % len(heights) for down in range(min(offset[0], 0), max(offset[0], 0) + 1)]
+        width = sum(share * widths[self.shift(cell, d)[0]] for d, share in under_line(offset).items())
+        return math.hypot(sum(heights[a] + heights[b] for a, b in itertools.pairwise(rows)) / 2, width * offset[1])
+
+    def slope_factor(self, cell, offset):
+        """Tobler's factor, or None if the move is too steep."""
+        first, *passed, last = (float(self.elevation.item(self.shift(cell, d))) for d in under_line(offset))
+        profile = [first, sum(passed) / 2, last] if passed else [first, last]
+        run = self.run(cell, offset) / (len(profile) - 1)
+        slopes = [(after - before) / run for before, after in itertools.pairwise(profile)]
+        if not all(abs(slope) <= (math.inf if self.max_slope is None else self.max_slope) for slope in slopes):
+            return None
+        return sum(math.exp(3.5 * (abs(min(max(slope, -100), 100) + 0.05) - 0.05)) for slope in slopes) / len(slopes)
+
     def steps(self, cell, is_shut=lambda cell: False):
         """Each (target, price, move) from a cell, onto walls too. A portal's move is None."""
         for move, (offset, length) in enumerate(self.move_list()):
@@ -138,6 +162,12 @@ class World:
             target = self.shift(cell, offset)
             if target is None or length == math.inf:
                 continue
+            if self.row_spacing:
+                length = self.run(cell, offset)
+            if self.elevation is not None:
+                if (factor := self.slope_factor(cell, offset)) is None:
+                    continue
+                length *= factor
             if self.can_pass(cell, offset, is_shut):
                 yield target, length * self.rate(cell, offset), move
         for entrance, target, price in self.portals:

@@ -28,6 +28,12 @@ PRICES = [
     lambda byte: (1 + 9 * np.sqrt(byte / 256)) * 1e-9,
     lambda byte: 10 ** (byte * 24 / 255 - 12),
 ]
+HEIGHTS = [
+    lambda byte: (byte % 3).astype(np.uint8),
+    lambda byte: byte / 1000,
+    lambda byte: np.float32(byte / 90 + 1000),
+    lambda byte: np.where(byte < 230, 0.0, 500),
+]
 # With (3, 4), even a diagonal has a whole length.
 SPACINGS = [(1, 1, 1), (30, 30, 30), (3, 4, 12), (2, 1, 1), (0.05, 0.05, 0.05), (0.3, 7.1, 1)]
 
@@ -126,6 +132,25 @@ def with_corners_and_thin_walls(draw, world):
     return world
 
 
+def with_surface(draw, world):
+    """A 2-D world whose moves do not jump, with elevation, cell sizes by row or both."""
+    shape, lengths = world.walls.shape, {length for _, length in world.move_list()}
+    has_free_lengths = (
+        world.moves != "hex" and world.move_costs is None and (isinstance(world.moves, str) or lengths == {1})
+    )
+    if has_free_lengths and happens(draw, 0.5):
+        world.spacing, world.row_spacing = None, tuple((1 + noise(draw, (2, shape[0])) / 37).tolist())
+    if not world.row_spacing or happens(draw, 0.6):
+        world.elevation = pick(draw, HEIGHTS)(noise(draw, shape))
+        world.max_slope = pick(draw, [None, None, 0, 0.37, 2.1])
+        if world.elevation.dtype.kind == "f" and happens(draw, 0.4):
+            is_missing = scatter(draw, shape, 0.15)
+            is_missing[world.open_cells()[0]] = False
+            world.elevation[is_missing] = math.nan
+    note(world)
+    return world
+
+
 def any_world(draw, side=9):
     """Any combination of what a Grid takes."""
     room = (min(side - 2, 4),) * 3 if happens(draw, 0.2) else (side, side)
@@ -172,7 +197,9 @@ def grid_for(world):
         wrap=world.wrap[: world.walls.ndim],
         portals=world.portals,
         charge=world.charge,
-        spacing=world.spacing,
+        spacing=world.row_spacing or world.spacing,
+        elevation=world.elevation,
+        max_slope=world.max_slope,
         thin_walls=[sorted(pair) for pair in world.thin_walls] or None,
     )
 

@@ -154,6 +154,8 @@ def _check_steps(count: int, what: str, moves: int, limit: int, feature: str) ->
 def _cell_cost(terrain: Terrain, feature: str) -> float:
     if len(terrain.portals.costs):
         raise ArgumentError(f"{feature} does not work on a grid with portals")
+    if terrain.has_surface:
+        raise _unequal_steps(feature, f"it has {terrain.surface_name}")
     if terrain.costs is None:
         return 1.0
     costs = terrain.costs[~terrain.blocked]

@@ -96,6 +96,7 @@ def _characters(maze: Maze) -> Codes:
     strange = {
         "three dimensions": len(grid.shape) != 2,
         "costs": grid.costs is not None or grid.move_costs is not None,
+        "elevation": grid.elevation is not None,
         "thin walls": len(grid.thin_walls),
         "other moves": grid.moves != Moves.named("orthogonal", len(grid.shape)) or any(grid.wrap) or grid.portals,
         "a charge for the cells crossed": grid.charge == "crossed",

@@ -17,7 +17,7 @@ from gridway.base.limits import check_size
 from gridway.model.cells import cells_at
 from gridway.model.moves import Moves, default_corners, given_spacing, unspaced, with_corners
 from gridway.model.terrain import Terrain
-from gridway.model.terrain_input import read_terrain
+from gridway.model.terrain_input import read_terrain, with_movement
 from gridway.model.thin_walls import SideBits, onward_sides, refuse_jumps, sides_from_planes, wall_planes
 from gridway.search.engine import Engine
 from gridway.search.family import Family
@@ -28,7 +28,7 @@ from gridway.search.index.overlay import Overlay
 from gridway.search.index.prepared_engine import Index, restored
 
 MAGIC = b"\x89gridway"
-VERSION = 3
+VERSION = 4
 # The magic, the version, the header's length, the whole file's length, and the SHA-256 of all that follows.
 PREAMBLE = struct.Struct("<8sIIQ32s")
 MOST_HEADER_BYTES = 2**20
@@ -56,8 +56,11 @@ def write_engine(engine: Engine, file: BinaryIO) -> None:
     planes = [] if terrain.thin_walls is None else wall_planes(terrain.thin_walls, moves)
     if has_barriers := bool(planes) or moves.corners != default_corners(moves):
         header |= {"corners": moves.corners, "thin_walls": bool(planes)}
-    arrays = [np.packbits(terrain.walls), terrain.wide_costs, terrain.move_costs, *terrain.portals]
-    arrays += [*map(np.packbits, planes), *(index or ())]
+    if terrain.has_surface:
+        heights = None if terrain.elevation is None else f"f{terrain.elevation.itemsize}"
+        header |= {"row_spacing": terrain.row_spacing is not None, "elevation": heights, "max_slope": terrain.max_slope}
+    arrays: list[object] = [np.packbits(terrain.walls), terrain.wide_costs, terrain.move_costs, *terrain.portals]
+    arrays += [*map(np.packbits, planes), terrain.row_spacing, terrain.elevation, *(index or ())]
     text = json.dumps(header).encode()
     parts = [memoryview(text + b" " * (-len(text) % ALIGNMENT))]
     for array in arrays:
@@ -68,7 +71,8 @@ def write_engine(engine: Engine, file: BinaryIO) -> None:
     for part in parts:
         digest.update(part)
     # The oldest version that can hold the grid, so that older releases read all that they can.
-    version = 3 if has_barriers else 2 if is_raster or isinstance(index, Overlay) else 1
+    oldest = 3 if has_barriers else 2 if is_raster or isinstance(index, Overlay) else 1
+    version = 4 if terrain.has_surface else oldest
     file.write(PREAMBLE.pack(MAGIC, version, len(parts[0]), PREAMBLE.size + sum(map(len, parts)), digest.digest()))
     file.writelines(parts)
 
@@ -154,6 +158,12 @@ def _read_terrain(header: dict[str, Any], arrays: _Arrays) -> Terrain:
     charge, spacing = header.get("charge", "entered"), header.get("spacing")
     terrain = read_terrain(walls, costs, moves, move_costs, header["wrap"], portals, charge, spacing)
     sides = _read_thin_walls(terrain, arrays) if header.get("thin_walls") else None
+    by_row = arrays.take("f8", 2, shape[0]) if header.get("row_spacing") else None
+    if (kind := header.get("elevation")) not in (None, "f4", "f8"):
+        raise ValueError("its elevation is of an unknown type")
+    if by_row is not None or kind or header.get("max_slope") is not None:
+        heights = arrays.take(kind, *shape) if kind else None
+        terrain = with_movement(terrain, spacing=by_row, elevation=heights, max_slope=header["max_slope"])
     return replace(terrain, given_integers=bool(header["integers"]), thin_walls=sides, is_charge_stated=False)
 
 

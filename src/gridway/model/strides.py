@@ -24,6 +24,13 @@ def strides_of(moves: Moves, route: Ints) -> Ints:
     return np.column_stack([offsets, taken])
 
 
+def moves_along(moves: Moves, route: Ints) -> Ints:
+    """For each step, a move with its offset, or BY_PORTAL or BY_WAIT."""
+    if route.shape[1] > moves.ndim:
+        return route[1:, moves.ndim]
+    return np.asarray((np.diff(route, axis=0)[:, None] == moves.offsets).all(axis=2).argmax(axis=1))
+
+
 def crossed_costs(terrain: Terrain, route: Ints, costs_along: Callable[[Ints], Floats]) -> Floats:
     """The mean cost under each step's line. `costs_along` gives the cost of each cell of a list but the first."""
 
@@ -48,7 +55,7 @@ def crossed_costs(terrain: Terrain, route: Ints, costs_along: Callable[[Ints], F
 
 def prices_of(terrain: Terrain, route: Ints, rates: Floats | float) -> Floats | Callable[[], Floats]:
     """As `step_prices`, but put off until it is asked for wherever that keeps no large array alive."""
-    moves, lengths = terrain.moves, terrain.fixed_lengths
+    moves, lengths = terrain.moves, terrain.level_lengths
     # Of two moves with one offset, only `move_costs` tell which was allowed.
     is_told = terrain.move_costs is None or (lengths is not None and len(set(moves.offsets)) == len(moves))
     if is_told and not len(terrain.portals.costs):
@@ -59,7 +66,7 @@ def prices_of(terrain: Terrain, route: Ints, rates: Floats | float) -> Floats | 
 def step_prices(terrain: Terrain, route: Ints, rates: Floats | float) -> Floats:
     """From the cost that each step pays for a unit of its length. A wait is left at 0."""
     ndim = len(terrain.shape)
-    lengths = None if terrain.move_costs is None else terrain.move_costs[tuple(route[:-1, :ndim].T)]
+    lengths = terrain.level_lengths if terrain.move_costs is None else terrain.move_costs[tuple(route[:-1, :ndim].T)]
     prices = plain_prices(terrain.moves, route, rates, lengths)
     if len(terrain.portals.costs):
         moves = route[1:, ndim]

@@ -1,4 +1,4 @@
-"""Checks what makes a step's length depend on its place: cell sizes by row, and elevation."""
+"""A grid's surface, which makes a step's length depend on its place: cell sizes by row, and elevation."""
 
 import math
 from typing import Any
@@ -11,6 +11,9 @@ from gridway.base.arrays import Costs, Floats, first_cell
 from gridway.base.errors import ArgumentError, LimitError
 from gridway.base.limits import MAX_COST, MAX_SPACING
 from gridway.base.wording import shape_text, shown
+from gridway.model.moves import Moves, Offset, given_spacing
+
+SPANS = 8
 
 
 def read_row_spacing(spacing: Any, shape: tuple[int, ...]) -> Floats | None:
@@ -61,11 +64,24 @@ def read_max_slope(max_slope: object) -> float | None:
     return None if slope == math.inf else slope
 
 
-def runs_by_row(sizes: Floats, rows: int, columns: int) -> Floats:
-    """The level length of a step that spans so many rows (up to 2) and columns, by the upper of its rows."""
-    if rows == 0:
-        return np.asarray(sizes[1] * columns)
-    height, width = (sizes + np.roll(sizes, -rows, axis=1)) / 2
-    if rows == 2:
-        height, width = height + np.roll(sizes[0], -1), (width + np.roll(sizes[1], -1)) / 2
-    return np.asarray(np.hypot(height, width * columns))
+def level_runs(moves: Moves, row_spacing: Floats | None) -> Floats:
+    """How far apart the ends of a step are on level ground, by its span and the upper of its rows.
+
+    Unless sizes are by row, there is one row. Neighbouring hexagons are 1 apart.
+    """
+    sizes = np.reshape(given_spacing(moves) or (1.0, 1.0), (2, 1)) if row_spacing is None else row_spacing
+    runs = np.ones((SPANS, sizes.shape[1]))
+    if moves.row_shift:
+        return runs
+    runs[span_of((0, 1))] = sizes[1]
+    for rows, columns in (1, 0), (1, 1), (1, 2), (2, 1):
+        height, width = (sizes + np.roll(sizes, -rows, axis=1)) / 2
+        if rows == 2:
+            height, width = height + np.roll(sizes[0], -1), (width + np.roll(sizes[1], -1)) / 2
+        runs[span_of((rows, columns))] = np.hypot(height, width * columns)
+    return runs
+
+
+def span_of(offset: Offset) -> int:
+    """As in surface.h."""
+    return 3 * abs(offset[0]) + abs(offset[1])

@@ -9,10 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridway._kernels.common.cost_survey import length_ranges, survey, typical
+from gridway._kernels.common.surface import LEAST_SLOPE_FACTOR, Surface
 from gridway.base.arrays import Costs, Floats, Indices, Mask, frozen, is_whole
 from gridway.base.cached import cached_property
 from gridway.model.cells import Cell
 from gridway.model.moves import Moves, given_spacing, has_jumps
+from gridway.model.surface import level_runs, span_of
 from gridway.model.thin_walls import SideBits
 
 Portal: TypeAlias = tuple[Cell, Cell, float]
@@ -48,7 +50,7 @@ class CostSurvey(NamedTuple):
 
 UNIT_COSTS = CostSurvey(1.0, 1.0, 1.0, True, False)
 # Facts that do not depend on `bounds` or thin walls, and take long to work out.
-LASTING_FACTS = ("cost_survey", "blocked", "typical_cost", "length_range", "fixed_lengths")
+LASTING_FACTS = ("cost_survey", "blocked", "typical_cost", "level_range", "level_lengths", "surface")
 
 
 @dataclass(eq=False)
@@ -77,8 +79,9 @@ class Terrain:
         self.shape: tuple[int, ...] = self.walls.shape
         # Whether a move is always the same offset, so that a route's cells tell its moves.
         self.is_regular = not (True in self.wrap or len(self.portals.costs) or self.moves.name == "hex")
+        self.has_surface = self.elevation is not None or self.row_spacing is not None
         # Whether those moves also tell their lengths.
-        self.is_bare = self.is_regular and self.move_costs is None
+        self.is_bare = self.is_regular and self.move_costs is None and not self.has_surface
 
     def with_room(self, bounds: CostBounds, has_thin_walls: bool) -> "Terrain":
         """The same terrain, for kernels that must also serve edits within these bounds. It takes constant time."""
@@ -97,6 +100,13 @@ class Terrain:
         if self.elevation is not None:
             return "elevation"
         return None if self.row_spacing is None else "spacing by row"
+
+    @cached_property
+    def surface(self) -> Surface | None:
+        if not self.has_surface:
+            return None
+        runs = level_runs(self.moves, self.row_spacing)
+        return Surface(runs, self.row_spacing is not None, self.elevation, self.max_slope)
 
     @property
     def blends_costs(self) -> bool:
@@ -132,6 +142,7 @@ class Terrain:
         """What keeps a route here from being read as straight lines over square cells, if anything does."""
         features = {
             "move_costs": self.move_costs is not None,
+            self.surface_name: self.has_surface,
             "wrap": any(self.wrap),
             "hex moves": self.moves.row_shift,
             "moves that jump": has_jumps(self.moves),
@@ -153,20 +164,38 @@ class Terrain:
         return 1.0 if self.costs is None else typical(self.costs, 0.5, self.walls)
 
     @cached_property
-    def length_range(self) -> tuple[tuple[float, ...], tuple[float, ...]]:
-        """Each move's least and greatest length, which are inf and 0 if it is forbidden everywhere."""
+    def level_range(self) -> tuple[tuple[float, ...], tuple[float, ...]]:
+        """Each move's least and greatest length on level ground, which are inf and 0 if it is forbidden everywhere."""
+        if self.row_spacing is not None:
+            runs = level_runs(self.moves, self.row_spacing)[list(map(span_of, self.moves.offsets))]
+            return tuple(runs.min(axis=1).tolist()), tuple(runs.max(axis=1).tolist())
         if self.move_costs is None:
             return self.moves.lengths, self.moves.lengths
         least, most = np.full(len(self.moves), math.inf), np.zeros(len(self.moves))
         length_ranges(self.move_costs.reshape(-1, len(self.moves)), least, most)
         return tuple(least.tolist()), tuple(most.tolist())
 
-    @cached_property
+    @property
+    def length_range(self) -> tuple[tuple[float, ...], tuple[float, ...]]:
+        """The same, widened to hold the factor of any slope."""
+        if self.elevation is None or self.surface is None:
+            return self.level_range
+        (least, most), factor = self.level_range, self.surface.greatest_factor
+        return tuple(length * LEAST_SLOPE_FACTOR for length in least), tuple(length * factor for length in most)
+
+    @property
     def fixed_lengths(self) -> tuple[float, ...] | None:
-        """Each move's length, if `move_costs` do no more than forbid it in some cells; else None."""
+        """Each move's length, if that is the same wherever it is allowed; else None."""
+        return None if self.has_surface else self.level_lengths
+
+    @cached_property
+    def level_lengths(self) -> tuple[float, ...] | None:
+        """What the surface multiplies: each move's length, or None if `move_costs` do more than forbid it."""
+        if self.row_spacing is not None:
+            return (1.0,) * len(self.moves)
         if self.move_costs is None:
             return self.moves.lengths
-        ranges = list(zip(*self.length_range, self.moves.lengths, strict=True))
+        ranges = list(zip(*self.level_range, self.moves.lengths, strict=True))
         if any(least < most for least, most, _ in ranges):
             return None
         return tuple(own if least == math.inf else least for least, _, own in ranges)
@@ -179,7 +208,7 @@ class Terrain:
     @cached_property
     def is_whole(self) -> bool:
         """Whether every step's cost is a whole number."""
-        if self.charge == "crossed" or not self.has_whole_costs:
+        if self.charge == "crossed" or self.has_surface or not self.has_whole_costs:
             return False
         if len(self.portals.costs) and not is_whole(self.portals.costs):
             return False

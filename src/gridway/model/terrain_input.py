@@ -16,8 +16,8 @@ from gridway.base.errors import ArgumentError, LimitError
 from gridway.base.limits import MAX_CELLS, MAX_COST, MAX_SLOPED_LENGTH, MAX_SPACING, check_size
 from gridway.base.wording import shape_text, shown
 from gridway.model.cells import cell_indices, one_index
-from gridway.model.moves import Corners, MoveName, Moves, given_spacing, has_jumps, passed_by, spaced, with_corners
-from gridway.model.surface import heights_of, read_elevation, read_max_slope, read_row_spacing, runs_by_row
+from gridway.model.moves import Corners, MoveName, Moves, given_spacing, has_jumps, spaced, with_corners
+from gridway.model.surface import heights_of, read_elevation, read_max_slope, read_row_spacing
 from gridway.model.terrain import CHARGES, NO_PORTALS, Charge, Portal, Portals, Spacing, Terrain
 from gridway.model.thin_walls import refuse_jumps, side_bits, sides_from_planes, wall_planes
 
@@ -92,31 +92,9 @@ def _with_surface(terrain: Terrain, by_row: Floats | None, heights: NDArray[Any]
         )
     if by_row is not None and terrain.move_costs is not None:
         raise ArgumentError("spacing by row and move_costs both set the length of each move; give only one")
-    if elevation is not None and max(terrain.length_range[1]) > MAX_SLOPED_LENGTH:
+    if elevation is not None and max(terrain.level_range[1]) > MAX_SLOPED_LENGTH:
         raise LimitError(f"with elevation, a move may be at most {MAX_SLOPED_LENGTH:g} long; use a larger unit")
-    return replace(terrain, move_costs=_surface_lengths(terrain)) if terrain.surface_name else terrain
-
-
-def _surface_lengths(terrain: Terrain) -> Floats:
-    moves, sizes = terrain.moves, terrain.row_spacing
-    if moves.row_shift:
-        raise ArgumentError("elevation needs square or oblong cells, not hex ones")
-    lengths = np.empty((*terrain.shape, len(moves)))
-    lengths[:] = moves.lengths if terrain.move_costs is None else terrain.move_costs
-    for move, (down, across) in enumerate(moves.offsets):
-        run = np.hypot(*np.multiply((down, across), terrain.spacing))
-        if sizes is not None:
-            lengths[..., move] = run = np.roll(runs_by_row(sizes, abs(down), abs(across)), -min(down, 0))[:, None]
-        if terrain.elevation is not None:
-            here = terrain.elevation.astype(float)
-            profile = [here, np.roll(here, (-down, -across), (0, 1))]
-            if passed := passed_by(moves, (down, across)):
-                profile.insert(1, np.mean([np.roll(here, np.negative(cell), (0, 1)) for cell in passed], axis=0))
-            slopes = np.diff(profile, axis=0) * (len(profile) - 1) / run
-            factors = np.exp(3.5 * (np.abs(slopes.clip(-100, 100) + 0.05) - 0.05))
-            is_allowed = (np.abs(slopes) <= (np.inf if terrain.max_slope is None else terrain.max_slope)).all(axis=0)
-            lengths[..., move] = np.where(is_allowed, lengths[..., move] * factors.mean(axis=0), np.inf)
-    return lengths
+    return terrain
 
 
 def _grid_array(values: ArrayLike, name: str) -> NDArray[Any]:
@@ -165,8 +143,6 @@ def with_movement(
     max_slope: float | None = None,
 ) -> Terrain:
     """The terrain with other moves, or another way to wrap, charge or measure them."""
-    if terrain.surface_name:
-        terrain = replace(terrain, move_costs=None)
     by_row = terrain.row_spacing if spacing is None else read_row_spacing(spacing, terrain.shape)
     if by_row is not None:
         spacing = np.median(by_row, axis=1)
@@ -294,6 +270,8 @@ def read_footprint(footprint: ArrayLike, terrain: Terrain) -> Mask:
     mask = number_array(footprint, "footprint") != 0
     if terrain.moves.row_shift:
         raise ArgumentError("a footprint needs square cells, since hex rows shift under it; inflate by a radius")
+    if terrain.elevation is not None:
+        raise ArgumentError("a footprint does not work on a grid with elevation; inflate by a radius")
     if mask.ndim != len(terrain.shape) or not mask.any():
         raise ArgumentError(f"footprint must be a {len(terrain.shape)}-D mask that covers at least one cell")
     check_size([side + span for side, span in zip(terrain.shape, mask.shape, strict=True)])

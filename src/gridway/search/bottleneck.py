@@ -36,7 +36,7 @@ def bottleneck_path(engine: Engine, starts: Indices, goals: Indices) -> Path | N
 def _bars_nothing(engine: Engine, ceiling: float) -> bool:
     base = engine.base
     most = max(base.cost_range[1], engine.cells.most_written) * max(base.moves.lengths)
-    return base.move_costs is None and ceiling >= base.portals.costs.max(initial=most)
+    return base.move_costs is None and not base.has_surface and ceiling >= base.portals.costs.max(initial=most)
 
 
 def _best_route_under(engine: Engine, ceiling: float, starts: Indices, goals: Indices) -> tuple[float, Ints | None]:

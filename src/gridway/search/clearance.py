@@ -1,4 +1,7 @@
-"""Straight-line distances across a grid, in the units of its spacing: to the nearest wall, open cell or goal."""
+"""Straight-line distances across a grid, in the units of its spacing: to the nearest wall, open cell or goal.
+
+Where cell sizes are by row, a distance from a cell counts every column at the width of that cell's own row.
+"""
 
 import math
 from collections.abc import Sequence
@@ -9,6 +12,7 @@ from numpy.typing import NDArray
 
 from gridway._kernels.geometry.distance_transform import spread_parabolas
 from gridway.base.arrays import Floats, Indices, Ints, Mask
+from gridway.base.errors import ArgumentError
 from gridway.model.cells import cells_at, indices_of
 from gridway.model.moves import side_offsets
 from gridway.model.terrain import Terrain
@@ -27,7 +31,7 @@ def squared_gaps(terrain: Terrain, cells: Mask, reach: float = math.inf) -> Floa
 
 
 def _transform(
-    terrain: Terrain, squares: Floats, owners: Indices | None, reach: float
+    terrain: Terrain, squares: Floats, owners: Indices | None, reach: float, first_row: int = 0
 ) -> tuple[Floats, Indices | None]:
     """Spread zeros as squared distances, and with them their owners. The arrays may be a window from an even row."""
     spacing: Sequence[float] = terrain.spacing
@@ -35,7 +39,10 @@ def _transform(
     if is_hex := terrain.moves.row_shift > 0:
         arrays, spacing = [np.repeat(array, 2, axis=1) for array in arrays], HEX_SPACING
         arrays[0][::2, 1::2] = arrays[0][1::2, ::2] = math.inf
-    arrays = _along_each_axis(arrays, spacing, terrain.wrap, reach)
+    if terrain.row_spacing is None:
+        arrays = _along_each_axis(arrays, spacing, terrain.wrap, reach)
+    else:
+        arrays = _row_by_row(arrays, terrain.row_spacing[:, first_row : first_row + len(squares)], terrain.wrap, reach)
     if is_hex:
         for array in arrays:
             array[1::2, ::2] = array[1::2, 1::2]
@@ -57,10 +64,32 @@ def _along_each_axis(
     return arrays
 
 
+def _row_by_row(arrays: list[NDArray[Any]], sizes: Floats, wrap: tuple[bool, ...], reach: float) -> list[NDArray[Any]]:
+    """As `_along_each_axis`, for squares that are all 0 or inf, and rows of these heights and widths."""
+    count, width = arrays[0].shape
+    rows = np.arange(-count, 2 * count) % count if wrap[0] else np.arange(count)
+    centres, places = np.cumsum(sizes[0, rows]) - sizes[0, rows] / 2, np.arange(len(rows), dtype=np.int32)[:, None]
+    is_zero, columns = arrays[0][rows] == 0, np.arange(width)
+    # In each column, the last zero so far and the next one. Where there is none, the place holds inf.
+    above = np.maximum.accumulate(np.where(is_zero, places, 0))
+    below = np.minimum.accumulate(np.where(is_zero, places, len(rows) - 1)[::-1])[::-1]
+    found = [np.empty_like(array) for array in arrays]
+    for row, place in enumerate(range(count, 2 * count) if wrap[0] else range(count)):
+        options = np.stack([above[place], below[place]])
+        gaps = np.where(is_zero[options, columns], np.square(centres[options] - centres[place]), math.inf)
+        nearest = rows[options[gaps.argmin(axis=0), columns]]
+        line = [gaps.min(axis=0), *(owners[nearest, columns] for owners in arrays[1:])]
+        for array, part in zip(found, _along_each_axis(line, [sizes[1, row]], wrap[1:], reach), strict=True):
+            array[row] = part
+    return found
+
+
 def squared_clearance(terrain: Terrain, reach: float = math.inf) -> Floats:
     """As `squared_gaps`, to the centres of walls and of thin walls."""
     if terrain.thin_walls is None:
         return squared_gaps(terrain, terrain.blocked, reach)
+    if terrain.row_spacing is not None:
+        raise ArgumentError("clearance and inflate do not work on a grid with both thin_walls and spacing by row")
     # On a lattice that is twice as fine, the middle of each side is a point too.
     moves, is_hex = terrain.moves, terrain.moves.row_shift > 0
     scales = (2, 4) if is_hex else (2,) * moves.ndim
@@ -89,15 +118,17 @@ def nearest_open(engine: Engine, cells: Indices) -> Indices:
 def _nearest_in_window(engine: Engine, walls: Ints) -> Indices:
     shape = np.array(engine.base.shape)
     margin = int(shape.max()) if any(engine.base.wrap) else FIRST_MARGIN
+    sizes = engine.base.row_spacing
+    least_size = min(engine.base.spacing) if sizes is None else min(sizes[0].min(), sizes[1, walls[:, 0]].min())
     while True:
         low, high = np.maximum(walls.min(axis=0) - margin, 0) & ~1, np.minimum(walls.max(axis=0) + margin + 1, shape)
         window = np.ravel_multi_index(np.ix_(*map(range, low, high)), engine.base.shape).astype(np.int32)
         is_wall = engine.cells.blocked_at(window.ravel()).reshape(window.shape)
-        squares, owners = _transform(engine.base, np.where(is_wall, math.inf, 0.0), window, math.inf)
+        squares, owners = _transform(engine.base, np.where(is_wall, math.inf, 0.0), window, math.inf, low[0])
         assert owners is not None
         asked = tuple((walls - low).T)
         # Rows of hexagons lie closer than a cell apart.
-        if margin >= shape.max() or squares[asked].max() <= (margin * HEX_SPACING[0] * min(engine.base.spacing)) ** 2:
+        if margin >= shape.max() or squares[asked].max() <= (margin * HEX_SPACING[0] * least_size) ** 2:
             return np.where(squares[asked] < math.inf, owners[asked], np.int32(-1))
         margin *= 4
 
@@ -121,7 +152,7 @@ def closest_reached(terrain: Terrain, reached: Ints, costs: Floats, goals: Indic
     """Of the cells reached at these costs, the one nearest a goal in a straight line, and then the cheapest; if any."""
     if len(reached) == 0 or len(goals) == 0:
         return goals[:0]
-    if terrain.is_regular and len(goals) * len(reached) <= terrain.walls.size:
+    if terrain.is_regular and terrain.row_spacing is None and len(goals) * len(reached) <= terrain.walls.size:
         gaps = least_squared_gaps(terrain, reached, cells_at(goals, terrain.shape))
     else:
         is_goal = np.zeros(terrain.shape, bool)

@@ -61,7 +61,7 @@ def _open(engine: Engine, cells: Indices) -> Indices:
 def _beside(engine: Engine, goals: Indices) -> Indices:
     """The open cells that are nearest to some walls, or none if finding them would take long."""
     shape = engine.base.shape
-    if any(engine.base.wrap) or engine.base.moves.row_shift:
+    if any(engine.base.wrap) or engine.base.moves.row_shift or engine.base.row_spacing is not None:
         return goals[:0]
     walls, reach = cells_at(goals, shape), 1
     while True:

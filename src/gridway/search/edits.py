@@ -17,6 +17,9 @@ def edited(engine: Engine, block: object, clear: object, cost: object) -> Engine
     to_block, to_clear = _indices(engine, block, "a cell to block"), _indices(engine, clear, "a cell to clear")
     if to_block and to_clear and (both := set(to_block).intersection(to_clear)):
         raise ArgumentError(f"the cell {cell_at(min(both), engine.base.shape)} is both blocked and cleared")
+    if to_clear and (heights := engine.base.elevation) is not None and np.isnan(heights.flat[to_clear]).any():
+        cell = cell_at(to_clear[np.isnan(heights.flat[to_clear]).argmax()], engine.base.shape)
+        raise ArgumentError(f"the cell {cell} cannot be cleared, since its elevation is NaN")
     if cost is None:
         return engine.with_cells(
             engine.cells.edited(to_block, to_clear, (), ()), engine.has_costs, engine.given_integers

@@ -12,15 +12,16 @@ from gridway._kernels.common.searcher import SearcherPool
 from gridway._kernels.lines.wall_snapshot import WallSnapshot
 from gridway.base.arrays import Floats, Indices, Ints
 from gridway.base.cached import cached_property
-from gridway.model.cells import cell_indices
+from gridway.model.cells import cell_indices, indices_of
 from gridway.model.moves import line_prices
 from gridway.model.obstacles import Obstacles, ObstaclesOrReason
 from gridway.model.path import Event, Path, Prices, route_to_path
-from gridway.model.strides import crossed_costs, prices_of
+from gridway.model.strides import crossed_costs, moves_along, prices_of
 from gridway.model.terrain import Terrain
 from gridway.search.choice.case import PAIR, Job
 from gridway.search.family import Family
 from gridway.search.rounding import Rounding
+from gridway.search.views.move_tables import move_table
 
 # Past this share of its cells, a version's edits take more memory than they save time.
 MOST_EDITED_SHARE = 1 / 4
@@ -112,12 +113,17 @@ class Engine(PairQueries):
     @property
     def queries_per_field(self) -> int:
         """About how many queries between two cells take as long as one field."""
-        return 3 if self.has_costs or not self.base.is_regular else 16
+        return 3 if self.has_costs or self.base.has_surface or not self.base.is_regular else 16
 
     def rates_along(self, route: Ints) -> Floats:
-        """The cost that each step pays for a unit of its length."""
-        costs_along = self.cells.costs_along
-        return crossed_costs(self.base, route, costs_along) if self.base.charge == "crossed" else costs_along(route)
+        """The cost that each step pays for a unit of its length, which on a surface is one of `level_lengths`."""
+        base, costs_along = self.base, self.cells.costs_along
+        rates = crossed_costs(base, route, costs_along) if base.charge == "crossed" else costs_along(route)
+        if base.surface is not None:
+            moves = moves_along(base.moves, route).astype(np.int32)
+            origins = indices_of(route, base.shape)[:-1][moves >= 0]
+            rates[moves >= 0] *= base.surface.multipliers(move_table(base), origins, moves[moves >= 0])
+        return rates
 
     def path(
         self, cost: float, route: Ints, events: Iterable[Event] = (), partial: bool = False, ground: object = None
@@ -125,7 +131,8 @@ class Engine(PairQueries):
         """Wrap a route found here. It is drawn on this version, unless `ground` says otherwise."""
         prices: Prices = self.base.moves
         if self.has_costs or not self.base.is_bare:
-            prices = prices_of(self.base, route, self.rates_along(route) if self.has_costs else 1.0)
+            has_rates = self.has_costs or self.base.has_surface
+            prices = prices_of(self.base, route, self.rates_along(route) if has_rates else 1.0)
         obstacles = (ground if isinstance(ground, Engine) else self).obstacles()
         return route_to_path(self.base, cost, route, events, partial, ground or self, prices, None, obstacles)
 

@@ -13,6 +13,7 @@ from gridway.model.terrain import Terrain
 from gridway.search.engine import Engine
 from gridway.search.routes import best_route
 from gridway.search.views.allowed_moves import allowed_moves
+from gridway.search.views.move_tables import move_table
 from gridway.search.views.step_tables import step_tables
 
 
@@ -31,6 +32,10 @@ def region_labels(terrain: Terrain) -> Indices:
         if not (has_twins and tuple(-step for step in offset) in moves.offsets[:move])
     ]
     for move, is_allowed in zip(needed, allowed_moves(terrain, needed), strict=True):
+        if terrain.max_slope is not None and (surface := terrain.surface):
+            origins = np.flatnonzero(is_allowed).astype(np.int32)
+            factors = surface.multipliers(move_table(terrain), origins, np.full(1, move, np.int32))
+            is_allowed.flat[origins[factors == math.inf]] = False
         targets = np.roll(cells, -by_row[0, move], axes)
         if moves.row_shift:
             targets[1::2] = np.roll(cells, -by_row[1, move], axes)[1::2]

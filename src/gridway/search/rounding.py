@@ -39,6 +39,8 @@ class Rounding(NamedTuple):
 
     def check_exact(self, costs: Floats) -> None:
         base = self.base
+        if base.has_surface:
+            return
         most = max(base.cost_range[1], self.cells.most_written) * max(base.fixed_lengths or base.length_range[1])
         if len(base.portals.costs):
             most = max(most, base.portals.costs.max())

@@ -112,7 +112,10 @@ __asm__(".macro vmovdqa operands:vararg\n vmovdqu \\operands\n .endm\n"
 #define reals_store VECTOR(reals_store)
 #define reals_of VECTOR(reals_of)
 #define reals_add VECTOR(reals_add)
+#define reals_sub VECTOR(reals_sub)
 #define reals_mul VECTOR(reals_mul)
+#define reals_div VECTOR(reals_div)
+#define reals_abs VECTOR(reals_abs)
 #define reals_min VECTOR(reals_min) /* Of 0 and -0, either may be the result. */
 #define reals_max VECTOR(reals_max)
 #define reals_or VECTOR(reals_or) /* Of masks. */
@@ -128,6 +131,9 @@ __asm__(".macro vmovdqa operands:vararg\n vmovdqu \\operands\n .endm\n"
 #define words_all VECTOR(words_all)
 #define words_load VECTOR(words_load)
 #define words_store VECTOR(words_store)
+#define words_of_reals VECTOR(words_of_reals) /* The same bits. */
+#define reals_of_words VECTOR(reals_of_words)
+#define words_add VECTOR(words_add)
 #define words_sub VECTOR(words_sub)
 #define words_and VECTOR(words_and)
 #define words_or VECTOR(words_or)

@@ -43,6 +43,9 @@ OP Ints ints_high_halves(Words a, Words b) { return vuzp2q_s32(vreinterpretq_s32
 OP Words words_all(uint64_t value) { return vdupq_n_u64(value); }
 OP Words words_load(const uint64_t *from) { return vld1q_u64(from); }
 OP void words_store(uint64_t *to, Words a) { vst1q_u64(to, a); }
+OP Words words_of_reals(Reals a) { return vreinterpretq_u64_f64(a); }
+OP Reals reals_of_words(Words a) { return vreinterpretq_f64_u64(a); }
+OP Words words_add(Words a, Words b) { return vaddq_u64(a, b); }
 OP Words words_sub(Words a, Words b) { return vsubq_u64(a, b); }
 OP Words words_zero(Words a) { return vceqzq_u64(a); }
 OP Words words_and(Words a, Words b) { return vandq_u64(a, b); }
@@ -58,6 +61,9 @@ OP void reals_store(double *to, Reals a) { vst1q_f64(to, a); }
 OP Reals reals_of(const double *a) { return vsetq_lane_f64(a[1], reals_all(a[0]), 1); }
 OP Reals reals_add(Reals a, Reals b) { return vaddq_f64(a, b); }
 OP Reals reals_mul(Reals a, Reals b) { return vmulq_f64(a, b); }
+OP Reals reals_sub(Reals a, Reals b) { return vsubq_f64(a, b); }
+OP Reals reals_div(Reals a, Reals b) { return vdivq_f64(a, b); }
+OP Reals reals_abs(Reals a) { return vabsq_f64(a); }
 OP Reals reals_min(Reals a, Reals b) { return vminq_f64(a, b); }
 OP Reals reals_max(Reals a, Reals b) { return vmaxq_f64(a, b); }
 OP Reals reals_or(Reals a, Reals b) {

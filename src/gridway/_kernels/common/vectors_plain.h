@@ -41,6 +41,9 @@ OP void reals_store(double *to, Reals a) { memcpy(to, &a, sizeof a); }
 OP Reals reals_of(const double *a) REALS(a[i])
 OP Reals reals_add(Reals a, Reals b) REALS(a.at[i] + b.at[i])
 OP Reals reals_mul(Reals a, Reals b) REALS(a.at[i] * b.at[i])
+OP Reals reals_sub(Reals a, Reals b) REALS(a.at[i] - b.at[i])
+OP Reals reals_div(Reals a, Reals b) REALS(a.at[i] / b.at[i])
+OP Reals reals_abs(Reals a) REALS(a.at[i] < 0 ? -a.at[i] : a.at[i])
 OP Reals reals_min(Reals a, Reals b) REALS(LESSER(a.at[i], b.at[i]))
 OP Reals reals_max(Reals a, Reals b) REALS(GREATER(a.at[i], b.at[i]))
 OP Reals reals_or(Reals a, Reals b) { return reals_max(a, b); }
@@ -54,6 +57,9 @@ OP double reals_least(Reals a) { return LESSER(a.at[0], a.at[1]); }
 OP Words words_all(uint64_t value) WORDS_OF(value)
 OP Words words_load(const uint64_t *from) WORDS_OF(from[i])
 OP void words_store(uint64_t *to, Words a) { memcpy(to, &a, sizeof a); }
+OP Words words_of_reals(Reals a) { Words made; memcpy(&made, &a, sizeof a); return made; }
+OP Reals reals_of_words(Words a) { Reals made; memcpy(&made, &a, sizeof a); return made; }
+OP Words words_add(Words a, Words b) WORDS_OF(a.at[i] + b.at[i])
 OP Words words_sub(Words a, Words b) WORDS_OF(a.at[i] - b.at[i])
 OP Words words_and(Words a, Words b) WORDS_OF(a.at[i] & b.at[i])
 OP Words words_or(Words a, Words b) WORDS_OF(a.at[i] | b.at[i])

@@ -4,12 +4,14 @@
 #define MM(name) _mm256_##name
 #define SI(name) _mm256_##name##_si256
 #define AS_FLOATS _mm256_castsi256_ps
+#define AS_REALS _mm256_castsi256_pd
 typedef __m256i Ints, Words;
 typedef __m256d Reals;
 #else
 #define MM(name) _mm_##name
 #define SI(name) _mm_##name##_si128
 #define AS_FLOATS _mm_castsi128_ps
+#define AS_REALS _mm_castsi128_pd
 typedef __m128i Ints, Words;
 typedef __m128d Reals;
 #endif
@@ -35,6 +37,9 @@ OP Reals reals_load(const double *from) { return MM(loadu_pd)(from); }
 OP void reals_store(double *to, Reals a) { MM(storeu_pd)(to, a); }
 OP Reals reals_add(Reals a, Reals b) { return MM(add_pd)(a, b); }
 OP Reals reals_mul(Reals a, Reals b) { return MM(mul_pd)(a, b); }
+OP Reals reals_sub(Reals a, Reals b) { return MM(sub_pd)(a, b); }
+OP Reals reals_div(Reals a, Reals b) { return MM(div_pd)(a, b); }
+OP Reals reals_abs(Reals a) { return MM(andnot_pd)(reals_all(-0.0), a); }
 OP Reals reals_min(Reals a, Reals b) { return MM(min_pd)(a, b); }
 OP Reals reals_max(Reals a, Reals b) { return MM(max_pd)(a, b); }
 OP Reals reals_or(Reals a, Reals b) { return MM(or_pd)(a, b); }
@@ -43,6 +48,9 @@ OP int reals_bits(Reals mask) { return MM(movemask_pd)(mask); }
 OP Words words_load(const uint64_t *from) { return SI(loadu)((const Words *)from); }
 OP Words words_all(uint64_t value) { return MM(set1_epi64x)((int64_t)value); }
 OP void words_store(uint64_t *to, Words a) { SI(storeu)((Words *)to, a); }
+OP Words words_of_reals(Reals a) { return SI(castpd)(a); }
+OP Reals reals_of_words(Words a) { return AS_REALS(a); }
+OP Words words_add(Words a, Words b) { return MM(add_epi64)(a, b); }
 OP Words words_sub(Words a, Words b) { return MM(sub_epi64)(a, b); }
 OP Words words_and(Words a, Words b) { return SI(and)(a, b); }
 OP Words words_or(Words a, Words b) { return SI(or)(a, b); }
@@ -126,5 +134,6 @@ OP Words words_zero(Words a) { return ints_equal(ints_or(a, IN_ORDER(a, 1, 0, 3,
 #undef MM
 #undef SI
 #undef AS_FLOATS
+#undef AS_REALS
 #undef HALVES
 #undef IN_ORDER

@@ -3,6 +3,7 @@ from libc.stdint cimport int32_t, int64_t
 from gridway._kernels.common.buffers cimport Stack
 from gridway._kernels.common.move_table cimport MoveTable
 from gridway._kernels.common.searcher cimport Searcher
+from gridway._kernels.common.surface cimport Surface
 from gridway._kernels.fields.field_tree cimport FieldTree, Pricing
 
 cdef struct ExplicitParent:
@@ -13,6 +14,7 @@ cdef struct ExplicitParent:
 cdef class FieldSearcher(Searcher):
     # For kernels to read.
     cdef MoveTable table
+    cdef Surface surface  # Or None.
     cdef Pricing pricing
     cdef double limit  # No total above it is wanted. It may fall during a search.
     # For kernels to write.

@@ -44,10 +44,10 @@ cdef object int64 = np.dtype(np.int64)
 cdef class FieldSearcher(Searcher):
     def __init__(
         self, MoveTable table, CellStore cells, bint is_backward, bint is_crossed, double tolerance,
-        double uniform_cost=0,
+        double uniform_cost=0, Surface surface=None,
     ):
         """See `Pricing` in field_tree.pxd."""
-        self.table, self.cells, self.columns = table, cells, route_columns(table)
+        self.table, self.cells, self.surface, self.columns = table, cells, surface, route_columns(table)
         self.pricing = Pricing(is_backward, is_crossed, uniform_cost, tolerance)
         self.most_reached = cells.count // SPARSE_SHARE + 1
 
@@ -238,7 +238,7 @@ cdef double searched_total(void* searcher, int32_t cell) noexcept nogil:
 
 cdef FieldTree tree_of(FieldSearcher searcher):
     """A tree with no totals yet, and the explicit parents that still hold."""
-    cdef FieldTree tree = new_tree(searcher.table, searcher.cells, searcher.pricing)
+    cdef FieldTree tree = new_tree(searcher.table, searcher.cells, searcher.surface, searcher.pricing)
     cdef ExplicitParent link
     cdef size_t at, count = 0
     if not searcher.explicit_count:

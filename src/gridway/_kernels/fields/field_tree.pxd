@@ -4,6 +4,7 @@ from gridway._kernels.common.buffers cimport Stack
 from gridway._kernels.common.cell_store cimport CellStore
 from gridway._kernels.common.move_table cimport MoveTable
 from gridway._kernels.common.points cimport Point
+from gridway._kernels.common.surface cimport Surface
 
 cdef enum:
     # In place of the move between a cell and its parent.
@@ -23,6 +24,7 @@ cdef struct Pricing:
 cdef class FieldTree:
     cdef MoveTable table
     cdef CellStore store
+    cdef Surface surface  # Or None.
     cdef Pricing pricing
     cdef TotalAt total_at
     cdef void* owner
@@ -41,7 +43,7 @@ cdef class FieldTree:
     cdef void write_route(self, const Stack* route, int64_t* rows) noexcept nogil
 
 
-cdef FieldTree new_tree(MoveTable table, CellStore store, Pricing pricing)
+cdef FieldTree new_tree(MoveTable table, CellStore store, Surface surface, Pricing pricing)
 cdef void* data_of(array, Py_ssize_t item_size) except? NULL
 
 

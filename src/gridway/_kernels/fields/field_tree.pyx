@@ -23,6 +23,7 @@ from gridway._kernels.common.move_table cimport (
     BACKWARD, PROBES, Space, Step, has_open_way, look_around, point_in, steps_from, target_of
 )
 from gridway._kernels.common.points cimport write_point
+from gridway._kernels.common.surface cimport LONGEST_RUN, on_surface
 
 cdef extern from *:
     """
@@ -46,7 +47,7 @@ cdef extern from *:
 
 cdef enum:
     UNDECIDED = 0xFD  # In place of a move, until `implied_move` has been asked.
-    RUN = 512  # The most cells of a row that are linked together.
+    RUN = LONGEST_RUN  # The most cells of a row that are linked together.
     SHORTEST_RUN = 4
     STRETCH = 16  # As in link_rows.h. So many cells that were not reached end a run.
     MOST_RUN_MOVES = 32
@@ -74,9 +75,9 @@ cdef void* data_of(array, Py_ssize_t item_size) except? NULL:
     return data
 
 
-cdef FieldTree new_tree(MoveTable table, CellStore store, Pricing pricing):
+cdef FieldTree new_tree(MoveTable table, CellStore store, Surface surface, Pricing pricing):
     cdef FieldTree tree = FieldTree.__new__(FieldTree)
-    tree.table, tree.store, tree.pricing = table, store, pricing
+    tree.table, tree.store, tree.surface, tree.pricing = table, store, surface, pricing
     return tree
 
 
@@ -108,7 +109,18 @@ cdef inline const Step* steps_to_parents(FieldTree tree, int32_t row) noexcept n
 
 
 cdef double step_cost(FieldTree tree, int32_t cell, Point here, int move, int32_t parent) noexcept nogil:
-    """Less the tolerance. The mean of the cells crossed rounds as in crossing.pxd."""
+    """Less the tolerance."""
+    cdef double cost = level_cost(tree, cell, here, move, parent)
+    if tree.surface is None:
+        return cost
+    return on_surface(
+        &tree.surface.data, cost, &tree.table.space, steps_to_parents(tree, here.y), move,
+        tree.pricing.direction != BACKWARD, cell, here,
+    )
+
+
+cdef inline double level_cost(FieldTree tree, int32_t cell, Point here, int move, int32_t parent) noexcept nogil:
+    """The mean of the cells crossed rounds as in crossing.pxd."""
     cdef const Step* steps = steps_to_parents(tree, here.y)
     cdef bint is_backward = tree.pricing.direction == BACKWARD
     cdef double length = steps[move].length, ends, middle
@@ -117,6 +129,8 @@ cdef double step_cost(FieldTree tree, int32_t cell, Point here, int move, int32_
     cdef Point there
     if tree.store.move_costs:
         length = tree.store.move_costs[origin * tree.table.count + steps[move].column]
+    elif tree.surface is not None and tree.surface.data.row_mask:
+        length = 1
     length *= 1 - tree.pricing.tolerance
     if length == INFINITY:
         return length
@@ -349,7 +363,7 @@ cdef class FieldTree:
 
 cdef inline void link_one(FieldTree tree, Form form, void* links, int64_t at, int32_t cell, Point here) noexcept nogil:
     cdef int move = UNDECIDED
-    cdef bint is_plain = tree.store.move_costs == NULL and tree.table.count <= MOST_RUN_MOVES
+    cdef bint is_plain = tree.store.move_costs == NULL and tree.surface is None and tree.table.count <= MOST_RUN_MOVES
     if is_plain and tree.listed == NULL and not tree.explicit_count and is_inner(tree.table, here):
         move = inner_move(tree, cell, here)
     write_link(tree, form, links, at, cell, here, tree.move_at(cell, here) if move == UNDECIDED else move)
@@ -436,10 +450,12 @@ cdef void choose_moves(FieldTree tree, int32_t cell, Point here, int64_t count, 
         if parent < 0:
             continue
         length, rates, buffer = steps[move].length * (1 - pricing.tolerance), own, buffers[used]
+        if tree.surface is not None and tree.surface.data.row_mask:
+            length = 1 - pricing.tolerance
         if tree.store.move_costs != NULL or (own != NULL and pricing.is_crossed and steps[move].passed != 0):
             there, length, rates = here, 1, buffer
             for at in range(count):
-                buffer[at] = step_cost(tree, <int32_t>(cell + at), there, move, <int32_t>(parent + at))
+                buffer[at] = level_cost(tree, <int32_t>(cell + at), there, move, <int32_t>(parent + at))
                 there.x += 1
         elif pricing.uniform_cost:
             length *= pricing.uniform_cost
@@ -450,6 +466,13 @@ cdef void choose_moves(FieldTree tree, int32_t cell, Point here, int64_t count, 
             rates = buffer
         elif pricing.direction == BACKWARD:
             rates = read_costs(tree.store, parent, count, buffer)
+        if tree.surface is not None:
+            for at in range(count):
+                buffer[at] = length * rates[at] if rates else length
+            length, rates = 1, buffer
+            tree.surface.measure_run(
+                buffer, count, &tree.table.space, steps, move, pricing.direction != BACKWARD, cell, here
+            )
         candidates[used], used = Candidate(tree.values + parent, rates, length, move), (used + 1) % CANDIDATES
         if not used:
             prefer_moves(moves, candidates, tree.values + cell, count)

@@ -12,6 +12,7 @@ from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t
 from gridway._kernels.common.cell_store cimport CellStore
 from gridway._kernels.common.interruptible cimport Meter, spend
 from gridway._kernels.common.points cimport Point
+from gridway._kernels.common.surface cimport Surface, on_surface
 from gridway._kernels.common.move_table cimport (
     PROBES, MoveTable, Space, Step, first_portal, has_open_way, look_around, point_in, steps_from, target_of
 )
@@ -27,6 +28,7 @@ cdef class Flood:
     cdef Space space
     cdef MoveTable table
     cdef CellStore cells
+    cdef Surface surface
     cdef const double[::1] move_costs
     cdef const int32_t[::1] portal_starts, portal_ends
     cdef int32_t[::1] places, waiting
@@ -53,6 +55,10 @@ cdef class Flood:
             target = target_of(&self.space, cell, here, step, &there)
             if target < 0 or self.places[target] == WALL:
                 continue
+            if self.surface is not None and (
+                on_surface(&self.surface.data, 1, &self.space, step - move, <int>move, False, cell, here) == INFINITY
+            ):
+                continue
             if has_open_way(step, around):
                 if self.move_costs.shape[0] == 0 or self.move_costs[cell * moves + step.column] < INFINITY:
                     self.reach(target)
@@ -75,7 +81,7 @@ def cut_steps(tables, CellStore cells, blocked, const int32_t[::1] route, const 
     cdef Py_ssize_t at
     places = np.where(blocked, np.int32(WALL), np.int32(FRESH))
     places[route], places[goals] = np.arange(route.shape[0]), INT32_MAX
-    flood.table, flood.cells, flood.move_costs = tables.moves, cells, tables.move_costs
+    flood.table, flood.cells, flood.move_costs, flood.surface = tables.moves, cells, tables.move_costs, tables.surface
     flood.space, flood.places, flood.waiting = flood.table.space, places, places.copy()
     flood.portal_starts, flood.portal_ends, _ = tables.portals
     with nogil:

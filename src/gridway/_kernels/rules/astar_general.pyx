@@ -27,6 +27,7 @@ from gridway._kernels.common.points cimport Point, write_point
 from gridway._kernels.common.move_table cimport (
     PROBES, MoveTable, Space, Step, first_portal, has_open_way, point_in, steps_from, target_of
 )
+from gridway._kernels.common.surface cimport Surface, on_surface
 from gridway._kernels.rules.rule_searcher cimport (
     BLOCKED, BY_PORTAL, BY_WAIT, DEAD_END, MARKED, PORTAL, TAKEN, WALL, RuleSearcher, begin_at, come_to_rest,
     is_finished, is_late, is_locked, progress_in, take_step
@@ -57,6 +58,7 @@ cdef class GeneralAStar(RuleSearcher):
     cdef const int32_t[::1] portal_starts, portal_ends
     cdef const double[:, ::1] turns
     cdef MoveTable move_table
+    cdef Surface surface
     cdef const double[::1] lengths
     cdef const uint8_t[::1] thin_walls
     cdef uint8_t around[PROBES]  # The states of the cells round the one being expanded.
@@ -78,7 +80,7 @@ cdef class GeneralAStar(RuleSearcher):
         RuleSearcher.__init__(self, automaton)
         self.columns = tables.ndim + 1 + self.has_slides
         self.move_table, self.lengths, self.thin_walls = tables.moves, tables.lengths, tables.thin_walls
-        self.space = self.move_table.space
+        self.space, self.surface = self.move_table.space, tables.surface
         self.moves = self.wait_way = self.move_table.count
         self.ranks = np.argsort(self.move_table.columns).astype(np.int32)
         self.backward, self.blends_costs, self.slack = tables.backward, tables.blends_costs, tables.slack
@@ -219,6 +221,10 @@ cdef class GeneralAStar(RuleSearcher):
             price *= mean_by_steps(&self.costs[0], &self.space, step - move, move, cell, here)
         elif self.has_costs:
             price *= self.costs[cell if self.backward else target]
+        if self.surface is not None:
+            price = on_surface(&self.surface.data, price, &self.space, step - move, move, self.backward, cell, here)
+            if price == INFINITY:
+                return BLOCKED
         if price > self.ceiling:
             return BLOCKED
         price *= share

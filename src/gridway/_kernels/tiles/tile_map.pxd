@@ -13,6 +13,7 @@ from gridway._kernels.common.buffers cimport lowest_bit, prefetch
 from gridway._kernels.common.cell_store cimport CLOSED, CellStore, cost_at, leaf_of, state_at
 from gridway._kernels.common.move_table cimport MoveTable, Step, steps_from
 from gridway._kernels.common.points cimport Point
+from gridway._kernels.common.surface cimport SurfaceData
 
 
 cdef extern from "tiles.h" nogil:
@@ -30,8 +31,17 @@ cdef extern from "tiles.h" nogil:
         double lengths[27]
         bint pays_origin, pays_target, has_diagonals, has_layers, has_unit_steps, has_floats
 
+    ctypedef struct Patch:
+        const SurfaceData* surface
+        int32_t row, column, height, width
+        bint is_backward
+        double steepest
+
     ctypedef struct TileWork:
         uint32_t (*settle)(const Stencil*, Tile** around, const uint64_t* exits, double* gains) noexcept nogil
+        uint32_t (*settle_on_surface)(
+            const Stencil*, Tile** around, const uint64_t* exits, Patch*, double* gains
+        ) noexcept nogil
         void (*fill)(void* totals, double total) noexcept nogil
         double (*least_sum)(const void* totals, const void* others) noexcept nogil
         void (*write)(const void* totals, uint64_t closed, double limit, double* rows, int64_t stride) noexcept nogil
@@ -77,6 +87,7 @@ cdef struct TileMap:
     uint8_t* costs
     TileState* states
     Stencil stencils[2]
+    Patch patch  # Its surface is NULL if there is none.
     uint64_t* exits[2]  # By tile and direction.
     int way_count
     int ways[27]  # The directions that the stencils use.
@@ -162,7 +173,14 @@ cdef inline void fill_tile(TileMap* tiles, MoveTable table, CellStore cells, int
             tiles.states[tiles.cost_owners[state.cost_slot]].cost_slot = 0
             tiles.evictions += 1
         tiles.cost_owners[state.cost_slot] = tile
-    if rows == columns == 8 and (cells.costs or cells.narrow_costs) and is_unedited(cells, first, width):
+    cdef bint is_whole = rows == columns == 8 and is_unedited(cells, first, width)
+    if is_whole and not (cells.costs or cells.narrow_costs):
+        for at in range(AREA):
+            costs[at] = 1
+        for y in range(8):
+            memcpy(walls + 8 * y, cells.walls + first + y * width, 8)
+        state.closed = tiles.work.copy_costs(tiles.stencils, costs_of(tiles, state), NULL, costs, walls, 8)
+    elif is_whole:
         state.closed = tiles.work.copy_costs(
             tiles.stencils, costs_of(tiles, state), cells.narrow_costs + first if cells.narrow_costs else NULL,
             cells.costs + first if cells.costs else NULL, cells.walls + first, width,
@@ -199,6 +217,21 @@ cdef inline void fetch_costs(const TileMap* tiles, CellStore cells, int32_t tile
             prefetch(cells.costs + min(cell + 7, cells.count))
         elif cells.narrow_costs:
             prefetch(cells.narrow_costs + cell)
+
+
+cdef inline void fetch_heights(const TileMap* tiles, int32_t tile) noexcept nogil:
+    cdef const SurfaceData* surface = tiles.patch.surface
+    cdef Point corner = corner_of(tiles, tile)
+    cdef int64_t row, cell, left = max(corner.x - 1, 0), right = min(corner.x + 10, tiles.size.x - 1)
+    for row in range(max(corner.y - 1, 0), min(corner.y + 9, tiles.size.y)):
+        cell = row * tiles.size.x
+        if surface.floats:
+            prefetch(surface.floats + cell + left)
+            prefetch(surface.floats + cell + right)
+        else:
+            prefetch(surface.doubles + cell + left)
+            prefetch(surface.doubles + cell + corner.x + (right - corner.x) // 2)
+            prefetch(surface.doubles + cell + right)
 
 
 cdef inline uint64_t mask_beside(const uint64_t* masks, int direction) noexcept nogil:

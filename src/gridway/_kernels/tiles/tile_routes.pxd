@@ -6,12 +6,14 @@
 
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+from libc.stdlib cimport abs
 
 from gridway._kernels.common.buffers cimport Stack, lowest_bit, reverse_from, stack_up
 from gridway._kernels.common.interruptible cimport spend
-from gridway._kernels.common.move_table cimport Step, point_in, steps_from
+from gridway._kernels.common.move_table cimport Step, point_in, steps_from, target_of
 from gridway._kernels.common.points cimport Point
 from gridway._kernels.common.radix_queue cimport RadixQueue
+from gridway._kernels.common.surface cimport on_surface
 from gridway._kernels.fields.field_searcher cimport FieldSearcher
 from gridway._kernels.tiles.tile_map cimport (
     AREA, Stencil, Tile, TileMap, bit_of, cell_of, corner_of, cost_in, costs_of, direction_of, exits_of, fill_tile,
@@ -72,23 +74,51 @@ cdef inline Label label_of(FieldSearcher searcher, const Side* side, int32_t cel
 cdef inline Label beside(FieldSearcher searcher, const Side* side, Point at, int move, bint is_back) noexcept nogil:
     """The cell to which a move leads in the side's direction, or from which it comes."""
     cdef const Step* step = steps_from(searcher.table, side.direction ^ is_back, at.y) + move
-    return label_at(searcher, side, Point(at.z + step.offset.z, at.y + step.offset.y, at.x + step.offset.x))
+    cdef Point there
+    if target_of(&searcher.table.space, cell_of(side.tiles, at), at, step, &there) < 0:
+        return Label(there, NULL, INFINITY, INFINITY)
+    return label_at(searcher, side, there)
+
+
+cdef inline int short_way(int32_t gap) noexcept nogil:
+    """Between neighbours, a gap of more than 1 is a step the other way across a wrapped edge."""
+    return -1 if gap > 1 else 1 if gap < -1 else gap
 
 
 cdef inline int direction_between(Point origin, Point target) noexcept nogil:
-    return direction_of(target.z - origin.z, target.y - origin.y, target.x - origin.x)
+    return direction_of(target.z - origin.z, short_way(target.y - origin.y), short_way(target.x - origin.x))
 
 
-cdef inline double step_cost(const Stencil* stencil, int direction, double origin, double target) noexcept nogil:
+cdef inline bint crosses_seam(Point origin, Point target) noexcept nogil:
+    return abs(target.y - origin.y) > 1 or abs(target.x - origin.x) > 1
+
+
+cdef inline double level_cost(const Stencil* stencil, int direction, double origin, double target) noexcept nogil:
     cdef double paid = (origin if stencil.pays_origin else 0) + (target if stencil.pays_target else 0)
     return stencil.lengths[direction] * paid
 
 
+cdef inline double step_cost(
+    FieldSearcher searcher, const Side* side, Point at, int direction, double origin, double target
+) noexcept nogil:
+    """Of a move that exists, from the costs of the cells that the side leaves and enters."""
+    cdef const TileMap* tiles = side.tiles
+    cdef double cost = level_cost(&tiles.stencils[side.direction], direction, origin, target)
+    if tiles.patch.surface == NULL:
+        return cost
+    return on_surface(
+        tiles.patch.surface, cost, &searcher.table.space, steps_from(searcher.table, side.direction, at.y),
+        tiles.moves[side.direction][at.y & 1][direction], side.direction, cell_of(tiles, at), at,
+    )
+
+
 cdef inline bint is_tight(FieldSearcher searcher, const Side* side, Label* origin, Label* target) noexcept nogil:
     cdef int direction = direction_between(origin.at, target.at)
-    cdef double cost = step_cost(&side.tiles.stencils[side.direction], direction, origin.cost, target.cost)
-    if origin.total + cost > target.total:
+    if origin.total + step_cost(searcher, side, origin.at, direction, origin.cost, target.cost) > target.total:
         return False
+    cdef int move = side.tiles.moves[side.direction][origin.at.y & 1][direction]
+    if crosses_seam(origin.at, target.at):
+        return searcher.table.exits_at(searcher.cells, side.direction, cell_of(side.tiles, origin.at)) >> move & 1
     cdef const uint64_t* exits = exits_of(side.tiles, searcher.table, searcher.cells, side.direction, origin.slot.tile)
     return exits == NULL or exits[direction] & bit_of(origin.at) != 0
 
@@ -203,17 +233,14 @@ cdef inline int flood_from(FieldSearcher searcher, const Side* side, Label* labe
     return 0
 
 
-cdef inline int link_plateaus(FieldSearcher searcher, const Side* side, Stack* queue) except -1 nogil:
+cdef inline int link_plateaus(FieldSearcher searcher, const Side* side, double shortest, Stack* queue) except -1 nogil:
     """Flood every plateau of a field from its sources, which are in the queue, or else from a cell on its rim."""
     cdef const Stencil* stencil = &side.tiles.stencils[side.direction]
-    cdef double shortest = INFINITY
     cdef uint64_t free_cells
     cdef Label label, other
     cdef Point corner
     cdef int64_t index
     cdef int move
-    for move in range(side.tiles.way_count):
-        shortest = min(shortest, stencil.lengths[side.tiles.ways[move]])
     flood(searcher, side, queue)
     for index in range(FIRST_SLOT, side.slot_count):
         restore_costs(searcher, side.tiles, &side.slots[index])

@@ -10,13 +10,15 @@ the two span, which takes the same off every route and leaves no step negative. 
 below a and b, every route cheaper than a + b has a cell that had its final total from both when its tile was last
 settled.
 
+Steps across a wrapped edge are taken cell by cell, whenever a tile on that edge is settled.
+
 A field with no limit keeps its tiles in the memory of its result, which is then put in array order in place.
 """
 
 import numpy as np
 
 cimport cython
-from libc.math cimport INFINITY, fabs
+from libc.math cimport INFINITY, exp2, fabs
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport abs, calloc, free, malloc
 from libc.string cimport memcpy, memset
@@ -25,20 +27,21 @@ from gridway._kernels.common.buffers cimport Stack, lowest_bit, reverse_from, st
 from gridway._kernels.common.cell_store cimport CellStore, base_value, cost_at
 from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.common.levels cimport least_in_level, level_of
-from gridway._kernels.common.move_table cimport BACKWARD, FORWARD, MoveTable, point_in
+from gridway._kernels.common.move_table cimport BACKWARD, FORWARD, MoveTable, Step, point_in, steps_from, target_of
 from gridway._kernels.common.points cimport Point, write_point
 from gridway._kernels.common.radix_queue cimport RadixQueue, free_queue, push, release, restart, rise
+from gridway._kernels.common.surface cimport MOST_EXPONENT, Surface, span_of
 from gridway._kernels.common.two_ended cimport NO_SIDE, next_side
 from gridway._kernels.fields.field_searcher cimport FieldSearcher, is_finished
 from gridway._kernels.fields.field_tree cimport data_of
 from gridway._kernels.tiles.tile_map cimport (
     AREA, CACHE_LINE, CENTRE, DIRECTIONS, NARROW_INFINITY, NO_COSTS, UNKNOWN, Tile, TileMap, TileState, bit_of, cell_of,
-    corner_of, cost_in, costs_of, describe_steps, exits_of, fetch_costs, fill_tile, has_avx2, is_on_grid, offset_of,
-    place_in_tile, point_of_bit, tile_at, tile_work, total_in
+    corner_of, cost_in, costs_of, describe_steps, exits_of, fetch_costs, fetch_heights, fill_tile, has_avx2, is_on_grid,
+    offset_of, place_in_tile, point_of_bit, tile_at, tile_work, total_in
 )
 from gridway._kernels.tiles.tile_routes cimport (
-    FIRST_SLOT, OUTSIDE, Label, Side, Slot, cut_loop, direction_between, go_home, label_of, link_plateaus,
-    restore_costs, step_cost, visit
+    FIRST_SLOT, OUTSIDE, Label, Side, Slot, crosses_seam, cut_loop, direction_between, go_home, label_at, label_of,
+    level_cost, link_plateaus, restore_costs, step_cost, visit
 )
 
 cdef enum:
@@ -88,7 +91,9 @@ cdef class TileSweep(FieldSearcher):
     cdef double ring_totals[AREA]
     cdef int total_bytes  # Of a tile.
     cdef int64_t inner_count  # Of the tiles inside the ring.
-    cdef double cheapest, cheapest_step, longest_route, first_per_total
+    cdef double cheapest, cheapest_step, first_per_total
+    cdef double shortest  # The least that a step costs for a unit of any one cost that it pays.
+    cdef double longest_route  # On level ground.
     cdef double first_width  # Of a bucket, in typical costs.
     # Of one search.
     cdef uint8_t* result_tiles  # The totals of all tiles in order, if they lie in the result.
@@ -100,24 +105,30 @@ cdef class TileSweep(FieldSearcher):
     cdef double origin, per_total  # A key's level is about (key - origin) * per_total.
     cdef bint has_potential
     cdef double slopes[3]  # Of the potential, along each axis.
-    cdef double best
+    cdef double best, longest_seam_step
     cdef Point meeting_cell
     cdef Stack cell_queue
 
     def __init__(
         self, MoveTable table, CellStore cells, lengths, bounds, bint is_backward, bint is_crossed, bint is_seeded,
-        bint is_baseline=False,
+        Surface surface, bint is_baseline=False,
     ):
         """The moves must be distinct, with `lengths` above 0. `bounds` are the least and greatest cost of any version,
         and whether all are whole."""
-        FieldSearcher.__init__(self, table, cells, is_backward, is_crossed, TOLERANCE)
+        FieldSearcher.__init__(self, table, cells, is_backward, is_crossed, TOLERANCE, 0, surface)
         cdef TileMap* tiles = &self.tiles
-        cdef double most, shortest = min(lengths)
+        cdef double most, shortest = INFINITY, usual = INFINITY
+        cdef int move, span
         self.cheapest, most, are_whole = bounds
         self.has_own_totals = True
         describe_steps(tiles, table, lengths, is_crossed)
         tiles.needs_exits |= table.probe_count != 0 or cells.move_costs != NULL
-        tiles.is_wide = is_seeded or is_crossed or not (
+        for move in range(table.count):
+            span, length = span_of(table.steps[move].offset), lengths[table.steps[move].column]
+            shortest = min(shortest, <double>length * self.least_share(table.steps[move].offset))
+            usual = min(usual, <double>length * (1 if surface is None else surface.usual[span]))
+        self.shortest = shortest * (0.5 if is_crossed else 1)
+        tiles.is_wide = is_seeded or is_crossed or surface is not None or not (
             are_whole and shortest == 1 == max(lengths) and most <= MOST_NARROW_COST
             and most * cells.count < NARROW_INFINITY
         )
@@ -125,11 +136,14 @@ cdef class TileSweep(FieldSearcher):
         self.total_bytes = AREA * (8 if tiles.is_wide else 4)
         self.inner_count = <int64_t>tiles.size.z * ((tiles.size.y + 7) // 8) * (tiles.across - 2)
         self.cheapest_step, self.longest_route = self.cheapest * shortest, most * max(lengths) * cells.count
-        self.first_width = BUCKET_STEPS / tiles.way_count * shortest
+        self.first_width = BUCKET_STEPS / tiles.way_count * usual
         self.scale_buckets()
+        if surface is not None:
+            tiles.patch.surface, tiles.patch.height, tiles.patch.width = &surface.data, tiles.size.y, tiles.size.x
+            self.longest_route *= surface.greatest_scale
         for side in range(2):
             self.sides[side].tiles, self.sides[side].direction = tiles, side
-        self.make_tiles(cells.narrow_costs != NULL)
+        self.make_tiles(cells.costs == NULL)
 
     def __dealloc__(self):
         free(self.cell_queue.cells)
@@ -138,6 +152,10 @@ cdef class TileSweep(FieldSearcher):
                 free_queue(self.sides[side].queue)
         for block in range(BLOCKS):
             free(self.blocks[block])
+
+    cdef inline double least_share(self, Point offset) noexcept nogil:
+        """The least that the surface multiplies a step's cost by."""
+        return 1 if self.surface is None else self.surface.least[span_of(offset)]
 
     # Memory. None is written until a search needs it, and unlike NumPy's it does not come in huge pages.
 
@@ -279,6 +297,7 @@ cdef class TileSweep(FieldSearcher):
             side.slot_count, self.waiting[direction] = FIRST_SLOT, 0
         self.tiles.most_costs = <int32_t>self.inner_count
         self.result_tiles, self.has_potential, self.best = NULL, False, INFINITY
+        self.tiles.patch.steepest = self.longest_seam_step = 0
         self.origin, self.per_total, self.batch, self.narrowings = 0, self.first_per_total, 0, 0
 
     cdef int begin(self, Side* side, const int32_t* cells, const double* initial, size_t count) except -1 nogil:
@@ -286,21 +305,14 @@ cdef class TileSweep(FieldSearcher):
         cdef Slot* slot
         cdef size_t source
         cdef double total
-        cdef int place
         if side.queue == NULL:
             self.make_side(side.direction)
         restart(side.queue)
         for source in range(count):
             at = point_in(&self.table.space, cells[source])
-            slot, place = self.claim(side, tile_at(&self.tiles, at)), place_in_tile(&self.tiles, at)
+            slot = self.claim(side, tile_at(&self.tiles, at))
             total = initial[source] + 0.0 if initial else 0
-            if total < total_in(&self.tiles, slot.view.totals, place) and not (
-                self.tiles.states[slot.tile].closed & bit_of(at)
-            ):
-                if self.tiles.is_wide:
-                    (<double*>slot.view.totals)[place] = total
-                else:
-                    (<int32_t*>slot.view.totals)[place] = 0
+            if not self.tiles.states[slot.tile].closed & bit_of(at) and lower(&self.tiles, slot, at, total):
                 slot.sources |= bit_of(at)
                 self.enqueue(side, slot, total)
             spend(&self.meter, 4)
@@ -316,7 +328,8 @@ cdef class TileSweep(FieldSearcher):
         cdef Point offset
         self.sides[FORWARD].end = self.sides[BACKWARD].other_end = start
         self.sides[BACKWARD].end = self.sides[FORWARD].other_end = goal
-        slopes[0] = slopes[1] = slopes[2] = 0
+        for axis in range(3):
+            slopes[axis], gaps[axis] = 0, 0 if self.table.space.wraps[axis] else gaps[axis]
         while gaps[0] or gaps[1] or gaps[2]:
             axis = 0 if abs(gaps[0]) > max(abs(gaps[1]), abs(gaps[2])) else 1 if abs(gaps[1]) > abs(gaps[2]) else 2
             slope = INFINITY
@@ -328,7 +341,8 @@ cdef class TileSweep(FieldSearcher):
                     offset.x * (goal.x - start.x) > 0,
                 ]
                 if is_ahead[axis] and max(self.tiles.moves[0][0][direction], self.tiles.moves[0][1][direction]) >= 0:
-                    rest = POTENTIAL_SHARE * step_cost(self.tiles.stencils, direction, self.cheapest, self.cheapest)
+                    rest = POTENTIAL_SHARE * level_cost(self.tiles.stencils, direction, self.cheapest, self.cheapest)
+                    rest *= self.least_share(offset)
                     for other in range(3):
                         rest -= slopes[other] * is_ahead[other]
                     slope = min(slope, max(rest, 0))
@@ -367,7 +381,14 @@ cdef class TileSweep(FieldSearcher):
             for way in range(tiles.way_count):
                 direction = tiles.ways[way]
                 around[direction] = &self.claim(side, tile + tiles.tile_deltas[direction]).view
-        cdef uint32_t gained = tiles.work.settle(&tiles.stencils[side.direction], around, exits, gains)
+        cdef uint32_t gained
+        cdef Point corner
+        if tiles.patch.surface:
+            corner = corner_of(tiles, tile)
+            tiles.patch.row, tiles.patch.column, tiles.patch.is_backward = corner.y, corner.x, side.direction
+            gained = tiles.work.settle_on_surface(&tiles.stencils[side.direction], around, exits, &tiles.patch, gains)
+        else:
+            gained = tiles.work.settle(&tiles.stencils[side.direction], around, exits, gains)
         if self.has_potential and gained:
             self.reduce_keys(side, tile, gained, gains)
         while gained:
@@ -375,6 +396,43 @@ cdef class TileSweep(FieldSearcher):
             self.enqueue(side, <Slot*>around[direction], gains[direction])
         if facing:
             self.meet(slot, &self.sides[1 - side.direction].slots[facing])
+        return self.cross_seams(side, tile) if self.table.space.wraps_at_all else 0
+
+    cdef int cross_seams(self, Side* side, int32_t tile) except -1 nogil:
+        cdef Point corner = corner_of(&self.tiles, tile), size = self.tiles.size
+        cdef int32_t rows = min(size.y - corner.y, 8), columns = min(size.x - corner.x, 8), end, edge, at
+        for end in range(2):
+            edge = end * (size.x - 1)
+            for at in range(rows if self.table.space.wraps[2] and edge >> 3 == corner.x >> 3 else 0):
+                self.cross_seam(side, Point(corner.z, corner.y + at, edge))
+            edge = end * (size.y - 1)
+            for at in range(columns if self.table.space.wraps[1] and edge >> 3 == corner.y >> 3 else 0):
+                self.cross_seam(side, Point(corner.z, edge, corner.x + at))
+        return 0
+
+    cdef int cross_seam(self, Side* side, Point at) except -1 nogil:
+        cdef TileMap* tiles = &self.tiles
+        cdef Label origin = label_at(self, side, at)
+        cdef const Step* steps = steps_from(self.table, side.direction, at.y)
+        cdef int32_t cell = cell_of(tiles, at), target
+        cdef uint32_t exits = self.table.exits_at(self.cells, side.direction, cell) if origin.total < INFINITY else 0
+        cdef double keys[27]
+        cdef double cost
+        cdef Point there
+        cdef Slot* slot
+        cdef int move
+        while exits:
+            move, exits = lowest_bit(exits), exits & (exits - 1)
+            target = target_of(&self.table.space, cell, at, &steps[move], &there)
+            if not crosses_seam(at, there):
+                continue
+            cost = step_cost(self, side, at, direction_between(at, there), origin.cost, cost_at(self.cells, target))
+            slot, keys[CENTRE] = self.claim(side, tile_at(tiles, there)), origin.total + cost
+            if lower(tiles, slot, there, keys[CENTRE]):
+                self.longest_seam_step = max(self.longest_seam_step, cost)
+                if self.has_potential:
+                    self.reduce_keys(side, slot.tile, 1 << CENTRE, keys)
+                self.enqueue(side, slot, keys[CENTRE])
         return 0
 
     cdef void meet(self, Slot* one, Slot* other) noexcept nogil:
@@ -393,6 +451,8 @@ cdef class TileSweep(FieldSearcher):
             other = tile + self.tiles.tile_deltas[self.tiles.ways[way]]
             if not self.tiles.states[other].slots[side.direction]:
                 fetch_costs(&self.tiles, self.cells, other)
+        if self.tiles.patch.surface and self.tiles.patch.surface.has_heights:
+            fetch_heights(&self.tiles, tile)
 
     cdef int64_t empty_bucket(self, Side* side) except -1 nogil:
         """Return the number of tiles settled."""
@@ -461,7 +521,7 @@ cdef class TileSweep(FieldSearcher):
             at = point_in(&self.table.space, route.cells[step])
             state = &self.tiles.states[tile_at(&self.tiles, at)]
             cost = cost_in(&self.tiles, costs_of(&self.tiles, state), place_in_tile(&self.tiles, at))
-            total += step_cost(self.tiles.stencils, direction_between(last, at), last_cost, cost)
+            total += step_cost(self, &self.sides[FORWARD], last, direction_between(last, at), last_cost, cost)
             last, last_cost = at, cost
         return total
 
@@ -509,7 +569,9 @@ cdef class TileSweep(FieldSearcher):
             if is_finished(self, settled, work * AREA):
                 break
             work = self.empty_bucket(side)
-        if not self.goal_count and self.cheapest_step <= (greatest + self.longest_route) * LEAST_SHARE:
+        greatest += self.longest_route * exp2(min(self.tiles.patch.steepest, MOST_EXPONENT))
+        greatest += self.longest_seam_step * self.cells.count
+        if not self.goal_count and self.cheapest_step <= greatest * LEAST_SHARE:
             self.cell_queue.count = 0
             for source in range(FIRST_SLOT, <size_t>side.slot_count):
                 side.slots[source].sources = 0
@@ -517,7 +579,7 @@ cdef class TileSweep(FieldSearcher):
                 label = label_of(self, side, sources[source])
                 if label.total == (initial[source] if initial else 0):
                     visit(side, &self.cell_queue, &label)
-            link_plateaus(self, side, &self.cell_queue)
+            link_plateaus(self, side, self.shortest, &self.cell_queue)
         return 0
 
     cdef double total_at(self, int32_t cell) noexcept nogil:
@@ -570,6 +632,18 @@ cdef class TileSweep(FieldSearcher):
                     memcpy(totals, rows + row * stride, width * sizeof(double))
                     totals += width
         return 0
+
+
+cdef inline bint lower(const TileMap* tiles, Slot* slot, Point at, double total) noexcept nogil:
+    """Give a cell this total, if that improves its own."""
+    cdef int place = place_in_tile(tiles, at)
+    if not total < total_in(tiles, slot.view.totals, place):
+        return False
+    if tiles.is_wide:
+        (<double*>slot.view.totals)[place] = total
+    else:
+        (<int32_t*>slot.view.totals)[place] = <int32_t>total
+    return True
 
 
 cdef inline int32_t progress(int32_t first, int32_t span, int32_t start, int32_t goal) noexcept nogil:

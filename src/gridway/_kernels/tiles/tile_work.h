@@ -185,25 +185,27 @@ VECTOR_INLINE void NAMED(fill_steps)(NAMED(Costs) *costs, const Stencil *stencil
     }
 }
 
-VECTOR_INLINE void NAMED(inside)(const Stencil *stencil, const Tile *own, const uint64_t *exits, int is_king) {
-    Total *totals = (Total *)own->totals;
-    NAMED(Costs) costs;
+VECTOR_INLINE void NAMED(read_costs)(NAMED(Costs) *costs, const Stencil *stencil, const Tile *own,
+                                     const uint64_t *exits, int is_king) {
+    NAMED(cost_rows)(costs->origins, NAMED(paid)(own, stencil->pays_origin), stencil->has_floats);
+    NAMED(cost_rows)(costs->targets, NAMED(paid)(own, stencil->pays_target), stencil->has_floats);
+    if (!is_king) NAMED(fill_steps)(costs, stencil, exits);
+}
+
+VECTOR_INLINE void NAMED(sweep)(Total *totals, NAMED(Costs) *costs, int is_king) {
     Line rows[8];
-    NAMED(cost_rows)(costs.origins, NAMED(paid)(own, stencil->pays_origin), stencil->has_floats);
-    NAMED(cost_rows)(costs.targets, NAMED(paid)(own, stencil->pays_target), stencil->has_floats);
-    if (!is_king) NAMED(fill_steps)(&costs, stencil, exits);
     UNROLLED(y, 8) rows[y] = NAMED(load)(totals + 8 * y);
     Part gained;
     do {
-        KEEP_IN_MEMORY(costs);
+        KEEP_IN_MEMORY(*costs);
         /* The sweeps down and up take turns, since each step must wait for the one before. */
         UNROLLED(y, 7) {
-            rows[y + 1] = NAMED(lowered)(rows, &costs, y + 1, 1, is_king);
-            rows[6 - y] = NAMED(lowered)(rows, &costs, 6 - y, -1, is_king);
+            rows[y + 1] = NAMED(lowered)(rows, costs, y + 1, 1, is_king);
+            rows[6 - y] = NAMED(lowered)(rows, costs, 6 - y, -1, is_king);
         }
         gained = OP(all)(0);
         UNROLLED(y, 8) {
-            rows[y] = NAMED(sideways)(rows[y], &costs, y, is_king);
+            rows[y] = NAMED(sideways)(rows[y], costs, y, is_king);
             gained = OP(or)(gained, NAMED(less)(rows[y], NAMED(load)(totals + 8 * y)));
             NAMED(store)(totals + 8 * y, rows[y]);
         }
@@ -264,6 +266,12 @@ VECTOR_INLINE uint32_t NAMED(offer_edges)(const Stencil *stencil, Tile *const *a
     return gained;
 }
 
+VECTOR_INLINE Total NAMED(corner_cost)(const Stencil *stencil, const Tile *own, const Tile *other, int at, int way) {
+    Total paid = NAMED(cost)(NAMED(paid)(own, stencil->pays_origin), at, stencil->has_floats)
+        + NAMED(cost)(NAMED(paid)(other, stencil->pays_target), 63 - at, stencil->has_floats);
+    return (Total)(IS_WIDE ? paid * stencil->lengths[way] : paid);
+}
+
 VECTOR_INLINE uint32_t NAMED(offer_corners)(const Stencil *stencil, Tile *const *around, const uint64_t *exits,
                                             double *gains) {
     const Tile *own = around[CENTRE];
@@ -274,9 +282,7 @@ VECTOR_INLINE uint32_t NAMED(offer_corners)(const Stencil *stencil, Tile *const 
         int direction = DIRECTION(dz, (corner & 2) - 1, 2 * (corner & 1) - 1);
         const Tile *other = around[direction];
         Total *known = (Total *)other->totals + 63 - at;
-        Total paid = NAMED(cost)(NAMED(paid)(own, stencil->pays_origin), at, stencil->has_floats)
-            + NAMED(cost)(NAMED(paid)(other, stencil->pays_target), 63 - at, stencil->has_floats);
-        Total offer = ((Total *)own->totals)[at] + (Total)(IS_WIDE ? paid * stencil->lengths[direction] : paid);
+        Total offer = ((Total *)own->totals)[at] + NAMED(corner_cost)(stencil, own, other, at, direction);
         if (offer < *known && (!exits || exits[direction] >> at & 1)) {
             gains[direction] = *known = offer;
             gained |= 1u << direction;
@@ -330,7 +336,9 @@ VECTOR_INLINE void NAMED(fetch_around)(const Stencil *stencil, Tile *const *arou
 
 VECTOR_INLINE uint32_t NAMED(any_settle)(const Stencil *stencil, Tile *const *around, const uint64_t *exits,
                                          int is_king, double *gains) {
-    NAMED(inside)(stencil, around[CENTRE], exits, is_king);
+    NAMED(Costs) costs;
+    NAMED(read_costs)(&costs, stencil, around[CENTRE], exits, is_king);
+    NAMED(sweep)((Total *)around[CENTRE]->totals, &costs, is_king);
     uint32_t gained = NAMED(offer_edges)(stencil, around, exits, 0, is_king, gains);
     gained |= NAMED(offer_edges)(stencil, around, exits, 1, is_king, gains);
     if (stencil->has_layers) gained |= NAMED(offer_layers)(stencil, around, exits, is_king, gains);
@@ -349,6 +357,10 @@ VECTOR_FUNCTION uint32_t NAMED(settle)(const Stencil *stencil, Tile *const *arou
                               : NAMED(any_settle)(stencil, around, exits, 0, gains);
     return stencil->has_diagonals ? gained | NAMED(offer_corners)(stencil, around, exits, gains) : gained;
 }
+
+#if IS_WIDE
+#include "tile_surface.h"
+#endif
 
 /* Whole tiles */
 
@@ -427,8 +439,9 @@ VECTOR_FUNCTION uint64_t NAMED(free_cells)(const Stencil *stencil, Tile tile, do
 }
 
 static const TileWork NAMED(work)[] = {{
-    NAMED(settle), NAMED(fill), NAMED(least_sum), NAMED(write), NAMED(copy_costs), NAMED(free_cells),
-    NAMED(fill_tables), {PLACE(0), PLACE(1), PLACE(2), PLACE(3), PLACE(4), PLACE(5), PLACE(6), PLACE(7)},
+    NAMED(settle), IS_WIDE ? VECTOR(wide_settle_on_surface) : NULL, NAMED(fill), NAMED(least_sum), NAMED(write),
+    NAMED(copy_costs), NAMED(free_cells), NAMED(fill_tables),
+    {PLACE(0), PLACE(1), PLACE(2), PLACE(3), PLACE(4), PLACE(5), PLACE(6), PLACE(7)},
 }};
 
 #undef IS_WIDE

@@ -9,6 +9,8 @@
 #include <math.h>
 #include <stdint.h>
 
+#include "surface.h"
+
 #define NARROW_INFINITY 0x3fffffff
 #define DIRECTION(dz, dy, dx) (9 * (dz) + 3 * (dy) + (dx) + 13)
 enum { DIRECTIONS = 27, CENTRE = 13 };
@@ -27,11 +29,27 @@ typedef struct {
     int has_floats;
 } Stencil;
 
+/* Where a tile lies on a 2-D grid with a surface. */
+typedef struct {
+    const SurfaceData *surface;
+    int32_t row, column, height, width; /* Its first cell, and the grid's size. */
+    int is_backward;
+    double steepest; /* Raised to at least the exponent of each step that is taken. */
+} Patch;
+
+/* Of each pair of opposite directions in a layer, the one that goes right or down. The straight ones come first. */
+#define PAIR_ROWS(pair) ((pair) > 0)
+#define PAIR_COLUMNS(pair) ((pair) == 3 ? -1 : (pair) != 1)
+
+/* Where no exponent can be above this, the heights' range is a close enough bound on them all. */
+#define GENTLE_EXPONENT 16
+
 typedef struct {
     /* Settle the centre tile, and offer its totals to those around. `exits` has, for each direction, a bit for each
      * cell that may step that way, or is NULL if only walls stop a step. Returns a bit for each tile that gained, and
      * puts in `gains` the least total that was lowered there. */
     uint32_t (*settle)(const Stencil *, Tile *const *around, const uint64_t *exits, double *gains);
+    uint32_t (*settle_on_surface)(const Stencil *, Tile *const *around, const uint64_t *exits, Patch *, double *gains);
     void (*fill)(void *totals, double total); /* With an infinity of this sign. */
     double (*least_sum)(const void *totals, const void *others);
     /* Write totals in rows that are `stride` apart, with infinity for closed cells and past the limit. */
@@ -57,9 +75,9 @@ static const TileWork *tile_work(int is_wide, int use_avx2) {
 
 #elif defined(VECTOR)
 
-#define IS_WIDE 0
-#include "tile_work.h"
 #define IS_WIDE 1
+#include "tile_work.h"
+#define IS_WIDE 0
 #include "tile_work.h"
 
 #endif

@@ -20,6 +20,7 @@ from gridway._kernels.common.crossing cimport mean_by_steps
 from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.common.points cimport Point
 from gridway._kernels.common.searcher cimport Searcher
+from gridway._kernels.common.surface cimport Surface, on_surface
 from gridway._kernels.common.move_table cimport (
     PROBES, MoveTable, Space, Step, first_portal, has_open_way, look_around, point_in, steps_from, target_of
 )
@@ -50,6 +51,7 @@ cdef class BottleneckFlood(Searcher):
     cdef const double[::1] costs, move_costs
     cdef double[::1] own_costs  # Once they are patched, the same as `costs`.
     cdef MoveTable table
+    cdef Surface surface
     cdef const double[::1] lengths
     cdef const int32_t[:, ::1] portal_starts, portal_ends
     cdef const double[:, ::1] portal_costs
@@ -57,7 +59,7 @@ cdef class BottleneckFlood(Searcher):
 
     def __init__(self, forward, backward):
         """Takes the search.views.step_tables.StepTables of each direction."""
-        self.table, self.lengths = forward.moves, forward.lengths
+        self.table, self.lengths, self.surface = forward.moves, forward.lengths, forward.surface
         self.space, self.moves = self.table.space, self.table.count
         self.ring_shift = (sum(forward.size) // RINGS).bit_length()
         self.costs, self.move_costs = forward.costs, forward.move_costs
@@ -143,6 +145,8 @@ cdef class BottleneckFlood(Searcher):
                 price *= mean_by_steps(&self.costs[0], &self.space, steps, move, cell, here)
             elif self.has_costs:
                 price *= self.costs[cell if side else target]
+            if self.surface is not None:
+                price = on_surface(&self.surface.data, price, &self.space, steps, move, side, cell, here)
             self.offer(side, target, there, price)
         if self.terrain[cell] & PORTAL:
             self.take_portals(side, cell)

@@ -23,10 +23,13 @@ from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.common.levels cimport least_in_level, level_of
 from gridway._kernels.common.heuristic cimport MOST_WEIGHTS
 from gridway._kernels.common.move_table cimport (
-    BACKWARD, FORWARD, MOST_AFFECTED, MOST_EXITS, MoveTable, Step, first_portal, point_in
+    BACKWARD, FORWARD, MOST_AFFECTED, MOST_EXITS, MoveTable, Step, first_portal, point_in, steps_from
 )
 from gridway._kernels.common.points cimport Point, write_point
 from gridway._kernels.common.radix_queue cimport RadixQueue, free_queue, push_all, release, restart, rise
+from gridway._kernels.common.surface cimport (
+    LEAST_FACTOR, Surface, SurfaceData, height_at, on_surface, table_place, with_factor
+)
 from gridway._kernels.common.two_ended cimport NO_SIDE, next_side
 from gridway._kernels.fields.field_searcher cimport FieldSearcher, is_finished, is_listing
 
@@ -57,6 +60,12 @@ cdef struct Side:
     double own_share, other_share  # Of a step's cost, in the cell that it leaves and the one that it reaches.
 
 
+cdef struct Attempt:
+    double cost  # Without its slope.
+    int64_t place  # In the surface's tables.
+    int32_t at, move
+
+
 cdef void* zeroed(size_t count, size_t size) except NULL:
     cdef void* memory = calloc(count, size)
     if memory == NULL:
@@ -75,6 +84,8 @@ cdef class BucketSearch(FieldSearcher):
     cdef double weights[MOST_WEIGHTS][3]
     cdef double* costs
     cdef Note* notes
+    cdef Attempt* attempts  # Of one batch, on a surface.
+    cdef double* halves  # Their slopes.
     cdef Side sides[2]
     cdef int64_t waiting[2]
     cdef int32_t ends[2]
@@ -88,7 +99,7 @@ cdef class BucketSearch(FieldSearcher):
 
     def __init__(
         self, MoveTable table, CellStore cells, job, lengths, bint is_crossed, double uniform_cost, double slack,
-        double bucket_width, weights, double grain, portals
+        double bucket_width, weights, double grain, portals, Surface surface
     ):
         """`lengths` are None if they vary from cell to cell. `weights` are the rows of the heuristic, in 3-D.
 
@@ -97,7 +108,7 @@ cdef class BucketSearch(FieldSearcher):
         cdef int64_t blocks = cells.count // BLOCK + 1, cell
         cdef int move, side
         cdef Side* own
-        FieldSearcher.__init__(self, table, cells, job.is_backward, is_crossed, 2 * slack, uniform_cost)
+        FieldSearcher.__init__(self, table, cells, job.is_backward, is_crossed, 2 * slack, uniform_cost, surface)
         self.is_pair, self.moves, self.exit_bytes = job.is_pair, table.count, (table.count + 7) // 8
         self.per_total, self.grain, self.tie, self.ceiling = 1 / bucket_width, grain, 1 + slack, INFINITY
         self.has_lengths_by_cell, self.weight_count = lengths is None, len(weights)
@@ -110,6 +121,9 @@ cdef class BucketSearch(FieldSearcher):
         self.notes = <Note*>zeroed(blocks * BLOCK, sizeof(Note))
         for cell in range(cells.count):
             self.costs[cell] = self.cost_of(price_of(base_value(cells, <int32_t>cell)))
+        if surface is not None:
+            self.attempts = <Attempt*>zeroed(BATCH * self.moves, sizeof(Attempt))
+            self.halves = <double*>zeroed(2 * BATCH * self.moves, sizeof(double))
         table.fill_places(&self.notes[0].place, sizeof(Note))
         for side in range(2):
             if not self.is_pair and side != self.pricing.direction:
@@ -137,6 +151,8 @@ cdef class BucketSearch(FieldSearcher):
     def __dealloc__(self):
         free(self.costs)
         free(self.notes)
+        free(self.attempts)
+        free(self.halves)
         free(self.moves_taken.cells)
         for side in range(2):
             if self.sides[side].queue:
@@ -234,6 +250,77 @@ cdef class BucketSearch(FieldSearcher):
                 gained |= offer(&own.totals[cell + deltas[move]], total, cost - self.potentials[move], tie) << move
             gains[at] = gained
 
+    cdef void relax_on_surface(self, int side, const int32_t* cells, int count, uint32_t* gains) noexcept nogil:
+        """As `relax`. Slopes are worked out only for the steps that the least factor would make an improvement."""
+        cdef const SurfaceData* surface = &self.surface.data
+        cdef const Step* steps = steps_from(self.table, side, 0)
+        cdef Side own = self.sides[side]
+        cdef Attempt* attempts = self.attempts
+        cdef int64_t places[MOST_EXITS]
+        cdef const int32_t* deltas
+        cdef const uint8_t* bytes
+        cdef double total, cost, least = LEAST_FACTOR if surface.has_heights else 1
+        cdef int64_t cell, other, row, line, found = 0, index, reach = self.table.reach.y
+        cdef uint32_t exits = 0xFFFFFFFFU, width = self.table.space.size.x
+        cdef int at, move, moves = self.moves
+        for move in range(moves):
+            places[move] = table_place(surface, 0, steps[move].offset.y, steps[move].offset.x)
+        for at in range(count):
+            cell, gains[at] = cells[at], 0
+            deltas, total = own.deltas + self.notes[cell].place * moves, own.totals[cell]
+            row = <uint32_t>cell // width if surface.row_mask else 0
+            for line in range(-reach, reach + 1 if surface.has_heights else -reach):
+                other = min(max(cell + line * width, 0), self.cells.count - 1)
+                prefetch(<const void*>(surface.floats + other) if surface.floats else surface.doubles + other)
+            if own.exits:
+                bytes = own.exits + cell * self.exit_bytes
+                exits = bytes[0] | bytes[1] << 8 | bytes[2] << 16 | <uint32_t>bytes[3] << 24
+            for move in range(moves):
+                other = cell + deltas[move]
+                # A step off the grid stays in its cell.
+                if exits >> move & 1 and other != cell:
+                    cost = self.step_cost(side, cell, deltas, move) * surface.scales[places[move] + row]
+                    attempts[found] = Attempt(cost, places[move] + row, at, move)
+                    found += total + (cost * least - self.potentials[move]) < own.totals[other]
+        if surface.has_heights:
+            self.add_slopes(side, cells, attempts, found)
+        for index in range(found):
+            cost, at, move = attempts[index].cost, attempts[index].at, attempts[index].move
+            cell = cells[at]
+            other = cell + own.deltas[self.notes[cell].place * moves + move]
+            if cost <= self.ceiling:
+                gains[at] |= offer(&own.totals[other], own.totals[cell], cost - self.potentials[move], self.tie) << move
+
+    cdef void add_slopes(self, int side, const int32_t* cells, Attempt* attempts, int64_t count) noexcept nogil:
+        """As `on_surface`, without branches. A short step's middle is taken to be its end, and it has one half."""
+        cdef const SurfaceData* surface = &self.surface.data
+        cdef double* halves = self.halves
+        cdef int middles[MOST_EXITS][2]
+        cdef int is_long[MOST_EXITS]
+        cdef const int32_t* deltas
+        cdef double middle, rate, sign = -1 if side == BACKWARD else 1
+        cdef int64_t index, cell, last, used = 0
+        cdef uint32_t passed
+        cdef int move
+        for move in range(self.moves):
+            passed, is_long[move] = self.table.steps[move].passed, self.table.steps[move].passed != 0
+            middles[move][0] = lowest_bit(passed) if passed else move
+            middles[move][1] = highest_bit(passed) if passed else move
+        for index in range(count):
+            cell, move = cells[attempts[index].at], attempts[index].move
+            deltas, rate = self.deltas_at(side, cell), sign * (1 + is_long[move]) * surface.rates[attempts[index].place]
+            middle = height_at(surface, cell + deltas[middles[move][0]])
+            middle = 0.5 * (middle + height_at(surface, cell + deltas[middles[move][1]]))
+            halves[used] = (middle - height_at(surface, cell)) * rate
+            halves[used + 1] = (height_at(surface, cell + deltas[move]) - middle) * rate
+            used += 1 + is_long[move]
+        self.surface.to_factors(halves, used)
+        used = 0
+        for index in range(count):
+            last = used + is_long[attempts[index].move]
+            attempts[index].cost = with_factor(attempts[index].cost, 0.5 * (halves[used] + halves[last]))
+            used = last + 1
+
     cdef int expand(self, int side, const int32_t* batch, int batch_size) except -1 nogil:
         """Expand those of a batch that still wait."""
         cdef int32_t cells[BATCH]
@@ -259,7 +346,9 @@ cdef class BucketSearch(FieldSearcher):
             if notes[cells[at]].has_portal:
                 self.take_portals(side, cells[at])
         # Constant arguments let the compiler unroll the commonest cases.
-        if not self.is_plain:
+        if self.surface is not None:
+            self.relax_on_surface(side, cells, count, gains)
+        elif not self.is_plain:
             self.relax(side, cells, count, gains, self.moves, False, True)
         elif self.moves == 4 and not self.sides[side].exits:
             self.relax(side, cells, count, gains, 4, True, False)
@@ -463,9 +552,17 @@ cdef class BucketSearch(FieldSearcher):
             if move < 0:
                 cost += self.portal_cost(cell, ~move)
             else:
-                cost += self.step_cost(FORWARD, cell, self.deltas_at(FORWARD, cell), move)
+                cost += self.forward_cost(cell, move)
             cell = self.after(cell, move)
         return cost
+
+    cdef inline double forward_cost(self, int32_t cell, int move) noexcept nogil:
+        cdef double cost = self.step_cost(FORWARD, cell, self.deltas_at(FORWARD, cell), move)
+        if self.surface is None:
+            return cost
+        cdef Point here = point_in(&self.table.space, cell)
+        cdef const Step* steps = steps_from(self.table, FORWARD, here.y)
+        return on_surface(&self.surface.data, cost, &self.table.space, steps, move, False, cell, here)
 
     cdef inline int32_t after(self, int32_t cell, int32_t move) noexcept nogil:
         return ~move if move < 0 else cell + self.deltas_at(FORWARD, cell)[move]

@@ -99,6 +99,8 @@ def _check_rules(maze: Maze) -> None:
         > 1,
         "portals": len(engine.base.portals.costs),
         "one-way cells": grid.move_costs is not None,
+        "elevation": grid.elevation is not None,
+        "cells whose size depends on the row": engine.base.row_spacing is not None,
         "walls between cells": engine.terrain.thin_walls is not None,
         "cells of different costs": not engine.has_uniform_cost,
         "cells to collect": len(rules.collect),

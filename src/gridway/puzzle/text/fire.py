@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from gridway.base.arrays import Floats
+from gridway.base.errors import ArgumentError
 from gridway.grid.grid import Grid, engine_of
 from gridway.model.moves import Moves, spaced
 from gridway.model.thin_walls import walled_toward
@@ -23,6 +24,8 @@ def burning_times(characters: Characters, legend: Legend, grid: Grid) -> Floats 
         return None
     fireproof = characters.has(legend.fireproof)
     walls, delays = (grid.walls & ~fire) | fireproof, _delays(characters, legend, grid)
+    if engine_of(grid).base.row_spacing is not None:
+        raise ArgumentError("fire does not spread on a grid with spacing by row; give deadlines")
     lengths = spaced(SPREAD, grid.spacing).lengths
     delays = None if delays is None else delays * lengths
     floor = Grid(walls=walls, move_costs=delays, wrap=grid.wrap, spacing=grid.spacing).field(fire).distance

@@ -32,8 +32,8 @@ def has_many_free_cells(terrain: Terrain) -> bool:
 
 
 def _bucket_width(terrain: Terrain) -> float:
-    if (lengths := terrain.fixed_lengths) is not None:
-        width = min(filter(None, lengths), default=1.0)
+    if (lengths := terrain.level_lengths) is not None:
+        width = min(filter(None, lengths if terrain.row_spacing is None else terrain.moves.lengths), default=1.0)
     else:
         assert terrain.move_costs is not None
         width = cheap_cost(terrain.move_costs, CHEAP_SHARE)
@@ -75,7 +75,7 @@ def _for_buckets(case: Case) -> tuple[object, ...]:
         move_table(terrain),
         case.cells,
         case.job,
-        terrain.fixed_lengths,
+        terrain.level_lengths,
         terrain.charge == "crossed",
         cheapest if cheapest == most else 0,
         _tie_slack(case),
@@ -83,6 +83,7 @@ def _for_buckets(case: Case) -> tuple[object, ...]:
         heuristic_weights(terrain.moves, shortest, cheapest) if case.is_pair and not has_portals else (),
         0 if not terrain.is_whole else 1 / 16 if is_modest else 2,
         _portals_by_side(terrain.portals) if has_portals else None,
+        terrain.surface,
     )
 
 
@@ -94,6 +95,8 @@ def _are_buckets_exact(case: Case) -> bool:
 def is_nearly_flat(terrain: Terrain, share: float = CHEAP_SHARE) -> bool:
     """Whether all but a share of the ground is cheapest, so that A* goes straight across what buckets would sweep."""
     by_move, walls = terrain.move_costs, terrain.blocked.ravel()
+    if terrain.has_surface:
+        return False
     if terrain.costs is not None and typical(terrain.costs, 1 - share, terrain.walls) > terrain.cost_range[0]:
         return False
     if by_move is not None and typical(by_move, 1 - CHEAP_SHARE) > 1.5 * typical(by_move, CHEAP_SHARE):

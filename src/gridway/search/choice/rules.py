@@ -26,7 +26,7 @@ def general_searcher(tables: StepTables, automaton: Automaton, max_states: int |
 def whole_price_searcher(terrain: Terrain, tables: StepTables, automaton: Automaton) -> LayerDijkstra | None:
     """The fast path for a search under rules, if every price is small and whole."""
     layout, lengths = lay_out(terrain.shape, terrain.moves), tables.lengths
-    if not (terrain.is_regular and terrain.move_costs is None and pads_well(layout)):
+    if not (terrain.is_bare and pads_well(layout)):
         return None
     if tables.blends_costs or not terrain.moves.cuts_corners or terrain.thin_walls is not None:
         return None

@@ -1,15 +1,19 @@
 """The kernel that sweeps tiles of costs."""
 
+from collections.abc import Iterator
 from functools import lru_cache
 
 from gridway._kernels.tiles.tile_sweep import TileSweep
 from gridway.model.moves import Moves
+from gridway.model.terrain import Terrain
 from gridway.search.choice.case import SMALL_GRID, TINIEST_UNIT, Case, Kernel
 from gridway.search.choice.cellwise import CHEAP_SHARE, has_many_free_cells, is_nearly_flat
 from gridway.search.views.move_tables import move_table
 
 # With fewer rows or columns than this, too much of each tile is outside the grid.
 LEAST_TILED_SIDE = 6
+# Along a shorter axis that wraps, too many steps cross the edge, where they are taken one by one.
+LEAST_WRAPPED_SIDE = 96
 # With straight moves alone, A* is faster only if at most this share of the cells is not of the cheapest cost.
 STRAIGHT_SHARE = 0.003
 
@@ -21,9 +25,16 @@ def _has_adjacent_steps(moves: Moves) -> bool:
     return reaches == {1} and len(set(moves.offsets)) == len(moves)
 
 
+def _axes(terrain: Terrain) -> Iterator[tuple[int, int, bool]]:
+    """Each axis, counted from the end, with its size and whether it wraps."""
+    return zip(range(-len(terrain.shape), 0), terrain.shape, terrain.wrap, strict=True)
+
+
 def _are_tiles_exact(case: Case) -> bool:
-    terrain, lengths = case.terrain, case.terrain.fixed_lengths
-    if True in terrain.wrap or len(terrain.portals.costs) or lengths is None or min(lengths) < TINIEST_UNIT:
+    terrain, lengths = case.terrain, case.terrain.level_lengths
+    if True in terrain.wrap and any(wraps and (side < 3 or axis < -2) for axis, side, wraps in _axes(terrain)):
+        return False
+    if len(terrain.portals.costs) or lengths is None or min(lengths) < TINIEST_UNIT:
         return False
     # On hexagons, one offset is a different move in odd and even rows.
     is_sheared = bool(case.moves.row_shift) and min(lengths) < max(lengths)
@@ -32,7 +43,10 @@ def _are_tiles_exact(case: Case) -> bool:
 
 def _are_tiles_fastest(case: Case) -> bool:
     cheapest, most_expensive = case.terrain.cost_range
-    if (case.is_pair and cheapest == most_expensive) or min(case.terrain.shape[-2:]) < LEAST_TILED_SIDE:
+    is_uniform = cheapest == most_expensive and not case.terrain.has_surface
+    if (case.is_pair and is_uniform) or min(case.terrain.shape[-2:]) < LEAST_TILED_SIDE:
+        return False
+    if True in case.terrain.wrap and any(wraps and side < LEAST_WRAPPED_SIDE for _, side, wraps in _axes(case.terrain)):
         return False
     if not case.is_pair or case.cells.count <= SMALL_GRID:
         return True
@@ -47,7 +61,7 @@ def _for_tile_sweep(case: Case) -> tuple[object, ...]:
     terrain = case.terrain
     bounds = *terrain.cost_range, terrain.has_whole_costs
     job = case.is_backward, terrain.blends_costs, case.is_seeded
-    return move_table(terrain), case.cells, terrain.fixed_lengths, bounds, *job
+    return move_table(terrain), case.cells, terrain.level_lengths, bounds, *job, terrain.surface
 
 
 TILE_SWEEP = Kernel(

@@ -18,7 +18,7 @@ def _for_legs(case: Case) -> tuple[object, ...]:
 
 
 def _are_legs_exact(case: Case) -> bool:
-    if not case.is_pair:
+    if not case.is_pair or case.terrain.has_surface:
         return False
     if portals := len(case.terrain.portals.costs):
         # A route through portals lists its moves, and those of a leg are told from their offsets.

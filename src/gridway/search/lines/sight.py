@@ -19,6 +19,8 @@ def check_flat(terrain: Terrain, job: str, planar: bool = False) -> None:
         raise ArgumentError(f"{job} needs a 2-D grid")
     if terrain.move_costs is not None:
         raise ArgumentError(f"{job} does not work on a grid with move_costs, such as one-way cells")
+    if terrain.has_surface:
+        raise ArgumentError(f"{job} does not work on a grid with {terrain.surface_name}")
     if not terrain.is_regular and (any(terrain.wrap) or terrain.moves.row_shift):
         raise ArgumentError(f"{job} does not work on a grid with {'wrap' if any(terrain.wrap) else 'hex moves'}")
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from gridway._kernels.common.cost_survey import typical
 from gridway._kernels.common.move_table import MoveTable
+from gridway._kernels.common.surface import Surface
 from gridway._kernels.rules.rule_searcher import PORTAL
 from gridway.base.arrays import Floats
 from gridway.model.terrain import Portals, Terrain
@@ -29,6 +30,7 @@ class StepTables(NamedTuple):
     costs: Floats  # Empty if every cell costs the same; the steps' lengths then include that cost.
     blends_costs: bool  # Whether a step pays the mean cost of its ends and of any cells that it passes over.
     move_costs: Floats  # Empty if there are none.
+    surface: Surface | None
     thin_walls: NDArray[np.uint8]  # Empty if there are none.
     moves: MoveTable
     lengths: Floats  # In the order of `moves`.
@@ -55,6 +57,8 @@ def step_tables(
     shortest, longest = terrain.length_range[0], max(terrain.length_range[1])
     lengths = np.array(terrain.moves.lengths) if terrain.move_costs is None else np.ones(len(terrain.moves))
     usual = typical(lengths if terrain.move_costs is None else terrain.move_costs)
+    if terrain.row_spacing is not None:
+        lengths = np.ones(len(terrain.moves))
     if cheapest == most:
         costs, lengths = None, lengths * cheapest
 
@@ -82,6 +86,7 @@ def step_tables(
         costs=np.empty(0) if costs is None else costs.ravel(),
         blends_costs=costs is not None and terrain.charge == "crossed",
         move_costs=np.empty(0) if terrain.move_costs is None else terrain.move_costs.ravel(),
+        surface=terrain.surface,
         thin_walls=np.empty(0, np.uint8) if terrain.thin_walls is None else terrain.thin_walls.ravel(),
         moves=table,
         lengths=lengths[list(table.columns)],
