@@ -2,6 +2,8 @@
 
 import os
 import signal
+import subprocess
+import sys
 
 import dask
 import dask.array as da
@@ -95,11 +97,16 @@ def test_ctrl_c_leaves_no_work_on_the_cluster(cluster):
         assert_right(gw.cost_distance(noise(200, 100), SOURCES), noise(200, 100))
 
 
-def test_a_lost_scheduler_is_an_error(cluster):
-    def lose_scheduler(done, _):
-        if done == 3:
-            cluster.sync(cluster.scheduler.close)
-
-    with distributed.Client(cluster.scheduler_address, timeout=2):
-        with pytest.raises(ConnectionError, match="lost the connection to the Dask scheduler"):
-            solve(noise(200, 20), lose_scheduler)
+def test_a_lost_scheduler_is_an_error():
+    """The scheduler is a process of its own, which is killed."""
+    script = (
+        "import distributed, sys\n"
+        "cluster = distributed.LocalCluster(\n"
+        "    n_workers=1, processes=False, protocol='tcp://', host='127.0.0.1', dashboard_address=None)\n"
+        "print(cluster.scheduler_address, flush=True)\n"
+        "sys.stdin.read()"
+    )
+    with subprocess.Popen([sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        client = distributed.Client(process.stdout.readline().decode().strip(), timeout=3)
+        with client, pytest.raises(ConnectionError, match="lost the connection to the Dask scheduler"):
+            solve(noise(200, 20), lambda done, _: done == 3 and process.kill())

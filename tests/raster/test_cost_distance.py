@@ -47,9 +47,11 @@ def counting_reads(values, chunks):
 def random_case(seed):
     rng = np.random.default_rng(seed)
     shape = rng.integers(1, 12, 2)
-    friction = [9 * rng.random(shape), rng.integers(0, 3, shape).astype(np.float32), np.ones(shape)][rng.integers(3)]
+    friction = [9 * rng.random(shape), rng.integers(0, 3, shape).astype(np.float32), np.full(shape, 0.3)][
+        rng.integers(3)
+    ]
     friction[rng.random(shape) < rng.choice([0, 0.1, 0.35])] = rng.choice([math.nan, math.inf])
-    friction[0, 0] = 1
+    friction[0, 0] = 0.3
     sources = rng.choice(np.argwhere(np.isfinite(friction)), rng.integers(0, 4))
     chunks = tuple(tuple(np.diff(np.unique([0, n, *rng.integers(0, n, rng.integers(5))])).tolist()) for n in shape)
     moves = str(rng.choice(["king", "octile", "sixteen", "orthogonal", "hex"]))
@@ -98,10 +100,10 @@ def test_every_local_scheduler(scheduler):
         graphs_run.append(keys)
         return dask.get(graph, keys)
 
-    with ThreadPoolExecutor(2) as pool:
-        with dask.config.set(scheduler={"pool": pool, "own": own}.get(scheduler, scheduler), num_workers=2):
-            found = gw.cost_distance(da.from_array(friction, 25).map_blocks(lambda block: block), sources)
-            results = dask.compute(found.distance, found.nearest)
+    pool = ThreadPoolExecutor(2)
+    with pool, dask.config.set(scheduler={"pool": pool, "own": own}.get(scheduler, scheduler), num_workers=2):
+        found = gw.cost_distance(da.from_array(friction, 25).map_blocks(lambda block: block), sources)
+        results = dask.compute(found.distance, found.nearest)
     assert np.array_equal(results, solved(friction, sources))
     assert len(graphs_run) == (found.solves.sum() + 1 if scheduler == "own" else 0)
 
@@ -110,7 +112,7 @@ def test_a_route_that_crosses_a_border_many_times_takes_work_in_proportion():
     friction = np.ones((81, 8))
     friction[1::4, :-1] = friction[3::4, 1:] = math.nan
     found = gw.cost_distance(da.from_array(friction, (81, 4)), (0, 0), "orthogonal")
-    assert np.array_equal(found.distance, gw.cost_distance(friction, (0, 0), "orthogonal").distance)
+    assert np.array_equal(found.distance.compute(), gw.cost_distance(friction, (0, 0), "orthogonal").distance)
     assert 41 <= found.solves.sum() <= 43  # It crosses 41 times.
     assert len(found.distance.dask) == 6  # For each chunk: its friction, its solve and its distances.
 
@@ -130,7 +132,7 @@ def test_results_are_lazy_and_share_one_solve_per_chunk(monkeypatch):
 def test_chunks_past_the_limit_are_never_read():
     friction, reads = counting_reads(np.ones((50, 50)), 10)
     found = gw.cost_distance(friction, (5, 7), limit=3.5)
-    assert np.array_equal(found.distance, gw.cost_distance(np.ones((50, 50)), (5, 7), limit=3.5).distance)
+    assert np.array_equal(found.distance.compute(), gw.cost_distance(np.ones((50, 50)), (5, 7), limit=3.5).distance)
     assert set(reads) == {(0, 0), (0, 1)}
 
 
@@ -139,7 +141,7 @@ def test_what_all_chunks_share_is_computed_once():
     raw, reads = counting_reads(values, 10)
     found = gw.cost_distance(raw / raw.max(), (0, 0))
     assert reads == dict(np.ndenumerate(found.solves + 1))
-    assert np.array_equal(found.distance, gw.cost_distance(values / values.max(), (0, 0)).distance)
+    assert np.array_equal(found.distance.compute(), gw.cost_distance(values / values.max(), (0, 0)).distance)
 
 
 def test_a_solve_gets_only_its_own_tasks(monkeypatch):

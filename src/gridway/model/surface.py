@@ -51,12 +51,19 @@ def read_elevation(heights: NDArray[Any], shape: tuple[int, ...]) -> Costs:
         raise ArgumentError(f"elevation is {shape_text(heights.shape)} but the grid is {shape_text(shape)}")
     if heights.dtype.kind == "b":
         raise ArgumentError("elevation must be numbers, not bools; a mask belongs in walls")
-    extent = max(abs(float(extreme.reduce(heights, axis=None))) for extreme in (np.fmin, np.fmax))
-    if extent > MAX_COST:
-        cell = first_cell(np.abs(heights) > np.float64(MAX_COST))
-        raise ArgumentError(f"elevation is {heights[cell]} at {cell}; use NaN for a cell that has no height")
+    extent = checked_extent(heights)
     is_narrow = np.can_cast(heights.dtype, np.float32) or (heights.dtype.kind in "iu" and extent <= 2**24)
     return heights.astype(np.float32 if is_narrow else np.float64, order="C")
+
+
+def checked_extent(heights: NDArray[Any], corner: tuple[int, int] = (0, 0)) -> float:
+    """The greatest distance of a height from 0. `corner` is where these heights lie in their raster, for errors."""
+    extent = max(abs(float(extreme.reduce(heights, axis=None))) for extreme in (np.fmin, np.fmax))
+    if extent > MAX_COST:
+        row, col = first_cell(np.abs(heights) > np.float64(MAX_COST))
+        cell = row + corner[0], col + corner[1]
+        raise ArgumentError(f"elevation is {heights[row, col]} at {cell}; use NaN for a cell that has no height")
+    return extent
 
 
 def read_max_slope(max_slope: object) -> float | None:

@@ -41,7 +41,7 @@ def solve_chunked(
         progress: Called after each solve with the number done and the number known to remain, which may grow.
     """
     if any(0 in sizes for sizes in friction.chunks):
-        friction = friction.rechunk(tuple(tuple(filter(None, sizes)) for sizes in friction.chunks))
+        friction = friction.rechunk(tuple(tuple(filter(None, sizes)) for sizes in friction.chunks), method="tasks")
     if math.prod(side + 2 * max(rules.reach, WIDEST_MARGIN) + 1 for side in friction.chunksize) > MAX_CELLS:
         raise LimitError(
             f"a chunk of {shape_text(friction.chunksize)} and its border are past the limit of {MAX_CELLS:,} cells; "
@@ -49,7 +49,7 @@ def solve_chunked(
         )
     rasters = [friction]
     if isinstance(elevation, da.Array):
-        rasters.append(elevation.rechunk(friction.chunks))
+        rasters.append(elevation.rechunk(friction.chunks, method="tasks"))
     elif elevation is not None:
         rasters.append(da.from_array(elevation, friction.chunks, name=False))
     search = ChunkedSearch(rasters, sources, rules)

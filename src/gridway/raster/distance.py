@@ -14,6 +14,7 @@ from gridway.base.limits import MAX_CELLS
 from gridway.base.wording import shape_text
 from gridway.formats.geo.data_array import decoded, is_data_array
 from gridway.grid.field import free_scratch, nearest_of
+from gridway.grid.grid import engine_of
 from gridway.model.cells import Cells, cells_at, flat_indices
 from gridway.model.moves import MoveName, Moves
 from gridway.raster.labelled import Labels
@@ -107,7 +108,10 @@ def solve_in_memory(
     costs, heights = costs_of(friction), None if elevation is None else as_floats(elevation)
     if (is_wall := are_walls(sources, costs, heights)).any():
         raise sources_on_walls(sources[is_wall])
-    field = rules.grid(costs, heights).field(sources, rules.limit)
+    grid = rules.grid(costs, heights)
+    # With `initial`, even ground is also added up step by step, so that its totals have the same bits as in chunks.
+    least, greatest = engine_of(grid).base.cost_range
+    field = grid.field(sources, rules.limit, initial=0.0 if least == greatest else None)
     # `nearest` reads the costs, so finding it later would need a copy of them, which is at least as large.
     free_scratch(field)
     return CostDistance(field.distance, frozen(nearest_of(field)), np.ones((1, 1), np.int64))

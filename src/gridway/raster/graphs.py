@@ -1,5 +1,6 @@
 """Small task graphs, each of which reads one chunk of some Dask arrays."""
 
+import sys
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
@@ -19,10 +20,15 @@ class ChunkGraphs:
     """
 
     def __init__(self, arrays: list[Any]) -> None:
-        self.arrays = dask.optimize(*arrays)
+        self.blocks = [array.to_delayed() for array in arrays]
         self.graph: Graph = {}
-        for array in self.arrays:
-            self.graph.update(array.__dask_graph__())
+        for array, blocks in zip(arrays, self.blocks, strict=True):
+            self.graph.update(blocks[0, 0].__dask_graph__())
+            if "distributed" in sys.modules:
+                from distributed import futures_of
+
+                # Optimising may leave out the chunks that a cluster already holds.
+                self.graph.update((future.key, future) for future in futures_of(array))
         shared = [Delayed(key, cull(self.graph, [key])[0]) for key in self._shared_keys()]
         for kept in dask.persist(*shared, optimize_graph=False):
             self.graph.update(kept.__dask_graph__())
@@ -33,11 +39,11 @@ class ChunkGraphs:
         return {**cull(self.graph, inputs)[0], key: (task, *inputs)}
 
     def _keys(self, chunk: Chunk) -> list[Any]:
-        return [(array.name, *chunk) for array in self.arrays]
+        return [blocks[chunk].key for blocks in self.blocks]
 
     def _shared_keys(self) -> set[Any]:
         """The keys that each of a few far-apart chunks reads from its own tasks."""
-        rows, cols = self.arrays[0].numblocks
+        rows, cols = self.blocks[0].shape
         samples = {(0, 0), (0, cols - 1), (rows // 2, cols // 2), (rows - 1, 0), (rows - 1, cols - 1)}
         needs = [cull(self.graph, self._keys(chunk))[1] for chunk in samples]
         common = set.intersection(*map(set, needs))

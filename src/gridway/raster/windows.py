@@ -15,6 +15,7 @@ from gridway.base.errors import ArgumentError
 from gridway.base.wording import shape_text
 from gridway.grid.grid import engine_of
 from gridway.model.cells import indices_of
+from gridway.model.surface import checked_extent
 from gridway.raster.rules import Rules, are_walls, as_floats, costs_of
 from gridway.search.fields import Reach, reach_of
 
@@ -94,7 +95,9 @@ class ChunkTask:
                     f"the chunk of {name} at {corner} is {shape_text(chunk.shape)}, "
                     f"but the Dask array says that it is {shape_text(shape)}"
                 )
-        return Ground(costs_of(friction, corner), None if elevation is None else as_floats(elevation))
+        if elevation is not None:
+            checked_extent(elevation := as_floats(elevation), corner)
+        return Ground(costs_of(friction, corner), elevation)
 
     def _search(self, ground: Ground, margin: int, limit: float | None) -> "Solved":
         """Spread the sources and the seeds over the chunk, whose ground has this margin around it."""
