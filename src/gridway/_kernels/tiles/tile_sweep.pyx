@@ -24,7 +24,7 @@ from libc.stdlib cimport abs, calloc, free, malloc
 from libc.string cimport memcpy, memset
 
 from gridway._kernels.common.buffers cimport Stack, lowest_bit, reverse_from, stack_up
-from gridway._kernels.common.cell_store cimport CellStore, base_value, cost_at
+from gridway._kernels.common.cell_store cimport CellStore, cost_at
 from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.common.levels cimport least_in_level, level_of
 from gridway._kernels.common.move_table cimport BACKWARD, FORWARD, MoveTable, Step, point_in, steps_from, target_of
@@ -32,6 +32,7 @@ from gridway._kernels.common.points cimport Point, write_point
 from gridway._kernels.common.radix_queue cimport RadixQueue, free_queue, push, release, restart, rise
 from gridway._kernels.common.surface cimport MOST_EXPONENT, Surface, span_of
 from gridway._kernels.common.two_ended cimport NO_SIDE, next_side
+from gridway._kernels.common.typical_cost cimport typical_cost
 from gridway._kernels.fields.field_searcher cimport FieldSearcher, is_finished
 from gridway._kernels.fields.field_tree cimport data_of
 from gridway._kernels.tiles.tile_map cimport (
@@ -47,7 +48,6 @@ from gridway._kernels.tiles.tile_routes cimport (
 cdef enum:
     NOT_QUEUED = -1
     MOST_NARROW_COST = 32767
-    SAMPLES = 15
     FREE_REPEATS = 32  # In a batch, before they count against the width of buckets.
     MOST_NARROWINGS = 24
     # On a grid of more tiles than this, a whole field caches the costs of only a share of them.
@@ -649,19 +649,3 @@ cdef inline bint lower(const TileMap* tiles, Slot* slot, Point at, double total)
 cdef inline int32_t progress(int32_t first, int32_t span, int32_t start, int32_t goal) noexcept nogil:
     """Along one axis, the furthest that a tile's cells are on the way from the start to the goal."""
     return max(0, min(first + span, goal) - start if start < goal else start - max(first, goal))
-
-
-cdef double typical_cost(CellStore cells) noexcept nogil:
-    """The median of a few open cells that are not free, or 1."""
-    cdef double sample[SAMPLES]
-    cdef double cost
-    cdef int count = 0, turn, at
-    for turn in range(SAMPLES):
-        # The golden ratio spreads them over rows and columns alike.
-        cost = base_value(cells, <int32_t>(<uint32_t>((turn + 1) * 0x9E3779B9ULL) * <uint64_t>cells.count >> 32))
-        if 0 < cost < INFINITY:
-            at, count = count, count + 1
-            while at and sample[at - 1] > cost:
-                sample[at], at = sample[at - 1], at - 1
-            sample[at] = cost
-    return sample[count // 2] if count else 1

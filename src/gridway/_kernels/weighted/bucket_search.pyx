@@ -31,6 +31,7 @@ from gridway._kernels.common.surface cimport (
     LEAST_FACTOR, Surface, SurfaceData, height_at, on_surface, table_place, with_factor
 )
 from gridway._kernels.common.two_ended cimport NO_SIDE, next_side
+from gridway._kernels.common.typical_cost cimport typical_cost
 from gridway._kernels.fields.field_searcher cimport FieldSearcher, is_finished, is_listing
 
 cdef enum:
@@ -44,6 +45,7 @@ cdef enum:
 
 # With the full heuristic, a side would sweep all the cheapest ground ahead of it, however near the goal.
 cdef double POTENTIAL_SHARE = 0.9375
+cdef double LEAST_WIDTH = 1e-150  # Of a bucket. Any total divided by this is finite.
 
 cdef struct Note:
     uint8_t arrivals[2]
@@ -78,6 +80,7 @@ cdef class BucketSearch(FieldSearcher):
     cdef int moves, exit_bytes, weight_count
     cdef bint is_pair, is_plain, has_lengths_by_cell
     cdef double per_total, tie, grain, least, best
+    cdef double relative_width  # Of a bucket, in typical costs.
     cdef public double ceiling  # The most that a step may cost.
     cdef double lengths[MOST_EXITS]
     cdef double potentials[MOST_EXITS]
@@ -114,6 +117,7 @@ cdef class BucketSearch(FieldSearcher):
         self.has_lengths_by_cell, self.weight_count = lengths is None, len(weights)
         for move in range(self.moves):
             self.lengths[move] = 1 if lengths is None else lengths[table.steps[move].column]
+        self.relative_width = bucket_width / typical_cost(cells)
         for move in range(self.weight_count):
             self.weights[move][0], self.weights[move][1], self.weights[move][2] = weights[move]
         self.is_plain = not (lengths is None or job.has_ceiling or (is_crossed and table.reach.x > 1))
@@ -174,6 +178,8 @@ cdef class BucketSearch(FieldSearcher):
             self.costs[cell] = price_of(base_value(self.cells, <int32_t>cell))
         if self.sides[side].exits:
             self.table.fill_exits(self.cells, side, self.sides[side].exits, self.exit_bytes)
+        # Buckets that suit one grid would be far too wide or narrow for another with costs on a different scale.
+        self.per_total = 1 / min(max(self.relative_width * typical_cost(self.cells), LEAST_WIDTH), 1 / LEAST_WIDTH)
         return 0
 
     cdef int set_cell(self, int32_t cell, double before, double after) except -1:
