@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 import gridway as gw
 from benchmarks.grass import has_grass, r_cost
-from benchmarks.process import work_alone
-from benchmarks.race import PASSES, Race, Result, timed
+from benchmarks.process import answer_alone
+from benchmarks.race import Race, Result, best_time
 from benchmarks.tables import SPEEDUP, checked, duration, figure, table
 from benchmarks.tasks import Options
 from benchmarks.terrain import friction
@@ -54,7 +54,7 @@ PEERS = {"scikit-image": _scikit_image, "xarray-spatial": _xarray_spatial}
 def report(options: Options) -> str:
     summary, details = [], []
     for name, blur in BLURS.items():
-        (ours, *peers), peaks = zip(*_measure(*_raster(blur, options), options), strict=True)
+        (ours, *peers), peaks = zip(*_measure(*_raster(blur, options)), strict=True)
         race = Race(name, ours, peers)
         times = duration(ours.seconds), race.rival.label, duration(race.rival.seconds)
         summary.append([checked(name, not ours.wrong), *times, f"{figure(race.speedup)}×"])
@@ -76,19 +76,16 @@ def _raster(blur: float, options: Options) -> tuple[Friction, NDArray[Any]]:
     return costs, np.random.default_rng(1).choice(np.argwhere(costs > 0), options.count(SOURCES), replace=False)
 
 
-def _measure(costs: Friction, sources: NDArray[Any], options: Options) -> list[tuple[Result, int]]:
+def _measure(costs: Friction, sources: NDArray[Any]) -> list[tuple[Result, int]]:
     """Each program's result and memory, with gridway first. It is wrong if most peers differ from it."""
     found, measured = gw.cost_distance(costs, sources), []
     for label, set_up in ({"gridway": _gridway} | PEERS).items():
-        work, alone = set_up(costs, sources), work_alone(set_up, costs, sources)
-        seconds = alone.seconds
-        for _ in range(1 if label in PEERS else PASSES):
-            elapsed, totals = timed(work)
-            seconds = min(seconds, elapsed)
+        alone, totals = answer_alone(set_up, costs, sources)
+        seconds = alone.seconds if label in PEERS else min(alone.seconds, best_time(set_up(costs, sources)))
         result = Result(label, seconds, not _agree(totals, found.distance))
         measured.append((result, alone.peak_bytes + costs.nbytes))
     if has_grass():
-        theirs = r_cost(costs, sources, passes=1 if options.quick else 2)
+        theirs = r_cost(costs, sources)
         idle = r_cost(np.ones((8, 8), np.float32), np.array([(0, 0)]))
         is_same = _agree(theirs.distance, found.distance) and np.array_equal(theirs.nearest, found.nearest)
         result = Result("GRASS r.cost", theirs.usage.seconds, not is_same)

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -60,17 +60,27 @@ def measure(command: Sequence[str | Path]) -> Usage:
 def work_alone(setup: Callable[..., Callable[[], object]], *arguments: object) -> Usage:
     """In a new process, the time of the call that `setup` returns, and how far it raises the peak memory."""
     with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        return process.submit(_usage, setup, *arguments).result()
+
+
+def answer_alone(setup: Callable[..., Callable[[], object]], *arguments: object) -> tuple[Usage, Any]:
+    """As `work_alone`, and also what the call returned."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
         return process.submit(_watch, setup, *arguments).result()
 
 
-def _watch(setup: Callable[..., Callable[[], object]], *arguments: object) -> Usage:
+def _usage(setup: Callable[..., Callable[[], object]], *arguments: object) -> Usage:
+    return _watch(setup, *arguments)[0]
+
+
+def _watch(setup: Callable[..., Callable[[], object]], *arguments: object) -> tuple[Usage, Any]:
     work = setup(*arguments)
     # Otherwise the work could reuse, unseen, the memory that the set-up has freed.
     ctypes.CDLL(None).malloc_trim(0)
     Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
     before, began = _peak_bytes(), time.perf_counter()
-    work()
-    return Usage("", time.perf_counter() - began, _peak_bytes() - before)
+    answer = work()
+    return Usage("", time.perf_counter() - began, _peak_bytes() - before), answer
 
 
 def _peak_bytes() -> int:

@@ -7,7 +7,8 @@ in the suite `memory`. Then building a grid and taking the whole field from its 
 Last, `cost_distance` with `nearest` from 500 sources, on 3000×3000 cells in single precision. A tenth of the hills are
 NaN. GRASS's `r.cost` also finds the nearest source, and the other peers only totals. It is timed as one process that
 reads and writes uncompressed rasters, with enough `memory=` to need no temporary file. Memory is the rise in a
-process's peak, and includes the friction: for `r.cost`, the rise over a run on 8×8 cells.
+process's peak, and includes the friction: for `r.cost`, the rise over a run on 8×8 cells. The peers are
+timed once.
 """
 
 import math
