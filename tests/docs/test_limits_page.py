@@ -36,6 +36,7 @@ CONSTANTS = {
     "Bytes of a picture": "MAX_PIPED_PICTURE_BYTES",
     "Bytes in a ROS": "MAX_YAML_BYTES",
     "Bytes in a GeoTIFF": "MAX_RASTER_BYTES",
+    "Bytes in a file of sources": "MAX_POINTS_BYTES",
     "Bytes in an `.aux.xml`": "MAX_SIDECAR_BYTES",
     "Bytes in a Tiled": "MAX_TILED_BYTES",
     "Tiles": "MAX_TILES",

@@ -16,4 +16,5 @@ def test_the_command_installs_the_packages_of_the_extra(extra):
     project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text("utf-8"))["project"]
     names = [re.match(r"[\w-]+", requirement)[0] for requirement in project["optional-dependencies"][extra]]
     command = how_to_install(extra)[1].partition("run: ")[2]
-    assert shell.split(command) == [sys.executable, "-m", "pip", "install", *names]
+    assert shell.split(command) == [sys.executable, "-m", "pip", "install", *PACKAGES[extra]]
+    assert set(PACKAGES[extra]) <= set(names)

@@ -33,7 +33,7 @@ MAX_SPACING = 1e12
 MAX_SLOPED_LENGTH = 1e7
 
 
-def check_size(shape: Sequence[int]) -> None:
+def check_size(shape: Sequence[int], advice: str = "") -> None:
     """Refuse a shape with more cells than a grid may have."""
     if math.prod(shape) > MAX_CELLS:
-        raise LimitError(f"{'×'.join(map(str, shape))} is past the limit of {MAX_CELLS:,} cells")
+        raise LimitError(f"{'×'.join(map(str, shape))} is past the limit of {MAX_CELLS:,} cells", advice=advice)

@@ -13,6 +13,7 @@ from gridway.cli.repeated_flags import refuse_conflicts
 
 MODULES = {
     "solve": "solve.command",
+    "field": "field.command",
     "judge": "judge",
     "scen": "scen",
     "fleet": "fleet",
@@ -65,6 +66,8 @@ def app() -> None:
       gridway solve maze.txt                  draw the shortest route
       gridway solve maze.txt --moves knight   the same, for a knight
       gridway solve maze.png --out route.png  solve a picture
+      gridway field costs.tif --start 0,0 -o time.tif
+                                              save each cell's least total
       gridway fleet yard.scen --agents 50     route many agents with no collision
       gridway judge runner cases.in           answer a contest's input
       gridway stress runner -c ./a.out        find an input that breaks a solution

@@ -7,7 +7,8 @@ from typing import Any
 from gridway.base import shell
 from gridway.base.errors import FormatError, Phrase
 
-# The packages of each extra. They have no version bounds here, since shells disagree on how to quote those.
+# The packages that every use of an extra needs. They have no version bounds here, since shells disagree on how to
+# quote those.
 PACKAGES = {
     "dask": ["distributed"],
     "geo": ["rasterio"],

@@ -212,25 +212,7 @@ def read_maze(
         raise ArgumentError("the file gives the grid; to swap it for another, use replace(grid=...)")
     if not file.seekable() and format in (None, "geotiff") and file.peek(4).startswith(TIFF):
         file = io.BufferedReader(io.BytesIO(read_whole(file, MAX_PIPED_PICTURE_BYTES, "a piped picture")))
-    is_format_given = format is not None
-    if format is None:
-        format = format_of(file, name)
-        means_picture = picture != PictureOptions() or legend.wall.lower() in ("dark", "light")
-        if format == "picture" and not means_picture and _is_geotiff(file):
-            format = "geotiff"
-    if format in ("text", "json", "ros"):
-        check_maze_format(file.peek(HEAD_BYTES)[:HEAD_BYTES].decode("utf-8-sig", "replace"), name)
-    # A Tiled map that is damaged or piped may not show its keys, and no other JSON takes these options.
-    has_tiled_option = world.layer is not None or world.property is not None
-    if has_tiled_option and not is_format_given and format in ("text", "json") and is_json_object(file):
-        format = "tiled"
-    if span and format == "json":
-        format = "text"
-    if span and not FORMATS[format].reads_lines:
-        raise ArgumentError([argument("lines"), f" picks lines of text, and this file's format is {format}"])
-    _check_world_options(world, format)
-    if format != "picture" and picture != PictureOptions():
-        raise ArgumentError("an outline, a threshold and a reading belong to pictures, and this file is not one")
+    format = checked_format(file, name, format, legend, world, picture, span)
     module, _, function = FORMATS[format].reader.rpartition(".")
     read: Callable[..., Maze] = getattr(import_module(f"gridway.formats.{module}"), function)
     origin = Origin(name and os.path.basename(name))
@@ -279,6 +261,38 @@ def read_maze(
             raise
         rows = argument("lines", (block[0][0], block[-1][0]))
         raise FormatError([*error.phrase], error.line, advice=["to read only the block of rows, pass ", rows]) from None
+
+
+def checked_format(
+    file: io.BufferedReader,
+    name: str | None,
+    format: str | None,
+    legend: Legend,
+    world: WorldOptions,
+    picture: PictureOptions,
+    span: tuple[int, int] | None,
+) -> str:
+    """The format to read a file as, which must take all these options."""
+    is_format_given = format is not None
+    if format is None:
+        format = format_of(file, name)
+        means_picture = picture != PictureOptions() or legend.wall.lower() in ("dark", "light")
+        if format == "picture" and not means_picture and _is_geotiff(file):
+            format = "geotiff"
+    if format in ("text", "json", "ros"):
+        check_maze_format(file.peek(HEAD_BYTES)[:HEAD_BYTES].decode("utf-8-sig", "replace"), name)
+    # A Tiled map that is damaged or piped may not show its keys, and no other JSON takes these options.
+    has_tiled_option = world.layer is not None or world.property is not None
+    if has_tiled_option and not is_format_given and format in ("text", "json") and is_json_object(file):
+        format = "tiled"
+    if span and format == "json":
+        format = "text"
+    if span and not FORMATS[format].reads_lines:
+        raise ArgumentError([argument("lines"), f" picks lines of text, and this file's format is {format}"])
+    _check_world_options(world, format)
+    if format != "picture" and picture != PictureOptions():
+        raise ArgumentError("an outline, a threshold and a reading belong to pictures, and this file is not one")
+    return format
 
 
 def _is_geotiff(file: io.BufferedReader) -> bool:

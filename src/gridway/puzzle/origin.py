@@ -24,6 +24,7 @@ class Origin(NamedTuple):
     overridden: frozenset[str] = frozenset()  # The arguments that did not come from the text.
     reading: str | None = None  # For a picture: what was taken for its walls, its ends and its outside.
     unit: str = "metres"  # Of the frame.
+    repeated: int = 0  # The columns of a raster round the globe that were dropped, since they repeat its first ones.
 
     def text_gives(self, argument: str) -> bool:
         return self.characters is not None and argument not in self.overridden

@@ -191,6 +191,11 @@ def draw_answer(maze: Maze, path: Path | None, field: Field | None, no_route: st
     return picture
 
 
+def write_picture(picture: Picture, suffix: str, file: BinaryIO) -> None:
+    """As `Picture.save`, to a file that is already open."""
+    picture._write(suffix, file)
+
+
 def notebook_png(ground: object, path: Path | None = None, field: Field | None = None) -> bytes | None:
     """What a notebook shows for a maze, or for a result on a maze or a terrain. None leaves it to show text."""
     if isinstance(ground, Engine):

@@ -9,38 +9,22 @@ from typing import Any
 import click
 
 from gridway.base.errors import ArgumentError
-from gridway.base.limits import MAX_STATES
 from gridway.cli.messages import BAD_INPUT, NEGATIVE_FINDING
 from gridway.cli.solve.job import Job, Outcome
 from gridway.cli.solve.out_files import is_geojson, picture_files
+from gridway.cli.solve.reading_flags import READING_OPTIONS, picture_options, read_lines, world_options
 from gridway.cli.solve.report import print_outcome
 from gridway.cli.solve.rule_flags import RULE_OPTIONS, StatedRules
 from gridway.cli.solve.workers import outcomes
-from gridway.cli.values import read_amount, read_count, refusal
-from gridway.formats.loading import FORMATS, PictureOptions, WorldOptions, format_named
+from gridway.cli.values import read_count
+from gridway.formats.loading import format_named
 
 
-@click.command(params=[*RULE_OPTIONS])
+@click.command(params=[*RULE_OPTIONS, *READING_OPTIONS])
 @click.argument("files", nargs=-1, required=True, metavar="FILE...", help="The mazes; - is standard input.")
-@click.option("--format", metavar="NAME", help=f"Read the files as {', '.join(FORMATS)}.")
-@click.option("--lines", metavar="FIRST-LAST", help="Read only these lines of text, counted from 1.")
 @click.option("--any-angle", is_flag=True, help="Find the shortest curve, in straight lines at any angle.")
-@click.option(
-    "--layer", multiple=True, metavar="NAME", help="A layer, band or sheet, or its number from 1. Tiled: repeatable."
-)
-@click.option("--property", metavar="NAME", help="Tiled: the walls are the tiles that have this property true.")
 @click.option("--out", "-o", metavar="FILE", help="Save a .png, .svg, .gif, .html or .geojson; {name} is the maze's.")
 @click.option("--heat", is_flag=True, help="In the picture, colour cells by distance from the start.")
-@click.option("--no-outline", is_flag=True, help="Pictures: look for no outer wall; the floor runs to the edge.")
-@click.option("--threshold", metavar="GREY", help="Pictures: the grey, 0 to 255, between walls and floor.")
-@click.option("--reading", metavar="strict|normal|loose", help="Pictures: how readily a line counts as a wall.")
-@click.option("--metres", "--meters", is_flag=True, help="Every place in a flag is a map's X,Y, not ROW,COL.")
-@click.option("--radius", default="0", metavar="METRES", help="ROS: keep this far from walls.")
-@click.option("--margin", default="0", metavar="METRES", help="ROS: prefer to keep this much farther from walls.")
-@click.option("--unknown", metavar="wall|free", help="ROS: what unknown cells are; walls by default.")
-@click.option(
-    "--max-states", default=f"{MAX_STATES:,}", metavar="N", help="The most states to search, at about 20 bytes each."
-)
 @click.option("--jobs", "-j", default="1", metavar="N", help="Solve the files in N processes.")
 @click.option("--scheduler", metavar="ADDRESS", help="Solve the files on the Dask cluster with this scheduler.")
 @click.option("--json", "as_json", is_flag=True, help="Print each result as a line of JSON.")
@@ -97,13 +81,13 @@ def solve(files: tuple[str, ...], jobs: str, scheduler: str | None, as_json: boo
     job = Job(
         rules=StatedRules(flags, metres=flags.metres),
         format=format_named(flags.format),
-        world=_world_options(flags),
+        world=world_options(flags),
         max_states=read_count(flags.max_states, "--max-states", least=1),
         heat=flags.heat,
         any_angle=flags.any_angle,
         folder="" if scheduler is None else os.getcwd(),
-        picture=_picture_options(flags),
-        lines=None if flags.lines is None else _read_lines(flags.lines),
+        picture=picture_options(flags),
+        lines=read_lines(flags.lines),
     )
     pictures = [None] * len(files) if flags.out is None else picture_files(flags.out, files, job.format)
     status = 0
@@ -120,26 +104,6 @@ def _matches(pattern: str) -> list[str]:
     """Only * and ? are wild, since no Windows name can hold them. With no match, the name is left to fail."""
     name = os.path.expanduser(pattern)
     return (sorted(glob.glob(name.replace("[", "[[]"))) if re.search(r"[*?]", name) else []) or [name]
-
-
-def _read_lines(text: str) -> tuple[int, int]:
-    span = re.fullmatch(r"\s*([0-9]{1,18})\s*[-–]\s*([0-9]{1,18})\s*", text)
-    if not span or not 1 <= int(span[1]) <= int(span[2]):
-        raise refusal("--lines", "FIRST-LAST, counted from 1, like 3-9", text)
-    return int(span[1]), int(span[2])
-
-
-def _world_options(flags: SimpleNamespace) -> WorldOptions:
-    if (unknown := flags.unknown and flags.unknown.strip().lower()) not in (None, "wall", "free"):
-        raise refusal("--unknown", "wall or free", flags.unknown)
-    radius, margin = read_amount(flags.radius, "--radius"), read_amount(flags.margin, "--margin")
-    is_free = None if unknown is None else unknown == "free"
-    return WorldOptions(flags.metres, radius, is_free, margin, flags.layer or None, flags.property)
-
-
-def _picture_options(flags: SimpleNamespace) -> PictureOptions:
-    threshold = None if flags.threshold is None else read_count(flags.threshold, "--threshold")
-    return PictureOptions(not flags.no_outline, threshold, flags.reading and flags.reading.strip().lower())
 
 
 def _status(outcome: Outcome) -> int:

@@ -134,5 +134,8 @@ def _check_ends(maze: Maze) -> None:
 
 def _fault(file: str, error: Exception) -> Fault:
     if isinstance(error, MemoryError):
-        return Fault(file, "there is not enough memory for this input")
+        from gridway.formats.geo.raster import USE_FIELD
+
+        advice = f"; {USE_FIELD}" if file.lower().endswith((".tif", ".tiff")) else ""
+        return Fault(file, f"there is not enough memory for this input{advice}")
     return Fault(file, os.strerror(error.errno) if isinstance(error, OSError) and error.errno else worded(error))

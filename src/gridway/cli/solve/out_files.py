@@ -27,11 +27,11 @@ def picture_files(out: str, files: Sequence[str], format: str | None) -> list[st
         example = f"{NAME}-solved{PurePath(out).suffix}"
         raise ArgumentError(f"each file needs a picture of its own; put {NAME} in --out, like '{example}'")
     pictures = [out.replace(NAME, "stdin" if file == "-" else PurePath(file).stem) for file in files]
-    inputs = {_identity(path) for file in files for path in _inputs(file, format)}
+    inputs = {identity(path) for file in files for path in inputs_of(file, format)}
     drawn: dict[object, str] = {}
     for file, picture in zip(files, pictures, strict=True):
         _check_place(picture, inputs)
-        if (first := drawn.setdefault(_identity(picture), file)) != file:
+        if (first := drawn.setdefault(identity(picture), file)) != file:
             raise ArgumentError(f"{first} and {file} would both be drawn in {picture}")
     return pictures
 
@@ -42,17 +42,17 @@ def check_picture_file(out: str, files: Sequence[str]) -> None:
 
     if PurePath(out).suffix.lower() not in SUFFIXES:
         raise refusal("--out", f"a name that ends in {', '.join(SUFFIXES[:-1])} or {SUFFIXES[-1]}", out)
-    _check_place(out, {_identity(0 if file == "-" else file) for file in files})
+    _check_place(out, {identity(0 if file == "-" else file) for file in files})
 
 
 def _check_place(picture: str, inputs: set[object]) -> None:
-    if _identity(picture) in inputs:
+    if identity(picture) in inputs:
         raise ArgumentError(f"--out would overwrite the input {picture}; choose another name")
     if not os.path.isdir(folder := os.path.dirname(picture) or os.curdir):
         raise ArgumentError(f"--out names the folder {folder}, which does not exist")
 
 
-def _inputs(file: str, format: str | None) -> list[str | int]:
+def inputs_of(file: str, format: str | None) -> list[str | int]:
     """The file, and a robot map's image. A file that cannot be read is reported when its turn comes."""
     if file == "-":
         return [0]
@@ -67,7 +67,7 @@ def _inputs(file: str, format: str | None) -> list[str | int]:
     return [file]
 
 
-def _identity(path: str | int) -> object:
+def identity(path: str | int) -> object:
     """What is the same for every name of a file, links included."""
     try:
         status = os.stat(path)

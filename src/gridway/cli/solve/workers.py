@@ -42,7 +42,7 @@ def outcomes(job: Job, tasks: list[Task], jobs: int, scheduler: str | None) -> I
     # Only this process can read its own open files. One that is not open fails now, before a pool takes its number.
     here = {task for task in tasks if names_a_descriptor(task[0])}
     not_open = {task: run(task) for task in here if not os.path.exists(task[0])}
-    with _processes(min(jobs, len(tasks), MOST_WORKERS)) if scheduler is None else _cluster(scheduler) as (pool, size):
+    with _processes(min(jobs, len(tasks), MOST_WORKERS)) if scheduler is None else cluster(scheduler) as (pool, size):
         if scheduler is None and _workers_are_forked():
             here = set(not_open)
         away = (task for task in tasks if task not in here)
@@ -109,7 +109,7 @@ def _obey(stop: "Connection") -> None:
 
 
 @contextmanager
-def _cluster(address: str) -> Iterator[tuple["Executor", int]]:
+def cluster(address: str) -> Iterator[tuple["Executor", int]]:
     import logging
     from concurrent.futures import CancelledError
 
@@ -133,7 +133,7 @@ def _cluster(address: str) -> Iterator[tuple["Executor", int]]:
         try:
             yield client, threads
         except distributed.KilledWorker:
-            fail("a maze killed every worker that tried it, perhaps for want of memory")
+            fail("a task killed every worker that tried it, perhaps for want of memory")
         except SchedulerLostError as error:
             fail(error)
         except CancelledError:

@@ -2,9 +2,12 @@
 
 import io
 import math
+import os
 from typing import Any, BinaryIO
 
 from gridway.base.errors import FormatError, LimitError, argument
+from gridway.base.limits import check_size
+from gridway.base.wording import shape_text
 from gridway.formats.extras import from_extra
 from gridway.formats.geo.ascii_grid import checked_ascii_grid
 from gridway.formats.geo.band import band_costs, window_heights
@@ -12,6 +15,7 @@ from gridway.formats.geo.crs import system_of
 from gridway.formats.geo.datasets import MAX_RASTER_BYTES, RasterFiles, opened_raster
 from gridway.formats.geo.ground import REPROJECT, ground_of, spacing_unit, without_repeats
 from gridway.formats.geo.heights import Heights, check_same_cells, height_scale
+from gridway.formats.geo.tiff_tags import declared_shape
 from gridway.formats.geo.windows import whole
 from gridway.formats.maps.layers import chosen_layer
 from gridway.formats.terrain_maze import unmarked_maze, without_places
@@ -23,6 +27,9 @@ from gridway.puzzle.text.legend import Legend
 from gridway.puzzle.text.lines import read_whole
 
 AS_PICTURE = ("to read it as a picture, pass ", argument("format", "picture"))
+USE_FIELD = "`gridway field` finds the least totals over a GeoTIFF of any size"
+# The band, its masks, its costs and the grid's copy of them.
+LEAST_BYTES_PER_CELL = 12
 # The cosine between rows and columns that rounding may explain.
 MOST_SHEAR = 1e-9
 # Corners are cut, as in GRASS and scikit-image, since a road one cell wide is joined only by its corners.
@@ -48,6 +55,14 @@ def read_raster_heights(file: BinaryIO, driver: str) -> Heights:
         return Heights(window_heights(raster, band, files, whole(raster.shape)), frame, unit)
 
 
+def cost_band(raster: Any, layer: object) -> tuple[int, Frame]:
+    """The band that `layer` picks, and the raster's frame."""
+    frame = _frame(raster)
+    bands = [band for band, kind in enumerate(raster.colorinterp) if kind.name != "alpha"]
+    names = [raster.descriptions[band] or "" for band in bands]
+    return bands[chosen_layer(names, layer, "band", ["; or, ", *AS_PICTURE] if len(bands) > 1 else ())], frame
+
+
 def height_band(raster: Any) -> tuple[int, Frame | None, str | None]:
     """The band of an elevation raster, its frame if it has one, and the unit that it names."""
     bands = [band for band, kind in enumerate(raster.colorinterp) if kind.name != "alpha"]
@@ -65,11 +80,20 @@ def _tiff_files(file: BinaryIO) -> RasterFiles:
     if not file.seekable():  # A piped TIFF is already in memory.
         raise FormatError("this is no GeoTIFF")
     if (size := file.seek(0, io.SEEK_END)) > MAX_RASTER_BYTES:
-        raise LimitError(f"the file is past the limit of {MAX_RASTER_BYTES:,} bytes for a GeoTIFF")
+        raise LimitError(f"the file is past the limit of {MAX_RASTER_BYTES:,} bytes for a GeoTIFF", advice=USE_FIELD)
     if size == 0:
         raise FormatError("the file is empty")
     file.seek(0)
+    _check_fits(declared_shape(file))
     return RasterFiles(file, _path(file), "GTiff")
+
+
+def _check_fits(shape: tuple[int, int]) -> None:
+    """Refuse a raster that cannot fit in memory, before any of it is read."""
+    check_size(shape, USE_FIELD)
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") if hasattr(os, "sysconf") else math.inf
+    if math.prod(shape) * LEAST_BYTES_PER_CELL > memory > 0:
+        raise LimitError(f"{shape_text(shape)} cells do not fit in this machine's memory", advice=USE_FIELD)
 
 
 def _ascii_files(file: BinaryIO) -> RasterFiles:
@@ -87,11 +111,8 @@ def _read_raster(
     files: RasterFiles, legend: Legend, rules: dict[str, Any], origin: Origin, metres: bool, layer: object
 ) -> Maze:
     with opened_raster(files) as raster:
-        frame = _frame(raster)
+        band, frame = cost_band(raster, layer)
         ground = ground_of(frame, raster.shape, rules.get("spacing"), rules.get("wrap"))
-        bands = [band for band, kind in enumerate(raster.colorinterp) if kind.name != "alpha"]
-        names = [raster.descriptions[band] or "" for band in bands]
-        band = bands[chosen_layer(names, layer, "band", ["; or, ", *AS_PICTURE] if len(bands) > 1 else ())]
         costs = band_costs(raster, band, files, legend)
     if (heights := rules.get("elevation")) is not None:
         check_same_cells("the elevation", heights.frame, heights.values.shape, frame, costs.shape)
@@ -100,7 +121,9 @@ def _read_raster(
         rules = rules | {"elevation": without_repeats(values, ground, "the elevation")}
     rules = rules | {"spacing": ground.spacing, "wrap": ground.wrap}
     costs = without_repeats(costs, ground, "the raster")
-    origin = origin._replace(frame=frame, unit=system_of(frame.crs).unit, no_ends="a raster marks no start or goal")
+    origin = origin._replace(
+        frame=frame, unit=system_of(frame.crs).unit, no_ends="a raster marks no start or goal", repeated=ground.repeated
+    )
     others, places = without_places(rules, metres)
     maze = unmarked_maze(None, costs, others, origin, moves=RASTER_MOVES, charge="crossed")
     return maze.replace(**places, metres=True) if places else maze

@@ -1,4 +1,4 @@
-"""Serving one file on disk to GDAL through Python, so that GDAL sees no other file and hides no failed read or write."""
+"""Serving one file to GDAL through Python, so that GDAL sees no other file and hides no failed read or write."""
 
 import io
 import os

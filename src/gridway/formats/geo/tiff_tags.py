@@ -1,10 +1,11 @@
-"""Telling a GeoTIFF from a picture, which needs no extra."""
+"""What a TIFF's header says, which needs no extra."""
 
 import struct
 import warnings
-from typing import BinaryIO
+from collections.abc import Mapping
+from typing import Any, BinaryIO
 
-from PIL.TiffImagePlugin import ImageFileDirectory_v2
+from PIL.TiffImagePlugin import IMAGELENGTH, IMAGEWIDTH, ImageFileDirectory_v2
 
 # ModelPixelScale, ModelTiepoint and ModelTransformation, from the GeoTIFF standard.
 PLACING_TAGS = {33550, 33922, 34264}
@@ -13,6 +14,18 @@ BIG_TIFF = (b"II+\0", b"MM\0+")
 
 def is_georeferenced(file: BinaryIO) -> bool:
     """Whether a TIFF's first image says where it lies. The file is left at its start."""
+    return not PLACING_TAGS.isdisjoint(_tags(file))
+
+
+def declared_shape(file: BinaryIO) -> tuple[int, int]:
+    """The rows and columns of a TIFF's first image, or zeros if it is damaged. The file is left at its start."""
+    tags = _tags(file)
+    with warnings.catch_warnings(action="ignore"):
+        rows, cols = tags.get(IMAGELENGTH), tags.get(IMAGEWIDTH)
+    return (rows, cols) if isinstance(rows, int) and isinstance(cols, int) else (0, 0)
+
+
+def _tags(file: BinaryIO) -> Mapping[int, Any]:
     head = file.read(16)
     try:
         # Pillow knows BigTIFF only by its little-endian header, so the byte order is given apart.
@@ -21,8 +34,8 @@ def is_georeferenced(file: BinaryIO) -> bool:
         file.seek(tags.next)
         with warnings.catch_warnings(action="ignore"):
             tags.load(file)
-        return not PLACING_TAGS.isdisjoint(tags)
+        return tags
     except (SyntaxError, ValueError, OSError, OverflowError, MemoryError, struct.error):
-        return False  # The reader of pictures names the damage.
+        return {}  # The reader names the damage.
     finally:
         file.seek(0)

@@ -92,7 +92,7 @@ def read_delimited(lines: list[Line], legend: Legend, rules: dict[str, Any], ori
             names = names if len(names) >= len(last) - 1 and any(map(str.strip, names[1:])) else cells
         elif cells:
             has_begun = has_begun or any(map(str.strip, cells))
-            rows.append(read_row(_with_points(cells, line) if separator != "," else cells, line))
+            rows.append(read_row(with_decimal_points(cells, line) if separator != "," else cells, line))
             numbers.append(line)
     if not has_begun:
         raise FormatError("no row of the table holds numbers or marks")
@@ -137,7 +137,7 @@ def _split(lines: list[Line], separator: str) -> Iterator[Cells]:
                 raise FormatError(f"the row cannot be split into cells: {error}", line) from None
 
 
-def _with_points(cells: list[str], line: int) -> list[str]:
+def with_decimal_points(cells: list[str], line: int) -> list[str]:
     if "," not in "".join(cells):
         return cells
     for cell in filter(_THOUSANDS.fullmatch, cells):

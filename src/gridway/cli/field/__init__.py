@@ -1,0 +1,1 @@
+"""`gridway field`."""

@@ -1,0 +1,69 @@
+"""Finding the open cell that is nearest on the ground, in a map that is read a tile at a time."""
+
+import math
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from gridway.base.arrays import Floats, Ints, Mask
+from gridway.formats.geo.windows import Window
+
+CACHED_CELLS = 2**25
+
+
+class OpenCells:
+    """The open cells of a 2-D map. `read` gives a mask of them for one square tile with this `side`."""
+
+    def __init__(
+        self, read: Callable[[Window], Mask], shape: tuple[int, ...], side: int, spacing: Any, wrap: tuple[bool, ...]
+    ) -> None:
+        self._read, self._shape, self._side, self._wrap = read, shape, side, wrap
+        self._heights, self._widths = (np.broadcast_to(size, shape[0]) for size in np.broadcast_arrays(*spacing))
+        self._norths = np.cumsum(self._heights) - self._heights / 2
+        self._tile = lru_cache(max(CACHED_CELLS // side**2, 1))(self._read_tile)
+
+    def contain(self, cells: Ints) -> Mask:
+        """Which of these cells, all inside the map, are open."""
+        is_open = np.zeros(len(cells), bool)
+        tiles, within = np.divmod(cells, self._side)
+        for index in np.lexsort(tiles.T[::-1]).tolist():
+            is_open[index] = self._tile(*tiles[index].tolist())[tuple(within[index])]
+        return is_open
+
+    def nearest(self, point: Floats) -> tuple[tuple[int, int], float] | None:
+        """The open cell nearest a `(row, col)` point, and its distance. Only tiles that could hold it are read."""
+        (height, width), side = self._shape, self._side
+        row = int(np.clip(np.rint(point[0]), 0, height - 1))
+        down = _gaps(self._norths, self._norths[row] + (point[0] - row) * self._heights[row], self._period(0))
+        across = _gaps(np.arange(width), point[1], self._period(1))
+        # As for a step, the east-west run uses the mean width of the rows at its ends.
+        widths = (self._widths + self._widths[row]) / 2
+        least_down, least_width, least_across = (
+            np.minimum.reduceat(each, np.arange(0, len(each), side)) for each in (down, widths, across)
+        )
+        bounds = np.hypot(least_down[:, None], least_width[:, None] * least_across)
+        best, found = math.inf, None
+        while bounds.min() < best:
+            tile_row, tile_col = divmod(int(bounds.argmin()), bounds.shape[1])
+            bounds[tile_row, tile_col] = math.inf
+            rows, cols = np.nonzero(self._tile(tile_row, tile_col))
+            rows, cols = rows + tile_row * side, cols + tile_col * side
+            distances = np.hypot(down[rows], widths[rows] * across[cols])
+            if len(distances) and distances[nearest := distances.argmin()] < best:
+                best, found = float(distances[nearest]), (int(rows[nearest]), int(cols[nearest]))
+        return found and (found, best)
+
+    def _period(self, axis: int) -> float | None:
+        return (self._heights.sum(), self._shape[1])[axis] if self._wrap[axis] else None
+
+    def _read_tile(self, row: int, col: int) -> Mask:
+        (height, width), side = self._shape, self._side
+        rows, cols = slice(row * side, min((row + 1) * side, height)), slice(col * side, min((col + 1) * side, width))
+        return self._read((rows, cols))
+
+
+def _gaps(places: Any, origin: float, period: float | None) -> Floats:
+    gaps: Floats = abs(places - origin)
+    return gaps if period is None else np.minimum(gaps % period, period - gaps % period)
