@@ -244,6 +244,7 @@ def test_a_maze_takes_heights_and_keeps_them(tmp_path, friction):
         steep = maze.replace(max_slope=0.15)
         assert steep.replace(moves="king").solve() is None
         assert steep.replace(max_slope=None).solve().cost == pytest.approx(HILL_COST)
+        assert steep.replace(elevation=None).solve().cost == 60
     with pytest.raises(gw.FormatError, match=r"known size.*spacing"):
         gw.load(tmp_path / "a.txt", elevation=friction)
     with pytest.raises(gw.ArgumentError, match=r"not metres.*spacing"):
