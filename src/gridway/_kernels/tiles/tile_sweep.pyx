@@ -256,6 +256,8 @@ cdef class TileSweep(FieldSearcher):
     cdef inline int enqueue(self, Side* side, Slot* slot, double key) except -1 nogil:
         cdef int64_t level = max(self.level_for(key), side.queue.level)
         if <uint64_t>level < <uint64_t>slot.level:
+            if self.tiles.patch.surface and self.tiles.patch.surface.has_heights and slot.level == NOT_QUEUED:
+                fetch_heights(&self.tiles, slot.tile)
             self.waiting[side.direction] += slot.level == NOT_QUEUED
             slot.level = level
             push(side.queue, level, <int32_t>(slot - side.slots))
@@ -451,8 +453,6 @@ cdef class TileSweep(FieldSearcher):
             other = tile + self.tiles.tile_deltas[self.tiles.ways[way]]
             if not self.tiles.states[other].slots[side.direction]:
                 fetch_costs(&self.tiles, self.cells, other)
-        if self.tiles.patch.surface and self.tiles.patch.surface.has_heights:
-            fetch_heights(&self.tiles, tile)
 
     cdef int64_t empty_bucket(self, Side* side) except -1 nogil:
         """Return the number of tiles settled."""

@@ -14,7 +14,7 @@ cimport cython
 from libc.math cimport INFINITY, copysign, floor
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, free
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 
 from gridway._kernels.common.buffers cimport Stack, highest_bit, lowest_bit, make_room, prefetch, reverse_from, stack_up
 from gridway._kernels.common.cell_store cimport CellStore, base_value, price_of
@@ -233,7 +233,6 @@ cdef class BucketSearch(FieldSearcher):
         cdef Side own = self.sides[side]
         cdef const double* costs = self.costs
         cdef const int32_t* deltas
-        cdef const uint8_t* bytes
         cdef double total, cost, own_part, tie = self.tie, ceiling = self.ceiling
         cdef double[2] tolls = [0, INFINITY]
         cdef int64_t cell
@@ -244,8 +243,7 @@ cdef class BucketSearch(FieldSearcher):
             deltas = own.deltas + self.notes[cell].place * moves
             total, own_part, gained = own.totals[cell], own.own_share * costs[cell], 0
             if is_masked and own.exits:
-                bytes = own.exits + cell * self.exit_bytes
-                exits = bytes[0] | bytes[1] << 8 | bytes[2] << 16 | <uint32_t>bytes[3] << 24
+                exits = exits_in(own.exits + cell * self.exit_bytes)
             for move in range(moves):
                 if is_masked and not exits >> move & 1:
                     continue
@@ -258,44 +256,67 @@ cdef class BucketSearch(FieldSearcher):
 
     cdef void relax_on_surface(self, int side, const int32_t* cells, int count, uint32_t* gains) noexcept nogil:
         """As `relax`. Slopes are worked out only for the steps that the least factor would make an improvement."""
-        cdef const SurfaceData* surface = &self.surface.data
+        cdef double* totals = self.sides[side].totals
+        cdef int64_t found = self.list_attempts(side, cells, count), index, cell
+        cdef Attempt attempt
+        cdef double* known
+        if self.surface.data.has_heights:
+            self.add_slopes(side, cells, self.attempts, found)
+        memset(gains, 0, count * sizeof(uint32_t))
+        for index in range(found):
+            attempt = self.attempts[index]
+            cell = cells[attempt.at]
+            known = &totals[cell + self.deltas_at(side, cell)[attempt.move]]
+            if attempt.cost <= self.ceiling:
+                attempt.cost -= self.potentials[attempt.move]
+                gains[attempt.at] |= offer(known, totals[cell], attempt.cost, self.tie) << attempt.move
+
+    cdef int64_t list_attempts(self, int side, const int32_t* cells, int count) noexcept nogil:
+        cdef SurfaceData surface = self.surface.data
         cdef const Step* steps = steps_from(self.table, side, 0)
         cdef Side own = self.sides[side]
         cdef Attempt* attempts = self.attempts
         cdef int64_t places[MOST_EXITS]
         cdef const int32_t* deltas
-        cdef const uint8_t* bytes
-        cdef double total, cost, least = LEAST_FACTOR if surface.has_heights else 1
-        cdef int64_t cell, other, row, line, found = 0, index, reach = self.table.reach.y
-        cdef uint32_t exits = 0xFFFFFFFFU, width = self.table.space.size.x
-        cdef int at, move, moves = self.moves
-        for move in range(moves):
-            places[move] = table_place(surface, 0, steps[move].offset.y, steps[move].offset.x)
+        cdef const double* costs = self.costs
+        cdef double rates[MOST_EXITS]
+        cdef double total, cost, own_part, least = LEAST_FACTOR if surface.has_heights else 1
+        cdef int64_t cell, other, row, found = 0, reach = self.table.reach.y
+        cdef uint32_t hopeful, width = self.table.space.size.x
+        cdef int at, move, moves = self.moves, first_long = moves
+        for move in reversed(range(moves)):
+            first_long = move if steps[move].passed and self.pricing.is_crossed else first_long
+            places[move] = table_place(&surface, 0, steps[move].offset.y, steps[move].offset.x)
         for at in range(count):
-            cell, gains[at] = cells[at], 0
-            deltas, total = own.deltas + self.notes[cell].place * moves, own.totals[cell]
+            for row in range(-reach, reach + 1):
+                other = min(max(cells[at] + row * width, 0), self.cells.count - 1)
+                prefetch(own.totals + other)
+                prefetch(self.costs + other)
+                if surface.has_heights:
+                    prefetch(<const void*>(surface.floats + other) if surface.floats else surface.doubles + other)
+        for at in range(count):
+            cell, hopeful = cells[at], 0
+            deltas, total = self.deltas_at(side, cell), own.totals[cell]
             row = <uint32_t>cell // width if surface.row_mask else 0
-            for line in range(-reach, reach + 1 if surface.has_heights else -reach):
-                other = min(max(cell + line * width, 0), self.cells.count - 1)
-                prefetch(<const void*>(surface.floats + other) if surface.floats else surface.doubles + other)
-            if own.exits:
-                bytes = own.exits + cell * self.exit_bytes
-                exits = bytes[0] | bytes[1] << 8 | bytes[2] << 16 | <uint32_t>bytes[3] << 24
+            own_part = own.own_share * costs[cell]
+            # As `step_cost`, with its tests taken out of the loops. Long moves come last.
             for move in range(moves):
-                other = cell + deltas[move]
-                # A step off the grid stays in its cell.
-                if exits >> move & 1 and other != cell:
-                    cost = self.step_cost(side, cell, deltas, move) * surface.scales[places[move] + row]
-                    attempts[found] = Attempt(cost, places[move] + row, at, move)
-                    found += total + (cost * least - self.potentials[move]) < own.totals[other]
-        if surface.has_heights:
-            self.add_slopes(side, cells, attempts, found)
-        for index in range(found):
-            cost, at, move = attempts[index].cost, attempts[index].at, attempts[index].move
-            cell = cells[at]
-            other = cell + own.deltas[self.notes[cell].place * moves + move]
-            if cost <= self.ceiling:
-                gains[at] |= offer(&own.totals[other], own.totals[cell], cost - self.potentials[move], self.tie) << move
+                rates[move] = own_part + own.other_share * costs[cell + deltas[move]]
+            for move in range(first_long, moves):
+                rates[move] = mean_by_deltas(costs, cell, deltas, move, steps[move].passed)
+            for move in range(moves):
+                cost = self.lengths[move] * rates[move]
+                if self.has_lengths_by_cell:
+                    cost = self.step_cost(side, cell, deltas, move)
+                rates[move] = cost = cost * surface.scales[places[move] + row]
+                cost = total + (cost * least - self.potentials[move])
+                hopeful |= <uint32_t>(cost < own.totals[cell + deltas[move]]) << move
+            hopeful &= exits_in(own.exits + cell * self.exit_bytes) if own.exits else hopeful
+            while hopeful:
+                move, hopeful = lowest_bit(hopeful), hopeful & (hopeful - 1)
+                attempts[found] = Attempt(rates[move], places[move] + row, at, move)
+                found += deltas[move] != 0  # A step off the grid stays in its cell.
+        return found
 
     cdef void add_slopes(self, int side, const int32_t* cells, Attempt* attempts, int64_t count) noexcept nogil:
         """As `on_surface`, without branches. A short step's middle is taken to be its end, and it has one half."""
@@ -589,6 +610,10 @@ cdef class BucketSearch(FieldSearcher):
             if self.columns > ndim:
                 route[step * self.columns + ndim] = -1 if move < 0 else self.table.steps[move].column
         return 0
+
+
+cdef inline uint32_t exits_in(const uint8_t* bytes) noexcept nogil:
+    return bytes[0] | bytes[1] << 8 | bytes[2] << 16 | <uint32_t>bytes[3] << 24
 
 
 cdef inline uint32_t offer(double* known, double total, double cost, double tie) noexcept nogil:
