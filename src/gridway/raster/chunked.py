@@ -93,7 +93,7 @@ class ChunkedSearch:
         on_walls: list[int] = []
         unchecked, done = set(self.sources_in), 0
         while self.pending or runner.running:
-            while len(runner.running) < runner.width and (chunk := self._take_next(runner)) is not None:
+            while (chunk := self._take_next(runner)) is not None:
                 key = (f"cost-distance-border-{self.token}", *chunk, int(self.borders.solves[chunk]))
                 runner.submit(chunk, graphs.applying(self._border_solve(chunk), chunk, key), key)
             chunk, gains = runner.next_result()
@@ -145,6 +145,8 @@ class ChunkedSearch:
 
     def _take_next(self, runner: Runner) -> Chunk | None:
         """The pending chunk of least total that can start now."""
+        if len(runner.running) >= runner.threads + runner.reserve:
+            return None
         found, skipped = None, []
         while self.queue and found is None:
             total, chunk = entry = heapq.heappop(self.queue)
@@ -160,10 +162,14 @@ class ChunkedSearch:
         return found
 
     def _must_wait(self, chunk: Chunk, runner: Runner) -> bool:
-        """Neighbours may run together only once each knows the other's ground."""
+        """Neighbours that run together may repeat work, so they do so only to keep a thread busy.
+
+        They never do before each knows the other's ground.
+        """
         is_read = self.borders.is_read
+        may_overlap = is_read[chunk] and len(runner.running) < runner.threads
         return any(
-            other in runner.running and (other == chunk or not (is_read[chunk] and is_read[other]))
+            other in runner.running and not (may_overlap and is_read[other] and other != chunk)
             for other in self.borders.neighbours(chunk)
         )
 

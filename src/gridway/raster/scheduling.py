@@ -23,15 +23,12 @@ from dask.system import CPU_COUNT
 from gridway.base.waiting import SECONDS_BETWEEN_SIGNALS
 from gridway.raster.graphs import Graph
 
-# With a task in reserve, a worker need not wait for a round trip to the client.
-TASKS_PER_THREAD = 2
-
 
 class Runner:
-    """`start` gives a future for one key of a graph, and `width` is how many should be running."""
+    """`start` gives a future for one key of a graph. Beyond one for each thread, `reserve` tasks may be queued."""
 
-    def __init__(self, start: Callable[[Graph, Any], Any], width: int) -> None:
-        self.start, self.width = start, width
+    def __init__(self, start: Callable[[Graph, Any], Any], threads: int) -> None:
+        self.start, self.threads, self.reserve = start, threads, 0
         self.running: dict[Hashable, Any] = {}
         self.finished: SimpleQueue[Hashable] = SimpleQueue()
 
@@ -68,7 +65,9 @@ class ClusterRunner(Runner):
         """Also follow the cluster as workers join and leave."""
         if time.monotonic() >= self.next_check:
             self.watch.check()
-            self.width = max(TASKS_PER_THREAD * sum(self.client.nthreads().values()), 1)
+            self.threads = max(sum(self.client.nthreads().values()), 1)
+            # With a task in reserve, a worker need not wait for a round trip to the client.
+            self.reserve = self.threads
             self.next_check = time.monotonic() + self.interval
 
     def cancel(self) -> None:
