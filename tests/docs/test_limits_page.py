@@ -12,6 +12,7 @@ SOURCE = ROOT / "src"
 # The constant behind each row, by the row's first words.
 CONSTANTS = {
     "Cells in a grid": "MAX_CELLS",
+    "Cells in one chunk of a Dask raster, with its margin; the raster may have more": "MAX_CELLS",
     "Moves": "MAX_MOVES",
     "A finite cost": "MAX_COST",
     "A spacing": "MAX_SPACING",
