@@ -1,6 +1,7 @@
 """`gridway field` replaces its files only when both are whole."""
 
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -11,6 +12,7 @@ import rasterio
 
 from gridway.cli.field import in_memory, outputs
 from tests.support.field_command import field, friction, read, written
+from tests.support.processes import GRIDWAY, PATIENCE, on_terminal, signal_once_waiting, wait_until
 
 LIMITED = """
 import resource, sys
@@ -58,6 +60,22 @@ def test_ctrl_c_while_writing_harms_nothing(either_way, monkeypatch):
     monkeypatch.setattr(outputs, "_with_repeats", interrupted)
     field("f.tif --start 0,0 --out t.tif --nearest z.tif", 130)
     assert files() == before
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows ends a process without a signal")
+def test_sigterm_leaves_no_unfinished_file():
+    with subprocess.Popen([*GRIDWAY, "field", "-", "--out", "t.npy"], stdin=subprocess.PIPE) as process:
+        wait_until(files)
+        signal_once_waiting(process, signal.SIGTERM)
+        assert process.wait(PATIENCE) == 143
+    assert not files()
+
+
+def test_progress_is_shown_on_a_terminal():
+    written("f.tif", friction())
+    shown, printed = on_terminal("stderr", "field", "f.tif", "--start", "0,0", "--out", "t.npy")
+    assert "Writing" in shown
+    assert "cells reached" in printed
 
 
 def test_old_sidecars_go():

@@ -61,6 +61,7 @@ def run(text, flags="", status=0):
         f"lat,lon\n{LAT},{LON}\n{LAT2},{LON2}\n",
         f"x,y,Longitude,Latitude\n1,1,{LON},{LAT}\n2,2,{LON2},{LAT2}\n",
         f"lng;lat\n{LON};{LAT}\n{LON2};{LAT2}\n".replace(".", ","),
+        "```\nname,x,y\n-,m,m\nAsh,500105,3999950\nElm,500045,3999990\nTotal,1000150,7999940\n```",
         "col,row\n3,2\n1,0\n",
     ],
 )
@@ -84,6 +85,7 @@ def test_forms_of_the_same_points(text):
         ("", "no points"),
         ("x,y\n", "no points"),
         ("1,500105,3999950\n", "cannot be told"),
+        ("name,x,y\nAsh,,\nElm,500045,3999990", "line 2: a coordinate is missing"),
         ("x,y\n500105,\n", "line 2: a coordinate is missing"),
         ("x,y\n500105,3999950\nn/a,1\n", "line 3: 'n/a' is not a coordinate"),
         ("x,y\n500105,5,3999950,5\n", "line 2: this row has 4 cells"),

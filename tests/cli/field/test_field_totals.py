@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 from pathlib import Path
 
 import distributed
@@ -166,6 +167,14 @@ def test_a_raster_too_large_for_memory_points_to_field():
     assert "17400×43200 is past the limit of 536,870,912 cells; `gridway field`" in result.output
     assert "--breaks needs the whole raster in memory" in field("world.tif --start 0,0 --breaks 1 --out t.tif", 2)
     assert "a picture needs the whole raster in memory" in field("world.tif --start 0,0 --out t.png", 2)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no sysconf")
+def test_a_raster_too_large_for_this_machine_points_to_field(monkeypatch):
+    written("f.tif", friction())
+    monkeypatch.setattr(os, "sysconf", lambda name: 100)
+    with pytest.raises(gw.LimitError, match="not enough memory for 37×50 cells; `gridway field`"):
+        gw.load("f.tif")
 
 
 def test_on_a_cluster():

@@ -4,6 +4,11 @@ import io
 import json
 import math
 import os
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from types import SimpleNamespace
 from typing import Any
 
@@ -65,7 +70,11 @@ def field(file: str, as_json: bool, **values: Any) -> None:
     flags = SimpleNamespace(**values)
     job = _job(file, flags)
     job.outputs.check_names(file, job.format, [flags.sources, flags.elevation])
-    with job.outputs.drafted(), open(0 if file == "-" else file, "rb", closefd=file != "-") as stream:
+    with (
+        _exiting_on_sigterm(),
+        job.outputs.drafted(),
+        open(0 if file == "-" else file, "rb", closefd=file != "-") as stream,
+    ):
         try:
             summary = _solve(job, stream, flags)
         except GridwayError as error:
@@ -75,6 +84,19 @@ def field(file: str, as_json: bool, **values: Any) -> None:
                 error.filename = file
             raise
     print(json.dumps(_as_json(job, summary)) if as_json else _as_text(job, summary))
+
+
+@contextmanager
+def _exiting_on_sigterm() -> Iterator[None]:
+    """By default the signal would end the process at once, and leave unfinished files that may be very large."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, previous)
 
 
 def _job(file: str, flags: SimpleNamespace) -> FieldJob:

@@ -122,10 +122,10 @@ def _stored(job: FieldJob, band: Band, name: str, stack: ExitStack) -> Any:
         return copied_to_disk(band, CHUNK_SIDE, job.outputs.folder, stack)
     except FormatError as error:
         fail(error, name)
-    except FileNotFoundError:
+    except (FileNotFoundError, ImportError) as error:
         if job.scheduler is None:
             raise
-        fail(f"a worker cannot find {band.path}; every worker needs the file at that path", name)
+        fail(f"every worker needs gridway, rasterio and the file {band.path}, but one reports: {error}", name)
 
 
 def _in_chunks(array: Any) -> Any:

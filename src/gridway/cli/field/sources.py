@@ -122,4 +122,5 @@ def on_open_cells(
 
 def report_moves(sources: Sources, moves: list[Move], unit: str) -> None:
     for source, cell, distance in moves:
-        note(f"{sources.describe(source)}: moved {distance:.6g} {unit} to cell {cell}")
+        length = np.format_float_positional(distance, 6, fractional=False, trim="-")
+        note(f"{sources.describe(source)}: moved {length} {unit} to cell {cell}")

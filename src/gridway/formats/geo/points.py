@@ -31,6 +31,7 @@ HEADERS: tuple[tuple[Kind, str, str], ...] = (
 )
 NAME_THE_COLUMNS = "name two columns x,y or lon,lat or row,col"
 _NUMBER = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]+)?")
+_UNIT = re.compile(r"[(\[]?(m|metres|meters|ft|feet|°|deg|degrees)[)\]]?", re.IGNORECASE)
 _CODE = re.compile(r"(?:.*[:/])?(EPSG|ESRI)(?:[:/][0-9.]*)?[:/]([0-9]{1,9})", re.IGNORECASE)
 
 Row = tuple[int, list[str]]  # A line's number, and its cells.
@@ -121,8 +122,10 @@ def _named_crs(member: Any) -> str:
 def _table(text: str, has_crs: bool) -> Points:
     separator, header, kind, columns = _header(text, has_crs) or _no_header(text)
     rows = [row for row in _rows(text, separator) if row[0] > header[0]]
-    if rows and header[0] and all(re.fullmatch(r"[(\[]?[^\W\d]*°?[)\]]?", cell) for cell in rows[0][1]):
-        del rows[0]  # Units.
+    if rows and all(column < len(rows[0][1]) and _UNIT.fullmatch(rows[0][1][column]) for column in columns):
+        del rows[0]
+    if rows and rows[-1][1][0].lower().rstrip(":") in ("total", "totals", "sum"):
+        del rows[-1]
     rows = [row for row in rows if not header[0] or row[1] != header[1]]
     width = len(header[1])
     cells = [[each[column] if column < len(each) else "" for column in columns] for _, each in rows]
@@ -139,11 +142,11 @@ def _table(text: str, has_crs: bool) -> Points:
 
 
 def _rows(text: str, separator: str) -> Iterator[Row]:
-    """Those that are not empty. A quoted cell may span lines."""
+    """Those that are neither empty nor a Markdown fence. A quoted cell may span lines."""
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
     try:
         for row in reader:
-            if any(cells := [cell.strip().replace("−", "-") for cell in row]):
+            if any(cells := [cell.strip().replace("−", "-") for cell in row]) and cells[0][:3] != "```":
                 yield reader.line_num, cells
     except csv.Error as error:
         raise FormatError(f"the row cannot be split into cells: {error}", reader.line_num) from None

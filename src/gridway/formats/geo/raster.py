@@ -3,6 +3,7 @@
 import io
 import math
 import os
+import sys
 from typing import Any, BinaryIO
 
 from gridway.base.errors import FormatError, LimitError, argument
@@ -91,9 +92,12 @@ def _tiff_files(file: BinaryIO) -> RasterFiles:
 def _check_fits(shape: tuple[int, int]) -> None:
     """Refuse a raster that cannot fit in memory, before any of it is read."""
     check_size(shape, USE_FIELD)
-    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") if hasattr(os, "sysconf") else math.inf
-    if math.prod(shape) * LEAST_BYTES_PER_CELL > memory > 0:
-        raise LimitError(f"{shape_text(shape)} cells do not fit in this machine's memory", advice=USE_FIELD)
+    if sys.platform != "win32":  # There, an allocation that cannot be met fails at once.
+        import resource
+
+        sizes = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"), resource.getrlimit(resource.RLIMIT_AS)[0]
+        if any(0 < size < math.prod(shape) * LEAST_BYTES_PER_CELL for size in sizes):
+            raise LimitError(f"there is not enough memory for {shape_text(shape)} cells", advice=USE_FIELD)
 
 
 def _ascii_files(file: BinaryIO) -> RasterFiles:
