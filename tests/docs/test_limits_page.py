@@ -16,6 +16,7 @@ CONSTANTS = {
     "Moves": "MAX_MOVES",
     "A finite cost": "MAX_COST",
     "A spacing": "MAX_SPACING",
+    "A move's length, on a grid with elevation": "MAX_SLOPED_LENGTH",
     "Kinds of doors": "MOST_FLAGS",
     "States": "MAX_STATES",
     "Distinct states": "MAX_RULE_STATES",
