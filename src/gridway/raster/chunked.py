@@ -145,7 +145,7 @@ class ChunkedSearch:
 
     def _take_next(self, runner: Runner) -> Chunk | None:
         """The pending chunk of least total that can start now."""
-        if len(runner.running) >= runner.threads + runner.reserve:
+        if len(runner.running) >= runner.width:
             return None
         found, skipped = None, []
         while self.queue and found is None:

@@ -32,6 +32,11 @@ class Runner:
         self.running: dict[Hashable, Any] = {}
         self.finished: SimpleQueue[Hashable] = SimpleQueue()
 
+    @property
+    def width(self) -> int:
+        """How many tasks to keep submitted."""
+        return self.threads + self.reserve
+
     def submit(self, name: Hashable, graph: Graph, key: Any) -> None:
         self.running[name] = future = self.start(graph, key)
         future.add_done_callback(lambda _: self.finished.put(name))
