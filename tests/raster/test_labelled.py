@@ -141,3 +141,18 @@ def test_sources_and_elevation_are_matched_by_their_labels():
 def test_what_could_be_misread_is_refused(friction, changes, cause):
     with pytest.raises(gw.GridwayError, match=cause):
         gw.cost_distance(friction, **{"sources": SOURCES} | changes)
+
+
+def test_a_crs_that_was_lost_is_not_taken_for_plain_units():
+    degrees = raster(y=60 - np.arange(5) / 10, x=np.arange(7) / 10).rio.write_crs(4326)
+    lost = xr.where(degrees > 0, degrees, np.nan, keep_attrs=False)
+    with pytest.raises(gw.FormatError, match="lost its CRS"):
+        gw.cost_distance(lost, SOURCES)
+    restored = lost.rio.write_crs(degrees.rio.crs)
+    xr.testing.assert_equal(gw.cost_distance(restored, SOURCES).distance, gw.cost_distance(degrees, SOURCES).distance)
+
+
+def test_gaussian_latitudes():
+    latitudes = np.degrees(np.arcsin(np.polynomial.legendre.leggauss(94)[0]))
+    found = gw.cost_distance(raster(np.ones((94, 2)), lat=latitudes, lon=[0, 1.875]), (20, 0))
+    assert found.distance[70, 0] == pytest.approx(WGS_84.inv(0, latitudes[20], 0, latitudes[70])[2], rel=1e-3)

@@ -10,14 +10,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridway.base.atomic_write import file_name
-from gridway.base.errors import FormatError
+from gridway.base.errors import ArgumentError, FormatError, argument
 from gridway.base.limits import check_size
 from gridway.base.wording import shown
+from gridway.formats.geo.band import ALL_NUMBERS
 from gridway.formats.geo.data_array import decoded, flat_raster, frame_of, is_data_array, map_dims
 from gridway.formats.geo.heights import Heights
 from gridway.formats.geo.raster import read_raster_heights
+from gridway.formats.tables.delimited import rows_of_numbers
 from gridway.formats.tables.npy import read_array
 from gridway.model.surface import heights_of
+from gridway.puzzle.text.legend import Legend
 from gridway.puzzle.text.lines import collect_rows, numbered_lines
 
 
@@ -38,6 +41,16 @@ def read_heights(elevation: Any, format_of: Callable[[io.BufferedReader, str], s
             raise FormatError([f"{place}: ", *error.phrase]) from None
 
 
+def check_not_costs(elevation: Any, name: str | None, legend: Legend) -> None:
+    """Heights are not friction, so a raster that is its own elevation needs a legend."""
+    is_file = name is not None and isinstance(elevation, str | os.PathLike)
+    if is_file and not (legend.floor or legend.costs) and os.path.samefile(elevation, str(name)):
+        raise ArgumentError(
+            "the raster is also the elevation, so its heights would be read as costs",
+            advice=["for a cost of 1 on flat ground, pass ", argument("legend", {"floor": ALL_NUMBERS})],
+        )
+
+
 def _read_file(file: io.BufferedReader, format: str) -> Heights:
     if format == "npy":
         return Heights(heights_of(read_array(file)[0]))
@@ -51,22 +64,20 @@ def _read_file(file: io.BufferedReader, format: str) -> Heights:
 def _read_table(file: io.BufferedReader) -> NDArray[np.float64]:
     """Rows of numbers, in which an empty cell has no height."""
     with io.TextIOWrapper(file, encoding="utf-8-sig", errors="surrogateescape") as stream:
-        lines = [(line, text) for line, text in collect_rows(numbered_lines(stream)) if text.strip()]
-    if not lines:
-        raise FormatError("the file is empty")
-    separator = next((mark for mark in ";\t," if mark in lines[0][1]), None)
-    shape = len(lines), len(lines[0][1].split(separator))
-    check_size(shape)
-    heights = np.empty(shape)
-    for row, (line, text) in enumerate(lines):
-        if len(cells := text.split(separator)) != shape[1]:
-            raise FormatError(f"this row has {len(cells):,} cells, but the first has {shape[1]:,}", line)
-        heights[row] = [_height(cell.strip(' "'), line) for cell in cells]
-    return heights
+        lines = collect_rows(numbered_lines(stream))
+    rows: list[NDArray[np.float64]] = []
+    for line, cells in rows_of_numbers(lines):
+        if rows and len(cells) != len(rows[0]):
+            raise FormatError(f"this row has {len(cells):,} cells, but the first has {len(rows[0]):,}", line)
+        check_size((len(rows) + 1, len(cells)))
+        rows.append(np.array([_height(cell.strip(), line) for cell in cells]))
+    if not rows:
+        raise FormatError("no row of the file holds numbers")
+    return np.stack(rows)
 
 
 def _height(cell: str, line: int) -> float:
     try:
-        return math.nan if cell in ("", "NA") else float(cell)
+        return float(cell) if cell else math.nan
     except ValueError:
         raise FormatError(f"{shown(cell)} is not a number like -12.5, or an empty cell for a wall", line) from None

@@ -217,7 +217,7 @@ def read_maze(
     read: Callable[..., Maze] = getattr(import_module(f"gridway.formats.{module}"), function)
     origin = Origin(name and os.path.basename(name))
     if rules.get("elevation") is not None:
-        from gridway.formats.elevation import read_heights
+        from gridway.formats.elevation import check_not_costs, read_heights
         from gridway.formats.geo.heights import height_scale
 
         heights = read_heights(rules["elevation"], format_of)
@@ -225,7 +225,9 @@ def read_maze(
         if format == "ros" and rules.get("spacing") is None:
             advice: Phrase = ["give the size of a cell in the unit of the heights, with ", argument("spacing")]
             raise ArgumentError("a ROS map is searched in cells, not metres", advice=advice)
-        if not is_raster:
+        if is_raster:
+            check_not_costs(rules["elevation"], name, legend)
+        else:
             height_scale(heights, None, math.nan, rules.get("spacing") is not None)
         rules = rules | {"elevation": heights if is_raster else heights.values}
     if format == "ros":

@@ -194,12 +194,27 @@ def test_heights_in_each_form(tmp_path, friction):
     assert "No such file" in (error := solve(*words[:-1], "gone.tif").stderr) and "gone.tif" in error
 
 
+@pytest.mark.parametrize(
+    "text", ["Heights\n\n-3;0,5;NA\n", '"V1","V2","V3"\n-3,0.5,NA\n', "A\tB\tC\n-3\t0,5\t\n", "Site, 2020\n-3,.5,\n"]
+)
+def test_a_table_of_heights_may_have_a_title_and_decimal_commas(tmp_path, friction, text):
+    (tmp_path / "a.csv").write_text(text)
+    np.testing.assert_equal(gw.load(friction, elevation=tmp_path / "a.csv").grid.elevation, [[-3, 0.5, np.nan]])
+
+
+def test_heights_alone_are_not_read_as_costs(tmp_path):
+    heights = written(tmp_path / "a.tif", HEIGHTS, "EPSG:32633", UTM)
+    words = heights, "--start", "0,0", "--goal", "0,2", "--elevation", heights
+    assert "--legend floor=all" in solve(*words).stderr
+    assert answer(*words, "--legend", "floor=all")["cost"] == pytest.approx(HILL_COST)
+
+
 def test_a_missing_height_is_a_wall(tmp_path, friction):
     (tmp_path / "a.csv").write_text("0,,0\n")
     for file in tmp_path / "a.csv", written(tmp_path / "a.tif", [[0, -9, 0]], "EPSG:32633", UTM, "int16", nodata=-9):
         assert gw.load(friction, elevation=file).grid.walls.tolist() == [[False, True, False]]
-    (tmp_path / "a.csv").write_text("0;1,5;NA\n")
-    with pytest.raises(gw.FormatError, match=r"'a.csv', line 1: '1,5' is not a number"):
+    (tmp_path / "a.csv").write_text("0;1;2\n0;1,5x;NA\n")
+    with pytest.raises(gw.FormatError, match=r"'a.csv', line 2: '1,5x' is not a number"):
         gw.load(friction, elevation=tmp_path / "a.csv")
 
 

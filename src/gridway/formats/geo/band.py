@@ -18,6 +18,8 @@ from gridway.formats.legend_numbers import class_costs, holds
 from gridway.puzzle.text.legend import Legend, listed_numbers
 
 MOST_LISTED = 12
+# As the floor of a legend: every number that is not named otherwise.
+ALL_NUMBERS = "all"
 DIGITS_AS_COSTS = {digit: digit for digit in range(10)}
 # The largest float32 is a usual nodata value, and programs round it to as few as two digits.
 FLOAT32_MAX = (3.39999e38, 3.403e38)
@@ -45,7 +47,8 @@ def window_costs(
     raster: Any, band: int, files: RasterFiles, legend: Legend, window: Window
 ) -> tuple[NDArray[Any], Survey]:
     """As `band_costs`, for one window. The costs are valid once the surveys of all windows pass `check_surveys`."""
-    wall_numbers, floor_numbers, classes = _legend_numbers(legend)
+    is_all_floor = legend.floor == ALL_NUMBERS
+    wall_numbers, floor_numbers, classes = _legend_numbers(replace(legend, floor="") if is_all_floor else legend)
     if are_costs := classes == DIGITS_AS_COSTS:
         classes = {}
     if raster.dtypes[band].startswith("complex"):
@@ -63,6 +66,9 @@ def window_costs(
         given = class_costs(stored, named)
         is_unnamed &= np.isnan(given)
         costs = np.where(is_unnamed, costs, given)
+    if is_all_floor:
+        costs[is_unnamed] = 1
+        is_unnamed[...] = False
     costs[walls] = math.inf
     has_classes = any(number and cost != number * scale + offset for number, cost in classes.items())
     edges = _edges(window, raster.shape) if raster.nodatavals[band] is None and not are_costs else []

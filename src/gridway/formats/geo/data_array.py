@@ -24,7 +24,8 @@ AXES = {
     "x": ANGLES["x"] | {"x", "easting", "projection_x_coordinate"},
 }
 # In cells: how far a coordinate may lie from its place, as when it was written with few decimals.
-COORDINATE_ROUNDING = 0.01
+# The Gaussian latitudes of climate models are up to 0.016 off.
+COORDINATE_ROUNDING = 0.02
 GIVE_SPACING: Phrase = ("or give the size of a cell with ", argument("spacing"))
 
 
@@ -171,7 +172,17 @@ def _checked_crs(array: Any, dims: tuple[Any, Any]) -> str | None:
     if crs is None and not is_geographic and (name := _grid_mapping_name(array)) and name not in array.coords:
         advice = ['open the dataset with decode_coords="all", ', *GIVE_SPACING]
         raise FormatError(f"the array's CRS is in {shown(name)}, which is not among its coordinates", advice=advice)
+    if crs is None and not is_geographic and not has_lengths and _lost_crs(array):
+        raise FormatError(
+            "the array's grid mapping has lost its CRS, as happens in xr.where, so x and y may be degrees or Mercator",
+            advice=["restore it with .rio.write_crs(original.rio.crs), ", *GIVE_SPACING],
+        )
     return crs or (WGS_84 if is_geographic else None)
+
+
+def _lost_crs(array: Any) -> bool:
+    """For a file with no CRS, rioxarray's grid mapping still has a transform, so it is not empty."""
+    return any(name in array.coords and not array.coords[name].attrs for name in ("spatial_ref", "crs"))
 
 
 def _labels(array: Any, dim: Any) -> set[str]:

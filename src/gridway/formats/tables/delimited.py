@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator
+from itertools import dropwhile
 from typing import Any
 
 import numpy as np
@@ -104,6 +105,22 @@ def read_delimited(lines: list[Line], legend: Legend, rules: dict[str, Any], ori
     with_start = np.flatnonzero(np.isin(codes, codes_of("start", roles)).any(axis=1))
     check_one_maze(numbers, [numbers[row] for row in with_start])
     return cells_maze(amounts, codes, numbers, legend, rules, origin)
+
+
+def rows_of_numbers(lines: list[Line]) -> Iterator[Cells]:
+    """The rows of a table that has no marks, without its titles and blank lines."""
+    if not (sample := _sample(lines)):
+        return
+    separator = _separator(sample, {})
+    # R writes a missing number as NA.
+    rows = (
+        (line, ["" if cell.strip() == "NA" else cell for cell in cells])
+        for line, cells in _split(lines, separator)
+        if cells
+    )
+    width = len(next(_split([(0, sample[-1])], separator))[1])
+    for line, cells in dropwhile(lambda row: is_title(row[1], width, {}) or letters_columns(row[1], {}), rows):
+        yield line, cells if separator == "," else with_decimal_points(cells, line)
 
 
 def _sample(lines: list[Line]) -> list[str]:
