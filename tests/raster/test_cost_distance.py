@@ -231,3 +231,21 @@ def test_ctrl_c_ends_the_work(scheduler):
     finally:
         signal.signal(signal.SIGINT, handler)
     assert len(reads) < 6 and threading.active_count() <= threads
+
+
+@pytest.mark.parametrize("moves", ["orthogonal", "king", "octile", "sixteen"])
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("shape", [(5, 6), (67, 90)])
+def test_nan_is_the_same_wall_as_inf(moves, dtype, shape):
+    random = np.random.default_rng(3)
+    is_wall, sources = random.random(shape) < 0.2, [(0, 0), (4, 5)]
+    is_wall[0, 0] = is_wall[4, 5] = False
+    by_row = random.uniform(1, 2, (2, shape[0]))
+    rules = {}, {"wrap": True}, {"limit": 20}, {"elevation": random.random(shape)}, {"spacing": tuple(by_row)}
+    for values in np.ones(shape), random.integers(0, 4, shape), random.uniform(1, 9, shape):
+        for rule in rules:
+            one, other = (
+                gw.cost_distance(np.where(is_wall, wall, values).astype(dtype), sources, moves, **rule)
+                for wall in (np.nan, np.inf)
+            )
+            assert np.array_equal(one.distance, other.distance) and np.array_equal(one.nearest, other.nearest)

@@ -36,10 +36,12 @@ def read_terrain(
     max_slope: float | None = None,
     *,
     borrows_costs: bool = False,
+    checks_costs: bool = True,
 ) -> Terrain:
     """Written for speed, since on a small grid it can take longer than the search.
 
     With `borrows_costs` the terrain may share the memory of `costs`, so it must not be handed to the user.
+    Without `checks_costs` they must be valid, except that they may be NaN under walls.
     """
     walls = None if walls is None else _grid_array(walls, "walls")
     costs = None if costs is None else _grid_array(costs, "costs")
@@ -68,7 +70,7 @@ def read_terrain(
     )
     if not (by_row is None and heights is None and max_slope is None):
         terrain = _with_surface(terrain, by_row, heights, max_slope)
-    if costs is not None and not terrain.cost_survey.most_of_all <= MAX_COST:
+    if checks_costs and costs is not None and not terrain.cost_survey.most_of_all <= MAX_COST:
         # This names the fault, unless it lies under a wall.
         return replace(terrain, costs=price_array(costs, "costs", terrain.walls, _cost_type(costs.dtype)))
     return terrain

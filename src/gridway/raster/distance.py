@@ -19,7 +19,7 @@ from gridway.model.cells import Cells, cells_at, flat_indices
 from gridway.model.moves import MoveName, Moves
 from gridway.raster.labelled import Labels
 from gridway.raster.result import CostDistance
-from gridway.raster.rules import Rules, are_walls, as_floats, costs_of, read_rules, sources_on_walls
+from gridway.raster.rules import Rules, are_walls, as_floats, checked_nodata, read_rules, sources_on_walls
 
 
 def cost_distance(
@@ -105,10 +105,12 @@ def _solve_labelled(
 def solve_in_memory(
     friction: NDArray[Any], sources: Ints, rules: Rules, elevation: NDArray[Any] | None = None
 ) -> CostDistance:
-    costs, heights = costs_of(friction), None if elevation is None else as_floats(elevation)
+    costs, heights = as_floats(friction), None if elevation is None else as_floats(elevation)
+    nodata = checked_nodata(costs)
     if (is_wall := are_walls(sources, costs, heights)).any():
         raise sources_on_walls(sources[is_wall])
-    grid = rules.grid(costs, heights)
+    grid = rules.grid(costs, heights, nodata)
+    del nodata  # The grid has its own copy.
     # With `initial`, even ground is also added up step by step, so that its totals have the same bits as in chunks.
     least, greatest = engine_of(grid).base.cost_range
     field = grid.field(sources, rules.limit, initial=0.0 if least == greatest else None)

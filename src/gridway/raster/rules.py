@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridway.base.arguments import amount, is_list
-from gridway.base.arrays import Ints, first_cell
+from gridway.base.arrays import Ints, Mask, first_cell
 from gridway.base.errors import ArgumentError, CellError, LimitError
 from gridway.base.limits import MAX_COST
 from gridway.base.wording import counted
@@ -42,10 +42,13 @@ class Rules(NamedTuple):
             spacing = tuple(np.take(size, rows, mode="wrap") if np.ndim(size) else size for size in spacing)
         return self._replace(spacing=spacing, wrap=(False, False))
 
-    def grid(self, costs: NDArray[Any], elevation: NDArray[Any] | None = None) -> Grid:
-        """A grid that may share the memory of `costs`, for use until they can next change."""
+    def grid(self, costs: NDArray[Any], elevation: NDArray[Any] | None = None, nodata: Mask | None = None) -> Grid:
+        """A grid that may share the memory of `costs`, for use until they can next change.
+
+        `nodata` is from `checked_nodata`, and lets `costs` hold NaN.
+        """
         terrain = read_terrain(
-            None,
+            nodata,
             costs,
             self.moves,
             None,
@@ -56,6 +59,7 @@ class Rules(NamedTuple):
             elevation=elevation,
             max_slope=self.max_slope,
             borrows_costs=True,
+            checks_costs=nodata is None,
         )
         return grid_of(terrain)
 
@@ -100,25 +104,32 @@ def as_floats(values: NDArray[Any]) -> NDArray[Any]:
 def costs_of(friction: NDArray[Any], corner: tuple[int, int] = (0, 0)) -> NDArray[Any]:
     """Checked costs, with inf for every wall. `corner` is where this part lies in the raster, for errors."""
     costs = as_floats(friction)
+    return costs if checked_nodata(costs, corner) is None else np.fmin(costs, math.inf)
+
+
+def checked_nodata(costs: NDArray[Any], corner: tuple[int, int] = (0, 0)) -> Mask | None:
+    """Check the costs, and return where they are NaN, or None if none is."""
     least = costs.min()
-    if math.isnan(least):
-        costs = np.fmin(costs, math.inf)
-        least = costs.min()
-    if least < 0:
+    nodata = np.isnan(costs) if math.isnan(least) else None
+    if least < 0 or (nodata is not None and (costs < 0).any()):
         row, col = first_cell(costs < 0)
         raise ArgumentError(
             f"friction is negative ({costs[row, col]:g}) at {(row + corner[0], col + corner[1])}; "
             "if that value means no data, replace it with NaN, which is a wall"
         )
-    if costs.itemsize > 4 and costs.max() > MAX_COST and (is_vast := (costs > MAX_COST) & (costs < math.inf)).any():
+    if (
+        costs.itemsize > 4
+        and not costs.max() <= MAX_COST
+        and (is_vast := (costs > MAX_COST) & (costs < math.inf)).any()
+    ):
         row, col = first_cell(is_vast)
         raise LimitError(f"friction at {(row + corner[0], col + corner[1])} is past {MAX_COST:g}; use NaN for a wall")
-    return costs
+    return nodata
 
 
 def are_walls(cells: Ints, costs: NDArray[Any], elevation: NDArray[Any] | None) -> NDArray[np.bool_]:
     at = tuple(cells.T)
-    is_wall: NDArray[np.bool_] = costs[at] == math.inf
+    is_wall: NDArray[np.bool_] = ~(costs[at] < math.inf)
     return is_wall if elevation is None else is_wall | np.isnan(elevation[at])
 
 
