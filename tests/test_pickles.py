@@ -43,6 +43,8 @@ def facts(thing):
             return facts([thing.distance, thing.distance.flags.writeable, thing.next, thing.nearest, thing.layers()])
         case gw.Plan():
             return facts([thing.cells[:, [0, -1]], thing.cells.shape[1] == thing.makespan + 1])
+        case gw.CostDistance():
+            return facts([thing.distance, thing.nearest, thing.solves])
         case gw.Polyline():
             return facts([thing.points, thing.length])
         case gw.Picture():
@@ -95,7 +97,7 @@ def test_pickles_hold_public_names_and_plain_data(protocol):
     assert facts(PublicOnly(io.BytesIO(pickle.dumps(made, protocol))).load()) == facts(made)
 
 
-def test_the_samples_of_the_last_release_name_every_public_class():
+def test_the_samples_name_every_public_class():
     named = {name for name in gw.__all__ if isinstance(getattr(gw, name), type)} - {"GridwayError"}
 
     class Watching(pickle.Unpickler):
@@ -103,7 +105,7 @@ def test_the_samples_of_the_last_release_name_every_public_class():
             named.discard(name)
             return super().find_class(module, name)
 
-    Watching(io.BytesIO(RELEASES[-1].read_bytes())).load()
+    Watching(io.BytesIO(pickle.dumps(SAMPLES["objects_of"]("0.3.0")))).load()
     assert not named
 
 

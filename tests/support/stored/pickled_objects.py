@@ -98,6 +98,8 @@ def objects_since_0_3():
     return {
         "corners": [moves, gw.Moves([(1, 1), (0, 1)], corners="never")],
         "barriers": [grid, gw.Maze(grid, (0, 0), (1, 2)), grid.path((0, 0), (1, 2)), grid.field((0, 0))],
+        "slopes": gw.Grid(elevation=[[0, 1, 9], [0, 2, 3]], spacing=(10, [10, 8]), max_slope=0.5),
+        "cost distance": gw.cost_distance([[1, 2, np.nan], [3, 1, 1]], [(0, 0), (1, 2)]),
     }
 
 
