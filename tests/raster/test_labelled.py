@@ -148,6 +148,9 @@ def test_a_crs_that_was_lost_is_not_taken_for_plain_units():
     lost = xr.where(degrees > 0, degrees, np.nan, keep_attrs=False)
     with pytest.raises(gw.FormatError, match="lost its CRS"):
         gw.cost_distance(lost, SOURCES)
+    # Other rasters take the friction's CRS.
+    found = gw.cost_distance(degrees, lost > 3, elevation=lost)
+    xr.testing.assert_equal(found.distance, gw.cost_distance(degrees, FRICTION > 3, elevation=FRICTION).distance)
     restored = lost.rio.write_crs(degrees.rio.crs)
     xr.testing.assert_equal(gw.cost_distance(restored, SOURCES).distance, gw.cost_distance(degrees, SOURCES).distance)
 

@@ -11,6 +11,7 @@ from gridway.base.arrays import Ints
 from gridway.base.errors import ArgumentError, CellError, FormatError, GridwayError
 from gridway.formats.geo.data_array import (
     axis_of,
+    check_crs_not_lost,
     coordinate,
     coordinate_unit,
     decoded,
@@ -41,6 +42,8 @@ class Labels:
         self.array = flat_raster(friction, "friction")
         self._has_spacing = spacing is not None
         self._frame = self._frame_of(self.array)
+        if spacing is None and self._frame and not self._frame.crs:
+            check_crs_not_lost(self.array)
         self._is_swapped = map_dims(self.array) != self.array.dims
         self._shape = self._swapped(self.array.shape)
         if self._is_swapped and is_list(spacing) and any(map(is_list, spacing)):

@@ -134,6 +134,16 @@ def stated_crs(array: Any) -> str | None:
     return _cf_crs(mapping) if "grid_mapping_name" in mapping else None
 
 
+def check_crs_not_lost(array: Any) -> None:
+    """For a file with no CRS, rioxarray's grid mapping still has a transform, so an empty one was stripped."""
+    is_empty = any(name in array.coords and not array.coords[name].attrs for name in ("spatial_ref", "crs"))
+    if is_empty and math.isnan(coordinate_unit(array)):
+        raise FormatError(
+            "the array's grid mapping has lost its CRS, as happens in xr.where, so x and y may be degrees or Mercator",
+            advice=["restore it with .rio.write_crs(original.rio.crs), ", *GIVE_SPACING],
+        )
+
+
 def _grid_mapping_name(array: Any) -> Any:
     return array.encoding.get("grid_mapping") or array.attrs.get("grid_mapping")
 
@@ -172,17 +182,7 @@ def _checked_crs(array: Any, dims: tuple[Any, Any]) -> str | None:
     if crs is None and not is_geographic and (name := _grid_mapping_name(array)) and name not in array.coords:
         advice = ['open the dataset with decode_coords="all", ', *GIVE_SPACING]
         raise FormatError(f"the array's CRS is in {shown(name)}, which is not among its coordinates", advice=advice)
-    if crs is None and not is_geographic and not has_lengths and _lost_crs(array):
-        raise FormatError(
-            "the array's grid mapping has lost its CRS, as happens in xr.where, so x and y may be degrees or Mercator",
-            advice=["restore it with .rio.write_crs(original.rio.crs), ", *GIVE_SPACING],
-        )
     return crs or (WGS_84 if is_geographic else None)
-
-
-def _lost_crs(array: Any) -> bool:
-    """For a file with no CRS, rioxarray's grid mapping still has a transform, so it is not empty."""
-    return any(name in array.coords and not array.coords[name].attrs for name in ("spatial_ref", "crs"))
 
 
 def _labels(array: Any, dim: Any) -> set[str]:
