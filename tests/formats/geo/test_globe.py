@@ -195,7 +195,8 @@ def test_heights_in_each_form(tmp_path, friction):
 
 
 @pytest.mark.parametrize(
-    "text", ["Heights\n\n-3;0,5;NA\n", '"V1","V2","V3"\n-3,0.5,NA\n', "A\tB\tC\n-3\t0,5\t\n", "Site, 2020\n-3,.5,\n"]
+    "text",
+    ["Heights;;\n;;\n\n-3;0,5;NA\n", '"V1","V2","V3"\n-3,0.5,NA\n', "A\tB\tC\n-3\t0,5\t\n", "Site, 2020\n-3,.5,\n"],
 )
 def test_a_table_of_heights_may_have_a_title_and_decimal_commas(tmp_path, friction, text):
     (tmp_path / "a.csv").write_text(text)

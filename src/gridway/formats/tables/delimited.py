@@ -3,7 +3,6 @@
 import csv
 import re
 from collections.abc import Iterator
-from itertools import dropwhile
 from typing import Any
 
 import numpy as np
@@ -112,15 +111,16 @@ def rows_of_numbers(lines: list[Line]) -> Iterator[Cells]:
     if not (sample := _sample(lines)):
         return
     separator = _separator(sample, {})
-    # R writes a missing number as NA.
-    rows = (
-        (line, ["" if cell.strip() == "NA" else cell for cell in cells])
-        for line, cells in _split(lines, separator)
-        if cells
-    )
     width = len(next(_split([(0, sample[-1])], separator))[1])
-    for line, cells in dropwhile(lambda row: is_title(row[1], width, {}) or letters_columns(row[1], {}), rows):
-        yield line, cells if separator == "," else with_decimal_points(cells, line)
+    has_begun = is_below_title = False
+    for line, written in _split(lines, separator):
+        cells = ["" if cell.strip() == "NA" else cell for cell in written]  # As R writes a missing number.
+        # An empty row is layout below a title, but data below the names of the columns.
+        if not has_begun and (is_title(cells, width, {}) or letters_columns(cells, {})):
+            is_below_title = not any(map(str.strip, cells[1:]))
+        elif cells and (has_begun or not is_below_title or any(map(str.strip, written))):
+            has_begun = True
+            yield line, cells if separator == "," else with_decimal_points(cells, line)
 
 
 def _sample(lines: list[Line]) -> list[str]:
