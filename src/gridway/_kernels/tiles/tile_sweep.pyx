@@ -54,6 +54,22 @@ cdef enum:
     FULLY_CACHED = 1 << 14
     FIELD_CACHE_SHARE = 2  # In 3-D, the front of a search needs nearly as many.
 
+cdef extern from *:
+    """
+    #ifdef __linux__
+    #include <sys/mman.h>
+    #endif
+    /* For a large block that is filled from its start. A short search stays in the first, small pages. */
+    static void prefer_huge_pages(uint8_t *block, int64_t size) {
+    #ifdef MADV_HUGEPAGE
+        const size_t page = 2 << 20;
+        uint8_t *first = block + page / 2 + -(size_t)(block + page / 2) % page;
+        if ((size_t)size > 4 * page) madvise(first, (size_t)(block + size - first) / page * page, MADV_HUGEPAGE);
+    #endif
+    }
+    """
+    void prefer_huge_pages(uint8_t* block, int64_t size) noexcept nogil
+
 # Blocks of memory. From SLOTS on, there is one for each side.
 cdef enum:
     COSTS = 0
@@ -157,7 +173,7 @@ cdef class TileSweep(FieldSearcher):
         """The least that the surface multiplies a step's cost by."""
         return 1 if self.surface is None else self.surface.least[span_of(offset)]
 
-    # Memory. None is written until a search needs it, and unlike NumPy's it does not come in huge pages.
+    # Memory. None is written until a search needs it.
 
     cdef uint8_t* allocate(self, int block, int64_t size, bint is_zeroed) except NULL nogil:
         free(self.blocks[block])
@@ -166,6 +182,8 @@ cdef class TileSweep(FieldSearcher):
         if first == NULL:
             with gil:
                 raise MemoryError("no memory is left for the search")
+        if block == COSTS or block == TOTALS + FORWARD or block == TOTALS + BACKWARD:
+            prefer_huge_pages(first, size)
         return first + -<size_t>first % CACHE_LINE
 
     cdef int make_tiles(self, bint has_floats) except -1:
