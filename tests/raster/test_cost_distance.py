@@ -181,6 +181,7 @@ class TestInput:
             ([[1, 1, 1, -2]], {}, r"negative \(-2\) at \(0, 3\)"),
             ([[1, math.nan, 1, 1], [1, 1, 1, -math.inf]], {}, r"negative \(-inf\) at \(1, 3\)"),
             ([[1, 1, 1, 1e200]], {}, r"at \(0, 3\) is past"),
+            (np.float32([[1, 1, math.inf, 3.4e38]]), {}, r"at \(0, 3\) is probably a nodata value"),
             ([[True]], {}, "real numbers, not bool"),
             ([[[1]]], {}, "2-D, not 3-D"),
             ([[1]], {"moves": "knight"}, "jump over"),

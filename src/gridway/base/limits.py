@@ -31,6 +31,8 @@ MAX_COST = 1e140
 MAX_SPACING = 1e12
 # Of a move on a grid with elevation. Times the factor of the steepest slope and any cost, no route overflows a float.
 MAX_SLOPED_LENGTH = 1e7
+# The largest float32 is a usual nodata value, and programs round it to as few as two digits.
+FLOAT32_MAX = (3.39999e38, 3.403e38)
 
 
 def check_size(shape: Sequence[int], advice: str = "") -> None:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from gridway.base.arguments import amount, is_list
 from gridway.base.arrays import Ints, Mask, first_cell
 from gridway.base.errors import ArgumentError, CellError, LimitError
-from gridway.base.limits import MAX_COST
+from gridway.base.limits import FLOAT32_MAX, MAX_COST
 from gridway.base.wording import counted
 from gridway.grid.grid import Grid, grid_of
 from gridway.model.moves import MoveName, Moves, has_jumps
@@ -117,14 +117,17 @@ def checked_nodata(costs: NDArray[Any], corner: tuple[int, int] = (0, 0)) -> Mas
             f"friction is negative ({costs[row, col]:g}) at {(row + corner[0], col + corner[1])}; "
             "if that value means no data, replace it with NaN, which is a wall"
         )
-    if (
-        costs.itemsize > 4
-        and not costs.max() <= MAX_COST
-        and (is_vast := (costs > MAX_COST) & (costs < math.inf)).any()
-    ):
-        row, col = first_cell(is_vast)
-        raise LimitError(f"friction at {(row + corner[0], col + corner[1])} is past {MAX_COST:g}; use NaN for a wall")
+    if np.fmax.reduce(costs, axis=None) >= FLOAT32_MAX[0]:
+        _check_large_costs(costs, corner)
     return nodata
+
+
+def _check_large_costs(costs: NDArray[Any], corner: tuple[int, int]) -> None:
+    is_nodata = (costs >= FLOAT32_MAX[0]) & (costs <= np.float64(FLOAT32_MAX[1]))
+    if (is_bad := is_nodata | (costs > np.float64(MAX_COST)) & (costs < math.inf)).any():
+        row, col = first_cell(is_bad)
+        cause = "is probably a nodata value" if is_nodata[row, col] else f"is past {MAX_COST:g}"
+        raise LimitError(f"friction at {(row + corner[0], col + corner[1])} {cause}; use NaN for a wall")
 
 
 def are_walls(cells: Ints, costs: NDArray[Any], elevation: NDArray[Any] | None) -> NDArray[np.bool_]:

@@ -244,6 +244,7 @@ def test_a_picture_and_json():
         ("f.tif -o t.npy", "pass --sources FILE or --start ROW,COL"),
         ("f.tif --start 0,0 --radius 2 -o t.npy", "belong to ROS maps"),
         ("f.tif --start 0,0 --elevation none.tif -o t.npy", "none.tif: No such file"),
+        ("f.tif --start 0,0 --elevation f.tif -o t.npy", "--legend floor=all"),
         ("none.tif --start 0,0 -o t.npy", "none.tif: No such file"),
     ],
 )

@@ -111,6 +111,15 @@ def test_all_longitudes_wrap(tmp_path, left, columns):
     assert answer(file, "--metres", "--start", "-10.2,0", "--goal", "352.8,0")["steps"] == 3
 
 
+@pytest.mark.parametrize(
+    ("size", "columns", "steps"),
+    [(0.008333, 43200, 1), (0.016667, 21600, 1), (0.0833, 4321, 0), (1 / 120, 43198, 43197), (0.1, 3598, 3597)],
+)
+def test_a_rounded_cell_size_still_spans_the_globe(tmp_path, size, columns, steps):
+    maze = gw.load(written(tmp_path / "a.tif", np.ones((1, columns)), transform=(size, 0, -180, 0, -size, 0)))
+    assert maze.grid.path((0, 0), (0, (columns - 1) % maze.grid.shape[1])).steps == steps
+
+
 def test_a_mercator_world_wraps(tmp_path):
     side = math.tau * 6_378_137 / 64
     file = written(tmp_path / "a.tif", np.ones((64, 64)), "EPSG:3857", (side, 0, -32 * side, 0, -side, 32 * side))

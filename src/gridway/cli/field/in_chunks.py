@@ -18,7 +18,7 @@ from gridway.cli.field.snapping import OpenCells
 from gridway.cli.messages import blaming, fail, warn
 from gridway.cli.progress import stopwatch
 from gridway.cli.solve.workers import cluster
-from gridway.formats.elevation import read_heights
+from gridway.formats.elevation import check_not_costs, read_heights
 from gridway.formats.geo.crs import system_of
 from gridway.formats.geo.ground import Ground, ground_of, spacing_unit, without_repeats
 from gridway.formats.geo.heights import check_same_cells, height_scale
@@ -40,6 +40,7 @@ TILE_SIDE, CLUSTER_TILE_SIDE = 256, 1024
 
 def solve_in_chunks(job: FieldJob, band: Band, frame: Frame) -> Summary:
     keywords = job.rules.keywords
+    check_not_costs(keywords.get("elevation"), job.file, job.rules.legend)
     ground = ground_of(frame, band.shape, keywords.get("spacing"), keywords.get("wrap"))
     shape = band.shape[0], band.shape[1] - ground.repeated
     rules = _rules(job, ground, shape)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from gridway.base.arrays import Mask, first_cell
 from gridway.base.errors import ArgumentError, FormatError, Phrase, argument
-from gridway.base.limits import MAX_COST
+from gridway.base.limits import FLOAT32_MAX, MAX_COST
 from gridway.formats.geo.datasets import RasterFiles, masked_by_sidecar
 from gridway.formats.geo.windows import Window, bounds, whole
 from gridway.formats.legend_numbers import class_costs, holds
@@ -21,8 +21,6 @@ MOST_LISTED = 12
 # As the floor of a legend: every number that is not named otherwise.
 ALL_NUMBERS = "all"
 DIGITS_AS_COSTS = {digit: digit for digit in range(10)}
-# The largest float32 is a usual nodata value, and programs round it to as few as two digits.
-FLOAT32_MAX = (3.39999e38, 3.403e38)
 
 
 class Survey(NamedTuple):

@@ -18,6 +18,7 @@ MOST_SCALE_ERROR = 0.05
 SCALE_SAMPLES = 17
 # In cells: what a cell size with few decimals may add up to across a raster.
 ROUNDING = 0.25
+LEAST_DIGITS = 3  # A cell size with fewer significant digits is taken to be exact.
 # The cells of a row on a pole are all one point, but a step needs a length. This is their width over their height.
 POLE_WIDTH = 1e-6
 # In radians: an arc this long is as long as its chord, to seven digits.
@@ -40,7 +41,7 @@ def ground_of(frame: Frame, shape: tuple[int, ...], spacing: Any = None, wrap: A
     system = system_of(frame.crs)
     if spacing is None:
         spacing = _row_sizes(frame, system, shape[0]) if system.is_global else _projected_size(frame, system, shape)
-    around = columns_around(frame)
+    around = _unrounded(columns_around(frame), shape[1])
     spans_globe = around is not None and shape[1] > around - ROUNDING
     repeated = 0
     if around and spans_globe and (wrap is None or np.array(wrap, object).ravel()[-1:].any()):
@@ -106,6 +107,15 @@ def columns_around(frame: Frame) -> float | None:
         return None
     angle = _column_angle(frame, system)
     return math.tau / angle if angle > 0 else None
+
+
+def _unrounded(around: float | None, columns: int) -> float | None:
+    """Headers often round the cell size, such as 1/120° to 0.008333, which adds up to whole columns."""
+    if around is None or abs(around - round(around)) < 1e-6:
+        return around
+    exact = max(columns - columns % 2, 2)  # An odd count repeats the first column.
+    sizes = (float(f"{360 / exact:.{digits}g}") for digits in range(LEAST_DIGITS, 10))
+    return exact if any(math.isclose(size * around, 360) for size in sizes) else around
 
 
 def _is_rotated(frame: Frame) -> bool:
