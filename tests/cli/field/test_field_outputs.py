@@ -31,7 +31,13 @@ def files():
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no limit on the size of a file")
 @pytest.mark.parametrize(
     ("out", "cells_in_memory", "room", "blamed"),
-    [("t.tif", 10**6, -1, "t.tif"), ("t.tif", 0, -9000, "t.tif"), ("t.npy", 10**6, -1, "t.npy"), ("t.tif", 0, 99, "")],
+    [
+        ("t.tif", 10**6, 99, "t.tif"),
+        ("t.tif", 10**6, -1, "t.tif"),
+        ("t.tif", 0, -9000, "t.tif"),
+        ("t.npy", 10**6, -1, "t.npy"),
+        ("t.tif", 0, 99, ""),
+    ],
 )
 def test_a_full_disk_harms_nothing(out, cells_in_memory, room, blamed, monkeypatch):
     """A negative `room` counts from the size that the file needs."""

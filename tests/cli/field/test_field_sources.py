@@ -62,6 +62,8 @@ def run(text, flags="", status=0):
         f"x,y,Longitude,Latitude\n1,1,{LON},{LAT}\n2,2,{LON2},{LAT2}\n",
         f"lng;lat\n{LON};{LAT}\n{LON2};{LAT2}\n".replace(".", ","),
         "```\nname,x,y\n-,m,m\nAsh,500105,3999950\nElm,500045,3999990\nTotal,1000150,7999940\n```",
+        "brand,x,y\nShell,500105,3999950\nTotal,500045,3999990\n",
+        'name,x,y\n"Old" Ash,500105,3999950\nElm,500045,3999990\nTotal,,\n',
         "col,row\n3,2\n1,0\n",
     ],
 )
@@ -84,7 +86,9 @@ def test_forms_of_the_same_points(text):
         ('{"type": "Point",', "not valid JSON"),
         ("", "no points"),
         ("x,y\n", "no points"),
-        ("1,500105,3999950\n", "cannot be told"),
+        ("1,500105,3999950\n", "not clear which columns"),
+        ('x,y,name\n500105,3999950,"Ash\n500045,3999990,Elm\n', "line 2: the row cannot be split"),
+        ('name,x,y\n"Ash,500105,3999950\n"Elm",500045,3999990\n', "line 2: the row cannot be split"),
         ("name,x,y\nAsh,,\nElm,500045,3999990", "line 2: a coordinate is missing"),
         ("x,y\n500105,\n", "line 2: a coordinate is missing"),
         ("x,y\n500105,3999950\nn/a,1\n", "line 3: 'n/a' is not a coordinate"),
@@ -100,6 +104,11 @@ def test_bad_sources_are_named_even_with_snap(text, said):
     error = run(text, "--snap", 2)
     assert said in error
     assert error.startswith("gridway: error: s.txt: ")
+
+
+def test_a_start_in_degrees_on_a_projected_raster():
+    written("f.tif", np.full((4, 5), 2))
+    assert "in a --sources file" in field(f"f.tif --metres --start {LON},{LAT} -o t.npy", 2)
 
 
 def test_degrees_need_a_coordinate_system():

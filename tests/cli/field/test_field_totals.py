@@ -252,3 +252,22 @@ def test_usage(either_way, flags, said):
     Path("m.txt").write_text("S.E")
     written("f.tif", [[2, 3]])
     assert said in field(flags, 2)
+
+
+@pytest.mark.parametrize(("void", "dtype"), [(-32768, "int16"), (-9999, "float32"), (-3.4028235e38, "float32")])
+def test_an_undeclared_nodata_height_is_refused(either_way, void, dtype):
+    heights = np.full((20, 20), 100.0)
+    heights[18, 17] = void
+    written("f.tif", np.full((20, 20), 2))
+    written("h.tif", heights, dtype)
+    arguments = "f.tif --start 0,0 --elevation h.tif -o t.npy"
+    assert "at (18, 17) is probably an undeclared nodata value" in field(arguments, 2)
+    written("h.tif", heights, dtype, nodata=float(np.array(void, dtype)))
+    assert field(arguments).startswith("399 of 400 cells")
+
+
+@pytest.mark.filterwarnings("ignore:Dataset has no geotransform")
+def test_friction_with_no_georeference_is_not_taken_for_a_picture():
+    written("f.tif", [[200, 200, 1], [200, 1, 1]], crs=None, transform=None)
+    assert "may be costs or shades of grey" in field("f.tif --start 0,0 -o t.npy", 2)
+    assert field("f.tif --format picture --start 0,0 -o t.npy").startswith("3 of 6 cells")

@@ -14,7 +14,7 @@ from typing import Any
 
 import click
 
-from gridway.base.errors import ArgumentError, GridwayError, LimitError
+from gridway.base.errors import ArgumentError, FormatError, GridwayError, LimitError
 from gridway.base.limits import MAX_CELLS
 from gridway.base.wording import cost_text, counted, shape_text
 from gridway.cli.field.in_memory import solve_in_memory
@@ -27,6 +27,7 @@ from gridway.cli.values import read_amount, read_count
 from gridway.formats.extras import from_extra
 from gridway.formats.geo.large import costs_band
 from gridway.formats.geo.raster import AS_PICTURE
+from gridway.formats.geo.tiff_tags import holds_floats
 from gridway.formats.loading import checked_format, format_named
 from gridway.search.batches import MOST_WORKERS
 
@@ -132,6 +133,11 @@ def _solve(job: FieldJob, file: io.BufferedReader, flags: SimpleNamespace) -> Su
     format = None
     if job.file != "-" and os.path.isfile(job.file):
         format = checked_format(file, job.file, job.format, job.rules.legend, job.world, job.picture, job.lines)
+    if format == "picture" and job.format is None and holds_floats(file):
+        raise FormatError(
+            "this TIFF has no georeference of its own, so its numbers may be costs or shades of grey",
+            advice="for costs, give it a transform or save it as .npy; for a picture, pass --format picture",
+        )
     if format == "geotiff":
         from_extra("rasterio", "geo", "a GeoTIFF", AS_PICTURE)
         band, frame = costs_band(job.file, job.rules.legend, job.world.layer)

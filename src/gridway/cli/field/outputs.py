@@ -137,11 +137,13 @@ class Outputs:
             with naming(name):
                 write_window(window, values)
 
-        with ExitStack() as stack:
-            with naming(name):
-                write_window = stack.enter_context(writer)
+        stack = ExitStack()
+        with naming(name):
+            write_window = stack.enter_context(writer)
+        try:
             yield write
-            with naming(name):
+        finally:
+            with naming(name):  # Closing raises a failed write's error again.
                 stack.close()
 
 

@@ -13,7 +13,7 @@ from gridway.cli.field.snapping import OpenCells
 from gridway.cli.messages import note
 from gridway.formats.geo.crs import parsed_crs, system_of
 from gridway.formats.geo.ground import columns_around
-from gridway.formats.geo.points import NAME_THE_COLUMNS, Points
+from gridway.formats.geo.points import Points
 from gridway.puzzle.frame import FAR, Frame
 
 
@@ -59,7 +59,10 @@ def located(points: Points, frame: Frame | None, shape: tuple[int, ...], repeate
     cells = frame.to_cells(xy)
     is_projected = system_of(frame.crs).projection is not None
     if points.crs is None and is_projected and not _inside(cells, shape).any() and (abs(xy) <= 180).all():
-        raise FormatError("the points are outside the map, and look like degrees", advice=NAME_THE_COLUMNS)
+        advice = (
+            "name the columns lon,lat" if points.lines else "put them in a --sources file, under the header lon,lat"
+        )
+        raise FormatError("the points are outside the map, and look like degrees", advice=advice)
     places = np.linalg.solve([[b, a], [e, d]], (xy - (left, top)).T).T - 0.5
     return Sources(points, cells, np.nan_to_num(places, nan=FAR).clip(-FAR, FAR))
 

@@ -21,6 +21,7 @@ MOST_LISTED = 12
 # As the floor of a legend: every number that is not named otherwise.
 ALL_NUMBERS = "all"
 DIGITS_AS_COSTS = {digit: digit for digit in range(10)}
+NODATA_HEIGHTS = (-9999, -32767, -32768, -99999)
 
 
 class Survey(NamedTuple):
@@ -50,7 +51,7 @@ def window_costs(
     if are_costs := classes == DIGITS_AS_COSTS:
         classes = {}
     if raster.dtypes[band].startswith("complex"):
-        raise FormatError("the band holds complex numbers, which are no costs")
+        raise FormatError("the band holds complex numbers, which are not costs")
     stored, scale, offset = raster.read(band + 1, window=bounds(window)), raster.scales[band], raster.offsets[band]
     with np.errstate(over="ignore", invalid="ignore"):
         # Text has no type of its own.
@@ -89,6 +90,16 @@ def window_heights(raster: Any, band: int, files: RasterFiles, window: Window) -
     with np.errstate(over="ignore", invalid="ignore"):
         heights = _scaled(stored, raster.scales[band], raster.offsets[band])
         heights[_masked(raster, band, stored, files, window)] = math.nan
+    is_suspect = (abs(heights) >= FLOAT32_MAX[0]) & (abs(heights) <= np.float64(FLOAT32_MAX[1]))
+    if raster.nodatavals[band] is None:
+        is_suspect |= np.isin(heights, NODATA_HEIGHTS)
+    if is_suspect.any():
+        row, col = cell = first_cell(is_suspect)
+        raise FormatError(
+            f"the height {heights[cell]:g} at {(row + window[0].start, col + window[1].start)} "
+            "is probably an undeclared nodata value",
+            advice=f"declare the file's nodata value, as with rio edit-info --nodata {_written(stored[cell].item())}",
+        )
     return heights
 
 

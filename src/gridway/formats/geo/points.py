@@ -7,6 +7,7 @@ import math
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from typing import Any, BinaryIO, Literal, NamedTuple, TypeAlias
 
@@ -29,7 +30,6 @@ HEADERS: tuple[tuple[Kind, str, str], ...] = (
     ("xy", "easting|eastings|east", "northing|northings|north"),
     ("cells", "row", "col|column"),
 )
-NAME_THE_COLUMNS = "name two columns x,y or lon,lat or row,col"
 _NUMBER = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]+)?")
 _UNIT = re.compile(r"[(\[]?(m|metres|meters|ft|feet|°|deg|degrees)[)\]]?", re.IGNORECASE)
 _CODE = re.compile(r"(?:.*[:/])?(EPSG|ESRI)(?:[:/][0-9.]*)?[:/]([0-9]{1,9})", re.IGNORECASE)
@@ -121,16 +121,18 @@ def _named_crs(member: Any) -> str:
 
 def _table(text: str, has_crs: bool) -> Points:
     separator, header, kind, columns = _header(text, has_crs) or _no_header(text)
-    rows = [row for row in _rows(text, separator) if row[0] > header[0]]
+    rows = [row for row in _rows(text, separator, checks_quotes=True) if row[0] > header[0]]
     if rows and all(column < len(rows[0][1]) and _UNIT.fullmatch(rows[0][1][column]) for column in columns):
         del rows[0]
-    if rows and rows[-1][1][0].lower().rstrip(":") in ("total", "totals", "sum"):
-        del rows[-1]
     rows = [row for row in rows if not header[0] or row[1] != header[1]]
     width = len(header[1])
     cells = [[each[column] if column < len(each) else "" for column in columns] for _, each in rows]
     # No angle has thousands, and one plain decimal comma shows what the others are.
     has_decimal_commas = kind == "crs" or any(re.search(r",(?![0-9]{3}$)", cell) for pair in cells for cell in pair)
+    has_total = len(rows) > 1 and rows[-1][1][0].lower().rstrip(":") in ("total", "totals", "sum")
+    if has_total and not any(cells[-1]):
+        del rows[-1], cells[-1]
+        has_total = False
     values = []
     for (line, each), pair in zip(rows, cells, strict=True):
         if any(each[width:]):
@@ -138,18 +140,27 @@ def _table(text: str, has_crs: bool) -> Points:
         values.append([_number(cell, line, has_decimal_commas) for cell in pair])
         if kind == "cells" and any(number % 1 for number in values[-1]):
             raise FormatError("a row and a column are whole numbers", line)
+    # A place may be named Total too, so the row must really hold the sums.
+    if has_total and np.allclose(np.sum(values[:-1], axis=0), values[-1], rtol=1e-6, atol=0):
+        del rows[-1], values[-1]
     return Points(np.array(values).reshape(-1, 2), kind, WGS_84 if kind == "crs" else None, [line for line, _ in rows])
 
 
-def _rows(text: str, separator: str) -> Iterator[Row]:
+def _rows(text: str, separator: str, *, checks_quotes: bool = False) -> Iterator[Row]:
     """Those that are neither empty nor a Markdown fence. A quoted cell may span lines."""
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+    lines, done = io.StringIO(text, newline=None).readlines(), 0
+    split = partial(csv.reader, delimiter=separator, skipinitialspace=True)
+    reader = split(lines)
     try:
         for row in reader:
+            if checks_quotes and reader.line_num > done + 1:
+                # A quote that is never closed would hide the rows after it.
+                next(split(lines[done : reader.line_num], strict=True))
+            done = reader.line_num
             if any(cells := [cell.strip().replace("−", "-") for cell in row]) and cells[0][:3] != "```":
-                yield reader.line_num, cells
+                yield done, cells
     except csv.Error as error:
-        raise FormatError(f"the row cannot be split into cells: {error}", reader.line_num) from None
+        raise FormatError(f"the row cannot be split into cells: {error}", done + 1, advice="check its quotes") from None
 
 
 def _header(text: str, has_crs: bool) -> tuple[str, Row, Kind, list[int]] | None:
@@ -177,7 +188,8 @@ def _no_header(text: str) -> tuple[str, Row, Kind, list[int]]:
         columns = [at for at, cell in enumerate(cells) if _NUMBER.fullmatch(cell)]
         if len(columns) == 2:
             return separator, (0, cells), "bare", columns
-    raise FormatError("the columns that hold the coordinates cannot be told", line or None, advice=NAME_THE_COLUMNS)
+    advice = "name two columns x,y or lon,lat or row,col"
+    raise FormatError("it is not clear which columns hold the coordinates", line or None, advice=advice)
 
 
 def _number(cell: str, line: int, has_decimal_commas: bool) -> float:

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Mapping
 from typing import Any, BinaryIO
 
-from PIL.TiffImagePlugin import IMAGELENGTH, IMAGEWIDTH, ImageFileDirectory_v2
+from PIL.TiffImagePlugin import IMAGELENGTH, IMAGEWIDTH, SAMPLEFORMAT, ImageFileDirectory_v2
 
 # ModelPixelScale, ModelTiepoint and ModelTransformation, from the GeoTIFF standard.
 PLACING_TAGS = {33550, 33922, 34264}
@@ -15,6 +15,13 @@ BIG_TIFF = (b"II+\0", b"MM\0+")
 def is_georeferenced(file: BinaryIO) -> bool:
     """Whether a TIFF's first image says where it lies. The file is left at its start."""
     return not PLACING_TAGS.isdisjoint(_tags(file))
+
+
+def holds_floats(file: BinaryIO) -> bool:
+    """Whether a file is a TIFF of floating-point numbers. The file is left at its start."""
+    tags = _tags(file)
+    with warnings.catch_warnings(action="ignore"):
+        return tags.get(SAMPLEFORMAT) == (3,)
 
 
 def declared_shape(file: BinaryIO) -> tuple[int, int]:

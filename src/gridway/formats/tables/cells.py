@@ -171,7 +171,7 @@ def _checked_costs(
         advice: Phrase = "a wall is inf" if np.isnan(value) else ["if it is a wall, pass ", _wall_is(value)]
         if value == -1:  # As in the empty cells of Tiled's CSV files.
             advice = [*advice, ", and if it is floor, ", argument("legend", {"floor": "-1"})]
-        raise FormatError(f"{value:g} at {cell} is no cost", lines[cell[0]] if lines else None, advice=advice)
+        raise FormatError(f"{value:g} at {cell} is not a valid cost", lines[cell[0]] if lines else None, advice=advice)
     check_not_codes(numbers, is_cost, walls, legend, marked)
     if legend.costs is not None:
         return numbers
