@@ -13,7 +13,7 @@ from gridway.base.atomic_write import file_name, replacing
 from gridway.base.errors import ArgumentError
 from gridway.base.wording import shown
 from gridway.model.moves import Moves
-from gridway.puzzle.maze import Maze
+from gridway.puzzle.maze import Maze, rules_of
 from gridway.puzzle.text.characters import KEY_LETTERS
 from gridway.puzzle.text.legend import Legend
 from gridway.puzzle.text.preamble import keys_line
@@ -101,11 +101,8 @@ def _characters(maze: Maze) -> Codes:
         "other moves": grid.moves != Moves.named("orthogonal", len(grid.shape)) or any(grid.wrap) or grid.portals,
         "a charge for the cells crossed": grid.charge == "crossed",
         "other rules": len(maze.via) > 1 or len(maze.collect) or maze.breaks or maze.turn_cost,
-        "deadlines": maze.deadlines is not None,
-        "a Rule": maze.rule is not None,
+        **{row.noun: True for row in rules_of(maze).restrictions.values()},
         "a price for waiting": maze.wait is not None,
-        "hazards": maze.hazards is not None,
-        "slides": len(maze.slides),
         "an end or a stop missing": any(cells is None or not len(cells) for cells in stops),
         f"keys not named from {KEY_LETTERS}": not {*maze.keys, *maze.doors} <= set(KEY_LETTERS),
     }

@@ -5,20 +5,19 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
 from operator import methodcaller
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Generic, Never, TypeVar, Unpack
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from gridway.base import notebook
 from gridway.base.arguments import count
-from gridway.base.arrays import Floats, Indices, Ints, Mask, frozen
+from gridway.base.arrays import Floats, Ints, Mask
 from gridway.base.errors import ArgumentError, LimitError, argument
 from gridway.base.limits import MAX_STATES
-from gridway.base.wording import shape_text, shown
+from gridway.base.wording import shape_text
 from gridway.grid.field import Field
 from gridway.grid.grid import Grid, engine_of, grid_of
-from gridway.model.cells import Cells, cells_at
+from gridway.model.cells import Cells
 from gridway.model.moves import given_spacing
 from gridway.model.path import Path
 from gridway.model.terrain_input import read_moves, stated_charge, with_movement
@@ -27,7 +26,7 @@ from gridway.puzzle.keywords import MazeChanges, MazeKeywords
 from gridway.puzzle.origin import Origin, origin_state, restored_origin
 from gridway.puzzle.pixel_moves import with_pixel_moves
 from gridway.puzzle.rule import Rule
-from gridway.puzzle.rules import NOWHERE, Rules, check_long_moves, read_rules
+from gridway.puzzle.rules import FIELD_OF, TABLE, Rules, check_long_moves, read_rules
 from gridway.puzzle.solving.blame import blame
 from gridway.puzzle.solving.no_route import obstacle
 from gridway.puzzle.solving.spread import RuledField, cells_on_best_paths, without_errands
@@ -38,26 +37,29 @@ from gridway.puzzle.text.legend import Legend, meanings
 from gridway.puzzle.text.meaning import maze_arguments
 from gridway.puzzle.world_places import with_places_as_cells
 
-ARGUMENTS = (
-    "grid",
-    "start",
-    "exits",
-    "via",
-    "collect",
-    "keys",
-    "doors",
-    "breaks",
-    "turn_cost",
-    "facing",
-    "deadlines",
-    "rule",
-    "wait",
-    "hazards",
-    "slides",
-    "slide_cost",
-)
+ARGUMENTS = ("grid", *FIELD_OF)
 GRID_ARGUMENTS = ("moves", "wrap", "charge", "spacing", "corners", "elevation", "max_slope")
 PLAIN_LEGEND = Legend()
+T = TypeVar("T")
+
+
+class ReadBack(property, Generic[T]):
+    """A read-only attribute that gives the argument of the same name."""
+
+    def __init__(self, doc: str) -> None:
+        super().__init__(self._value_in)
+        self.__doc__ = doc
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._field = FIELD_OF[name]
+
+    def _value_in(self, maze: Maze) -> Any:
+        return TABLE[self._field].form.read_back(getattr(maze._rules, self._field), maze._grid.shape)
+
+    if TYPE_CHECKING:
+
+        def __get__(self, maze: Any, owner: type | None = None, /) -> T: ...  # type: ignore[override]
+        def __set__(self, maze: Any, value: Never, /) -> None: ...
 
 
 class Maze:
@@ -112,9 +114,7 @@ class Maze:
         slides: Cells | None = None,
         slide_cost: float = 1,
     ) -> None:
-        given = (grid, start, exits, via, collect, keys, doors, breaks, turn_cost, facing, deadlines)
-        dynamic = (rule, wait, hazards, slides, slide_cost)
-        self._build(dict(zip(ARGUMENTS, given + dynamic, strict=True)), Origin())
+        self._build(locals(), Origin())
 
     def _build(self, arguments: Mapping[str, Any], origin: Origin) -> None:
         if not isinstance(grid := arguments["grid"], Grid):
@@ -237,80 +237,23 @@ class Maze:
         """Where a ROS map, a GeoTIFF or a Tiled map lies in its world. Any other maze has None."""
         return self._origin.frame
 
-    @property
-    def start(self) -> Ints | None:
-        """The starts as an `(n, ndim)` array, or None if the maze has none."""
-        return None if self._rules.starts is None else self._cells(self._rules.starts)
-
-    @property
-    def exits(self) -> Ints | None:
-        """The exits as an `(n, ndim)` array, or None if the route ends on finishing `via` and `collect`."""
-        return None if self._rules.exits is None else self._cells(self._rules.exits)
-
-    @property
-    def via(self) -> list[Ints]:
-        """The stops in order, each an array of the cells that will do."""
-        return [self._cells(stop) for stop in self._rules.stops]
-
-    @property
-    def collect(self) -> Ints:
-        """The cells that must all be visited, as an `(n, ndim)` array."""
-        return self._cells(self._rules.collect)
-
-    @property
-    def keys(self) -> dict[str, Ints]:
-        """The cells of each key, by name."""
-        return {name: self._cells(cells) for name, cells in self._rules.keys.items()}
-
-    @property
-    def doors(self) -> dict[str, Ints]:
-        """The cells of each door, by its key's name."""
-        return {name: self._cells(cells) for name, cells in self._rules.doors.items()}
-
-    @property
-    def breaks(self) -> int:
-        """How many steps may land on a wall."""
-        return self._rules.breaks
-
-    @property
-    def turn_cost(self) -> float:
-        """What each quarter turn adds."""
-        return self._rules.turn_cost
-
-    @property
-    def facing(self) -> tuple[int, ...] | None:
-        """The offset faced at the start, or None."""
-        return self._rules.facing
-
-    @property
-    def deadlines(self) -> Floats | None:
-        """The read-only deadline of each cell, or None."""
-        return None if self._rules.deadlines is None else frozen(self._rules.deadlines.view())
-
-    @property
-    def rule(self) -> Rule | None:
-        """The rule of your own, or None."""
-        return self._rules.rule
-
-    @property
-    def wait(self) -> float | None:
-        """The price of a wait, or None."""
-        return self._rules.wait
-
-    @property
-    def hazards(self) -> Mask | None:
-        """The read-only frames of hazards, or None."""
-        return None if self._rules.hazards is None else frozen(self._rules.hazards.view())
-
-    @property
-    def slides(self) -> Ints:
-        """The slippery cells, as an `(n, ndim)` array."""
-        return self._cells(NOWHERE) if self._rules.slides is None else np.argwhere(self._rules.slides)
-
-    @property
-    def slide_cost(self) -> float:
-        """The share of its price that each repeat of a slide pays."""
-        return self._rules.slide_cost
+    start = ReadBack[Ints | None]("The starts as an `(n, ndim)` array, or None if the maze has none.")
+    exits = ReadBack[Ints | None](
+        "The exits as an `(n, ndim)` array, or None if the route ends on finishing `via` and `collect`."
+    )
+    via = ReadBack[list[Ints]]("The stops in order, each an array of the cells that will do.")
+    collect = ReadBack[Ints]("The cells that must all be visited, as an `(n, ndim)` array.")
+    keys = ReadBack[dict[str, Ints]]("The cells of each key, by name.")
+    doors = ReadBack[dict[str, Ints]]("The cells of each door, by its key's name.")
+    breaks = ReadBack[int]("How many steps may land on a wall.")
+    turn_cost = ReadBack[float]("What each quarter turn adds.")
+    facing = ReadBack[tuple[int, ...] | None]("The offset faced at the start, or None.")
+    deadlines = ReadBack[Floats | None]("The read-only deadline of each cell, or None.")
+    rule = ReadBack[Rule | None]("The rule of your own, or None.")
+    wait = ReadBack[float | None]("The price of a wait, or None.")
+    hazards = ReadBack[Mask | None]("The read-only frames of hazards, or None.")
+    slides = ReadBack[Ints]("The slippery cells, as an `(n, ndim)` array.")
+    slide_cost = ReadBack[float]("The share of its price that each repeat of a slide pays.")
 
     def __getstate__(self) -> dict[str, Any]:
         rules = {item.name: getattr(self._rules, item.name) for item in dataclasses.fields(Rules)}
@@ -324,18 +267,7 @@ class Maze:
         return notebook.painter(self, None, None)
 
     def __repr__(self) -> str:
-        rules = self._rules
-        told = [shape_text(self._grid.shape)]
-        sizes = {"stops": len(rules.stops), "collect": len(rules.collect), "doors": len(rules.doors)}
-        told += [f"{name}={size}" for name, size in sizes.items() if size]
-        if rules.breaks:
-            told.append(f"breaks={shown(rules.breaks)}")
-        if rules.turn_cost:
-            told.append(f"turn_cost={rules.turn_cost:g}")
-        told += [
-            name for name in ("deadlines", "rule", "wait", "hazards", "slides") if getattr(rules, name) is not None
-        ]
-        return f"Maze({', '.join(told)})"
+        return f"Maze({', '.join([shape_text(self._grid.shape), *self._rules.summary()])})"
 
     def _ready(self, max_states: int) -> int:
         if self._rules.starts is None:
@@ -343,14 +275,11 @@ class Maze:
         check_long_moves(self._rules, self._grid.moves)
         return count(max_states, "max_states", least=1)
 
-    def _cells(self, indices: Indices) -> Ints:
-        return cells_at(indices, self._grid.shape)
-
 
 def build_maze(arguments: Mapping[str, Any], origin: Origin) -> Maze:
     """As `Maze(**arguments)`, but with an origin."""
     maze = Maze.__new__(Maze)
-    maze._build(dict.fromkeys(ARGUMENTS) | {"breaks": 0, "turn_cost": 0, "slide_cost": 1, **arguments}, origin)
+    maze._build(arguments, origin)
     return maze
 
 

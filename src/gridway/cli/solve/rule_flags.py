@@ -12,7 +12,7 @@ from click import Option
 
 from gridway.base.arrays import Floats
 from gridway.base.errors import ArgumentError
-from gridway.cli.messages import warn
+from gridway.cli.messages import as_flag, warn
 from gridway.cli.solve.legend_flag import read_legend
 from gridway.cli.values import (
     Cell,
@@ -31,6 +31,8 @@ from gridway.model.moves import NAMES
 from gridway.model.terrain import CHARGES, Portal
 from gridway.model.terrain_input import read_portals
 from gridway.puzzle.maze import Maze, origin_of
+from gridway.puzzle.rule_forms import COUNT
+from gridway.puzzle.rules import TABLE
 from gridway.puzzle.world_places import WorldPlaces
 
 # Reads a flag's cells, or its points in metres.
@@ -58,8 +60,7 @@ RULE_OPTIONS = [
     Option(["--door"], multiple=True, metavar="NAME=ROW,COL", help="A door, shut until its key is taken."),
     Option(["--portal"], multiple=True, metavar="FROM:TO[:COST]", help="A two-way portal, like 0,0:4,7."),
     Option(["--one-way-portal"], multiple=True, metavar="FROM:TO[:COST]", help="A portal with no way back."),
-    Option(["--breaks"], metavar="N", help="How many steps may land on a wall."),
-    Option(["--turn-cost"], metavar="COST", help="Added for each quarter turn."),
+    *(Option([as_flag(name)], metavar=row.flag[0], help=row.flag[1]) for name, row in TABLE.items() if row.flag),
     Option(["--facing"], metavar="DIRECTION", help="The first heading, like north, se or 0,1."),
     Option(
         ["--deadline"],
@@ -67,8 +68,6 @@ RULE_OPTIONS = [
         metavar="[ROW,COL=]COST",
         help="A total cost to stay below, everywhere or at a cell.",
     ),
-    Option(["--wait"], metavar="COST", help="Allow staying in place for a step, at this cost."),
-    Option(["--slide-cost"], metavar="SHARE", help="What each further cell of a slide pays: 1 in full, 0 nothing."),
     Option(["--wrap"], is_flag=True, help="Join opposite edges."),
     Option(["--wrap-axis"], metavar="rows|cols", help="Join only top and bottom, or left and right."),
     Option(["--no-wrap"], is_flag=True, help="Join no edges, even if a raster spans all longitudes."),
@@ -152,18 +151,13 @@ def _movement(flags: SimpleNamespace) -> dict[str, Any]:
         if flags.elevation is None:
             raise ArgumentError("--max-slope needs --elevation")
         rules["max_slope"] = read_amount(flags.max_slope, "--max-slope")
-    if flags.breaks is not None:
-        rules["breaks"] = read_count(flags.breaks, "--breaks")
-    if flags.turn_cost is not None:
-        rules["turn_cost"] = read_amount(flags.turn_cost, "--turn-cost")
+    for name, row in TABLE.items():
+        if row.flag and (text := getattr(flags, name)) is not None:
+            rules[name] = (read_count if row.form is COUNT else read_amount)(text, as_flag(name))
     if flags.facing is not None:
         rules["facing"] = read_facing(flags.facing, rules.get("moves"))
         if flags.turn_cost is None:
             warn("--facing changes nothing without --turn-cost")
-    if flags.wait is not None:
-        rules["wait"] = read_amount(flags.wait, "--wait")
-    if flags.slide_cost is not None:
-        rules["slide_cost"] = read_amount(flags.slide_cost, "--slide-cost")
     if flags.wrap and flags.wrap_axis is not None:
         raise ArgumentError("give --wrap to join all opposite edges, or --wrap-axis to join one pair, not both")
     if flags.no_wrap:

@@ -11,13 +11,12 @@ from gridway.search.engine import Engine
 
 
 def blame(engine: Engine, rules: Rules, max_states: int, has_fire: bool) -> str:
-    culprits = {
-        "deadlines": "The fire cuts off every route." if has_fire else "Every route misses a deadline.",
-        "hazards": f"Every route meets a hazard{', and there is no waiting' if rules.wait is None else ''}.",
-        "rule": "The rule forbids every route.",
-        "slides": "Every route slides past where it would have to stop or turn.",
-    }
-    present = [name for name in culprits if getattr(rules, name) is not None]
+    culprits = {name: row.blame for name, row in rules.restrictions.items()}
+    present = list(culprits)
+    if has_fire:
+        culprits["deadlines"] = "The fire cuts off every route."
+    if rules.wait is None:
+        culprits["hazards"] = "Every route meets a hazard, and there is no waiting."
     # If no one rule is to blame, several may be together.
     for dropped in [[name] for name in present] + ([present] if len(present) > 1 else []):
         absent: dict[str, Any] = dict.fromkeys(dropped)

@@ -15,7 +15,7 @@ from gridway.model.cells import indices_of
 from gridway.model.moves import COMPASS, HEX_FROM_EVEN_ROWS, has_jumps, side_offsets
 from gridway.model.path import Event, Path
 from gridway.model.plan import Plan
-from gridway.puzzle.maze import Maze
+from gridway.puzzle.maze import Maze, rules_of
 from gridway.puzzle.solving.spread import RuledField
 from gridway.render import palette
 from gridway.render.marked_cells import is_lever, marked_places, surfaces
@@ -157,9 +157,7 @@ def _ignored_rules(maze: Maze, path: Path | None, field: Field) -> list[str]:
         "locked doors": maze.doors or "door" in kinds,
         BREAKS: maze.breaks or "break" in kinds,
         "the cost of turns": maze.turn_cost,
-        "deadlines": maze.deadlines is not None,
-        "the maze's own rule": maze.rule is not None,
-        "hazards": maze.hazards is not None,
+        **{row.noun: True for row in rules_of(maze).restrictions.values()},
         "slides": len(maze.slides) or "slide" in kinds,
         "waiting": maze.hazards is None and "wait" in kinds,
     }
