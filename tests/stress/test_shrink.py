@@ -7,6 +7,7 @@ import pytest
 from gridway.problems._inputs.maze_cases import open_ground
 from gridway.problems._registry import problem_named
 from gridway.stress import shrink
+from gridway.stress.harnesses.compiling import Build
 from gridway.stress.process.verdict import Limits, Run
 from gridway.stress.solution import Command
 
@@ -19,7 +20,7 @@ class Pretender:
     def __init__(self, seconds_for, is_right):
         self.seconds_for, self.is_right, self.now, self.stopped_at = seconds_for, is_right, 0, []
 
-    def start(self, text, limits, files):
+    def start(self, text, limits, files, words=None):
         self.text, self.limit = text, limits.seconds
 
     def wait(self):
@@ -37,7 +38,7 @@ class Pretender:
 def shrunk(monkeypatch):
     def run(program, budget):
         monkeypatch.setattr(shrink, "time", SimpleNamespace(monotonic=lambda: program.now))
-        solution = Command(problem_named("runner"), ["program"])
+        solution = Command(problem_named("runner"), Build(["program"]))
         shrinker = shrink.Shrinker(solution, program, LIMITS, solution.attempt(program, (open_ground(8, 8),), LIMITS))
         shrinker.shrink(budget, 0, lambda done: None)
         return shrinker

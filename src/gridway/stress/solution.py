@@ -1,26 +1,47 @@
-"""The thing under test: a command, or a function."""
+"""The thing under test: a command, or a function.
 
+    made = build("main.c", problem.parameters)        # harnesses.compiling; Build(words) for a plain command
+    solution = solution_of(problem, made)             # a Command or a Function
+    trial = solution.attempt(supervisor, cases, limits)
+
+A C or C++ source has a second build, with sanitizers. `attempt` and `attempt_together` run it by themselves, after the
+plain build and on the same supervisor, so callers need no second one.
+
+- `trial.run` has the output, time and memory of the plain build. The sanitizer's short report ends its `errors`.
+- `trial.finding` is that report as a `sanitizer.Finding` (kind, file, line, index), or None. A command that the user
+  built with sanitizers gives one too.
+- If `finding.is_memory_error`, the verdict is RE, even when the answer is right. Any other finding, such as a signed
+  overflow or a stack overflow, changes no verdict, and comes only with a trial that failed anyway.
+- `solution.sanitized` is the second build as a solution of its own, or None. Its verdicts mean little, as it is slow.
+- `solution.plain` is the solution without the second build, for experiments on its answers or its time alone.
+
+Any supervisor can run any of the three.
+"""
+
+import copy
 import json
+import math
 import os
 import re
 import shutil
-import sys
-import tempfile
-import weakref
+import signal
 from collections.abc import Callable, Sequence
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from gridway.base import shell
 from gridway.base.errors import ArgumentError, argument
 from gridway.problems._problem import Cases, Problem
-from gridway.stress.harnesses.compiling import BUILDERS, as_words
+from gridway.stress.harnesses.compiling import Build, as_words, build, is_source
 from gridway.stress.process.client import NamedFiles, Supervisor
 from gridway.stress.process.verdict import Limits, Run, Verdict
+from gridway.stress.sanitizer import Finding, read_report
 
 _SCRIPT = re.compile(r"[^-].*\.(py|js|mjs|ts|rb|pl|php|lua|sh|jar|java|go|kts?)")
 _NUMBER = re.compile(r"-?[0-9]{1,20}")
 SHELL_OPERATORS = {"<", ">", ">>", "|", "||", "&&", ";", "2>&1"}
+SANITIZER_SLOWNESS = 30  # How many times the plain build's time the sanitized one gets, beyond the time to start.
+SANITIZER_START, SANITIZER_GLANCE = 3.0, 0.5  # Seconds. A glance is for an input that the plain build did not finish.
+SANITIZER_TRIES = 3  # A sanitized build that fails to run this often, and has never run, is dropped.
 
 
 class Trial(NamedTuple):
@@ -32,6 +53,7 @@ class Trial(NamedTuple):
     run: Run
     verdict: Verdict
     cause: str
+    finding: Finding | None = None
 
     @property
     def size(self) -> int:
@@ -41,9 +63,28 @@ class Trial(NamedTuple):
 class Command:
     """A program that reads the problem's input and prints its output."""
 
-    def __init__(self, problem: Problem[Any], words: list[str]) -> None:
-        self.problem, self.words = problem, words
+    def __init__(self, problem: Problem[Any], made: Build) -> None:
+        self.problem, self.build = problem, made
         self.files = NamedFiles()
+        self._sanitizer_tries: float = SANITIZER_TRIES
+        self._has_memory_error = False
+
+    @property
+    def words(self) -> list[str]:
+        return self.build.words
+
+    @property
+    def sanitized(self) -> Self | None:
+        return self._running(self.build.sanitized) if self.build.sanitized else None
+
+    @property
+    def plain(self) -> Self:
+        return self._running(self.words)
+
+    def _running(self, words: list[str]) -> Self:
+        twin = copy.copy(self)
+        twin.build = self.build._replace(words=words, sanitized=None)
+        return twin
 
     def use_files(self, input_file: str | None, output_file: str | None) -> None:
         """Give the input as a file of this name too, and take the answers from the other."""
@@ -76,23 +117,69 @@ class Command:
 
     def attempt(self, supervisor: Supervisor, cases: Cases, limits: Limits, patience: Limits | None = None) -> Trial:
         """Judge one input by `limits`, stopping the program at `patience` if that is given."""
-        supervisor.start(self._stdin(cases), patience or limits, self.files)
-        return self._finish(supervisor, cases, limits)
+        return self._attempt([supervisor], [cases], limits, patience)[0]
 
     def attempt_together(
         self, supervisors: Sequence[Supervisor], inputs: Sequence[Cases], limits: Limits
     ) -> list[Trial]:
         """Judge as many inputs as there are supervisors, or fewer, at once."""
-        for supervisor, cases in zip(supervisors, inputs, strict=False):
-            supervisor.start(self._stdin(cases), limits, self.files)
-        return [self._finish(supervisor, cases, limits) for supervisor, cases in zip(supervisors, inputs, strict=False)]
+        return self._attempt(supervisors, inputs, limits, None)
+
+    def _attempt(
+        self, supervisors: Sequence[Supervisor], inputs: Sequence[Cases], limits: Limits, patience: Limits | None
+    ) -> list[Trial]:
+        jobs = list(zip(supervisors, inputs, strict=False))
+        for supervisor, cases in jobs:
+            supervisor.start(self._stdin(cases), patience or limits, self.files, words=self.words)
+        trials = [self._finish(supervisor, cases, limits) for supervisor, cases in jobs]
+        # A stray write can cause a hang, but a second wait for every hang would slow the shrinking of a true TLE.
+        glances = patience is None or self._has_memory_error
+        again = [
+            at for at, trial in enumerate(trials) if self.build.sanitized and (glances or not trial.run.stopped_for)
+        ]
+        for at in again:
+            run = trials[at].run
+            is_brief = run.stopped_for and not self._has_memory_error
+            seconds = (
+                SANITIZER_GLANCE
+                if is_brief
+                else SANITIZER_START + SANITIZER_SLOWNESS * run.seconds * (not run.stopped_for)
+            )
+            room = Limits(seconds, 1024 + 2 * limits.megabytes)
+            supervisors[at].start(self._stdin(inputs[at]), room, self.files, words=self.build.sanitized)
+        for at in again:
+            trials[at] = self._with_sanitized_run(trials[at], supervisors[at].wait())
+        return trials
 
     def _finish(self, supervisor: Supervisor, cases: Cases, limits: Limits) -> Trial:
         text = self.problem.suite.write(cases)
         expected = self.problem.expected_output(text)
         run = supervisor.wait()
-        run = run._replace(output=self._as_output(run.output))
-        return Trial(cases, text, expected, run, *run.judged(expected, limits))
+        errors, finding = read_report(run.errors)
+        run = run._replace(output=self._as_output(run.output), errors=errors + (finding.text if finding else ""))
+        verdict, cause = run.judged(expected, limits)
+        return Trial(cases, text, expected, run, verdict, cause, None if verdict == Verdict.AC else finding)
+
+    def _with_sanitized_run(self, trial: Trial, run: Run) -> Trial:
+        """Only a report counts. The sanitized build's answer, time, memory and exit status do not."""
+        finding = read_report(run.errors)[1]
+        if run.status == 0 or (finding and finding.is_memory_error):
+            self._sanitizer_tries = math.inf
+        elif trial.run.status == 0:
+            self._sanitizer_tries -= 1
+            if self._sanitizer_tries <= 0:
+                self.build = self.build._replace(sanitized=None)
+        if finding is None:
+            return trial
+        if finding.is_memory_error:
+            self._has_memory_error = True
+            aside = ", though the answer is right" if trial.verdict == Verdict.AC else ""
+            trial = trial._replace(verdict=Verdict.RE, cause=f"{finding.summary}{aside}")
+        # Sanitizers make frames larger, so their stack overflow says nothing unless the plain build crashed too.
+        elif trial.verdict == Verdict.AC or (finding.kind == "stack-overflow" and trial.run.status != -signal.SIGSEGV):
+            return trial
+        errors = "\n".join(filter(None, [trial.run.errors.rstrip("\n"), finding.text]))
+        return trial._replace(run=trial.run._replace(errors=errors), finding=finding)
 
     def _stdin(self, cases: Cases) -> str:
         return self.problem.suite.write(cases)
@@ -102,24 +189,11 @@ class Command:
 
 
 class Function(Command):
-    """A Python, C++ or Java function that takes one case and returns its answer, called in a child process."""
+    """A function that takes one case and returns its answer, called in a child process."""
 
-    def __init__(self, problem: Problem[Any], place: str) -> None:
-        self.file, _, self.name = place.rpartition(":")
-        if not self.file or not self.name.isidentifier():
-            forms = "FILE.py:NAME, FILE.cpp:NAME or FILE.java:NAME"
-            raise ArgumentError([argument("function"), f" takes {forms}, such as maze.py:solution, not {place!r}"])
-        if not os.path.isfile(self.file):
-            raise ArgumentError(f"cannot call {place}: there is no file {self.file!r}")
-        if build := BUILDERS.get(Path(self.file).suffix.lower()):
-            folder = tempfile.mkdtemp(prefix="gridway-")
-            weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
-            words = build(self.file, self.name, problem.parameters, Path(folder))
-        else:
-            caller = str(Path(__file__).parent / "process" / "call_function.py")
-            words = [sys.executable, caller, self.file, self.name, *problem.parameters]
-        super().__init__(problem, words)
-        self._write_calls = as_words if build else json.dumps
+    @property
+    def name(self) -> str:
+        return self.build.function
 
     def use_files(self, input_file: str | None, output_file: str | None) -> None:
         if (input_file, output_file) != (None, None):
@@ -131,21 +205,42 @@ class Function(Command):
 
     def check(self, supervisor: Supervisor, limits: Limits) -> None:
         """Refuse a file that does not load, or has no such function."""
-        supervisor.start(self._stdin(()), limits)
+        supervisor.start(self._stdin(()), limits, words=self.words)
         run = supervisor.wait()
         if run.status:
             cause = run.errors.strip().rpartition("\n")[2][:300] or f"exit status {run.status}"
-            lines = re.findall(rf'File "{re.escape(self.file)}", (line \d+)', run.errors)
-            raise ArgumentError(": ".join([f"cannot call {self.file}:{self.name}", *lines[-1:], cause]))
+            lines = re.findall(rf'File "{re.escape(self.build.file)}", (line \d+)', run.errors)
+            raise ArgumentError(": ".join([f"cannot call {self.build.file}:{self.name}", *lines[-1:], cause]))
 
     def _stdin(self, cases: Cases) -> str:
-        return self._write_calls([self.problem.arguments(case) for case in cases])
+        write = json.dumps if self.build.file.lower().endswith(".py") else as_words
+        return write([self.problem.arguments(case) for case in cases])
 
     def _as_output(self, printed: str) -> str:
         return "".join(
             f"{self.problem.answer_line(number, int(line)) if _NUMBER.fullmatch(line) else line}\n"
             for number, line in enumerate(printed.splitlines(), 1)
         )
+
+
+def solution_of(problem: Problem[Any], made: Build) -> Command:
+    return Function(problem, made) if made.function else Command(problem, made)
+
+
+def build_command(command: str, parameters: Sequence[str] = (), *, sanitize: bool = False) -> Build:
+    """What a flag such as `--reference` names: a command, or a source file alone."""
+    words = [command] if is_source(command) and os.path.isfile(command) else split_command(command)
+    if len(words) > 1 or not is_source(words[0]) or _is_runnable_script(words[0]):
+        return Build(words)
+    return build(words[0], parameters, sanitize=sanitize)
+
+
+def _is_runnable_script(file: str) -> bool:
+    """Such a file chooses its own interpreter."""
+    if os.name != "posix" or not (found := shutil.which(file)) or not os.access(found, os.R_OK):
+        return False
+    with open(found, "rb") as script:
+        return script.read(2) == b"#!"
 
 
 def split_command(command: str) -> list[str]:

@@ -4,23 +4,25 @@ import math
 import os
 import re
 from contextlib import ExitStack
+from functools import cache, partial
 from types import SimpleNamespace
 from typing import Any
 
 import click
 
+from gridway.base import shell
 from gridway.cli.messages import NEGATIVE_FINDING, as_flag, fail, warn
 from gridway.cli.progress import progress
 from gridway.cli.stress.own_problem import chosen_problem, own_problem_options
 from gridway.cli.stress.report import Report
 from gridway.cli.stress.samples import ask
-from gridway.problems._problem import Problem
 from gridway.problems._registry import PROBLEMS
 from gridway.stress.custom.programs import CheckedCommand, Checker
+from gridway.stress.harnesses.compiling import Build, build, is_source
 from gridway.stress.hunt import Effort, finds_failure, hunt
 from gridway.stress.process.verdict import Limits
 from gridway.stress.saving import save_hack
-from gridway.stress.solution import Command, Function, split_command
+from gridway.stress.solution import build_command, solution_of
 
 MOST_JOBS = 256
 MOST_RUNS = 10**9
@@ -36,8 +38,9 @@ def _whole(text: object) -> int:
 
 @click.command()
 @click.argument("problem", required=False, help=f"One of {', '.join(PROBLEMS)}.")
-@click.option("--command", "-c", metavar="COMMAND", help="The program to test. No shell runs it.")
-@click.option("--function", metavar="FILE:NAME", help="Test a function of a .py, .cpp or .java file instead.")
+@click.argument("source", required=False, help="A C, C++, Java or Python file: a whole program, or a function.")
+@click.option("--command", "-c", metavar="COMMAND", help="In place of SOURCE: a command. No shell runs it.")
+@click.option("--function", metavar="[FILE:]NAME", help="The function to test, where a file has several.")
 @click.option("--input-file", metavar="NAME", help="The file that the program reads, such as in.txt.")
 @click.option("--output-file", metavar="NAME", help="The file that it writes its answers to.")
 @click.option("--tle", "-t", type=float, default=2, metavar="SECONDS", help="The time limit for an input.")
@@ -49,7 +52,7 @@ def _whole(text: object) -> int:
 @click.option("--directory", "-d", default="test", metavar="FOLDER", help="Where to save a failing input.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
 @own_problem_options
-def stress(problem: str | None, as_json: bool, **values: Any) -> None:
+def stress(problem: str | None, source: str | None, as_json: bool, **values: Any) -> None:
     """Find the smallest input that breaks a solution.
 
     Inputs go from tiny to the problem's limits. The first that fails is shrunk, shown with the right
@@ -58,19 +61,23 @@ def stress(problem: str | None, as_json: bool, **values: Any) -> None:
 
     \b
     Examples:
-      gridway stress runner -c ./a.out
-      gridway stress runner -c 'python3 main.py' -t 1 --mle 128
-      gridway stress lever --function maze.py:solution
-      gridway stress --like 1.in --like 2.in --reference ./slow -c ./fast
+      gridway stress runner main.c
+      gridway stress lever maze.py --function escape
+      gridway stress runner -c 'node main.js' -t 1 --mle 128
+      gridway stress --like 1.in --like 2.in --reference slow.py fast.cpp
     """
     flags = SimpleNamespace(**values)
     _check(flags)
+    if source is None and problem is not None and is_source(problem):
+        problem, source = None, problem
+    built = cache(partial(_build, source, flags))
     limits = Limits(flags.tle, flags.mle)
     effort = Effort(flags.seed, flags.runs, flags.jobs, flags.shrink_time)
     with ExitStack() as stack:
-        checker = None if flags.checker is None else Checker(split_command(flags.checker), limits, stack)
-        chosen, wider = chosen_problem(problem, flags, limits, stack)
-        solution = _solution(chosen, flags.command, flags.function, checker)
+        checker = None if flags.checker is None else Checker(build_command(flags.checker).words, limits, stack)
+        chosen, wider = chosen_problem(problem, flags, limits, stack, lambda: built(()).words)
+        made = built(() if checker else chosen.parameters)
+        solution = CheckedCommand(chosen, made, checker) if checker else solution_of(chosen, made)
         solution.use_files(flags.input_file, flags.output_file)
         seen = hunt(solution, limits, effort, progress, warn)
         for question, other in wider if seen.failure is None else ():
@@ -78,7 +85,7 @@ def stress(problem: str | None, as_json: bool, **values: Any) -> None:
             if finds_failure(solution, limits, effort, progress, "testing without an unstated rule"):
                 ask([question], "the verdict depends on a rule that the samples keep, perhaps by chance")
             solution.problem = chosen
-    report = Report(solution, seen, flags.seed, _repeat(problem, values))
+    report = Report(solution, seen, flags.seed, _repeat([problem, source], values))
     try:
         if seen.shrunk:
             report.saved = save_hack(flags.directory, seen.shrunk.text, seen.shrunk.expected)
@@ -103,18 +110,22 @@ def _check(flags: SimpleNamespace) -> None:
         fail("this is not a folder; choose another with -d", flags.directory)
 
 
-def _solution(problem: Problem[Any], command: str | None, function: str | None, checker: Checker | None) -> Command:
-    if function is not None and command is None:
-        return Function(problem, function)
-    if command is None or function is not None:
-        fail("give either a program with -c COMMAND, or a function with --function FILE:NAME")
-    words = split_command(command)
-    return CheckedCommand(problem, words, checker) if checker else Command(problem, words)
+def _build(source: str | None, flags: SimpleNamespace, parameters: tuple[str, ...]) -> Build:
+    file, _, name = (flags.function or "").rpartition(":")
+    if flags.function is not None and not (name.isidentifier() and (file or source)):
+        fail(
+            f"--function takes FILE:NAME, such as maze.py:solution, or NAME after a source file, not {flags.function!r}"
+        )
+    if len({source, file or None} - {None}) + (flags.command is not None) != 1:
+        fail("give either a source file such as main.c, a command with -c COMMAND, or --function FILE:NAME")
+    if flags.command is not None:
+        return build_command(flags.command, parameters, sanitize=True)
+    return build(source or file, parameters, name, sanitize=True)
 
 
-def _repeat(problem: str | None, values: dict[str, Any]) -> str:
+def _repeat(arguments: list[str | None], values: dict[str, Any]) -> str:
     """The command again, with the seed and every flag that differs from its default."""
-    words = ["gridway stress", problem] if problem else ["gridway stress"]
+    words = ["gridway stress", *map(shell.quote, filter(None, arguments))]
     for option in stress.params:
         value = values.get(option.name)
         if isinstance(value, tuple):

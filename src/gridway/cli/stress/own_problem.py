@@ -15,7 +15,7 @@ from gridway.stress.custom.problem import generated_problem
 from gridway.stress.custom.programs import Generator, Reference
 from gridway.stress.process.client import NamedFiles
 from gridway.stress.process.verdict import Limits
-from gridway.stress.solution import split_command
+from gridway.stress.solution import build_command
 
 SHAPE_FLAGS = ("layout", "cells", "marks", "corners", "border", "places", "max_size", "range")
 _OPTIONS = [
@@ -43,11 +43,11 @@ def own_problem_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def chosen_problem(
-    name: str | None, flags: SimpleNamespace, limits: Limits, stack: ExitStack
+    name: str | None, flags: SimpleNamespace, limits: Limits, stack: ExitStack, solution: Callable[[], list[str]]
 ) -> tuple[Problem[Any], list[WiderProblem]]:
     """The problem that the flags name or describe, and those that it may turn out to be.
 
-    Its programs last as long as `stack`.
+    Its programs last as long as `stack`. `solution` gives the command under test.
     """
     if [name, flags.like or None, flags.generator].count(None) != 2:
         fail(f"give one of a PROBLEM ({', '.join(PROBLEMS)}), --like FILE and --generator COMMAND")
@@ -55,17 +55,17 @@ def chosen_problem(
         if not flags.like and getattr(flags, flag) not in (None, ()):
             fail(f"{as_flag(flag)} goes with --like")
     if flags.function is not None and (name is None or flags.checker is not None):
-        fail("--like, --generator and --checker test a program; give it with -c COMMAND, in place of --function")
+        fail("--like, --generator and --checker test a program; give its source file or -c COMMAND, without --function")
     if name is not None:
         if flags.reference is not None:
             fail("--reference goes with --like or --generator; gridway answers its own problems")
         return problem_named(name), []
-    if flags.command is None:
-        fail("give the program to test with -c COMMAND")
     if flags.reference is None:
         fail("give a trusted solution, which may be slow, with --reference COMMAND")
     files = NamedFiles(flags.input_file, flags.output_file)
-    reference = Reference(split_command(flags.reference), limits, files, stack)
+    reference = Reference(build_command(flags.reference).words, limits, files, stack)
     if not flags.like:
-        return generated_problem(Generator(split_command(flags.generator), limits, stack), flags.seed, reference), []
-    return sampled_problem(flags, reference, lambda: Reference(split_command(flags.command), limits, files, stack))
+        return generated_problem(
+            Generator(build_command(flags.generator).words, limits, stack), flags.seed, reference
+        ), []
+    return sampled_problem(flags, reference, lambda: Reference(solution(), limits, files, stack))

@@ -95,7 +95,7 @@ class Report:
             if not isinstance(self.solution, Function) and not self.solution.files.input:
                 program, *arguments = self.solution.words
                 # Command Prompt takes a slash for the start of a flag.
-                command = shell.join([program.replace("/", os.sep), *arguments])
+                command = self.solution.build.by_hand or shell.join([program.replace("/", os.sep), *arguments])
                 yield f"Run this input:    {command} < {shell.quote(self.saved[0])}"
         yield f"Repeat the search: {self.repeat}"
 

@@ -12,6 +12,7 @@ from gridway.base.errors import ArgumentError
 from gridway.problems._problem import Cases, Problem
 from gridway.problems._reading import Warn
 from gridway.puzzle.text.lines import Line
+from gridway.stress.harnesses.compiling import Build
 from gridway.stress.process.client import NamedFiles, Supervisor
 from gridway.stress.process.verdict import Limits, Run, Verdict
 from gridway.stress.solution import Command, Trial
@@ -100,7 +101,7 @@ class Checker(_Program):
             return trial
         objection = self._objection(trial.text, trial.run.output, trial.expected)
         if not objection:
-            return trial._replace(verdict=Verdict.AC, cause="accepted")
+            return trial._replace(verdict=Verdict.AC, cause="accepted", finding=None)
         # A checker that is itself broken would blame every solution.
         if not self._is_proven and (fault := self._objection(trial.text, trial.expected, trial.expected)):
             raise ArgumentError(f"even the expected output is {fault}")
@@ -119,8 +120,8 @@ class Checker(_Program):
 class CheckedCommand(Command):
     """A program whose answers a checker judges."""
 
-    def __init__(self, problem: Problem[Any], words: list[str], checker: Checker) -> None:
-        super().__init__(problem, words)
+    def __init__(self, problem: Problem[Any], made: Build, checker: Checker) -> None:
+        super().__init__(problem, made)
         self._checker = checker
 
     def attempt(self, supervisor: Supervisor, cases: Cases, limits: Limits, patience: Limits | None = None) -> Trial:

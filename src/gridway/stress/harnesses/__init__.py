@@ -1,1 +1,1 @@
-"""Compiling a C++ or Java function into a program that calls it."""
+"""Building a source file into a command, with a harness that calls its function if it is not a whole program."""

@@ -21,6 +21,8 @@ def load(file: str, name: str, parameters: list[str]) -> Callable[..., object]:
     with open(file, "rb") as source:
         exec(compile(source.read(), file, "exec"), vars(module))
     function: Callable[..., object] | None = getattr(module, name, None)
+    if function is None and hasattr(owner := getattr(module, "Solution", None), name):
+        function = getattr(owner(), name)  # type: ignore[misc]
     if not callable(function):
         defined = [key for key, value in vars(module).items() if inspect.isfunction(value)]
         raise LookupError(f"the file has no such function; it has {', '.join(defined) or 'none'}")

@@ -49,10 +49,16 @@ class Supervisor:
         self._process.wait()
 
     def start(
-        self, text: str, limits: Limits, files: NamedFiles | None = None, *more: str, most_output: int = MOST_OUTPUT
+        self,
+        text: str,
+        limits: Limits,
+        files: NamedFiles | None = None,
+        *more: str,
+        most_output: int = MOST_OUTPUT,
+        words: list[str] | None = None,
     ) -> None:
-        """Run the program on some input, with `more` words at the end of its command."""
-        given = {"words": [*self._words, *more], "text": text, "files": files or NamedFiles()}
+        """Run the program, or the command in `words`, on some input, with `more` words at the end."""
+        given = {"words": [*(words or self._words), *more], "text": text, "files": files or NamedFiles()}
         request = {**given, **limits._asdict(), "most_output": most_output}
         with suppress(OSError):  # `wait` tells of a supervisor that has gone.
             self._requests.write(json.dumps(request).encode() + b"\n")
