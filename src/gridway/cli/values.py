@@ -36,6 +36,16 @@ def read_cells(texts: Sequence[str], flag: str) -> list[Cell]:
     return [read_cell(cell, flag) for text in texts for cell in text.split("/")]
 
 
+def read_order(text: str, flag: str) -> str | tuple[Cell, ...]:
+    """An order of moves: letters, or offsets with / between them."""
+    if not re.search(r"\d", text):
+        return text
+    offsets = tuple(_integers(offset) or () for offset in text.split("/"))
+    if not all(offsets):
+        raise refusal(flag, "letters like DLRU, or offsets like 1,0/0,-1/0,1/-1,0", text)
+    return offsets
+
+
 def read_points(texts: Sequence[str], flag: str) -> list[tuple[float, float]]:
     """As `read_cells`, but each is X,Y in metres."""
     points = []

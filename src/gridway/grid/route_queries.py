@@ -20,6 +20,7 @@ from gridway.model.cells import (
     one_index,
     stop_indices,
 )
+from gridway.model.letters import Preference, read_preference
 from gridway.model.obstacles import closed_cells
 from gridway.model.path import Path, keep_out, refuse_smoothing
 from gridway.model.plan import Plan
@@ -29,6 +30,7 @@ from gridway.search.detours import best_path, closest_paths
 from gridway.search.edits import walled
 from gridway.search.engine import Engine
 from gridway.search.routes import best_route
+from gridway.search.ties import count_journeys
 
 
 class RouteQueries(GridBase):
@@ -44,6 +46,7 @@ class RouteQueries(GridBase):
         limit: float | None = None,
         closest: bool = False,
         among: Plan | Iterable[Path | Cells] | None = None,
+        prefer: Preference | None = None,
     ) -> Path | None:
         """The cheapest route, or None if there is none. Several starts or goals give the best pair.
 
@@ -57,28 +60,28 @@ class RouteQueries(GridBase):
                 line, and mark the path as partial. A goal may then be a wall.
             among: A `Plan`, or routes with a cell for every tick, to keep clear of as in `fleet`. The path joins
                 one start to one goal, where it can then stay for good. It may wait, at the price of a step.
+            prefer: Every move once, as letters like `"DLRU"` or as a list of offsets. Of the cheapest routes, the
+                result is the one whose moves come first in that order. Portals come after the moves.
 
         Raises:
             CellError: A cell is outside the grid, or a start, stop or goal is on a wall.
         """
         engine, most = self._engine, math.inf if limit is None else read_limit(limit)
+        if prefer is not None and (among is not None or _read_closest(closest)):
+            raise ArgumentError(f"prefer cannot be combined with {'closest' if among is None else 'among'}")
         if among is not None:
             if via is not None or _read_closest(closest):
                 raise ArgumentError(f"among cannot be combined with {'closest' if via is None else 'via'}")
             found = self._path_among(start, goal, among, avoid, most)
             return found and refuse_smoothing(found, "found with among, since a line would change its timing")
-        is_plain = via is None and avoid is None and closest is False
+        is_plain = via is None and avoid is None and closest is False and prefer is None
         if is_plain and (found := engine.pair_path(start, goal, most, Path)) is not NotImplemented:
             return found
 
         closest = _read_closest(closest)
-        starts, goals = self._engine.cells_of(start, "start"), self._engine.cells_of(goal, "goal", walls=closest)
-        stops = stop_indices(via, self.shape, engine.cells.blocked_at)
-        avoided = self._avoided(avoid, starts)
-        searched = engine if avoided is None else walled(engine, avoided.tolist())
-        if searched is not engine and not closest and (covered := searched.cells.blocked_at(goals)).any():
-            raise _avoided_goal(cell_at(goals[covered.argmax()], self.shape))
-        found = best_path(searched, starts, stops, goals, most, closest, engine)
+        ranks = None if prefer is None else read_preference(prefer, self.moves)
+        searched, starts, stops, goals, avoided = self._query(start, goal, via, avoid, closest)
+        found = best_path(searched, starts, stops, goals, most, closest, engine, ranks)
         if found is None or avoided is None:
             return found
         return keep_out(found, closed_cells(avoided, found.cells, self.shape))
@@ -99,6 +102,30 @@ class RouteQueries(GridBase):
                 return cost
         path = self.path(start, goal, via=via, avoid=avoid, limit=limit)
         return math.inf if path is None else path.cost
+
+    def count_paths(
+        self,
+        start: Cells,
+        goal: Cells,
+        *,
+        via: Iterable[Cells] | None = None,
+        avoid: Cells | None = None,
+        limit: float | None = None,
+    ) -> int:
+        """The exact number of cheapest routes, or 0 if there is none. The arguments are as in `path`.
+
+        A route is its sequence of cells, and ends at the first goal that it reaches after its stops.
+
+        Raises:
+            ArgumentError: A cheapest route can go round a zero-cost cycle, so there are infinitely many.
+
+        Example:
+            >>> from gridway import Grid
+            >>> Grid(walls=np.zeros((3, 3))).count_paths((0, 0), (2, 2))
+            6
+        """
+        searched, starts, stops, goals, _ = self._query(start, goal, via, avoid, False)
+        return count_journeys(searched, starts, stops, goals, read_limit(limit))
 
     def bottleneck(self, start: Cells, goal: Cells) -> Path | None:
         """The route whose most expensive step is cheapest and, of those, the cheapest. None if there is none.
@@ -223,6 +250,19 @@ class RouteQueries(GridBase):
             return np.zeros(self.shape, bool)
         through = Field(self._engine, starts, best, False).distance + Field(self._engine, goals, best, True).distance
         return through <= self._engine.rounding.widened(best)
+
+    def _query(
+        self, start: Cells, goal: Cells, via: Iterable[Cells] | None, avoid: Cells | None, closest: bool
+    ) -> tuple[Engine, Indices, list[Indices], Indices, Indices | None]:
+        """The version to search, the starts, the open cells of each stop, the goals, and the cells avoided."""
+        engine = self._engine
+        starts, goals = engine.cells_of(start, "start"), engine.cells_of(goal, "goal", walls=closest)
+        stops = stop_indices(via, self.shape, engine.cells.blocked_at)
+        avoided = self._avoided(avoid, starts)
+        searched = engine if avoided is None else walled(engine, avoided.tolist())
+        if searched is not engine and not closest and (covered := searched.cells.blocked_at(goals)).any():
+            raise _avoided_goal(cell_at(goals[covered.argmax()], self.shape))
+        return searched, starts, [stop[~searched.cells.blocked_at(stop)] for stop in stops], goals, avoided
 
     def _path_among(self, start: Cells, goal: Cells, among: object, avoid: Cells | None, limit: float) -> Path | None:
         from gridway.fleet.among import path_among

@@ -11,11 +11,13 @@ import numpy as np
 from gridway._kernels.common.one_pair import PathFields, held
 from gridway.base import notebook
 from gridway.base.arrays import Floats, Ints, frozen
+from gridway.base.errors import ArgumentError, argument
 from gridway.base.wording import cost_text
+from gridway.model.letters import check_letters, spell
 from gridway.model.moves import Moves
 from gridway.model.obstacles import Closed, Obstacles, ObstaclesOrReason, obstacles_state, restored_obstacles
 from gridway.model.strides import BY_PORTAL, plain_prices, strides_of
-from gridway.model.terrain import Terrain
+from gridway.model.terrain import HEX_MOVES, Terrain
 
 # The prices, a way to work them out, or the moves whose lengths they are.
 Prices: TypeAlias = Floats | Callable[[], Floats] | Moves
@@ -134,6 +136,26 @@ class Path(PathFields):
             moves = strides[:, -1]
             is_corner[1:-1] = (moves[1:] != moves[:-1]) | (moves[1:] == BY_PORTAL)
         return self._cells[is_corner]
+
+    def letters(self, names: str = "URDL") -> str:
+        """A letter for each step, like `"DDRR"`. `names` has the letters for north, east, south and west.
+
+        Raises:
+            ArgumentError: A step is another move, a portal or a wait, or the grid is hexagonal or 3-D.
+        """
+        check_letters(names)
+        if self._is_on_hexagons():
+            raise ArgumentError([argument("letters"), " cannot spell hex moves, which do not go north or south"])
+        strides = self._known_strides()
+        return spell(
+            self.directions, np.zeros(self.steps, bool) if strides is None else strides[:, -1] == BY_PORTAL, names
+        )
+
+    def _is_on_hexagons(self) -> bool:
+        if isinstance(self._strides, functools.partial):
+            return bool(self._strides.args[0].row_shift)
+        # A pickle keeps no moves, but says why the path cannot be smoothed.
+        return isinstance(self._obstacles, str) and HEX_MOVES in self._obstacles
 
     def _known_strides(self) -> Ints | None:
         return self._strides() if callable(self._strides) else self._strides

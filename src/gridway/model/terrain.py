@@ -20,6 +20,7 @@ from gridway.model.thin_walls import SideBits
 Portal: TypeAlias = tuple[Cell, Cell, float]
 Charge: TypeAlias = Literal["entered", "crossed"]
 CHARGES: tuple[Charge, ...] = get_args(Charge)
+HEX_MOVES = "hex moves"
 Spacing: TypeAlias = float | Sequence[float | Sequence[float] | Floats] | Floats
 
 
@@ -141,10 +142,10 @@ class Terrain:
     def line_barrier(self) -> str | None:
         """What keeps a route here from being read as straight lines over square cells, if anything does."""
         features = {
+            HEX_MOVES: self.moves.row_shift,
             "move_costs": self.move_costs is not None,
             self.surface_name: self.has_surface,
             "wrap": any(self.wrap),
-            "hex moves": self.moves.row_shift,
             "moves that jump": has_jumps(self.moves),
         }
         return next((name for name, is_present in features.items() if is_present), None)

@@ -18,6 +18,7 @@ from gridway.base.wording import shape_text
 from gridway.grid.field import Field
 from gridway.grid.grid import Grid, engine_of, grid_of
 from gridway.model.cells import Cells
+from gridway.model.letters import Preference
 from gridway.model.moves import given_spacing
 from gridway.model.path import Path
 from gridway.model.terrain_input import read_moves, stated_charge, with_movement
@@ -31,6 +32,7 @@ from gridway.puzzle.solving.blame import blame
 from gridway.puzzle.solving.no_route import obstacle
 from gridway.puzzle.solving.spread import RuledField, cells_on_best_paths, without_errands
 from gridway.puzzle.solving.strategy import best_path
+from gridway.puzzle.solving.ties import count_paths, preferred_path
 from gridway.puzzle.text.characters import Characters, numbered_rows, to_characters
 from gridway.puzzle.text.fire import burning_times
 from gridway.puzzle.text.legend import Legend, meanings
@@ -190,17 +192,24 @@ class Maze:
                 arguments["deadlines"] = burning_times(characters, legend, grid)
         return build_maze(arguments, origin)
 
-    def solve(self, max_states: int = MAX_STATES) -> Path | None:
+    def solve(self, max_states: int = MAX_STATES, *, prefer: Preference | None = None) -> Path | None:
         """The cheapest route that keeps the rules, or None. Its `events` tell the story.
 
         Args:
             max_states: The most (cell, progress) states that the search may hold, at about 20 bytes each.
+            prefer: An order of moves that breaks ties, as in `Grid.path`.
 
         Raises:
             ArgumentError: The maze has no start, or has sixteen moves and a rule that they would skip.
             LimitError: The search needs more states. The message names the rule that made it large.
         """
+        if prefer is not None:
+            return preferred_path(engine_of(self._grid), self._rules, self._ready(max_states), prefer, self)
         return best_path(engine_of(self._grid), self._rules, self._ready(max_states), self)
+
+    def count_paths(self, max_states: int = MAX_STATES) -> int:
+        """The number of cheapest routes that keep the rules, as in `Grid.count_paths`."""
+        return count_paths(engine_of(self._grid), self._rules, self._ready(max_states))
 
     def field(self, max_states: int = MAX_STATES) -> Field:
         """Each cell's least total from the start, at rest and under the rules. `max_states` is as for `solve`.

@@ -12,6 +12,7 @@ from gridway.search.batches import Pairs, pair_paths
 from gridway.search.clearance import closest_reached, is_least, least_squared_gaps
 from gridway.search.engine import Engine
 from gridway.search.stops import Journey, best_journey, reached_past, stop_events
+from gridway.search.ties import first_journey
 
 # Open cells are sought round a goal, in a box that doubles, while that compares fewer pairs of cells than this.
 MOST_PAIRS = 2**18
@@ -25,11 +26,14 @@ def best_path(
     limit: float,
     closest: bool,
     ground: Engine,
+    ranks: Indices | None = None,
 ) -> Path | None:
-    """What Grid.path returns. Stops and goals may hold walls, and `ground` is what the path is drawn on."""
-    stops = [_open(engine, stop) for stop in stops]
+    """What Grid.path returns. Goals may hold walls, `ground` is what the path is drawn on, and `ranks` break ties."""
     open_goals = _open(engine, goals) if closest else goals
-    journey = best_journey(engine, starts, stops, open_goals, limit)
+    if ranks is None:
+        journey = best_journey(engine, starts, stops, open_goals, limit)
+    else:
+        journey = first_journey(engine, starts, stops, open_goals, limit, ranks)
     partial = journey is None and closest
     if partial and len(goals) and all(len(cells) for cells in (starts, *stops)):
         if not len(open_goals):

@@ -52,10 +52,10 @@ def best_journey(
     shape, total, steps = engine.base.shape, 0.0, 0
     routes: list[Ints] = []
     stop_steps: list[int] = []
-    for leg_starts, choices, leg_goals in _legs(starts, stops, goals):
+    for leg_starts, choices, leg_goals in legs_of(starts, stops, goals):
         left = max(engine.rounding.widened(limit) - total, 0) if total else limit
         if choices:
-            tables, automaton = _stop_tables(engine, choices)
+            tables, automaton = stop_tables(engine, choices)
             cost, route = general_searcher(tables, automaton).best_route(
                 leg_starts, leg_goals, engine.rounding.widened(left)
             )
@@ -98,7 +98,7 @@ def reached_past(engine: Engine, starts: Indices, stops: Sequence[Indices], limi
     """The flat cells within the limit of the starts by way of the stops, and their distances."""
     if not stops:
         return reach_of(engine, starts, limit).listed()
-    searcher = general_searcher(*_stop_tables(engine, stops))
+    searcher = general_searcher(*stop_tables(engine, stops))
     searcher.explore(starts, engine.rounding.widened(limit))
     return explored(engine, searcher).listed()
 
@@ -120,7 +120,7 @@ def stop_events(route: Ints, stop_steps: Sequence[int], ndim: int) -> list[Event
     ]
 
 
-def _legs(
+def legs_of(
     starts: Indices, stops: Sequence[Indices], goals: Indices
 ) -> Iterator[tuple[Indices, list[Indices], Indices]]:
     choices: list[Indices] = []
@@ -133,7 +133,7 @@ def _legs(
     yield starts, choices, goals
 
 
-def _stop_tables(engine: Engine, stops: Sequence[Indices]) -> tuple[StepTables, Automaton]:
+def stop_tables(engine: Engine, stops: Sequence[Indices]) -> tuple[StepTables, Automaton]:
     cells = engine.base.walls.size
     if (len(stops) + 1) * cells > max(4 * MAX_STATES, min(4 * cells, 2**31)):
         raise LimitError(

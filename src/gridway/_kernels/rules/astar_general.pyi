@@ -1,10 +1,9 @@
-import numpy as np
-from numpy.typing import NDArray
-
 from gridway._kernels.rules.rule_searcher import RuleSearcher
-from gridway.base.arrays import Floats, Indices, Ints
+from gridway.base.arrays import Floats, Indices, Ints, Mask
 from gridway.search.views.automaton import Automaton
 from gridway.search.views.step_tables import StepTables
+
+BY_REST: int
 
 class GeneralAStar(RuleSearcher):
     first_heading: int
@@ -17,5 +16,5 @@ class GeneralAStar(RuleSearcher):
     def route_to(self, state: int) -> Ints: ...
     def read_rests(self, distance: Floats, parents: Indices, origins: Indices) -> None: ...
     def tied_steps(
-        self, starts: Indices, goals: Indices, best: float
-    ) -> tuple[Indices, NDArray[np.uint8], Indices]: ...
+        self, starts: Indices, goals: Indices, best: float, tolerance: float
+    ) -> tuple[Indices, Indices, Floats, Mask, Mask]: ...

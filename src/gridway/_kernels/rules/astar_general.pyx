@@ -44,6 +44,9 @@ cdef enum:
     AT_START = 0x7FFF
     SETTLED = 0x8000
 
+cpdef enum:
+    BY_REST = -3  # In `tied_steps`, the arc that ends a slide.
+
 
 @cython.final
 cdef class GeneralAStar(RuleSearcher):
@@ -74,7 +77,8 @@ cdef class GeneralAStar(RuleSearcher):
     cdef double limit
     cdef int64_t found
     cdef bint keeps_ties, lists_ties
-    cdef Stack ties  # Pairs of states, with a best way to the second through the first.
+    cdef Stack ties  # Two states, with a best way to the second through the first, and the move between them.
+    cdef double tolerance
 
     def __init__(self, tables, automaton):
         RuleSearcher.__init__(self, automaton)
@@ -158,9 +162,10 @@ cdef class GeneralAStar(RuleSearcher):
         cdef Label* label = &self.states.labels[state]
         cdef double slack = min(self.slack * price, 0.25), key
         if self.lists_ties:
-            if cost - min(1e-9 * cost, 0.25) <= label.cost < INFINITY:
+            if cost - self.tolerance <= label.cost < INFINITY:
                 stack_up(&self.ties, <int32_t>parent)
                 stack_up(&self.ties, <int32_t>state)
+                stack_up(&self.ties, BY_REST if move == TO_REST else self.column_of(move))
             return 0
         if cost - slack > label.cost:
             return 0
@@ -350,7 +355,9 @@ cdef class GeneralAStar(RuleSearcher):
     # The results
 
     cdef inline int32_t column_into(self, int64_t state) noexcept nogil:
-        cdef int move = self.states.labels[state].move & ~SETTLED
+        return self.column_of(self.states.labels[state].move & ~SETTLED)
+
+    cdef inline int32_t column_of(self, int move) noexcept nogil:
         return self.move_table.steps[move].column if move < TO_REST else BY_WAIT if move == WAITING else BY_PORTAL
 
     cdef inline bint is_start(self, int64_t state) noexcept nogil:
@@ -482,16 +489,18 @@ cdef class GeneralAStar(RuleSearcher):
                 parents[cell], origins[cell] = self.cell_of(above), start
             spend(&self.meter, 4)
 
-    def tied_steps(self, const int32_t[::1] starts, const int32_t[::1] goals, double best):
-        """The graph of best ways to states within the best cost: its arcs, the finished states, and each state's cell.
+    def tied_steps(self, const int32_t[::1] starts, const int32_t[::1] goals, double best, double tolerance):
+        """The graph of best ways to states within the best cost, where totals within `tolerance` tie.
 
+        Returns its arcs and, for each state, its cell, its total if a route ends there or else inf, and two
+        masks: of the starts, and of the states in mid-slide.
         With no goals, a route ends wherever it is finished.
         """
         cdef int64_t state, count
         cdef int32_t layer, cell
         cdef size_t at
         cdef uint8_t[::1] is_goal = np.full(self.terrain.shape[0], len(goals) == 0, np.uint8)
-        self.keeps_ties = True
+        self.keeps_ties, self.tolerance = True, tolerance
         with nogil:
             self.begin(&starts[0], NULL, starts.shape[0], &goals[0] if goals.shape[0] else NULL, goals.shape[0], best)
             for at in range(<size_t>goals.shape[0]):
@@ -499,16 +508,20 @@ cdef class GeneralAStar(RuleSearcher):
             self.run(False)
         count, self.lists_ties = self.states.page_count * PAGE, True
         cdef int32_t[::1] cells = np.zeros(count, np.int32)
-        cdef uint8_t[::1] is_end = np.zeros(count, np.uint8)
+        cdef double[::1] end_totals = np.full(count, INFINITY)
+        cdef uint8_t[::1] is_start = np.zeros(count, np.uint8), is_sliding = np.zeros(count, np.uint8)
         with nogil:
             for state in range(count):
                 if self.states.labels[state].cost < INFINITY:
                     layer, cell = layer_of(&self.states, state), self.cell_of(state)
-                    cells[state], is_end[state] = cell, is_goal[cell] and is_finished(self, layer)
-                    if goals.shape[0] or not is_end[state]:
+                    cells[state], is_start[state] = cell, self.is_start(state)
+                    is_sliding[state] = self.is_sliding(state)
+                    if is_goal[cell] and is_finished(self, layer):
+                        end_totals[state] = self.states.labels[state].cost
+                    if goals.shape[0] or end_totals[state] == INFINITY:
                         self.expand(state, layer, place_of(&self.states, state), cell)
                     spend(&self.meter, 2 * self.moves)
         self.keeps_ties = self.lists_ties = False
         arcs = np.array(<int32_t[:self.ties.count]>self.ties.cells) if self.ties.count else np.empty(0, np.int32)
         self.ties.count = 0
-        return arcs.reshape(-1, 2), is_end.base, cells.base
+        return arcs.reshape(-1, 3), cells.base, end_totals.base, is_start.base.view(bool), is_sliding.base.view(bool)

@@ -16,13 +16,17 @@ from gridway.cli.solve.reading_flags import READING_OPTIONS, picture_options, re
 from gridway.cli.solve.report import print_outcome
 from gridway.cli.solve.rule_flags import RULE_OPTIONS, StatedRules
 from gridway.cli.solve.workers import outcomes
-from gridway.cli.values import read_count
+from gridway.cli.values import read_count, read_order
 from gridway.formats.loading import format_named
+from gridway.model.letters import check_letters
 
 
 @click.command(params=[*RULE_OPTIONS, *READING_OPTIONS])
 @click.argument("files", nargs=-1, required=True, metavar="FILE...", help="The mazes; - is standard input.")
 @click.option("--any-angle", is_flag=True, help="Find the shortest curve, in straight lines at any angle.")
+@click.option("--count", is_flag=True, help="Also print how many cheapest routes there are.")
+@click.option("--prefer", metavar="ORDER", help="Of tied routes, take the first in this order: DLRU, or 1,0/0,1.")
+@click.option("--letters", is_flag=False, flag_value="URDL", metavar="[URDL]", help="Also print the route as letters.")
 @click.option("--out", "-o", metavar="FILE", help="Save a .png, .svg, .gif, .html or .geojson; {name} is the maze's.")
 @click.option("--heat", is_flag=True, help="In the picture, colour cells by distance from the start.")
 @click.option("--jobs", "-j", default="1", metavar="N", help="Solve the files in N processes.")
@@ -57,6 +61,7 @@ def solve(files: tuple[str, ...], jobs: str, scheduler: str | None, as_json: boo
     Examples:
       gridway solve maze.txt
       gridway solve maze.txt --moves knight --json
+      gridway solve maze.txt --count --prefer DLRU --letters
       gridway solve maze.png --out solved.png --heat
       gridway solve mazes/*.txt --out 'solved/{name}.svg' -j 4
       gridway solve map.yaml --metres --start -1.5,2 --goal 4,0.5 --radius 0.2
@@ -78,6 +83,11 @@ def solve(files: tuple[str, ...], jobs: str, scheduler: str | None, as_json: boo
     for name in ("moves", "corners"):
         if flags.any_angle and getattr(flags, name) is not None:
             raise ArgumentError(f"--any-angle goes in every direction, so it does not work with --{name}")
+    for name in ("count", "prefer", "letters"):
+        if flags.any_angle and getattr(flags, name) not in (None, False):
+            raise ArgumentError(f"--any-angle takes no steps, so it does not work with --{name}")
+    if flags.letters is not None:
+        check_letters(flags.letters)
     job = Job(
         rules=StatedRules(flags, metres=flags.metres),
         format=format_named(flags.format),
@@ -88,13 +98,16 @@ def solve(files: tuple[str, ...], jobs: str, scheduler: str | None, as_json: boo
         folder="" if scheduler is None else os.getcwd(),
         picture=picture_options(flags),
         lines=read_lines(flags.lines),
+        count=flags.count,
+        prefer=None if flags.prefer is None else read_order(flags.prefer, "--prefer"),
+        letters=flags.letters,
     )
     pictures = [None] * len(files) if flags.out is None else picture_files(flags.out, files, job.format)
     status = 0
     tasks = list(zip(files, pictures, strict=True))
     with outcomes(job, tasks, read_count(jobs, "--jobs", least=1), scheduler) as results:
         for outcome in results:
-            print_outcome(outcome, as_json=as_json, any_angle=job.any_angle, is_one_of_many=len(files) > 1)
+            print_outcome(outcome, job, as_json=as_json, is_one_of_many=len(files) > 1)
             status = max(status, _status(outcome))
     if status:
         raise SystemExit(status)

@@ -31,6 +31,8 @@ class Outcome(NamedTuple):
     reason: str | None = None
     fault: Fault | None = None
     warnings: tuple[str, ...] = ()
+    route_count: int | None = None
+    letters: str | None = None
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,9 @@ class Job:
     picture: PictureOptions = PictureOptions()  # noqa: RUF009
     lines: tuple[int, int] | None = None
     any_angle: bool = False
+    count: bool = False
+    prefer: str | tuple[tuple[int, ...], ...] | None = None
+    letters: str | None = None
 
     def run(self, file: str, out: str | None) -> Outcome:
         with collecting_cautions() as cautions:
@@ -57,20 +62,23 @@ class Job:
         try:
             maze = self._read(file)
             path, reason = self._answer(maze)
+            count = None if not self.count else maze.count_paths(self.max_states) if path else 0
+            letters = path.letters(self.letters) if path and self.letters else None
         except (GridwayError, OSError, MemoryError) as error:
             heights = self.rules.keywords.get("elevation")
             is_in_heights = heights is not None and getattr(error, "filename", None) == os.path.join(
                 self.folder, heights
             )
             return Outcome(file, fault=_fault(str(heights) if is_in_heights else file, error))
+        outcome = Outcome(file, maze, path, reason, route_count=count, letters=letters)
         try:
             if out is not None and is_geojson(out):
                 self._save_geojson(maze, path, reason, out)
             elif out is not None:
                 self._draw(maze, path, reason, out)
         except (GridwayError, OSError, MemoryError) as error:
-            return Outcome(file, maze, path, reason, _fault(out or file, error))
-        return Outcome(file, maze, path, reason)
+            return outcome._replace(fault=_fault(out or file, error))
+        return outcome
 
     def _read(self, file: str) -> Maze:
         name = None if file == "-" else os.path.join(self.folder, file)
@@ -92,7 +100,7 @@ class Job:
                 return TracedLine(maze, line), None
             # Lines join just the cells that orthogonal steps do.
             maze = maze.replace(moves="orthogonal")
-        elif path := maze.solve(self.max_states):
+        elif path := maze.solve(self.max_states, prefer=self.prefer):
             return path, None
         advice = " To end once the stops and collecting are done, pass --no-exit." if _needs_no_exit(maze) else ""
         return None, why_no_route(maze, self.max_states) + advice

@@ -2,6 +2,9 @@
 
 import json
 import math
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import groupby
 
 import numpy as np
@@ -10,7 +13,7 @@ from gridway.base.arrays import Floats, Ints
 from gridway.base.wording import cost_text, counted
 from gridway.cli.messages import complain, note, printable, warn
 from gridway.cli.picture import print_picture
-from gridway.cli.solve.job import Outcome
+from gridway.cli.solve.job import Job, Outcome
 from gridway.model.path import Event, Path
 from gridway.puzzle.frame import step_lengths
 from gridway.puzzle.maze import Maze, origin_of
@@ -40,17 +43,23 @@ DECIMALS = 9
 END_WAYPOINTS = 8
 
 
-def print_outcome(outcome: Outcome, *, as_json: bool, is_one_of_many: bool, any_angle: bool = False) -> None:
+def print_outcome(outcome: Outcome, job: Job, *, as_json: bool, is_one_of_many: bool) -> None:
     """Print a file's result, and its fault. Among JSON Lines, a file that could not be read keeps its line."""
-    file, maze, path, reason, fault, warnings = outcome
+    file, maze, path, reason, fault, warnings, *_ = outcome
     for warning in warnings:
         warn(warning, file)
     if as_json and (maze or is_one_of_many):
-        print(json.dumps(_line_as_object(outcome) if any_angle else _as_object(outcome)))
+        with _any_number_of_digits():
+            print(json.dumps(_line_as_object(outcome) if job.any_angle else _as_object(outcome, job)))
     elif maze and isinstance(path, TracedLine):
         _print_line(maze, path, printable(f"{file}: ") if is_one_of_many else "")
     elif maze:
         _print_result(maze, path, reason, printable(f"{file}: ") if is_one_of_many else "")
+        if outcome.route_count is not None:
+            with _any_number_of_digits():
+                print(f"{outcome.route_count} cheapest route{'' if outcome.route_count == 1 else 's'}")
+        if outcome.letters is not None:
+            print(printable(outcome.letters))
     if maze and (reading := origin_of(maze).reading):
         note(reading if path else f"{reading}. {OVERRULING}", file)
     if fault:
@@ -58,8 +67,19 @@ def print_outcome(outcome: Outcome, *, as_json: bool, is_one_of_many: bool, any_
     print(end="", flush=True)
 
 
-def _as_object(outcome: Outcome) -> dict[str, object]:
-    file, maze, path, reason, fault, _ = outcome
+@contextmanager
+def _any_number_of_digits() -> Iterator[None]:
+    """Python refuses to print an int of over 4,300 digits, and a count of routes may have more."""
+    limit = sys.get_int_max_str_digits()
+    sys.set_int_max_str_digits(0)
+    try:
+        yield
+    finally:
+        sys.set_int_max_str_digits(limit)
+
+
+def _as_object(outcome: Outcome, job: Job) -> dict[str, object]:
+    file, maze, path, reason, fault, *_ = outcome
     result: dict[str, object] = {
         "file": file,
         "reachable": maze and path is not None,
@@ -69,6 +89,10 @@ def _as_object(outcome: Outcome) -> dict[str, object]:
         "events": path and [event._asdict() for event in path.events],
         "reason": reason,
     }
+    if job.count:
+        result["count"] = outcome.route_count
+    if job.letters:
+        result["letters"] = outcome.letters
     if maze and origin_of(maze).frame:
         length, unit = _length_in_world(maze, path)
         result[f"length_{unit}"] = length
@@ -91,7 +115,7 @@ def _print_result(maze: Maze, path: Path | None, reason: str | None, label: str)
 
 
 def _line_as_object(outcome: Outcome) -> dict[str, object]:
-    file, maze, path, reason, fault, _ = outcome
+    file, maze, path, reason, fault, *_ = outcome
     traced = path if isinstance(path, TracedLine) else None
     result: dict[str, object] = {
         "file": file,

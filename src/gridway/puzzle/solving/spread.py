@@ -16,7 +16,7 @@ from gridway.model.cells import Cell, one_index
 from gridway.model.path import Path
 from gridway.puzzle.rule import Rule
 from gridway.puzzle.rules import NOWHERE, Rules
-from gridway.puzzle.solving.compile import compile_rules
+from gridway.puzzle.solving.compile import Tables, compile_rules
 from gridway.puzzle.solving.strategy import MOST_STATES, best_path, too_large
 from gridway.search.choice.rules import general_searcher
 from gridway.search.engine import Engine
@@ -31,7 +31,7 @@ class RuledField(Field):
         assert rules.starts is not None
         size = engine.base.walls.size
         distance, (parents, origins) = np.full(size, math.inf), np.full((2, size), -1, np.int32)
-        with _searching(engine, rules, max_states) as searcher:
+        with searching(engine, rules, compile_rules(engine.terrain, rules), max_states) as searcher:
             if len(rules.starts):
                 searcher.explore(rules.starts, math.inf)
                 searcher.read_rests(distance, parents, origins)
@@ -68,16 +68,16 @@ def cells_on_best_paths(engine: Engine, rules: Rules, max_states: int) -> Mask:
         assert rules.starts is not None
         goals: Indices = NOWHERE if rules.exits is None else rules.exits
         limit = best.cost + min(best.cost * 1e-9, 0.25)
-        with _searching(engine, rules, max_states) as searcher:
-            arcs, is_kept, cells = searcher.tied_steps(rules.starts, goals, limit)
-        mark_ancestors(arcs, is_kept)
-        is_on.flat[cells[is_kept.view(bool)]] = True
+        with searching(engine, rules, compile_rules(engine.terrain, rules), max_states) as searcher:
+            arcs, cells, end_totals, _, _ = searcher.tied_steps(rules.starts, goals, limit, limit - best.cost)
+        is_kept = end_totals < math.inf
+        mark_ancestors(arcs, is_kept.view(np.uint8))
+        is_on.flat[cells[is_kept]] = True
     return is_on
 
 
 @contextmanager
-def _searching(engine: Engine, rules: Rules, max_states: int) -> Iterator[GeneralAStar]:
-    tables = compile_rules(engine.terrain, rules)
+def searching(engine: Engine, rules: Rules, tables: Tables, max_states: int) -> Iterator[GeneralAStar]:
     try:
         yield general_searcher(tables.steps, tables.automaton, min(max_states, MOST_STATES // 2))
     except OverflowError:

@@ -1,0 +1,1 @@
+"""Kernels that count the optimal routes, or choose among them."""
