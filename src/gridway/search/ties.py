@@ -17,7 +17,7 @@ from gridway._kernels.rules.astar_general import BY_REST, GeneralAStar
 from gridway._kernels.ties.optimal_graph import FieldGraph, ListedGraph, OptimalGraph, ZeroCostCycle
 from gridway.base.arrays import Indices, Ints, Mask
 from gridway.base.errors import ArgumentError, LimitError
-from gridway.base.limits import EXACT_BELOW
+from gridway.base.limits import EXACT_BELOW, MAX_MERGED_STATES
 from gridway.model.cells import cell_at, cells_at, indices_of
 from gridway.model.terrain import Terrain
 from gridway.search.choice.rules import general_searcher
@@ -32,7 +32,6 @@ ROUNDING_PER_STEP = 2.0**-51
 SPARE_STEPS = 256
 # The kernel that found the best cost may differ from another by this share.
 SEARCH_MARGIN = 1e-9
-MAX_MERGED_STATES = 2_000_000
 
 
 def tolerance_for(engine: Engine, cost: float, steps: int) -> float:

@@ -179,7 +179,7 @@ cdef class OptimalGraph:
             self.list_steps(unfinished[at])
             for step in range(self.steps.count // 2):
                 parents[self.steps.cells[2 * step]] = unfinished[at]
-        for at in range(unfinished.shape[0]):
+        for _ in range(unfinished.shape[0]):
             node = parents[node]
         return node
 
