@@ -41,7 +41,8 @@ gridway.Grid.elevation
 gridway.Grid.max_slope
 gridway.Grid.wrap
 gridway.Grid.portals
-gridway.Grid.path(start, goal, *, via=None, avoid=None, limit=None, closest=False, among=None)
+gridway.Grid.path(start, goal, *, via=None, avoid=None, limit=None, closest=False, among=None, prefer=None)
+gridway.Grid.count_paths(start, goal, *, via=None, avoid=None, limit=None)
 gridway.Grid.fleet(starts, goals, *, improve=1.0, timeout=60, seed=0)
 gridway.Plan
 gridway.Plan.cells
@@ -78,7 +79,8 @@ gridway.Maze(grid, start, exits, *, via=None, collect=None, keys=None, doors=Non
     facing=None, deadlines=None, rule=None, wait=None, hazards=None, slides=None, slide_cost=1)
 gridway.Maze.parse(text, legend=None, **rules)
 gridway.Maze.replace(**changes)
-gridway.Maze.solve(max_states=30000000)
+gridway.Maze.solve(max_states=30000000, *, prefer=None)
+gridway.Maze.count_paths(max_states=30000000)
 gridway.Maze.why_unsolvable(max_states=30000000)
 gridway.Maze.grid
 gridway.Maze.frame
@@ -117,6 +119,7 @@ gridway.Path.events
 gridway.Path.partial
 gridway.Path.directions
 gridway.Path.corners
+gridway.Path.letters(names='URDL')
 gridway.Picture
 gridway.Picture.save(file)
 gridway.batch_fields(sources, walls=None, costs=None, moves='orthogonal', workers=None)

@@ -10,8 +10,9 @@ MAX_CELLS = 2**29
 MAX_MOVES = 4096
 # A state takes 16 bytes, and some more while it is queued.
 MAX_STATES = 30_000_000
-# Of a user's rule, in one search. Each is kept, at 100 bytes or more.
+# Of the subset construction in a count of routes, which runs in Python.
 MAX_MERGED_STATES = 2_000_000
+# Of a user's rule, in one search. Each is kept, at 100 bytes or more.
 MAX_RULE_STATES = 1_000_000
 MAX_RULE_CALLS = 30_000_000
 # Of a fleet: agents times open cells, at 4 bytes each, and open cells times moves.
