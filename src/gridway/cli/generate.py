@@ -2,6 +2,7 @@
 
 import re
 import sys
+from contextlib import ExitStack
 from types import SimpleNamespace
 from typing import Any
 
@@ -14,7 +15,9 @@ from gridway.base.errors import ArgumentError
 from gridway.base.wording import counted, shown
 from gridway.cli.messages import printable, warn
 from gridway.cli.progress import progress
+from gridway.cli.stress.options import LIKE, REFERENCE, SHAPE_OPTIONS
 from gridway.cli.values import read_amount, read_count, refusal
+from gridway.problems._problem import Problem
 from gridway.problems._registry import PROBLEMS, problem_named
 
 MAZE_OPTIONS = [
@@ -27,15 +30,22 @@ MAZE_OPTIONS = [
 ]
 SET_OPTIONS = [
     Option(["--count"], metavar="N", help="Test set: how many inputs in all."),
-    Option(["--layout"], default="oj", metavar="oj|kattis", help="Test set: how to name the files."),
+    Option(
+        ["--layout"],
+        multiple=True,
+        metavar="oj|kattis|LINES",
+        help="Test set: how to name the files, by default oj. With --like, also the sample's lines.",
+    ),
 ]
+LIKE_OPTIONS = [LIKE, REFERENCE, *SHAPE_OPTIONS]
+REFERENCE_LIMITS = 12, 1024  # Seconds and megabytes for a solution. A reference gets five times as much.
 
 
-@click.command(params=[*MAZE_OPTIONS, *SET_OPTIONS])
-@click.argument("kind", default="perfect", metavar="[KIND|PROBLEM]", help="What to make; by default, perfect.")
+@click.command(params=[*MAZE_OPTIONS, *SET_OPTIONS, *LIKE_OPTIONS])
+@click.argument("kind", required=False, metavar="[KIND|PROBLEM]", help="What to make; by default, perfect.")
 @click.option("--seed", default="0", metavar="N", help="The same seed gives the same result.")
 @click.option("--out", "-o", metavar="PATH", help="A .txt, .map, .npy, .png, .gif or .bmp; a test set's folder.")
-def generate(kind: str, seed: str, out: str | None, **values: Any) -> None:
+def generate(kind: str | None, seed: str, out: str | None, **values: Any) -> None:
     """Make a maze, or a contest problem's test inputs with their answers.
 
     A maze is printed as text, unless --out names a file. A .map holds only the walls, so a warning
@@ -61,8 +71,17 @@ def generate(kind: str, seed: str, out: str | None, **values: Any) -> None:
       gridway generate noise --density 0.2 --unsolvable
       gridway generate runner --out test
       gridway generate lever --layout kattis --count 60 --out lever
+      gridway generate --like sample.in --reference slow.py
     """
-    name, number, flags = kind.strip().lower(), read_count(seed, "--seed"), SimpleNamespace(**values)
+    name = "perfect" if kind is None else kind.strip().lower()
+    number, flags = read_count(seed, "--seed"), SimpleNamespace(**values)
+    if flags.like:
+        if kind is not None:
+            raise ArgumentError(f"give either {shown(kind)} or --like, which describes a problem of your own")
+        _refuse_given(MAZE_OPTIONS, values, "is for a maze, and --like makes a test set")
+        _make_test_set(None, number, flags, out)
+        return
+    _refuse_given(LIKE_OPTIONS, values, "goes with --like")
     if name in PROBLEMS:
         _refuse_given(MAZE_OPTIONS, values, f"is for a maze, and {name} is a problem")
         _make_test_set(name, number, flags, out)
@@ -78,8 +97,8 @@ def generate(kind: str, seed: str, out: str | None, **values: Any) -> None:
 
 def _refuse_given(options: list[Option], values: dict[str, Any], reason: str) -> None:
     for option in options:
-        if (value := values[option.name]) not in (None, option.default):
-            raise ArgumentError(f"--{'un' * (value is False)}{option.name} {reason}")
+        if (value := values[option.name]) not in (None, (), option.default):
+            raise ArgumentError(f"{(option.secondary_opts if value is False else option.opts)[0]} {reason}")
 
 
 def _make_maze(kind: str, seed: int, flags: SimpleNamespace, out: str | None) -> None:
@@ -135,15 +154,40 @@ def _cells(cells: Ints) -> str:
     return "/".join(f"{row},{col}" for row, col in cells.tolist())
 
 
-def _make_test_set(name: str, seed: int, flags: SimpleNamespace, out: str | None) -> None:
+def _make_test_set(name: str | None, seed: int, flags: SimpleNamespace, out: str | None) -> None:
+    """For the problem of this name, or with None for the one that --like describes."""
     from gridway.problems._test_sets import LAYOUTS, usual_count, write_set
 
-    if (layout := flags.layout.strip().lower()) not in LAYOUTS:
-        raise refusal("--layout", " or ".join(LAYOUTS), flags.layout)
+    namings = sorted({text.strip().lower() for text in flags.layout} & set(LAYOUTS)) or ["oj"]
+    lines = [text for text in dict.fromkeys(flags.layout) if text.strip().lower() not in LAYOUTS]
+    if lines and name:
+        raise refusal("--layout", " or ".join(LAYOUTS), lines[0])
+    for given in namings, lines:
+        if len(given) > 1:
+            first, second = map(shell.quote, given[:2])
+            raise ArgumentError(f"--layout {first} conflicts with --layout {second}; give only one")
     if out in ("", "-"):
         raise refusal("--out", "a folder for a test set", out or "")
-    problem = problem_named(name)
-    total = usual_count(problem) if flags.count is None else read_count(flags.count, "--count", least=1)
-    with progress(name, total) as advance:
-        folder = write_set(problem, out, LAYOUTS[layout], total, seed, advance)
+    count = None if flags.count is None else read_count(flags.count, "--count", least=1)
+    with ExitStack() as stack:
+        problem = problem_named(name) if name else _problem_like(flags, lines[0] if lines else None, stack)
+        total = count or usual_count(problem)
+        with progress(name or "test set", total) as advance:
+            folder, skipped = write_set(problem, out, LAYOUTS[namings[0]], total, seed, advance)
+    if skipped:
+        reasons = "; ".join([*dict.fromkeys(skipped)][:3])
+        warn(f"left out {counted(len(skipped), 'input')} on which the reference failed: {reasons}")
     print(printable(f"{counted(total, 'input')} with answers in {folder}"))
+
+
+def _problem_like(flags: SimpleNamespace, lines: str | None, stack: ExitStack) -> Problem[Any]:
+    from gridway.cli.stress.samples import sampled_problem
+    from gridway.stress.custom.programs import Reference
+    from gridway.stress.process.client import NamedFiles
+    from gridway.stress.process.verdict import Limits
+    from gridway.stress.solution import build_command
+
+    if flags.reference is None:
+        raise ArgumentError("give a trusted solution, which writes the answers, with --reference COMMAND")
+    reference = Reference(build_command(flags.reference).words, Limits(*REFERENCE_LIMITS), NamedFiles(), stack)
+    return sampled_problem(SimpleNamespace(**vars(flags) | {"layout": lines}), reference, None)[0]

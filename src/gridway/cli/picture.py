@@ -7,7 +7,7 @@ import sys
 from gridway.cli.output import is_legacy_console
 from gridway.model.path import Path
 from gridway.puzzle.maze import Maze
-from gridway.render.output.terminal import text_lines, text_size
+from gridway.render.output.terminal import spaced_lines, text_lines, text_size
 
 # Each colour brings its own background from the fixed palette, so it reads the same on light and dark themes.
 STYLES = {
@@ -34,13 +34,17 @@ STYLES = {
 PIPE_COLUMNS, MOST_LINES = 120, 60
 
 
-def print_picture(maze: Maze, path: Path | None) -> None:
+def print_picture(maze: Maze, path: Path | None, *, every_step: bool = False) -> None:
+    """With `every_step`, cells are drawn apart where marks would hide a step, if there is room."""
     lines, columns = text_size(maze, path)
     room = shutil.get_terminal_size((PIPE_COLUMNS, MOST_LINES))
     if columns > room.columns or lines > max(room.lines, MOST_LINES):
         return
     is_terminal, is_unicode = sys.stdout.isatty(), (sys.stdout.encoding or "").lower().startswith("utf")
-    picture = text_lines(maze, path, ascii_only=not is_unicode or (is_terminal and is_legacy_console()))
+    ascii_only = not is_unicode or (is_terminal and is_legacy_console())
+    has_room = 4 * columns - 2 <= room.columns and 2 * lines - 1 <= max(room.lines, MOST_LINES)
+    spaced = spaced_lines(maze, path, ascii_only=ascii_only) if every_step and has_room and path is not None else None
+    picture = spaced or text_lines(maze, path, ascii_only=ascii_only)
     if not is_terminal or os.environ.get("NO_COLOR"):
         for line in picture:
             print("".join(text for text, _ in line).rstrip())

@@ -1,7 +1,7 @@
 """A problem's inputs with their answers, as the files that judging tools expect."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -12,6 +12,7 @@ from gridway.problems._problem import Problem
 
 RANDOM_INPUTS = 50
 MOST_INPUTS = 100_000
+LEAST_SKIPS, SKIPS_PER_INPUT = 200, 10  # With so many invalid inputs in all, and for each valid one, it gives up.
 
 
 class Layout(NamedTuple):
@@ -31,14 +32,18 @@ def usual_count(problem: Problem[Any]) -> int:
 
 def write_set(
     problem: Problem[Any], folder: str | None, layout: Layout, total: int, seed: int, advance: Callable[[int], None]
-) -> Path:
-    """Write all of the files or none, and return the folder that holds them. No file is ever overwritten."""
+) -> tuple[Path, list[str]]:
+    """Write all of the files or none. No file is ever overwritten.
+
+    Returns the folder that holds them, and for each input that was left out as invalid, the reason.
+    """
     if total > MOST_INPUTS:
         raise LimitError(f"a test set has at most {MOST_INPUTS:,} inputs")
     root, digits = Path(folder or layout.usual_folder), max(3, len(str(total)))
     made: list[Path] = []
+    skipped: list[str] = []
     try:
-        for number, (name, text) in enumerate(islice(problem.suite.texts(seed), total), 1):
+        for number, (name, text) in enumerate(islice(_valid_texts(problem, seed, skipped), total), 1):
             place = root / (layout.samples if name.startswith("sample") else layout.others)
             _make_folder(place, made)
             for suffix, content in ((".in", text), (layout.answer_suffix, problem.expected_output(text))):
@@ -49,7 +54,18 @@ def write_set(
             with suppress(OSError):
                 path.rmdir() if path.is_dir() else path.unlink()
         raise
-    return root / Path(layout.others).parent
+    return root / Path(layout.others).parent, skipped
+
+
+def _valid_texts(problem: Problem[Any], seed: int, skipped: list[str]) -> Iterator[tuple[str, str]]:
+    for tried, (name, text) in enumerate(problem.suite.texts(seed), 1):
+        if not (objection := problem.objection and problem.objection(text)):
+            yield name, text
+            continue
+        skipped.append(objection)
+        if len(skipped) >= max(LEAST_SKIPS, SKIPS_PER_INPUT * (tried - len(skipped))):
+            share = f"{len(skipped):,} of {tried:,} inputs"
+            raise ArgumentError(f"the reference failed on {share}, so nothing was written: {skipped[0]}")
 
 
 def _make_folder(folder: Path, made: list[Path]) -> None:

@@ -154,7 +154,7 @@ def test_a_checker_gets_the_input_the_actual_and_the_expected_output():
         ("--like missing.in --reference cat", "missing.in: No such file"),
         ("--like sample.in --reference ./missing", "cannot start './missing'"),
         ("--like sample.in --reference cat --layout 'side / grid'", "line 1: expected side, found '2 3'"),
-        ("--like sample.in --reference cat --layout 'rows columns'", "--layout takes"),
+        ("--like sample.in --reference cat --layout 'rows columns'", "has no line that is just the word grid"),
         ("--like sample.in --reference cat --range k=1..2", "--range knows rows, columns"),
         ("--like sample.in --reference cat --range rows=5..2", "the lower first"),
         ("--like sample.in --reference cat --max-size 1", "no room"),

@@ -13,7 +13,8 @@ import click
 from gridway.base import shell
 from gridway.cli.messages import NEGATIVE_FINDING, as_flag, fail, warn
 from gridway.cli.progress import progress
-from gridway.cli.stress.own_problem import chosen_problem, own_problem_options
+from gridway.cli.stress.options import OWN_PROBLEM_OPTIONS
+from gridway.cli.stress.own_problem import chosen_problem
 from gridway.cli.stress.report import Report
 from gridway.cli.stress.samples import ask
 from gridway.problems._registry import PROBLEMS
@@ -51,7 +52,6 @@ def _whole(text: object) -> int:
 @click.option("--shrink-time", type=float, default=15, metavar="SECONDS", help="The most time to spend on shrinking.")
 @click.option("--directory", "-d", default="test", metavar="FOLDER", help="Where to save a failing input.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
-@own_problem_options
 def stress(problem: str | None, source: str | None, as_json: bool, **values: Any) -> None:
     """Find the smallest input that breaks a solution.
 
@@ -95,6 +95,9 @@ def stress(problem: str | None, source: str | None, as_json: bool, **values: Any
         if not as_json and (hint := solution.hint(seen.shrunk, as_flag)):
             warn(hint)
         raise SystemExit(NEGATIVE_FINDING)
+
+
+stress.params += OWN_PROBLEM_OPTIONS
 
 
 def _check(flags: SimpleNamespace) -> None:

@@ -10,6 +10,7 @@ from gridway.base.wording import counted
 from gridway.cli.messages import printable
 from gridway.cli.picture import print_picture
 from gridway.puzzle.maze import Maze
+from gridway.stress.harnesses.compiling import is_native
 from gridway.stress.hunt import Hunt
 from gridway.stress.process.verdict import Verdict
 from gridway.stress.solution import Command, Function, Trial
@@ -42,6 +43,8 @@ class Report:
         else:
             peaks = f"at most {self.seen.most_seconds:.2f} s and {self.seen.most_megabytes:.0f} MB"
             print(f"AC: passed {counted(self.seen.runs, 'input')}, in {peaks} each")
+            if is_native(self.solution.build.file) and not self.solution.sanitized:
+                print("The compiler's sanitizers do not work here, so memory errors were not checked.")
             if self.seen.skipped:
                 print(printable(f"Skipped {self.seen.skipped:,} on which the reference failed: {self.seen.objection}"))
         print(end="", flush=True)
@@ -87,7 +90,7 @@ class Report:
         place = f" in case {index + 1}" if len(trial.cases) > 1 else ""
         lead = f"There is no route{place}." if path is None else f"The right route{place} has"
         print(f"\n{lead} {self.solution.problem.describe(maze, path)}")
-        print_picture(maze, path)
+        print_picture(maze, path, every_step=True)
 
     def _next_steps(self) -> Iterator[str]:
         if self.saved:

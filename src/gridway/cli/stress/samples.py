@@ -1,6 +1,7 @@
 """`gridway stress --like`: reading the samples, and asking about what they leave open."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from types import SimpleNamespace
 from typing import Any, NoReturn
 
@@ -33,7 +34,7 @@ WiderProblem = tuple[Question, Problem[Any]]
 
 
 def sampled_problem(
-    flags: SimpleNamespace, reference: Reference, start_solution: Callable[[], Reference]
+    flags: SimpleNamespace, reference: Reference, start_solution: Callable[[], Reference] | None
 ) -> tuple[Problem[Any], list[WiderProblem]]:
     stated = Stated(flags.cells, flags.marks, flags.corners, flags.border, flags.max_size, flags.range, flags.places)
     readings = _readings(list(dict.fromkeys(flags.like)), None if flags.layout is None else Layout.parse(flags.layout))
@@ -46,7 +47,9 @@ def sampled_problem(
     else:
         is_order = len(shapes) == 2 and shapes[0].layout.transposed() == shapes[1].layout
         questions += number_questions(guesses[0], stated) if is_order else ()
-        found = confirmed_order(shapes, reference.words, start_solution().words) if is_order and not questions else None
+        found = None
+        if is_order and not questions:
+            found = confirmed_order(shapes, reference.words, start_solution().words if start_solution else None)
         if found is None:
             ask([layout_question(guesses, stated, is_order=is_order), *questions])
         shape = found
@@ -81,8 +84,18 @@ def _readings(files: Sequence[str], given: Layout | None) -> list[Reading]:
             try:
                 read_samples([text], given)
             except FormatError as fault:
-                fail(f"{worded(fault)}; {LAYOUT_ADVICE}", file)
+                fail(_misfit(fault, given, texts) if given else f"{worded(fault)}; {LAYOUT_ADVICE}", file)
+        if given:
+            fail("some samples have spaces between their cells, and others have none", ", ".join(files))
         fail("no one layout fits all the samples; check that they are inputs of the same problem", ", ".join(files))
+
+
+def _misfit(fault: FormatError, given: Layout, texts: Sequence[str]) -> ArgumentError:
+    error = ArgumentError(f"{worded(fault)}, so the sample does not fit {as_flag('layout', str(given))}")
+    with suppress(FormatError):
+        for reading in read_samples(texts)[:MOST_CHOICES]:
+            error.add_note(f"It does fit {as_flag('layout', str(reading.layout))}")
+    return error
 
 
 def _text_of(file: str) -> str:

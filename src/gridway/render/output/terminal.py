@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterator
-from itertools import chain, groupby
+from itertools import chain, groupby, pairwise
 
 import numpy as np
 
@@ -65,6 +65,25 @@ def text_lines(maze: Maze, path: Path | None, *, ascii_only: bool = False) -> It
     note = [(HIDDEN_WALLS, "note")] * has_walls_between_planes(maze.grid)
     for line in chain(lines, filter(None, [_caption(cells), note])):
         yield [(text, FAMILIES.get(role, role)) for text, role in line]
+
+
+def spaced_lines(maze: Maze, path: Path, *, ascii_only: bool = False) -> list[list[Span]] | None:
+    """Draw a route with its arrows between the cells, if it steps from one mark straight to another.
+
+    `text_lines` has nowhere to show such a step. The route must go north, east, south and west on a plain 2-D grid.
+    """
+    cells, steps = _backdrop(maze, path), list(pairwise(map(tuple, path.cells.tolist())))
+    if _is_numbered(maze) or not any(cells[here][1] in PLACES and cells[there][1] in PLACES for here, there in steps):
+        return None
+    spaced = np.empty([2 * side - 1 for side in cells.shape], object)
+    spaced.fill((" ", "floor"))
+    spaced[::2, ::2] = cells
+    arrows: dict[tuple[int, int], set[str]] = {}
+    for (row, col), (next_row, next_col) in steps:
+        arrows.setdefault((row + next_row, col + next_col), set()).add(ARROWS[next_row - row, next_col - col])
+    for between, ways in arrows.items():
+        spaced[between] = (_joined(ways).translate(TO_ASCII) if ascii_only else _joined(ways), "route")
+    return [[(f"{text} ", FAMILIES.get(role, role)) for text, role in line] for line in spaced]
 
 
 def _packed(maze: Maze, cells: Spans, cell_width: int) -> Iterator[list[Span]]:
@@ -156,6 +175,8 @@ def _route_glyphs(maze: Maze, path: Path) -> dict[tuple[int, ...], str]:
                 arrows.setdefault(place, set()).add(ARROWS[part[0], part[1]])
         elif down or right:
             arrows.setdefault(cell, set()).add(ARROWS.get((down, right), CROSSING))
-    return {
-        cell: min(ways) if len(ways) == 1 else BOTH_WAYS.get(frozenset(ways), CROSSING) for cell, ways in arrows.items()
-    }
+    return {cell: _joined(ways) for cell, ways in arrows.items()}
+
+
+def _joined(arrows: set[str]) -> str:
+    return min(arrows) if len(arrows) == 1 else BOTH_WAYS.get(frozenset(arrows), CROSSING)

@@ -80,7 +80,7 @@ def _read(layout: Layout, samples: Sequence[Sequence[Line]]) -> Reading:
         has_width = any(name in ("columns", "side") for line in layout.lines for name in line)
         if has_width and are_whole(row[0] for cells, _ in reading.cases for row in cells):
             return reading
-    raise max(faults, key=lambda fault: fault.line or 0)
+    raise max(reversed(faults), key=lambda fault: fault.line or 0)
 
 
 def _candidates(lines: Sequence[Line]) -> Iterator[Layout]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from gridway.base.errors import ArgumentError, FormatError, argument
-from gridway.base.wording import quoted
+from gridway.base.wording import counted, quoted
 
 WHOLE = re.compile(r"-?(0|[1-9][0-9]{0,18})")
 SIZES = ("rows", "columns", "side")
@@ -50,18 +50,27 @@ class Layout:
         is_counted = lines[:1] == [(COUNT,)]
         has_ending = bool(lines) and (lines[-1] == (REPEAT,) or all(map(WHOLE.fullmatch, lines[-1])))
         layout = cls(tuple(lines[is_counted : len(lines) - has_ending]), is_counted, lines[-1] if has_ending else ())
-        names = [name for line in layout.lines for name in line]
-        if (
-            (GRID,) not in layout.lines
-            or len(set(names)) < len(names)
-            or not all(name.isidentifier() and name not in (COUNT, "cells") for name in names)
-            or any(name in SIZES for name in names[names.index(GRID) :])
-            or ("side" in names and ("rows" in names or "columns" in names))
-            or (is_counted and has_ending)
-        ):
+        if fault := layout._fault():
             example = "'cases / rows columns k / grid' or 'side / grid / 0'"
-            raise ArgumentError([argument("layout"), f" takes lines such as {example}, not {quoted(text)}"])
+            raise ArgumentError([argument("layout"), f" {quoted(text)} {fault}; it takes lines such as {example}"])
         return layout
+
+    def _fault(self) -> str:
+        names = [name for line in self.lines for name in line]
+        if (GRID,) not in self.lines:
+            return "has no line that is just the word grid, between slashes"
+        for place, name in enumerate(names):
+            if name == COUNT:
+                return "has cases elsewhere than alone on the first line"
+            if not name.isidentifier() or name == "cells":
+                return f"has {quoted(name)}, which cannot name a number"
+            if name in names[:place]:
+                return f"has {name} twice"
+            if name in SIZES and place > names.index(GRID):
+                return f"has {name} after the grid, whose size must come first"
+        if "side" in names and ("rows" in names or "columns" in names):
+            return "has side, which is both sizes, as well as rows or columns"
+        return "has both a count of cases and a line that ends them" if self.is_counted and self.ending else ""
 
     def __str__(self) -> str:
         lines = [(COUNT,) if self.is_counted else (), *self.lines, self.ending]
@@ -134,7 +143,9 @@ class Reader:
         while not self._is_at_ending() if layout.ending else len(cases) < count:
             cases.append(self._case())
         if not layout.ending and (count < 1 or self._place < len(self._lines)):
-            raise FormatError("expected the end of the input", self._take().number)
+            if count < 1:
+                raise FormatError(f"expected 1 or more for cases, found {count}", self._lines[0].number)
+            raise _mismatch(f"the end of the input after {counted(count, 'case')}", self._lines[self._place])
         return replace(layout, gaps=frozenset(self._gaps)), cases
 
     def _is_at_ending(self) -> bool:
@@ -155,16 +166,20 @@ class Reader:
         return Written(cells, numbers)
 
     def _numbers(self, names: Sequence[str]) -> dict[str, int]:
-        line = self._take()
+        line = self._take(wanted := " ".join(names))
         if len(line.words) != len(names) or not are_whole(line.words):
-            raise FormatError(f"expected {' '.join(names)}, found {quoted(' '.join(line.words))}", line.number)
+            raise _mismatch(wanted, line, f", which is not {counted(len(names), 'whole number')}")
+        for name, word in zip(names, line.words, strict=True):
+            if name in SIZES and int(word) < 1:
+                raise FormatError(f"expected 1 or more for {name}, found {word}", line.number)
         return dict(zip(names, map(int, line.words), strict=True))
 
     def _grid(self, height: int | None, width: int | None) -> tuple[Words, ...]:
         """With no height given, the rows end at a blank line."""
         rows: list[Words] = []
         while True:
-            line = self._take()
+            wanted = f"row {len(rows) + 1}{f' of {height}' if height else ''} of the grid"
+            line = self._take(wanted)
             if self._layout.separator:
                 row = line.words
                 is_row = are_whole(row) or all(len(cell) == 1 for cell in row)
@@ -172,20 +187,24 @@ class Reader:
                 row, is_row = tuple(line.words[0]), len(line.words) == 1
             width = len(row) if width is None else width
             if not is_row or len(row) != width:
-                raise FormatError(f"expected a row of width {width}, found {quoted(' '.join(line.words))}", line.number)
+                raise _mismatch(f"{wanted}, with {counted(width, 'cell')}", line)
             rows.append(row)
             if len(rows) == height or (height is None and (line.precedes_gap or line is self._lines[-1])):
                 return tuple(rows)
 
-    def _take(self) -> Line:
+    def _take(self, wanted: str) -> Line:
         if self._place == len(self._lines):
-            raise FormatError("the input is cut short", self._lines[-1].number)
+            raise FormatError(f"expected {wanted} after this line, but the input ends", self._lines[-1].number)
         self._place += 1
         return self._lines[self._place - 1]
 
     def _note_gap(self, index: int) -> None:
         if self._lines[self._place - 1].precedes_gap:
             self._gaps.add(index)
+
+
+def _mismatch(wanted: str, line: Line, aside: str = "") -> FormatError:
+    return FormatError(f"expected {wanted}, found {quoted(' '.join(line.words))}{aside}", line.number)
 
 
 def are_whole(words: Iterable[str]) -> bool:

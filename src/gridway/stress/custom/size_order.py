@@ -10,12 +10,12 @@ from gridway.stress.custom.shape import Board, Shape
 Answer = Callable[[str], list[str] | None]
 
 
-def confirmed_order(shapes: Sequence[Shape], reference: Answer, solution: Answer) -> Shape | None:
+def confirmed_order(shapes: Sequence[Shape], reference: Answer, solution: Answer | None) -> Shape | None:
     """The one of two shapes, alike but for the order of their sizes, that the reference reads. None if that is unclear.
 
     A maze padded with walls to a square is written the same in both orders, and in most problems has the same answer.
     So the right order is the only one that gives that answer for every maze. If neither program is affected by the
-    order, either will do.
+    order, either will do. With no `solution`, as for a test set, some other program may be affected.
     """
     if len({*shapes[0].sides("rows"), *shapes[0].sides("columns")}) == 1:
         return shapes[0]  # Every grid will be square.
@@ -26,7 +26,8 @@ def confirmed_order(shapes: Sequence[Shape], reference: Answer, solution: Answer
 
     first, second = (answers(reference, shape) for shape in shapes)
     if first == second:
-        return shapes[0] if any(first) and answers(solution, shapes[0]) == answers(solution, shapes[1]) else None
+        is_immaterial = solution and any(first) and answers(solution, shapes[0]) == answers(solution, shapes[1])
+        return shapes[0] if is_immaterial else None
     padded = [reference(shapes[0].write([_padded(shapes[0], board)])) for board in boards]
     if not any(padded):
         return None

@@ -94,6 +94,10 @@ def is_source(file: str) -> bool:
     return Path(file).suffix.lower() in _BUILDERS
 
 
+def is_native(file: str) -> bool:
+    return _BUILDERS.get(Path(file).suffix.lower()) is _build_native
+
+
 def build(file: str, parameters: Sequence[str], name: str = "", *, sanitize: bool = False) -> Build:
     """Build a whole program, or a function that takes `parameters`. Without a `name`, the source shows which."""
     if not os.path.isfile(file):

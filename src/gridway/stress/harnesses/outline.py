@@ -14,11 +14,11 @@ _NOT_CODE = re.compile(
     re.DOTALL | re.MULTILINE,
 )
 _DIRECTIVE = re.compile(r"^[ \t]*#(\\\n|[^\n])*", re.MULTILINE)
-_SCOPE = re.compile(r"\b(?:class|struct|namespace|enum|interface|record)\s+(\w+)[^()=]*$|\bextern\s*$")
-_SIGNATURE = re.compile(r"\b(\w+)\s*\(([^()]*)\)[\w\s,.:>-]*$")
+_SCOPE = re.compile(r"\b(?:class|struct|namespace|enum|interface|record)\s+(\w+)[^()=]*$|\b(?:extern|namespace)\s*$")
+_SIGNATURE = re.compile(r"\b((?:\w+::)*\w+)\s*\(([^()]*)\)[\w\s,.:>-]*$")
 _READS_INPUT = re.compile(
-    r"\b(\w*scanf\w*|w?cin|stdin|f?getc(har)?(_unlocked)?|f?gets|f?read|freopen|fopen|ifstream|mmap"
-    r"|System\s*\.\s*in|File\w*)\b"
+    r"\b(\w*scanf\w*|f?getc(har)?(_unlocked)?|f?gets|f?read|fr?e?open|mmap|File(Reader|InputStream)?)\s*\("
+    r"|\b(w?cin(?!\s*\.\s*tie)|stdin|ifstream|System\s*\.\s*in|Files)\b"
 )
 _PYTHON_INPUT = {"input", "raw_input", "stdin", "open", "fileinput", "read", "read_text"}
 _TEXT_TYPE = re.compile(r"\b(char|[sS]tring)\b")
@@ -99,7 +99,8 @@ def _definitions(code: str, wanted: Sequence[str]) -> Iterator[Definition]:
                     r"\b(void|bool(ean)?)\s+$", head[: found.start()]
                 )
                 uses = frozenset(re.findall(r"(\w+)\s*\(", code[start : mark.start()]))
-                yield Definition(found[1], tuple(filter(None, owners)), declared, uses, fits)
+                *within, name = *filter(None, owners), *found[1].split("::")
+                yield Definition(name, tuple(within), declared, uses, fits and name not in within)
         elif mark[0] == "{":
             head = code[start : mark.start()].rstrip()[-1000:]
             if scope := _SCOPE.search(re.sub(r"<[^<>]*>", "", head)):
@@ -152,21 +153,30 @@ def outline_python(tree: ast.Module, parameters: Sequence[str]) -> Outline:
                 functions.append(Definition(node.name, (), tuple(names), _names(node), fits))
     defined = {node.name for node in tree.body if isinstance(node, ast.FunctionDef | ast.ClassDef)}
     run = [node for node in tree.body if not isinstance(node, ast.FunctionDef | ast.ClassDef)]
-    called = {name for node in run for call in ast.walk(node) if isinstance(call, ast.Call) for name in _names(call)}
+    readers = _python_readers(tree)
     # Setting a constant or the recursion limit does not make a file a program.
-    has_entry = not defined or bool(called & {*defined, *_PYTHON_INPUT, "print", "stdout"})
+    has_entry = not defined or any(_used(node) & {*defined, *readers, "print", "stdout"} for node in run)
     has_entry |= any("__name__" in _names(node) for node in run)
-    uses = frozenset().union(
-        *(_names(node) for node in ast.walk(tree) if isinstance(node, ast.Call | ast.For | ast.comprehension))
-    )
-    aliases = {
-        name
-        for node in ast.walk(tree)
-        if isinstance(node, ast.Assign) and _names(node.value) & _PYTHON_INPUT
-        for target in node.targets
-        for name in _names(target)
-    }
-    return Outline(functions, has_entry or bool(called & aliases), bool(uses & (_PYTHON_INPUT | aliases)))
+    return Outline(functions, has_entry, bool(_used(tree) & readers))
+
+
+def _python_readers(tree: ast.Module) -> set[str]:
+    """The names that read input: not a search's `open` list, but `line` after `line = sys.stdin.readline`."""
+    nodes = list(ast.walk(tree))
+    rebound = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+    readers = _PYTHON_INPUT - rebound - {node.arg for node in nodes if isinstance(node, ast.arg)} | {"stdin"}
+    for node in nodes:
+        if isinstance(node, ast.Assign) and _names(node.value) & readers:
+            readers.update(*map(_names, node.targets))
+        elif isinstance(node, ast.alias) and node.name in readers and node.asname:
+            readers.add(node.asname)
+    return readers
+
+
+def _used(tree: ast.AST) -> frozenset[str]:
+    """The names in calls and loops."""
+    uses = (node for node in ast.walk(tree) if isinstance(node, ast.Call | ast.For | ast.comprehension | ast.Starred))
+    return frozenset().union(*map(_names, uses))
 
 
 def _names(tree: ast.AST) -> frozenset[str]:
