@@ -53,7 +53,7 @@ def test_values_that_agree_and_repeatable_flags_are_accepted():
     result = run("solve maze.txt --breaks 1 --json --breaks=1 --json --goal 0,2 --goal 0,0")
     assert result.exit_code == 0 and '"steps": 0' in result.stdout
     assert run("generate --solvable --solvable").stdout == run("generate").stdout
-    assert "give either a program" in run("stress runner -t 2 --tle 2.0 --runs 5 --runs 5.0").stderr
+    assert "give either a source file" in run("stress runner -t 2 --tle 2.0 --runs 5 --runs 5.0").stderr
 
 
 @pytest.mark.parametrize(

@@ -152,6 +152,7 @@ def _build_native(request: _Request, source: bytes) -> Build:
         _compile([*common, *inputs, plain], file, os.path.abspath(file) if function else file)
     sanitized = ["env", *ENVIRONMENT, checked] if second and not second.result().returncode else None
     debugging = ["-g", "-fsanitize=address,undefined"] if sanitized else []
+    debugging += ["-D_GLIBCXX_ASSERTIONS"] * (language == "c++") + ["-DONLINE_JUDGE"] * ("ONLINE_JUDGE" in code)
     by_hand = shell.join([*compiler, *debugging, _as_operand(file), *["-lm"] * (language == "c")])
     by_hand += " && a.exe" if sys.platform == "win32" else " && ./a.out"
     return Build([plain], file, function.name if function else "", sanitized, by_hand)
