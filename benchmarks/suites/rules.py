@@ -5,6 +5,8 @@
 1. A rule allows at most three, or four to ten, steps straight over random digits.
 2. Blizzards blow in all four directions across a valley, and the traveller may wait.
 3. On ice with a rock in one cell of ten, a route slides until it is stopped, and pays for each cell.
+
+The second table has `opens` across an open 1000×1000 grid, beside `Grid.path` over random costs of 1 to 9.
 """
 
 import heapq
@@ -18,12 +20,32 @@ import numpy as np
 import gridway as gw
 from benchmarks.by_hand import WAYS
 from benchmarks.race import Race, Result, best_time, timed
-from benchmarks.tables import race_tables
+from benchmarks.tables import duration, race_tables, table
 from benchmarks.tasks import Cell, Options
 
 
 def run(options: Options) -> str:
-    return race_tables([_runs(1, 3), _runs(4, 10), _blizzards(), _ice()]).split("\n\n")[0]
+    races = race_tables([_runs(1, 3), _runs(4, 10), _blizzards(), _ice()]).split("\n\n")[0]
+    return f"{races}\n\n{_opening_times()}"
+
+
+def _opening_times() -> str:
+    random, shape, ends = np.random.default_rng(0), (1000, 1000), ((0, 0), (999, 999))
+    weighted, floor = gw.Grid(costs=random.integers(1, 10, shape)), gw.Grid(walls=np.zeros(shape, bool))
+    usual, times = best_time(partial(weighted.path, *ends)), random.integers(0, 10**9, shape)
+    few = np.where(random.random(shape) < 0.001, times, 0)
+    late_exit = few.copy()
+    late_exit[ends[1]] = 10**9
+    mazes = {
+        "random times up to 10⁹": gw.Maze(floor, *ends, opens=times),
+        "one cell in 1,000 late": gw.Maze(floor, *ends, opens=few),
+        "the exit late too": gw.Maze(floor, *ends, opens=late_exit),
+        "random times, random costs": gw.Maze(weighted, *ends, opens=times),
+        "random times, octile moves": gw.Maze(floor, *ends, opens=times).replace(moves="octile"),
+    }
+    seconds = {name: best_time(maze.solve) for name, maze in mazes.items()}
+    rows = [[name, duration(taken), duration(usual), f"{taken / usual:.1f}×"] for name, taken in seconds.items()]
+    return table(["opens", "solve", "weighted path", "ratio"], rows)
 
 
 def _race(name: str, maze: gw.Maze, by_hand: Callable[[], float]) -> Race:

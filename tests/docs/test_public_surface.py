@@ -76,7 +76,7 @@ gridway.Grid.load(file)
 gridway.Legend(*, wall='', floor='', start='', exit='', via='', collect='', keys='', doors='', portals='',
     portal_cost=1, arrows='', fire='', costs=None, ice='', fireproof='')
 gridway.Maze(grid, start, exits, *, via=None, collect=None, keys=None, doors=None, breaks=0, turn_cost=0,
-    facing=None, deadlines=None, rule=None, wait=None, hazards=None, slides=None, slide_cost=1)
+    facing=None, deadlines=None, rule=None, wait=None, hazards=None, slides=None, slide_cost=1, opens=None)
 gridway.Maze.parse(text, legend=None, **rules)
 gridway.Maze.replace(**changes)
 gridway.Maze.solve(max_states=30000000, *, prefer=None)
@@ -99,6 +99,7 @@ gridway.Maze.wait
 gridway.Maze.hazards
 gridway.Maze.slides
 gridway.Maze.slide_cost
+gridway.Maze.opens
 gridway.Maze.field(max_states=30000000)
 gridway.Maze.on_best_paths(max_states=30000000)
 gridway.Rule(function, start=None, done=None, kinds=None)

@@ -39,6 +39,7 @@ TESTED_BY = {
     "../grid/test_geometry.py": ["geometry.cut_cells", "geometry.shifted_or"],
     "../puzzle/test_dynamic_rules.py": ["rules.rule_table"],
     "../puzzle/test_ties.py": ["ties.optimal_graph"],
+    "../puzzle/test_opens.py": ["rules.dijkstra_opens"],
     "../grid/test_lines.py": ["lines.astar_any_angle", "lines.cone_sweeper", "lines.line_walk"],
     "../grid/test_thin_wall_lines.py": ["lines.diagonal_sweep"],
     "../grid/test_smoothing.py": ["lines.wall_snapshot"],

@@ -2,7 +2,6 @@
 
 import math
 import pickle
-import zlib
 from contextlib import suppress
 
 import numpy as np
@@ -11,23 +10,11 @@ import pytest
 from dynamic_oracle import DynamicPuzzle
 from forcing import rule_kernel
 from hypothesis import assume, given, note, settings
-from puzzles import any_puzzle, maze_for
+from puzzles import any_puzzle, any_rule, maze_for
 from worlds import any_shape, any_walls, any_world, draws, grid_for, happens, noise, pick, scatter, some
 
 import gridway as gw
 from gridway.puzzle.solving import own_rule
-
-
-def any_rule(draw, shape, prices):
-    """Each set of arguments gets an arbitrary answer, which may undo any progress."""
-    salt, states = pick(draw, range(1000)), pick(draw, [2, 1, 3])
-
-    def function(*arguments):
-        luck = zlib.crc32(repr((salt, arguments)).encode())
-        return None if luck % 5 == 0 else (luck // 5 % states, prices[luck // 64 % len(prices)])
-
-    done = pick(draw, [None, lambda state: state == states - 1])
-    return gw.Rule(function, 0, done, noise(draw, shape) % 3 if happens(draw, 0.6) else None)
 
 
 def any_dynamic_puzzle(draw, is_whole=False):

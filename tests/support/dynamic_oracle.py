@@ -83,6 +83,9 @@ class DynamicPuzzle(Puzzle):
 
     def turns(self, moment, cost):
         turns = [self.slide(move, step) for move, step in self.single_steps(moment)]
+        if self.opens is not None:  # Then there are no slides, so each turn is one step.
+            here = moment.walker.cell
+            turns = [[Step(after, price + self.delay(here, after.walker.cell, cost))] for [(after, price)] in turns]
         if self.wait is not None and (
             step := self.obey(moment, moment.walker, (0,) * self.world.walls.ndim, self.wait)
         ):

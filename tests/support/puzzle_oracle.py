@@ -30,10 +30,16 @@ class Puzzle:
     turn_cost: float = 0
     facing: tuple | None = None
     deadlines: np.ndarray | None = None
+    opens: np.ndarray | None = None
+
+    def delay(self, cell, target, cost):
+        """The wait before a step, or inf if the walker cannot stay that long."""
+        begin = cost if self.opens is None else max(cost, self.opens[target])
+        return begin - cost if self.in_time(cell, begin) else math.inf
 
     def in_time(self, cell, cost):
         deadline = math.inf if self.deadlines is None else self.deadlines[cell]
-        return cost < deadline and not math.isclose(cost, deadline, rel_tol=1e-9)
+        return cost < deadline and not (math.isclose(cost, deadline, rel_tol=1e-9) and deadline - cost <= 0.25)
 
     def arrive(self, walker, cell):
         stops = walker.stops
@@ -66,6 +72,7 @@ class Puzzle:
             if move is not None and self.turn_cost:
                 after = after._replace(heading=self.world.move_list()[move][0])
                 price += self.turn_price(walker.heading, after.heading)
+            price += self.delay(walker.cell, target, cost)
             if self.in_time(target, cost + price):
                 yield after, price
 

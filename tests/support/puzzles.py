@@ -1,6 +1,7 @@
 """Puzzles drawn by Hypothesis, and the check of a solution against the oracle."""
 
 import math
+import zlib
 
 import numpy as np
 import oracle
@@ -38,6 +39,18 @@ def any_puzzle(draw, world, busy=0.35):
         puzzle.deadlines = np.array([math.inf, math.inf, 20, 8, 5, 3, 2, 0])[noise(draw, world.walls.shape) % 8]
     note(puzzle)
     return puzzle
+
+
+def any_rule(draw, shape, prices):
+    """Each set of arguments gets an arbitrary answer, which may undo any progress."""
+    salt, states = pick(draw, range(1000)), pick(draw, [2, 1, 3])
+
+    def function(*arguments):
+        luck = zlib.crc32(repr((salt, arguments)).encode())
+        return None if luck % 5 == 0 else (luck // 5 % states, prices[luck // 64 % len(prices)])
+
+    done = pick(draw, [None, lambda state: state == states - 1])
+    return gw.Rule(function, 0, done, noise(draw, shape) % 3 if happens(draw, 0.6) else None)
 
 
 def maze_for(puzzle):

@@ -32,7 +32,8 @@ class Event(NamedTuple):
         step: After how many steps, so that `path.cells[step]` is the cell.
         kind: `"portal"`, `"break"`, `"door"`, `"key"`, `"collect"`, `"stop"`, `"wait"`, or `"slide"` where one ends.
         cell: Where.
-        name: The name of the key or door, or the number of the stop from 1 as text; else None.
+        name: The name of the key or door, or the number of the stop from 1 as text. A wait for a cell to open
+            comes just before the next step, and its name is its length as text. Otherwise None.
     """
 
     step: int

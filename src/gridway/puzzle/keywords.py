@@ -28,6 +28,7 @@ class RuleKeywords(TypedDict, total=False):
     wait: float | None
     hazards: ArrayLike | None
     slide_cost: float
+    opens: ArrayLike | None
     moves: MoveName | Moves
     corners: Corners
     wrap: bool | Sequence[bool]

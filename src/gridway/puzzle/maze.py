@@ -89,6 +89,8 @@ class Maze:
         slides: Slippery cells. A move that enters one repeats until it enters one that is not, or is blocked.
             Exits, stops, keys and cells to collect count only at rest.
         slide_cost: The share of a move's usual price that each repeat pays: 1 counts cells, and 0 counts moves.
+        opens: For each cell, the total cost before which no step into it may begin; inf is never. A route waits until
+            then, and the wait adds to its cost. It does not work with `hazards`, `slides` or sixteen moves.
 
     Example:
         >>> maze = Maze.parse("a.S.AE", legend=Legend(keys="a", doors="A"))
@@ -115,6 +117,7 @@ class Maze:
         hazards: ArrayLike | None = None,
         slides: Cells | None = None,
         slide_cost: float = 1,
+        opens: ArrayLike | None = None,
     ) -> None:
         self._build(locals(), Origin())
 
@@ -263,6 +266,7 @@ class Maze:
     hazards = ReadBack[Mask | None]("The read-only frames of hazards, or None.")
     slides = ReadBack[Ints]("The slippery cells, as an `(n, ndim)` array.")
     slide_cost = ReadBack[float]("The share of its price that each repeat of a slide pays.")
+    opens = ReadBack[Floats | None]("The read-only opening time of each cell, or None.")
 
     def __getstate__(self) -> dict[str, Any]:
         rules = {item.name: getattr(self._rules, item.name) for item in dataclasses.fields(Rules)}

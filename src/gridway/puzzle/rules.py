@@ -64,12 +64,20 @@ class Rules:
     slide_cost: float = row(
         forms.AMOUNT, 1, flag=("SHARE", "What each further cell of a slide pays: 1 in full, 0 nothing.")
     )
+    opens: Floats | None = row(
+        forms.TIMES, in_repr="name", noun="opening times", blame="Every route needs a cell that never opens."
+    )
     letters: NDArray[Any] | None = None  # The code points of a parsed maze, which are a rule's kinds by default.
 
     @property
     def is_dynamic(self) -> bool:
         """Whether a route's past matters beyond what it has gained. Only then can waiting help."""
         return self.rule is not None or self.hazards is not None or self.slides is not None
+
+    @property
+    def is_timed(self) -> bool:
+        """Whether a step depends on the total so far. Then the legs of a route are not independent."""
+        return self.deadlines is not None or self.opens is not None
 
     @cached_property
     def door_cells(self) -> Indices:
@@ -78,7 +86,7 @@ class Rules:
     @property
     def has_only_stops(self) -> bool:
         has_marks = len(self.collect) or any(map(len, self.doors.values()))
-        return not (has_marks or self.breaks or self.turn_cost or self.is_dynamic) and self.deadlines is None
+        return not (has_marks or self.breaks or self.turn_cost or self.is_dynamic or self.is_timed)
 
     @property
     def restrictions(self) -> dict[str, Row]:
@@ -100,6 +108,10 @@ class Rules:
 
 TABLE: dict[str, Row] = {item.name: item.metadata["row"] for item in fields(Rules) if item.metadata}
 FIELD_OF = {row.argument or name: name for name, row in TABLE.items()}
+NOT_WITH_OPENS = {
+    "hazards": "which count steps, while a wait for a cell to open is a cost; mark closed cells in the hazards",
+    "slides": "since a slide cannot wait for a cell to open",
+}
 
 
 def read_rules(engine: Engine, given: Mapping[str, Any], letters: NDArray[Any] | None) -> Rules:
@@ -108,6 +120,9 @@ def read_rules(engine: Engine, given: Mapping[str, Any], letters: NDArray[Any] |
     for argument, name in FIELD_OF.items():
         row = TABLE[name]
         checked[name] = row.form.read(given.get(argument, row.default), row.role or argument, engine)
+    for other, reason in NOT_WITH_OPENS.items():
+        if checked["opens"] is not None and checked[other] is not None:
+            raise ArgumentError(f"opens does not work with {other}, {reason}")
     return Rules(**checked, letters=letters if letters is not None and letters.shape == engine.base.shape else None)
 
 
@@ -120,6 +135,7 @@ def check_long_moves(rules: Rules, moves: Moves) -> None:
         "slides or ice": rules.slides is not None,
         "fire or deadlines that differ between cells": rules.deadlines is not None
         and rules.deadlines.min() < rules.deadlines.max(),
+        "opens": rules.opens is not None and rules.opens.max() > 0,
     }
     for name, is_present in marks.items():
         if is_present:

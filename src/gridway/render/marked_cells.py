@@ -1,6 +1,6 @@
 """Which cells of a maze are marked, and what each is called. Every kind of output draws this one list."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import cycle
 from typing import NamedTuple
@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridway.base.arrays import Ints, Mask
+from gridway.base.wording import cost_text
 from gridway.grid.field import Field, facts_of
 from gridway.grid.grid import Grid, engine_of
 from gridway.model.cells import cells_at, indices_of
@@ -18,6 +19,7 @@ from gridway.render import palette
 LETTERS = {"start": "S", "exit": "E", "lever": "L", "stops short": "!"}
 MOST_NUMBERED_PORTALS = 99
 MOST_SEEDED_SHARE = 0.25
+LONGEST_WAIT_LABEL = 4
 
 
 class Place(NamedTuple):
@@ -78,10 +80,17 @@ def _sources(field: Field, others: list[Place]) -> Place:
 
 
 def _waits(events: Iterable[Event]) -> Iterator[Place]:
-    """Each is labelled with the number of steps spent waiting there."""
-    waits = Counter(event.cell for event in events if event.kind == "wait")
-    for steps in sorted(set(waits.values())):
-        yield Place("wait", np.array([cell for cell in waits if waits[cell] == steps]), str(steps))
+    """Each is labelled with the number of steps spent waiting there, or with the time, if that is short enough."""
+    waits: defaultdict[tuple[int, ...], float] = defaultdict(float)
+    for event in events:
+        if event.kind == "wait":
+            waits[event.cell] += float(event.name or 1)
+    labelled = defaultdict(list)
+    for cell in sorted(waits, key=waits.__getitem__):
+        label = cost_text(waits[cell])
+        labelled[label if len(label) <= LONGEST_WAIT_LABEL else ""].append(cell)
+    for label, cells in labelled.items():
+        yield Place("wait", np.array(cells), label)
 
 
 def _fire(maze: Maze) -> Iterator[Place]:

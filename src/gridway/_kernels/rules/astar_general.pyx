@@ -5,6 +5,9 @@ does to the layer, what each turn costs, and by when a cell must be reached. A s
 a time, in layers of its own. The heuristic is a weighted gap to the box around the goals; with no goals
 it is zero.
 
+A step begins no earlier than its target opens. Leaving later never means arriving earlier, so a state's least total
+is still the only one worth keeping.
+
 Float sums that differ by less than `slack` times a step's price count as tied. That keeps rounding
 from bending a straight route, and adds at most `slack` of relative error. For whole prices it
 changes nothing. Of tied steps into a state the straightest wins; moves are listed in that order.
@@ -18,7 +21,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t
 from libc.stdlib cimport free
 
 from gridway._kernels.common.bucket_queue cimport Queue, free_queue, is_empty, pop, push, restart
-from gridway._kernels.common.buffers cimport Stack, reverse_from, stack_up
+from gridway._kernels.common.buffers cimport Stack, grown, reverse_from, stack_up
 from gridway._kernels.common.cell_store cimport CLOSED, state_at as state_of_cell
 from gridway._kernels.common.crossing cimport mean_by_steps
 from gridway._kernels.common.interruptible cimport spend
@@ -36,6 +39,10 @@ from gridway._kernels.rules.state_store cimport (
     PAGE, Label, Layer, Situation, clear_states, earn_credit, layer_for, layer_of, place_of, state_at,
     state_if_seen
 )
+
+cdef struct Arc:
+    double arrival, price  # The earliest total after the step, and its cost without the wait.
+    int32_t source, target
 
 cdef enum:
     TO_REST = 0x7FFC  # Values of Label.move beside a move's rank. The end of a slide is no step.
@@ -67,6 +74,9 @@ cdef class GeneralAStar(RuleSearcher):
     cdef uint8_t around[PROBES]  # The states of the cells round the one being expanded.
     cdef const int32_t[::1] ranks  # By column.
     cdef Aim aim
+    cdef const double[::1] opens
+    cdef Arc* arcs  # With opening times, `tied_steps` lists every step here, for `mark_in_time`.
+    cdef size_t arc_count, arc_capacity
     cdef public int first_heading
     cdef public double ceiling  # The most that a step may cost, before the rules add to it.
 
@@ -95,6 +105,7 @@ cdef class GeneralAStar(RuleSearcher):
         self.per_key, self.ceiling = 1 / tables.bucket_width, INFINITY
 
         self.terrain = tables.terrain if automaton.terrain is None else automaton.terrain
+        self.opens = automaton.opens
         self.turns, self.first_heading = automaton.turns, self.headings - 1
         self.states.places = self.terrain.shape[0] * self.headings
         self.goal_bits = np.zeros(self.terrain.shape[0] // 8 + 1, np.uint8)
@@ -103,6 +114,7 @@ cdef class GeneralAStar(RuleSearcher):
         free_queue(&self.queue)
         free(self.free_steps.cells)
         free(self.ties.cells)
+        free(self.arcs)
 
     cdef int own_view(self) except -1:
         self.own_terrain = np.array(self.terrain)
@@ -152,6 +164,13 @@ cdef class GeneralAStar(RuleSearcher):
         self.states.labels[record].best_unspent = <uint16_t>unspent
         return False
 
+    cdef inline double departure(self, int64_t state, int32_t cell, int32_t target) noexcept nogil:
+        """The total at which a step to the target can begin, or inf if the wait would miss this cell's deadline."""
+        cdef double total = self.states.labels[state].cost
+        if self.opens.shape[0] == 0 or self.opens[target] <= total:
+            return total
+        return INFINITY if is_late(self, cell, self.opens[target]) else self.opens[target]
+
     # The search
 
     cdef inline int relax(
@@ -161,6 +180,8 @@ cdef class GeneralAStar(RuleSearcher):
         cdef int64_t state = state_at(&self.states, layer, place)
         cdef Label* label = &self.states.labels[state]
         cdef double slack = min(self.slack * price, 0.25), key
+        if self.lists_ties and self.opens.shape[0]:
+            return self.add_arc(Arc(cost, price, <int32_t>parent, <int32_t>state)) if label.cost < INFINITY else 0
         if self.lists_ties:
             if cost - self.tolerance <= label.cost < INFINITY:
                 stack_up(&self.ties, <int32_t>parent)
@@ -183,6 +204,13 @@ cdef class GeneralAStar(RuleSearcher):
             return stack_up(&self.free_steps, <int32_t>state)
         return push(&self.queue, key if key > self.queue.last + slack else self.queue.last, <uint32_t>state)
 
+    cdef int add_arc(self, Arc arc) except -1 nogil:
+        if self.arc_count == self.arc_capacity:
+            self.arcs = <Arc*>grown(self.arcs, &self.arc_capacity, self.arc_count + 1, sizeof(Arc))
+        self.arcs[self.arc_count] = arc
+        self.arc_count += 1
+        return 0
+
     cdef inline void look_around(self, int32_t layer, int32_t cell, Point here) noexcept nogil:
         """Fill `around`, in which a locked door is closed too."""
         cdef int32_t target
@@ -202,8 +230,9 @@ cdef class GeneralAStar(RuleSearcher):
     ) except -1 nogil:
         cdef Situation now = self.states.layers[layer_of(&self.states, state)].now
         cdef int outcome = take_step(self, &now, self.terrain[target], cell, target, way, &price)
-        cdef double cost = self.states.labels[state].cost + price
-        if outcome == TAKEN and not is_late(self, target, cost):
+        cdef double cost = self.states.labels[state].cost if move == WAITING else self.departure(state, cell, target)
+        cost += price
+        if outcome == TAKEN and cost < INFINITY and not is_late(self, target, cost):
             self.relax(
                 layer_for(&self.states, now), <int64_t>target * self.headings + heading, there, cost, price, state, move
             )
@@ -237,8 +266,8 @@ cdef class GeneralAStar(RuleSearcher):
             price, heading = price + self.turns[heading, move], move
         if self.is_dynamic or self.terrain[target] & (WALL | MARKED):
             return self.step_by_rules(state, cell, target, there, price, step.column, move, heading)
-        cost = self.states.labels[state].cost + price
-        if not is_late(self, target, cost):
+        cost = self.departure(state, cell, target) + price
+        if cost < INFINITY and not is_late(self, target, cost):
             self.relax(layer, <int64_t>target * self.headings + heading, there, cost, price, state, move)
         return TAKEN
 
@@ -455,6 +484,39 @@ cdef class GeneralAStar(RuleSearcher):
         """The route to a state that `arrivals` has just given."""
         self.found = state
         return self.answer(0)[1]
+
+    def mark_in_time(self, uint8_t[::1] is_kept, double limit):
+        """After `tied_steps` with opening times: mark each state from which a marked one is reached within the limit.
+
+        A route that will wait anyway may come late, so Dijkstra's search runs backward for each state's latest total.
+        """
+        cdef double[::1] latest = np.full(len(is_kept), -INFINITY)
+        cdef int64_t[::1] first = np.full(len(is_kept), -1, np.int64), following = np.empty(self.arc_count, np.int64)
+        cdef int64_t state, at
+        with nogil:
+            for at in range(<int64_t>self.arc_count):
+                following[at], first[self.arcs[at].target] = first[self.arcs[at].target], at
+            restart(&self.queue, 0)
+            for state in range(is_kept.shape[0]):
+                if is_kept[state]:
+                    self.allow_until(&latest[0], state, limit, limit)
+            while not is_empty(&self.queue):
+                state = pop(&self.queue)
+                is_kept[state], at = True, first[state] if self.queue.last == limit - latest[state] else -1
+                while at >= 0:
+                    if self.arcs[at].arrival <= latest[state]:
+                        self.allow_until(&latest[0], self.arcs[at].source, latest[state] - self.arcs[at].price, limit)
+                    at = following[at]
+                spend(&self.meter, 2 * self.moves)
+        self.arc_count = 0
+
+    cdef int allow_until(self, double* latest, int64_t state, double total, double limit) except -1 nogil:
+        if self.has_deadlines:
+            total = min(total, self.deadlines[self.cell_of(state)])
+        if total <= latest[state]:
+            return 0
+        latest[state] = total
+        return push(&self.queue, limit - total, <uint32_t>state)
 
     def read_rests(self, double[::1] distance, int32_t[::1] parents, int32_t[::1] origins):
         """After `explore`: each cell's least total at rest, and where that route last rested and where it began.

@@ -111,6 +111,7 @@ def _check_rules(maze: Maze) -> None:
         "deadlines or fire": rules.deadlines is not None,
         "--wait": rules.wait is not None,
         "ice": rules.slides is not None,
+        "opening times": rules.opens is not None,
         "hazards": rules.hazards is not None,
         "a rule of the maze's own": rules.rule is not None,
     }

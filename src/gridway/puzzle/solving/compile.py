@@ -15,9 +15,6 @@ from gridway.puzzle.solving.own_rule import RuleAsker
 from gridway.search.views.automaton import MOST_FLAGS, Automaton, Flag, mark_cells
 from gridway.search.views.step_tables import StepTables, step_tables
 
-# A total within this much of a deadline is too late.
-DEADLINE_MARGIN = 1e-9
-
 
 class Tables(NamedTuple):
     steps: StepTables
@@ -33,7 +30,9 @@ def compile_rules(terrain: Terrain, rules: Rules) -> Tables:
             turns=rules.turn_cost * quarter_turns(terrain.moves, terrain.spacing, rules.facing)
         )
     if rules.deadlines is not None:
-        automaton = automaton._replace(deadlines=rules.deadlines.ravel() * (1 - DEADLINE_MARGIN))
+        automaton = automaton._replace(deadlines=with_margin(rules.deadlines.ravel()))
+    if rules.opens is not None:
+        automaton = automaton._replace(opens=rules.opens.ravel())
     if rules.slides is not None:
         slippery = rules.slides.ravel() * np.uint8(SLIPPERY)
         slippery |= steps.terrain if automaton.terrain is None else automaton.terrain
@@ -47,6 +46,11 @@ def compile_rules(terrain: Terrain, rules: Rules) -> Tables:
         return Tables(steps, automaton)
     asker = RuleAsker(rules.rule, rules.letters, terrain, steps)
     return Tables(steps, automaton._replace(rule=asker.compiled()), asker)
+
+
+def with_margin(deadlines: Floats) -> Floats:
+    """A total within rounding of a deadline is too late. The margin stays below 1, so whole numbers are exact."""
+    return np.maximum(deadlines * (1 - 1e-9), deadlines - 0.25)
 
 
 def break_budget(terrain: Terrain, rules: Rules) -> int:

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from gridway._kernels.rules.rule_searcher import situations_along
-from gridway.base.arrays import Indices, Ints, Mask
+from gridway.base.arrays import Floats, Indices, Ints, Mask
+from gridway.base.wording import cost_text
 from gridway.model.cells import indices_of
 from gridway.model.path import Event, Path, route_to_path
 from gridway.model.strides import BY_PORTAL, BY_WAIT, portals_taken, step_prices
@@ -54,12 +55,24 @@ def path_by_rules(engine: Engine, rules: Rules, tables: Tables, cost: float, rou
     last = len(moves)
     if rules.exits is None and not rules.is_dynamic:
         last = max((event.step for event in events if event.kind in ("stop", "collect")), default=0)
+    if rules.opens is not None:
+        times = np.where(moves == BY_WAIT, 0, rules.opens.ravel()[cells[1:]])
+        waits = _waits(times, prices)
+        prices += waits
+        for step in np.flatnonzero(waits[:last] > np.clip(times[:last] * 1e-12, 0, 0.25)).tolist():
+            events += _at(route, ndim, [step], "wait", cost_text(float(waits[step])))
     events = sorted((event for event in events if event.step <= last), key=lambda event: event.step)
     asker = tables.asker
     states = None if asker is None else tuple(asker.states[number >> 1] for number in situations["state"].tolist())
     route, prices = route[: last + 1, : ndim + 1], prices[:last]
     path = route_to_path(terrain, cost, route, events, False, ground, prices, states, engine.obstacles())
     return with_obstacles(path, rules)
+
+
+def _waits(times: Floats, prices: Floats) -> Floats:
+    """How long a route waits before each step, if no step may begin before its time."""
+    before = np.append(0, prices).cumsum()[:-1]
+    return np.diff(np.maximum.accumulate(np.append(0, times - before)))
 
 
 def _at(route: Ints, ndim: int, steps: Iterable[int], kind: str, name: str | None = None) -> list[Event]:

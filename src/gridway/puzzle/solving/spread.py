@@ -36,6 +36,8 @@ class RuledField(Field):
                 searcher.explore(rules.starts, math.inf)
                 searcher.read_rests(distance, parents, origins)
         engine.rounding.check_exact(distance)
+        if rules.opens is not None:
+            engine.rounding.exact(float(distance.max(where=distance < math.inf, initial=0)))
         super().__init__(engine, rules.starts, math.inf, False, reach=Reach(engine, None, distance, parents))
         self._search, self._origins, self._remake = (engine, rules, max_states), origins, remake
 
@@ -68,10 +70,15 @@ def cells_on_best_paths(engine: Engine, rules: Rules, max_states: int) -> Mask:
         assert rules.starts is not None
         goals: Indices = NOWHERE if rules.exits is None else rules.exits
         limit = best.cost + min(best.cost * 1e-9, 0.25)
+        if rules.opens is not None:  # A long wait makes the total large, but adds little rounding.
+            limit = min(limit, best.cost + max(best.cost * 1e-12, 1e-3))
         with searching(engine, rules, compile_rules(engine.terrain, rules), max_states) as searcher:
             arcs, cells, end_totals, _, _ = searcher.tied_steps(rules.starts, goals, limit, limit - best.cost)
         is_kept = end_totals < math.inf
-        mark_ancestors(arcs, is_kept.view(np.uint8))
+        if rules.opens is None:
+            mark_ancestors(arcs, is_kept.view(np.uint8))
+        else:
+            searcher.mark_in_time(is_kept, limit)
         is_on.flat[cells[is_kept]] = True
     return is_on
 

@@ -13,7 +13,7 @@ from gridway.puzzle.solving.compile import Tables, compile_rules
 from gridway.puzzle.solving.events import path_by_rules, path_of_journey
 from gridway.puzzle.solving.no_route import obstacle
 from gridway.puzzle.solving.tour import STATE_WEIGHT, Legs, plan_of, points_of_interest
-from gridway.search.choice.rules import general_searcher, whole_price_searcher
+from gridway.search.choice.rules import general_searcher, opens_searcher, whole_price_searcher
 from gridway.search.engine import Engine
 from gridway.search.stops import best_journey
 
@@ -53,6 +53,8 @@ def _search(engine: Engine, rules: Rules, tables: Tables, max_states: int) -> tu
     """Try the searches in turn, each for about as long as the next would take to get going."""
     terrain, automaton = engine.terrain, tables.automaton
     cells = terrain.walls.size
+    if rules.exits is not None and (timed := opens_searcher(terrain, *tables[:2])):
+        return _cell_by_cell(timed, rules, max_states)
     fast = whole_price_searcher(terrain, *tables[:2])
     if fast is not None and cells >= LARGE_GRID:
         with suppress(OverflowError):
@@ -118,7 +120,11 @@ def too_large(engine: Engine, rules: Rules, tables: Tables, max_states: int) -> 
         )
     large = sorted((factor for factor in factors if factor[0] > 1), key=lambda factor: -factor[0])
     named = [part for _, rule, size in large for part in (", then ", rule, f" ({size})")]
-    cause = [*named[1:], " made it large"] if large else ["deadlines need a state for each cell"]
+    cause = (
+        [*named[1:], " made it large"]
+        if large
+        else [f"{'deadlines' if rules.opens is None else 'opening times'} need a state for each cell"]
+    )
     return LimitError(
         [f"the search of these {cells:,} cells needs more than {max_states:,} states: ", *cause],
         advice=["ease that rule, or raise ", argument("max_states"), " if there is 20 bytes of memory for each"],

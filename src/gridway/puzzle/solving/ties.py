@@ -16,6 +16,7 @@ from gridway.search.ties import StateRoutes, count_journeys, first_journey
 
 
 def count_paths(engine: Engine, rules: Rules, max_states: int) -> int:
+    _refuse_opens(rules, "count_paths")
     if rules.has_only_stops and rules.wait != 0:
         return count_journeys(engine, *_places(rules), math.inf)
     if (best := best_path(engine, rules, max_states)) is None:
@@ -27,6 +28,7 @@ def count_paths(engine: Engine, rules: Rules, max_states: int) -> int:
 
 
 def preferred_path(engine: Engine, rules: Rules, max_states: int, prefer: object, ground: object) -> Path | None:
+    _refuse_opens(rules, "prefer")
     moves = engine.base.moves
     ranks = read_preference(prefer, moves)
     if rules.slides is not None and engine.base.move_costs is not None and len(set(moves.offsets)) < len(moves):
@@ -41,6 +43,11 @@ def preferred_path(engine: Engine, rules: Rules, max_states: int, prefer: object
     tables = compile_rules(engine.terrain, rules)
     route = _routes(engine, rules, tables, max_states, best).first_route(ranks)
     return path_by_rules(engine, rules, tables, best.cost, route, ground)
+
+
+def _refuse_opens(rules: Rules, query: str) -> None:
+    if rules.opens is not None:
+        raise ArgumentError(f"{query} does not work with opens, since every detour made in place of a wait would tie")
 
 
 def _places(rules: Rules) -> tuple[Indices, list[Indices], Indices]:

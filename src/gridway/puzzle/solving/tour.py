@@ -51,7 +51,7 @@ def points_of_interest(terrain: Terrain, rules: Rules, automaton: Automaton) -> 
     doors = rules.door_cells
     if rules.exits is None and not rules.stops and len(rules.collect) == 0:
         return None
-    if rules.deadlines is not None or rules.is_dynamic or (len(doors) and not terrain.moves.cuts_corners):
+    if rules.is_timed or rules.is_dynamic or (len(doors) and not terrain.moves.cuts_corners):
         return None
     if any(ends is not None and np.isin(ends, doors).any() for ends in (rules.starts, rules.exits)):
         return None

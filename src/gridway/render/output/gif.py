@@ -88,7 +88,7 @@ def _stages(maze: Maze, path: Path | None, field: Field | None) -> Iterator[Stag
 
 def _needs_ruled_spread(maze: Maze) -> bool:
     """Whether the maze has a rule that `_spread` cannot follow."""
-    return rules_of(maze).is_dynamic or maze.deadlines is not None or maze.turn_cost > 0
+    return rules_of(maze).is_dynamic or rules_of(maze).is_timed or maze.turn_cost > 0
 
 
 def _spread(maze: Maze, path: Path, first: int, last: int) -> Floats:

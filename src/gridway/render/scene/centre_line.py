@@ -29,7 +29,7 @@ def along_the_middle(maze: Maze, legs: list[Ints]) -> Centred | None:
     grid = maze.grid
     terrain = engine_of(grid).terrain
     is_plain = terrain.is_regular and grid.costs is None and not has_barriers(grid) and origin_of(maze).frame is None
-    has_rules = maze.breaks or maze.deadlines is not None or maze.doors or rules_of(maze).is_dynamic
+    has_rules = maze.breaks or maze.doors or rules_of(maze).restrictions
     if not is_plain or terrain.has_surface or has_rules or grid.moves not in map(Moves.named, MOVES):
         return None
     if not has_room(grid.walls) or not grid.walls.any() or any(grid.walls[tuple(leg.T)].any() for leg in legs):

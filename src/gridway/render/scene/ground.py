@@ -183,6 +183,10 @@ class Ground:
             last = float(deadlines.max(where=timed, initial=0))
             title = "fire arrives" if origin_of(maze).text_gives("deadlines") else "deadline"
             self._lay_ramp(self._layout.pooled(deadlines), Scale(title, palette.DEADLINES, 0, last))
+        elif (opens := maze.opens) is not None and (timed := (opens > 0) & ~maze.grid.walls).any():
+            # A cell that never opens is shaded as the latest.
+            last = float(opens.max(where=timed & np.isfinite(opens), initial=0)) or 1
+            self._lay_ramp(self._layout.pooled(opens.clip(0, last)), Scale("opens at", palette.TERRAIN, 0, last))
 
     def _lay_ramp(self, values: Floats, scale: Scale) -> None:
         where = (values < math.inf) & self._open_tiles()

@@ -7,6 +7,7 @@ import numpy as np
 from gridway._kernels.rules import dijkstra_layers
 from gridway._kernels.rules.astar_general import GeneralAStar
 from gridway._kernels.rules.dijkstra_layers import LayerDijkstra
+from gridway._kernels.rules.dijkstra_opens import OpensDijkstra
 from gridway._kernels.rules.rule_searcher import BORDER
 from gridway.base.arrays import is_whole
 from gridway.model.terrain import Terrain
@@ -26,9 +27,7 @@ def general_searcher(tables: StepTables, automaton: Automaton, max_states: int |
 def whole_price_searcher(terrain: Terrain, tables: StepTables, automaton: Automaton) -> LayerDijkstra | None:
     """The fast path for a search under rules, if every price is small and whole."""
     layout, lengths = lay_out(terrain.shape, terrain.moves), tables.lengths
-    if not (terrain.is_bare and pads_well(layout)):
-        return None
-    if tables.blends_costs or not terrain.moves.cuts_corners or terrain.thin_walls is not None:
+    if len(automaton.opens) or not _suits_padding(terrain, tables, layout):
         return None
     costs = np.where(tables.costs < math.inf, tables.costs, 1) if len(tables.costs) else np.ones(1)
     longest = lengths.max() * costs.max() + automaton.turns.max(initial=0)
@@ -48,6 +47,28 @@ def whole_price_searcher(terrain: Terrain, tables: StepTables, automaton: Automa
     )
     longest = dijkstra_layers.RING - 1 if automaton.is_dynamic else int(longest)
     return LayerDijkstra(layout, automaton, padded(layout, costs.astype(np.uint8), 1), tables, longest)
+
+
+def opens_searcher(terrain: Terrain, tables: StepTables, automaton: Automaton) -> OpensDijkstra | None:
+    """The fast path for opening times with no other rule, if all moves have one length."""
+    layout = lay_out(terrain.shape, terrain.moves)
+    others = (
+        len(automaton.marks),
+        len(automaton.turns),
+        len(automaton.deadlines),
+        automaton.budget,
+        automaton.is_dynamic,
+    )
+    if not len(automaton.opens) or any(others) or np.ptp(tables.lengths) or not _suits_padding(terrain, tables, layout):
+        return None
+    walls, opens = padded(layout, tables.terrain, 1), padded(layout, automaton.opens, 0)
+    return OpensDijkstra(layout, walls, opens, padded(layout, tables.costs, 0), tables)
+
+
+def _suits_padding(terrain: Terrain, tables: StepTables, layout: Layout) -> bool:
+    """Whether a move depends only on the cell that it enters."""
+    is_local = terrain.moves.cuts_corners and terrain.thin_walls is None and not tables.blends_costs
+    return terrain.is_bare and is_local and pads_well(layout)
 
 
 def _suits_layers(automaton: Automaton, layout: Layout) -> bool:

@@ -41,6 +41,7 @@ class Automaton(NamedTuple):
     budget: int = 0
     turns: Floats = np.empty((0, 0))  # By heading and move's rank. The last heading is the start's.
     deadlines: Floats = np.empty(0)
+    opens: Floats = np.empty(0)
     rule: CompiledRule | None = None
     hazards: NDArray[np.uint8] = np.empty((0, 0), np.uint8)  # By phase and cell.
     wait: float = math.inf

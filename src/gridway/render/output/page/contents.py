@@ -55,6 +55,7 @@ def page_contents(
         "hiddenWalls": f"{HIDDEN_WALLS.capitalize()}." if has_walls_between_planes(grid) else "",
         "costs": _amounts(grid.costs),
         "deadlines": _amounts(maze.deadlines),
+        "opens": _amounts(maze.opens),
         "picture": None if picture is None else packed(np.moveaxis(np.atleast_3d(picture), -1, 0)),
         "portals": packed(np.column_stack(engine_of(grid).terrain.portals[:2])),
         "marks": _marks(maze, path, field if field_given else None),
@@ -159,7 +160,7 @@ def _ignored_rules(maze: Maze, path: Path | None, field: Field) -> list[str]:
         "the cost of turns": maze.turn_cost,
         **{row.noun: True for row in rules_of(maze).restrictions.values()},
         "slides": len(maze.slides) or "slide" in kinds,
-        "waiting": maze.hazards is None and "wait" in kinds,
+        "waiting": maze.hazards is None and maze.opens is None and "wait" in kinds,
     }
     ending = {"the rule's goal condition": maze.rule is not None and maze.rule.done is not None}
     rules = {**goals, **(ending if isinstance(field, RuledField) else limits)}

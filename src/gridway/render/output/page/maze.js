@@ -46,6 +46,7 @@ const walls = await unpack(contents.walls, Uint8Array);
 const shut = await unpack(contents.shut, Uint8Array);
 const costs = await unpack(contents.costs?.values, Float64Array);
 const deadlines = await unpack(contents.deadlines?.values, Float64Array);
+const opens = await unpack(contents.opens?.values, Float64Array);
 const route = contents.route && { ...contents.route, cells: await unpackCells(contents.route.strides) };
 const middles = route?.middles && (await Promise.all(route.middles.map((line) => unpack(line, Float64Array))));
 // Of a polyline: the row and column at which it passes each of the route's cells, and its length so far.

@@ -184,6 +184,7 @@ function tellCell() {
     visible && (visible[cell] ? "visible" : "not visible"),
     costs && !walls[cell] && `costs ${amountText(costs[cell], contents.costs)} to enter`,
     deadlines && Number.isFinite(deadlines[cell]) && `deadline ${amountText(deadlines[cell], contents.deadlines)}`,
+    opens?.[cell] > 0 && (opens[cell] < Infinity ? `opens at ${amountText(opens[cell], contents.opens)}` : "never opens"),
     route && visitsText(cell, step),
     route && isDeep && climbText(cell, step),
   ));
