@@ -183,7 +183,7 @@ cdef class GeneralAStar(RuleSearcher):
         if self.lists_ties and self.opens.shape[0]:
             return self.add_arc(Arc(cost, price, <int32_t>parent, <int32_t>state)) if label.cost < INFINITY else 0
         if self.lists_ties:
-            if cost - self.tolerance <= label.cost < INFINITY:
+            if cost - min(1e-9 * cost, self.tolerance) <= label.cost < INFINITY:
                 stack_up(&self.ties, <int32_t>parent)
                 stack_up(&self.ties, <int32_t>state)
                 stack_up(&self.ties, BY_REST if move == TO_REST else self.column_of(move))
@@ -552,7 +552,7 @@ cdef class GeneralAStar(RuleSearcher):
             spend(&self.meter, 4)
 
     def tied_steps(self, const int32_t[::1] starts, const int32_t[::1] goals, double best, double tolerance):
-        """The graph of best ways to states within the best cost, where totals within `tolerance` tie.
+        """The graph of best ways to states within the best cost, where ties differ by at most `tolerance`.
 
         Returns its arcs and, for each state, its cell, its total if a route ends there or else inf, and two
         masks: of the starts, and of the states in mid-slide.

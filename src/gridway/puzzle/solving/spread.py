@@ -73,7 +73,7 @@ def cells_on_best_paths(engine: Engine, rules: Rules, max_states: int) -> Mask:
         if rules.opens is not None:  # A long wait makes the total large, but adds little rounding.
             limit = min(limit, best.cost + max(best.cost * 1e-12, 1e-3))
         with searching(engine, rules, compile_rules(engine.terrain, rules), max_states) as searcher:
-            arcs, cells, end_totals, _, _ = searcher.tied_steps(rules.starts, goals, limit, limit - best.cost)
+            arcs, cells, end_totals, _, _ = searcher.tied_steps(rules.starts, goals, limit, 0.25)
         is_kept = end_totals < math.inf
         if rules.opens is None:
             mark_ancestors(arcs, is_kept.view(np.uint8))
