@@ -15,6 +15,7 @@ from gridway.model.moves import COMPASS, Moves, Offset
 
 Preference: TypeAlias = str | Iterable[Sequence[int]] | Ints
 
+MOST_SHOWN = 26
 SIDES = COMPASS[::2]  # North, east, south and west.
 OFFSETS = {
     letter: side
@@ -31,7 +32,7 @@ def read_preference(prefer: object, moves: Moves) -> Indices:
     for offset, name in order:
         if offset not in known:
             hint = ", as even rows write them" if moves.row_shift else ""
-            raise _bad_order(f"has {name}, which is not one of the grid's moves{hint}: {shown(moves.offsets)}")
+            raise _bad_order(f"has {name}, which is not one of the grid's moves{hint}: {_all_of(moves)}")
         if offset in places:
             raise _bad_order(f"has {name} twice; list each move once")
         places[offset] = len(places)
@@ -46,7 +47,7 @@ def _lettered(prefer: str, moves: Moves) -> list[tuple[Offset, str]]:
     if not set(moves.offsets) <= set(SIDES):
         raise _bad_order(
             f"is in letters, which name only north, east, south and west, but the grid's moves are "
-            f"{moves.name or 'others'}{' in 3-D' * (moves.ndim == 3)}; list their offsets: {shown(moves.offsets)}"
+            f"{moves.name or 'others'}{' in 3-D' * (moves.ndim == 3)}; list their offsets: {_all_of(moves)}"
         )
     for letter in prefer:
         if letter not in OFFSETS:
@@ -60,6 +61,10 @@ def _listed(prefer: object, moves: Moves) -> list[tuple[Offset, str]]:
         if all(row and all(map(is_integer, row)) for row in rows):
             return [(offset := tuple(map(int, row)), shown(offset)) for row in rows]
     raise _bad_order(f"must be letters like 'DLRU', or a list of offsets like {moves.offsets[0]}, not {shown(prefer)}")
+
+
+def _all_of(moves: Moves) -> str:
+    return ", ".join(map(str, moves.offsets[:MOST_SHOWN])) + ", ..." * (len(moves) > MOST_SHOWN)
 
 
 def _bad_order(cause: str) -> ArgumentError:
