@@ -17,7 +17,15 @@ MODULES = [
     "gridway.problems.lever",
 ]
 # Only gridway makes these, so their constructors are private.
-RESULTS = (gridway.CostDistance, gridway.Field, gridway.Path, gridway.Picture, gridway.Plan, gridway.Polyline)
+RESULTS = (
+    gridway.CostDistance,
+    gridway.Field,
+    gridway.Path,
+    gridway.Picture,
+    gridway.Plan,
+    gridway.Polyline,
+    gridway.Solution,
+)
 SECTION = re.compile(r"^(Args|Attributes|Returns|Raises|Examples?):\n((?:    .*\n|\n)+)", re.MULTILINE)
 
 INTRODUCTION = """\

@@ -42,9 +42,11 @@ __all__ = [
     "Moves",
     "Path",
     "Picture",
+    "Pieces",
     "Plan",
     "Polyline",
     "Rule",
+    "Solution",
     "batch_fields",
     "cost_distance",
     "draw",
@@ -62,15 +64,19 @@ for _name in __all__:
 
 
 def __dir__() -> list[str]:
-    # Completion offers the public names alone, and `generate` before it is loaded.
+    # Completion offers the public names alone, even those that are not loaded yet.
     return [*__all__, *(name for name in globals() if name.startswith("__"))]
 
 
 if TYPE_CHECKING:
     from gridway import generate
+    from gridway.pieces.puzzle import Pieces, Solution
 else:
 
     def __getattr__(name):
         if name == "generate":
             return import_module("gridway.generate")
+        if name in ("Pieces", "Solution"):
+            globals()[name] = getattr(import_module("gridway.pieces.puzzle"), name)
+            return globals()[name]
         raise AttributeError(f"module 'gridway' has no attribute {name!r}")

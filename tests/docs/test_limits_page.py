@@ -26,6 +26,7 @@ CONSTANTS = {
     "Open cells times": "MAX_FLEET_STEPS",
     "Distinct patterns": "MAX_FLEET_PATTERN_STEPS",
     "Bytes that the search": "MAX_FLEET_MEMORY",
+    "Open cells of `Pieces`": "MAX_PIECE_TABLES",
     "Threads": "MOST_WORKERS",
     "Lines": "MAX_ROWS",
     "Characters": "MAX_LINE_LENGTH",

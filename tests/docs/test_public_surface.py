@@ -121,6 +121,15 @@ gridway.Path.partial
 gridway.Path.directions
 gridway.Path.corners
 gridway.Path.letters(names='URDL')
+gridway.Pieces(grid, starts, goals=None, together=False, slide=False, holes=False, fatal=None, boxes=None,
+    targets=None, push_cost=0)
+gridway.Pieces.grid
+gridway.Pieces.solve(limit=None, max_states=30000000)
+gridway.Solution
+gridway.Solution.cost
+gridway.Solution.moves
+gridway.Solution.cells
+gridway.Solution.boxes
 gridway.Picture
 gridway.Picture.save(file)
 gridway.batch_fields(sources, walls=None, costs=None, moves='orthogonal', workers=None)

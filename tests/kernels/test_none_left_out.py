@@ -46,6 +46,7 @@ TESTED_BY = {
     "../fleet/test_planner.py": ["fleet.distances", "fleet.joint", "fleet.lacam", "fleet.lns", "fleet.pibt"],
     "../fleet/test_among.py": ["fleet.timetable", "fleet.wavefront"],
     "../fleet/test_graph.py": ["fleet.patterns"],
+    "../pieces/test_pieces.py": ["pieces.search"],
     "test_carving.py": ["carving"],
     "../fleet/test_prove.py": ["fleet.proof.constraint_tree"],
 }

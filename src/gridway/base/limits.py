@@ -22,6 +22,8 @@ MAX_FLEET_STEPS = 2**27
 MAX_FLEET_PATTERN_STEPS = 2**24
 # Of the search for a fleet's first plan, in bytes.
 MAX_FLEET_MEMORY = 400_000_000
+# Of `Pieces`: open cells times the number of moves and pieces, at up to 20 bytes each.
+MAX_PIECE_TABLES = 2**26
 # A pipe cannot be read twice, so a picture from one is held whole.
 MAX_PIPED_PICTURE_BYTES = 2**30
 

@@ -25,6 +25,7 @@ CORE = YELLOW  # Down the middle of a route that is drawn wider than its cells.
 KEYS = (ORANGE, SKY, PINK, GREEN, YELLOW)  # A key and its doors share one.
 # In turn. Each is dark enough for white lettering.
 AGENTS = (BLUE, VERMILION, GREEN, "#882255", "#a67300", PORTAL, "#b85c94")
+BOX, BOX_EDGE, TARGET = "#e8bd6d", "#7a5210", "#bfe6d6"
 # The tint of such cells, and the colour of the sign in their corner.
 SURFACES = {"hazard": ("#f5dbe8", PINK), "ice": ("#d3ecfa", BLUE), "fireproof": ("#cfe3cf", GREEN)}
 # What is not visible is mixed with this grey, which darkens floor and lightens walls.

@@ -28,6 +28,8 @@ from gridway.render.traced_line import TracedLine
 from gridway.search.engine import Engine
 
 if TYPE_CHECKING:
+    from gridway.pieces.puzzle import Pieces, Solution
+    from gridway.render.scene.fleet import FleetDrawing
     from gridway.render.scene.shapes import Scene
 
 SUFFIXES = (".png", ".svg", ".gif", ".html")
@@ -96,7 +98,7 @@ class Picture:
 
 
 class _FleetPicture(Picture):
-    def __init__(self, grid: Grid, plan: Plan) -> None:
+    def __init__(self, grid: Grid, plan: Plan | Solution) -> None:
         super().__init__(Maze(grid, None, []), None, None)
         self._plan = plan
 
@@ -104,26 +106,40 @@ class _FleetPicture(Picture):
         if suffix == ".gif":
             from gridway.render.output.fleet_gif import write_fleet_gif
 
-            write_fleet_gif(self._maze, self._plan, file)
+            write_fleet_gif(self._drawing, file)
         elif suffix == ".html":
-            from gridway.render.output.page import fleet_html
-
-            file.write(fleet_html(self._maze, self._plan).encode())
+            file.write(self._page().encode())
         else:
             super()._write(suffix, file, longest_side)
 
     def _scene(self, longest_side: int) -> Scene:
-        from gridway.render.scene.fleet import FleetDrawing
+        return self._drawing(longest_side).still()
 
-        return FleetDrawing(self._maze, self._plan, longest_side).still()
+    def _drawing(self, longest_side: int) -> FleetDrawing:
+        if isinstance(self._plan, Plan):
+            from gridway.render.scene.fleet import FleetDrawing
+
+            return FleetDrawing(self._maze, self._plan, longest_side)
+        from gridway.render.scene.pieces import PiecesDrawing, Playback
+
+        return PiecesDrawing(self._maze, Playback(self._plan), longest_side)
+
+    def _page(self) -> str:
+        from gridway.render.output.page import fleet_html, pieces_html
+
+        if isinstance(self._plan, Plan):
+            return fleet_html(self._maze, self._plan)
+        from gridway.render.scene.pieces import Playback
+
+        return pieces_html(self._maze, Playback(self._plan))
 
     def __repr__(self) -> str:
         return f"Picture({self._maze.grid!r}, {self._plan!r})"
 
 
 def draw(
-    maze_or_grid: Maze | Grid,
-    path: Path | Polyline | Plan | None = None,
+    maze_or_grid: Maze | Grid | Pieces,
+    path: Path | Polyline | Plan | Solution | None = None,
     field: Field | None = None,
     *,
     visible: ArrayLike | None = None,
@@ -131,9 +147,10 @@ def draw(
     """A picture of a maze or a grid, to save or to show in a notebook.
 
     Args:
-        maze_or_grid: Its walls, terrain and marks are drawn. A maze read from a picture is drawn over that.
+        maze_or_grid: Its walls, terrain and marks are drawn. A maze read from a picture is drawn over that. A
+            `Pieces` puzzle stands for its grid.
         path: A route to draw, of steps or of straight lines. None, as from a maze with no route, draws none. A
-            fleet's `Plan` is drawn on the grid alone, with no field or mask.
+            fleet's `Plan` or a puzzle's `Solution` is drawn on the grid alone, with no field or mask.
         field: Distances to show as a heat map, with its sources marked.
         visible: A mask, as from `Grid.visible`. The cells outside it are greyed.
 
@@ -146,7 +163,11 @@ def draw(
         Picture(Maze(1×3), Path(cost=2, steps=2, from (0, 0) to (0, 2)))
     """
     if not isinstance(maze_or_grid, Maze | Grid):
-        raise ArgumentError(f"draw needs a Maze or a Grid first, not {type(maze_or_grid).__name__}")
+        from gridway.pieces.puzzle import Pieces
+
+        if not isinstance(maze_or_grid, Pieces):
+            raise ArgumentError(f"draw needs a Maze or a Grid first, not {type(maze_or_grid).__name__}")
+        maze_or_grid = maze_or_grid.grid
     maze = maze_or_grid if isinstance(maze_or_grid, Maze) else Maze(maze_or_grid, None, [])
     shape = maze.grid.shape
     if isinstance(path, Plan):
@@ -155,6 +176,12 @@ def draw(
         path = TracedLine(maze, path)
     elif path is not None:
         if not isinstance(path, Path):
+            from gridway.pieces.puzzle import Solution, puzzle_of
+
+            if isinstance(path, Solution):
+                if puzzle_of(path).grid.shape != shape:
+                    raise ArgumentError(f"the solution is from another grid than this one of {shape_text(shape)}")
+                return _draw_plan(maze.grid, path, has_more=field is not None or visible is not None)
             advice = "; pass a field as field=..." if isinstance(path, Field) else ""
             if isinstance(path, np.ndarray) and path.dtype == bool:
                 advice = "; pass a mask as visible=..."
@@ -169,9 +196,9 @@ def draw(
     return Picture(maze, path, field, None if visible is None else _read_mask(visible, shape))
 
 
-def _draw_plan(grid: Grid, plan: Plan, *, has_more: bool) -> Picture:
+def _draw_plan(grid: Grid, plan: Plan | Solution, *, has_more: bool) -> Picture:
     if has_more:
-        raise ArgumentError("a Plan cannot be drawn with field or visible")
+        raise ArgumentError(f"a {type(plan).__name__} cannot be drawn with field or visible")
     if plan.cells.shape[-1] != len(grid.shape) or (plan.cells >= grid.shape).any():
         raise ArgumentError(f"the plan does not fit in this grid of {shape_text(grid.shape)}, so it is from another")
     return _FleetPicture(grid, plan) if len(plan.cells) else draw(grid)

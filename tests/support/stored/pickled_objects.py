@@ -99,6 +99,7 @@ def objects_since_0_3():
         "corners": [moves, gw.Moves([(1, 1), (0, 1)], corners="never")],
         "barriers": [grid, gw.Maze(grid, (0, 0), (1, 2)), grid.path((0, 0), (1, 2)), grid.field((0, 0))],
         "slopes": gw.Grid(elevation=[[0, 1, 9], [0, 2, 3]], spacing=(10, [10, 8]), max_slope=0.5),
+        "pieces": gw.Pieces(gw.Grid(walls=[[0, 0, 0]]), (0, 0), (0, 1), fatal=[(0, 2)], boxes=(0, 1)).solve(),
         "cost distance": gw.cost_distance([[1, 2, np.nan], [3, 1, 1]], [(0, 0), (1, 2)]),
     }
 

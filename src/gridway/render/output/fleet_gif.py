@@ -1,13 +1,12 @@
 """A film of a fleet. The ground and each agent are painted once, and a frame only copies their pixels."""
 
 import math
+from collections.abc import Callable
 from typing import BinaryIO
 
 import numpy as np
 from PIL import Image
 
-from gridway.model.plan import Plan
-from gridway.puzzle.maze import Maze
 from gridway.render import palette
 from gridway.render.output.gif import SharedPalette
 from gridway.render.output.png import painted
@@ -21,12 +20,15 @@ FRAME_MS, FIRST_FRAME_MS, LAST_FRAME_MS = 80, 800, 2000
 CLOCK_WIDTH, CLOCK_HEIGHT = 200, 26
 
 
-def write_fleet_gif(maze: Maze, plan: Plan, file: BinaryIO) -> None:
-    drawing, count, makespan = FleetDrawing(maze, plan, LONGEST_SIDE), len(plan.cells), plan.makespan
+def write_fleet_gif(drawing_of: Callable[[int], FleetDrawing], file: BinaryIO) -> None:
+    """`drawing_of` takes the most pixels across the cells."""
+    drawing = drawing_of(LONGEST_SIDE)
+    count, makespan = len(drawing.places(0)[0]), drawing.makespan
     backdrop = drawing.backdrop()
     backdrop = backdrop._replace(height=backdrop.height + CLOCK_HEIGHT)
     opening = backdrop._replace(shapes=backdrop.shapes + drawing.agents(*drawing.places(0)))
-    colours = SharedPalette([painted(opening).convert("RGB")])
+    closing = backdrop._replace(shapes=backdrop.shapes + drawing.agents(*drawing.places(makespan)))
+    colours = SharedPalette([painted(scene).convert("RGB") for scene in (opening, closing)])
 
     def indexed(scene: Scene) -> Bytes:
         return colours.indexed(painted(scene).convert("RGB"))
@@ -34,7 +36,8 @@ def write_fleet_gif(maze: Maze, plan: Plan, file: BinaryIO) -> None:
     ground = indexed(backdrop)
     # The agents are painted in a row, and each is cut out as the pixels at these offsets from its centre.
     half = math.ceil(drawing.radius)
-    down, right = np.argwhere(np.hypot(*np.mgrid[-half:half, -half:half] + 0.5) <= drawing.radius).T - half
+    down, right = np.mgrid[-half:half, -half:half].reshape(2, -1)
+    covers = drawing.covers(down, right)
     centres = np.column_stack([np.arange(count) * 2 + 1, np.ones(count, int)]) * half
     row = indexed(Scene(2 * half * count, 2 * half, drawing.agents(centres.astype(float), np.ones(count, bool))))
     sprites = row[half + down, centres[:, :1] + right]
@@ -42,8 +45,9 @@ def write_fleet_gif(maze: Maze, plan: Plan, file: BinaryIO) -> None:
     def frame(time: float) -> Image.Image:
         pixels, (places, shown) = ground.copy(), drawing.places(time)
         x, y = places[shown].round().astype(int).T
-        pixels[y[:, None] + down, x[:, None] + right] = sprites[shown]
-        clock = Label(18, 8, f"tick {int(time):,} of {makespan:,}", 13, palette.MUTED, "start")
+        covered = covers[shown]
+        pixels[(y[:, None] + down)[covered], (x[:, None] + right)[covered]] = sprites[shown][covered]
+        clock = Label(18, 8, drawing.clock(time), 13, palette.MUTED, "start")
         pixels[-CLOCK_HEIGHT:, :CLOCK_WIDTH] = indexed(Scene(CLOCK_WIDTH, CLOCK_HEIGHT, [clock]))
         image = Image.fromarray(pixels)
         image.putpalette(colours.table)

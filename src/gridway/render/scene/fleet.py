@@ -29,7 +29,7 @@ CLIMB = LOOKS["to plane"]._replace(lettering=palette.PAPER)
 
 class FleetDrawing:
     def __init__(self, maze: Maze, plan: Plan, longest_side: int) -> None:
-        self._grid, self._plan = maze.grid, plan
+        self._grid, self._plan, self.makespan = maze.grid, plan, plan.makespan
         self._drawing = Drawing(maze, None, longest_side, wanted_zoom=WANTED_CELL)
         self._layout = self._drawing.layout
         self._reach = np.abs(maze.grid.moves.offsets).max(axis=0)
@@ -40,15 +40,22 @@ class FleetDrawing:
         agents = self.agents(*self.places(0))
         if len(self._plan.cells) > MOST_ROUTES:
             return self._drawing.scene(self._traffic(), over=self._goals() + agents, named=self._entries("start"))
-        routes: list[Shape] = [self._route(agent) for agent in range(len(self._plan.cells))]
+        routes: list[Shape] = [self._route(agent, colour_of(agent)) for agent in range(len(self._plan.cells))]
         entries = self._entries("start")
         if climbs := self._climbs():
-            entries.append(Entry("to plane", badges(CLIMB, np.zeros((1, 2)), 8.5, "", _colour_of(0))))
+            entries.append(Entry("to plane", badges(CLIMB, np.zeros((1, 2)), 8.5, "", colour_of(0))))
         return self._drawing.scene(over=routes + self._goals() + agents + climbs, named=entries)
 
     def backdrop(self) -> Scene:
         """What stays still while the agents move."""
         return self._drawing.scene(over=self._goals(), named=self._entries("agent"))
+
+    def clock(self, time: float) -> str:
+        return f"tick {int(time):,} of {self.makespan:,}"
+
+    def covers(self, down: Ints, right: Ints) -> Mask:
+        """For each agent, whether it covers the pixel at each of these offsets from its centre."""
+        return np.tile(np.hypot(down + 0.5, right + 0.5) <= self.radius, (len(self.places(0)[0]), 1))
 
     def places(self, time: float) -> tuple[Floats, Mask]:
         """Where each agent is, and whether its plane is shown. A step that no line can show is taken all at once."""
@@ -75,14 +82,14 @@ class FleetDrawing:
     def _numbers(self, places: Floats, shown: Mask, radius: float, *, is_on_colour: bool) -> list[Shape]:
         size = radius * min(1.15, 2.7 / len(str(len(places) - 1)))
         return [
-            Label(x, y, str(agent), size, palette.PAPER if is_on_colour else _colour_of(agent), bold=is_on_colour)
+            Label(x, y, str(agent), size, palette.PAPER if is_on_colour else colour_of(agent), bold=is_on_colour)
             for agent, (x, y) in enumerate(places.tolist() if size >= SMALLEST_LETTERING else [])
             if shown[agent]
         ]
 
-    def _route(self, agent: int) -> Lines:
+    def _route(self, agent: int, colour: str) -> Lines:
         """Routes keep to lanes, so that several in a corridor can be told apart."""
-        layout, cells, colour = self._layout, self._plan.cells[agent], _colour_of(agent)
+        layout, cells = self._layout, self._plan.cells[agent]
         cells = cells[np.append(True, np.diff(cells, axis=0).any(axis=1))]
         steps, shown = np.diff(cells, axis=0), layout.shows(cells)
         shift = ((agent + LANES // 2) % LANES - LANES // 2) * layout.cell * np.array([0.13, 0.11])
@@ -102,7 +109,7 @@ class FleetDrawing:
         for agent, tick in np.argwhere(np.diff(cells[..., :-2], axis=1).any(axis=2)).tolist():
             if layout.shows(here := cells[agent, tick : tick + 1])[0]:
                 place = layout.centres(here) + 0.3 * layout.cell * CORNERS[agent % len(CORNERS)]
-                signs += badges(CLIMB, place, 0.6 * self.radius, str(cells[agent, tick + 1, 0]), _colour_of(agent))
+                signs += badges(CLIMB, place, 0.6 * self.radius, str(cells[agent, tick + 1, 0]), colour_of(agent))
         return signs
 
     def _is_broken(self, steps: Ints) -> Mask:
@@ -117,7 +124,7 @@ class FleetDrawing:
         return Heat(np.where(counts > 0, counts, math.inf), (0, float(counts.max())), title="times entered")
 
     def _entries(self, disc: str) -> list[Entry]:
-        middle, colour = np.zeros((1, 2)), _colour_of(0)
+        middle, colour = np.zeros((1, 2)), colour_of(0)
         return [
             Entry(f"{counted(len(self._plan.cells), 'agent')}, {cost_and_bound(self._plan)}", bold=True),
             Entry(disc, [Stamps(DISC * 8, middle, colour)]),
@@ -129,7 +136,7 @@ def cost_and_bound(plan: Plan) -> str:
     return f"cost {plan.cost:,}, " + ("optimal" if plan.optimal else f"lower bound {plan.lower_bound:,}")
 
 
-def _colour_of(agent: int) -> str:
+def colour_of(agent: int) -> str:
     return palette.AGENTS[agent % len(palette.AGENTS)]
 
 

@@ -1,12 +1,14 @@
 """A maze or a fleet as one web page that needs nothing else: the files beside this one, with it written in."""
 
+from __future__ import annotations
+
 import base64
 import hashlib
 import html
 import json
 from importlib import resources
 from string import Template
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gridway.base.arrays import Mask
 from gridway.base.wording import counted
@@ -15,6 +17,9 @@ from gridway.model.path import Path
 from gridway.model.plan import Plan
 from gridway.puzzle.maze import Maze, origin_of
 from gridway.render.output.page.contents import fleet_contents, page_contents
+
+if TYPE_CHECKING:
+    from gridway.render.scene.pieces import Playback
 
 # Joined into one module, in which each uses only what the earlier ones define.
 SCRIPTS = ("maze.js", "view.js", "cells.js", "overlay.js", "panel.js", "input.js")
@@ -38,6 +43,22 @@ def fleet_html(maze: Maze, plan: Plan) -> str:
     """The page on which a plan's agents move, for a maze that marks nothing."""
     title = counted(len(plan.cells), "agent")
     return _filled("fleet.html", ("agents.js", "fleet_controls.js"), title, fleet_contents(maze, plan))
+
+
+def pieces_html(maze: Maze, playback: Playback) -> str:
+    """The fleet's page, with a puzzle's boxes, targets and holes."""
+    setup, contents = playback.setup, fleet_contents(maze, playback.plan)
+    contents["fleet"]["cost"] = playback.summary
+    contents["pieces"] = {
+        "pieces": playback.pieces,
+        "goals": [goal >= 0 for goal in setup.goals],
+        "holes": setup.holes,
+        "targets": setup.targets,
+        "fatal": setup.fatal,
+        "moveEnds": playback.move_ends,
+    }
+    scripts = ("agents.js", "pieces.js", "fleet_controls.js")
+    return _filled("fleet.html", scripts, counted(playback.pieces, "piece"), contents)
 
 
 def _filled(template: str, own_scripts: tuple[str, ...], title: str, contents: dict[str, Any]) -> str:

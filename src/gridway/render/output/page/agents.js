@@ -11,6 +11,22 @@ const agentRadius = () => Math.max(view.size * 0.36, 2);
 
 Object.assign(view, { time: 0, followed: null }); // Time is in ticks, and has a fraction during play.
 
+// How agents look and are described. A puzzle's page replaces these.
+const cast = {
+  name: (agent) => `Agent ${agent}`,
+  clock(tick) {
+    const arrived = arrivals.filter((arrival) => arrival <= tick).length;
+    return joined(`Tick ${numberText(tick)} of ${numberText(makespan)}`, `${numberText(arrived)} arrived`);
+  },
+  details(agent) {
+    const [cells, arrival] = [routes[agent], arrivals[agent]];
+    const waits = cells.subarray(0, arrival).filter((cell, at) => cell === cells[at + 1]).length;
+    return joined(`Arrives at tick ${numberText(arrival)}`, waits && `waits ${numberText(waits)}`);
+  },
+  drawGround() {},
+  draw: drawAgent,
+};
+
 // An agent's slice and its place on the screen. Over a wrapped edge, it leaves by one side and arrives by the other.
 function whereIs(agent, time = view.time) {
   const [from, to] = [placeOf(routes[agent][Math.floor(time)]), placeOf(routes[agent][Math.ceil(time)])];
@@ -50,8 +66,8 @@ function drawAgent(agent, radius, isGoal) {
 
 function drawAgents(numbers, radius, showsGoals) {
   Object.assign(pen, { font: `600 ${1.05 * radius}px system-ui, sans-serif`, textAlign: "center" });
-  if (showsGoals) for (const agent of numbers) drawAgent(agent, radius, true);
-  for (const agent of numbers) drawAgent(agent, radius, false);
+  if (showsGoals) for (const agent of numbers) cast.draw(agent, radius, true);
+  for (const agent of numbers) cast.draw(agent, radius, false);
 }
 
 // The way that it has come is dotted, and the way ahead is solid.
@@ -70,6 +86,7 @@ function drawFleet() {
   pen.setTransform(canvas.width / view.width, 0, 0, canvas.height / view.height, 0, 0);
   pen.clearRect(0, 0, view.width, view.height);
   drawCells();
+  cast.drawGround(agentRadius());
   pen.globalAlpha = view.followed === null ? 1 : 0.4;
   drawAgents([...routes.keys()], agentRadius(), element("show-goals").checked);
   pen.globalAlpha = 1;

@@ -26,8 +26,7 @@ function on(target, type, act) {
 
 function tell() {
   const [tick, agent] = [Math.floor(view.time), view.followed];
-  const arrived = arrivals.filter((arrival) => arrival <= tick).length;
-  const text = joined(`Tick ${numberText(tick)} of ${numberText(makespan)}`, `${numberText(arrived)} arrived`);
+  const text = cast.clock(tick);
   say("layer-text", text);
   Object.assign(element("layer"), { value: tick, ariaValueText: text });
   say("play", playedAt === null ? "Play" : "Pause");
@@ -39,13 +38,12 @@ function tell() {
     say("distance", "");
     return say("details", "");
   }
-  const [cells, arrival] = [routes[agent], arrivals[agent]];
-  const waits = cells.subarray(0, arrival).filter((cell, at) => cell === cells[at + 1]).length;
+  const cells = routes[agent];
   say("pinned", `Following ${agent}`);
   say("pinned-reading", `At ${cellText(cells[tick])}`);
-  say("cell", `Agent ${agent}, from ${cellText(cells[0])} to ${cellText(cells[makespan])}`);
+  say("cell", `${cast.name(agent)}, from ${cellText(cells[0])} to ${cellText(cells[makespan])}`);
   say("distance", cellText(cells[tick]));
-  say("details", joined(`Arrives at tick ${numberText(arrival)}`, waits && `waits ${numberText(waits)}`));
+  say("details", cast.details(agent));
 }
 
 // Unless all is in sight, the followed agent is kept in the middle.

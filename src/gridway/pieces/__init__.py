@@ -1,0 +1,1 @@
+"""Puzzles with several pieces and boxes. `gridway` loads this package on first use."""
