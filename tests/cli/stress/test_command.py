@@ -36,7 +36,7 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
 def shrinking_for(monkeypatch):
     """Gives the flag that ends shrinking after some runs of the program, by a clock that counts them."""
     runs, start = [], Supervisor.start
-    monkeypatch.setattr(Supervisor, "start", lambda *request: (runs.append(None), start(*request)))
+    monkeypatch.setattr(Supervisor, "start", lambda *given, **named: (runs.append(None), start(*given, **named)))
     monkeypatch.setattr(shrink, "time", SimpleNamespace(monotonic=lambda: len(runs) * PATIENCE))
     return lambda count: f"--shrink-time={count * PATIENCE}"
 
