@@ -117,6 +117,16 @@ def test_routes_fields_and_best_cells_with_a_rule_and_waits(draw):
         assert puzzle.allows(cells, path.prices.tolist(), path.states or [None] * len(cells))
 
 
+@pytest.mark.parametrize("latest", [10**3, 10**5, 10**9])
+def test_both_kernels_agree_on_a_larger_grid(latest):
+    random, down_or_right = np.random.default_rng(latest), gw.Moves([(1, 0), (0, 1)])
+    for moves in ["orthogonal", "king", down_or_right] * 3:
+        grid = gw.Grid(costs=random.integers(1, 4, (150, 150)), moves=moves)
+        maze = gw.Maze(grid, (0, 0), (140, 140), opens=random.integers(0, latest, grid.shape))
+        path = maze.solve()
+        assert path.cost == path.prices.sum() == maze.field().distance[140, 140]
+
+
 def test_a_long_wait_is_one_event():
     maze = gw.Maze.parse("S..E", opens=[[5, 0, 10**9, 0]])
     for copy in maze, pickle.loads(pickle.dumps(maze)), maze.replace(moves="king"):
