@@ -536,6 +536,16 @@ def test_ice_is_listed_and_distances_keep_the_rules(show, tab):
     assert tab.text_content("#layer-text").startswith("Distance 2 ")
 
 
+def test_opening_times_and_waits_are_told(show):
+    maze = gw.Maze.parse("S.E.", opens=[[0, 0, 50, np.inf]])
+    page = show(maze, maze.solve())
+    assert "wait 49" in page["events"]
+    page.go((0, 2))
+    assert "opens at 50" in page["details"]
+    page.go((0, 3))
+    assert "never opens" in page["details"]
+
+
 def test_a_polyline_is_told_by_its_length_and_cells_by_whether_they_are_visible(show):
     maze = gw.Maze.parse(["S...#.", "....#.", "......", "E...L."])
     page = show(maze, TracedLine(maze, maze.grid.smooth(maze.solve())), visible=maze.grid.visible((0, 0)))
