@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import partial
 from typing import Any, Generic, NamedTuple
 
@@ -12,6 +13,7 @@ from gridway.problems._reading import Judge
 from gridway.problems._suite import Case, Suite
 from gridway.puzzle.maze import Maze
 
+Cell = tuple[int, int]
 # One input.
 Cases = tuple[Any, ...]
 # Offers strictly simpler inputs, the boldest first.
@@ -38,6 +40,48 @@ class Dialect(NamedTuple):
     suits_functions: bool = False
 
 
+class Vague(Enum):
+    """What a misreading predicts where its exact answer depends on the program."""
+
+    WRONG = auto()
+    UNKNOWN = auto()
+
+
+class Misreading(NamedTuple):
+    """A common mistake about a problem's rules.
+
+    Attributes:
+        behaviour: Completes "It behaves as if".
+        advice: A sentence on what to check.
+        answer: Gives the answer of a solution that makes this mistake, for a case and its right answer.
+        is_directional: Whether the mistake favours some directions, so that a mirror image may hide it.
+    """
+
+    behaviour: str
+    advice: str
+    answer: Callable[[Any, int], int | Vague]
+    is_directional: bool = False
+
+
+class Geometry(NamedTuple):
+    """How to make and turn a problem's maps. A function gives None for a map that the problem does not allow.
+
+    Attributes:
+        sides: Gives a case's height and width.
+        build: Makes a case from a height, a width, the start and the exit, and the walls.
+        turn: Gives a case with each cell moved by a function of its row and column, on a map of a new height and
+            width. Cells that nothing moves to are walls.
+        routes: Makes cases with a given answer, if a corridor of that length is not one.
+        margin: The rows, and the columns, that a border adds to the sizes above.
+    """
+
+    sides: Callable[[Any], tuple[int, int]]
+    build: Callable[[int, int, tuple[Cell, ...], frozenset[Cell]], Any]
+    turn: Callable[[Any, Callable[[int, int], Cell], int, int], Any]
+    routes: Callable[[int], list[Any]] | None = None
+    margin: int = 0
+
+
 def _steps_or_reason(maze: Maze, path: Path | None) -> str:
     return str(maze.why_unsolvable()) if path is None else f"{counted(path.steps, 'step')}."
 
@@ -59,6 +103,8 @@ class Problem(Generic[Case]):
         describe: Tells what the right route has, or why there is none.
         dialects: The other forms of input that a solution may read.
         objection: Tells why the text of an input is invalid, or nothing if it is valid.
+        geometry: How to vary the maps, in experiments on a failure.
+        misreadings: The usual mistakes, of which the first that fits is named.
     """
 
     judge: Judge
@@ -73,6 +119,8 @@ class Problem(Generic[Case]):
     describe: Callable[[Maze, Path | None], str] = _steps_or_reason
     dialects: Sequence[Dialect] = ()
     objection: Callable[[str], str] | None = None
+    geometry: Geometry | None = None
+    misreadings: Sequence[Misreading] = ()
 
     def expected_output(self, text: str) -> str:
         """Answer an input, or raise `FormatError` if it breaks a rule."""

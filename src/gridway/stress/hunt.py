@@ -1,14 +1,17 @@
-"""Trying a solution on one input after another, until it fails, and shrinking that input."""
+"""Trying a solution on one input after another, until it fails, and shrinking and explaining that input."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
 from gridway.base.errors import ArgumentError
 from gridway.problems._problem import Cases
 from gridway.stress.dialects import adapt_inputs
+from gridway.stress.hints.explain import SECONDS, explain
+from gridway.stress.hints.lab import Hint, Lab
 from gridway.stress.process.client import Supervisor
 from gridway.stress.process.verdict import Limits, Verdict
 from gridway.stress.shrink import Shrinker
@@ -18,6 +21,9 @@ from gridway.stress.solution import Command, Trial
 Progress = Callable[[str, int | None], AbstractContextManager[Callable[[int], None]]]
 
 SKIPS_PER_INPUT = 10  # With more invalid inputs than this for each valid one, the search gives up.
+# Where a hunt that keeps going stops: distinct failures, repeats shrunk for each verdict, and inputs that time out.
+MOST_FAILURES, MOST_REPEATS, MOST_TIME_OUTS = 10, 3, 60
+MOST_SUSPECTS = 3  # The cases of a failing input that are tried alone.
 
 
 class Effort(NamedTuple):
@@ -27,6 +33,32 @@ class Effort(NamedTuple):
     runs: int
     jobs: int
     shrink_time: float
+    keep_going: bool = False
+
+
+@dataclass
+class Failure:
+    """One way in which a solution fails.
+
+    Attributes:
+        number: Which input it was found on, counted from 1, with its `name`.
+        is_finished: Whether shrinking ended before its time ran out.
+        saved: The files that hold the shrunk input and its answer.
+    """
+
+    number: int
+    name: str
+    first: Trial
+    shrunk: Trial
+    is_finished: bool
+    hints: list[Hint]
+    saved: list[str] = field(default_factory=list)
+
+    def is_like(self, other: "Failure") -> bool:
+        """Whether they share a hint, or have the same verdict and no hint to tell them apart."""
+        if not (self.hints and other.hints):
+            return self.shrunk.verdict == other.shrunk.verdict and not self.hints
+        return any((mine.kind, mine.cause) == (each.kind, each.cause) for mine in self.hints for each in other.hints)
 
 
 @dataclass
@@ -34,51 +66,94 @@ class Hunt:
     """What a hunt found.
 
     Attributes:
-        runs: The inputs tried, the failing one included.
-        name: The last one's name.
-        shrunk: The smallest failure, or None if the solution passed.
-        is_finished: Whether shrinking ended before its time ran out.
+        runs: The inputs tried, failing ones included.
+        failures: The distinct failures, of which there are none if the solution passed.
+        repeats: How many failures of each verdict turned out, once shrunk, to be like an earlier one.
         skipped: The invalid inputs, which `runs` leaves out.
         objection: Why the first of those was invalid.
     """
 
     runs: int = 0
-    name: str = ""
-    failure: Trial | None = None
-    shrunk: Trial | None = None
-    is_finished: bool = True
+    failures: list[Failure] = field(default_factory=list)
+    repeats: Counter[Verdict] = field(default_factory=Counter)
     skipped: int = 0
     objection: str = ""
     most_seconds: float = 0
     most_megabytes: float = 0
 
+    @property
+    def has_timed_out(self) -> bool:
+        return any(each.shrunk.verdict == Verdict.TLE for each in self.failures)
+
+    def add(self, failure: Failure) -> None:
+        if any(map(failure.is_like, self.failures)):
+            self.repeats[failure.shrunk.verdict] += 1
+        else:
+            self.failures.append(failure)
+
+    def explains(self, trial: Trial) -> bool:
+        alike = (each for each in self.failures if each.shrunk.verdict == trial.verdict)
+        return any(hint.covers(trial) for each in alike for hint in each.hints)
+
 
 def hunt(solution: Command, limits: Limits, effort: Effort, progress: Progress, warn: Callable[[str], None]) -> Hunt:
-    """Find the smallest input that a solution fails."""
+    """Find the smallest input that a solution fails, and why. With `keep_going`, do so for each distinct failure."""
+    seen = Hunt()
     with ExitStack() as stack:
         supervisors = _supervisors(solution, effort, stack)
         solution.check(supervisors[0], limits)
         adaptation = adapt_inputs(solution, supervisors[0], limits)
-        with progress("testing", effort.runs) as advance:
-            seen = _first_failure(solution, supervisors, limits, effort, advance)
-        if seen.failure is None and seen.runs < effort.runs:
+        trials = _trials(solution, supervisors, limits, effort, seen)
+
+        def next_failure() -> tuple[str, Trial] | None:
+            with progress("testing", effort.runs) as advance:
+                advance(seen.runs)
+                for name, trial in trials:
+                    if trial.verdict != Verdict.AC and (new := _new_part(solution, supervisors[0], limits, trial, seen)):
+                        return name, new
+                    advance(1)
+            return None
+
+        found = next_failure()
+        if found is None and seen.runs < effort.runs:
             raise _too_few_inputs(seen)
         # A program that fails its very first input has shown no form that it reads.
-        if adaptation and (seen.failure is None or seen.runs > 1):
+        if adaptation and (found is None or seen.runs > 1):
             warn(adaptation)
-        if seen.failure is None:
-            return seen
-        shrinker = Shrinker(solution, supervisors[0], limits, seen.failure)
-        with progress(f"{seen.failure.verdict} found, shrinking", None) as advance:
-            shrinker.shrink(effort.shrink_time, effort.seed, advance)
-    return replace(seen, shrunk=shrinker.best, is_finished=shrinker.is_finished)
+        while found:
+            name, trial = found
+            shrinker = Shrinker(solution, supervisors[0], limits, trial, seen.explains)
+            with progress(f"{trial.verdict} found, shrinking", None) as advance:
+                shrinker.shrink(effort.shrink_time, effort.seed, advance)
+            with progress("experimenting to find why", None) as advance:
+                hints = explain(Lab(solution, supervisors[0], limits, shrinker.best, SECONDS, advance))
+            seen.add(Failure(seen.runs, name, trial, shrinker.best, shrinker.is_finished, hints))
+            found = next_failure() if effort.keep_going and len(seen.failures) < MOST_FAILURES else None
+    return seen
 
 
 def finds_failure(solution: Command, limits: Limits, effort: Effort, progress: Progress, label: str) -> bool:
     """Whether a solution fails any input. Nothing is shrunk."""
     with ExitStack() as stack, progress(label, effort.runs) as advance:
-        supervisors = _supervisors(solution, effort, stack)
-        return _first_failure(solution, supervisors, limits, effort, advance).failure is not None
+        for _, trial in _trials(solution, _supervisors(solution, effort, stack), limits, effort, Hunt()):
+            if trial.verdict != Verdict.AC:
+                return True
+            advance(1)
+    return False
+
+
+def _new_part(solution: Command, supervisor: Supervisor, limits: Limits, trial: Trial, seen: Hunt) -> Trial | None:
+    """The failure, or one of its cases, unless it is like those already found."""
+    if not seen.failures:
+        return trial
+    if seen.repeats[trial.verdict] >= MOST_REPEATS or (trial.verdict == Verdict.TLE and seen.has_timed_out):
+        return None
+    if len(trial.cases) > 1:
+        suspects = (trial.cases[index] for index in trial.suspects()[:MOST_SUSPECTS])
+        alone = (solution.attempt(supervisor, (case,), limits) for case in suspects)
+        if same := [each for each in alone if each.verdict == trial.verdict]:
+            return next((each for each in same if not seen.explains(each)), None)
+    return None if seen.explains(trial) else trial
 
 
 def _too_few_inputs(seen: Hunt) -> ArgumentError:
@@ -94,11 +169,10 @@ def _supervisors(solution: Command, effort: Effort, stack: ExitStack) -> list[Su
     return [stack.enter_context(Supervisor(solution.words)) for _ in range(min(effort.jobs, effort.runs))]
 
 
-def _first_failure(
-    solution: Command, supervisors: Sequence[Supervisor], limits: Limits, effort: Effort, advance: Callable[[int], None]
-) -> Hunt:
-    """Results are taken in order, so the failure is the same for any number of supervisors."""
-    seen = Hunt()
+def _trials(
+    solution: Command, supervisors: Sequence[Supervisor], limits: Limits, effort: Effort, seen: Hunt
+) -> Iterator[tuple[str, Trial]]:
+    """Try each input and count it in `seen`. Results come in order, so they are the same for any number of supervisors."""
 
     def valid_inputs() -> Iterator[tuple[str, Cases]]:
         valid = 0
@@ -112,16 +186,19 @@ def _first_failure(
                 yield name, cases
 
     inputs = islice(valid_inputs(), effort.runs)
-    while batch := list(islice(inputs, len(supervisors))):
-        trials = solution.attempt_together(supervisors, [cases for _, cases in batch], limits)
+    fastest, time_outs = limits.seconds, 0
+    while time_outs < MOST_TIME_OUTS and (batch := list(islice(inputs, len(supervisors)))):
+        # Once a time-out is known, waiting for more of them tells nothing.
+        brief = limits._replace(seconds=min(limits.seconds, 0.1 + 4 * fastest))
+        trials = solution.attempt_together(
+            supervisors, [cases for _, cases in batch], brief if seen.has_timed_out else limits
+        )
         for (name, cases), trial in zip(batch, trials, strict=True):
-            if trial.verdict == Verdict.TLE:
+            if trial.verdict == Verdict.TLE and not seen.has_timed_out:
                 # A busy machine or a cold start may be to blame, so it gets a second run, alone.
                 trial = solution.attempt(supervisors[0], cases, limits)
-            seen.runs, seen.name = seen.runs + 1, name
+            fastest, time_outs = min(fastest, trial.run.seconds), time_outs + (trial.verdict == Verdict.TLE)
+            seen.runs += 1
             seen.most_seconds = max(seen.most_seconds, trial.run.seconds)
             seen.most_megabytes = max(seen.most_megabytes, trial.run.megabytes)
-            if trial.verdict != Verdict.AC:
-                return replace(seen, failure=trial)
-            advance(1)
-    return seen
+            yield name, trial

@@ -22,15 +22,22 @@ class _OutOfTime(Exception):
 
 
 class Shrinker:
-    """Shrinks one failure.
+    """Shrinks one failure, never to one that `is_known`.
 
     Attributes:
         best: The smallest failure so far.
         is_finished: Whether every way was tried before the time ran out.
     """
 
-    def __init__(self, solution: Command, supervisor: Supervisor, limits: Limits, failure: Trial) -> None:
-        self.best, self.is_finished = failure, False
+    def __init__(
+        self,
+        solution: Command,
+        supervisor: Supervisor,
+        limits: Limits,
+        failure: Trial,
+        is_known: Callable[[Trial], bool] = lambda trial: False,
+    ) -> None:
+        self.best, self.is_finished, self._is_known = failure, False, is_known
         self._solution, self._supervisor, self._limits = solution, supervisor, limits
         self._patience = _patience(failure, limits)
         self._has_hung = False
@@ -90,6 +97,8 @@ class Shrinker:
                 return None
             if trial.verdict == Verdict.MLE and trial.run.megabytes <= self._patience.megabytes:
                 return None
+        if self._is_known(trial):
+            return None
         if (trial.size, len(cases)) <= (self.best.size, len(self.best.cases)):
             self.best = trial
         return trial

@@ -1,6 +1,6 @@
 """The knight's journey, one board an input. The start and the goal are never blocked."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from random import Random
 from typing import NamedTuple
 
@@ -8,11 +8,13 @@ from gridway.base.wording import counted
 from gridway.grid.grid import Grid
 from gridway.model.path import Path
 from gridway.problems._chess import CELLS, MAX_BLOCKED, board_grid
-from gridway.problems._problem import Problem, spans
+from gridway.problems._inputs.misreadings import KNIGHT_MISREADINGS
+from gridway.problems._problem import Cell, Geometry, Problem, spans
 from gridway.problems._suite import Named, Suite
 from gridway.problems.knight import answers
 from gridway.puzzle.maze import Maze
 
+SIDE = 8
 SQUARES = {cell: name for name, cell in CELLS.items()}
 _EMPTY_BOARD = board_grid([])
 
@@ -117,6 +119,24 @@ def _moves_made(_: Maze, path: Path | None) -> str:
     return f"{counted(path.steps, 'move')}: {' '.join(SQUARES[row, col] for row, col in path.cells.tolist())}"
 
 
+def _build(height: int, width: int, ends: tuple[Cell, ...], walls: frozenset[Cell]) -> Journey | None:
+    """Block all but a corner of the board."""
+    if max(height, width) > SIDE:
+        return None
+    blocked = (name for (row, col), name in SQUARES.items() if row >= height or col >= width or (row, col) in walls)
+    return Journey(SQUARES[ends[0]], SQUARES[ends[1]], tuple(blocked))
+
+
+def _turn(journey: Journey, move: Callable[[int, int], Cell], height: int, width: int) -> Journey:
+    start, goal, *blocked = (SQUARES[move(*CELLS[name])] for name in (journey.start, journey.goal, *journey.blocked))
+    return Journey(start, goal, tuple(blocked))
+
+
+def _routes(moves: int) -> list[Journey]:
+    snake = _SNAKE.split()
+    return [_only(route[: moves + 1]) for route in (snake, snake[::-1], snake[5:]) if moves < len(route)]
+
+
 PROBLEM = Problem(
     answers,
     Suite(lambda: [*single_boards(), ("sample", (SAMPLE[0],))], _random_case, _write_one, has_many_cases=False),
@@ -127,4 +147,6 @@ PROBLEM = Problem(
     maze=lambda journey: Maze(journey.grid(), CELLS[journey.start], CELLS[journey.goal]),
     unit="blocked square",
     describe=_moves_made,
+    geometry=Geometry(lambda journey: (SIDE, SIDE), _build, _turn, _routes),
+    misreadings=KNIGHT_MISREADINGS,
 )

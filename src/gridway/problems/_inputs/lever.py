@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import product
 from random import Random
 
 from gridway.problems._inputs.maze_cases import (
@@ -16,8 +17,9 @@ from gridway.problems._inputs.maze_cases import (
     shut_out,
     solid,
 )
+from gridway.problems._inputs.misreadings import LEVER_MISREADINGS
 from gridway.problems._inputs.shrinkers import plan_shrinkers
-from gridway.problems._problem import Dialect, Problem
+from gridway.problems._problem import Cell, Dialect, Geometry, Problem
 from gridway.problems._suite import MOST_CASES, Named, Suite
 from gridway.problems.lever import answers
 from gridway.puzzle.maze import Maze
@@ -91,6 +93,16 @@ def _picked() -> Iterator[Named[Plan]]:
     yield "several-largest", tuple(map(_lever_first, [serpentine(MOST_SIDE, MOST_SIDE), shut, largest]))
 
 
+def _build(height: int, width: int, ends: tuple[Cell, ...], walls: frozenset[Cell]) -> Plan | None:
+    """Put the lever on the floor nearest to the start."""
+    if min(height, width) < LEAST_SIDE or max(height, width) > MOST_SIDE:
+        return None
+    (row, col), goal = ends
+    floor = (cell for cell in product(range(height), range(width)) if cell not in walls and cell not in ends)
+    lever = min(floor, key=lambda cell: abs(cell[0] - row) + abs(cell[1] - col), default=None)
+    return lever and Plan(height, width, ((row, col), lever, goal), walls)
+
+
 _ONE_MAZE = Dialect(
     probe=(SMALLEST,) * 2,
     # Given two mazes, a program that reads just one prints one answer, or trips over the blank line first.
@@ -108,4 +120,6 @@ PROBLEM = Problem(
     arguments=lambda plan: [_rows(plan)],
     maze=lambda plan: Maze.parse(_rows(plan)),
     dialects=[_ONE_MAZE],
+    geometry=Geometry(lambda plan: (plan.height, plan.width), _build, Plan.turned),
+    misreadings=LEVER_MISREADINGS,
 )

@@ -1,14 +1,14 @@
 """Mazes as the runner and lever problems have them in common: drawn to order, or at random."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from random import Random
 from typing import NamedTuple
 
 import numpy as np
 
 from gridway.grid.grid import Grid
+from gridway.problems._problem import Cell
 
-Cell = tuple[int, int]
 MOST_SIDE = 100
 
 
@@ -46,6 +46,12 @@ class Plan(NamedTuple):
     def transposed(self) -> "Plan":
         marks = tuple((col, row) for row, col in self.marks)
         return Plan(self.width, self.height, marks, frozenset((col, row) for row, col in self.walls))
+
+    def turned(self, move: Callable[[int, int], Cell], height: int, width: int) -> "Plan":
+        """With each cell moved, on a map whose other cells are walls."""
+        floor = {move(*cell) for cell in np.ndindex(self.height, self.width) if cell not in self.walls}
+        marks = tuple(move(*mark) for mark in self.marks)
+        return Plan(height, width, marks, solid(height, width, marks).walls - floor)
 
     def reversed(self) -> "Plan":
         """The same maze, walked from the exit to the start."""

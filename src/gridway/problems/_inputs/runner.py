@@ -17,8 +17,9 @@ from gridway.problems._inputs.maze_cases import (
     shut_out,
     solid,
 )
+from gridway.problems._inputs.misreadings import MAZE_MISREADINGS
 from gridway.problems._inputs.shrinkers import plan_shrinkers
-from gridway.problems._problem import Dialect, Problem
+from gridway.problems._problem import Cell, Dialect, Geometry, Problem
 from gridway.problems._suite import MOST_CASES, Named, Suite
 from gridway.problems.runner import answers
 from gridway.puzzle.maze import Maze
@@ -91,6 +92,10 @@ def _picked() -> Iterator[Named[Plan]]:
     yield "several-largest", (serpentine(MOST_SIDE, MOST_SIDE).reversed(), shut_out(MOST_SIDE, MOST_SIDE), largest)
 
 
+def _build(height: int, width: int, ends: tuple[Cell, ...], walls: frozenset[Cell]) -> Plan | None:
+    return Plan(height, width, ends, walls) if max(height, width) <= MOST_SIDE else None
+
+
 _DASHES = Dialect(
     probe=(drawn("S.E"),),
     is_suspected=lambda verdict, output: verdict in ("WA", "RE"),
@@ -111,4 +116,6 @@ PROBLEM = Problem(
     arguments=lambda plan: [_rows(plan)],
     maze=lambda plan: Maze.parse(_rows(plan)),
     dialects=[_DASHES],
+    geometry=Geometry(lambda plan: (plan.height, plan.width), _build, Plan.turned),
+    misreadings=MAZE_MISREADINGS,
 )

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import pairwise, product
 
-from gridway.problems._inputs.maze_cases import Cell, Plan
-from gridway.problems._problem import spans
+from gridway.problems._inputs.maze_cases import Plan
+from gridway.problems._problem import Cell, spans
 
 # Up to this many cells, it is cheap to try every place for a mark or a cut.
 FEW_CELLS = 64

@@ -1,10 +1,12 @@
 """Making inputs of a shape, from the mazes that the built-in problems use."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import product
 from random import Random
 
 from gridway.problems._inputs.maze_cases import Plan, open_ground, plan_of_size, serpentine, shut_out, solid
+from gridway.problems._problem import Cell, Geometry
 from gridway.problems._suite import Named, Suite
 from gridway.stress.custom.layout import COUNT
 from gridway.stress.custom.shape import Board, Shape
@@ -17,6 +19,33 @@ def suite_of(shape: Shape, samples: Sequence[tuple[Board, ...]]) -> Suite[Board]
     most = shape.ranges[COUNT].high if shape.layout.has_many_cases else 1
     picked = partial(_picked, shape, samples, most)
     return Suite(picked, partial(_random_board, shape), shape.write, has_many_cases=most > 1, most_cases=most)
+
+
+def geometry_of(shape: Shape) -> Geometry:
+    def build(height: int, width: int, ends: tuple[Cell, ...], walls: frozenset[Cell]) -> Board | None:
+        if not shape.allows(height, width):
+            return None
+        plan = Plan(height, width, ends, walls)
+        numbers = [low for low, _ in shape.number_ranges(height, width)]
+        for place, (row, col) in zip(shape.places, ends, strict=False):
+            first = place.first + shape.margin // 2
+            numbers[place.row], numbers[place.col] = row + first, col + first
+        return _spelled(shape, plan, _plain_cells(plan, shape.floor, shape.wall), numbers, Random(0))
+
+    def turn(board: Board, move: Callable[[int, int], Cell], height: int, width: int) -> Board | None:
+        if not shape.allows(height, width):
+            return None
+        cells, numbers = [[shape.wall] * width for _ in range(height)], list(board.numbers)
+        for row, col in product(range(board.height), range(board.width)):
+            new_row, new_col = move(row, col)
+            cells[new_row][new_col] = board.cells[row][col]
+        for place in shape.places:
+            first = place.first + shape.margin // 2
+            row, col = move(numbers[place.row] - first, numbers[place.col] - first)
+            numbers[place.row], numbers[place.col] = row + first, col + first
+        return shape.board(cells, [move(*mark) for mark in board.marks], numbers)
+
+    return Geometry(lambda board: (board.height, board.width), build, turn, margin=shape.margin)
 
 
 def _picked(shape: Shape, samples: Sequence[tuple[Board, ...]], most_cases: int) -> Iterator[Named[Board]]:

@@ -11,7 +11,7 @@ from gridway.base.cached import cached_property
 from gridway.base.errors import GridwayError
 from gridway.problems._problem import Problem, ways_to_shrink
 from gridway.problems._suite import Named, Suite
-from gridway.stress.custom.boards import suite_of
+from gridway.stress.custom.boards import geometry_of, suite_of
 from gridway.stress.custom.find_layout import Reading, read_samples
 from gridway.stress.custom.infer import LARGEST_SIDE, Stated, infer_shape
 from gridway.stress.custom.layout import SIZES, Layout, Written
@@ -26,7 +26,7 @@ SEEDS = 2**31
 def problem_like(shape: Shape, samples: Sequence[Sequence[Written]], reference: Reference) -> Problem[Board]:
     tiny = max(TINY_CELLS, shape.ranges["rows"].low * shape.ranges["columns"].low)
     suite = suite_of(shape, [shape.boards_of(cases) for cases in samples])
-    return Problem(reference.answers, suite, board_shrinkers(shape), tiny, objection=reference.objection)
+    return Problem(reference.answers, suite, board_shrinkers(shape), tiny, objection=reference.objection, geometry=geometry_of(shape))
 
 
 @dataclass(frozen=True)

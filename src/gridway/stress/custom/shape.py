@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from gridway.base.cached import cached_property
-from gridway.problems._inputs.maze_cases import Cell
+from gridway.problems._problem import Cell
 from gridway.stress.custom.layout import Layout, Words, Written
 
 

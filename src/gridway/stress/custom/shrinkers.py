@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
 
-from gridway.problems._inputs.maze_cases import Cell, Plan
+from gridway.problems._inputs.maze_cases import Plan
 from gridway.problems._inputs.shrinkers import FEW_CELLS, cut, nearer_marks
-from gridway.problems._problem import spans
+from gridway.problems._problem import Cell, spans
 from gridway.stress.custom.shape import Board, Shape
 
 _NOTHING = range(0)

@@ -1,0 +1,77 @@
+"""The `exponential` experiment: how the time grows with each row of an open map."""
+
+from collections.abc import Callable
+from itertools import pairwise
+
+from gridway.problems._inputs.maze_cases import Plan, open_ground, shut_out
+from gridway.stress.hints.lab import Hint, Lab
+
+SIDES = range(3, 25)  # What is still fast on the last is not exponential.
+MOST_SECONDS = 1.0  # For one run, beyond the time to start.
+NOISE = 0.01  # Seconds, below which the work of a run cannot be told from its start.
+# What one row, and two, must multiply the time by. Even a cubic time in the cells grows less, from 7 rows on.
+ONE_ROW, TWO_ROWS = 1.4, 2.6
+MORE_ROWS = 8
+
+
+def exponential(lab: Lab, margin: int) -> Hint | None:
+    # A search that prunes may be fast until the exit is shut in.
+    return _grows(lab, margin, open_ground, "an open map") or _grows(lab, margin, shut_out, "an open map with no route")
+
+
+def _grows(lab: Lab, margin: int, make: Callable[[int, int], Plan], name: str) -> Hint | None:
+    start, cap = 0.0, 2 * MOST_SECONDS
+
+    def seconds(height: int, width: int) -> float | None:
+        trial = lab.run((lab.build(make(height, width)),), cap)
+        if trial is None or trial.run.status:
+            return None
+        return cap if trial.run.stopped_for == "time" else min(trial.run.seconds, cap)
+
+    def multiplies(times: list[float]) -> bool:
+        work = [each - start for each in times]
+        return (
+            work[0] > max(NOISE, start / 2)
+            and all(after > ONE_ROW * before for before, after in pairwise(work))
+            and work[-1] > TWO_ROWS * work[0]
+        )
+
+    squares: list[float] = []
+    for side in SIDES:
+        if (taken := seconds(side, side)) is not None:
+            squares.append(taken)
+            start = min(squares)
+            if taken > start + MOST_SECONDS / 2 or taken == cap:
+                break
+    else:
+        return None
+    if len(squares) == 1:  # The least map allowed is slow already, so only a map of walls shows the time to start.
+        walled = make(side, side)._replace(walls=frozenset({(1, 0), (1, 1), (1, 2), (0, 2)}))
+        trial = lab.run((lab.build(walled),), cap)
+        if trial is None or trial.run.stopped_for:
+            return None
+        start = trial.run.seconds
+    cap = 2 * MOST_SECONDS + 2 * start
+    for width in side - 1, side - 2, side:
+        times: list[float] = []
+        for height in range(max(2, width - 3), width + MORE_ROWS):
+            if (taken := seconds(height, width)) is None:
+                times = []
+                continue
+            times = [*times[-2:], taken]
+            if len(times) == 3 and multiplies(times):
+                # A busy machine only adds time, so the lesser of two runs is nearer the truth.
+                heights = range(height - 2, height + 1)
+                times = [min(old, seconds(rows, width) or old) for rows, old in zip(heights, times, strict=True)]
+                if multiplies(times):
+                    took = [f"{'over ' * (each == cap)}{each:.2f} s" for each in times]
+                    rows = height + margin
+                    text = (
+                        f"Its time multiplies with each row of {name}: at {width + margin} columns, {rows - 2} rows "
+                        f"took {took[0]}, {rows - 1} took {took[1]} and {rows} took {took[2]}. Check that each cell "
+                        "is visited once: a breadth-first search marks a cell when it is queued, and never unmarks it."
+                    )
+                    return Hint("exponential", text)
+            if taken == cap:
+                break
+    return None
