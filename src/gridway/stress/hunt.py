@@ -109,7 +109,9 @@ def hunt(solution: Command, limits: Limits, effort: Effort, progress: Progress, 
             with progress("testing", effort.runs) as advance:
                 advance(seen.runs)
                 for name, trial in trials:
-                    if trial.verdict != Verdict.AC and (new := _new_part(solution, supervisors[0], limits, trial, seen)):
+                    if trial.verdict != Verdict.AC and (
+                        new := _new_part(solution, supervisors[0], limits, trial, seen)
+                    ):
                         return name, new
                     advance(1)
             return None
@@ -172,7 +174,7 @@ def _supervisors(solution: Command, effort: Effort, stack: ExitStack) -> list[Su
 def _trials(
     solution: Command, supervisors: Sequence[Supervisor], limits: Limits, effort: Effort, seen: Hunt
 ) -> Iterator[tuple[str, Trial]]:
-    """Try each input and count it in `seen`. Results come in order, so they are the same for any number of supervisors."""
+    """Try each input and count it in `seen`. The order is the same for any number of supervisors."""
 
     def valid_inputs() -> Iterator[tuple[str, Cases]]:
         valid = 0

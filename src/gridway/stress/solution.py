@@ -59,6 +59,13 @@ class Trial(NamedTuple):
     def size(self) -> int:
         return sum(case.size for case in self.cases)
 
+    def suspects(self) -> list[int]:
+        """The cases whose line of output is wrong or missing, or all of them if none is."""
+        actual = [line.split() for line in self.run.output.splitlines() if line.strip()]
+        expected = [line.split() for line in self.expected.splitlines()]
+        wrong = [index for index, tokens in enumerate(expected) if actual[index : index + 1] != [tokens]]
+        return wrong or list(range(len(expected)))
+
 
 class Command:
     """A program that reads the problem's input and prints its output."""

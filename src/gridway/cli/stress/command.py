@@ -50,14 +50,15 @@ def _whole(text: object) -> int:
 @click.option("--seed", type=_whole, default=0, metavar="N", help="Chooses the random inputs.")
 @click.option("--runs", type=_whole, default=200, metavar="N", help="How many inputs to try.")
 @click.option("--shrink-time", type=float, default=15, metavar="SECONDS", help="The most time to spend on shrinking.")
+@click.option("--keep-going", is_flag=True, help="Go on after a failure, and list each distinct one.")
 @click.option("--directory", "-d", default="test", metavar="FOLDER", help="Where to save a failing input.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
 def stress(problem: str | None, source: str | None, as_json: bool, **values: Any) -> None:
     """Find the smallest input that breaks a solution.
 
     Inputs go from tiny to the problem's limits. The first that fails is shrunk, shown with the right
-    route, and saved as test/hack-000.in and .out. The verdict is AC, WA, TLE, RE or MLE, and the exit
-    status is 1 unless it is AC.
+    route, and saved as test/hack-000.in and .out. Experiments then look for the cause. The verdict is
+    AC, WA, TLE, RE or MLE, and the exit status is 1 unless it is AC.
 
     \b
     Examples:
@@ -72,7 +73,7 @@ def stress(problem: str | None, source: str | None, as_json: bool, **values: Any
         problem, source = None, problem
     built = cache(partial(_build, source, flags))
     limits = Limits(flags.tle, flags.mle)
-    effort = Effort(flags.seed, flags.runs, flags.jobs, flags.shrink_time)
+    effort = Effort(flags.seed, flags.runs, flags.jobs, flags.shrink_time, flags.keep_going)
     with ExitStack() as stack:
         checker = None if flags.checker is None else Checker(build_command(flags.checker).words, limits, stack)
         chosen, wider = chosen_problem(problem, flags, limits, stack, lambda: built(()).words)
@@ -80,19 +81,19 @@ def stress(problem: str | None, source: str | None, as_json: bool, **values: Any
         solution = CheckedCommand(chosen, made, checker) if checker else solution_of(chosen, made)
         solution.use_files(flags.input_file, flags.output_file)
         seen = hunt(solution, limits, effort, progress, warn)
-        for question, other in wider if seen.failure is None else ():
+        for question, other in () if seen.failures else wider:
             solution.problem = other
             if finds_failure(solution, limits, effort, progress, "testing without an unstated rule"):
                 ask([question], "the verdict depends on a rule that the samples keep, perhaps by chance")
             solution.problem = chosen
-    report = Report(solution, seen, flags.seed, _repeat([problem, source], values))
+    report = Report(solution, seen, flags.seed, _repeat([problem, source], values), flags.keep_going)
     try:
-        if seen.shrunk:
-            report.saved = save_hack(flags.directory, seen.shrunk.text, seen.shrunk.expected)
+        for failure in seen.failures:
+            failure.saved = save_hack(flags.directory, failure.shrunk.text, failure.shrunk.expected)
     finally:
         report.print(as_json=as_json)  # A folder that cannot be written must not lose the finding.
-    if seen.shrunk:
-        if not as_json and (hint := solution.hint(seen.shrunk, as_flag)):
+    if seen.failures:
+        if not as_json and (hint := solution.hint(seen.failures[0].shrunk, as_flag)):
             warn(hint)
         raise SystemExit(NEGATIVE_FINDING)
 
@@ -133,6 +134,8 @@ def _repeat(arguments: list[str | None], values: dict[str, Any]) -> str:
         value = values.get(option.name)
         if isinstance(value, tuple):
             words += [as_flag(option.name, each) for each in value]
+        elif isinstance(value, bool):
+            words += [as_flag(option.name)] * value
         elif option.name == "seed" or value not in (None, option.default):
             words.append(as_flag(option.name, f"{value:g}" if isinstance(value, float) else value))
     return " ".join(words)

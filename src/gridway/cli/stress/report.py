@@ -2,8 +2,9 @@
 
 import json
 import os
+import textwrap
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from gridway.base import shell
 from gridway.base.wording import counted
@@ -11,13 +12,14 @@ from gridway.cli.messages import printable
 from gridway.cli.picture import print_picture
 from gridway.puzzle.maze import Maze
 from gridway.stress.harnesses.compiling import is_native
-from gridway.stress.hunt import Hunt
+from gridway.stress.hunt import Failure, Hunt
 from gridway.stress.process.verdict import Verdict
 from gridway.stress.solution import Command, Function, Trial
 
 MOST_LINES, MOST_COLUMNS = 30, 200
 MOST_INPUT_LINES = 110
 MOST_DRAWN = 3
+HINT_COLUMNS = 100
 
 
 @dataclass
@@ -26,20 +28,27 @@ class Report:
 
     Attributes:
         repeat: The command that makes the same search again.
-        saved: The files that hold the failing input and its answer.
+        keeps_going: Whether the search went on after the first failure.
     """
 
     solution: Command
     seen: Hunt
     seed: int
     repeat: str
-    saved: list[str] = field(default_factory=list)
+    keeps_going: bool = False
 
     def print(self, *, as_json: bool) -> None:
+        failures = self.seen.failures
         if as_json:
             print(json.dumps(self._as_object()))
-        elif self.seen.shrunk and self.seen.failure:
-            self._print_failure(self.seen.failure, self.seen.shrunk)
+        elif failures:
+            for number, failure in enumerate(failures, 1):
+                if self.keeps_going:
+                    print(f"== Failure {number} of {len(failures)} ==")
+                self._print_failure(failure)
+                if self.keeps_going:
+                    print()
+            print(printable(f"Repeat the search: {self.repeat}"))
         else:
             peaks = f"at most {self.seen.most_seconds:.2f} s and {self.seen.most_megabytes:.0f} MB"
             print(f"AC: passed {counted(self.seen.runs, 'input')}, in {peaks} each")
@@ -50,26 +59,18 @@ class Report:
         print(end="", flush=True)
 
     def _as_object(self) -> dict[str, object]:
-        trial = self.seen.shrunk
-        return {
-            "verdict": trial.verdict if trial else Verdict.AC,
-            "input": trial and trial.text,
-            "expected": trial and trial.expected,
-            "actual": trial and trial.run.output,
-            "stderr": trial and trial.run.errors,
-            "cause": trial and trial.cause,
-            "saved": self.saved,
-            "runs": self.seen.runs,
-            "seed": self.seed,
-            "repeat": self.repeat,
-        }
+        failures = self.seen.failures
+        result = _described(failures[0] if failures else None)
+        result |= {"runs": self.seen.runs, "seed": self.seed, "repeat": self.repeat}
+        return result | ({"failures": list(map(_described, failures))} if self.keeps_going else {})
 
-    def _print_failure(self, first: Trial, trial: Trial) -> None:
+    def _print_failure(self, failure: Failure) -> None:
+        first, trial = failure.first, failure.shrunk
         print(printable(f"{trial.verdict}: {trial.cause}"))
         before, after = (_size(each, self.solution.problem.unit) for each in (first, trial))
         sizes = "" if before == after else f", and shrunk from {before} to {after}"
-        unfinished = "" if self.seen.is_finished else " A longer --shrink-time may make it smaller."
-        print(f"Found on input {self.seen.runs} ({self.seen.name}){sizes}.{unfinished}")
+        unfinished = "" if failure.is_finished else " A longer --shrink-time may make it smaller."
+        print(f"Found on input {failure.number} ({failure.name}){sizes}.{unfinished}")
         _print_block("input", trial.text, MOST_INPUT_LINES)
         if isinstance(self.solution, Function):
             calls = (", ".join(map(json.dumps, self.solution.problem.arguments(case))) for case in trial.cases)
@@ -79,10 +80,14 @@ class Report:
         if trial.run.errors.strip():
             _print_block("stderr", trial.run.errors)
         if as_maze := self.solution.problem.maze:
-            for index in _suspects(trial)[:MOST_DRAWN]:
+            for index in trial.suspects()[:MOST_DRAWN]:
                 self._print_route(as_maze(trial.cases[index]), trial, index)
+        if failure.hints:
+            print("\nWhy it fails:")
+        for hint in failure.hints:
+            print(textwrap.fill(printable(hint.text), HINT_COLUMNS, initial_indent="- ", subsequent_indent="  "))
         print()
-        for line in self._next_steps():
+        for line in self._next_steps(failure.saved):
             print(printable(line))
 
     def _print_route(self, maze: Maze, trial: Trial, index: int) -> None:
@@ -92,23 +97,28 @@ class Report:
         print(f"\n{lead} {self.solution.problem.describe(maze, path)}")
         print_picture(maze, path, every_step=True)
 
-    def _next_steps(self) -> Iterator[str]:
-        if self.saved:
-            yield f"Saved {' and '.join(self.saved)}"
+    def _next_steps(self, saved: list[str]) -> Iterator[str]:
+        if saved:
+            yield f"Saved {' and '.join(saved)}"
             if not isinstance(self.solution, Function) and not self.solution.files.input:
                 program, *arguments = self.solution.words
                 # Command Prompt takes a slash for the start of a flag.
                 command = self.solution.build.by_hand or shell.join([program.replace("/", os.sep), *arguments])
-                yield f"Run this input:    {command} < {shell.quote(self.saved[0])}"
-        yield f"Repeat the search: {self.repeat}"
+                yield f"Run this input:    {command} < {shell.quote(saved[0])}"
 
 
-def _suspects(trial: Trial) -> list[int]:
-    """The cases whose line of output is wrong or missing, or all of them if none is."""
-    actual = [line.split() for line in trial.run.output.splitlines() if line.strip()]
-    expected = [line.split() for line in trial.expected.splitlines()]
-    wrong = [index for index, tokens in enumerate(expected) if actual[index : index + 1] != [tokens]]
-    return wrong or list(range(len(expected)))
+def _described(failure: Failure | None) -> dict[str, object]:
+    trial = failure.shrunk if failure else None
+    return {
+        "verdict": trial.verdict if trial else Verdict.AC,
+        "input": trial and trial.text,
+        "expected": trial and trial.expected,
+        "actual": trial and trial.run.output,
+        "stderr": trial and trial.run.errors,
+        "cause": trial and trial.cause,
+        "hints": [{"kind": hint.kind, "text": hint.text} for hint in failure.hints] if failure else [],
+        "saved": failure.saved if failure else [],
+    }
 
 
 def _size(trial: Trial, unit: str) -> str:

@@ -91,7 +91,7 @@ MAZE_MISREADINGS = [
 
 
 def _shared_visited(plan: Plan, right: int) -> int | Vague:
-    """Which cells the first search marks depends on its order, but those nearer than the lever are always among them."""
+    """Which cells the first search marks depends on its order, but those nearer than the lever are always marked."""
     start, lever, goal = plan.marks
     if right == NO_ROUTE or _leg(plan, 0, 2, closed=[lever]) == NO_ROUTE:
         return right
@@ -180,7 +180,9 @@ KNIGHT_MISREADINGS = [
         lambda journey, right: _ride(journey._replace(blocked=()), right),
     ),
     *(
-        Misreading("the knight cannot jump over a blocked square", "Only the square that it lands on must be free.", ride)
+        Misreading(
+            "the knight cannot jump over a blocked square", "Only the square that it lands on must be free.", ride
+        )
         for ride in (partial(_ride, passed=_first_square), partial(_ride, passed=_long_side))
     ),
     *(

@@ -26,7 +26,14 @@ SEEDS = 2**31
 def problem_like(shape: Shape, samples: Sequence[Sequence[Written]], reference: Reference) -> Problem[Board]:
     tiny = max(TINY_CELLS, shape.ranges["rows"].low * shape.ranges["columns"].low)
     suite = suite_of(shape, [shape.boards_of(cases) for cases in samples])
-    return Problem(reference.answers, suite, board_shrinkers(shape), tiny, objection=reference.objection, geometry=geometry_of(shape))
+    return Problem(
+        reference.answers,
+        suite,
+        board_shrinkers(shape),
+        tiny,
+        objection=reference.objection,
+        geometry=geometry_of(shape),
+    )
 
 
 @dataclass(frozen=True)

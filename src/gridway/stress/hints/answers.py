@@ -35,7 +35,9 @@ def rule(lab: Lab) -> tuple[Hint, Misreading] | None:
         return None
     picked = [cases[0] for _, cases in problem.suite.fixed if len(cases) == 1 and cases[0].size <= 4 * problem.tiny]
     picked += [view for each in picked for view in lab.views(each).values()]
-    pool = [each for each in dict.fromkeys([*lab.fresh(POOL // 2), *lab.fresh(POOL // 2, 0.02), *picked]) if each != case]
+    pool = [
+        each for each in dict.fromkeys([*lab.fresh(POOL // 2), *lab.fresh(POOL // 2, 0.02), *picked]) if each != case
+    ]
     trials: list[Trial] = []
     confirmed: list[Misreading] = []
     for suspect in suspects:

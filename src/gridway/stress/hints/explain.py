@@ -22,7 +22,7 @@ def explain(lab: Lab) -> list[Hint]:
     with suppress(OutOfTime):
         for hint in _experiments(lab):
             if hint:
-                hints.append(hint)  # noqa: PERF401 - a comprehension would lose them when the time runs out
+                hints.append(hint)
     return hints
 
 

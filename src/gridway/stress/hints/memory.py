@@ -6,7 +6,9 @@ import re
 from gridway.stress.hints.lab import Hint, Lab
 from gridway.stress.solution import Trial
 
-_PYTHON = re.compile(r'File "(?P<file>[^"\n]+)", line (?P<line>\d+).*\n(?:    .*\n)*(?P<error>IndexError: .*index out of range)')
+_PYTHON = re.compile(
+    r'File "(?P<file>[^"\n]+)", line (?P<line>\d+).*\n(?:    .*\n)*(?P<error>IndexError: .*index out of range)'
+)
 _JAVA = re.compile(
     r"java\.lang\.(?P<error>\w*IndexOutOfBoundsException.*)\n(?:\s+at java\..*\n)*"
     r"\s+at .*\((?P<file>[^:\n]+):(?P<line>\d+)\)"

@@ -37,7 +37,11 @@ def _of_answer(lab: Lab, geometry: Geometry) -> Hint | None:
     def routes(steps: int) -> list[Any]:
         if geometry.routes:
             return geometry.routes(steps)
-        plans = _winding(side, side, steps), _winding(side, side, steps).transposed(), _winding(side + 2, side + 2, steps)
+        plans = (
+            _winding(side, side, steps),
+            _winding(side, side, steps).transposed(),
+            _winding(side + 2, side + 2, steps),
+        )
         return [lab.build(plan) for plan in plans]
 
     first = _first(1, answer + 1, lambda steps: any(map(lab.fails, routes(steps)[:1])))
@@ -117,7 +121,12 @@ def _of_size(lab: Lab, geometry: Geometry) -> Hint | None:
         return None
     below = [*lab.trials(square(first - less) for less in (1, 2, 3)), *_small(lab, geometry, first)]
     above = list(lab.trials(square(first + more) for more in (0, 1, 2, 5)))
-    if not lab.passes(square(first - 1)) or any(map(failed, below)) or len(above) < ENOUGH or not all(map(failed, above)):
+    if (
+        not lab.passes(square(first - 1))
+        or any(map(failed, below))
+        or len(above) < ENOUGH
+        or not all(map(failed, above))
+    ):
         return None
     shown = first + geometry.margin
     text = (
