@@ -191,7 +191,7 @@ def _trials(
     fastest, time_outs = limits.seconds, 0
     while time_outs < MOST_TIME_OUTS and (batch := list(islice(inputs, len(supervisors)))):
         # Once a time-out is known, waiting for more of them tells nothing.
-        brief = limits._replace(seconds=min(limits.seconds, 0.1 + 4 * fastest))
+        brief = limits._replace(seconds=min(limits.seconds, 0.25 + 4 * fastest))
         trials = solution.attempt_together(
             supervisors, [cases for _, cases in batch], brief if seen.has_timed_out else limits
         )

@@ -28,7 +28,10 @@ def rule(lab: Lab) -> tuple[Hint, Misreading] | None:
         answer = misreading.answer(trial.cases[0], right(trial.cases[0]))
         if isinstance(answer, Vague):
             return answer is Vague.UNKNOWN or failed(trial)
-        return not trial.run.status and trial.run.output.split() == problem.answer_line(1, answer).split()
+        return (
+            trial.verdict in (Verdict.AC, Verdict.WA)
+            and trial.run.output.split() == problem.answer_line(1, answer).split()
+        )
 
     suspects = [each for each in problem.misreadings if fits(each, lab.failure)]
     if not suspects:

@@ -36,10 +36,10 @@ def _experiments(lab: Lab) -> Iterator[Hint | None]:
         return
     elif len(failure.cases) > 1:
         yield state(lab)
-    elif found := rule(lab):
+    elif not overrun and (found := rule(lab)):
         hint, misreading = found
         yield hint
-        if misreading.is_directional and not overrun:
+        if misreading.is_directional:
             yield mirror(lab)
     elif hint := geometry and (threshold(lab, geometry) or oblong(lab, geometry)):
         yield hint

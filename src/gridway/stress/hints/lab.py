@@ -46,7 +46,9 @@ class Lab:
         seconds: float,
         advance: Callable[[int], None],
     ) -> None:
-        self.solution, self.problem, self.failure = solution, solution.problem, failure
+        # Sanitizers would take most of the time, so they run only if they are what found the failure.
+        self.solution = solution if failure.finding and failure.finding.is_memory_error else solution.plain
+        self.problem, self.failure = solution.problem, failure
         self.supervisor, self.limits, self._advance = supervisor, limits, advance
         self.random = Random(0)
         self._deadline = time.monotonic() + seconds
