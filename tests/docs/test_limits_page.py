@@ -56,6 +56,7 @@ CONSTANTS = {
     "Size of a sample": "MOST_SAMPLE",
     "Bytes that a generator": "MOST_GENERATED",
     "Side of": "LARGEST_SIDE",
+    "Failures that": "MOST_FAILURES",
     "`--jobs`": "MOST_JOBS",
     "`--runs`": "MOST_RUNS",
 }

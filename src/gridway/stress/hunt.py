@@ -21,8 +21,10 @@ from gridway.stress.solution import Command, Trial
 Progress = Callable[[str, int | None], AbstractContextManager[Callable[[int], None]]]
 
 SKIPS_PER_INPUT = 10  # With more invalid inputs than this for each valid one, the search gives up.
-# Where a hunt that keeps going stops: distinct failures, repeats shrunk for each verdict, and inputs that time out.
-MOST_FAILURES, MOST_REPEATS, MOST_TIME_OUTS = 10, 3, 60
+# Where a hunt that keeps going stops.
+MOST_FAILURES = 10
+MOST_REPEATS = 3  # For each verdict: failures that are shrunk, and turn out to be like an earlier one.
+MOST_TIME_OUTS = 60
 MOST_SUSPECTS = 3  # The cases of a failing input that are tried alone.
 
 
