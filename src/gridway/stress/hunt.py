@@ -126,7 +126,9 @@ def hunt(solution: Command, limits: Limits, effort: Effort, progress: Progress, 
             warn(adaptation)
         while found:
             name, trial = found
-            shrinker = Shrinker(solution, supervisors[0], limits, trial, seen.explains)
+            # Near a limit, one run with sanitizers would take all the time for shrinking.
+            judged = solution.plain if trial.verdict in (Verdict.TLE, Verdict.MLE) else solution
+            shrinker = Shrinker(judged, supervisors[0], limits, trial, seen.explains)
             with progress(f"{trial.verdict} found, shrinking", None) as advance:
                 shrinker.shrink(effort.shrink_time, effort.seed, advance)
             with progress("experimenting to find why", None) as advance:
