@@ -124,3 +124,31 @@ def test_keeping_going_finds_the_fault_behind_a_time_out():
 @pytest.mark.parametrize("name", ["diagonals.py", "global-seen.py", "width-is-height.py"])
 def test_one_fault_is_listed_once(name):
     assert len(hints("runner", CORPUS[name].source, keep_going=True)) == 1
+
+
+SEARCH = """
+def solution(rows):
+    queue = [(r, row.index("S"), 0) for r, row in enumerate(rows) if "S" in row]
+    seen = {queue[0][:2]}
+    for visited, (r, c, steps) in enumerate(queue):
+        if rows[r][c] == "E":
+            return steps
+        for y, x in (r + 1, c), (r - 1, c), (r, c + 1), (r, c - 1):
+            if 0 <= y < len(rows) and 0 <= x < len(rows[0]) and rows[y][x] != "#" and (y, x) not in seen:
+                seen.add((y, x))
+                queue.append((y, x, steps + 1))
+    return -1
+"""
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "words"),
+    [
+        ("return steps", "return visited", "not all cells visited"),
+        ("0 <= ", "0 < ", "the first row and column cannot be entered"),
+        ("< len(rows", "< -1 + len(rows", "the last row and column cannot be entered"),
+    ],
+)
+def test_a_slip_in_a_breadth_first_search_is_named(right, wrong, words):
+    [found] = hints("runner", SEARCH.replace(right, wrong))
+    assert words in " ".join(found.values())

@@ -53,6 +53,13 @@ def _walk(plan: Plan, right: int, **rules: Any) -> int:
     return _total(*(_leg(plan, *leg, **rules) for leg in pairwise(range(len(plan.marks)))))
 
 
+def _without_edges(edge: int, plan: Plan, right: int) -> int:
+    """With the row and the column at this index closed: 0 for the first, or -1 for the last."""
+    row, col = edge % plan.height, edge % plan.width
+    cells = product(range(plan.height), range(plan.width))
+    return _walk(plan, right, closed=[cell for cell in cells if cell[0] == row or cell[1] == col])
+
+
 def _off_by(extra: int, case: object, right: int) -> int:
     return right if right == NO_ROUTE else right + extra
 
@@ -70,6 +77,7 @@ _ALWAYS_A_ROUTE = Misreading(
     "Check what it does when the search ends without reaching the goal.",
     _wrong_if(lambda case, right: right == NO_ROUTE),
 )
+_BOUNDS = "Check the bounds: an index runs from 0 to the size minus 1, both included."
 _FOUR_WAYS = "Check that the moves are exactly up, down, left and right."
 
 MAZE_MISREADINGS = [
@@ -80,11 +88,15 @@ MAZE_MISREADINGS = [
         lambda plan, right: _walk(plan._replace(walls=frozenset()), right),
     ),
     Misreading("diagonal moves are allowed", _FOUR_WAYS, partial(_walk, moves=list(product((-1, 0, 1), repeat=2)))),
-    Misreading("the map wraps round at its edges", "No move may leave the map.", partial(_walk, wrap=True)),
+    Misreading("the map wraps around at its edges", "No move may leave the map.", partial(_walk, wrap=True)),
     Misreading("a route only goes down and right", _FOUR_WAYS, partial(_walk, moves=[(1, 0), (0, 1)]), True),
     *(
         Misreading(f"a route never goes {name}", _FOUR_WAYS, partial(_walk, moves=list({*_STRAIGHT} - {step})), True)
         for name, step in _STEPS.items()
+    ),
+    *(
+        Misreading(f"the {name} row and column cannot be entered", _BOUNDS, partial(_without_edges, edge))
+        for name, edge in (("first", 0), ("last", -1))
     ),
     _ALWAYS_A_ROUTE,
 ]

@@ -88,12 +88,18 @@ def longer(lab: Lab) -> Hint | None:
     if len(excesses) < ENOUGH_WRONG:
         return None
     low, high = min(excesses), max(excesses)
+    shortest = "that it finds the shortest route, and not just the first, as a depth-first search does."
     if low == high == 1:
-        rest = "1. Check where the count starts and ends."
+        advice = "Check where the count starts and ends."
+    elif not lab.problem.misreadings:  # Nothing is known about the user's own problem.
+        advice = f"If the answer is the length of a route, check {shortest}"
+    elif any(excess % 2 for excess in excesses):
+        # Each move of a built-in problem changes the colour on a chessboard, so routes differ by an even number.
+        advice = "Some are the length of no route. Check that it counts one route's moves, not all cells visited."
     else:
-        rest = f"{low:,}" if low == high else f"{low:,} to {high:,}"
-        rest += ". Check that it finds the shortest route, and not just the first, as a depth-first search does."
-    text = f"All {len(excesses)} of its wrong answers on further inputs were too large, by {rest}"
+        advice = f"Check {shortest}"
+    amount = f"{low:,}" if low == high else f"{low:,} to {high:,}"
+    text = f"All {len(excesses)} of its wrong answers on further inputs were too large, by {amount}. {advice}"
     return Hint("longer", text, covers=lambda trial: bool(_excesses(trial)))
 
 

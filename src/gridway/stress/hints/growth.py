@@ -64,12 +64,13 @@ def _grows(lab: Lab, margin: int, make: Callable[[int, int], Plan], name: str) -
                 heights = range(height - 2, height + 1)
                 times = [min(old, seconds(rows, width) or old) for rows, old in zip(heights, times, strict=True)]
                 if multiplies(times):
-                    took = [f"{'over ' * (each == cap)}{each:.2f} s" for each in times]
+                    took = [f"{'over ' * (each == cap)}{each - start:.2f} s" for each in times]
                     rows = height + margin
                     text = (
                         f"Its time multiplies with each row of {name}: at {width + margin} columns, {rows - 2} rows "
-                        f"took {took[0]}, {rows - 1} took {took[1]} and {rows} took {took[2]}. Check that each cell "
-                        "is visited once: a breadth-first search marks a cell when it is queued, and never unmarks it."
+                        f"took {took[0]}, {rows - 1} took {took[1]} and {rows} took {took[2]}, after start-up. "
+                        "Check that each cell is visited once: a breadth-first search marks a cell when it is queued, "
+                        "and never unmarks it."
                     )
                     return Hint("exponential", text)
             if taken == cap:
