@@ -160,8 +160,8 @@ def _make_test_set(name: str | None, seed: int, flags: SimpleNamespace, out: str
 
     namings = sorted({text.strip().lower() for text in flags.layout} & set(LAYOUTS)) or ["oj"]
     lines = [text for text in dict.fromkeys(flags.layout) if text.strip().lower() not in LAYOUTS]
-    if lines and name:
-        raise refusal("--layout", " or ".join(LAYOUTS), lines[0])
+    if lines and (name or "grid" not in lines[0]):
+        raise refusal("--layout", " or ".join(LAYOUTS) + ("" if name else ", or lines like 'side / grid'"), lines[0])
     for given in namings, lines:
         if len(given) > 1:
             first, second = map(shell.quote, given[:2])

@@ -117,7 +117,7 @@ class RouteQueries(GridBase):
         A route is its sequence of cells, and ends at the first goal that it reaches after its stops.
 
         Raises:
-            ArgumentError: A cheapest route can go round a zero-cost cycle, so there are infinitely many.
+            ArgumentError: A cheapest route can go around a zero-cost cycle, so there are infinitely many.
 
         Example:
             >>> from gridway import Grid

@@ -183,6 +183,6 @@ def _naming_cycles(terrain: Terrain, cells: Indices | None) -> Iterator[None]:
     except ZeroCostCycle as cycle:
         cell = cell_at(cycle.args[0] if cells is None else cells[cycle.args[0]], terrain.shape)
         raise ArgumentError(
-            f"an optimal route can go round a zero-cost cycle through {cell}, so there are infinitely many",
+            f"an optimal route can go around a zero-cost cycle through {cell}, so there are infinitely many",
             advice=["give those steps a cost that is large enough to change the total"],
         ) from None

@@ -47,3 +47,12 @@ def test_a_count_of_thousands_of_digits(solve):
 def test_an_error_names_its_flag(solve, flags):
     result = solve("S.\n.E", *flags)
     assert result.exit_code == 2 and flags[0] in result.stderr + str(result.exception)
+
+
+@pytest.mark.parametrize("files", [["1.in"], ["1.in", "2.in"]])
+def test_letters_does_not_swallow_a_file(tmp_path, monkeypatch, files):
+    monkeypatch.chdir(tmp_path)
+    for file in files:
+        (tmp_path / file).write_text("SE")
+    result = CliRunner().invoke(app, ["solve", "--letters", *files])
+    assert result.exit_code == 2 and "put --letters after the files" in result.stderr

@@ -176,6 +176,8 @@ def test_sources_for_a_problem_of_ones_own(like):
         ("side / grid", "It does fit --layout 'rows columns / grid'"),
         ("grid / rows", "has rows after the grid"),
         ("k k / grid", "has k twice"),
+        ("N M / grid", "N would not follow the grid's size"),
+        ("rows cols / grid", "cols would not follow the grid's size, but it is the number of columns"),
     ],
 )
 def test_a_refused_layout_says_why(like, layout, reason):
@@ -198,3 +200,12 @@ def test_a_test_set_does_not_guess_the_order_of_sizes(like):
     assert result.exit_code == 2
     assert "--layout 'columns rows / grid'" in result.stderr
     assert not Path("test").exists()
+
+
+def test_a_misspelt_naming_of_a_test_set_shows_the_choices(like):
+    assert "oj or kattis" in run("generate", *like, "--layout", "katis").stderr
+
+
+def test_a_hint_does_not_assume_that_ones_own_problem_is_about_routes(like):
+    Path("fast.py").write_text("import sys\nprint(2 * sys.stdin.read().count('#'))")
+    assert "If the answer is the length of a route" in found(*like, "fast.py", runs=20)["hints"][0]["text"]

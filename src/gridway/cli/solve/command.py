@@ -21,12 +21,28 @@ from gridway.formats.loading import format_named
 from gridway.model.letters import check_letters
 
 
+def _letters(context: click.Context, option: click.Parameter, names: str | None) -> str | None:
+    """The value is optional, so a file that follows the flag is taken for it. `1.in` would be four valid letters."""
+    if names is not None:
+        if names == "-" or os.path.isfile(names):
+            raise ArgumentError(f"--letters took the file {names!r} as its letters; put --letters after the files")
+        check_letters(names)
+    return names
+
+
 @click.command(params=[*RULE_OPTIONS, *READING_OPTIONS])
 @click.argument("files", nargs=-1, required=True, metavar="FILE...", help="The mazes; - is standard input.")
 @click.option("--any-angle", is_flag=True, help="Find the shortest curve, in straight lines at any angle.")
 @click.option("--count", is_flag=True, help="Also print how many cheapest routes there are.")
 @click.option("--prefer", metavar="ORDER", help="Of tied routes, take the first in this order: DLRU, or 1,0/0,1.")
-@click.option("--letters", is_flag=False, flag_value="URDL", metavar="[URDL]", help="Also print the route as letters.")
+@click.option(
+    "--letters",
+    is_flag=False,
+    flag_value="URDL",
+    metavar="[URDL]",
+    callback=_letters,
+    help="Also print the route as letters.",
+)
 @click.option("--out", "-o", metavar="FILE", help="Save a .png, .svg, .gif, .html or .geojson; {name} is the maze's.")
 @click.option("--heat", is_flag=True, help="In the picture, colour cells by distance from the start.")
 @click.option("--jobs", "-j", default="1", metavar="N", help="Solve the files in N processes.")
@@ -86,8 +102,6 @@ def solve(files: tuple[str, ...], jobs: str, scheduler: str | None, as_json: boo
     for name in ("count", "prefer", "letters"):
         if flags.any_angle and getattr(flags, name) not in (None, False):
             raise ArgumentError(f"--any-angle takes no steps, so it does not work with --{name}")
-    if flags.letters is not None:
-        check_letters(flags.letters)
     job = Job(
         rules=StatedRules(flags, metres=flags.metres),
         format=format_named(flags.format),

@@ -11,7 +11,7 @@ from gridway.cli.messages import as_flag, blaming, fail, note, open_text, worded
 from gridway.problems._problem import Problem
 from gridway.stress.custom.find_layout import Reading, read_samples
 from gridway.stress.custom.infer import Stated, as_flags, infer_shape
-from gridway.stress.custom.layout import Layout
+from gridway.stress.custom.layout import GRID, Layout
 from gridway.stress.custom.problem import problem_like
 from gridway.stress.custom.programs import Reference
 from gridway.stress.custom.questions import (
@@ -27,6 +27,7 @@ from gridway.stress.custom.size_order import confirmed_order
 
 MOST_SAMPLE = 2**22  # Characters.
 MOST_CHOICES = 12
+SIZE_NAMES = {"n", "m", "h", "w", "r", "c", "row", "col", "cols", "column", "height", "width", "size"}
 LAYOUT_ADVICE = "name its lines with --layout, or make inputs with a program of your own and --generator"
 
 # The problem without one rule that was inferred, and the question to ask if a solution fails only there.
@@ -38,6 +39,8 @@ def sampled_problem(
 ) -> tuple[Problem[Any], list[WiderProblem]]:
     stated = Stated(flags.cells, flags.marks, flags.corners, flags.border, flags.max_size, flags.range, flags.places)
     readings = _readings(list(dict.fromkeys(flags.like)), None if flags.layout is None else Layout.parse(flags.layout))
+    if flags.layout is not None:
+        _refuse_misnamed_sizes(readings[0])
     guesses = _guesses(readings, stated)
     shapes = [guess.shape for guess in guesses]
     questions = [*size_questions(guesses[0], stated), *cell_questions(guesses[0], stated)]
@@ -96,6 +99,20 @@ def _misfit(fault: FormatError, given: Layout, texts: Sequence[str]) -> Argument
         for reading in read_samples(texts)[:MOST_CHOICES]:
             error.add_note(f"It does fit {as_flag('layout', str(reading.layout))}")
     return error
+
+
+def _refuse_misnamed_sizes(reading: Reading) -> None:
+    """In `n m / grid`, both would be random numbers, and a right solution would be blamed for trusting them."""
+    layout, cases = reading.layout, reading.cases
+    header = [name for line in layout.lines[: layout.lines.index((GRID,))] for name in line]
+    for size in () if layout.is_square else ("rows", "columns"):
+        for name in () if size in header else layout.others:
+            is_equal = all(case.numbers[name] == case.size(size) for case in cases)
+            if is_equal and name in header and name.lower() in SIZE_NAMES:
+                raise ArgumentError(
+                    f"in {as_flag('layout', str(layout))}, {name} would not follow the grid's size, but it is the "
+                    f"number of {size} in every sample; call a size rows, columns or side, or else use a name like k"
+                )
 
 
 def _text_of(file: str) -> str:

@@ -29,7 +29,7 @@ class Definition(NamedTuple):
     """A function of the file.
 
     Attributes:
-        owners: The classes and namespaces round it, outermost first.
+        owners: The classes and namespaces around it, outermost first.
         parameters: As they are declared.
         uses: The names in its body.
     """
