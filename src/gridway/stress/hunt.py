@@ -24,7 +24,7 @@ SKIPS_PER_INPUT = 10  # With more invalid inputs than this for each valid one, t
 # Where a hunt that keeps going stops.
 MOST_FAILURES = 10
 MOST_REPEATS = 3  # For each verdict: failures that are shrunk, and turn out to be like an earlier one.
-MOST_TIME_OUTS = 60
+MOST_TIME_OUTS = 12  # Inputs grow, so after these nearly all would time out.
 MOST_SUSPECTS = 3  # The cases of a failing input that are tried alone.
 
 
@@ -203,7 +203,7 @@ def _trials(
             if trial.verdict == Verdict.TLE and not seen.has_timed_out:
                 # A busy machine or a cold start may be to blame, so it gets a second run, alone.
                 trial = solution.attempt(supervisors[0], cases, limits)
-            fastest, time_outs = min(fastest, trial.run.seconds), time_outs + (trial.verdict == Verdict.TLE)
+            fastest, time_outs = min(fastest, trial.run.seconds), time_outs + (trial.run.stopped_for == "time")
             seen.runs += 1
             seen.most_seconds = max(seen.most_seconds, trial.run.seconds)
             seen.most_megabytes = max(seen.most_megabytes, trial.run.megabytes)
