@@ -1,4 +1,4 @@
-"""The 8-puzzle. Each tile is a piece, and 0 is the gap."""
+"""The 8-puzzle. 0 is the gap, and tile n is piece n - 1 in the moves and in a picture."""
 
 import numpy as np
 

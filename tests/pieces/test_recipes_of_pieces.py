@@ -13,7 +13,7 @@ WAYS = [(-1, 0), (0, 1), (1, 0), (0, -1)]
 RULES = {
     "sokoban": ("@", "-", "$*", ".*", False, False, False),
     "fewest_pushes": ("S", "-", "B", "T", False, False, False),
-    "ricochet_robots": ("123", "X--", "", "", False, True, False),
+    "ricochet_robots": ("012", "X--", "", "", False, True, False),
     "marbles": ("RB", "O-", "", "", True, True, True),
     "same_commands": ("ab", "AB", "", "", True, False, False),
 }

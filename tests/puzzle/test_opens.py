@@ -163,6 +163,13 @@ def test_totals_and_states_past_their_limits_are_refused():
             query()
 
 
+def test_the_advice_for_a_total_past_the_limit_works():
+    times = [[0.0, 2.0**60]]
+    with pytest.raises(gw.LimitError, match="the grid's costs as floats"):
+        gw.Maze.parse("SE", opens=times).solve()
+    assert gw.Maze(gw.Grid(costs=[[1.0, 1.0]]), (0, 0), (0, 1), opens=times).solve().cost == 2.0**60
+
+
 @pytest.mark.parametrize(
     ("rules", "named"),
     [

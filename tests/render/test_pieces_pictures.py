@@ -58,6 +58,8 @@ def test_a_solution_is_drawn_on_its_own_grid_alone():
         gw.draw(gw.Grid(walls=np.zeros((2, 9))), found)
     with pytest.raises(gw.ArgumentError, match="Solution cannot be drawn with field"):
         gw.draw(puzzle, found, puzzle.grid.field((0, 0)))
+    with pytest.raises(gw.ArgumentError, match="a Solution or None, not Pieces"):
+        gw.draw(puzzle.grid, puzzle)
 
 
 def test_the_page_counts_moves(show):

@@ -185,7 +185,9 @@ def draw(
             advice = "; pass a field as field=..." if isinstance(path, Field) else ""
             if isinstance(path, np.ndarray) and path.dtype == bool:
                 advice = "; pass a mask as visible=..."
-            raise ArgumentError(f"path must be a Path, a Polyline, a Plan or None, not {type(path).__name__}{advice}")
+            raise ArgumentError(
+                f"path must be a Path, a Polyline, a Plan, a Solution or None, not {type(path).__name__}{advice}"
+            )
         if path.cells.shape[1] != len(shape) or (path.cells >= shape).any():
             raise ArgumentError(f"the path does not fit in this grid of {shape_text(shape)}, so it is from another")
     if field is not None:

@@ -33,7 +33,7 @@ class Rounding(NamedTuple):
         if EXACT_BELOW <= cost < math.inf and self.given_integers and self.is_whole:
             raise LimitError(
                 f"a total cost of about {cost:.3g} is past 2**53, where whole numbers stop being exact; "
-                "scale the costs down, or pass them as floats to accept rounding"
+                "scale the numbers down, or pass the grid's costs as floats to accept rounding"
             )
         return cost
 

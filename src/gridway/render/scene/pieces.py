@@ -114,8 +114,8 @@ class PiecesDrawing(FleetDrawing):
             )
         entries += [Entry("box", _crates(middle, 8))] if setup.boxes else []
         entries += [Entry("target", _targets(middle, 7))] if setup.targets else []
-        victims = [piece for piece, cells in enumerate(setup.fatal) if cells]
-        return entries + [Entry("fatal", _crosses(middle, 5, colour_of(piece))) for piece in victims[:1]]
+        at_risk = [piece for piece, cells in enumerate(setup.fatal) if cells]
+        return entries + [Entry("fatal", _crosses(middle, 5, colour_of(piece))) for piece in at_risk[:1]]
 
 
 def _crates(places: Floats, radius: float) -> list[Stamps | Lines]:
