@@ -11,10 +11,10 @@ from gridway.base.arguments import is_list
 from gridway.base.arrays import Indices, Ints, Mask
 from gridway.base.errors import ArgumentError, LimitError
 from gridway.base.wording import shown
+from gridway.fleet.fixed_routes import FixedRoutes
 from gridway.fleet.graph import Graph, graph_of
 from gridway.fleet.problem import FAR
 from gridway.fleet.steps import chunks, neighbours, open_indices
-from gridway.fleet.traffic import Traffic
 from gridway.model.cells import cell_indices, cells_at
 from gridway.model.path import Event, Path, route_to_path
 from gridway.model.plan import Plan
@@ -22,7 +22,7 @@ from gridway.model.strides import BY_WAIT
 from gridway.model.terrain import Terrain
 
 # By a plan's id, for as long as it lives.
-_traffic: dict[int, Traffic] = {}
+_traffic: dict[int, FixedRoutes] = {}
 
 NO_STEPS = np.empty((0, 2), np.int32)
 
@@ -91,14 +91,14 @@ def _waits(cells: Ints) -> tuple[Event, ...]:
     return tuple(Event(step, "wait", tuple(cells[step].tolist())) for step in steps.tolist())
 
 
-def _traffic_of(terrain: Terrain, graph: Graph, among: object) -> Traffic:
+def _traffic_of(terrain: Terrain, graph: Graph, among: object) -> FixedRoutes:
     if not isinstance(among, Plan):
-        return Traffic(terrain, graph, _read_routes(among, terrain.shape))
+        return FixedRoutes(terrain, graph, _read_routes(among, terrain.shape))
     traffic = _traffic.get(id(among))
     if traffic is None:
         weakref.finalize(among, _traffic.pop, id(among), None)
     if traffic is None or traffic.graph is not graph:
-        traffic = _traffic[id(among)] = Traffic(terrain, graph, _read_routes(among.cells, terrain.shape))
+        traffic = _traffic[id(among)] = FixedRoutes(terrain, graph, _read_routes(among.cells, terrain.shape))
     return traffic
 
 

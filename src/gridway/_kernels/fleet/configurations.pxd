@@ -5,7 +5,7 @@ from libc.stdlib cimport free
 from libc.string cimport memcmp, memcpy, memset
 
 from gridway._kernels.common.buffers cimport Stack, grown, make_room
-from gridway._kernels.fleet.dice cimport mixed
+from gridway._kernels.common.random cimport mixed
 
 cdef struct Configurations:
     Stack rows

@@ -12,7 +12,7 @@ from libc.stdlib cimport free
 
 from gridway._kernels.common.buffers cimport Stack, stack_up
 from gridway._kernels.fleet.configurations cimport Configurations, bytes_held, forget, number_of, row_of
-from gridway._kernels.fleet.dice cimport roll
+from gridway._kernels.common.random cimport random_below
 from gridway._kernels.fleet.graph cimport successor
 from gridway._kernels.fleet.pibt cimport Pibt
 
@@ -56,8 +56,8 @@ cdef class Lacam:
     cdef int enter(self, const int32_t* nodes, int32_t parent) except -1 nogil:
         cdef int32_t fresh = self.known.count, number = number_of(&self.known, nodes)
         if number < fresh:
-            return stack_up(&self.waiting, number if roll(&self.pibt.dice, RESTART_ODDS) else 0)
-        self.notes(number)[0] = Notes(parent, 0, 0, roll(&self.pibt.dice, 1 << 20))
+            return stack_up(&self.waiting, number if random_below(&self.pibt.random, RESTART_ODDS) else 0)
+        self.notes(number)[0] = Notes(parent, 0, 0, random_below(&self.pibt.random, 1 << 20))
         if self.set_order(number, parent) == 0:
             self.arrived = number
         return stack_up(&self.waiting, number)

@@ -18,7 +18,7 @@ from libc.stdlib cimport calloc, free
 from libc.string cimport memcpy
 
 from gridway._kernels.common.buffers cimport Stack, make_room
-from gridway._kernels.fleet.dice cimport roll
+from gridway._kernels.common.random cimport random_below
 from gridway._kernels.fleet.graph cimport successor
 from gridway._kernels.fleet.timetable cimport FOREVER, Diary, Timetable
 
@@ -127,11 +127,11 @@ cdef class Improver:
     cdef int64_t version
     cdef int32_t[LARGEST_GROUP] group
     cdef int32_t size, wanted
-    cdef uint64_t dice
+    cdef uint64_t random
 
     def __init__(self, problem, SharedPlan plan, uint64_t seed):
         graph, self.starts, self.goals, self.to_goal, _ = problem
-        self.plan, self.table, self.dice = plan, Timetable(graph, graph.has_crossings, ~seed), seed
+        self.plan, self.table, self.random = plan, Timetable(graph, graph.has_crossings, ~seed), seed
         self.booked, self.drafts = Routes(self.starts.shape[0]), Routes(LARGEST_GROUP)
         self.lone = problem.to_goal[np.arange(self.starts.shape[0]), problem.starts]
 
@@ -140,7 +140,7 @@ cdef class Improver:
         with nogil:
             while work > 0:
                 self.table.meter.work = 0
-                self.try_group(<int64_t>(-temperature * log((roll(&self.dice, 1 << 20) + 1.0) / (1 << 20))))
+                self.try_group(<int64_t>(-temperature * log((random_below(&self.random, 1 << 20) + 1.0) / (1 << 20))))
                 work -= self.table.meter.work + self.booked.count + WORK_PER_GROUP
 
     def cancel(self):
@@ -239,26 +239,26 @@ cdef class Improver:
         return self.plan.keep_as_best() if self.plan.current_cost < self.plan.cost else 0
 
     cdef void choose_group(self) noexcept nogil:
-        cdef int32_t agents = <int32_t>self.booked.count, late = roll(&self.dice, agents), other, at, _try
+        cdef int32_t agents = <int32_t>self.booked.count, late = random_below(&self.random, agents), other, at, _try
         for _try in range(CANDIDATES - 1):
-            other = roll(&self.dice, agents)
+            other = random_below(&self.random, agents)
             if self.delay(other) > self.delay(late):
                 late = other
-        self.size, self.wanted = 0, min(agents, 2 + roll(&self.dice, LARGEST_GROUP - 1))
+        self.size, self.wanted = 0, min(agents, 2 + random_below(&self.random, LARGEST_GROUP - 1))
         self.add(late)
         for _try in range(TRIES_TO_FILL_A_GROUP):
             if self.size == self.wanted:
                 break
-            other = self.group[roll(&self.dice, self.size)]
-            if roll(&self.dice, 100) < PERCENT_AT_GOALS:
+            other = self.group[random_below(&self.random, self.size)]
+            if random_below(&self.random, 100) < PERCENT_AT_GOALS:
                 self.add_last_visitor(other)
             else:
                 self.add_blockers(other)
         if self.size == 1:
-            self.add(roll(&self.dice, agents))
+            self.add(random_below(&self.random, agents))
         # The late agent stays first, since it is the one that should gain.
         for at in range(2, self.size):
-            other = 1 + roll(&self.dice, at)
+            other = 1 + random_below(&self.random, at)
             self.group[at], self.group[other] = self.group[other], self.group[at]
 
     cdef void add(self, int32_t agent) noexcept nogil:
@@ -281,7 +281,7 @@ cdef class Improver:
 
     cdef void add_blockers(self, int32_t agent) noexcept nogil:
         """Those met on a random walk from some point of the agent's route, along which it could arrive sooner."""
-        cdef int32_t ticks = self.booked.ticks(agent), tick = roll(&self.dice, max(ticks, 1))
+        cdef int32_t ticks = self.booked.ticks(agent), tick = random_below(&self.random, max(ticks, 1))
         cdef int32_t node = self.booked.of[agent].cells[tick], target, chosen, options, other
         cdef Py_ssize_t move
         while self.size < self.wanted:
@@ -290,7 +290,7 @@ cdef class Improver:
                 target = successor(&self.table.graph, node, move)
                 if target >= 0 and self.to_goal[agent, target] < min(self.to_goal[agent, node], ticks - tick - 1):
                     options += 1
-                    if roll(&self.dice, options) == 0:
+                    if random_below(&self.random, options) == 0:
                         chosen = target
             if chosen == NOBODY:
                 return

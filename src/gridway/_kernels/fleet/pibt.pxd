@@ -11,7 +11,7 @@ cdef class Pibt:
     cdef const int32_t[:, ::1] to_goal
     cdef const int32_t[::1] goals
     cdef Py_ssize_t agents, moves
-    cdef uint64_t dice
+    cdef uint64_t random
     cdef int32_t[::1] here, there  # By agent: its node at this tick, and at the next or -1.
     cdef int32_t[::1] holder, claimant  # By node: who is on it at this tick and at the next, or -1.
     cdef uint8_t[::1] is_crossed  # By midpoint.

@@ -10,7 +10,7 @@ import numpy as np
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
-from gridway._kernels.fleet.dice cimport roll
+from gridway._kernels.common.random cimport random_below
 from gridway._kernels.fleet.graph cimport midpoint_of, successor, view_graph
 
 cdef enum:
@@ -25,7 +25,7 @@ cdef class Pibt:
     def __init__(self, problem, uint64_t seed):
         self.problem, self.goals, self.to_goal = problem, problem.goals, problem.to_goal
         view_graph(&self.graph, problem.graph)
-        self.agents, self.moves, self.dice = self.goals.shape[0], self.graph.moves, seed
+        self.agents, self.moves, self.random = self.goals.shape[0], self.graph.moves, seed
         self.here, self.there, self.crossings = np.zeros((3, self.agents), np.int32)
         self.holder, self.claimant = np.full((2, self.graph.node_count), -1, np.int32)
         self.is_crossed = np.zeros(self.graph.midpoint_count + 1, np.uint8)
@@ -94,7 +94,7 @@ cdef class Pibt:
             if target < 0 or self.to_goal[agent, target] == FAR:
                 continue
             choice = <int64_t>self.to_goal[agent, target] << MOVE_BITS | self.hindrance(agent, target)
-            choice = (choice << 8 | roll(&self.dice, 256)) << MOVE_BITS | move
+            choice = (choice << 8 | random_below(&self.random, 256)) << MOVE_BITS | move
             at = count
             while at and choices[at - 1] > choice:
                 choices[at] = choices[at - 1]

@@ -35,7 +35,7 @@ cdef class Timetable:
     cdef Label* labels
     cdef size_t label_count, label_capacity
     cdef LabelHeap heap
-    cdef uint64_t dice
+    cdef uint64_t random
     cdef Meter meter
 
     cdef Diary* diary(self, Py_ssize_t place) except NULL nogil

@@ -13,7 +13,7 @@ from libc.string cimport memmove
 
 from gridway._kernels.common.buffers cimport Stack, grown, make_room, stack_up
 from gridway._kernels.common.interruptible cimport spend
-from gridway._kernels.fleet.dice cimport roll
+from gridway._kernels.common.random cimport random_below
 from gridway._kernels.fleet.graph cimport midpoint_of, successor, view_graph
 from gridway._kernels.fleet.label_heap cimport dequeue, enqueue
 
@@ -34,7 +34,7 @@ cdef inline size_t first_ending_from(Diary* diary, int32_t tick) noexcept nogil:
 @cython.final
 cdef class Timetable:
     def __init__(self, graph, bint has_crossings, uint64_t seed=0):
-        self.owner, self.has_crossings, self.dice = graph, has_crossings, seed
+        self.owner, self.has_crossings, self.random = graph, has_crossings, seed
         view_graph(&self.graph, graph)
         self.nodes, self.moves = self.graph.node_count, self.graph.moves
         self.diaries = <Diary*>calloc(self.nodes + has_crossings * self.graph.midpoint_count, sizeof(Diary))
@@ -183,7 +183,7 @@ cdef class Timetable:
         self.labels[self.label_count], visit.label = label, <int32_t>self.label_count
         self.label_count += 1
         cdef uint64_t total = max(label.arrival + left, soonest)
-        return enqueue(&self.heap, total << 32 | <uint64_t>left << 6 | roll(&self.dice, 64), visit.label)
+        return enqueue(&self.heap, total << 32 | <uint64_t>left << 6 | random_below(&self.random, 64), visit.label)
 
     cdef int trace(self, int32_t number, Stack* route) except -1 nogil:
         cdef int32_t tick = self.labels[number].arrival
@@ -214,7 +214,7 @@ cdef class Timetable:
         self.is_closed = &is_closed[0, 0] if closed.shape[0] else NULL
         cdef Stack route = Stack(NULL, 0, 0)
         cdef int32_t[::1] nodes
-        self.dice = 0  # The same query gives the same route.
+        self.random = 0  # The same query gives the same route.
         try:
             with nogil:
                 self.search(start, goal, &to_goal[0], limit, &route)

@@ -21,7 +21,7 @@ MOST_MASK_WORDS = 2**22
 MOST_WAVE_WORDS = 2**21
 
 
-class Traffic:
+class FixedRoutes:
     """Routes of flat indices, on one graph. They may collide with one another, jump, and cross its walls."""
 
     def __init__(self, terrain: Terrain, graph: Graph, routes: list[Indices]) -> None:
