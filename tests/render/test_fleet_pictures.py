@@ -93,3 +93,38 @@ def test_what_is_refused():
     for more in ({"field": grid.field((0, 0))}, {"visible": grid.walls}):
         with pytest.raises(gw.ArgumentError, match="field or visible"):
             gw.draw(grid, plan, **more)
+
+
+@pytest.mark.parametrize("grid", GRIDS.values(), ids=GRIDS)
+def test_a_history_has_no_goals_and_no_cost(grid, tmp_path):
+    cells = plan_on(grid).cells
+    as_array, as_list = gw.draw(grid, cells), gw.draw(grid, list(cells.swapaxes(0, 1)))
+    for picture, name in (as_array, "array"), (pickle.loads(pickle.dumps(as_list)), "list"):
+        for suffix in "svg", "gif", "html":
+            picture.save(tmp_path / f"{name}.{suffix}")
+    for suffix in "svg", "gif", "html":
+        assert (tmp_path / f"array.{suffix}").read_bytes() == (tmp_path / f"list.{suffix}").read_bytes()
+    text = (tmp_path / "list.svg").read_text()
+    assert f"3 agents, {cells.shape[1] - 1} ticks" in text and "goal" not in text and "cost" not in text
+    with Image.open(tmp_path / "list.gif") as film:
+        assert colours_at(film, grid, cells[:, 0]) == list(palette.AGENTS[:3])
+        assert not {palette.PAPER, *palette.AGENTS} & set(colours_at(film, grid, cells[:, -1]))
+
+
+@pytest.mark.parametrize(
+    ("history", "message"),
+    [
+        (np.array([[(0, 0), (3, 3)], [(0, 1), (3, 4)]]), "agent 0 goes further than one move at tick 1"),
+        ([[(0, 0), (0, 0)]], "share a cell at tick 0"),
+        ([], "a history is"),
+        ([(0, 0), (0, 1)], "a history is"),
+        (np.zeros((2, 0, 2), int), "a history is"),
+        (np.zeros((1, 1, 3), int), "a history is"),
+        ([[(0, 0)], [(0, 1), (1, 1)]], "ragged"),
+        ([[(0, -1)]], "outside"),
+        ([[(0, 0.5)]], "whole numbers"),
+    ],
+)
+def test_bad_histories(history, message):
+    with pytest.raises(gw.GridwayError, match=message):
+        gw.draw(GRIDS["square"], history)

@@ -420,6 +420,12 @@ def test_thin_walls_between_planes_are_said_to_be_hidden(show):
             assert show(*drawn).tab.locator("#hidden-walls:visible").all_inner_texts() == note
 
 
+def test_a_history_shows_no_goals(show):
+    page = show(gw.Grid(walls=np.zeros((1, 3))), np.array([[(0, 0), (0, 1), (0, 2)]]))
+    assert page["summary"].endswith("2 ticks") and page["layer-text"] == "Tick 0 of 2"
+    assert not page.tab.locator("#show-goals").is_visible()
+
+
 def test_a_bare_grid(show):
     grid = gw.Grid(walls=np.zeros((1, 4)))
     page = show(gw.Maze(grid, None, []))

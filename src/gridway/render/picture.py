@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gridway.base.arguments import number_array
-from gridway.base.arrays import Mask
+from gridway.base.arrays import Ints, Mask
 from gridway.base.atomic_write import file_name, replacing
 from gridway.base.errors import ArgumentError
 from gridway.base.wording import shape_text
@@ -24,6 +24,7 @@ from gridway.model.plan import Plan
 from gridway.model.polyline import Polyline
 from gridway.model.terrain import Terrain
 from gridway.puzzle.maze import Maze
+from gridway.render.history import DRAWABLE, History, read_history
 from gridway.render.traced_line import TracedLine
 from gridway.search.engine import Engine
 
@@ -98,7 +99,7 @@ class Picture:
 
 
 class _FleetPicture(Picture):
-    def __init__(self, grid: Grid, plan: Plan | Solution) -> None:
+    def __init__(self, grid: Grid, plan: Plan | History | Solution) -> None:
         super().__init__(Maze(grid, None, []), None, None)
         self._plan = plan
 
@@ -116,7 +117,7 @@ class _FleetPicture(Picture):
         return self._drawing(longest_side).still()
 
     def _drawing(self, longest_side: int) -> FleetDrawing:
-        if isinstance(self._plan, Plan):
+        if isinstance(self._plan, Plan | History):
             from gridway.render.scene.fleet import FleetDrawing
 
             return FleetDrawing(self._maze, self._plan, longest_side)
@@ -127,7 +128,7 @@ class _FleetPicture(Picture):
     def _page(self) -> str:
         from gridway.render.output.page import fleet_html, pieces_html
 
-        if isinstance(self._plan, Plan):
+        if isinstance(self._plan, Plan | History):
             return fleet_html(self._maze, self._plan)
         from gridway.render.scene.pieces import Playback
 
@@ -139,7 +140,7 @@ class _FleetPicture(Picture):
 
 def draw(
     maze_or_grid: Maze | Grid | Pieces,
-    path: Path | Polyline | Plan | Solution | None = None,
+    path: Path | Polyline | Plan | Solution | Ints | list[Ints] | None = None,
     field: Field | None = None,
     *,
     visible: ArrayLike | None = None,
@@ -150,7 +151,8 @@ def draw(
         maze_or_grid: Its walls, terrain and marks are drawn. A maze read from a picture is drawn over that. A
             `Pieces` puzzle stands for its grid.
         path: A route to draw, of steps or of straight lines. None, as from a maze with no route, draws none. A
-            fleet's `Plan` or a puzzle's `Solution` is drawn on the grid alone, with no field or mask.
+            fleet's `Plan` or a puzzle's `Solution` is drawn on the grid alone, with no field or mask. So is a
+            history of traffic: a list of the arrays that `Traffic.step` returned, or an `(agents, ticks, ndim)` array.
         field: Distances to show as a heat map, with its sources marked.
         visible: A mask, as from `Grid.visible`. The cells outside it are greyed.
 
@@ -170,6 +172,8 @@ def draw(
         maze_or_grid = maze_or_grid.grid
     maze = maze_or_grid if isinstance(maze_or_grid, Maze) else Maze(maze_or_grid, None, [])
     shape = maze.grid.shape
+    if isinstance(path, list) or (isinstance(path, np.ndarray) and path.dtype != np.bool_):
+        return _draw_plan(maze.grid, read_history(path, maze.grid), has_more=field is not None or visible is not None)
     if isinstance(path, Plan):
         return _draw_plan(maze.grid, path, has_more=field is not None or visible is not None)
     if isinstance(path, Polyline):
@@ -185,9 +189,7 @@ def draw(
             advice = "; pass a field as field=..." if isinstance(path, Field) else ""
             if isinstance(path, np.ndarray) and path.dtype == bool:
                 advice = "; pass a mask as visible=..."
-            raise ArgumentError(
-                f"path must be a Path, a Polyline, a Plan, a Solution or None, not {type(path).__name__}{advice}"
-            )
+            raise ArgumentError(f"path must be {DRAWABLE}, not {type(path).__name__}{advice}")
         if path.cells.shape[1] != len(shape) or (path.cells >= shape).any():
             raise ArgumentError(f"the path does not fit in this grid of {shape_text(shape)}, so it is from another")
     if field is not None:
@@ -198,7 +200,7 @@ def draw(
     return Picture(maze, path, field, None if visible is None else _read_mask(visible, shape))
 
 
-def _draw_plan(grid: Grid, plan: Plan | Solution, *, has_more: bool) -> Picture:
+def _draw_plan(grid: Grid, plan: Plan | History | Solution, *, has_more: bool) -> Picture:
     if has_more:
         raise ArgumentError(f"a {type(plan).__name__} cannot be drawn with field or visible")
     if plan.cells.shape[-1] != len(grid.shape) or (plan.cells >= grid.shape).any():

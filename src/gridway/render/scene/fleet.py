@@ -1,4 +1,4 @@
-"""A fleet's plan as shapes: each agent is a disc, and its goal a square of the same colour."""
+"""A fleet's plan or history as shapes: each agent is a disc, and its goal a square of the same colour."""
 
 import math
 from itertools import pairwise
@@ -11,6 +11,7 @@ from gridway.model.cells import indices_of
 from gridway.model.plan import Plan
 from gridway.puzzle.maze import Maze
 from gridway.render import palette
+from gridway.render.history import History
 from gridway.render.scene.caption import Entry
 from gridway.render.scene.compose import Drawing
 from gridway.render.scene.ground import Heat
@@ -28,7 +29,7 @@ CLIMB = LOOKS["to plane"]._replace(lettering=palette.PAPER)
 
 
 class FleetDrawing:
-    def __init__(self, maze: Maze, plan: Plan, longest_side: int) -> None:
+    def __init__(self, maze: Maze, plan: Plan | History, longest_side: int) -> None:
         self._grid, self._plan, self.makespan = maze.grid, plan, plan.makespan
         self._drawing = Drawing(maze, None, longest_side, wanted_zoom=WANTED_CELL)
         self._layout = self._drawing.layout
@@ -71,6 +72,8 @@ class FleetDrawing:
         return discs + self._numbers(places, shown, self.radius, is_on_colour=True)
 
     def _goals(self) -> list[Shape]:
+        if isinstance(self._plan, History):
+            return []
         places, shown = self.places(self._plan.makespan)
         half = 1.15 * self.radius
         squares: list[Shape] = [
@@ -125,14 +128,17 @@ class FleetDrawing:
 
     def _entries(self, disc: str) -> list[Entry]:
         middle, colour = np.zeros((1, 2)), colour_of(0)
+        goal = Entry("goal", [Stamps(SQUARE * 8, middle, palette.PAPER, colour, 1.5)])
         return [
-            Entry(f"{counted(len(self._plan.cells), 'agent')}, {cost_and_bound(self._plan)}", bold=True),
+            Entry(f"{counted(len(self._plan.cells), 'agent')}, {summary_of(self._plan)}", bold=True),
             Entry(disc, [Stamps(DISC * 8, middle, colour)]),
-            Entry("goal", [Stamps(SQUARE * 8, middle, palette.PAPER, colour, 1.5)]),
+            *([goal] if isinstance(self._plan, Plan) else []),
         ]
 
 
-def cost_and_bound(plan: Plan) -> str:
+def summary_of(plan: Plan | History) -> str:
+    if isinstance(plan, History):
+        return counted(plan.makespan, "tick")
     return f"cost {plan.cost:,}, " + ("optimal" if plan.optimal else f"lower bound {plan.lower_bound:,}")
 
 

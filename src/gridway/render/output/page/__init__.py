@@ -16,6 +16,7 @@ from gridway.grid.field import Field
 from gridway.model.path import Path
 from gridway.model.plan import Plan
 from gridway.puzzle.maze import Maze, origin_of
+from gridway.render.history import History
 from gridway.render.output.page.contents import fleet_contents, page_contents
 
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ def page_html(
     return _filled("page.html", ("controls.js",), origin_of(maze).name or "Maze", contents)
 
 
-def fleet_html(maze: Maze, plan: Plan) -> str:
+def fleet_html(maze: Maze, plan: Plan | History) -> str:
     """The page on which a plan's agents move, for a maze that marks nothing."""
     title = counted(len(plan.cells), "agent")
     return _filled("fleet.html", ("agents.js", "fleet_controls.js"), title, fleet_contents(maze, plan))

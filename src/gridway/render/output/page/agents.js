@@ -1,6 +1,6 @@
 // A fleet's agents: where each is at any time, and how they are drawn.
 
-const { agents, makespan } = contents.fleet;
+const { agents, makespan, hasGoals } = contents.fleet;
 const agentCells = await unpackCells(contents.fleet.strides);
 const routes = Array.from({ length: agents }, (_, agent) =>
   agentCells.subarray(agent * (makespan + 1), (agent + 1) * (makespan + 1)),
@@ -16,12 +16,12 @@ const cast = {
   name: (agent) => `Agent ${agent}`,
   clock(tick) {
     const arrived = arrivals.filter((arrival) => arrival <= tick).length;
-    return joined(`Tick ${numberText(tick)} of ${numberText(makespan)}`, `${numberText(arrived)} arrived`);
+    return joined(`Tick ${numberText(tick)} of ${numberText(makespan)}`, hasGoals && `${numberText(arrived)} arrived`);
   },
   details(agent) {
     const [cells, arrival] = [routes[agent], arrivals[agent]];
     const waits = cells.subarray(0, arrival).filter((cell, at) => cell === cells[at + 1]).length;
-    return joined(`Arrives at tick ${numberText(arrival)}`, waits && `waits ${numberText(waits)}`);
+    return joined(`${hasGoals ? "Arrives" : "Last moves"} at tick ${numberText(arrival)}`, waits && `waits ${numberText(waits)}`);
   },
   drawGround() {},
   draw: drawAgent,
@@ -66,7 +66,7 @@ function drawAgent(agent, radius, isGoal) {
 
 function drawAgents(numbers, radius, showsGoals) {
   Object.assign(pen, { font: `600 ${1.05 * radius}px system-ui, sans-serif`, textAlign: "center" });
-  if (showsGoals) for (const agent of numbers) cast.draw(agent, radius, true);
+  if (hasGoals && showsGoals) for (const agent of numbers) cast.draw(agent, radius, true);
   for (const agent of numbers) cast.draw(agent, radius, false);
 }
 

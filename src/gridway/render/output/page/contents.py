@@ -18,11 +18,12 @@ from gridway.model.plan import Plan
 from gridway.puzzle.maze import Maze, rules_of
 from gridway.puzzle.solving.spread import RuledField
 from gridway.render import palette
+from gridway.render.history import History
 from gridway.render.marked_cells import is_lever, marked_places, surfaces
 from gridway.render.output.page.packing import MOST_CODES, packed
 from gridway.render.ruled_field import QUICK_STATES, ruled_field
 from gridway.render.scene.centre_line import along_the_middle
-from gridway.render.scene.fleet import cost_and_bound
+from gridway.render.scene.fleet import summary_of
 from gridway.render.scene.ground import original
 from gridway.render.scene.marks import LOOKS
 from gridway.render.scene.route import legs_of
@@ -71,11 +72,12 @@ def page_contents(
     }
 
 
-def fleet_contents(maze: Maze, plan: Plan) -> dict[str, Any]:
+def fleet_contents(maze: Maze, plan: Plan | History) -> dict[str, Any]:
     fleet = {
         "agents": len(plan.cells),
         "makespan": plan.makespan,
-        "cost": cost_and_bound(plan),
+        "cost": summary_of(plan),
+        "hasGoals": isinstance(plan, Plan),
         "strides": _strides(plan.cells.reshape(-1, plan.cells.shape[-1]), maze),
     }
     return page_contents(maze, None, None, None) | {"fleet": fleet}

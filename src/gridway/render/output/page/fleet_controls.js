@@ -137,6 +137,8 @@ say("summary", joined(contents.shape.join("\u00d7"), `${contents.moves} moves`, 
 element("go").placeholder = `0 to ${agents - 1}`;
 element("layer").max = makespan;
 element("show-goals").checked = agents <= CROWDED_FLEET;
+element("show-goals").parentElement.hidden = !hasGoals;
+element("shown").hidden = !hasGoals && !contents.hiddenWalls;
 fillSlices();
 view.slice = whereIs(0).slice;
 watchSize(refresh);
