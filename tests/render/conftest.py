@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from browsers import driver, program
 from chromium_page import SETTLE, Page
@@ -43,7 +44,7 @@ def show(tab, tmp_path):
 
     def show(maze, path=None, field=None, screen=(1000, 640), visible=None):
         tab.set_viewport_size({"width": screen[0], "height": screen[1]})
-        if isinstance(path, gw.Plan | gw.Solution):
+        if isinstance(path, gw.Plan | gw.Solution | np.ndarray):
             gw.draw(maze, path).save(file)
         else:
             file.write_text(page_html(maze, path, field, visible=visible), encoding="ascii")
