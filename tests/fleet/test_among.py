@@ -8,7 +8,7 @@ from fleet_oracle import as_tuples, is_clear, least_ticks_among, steps_from
 from fleet_worlds import KINDS, fleet_ends, fleet_grid
 
 import gridway as gw
-from gridway.fleet import among, graph, traffic
+from gridway.fleet import among, fixed_routes, graph
 
 OPEN = gw.Grid(walls=np.zeros((3, 3)))
 CROSSING = [[(0, 2), (0, 1), (1, 1)]]
@@ -17,7 +17,7 @@ CROSSING = [[(0, 2), (0, 1), (1, 1)]]
 @pytest.fixture(params=[{}, {"MOST_MASK_WORDS": 0}, {"MOST_WAVE_WORDS": 3}], ids=["wave", "intervals", "both"])
 def _each_search(request, monkeypatch):
     for name, value in request.param.items():
-        monkeypatch.setattr(traffic, name, value)
+        monkeypatch.setattr(fixed_routes, name, value)
 
 
 def wander(grid, random, cell):
@@ -55,7 +55,7 @@ def test_the_two_searches_agree_across_words(shape, moves, wrap, monkeypatch):
     starts, goals = fleet_ends(grid, np.random.default_rng(0), 90)
     plan, ends = grid.fleet(starts[:60], goals[:60], improve=0), list(zip(starts[58:], goals[58:], strict=True))
     by_wave = [grid.path(start, goal, among=plan) for start, goal in ends]
-    monkeypatch.setattr(traffic, "MOST_MASK_WORDS", 0)
+    monkeypatch.setattr(fixed_routes, "MOST_MASK_WORDS", 0)
     copy = pickle.loads(pickle.dumps(plan))
     by_intervals = [grid.path(start, goal, among=copy) for start, goal in ends]
     assert any(by_wave) and [path and path.cost for path in by_wave] == [path and path.cost for path in by_intervals]
@@ -79,12 +79,12 @@ def test_paths_are_routes_and_avoid_applies():
 def test_a_plan_keeps_its_table_for_one_grid_and_no_longer_than_it_lives():
     plan = OPEN.fleet([(0, 1)], [(0, 1)])
     assert OPEN.path((0, 0), (0, 2), among=plan).cost == 4
-    key, table = id(plan), among._traffic[id(plan)]
-    assert OPEN.path((0, 0), (1, 0), among=plan).cost == 1 and among._traffic[key] is table
+    key, table = id(plan), among._fixed_routes[id(plan)]
+    assert OPEN.path((0, 0), (1, 0), among=plan).cost == 1 and among._fixed_routes[key] is table
     assert OPEN.edit(block=(1, 1)).path((0, 0), (0, 2), among=plan).cost == 6
     del plan
     gc.collect()
-    assert key not in among._traffic
+    assert key not in among._fixed_routes
 
 
 @pytest.mark.parametrize(
@@ -132,7 +132,7 @@ def test_a_diagonal_does_not_cut_the_corner_of_an_avoided_cell():
 
 
 def test_a_detour_beyond_the_horizon_of_the_heuristic(monkeypatch):
-    monkeypatch.setattr(traffic, "MOST_MASK_WORDS", 0)
+    monkeypatch.setattr(fixed_routes, "MOST_MASK_WORDS", 0)
     walls = np.zeros((300, 300), bool)
     walls[1:200, 150] = True
     assert gw.Grid(walls=walls).path((0, 149), (0, 151), among=[[(0, 150)]]).cost == 402
@@ -143,7 +143,7 @@ def test_avoid_builds_neither_the_graph_nor_the_table_again(monkeypatch):
     plan = grid.fleet([(0, 1)], [(0, 1)])
     assert grid.path((0, 0), (0, 2), among=plan).cost == 4
     monkeypatch.delattr(graph, "_build")
-    monkeypatch.delattr(among, "Traffic")
+    monkeypatch.delattr(among, "FixedRoutes")
     assert grid.path((0, 0), (0, 2), among=plan, avoid=(1, 1)).cost == 6
 
 

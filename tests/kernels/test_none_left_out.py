@@ -44,7 +44,7 @@ TESTED_BY = {
     "../grid/test_thin_wall_lines.py": ["lines.diagonal_sweep"],
     "../grid/test_smoothing.py": ["lines.wall_snapshot"],
     "../fleet/test_planner.py": ["fleet.distances", "fleet.joint", "fleet.lacam", "fleet.lns", "fleet.pibt"],
-    "../fleet/test_among.py": ["fleet.timetable", "fleet.wavefront"],
+    "../fleet/test_among.py": ["fleet.sipp", "fleet.wavefront"],
     "../fleet/test_graph.py": ["fleet.patterns"],
     "../pieces/test_pieces.py": ["pieces.search"],
     "test_carving.py": ["carving"],

@@ -11,6 +11,7 @@ from libc.stdlib cimport free
 
 from gridway._kernels.common.buffers cimport Stack, stack_up
 from gridway._kernels.common.interruptible cimport Meter, spend
+from gridway._kernels.common.random cimport random_word
 
 cdef enum:
     WAY = 3  # The bits of a room that hold its way.
@@ -23,26 +24,18 @@ cdef inline void set_steps(int64_t* steps, int64_t width) noexcept nogil:
     steps[0], steps[1], steps[2], steps[3] = -width, 1, width, -1
 
 
-cdef inline uint64_t draw(uint64_t* state) noexcept nogil:
-    state[0] += 0x9E3779B97F4A7C15ULL
-    cdef uint64_t word = state[0]
-    word = (word ^ (word >> 30)) * 0xBF58476D1CE4E5B9ULL
-    word = (word ^ (word >> 27)) * 0x94D049BB133111EBULL
-    return word ^ (word >> 31)
-
-
 cdef inline uint64_t draw_below(uint64_t* state, uint64_t bound) noexcept nogil:
     """Scale 32 bits to the bound, and draw again on the few values that would favour some results."""
     cdef uint64_t scaled
     while True:
-        scaled = (draw(state) >> 32) * bound
+        scaled = (random_word(state) >> 32) * bound
         if scaled & 0xFFFFFFFFULL >= bound or scaled & 0xFFFFFFFFULL >= 0x100000000ULL % bound:
             return scaled >> 32
 
 
 cdef inline bint draw_chance(uint64_t* state, double chance) noexcept nogil:
     # Both sides are exact as doubles.
-    return <double><int64_t>(draw(state) >> 11) < chance * 9007199254740992.0
+    return <double><int64_t>(random_word(state) >> 11) < chance * 9007199254740992.0
 
 
 cdef inline int open_sides(const uint8_t[::1] walls, int64_t cell, const int64_t* steps) noexcept nogil:
@@ -121,7 +114,7 @@ cdef class Dice:
                 room = first
                 while rooms[room] & FRESH:
                     spend(&meter, 4)
-                    way = draw(&self.state) >> 62
+                    way = random_word(&self.state) >> 62
                     if rooms[room + steps[way]] != OUTSIDE:
                         rooms[room] = FRESH | way
                         room += steps[way]

@@ -1,4 +1,4 @@
-"""One more traveller, among routes that are already fixed."""
+"""One more agent, among routes that are already fixed."""
 
 import itertools
 import weakref
@@ -22,13 +22,13 @@ from gridway.model.strides import BY_WAIT
 from gridway.model.terrain import Terrain
 
 # By a plan's id, for as long as it lives.
-_traffic: dict[int, FixedRoutes] = {}
+_fixed_routes: dict[int, FixedRoutes] = {}
 
 NO_STEPS = np.empty((0, 2), np.int32)
 
 
 def path_among(terrain: Terrain, start: int, goal: int, among: object, avoided: Indices, limit: float) -> Path | None:
-    """The quickest route between flat indices of open cells, after which the traveller can stay for good."""
+    """The quickest route between flat indices of open cells, after which the agent can stay for good."""
     try:
         graph = graph_of(terrain, "among")
     except (ArgumentError, LimitError):
@@ -43,7 +43,7 @@ def path_among(terrain: Terrain, start: int, goal: int, among: object, avoided: 
         closed = _steps_past(terrain, graph, avoided)
     step_cost = graph.step_cost
     ticks = int(min(limit / step_cost + 1, FAR - 1)) if step_cost else FAR - 1
-    indices = _traffic_of(terrain, graph, among).route(start, goal, ticks, avoided, closed)
+    indices = _fixed_routes_of(terrain, graph, among).route(start, goal, ticks, avoided, closed)
     if indices is None or (cost := step_cost * (len(indices) - 1)) > limit * (1 + 1e-15):
         return None
     route = graph.cells_of(graph.nodes.take(indices))
@@ -91,15 +91,15 @@ def _waits(cells: Ints) -> tuple[Event, ...]:
     return tuple(Event(step, "wait", tuple(cells[step].tolist())) for step in steps.tolist())
 
 
-def _traffic_of(terrain: Terrain, graph: Graph, among: object) -> FixedRoutes:
+def _fixed_routes_of(terrain: Terrain, graph: Graph, among: object) -> FixedRoutes:
     if not isinstance(among, Plan):
         return FixedRoutes(terrain, graph, _read_routes(among, terrain.shape))
-    traffic = _traffic.get(id(among))
-    if traffic is None:
-        weakref.finalize(among, _traffic.pop, id(among), None)
-    if traffic is None or traffic.graph is not graph:
-        traffic = _traffic[id(among)] = FixedRoutes(terrain, graph, _read_routes(among.cells, terrain.shape))
-    return traffic
+    fixed = _fixed_routes.get(id(among))
+    if fixed is None:
+        weakref.finalize(among, _fixed_routes.pop, id(among), None)
+    if fixed is None or fixed.graph is not graph:
+        fixed = _fixed_routes[id(among)] = FixedRoutes(terrain, graph, _read_routes(among.cells, terrain.shape))
+    return fixed
 
 
 def _read_routes(among: object, shape: tuple[int, ...]) -> list[Indices]:

@@ -7,7 +7,7 @@ from contextlib import suppress
 import numpy as np
 
 from gridway._kernels.fleet.distances import distances_to
-from gridway._kernels.fleet.timetable import Timetable
+from gridway._kernels.fleet.sipp import Sipp
 from gridway._kernels.fleet.wavefront import Wavefront
 from gridway.base.arrays import Indices, Ints
 from gridway.base.cached import cached_property
@@ -46,15 +46,15 @@ class FixedRoutes:
                     return self._wavefront.route(start, goal, self._free_from[nodes[goal]], ticks, avoided, closed)
             starts, goals = nodes[start : start + 1], nodes[goal : goal + 1]
             to_goal = distances_to(graph, starts, goals, margin_for(graph), nodes[avoided], math.inf)
-            route = self._timetable.route(nodes[start], nodes[goal], to_goal[0], ticks, closed)
+            route = self._sipp.route(nodes[start], nodes[goal], to_goal[0], ticks, closed)
             return None if route is None else graph.indices.take(route)
 
     @cached_property
-    def _timetable(self) -> Timetable:
-        # Merged visits do not tell who swaps with whom, so this table always looks at midpoints.
-        table = Timetable(self.graph, True)
-        table.reserve(self._visits)
-        return table
+    def _sipp(self) -> Sipp:
+        # Merged visits do not tell who swaps with whom, so this search always looks at midpoints.
+        sipp = Sipp(self.graph, True)
+        sipp.reserve(self._visits)
+        return sipp
 
 
 def _wavefront(graph: Graph, visits: Indices, last_tick: int) -> Wavefront | None:
@@ -68,7 +68,7 @@ def _wavefront(graph: Graph, visits: Indices, last_tick: int) -> Wavefront | Non
 
 
 def _visits(terrain: Terrain, graph: Graph, routes: list[Indices]) -> Indices:
-    """Rows for `Timetable.reserve`: the stays on open cells, and the passings of the graph's midpoints."""
+    """Rows for `Sipp.reserve`: the stays on open cells, and the crossings of the graph's midpoints."""
     cells = np.concatenate(routes)
     ticks = np.concatenate([np.arange(len(route)) for route in routes])
     arrivals = np.flatnonzero((ticks == 0) | (cells != np.roll(cells, 1)))
@@ -80,13 +80,13 @@ def _visits(terrain: Terrain, graph: Graph, routes: list[Indices]) -> Indices:
     corners, spans = anchors_and_spans(terrain, cells[steps - 1], cells[steps])
     anchors, span_numbers = graph.nodes[corners], np.searchsorted(graph.spans, spans)
     midpoints = anchors * len(graph.spans) + span_numbers
-    passings = np.column_stack([graph.node_count + midpoints, firsts[steps], firsts[steps]])
+    crossings = np.column_stack([graph.node_count + midpoints, firsts[steps], firsts[steps]])
     is_known = (anchors >= 0) & (np.append(graph.spans, 0)[span_numbers] == spans)
-    return _merged(np.concatenate([stays[stays[:, 0] >= 0], passings[is_known]]))
+    return _merged(np.concatenate([stays[stays[:, 0] >= 0], crossings[is_known]]))
 
 
 def _merged(visits: Ints) -> Indices:
-    """Rows of place, first tick and last tick, made one where they overlap or touch, with a column for the agent."""
+    """Rows of place, first tick and last tick, merged where they overlap or touch, with a column for the agent."""
     # On one line of time, with the places end to end, a single running maximum serves them all.
     span = 2 * FAR
     firsts, lasts = (visits[:, 0] * span + visits[:, 1:].T)[:, np.lexsort((visits[:, 1], visits[:, 0]))]

@@ -1,4 +1,4 @@
-"""Raises the lower bound on a fleet's cost, until it meets a known plan or a best plan is found."""
+"""Raises the lower bound on a fleet's cost, until it meets a known plan or an optimal plan is found."""
 
 import math
 

@@ -9,7 +9,11 @@ cdef inline uint64_t mixed(uint64_t word) noexcept nogil:
     return word ^ (word >> 31)
 
 
+cdef inline uint64_t random_word(uint64_t* random) noexcept nogil:
+    random[0] += 0x9E3779B97F4A7C15ULL
+    return mixed(random[0])
+
+
 cdef inline int32_t random_below(uint64_t* random, int32_t end) noexcept nogil:
     """From 0 up to but not including `end`."""
-    random[0] += 0x9E3779B97F4A7C15ULL
-    return <int32_t>((mixed(random[0]) >> 32) * <uint64_t>end >> 32)
+    return <int32_t>((random_word(random) >> 32) * <uint64_t>end >> 32)

@@ -1,4 +1,4 @@
-# A hash set of configurations, which are rows of one number an agent. Each has room after it for a search's notes.
+# A hash set of configurations, which are rows of one number per agent. Each has room after it for a search's data.
 
 from libc.stdint cimport int32_t, uint32_t, uint64_t
 from libc.stdlib cimport free

@@ -20,7 +20,9 @@ cdef struct GraphView:
 
 cdef inline const int32_t* data_of(array) except? NULL:
     cdef const int32_t[::1] flat = memoryview(array).cast("B").cast("i") if array.size else None
-    return NULL if flat is None else &flat[0]
+    if flat is None:
+        return NULL
+    return &flat[0]
 
 
 cdef inline int view_graph(GraphView* view, graph) except -1:

@@ -1,7 +1,8 @@
-"""A best plan for a tiny puzzle, by A* over whole configurations.
+"""An optimal plan for a tiny puzzle, by A* over whole configurations.
 
 An agent's state is twice its node, plus one once it has stopped for good, which it may do on its goal. A tick costs one
-for each agent that has not stopped. The lone distances are a consistent bound, so the least total queued is one too.
+for each agent that has not stopped. The sum of the agents' own distances is a consistent heuristic, so the least total
+in the queue is a lower bound.
 """
 
 import numpy as np
@@ -16,7 +17,7 @@ from gridway._kernels.fleet.label_heap cimport LabelHeap, Queued, dequeue, enque
 cdef enum:
     FAR = 1 << 30
 
-cdef struct Notes:
+cdef struct Record:
     int32_t parent, cost, is_expanded
 
 
@@ -40,49 +41,49 @@ cdef class JointSearch:
         self.before, self.after = 2 * starts, 2 * starts
         self.is_claimed = np.zeros(self.graph.node_count, np.uint8)
         self.is_crossed = np.zeros(self.graph.midpoint_count, np.uint8)
-        self.known.agents, self.known.width = self.agents, self.agents + sizeof(Notes) // sizeof(int32_t)
+        self.known.agents, self.known.width = self.agents, self.agents + sizeof(Record) // sizeof(int32_t)
         self.offer(0, problem.to_goal[np.arange(self.agents), starts].sum())
 
     def __dealloc__(self):
         forget(&self.known)
         free(self.heap.items)
 
-    cdef inline Notes* notes(self, int32_t number) noexcept nogil:
-        return <Notes*>(row_of(&self.known, number) + self.agents)
+    cdef inline Record* record(self, int32_t number) noexcept nogil:
+        return <Record*>(row_of(&self.known, number) + self.agents)
 
-    cdef int offer(self, int32_t cost, int32_t left) except -1 nogil:
-        cdef int32_t fresh = self.known.count, number = number_of(&self.known, &self.after[0])
-        if number == fresh or cost < self.notes(number).cost:
-            self.notes(number)[0] = Notes(self.parent, cost, False)
-            enqueue(&self.heap, <uint64_t>(cost + left) << 32 | <uint64_t>left, number)
+    cdef int offer(self, int32_t cost, int32_t heuristic) except -1 nogil:
+        cdef int32_t next_number = self.known.count, number = number_of(&self.known, &self.after[0])
+        if number == next_number or cost < self.record(number).cost:
+            self.record(number)[0] = Record(self.parent, cost, False)
+            enqueue(&self.heap, <uint64_t>(cost + heuristic) << 32 | <uint64_t>heuristic, number)
         return 0
 
-    cdef int branch(self, Py_ssize_t agent, int32_t cost, int32_t left) except -1 nogil:
+    cdef int branch(self, Py_ssize_t agent, int32_t cost, int32_t heuristic) except -1 nogil:
         """Offer every way to move this agent and those after it."""
         cdef Py_ssize_t move
         cdef int32_t node, target, midpoint
         self.work += 1
         if agent == self.agents:
-            return self.offer(cost, left)
+            return self.offer(cost, heuristic)
         node = self.before[agent] >> 1
         if self.to_goal[agent, node] == 0:
-            self.place(agent, 2 * node + 1, cost, left)
+            self.place(agent, 2 * node + 1, cost, heuristic)
         if self.before[agent] & 1:
             return 0
-        self.place(agent, 2 * node, cost + 1, left)
+        self.place(agent, 2 * node, cost + 1, heuristic)
         for move in range(self.graph.moves):
             target, midpoint = successor(&self.graph, node, move), midpoint_of(&self.graph, node, move)
             if target >= 0 and not self.is_crossed[midpoint]:
                 self.is_crossed[midpoint] = True
-                self.place(agent, 2 * target, cost + 1, left)
+                self.place(agent, 2 * target, cost + 1, heuristic)
                 self.is_crossed[midpoint] = False
         return 0
 
-    cdef int place(self, Py_ssize_t agent, int32_t state, int32_t cost, int32_t left) except -1 nogil:
+    cdef int place(self, Py_ssize_t agent, int32_t state, int32_t cost, int32_t heuristic) except -1 nogil:
         cdef int32_t node = state >> 1
         if not self.is_claimed[node] and self.to_goal[agent, node] < FAR:
             self.is_claimed[node], self.after[agent] = True, state
-            self.branch(agent + 1, cost, left + self.to_goal[agent, node])
+            self.branch(agent + 1, cost, heuristic + self.to_goal[agent, node])
             self.is_claimed[node] = False
         return 0
 
@@ -97,11 +98,11 @@ cdef class JointSearch:
                 self.parent, self.lower_bound = dequeue(&self.heap), key >> 32
                 if key & 0xFFFFFFFFULL == 0:
                     self.arrived = self.parent
-                elif not self.notes(self.parent).is_expanded:
-                    self.notes(self.parent).is_expanded = True
+                elif not self.record(self.parent).is_expanded:
+                    self.record(self.parent).is_expanded = True
                     for agent in range(self.agents):
                         self.before[agent] = row_of(&self.known, self.parent)[agent]
-                    self.branch(0, self.notes(self.parent).cost, 0)
+                    self.branch(0, self.record(self.parent).cost, 0)
 
     @property
     def is_done(self):
@@ -117,5 +118,5 @@ cdef class JointSearch:
         ticks = []
         while number >= 0:
             ticks.append(np.asarray(<int32_t[:self.agents]>row_of(&self.known, number)) >> 1)
-            number = self.notes(number).parent
+            number = self.record(number).parent
         return np.stack(ticks[::-1], axis=1) if ticks else None

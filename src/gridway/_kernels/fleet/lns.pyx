@@ -1,8 +1,8 @@
-"""Bettering a plan by large neighbourhood search: take a few agents out, and route them again one by one.
+"""Improves a plan by large neighbourhood search (LNS): take a few agents out, and route them again one by one.
 
 A group is a late agent and those in its way. New routes are kept if they cost no more than the old ones plus a random
-allowance, as in simulated annealing. Each thread's Improver has its own timetable of the one SharedPlan. It searches
-without the lock, and if the plan has changed meanwhile, checks its new routes against the changes before it commits.
+allowance, as in simulated annealing. Each thread's Improver keeps the one SharedPlan in its own reservation table. It
+searches without the lock, and if the plan has changed meanwhile, checks its new routes again before it commits.
 """
 
 import numpy as np
@@ -19,12 +19,14 @@ from libc.string cimport memcpy
 
 from gridway._kernels.common.buffers cimport Stack, make_room
 from gridway._kernels.common.random cimport random_below
-from gridway._kernels.fleet.graph cimport successor
-from gridway._kernels.fleet.timetable cimport FOREVER, Diary, Timetable
+from gridway._kernels.fleet.graph cimport midpoint_of, successor
+from gridway._kernels.fleet.reservations cimport (
+    FOREVER, NOBODY, Reservations, Timeline, occupant, overlaps, set_reserved,
+)
+from gridway._kernels.fleet.sipp cimport Sipp
 
 cdef enum:
-    NOBODY = -1
-    # Small groups are quick and often fit. Larger ones get out of tighter knots.
+    # Small groups are quick and often fit. Larger ones resolve worse congestion.
     LARGEST_GROUP = 7
     TRIES_TO_FILL_A_GROUP = 16
     # The late agent is the latest of this many, drawn at random.
@@ -119,11 +121,12 @@ cdef class SharedPlan:
 @cython.final
 cdef class Improver:
     cdef SharedPlan plan
-    cdef Timetable table
-    cdef Routes booked, drafts  # By agent, and by place in the group.
+    cdef Sipp sipp
+    cdef Reservations* table
+    cdef Routes reserved, proposed  # By agent, and by place in the group.
     cdef const int32_t[::1] starts, goals
     cdef const int32_t[:, ::1] to_goal
-    cdef int32_t[::1] lone
+    cdef int32_t[::1] shortest  # By agent: its ticks to the goal if it were alone.
     cdef int64_t version
     cdef int32_t[LARGEST_GROUP] group
     cdef int32_t size, wanted
@@ -131,30 +134,31 @@ cdef class Improver:
 
     def __init__(self, problem, SharedPlan plan, uint64_t seed):
         graph, self.starts, self.goals, self.to_goal, _ = problem
-        self.plan, self.table, self.random = plan, Timetable(graph, graph.has_crossings, ~seed), seed
-        self.booked, self.drafts = Routes(self.starts.shape[0]), Routes(LARGEST_GROUP)
-        self.lone = problem.to_goal[np.arange(self.starts.shape[0]), problem.starts]
+        self.plan, self.sipp, self.random = plan, Sipp(graph, graph.has_crossings, ~seed), seed
+        self.table = &self.sipp.table
+        self.reserved, self.proposed = Routes(self.starts.shape[0]), Routes(LARGEST_GROUP)
+        self.shortest = problem.to_goal[np.arange(self.starts.shape[0]), problem.starts]
 
     def advance(self, int64_t work, double temperature):
         """Try groups for about this much work, in moves tried. The temperature is the mean allowance, in ticks."""
         with nogil:
             while work > 0:
-                self.table.meter.work = 0
+                self.sipp.meter.work = 0
                 self.try_group(<int64_t>(-temperature * log((random_below(&self.random, 1 << 20) + 1.0) / (1 << 20))))
-                work -= self.table.meter.work + self.booked.count + WORK_PER_GROUP
+                work -= self.sipp.meter.work + self.reserved.count + WORK_PER_GROUP
 
     def cancel(self):
-        self.table.meter.cancelled = True
+        self.sipp.meter.cancelled = True
 
     cdef int try_group(self, int64_t allowance) except -1 nogil:
         cdef int32_t routed
         PyThread_acquire_lock(self.plan.lock, WAIT_LOCK)
         try:
-            self.catch_up()
+            self.synchronise()
         finally:
             PyThread_release_lock(self.plan.lock)
         self.choose_group()
-        self.book_group(False)
+        self.set_group(False)
         routed = self.route_group(allowance)
         if routed == self.size:
             PyThread_acquire_lock(self.plan.lock, WAIT_LOCK)
@@ -167,65 +171,94 @@ cdef class Improver:
                 PyThread_release_lock(self.plan.lock)
         return self.undo(routed)
 
-    cdef int catch_up(self) except -1 nogil:
+    cdef int synchronise(self) except -1 nogil:
         cdef int32_t agent
         if self.version == self.plan.version:
             return 0
-        for agent in range(self.booked.count):
+        for agent in range(self.reserved.count):
             if self.version and self.plan.current.versions[agent] > self.version:
-                self.table.book(&self.booked.of[agent], NOBODY)
-        for agent in range(self.booked.count):
+                self.set_route(&self.reserved.of[agent], agent, False)
+        for agent in range(self.reserved.count):
             if self.plan.current.versions[agent] > self.version:
-                self.booked.copy(self.plan.current, agent)
-                self.table.book(&self.booked.of[agent], agent)
+                self.reserved.copy(self.plan.current, agent)
+                self.set_route(&self.reserved.of[agent], agent, True)
         self.version = self.plan.version
         return 0
 
-    cdef int book_group(self, bint is_present) except -1 nogil:
+    cdef int32_t midpoint(self, int32_t node, int32_t target) noexcept nogil:
+        cdef Py_ssize_t move = 0
+        while successor(&self.sipp.graph, node, move) != target:
+            move += 1
+        return self.sipp.nodes + midpoint_of(&self.sipp.graph, node, move)
+
+    cdef int set_route(self, Stack* route, int32_t agent, bint is_reserved) except -1 nogil:
+        cdef int32_t tick, since = 0, node = route.cells[0]
+        for tick in range(1, <int32_t>route.count):
+            if route.cells[tick] != node:
+                set_reserved(self.table, node, since, tick - 1, agent, is_reserved)
+                if self.sipp.has_crossings:
+                    set_reserved(self.table, self.midpoint(node, route.cells[tick]), tick, tick, agent, is_reserved)
+                since, node = tick, route.cells[tick]
+        return set_reserved(self.table, node, since, FOREVER, agent, is_reserved)
+
+    cdef bint is_free(self, Stack* route) noexcept nogil:
+        """Whether a route collides with none that is reserved."""
+        cdef Reservations* table = self.table
+        cdef int32_t tick, here, there, other, end = <int32_t>route.count - 1
+        for tick in range(1, end + 1):
+            here, there = route.cells[tick - 1], route.cells[tick]
+            other = occupant(table, here, tick)
+            if occupant(table, there, tick) != NOBODY or NOBODY != other == occupant(table, there, tick - 1):
+                return False
+            if self.sipp.has_crossings and here != there and occupant(table, self.midpoint(here, there), tick) >= 0:
+                return False
+        return not overlaps(table, route.cells[end], end, FOREVER, NOBODY)
+
+    cdef int set_group(self, bint is_reserved) except -1 nogil:
         cdef int32_t at
         for at in range(self.size):
-            self.table.book(&self.booked.of[self.group[at]], self.group[at] if is_present else NOBODY)
+            self.set_route(&self.reserved.of[self.group[at]], self.group[at], is_reserved)
         return 0
 
     cdef int undo(self, int32_t routed) except -1 nogil:
         cdef int32_t at
         for at in range(routed):
-            self.table.book(&self.drafts.of[at], NOBODY)
-        return self.book_group(True)
+            self.set_route(&self.proposed.of[at], self.group[at], False)
+        return self.set_group(True)
 
     cdef inline int32_t delay(self, int32_t agent) noexcept nogil:
-        return self.booked.ticks(agent) - self.lone[agent]
+        return self.reserved.ticks(agent) - self.shortest[agent]
 
     cdef int32_t route_group(self, int64_t spare) except -1 nogil:
-        """Draft and book routes until the group's old delays and the spare ticks are used up. Returns how many."""
+        """Find and reserve routes until the group's old delays and the spare ticks are used up. Returns how many."""
         cdef int32_t at, agent, limit
         for at in range(self.size):
             spare += self.delay(self.group[at])
         for at in range(self.size):
             agent = self.group[at]
-            limit = <int32_t>min(self.lone[agent] + spare, FOREVER - 1)
+            limit = <int32_t>min(self.shortest[agent] + spare, FOREVER - 1)
             if at == 0:  # If the late agent would lose, the rest are not worth a search.
-                limit = min(limit, self.booked.ticks(agent))
-            if not self.table.search(
-                self.starts[agent], self.goals[agent], &self.to_goal[agent, 0], limit, &self.drafts.of[at]
+                limit = min(limit, self.reserved.ticks(agent))
+            if not self.sipp.search(
+                self.starts[agent], self.goals[agent], &self.to_goal[agent, 0], limit, &self.proposed.of[at]
             ):
                 return at
-            self.table.book(&self.drafts.of[at], agent)
-            spare -= self.drafts.ticks(at) - self.lone[agent]
+            self.set_route(&self.proposed.of[at], agent, True)
+            spare -= self.proposed.ticks(at) - self.shortest[agent]
         return self.size
 
     cdef int32_t recheck(self, int64_t spare) except -1 nogil:
-        """Book the drafts again, in the plan as it now is, for as long as they fit. Returns how many."""
+        """Reserve the new routes again, in the plan as it now is, for as long as they fit. Returns how many."""
         cdef int32_t at
         self.undo(self.size)
-        self.catch_up()
-        self.book_group(False)
+        self.synchronise()
+        self.set_group(False)
         for at in range(self.size):
-            spare += self.booked.ticks(self.group[at]) - self.drafts.ticks(at)
+            spare += self.reserved.ticks(self.group[at]) - self.proposed.ticks(at)
         for at in range(self.size):
-            if spare < 0 or not self.table.admits(&self.drafts.of[at]):
+            if spare < 0 or not self.is_free(&self.proposed.of[at]):
                 return at
-            self.table.book(&self.drafts.of[at], self.group[at])
+            self.set_route(&self.proposed.of[at], self.group[at], True)
         return self.size
 
     cdef int commit(self) except -1 nogil:
@@ -233,13 +266,13 @@ cdef class Improver:
         self.version = self.plan.version = self.plan.version + 1
         for at in range(self.size):
             agent = self.group[at]
-            self.plan.current_cost += self.drafts.ticks(at) - self.booked.ticks(agent)
-            self.booked.put(agent, self.drafts.of[at].cells, self.drafts.of[at].count, self.version)
-            self.plan.current.copy(self.booked, agent)
+            self.plan.current_cost += self.proposed.ticks(at) - self.reserved.ticks(agent)
+            self.reserved.put(agent, self.proposed.of[at].cells, self.proposed.of[at].count, self.version)
+            self.plan.current.copy(self.reserved, agent)
         return self.plan.keep_as_best() if self.plan.current_cost < self.plan.cost else 0
 
     cdef void choose_group(self) noexcept nogil:
-        cdef int32_t agents = <int32_t>self.booked.count, late = random_below(&self.random, agents), other, at, _try
+        cdef int32_t agents = <int32_t>self.reserved.count, late = random_below(&self.random, agents), other, at, _try
         for _try in range(CANDIDATES - 1):
             other = random_below(&self.random, agents)
             if self.delay(other) > self.delay(late):
@@ -272,30 +305,30 @@ cdef class Improver:
 
     cdef void add_last_visitor(self, int32_t agent) noexcept nogil:
         """Those who pass over the agent's goal last, and so keep it from staying there sooner."""
-        cdef Diary* home = &self.table.diaries[self.goals[agent]]
-        cdef Py_ssize_t at = <Py_ssize_t>home.count - 3
+        cdef Timeline* at_goal = &self.table.places[self.goals[agent]]
+        cdef Py_ssize_t at = <Py_ssize_t>at_goal.count - 3
         cdef int32_t size = self.size
-        while at >= 0 and self.size == size and home.visits[at].last >= self.lone[agent]:
-            self.add(home.visits[at].agent)
+        while at >= 0 and self.size == size and at_goal.visits[at].last >= self.shortest[agent]:
+            self.add(at_goal.visits[at].agent)
             at -= 1
 
     cdef void add_blockers(self, int32_t agent) noexcept nogil:
         """Those met on a random walk from some point of the agent's route, along which it could arrive sooner."""
-        cdef int32_t ticks = self.booked.ticks(agent), tick = random_below(&self.random, max(ticks, 1))
-        cdef int32_t node = self.booked.of[agent].cells[tick], target, chosen, options, other
+        cdef int32_t ticks = self.reserved.ticks(agent), tick = random_below(&self.random, max(ticks, 1))
+        cdef int32_t node = self.reserved.of[agent].cells[tick], target, chosen, options, other
         cdef Py_ssize_t move
         while self.size < self.wanted:
             chosen, options = NOBODY, 0
-            for move in range(self.table.moves):
-                target = successor(&self.table.graph, node, move)
+            for move in range(self.sipp.moves):
+                target = successor(&self.sipp.graph, node, move)
                 if target >= 0 and self.to_goal[agent, target] < min(self.to_goal[agent, node], ticks - tick - 1):
                     options += 1
                     if random_below(&self.random, options) == 0:
                         chosen = target
             if chosen == NOBODY:
                 return
-            self.add(self.table.visitor(chosen, tick + 1))
-            other = self.table.visitor(chosen, tick)
-            if other == self.table.visitor(node, tick + 1):
+            self.add(occupant(self.table, chosen, tick + 1))
+            other = occupant(self.table, chosen, tick)
+            if other == occupant(self.table, node, tick + 1):
                 self.add(other)
             node, tick = chosen, tick + 1

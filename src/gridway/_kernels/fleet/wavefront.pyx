@@ -1,7 +1,7 @@
-"""The quickest route among fixed ones, by a breadth-first wave over time, 64 cells to a word.
+"""The quickest route among fixed ones, by a breadth-first wave over time, 64 cells per word.
 
 A cell is the bit at its flat index, so a step is a shift. For each tick and shift there is a mask of the cells that may
-be entered so. After the last tick nothing changes. The wave is every cell where the traveller can be at a tick.
+be entered so. After the last tick nothing changes. The wave is every cell where the agent can be at a tick.
 """
 
 import numpy as np
@@ -36,20 +36,20 @@ cdef class Wavefront:
     cdef const int64_t[::1] shifts  # The first is 0, the wait.
     cdef const int64_t[::1] shift_numbers  # By pattern and move.
     cdef uint64_t[:, :, ::1] may_enter
-    cdef uint64_t[:, ::1] unavoided, combined  # By shift: what this query allows, and that with one tick's masks.
+    cdef uint64_t[:, ::1] allowed, combined  # By shift: what this query allows, and that with one tick's masks.
     cdef uint64_t[:, ::1] waves  # By tick, with a word of zeros on either side.
     cdef Py_ssize_t words, last_tick
     cdef bint is_avoiding
 
-    def __init__(self, graph, shifts, Py_ssize_t words, Py_ssize_t last_tick, Py_ssize_t most_ticks):
+    def __init__(self, graph, shifts, Py_ssize_t words, Py_ssize_t last_tick, Py_ssize_t max_ticks):
         """`shifts` are those of the graph's moves, sorted."""
         self.owner, self.words, self.last_tick = graph, words, last_tick
         view_graph(&self.graph, graph)
         self.shifts = np.append(0, shifts).astype(np.int64)
         self.shift_numbers = np.searchsorted(shifts, graph.forward.ravel()).astype(np.int64) + 1
         self.may_enter = np.zeros((last_tick + 1, len(self.shifts), words), np.uint64)
-        self.unavoided, self.combined = np.empty((2, len(self.shifts), words), np.uint64)
-        self.waves = np.zeros((most_ticks + 1, words + 2), np.uint64)
+        self.allowed, self.combined = np.empty((2, len(self.shifts), words), np.uint64)
+        self.waves = np.zeros((max_ticks + 1, words + 2), np.uint64)
 
     def allow(self, const int32_t[:, ::1] visits):
         """Allow every step and wait, except during the visits: sorted rows of place, first tick and last tick."""
@@ -91,26 +91,26 @@ cdef class Wavefront:
         cdef size_t step
         self.is_avoiding = avoided.shape[0] > 0
         for shift in range(self.shifts.shape[0] if self.is_avoiding else 0):
-            memset(&self.unavoided[shift, 0], 0xFF, self.words * sizeof(uint64_t))
+            memset(&self.allowed[shift, 0], 0xFF, self.words * sizeof(uint64_t))
             for at in range(avoided.shape[0]):
-                clear(&self.unavoided[shift, 0], avoided[at])
+                clear(&self.allowed[shift, 0], avoided[at])
         for at in range(closed.shape[0]):
             step = step_number(&self.graph, closed[at, 0], closed[at, 1])
             shift = self.shift_numbers[step]
-            clear(&self.unavoided[shift, 0], self.graph.indices[closed[at, 0]] + self.shifts[shift])
+            clear(&self.allowed[shift, 0], self.graph.indices[closed[at, 0]] + self.shifts[shift])
 
     cdef const uint64_t* masks_at(self, Py_ssize_t tick) noexcept nogil:
         cdef const uint64_t* masks = &self.may_enter[min(tick, self.last_tick), 0, 0]
-        cdef const uint64_t* unavoided = &self.unavoided[0, 0]
+        cdef const uint64_t* allowed = &self.allowed[0, 0]
         cdef uint64_t* combined = &self.combined[0, 0]
         cdef Py_ssize_t word
         if not self.is_avoiding:
             return masks
         for word in range(self.shifts.shape[0] * self.words):
-            combined[word] = masks[word] & unavoided[word]
+            combined[word] = masks[word] & allowed[word]
         return combined
 
-    cdef void spread(self, Py_ssize_t tick) noexcept nogil:
+    cdef void expand(self, Py_ssize_t tick) noexcept nogil:
         cdef const uint64_t* before = &self.waves[tick - 1, 1]
         cdef uint64_t* wave = &self.waves[tick, 1]
         cdef const uint64_t* mask = self.masks_at(tick)
@@ -129,7 +129,7 @@ cdef class Wavefront:
                 for word in range(max(whole, 0), words + min(whole + 1, 0)):
                     wave[word] |= (before[word - whole] << up | before[word - whole - 1] >> down) & mask[word]
 
-    cdef bint is_spent(self, Py_ssize_t tick) noexcept nogil:
+    cdef bint is_finished(self, Py_ssize_t tick) noexcept nogil:
         """Whether the wave has died out, or has stopped growing after everyone has come to rest."""
         cdef const uint64_t* wave = &self.waves[tick, 1]
         cdef Py_ssize_t word
@@ -141,27 +141,27 @@ cdef class Wavefront:
         return True
 
     def route(
-        self, int64_t start, int64_t goal, Py_ssize_t soonest, Py_ssize_t limit, const int32_t[::1] avoided,
+        self, int64_t start, int64_t goal, Py_ssize_t earliest, Py_ssize_t limit, const int32_t[::1] avoided,
         const int32_t[:, ::1] closed
     ):
-        """The bit at each tick of the quickest route that ends from `soonest` to `limit`, or None.
+        """The bit at each tick of the quickest route that ends from `earliest` to `limit`, or None.
 
         It enters no bit in `avoided`, and takes no step in `closed`, which has rows of node and move.
-        Raises OverflowError if it cannot tell within its most ticks.
+        Raises OverflowError if it cannot tell within `max_ticks`.
         """
         cdef Py_ssize_t tick = 0
-        if soonest > limit or not has(&self.may_enter[0, 0, 0], start):
+        if earliest > limit or not has(&self.may_enter[0, 0, 0], start):
             return None
         self.avoid(avoided, closed)
         with nogil:
             memset(&self.waves[0, 1], 0, self.words * sizeof(uint64_t))
             self.waves[0, 1 + (start >> 6)] = <uint64_t>1 << (start & 63)
-            while tick < soonest or not has(&self.waves[tick, 1], goal):
+            while tick < earliest or not has(&self.waves[tick, 1], goal):
                 tick += 1
                 if tick > limit or tick == self.waves.shape[0]:
                     break
-                self.spread(tick)
-                if self.is_spent(tick):
+                self.expand(tick)
+                if self.is_finished(tick):
                     limit = -1
                     break
         if tick > limit:
@@ -179,7 +179,7 @@ cdef class Wavefront:
             shift = 0
             while not (
                 has(&self.may_enter[min(tick, self.last_tick), shift, 0], bit)
-                and (not self.is_avoiding or has(&self.unavoided[shift, 0], bit))
+                and (not self.is_avoiding or has(&self.allowed[shift, 0], bit))
                 and has(&self.waves[tick - 1, 1], bit - self.shifts[shift])
             ):
                 shift += 1

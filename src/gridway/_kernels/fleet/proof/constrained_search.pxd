@@ -1,28 +1,19 @@
-# A* through space and time for one agent: the cheapest route under its constraints, and of those the one that
-# meets the others least. Ticks past the constraints' horizon count as one, so a search with no route ends.
+# A* through space and time for one agent: the cheapest route under its constraints, and of those the one with
+# the fewest conflicts. Ticks past the constraints' horizon count as one, so a search with no route ends.
 
 from libc.stdint cimport int32_t
 
-from gridway._kernels.fleet.proof.constraints cimport Constraints, Rulebook, allows, open_at
-from gridway._kernels.fleet.proof.storage cimport (
-    Heap,
-    PairMap,
-    Slot,
-    enlarged,
-    forget,
-    pop,
-    push,
-    reserve,
-    slot_of,
-    take,
-)
-from gridway._kernels.fleet.proof.task cimport NEVER, NOWHERE, Step, Task, charge, distances_of, step_from
-from gridway._kernels.fleet.proof.timetable cimport Route, Timetable, step_overlaps
+from gridway._kernels.fleet.arena cimport allocate, enlarged
+from gridway._kernels.fleet.proof.constraints cimport Constraints, BanTable, allows, load_bans
+from gridway._kernels.fleet.proof.routes cimport Route, step_overlaps
+from gridway._kernels.fleet.proof.storage cimport Heap, PairMap, Slot, forget, grow_heap, pop, push, slot_of
+from gridway._kernels.fleet.proof.task cimport NEVER, NOWHERE, Step, Task, count_work, distances_of, step_from
+from gridway._kernels.fleet.reservations cimport Reservations
 
 cdef struct State:
     Step step
-    int32_t tick, meetings, parent
-    bint is_final, is_outdone
+    int32_t tick, conflicts, parent
+    bint is_final, is_dominated
 
 cdef struct Search:
     State* states
@@ -34,26 +25,26 @@ cdef struct Search:
 cdef inline int offer(Task* task, Search* search, Constraints* constraints, State state, int32_t cost) except -1 nogil:
     """Queue a state whose routes cost `cost` or more, unless one as good is known."""
     cdef Slot* slot
-    cdef State* rival
-    # A last arrival has no rival: to have waited at the goal since before it was allowed is not the same.
+    cdef State* known
+    # A last arrival is never dominated: to have waited at the goal since before it was allowed is not the same.
     if not state.is_final:
         slot = slot_of(&task.arena, &search.best, state.step.node, min(state.tick, constraints.horizon))
         if slot.value != NULL:
-            rival = &search.states[<size_t>slot.value - 1]
-            if rival.tick < state.tick or (rival.tick == state.tick and rival.meetings <= state.meetings):
+            known = &search.states[<size_t>slot.value - 1]
+            if known.tick < state.tick or (known.tick == state.tick and known.conflicts <= state.conflicts):
                 return 0
-            rival.is_outdone = True
+            known.is_dominated = True
         slot.value = <void*>(search.count + 1)
     search.states = <State*>enlarged(&task.arena, search.states, &search.capacity, search.count + 1, sizeof(State))
     search.states[search.count] = state
-    reserve(&task.arena, &search.queue, 1)
-    push(&search.queue, cost, state.meetings, -state.tick, <int32_t>search.count)
+    grow_heap(&task.arena, &search.queue, 1)
+    push(&search.queue, cost, state.conflicts, -state.tick, <int32_t>search.count)
     search.count += 1
     return 0
 
 
 cdef inline int trace(Task* task, Search* search, int32_t index, Route* route) except -1 nogil:
-    route.steps = <Step*>take(&task.arena, (search.states[index].tick + 1) * sizeof(Step))
+    route.steps = <Step*>allocate(&task.arena, (search.states[index].tick + 1) * sizeof(Step))
     route.cost = search.states[index].tick
     while index >= 0:
         route.steps[search.states[index].tick] = search.states[index].step
@@ -64,8 +55,8 @@ cdef inline int trace(Task* task, Search* search, int32_t index, Route* route) e
 cdef inline int find_route(
     Task* task,
     Search* search,
-    Rulebook* rules,
-    Timetable* traffic,
+    BanTable* bans,
+    Reservations* table,
     Constraints* constraints,
     int32_t latest,
     Route* route,
@@ -73,11 +64,11 @@ cdef inline int find_route(
     """Set the route, whose cost is NEVER if none arrives by `latest`."""
     cdef int32_t agent = constraints.agent, start = task.starts[agent], goal = task.goals[agent]
     cdef const int32_t* to_goal = distances_of(task, agent)
-    cdef int32_t index, move, tick, cost, meetings
+    cdef int32_t index, move, tick, cost, conflicts
     cdef Step step = Step(start, NOWHERE)
     cdef State state
     cdef bint is_final = start == goal and constraints.earliest == 0
-    open_at(task, rules, constraints)
+    load_bans(task, bans, constraints)
     forget(&search.best)
     search.count = search.queue.count = 0
     route.cost = NEVER
@@ -87,17 +78,17 @@ cdef inline int find_route(
         state = search.states[index]
         if state.is_final:
             return trace(task, search, index, route)
-        if state.is_outdone:
+        if state.is_dominated:
             continue
-        charge(task, 4 * task.moves)
+        count_work(task, 4 * task.moves)
         tick = state.tick + 1
         for move in range(task.moves + 1):
             step = step_from(task, state.step.node, move)
             if step.node == NOWHERE or to_goal[step.node] >= NEVER:
                 continue
             cost = max(tick + to_goal[step.node], constraints.earliest)
-            if cost <= latest and allows(rules, step, tick):
-                meetings = state.meetings + step_overlaps(traffic, step, tick, agent)
+            if cost <= latest and allows(bans, step, tick):
+                conflicts = state.conflicts + step_overlaps(table, step, tick, agent)
                 is_final = step.node == goal != state.step.node and tick >= constraints.earliest
-                offer(task, search, constraints, State(step, tick, meetings, index, is_final, False), cost)
+                offer(task, search, constraints, State(step, tick, conflicts, index, is_final, False), cost)
     return 0

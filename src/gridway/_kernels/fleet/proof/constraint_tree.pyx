@@ -1,7 +1,7 @@
 """Conflict-based search (Sharon and others, 2015): best first through a tree of constraints on single agents.
 
 Every plan that is cheaper than the best one known keeps the constraints of some node in the queue, and costs at least
-that node's bound. The queue changes only once a step's work is done, so a step may be broken off at any point.
+that node's lower bound. The queue changes only once a step's work is done, so a step may be interrupted at any point.
 """
 
 import numpy as np
@@ -9,42 +9,46 @@ import numpy as np
 cimport cython
 from cpython.time cimport monotonic
 from libc.stdint cimport int32_t, int64_t, uint32_t
+from libc.stdlib cimport free
 
+from gridway._kernels.fleet.arena cimport allocate, allocate_integers, enlarged, release
 from gridway._kernels.fleet.graph cimport view_graph
-from gridway._kernels.fleet.proof.conflicts cimport Agent, Analyst, Dependency, dependency_of, find_conflicts
+from gridway._kernels.fleet.proof.conflicts cimport Agent, Analysis, Dependency, dependency_of, find_conflicts
 from gridway._kernels.fleet.proof.constrained_search cimport Search, find_route
 from gridway._kernels.fleet.proof.constraints cimport Constraints, extended
-from gridway._kernels.fleet.proof.delay_bound cimport Ledger, enter, open_ledger, total_delay
+from gridway._kernels.fleet.proof.delay_heuristic cimport DelaySolver, add_pair, reset_solver, total_delay
+from gridway._kernels.fleet.proof.routes cimport Route, route_overlaps, set_route_reserved
 from gridway._kernels.fleet.proof.splits cimport Branch, split
-from gridway._kernels.fleet.proof.storage cimport Heap, enlarged, pop, push, release, reserve, take, take_integers
-from gridway._kernels.fleet.proof.task cimport NEVER, Task, charge, distances_of
-from gridway._kernels.fleet.proof.timetable cimport Route, Timetable, book_route, clear, route_overlaps
+from gridway._kernels.fleet.proof.storage cimport Heap, grow_heap, pop, push
+from gridway._kernels.fleet.proof.task cimport NEVER, Task, count_work, distances_of
+from gridway._kernels.fleet.reservations cimport Reservations, allocate_table
 
 cdef enum:
     ROOT = 0
     DIAGRAM_BYTES = 64 << 20
 
-cdef struct Node:  # How it differs from its parent, and what it is worth.
+cdef struct Node:  # How it differs from its parent, and its costs.
     int32_t parent
     Branch branch
     Route route
     int32_t cost, bound, conflicts
-    bint is_weighed  # The bound takes in the dependencies of its own routes.
+    bint has_heuristic  # The lower bound includes the heuristic of its own routes.
 
 
 @cython.final
 cdef class ConstraintTree:
     cdef Task task
-    cdef Analyst analyst
+    cdef Analysis analysis
     cdef Search search
-    cdef Ledger ledger
-    cdef Timetable traffic
+    cdef DelaySolver solver
+    cdef Reservations table
+    cdef Route* reserved  # By agent: the route that is in the table.
     cdef Heap queue
     cdef Node* nodes
     cdef size_t capacity
     cdef Agent* at_root
     cdef int32_t planned  # How many agents have a route at the root.
-    cdef int32_t visited  # The node whose agents, traffic and conflicts are laid out, or -1.
+    cdef int32_t visited  # The node whose agents, reservations and conflicts are loaded, or -1.
     cdef int32_t upper_bound
     cdef object problem
     cdef readonly int32_t size, lower_bound
@@ -62,29 +66,31 @@ cdef class ConstraintTree:
         task.places = task.nodes + task.graph.midpoint_count
         if task.agents:
             task.starts, task.goals, task.to_goal = &starts[0], &goals[0], &to_goal[0, 0]
-        task.arena.limit, self.analyst.drafter.arena.limit = memory, DIAGRAM_BYTES
+        task.arena.limit, self.analysis.builder.arena.limit = memory, DIAGRAM_BYTES
         for agent in range(task.agents):
             alone += distances_of(task, agent)[starts[agent]]
         self.lower_bound, self.upper_bound, self.visited = min(alone, <int64_t>NEVER - 1), NEVER, -1
 
     def __dealloc__(self):
+        free(self.table.places)
+        free(self.analysis.bans.table.places)
         release(&self.task.arena)
-        release(&self.analyst.drafter.arena)
+        release(&self.analysis.builder.arena)
 
     def cancel(self):
         self.task.is_cancelled = True
 
     def advance(self, double seconds, int32_t upper_bound):
-        """Search until the bounds meet. Raises TimeoutError or MemoryError if it has to stop short of that."""
+        """Search until the bounds meet. It may go on after a TimeoutError, but not after a MemoryError."""
         self.task.deadline, self.task.has_progressed = monotonic() + seconds, False
         self.upper_bound = min(self.upper_bound, upper_bound)
         with nogil:
             while self.lower_bound < self.upper_bound:
-                charge(&self.task, self.task.agents)
+                count_work(&self.task, self.task.agents)
                 if self.size:
                     self.step()
                 else:
-                    self.plant()
+                    self.add_root()
                 self.task.has_progressed = True
                 self.lower_bound = self.upper_bound
                 if self.queue.count:
@@ -95,32 +101,34 @@ cdef class ConstraintTree:
         cdef int32_t agent, tick, makespan = 0
         cdef Route route
         for agent in range(self.task.agents):
-            makespan = max(makespan, self.analyst.agents[agent].route.cost)
+            makespan = max(makespan, self.analysis.agents[agent].route.cost)
         routes = np.empty((self.task.agents, makespan + 1), np.int32)
         cdef int32_t[:, ::1] nodes = routes
         for agent in range(self.task.agents):
-            route = self.analyst.agents[agent].route
+            route = self.analysis.agents[agent].route
             for tick in range(makespan + 1):
                 nodes[agent, tick] = route.steps[min(tick, route.cost)].node
         return routes
 
-    cdef int plant(self) except -1 nogil:
-        """Route each agent alone, clear of those before it where that is free, and queue the root."""
+    cdef int add_root(self) except -1 nogil:
+        """Route each agent alone, avoiding those before it where that costs nothing, and queue the root."""
         cdef Task* task = &self.task
         cdef Agent* agent
         cdef Node root
         if self.at_root == NULL:
-            self.analyst.drafter.vertex_at = take_integers(&task.arena, task.nodes)
-            self.analyst.propagator.stamps = <uint32_t*>take_integers(&task.arena, task.places)
-            self.analyst.agents = <Agent*>take(&task.arena, task.agents * sizeof(Agent))
-            clear(task, &self.traffic)
-            self.at_root = <Agent*>take(&task.arena, task.agents * sizeof(Agent))
+            self.analysis.builder.vertex_at = allocate_integers(&task.arena, task.nodes)
+            self.analysis.propagator.stamps = <uint32_t*>allocate_integers(&task.arena, task.places)
+            self.analysis.agents = <Agent*>allocate(&task.arena, task.agents * sizeof(Agent))
+            self.reserved = <Route*>allocate(&task.arena, task.agents * sizeof(Route))
+            self.at_root = <Agent*>allocate(&task.arena, task.agents * sizeof(Agent))
+            allocate_table(&self.table, task.places, &task.arena)
+            allocate_table(&self.analysis.bans.table, task.places, &task.arena)
         while self.planned < task.agents:
             agent = &self.at_root[self.planned]
-            agent.constraints = extended(task, &self.analyst.rules, Constraints(0, self.planned, 0, 0, NULL))
+            agent.constraints = extended(task, &self.analysis.bans, Constraints(0, self.planned, 0, 0, NULL))
             agent.latest = NEVER
-            find_route(task, &self.search, &self.analyst.rules, &self.traffic, agent.constraints, NEVER, &agent.route)
-            book_route(task, &self.traffic, agent.route, self.planned)
+            find_route(task, &self.search, &self.analysis.bans, &self.table, agent.constraints, NEVER, &agent.route)
+            self.reserve(self.planned, agent.route)
             self.planned += 1
             task.has_progressed = True
         root = Node(ROOT, Branch(NULL, 0, NEVER), Route(0, NULL), self.lower_bound, self.lower_bound, 0, False)
@@ -132,18 +140,18 @@ cdef class ConstraintTree:
         cdef int32_t index = self.queue.entries[0].item
         self.make_room()
         self.visit(index)
-        if self.analyst.count == 0:
+        if self.analysis.count == 0:
             self.upper_bound, self.is_solved = self.nodes[index].cost, True
-        elif self.nodes[index].is_weighed:
+        elif self.nodes[index].has_heuristic:
             self.expand(index)
         else:
-            self.weigh(&self.nodes[index])
+            self.add_heuristic(&self.nodes[index])
             self.enqueue(pop(&self.queue))
         return 0
 
     cdef int make_room(self) except -1 nogil:
         self.nodes = <Node*>enlarged(&self.task.arena, self.nodes, &self.capacity, self.size + 2, sizeof(Node))
-        return reserve(&self.task.arena, &self.queue, 2)
+        return grow_heap(&self.task.arena, &self.queue, 2)
 
     cdef void add(self, Node node) noexcept nogil:
         self.nodes[self.size] = node
@@ -155,8 +163,8 @@ cdef class ConstraintTree:
             push(&self.queue, self.nodes[index].bound, self.nodes[index].conflicts, -index, index)
 
     cdef int visit(self, int32_t index) except -1 nogil:
-        """Lay out a node's agents, their traffic and their conflicts."""
-        cdef Agent* agents = self.analyst.agents
+        """Load a node's agents, their reservations and their conflicts."""
+        cdef Agent* agents = self.analysis.agents
         cdef Node* node
         cdef int32_t agent, ancestor = index
         if self.visited == index:
@@ -169,31 +177,38 @@ cdef class ConstraintTree:
             agent = node.branch.constraints.agent
             if agents[agent].route.steps == self.at_root[agent].route.steps:
                 agents[agent].constraints, agents[agent].route = node.branch.constraints, node.route
-            agents[node.branch.rival].latest = min(agents[node.branch.rival].latest, node.branch.rival_latest)
+            agents[node.branch.other].latest = min(agents[node.branch.other].latest, node.branch.other_latest)
             ancestor = node.parent
-        clear(&self.task, &self.traffic)
         for agent in range(self.task.agents):
-            book_route(&self.task, &self.traffic, agents[agent].route, agent)
-        find_conflicts(&self.task, &self.analyst, &self.traffic)
-        self.nodes[index].conflicts = <int32_t>self.analyst.count
+            self.reserve(agent, agents[agent].route)
+        find_conflicts(&self.task, &self.analysis, &self.table)
+        self.nodes[index].conflicts = <int32_t>self.analysis.count
         self.visited, self.task.has_progressed = index, True
         return 0
 
-    cdef int weigh(self, Node* node) except -1 nogil:
-        """Raise the visited node's bound by the delays that its conflicts force."""
-        cdef Agent* agents = self.analyst.agents
+    cdef int reserve(self, int32_t agent, Route route) except -1 nogil:
+        if self.reserved[agent].steps != route.steps:
+            if self.reserved[agent].steps:
+                set_route_reserved(&self.table, self.reserved[agent], agent, False)
+            set_route_reserved(&self.table, route, agent, True)
+            self.reserved[agent] = route
+        return 0
+
+    cdef int add_heuristic(self, Node* node) except -1 nogil:
+        """Raise the visited node's lower bound by the delays that its conflicts force."""
+        cdef Agent* agents = self.analysis.agents
         cdef Dependency* dependency
         cdef size_t index
         cdef int32_t agent, corner
-        open_ledger(&self.task, &self.ledger)
+        reset_solver(&self.task, &self.solver)
         for agent in range(self.task.agents):
-            self.ledger.debtors[agent].most_delay = agents[agent].latest - agents[agent].route.cost
-        for index in range(self.analyst.count):
-            dependency = dependency_of(&self.task, &self.analyst, &self.analyst.conflicts[index])
+            self.solver.by_agent[agent].max_delay = agents[agent].latest - agents[agent].route.cost
+        for index in range(self.analysis.count):
+            dependency = dependency_of(&self.task, &self.analysis, &self.analysis.conflicts[index])
             for corner in range(dependency.count):
-                enter(&self.task, &self.ledger, dependency.dilemmas[corner])
-        node.bound = max(node.bound, node.cost + total_delay(&self.task, &self.ledger))
-        node.is_weighed = True
+                add_pair(&self.task, &self.solver, dependency.pairs[corner])
+        node.bound = max(node.bound, node.cost + total_delay(&self.task, &self.solver))
+        node.has_heuristic = True
         return 0
 
     cdef int expand(self, int32_t index) except -1 nogil:
@@ -203,13 +218,13 @@ cdef class ConstraintTree:
         cdef Node[2] children
         cdef Node* child
         cdef int side
-        split(&self.task, &self.analyst, branches)
+        split(&self.task, &self.analysis, branches)
         for side in range(2):
             child = &children[side]
-            self.sprout(index, branches[side], child)
+            self.make_child(index, branches[side], child)
             if child.cost == parent.cost and child.conflicts < parent.conflicts:
-                child.branch.constraints = self.analyst.agents[child.branch.constraints.agent].constraints
-                child.branch.rival_latest, child.is_weighed = NEVER, True
+                child.branch.constraints = self.analysis.agents[child.branch.constraints.agent].constraints
+                child.branch.other_latest, child.has_heuristic = NEVER, True
                 pop(&self.queue)
                 self.add(child[0])
                 return 0
@@ -219,18 +234,18 @@ cdef class ConstraintTree:
                 self.add(children[side])
         return 0
 
-    cdef int sprout(self, int32_t index, Branch branch, Node* child) except -1 nogil:
+    cdef int make_child(self, int32_t index, Branch branch, Node* child) except -1 nogil:
         cdef Node* parent = &self.nodes[index]
         cdef int32_t agent = branch.constraints.agent
-        cdef Route old = self.analyst.agents[agent].route
-        cdef int32_t latest = min(self.analyst.agents[agent].latest, self.upper_bound - 1 - parent.cost + old.cost)
+        cdef Route old = self.analysis.agents[agent].route
+        cdef int32_t latest = min(self.analysis.agents[agent].latest, self.upper_bound - 1 - parent.cost + old.cost)
         child[0] = Node(index, branch, old, NEVER, NEVER, parent.conflicts, False)
         find_route(
-            &self.task, &self.search, &self.analyst.rules, &self.traffic, branch.constraints, latest, &child.route
+            &self.task, &self.search, &self.analysis.bans, &self.table, branch.constraints, latest, &child.route
         )
         if child.route.cost != NEVER:
             child.cost = parent.cost + child.route.cost - old.cost
             child.bound = max(parent.bound, child.cost)
-            child.conflicts += route_overlaps(&self.traffic, child.route, agent)
-            child.conflicts -= route_overlaps(&self.traffic, old, agent)
+            child.conflicts += route_overlaps(&self.table, child.route, agent)
+            child.conflicts -= route_overlaps(&self.table, old, agent)
         return 0

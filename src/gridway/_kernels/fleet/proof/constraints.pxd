@@ -2,9 +2,10 @@
 
 from libc.stdint cimport int32_t
 
-from gridway._kernels.fleet.proof.storage cimport take
-from gridway._kernels.fleet.proof.task cimport NEVER, NOWHERE, Step, Task, charge
-from gridway._kernels.fleet.proof.timetable cimport Timetable, book, clear, step_overlaps
+from gridway._kernels.fleet.arena cimport allocate
+from gridway._kernels.fleet.proof.routes cimport step_overlaps
+from gridway._kernels.fleet.proof.task cimport NEVER, Step, Task, count_work
+from gridway._kernels.fleet.reservations cimport NOBODY, Reservations, set_reserved
 
 cdef struct Ban:
     int32_t place, first, last
@@ -17,17 +18,17 @@ cdef struct Constraints:
     int32_t horizon  # From this tick on, the bans stay the same.
     Ban* bans
 
-cdef struct Rulebook:
-    Timetable bans  # Those of the open set.
-    Constraints* opened
-    int32_t sets
+cdef struct BanTable:
+    Reservations table  # The bans of the loaded set.
+    Constraints* loaded
+    int32_t sets  # How many sets of constraints have been made.
 
 
-cdef inline Constraints* extended(Task* task, Rulebook* rules, Constraints base) except NULL nogil:
-    cdef Constraints* constraints = <Constraints*>take(&task.arena, sizeof(Constraints))
+cdef inline Constraints* extended(Task* task, BanTable* bans, Constraints base) except NULL nogil:
+    cdef Constraints* constraints = <Constraints*>allocate(&task.arena, sizeof(Constraints))
     constraints[0] = base
-    rules.sets += 1
-    constraints.number = rules.sets
+    bans.sets += 1
+    constraints.number = bans.sets
     return constraints
 
 
@@ -40,7 +41,7 @@ cdef inline int forbid(
     Task* task, Constraints* constraints, int32_t place, int32_t first, int32_t last
 ) except -1 nogil:
     """Ban a place for some ticks. An agent's own goal must not be banned for ever."""
-    cdef Ban* ban = <Ban*>take(&task.arena, sizeof(Ban))
+    cdef Ban* ban = <Ban*>allocate(&task.arena, sizeof(Ban))
     ban[0] = Ban(place, first, last, constraints.bans)
     constraints.bans = ban
     constraints.horizon = max(constraints.horizon, first if last == NEVER else last + 1)
@@ -49,18 +50,23 @@ cdef inline int forbid(
     return 0
 
 
-cdef inline int open_at(Task* task, Rulebook* rules, Constraints* constraints) except -1 nogil:
-    cdef Ban* ban = constraints.bans
-    if rules.opened != constraints:
-        rules.opened = NULL
-        clear(task, &rules.bans)
-        while ban != NULL:
-            book(task, &rules.bans, ban.place, ban.first, ban.last, constraints.agent)
-            ban = ban.next
-        rules.opened = constraints
-        charge(task, rules.bans.count)
+cdef inline int set_banned(BanTable* bans, Constraints* constraints, bint is_banned) except -1 nogil:
+    """Returns the number of bans."""
+    cdef Ban* ban = constraints.bans if constraints else NULL
+    cdef int count = 0
+    while ban != NULL:
+        set_reserved(&bans.table, ban.place, ban.first, ban.last, 0, is_banned)
+        ban, count = ban.next, count + 1
+    return count
+
+
+cdef inline int load_bans(Task* task, BanTable* bans, Constraints* constraints) except -1 nogil:
+    if bans.loaded != constraints:
+        set_banned(bans, bans.loaded, False)
+        bans.loaded = constraints
+        count_work(task, set_banned(bans, constraints, True))
     return 0
 
 
-cdef inline bint allows(Rulebook* rules, Step step, int32_t tick) noexcept nogil:
-    return not step_overlaps(&rules.bans, step, tick, NOWHERE)
+cdef inline bint allows(BanTable* bans, Step step, int32_t tick) noexcept nogil:
+    return not step_overlaps(&bans.table, step, tick, NOBODY)

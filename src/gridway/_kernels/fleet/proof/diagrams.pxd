@@ -5,12 +5,13 @@
 
 from libc.stdint cimport int32_t
 
-from gridway._kernels.fleet.proof.constraints cimport Constraints, Rulebook, allows, open_at
-from gridway._kernels.fleet.proof.storage cimport Arena, PairMap, Slot, enlarged, slot_of, take, take_integers
-from gridway._kernels.fleet.proof.task cimport NOWHERE, Step, Task, charge, distances_of, step_from
+from gridway._kernels.fleet.arena cimport Arena, allocate, allocate_integers, enlarged
+from gridway._kernels.fleet.proof.constraints cimport Constraints, BanTable, allows, load_bans
+from gridway._kernels.fleet.proof.storage cimport PairMap, Slot, slot_of
+from gridway._kernels.fleet.proof.task cimport NOWHERE, Step, Task, count_work, distances_of, step_from
 
 cdef enum:
-    MOST_ARCS = 1 << 17  # A larger diagram costs more than it tells, and is left blank.
+    MOST_ARCS = 1 << 17  # A larger diagram costs more time than it saves, and is left blank.
 
 cdef struct Arc:
     int32_t parent  # Its position in the level before.
@@ -31,9 +32,9 @@ cdef struct DraftVertex:
 cdef struct DraftArc:
     int32_t tail, head, midpoint
 
-cdef struct Drafter:
-    Arena arena  # Holds the diagrams and their map, which can be dropped and drawn again.
-    PairMap drawn
+cdef struct DiagramBuilder:
+    Arena arena  # Holds the diagrams and their map, which can be dropped and built again.
+    PairMap cache
     DraftVertex* vertices
     DraftArc* arcs
     size_t vertex_capacity, arc_capacity
@@ -46,63 +47,65 @@ cdef inline int32_t level_width(Diagram* diagram, int32_t tick) noexcept nogil:
     return diagram.levels[tick + 1] - diagram.levels[tick]
 
 
-cdef inline int draft_arc(Task* task, Drafter* drafter, int32_t tail, Step step, int32_t tick) except -1 nogil:
-    cdef int32_t head = drafter.vertex_at[step.node]
-    if head >= drafter.vertex_count or drafter.vertices[head].tick != tick or drafter.vertices[head].node != step.node:
-        head = drafter.vertex_at[step.node] = drafter.vertex_count
-        drafter.vertices = <DraftVertex*>enlarged(
-            &task.arena, drafter.vertices, &drafter.vertex_capacity, head + 1, sizeof(DraftVertex)
+cdef inline int draft_arc(Task* task, DiagramBuilder* builder, int32_t tail, Step step, int32_t tick) except -1 nogil:
+    cdef int32_t head = builder.vertex_at[step.node]
+    if head >= builder.vertex_count or builder.vertices[head].tick != tick or builder.vertices[head].node != step.node:
+        head = builder.vertex_at[step.node] = builder.vertex_count
+        builder.vertices = <DraftVertex*>enlarged(
+            &task.arena, builder.vertices, &builder.vertex_capacity, head + 1, sizeof(DraftVertex)
         )
-        drafter.vertices[head] = DraftVertex(step.node, tick, 0, 0, False)
-        drafter.vertex_count += 1
+        builder.vertices[head] = DraftVertex(step.node, tick, 0, 0, False)
+        builder.vertex_count += 1
     if tail != NOWHERE:
-        drafter.arcs = <DraftArc*>enlarged(
-            &task.arena, drafter.arcs, &drafter.arc_capacity, drafter.arc_count + 1, sizeof(DraftArc)
+        builder.arcs = <DraftArc*>enlarged(
+            &task.arena, builder.arcs, &builder.arc_capacity, builder.arc_count + 1, sizeof(DraftArc)
         )
-        drafter.arcs[drafter.arc_count] = DraftArc(tail, head, step.midpoint)
-        drafter.arc_count += 1
+        builder.arcs[builder.arc_count] = DraftArc(tail, head, step.midpoint)
+        builder.arc_count += 1
     return 0
 
 
-cdef inline int draft(Task* task, Drafter* drafter, Rulebook* rules, int32_t depth, bint is_tight) except -1 nogil:
-    """Go forward under the open constraints, by every step that leaves time to reach the goal."""
-    cdef int32_t agent = rules.opened.agent, goal = task.goals[agent], tail = 0, tick, move, node
+cdef inline int draft(
+    Task* task, DiagramBuilder* builder, BanTable* bans, int32_t depth, bint is_tight
+) except -1 nogil:
+    """Go forward under the loaded constraints, by every step that leaves time to reach the goal."""
+    cdef int32_t agent = bans.loaded.agent, goal = task.goals[agent], tail = 0, tick, move, node
     cdef const int32_t* to_goal = distances_of(task, agent)
     cdef Step step
-    drafter.vertex_count = drafter.arc_count = 0
-    draft_arc(task, drafter, NOWHERE, Step(task.starts[agent], NOWHERE), 0)
-    while drafter.vertices[tail].tick < depth and drafter.arc_count <= MOST_ARCS:
-        node, tick = drafter.vertices[tail].node, drafter.vertices[tail].tick + 1
+    builder.vertex_count = builder.arc_count = 0
+    draft_arc(task, builder, NOWHERE, Step(task.starts[agent], NOWHERE), 0)
+    while builder.vertices[tail].tick < depth and builder.arc_count <= MOST_ARCS:
+        node, tick = builder.vertices[tail].node, builder.vertices[tail].tick + 1
         # No route is cheaper than a tight diagram's depth, so none of its routes ends with a wait.
         if not (is_tight and tick == depth and node == goal):
             for move in range(task.moves + 1):
                 step = step_from(task, node, move)
-                if step.node != NOWHERE and to_goal[step.node] <= depth - tick and allows(rules, step, tick):
-                    draft_arc(task, drafter, tail, step, tick)
+                if step.node != NOWHERE and to_goal[step.node] <= depth - tick and allows(bans, step, tick):
+                    draft_arc(task, builder, tail, step, tick)
         tail += 1
-    return draft_arc(task, drafter, tail, Step(goal, NOWHERE), depth + 1)
+    return draft_arc(task, builder, tail, Step(goal, NOWHERE), depth + 1)
 
 
-cdef inline int prune(Drafter* drafter, Diagram* diagram) except -1 nogil:
+cdef inline int prune(DiagramBuilder* builder, Diagram* diagram) except -1 nogil:
     """Fill the diagram with the part of the draft that leads to its last vertex."""
-    cdef DraftVertex* vertices = drafter.vertices
+    cdef DraftVertex* vertices = builder.vertices
     cdef DraftVertex* vertex
     cdef DraftArc arc
     cdef int32_t index, count = 0, arcs = 0, parent
-    vertices[drafter.vertex_count - 1].is_kept = True
-    for index in range(drafter.arc_count - 1, -1, -1):
-        arc = drafter.arcs[index]
+    vertices[builder.vertex_count - 1].is_kept = True
+    for index in range(builder.arc_count - 1, -1, -1):
+        arc = builder.arcs[index]
         if vertices[arc.head].is_kept:
             count += not vertices[arc.tail].is_kept
             vertices[arc.tail].is_kept = True
             vertices[arc.head].arcs += 1
             arcs += 1
-    diagram.levels = take_integers(&drafter.arena, diagram.depth + 3)
-    diagram.nodes = take_integers(&drafter.arena, count + 1)
-    diagram.first_arc = take_integers(&drafter.arena, count + 2)
-    diagram.arcs = <Arc*>take(&drafter.arena, arcs * sizeof(Arc))
+    diagram.levels = allocate_integers(&builder.arena, diagram.depth + 3)
+    diagram.nodes = allocate_integers(&builder.arena, count + 1)
+    diagram.first_arc = allocate_integers(&builder.arena, count + 2)
+    diagram.arcs = <Arc*>allocate(&builder.arena, arcs * sizeof(Arc))
     count = 0
-    for index in range(drafter.vertex_count):
+    for index in range(builder.vertex_count):
         vertex = &vertices[index]
         if vertex.is_kept:
             vertex.number = count
@@ -111,8 +114,8 @@ cdef inline int prune(Drafter* drafter, Diagram* diagram) except -1 nogil:
             count += 1
             diagram.levels[vertex.tick + 1] = count
             diagram.width = max(diagram.width, count - diagram.levels[vertex.tick])
-    for index in range(drafter.arc_count):
-        arc = drafter.arcs[index]
+    for index in range(builder.arc_count):
+        arc = builder.arcs[index]
         vertex = &vertices[arc.head]
         if vertex.is_kept:
             vertex.arcs -= 1
@@ -122,18 +125,18 @@ cdef inline int prune(Drafter* drafter, Diagram* diagram) except -1 nogil:
 
 
 cdef inline Diagram* diagram_of(
-    Task* task, Drafter* drafter, Rulebook* rules, Constraints* constraints, int32_t cost, int32_t delay
+    Task* task, DiagramBuilder* builder, BanTable* bans, Constraints* constraints, int32_t cost, int32_t delay
 ) except NULL nogil:
     """The routes that arrive at most `delay` after `cost`, which must be the least that the constraints allow."""
-    cdef Slot* slot = slot_of(&drafter.arena, &drafter.drawn, constraints.number, delay)
+    cdef Slot* slot = slot_of(&builder.arena, &builder.cache, constraints.number, delay)
     cdef Diagram* diagram
     if slot.value == NULL:
-        diagram = <Diagram*>take(&drafter.arena, sizeof(Diagram))
+        diagram = <Diagram*>allocate(&builder.arena, sizeof(Diagram))
         diagram.depth = cost + delay
-        open_at(task, rules, constraints)
-        draft(task, drafter, rules, diagram.depth, delay == 0)
-        if drafter.arc_count <= MOST_ARCS:
-            prune(drafter, diagram)
+        load_bans(task, bans, constraints)
+        draft(task, builder, bans, diagram.depth, delay == 0)
+        if builder.arc_count <= MOST_ARCS:
+            prune(builder, diagram)
         slot.value = diagram
-        charge(task, 2 * drafter.arc_count)
+        count_work(task, 2 * builder.arc_count)
     return <Diagram*>slot.value

@@ -5,16 +5,16 @@
 from libc.stdint cimport int32_t, uint8_t, uint32_t
 from libc.string cimport memcpy, memset
 
+from gridway._kernels.fleet.arena cimport enlarged
 from gridway._kernels.fleet.proof.diagrams cimport Arc, Diagram, level_width
-from gridway._kernels.fleet.proof.storage cimport enlarged
-from gridway._kernels.fleet.proof.task cimport NEVER, NOWHERE, Task, charge
+from gridway._kernels.fleet.proof.task cimport NEVER, NOWHERE, Task, count_work
 
 cdef enum:
     MOST_PAIRS = 1 << 16  # Of vertices in one level. Wider diagrams hardly ever block each other.
 
-cdef enum:  # What becomes of a vertex. An agent at one that is not ALIVE has met the other, if that is in its diagram.
+cdef enum:  # A vertex's status. An agent at one that is not ALIVE has met the other, if that is in its diagram.
     CUT_OFF = 0  # No parent is alive.
-    DOOMED = 1
+    MUTEX = 1  # It is mutually exclusive with every vertex of the other agent's level.
     ALIVE = 2
 
 cdef struct Level:
@@ -22,7 +22,7 @@ cdef struct Level:
     int32_t* nodes
     int32_t* first_arc
     Arc* arcs
-    uint8_t* fates
+    uint8_t* status
 
 cdef struct Layer:
     uint8_t* together  # By the first agent's vertex and the second's.
@@ -33,7 +33,7 @@ cdef struct Layer:
 cdef struct Propagator:
     uint8_t* scratch
     size_t capacity
-    uint8_t* fates[2]  # By vertex of each diagram, up to the tick that `propagate` returned.
+    uint8_t* status[2]  # By vertex of each diagram, up to the tick that `propagate` returned.
     uint32_t* stamps  # By place: the last level at which the second agent could be there.
     uint32_t stamp
 
@@ -42,22 +42,22 @@ cdef inline bint can_propagate(Diagram* a, Diagram* b) noexcept nogil:
     return a.width > 0 and b.width > 0 and a.width <= MOST_PAIRS // b.width
 
 
-cdef inline Level level_at(Diagram* diagram, uint8_t* fates, int32_t tick) noexcept nogil:
+cdef inline Level level_at(Diagram* diagram, uint8_t* status, int32_t tick) noexcept nogil:
     cdef int32_t first = diagram.levels[min(tick, diagram.depth + 1)]
     return Level(
-        level_width(diagram, tick), diagram.nodes + first, diagram.first_arc + first, diagram.arcs, fates + first
+        level_width(diagram, tick), diagram.nodes + first, diagram.first_arc + first, diagram.arcs, status + first
     )
 
 
-cdef inline void survey(Propagator* propagator, Level* b, Layer* before) noexcept nogil:
-    """Stamp the places of the second agent's level, and take its vertices with a live parent to be doomed."""
+cdef inline void stamp_level(Propagator* propagator, Level* b, Layer* before) noexcept nogil:
+    """Stamp the places of the second agent's level, and mark its vertices with a live parent as MUTEX for now."""
     cdef int32_t v, arc
     propagator.stamp += 1
     for v in range(b.width):
-        b.fates[v] = CUT_OFF
+        b.status[v] = CUT_OFF
         propagator.stamps[b.nodes[v]] = propagator.stamp
         for arc in range(b.first_arc[v], b.first_arc[v + 1]):
-            b.fates[v] |= before.is_alive[b.arcs[arc].parent]
+            b.status[v] |= before.is_alive[b.arcs[arc].parent]
             if b.arcs[arc].midpoint != NOWHERE:
                 propagator.stamps[b.arcs[arc].midpoint] = propagator.stamp
 
@@ -76,7 +76,7 @@ cdef inline bint is_untouched(Propagator* propagator, Level* a, int32_t u, Layer
     return False
 
 
-cdef inline bint go_together(Level* a, int32_t u, Level* b, int32_t v, Layer* before) noexcept nogil:
+cdef inline bint are_compatible(Level* a, int32_t u, Level* b, int32_t v, Layer* before) noexcept nogil:
     cdef int32_t i, j, midpoint
     cdef uint8_t* row
     if a.nodes[u] != b.nodes[v]:
@@ -88,46 +88,46 @@ cdef inline bint go_together(Level* a, int32_t u, Level* b, int32_t v, Layer* be
     return False
 
 
-cdef inline bint has_live_parent(Level* level, int32_t vertex, uint8_t* earlier_fates) noexcept nogil:
+cdef inline bint has_live_parent(Level* level, int32_t vertex, uint8_t* earlier_status) noexcept nogil:
     cdef int32_t arc
     for arc in range(level.first_arc[vertex], level.first_arc[vertex + 1]):
-        if earlier_fates[level.arcs[arc].parent] == ALIVE:
+        if earlier_status[level.arcs[arc].parent] == ALIVE:
             return True
     return False
 
 
 cdef inline int32_t fill(
-    Propagator* propagator, Level* a, Level* b, uint8_t* earlier_fates, Layer* before, Layer* layer
+    Propagator* propagator, Level* a, Level* b, uint8_t* earlier_status, Layer* before, Layer* layer
 ) noexcept nogil:
     """Work out a layer from the one before, and count the second agent's vertices that are alive."""
     cdef int32_t u, v, partners, reached = 0, alive = 0
     cdef bint is_any_free = False
     cdef uint8_t* row
-    survey(propagator, b, before)
+    stamp_level(propagator, b, before)
     layer.width = b.width
     for v in range(b.width):
         layer.is_alive[v] = False
-        reached += b.fates[v]
+        reached += b.status[v]
     for u in range(a.width):
         row = layer.together + u * b.width
         if is_untouched(propagator, a, u, before):
-            memcpy(row, b.fates, b.width)
-            partners, a.fates[u] = reached, ALIVE
-        elif has_live_parent(a, u, earlier_fates):
+            memcpy(row, b.status, b.width)
+            partners, a.status[u] = reached, ALIVE
+        elif has_live_parent(a, u, earlier_status):
             partners = 0
             for v in range(b.width):
-                row[v] = b.fates[v] and go_together(a, u, b, v, before)
+                row[v] = b.status[v] and are_compatible(a, u, b, v, before)
                 layer.is_alive[v] |= row[v]
                 partners += row[v]
-            a.fates[u] = ALIVE if partners else DOOMED
+            a.status[u] = ALIVE if partners else MUTEX
         else:
             memset(row, 0, b.width)
-            partners, a.fates[u] = 0, CUT_OFF
+            partners, a.status[u] = 0, CUT_OFF
         layer.is_free[u] = partners == reached
         is_any_free |= layer.is_free[u]
     for v in range(b.width):
-        if b.fates[v] and (is_any_free or layer.is_alive[v]):
-            layer.is_alive[v], b.fates[v] = True, ALIVE
+        if b.status[v] and (is_any_free or layer.is_alive[v]):
+            layer.is_alive[v], b.status[v] = True, ALIVE
             alive += 1
     return alive
 
@@ -141,19 +141,19 @@ cdef inline int32_t propagate(Task* task, Propagator* propagator, Diagram* a, Di
     propagator.scratch = <uint8_t*>enlarged(
         &task.arena, propagator.scratch, &propagator.capacity, 2 * layer_size + size_a + size_b, 1
     )
-    propagator.fates[0] = propagator.scratch + 2 * layer_size
-    propagator.fates[1] = propagator.fates[0] + size_a
-    cdef uint8_t* earlier_fates = propagator.fates[0]
+    propagator.status[0] = propagator.scratch + 2 * layer_size
+    propagator.status[1] = propagator.status[0] + size_a
+    cdef uint8_t* earlier_status = propagator.status[0]
     cdef uint8_t* memory
     for side in range(2):
         memory = propagator.scratch + side * layer_size
         layers[side] = Layer(memory, memory + pairs, memory + pairs + a.width, 1)
     layers[0].together[0] = layers[0].is_free[0] = layers[0].is_alive[0] = True
-    propagator.fates[0][0] = propagator.fates[1][0] = ALIVE
+    propagator.status[0][0] = propagator.status[1][0] = ALIVE
     for tick in range(1, max(a.depth, b.depth) + 1):
-        level_a, level_b = level_at(a, propagator.fates[0], tick), level_at(b, propagator.fates[1], tick)
-        charge(task, 4 + level_a.width * level_b.width // 4)
-        if not fill(propagator, &level_a, &level_b, earlier_fates, &layers[1 - tick % 2], &layers[tick % 2]):
+        level_a, level_b = level_at(a, propagator.status[0], tick), level_at(b, propagator.status[1], tick)
+        count_work(task, 4 + level_a.width * level_b.width // 4)
+        if not fill(propagator, &level_a, &level_b, earlier_status, &layers[1 - tick % 2], &layers[tick % 2]):
             return tick
-        earlier_fates = level_a.fates
+        earlier_status = level_a.status
     return NEVER

@@ -4,69 +4,64 @@
 from libc.stdint cimport int32_t, int64_t, uint8_t
 
 from gridway._kernels.fleet.proof.conflicts cimport (
-    Analyst,
-    Conflict,
-    Dependency,
-    dependency_of,
-    make_room_for_diagrams,
-    routes_of,
+    Analysis, Conflict, Dependency, dependency_of, make_room_for_diagrams, routes_of,
 )
 from gridway._kernels.fleet.proof.constraints cimport Constraints, arrive_after, extended, forbid
-from gridway._kernels.fleet.proof.delay_bound cimport Dilemma
+from gridway._kernels.fleet.proof.delay_heuristic cimport PairConstraint
 from gridway._kernels.fleet.proof.diagrams cimport Diagram, level_width
-from gridway._kernels.fleet.proof.mutexes cimport ALIVE, DOOMED, can_propagate, propagate
-from gridway._kernels.fleet.proof.task cimport NEVER, Task, charge
-from gridway._kernels.fleet.proof.timetable cimport Route
+from gridway._kernels.fleet.proof.mutexes cimport ALIVE, MUTEX, can_propagate, propagate
+from gridway._kernels.fleet.proof.routes cimport Route
+from gridway._kernels.fleet.proof.task cimport NEVER, Task, count_work
 
 cdef struct Branch:
     Constraints* constraints  # Of the agent that needs a new route.
-    int32_t rival, rival_latest  # The other agent, which keeps its route, and the tick by which it must arrive.
+    int32_t other, other_latest  # The other agent, which keeps its route, and the tick by which it must arrive.
 
 cdef struct Side:  # One agent of a pair whose mutexes have been propagated.
     Branch* branch
     Diagram* diagram
-    uint8_t* fates
+    uint8_t* status
 
 
-cdef inline int parked_side(Analyst* analyst, Conflict* conflict) noexcept nogil:
+cdef inline int parked_side(Analysis* analysis, Conflict* conflict) noexcept nogil:
     """Which of the two agents has arrived for good, or -1."""
     cdef Route route
     cdef int side
     for side in range(2):
-        route = analyst.agents[conflict.agents[side]].route
+        route = analysis.agents[conflict.agents[side]].route
         if conflict.tick >= route.cost and conflict.place == route.steps[route.cost].node:
             return side
     return -1
 
 
-cdef inline int32_t gravity(Dilemma* dilemma) noexcept nogil:
-    return 16 * min(dilemma.delays[0], dilemma.delays[1]) + max(dilemma.delays[0], dilemma.delays[1])
+cdef inline int32_t severity(PairConstraint* pair) noexcept nogil:
+    return 16 * min(pair.delays[0], pair.delays[1]) + max(pair.delays[0], pair.delays[1])
 
 
-cdef inline Dilemma* gravest(Dependency* dependency) noexcept nogil:
-    cdef Dilemma* worst = NULL
+cdef inline PairConstraint* most_severe(Dependency* dependency) noexcept nogil:
+    cdef PairConstraint* worst = NULL
     cdef int32_t index
     for index in range(dependency.count):
-        if worst == NULL or gravity(&dependency.dilemmas[index]) > gravity(worst):
-            worst = &dependency.dilemmas[index]
+        if worst == NULL or severity(&dependency.pairs[index]) > severity(worst):
+            worst = &dependency.pairs[index]
     return worst
 
 
-cdef inline int64_t urgency(Task* task, Analyst* analyst, Conflict* conflict) except -1 nogil:
+cdef inline int64_t priority(Task* task, Analysis* analysis, Conflict* conflict) except -1 nogil:
     """Conflicts that raise the cost of both branches (cardinal ones) come first, then those that raise one's."""
-    cdef Dilemma* dilemma = gravest(dependency_of(task, analyst, conflict))
-    cdef bint is_at_goal = parked_side(analyst, conflict) >= 0
+    cdef PairConstraint* pair = most_severe(dependency_of(task, analysis, conflict))
+    cdef bint is_at_goal = parked_side(analysis, conflict) >= 0
     cdef int64_t rank = 0
     cdef Diagram* diagram
     cdef int side
-    if dilemma != NULL:
-        rank = 2 * gravity(dilemma) + is_at_goal
+    if pair != NULL:
+        rank = 2 * severity(pair) + is_at_goal
     elif is_at_goal:
         rank = 2
     else:
-        make_room_for_diagrams(&analyst.drafter)
+        make_room_for_diagrams(&analysis.builder)
         for side in range(2):
-            diagram = routes_of(task, analyst, conflict.agents[side], 0)
+            diagram = routes_of(task, analysis, conflict.agents[side], 0)
             rank |= diagram.width > 0 and level_width(diagram, conflict.tick) == 1
     return rank * NEVER + NEVER - conflict.tick
 
@@ -74,56 +69,56 @@ cdef inline int64_t urgency(Task* task, Analyst* analyst, Conflict* conflict) ex
 cdef inline int split_at_goal(Task* task, Conflict* conflict, Branch* parked, Branch* passing) except -1 nogil:
     """Target reasoning: either the parked agent arrives later, or its goal is closed from then on."""
     arrive_after(parked.constraints, conflict.tick)
-    passing.rival_latest = conflict.tick
+    passing.other_latest = conflict.tick
     return forbid(task, passing.constraints, conflict.place, conflict.tick, NEVER)
 
 
-cdef inline int forbid_doomed(Task* task, Side side, int32_t last, bint is_barrier) except -1 nogil:
-    """Ban the doomed vertices up to a tick, and for a barrier all the rest of that tick too."""
+cdef inline int forbid_mutexes(Task* task, Side side, int32_t last, bint is_barrier) except -1 nogil:
+    """Ban the mutex vertices up to a tick, and for a barrier all the rest of that tick too."""
     cdef int32_t tick, vertex
     for tick in range(1, min(last, side.diagram.depth - 1) + 1):
         for vertex in range(side.diagram.levels[tick], side.diagram.levels[tick + 1]):
-            if side.fates[vertex] == DOOMED or (is_barrier and tick == last and side.fates[vertex] == ALIVE):
+            if side.status[vertex] == MUTEX or (is_barrier and tick == last and side.status[vertex] == ALIVE):
                 forbid(task, side.branch.constraints, side.diagram.nodes[vertex], tick, tick)
     return 0
 
 
-cdef inline int split_by_mutexes(Task* task, Side doomed, Side blocker, int32_t tick) except -1 nogil:
-    """Either the blocker has left its diagram by the tick, or the other keeps off the vertices that this dooms."""
+cdef inline int split_by_mutexes(Task* task, Side blocked, Side blocker, int32_t tick) except -1 nogil:
+    """Either the blocker has left its diagram by the tick, or the other avoids the vertices that are mutex with it."""
     if tick >= blocker.diagram.depth:
         arrive_after(blocker.branch.constraints, blocker.diagram.depth)
-        doomed.branch.rival_latest = blocker.diagram.depth
+        blocked.branch.other_latest = blocker.diagram.depth
     else:
-        forbid_doomed(task, blocker, tick, True)
-    return forbid_doomed(task, doomed, tick, False)
+        forbid_mutexes(task, blocker, tick, True)
+    return forbid_mutexes(task, blocked, tick, False)
 
 
-cdef inline int32_t tick_of_doom(Side side, Route route, int32_t before) noexcept nogil:
-    """A tick by which the route is at a doomed vertex, or 0. It is the last with any such vertex, short of `before`."""
+cdef inline int32_t last_mutex_time(Side side, Route route, int32_t before) noexcept nogil:
+    """The last tick with a mutex vertex, short of `before` if possible, by which the route has been at one. Or 0."""
     cdef int32_t tick, vertex, last = 0
     for tick in range(1, route.cost):
         if last and tick >= before:
             break
         for vertex in range(side.diagram.levels[tick], side.diagram.levels[tick + 1]):
-            if side.fates[vertex] == DOOMED and (last or side.diagram.nodes[vertex] == route.steps[tick].node):
+            if side.status[vertex] == MUTEX and (last or side.diagram.nodes[vertex] == route.steps[tick].node):
                 last = tick
     return last
 
 
-cdef inline bint try_mutexes(Task* task, Analyst* analyst, Conflict* conflict, Branch* branches) except -1 nogil:
-    cdef Dilemma* dilemma = gravest(dependency_of(task, analyst, conflict))
+cdef inline bint try_mutexes(Task* task, Analysis* analysis, Conflict* conflict, Branch* branches) except -1 nogil:
+    cdef PairConstraint* pair = most_severe(dependency_of(task, analysis, conflict))
     cdef Side[2] sides
     cdef int side
-    make_room_for_diagrams(&analyst.drafter)
+    make_room_for_diagrams(&analysis.builder)
     for side in range(2):
         sides[side].branch = &branches[side]
         sides[side].diagram = routes_of(
-            task, analyst, conflict.agents[side], 0 if dilemma == NULL else dilemma.delays[side] - 1
+            task, analysis, conflict.agents[side], 0 if pair == NULL else pair.delays[side] - 1
         )
     if not can_propagate(sides[0].diagram, sides[1].diagram):
         return False
-    cdef int32_t tick = propagate(task, &analyst.propagator, sides[0].diagram, sides[1].diagram)
-    sides[0].fates, sides[1].fates = analyst.propagator.fates[0], analyst.propagator.fates[1]
+    cdef int32_t tick = propagate(task, &analysis.propagator, sides[0].diagram, sides[1].diagram)
+    sides[0].status, sides[1].status = analysis.propagator.status[0], analysis.propagator.status[1]
     if tick != NEVER:
         side = sides[1].diagram.depth > sides[0].diagram.depth
         split_by_mutexes(task, sides[side], sides[1 - side], tick)
@@ -131,33 +126,33 @@ cdef inline bint try_mutexes(Task* task, Analyst* analyst, Conflict* conflict, B
         arrive_after(branches[side].constraints, sides[side].diagram.depth)
         return True
     for side in range(2):
-        tick = tick_of_doom(sides[side], analyst.agents[conflict.agents[side]].route, sides[1 - side].diagram.depth)
+        tick = last_mutex_time(sides[side], analysis.agents[conflict.agents[side]].route, sides[1 - side].diagram.depth)
         if tick:
             split_by_mutexes(task, sides[side], sides[1 - side], tick)
             return True
     return False
 
 
-cdef inline int split(Task* task, Analyst* analyst, Branch* branches) except -1 nogil:
+cdef inline int split(Task* task, Analysis* analysis, Branch* branches) except -1 nogil:
     """Fill two branches for the most urgent conflict. There must be one."""
     cdef Conflict* conflict = NULL
     cdef int64_t score, best = -1
     cdef size_t index
     cdef int side
-    for index in range(analyst.count):
-        charge(task, 8)
-        score = urgency(task, analyst, &analyst.conflicts[index])
+    for index in range(analysis.count):
+        count_work(task, 8)
+        score = priority(task, analysis, &analysis.conflicts[index])
         if score > best:
-            conflict, best = &analyst.conflicts[index], score
+            conflict, best = &analysis.conflicts[index], score
     for side in range(2):
         branches[side].constraints = extended(
-            task, &analyst.rules, analyst.agents[conflict.agents[side]].constraints[0]
+            task, &analysis.bans, analysis.agents[conflict.agents[side]].constraints[0]
         )
-        branches[side].rival, branches[side].rival_latest = conflict.agents[1 - side], NEVER
-    side = parked_side(analyst, conflict)
+        branches[side].other, branches[side].other_latest = conflict.agents[1 - side], NEVER
+    side = parked_side(analysis, conflict)
     if side >= 0:
         split_at_goal(task, conflict, &branches[side], &branches[1 - side])
-    elif not try_mutexes(task, analyst, conflict, branches):
+    elif not try_mutexes(task, analysis, conflict, branches):
         for side in range(2):
             forbid(task, branches[side].constraints, conflict.place, conflict.tick, conflict.tick)
     return 0

@@ -1,61 +1,8 @@
-# Containers that live in an arena, so that one count limits their memory and one call frees it.
+# A heap and a hash map that live in an arena.
 
 from libc.stdint cimport int32_t, int64_t, uint64_t
-from libc.stdlib cimport calloc, free
-from libc.string cimport memcpy
 
-cdef enum:
-    BLOCK_BYTES = 1 << 16
-
-cdef struct Arena:
-    void** block  # The newest. Each begins with a pointer to the one before.
-    char* unused
-    size_t room, size, limit
-
-
-cdef inline void* take(Arena* arena, size_t size) except NULL nogil:
-    """Zeroed bytes, or a MemoryError past the arena's limit."""
-    cdef void** block = NULL
-    cdef size_t room
-    size = (size + 7) // 8 * 8
-    if size >= arena.room:
-        room = max(size, <size_t>BLOCK_BYTES)
-        if arena.size + room <= arena.limit:
-            block = <void**>calloc(room + 8, 1)
-        if block == NULL:
-            with gil:
-                raise MemoryError("no memory is left for the proof")
-        block[0] = arena.block
-        arena.block, arena.unused, arena.room = block, <char*>block + 8, room
-        arena.size += room
-    arena.unused += size
-    arena.room -= size
-    return arena.unused - size
-
-
-cdef inline void release(Arena* arena) noexcept nogil:
-    cdef void** block
-    while arena.block != NULL:
-        block = arena.block
-        arena.block = <void**>block[0]
-        free(block)
-    arena.room = arena.size = 0
-
-
-cdef inline void* enlarged(Arena* arena, void* items, size_t* capacity, size_t needed, size_t size) except NULL nogil:
-    """The items, with room for `needed` of them."""
-    if needed < capacity[0]:
-        return items
-    cdef void* moved = take(arena, (2 * needed + 16) * size)
-    if items != NULL:
-        memcpy(moved, items, capacity[0] * size)
-    capacity[0] = 2 * needed + 16
-    return moved
-
-
-cdef inline int32_t* take_integers(Arena* arena, size_t count) except NULL nogil:
-    return <int32_t*>take(arena, count * sizeof(int32_t))
-
+from gridway._kernels.fleet.arena cimport Arena, allocate, enlarged
 
 cdef struct Entry:
     int64_t rank
@@ -70,13 +17,13 @@ cdef inline bint precedes(Entry a, Entry b) noexcept nogil:
     return a.rank < b.rank or (a.rank == b.rank and a.tie < b.tie)
 
 
-cdef inline int reserve(Arena* arena, Heap* heap, size_t more) except -1 nogil:
+cdef inline int grow_heap(Arena* arena, Heap* heap, size_t more) except -1 nogil:
     heap.entries = <Entry*>enlarged(arena, heap.entries, &heap.capacity, heap.count + more, sizeof(Entry))
     return 0
 
 
 cdef inline void push(Heap* heap, int32_t first, int32_t second, int32_t third, int32_t item) noexcept nogil:
-    """Add an item, to be ordered by three keys. Room must have been reserved."""
+    """Add an item, to be ordered by three keys. There must be room for it."""
     cdef Entry entry = Entry((<int64_t>first << 32) + second, third, item)
     cdef size_t hole = heap.count
     heap.count += 1
@@ -103,23 +50,23 @@ cdef inline int32_t pop(Heap* heap) noexcept nogil:
 
 cdef struct Slot:
     uint64_t key
-    int64_t era
+    int64_t generation
     void* value
 
-cdef struct PairMap:  # From two integers to a pointer. It is emptied by starting a new era.
+cdef struct PairMap:  # From two integers to a pointer. It is emptied by starting a new generation.
     Slot* slots
     size_t count, capacity
-    int64_t era
+    int64_t generation
 
 
 cdef inline void forget(PairMap* table) noexcept nogil:
-    table.era += 1
+    table.generation += 1
     table.count = 0
 
 
 cdef inline Slot* probe(PairMap* table, uint64_t key) noexcept nogil:
     cdef size_t index = (key * 0x9E3779B97F4A7C15ULL >> 36) & (table.capacity - 1)
-    while table.slots[index].era > table.era and table.slots[index].key != key:
+    while table.slots[index].generation > table.generation and table.slots[index].key != key:
         index = (index + 1) & (table.capacity - 1)
     return &table.slots[index]
 
@@ -129,14 +76,14 @@ cdef inline Slot* slot_of(Arena* arena, PairMap* table, int32_t a, int32_t b) ex
     cdef Slot* old = table.slots
     cdef size_t index, capacity = table.capacity
     if 2 * table.count >= capacity:
-        table.slots = <Slot*>take(arena, max(2 * capacity, 256) * sizeof(Slot))
-        table.capacity = max(2 * capacity, 256)
+        table.slots = <Slot*>allocate(arena, max(2 * capacity, <size_t>256) * sizeof(Slot))
+        table.capacity = max(2 * capacity, <size_t>256)
         for index in range(capacity):
-            if old[index].era > table.era:
+            if old[index].generation > table.generation:
                 probe(table, old[index].key)[0] = old[index]
     cdef uint64_t key = <uint64_t>a << 32 | <uint64_t>b
     cdef Slot* slot = probe(table, key)
-    if slot.era <= table.era:
-        slot[0] = Slot(key, table.era + 1, NULL)
+    if slot.generation <= table.generation:
+        slot[0] = Slot(key, table.generation + 1, NULL)
         table.count += 1
     return slot

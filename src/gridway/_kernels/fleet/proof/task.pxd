@@ -1,19 +1,17 @@
 # What every part of a proof shares: the graph, the agents' ends, and the memory and time that are allowed.
-#
-# A place is a node, or the midpoint of a move, numbered after the nodes. A move's midpoint is held at the tick
-# on which the move ends. So every conflict is two agents in one place at one tick.
+# Every conflict is two agents in one place at one tick: see reservations.pxd.
 
 from cpython.time cimport monotonic
 from libc.stdint cimport int32_t, int64_t
 
 from gridway._kernels.common.interruptible cimport Meter, spend
+from gridway._kernels.fleet.arena cimport Arena
 from gridway._kernels.fleet.graph cimport GraphView, midpoint_of, successor
-from gridway._kernels.fleet.proof.storage cimport Arena
 
 cdef enum:
     NEVER = 1 << 30  # A tick or a cost beyond all others, and the distance to a goal that is out of reach.
-    NOWHERE = -1  # The midpoint of a wait, and the end of a move that is barred.
-    WORK_BETWEEN_GLANCES = 1 << 14
+    NOWHERE = -1  # The midpoint of a wait, and the end of a move that is forbidden.
+    WORK_BETWEEN_POLLS = 1 << 14
 
 cdef struct Task:
     int32_t nodes, moves, places, agents
@@ -46,10 +44,10 @@ cdef inline const int32_t* distances_of(Task* task, int32_t agent) noexcept nogi
     return task.to_goal + <size_t>agent * task.nodes
 
 
-cdef inline int charge(Task* task, int64_t work) except -1 nogil:
+cdef inline int count_work(Task* task, int64_t work) except -1 nogil:
     """Count work, and raise TimeoutError once it is time to stop."""
     task.work += work
-    if task.work > WORK_BETWEEN_GLANCES:
+    if task.work > WORK_BETWEEN_POLLS:
         spend(&task.meter, task.work)
         task.work = 0
         if task.is_cancelled or (task.has_progressed and monotonic() >= task.deadline):
