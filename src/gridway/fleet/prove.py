@@ -6,7 +6,7 @@ from gridway._kernels.fleet.proof.constraint_tree import ConstraintTree
 from gridway.base.arrays import Indices
 from gridway.fleet.problem import FAR, Problem
 
-TREE_BYTES = 240 * 2**20  # Decision diagrams take up to 64 MB more.
+TREE_BYTES = 224 * 2**20  # The queues take about a tenth more, and decision diagrams up to 64 MB.
 
 
 class Prover:

@@ -8,7 +8,7 @@ from gridway._kernels.fleet.proof.delay_heuristic cimport PairConstraint
 from gridway._kernels.fleet.proof.diagrams cimport Diagram, DiagramBuilder, diagram_of
 from gridway._kernels.fleet.proof.mutexes cimport Propagator, can_propagate, propagate
 from gridway._kernels.fleet.proof.routes cimport Route
-from gridway._kernels.fleet.proof.storage cimport PairMap, Slot, slot_of
+from gridway._kernels.fleet.proof.pair_map cimport PairMap, Slot, slot_of
 from gridway._kernels.fleet.proof.task cimport NEVER, NOWHERE, Task, count_work
 from gridway._kernels.fleet.reservations cimport Reservations, Timeline, Visit
 

@@ -1,12 +1,13 @@
 # A* through space and time for one agent: the cheapest route under its constraints, and of those the one with
 # the fewest conflicts. Ticks past the constraints' horizon count as one, so a search with no route ends.
 
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, uint64_t
 
 from gridway._kernels.fleet.arena cimport allocate, enlarged
+from gridway._kernels.fleet.label_heap cimport LabelHeap, dequeue, enqueue
 from gridway._kernels.fleet.proof.constraints cimport Constraints, BanTable, allows, load_bans
 from gridway._kernels.fleet.proof.routes cimport Route, step_overlaps
-from gridway._kernels.fleet.proof.storage cimport Heap, PairMap, Slot, forget, grow_heap, pop, push, slot_of
+from gridway._kernels.fleet.proof.pair_map cimport PairMap, Slot, forget, slot_of
 from gridway._kernels.fleet.proof.task cimport NEVER, NOWHERE, Step, Task, count_work, distances_of, step_from
 from gridway._kernels.fleet.reservations cimport Reservations
 
@@ -18,7 +19,7 @@ cdef struct State:
 cdef struct Search:
     State* states
     size_t count, capacity
-    Heap queue
+    LabelHeap queue
     PairMap best  # By node and tick: the number of a state, counting from 1.
 
 
@@ -37,8 +38,9 @@ cdef inline int offer(Task* task, Search* search, Constraints* constraints, Stat
         slot.value = <void*>(search.count + 1)
     search.states = <State*>enlarged(&task.arena, search.states, &search.capacity, search.count + 1, sizeof(State))
     search.states[search.count] = state
-    grow_heap(&task.arena, &search.queue, 1)
-    push(&search.queue, cost, state.conflicts, -state.tick, <int32_t>search.count)
+    # Ties go to the fewest conflicts, and then to the fewest ticks left.
+    cdef uint64_t tie = <uint64_t>min(state.conflicts, 0xFFFF) << 16 | min(cost - state.tick, 0xFFFF)
+    enqueue(&search.queue, <uint64_t>cost << 32 | tie, <int32_t>search.count)
     search.count += 1
     return 0
 
@@ -74,7 +76,7 @@ cdef inline int find_route(
     route.cost = NEVER
     offer(task, search, constraints, State(step, 0, 0, -1, is_final, False), 0)
     while search.queue.count:
-        index = pop(&search.queue)
+        index = dequeue(&search.queue)
         state = search.states[index]
         if state.is_final:
             return trace(task, search, index, route)

@@ -8,18 +8,18 @@ import numpy as np
 
 cimport cython
 from cpython.time cimport monotonic
-from libc.stdint cimport int32_t, int64_t, uint32_t
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 
 from gridway._kernels.fleet.arena cimport allocate, allocate_integers, enlarged, release
 from gridway._kernels.fleet.graph cimport view_graph
+from gridway._kernels.fleet.label_heap cimport LabelHeap, dequeue, enqueue
 from gridway._kernels.fleet.proof.conflicts cimport Agent, Analysis, Dependency, dependency_of, find_conflicts
 from gridway._kernels.fleet.proof.constrained_search cimport Search, find_route
 from gridway._kernels.fleet.proof.constraints cimport Constraints, extended
 from gridway._kernels.fleet.proof.delay_heuristic cimport DelaySolver, add_pair, reset_solver, total_delay
 from gridway._kernels.fleet.proof.routes cimport Route, route_overlaps, set_route_reserved
 from gridway._kernels.fleet.proof.splits cimport Branch, split
-from gridway._kernels.fleet.proof.storage cimport Heap, grow_heap, pop, push
 from gridway._kernels.fleet.proof.task cimport NEVER, Task, count_work, distances_of
 from gridway._kernels.fleet.reservations cimport Reservations, allocate_table
 
@@ -43,7 +43,7 @@ cdef class ConstraintTree:
     cdef DelaySolver solver
     cdef Reservations table
     cdef Route* reserved  # By agent: the route that is in the table.
-    cdef Heap queue
+    cdef LabelHeap queue
     cdef Node* nodes
     cdef size_t capacity
     cdef Agent* at_root
@@ -74,6 +74,8 @@ cdef class ConstraintTree:
     def __dealloc__(self):
         free(self.table.places)
         free(self.analysis.bans.table.places)
+        free(self.queue.items)
+        free(self.search.queue.items)
         release(&self.task.arena)
         release(&self.analysis.builder.arena)
 
@@ -94,7 +96,7 @@ cdef class ConstraintTree:
                 self.task.has_progressed = True
                 self.lower_bound = self.upper_bound
                 if self.queue.count:
-                    self.lower_bound = min(self.upper_bound, self.nodes[self.queue.entries[0].item].bound)
+                    self.lower_bound = min(self.upper_bound, self.nodes[self.queue.items[0].label].bound)
 
     def routes(self):
         """The solution's nodes, by agent and tick."""
@@ -114,7 +116,6 @@ cdef class ConstraintTree:
         """Route each agent alone, avoiding those before it where that costs nothing, and queue the root."""
         cdef Task* task = &self.task
         cdef Agent* agent
-        cdef Node root
         if self.at_root == NULL:
             self.analysis.builder.vertex_at = allocate_integers(&task.arena, task.nodes)
             self.analysis.propagator.stamps = <uint32_t*>allocate_integers(&task.arena, task.places)
@@ -131,14 +132,12 @@ cdef class ConstraintTree:
             self.reserve(self.planned, agent.route)
             self.planned += 1
             task.has_progressed = True
-        root = Node(ROOT, Branch(NULL, 0, NEVER), Route(0, NULL), self.lower_bound, self.lower_bound, 0, False)
-        self.make_room()
-        self.add(root)
-        return 0
+        return self.add(
+            Node(ROOT, Branch(NULL, 0, NEVER), Route(0, NULL), self.lower_bound, self.lower_bound, 0, False)
+        )
 
     cdef int step(self) except -1 nogil:
-        cdef int32_t index = self.queue.entries[0].item
-        self.make_room()
+        cdef int32_t index = self.queue.items[0].label
         self.visit(index)
         if self.analysis.count == 0:
             self.upper_bound, self.is_solved = self.nodes[index].cost, True
@@ -146,21 +145,20 @@ cdef class ConstraintTree:
             self.expand(index)
         else:
             self.add_heuristic(&self.nodes[index])
-            self.enqueue(pop(&self.queue))
+            self.push(dequeue(&self.queue))
         return 0
 
-    cdef int make_room(self) except -1 nogil:
-        self.nodes = <Node*>enlarged(&self.task.arena, self.nodes, &self.capacity, self.size + 2, sizeof(Node))
-        return grow_heap(&self.task.arena, &self.queue, 2)
-
-    cdef void add(self, Node node) noexcept nogil:
+    cdef int add(self, Node node) except -1 nogil:
+        self.nodes = <Node*>enlarged(&self.task.arena, self.nodes, &self.capacity, self.size + 1, sizeof(Node))
         self.nodes[self.size] = node
-        self.enqueue(self.size)
         self.size += 1
+        return self.push(self.size - 1)
 
-    cdef void enqueue(self, int32_t index) noexcept nogil:
-        if self.nodes[index].bound < self.upper_bound:
-            push(&self.queue, self.nodes[index].bound, self.nodes[index].conflicts, -index, index)
+    cdef int push(self, int32_t index) except -1 nogil:
+        """Ties go to the fewest conflicts, and then to the newest node."""
+        cdef Node* node = &self.nodes[index]
+        cdef uint64_t tie = <uint64_t>min(node.conflicts, 0xFFF) << 22 | (~index & 0x3FFFFF)
+        return enqueue(&self.queue, <uint64_t>node.bound << 34 | tie, index) if node.bound < self.upper_bound else 0
 
     cdef int visit(self, int32_t index) except -1 nogil:
         """Load a node's agents, their reservations and their conflicts."""
@@ -225,10 +223,9 @@ cdef class ConstraintTree:
             if child.cost == parent.cost and child.conflicts < parent.conflicts:
                 child.branch.constraints = self.analysis.agents[child.branch.constraints.agent].constraints
                 child.branch.other_latest, child.has_heuristic = NEVER, True
-                pop(&self.queue)
-                self.add(child[0])
-                return 0
-        pop(&self.queue)
+                dequeue(&self.queue)
+                return self.add(child[0])
+        dequeue(&self.queue)
         for side in range(2):
             if children[side].bound < self.upper_bound:
                 self.add(children[side])

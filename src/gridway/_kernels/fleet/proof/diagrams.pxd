@@ -7,7 +7,7 @@ from libc.stdint cimport int32_t
 
 from gridway._kernels.fleet.arena cimport Arena, allocate, allocate_integers, enlarged
 from gridway._kernels.fleet.proof.constraints cimport Constraints, BanTable, allows, load_bans
-from gridway._kernels.fleet.proof.storage cimport PairMap, Slot, slot_of
+from gridway._kernels.fleet.proof.pair_map cimport PairMap, Slot, slot_of
 from gridway._kernels.fleet.proof.task cimport NOWHERE, Step, Task, count_work, distances_of, step_from
 
 cdef enum:
