@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from puzzle_oracle import Puzzle
 
 import gridway as gw
-from gridway._kernels.carving import Dice
+from gridway._kernels.carving import RandomStream
 from gridway.generate import KINDS, maze, text
 from gridway.generate._order import GENERATORS
 
@@ -83,7 +83,7 @@ def test_wilson_is_uniform_and_depth_first_is_not():
     """A lattice of 3×3 rooms has 192 spanning trees. Chi-squared on 191 degrees passes 257 once in a thousand."""
 
     def unevenness(kind):
-        counts = Counter(GENERATORS[kind]((7, 7), Dice(seed)).walls.tobytes() for seed in range(192 * 30))
+        counts = Counter(GENERATORS[kind]((7, 7), RandomStream(seed)).walls.tobytes() for seed in range(192 * 30))
         assert len(counts) <= 192
         return sum((count - 30) ** 2 / 30 for count in counts.values()) + 30 * (192 - len(counts))
 
@@ -119,9 +119,9 @@ def test_all_the_keys_fit():
 
 def test_the_dice_are_splitmix64():
     """Its first outputs from the seed 1234567."""
-    dice = Dice(1234567)
+    random = RandomStream(1234567)
     expected = [6457827717110365317, 3203168211198807973, 9817491932198370423]
-    assert [dice.below(2**32) for _ in expected] == [word >> 32 for word in expected]
+    assert [random.below(2**32) for _ in expected] == [word >> 32 for word in expected]
 
 
 PINNED = {

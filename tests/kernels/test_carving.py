@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from worlds import any_corridors, any_shape, any_walls, draws, pick
 
-from gridway._kernels.carving import Dice, progress
+from gridway._kernels.carving import RandomStream, progress
 
 WAYS = [(-1, 0), (0, 1), (1, 0), (0, -1)]
 ROOT = 4
@@ -24,17 +24,17 @@ def splitmix64(state):
 
 @given(words, st.integers(1, 2**32), st.floats(0, 1))
 def test_the_numbers_are_splitmix64s(seed, bound, chance):
-    dice, stream = Dice(seed), splitmix64(seed)
-    assert dice.scatter(2, 3, chance).ravel().tolist() == [(next(stream) >> 11) / 2**53 < chance for _ in range(6)]
+    random, stream = RandomStream(seed), splitmix64(seed)
+    assert random.scatter(2, 3, chance).ravel().tolist() == [(next(stream) >> 11) / 2**53 < chance for _ in range(6)]
     scaled = ((word >> 32) * bound for word in stream)
     fair = (number >> 32 for number in scaled if number % 2**32 >= 2**32 % bound)
-    assert [dice.below(bound) for _ in range(6)] == [next(fair) for _ in range(6)]
+    assert [random.below(bound) for _ in range(6)] == [next(fair) for _ in range(6)]
 
 
-@pytest.mark.parametrize("carve", [Dice.depth_first, Dice.wilson])
+@pytest.mark.parametrize("carve", [RandomStream.depth_first, RandomStream.wilson])
 @given(words, st.integers(1, 9), st.integers(1, 9))
 def test_every_room_leads_to_the_one_root(carve, seed, rows, cols):
-    rooms = dict(np.ndenumerate(carve(Dice(seed), rows, cols)))
+    rooms = dict(np.ndenumerate(carve(RandomStream(seed), rows, cols)))
     (root,) = [room for room, way in rooms.items() if way == ROOT]
     children = {room: [] for room in rooms}
     for (row, col), way in rooms.items():
@@ -52,9 +52,9 @@ def cells_with_exits(walls, count):
 def test_braiding_opens_only_walls_beside_dead_ends(seed, draw):
     before = np.pad(any_corridors(draw, (pick(draw, range(2, 7)), pick(draw, range(2, 7)))), 1, constant_values=True)
     after = before.copy()
-    Dice(seed).braid(after.view(np.uint8).ravel(), after.shape[1], 0)
+    RandomStream(seed).braid(after.view(np.uint8).ravel(), after.shape[1], 0)
     assert (after == before).all()
-    Dice(seed).braid(after.view(np.uint8).ravel(), after.shape[1], 1)
+    RandomStream(seed).braid(after.view(np.uint8).ravel(), after.shape[1], 1)
     # A sealed room becomes a dead end once a neighbour opens into it.
     ends, sealed = cells_with_exits(before, 1), cells_with_exits(before, 0)
     beside = {(row + down, col + right) for row, col in ends + sealed for down, right in WAYS}

@@ -42,7 +42,7 @@ cdef inline int open_sides(const uint8_t[::1] walls, int64_t cell, const int64_t
     return 4 - walls[cell + steps[0]] - walls[cell + steps[1]] - walls[cell + steps[2]] - walls[cell + steps[3]]
 
 
-cdef class Dice:
+cdef class RandomStream:
     """A stream of random numbers, for one thread."""
 
     cdef uint64_t state

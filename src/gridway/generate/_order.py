@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from gridway._kernels.carving import Dice
+from gridway._kernels.carving import RandomStream
 from gridway.base.arguments import amount, count, is_integer, is_list
 from gridway.base.errors import ArgumentError, LimitError
 from gridway.base.limits import MAX_CELLS, check_size
@@ -15,12 +15,12 @@ from gridway.generate._kinds.caves import caves
 from gridway.generate._kinds.perfect import braided, depth_first, wilson
 from gridway.generate._kinds.rooms import rooms
 from gridway.generate._kinds.simple import noise, serpentine
-from gridway.generate._plan import Plan, Shape
+from gridway.generate._plan import FloorPlan, Shape
 from gridway.generate._puzzles import furnished
 from gridway.puzzle.maze import Maze
 from gridway.puzzle.text.characters import KEY_LETTERS
 
-GENERATORS: dict[str, Callable[..., Plan]] = {
+GENERATORS: dict[str, Callable[..., FloorPlan]] = {
     "perfect": depth_first,
     "wilson": wilson,
     "braided": braided,
@@ -78,9 +78,9 @@ def maze(
             raise ArgumentError(f"{name} must be True or False, not {shown(switch)}")
     given = {"density": density, "loops": loops}
     options = {name: _read_chance(value, name, kind) for name, value in given.items() if value is not None}
-    dice = Dice(int(seed))
-    plan = GENERATORS[kind](_read_shape(shape), dice, **options)
-    return furnished(plan, dice, lever=lever, keys=int(keys), solvable=solvable)
+    random = RandomStream(int(seed))
+    plan = GENERATORS[kind](_read_shape(shape), random, **options)
+    return furnished(plan, random, lever=lever, keys=int(keys), solvable=solvable)
 
 
 def _read_shape(shape: object) -> Shape:

@@ -11,7 +11,7 @@ Cell = tuple[int, ...]
 Shape = tuple[int, int]
 
 
-class Plan(NamedTuple):
+class FloorPlan(NamedTuple):
     """Walls that frame the grid, and two different cells with a route between them."""
 
     walls: Mask
@@ -19,11 +19,11 @@ class Plan(NamedTuple):
     exit: Cell
 
 
-def corner_to_corner(walls: Mask) -> Plan:
+def corner_to_corner(walls: Mask) -> FloorPlan:
     """The plan that crosses one connected floor from its top left to its bottom right."""
     floor = ~walls
     row, col = nearest_to_origin(floor[::-1, ::-1])
-    return Plan(walls, nearest_to_origin(floor), (walls.shape[0] - 1 - row, walls.shape[1] - 1 - col))
+    return FloorPlan(walls, nearest_to_origin(floor), (walls.shape[0] - 1 - row, walls.shape[1] - 1 - col))
 
 
 def nearest_to_origin(cells: Mask) -> Cell:

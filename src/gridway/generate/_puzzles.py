@@ -11,22 +11,22 @@ from itertools import pairwise
 
 import numpy as np
 
-from gridway._kernels.carving import Dice, progress
+from gridway._kernels.carving import RandomStream, progress
 from gridway.base.arrays import Ints, Mask
 from gridway.base.errors import ArgumentError
 from gridway.base.wording import counted
-from gridway.generate._plan import Plan
+from gridway.generate._plan import FloorPlan
 from gridway.grid.grid import Grid
 from gridway.model.cells import cells_at
 from gridway.puzzle.maze import Maze
 from gridway.puzzle.text.characters import KEY_LETTERS
 
 
-def furnished(plan: Plan, dice: Dice, *, lever: bool, keys: int, solvable: bool) -> Maze:
+def furnished(plan: FloorPlan, random: RandomStream, *, lever: bool, keys: int, solvable: bool) -> Maze:
     grid = Grid(walls=plan.walls)
     if solvable and not lever and not keys:
         return Maze(grid, plan.start, plan.exit)
-    site = Site(plan, grid, dice)
+    site = Site(plan, grid, random)
     levels = site.gate_levels(keys + (not solvable))
     gates = [site.take_gate(level) for level in levels]
     zones = zip(KEY_LETTERS[:keys], pairwise([0, *levels]), strict=False)
@@ -40,8 +40,8 @@ def furnished(plan: Plan, dice: Dice, *, lever: bool, keys: int, solvable: bool)
 class Site:
     """A plan's floor, surveyed from the start, with the cells that are still free."""
 
-    def __init__(self, plan: Plan, grid: Grid, dice: Dice) -> None:
-        self.shape, self.dice = grid.shape, dice
+    def __init__(self, plan: FloorPlan, grid: Grid, random: RandomStream) -> None:
+        self.shape, self.random = grid.shape, random
         steps = grid.field(plan.start).distance.ravel()
         distance = np.where(steps < np.inf, steps, -1).astype(np.int32)
         goal = int(np.ravel_multi_index(plan.exit, self.shape))
@@ -81,7 +81,7 @@ class Site:
         return self._take(np.array([self._any_of(cells)]))
 
     def _any_of(self, values: Ints) -> int:
-        return int(values[self.dice.below(len(values))])
+        return int(values[self.random.below(len(values))])
 
     def _take(self, cells: Ints) -> Ints:
         self.is_free[cells] = False

@@ -54,7 +54,7 @@ cdef class TourAStar(RuleSearcher):
     cdef Queue queue
 
     def __init__(self, plan):
-        """`plan` is a puzzle.solving.tour.Plan, whose automaton marks points in place of cells."""
+        """`plan` is a puzzle.solving.tour.TourProblem, whose automaton marks points in place of cells."""
         RuleSearcher.__init__(self, plan.automaton)
         self.point_of, self.first_leg = plan.point_of, plan.first_leg
         self.leg_ends, self.leg_spends, self.leg_costs = plan.leg_ends, plan.leg_spends, plan.leg_costs

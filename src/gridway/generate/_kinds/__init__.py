@@ -1,1 +1,1 @@
-"""The generators. Each returns a Plan."""
+"""The generators. Each returns a FloorPlan."""

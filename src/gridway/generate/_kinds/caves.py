@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from gridway._kernels.carving import Dice
+from gridway._kernels.carving import RandomStream
 from gridway.generate._kinds.simple import scattered
-from gridway.generate._plan import Plan, Shape, corner_to_corner, dig, largest_region, nearest_to_origin
+from gridway.generate._plan import FloorPlan, Shape, corner_to_corner, dig, largest_region, nearest_to_origin
 
 ROUNDS = 4
 
 
-def caves(shape: Shape, dice: Dice, density: float = 0.45) -> Plan:
+def caves(shape: Shape, random: RandomStream, density: float = 0.45) -> FloorPlan:
     """Each round, a cell takes the side of the majority of its 3×3 block. Only the largest cave is kept."""
-    walls = scattered(shape, dice, density)
+    walls = scattered(shape, random, density)
     for _ in range(ROUNDS):
         counts = walls.view(np.uint8)
         columns = counts[:-2] + counts[1:-1] + counts[2:]

@@ -3,31 +3,31 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from gridway._kernels.carving import Dice
+from gridway._kernels.carving import RandomStream
 from gridway.base.errors import LimitError
-from gridway.generate._plan import Plan, Shape
+from gridway.generate._plan import FloorPlan, Shape
 
 NORTH, EAST, SOUTH, WEST = range(4)
 # A random walk takes the square of a side to cross it, however narrow the maze.
 LONGEST_WILSON_SIDE = 50_001
 
 
-def depth_first(shape: Shape, dice: Dice) -> Plan:
+def depth_first(shape: Shape, random: RandomStream) -> FloorPlan:
     """Long winding corridors with few branches."""
-    return _drawn(shape, dice.depth_first(*_lattice(shape)))
+    return _drawn(shape, random.depth_first(*_lattice(shape)))
 
 
-def wilson(shape: Shape, dice: Dice) -> Plan:
+def wilson(shape: Shape, random: RandomStream) -> FloorPlan:
     """Every perfect maze of this shape is equally likely."""
     if max(shape) > LONGEST_WILSON_SIDE:
         raise LimitError(f"a wilson maze is at most {LONGEST_WILSON_SIDE:,} cells a side; a perfect one may be longer")
-    return _drawn(shape, dice.wilson(*_lattice(shape)))
+    return _drawn(shape, random.wilson(*_lattice(shape)))
 
 
-def braided(shape: Shape, dice: Dice, loops: float = 1) -> Plan:
+def braided(shape: Shape, random: RandomStream, loops: float = 1) -> FloorPlan:
     """A maze with loops: a perfect one whose dead ends are knocked through."""
-    plan = depth_first(shape, dice)
-    dice.braid(plan.walls.view(np.uint8).ravel(), shape[1], loops)
+    plan = depth_first(shape, random)
+    random.braid(plan.walls.view(np.uint8).ravel(), shape[1], loops)
     return plan
 
 
@@ -35,11 +35,11 @@ def _lattice(shape: Shape) -> Shape:
     return (shape[0] - 1) // 2, (shape[1] - 1) // 2
 
 
-def _drawn(shape: Shape, ways: NDArray[np.uint8]) -> Plan:
+def _drawn(shape: Shape, ways: NDArray[np.uint8]) -> FloorPlan:
     """Open the rooms, which lie at odd places, and the wall between each and its parent."""
     bottom, right = 2 * ways.shape[0], 2 * ways.shape[1]
     walls = np.ones(shape, bool)
     walls[1:bottom:2, 1:right:2] = False
     walls[2:bottom:2, 1:right:2] = (ways[:-1] != SOUTH) & (ways[1:] != NORTH)
     walls[1:bottom:2, 2:right:2] = (ways[:, :-1] != EAST) & (ways[:, 1:] != WEST)
-    return Plan(walls, (1, 1), (bottom - 1, right - 1))
+    return FloorPlan(walls, (1, 1), (bottom - 1, right - 1))

@@ -4,24 +4,24 @@ from itertools import pairwise
 
 import numpy as np
 
-from gridway._kernels.carving import Dice
+from gridway._kernels.carving import RandomStream
 from gridway.generate._kinds.perfect import braided
-from gridway.generate._plan import Plan, Shape, corner_to_corner, dig
+from gridway.generate._plan import FloorPlan, Shape, corner_to_corner, dig
 
 PLOT = 10
 LOOPS = 0.5
 
 
-def rooms(shape: Shape, dice: Dice) -> Plan:
+def rooms(shape: Shape, random: RandomStream) -> FloorPlan:
     """A small braided maze says which rooms are joined, so all are, and some in loops."""
     rows, cols = map(_plots, shape)
-    apart = braided((2 * len(rows) + 1, 2 * len(cols) + 1), dice, LOOPS).walls
+    apart = braided((2 * len(rows) + 1, 2 * len(cols) + 1), random, LOOPS).walls
     walls = np.ones(shape, bool)
     hubs = {}
     for row, col in np.ndindex(len(rows), len(cols)):
-        down, across = _span(rows[row], dice), _span(cols[col], dice)
+        down, across = _span(rows[row], random), _span(cols[col], random)
         walls[down.start : down.stop, across.start : across.stop] = False
-        hubs[row, col] = hub = down[dice.below(len(down))], across[dice.below(len(across))]
+        hubs[row, col] = hub = down[random.below(len(down))], across[random.below(len(across))]
         if not apart[2 * row, 2 * col + 1]:
             dig(walls, hub, hubs[row - 1, col])
         if not apart[2 * row + 1, 2 * col]:
@@ -35,9 +35,9 @@ def _plots(side: int) -> list[range]:
     return [range(wall + 1, end) for wall, end in pairwise(plot * (side - 1) // count for plot in range(count + 1))]
 
 
-def _span(plot: range, dice: Dice) -> range:
+def _span(plot: range, random: RandomStream) -> range:
     """A room's part of a plot, which is at least three cells if the plot has them."""
     least = min(len(plot), 3)
-    length = least + dice.below(max(1, len(plot) - least))
-    first = dice.below(len(plot) - length + 1)
+    length = least + random.below(max(1, len(plot) - least))
+    first = random.below(len(plot) - length + 1)
     return plot[first : first + length]

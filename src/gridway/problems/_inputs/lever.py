@@ -8,7 +8,7 @@ from random import Random
 
 from gridway.problems._inputs.maze_cases import (
     MOST_SIDE,
-    Plan,
+    MazeCase,
     both_ways,
     drawn,
     open_ground,
@@ -45,26 +45,26 @@ _SQUARES = {
 }
 
 
-def _rows(plan: Plan) -> list[str]:
+def _rows(plan: MazeCase) -> list[str]:
     return plan.rows(floor="O", wall="X")
 
 
-def _write(cases: Sequence[Plan]) -> str:
+def _write(cases: Sequence[MazeCase]) -> str:
     return "\n".join("\n".join([*_rows(plan), ""]) for plan in cases)
 
 
-def _there_and_back(plan: Plan) -> Plan:
+def _there_and_back(plan: MazeCase) -> MazeCase:
     """Put the lever where the exit was, and the exit beside the start, which nearly doubles the route."""
     return plan._replace(marks=(*plan.marks, (0, 1)))
 
 
-def _lever_first(plan: Plan) -> Plan:
+def _lever_first(plan: MazeCase) -> MazeCase:
     """Put the lever beside the start."""
     start, goal = plan.marks
     return plan._replace(marks=(start, (0, 1), goal))
 
 
-def _picked() -> Iterator[Named[Plan]]:
+def _picked() -> Iterator[Named[MazeCase]]:
     yield "smallest", (SMALLEST,)
     for name, text in _SQUARES.items():
         yield name, (drawn(text),)
@@ -82,7 +82,9 @@ def _picked() -> Iterator[Named[Plan]]:
     for side in 5, 11, 15, 25, 50:
         yield f"serpentine-{side}", (_there_and_back(serpentine(side, side)),)
     yield from both_ways("strip", _there_and_back(open_ground(LEAST_SIDE, MOST_SIDE)))
-    yield from both_ways("strip-across", Plan(LEAST_SIDE, MOST_SIDE, ((4, 0), (0, MOST_SIDE - 1), (3, MOST_SIDE - 1))))
+    yield from both_ways(
+        "strip-across", MazeCase(LEAST_SIDE, MOST_SIDE, ((4, 0), (0, MOST_SIDE - 1), (3, MOST_SIDE - 1)))
+    )
     yield from both_ways("longest-serpentine", _there_and_back(serpentine(MOST_SIDE, MOST_SIDE)))
     largest, shut, last = open_ground(MOST_SIDE, MOST_SIDE), shut_out(MOST_SIDE, MOST_SIDE), MOST_SIDE - 1
     yield "lever-shut-in-largest", (_there_and_back(shut),)
@@ -93,14 +95,14 @@ def _picked() -> Iterator[Named[Plan]]:
     yield "several-largest", tuple(map(_lever_first, [serpentine(MOST_SIDE, MOST_SIDE), shut, largest]))
 
 
-def _build(height: int, width: int, ends: tuple[Cell, ...], walls: frozenset[Cell]) -> Plan | None:
+def _build(height: int, width: int, ends: tuple[Cell, ...], walls: frozenset[Cell]) -> MazeCase | None:
     """Put the lever on the floor nearest to the start."""
     if min(height, width) < LEAST_SIDE or max(height, width) > MOST_SIDE:
         return None
     (row, col), goal = ends
     floor = (cell for cell in product(range(height), range(width)) if cell not in walls and cell not in ends)
     lever = min(floor, key=lambda cell: abs(cell[0] - row) + abs(cell[1] - col), default=None)
-    return lever and Plan(height, width, ((row, col), lever, goal), walls)
+    return lever and MazeCase(height, width, ((row, col), lever, goal), walls)
 
 
 _ONE_MAZE = Dialect(
@@ -120,6 +122,6 @@ PROBLEM = Problem(
     arguments=lambda plan: [_rows(plan)],
     maze=lambda plan: Maze.parse(_rows(plan)),
     dialects=[_ONE_MAZE],
-    geometry=Geometry(lambda plan: (plan.height, plan.width), _build, Plan.turned),
+    geometry=Geometry(lambda plan: (plan.height, plan.width), _build, MazeCase.turned),
     misreadings=LEVER_MISREADINGS,
 )

@@ -12,7 +12,7 @@ from gridway.problems._problem import Cell
 MOST_SIDE = 100
 
 
-class Plan(NamedTuple):
+class MazeCase(NamedTuple):
     """A maze apart from its alphabet.
 
     Attributes:
@@ -43,58 +43,58 @@ class Plan(NamedTuple):
             walls[cell] = True
         return Grid(walls=walls)
 
-    def transposed(self) -> "Plan":
+    def transposed(self) -> "MazeCase":
         marks = tuple((col, row) for row, col in self.marks)
-        return Plan(self.width, self.height, marks, frozenset((col, row) for row, col in self.walls))
+        return MazeCase(self.width, self.height, marks, frozenset((col, row) for row, col in self.walls))
 
-    def turned(self, move: Callable[[int, int], Cell], height: int, width: int) -> "Plan":
+    def turned(self, move: Callable[[int, int], Cell], height: int, width: int) -> "MazeCase":
         """With each cell moved, on a map whose other cells are walls."""
         floor = {move(*cell) for cell in np.ndindex(self.height, self.width) if cell not in self.walls}
         marks = tuple(move(*mark) for mark in self.marks)
-        return Plan(height, width, marks, solid(height, width, marks).walls - floor)
+        return MazeCase(height, width, marks, solid(height, width, marks).walls - floor)
 
-    def reversed(self) -> "Plan":
+    def reversed(self) -> "MazeCase":
         """The same maze, walked from the exit to the start."""
         return self._replace(marks=self.marks[::-1])
 
 
-def drawn(text: str) -> Plan:
+def drawn(text: str) -> MazeCase:
     """Read rows that stand between spaces, in either problem's characters."""
     rows = text.split()
     cells = {(row, col): character for row, line in enumerate(rows) for col, character in enumerate(line)}
     marks = tuple(cell for letter in "SLE" for cell in cells if cells[cell] == letter)
-    return Plan(len(rows), len(rows[0]), marks, frozenset(cell for cell in cells if cells[cell] in "#X"))
+    return MazeCase(len(rows), len(rows[0]), marks, frozenset(cell for cell in cells if cells[cell] in "#X"))
 
 
-def open_ground(height: int, width: int) -> Plan:
+def open_ground(height: int, width: int) -> MazeCase:
     """No walls, from corner to corner."""
-    return Plan(height, width, ((0, 0), (height - 1, width - 1)))
+    return MazeCase(height, width, ((0, 0), (height - 1, width - 1)))
 
 
-def shut_out(height: int, width: int) -> Plan:
+def shut_out(height: int, width: int) -> MazeCase:
     """Open ground with the exit walled in, so that a search must visit all of it."""
     return open_ground(height, width)._replace(walls=frozenset({(height - 2, width - 1), (height - 1, width - 2)}))
 
 
-def serpentine(height: int, width: int) -> Plan:
+def serpentine(height: int, width: int) -> MazeCase:
     """One corridor to and fro, from end to end."""
     gaps = {(row, width - 1 if row % 4 == 1 else 0) for row in range(1, height, 2)}
     walls = frozenset((row, col) for row in range(1, height, 2) for col in range(width)) - gaps
-    return Plan(height, width, ((0, 0), (height - 1, width - 1 if height % 4 in (1, 2) else 0)), walls)
+    return MazeCase(height, width, ((0, 0), (height - 1, width - 1 if height % 4 in (1, 2) else 0)), walls)
 
 
-def solid(height: int, width: int, marks: tuple[Cell, ...]) -> Plan:
+def solid(height: int, width: int, marks: tuple[Cell, ...]) -> MazeCase:
     """Walls on every cell but the marks."""
-    return Plan(height, width, marks, frozenset(np.ndindex(height, width)) - set(marks))
+    return MazeCase(height, width, marks, frozenset(np.ndindex(height, width)) - set(marks))
 
 
-def both_ways(name: str, plan: Plan) -> Iterator[tuple[str, tuple[Plan]]]:
+def both_ways(name: str, plan: MazeCase) -> Iterator[tuple[str, tuple[MazeCase]]]:
     """A wide maze and its tall twin, an input each."""
     yield f"{name}-wide", (plan,)
     yield f"{name}-tall", (plan.transposed(),)
 
 
-def random_plan(random: Random, scale: float, *, least_side: int, small_side: int, marks: int) -> Plan:
+def random_plan(random: Random, scale: float, *, least_side: int, small_side: int, marks: int) -> MazeCase:
     """Make a maze whose sides reach `small_side` at a scale of 0, and the limit at 1."""
     most = small_side + round(scale * (MOST_SIDE - small_side))
     height = width = 0
@@ -103,11 +103,11 @@ def random_plan(random: Random, scale: float, *, least_side: int, small_side: in
     return plan_of_size(random, height, width, marks)
 
 
-def plan_of_size(random: Random, height: int, width: int, marks: int) -> Plan:
+def plan_of_size(random: Random, height: int, width: int, marks: int) -> MazeCase:
     cells = [(row, col) for row in range(height) for col in range(width)]
     places = tuple(random.sample(cells, marks))
     walls = _bars(random, height, width) if random.random() < 0.3 else _noise(random, cells)
-    plan = Plan(height, width, places, frozenset(walls) - set(places))
+    plan = MazeCase(height, width, places, frozenset(walls) - set(places))
     return _spread_out(plan, random) if random.random() < 0.6 else plan
 
 
@@ -132,7 +132,7 @@ def _span(random: Random, length: int) -> range:
     return range(first, random.randint(first + 1, length))
 
 
-def _spread_out(plan: Plan, random: Random) -> Plan:
+def _spread_out(plan: MazeCase, random: Random) -> MazeCase:
     """Move each later mark to a far cell that can be reached, since chance alone gives short routes or none."""
     grid, marks = plan.grid(), [plan.marks[0]]
     for _ in plan.marks[1:]:

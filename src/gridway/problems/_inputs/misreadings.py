@@ -9,7 +9,7 @@ from itertools import pairwise, product
 from typing import Any
 
 from gridway.problems._chess import CELLS
-from gridway.problems._inputs.maze_cases import Plan
+from gridway.problems._inputs.maze_cases import MazeCase
 from gridway.problems._problem import Cell, Misreading, Vague
 from gridway.problems._reading import NO_ROUTE
 
@@ -29,7 +29,7 @@ def _distances(start: Cell, neighbours: Callable[[int, int], Iterable[Cell]]) ->
 
 
 def _field(
-    plan: Plan, start: Cell, moves: Sequence[Cell] = _STRAIGHT, closed: Collection[Cell] = (), wrap: bool = False
+    plan: MazeCase, start: Cell, moves: Sequence[Cell] = _STRAIGHT, closed: Collection[Cell] = (), wrap: bool = False
 ) -> dict[Cell, int]:
     floor = set(product(range(plan.height), range(plan.width))).difference(plan.walls, closed)
 
@@ -40,7 +40,7 @@ def _field(
     return _distances(start, neighbours)
 
 
-def _leg(plan: Plan, start: int, goal: int, **rules: Any) -> int:
+def _leg(plan: MazeCase, start: int, goal: int, **rules: Any) -> int:
     """The steps between the marks with these indices."""
     return _field(plan, plan.marks[start], **rules).get(plan.marks[goal], NO_ROUTE)
 
@@ -49,11 +49,11 @@ def _total(*legs: int) -> int:
     return NO_ROUTE if NO_ROUTE in legs else sum(legs)
 
 
-def _walk(plan: Plan, right: int, **rules: Any) -> int:
+def _walk(plan: MazeCase, right: int, **rules: Any) -> int:
     return _total(*(_leg(plan, *leg, **rules) for leg in pairwise(range(len(plan.marks)))))
 
 
-def _without_edges(edge: int, plan: Plan, right: int) -> int:
+def _without_edges(edge: int, plan: MazeCase, right: int) -> int:
     """With the row and the column at this index closed: 0 for the first, or -1 for the last."""
     row, col = edge % plan.height, edge % plan.width
     cells = product(range(plan.height), range(plan.width))
@@ -102,7 +102,7 @@ MAZE_MISREADINGS = [
 ]
 
 
-def _shared_visited(plan: Plan, right: int) -> int | Vague:
+def _shared_visited(plan: MazeCase, right: int) -> int | Vague:
     """Which cells the first search marks depends on its order, but those nearer than the lever are always marked."""
     start, lever, goal = plan.marks
     if right == NO_ROUTE or _leg(plan, 0, 2, closed=[lever]) == NO_ROUTE:

@@ -8,7 +8,7 @@ from random import Random
 
 from gridway.problems._inputs.maze_cases import (
     MOST_SIDE,
-    Plan,
+    MazeCase,
     both_ways,
     drawn,
     open_ground,
@@ -47,16 +47,16 @@ _SHAPES = {
 }
 
 
-def _rows(plan: Plan, floor: str = ".") -> list[str]:
+def _rows(plan: MazeCase, floor: str = ".") -> list[str]:
     return plan.rows(floor, wall="#")
 
 
-def _write(cases: Sequence[Plan], floor: str = ".") -> str:
+def _write(cases: Sequence[MazeCase], floor: str = ".") -> str:
     lines = [line for plan in cases for line in [f"{plan.height} {plan.width}", *_rows(plan, floor)]]
     return "\n".join([str(len(cases)), *lines, ""])
 
 
-def _picked() -> Iterator[Named[Plan]]:
+def _picked() -> Iterator[Named[MazeCase]]:
     yield "smallest", (drawn("SE"),)
     yield "smallest-tall", (drawn("S E"),)
     yield "sample", tuple(map(drawn, _SAMPLE))
@@ -68,7 +68,7 @@ def _picked() -> Iterator[Named[Plan]]:
     yield "large-then-small", tuple(map(drawn, ["S.. ... ..E", "S#E", "S # E"]))
     for height, width in (2, 2), (2, 3), (3, 2):
         cells = [(row, col) for row in range(height) for col in range(width)]
-        yield f"every-pair-{height}x{width}", tuple(Plan(height, width, ends) for ends in permutations(cells, 2))
+        yield f"every-pair-{height}x{width}", tuple(MazeCase(height, width, ends) for ends in permutations(cells, 2))
     random = Random(0)
     for number in range(1, 5):
         tiny = (plan for _ in range(2 * MOST_CASES) if (plan := _random_case(random, 0)).size <= 12)
@@ -82,7 +82,7 @@ def _picked() -> Iterator[Named[Plan]]:
     yield from both_ways("corridor", open_ground(1, MOST_SIDE))
     yield from both_ways("two-lanes", open_ground(2, MOST_SIDE).reversed())
     # In an array that is too narrow, the end of one row is overwritten by the start of the next.
-    yield from both_ways("two-lanes-across", Plan(2, MOST_SIDE, ((1, 0), (0, MOST_SIDE - 1))))
+    yield from both_ways("two-lanes-across", MazeCase(2, MOST_SIDE, ((1, 0), (0, MOST_SIDE - 1))))
     yield from both_ways("longest-serpentine", serpentine(MOST_SIDE, MOST_SIDE))
     largest, last = open_ground(MOST_SIDE, MOST_SIDE), MOST_SIDE - 1
     yield "no-walls-backward", (largest.reversed(),)
@@ -92,8 +92,8 @@ def _picked() -> Iterator[Named[Plan]]:
     yield "several-largest", (serpentine(MOST_SIDE, MOST_SIDE).reversed(), shut_out(MOST_SIDE, MOST_SIDE), largest)
 
 
-def _build(height: int, width: int, ends: tuple[Cell, ...], walls: frozenset[Cell]) -> Plan | None:
-    return Plan(height, width, ends, walls) if max(height, width) <= MOST_SIDE else None
+def _build(height: int, width: int, ends: tuple[Cell, ...], walls: frozenset[Cell]) -> MazeCase | None:
+    return MazeCase(height, width, ends, walls) if max(height, width) <= MOST_SIDE else None
 
 
 _DASHES = Dialect(
@@ -116,6 +116,6 @@ PROBLEM = Problem(
     arguments=lambda plan: [_rows(plan)],
     maze=lambda plan: Maze.parse(_rows(plan)),
     dialects=[_DASHES],
-    geometry=Geometry(lambda plan: (plan.height, plan.width), _build, Plan.turned),
+    geometry=Geometry(lambda plan: (plan.height, plan.width), _build, MazeCase.turned),
     misreadings=MAZE_MISREADINGS,
 )

@@ -33,7 +33,7 @@ class Leg(NamedTuple):
     cost: float
 
 
-class Plan(NamedTuple):
+class TourProblem(NamedTuple):
     point_of: Indices  # By node.
     first_leg: Indices
     leg_ends: Indices
@@ -109,7 +109,7 @@ class Legs:
         return np.concatenate([routes[0], *(route[1:] for route in routes[1:])])
 
 
-def plan_of(found: Legs, automaton: Automaton) -> Plan:
+def plan_of(found: Legs, automaton: Automaton) -> TourProblem:
     point_of = np.array([point for point, _ in found.nodes], np.int32)
     table = np.array(found.legs, np.float64).reshape(-1, 4).T
     origins, ends, spends = np.ascontiguousarray(table[:3], np.int32)
@@ -118,7 +118,7 @@ def plan_of(found: Legs, automaton: Automaton) -> Plan:
     marks = np.pad(automaton.marks[found.points], (2, 0))
     gives, needs = automaton.gives[marks], automaton.needs[marks]
     gaps, tree = measure_gaps(point_of[origins], point_of[ends], costs, gives, automaton.wanted)
-    return Plan(
+    return TourProblem(
         point_of=point_of,
         first_leg=np.searchsorted(origins, np.arange(len(point_of) + 1)).astype(np.int32),
         leg_ends=ends,

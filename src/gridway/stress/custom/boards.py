@@ -5,7 +5,7 @@ from functools import partial
 from itertools import product
 from random import Random
 
-from gridway.problems._inputs.maze_cases import Plan, open_ground, plan_of_size, serpentine, shut_out, solid
+from gridway.problems._inputs.maze_cases import MazeCase, open_ground, plan_of_size, serpentine, shut_out, solid
 from gridway.problems._problem import Cell, Geometry
 from gridway.problems._suite import Named, Suite
 from gridway.stress.custom.layout import COUNT
@@ -25,7 +25,7 @@ def geometry_of(shape: Shape) -> Geometry:
     def build(height: int, width: int, ends: tuple[Cell, ...], walls: frozenset[Cell]) -> Board | None:
         if not shape.allows(height, width):
             return None
-        plan = Plan(height, width, ends, walls)
+        plan = MazeCase(height, width, ends, walls)
         numbers = [low for low, _ in shape.number_ranges(height, width)]
         for place, (row, col) in zip(shape.places, ends, strict=False):
             first = place.first + shape.margin // 2
@@ -82,7 +82,7 @@ def small_oblong_boards(shape: Shape, random: Random) -> list[Board]:
     return boards
 
 
-def _plans(height: int, width: int) -> Iterator[tuple[str, Plan]]:
+def _plans(height: int, width: int) -> Iterator[tuple[str, MazeCase]]:
     ground = open_ground(height, width)
     yield "no-walls", ground
     yield "all-walls", solid(height, width, ground.marks)
@@ -116,11 +116,11 @@ def _random_size(shape: Shape, random: Random, scale: float) -> tuple[int, int]:
         scale = min(1, scale + 0.01)  # Many marks may need more than a tiny grid.
 
 
-def _plain_cells(plan: Plan, floor: str, wall: str) -> list[list[str]]:
+def _plain_cells(plan: MazeCase, floor: str, wall: str) -> list[list[str]]:
     return [[wall if (row, col) in plan.walls else floor for col in range(plan.width)] for row in range(plan.height)]
 
 
-def _mixed_cells(shape: Shape, plan: Plan, random: Random) -> list[list[str]]:
+def _mixed_cells(shape: Shape, plan: MazeCase, random: Random) -> list[list[str]]:
     """A maze with other cells strewn on its floor. Floor and wall sometimes swap, as either may be the other."""
     floor, wall = (shape.wall, shape.floor) if random.random() < 0.1 else (shape.floor, shape.wall)
     cells = _plain_cells(plan, floor, wall)
@@ -132,7 +132,7 @@ def _mixed_cells(shape: Shape, plan: Plan, random: Random) -> list[list[str]]:
     return cells
 
 
-def _amounts(shape: Shape, plan: Plan, random: Random) -> list[list[str]]:
+def _amounts(shape: Shape, plan: MazeCase, random: Random) -> list[list[str]]:
     """Values at random, or a maze whose walls are high values and whose floor is low ones."""
     low, high, _ = shape.ranges["cells"]
     spread = random.choice([high - low, high - low, (high - low) // 4, min(2, high - low)])
@@ -150,7 +150,7 @@ def _amount(random: Random, low: int, high: int) -> int:
     return random.choice([low, high, random.randint(low, high), random.randint(low, min(high, low + SMALL_SIDE))])
 
 
-def _spelled(shape: Shape, plan: Plan, cells: list[list[str]], numbers: list[int], random: Random) -> Board:
+def _spelled(shape: Shape, plan: MazeCase, cells: list[list[str]], numbers: list[int], random: Random) -> Board:
     places = list(dict.fromkeys(plan.marks))[: len(shape.marks)]
     while len(places) < len(shape.marks):
         if (place := (random.randrange(plan.height), random.randrange(plan.width))) not in places:

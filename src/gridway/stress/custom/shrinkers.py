@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
 
-from gridway.problems._inputs.maze_cases import Plan
+from gridway.problems._inputs.maze_cases import MazeCase
 from gridway.problems._inputs.shrinkers import FEW_CELLS, cut, nearer_marks
 from gridway.problems._problem import Cell, spans
 from gridway.stress.custom.shape import Board, Shape
@@ -41,7 +41,7 @@ def _cut(shape: Shape, board: Board, rows: range, cols: range) -> Iterator[Board
     if shape.allows(board.height - len(rows), board.width - len(cols)):
         kept = board.cells[: rows.start] + board.cells[rows.stop :]
         cells = [row[: cols.start] + row[cols.stop :] for row in kept]
-        for plan in cut(Plan(board.height, board.width, board.marks), rows, cols):
+        for plan in cut(MazeCase(board.height, board.width, board.marks), rows, cols):
             yield shape.board(cells, plan.marks, board.numbers)
 
 
@@ -78,7 +78,7 @@ def _lower_numbers(shape: Shape, board: Board) -> Iterator[Board]:
 
 def _nearer_marks(shape: Shape, board: Board) -> Iterator[Board]:
     fixed = shape.fixed_cells(board.height, board.width)
-    for plan in nearer_marks(Plan(board.height, board.width, board.marks)):
+    for plan in nearer_marks(MazeCase(board.height, board.width, board.marks)):
         if fixed.isdisjoint(plan.marks):
             yield shape.board(board.cells, plan.marks, board.numbers)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from itertools import pairwise
 
-from gridway.problems._inputs.maze_cases import Plan, open_ground, shut_out
+from gridway.problems._inputs.maze_cases import MazeCase, open_ground, shut_out
 from gridway.stress.hints.lab import Hint, Lab
 
 SIDES = range(3, 25)  # What is still fast on the last is not exponential.
@@ -19,7 +19,7 @@ def exponential(lab: Lab, margin: int) -> Hint | None:
     return _grows(lab, margin, open_ground, "an open map") or _grows(lab, margin, shut_out, "an open map with no route")
 
 
-def _grows(lab: Lab, margin: int, make: Callable[[int, int], Plan], name: str) -> Hint | None:
+def _grows(lab: Lab, margin: int, make: Callable[[int, int], MazeCase], name: str) -> Hint | None:
     start, cap = 0.0, 2 * MOST_SECONDS
 
     def seconds(height: int, width: int) -> float | None:

@@ -7,7 +7,7 @@ from itertools import islice
 from random import Random
 from typing import Any, NamedTuple
 
-from gridway.problems._inputs.maze_cases import Plan
+from gridway.problems._inputs.maze_cases import MazeCase
 from gridway.problems._problem import Cases
 from gridway.stress.process.client import Supervisor
 from gridway.stress.process.verdict import Limits, Verdict
@@ -87,7 +87,7 @@ class Lab:
         inputs = (self.problem.suite.random_input(self.random, scale) for _ in range(count))
         return list(dict.fromkeys(islice((case for cases in inputs for case in cases), count)))
 
-    def build(self, plan: Plan) -> Any:
+    def build(self, plan: MazeCase) -> Any:
         """A maze with a start and an exit as a case of the problem, or None."""
         geometry = self.problem.geometry
         return geometry.build(*plan) if geometry and len(set(plan.marks)) == 2 else None

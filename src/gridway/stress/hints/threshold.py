@@ -8,7 +8,7 @@ from collections.abc import Callable
 from math import isqrt
 from typing import Any
 
-from gridway.problems._inputs.maze_cases import Plan, open_ground, serpentine
+from gridway.problems._inputs.maze_cases import MazeCase, open_ground, serpentine
 from gridway.problems._problem import Geometry
 from gridway.stress.hints.lab import Hint, Lab, answer_in, failed
 from gridway.stress.solution import Trial
@@ -149,7 +149,7 @@ def _reaches(geometry: Geometry, side: int) -> Callable[[Trial], bool]:
     return lambda trial: any(max(geometry.sides(case)) >= side for case in trial.cases)
 
 
-def _winding(height: int, width: int, steps: int) -> Plan:
+def _winding(height: int, width: int, steps: int) -> MazeCase:
     """A serpentine whose exit is this many steps along it, or else at its end."""
     plan = serpentine(height, width)
     order = ((row, col if row % 4 == 0 else width - 1 - col) for row in range(height) for col in range(width))
