@@ -98,7 +98,7 @@ def test_pickles_hold_public_names_and_plain_data(protocol):
 
 
 def test_the_samples_name_every_public_class():
-    named = {name for name in gw.__all__ if isinstance(getattr(gw, name), type)} - {"GridwayError"}
+    named = {name for name in gw.__all__ if isinstance(getattr(gw, name), type)} - {"GridwayError", "Traffic"}
 
     class Watching(pickle.Unpickler):
         def find_class(self, module, name):

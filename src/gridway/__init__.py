@@ -48,6 +48,7 @@ __all__ = [
     "Rule",
     "Solution",
     "batch_fields",
+    "Traffic",
     "cost_distance",
     "draw",
     "generate",
@@ -70,13 +71,15 @@ def __dir__() -> list[str]:
 
 if TYPE_CHECKING:
     from gridway import generate
+    from gridway.fleet.traffic import Traffic
     from gridway.pieces.puzzle import Pieces, Solution
 else:
 
     def __getattr__(name):
         if name == "generate":
             return import_module("gridway.generate")
-        if name in ("Pieces", "Solution"):
-            globals()[name] = getattr(import_module("gridway.pieces.puzzle"), name)
+        if name in ("Pieces", "Solution", "Traffic"):
+            module = "gridway.fleet.traffic" if name == "Traffic" else "gridway.pieces.puzzle"
+            globals()[name] = getattr(import_module(module), name)
             return globals()[name]
         raise AttributeError(f"module 'gridway' has no attribute {name!r}")

@@ -45,6 +45,7 @@ TESTED_BY = {
     "../grid/test_smoothing.py": ["lines.wall_snapshot"],
     "../fleet/test_planner.py": ["fleet.distances", "fleet.joint", "fleet.lacam", "fleet.lns", "fleet.pibt"],
     "../fleet/test_among.py": ["fleet.sipp", "fleet.wavefront"],
+    "../fleet/test_traffic.py": [f"fleet.traffic.{name}" for name in ("areas", "gathering", "guidance", "lookahead")],
     "../fleet/test_graph.py": ["fleet.patterns"],
     "../pieces/test_pieces.py": ["pieces.search"],
     "test_carving.py": ["carving"],

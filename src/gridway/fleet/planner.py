@@ -43,8 +43,8 @@ def plan_fleet(
     began, report = time.monotonic(), progress.get()
     improve, timeout = amount(improve, "improve", endless=True), amount(timeout, "timeout", endless=True)
     seed = count(seed, "seed") % 2**63
-    _refuse_shared(starts, terrain.shape, "start")
-    _refuse_shared(goals, terrain.shape, "goal")
+    refuse_shared(starts, terrain.shape, "start")
+    refuse_shared(goals, terrain.shape, "goal")
     if not len(starts):
         if count_nodes(terrain):
             graph_of(terrain)  # An unsuitable grid is refused all the same.
@@ -63,7 +63,7 @@ def plan_fleet(
     return Plan(problem.graph.cells_of(routes), bound)
 
 
-def _refuse_shared(cells: Indices, shape: tuple[int, ...], role: str) -> None:
+def refuse_shared(cells: Indices, shape: tuple[int, ...], role: str) -> None:
     owners: dict[int, int] = {}
     for agent, cell in enumerate(cells.tolist()):
         if (owner := owners.setdefault(cell, agent)) != agent:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Mapping
 from numbers import Real
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -31,6 +32,9 @@ from gridway.search.edits import walled
 from gridway.search.engine import Engine
 from gridway.search.routes import best_route
 from gridway.search.ties import count_journeys
+
+if TYPE_CHECKING:
+    from gridway.fleet.traffic import Traffic
 
 
 class RouteQueries(GridBase):
@@ -121,7 +125,7 @@ class RouteQueries(GridBase):
 
         Example:
             >>> from gridway import Grid
-            >>> Grid(walls=np.zeros((3, 3))).count_paths((0, 0), (2, 2))
+            >>> Grid(walls=[[0, 0, 0]] * 3).count_paths((0, 0), (2, 2))
             6
         """
         searched, starts, stops, goals, _ = self._query(start, goal, via, avoid, False)
@@ -207,6 +211,19 @@ class RouteQueries(GridBase):
         from gridway.fleet.planner import plan_fleet
 
         return plan_fleet(self._engine.terrain, *self._pairs(starts, goals), improve, timeout, seed)
+
+    def traffic(self, starts: Cells, seed: int = 0) -> Traffic:
+        """Agents whose goals keep coming, on routes that need not be the best. Each `step` moves them by a tick.
+
+        It works on the same grids as `fleet`, with the same collisions. The same seed and goals give the same moves.
+
+        Args:
+            starts: A sequence or `(n, ndim)` array of cells, one for each agent.
+            seed: Decides the ties.
+        """
+        from gridway.fleet.traffic import Traffic
+
+        return Traffic(self._engine, starts, seed)
 
     def field(
         self,

@@ -14,7 +14,8 @@ cdef struct GraphView:
     const int32_t* backward
     const int32_t* anchors
     const int32_t* span_numbers
-    const int32_t* successors  # These two are NULL on a large graph.
+    const int32_t* successors  # These three are NULL on a large graph.
+    const int32_t* predecessors
     const int32_t* midpoints
 
 
@@ -32,6 +33,7 @@ cdef inline int view_graph(GraphView* view, graph) except -1:
     view.forward, view.backward = data_of(graph.forward), data_of(graph.backward)
     view.anchors, view.span_numbers = data_of(graph.anchors), data_of(graph.span_numbers)
     view.successors, view.midpoints = data_of(graph.successors), data_of(graph.midpoints)
+    view.predecessors = data_of(graph.predecessors)
     return 0
 
 
@@ -44,6 +46,13 @@ cdef inline int32_t successor(const GraphView* graph, int32_t node, Py_ssize_t m
     if graph.successors:
         return graph.successors[<size_t>node * graph.moves + move]
     cdef int32_t shift = graph.forward[step_number(graph, node, move)]
+    return graph.nodes[graph.indices[node] + shift] if shift else -1
+
+
+cdef inline int32_t predecessor(const GraphView* graph, int32_t node, Py_ssize_t move) noexcept nogil:
+    if graph.predecessors:
+        return graph.predecessors[<size_t>node * graph.moves + move]
+    cdef int32_t shift = graph.backward[step_number(graph, node, move)]
     return graph.nodes[graph.indices[node] + shift] if shift else -1
 
 

@@ -30,6 +30,7 @@ cdef struct Notes:
 
 cdef class Lacam:
     cdef Pibt pibt
+    cdef const int32_t[:, ::1] to_goal  # An agent has arrived wherever this is 0.
     cdef Configurations known
     cdef Stack waiting
     cdef Py_ssize_t agents
@@ -39,7 +40,11 @@ cdef class Lacam:
 
     def __init__(self, problem, seed):
         cdef const int32_t[::1] starts = problem.starts
-        self.pibt, self.agents, self.arrived = Pibt(problem, seed), starts.shape[0], -1
+        cdef Py_ssize_t agent
+        self.pibt, self.agents, self.arrived = Pibt(problem.graph, starts.shape[0], seed), starts.shape[0], -1
+        self.to_goal, self.pibt.goals = problem.to_goal, problem.goals.copy()
+        for agent in range(self.agents):
+            self.pibt.to_goal[agent].values = &self.to_goal[agent, 0]
         lone = problem.to_goal[np.arange(self.agents), problem.starts]
         self.farthest_first = np.argsort(-lone, kind="stable").astype(np.int32)
         self.horizons = lone + np.int32(problem.margin)
@@ -70,13 +75,13 @@ cdef class Lacam:
         cdef Py_ssize_t rank, away = 0, home = 0
         cdef int32_t agent
         for rank in range(self.agents):
-            if nodes[before[rank]] != self.pibt.goals[before[rank]]:
+            if self.to_goal[before[rank], nodes[before[rank]]]:
                 order[away] = before[rank]
                 away += 1
         for rank in range(self.agents):
             agent = self.farthest_first[rank]
-            self.is_past_horizon |= self.pibt.to_goal[agent, nodes[agent]] >= self.horizons[agent]
-            if nodes[agent] == self.pibt.goals[agent]:
+            self.is_past_horizon |= self.to_goal[agent, nodes[agent]] >= self.horizons[agent]
+            if self.to_goal[agent, nodes[agent]] == 0:
                 order[away + home] = agent
                 home += 1
         return away

@@ -3,18 +3,21 @@
 In order of priority each agent claims the best node that is left. Whoever stands there must then move first, and if it
 cannot, the claim is withdrawn. Two agents that meet in a corridor would push each other to and fro for ever, so by the
 swap rule one backs away to a junction and pulls the other after it. The move after the last is the wait.
+
+In traffic, an agent first tries its wish, and ranks its other moves by costs that rise with the flows.
 """
 
 import numpy as np
 
 cimport cython
-from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.stdint cimport int32_t, uint64_t
+from libc.stdlib cimport calloc, free
 
 from gridway._kernels.common.random cimport random_below
 from gridway._kernels.fleet.graph cimport midpoint_of, successor, view_graph
+from gridway._kernels.fleet.heuristics cimport FAR, UNKNOWN, distance_at, step_cost
 
 cdef enum:
-    FAR = 1 << 30
     MOVE_BITS = 13
     # A longer chain of pushes counts as blocked, which keeps the C stack small.
     DEEPEST_PUSH = 500
@@ -22,14 +25,42 @@ cdef enum:
 
 @cython.final
 cdef class Pibt:
-    def __init__(self, problem, uint64_t seed):
-        self.problem, self.goals, self.to_goal = problem, problem.goals, problem.to_goal
-        view_graph(&self.graph, problem.graph)
-        self.agents, self.moves, self.random = self.goals.shape[0], self.graph.moves, seed
+    def __init__(self, graph, Py_ssize_t agents, uint64_t seed):
+        view_graph(&self.graph, graph)
+        self.owner, self.agents, self.moves, self.random = graph, agents, self.graph.moves, seed
+        self.goals, self.to_goal = np.zeros(agents, np.int32), <Distances*>calloc(agents, sizeof(Distances))
+        if self.to_goal == NULL:
+            raise MemoryError
         self.here, self.there, self.crossings = np.zeros((3, self.agents), np.int32)
         self.holder, self.claimant = np.full((2, self.graph.node_count), -1, np.int32)
         self.is_crossed = np.zeros(self.graph.midpoint_count + 1, np.uint8)
-        self.choices = np.empty((DEEPEST_PUSH + 1, self.moves + 1), np.int64)
+        self.choices = np.empty((DEEPEST_PUSH + 1, self.moves + 1), np.uint64)
+
+    def __dealloc__(self):
+        free(self.to_goal)
+
+    def steer_by(self, wishes, is_resting, is_stalled, is_closed, is_dead_end):
+        self.wishes, self.is_resting, self.is_stalled = wishes, is_resting, is_stalled
+        self.is_closed, self.is_dead_end = is_closed, is_dead_end
+
+    def place(self, const int32_t[::1] nodes):
+        self.begin(&nodes[0])
+
+    def tick(self, const int32_t[::1] order, const int32_t[::1] forced):
+        """Everyone's next node. `forced` has it already for those in closed areas, and -1 for the rest."""
+        cdef Py_ssize_t agent, move
+        with nogil:
+            for agent in range(self.agents):
+                for move in range(self.moves + 1 if forced[agent] >= 0 else 0):
+                    if self.target(self.here[agent], move) == forced[agent]:
+                        self.take(agent, move)
+            for agent in range(self.agents):
+                if self.there[order[agent]] < 0:
+                    self.push(order[agent], 0)
+        return np.array(self.there)
+
+    cdef int32_t distance(self, int32_t agent, int32_t node) noexcept nogil:
+        return distance_at(&self.to_goal[agent], node)
 
     cdef void begin(self, const int32_t* nodes) noexcept nogil:
         cdef Py_ssize_t agent
@@ -44,16 +75,20 @@ cdef class Pibt:
         return node if move == self.moves else successor(&self.graph, node, move)
 
     cdef bint claim(self, int32_t agent, Py_ssize_t move) noexcept nogil:
-        cdef int32_t node = self.here[agent], target = self.target(node, move), midpoint
-        if self.claimant[target] >= 0 or self.to_goal[agent, target] == FAR:
+        cdef int32_t node = self.here[agent], target = self.target(node, move)
+        if self.claimant[target] >= 0 or self.distance(agent, target) == FAR:
             return False
-        if move < self.moves:
-            midpoint = midpoint_of(&self.graph, node, move)
-            if self.is_crossed[midpoint]:
-                return False
-            self.is_crossed[midpoint], self.crossings[agent] = True, midpoint
-        self.claimant[target], self.there[agent] = agent, target
+        if move < self.moves and self.is_crossed[midpoint_of(&self.graph, node, move)]:
+            return False
+        self.take(agent, move)
         return True
+
+    cdef void take(self, int32_t agent, Py_ssize_t move) noexcept nogil:
+        self.there[agent] = self.target(self.here[agent], move)
+        self.claimant[self.there[agent]] = agent
+        if move < self.moves:
+            self.crossings[agent] = midpoint_of(&self.graph, self.here[agent], move)
+            self.is_crossed[self.crossings[agent]] = True
 
     cdef bint complete(self, const int32_t* order) noexcept nogil:
         """Move everyone who has no claim yet. It fails only if earlier claims leave someone no room."""
@@ -64,7 +99,7 @@ cdef class Pibt:
         return True
 
     cdef bint push(self, int32_t agent, int32_t depth) noexcept nogil:
-        cdef int64_t* choices = &self.choices[depth, 0]
+        cdef uint64_t* choices = &self.choices[depth, 0]
         cdef Py_ssize_t count = self.rank_moves(agent, choices), tried, move
         cdef int32_t node = self.here[agent], other
         cdef int32_t partner = self.swap_partner(agent, self.target(node, choices[0] & ((1 << MOVE_BITS) - 1)))
@@ -84,16 +119,19 @@ cdef class Pibt:
         self.claimant[node], self.there[agent] = agent, node
         return False
 
-    cdef Py_ssize_t rank_moves(self, int32_t agent, int64_t* choices) noexcept nogil:
+    cdef Py_ssize_t rank_moves(self, int32_t agent, uint64_t* choices) noexcept nogil:
         """Nearest the goal first, then least in the way of others, and then by chance."""
         cdef Py_ssize_t count = 0, move, at
-        cdef int32_t target
-        cdef int64_t choice
+        cdef int32_t target, rank
+        cdef uint64_t choice
         for move in range(self.moves + 1):
             target = self.target(self.here[agent], move)
-            if target < 0 or self.to_goal[agent, target] == FAR:
+            rank = FAR if target < 0 else self.distance(agent, target)
+            if rank == FAR or (self.flows != NULL and self.is_closed[target]):
                 continue
-            choice = <int64_t>self.to_goal[agent, target] << MOVE_BITS | self.hindrance(agent, target)
+            if self.flows:
+                rank = self.traffic_rank(agent, move, rank)
+            choice = <uint64_t>rank << MOVE_BITS | self.hindrance(agent, target)
             choice = (choice << 8 | random_below(&self.random, 256)) << MOVE_BITS | move
             at = count
             while at and choices[at - 1] > choice:
@@ -103,6 +141,22 @@ cdef class Pibt:
             count += 1
         return count
 
+    cdef int32_t traffic_rank(self, int32_t agent, Py_ssize_t move, int32_t distance) noexcept nogil:
+        """The wish is first, a resting agent's wait is second, and the rest go by the total cost to the goal."""
+        cdef int32_t node = self.here[agent], target = self.target(node, move), cost
+        if target == self.wishes[agent]:
+            return 0
+        if move == self.moves:
+            if self.is_resting[agent]:
+                return 1
+            cost = self.flows.unit * 3 // 4
+        else:
+            cost = step_cost(self.flows, node, target, midpoint_of(&self.graph, node, move))
+            if self.wishes[agent] < 0 and distance < self.distance(agent, node):
+                cost = 0  # With no wish, any step closer beats a wait.
+        cost += self.hindrance(agent, target) * self.flows.unit // 2
+        return min(distance + cost + 2, <int32_t>UNKNOWN)
+
     cdef int32_t hindrance(self, int32_t agent, int32_t target) noexcept nogil:
         """How many neighbours would still have this agent ahead of them."""
         cdef int32_t node = self.here[agent], count = 0, beside, other
@@ -111,7 +165,7 @@ cdef class Pibt:
             beside = successor(&self.graph, node, move)
             if beside >= 0 and beside != target and self.holder[beside] >= 0:
                 other = self.holder[beside]
-                count += self.to_goal[other, target] < self.to_goal[other, node]
+                count += self.distance(other, target) < self.distance(other, node)
         return count
 
     cdef int32_t swap_partner(self, int32_t agent, int32_t wanted) noexcept nogil:
@@ -119,6 +173,11 @@ cdef class Pibt:
         cdef int32_t node = self.here[agent], other = self.holder[wanted], beside
         cdef Py_ssize_t move
         if wanted == node:
+            return -1
+        # In traffic, an agent that backs out of a busy lane jams it, and there is usually a way round.
+        if self.flows != NULL and not (self.is_dead_end[wanted] or self.is_stalled[agent]):
+            return -1
+        if self.flows != NULL and self.is_resting[agent]:
             return -1
         if other >= 0 and self.there[other] < 0 and self.must_swap(agent, other, node, wanted):
             return other if self.can_swap(wanted, node) else -1
@@ -151,15 +210,15 @@ cdef class Pibt:
     cdef bint must_swap(self, int32_t pusher, int32_t pushed, int32_t behind, int32_t ahead) noexcept nogil:
         """Whether pushing on would meet no junction, and leave the two wanting to pass each other."""
         cdef int32_t way = -1, ways
-        while self.to_goal[pusher, ahead] < self.to_goal[pusher, behind]:
+        while self.distance(pusher, ahead) < self.distance(pusher, behind):
             ways = self.ways_on(behind, ahead, &way)
             if ways > 1:
                 return False
             if ways == 0:
                 break
             behind, ahead = ahead, way
-        return self.to_goal[pushed, behind] < self.to_goal[pushed, ahead] and (
-            self.to_goal[pusher, behind] == 0 or self.to_goal[pusher, ahead] < self.to_goal[pusher, behind]
+        return self.distance(pushed, behind) <= self.distance(pushed, ahead) and (
+            self.distance(pusher, behind) == 0 or self.distance(pusher, ahead) < self.distance(pusher, behind)
         )
 
     cdef bint can_swap(self, int32_t behind, int32_t ahead) noexcept nogil:

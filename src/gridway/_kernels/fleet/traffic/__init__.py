@@ -1,0 +1,1 @@
+"""Fleets whose goals keep coming, a tick at a time."""

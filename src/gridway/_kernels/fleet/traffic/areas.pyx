@@ -1,0 +1,48 @@
+"""Parts of a graph, with the direction of moves ignored."""
+
+import numpy as np
+
+from libc.stdint cimport int32_t, uint8_t
+
+from gridway._kernels.common.interruptible cimport Meter, spend
+from gridway._kernels.fleet.graph cimport GraphView, predecessor, successor, view_graph
+
+
+def dead_ends(graph):
+    """A mask of the nodes that remain only in trees: those removed by taking away leaves until none is left."""
+    cdef GraphView view
+    view_graph(&view, graph)
+    cdef uint8_t[::1] is_removed = np.zeros(view.node_count, np.uint8)
+    cdef int32_t first, node, target, ways, way = -1
+    cdef Py_ssize_t move
+    cdef Meter meter = Meter(0, False)
+    with nogil:
+        for first in range(view.node_count):
+            node = first
+            while node >= 0 and not is_removed[node]:
+                ways, way = 0, -1
+                for move in range(view.moves):
+                    target = successor(&view, node, move)
+                    if target >= 0 and not is_removed[target]:
+                        ways, way = ways + 1, target
+                spend(&meter, view.moves)
+                if ways > 1:
+                    break
+                is_removed[node], node = True, way
+    return is_removed.base.view(bool)
+
+
+def nodes_around(graph, int32_t centre, Py_ssize_t count, const uint8_t[::1] is_closed):
+    """So many of the nearest nodes, by routes that avoid the closed ones."""
+    cdef GraphView view
+    view_graph(&view, graph)
+    cdef Py_ssize_t move
+    cdef int32_t node, other
+    found, seen = [centre], {centre}
+    for node in found:
+        for move in range(view.moves):
+            for other in (successor(&view, node, move), predecessor(&view, node, move)):
+                if other >= 0 and not is_closed[other] and other not in seen and len(found) < count:
+                    found.append(other)
+                    seen.add(other)
+    return np.array(found, np.int32)

@@ -1,0 +1,147 @@
+"""Agents who share a goal gather round it.
+
+An agent joins the group on reaching the goal or one of its members. A group of n has the n nearest free nodes as its
+places. A member outside them pushes the line of members between it and the nearest empty place, so that the group
+stays compact. Once every place is filled, nobody moves.
+"""
+
+import numpy as np
+
+cimport cython
+from libc.stdint cimport int32_t, uint8_t
+from libc.stdlib cimport free
+
+from gridway._kernels.common.buffers cimport Stack, stack_up
+from gridway._kernels.fleet.graph cimport GraphView, predecessor, successor
+from gridway._kernels.fleet.pibt cimport Pibt
+
+cdef enum:
+    # A search round a group visits at most this many nodes per member, and a few more.
+    NODES_PER_MEMBER = 8
+    SPARE_NODES = 64
+
+
+@cython.final
+cdef class Gathering:
+    cdef Pibt pibt
+    cdef GraphView graph
+    cdef Stack queue, places
+    cdef int32_t[::1] onward  # By node: 1 more than the next node toward an empty place, or 0.
+    cdef int32_t[::1] owners  # By node: 1 more than the goal whose group may rest there, or 0.
+
+    def __init__(self, Pibt pibt):
+        self.pibt, self.graph = pibt, pibt.graph
+        self.onward, self.owners = np.zeros((2, self.graph.node_count), np.int32)
+
+    def __dealloc__(self):
+        free(self.queue.cells)
+        free(self.places.cells)
+
+    def enrol(self, uint8_t[::1] has_joined, const uint8_t[::1] is_cut_off):
+        """A member that has been pushed away from all the others leaves, and heads for the goal again."""
+        cdef int32_t agent, node, goal, other
+        cdef Py_ssize_t move
+        cdef bint joins
+        for agent in range(self.pibt.agents):
+            node = self.pibt.here[agent]
+            goal = self.pibt.goals[agent]
+            joins = node == goal or (has_joined[agent] and self.owners[node] == goal + 1)
+            for move in range(0 if joins or is_cut_off[agent] else self.graph.moves):
+                other = successor(&self.graph, node, move)
+                joins |= other >= 0 and self.has_member(other, goal, &has_joined[0]) and self.is_closer(agent, other)
+            has_joined[agent] = joins
+
+    def arrange(self, const int32_t[::1] members, const uint8_t[::1] has_joined, const uint8_t[::1] has_given_up):
+        """Set the wishes of the members of all groups, who come in order of their goals."""
+        cdef Py_ssize_t first = 0, end
+        cdef size_t at
+        cdef int32_t agent
+        for at in range(self.places.count):
+            self.owners[self.places.cells[at]] = 0
+        self.places.count = 0
+        for agent in range(self.pibt.agents if members.shape[0] else 0):
+            self.own(self.pibt.goals[agent], self.pibt.goals[agent])
+        while first < members.shape[0]:
+            end = first + 1
+            while end < members.shape[0] and self.pibt.goals[members[end]] == self.pibt.goals[members[first]]:
+                end += 1
+            if end - first > 1 or self.pibt.here[members[first]] != self.pibt.goals[members[first]]:
+                self.arrange_group(&members[first], end - first, &has_joined[0], &has_given_up[0])
+            first = end
+
+    cdef int arrange_group(
+        self, const int32_t* members, Py_ssize_t count, const uint8_t* has_joined, const uint8_t* has_given_up
+    ) except -1:
+        cdef int32_t goal = self.pibt.goals[members[0]], node, agent
+        cdef size_t first_place = self.places.count, at = 0, most = NODES_PER_MEMBER * count + SPARE_NODES
+        cdef Py_ssize_t member
+        self.restart()
+        self.visit(goal, goal)
+        while at < self.queue.count and at < most and self.places.count - first_place + 1 < <size_t>count:
+            self.own(self.queue.cells[at], goal)
+            self.visit_predecessors(self.queue.cells[at])
+            at += 1
+
+        self.restart()
+        if not self.has_member(goal, goal, has_joined):
+            self.visit(goal, goal)
+        for at in range(first_place, self.places.count):
+            if not self.has_member(self.places.cells[at], goal, has_joined):
+                self.visit(self.places.cells[at], self.places.cells[at])
+        # The member on the goal is asked to move only where there is no way round it.
+        at = self.spread(0, most, goal)
+        if self.onward[goal]:
+            self.visit_predecessors(goal)
+            self.spread(at, 2 * most, goal)
+
+        for member in range(count):
+            agent = members[member]
+            node = self.pibt.here[agent]
+            if node == goal or has_given_up[agent]:
+                continue
+            if self.onward[node] and (self.owners[node] != goal + 1 or self.is_beside_empty_goal(node, goal)):
+                while self.has_member(node, goal, has_joined):
+                    self.pibt.wishes[self.pibt.holder[node]] = self.onward[node] - 1
+                    node = self.onward[node] - 1
+        return 0
+
+    cdef Py_ssize_t spread(self, size_t at, size_t most, int32_t goal) except -1:
+        while at < min(self.queue.count, most):
+            if self.queue.cells[at] != goal or self.onward[goal] == goal + 1:
+                self.visit_predecessors(self.queue.cells[at])
+            at += 1
+        return at
+
+    cdef inline bint is_beside_empty_goal(self, int32_t node, int32_t goal) noexcept:
+        return self.onward[node] == goal + 1 and self.onward[goal] == goal + 1
+
+    cdef inline bint is_closer(self, int32_t agent, int32_t node) noexcept:
+        return self.pibt.distance(agent, node) < self.pibt.distance(agent, self.pibt.here[agent])
+
+    cdef inline bint has_member(self, int32_t node, int32_t goal, const uint8_t* has_joined) noexcept:
+        cdef int32_t agent = self.pibt.holder[node]
+        return agent >= 0 and has_joined[agent] and self.pibt.goals[agent] == goal
+
+    cdef int own(self, int32_t node, int32_t goal) except -1:
+        if not self.owners[node]:
+            stack_up(&self.places, node)
+            self.owners[node] = goal + 1
+        return 0
+
+    cdef void restart(self) noexcept:
+        while self.queue.count:
+            self.queue.count -= 1
+            self.onward[self.queue.cells[self.queue.count]] = 0
+
+    cdef inline int visit(self, int32_t node, int32_t onward) except -1:
+        if not self.onward[node]:
+            stack_up(&self.queue, node)
+            self.onward[node] = onward + 1
+        return 0
+
+    cdef int visit_predecessors(self, int32_t node) except -1:
+        cdef Py_ssize_t move
+        for move in range(self.graph.moves):
+            if predecessor(&self.graph, node, move) >= 0:
+                self.visit(predecessor(&self.graph, node, move), node)
+        return 0

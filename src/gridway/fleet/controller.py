@@ -1,0 +1,146 @@
+"""One tick of traffic, on the nodes of a graph: who goes first, who rests, and who needs help."""
+
+import numpy as np
+
+from gridway._kernels.fleet.pibt import Pibt
+from gridway._kernels.fleet.traffic.areas import dead_ends, nodes_around
+from gridway._kernels.fleet.traffic.gathering import Gathering
+from gridway._kernels.fleet.traffic.guidance import Guidance
+from gridway._kernels.fleet.traffic.lookahead import Lookahead
+from gridway.base.arrays import Indices, Mask
+from gridway.fleet.deadlocks import Escape, find_escape
+from gridway.fleet.graph import Graph
+
+# After so many ticks in which it got no closer to its goal, an agent may be promoted, or may back away to swap.
+PROMOTION_TICKS, SWAP_TICKS = 12, 16
+# One agent is promoted at a time, and one more for each so many ticks of the longest wait.
+TICKS_PER_PROMOTION = 150
+# After so many such ticks while promoted, it ignores the others' plans, and then a deadlock is assumed.
+IMPATIENT_TICKS, DEADLOCK_TICKS = 5, 30
+# Each attempt to free an agent has 4 times the area and the work of the last, after twice the wait.
+FIRST_AREA, LAST_LEVEL = 16, 5
+MOST_ESCAPE_DISTANCES = 2**24
+# While goals keep changing, an agent that is pushed off its goal and comes back is not in a livelock.
+BUSY_TICKS = 16
+# A member of a group that has found no place in this many ticks, and two more per member, stays where it is.
+GATHERING_TICKS = 64
+
+
+class Controller:
+    """Its arrays are by agent, except `is_closed`, which is by node.
+
+    Attributes:
+        stalls: The ticks since the agent last got closer to its goal than ever before.
+        promoted: The ticks for which it has gone before the others, or 0.
+        urged: Those of its stalled ticks in which it was promoted.
+        attempts: How many searches have tried to free it.
+        unplaced: The ticks in which it has moved within a group that shares a goal.
+    """
+
+    def __init__(self, graph: Graph, nodes: Indices, seed: int) -> None:
+        agents = len(nodes)
+        self.graph, self.nodes, self.seed, self.tick, self.last_change = graph, nodes, seed, 0, 0
+        self.goals, self.wishes = np.full((2, agents), -1, np.int32)
+        self.stalls, self.promoted, self.urged, self.attempts, self.unplaced = np.zeros((5, agents), np.int32)
+        self.has_joined, self.is_resting, self.is_stalled = np.zeros((3, agents), bool)
+        self.is_closed = np.zeros(graph.node_count, bool)
+        self.escapes: list[Escape] = []
+        self.pibt = Pibt(graph, agents, seed)
+        self.pibt.steer_by(self.wishes, self.is_resting, self.is_stalled, self.is_closed, dead_ends(graph))
+        self.pibt.place(nodes)
+        self.guidance, self.lookahead = Guidance(self.pibt, graph), Lookahead(self.pibt)
+        self.gathering = Gathering(self.pibt)
+        self.is_cut_off = np.asarray(self.guidance.is_cut_off).view(bool)
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether goals are still changing."""
+        return self.tick - self.last_change < BUSY_TICKS
+
+    def step(self, goals: Indices) -> None:
+        """The agents move only near the end, so an interrupted step leaves them where they were."""
+        self.pibt.place(self.nodes)
+        self._set_goals(goals)
+        self.guidance.update(self.stalls)
+        self._rest_and_gather()
+        self._promote()
+        forced, order = self._follow_escapes(), self._order()
+        self.is_stalled[:] = self.stalls >= SWAP_TICKS
+        self.lookahead.plan(order, self.urged >= IMPATIENT_TICKS)
+        self.nodes, self.tick = self.pibt.tick(order, forced), self.tick + 1
+        for escape in self.escapes:
+            escape.steps.pop()
+        self.pibt.place(self.nodes)
+        self.lookahead.advance()
+
+    def _set_goals(self, goals: Indices) -> None:
+        changed = np.flatnonzero(goals != self.goals)
+        if not len(changed):
+            return
+        self.last_change = self.tick
+        self.promoted[changed] = self.stalls[changed] = self.attempts[changed] = self.unplaced[
+            changed
+        ] = self.has_joined[changed] = 0
+        for escape in self.escapes:
+            if goals[escape.stuck] != self.goals[escape.stuck]:
+                escape.steps.clear()
+        for agent, goal in zip(changed.tolist(), goals[changed].tolist(), strict=True):
+            self.guidance.set_goal(agent, goal)
+            self.goals[agent] = goal
+
+    def _rest_and_gather(self) -> None:
+        is_home = self.nodes == self.goals
+        if self.is_busy:
+            self.stalls[is_home] = self.attempts[is_home] = self.unplaced[:] = 0
+        self.gathering.enrol(self.has_joined, self.is_cut_off)
+        self.is_resting[:], self.wishes[:] = self.has_joined | self.is_cut_off, self.nodes
+        members = np.flatnonzero(self.has_joined).astype(np.int32)
+        members = members[np.argsort(self.goals[members], kind="stable")]
+        self.gathering.arrange(members, self.has_joined, self.unplaced > GATHERING_TICKS + 2 * len(members))
+        self.unplaced += self.wishes != self.nodes
+        self.stalls[self.has_joined & ~is_home] = 0
+
+    def _promote(self) -> None:
+        """Let the few agents who have waited longest go first until they arrive. Many would only jam one another."""
+        self.promoted[self.is_resting] = 0
+        waits = np.where(self.is_resting | (self.promoted > 0), 0, self.stalls >> self.attempts)
+        if waits.max() >= PROMOTION_TICKS and np.count_nonzero(self.promoted) <= waits.max() // TICKS_PER_PROMOTION:
+            self.promoted[waits.argmax()] = 1
+        self.promoted += self.promoted > 0
+        self.urged += self.promoted > 0
+        self.urged[self.stalls == 0] = 0
+
+    def _order(self) -> Indices:
+        """Promoted agents, then those nearest their goals, then the members of groups, and last those who wait."""
+        rank = np.where(self.promoted, -self.promoted, self.guidance.left)
+        rank[self.is_resting] = np.where(self.wishes == self.nodes, 2**31 - 1, 2**30)[self.is_resting]
+        return np.argsort(rank, kind="stable").astype(np.int32)
+
+    def _follow_escapes(self) -> Indices:
+        """For each agent, the node that an escape takes it to, or -1."""
+        forced = np.full(len(self.nodes), -1, np.int32)
+        for escape in self.escapes:
+            # After an interrupt, the plan may be a step behind.
+            if not escape.steps or (self.nodes[escape.agents] == escape.steps[-1]).all():
+                self.is_closed[escape.area] = False
+                escape.steps.clear()
+        self.escapes = [escape for escape in self.escapes if escape.steps]
+        # Closing an area jams a busy fleet, so that waits longer.
+        is_stuck = (self.urged >= DEADLOCK_TICKS * (1 + self.is_busy)) & ~self.is_resting & ~self.is_closed[self.nodes]
+        if is_stuck.any():
+            self._start_escape(int(np.where(is_stuck, self.stalls, 0).argmax()))
+        for escape in self.escapes:
+            forced[escape.agents], self.is_closed[escape.area] = escape.steps[-1], True
+        return forced
+
+    def _start_escape(self, stuck: int) -> None:
+        size = FIRST_AREA * (turns := 4 ** min(int(self.attempts[stuck]), LAST_LEVEL))
+        self.attempts[stuck] += 1
+        self.urged[stuck] = self.promoted[stuck] = 0
+        area = nodes_around(self.graph, self.nodes[stuck], size, self.is_closed)
+        while len(area) * np.count_nonzero(np.isin(self.nodes, area)) > MOST_ESCAPE_DISTANCES:
+            area = area[: len(area) // 2]
+        has_own_goal = (np.bincount(self.goals)[self.goals] == 1) & (not self.is_busy)
+        facts = self.nodes, self.goals, has_own_goal, self.guidance.distances
+        if escape := find_escape(self.graph, area, stuck, *facts, turns, self.seed + self.tick):
+            self.escapes.append(escape)
