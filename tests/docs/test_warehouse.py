@@ -1,4 +1,4 @@
-"""The warehouse's robots keep clear of one another from plan to plan."""
+"""The warehouse's robots keep clear of one another, and all of them deliver."""
 
 import re
 import runpy
@@ -10,16 +10,17 @@ from fleet_oracle import checked_cost
 SCRIPT = str(Path(__file__).parents[2] / "examples" / "fleets" / "warehouse.py")
 
 
-def test_the_joined_plans_have_no_collision():
+def test_every_robot_reaches_a_station_without_a_collision():
     example = runpy.run_path(SCRIPT)
-    history = example["work"](30, 60)
-    starts, goals = example["first_orders"](30, np.random.default_rng(0))
-    checked_cost(example["grid"], starts, history[:, -1], history)
-    assert (history == goals[:, None]).all(axis=2).any(axis=1).sum() > 20
+    history, delivered = example["work"](40, 150)
+    routes = np.stack(history, axis=1)
+    checked_cost(example["grid"], history[0], history[-1], routes)
+    visits = (routes[:, :, None] == example["STATIONS"]).all(axis=3).sum(axis=(1, 2))
+    assert visits.all() and 40 <= delivered <= visits.sum()
 
 
 def test_the_script_reports_and_draws(tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr("sys.argv", [SCRIPT, str(tmp_path / "plan.svg")])
+    monkeypatch.setattr("sys.argv", [SCRIPT, str(tmp_path / "robots.svg")])
     runpy.run_path(SCRIPT, run_name="__main__")
-    assert re.fullmatch(r"Plan\(30 agents, .*\)\n30 robots picked 200 orders in \d+ ticks\n", capsys.readouterr().out)
-    assert "30 agents, cost" in (tmp_path / "plan.svg").read_text()
+    assert re.fullmatch(r"40 robots delivered \d+ orders in 500 ticks\n", capsys.readouterr().out)
+    assert "40 agents, 30 ticks" in (tmp_path / "robots.svg").read_text()
