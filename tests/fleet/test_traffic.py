@@ -256,6 +256,14 @@ def test_a_group_leaves_no_gap_in_a_narrow_place():
     assert_gathered(traffic, cells, cells, (3, 2), slack=2)
 
 
+@pytest.mark.xfail(strict=False, reason="an agent stops beside a free cell that is nearer to the goal")
+def test_a_group_of_kings_leaves_no_gap():
+    grid = gw.Grid(walls=drawn(".....#..", "........").walls, moves="king")
+    traffic = Checked(grid, [(1, 1), (0, 6), (1, 3), (1, 5), (1, 2), (1, 0)], seed=930467135)
+    cells = traffic.settle((1, 5))
+    assert_gathered(traffic, cells, cells, (1, 5), slack=2)
+
+
 @pytest.mark.parametrize("moves", ["orthogonal", "king", "hex"])
 def test_a_crowd_from_one_side_surrounds_its_goal(moves):
     grid = gw.Grid(walls=np.zeros((15, 30)), moves=moves)
