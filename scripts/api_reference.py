@@ -25,6 +25,7 @@ RESULTS = (
     gridway.Plan,
     gridway.Polyline,
     gridway.Solution,
+    gridway.Traffic,
 )
 SECTION = re.compile(r"^(Args|Attributes|Returns|Raises|Examples?):\n((?:    .*\n|\n)+)", re.MULTILINE)
 

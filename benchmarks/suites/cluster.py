@@ -54,10 +54,7 @@ def run(options: Options) -> str:
             file.write_text(gw.generate.text(gw.generate.maze("perfect", side)) if kind == PERFECT else _noise(side))
             maze = gw.load(file, turn_cost=1 if kind == TURNING else 0)
             work = partial(_solve_all, maze, maze.solve(), file if kind == "files" else None, count)
-            times = [
-                best_time(partial(work, executor)) / count
-                for executor in (None, threads, processes, client)
-            ]
+            times = [best_time(partial(work, executor)) / count for executor in (None, threads, processes, client)]
             gains = [f"{duration(seconds)} ({figure(times[0] / seconds)}×)" for seconds in times[1:]]
             rows.append([f"{count:,} {kind} of {side}×{side}", duration(times[0]), *gains])
     header = ["time for each", "this thread", "two threads", "two processes", "two Dask workers"]

@@ -53,6 +53,7 @@ gridway.Plan.optimal
 gridway.Grid.distance(start, goal, *, via=None, avoid=None, limit=None)
 gridway.Grid.distances(starts, goals, workers=None, *, avoid=None, limit=None)
 gridway.Grid.paths(starts, goals, workers=None, *, avoid=None, limit=None, closest=False)
+gridway.Grid.traffic(starts, seed=0)
 gridway.Grid.table(starts, goals, workers=None, *, limit=None)
 gridway.Grid.field(sources=None, limit=None, *, toward=None, initial=None, avoid=None)
 gridway.Grid.on_best_paths(start, goal)
@@ -125,6 +126,10 @@ gridway.Pieces(grid, starts, goals=None, together=False, slide=False, holes=Fals
     targets=None, push_cost=0)
 gridway.Pieces.grid
 gridway.Pieces.solve(limit=None, max_states=30000000)
+gridway.Traffic
+gridway.Traffic.cells
+gridway.Traffic.tick
+gridway.Traffic.step(goals)
 gridway.Solution
 gridway.Solution.cost
 gridway.Solution.moves

@@ -1,5 +1,6 @@
 import itertools
 import math
+import pickle
 from functools import cache, partial
 
 import numpy as np
@@ -175,7 +176,6 @@ def test_a_crowd_gets_home_where_fleet_can(kind, seed, agents):
     Checked(grid, starts, seed).assert_ends_on(goals)
 
 
-@pytest.mark.xfail(strict=False, reason="two agents never change places on these one-way lanes")
 def test_a_crowd_gets_home_on_one_way_lanes():
     seed = 2821583263
     grid = fleet_grid("lanes", np.random.default_rng(seed), side=4)
@@ -256,7 +256,6 @@ def test_a_group_leaves_no_gap_in_a_narrow_place():
     assert_gathered(traffic, cells, cells, (3, 2), slack=2)
 
 
-@pytest.mark.xfail(strict=False, reason="an agent stops beside a free cell that is nearer to the goal")
 def test_a_group_of_kings_leaves_no_gap():
     grid = gw.Grid(walls=drawn(".....#..", "........").walls, moves="king")
     traffic = Checked(grid, [(1, 1), (0, 6), (1, 3), (1, 5), (1, 2), (1, 0)], seed=930467135)
@@ -391,3 +390,17 @@ def test_a_failed_step_changes_nothing(bad):
             traffic.traffic.step(bad)
         assert traffic.traffic.tick == tick
         assert traffic.step(starts[::-1]) == twin.step(starts[::-1])
+
+
+def test_a_traffic_says_why_it_cannot_be_pickled():
+    with pytest.raises(gw.ArgumentError, match="store its cells"):
+        pickle.dumps(OPEN.traffic([(0, 0)]))
+
+
+def test_agents_on_a_large_map_keep_only_the_distances_near_their_routes():
+    walls = np.zeros((150, 150), bool)
+    walls[10:-10:20, 5:] = walls[20:-10:20, :-5] = True
+    grid, starts = gw.Grid(walls=walls), [(row, col) for row in range(3) for col in range(20)]
+    traffic = Checked(grid, starts)
+    traffic.assert_ends_on([(row + 4, col + 3) for row, col in starts])
+    traffic.assert_ends_on([(row + 24, col + 30) for row, col in starts])

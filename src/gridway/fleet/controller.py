@@ -7,9 +7,10 @@ from gridway._kernels.fleet.traffic.areas import dead_ends, nodes_around
 from gridway._kernels.fleet.traffic.gathering import Gathering
 from gridway._kernels.fleet.traffic.guidance import Guidance
 from gridway._kernels.fleet.traffic.lookahead import Lookahead
-from gridway.base.arrays import Indices, Mask
+from gridway.base.arrays import Indices
 from gridway.fleet.deadlocks import Escape, find_escape
 from gridway.fleet.graph import Graph
+from gridway.fleet.problem import FAR
 
 # After so many ticks in which it got no closer to its goal, an agent may be promoted, or may back away to swap.
 PROMOTION_TICKS, SWAP_TICKS = 12, 16
@@ -20,6 +21,7 @@ IMPATIENT_TICKS, DEADLOCK_TICKS = 5, 30
 # Each attempt to free an agent has 4 times the area and the work of the last, after twice the wait.
 FIRST_AREA, LAST_LEVEL = 16, 5
 MOST_ESCAPE_DISTANCES = 2**24
+MOST_TRAP_NODES, TRAP_TURNS = 256, 8
 # While goals keep changing, an agent that is pushed off its goal and comes back is not in a livelock.
 BUSY_TICKS = 16
 # A member of a group that has found no place in this many ticks, and two more per member, stays where it is.
@@ -128,19 +130,33 @@ class Controller:
         # Closing an area jams a busy fleet, so that waits longer.
         is_stuck = (self.urged >= DEADLOCK_TICKS * (1 + self.is_busy)) & ~self.is_resting & ~self.is_closed[self.nodes]
         if is_stuck.any():
-            self._start_escape(int(np.where(is_stuck, self.stalls, 0).argmax()))
+            self._free(int(np.where(is_stuck, self.stalls, 0).argmax()))
+        elif self.last_change == self.tick and not self.escapes:
+            self._avoid_traps()
         for escape in self.escapes:
             forced[escape.agents], self.is_closed[escape.area] = escape.steps[-1], True
         return forced
 
-    def _start_escape(self, stuck: int) -> None:
+    def _free(self, stuck: int) -> None:
         size = FIRST_AREA * (turns := 4 ** min(int(self.attempts[stuck]), LAST_LEVEL))
         self.attempts[stuck] += 1
         self.urged[stuck] = self.promoted[stuck] = 0
         area = nodes_around(self.graph, self.nodes[stuck], size, self.is_closed)
         while len(area) * np.count_nonzero(np.isin(self.nodes, area)) > MOST_ESCAPE_DISTANCES:
             area = area[: len(area) // 2]
-        has_own_goal = (np.bincount(self.goals)[self.goals] == 1) & (not self.is_busy)
+        self._plan_escape(stuck, area, turns, takes_all_home=not self.is_busy)
+
+    def _avoid_traps(self) -> None:
+        """A one-way move with no way back can shut an agent out for good, so a small map gets a full plan."""
+        if self.graph.backward is self.graph.forward or self.graph.node_count > MOST_TRAP_NODES:
+            return
+        area = np.arange(self.graph.node_count, dtype=np.int32)
+        moving = np.flatnonzero(~self.is_resting).tolist()
+        if moving and any(FAR in self.guidance.distances(agent, area) for agent in range(len(self.nodes))):
+            self._plan_escape(moving[0], area, TRAP_TURNS, takes_all_home=True)
+
+    def _plan_escape(self, stuck: int, area: Indices, turns: int, takes_all_home: bool) -> None:
+        has_own_goal = (np.bincount(self.goals)[self.goals] == 1) & takes_all_home
         facts = self.nodes, self.goals, has_own_goal, self.guidance.distances
         if escape := find_escape(self.graph, area, stuck, *facts, turns, self.seed + self.tick):
             self.escapes.append(escape)

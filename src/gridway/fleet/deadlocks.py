@@ -1,20 +1,20 @@
 """A way out for an agent that PIBT cannot move closer to its goal: a complete search of the area round it."""
 
+import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
 from gridway._kernels.fleet.distances import distances_to
-from gridway._kernels.fleet.lacam import Lacam
 from gridway.base.arrays import Indices, Mask
-from gridway.base.limits import MAX_FLEET_MEMORY
+from gridway.base.errors import LimitError
 from gridway.fleet.graph import Graph
+from gridway.fleet.planner import first_routes
 from gridway.fleet.problem import FAR, NO_NODES, Problem
-
-# In moves tried: about a millisecond, after which Ctrl-C is seen.
-WORK_PER_TURN = 40_000
 
 
 class Escape(NamedTuple):
@@ -46,7 +46,7 @@ def find_escape(
     targets[~has_own_goal[agents]] = -1
     targets[targets == (best := known[first].argmin())] = -1
     targets[first] = best
-    to_goal = distances_to(inner, starts, np.where(targets < 0, starts, targets), FAR, NO_NODES, np.inf)
+    to_goal = distances_to(inner, starts, np.where(targets < 0, starts, targets), FAR, NO_NODES, math.inf)
     targets[to_goal[np.arange(len(agents)), starts] == FAR] = -1
     if targets[first] < 0:
         return None
@@ -54,12 +54,22 @@ def find_escape(
     for wanted in [targets] if (targets == only_stuck).all() else [targets, only_stuck]:
         # An agent with no target may end anywhere, except where it could no longer reach its goal.
         heuristic = np.where(known == FAR, FAR, np.where(wanted[:, None] < 0, 0, to_goal)).astype(np.int32)
-        search = Lacam(Problem(inner, starts, wanted, heuristic, FAR), seed)
-        for _ in range(turns):
-            if not search.is_done and search.memory < MAX_FLEET_MEMORY:
-                search.advance(1 + WORK_PER_TURN // (len(agents) * graph.moves))
-        if (routes := search.routes()) is not None and routes.shape[1] > 1:
+        routes = _search(Problem(inner, starts, wanted, heuristic, FAR), seed, turns)
+        if routes is not None and routes.shape[1] > 1:
             return Escape(stuck, area, agents, list(area[routes.T[:0:-1]]))
+    return None
+
+
+def _search(problem: Problem, seed: int, turns: int) -> Indices | None:
+    """A turn is a fixed amount of work, of a millisecond or two."""
+    taken = count(1)
+
+    def check_turns() -> None:
+        if next(taken) >= turns:
+            raise TimeoutError
+
+    with suppress(TimeoutError, LimitError):
+        return first_routes(problem, seed, math.inf, check_turns)
     return None
 
 

@@ -79,7 +79,7 @@ def _first_plan(
         if (problem := problem_of(terrain, starts, goals, deadline, has_horizon)) is None:
             return None
         bound = int(problem.to_goal[np.arange(len(starts)), problem.starts].sum())
-        routes = _first_routes(problem, seed, deadline, lambda: report(None, bound))
+        routes = first_routes(problem, seed, deadline, lambda: report(None, bound))
         return None if routes is None else (problem, routes, bound)
 
     with suppress(PastHorizonError):
@@ -87,7 +87,7 @@ def _first_plan(
     return attempt(has_horizon=False)
 
 
-def _first_routes(problem: Problem, seed: int, deadline: float, report: Callable[[], object]) -> Indices | None:
+def first_routes(problem: Problem, seed: int, deadline: float, report: Callable[[], object]) -> Indices | None:
     """The clock only ever ends this, so that the routes depend on the seed alone."""
     search = Lacam(problem, seed)
     # LaCAM meets each successor many times over, so it is slow to prove that there is no plan.

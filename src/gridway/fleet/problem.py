@@ -23,7 +23,7 @@ class Problem(NamedTuple):
 
     graph: Graph
     starts: Indices  # By agent.
-    goals: Indices
+    goals: Indices  # For a first plan alone, -1 means wherever `to_goal` is 0.
     to_goal: Indices  # By agent and node: the fewest ticks alone, or FAR. Every start has a route.
     margin: int  # From this many ticks beyond the start's, the horizon, `to_goal` is only a lower bound.
 

@@ -15,7 +15,8 @@ WORK_PER_STEP = 10_000
 
 def is_tiny(problem: Problem) -> bool:
     agents = len(problem.starts)
-    return agents <= MOST_AGENTS and math.perm(problem.graph.node_count, agents) <= MOST_CONFIGURATIONS
+    has_goals = bool((problem.goals >= 0).all())
+    return has_goals and agents <= MOST_AGENTS and math.perm(problem.graph.node_count, agents) <= MOST_CONFIGURATIONS
 
 
 class Puzzle:

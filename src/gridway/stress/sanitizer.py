@@ -45,7 +45,7 @@ class Finding(NamedTuple):
             `heap-buffer-overflow`, `stack-overflow` or `SEGV`.
         message: The same in a few words, such as "index 20 out of bounds for type 'char [20]'".
         file: The first place in the user's own code, with `line`. Both are None without debug information.
-        index: The index, if the report names one.
+        subscript: The index, if the report names one.
         text: The report, cut to its message, the user's first frames, and the object that was overrun.
     """
 
@@ -53,7 +53,7 @@ class Finding(NamedTuple):
     message: str
     file: str | None
     line: int | None
-    index: int | None
+    subscript: int | None
     text: str
 
     @property

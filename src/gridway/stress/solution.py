@@ -8,7 +8,7 @@ A C or C++ source has a second build, with sanitizers. `attempt` and `attempt_to
 plain build and on the same supervisor, so callers need no second one.
 
 - `trial.run` has the output, time and memory of the plain build. The sanitizer's short report ends its `errors`.
-- `trial.finding` is that report as a `sanitizer.Finding` (kind, file, line, index), or None. A command that the user
+- `trial.finding` is that report as a `sanitizer.Finding`, or None. A command that the user
   built with sanitizers gives one too.
 - If `finding.is_memory_error`, the verdict is RE, even when the answer is right. Any other finding, such as a signed
   overflow or a stack overflow, changes no verdict, and comes only with a trial that failed anyway.

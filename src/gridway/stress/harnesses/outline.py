@@ -99,7 +99,7 @@ def _definitions(code: str, wanted: Sequence[str]) -> Iterator[Definition]:
                     r"\b(void|bool(ean)?)\s+$", head[: found.start()]
                 )
                 uses = frozenset(re.findall(r"(\w+)\s*\(", code[start : mark.start()]))
-                *within, name = *filter(None, owners), *found[1].split("::")
+                *within, name = [*filter(None, owners), *str(found[1]).split("::")]
                 yield Definition(name, tuple(within), declared, uses, fits and name not in within)
         elif mark[0] == "{":
             head = code[start : mark.start()].rstrip()[-1000:]
@@ -143,7 +143,8 @@ def c_arguments(declared: Sequence[str], wanted: Sequence[str]) -> list[str] | N
 def outline_python(tree: ast.Module, parameters: Sequence[str]) -> Outline:
     functions = []
     classes = [node for node in tree.body if isinstance(node, ast.ClassDef) and node.name == "Solution"]
-    for scope in tree, *classes:
+    scopes: list[ast.Module | ast.ClassDef] = [tree, *classes]
+    for scope in scopes:
         for node in scope.body:
             if isinstance(node, ast.FunctionDef) and not node.name.startswith("__"):
                 names = [each.arg for each in (*node.args.posonlyargs, *node.args.args)]

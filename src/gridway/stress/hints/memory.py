@@ -26,7 +26,7 @@ def memory(lab: Lab) -> Hint | None:
         advice = "Check that it has an element before one is read."
     elif "free" in finding.kind or "use-after" in finding.kind:
         advice = "Check that no pointer or reference outlives what it points to."
-    elif finding.index is not None and finding.index < 0:
+    elif finding.subscript is not None and finding.subscript < 0:
         advice = f"{_BOUNDS_FIRST}."
     else:
         advice = f"{_BOUNDS_FIRST}, and that it has room for the largest input and a string's final '\\0'."

@@ -1,6 +1,6 @@
 """Each agent's distances to its goal, over step costs that rise with the routes that others have planned.
 
-The idea is from "Traffic Flow Optimisation for Lifelong Multi-Agent Path Finding" (Chen, Harabor, Li and Stuckey, 2024).
+Charging routes for the flows of others is the idea of Chen, Harabor, Li and Stuckey (2024).
 A goal has one table, from a backward Dijkstra search that stops a little past its farthest agent. If full tables would
 take too much memory, only the pages near the agents' routes are kept, and an agent that leaves them searches again.
 """
