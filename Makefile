@@ -5,7 +5,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-com
 KERNELS := $(shell find src/gridway/_kernels -name '*.pyx' -o -name '*.pxd' -o -name '*.h')
 PYTEST := $(BIN)/pytest --numprocesses auto --dist worksteal
 # The tests that drive the kernels. The rest only read, draw and report what these return.
-KERNEL_TESTS := tests/kernels tests/search tests/grid tests/puzzle tests/fleet tests/generate/test_mazes.py
+KERNEL_TESTS := tests/pieces tests/kernels tests/search tests/grid tests/puzzle tests/fleet tests/generate/test_mazes.py tests/raster/test_cost_distance.py
 COPIED := \( -name '*.py' -o -name '*.css' -o -name '*.html' -o -name '*.js' \)
 TOOLS := build/tools
 MINUTES ?= 30
