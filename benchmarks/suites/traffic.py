@@ -4,6 +4,7 @@ Each agent gets a new random goal on arrival, the same sequence for every entran
 plain Python, and PIBT on alternating one-way rows and columns that cost 3 against their direction. The second ranks its
 moves with or without the step's own cost, whichever reaches more goals. Times are CPU times of `Grid.traffic` and every
 `step` on a new grid, so they include the first tick and all new goals. Every tick of every entrant is checked.
+The upper bound is what the agents would reach if they could pass through one another.
 """
 
 import time
@@ -68,11 +69,15 @@ def _throughput(maps: dict[str, Walls], ticks: int) -> tuple[str, str]:
             rates = ours.goals_per_tick, plain.goals_per_tick, max(peer.goals_per_tick for peer in lanes)
             ratios.append(rates[0] / max(rates[1:]))
             label = checked(Path(name).name, ours.is_legal), f"{agents:,}"
-            rows.append([*label, *map(figure, rates), f"{figure(ratios[-1])}×"])
+            rows.append(
+                [*label, *map(figure, rates), f"{figure(ratios[-1])}×", figure(_upper_bound(walls, agents, ticks))]
+            )
             times.append([*label, duration(ours.mean_tick), duration(ours.longest_tick), str(ours.longest_trip)])
-    rows.append([MEAN, "", "", "", "", f"{figure(geometric_mean(ratios))}×"])
+    rows.append([MEAN, "", "", "", "", f"{figure(geometric_mean(ratios))}×", ""])
     return (
-        table(["goals per tick", "agents", "gridway", "PIBT", "PIBT with lanes", "over the better"], rows),
+        table(
+            ["goals per tick", "agents", "gridway", "PIBT", "PIBT with lanes", "over the better", "upper bound"], rows
+        ),
         table(["map", "agents", "mean tick", "longest tick", "longest trip, in ticks"], times),
     )
 
@@ -124,10 +129,26 @@ def _peers(walls: Walls) -> list[Callable[[Cells], Entrant]]:
     return [partial(Pibt, Roads(walls, lanes=False)), partial(Pibt, lanes), partial(Pibt, lanes, count_step=True)]
 
 
+def _task(walls: Walls, agents: int, ticks: int) -> tuple[Cells, Cells, NDArray[np.int32]]:
+    """The open cells, the starts, and each agent's goals in turn, as positions among the open cells."""
+    random, floor = np.random.default_rng(0), np.argwhere(~walls)
+    return floor, random.permutation(floor)[:agents], random.integers(len(floor), size=(agents, ticks), dtype=np.int32)
+
+
+def _upper_bound(walls: Walls, agents: int, ticks: int) -> float:
+    """Goals per tick if the agents could pass through one another."""
+    floor, cells, orders = _task(walls, agents, ticks)
+    grid, clock, reached = gw.Grid(walls=walls), np.zeros(agents), 0
+    for goals in floor[orders.T]:
+        clock += np.maximum(grid.distances(cells, goals), 1)
+        if clock.min() > ticks:
+            break
+        cells, reached = goals, reached + int((clock <= ticks).sum())
+    return reached / ticks
+
+
 def _simulate(start: Callable[[Cells], Entrant], walls: Walls, agents: int, ticks: int) -> Run:
-    random, floor, everyone = np.random.default_rng(0), np.argwhere(~walls), np.arange(agents)
-    cells = random.permutation(floor)[:agents]
-    orders = random.integers(len(floor), size=(agents, ticks), dtype=np.int32)
+    (floor, cells, orders), everyone = _task(walls, agents, ticks), np.arange(agents)
     reached, trip, stop = np.zeros((3, agents), int)
     longest_trip, longest_stop, is_legal, seconds = 0, 0, True, np.zeros(ticks)
     began = time.process_time()
