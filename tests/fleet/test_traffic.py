@@ -1,6 +1,7 @@
 import itertools
 import math
 import pickle
+import sys
 from functools import cache, partial
 
 import numpy as np
@@ -249,6 +250,12 @@ def test_agents_gather_round_a_shared_goal(kind, seed, agents):
     assert_gathered(traffic, cells, cells, goal, slack=math.inf)
 
 
+@pytest.mark.parametrize("beside", [(0, 1), (1, 0), (1, 2), (2, 1)])
+def test_an_agent_beside_a_shared_goal_does_not_move_to_another_side(beside):
+    traffic = Checked(OPEN, [(1, 1), beside])
+    assert all(traffic.step((1, 1)) == [(1, 1), beside] for _ in range(REST))
+
+
 def test_a_group_leaves_no_gap_in_a_narrow_place():
     starts = [(4, 0), (0, 0), (5, 2), (0, 1), (5, 1), (4, 1), (1, 0), (4, 2), (2, 1), (2, 2), (2, 0)]
     traffic = Checked(drawn("..#", "...", "...", "##.", "...", "#.."), starts, seed=2425056578)
@@ -279,6 +286,44 @@ def test_several_groups_gather(seed):
     cells = traffic.settle(places * 10)
     for first, goal in enumerate(places):
         assert_gathered(traffic, cells, cells[first::3], goal, slack=2)
+
+
+def with_restless_agent(grid, starts, goals):
+    """A function that steps these agents, and one more on an island, whose goal changes at every tick."""
+    walls = np.pad(grid.walls, [(0, 2), (0, 0)], constant_values=True)
+    walls[-1, :3], row = False, len(walls) - 1
+    traffic = Checked(gw.Grid(walls=walls), [*as_tuples(starts), (row, 0)])
+    return lambda: traffic.step([*as_tuples(goals), (row, traffic.traffic.tick % 2 * 2)])[:-1]
+
+
+@pytest.mark.parametrize(("groups", "size", "spacing"), [(4, 12, 2), (16, 2, 1)])
+def test_groups_side_by_side_stand_still_while_another_goal_keeps_changing(groups, size, spacing):
+    grid = gw.Grid(walls=np.zeros((12, 12)))
+    places = list(itertools.product(range(4, 4 + math.isqrt(groups) * spacing, spacing), repeat=2))
+    step = with_restless_agent(grid, fleet_ends(grid, np.random.default_rng(0), groups * size)[0], places * size)
+    history = [step() for _ in range(400)]
+    assert all(cells == history[-1] for cells in history[-REST:])
+    assert all(goal in history[-1][first::groups] for first, goal in enumerate(places))
+
+
+def test_a_livelock_ends_while_another_goal_keeps_changing():
+    grid, random = gw.generate.maze("perfect", 11, seed=7).grid, np.random.default_rng(7)
+    starts, goals = (random.permutation(open_cells(grid))[:8] for _ in range(2))
+    step = with_restless_agent(grid, starts, goals)
+    assert any(step() == as_tuples(goals) for _ in range(PATIENCE))
+
+
+def test_parked_agents_give_way_in_aisles():
+    walls = np.zeros((13, 67), bool)
+    walls[1::2] = np.arange(67) % 11 > 0
+    grid, random = gw.Grid(walls=walls), np.random.default_rng(0)
+    floor = as_tuples(random.permutation(open_cells(grid)))
+    traffic, goals, reached = grid.traffic(floor[:140]), floor[:70] + floor[140:210], 0
+    for _ in range(300):
+        for agent, cell in enumerate(as_tuples(traffic.step(goals))):
+            if agent >= 70 and cell == goals[agent]:
+                goals[agent], reached = floor[random.integers(70, len(floor))], reached + 1
+    assert reached > 250  # It is about 100 if they push back.
 
 
 def test_a_group_queues_in_a_corridor():
@@ -390,6 +435,37 @@ def test_a_failed_step_changes_nothing(bad):
             traffic.traffic.step(bad)
         assert traffic.traffic.tick == tick
         assert traffic.step(starts[::-1]) == twin.step(starts[::-1])
+
+
+def is_interrupted(call, lines):
+    """Raise KeyboardInterrupt at that line of the controller's work, if it has so many."""
+    counter, tracer = itertools.count(), sys.gettrace()
+
+    def trace(frame, event, _):
+        if event == "line" and frame.f_code.co_filename.endswith("controller.py") and next(counter) == lines:
+            raise KeyboardInterrupt
+        return trace
+
+    sys.settrace(trace)
+    try:
+        call()
+    except KeyboardInterrupt:
+        return True
+    finally:
+        sys.settrace(tracer)
+    return False
+
+
+def test_an_interrupted_step_moves_nobody_and_its_goals_are_forgotten():
+    starts, goals = [(0, 0), (0, 4), (2, 2)], [(0, 4), (0, 0), (2, 2)]
+    for lines in itertools.count():
+        traffic = Checked(DEAD_ENDS["tee"], starts)
+        cells = traffic.step(goals)
+        if not is_interrupted(partial(traffic.traffic.step, [(1, 2), (0, 1), (0, 3)]), lines):
+            break
+        assert as_tuples(traffic.traffic.cells) == cells
+        traffic.assert_ends_on(goals)
+    assert lines > 20
 
 
 def test_a_traffic_says_why_it_cannot_be_pickled():

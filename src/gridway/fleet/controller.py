@@ -7,7 +7,7 @@ from gridway._kernels.fleet.traffic.areas import dead_ends, nodes_around
 from gridway._kernels.fleet.traffic.gathering import Gathering
 from gridway._kernels.fleet.traffic.guidance import Guidance
 from gridway._kernels.fleet.traffic.lookahead import Lookahead
-from gridway.base.arrays import Indices
+from gridway.base.arrays import Indices, Mask
 from gridway.fleet.deadlocks import Escape, find_escape
 from gridway.fleet.graph import Graph
 from gridway.fleet.problem import FAR
@@ -22,21 +22,25 @@ IMPATIENT_TICKS, DEADLOCK_TICKS = 5, 30
 FIRST_AREA, LAST_LEVEL = 16, 5
 MOST_ESCAPE_DISTANCES = 2**24
 MOST_TRAP_NODES, TRAP_TURNS = 256, 8
-# While goals keep changing, an agent that is pushed off its goal and comes back is not in a livelock.
+# The fleet is busy for so many ticks after any goal changes.
 BUSY_TICKS = 16
-# A member of a group that has found no place in this many ticks, and two more per member, stays where it is.
+# A member of a group that has found no place in this many ticks, and two more per member of its group, stops pushing.
 GATHERING_TICKS = 64
 
 
 class Controller:
-    """Its arrays are by agent, except `is_closed`, which is by node.
+    """Its arrays are by agent, except `is_closed` and `trail`, which are by node.
 
     Attributes:
         stalls: The ticks since the agent last got closer to its goal than ever before.
         promoted: The ticks for which it has gone before the others, or 0.
         urged: Those of its stalled ticks in which it was promoted.
         attempts: How many searches have tried to free it.
-        unplaced: The ticks in which it has moved within a group that shares a goal.
+        has_arrived: Whether it has ever reached its present goal, or the group round it.
+        unplaced: The ticks that it has spent since then in looking for a place.
+        disturbed_at: The last tick at which it had not arrived, or that of an agent who pushed it, if later.
+        is_disturbed: Whether `disturbed_at` has risen since it was last on its goal.
+        trail: The `disturbed_at` of the last agent on the node.
     """
 
     def __init__(self, graph: Graph, nodes: Indices, seed: int) -> None:
@@ -45,6 +49,9 @@ class Controller:
         self.goals, self.wishes = np.full((2, agents), -1, np.int32)
         self.stalls, self.promoted, self.urged, self.attempts, self.unplaced = np.zeros((5, agents), np.int32)
         self.has_joined, self.is_resting, self.is_stalled = np.zeros((3, agents), bool)
+        self.has_arrived, self.is_disturbed = np.zeros((2, agents), bool)
+        self.disturbed_at, self.trail = np.zeros(agents, np.int64), np.zeros(graph.node_count, np.int64)
+        self.is_mid_step = False
         self.is_closed = np.zeros(graph.node_count, bool)
         self.escapes: list[Escape] = []
         self.pibt = Pibt(graph, agents, seed)
@@ -60,7 +67,10 @@ class Controller:
         return self.tick - self.last_change < BUSY_TICKS
 
     def step(self, goals: Indices) -> None:
-        """The agents move only near the end, so an interrupted step leaves them where they were."""
+        """The agents move only at the end, so an interrupted step leaves them where they were."""
+        if self.is_mid_step:  # After an interrupt, the escapes may be out of step with the agents.
+            self.escapes, self.is_closed[:] = [], False
+        self.is_mid_step = True
         self.pibt.place(self.nodes)
         self._set_goals(goals)
         self.guidance.update(self.stalls)
@@ -68,39 +78,67 @@ class Controller:
         self._promote()
         forced, order = self._follow_escapes(), self._order()
         self.is_stalled[:] = self.stalls >= SWAP_TICKS
-        self.lookahead.plan(order, self.urged >= IMPATIENT_TICKS)
-        self.nodes, self.tick = self.pibt.tick(order, forced), self.tick + 1
+        # An agent that was pushed off its goal has no right of way, so it takes no detour round the others.
+        self.lookahead.plan(order, (self.urged >= IMPATIENT_TICKS) | self.has_arrived)
+        nodes = self.pibt.tick(order, forced)
         for escape in self.escapes:
             escape.steps.pop()
-        self.pibt.place(self.nodes)
+        self._pass_on_disturbances(nodes)
+        self.pibt.place(nodes)
         self.lookahead.advance()
+        self.nodes, self.tick, self.is_mid_step = nodes, self.tick + 1, False
 
     def _set_goals(self, goals: Indices) -> None:
         changed = np.flatnonzero(goals != self.goals)
         if not len(changed):
             return
         self.last_change = self.tick
-        self.promoted[changed] = self.stalls[changed] = self.attempts[changed] = self.unplaced[
-            changed
-        ] = self.has_joined[changed] = 0
+        if self.unplaced.any():  # A group that loses a member closes up again.
+            self.unplaced[np.isin(self.goals, self.goals[changed[self.has_arrived[changed]]])] = 0
+        for state in self.promoted, self.stalls, self.attempts, self.unplaced, self.has_joined, self.has_arrived:
+            state[changed] = 0
         for escape in self.escapes:
             if goals[escape.stuck] != self.goals[escape.stuck]:
                 escape.steps.clear()
+        self.goals[changed] = -1  # So that an interrupted change is made again.
         for agent, goal in zip(changed.tolist(), goals[changed].tolist(), strict=True):
             self.guidance.set_goal(agent, goal)
-            self.goals[agent] = goal
+        self.goals[:] = goals
+
+    def _pass_on_disturbances(self, nodes: Indices) -> None:
+        """Tell traffic from livelock: agents who only push one another off their places pass on nothing new."""
+        self.disturbed_at[~(self.has_arrived | self.is_cut_off)] = self.tick + 1
+        self.trail[nodes] = self.disturbed_at
+        pushed_at = self.trail[self.nodes]
+        pushed = np.flatnonzero(pushed_at > self.disturbed_at)
+        self.disturbed_at[pushed], self.is_disturbed[pushed], self.unplaced[pushed] = pushed_at[pushed], True, 0
 
     def _rest_and_gather(self) -> None:
         is_home = self.nodes == self.goals
-        if self.is_busy:
-            self.stalls[is_home] = self.attempts[is_home] = self.unplaced[:] = 0
+        returned = np.flatnonzero(is_home & self.is_disturbed)
+        self.stalls[returned] = self.attempts[returned] = self.is_disturbed[returned] = 0
         self.gathering.enrol(self.has_joined, self.is_cut_off)
+        self.has_arrived |= self.has_joined
+        has_given_up = self._give_up(is_home)
         self.is_resting[:], self.wishes[:] = self.has_joined | self.is_cut_off, self.nodes
         members = np.flatnonzero(self.has_joined).astype(np.int32)
         members = members[np.argsort(self.goals[members], kind="stable")]
-        self.gathering.arrange(members, self.has_joined, self.unplaced > GATHERING_TICKS + 2 * len(members))
-        self.unplaced += self.wishes != self.nodes
+        self.gathering.arrange(members, self.has_joined, has_given_up)
+        self.unplaced += (self.wishes != self.nodes) | (self.has_arrived & ~self.is_resting)
         self.stalls[self.has_joined & ~is_home] = 0
+
+    def _give_up(self, is_home: Mask) -> Mask:
+        """Those who have found no place push nobody. A group's nearest member still heads for the goal."""
+        has_given_up = self.unplaced > GATHERING_TICKS
+        if has_given_up.any():
+            _, groups, sizes = np.unique(self.goals, return_inverse=True, return_counts=True)
+            has_given_up &= self.unplaced > GATHERING_TICKS + 2 * sizes[groups]
+            left = np.where(self.is_cut_off, FAR, self.guidance.left)
+            nearest = np.lexsort((left, groups))[np.cumsum(sizes) - sizes]
+            self.has_joined |= has_given_up
+            nearest = nearest[has_given_up[nearest]]
+            self.has_joined[nearest] = is_home[nearest]
+        return has_given_up
 
     def _promote(self) -> None:
         """Let the few agents who have waited longest go first until they arrive. Many would only jam one another."""
@@ -113,8 +151,8 @@ class Controller:
         self.urged[self.stalls == 0] = 0
 
     def _order(self) -> Indices:
-        """Promoted agents, then those nearest their goals, then the members of groups, and last those who wait."""
-        rank = np.where(self.promoted, -self.promoted, self.guidance.left)
+        """Promoted agents, those nearest their goals, those pushed off them, members of groups, and those who wait."""
+        rank = np.where(self.promoted, -self.promoted, np.where(self.has_arrived, 2**30 - 1, self.guidance.left))
         rank[self.is_resting] = np.where(self.wishes == self.nodes, 2**31 - 1, 2**30)[self.is_resting]
         return np.argsort(rank, kind="stable").astype(np.int32)
 
@@ -122,10 +160,8 @@ class Controller:
         """For each agent, the node that an escape takes it to, or -1."""
         forced = np.full(len(self.nodes), -1, np.int32)
         for escape in self.escapes:
-            # After an interrupt, the plan may be a step behind.
-            if not escape.steps or (self.nodes[escape.agents] == escape.steps[-1]).all():
+            if not escape.steps:
                 self.is_closed[escape.area] = False
-                escape.steps.clear()
         self.escapes = [escape for escape in self.escapes if escape.steps]
         # Closing an area jams a busy fleet, so that waits longer.
         is_stuck = (self.urged >= DEADLOCK_TICKS * (1 + self.is_busy)) & ~self.is_resting & ~self.is_closed[self.nodes]
@@ -144,7 +180,7 @@ class Controller:
         area = nodes_around(self.graph, self.nodes[stuck], size, self.is_closed)
         while len(area) * np.count_nonzero(np.isin(self.nodes, area)) > MOST_ESCAPE_DISTANCES:
             area = area[: len(area) // 2]
-        self._plan_escape(stuck, area, turns, takes_all_home=not self.is_busy)
+        self._plan_escape(stuck, area, turns, takes_all_home=not self.is_busy or bool(self.has_arrived[stuck]))
 
     def _avoid_traps(self) -> None:
         """A one-way move with no way back can shut an agent out for good, so a small map gets a full plan."""

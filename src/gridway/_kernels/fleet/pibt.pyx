@@ -13,6 +13,7 @@ cimport cython
 from libc.stdint cimport int32_t, uint64_t
 from libc.stdlib cimport calloc, free
 
+from gridway._kernels.common.interruptible cimport Meter, spend
 from gridway._kernels.common.random cimport random_below
 from gridway._kernels.fleet.graph cimport midpoint_of, successor, view_graph
 from gridway._kernels.fleet.heuristics cimport FAR, UNKNOWN, distance_at, step_cost
@@ -49,6 +50,7 @@ cdef class Pibt:
     def tick(self, const int32_t[::1] order, const int32_t[::1] forced):
         """Everyone's next node. `forced` has it already for those in closed areas, and -1 for the rest."""
         cdef Py_ssize_t agent, move
+        cdef Meter meter = Meter(0, False)
         with nogil:
             for agent in range(self.agents):
                 for move in range(self.moves + 1 if forced[agent] >= 0 else 0):
@@ -57,6 +59,7 @@ cdef class Pibt:
             for agent in range(self.agents):
                 if self.there[order[agent]] < 0:
                     self.push(order[agent], 0)
+                spend(&meter, self.moves * self.moves)
         return np.array(self.there)
 
     cdef int32_t distance(self, int32_t agent, int32_t node) noexcept nogil:

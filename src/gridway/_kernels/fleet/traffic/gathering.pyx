@@ -74,13 +74,22 @@ cdef class Gathering:
     ) except -1:
         cdef int32_t goal = self.pibt.goals[members[0]], node, agent
         cdef size_t first_place = self.places.count, at = 0, most = NODES_PER_MEMBER * count + SPARE_NODES
+        cdef size_t last_place = first_place + count - 1, ring, end
         cdef Py_ssize_t member
+        cdef bint is_held
         self.restart()
         self.visit(goal, goal)
-        while at < self.queue.count and at < most and self.places.count - first_place + 1 < <size_t>count:
-            self.own(self.queue.cells[at], goal)
-            self.visit_predecessors(self.queue.cells[at])
-            at += 1
+        while at < min(self.queue.count, most) and self.places.count < last_place:
+            ring, end = at, self.queue.count
+            # Of equally near nodes, those that members already hold come first, so that nobody moves for no gain.
+            for is_held in (True, False):
+                for at in range(ring, end):
+                    node = self.queue.cells[at]
+                    if self.places.count < last_place and self.has_member(node, goal, has_joined) == is_held:
+                        self.own(node, goal)
+            for at in range(ring, end if self.places.count < last_place else ring):
+                self.visit_predecessors(self.queue.cells[at])
+            at = end
 
         self.restart()
         if not self.has_member(goal, goal, has_joined):
@@ -97,13 +106,24 @@ cdef class Gathering:
         for member in range(count):
             agent = members[member]
             node = self.pibt.here[agent]
-            if node == goal or has_given_up[agent]:
+            if node == goal:
                 continue
-            if self.onward[node] and (self.owners[node] != goal + 1 or self.is_beside_empty_goal(node, goal)):
+            if has_given_up[agent]:
+                self.close_up(agent)
+            elif self.onward[node] and (self.owners[node] != goal + 1 or self.is_beside_empty_goal(node, goal)):
                 while self.has_member(node, goal, has_joined):
                     self.pibt.wishes[self.pibt.holder[node]] = self.onward[node] - 1
                     node = self.onward[node] - 1
         return 0
+
+    cdef void close_up(self, int32_t agent) noexcept:
+        """Wish for an empty node that is closer to the goal, if one is next to the agent."""
+        cdef Py_ssize_t move
+        cdef int32_t target
+        for move in range(self.graph.moves):
+            target = successor(&self.graph, self.pibt.here[agent], move)
+            if target >= 0 and self.pibt.holder[target] < 0 and self.is_closer(agent, target):
+                self.pibt.wishes[agent] = target
 
     cdef Py_ssize_t spread(self, size_t at, size_t most, int32_t goal) except -1:
         while at < min(self.queue.count, most):

@@ -121,7 +121,8 @@ cdef class Guidance:
             table, node = self.by_agent[agent], self.pibt.here[agent]
             if table.arrays is None or not self.covers(&table.view, node):
                 self.search(table)
-            if self.needs_route[agent]:
+            # An escape that was planned for an earlier goal may have led the agent into a one-way trap.
+            if self.needs_route[agent] or distance_at(&table.view, node) == FAR:
                 self.plan_route(agent, table)
             self.left[agent] = distance_at(&table.view, node)
             least = distance_at(&table.view, self.closest[agent])

@@ -78,7 +78,7 @@ cdef class Lookahead:
         self.tick += 1
 
     def plan(self, const int32_t[::1] order, const uint8_t[::1] is_impatient):
-        """Set the wishes of the agents who are not resting. An impatient one gets none, and pushes straight on."""
+        """Set the wishes of the agents who are not resting. An impatient one gets none, and heads straight on."""
         cdef Py_ssize_t rank, sweep
         cdef int32_t agent
         with nogil:
