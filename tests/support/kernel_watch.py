@@ -34,8 +34,8 @@ def watched(original):
 
 def pytest_collection_finish():
     # What gridway loads on first use must be there to be patched.
-    for name in "gridway.search.index.prepared_engine", "gridway.fleet.planner", "gridway.fleet.among":
-        importlib.import_module(name)
+    for name in "search.index.prepared_engine", "fleet.planner", "fleet.among", "fleet.traffic":
+        importlib.import_module(f"gridway.{name}")
     in_table = [kernel.kind for kernel in KERNELS]  # These are told apart by identity.
     for name, module in list(sys.modules.items()):
         if name.startswith(("gridway", "tests")) and not name.startswith(PACKAGE):
