@@ -32,6 +32,9 @@ class StackSolver:
         else:
             # With so many or such long moves, setting up takes little of the time.
             for grid, field in enumerate(fields):
+                if firsts[grid] == firsts[grid + 1]:
+                    field.fill(math.inf)
+                    continue
                 if grid:
                     engine, searcher = self._set_up(stack, grid, field.shape)
                 assert isinstance(searcher, GeneralAStar)
