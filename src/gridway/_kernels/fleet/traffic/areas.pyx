@@ -1,4 +1,4 @@
-"""Parts of a graph, with the direction of moves ignored."""
+"""Parts of a graph: its dead ends, and the area round a node."""
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from gridway._kernels.fleet.graph cimport GraphView, predecessor, successor, vie
 
 
 def dead_ends(graph):
-    """A mask of the nodes that remain only in trees: those removed by taking away leaves until none is left."""
+    """A mask of the nodes that go when those with at most one way out are removed, again and again."""
     cdef GraphView view
     view_graph(&view, graph)
     cdef uint8_t[::1] is_removed = np.zeros(view.node_count, np.uint8)
@@ -33,7 +33,7 @@ def dead_ends(graph):
 
 
 def nodes_around(graph, int32_t centre, Py_ssize_t count, const uint8_t[::1] is_closed):
-    """So many of the nearest nodes, by routes that avoid the closed ones."""
+    """The nearest `count` nodes, by moves in either direction that avoid the closed ones."""
     cdef GraphView view
     view_graph(&view, graph)
     cdef Py_ssize_t move
