@@ -2,8 +2,7 @@
 
 `Pieces(...).solve()` on a grid that is already made, against the plain Python search that a student would write for
 that one puzzle, which finds only the cost. Both times are CPU times. Memory is the rise in a new process's peak, up to
-`max_states`; it includes the board's tables, and is the most over four limits from 1 to 1.7 million, since the hash
-table grows in steps.
+`max_states`, with the board's tables; it is the most over eight limits from 400,000, as the hash table grows in steps.
 """
 
 import time
@@ -38,10 +37,10 @@ def run(options: Options) -> str:
         kernel.solve(np.inf, 2**30, grid.moves.offsets)
         times = [duration(ours), duration(theirs), f"{figure(theirs / ours)}×"]
         rows.append([checked(name, is_right), str(cost).lower(), f"{kernel.state_count:,}", *times])
-    limits = [1_000_000, 1_190_000, 1_410_000, 1_680_000][: 1 if options.quick else None]
+    limits = [int(400_000 * 2 ** (step / 8)) for step in range(0, 8, 4 if options.quick else 1)]
     memory = [
         [str(pieces), f"{side}×{side}", figure(max(work_alone(_fill, pieces, side, n).peak_bytes / n for n in limits))]
-        for pieces, side in [(8, 16), (8, 128)]
+        for pieces, side in [(4, 16), (8, 16), (8, 64), (8, 128), (8, 300)]
     ]
     speed = table(["puzzle", "answer", "states", "gridway", "plain Python", SPEEDUP], rows)
     return f"{speed}\n\n{table(['pieces', 'board', 'bytes per state'], memory)}"
