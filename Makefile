@@ -27,7 +27,7 @@ test: $(VENV)/built $(VENV)/extra-test build/checked/site/built
 # The property tests on fresh random seeds, round after round, until one fails or MINUTES have passed.
 fuzz: $(VENV)/built $(VENV)/extra-test
 	end=$$(($$(date +%s) + 60 * $(MINUTES))); while [ $$(date +%s) -lt $$end ]; do \
-		$(PYTEST) --exitfirst -m hypothesis --hypothesis-profile fresh $(ARGS) || exit; done
+		$(PYTEST) --exitfirst -m hypothesis --fresh $(ARGS) || exit; done
 
 # AddressSanitizer and UBSan, with GCC on Linux, on the kernels' tests and the fuzz of the readers.
 # Python itself is not built with them, so the runtime is preloaded.

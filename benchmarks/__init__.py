@@ -1,1 +1,1 @@
-"""Measures gridway against its peers. docs/benchmark.md gives the method, and results.md the figures."""
+"""Measures gridway against its peers. docs/internals/benchmark.md gives the method, and results.md the figures."""

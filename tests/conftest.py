@@ -2,40 +2,30 @@ import os
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, Phase, is_hypothesis_test, settings
-
-settings.register_profile(
-    "repeatable",
-    derandomize=True,
-    database=None,
-    deadline=None,
-    suppress_health_check=list(HealthCheck),
-    phases=[Phase.explicit, Phase.generate, Phase.shrink],
-    report_multiple_bugs=False,
-)
-settings.register_profile("fresh", settings.get_profile("repeatable"), derandomize=False, print_blob=True)
-settings.load_profile("repeatable")
+from budget import FULL
+from hypothesis import HealthCheck, Phase, settings
 
 
 def pytest_addoption(parser):
-    parser.addoption("--examples", type=int, help="the most examples that a Hypothesis test draws")
-
-
-def pytest_collection_modifyitems(config, items):
-    if examples := config.getoption("examples"):
-        for test in {getattr(item, "function", None) for item in items}:
-            # A profile cannot overrule a test's own settings, and Hypothesis has no public way to.
-            if is_hypothesis_test(test):
-                own = test._hypothesis_internal_use_settings
-                test._hypothesis_internal_use_settings = settings(own, max_examples=min(examples, own.max_examples))
-
-
-@pytest.fixture(autouse=True)
-def _independent_examples(monkeypatch):
-    """Hypothesis follows each example with five near copies, which would leave a sixth as many different worlds."""
-    monkeypatch.setattr(
-        "hypothesis.internal.conjecture.engine.ConjectureRunner.generate_mutations_from", lambda *_: None
+    parser.addoption(
+        "--examples", type=int, default=FULL, metavar="PERCENT", help="the share of Hypothesis's examples to draw"
     )
+    parser.addoption("--fresh", action="store_true", help="draw other examples on every run")
+
+
+def pytest_configure(config):
+    settings.register_profile(
+        "gridway",
+        max_examples=config.getoption("examples"),
+        derandomize=not config.getoption("fresh") and config.getoption("hypothesis_seed") is None,
+        print_blob=config.getoption("fresh"),
+        database=None,
+        deadline=None,
+        suppress_health_check=list(HealthCheck),
+        phases=[Phase.explicit, Phase.generate, Phase.shrink],
+        report_multiple_bugs=False,
+    )
+    settings.load_profile("gridway")
 
 
 @pytest.fixture(autouse=True)

@@ -29,7 +29,7 @@ def test_a_text_file(tmp_path, monkeypatch, name, limit):
 
 @pytest.mark.parametrize("read", [gw.Maze.parse, runner.solve, lever.solve])
 def test_a_string(monkeypatch, read):
-    monkeypatch.setattr(characters, "MOST_ROWS", 5)
+    monkeypatch.setattr(characters, "MAX_TEXT_ROWS", 5)
     monkeypatch.setattr(lines, "MAX_ROWS", 5)
     with pytest.raises(gw.LimitError, match="past the limit of 5 rows"):
         read(TEXTS["a.txt"])

@@ -115,7 +115,7 @@ def test_a_cluster_that_loses_a_worker_still_gives_every_result_once(cluster, mo
         victim, survivor = cluster.workers.values()
         # This only tells its nanny to start no other, so that the worker is lost for good.
         victim.close_gracefully()
-        monkeypatch.setattr("gridway.base.chunked_map.MOST_SECONDS_SAVED", 0)  # So that every maze is sent.
+        monkeypatch.setattr("gridway.base.chunked_map.MAX_SECONDS_SAVED", 0)  # So that every maze is sent.
         steps = []
         for path in gw.solve_many((corridor(1 + n % 500) for n in range(6000)), client):
             steps.append(path.steps)
@@ -138,7 +138,7 @@ def test_a_worker_that_dies_just_after_a_result_is_fetched_loses_nothing(cluster
         return result
 
     monkeypatch.setattr(distributed.Future, "_result", fetch_then_lose)
-    monkeypatch.setattr("gridway.base.chunked_map.MOST_SECONDS_SAVED", 0)
+    monkeypatch.setattr("gridway.base.chunked_map.MAX_SECONDS_SAVED", 0)
     # Chunks of every small size, some of which look like the (type, error, traceback) that Dask expects.
     items = [corridor(2), "missing.txt", gw.Maze.parse("S#E")] * 20
     with cluster.get_client() as client:

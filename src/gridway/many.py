@@ -22,7 +22,7 @@ from gridway.search.batches import usable_cores
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-CHUNKS_A_CORE = 4
+CHUNKS_PER_CORE = 4
 # About what it takes to pickle a maze to another process and its path back, counting both ends.
 SECONDS_TO_SEND_A_MAZE = 5e-4
 SECONDS_TO_SEND_A_CELL = 3e-9
@@ -63,7 +63,9 @@ def solve_many(
         raise ArgumentError(f"solve_many takes several mazes or files, not one {type(mazes_or_files).__name__}")
     if executor is not None and not callable(getattr(executor, "submit", None)):
         raise ArgumentError(f"executor must be a concurrent.futures.Executor, not {type(executor).__name__}")
-    in_flight = max(16, CHUNKS_A_CORE * usable_cores()) if in_flight is None else count(in_flight, "in_flight", least=1)
+    in_flight = (
+        max(16, CHUNKS_PER_CORE * usable_cores()) if in_flight is None else count(in_flight, "in_flight", least=1)
+    )
     solve = partial(_solve, max_states=count(max_states, "max_states", least=1), load_options=load_options)
     items = map(_checked, mazes_or_files)
     if executor is None:

@@ -9,8 +9,9 @@ from itertools import chain, count, islice, repeat
 from unittest import mock
 
 import pytest
+from budget import examples
 from click.testing import CliRunner
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from processes import GRIDWAY, PATIENCE, heed_ctrl_c, signal_once_waiting
 
@@ -200,7 +201,7 @@ PIECES = [*WORDS.encode().split(), b"\n", b"\r", b" ", b"\0", b"\x1b", b"\xff", 
 
 
 @pytest.mark.slow
-@settings(max_examples=300)
+@examples(300)
 @given(st.sampled_from(list(PROBLEMS)), st.binary() | st.lists(st.sampled_from(PIECES)).map(b"".join), st.data())
 def test_any_bytes_give_answers_or_a_message(judge, problem, noise, data):
     clean = CLEAN[problem][0].encode()

@@ -31,7 +31,7 @@ def matches(shown, printed):
 
 PAGES = [
     page
-    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("tests/docs/released/*.md"))]
+    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md")), *sorted(ROOT.glob("tests/docs/released/*.md"))]
     if "```console" in page.read_text(encoding="utf-8")
 ]
 

@@ -14,7 +14,7 @@ OUTPUTS = Path(__file__).parent / "released"
 def test_a_script_is_listed_and_prints_its_output(script, capsys):
     runpy.run_path(str(script), run_name="__main__")
     assert capsys.readouterr().out == (OUTPUTS / f"{script.stem}.out").read_text(encoding="utf-8")
-    assert f"(../examples/{script.name})" in (ROOT / "docs" / "puzzles.md").read_text(encoding="utf-8")
+    assert f"(../examples/{script.name})" in (ROOT / "docs/guides/puzzles.md").read_text(encoding="utf-8")
 
 
 def test_no_script_has_gone():

@@ -7,7 +7,7 @@ from pathlib import Path
 from gridway.puzzle.text.characters import KEY_LETTERS
 
 ROOT = Path(__file__).resolve().parents[2]
-PAGE = ROOT / "docs" / "limits.md"
+PAGE = ROOT / "docs/reference/limits.md"
 SOURCE = ROOT / "src"
 # The constant behind each row, by the row's first words.
 CONSTANTS = {
@@ -17,7 +17,7 @@ CONSTANTS = {
     "A finite cost": "MAX_COST",
     "A spacing": "MAX_SPACING",
     "A move's length, on a grid with elevation": "MAX_SLOPED_LENGTH",
-    "Kinds of doors": "MOST_FLAGS",
+    "Kinds of doors": "MAX_FLAGS",
     "States in a puzzle": "MAX_STATES",
     "States in a count": "MAX_MERGED_STATES",
     "Distinct states": "MAX_RULE_STATES",
@@ -27,16 +27,16 @@ CONSTANTS = {
     "Distinct patterns": "MAX_FLEET_PATTERN_STEPS",
     "Bytes that the search": "MAX_FLEET_MEMORY",
     "Open cells of `Pieces`": "MAX_PIECE_TABLES",
-    "Threads": "MOST_WORKERS",
+    "Threads": "MAX_WORKERS",
     "Lines": "MAX_ROWS",
     "Characters": "MAX_LINE_LENGTH",
-    "Rows": "MOST_ROWS",
+    "Rows": "MAX_TEXT_ROWS",
     "Bytes of JSON": "MAX_JSON_BYTES",
     "Bytes in an `.xlsx`": "MAX_WORKBOOK_BYTES",
     "Bytes in its styles": "MAX_PART_BYTES",
     "Cells in a sheet": "MAX_SHEET_CELLS",
     "Pixels in": "MAX_PIXELS",
-    "Pixels for": "MAX_PIXELS_A_BYTE",
+    "Pixels for": "MAX_PIXELS_PER_BYTE",
     "Bytes of a picture": "MAX_PIPED_PICTURE_BYTES",
     "Bytes in a ROS": "MAX_YAML_BYTES",
     "Bytes in a GeoTIFF": "MAX_RASTER_BYTES",
@@ -47,18 +47,18 @@ CONSTANTS = {
     "Total tiles": "MAX_CHOSEN_TILES",
     "Crossings": "MAX_CROSSINGS",
     "Levels": "MAX_NESTING",
-    "Numbers in one range": "MOST_IN_RANGE",
+    "Numbers in one range": "MAX_IN_RANGE",
     "Cells in an": "MAX_PAGE_CELLS",
     "Cells along": "LONGEST_WILSON_SIDE",
-    "Inputs": "MOST_INPUTS",
-    "Bytes that a solution": "MOST_OUTPUT",
-    "Processes": "MOST_PROCESSES",
-    "Size of a sample": "MOST_SAMPLE",
-    "Bytes that a generator": "MOST_GENERATED",
+    "Inputs": "MAX_INPUTS",
+    "Bytes that a solution": "MAX_OUTPUT",
+    "Processes": "MAX_PROCESSES",
+    "Size of a sample": "MAX_SAMPLE",
+    "Bytes that a generator": "MAX_GENERATED",
     "Side of": "LARGEST_SIDE",
-    "Failures that": "MOST_FAILURES",
-    "`--jobs`": "MOST_JOBS",
-    "`--runs`": "MOST_RUNS",
+    "Failures that": "MAX_FAILURES",
+    "`--jobs`": "MAX_JOBS",
+    "`--runs`": "MAX_RUNS",
 }
 
 

@@ -131,7 +131,7 @@ def test_a_recipe_is_short_listed_and_right(script, capsys):
     board = {complex(x, y): mark for y, row in enumerate(rows) for x, mark in enumerate(row) if mark != "#"}
     assert float(capsys.readouterr().out) == PLAIN[script.stem](board)
     assert len(script.read_text(encoding="utf-8").splitlines()) <= 15
-    assert f"(../examples/rules/{script.name})" in (ROOT / "docs" / "rules.md").read_text(encoding="utf-8")
+    assert f"(../examples/rules/{script.name})" in (ROOT / "docs/guides/rules.md").read_text(encoding="utf-8")
 
 
 def test_no_recipe_has_gone():

@@ -14,7 +14,7 @@ OPEN = gw.Grid(walls=np.zeros((3, 3)))
 CROSSING = [[(0, 2), (0, 1), (1, 1)]]
 
 
-@pytest.fixture(params=[{}, {"MOST_MASK_WORDS": 0}, {"MOST_WAVE_WORDS": 3}], ids=["wave", "intervals", "both"])
+@pytest.fixture(params=[{}, {"MAX_MASK_WORDS": 0}, {"MAX_WAVE_WORDS": 3}], ids=["wave", "intervals", "both"])
 def _each_search(request, monkeypatch):
     for name, value in request.param.items():
         monkeypatch.setattr(fixed_routes, name, value)
@@ -55,7 +55,7 @@ def test_the_two_searches_agree_across_words(shape, moves, wrap, monkeypatch):
     starts, goals = fleet_ends(grid, np.random.default_rng(0), 90)
     plan, ends = grid.fleet(starts[:60], goals[:60], improve=0), list(zip(starts[58:], goals[58:], strict=True))
     by_wave = [grid.path(start, goal, among=plan) for start, goal in ends]
-    monkeypatch.setattr(fixed_routes, "MOST_MASK_WORDS", 0)
+    monkeypatch.setattr(fixed_routes, "MAX_MASK_WORDS", 0)
     copy = pickle.loads(pickle.dumps(plan))
     by_intervals = [grid.path(start, goal, among=copy) for start, goal in ends]
     assert any(by_wave) and [path and path.cost for path in by_wave] == [path and path.cost for path in by_intervals]
@@ -110,7 +110,7 @@ def test_bad_arguments(options, message):
 @pytest.mark.parametrize("listed_steps", [0, 10**6], ids=["large", "small"])
 @pytest.mark.parametrize("kind", KINDS)
 def test_avoided_cells_are_walls_for_one_query(kind, listed_steps, monkeypatch):
-    monkeypatch.setattr(graph, "MOST_LISTED_STEPS", listed_steps)
+    monkeypatch.setattr(graph, "MAX_LISTED_STEPS", listed_steps)
     for seed in range(12):
         random = np.random.default_rng(seed)
         grid = fleet_grid(kind, random, side=5)
@@ -132,7 +132,7 @@ def test_a_diagonal_does_not_cut_the_corner_of_an_avoided_cell():
 
 
 def test_a_detour_beyond_the_horizon_of_the_heuristic(monkeypatch):
-    monkeypatch.setattr(fixed_routes, "MOST_MASK_WORDS", 0)
+    monkeypatch.setattr(fixed_routes, "MAX_MASK_WORDS", 0)
     walls = np.zeros((300, 300), bool)
     walls[1:200, 150] = True
     assert gw.Grid(walls=walls).path((0, 149), (0, 151), among=[[(0, 150)]]).cost == 402

@@ -66,7 +66,7 @@ def test_a_large_graph_gives_the_plans_of_a_small_one(kind, monkeypatch):
             yield first, best and best.cost
 
     listed = list(plans())
-    monkeypatch.setattr(graph, "MOST_LISTED_STEPS", 0)
+    monkeypatch.setattr(graph, "MAX_LISTED_STEPS", 0)
     assert list(plans()) == listed and any(first for first, _ in listed)
 
 
@@ -122,7 +122,7 @@ def test_a_horizon_changes_no_optimal_cost(seed, monkeypatch):
     near = cells[(np.abs(cells - 75) < 4).all(axis=1)]
     grid, starts, goals = gw.Grid(walls=walls), random.permutation(near)[:6], random.permutation(near)[:6]
     full = grid.fleet(starts, goals, improve=30)
-    monkeypatch.setattr(problem, "MOST_NODES_IN_FULL", 0)
+    monkeypatch.setattr(problem, "MAX_NODES_IN_FULL", 0)
     plan = grid.fleet(starts, goals, improve=30)
     assert plan.optimal and full.optimal and plan.cost == full.cost == checked_cost(grid, starts, goals, plan.cells)
 

@@ -6,9 +6,10 @@ from functools import cache, partial
 
 import numpy as np
 import pytest
+from budget import examples
 from fleet_oracle import as_tuples, collide, least_cost, steps_from
 from fleet_worlds import KINDS, fleet_ends, fleet_grid
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import gridway as gw
@@ -111,7 +112,7 @@ def has_plan(grid, starts, goals):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@settings(max_examples=10)
+@examples(10)
 @given(seeds, st.sampled_from([2, 3, 7]), st.sampled_from([0.2, 0.6, 0.9, 1]), st.sampled_from([0, 0.1, 1]))
 def test_nobody_collides_however_often_goals_change(kind, seed, side, density, change):
     random = np.random.default_rng(seed)
@@ -152,7 +153,7 @@ def test_the_seed_and_the_goals_alone_decide_the_moves():
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@settings(max_examples=8)
+@examples(8)
 @given(seeds)
 def test_two_agents_get_home_where_brute_force_can(kind, seed):
     random = np.random.default_rng(seed)
@@ -166,7 +167,7 @@ def test_two_agents_get_home_where_brute_force_can(kind, seed):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@settings(max_examples=8)
+@examples(8)
 @given(seeds, st.integers(3, 8))
 def test_a_crowd_gets_home_where_fleet_can(kind, seed, agents):
     random = np.random.default_rng(seed)
@@ -186,7 +187,7 @@ def test_a_crowd_gets_home_on_one_way_lanes():
 
 
 @pytest.mark.parametrize("name", DEAD_ENDS)
-@settings(max_examples=15)
+@examples(15)
 @given(seeds, st.integers(2, 6))
 def test_puzzles_with_dead_ends_are_solved(name, seed, agents):
     grid, random = DEAD_ENDS[name], np.random.default_rng(seed)
@@ -196,7 +197,7 @@ def test_puzzles_with_dead_ends_are_solved(name, seed, agents):
     Checked(grid, starts, seed).assert_ends_on(goals)
 
 
-@settings(max_examples=10)
+@examples(10)
 @given(seeds, st.integers(2, 10))
 def test_agents_get_home_in_a_maze(seed, agents):
     grid, random = gw.generate.maze("perfect", 11, seed=seed).grid, np.random.default_rng(seed)
@@ -207,7 +208,7 @@ def test_agents_get_home_in_a_maze(seed, agents):
 
 
 @pytest.mark.parametrize("kind", [*TWO_WAY_KINDS, *DEAD_ENDS])
-@settings(max_examples=5)
+@examples(5)
 @given(seeds, st.integers(2, 6))
 def test_nobody_starves(kind, seed, agents):
     random = np.random.default_rng(seed)
@@ -220,7 +221,7 @@ def test_nobody_starves(kind, seed, agents):
     )
 
 
-@settings(max_examples=4)
+@examples(4)
 @given(seeds)
 def test_nobody_starves_in_a_busy_comb(seed):
     grid, random = drawn("." * 15, *[".#" * 7 + "."] * 4), np.random.default_rng(seed)
@@ -239,7 +240,7 @@ def assert_gathered(traffic, cells, group, goal, slack):
 
 
 @pytest.mark.parametrize("kind", TWO_WAY_KINDS)
-@settings(max_examples=5)
+@examples(5)
 @given(seeds, st.integers(2, 12))
 def test_agents_gather_round_a_shared_goal(kind, seed, agents):
     random = np.random.default_rng(seed)
@@ -278,7 +279,7 @@ def test_a_crowd_from_one_side_surrounds_its_goal(moves):
     assert_gathered(traffic, cells, cells, (7, 22), slack=2)
 
 
-@settings(max_examples=10)
+@examples(10)
 @given(seeds)
 def test_several_groups_gather(seed):
     grid, places = gw.Grid(walls=np.zeros((16, 16))), [(3, 3), (3, 12), (12, 8)]
@@ -331,7 +332,7 @@ def test_a_group_queues_in_a_corridor():
     assert traffic.settle((0, 11)) == [(0, 8), (0, 9), (0, 10), (0, 11)]
 
 
-@settings(max_examples=10)
+@examples(10)
 @given(seeds)
 def test_two_groups_change_rooms_through_a_corridor(seed):
     grid, places = drawn("...#####...", "...........", "...#####..."), [(1, 10), (1, 0)]
@@ -341,7 +342,7 @@ def test_two_groups_change_rooms_through_a_corridor(seed):
         assert_gathered(traffic, cells, cells[first::2], goal, slack=2)
 
 
-@settings(max_examples=10)
+@examples(10)
 @given(seeds)
 def test_a_gathered_group_lets_another_agent_through(seed):
     grid = drawn("...###...", ".........", "...###...")
@@ -364,7 +365,7 @@ def test_a_goal_behind_a_one_way_lane_is_unreachable():
 
 
 @pytest.mark.parametrize("idle", [[(1, 4)], [(1, 6)], [(1, 5), (1, 6)], [(1, 3), (1, 4), (1, 5), (1, 6)]])
-@settings(max_examples=5)
+@examples(5)
 @given(seeds)
 def test_agents_with_unreachable_goals_leave_a_dead_end_to_its_owner(idle, seed):
     traffic = Checked(drawn("...#####.", ".......#.", "...#####."), [(1, 0), *idle], seed)

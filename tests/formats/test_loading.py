@@ -8,7 +8,8 @@ import tracemalloc
 import numpy as np
 import oracle
 import pytest
-from hypothesis import given, settings
+from budget import examples
+from hypothesis import given
 from hypothesis import strategies as st
 
 import gridway as gw
@@ -162,7 +163,7 @@ def test_planes(load):
         assert load(name, content, start=(0, 0, 0), exits=(1, 0, 1)).solve().cost == 5
 
 
-@settings(max_examples=40)
+@examples(40)
 @given(st.integers(0, 2**32), st.sampled_from(["orthogonal", "octile"]))
 def test_tables_of_costs_match_the_oracle(load, seed, moves):
     costs = np.random.default_rng(seed).choice([0, 1, 2, 17, 0.25, math.inf], (4, 5))
@@ -310,7 +311,7 @@ def damaged(draw):
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("format", ["text", "plain", "walls", "csv", "json", "npy", "movingai"])
-@settings(max_examples=120)
+@examples(120)
 @given(damaged() | st.lists(PIECES).map(b"".join) | st.binary(), st.sampled_from(LEGENDS))
 def test_any_bytes_give_a_maze_or_a_gridway_error(load, format, content, legend):
     try:

@@ -9,7 +9,8 @@ from collections import Counter
 import numpy as np
 import oracle
 import pytest
-from hypothesis import assume, given, settings
+from budget import examples
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from puzzle_oracle import Puzzle
 
@@ -41,7 +42,7 @@ def degrees(made):
 
 
 @every_kind
-@settings(max_examples=25)
+@examples(25)
 @given(shapes, seeds, st.sampled_from([None, 0, 0.6, 1]))
 def test_a_maze_is_framed_and_joins_its_ends(kind, shape, seed, density):
     made = maze(kind, shape, seed=seed, density=density if kind in ("noise", "caves") else None)
@@ -53,7 +54,7 @@ def test_a_maze_is_framed_and_joins_its_ends(kind, shape, seed, density):
 
 
 @pytest.mark.parametrize("kind", ["perfect", "wilson"])
-@settings(max_examples=25)
+@examples(25)
 @given(shapes, seeds)
 def test_a_perfect_maze_is_a_tree_of_all_the_rooms(kind, shape, seed):
     made = maze(kind, shape, seed=seed)
@@ -61,7 +62,7 @@ def test_a_perfect_maze_is_a_tree_of_all_the_rooms(kind, shape, seed):
     assert sum(degrees(made)) == 2 * (len(degrees(made)) - 1)
 
 
-@settings(max_examples=25)
+@examples(25)
 @given(shapes)
 def test_a_serpentine_is_one_corridor_from_end_to_end(shape):
     made = maze("serpentine", shape)
@@ -92,7 +93,7 @@ def test_wilson_is_uniform_and_depth_first_is_not():
 
 @pytest.mark.slow
 @every_kind
-@settings(max_examples=12)
+@examples(12)
 @given(shapes, seeds, st.booleans(), st.integers(0, 3), st.booleans())
 def test_keys_and_levers_are_solvable_as_ordered(kind, shape, seed, lever, keys, solvable):
     plain = maze(kind, shape, seed=seed)

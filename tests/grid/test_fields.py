@@ -8,8 +8,9 @@ from unittest import mock
 import numpy as np
 import oracle
 import pytest
+from budget import examples
 from forcing import grid_kernel
-from hypothesis import assume, given, settings
+from hypothesis import assume, given
 from worlds import any_world, draws, grid_for, happens, pick, some, with_walls
 
 import gridway as gw
@@ -50,7 +51,7 @@ def check(world, field, ends, initial, toward, limit, sampled):
 
 
 @pytest.mark.parametrize("kernel", [None, "GeneralAStar"])
-@settings(max_examples=120)
+@examples(120)
 @given(draws())
 def test_any_field(kernel, draw):
     world = any_world(draw, side=7)
@@ -117,7 +118,7 @@ def test_a_dict_gives_the_initial_totals(argument):
 def test_many_layers_behave_as_a_list():
     field = gw.Grid(costs=np.random.default_rng(0).random((4, 5))).field((0, 0))
     plain = [layer.tolist() for layer in field.layers()]
-    with mock.patch.object(layers, "MOST_MADE_AT_ONCE", 5):
+    with mock.patch.object(layers, "MAX_MADE_AT_ONCE", 5):
         lazy = field.layers()
         assert len(lazy) == 20 and lazy != [] and lazy[-1].tolist() == plain[-1]
         assert [layer.tolist() for layer in lazy[7:1:-2]] == plain[7:1:-2]

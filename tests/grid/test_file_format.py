@@ -10,7 +10,8 @@ from unittest import mock
 import numpy as np
 import oracle
 import pytest
-from hypothesis import given, settings
+from budget import examples
+from hypothesis import given
 from worlds import any_world, check_path, draws, grid_for, seeds, some
 
 import gridway as gw
@@ -39,7 +40,7 @@ def signed(content):
     return bytes(content[:16]) + struct.pack("<Q", len(content)) + hashlib.sha256(body).digest() + body
 
 
-@settings(max_examples=150)
+@examples(150)
 @given(draws())
 def test_any_grid_comes_back(file, draw):
     world = any_world(draw)
@@ -152,7 +153,7 @@ def test_the_message_names_the_fault(file, change, message):
 
 
 def test_more_landmarks_than_any_index_has_are_refused():
-    with mock.patch.object(landmarks, "MOST_LANDMARKS", 3), pytest.raises(gw.FormatError, match="do not fit"):
+    with mock.patch.object(landmarks, "MAX_LANDMARKS", 3), pytest.raises(gw.FormatError, match="do not fit"):
         gw.Grid.load(STORED / "landmarks-1.gridway")
 
 
@@ -165,7 +166,7 @@ def test_a_vast_header_takes_no_memory(file):
             load_bytes(file, signed(content[:12] + struct.pack("<I", 400) + content[16:PREAMBLE] + header))
 
 
-@settings(max_examples=200)
+@examples(200)
 @given(seeds)
 def test_forged_landmark_distances_give_an_error_or_the_best_routes(file, rng):
     content = bytearray((STORED / "landmarks-1.gridway").read_bytes())
@@ -187,7 +188,7 @@ def test_forged_landmark_distances_give_an_error_or_the_best_routes(file, rng):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", INDEXED)
-@settings(max_examples=500)
+@examples(500)
 @given(seeds)
 def test_a_forged_index_gives_an_error_or_only_true_routes(file, name, rng):
     content = bytearray((STORED / name).read_bytes())

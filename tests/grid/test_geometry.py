@@ -6,14 +6,15 @@ import math
 import numpy as np
 import oracle
 import pytest
-from hypothesis import given, settings
+from budget import examples
+from hypothesis import given
 from worlds import any_world, draws, grid_for, noise, some
 
 import gridway as gw
 from gridway.search import footprints
 
 
-@settings(max_examples=200)
+@examples(200)
 @given(draws())
 def test_chokepoints_are_the_cells_that_no_route_can_miss(draw):
     world = any_world(draw, side=6)

@@ -9,7 +9,8 @@ import line_oracle
 import numpy as np
 import oracle
 import pytest
-from hypothesis import given, note, settings
+from budget import examples
+from hypothesis import given, note
 from worlds import any_shape, any_walls, draws, grid_for, happens, noise, pick, some
 
 import gridway as gw
@@ -40,7 +41,7 @@ def check_curve(walls, line, start, goal, expected, spacing=1):
         assert all(line_oracle.is_clear(walls, *ends) for ends in itertools.pairwise(points))
 
 
-@settings(max_examples=200)
+@examples(200)
 @given(draws())
 def test_any_angle_is_the_shortest_curve(draw):
     walls = small_walls(draw, (6, 7))
@@ -123,7 +124,7 @@ def test_sight_is_exact_and_symmetric(draw):
     assert grid.sees(eye, others[0]) is expected[0]
 
 
-@settings(max_examples=60)
+@examples(60)
 @given(draws())
 def test_visible_has_the_cells_seen_and_the_walls_that_rays_end_on(draw):
     walls = small_walls(draw, (6, 6))

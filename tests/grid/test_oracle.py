@@ -7,7 +7,8 @@ from itertools import compress
 import numpy as np
 import oracle
 import pytest
-from hypothesis import assume, given, settings
+from budget import examples
+from hypothesis import assume, given
 from worlds import (
     any_moves,
     any_prices,
@@ -27,7 +28,7 @@ from worlds import (
     with_walls,
 )
 
-many = settings(max_examples=250)
+many = examples(250)
 
 
 @many
@@ -37,13 +38,13 @@ def test_one_start_to_one_goal(draw):
 
 
 @pytest.mark.parametrize("moves", ["orthogonal", "knight", "king", "octile"])
-@settings(max_examples=30)
+@examples(30)
 @given(draws())
 def test_the_chosen_kernel_on_larger_grids(moves, draw):
     check_any_pairs(draw, oracle.World(any_walls(draw, any_shape(draw, (35, 35)), (35, 35)), moves=moves), goals=12)
 
 
-@settings(max_examples=150)
+@examples(150)
 @given(draws())
 def test_the_chosen_kernel_over_terrain(draw):
     room = 19, 19
@@ -83,7 +84,7 @@ def test_several_ends_stops_avoid_and_limit(draw):
 
 
 @pytest.mark.slow
-@settings(max_examples=70)
+@examples(70)
 @given(draws())
 def test_short_detours_on_grids_much_larger_than_them(draw):
     shape = pick(draw, [(3, 400), (300, 3), (2, 2, 150)])
@@ -166,7 +167,7 @@ def test_fields(draw):
     assert (np.diff([ring[0] for ring in rings]) > 0).all()
 
 
-@settings(max_examples=100)
+@examples(100)
 @given(draws())
 def test_batches(draw):
     world = any_world(draw)
@@ -181,7 +182,7 @@ def test_batches(draw):
         assert path == grid.path(start, goal)
 
 
-@settings(max_examples=150)
+@examples(150)
 @given(draws())
 def test_cells_on_best_paths(draw):
     world = any_world(draw, side=5)
@@ -214,7 +215,7 @@ def test_regions(draw):
     assert (grid_for(world).regions() == expected).all()
 
 
-@settings(max_examples=150)
+@examples(150)
 @given(draws())
 def test_inflate(draw):
     world, radius = any_world(draw, side=7), pick(draw, [0, 0.5, 0.9, 1, math.sqrt(2), 2, 2.7, 100])
@@ -223,7 +224,7 @@ def test_inflate(draw):
         assert inflated[cell] == (world.clearance(cell) <= radius + 1e-9)
 
 
-@settings(max_examples=150)
+@examples(150)
 @given(draws())
 def test_edit(draw):
     world = any_world(draw)
@@ -247,7 +248,7 @@ def test_edit(draw):
         check_path(known, searched.path(start, goal), [start], [goal], oracle.distance(known, [start], [goal]))
 
 
-@settings(max_examples=30)
+@examples(30)
 @given(draws())
 def test_straight_lines_before_and_after_an_edit(draw):
     walls = any_walls(draw, any_shape(draw, (40, 40)), (40, 40))

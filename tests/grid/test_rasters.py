@@ -7,7 +7,8 @@ import struct
 import numpy as np
 import oracle
 import pytest
-from hypothesis import given, settings
+from budget import examples
+from hypothesis import given
 from worlds import any_moves, any_world, check_pairs, draws, grid_for, measured, pick, seeds, some
 
 import gridway as gw
@@ -31,7 +32,7 @@ def test_totals_are_scikit_images(moves, wall_share, spacing):
     )
 
 
-@settings(max_examples=200)
+@examples(200)
 @given(draws())
 def test_each_price_is_that_of_its_step(draw):
     world = any_world(draw)

@@ -6,13 +6,14 @@ from unittest import mock
 
 import numpy as np
 import oracle
-from hypothesis import given, settings
+from budget import examples
+from hypothesis import given
 from worlds import check_path, draws, grid_for, measured, pick
 
 from gridway.search.index import prepared_engine
 
 
-@settings(max_examples=150)
+@examples(150)
 @given(draws())
 def test_every_version_is_the_oracles(draw):
     rng, shape = np.random.default_rng(pick(draw, range(9999))), (9, 14)

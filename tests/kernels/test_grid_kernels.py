@@ -6,8 +6,9 @@ from functools import partial
 import numpy as np
 import oracle
 import pytest
+from budget import examples
 from forcing import GRID_KERNELS, grid_kernel
-from hypothesis import assume, given, note, settings
+from hypothesis import assume, given, note
 from worlds import (
     any_corridors,
     any_moves,
@@ -158,7 +159,7 @@ def check_field(draw, world, grid, toward):
 
 
 @pytest.mark.parametrize("name", GRID_KERNELS)
-@settings(max_examples=60)
+@examples(60)
 @given(draws())
 def test_every_job_of_every_kernel(name, draw):
     jobs, any_suited_world, _ = SUITED[name]
@@ -294,7 +295,7 @@ def test_patches_charged_for_the_cells_crossed(moves, spacing):
     assert given == {"pair": "BucketSearch"}
 
 
-@settings(max_examples=60)
+@examples(60)
 @given(draws())
 def test_buckets_take_portals(draw):
     world = with_exceptions(draw)

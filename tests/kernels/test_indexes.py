@@ -6,8 +6,9 @@ from unittest import mock
 import numpy as np
 import oracle
 import pytest
+from budget import examples
 from forcing import has_landmarks, with_hierarchy, with_landmarks
-from hypothesis import given, note, settings
+from hypothesis import given, note
 from worlds import any_corridors, any_shape, any_walls, check_path, draws, grid_for, pick, some
 
 import gridway as gw
@@ -39,7 +40,7 @@ WALLS = [
 
 
 @pytest.mark.parametrize(("moves", "by_landmarks"), [("orthogonal", False), ("octile", False), ("octile", True)])
-@settings(max_examples=70)
+@examples(70)
 @given(draws())
 def test_every_answer_is_the_oracles(moves, by_landmarks, draw):
     walls = pick(draw, WALLS)(draw)

@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 import oracle
 import pytest
+from budget import examples
 from forcing import grid_kernel
-from hypothesis import given, note, settings
+from hypothesis import given, note
 from worlds import any_shape, any_walls, check_pairs, draws, grid_for, happens, pick, seeds
 
 import gridway as gw
@@ -62,7 +63,7 @@ def check_seeded_pairs(rng, world, grid, goals=12):
 
 
 @pytest.mark.parametrize("name", KERNELS)
-@settings(max_examples=200)
+@examples(200)
 @given(draws())
 def test_routes_are_optimal(name, draw):
     world, rng = any_canonical_world(draw, name, pick(draw, [3, 9, 20])), draw(seeds)
@@ -74,7 +75,7 @@ def test_routes_are_optimal(name, draw):
 
 
 @pytest.mark.parametrize("name", KERNELS)
-@settings(max_examples=100)
+@examples(100)
 @given(draws())
 def test_edits_are_followed_and_leave_no_trace(name, draw):
     first, rng = any_canonical_world(draw, name, pick(draw, [4, 14])), draw(seeds)
@@ -97,7 +98,7 @@ def test_edits_are_followed_and_leave_no_trace(name, draw):
         assert [base.path(*pair) for pair in pairs] == before
 
 
-@settings(max_examples=150)
+@examples(150)
 @given(draws())
 def test_jumps_among_cells_of_unusual_cost(draw):
     world, rng = any_canonical_world(draw, "CanonicalAStar", pick(draw, [5, 20])), draw(seeds)

@@ -1,14 +1,15 @@
 """Each cell's exits are the steps that the oracle allows."""
 
 import numpy as np
-from hypothesis import assume, given, settings
+from budget import examples
+from hypothesis import assume, given
 from worlds import any_world, draws, grid_for
 
 from gridway.grid.grid import engine_of
 from gridway.search.views.move_tables import move_table
 
 
-@settings(max_examples=300)
+@examples(300)
 @given(draws())
 def test_exits_in_both_directions(draw):
     world = any_world(draw)

@@ -8,7 +8,8 @@ from unittest import mock
 import numpy as np
 import oracle
 import pytest
-from hypothesis import given, settings
+from budget import examples
+from hypothesis import given
 from worlds import check_pairs, check_path, draws, grid_for, pick, some, with_corners_and_thin_walls
 
 import gridway as gw
@@ -18,7 +19,7 @@ from gridway.search.index.prepared_engine import restored
 
 @pytest.fixture(autouse=True, scope="module")
 def small_blocks():
-    with mock.patch.multiple(overlay, SPAN=4, NEAR_SPANS=1, MOST_BYTES_A_CELL=999):
+    with mock.patch.multiple(overlay, SPAN=4, NEAR_SPANS=1, MAX_BYTES_PER_CELL=999):
         yield
 
 
@@ -29,7 +30,7 @@ def rough_world(seed, shape, moves, prices):
     return oracle.World(walls, rng.choice(prices, shape), moves)
 
 
-@settings(max_examples=60)
+@examples(60)
 @given(draws())
 def test_every_answer_is_the_oracles(draw):
     shape, moves = (
@@ -133,5 +134,5 @@ def test_progress_rises_to_one(world):
 
 
 def test_a_strip_whose_blocks_would_be_mostly_empty_gets_no_index():
-    with mock.patch.multiple(overlay, SPAN=32, MOST_BYTES_A_CELL=200):
+    with mock.patch.multiple(overlay, SPAN=32, MAX_BYTES_PER_CELL=200):
         assert "prepared" not in repr(grid_for(rough_world(1, (2, 900), "octile", [1, 2, 3])).prepare())

@@ -2,8 +2,9 @@
 
 import oracle
 import pytest
+from budget import examples
 from forcing import rule_kernel
-from hypothesis import assume, given, reject, settings
+from hypothesis import assume, given, reject
 from puzzles import any_puzzle, check_solution, maze_for
 from worlds import any_shape, any_walls, any_world, draws, happens, noise, pick
 
@@ -25,7 +26,7 @@ SUITED = {
 
 
 @pytest.mark.parametrize("name", SUITED)
-@settings(max_examples=150)
+@examples(150)
 @given(draws())
 def test_every_rule_in_every_kernel(name, draw):
     puzzle = SUITED[name](draw)
@@ -35,7 +36,7 @@ def test_every_rule_in_every_kernel(name, draw):
     check_solution(puzzle, path, puzzle.best())
 
 
-@settings(max_examples=60)
+@examples(60)
 @given(draws())
 def test_legs_from_states_in_sparse_pages(draw):
     """Under so low a limit there is no credit for a first dense page."""

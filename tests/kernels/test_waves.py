@@ -7,8 +7,9 @@ from unittest import mock
 import numpy as np
 import oracle
 import pytest
+from budget import examples
 from forcing import GRID_KERNELS, grid_kernel
-from hypothesis import given, note, settings
+from hypothesis import given, note
 from worlds import check_pairs, draws, grid_for, happens, pick, seeds, some, with_corners_and_thin_walls
 
 import gridway as gw
@@ -74,7 +75,7 @@ def edited(world, grid, rng):
 
 
 @pytest.mark.parametrize("name", SERVED)
-@settings(max_examples=80)
+@examples(80)
 @given(draws())
 def test_any_rules_and_their_edits(name, draw):
     world, rng = unit_world(draw, name), draw(seeds)

@@ -14,7 +14,8 @@ from functools import partial
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from budget import examples
+from hypothesis import given
 from hypothesis import strategies as st
 from pieces_oracle import Game
 
@@ -94,7 +95,7 @@ def check(game, puzzle):
 
 
 @pytest.mark.parametrize("options", list(itertools.product([False, True], repeat=5)))
-@settings(max_examples=max(settings().max_examples // 4, 1))
+@examples(25)
 @given(random=st.randoms(use_true_random=True))
 def test_every_combination_matches_a_plain_search(options, random):
     check(*random_game(random, *options))

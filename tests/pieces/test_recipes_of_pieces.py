@@ -41,4 +41,4 @@ def test_a_recipe_is_short_listed_and_right(name, capsys):
     board = runpy.run_path(str(script)).get("board")
     assert int(capsys.readouterr().out) == plain_answer(name, board)
     assert len(script.read_text(encoding="utf-8").splitlines()) <= 15
-    assert f"(../examples/pieces/{name}.py)" in (ROOT / "docs" / "pieces.md").read_text(encoding="utf-8")
+    assert f"(../examples/pieces/{name}.py)" in (ROOT / "docs/guides/pieces.md").read_text(encoding="utf-8")

@@ -7,9 +7,10 @@ from contextlib import suppress
 import numpy as np
 import oracle
 import pytest
+from budget import examples
 from dynamic_oracle import DynamicPuzzle
 from forcing import rule_kernel
-from hypothesis import assume, given, note, settings
+from hypothesis import assume, given, note
 from puzzles import any_puzzle, any_rule, maze_for
 from worlds import any_shape, any_walls, any_world, draws, grid_for, happens, noise, pick, scatter, some
 
@@ -51,7 +52,7 @@ def check_route(puzzle, path, expected):
 
 
 @pytest.mark.parametrize("name", ["GeneralAStar", "LayerDijkstra"])
-@settings(max_examples=200)
+@examples(200)
 @given(draws())
 def test_dynamic_rules_with_every_other(name, draw):
     puzzle = any_dynamic_puzzle(draw, is_whole=name == "LayerDijkstra")
@@ -63,7 +64,7 @@ def test_dynamic_rules_with_every_other(name, draw):
     assert (maze.why_unsolvable() is None) == (path is not None)
 
 
-@settings(max_examples=80)
+@examples(80)
 @given(draws())
 def test_states_in_sparse_pages(draw):
     """Half of `max_states` is the first credit for dense pages, so a low limit sends states to the hash table."""
@@ -82,7 +83,7 @@ def test_states_in_sparse_pages(draw):
         assert np.allclose(distance, least, rtol=1e-7)
 
 
-@settings(max_examples=150)
+@examples(150)
 @given(draws())
 def test_fields_and_best_cells_under_rules(draw):
     is_whole = happens(draw, 0.7)

@@ -8,8 +8,9 @@ from itertools import islice
 import numpy as np
 import oracle
 import pytest
+from budget import examples
 from forcing import rule_kernel
-from hypothesis import assume, given, settings
+from hypothesis import assume, given
 from puzzle_oracle import Puzzle
 from puzzles import maze_for
 from worlds import (
@@ -103,7 +104,7 @@ def fewest_steps(puzzle):
 @pytest.mark.parametrize("has_doors", [False, True], ids=["open", "doors"])
 @pytest.mark.parametrize("has_exit", [False, True], ids=["anywhere", "exit"])
 @pytest.mark.parametrize("kind", ["tree", "loops", "one-way"])
-@settings(max_examples=8)
+@examples(8)
 @given(draws())
 def test_long_tours(has_doors, has_exit, kind, draw):
     puzzle = any_tour(draw, has_doors, kind != "tree", has_exit, kind == "one-way")

@@ -6,9 +6,10 @@ import pickle
 import numpy as np
 import oracle
 import pytest
+from budget import examples
 from dynamic_oracle import DynamicPuzzle
 from forcing import rule_kernel
-from hypothesis import assume, given, note, settings
+from hypothesis import assume, given, note
 from puzzle_oracle import Puzzle
 from puzzles import any_puzzle, any_rule, check_solution, maze_for
 from worlds import any_shape, any_walls, any_world, draws, happens, noise, pick, some
@@ -45,7 +46,7 @@ def check_waits(puzzle, path):
     assert not waits
 
 
-@settings(max_examples=100)
+@examples(100)
 @given(draws())
 def test_alone(draw):
     world = whole_world(draw, pick(draw, [(6, 6), (3, 3, 3)]))
@@ -60,7 +61,7 @@ def test_alone(draw):
         check_waits(puzzle, path)
 
 
-@settings(max_examples=120)
+@examples(120)
 @given(draws())
 def test_with_every_static_rule(draw):
     puzzle = with_opens(draw, any_puzzle(draw, any_world(draw, side=4)), [SHORT, LONG, REAL])
@@ -94,7 +95,7 @@ def cells_in_time(puzzle, best):
     return {moment.walker.cell for moment, _ in kept}
 
 
-@settings(max_examples=100)
+@examples(100)
 @given(draws())
 def test_routes_fields_and_best_cells_with_a_rule_and_waits(draw):
     world = whole_world(draw, (4, 4))

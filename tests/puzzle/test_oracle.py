@@ -2,12 +2,13 @@
 
 import math
 
-from hypothesis import given, settings
+from budget import examples
+from hypothesis import given
 from puzzles import any_puzzle, check_solution, maze_for
 from worlds import any_world, draws
 
 
-@settings(max_examples=400)
+@examples(400)
 @given(draws())
 def test_every_rule_on_every_grid(draw):
     puzzle = any_puzzle(draw, any_world(draw, side=5))

@@ -5,7 +5,8 @@ import math
 import numpy as np
 import oracle
 import pytest
-from hypothesis import example, given, settings
+from budget import examples
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import gridway as gw
@@ -118,7 +119,7 @@ def test_short_rows_cannot_be_filled_past_the_limit():
         gw.Maze.parse("S" + " " * 40_000 + "E" + "\n#" * 40_000)
 
 
-@settings(max_examples=300)
+@examples(300)
 @example("\t,\r1,1")
 @given(st.text("SE#. \t,\n\r1é", max_size=20))
 def test_any_text_keeps_its_walls_or_is_refused(text):

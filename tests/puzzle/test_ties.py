@@ -8,8 +8,9 @@ from functools import partial
 import numpy as np
 import oracle
 import pytest
+from budget import examples
 from dynamic_oracle import DynamicPuzzle
-from hypothesis import assume, given, note, settings
+from hypothesis import assume, given, note
 from puzzles import any_puzzle, check_solution, maze_for
 from route_oracle import optimal_routes
 from worlds import any_world, draws, grid_for, happens, noise, pick, scatter, seeds, some, with_surface, with_walls
@@ -64,7 +65,7 @@ def check_ties(draw, puzzle, count_paths, first_path):
     return path
 
 
-@settings(max_examples=100)
+@examples(100)
 @given(draws())
 def test_any_grid(draw):
     world = any_tied_world(draw, 5)
@@ -82,7 +83,7 @@ def test_any_grid(draw):
     )
 
 
-@settings(max_examples=100)
+@examples(100)
 @given(draws())
 def test_any_rules(draw):
     world = any_tied_world(draw, 4)

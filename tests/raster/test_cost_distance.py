@@ -12,7 +12,8 @@ import dask.array as da
 import numpy as np
 import oracle
 import pytest
-from hypothesis import given, settings
+from budget import examples
+from hypothesis import given
 from hypothesis import strategies as st
 
 import gridway as gw
@@ -60,7 +61,7 @@ def random_case(seed):
 
 
 @pytest.mark.parametrize("is_chunked", [False, True])
-@settings(max_examples=120)
+@examples(120)
 @given(st.integers(0, 2**32))
 def test_totals_and_nearest_sources_match_the_oracle(is_chunked, seed):
     _, friction, sources, chunks, options = random_case(seed)
@@ -78,7 +79,7 @@ def test_totals_and_nearest_sources_match_the_oracle(is_chunked, seed):
     assert ((nearest == -1) == (distance == math.inf)).all()
 
 
-@settings(max_examples=120)
+@examples(120)
 @given(st.integers(0, 2**32))
 def test_chunks_give_the_same_bits_with_slopes_row_sizes_wide_margins_and_threads(seed):
     rng, friction, sources, chunks, options = random_case(seed)

@@ -8,8 +8,8 @@ from PIL import Image, ImageSequence
 
 import gridway as gw
 from gridway.render import palette
-from gridway.render.output.fleet_gif import LONGEST_SIDE, MOST_FRAMES
-from gridway.render.scene.fleet import MOST_ROUTES, WANTED_CELL
+from gridway.render.output.fleet_gif import LONGEST_SIDE, MAX_FRAMES
+from gridway.render.scene.fleet import MAX_ROUTES, WANTED_CELL
 from gridway.render.scene.layout import Layout
 
 GRIDS = {
@@ -61,11 +61,11 @@ def test_a_wrapped_step_draws_no_line_across_the_grid(tmp_path):
     assert colours == [palette.AGENTS[0], palette.FLOOR, palette.AGENTS[0]]
 
 
-@pytest.mark.parametrize("agents", [0, MOST_ROUTES, MOST_ROUTES + 1])
+@pytest.mark.parametrize("agents", [0, MAX_ROUTES, MAX_ROUTES + 1])
 def test_a_crowd_gets_a_heat_map(agents, tmp_path):
     grid = gw.Grid(walls=np.zeros((10, 10)))
     gw.draw(gw.Maze(grid, (0, 0), [(1, 1)]), plan_on(grid, agents)).save(tmp_path / "plan.svg")
-    assert ("times entered" in (tmp_path / "plan.svg").read_text()) == (agents > MOST_ROUTES)
+    assert ("times entered" in (tmp_path / "plan.svg").read_text()) == (agents > MAX_ROUTES)
 
 
 @pytest.mark.parametrize("ticks", [0, 1, 1500])
@@ -73,7 +73,7 @@ def test_a_film_of_any_length(ticks, tmp_path):
     grid = gw.Grid(walls=np.zeros((1, ticks + 1)))
     gw.draw(grid, grid.fleet([(0, 0)], [(0, ticks)])).save(tmp_path / "plan.gif")
     with Image.open(tmp_path / "plan.gif") as film:
-        assert min(ticks, MOST_FRAMES // 2) < film.n_frames <= MOST_FRAMES
+        assert min(ticks, MAX_FRAMES // 2) < film.n_frames <= MAX_FRAMES
 
 
 def test_agents_on_planes_that_are_not_shown(tmp_path):

@@ -12,8 +12,9 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from budget import examples
 from drawn_mazes import with_origin
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageSequence
 
@@ -250,7 +251,7 @@ def test_a_gif_needs_somewhere_to_start(save, tmp_path):
 
 
 @pytest.mark.slow
-@settings(max_examples=30)
+@examples(30)
 @given(st.integers(0, 2**32), st.sampled_from(["orthogonal", "king", "octile", "knight", "hex"]))
 def test_any_grid_can_be_drawn(tmp_path_factory, seed, moves):
     random = np.random.default_rng(seed)

@@ -8,7 +8,8 @@ from xml.etree import ElementTree
 import numpy as np
 import oracle
 import pytest
-from hypothesis import example, given, settings
+from budget import examples
+from hypothesis import example, given
 from hypothesis import strategies as st
 from PIL import Image
 from worlds import any_world, draws, grid_for
@@ -95,7 +96,7 @@ def ways_along(start, offset):
         yield [cell for cell, _ in itertools.groupby(map(tuple, np.rint(points).astype(int).tolist()))]
 
 
-@settings(max_examples=60)
+@examples(60)
 @example(20303794, "uneven", False)
 @given(st.integers(0, 2**32), st.sampled_from(["king", "octile", "sixteen", "3-D", "uneven"]), st.booleans())
 def test_every_allowed_move_has_a_way_past_the_solid_walls(seed, kind, wrap):
@@ -144,7 +145,7 @@ def test_a_png_has_each_thin_wall_and_no_other(moves, wrap, tmp_path):
         assert (tuple(image[int(y), int(x)]) == tuple(palette.rgb(palette.WALL))) == (pair in walled)
 
 
-@settings(max_examples=60)
+@examples(60)
 @given(draws(), st.integers(0, 1))
 def test_no_move_crosses_the_thin_walls_of_a_grid(draw, breaks):
     world = any_world(draw, side=5)

@@ -10,8 +10,9 @@ from dataclasses import replace
 import numpy as np
 import oracle
 import pytest
+from budget import examples
 from forcing import GRID_KERNELS, grid_kernel
-from hypothesis import given, settings
+from hypothesis import given
 from worlds import any_world, check_path, draws, grid_for, pick, some
 
 import gridway as gw
@@ -37,7 +38,7 @@ def check_version(world, grid, start, goal):
     assert all(oracle.same(distance[cell], expected.get(cell, math.inf)) for cell in world.cells())
 
 
-@settings(max_examples=150)
+@examples(150)
 @given(draws())
 def test_a_tree_of_edits_on_any_grid(draw):
     world = any_world(draw, side=7)
@@ -143,7 +144,7 @@ def test_with_closest_a_goal_may_be_a_wall_or_avoided():
         grid.path((1, 0), (0, 4))
 
 
-@settings(max_examples=100)
+@examples(100)
 @given(draws())
 def test_batches_with_a_limit_and_closest(draw):
     world = any_world(draw, side=6)

@@ -7,8 +7,9 @@ from unittest import mock
 import numpy as np
 import oracle
 import pytest
+from budget import examples
 from forcing import has_landmarks
-from hypothesis import given, settings
+from hypothesis import given
 from worlds import (
     any_world,
     draws,
@@ -43,7 +44,7 @@ def test_larger_grids_cost_the_same_as_unprepared(moves, share):
     assert np.array_equal(grid.distances(starts, goals), plain.distances(starts, goals))
 
 
-@settings(max_examples=150)
+@examples(150)
 @given(draws())
 def test_tables_on_any_grid_prepared_or_not(draw):
     world = any_world(draw, side=6)
@@ -104,14 +105,14 @@ def test_progress_rises_to_one_and_can_interrupt(moves, share):
 
 def test_landmarks_stand_in_for_a_hierarchy_too_large():
     shares = []
-    with mock.patch.object(hierarchy, "MOST_ENTRIES_A_CELL", 0):
+    with mock.patch.object(hierarchy, "MAX_ENTRIES_PER_CELL", 0):
         grid = gw.Grid(walls=np.pad([[1]], 8), moves="octile").prepare(shares.append)
     assert has_landmarks(grid)
     assert shares == sorted(shares)
     assert grid.distance((8, 7), (8, 9)) == 4
 
 
-@pytest.mark.parametrize(("module", "limit"), [(corners, "MOST_EDGES_A_CELL"), (hierarchy, "MOST_ENTRIES_A_CELL")])
+@pytest.mark.parametrize(("module", "limit"), [(corners, "MAX_EDGES_PER_CELL"), (hierarchy, "MAX_ENTRIES_PER_CELL")])
 def test_an_index_too_large_is_left_out(module, limit):
     with mock.patch.object(module, limit, 0):
         grid = gw.Grid(walls=np.pad([[1]], 8)).prepare()

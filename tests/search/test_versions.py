@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import oracle
 import pytest
+from budget import examples
 from forcing import GRID_KERNELS, grid_kernel
-from hypothesis import note, settings
+from hypothesis import note
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 from worlds import check_path, grid_for, seeds, with_walls
@@ -244,9 +245,8 @@ class Versions(RuleBasedStateMachine):
 
 
 @pytest.mark.hypothesis
-def test_any_version_in_any_order(pytestconfig):
-    examples = min(pytestconfig.getoption("examples") or 150, 150)
-    run_state_machine_as_test(Versions, settings=settings(max_examples=examples, stateful_step_count=16))
+def test_any_version_in_any_order():
+    run_state_machine_as_test(Versions, settings=examples(150, stateful_step_count=16))
 
 
 def test_the_worlds_of_the_state_machine_reach_every_kernel():

@@ -67,14 +67,14 @@ def rule_kernel(name):
 
 def with_hierarchy(grid, cells_a_core_node):
     with (
-        mock.patch.object(hierarchy, "CELLS_A_CORE_NODE", cells_a_core_node),
-        mock.patch.object(prepared_engine, "MOST_LOOPS_A_CELL", 6),
+        mock.patch.object(hierarchy, "CELLS_PER_CORE_NODE", cells_a_core_node),
+        mock.patch.object(prepared_engine, "MAX_LOOPS_PER_CELL", 6),
     ):
         return grid.prepare()
 
 
 def with_landmarks(grid):
-    with mock.patch.object(prepared_engine, "MOST_LOOPS_A_CELL", -1):
+    with mock.patch.object(prepared_engine, "MAX_LOOPS_PER_CELL", -1):
         return grid.prepare()
 
 

@@ -4,7 +4,7 @@ import math
 
 from hypothesis import assume
 
-MOST_ROUTES = 3000
+MAX_ROUTES = 3000
 
 
 def ties(one, other):
@@ -45,7 +45,7 @@ def optimal_routes(puzzle, order):
     routes, cycles = set(), []
 
     def extend(trail, ranks, cells):
-        assume(len(routes) + len(cycles) < MOST_ROUTES)
+        assume(len(routes) + len(cycles) < MAX_ROUTES)
         if trail[-1] in trail[:-1]:
             cycles.append(trail)
         elif trail[-1] not in onward:

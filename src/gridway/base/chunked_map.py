@@ -22,9 +22,9 @@ Result = TypeVar("Result")
 # A chunk is sent once it has this many cells, counting a fixed price for each item.
 CHUNK_CELLS = 2**20
 ITEM_CELLS = 2**12
-MOST_RESENDS = 3
+MAX_RESENDS = 3
 # A long run of quick items must not earn the right to keep many slow ones from the workers.
-MOST_SECONDS_SAVED = 0.1
+MAX_SECONDS_SAVED = 0.1
 
 
 class Chunk(Generic[Item, Result]):
@@ -67,7 +67,7 @@ class Allowance(Generic[Item]):
             # Each item is let go at once, so that the next can use its memory.
             results = [function(chunk.pop(0)) for _ in prices]
             self.seconds -= time.thread_time() - began
-        self.seconds = min(self.seconds + sum(prices), MOST_SECONDS_SAVED)
+        self.seconds = min(self.seconds + sum(prices), MAX_SECONDS_SAVED)
         return results
 
 
@@ -141,9 +141,9 @@ def _results(
     When a worker dies just after its result was fetched, Dask's executor takes that result for an error and unpacks
     it, which raises a TypeError. Dask recovers from any other loss of a worker.
     """
-    for resends in range(MOST_RESENDS + 1):
+    for resends in range(MAX_RESENDS + 1):
         (watch.wait_for if watch else wait_for)(future)
-        if resends == MOST_RESENDS or not isinstance(future.exception(), TypeError):
+        if resends == MAX_RESENDS or not isinstance(future.exception(), TypeError):
             break
         future = send(chunk)
     return future.result().results

@@ -31,18 +31,18 @@ STYLES = {
 }
 
 # The room for a picture in a pipe or a file. A terminal scrolls, so it too may take this many lines.
-PIPE_COLUMNS, MOST_LINES = 120, 60
+PIPE_COLUMNS, MAX_LINES = 120, 60
 
 
 def print_picture(maze: Maze, path: Path | None, *, every_step: bool = False) -> None:
     """With `every_step`, cells are drawn apart where marks would hide a step, if there is room."""
     lines, columns = text_size(maze, path)
-    room = shutil.get_terminal_size((PIPE_COLUMNS, MOST_LINES))
-    if columns > room.columns or lines > max(room.lines, MOST_LINES):
+    room = shutil.get_terminal_size((PIPE_COLUMNS, MAX_LINES))
+    if columns > room.columns or lines > max(room.lines, MAX_LINES):
         return
     is_terminal, is_unicode = sys.stdout.isatty(), (sys.stdout.encoding or "").lower().startswith("utf")
     ascii_only = not is_unicode or (is_terminal and is_legacy_console())
-    has_room = 4 * columns - 2 <= room.columns and 2 * lines - 1 <= max(room.lines, MOST_LINES)
+    has_room = 4 * columns - 2 <= room.columns and 2 * lines - 1 <= max(room.lines, MAX_LINES)
     spaced = spaced_lines(maze, path, ascii_only=ascii_only) if every_step and has_room and path is not None else None
     picture = spaced or text_lines(maze, path, ascii_only=ascii_only)
     if not is_terminal or os.environ.get("NO_COLOR"):

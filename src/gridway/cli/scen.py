@@ -18,7 +18,7 @@ from gridway.grid.grid import Grid
 from gridway.model.moves import MoveName, Moves
 from gridway.puzzle.text.lines import numbered_lines
 
-MOST_LISTED = 10
+MAX_LISTED = 10
 
 
 @click.command()
@@ -51,10 +51,10 @@ def scen(file: str, map_file: str | None, prepare: bool, as_json: bool) -> None:
     tally.mismatches.sort()
     tally.on_walls.sort()
 
-    for row, fault in tally.on_walls[:MOST_LISTED]:
+    for row, fault in tally.on_walls[:MAX_LISTED]:
         warn(f"line {row.line}: {fault}, so the query is skipped", file)
-    if len(tally.on_walls) > MOST_LISTED:
-        warn(f"and {len(tally.on_walls) - MOST_LISTED:,} more with an end on a wall; --json lists them all", file)
+    if len(tally.on_walls) > MAX_LISTED:
+        warn(f"and {len(tally.on_walls) - MAX_LISTED:,} more with an end on a wall; --json lists them all", file)
     print(_as_json(file, tally) if as_json else _as_text(tally), flush=True)
     if tally.mismatches:
         raise SystemExit(NEGATIVE_FINDING)
@@ -100,10 +100,10 @@ def _as_text(tally: Tally) -> str:
     lines = [
         f"line {row.line}: from {as_xy(row.start)} to {as_xy(row.goal)} the file says {cost_text(row.length)}, "
         f"but {'there is no route' if cost == math.inf else f'the shortest route is {cost_text(cost)}'}"
-        for row, cost in tally.mismatches[:MOST_LISTED]
+        for row, cost in tally.mismatches[:MAX_LISTED]
     ]
-    if len(tally.mismatches) > MOST_LISTED:
-        lines.append(f"and {len(tally.mismatches) - MOST_LISTED:,} more; --json lists them all")
+    if len(tally.mismatches) > MAX_LISTED:
+        lines.append(f"and {len(tally.mismatches) - MAX_LISTED:,} more; --json lists them all")
     skipped = f", {len(tally.on_walls):,} skipped" if tally.on_walls else ""
     lines.append(f"{tally.matched:,} matched, {len(tally.mismatches):,} mismatched{skipped}")
     if tally.searched:

@@ -20,8 +20,8 @@ TICKS_PER_PROMOTION = 150
 IMPATIENT_TICKS, DEADLOCK_TICKS = 5, 30
 # Each attempt to free an agent has 4 times the area and the work of the last, after twice the wait.
 FIRST_AREA, LAST_LEVEL = 16, 5
-MOST_ESCAPE_DISTANCES = 2**24
-MOST_TRAP_NODES, TRAP_TURNS = 256, 8
+MAX_ESCAPE_DISTANCES = 2**24
+MAX_TRAP_NODES, TRAP_TURNS = 256, 8
 # The fleet is busy for so many ticks after any goal changes.
 BUSY_TICKS = 16
 # A member of a group that has found no place in this many ticks, and two more per member of its group, stops pushing.
@@ -178,13 +178,13 @@ class Controller:
         self.attempts[stuck] += 1
         self.urged[stuck] = self.promoted[stuck] = 0
         area = nodes_around(self.graph, self.nodes[stuck], size, self.is_closed)
-        while len(area) * np.count_nonzero(np.isin(self.nodes, area)) > MOST_ESCAPE_DISTANCES:
+        while len(area) * np.count_nonzero(np.isin(self.nodes, area)) > MAX_ESCAPE_DISTANCES:
             area = area[: len(area) // 2]
         self._plan_escape(stuck, area, turns, takes_all_home=not self.is_busy or bool(self.has_arrived[stuck]))
 
     def _avoid_traps(self) -> None:
         """A one-way move with no way back can shut an agent out for good, so a small map gets a full plan."""
-        if self.graph.backward is self.graph.forward or self.graph.node_count > MOST_TRAP_NODES:
+        if self.graph.backward is self.graph.forward or self.graph.node_count > MAX_TRAP_NODES:
             return
         area = np.arange(self.graph.node_count, dtype=np.int32)
         moving = np.flatnonzero(~self.is_resting).tolist()

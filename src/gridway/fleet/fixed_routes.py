@@ -17,8 +17,8 @@ from gridway.fleet.steps import anchors_and_spans
 from gridway.model.terrain import Terrain
 
 # The wave is ten times as fast as safe intervals in a crowd, but its time and memory follow cells times ticks.
-MOST_MASK_WORDS = 2**22
-MOST_WAVE_WORDS = 2**21
+MAX_MASK_WORDS = 2**22
+MAX_WAVE_WORDS = 2**21
 
 
 class FixedRoutes:
@@ -60,9 +60,9 @@ class FixedRoutes:
 def _wavefront(graph: Graph, visits: Indices, last_tick: int) -> Wavefront | None:
     """None where it would be too large. From `last_tick` on, everyone stands still."""
     words, shifts = len(graph.nodes) // 64 + 1, np.unique(graph.forward[graph.forward != 0])
-    if (last_tick + 1) * (len(shifts) + 1) * words > MOST_MASK_WORDS:
+    if (last_tick + 1) * (len(shifts) + 1) * words > MAX_MASK_WORDS:
         return None
-    wavefront = Wavefront(graph, shifts, words, last_tick, min(last_tick + graph.node_count, MOST_WAVE_WORDS // words))
+    wavefront = Wavefront(graph, shifts, words, last_tick, min(last_tick + graph.node_count, MAX_WAVE_WORDS // words))
     wavefront.allow(visits)
     return wavefront
 

@@ -18,9 +18,9 @@ from gridway.model.cells import cells_at
 from gridway.model.terrain import Terrain
 
 # A graph with at most this many steps also lists them by node, which saves the searches two loads per step.
-MOST_LISTED_STEPS = 2**19
+MAX_LISTED_STEPS = 2**19
 # Nodes and midpoints are numbered together, in 32 bits.
-MOST_PLACES = 2**31 - 1
+MAX_PLACES = 2**31 - 1
 
 
 def _unlisted() -> Indices:
@@ -82,7 +82,7 @@ def graph_of(terrain: Terrain, feature: str = "fleet", deadline: float = math.in
     """
     if (graph := _graphs.get(terrain)) is None:
         graph = _build(terrain, feature, deadline)
-        graph = _graphs[terrain] = _listed(graph) if graph.node_count * graph.moves <= MOST_LISTED_STEPS else graph
+        graph = _graphs[terrain] = _listed(graph) if graph.node_count * graph.moves <= MAX_LISTED_STEPS else graph
     return graph
 
 
@@ -120,7 +120,7 @@ def _build(terrain: Terrain, feature: str, deadline: float) -> Graph:
     if node_count < terrain.walls.size and ((anchors != 0) & (anchors != forward)).any():
         anchor_count = number_anchors(found.nodes, found.indices, found.patterns, anchors)
     midpoint_count = anchor_count * max(len(spans), 1)
-    _check_steps(anchor_count, "cells", len(spans) + 1, MOST_PLACES, feature)
+    _check_steps(anchor_count, "cells", len(spans) + 1, MAX_PLACES, feature)
     tables = found.indices, found.nodes, found.patterns, forward, backward, anchors, span_numbers, spans
     return Graph(terrain.shape, *tables, midpoint_count, len(kinds) > len(spans), step_cost)
 

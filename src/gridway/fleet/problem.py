@@ -14,7 +14,7 @@ from gridway.model.terrain import Terrain
 
 FAR = 2**30
 # On a graph of more nodes than this, an agent's distances are exact only up to this many ticks beyond its start's.
-MOST_NODES_IN_FULL, MARGIN = 2**16, 32
+MAX_NODES_IN_FULL, MARGIN = 2**16, 32
 NO_NODES = np.empty(0, np.int32)
 
 
@@ -29,7 +29,7 @@ class Problem(NamedTuple):
 
 
 def margin_for(graph: Graph) -> int:
-    return MARGIN if graph.node_count > MOST_NODES_IN_FULL else FAR
+    return MARGIN if graph.node_count > MAX_NODES_IN_FULL else FAR
 
 
 def problem_of(

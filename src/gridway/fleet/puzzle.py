@@ -7,16 +7,16 @@ from gridway._kernels.fleet.joint import JointSearch
 from gridway.base.arrays import Indices
 from gridway.fleet.problem import Problem
 
-MOST_CONFIGURATIONS = 20_000_000
-MOST_AGENTS = 10
-MOST_BYTES = 150_000_000
+MAX_CONFIGURATIONS = 20_000_000
+MAX_AGENTS = 10
+MAX_BYTES = 150_000_000
 WORK_PER_STEP = 10_000
 
 
 def is_tiny(problem: Problem) -> bool:
     agents = len(problem.starts)
     has_goals = bool((problem.goals >= 0).all())
-    return has_goals and agents <= MOST_AGENTS and math.perm(problem.graph.node_count, agents) <= MOST_CONFIGURATIONS
+    return has_goals and agents <= MAX_AGENTS and math.perm(problem.graph.node_count, agents) <= MAX_CONFIGURATIONS
 
 
 class Puzzle:
@@ -37,7 +37,7 @@ class Puzzle:
 
     @property
     def is_exhausted(self) -> bool:
-        return self._search.memory > MOST_BYTES
+        return self._search.memory > MAX_BYTES
 
     def step(self) -> None:
         """Do a fixed amount of work, which no clock decides."""

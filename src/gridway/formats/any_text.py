@@ -10,7 +10,7 @@ from gridway.puzzle.maze import Maze
 from gridway.puzzle.origin import Origin
 from gridway.puzzle.text.legend import Legend, meanings
 from gridway.puzzle.text.lines import Line
-from gridway.puzzle.text.preamble import MOST_TITLE_LINES, first_filled
+from gridway.puzzle.text.preamble import MAX_TITLE_LINES, first_filled
 
 Reader: TypeAlias = Callable[[list[Line], Legend, dict[str, Any], Origin], Maze]
 
@@ -24,7 +24,7 @@ def read_any_table(lines: list[Line], legend: Legend, rules: dict[str, Any], ori
 
 
 def _top(lines: list[Line]) -> list[Line]:
-    return [lines[place] for place in first_filled(lines, MOST_TITLE_LINES)]
+    return [lines[place] for place in first_filled(lines, MAX_TITLE_LINES)]
 
 
 def _reader(lines: list[Line], legend: Legend) -> Reader:

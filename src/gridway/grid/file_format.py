@@ -1,4 +1,4 @@
-"""The file that Grid.save writes. docs/file-format.md specifies it; every version must stay readable."""
+"""The file that Grid.save writes. docs/reference/file-format.md specifies it; every version must stay readable."""
 
 import json
 import math
@@ -21,7 +21,7 @@ from gridway.model.terrain_input import read_terrain, with_movement
 from gridway.model.thin_walls import SideBits, onward_sides, refuse_jumps, sides_from_planes, wall_planes
 from gridway.search.engine import Engine
 from gridway.search.family import Family
-from gridway.search.index.corner_graph import MOST_ITEMS
+from gridway.search.index.corner_graph import MAX_ITEMS
 from gridway.search.index.hierarchy import Hierarchy
 from gridway.search.index.landmarks import Landmarks
 from gridway.search.index.overlay import Overlay
@@ -31,7 +31,7 @@ MAGIC = b"\x89gridway"
 VERSION = 4
 # The magic, the version, the header's length, the whole file's length, and the SHA-256 of all that follows.
 PREAMBLE = struct.Struct("<8sIIQ32s")
-MOST_HEADER_BYTES = 2**20
+MAX_HEADER_BYTES = 2**20
 ALIGNMENT = 8
 
 
@@ -117,7 +117,7 @@ def _checked_body(file: BinaryIO) -> tuple[int, NDArray[np.uint8]]:
         raise FormatError(
             f"the saved grid is {'cut short' if actual < size else 'damaged'}: {actual:,} bytes of {size:,}"
         )
-    if version < 1 or header_size > min(MOST_HEADER_BYTES, size - PREAMBLE.size) or header_size % ALIGNMENT:
+    if version < 1 or header_size > min(MAX_HEADER_BYTES, size - PREAMBLE.size) or header_size % ALIGNMENT:
         raise FormatError("the saved grid is damaged: its preamble makes no sense")
     file.seek(PREAMBLE.size)
     body = np.frombuffer(file.read(size - PREAMBLE.size), np.uint8)
@@ -177,7 +177,7 @@ def _read_thin_walls(terrain: Terrain, arrays: _Arrays) -> SideBits:
 
 
 def _read_index(sizes: dict[str, Any], arrays: _Arrays) -> Index:
-    if max(count(size, "a size") for size in dict(sizes).values()) > MOST_ITEMS + 2**20:
+    if max(count(size, "a size") for size in dict(sizes).values()) > MAX_ITEMS + 2**20:
         raise ValueError("its index is larger than any that gridway makes")
     if "span" in sizes:
         return Overlay(count(sizes["span"], "a span"), arrays.take("f4", sizes["potentials"], sizes["nodes"]))

@@ -15,7 +15,7 @@ from gridway.base.cached import cached_property
 from gridway.model.cells import cells_at
 
 # Real costs give nearly every cell a layer of its own, and making so many arrays takes far longer than the search.
-MOST_MADE_AT_ONCE = 2**14
+MAX_MADE_AT_ONCE = 2**14
 FEW_TOTALS = 1024
 
 
@@ -25,7 +25,7 @@ def layers_of(cells: NDArray[Any], totals: Floats, shape: tuple[int, ...], is_wh
         return []
     order, ordered = _sorted(totals)
     cells, bounds = cells.astype(np.int32, copy=False).take(order), layer_bounds(ordered, is_whole)
-    if len(bounds) <= MOST_MADE_AT_ONCE:
+    if len(bounds) <= MAX_MADE_AT_ONCE:
         return split_layers(cells, bounds, shape)
     return cast(list[Ints], LazyLayers.of(cells, bounds, shape))
 
@@ -76,7 +76,7 @@ class LazyLayers(UserList[Ints]):
         chosen = range(len(self))[index]
         if not isinstance(chosen, range):
             return cells_at(self._cells[self._bounds[chosen] : self._bounds[chosen + 1]], self._shape)
-        return [self[layer] for layer in chosen] if len(chosen) < MOST_MADE_AT_ONCE else self.data[index]
+        return [self[layer] for layer in chosen] if len(chosen) < MAX_MADE_AT_ONCE else self.data[index]
 
     def __iter__(self) -> Iterator[Ints]:
         return iter(self.data)

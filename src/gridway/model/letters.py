@@ -15,7 +15,7 @@ from gridway.model.moves import COMPASS, Moves, Offset
 
 Preference: TypeAlias = str | Iterable[Sequence[int]] | Ints
 
-MOST_SHOWN = 26
+MAX_SHOWN = 26
 SIDES = COMPASS[::2]  # North, east, south and west.
 OFFSETS = {
     letter: side
@@ -64,7 +64,7 @@ def _listed(prefer: object, moves: Moves) -> list[tuple[Offset, str]]:
 
 
 def _all_of(moves: Moves) -> str:
-    return ", ".join(map(str, moves.offsets[:MOST_SHOWN])) + ", ..." * (len(moves) > MOST_SHOWN)
+    return ", ".join(map(str, moves.offsets[:MAX_SHOWN])) + ", ..." * (len(moves) > MAX_SHOWN)
 
 
 def _bad_order(cause: str) -> ArgumentError:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridway._kernels.common.cost_survey import length_ranges, survey, typical
-from gridway._kernels.common.surface import LEAST_SLOPE_FACTOR, Surface
+from gridway._kernels.common.surface import MIN_SLOPE_FACTOR, Surface
 from gridway.base.arrays import Costs, Floats, Indices, Mask, frozen, is_whole
 from gridway.base.cached import cached_property
 from gridway.model.cells import Cell
@@ -182,7 +182,7 @@ class Terrain:
         if self.elevation is None or self.surface is None:
             return self.level_range
         (least, most), factor = self.level_range, self.surface.greatest_factor
-        return tuple(length * LEAST_SLOPE_FACTOR for length in least), tuple(length * factor for length in most)
+        return tuple(length * MIN_SLOPE_FACTOR for length in least), tuple(length * factor for length in most)
 
     @property
     def fixed_lengths(self) -> tuple[float, ...] | None:

@@ -27,7 +27,7 @@ from gridway.pieces.arguments import (
 from gridway.search.views.move_tables import move_table
 
 Move: TypeAlias = tuple[int | None, tuple[int, ...]]
-MOST_NUMBERED_STATES = 2**31 - 2  # The kernel numbers states with 32 bits.
+MAX_NUMBERED_STATES = 2**31 - 2  # The kernel numbers states with 32 bits.
 
 
 class Pieces:
@@ -107,7 +107,7 @@ class Pieces:
         """
         limit, max_states = read_limit(limit), count(max_states, "max_states", 1)
         try:
-            found = search_of(self).solve(limit, min(max_states, MOST_NUMBERED_STATES), self._grid.moves.offsets)
+            found = search_of(self).solve(limit, min(max_states, MAX_NUMBERED_STATES), self._grid.moves.offsets)
         except TooManyStatesError:
             advice = ("raise ", argument("max_states"), ", or bound the cost with ", argument("limit"))
             raise LimitError(f"the search is past the limit of {counted(max_states, 'state')}", advice=advice) from None

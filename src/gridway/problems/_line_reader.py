@@ -10,7 +10,7 @@ from gridway.puzzle.text.lines import Line, checked_line
 
 BLOCK_BYTES = 2**16
 # Past this, a case's search takes far longer than reading it line by line.
-MOST_AT_ONCE = 2**20
+MAX_AT_ONCE = 2**20
 
 
 class LineReader(Iterator[Line]):
@@ -35,7 +35,7 @@ class LineReader(Iterator[Line]):
     def peek(self, height: int, width: int) -> str | None:
         """The text that comes next, if it has a line's end after every `width` characters, `height` times over."""
         size = height * (width + 1)
-        if not 0 < size <= MOST_AT_ONCE:
+        if not 0 < size <= MAX_AT_ONCE:
             return None
         while len(self._text) - self._at < size and self._text.count("\n", self._at) < height and self._read_more():
             pass

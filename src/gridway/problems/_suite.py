@@ -9,8 +9,8 @@ from typing import Generic, Protocol, TypeVar
 from gridway.base.cached import cached_property
 
 # No statement limits the cases in a file, so stay where any fair solution has room and time.
-MOST_CASES = 40
-MOST_CELLS = 30_000
+MAX_CASES = 40
+MAX_SUITE_CELLS = 30_000
 # Random inputs grow from the smallest to the limits over this many, and then start again.
 SWEEP = 50
 
@@ -41,7 +41,7 @@ class Suite(Generic[Case]):
     random_case: Callable[[Random, float], Case]
     write: Callable[[Sequence[Case]], str]
     has_many_cases: bool = True
-    most_cases: int = MOST_CASES
+    most_cases: int = MAX_CASES
 
     @cached_property
     def fixed(self) -> list[Named[Case]]:
@@ -66,6 +66,6 @@ class Suite(Generic[Case]):
             random.choice([1, min(3, self.most_cases), self.most_cases, self.most_cases]) if self.has_many_cases else 1
         )
         cases: list[Case] = []
-        while len(cases) < wanted and sum(case.size for case in cases) < MOST_CELLS:
+        while len(cases) < wanted and sum(case.size for case in cases) < MAX_SUITE_CELLS:
             cases.append(self.random_case(random, scale))
         return tuple(cases)

@@ -11,8 +11,8 @@ from gridway.base.errors import ArgumentError, LimitError
 from gridway.problems._problem import Problem
 
 RANDOM_INPUTS = 50
-MOST_INPUTS = 100_000
-LEAST_SKIPS, SKIPS_PER_INPUT = 200, 10  # With so many invalid inputs in all, and for each valid one, it gives up.
+MAX_INPUTS = 100_000
+MIN_SKIPS, SKIPS_PER_INPUT = 200, 10  # With so many invalid inputs in all, and for each valid one, it gives up.
 
 
 class Layout(NamedTuple):
@@ -37,8 +37,8 @@ def write_set(
 
     Returns the folder that holds them, and for each input that was left out as invalid, the reason.
     """
-    if total > MOST_INPUTS:
-        raise LimitError(f"a test set has at most {MOST_INPUTS:,} inputs")
+    if total > MAX_INPUTS:
+        raise LimitError(f"a test set has at most {MAX_INPUTS:,} inputs")
     root, digits = Path(folder or layout.usual_folder), max(3, len(str(total)))
     made: list[Path] = []
     skipped: list[str] = []
@@ -63,7 +63,7 @@ def _valid_texts(problem: Problem[Any], seed: int, skipped: list[str]) -> Iterat
             yield name, text
             continue
         skipped.append(objection)
-        if len(skipped) >= max(LEAST_SKIPS, SKIPS_PER_INPUT * (tried - len(skipped))):
+        if len(skipped) >= max(MIN_SKIPS, SKIPS_PER_INPUT * (tried - len(skipped))):
             share = f"{len(skipped):,} of {tried:,} inputs"
             raise ArgumentError(f"the reference failed on {share}, so nothing was written: {skipped[0]}")
 

@@ -17,7 +17,7 @@ from gridway.model.moves import MoveName, Moves, has_jumps
 from gridway.model.terrain import Charge
 from gridway.model.terrain_input import read_moves, read_terrain
 
-MOST_LISTED_SOURCES = 50
+MAX_LISTED_SOURCES = 50
 
 
 class Rules(NamedTuple):
@@ -137,8 +137,8 @@ def are_walls(cells: Ints, costs: NDArray[Any], elevation: NDArray[Any] | None) 
 
 
 def sources_on_walls(cells: Ints) -> CellError:
-    listed = ", ".join(str(tuple(cell)) for cell in cells[:MOST_LISTED_SOURCES].tolist())
-    if len(cells) > MOST_LISTED_SOURCES:
-        listed += f" and {len(cells) - MOST_LISTED_SOURCES:,} more"
+    listed = ", ".join(str(tuple(cell)) for cell in cells[:MAX_LISTED_SOURCES].tolist())
+    if len(cells) > MAX_LISTED_SOURCES:
+        listed += f" and {len(cells) - MAX_LISTED_SOURCES:,} more"
     verb = "is on a wall" if len(cells) == 1 else "are on walls"
     return CellError(f"{counted(len(cells), 'source')} {verb} (NaN, inf or masked): {listed}", is_on_wall=True)

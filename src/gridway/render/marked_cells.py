@@ -17,8 +17,8 @@ from gridway.puzzle.maze import Maze, origin_of, rules_of
 from gridway.render import palette
 
 LETTERS = {"start": "S", "exit": "E", "lever": "L", "stops short": "!"}
-MOST_NUMBERED_PORTALS = 99
-MOST_SEEDED_SHARE = 0.25
+MAX_NUMBERED_PORTALS = 99
+MAX_SEEDED_SHARE = 0.25
 LONGEST_WAIT_LABEL = 4
 
 
@@ -72,7 +72,7 @@ def _sources(field: Field, others: list[Place]) -> Place:
     if facts.initial is not None:
         cells = cells[field.distance.take(cells) == facts.initial]
         # These marks would hide the initial totals that the picture is meant to show.
-        if len(cells) > MOST_SEEDED_SHARE * field.distance.size + 1:
+        if len(cells) > MAX_SEEDED_SHARE * field.distance.size + 1:
             cells = cells[:0]
     ends = [indices_of(place.cells, shape) for place in others if place.role in ("start", "exit") and len(place.cells)]
     unmarked = np.setdiff1d(cells, np.concatenate([cells[:0], *ends]))
@@ -101,7 +101,7 @@ def _fire(maze: Maze) -> Iterator[Place]:
 def _portals(grid: Grid) -> Iterator[Place]:
     ends = np.sort(np.column_stack(engine_of(grid).terrain.portals[:2]))
     pairs, firsts = np.unique(ends, axis=0, return_index=True)
-    if len(pairs) > MOST_NUMBERED_PORTALS:
+    if len(pairs) > MAX_NUMBERED_PORTALS:
         yield Place("portal", cells_at(np.unique(pairs), grid.shape))
     else:
         for number, pair in enumerate(pairs[firsts.argsort()], 1):

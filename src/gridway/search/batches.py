@@ -23,7 +23,7 @@ from gridway.search.choice.case import PAIR, Job
 from gridway.search.engine import Engine
 
 CHUNKS_PER_WORKER = 32
-MOST_WORKERS = 256
+MAX_WORKERS = 256
 
 
 class Cancellable(Protocol):
@@ -131,7 +131,7 @@ def usable_cores() -> int:
 
 def worker_count(workers: int | None, jobs: int) -> int:
     workers = usable_cores() if workers is None else count(workers, "workers", least=1)
-    return max(1, min(workers, jobs, MOST_WORKERS))
+    return max(1, min(workers, jobs, MAX_WORKERS))
 
 
 def share_out(

@@ -21,7 +21,7 @@ from gridway.search.engine import Engine
 
 HEX_SPACING = (math.sqrt(3) / 2, 0.5)  # Between rows, and between half columns.
 # A window takes about as long as this many cells of one over the whole grid.
-CELLS_A_WINDOW = 2**13
+CELLS_PER_WINDOW = 2**13
 FIRST_MARGIN = 4
 
 
@@ -109,7 +109,7 @@ def squared_clearance(terrain: Terrain, reach: float = math.inf) -> Floats:
 def nearest_open(engine: Engine, cells: Indices) -> Indices:
     """The open cell nearest each, or -1 if there is none. A few walls each get a window, and many share one."""
     nearest, walls = cells.copy(), np.flatnonzero(engine.cells.blocked_at(cells))
-    are_few = len(walls) * CELLS_A_WINDOW <= engine.base.walls.size and not any(engine.base.wrap)
+    are_few = len(walls) * CELLS_PER_WINDOW <= engine.base.walls.size and not any(engine.base.wrap)
     for group in walls[:, None] if are_few or len(walls) == 0 else [walls]:
         nearest[group] = _nearest_in_window(engine, cells_at(cells[group], engine.base.shape))
     return nearest

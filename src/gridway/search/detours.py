@@ -15,7 +15,7 @@ from gridway.search.stops import Journey, best_journey, reached_past, stop_event
 from gridway.search.ties import first_journey
 
 # Open cells are sought round a goal, in a box that doubles, while that compares fewer pairs of cells than this.
-MOST_PAIRS = 2**18
+MAX_PAIRS = 2**18
 
 
 def best_path(
@@ -70,7 +70,7 @@ def _beside(engine: Engine, goals: Indices) -> Indices:
     walls, reach = cells_at(goals, shape), 1
     while True:
         low, high = np.maximum(walls.min(axis=0) - reach, 0), np.minimum(walls.max(axis=0) + reach + 1, shape)
-        if math.prod((high - low).tolist()) * len(goals) > MOST_PAIRS or reach > 2 * sum(shape):
+        if math.prod((high - low).tolist()) * len(goals) > MAX_PAIRS or reach > 2 * sum(shape):
             return goals[:0]
         near = _open(engine, indices_of(np.indices(tuple(high - low)).reshape(len(shape), -1).T + low, shape))
         gaps = least_squared_gaps(engine.base, cells_at(near, shape), walls)

@@ -24,7 +24,7 @@ from gridway.search.rounding import Rounding
 from gridway.search.views.move_tables import move_table
 
 # Past this share of its cells, a version's edits take more memory than they save time.
-MOST_EDITED_SHARE = 1 / 4
+MAX_EDITED_SHARE = 1 / 4
 FEW_EDITED_CELLS = 4096
 
 
@@ -50,7 +50,7 @@ class Engine(PairQueries):
         """Another version. Once much has been edited, that becomes a base of its own."""
         engine = Engine(self.family)
         engine.cells, engine.has_costs, engine.given_integers = cells, has_costs, given_integers
-        if cells.edited_cells > MOST_EDITED_SHARE * cells.count + FEW_EDITED_CELLS:
+        if cells.edited_cells > MAX_EDITED_SHARE * cells.count + FEW_EDITED_CELLS:
             return Engine(Family(engine.terrain))
         return engine
 

@@ -12,7 +12,7 @@ from gridway.search.choice.case import PAIR, Case, Job
 from gridway.search.choice.table import best_searchers
 
 # Versions with different keys need searchers of their own, and each pool holds a view of the whole grid.
-MOST_POOLS = 8
+MAX_POOLS = 8
 
 
 class VersionKey(NamedTuple):
@@ -46,7 +46,7 @@ class Family:
             self.bounds_of(version), version.has_opened and not self.base.moves.cuts_corners, version.has_thin_walls
         )
         if (pool := self._pools.get((job, key))) is None:
-            if len(self._pools) >= MOST_POOLS:
+            if len(self._pools) >= MAX_POOLS:
                 self._pools.clear()
             terrain = self.base if version is self.cells else self.base.with_room(key.bounds, key.has_thin_walls)
             pool = best_searchers(Case(terrain, job, self.cells, key.has_opened))

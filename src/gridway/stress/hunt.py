@@ -22,10 +22,10 @@ Progress = Callable[[str, int | None], AbstractContextManager[Callable[[int], No
 
 SKIPS_PER_INPUT = 10  # With more invalid inputs than this for each valid one, the search gives up.
 # Where a hunt that keeps going stops.
-MOST_FAILURES = 10
-MOST_REPEATS = 3  # For each verdict: failures that are shrunk, and turn out to be like an earlier one.
-MOST_TIME_OUTS = 12  # Inputs grow, so after these nearly all would time out.
-MOST_SUSPECTS = 3  # The cases of a failing input that are tried alone.
+MAX_FAILURES = 10
+MAX_REPEATS = 3  # For each verdict: failures that are shrunk, and turn out to be like an earlier one.
+MAX_TIME_OUTS = 12  # Inputs grow, so after these nearly all would time out.
+MAX_SUSPECTS = 3  # The cases of a failing input that are tried alone.
 
 
 class Effort(NamedTuple):
@@ -134,7 +134,7 @@ def hunt(solution: Command, limits: Limits, effort: Effort, progress: Progress, 
             with progress("experimenting to find why", None) as advance:
                 hints = explain(Lab(solution, supervisors[0], limits, shrinker.best, SECONDS, advance))
             seen.add(Failure(seen.runs, name, trial, shrinker.best, shrinker.is_finished, hints))
-            found = next_failure() if effort.keep_going and len(seen.failures) < MOST_FAILURES else None
+            found = next_failure() if effort.keep_going and len(seen.failures) < MAX_FAILURES else None
     return seen
 
 
@@ -152,10 +152,10 @@ def _new_part(solution: Command, supervisor: Supervisor, limits: Limits, trial: 
     """The failure, or one of its cases, unless it is like those already found."""
     if not seen.failures:
         return trial
-    if seen.repeats[trial.verdict] >= MOST_REPEATS or (trial.verdict == Verdict.TLE and seen.has_timed_out):
+    if seen.repeats[trial.verdict] >= MAX_REPEATS or (trial.verdict == Verdict.TLE and seen.has_timed_out):
         return None
     if len(trial.cases) > 1:
-        suspects = (trial.cases[index] for index in trial.suspects()[:MOST_SUSPECTS])
+        suspects = (trial.cases[index] for index in trial.suspects()[:MAX_SUSPECTS])
         alone = (solution.attempt(supervisor, (case,), limits) for case in suspects)
         if same := [each for each in alone if each.verdict == trial.verdict]:
             return next((each for each in same if not seen.explains(each)), None)
@@ -193,7 +193,7 @@ def _trials(
 
     inputs = islice(valid_inputs(), effort.runs)
     fastest, time_outs = limits.seconds, 0
-    while time_outs < MOST_TIME_OUTS and (batch := list(islice(inputs, len(supervisors)))):
+    while time_outs < MAX_TIME_OUTS and (batch := list(islice(inputs, len(supervisors)))):
         # Once a time-out is known, waiting for more of them tells nothing.
         brief = limits._replace(seconds=min(limits.seconds, 0.25 + 4 * fastest))
         trials = solution.attempt_together(

@@ -17,7 +17,7 @@ ENVIRONMENT = [
     ":allocator_may_return_null=1:handle_abort=1:print_legend=0:color=never",
     "UBSAN_OPTIONS=print_stacktrace=1:color=never",
 ]
-MOST_FRAMES = 4
+MAX_FRAMES = 4
 
 _START = re.compile(
     r"^.*?(?:ERROR: AddressSanitizer: (?P<address>(?:attempting )?[\w-]+)"
@@ -119,7 +119,7 @@ def _own_frames(report: str, *, is_next_line: bool) -> list[tuple[str, int, str]
         has_begun = True
         if frame["file"] and not _NOT_THEIRS.search(_shortened(frame["file"])):
             frames.append((_shortened(frame["file"]), int(frame["line"]), frame["function"]))
-    return list(dict.fromkeys(frames))[:MOST_FRAMES]
+    return list(dict.fromkeys(frames))[:MAX_FRAMES]
 
 
 def _shortened(file: str) -> str:

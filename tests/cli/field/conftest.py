@@ -15,7 +15,7 @@ def small_parts(tmp_path, monkeypatch):
 @pytest.fixture
 def chunked(monkeypatch):
     """Call it to make every GeoTIFF count as large."""
-    return lambda: monkeypatch.setattr(command, "MOST_CELLS_IN_MEMORY", 0)
+    return lambda: monkeypatch.setattr(command, "MAX_CELLS_IN_MEMORY", 0)
 
 
 @pytest.fixture(params=["in memory", "in chunks"])

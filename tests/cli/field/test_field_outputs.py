@@ -18,7 +18,7 @@ LIMITED = """
 import resource, sys
 from gridway.cli.app import main
 from gridway.cli.field import command
-limit, command.MOST_CELLS_IN_MEMORY = int(sys.argv.pop()), int(sys.argv.pop())
+limit, command.MAX_CELLS_IN_MEMORY = int(sys.argv.pop()), int(sys.argv.pop())
 resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
 main()
 """

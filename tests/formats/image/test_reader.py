@@ -8,8 +8,9 @@ import zlib
 
 import numpy as np
 import pytest
+from budget import examples
 from drawn_mazes import COLOURS, round_maze, saved, square
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
@@ -389,7 +390,7 @@ def test_a_small_file_that_declares_a_vast_size(side):
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
-@settings(max_examples=150)
+@examples(150)
 @given(st.sampled_from(["PNG", "JPEG", "GIF", "BMP", "PPM"]), st.integers(0, 999), st.binary(max_size=6), st.booleans())
 def test_any_bytes_give_a_maze_or_an_error(kind, place, damage, is_cut):
     sound = saved(square(0, (3, 3), 3, 1, 2, marks="rooms").image, kind).read()

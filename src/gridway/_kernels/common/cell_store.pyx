@@ -21,7 +21,7 @@ cnp.import_array()
 
 cdef enum:
     # From this many cells, NumPy reads them faster.
-    MOST_LISTED = 4096
+    MAX_LISTED = 4096
 
 cdef object empty = np.empty
 cdef object ndarray = np.ndarray
@@ -199,10 +199,10 @@ cdef class CellStore:
         """A list of flat indices for one cell or a few, written in the usual ways; else None, for a closer look."""
         cdef int32_t index
         if type(cells) is ndarray:
-            if cells.size > MOST_LISTED or cells.size == 0:
+            if cells.size > MAX_LISTED or cells.size == 0:
                 return None
             cells = cells.tolist() if cells.dtype.kind in "iu" else None
-        if not (type(cells) is list or type(cells) is tuple) or len(cells) > MOST_LISTED:
+        if not (type(cells) is list or type(cells) is tuple) or len(cells) > MAX_LISTED:
             return None
         found = []
         for cell in (cells,) if self.flat_index(cells) >= 0 else cells:

@@ -13,7 +13,7 @@ cdef extern from *:
 
 cdef enum:
     # Primes, so that a sample seldom falls in step with the rows.
-    MOST_SAMPLES = 997
+    MAX_SAMPLES = 997
     FEW_SAMPLES = 61
     SMALL_ARRAY = 1 << 14
     RUN_LENGTH = 4
@@ -117,8 +117,8 @@ cdef double quantile(double* values, int count, double share) noexcept nogil:
 
 cdef double sampled(Numbers numbers, const uint8_t* walls, int run, double floor, double share) noexcept nogil:
     """A quantile of the highest finite costs in short runs of open cells, of those that are above the floor."""
-    cdef double values[MOST_SAMPLES + 1]
-    cdef int64_t step = (numbers.count // (FEW_SAMPLES if numbers.count <= SMALL_ARRAY else MOST_SAMPLES) + 1) | 1
+    cdef double values[MAX_SAMPLES + 1]
+    cdef int64_t step = (numbers.count // (FEW_SAMPLES if numbers.count <= SMALL_ARRAY else MAX_SAMPLES) + 1) | 1
     cdef int64_t first = 0, at
     cdef int count = 0
     while first < numbers.count:

@@ -6,10 +6,10 @@ from libc.math cimport INFINITY
 from gridway._kernels.common.points cimport Point
 
 cdef enum:
-    MOST_WEIGHTS = 16
+    MAX_WEIGHTS = 16
 
 cdef struct Aim:
-    double weights[MOST_WEIGHTS][3]
+    double weights[MAX_WEIGHTS][3]
     int weight_count
     double laps[3]  # The size of each axis that wraps, else infinity.
     double shear  # How far odd rows are shifted.

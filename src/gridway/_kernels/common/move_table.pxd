@@ -7,10 +7,10 @@ cdef enum:
     FORWARD = 0
     BACKWARD = 1
     PROBES = 27  # The 3×3×3 block round a cell, in array order.
-    MOST_TESTS = 18
-    MOST_EXITS = 32  # The most moves that a mask of exits holds.
-    MOST_AFFECTED = 2 * MOST_EXITS + PROBES + 1
-    MOST_PLACES = 256
+    MAX_TESTS = 18
+    MAX_EXITS = 32  # The most moves that a mask of exits holds.
+    MAX_AFFECTED = 2 * MAX_EXITS + PROBES + 1
+    MAX_PLACES = 256
 
 cdef struct Step:
     Point offset
@@ -20,8 +20,8 @@ cdef struct Step:
     double length
     # A step needs one of its ways, if it has any. A way is open if no probed cell's state has a bit of the mask.
     uint8_t way_count, way_length
-    uint8_t probes[MOST_TESTS]
-    uint8_t masks[MOST_TESTS]
+    uint8_t probes[MAX_TESTS]
+    uint8_t masks[MAX_TESTS]
 
 cdef struct Space:
     Point size

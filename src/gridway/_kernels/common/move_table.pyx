@@ -240,7 +240,7 @@ cdef int list_deltas(MoveTable table) except -1:
     cdef int32_t* delta
     cdef int direction, place, move
     table.has_exits = (
-        table.count <= MOST_EXITS and <int64_t>places.z * places.y * places.x <= MOST_PLACES
+        table.count <= MAX_EXITS and <int64_t>places.z * places.y * places.x <= MAX_PLACES
         and padded <= 9.0 * size.z * size.y * size.x + CHUNK
     )
     if not table.has_exits:

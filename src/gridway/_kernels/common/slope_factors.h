@@ -1,6 +1,6 @@
 /* `slope_factor` of surface.h in vectors, with the same bits. It is for vector_targets.h. */
 
-/* The factors of a step and of its reverse. No exponent may be NaN, or further from 0 than MOST_EXPONENT. */
+/* The factors of a step and of its reverse. No exponent may be NaN, or further from 0 than MAX_EXPONENT. */
 VECTOR_INLINE void VECTOR(both_factors)(Reals exponent, Reals *onward, Reals *back) {
     Reals rounded = reals_add(exponent, reals_all(WHOLE_ROUNDER));
     Reals rest = reals_sub(exponent, reals_sub(rounded, reals_all(WHOLE_ROUNDER))), square = reals_mul(rest, rest);
@@ -20,5 +20,5 @@ VECTOR_INLINE Reals VECTOR(guarded)(const SurfaceData *surface, Reals exponent, 
     Reals is_allowed = reals_less(reals_abs(exponent), reals_all(surface->forbidden_exponent));
     *barrier = reals_select(is_allowed, reals_all(0), reals_all(INFINITY));
     exponent = reals_select(is_allowed, exponent, reals_all(0));
-    return reals_max(reals_min(exponent, reals_all(MOST_EXPONENT)), reals_all(-MOST_EXPONENT));
+    return reals_max(reals_min(exponent, reals_all(MAX_EXPONENT)), reals_all(-MAX_EXPONENT));
 }

@@ -11,9 +11,9 @@
 #include <string.h>
 
 #define EXPONENT_PER_SLOPE 5.049432643111372
-#define MOST_EXPONENT (100 * EXPONENT_PER_SLOPE) /* A steeper slope counts as this one, so that no total overflows. */
+#define MAX_EXPONENT (100 * EXPONENT_PER_SLOPE) /* A steeper slope counts as this one, so that no total overflows. */
 #define DOWNHILL_SHARE 0.7046880897187134
-#define LEAST_FACTOR 0.839457 /* Just under exp(-0.175). */
+#define MIN_FACTOR 0.839457 /* Just under exp(-0.175). */
 /* Adding this rounds a small number to a whole one, which the low bits then hold. */
 #define WHOLE_ROUNDER 6755399441055744.0
 #define PADE_EVEN_2 233.11332587262808
@@ -55,7 +55,7 @@ static inline double shifted_exponent(double value, uint64_t change) {
 /* Infinity if the step is too steep, or if a height is NaN. */
 static inline double slope_factor(const SurfaceData *surface, double exponent) {
     if (!(fabs(exponent) < surface->forbidden_exponent)) return INFINITY;
-    if (fabs(exponent) > MOST_EXPONENT) exponent = copysign(MOST_EXPONENT, exponent);
+    if (fabs(exponent) > MAX_EXPONENT) exponent = copysign(MAX_EXPONENT, exponent);
     double rounded = exponent + WHOLE_ROUNDER, rest = exponent - (rounded - WHOLE_ROUNDER), square = rest * rest;
     double even = (square + PADE_EVEN_2) * square + PADE_EVEN_0;
     double odd = ((square * PADE_ODD_5 + PADE_ODD_3) * square + PADE_ODD_1) * rest;

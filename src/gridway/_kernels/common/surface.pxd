@@ -11,7 +11,7 @@ cdef extern from "surface.h" nogil:
         SPANS
         ROWS_BEFORE
         ROWS_AFTER
-    const double EXPONENT_PER_SLOPE, MOST_EXPONENT, LEAST_FACTOR
+    const double EXPONENT_PER_SLOPE, MAX_EXPONENT, MIN_FACTOR
 
     ctypedef struct SurfaceData:
         const float* floats

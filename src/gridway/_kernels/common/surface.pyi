@@ -1,7 +1,7 @@
 from gridway._kernels.common.move_table import MoveTable
 from gridway.base.arrays import Costs, Floats, Indices
 
-LEAST_SLOPE_FACTOR: float
+MIN_SLOPE_FACTOR: float
 
 class Surface:
     def __init__(self, runs: Floats, is_by_row: bool, heights: Costs | None, max_slope: float | None) -> None: ...

@@ -22,7 +22,7 @@ cdef extern from *:
 cdef double SLOPE_SLACK = 1 + 1e-14
 cdef double TINY = 1e-300
 
-LEAST_SLOPE_FACTOR = LEAST_FACTOR
+MIN_SLOPE_FACTOR = MIN_FACTOR
 
 
 cdef inline void read_heights(const SurfaceData* surface, int64_t first, int64_t count, double* row) noexcept nogil:
@@ -57,7 +57,7 @@ cdef class Surface:
         self.greatest_scale = runs.max() if is_by_row else 1
         least = runs.min(axis=1) if is_by_row else None
         for span in range(SPANS):
-            self.least[span] = (least[span] if is_by_row else 1) * (1 if heights is None else LEAST_FACTOR)
+            self.least[span] = (least[span] if is_by_row else 1) * (1 if heights is None else MIN_FACTOR)
             self.usual[span] = scales[span, ROWS_BEFORE + runs.shape[1] // 2]
 
     cdef void to_factors(self, double* exponents, int64_t count) noexcept nogil:
@@ -101,7 +101,7 @@ cdef class Surface:
     @property
     def greatest_factor(self):
         """Of any slope that is allowed."""
-        return 2 ** min(self.data.forbidden_exponent, MOST_EXPONENT) * (1 + 1e-9) if self.data.has_heights else 1.0
+        return 2 ** min(self.data.forbidden_exponent, MAX_EXPONENT) * (1 + 1e-9) if self.data.has_heights else 1.0
 
     def multipliers(self, MoveTable table, const int32_t[::1] cells, const int32_t[::1] columns):
         """What the cost of a move from each cell is multiplied by, or inf. `columns` has a move for each, or one."""

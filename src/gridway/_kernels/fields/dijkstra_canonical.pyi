@@ -1,6 +1,6 @@
 from gridway._kernels.fields.field_searcher import FieldSearcher
 
-MOST_CELLS: int
-MOST_LENGTH_RATIO: int
+MAX_CELLS: int
+MAX_LENGTH_RATIO: int
 
 class CanonicalDijkstra(FieldSearcher): ...

@@ -19,7 +19,7 @@ from libc.string cimport memcpy, memset
 from gridway._kernels.common.buffers cimport Stack, lowest_bit, make_room, prefetch, stack_up
 from gridway._kernels.common.cell_store cimport CellStore, cost_at
 from gridway._kernels.common.interruptible cimport spend
-from gridway._kernels.common.move_table cimport MOST_AFFECTED, MOST_EXITS, MoveTable, Step, point_in, steps_from
+from gridway._kernels.common.move_table cimport MAX_AFFECTED, MAX_EXITS, MoveTable, Step, point_in, steps_from
 from gridway._kernels.common.points cimport Point
 from gridway._kernels.fields.field_searcher cimport FieldSearcher, is_finished, is_listing
 from gridway._kernels.fields.sensed_exits cimport IRREGULAR, ODD_ROW, SensedMap, fill_map, patch_map, without_move_costs
@@ -44,8 +44,8 @@ cdef extern from *:
 
 cdef double TIE_SLACK = 1e-11  # Of the shortest move. A total must fall by more, or rounding would expand cells twice.
 
-MOST_CELLS = 1 << (32 - MOVE_BITS)
-MOST_LENGTH_RATIO = RING // 2
+MAX_CELLS = 1 << (32 - MOVE_BITS)
+MAX_LENGTH_RATIO = RING // 2
 
 # Some moves, as what each adds to a cell to make an offer.
 cdef struct Fan:
@@ -68,8 +68,8 @@ cdef class CanonicalDijkstra(FieldSearcher):
     cdef uint8_t onward[MOVES][256]
     cdef Fan fans[256]  # By a set of moves.
     cdef uint8_t fan_sizes[256]
-    cdef int32_t deltas[MOST_EXITS]
-    cdef double costs[MOST_EXITS]
+    cdef int32_t deltas[MAX_EXITS]
+    cdef double costs[MAX_EXITS]
     cdef double shortest
     cdef bint has_one_cost
     cdef Group groups[MOVES]  # The first has the shortest move.
@@ -160,7 +160,7 @@ cdef class CanonicalDijkstra(FieldSearcher):
         )
 
     cdef int set_cell(self, int32_t cell, double before, double after) except -1:
-        cdef int32_t affected[MOST_AFFECTED]
+        cdef int32_t affected[MAX_AFFECTED]
         cdef int64_t stride = bytes_for(self.table.count)
         cdef uint32_t exits
         cdef int at
@@ -406,7 +406,7 @@ cdef class CanonicalDijkstra(FieldSearcher):
     cdef inline int judge(self, int32_t* offers, int64_t count, const int32_t* upcoming) except -1 nogil:
         """`upcoming` has as many offers, to prefetch. Constant arguments make a loop for each case."""
         cdef int group
-        make_room(self.next, (count + 1) * (MOVES if self.map.sensed else MOST_EXITS))
+        make_room(self.next, (count + 1) * (MOVES if self.map.sensed else MAX_EXITS))
         if self.map.sensed == NULL:
             if self.table.count == MOVES:
                 self.expand_unpruned(offers, count, MOVES)

@@ -50,7 +50,7 @@ cdef enum:
     RUN = LONGEST_RUN  # The most cells of a row that are linked together.
     SHORTEST_RUN = 4
     STRETCH = 16  # As in link_rows.h. So many cells that were not reached end a run.
-    MOST_RUN_MOVES = 32
+    MAX_RUN_MOVES = 32
     PROBED_ROWS = 9
 
 cpdef enum Form:
@@ -363,7 +363,7 @@ cdef class FieldTree:
 
 cdef inline void link_one(FieldTree tree, Form form, void* links, int64_t at, int32_t cell, Point here) noexcept nogil:
     cdef int move = UNDECIDED
-    cdef bint is_plain = tree.store.move_costs == NULL and tree.surface is None and tree.table.count <= MOST_RUN_MOVES
+    cdef bint is_plain = tree.store.move_costs == NULL and tree.surface is None and tree.table.count <= MAX_RUN_MOVES
     if is_plain and tree.listed == NULL and not tree.explicit_count and is_inner(tree.table, here):
         move = inner_move(tree, cell, here)
     write_link(tree, form, links, at, cell, here, tree.move_at(cell, here) if move == UNDECIDED else move)
@@ -384,7 +384,7 @@ cdef void link_all(FieldTree tree, Form form, void* links) noexcept nogil:
             count = <int32_t>count_stretches(tree.values + cell, width - x, True)
             if count:
                 memset(<uint8_t*>links + cell * link_size, -1, count * link_size)
-            elif x >= edge and most >= SHORTEST_RUN and tree.table.count <= MOST_RUN_MOVES:
+            elif x >= edge and most >= SHORTEST_RUN and tree.table.count <= MAX_RUN_MOVES:
                 count = <int32_t>count_stretches(tree.values + cell, most, False)
                 count = most if count == 0 or count + STRETCH > most else count
                 link_run(tree, form, links, cell, here, count)

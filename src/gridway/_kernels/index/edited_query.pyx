@@ -17,7 +17,7 @@ from gridway._kernels.common.cell_store cimport CellStore, base_value, price_of
 from gridway._kernels.common.searcher cimport Searcher, SearcherPool
 
 cdef enum:
-    MOST_CHEAPER = 64
+    MAX_CHEAPER = 64
     AS_BEFORE = 0
     REPRICED = 1
     WALLED = 2
@@ -35,8 +35,8 @@ cdef class EditedQuery(Searcher):
     cdef int64_t changed_count
     cdef dict cheaper  # Each such cell's cost.
     cdef int64_t cheaper_count
-    cdef int32_t cheaper_rows[MOST_CHEAPER]
-    cdef int32_t cheaper_cols[MOST_CHEAPER]
+    cdef int32_t cheaper_rows[MAX_CHEAPER]
+    cdef int32_t cheaper_cols[MAX_CHEAPER]
     cdef double discount  # The most by which a route can undercut its bound.
     cdef int64_t* rows
     cdef size_t capacity
@@ -67,7 +67,7 @@ cdef class EditedQuery(Searcher):
             return 0
         Searcher.follow(self, cells)
         self.cheaper_count, self.discount = len(self.cheaper), 0
-        if self.cheaper_count <= MOST_CHEAPER:
+        if self.cheaper_count <= MAX_CHEAPER:
             for at, (cell, cost) in enumerate(self.cheaper.items()):
                 self.cheaper_rows[at], self.cheaper_cols[at] = cell // self.width, cell % self.width
                 self.discount += max(self.cheapest - cost, 0.0) * self.longest_move
@@ -101,10 +101,10 @@ cdef class EditedQuery(Searcher):
     cdef bint is_worth_trying(self, int32_t start, int32_t goal) noexcept nogil:
         cdef int32_t row = goal // self.width, col = goal % self.width
         cdef int64_t span = max(abs(start // self.width - row), abs(start % self.width - col))
-        if span < self.shortest_try or self.changes[start] or self.changes[goal] or self.cheaper_count > MOST_CHEAPER:
+        if span < self.shortest_try or self.changes[start] or self.changes[goal] or self.cheaper_count > MAX_CHEAPER:
             return False
         # Were the changes scattered, the old route would be likely to meet two.
-        if span * self.changed_count > 2 * self.changes.shape[0] + MOST_CHEAPER * span:
+        if span * self.changed_count > 2 * self.changes.shape[0] + MAX_CHEAPER * span:
             return False
         return self.least_by_cheaper(start, goal) >= self.bound(start, row, col)
 

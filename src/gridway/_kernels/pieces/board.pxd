@@ -12,7 +12,7 @@ cdef enum:
     BLOCKED = 0
     MOVED = 1
     # A slide that ends at all does so within three laps: one to fill holes, one to meet boxes, and one to close up.
-    MOST_LAPS = 4
+    MAX_LAPS = 4
 
 cdef struct Board:
     Meter meter
@@ -141,7 +141,7 @@ cdef inline int slide(Board* board, int32_t piece, int64_t move, int64_t* steps_
 
 cdef inline int play(Board* board, int32_t piece, int64_t move) except -2 nogil:
     """Make a whole move, which `undo` or `commit` must follow. When pieces move together, `piece` is not used."""
-    cdef int64_t steps_left = MOST_LAPS * board.longest_line
+    cdef int64_t steps_left = MAX_LAPS * board.longest_line
     cdef int outcome
     cdef bint is_moving = True, is_waiting = True
     if not board.together:

@@ -37,7 +37,7 @@ cnp.import_array()
 cdef enum:
     BATCH = 32  # Successors wait until there are this many, so that their cache misses overlap.
     SPARE_WORDS = 1 << 15
-    MOST_TABLES = 32
+    MAX_TABLES = 32
     WORDS_PER_COUNT = 8  # A longer key counts as several states, so that `max_states` bounds memory.
 
 
@@ -53,7 +53,7 @@ cdef class PieceSearch:
     cdef States states
     cdef Agenda agenda
     cdef MoveTable table
-    cdef void* tables[MOST_TABLES]
+    cdef void* tables[MAX_TABLES]
     cdef int table_count, width
     cdef int32_t* node_of
     cdef int32_t* cell_of

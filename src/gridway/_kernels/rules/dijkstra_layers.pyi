@@ -1,7 +1,7 @@
 from gridway._kernels.rules.rule_searcher import RuleSearcher
 
 RING: int
-MOST_BUDGET: int
+MAX_BUDGET: int
 
 class LayerDijkstra(RuleSearcher):
     is_too_sparse: bool

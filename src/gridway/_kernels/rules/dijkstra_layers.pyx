@@ -28,12 +28,12 @@ from gridway._kernels.rules.state_store cimport Situation, clear_states, give_up
 
 cpdef enum:
     RING = 2048  # Every price is below this.
-    MOST_BUDGET = 254
+    MAX_BUDGET = 254
 
 cdef enum:
     # What the planes may take: this, and this much more for each state.
     FREE_PLANE_BYTES = 1 << 24
-    PLANE_BYTES_A_STATE = 32
+    PLANE_BYTES_PER_STATE = 32
     FREE_PLANES = 16  # Keys near the start make their layers long before the search fills them.
     MEMO_BITS = 13
 
@@ -112,7 +112,7 @@ cdef class LayerDijkstra(RuleSearcher):
             take_room(&self.states, self.plane_size // 16)
             self.plane_count += 1
             if self.is_dynamic or index >= FREE_PLANES:
-                self.is_too_sparse = index * self.plane_size > FREE_PLANE_BYTES + PLANE_BYTES_A_STATE * self.logged
+                self.is_too_sparse = index * self.plane_size > FREE_PLANE_BYTES + PLANE_BYTES_PER_STATE * self.logged
             if self.is_too_sparse or (self.is_dynamic and index >> 26):
                 give_up()
             if self.plane_count * self.plane_size > self.plane_capacity:

@@ -5,14 +5,14 @@ from libc.stdint cimport int32_t, uint32_t
 from gridway._kernels.common.points cimport Point, split
 
 cdef enum:
-    MOST_MOVES = 32
+    MAX_MOVES = 32
 
 cdef struct Padded:
     int ndim, moves
     Point size, border
     uint32_t row, plane
-    Point offsets[MOST_MOVES]
-    int32_t deltas[MOST_MOVES]
+    Point offsets[MAX_MOVES]
+    int32_t deltas[MAX_MOVES]
 
 
 cdef inline int lay_out(Padded* grid, layout) except -1:

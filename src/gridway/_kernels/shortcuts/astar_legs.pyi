@@ -1,5 +1,5 @@
 from gridway._kernels.common.searcher import Searcher
 
-MOST_SHORTCUTS: int
+MAX_SHORTCUTS: int
 
 class LegAStar(Searcher): ...

@@ -24,18 +24,18 @@ from gridway._kernels.common.searcher cimport SearcherPool
 from gridway._kernels.common.wrapper cimport Wrapper
 
 cpdef enum:
-    MOST_SHORTCUTS = 256
+    MAX_SHORTCUTS = 256
 
 cdef enum:
-    MOST_LEGS = 48
+    MAX_LEGS = 48
     # A leg is a detour if it is this many times as long as its heuristic says, plus some steps. Detours show that the
     # heuristic rules out few legs, as in a maze. A query is allowed this many, divided by the number of nodes.
     DETOUR_RATIO = 3
     DETOUR_STEPS = 48
-    MOST_DETOURS = 24
+    MAX_DETOURS = 24
     START = 0  # Nodes. Each of the others is the far end of a shortcut.
     GOAL = 1
-    NODES = MOST_SHORTCUTS + 2
+    NODES = MAX_SHORTCUTS + 2
 
 cdef struct Node:
     int32_t entrance, exit
@@ -211,7 +211,7 @@ cdef class LegAStar(Wrapper):
         """Give the goal its cost, unless that takes too many legs."""
         cdef int legs = 0, node, first
         cdef double key, least
-        self.used, self.nodes[START].cost, self.detours_left = 0, 0, MOST_DETOURS // self.count
+        self.used, self.nodes[START].cost, self.detours_left = 0, 0, MAX_DETOURS // self.count
         self.settle(START)
         while True:
             # What could save no more than rounding does is not worth a search.
@@ -231,7 +231,7 @@ cdef class LegAStar(Wrapper):
             self.is_searched[first, node] = True
             if not self.nodes[node].is_settled:
                 legs += self.nodes[first].exit != self.nodes[node].entrance
-                if legs > MOST_LEGS or not self.search_leg(first, node, min(limit, self.nodes[GOAL].cost)):
+                if legs > MAX_LEGS or not self.search_leg(first, node, min(limit, self.nodes[GOAL].cost)):
                     return False
             self.choose_next_leg(first)
         return True
@@ -262,7 +262,7 @@ cdef class LegAStar(Wrapper):
     cdef double find(self, int32_t start, int32_t goal, double limit) except -1 nogil:
         cdef double trusted = INFINITY, cost
         self.answerer = NULL
-        if self.cheap_cells.count <= <size_t>MOST_SHORTCUTS:
+        if self.cheap_cells.count <= <size_t>MAX_SHORTCUTS:
             self.list_nodes(start, goal)
             if self.has_unusual and not self.has_one_length:
                 # What a cheap cell saves depends on the way in, so only routes well clear of them are found here.

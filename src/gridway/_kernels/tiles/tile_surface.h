@@ -113,7 +113,7 @@ VECTOR_INLINE uint32_t NAMED(surface_edge)(const Stencil *stencil, Tile *const *
         Line step = NAMED(step_costs)(origins.costs[shift], targets, stencil->lengths[way]);
         if (exits) step = NAMED(only)(step, NAMED(entering)(NAMED(line_bits)(exits[way], at, is_column), shift - 1));
         steps[shift] = step = NAMED(mul)(step, NAMED(edge_entries)(surface->scales, patch, end, is_column, shift - 1));
-        step = NAMED(mul)(step, NAMED(all)(surface->has_heights ? LEAST_FACTOR : 1));
+        step = NAMED(mul)(step, NAMED(all)(surface->has_heights ? MIN_FACTOR : 1));
         offers = NAMED(min)(offers, NAMED(add)(origins.totals[shift], step));
     } else {
         steps[shift] = NAMED(all)(INFINITY);
@@ -150,7 +150,7 @@ VECTOR_INLINE uint32_t NAMED(surface_corners)(const Stencil *stencil, Tile *cons
         const int64_t place = table_place(surface, patch->row, dy, dx) + y;
         double *known = (double *)around[direction]->totals + 63 - at, total = ((double *)own->totals)[at];
         double cost = NAMED(corner_cost)(stencil, own, around[direction], at, direction) * surface->scales[place];
-        if (!(total + cost * LEAST_FACTOR < *known) || (exits && !(exits[direction] >> at & 1))) continue;
+        if (!(total + cost * MIN_FACTOR < *known) || (exits && !(exits[direction] >> at & 1))) continue;
         if (surface->has_heights) {
             double exponent = (heights->at[1 + y + dy][1 + x + dx] - heights->at[1 + y][1 + x]) * surface->rates[place];
             cost = with_factor(cost, slope_factor(surface, exponent));

@@ -30,7 +30,7 @@ from gridway._kernels.common.levels cimport least_in_level, level_of
 from gridway._kernels.common.move_table cimport BACKWARD, FORWARD, MoveTable, Step, point_in, steps_from, target_of
 from gridway._kernels.common.points cimport Point, write_point
 from gridway._kernels.common.radix_queue cimport RadixQueue, free_queue, push, release, restart, rise
-from gridway._kernels.common.surface cimport MOST_EXPONENT, Surface, span_of
+from gridway._kernels.common.surface cimport MAX_EXPONENT, Surface, span_of
 from gridway._kernels.common.two_ended cimport NO_SIDE, next_side
 from gridway._kernels.common.typical_cost cimport typical_cost
 from gridway._kernels.fields.field_searcher cimport FieldSearcher, is_finished
@@ -47,9 +47,9 @@ from gridway._kernels.tiles.tile_routes cimport (
 
 cdef enum:
     NOT_QUEUED = -1
-    MOST_NARROW_COST = 32767
+    MAX_NARROW_COST = 32767
     FREE_REPEATS = 32  # In a batch, before they count against the width of buckets.
-    MOST_NARROWINGS = 24
+    MAX_NARROWINGS = 24
     # On a grid of more tiles than this, a whole field caches the costs of only a share of them.
     FULLY_CACHED = 1 << 14
     FIELD_CACHE_SHARE = 2  # In 3-D, the front of a search needs nearly as many.
@@ -86,11 +86,11 @@ cdef enum:
 # and narrower ones are mostly empty.
 cdef double BUCKET_STEPS = 12
 cdef double NARROWING = 16
-cdef double MOST_PER_TOTAL = 1e100  # Times any total, this is finite.
+cdef double MAX_PER_TOTAL = 1e100  # Times any total, this is finite.
 # With the whole potential, a side would sweep all the cheapest ground ahead of it, however near the goal.
 cdef double POTENTIAL_SHARE = 0.9375
 # A step that costs more than this share of a total is not lost in its rounding.
-cdef double LEAST_SHARE = 2.0**-48
+cdef double MIN_SHARE = 2.0**-48
 cdef double TOLERANCE = 1e-9
 
 cdef object empty = np.empty
@@ -145,7 +145,7 @@ cdef class TileSweep(FieldSearcher):
             usual = min(usual, <double>length * (1 if surface is None else surface.usual[span]))
         self.shortest = shortest * (0.5 if is_crossed else 1)
         tiles.is_wide = is_seeded or is_crossed or surface is not None or not (
-            are_whole and shortest == 1 == max(lengths) and most <= MOST_NARROW_COST
+            are_whole and shortest == 1 == max(lengths) and most <= MAX_NARROW_COST
             and most * cells.count < NARROW_INFINITY
         )
         tiles.work = tile_work(tiles.is_wide, has_avx2() and not is_baseline)
@@ -266,7 +266,7 @@ cdef class TileSweep(FieldSearcher):
     # The queue
 
     cdef void scale_buckets(self) noexcept nogil:
-        self.first_per_total = min(1 / (self.first_width * typical_cost(self.cells)), MOST_PER_TOTAL)
+        self.first_per_total = min(1 / (self.first_width * typical_cost(self.cells)), MAX_PER_TOTAL)
 
     cdef inline int64_t level_for(self, double key) noexcept nogil:
         return level_of(max((key - self.origin) * self.per_total, 0))
@@ -483,7 +483,7 @@ cdef class TileSweep(FieldSearcher):
         while done < batch.count:
             slot = &side.slots[batch.cells[done]]
             if slot.level == side.queue.level:
-                if 3 * repeats > settled + 3 * FREE_REPEATS and self.narrowings < MOST_NARROWINGS:
+                if 3 * repeats > settled + 3 * FREE_REPEATS and self.narrowings < MAX_NARROWINGS:
                     self.narrow_buckets()
                     return settled
                 if done + 1 < batch.count:
@@ -532,7 +532,7 @@ cdef class TileSweep(FieldSearcher):
         reverse_from(route, 0)
         meeting = route.count - 1
         go_home(self, &self.sides[BACKWARD], self.meeting_cell, route, &self.cell_queue)
-        if self.cheapest_step <= self.best * LEAST_SHARE * route.count:
+        if self.cheapest_step <= self.best * MIN_SHARE * route.count:
             cut_loop(self, &self.sides[FORWARD], route, meeting)
         last, last_cost = point_in(&self.table.space, route.cells[0]), cost_at(self.cells, route.cells[0])
         for step in range(1, route.count):
@@ -583,13 +583,13 @@ cdef class TileSweep(FieldSearcher):
         self.begin(side, sources, initial, count)
         while self.buckets[side.direction] >= 0:
             reach = least_in_level(side.queue.level) / self.per_total
-            settled = self.origin + reach - (reach + fabs(self.origin)) * LEAST_SHARE
+            settled = self.origin + reach - (reach + fabs(self.origin)) * MIN_SHARE
             if is_finished(self, settled, work * AREA):
                 break
             work = self.empty_bucket(side)
-        greatest += self.longest_route * exp2(min(self.tiles.patch.steepest, MOST_EXPONENT))
+        greatest += self.longest_route * exp2(min(self.tiles.patch.steepest, MAX_EXPONENT))
         greatest += self.longest_seam_step * self.cells.count
-        if not self.goal_count and self.cheapest_step <= greatest * LEAST_SHARE:
+        if not self.goal_count and self.cheapest_step <= greatest * MIN_SHARE:
             self.cell_queue.count = 0
             for source in range(FIRST_SLOT, <size_t>side.slot_count):
                 side.slots[source].sources = 0

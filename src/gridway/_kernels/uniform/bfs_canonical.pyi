@@ -1,5 +1,5 @@
 from gridway._kernels.uniform.jump_points import JumpPointSearch
 
-MOST_CELLS: int
+MAX_CELLS: int
 
 class CanonicalBfs(JumpPointSearch): ...

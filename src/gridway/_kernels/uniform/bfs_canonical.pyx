@@ -20,7 +20,7 @@ from gridway._kernels.uniform.exit_grid cimport DOWN, EAST, NORTH, RIGHT, WAYS, 
 from gridway._kernels.uniform.jump_points cimport JumpPointSearch, total_length
 
 cpdef enum:
-    MOST_CELLS = 1 << 24  # Even in one row, their places then fit an entry.
+    MAX_CELLS = 1 << 24  # Even in one row, their places then fit an entry.
 
 cdef enum:
     WAY = 7

@@ -19,7 +19,7 @@ cdef extern from *:
     const uint64_t COL_HASH "0x91E10DA5C79E7B1DULL"
 
 cdef enum:
-    FEWEST_SLOT_BITS = 8
+    MIN_SLOT_BITS = 8
     SLOTS_PER_NODE = 4  # At least. With fewer, the probes that collide mispredict.
 
 cdef struct Node:
@@ -75,7 +75,7 @@ cdef inline int restart(Frontier* frontier, double threshold) except -1 nogil:
     cdef bint is_roomy = frontier.count * SLOTS_PER_NODE * 4 >> frontier.slot_bits == 0
     frontier.count, frontier.threshold = 1, threshold
     frontier.near.count = frontier.far.count = 0
-    rehash(frontier, max(frontier.slot_bits - is_roomy, FEWEST_SLOT_BITS))
+    rehash(frontier, max(frontier.slot_bits - is_roomy, MIN_SLOT_BITS))
     reserve(frontier, 2)
     frontier.nodes[0] = Node(INFINITY, INFINITY, 0, 0, 0, 0)
     return 0

@@ -33,7 +33,7 @@ cdef enum:
     LENGTH_BITS = 33  # Kept of the shortest length.
     LONGEST_SLANT = 48  # After this many steps a slant waits its turn in the queue.
     BATCH = 32
-    MOST_JUMPS = 16 * LONGEST_SLANT
+    MAX_JUMPS = 16 * LONGEST_SLANT
     # The near pile spans a band of f, which grows with the detour so far. A wider one wastes more expansions.
     BANDS_PER_DETOUR = 16
     WIDEST_BAND = 64  # In steps.
@@ -240,7 +240,7 @@ cdef inline uint32_t ways_from(JumpPointSearch self, const Node* node) noexcept 
 
 cdef int expand(JumpPointSearch self, size_t first, size_t count) except -1 nogil:
     """Expand some of the near pile, which may move meanwhile."""
-    cdef Jump jumps[MOST_JUMPS]
+    cdef Jump jumps[MAX_JUMPS]
     cdef Jump* jump = jumps
     cdef size_t at
     cdef uint64_t index, ways, straight, way
@@ -253,7 +253,7 @@ cdef int expand(JumpPointSearch self, size_t first, size_t count) except -1 nogi
         node = self.frontier.nodes[index]
         if node.f >= self.cutoff:
             continue
-        if jump - jumps > MOST_JUMPS - 8 * LONGEST_SLANT:
+        if jump - jumps > MAX_JUMPS - 8 * LONGEST_SLANT:
             land(self, jumps, jump)
             jump = jumps
         ways = ways_from(self, &node)

@@ -28,7 +28,7 @@ cdef enum:
     SAMPLE_ROWS = 32
     SAMPLE_WIDTH = 1024
 
-cdef double MOST_TIPS_PER_CELL = 0.06, MOST_TIPS_PER_SIDE = 0.25
+cdef double MAX_TIPS_PER_CELL = 0.06, MAX_TIPS_PER_SIDE = 0.25
 
 # The 3×3 cells round an edit, in array order.
 cdef struct Block:
@@ -352,4 +352,4 @@ def has_short_walls(CellStore cells):
             row_tips += <uint8_t>((walls == 1) + (thin_walls == 1))
             row_sides += <uint8_t>(has_edge + thin_walls)
         floor, tips, sides = floor + row_floor, tips + row_tips, sides + row_sides
-    return tips > max(MOST_TIPS_PER_CELL * floor / 4, MOST_TIPS_PER_SIDE * sides)
+    return tips > max(MAX_TIPS_PER_CELL * floor / 4, MAX_TIPS_PER_SIDE * sides)

@@ -16,7 +16,7 @@ from gridway._kernels.common.buffers cimport Stack, highest_bit, make_room, stac
 from gridway._kernels.common.cell_store cimport CLOSED, CellStore, base_states
 from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.common.move_table cimport (
-    BACKWARD, FORWARD, MOST_EXITS, MoveTable, Space, Step, point_in, steps_from, target_of,
+    BACKWARD, FORWARD, MAX_EXITS, MoveTable, Space, Step, point_in, steps_from, target_of,
 )
 from gridway._kernels.common.points cimport Point, write_point
 from gridway._kernels.common.searcher cimport Searcher
@@ -26,15 +26,15 @@ cdef enum:
     UNSEEN = 0x7FFFFFFF
     MOVE_BITS = 5
     MOVE_MASK = 31
-    MOST_CELLS = (1 << 26) - 2  # So that a label fits.
-    MOST_REACH = 256  # So that division by multiplication is exact.
+    MAX_CELLS = (1 << 26) - 2  # So that a label fits.
+    MAX_REACH = 256  # So that division by multiplication is exact.
     STACKS = 4
     RUN = 1024  # Cells read at a time.
 
 
 def suits_unit_moves(MoveTable table, CellStore cells):
-    is_short = max(table.reach.z, table.reach.y, table.reach.x) <= MOST_REACH
-    return is_short and table.count <= MOST_EXITS and cells.count <= MOST_CELLS and not table.shear
+    is_short = max(table.reach.z, table.reach.y, table.reach.x) <= MAX_REACH
+    return is_short and table.count <= MAX_EXITS and cells.count <= MAX_CELLS and not table.shear
 
 
 cdef inline int32_t gap(int32_t offset, int32_t size, bint wraps) noexcept nogil:
@@ -47,7 +47,7 @@ cdef class UnitMoveAStar(Searcher):
     cdef Space space
     cdef Stack labels, touched
     cdef Stack stacks[STACKS]
-    cdef int32_t deltas[MOST_EXITS]
+    cdef int32_t deltas[MAX_EXITS]
     cdef uint64_t per_stride, per_reach
     cdef int32_t stride, reach, alternates, goal
     cdef bint needs_exits  # Whether a move needs more than an open cell to land on.

@@ -21,12 +21,12 @@ from gridway._kernels.common.buffers cimport grown, lowest_bit
 from gridway._kernels.common.cell_store cimport CLOSED, CellStore, base_states
 from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.common.move_table cimport (
-    BACKWARD, FORWARD, MOST_AFFECTED, MOST_EXITS, MoveTable, Step, is_inside, steps_from, wrap_around,
+    BACKWARD, FORWARD, MAX_AFFECTED, MAX_EXITS, MoveTable, Step, is_inside, steps_from, wrap_around,
 )
 from gridway._kernels.common.points cimport Point
 from gridway._kernels.common.searcher cimport Searcher
 from gridway._kernels.waves.patterns cimport (
-    MOST_REACH, Heuristic, Patterns, estimate, extent_of, free_patterns, heuristic_for, lines_between, pattern_for,
+    MAX_REACH, Heuristic, Patterns, estimate, extent_of, free_patterns, heuristic_for, lines_between, pattern_for,
     shortest, trim_patterns, word_at,
 )
 from gridway._kernels.waves.waves cimport (
@@ -49,7 +49,7 @@ cdef struct Sight:
 
 
 def suits_waves(MoveTable table):
-    return table.space.ndim == 2 and table.has_exits and max(table.reach.y, table.reach.x) <= MOST_REACH
+    return table.space.ndim == 2 and table.has_exits and max(table.reach.y, table.reach.x) <= MAX_REACH
 
 
 cdef void* zeroed(size_t count, size_t size) except NULL:
@@ -99,7 +99,7 @@ cdef class WaveAStar(Searcher):
     cdef Tile** touched
     cdef void* memory
     cdef size_t visit_capacity, room
-    cdef uint8_t shift_of[2][MOST_EXITS]  # By parity of the row, and move.
+    cdef uint8_t shift_of[2][MAX_EXITS]  # By parity of the row, and move.
     cdef int64_t across, width, height, goal_row, goal_col, steps
     cdef Flood flood
     cdef uint32_t ring
@@ -227,7 +227,7 @@ cdef class WaveAStar(Searcher):
         return 0
 
     cdef int set_cell(self, int32_t cell, double before, double after) except -1:
-        cdef int32_t affected[MOST_AFFECTED]
+        cdef int32_t affected[MAX_AFFECTED]
         cdef int64_t row = cell // self.width, col = cell % self.width, at, move
         cdef Tile* tile = self.waves.tiles + self.tile_of(row, col)
         cdef uint64_t* exits

@@ -2,7 +2,7 @@ from gridway._kernels.common.cell_store import CellStore
 from gridway._kernels.common.move_table import MoveTable
 from gridway._kernels.common.searcher import Searcher
 
-MOST_CELLS: int
+MAX_CELLS: int
 
 def suits_two_ways(table: MoveTable) -> bool: ...
 

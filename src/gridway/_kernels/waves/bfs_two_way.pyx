@@ -20,13 +20,13 @@ from gridway._kernels.common.buffers cimport Stack, make_room
 from gridway._kernels.common.cell_store cimport CellStore
 from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.common.move_table cimport (
-    BACKWARD, FORWARD, MOST_AFFECTED, MoveTable, Step, point_in, steps_from, target_of,
+    BACKWARD, FORWARD, MAX_AFFECTED, MoveTable, Step, point_in, steps_from, target_of,
 )
 from gridway._kernels.common.points cimport Point
 from gridway._kernels.common.searcher cimport Searcher
 
 cpdef enum:
-    MOST_CELLS = 1 << 27  # So that an entry fits.
+    MAX_CELLS = 1 << 27  # So that an entry fits.
 
 cdef enum:
     MOVES = 8
@@ -61,7 +61,7 @@ def suits_two_ways(MoveTable table):
     for move in range(table.count):
         if opposite_of(table, move) < 0 or opposite_of(table, opposite_of(table, move)) != move:
             return False
-    return <int64_t>table.space.size.y * table.space.size.x <= MOST_CELLS
+    return <int64_t>table.space.size.y * table.space.size.x <= MAX_CELLS
 
 
 @cython.final
@@ -153,7 +153,7 @@ cdef class TwoWayBfs(Searcher):
         return exits
 
     cdef int set_cell(self, int32_t cell, double before, double after) except -1:
-        cdef int32_t affected[MOST_AFFECTED]
+        cdef int32_t affected[MAX_AFFECTED]
         cdef Point size = self.table.space.size, here
         cdef uint32_t exits
         cdef int at

@@ -4,7 +4,7 @@
 VECTOR_INLINE uint64_t VECTOR(fill)(
     uint64_t front, uint64_t fresh, const uint64_t *rises, const uint64_t *exits, const Shape shape
 ) {
-    uint64_t goes[MOST_SHIFTS], rest = fresh;
+    uint64_t goes[MAX_SHIFTS], rest = fresh;
     UNROLLED(at, shape.count) goes[at] = rises[at * PATTERN_WORDS + WITHIN] & (shape.has_exits ? exits[at] : ~0ULL);
     do {
         uint64_t next = 0;

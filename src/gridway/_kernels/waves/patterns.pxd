@@ -16,10 +16,10 @@ from gridway._kernels.common.move_table cimport MoveTable, Step, steps_from
 from gridway._kernels.waves.waves cimport EVERY_BYTE, PATTERN_WORDS, WITHIN, Shift
 
 cdef enum:
-    MOST_REACH = 7
-    WINDOW = 8 + 2 * MOST_REACH
+    MAX_REACH = 7
+    WINDOW = 8 + 2 * MAX_REACH
     BUCKET_BITS = 9
-    MOST_KEPT = 1024  # Patterns, from one query to the next.
+    MAX_KEPT = 1024  # Patterns, from one query to the next.
 
 cdef struct Axis:
     int64_t span  # Once round, or 0 if it does not wrap.
@@ -202,7 +202,7 @@ cdef inline uint32_t pattern_for(
 
 
 cdef inline void trim_patterns(Patterns* kept) noexcept nogil:
-    if kept.count > MOST_KEPT:
+    if kept.count > MAX_KEPT:
         kept.count = 0
         memset(kept.buckets, 0, sizeof(kept.buckets))
 

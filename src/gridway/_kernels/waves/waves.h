@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 #define EVERY_BYTE 0x0101010101010101ULL
-#define MOST_SHIFTS 32
+#define MAX_SHIFTS 32
 
 /* Wave w uses lane and queue w % RING. Where f rises only by 2, waves are counted in twos and half the ring is used. */
 #define RING 4
@@ -77,7 +77,7 @@ typedef struct {
     Queue queues[RING];
     uint32_t wave;
     int shape, shift_count;
-    Shift shifts[MOST_SHIFTS];
+    Shift shifts[MAX_SHIFTS];
     int64_t stopped_at; /* A tile. */
 } Waves;
 

@@ -7,7 +7,7 @@ cdef extern from "waves.h" nogil:
     const uint64_t EVERY_BYTE
 
     enum:
-        RING, MOST_SHIFTS, PATTERN_WORDS, WITHIN, EXTENTS, NEIGHBOURS, ITSELF
+        RING, MAX_SHIFTS, PATTERN_WORDS, WITHIN, EXTENTS, NEIGHBOURS, ITSELF
         BOX, ANY_SHAPE
         WAVE_ENDED, BUDGET_SPENT, NEEDS_PATTERN, REACHED_WATCHED
 
@@ -43,7 +43,7 @@ cdef extern from "waves.h" nogil:
         Queue queues[RING]
         uint32_t wave
         int shape, shift_count
-        Shift shifts[MOST_SHIFTS]
+        Shift shifts[MAX_SHIFTS]
         int64_t stopped_at
 
     ctypedef int (*Flood)(Waves* waves) noexcept nogil

@@ -21,14 +21,14 @@ from gridway._kernels.common.cell_store cimport CellStore, base_value, price_of
 from gridway._kernels.common.crossing cimport mean_by_deltas
 from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.common.levels cimport least_in_level, level_of
-from gridway._kernels.common.heuristic cimport MOST_WEIGHTS
+from gridway._kernels.common.heuristic cimport MAX_WEIGHTS
 from gridway._kernels.common.move_table cimport (
-    BACKWARD, FORWARD, MOST_AFFECTED, MOST_EXITS, MoveTable, Step, first_portal, point_in, steps_from
+    BACKWARD, FORWARD, MAX_AFFECTED, MAX_EXITS, MoveTable, Step, first_portal, point_in, steps_from
 )
 from gridway._kernels.common.points cimport Point, write_point
 from gridway._kernels.common.radix_queue cimport RadixQueue, free_queue, push_all, release, restart, rise
 from gridway._kernels.common.surface cimport (
-    LEAST_FACTOR, Surface, SurfaceData, height_at, on_surface, table_place, with_factor
+    MIN_FACTOR, Surface, SurfaceData, height_at, on_surface, table_place, with_factor
 )
 from gridway._kernels.common.two_ended cimport NO_SIDE, next_side
 from gridway._kernels.common.typical_cost cimport typical_cost
@@ -38,14 +38,14 @@ cdef enum:
     BATCH = 128
     BLOCK = 32  # Cells that are cleared together.
     # The bits of an arrival.
-    MOVE = MOST_EXITS - 1
+    MOVE = MAX_EXITS - 1
     BY_PORTAL = 32
     REACHED = 64
     WAITING = 128
 
 # With the full heuristic, a side would sweep all the cheapest ground ahead of it, however near the goal.
 cdef double POTENTIAL_SHARE = 0.9375
-cdef double LEAST_WIDTH = 1e-150  # Of a bucket. Any total divided by this is finite.
+cdef double MIN_WIDTH = 1e-150  # Of a bucket. Any total divided by this is finite.
 
 cdef struct Note:
     uint8_t arrivals[2]
@@ -82,9 +82,9 @@ cdef class BucketSearch(FieldSearcher):
     cdef double per_total, tie, grain, least, best
     cdef double relative_width  # Of a bucket, in typical costs.
     cdef public double ceiling  # The most that a step may cost.
-    cdef double lengths[MOST_EXITS]
-    cdef double potentials[MOST_EXITS]
-    cdef double weights[MOST_WEIGHTS][3]
+    cdef double lengths[MAX_EXITS]
+    cdef double potentials[MAX_EXITS]
+    cdef double weights[MAX_WEIGHTS][3]
     cdef double* costs
     cdef Note* notes
     cdef Attempt* attempts  # Of one batch, on a surface.
@@ -179,11 +179,11 @@ cdef class BucketSearch(FieldSearcher):
         if self.sides[side].exits:
             self.table.fill_exits(self.cells, side, self.sides[side].exits, self.exit_bytes)
         # Buckets that suit one grid would be far too wide or narrow for another with costs on a different scale.
-        self.per_total = 1 / min(max(self.relative_width * typical_cost(self.cells), LEAST_WIDTH), 1 / LEAST_WIDTH)
+        self.per_total = 1 / min(max(self.relative_width * typical_cost(self.cells), MIN_WIDTH), 1 / MIN_WIDTH)
         return 0
 
     cdef int set_cell(self, int32_t cell, double before, double after) except -1:
-        cdef int32_t affected[MOST_AFFECTED]
+        cdef int32_t affected[MAX_AFFECTED]
         cdef uint32_t exits
         cdef int side, at, byte
         self.costs[cell] = self.cost_of(after)
@@ -276,11 +276,11 @@ cdef class BucketSearch(FieldSearcher):
         cdef const Step* steps = steps_from(self.table, side, 0)
         cdef Side own = self.sides[side]
         cdef Attempt* attempts = self.attempts
-        cdef int64_t places[MOST_EXITS]
+        cdef int64_t places[MAX_EXITS]
         cdef const int32_t* deltas
         cdef const double* costs = self.costs
-        cdef double rates[MOST_EXITS]
-        cdef double total, cost, own_part, least = LEAST_FACTOR if surface.has_heights else 1
+        cdef double rates[MAX_EXITS]
+        cdef double total, cost, own_part, least = MIN_FACTOR if surface.has_heights else 1
         cdef int64_t cell, other, row, found = 0, reach = self.table.reach.y
         cdef uint32_t hopeful, width = self.table.space.size.x
         cdef int at, move, moves = self.moves, first_long = moves
@@ -322,8 +322,8 @@ cdef class BucketSearch(FieldSearcher):
         """As `on_surface`, without branches. A short step's middle is taken to be its end, and it has one half."""
         cdef const SurfaceData* surface = &self.surface.data
         cdef double* halves = self.halves
-        cdef int middles[MOST_EXITS][2]
-        cdef int is_long[MOST_EXITS]
+        cdef int middles[MAX_EXITS][2]
+        cdef int is_long[MAX_EXITS]
         cdef const int32_t* deltas
         cdef double middle, rate, sign = -1 if side == BACKWARD else 1
         cdef int64_t index, cell, last, used = 0
@@ -352,8 +352,8 @@ cdef class BucketSearch(FieldSearcher):
         """Expand those of a batch that still wait."""
         cdef int32_t cells[BATCH]
         cdef uint32_t gains[BATCH]
-        cdef int32_t improved[BATCH * MOST_EXITS]
-        cdef uint8_t arrivals[BATCH * MOST_EXITS]
+        cdef int32_t improved[BATCH * MAX_EXITS]
+        cdef uint8_t arrivals[BATCH * MAX_EXITS]
         cdef int count = 0, at, bit, first = 0, shift = highest_bit(self.moves - 1 | 1) + 1
         cdef int64_t cell, row = self.table.space.size.x, last = self.cells.count - 1, found = 0
         cdef Note* notes = self.notes
@@ -414,7 +414,7 @@ cdef class BucketSearch(FieldSearcher):
         cdef Note* notes = self.notes
         cdef const double* totals = own.totals
         cdef uint8_t* is_dirty = own.is_dirty
-        cdef int64_t levels[BATCH * MOST_EXITS]
+        cdef int64_t levels[BATCH * MAX_EXITS]
         cdef double total, per_total = self.per_total, least = self.least
         cdef int64_t at
         cdef uint32_t cell

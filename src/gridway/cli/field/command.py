@@ -29,10 +29,10 @@ from gridway.formats.geo.large import costs_band
 from gridway.formats.geo.raster import AS_PICTURE
 from gridway.formats.geo.tiff_tags import holds_floats
 from gridway.formats.loading import checked_format, format_named
-from gridway.search.batches import MOST_WORKERS
+from gridway.search.batches import MAX_WORKERS
 
 # A larger GeoTIFF is solved in chunks.
-MOST_CELLS_IN_MEMORY = 2**24
+MAX_CELLS_IN_MEMORY = 2**24
 # Each thread holds a chunk, so the default keeps the memory the same on every machine.
 USUAL_JOBS = 2
 # These flags say where a route ends, and a field has no end.
@@ -117,7 +117,7 @@ def _job(file: str, flags: SimpleNamespace) -> FieldJob:
         sources_file=flags.sources,
         snap=flags.snap,
         limit=None if flags.limit is None else read_amount(flags.limit, "--limit", endless=True),
-        jobs=min(read_count(flags.jobs, "--jobs", least=1), MOST_WORKERS),
+        jobs=min(read_count(flags.jobs, "--jobs", least=1), MAX_WORKERS),
         scheduler=flags.scheduler,
         outputs=Outputs(flags.out, flags.nearest),
     )
@@ -152,7 +152,7 @@ def _solve(job: FieldJob, file: io.BufferedReader, flags: SimpleNamespace) -> Su
                 f"{needs_memory} needs the whole raster in memory, "
                 f"and {shape_text(band.shape)} is past the limit of {MAX_CELLS:,} cells"
             )
-        if not needs_memory and (cells > MOST_CELLS_IN_MEMORY or job.scheduler is not None):
+        if not needs_memory and (cells > MAX_CELLS_IN_MEMORY or job.scheduler is not None):
             from_extra("dask.array", "dask", "a large raster")
             from gridway.cli.field.in_chunks import solve_in_chunks
 

@@ -12,7 +12,7 @@ from gridway.model.polyline import Polyline
 from gridway.puzzle.maze import Maze, rules_of
 
 # Each pair of ends of a leg keeps a bound, and may need a search.
-MOST_PAIRS = 250_000
+MAX_PAIRS = 250_000
 
 
 def shortest_line(maze: Maze) -> Polyline | None:
@@ -38,9 +38,9 @@ class Leg:
     """The ways from any of some cells to any of others: the lines found so far, and a lower bound for every pair."""
 
     def __init__(self, grid: Grid, starts: Ints, ends: Ints) -> None:
-        if len(starts) * len(ends) > MOST_PAIRS:
+        if len(starts) * len(ends) > MAX_PAIRS:
             raise LimitError(
-                f"--any-angle compares at most {MOST_PAIRS:,} pairs of ends, and a leg has {len(starts):,} by "
+                f"--any-angle compares at most {MAX_PAIRS:,} pairs of ends, and a leg has {len(starts):,} by "
                 f"{len(ends):,}; choose among them with --start, --via or --goal"
             )
         self._grid, self._starts, self._ends = grid, starts, ends

@@ -18,7 +18,7 @@ NEXT_ROLE = re.compile(rf"(?<=[^=])(?:[,;]\s*|\s+)(?=(?:{'|'.join(SINGULARS).rep
 # Characters or ranges with commas between them, as in via=1,2 or keys=a-c,k.
 LISTED = re.compile(rf"(?:{SPAN.pattern}|[^,])(?:, ?(?:{SPAN.pattern}|[^,]))+")
 NUMBER_RANGE = re.compile(r"(0|[1-9][0-9]{0,9})-(0|[1-9][0-9]{0,9})")
-MOST_IN_RANGE = 10_000
+MAX_IN_RANGE = 10_000
 PRICE = re.compile(r"(:|[^:]+):([^:,]+)(?:,|\Z)")
 
 
@@ -67,8 +67,8 @@ def _numbers(text: str) -> list[str]:
     for part in map(str.strip, text.removesuffix(",").split(",")):
         if ends := NUMBER_RANGE.fullmatch(part):
             low, high = sorted(map(int, ends.groups()))
-            if high - low >= MOST_IN_RANGE:
-                raise LimitError(f"--legend has the range {part}, past the limit of {MOST_IN_RANGE:,} numbers")
+            if high - low >= MAX_IN_RANGE:
+                raise LimitError(f"--legend has the range {part}, past the limit of {MAX_IN_RANGE:,} numbers")
             numbers += map(str, range(low, high + 1))
         elif NUMBER.fullmatch(part):
             numbers.append(part)

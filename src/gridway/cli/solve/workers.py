@@ -16,7 +16,7 @@ from gridway.base.errors import ArgumentError
 from gridway.cli.messages import fail, warn
 from gridway.cli.solve.job import Job, Outcome
 from gridway.formats.extras import how_to_install
-from gridway.search.batches import MOST_WORKERS
+from gridway.search.batches import MAX_WORKERS
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -42,7 +42,7 @@ def outcomes(job: Job, tasks: list[Task], jobs: int, scheduler: str | None) -> I
     # Only this process can read its own open files. One that is not open fails now, before a pool takes its number.
     here = {task for task in tasks if names_a_descriptor(task[0])}
     not_open = {task: run(task) for task in here if not os.path.exists(task[0])}
-    with _processes(min(jobs, len(tasks), MOST_WORKERS)) if scheduler is None else cluster(scheduler) as (pool, size):
+    with _processes(min(jobs, len(tasks), MAX_WORKERS)) if scheduler is None else cluster(scheduler) as (pool, size):
         if scheduler is None and _workers_are_forked():
             here = set(not_open)
         away = (task for task in tasks if task not in here)

@@ -25,8 +25,8 @@ from gridway.stress.process.verdict import Limits
 from gridway.stress.saving import save_hack
 from gridway.stress.solution import build_command, solution_of
 
-MOST_JOBS = 256
-MOST_RUNS = 10**9
+MAX_JOBS = 256
+MAX_RUNS = 10**9
 
 
 def _whole(text: object) -> int:
@@ -107,7 +107,7 @@ def _check(flags: SimpleNamespace) -> None:
             fail(f"{flag} must be a number above 0, not {value:g}")
     if not flags.shrink_time >= 0:
         fail(f"--shrink-time must be 0 or more, not {flags.shrink_time:g}")
-    for flag, count, most in ("--jobs", flags.jobs, MOST_JOBS), ("--runs", flags.runs, MOST_RUNS):
+    for flag, count, most in ("--jobs", flags.jobs, MAX_JOBS), ("--runs", flags.runs, MAX_RUNS):
         if not 1 <= count <= most:
             fail(f"{flag} must be from 1 to {most:,}, not {count}")
     if os.path.lexists(flags.directory) and not os.path.isdir(flags.directory):

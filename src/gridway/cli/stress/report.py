@@ -16,9 +16,9 @@ from gridway.stress.hunt import Failure, Hunt
 from gridway.stress.process.verdict import Verdict
 from gridway.stress.solution import Command, Function, Trial
 
-MOST_LINES, MOST_COLUMNS = 30, 200
-MOST_INPUT_LINES = 110
-MOST_DRAWN = 3
+MAX_LINES, MAX_COLUMNS = 30, 200
+MAX_INPUT_LINES = 110
+MAX_DRAWN = 3
 HINT_COLUMNS = 100
 
 
@@ -71,7 +71,7 @@ class Report:
         sizes = "" if before == after else f", and shrunk from {before} to {after}"
         unfinished = "" if failure.is_finished else " A longer --shrink-time may make it smaller."
         print(f"Found on input {failure.number} ({failure.name}){sizes}.{unfinished}")
-        _print_block("input", trial.text, MOST_INPUT_LINES)
+        _print_block("input", trial.text, MAX_INPUT_LINES)
         if isinstance(self.solution, Function):
             calls = (", ".join(map(json.dumps, self.solution.problem.arguments(case))) for case in trial.cases)
             _print_block("called as", "\n".join(f"{self.solution.name}({call})" for call in calls))
@@ -80,7 +80,7 @@ class Report:
         if trial.run.errors.strip():
             _print_block("stderr", trial.run.errors)
         if as_maze := self.solution.problem.maze:
-            for index in trial.suspects()[:MOST_DRAWN]:
+            for index in trial.suspects()[:MAX_DRAWN]:
                 self._print_route(as_maze(trial.cases[index]), trial, index)
         if failure.hints:
             print("\nWhy it fails:")
@@ -126,7 +126,7 @@ def _size(trial: Trial, unit: str) -> str:
     return size if len(trial.cases) == 1 else f"{size} in {len(trial.cases)} cases"
 
 
-def _print_block(title: str, text: str, most_lines: int = MOST_LINES) -> None:
+def _print_block(title: str, text: str, most_lines: int = MAX_LINES) -> None:
     """Print text that may be long or hold escape codes, leaving out its middle."""
     lines = text.replace("\r\n", "\n").rstrip("\n").split("\n")
     if len(lines) > most_lines:
@@ -134,4 +134,4 @@ def _print_block(title: str, text: str, most_lines: int = MOST_LINES) -> None:
         lines = [*lines[:kept], f"({len(lines) - 2 * kept:,} lines left out)", *lines[-kept:]]
     print(f"\n{title}:")
     for line in lines:
-        print(printable(line.expandtabs()[:MOST_COLUMNS]) + (" (cut short)" if len(line) > MOST_COLUMNS else ""))
+        print(printable(line.expandtabs()[:MAX_COLUMNS]) + (" (cut short)" if len(line) > MAX_COLUMNS else ""))

@@ -25,8 +25,8 @@ from gridway.stress.custom.questions import (
 )
 from gridway.stress.custom.size_order import confirmed_order
 
-MOST_SAMPLE = 2**22  # Characters.
-MOST_CHOICES = 12
+MAX_SAMPLE = 2**22  # Characters.
+MAX_CHOICES = 12
 SIZE_NAMES = {"n", "m", "h", "w", "r", "c", "row", "col", "cols", "column", "height", "width", "size"}
 LAYOUT_ADVICE = "name its lines with --layout, or make inputs with a program of your own and --generator"
 
@@ -70,11 +70,11 @@ def ask(questions: Sequence[Question], cause: str = "the samples can be read in 
     error = ArgumentError(f"{cause}; add the flags that match the statement, or more samples with --like")
     for text, choices in questions:
         error.add_note(text)
-        spelled = [" ".join(as_flag(*flag) for flag in choice.flags) for choice in choices[:MOST_CHOICES]]
+        spelled = [" ".join(as_flag(*flag) for flag in choice.flags) for choice in choices[:MAX_CHOICES]]
         for words, choice in zip(spelled, choices, strict=False):
             error.add_note(f"  {words:{max(map(len, spelled))}}  ({choice.meaning})")
-        if len(choices) > MOST_CHOICES:
-            error.add_note(f"  and {len(choices) - MOST_CHOICES} more like these")
+        if len(choices) > MAX_CHOICES:
+            error.add_note(f"  and {len(choices) - MAX_CHOICES} more like these")
     fail(error)
 
 
@@ -96,7 +96,7 @@ def _readings(files: Sequence[str], given: Layout | None) -> list[Reading]:
 def _misfit(fault: FormatError, given: Layout, texts: Sequence[str]) -> ArgumentError:
     error = ArgumentError(f"{worded(fault)}, so the sample does not fit {as_flag('layout', str(given))}")
     with suppress(FormatError):
-        for reading in read_samples(texts)[:MOST_CHOICES]:
+        for reading in read_samples(texts)[:MAX_CHOICES]:
             error.add_note(f"It does fit {as_flag('layout', str(reading.layout))}")
     return error
 
@@ -117,9 +117,9 @@ def _refuse_misnamed_sizes(reading: Reading) -> None:
 
 def _text_of(file: str) -> str:
     with blaming(file), open_text(file) as stream:
-        text = stream.read(MOST_SAMPLE + 1)
-    if len(text) > MOST_SAMPLE:
-        fail(f"a sample may have at most {MOST_SAMPLE:,} characters", file)
+        text = stream.read(MAX_SAMPLE + 1)
+    if len(text) > MAX_SAMPLE:
+        fail(f"a sample may have at most {MAX_SAMPLE:,} characters", file)
     if not "".join(text.split()).isprintable():
         fail("the sample is not plain text; save it as UTF-8", file)
     return text

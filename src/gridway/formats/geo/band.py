@@ -17,7 +17,7 @@ from gridway.formats.geo.windows import Window, bounds, whole
 from gridway.formats.legend_numbers import class_costs, holds
 from gridway.puzzle.text.legend import Legend, listed_numbers
 
-MOST_LISTED = 12
+MAX_LISTED = 12
 # As the floor of a legend: every number that is not named otherwise.
 ALL_NUMBERS = "all"
 DIGITS_AS_COSTS = {digit: digit for digit in range(10)}
@@ -171,9 +171,9 @@ def _check_every_class_is_named(numbers: NDArray[Any]) -> None:
     """A class that was forgotten must not cost its own number."""
     if len(numbers) == 0:
         return
-    listed = ",".join(map(_written, numbers[:MOST_LISTED]))
-    more = f" and {len(numbers) - MOST_LISTED:,} more" if len(numbers) > MOST_LISTED else ""
-    own = argument("legend", {"costs": {int(number): abs(int(number)) for number in numbers[:MOST_LISTED]}})
+    listed = ",".join(map(_written, numbers[:MAX_LISTED]))
+    more = f" and {len(numbers) - MAX_LISTED:,} more" if len(numbers) > MAX_LISTED else ""
+    own = argument("legend", {"costs": {int(number): abs(int(number)) for number in numbers[:MAX_LISTED]}})
     raise FormatError(
         f"the legend gives costs to some classes, but not to {listed}{more}",
         advice=["add ", argument("legend", {"wall": listed}), ", or a cost for each, like ", own],

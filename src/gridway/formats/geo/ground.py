@@ -13,12 +13,12 @@ from gridway.puzzle.frame import Frame, cell_size, step_lengths
 
 # Without -dstalpha, gdalwarp fills the new corners with zeros.
 REPROJECT = "reproject it first, as with gdalwarp -dstalpha -t_srs and the area's UTM zone"
-MOST_SCALE_ERROR = 0.05
+MAX_SCALE_ERROR = 0.05
 # The scale changes smoothly, so it is measured at this many points along each side.
 SCALE_SAMPLES = 17
 # In cells: what a cell size with few decimals may add up to across a raster.
 ROUNDING = 0.25
-LEAST_DIGITS = 3  # A cell size with fewer significant digits is taken to be exact.
+MIN_DIGITS = 3  # A cell size with fewer significant digits is taken to be exact.
 # The cells of a row on a pole are all one point, but a step needs a length. This is their width over their height.
 POLE_WIDTH = 1e-6
 # In radians: an arc this long is as long as its chord, to seven digits.
@@ -85,7 +85,7 @@ def line_length(frame: Frame, shape: tuple[int, ...], points: ArrayLike, offsets
     It is None if the map's own lengths will do, and NaN if the line leaves the globe.
     """
     system = system_of(frame.crs)
-    if not system.is_global and (system.projection is None or _scale_error(frame, system, shape) <= MOST_SCALE_ERROR):
+    if not system.is_global and (system.projection is None or _scale_error(frame, system, shape) <= MAX_SCALE_ERROR):
         return None
     assert system.ellipsoid is not None
     angles = step_lengths(frame, points, offsets) * system.unit_size
@@ -114,7 +114,7 @@ def _unrounded(around: float | None, columns: int) -> float | None:
     if around is None or abs(around - round(around)) < 1e-6:
         return around
     exact = max(columns - columns % 2, 2)  # An odd count repeats the first column.
-    sizes = (float(f"{360 / exact:.{digits}g}") for digits in range(LEAST_DIGITS, 10))
+    sizes = (float(f"{360 / exact:.{digits}g}") for digits in range(MIN_DIGITS, 10))
     return exact if any(math.isclose(size * around, 360) for size in sizes) else around
 
 
@@ -157,7 +157,7 @@ def _projected_size(frame: Frame, system: System, shape: tuple[int, ...]) -> tup
         error = _scale_error(frame, system, shape)
         if math.isnan(error):
             raise _unmeasured("part of the raster lies outside its projection, so its cells have no one size")
-        if error > MOST_SCALE_ERROR:
+        if error > MAX_SCALE_ERROR:
             raise _unmeasured(f"the raster's projection is off scale by up to {error:.1%} here")
     return cell_size(frame)
 

@@ -11,7 +11,7 @@ from gridway.formats.geo.crs import FOOT, is_same_crs, metres_in, system_of
 from gridway.puzzle.frame import Frame, cell_size
 
 # In cells: how far apart two rasters' corners may lie.
-MOST_SHIFT = 0.02
+MAX_SHIFT = 0.02
 RESAMPLE = "resample it to the same cells, as with rio warp --like or rio.reproject_match"
 
 
@@ -34,7 +34,7 @@ def check_same_cells(
     corners = [(row, col) for row in (0, shape[0] - 1) for col in (0, shape[1] - 1)]
     a, b, _, d, e, _ = frame.transform
     shifts = np.linalg.solve([[a, b], [d, e]], (its_frame.to_world(corners) - frame.to_world(corners)).T)
-    if not abs(shifts).max() <= MOST_SHIFT:
+    if not abs(shifts).max() <= MAX_SHIFT:
         raise FormatError(
             f"{role} is not aligned with the raster: their cells lie up to {abs(shifts).max():.3g} cells apart",
             advice=RESAMPLE,

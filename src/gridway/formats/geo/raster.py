@@ -30,9 +30,9 @@ from gridway.puzzle.text.lines import read_whole
 AS_PICTURE = ("to read it as a picture, pass ", argument("format", "picture"))
 USE_FIELD = "`gridway field` finds the least totals over a GeoTIFF of any size"
 # The band, its masks, its costs and the grid's copy of them.
-LEAST_BYTES_PER_CELL = 12
+MIN_BYTES_PER_CELL = 12
 # The cosine between rows and columns that rounding may explain.
-MOST_SHEAR = 1e-9
+MAX_SHEAR = 1e-9
 # Corners are cut, as in GRASS and scikit-image, since a road one cell wide is joined only by its corners.
 RASTER_MOVES = Moves.named("octile", corners="always")
 
@@ -96,7 +96,7 @@ def _check_fits(shape: tuple[int, int]) -> None:
         import resource
 
         sizes = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"), resource.getrlimit(resource.RLIMIT_AS)[0]
-        if any(0 < size < math.prod(shape) * LEAST_BYTES_PER_CELL for size in sizes):
+        if any(0 < size < math.prod(shape) * MIN_BYTES_PER_CELL for size in sizes):
             raise LimitError(f"there is not enough memory for {shape_text(shape)} cells", advice=USE_FIELD)
 
 
@@ -141,6 +141,6 @@ def _frame(raster: Any) -> Frame:
             raise FormatError("this TIFF has no georeference", advice=AS_PICTURE)
     frame = Frame(raster.transform, raster.crs or None)
     a, b, _, d, e, _ = frame.transform
-    if abs(a * b + d * e) > MOST_SHEAR * math.prod(cell_size(frame)):
+    if abs(a * b + d * e) > MAX_SHEAR * math.prod(cell_size(frame)):
         raise FormatError("the raster is sheared, so its cells are not rectangles", advice=REPROJECT)
     return frame

@@ -16,7 +16,7 @@ Pixels: TypeAlias = NDArray[np.uint8]  # Rows of greys, or of red, green and blu
 
 MAX_PIXELS = 2**28
 # Deflate packs at most 1,032 bytes into one, and a byte holds at most 8 pixels.
-MAX_PIXELS_A_BYTE = 10_000
+MAX_PIXELS_PER_BYTE = 10_000
 SMALL_PICTURE = 2**22
 
 # Pillow's plugins by how their files start. `Image.open` would load them all, and has a global limit of its own.
@@ -64,7 +64,7 @@ def decode(file: BinaryIO, *, upright: bool) -> tuple[Pixels, Pixels | None]:
 def _check_size(height: int, width: int, file_size: int) -> None:
     if height * width > MAX_PIXELS:
         raise LimitError(f"the picture is {height:,}×{width:,}, which is past the limit of {MAX_PIXELS:,} pixels")
-    if height * width > max(SMALL_PICTURE, file_size * MAX_PIXELS_A_BYTE):
+    if height * width > max(SMALL_PICTURE, file_size * MAX_PIXELS_PER_BYTE):
         raise LimitError(f"the picture declares {height:,}×{width:,} pixels, too many for its {file_size:,} bytes")
 
 

@@ -13,7 +13,7 @@ SAMPLES = 8192
 # Colours are alike when no channel differs by more than this.
 ALIKE = 24
 # JPEG tints the floor beside a wall by no more than about this.
-MOST_BLEED = 50
+MAX_BLEED = 50
 # In pixels.
 LARGEST_SPECK = 8
 
@@ -174,7 +174,7 @@ def _without_bleed(contrast: Pixels, picture: Pixels, floor: Ints | Pixels) -> P
         return contrast
     weights = LUMA.astype(np.float32)
     brightness = abs(picture @ weights - floor.astype(np.uint8) @ weights)
-    return np.clip(2 * brightness, contrast - np.minimum(contrast // 2, MOST_BLEED), contrast).astype(np.uint8)
+    return np.clip(2 * brightness, contrast - np.minimum(contrast // 2, MAX_BLEED), contrast).astype(np.uint8)
 
 
 def _strong_contrast(contrast: Pixels) -> float:

@@ -7,7 +7,7 @@ from gridway.formats.image.masks import SAMPLED_LINES, bounds, label
 from gridway.formats.image.reading import Reading
 
 # Ink that covers no more of its box than this is not suspected of being the floor.
-MOST_INK = 0.55
+MAX_INK = 0.55
 # Half of a drawn outer wall is within this multiple of its thinnest part.
 EVEN = 1.5
 # The two gaps of a maze differ in width by no more than this factor.
@@ -20,7 +20,7 @@ def may_be_negative(reading: Reading, start: Ints, exits: Ints) -> bool:
     if not reading.ends.has_outer_wall or (box := bounds(ink)) is None:
         return False
     is_shut_at_edge = box.shape == ink.shape and not gaps
-    if is_shut_at_edge or ink[box.slices].mean() <= MOST_INK or _has_even_rim(ink[box.slices]):
+    if is_shut_at_edge or ink[box.slices].mean() <= MAX_INK or _has_even_rim(ink[box.slices]):
         return False
     regions = label(~reading.walls)
     homes = regions[*np.vstack([start, exits]).T]

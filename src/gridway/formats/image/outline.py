@@ -14,7 +14,7 @@ PLAIN_OPENNESS, STRAIGHT_OPENNESS, TRACED_OPENNESS = 0.1, 0.25, 0.12
 # Obstacles may ring fewer corridors than this, each way, by chance.
 FEW_CORRIDORS = 4
 # A maze's largest region covers this much of its box. The obstacles of a map, read in negative, do not.
-LEAST_REGION = 0.12
+MIN_REGION = 0.12
 
 
 class Outline(NamedTuple):
@@ -123,7 +123,7 @@ def is_clear(shape: Outline, ink: Mask, box: Box, widths: Gauge) -> bool:
     if shape.openness > (STRAIGHT_OPENNESS if shape.is_rectangle else TRACED_OPENNESS):
         return False
     extent = bounds(shape.floor) or box
-    if np.bincount(shape.regions[shape.floor]).max() < LEAST_REGION * np.prod(extent.shape):
+    if np.bincount(shape.regions[shape.floor]).max() < MIN_REGION * np.prod(extent.shape):
         return False
     is_large = min(extent.shape) >= FEW_CORRIDORS * widths.pitch
     if is_large and shape.is_plain:

@@ -9,13 +9,13 @@ from gridway.formats.image.marks import LUMA, OTHER_SHADE, VIVID, hues_of
 from gridway.formats.image.masks import Box, Pieces, bounds, grow, label
 
 # JPEG keeps a hue for each 2×2 pixels, so a patch with fewer pixels than this has lost its place.
-LEAST_SOFT_PATCH = 12
+MIN_SOFT_PATCH = 12
 # How far a patch's soft edge reaches, in pixels.
 FRINGE = 2
 # JPEG smears hue but keeps brightness, so hue counts for this much in telling colours apart.
 HUE_WEIGHT = 0.25
 # A colour that is found in more places than this is the colour of some walls.
-MOST_TWINS = 4
+MAX_TWINS = 4
 
 
 def named_patches(picture: Pixels, given: Ints, floors: list[Ints]) -> list[Mask]:
@@ -35,7 +35,7 @@ def named_patches(picture: Pixels, given: Ints, floors: list[Ints]) -> list[Mask
         share = sum(patch.sum() for patch in named) / alike.sum()
         # Where the walls are plainly of another colour, a mark may have any shape, and a few twins.
         drawn = np.count_nonzero(contrast_with(picture, floors[0]) > OTHER_SHADE)
-        if is_colourful and share >= 1 / MOST_TWINS and 3 * alike.sum() <= drawn:
+        if is_colourful and share >= 1 / MAX_TWINS and 3 * alike.sum() <= drawn:
             patches += [patch for patch in named if _is_small(patch)]
         elif stands_out and share > 1 / 2:
             patches += [patch for patch in named if _is_blob(patch)]
@@ -55,7 +55,7 @@ def coloured_patches(picture: Pixels) -> dict[str, Mask]:
         pieces = Pieces(tint & (lead > lead[tint].max() // 2))
         patch = pieces.mask(6 * pieces.areas >= pieces.areas.max())
         is_flat = np.ptp(lead[patch]) == 0 and np.count_nonzero(grow(patch, 1) & (lead > ALIKE // 4)) == patch.sum()
-        is_sure = is_flat or (patch.sum() >= LEAST_SOFT_PATCH and lead[patch].max() > VIVID)
+        is_sure = is_flat or (patch.sum() >= MIN_SOFT_PATCH and lead[patch].max() > VIVID)
         if is_sure and np.count_nonzero(6 * pieces.areas >= pieces.areas.max()) == 1 and _is_blob(patch):
             patches[hue] = patch
     return patches

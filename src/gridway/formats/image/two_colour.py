@@ -11,9 +11,9 @@ from gridway.formats.image.outline import plain_gaps, within_border
 from gridway.formats.image.reading import Reading
 from gridway.formats.image.shade import Shade, either_shade
 
-MOST_COLOURS = 4
+MAX_COLOURS = 4
 # A maze's floor covers at least this much of it.
-LEAST_FLOOR = 0.3
+MIN_FLOOR = 0.3
 # In a picture with a shorter side than this, an outer wall or a margin may be there by chance.
 SMALL = 12
 
@@ -31,7 +31,7 @@ def read_plain(picture: Pixels, given: Ints, shade: Shade | None) -> Reading | N
             continue
         widths = gauge(ink[box.slices][:256, :256])
         is_maze = all(widths.corridor / 2 <= len(gap) <= 2 * widths.corridor for gap in gaps)
-        if is_maze and 1 - ink[box.slices].mean() >= LEAST_FLOOR:
+        if is_maze and 1 - ink[box.slices].mean() >= MIN_FLOOR:
             return _within(ink, box, Ends(gaps, {}, widths, has_outer_wall=True))
     return None
 
@@ -90,7 +90,7 @@ def _shade_by_marks(dark: Mask, light: Mask, marks: Ints) -> Shade | None:
         if box and _is_in_wide_margin(light):
             if is_amid_dark and plain_gaps(light, box) is not None:
                 return "light"
-            if light_gaps is not None and dark[box.slices].mean() >= LEAST_FLOOR:
+            if light_gaps is not None and dark[box.slices].mean() >= MIN_FLOOR:
                 return None  # A light frame on a dark page, or a corridor right round inside a thick wall.
         is_sure = dark_gaps == [] or (dark_gaps is not None and (min(dark.shape) >= SMALL or _is_lattice(dark)))
         # With no outer wall, dark is taken for obstacles, which seldom cover half of a map.
@@ -100,7 +100,7 @@ def _shade_by_marks(dark: Mask, light: Mask, marks: Ints) -> Shade | None:
     if _is_lattice(dark) != _is_lattice(light):
         return "dark" if _is_lattice(dark) else "light"
     is_alone = dark_gaps is None or _is_in_wide_margin(light)
-    return "light" if is_amid_dark or (is_alone and min(dark.shape) >= SMALL and dark.mean() >= LEAST_FLOOR) else None
+    return "light" if is_amid_dark or (is_alone and min(dark.shape) >= SMALL and dark.mean() >= MIN_FLOOR) else None
 
 
 def _shade_by_frames(dark: Mask, light: Mask, given: Ints) -> Shade | None:
@@ -152,7 +152,7 @@ def _tones(picture: Pixels, named: list[Mask]) -> tuple[Mask, Mask, dict[str, li
         rest &= ~patch
     tones: list[tuple[float, Mask]] = []
     marks: dict[str, list[Ints]] = {}
-    for _ in range(MOST_COLOURS):
+    for _ in range(MAX_COLOURS):
         cell = np.array(np.unravel_index(rest.argmax(), rest.shape))
         colour = channels[*cell]
         same = np.logical_and.reduce([channels[..., channel] == level for channel, level in enumerate(colour)])

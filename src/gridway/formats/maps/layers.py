@@ -7,7 +7,7 @@ from gridway.base.arguments import is_integer
 from gridway.base.errors import ArgumentError, FormatError, Phrase, argument
 from gridway.base.wording import quoted, shown
 
-MOST_LISTED = 12
+MAX_LISTED = 12
 
 Layers: TypeAlias = str | int | Sequence[str | int] | None
 
@@ -35,6 +35,6 @@ def chosen_layer(names: Sequence[str], layer: object, kind: str, other_advice: P
     if len(found) == 1:
         return found[0]
     listed = [f"{index + 1} {quoted(names[index])}" if names[index] else str(index + 1) for index in found or every]
-    choices = ", ".join(listed[:MOST_LISTED] + ["..."] * (len(listed) > MOST_LISTED))
+    choices = ", ".join(listed[:MAX_LISTED] + ["..."] * (len(listed) > MAX_LISTED))
     cause = f"the file has {len(found) or 'no'} {kind}s" + ("" if layer is None else f" called {shown(layer)}")
     raise FormatError(cause, advice=["pass ", argument("layer"), f" with a name or number: {choices}", *other_advice])

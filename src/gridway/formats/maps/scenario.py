@@ -13,7 +13,7 @@ from gridway.base.errors import FormatError, argument
 from gridway.formats.maps.movingai import ScenarioRow, check_inside
 from gridway.grid.grid import Grid
 
-QUERIES_A_BATCH = 100
+QUERIES_PER_BATCH = 100
 
 
 @dataclass
@@ -80,8 +80,8 @@ def run_queries(grid: Grid, rows: list[ScenarioRow], tally: Tally, advance: Call
             runnable.append(row)
     advance(len(rows) - len(runnable))
 
-    for first in range(0, len(runnable), QUERIES_A_BATCH):
-        batch = runnable[first : first + QUERIES_A_BATCH]
+    for first in range(0, len(runnable), QUERIES_PER_BATCH):
+        batch = runnable[first : first + QUERIES_PER_BATCH]
         starts, goals = np.array([row.start for row in batch]), np.array([row.goal for row in batch])
         began = time.perf_counter()
         costs = grid.distances(starts, goals, workers=1)

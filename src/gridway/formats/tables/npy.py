@@ -20,7 +20,7 @@ from gridway.puzzle.text.legend import Legend
 from gridway.puzzle.text.lines import read_up_to
 from gridway.puzzle.text.preamble import without_keys_line
 
-MOST_HEADER_BYTES = 2**14
+MAX_HEADER_BYTES = 2**14
 
 
 def read_npy(file: BinaryIO, legend: Legend, rules: dict[str, Any], origin: Origin) -> Maze:
@@ -54,7 +54,7 @@ def _with_stated_keys(rest: bytes, legend: Legend) -> Legend:
 
 def read_array(file: BinaryIO) -> tuple[NDArray[Any], bytes]:
     """The first array, and the beginning of what follows it."""
-    head = io.BytesIO(read_up_to(file, MOST_HEADER_BYTES))
+    head = io.BytesIO(read_up_to(file, MAX_HEADER_BYTES))
     shape, is_fortran, dtype = _read_header(head)
     if dtype.kind not in "biufUS" or dtype.itemsize == 0:
         raise FormatError(f"the array must hold real numbers, bools or characters, not {dtype}")
@@ -72,7 +72,7 @@ def read_array(file: BinaryIO) -> tuple[NDArray[Any], bytes]:
     if dtype.kind == "U" and np.frombuffer(data, f"{dtype.str[0]}u4").max() > sys.maxunicode:
         raise FormatError("the array's characters are not Unicode")
     array = np.frombuffer(data, dtype).reshape(shape, order="F" if is_fortran else "C")
-    return array, head.read() + file.read(MOST_HEADER_BYTES)
+    return array, head.read() + file.read(MAX_HEADER_BYTES)
 
 
 def _read_header(head: BinaryIO) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from gridway.puzzle.text.lines import Line
 
 # A header's line of numbers holds a size or the ends.
-MOST_HEADER_NUMBERS = 4
+MAX_HEADER_NUMBERS = 4
 # A row with a slip in it is no further than this from the others' width.
 SLIP = 2
 
@@ -54,13 +54,13 @@ def _is_rule(run: list[Line]) -> bool:
 
 
 def _is_header(shape: _Shape) -> bool:
-    return shape.separator == " " and shape.width <= MOST_HEADER_NUMBERS
+    return shape.separator == " " and shape.width <= MAX_HEADER_NUMBERS
 
 
 def _could_be_row(text: str, its_shape: _Shape, shape: _Shape, alphabet: set[str]) -> bool:
     marks = "".join(text.split())
     is_near = abs(its_shape.width - shape.width) <= SLIP
     if shape.separator and its_shape.separator == shape.separator:
-        return is_near or its_shape.width > MOST_HEADER_NUMBERS
+        return is_near or its_shape.width > MAX_HEADER_NUMBERS
     is_rule = len(set(marks)) == 1 and not is_near
     return not is_rule and 3 * sum(mark in alphabet for mark in marks) > 2 * len(marks)

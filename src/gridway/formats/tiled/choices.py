@@ -18,7 +18,7 @@ from gridway.formats.tiled.tile_data import Tiles
 from gridway.formats.tiled.tilesets import Tile, is_boolean, is_false, is_true
 
 # Of each kind. Some maps give thousands of objects their own names.
-MOST_LISTED = 100
+MAX_LISTED = 100
 BY_NAME = "objects by name or class"
 NO_POLYLINES = "object layers without their polylines"
 # Names of properties that are true where there is no wall. This changes only the advice.
@@ -180,7 +180,7 @@ def _question(tiled: TiledMap, cause: str) -> FormatError:
     uses = Counter(choice.name for choice in choices if choice.kind != NO_POLYLINES)
     for kind, numbered in groupby(enumerate(choices, 1), key=lambda pair: pair[1].kind):
         items = []
-        for number, choice in list(numbered)[: MOST_LISTED + 1]:
+        for number, choice in list(numbered)[: MAX_LISTED + 1]:
             called = [choice] if uses[choice.name] == 1 else _called(choices, choice.name)
             item: list[str | Mention] = [argument("layer", choice.name)]
             is_named = choice.name and not choice.name.isdigit() and kind != NO_POLYLINES
@@ -192,13 +192,13 @@ def _question(tiled: TiledMap, cause: str) -> FormatError:
         advice += _section(kind, items)
     ids = sorted({tile_id for each, _ in tiles for tile_id in np.unique(each).tolist()})
     used = {each: tile for each in ids if isinstance(tile := tiled.tilesets.tile(each), Tile)}
-    names = _boolean_properties(_property_holders(tiled))[: MOST_LISTED + 1]
+    names = _boolean_properties(_property_holders(tiled))[: MAX_LISTED + 1]
     advice += _section("properties", [_property_advice(name, used) for name in names])
     shaped = [each for each, tile in used.items() if tile.has_shapes]
     if shaped:
         advice += ["; for only the tiles with collision shapes, add ", _legend("wall", shaped)]
     unread = [*tiled.tilesets.unread, *(each.unread for each in tiled.objects if each.unread)]
-    advice += list(dict.fromkeys(f"; {each.error}" for each in unread))[:MOST_LISTED]
+    advice += list(dict.fromkeys(f"; {each.error}" for each in unread))[:MAX_LISTED]
     return FormatError(cause, advice=advice)
 
 
@@ -214,7 +214,7 @@ def _property_advice(name: str, used: dict[int, Tile]) -> Phrase:
 
 
 def _section(title: str, items: Sequence[Phrase]) -> list[str | Mention]:
-    listed = [*items[:MOST_LISTED], *[["..."]] * (len(items) > MOST_LISTED)]
+    listed = [*items[:MAX_LISTED], *[["..."]] * (len(items) > MAX_LISTED)]
     return [part for index, item in enumerate(listed) for part in (", " if index else f"; {title}: ", *item)]
 
 

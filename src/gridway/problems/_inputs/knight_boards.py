@@ -6,7 +6,7 @@ from dataclasses import replace
 from gridway.problems._chess import END_OF_BOARDS
 from gridway.problems._inputs import knight
 from gridway.problems._inputs.knight import SAMPLE, Journey, read_journey, single_boards
-from gridway.problems._suite import MOST_CASES, Named, Suite
+from gridway.problems._suite import MAX_CASES, Named, Suite
 from gridway.problems.knight_boards import answers, sentence
 
 
@@ -16,7 +16,7 @@ def _picked_boards() -> Iterator[Named[Journey]]:
     yield "sample", tuple(SAMPLE)
     yield "same-board-twice", (read_journey("a1 h8"),) * 2
     yield "blocked-then-open", (read_journey("a1 h8 b3 c2"), read_journey("a1 h8"))
-    yield "many-boards", tuple(cases[0] for _, cases in reversed(singles))[:MOST_CASES]
+    yield "many-boards", tuple(cases[0] for _, cases in reversed(singles))[:MAX_CASES]
 
 
 def _write_boards(cases: Sequence[Journey]) -> str:

@@ -7,7 +7,7 @@ from itertools import product
 from random import Random
 
 from gridway.problems._inputs.maze_cases import (
-    MOST_SIDE,
+    MAX_SIDE,
     MazeCase,
     both_ways,
     drawn,
@@ -20,14 +20,14 @@ from gridway.problems._inputs.maze_cases import (
 from gridway.problems._inputs.misreadings import LEVER_MISREADINGS
 from gridway.problems._inputs.shrinkers import plan_shrinkers
 from gridway.problems._problem import Cell, Dialect, Geometry, Problem
-from gridway.problems._suite import MOST_CASES, Named, Suite
+from gridway.problems._suite import MAX_CASES, Named, Suite
 from gridway.problems.lever import answers
 from gridway.puzzle.maze import Maze
 
-LEAST_SIDE = 5
+MIN_SIDE = 5
 SMALLEST = drawn("SLEOO OOOOO OOOOO OOOOO OOOOO")
 
-_random_case = partial(random_plan, least_side=LEAST_SIDE, small_side=6, marks=3)
+_random_case = partial(random_plan, least_side=MIN_SIDE, small_side=6, marks=3)
 
 _SQUARES = {
     "sample-1": "SOOOL XXXXO OOOOO OXXXX OOOOE",
@@ -76,28 +76,26 @@ def _picked() -> Iterator[Named[MazeCase]]:
     yield "large-then-small", (_there_and_back(open_ground(6, 6)), drawn(_SQUARES["exit-shut-in"]))
     random = Random(0)
     for number in range(1, 4):
-        yield f"many-tiny-{number}", tuple(_random_case(random, 0) for _ in range(MOST_CASES))
-    for side in 8, 12, 20, 40, MOST_SIDE:
+        yield f"many-tiny-{number}", tuple(_random_case(random, 0) for _ in range(MAX_CASES))
+    for side in 8, 12, 20, 40, MAX_SIDE:
         yield f"no-walls-{side}", (_there_and_back(open_ground(side, side)),)
     for side in 5, 11, 15, 25, 50:
         yield f"serpentine-{side}", (_there_and_back(serpentine(side, side)),)
-    yield from both_ways("strip", _there_and_back(open_ground(LEAST_SIDE, MOST_SIDE)))
-    yield from both_ways(
-        "strip-across", MazeCase(LEAST_SIDE, MOST_SIDE, ((4, 0), (0, MOST_SIDE - 1), (3, MOST_SIDE - 1)))
-    )
-    yield from both_ways("longest-serpentine", _there_and_back(serpentine(MOST_SIDE, MOST_SIDE)))
-    largest, shut, last = open_ground(MOST_SIDE, MOST_SIDE), shut_out(MOST_SIDE, MOST_SIDE), MOST_SIDE - 1
+    yield from both_ways("strip", _there_and_back(open_ground(MIN_SIDE, MAX_SIDE)))
+    yield from both_ways("strip-across", MazeCase(MIN_SIDE, MAX_SIDE, ((4, 0), (0, MAX_SIDE - 1), (3, MAX_SIDE - 1))))
+    yield from both_ways("longest-serpentine", _there_and_back(serpentine(MAX_SIDE, MAX_SIDE)))
+    largest, shut, last = open_ground(MAX_SIDE, MAX_SIDE), shut_out(MAX_SIDE, MAX_SIDE), MAX_SIDE - 1
     yield "lever-shut-in-largest", (_there_and_back(shut),)
     yield "exit-shut-in-largest", (_lever_first(shut),)
     yield "corners-largest", (largest._replace(marks=((last, last), (0, last), (last, 0))),)
     yield "from-the-middle", (largest._replace(marks=((last // 2, last // 2), (last, last), (0, 0))),)
-    yield "all-walls", (solid(MOST_SIDE, MOST_SIDE, _lever_first(largest).marks),)
-    yield "several-largest", tuple(map(_lever_first, [serpentine(MOST_SIDE, MOST_SIDE), shut, largest]))
+    yield "all-walls", (solid(MAX_SIDE, MAX_SIDE, _lever_first(largest).marks),)
+    yield "several-largest", tuple(map(_lever_first, [serpentine(MAX_SIDE, MAX_SIDE), shut, largest]))
 
 
 def _build(height: int, width: int, ends: tuple[Cell, ...], walls: frozenset[Cell]) -> MazeCase | None:
     """Put the lever on the floor nearest to the start."""
-    if min(height, width) < LEAST_SIDE or max(height, width) > MOST_SIDE:
+    if min(height, width) < MIN_SIDE or max(height, width) > MAX_SIDE:
         return None
     (row, col), goal = ends
     floor = (cell for cell in product(range(height), range(width)) if cell not in walls and cell not in ends)
@@ -116,7 +114,7 @@ _ONE_MAZE = Dialect(
 PROBLEM = Problem(
     answers,
     Suite(_picked, _random_case, _write),
-    shrinkers=plan_shrinkers(LEAST_SIDE),
+    shrinkers=plan_shrinkers(MIN_SIDE),
     tiny=30,
     parameters=("maps",),
     arguments=lambda plan: [_rows(plan)],

@@ -9,7 +9,7 @@ import numpy as np
 from gridway.grid.grid import Grid
 from gridway.problems._problem import Cell
 
-MOST_SIDE = 100
+MAX_SIDE = 100
 
 
 class MazeCase(NamedTuple):
@@ -96,7 +96,7 @@ def both_ways(name: str, plan: MazeCase) -> Iterator[tuple[str, tuple[MazeCase]]
 
 def random_plan(random: Random, scale: float, *, least_side: int, small_side: int, marks: int) -> MazeCase:
     """Make a maze whose sides reach `small_side` at a scale of 0, and the limit at 1."""
-    most = small_side + round(scale * (MOST_SIDE - small_side))
+    most = small_side + round(scale * (MAX_SIDE - small_side))
     height = width = 0
     while height * width < marks:
         height, width = (most if random.random() < 0.25 else random.randint(least_side, most) for _ in range(2))

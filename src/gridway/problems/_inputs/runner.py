@@ -7,7 +7,7 @@ from itertools import permutations
 from random import Random
 
 from gridway.problems._inputs.maze_cases import (
-    MOST_SIDE,
+    MAX_SIDE,
     MazeCase,
     both_ways,
     drawn,
@@ -20,13 +20,13 @@ from gridway.problems._inputs.maze_cases import (
 from gridway.problems._inputs.misreadings import MAZE_MISREADINGS
 from gridway.problems._inputs.shrinkers import plan_shrinkers
 from gridway.problems._problem import Cell, Dialect, Geometry, Problem
-from gridway.problems._suite import MOST_CASES, Named, Suite
+from gridway.problems._suite import MAX_CASES, Named, Suite
 from gridway.problems.runner import answers
 from gridway.puzzle.maze import Maze
 
-LEAST_SIDE = 1
+MIN_SIDE = 1
 
-_random_case = partial(random_plan, least_side=LEAST_SIDE, small_side=4, marks=2)
+_random_case = partial(random_plan, least_side=MIN_SIDE, small_side=4, marks=2)
 
 _SAMPLE = (
     "#### #S## #.E# ####",
@@ -71,29 +71,29 @@ def _picked() -> Iterator[Named[MazeCase]]:
         yield f"every-pair-{height}x{width}", tuple(MazeCase(height, width, ends) for ends in permutations(cells, 2))
     random = Random(0)
     for number in range(1, 5):
-        tiny = (plan for _ in range(2 * MOST_CASES) if (plan := _random_case(random, 0)).size <= 12)
-        yield f"many-tiny-{number}", tuple(tiny)[:MOST_CASES]
-    for side in 5, 8, 12, 20, 40, MOST_SIDE:
+        tiny = (plan for _ in range(2 * MAX_CASES) if (plan := _random_case(random, 0)).size <= 12)
+        yield f"many-tiny-{number}", tuple(tiny)[:MAX_CASES]
+    for side in 5, 8, 12, 20, 40, MAX_SIDE:
         yield f"no-walls-{side}", (open_ground(side, side),)
-    for side in 8, MOST_SIDE:
+    for side in 8, MAX_SIDE:
         yield f"exit-shut-in-{side}", (shut_out(side, side),)
     for side in 15, 25, 50:
         yield f"serpentine-{side}", (serpentine(side, side),)
-    yield from both_ways("corridor", open_ground(1, MOST_SIDE))
-    yield from both_ways("two-lanes", open_ground(2, MOST_SIDE).reversed())
+    yield from both_ways("corridor", open_ground(1, MAX_SIDE))
+    yield from both_ways("two-lanes", open_ground(2, MAX_SIDE).reversed())
     # In an array that is too narrow, the end of one row is overwritten by the start of the next.
-    yield from both_ways("two-lanes-across", MazeCase(2, MOST_SIDE, ((1, 0), (0, MOST_SIDE - 1))))
-    yield from both_ways("longest-serpentine", serpentine(MOST_SIDE, MOST_SIDE))
-    largest, last = open_ground(MOST_SIDE, MOST_SIDE), MOST_SIDE - 1
+    yield from both_ways("two-lanes-across", MazeCase(2, MAX_SIDE, ((1, 0), (0, MAX_SIDE - 1))))
+    yield from both_ways("longest-serpentine", serpentine(MAX_SIDE, MAX_SIDE))
+    largest, last = open_ground(MAX_SIDE, MAX_SIDE), MAX_SIDE - 1
     yield "no-walls-backward", (largest.reversed(),)
     yield "no-walls-across", (largest._replace(marks=((0, last), (last, 0))),)
     yield "from-the-middle", (largest._replace(marks=((last // 2, last // 2), (last, last))),)
-    yield "all-walls", (solid(MOST_SIDE, MOST_SIDE, largest.marks),)
-    yield "several-largest", (serpentine(MOST_SIDE, MOST_SIDE).reversed(), shut_out(MOST_SIDE, MOST_SIDE), largest)
+    yield "all-walls", (solid(MAX_SIDE, MAX_SIDE, largest.marks),)
+    yield "several-largest", (serpentine(MAX_SIDE, MAX_SIDE).reversed(), shut_out(MAX_SIDE, MAX_SIDE), largest)
 
 
 def _build(height: int, width: int, ends: tuple[Cell, ...], walls: frozenset[Cell]) -> MazeCase | None:
-    return MazeCase(height, width, ends, walls) if max(height, width) <= MOST_SIDE else None
+    return MazeCase(height, width, ends, walls) if max(height, width) <= MAX_SIDE else None
 
 
 _DASHES = Dialect(
@@ -110,7 +110,7 @@ _DASHES = Dialect(
 PROBLEM = Problem(
     answers,
     Suite(_picked, _random_case, _write),
-    shrinkers=plan_shrinkers(LEAST_SIDE),
+    shrinkers=plan_shrinkers(MIN_SIDE),
     tiny=9,
     parameters=("rows",),
     arguments=lambda plan: [_rows(plan)],

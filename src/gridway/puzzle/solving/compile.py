@@ -12,7 +12,7 @@ from gridway.model.moves import Moves, straightest_first, true_vector
 from gridway.model.terrain import Terrain
 from gridway.puzzle.rules import NOWHERE, Rules
 from gridway.puzzle.solving.own_rule import RuleAsker
-from gridway.search.views.automaton import MOST_FLAGS, Automaton, Flag, mark_cells
+from gridway.search.views.automaton import MAX_FLAGS, Automaton, Flag, mark_cells
 from gridway.search.views.step_tables import StepTables, step_tables
 
 
@@ -61,9 +61,9 @@ def flags_of(rules: Rules) -> list[Flag]:
     """A flag for each cell to collect and each kind of door. A lone key that must be collected needs only one."""
     too_many = LimitError(
         f"{len(rules.collect):,} cells to collect and {len(rules.doors):,} kinds of doors "
-        f"are more than the {MOST_FLAGS} things that a search can keep track of"
+        f"are more than the {MAX_FLAGS} things that a search can keep track of"
     )
-    if len(rules.collect) > MOST_FLAGS:
+    if len(rules.collect) > MAX_FLAGS:
         raise too_many
     # Doors whose keys lie in the same cells, or nowhere, open together.
     doors_by_keys: dict[tuple[int, ...], list[Indices]] = {(cell,): [NOWHERE] for cell in rules.collect.tolist()}
@@ -71,7 +71,7 @@ def flags_of(rules: Rules) -> list[Flag]:
     for name, doors in rules.doors.items():
         if len(doors):
             doors_by_keys.setdefault(tuple(np.unique(rules.keys.get(name, NOWHERE)).tolist()), []).append(doors)
-    if len(doors_by_keys) > MOST_FLAGS:
+    if len(doors_by_keys) > MAX_FLAGS:
         raise too_many
     return [
         Flag(np.array(keys, np.int32), np.concatenate(doors), keys in wanted) for keys, doors in doors_by_keys.items()

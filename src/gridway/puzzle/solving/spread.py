@@ -17,7 +17,7 @@ from gridway.model.path import Path
 from gridway.puzzle.rule import Rule
 from gridway.puzzle.rules import NOWHERE, Rules
 from gridway.puzzle.solving.compile import Tables, compile_rules
-from gridway.puzzle.solving.strategy import MOST_STATES, best_path, too_large
+from gridway.puzzle.solving.strategy import MAX_KERNEL_STATES, best_path, too_large
 from gridway.search.choice.rules import general_searcher
 from gridway.search.engine import Engine
 from gridway.search.fields import Reach
@@ -86,6 +86,6 @@ def cells_on_best_paths(engine: Engine, rules: Rules, max_states: int) -> Mask:
 @contextmanager
 def searching(engine: Engine, rules: Rules, tables: Tables, max_states: int) -> Iterator[GeneralAStar]:
     try:
-        yield general_searcher(tables.steps, tables.automaton, min(max_states, MOST_STATES // 2))
+        yield general_searcher(tables.steps, tables.automaton, min(max_states, MAX_KERNEL_STATES // 2))
     except OverflowError:
         raise too_large(engine, rules, tables, max_states) from None

@@ -18,15 +18,15 @@ from gridway.search.engine import Engine
 from gridway.search.stops import best_journey
 
 # The kernel numbers its states with 32 bits.
-MOST_STATES = 2**32 - 64
+MAX_KERNEL_STATES = 2**32 - 64
 # With more flags than this, proving that there is no route is worth doing before the search.
 FEW_FLAGS = 10
 # From this size, A* is first given a share of the states: where the way is fairly clear, it needs only a sliver.
 LARGE_GRID = 2**19
 SLIVER = 1 / 16
 # Finding the legs of a tour for one state takes as long as this many states of each search cell by cell.
-LAYER_STATES_A_LEG_STATE = 4
-GENERAL_STATES_A_LEG_STATE = 1 / 2
+LAYER_STATES_PER_LEG_STATE = 4
+GENERAL_STATES_PER_LEG_STATE = 1 / 2
 # Setting a tour up takes about as long as this many states.
 TOUR_SET_UP = 4096
 
@@ -43,7 +43,7 @@ def best_path(engine: Engine, rules: Rules, max_states: int, ground: object = No
         return None
     tables = compile_rules(engine.terrain, rules)
     try:
-        cost, route = _search(engine, rules, tables, min(max_states, MOST_STATES))
+        cost, route = _search(engine, rules, tables, min(max_states, MAX_KERNEL_STATES))
     except OverflowError:
         raise too_large(engine, rules, tables, max_states) from None
     return None if route is None else path_by_rules(engine, rules, tables, engine.rounding.exact(cost), route, ground)
@@ -76,7 +76,7 @@ def _search(engine: Engine, rules: Rules, tables: Tables, max_states: int) -> tu
         del fast
         return _cell_by_cell(general_searcher(*tables[:2]), rules, max_states)
     leg_states = len(points) * cells * max(1, len(automaton.turns)) ** 2 * (automaton.budget + 1)
-    trial = int(leg_states * (LAYER_STATES_A_LEG_STATE if fast else GENERAL_STATES_A_LEG_STATE)) + TOUR_SET_UP
+    trial = int(leg_states * (LAYER_STATES_PER_LEG_STATE if fast else GENERAL_STATES_PER_LEG_STATE)) + TOUR_SET_UP
     with suppress(OverflowError):
         return _cell_by_cell(fast or general_searcher(*tables[:2]), rules, min(max_states, trial))
     del fast

@@ -21,7 +21,7 @@ from gridway.puzzle.solving.tour_bounds import END, START, Gaps, Tree, flags_aft
 from gridway.search.choice.rules import general_searcher
 from gridway.search.views.automaton import Automaton
 
-MOST_POINTS = 400
+MAX_POINTS = 400
 # A state of the tour takes as much memory as this many states of the grid.
 STATE_WEIGHT = 5
 
@@ -57,7 +57,7 @@ def points_of_interest(terrain: Terrain, rules: Rules, automaton: Automaton) -> 
         return None
     keys = [cells for name, cells in rules.keys.items() if len(rules.doors.get(name, NOWHERE))]
     points = np.unique(np.concatenate([doors, rules.collect, *keys, *rules.stops]))
-    return points if len(automaton.marks) and len(points) <= MOST_POINTS else None
+    return points if len(automaton.marks) and len(points) <= MAX_POINTS else None
 
 
 class Legs:

@@ -26,7 +26,7 @@ from gridway.puzzle.text.preamble import (
     without_wrapping,
 )
 
-MOST_ROWS = 2**24
+MAX_TEXT_ROWS = 2**24
 LINE_END = re.compile("\r\n?|\n")
 # What may stand between all the cells of a row. Of those that fit, the first is meant.
 GAPS = ["\t", ", ", ",", ";", "   ", "  ", " "]
@@ -60,8 +60,8 @@ class Characters(NamedTuple):
 def numbered_rows(source: object) -> list[Line]:
     """The rows of a text, or of a list of strings or of lists of characters."""
     if isinstance(source, str):
-        if len(source) > 2 * MAX_CELLS or max(source.count("\n"), source.count("\r")) > MOST_ROWS:
-            raise LimitError(f"the text is past the limit of {MOST_ROWS:,} rows or {MAX_CELLS:,} cells")
+        if len(source) > 2 * MAX_CELLS or max(source.count("\n"), source.count("\r")) > MAX_TEXT_ROWS:
+            raise LimitError(f"the text is past the limit of {MAX_TEXT_ROWS:,} rows or {MAX_CELLS:,} cells")
         return list(enumerate(LINE_END.split(source.removeprefix("\ufeff")), 1))
     if isinstance(source, bytes) or not isinstance(source, Iterable):
         raise ArgumentError(f"a maze is text or a list of rows, not {type(source).__name__}")

@@ -8,7 +8,7 @@ from gridway.base.errors import FormatError
 from gridway.puzzle.text.legend import Legend
 from gridway.puzzle.text.lines import Line
 
-MOST_TITLE_LINES = 20
+MAX_TITLE_LINES = 20
 SIZE_LINE = re.compile(r"([0-9]{1,9})(?:([ \t,;x×]+)([0-9]{1,9}))?")
 
 _WRAPPING = re.compile(r"""\s*(?:[\w :]{1,80}=\s*r?)?(```|\"{3}|'{3})(?:\w*|\\)\s*""")
@@ -27,7 +27,7 @@ def without_wrapping(rows: list[Line], meanings: dict[str, str]) -> list[Line]:
 
 def without_title(rows: list[Line], meanings: dict[str, str]) -> list[Line]:
     """Drop the lines of words at the top. A line as wide as the maze, and touching it, may be a row and is kept."""
-    filled = first_filled(rows, MOST_TITLE_LINES + 1)
+    filled = first_filled(rows, MAX_TITLE_LINES + 1)
     body = next((place for place in filled if not _is_prose(rows[place][1], meanings)), None)
     if not body or body == filled[0]:
         return rows
@@ -41,7 +41,7 @@ def keys_line(legend: Legend) -> str:
 
 def without_keys_line(rows: list[Line], legend: Legend) -> tuple[list[Line], Legend]:
     """The other rows, and the legend with that line's keys and doors unless it has its own."""
-    for place in first_filled(rows, MOST_TITLE_LINES):
+    for place in first_filled(rows, MAX_TITLE_LINES):
         if stated := _KEYS_LINE.fullmatch(rows[place][1].strip()):
             keys, doors = stated.group(2, 3) if stated[1].lower() == "keys" else stated.group(3, 2)
             keyed = legend if legend.keys else replace(legend, keys=keys, doors=doors)

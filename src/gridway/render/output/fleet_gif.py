@@ -14,8 +14,8 @@ from gridway.render.scene.fleet import FleetDrawing
 from gridway.render.scene.shapes import Bytes, Label, Scene
 
 LONGEST_SIDE = 1000
-MOST_FRAMES = 240
-MOST_FRAMES_A_TICK = 4
+MAX_FRAMES = 240
+MAX_FRAMES_PER_TICK = 4
 FRAME_MS, FIRST_FRAME_MS, LAST_FRAME_MS = 80, 800, 2000
 CLOCK_WIDTH, CLOCK_HEIGHT = 200, 26
 
@@ -60,7 +60,7 @@ def write_fleet_gif(drawing_of: Callable[[int], FleetDrawing], file: BinaryIO) -
 
 def _times(makespan: int) -> list[float]:
     """Several frames a tick in a short plan, and several ticks a frame in a long one."""
-    if makespan >= MOST_FRAMES:
-        return [*range(0, makespan, math.ceil(makespan / (MOST_FRAMES - 1))), makespan]
-    parts = min(MOST_FRAMES_A_TICK, (MOST_FRAMES - 1) // max(makespan, 1))
+    if makespan >= MAX_FRAMES:
+        return [*range(0, makespan, math.ceil(makespan / (MAX_FRAMES - 1))), makespan]
+    parts = min(MAX_FRAMES_PER_TICK, (MAX_FRAMES - 1) // max(makespan, 1))
     return [part / parts for part in range(makespan * parts + 1)]

@@ -22,7 +22,7 @@ from gridway.render.scene.shapes import Bytes, Scene
 from gridway.render.traced_line import TracedLine
 
 LONGEST_SIDE = 800
-MOST_STAGES = 5  # A route of more legs gets one spread, from its start.
+MAX_STAGES = 5  # A route of more legs gets one spread, from its start.
 SPREAD_FRAMES, TRACE_FRAMES = 60, 10  # At most, shared among the stages.
 SPREAD_MS, FRAME_MS, SLOWEST_FRAME_MS, LAST_FRAME_MS = 4000, 70, 300, 3000
 EXACT_COLOURS = 160  # The commonest. The rest of the palette is for soft edges.
@@ -82,7 +82,7 @@ def _stages(maze: Maze, path: Path | None, field: Field | None) -> Iterator[Stag
         yield Stage(np.where(distance <= cost, distance, math.inf), 0, steps)
     else:
         legs = [leg[:2] for leg in legs_of(maze, path)]
-        for first, last in legs if 0 < len(legs) <= MOST_STAGES else [(0, path.steps)]:
+        for first, last in legs if 0 < len(legs) <= MAX_STAGES else [(0, path.steps)]:
             yield Stage(_spread(maze, path, first, last), first, last)
 
 

@@ -17,7 +17,7 @@ from gridway.base.arrays import Floats
 from gridway.render import palette
 from gridway.render.scene.shapes import Label, Lines, Scene, Stamps, Tiles
 
-MOST_SMOOTHED_PIXELS = 10_000_000  # While painted larger.
+MAX_SMOOTHED_PIXELS = 10_000_000  # While painted larger.
 ANCHORS = {"start": "ls", "middle": "ms", "end": "rs"}
 
 
@@ -31,7 +31,7 @@ def write_png(scene: Scene, file: BinaryIO) -> None:
 
 
 def painted(scene: Scene, *, smooth: bool = True) -> Image.Image:
-    factor = min(3, max(1, math.isqrt(MOST_SMOOTHED_PIXELS // (scene.width * scene.height)))) if smooth else 1
+    factor = min(3, max(1, math.isqrt(MAX_SMOOTHED_PIXELS // (scene.width * scene.height)))) if smooth else 1
     canvas = Canvas(scene, factor)
     for shape in scene.shapes:
         match shape:

@@ -12,7 +12,7 @@ from gridway.render import palette
 from gridway.render.scene.shapes import Label, Lines, Scene, Shape, Stamps, Tiles
 
 # More tiles than this are embedded as a PNG, since browsers slow down on so many outlines.
-MOST_OUTLINED_TILES = 60_000
+MAX_OUTLINED_TILES = 60_000
 
 
 def write_svg(scene: Scene, file: BinaryIO) -> None:
@@ -31,7 +31,7 @@ def write_svg(scene: Scene, file: BinaryIO) -> None:
 def _element(shape: Shape) -> str:
     match shape:
         case Tiles():
-            is_small = shape.colours and shape.cells.size <= MOST_OUTLINED_TILES
+            is_small = shape.colours and shape.cells.size <= MAX_OUTLINED_TILES
             return _outlined(shape) if is_small else _embedded(shape)
         case Lines():
             dashes = f' stroke-dasharray="{shape.dash:.3g}"' if shape.dashed else ""

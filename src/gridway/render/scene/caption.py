@@ -14,7 +14,7 @@ LETTERING = 13
 LINE_HEIGHT = 26
 SAMPLE_WIDTH = 26
 BAR_WIDTH = 4 * LEVELS
-LEAST_WIDTH = 360
+MIN_WIDTH = 360
 
 
 class Entry(NamedTuple):
@@ -33,7 +33,7 @@ def with_key(layout: Layout, shapes: list[Shape], entries: list[Entry], scales: 
         return Scene(layout.width, layout.height, shapes)
     unit, shapes = layout.unit, list(shapes)
     left = max(float(layout.corners[0, 0]), 18 * unit)
-    width = max(layout.width, round(LEAST_WIDTH * unit))
+    width = max(layout.width, round(MIN_WIDTH * unit))
     x, y = left, layout.height + (22 if layout.bare else 6) * unit
 
     def room_for(needed: float) -> float:

@@ -18,7 +18,7 @@ from gridway.render.scene.route import Route
 from gridway.render.scene.shapes import Label, Lines, Scene, Shape, Stamps
 from gridway.render.thin_walls import has_barriers
 
-SAMPLED_CELLS, LEAST_SAMPLES, USUAL_SHARE = 100_000, 1000, 0.99
+SAMPLED_CELLS, MIN_SAMPLES, USUAL_SHARE = 100_000, 1000, 0.99
 
 
 class Drawing:
@@ -125,6 +125,6 @@ def heat_of(field: Field | None) -> Heat | None:
     low, high = span_of(field.distance)
     sample = field.distance.ravel()[:: field.distance.size // SAMPLED_CELLS | 1]
     reached = sample[np.isfinite(sample)]
-    usual = float(np.quantile(reached, USUAL_SHARE)) if len(reached) >= LEAST_SAMPLES else high
+    usual = float(np.quantile(reached, USUAL_SHARE)) if len(reached) >= MIN_SAMPLES else high
     is_capped = 0 < 2 * (usual - low) < high - low
     return Heat(field.distance, (low, usual if is_capped else high), is_capped=is_capped)

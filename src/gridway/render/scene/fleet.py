@@ -18,7 +18,7 @@ from gridway.render.scene.ground import Heat
 from gridway.render.scene.marks import DISC, LOOKS, SQUARE, badges
 from gridway.render.scene.shapes import Label, Lines, Scene, Shape, Stamps
 
-MOST_ROUTES = 30  # More would be a tangle, so the traffic through each cell is shown in their place.
+MAX_ROUTES = 30  # More would be a tangle, so the traffic through each cell is shown in their place.
 WANTED_CELL = 10  # Pixels, if the picture's size allows.
 RADIUS = 0.36  # In cells. Any larger, and an agent would overlap one that it follows round a corner.
 SMALLEST_RADIUS = 2.2
@@ -39,7 +39,7 @@ class FleetDrawing:
     def still(self) -> Scene:
         """Everyone at the start, with the routes or the traffic."""
         agents = self.agents(*self.places(0))
-        if len(self._plan.cells) > MOST_ROUTES:
+        if len(self._plan.cells) > MAX_ROUTES:
             return self._drawing.scene(self._traffic(), over=self._goals() + agents, named=self._entries("start"))
         routes: list[Shape] = [self._route(agent, colour_of(agent)) for agent in range(len(self._plan.cells))]
         entries = self._entries("start")

@@ -20,7 +20,7 @@ WALL_SHADES = 9
 WIDE_RANGE = 100
 SMALLEST_NUMBERED_CELL = 26
 # A heat map that leaves less of the picture uncovered than this has no second scale, for the costs.
-LEAST_TERRAIN_SHARE = 0.03
+MIN_TERRAIN_SHARE = 0.03
 
 
 class Scale(NamedTuple):
@@ -96,7 +96,7 @@ class Ground:
         distance = None if heat is None else layout.pooled(heat.distance)
         # The open tiles that a still heat map leaves uncovered.
         self._uncovered = None if heat is None or heat.spreading else self._open_tiles() & (distance == math.inf)
-        if picture is None and (self._uncovered is None or self._uncovered.mean() >= LEAST_TERRAIN_SHARE):
+        if picture is None and (self._uncovered is None or self._uncovered.mean() >= MIN_TERRAIN_SHARE):
             self._lay_terrain(maze)
         is_bare = picture is None and not self.scales and heat is not None and heat.title == "distance"
         self.has_unreached_floor = is_bare and self._uncovered is not None and bool(self._uncovered.any())

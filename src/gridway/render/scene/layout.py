@@ -13,7 +13,7 @@ from gridway.render.thin_walls import has_barriers
 
 USUAL_SIDE = 880
 LARGEST_CELL = 48
-MOST_PLANES = 64
+MAX_PLANES = 64
 SMALLEST_HEXAGON = 6  # Below this, hexagons are drawn as bricks.
 ROW_PITCH = math.sqrt(3) / 2
 
@@ -119,10 +119,10 @@ class Layout:
 
 def _shown_planes(depth: int, path: Path | None) -> Ints:
     """Every plane; of too many, an even sample of those that the route visits."""
-    if depth <= MOST_PLANES:
+    if depth <= MAX_PLANES:
         return np.arange(depth)
     if path is None:
-        return np.linspace(0, depth - 1, MOST_PLANES).round().astype(np.int64)
+        return np.linspace(0, depth - 1, MAX_PLANES).round().astype(np.int64)
     visited = np.unique(path.cells[:, 0])
-    sample = visited[np.linspace(0, len(visited) - 1, MOST_PLANES - 2).round().astype(np.int64)]
+    sample = visited[np.linspace(0, len(visited) - 1, MAX_PLANES - 2).round().astype(np.int64)]
     return np.union1d(sample, path.cells[[0, -1], 0])

@@ -17,9 +17,9 @@ from gridway.render.scene.layout import Layout
 from gridway.render.scene.shapes import Label, Shape, Stamps, polygon
 
 # Where cells are too small to hold a mark, more than this many of a kind just colour their cells.
-MOST_OVERSIZED = 64
+MAX_OVERSIZED = 64
 # A field's sources then become dots, since a coloured cell would be lost in the heat map.
-MOST_DOTS, DOT_RADIUS = 2000, 5
+MAX_DOTS, DOT_RADIUS = 2000, 5
 SMALLEST_RADIUS = 7
 SMALLEST_SIGNED_CELL = 16
 
@@ -94,8 +94,8 @@ def marks(
         if not of_kind:
             continue
         count = sum(len(mark.cells) for mark in of_kind)
-        is_crowded = radius > layout.cell / 2 and count > MOST_OVERSIZED
-        if is_crowded and not (kind in ("source", "goal") and count <= MOST_DOTS):
+        is_crowded = radius > layout.cell / 2 and count > MAX_OVERSIZED
+        if is_crowded and not (kind in ("source", "goal") and count <= MAX_DOTS):
             colour = palette.PINK if look.fill in (palette.PAPER, palette.EXIT) else look.fill
             for mark in of_kind:
                 ground.fill(layout.tile_of(mark.cells), mark.fill or colour)

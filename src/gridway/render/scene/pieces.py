@@ -15,7 +15,7 @@ from gridway.pieces.puzzle import Solution, puzzle_of, setup_of
 from gridway.puzzle.maze import Maze
 from gridway.render import palette
 from gridway.render.scene.caption import Entry
-from gridway.render.scene.fleet import MOST_ROUTES, FleetDrawing, colour_of
+from gridway.render.scene.fleet import MAX_ROUTES, FleetDrawing, colour_of
 from gridway.render.scene.marks import DISC, SQUARE
 from gridway.render.scene.shapes import Lines, Scene, Shape, Stamps, polygon
 
@@ -60,7 +60,7 @@ class PiecesDrawing(FleetDrawing):
 
     def still(self) -> Scene:
         """The start, with the route of each piece and box."""
-        items = range(len(self._plan.cells) if len(self._plan.cells) <= MOST_ROUTES else 0)
+        items = range(len(self._plan.cells) if len(self._plan.cells) <= MAX_ROUTES else 0)
         routes = [self._route(item, colour_of(item) if item < self._pieces else palette.BOX_EDGE) for item in items]
         shapes = [*routes, *self._goals(), *self.agents(*self.places(0))]
         return self._drawing.scene(over=shapes, named=self._entries("piece"))

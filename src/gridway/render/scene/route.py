@@ -20,7 +20,7 @@ from gridway.render.scene.marks import DISC, Look, badges
 from gridway.render.scene.shapes import Lines, Shape, Stamps, unit_vectors
 from gridway.render.traced_line import TracedLine, length_text
 
-MOST_LANES = 4
+MAX_LANES = 4
 SMALLEST_DETAILED_CELL = 10  # For lanes and arrowheads.
 SMALLEST_NUMBERED_CELL = 18
 ARROWHEAD = np.array([[1.4, 0], [-0.8, 1.2], [-0.8, -1.2]])  # Facing right, in widths of the line.
@@ -202,7 +202,7 @@ def _lanes(cells: Ints, legs: list[Leg], shape: tuple[int, ...]) -> list[int]:
     for number, (first, last, _) in enumerate(legs):
         inner = names[first + 1 : last + 1]
         busy = int(np.bitwise_or.reduce(taken[inner], initial=0))
-        lanes.append(next((lane for lane in range(MOST_LANES) if not busy >> lane & 1), number % MOST_LANES))
+        lanes.append(next((lane for lane in range(MAX_LANES) if not busy >> lane & 1), number % MAX_LANES))
         taken[inner] |= 1 << lanes[-1]
     return lanes
 

@@ -20,7 +20,7 @@ BUCKET_STEPS, CHEAP_SHARE = 1.5, 0.05
 MANY_FREE, FREE_NARROWING = 0.3, 1 / 64
 SAMPLES = 997
 # A step that costs less than this share of the most expensive one may be outweighed by the slack of ties.
-LEAST_STEP_SHARE = 1e-6
+MIN_STEP_SHARE = 1e-6
 # Cells join into regions once each has about this many neighbours of its kind.
 JOINING_MOVES = 1.6
 
@@ -63,7 +63,7 @@ def _tie_slack(case: Case) -> float:
     if len(portals):
         least, most = portals.min(initial=least), portals.max(initial=most)
     # Fields find their parents afterward, from the totals.
-    return 0 if case.is_pair and least <= most * LEAST_STEP_SHARE else TIE_SLACK
+    return 0 if case.is_pair and least <= most * MIN_STEP_SHARE else TIE_SLACK
 
 
 def _for_buckets(case: Case) -> tuple[object, ...]:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import TypeAlias
 
 from gridway._kernels.uniform.astar_canonical import LONGEST_STEP, CanonicalAStar
-from gridway._kernels.uniform.bfs_canonical import MOST_CELLS, CanonicalBfs
+from gridway._kernels.uniform.bfs_canonical import MAX_CELLS, CanonicalBfs
 from gridway._kernels.uniform.jump_points import JumpPointSearch
 from gridway._kernels.uniform.jump_scanner import has_short_walls
 from gridway.model.moves import COMPASS, Offset
@@ -18,7 +18,7 @@ from gridway.search.views.move_tables import move_table
 Lengths: TypeAlias = tuple[float, ...]
 
 # A diagonal must differ from one side, and from both together, by this share of it. Rounding could hide less.
-LEAST_MARGIN = 1e-6
+MIN_MARGIN = 1e-6
 # Sides that are longer than this, in their common measure, leave too few bits for the diagonal.
 LONGEST_SIDE = 16
 
@@ -30,12 +30,12 @@ def _pruning_lengths(offsets: tuple[Offset, ...], lengths: tuple[float, ...] | N
         return ()
     kinds = {(abs(down) + 2 * abs(right), length) for (down, right), length in zip(offsets, lengths, strict=True)}
     found = tuple(length for _, length in sorted(kinds))
-    if len(found) != len(dict(kinds)) or min(found) <= max(TINIEST_UNIT, LEAST_MARGIN * max(found)):
+    if len(found) != len(dict(kinds)) or min(found) <= max(TINIEST_UNIT, MIN_MARGIN * max(found)):
         return ()
     if len(found) == 2:
         return found
     down, across, diagonal = found
-    return found if min(diagonal - max(down, across), down + across - diagonal) > LEAST_MARGIN * diagonal else ()
+    return found if min(diagonal - max(down, across), down + across - diagonal) > MIN_MARGIN * diagonal else ()
 
 
 @lru_cache(64)
@@ -90,7 +90,7 @@ CANONICAL_BFS = Kernel(
     CanonicalBfs,
     is_exact=lambda case: (
         case.terrain.is_regular
-        and case.terrain.walls.size < MOST_CELLS
+        and case.terrain.walls.size < MAX_CELLS
         and _has_uniform_cost(case)
         and bool(_lengths(case))
     ),

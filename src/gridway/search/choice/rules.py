@@ -34,7 +34,7 @@ def whole_price_searcher(terrain: Terrain, tables: StepTables, automaton: Automa
     is_small = lengths.min() * costs.min() > 0 and costs.max() <= 255 and longest < dijkstra_layers.RING
     are_whole = all(map(is_whole, (lengths, costs, automaton.turns)))
     if not (
-        is_small and are_whole and automaton.budget <= dijkstra_layers.MOST_BUDGET and _suits_layers(automaton, layout)
+        is_small and are_whole and automaton.budget <= dijkstra_layers.MAX_BUDGET and _suits_layers(automaton, layout)
     ):
         return None
     rule = automaton.rule

@@ -11,9 +11,9 @@ from gridway.search.choice.cellwise import CHEAP_SHARE, has_many_free_cells, is_
 from gridway.search.views.move_tables import move_table
 
 # With fewer rows or columns than this, too much of each tile is outside the grid.
-LEAST_TILED_SIDE = 6
+MIN_TILED_SIDE = 6
 # Along a shorter axis that wraps, too many steps cross the edge, where they are taken one by one.
-LEAST_WRAPPED_SIDE = 96
+MIN_WRAPPED_SIDE = 96
 # With straight moves alone, A* is faster only if at most this share of the cells is not of the cheapest cost.
 STRAIGHT_SHARE = 0.003
 
@@ -44,9 +44,9 @@ def _are_tiles_exact(case: Case) -> bool:
 def _are_tiles_fastest(case: Case) -> bool:
     cheapest, most_expensive = case.terrain.cost_range
     is_uniform = cheapest == most_expensive and not case.terrain.has_surface
-    if (case.is_pair and is_uniform) or min(case.terrain.shape[-2:]) < LEAST_TILED_SIDE:
+    if (case.is_pair and is_uniform) or min(case.terrain.shape[-2:]) < MIN_TILED_SIDE:
         return False
-    if True in case.terrain.wrap and any(wraps and side < LEAST_WRAPPED_SIDE for _, side, wraps in _axes(case.terrain)):
+    if True in case.terrain.wrap and any(wraps and side < MIN_WRAPPED_SIDE for _, side, wraps in _axes(case.terrain)):
         return False
     if not case.is_pair or case.cells.count <= SMALL_GRID:
         return True

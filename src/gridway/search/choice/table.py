@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from gridway._kernels.common.searcher import SearcherPool
-from gridway._kernels.shortcuts.astar_legs import MOST_SHORTCUTS, LegAStar
+from gridway._kernels.shortcuts.astar_legs import MAX_SHORTCUTS, LegAStar
 from gridway.search.choice import cellwise, jumps, sweeps, uniform_fields, waves
 from gridway.search.choice.case import Case, Kernel
 from gridway.search.views.step_tables import step_tables
@@ -22,7 +22,7 @@ def _are_legs_exact(case: Case) -> bool:
         return False
     if portals := len(case.terrain.portals.costs):
         # A route through portals lists its moves, and those of a leg are told from their offsets.
-        return portals <= MOST_SHORTCUTS and len(set(case.moves.offsets)) == len(case.moves)
+        return portals <= MAX_SHORTCUTS and len(set(case.moves.offsets)) == len(case.moves)
     # What a cheap cell saves is worked out from the moves' own lengths, and the legs of a route list no moves.
     return case.terrain.is_bare and bool(case.unusual)
 

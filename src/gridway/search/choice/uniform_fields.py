@@ -1,6 +1,6 @@
 """The kernel for fields on uniform ground."""
 
-from gridway._kernels.fields.dijkstra_canonical import MOST_CELLS, MOST_LENGTH_RATIO, CanonicalDijkstra
+from gridway._kernels.fields.dijkstra_canonical import MAX_CELLS, MAX_LENGTH_RATIO, CanonicalDijkstra
 from gridway.search.choice.case import TINIEST_UNIT, Case, Kernel
 from gridway.search.views.move_tables import move_table, table_for
 from gridway.search.views.pruning import pruning
@@ -11,10 +11,10 @@ def _is_exact(case: Case) -> bool:
     cost, most_expensive = terrain.cost_range
     if case.is_pair or case.is_seeded or cost != most_expensive or len(terrain.portals.costs):
         return False
-    if (lengths := terrain.fixed_lengths) is None or terrain.walls.size > MOST_CELLS:
+    if (lengths := terrain.fixed_lengths) is None or terrain.walls.size > MAX_CELLS:
         return False
     shortest, longest = min(lengths), max(lengths)
-    if cost * shortest <= TINIEST_UNIT or longest > shortest * MOST_LENGTH_RATIO or not move_table(terrain).has_exits:
+    if cost * shortest <= TINIEST_UNIT or longest > shortest * MAX_LENGTH_RATIO or not move_table(terrain).has_exits:
         return False
     return shortest == longest or not (terrain.moves.row_shift or pruning(terrain.moves, lengths, False) is None)
 

@@ -15,8 +15,8 @@ from gridway.search.views.bit_planes import CornerBits, Words, corner_bits, corn
 Report = Callable[[float], object]
 
 SMALL_GRID_ALLOWANCE = 2**10
-MOST_ITEMS = 2**30
-MOST_EDGES_A_CELL = 3
+MAX_ITEMS = 2**30
+MAX_EDGES_PER_CELL = 3
 
 
 class Corners(NamedTuple):
@@ -50,7 +50,7 @@ def suits_corner_graph(terrain: Terrain) -> bool:
 
 def allowance(terrain: Terrain, a_cell: float) -> int:
     """How many of something an index may have, at this many for each cell."""
-    return min(int(a_cell * (terrain.walls.size + SMALL_GRID_ALLOWANCE)), MOST_ITEMS)
+    return min(int(a_cell * (terrain.walls.size + SMALL_GRID_ALLOWANCE)), MAX_ITEMS)
 
 
 def numbered_corners(terrain: Terrain, bits: CornerBits, cells: Indices) -> Corners:
@@ -66,5 +66,5 @@ def corner_graph(terrain: Terrain, bits: CornerBits) -> CornerGraph | None:
     """The graph, or None if it has too many edges."""
     cells = corner_cells(bits, terrain.shape)
     sight = CornerSight(*numbered_corners(terrain, bits, cells))
-    ends = sight.edges(cells, allowance(terrain, MOST_EDGES_A_CELL))
+    ends = sight.edges(cells, allowance(terrain, MAX_EDGES_PER_CELL))
     return None if ends is None else CornerGraph(cells, ends, sight.lengths(cells, ends))

@@ -16,16 +16,16 @@ from gridway._kernels.index.hubs.hub_labelling import HubLabelling
 from gridway._kernels.index.hubs.hub_query import HubQuery
 from gridway.base.arrays import Floats, Indices
 from gridway.model.terrain import Terrain
-from gridway.search.index.corner_graph import MOST_EDGES_A_CELL, CornerGraph, Corners, Report, allowance
+from gridway.search.index.corner_graph import MAX_EDGES_PER_CELL, CornerGraph, Corners, Report, allowance
 
 # Labels answer faster than a search upward but take more room, so the core is as large as they can afford.
-CELLS_A_CORE_NODE = 64
+CELLS_PER_CORE_NODE = 64
 # Labelling takes time in nearly the square of the core, and contraction little more than linear time.
 LARGEST_CORE = 2**14
 # With the limit on edges, this keeps the index within 200 bytes a cell.
-MOST_ENTRIES_A_CELL = 5
+MAX_ENTRIES_PER_CELL = 5
 # Lists of gates spare a query its climb to the core, and at this rate add about a fifth to the memory.
-GATES_AN_ENTRY = 0.42
+GATES_PER_ENTRY = 0.42
 PROGRESS_STEPS = 32
 
 
@@ -46,16 +46,16 @@ class Hierarchy(NamedTuple):
         if self.counts.min(initial=0) < 0 or self.counts.sum(dtype=np.int64) != len(self.listed):
             raise ValueError("its counts do not add up")
         lengths = CornerSight(*corners).lengths(self.cells, self.ends[: len(self.ends) - len(self.halves)])
-        most_gates = int(GATES_AN_ENTRY * len(self.listed)) + len(self.cells) - self.core
+        most_gates = int(GATES_PER_ENTRY * len(self.listed)) + len(self.cells) - self.core
         return partial(HubQuery, *corners, HubGates(HubAssembly(self, lengths, corners.shape), most_gates))
 
 
 def build_hierarchy(terrain: Terrain, corners: CornerGraph, report: Report) -> Hierarchy | None:
     """The index, or None if it would be too large."""
-    most_edges, most_entries = allowance(terrain, MOST_EDGES_A_CELL), allowance(terrain, MOST_ENTRIES_A_CELL)
+    most_edges, most_entries = allowance(terrain, MAX_EDGES_PER_CELL), allowance(terrain, MAX_ENTRIES_PER_CELL)
     cells, ends, lengths = corners
     graph = Contraction(len(cells), ends, lengths)
-    core_size = min(len(cells), terrain.walls.size // CELLS_A_CORE_NODE, LARGEST_CORE)
+    core_size = min(len(cells), terrain.walls.size // CELLS_PER_CORE_NODE, LARGEST_CORE)
     for share in np.linspace(0, 1, PROGRESS_STEPS).tolist():
         report(share / 2)
         # The last nodes take the longest.

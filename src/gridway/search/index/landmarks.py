@@ -15,9 +15,9 @@ from gridway.base.arrays import Floats, Indices
 from gridway.model.terrain import Terrain
 from gridway.search.index.corner_graph import CornerGraph, Corners, Report, allowance
 
-MOST_LANDMARKS = 32
+MAX_LANDMARKS = 32
 # With the limit on edges, this keeps the index within 200 bytes a cell.
-MOST_DISTANCES_A_CELL = 11
+MAX_DISTANCES_PER_CELL = 11
 TILE = 8
 
 
@@ -29,7 +29,7 @@ class Landmarks(NamedTuple):
     def searchers(self, corners: Corners) -> Callable[[], Searcher]:
         """Raises ValueError unless the edges are open and the distances give true bounds."""
         lengths = CornerSight(*corners).lengths(self.cells, self.ends)
-        if not (1 <= len(self.distances) <= MOST_LANDMARKS and are_consistent(self.distances, self.ends, lengths)):
+        if not (1 <= len(self.distances) <= MAX_LANDMARKS and are_consistent(self.distances, self.ends, lengths)):
             raise ValueError("its distances do not fit its edges")
         network = LandmarkDistances(len(self.cells), self.ends, lengths)
         return partial(LandmarkQuery, *corners, self, network.firsts, network.targets, network.parts)
@@ -38,7 +38,7 @@ class Landmarks(NamedTuple):
 def build_landmarks(terrain: Terrain, graph: CornerGraph, report: Report) -> Landmarks:
     graph = _in_tiles(graph, terrain.shape[1])
     nodes = len(graph.cells)
-    count = max(1, min(MOST_LANDMARKS, allowance(terrain, MOST_DISTANCES_A_CELL) // max(nodes, 1)))
+    count = max(1, min(MAX_LANDMARKS, allowance(terrain, MAX_DISTANCES_PER_CELL) // max(nodes, 1)))
     network = LandmarkDistances(nodes, graph.ends, graph.lengths)
     landmarks, sectors = outermost(graph.cells, terrain.shape[1], network.parts, count)
     distances = np.empty((count, nodes))

@@ -24,10 +24,10 @@ SPAN = 32
 WIDEST_SPAN = 56
 # Between ends within this many spans, the plain search is the faster.
 NEAR_SPANS = 2
-MOST_LANDMARKS = 32
-MOST_BYTES_A_CELL = 200
+MAX_LANDMARKS = 32
+MAX_BYTES_PER_CELL = 200
 # A cell's steps are the bits of a byte.
-MOST_MOVES = 8
+MAX_OVERLAY_MOVES = 8
 # Past this ratio of the most expensive step to the cheapest, a step could be lost in the rounding of a total.
 WIDEST_RANGE = 2**16
 # The inverse of a cheaper step could overflow.
@@ -57,7 +57,7 @@ def suits_overlay(case: Case) -> bool:
         and not terrain.blends_costs
         and terrain.cost_range[0] < terrain.cost_range[1]
         and moves.ndim == 2
-        and len(moves) <= MOST_MOVES
+        and len(moves) <= MAX_OVERLAY_MOVES
         and int(np.abs(moves.offsets).max()) == 1
         and terrain.cheapest_step > CHEAPEST_STEP
         and terrain.cost_range[1] * max(moves.lengths) <= WIDEST_RANGE * terrain.cheapest_step
@@ -97,8 +97,8 @@ def _landmarks_that_fit(case: Case, span: int) -> int:
     down, across = block_counts(case.terrain.shape, span)
     nodes = (down + 1) * (across + 1) * 2 * span
     tables_and_cells = down * across * (8 * (4 * span) ** 2 + 10 * (span + 1) ** 2)
-    room = allowance(case.terrain, MOST_BYTES_A_CELL) - tables_and_cells - 32 * nodes
-    return min(room // (8 * nodes), MOST_LANDMARKS)
+    room = allowance(case.terrain, MAX_BYTES_PER_CELL) - tables_and_cells - 32 * nodes
+    return min(room // (8 * nodes), MAX_LANDMARKS)
 
 
 def _unit(case: Case) -> float:

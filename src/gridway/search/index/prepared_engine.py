@@ -32,12 +32,12 @@ from gridway.search.views.bit_planes import corner_cells
 Index: TypeAlias = Hierarchy | Landmarks | Overlay
 
 # A graph with more independent loops takes ten times as long to contract as to give landmarks, or never fits.
-MOST_LOOPS_A_CELL = 1 / 3
+MAX_LOOPS_PER_CELL = 1 / 3
 # Where each corner sees many others, that comes sooner.
-MANY_EDGES_A_NODE = 6
+MANY_EDGES_PER_NODE = 6
 # On large maps of small obstacles, such as caves, labels take tens of times as long to build as landmarks.
 MANY_LOOPS = 80_000
-MANY_LOOPS_A_CELL = 1 / 16
+MANY_LOOPS_PER_CELL = 1 / 16
 # Between nearer ends, the plain search takes no longer than to ask an old index and check its route.
 SHORTEST_TRY = 24
 
@@ -107,11 +107,13 @@ def _by_corners(terrain: Terrain, report: Report) -> PreparedEngine | None:
 
 def _best_index(terrain: Terrain, graph: CornerGraph, report: Report) -> Hierarchy | Landmarks | None:
     nodes, edges = len(graph.cells), len(graph.ends)
-    is_tangled = edges - nodes > allowance(terrain, MOST_LOOPS_A_CELL) / (2 if edges > MANY_EDGES_A_NODE * nodes else 1)
+    is_tangled = edges - nodes > allowance(terrain, MAX_LOOPS_PER_CELL) / (
+        2 if edges > MANY_EDGES_PER_NODE * nodes else 1
+    )
     if terrain.moves.cuts_corners:
         # With four moves, the plain search of such a map is faster than either index.
         return None if is_tangled else build_hierarchy(terrain, graph, report)
-    if is_tangled or edges - nodes > max(MANY_LOOPS, allowance(terrain, MANY_LOOPS_A_CELL)):
+    if is_tangled or edges - nodes > max(MANY_LOOPS, allowance(terrain, MANY_LOOPS_PER_CELL)):
         return build_landmarks(terrain, graph, report)
     hierarchy = build_hierarchy(terrain, graph, lambda share: report(0.9 * share))
     return hierarchy or build_landmarks(terrain, graph, lambda share: report(0.9 + 0.1 * share))

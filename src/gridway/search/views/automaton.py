@@ -21,7 +21,7 @@ from gridway.base.errors import LimitError
 from gridway.base.limits import MAX_STATES
 from gridway.search.views.step_tables import StepTables
 
-MOST_FLAGS = 64
+MAX_FLAGS = 64
 
 
 class CompiledRule(NamedTuple):
@@ -65,7 +65,7 @@ class Flag(NamedTuple):
 
 
 def mark_cells(tables: StepTables, stops: Sequence[Indices], flags: Sequence[Flag] = ()) -> Automaton:
-    """The automaton for stops in order and for up to MOST_FLAGS flags."""
+    """The automaton for stops in order and for up to MAX_FLAGS flags."""
     groups = [*stops, *(flag.givers for flag in flags), *(flag.needers for flag in flags)]
     if not groups:
         return NO_RULES

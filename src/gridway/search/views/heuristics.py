@@ -9,8 +9,8 @@ import numpy as np
 from gridway.base.arrays import Floats
 from gridway.model.moves import Moves, has_unusual_lengths
 
-MOST_WEIGHTS = 16
-MOST_FITTED_MOVES = 7  # As many as 3-D octile has, signs aside.
+MAX_WEIGHTS = 16
+MAX_FITTED_MOVES = 7  # As many as 3-D octile has, signs aside.
 
 # Weightings of a gap's axes, largest first, that are tight for orthogonal, king, knight, hex and octile moves.
 SHAPES: dict[int, list[tuple[float, ...]]] = {
@@ -51,7 +51,7 @@ def _unit_weights(moves: Moves, lengths: tuple[float, ...]) -> list[tuple[float,
         others = [other for other in kept if other != row]
         if others and (bounds[row] <= bounds[others].max(axis=0) * (1 + 1e-12)).all():
             kept = others
-    return [(0.0,) * (3 - ndim) + tuple(row) for row in rows[kept][:MOST_WEIGHTS].tolist()]
+    return [(0.0,) * (3 - ndim) + tuple(row) for row in rows[kept][:MAX_WEIGHTS].tolist()]
 
 
 def _fitted_rows(spans: Floats, prices: Floats) -> Floats:
@@ -59,6 +59,6 @@ def _fitted_rows(spans: Floats, prices: Floats) -> Floats:
     ndim, is_allowed = spans.shape[1], prices < math.inf
     spans, firsts = np.unique(spans[is_allowed], axis=0, return_index=True)
     prices = prices[is_allowed][firsts]
-    groups = map(list, itertools.combinations(range(min(len(spans), MOST_FITTED_MOVES)), ndim))
+    groups = map(list, itertools.combinations(range(min(len(spans), MAX_FITTED_MOVES)), ndim))
     rows = [np.linalg.solve(spans[group], prices[group]) for group in groups if abs(np.linalg.det(spans[group])) > 0.5]
     return np.maximum(np.reshape(rows, (-1, ndim)), 0)

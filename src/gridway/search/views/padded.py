@@ -11,7 +11,7 @@ from gridway.model.moves import Moves, straightest_first
 
 Item = TypeVar("Item")
 
-MOST_PADDED_MOVES = 32
+MAX_PADDED_MOVES = 32
 
 
 def in_3d(values: tuple[Item, ...], filler: Item) -> tuple[Item, ...]:
@@ -48,7 +48,7 @@ def lay_out(shape: tuple[int, ...], moves: Moves, sign: int = 1) -> Layout:
 
 def pads_well(layout: Layout) -> bool:
     """Whether the moves are few and distinct, and short enough that the border stays in proportion."""
-    is_few = len(set(layout.offsets)) == len(layout.offsets) <= MOST_PADDED_MOVES
+    is_few = len(set(layout.offsets)) == len(layout.offsets) <= MAX_PADDED_MOVES
     return is_few and layout.cells <= min(4 * math.prod(layout.size) + 4096, 2**31 - 1)
 
 

@@ -20,7 +20,7 @@ from gridway.search.views.move_tables import Step, steps_of
 
 DIAGONALS = ((-1, -1), (-1, 1), (1, -1), (1, 1))
 # A witness must save this share of the shortest move to count as cheaper, so that rounding cannot undo it.
-LEAST_SAVING = 1e-3
+MIN_SAVING = 1e-3
 
 Place: TypeAlias = tuple[int, ...]  # From the cell of the turn, which is on an even row.
 Walk: TypeAlias = tuple[int, ...]  # Positions in the table of moves.
@@ -69,7 +69,7 @@ def pruning(moves: Moves, lengths: tuple[float, ...], is_backward: bool) -> Prun
             legs = list(follow(start, walk))
             for out in outs.get(_end(*legs[-1]) if legs else start, []):
                 saving = cost((into, out)) - cost(walk)
-                if saving > LEAST_SAVING * min(lengths) or (saving >= 0 and ranks[walk[-1]] > ranks[out]):
+                if saving > MIN_SAVING * min(lengths) or (saving >= 0 and ranks[walk[-1]] > ranks[out]):
                     is_witness = np.ones(256, bool)
                     for leg in legs:
                         is_witness &= np.any([known & way == way for way in _ways(*leg)], axis=0)

@@ -12,7 +12,7 @@ from gridway.model.terrain import Terrain
 LARGEST_SHARE = 1 / 50
 FEW_CELLS = 8
 # Each cheap cell weakens the heuristic a little.
-MOST_CHEAP_CELLS = 64
+MAX_CHEAP_CELLS = 64
 
 
 class UnusualCosts(NamedTuple):
@@ -34,6 +34,6 @@ def unusual_costs_of(terrain: Terrain) -> UnusualCosts | None:
         return None
     costs, blocked = terrain.costs.ravel(), terrain.blocked.ravel()
     cells = np.flatnonzero((costs != plain) & ~blocked).astype(np.int32)
-    if len(cells) > most or np.count_nonzero(costs[cells] < plain) > MOST_CHEAP_CELLS:
+    if len(cells) > most or np.count_nonzero(costs[cells] < plain) > MAX_CHEAP_CELLS:
         return None
     return UnusualCosts(plain, min(terrain.cost_range[0], plain), cells, costs[cells].astype(np.float64))

@@ -21,7 +21,7 @@ from gridway.stress.custom.layout import (
     filled_lines,
 )
 
-MOST_HEADER_LINES, MOST_TRAILER_LINES, MOST_NUMBERS_A_LINE = 3, 2, 8
+MAX_HEADER_LINES, MAX_TRAILER_LINES, MAX_NUMBERS_PER_LINE = 3, 2, 8
 _LIST_SYNTAX = set(",\"'“”[]{}")
 
 
@@ -89,12 +89,12 @@ def _candidates(lines: Sequence[Line]) -> Iterator[Layout]:
     if set(lines[-1].words) in ({"0"}, {"-1"}):
         framings.insert(0, (False, lines[-1].words))
     sizings: list[list[Words]] = [[("rows", "columns"), ("columns", "rows")], [("side",)], [("rows",)]]
-    depths = product(range(MOST_TRAILER_LINES + 1), range(1, MOST_HEADER_LINES + 1), sizings, framings)
+    depths = product(range(MAX_TRAILER_LINES + 1), range(1, MAX_HEADER_LINES + 1), sizings, framings)
     for below, above, orders, (is_counted, ending) in depths:
         header = lines[is_counted : is_counted + above]
         last = len(lines) - (ending not in ((), (REPEAT,)))
         around = [line.words for line in (*header, *lines[max(last - below, 0) : last])]
-        if len(header) < above or not all(len(words) <= MOST_NUMBERS_A_LINE and are_whole(words) for words in around):
+        if len(header) < above or not all(len(words) <= MAX_NUMBERS_PER_LINE and are_whole(words) for words in around):
             continue
         if sum(map(len, around)) > len(ascii_lowercase) or is_counted + above == len(lines):
             continue

@@ -9,15 +9,15 @@ from typing import NamedTuple, NoReturn
 
 from gridway.base.errors import ArgumentError, argument
 from gridway.base.wording import quoted
-from gridway.problems._inputs.maze_cases import MOST_SIDE
-from gridway.problems._suite import MOST_CASES
+from gridway.problems._inputs.maze_cases import MAX_SIDE
+from gridway.problems._suite import MAX_CASES
 from gridway.stress.custom.layout import COUNT, Layout, Words, Written, are_whole
 from gridway.stress.custom.shape import Range, Shape
 
 LARGEST_SIDE = 1000
 USUAL_CASES = 10
-MOST_MARKS = 4  # More single cells than this are letters or values that happen not to repeat.
-MOST_CODES = 5  # More different numbers than this are amounts, and not kinds of cell.
+MAX_MARKS = 4  # More single cells than this are letters or values that happen not to repeat.
+MAX_CODES = 5  # More different numbers than this are amounts, and not kinds of cell.
 FLOORS, WALLS = ".-_O", "#X*"
 _RANGE = re.compile(r"(\w+)=(-?\d{1,19})(?:\.\.(?:(-?\d{1,19})|(rows|columns)([-+]\d{1,19})?))?")
 
@@ -83,7 +83,7 @@ def infer_shape(layout: Layout, cases: Sequence[Written], stated: Stated) -> Sha
         corner = ""
     usual = _size_ranges(stated.max_size, 3 if border else 1) | _other_ranges(layout, cases)
     if layout.has_many_cases:
-        usual[COUNT] = Range(1, min(max(len(cases), USUAL_CASES), MOST_CASES))
+        usual[COUNT] = Range(1, min(max(len(cases), USUAL_CASES), MAX_CASES))
     if unknown := sorted(ranges.keys() - {*usual, "cells", *(["side"] if layout.is_square else [])}):
         _refuse("range", f"knows {', '.join(usual)} and cells here, and not {quoted(unknown[0])}")
     ranges = usual | ranges
@@ -129,13 +129,13 @@ def _marks(tallies: Sequence[Counter[str]], tally: Counter[str]) -> Words:
     # Among numbers, only a maze of floor and wall has marks.
     if are_whole(tally) and (len(tally) - len(singles) != 2 or not _are_codes(list(tally), tally)):
         return ()
-    if len(singles) > MOST_MARKS or len(singles) == len(tally):
+    if len(singles) > MAX_MARKS or len(singles) == len(tally):
         return tuple(cell for cell in singles if cell in "SE") if {"S", "E"} <= set(singles) else ()
     return tuple(singles)
 
 
 def _are_codes(kinds: Sequence[str], tally: Counter[str]) -> bool:
-    return len(kinds) <= MOST_CODES and tally.total() >= 2 * len(kinds) and all(abs(int(kind)) < 10 for kind in kinds)
+    return len(kinds) <= MAX_CODES and tally.total() >= 2 * len(kinds) and all(abs(int(kind)) < 10 for kind in kinds)
 
 
 def floor_first(kinds: Sequence[str], corner: str) -> Words:
@@ -154,7 +154,7 @@ def _border(cases: Sequence[Written], symbols: Words) -> str:
 
 
 def _size_ranges(max_size: str | None, least: int) -> dict[str, Range]:
-    found = re.fullmatch(r"(\d{1,9})(?:[x×,](\d{1,9}))?", str(MOST_SIDE) if max_size is None else max_size)
+    found = re.fullmatch(r"(\d{1,9})(?:[x×,](\d{1,9}))?", str(MAX_SIDE) if max_size is None else max_size)
     if not found:
         _refuse("max_size", f"takes a side or ROWSxCOLUMNS, such as 50 or 20x30, not {quoted(str(max_size))}")
     return {"rows": Range(least, int(found[1])), "columns": Range(least, int(found[2] or found[1]))}
@@ -210,8 +210,8 @@ def _checked(shape: Shape) -> Shape:
         raise ArgumentError(f"a grid may have at most {LARGEST_SIDE:,} rows and columns")
     if not shape.allows(rows.high - shape.margin, columns.high - shape.margin):
         raise ArgumentError(f"a grid of at most {rows.high}×{columns.high} has no room for cells like the sample's")
-    if COUNT in shape.ranges and not (shape.ranges[COUNT].low == 1 and shape.ranges[COUNT].high <= MOST_CASES):
-        _refuse("range", f"takes cases from 1 to at most {MOST_CASES}")
+    if COUNT in shape.ranges and not (shape.ranges[COUNT].low == 1 and shape.ranges[COUNT].high <= MAX_CASES):
+        _refuse("range", f"takes cases from 1 to at most {MAX_CASES}")
     if {shape.corners, shape.border} & set(shape.marks):
         _refuse("marks", "cannot hold the cell of the corners or the border")
     if not shape.symbols:

@@ -20,7 +20,7 @@ from gridway.stress.solution import Command, Trial
 SLOWNESS = 5  # How many times the solution's limits these programs get.
 REMEMBERED = 512  # Answers kept, which must be more than the inputs tried at once.
 SMALL_INPUT = 200  # Characters. A reference that runs out of time on so few has hung, and is not merely slow.
-MOST_GENERATED = 2**25  # Bytes.
+MAX_GENERATED = 2**25  # Bytes.
 
 
 class _Program:
@@ -78,7 +78,7 @@ class Generator(_Program):
     """A program that prints an input, given a seed as its last argument."""
 
     def generate(self, seed: int) -> str:
-        self._supervisor.start("", self._limits, None, str(seed), most_output=MOST_GENERATED)
+        self._supervisor.start("", self._limits, None, str(seed), most_output=MAX_GENERATED)
         run, cause = self._finish()
         if cause:
             raise ArgumentError(f"the generator failed on seed {seed}: {cause}")

@@ -10,12 +10,12 @@ from string import digits
 from typing import NamedTuple
 
 from gridway.base.errors import Mention
-from gridway.stress.custom.infer import FLOORS, MOST_MARKS, Stated, floor_first, seen_range, tallies_of
+from gridway.stress.custom.infer import FLOORS, MAX_MARKS, Stated, floor_first, seen_range, tallies_of
 from gridway.stress.custom.layout import GRID, SIZES, Layout, Words, Written, are_whole
 from gridway.stress.custom.shape import Shape
 
 MANY_GRIDS = 10  # A cell that occurs exactly once in this many grids does not do so by chance.
-MOST_LISTED_CELLS = 10
+MAX_LISTED_CELLS = 10
 USUAL_WALLS = {"#", "X"}  # A star is as often water or an item.
 
 
@@ -101,7 +101,7 @@ def cell_questions(guess: Guess, stated: Stated) -> Iterator[Question]:
     tally = sum(tallies, Counter[str]())
     if stated.marks is None and (counts := _doubtful_counts(shape, tallies, tally, stated)):
         settled = [mark for mark in shape.marks if mark not in counts]
-        options = [[]] if len(counts) > MOST_MARKS else [[each for each in counts if each != cell] for cell in counts]
+        options = [[]] if len(counts) > MAX_MARKS else [[each for each in counts if each != cell] for cell in counts]
         choices = []
         for fixed in dict.fromkeys(map(tuple, [counts, *options, ()])):
             marks = (*settled, *(cell for cell in fixed for _ in range(counts[cell])))
@@ -150,7 +150,7 @@ def _cell_choices(shape: Shape, tally: Counter[str], marks: Words, free: Sequenc
         codes = floor_first(kinds, shape.floor)
         if set(kinds) == {"0", "1"}:
             return [listed(codes, "")]
-        choices = [listed(codes, "only these cells")] if len(codes) <= MOST_LISTED_CELLS else []
+        choices = [listed(codes, "only these cells")] if len(codes) <= MAX_LISTED_CELLS else []
         if set(kinds) < {"0", "1"}:
             choices.append(listed([*codes, "0", "1"], "floor and walls"))
         amounts = seen_range([int(kind) for kind in kinds])

@@ -12,7 +12,7 @@ from gridway.stress.solution import Trial
 
 POOL = 600  # Tiny cases, among which a misreading must find those that tell it apart.
 EACH_WAY, FEWEST = 8, 3  # Cases wanted, and needed, on which a misreading is wrong, and on which it is right.
-MOST_INPUTS, ENOUGH_WRONG = 60, 6
+MAX_INPUTS, ENOUGH_WRONG = 60, 6
 
 
 def rule(lab: Lab) -> tuple[Hint, Misreading] | None:
@@ -74,7 +74,7 @@ def longer(lab: Lab) -> Hint | None:
         return None
     scales = (0, 0.03, 0.1)
     inputs = chain(
-        (lab.problem.suite.random_input(lab.random, scales[index % len(scales)]) for index in range(MOST_INPUTS)),
+        (lab.problem.suite.random_input(lab.random, scales[index % len(scales)]) for index in range(MAX_INPUTS)),
         ((view,) for view in lab.views(lab.failure.cases[0]).values()),
     )
     excesses: list[int] = []

@@ -7,7 +7,7 @@ from gridway.problems._inputs.maze_cases import MazeCase, open_ground, shut_out
 from gridway.stress.hints.lab import Hint, Lab
 
 SIDES = range(3, 25)  # What is still fast on the last is not exponential.
-MOST_SECONDS = 1.0  # For one run, beyond the time to start.
+MAX_SECONDS = 1.0  # For one run, beyond the time to start.
 NOISE = 0.01  # Seconds, below which the work of a run cannot be told from its start.
 # What one row, and two, must multiply the time by. Even a cubic time in the cells grows less, from 7 rows on.
 ONE_ROW, TWO_ROWS = 1.4, 2.6
@@ -20,7 +20,7 @@ def exponential(lab: Lab, margin: int) -> Hint | None:
 
 
 def _grows(lab: Lab, margin: int, make: Callable[[int, int], MazeCase], name: str) -> Hint | None:
-    start, cap = 0.0, 2 * MOST_SECONDS
+    start, cap = 0.0, 2 * MAX_SECONDS
 
     def seconds(height: int, width: int) -> float | None:
         trial = lab.run((lab.build(make(height, width)),), cap)
@@ -41,7 +41,7 @@ def _grows(lab: Lab, margin: int, make: Callable[[int, int], MazeCase], name: st
         if (taken := seconds(side, side)) is not None:
             squares.append(taken)
             start = min(squares)
-            if taken > start + MOST_SECONDS / 2 or taken == cap:
+            if taken > start + MAX_SECONDS / 2 or taken == cap:
                 break
     else:
         return None
@@ -51,7 +51,7 @@ def _grows(lab: Lab, margin: int, make: Callable[[int, int], MazeCase], name: st
         if trial is None or trial.run.stopped_for:
             return None
         start = trial.run.seconds
-    cap = 2 * MOST_SECONDS + 2 * start
+    cap = 2 * MAX_SECONDS + 2 * start
     for width in side - 1, side - 2, side:
         times: list[float] = []
         for height in range(max(2, width - 3), width + MORE_ROWS):

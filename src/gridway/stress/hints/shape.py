@@ -6,7 +6,7 @@ from typing import Any
 from gridway.problems._problem import Geometry
 from gridway.stress.hints.lab import Hint, Lab, failed
 
-POOL, MOST_TRIED = 200, 40
+POOL, MAX_TRIED = 200, 40
 FAILURES, FEWEST = 6, 3  # Further failures wanted, and needed.
 SQUARES = 12
 SCALE = 0.04  # Sides of up to 8 or so: on the tiniest maps every cell lies on an edge.
@@ -30,7 +30,7 @@ def oblong(lab: Lab, geometry: Geometry) -> Hint | None:
     squares = list(lab.trials(islice((each for each in pool if not lean(each)), SQUARES)))
     if len(squares) < SQUARES // 2 or any(map(failed, squares)):
         return None
-    alike = islice((each for each in pool if lean(each) == lean(case)), MOST_TRIED)
+    alike = islice((each for each in pool if lean(each) == lean(case)), MAX_TRIED)
     failures = list(islice(filter(lab.fails, alike), FAILURES))
     if len(failures) < FEWEST or any(lab.fails(squared(each)) for each in failures):
         return None
@@ -49,7 +49,7 @@ def mirror(lab: Lab) -> Hint | None:
     cures = [name for name, view in lab.views(case).items() if lab.passes(view)]
     if not cures:
         return None
-    failures = list(islice(filter(lab.fails, lab.fresh(2 * MOST_TRIED, SCALE)), FAILURES))
+    failures = list(islice(filter(lab.fails, lab.fresh(2 * MAX_TRIED, SCALE)), FAILURES))
     cured = {name: sum(lab.passes(lab.views(each)[name]) for each in failures) for name in reversed(cures)}
     best = max(cured, key=cured.__getitem__)
     if cured[best] < max(FEWEST, len(failures) * 2 / 3):

@@ -13,7 +13,7 @@ from gridway.problems._problem import Geometry
 from gridway.stress.hints.lab import Hint, Lab, answer_in, failed
 from gridway.stress.solution import Trial
 
-LEAST_ANSWER, LEAST_SIDE = 4, 8  # Below these, a failure is as likely to come from any other fault.
+MIN_ANSWER, MIN_SIDE = 4, 8  # Below these, a failure is as likely to come from any other fault.
 LONGEST_ROUTE = 5000
 SMALL_CASES = 10
 ENOUGH = 3  # Results needed on each side of a threshold.
@@ -30,9 +30,9 @@ def threshold(lab: Lab, geometry: Geometry) -> Hint | None:
 
 def _of_answer(lab: Lab, geometry: Geometry) -> Hint | None:
     answer = answer_in(lab.failure.expected)
-    if answer is None or not LEAST_ANSWER <= answer <= LONGEST_ROUTE:
+    if answer is None or not MIN_ANSWER <= answer <= LONGEST_ROUTE:
         return None
-    side = max(isqrt(2 * answer) + 2, LEAST_SIDE - 1) | 1
+    side = max(isqrt(2 * answer) + 2, MIN_SIDE - 1) | 1
 
     def routes(steps: int) -> list[Any]:
         if geometry.routes:
@@ -53,7 +53,7 @@ def _of_answer(lab: Lab, geometry: Geometry) -> Hint | None:
     for trial in [lab.failure, *trials, *lab.trials(lab.fresh(SMALL_CASES))]:
         answers[failed(trial)].append(answer_in(trial.expected) or 0)
     passed, wrong = answers[False], answers[True]
-    if len(passed) < ENOUGH or not LEAST_ANSWER - 1 <= max(passed) < min(wrong):
+    if len(passed) < ENOUGH or not MIN_ANSWER - 1 <= max(passed) < min(wrong):
         return None
     # The same map must pass with a nearer exit, or else its size may be the cause.
     sizes = [{geometry.sides(trial.cases[0]) for trial in trials if failed(trial) == side} for side in (False, True)]
@@ -70,7 +70,7 @@ def _of_answer(lab: Lab, geometry: Geometry) -> Hint | None:
 def _of_side(lab: Lab, geometry: Geometry, axis: int) -> Hint | None:
     sides = geometry.sides(lab.failure.cases[0])
     length, other = sides[axis], sides[1 - axis]
-    if length < LEAST_SIDE or geometry.routes:
+    if length < MIN_SIDE or geometry.routes:
         return None
 
     def maps(length: int) -> list[Trial]:
@@ -87,8 +87,8 @@ def _of_side(lab: Lab, geometry: Geometry, axis: int) -> Hint | None:
 
     if not fails(length):
         return None
-    first = _first(LEAST_SIDE - 1, length, fails)
-    if first < LEAST_SIDE:
+    first = _first(MIN_SIDE - 1, length, fails)
+    if first < MIN_SIDE:
         return None
     below, above = [*maps(first - 1), *_small(lab, geometry, first)], maps(first)
     wrong = sum(map(failed, above))
@@ -107,7 +107,7 @@ def _of_side(lab: Lab, geometry: Geometry, axis: int) -> Hint | None:
 def _of_size(lab: Lab, geometry: Geometry) -> Hint | None:
     """A limit on the cells, as of a queue, a stack or the depth of recursion."""
     case = lab.failure.cases[0]
-    if case.size < LEAST_SIDE**2 or geometry.routes:
+    if case.size < MIN_SIDE**2 or geometry.routes:
         return None
 
     def square(side: int) -> Any:
@@ -116,8 +116,8 @@ def _of_size(lab: Lab, geometry: Geometry) -> Hint | None:
     largest = max(geometry.sides(case))
     if not lab.fails(square(largest)):
         return None
-    first = _first(LEAST_SIDE - 1, largest, lambda side: lab.fails(square(side)))
-    if first < LEAST_SIDE:
+    first = _first(MIN_SIDE - 1, largest, lambda side: lab.fails(square(side)))
+    if first < MIN_SIDE:
         return None
     below = [*lab.trials(square(first - less) for less in (1, 2, 3)), *_small(lab, geometry, first)]
     above = list(lab.trials(square(first + more) for more in (0, 1, 2, 5)))

@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 
 from gridway.base.errors import ArgumentError, GridwayError, Phrase, argument
 from gridway.base.shell import PYTHON, join
-from gridway.stress.process.supervisor.program import MOST_OUTPUT
+from gridway.stress.process.supervisor.program import MAX_OUTPUT
 from gridway.stress.process.verdict import Limits, Run
 
 _START = "import sys; sys.path.insert(0, sys.argv[1]); from supervisor.main import main; main()"
@@ -54,7 +54,7 @@ class Supervisor:
         limits: Limits,
         files: NamedFiles | None = None,
         *more: str,
-        most_output: int = MOST_OUTPUT,
+        most_output: int = MAX_OUTPUT,
         words: list[str] | None = None,
     ) -> None:
         """Run the program, or the command in `words`, on some input, with `more` words at the end."""

@@ -13,7 +13,7 @@ from gridway._kernels.fleet.proof.task cimport NEVER, NOWHERE, Task, count_work
 from gridway._kernels.fleet.reservations cimport Reservations, Timeline, Visit
 
 cdef enum:
-    MOST_DELAY = 4  # Diagrams with more slack give a stronger heuristic, but grow fast.
+    MAX_DELAY = 4  # Diagrams with more slack give a stronger heuristic, but grow fast.
 
 cdef struct Agent:
     Constraints* constraints
@@ -88,7 +88,7 @@ cdef inline bint must_conflict(
     Task* task, Analysis* analysis, Conflict* pair, int32_t first, int32_t second
 ) except -1 nogil:
     """Whether it is proved that two agents conflict, if they are delayed by no more than `first` and `second`."""
-    if max(first, second) > MOST_DELAY:
+    if max(first, second) > MAX_DELAY:
         return False
     make_room_for_diagrams(&analysis.builder)
     cdef Diagram* a = routes_of(task, analysis, pair.agents[0], first)
@@ -106,7 +106,7 @@ cdef inline Dependency* dependency_of(Task* task, Analysis* analysis, Conflict* 
     )
     if slot.value != NULL:
         return <Dependency*>slot.value
-    cdef PairConstraint[MOST_DELAY + 1] corners
+    cdef PairConstraint[MAX_DELAY + 1] corners
     cdef int32_t index, count = 0, first = -1, second = 0
     while must_conflict(task, analysis, pair, first + 1, 0):
         first += 1

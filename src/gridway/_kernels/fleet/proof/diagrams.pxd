@@ -11,7 +11,7 @@ from gridway._kernels.fleet.proof.pair_map cimport PairMap, Slot, slot_of
 from gridway._kernels.fleet.proof.task cimport NOWHERE, Step, Task, count_work, distances_of, step_from
 
 cdef enum:
-    MOST_ARCS = 1 << 17  # A larger diagram costs more time than it saves, and is left blank.
+    MAX_ARCS = 1 << 17  # A larger diagram costs more time than it saves, and is left blank.
 
 cdef struct Arc:
     int32_t parent  # Its position in the level before.
@@ -74,7 +74,7 @@ cdef inline int draft(
     cdef Step step
     builder.vertex_count = builder.arc_count = 0
     draft_arc(task, builder, NOWHERE, Step(task.starts[agent], NOWHERE), 0)
-    while builder.vertices[tail].tick < depth and builder.arc_count <= MOST_ARCS:
+    while builder.vertices[tail].tick < depth and builder.arc_count <= MAX_ARCS:
         node, tick = builder.vertices[tail].node, builder.vertices[tail].tick + 1
         # No route is cheaper than a tight diagram's depth, so none of its routes ends with a wait.
         if not (is_tight and tick == depth and node == goal):
@@ -135,7 +135,7 @@ cdef inline Diagram* diagram_of(
         diagram.depth = cost + delay
         load_bans(task, bans, constraints)
         draft(task, builder, bans, diagram.depth, delay == 0)
-        if builder.arc_count <= MOST_ARCS:
+        if builder.arc_count <= MAX_ARCS:
             prune(builder, diagram)
         slot.value = diagram
         count_work(task, 2 * builder.arc_count)

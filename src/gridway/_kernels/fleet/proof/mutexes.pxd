@@ -10,7 +10,7 @@ from gridway._kernels.fleet.proof.diagrams cimport Arc, Diagram, level_width
 from gridway._kernels.fleet.proof.task cimport NEVER, NOWHERE, Task, count_work
 
 cdef enum:
-    MOST_PAIRS = 1 << 16  # Of vertices in one level. Wider diagrams hardly ever block each other.
+    MAX_PAIRS = 1 << 16  # Of vertices in one level. Wider diagrams hardly ever block each other.
 
 cdef enum:  # A vertex's status. An agent at one that is not ALIVE has met the other, if that is in its diagram.
     CUT_OFF = 0  # No parent is alive.
@@ -39,7 +39,7 @@ cdef struct Propagator:
 
 
 cdef inline bint can_propagate(Diagram* a, Diagram* b) noexcept nogil:
-    return a.width > 0 and b.width > 0 and a.width <= MOST_PAIRS // b.width
+    return a.width > 0 and b.width > 0 and a.width <= MAX_PAIRS // b.width
 
 
 cdef inline Level level_at(Diagram* diagram, uint8_t* status, int32_t tick) noexcept nogil:

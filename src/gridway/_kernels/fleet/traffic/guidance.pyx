@@ -24,17 +24,17 @@ from gridway._kernels.fleet.pibt cimport Pibt
 
 cdef enum:
     UNIT_BITS = 4
-    MOST_COST = 255
+    MAX_COST = 255
     BUCKETS = 32  # More than the most expensive step spans.
     BATCH_STEPS = 4096
     MARKED = 1
     SETTLED = 2
     MARGIN = 12  # In steps: how far past an agent its table reaches.
-    MOST_DENSE_VALUES = 1 << 26  # In all tables.
-    MOST_ROUTES_PER_GOAL = 8  # A crowd with one goal would only learn to avoid itself.
+    MAX_DENSE_VALUES = 1 << 26  # In all tables.
+    MAX_ROUTES_PER_GOAL = 8  # A crowd with one goal would only learn to avoid itself.
     REFRESH_NODES = 45  # Searched for each agent and tick, to renew old tables.
     REFRESH_TICKS = 10  # No younger table is renewed.
-    MOST_REFRESHES = 8  # Then a table stays as it is, so that its agents cannot be sent back and forth forever.
+    MAX_REFRESHES = 8  # Then a table stays as it is, so that its agents cannot be sent back and forth forever.
 
 
 @cython.final
@@ -67,7 +67,7 @@ cdef class Guidance:
 
     def __init__(self, Pibt pibt, graph):
         self.pibt, self.graph, self.is_symmetric = pibt, pibt.graph, graph.backward is graph.forward
-        self.allows_dense = pibt.agents * graph.node_count <= MOST_DENSE_VALUES
+        self.allows_dense = pibt.agents * graph.node_count <= MAX_DENSE_VALUES
         self.by_goal, self.by_agent, self.routes = {}, [None] * pibt.agents, [None] * pibt.agents
         self.oldest_first = deque()
         self.scratch = np.full(graph.node_count + PAGE, UNKNOWN, np.int32)
@@ -79,7 +79,7 @@ cdef class Guidance:
         self.counts = np.zeros(graph.node_count, np.int32), np.zeros(2 * graph.midpoint_count, np.int32)
         self.flows.by_node, self.flows.by_step = <int32_t*>data_of(self.counts[0]), <int32_t*>data_of(self.counts[1])
         # No distance may reach UNKNOWN.
-        self.flows.most = min(MOST_COST, (UNKNOWN - 1) // (graph.node_count + MARGIN))
+        self.flows.most = min(MAX_COST, (UNKNOWN - 1) // (graph.node_count + MARGIN))
         self.flows.unit_bits = min(UNIT_BITS, int(self.flows.most).bit_length() - 1)
         self.flows.unit = 1 << self.flows.unit_bits
         pibt.flows = &self.flows
@@ -150,7 +150,7 @@ cdef class Guidance:
             if self.tick - tick < REFRESH_TICKS:
                 break
             self.oldest_first.popleft()
-            if table.agents and table.tick == tick and table.refreshes < MOST_REFRESHES:
+            if table.agents and table.tick == tick and table.refreshes < MAX_REFRESHES:
                 table.refreshes += 1
                 self.search(table)
                 self.refresh_credit -= self.reached.count
@@ -338,7 +338,7 @@ cdef class Guidance:
         self.needs_route[agent] = False
         if distance_at(&table.view, node) == FAR:
             self.is_cut_off[agent], self.pibt.to_goal[agent] = True, Distances(&self.zeros[0], NULL, 0)
-        elif len(table.agents) <= MOST_ROUTES_PER_GOAL:
+        elif len(table.agents) <= MAX_ROUTES_PER_GOAL:
             self.steps.count = 0
             stack_up(&self.steps, node)
             move = self.best_move(&table.view, node)

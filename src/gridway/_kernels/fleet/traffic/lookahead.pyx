@@ -23,8 +23,8 @@ cdef enum:
     WINDOW = 8  # The ticks in a new plan.
     SHORTEST_PLAN = 5  # One this short is made again, as is one that collides within this many ticks.
     SWEEPS = 2  # Over all agents in a tick. The second lets the first agents answer the plans of the later ones.
-    MOST_EXPANSIONS = 80
-    MOST_STATES = 1024
+    MAX_EXPANSIONS = 80
+    MAX_STATES = 1024
     # Costs in sixteenths of a step with no traffic. They were fitted together with those of `step_cost`.
     COLLISION_COST = 90
     WAIT_COST = 34
@@ -50,7 +50,7 @@ cdef class Lookahead:
     cdef int32_t[::1] lengths, goals  # By agent: the steps left in its plan, and the goal that it was made for.
     cdef int32_t[:, ::1] options  # By move: its target, its midpoint and its total.
     cdef uint16_t[:, ::1] state_numbers  # By node and tick. An entry counts only if that state agrees with it.
-    cdef State states[MOST_STATES]
+    cdef State states[MAX_STATES]
     cdef int32_t state_count
     cdef LabelHeap heap
 
@@ -130,7 +130,7 @@ cdef class Lookahead:
         self.drop(agent)
         self.states[0], self.state_count, self.heap.count = State(self.pibt.here[agent], -1, 0, -1, 0, False), 1, 0
         enqueue(&self.heap, 0, 0)
-        while self.heap.count and expanded < MOST_EXPANSIONS:
+        while self.heap.count and expanded < MAX_EXPANSIONS:
             number = dequeue(&self.heap)
             state = &self.states[number]
             if state.is_closed:
@@ -184,7 +184,7 @@ cdef class Lookahead:
         if number < self.state_count and self.states[number].node == step.node and self.states[number].ticks == ticks:
             if cost >= self.states[number].cost or self.states[number].is_closed:
                 return 0
-        elif self.state_count == MOST_STATES:
+        elif self.state_count == MAX_STATES:
             return 0
         else:
             number = self.state_numbers[step.node, ticks] = self.state_count

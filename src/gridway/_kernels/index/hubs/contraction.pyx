@@ -18,8 +18,8 @@ from gridway._kernels.index.corners.mutable_graph cimport Arc, Arcs, MutableGrap
 
 cdef enum:
     PRIORITIES = 256
-    MOST_DEGREE = 48
-    MOST_SETTLED = 24
+    MAX_DEGREE = 48
+    MAX_SETTLED = 24
 
 
 @cython.final
@@ -57,7 +57,7 @@ cdef class Contraction(MutableGraph):
         cdef size_t at
         cdef Arc* arc
         self.begin(source)
-        while settled < MOST_SETTLED and not is_empty(&self.queue):
+        while settled < MAX_SETTLED and not is_empty(&self.queue):
             node = pop(&self.queue)
             if self.queue.last > self.distance[node]:
                 continue
@@ -120,7 +120,7 @@ cdef class Contraction(MutableGraph):
                     continue
                 waiting.count -= 1
                 node = waiting.cells[waiting.count]
-                if self.priority[node] == self.least and self.arcs[node].count <= MOST_DEGREE:
+                if self.priority[node] == self.least and self.arcs[node].count <= MAX_DEGREE:
                     self.remove(node)
                 spend(&self.meter, 16)
 

@@ -2,7 +2,7 @@ cimport cython
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 
 cdef enum:
-    REGIONS_A_SIDE = 4
+    REGIONS_PER_SIDE = 4
 
 cdef packed struct Entry:
     double weight
@@ -66,4 +66,4 @@ cdef inline void set_byte(ByRegion* regions, int region, uint8_t byte) noexcept 
 
 
 cdef inline int region_of(HubAssembly index, int32_t row, int32_t col) noexcept nogil:
-    return <int>(REGIONS_A_SIDE * (row * index.row_scale >> 32) + (col * index.col_scale >> 32))
+    return <int>(REGIONS_PER_SIDE * (row * index.row_scale >> 32) + (col * index.col_scale >> 32))

@@ -33,7 +33,7 @@ cdef class HubAssembly:
         self.longest, self.width, self.sides = 2 * shape[0] * shape[1], shape[1], shape[0] + shape[1]
         self.nodes = np.zeros(len(index.cells) + 1, NODE)
         self.entries = np.empty(len(index.listed) + index.core + 1, ENTRY)
-        self.row_scale, self.col_scale = [(<int64_t>REGIONS_A_SIDE << 32) // side for side in shape]
+        self.row_scale, self.col_scale = [(<int64_t>REGIONS_PER_SIDE << 32) // side for side in shape]
         self.core_nodes = np.zeros(index.core + 1, CORE_NODE)
         self.shortcuts = np.ones(len(index.halves) + 1, SHORTCUT)
         self.via = np.empty(index.counts[:index.core].sum() + index.core, np.int32)

@@ -18,8 +18,8 @@ from gridway._kernels.index.hubs.hub_assembly cimport CoreNode, Entry, HubAssemb
 from gridway._kernels.index.hubs.hub_assembly import ENTRY
 
 cdef enum:
-    MOST_CANDIDATES = 128
-    REMEMBERED_A_CORE_NODE = 32
+    MAX_CANDIDATES = 128
+    REMEMBERED_PER_CORE_NODE = 32
 
 # The distance between two core nodes. Neighbours ask about the same pairs again and again.
 cdef struct Memo:
@@ -32,7 +32,7 @@ cdef class Candidates:
     """The gates that one node may have."""
 
     cdef HubAssembly index
-    cdef Entry gates[MOST_CANDIDATES]
+    cdef Entry gates[MAX_CANDIDATES]
     cdef int count
     cdef int32_t[::1] place_of  # By core node. It is right only for those in `gates`.
     cdef Memo[::1] memos
@@ -40,7 +40,7 @@ cdef class Candidates:
 
     def __init__(self, HubAssembly index):
         self.index, self.place_of = index, np.zeros(index.core, np.int32)
-        remembered = min(<int64_t>REMEMBERED_A_CORE_NODE * index.core, 4 * (index.nodes.shape[0] - index.core))
+        remembered = min(<int64_t>REMEMBERED_PER_CORE_NODE * index.core, 4 * (index.nodes.shape[0] - index.core))
         self.memos = np.zeros(remembered, [("pair", "u8"), ("distance", "f8")])
 
     cdef bint offer(self, int32_t gate, double weight) noexcept nogil:
@@ -48,7 +48,7 @@ cdef class Candidates:
         cdef int place = self.place_of[gate]
         if place < self.count and self.gates[place].target == gate:
             self.gates[place].weight = min(self.gates[place].weight, weight)
-        elif self.count == MOST_CANDIDATES:
+        elif self.count == MAX_CANDIDATES:
             return False
         else:
             self.gates[self.count].target, self.gates[self.count].weight = gate, weight

@@ -18,8 +18,8 @@ from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.index.corners.mutable_graph cimport Arc, Arcs, MutableGraph, append_arc, as_array, free_arcs
 
 cdef enum:
-    SAMPLED_A_NODE = 48  # Nodes that a sample's searches reach. With far fewer, labels grow by a third.
-    MOST_SAMPLED = 1 << 24
+    SAMPLED_PER_NODE = 48  # Nodes that a sample's searches reach. With far fewer, labels grow by a third.
+    MAX_SAMPLED = 1 << 24
     SHRINKAGE = 6  # A sample is taken anew once it has shrunk this many times over.
     NONE = -1
 
@@ -188,7 +188,7 @@ cdef class HubLabelling(MutableGraph):
 
     cdef int sample(self) except -1 nogil:
         cdef int32_t root, _tried
-        cdef int64_t work_left = min(<int64_t>SAMPLED_A_NODE * self.nodes, MOST_SAMPLED)
+        cdef int64_t work_left = min(<int64_t>SAMPLED_PER_NODE * self.nodes, MAX_SAMPLED)
         self.samples.clear()
         for _tried in range(self.nodes):
             root, self.next_root = self.roots[self.next_root], (self.next_root + 1) % self.nodes

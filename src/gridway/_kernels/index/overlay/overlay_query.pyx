@@ -21,9 +21,9 @@ from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.common.searcher cimport Searcher, SearcherPool
 
 cdef enum:
-    MOST_ACTIVE = 12  # More potentials take longer to read than their better bounds save.
-    MOST_SLOTS = 256
-    BUCKETS_A_STEP = 16
+    MAX_ACTIVE = 12  # More potentials take longer to read than their better bounds save.
+    MAX_SLOTS = 256
+    BUCKETS_PER_STEP = 16
     FORWARD = 0
     BACKWARD = 1
 
@@ -82,8 +82,8 @@ cdef class OverlaySearch(Searcher):
     cdef const float[:, ::1] potentials
     cdef double unit, slack
     cdef int active_count
-    cdef int32_t active[MOST_ACTIVE]
-    cdef float at_goal[MOST_ACTIVE]
+    cdef int32_t active[MAX_ACTIVE]
+    cdef float at_goal[MAX_ACTIVE]
 
     def __init__(self, blocks, tables):
         """`blocks` is a search.index.blocks.Blocks, and `tables` are by block, source and end."""
@@ -91,7 +91,7 @@ cdef class OverlaySearch(Searcher):
         self.tables, self.node_of, self.rows_of = tables.reshape(-1, self.slots), blocks.node_of, blocks.rows_of
         self.labels, self.came_from = np.empty((len(tables), 4, self.slots)), np.empty_like(blocks.node_of)
         self.order, self.keys = np.full(len(tables), -1, np.int32), np.empty(len(tables))
-        self.queue.per_key = BUCKETS_A_STEP / self.typical_step
+        self.queue.per_key = BUCKETS_PER_STEP / self.typical_step
         make_room(&self.opened, len(tables))
 
     def __dealloc__(self):
@@ -146,7 +146,7 @@ cdef class OverlaySearch(Searcher):
     @cython.final
     cdef void set_bounds(self, const int32_t* nodes, double* bounds) noexcept nogil:
         cdef const float* values
-        cdef float most[MOST_SLOTS]
+        cdef float most[MAX_SLOTS]
         cdef float rise, at_goal
         cdef Py_ssize_t slot = 0, count, at, which
         for at in range(self.slots):
@@ -191,7 +191,7 @@ cdef class OverlaySearch(Searcher):
         if self.keys[block] != self.queue.last:
             return 0
         cdef Labels labels = self.labels_of(block), other
-        cdef int32_t batch[MOST_SLOTS]
+        cdef int32_t batch[MAX_SLOTS]
         cdef int32_t entered[8]
         cdef int32_t slots = self.slots, count = 0, entered_count = 0, slot, at, which, row, neighbour, known
         cdef double distance, key, next_key = INFINITY, tie_factor = self.tie_factor
@@ -287,7 +287,7 @@ cdef class OverlayQuery(OverlaySearch):
         cdef const uint8_t* legal = &self.legal[1 - direction, block, 0]
         cdef Py_ssize_t side = self.span + 1, line = source // side, heading = 1, place, move, shift, first, end
         cdef uint64_t stale = (<uint64_t>7 << line >> 1) & ((<uint64_t>1 << side) - 1)
-        cdef double before[MOST_SLOTS]
+        cdef double before[MAX_SLOTS]
         cdef double* steps
         cdef double surcharge[2]
         surcharge[:] = [INFINITY, 0]
@@ -327,7 +327,7 @@ cdef class OverlayQuery(OverlaySearch):
 
     cdef void choose_potentials(self) noexcept nogil:
         """Keep those that rise most from the start to the goal, which one node of each block tells well enough."""
-        cdef double rises[MOST_ACTIVE]
+        cdef double rises[MAX_ACTIVE]
         cdef double rise
         cdef int32_t which, at
         cdef int32_t first = self.nearest_node(self.start_block, FORWARD)
@@ -335,8 +335,8 @@ cdef class OverlayQuery(OverlaySearch):
         self.active_count = 0
         for which in range(self.potentials.shape[0]):
             rise = self.potentials[which, last] - self.potentials[which, first]
-            if rise > (rises[MOST_ACTIVE - 1] if self.active_count == MOST_ACTIVE else 0):
-                self.active_count = min(self.active_count + 1, MOST_ACTIVE)
+            if rise > (rises[MAX_ACTIVE - 1] if self.active_count == MAX_ACTIVE else 0):
+                self.active_count = min(self.active_count + 1, MAX_ACTIVE)
                 at = self.active_count - 1
                 while at and rises[at - 1] < rise:
                     rises[at], self.active[at] = rises[at - 1], self.active[at - 1]

@@ -20,7 +20,7 @@ from gridway.puzzle.solving.spread import RuledField
 from gridway.render import palette
 from gridway.render.history import History
 from gridway.render.marked_cells import is_lever, marked_places, surfaces
-from gridway.render.output.page.packing import MOST_CODES, packed
+from gridway.render.output.page.packing import MAX_CODES, packed
 from gridway.render.ruled_field import QUICK_STATES, ruled_field
 from gridway.render.scene.centre_line import along_the_middle
 from gridway.render.scene.fleet import summary_of
@@ -207,7 +207,7 @@ def _amounts(amounts: Floats | None) -> dict[str, Any] | None:
     """Exact, unless so many differ that they would fill the page."""
     if amounts is None:
         return None
-    rounded = len(np.unique(amounts)) > MOST_CODES
+    rounded = len(np.unique(amounts)) > MAX_CODES
     if rounded:
         fractions, powers = np.frexp(amounts)
         amounts = np.ldexp(np.rint(fractions * 2**ROUNDED_BITS), powers - ROUNDED_BITS)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-MOST_CODES = 2**16
+MAX_CODES = 2**16
 
 
 def packed(numbers: ArrayLike) -> dict[str, Any]:
@@ -16,7 +16,7 @@ def packed(numbers: ArrayLike) -> dict[str, Any]:
     if flat.dtype.itemsize == 1:
         return _deflated(flat.astype("u1"))
     table = np.unique(flat)
-    if len(table) > min(MOST_CODES, len(flat) // 2):
+    if len(table) > min(MAX_CODES, len(flat) // 2):
         return _deflated(flat.astype("<f8"))
     codes = np.searchsorted(table, flat).astype("u1" if len(table) <= 256 else "<u2")
     return _deflated(codes) | {"table": _deflated(table.astype("<f8"))}

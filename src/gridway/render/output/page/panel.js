@@ -1,7 +1,7 @@
 // The words around the picture. Names come from users, so they are only ever set as text.
 
-const MOST_LISTED = 200;
-const MOST_VISITS = 5;
+const MAX_LISTED = 200;
+const MAX_VISITS = 5;
 const EVENT_NAMES = { collect: "item", break: "broken wall", slide: "end of slide" };
 const AXES = isDeep ? "slice, row, col" : "row, col";
 
@@ -49,7 +49,7 @@ const waypoints = route
       ...route.events.map((event) => ({ step: event.step, text: eventText(event) })),
       { step: route.cells.length - 1, text: route.partial ? "end, short of the goal" : "end" },
     ].map((point) => ({ ...point, cell: route.cells[point.step] }))
-  : marks.toReversed().flatMap((mark) => Array.from(mark.cells.slice(0, MOST_LISTED), (cell) => ({ cell })));
+  : marks.toReversed().flatMap((mark) => Array.from(mark.cells.slice(0, MAX_LISTED), (cell) => ({ cell })));
 
 function fillScale(id, stops, least, most) {
   const scale = element(id);
@@ -76,7 +76,7 @@ function fillLegend() {
 
 // A long list is shown a part at a time.
 function fillEvents(first) {
-  const rows = waypoints.slice(first, first + MOST_LISTED).map(({ step, text }, offset) => {
+  const rows = waypoints.slice(first, first + MAX_LISTED).map(({ step, text }, offset) => {
     const button = Object.assign(make("button", text, make("span", progressText(step))), { value: first + offset });
     button.style.borderColor = legColour(route.legs.findIndex(({ last }) => last >= step));
     return make("li", button);
@@ -130,8 +130,8 @@ function visitsText(cell, chosen) {
   if (travelled) return route.cells.includes(cell) && "on the line";
   const steps = [];
   for (let step = -1; (step = route.cells.indexOf(cell, step + 1)) >= 0; ) if (step !== chosen) steps.push(step);
-  const listed = steps.slice(0, MOST_VISITS).map(numberText);
-  if (steps.length > MOST_VISITS) listed.push(`${numberText(steps.length - MOST_VISITS)} more`);
+  const listed = steps.slice(0, MAX_VISITS).map(numberText);
+  if (steps.length > MAX_VISITS) listed.push(`${numberText(steps.length - MAX_VISITS)} more`);
   const others = steps.length && `step${steps.length > 1 ? "s" : ""} ${new Intl.ListFormat("en").format(listed)}`;
   if (chosen === null) return others && `on the route at ${others}`;
   return joined(`on the route at step ${numberText(chosen)}`, others && `also at ${others}`);
@@ -194,7 +194,7 @@ function markEvent(number) {
   element("events").querySelector("[aria-current]")?.removeAttribute("aria-current");
   if (number === null || element("story").hidden) return;
   const row = () => element("events").querySelector(`[value="${number}"]`);
-  if (!row()) fillEvents(number - (number % MOST_LISTED));
+  if (!row()) fillEvents(number - (number % MAX_LISTED));
   row().setAttribute("aria-current", "true");
   row().scrollIntoView({ block: "nearest" });
 }

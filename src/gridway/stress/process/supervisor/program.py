@@ -3,8 +3,8 @@
 import time
 from abc import ABC, abstractmethod
 
-MOST_OUTPUT = 65_536
-MOST_PROCESSES = 200
+MAX_OUTPUT = 65_536
+MAX_PROCESSES = 200
 SECONDS_BETWEEN_LOOKS = 0.025
 SECONDS_TO_STOP = 2  # A process that changed its user cannot be killed.
 MEGABYTE = 2**20
@@ -32,7 +32,7 @@ class Program(ABC):
             if time.monotonic() >= next_look:
                 family = self._family()
                 self.peak_bytes = max(self.peak_bytes, sum(family.values()))
-                if len(family) > MOST_PROCESSES:
+                if len(family) > MAX_PROCESSES:
                     return "processes"
                 if self.peak_bytes > megabytes * MEGABYTE:
                     return "memory"
@@ -55,4 +55,4 @@ class Program(ABC):
 
     def _keep_errors(self, chunk: bytes) -> None:
         """The end is where a traceback is."""
-        self.errors = (self.errors + chunk)[-MOST_OUTPUT:]
+        self.errors = (self.errors + chunk)[-MAX_OUTPUT:]

@@ -18,7 +18,7 @@ from functools import cache
 from threading import Thread
 from typing import IO
 
-from .program import MEGABYTE, MOST_PROCESSES, SECONDS_TO_STOP, Program
+from .program import MAX_PROCESSES, MEGABYTE, SECONDS_TO_STOP, Program
 
 assert sys.platform == "win32"
 
@@ -36,7 +36,7 @@ class JobLimits(ctypes.Structure):
 
 
 class JobMembers(ctypes.Structure):
-    _fields_ = (("assigned", DWORD), ("listed", DWORD), ("ids", c_size_t * (16 * MOST_PROCESSES)))
+    _fields_ = (("assigned", DWORD), ("listed", DWORD), ("ids", c_size_t * (16 * MAX_PROCESSES)))
 
 
 class MemoryCounters(ctypes.Structure):
