@@ -10,19 +10,28 @@ COPIED := \( -name '*.py' -o -name '*.css' -o -name '*.html' -o -name '*.js' \)
 TOOLS := build/tools
 MINUTES ?= 30
 
-.PHONY: demo quick test fuzz sanitize lint bench wheel test-minimum test-wheels test-clang test-aarch64 test-windows
+.PHONY: demo quick test test-external fuzz sanitize lint docs bench wheel
+.PHONY: test-minimum test-wheels test-clang test-aarch64 test-windows
 
 demo: $(VENV)/built
 	$(BIN)/gridway solve examples/lever.txt
 
-# For daily use: one build, fewer random examples, and none of the tests that are slow or mostly start programs.
 quick: $(VENV)/built $(VENV)/extra-test
-	$(PYTEST) -m "not slow" --examples 20 --ignore tests/render/test_page.py --ignore-glob '*stress*' $(ARGS)
+	$(PYTEST) -m "not slow and not external" --examples 10 $(ARGS)
 
-# The second run imports the build with bounds checks; tests/kernels/test_checked_build.py makes sure of it.
+# The second pass imports the build with bounds checks, and draws other examples.
 test: $(VENV)/built $(VENV)/extra-test build/checked/site/built
-	$(PYTEST)
-	GRIDWAY_BUILD=checked PYTHONPATH="$(CURDIR)/build/checked/site" $(PYTEST) $(KERNEL_TESTS)
+	$(PYTEST) -m "not external"
+	GRIDWAY_BUILD=checked PYTHONPATH="$(CURDIR)/build/checked/site" \
+		$(PYTEST) --hypothesis-seed 1 --examples 25 $(KERNEL_TESTS)
+
+# The tests that need a browser, a Dask cluster or a compiler.
+test-external: $(VENV)/built $(VENV)/extra-test
+	$(PYTEST) -m external $(ARGS)
+
+docs: $(VENV)/built $(VENV)/extra-docs
+	$(BIN)/sphinx-build --quiet --fresh-env --fail-on-warning docs build/site
+	@echo "Open build/site/index.html"
 
 # The property tests on fresh random seeds, round after round, until one fails or MINUTES have passed.
 fuzz: $(VENV)/built $(VENV)/extra-test
@@ -75,19 +84,20 @@ $(VENV)/built: pyproject.toml setup.py $(KERNELS) | $(BIN)/python
 
 # An extra's packages are installed by name, since ".[extra]" would compile the kernels again.
 $(VENV)/extra-%: pyproject.toml | $(VENV)/built
-	$(BIN)/python -c "import tomllib; project = tomllib.load(open('$<', 'rb'))['project']; \
-		print(*project['optional-dependencies']['$*'], sep='\n')" > $@.txt
+	$(BIN)/python -c "import tomllib; config = tomllib.load(open('$<', 'rb')); \
+		extras = config['project']['optional-dependencies'] | {'build': config['build-system']['requires']}; \
+		print(*extras['$*'], sep='\n')" > $@.txt
 	$(PIP) --requirement $@.txt
 	touch $@
 
-# The checked and the sanitized build. A changed Python or page file is only copied across.
-build/%/site/built: build/%/site/compiled $(shell find src/gridway $(COPIED))
+# The checked and the sanitized build. Only changed kernels are compiled again, and Python files are copied afresh.
+build/%/site/built: build/%/configured $(KERNELS) $(shell find src/gridway $(COPIED))
 	find $(@D) $(COPIED) -delete
-	tar -C src -cf - $(patsubst src/%,%,$(filter src/%,$^)) | tar -C $(@D) -xf -
+	GRIDWAY_BUILD=$* $(BIN)/python setup.py --quiet build --build-lib $(@D) > $(<D)/log 2>&1 || { cat $(<D)/log; false; }
 	touch $@
 
-.PRECIOUS: build/%/site/compiled
-build/%/site/compiled: pyproject.toml setup.py $(KERNELS) | $(VENV)/built
-	rm -rf build/$*
-	GRIDWAY_BUILD=$* $(PIP) --no-deps --target $(@D) .
+.PRECIOUS: build/%/configured
+build/%/configured: setup.py | $(VENV)/extra-build
+	rm -rf $(@D)
+	mkdir -p $(@D)/site
 	touch $@

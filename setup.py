@@ -34,7 +34,9 @@ def extension(name: str, source: str) -> Extension:
         name,
         [source],
         # Cython does not see the headers that a header includes.
-        depends=[header.as_posix() for header in Path(source).parent.glob("*.h")],
+        depends=[
+            header.as_posix() for folder in (Path(source).parent, KERNELS / "common") for header in folder.glob("*.h")
+        ],
         include_dirs=[(KERNELS / "common").as_posix(), np.get_include()],
         define_macros=[("NPY_NO_DEPRECATED_API", "NPY_1_7_API_VERSION")],
         extra_compile_args=[] if sys.platform == "win32" else flags,
