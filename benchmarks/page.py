@@ -1,8 +1,8 @@
-"""Keeps the tables in results.md, and makes the manual's summaries and chart from them."""
+"""Keeps the tables in results.md, and makes the summaries and the chart from them."""
 
 import re
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 
 import matplotlib
 from matplotlib.figure import Figure
@@ -12,8 +12,12 @@ from benchmarks.tables import MEAN, SPEEDUP, figure, table
 ROOT = Path(__file__).resolve().parents[1]
 RESULTS = ROOT / "benchmarks" / "results.md"
 CHART = ROOT / "docs" / "images" / "benchmark.svg"
-# The suites of the README's table of peers, and their columns' names.
+# The suites in the table of peers, and their columns' names.
 PEER_COLUMNS = {"orthogonal": "4-way", "octile": "octile", "knight": "knight", "costs": "over costs", "field": "field"}
+# The README shows these, and then the comparisons with the lowest speed-ups.
+HEADLINES = ["4-way paths", "Octile paths", "Paths over costs", "Distance fields", "Cost distance", "Puzzles"]
+WEAKEST_SHOWN = 5
+WRONG = " (wrong answers)"
 SECONDS = {"µs": 1e-6, "ms": 1e-3, "s": 1}
 
 # Speed-ups as they are written, by a suite's title and then by row.
@@ -31,8 +35,10 @@ def write(suite: str, section: str) -> None:
     sections = {re.findall(r"Suite `(\w+)`", text)[0]: text for text in old} | {suite: section}
     _replace(RESULTS, "\n\n".join(text.strip() for text in (introduction, *sections.values())) + "\n")
     groups = dict(_speedups(part) for text in sections.values() for part in _parts(text) if f"| {SPEEDUP} |" in part)
-    _fill(ROOT / "README.md", "summary", _summary(groups))
-    _fill(ROOT / "README.md", "peers", _peer_table(sections))
+    speedups = {title: [_number(rows[name]) for name in rows if name != MEAN] for title, rows in groups.items()}
+    _fill(RESULTS, "summary", _summary(speedups))
+    _fill(RESULTS, "peers", _peer_table(sections))
+    _fill(ROOT / "README.md", "summary", _summary(_headlines(speedups)))
     if groups:
         _draw(groups)
 
@@ -54,7 +60,7 @@ def _speedups(section: str) -> tuple[str, dict[str, str]]:
     first = next(block for block in blocks if f"| {SPEEDUP} |" in block)
     header, *rows = _rows(first)
     if "**wrong" in first:
-        title += " (wrong answers)"
+        title += WRONG
     return title, {row[0]: speedup for row in rows if (speedup := row[header.index(SPEEDUP)])}
 
 
@@ -88,13 +94,16 @@ def _number(speedup: str) -> float:
     return float(speedup.rstrip("×").replace(",", ""))
 
 
-def _summary(groups: Speedups) -> str:
-    """Every suite that has a peer, so that no loss is left out."""
-    lines = []
-    for title, rows in groups.items():
-        speedups = [_number(speedup) for name, speedup in rows.items() if name != MEAN]
-        lines.append([title, *(f"{figure(measure(speedups))}×" for measure in (min, geometric_mean, max))])
-    return table(["times faster", "least", MEAN, "most"], lines)
+def _headlines(speedups: dict[str, list[float]]) -> dict[str, list[float]]:
+    best_known = [title for title in speedups if title.removesuffix(WRONG) in HEADLINES]
+    weakest = sorted(speedups, key=lambda title: min(speedups[title]))[:WEAKEST_SHOWN]
+    return {title: speedups[title] for title in [*best_known, *reversed(weakest)]}
+
+
+def _summary(speedups: dict[str, list[float]]) -> str:
+    """The median, since one case that needs no search would inflate a mean."""
+    rows = [[title, *(f"{figure(f(values))}×" for f in (min, median, max))] for title, values in speedups.items()]
+    return table(["times faster", "worst case", "median", "best case"], rows)
 
 
 def _fill(page: Path, name: str, content: str) -> None:
