@@ -56,7 +56,7 @@ def report(options: Options) -> str:
     for name, blur in BLURS.items():
         (ours, *peers), peaks = zip(*_measure(*_raster(blur, options)), strict=True)
         race = Race(name, ours, peers)
-        times = duration(ours.seconds), race.rival.label, duration(race.rival.seconds)
+        times = duration(ours.seconds), race.fastest_peer.label, duration(race.fastest_peer.seconds)
         summary.append([checked(name, not ours.wrong), *times, f"{figure(race.speedup)}×"])
         for result, peak in zip((ours, *peers), peaks, strict=True):
             figures = duration(result.seconds), f"{figure(result.seconds / ours.seconds)}×", f"{figure(peak / 1e6)} MB"
@@ -77,7 +77,7 @@ def _raster(blur: float, options: Options) -> tuple[Friction, NDArray[Any]]:
 
 
 def _measure(costs: Friction, sources: NDArray[Any]) -> list[tuple[Result, int]]:
-    """Each program's result and memory, with gridway first. It is wrong if most peers differ from it."""
+    """Each program's result and memory, with gridway first. gridway is wrong if most peers differ from it."""
     found, measured = gw.cost_distance(costs, sources), []
     for label, set_up in ({"gridway": _gridway} | PEERS).items():
         alone, totals = answer_alone(set_up, costs, sources)
@@ -96,5 +96,5 @@ def _measure(costs: Friction, sources: NDArray[Any]) -> list[tuple[Result, int]]
 
 
 def _agree(theirs: Totals, ours: Totals) -> bool:
-    slack = 1e-5 if theirs.dtype == np.float32 else 1e-9
-    return np.allclose(np.fmin(theirs, math.inf), ours, rtol=slack, atol=0)
+    tolerance = 1e-5 if theirs.dtype == np.float32 else 1e-9
+    return np.allclose(np.fmin(theirs, math.inf), ours, rtol=tolerance, atol=0)

@@ -1,4 +1,4 @@
-"""gridway and its peers behind one interface, each peer in the settings that serve it best."""
+"""gridway and its peers behind one interface, each peer with its fastest settings."""
 
 from dataclasses import replace
 from typing import Any, ClassVar
@@ -179,7 +179,7 @@ class SciPy(Entrant):
 
 
 class SciPyWithLimit(SciPy):
-    """For steps of several costs. Its limit is the best that there could be: the cost of the route."""
+    """For steps of several costs. It gets the tightest possible limit: the cost of the route."""
 
     library, setting = "SciPy", "dijkstra"
 
@@ -201,7 +201,7 @@ class SciPyWithLimit(SciPy):
 
 
 class TcodOctileField(Entrant):
-    """`dijkstra2d` cuts corners, but a graph's edges can have conditions. Its prices are whole, so √2 is 577/408."""
+    """`dijkstra2d` cuts corners, but a graph's edges can have conditions. Its costs are integers, so √2 is 577/408."""
 
     library, setting = "tcod", "Pathfinder"
     STRAIGHT, DIAGONAL = 408, 577
@@ -232,7 +232,7 @@ class Tcod(Entrant):
         self.costs = task.weights(wall=0).astype(np.int8)
         self.graph = tcod.path.CustomGraph(task.walls.shape)
         for offset in task.offsets:
-            # No move covers more than three cells of Manhattan distance, so at 3 a move the bound holds.
+            # A knight's move has a Manhattan length of 3, so a move cost of 3 keeps the heuristic admissible.
             self.graph.add_edge(offset, 3 if task.moves == "knight" else 1, cost=self.costs)
         self.graph.set_heuristic(cardinal=1)
 
@@ -255,7 +255,7 @@ class Tcod(Entrant):
 
 
 class TcodPathfinder(Tcod):
-    """For eight moves whose lengths are whole."""
+    """For eight moves whose lengths are integers."""
 
     setting = "Pathfinder"
 

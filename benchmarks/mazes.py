@@ -22,7 +22,7 @@ def scattered(side: int, share: float, seed: int = 1) -> list[str]:
     return _rows(gw.generate.maze("noise", side, seed=seed, density=share))
 
 
-def strewn(side: int, things: int, seed: int) -> list[str]:
+def open_with_items(side: int, things: int, seed: int) -> list[str]:
     """Open ground, with the start and each `*` to collect at a random place."""
     marks = np.full((side, side), ".")
     marks.flat[np.random.default_rng(seed).choice(marks.size, things + 1, replace=False)] = list("@" + "*" * things)
@@ -44,17 +44,17 @@ def locked(side: int, doors: int, seed: int, *, winding: bool, has_exit: bool) -
     tree = _carved(side, start, random, winding)
     ends = random.sample(sorted(set(tree) - set(tree.values())), doors + 1)
     marks = dict(zip([start, *ends], "@" + ascii_lowercase[:doors] + (">" if has_exit else "*"), strict=True))
-    trodden: set[Cell] = set()
+    on_route: set[Cell] = set()
     for number, key in enumerate(ascii_lowercase[:doors]):
-        # A door keeps off the ways to its own key and the earlier ones, so they can be fetched in order.
-        trodden.update(_way_back(tree, ends[number]))
-        ways = [
-            [cell for cell in _way_back(tree, end) if cell not in trodden and cell not in marks]
+        # A door is not on the route to its own key or an earlier one, so the keys can be fetched in order.
+        on_route.update(_path_to_root(tree, ends[number]))
+        routes = [
+            [cell for cell in _path_to_root(tree, end) if cell not in on_route and cell not in marks]
             for end in ends[number + 1 : doors] or ends[-1:]
         ]
-        if not any(ways):
+        if not any(routes):
             return locked(side, doors, random.getrandbits(32), winding=winding, has_exit=has_exit)
-        marks[random.choice(random.choice([way for way in ways if way]))] = key.upper()
+        marks[random.choice(random.choice([route for route in routes if route]))] = key.upper()
     return _drawn(side, tree, marks)
 
 
@@ -80,11 +80,11 @@ def _carved(side: int, root: Cell, random: Random, winding: bool) -> Tree:
     return tree
 
 
-def _way_back(tree: Tree, end: Cell) -> list[Cell]:
-    way = [end]
-    while parent := tree[way[-1]]:
-        way.append(parent)
-    return way
+def _path_to_root(tree: Tree, end: Cell) -> list[Cell]:
+    route = [end]
+    while parent := tree[route[-1]]:
+        route.append(parent)
+    return route
 
 
 def _drawn(side: int, tree: Tree, marks: dict[Cell, str]) -> list[str]:

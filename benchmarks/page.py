@@ -30,7 +30,7 @@ def heading(suite: str, docstring: str) -> str:
 
 
 def write(suite: str, section: str) -> None:
-    """Replace a suite's section of the results, or add it, and bring all that is made from them up to date."""
+    """Replace a suite's section of the results, or add it, and update the summaries and the chart."""
     introduction, *old = re.split(r"(?m)^(?=## )", RESULTS.read_text(encoding="utf-8"))
     sections = {re.findall(r"Suite `(\w+)`", text)[0]: text for text in old} | {suite: section}
     _replace(RESULTS, "\n\n".join(text.strip() for text in (introduction, *sections.values())) + "\n")

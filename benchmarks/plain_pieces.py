@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterator
 from typing import Any
 
 Cell = tuple[int, int]
-WAYS = ((-1, 0), (0, 1), (1, 0), (0, -1))
+DIRECTIONS = ((-1, 0), (0, 1), (1, 0), (0, -1))
 
 
 def find(rows: list[str], marks: str) -> list[Cell]:
@@ -29,7 +29,7 @@ def breadth_first(start: Hashable, after: Callable[[Any], Iterator[Any]], is_goa
 def sokoban(rows: list[str]) -> int | None:
     def after(state: tuple[Cell, frozenset[Cell]]) -> Iterator[Any]:
         (r, c), boxes = state
-        for dr, dc in WAYS:
+        for dr, dc in DIRECTIONS:
             to = r + dr, c + dc
             if to in boxes:
                 beyond = r + 2 * dr, c + 2 * dc
@@ -50,7 +50,7 @@ def fewest_pushes(rows: list[str]) -> int | None:
             return pushes
         if (r, c, box) not in done:
             done.add((r, c, box))
-            for dr, dc in WAYS:
+            for dr, dc in DIRECTIONS:
                 if (r + dr, c + dc) == box:
                     if rows[r + 2 * dr][c + 2 * dc] != "#":
                         heapq.heappush(queue, (pushes + 1, box, (r + 2 * dr, c + 2 * dc)))
@@ -62,7 +62,7 @@ def fewest_pushes(rows: list[str]) -> int | None:
 def ricochet(rows: list[str]) -> int | None:
     def after(robots: tuple[Cell, ...]) -> Iterator[Any]:
         for robot in range(len(robots)):
-            for dr, dc in WAYS:
+            for dr, dc in DIRECTIONS:
                 r, c = robots[robot]
                 while rows[r + dr][c + dc] != "#" and (r + dr, c + dc) not in robots:
                     r, c = r + dr, c + dc
@@ -80,7 +80,7 @@ def marbles(rows: list[str]) -> int | None:
         return (r, c), steps
 
     def after(state: tuple[Cell, Cell]) -> Iterator[Any]:
-        for dr, dc in WAYS:
+        for dr, dc in DIRECTIONS:
             (red, red_steps), (blue, blue_steps) = roll(*state[0], dr, dc), roll(*state[1], dr, dc)
             if blue != hole:
                 behind = red[0] - dr, red[1] - dc
@@ -93,7 +93,7 @@ def marbles(rows: list[str]) -> int | None:
 def same_commands(rows: list[str]) -> int | None:
     def after(state: tuple[Cell, Cell]) -> Iterator[Any]:
         (r, c), (y, x) = state
-        for dr, dc in WAYS:
+        for dr, dc in DIRECTIONS:
             one = (r + dr, c + dc) if rows[r + dr][c + dc] != "#" else (r, c)
             other = (y + dr, x + dc) if rows[y + dr][x + dc] != "#" else (y, x)
             if one != other:

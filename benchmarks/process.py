@@ -16,7 +16,7 @@ import numpy as np
 
 from benchmarks.tasks import Task
 
-# A child starts with its parent's peak memory on record, so a bare interpreter stands between the two.
+# A child inherits its parent's peak memory figure, so a small interpreter launches it.
 LAUNCHER = """
 import os, sys, time
 began = time.perf_counter()
@@ -46,7 +46,7 @@ class Usage(NamedTuple):
 class Solved(NamedTuple):
     cost: float
     seconds: float
-    bytes_a_cell: float
+    bytes_per_cell: float
 
 
 def measure(command: Sequence[str | Path]) -> Usage:
@@ -90,7 +90,7 @@ def _peak_bytes() -> int:
 def solve_alone(task: Task, **settings: object) -> Solved:
     """Build a grid and answer its one query in a new process.
 
-    The memory is that process's peak, less the path and the peak of one that only loads the input.
+    The memory is that process's peak, minus the path and the peak of one that only loads the input.
     """
     costs = {} if task.costs is None else {"costs": task.costs}
     with tempfile.TemporaryDirectory() as folder:

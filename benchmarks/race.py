@@ -16,7 +16,7 @@ from benchmarks.tasks import Query, Task
 
 PASSES = 3
 # A peer this many times slower than the fastest peer is timed only once.
-HOPELESS = 3
+SLOW_PEER_RATIO = 3
 
 
 @dataclass
@@ -38,13 +38,13 @@ class Race:
     peers: list[Result]
 
     @property
-    def rival(self) -> Result:
+    def fastest_peer(self) -> Result:
         """The fastest of the peers whose answers were all right, if there are any."""
         return min(self.peers, key=lambda peer: (peer.wrong > 0, peer.seconds))
 
     @property
     def speedup(self) -> float:
-        return self.rival.seconds / self.ours.seconds
+        return self.fastest_peer.seconds / self.ours.seconds
 
 
 def timed(work: Callable[[], Any]) -> tuple[float, Any]:
@@ -97,13 +97,13 @@ def race_fields(task: Task, peers: Peers) -> Race:
 
 
 def _agree(one: NDArray[np.float64], other: NDArray[np.float64]) -> bool:
-    """Whole totals must be equal. Some peers have others only in single precision."""
+    """Integer distances must be equal. Real ones need only be close, since some peers use single precision."""
     are_whole = np.array_equal(one, one.round()) and np.array_equal(other, other.round())
     return np.allclose(one, other, rtol=0 if are_whole else 1e-5, atol=0)
 
 
 def count_wrong_paths(task: Task, entrants: Sequence[Entrant], answers: Sequence[list[Any]]) -> list[int]:
-    """Count each entrant's routes that break a rule, lose to another's or miss the published length."""
+    """Count each entrant's routes that break a rule, cost more than another's or miss the published length."""
     costs = np.array(
         [
             [
@@ -114,17 +114,17 @@ def count_wrong_paths(task: Task, entrants: Sequence[Entrant], answers: Sequence
         ]
     )
     # Several peers add in single precision, which is no reason to leave them out.
-    slack = np.array([[1e-9 if isinstance(entrant, Gridway) else 1e-5] for entrant in entrants])
+    tolerance = np.array([[1e-9 if isinstance(entrant, Gridway) else 1e-5] for entrant in entrants])
     # A peer that lacks one of the rules was given the map without it, and is compared with others of its kind.
     is_exact = np.array([entrant.task is task for entrant in entrants])
-    right = costs <= np.array([np.fmin.reduce(costs[is_exact == own]) for own in is_exact]) * (1 + slack)
+    right = costs <= np.array([np.fmin.reduce(costs[is_exact == own]) for own in is_exact]) * (1 + tolerance)
     for query, row in enumerate(task.published):
         right[:, query] &= abs(costs[:, query] - row.length) <= row.tolerance
     return [int(count) for count in (~right).sum(axis=1)]
 
 
 def _build(task: Task, peers: Peers, query: Callable[[Entrant], Any]) -> tuple[list[Entrant], list[float]]:
-    """Build gridway and then each peer. What a first query takes beyond a second counts as build time."""
+    """Build gridway and then each peer. The extra time of a first query over a second counts as build time."""
     entrants, builds = [], []
     kinds: Peers = (Gridway, *peers)
     for kind in kinds:
@@ -136,10 +136,10 @@ def _build(task: Task, peers: Peers, query: Callable[[Entrant], Any]) -> tuple[l
 
 
 def _take_turns(works: Sequence[Callable[[], Any]]) -> tuple[list[float], list[Any]]:
-    """Return each work's best time and its answer. Turns spread a busy moment of the machine over all."""
+    """Return each work's best time and its answer. Taking turns spreads machine noise evenly."""
     seconds, answers = [math.inf] * len(works), [None] * len(works)
     for _ in range(PASSES):
-        cutoff = HOPELESS * min(seconds[1:])
+        cutoff = SLOW_PEER_RATIO * min(seconds[1:])
         for index, work in enumerate(works):
             if index == 0 or seconds[index] <= cutoff:
                 elapsed, answers[index] = timed(work)

@@ -33,7 +33,8 @@ def checked(name: str, right: bool) -> str:
 def race_tables(races: Sequence[Race], mean: bool = False) -> str:
     """Show gridway against the fastest peer, with the geometric mean if asked, and below that every entrant."""
     rows = [
-        [race.name, _time(race.ours), race.rival.label, _time(race.rival), f"{figure(race.speedup)}×"] for race in races
+        [race.name, _time(race.ours), race.fastest_peer.label, _time(race.fastest_peer), f"{figure(race.speedup)}×"]
+        for race in races
     ]
     if mean:
         rows.append([MEAN, "", "", "", f"{figure(geometric_mean(race.speedup for race in races))}×"])

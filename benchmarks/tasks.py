@@ -31,7 +31,7 @@ _OFFSETS = {
 
 @dataclass(frozen=True)
 class Options:
-    """What the command line tells a suite."""
+    """The command-line options that a suite reads."""
 
     data: Path | None
     quick: bool
@@ -148,10 +148,10 @@ def map_task(options: Options, name: str, moves: str, count: int | None) -> Task
     """
     if options.data is None:
         walls, queries = stand_in(name)
-        return Task(f"like {name}", walls, _spread(queries, count), moves)
+        return Task(f"like {name}", walls, _evenly_spaced(queries, count), moves)
     if not (file := options.data / "movingai" / f"{name}.map").is_file():
         raise SystemExit(f"{file} is missing: give no data folder to run on generated maps")
-    rows = _spread(read_scenario(file.with_suffix(".map.scen").read_text(encoding="utf-8-sig")), count)
+    rows = _evenly_spaced(read_scenario(file.with_suffix(".map.scen").read_text(encoding="utf-8-sig")), count)
     walls = read_map(file.read_text(encoding="utf-8-sig"))
     queries = [(row.start, row.goal) for row in rows]
     return Task(name, walls, queries, moves, published=rows if moves == "octile" else [])
@@ -159,10 +159,10 @@ def map_task(options: Options, name: str, moves: str, count: int | None) -> Task
 
 def generated_task(name: str, moves: str, count: int) -> Task:
     walls, queries = stand_in(name)
-    return Task(f"{name}, {moves}", walls, _spread(queries, count), moves)
+    return Task(f"{name}, {moves}", walls, _evenly_spaced(queries, count), moves)
 
 
-def _spread(items: list[Item], count: int | None) -> list[Item]:
+def _evenly_spaced(items: list[Item], count: int | None) -> list[Item]:
     return items if count is None else [items[index] for index in np.linspace(0, len(items) - 1, count, dtype=int)]
 
 

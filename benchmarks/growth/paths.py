@@ -55,7 +55,7 @@ def _portals(is_general: bool, side: int) -> Work:
 ROWS = [
     Row("serpentine", _serpentine),
     *(Row(f"noise, {moves}", partial(_noise, moves)) for moves in ("orthogonal", "octile", "knight")),
-    Row("noise, whole costs", partial(_noise_with_costs, True)),
+    Row("noise, integer costs", partial(_noise_with_costs, True)),
     Row("noise, real costs", partial(_noise_with_costs, False)),
     *(
         Row(

@@ -22,7 +22,7 @@ CELLS = 2**21  # In a batch.
 ROUNDS = 8
 CASES = [
     ((32, 32), "orthogonal", "walls"),
-    ((32, 32), "orthogonal", "whole costs"),
+    ((32, 32), "orthogonal", "integer costs"),
     ((32, 32), "orthogonal", "real costs"),
     ((32, 32), "king", "walls"),
     ((32, 32), "king", "real costs"),
@@ -46,7 +46,7 @@ def _race(shape: tuple[int, ...], moves: Any, ground: str, rounds: int) -> Race:
     walls[at_sources] = False
     costs = np.ones(walls.shape, np.float32)
     if ground != "walls":
-        costs = random.uniform(1, 9, walls.shape).astype(np.uint8 if ground == "whole costs" else np.float32)
+        costs = random.uniform(1, 9, walls.shape).astype(np.uint8 if ground == "integer costs" else np.float32)
     given = {"walls": walls} if ground == "walls" else {"costs": costs}
     floats, whole = np.where(walls, np.float32(np.inf), costs), np.where(walls, 0, costs).astype(np.int8)
     # A transposed grid is in Fortran order, and has the transposed field.
@@ -66,10 +66,10 @@ def _race(shape: tuple[int, ...], moves: Any, ground: str, rounds: int) -> Race:
     } | ({} if ground == "real costs" else {"tcod": tcod_fields})
     answers = [np.asarray(call()) for call in calls.values()]
     answers = [np.where(fields < 2**30, fields, np.inf).reshape(count, -1) for fields in answers]
-    least = np.fmin.reduce(answers)
+    best = np.fmin.reduce(answers)
     passes = [[timed(call)[0] for call in calls.values()] for _ in range(rounds)]
     ours, *peers = (
-        Result(label, min(seconds) / count, int((~np.isclose(fields, least, rtol=1e-5, atol=0)).any(axis=1).sum()))
+        Result(label, min(seconds) / count, int((~np.isclose(fields, best, rtol=1e-5, atol=0)).any(axis=1).sum()))
         for label, fields, *seconds in zip(calls, answers, *passes, strict=True)
     )
     return Race(f"{'×'.join(map(str, shape))}, {moves}, {ground}", ours, peers)

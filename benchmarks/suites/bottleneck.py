@@ -30,12 +30,12 @@ def run(options: Options) -> str:
             rounds = [[_seconds(call, queries) for call in (grid.path, grid.bottleneck)] for _ in range(ROUNDS)]
             path, bottleneck = np.min(rounds, axis=0)
             rows.append([name, kind, duration(path), duration(bottleneck), f"{figure(bottleneck / path)}×"])
-    return table(["grid", "ends", "path", "bottleneck", "ratio"], rows)
+    return table(["grid", "endpoints", "path", "bottleneck", "ratio"], rows)
 
 
 def _grids() -> Iterator[tuple[str, gw.Grid]]:
     random, shape = np.random.default_rng(0), (SIDE, SIDE)
-    yield "whole costs, 1 to 9", gw.Grid(costs=random.integers(1, 10, shape))
+    yield "integer costs, 1 to 9", gw.Grid(costs=random.integers(1, 10, shape))
     yield "real costs, 1 to 10", gw.Grid(costs=random.uniform(1, 10, shape))
     yield "real costs, octile", gw.Grid(costs=random.uniform(1, 10, shape), moves="octile")
     hills = gaussian_filter(random.normal(size=shape), 12)

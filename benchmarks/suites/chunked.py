@@ -5,8 +5,8 @@ the lazy `distance`, and its bits are compared with those of one search in memor
 The 8000×8000 raster is read from a file for each solve. The 16000×16000 one is generated for each solve, on Dask's
 default threads, and its memory is the peak of the whole process. "Solves" counts the last pass too.
 
-xarray-spatial joins all chunks into one unless it has a `max_cost`. With one, it pads each chunk by `max_cost` over the
-least friction. It gets the least `max_cost` that reaches every cell, unless that would double the cells searched.
+xarray-spatial joins all chunks into one unless it has a `max_cost`. With one, it pads each chunk by `max_cost` divided
+by the lowest friction. It gets the lowest `max_cost` that reaches every cell, unless that doubles the cells searched.
 """
 
 import math
@@ -105,18 +105,18 @@ def _against_peer(friction: Any, sources: Any, ours: float, expected: Any) -> st
     import xarray as xr
     from xrspatial import cost_distance
 
-    def theirs(costs: Any, cells: Any, most: float) -> Any:
+    def theirs(costs: Any, cells: Any, maximum: float) -> Any:
         marks = np.zeros(costs.shape, np.uint8)
         marks[tuple(cells.T)] = 1
         axes = {name: np.arange(size, dtype=float) for name, size in zip("yx", costs.shape, strict=True)}
         rasters = [xr.DataArray(data, axes, ("y", "x")) for data in (da.from_array(marks, costs.chunks), costs)]
         with dask.config.set(scheduler="sync"):
-            return cost_distance(*rasters, max_cost=most).values
+            return cost_distance(*rasters, max_cost=maximum).values
 
     theirs(friction[:8, :8], np.zeros((1, 2), int), math.inf)  # Numba compiles on first use.
-    most, side, chunk = expected.max() * (1 + 1e-6), len(expected), friction.chunksize[0]
-    padded = sum(min(start + chunk + most, side) - max(start - most, 0) for start in range(0, side, chunk)) ** 2
-    seconds, found = timed(partial(theirs, friction, sources, most if padded < 2 * side**2 else math.inf))
+    maximum, side, chunk = expected.max() * (1 + 1e-6), len(expected), friction.chunksize[0]
+    padded = sum(min(start + chunk + maximum, side) - max(start - maximum, 0) for start in range(0, side, chunk)) ** 2
+    seconds, found = timed(partial(theirs, friction, sources, maximum if padded < 2 * side**2 else math.inf))
     label = checked(f"{side}×{side}, one thread", np.allclose(found, expected, rtol=1e-6, atol=0))
     row = [label, duration(ours), duration(seconds), f"{figure(seconds / ours)}×"]
     note = f"Padding would make xarray-spatial search {figure(padded / side**2)} times as many cells."
@@ -126,8 +126,11 @@ def _against_peer(friction: Any, sources: Any, ours: float, expected: Any) -> st
 def _large(side: int, chunk: int) -> str:
     command = [sys.executable, "-c", _LARGE, *map(str, (side, chunk, SOURCES))]
     chunked, whole = (measure([*command, is_lazy]) for is_lazy in "10")
-    checksum, mean, most = chunked.output.split()
-    label, solves = checked("in chunks", checksum == whole.output.split()[0]), _solves(float(mean) + 1, int(most) + 1)
+    checksum, mean, maximum = chunked.output.split()
+    label, solves = (
+        checked("in chunks", checksum == whole.output.split()[0]),
+        _solves(float(mean) + 1, int(maximum) + 1),
+    )
     rows = [
         [name, duration(usage.seconds), f"{figure(usage.peak_bytes / 1e6)} MB", count]
         for name, usage, count in [(label, chunked, solves), ("in memory, with `nearest`", whole, "")]
@@ -135,5 +138,5 @@ def _large(side: int, chunk: int) -> str:
     return table([f"{side}×{side}", "time", "peak memory", "solves per chunk"], rows)
 
 
-def _solves(mean: float, most: int) -> str:
-    return f"{mean:.1f}, at most {most}"
+def _solves(mean: float, maximum: int) -> str:
+    return f"{mean:.1f}, at most {maximum}"

@@ -1,7 +1,7 @@
 """Many mazes.
 
 `solve_many` on square mazes, corner to corner, with the workers already running. A quarter of the cells are walls,
-except in the perfect mazes, whose searches are far longer. The calling process makes each maze anew, and shares the two
+except in the perfect mazes, whose searches are far longer. The calling process builds each maze, and shares the two
 cores with the workers.
 """
 

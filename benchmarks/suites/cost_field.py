@@ -1,6 +1,6 @@
 """Fields over costs.
 
-The 4-way total from one source to every cell of a 1000×1000 grid of random costs. tcod takes only whole costs.
+The 4-way distance from one source to every cell of a 1000×1000 grid of random costs. tcod takes only integer costs.
 """
 
 import numpy as np
@@ -21,7 +21,7 @@ def run(options: Options) -> str:
     queries = [(tuple(cell), tuple(cell)) for cell in random.integers(SIDE, size=(options.count(2), 2)).tolist()]
     peers = SciPy, ScikitImage, Dijkstra3dField
     races = [
-        race_fields(Task("whole costs, 1 to 9", open_ground(SIDE), queries, costs=whole), (*peers, Tcod)),
+        race_fields(Task("integer costs, 1 to 9", open_ground(SIDE), queries, costs=whole), (*peers, Tcod)),
         race_fields(Task("real costs, 1 to 10", open_ground(SIDE), queries, costs=real), peers),
     ]
     return race_tables(races)

@@ -57,7 +57,7 @@ def _fields(grid: gw.Grid, task: Task, attribute: str) -> Callable[[], None]:
 
 
 def _ratio(*works: Callable[[], None]) -> str:
-    """Of two times. Turns spread a busy moment of the machine over both."""
+    """The ratio of two times. Taking turns spreads machine noise evenly."""
     turns = [[best_time(work) for work in works] for _ in range(TURNS)]
     first, second = np.min(turns, axis=0)
     return f"{figure(first / second)}×"

@@ -1,7 +1,7 @@
 """Fleets.
 
-The time to a first plan, the cost after `improve=10` over the sum of the lone distances, and the time to route one more
-traveller among a plan, on Moving AI's multi-agent scenarios.
+The time to a first plan, the cost after `improve=10` divided by the sum of the single-agent distances, and the time to
+route one more agent around a plan, on Moving AI's multi-agent scenarios.
 """
 
 import time
@@ -16,7 +16,7 @@ from gridway.formats.maps.movingai import read_scenario
 
 RANDOM, WAREHOUSE = "fleets/random-32-32-20", "movingai/warehouse-10-20-10-2-1"
 ROUNDS = 3
-NEWCOMERS = 100
+EXTRA_AGENTS = 100
 
 Ends = list[tuple[int, int]]
 
@@ -24,27 +24,27 @@ Ends = list[tuple[int, int]]
 def run(options: Options) -> str:
     if options.data is None:
         return "This suite needs the public data."
-    return "\n\n".join([_plans(options.data, options.count(10)), _newcomers(options.data)])
+    return "\n\n".join([_plans(options.data, options.count(10)), _extra_agents(options.data)])
 
 
 def _plans(data: Path, seconds: int) -> str:
     rows = []
     for name, agents in (RANDOM, 100), (RANDOM, 400), (WAREHOUSE, 1000):
         grid, starts, goals = _fleet(data, name, agents)
-        lone = grid.distances(starts, goals).sum()
+        alone = grid.distances(starts, goals).sum()
         began = time.perf_counter()
         first = grid.fleet(starts, goals, improve=0)
         taken = time.perf_counter() - began
         better = grid.fleet(starts, goals, improve=seconds)
         assert first is not None and better is not None
-        ratios = (f"{cost / lone:.3f}" for cost in (first.cost, better.cost, better.lower_bound))
+        ratios = (f"{cost / alone:.3f}" for cost in (first.cost, better.cost, better.lower_bound))
         rows.append([Path(name).name, f"{agents:,}", duration(taken), *ratios])
     return table(["map", "agents", "first plan", "its cost", f"cost after {seconds} s", "lower bound"], rows)
 
 
-def _newcomers(data: Path) -> str:
+def _extra_agents(data: Path) -> str:
     grid, starts, goals = _fleet(data, WAREHOUSE, 1000)
-    ends = list(zip(starts, goals, strict=True))[-NEWCOMERS:]
+    ends = list(zip(starts, goals, strict=True))[-EXTRA_AGENTS:]
 
     def each(path: Callable[..., object]) -> float:
         began = time.process_time()
@@ -58,9 +58,9 @@ def _newcomers(data: Path) -> str:
         began = time.process_time()
         among(*ends[0])
         first = time.process_time() - began
-        lone, later = map(min, zip(*((each(grid.path), each(among)) for _ in range(ROUNDS)), strict=True))
-        rows.append([str(agents), duration(first), duration(later), duration(lone), f"{figure(later / lone)}×"])
-    return table(["agents in the warehouse", "first path among them", "each later one", "lone path", "ratio"], rows)
+        alone, later = map(min, zip(*((each(grid.path), each(among)) for _ in range(ROUNDS)), strict=True))
+        rows.append([str(agents), duration(first), duration(later), duration(alone), f"{figure(later / alone)}×"])
+    return table(["agents in the warehouse", "first path among them", "each later one", "path alone", "ratio"], rows)
 
 
 def _fleet(data: Path, name: str, agents: int) -> tuple[gw.Grid, Ends, Ends]:

@@ -1,8 +1,8 @@
 """Proving a fleet's plan optimal.
 
-`Grid.fleet(improve=10)` on Moving AI's multi-agent scenarios whose least costs are published. w9-pathfinding's CBS
-gets the first scenario of each map, and random-1, with more agents until it takes over 10 seconds. Its plans are priced
-in the same way, and count only if they cost no more than the least. For random-1, that is the one that gridway proves.
+`Grid.fleet(improve=10)` on Moving AI's multi-agent scenarios whose optimal costs are published. w9-pathfinding's CBS
+gets the first scenario of each map, and random-1, with more agents until it takes over 10 seconds. Its plans' costs
+are computed in the same way, and only optimal plans count. For random-1, the optimum is the one that gridway proves.
 """
 
 import csv
@@ -32,7 +32,7 @@ class Instance(NamedTuple):
     walls: NDArray[np.bool_]
     starts: list[Cell]
     goals: list[Cell]
-    least_cost: int
+    optimal_cost: int
 
 
 def run(options: Options) -> str:
@@ -58,13 +58,13 @@ def _instances(folder: Path) -> Iterator[Instance]:
         yield _instance(folder / row["scenario"], int(row["agents"]), int(row["cost"]))
 
 
-def _instance(file: Path, count: int, least_cost: int | None = None) -> Instance:
+def _instance(file: Path, count: int, optimal_cost: int | None = None) -> Instance:
     agents = read_scenario(file.read_text(encoding="utf-8"))[:count]
     walls = read_map((file.parent / agents[0].map_name).read_text(encoding="utf-8"))
     starts, goals = [agent.start for agent in agents], [agent.goal for agent in agents]
-    if least_cost is None:
-        least_cost = int(gw.Grid(walls=walls).fleet(starts, goals, improve=SECONDS).cost)
-    return Instance(file.stem, walls, starts, goals, least_cost)
+    if optimal_cost is None:
+        optimal_cost = int(gw.Grid(walls=walls).fleet(starts, goals, improve=SECONDS).cost)
+    return Instance(file.stem, walls, starts, goals, optimal_cost)
 
 
 def _map_name(instance: Instance) -> str:
@@ -77,7 +77,7 @@ def _proofs(name: str, instances: list[Instance]) -> list[str]:
         seconds, plan = timed(partial(grid.fleet, instance.starts, instance.goals, improve=SECONDS))
         times.append(seconds)
         proved += plan.optimal
-        is_right &= plan.lower_bound <= instance.least_cost <= plan.cost
+        is_right &= plan.lower_bound <= instance.optimal_cost <= plan.cost
     return [checked(name, is_right), f"{proved} of {len(instances)}", duration(median(times)), duration(max(times))]
 
 
@@ -88,10 +88,10 @@ def _races(instances: list[Instance]) -> Iterator[tuple[str, float, float]]:
     for instance in instances:
         ends = [[cell[::-1] for cell in cells] for cells in (instance.starts, instance.goals)]
         try:
-            peer_time, routes = timed(partial(peer.mapf, *ends, max_length=instance.least_cost, max_time=SECONDS))
+            peer_time, routes = timed(partial(peer.mapf, *ends, max_length=instance.optimal_cost, max_time=SECONDS))
         except RuntimeError:
             return
-        if routes and (peer_cost := sum(map(_arrival, routes))) <= instance.least_cost:
+        if routes and (peer_cost := sum(map(_arrival, routes))) <= instance.optimal_cost:
             solve = partial(grid.fleet, instance.starts, instance.goals, improve=SECONDS)
             plan = solve()
             name = f"{instance.scenario}, {len(instance.starts)} agents"

@@ -1,9 +1,9 @@
 """Making a maze.
 
 `gridway.generate.maze("perfect", 2001)` against mazelib 0.9.16, whose generators are timed once each. `BinaryTree`
-and `Sidewinder` are its simplest methods, whose mazes lean one way. `BacktrackingGenerator` is depth-first, like
-gridway, but takes minutes at that size, so it gets a smaller maze. Every result is checked to be a tree that takes
-in all the rooms.
+and `Sidewinder` are its simplest methods, whose mazes are biased. `BacktrackingGenerator` is depth-first, like
+gridway, but takes minutes at that size, so it gets a smaller maze. Every result is checked to be a tree that
+includes all the rooms.
 """
 
 from functools import partial
@@ -43,7 +43,7 @@ def _peer(kind: Any, side: int) -> Result:
 
 
 def _is_perfect(walls: Any) -> bool:
-    """Whether the floor is a tree that takes in every room."""
+    """Whether the floor is a tree that includes every room."""
     floor = np.asarray(walls) == 0
     links = np.count_nonzero(floor[1:] & floor[:-1]) + np.count_nonzero(floor[:, 1:] & floor[:, :-1])
     return bool(floor[1::2, 1::2].all() and ndimage.label(floor)[1] == 1 and links == floor.sum() - 1)

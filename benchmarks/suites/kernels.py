@@ -1,6 +1,6 @@
 """Each kernel against the next exact one.
 
-Each row is timed as it is, and with the kernel that it gets taken out of the table. A kernel stays only while it gains
+Each row is timed normally, and again with its kernel removed from the table. A kernel stays only while it gains
 at least 1.5× on some realistic map.
 """
 

@@ -7,7 +7,7 @@ graph, and w9-pathfinding the same map without one-way cells or thin walls.
 
 from benchmarks.kinds import KINDS
 from benchmarks.race import race_paths
-from benchmarks.tables import figure, race_tables
+from benchmarks.tables import race_tables
 from benchmarks.tasks import MAPS, Options
 
 
@@ -15,6 +15,5 @@ def run(options: Options) -> str:
     parts = []
     for title, kind in KINDS.items():
         races = [race_paths(kind.task(options, name, count=12), kind.peers) for name in MAPS]
-        least = f"The least speed-up is {figure(min(race.speedup for race in races))}×."
-        parts.append(f"### {title}\n\n{race_tables(races, mean=True)}\n\n{least}")
+        parts.append(f"### {title}\n\n{race_tables(races, mean=True)}")
     return "\n\n".join(parts)

@@ -1,7 +1,7 @@
 """Any-angle routes, smoothing and sight.
 
-No Python peer finds exact any-angle routes on these maps, so they are set against the fastest peer's octile search,
-and checked to be no longer than the smoothed octile path. `visible` is set against the faster of tcod's symmetric
+No Python peer finds exact any-angle routes on these maps, so they are compared with the fastest peer's octile search,
+and checked to be no longer than the smoothed octile path. `visible` is compared with the faster of tcod's symmetric
 algorithms, on 256×256 cells.
 """
 
@@ -48,13 +48,13 @@ def _routes(options: Options) -> str:
             for query, path in zip(task.queries, paths, strict=True)
         )
         plain, guided = (_each(each.any_angle, task.queries) for each in (grid, prepared))
-        speedups.append(race.rival.seconds / plain)
+        speedups.append(race.fastest_peer.seconds / plain)
         times = map(duration, (guided, _each(grid.smooth, paths), _each(grid.path, task.queries)))
         rows.append(
             [
                 checked(task.name, right),
                 duration(plain),
-                duration(race.rival.seconds),
+                duration(race.fastest_peer.seconds),
                 f"{figure(speedups[-1])}×",
                 *times,
             ]
@@ -72,12 +72,12 @@ def _sight(options: Options) -> str:
     }
     for name, walls in (maps | {kind: unframed(kind, 256) for kind in ("caves", "rooms")}).items():
         grid, clear = gw.Grid(walls=walls), ~walls
-        eyes = [(tuple(eye),) for eye in random.choice(np.argwhere(clear), options.count(100)).tolist()]
+        viewpoints = [(tuple(cell),) for cell in random.choice(np.argwhere(clear), options.count(100)).tolist()]
         for radius in (20, None):
-            ours = _each(partial(grid.visible, radius=radius), eyes)
+            ours = _each(partial(grid.visible, radius=radius), viewpoints)
             peer = min(
-                _each(partial(tcod.map.compute_fov, clear, radius=radius or 0, algorithm=way), eyes)
-                for way in SYMMETRIC
+                _each(partial(tcod.map.compute_fov, clear, radius=radius or 0, algorithm=algorithm), viewpoints)
+                for algorithm in SYMMETRIC
             )
             rows.append([name, str(radius or "none"), duration(ours), duration(peer), f"{figure(peer / ours)}×"])
     return table(["map", "radius", "`visible`", "tcod", SPEEDUP], rows)

@@ -1,8 +1,8 @@
 """Fields in a game.
 
-What is read from a field, short ranges, a table of points that lie close together, a flee map beside tcod's
+Reading a field's arrays, short ranges, a table of points that lie close together, a flee map beside tcod's
 `dijkstra2d`, and fields on unusual grids.
-tcod's totals are whole, so a step costs it 1,000 and a diagonal 1,414. It cuts corners, so its answers
+tcod's distances are integers, so a step costs it 1,000 and a diagonal 1,414. It cuts corners, so its answers
 are compared on open ground and for 4-way moves.
 """
 
@@ -140,13 +140,13 @@ def _flee_row(name: str, walls: Walls, moves: Any) -> list[str]:
 def _unusual_grids() -> Iterator[list[str]]:
     random = np.random.default_rng(0)
     costs = random.integers(1, 10, (SIDE, SIDE)).astype(float)
-    free, dear = costs.copy(), costs.copy()
-    free[9, 9], dear[9, 9] = 0, 1e6
+    free, expensive = costs.copy(), costs.copy()
+    free[9, 9], expensive[9, 9] = 0, 1e6
     grids: dict[str, dict[str, Any]] = {
         "one cost of 0": {"costs": free},
-        "one cost of 1e6": {"costs": dear},
+        "one cost of 1e6": {"costs": expensive},
         "costs of 1 to 1e12": {"costs": random.uniform(1, 1e12, costs.shape)},
-        "costs of 1 to 1e12, even in the logarithm": {"costs": 10 ** random.uniform(0, 12, costs.shape)},
+        "costs of 1 to 1e12, log-uniform": {"costs": 10 ** random.uniform(0, 12, costs.shape)},
         "hex moves": {"costs": costs, "moves": "hex"},
         "wrap": {"costs": costs, "wrap": True},
         "a portal": {"costs": costs, "portals": [((9, 9), (900, 900), 1)]},

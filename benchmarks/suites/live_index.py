@@ -1,6 +1,6 @@
 """Preparing terrain and large generated maps, and editing a prepared grid.
 
-Times are for one of 50 random `distances` on one thread, except those of preparing. Moves are octile unless named.
+Query times are the mean of 50 random `distances` on one thread. Moves are octile unless named.
 """
 
 from functools import partial

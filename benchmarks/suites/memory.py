@@ -1,6 +1,6 @@
 """Memory.
 
-Building a grid and crossing it from corner to corner in a new process. Memory is the peak resident size, less the
+Building a grid and crossing it from corner to corner in a new process. Memory is the peak resident size, minus the
 path and the peak of a process that only loads the input array. Then building a grid of `float32` costs and taking
 one whole field. That peak includes the grid's own copy of the costs, and the 8 bytes per cell of the result.
 """
@@ -32,7 +32,7 @@ def run(options: Options) -> str:
         task = corner_to_corner(terrain, side)
         cost, seconds, memory = solve_alone(task)
         rows.append([task.name, f"{cost:,.0f}", duration(seconds), figure(memory)])
-    paths = table([f"{side:,}×{side:,}", "steps", "time", "bytes a cell"], rows)
+    paths = table([f"{side:,}×{side:,}", "steps", "time", "bytes per cell"], rows)
     return paths + "\n\n" + table(["field over costs", "time", "bytes per cell"], map(_field_row, FIELDS))
 
 

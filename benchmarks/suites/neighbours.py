@@ -1,6 +1,6 @@
 """Short paths on a large grid.
 
-A short path with its cells, repeated: one step, which gridway sees to be a clear line, and a route of two rows and
+A short path with its cells, repeated: one step, which gridway answers as a clear line, and a route of two rows and
 three columns, which it searches for. The peer is w9-pathfinding's `AStar` on the small grid. Last comes a whole small
 job: making a 20×20 `Grid` with a quarter of its cells walled and a `Maze` on it, and solving it corner to corner.
 """
@@ -46,12 +46,12 @@ def run(options: Options) -> str:
         rows.append([name, duration(small), duration(large), f"{figure(large / small)}×", *against])
     walls = np.random.default_rng(20).random((20, 20)) < 0.25
     walls[:4, :4] = walls[-4:, -4:] = False
-    whole_job = min(timed(partial(_solve_anew, walls))[0] for _ in range(PASSES)) / SMALL_JOBS
+    whole_job = min(timed(partial(_build_and_solve, walls))[0] for _ in range(PASSES)) / SMALL_JOBS
     paths = table(["route", "64×64", "4096×4096", "ratio", "peer", "speed-up"], rows)
     return f"{paths}\n\nThe whole small job takes {duration(whole_job)}."
 
 
-def _solve_anew(walls: Walls) -> None:
+def _build_and_solve(walls: Walls) -> None:
     for _ in range(SMALL_JOBS):
         if gw.Maze(gw.Grid(walls=walls), (0, 0), (19, 19)).solve() is None:
             raise SystemExit("the small maze was not solved")

@@ -18,7 +18,7 @@ from benchmarks.tables import SPEEDUP, checked, duration, figure, table
 from benchmarks.tasks import Options
 
 STEPS = 24_668
-BY_HAND = """
+PEER_SCRIPT = """
 import sys
 import numpy as np
 import pyastar2d
@@ -43,7 +43,7 @@ def run(options: Options) -> str:
         out = Path(folder) / "solved.png"
         commands = (
             [Path(sysconfig.get_path("scripts")) / "gridway", "solve", maze, "--out", out],
-            [sys.executable, "-c", BY_HAND, maze, out],
+            [sys.executable, "-c", PEER_SCRIPT, maze, out],
         )
         passes = [[measure(command) for command in commands] for _ in range(options.count(2 * PASSES))]
     right = all(re.search(rf"\b{STEPS} steps", usage.output.replace(",", "")) for pair in passes for usage in pair)

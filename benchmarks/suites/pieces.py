@@ -2,7 +2,8 @@
 
 `Pieces(...).solve()` on a grid that is already made, against the plain Python search that a student would write for
 that one puzzle, which finds only the cost. Both times are CPU times. Memory is the rise in a new process's peak, up to
-`max_states`, with the board's tables; it is the most over eight limits from 400,000, as the hash table grows in steps.
+`max_states`, with the board's tables; it is the maximum over eight limits from 400,000, as the hash table grows in
+steps.
 """
 
 import time

@@ -1,8 +1,8 @@
 """Octile distances on prepared grids.
 
 `distances` over every query of each scenario, and `path` over the 48 that the peers are timed on. The times of
-preparing and loading include the first query. Bytes are what a prepared grid keeps after its queries. "Pays after"
-compares with `distances` on the unprepared grid.
+preparing and loading include the first query. Bytes are the memory that a prepared grid keeps after its queries.
+"Break-even" compares with `distances` on the unprepared grid.
 """
 
 import math
@@ -79,7 +79,7 @@ def _measure(options: Options, name: str, moves: str) -> Figures:
     right &= all(abs(cost - row.length) <= row.tolerance for cost, row in zip(costs, whole.published, strict=False))
     paths = np.min([[_time_paths(each, sample) for each in (plain, grid)] for _ in range(PASSES)], axis=0)
     return Figures(
-        peer=race.rival.seconds,
+        peer=race.fastest_peer.seconds,
         plain_path=paths[0],
         plain_distance=plain_seconds / len(starts),
         path=paths[1],
@@ -130,5 +130,5 @@ def _preparing(title: str, maps: dict[str, Figures], octile: dict[str, Figures])
                 f"{figure(row.preparing / row.loading)}×",
             ]
         )
-    header = ["time", "in the peer's octile queries", "bytes a cell", "pays after"]
-    return table([title, *header, "file's bytes a cell", "loading", "against preparing"], rows)
+    header = ["time", "in the peer's octile queries", "bytes per cell", "break-even"]
+    return table([title, *header, "file's bytes per cell", "loading", "against preparing"], rows)

@@ -3,12 +3,12 @@
 `Maze.solve` on the seeded mazes of `benchmarks/mazes.py`, with parsing left out. A *winding* maze has long
 corridors and a *branching* one many short ones; neither has loops. In *noise*, 30% of the cells are walls.
 
-1. No library solves these, so the peer is the Python search that a user would write, from `benchmarks/by_hand.py`.
+1. No library solves these, so the peer is the Python search that a user would write, in `benchmarks/plain_puzzles.py`.
    It is timed once, and the two costs must agree.
 2. Each tour is solved for five seeds, each in a new process, whose whole peak memory is shown. Keys lie in dead
    ends, and each door is on the way to a later key; the last door guards one more cell to collect. The check here
    is only that everything is collected. The tests compare smaller tours with a plain search.
-3. A maze with no rules, or only ordered stops, should keep the speed of `Grid.path`.
+3. A maze with no rules, or only ordered stops, should be as fast as `Grid.path`.
 """
 
 import sys
@@ -19,7 +19,7 @@ from string import ascii_lowercase
 import numpy as np
 
 import gridway as gw
-from benchmarks import by_hand, mazes
+from benchmarks import mazes, plain_puzzles
 from benchmarks.process import measure
 from benchmarks.race import Race, Result, best_time, timed
 from benchmarks.tables import checked, duration, figure, race_tables, table
@@ -28,7 +28,7 @@ from benchmarks.tasks import Options
 TOUR_SEEDS = 5
 KINDS = {"winding": True, "branching": False}
 
-_TOURIST = """
+_TOUR_SCRIPT = """
 import sys, time
 from benchmarks import mazes
 maze = mazes.parse(sys.argv[2:], collect=sys.argv[1], exits=None)
@@ -39,7 +39,7 @@ print(time.perf_counter() - began, sum(event.kind == "collect" for event in path
 
 
 def run(options: Options) -> str:
-    # With one rival, the table of every entrant would only repeat the first.
+    # With one peer, the table of every entrant would only repeat the first.
     races, _ = race_tables(list(_races())).split("\n\n")
     tours = table(["tour", "median", "slowest", "peak memory"], _tours(options.count(TOUR_SEEDS)))
     plain = table(["500×500", "`Maze.solve`", "`Grid.path`", "ratio"], _plain())
@@ -49,33 +49,33 @@ def run(options: Options) -> str:
 def _races() -> Iterator[Race]:
     for kind, winding in KINDS.items():
         rows = mazes.locked(200, 6, seed=0, winding=winding, has_exit=True)
-        yield _race(f"6 keys, 200×200 {kind}", rows, partial(by_hand.with_keys, keys="abcdef"))
+        yield _race(f"6 keys, 200×200 {kind}", rows, partial(plain_puzzles.with_keys, keys="abcdef"))
     for kind, rows in _large_mazes():
-        yield _race(f"5 breaks, 500×500 {kind}", rows, partial(by_hand.with_breaks, breaks=5), breaks=5)
-        yield _race(f"turns, 500×500 {kind}", rows, partial(by_hand.with_turns, turn_cost=1), turn_cost=1)
+        yield _race(f"5 breaks, 500×500 {kind}", rows, partial(plain_puzzles.with_breaks, breaks=5), breaks=5)
+        yield _race(f"turns, 500×500 {kind}", rows, partial(plain_puzzles.with_turns, turn_cost=1), turn_cost=1)
 
 
 def _large_mazes() -> list[tuple[str, list[str]]]:
     return [("noise", mazes.scattered(500, 0.3)), ("winding", mazes.corridors(500))]
 
 
-def _race(name: str, rows: list[str], baseline: Callable[[list[str]], by_hand.Answer], **rules: int) -> Race:
+def _race(name: str, rows: list[str], baseline: Callable[[list[str]], plain_puzzles.Answer], **rules: int) -> Race:
     maze = mazes.parse(rows, **rules)
     seconds, (cost, _) = timed(partial(baseline, rows))
     path = maze.solve()
     ours = Result("gridway", best_time(maze.solve), wrong=int(path is None or path.cost != cost))
-    return Race(name, ours, [Result("by hand", seconds)])
+    return Race(name, ours, [Result("plain Python", seconds)])
 
 
 def _tours(seeds: int) -> Iterator[list[str]]:
     for kind, winding in KINDS.items():
         puzzles = [mazes.locked(81, 26, seed, winding=winding, has_exit=False) for seed in range(seeds)]
         yield _tour(f"26 keys and doors, 81×81 {kind}", puzzles)
-    yield _tour("18 cells, open 200×200", [mazes.strewn(200, 18, seed) for seed in range(seeds)])
+    yield _tour("18 cells, open 200×200", [mazes.open_with_items(200, 18, seed) for seed in range(seeds)])
 
 
 def _tour(name: str, puzzles: list[list[str]]) -> list[str]:
-    usages = [measure([sys.executable, "-c", _TOURIST, ascii_lowercase + "*", *rows]) for rows in puzzles]
+    usages = [measure([sys.executable, "-c", _TOUR_SCRIPT, ascii_lowercase + "*", *rows]) for rows in puzzles]
     times = [float(usage.output.split()[0]) for usage in usages]
     megabytes = max(usage.peak_bytes for usage in usages) / 1e6
     right = all(usage.output.split()[1] == "True" for usage in usages)

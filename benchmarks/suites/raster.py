@@ -5,7 +5,7 @@ Building a grid and crossing it from corner to corner, on a 1000×1000 raster of
 in the suite `memory`. Then building a grid and taking the whole field from its centre, on 1500×1500 square cells.
 
 Last, `cost_distance` with `nearest` from 500 sources, on 3000×3000 cells in single precision. A tenth of the hills are
-NaN. GRASS's `r.cost` also finds the nearest source, and the other peers only totals. It is timed as one process that
+NaN. GRASS's `r.cost` also finds the nearest source, and the other peers only distances. It is timed as one process that
 reads and writes uncompressed rasters, with enough `memory=` to need no temporary file. Memory is the rise in a
 process's peak, and includes the friction: for `r.cost`, the rise over a run on 8×8 cells. The peers are
 timed once.
@@ -41,10 +41,10 @@ def run(options: Options) -> str:
         ]
         (ours, cost), (theirs, expected) = map(min, zip(*passes, strict=True))
         task = Task(name, np.zeros(costs.shape, bool), [ENDS], "octile", costs)
-        memory = solve_alone(task, charge="crossed", spacing=SPACING).bytes_a_cell
+        memory = solve_alone(task, charge="crossed", spacing=SPACING).bytes_per_cell
         label = checked(name, math.isclose(cost, expected, rel_tol=1e-9))
         rows.append([label, duration(ours), duration(theirs), f"{figure(theirs / ours)}×", figure(memory)])
-    paths = table(["raster", "gridway", "scikit-image", SPEEDUP, "bytes a cell"], rows)
+    paths = table(["raster", "gridway", "scikit-image", SPEEDUP, "bytes per cell"], rows)
     fields = table(["raster", "gridway", "scikit-image", SPEEDUP], [_field_row(name, options) for name in BLURS])
     sections = paths, "### Fields over rasters", fields, "### Cost distance", cost_distance.report(options)
     return "\n\n".join(sections)

@@ -1,9 +1,9 @@
-"""Rules of one's own.
+"""Custom rules.
 
 `Maze.solve`, against the Python search that a user would write, which is timed once. The two costs must agree.
 
 1. A rule allows at most three, or four to ten, steps straight over random digits.
-2. Blizzards blow in all four directions across a valley, and the traveller may wait.
+2. Blizzards blow in all four directions across a valley, and the agent may wait.
 3. On ice with a rock in one cell of ten, a route slides until it is stopped, and pays for each cell.
 
 The second table has `opens` across an open 1000×1000 grid, beside `Grid.path` over random costs of 1 to 9.
@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 
 import gridway as gw
-from benchmarks.by_hand import WAYS
+from benchmarks.plain_puzzles import DIRECTIONS
 from benchmarks.race import Race, Result, best_time, timed
 from benchmarks.tables import duration, race_tables, table
 from benchmarks.tasks import Cell, Options
@@ -48,28 +48,32 @@ def _opening_times() -> str:
     return table(["opens", "solve", "weighted path", "ratio"], rows)
 
 
-def _race(name: str, maze: gw.Maze, by_hand: Callable[[], float]) -> Race:
-    (seconds, cost), path = timed(by_hand), maze.solve()
+def _race(name: str, maze: gw.Maze, baseline: Callable[[], float]) -> Race:
+    (seconds, cost), path = timed(baseline), maze.solve()
     return Race(
-        name, Result("gridway", best_time(maze.solve), int(not path or path.cost != cost)), [Result("by hand", seconds)]
+        name,
+        Result("gridway", best_time(maze.solve), int(not path or path.cost != cost)),
+        [Result("plain Python", seconds)],
     )
 
 
-def _runs(least: int, most: int) -> Race:
+def _runs(shortest: int, longest: int) -> Race:
     def straight(state: Any, move: Cell, here: None, there: None) -> Any:
         last, run = state
         if move == last:
-            return ((move, run + 1), 0) if run < most else None
-        may_turn = last is None or (run >= least and move != (-last[0], -last[1]))
+            return ((move, run + 1), 0) if run < longest else None
+        may_turn = last is None or (run >= shortest and move != (-last[0], -last[1]))
         return ((move, 1), 0) if may_turn else None
 
     digits = np.random.default_rng(0).integers(1, 10, (141, 141))
-    rule = gw.Rule(straight, (None, 0), lambda state: state[1] >= least)
+    rule = gw.Rule(straight, (None, 0), lambda state: state[1] >= shortest)
     maze = gw.Maze(gw.Grid(costs=digits), (0, 0), (140, 140), rule=rule)
-    return _race(f"runs of {least} to {most}, 141×141", maze, partial(_runs_by_hand, digits.tolist(), least, most))
+    return _race(
+        f"runs of {shortest} to {longest}, 141×141", maze, partial(_plain_runs, digits.tolist(), shortest, longest)
+    )
 
 
-def _runs_by_hand(digits: list[list[int]], least: int, most: int) -> float:
+def _plain_runs(digits: list[list[int]], shortest: int, longest: int) -> float:
     side, costs = len(digits), {(0, 0, 1, 0): 0, (0, 0, 2, 0): 0}
     heap = [(0, state) for state in costs]
     while heap:
@@ -77,16 +81,16 @@ def _runs_by_hand(digits: list[list[int]], least: int, most: int) -> float:
         row, col, heading, run = state
         if cost > costs[state]:
             continue
-        if row == col == side - 1 and run >= least:
+        if row == col == side - 1 and run >= shortest:
             return cost
-        for way, (down, right) in enumerate(WAYS):
+        for direction, (down, right) in enumerate(DIRECTIONS):
             r, c = row + down, col + right
             if (
                 0 <= r < side
                 and 0 <= c < side
-                and (run < most if way == heading else run >= least and way != heading ^ 2)
+                and (run < longest if direction == heading else run >= shortest and direction != heading ^ 2)
             ):
-                after, total = (r, c, way, run + 1 if way == heading else 1), cost + digits[r][c]
+                after, total = (r, c, direction, run + 1 if direction == heading else 1), cost + digits[r][c]
                 if after not in costs or total < costs[after]:
                     costs[after] = total
                     heapq.heappush(heap, (total, after))
@@ -95,18 +99,18 @@ def _runs_by_hand(digits: list[list[int]], least: int, most: int) -> float:
 
 def _blizzards() -> Race:
     winds = np.random.default_rng(0).choice(5, (25, 120), p=[0.225] * 4 + [0.1])
-    winds[:, [0, -1]] |= winds[:, [0, -1]] < 4  # None blows into the two doorways.
+    winds[:, [0, -1]] |= winds[:, [0, -1]] < 4  # No blizzard blows into the entrance or the exit.
     walls, frames = np.pad(np.zeros((25, 120), bool), 1, constant_values=True), np.zeros((600, 27, 122), bool)
     walls[0, 1] = walls[-1, -2] = False
     for time, frame in enumerate(frames):
-        for way, (down, right) in enumerate(WAYS):
-            frame[1:-1, 1:-1] |= np.roll(winds == way, (time * down, time * right), (0, 1))
+        for direction, (down, right) in enumerate(DIRECTIONS):
+            frame[1:-1, 1:-1] |= np.roll(winds == direction, (time * down, time * right), (0, 1))
     maze = gw.Maze(gw.Grid(walls=walls), (0, 1), (26, 120), wait=1, hazards=frames)
-    return _race("blizzards, 27×122×600", maze, partial(_blizzards_by_hand, (frames | walls).tolist(), (26, 120)))
+    return _race("blizzards, 27×122×600", maze, partial(_plain_blizzards, (frames | walls).tolist(), (26, 120)))
 
 
-def _blizzards_by_hand(blocked: list[list[list[bool]]], goal: Cell) -> float:
-    seen, queue, ways = {(0, 1, 0)}, deque([(0, 1, 0)]), [*WAYS, (0, 0)]
+def _plain_blizzards(blocked: list[list[list[bool]]], goal: Cell) -> float:
+    seen, queue, ways = {(0, 1, 0)}, deque([(0, 1, 0)]), [*DIRECTIONS, (0, 0)]
     while queue:
         row, col, time = queue.popleft()
         if (row, col) == goal:
@@ -124,16 +128,16 @@ def _ice() -> Race:
     rocks = np.pad(np.random.default_rng(0).random((498, 498)) < 0.1, 1, constant_values=True)
     rocks[1, 1] = rocks[-2, -2] = False
     maze = gw.Maze(gw.Grid(walls=rocks), (1, 1), (498, 498), slides=~rocks)
-    return _race("ice, 500×500", maze, partial(_ice_by_hand, rocks.tolist(), (498, 498)))
+    return _race("ice, 500×500", maze, partial(_plain_ice, rocks.tolist(), (498, 498)))
 
 
-def _ice_by_hand(rocks: list[list[bool]], goal: Cell) -> float:
+def _plain_ice(rocks: list[list[bool]], goal: Cell) -> float:
     costs, heap = {(1, 1): 0}, [(0, (1, 1))]
     while heap:
         cost, cell = heapq.heappop(heap)
         if cell == goal:
             return cost
-        for down, right in WAYS if cost == costs[cell] else []:
+        for down, right in DIRECTIONS if cost == costs[cell] else []:
             (row, col), total = cell, cost
             while not rocks[row + down][col + right]:
                 row, col, total = row + down, col + right, total + 1

@@ -1,7 +1,7 @@
 """Paths over terrain.
 
 Octile paths between random cells of a 1000×1000 map of roads, grass, mud and rocks, at costs of 1 to 4. SciPy is
-told the cost of each route as its limit. Then other kinds of grid, each beside a 2-D grid of as many cells with four
+given the cost of each route as its limit. Then other kinds of grid, each beside a 2-D grid of as many cells with four
 moves, no wrapping and no move costs.
 """
 

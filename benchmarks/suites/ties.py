@@ -29,20 +29,20 @@ def _races(name: str, walls: np.ndarray) -> list[Race]:
     grid, goal = gw.Grid(walls=walls), (len(walls) - 1,) * 2
     field = best_time(lambda: grid.field(toward=goal).distance)
     queries = {
-        "count": (partial(grid.count_paths, (0, 0), goal), _count_by_hand),
-        "prefer": (lambda: (path := grid.path((0, 0), goal, prefer="DLRU")) and path.letters(), _first_by_hand),
+        "count": (partial(grid.count_paths, (0, 0), goal), _plain_count),
+        "prefer": (lambda: (path := grid.path((0, 0), goal, prefer="DLRU")) and path.letters(), _plain_first),
     }
     races = []
-    for query, (ours, by_hand) in queries.items():
-        seconds, answer = timed(partial(by_hand, walls.tolist()))
+    for query, (ours, baseline) in queries.items():
+        seconds, answer = timed(partial(baseline, walls.tolist()))
         label = f"{query}, {name}, {len(walls)}² (a field takes {field * 1000:.1f} ms)"
         races.append(
-            Race(label, Result("gridway", best_time(ours), int(ours() != answer)), [Result("by hand", seconds)])
+            Race(label, Result("gridway", best_time(ours), int(ours() != answer)), [Result("plain Python", seconds)])
         )
     return races
 
 
-def _count_by_hand(walls: list[list[bool]]) -> int:
+def _plain_count(walls: list[list[bool]]) -> int:
     side, front = len(walls), {(0, 0): 1}
     walls[0][0] = True
     while front and (side - 1, side - 1) not in front:
@@ -57,7 +57,7 @@ def _count_by_hand(walls: list[list[bool]]) -> int:
     return front.get((side - 1, side - 1), 0)
 
 
-def _first_by_hand(walls: list[list[bool]]) -> str:
+def _plain_first(walls: list[list[bool]]) -> str:
     side, queue = len(walls), deque([(0, 0)])
     entered = [[""] * side for _ in walls]
     walls[0][0] = True

@@ -4,7 +4,7 @@ Each agent gets a new random goal on arrival, the same sequence for every entran
 plain Python, and PIBT on alternating one-way rows and columns that cost 3 against their direction. The second ranks its
 moves with or without the step's own cost, whichever reaches more goals. Times are CPU times of `Grid.traffic` and every
 `step` on a new grid, so they include the first tick and all new goals. Every tick of every entrant is checked.
-The upper bound is what the agents would reach if they could pass through one another.
+The upper bound is the throughput if they could pass through one another.
 """
 
 import time
@@ -76,7 +76,16 @@ def _throughput(maps: dict[str, Walls], ticks: int) -> tuple[str, str]:
     rows.append([MEAN, "", "", "", "", f"{figure(geometric_mean(ratios))}×", ""])
     return (
         table(
-            ["goals per tick", "agents", "gridway", "PIBT", "PIBT with lanes", "over the better", "upper bound"], rows
+            [
+                "goals per tick",
+                "agents",
+                "gridway",
+                "PIBT",
+                "PIBT with lanes",
+                "ratio to the better peer",
+                "upper bound",
+            ],
+            rows,
         ),
         table(["map", "agents", "mean tick", "longest tick", "longest trip, in ticks"], times),
     )

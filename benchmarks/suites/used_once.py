@@ -27,7 +27,7 @@ MAPS = 40
 def run(options: Options) -> str:
     races = []
     for side in (32, 100):
-        for ground in ("walls", "whole costs", "real costs"):
+        for ground in ("walls", "integer costs", "real costs"):
             races += _races(side, ground, options.count(8))
     return race_tables(races)
 
@@ -36,7 +36,7 @@ def _tasks(side: int, ground: str) -> Iterator[Task]:
     random, shape, ends = np.random.default_rng(0), (side, side), ((0, 0), (side - 1, side - 1))
     while True:
         walls = random.random(shape) < (0.2 if ground == "walls" else 0)
-        costs = random.integers(1, 10, shape) if ground == "whole costs" else random.uniform(1, 9, shape)
+        costs = random.integers(1, 10, shape) if ground == "integer costs" else random.uniform(1, 9, shape)
         if not walls[0, 0] and not walls[-1, -1] and gw.Grid(walls=walls).path(*ends):
             yield Task(f"{side}×{side}, {ground}", walls, [ends], costs=None if ground == "walls" else costs)
 
@@ -78,12 +78,12 @@ def _races(side: int, ground: str, rounds: int) -> list[Race]:
 
 def _race(name: str, calls: dict[str, Call], read: Callable[[int, Any], Any], rounds: int) -> Race:
     answers = {label: [read(at, call(at)) for at in range(MAPS)] for label, call in calls.items()}
-    least = np.fmin.reduce(list(answers.values()))
+    optimal = np.fmin.reduce(list(answers.values()))
     ours, *peers = (
         Result(
             label,
             min(best_time(lambda call=call: [call(at) for at in range(MAPS)]) for _ in range(rounds)) / MAPS,
-            sum(not np.allclose(got, best, rtol=1e-5) for got, best in zip(answers[label], least, strict=True)),
+            sum(not np.allclose(got, best, rtol=1e-5) for got, best in zip(answers[label], optimal, strict=True)),
         )
         for label, call in calls.items()
     )

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from skimage.graph import MCP_Geometric
 
 import gridway as gw
-from benchmarks.race import HOPELESS, PASSES, timed
+from benchmarks.race import PASSES, SLOW_PEER_RATIO, timed
 from benchmarks.tables import SPEEDUP, checked, duration, figure, table
 from benchmarks.tasks import Options
 from benchmarks.terrain import friction
@@ -98,20 +98,20 @@ def _field_row(name: str, costs: Costs, kind: str, source: Voxel) -> list[str]:
 def _row(
     name: str, ours: Work, once: Work, peers: dict[str, Work], costs_of: Callable[[Any], NDArray[Any]], count: int
 ) -> list[str]:
-    """The rival is the fastest exact peer, if there is one. gridway is wrong if any peer finds a lower cost."""
+    """Compare with the fastest exact peer, if there is one. gridway is wrong if any peer finds a lower cost."""
     works = {"reused": ours, "once": once} | peers
     seconds, found = dict.fromkeys(works, np.inf), {}
     for _ in range(PASSES):
-        cutoff = HOPELESS * min(seconds[peer] for peer in peers)
+        cutoff = SLOW_PEER_RATIO * min(seconds[peer] for peer in peers)
         for label, work in works.items():
             if seconds[label] <= cutoff:
                 elapsed, answer = timed(work)
                 seconds[label], found[label] = min(seconds[label], elapsed / count), costs_of(answer)
     exact = [peer for peer in peers if np.allclose(found[peer], found["reused"], rtol=TOLERANCE, atol=0)]
-    is_least = all((found["reused"] <= found[label] * (1 + TOLERANCE)).all() for label in works)
+    is_optimal = all((found["reused"] <= found[label] * (1 + TOLERANCE)).all() for label in works)
     # A field that is too low everywhere would otherwise pass. A route cannot be, since it was walked.
-    is_least &= bool(exact) or found["reused"].shape != SHAPE
-    rival = min(exact or peers, key=seconds.__getitem__)
-    speedups = [f"{figure(seconds[rival] / seconds[label])}×" for label in ("reused", "once")]
-    peer = rival if exact else f"{rival} (inexact)"
-    return [checked(name, is_least), duration(seconds["reused"]), peer, duration(seconds[rival]), *speedups]
+    is_optimal &= bool(exact) or found["reused"].shape != SHAPE
+    fastest_peer = min(exact or peers, key=seconds.__getitem__)
+    speedups = [f"{figure(seconds[fastest_peer] / seconds[label])}×" for label in ("reused", "once")]
+    peer = fastest_peer if exact else f"{fastest_peer} (inexact)"
+    return [checked(name, is_optimal), duration(seconds["reused"]), peer, duration(seconds[fastest_peer]), *speedups]

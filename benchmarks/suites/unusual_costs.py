@@ -1,6 +1,6 @@
-"""One odd cell or portal, choices of stops, and many portals.
+"""One portal or cell of unusual cost, choices of stops, and many portals.
 
-Paths between random cells, on a map of walls and on the same map with one exception. The odd cell is the open one
+Paths between random cells, on a map of walls and on the same map with one change. The changed cell is the open one
 nearest the middle, and the portal joins two random cells both ways. Answers are compared with those of a field.
 """
 
@@ -31,7 +31,7 @@ def run(options: Options) -> str:
         for moves in ("octile", "orthogonal")
         for row in _rows(options, name, walls, moves)
     ]
-    return "\n\n".join([table(["map", "exception", "without", "with", "ratio"], rows), _choices(), _many_portals()])
+    return "\n\n".join([table(["map", "change", "without", "with", "ratio"], rows), _choices(), _many_portals()])
 
 
 def _rows(options: Options, name: str, walls: Walls, moves: str) -> Iterator[list[str]]:
@@ -47,13 +47,13 @@ def _rows(options: Options, name: str, walls: Walls, moves: str) -> Iterator[lis
         costs = np.ones(walls.shape)
         costs[middle] = cost
         grids[f"a cell of cost {cost}"] = gw.Grid(walls=walls, costs=costs, moves=moves)
-    for exception, grid in grids.items():
+    for change, grid in grids.items():
         without, beside = (best_time(partial(_ask_all, each, queries)) / len(queries) for each in (plain, grid))
         start, goal = queries[0]
         right = math.isclose(grid.path(start, goal).cost, grid.field(start).distance[goal])
         yield [
             f"{name}, {moves}",
-            checked(exception, right),
+            checked(change, right),
             duration(without),
             duration(beside),
             f"{figure(beside / without)}×",

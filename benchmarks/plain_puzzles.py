@@ -7,7 +7,7 @@ from typing import Any
 
 Cell = tuple[int, int]
 Answer = tuple[float, list[Cell]]
-WAYS = [(-1, 0), (0, 1), (1, 0), (0, -1)]
+DIRECTIONS = [(-1, 0), (0, 1), (1, 0), (0, -1)]
 
 
 def _find(rows: list[str], mark: str) -> Cell:
@@ -32,7 +32,7 @@ def with_keys(rows: list[str], keys: str) -> Answer:
         if rows[row][col] == ">":
             route = _route(parents, state)
             return len(route) - 1, route
-        for down, right in WAYS:
+        for down, right in DIRECTIONS:
             r, c = row + down, col + right
             if 0 <= r < height and 0 <= c < width and (mark := rows[r][c]) != "#":
                 if mark in doors and not held & doors[mark]:
@@ -53,7 +53,7 @@ def with_breaks(rows: list[str], breaks: int) -> Answer:
         if rows[row][col] == ">":
             route = _route(parents, state)
             return len(route) - 1, route
-        for down, right in WAYS:
+        for down, right in DIRECTIONS:
             r, c = row + down, col + right
             if 0 <= r < height and 0 <= c < width:
                 after = (r, c, broken + (rows[r][c] == "#"))
@@ -75,10 +75,10 @@ def with_turns(rows: list[str], turn_cost: int) -> Answer:
             continue
         if rows[row][col] == ">":
             return cost, _route(parents, state)
-        for way, (down, right) in enumerate(WAYS):
+        for direction, (down, right) in enumerate(DIRECTIONS):
             r, c = row + down, col + right
             if 0 <= r < height and 0 <= c < width and rows[r][c] != "#":
-                after, total = (r, c, way), cost + 1 + turn_cost * (0, 1, 2, 1)[way - heading]
+                after, total = (r, c, direction), cost + 1 + turn_cost * (0, 1, 2, 1)[direction - heading]
                 if after not in costs or total < costs[after]:
                     costs[after], parents[after] = total, state
                     heapq.heappush(heap, (total, after))
