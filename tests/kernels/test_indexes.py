@@ -107,7 +107,7 @@ def test_sweeps_see_the_same_corners_in_the_same_order_on_any_processor(shape):
 
 
 def test_no_query_sees_what_earlier_ones_left():
-    """Routes this long use up the room for outdated distances many times over."""
+    """Routes this long exhaust the range for stale distances many times over."""
     walls = np.zeros((5, 30_000), bool)
     walls[:4, 100::600] = walls[1:, 400::600] = walls[:, 15_000] = True
     plain = gw.Grid(walls=walls, moves="octile")

@@ -1,4 +1,4 @@
-"""The index for ground with costs, against the oracle, and stored."""
+"""The index for grids with costs: its answers against the oracle, and its stored form."""
 
 import math
 import pickle

@@ -147,7 +147,7 @@ def test_initial_totals(movement, costs):
 
 
 def test_buckets_that_are_far_too_wide():
-    """Most cells are expensive, so the whole of a cheap sea starts in one bucket."""
+    """Most cells are expensive, so a large cheap area starts in one bucket."""
     rng = np.random.default_rng(6)
     costs = np.full((170, 400), 1e9)
     costs[:, :130] = 10 ** rng.uniform(-6, 0, (170, 130))

@@ -1,4 +1,4 @@
-"""Fields on uniform ground, under every kind of move, and the parents that are worked out from their totals."""
+"""Fields on uniform-cost grids, under every kind of move, and the parents that are computed from their totals."""
 
 import math
 from dataclasses import replace

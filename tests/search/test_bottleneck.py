@@ -1,4 +1,4 @@
-"""`Grid.bottleneck`, against trying each price in turn as the ceiling."""
+"""`Grid.bottleneck`, against trying each step cost in turn as the ceiling."""
 
 import math
 from bisect import bisect_left

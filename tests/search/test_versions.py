@@ -1,4 +1,4 @@
-"""Any version of any grid, asked anything in any order, answers as the oracle does and as it would if asked first."""
+"""Any version of any grid, queried in any order, agrees with the oracle and with a grid that has had no queries."""
 
 import math
 import pickle
@@ -199,7 +199,10 @@ class Versions(RuleBasedStateMachine):
 
     @rule(rng=seeds, cost=st.sampled_from(COSTS))
     def ask_an_edit_first(self, rng, cost):
-        """The first query sets up what versions share, and the other rules seldom give it to a very different one."""
+        """Query an edited version first.
+
+        That sets up the shared searchers, which the other rules seldom do from an edit.
+        """
         world = self.any_version(rng).world
         if not (cells := world.open_cells()):
             return

@@ -1,4 +1,4 @@
-"""Sends public queries to a chosen kernel. What the oracle tests know of gridway's insides is all here."""
+"""Sends public queries to a chosen kernel. The oracle tests reach gridway's internals only through this module."""
 
 from contextlib import contextmanager
 from unittest import mock
@@ -20,7 +20,7 @@ def name_of(job):
 
 @contextmanager
 def grid_kernel(name=None):
-    """New grids use this kernel wherever it is exact, or with no name their own choice.
+    """Make new grids use this kernel wherever it is exact. With no name, they choose as usual.
 
     Yields a dict that fills with the name of the kernel given each job.
     """

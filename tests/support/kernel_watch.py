@@ -12,7 +12,7 @@ unused = {PACKAGE + name for name in os.environ.get("GRIDWAY_WATCH", "").split()
 
 
 def watched(original):
-    """A stand-in for a compiled class or function. An instance also uses the modules of its bases and its parts."""
+    """Wrap a compiled class or function to record its use. An instance also uses the modules of its bases and parts."""
 
     class Watcher(type):
         def __call__(cls, *arguments, **keywords):
@@ -33,10 +33,10 @@ def watched(original):
 
 
 def pytest_collection_finish():
-    # What gridway loads on first use must be there to be patched.
+    # Modules that gridway loads on first use must be imported before they can be patched.
     for name in "search.index.prepared_engine", "fleet.planner", "fleet.among", "fleet.traffic":
         importlib.import_module(f"gridway.{name}")
-    in_table = [kernel.kind for kernel in KERNELS]  # These are told apart by identity.
+    in_table = [kernel.kind for kernel in KERNELS]  # These are compared by identity, so they are not wrapped.
     for name, module in list(sys.modules.items()):
         if name.startswith(("gridway", "tests")) and not name.startswith(PACKAGE):
             for attribute, value in list(vars(module).items()):

@@ -36,7 +36,7 @@ Worker = TypeVar("Worker", bound=Cancellable)
 
 
 class Pairs:
-    """Starts and goals, each pair on its own version of a grid: the avoided cells are walls, except for its start."""
+    """Pairs of starts and goals. Each pair sees the avoided cells as walls, except for its own start."""
 
     def __init__(self, engine: Engine, starts: Indices, goals: Indices, avoided: Indices | None = None) -> None:
         self.engine, self.starts, self.goals = engine, starts, goals
@@ -72,6 +72,7 @@ class Pairs:
 
 
 def pair_distances(pairs: Pairs, workers: int | None, limit: float) -> Floats:
+    """Return the distance of each pair, or inf if there is no route within the limit."""
     engine, pool, costs = pairs.walled, pairs.walled.pool(PAIR), np.empty(len(pairs.starts))
 
     def run(searcher: Searcher, chunk: slice) -> None:
@@ -87,6 +88,7 @@ def pair_distances(pairs: Pairs, workers: int | None, limit: float) -> Floats:
 
 
 def pair_paths(pairs: Pairs, workers: int | None, limit: float) -> list[Path | None]:
+    """Return the path of each pair, or None if there is no route within the limit."""
     engine, pool, costs = pairs.engine, pairs.walled.pool(PAIR), np.empty(len(pairs.starts))
     paths: list[Path | None] = [None] * len(costs)
 
@@ -106,7 +108,10 @@ def pair_paths(pairs: Pairs, workers: int | None, limit: float) -> list[Path | N
 
 
 def distance_table(engine: Engine, starts: Indices, goals: Indices, workers: int | None, limit: float) -> Floats:
-    """Pair by pair or, where that is faster, by a search from each cell on the shorter side to all on the other."""
+    """Return the distance from each start to each goal.
+
+    This searches pair by pair or, if that is faster, makes one search from each cell of the shorter list.
+    """
     check_size((len(starts), len(goals)))
     if max(len(starts), len(goals)) <= engine.queries_per_field or min(len(starts), len(goals)) == 0:
         pairs = Pairs(engine, np.repeat(starts, len(goals)), np.tile(goals, len(starts)))
@@ -144,7 +149,10 @@ def share_out(
 
 
 def run_chunks(workers: Sequence[Worker], run: Callable[[Worker, slice], None], total: int, size: int) -> None:
-    """Call `run` on chunks of range(total), which start in order. Each worker has a thread; the first has this."""
+    """Call `run` on chunks of range(total), started in order.
+
+    The first worker runs on this thread, the rest on their own.
+    """
     # A None ends each worker. Threads may share a deque without the GIL, but not an iterator.
     firsts = deque([*range(0, total, size), *[None] * len(workers)])
 

@@ -1,4 +1,7 @@
-"""The route whose most expensive step is cheapest: a flood finds that cost, and a search under it the route."""
+"""Bottleneck paths, whose most expensive step is as cheap as possible.
+
+A flood finds that step's cost, and a search with that ceiling then finds the route.
+"""
 
 import math
 from typing import cast
@@ -34,6 +37,7 @@ def bottleneck_path(engine: Engine, starts: Indices, goals: Indices) -> Path | N
 
 
 def _bars_nothing(engine: Engine, ceiling: float) -> bool:
+    """Return whether no step on this grid costs more than the ceiling."""
     base = engine.base
     most = max(base.cost_range[1], engine.cells.most_written) * max(base.moves.lengths)
     return base.move_costs is None and not base.has_surface and ceiling >= base.portals.costs.max(initial=most)

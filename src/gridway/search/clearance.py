@@ -20,20 +20,23 @@ from gridway.model.thin_walls import onward_sides, wall_planes
 from gridway.search.engine import Engine
 
 HEX_SPACING = (math.sqrt(3) / 2, 0.5)  # Between rows, and between half columns.
-# A window takes about as long as this many cells of one over the whole grid.
+# Setting up a window takes about as long as transforming this many cells.
 CELLS_PER_WINDOW = 2**13
 FIRST_MARGIN = 4
 
 
 def squared_gaps(terrain: Terrain, cells: Mask, reach: float = math.inf) -> Floats:
-    """Each cell's squared straight-line distance to the nearest of some cells; inf may stand for one past `reach`."""
+    """Return each cell's squared Euclidean distance to the nearest of some cells. Beyond `reach`, it may be inf."""
     return _transform(terrain, np.where(cells, 0.0, math.inf), None, reach)[0]
 
 
 def _transform(
     terrain: Terrain, squares: Floats, owners: Indices | None, reach: float, first_row: int = 0
 ) -> tuple[Floats, Indices | None]:
-    """Spread zeros as squared distances, and with them their owners. The arrays may be a window from an even row."""
+    """Return the squared distance to the nearest zero, and that zero's owner.
+
+    The arrays may be a window from an even row.
+    """
     spacing: Sequence[float] = terrain.spacing
     arrays: list[NDArray[Any]] = [squares] if owners is None else [squares, owners]
     if is_hex := terrain.moves.row_shift > 0:
@@ -85,7 +88,7 @@ def _row_by_row(arrays: list[NDArray[Any]], sizes: Floats, wrap: tuple[bool, ...
 
 
 def squared_clearance(terrain: Terrain, reach: float = math.inf) -> Floats:
-    """As `squared_gaps`, to the centres of walls and of thin walls."""
+    """Like `squared_gaps`, to the centres of walls and of thin walls."""
     if terrain.thin_walls is None:
         return squared_gaps(terrain, terrain.blocked, reach)
     if terrain.row_spacing is not None:
@@ -107,7 +110,7 @@ def squared_clearance(terrain: Terrain, reach: float = math.inf) -> Floats:
 
 
 def nearest_open(engine: Engine, cells: Indices) -> Indices:
-    """The open cell nearest each, or -1 if there is none. A few walls each get a window, and many share one."""
+    """Return the open cell nearest to each cell, or -1. A few walls get a window each, and many share one."""
     nearest, walls = cells.copy(), np.flatnonzero(engine.cells.blocked_at(cells))
     are_few = len(walls) * CELLS_PER_WINDOW <= engine.base.walls.size and not any(engine.base.wrap)
     for group in walls[:, None] if are_few or len(walls) == 0 else [walls]:
@@ -134,13 +137,15 @@ def _nearest_in_window(engine: Engine, walls: Ints) -> Indices:
 
 
 def inflated_walls(terrain: Terrain, radius: float) -> Mask:
-    """Every cell whose centre is within the radius of a wall's centre."""
+    """Return a mask of the cells whose centres are within the radius of a wall's centre."""
     squares = squared_clearance(terrain, radius)
     return np.ascontiguousarray(squares <= radius * radius * (1 + 1e-12))
 
 
 def least_squared_gaps(terrain: Terrain, cells: Ints, others: Ints) -> Floats:
-    """From each of a few cells to the nearest of a few others, with no wrapping or shifted rows."""
+    """Return the squared distance from each of a few cells to the nearest of a few others, without wrap or shifted
+    rows.
+    """
     return np.asarray(np.square((cells[:, None] - others) * terrain.spacing).sum(axis=2).min(axis=1))
 
 
@@ -149,7 +154,7 @@ def is_least(gaps: Floats) -> Mask:
 
 
 def closest_reached(terrain: Terrain, reached: Ints, costs: Floats, goals: Indices) -> Indices:
-    """Of the cells reached at these costs, the one nearest a goal in a straight line, and then the cheapest; if any."""
+    """Return the reached cell that is nearest to a goal in a straight line, if any. Ties go to the lowest cost."""
     if len(reached) == 0 or len(goals) == 0:
         return goals[:0]
     if terrain.is_regular and terrain.row_spacing is None and len(goals) * len(reached) <= terrain.walls.size:

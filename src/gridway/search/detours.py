@@ -1,4 +1,4 @@
-"""Routes that end as near as they can to goals that are walls or out of reach."""
+"""Routes that end as close as possible to goals that are walls or cannot be reached."""
 
 import math
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from gridway.search.engine import Engine
 from gridway.search.stops import Journey, best_journey, reached_past, stop_events
 from gridway.search.ties import first_journey
 
-# Open cells are sought round a goal, in a box that doubles, while that compares fewer pairs of cells than this.
+# Open cells are looked for in a growing box around a goal, while that compares fewer pairs of cells than this.
 MAX_PAIRS = 2**18
 
 
@@ -28,7 +28,7 @@ def best_path(
     ground: Engine,
     ranks: Indices | None = None,
 ) -> Path | None:
-    """What Grid.path returns. Goals may hold walls, `ground` is what the path is drawn on, and `ranks` break ties."""
+    """Return the result of Grid.path. Goals may be walls, the path is drawn on `ground`, and `ranks` break ties."""
     open_goals = _open(engine, goals) if closest else goals
     if ranks is None:
         journey = best_journey(engine, starts, stops, open_goals, limit)
@@ -63,7 +63,7 @@ def _open(engine: Engine, cells: Indices) -> Indices:
 
 
 def _beside(engine: Engine, goals: Indices) -> Indices:
-    """The open cells that are nearest to some walls, or none if finding them would take long."""
+    """Return the open cells that are nearest to some walls, or none if finding them would take long."""
     shape = engine.base.shape
     if any(engine.base.wrap) or engine.base.moves.row_shift or engine.base.row_spacing is not None:
         return goals[:0]

@@ -1,4 +1,4 @@
-"""Checks and applies the arguments of Grid.edit, in time that follows the cells changed."""
+"""Checks and applies the arguments of Grid.edit, in time proportional to the cells changed."""
 
 from collections.abc import Sequence
 
@@ -58,7 +58,7 @@ def _indices(engine: Engine, cells: object, role: str) -> list[int]:
 
 
 def _read_prices(given: object, cells: int) -> tuple[Sequence[float] | Floats, bool]:
-    """The prices, and whether rounding a total of them is an error."""
+    """Return the new costs, and whether rounding a total of them is an error."""
     if (type(given) is int and 0 <= given < 2**63) or (type(given) is float and 0 <= given <= MAX_COST):
         return (abs(given),), type(given) is int
     values = number_array(given, "cost")  # type: ignore[arg-type]

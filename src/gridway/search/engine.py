@@ -29,25 +29,25 @@ FEW_EDITED_CELLS = 4096
 
 
 class Engine(PairQueries):
-    """One version of a grid: a family's base terrain, and the edits since."""
+    """One version of a grid: a family's base terrain, and the edits made to it."""
 
-    index: Any = None  # Of a prepared grid.
-    any_angle_landmarks: tuple[Indices, Floats] | None = None  # Of a prepared grid, once they are first needed.
+    index: Any = None  # Set on a prepared grid.
+    any_angle_landmarks: tuple[Indices, Floats] | None = None  # Set on a prepared grid, on first use.
 
     def __init__(self, family: Family) -> None:
         self.family, self.cells = family, family.cells
-        self.base = base = family.base  # Its walls, thin walls and costs are not this version's, but all else is.
+        self.base = base = family.base  # This version may have other walls, thin walls and costs.
         self.has_costs, self.given_integers = base.costs is not None, base.given_integers
         self._pools: dict[Job, SearcherPool] = {}
 
     def version(self, cells: CellStore) -> "Engine":
-        """Another version of the same family, with costs of the same kind."""
+        """Return another version of the same family, with costs of the same kind."""
         engine = Engine(self.family)
         engine.cells, engine.has_costs, engine.given_integers = cells, self.has_costs, self.given_integers
         return engine
 
     def with_cells(self, cells: CellStore, has_costs: bool, given_integers: bool) -> "Engine":
-        """Another version. Once much has been edited, that becomes a base of its own."""
+        """Return another version. If much of it has been edited, it becomes the base of a new family."""
         engine = Engine(self.family)
         engine.cells, engine.has_costs, engine.given_integers = cells, has_costs, given_integers
         if cells.edited_cells > MAX_EDITED_SHARE * cells.count + FEW_EDITED_CELLS:
@@ -56,7 +56,10 @@ class Engine(PairQueries):
 
     @cached_property
     def terrain(self) -> Terrain:
-        """This version as whole arrays, which after an edit takes time in the size of the grid."""
+        """This version as whole arrays.
+
+        After an edit, building them takes time proportional to the size of the grid.
+        """
         base, cells = self.base, self.cells
         is_same_kind = (self.has_costs, self.given_integers) == (base.costs is not None, base.given_integers)
         if is_same_kind and not cells.edited_cells:
@@ -83,7 +86,7 @@ class Engine(PairQueries):
             pool.idle.clear()
 
     def choose_pair_pool(self) -> None:
-        """Set up the compiled path of the base class."""
+        """Set up the compiled fast path of the base class."""
         if self.base.is_bare and not self.has_costs:
             self.bare_obstacles = self.obstacles()
             self.bare_moves = moves = self.base.moves
@@ -95,13 +98,13 @@ class Engine(PairQueries):
         return WallSnapshot(self.base.blocked_bits, self.base.shape, self.cells, self.base.thin_walls)
 
     def obstacles(self) -> ObstaclesOrReason:
-        """What every path on this version keeps out of."""
+        """Return the obstacles that every path on this version avoids."""
         barrier = self.base.line_barrier
         return Obstacles(self.wall_snapshot()) if barrier is None else f"from another grid, which has {barrier}"
 
     @property
     def has_uniform_cost(self) -> bool:
-        """Whether all open cells cost the same. Only where edits leave that in doubt are they all read."""
+        """Whether all open cells cost the same. The cells are read only if the cost bounds leave that in doubt."""
         if not self.has_costs or (bounds := self.family.bounds_of(self.cells)).cheapest == bounds.most_expensive:
             return True
         return self.terrain.cost_range[0] == self.terrain.cost_range[1]
@@ -116,7 +119,7 @@ class Engine(PairQueries):
         return 3 if self.has_costs or self.base.has_surface or not self.base.is_regular else 16
 
     def rates_along(self, route: Ints) -> Floats:
-        """The cost that each step pays for a unit of its length, which on a surface is one of `level_lengths`."""
+        """Return each step's cost per unit of length. On a surface, the length is one of `level_lengths`."""
         base, costs_along = self.base, self.cells.costs_along
         rates = crossed_costs(base, route, costs_along) if base.charge == "crossed" else costs_along(route)
         if base.surface is not None:
@@ -128,7 +131,7 @@ class Engine(PairQueries):
     def path(
         self, cost: float, route: Ints, events: Iterable[Event] = (), partial: bool = False, ground: object = None
     ) -> Path:
-        """Wrap a route found here. It is drawn on this version, unless `ground` says otherwise."""
+        """Build a Path from a route found here. It is drawn on this version, unless `ground` is given."""
         prices: Prices = self.base.moves
         if self.has_costs or not self.base.is_bare:
             has_rates = self.has_costs or self.base.has_surface
@@ -137,7 +140,7 @@ class Engine(PairQueries):
         return route_to_path(self.base, cost, route, events, partial, ground or self, prices, None, obstacles)
 
     def cells_of(self, cells: object, role: str, *, walls: bool = False, masks: bool = True) -> Indices:
-        """Checked flat indices. `walls` and `masks` say whether those are allowed."""
+        """Check cells and return their flat indices. `walls` and `masks` say whether those are allowed."""
         if (indices := self.cells.indices(cells, not walls)) is not None:
             return np.array(indices, np.int32)
         return cell_indices(cells, self.base.shape, role, None if walls else self.cells.blocked_at, masks=masks)

@@ -16,7 +16,7 @@ MAX_POOLS = 8
 
 
 class VersionKey(NamedTuple):
-    """All that a kernel's exactness may assume about a version's edits."""
+    """Everything about a version's edits that a kernel may rely on to be exact."""
 
     bounds: CostBounds
     has_opened: bool  # Whether an edit may have allowed a diagonal move where the base has none.
@@ -28,12 +28,13 @@ def store_of(terrain: Terrain) -> CellStore:
 
 
 class Family:
-    """Kernels are chosen and set up from the base and a `VersionKey` alone, never from the version that asks first.
+    """A base terrain and the pools of searchers that its versions share.
 
-    So neither an answer nor a tie depends on earlier queries. Two threads may both set one up, to the same effect.
+    Kernels are chosen and set up from the base and a `VersionKey` alone, never from the version that asks first. So
+    neither an answer nor a tie depends on earlier queries. Two threads may both set one up, with the same result.
     """
 
-    # Of a prepared grid: wraps its versions' searchers for pairs, so that they first ask its index.
+    # Set on a prepared grid. It wraps the pair searchers of edited versions, so that they try the index first.
     with_old_index: Callable[[SearcherPool], SearcherPool] | None = None
 
     def __init__(self, base: Terrain) -> None:
@@ -56,16 +57,16 @@ class Family:
         return pool
 
     def pool_of(self, kind: type, maker: Callable[[Terrain], Callable[[], Searcher]]) -> SearcherPool:
-        """Searchers that read only the walls, and so suit every version. `maker` is given the base."""
+        """Return a pool of searchers that read only the walls, and so suit every version. `maker` is given the base."""
         return self._pools.get(kind) or self._pools.setdefault(kind, SearcherPool(maker(self.base), 1, self.cells))
 
     def bounds_of(self, version: CellStore) -> CostBounds:
-        """Bounds on a version's costs, rounded outward so that many edits share them."""
+        """Return bounds on a version's costs, rounded outward so that many edits share them."""
         least, most = self.base.cost_range
         if version.least_written < least:
             fraction, power = math.frexp(version.least_written)
             least = math.ldexp(math.floor(fraction * 16) / 16, power)
         if (written := version.most_written) > most:
-            # Up to 15, 255 and so on, which fill the kernels' fields of bits.
+            # Round up to 15, 255 and so on, which fill the kernels' bit fields.
             most = max(16.0 ** math.ceil(math.log(written + 1, 16)) - 1 if written >= 1 else 1.0, written)
         return CostBounds(least, most, self.base.has_whole_costs and not version.has_fraction)

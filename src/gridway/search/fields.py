@@ -1,4 +1,4 @@
-"""Forward and backward fields. What a search reached is kept as a list, unless that is much of the grid."""
+"""Forward and backward fields. The cells reached are kept as a list, unless they cover much of the grid."""
 
 import math
 from typing import Any
@@ -27,8 +27,8 @@ NO_CELLS = np.empty(0, np.int32)
 class Reach:
     """The totals of the cells that a search reached, and the tree of their best routes.
 
-    `totals`, `parents` and `moves` go with `cells`, which are in order, or with the whole grid if that is None.
-    A root is its own parent, and an unreached cell has -1. Moves may be None where cells tell them.
+    `totals`, `parents` and `moves` match the sorted `cells`, or the whole grid if that is None. A root is its own
+    parent, and an unreached cell has -1. `moves` may be None if the cells determine them.
     """
 
     def __init__(
@@ -45,18 +45,18 @@ class Reach:
         return self._moves
 
     def listed(self) -> tuple[NDArray[Any], Floats]:
-        """The cells reached, in order, and their totals."""
+        """Return the cells reached, in order, and their totals."""
         if self.cells is not None:
             return self.cells, self.totals
         cells = np.flatnonzero(self.totals < math.inf)
         return cells, self.totals if len(cells) == len(self.totals) else self.totals[cells]
 
     def whole(self, values: NDArray[Any], unreached: float) -> NDArray[Any]:
-        """Values that go with `cells`, as a flat array of the whole grid."""
+        """Expand values that match `cells` to a flat array of the whole grid."""
         return values if self.cells is None else _scattered(self.engine, self.cells, values, unreached)
 
     def distance(self) -> Floats:
-        """Every cell's total, in a read-only array of the grid's shape."""
+        """Return every cell's total, in a read-only array of the grid's shape."""
         engine = self.engine
         if self.cells is None:
             return frozen(self.totals).reshape(engine.base.shape)
@@ -66,19 +66,19 @@ class Reach:
         return _looked_up(self.cells, self.totals, cells, math.inf)
 
     def steps(self, cells: object) -> Ints:
-        """The coordinates of the parents of some cells, which have not been checked."""
+        """Check some cells, and return the coordinates of their parents."""
         return coordinates(_looked_up(self.cells, self.parents, self._checked(cells), -1), self.engine.base.shape)
 
     def _checked(self, cells: object) -> Indices:
         return self.engine.cells_of(cells, "a cell to step from", walls=True)
 
     def next_cells(self) -> Ints:
-        """The coordinates of every cell's parent."""
+        """Return the coordinates of every cell's parent."""
         shape = self.engine.base.shape
         return self.whole(coordinates(self.parents, shape), -1)
 
     def route(self, cell: int, backward: bool) -> Ints:
-        """The best route between a reached cell and its root, in the order of travel."""
+        """Return the best route between a reached cell and its root, in the order of travel."""
         places = climb(self._tree, cell if self.cells is None else int(np.searchsorted(self.cells, cell)))
         route = cells_at(places if self.cells is None else self.cells[places], self.engine.base.shape)
         if self.moves is not None:
@@ -87,7 +87,7 @@ class Reach:
         return route if backward else route[::-1].copy()
 
     def nearest(self, sources: Indices, initial: Floats | None) -> Indices:
-        """For each cell, the first position in `sources` that holds its root with its total, or -1."""
+        """Return for each cell the first position in `sources` that holds its root with that root's total, or -1."""
         totals = self.totals_at(sources)
         names = np.flatnonzero((totals < math.inf) & (totals == (0 if initial is None else initial))).astype(np.int32)
         nodes = sources[names] if self.cells is None else np.searchsorted(self.cells, sources[names]).astype(np.int32)
@@ -97,7 +97,7 @@ class Reach:
         return self.whole(links, -1)
 
     def nearest_at(self, cells: Indices, sources: Indices, initial: Floats) -> Indices:
-        """For some reached cells, the position in `sources` of one from which a best route leads there."""
+        """Return for some reached cells the position in `sources` of one from which a best route leads there."""
         return self.nearest(sources, initial)[cells]
 
     def _new_tree(self) -> Indices:
@@ -109,7 +109,7 @@ class Reach:
 
 
 class TreeReach(Reach):
-    """From a field kernel. Parents are worked out from the totals when they are asked for."""
+    """The result of a field kernel. Parents are computed from the totals on request."""
 
     def __init__(self, engine: Engine, tree: FieldTree) -> None:
         self.engine, self.cells, self.totals, self.tree = engine, tree.cells, tree.totals, tree
@@ -149,7 +149,10 @@ class TreeReach(Reach):
 def reach_of(
     engine: Engine, sources: Indices, limit: float = math.inf, backward: bool = False, initial: Floats | None = None
 ) -> Reach:
-    """Search from the sources, or backward to them. Each starts with its `initial` total, and with inf is no source."""
+    """Search from the sources, or backward to them.
+
+    Each starts with its `initial` total, and is skipped if that is inf.
+    """
     if initial is None:
         limit, pool = engine.rounding.widened(limit), engine.pool(BACKWARD if backward else FORWARD)
     else:
@@ -175,7 +178,7 @@ def reach_of(
 
 
 def explored(engine: Engine, searcher: GeneralAStar) -> Reach:
-    """What the general kernel has just reached, where each cell has one finished state."""
+    """Return the field that the general kernel has just found. Each cell must have one finished state."""
     cells, totals, parents, moves = searcher.reached()
     if len(cells) * SPARSE_SHARE < engine.base.walls.size:
         order = cells.argsort()
@@ -185,7 +188,7 @@ def explored(engine: Engine, searcher: GeneralAStar) -> Reach:
 
 
 def coordinates(cells: Indices, shape: tuple[int, ...]) -> Ints:
-    """As `cells_at`, with -1s for -1."""
+    """Like `cells_at`, but an index of -1 gives coordinates of -1."""
     found = cells_at(np.maximum(cells, 0), shape)
     found[cells < 0] = -1
     return found

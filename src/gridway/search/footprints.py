@@ -1,4 +1,4 @@
-"""Where a unit of some shape does not fit: the walls, dilated by its footprint.
+"""Finds where a unit of some shape does not fit, by dilating the walls with its footprint.
 
 The walls are flattened to bits, so an offset is a shift. Each row of the footprint is cut into bytes, and the walls are
 dilated once by each distinct byte (the method of Four Russians). A run of equal bytes down a column then takes two ORs.
@@ -29,7 +29,7 @@ BAND = 2**17
 
 
 def for_footprint(terrain: Terrain, footprint: Mask) -> Terrain:
-    """The terrain on which a single cell moves as the shape does on this one."""
+    """Return the terrain on which a single cell moves as the shape does on this one."""
     wrap = terrain.wrap
     walls = misfits(terrain.blocked, wrap, footprint)
     if terrain.thin_walls is None:
@@ -45,7 +45,7 @@ def for_footprint(terrain: Terrain, footprint: Mask) -> Terrain:
 
 
 def misfits(blocked: Mask, wrap: tuple[bool, ...], footprint: Mask) -> Mask:
-    """Where a shape, with its first corner on the cell, would cover a wall or leave the grid."""
+    """Return a mask of where a shape, with its first corner on the cell, would cover a wall or leave the grid."""
     fitting = []
     for axis, (wraps, size) in enumerate(zip(wrap, blocked.shape, strict=True)):
         others = tuple(other for other in range(footprint.ndim) if other != axis)
@@ -60,7 +60,7 @@ def misfits(blocked: Mask, wrap: tuple[bool, ...], footprint: Mask) -> Mask:
 
 
 def _folded(footprint: Mask, axis: int, size: int) -> Mask:
-    """The footprint, wrapped round an axis of this size."""
+    """Return the footprint, wrapped round an axis of this size."""
     layers = np.moveaxis(footprint, axis, 0)
     laps = np.zeros((math.ceil(len(layers) / size) * size, *layers.shape[1:]), bool)
     laps[: len(layers)] = layers
@@ -68,7 +68,7 @@ def _folded(footprint: Mask, axis: int, size: int) -> Mask:
 
 
 def _dilated(blocked: Mask, footprint: Mask, fitting: list[int]) -> Mask:
-    """Whether the footprint covers a wall. It is right for the first `fitting` cells along each axis."""
+    """Return a mask of where the footprint covers a wall. It is valid for the first `fitting` cells along each axis."""
     pieces = np.packbits(footprint, axis=-1, bitorder="little")
     changes = np.diff(pieces, axis=0, prepend=np.uint8(0), append=np.uint8(0)) != 0
     shape = [count + span - 1 for count, span in zip(fitting, footprint.shape, strict=True)]
@@ -117,7 +117,7 @@ def _dilate_band(result: Bits, bits: Bits, columns: Columns, stride: int) -> Non
 
 
 def _dilated_by(byte: int, bits: Bits, planes: dict[int, Bits]) -> Bits:
-    """The OR of the bits shifted by the place of each 1 in a byte. `planes` caches it."""
+    """Return the OR of the bits shifted by the place of each 1 in a byte. `planes` caches it."""
     if byte not in planes:
         if rest := byte & byte - 1:
             planes[byte] = np.bitwise_or(_dilated_by(rest, bits, planes), _dilated_by(byte - rest, bits, planes))

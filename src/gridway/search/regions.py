@@ -1,4 +1,4 @@
-"""Which cells are joined to which, and through which."""
+"""Connected regions, and the chokepoints between cells."""
 
 import math
 
@@ -47,6 +47,7 @@ def region_labels(terrain: Terrain) -> Indices:
 
 
 def chokepoints(engine: Engine, starts: Indices, goals: Indices) -> Mask:
+    """Return a mask of the cells, other than starts and goals, that every route between them passes through."""
     terrain = engine.terrain
     is_cut = np.zeros(terrain.shape, bool)
     if (route := best_route(engine, starts, goals, math.inf)[1]) is not None:

@@ -14,7 +14,7 @@ LIMIT_SLACK = 5e-10
 
 
 class Rounding(NamedTuple):
-    """Of one version of a grid."""
+    """The rounding rules for one version of a grid."""
 
     base: Terrain
     cells: CellStore
@@ -25,11 +25,15 @@ class Rounding(NamedTuple):
         return self.base.is_whole and not self.cells.has_fraction
 
     def widened(self, limit: float) -> float:
+        """Return a limit, raised by the rounding error that totals on this grid may have."""
         is_exact = limit == math.inf or (limit < EXACT_BELOW and self.is_whole)
         return limit if is_exact else limit * (1 + LIMIT_SLACK)
 
     def exact(self, cost: float) -> float:
-        """The cost, unless it is a sum of integers that a float has had to round."""
+        """Return the cost.
+
+        Raise LimitError if it is a sum of integers that is too large for a float to hold exactly.
+        """
         if EXACT_BELOW <= cost < math.inf and self.given_integers and self.is_whole:
             raise LimitError(
                 f"a total cost of about {cost:.3g} is past 2**53, where whole numbers stop being exact; "

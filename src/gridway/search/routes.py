@@ -28,7 +28,7 @@ def best_route(engine: Engine, starts: Indices, goals: Indices, limit: float) ->
     cost, route = searcher.best_route(starts, goals, engine.rounding.widened(limit) / pool.unit)
     pool.idle.append(searcher)
     if route is not None and isinstance(searcher, GeneralAStar) and len(goals) > 1:
-        # Aiming at a box of goals can put a needless bend in a route; aiming at the one reached cannot.
+        # A heuristic for a box of goals can put a needless bend in a route, so search again for the goal reached.
         shape = engine.base.shape
         start, goal = indices_of(route[[0, -1], : len(shape)], shape).tolist()
         return _pair_route(engine, start, goal, math.inf)

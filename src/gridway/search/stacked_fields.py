@@ -14,7 +14,7 @@ from gridway.search.fields import FORWARD, explored
 
 
 class StackSolver:
-    """Serves one thread. Another may cancel it."""
+    """Finds the fields of a stack of grids on one thread. Another thread may cancel it."""
 
     cancelled = False
     _searcher: Searcher | None = None
@@ -44,7 +44,7 @@ class StackSolver:
         engine.rounding.check_exact(fields)
 
     def _set_up(self, stack: Terrain, grid: int, shape: tuple[int, ...]) -> tuple[Engine, Searcher]:
-        """For one grid, with a kernel that is exact for all of them."""
+        """Return an engine and searcher for one grid, with a kernel that is exact for all of them."""
         walls = stack.walls.reshape(-1, *shape)[grid]
         costs = None if stack.costs is None else stack.costs.reshape(-1, *shape)[grid]
         bounds = CostBounds(*stack.cost_range, stack.has_whole_costs)

@@ -1,8 +1,7 @@
 """Routes through stops in order.
 
-A stop of one cell cuts the journey into legs that do not depend on each other, and each goes to
-the fastest kernel. A leg with a few choices on its way is put together from the distances between them, and only
-one with many needs layers.
+A stop of one cell cuts the journey into independent legs, and each goes to the fastest kernel. A leg whose stops offer
+a few choices is built from the distances between them. Only a leg with many choices needs a layered search.
 """
 
 import math
@@ -33,7 +32,7 @@ FIELDS_PER_LAYER = 8
 class Journey(NamedTuple):
     cost: float
     route: Ints
-    stop_steps: list[int]  # When each stop is made.
+    stop_steps: list[int]  # The step at which each stop is made.
 
 
 def best_journey(
@@ -87,7 +86,7 @@ def _by_best_choices(engine: Engine, places: Sequence[Indices], limit: float) ->
         picks.append(choice[picks[-1]])
     start, *stops, goal = (place[pick : pick + 1] for place, pick in zip(places, reversed(picks), strict=True))
     if (journey := best_journey(engine, start, stops, goal, limit)) is not None:
-        # The way to a chosen cell may pass another that would do.
+        # The route to a chosen cell may pass another cell of the same stop first.
         cells, step = indices_of(journey.route, engine.base.shape), 0
         for number, last in enumerate(journey.stop_steps):
             step = journey.stop_steps[number] = step + int(np.isin(cells[step : last + 1], places[number + 1]).argmax())
@@ -95,7 +94,7 @@ def _by_best_choices(engine: Engine, places: Sequence[Indices], limit: float) ->
 
 
 def reached_past(engine: Engine, starts: Indices, stops: Sequence[Indices], limit: float) -> tuple[Ints, Floats]:
-    """The flat cells within the limit of the starts by way of the stops, and their distances."""
+    """Return the flat cells within the limit of the starts by way of the stops, and their distances."""
     if not stops:
         return reach_of(engine, starts, limit).listed()
     searcher = general_searcher(*stop_tables(engine, stops))
@@ -109,7 +108,7 @@ def _stages_along(tables: StepTables, automaton: Automaton, cells: Indices) -> I
 
 
 def steps_of_rises(counts: Indices) -> Ints:
-    """The step at which a count along a route, such as of its stops, first reaches 1, 2 and so on."""
+    """Return the step at which a count along a route, such as of its stops, first reaches 1, 2 and so on."""
     return np.searchsorted(counts, np.arange(1, counts[-1] + 1))
 
 

@@ -35,7 +35,7 @@ SEARCH_MARGIN = 1e-9
 
 
 def tolerance_for(engine: Engine, cost: float, steps: int) -> float:
-    """How far apart the totals of two routes may be and still tie. Whole totals that differ never do."""
+    """Return how far apart the totals of two routes may be and still tie. Different integer totals never tie."""
     tolerance = cost * (steps + SPARE_STEPS) * ROUNDING_PER_STEP
     return min(tolerance, 0.25) if engine.rounding.is_whole and cost < EXACT_BELOW and cost.is_integer() else tolerance
 
@@ -89,7 +89,7 @@ class StateRoutes:
         return self._merged().count_paths() if self._is_ambiguous() else count
 
     def first_route(self, ranks: Indices) -> Ints:
-        """Its last column tells which steps repeat the one before, in a slide."""
+        """Return the first route by move ranks. Its last column marks the steps that continue a slide."""
         with _naming_cycles(self.terrain, self.cells):
             states, moves = self.graph.first_path(ranks).T
         repeats = np.append(False, self.is_sliding[states[:-1]])
@@ -130,7 +130,7 @@ class StateRoutes:
 
 
 def count_journeys(engine: Engine, starts: Indices, stops: Sequence[Indices], goals: Indices, limit: float) -> int:
-    """The number of optimal routes from a start, through each stop, to a goal."""
+    """Return the number of optimal routes from a start, through each stop, to a goal."""
     if (best := best_journey(engine, starts, stops, goals, limit)) is None:
         return 0
     legs = list(legs_of(starts, stops, goals))

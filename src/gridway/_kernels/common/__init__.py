@@ -1,1 +1,1 @@
-"""What the kernels share: their base classes, queues and buffers."""
+"""Base classes, queues and buffers that the kernels share."""

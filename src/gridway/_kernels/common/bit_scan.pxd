@@ -1,4 +1,4 @@
-# Lines of sight and straight routes, on the planes of a BitScanner.
+# Lines of sight and straight routes, tested on the bit planes of a CornerSight.
 
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.stdlib cimport abs
@@ -7,7 +7,7 @@ from gridway._kernels.common.buffers cimport lowest_bit
 from gridway._kernels.common.searcher cimport BitScanner
 
 cdef extern from *:
-    # Within 1e-11 of the square root of 2, and short enough that sums are exact and ties are real.
+    # Within 1e-11 of the square root of 2, with so few bits that sums are exact and equal routes tie exactly.
     const double DIAGONAL "(759250125.0 / 536870912.0)"
 
 cdef enum:
@@ -42,7 +42,10 @@ cdef inline bint is_open_ahead(
 cdef inline bint is_in_sight(
     BitScanner grid, int words, bint slanting, int32_t row, int32_t col, int32_t rows, int32_t cols
 ) noexcept nogil:
-    """Whether the route that write_straight takes from an open cell to one this far off is open."""
+    """Return whether the route with one turn to the cell at this offset is open.
+
+    The route goes diagonally first or, with four moves, horizontally first.
+    """
     if not slanting:
         return is_open_ahead(grid, words, row, col, 0, cols) and is_open_ahead(grid, words, row, col + cols, rows, 0)
     cdef int32_t slant = min(abs(rows), abs(cols)), down = sign(rows) * slant, right = sign(cols) * slant
@@ -59,7 +62,7 @@ cdef inline bint is_in_sight(
 
 
 cdef inline double gap(bint slanting, int32_t rows, int32_t cols) noexcept nogil:
-    """The length of the best route over open ground."""
+    """Return the octile or Manhattan length of an offset, which ignores walls."""
     return abs(rows) + abs(cols) + ((DIAGONAL - 2) * min(abs(rows), abs(cols)) if slanting else 0)
 
 

@@ -1,4 +1,4 @@
-/* What every compiler spells its own way. A scanned word is never zero. */
+/* Bit scans and prefetching, for each compiler. The word that is scanned must not be zero. */
 #ifndef GRIDWAY_BITS_H
 #define GRIDWAY_BITS_H
 #include <stdint.h>

@@ -1,9 +1,9 @@
-# A priority queue for keys that never fall below the last one popped.
+# A monotone priority queue: no key may be below the last one popped.
 #
-# Keys near the last one go in a ring of narrow buckets, with a bitmap of those in use; keys beyond
-# the ring share one more bucket. Each bucket is a pairing heap, so the order is exact for any keys:
-# O(1) when the width suits them and O(log n) when it does not. Of equal keys in a bucket the newest
-# comes first, which sends A* straight across a plateau.
+# Keys near the last one go in a ring of narrow buckets, with a bitmap of the buckets in use. Keys beyond the ring share
+# one more bucket. Each bucket is a pairing heap, so the order is exact for any keys. An operation takes O(1) time when
+# the bucket width suits the keys, and O(log n) otherwise. Equal keys in a bucket come out newest first, which sends A*
+# straight across a plateau.
 
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 from libc.stdlib cimport free
@@ -16,7 +16,7 @@ cdef enum:
 cdef struct Entry:
     double key
     uint32_t item
-    uint32_t child  # Entry 0 stands for none.
+    uint32_t child  # Entry 0 means none.
     uint32_t sibling
 
 # All zeros is an empty queue.
@@ -25,7 +25,7 @@ cdef struct Queue:
     size_t capacity
     uint32_t used
     uint32_t spare  # Popped entries, linked by sibling.
-    double per_key  # Buckets to a unit of key.
+    double per_key  # Buckets per unit of key.
     double last
     int64_t cursor  # The bucket of `last`, before it is folded into the ring.
     uint32_t distant
@@ -103,7 +103,7 @@ cdef inline int first_bucket(Queue* queue) noexcept nogil:
 
 
 cdef inline uint32_t pop(Queue* queue) noexcept nogil:
-    """The item of least key, which is left in `last`. The queue must not be empty."""
+    """Remove and return the item with the smallest key, and leave that key in `last`. The queue must not be empty."""
     cdef Entry* entries = queue.entries
     cdef int bucket = 0
     cdef uint32_t entry = 0, rest

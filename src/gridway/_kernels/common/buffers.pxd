@@ -1,4 +1,4 @@
-# Bit scans and growing buffers, inlined into every kernel.
+# Bit scans, allocation and growing buffers, inlined into every kernel.
 
 from libc.stdint cimport int32_t, uint64_t
 from libc.stdlib cimport realloc
@@ -11,7 +11,7 @@ cdef extern from "bits.h" nogil:
 
 
 cdef inline void* grown(void* data, size_t* capacity, size_t needed, size_t item_size) except NULL nogil:
-    """The buffer with room for at least `needed` items. On failure the old one is left to its owner."""
+    """Return the buffer resized to hold at least `needed` items. On failure, the caller still owns the old one."""
     cdef size_t room = max(needed, capacity[0] + capacity[0] // 2, <size_t>64)
     data = realloc(data, room * item_size)
     if data == NULL:

@@ -26,7 +26,7 @@ cdef class CellStore:
     cdef const float* narrow_costs
     cdef const uint8_t* sides
     cdef const double* move_costs
-    cdef tuple arrays  # What the pointers point into.
+    cdef tuple arrays  # Keeps alive the arrays that the pointers point into.
     cdef readonly int64_t count
     cdef int32_t shape[3]
     cdef int ndim, top_shift
@@ -66,7 +66,7 @@ cdef inline double price_of(double value) noexcept nogil:
 
 
 cdef inline double cost_at(CellStore cells, int32_t cell) noexcept nogil:
-    """The cost of entering a cell, which is infinite for a wall."""
+    """Return the cost of entering a cell, which is infinite for a wall."""
     return price_of(value_at(cells, cell))
 
 
@@ -78,7 +78,7 @@ cdef inline uint8_t state_at(CellStore cells, int32_t cell) noexcept nogil:
 
 
 cdef inline void base_states(CellStore cells, int64_t first, int64_t count, uint8_t* states) noexcept nogil:
-    """The states of a run of cells of the unedited grid."""
+    """Return the states of a run of cells of the unedited grid."""
     cdef const uint8_t* walls = cells.walls
     cdef const uint8_t* sides = cells.sides
     cdef const double* costs = cells.costs

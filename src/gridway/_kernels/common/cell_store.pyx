@@ -1,11 +1,11 @@
-"""A grid's walls and costs through any number of edits: a persistent trie over arrays that never change.
+"""A grid's walls and costs across any number of edits, stored as a persistent trie over immutable arrays.
 
-An edit copies only the nodes above its cells and shares the rest with the version before, to which it keeps no
-link. So it takes time in the cells changed, old versions stay valid on any thread, and those that nobody holds are
-freed. Two versions are compared by skipping the nodes that they share.
+An edit copies only the nodes above its cells. It shares the rest with the previous version, but keeps no link to that
+version. So its time is proportional to the cells changed, old versions stay valid on any thread, and unreferenced ones
+are freed. Two versions are compared by skipping the nodes that they share.
 
-A cell's value is its cost, negated under a wall, which keeps the cost for when the wall is cleared.
-Beside it is a bit for each side of the cell that has a thin wall.
+A cell's value is its cost. A wall stores the cost negated, so the cost is still there when the wall is cleared. Each
+cell also has a bit for each of its sides that has a thin wall.
 """
 
 import numpy as np
@@ -20,7 +20,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t
 cnp.import_array()
 
 cdef enum:
-    # From this many cells, NumPy reads them faster.
+    # NumPy converts more cells than this faster.
     MAX_LISTED = 4096
 
 cdef object empty = np.empty
@@ -45,7 +45,7 @@ cdef Node copy_of(Node node):
 
 
 cdef const void* data_of(array, int kind, list arrays) except? NULL:
-    """The array's numbers, which `arrays` keeps alive. They are copied only if they are scattered or unaligned."""
+    """Return a pointer to the array's data, which `arrays` keeps alive. Non-contiguous or unaligned data is copied."""
     if array is None:
         return NULL
     arrays.append(cnp.PyArray_FROM_OTF(array, kind, cnp.NPY_ARRAY_CARRAY_RO))
@@ -53,7 +53,7 @@ cdef const void* data_of(array, int kind, list arrays) except? NULL:
 
 
 cdef Node own_leaf(CellStore cells, CellStore source, int32_t cell):
-    """A cell's leaf in a new version, after copying whatever above it is still shared with its source."""
+    """Return a cell's leaf in a new version, after copying the nodes above it that are still shared with `source`."""
     cdef Node node = cells.root, child
     cdef PyObject* shared = <PyObject*>source.root
     cdef int shift = cells.top_shift, slot, at
@@ -92,13 +92,13 @@ cdef int write_node(
 
 @cython.final
 cdef class CellStore:
-    """Cells come in as flat indices that the caller has checked, or that `indices` gave.
+    """One version of a grid's cells. Methods take flat indices that the caller has checked, or got from `indices`.
 
     Attributes:
         edited_cells: How many cells the trie holds.
-        least_written, most_written, has_fraction: Of the costs that edits have left on open cells, now or earlier.
+        least_written, most_written, has_fraction: Describe the costs that any edit so far has given to open cells.
         has_opened: Whether an edit has opened a wall, or removed a thin one.
-        has_thin_walls: Whether there are any, now or earlier.
+        has_thin_walls: Whether this version or an earlier one has any.
     """
 
     def __init__(self, cnp.ndarray walls, costs=None, sides=None, move_costs=None):
@@ -120,7 +120,7 @@ cdef class CellStore:
         self.least_written, self.most_written = INFINITY, 0
 
     def with_sides(self, cells, bits, bint is_walled):
-        """A new version, with thin walls added or removed on some sides of some cells."""
+        """Return a new version, with thin walls added or removed on some sides of some cells."""
         cdef CellStore new = copy_of_store(self)
         cdef int32_t cell
         cdef uint8_t bit, before, after
@@ -134,7 +134,10 @@ cdef class CellStore:
         return new
 
     def edited(self, block, clear, priced, prices):
-        """A new version. Cells are cleared, then priced, then blocked; `prices` has one for all or one for each."""
+        """Return a new version: clear cells, then set costs, then block cells.
+
+        `new_costs` has one value or one per cell.
+        """
         cdef CellStore new = copy_of_store(self)
         cdef Py_ssize_t at
         cdef int32_t cell
@@ -149,7 +152,7 @@ cdef class CellStore:
         return new
 
     def write_edits(self, uint8_t[::1] walls, double[::1] costs, uint8_t[::1] sides):
-        """Bring flat copies of the first arrays up to this version. `costs` and `sides` may be empty."""
+        """Apply this version's edits to flat copies of the unedited arrays. `costs` and `sides` may be empty."""
         write_node(<PyObject*>self.root, self.top_shift, 0, walls, costs, sides)
 
     def blocked_at(self, cells):
@@ -161,7 +164,10 @@ cdef class CellStore:
         return blocked.base.view(bool)
 
     def costs_along(self, const int64_t[:, ::1] route):
-        """The cost of each cell that a route enters. A wall's is its own if that is finite, and else 1."""
+        """Return the cost of each cell that a route enters.
+
+        A wall counts with its own cost if that is finite, or else 1.
+        """
         cdef double[::1] costs = empty(route.shape[0] - 1)
         cdef Py_ssize_t step, axis
         cdef int64_t cell
@@ -174,7 +180,7 @@ cdef class CellStore:
         return costs.base
 
     cdef int32_t flat_index(self, object cell) except -2:
-        """For a tuple or list of integers that names a cell of the grid; else -1."""
+        """Return the flat index of a tuple or list of integers inside the grid, or -1 for anything else."""
         cdef int32_t index = 0, axis
         cdef long long place
         cdef int overflow
@@ -191,12 +197,12 @@ cdef class CellStore:
         return index
 
     def open_index(self, cell):
-        """The flat index of one open cell, written in the usual way; else -1."""
+        """Return the flat index of an open cell that is given as a tuple or list of integers, or -1."""
         cdef int32_t index = self.flat_index(cell)
         return index if index >= 0 and cost_at(self, index) < INFINITY else -1
 
     def indices(self, cells, bint must_be_open=False):
-        """A list of flat indices for one cell or a few, written in the usual ways; else None, for a closer look."""
+        """Return the flat indices of one cell or a few, or None if the input needs the full checks in Python."""
         cdef int32_t index
         if type(cells) is ndarray:
             if cells.size > MAX_LISTED or cells.size == 0:

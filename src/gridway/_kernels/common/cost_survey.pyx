@@ -1,4 +1,4 @@
-"""Statistics of costs, each in one pass. On a small grid, NumPy would take longer for these than a search."""
+"""Statistics of costs, each computed in one pass. On a small grid, NumPy would take longer than a search does."""
 
 cimport numpy as cnp
 from libc.math cimport INFINITY, NAN
@@ -12,7 +12,7 @@ cdef extern from *:
     const double WHOLE_FROM "4503599627370496.0"
 
 cdef enum:
-    # Primes, so that a sample seldom falls in step with the rows.
+    # Primes, so that the sampling stride is seldom a multiple of the row length.
     MAX_SAMPLES = 997
     FEW_SAMPLES = 61
     SMALL_ARRAY = 1 << 14
@@ -28,7 +28,7 @@ cdef struct Numbers:
 
 
 cdef cnp.ndarray packed(array):
-    """The array itself, unless it is scattered or unaligned."""
+    """Return the array itself, or a copy if it is non-contiguous or unaligned."""
     return None if array is None else cnp.PyArray_FROM_OF(array, cnp.NPY_ARRAY_CARRAY_RO | cnp.NPY_ARRAY_NOTSWAPPED)
 
 
@@ -52,9 +52,9 @@ cdef inline double from_bits(uint64_t bits) noexcept nogil:
 
 
 def survey(costs, walls):
-    """The least and greatest cost of an open cell, the greatest finite one of any, and two flags.
+    """Return the minimum and maximum cost of an open cell, the maximum finite cost of any cell, and two flags.
 
-    The flags tell whether all costs are whole, and whether an open cell has an infinite one. The greatest of all is NaN
+    The flags say whether all costs are integers, and whether an open cell has an infinite cost. The third value is NaN
     if any cost is negative or NaN.
     """
     costs, walls = packed(costs), packed(walls)
@@ -84,7 +84,7 @@ def survey(costs, walls):
 
 
 def length_ranges(const double[:, ::1] move_costs, double[::1] least, double[::1] most):
-    """Widen each move's range by its finite lengths."""
+    """Widen each move's range of lengths to include its finite `move_costs`."""
     cdef int64_t cell, move
     cdef double length
     with nogil:
@@ -98,7 +98,7 @@ def length_ranges(const double[:, ::1] move_costs, double[::1] least, double[::1
 
 
 cdef double quantile(double* values, int count, double share) noexcept nogil:
-    """By Hoare's selection, which reorders the values. 1 if there are none."""
+    """Return a quantile, or 1 if there are no values. This uses quickselect, which reorders them."""
     cdef int wanted = <int>(count * share), low = 0, high = count - 1, left, right
     cdef double pivot
     while low < high:
@@ -116,7 +116,7 @@ cdef double quantile(double* values, int count, double share) noexcept nogil:
 
 
 cdef double sampled(Numbers numbers, const uint8_t* walls, int run, double floor, double share) noexcept nogil:
-    """A quantile of the highest finite costs in short runs of open cells, of those that are above the floor."""
+    """Sample short runs of open cells, and return a quantile of their highest finite costs that exceed `floor`."""
     cdef double values[MAX_SAMPLES + 1]
     cdef int64_t step = (numbers.count // (FEW_SAMPLES if numbers.count <= SMALL_ARRAY else MAX_SAMPLES) + 1) | 1
     cdef int64_t first = 0, at
@@ -136,13 +136,13 @@ cdef inline const uint8_t* mask_of(walls) noexcept:
 
 
 def typical(costs, double share=0.5, walls=None):
-    """The cost that this share of a sample is below, leaving out walls and what is free or infinite."""
+    """Return the `share` quantile of a sample of costs, without walls and zero or infinite costs."""
     costs, walls = packed(costs), packed(walls)
     return sampled(numbers_of(costs), mask_of(walls), 1, 0, share)
 
 
 def cheap_cost(costs, double share, walls=None):
-    """As `typical`, but very low costs count as free if they are scattered, since no route can stay on them."""
+    """Like `typical`, but scattered very low costs count as zero, since no route can stay on them."""
     costs, walls = packed(costs), packed(walls)
     cdef double negligible = NEGLIGIBLE_SHARE * sampled(numbers_of(costs), mask_of(walls), RUN_LENGTH, 0, share)
     return sampled(numbers_of(costs), mask_of(walls), 1, negligible, share)

@@ -1,7 +1,7 @@
-# What a step pays for a unit of its length when it is charged for the cells crossed.
+# The cost per unit of length of a step, when it is charged for all the cells that it crosses.
 #
-# The line between neighbours lies half in each. That of a knight's move lies a quarter in each end, and a quarter in
-# each of the two cells between. The sums round alike from either end and in every kernel.
+# The line between two neighbours lies half in each. The line of a knight's move lies a quarter in each end cell, and a
+# quarter in each of the two cells between. The sums round the same way in both directions and in every kernel.
 
 from libc.stdint cimport int32_t, int64_t, uint32_t
 
@@ -22,7 +22,7 @@ cdef inline double mean_by_deltas(
 cdef inline double mean_by_steps(
     const double* costs, const Space* space, const Step* steps, int move, int32_t cell, Point here
 ) noexcept nogil:
-    """The same on any grid, for a move that stays on it."""
+    """Like `mean_by_deltas`, but also for wrapped and hex grids. The move must stay on the grid."""
     cdef Point there
     cdef uint32_t passed = steps[move].passed
     cdef double ends = costs[cell] + costs[target_of(space, cell, here, &steps[move], &there)]

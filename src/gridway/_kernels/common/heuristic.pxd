@@ -1,5 +1,5 @@
-# The heuristic of A* for any move set: a weighted gap to the box around the goals.
-# search.views.heuristics chooses the weights. On a wrapped axis the gap is the shorter way round.
+# The A* heuristic for any move set: a weighted distance to the bounding box of the goals. search.views.heuristics
+# chooses the weights. On a wrapped axis, the distance is measured the shorter way around.
 
 from libc.math cimport INFINITY
 
@@ -14,11 +14,11 @@ cdef struct Aim:
     double laps[3]  # The size of each axis that wraps, else infinity.
     double shear  # How far odd rows are shifted.
     double box[3][2]
-    double cap  # No heuristic is above this.
+    double cap  # The heuristic never exceeds this.
 
 
 cdef inline int weigh(Aim* aim, tables) except -1:
-    """Read a search.views.step_tables.StepTables."""
+    """Copy the weights and the grid's shape from a search.views.step_tables.StepTables."""
     aim.weight_count, aim.shear = len(tables.weights), tables.shear
     for row, weights in enumerate(tables.weights):
         aim.weights[row] = weights

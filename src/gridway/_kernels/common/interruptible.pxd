@@ -1,4 +1,4 @@
-# Long loops count their work, and now and then take the GIL to let Ctrl-C through.
+# Long loops count their work, and periodically take the GIL to check for Ctrl-C.
 
 from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int64_t
@@ -8,7 +8,7 @@ cdef enum:
 
 cdef struct Meter:
     int64_t work
-    bint cancelled  # Signals reach the main thread alone, which then cancels its workers.
+    bint cancelled  # Only the main thread receives signals. It then cancels its workers.
 
 
 cdef inline int poll(Meter* meter) except -1 nogil:
@@ -21,6 +21,6 @@ cdef inline int poll(Meter* meter) except -1 nogil:
 
 
 cdef inline int spend(Meter* meter, int64_t work) except -1 nogil:
-    """Count work, in moves tried."""
+    """Add work, measured in moves tried, and check for an interrupt if enough has been done."""
     meter.work += work
     return poll(meter) if meter.work > WORK_BETWEEN_POLLS else 0

@@ -1,7 +1,7 @@
-# Bucket numbers for totals that are measured in bucket widths.
+# Levels: the bucket numbers of totals that are measured in bucket widths.
 #
-# Adding 2**52 rounds a double to a whole number, which its low bits then hold. Larger totals keep their order in the
-# same bits. So levels never overflow, and buckets that are far too narrow only make a search settle cells one by one.
+# Adding 2**52 rounds a double to an integer, which its low bits then hold. Larger totals keep their order in the same
+# bits. So levels never overflow, and buckets that are far too narrow only make a search settle cells one by one.
 
 from libc.stdint cimport int64_t
 from libc.string cimport memcpy
@@ -19,7 +19,7 @@ cdef inline int64_t level_of(double widths) noexcept nogil:
 
 
 cdef inline double least_in_level(int64_t level) noexcept nogil:
-    """The least total of a level, to within rounding."""
+    """Return the smallest total in a level, to within rounding."""
     cdef double widths = 0
     level += ROUNDER_BITS
     memcpy(&widths, &level, sizeof(level))

@@ -8,7 +8,7 @@ cdef enum:
     BACKWARD = 1
     PROBES = 27  # The 3×3×3 block round a cell, in array order.
     MAX_TESTS = 18
-    MAX_EXITS = 32  # The most moves that a mask of exits holds.
+    MAX_EXITS = 32  # The maximum number of moves in a mask of exits.
     MAX_AFFECTED = 2 * MAX_EXITS + PROBES + 1
     MAX_PLACES = 256
 
@@ -17,7 +17,7 @@ cdef struct Step:
     int32_t delta
     int32_t column  # Its position in the Moves, and in move_costs.
     uint32_t passed  # A bit for the step to each cell that its line passes over.
-    double length
+    A step needs one open way around its corners, if it lists any. A way is open if no probed cell has a masked bit.
     # A step needs one of its ways, if it has any. A way is open if no probed cell's state has a bit of the mask.
     uint8_t way_count, way_length
     uint8_t probes[MAX_TESTS]
@@ -36,12 +36,12 @@ cdef class MoveTable:
     cdef readonly double shear  # How far odd rows are shifted.
     cdef readonly bint has_exits
     cdef readonly tuple columns
-    cdef Point reach  # Of the longest step along each axis.
+    cdef Point reach  # The length of the longest step along each axis.
     cdef Step* steps  # By direction, parity of the row, and move.
     cdef int probe_count
-    cdef uint8_t probes[PROBES]  # Those that any step tests.
+    cdef uint8_t probes[PROBES]  # The probes that some step tests.
     cdef Step to_probes[PROBES]
-    # Cells of one place have the same deltas. Only with `has_exits`.
+    # A *place* is a class of cells with the same deltas, such as a corner or the interior. Set only with `has_exits`.
     cdef Point places
     cdef int place_count
     cdef int32_t* deltas  # By direction, place and move. 0 if the step leaves the grid.
@@ -58,7 +58,7 @@ cdef inline const Step* steps_from(MoveTable table, int direction, int32_t row) 
 
 
 cdef inline bint has_open_way(const Step* step, const uint8_t* around) noexcept nogil:
-    """`around` has the state of each probed cell."""
+    """Return whether a step can pass its corners and thin walls. `around` has the state of each probed cell."""
     cdef int way, test
     cdef uint8_t shut = 0
     for way in range(step.way_count):
@@ -88,7 +88,7 @@ cdef inline int32_t wrapped(int32_t at, int32_t size) noexcept nogil:
 
 
 cdef inline int32_t wrap_around(const Space* space, Point* at) noexcept nogil:
-    """The cell that a point off the grid stands for, or -1."""
+    """Wrap a point that is off the grid and return its cell, or -1 if that axis does not wrap."""
     if space.wraps[0]:
         at.z = wrapped(at.z, space.size.z)
     if space.wraps[1]:
@@ -101,7 +101,7 @@ cdef inline int32_t wrap_around(const Space* space, Point* at) noexcept nogil:
 cdef inline int32_t target_of(
     const Space* space, int32_t cell, Point here, const Step* step, Point* there
 ) noexcept nogil:
-    """Where a move leads, or -1 off the grid."""
+    """Return the cell that a move leads to, or -1 if it leaves the grid."""
     there.z, there.y, there.x = here.z + step.offset.z, here.y + step.offset.y, here.x + step.offset.x
     if is_inside(space, there[0]):
         return cell + step.delta
@@ -121,7 +121,7 @@ cdef inline void look_around(
 
 
 cdef inline Py_ssize_t first_portal(const int32_t[::1] starts, int32_t cell) noexcept nogil:
-    """Where the portals from a cell begin, among all of them in order."""
+    """Return the position of a cell's first portal in the sorted array of portal starts."""
     cdef Py_ssize_t first = 0, end = starts.shape[0], middle
     while first < end:
         middle = (first + end) // 2

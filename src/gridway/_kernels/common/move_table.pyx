@@ -1,8 +1,9 @@
-"""The one description of moves that kernels read: where each leads, and what must be open for it.
+"""The description of moves that kernels read: where each move leads, and which cells must be open for it.
 
-Corner rules, thin walls and long straight moves are all *ways*: tests on the states of the cells round the one that is
-left. Fast kernels do not evaluate them during a search. They read each cell's *exits*, a bit for each allowed move, in
-which walls, edges, ways and forbidden `move_costs` are already combined.
+Corner rules, thin walls and long straight moves are all expressed as *ways*. A way is one route that a step could take
+past the cells in between, and is a list of tests on the cells around the step's origin. Fast kernels do not evaluate
+these during a search. They read each cell's *exits*: a bit for each allowed move, which already combines walls, edges,
+ways and infinite `move_costs`.
 
 Moves are in the order that kernels try them, straightest first. The backward step of a move leads to the cell from
 which that move enters this one.
@@ -31,7 +32,10 @@ cdef void* zeroed(size_t count, size_t size) except NULL nogil:
 
 
 cdef inline int32_t place_along(int32_t at, int32_t size, int32_t reach, int32_t places) noexcept nogil:
-    """Lines near an edge each have a place. The others share one, or on hexagons two."""
+    """Return the place of a row or column.
+
+    Each one near an edge has its own. The rest share one, or two on hexagons.
+    """
     if at < reach or size == places:
         return at
     return places - (size - at) if at >= size - reach else reach + (at - reach) % (places - 2 * reach)
@@ -43,7 +47,7 @@ cdef inline int32_t line_of_place(int32_t place, int32_t size, int32_t reach, in
 
 @cython.final
 cdef class MoveTable:
-    """Immutable, so all grids of one shape and kind can share it.
+    """The moves of a grid. It is immutable, so all grids of one shape and kind can share it.
 
     Attributes:
         has_exits: Whether the moves are few and short enough for masks of exits and tables of deltas.
@@ -84,7 +88,7 @@ cdef class MoveTable:
         free(self.deltas)
 
     cdef uint32_t exits_at(self, CellStore cells, int direction, int32_t cell) noexcept nogil:
-        """For any version. A closed cell has none."""
+        """Return a cell's exits in any version of the grid. A closed cell has none."""
         cdef Point here = point_in(&self.space, cell), there
         cdef const Step* steps = steps_from(self, direction, here.y)
         cdef uint8_t around[PROBES]
@@ -176,9 +180,9 @@ cdef class MoveTable:
                 places += size.x * stride
 
     def targets(self, CellStore cells, const int32_t[::1] origins, moves, bint backward=False, bint onto_walls=False):
-        """By cell and move, the cell that the step leads to, or -1 if it is not allowed. Any moves and version will do.
+        """Return the target of each move from each cell, or -1 if it is not allowed. Works for any moves and version.
 
-        `moves` are positions in the Moves. With `onto_walls`, a step's two ends need not be open.
+        `moves` are positions in the Moves. With `onto_walls`, a step's origin and target need not be open.
         """
         cdef const int32_t[::1] ranks = np.argsort(self.columns).astype(np.int32)[moves]
         cdef int32_t[:, ::1] targets = np.full((origins.shape[0], ranks.shape[0]), -1, np.int32)
@@ -204,7 +208,7 @@ cdef class MoveTable:
         return targets.base
 
     def exits(self, CellStore cells, bint backward=False):
-        """The exits of the unedited grid, as rows of bytes with the lowest bit first."""
+        """Return the exits of the unedited grid, as rows of bytes with the lowest bit first."""
         cdef uint8_t[:, ::1] exits = np.empty((cells.count, (self.count + 7) // 8), np.uint8)
         if not self.has_exits:
             raise ValueError("these moves have no masks of exits")
@@ -263,7 +267,7 @@ cdef int list_deltas(MoveTable table) except -1:
 
 
 cdef void pad_states(MoveTable table, CellStore cells, uint8_t* states, int64_t row, int64_t plane) noexcept nogil:
-    """The states of the unedited grid, inside a border that is closed or, on a wrapped axis, a copy."""
+    """Copy the states of the unedited grid inside a border, which is closed or, on a wrapped axis, repeats the grid."""
     cdef Point size = table.space.size, reach = table.reach, at
     cdef int32_t z, y, x, first
     cdef uint8_t* line

@@ -1,6 +1,7 @@
-"""The commonest calls, from one open cell to another. In Python, their checks and their Path outlast a short search.
+"""The fast path for the most common query, from one open cell to another.
 
-So the fields that they read of an Engine, and those that they fill in a Path, are in compiled base classes.
+Checking the arguments and building the Path take longer in Python than a short search does. So the Engine attributes
+that this reads, and the Path attributes that it fills, are declared in compiled base classes.
 """
 
 from sys import modules
@@ -22,12 +23,15 @@ cdef enum:
     SMALL_GROUND = 1 << 14
     # Along a longer line, a search that reads 64 cells at a time is quicker than reading them one by one.
     LONGEST_LINE = 32
-    # A search sums a diagonal in pieces, which up to here rounds just as one product does.
+    # A search sums a diagonal in pieces. Up to this length, that rounds the same way as one multiplication.
     LONGEST_DIAGONAL = 3
 
 
 cpdef held(ground, int64_t cells):
-    """A path's hold on what it is drawn on. Outside a notebook, many kept paths must not pin as many large grids."""
+    """Return the reference that a path keeps to the grid that it is drawn on.
+
+    Outside a notebook, a large grid is held weakly, so that many stored paths do not keep many grids alive.
+    """
     return ground if cells <= SMALL_GROUND or "IPython" in modules else PyWeakref_NewRef(ground, None)
 
 
@@ -36,10 +40,10 @@ cdef class PathFields:
 
 
 cdef class PairQueries:
-    """Each query gives NotImplemented unless both ends are open cells, plainly written.
+    """Queries between two cells. Each returns NotImplemented unless both are open and are given as plain integers.
 
     Attributes:
-        pair_pool: The searchers between two cells, once `choose_pair_pool` has been called. It also sets the rest.
+        pair_pool: The searchers between two cells. `choose_pair_pool` sets this and the attributes below.
         bare_moves: The moves, if each step's price is the length of the offset between its cells.
         bare_obstacles: With those, what every path here keeps out of.
         straight, diagonal: The price of such a step, if a clear line of them is the only best route; else 0.
@@ -98,7 +102,7 @@ cdef class PairQueries:
         return cost if cost < ROUNDED_FROM else (<object>self).rounding.exact(cost)
 
     cdef inline object clear_line(self, int32_t start, int32_t goal, double limit, type path_type):
-        """The path along a short row, column or diagonal with nothing in its way, which needs no search; or None."""
+        """Return the path along a short open row, column or diagonal, which needs no search. Otherwise return None."""
         cdef int32_t width = self.cells.shape[1], row = start // width, col = start % width, step, cell = start
         cdef int32_t rows = goal // width - row, cols = goal % width - col, steps = max(abs(rows), abs(cols))
         cdef int32_t down = (rows > 0) - (rows < 0), right = (cols > 0) - (cols < 0)

@@ -1,7 +1,7 @@
-# A queue of cells by whole levels that never fall, which hands over a level at a time (a radix heap in base 256).
+# A monotone queue of cells with integer levels, which yields one level at a time (a radix heap in base 256).
 #
-# A cell waits in the tier of the highest digit in which its level differs from the current one. So usual steps land
-# in the first tier, with a bucket to a level, and a step of any size is moved down at most seven times.
+# A cell waits in the tier of the highest digit in which its level differs from the current one. So typical steps land
+# in the first tier, which has one bucket per level, and any step is moved down at most seven times.
 
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.stdlib cimport free
@@ -74,7 +74,7 @@ cdef inline void release(RadixQueue* queue, int bucket) noexcept nogil:
 
 
 cdef inline int rise(RadixQueue* queue) except -2 nogil:
-    """Go up to the lowest level that has cells, and return its bucket, or -1. Release that when it is done."""
+    """Advance to the lowest level that has cells, and return its bucket, or -1. Call `release` after emptying it."""
     cdef int bucket = first_bucket(queue)
     cdef int64_t level = 0, entry
     cdef Stack far

@@ -15,5 +15,5 @@ cdef inline uint64_t random_word(uint64_t* random) noexcept nogil:
 
 
 cdef inline int32_t random_below(uint64_t* random, int32_t end) noexcept nogil:
-    """From 0 up to but not including `end`."""
+    """Return a number from 0 up to but not including `end`."""
     return <int32_t>((random_word(random) >> 32) * <uint64_t>end >> 32)

@@ -1,12 +1,12 @@
-"""What every search kernel offers: one query, or a batch of them, without the GIL.
+"""The base class of all search kernels, which answers one query or a batch of them without the GIL.
 
-A searcher owns its scratch memory and serves one thread at a time. Each query begins by undoing
-what the last one touched. A searcher that has raised must be thrown away.
+A searcher owns its scratch memory and serves one thread at a time. Each query first resets what the previous one
+touched. A searcher that has raised an exception must be discarded.
 
-It also owns its view of the map, and patches that to whichever version of the grid it is asked about.
+It also owns its view of the map, and patches that view to whichever version of the grid it is asked about.
 
-Cells come in as flat indices that the caller has checked. A route goes out as a row of
-coordinates a cell, from the start to the goal.
+Cells are passed as flat indices that the caller has checked. A route is returned as one row of coordinates per cell,
+from the start to the goal.
 """
 
 import numpy as np
@@ -30,7 +30,7 @@ cdef object int64 = np.dtype(np.int64)
 
 
 cdef int patch(Searcher searcher, PyObject* old, PyObject* new, int shift, int64_t first) except -1:
-    """Tell a searcher of each cell that differs below two nodes of a CellStore."""
+    """Call `set_cell` for each cell that differs between two subtrees of a CellStore."""
     cdef int64_t slot
     cdef int32_t cell
     cdef double before, after
@@ -78,18 +78,18 @@ cdef class Searcher:
         raise NotImplementedError
 
     cdef double find(self, int32_t start, int32_t goal, double limit) except -1 nogil:
-        """The least cost if it is at most `limit`, else infinity."""
+        """Return the least cost if it is at most `limit`, else infinity."""
         return self.find_any(&start, 1, &goal, 1, limit)
 
     cdef double find_any(
         self, const int32_t* starts, size_t start_count, const int32_t* goals, size_t goal_count, double limit
     ) except -1 nogil:
-        """As find, for the best pair of any start and any goal."""
+        """Like `find`, for the best pair of any start and any goal."""
         with gil:
             raise NotImplementedError
 
     cdef int64_t count_steps(self) except -1 nogil:
-        """The steps in the route just found."""
+        """Return the number of steps in the route just found."""
         with gil:
             raise NotImplementedError
 
@@ -133,7 +133,7 @@ cdef class Searcher:
                 spend(&self.meter, 16)
 
     def routes(self, const int32_t[::1] starts, const int32_t[::1] goals, double limit, double[::1] costs):
-        """All the routes in one array, and the row at which each ends."""
+        """Return all the routes in one array, and the row at which each one ends."""
         cdef int64_t[::1] ends = empty(starts.shape[0], int64)
         cdef int64_t[:, ::1] rows
         cdef int64_t* buffer = NULL
@@ -168,7 +168,7 @@ cdef class SearcherPool:
     """
 
     def __init__(self, make, double unit, CellStore cells):
-        """`make` gives a searcher of the version `cells`."""
+        """`make` returns a new searcher for the version `cells`."""
         self.make, self.unit, self.cells, self.idle = make, unit, cells, []
 
     cdef Searcher new(self):
@@ -186,7 +186,7 @@ cdef class SearcherPool:
         return searcher
 
     def between(self, CellStore cells, int32_t start, int32_t goal, double limit, bint with_route):
-        """The cost from one cell to another, and the route or None. Here costs are true, not in units."""
+        """Return the cost from one cell to another, and the route or None. Costs here are real costs, not units."""
         cdef Searcher searcher = self.take(cells)
         cdef double cost
         with nogil:

@@ -15,7 +15,8 @@ VECTOR_INLINE void VECTOR(both_factors)(Reals exponent, Reals *onward, Reals *ba
     *back = reals_max(down, reals_mul(up, reals_all(DOWNHILL_SHARE)));
 }
 
-/* Any exponents, made fit for `both_factors`. `barrier` gets infinity for a forbidden step, and else 0. */
+/* Clamp any exponents to the range that `both_factors` takes. `barrier` gets infinity for a forbidden step, or else 0.
+ * */
 VECTOR_INLINE Reals VECTOR(guarded)(const SurfaceData *surface, Reals exponent, Reals *barrier) {
     Reals is_allowed = reals_less(reals_abs(exponent), reals_all(surface->forbidden_exponent));
     *barrier = reals_select(is_allowed, reals_all(0), reals_all(INFINITY));

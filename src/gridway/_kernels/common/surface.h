@@ -1,8 +1,9 @@
-/* How its place changes a step's cost: by the size of the cells in its rows, and by its slope.
+/* How cell sizes and slopes change the cost of a step.
  *
  * Tobler's factor, exp(3.5 * (|slope + 0.05| - 0.05)), is the greater of 2^t and exp(-0.35) / 2^t, where the exponent t
  * is the slope times 3.5 / ln 2. The power comes from a Pade approximant of degree 5, whose relative error is under
- * 1e-15. It needs no library, so slope_factors.h repeats the same operations in vectors and gets the same bits. */
+ * 1e-15. It needs no library, so slope_factors.h repeats the same operations in vectors and gets the same bits. One
+ * evaluation serves both directions of a step. */
 #ifndef GRIDWAY_SURFACE_H
 #define GRIDWAY_SURFACE_H
 #include <math.h>
@@ -33,7 +34,7 @@ typedef struct {
     /* By span and upper row: the level length if sizes are by row and else 1, and the exponent for a rise of 1. */
     const double *scales, *rates;
     int64_t stride;
-    double forbidden_exponent; /* The least that is too steep. */
+    double forbidden_exponent; /* The smallest exponent that is too steep. */
 } SurfaceData;
 
 static inline int64_t table_place(const SurfaceData *surface, int32_t row, int dy, int dx) {
@@ -66,7 +67,7 @@ static inline double slope_factor(const SurfaceData *surface, double exponent) {
     return up > down ? up : down;
 }
 
-/* A forbidden step costs infinity even on free ground. */
+/* A forbidden step costs infinity even on cells of zero cost. */
 static inline double with_factor(double cost, double factor) {
     double product = cost * factor;
     return product < INFINITY ? product : INFINITY;

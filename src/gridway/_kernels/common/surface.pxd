@@ -35,8 +35,8 @@ cdef enum:
 
 cdef class Surface:
     cdef SurfaceData data
-    cdef tuple arrays  # What `data` points into.
-    # By span: what a step's cost is multiplied by at least, and on typical level ground.
+    cdef tuple arrays  # Keeps alive the arrays that `data` points into.
+    # By span: the minimum multiplier of a step's cost, and the multiplier on typical flat terrain.
     cdef double least[SPANS]
     cdef double usual[SPANS]
     cdef double greatest_scale
@@ -56,7 +56,10 @@ cdef inline double on_surface(
     const SurfaceData* surface, double cost, const Space* space, const Step* steps, int move, bint is_backward,
     int32_t cell, Point here,
 ) noexcept nogil:
-    """The cost of a move that stays on the grid, from its cost without the surface. Backward, `cell` is its end."""
+    """Return a move's cost on the surface, given its cost without it.
+
+    The move must stay on the grid. In a backward search, `cell` is the move's target.
+    """
     cdef int64_t place = table_place(surface, here.y, steps[move].offset.y, steps[move].offset.x)
     cdef uint32_t passed = steps[move].passed
     cdef Point there

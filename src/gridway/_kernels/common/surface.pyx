@@ -1,6 +1,10 @@
-"""Cell sizes by row, and elevation, as kernels read them. Steps are measured when a search takes them; see surface.h.
+"""Elevation and per-row cell sizes, in the form that kernels read. See surface.h.
 
-A step's cost without the surface is its length times the costs that it pays, with a length of 1 if sizes are by row.
+Each step is measured when a search takes it, so none is stored. Its cost depends only on the cells and rows that it
+touches, so a window of a raster agrees with the whole raster.
+
+A step's cost without the surface is its length times the cell costs that it pays, with a length of 1 if sizes are by
+row.
 """
 
 import numpy as np
@@ -61,14 +65,14 @@ cdef class Surface:
             self.usual[span] = scales[span, ROWS_BEFORE + runs.shape[1] // 2]
 
     cdef void to_factors(self, double* exponents, int64_t count) noexcept nogil:
-        """Replace each by its `slope_factor`."""
+        """Replace each exponent by its `slope_factor`."""
         to_factors_in_vectors(&self.data, exponents, count)
 
     cdef void measure_run(
         self, double* costs, int64_t count, const Space* space, const Step* steps, int move, bint is_backward,
         int32_t cell, Point here,
     ) noexcept nogil:
-        """`on_surface` in place, for up to LONGEST_RUN cells of a row from which the move leaves neither end."""
+        """Apply `on_surface` in place to up to LONGEST_RUN cells of a row. The move must not cross the row's ends."""
         cdef int64_t place = table_place(&self.data, here.y, steps[move].offset.y, steps[move].offset.x), at
         cdef uint32_t passed = steps[move].passed
         cdef double scale = self.data.scales[place], rate = self.data.rates[place] * (-1 if is_backward else 1), middle
@@ -100,11 +104,11 @@ cdef class Surface:
 
     @property
     def greatest_factor(self):
-        """Of any slope that is allowed."""
+        """The largest factor of any slope that is allowed."""
         return 2 ** min(self.data.forbidden_exponent, MAX_EXPONENT) * (1 + 1e-9) if self.data.has_heights else 1.0
 
     def multipliers(self, MoveTable table, const int32_t[::1] cells, const int32_t[::1] columns):
-        """What the cost of a move from each cell is multiplied by, or inf. `columns` has a move for each, or one."""
+        """Return the cost multiplier of a move from each cell, or inf. `columns` has one move, or one per cell."""
         cdef double[::1] found = np.empty(cells.shape[0])
         cdef const int32_t[::1] ranks = np.argsort(table.columns).astype(np.int32)
         cdef const Step* steps

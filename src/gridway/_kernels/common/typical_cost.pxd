@@ -1,4 +1,4 @@
-# The scale of a grid's costs, from so few cells that it can be taken for each grid of a batch.
+# An estimate of the scale of a grid's costs. It reads so few cells that it can be made for each grid of a batch.
 
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, uint32_t, uint64_t
@@ -10,7 +10,7 @@ cdef enum:
 
 
 cdef inline double typical_cost(CellStore cells) noexcept nogil:
-    """The median of a few open cells that are not free, or 1."""
+    """Return the median cost of a few open cells of nonzero cost, or 1."""
     cdef double sample[SAMPLES]
     cdef double cost
     cdef int count = 0, turn, at

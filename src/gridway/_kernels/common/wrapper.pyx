@@ -6,9 +6,9 @@ from gridway._kernels.common.cell_store cimport CellStore
 
 
 cdef class Wrapper(Searcher):
-    """`answerer` is the searcher whose route is the answer, and writes it. A subclass that has its own sets it to NULL.
+    """A searcher with a fallback. `answerer` is the searcher that holds the route, or NULL if the subclass does.
 
-    The costs and limits of `try_first` and `fall_back` are true ones, whatever the units of those searchers.
+    The costs and limits of `try_first` and `fall_back` are real costs, whatever the units of those searchers.
     """
 
     cdef int wrap(self, SearcherPool first_try, choose_fallback) except -1:

@@ -1,1 +1,1 @@
-"""Kernels that search outward from many cells, on a padded grid."""
+"""Kernels that find distance fields, by searching outward from many cells."""

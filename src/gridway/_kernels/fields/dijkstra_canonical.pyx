@@ -1,11 +1,11 @@
-"""Dijkstra's search on uniform ground, along canonical routes alone (Sturtevant and Rabin).
+"""Dijkstra's algorithm on a uniform-cost grid, restricted to canonical routes (Sturtevant and Rabin).
 
-search/views/pruning.py derives from the moves which turns are needless, so most cells are offered a total just once.
-Offers are queued unseen, several to a store, and judged when they are taken out. Irregular cells (see sensed_exits.pxd)
-try all their exits. So does every cell if the moves have no pruning: they must then have one length, and the search is
-breadth-first.
+search/views/pruning.py works out from the moves which turns can be pruned, so most cells are reached only once. An
+*offer* is a queue entry: a cell and the move that enters it. Offers are queued without a check, several per store
+instruction, and are checked when they are taken out. Irregular cells (see sensed_exits.pxd) try all their exits. So
+does every cell if the moves have no pruning. The moves must then have one length, and the search is breadth-first.
 
-Buckets are as wide as the shortest move, and each is a *level*. Totals below the present level are final. A move along
+Buckets are as wide as the shortest move, and each is a *level*. Totals below the current level are final. A move along
 a row with no turn ahead *leaps*: it lowers the totals of a run of cells at once, and waits until the search has caught
 up. A better route may lower them again.
 """
@@ -30,24 +30,25 @@ cdef enum:
     HALF_FAN = 4
     BATCH = 128
     AHEAD = 8
-    # A shorter leap saves less than its branch costs, and a longer one lowers more totals in vain.
+    # A shorter leap saves less time than its branch costs. A longer one lowers more totals that are later replaced.
     SHORTEST_LEAP = 8
     LONGEST_LEAP = 56
     STRIDE = 4  # A leap looks this many cells ahead at a time.
-    LEAPING_ROOM = 2048  # With fewer cells than this to a source, most leaps are in vain.
+    LEAPING_ROOM = 2048  # With fewer cells than this per source, most leaps are wasted.
     NO_LEAP = 0x100
-    STAGE = 16  # The levels that are made ready for at a time.
+    STAGE = 16  # The number of levels that `prepare_stage` prepares at a time.
     RING = 64  # More levels than any offer waits for.
 
 cdef extern from *:
     const uint64_t EVERY_BYTE "0x0101010101010101ULL"
 
-cdef double TIE_SLACK = 1e-11  # Of the shortest move. A total must fall by more, or rounding would expand cells twice.
+# A share of the shortest move. A total must fall by more, or rounding would expand cells twice.
+cdef double TIE_SLACK = 1e-11
 
 MAX_CELLS = 1 << (32 - MOVE_BITS)
 MAX_LENGTH_RATIO = RING // 2
 
-# Some moves, as what each adds to a cell to make an offer.
+# A set of moves. Each is stored as the number to add to a cell to make an offer.
 cdef struct Fan:
     uint32_t offers[MOVES]
 
@@ -60,7 +61,7 @@ cdef struct Group:
 
 @cython.final
 cdef class CanonicalDijkstra(FieldSearcher):
-    cdef void* memory  # What the map points into or, without pruning, the two after it.
+    cdef void* memory  # The block that holds `map` or, without pruning, the two arrays below.
     cdef SensedMap map  # Its sensed exits have a margin of SHORTEST_LEAP at both ends.
     cdef uint8_t* unpruned_exits  # A byte for every eight moves.
     cdef uint8_t* is_seen  # With a margin for every move. It is all zeros between searches.
@@ -90,7 +91,10 @@ cdef class CanonicalDijkstra(FieldSearcher):
         self, MoveTable table, CellStore cells, bint is_backward, double cost, tuple lengths,
         MoveTable sensed_table=None, bytes onward=None, bint thin_walls_are_irregular=False,
     ):
-        """Every open cell has this cost. `lengths` go with the Moves. The rest is from a Pruning, if any."""
+        """Every open cell has this `cost`.
+
+        `lengths` are in the order of the Moves. The rest is from a Pruning, if any.
+        """
         cdef int move
         self.shortest, self.has_one_cost = INFINITY, True
         self.present, self.next = &self.buckets[0], &self.buckets[1]
@@ -172,7 +176,7 @@ cdef class CanonicalDijkstra(FieldSearcher):
         return 0
 
     cdef void list_fans(self) noexcept:
-        """Each fan is one with a move less, and that move."""
+        """Build the fan of each set of moves, by adding one move to a smaller fan."""
         cdef int parity, moves, move, first, size
         cdef const Step* steps
         for parity in range(2 if self.table.shear else 1):
@@ -216,13 +220,13 @@ cdef class CanonicalDijkstra(FieldSearcher):
     # Leaps
 
     cdef inline bint can_leap(self, int64_t cell, int64_t move, uint64_t exits, uint64_t moves) noexcept nogil:
-        """Whether this move alone goes on, and the cells ahead are all like this one."""
+        """Return whether only this move continues, and the cells ahead all have the same exits as this one."""
         cdef uint64_t ahead
         memcpy(&ahead, self.ahead_of[move] + cell, SHORTEST_LEAP)
         return (ahead ^ exits * EVERY_BYTE) | (moves ^ self.leap_bits[move]) == 0
 
     cdef inline int64_t lower_run(self, int64_t cell, int move, int64_t way, bint has_one_cost) noexcept nogil:
-        """Lower totals along a row, up to a change or a better total. Return the steps to the next cell to judge."""
+        """Lower totals along a row until the exits change or a better total is met. Return the number of steps."""
         cdef int64_t length = 0, longest = self.longest_leaps[move], at
         cdef uint32_t ahead, alike = <uint32_t>(self.map.sensed[cell] * EVERY_BYTE)
         cdef const uint8_t* sensed = self.map.sensed + cell - (0 if way > 0 else STRIDE - 1)
@@ -241,7 +245,7 @@ cdef class CanonicalDijkstra(FieldSearcher):
                 return length
 
     cdef int leap(self, int64_t cell, int64_t move) except -1 nogil:
-        """Go on from a cell that has just got its total."""
+        """Leap along a row from a cell that has just got its total."""
         cdef int64_t way = self.deltas[move], length, step, wait
         cdef int32_t* passed
         if self.has_one_cost:
@@ -262,7 +266,7 @@ cdef class CanonicalDijkstra(FieldSearcher):
     # One batch of offers
 
     cdef inline int judge_few(self, const int32_t* offers, int64_t count, bint is_regular) except -1 nogil:
-        """For up to four moves of one cost. Few offers fail, so one pass with a branch is the fastest."""
+        """Process offers for up to four moves of one cost. Few offers fail, so one pass with a branch is fastest."""
         cdef int32_t* end = self.next.cells + self.next.count
         cdef double* totals = self.totals
         cdef const uint8_t* sensed = self.map.sensed
@@ -354,7 +358,7 @@ cdef class CanonicalDijkstra(FieldSearcher):
         return 0
 
     cdef int32_t* offer_singly(self, int32_t* end, int64_t cell, uint32_t moves) except NULL nogil:
-        """From a source or an irregular cell. `end` is that of the next bucket, which has room."""
+        """Queue the moves of a source or an irregular cell. `end` is the end of the next bucket, which has room."""
         cdef const int32_t* deltas = self.deltas_at(cell, self.pricing.direction)
         cdef int64_t wait = 1
         cdef int move
@@ -371,7 +375,7 @@ cdef class CanonicalDijkstra(FieldSearcher):
         return end
 
     cdef inline void expand_unpruned(self, const int32_t* cells, int64_t count, int move_count) noexcept nogil:
-        """Here a cell is offered just once, and gets the total of this level."""
+        """Expand cells breadth-first. Each cell is offered only once, and gets the total of this level."""
         cdef int32_t* end = self.next.cells + self.next.count
         cdef const int32_t* deltas = self.deltas
         cdef const uint8_t* exits = self.unpruned_exits
@@ -393,7 +397,7 @@ cdef class CanonicalDijkstra(FieldSearcher):
                 unseen = 2 * unseen + (is_seen[cell + deltas[move_count - 1 - move]] == 0)
             moves &= unseen
             if move_count <= MOVES and not wraps:
-                # No address that is marked depends on a mark, so no read need wait to learn it.
+                # No address written here depends on a value read, so the reads need not wait for each other.
                 for move in range(move_count):
                     is_seen[cell + deltas[move]] |= moves & 1 << move
                 end = fan_out(end, &self.fans[moves], MOVES, cell) + self.fan_sizes[moves]
@@ -404,7 +408,7 @@ cdef class CanonicalDijkstra(FieldSearcher):
         self.next.count = end - self.next.cells
 
     cdef inline int judge(self, int32_t* offers, int64_t count, const int32_t* upcoming) except -1 nogil:
-        """`upcoming` has as many offers, to prefetch. Constant arguments make a loop for each case."""
+        """Process a batch of offers. `upcoming` has as many to prefetch. Constant arguments specialise each loop."""
         cdef int group
         make_room(self.next, (count + 1) * (MOVES if self.map.sensed else MAX_EXITS))
         if self.map.sensed == NULL:
@@ -551,7 +555,7 @@ cdef inline int64_t move_of(uint32_t offer) noexcept nogil:
 
 
 cdef inline int32_t* fan_out(int32_t* end, const Fan* fan, int size, int64_t cell) noexcept nogil:
-    """Write `size` offers, whether the fan has that many or not. Through a copy, four are one vector addition."""
+    """Write `size` offers, even if the fan has fewer. Going through a copy turns four into one vector addition."""
     cdef uint32_t made[HALF_FAN]
     cdef int first, at
     for first in range(0, size, 4):

@@ -8,7 +8,7 @@ from gridway._kernels.fields.field_tree cimport FieldTree, Pricing
 
 cdef struct ExplicitParent:
     int32_t cell, move
-    double total  # It holds while the cell has this total.
+    double total  # The parent is valid while the cell has this total.
 
 
 cdef class FieldSearcher(Searcher):
@@ -16,7 +16,7 @@ cdef class FieldSearcher(Searcher):
     cdef MoveTable table
     cdef Surface surface  # Or None.
     cdef Pricing pricing
-    cdef double limit  # No total above it is wanted. It may fall during a search.
+    cdef double limit  # Totals above it are not needed. It may fall during a search.
     # For kernels to write.
     cdef bint has_own_totals
     cdef double* totals
@@ -24,7 +24,7 @@ cdef class FieldSearcher(Searcher):
     cdef Stack reached
     cdef size_t most_reached
 
-    cdef object array  # What `totals` points into.
+    cdef object array  # The array that `totals` points into.
     cdef const int32_t* goals
     cdef size_t goal_count, settled_goals
     cdef bint needs_all_goals
@@ -47,7 +47,7 @@ cdef class FieldSearcher(Searcher):
 
 
 cdef inline bint is_finished(FieldSearcher searcher, double settled, int64_t work) noexcept nogil:
-    """Whether to stop. No total still to be given is below `settled`. `work` counts cells since the last call."""
+    """Return whether to stop. No future total is below `settled`. `work` counts the cells since the last call."""
     if settled > searcher.limit:
         return True
     searcher.work_since_look += work

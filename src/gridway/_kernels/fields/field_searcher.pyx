@@ -1,7 +1,8 @@
-"""The base of all field kernels. A kernel searches and says each cell's total; this class does the rest.
+"""The base class of all field kernels. A kernel finds each cell's total, and this class does the rest.
 
-The rest is: routes between sets of cells, rows of tables, dense and sparse fields, and parents (see field_tree.pyx).
-Cells are flat indices, and totals are true costs, so a pool's unit is 1. There are no portals, and at most 253 moves.
+This class handles routes between sets of cells, rows of tables, dense and sparse fields, and parents (see
+field_tree.pyx). Cells are flat indices, and totals are real costs, so a pool's unit is 1. There are no portals, and at
+most 253 moves.
 
 A kernel implements `set_cell` and `search(sources, initial, count)`. The search:
 - forgets the last one, and starts from at least one source, in `pricing.direction`. Sources may repeat or be closed.
@@ -56,23 +57,23 @@ cdef class FieldSearcher(Searcher):
         free(self.explicit)
         free(self.route.cells)
 
-    # What kernels override
+    # Methods that kernels override
 
     cdef int search(self, const int32_t* sources, const double* initial, size_t count) except -1 nogil:
         with gil:
             raise NotImplementedError
 
     cdef int reread_grid(self) except -1 nogil:
-        """The grid has the same shape and moves, with costs within the same bounds, and no other features."""
+        """Reload the cells, for another grid with the same shape, moves and cost range, and no other features."""
         with gil:
             raise NotImplementedError
 
     cdef double total_at(self, int32_t cell) noexcept nogil:
-        """During or after a search. It is inf for a cell that has none."""
+        """Return a cell's total, or inf if it has none. This works during or after a search."""
         return self.totals[cell] if self.low <= cell < self.high else INFINITY
 
     cdef int list_reached(self) except -1 nogil:
-        """After a search, add to `reached` all cells that have totals, or return 0 if they may be `most_reached`."""
+        """After a search, add all cells with totals to `reached`. Return 0 if there may be `max_reached` or more."""
         return is_listing(self)
 
     cdef int write_totals(self, double* totals) except -1 nogil:
@@ -84,10 +85,10 @@ cdef class FieldSearcher(Searcher):
         self.cover(0, self.cells.count)
         return 0
 
-    # What kernels call
+    # Methods that kernels call
 
     cdef void cover(self, int64_t low, int64_t high) noexcept nogil:
-        """Widen the range of `totals` that is set, so that a search pays only for the rows that it meets."""
+        """Widen the range of `totals` that is initialised, so that a search pays only for the rows that it reaches."""
         low, high = max(low, 0), min(high, self.cells.count)
         if self.low == self.high:
             self.low = self.high = low
@@ -96,7 +97,7 @@ cdef class FieldSearcher(Searcher):
         self.low, self.high = min(low, self.low), max(high, self.high)
 
     cdef int add_explicit_parent(self, int32_t cell, int move, double total) except -1 nogil:
-        """The table's step `move`, in the search's direction, has just lowered a cell to the total of its parent."""
+        """Record that the table's step `move`, in the search's direction, lowered a cell to the total of its parent."""
         if self.explicit_count == self.explicit_capacity:
             self.explicit = <ExplicitParent*>grown(
                 self.explicit, &self.explicit_capacity, self.explicit_count + 1, sizeof(ExplicitParent)
@@ -110,7 +111,7 @@ cdef class FieldSearcher(Searcher):
             while self.settled_goals < self.goal_count and self.total_at(self.goals[self.settled_goals]) <= settled:
                 self.settled_goals += 1
             return self.settled_goals == self.goal_count
-        # Looking at the goals takes no longer than the search since the last look.
+        # Check the goals only after as much search work as the check itself takes.
         if self.work_since_look < <int64_t>self.goal_count:
             return False
         self.work_since_look = 0
@@ -142,7 +143,7 @@ cdef class FieldSearcher(Searcher):
     # Tables and fields
 
     def table_rows(self, sources, goals, double limit):
-        """The total from each source to each of some goals. A search stops once all the goals are settled."""
+        """Return the total from each source to each of some goals. A search stops once all the goals are settled."""
         cdef const int32_t* first = <const int32_t*>data_of(sources, sizeof(int32_t))
         cdef size_t count = len(sources), row, at
         self.goals, self.goal_count = <const int32_t*>data_of(goals, sizeof(int32_t)), len(goals)
@@ -160,7 +161,7 @@ cdef class FieldSearcher(Searcher):
         return rows
 
     def field(self, sources, initial, double limit):
-        """A FieldTree. There must be a source, and none may start past the limit."""
+        """Return the FieldTree of a search. There must be at least one source, and none may start above the limit."""
         cdef const int32_t* cells = <const int32_t*>data_of(sources, sizeof(int32_t))
         cdef const double* totals = NULL if initial is None else <double*>data_of(initial, sizeof(double))
         cdef size_t count = len(sources), at
@@ -222,7 +223,7 @@ cdef int run(
 
 
 cdef double best_goal(FieldSearcher searcher) noexcept nogil:
-    """The least total of a goal. The first that has it becomes `goal`."""
+    """Return the smallest total of any goal, and store the first goal that has it in `goal`."""
     cdef double best = INFINITY, total
     cdef size_t at
     for at in range(searcher.goal_count):
@@ -237,7 +238,7 @@ cdef double searched_total(void* searcher, int32_t cell) noexcept nogil:
 
 
 cdef FieldTree tree_of(FieldSearcher searcher):
-    """A tree with no totals yet, and the explicit parents that still hold."""
+    """Return a tree with no totals yet, and the explicit parents that still hold."""
     cdef FieldTree tree = new_tree(searcher.table, searcher.cells, searcher.surface, searcher.pricing)
     cdef ExplicitParent link
     cdef size_t at, count = 0
@@ -281,7 +282,7 @@ cdef int export_dense(FieldSearcher searcher, FieldTree tree) except -1:
 
 
 cdef inline void fill_unreached(double* totals, int64_t count) noexcept nogil:
-    """Long copies write memory without first reading it, which a loop of stores does not."""
+    """Fill with inf. A long copy writes memory without first reading it, which makes it faster than a loop."""
     cdef int64_t at
     for at in range(min(count, FILL_BLOCK)):
         totals[at] = INFINITY

@@ -17,7 +17,7 @@ ctypedef double (*TotalAt)(void* owner, int32_t cell) noexcept nogil
 cdef struct Pricing:
     int direction
     bint is_crossed
-    double uniform_cost  # Of every open cell in every version, or 0 if they may differ.
+    double uniform_cost  # The cost of every open cell in every version, or 0 if costs may differ.
     double tolerance  # A step is on a best route if it is within this share of its cost of being so.
 
 
@@ -48,5 +48,5 @@ cdef void* data_of(array, Py_ssize_t item_size) except? NULL
 
 
 cdef inline int route_columns(MoveTable table) noexcept nogil:
-    """Where cells do not tell the move, a route has a column for it."""
+    """Return the number of columns in a route. If two cells do not determine the move, one column holds it."""
     return table.space.ndim + (table.shear != 0 or table.space.wraps_at_all)

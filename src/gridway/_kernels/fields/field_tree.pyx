@@ -1,11 +1,12 @@
 """A field's totals, and the tree of best routes that they imply, on any grid without portals.
 
-A cell's parent is the neighbour of lower total from which the straightest allowed move accounts for the cell's own
-total. Totals fall along such links, so they make no loop. A reached cell with no lower neighbour is a root. Explicit
-parents override both rules: they are for steps that added nothing, and for sources with initial totals.
+A cell's parent is the neighbour of lower total whose allowed move accounts for the cell's own total. If there are
+several, the straightest move wins. Totals fall along these links, so they form no cycle. A reached cell with no lower
+neighbour is a root. Explicit parents override both rules. They record steps that added no cost, and sources with
+initial totals.
 
-Parents are worked out only when they are asked for, from the totals and the grid alone. Nothing here is written to
-after the search, so threads may share a tree.
+Parents are computed only on request, from the totals and the grid. Nothing here is written to after the search, so
+threads may share a tree.
 """
 
 import numpy as np
@@ -46,8 +47,8 @@ cdef extern from *:
     void prefer_moves(uint64_t* moves, const Candidate* candidates, const double* after, int64_t count) nogil
 
 cdef enum:
-    UNDECIDED = 0xFD  # In place of a move, until `implied_move` has been asked.
-    RUN = LONGEST_RUN  # The most cells of a row that are linked together.
+    UNDECIDED = 0xFD  # A placeholder for a move, until `implied_move` has been called.
+    RUN = LONGEST_RUN  # The maximum number of cells of a row that are linked together.
     SHORTEST_RUN = 4
     STRETCH = 16  # As in link_rows.h. So many cells that were not reached end a run.
     MAX_RUN_MOVES = 32
@@ -64,7 +65,7 @@ cdef object int64 = np.dtype(np.int64)
 
 
 cdef void* data_of(array, Py_ssize_t item_size) except? NULL:
-    """Where a contiguous array's items are, for as long as the caller holds it."""
+    """Return a pointer to a contiguous array's items. It is valid while the caller holds the array."""
     cdef Py_buffer view
     PyObject_GetBuffer(array, &view, PyBUF_C_CONTIGUOUS)
     cdef void* data = view.buf
@@ -109,7 +110,7 @@ cdef inline const Step* steps_to_parents(FieldTree tree, int32_t row) noexcept n
 
 
 cdef double step_cost(FieldTree tree, int32_t cell, Point here, int move, int32_t parent) noexcept nogil:
-    """Less the tolerance."""
+    """Return the cost of the step between a cell and its parent, minus the tolerance."""
     cdef double cost = level_cost(tree, cell, here, move, parent)
     if tree.surface is None:
         return cost
@@ -120,7 +121,7 @@ cdef double step_cost(FieldTree tree, int32_t cell, Point here, int move, int32_
 
 
 cdef inline double level_cost(FieldTree tree, int32_t cell, Point here, int move, int32_t parent) noexcept nogil:
-    """The mean of the cells crossed rounds as in crossing.pxd."""
+    """Return a step's cost without the surface. The mean of the crossed cells rounds as in crossing.pxd."""
     cdef const Step* steps = steps_to_parents(tree, here.y)
     cdef bint is_backward = tree.pricing.direction == BACKWARD
     cdef double length = steps[move].length, ends, middle
@@ -147,7 +148,7 @@ cdef inline double level_cost(FieldTree tree, int32_t cell, Point here, int move
 
 
 cdef int implied_move(FieldTree tree, int32_t cell, Point here) noexcept nogil:
-    """If rounding leaves no move that fits the totals, the one that comes nearest."""
+    """Return the move to a cell's parent. If rounding leaves no move that fits the totals, return the closest."""
     cdef const Step* steps = steps_to_parents(tree, here.y)
     cdef double total = tree.total_at(tree.owner, cell), before, offer, least = INFINITY
     cdef uint8_t around[PROBES]
@@ -175,7 +176,7 @@ cdef int implied_move(FieldTree tree, int32_t cell, Point here) noexcept nogil:
 
 
 cdef inline bint is_inner(MoveTable table, Point here) noexcept nogil:
-    """Whether no move from here meets an edge."""
+    """Return whether every move from here stays clear of the grid's edges."""
     cdef Point size = table.space.size, reach = table.reach
     return (
         (reach.x <= here.x) & (here.x < size.x - reach.x) & (reach.y <= here.y) & (here.y < size.y - reach.y)
@@ -200,7 +201,7 @@ cdef inline int first_fit(
 
 
 cdef inline int inner_move(FieldTree tree, int32_t cell, Point here) noexcept nogil:
-    """As `implied_move` with few branches, for an inner cell of a dense field. It gives UNDECIDED if in doubt."""
+    """Like `implied_move` with fewer branches, for an inner cell of a dense field. Return UNDECIDED if in doubt."""
     cdef const Step* steps = steps_to_parents(tree, here.y)
     cdef double rate = tree.pricing.uniform_cost
     cdef int count = tree.table.count, move, test
@@ -247,7 +248,7 @@ cdef inline void write_link(
 
 @cython.final
 cdef class FieldTree:
-    """`totals` go with `cells`, which are in order, or with the whole grid if that is None."""
+    """The result of a field search. `totals` match the sorted `cells`, or the whole grid if that is None."""
 
     cdef int hold(self, cells, totals) except -1:
         self.cells, self.totals, self.count = cells, totals, len(totals)
@@ -262,7 +263,7 @@ cdef class FieldTree:
         return 0
 
     cdef int move_at(self, int32_t cell, Point here) noexcept nogil:
-        """The move between a cell and its parent, or ROOT, or UNREACHED."""
+        """Return the move between a cell and its parent, or ROOT, or UNREACHED."""
         cdef int move = explicit_move(self, cell)
         return implied_move(self, cell, here) if move == UNREACHED else move
 
@@ -293,7 +294,7 @@ cdef class FieldTree:
                 )
 
     def route(self, int32_t cell):
-        """The best route between a reached cell and its root."""
+        """Return the best route between a reached cell and its root."""
         cdef Stack route = Stack(NULL, 0, 0)
         try:
             with nogil:
@@ -305,7 +306,10 @@ cdef class FieldTree:
             free(route.cells)
 
     def links(self, cells, Form form):
-        """For some cells, or for all if that is None, the parent or the move. A root is its own parent. None is -1."""
+        """Return the parent or move of some cells, or of all if `cells` is None.
+
+        A root is its own parent; -1 is none.
+        """
         cdef int64_t count = self.store.count if cells is None else len(cells), at
         cdef const int32_t* asked = NULL if cells is None else <int32_t*>data_of(cells, sizeof(int32_t))
         found = empty((count, self.table.space.ndim), int64) if form == COORDINATES else empty(count, int32)
@@ -323,7 +327,7 @@ cdef class FieldTree:
         return found
 
     def inherit_marks(self, const int32_t[::1] cells, int32_t[::1] marks):
-        """Give some reached cells, and those above them, the first mark other than 0 on the way to their roots."""
+        """Give some reached cells, and their ancestors, the first nonzero mark on the path to their roots."""
         cdef Stack route = Stack(NULL, 0, 0)
         cdef Py_ssize_t at
         cdef size_t step
@@ -346,7 +350,9 @@ cdef class FieldTree:
             free(route.cells)
 
     def parents_of(self, points):
-        """The coordinates of the parents of a contiguous (n, ndim) array of int64, or None if any is off the grid."""
+        """Return the coordinates of the parents of a contiguous (n, ndim) array of int64, or None if any is off the
+        grid.
+        """
         cdef const int64_t* row = <int64_t*>data_of(points, sizeof(int64_t))
         cdef int64_t count = len(points), ndim = self.table.space.ndim, at, z, y, x
         cdef Point size = self.table.space.size
@@ -402,7 +408,7 @@ cdef void link_by_rule(FieldTree tree, Form form, void* links, int32_t cell, Poi
 
 
 cdef const double* read_costs(CellStore store, int32_t first, int64_t count, double* costs) noexcept nogil:
-    """Of a run of cells, where they lie or in `costs`. A wall's is of no use, since it has no total."""
+    """Return the costs of a run of cells, in place or copied to `costs`. A wall's entry is never used."""
     cdef int64_t at
     if store.costs != NULL and not store.edited_cells:
         return store.costs + first
@@ -427,7 +433,7 @@ cdef void read_states(CellStore store, int32_t first, int64_t count, uint8_t* st
 
 
 cdef void choose_moves(FieldTree tree, int32_t cell, Point here, int64_t count, uint64_t* moves) noexcept nogil:
-    """For each cell of a run, the first move that fits the totals, whether or not its ways are open."""
+    """For each cell of a run, write the first move that fits the totals, without checking its corners."""
     cdef const Step* steps = steps_to_parents(tree, here.y)
     cdef Pricing pricing = tree.pricing
     cdef double own_buffer[RUN]
@@ -535,7 +541,7 @@ cdef inline void write_points(
 
 
 cdef void link_run(FieldTree tree, Form form, void* links, int32_t cell, Point here, int64_t count) noexcept nogil:
-    """For cells of a row from which no move leaves its ends."""
+    """Write the links of a run of cells in a row. No move from them may cross the row's ends."""
     cdef const Step* steps = steps_to_parents(tree, here.y)
     cdef uint64_t wide[RUN]
     cdef uint8_t moves[RUN]

@@ -1,4 +1,4 @@
-"""Turns the totals that a search listed into what a Field gives, in time that follows their number."""
+"""Converts the sparse result of a search to the arrays of a Field, in time proportional to the cells reached."""
 
 import numpy as np
 
@@ -21,7 +21,7 @@ cdef object int64 = np.dtype(np.int64)
 @cython.final
 @cython.no_gc
 cdef class Loan:
-    """An array of inf with a few totals written in, which others may only read. Once none does, it is blank again."""
+    """A read-only buffer of inf with a few totals written in. When it is freed, the array is cleared for reuse."""
 
     cdef list blanks
     cdef object array, listed
@@ -41,7 +41,7 @@ cdef class Loan:
 
 
 def dense_totals(cells, totals, tuple shape, list blanks):
-    """A read-only array with inf but at these cells.
+    """Return a read-only array that holds the totals at these cells, and inf elsewhere.
 
     Filling it would take far longer than a short search. So `blanks` keeps one array of this shape for the next call.
     """
@@ -61,7 +61,7 @@ def dense_totals(cells, totals, tuple shape, list blanks):
 
 
 def layer_bounds(ordered, bint is_whole):
-    """Where each run of equal totals begins, and their count. Unless they are whole, rounding makes no difference."""
+    """Return where each run of equal totals begins, and then their count. Non-integer totals may differ by rounding."""
     cdef const double* totals = <double*>data_of(ordered, sizeof(double))
     cdef int64_t count = len(ordered), at, layers = 1
     # A sum that began below 0 was rounded at that size.
@@ -77,7 +77,7 @@ def layer_bounds(ordered, bint is_whole):
 
 
 def split_layers(flat, bounds, tuple shape):
-    """The coordinates of the cells between each bound and the next."""
+    """Return the coordinates of the cells between each bound and the next."""
     cdef const int32_t* cells = <int32_t*>data_of(flat, sizeof(int32_t))
     cdef const int64_t* ends = <int64_t*>data_of(bounds, sizeof(int64_t))
     cdef int64_t count = len(flat), ndim = len(shape), at

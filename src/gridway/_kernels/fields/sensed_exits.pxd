@@ -1,4 +1,4 @@
-# The map that a pruned search reads: a byte of sensed exits for each cell (see search/views/pruning.py).
+# The map that a pruned search reads: one byte of sensed exits per cell (see search/views/pruning.py).
 #
 # Pruning assumes that only walls forbid moves, and that each move has one delta. Beside a forbidden move, a wrapped
 # edge or a thin wall that is not sensed, a cell is marked IRREGULAR, and its true exits are in a second array.
@@ -34,7 +34,7 @@ cdef inline CellStore without_move_costs(CellStore cells):
 
 
 cdef inline bint has_barrier(const SensedMap* map, MoveTable table, CellStore cells, int32_t cell) noexcept nogil:
-    """Whether a cell makes its block irregular."""
+    """Return whether a cell makes its 3×3 block irregular."""
     cdef bint found = map.thin_walls_are_irregular and state_at(cells, cell) & ~CLOSED
     cdef int move
     for move in range(table.count if cells.move_costs else 0):
@@ -43,7 +43,7 @@ cdef inline bint has_barrier(const SensedMap* map, MoveTable table, CellStore ce
 
 
 cdef inline int list_block(MoveTable table, int32_t cell, int32_t* block) noexcept nogil:
-    """Return how many of its cells are on the grid."""
+    """List the cells of a 3×3 block that are on the grid, and return their number."""
     cdef Point here = point_in(&table.space, cell), there
     cdef int count = 0, probe
     for probe in range(BLOCK, 2 * BLOCK):
@@ -55,7 +55,7 @@ cdef inline int list_block(MoveTable table, int32_t cell, int32_t* block) noexce
 cdef inline int fill_map(
     SensedMap* map, MoveTable table, MoveTable sensed_table, CellStore cells, CellStore walls
 ) except -1 nogil:
-    """For the unedited grid. `walls` is the same grid without its move costs."""
+    """Fill the map for the unedited grid. `walls` is the same grid without its move costs."""
     cdef Point size = table.space.size
     cdef uint8_t* sensed = map.sensed
     cdef int32_t block[BLOCK]

@@ -1,7 +1,8 @@
-"""The cells that every route passes, in one flood, for one-way moves too.
+"""Finds the cells that every route passes through, in one flood fill. It also works with one-way moves.
 
-They all lie on any one route. The flood takes that route's cells in order, and from each fills all that it can reach
-off the route, noting the farthest place at which it comes back. A cell that nothing before it gets past is a cut.
+These cut cells all lie on any one route. The flood takes that route's cells in order. From each, it fills all that it
+can reach off the route, and records the farthest point at which it rejoins the route. A cell is a cut if nothing before
+it gets past it.
 """
 
 import numpy as np
@@ -18,7 +19,7 @@ from gridway._kernels.common.move_table cimport (
 )
 
 cdef enum:
-    # What a cell holds, unless it is on the route, where it holds its step.
+    # The state of a cell that is off the route. A cell on the route holds its step number.
     WALL = -3
     FLOODED = -2
     FRESH = -1
@@ -75,7 +76,7 @@ cdef class Flood:
 
 
 def cut_steps(tables, CellStore cells, blocked, const int32_t[::1] route, const int32_t[::1] starts, goals):
-    """For each cell of a route from one of the starts to one of the goals, whether all such routes pass it."""
+    """Return, for each cell of a route from a start to a goal, whether all such routes pass through it."""
     cdef Flood flood = Flood()
     cdef uint8_t[::1] is_cut = np.zeros(route.shape[0], np.uint8)
     cdef Py_ssize_t at

@@ -1,7 +1,7 @@
 """One axis of the exact Euclidean distance transform, in linear time (Felzenszwalb and Huttenlocher).
 
-Each finite value is the tip of a parabola. The lowest of them at each place is found by keeping,
-from left to right, only those that are lowest somewhere.
+Each finite value is the vertex of a parabola. Their lower envelope is found by keeping, from left to right, only those
+that are lowest somewhere.
 """
 
 import numpy as np

@@ -1,4 +1,4 @@
-"""Walks over a forest of parent links, in which a root is its own parent and -1 is outside it."""
+"""Operations on a forest of parent links. A root is its own parent, and -1 marks a node outside the forest."""
 
 import numpy as np
 
@@ -6,7 +6,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t
 
 
 def climb(const int32_t[::1] parents, int32_t node):
-    """The nodes from this one up to its root."""
+    """Return the nodes from this one up to its root."""
     cdef int64_t count = 1, at
     cdef int32_t above = node
     with nogil:
@@ -22,11 +22,11 @@ def climb(const int32_t[::1] parents, int32_t node):
 
 
 def inherit(int32_t[::1] parents, const int32_t[::1] roots, const int32_t[::1] names):
-    """Replace each link by the name of its root. Every root is listed, with a name from 0 up. Its first name counts."""
+    """Replace each link by the name of its root. Every root must be listed with a name >= 0. Its first name counts."""
     cdef Py_ssize_t count = parents.shape[0], node, at
     cdef int32_t above, link, name
     with nogil:
-        # Until the end, a name is stored as -2 - name, which tells it from a link.
+        # Until the end, a name is stored as -2 - name, to distinguish it from a link.
         for at in reversed(range(roots.shape[0])):
             parents[roots[at]] = -2 - names[at]
         # Pointer jumping has no branch to mispredict, and one pass in each direction leaves few links to follow.

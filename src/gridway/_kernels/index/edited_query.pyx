@@ -1,8 +1,8 @@
-"""Answers on an edited grid from the index of the grid as it was, wherever the edits cannot have changed the answer.
+"""Answers queries on an edited grid from the index of the unedited grid, if the edits cannot change the answer.
 
-The old best route keeps its cost if it misses every cell that has changed. A route that beats it must then enter a
-cell that has become cheaper, or pass the corner of one, and geometry bounds the cost of that. Otherwise a plain
-searcher answers. Which of the two does depends on the version and the query alone, so tied routes are repeatable.
+The old best route keeps its cost if it avoids every changed cell. A route that beats it must then enter a cell that has
+become cheaper, or pass the corner of one, and the straight-line distance gives a lower bound on that. Otherwise an
+unindexed searcher answers. The choice depends only on the version and the query, so ties are repeatable.
 """
 
 import numpy as np
@@ -37,13 +37,13 @@ cdef class EditedQuery(Searcher):
     cdef int64_t cheaper_count
     cdef int32_t cheaper_rows[MAX_CHEAPER]
     cdef int32_t cheaper_cols[MAX_CHEAPER]
-    cdef double discount  # The most by which a route can undercut its bound.
+    cdef double discount  # The most that a route can cost less than its lower bound.
     cdef int64_t* rows
     cdef size_t capacity
     cdef int64_t steps  # Of the old route in `rows`, or -1 if the plain searcher answered.
 
     def __init__(self, SearcherPool indexed, SearcherPool plain, shape, geometry, int32_t shortest_try):
-        """`geometry` is a search.index.prepared_engine.Geometry. Ends nearer than `shortest_try` go to `plain`."""
+        """`geometry` is a search.index.prepared_engine.CostModel. Endpoints within `min_span` go to `unindexed`."""
         self.indexed, self.plain = indexed.new(), plain.new()
         self.indexed_unit, self.plain_unit = indexed.unit, plain.unit
         self.rate, self.slant, self.cheapest, self.longest_move, self.minds_corners = geometry
@@ -71,7 +71,7 @@ cdef class EditedQuery(Searcher):
             for at, (cell, cost) in enumerate(self.cheaper.items()):
                 self.cheaper_rows[at], self.cheaper_cols[at] = cell // self.width, cell % self.width
                 self.discount += max(self.cheapest - cost, 0.0) * self.longest_move
-        # A diagonal past a corner is shorter than the way through it by 2 - sqrt(2).
+        # A diagonal past a corner is 2 - sqrt(2) shorter than the route through the corner cell.
         self.discount += 0.6 * self.rate * self.minds_corners
         return 0
 
@@ -103,7 +103,7 @@ cdef class EditedQuery(Searcher):
         cdef int64_t span = max(abs(start // self.width - row), abs(start % self.width - col))
         if span < self.shortest_try or self.changes[start] or self.changes[goal] or self.cheaper_count > MAX_CHEAPER:
             return False
-        # Were the changes scattered, the old route would be likely to meet two.
+        # If the changes were scattered evenly, the old route would probably meet two of them.
         if span * self.changed_count > 2 * self.changes.shape[0] + MAX_CHEAPER * span:
             return False
         return self.least_by_cheaper(start, goal) >= self.bound(start, row, col)

@@ -1,8 +1,9 @@
-"""The shortest curve between two points: A* over the corners of walls, which finds what each sees as it goes.
+"""The shortest any-angle path between two points: A* over wall corners, which finds what each sees as it goes.
 
-A shortest curve bends only at corners, and only round their walls. So a corner looks just into the sector that the
-way to it leaves in shadow. As in Anya (Harabor, Grastien, Öz and Aksakalli), that cone waits in the queue too, under
-a lower bound on any route through it; but it goes some rows at a time, since among scattered walls most end sooner.
+A shortest path bends only at corners, and only around their walls. So a corner looks only into the sector that is
+hidden from its parent. As in Anya (Harabor, Grastien, Öz and Aksakalli), that cone waits in the queue too, keyed by a
+lower bound on any route through it. It advances several rows at a time, since among scattered walls most cones end
+within that distance.
 
 Shortest curves do not cross. If a cone sees a corner that has a shorter route already, every ray that has crossed the
 last line of that route is dominated: the route reaches the crossing sooner. So the cone loses all on that side of the
@@ -49,7 +50,7 @@ cdef enum Side:
 cdef struct Corner:
     double y, x, cost
     uint32_t parent
-    signed char wall_y, wall_x  # The way to its wall.
+    signed char wall_y, wall_x  # The direction of its wall.
     bint is_due
 
 
@@ -63,7 +64,7 @@ cdef class AnyAngleAStar(ConeSweeper):
     cdef uint32_t[::1] node_at
     cdef Corner* nodes
     cdef size_t count, capacity
-    cdef Cones waiting
+    The dominated sides of the cone that is crossing a row.
     cdef int lost_sides  # Of the cone that is crossing a row.
     cdef Stack vacant  # Places in `waiting`.
     cdef Queue queue
@@ -99,7 +100,7 @@ cdef class AnyAngleAStar(ConeSweeper):
     cdef inline int64_t place_of(self, double y, double x) noexcept nogil:
         return <int64_t>y * (self.width + 1) + <int64_t>x
 
-    # What a root sees
+    # Visibility from a root
 
     cdef inline double corner_heuristic(self, int32_t y, int32_t x) noexcept nogil:
         cdef double bound = self.length(self.goal_y - y, self.goal_x - x)
@@ -115,7 +116,7 @@ cdef class AnyAngleAStar(ConeSweeper):
         """Offer a corner the route through a root. Return the corner's node if its own route is shorter, else 0."""
         cdef double rows = y - self.nodes[root].y, cols = x - self.nodes[root].x
         cdef bint may_bend = (rows * wall_y < 0) != (cols * wall_x < 0)
-        # A way in that cannot bend here still rules out every longer one.
+        # A route that cannot bend here still rules out every longer one.
         cdef double cost = self.nodes[root].cost + self.length(rows, cols)
         cdef uint32_t index = self.node_at[self.place_of(y, x)]
         if index == 0:
@@ -136,7 +137,8 @@ cdef class AnyAngleAStar(ConeSweeper):
         return Ray(self.nodes[index].x - root.x, (self.nodes[index].y - root.y) * cone.down)
 
     cdef inline Side dominated_side(self, const Cone* cone, uint32_t index) noexcept nogil:
-        """The side of a corner on which all of a cone is dominated, given that its root is no best way there."""
+        """Return the side of a corner on which a cone is dominated, given that the corner has a shorter route already.
+        """
         if index == 0:
             return NEITHER
         cdef Ray corner = self.ray_to(cone, index), rival = self.ray_to(cone, self.nodes[index].parent)
@@ -155,7 +157,10 @@ cdef class AnyAngleAStar(ConeSweeper):
         return side
 
     cdef inline Side side_lost_at(self, const Cone* cone, Ray edge) noexcept nogil:
-        """As `dominated_side`, for the corner that cut an edge of a cone. A shorter route may have reached it since."""
+        """Like `dominated_side`, for the corner that cut an edge of a cone.
+
+        A shorter route may have reached it since.
+        """
         cdef Corner* root = &self.nodes[cone.root]
         cdef double y = root.y + edge.along * cone.down, x = root.x + edge.across
         if (cone.line - y) * cone.down < 0 or y != <int32_t>y or x != <int32_t>x:
@@ -175,7 +180,7 @@ cdef class AnyAngleAStar(ConeSweeper):
             self.best, self.last_corner = cost, root
 
     cdef inline void seek_goal(self, const Cone* cone) noexcept nogil:
-        """In the run that a cone has just entered."""
+        """Check whether the goal is visible in the run that a cone has just entered."""
         cdef double ahead = (self.goal_y - cone.line) * cone.down, along, across
         if fabs(ahead - 0.5) <= 0.5 and cone.first <= self.goal_x <= cone.end:
             along, across = (self.goal_y - self.nodes[cone.root].y) * cone.down, self.goal_x - self.nodes[cone.root].x
@@ -248,7 +253,7 @@ cdef class AnyAngleAStar(ConeSweeper):
     cdef inline bint go_through(self, Cone* cone, int32_t first, int32_t end, double x, double along) noexcept nogil:
         cdef int32_t first_behind = cone.first, end_behind = cone.end
         enter_run(cone, first, end, x, along)
-        # A lone ray that could bend round a corner here goes on as an edge of that corner's sector.
+        # A single ray that could bend around a corner here continues as an edge of that corner's sector.
         if cone.low == cone.high:
             if first < cone.low == first_behind or end > cone.low == end_behind:
                 return False
@@ -258,7 +263,10 @@ cdef class AnyAngleAStar(ConeSweeper):
         return cross_run(cone, x, along + 1)
 
     cdef inline double best_crossing(self, const Cone* cone) noexcept nogil:
-        """Where the shortest route could cross a cone's line. A goal behind that line counts as its mirror image."""
+        """Return where the shortest route could cross a cone's line.
+
+        A goal behind that line counts as its mirror image.
+        """
         cdef Corner* root = &self.nodes[cone.root]
         cdef double near = fabs(cone.line - root.y), far = fabs(self.goal_y - cone.line)
         cdef double x = root.x if self.is_exploring else root.x + (self.goal_x - root.x) * near / (near + far)
@@ -282,7 +290,7 @@ cdef class AnyAngleAStar(ConeSweeper):
         return push(&self.queue, max(key, self.queue.last), <uint32_t>(IS_CONE + place))
 
     cdef int sweep(self, int32_t line) except -1 nogil:
-        """Move the pending cones on from this line, and queue those that last."""
+        """Advance the pending cones from this line, and queue those that survive."""
         cdef Cone cone
         cdef bint is_alive
         while self.pending.count:
@@ -334,11 +342,11 @@ cdef class AnyAngleAStar(ConeSweeper):
         cdef double rows = node.y - self.nodes[node.parent].y, cols = node.x - self.nodes[node.parent].x
         cdef int down = (rows > 0) - (rows < 0) if rows else node.wall_y
         cdef bint is_behind = rows * node.wall_y < 0
-        # The sector runs from the way in to the wall's side.
+        # The sector runs from the incoming direction to the wall's side.
         cdef Ray way = Ray(cols, fabs(rows)), side = Ray(node.wall_x, 0) if is_behind else Ray(0, 1)
         cdef double spare
         if node.parent == START and rows:
-            # The start may be any point, whose rays are rounded. A sector that is a hair too wide does no harm.
+            # The start may be any point, whose rays are rounded. A slightly wider sector does no harm.
             spare = 1e-9 * (fabs(cols) + fabs(rows))
             way.across -= node.wall_x * spare
         if node.wall_x > 0:
@@ -449,7 +457,7 @@ cdef class AnyAngleAStar(ConeSweeper):
         return 0
 
     def corners_from(self, double y, double x):
-        """The place of each corner that can be reached from a point, and its distance."""
+        """Return the place of each corner that can be reached from a point, and its distance."""
         with nogil:
             self.explore(y, x, True)
         cdef int64_t[::1] places = np.empty(self.count - START - 1, np.int64)
@@ -462,7 +470,7 @@ cdef class AnyAngleAStar(ConeSweeper):
         return places.base, costs.base
 
     def curve(self, double y, double x, double goal_y, double goal_x, landmarks):
-        """The corners of the shortest curve from the goal back, or None. Both ends touch open cells."""
+        """Return the corners of the shortest curve from the goal back, or None. Both ends touch open cells."""
         cdef bint has_landmarks = landmarks is not None
         if has_landmarks:
             self.rank_at, self.from_landmarks = landmarks

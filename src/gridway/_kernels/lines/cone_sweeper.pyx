@@ -1,4 +1,4 @@
-"""A 2-D grid's floor as rows of bits, and all that one cell sees of it."""
+"""Field of view from one cell, over a 2-D grid's open cells stored as rows of bits."""
 
 import numpy as np
 
@@ -24,7 +24,7 @@ cdef struct Eye:
 
 
 cdef inline int32_t reach_in(ConeSweeper sweeper, const Eye* eye, int32_t row) noexcept nogil:
-    """How many columns to either side lie within the radius, or -1."""
+    """Return how many columns to either side lie within the radius, or -1."""
     cdef double room = eye.squared_radius - <double>(row - eye.row) * (row - eye.row)
     return <int32_t>sqrt(min(room, 3e17)) if room >= 0 and 0 <= row < sweeper.height else -1
 
@@ -38,7 +38,7 @@ cdef inline void light(
 
 
 cdef int look_through(ConeSweeper sweeper, Eye* eye, Cone cone) except -1 nogil:
-    """Light what a cone reaches in the next row, and leave what gets across in `pending`."""
+    """Mark the cells that a cone reaches in the next row, and leave the parts that get across in `pending`."""
     cdef int32_t row = cone.line - (cone.down < 0), reach = reach_in(sweeper, eye, row)
     cdef int64_t start = row_ahead(&sweeper.floor, &cone)
     cdef double x = eye.col + 0.5, along = (cone.line - eye.row - 0.5) * cone.down, low, high
@@ -68,7 +68,8 @@ cdef int look_through(ConeSweeper sweeper, Eye* eye, Cone cone) except -1 nogil:
 cdef inline void light_run(
     ConeSweeper sweeper, Eye* eye, const Cone* cone, int32_t row, int32_t reach, double along
 ) noexcept nogil:
-    """The centres in a cone, which are this far from the eye, and the walls at the run's ends if rays enter them."""
+    """Mark the cell centres in a cone at this distance from the eye, and the walls at the run's ends if rays hit them.
+    """
     cdef double x = eye.col + 0.5
     light(
         sweeper, eye, row, reach,
@@ -97,7 +98,7 @@ cdef class ConeSweeper(Searcher):
         return 0
 
     def visible(self, int32_t cell, double radius):
-        """The eye's own cell is taken as open."""
+        """Return a mask of the cells that are visible from a cell, which is treated as open."""
         mask = zeros((self.height, self.width), boolean)
         cdef uint8_t[:, ::1] seen = mask
         cdef Eye eye = Eye(cell // self.width, cell % self.width, radius * radius * (1 + 1e-15), &seen[0, 0])

@@ -54,7 +54,7 @@ cdef inline bint is_open(const Floor* floor, int64_t bit) noexcept nogil:
 
 
 cdef inline int32_t next_open(const Floor* floor, int64_t row, int32_t col, int32_t last) noexcept nogil:
-    """The first open column from this one, or any past `last`."""
+    """Return the first open column from this one, or any past `last`."""
     cdef int64_t at = (row + col) >> 6
     cdef uint64_t found = floor.words[at] & ~<uint64_t>0 << ((row + col) & 63)
     while found == 0:
@@ -84,7 +84,7 @@ cdef inline int32_t run_first(const Floor* floor, int64_t row, int32_t col) noex
 
 
 cdef inline int32_t first_touched(const Cone* cone) noexcept nogil:
-    """The first cell ahead that both the cone and its run touch."""
+    """Return the first cell ahead that both the cone and its run touch."""
     return max(<int32_t>cone.low - (<int32_t>cone.low == cone.low), cone.first)
 
 

@@ -1,4 +1,6 @@
-"""All that one cell sees among thin walls: each quadrant is swept one diagonal of cells at a time.
+"""Field of view among thin walls. Each quadrant is swept one diagonal of cells at a time.
+
+Cones over rows of bits cannot see the sides of cells, so thin walls need this separate sweep.
 
 A ray that goes y down for x across is the number y / (x + y). On diagonal k, where rows and columns from the eye add
 up to k, the cell of row r lies under the rays from (r - 1/2) / k to (r + 1/2) / k. Its far corner, (r + 1/2) / (k + 1),
@@ -75,7 +77,7 @@ cdef int sweep(
 
 
 def visible_among_thin_walls(CellStore cells, int32_t eye, double radius):
-    """The eye's own cell is taken as open."""
+    """Return a mask of the cells that are visible from `eye`, which is treated as open."""
     cdef uint8_t[:, ::1] seen = np.zeros((cells.shape[0], cells.shape[1]), np.uint8)
     cdef Beams now = Beams(NULL, 0, 0), then = Beams(NULL, 0, 0)
     cdef double squared_radius = radius * radius * (1 + 1e-15)

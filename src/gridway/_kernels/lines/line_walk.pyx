@@ -1,7 +1,7 @@
-"""The cells under the line between two cells' centres, in 2-D or 3-D, decided in integers.
+"""Line of sight and path smoothing. Finds the cells under the line between two cell centres with integers only.
 
-Along an axis of span n, the line crosses its kth border at (2k + 1) / 2n of its length. Where it crosses several
-at once, it passes an edge or a corner, and may do so only if open cells that share open sides lead round that.
+Along an axis of span n, the line crosses its kth border at (2k + 1) / 2n of its length. Where it crosses several at
+once, it passes an edge or a corner. That is allowed only if a chain of open cells with open sides leads around it.
 """
 
 import numpy as np
@@ -36,7 +36,7 @@ cdef bint is_passable(
 cdef inline double mean_cost(
     CellStore cells, const int64_t* start, const int64_t* end, int ndim, bint is_priced
 ) noexcept nogil:
-    """The mean cost under a line, or inf if it is blocked. Without prices it is 0, and the ends count as open."""
+    """Return the mean cost under a line, or inf if it is blocked. Without costs it is 0, and its ends count as open."""
     cdef int64_t turns[3]  # When each axis next crosses a border, as a share of `whole`.
     cdef int64_t paces[3]
     cdef int32_t strides[3]
@@ -79,7 +79,7 @@ cdef inline double mean_cost(
 
 
 cdef bint is_clear(const uint8_t* walls, int64_t width, const int64_t* start, const int64_t* end) noexcept nogil:
-    """As `mean_cost`, for bare 2-D walls, a cell of the longer axis at a time."""
+    """Return whether a line is clear: a faster `mean_cost` for 2-D grids with only walls."""
     cdef int64_t major = end[1] - start[1], minor = end[0] - start[0], ahead = 1, aside = width, error
     cdef const uint8_t* last = walls + end[0] * width + end[1]
     if major * major < minor * minor:
@@ -88,7 +88,7 @@ cdef bint is_clear(const uint8_t* walls, int64_t width, const int64_t* start, co
         major, ahead = -major, -ahead
     if minor < 0:
         minor, aside = -minor, -aside
-    # The sign of `error` tells whether the line has passed the next border aside, when it reaches the next ahead.
+    # The sign of `error` says whether the line crosses its next border on the minor axis before that on the major.
     walls, error = walls + start[0] * width + start[1], minor - major
     while walls != last:
         if error == 0:
@@ -125,7 +125,7 @@ def are_in_sight(CellStore cells, const int64_t[:, ::1] starts, const int64_t[:,
 
 
 cdef class Smoother:
-    """Its turns are the steps at which the route bends, and `totals` what the route has cost by each."""
+    """Smooths one route. `turns` are the steps at which it bends, and `totals` are its costs up to each turn."""
 
     cdef CellStore cells
     cdef const int64_t[:, ::1] route
@@ -152,7 +152,7 @@ cdef class Smoother:
         return cost <= (self.totals[last] - self.totals[first]) * (1 + 1e-12) if self.is_priced else cost < INFINITY
 
     cdef int64_t farthest_shortcut(self, int64_t first, int64_t last) except -1 nogil:
-        """A turn up to `last` that a line reaches from the first, sought in growing strides and then halving ones."""
+        """Return a far turn, up to `last`, that a line reaches from `first`. This is an exponential search."""
         cdef int64_t good = first + 1, stride = 2
         while good < last and self.is_shortcut(first, min(good + stride, last)):
             good, stride = min(good + stride, last), 4 * stride
@@ -163,7 +163,7 @@ cdef class Smoother:
         return good
 
     cdef void put_off_turn(self, int64_t first, int64_t turn) noexcept nogil:
-        """On even ground, move a turn on along the next run, while the first still sees it."""
+        """On a uniform-cost grid, move a turn forward along the next run while it stays visible from `first`."""
         cdef int64_t hidden = self.turns[turn + 1], middle, _probe
         for _probe in range(PROBES):
             middle = (self.turns[turn] + hidden) // 2
@@ -190,7 +190,7 @@ def is_on_open_cells(CellStore cells, const int64_t[:, ::1] route):
 
 
 def smoothed(CellStore cells, const int64_t[:, ::1] route, pinned, spacing, bint is_priced):
-    """The cells that are kept of a route within the grid, as points, and their length.
+    """Smooth a route that lies within the grid. Return the cells that are kept, as points, and the new length.
 
     `pinned` lists steps that must be kept, in order and ending with the last.
     """

@@ -44,7 +44,7 @@ cdef class WallSnapshot:
         return self.root is cells.root
 
     def within(self, tuple box, bint with_edits=True):
-        """A new mask of the walls in a box, which is a slice for each axis."""
+        """Return a new mask of the walls in a box, which is a slice for each axis."""
         cdef int64_t stride = self.shape[1] * (self.shape[2] if len(self.shape) == 3 else 1)
         cdef int64_t first = box[0].start * stride, end = box[0].stop * stride
         walls = np.unpackbits(self.bits[first >> 3:(end + 7) >> 3])[first & 7:(first & 7) + end - first]
@@ -53,7 +53,7 @@ cdef class WallSnapshot:
         return walls.view(bool).reshape(-1, *self.shape[1:])[(slice(None), *box[1:])]
 
     def thin_walls_within(self, tuple box):
-        """As `within`, but each cell's byte of thin walls."""
+        """Like `within`, but return each cell's byte of thin walls."""
         shape = (box[0].stop - box[0].start, *self.shape[1:])
         sides = np.zeros(shape, np.uint8) if self.sides is None else self.sides[box[0]].copy()
         write_edits(<PyObject*>self.root, self.top_shift, -box[0].start * sides[0].size, sides.ravel(), True)

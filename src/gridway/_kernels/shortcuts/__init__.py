@@ -1,1 +1,1 @@
-"""Searches that wrap a faster one, for a map that is plain but for a few cells or portals."""
+"""Searches that wrap a faster one, for a grid that is uniform except for a few cells or portals."""

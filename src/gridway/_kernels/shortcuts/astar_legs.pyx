@@ -1,10 +1,10 @@
-"""Routes on a map with a few exceptions, put together from legs that a faster kernel finds on the map without them.
+"""Routes on a grid with a few portals or unusual costs, built from legs that a faster kernel finds without them.
 
-A shortcut is a portal, or a cell that is cheaper than the plain ground. A best route is a chain of legs from
-shortcut to shortcut, so this is A* over the shortcuts. A leg is searched for only once its lower bound comes first
-in line (Dellin and Srinivasa), which for a route that passes no shortcut is seldom.
+A shortcut is a portal, or a cell that is cheaper than the usual cost. A best route is a chain of legs from shortcut to
+shortcut, so this is A* over the shortcuts. It is lazy (Dellin and Srinivasa): a leg is searched for only when its lower
+bound is the smallest in the queue. That is rare for a route that passes no shortcut.
 
-Legs take an expensive cell for a plain one, so the chain's cost is a lower bound, and the truth if it meets none. If it
+Legs treat an expensive cell as a usual one, so the chain's cost is a lower bound, and is exact if it meets none. If it
 does meet one, or needs too many legs or detours, a slower kernel that knows the whole map answers instead.
 """
 
@@ -41,13 +41,13 @@ cdef struct Node:
     int32_t entrance, exit
     Point entrance_at, exit_at
     double price
-    bint is_cell  # Then the price is that of a leg's last step, in place of the plain one.
-    double heuristic  # On the rest of the route.
+    bint is_cell  # If so, `entry_cost` replaces the usual cost of a leg's last step.
+    double heuristic  # For the rest of the route.
     double cost  # The best so far, by the leg below.
     int32_t parent
     int64_t first_row, steps
     bint is_settled
-    # Of the legs from here that have not been searched for, the most promising, and what it promises.
+    # The best leg from here that has not been searched for yet, and the lower bound on a route through it.
     int32_t next_end
     double promise
 
@@ -74,7 +74,10 @@ cdef class LegAStar(Wrapper):
     cdef size_t used, capacity
 
     def __init__(self, SearcherPool fast, choose_exact, tables, moves, portals, unusual, double usual_step):
-        """`fast` knows no `portals` and no `unusual`, which may be None. `tables` are for its map."""
+        """`fast` searches the grid without `portals` and `unusual` costs, which may be None.
+
+        `tables` are for that grid.
+        """
         self.wrap(fast, choose_exact)
         self.usual_step = usual_step
         self.ndim, self.offsets = tables.ndim, np.array(moves.offsets, np.int64)
@@ -142,14 +145,14 @@ cdef class LegAStar(Wrapper):
                 self.add_node(cell, cell, cost_at(self.cells, cell) * self.step_length, True)
 
     cdef inline double least_leg(self, int origin, int end) noexcept nogil:
-        """A lower bound on the way to a node's entrance and through it."""
+        """Return a lower bound on the way to a node's entrance and through it."""
         forget_goals(&self.aim)
         add_goal(&self.aim, self.nodes[end].entrance_at)
         cdef double least = heuristic(&self.aim, self.nodes[origin].exit_at) * (1 - 1e-12)
         return self.nodes[end].price + (max(least - self.plain_step, 0) if self.nodes[end].is_cell else least)
 
     cdef void find_heuristics(self) noexcept nogil:
-        """Dijkstra's search back from the goal over open ground, no farther than the start."""
+        """Run Dijkstra's algorithm back from the goal, ignoring walls, as far as the start."""
         cdef int nearest = GOAL, node, found
         cdef bint is_done[NODES]
         for node in range(self.count):
@@ -183,7 +186,7 @@ cdef class LegAStar(Wrapper):
         self.choose_next_leg(node)
 
     cdef bint search_leg(self, int origin, int end, double limit) except -1 nogil:
-        """False if the leg would be one detour too many."""
+        """Search for one leg. Return False if it would be one detour too many."""
         cdef Node* node = &self.nodes[end]
         cdef double before = self.nodes[origin].cost, most = min(node.cost, limit - node.heuristic)
         cdef double last_step = self.plain_step / self.first_unit if node.is_cell else 0
@@ -208,13 +211,13 @@ cdef class LegAStar(Wrapper):
         return self.rows + self.used - numbers
 
     cdef bint chain_legs(self, double limit) except -1 nogil:
-        """Give the goal its cost, unless that takes too many legs."""
+        """Find the goal's cost. Return False if that takes too many legs."""
         cdef int legs = 0, node, first
         cdef double key, least
         self.used, self.nodes[START].cost, self.detours_left = 0, 0, MAX_DETOURS // self.count
         self.settle(START)
         while True:
-            # What could save no more than rounding does is not worth a search.
+            # A saving that is no larger than a rounding error is not worth a search.
             least, first = self.nodes[GOAL].cost - min(self.nodes[GOAL].cost * 1e-11, 0.5), GOAL
             for node in range(self.count):
                 key = self.nodes[node].promise
@@ -249,7 +252,7 @@ cdef class LegAStar(Wrapper):
         return False
 
     cdef double drop_cheap_cells(self) noexcept nogil:
-        """Leave only the two ends, and give a lower bound on any route that enters a cheap cell."""
+        """Keep only the start and goal, and return a lower bound on any route that enters a cheap cell."""
         cdef double least = INFINITY, saving = 0
         cdef int node
         for node in range(GOAL + 1, self.count):
@@ -265,7 +268,8 @@ cdef class LegAStar(Wrapper):
         if self.cheap_cells.count <= <size_t>MAX_SHORTCUTS:
             self.list_nodes(start, goal)
             if self.has_unusual and not self.has_one_length:
-                # What a cheap cell saves depends on the way in, so only routes well clear of them are found here.
+                # The saving of a cheap cell depends on the move into it, so only routes far from such cells are found
+                # here.
                 trusted = self.drop_cheap_cells()
             self.find_heuristics()
             if self.chain_legs(min(limit, trusted)):
@@ -290,7 +294,7 @@ cdef class LegAStar(Wrapper):
         return steps
 
     cdef int64_t move_between(self, const int64_t* here, const int64_t* there, int64_t move) noexcept nogil:
-        """Routes mostly run straight, so the search begins at the last step's move."""
+        """Return the move between two cells. Routes mostly run straight, so the previous move is tried first."""
         cdef int axis = 0
         while axis < self.ndim:
             if there[axis] - here[axis] == self.offsets[move, axis]:

@@ -1,7 +1,7 @@
 # A grid's costs and allowed steps in 8×8 tiles, each filled from the CellStore when a search first meets it.
 #
-# A 3-D grid is a stack of layers of such tiles. Tiles are numbered inside a ring that stands for the outside. A mask
-# has a bit for each cell of a tile, in array order.
+# A 3-D grid is a stack of layers of such tiles. Tiles are numbered inside a ring of tiles that represents the outside.
+# A mask has a bit for each cell of a tile, in array order.
 #
 # The tiles' costs are a cache. With `most_costs` it is bounded, and filling a tile may then evict the oldest.
 
@@ -61,7 +61,7 @@ cdef extern from "tiles.h" nogil:
 cdef enum:
     AREA = 64
     CACHE_LINE = 64
-    # What is known of a tile's exits.
+    # The states of a tile's exits.
     UNKNOWN = 0
     UNMASKED = 1
     MASKED = 2
@@ -100,7 +100,7 @@ cdef inline Point offset_of(int direction) noexcept nogil:
 
 
 cdef inline int32_t tile_at(const TileMap* tiles, Point at) noexcept nogil:
-    """The point may be one cell outside the grid."""
+    """Return the tile of a point, which may be one cell outside the grid."""
     return tiles.first + at.z * tiles.per_layer + (at.y >> 3) * tiles.across + (at.x >> 3)
 
 
@@ -235,7 +235,7 @@ cdef inline void fetch_heights(const TileMap* tiles, int32_t tile) noexcept nogi
 
 
 cdef inline uint64_t mask_beside(const uint64_t* masks, int direction) noexcept nogil:
-    """From the masks of the tiles around, each cell's bit for its neighbour in a direction."""
+    """Given the masks of the surrounding tiles, return for each cell the bit of its neighbour in a direction."""
     cdef Point offset = offset_of(direction)
     cdef const uint64_t* middle = masks + CENTRE + 9 * offset.z
     cdef uint64_t rows[2]
@@ -251,7 +251,7 @@ cdef inline uint64_t mask_beside(const uint64_t* masks, int direction) noexcept 
 
 
 cdef inline uint64_t open_ways(const Step* step, const uint64_t* closed) noexcept nogil:
-    """The cells from which the corner rule allows a step. `closed` is by direction."""
+    """Return the cells from which the corner rule allows a step. `closed` is by direction."""
     cdef uint64_t allowed = 0, shut
     cdef int way, test
     for way in range(step.way_count):
@@ -305,7 +305,7 @@ cdef inline void find_exits(
 cdef inline const uint64_t* exits_of(
     TileMap* tiles, MoveTable table, CellStore cells, int side, int32_t tile
 ) noexcept nogil:
-    """For each direction, the cells that may step that way. NULL if only the walls at their ends stop any steps."""
+    """Return a mask for each direction of the cells that may step that way, or NULL if only walls block any step."""
     if not tiles.needs_exits:
         return NULL
     cdef uint64_t* exits = tiles.exits[side] + <int64_t>tile * (DIRECTIONS if tiles.stencils[0].has_layers else 9)

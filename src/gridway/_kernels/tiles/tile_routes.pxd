@@ -1,8 +1,8 @@
 # The totals of one side of a search over tiles, and the routes that they imply.
 #
 # A step is *tight* if it accounts for the total of the cell that it enters. Following tight steps back to lower totals
-# leads to a source. Steps that add nothing, being free or lost in rounding, make plateaus of one total, which are
-# crossed by breadth-first search.
+# leads to a source. Steps that add nothing, because they cost zero or are lost in rounding, make plateaus of one total.
+# Those are crossed by breadth-first search.
 
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
@@ -56,7 +56,7 @@ cdef inline void restore_costs(FieldSearcher searcher, TileMap* tiles, Slot* slo
 
 
 cdef inline Label label_at(FieldSearcher searcher, const Side* side, Point at) noexcept nogil:
-    """Going backward, a wall may get a total, which it never passes on."""
+    """Return a cell's total and cost. In a backward search a wall may get a total, which it never passes on."""
     cdef int32_t index = side.tiles.states[tile_at(side.tiles, at)].slots[side.direction]
     if index < FIRST_SLOT:
         return Label(at, NULL, INFINITY, INFINITY)
@@ -72,7 +72,7 @@ cdef inline Label label_of(FieldSearcher searcher, const Side* side, int32_t cel
 
 
 cdef inline Label beside(FieldSearcher searcher, const Side* side, Point at, int move, bint is_back) noexcept nogil:
-    """The cell to which a move leads in the side's direction, or from which it comes."""
+    """Return the cell to which a move leads in the side's direction, or from which it comes."""
     cdef const Step* step = steps_from(searcher.table, side.direction ^ is_back, at.y) + move
     cdef Point there
     if target_of(&searcher.table.space, cell_of(side.tiles, at), at, step, &there) < 0:
@@ -101,7 +101,7 @@ cdef inline double level_cost(const Stencil* stencil, int direction, double orig
 cdef inline double step_cost(
     FieldSearcher searcher, const Side* side, Point at, int direction, double origin, double target
 ) noexcept nogil:
-    """Of a move that exists, from the costs of the cells that the side leaves and enters."""
+    """Return the cost of an existing move, from the costs of the cells that the side leaves and enters."""
     cdef const TileMap* tiles = side.tiles
     cdef double cost = level_cost(&tiles.stencils[side.direction], direction, origin, target)
     if tiles.patch.surface == NULL:
@@ -173,7 +173,7 @@ cdef inline int leave_plateau(
 
 
 cdef inline int go_home(FieldSearcher searcher, const Side* side, Point at, Stack* route, Stack* queue) except -1 nogil:
-    """Add the cells after this one on the way to a source, going straight on where that is as good."""
+    """Add the cells after this one on the path to a source. Ties continue straight on."""
     cdef Label label = label_at(searcher, side, at), lower
     cdef int move = 0
     while True:
@@ -188,7 +188,7 @@ cdef inline int go_home(FieldSearcher searcher, const Side* side, Point at, Stac
 
 
 cdef inline void cut_loop(FieldSearcher searcher, const Side* side, Stack* route, size_t meeting) noexcept nogil:
-    """Where steps add nothing, the two halves of a route may cross. `side` found the half up to the meeting."""
+    """Remove the loop that forms if the halves of a route cross at zero cost. `side` found the first half."""
     cdef Label label
     cdef size_t at, last = route.count - 1, first = 0
     for at in range(FIRST_SLOT, <size_t>side.slot_count):

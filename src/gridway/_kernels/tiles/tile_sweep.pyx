@@ -1,14 +1,14 @@
-"""Dijkstra's search over 8×8 tiles, for steps to adjacent cells (the heap-cell method of Chacon and Vladimirsky).
+"""Dijkstra's algorithm over 8×8 tiles, for steps to adjacent cells (the heap-cell method of Chacon and Vladimirsky).
 
-A tile is swept, a row to an instruction, until no total in it falls. Its totals are then offered to the tiles around,
-and each that gains is queued by the least total that fell. So a total that has not been passed on lies in a queued
-tile and is no less than its key, and all totals below the least key are final. Buckets start a few typical steps
-wide, and get narrower whenever one of them settles too many tiles twice.
+A tile is swept, one row per vector instruction, until no total in it falls. Its totals are then offered to the
+neighbouring tiles, and each one that improves is queued by its smallest improved total. So a total that has not been
+passed on lies in a queued tile and is at least its key, and all totals below the smallest key are final. Buckets start
+a few typical steps wide, and get narrower whenever one of them settles too many tiles twice.
 
-A route is sought from both ends. Between two cells, keys are reduced by a potential for progress within the box that
-the two span, which takes the same off every route and leaves no step negative. Once the sides have emptied all levels
-below a and b, every route cheaper than a + b has a cell that had its final total from both when its tile was last
-settled.
+A route is searched for from both ends. Between two cells, keys are reduced by a potential for progress within their
+bounding box. That takes the same amount off every route and leaves no step negative. Once the sides have emptied all
+levels below a and b, every route cheaper than a + b has a cell that had its final total from both sides when its tile
+was last settled.
 
 Steps across a wrapped edge are taken cell by cell, whenever a tile on that edge is settled.
 
@@ -48,7 +48,7 @@ from gridway._kernels.tiles.tile_routes cimport (
 cdef enum:
     NOT_QUEUED = -1
     MAX_NARROW_COST = 32767
-    FREE_REPEATS = 32  # In a batch, before they count against the width of buckets.
+    FREE_REPEATS = 32  # Repeats allowed in a batch before the buckets are narrowed.
     MAX_NARROWINGS = 24
     # On a grid of more tiles than this, a whole field caches the costs of only a share of them.
     FULLY_CACHED = 1 << 14
@@ -87,7 +87,7 @@ cdef enum:
 cdef double BUCKET_STEPS = 12
 cdef double NARROWING = 16
 cdef double MAX_PER_TOTAL = 1e100  # Times any total, this is finite.
-# With the whole potential, a side would sweep all the cheapest ground ahead of it, however near the goal.
+# With the full potential, a side would sweep all the cheapest cells ahead of it, however near the goal.
 cdef double POTENTIAL_SHARE = 0.9375
 # A step that costs more than this share of a total is not lost in its rounding.
 cdef double MIN_SHARE = 2.0**-48
@@ -106,12 +106,12 @@ cdef class TileSweep(FieldSearcher):
     cdef void* blocks[BLOCKS]
     cdef double ring_totals[AREA]
     cdef int total_bytes  # Of a tile.
-    cdef int64_t inner_count  # Of the tiles inside the ring.
+    cdef int64_t inner_count  # The number of tiles inside the ring.
     cdef double cheapest, cheapest_step, first_per_total
-    cdef double shortest  # The least that a step costs for a unit of any one cost that it pays.
-    cdef double longest_route  # On level ground.
-    cdef double first_width  # Of a bucket, in typical costs.
-    # Of one search.
+    cdef double shortest  # The minimum cost of a step per unit of any one cell cost that it pays.
+    cdef double longest_route  # An upper bound on the cost of a route, without slopes.
+    cdef double first_width  # The first width of a bucket, in typical costs.
+    # The state of one search.
     cdef uint8_t* result_tiles  # The totals of all tiles in order, if they lie in the result.
     cdef uint8_t* result_end
     cdef int buckets[2]
@@ -120,7 +120,7 @@ cdef class TileSweep(FieldSearcher):
     cdef int32_t batch, narrowings
     cdef double origin, per_total  # A key's level is about (key - origin) * per_total.
     cdef bint has_potential
-    cdef double slopes[3]  # Of the potential, along each axis.
+    cdef double slopes[3]  # The slope of the potential along each axis.
     cdef double best, longest_seam_step
     cdef Point meeting_cell
     cdef Stack cell_queue
@@ -129,8 +129,10 @@ cdef class TileSweep(FieldSearcher):
         self, MoveTable table, CellStore cells, lengths, bounds, bint is_backward, bint is_crossed, bint is_seeded,
         Surface surface, bint is_baseline=False,
     ):
-        """The moves must be distinct, with `lengths` above 0. `bounds` are the least and greatest cost of any version,
-        and whether all are whole."""
+        """The moves must be distinct, with `lengths` above 0.
+
+        `bounds` are the minimum and maximum cost of any version, and whether all costs are integers.
+        """
         FieldSearcher.__init__(self, table, cells, is_backward, is_crossed, TOLERANCE, 0, surface)
         cdef TileMap* tiles = &self.tiles
         cdef double most, shortest = INFINITY, usual = INFINITY
@@ -170,7 +172,7 @@ cdef class TileSweep(FieldSearcher):
             free(self.blocks[block])
 
     cdef inline double least_share(self, Point offset) noexcept nogil:
-        """The least that the surface multiplies a step's cost by."""
+        """Return the minimum factor by which the surface multiplies a step's cost."""
         return 1 if self.surface is None else self.surface.least[span_of(offset)]
 
     # Memory. None is written until a search needs it.
@@ -209,7 +211,7 @@ cdef class TileSweep(FieldSearcher):
         return 0
 
     cdef int make_result(self) except -1:
-        """Tiles lie at its end, so that writing a band of rows never overtakes the tiles still to be read."""
+        """Allocate the result. Tiles lie at its end, so that writing a band of rows never overwrites unread tiles."""
         cdef int64_t size = self.inner_count * AREA
         block = empty(size + CACHE_LINE // 8)
         cdef uint8_t* first = <uint8_t*>data_of(block, sizeof(double))
@@ -234,7 +236,7 @@ cdef class TileSweep(FieldSearcher):
         return 0
 
     cdef inline Slot* claim(self, Side* side, int32_t tile) noexcept nogil:
-        """The tile's slot, with its totals and costs."""
+        """Return the tile's slot, with its totals and costs ready."""
         cdef TileState* state = &self.tiles.states[tile]
         if not state.slots[side.direction]:
             state.slots[side.direction] = self.new_slot(side, tile)
@@ -373,7 +375,7 @@ cdef class TileSweep(FieldSearcher):
         return whole
 
     cdef inline void reduce_keys(self, const Side* side, int32_t tile, uint32_t gained, double* keys) noexcept nogil:
-        """Take off the greatest potential in each tile that gained."""
+        """Subtract from each improved tile's key the largest potential in that tile."""
         cdef Point corner = corner_of(&self.tiles, tile), start = side.end, goal = side.other_end
         cdef double parts[3][3]
         cdef uint32_t at
@@ -665,5 +667,5 @@ cdef inline bint lower(const TileMap* tiles, Slot* slot, Point at, double total)
 
 
 cdef inline int32_t progress(int32_t first, int32_t span, int32_t start, int32_t goal) noexcept nogil:
-    """Along one axis, the furthest that a tile's cells are on the way from the start to the goal."""
+    """Return the most progress from the start to the goal that any cell of a tile has made along one axis."""
     return max(0, min(first + span, goal) - start if start < goal else start - max(first, goal))

@@ -55,7 +55,8 @@ VECTOR_INLINE void NAMED(unit_columns)(Line *rows, const Line *costs, int pays_o
 
 VECTOR_INLINE void NAMED(unit_inside)(Line *rows, const Line *costs, int pays_origin) {
 #if !IS_WIDE && PARTS == 1
-    /* A row of one cost is settled by leaps of 1, 2 and 4. One from past the end comes from the end, and overpays. */
+    /* A row of one cost is settled by leaps of 1, 2 and 4. A leap from past the end starts at the end, and
+     * overestimates. */
     Ints first = ints_last(costs[0].parts[0]), is_flat = ints_less(first, ints_all(NARROW_INFINITY));
     UNROLLED(y, 8) is_flat = ints_and(is_flat, ints_equal(first, costs[y].parts[0]));
     if (ints_bits(is_flat) == 255) {
@@ -130,7 +131,7 @@ VECTOR_INLINE Line NAMED(least_of_three)(Line a) {
     return NAMED(min)(a, NAMED(min)(NAMED(moved)(a, 1, PARTS > 2), NAMED(moved)(a, -1, PARTS > 2)));
 }
 
-/* What a sweep inside a tile reads. `steps` are by rows moved, columns moved and row entered. */
+/* The costs that a sweep inside a tile reads. `steps` are by rows moved, columns moved and row entered. */
 typedef struct {
     Line origins[8], targets[8], steps[3][3][8];
 } NAMED(Costs);
@@ -320,7 +321,7 @@ VECTOR_INLINE uint32_t NAMED(offer_layers)(const Stencil *stencil, Tile *const *
     return gained;
 }
 
-/* The tiles around arrive while this one is swept. Those to its sides are read in every row. */
+/* Prefetch the neighbouring tiles while this one is swept. Those to its sides are read in every row. */
 VECTOR_INLINE void NAMED(fetch_around)(const Stencil *stencil, Tile *const *around) {
     const int cost_row = IS_WIDE ? (stencil->has_floats ? 32 : 64) : 16, reach = stencil->has_layers;
     for (int dz = -reach; dz <= reach; dz++) UNROLLED(down, 3) UNROLLED(across, 3) {

@@ -1,16 +1,16 @@
-"""A* for eight moves among scattered walls, where jumps would be too short to pay.
+"""A* for eight moves among scattered walls, where jumps would be too short to save time.
 
 Only canonical routes are tried, so most cells have one or two useful moves. As in delta-stepping, steps wait in a ring
-of buckets of f. Each is emptied in batches, without a branch to mispredict, and a step that lowers its cell's total
-leads to more. Once the goal's bucket is empty, its total is final.
+of buckets of f. Each bucket is emptied in branch-free batches, and a step that lowers its cell's total leads to more
+steps. Once the goal's bucket is empty, its total is final.
 
-That sweeps every route tied with the best, where an exact order would dive down one. Ties abound where a route is
-nearly straight, as across a clearing or among pillars, so jump point search has a first try at those. It also takes
-the rare route that is too long for a label.
+That visits every route tied with the best, where an exact order would follow only one. Ties are common where a route is
+nearly straight, as across a clearing or among pillars, so jump point search tries those first. It also takes the rare
+route that is too long for a label.
 
-A cell's label is 0 until it is reached, and then higher for a lower total. Its low bits hold the way in.
-A step is one word: the label that it offers, above the cell's row and column in 16 bits each. Those count from
-the corner of a window round the goal, border included.
+A cell's label is 0 until it is reached, and then higher for a lower total. Its low bits hold the incoming heading. A
+step is one word: the label that it offers, above the cell's row and column in 16 bits each. Those are counted from the
+corner of a window around the goal, border included.
 """
 
 cimport cython
@@ -37,7 +37,7 @@ cdef enum:
     BUCKET_SHIFT = 14  # A bucket is about a step wide.
     RING = 4
     BATCH = 256
-    USUAL_WAYS = 6  # Only among barriers can a cell have more ways on.
+    USUAL_WAYS = 6  # Only near barriers can a cell have more onward headings.
     STEP_SIZE = 2  # In the items of a Stack.
 
 cdef double FIRST_TRY_DETOUR = 0.5  # In steps.
@@ -46,7 +46,7 @@ cdef extern from *:
     const uint32_t AT_NO_COST "0xFFFFFFE0U"
 
 cdef struct Onward:
-    uint64_t changes[WAYS - 1]  # What each way on adds to a step that has no way in.
+    uint64_t changes[WAYS - 1]  # The amount that each onward heading adds to a step whose heading bits are zero.
     uint64_t count
 
 # All in 16 bits, which span the ring. Compilers then find the buckets of eight steps at a time.
@@ -72,10 +72,10 @@ cdef inline uint16_t bucket_of(uint64_t step, Heuristic aim) noexcept nogil:
 cdef class CanonicalAStar(JumpPointSearch):
     cdef uint32_t* labels  # By place.
     cdef uint64_t changes[WAYS]
-    cdef Onward onward[256]  # By a bit for each way on.
+    cdef Onward onward[256]  # By a bit for each onward heading.
     cdef Heuristic aim
     cdef int64_t longest
-    cdef double scale  # Of whole lengths to true ones.
+    cdef double scale  # The ratio of integer lengths to true ones.
     cdef int32_t start_row, start_col, end_row, end_col
     cdef int32_t top, left  # Of the window.
     cdef int64_t swept  # No labelled cell's f is above this.
@@ -83,7 +83,10 @@ cdef class CanonicalAStar(JumpPointSearch):
     cdef Stack ring[RING]
 
     def __init__(self, arguments, whole_lengths):
-        """`arguments` are for JumpPointSearch. `whole_lengths` are three, and a total up to which they are exact."""
+        """`arguments` are for JumpPointSearch.
+
+        `whole_lengths` has three integer lengths, and the largest exact total.
+        """
         JumpPointSearch.__init__(self, *arguments)
         cdef ExitGrid* grid = &self.grid
         cdef int64_t down, across, diagonal, length
@@ -151,7 +154,7 @@ cdef class CanonicalAStar(JumpPointSearch):
             known = labels[place]
             labels[place] = max(label, known)
             ways[at] = ways_on(grid, exits + place, label & 7, has_barriers) & -<uint32_t>(known | WAY_IN < label)
-        # Apart from this loop, the one above is short, and so waits for more labels at once.
+        # Kept apart from the loop above, so that that loop is short and more of its label loads overlap.
         for at in range(count):
             step, onward = batch[at] & ~(<uint64_t>7 << 32), &self.onward[ways[at]]
             for way in range(<size_t>USUAL_WAYS):
@@ -181,7 +184,7 @@ cdef class CanonicalAStar(JumpPointSearch):
         cdef size_t at
         if self.grid.wraps:
             self.wrap_steps(steps, count)
-        # Whole vectors, since a remainder would mispredict. The steps have room to spare.
+        # Whole vectors, since a remainder would mispredict. The array has room for the extra steps.
         for at in range((count + 7) & ~<size_t>7):
             buckets[at] = bucket_of(steps[at], aim)
         for at in range(<size_t>RING):
@@ -234,7 +237,7 @@ cdef class CanonicalAStar(JumpPointSearch):
         return JumpPointSearch.find(self, start, goal, limit)
 
     cdef bint sweep(self, int64_t least, int64_t limit) except -1 nogil:
-        """Whether the goal's label is final."""
+        """Search up to a limit, and return whether the goal's label is final."""
         cdef uint32_t* goal = self.labels + place_of(&self.grid, self.end_row, self.end_col)
         cdef int64_t level = least >> BUCKET_SHIFT, idle = 0
         cdef size_t at, count
@@ -253,7 +256,7 @@ cdef class CanonicalAStar(JumpPointSearch):
         return total_in(goal[0]) < level << BUCKET_SHIFT
 
     cdef inline int step_back(self, int32_t* row, int32_t* col) noexcept nogil:
-        """Move to the cell before, and return the way from there, or AT_START."""
+        """Move to the previous cell, and return the heading from there, or AT_START."""
         cdef int way = self.labels[place_of(&self.grid, row[0], col[0])] & WAY_IN
         row[0], col[0] = row[0] - DOWN[way & 7], col[0] - RIGHT[way & 7]
         if self.grid.wraps:
@@ -261,7 +264,7 @@ cdef class CanonicalAStar(JumpPointSearch):
         return way
 
     cdef double measure(self) noexcept nogil:
-        """Count the steps back to the start, and give their true length."""
+        """Count the steps back to the start, and return their true length."""
         cdef int32_t row = self.end_row, col = self.end_col
         cdef int64_t counts[WAYS + 1]
         memset(counts, 0, sizeof(counts))
@@ -289,7 +292,7 @@ cdef class CanonicalAStar(JumpPointSearch):
 cdef int32_t span_swept(
     int32_t start, int32_t end, int32_t size, bint wraps, int64_t steps, int32_t* first
 ) noexcept nogil:
-    """How many lines a route may touch if it takes at most so many steps along this axis, and the first of them."""
+    """Return how many rows or columns a route of at most `steps` along this axis may touch, and store the first."""
     cdef int64_t middle = <int64_t>start + end
     if wraps and steps + 1 >= size - span_along(start - end, size, True):
         return size

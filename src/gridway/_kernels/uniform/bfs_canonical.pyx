@@ -1,11 +1,11 @@
 """Breadth-first search along canonical routes, for mazes with narrow passages and no loops, on edges that do not wrap.
 
-There a heuristic says little, and jumps are short. But only one canonical route leads to each cell, so none need be
-compared: the search keeps no totals, and has no branch to mispredict. It lists every canonical route with so few steps
-that it could cost less than the goal's. A best route is among those, so if no cell is reached twice, the one found is
-best. A cell that is reached twice shows a loop, and then jump point search takes that query.
+In such mazes a heuristic helps little, and jumps are short. But only one canonical route leads to each cell, so no
+routes need to be compared: the search keeps no totals, and has no branch to mispredict. It lists every canonical route
+with so few steps that it could cost less than the goal's. A best route is among those, so if no cell is reached twice,
+the one found is best. A cell that is reached twice shows a loop, and jump point search then takes that query.
 
-An entry in the queue is a step: the place that it leaves, above its way. So the exits of both ends load at once.
+A queue entry is a step: the place that it leaves, above its heading. So the exits of both cells load at once.
 """
 
 cimport cython
@@ -27,7 +27,7 @@ cdef enum:
     SHIFT = 3
     REACHED = 8
     VECTOR = 4
-    STRETCH = 64  # Entries between looks at the goal.
+    STRETCH = 64  # The number of entries between checks of the goal.
     SWEEP_SPEED = 32  # Cells cleared by a sweep, in the time that it takes to clear one from the queue.
 
 # By a bit for each way: a list of those ways, and its length.
@@ -81,7 +81,7 @@ cdef class CanonicalBfs(JumpPointSearch):
         return 0
 
     cdef inline int advance(self, size_t most, bint has_barriers) except -1 nogil:
-        """Expand so many entries, or all that come."""
+        """Expand up to `most` entries of the queue."""
         cdef const ExitGrid* grid = &self.grid
         if self.head * SWEEP_SPEED > <size_t>(grid.rows * grid.pitch):
             self.queue.count -= self.head
@@ -107,7 +107,7 @@ cdef class CanonicalBfs(JumpPointSearch):
                 ways = unpruned[way << 8 | exits[entry >> SHIFT]] & exits[place]
             known |= ways_in[place]
             ways_in[place] = <uint8_t>entry | REACHED
-            # One vector sum and store, of which only the ways on are counted.
+            # One vector sum and store, of which only the onward headings are counted.
             for at in range(<size_t>VECTOR):
                 entries[at] = <int32_t>(place << SHIFT) + LISTED[ways][at]
             memcpy(tail, entries, sizeof(entries))
@@ -119,7 +119,7 @@ cdef class CanonicalBfs(JumpPointSearch):
         return spend(&self.meter, 2 * most)
 
     cdef double measure(self, int64_t place) except -1 nogil:
-        """List the ways that lead to a place, and give their length."""
+        """List the headings that lead to a place, and return their total length."""
         cdef int64_t counts[WAYS]
         cdef int way
         memset(counts, 0, sizeof(counts))
@@ -143,7 +143,7 @@ cdef class CanonicalBfs(JumpPointSearch):
                 layer = max(layer, self.steps)
             if self.head == self.queue.count or layer * shortest > min(cost, limit):
                 return cost if cost <= limit else INFINITY
-            # The end of each layer mispredicts, so layers are told apart only once there is a last one.
+            # The end of each layer mispredicts, so layers are counted only once the last one is known.
             most = STRETCH if min(cost, limit) == INFINITY else self.queue.count - self.head
             layer += min(cost, limit) < INFINITY
             self.advance(most, self.grid.has_barriers)

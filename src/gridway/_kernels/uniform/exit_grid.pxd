@@ -6,7 +6,7 @@
 # set of exits, so corner rules, thin walls and one-way cells need no rules of their own. It needs only that opposite
 # moves are equally long, and that a diagonal is longer than either side and shorter than both together.
 #
-# Ways 0 to 3 go clockwise from north. Way 4 + k is the diagonal to the right of way k.
+# Headings 0 to 3 go clockwise from north. Heading 4 + k is the diagonal to the right of heading k.
 
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 from libc.stdlib cimport abs
@@ -23,13 +23,13 @@ cdef enum:
     EAST = 1
     DIAGONAL = 4
     WAYS = 8
-    AT_START = 8  # In place of a way in.
+    AT_START = 8  # The incoming heading of the start.
 
-# The shortcuts of two moves on one side of a way in. The first leads to the cell at `middle` from the turn.
+# The two-move shortcuts on one side of an incoming heading. The first move leads to the cell at `middle` from the turn.
 cdef struct Shortcut:
     int64_t middle
     uint8_t first
-    uint8_t second, replaced  # The second move, and the way on that the two replace.
+    uint8_t second, replaced  # The second move, and the onward heading that the two replace.
     uint8_t back, replaced_back  # The same for a hairpin round the end of a barrier. WAYS if there is none.
 
 cdef struct ExitGrid:
@@ -38,10 +38,10 @@ cdef struct ExitGrid:
     int32_t height, width
     int64_t rows, pitch  # With the border. Both are multiples of 8.
     bint wraps_rows, wraps_cols, wraps
-    int count  # Of ways: 4 or 8.
+    int count  # The number of headings: 4 or 8.
     bint has_barriers  # Whether something other than a wall may close the second move of a shortcut.
     int64_t deltas[WAYS]
-    const uint8_t* unpruned  # By way in and the exits of the cell before, if there are no barriers.
+    const uint8_t* unpruned  # By incoming heading and the exits of the previous cell, if there are no barriers.
     Shortcut shortcuts[WAYS][2]
 
 
@@ -53,7 +53,7 @@ cdef inline int way_of(int32_t down, int32_t right) noexcept nogil:
 
 
 cdef inline int turned(int way, int eighths) noexcept nogil:
-    """The way so many eighths of a turn clockwise."""
+    """Return the heading after turning clockwise by some eighths of a circle."""
     cdef int bearing = (2 * way + (way >> 2) + eighths) & 7
     return bearing >> 1 | (bearing & 1) << 2
 
@@ -72,7 +72,7 @@ cdef inline int32_t span_along(int32_t change, int32_t size, bint wraps) noexcep
 
 
 cdef inline uint8_t unpruned_ways(int count, int way_in, int before) noexcept nogil:
-    """The ways on that no shortcut replaces, given the exits of the cell before and that there are no barriers."""
+    """Return the onward headings that no shortcut replaces, given the previous cell's exits and no barriers."""
     cdef int ways = 1 << way_in, side
     for side in range(-1, 2, 2):
         if count < WAYS:
@@ -99,7 +99,7 @@ cdef inline Shortcut shortcut_of(const ExitGrid* grid, int way_in, int side) noe
 
 
 cdef inline uint32_t ways_on(const ExitGrid* grid, const uint8_t* here, int way_in, bint has_barriers) noexcept nogil:
-    """A bit for each way in which a canonical route may go on. `here` points into the exits."""
+    """Return a bit for each heading in which a canonical route may continue. `here` points into the exits."""
     cdef const Shortcut* shortcut
     cdef uint32_t before = here[-grid.deltas[way_in]], ways = grid.unpruned[way_in << 8 | before], middle
     cdef int side
@@ -112,5 +112,5 @@ cdef inline uint32_t ways_on(const ExitGrid* grid, const uint8_t* here, int way_
 
 
 cdef inline bint is_forced(const ExitGrid* grid, int64_t place, int way_in) noexcept nogil:
-    """Whether a route may turn here in a way that it would not on open ground."""
+    """Return whether a route may make a turn here that it would not make without walls."""
     return ways_on(grid, grid.exits + place, way_in, grid.has_barriers) & ~grid.unpruned[way_in << 8 | 0xFF] != 0

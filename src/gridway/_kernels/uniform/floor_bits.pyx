@@ -13,7 +13,7 @@ cdef object uint64 = np.dtype(np.uint64)
 
 
 cdef inline uint64_t word_at(const uint8_t* place, int64_t stride) noexcept nogil:
-    """Eight bytes this far apart, the first lowest, on any processor."""
+    """Return eight bytes this far apart, the first lowest, on any processor."""
     return (
         <uint64_t>place[0] | <uint64_t>place[stride] << 8 | <uint64_t>place[2 * stride] << 16
         | <uint64_t>place[3 * stride] << 24 | <uint64_t>place[4 * stride] << 32 | <uint64_t>place[5 * stride] << 40
@@ -28,7 +28,8 @@ cdef inline int64_t bit_count(uint64_t word) noexcept nogil:
 
 
 def floor_bytes(const uint8_t[:, ::1] blocked):
-    """The open cells, eight to a byte from the lowest bit up, in whole 8×8 tiles inside a border of empty ones."""
+    """Return the open cells, eight to a byte from the lowest bit up, in whole 8×8 tiles inside a border of empty ones.
+    """
     cdef int64_t height = blocked.shape[0], width = blocked.shape[1], row, byte, col
     cdef uint8_t[:, ::1] floor = zeros(((height + 7) // 8 * 8 + 16, (width + 7) // 8 + 2), uint8)
     with nogil:
@@ -42,7 +43,7 @@ def floor_bytes(const uint8_t[:, ::1] blocked):
 
 
 def floor_tiles(const uint8_t[:, ::1] floor):
-    """Each 8×8 tile as one word, with a byte for each of its rows."""
+    """Return each 8×8 tile as one word, with a byte for each of its rows."""
     cdef uint64_t[:, ::1] tiles = zeros((floor.shape[0] // 8, floor.shape[1]), uint64)
     cdef int64_t row, col
     for row in range(1, tiles.shape[0] - 1):
@@ -52,7 +53,7 @@ def floor_tiles(const uint8_t[:, ::1] floor):
 
 
 def count_links(const uint8_t[:, ::1] floor):
-    """How many cells are open, how many pairs of them lie side by side, and how many 2×2 blocks they fill."""
+    """Count the open cells, the pairs of adjacent open cells, and the open 2×2 blocks."""
     cdef int64_t cells = 0, links = 0, squares = 0, stride = floor.shape[1], at
     cdef const uint8_t* start = &floor[8, 0]
     cdef uint64_t here, above, pairs, pairs_above

@@ -1,7 +1,7 @@
 # The nodes of a jump point search, and its open list.
 #
-# A better way to a cell is a new node, which makes the old one stale. A hash table finds a cell's newest node, and
-# stays in the cache as an array of all cells would not.
+# A better route to a cell makes a new node, and the old one becomes stale. A hash table finds a cell's newest node. It
+# stays in the cache, which an array of all cells would not.
 #
 # The open list is a near-far pile (Davidson and others): nodes with f up to a threshold, in no order, and the rest.
 # When the near ones run out, the threshold moves up. So nodes come in batches, and a few are expanded too soon.
@@ -20,7 +20,7 @@ cdef extern from *:
 
 cdef enum:
     MIN_SLOT_BITS = 8
-    SLOTS_PER_NODE = 4  # At least. With fewer, the probes that collide mispredict.
+    SLOTS_PER_NODE = 4  # A minimum. With fewer, collisions cause branch mispredictions.
 
 cdef struct Node:
     double cost, f  # f is infinite once the node is stale.
@@ -28,9 +28,9 @@ cdef struct Node:
     uint32_t parent  # From there the route goes along a slant, and then straight.
     uint32_t leg  # From the top: the steps along the slant, that way in 4 bits, and the last step's way in 4.
 
-# All zeros is ready for restart.
+# A Frontier of all zeros is ready for `restart`.
 cdef struct Frontier:
-    Node* nodes  # Node 0 stands for none.
+    Node* nodes  # Node 0 means none.
     uint32_t* slots
     size_t count, capacity, slot_capacity
     int slot_bits
@@ -39,7 +39,7 @@ cdef struct Frontier:
 
 
 cdef inline uint32_t* slot_of(Frontier* frontier, int32_t row, int32_t col) noexcept nogil:
-    """Where the cell's node is listed, or would be."""
+    """Return the hash slot that holds the cell's node, or the empty slot where it belongs."""
     cdef uint64_t slot = (row * ROW_HASH + col * COL_HASH) >> (64 - frontier.slot_bits)
     cdef Node* node = frontier.nodes + frontier.slots[slot]
     while <uint64_t>frontier.slots[slot] * <uint32_t>(node.row ^ row | node.col ^ col):
@@ -82,7 +82,7 @@ cdef inline int restart(Frontier* frontier, double threshold) except -1 nogil:
 
 
 cdef inline bint add(Frontier* frontier, Node node) noexcept nogil:
-    """Open a node if it is the best way to its cell. It is written either way: a branch would mispredict."""
+    """Open a node if it is the best route to its cell. It is always written, since a branch would mispredict."""
     cdef uint32_t* slot = slot_of(frontier, node.row, node.col)
     cdef uint32_t known = slot[0], index = <uint32_t>frontier.count
     cdef uint32_t is_better = node.cost < frontier.nodes[known].cost, is_near = node.f <= frontier.threshold

@@ -1,11 +1,11 @@
-# What jump point search scans: a plane of bits for each straight way, turned so that a scan runs toward higher bits.
+# The bit planes that jump point search scans: one per straight heading, turned so that scans run toward higher bits.
 #
-# A plane has four words for every 64 cells. For its straight way, and for the slant to the right of that, one word
-# tells which cells can be entered that way, and one where a scan stops: at a forced turn, or a cell that is not open.
-# A slant is a diagonal, or with four moves a step up or down.
+# A *slant* is a diagonal or, with four moves, a step up or down. A plane has four words for every 64 cells: two for its
+# straight heading, and two for the slant to the right of that. One word of each pair marks the cells that can be
+# entered with that heading. The other marks where a scan stops: at a forced turn, or at a cell that is not open.
 #
-# A plane of events spares most scans. An event is a cell where the slant stops, or from which a straight scan ends at
-# an open stop. Elsewhere a slant has nothing to find and nothing in its way.
+# A plane of events avoids most scans. An event is a cell where the slant stops, or from which a straight scan ends at
+# an open stop. Elsewhere a slant has nothing to find and nothing blocks it.
 
 from libc.stdint cimport int64_t, uint8_t, uint64_t
 
@@ -30,7 +30,7 @@ cdef enum Corners:
 
 
 cdef inline uint64_t word_at(const uint8_t* place, int64_t stride) noexcept nogil:
-    """Eight bytes this far apart, the first lowest. Compilers make one load of neighbouring ones."""
+    """Return eight bytes this far apart, the first lowest. Compilers make one load of neighbouring ones."""
     return (
         <uint64_t>place[0] | <uint64_t>place[stride] << 8 | <uint64_t>place[2 * stride] << 16
         | <uint64_t>place[3 * stride] << 24 | <uint64_t>place[4 * stride] << 32 | <uint64_t>place[5 * stride] << 40
@@ -82,7 +82,7 @@ cdef inline uint64_t shifted(const uint64_t* floor, int64_t bits) noexcept nogil
 cdef inline void fill_plane(
     uint64_t* plane, const uint64_t* floor, int64_t words, int64_t side, Corners corners
 ) noexcept nogil:
-    """What `is_forced` gives where only walls forbid moves, 64 cells at a time. `side` leads one cell to the right."""
+    """Compute `is_forced` for 64 cells at a time, where only walls forbid moves. `side` leads one cell to the right."""
     cdef uint64_t here, behind, ahead, forced, slant_open, slant_forced, last_left, last_right, left = 0, right = 0
     cdef uint64_t next_left = shifted(floor, -side), next_right = shifted(floor, side), behind_right
     cdef uint64_t anywhere = -<uint64_t>(corners == ALWAYS), has_diagonals = -<uint64_t>(corners != NO_DIAGONALS)
@@ -109,7 +109,7 @@ cdef inline uint64_t is_set(const uint64_t* planes, int word, int64_t bit) noexc
 
 
 cdef inline uint64_t set_bit(uint64_t* planes, int word, int64_t bit, uint64_t value) noexcept nogil:
-    """Return whether it changed."""
+    """Set a bit to a value, and return whether it changed."""
     value ^= is_set(planes, word, bit)
     planes[WORDS * (bit >> 6) + word] ^= value << (bit & 63)
     return value
@@ -125,7 +125,7 @@ cdef inline bint is_open_ahead(const uint64_t* planes, int64_t bit, int64_t step
 
 
 cdef inline int64_t steps_to_stop(const uint64_t* planes, int64_t bit) noexcept nogil:
-    """How far on the next stop is. The border is one, so there always is."""
+    """Return the distance to the next stop. There always is one, since the border is a stop."""
     cdef int64_t at = (bit >> 6) + 1
     cdef uint64_t stops = planes[WORDS * at + STOPS]
     # Looking a whole word ahead at once, a short scan never mispredicts for crossing into the next.

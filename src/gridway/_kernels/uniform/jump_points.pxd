@@ -16,7 +16,8 @@ cdef class JumpPointSearch(JumpScanner):
     cdef double diagonal_saving  # A diagonal's length less those of its sides, or 0.
     cdef Slant slants[WAYS]
     cdef uint32_t straight_ways
-    cdef double cheapest, discount  # The least cost of a cell over the usual one, and the most that cheap cells save.
+    # The minimum cell cost divided by the usual one, and the most that cheap cells save.
+    cdef double cheapest, discount
     cdef int32_t goal_row, goal_col
     cdef Frontier frontier  # Node 1 is the start.
     cdef uint32_t found
@@ -25,7 +26,7 @@ cdef class JumpPointSearch(JumpScanner):
 
 
 cdef inline double total_length(JumpPointSearch search, const int64_t* counts) noexcept nogil:
-    """The true length of so many steps in each way."""
+    """Return the true length of a route with these numbers of steps in each heading."""
     cdef double sides = (counts[0] + counts[2]) * search.true_lengths[0]
     sides += (counts[1] + counts[3]) * search.true_lengths[1]
     return sides + (counts[4] + counts[5] + counts[6] + counts[7]) * search.true_lengths[4]

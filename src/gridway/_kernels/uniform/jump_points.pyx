@@ -1,4 +1,4 @@
-"""Jump point search, for four or eight moves on uniform ground (Harabor and Grastien).
+"""Jump point search, for four or eight moves on a uniform-cost grid (Harabor and Grastien).
 
 Only canonical routes are tried, and those leave a line only at a forced turn, as just past the end of a wall. So A*
 queues those cells alone, and finds them by scanning planes of bits, 64 cells at a time.
@@ -6,8 +6,8 @@ queues those cells alone, and finds them by scanning planes of bits, 64 cells at
 Nodes are expanded in batches and only roughly in order of f, so the search goes on until none is left whose f is
 below the cost of the best route found.
 
-A few cells may have unusual costs. From the rim round those every move is tried, at its true cost. Cheap ones lower the
-heuristic by all that they could save.
+A few cells may have unusual costs. From the rim around those, every move is tried at its true cost. Cheap cells lower
+the heuristic by the most that they could save.
 """
 
 from libc.math cimport INFINITY, frexp, ldexp, nextafter, round
@@ -30,7 +30,7 @@ from gridway._kernels.uniform.jump_planes cimport (
 from gridway._kernels.uniform.jump_scanner cimport PARTS, Frame, bit_of
 
 cdef enum:
-    LENGTH_BITS = 33  # Kept of the shortest length.
+    LENGTH_BITS = 33  # The number of bits that are kept of the shortest length.
     LONGEST_SLANT = 48  # After this many steps a slant waits its turn in the queue.
     BATCH = 32
     MAX_JUMPS = 16 * LONGEST_SLANT
@@ -161,7 +161,7 @@ cdef bint offer_direct(JumpPointSearch self, int32_t row, int32_t col, double di
 
 
 cdef uint32_t swap_goal_stops(JumpPointSearch self, uint32_t stops) noexcept nogil:
-    """Set whether the goal stops a scan, by a bit for each way, and return how that was."""
+    """Set whether the goal stops a scan, with a bit for each heading, and return the previous bits."""
     cdef uint32_t changes = 0
     cdef int64_t bit
     cdef int way
@@ -239,7 +239,7 @@ cdef inline uint32_t ways_from(JumpPointSearch self, const Node* node) noexcept 
 
 
 cdef int expand(JumpPointSearch self, size_t first, size_t count) except -1 nogil:
-    """Expand some of the near pile, which may move meanwhile."""
+    """Expand some nodes of the near pile, which may be reallocated during the call."""
     cdef Jump jumps[MAX_JUMPS]
     cdef Jump* jump = jumps
     cdef size_t at

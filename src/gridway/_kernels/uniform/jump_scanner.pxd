@@ -23,7 +23,7 @@ cdef class JumpScanner(Searcher):
     cdef Frame frames[WAYS]
     cdef uint8_t* unusual_near  # By place, how many cells of unusual cost its 3×3 block has. NULL if none may.
     cdef double usual_cost
-    cdef int64_t shortfall  # The sum of what cheap cells lack of the usual cost, in PARTS of it, rounded up.
+    cdef int64_t shortfall  # The sum of how far cheap cells fall below the usual cost, in PARTS of it, rounded up.
 
 
 cdef inline int64_t bit_of(const Frame* frame, int32_t row, int32_t col) noexcept nogil:

@@ -120,7 +120,7 @@ cdef class JumpScanner(Searcher):
                 refresh(self, block.rows[at], block.cols[at])
         for way in range(DIAGONAL):
             for at in range(0 if self.frames[way].word else 9):
-                # One call does for a line of three cells, unless it wraps.
+                # One call covers a line of three cells, unless it wraps.
                 if block.is_inside[at] and (grid.wraps or (at % 3 if RIGHT[way] else at // 3) == 1):
                     bit = bit_of(&self.frames[way], block.rows[at], block.cols[at])
                     mark_events(self.planes, self.events, bit - 1, bit + 2)
@@ -128,7 +128,10 @@ cdef class JumpScanner(Searcher):
 
 
 cdef inline void update_exits(JumpScanner self, const Block* block, int at) noexcept nogil:
-    """Only the moves within a block can depend on its middle, and they depend on nothing outside it."""
+    """Update a cell's exits.
+
+    Only moves within a block can depend on its middle, and they depend on nothing outside it.
+    """
     cdef ExitGrid* grid = &self.grid
     cdef int32_t row = block.rows[at], col = block.cols[at]
     cdef int64_t first_cost = (<int64_t>row * grid.width + col) * grid.count
@@ -223,7 +226,7 @@ cdef void fill_exits_from_walls(ExitGrid* grid, CellStore cells, Corners corners
 
 
 cdef int fill_planes(JumpScanner self, Corners corners) except -1:
-    """The planes lie in the order east, west, south, north. Four moves need only the first two."""
+    """Fill the planes, in the order east, west, south, north. Four moves need only the first two."""
     cdef ExitGrid* grid = &self.grid
     cdef int64_t bits = grid.rows * grid.pitch, words = bits // 64, count = grid.count // 2, at, side, stride
     cdef int64_t margin = max(grid.rows, grid.pitch) // 64 + 3
@@ -275,7 +278,7 @@ cdef inline bint has_barrier(CellStore cells, int64_t cell, int moves) noexcept 
 
 
 cdef int refresh_near_barriers(JumpScanner self, uint8_t* is_near) except -1 nogil:
-    """`is_near` is all zeros, by place."""
+    """Refresh the cells near thin walls and forbidden moves. `is_near` is a zeroed scratch array, by place."""
     cdef ExitGrid* grid = &self.grid
     cdef int32_t row, col, line
     for row in range(grid.height):
@@ -306,7 +309,7 @@ cdef void join_edges(JumpScanner self) noexcept nogil:
 
 
 cdef void refresh(JumpScanner self, int32_t row, int32_t col) noexcept nogil:
-    """Set a cell's stops, and the bits that tell where it can be left. The events are left stale."""
+    """Set a cell's stops, and the bits that say where it can be left. The events are not updated."""
     cdef const ExitGrid* grid = &self.grid
     cdef int64_t place = place_of(grid, row, col), bit
     cdef uint64_t* planes = self.planes
@@ -325,7 +328,7 @@ cdef void refresh(JumpScanner self, int32_t row, int32_t col) noexcept nogil:
 
 
 def has_short_walls(CellStore cells):
-    """Whether walls end or turn so often that jumps would be too short to pay. It reads a sample of the rows.
+    """Return whether walls end or turn so often that jumps would be too short to help. It samples the rows.
 
     A tip is a point at which a wall juts into open ground. Long walls have few for their length, however narrow the
     passages between them.

@@ -1,8 +1,8 @@
-"""A* for moves of one cost that tiles of bits do not serve: those in 3-D, and long leaps.
+"""A* for moves of one cost that bit tiles cannot handle: moves in 3-D, and long leaps.
 
 No move covers more than `stride` along an axis or `reach` along all axes together, which gives the heuristic. If every
-move changes the colour of the square, it is rounded up to the right parity. A move then raises f by 0, 1 or 2, so a
-ring of stacks stands in for a heap.
+move changes the checkerboard colour, the heuristic is rounded up to the right parity. A move then raises f by 0, 1 or
+2, so a ring of stacks replaces a heap.
 
 A cell's label is its count of moves plus one, above five bits for the move that led there.
 """

@@ -36,7 +36,7 @@ from gridway._kernels.waves.waves cimport (
 )
 
 cdef enum:
-    FIRST_WAVE = RING  # Visit 0 stands for none, and is of an earlier wave than any that is looked for.
+    FIRST_WAVE = RING  # Visit 0 means none. Its wave is earlier than any that is looked for.
     BUDGET = 120  # Visits between checks for room.
     RUN = 512  # Cells read at a time.
 
@@ -78,7 +78,7 @@ cdef inline int rise_of(const Sight* sight, uint64_t cell, int shift) noexcept n
 
 
 cdef inline uint64_t origins_of(const Sight* sight, int shift) noexcept nogil:
-    """The cells from which a move arrives in time for the wave."""
+    """Return the cells from which a move arrives in time for the wave."""
     cdef const uint64_t* rises = sight.rises + shift * PATTERN_WORDS
     cdef const uint64_t* reached = &sight.reached[0]
     return sight.exits[shift] & (rises[0] & reached[0] | rises[1] & reached[1] | rises[2] & reached[2])
@@ -272,7 +272,7 @@ cdef class WaveAStar(Searcher):
         return Point(0, 8 * (row - 1), 8 * (tile - row * self.across - 1))
 
     cdef int open_tile(self, int64_t at) except -1 nogil:
-        """Ready a tile for its first visit."""
+        """Prepare a tile for its first visit."""
         cdef Tile* tile = self.waves.tiles + at
         cdef Point corner = self.corner_of(at), reach = self.table.reach
         cdef int64_t down = corner.y - self.goal_row + 4, right = self.cols_from_goal(0, <int64_t>corner.x + 4)
@@ -314,7 +314,7 @@ cdef class WaveAStar(Searcher):
         return 0
 
     cdef inline Sight look_at(self, int64_t at, uint32_t visit, uint32_t wave) noexcept nogil:
-        """`visit` is where to start looking back through the tile's visits."""
+        """Return a tile's state at a wave. `visit` is where to start looking back through the tile's visits."""
         cdef const Visit* visits = self.waves.visits
         cdef size_t pattern = self.waves.tiles[at].pattern // EXTENTS
         cdef Sight sight
@@ -405,7 +405,10 @@ cdef class WaveAStar(Searcher):
         return self.steps
 
     cdef int trace(self, int64_t* route, int64_t steps) except -1 nogil:
-        """Step back to a cell whose wave, with the move's rise, is this cell's."""
+        """Write the route backward.
+
+        Each step goes to a cell whose wave, plus the move's rise in f, is this cell's wave.
+        """
         cdef Point here = Point(0, self.goal_row, self.goal_col), there = here
         cdef int64_t at = self.tile_of(here.y, here.x), columns = self.columns, other
         cdef uint32_t wave = self.waves.wave

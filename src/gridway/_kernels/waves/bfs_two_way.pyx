@@ -1,13 +1,13 @@
 """Breadth-first search from both ends at once, for mazes of one-cell corridors.
 
-There a heuristic says little, and two short searches cover far fewer cells than one long one. Both sides share a
-queue, so they advance a layer each in turn, and the first cell that both take lies on a shortest route.
+In such mazes a heuristic helps little, and two short searches cover far fewer cells than one long one. Both sides share
+a queue, so they advance one layer each in turn, and the first cell that both take lies on a shortest route.
 
-Loops are rare, so a cell queues all its exits but the way back, without looking at where they lead. An entry in the
-queue is a cell above its *arrival*: the side, the parity of its row on hexagons, and the move that led there.
+Loops are rare, so a cell queues all its exits except the one back, without checking where they lead. A queue entry is a
+cell above its *arrival*: the side, the parity of its row on hexagons, and the move that led there.
 
-Every move has an opposite, so both sides read the same exits. A cell by a wrapped edge or a one-way move is stored with
-none, and asks the table of moves instead.
+Every move has an opposite, so both sides read the same exits. A cell next to a wrapped edge or a one-way move is stored
+with no exits, and uses the move table instead.
 """
 
 cimport cython
@@ -40,7 +40,7 @@ cdef enum:
 
 
 cdef int move_by(const Step* steps, int count, int32_t down, int32_t right) noexcept nogil:
-    """Which of some steps has this offset, or -1."""
+    """Return the position of the step with this offset, or -1."""
     cdef int move
     for move in range(count):
         if steps[move].offset.y == down and steps[move].offset.x == right:
@@ -125,7 +125,7 @@ cdef class TwoWayBfs(Searcher):
         return cell << SHIFT | (self.odd_row if row & 1 else 0) | move
 
     cdef void clear_irregular(self, CellStore cells) noexcept:
-        """Take the exits from the cells by wrapped edges, and from both ends of each forbidden move."""
+        """Clear the exits of the cells next to wrapped edges, and of both ends of each forbidden move."""
         cdef Point size = self.table.space.size, here, there
         cdef int64_t at
         cdef int32_t cell, move
@@ -145,7 +145,10 @@ cdef class TwoWayBfs(Searcher):
                     self.exits[cell] = 0
 
     cdef uint32_t exits_for(self, int32_t cell, uint32_t side) noexcept nogil:
-        """The goal's side may make a move if the opposite one is allowed from where it leads."""
+        """Return a cell's exits for one side.
+
+        The goal's side may make a move if its opposite is allowed from the target.
+        """
         cdef uint32_t allowed = self.table.exits_at(self.cells, BACKWARD if side else FORWARD, cell), exits = 0
         cdef int move
         for move in range(self.table.count):
@@ -233,7 +236,7 @@ cdef class TwoWayBfs(Searcher):
         self.meeting = self.entry_of(start, 0, 0)
         if start == goal:
             return 0
-        # The ends stay in the queue for undo alone.
+        # The start and goal stay in the queue only so that `undo` clears them.
         make_room(&self.queue, 2 + 2 * MOVES)
         self.queue.cells[0], self.queue.cells[1], self.queue.count = self.meeting, self.entry_of(goal, 0, 0), 2
         self.expand(self.queue.cells[0], 0xFF)
@@ -241,7 +244,7 @@ cdef class TwoWayBfs(Searcher):
         while head < self.queue.count and 2 * layer - 1 <= limit:
             end = self.queue.count
             if (self.queue.cells[head] ^ self.queue.cells[end - 1]) & FROM_GOAL == 0:
-                break  # One side is shut in.
+                break  # One side has run out of cells.
             spend(&self.meter, 2 * (end - head))
             make_room(&self.queue, MOVES * (end - head))
             while True:

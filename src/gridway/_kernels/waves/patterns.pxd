@@ -1,11 +1,11 @@
 # The heuristic of astar_waves, and its *patterns*: for each move, the cells of a tile where it raises f by 0, 1 and 2.
 #
-# No move covers more than so many rows, so many columns, or so many of both together. The heuristic is the most moves
-# that any of the three demands, the short way round a wrapped axis. If every move changes the colour of the square, it
-# is rounded up to the right parity. Hexagons count columns in halves. That is exact on an open grid for four ways,
-# kings and hexagons, and for knights but for a few squares by the goal.
+# No move covers more than a certain number of rows, of columns, or of both together. The heuristic is the largest
+# number of moves that any of these three limits implies, measured the short way around a wrapped axis. If every move
+# changes the checkerboard colour, it is rounded up to the right parity. Hexagons count columns in halves. On an open
+# grid, that is exact for four moves, kings and hexagons, and for knights except on a few cells near the goal.
 #
-# Away from the few lines where the heuristic bends, tiles have the same patterns. So patterns are kept by a key.
+# Away from the few lines where the heuristic bends, tiles have the same patterns. So patterns are cached by a key.
 
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free, llabs
@@ -22,9 +22,9 @@ cdef enum:
     MAX_KEPT = 1024  # Patterns, from one query to the next.
 
 cdef struct Axis:
-    int64_t span  # Once round, or 0 if it does not wrap.
+    int64_t span  # The length of a wrapped axis, or 0 if it does not wrap.
     int64_t weight
-    int64_t scale  # Units to a cell.
+    int64_t scale  # Units per cell.
 
 cdef struct Heuristic:
     Axis rows, cols
@@ -62,7 +62,7 @@ cdef inline Heuristic heuristic_for(MoveTable table) noexcept nogil:
 
 
 cdef inline int64_t shortest(const Axis* axis, int64_t offset) noexcept nogil:
-    """The offset that leads to the same line by the short way round."""
+    """Return the offset that leads to the same line by the short way round."""
     while axis.span and 2 * offset >= axis.span:
         offset -= axis.span
     while axis.span and 2 * offset < -axis.span:
@@ -85,19 +85,19 @@ cdef inline uint64_t clamped(int64_t value, int64_t most) noexcept nogil:
 
 
 cdef inline uint64_t bends(const Heuristic* heuristic, const Axis* axis, int64_t offset) noexcept nogil:
-    """How near the goal's line is, and the line opposite, in 13 bits. Farther off they make no difference."""
+    """Encode in 13 bits how near the goal's line and the opposite line are. Larger distances make no difference."""
     cdef int64_t radius = (4 + heuristic.reach) * axis.scale
     cdef uint64_t opposite = min(axis.span - 2 * llabs(offset), 2 * radius) if axis.span else 0
     return clamped(offset, radius) << 7 | opposite
 
 
 cdef inline uint64_t key_of(const Heuristic* heuristic, int64_t down, int64_t right) noexcept nogil:
-    """All that the pattern depends on, for a tile whose cell (4, 4) is this far from the goal."""
+    """Return a key of all that the pattern depends on, for a tile whose cell (4, 4) is at this offset from the goal."""
     down, right = shortest(&heuristic.rows, down), shortest(&heuristic.cols, right)
     cdef int64_t rows = llabs(down), cols = llabs(right), both = heuristic.both, radius = 4 + heuristic.reach
     cdef int64_t by_rows = heuristic.rows.weight - both, by_cols = heuristic.cols.weight - both
     cdef uint64_t key = bends(heuristic, &heuristic.rows, down) << 13 | bends(heuristic, &heuristic.cols, right)
-    # Which of the three demands is the greatest, unless that is the same throughout.
+    # Which of the three limits gives the most moves, unless that is the same throughout the tile.
     key = key << 12 | clamped(by_rows * rows - both * cols, radius * (by_rows + both * heuristic.cols.scale))
     key = key << 12 | clamped(by_cols * cols - both * rows, radius * (by_cols * heuristic.cols.scale + both))
     # How the sum is rounded.
@@ -110,7 +110,7 @@ cdef inline int64_t room_along(const Axis* axis, int64_t distance) noexcept nogi
 
 
 cdef inline int64_t extent_of(const Heuristic* heuristic, int64_t down, int64_t right) noexcept nogil:
-    """How many cells such a tile can move, by whole tiles, and keep its key. It may be negative."""
+    """Return how many cells such a tile can move, by whole tiles, and keep its key. The result may be negative."""
     cdef int64_t rows = llabs(shortest(&heuristic.rows, down)), cols = llabs(shortest(&heuristic.cols, right))
     cdef int64_t both = heuristic.both, scale = heuristic.cols.scale
     cdef int64_t by_rows = heuristic.rows.weight - both, by_cols = heuristic.cols.weight - both
@@ -133,7 +133,7 @@ cdef inline uint64_t word_at(const uint8_t* place) noexcept nogil:
 
 
 cdef inline uint64_t lines_between(int64_t first, int64_t end, bint are_rows) noexcept nogil:
-    """The rows or columns of a tile in a range, which may reach outside it."""
+    """Return the rows or columns of a tile in a range, which may reach outside it."""
     first, end = max(first, 0), min(end, 8)
     if first >= end:
         return 0

@@ -1,4 +1,4 @@
-/* The memory of astar_waves, which its inner loop in flood.h shares. */
+/* The data structures of astar_waves, shared with its inner loop in flood.h. */
 #ifndef GRIDWAY_WAVES_H
 #define GRIDWAY_WAVES_H
 #include <stddef.h>

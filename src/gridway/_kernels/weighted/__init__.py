@@ -1,1 +1,1 @@
-"""Searches over terrain."""
+"""Searches over cells of different costs."""

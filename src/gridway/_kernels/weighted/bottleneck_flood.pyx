@@ -1,10 +1,11 @@
-"""The least ceiling on a step's price under which a route exists, by a flood from both ends.
+"""Finds the bottleneck: the lowest ceiling on step costs under which a route exists, by a flood from both ends.
 
-The sides take turns, and each takes every step priced up to a common level. The others wait in a queue. A side
-with nothing else left is cut off from the other, so the level must rise to its cheapest waiting step. The level thus
-never passes the answer, and equals it when the sides touch.
+The sides take turns, and each takes every step that costs up to a shared level. Other steps wait in a queue. A side
+with nothing else left is cut off from the other, so the level must rise to its cheapest waiting step. The level
+therefore never passes the answer, and equals it when the sides meet.
 
-Below the level any order is right, so the cells nearest the other end go first, and open ground is crossed, not filled.
+Below the level any order is correct. So the cells nearest the other side go first, and open areas are crossed without
+being filled.
 """
 
 import numpy as np
@@ -34,10 +35,11 @@ cdef enum:
     LAST_STAMP = 254
 
 cdef struct Side:
-    Stack rings[RINGS]  # The cells to expand, by their gap to `aim`.
+    Stack rings[RINGS]  # The cells to expand, by their distance from `aim`.
     uint64_t rings_in_use
     Point aim
-    RadixQueue waiting  # Where the steps above the level lead. The bits of prices are in the same order as the prices.
+    # The targets of the steps above the level, keyed by the bits of their costs, which sort as the costs do.
+    RadixQueue waiting
 
 
 @cython.final
@@ -183,7 +185,10 @@ cdef class BottleneckFlood(Searcher):
         return True
 
     def least_ceiling(self, const int32_t[::1] starts, const int32_t[::1] goals):
-        """Infinity if there is no route. There must be a start and a goal, and all must be open."""
+        """Return the bottleneck, or inf if there is no route.
+
+        There must be a start and a goal, and all must be open.
+        """
         cdef int side = FORWARD
         with nogil:
             self.undo()

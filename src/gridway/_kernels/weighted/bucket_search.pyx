@@ -1,11 +1,12 @@
-"""Dijkstra's search in buckets, cell by cell, over any costs and any short moves (Meyer and Sanders).
+"""Delta-stepping: Dijkstra's algorithm in buckets, cell by cell, for any costs and short moves (Meyer and Sanders).
 
 A bucket is about one cheap step wide. It is expanded in order of arrival, in batches and without branches, and a cell
 whose total drops is queued again. Once every bucket below a value is empty, all totals below it are final.
 
-A path between two cells is sought from both ends, with a linear potential as the heuristic (Ikeda and others): each
-move costs less by its progress along the line from start to goal. That takes the same off every route and leaves no
-cost negative, so the sides need no coordinates. A portal can undercut any heuristic, so with portals there is none.
+A path between two cells is searched for from both ends, with a linear potential as the heuristic (Ikeda and others):
+each move's cost is reduced by its progress along the line from start to goal. That takes the same amount off every
+route and leaves no cost negative, so the sides need no coordinates. A portal can beat any heuristic, so none is used
+with portals.
 
 A wall costs infinity, which makes the cost of a step into it infinite or NaN: never an improvement.
 """
@@ -43,9 +44,9 @@ cdef enum:
     REACHED = 64
     WAITING = 128
 
-# With the full heuristic, a side would sweep all the cheapest ground ahead of it, however near the goal.
+# With the full heuristic, a side would sweep all the cheapest cells ahead of it, however near the goal.
 cdef double POTENTIAL_SHARE = 0.9375
-cdef double MIN_WIDTH = 1e-150  # Of a bucket. Any total divided by this is finite.
+cdef double MIN_WIDTH = 1e-150  # The minimum bucket width. Any total divided by this is finite.
 
 cdef struct Note:
     uint8_t arrivals[2]
@@ -59,7 +60,7 @@ cdef struct Side:
     uint8_t* exits  # NULL where costs and deltas alone rule out the moves that are not allowed.
     uint8_t* is_dirty  # By block.
     Stack dirty
-    double own_share, other_share  # Of a step's cost, in the cell that it leaves and the one that it reaches.
+    double own_share, other_share  # The shares of a step's cost that are paid in its origin and in its target.
 
 
 cdef struct Attempt:
@@ -80,14 +81,14 @@ cdef class BucketSearch(FieldSearcher):
     cdef int moves, exit_bytes, weight_count
     cdef bint is_pair, is_plain, has_lengths_by_cell
     cdef double per_total, tie, grain, least, best
-    cdef double relative_width  # Of a bucket, in typical costs.
-    cdef public double ceiling  # The most that a step may cost.
+    cdef double relative_width  # The bucket width, in typical costs.
+    cdef public double ceiling  # The maximum cost of a step.
     cdef double lengths[MAX_EXITS]
     cdef double potentials[MAX_EXITS]
     cdef double weights[MAX_WEIGHTS][3]
     cdef double* costs
     cdef Note* notes
-    cdef Attempt* attempts  # Of one batch, on a surface.
+    cdef Attempt* attempts  # The steps of one batch, on a surface.
     cdef double* halves  # Their slopes.
     cdef Side sides[2]
     cdef int64_t waiting[2]
@@ -97,7 +98,8 @@ cdef class BucketSearch(FieldSearcher):
     # By side: the portals that it can take, in order of their near ends.
     cdef const int32_t[:, ::1] near_ends, far_ends
     cdef const double[:, ::1] portal_costs
-    cdef int32_t[:, ::1] portal_parents  # Of a cell reached by portal, at the other side's first portal from it.
+    # The parent of a cell reached by portal, stored at the other side's first portal from it.
+    cdef int32_t[:, ::1] portal_parents
     cdef Py_ssize_t portal_count
 
     def __init__(
@@ -168,7 +170,7 @@ cdef class BucketSearch(FieldSearcher):
             free(self.sides[side].dirty.cells)
 
     cdef inline double cost_of(self, double stored) noexcept:
-        """LegAStar asks for uniform ground where a few cells have other costs."""
+        """Return the cost to use for a cell. LegAStar asks for a uniform cost even where a few cells differ."""
         return self.pricing.uniform_cost if self.pricing.uniform_cost and stored < INFINITY else stored
 
     cdef int reread_grid(self) except -1 nogil:
@@ -255,7 +257,7 @@ cdef class BucketSearch(FieldSearcher):
             gains[at] = gained
 
     cdef void relax_on_surface(self, int side, const int32_t* cells, int count, uint32_t* gains) noexcept nogil:
-        """As `relax`. Slopes are worked out only for the steps that the least factor would make an improvement."""
+        """Like `relax`. Slopes are computed only for steps that would be an improvement with the minimum factor."""
         cdef double* totals = self.sides[side].totals
         cdef int64_t found = self.list_attempts(side, cells, count), index, cell
         cdef Attempt attempt
@@ -349,7 +351,7 @@ cdef class BucketSearch(FieldSearcher):
             used = last + 1
 
     cdef int expand(self, int side, const int32_t* batch, int batch_size) except -1 nogil:
-        """Expand those of a batch that still wait."""
+        """Expand the cells of a batch that are still waiting."""
         cdef int32_t cells[BATCH]
         cdef uint32_t gains[BATCH]
         cdef int32_t improved[BATCH * MAX_EXITS]
@@ -443,7 +445,7 @@ cdef class BucketSearch(FieldSearcher):
         return 0
 
     cdef int64_t empty_bucket(self, int side, int bucket) except -1 nogil:
-        """Return how many cells it held."""
+        """Expand all the cells of a bucket, and return their number."""
         cdef Stack* cells = &self.sides[side].queue.buckets[bucket]
         cdef int64_t done = 0, count
         while done < <int64_t>cells.count:
@@ -504,7 +506,10 @@ cdef class BucketSearch(FieldSearcher):
     # Paths between two cells
 
     cdef double set_potentials(self) noexcept nogil:
-        """Take the facet of the heuristic that faces the goal. Return what it takes off a whole route."""
+        """Use the linear piece of the heuristic that faces the goal.
+
+        Return how much it reduces a whole route's cost.
+        """
         cdef Point start = point_in(&self.table.space, self.ends[FORWARD])
         cdef Point goal = point_in(&self.table.space, self.ends[BACKWARD]), offset
         cdef double gap[3]

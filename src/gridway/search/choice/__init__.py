@@ -1,1 +1,1 @@
-"""Which kernel does a job on a grid. `table` has the one list; each other module has the rows of one family."""
+"""Chooses a kernel for a job on a grid. `table` lists them all, and each other module has the rows of one family."""

@@ -1,4 +1,4 @@
-"""A job on a terrain, and a row of the table of kernels."""
+"""The inputs of the choice of a kernel, and the type of a row in the table of kernels."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -26,7 +26,7 @@ from gridway.search.views.unusual_costs import UnusualCosts, unusual_costs_of
 ORTHOGONAL = Moves.named("orthogonal")
 # Dividing by a cost above this cannot overflow.
 TINIEST_UNIT = 1e-150
-# On a grid of so few cells, looking at the walls would take longer than a better kernel saves.
+# On a grid this small, examining the walls would take longer than a better kernel saves.
 TINY_GRID = 32 * 32
 # Up to this size, the kernel that is quickest to set up beats one that needs statistics or tables.
 SMALL_GRID = 128 * 128
@@ -37,14 +37,14 @@ class Job(NamedTuple):
     is_backward: bool = False
     is_seeded: bool = False  # Whether the sources have initial totals.
     has_ceiling: bool = False  # On the cost of a step.
-    is_bottleneck: bool = False  # Whether it finds the least ceiling that leaves a route.
+    is_bottleneck: bool = False  # Whether it finds the lowest ceiling that leaves a route.
 
 
 PAIR = Job(is_pair=True)
 
 
 class Case:
-    """A job on a terrain, and what the kernels' conditions ask of it. Each fact is worked out once, if at all."""
+    """A job on a terrain, with the properties that the kernels' conditions test. Each is computed on first use."""
 
     def __init__(self, terrain: Terrain, job: Job, cells: CellStore, has_opened: bool = False) -> None:
         """`cells` holds the terrain's own cells.
@@ -73,7 +73,7 @@ class Case:
 
     @cached_property
     def unit_moves(self) -> MoveTable | None:
-        """The moves, if the job is a path and every step costs the same."""
+        """The move table if the job is a path and every step costs the same, or else None."""
         terrain, moves = self.terrain, self.moves
         if not self.is_pair or len(terrain.portals.costs) or terrain.blends_costs:
             return None
@@ -81,7 +81,7 @@ class Case:
         if cheapest != most_expensive or lengths is None or cheapest * min(lengths) <= TINIEST_UNIT:
             return None
         if terrain.move_costs is not None and len(set(moves.offsets)) < len(moves):
-            return None  # Moves with one offset share a mask, which would not tell which of them is forbidden.
+            return None  # Moves with the same offset share a mask, which could not record which one is forbidden.
         if min(lengths) == max(lengths):
             return move_table(terrain)
         if not (is_plain_octile(moves) and lengths == moves.lengths and self._has_no_open_block()):
@@ -123,9 +123,11 @@ class Case:
 
 
 class Kernel(NamedTuple):
+    """A row of the table of kernels: a searcher class, when to use it, and how to construct it."""
+
     kind: type
     is_exact: Callable[[Case], bool]
-    is_fastest: Callable[[Case], bool]  # Of those from here on that are exact.
+    is_fastest: Callable[[Case], bool]  # Among this row and the later ones that are exact.
     arguments: Callable[[Case], tuple[object, ...]]
     unit: Callable[[Case], float] = lambda case: case.terrain.cheapest_step
     takes_ceiling: bool = False

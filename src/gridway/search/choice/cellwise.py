@@ -16,7 +16,7 @@ from gridway.search.views.step_tables import MODEST_COST, TIE_SLACK, step_tables
 # Buckets are this many cheap steps wide, where this share of all steps is cheaper still.
 # Wider ones make longer batches, but expand more cells twice.
 BUCKET_STEPS, CHEAP_SHARE = 1.5, 0.05
-# Past this share, free cells join into large regions, which a wide bucket would flood once for each way in.
+# Past this share, zero-cost cells join into large regions, which a wide bucket would flood once per entrance.
 MANY_FREE, FREE_NARROWING = 0.3, 1 / 64
 SAMPLES = 997
 # A step that costs less than this share of the most expensive one may be outweighed by the slack of ties.
@@ -47,7 +47,7 @@ def _bucket_width(terrain: Terrain) -> float:
 
 
 def _portals_by_side(portals: Portals) -> tuple[object, ...]:
-    """The near ends, far ends and costs, each in the order of both sides' near ends."""
+    """Return the near ends, far ends and costs, each in the order of both sides' near ends."""
     orders = np.argsort([portals.starts, portals.ends], kind="stable")
     ends = np.stack([portals.starts, portals.ends])
     near, far = np.take_along_axis(ends, orders, 1), np.take_along_axis(ends[::-1], orders, 1)
@@ -55,7 +55,7 @@ def _portals_by_side(portals: Portals) -> tuple[object, ...]:
 
 
 def _tie_slack(case: Case) -> float:
-    """A tie lowers a total but keeps its parent, so two cells with free steps could become each other's parents."""
+    """Return the slack for ties. A tie lowers a total but keeps its parent, so zero-cost steps could form a cycle."""
     terrain, portals = case.terrain, case.terrain.portals.costs
     if terrain.is_whole:
         return 0
@@ -93,7 +93,7 @@ def _are_buckets_exact(case: Case) -> bool:
 
 
 def is_nearly_flat(terrain: Terrain, share: float = CHEAP_SHARE) -> bool:
-    """Whether all but a share of the ground is cheapest, so that A* goes straight across what buckets would sweep."""
+    """Return whether nearly all cells have the minimum cost, so that A* crosses an area that buckets would fill."""
     by_move, walls = terrain.move_costs, terrain.blocked.ravel()
     if terrain.has_surface:
         return False

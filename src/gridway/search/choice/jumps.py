@@ -1,4 +1,4 @@
-"""Kernels for paths on uniform 2-D ground that try only canonical routes."""
+"""Kernels for paths on uniform-cost 2-D grids that try only canonical routes."""
 
 import math
 from fractions import Fraction
@@ -14,10 +14,10 @@ from gridway.search.choice.case import TINIEST_UNIT, TINY_GRID, Case, Kernel
 from gridway.search.views.bit_planes import is_narrow_maze
 from gridway.search.views.move_tables import move_table
 
-# Of a step down, a step across and, unless there are four moves, a diagonal one.
+# The lengths of a vertical step, a horizontal step and, with eight moves, a diagonal step.
 Lengths: TypeAlias = tuple[float, ...]
 
-# A diagonal must differ from one side, and from both together, by this share of it. Rounding could hide less.
+# A diagonal must differ from one side, and from both together, by this share. Less could be lost in rounding.
 MIN_MARGIN = 1e-6
 # Sides that are longer than this, in their common measure, leave too few bits for the diagonal.
 LONGEST_SIDE = 16
@@ -25,7 +25,7 @@ LONGEST_SIDE = 16
 
 @lru_cache(64)
 def _pruning_lengths(offsets: tuple[Offset, ...], lengths: tuple[float, ...] | None) -> Lengths:
-    """Empty unless these are the moves to four or eight neighbours, with lengths for which pruning is exact."""
+    """Return the Lengths if the moves go to four or eight neighbours and pruning is exact for them, or else ()."""
     if lengths is None or sorted(offsets) not in (sorted(COMPASS), sorted(COMPASS[::2])):
         return ()
     kinds = {(abs(down) + 2 * abs(right), length) for (down, right), length in zip(offsets, lengths, strict=True)}
@@ -40,7 +40,7 @@ def _pruning_lengths(offsets: tuple[Offset, ...], lengths: tuple[float, ...] | N
 
 @lru_cache(64)
 def _whole_lengths(lengths: Lengths) -> tuple[tuple[int, int, int], float] | None:
-    """Small whole numbers that stand in for the lengths, and the total up to which they order routes exactly."""
+    """Return small integers that replace the lengths, and the total up to which they order routes exactly."""
     if len(lengths) < 3:
         return None
     down, across, diagonal = lengths
@@ -59,7 +59,7 @@ def _whole_lengths(lengths: Lengths) -> tuple[tuple[int, int, int], float] | Non
 
 
 def _lengths(case: Case) -> Lengths:
-    """Empty unless canonical routes suit this job and these moves."""
+    """Return the Lengths if canonical routes suit this job and these moves, or else ()."""
     terrain = case.terrain
     if not case.is_pair or len(terrain.portals.costs) or terrain.blends_costs:
         return ()
@@ -73,7 +73,7 @@ def _has_uniform_cost(case: Case) -> bool:
 
 def _for_jump_points(case: Case) -> tuple[object, ...]:
     terrain = case.terrain
-    # Where a diagonal needs both ways round its post, the first move of a shortcut and the turn vouch for the second.
+    # If a diagonal needs both sides of its corner open, a shortcut's first move and the turn imply its second move.
     has_barriers = terrain.move_costs is not None or (terrain.thin_walls is not None and case.moves.corners != "never")
     return move_table(terrain), case.cells, case.moves.corners, has_barriers, case.unusual, _lengths(case)
 

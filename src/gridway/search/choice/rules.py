@@ -17,7 +17,7 @@ from gridway.search.views.step_tables import StepTables
 
 
 def general_searcher(tables: StepTables, automaton: Automaton, max_states: int | None = None) -> GeneralAStar:
-    """A searcher that follows any rules, and can be asked what it reached."""
+    """Return a searcher that follows any rules, and can list the states that it reached."""
     searcher = GeneralAStar(tables, automaton)
     if max_states is not None:
         searcher.max_states = max_states
@@ -25,7 +25,7 @@ def general_searcher(tables: StepTables, automaton: Automaton, max_states: int |
 
 
 def whole_price_searcher(terrain: Terrain, tables: StepTables, automaton: Automaton) -> LayerDijkstra | None:
-    """The fast path for a search under rules, if every price is small and whole."""
+    """Return the fast searcher for rules if every step cost is a small integer, or else None."""
     layout, lengths = lay_out(terrain.shape, terrain.moves), tables.lengths
     if len(automaton.opens) or not _suits_padding(terrain, tables, layout):
         return None
@@ -50,7 +50,8 @@ def whole_price_searcher(terrain: Terrain, tables: StepTables, automaton: Automa
 
 
 def opens_searcher(terrain: Terrain, tables: StepTables, automaton: Automaton) -> OpensDijkstra | None:
-    """The fast path for opening times with no other rule, if all moves have one length."""
+    """Return the fast searcher for opening times if there is no other rule and all moves have one length, or else None.
+    """
     layout = lay_out(terrain.shape, terrain.moves)
     others = (
         len(automaton.marks),

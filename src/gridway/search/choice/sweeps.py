@@ -26,7 +26,7 @@ def _has_adjacent_steps(moves: Moves) -> bool:
 
 
 def _axes(terrain: Terrain) -> Iterator[tuple[int, int, bool]]:
-    """Each axis, counted from the end, with its size and whether it wraps."""
+    """Return each axis, counted from the end, with its size and whether it wraps."""
     return zip(range(-len(terrain.shape), 0), terrain.shape, terrain.wrap, strict=True)
 
 
@@ -50,7 +50,7 @@ def _are_tiles_fastest(case: Case) -> bool:
         return False
     if not case.is_pair or case.cells.count <= SMALL_GRID:
         return True
-    # A route across free ground has to be searched for again, cell by cell.
+    # A route across zero-cost cells has to be searched for again, cell by cell.
     if cheapest == 0 and has_many_free_cells(case.terrain):
         return False
     has_diagonals = len(case.moves) > 2 * case.moves.ndim

@@ -1,4 +1,4 @@
-"""The one table that picks a kernel for a job: the first row that is exact, and the fastest of those that remain."""
+"""The table that picks a kernel for a job: the first row that is both exact and the fastest of those that remain."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -21,9 +21,9 @@ def _are_legs_exact(case: Case) -> bool:
     if not case.is_pair or case.terrain.has_surface:
         return False
     if portals := len(case.terrain.portals.costs):
-        # A route through portals lists its moves, and those of a leg are told from their offsets.
+        # A route through portals lists its moves, and a leg's moves are recovered from their offsets.
         return portals <= MAX_SHORTCUTS and len(set(case.moves.offsets)) == len(case.moves)
-    # What a cheap cell saves is worked out from the moves' own lengths, and the legs of a route list no moves.
+    # A cheap cell's saving is computed from the moves' own lengths, and the legs of a route list no moves.
     return case.terrain.is_bare and bool(case.unusual)
 
 
@@ -52,4 +52,5 @@ KERNELS = (
 
 
 def best_searchers(case: Case, among: Sequence[Kernel] = ()) -> SearcherPool:
+    """Return a pool of searchers of the first kernel that suits a case."""
     return next(kernel for kernel in among or KERNELS if kernel.suits(case)).pool(case)

@@ -1,4 +1,4 @@
-"""The kernel for fields on uniform ground."""
+"""The kernel for fields on uniform-cost grids."""
 
 from gridway._kernels.fields.dijkstra_canonical import MAX_CELLS, MAX_LENGTH_RATIO, CanonicalDijkstra
 from gridway.search.choice.case import TINIEST_UNIT, Case, Kernel

@@ -17,7 +17,7 @@ from gridway.search.choice.case import ORTHOGONAL, SMALL_GRID, TINY_GRID, Case, 
 from gridway.search.views.bit_planes import floor_bytes, texture_of
 from gridway.search.views.move_tables import table_for
 
-# Jumps stop at every forbidden move, so they pay only while there is at most one for this many cells.
+# Jumps stop at every forbidden move, so they help only if there is at most one per this many cells.
 CELLS_PER_FORBIDDEN_MOVE = 2000
 SAMPLED_ROWS = 128
 
@@ -63,7 +63,7 @@ UNIT_MOVES = Kernel(
 
 
 def four_way_steps(walls: Mask, stops: Sequence[int]) -> float:
-    """The fewest steps through some open cells in turn, by flat index, on 2-D walls that are searched only once.
+    """Return the fewest steps through some open cells in order, given by flat index, on 2-D walls searched only once.
 
     On a contest's small maps, making a Grid and going through the table would take longer than the search.
     """

@@ -1,4 +1,4 @@
-"""Ground cut into square blocks. Neighbours share a line of cells, so every step lies within one block."""
+"""A grid cut into square blocks. Neighbours share a line of cells, so every step lies within one block."""
 
 from typing import Any, NamedTuple
 
@@ -19,8 +19,8 @@ class Blocks(NamedTuple):
     """A place is a cell's index in its block, a node a cell on any perimeter, and a row one block's use of a node."""
 
     span: int  # From one line to the next.
-    counts: tuple[int, int]  # Of blocks, down and across.
-    width: int  # Of the grid.
+    counts: tuple[int, int]  # The number of blocks, down and across.
+    width: int  # The width of the grid.
     legal: NDArray[np.uint8]  # By direction, block and place, a bit for each move that can leave it, or enter it.
     costs: Floats  # By block and place.
     deltas: Indices  # By move, the change of place.

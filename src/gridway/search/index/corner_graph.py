@@ -11,7 +11,7 @@ from gridway.model.terrain import Terrain
 from gridway.search.choice.case import TINIEST_UNIT
 from gridway.search.views.bit_planes import CornerBits, Words, corner_bits, corner_cells, floor_bytes
 
-# It is told the share of the work that is done.
+# A callback that receives the share of the work that is done.
 Report = Callable[[float], object]
 
 SMALL_GRID_ALLOWANCE = 2**10
@@ -20,11 +20,11 @@ MAX_EDGES_PER_CELL = 3
 
 
 class Corners(NamedTuple):
-    """What a kernel needs to find the corners that a cell sees."""
+    """The data that a kernel needs to find the corners that a cell sees."""
 
     bits: CornerBits
     shape: tuple[int, ...]
-    ranks: tuple[Words, Indices]  # They tell the node at a corner.
+    ranks: tuple[Words, Indices]  # These map a corner's cell to its node.
     slanting: bool
 
 
@@ -35,7 +35,8 @@ class CornerGraph(NamedTuple):
 
 
 def suits_corner_graph(terrain: Terrain) -> bool:
-    """Whether four equal moves, or octile ones that cut no corners, go over uniform ground with nothing but walls."""
+    """Return whether the grid has uniform costs, only walls, and four equal moves or octile ones that cut no corners.
+    """
     moves, (cheapest, most_expensive) = terrain.moves, terrain.cost_range
     if not terrain.is_bare or terrain.thin_walls is not None or cheapest != most_expensive:
         return False
@@ -49,12 +50,12 @@ def suits_corner_graph(terrain: Terrain) -> bool:
 
 
 def allowance(terrain: Terrain, a_cell: float) -> int:
-    """How many of something an index may have, at this many for each cell."""
+    """Return how many items an index may have, at this many per cell."""
     return min(int(a_cell * (terrain.walls.size + SMALL_GRID_ALLOWANCE)), MAX_ITEMS)
 
 
 def numbered_corners(terrain: Terrain, bits: CornerBits, cells: Indices) -> Corners:
-    """`cells` are all the corners in `bits`, in the order of their nodes."""
+    """Number the corners. `cells` are all the corners in `bits`, in the order of their nodes."""
     return Corners(bits, terrain.shape, corner_ranks(cells, terrain.walls.size), not terrain.moves.cuts_corners)
 
 
@@ -63,7 +64,7 @@ def bits_of(terrain: Terrain) -> CornerBits:
 
 
 def corner_graph(terrain: Terrain, bits: CornerBits) -> CornerGraph | None:
-    """The graph, or None if it has too many edges."""
+    """Return the graph, or None if it has too many edges."""
     cells = corner_cells(bits, terrain.shape)
     sight = CornerSight(*numbered_corners(terrain, bits, cells))
     ends = sight.edges(cells, allowance(terrain, MAX_EDGES_PER_CELL))

@@ -18,13 +18,13 @@ from gridway.base.arrays import Floats, Indices
 from gridway.model.terrain import Terrain
 from gridway.search.index.corner_graph import MAX_EDGES_PER_CELL, CornerGraph, Corners, Report, allowance
 
-# Labels answer faster than a search upward but take more room, so the core is as large as they can afford.
+# Labels answer faster than an upward search but take more memory, so the core is as large as memory allows.
 CELLS_PER_CORE_NODE = 64
-# Labelling takes time in nearly the square of the core, and contraction little more than linear time.
+# Labelling time is nearly quadratic in the size of the core, while contraction is close to linear.
 LARGEST_CORE = 2**14
 # With the limit on edges, this keeps the index within 200 bytes a cell.
 MAX_ENTRIES_PER_CELL = 5
-# Lists of gates spare a query its climb to the core, and at this rate add about a fifth to the memory.
+# Lists of gates save a query its climb to the core, and at this rate add about a fifth to the memory.
 GATES_PER_ENTRY = 0.42
 PROGRESS_STEPS = 32
 
@@ -40,7 +40,7 @@ class Hierarchy(NamedTuple):
     listed: Indices  # A hub lists the tree of nodes that it labels, outward. Any other node lists its arcs upward.
 
     def searchers(self, corners: Corners) -> Callable[[], Searcher]:
-        """Raises ValueError unless the parts fit each other and the walls."""
+        """Return a factory of searchers. Raise ValueError unless the parts fit each other and the walls."""
         if self.core > len(self.cells) or len(self.halves) > len(self.ends):
             raise ValueError("its parts differ in size")
         if self.counts.min(initial=0) < 0 or self.counts.sum(dtype=np.int64) != len(self.listed):
@@ -51,7 +51,7 @@ class Hierarchy(NamedTuple):
 
 
 def build_hierarchy(terrain: Terrain, corners: CornerGraph, report: Report) -> Hierarchy | None:
-    """The index, or None if it would be too large."""
+    """Return the index, or None if it would be too large."""
     most_edges, most_entries = allowance(terrain, MAX_EDGES_PER_CELL), allowance(terrain, MAX_ENTRIES_PER_CELL)
     cells, ends, lengths = corners
     graph = Contraction(len(cells), ends, lengths)

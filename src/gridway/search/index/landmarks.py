@@ -1,4 +1,4 @@
-"""The index for scattered walls, whose many equal routes defeat a hierarchy: each corner's distance from landmarks."""
+"""The index for scattered walls, where many tied routes make a hierarchy too large: distances from landmarks."""
 
 import math
 from collections.abc import Callable
@@ -27,7 +27,10 @@ class Landmarks(NamedTuple):
     distances: Floats  # By landmark and node. Each connected part of the graph has landmarks of its own.
 
     def searchers(self, corners: Corners) -> Callable[[], Searcher]:
-        """Raises ValueError unless the edges are open and the distances give true bounds."""
+        """Return a factory of searchers.
+
+        Raise ValueError unless the edges are open and the distances are consistent.
+        """
         lengths = CornerSight(*corners).lengths(self.cells, self.ends)
         if not (1 <= len(self.distances) <= MAX_LANDMARKS and are_consistent(self.distances, self.ends, lengths)):
             raise ValueError("its distances do not fit its edges")
@@ -49,14 +52,14 @@ def build_landmarks(terrain: Terrain, graph: CornerGraph, report: Report) -> Lan
 
 
 def _in_tiles(graph: CornerGraph, width: int) -> CornerGraph:
-    """The graph numbered tile by tile, so that neighbours lie together in memory."""
+    """Return the graph numbered tile by tile, so that neighbours lie together in memory."""
     rows, cols = np.divmod(graph.cells, width)
     order = np.lexsort((cols // TILE, rows // TILE))
     return CornerGraph(graph.cells[order], np.argsort(order).astype(np.int32)[graph.ends], graph.lengths)
 
 
 def outermost(cells: Indices, width: int, parts: Indices, count: int) -> tuple[Indices, Indices]:
-    """Cut each part of the graph into sectors round its middle. The farthest node in each, and that sector's number."""
+    """Cut each component into sectors around its centre. Return the farthest node in each, and that sector's number."""
     sizes = np.bincount(parts)[parts]
     down, right = (axis - np.bincount(parts, axis)[parts] / sizes for axis in np.divmod(cells, width))
     sectors = np.round(np.arctan2(down, right) * count / math.tau).astype(np.int32) % count

@@ -1,4 +1,4 @@
-"""The index for ground whose costs differ: a table of distances across each block, and landmarks to bound a search."""
+"""The index for grids whose costs vary: a table of distances across each block, and landmarks for a heuristic."""
 
 import math
 from collections.abc import Callable
@@ -22,7 +22,7 @@ from gridway.search.index.landmarks import outermost
 SPAN = 32
 # A kernel keeps a bit for each line of a block.
 WIDEST_SPAN = 56
-# Between ends within this many spans, the plain search is the faster.
+# Between endpoints within this many spans, the unindexed search is faster.
 NEAR_SPANS = 2
 MAX_LANDMARKS = 32
 MAX_BYTES_PER_CELL = 200
@@ -38,7 +38,7 @@ SEED_TRIES = 8
 
 
 class Overlay(NamedTuple):
-    """What is stored. The tables are built again from the terrain, so that every cost is that of an open route."""
+    """The stored part of the index. The tables are rebuilt from the terrain, so every cost is that of an open route."""
 
     span: int
     potentials: NDArray[np.float32]  # By potential and node.
@@ -47,7 +47,7 @@ class Overlay(NamedTuple):
 class Bounds(NamedTuple):
     potentials: NDArray[np.float32]
     unit: float
-    slack: float  # The most that rounding can have added to a bound.
+    slack: float  # The most that rounding can add to the heuristic.
 
 
 def suits_overlay(case: Case) -> bool:
@@ -65,7 +65,7 @@ def suits_overlay(case: Case) -> bool:
 
 
 def build_overlay(case: Case, report: Report) -> tuple[Overlay, Callable[[], Searcher]] | None:
-    """The index and a maker of its searchers, or None if it would be too large."""
+    """Return the index and a factory of its searchers, or None if it would be too large."""
     if (count := _landmarks_that_fit(case, SPAN)) < 1:
         return None
     blocks = blocks_of(case.terrain, SPAN)
@@ -84,7 +84,7 @@ def build_overlay(case: Case, report: Report) -> tuple[Overlay, Callable[[], Sea
 
 
 def restored_searchers(case: Case, overlay: Overlay) -> Callable[[], Searcher]:
-    """Raises ValueError unless the index fits the terrain."""
+    """Return a factory of searchers for a stored index. Raise ValueError unless it fits the terrain."""
     if not 2 <= overlay.span <= WIDEST_SPAN or _landmarks_that_fit(case, overlay.span) < 1:
         raise ValueError("its blocks do not suit the grid")
     blocks = blocks_of(case.terrain, overlay.span)
@@ -102,7 +102,7 @@ def _landmarks_that_fit(case: Case, span: int) -> int:
 
 
 def _unit(case: Case) -> float:
-    """A power of two, which brings any costs within the range of a float32 and rounds nothing."""
+    """Return a power of two, which brings any costs within the range of a float32 and rounds nothing."""
     return math.ldexp(1, math.frexp(case.terrain.cheapest_step)[1])
 
 
@@ -116,7 +116,7 @@ def _tables(blocks: Blocks, report: Report) -> Floats:
 
 
 def _landmarks(blocks: Blocks, search: OverlaySearch, count: int) -> Indices:
-    """Nodes round the rim of the largest part of the map that a few tries find."""
+    """Return nodes around the edge of the largest connected component that a few tries find."""
     seeds = np.unique(blocks.node_of[blocks.legal[0][:, blocks.perimeter].ravel() > 0])
     part = np.zeros(1, np.intp)
     for seed in np.random.default_rng(0).permutation(seeds)[:SEED_TRIES].tolist():

@@ -33,12 +33,12 @@ Index: TypeAlias = Hierarchy | Landmarks | Overlay
 
 # A graph with more independent loops takes ten times as long to contract as to give landmarks, or never fits.
 MAX_LOOPS_PER_CELL = 1 / 3
-# Where each corner sees many others, that comes sooner.
+# If each corner sees many others, half as many loops are enough for that.
 MANY_EDGES_PER_NODE = 6
 # On large maps of small obstacles, such as caves, labels take tens of times as long to build as landmarks.
 MANY_LOOPS = 80_000
 MANY_LOOPS_PER_CELL = 1 / 16
-# Between nearer ends, the plain search takes no longer than to ask an old index and check its route.
+# Between closer endpoints, an unindexed search is as fast as asking the old index and checking its route.
 SHORTEST_TRY = 24
 
 
@@ -53,7 +53,7 @@ class Geometry(NamedTuple):
 
 
 class PreparedEngine(Engine):
-    """The index belongs to this very terrain. Its edited versions have none of their own, but consult this one."""
+    """An engine with an index. Its edited versions have no index of their own, but try this one first."""
 
     def __init__(self, terrain: Terrain, index: Index, make: Callable[[], Searcher]) -> None:
         super().__init__(Family(terrain))
@@ -77,7 +77,7 @@ def _with_old_index(indexed: SearcherPool, terrain: Terrain, cells: CellStore, p
 
 
 def prepared(engine: Engine, report: Report) -> Engine:
-    """The engine with an index, or as it is where none would pay."""
+    """Return the engine with an index, or unchanged if no index would help."""
     if engine.index is None:
         case = _case_of(engine.terrain)
         if suits_corner_graph(case.terrain):
@@ -111,7 +111,7 @@ def _best_index(terrain: Terrain, graph: CornerGraph, report: Report) -> Hierarc
         2 if edges > MANY_EDGES_PER_NODE * nodes else 1
     )
     if terrain.moves.cuts_corners:
-        # With four moves, the plain search of such a map is faster than either index.
+        # With four moves, an unindexed search of such a map is faster than either index.
         return None if is_tangled else build_hierarchy(terrain, graph, report)
     if is_tangled or edges - nodes > max(MANY_LOOPS, allowance(terrain, MANY_LOOPS_PER_CELL)):
         return build_landmarks(terrain, graph, report)
@@ -120,7 +120,7 @@ def _best_index(terrain: Terrain, graph: CornerGraph, report: Report) -> Hierarc
 
 
 def restored(terrain: Terrain, index: Index) -> PreparedEngine:
-    """The engine for an index that has been stored, and so must be checked against the terrain."""
+    """Return the engine for a stored index, after checking the index against the terrain."""
     try:
         case = _case_of(terrain)
         if not (suits_overlay(case) if isinstance(index, Overlay) else suits_corner_graph(case.terrain)):

@@ -47,7 +47,7 @@ def shortest_curve(engine: Engine, start: object, goal: object) -> Polyline | No
 
 
 def _read_point(engine: Engine, point: object, role: str) -> tuple[float, float]:
-    """One cell, or a point that touches an open one."""
+    """Check and return one cell, or a point that touches an open cell."""
     shape = engine.base.shape
     if (index := engine.cells.open_index(point)) >= 0:
         return divmod(index, shape[1])
@@ -70,7 +70,7 @@ def _read_point(engine: Engine, point: object, role: str) -> tuple[float, float]
 
 
 def _landmarks(engine: Engine, searcher: AnyAngleAStar) -> tuple[Indices, Floats]:
-    """In the largest region, each corner's rank, and by rank its distance from corners that lie far apart."""
+    """Return each corner's rank in the largest region, and by rank its distances from corners that lie far apart."""
     height, width = engine.base.shape
     regions = region_labels(engine.terrain).ravel()
     row, col = divmod(int((regions == np.bincount(regions, minlength=2)[1:].argmax() + 1).argmax()), width)

@@ -1,4 +1,4 @@
-"""Lines between the centres of cells: what sees what."""
+"""Line of sight and field of view between the centres of cells."""
 
 from functools import partial
 
@@ -14,7 +14,7 @@ from gridway.search.views.bit_planes import floor_bytes
 
 
 def check_flat(terrain: Terrain, job: str, planar: bool = False) -> None:
-    """Refuse a grid on which a straight line over square cells would not mean what it seems to."""
+    """Raise ArgumentError for a grid on which a straight line over square cells would be misleading."""
     if planar and terrain.walls.ndim != 2:
         raise ArgumentError(f"{job} needs a 2-D grid")
     if terrain.move_costs is not None:

@@ -1,4 +1,4 @@
-"""A path pulled straight, without entering anything that it had to keep out of."""
+"""Straightens a path, without entering anything that the path had to avoid."""
 
 import math
 from collections.abc import Iterator
@@ -59,7 +59,7 @@ def _check_thin_walls(engine: Engine, route: Ints) -> None:
 def _smoothed_stages(
     engine: Engine, route: Ints, pinned: list[int], obstacles: Obstacles
 ) -> Iterator[tuple[Floats, float]]:
-    """A stage ends where a key opens doors. Each is smoothed on a version in which all that is closed is a wall."""
+    """Smooth the route in stages, which end where a key opens doors. Each stage treats all that is closed as walls."""
     box = box_of(route)
     corner, walls = [side.start for side in box], engine.wall_snapshot().within(box)
     always = _always_blocked(engine, obstacles, box)
@@ -76,7 +76,7 @@ def _smoothed_stages(
 
 
 def _with_thin_walls(engine: Engine, obstacles: Obstacles, box: Box) -> CellStore:
-    """This version, with the thin walls of the path's own grid too."""
+    """Return this version, with the thin walls of the path's own grid too."""
     if (sides := obstacles.thin_walls_within(box)) is None:
         return engine.cells
     missing = sides & ~engine.wall_snapshot().thin_walls_within(box)
@@ -102,7 +102,7 @@ def _always_blocked(engine: Engine, obstacles: Obstacles, box: Box) -> Mask:
 
 
 def _steps_to_keep(route: Ints, is_closed: Mask) -> list[int]:
-    """Where a route is itself on closed cells, as it is ahead of a fire, its steps there stay. These are their ends."""
+    """Return the ends of the runs of steps that must stay because they lie on closed cells, as ahead of a fire."""
     stays = np.concatenate([[False], is_closed[:-1] | is_closed[1:], [False]])
     bends = np.ones(len(route), bool)
     bends[1:-1] = np.diff(route, 2, axis=0).any(axis=1)

@@ -1,10 +1,10 @@
-"""Rules as tables: what the general kernel remembers along a route, and what changes it.
+"""Rules as tables: the state that the general kernel keeps along a route, and what changes it.
 
-A layer is (flags, stage, spent). Each cell that matters has a mark. Entering it needs some flags,
-gives some flags and may advance the stage. Entering a wall spends one of the budget. A route is
-finished at the last stage with every wanted flag.
+A layer is (flags, stage, spent). Each cell that matters has a mark. Entering it needs some flags, gives some flags and
+may advance the stage. Entering a wall uses one unit of the budget. A route is finished when it is at the last stage and
+has every flag in `wanted`.
 
-Dynamic rules add what may come round again: a user's rule's state, the hazards' phase, and a slide under way.
+Dynamic rules add state that can repeat: the state of a user's rule, the hazards' phase, and a slide in progress.
 """
 
 import math
@@ -28,11 +28,11 @@ class CompiledRule(NamedTuple):
     table: RuleTable
     first_state: int
     kinds: Indices  # By cell, or empty.
-    offset_names: Indices  # By way: the moves' columns, then a wait, then the portals. Equal offsets share a name.
+    offset_names: Indices  # By action: the moves' columns, then a wait, then the portals. Equal offsets share a name.
 
 
 class Automaton(NamedTuple):
-    terrain: NDArray[np.uint8] | None = None  # That of the step tables, with marked cells flagged.
+    terrain: NDArray[np.uint8] | None = None  # The step tables' terrain, with marked cells flagged.
     marks: Indices = np.empty(0, np.int32)  # Mark 0 needs nothing and does nothing.
     needs: NDArray[np.uint64] = np.zeros(1, np.uint64)
     gives: NDArray[np.uint64] = np.zeros(1, np.uint64)
@@ -57,7 +57,7 @@ NO_RULES = Automaton()
 
 
 class Flag(NamedTuple):
-    """One thing to remember, with the cells that give it and the cells that need it."""
+    """One bit of state, such as a key, with the cells that give it and the cells that need it."""
 
     givers: Indices
     needers: Indices
@@ -65,7 +65,7 @@ class Flag(NamedTuple):
 
 
 def mark_cells(tables: StepTables, stops: Sequence[Indices], flags: Sequence[Flag] = ()) -> Automaton:
-    """The automaton for stops in order and for up to MAX_FLAGS flags."""
+    """Return the automaton for stops in order and for up to MAX_FLAGS flags."""
     groups = [*stops, *(flag.givers for flag in flags), *(flag.needers for flag in flags)]
     if not groups:
         return NO_RULES

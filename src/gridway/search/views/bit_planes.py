@@ -20,7 +20,7 @@ TRANSPOSING_SWAPS = [(7, 0x00AA00AA00AA00AA), (14, 0x0000CCCC0000CCCC), (28, 0x0
 
 EAST_SIDE, SOUTH_SIDE = 2, 4
 
-# Round islands of wall with less edge than this on average, a flood by tiles is as quick as jumps.
+# If islands of wall have a shorter mean perimeter than this, a flood by tiles is as fast as jumps.
 LONG_SHORE = 250
 
 
@@ -36,12 +36,12 @@ class Texture(NamedTuple):
 
     @property
     def islands(self) -> int:
-        """Islands of wall less regions of floor, by Euler's formula."""
+        """The number of islands of wall minus the number of open regions, by Euler's formula."""
         return self.links - self.cells - self.squares
 
     @property
     def has_many_loops(self) -> bool:
-        """Whether there are more than among rooms of 6×6 cells."""
+        """Whether there are more loops than on a map of 6×6 rooms."""
         return self.islands > self.cells / 40
 
     @property
@@ -62,7 +62,7 @@ def texture_of(floor: Bytes) -> Texture:
 
 
 def texture_among_thin_walls(blocked: Mask, sides: Bytes) -> tuple[Bytes, Texture]:
-    """The cells that begin an open 2×2 block, as a floor, and the texture."""
+    """Return the cells that begin an open 2×2 block, as bits, and the texture."""
     across = ~(blocked[:, :-1] | blocked[:, 1:]) & (sides[:, :-1] & EAST_SIDE == 0)
     down = ~(blocked[:-1] | blocked[1:]) & (sides[:-1] & SOUTH_SIDE == 0)
     squares = across[:-1] & across[1:] & down[:, :-1] & down[:, 1:]
@@ -71,7 +71,7 @@ def texture_among_thin_walls(blocked: Mask, sides: Bytes) -> tuple[Bytes, Textur
 
 
 def is_narrow_maze(floor: Bytes, texture: Texture) -> bool:
-    """Whether there seem to be no loops and no halls, and passages are up to two cells wide or so."""
+    """Return whether the map seems to have no loops and no halls, with passages up to about two cells wide."""
     if not (-1 - texture.cells / 1000 <= texture.islands < 0 and texture.squares < 0.6 * texture.cells):
         return False
     tiles = floor_tiles(floor)
@@ -86,7 +86,7 @@ def corner_bits(floor: Bytes) -> CornerBits:
 
 
 def corner_cells(bits: CornerBits, shape: tuple[int, ...]) -> Indices:
-    """The flat indices of the corners, in order."""
+    """Return the flat indices of the corners, in order."""
     corners = bits.corners.ravel()
     in_use = np.flatnonzero(corners != 0)
     places, offsets = np.divmod(np.flatnonzero(np.unpackbits(corners[in_use], bitorder="little").view(bool)), 8)
@@ -95,7 +95,7 @@ def corner_cells(bits: CornerBits, shape: tuple[int, ...]) -> Indices:
 
 
 def _corner_stops(plane: Bytes) -> tuple[Bytes, Bytes]:
-    """Walls and corners, for each kind. The first has its wall to the north-east or south-west, however turned."""
+    """Return the walls and corners of both kinds. The first kind has its wall to the north-east or south-west."""
     bits, row = plane.ravel(), plane.shape[1]
     west, east = _shifted_up(bits), _shifted_down(bits)
     # Open, with a wall on that side.
@@ -118,7 +118,7 @@ def _lanes(turned: list[Bytes], stops: list[Bytes]) -> Words:
 
 
 def _turned(floor: Bytes) -> list[Bytes]:
-    """The floor as it is scanned heading east, south, west and north."""
+    """Return the floor as it is scanned heading east, south, west and north."""
     turned = [floor, transposed(floor)]
     return turned + [REVERSED_BYTES.take(plane[::-1, ::-1]) for plane in turned]
 

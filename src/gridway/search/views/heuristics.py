@@ -1,4 +1,4 @@
-"""Heuristics: lower bounds on the cost of crossing a gap, for any move set."""
+"""Heuristics for any move set: lower bounds on the cost of a given offset."""
 
 import itertools
 import math
@@ -20,7 +20,7 @@ SHAPES: dict[int, list[tuple[float, ...]]] = {
 
 
 def heuristic_weights(moves: Moves, lengths: tuple[float, ...], cheapest: float) -> list[tuple[float, ...]]:
-    """Rows w, in 3-D, such that no route across a gap costs less than w · |gap|.
+    """Return rows w, in 3-D, such that no route across an offset costs less than w · |offset|.
 
     Args:
         lengths: The least length of each move; inf for one that is never allowed.
@@ -31,7 +31,8 @@ def heuristic_weights(moves: Moves, lengths: tuple[float, ...], cheapest: float)
 
 @lru_cache(64)
 def _unit_weights(moves: Moves, lengths: tuple[float, ...]) -> list[tuple[float, ...]]:
-    """Each row is scaled until some move is exactly w · |move| long and none is shorter, which makes A* exact."""
+    """Return the rows for a cell cost of 1. Each is scaled until no move is shorter than w · |move|, and one equals it.
+    """
     spans, prices = np.array(moves.offsets, np.float64), np.array(lengths)
     spans[:, -1] += moves.row_shift * (spans[:, -2] % 2)
     spans = np.abs(spans)
@@ -55,7 +56,7 @@ def _unit_weights(moves: Moves, lengths: tuple[float, ...]) -> list[tuple[float,
 
 
 def _fitted_rows(spans: Floats, prices: Floats) -> Floats:
-    """The weightings that give exactly the prices of as many moves as there are axes."""
+    """Return the weightings that give exactly the prices of as many moves as there are axes."""
     ndim, is_allowed = spans.shape[1], prices < math.inf
     spans, firsts = np.unique(spans[is_allowed], axis=0, return_index=True)
     prices = prices[is_allowed][firsts]

@@ -49,7 +49,10 @@ def steps_of(moves: Moves, has_thin_walls: bool) -> list[Step]:
 
 
 def _tests(moves: Moves, offset: Offset, sides: list[Offset] | None) -> list[list[Test]]:
-    """The tests of each way, of which the step needs one. `sides` are those of a cell, if there are thin walls."""
+    """Return the tests of each way, of which the step needs one.
+
+    `sides` are those of a cell, if there are thin walls.
+    """
     needs_open_cells = moves.corners != "always" or bool(passed_by(moves, offset))
     masks: list[dict[Offset, int]] = []
     for way in ways_of(moves, offset):

@@ -1,4 +1,4 @@
-"""The padded layouts that the fast kernels search: a border of walls replaces bounds checks."""
+"""The padded layouts that the fast rule kernels search. A border of walls replaces bounds checks."""
 
 import math
 from functools import lru_cache
@@ -15,7 +15,7 @@ MAX_PADDED_MOVES = 32
 
 
 def in_3d(values: tuple[Item, ...], filler: Item) -> tuple[Item, ...]:
-    """Kernels see a 2-D grid as one plane of a 3-D grid."""
+    """Pad per-axis values to three, since kernels see a 2-D grid as one plane of a 3-D grid."""
     return (filler,) * (3 - len(values)) + values
 
 
@@ -53,7 +53,7 @@ def pads_well(layout: Layout) -> bool:
 
 
 def padded(layout: Layout, values: AnyArray, border: int) -> AnyArray:
-    """Values along the last axis, one a cell or one for all, inside a border. No values stay none."""
+    """Add a border to values along the last axis, one per cell or one for all. An empty array stays empty."""
     if len(values) == 0:
         return values
     frames = values.shape[:-1]

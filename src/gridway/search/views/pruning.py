@@ -1,11 +1,12 @@
-"""Derives, from any moves to neighbouring cells of a plane, which turns a search on uniform ground may leave out.
+"""Works out which turns a search on a uniform-cost grid may skip, for any moves to neighbouring cells in 2-D.
 
-A turn is a move into a cell and a move out of it. It is needless if a *witness* is open: a route of up to two moves
-between the same ends that is cheaper, or as cheap and ends in a move of higher rank. Of the best routes to a cell, one
-that ends in the highest rank has no witness, whichever best move came before it. So every cell still gets its total.
+A turn is a move into a cell and a move out of it. It can be pruned if a *witness* is open: a route of up to two moves
+between the same cells that is cheaper, or as cheap and ends in a move of higher rank. Among the best routes to a cell,
+the one that ends in the highest rank has no witness, whichever best move came before it. So every cell still gets its
+total.
 
-A cell's own exits tell which of its neighbours are open, and so which witnesses are. Moves along the axes tell too
-little, so for them the exits also *sense* the diagonals.
+A cell's own exits show which of its neighbours are open, and so which witnesses are. With only axis moves they show too
+little, so the exits then also record, or *sense*, the diagonals.
 """
 
 from collections.abc import Iterator
@@ -29,12 +30,12 @@ Walk: TypeAlias = tuple[int, ...]  # Positions in the table of moves.
 class Pruning(NamedTuple):
     sensed: Moves  # The moves themselves come first in its table.
     onward: bytes  # By the move into a cell and the cell's sensed exits, a bit for each move to try.
-    senses_thin_walls: bool  # Whether it also holds beside them, since an open diagonal has none round its post.
+    senses_thin_walls: bool  # Whether it also holds beside thin walls, since an open diagonal has none at its corner.
 
 
 @lru_cache(32)
 def pruning(moves: Moves, lengths: tuple[float, ...], is_backward: bool) -> Pruning | None:
-    """`lengths` are in the order of `moves`. Moves of other kinds have no pruning."""
+    """Return the pruning of some moves, or None if they have none. `lengths` are in the order of `moves`."""
     spans, count = np.abs(moves.offsets), len(moves)
     if moves.ndim != 2 or count > 8 or spans.max() > 1:
         return None

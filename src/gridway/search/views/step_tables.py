@@ -45,9 +45,9 @@ class StepTables(NamedTuple):
 def step_tables(
     terrain: Terrain, *, backward: bool = False, breakable: bool = False, surcharge: float = 0
 ) -> StepTables:
-    """With `breakable`, walls have a cost too: their own if it is finite, else 1.
+    """Build the tables. With `breakable`, walls have a cost too: their own if it is finite, or else 1.
 
-    `surcharge` is the most that rules may add to the price of a step.
+    `surcharge` is the most that rules may add to the cost of a step.
     """
     costs, (cheapest, most) = terrain.wide_costs, terrain.cost_range
     if breakable and costs is not None:

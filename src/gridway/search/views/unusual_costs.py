@@ -1,4 +1,4 @@
-"""Ground that is plain but for a few cells of unusual cost."""
+"""Detects grids that have one cost except at a few cells of unusual cost."""
 
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from gridway._kernels.common.cost_survey import typical
 from gridway.base.arrays import Floats, Indices
 from gridway.model.terrain import Terrain
 
-# With more of the cells odd, so many routes meet one that a search of the terrain is faster.
+# If more cells are unusual, so many routes meet one that a weighted search is faster.
 LARGEST_SHARE = 1 / 50
 FEW_CELLS = 8
 # Each cheap cell weakens the heuristic a little.
@@ -23,7 +23,7 @@ class UnusualCosts(NamedTuple):
 
 
 def unusual_costs_of(terrain: Terrain) -> UnusualCosts | None:
-    """None unless such cells are few."""
+    """Return the cells of unusual cost, or None if there are too many."""
     plain = terrain.typical_cost
     if terrain.costs is None or terrain.cost_survey[:2] == (plain, plain):
         return UnusualCosts(plain, min(terrain.cost_range[0], plain), np.empty(0, np.int32), np.empty(0))

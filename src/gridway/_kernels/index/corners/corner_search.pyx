@@ -1,4 +1,4 @@
-"""What the searches of a corner graph share: a route is a list of waypoints, each in sight of the next."""
+"""The base class of searches over a corner graph. A route is a list of waypoints, each in sight of the next."""
 
 from libc.math cimport INFINITY, sqrt
 from libc.stdint cimport int32_t, int64_t, uint64_t
@@ -9,7 +9,7 @@ from gridway._kernels.common.buffers cimport stack_up
 from gridway._kernels.index.corners.corner_sight cimport WORDS, CornerSight
 
 cdef enum:
-    INVERSE = 27332613  # Of DIAGONAL's numerator, modulo its denominator.
+    INVERSE = 27332613  # The inverse of DIAGONAL's numerator, modulo its denominator.
     CELLS_AT_ONCE = 4
 
 
@@ -39,7 +39,10 @@ cdef class CornerSearch(CornerSight):
         free(self.waypoints.cells)
 
     cdef int search(self, double least, double limit) except -1 nogil:
-        """Set `best` to the least length by way of corners. Past the limit, any length past it will do."""
+        """Set `best` to the shortest length through corners.
+
+        If that exceeds the limit, any value above the limit will do.
+        """
         with gil:
             raise NotImplementedError
 
@@ -49,7 +52,7 @@ cdef class CornerSearch(CornerSight):
             raise NotImplementedError
 
     cdef double true_length(self, double length) noexcept nogil:
-        """A sum of 1s and DIAGONALs is exact, so its fraction tells how many of each there were."""
+        """Replace DIAGONAL by sqrt(2) in a length. The sum is exact, so its fraction gives the number of diagonals."""
         if not self.slanting or length >= 2**23:
             return length
         cdef uint64_t scaled = <uint64_t>(length * 2**29), slanted = scaled * INVERSE & (2**29 - 1)

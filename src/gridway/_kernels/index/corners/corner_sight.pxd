@@ -12,7 +12,7 @@ cdef class CornerSight(BitScanner):
     cdef int64_t plane_rows[2]  # Of the planes that head east or west, and of the others.
     cdef int64_t first_lane[4][2]
     cdef bint slanting
-    cdef public bint is_baseline  # Whether to do without AVX2.
+    cdef public bint is_baseline  # Set it to avoid AVX2, for tests.
     cdef int64_t[::1] seen  # Points, with room for all that a cell can see.
     cdef int64_t seen_count
 
@@ -33,7 +33,10 @@ cdef inline int32_t col_of(int64_t point) noexcept nogil:
 
 
 cdef inline uint32_t rank_in(uint64_t word, int32_t cell) noexcept nogil:
-    """How many corners precede a cell. Its word has a bit for each of 32 cells, and above them the count so far."""
+    """Return how many corners precede a cell.
+
+    Its word has a bit for each of 32 cells, and above them the count so far.
+    """
     cdef uint32_t bits = <uint32_t>word & ((<uint32_t>1 << (cell & 31)) - 1)
     bits -= bits >> 1 & 0x55555555U
     bits = (bits & 0x33333333U) + (bits >> 2 & 0x33333333U)

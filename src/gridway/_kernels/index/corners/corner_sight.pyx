@@ -1,4 +1,4 @@
-"""The corners that a cell sees directly: a subgoal graph (Uras, Koenig and Hernández) with tangent edges only.
+"""Finds the corners that a cell sees directly: a subgoal graph (Uras, Koenig and Hernández), tangent edges only.
 
 A corner is an open cell diagonally next to a wall, with the two cells between them open. Some best
 route between any two cells bends only at corners, and from each it goes to one in direct sight:
@@ -9,8 +9,8 @@ behind. So each quadrant looks for just one of the two kinds of corner. Without 
 staircases would be joined step to step.
 
 A quadrant is swept in lines that begin on its diagonal or, with four moves, on its right edge. Each line ends at a
-stop, which is a wall or a corner of that kind, and no line sees farther than the one before it. A stop is told by its
-mark: twice the steps to it, and one more for a wall. A sweep branches only to end, as its stops cannot be predicted.
+stop, which is a wall or a corner of that kind, and no line sees farther than the one before it. A stop is encoded as a
+*mark*: twice the steps to it, plus one for a wall. Stops cannot be predicted, so a sweep branches only to finish.
 """
 
 import numpy as np
@@ -46,7 +46,7 @@ cdef struct Ray:
 
 
 cdef inline uint32_t spread(uint32_t bits) noexcept nogil:
-    """Each of 16 bits moved to twice its place."""
+    """Move each of 16 bits to twice its position."""
     bits = (bits | bits << 8) & 0x00FF00FFU
     bits = (bits | bits << 4) & 0x0F0F0F0FU
     bits = (bits | bits << 2) & 0x33333333U
@@ -54,9 +54,9 @@ cdef inline uint32_t spread(uint32_t bits) noexcept nogil:
 
 
 def fill_lanes(const uint8_t[:, ::1] floor, const uint8_t[:, ::1] stops, uint64_t[:, ::1] lanes):
-    """Lanes are 16 columns wide, and each lies row by row, so that a sweep finds its words side by side.
+    """Fill the lanes. Each is 16 columns wide and is stored row by row, so that a sweep reads adjacent words.
 
-    A word has two bits a column, for a corner and for a wall, and above them the mark of the first stop past the lane.
+    A word has two bits per column, for a corner and for a wall. Above them is the mark of the first stop past the lane.
     """
     cdef Py_ssize_t row, lane, last = floor.shape[1] - 1
     cdef uint32_t is_open, is_stop, bits
@@ -74,7 +74,7 @@ def fill_lanes(const uint8_t[:, ::1] floor, const uint8_t[:, ::1] stops, uint64_
 
 
 def corner_ranks(const int32_t[::1] cells, int64_t size):
-    """What `node_at` reads, for nodes that lie at these distinct cells of a grid of this size."""
+    """Return the tables that `node_at` reads, for nodes at these distinct cells of a grid of this size."""
     cdef uint64_t[::1] ranks = np.zeros(size // 32 + 1, np.uint64)
     cdef int32_t[::1] node_by_rank = np.empty(cells.shape[0], np.int32)
     cdef Py_ssize_t at
@@ -102,7 +102,7 @@ cdef inline const uint64_t* word_at(Cursor at, int64_t sideways, int64_t forward
 
 
 cdef inline int64_t mark_from(Cursor at, int64_t sideways, int64_t forward) noexcept nogil:
-    """The first stop at or after the cell that lies this far off."""
+    """Return the mark of the first stop at or after the cell at this offset."""
     cdef uint64_t word = word_at(at, sideways, forward)[0]
     cdef int64_t shift = (at.place + 2 * forward) & 31
     cdef uint64_t bits = <uint32_t>word >> shift
@@ -110,7 +110,7 @@ cdef inline int64_t mark_from(Cursor at, int64_t sideways, int64_t forward) noex
 
 
 cdef inline int64_t* note(int64_t* seen, int64_t point, int64_t step, int64_t mark, int64_t* reach) noexcept nogil:
-    """Add the stop that ends a line if it is a corner whose mark is below `reach`, and draw that in."""
+    """Add the stop that ends a line if it is a corner whose mark is below `reach`, and shorten `reach` to it."""
     seen[0] = point + (mark >> 1) * step
     seen += (mark < reach[0]) & ~mark
     reach[0] = min(reach[0], mark & ~1)
@@ -164,13 +164,13 @@ cdef class CornerSight(BitScanner):
                 first += self.plane_rows[heading & 1] * ((self.plane_rows[~heading & 1] + 15) // 16)
 
     cdef void look_around(self, int32_t row, int32_t col, bint is_corner) noexcept nogil:
-        """Add to `seen`. From a corner, look only where a route that its wall bends could go."""
+        """Add the visible corners to `seen`. From a corner, look only where a route that bends at its wall could go."""
         cdef int64_t* first = &self.seen[0]
         cdef int64_t* seen = first + self.seen_count
         cdef Ray rays[4][2]
         cdef Ray* left
         cdef int quadrant, kind
-        # Written out, so that the compiler can turn each plane's sums to suit it.
+        # Unrolled, so that the compiler can specialise the arithmetic for each plane.
         seen = look_along(self, seen, row, col, 0, rays[0])
         seen = look_along(self, seen, row, col, 1, rays[1])
         seen = look_along(self, seen, row, col, 2, rays[2])
@@ -183,7 +183,7 @@ cdef class CornerSight(BitScanner):
         self.seen_count = seen - first
 
     def edges(self, const int32_t[::1] cells, size_t most):
-        """The pairs of corners, given in order, that see each other; or None if there are too many."""
+        """Return the pairs of corners that see each other, or None if there are too many. `cells` must be sorted."""
         cdef Stack ends = Stack(NULL, 0, 0)
         cdef int32_t node
         cdef int64_t at, corner
@@ -204,7 +204,7 @@ cdef class CornerSight(BitScanner):
             free(ends.cells)
 
     def lengths(self, const int32_t[::1] cells, const int32_t[:, ::1] ends):
-        """The length of each edge between these open cells. One that is not open raises ValueError."""
+        """Return the length of each edge between these open cells. Raise ValueError if an edge is blocked."""
         cdef double[::1] lengths = np.empty(ends.shape[0])
         cdef int32_t one, other, first, last, row, col, rows, cols
         cdef Py_ssize_t edge

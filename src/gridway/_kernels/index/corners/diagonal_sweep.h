@@ -56,7 +56,7 @@ VECTOR_INLINE Ints VECTOR(marks_from)(const Cursor *at, int turn, int64_t line) 
     return ints_sub(ints_select(ints_equal(bits, ints_all(0)), beyond, within), ints_load(shifts + column));
 }
 
-/* A bit for each line that ends at a corner nearer than every earlier stop. The reach is drawn in past them all. */
+/* Return a bit for each line that ends at a corner nearer than every earlier stop, and shorten the reach to them. */
 VECTOR_INLINE int VECTOR(corners_in_reach)(Ints marks, Ints *reach) {
     static const int32_t first_lane[8] = {-1};
     Ints even = ints_and(marks, ints_all(~1)), least = even;

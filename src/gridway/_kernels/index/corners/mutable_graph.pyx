@@ -1,4 +1,4 @@
-"""What the two steps of building an index share: an undirected graph that can change, and Dijkstra's search."""
+"""An undirected graph that can change, with Dijkstra's algorithm. Both steps of building an index use it."""
 
 import numpy as np
 

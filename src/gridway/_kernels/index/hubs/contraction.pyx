@@ -1,8 +1,8 @@
-"""Removes a graph's least important nodes one by one, keeping all distances (Geisberger and others).
+"""Contracts a graph's least important nodes one by one, and keeps all distances (Geisberger and others).
 
-When a node goes, two of its neighbours get a shortcut unless a short search finds another way
-between them that is no longer. The node keeps its arcs, which now all lead to later nodes. Dead
-ends and corridors go first, and at almost no cost.
+When a node is removed, each pair of its neighbours gets a shortcut, unless a short witness search finds another path
+between them that is no longer. The node keeps its arcs, which now all lead to later nodes. Dead ends and corridors are
+removed first, at almost no cost.
 """
 
 import numpy as np
@@ -24,11 +24,11 @@ cdef enum:
 
 @cython.final
 cdef class Contraction(MutableGraph):
-    cdef int32_t[::1] depth, priority  # A priority of -1 marks a node that has gone.
+    cdef int32_t[::1] depth, priority  # A priority of -1 marks a removed node.
     cdef Stack waiting[PRIORITIES]
     cdef int least
     cdef Stack order
-    cdef Stack shortcuts  # Four numbers each: the two ends, and the edge from each to the node that went.
+    cdef Stack shortcuts  # Four numbers each: the two ends, and the edge from each to the removed node.
     cdef int32_t edges
 
     def __init__(self, int32_t nodes, ends, weights):
@@ -45,7 +45,10 @@ cdef class Contraction(MutableGraph):
         free(self.shortcuts.cells)
 
     cdef int rank(self, int32_t node) except -1 nogil:
-        """Few neighbours mean few shortcuts, and little depth keeps the searches upward short."""
+        """Update a node's priority.
+
+        Few neighbours mean few shortcuts, and a small depth keeps upward searches short.
+        """
         cdef int priority = <int>min(self.arcs[node].count + self.depth[node], <size_t>PRIORITIES - 1)
         if priority != self.priority[node]:
             self.priority[node], self.least = priority, min(self.least, priority)
@@ -109,7 +112,7 @@ cdef class Contraction(MutableGraph):
         return stack_up(&self.order, node)
 
     def reduce_to(self, int32_t left, int32_t most_edges):
-        """Remove nodes until this many are left, unless their neighbours or the edges grow too many."""
+        """Remove nodes until `left` remain, or until their degrees or the number of edges grow too large."""
         cdef Stack* waiting
         cdef int32_t node
         with nogil:
@@ -125,11 +128,11 @@ cdef class Contraction(MutableGraph):
                 spend(&self.meter, 16)
 
     def removed(self):
-        """The nodes that went, in order, and the shortcuts, which are numbered after the first edges."""
+        """Return the removed nodes in order, and the shortcuts, which are numbered after the original edges."""
         return as_array(&self.order), as_array(&self.shortcuts).reshape(-1, 4)
 
     def arcs_of(self, const int32_t[::1] nodes):
-        """How many arcs each of these nodes has, and then their ends, edges and weights in a row."""
+        """Return the number of arcs of each of these nodes, and flat arrays of the arcs' ends, edges and weights."""
         cdef int32_t[::1] counts = np.empty(nodes.shape[0], np.int32)
         cdef Py_ssize_t at, item, place = 0
         cdef Arc arc

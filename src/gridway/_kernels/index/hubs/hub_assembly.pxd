@@ -12,7 +12,7 @@ cdef packed struct Entry:
 cdef struct Node:
     uint32_t first, first_gate
     int32_t cell
-    int32_t span  # No climb from it strays by more rows or columns before it reaches the core.
+    int32_t span  # An upward search from it moves at most this many rows or columns before it reaches the core.
 
 # A byte for each of the 16 regions.
 cdef struct ByRegion:
@@ -26,9 +26,9 @@ cdef struct CoreNode:
 cdef struct Shortcut:
     uint32_t first, second  # The half that leaves each end, as HubAssembly.leaving gives it.
     int32_t middle  # The cell where they meet.
-    int32_t size  # In plain edges.
+    int32_t size  # The number of original edges in it.
 
-# A core node, as the latest tree to reach it left it.
+# The state of a core node in the latest tree that reached it.
 cdef struct Branch:
     double distance
     int32_t entry  # The next to fill in its label.
@@ -47,7 +47,7 @@ cdef class HubAssembly:
     cdef Node[::1] nodes
     cdef CoreNode[::1] core_nodes
     cdef Entry[::1] entries  # For a core node its label, with hubs in rising order; for another its upward arcs.
-    cdef Shortcut[::1] shortcuts  # The first stands for every plain edge.
+    cdef Shortcut[::1] shortcuts  # The first entry represents every original edge.
     # Places in `listed`, or -1 at a tree's hub: a label entry's first edge toward its hub, and each tree edge's next.
     cdef int32_t[::1] via, onward
 

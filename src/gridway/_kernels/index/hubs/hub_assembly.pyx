@@ -1,7 +1,7 @@
-"""Works out an index's distances from its edges, and checks every number on the way.
+"""Computes an index's distances from its edges, and validates every number in it.
 
-A search.index.hierarchy.Hierarchy holds no distance, so none can be false: each one here is the length of a route
-that is open on this very grid. Anything else raises ValueError, with what is wrong.
+A search.index.hierarchy.Hierarchy stores no distances, so a damaged file cannot supply a wrong one: each distance here
+is the length of a route that is open on this grid. An invalid index raises ValueError.
 """
 
 import numpy as np
@@ -26,7 +26,7 @@ cdef int fail(const char* fault) except -1 nogil:
 @cython.final
 cdef class HubAssembly:
     def __init__(self, index, plain_lengths, shape):
-        """The index's plain edges are checked, its counts are from 0 up, and its arrays' lengths agree."""
+        """The caller has checked the original edges, that no count is negative, and that the array lengths agree."""
         self.cells, self.ends, self.halves = index.cells, index.ends, index.halves
         self.core, self.counts, self.listed = index.core, index.counts, index.listed
         self.lengths = np.concatenate([plain_lengths, np.empty(len(index.halves))])
@@ -74,12 +74,12 @@ cdef class HubAssembly:
         return 0
 
     cdef uint32_t leaving(self, int32_t edge, int32_t node) noexcept nogil:
-        """Twice an edge's place in `shortcuts`, and one more if this node is its second end."""
+        """Return twice an edge's position in `shortcuts`, plus one if this node is its second end."""
         cdef int64_t place = max(0, edge + self.shortcuts.shape[0] - self.ends.shape[0])
         return <uint32_t>(2 * place + (self.ends[edge, 0] != node))
 
     cdef int grow_trees(self, int32_t[::1] hub_of) except -1 nogil:
-        """Find the node that each edge of a hub's tree adds to it, which waits in `onward`, and each label's size."""
+        """Store in `onward` the node that each edge of a hub's tree adds, and count the size of each label."""
         cdef int32_t hub, node, edge, one, other
         cdef int64_t place = 0, end
         for hub in range(self.core):

@@ -1,8 +1,8 @@
 """Lists each contracted node's gates: the core nodes by which its best routes enter the core.
 
-These are the access nodes of transit node routing (Arz, Luxen and Sanders). A node's gates are among those of the
-nodes that its arcs lead to, less any that is reached as soon by way of another. The most important nodes get their
-lists first, for as long as the room lasts.
+These are the access nodes of transit node routing (Arz, Luxen and Sanders). A node's gates are those of the nodes that
+its arcs lead to, without any gate that is reached as quickly through another. The most important nodes get their lists
+first, until the memory allowance is used up.
 """
 
 import numpy as np
@@ -21,7 +21,7 @@ cdef enum:
     MAX_CANDIDATES = 128
     REMEMBERED_PER_CORE_NODE = 32
 
-# The distance between two core nodes. Neighbours ask about the same pairs again and again.
+# A cached distance between two core nodes. Neighbouring nodes ask about the same pairs repeatedly.
 cdef struct Memo:
     uint64_t pair
     double distance
@@ -44,7 +44,7 @@ cdef class Candidates:
         self.memos = np.zeros(remembered, [("pair", "u8"), ("distance", "f8")])
 
     cdef bint offer(self, int32_t gate, double weight) noexcept nogil:
-        """Tell whether there was room."""
+        """Add or improve a candidate. Return False if there is no room."""
         cdef int place = self.place_of[gate]
         if place < self.count and self.gates[place].target == gate:
             self.gates[place].weight = min(self.gates[place].weight, weight)
@@ -84,7 +84,7 @@ cdef class Candidates:
         return nearer.weight + self.between(gate.target, nearer.target) <= gate.weight
 
     cdef int prune(self) except -1 nogil:
-        """Sort them from the nearest, and drop each that lies behind an earlier one."""
+        """Sort the candidates by distance, and drop each one that an earlier one dominates."""
         cdef Entry gate
         cdef int at, place, kept = 0
         for at in range(1, self.count):
@@ -106,7 +106,7 @@ cdef class Candidates:
 
 
 cdef bint list_gates(HubGates gates, Candidates candidates, int32_t node) except -1 nogil:
-    """Tell whether there was room."""
+    """List a node's gates. Return False if there is no room."""
     cdef int64_t arc, at, first = gates.index.nodes[node].first_gate
     cdef Entry up
     candidates.count = 0
@@ -129,11 +129,11 @@ cdef bint list_gates(HubGates gates, Candidates candidates, int32_t node) except
 @cython.final
 cdef class HubGates:
     def __init__(self, HubAssembly index, int64_t most):
-        """`most` is the room for all the lists together, below 2**32."""
+        """`most` is the maximum number of entries in all the lists together, below 2**32."""
         cdef Candidates candidates = Candidates(index)
         self.index, self.entries, self.covered = index, np.empty(most, ENTRY), index.core
         with nogil:
             while self.covered < index.cells.shape[0] and list_gates(self, candidates, self.covered):
                 self.covered += 1
-        # One to spare, so that even an empty list has an address.
+        # One extra entry, so that even an empty list has an address.
         self.entries = np.append(self.entries.base[:index.nodes[self.covered].first_gate], np.zeros(1, ENTRY))

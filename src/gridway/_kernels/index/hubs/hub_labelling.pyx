@@ -1,8 +1,7 @@
-"""Gives every node a few hubs, so that any two share one on a best route (Akiba, Iwata and Yoshida).
+"""Hub labelling: gives every node a few hubs, so that any two share one on a best route (Akiba, Iwata and Yoshida).
 
-Nodes become hubs one by one. A hub's search labels each node that it reaches, and stops wherever
-the earlier hubs already give the distance. The next hub is the node that lies on the most of a
-sample of the routes that no hub covers yet.
+Nodes become hubs one by one. A hub's search labels each node that it reaches, and stops wherever the earlier hubs
+already give the distance. The next hub is the node that lies on the most sampled routes that no hub covers yet.
 """
 
 import numpy as np
@@ -20,7 +19,7 @@ from gridway._kernels.index.corners.mutable_graph cimport Arc, Arcs, MutableGrap
 cdef enum:
     SAMPLED_PER_NODE = 48  # Nodes that a sample's searches reach. With far fewer, labels grow by a third.
     MAX_SAMPLED = 1 << 24
-    SHRINKAGE = 6  # A sample is taken anew once it has shrunk this many times over.
+    SHRINKAGE = 6  # A new sample is taken once the old one has shrunk by this factor.
     NONE = -1
 
 # A node's place in one tree. Its descendants follow it directly.
@@ -33,10 +32,10 @@ cdef struct Slot:
 
 @cython.final
 cdef class Samples:
-    """Trees of best routes from sample nodes, which tell the node that most routes pass (Delling and others).
+    """Shortest-path trees from sample nodes, which show the node that most routes pass (Delling and others).
 
-    A slot stands for the route from its tree's root to its node. Taking a node cuts off every route
-    that passes it, so the next one taken is the best for the routes that are left.
+    A slot represents the route from its tree's root to its node. Taking a node removes every route that passes through
+    it, so the next node taken is the best one for the remaining routes.
     """
 
     cdef Slot* slots
@@ -85,7 +84,7 @@ cdef class Samples:
         return 0
 
     cdef int rank(self) except -1 nogil:
-        """Call this once the trees are added. Scores then only fall, so their keys only rise."""
+        """Queue the nodes by score, once the trees are added. Scores then only fall, so their keys only rise."""
         cdef int32_t node
         self.top = 1
         for node in range(<int32_t>self.score.shape[0]):
@@ -98,7 +97,7 @@ cdef class Samples:
         return 0
 
     cdef int32_t take_best(self) except -1 nogil:
-        """The node on the most routes, of which some must be left."""
+        """Take and return the node that lies on the most routes. At least one route must remain."""
         cdef int32_t node = pop(&self.queue), place
         while self.queue.last < self.top - self.score[node]:
             push(&self.queue, self.top - self.score[node], node)
@@ -142,7 +141,7 @@ cdef class HubLabelling(MutableGraph):
             raise MemoryError("no memory is left for the index")
         self.from_hub = np.full(nodes, INFINITY)
         self.parent, self.arrival, self.number = np.full((3, nodes), -1, np.int32)
-        # Stepping round by the golden ratio spreads the roots evenly, the same way every time.
+        # Golden-ratio hashing spreads the roots evenly, and in the same order every time.
         self.roots = np.argsort(np.arange(nodes, dtype=np.uint32) * np.uint32(2654435769)).astype(np.int32)
         self.samples = Samples(nodes)
 
@@ -223,5 +222,5 @@ cdef class HubLabelling(MutableGraph):
                 self.add_hub(self.samples.take_best())
 
     def trees(self):
-        """The hubs in order, the number of edges in each one's tree, and those edges from the hub outward."""
+        """Return the hubs in order, the number of edges in each one's tree, and those edges from the hub outward."""
         return np.argsort(self.number).astype(np.int32), as_array(&self.tree_sizes), as_array(&self.tree_edges)

@@ -1,11 +1,12 @@
-"""Answers a query from a search.index.hierarchy.Hierarchy, as HubAssembly and HubGates have worked it out.
+"""Answers a query from a search.index.hierarchy.Hierarchy, using the tables of HubAssembly and HubGates.
 
-Each end looks for the corners that it sees, and climbs from them by upward arcs to its gates in the core. Some best
-route has a node that both ends climb to, or else a hub that is in the label of a gate of each. Where the ends are too
-far apart for their climbs to meet, a node's list of gates stands in for the climb from it.
+The start and the goal each find the corners that they see, and climb from those by upward arcs to their gates in the
+core. Some best route has a node that both climb to, or else a hub that is in the label of a gate of each. If they are
+too far apart for their climbs to meet, a node's list of gates replaces the climb from it.
 
-The start's labels are spread over an array by hub, and the goal's are read against that. Of each label, only as much
-is taken as it can share with the regions of the other end's gates. No step waits on a queue, so loads overlap.
+The start's labels are written to an array indexed by hub, and the goal's labels are compared with that. A label is read
+only as far as it can share a hub with the regions of the other side's gates. No step waits on a queue, so memory loads
+overlap.
 
 Nodes are numbered from the most important, so the core comes first and a hub's number is its node's.
 """
@@ -40,7 +41,7 @@ cdef enum:
 
 cdef struct Gate:
     double distance
-    double bound  # On a route by way of it.
+    double bound  # A lower bound on a route through it.
     int32_t cell, node  # For one that was seen, the node is NONE until it is needed.
     uint32_t first, end  # The part of its label that may matter.
 
@@ -51,7 +52,7 @@ cdef struct Side:
     Stack reached
     Gate* gates
     size_t gate_count, gate_capacity
-    double farthest  # Of its gates.
+    double farthest  # The largest distance of its gates.
     ByRegion regions  # All ones for each that has a gate.
 
 
@@ -91,7 +92,7 @@ cdef class HubQuery(CornerSearch):
     cdef int32_t[:, ::1] sources
     cdef Side sides[2]
     cdef Stack climbing  # Twice a node, and its side, in rising order.
-    # By hub, `floor` and the distance from the start. The floor sinks with each query, which outdates what is there.
+    # By hub, `floor` plus the distance from the start. Each query lowers the floor, which invalidates the old entries.
     cdef double[::1] from_start
     cdef double floor, ceiling
     cdef int32_t meeting  # The node where the climbs meet, or the goal's gate.
@@ -160,7 +161,7 @@ cdef class HubQuery(CornerSearch):
         return spans >= max(abs(self.rows[0] - self.rows[1]), abs(self.cols[0] - self.cols[1]))
 
     cdef inline int line_up(self, int side, size_t first) except -1 nogil:
-        """Add the nodes to climb from, among those reached from this place on."""
+        """Queue the nodes to climb from, among those in `reached` from position `first` on."""
         cdef int32_t node, item
         cdef size_t at, place
         for at in range(first, self.sides[side].reached.count):
@@ -176,7 +177,10 @@ cdef class HubQuery(CornerSearch):
         return 0
 
     cdef int climb(self) except -1 nogil:
-        """Arcs lead to earlier nodes, so the latest node in line has its final distances."""
+        """Search upward from both sides.
+
+        Arcs lead to earlier nodes, so the latest queued node has its final distances.
+        """
         cdef int32_t node
         cdef int side
         cdef size_t count
@@ -240,7 +244,7 @@ cdef class HubQuery(CornerSearch):
         return 0
 
     cdef inline void fetch_labels(self, Gate* gates, size_t count, ByRegion regions) noexcept nogil:
-        """Find as much of these gates' labels as they can share with these regions."""
+        """Locate and prefetch the part of each gate's label that can share a hub with these regions."""
         cdef const CoreNode* node
         cdef uint64_t shared, eighths, size
         cdef size_t at
@@ -280,7 +284,7 @@ cdef class HubQuery(CornerSearch):
             entry += 1
 
     cdef inline void read_label(self, Gate* gate) noexcept nogil:
-        """It is read from both ends, so that each comparison need not wait for the one before."""
+        """Match a goal label against the start's. It is read from both ends, so that the comparisons overlap."""
         cdef const Entry* front = self.entries + gate.first
         cdef const Entry* back = self.entries + gate.end
         cdef const double* from_start = &self.from_start[0]
@@ -295,7 +299,7 @@ cdef class HubQuery(CornerSearch):
             self.best, self.meeting = least - self.floor + gate.distance, gate.node
 
     cdef void sink_floor(self, double depth) noexcept nogil:
-        """Make room for sums of less than this depth under all that is in `from_start`."""
+        """Lower the floor, so that every sum below `depth` is smaller than all old entries of `from_start`."""
         self.ceiling, self.floor = self.floor, self.floor - <int64_t>min(depth, <double>EXACT_BELOW) - 1
         if self.floor < -EXACT_BELOW:
             self.from_start[:] = INFINITY
@@ -357,7 +361,7 @@ cdef class HubQuery(CornerSearch):
         return best.target
 
     cdef int32_t best_gate(self, int32_t hub) noexcept nogil:
-        """The start's gate that gave a hub its distance."""
+        """Return the start's gate that gave a hub its distance."""
         cdef Gate* gate = self.sides[0].gates
         cdef const Entry* entry
         while True:
@@ -367,7 +371,10 @@ cdef class HubQuery(CornerSearch):
             gate += 1
 
     cdef const Entry* first_arc(self, int32_t node, int32_t target) noexcept nogil:
-        """The arc that begins the way by which a node reached a target: itself an arc, or a gate in its list."""
+        """Return the first arc on the path by which a node reached a target.
+
+        The target is a neighbour or a listed gate.
+        """
         cdef const Entry* arc = self.entries_of(node)
         cdef const Entry* best = arc
         cdef const Entry* gate
@@ -415,7 +422,7 @@ cdef class HubQuery(CornerSearch):
     cdef int unpack(self, int side, int32_t node, int32_t hub) except -1 nogil:
         """Add the waypoints from one end of the route to where it meets the other.
 
-        A shortcut's size tells where its middle belongs, so they are taken breadth first, and their loads overlap.
+        A shortcut's size gives the position of its middle, so shortcuts are unpacked breadth-first and loads overlap.
         """
         cdef const Shortcut* shortcuts = &self.index.shortcuts[0]
         cdef const Shortcut* shortcut

@@ -1,1 +1,1 @@
-"""A* over corners, bounded by their distances from landmarks."""
+"""A* over corners, with a heuristic from their distances to landmarks."""

@@ -1,4 +1,4 @@
-"""A corner graph that no longer changes: each node's neighbours, its connected part, and distances across it."""
+"""A fixed corner graph: each node's neighbours and connected component, and distances across the graph."""
 
 import numpy as np
 
@@ -21,7 +21,7 @@ cdef class LandmarkDistances:
     cdef readonly uint32_t[::1] firsts
     cdef readonly int32_t[::1] targets
     cdef double[::1] weights
-    cdef readonly object parts  # The lowest node in each node's connected part.
+    cdef readonly object parts  # The lowest node in each node's connected component.
     cdef Queue queue
 
     def __init__(self, int32_t nodes, const int32_t[:, ::1] ends, const double[::1] lengths):
@@ -47,7 +47,7 @@ cdef class LandmarkDistances:
         free_queue(&self.queue)
 
     def distances_from(self, const int32_t[::1] sources):
-        """Each node's distance from the nearest source."""
+        """Return each node's distance from the nearest source."""
         cdef double[::1] distance = np.full(len(self.parts), <double>FARTHEST)
         cdef int32_t node
         cdef Py_ssize_t at
@@ -77,7 +77,7 @@ cdef inline void join(int32_t* parents, int32_t one, int32_t other) noexcept nog
 
 
 def are_consistent(const double[:, ::1] distances, const int32_t[:, ::1] ends, const double[::1] lengths):
-    """Whether no row differs across an edge by more than its length. Any such rows give true bounds."""
+    """Return whether no row differs across an edge by more than its length. Such rows give an admissible heuristic."""
     cdef Py_ssize_t node, edge, landmark
     cdef double one, other
     cdef int faults = 0

@@ -1,8 +1,7 @@
-"""A* over a corner graph, bounded by distances from landmarks (Goldberg and Harrelson).
+"""A* over a corner graph, with a heuristic from distances to landmarks (ALT, by Goldberg and Harrelson).
 
-No route is shorter than the difference between its ends' distances from a landmark. That is nearly
-its true length when the landmark lies straight behind one end, so each query uses the few
-landmarks that bound it best.
+No route is shorter than the difference between its endpoints' distances from a landmark. That is nearly its true length
+when the landmark lies straight behind one endpoint, so each query uses the few landmarks that give the best estimate.
 """
 
 import numpy as np
@@ -36,7 +35,7 @@ cdef struct Node:
 cdef struct Guide:
     const double* distances
     double sign, offset
-    double promise  # About its bound at the start.
+    double promise  # Roughly its heuristic at the start.
 
 NODE = [("cost", "f8"), ("bound", "f8"), ("row", "i4"), ("col", "i4"), ("parent", "i4"), ("first_arc", "u4")]
 
@@ -92,7 +91,7 @@ cdef class LandmarkQuery(CornerSearch):
                 gates.count += 1
 
     cdef void drop_unconnected_gates(self) noexcept nogil:
-        """They lead nowhere, and their distances are from other landmarks."""
+        """Drop the gates in components that the other side does not see. Their distances are from other landmarks."""
         cdef size_t at, count = self.gates[0].count
         self.keep_gates(0, 0, BY_START)
         self.keep_gates(1, BY_START, BY_BOTH)

@@ -1,1 +1,1 @@
-"""Tables of distances across blocks, for ground whose costs vary."""
+"""Tables of distances across blocks, for grids whose costs vary."""

@@ -1,4 +1,4 @@
-"""A* over the perimeters of blocks, which crosses a block by a row of its table and is bounded by landmarks.
+"""A* over the perimeters of blocks, with landmarks as the heuristic. It crosses a block by one row of its table.
 
 Each block has its own labels for its perimeter, so entering it is one vectorised minimum with a row of its table. A
 label that has fallen is passed to the other blocks of its node, and enters those where it beats the label there. The
@@ -21,7 +21,7 @@ from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.common.searcher cimport Searcher, SearcherPool
 
 cdef enum:
-    MAX_ACTIVE = 12  # More potentials take longer to read than their better bounds save.
+    MAX_ACTIVE = 12  # More potentials take longer to read than their better heuristic saves.
     MAX_SLOTS = 256
     BUCKETS_PER_STEP = 16
     FORWARD = 0
@@ -34,7 +34,7 @@ cdef double BATCH_STEPS = 0.4
 # Each is by slot, which is a position round a block's perimeter.
 cdef struct Labels:
     double* distance
-    double* passed  # The distance that the node's other blocks know of.
+    double* passed  # The distance that was last passed to the node's other blocks.
     double* entered  # The distance at which a route came in from another block.
     double* bound
 
@@ -66,7 +66,7 @@ cdef inline void relax(double* distance, Py_ssize_t shift, const double* steps, 
 
 
 cdef class OverlaySearch(Searcher):
-    """With no potentials, this finds every distance. A row is a slot of one block, counted through all the tables."""
+    """A search over the blocks. With no potentials, it finds every distance. A row is one slot of one block."""
 
     cdef const double[:, ::1] tables
     cdef const int32_t[::1] node_of
@@ -99,7 +99,7 @@ cdef class OverlaySearch(Searcher):
         free_queue(&self.queue)
 
     def distances_from(self, int32_t source):
-        """By node."""
+        """Return the distance from a source to each node."""
         cdef double[::1] distances = np.full(self.rows_of.shape[0], INFINITY)
         cdef int32_t row = self.rows_of[source, 0], block = row // self.slots, slot
         cdef size_t at
@@ -130,7 +130,7 @@ cdef class OverlaySearch(Searcher):
 
     @cython.final
     cdef Labels open(self, int32_t block) noexcept nogil:
-        """The block's labels, which are set up when a search first needs them."""
+        """Return the block's labels, which are set up when a search first needs them."""
         cdef int32_t slot
         cdef Labels labels
         if self.order[block] < 0:
@@ -187,7 +187,7 @@ cdef class OverlaySearch(Searcher):
 
     @cython.final
     cdef int pass_on(self, int32_t block, double most) except -1 nogil:
-        """Pass on the labels with keys up to `most`, nearest first, as a near one often makes the next needless."""
+        """Pass on the labels with keys up to `most`. Nearest go first, since they often make later ones unnecessary."""
         if self.keys[block] != self.queue.last:
             return 0
         cdef Labels labels = self.labels_of(block), other
@@ -235,7 +235,7 @@ cdef class OverlaySearch(Searcher):
 
 @cython.final
 cdef class OverlayQuery(OverlaySearch):
-    """Joins the ends to the perimeters of their blocks. A place is a cell's index within a block."""
+    """Connects the start and goal to the perimeters of their blocks. A place is a cell's index within a block."""
 
     cdef Searcher plain
     cdef double plain_unit
@@ -254,7 +254,10 @@ cdef class OverlayQuery(OverlaySearch):
     cdef size_t capacity
 
     def __init__(self, blocks, tables, bounds, SearcherPool plain, int32_t near):
-        """`bounds` is a search.index.overlay.Bounds. Ends within `near`, at least a block's span, go to `plain`."""
+        """`bounds` is a search.index.overlay.Potentials.
+
+        Endpoints within `near` (at least one span) go to `unindexed`.
+        """
         OverlaySearch.__init__(self, blocks, tables)
         self.potentials, self.unit, self.slack = bounds
         self.plain, self.plain_unit, self.near = plain.new(), plain.unit, near
@@ -281,7 +284,7 @@ cdef class OverlayQuery(OverlaySearch):
         return down * self.blocks_across + across, (row - down * span) * (span + 1) + col - across * span
 
     cdef int search_block(self, int32_t block, int32_t source, int direction) except -1 nogil:
-        """Bellman-Ford by sweeps down and up the lines of a block, which in so small a space beats a queue."""
+        """Run Bellman-Ford by sweeping down and up the rows of a block. In so small a space, that beats a queue."""
         cdef double* distance = &self.local[direction, 0]
         cdef const double* costs = &self.costs[block, 0]
         cdef const uint8_t* legal = &self.legal[1 - direction, block, 0]
@@ -326,7 +329,7 @@ cdef class OverlayQuery(OverlaySearch):
         return least
 
     cdef void choose_potentials(self) noexcept nogil:
-        """Keep those that rise most from the start to the goal, which one node of each block tells well enough."""
+        """Keep the potentials that rise most from the start to the goal, as estimated from one node of each block."""
         cdef double rises[MAX_ACTIVE]
         cdef double rise
         cdef int32_t which, at
@@ -409,7 +412,7 @@ cdef class OverlayQuery(OverlaySearch):
         return 0
 
     cdef int32_t entrance_for(self, int32_t row) noexcept nogil:
-        """The row at which the route to this one entered their block, or -1 if it started there."""
+        """Return the row at which the route to this one entered their block, or -1 if it started there."""
         cdef int32_t end = row % self.slots, first = row - end, slot
         cdef Labels labels = self.labels_of(row // self.slots)
         for slot in range(self.slots):
