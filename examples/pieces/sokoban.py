@@ -1,4 +1,4 @@
-"""Sokoban in the fewest moves. @ is the player, $ a box and . a target; + and * are those two on a target."""
+"""Sokoban in the fewest moves. @ is the player, $ a box and . a target; + is the player on one, and * a box on one."""
 
 import numpy as np
 

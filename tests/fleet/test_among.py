@@ -62,7 +62,7 @@ def test_the_two_searches_agree_across_words(shape, moves, wrap, monkeypatch):
 
 
 @pytest.mark.usefixtures("_each_search")
-def test_a_wait_is_an_event_at_the_price_of_a_step():
+def test_a_wait_is_an_event_and_costs_one_step():
     grid = gw.Grid(costs=np.full((3, 3), 2.5))
     path = grid.path((0, 0), (0, 2), among=CROSSING, limit=7.5)
     assert (path.cost, path.prices.tolist(), path.events) == (7.5, [2.5] * 3, (gw.Event(1, "wait", (0, 0)),))
@@ -76,7 +76,7 @@ def test_paths_are_routes_and_avoid_applies():
     assert OPEN.path((0, 0), (0, 2), among=[other], avoid=(1, 1)).cost == 6
 
 
-def test_a_plan_keeps_its_table_for_one_grid_and_no_longer_than_it_lives():
+def test_a_plans_table_is_cached_for_one_grid_and_freed_with_the_plan():
     plan = OPEN.fleet([(0, 1)], [(0, 1)])
     assert OPEN.path((0, 0), (0, 2), among=plan).cost == 4
     key, table = id(plan), among._fixed_routes[id(plan)]

@@ -32,7 +32,7 @@ def test_steps_agree_with_the_oracle(kind, monkeypatch):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_steps_share_a_midpoint_just_if_they_swap_or_cross(kind):
+def test_steps_share_a_midpoint_only_if_they_swap_or_cross(kind):
     for seed in range(6):
         grid = fleet_grid(kind, np.random.default_rng(seed), side=3 if "3-D" in kind else 5)
         made, midpoints = assert_steps_are_right(grid)
@@ -110,7 +110,7 @@ def test_an_agent_that_must_back_far_out_of_a_dead_end(improve):
     walls[1, 300:] = walls[2:, 499] = True
     grid, starts, goals = gw.Grid(walls=walls), [(0, 498), (0, 499)], [(0, 499), (0, 498)]
     plan = grid.fleet(starts, goals, improve=improve)
-    # Both walk the 200 cells to the mouth, and back.
+    # Both walk the 200 cells to the entrance, and back.
     assert 790 < plan.cost == checked_cost(grid, starts, goals, plan.cells) < 820
 
 
@@ -145,7 +145,7 @@ def test_the_timeout_covers_the_graph_and_the_distances():
         (graph, "MAX_FLEET_PATTERN_STEPS", "9 patterns of walls around a cell times 4 moves"),
     ],
 )
-def test_limits_come_before_the_steps_are_worked_out(module, limit, message, monkeypatch):
+def test_limits_come_before_the_steps_are_computed(module, limit, message, monkeypatch):
     monkeypatch.setattr(module, limit, 20)
     monkeypatch.delattr(graph, "neighbours")
     with pytest.raises(gw.LimitError, match=message):

@@ -35,27 +35,27 @@ def tiny_fleets(kind):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_tiny_fleets_agree_with_brute_force(kind, monkeypatch):
-    for grid, starts, goals, least in tiny_fleets(kind):
+    for grid, starts, goals, optimum in tiny_fleets(kind):
         best = grid.fleet(starts, goals, improve=30)
         with monkeypatch.context() as patch:
             patch.setattr(planner, "is_tiny", lambda problem: False)
             by_lacam = grid.fleet(starts, goals, improve=0)
         with monkeypatch.context() as patch:
-            patch.setattr(improve, "Prover", planner.Puzzle)
+            patch.setattr(improve, "CbsSolver", planner.JointSolver)
             patch.setattr(improve.Improvement, "_improve", lambda *_: None)
             by_joint_search = grid.fleet(starts, goals, improve=30)
-        if least is None:
+        if optimum is None:
             assert best is by_lacam is by_joint_search is None
             continue
-        assert by_lacam.lower_bound <= least <= by_lacam.cost == checked_cost(grid, starts, goals, by_lacam.cells)
+        assert by_lacam.lower_bound <= optimum <= by_lacam.cost == checked_cost(grid, starts, goals, by_lacam.cells)
         for plan in best, by_joint_search:
-            assert plan.optimal and plan.cost == least == checked_cost(grid, starts, goals, plan.cells)
+            assert plan.optimal and plan.cost == optimum == checked_cost(grid, starts, goals, plan.cells)
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_threads_that_share_a_plan_keep_it_valid(kind, monkeypatch):
     monkeypatch.setattr(improve, "usable_cores", lambda: 4)
-    monkeypatch.setattr(improve, "SECONDS_ALONE", 0)
+    monkeypatch.setattr(improve, "SECONDS_BEFORE_THREADS", 0)
     random = np.random.default_rng(4)
     grid = fleet_grid(kind, random, side=14)
     home = np.argwhere(~grid.walls)[(~grid.walls).sum() // 2]
@@ -66,7 +66,7 @@ def test_threads_that_share_a_plan_keep_it_valid(kind, monkeypatch):
     assert plan.cost == checked_cost(grid, starts, goals, plan.cells)
 
 
-def test_improving_betters_a_crowd():
+def test_improve_lowers_the_cost_of_a_crowd():
     grid, starts, goals = crowd()
     assert grid.fleet(starts, goals, improve=0.2).cost < grid.fleet(starts, goals, improve=0).cost
 
@@ -83,7 +83,7 @@ def test_no_plan_is_none():
     assert gw.Grid(walls=np.zeros((1, 200))).fleet([(0, 0), (0, 199)], [(0, 199), (0, 0)]) is None
 
 
-def test_nobody_and_nothing_to_do():
+def test_no_agents_and_an_agent_on_its_goal():
     assert OPEN.fleet([], []).cells.shape == (0, 1, 2)
     plan = gw.Grid(walls=[[0]]).fleet((0, 0), (0, 0))
     assert (plan.cost, plan.makespan, plan.optimal) == (0, 0, True)
@@ -156,7 +156,7 @@ def test_ctrl_c_ends_an_endless_improvement_and_its_threads(request):
     assert threading.active_count() <= threads
 
 
-def test_progress_closes_in_on_the_result():
+def test_progress_reports_converge_to_the_result():
     grid, starts, goals = crowd()
     reports = []
     token = planner.progress.set(lambda cost, bound: reports.append((cost, bound)))
@@ -167,11 +167,13 @@ def test_progress_closes_in_on_the_result():
     assert [*bounds, plan.lower_bound] == sorted([*bounds, plan.lower_bound])
 
 
+@pytest.mark.slow
 def test_it_is_loaded_on_first_use():
     code = "import gridway, sys; sys.exit('gridway.fleet' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
+@pytest.mark.slow
 def test_published_optima_lie_between_bound_and_cost(data):
     folder = data / "fleets"
     for row in list(csv.DictReader((folder / "optimal.csv").read_text().splitlines()))[::15]:

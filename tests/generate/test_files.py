@@ -34,23 +34,23 @@ def steps(made):
 @pytest.mark.parametrize("suffix", SUFFIXES)
 @pytest.mark.parametrize("kind", KINDS)
 def test_files_read_back_to_the_same_answer(kind, suffix):
-    for shape, order in [((3, 5), {}), ((14, 9), {"solvable": False}), ((20, 33), {"lever": True, "keys": 2})]:
-        made = maze(kind, shape, seed=4, **order)
-        unsaid = save(made, f"maze{suffix}")
-        assert steps(gw.load(f"maze{suffix}", **unsaid)) == steps(made)
-        assert bool(unsaid) == (suffix == ".map")
+    for shape, options in [((3, 5), {}), ((14, 9), {"solvable": False}), ((20, 33), {"lever": True, "keys": 2})]:
+        made = maze(kind, shape, seed=4, **options)
+        keywords = save(made, f"maze{suffix}")
+        assert steps(gw.load(f"maze{suffix}", **keywords)) == steps(made)
+        assert bool(keywords) == (suffix == ".map")
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)
 @pytest.mark.parametrize(
-    ("flags", "order"), [("", {}), ("--lever", {"lever": True}), ("--keys 5 --lever", {"keys": 5, "lever": True})]
+    ("flags", "options"), [("", {}), ("--lever", {"lever": True}), ("--keys 5 --lever", {"keys": 5, "lever": True})]
 )
-def test_the_command_says_how_to_read_a_file_back(suffix, flags, order):
+def test_the_command_says_how_to_read_a_file_back(suffix, flags, options):
     file = f"my maze{suffix}"
     result = run("generate", "Braided", "--size", "15 x 27", "--seed", "9", *flags.split(), "--out", file)
     assert (result.exit_code, result.stdout) == (0, "")
     words = shlex.split(result.stderr.partition("run: gridway")[2]) or ["solve", file]
-    assert json.loads(run(*words, "--json").stdout)["steps"] == steps(maze("braided", (15, 27), seed=9, **order))
+    assert json.loads(run(*words, "--json").stdout)["steps"] == steps(maze("braided", (15, 27), seed=9, **options))
 
 
 @pytest.mark.parametrize("suffix", sorted({*SUFFIXES} - {".map"}))

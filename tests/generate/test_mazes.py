@@ -17,7 +17,7 @@ from puzzle_oracle import Puzzle
 import gridway as gw
 from gridway._kernels.carving import RandomStream
 from gridway.generate import KINDS, maze, text
-from gridway.generate._order import GENERATORS
+from gridway.generate._maze import GENERATORS
 
 sides = st.integers(3, 26)
 shapes = st.tuples(sides, sides).filter(lambda shape: max(shape) >= 5)
@@ -44,7 +44,7 @@ def degrees(made):
 @every_kind
 @examples(25)
 @given(shapes, seeds, st.sampled_from([None, 0, 0.6, 1]))
-def test_a_maze_is_framed_and_joins_its_ends(kind, shape, seed, density):
+def test_a_maze_has_an_outer_wall_and_a_route(kind, shape, seed, density):
     made = maze(kind, shape, seed=seed, density=density if kind in ("noise", "caves") else None)
     walls = made.grid.walls
     assert walls.shape == shape and walls[[0, -1]].all() and walls[:, [0, -1]].all()
@@ -95,7 +95,7 @@ def test_wilson_is_uniform_and_depth_first_is_not():
 @every_kind
 @examples(12)
 @given(shapes, seeds, st.booleans(), st.integers(0, 3), st.booleans())
-def test_keys_and_levers_are_solvable_as_ordered(kind, shape, seed, lever, keys, solvable):
+def test_keys_and_levers_are_solvable_as_requested(kind, shape, seed, lever, keys, solvable):
     plain = maze(kind, shape, seed=seed)
     assume(plain.solve().steps > 2 * keys + 3)
     made = maze(kind, shape, seed=seed, lever=lever, keys=keys, solvable=solvable)
@@ -118,7 +118,7 @@ def test_all_the_keys_fit():
     assert "".join(event.name for event in made.solve().events if event.kind == "key") == "abcdfghijkmnpqrtuvwyz"
 
 
-def test_the_dice_are_splitmix64():
+def test_the_random_numbers_are_splitmix64():
     """Its first outputs from the seed 1234567."""
     random = RandomStream(1234567)
     expected = [6457827717110365317, 3203168211198807973, 9817491932198370423]
@@ -166,7 +166,7 @@ def test_a_seed_keeps_its_maze(kind):
         ({"shape": (3, 5), "lever": True, "solvable": False}, "too short"),
     ],
 )
-def test_bad_orders_are_refused(arguments, message):
+def test_bad_arguments_are_refused(arguments, message):
     with pytest.raises(gw.GridwayError, match=message):
         maze(**arguments)
 

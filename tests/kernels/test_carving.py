@@ -9,7 +9,7 @@ from worlds import any_corridors, any_shape, any_walls, draws, pick
 
 from gridway._kernels.carving import RandomStream, progress
 
-WAYS = [(-1, 0), (0, 1), (1, 0), (0, -1)]
+DIRECTIONS = [(-1, 0), (0, 1), (1, 0), (0, -1)]
 ROOT = 4
 words = st.integers(0, 2**64 - 1)
 
@@ -23,9 +23,11 @@ def splitmix64(state):
 
 
 @given(words, st.integers(1, 2**32), st.floats(0, 1))
-def test_the_numbers_are_splitmix64s(seed, bound, chance):
+def test_the_numbers_are_splitmix64s(seed, bound, probability):
     random, stream = RandomStream(seed), splitmix64(seed)
-    assert random.scatter(2, 3, chance).ravel().tolist() == [(next(stream) >> 11) / 2**53 < chance for _ in range(6)]
+    assert random.scatter(2, 3, probability).ravel().tolist() == [
+        (next(stream) >> 11) / 2**53 < probability for _ in range(6)
+    ]
     scaled = ((word >> 32) * bound for word in stream)
     fair = (number >> 32 for number in scaled if number % 2**32 >= 2**32 % bound)
     assert [random.below(bound) for _ in range(6)] == [next(fair) for _ in range(6)]
@@ -35,11 +37,11 @@ def test_the_numbers_are_splitmix64s(seed, bound, chance):
 @given(words, st.integers(1, 9), st.integers(1, 9))
 def test_every_room_leads_to_the_one_root(carve, seed, rows, cols):
     rooms = dict(np.ndenumerate(carve(RandomStream(seed), rows, cols)))
-    (root,) = [room for room, way in rooms.items() if way == ROOT]
+    (root,) = [room for room, direction in rooms.items() if direction == ROOT]
     children = {room: [] for room in rooms}
-    for (row, col), way in rooms.items():
-        if way != ROOT:
-            children[row + WAYS[way][0], col + WAYS[way][1]].append(((row, col), 1))
+    for (row, col), direction in rooms.items():
+        if direction != ROOT:
+            children[row + DIRECTIONS[direction][0], col + DIRECTIONS[direction][1]].append(((row, col), 1))
     assert len(oracle.dijkstra([root], lambda room, _: children[room])) == rows * cols
 
 
@@ -57,7 +59,7 @@ def test_braiding_opens_only_walls_beside_dead_ends(seed, draw):
     RandomStream(seed).braid(after.view(np.uint8).ravel(), after.shape[1], 1)
     # A sealed room becomes a dead end once a neighbour opens into it.
     ends, sealed = cells_with_exits(before, 1), cells_with_exits(before, 0)
-    beside = {(row + down, col + right) for row, col in ends + sealed for down, right in WAYS}
+    beside = {(row + down, col + right) for row, col in ends + sealed for down, right in DIRECTIONS}
     assert set(map(tuple, np.argwhere(after != before).tolist())) <= beside
     assert after[[0, -1]].all() and after[:, [0, -1]].all()
     assert not set(cells_with_exits(after, 1)) & set(ends)

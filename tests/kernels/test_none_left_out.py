@@ -49,7 +49,7 @@ TESTED_BY = {
     "../fleet/test_graph.py": ["fleet.patterns"],
     "../pieces/test_pieces.py": ["pieces.search"],
     "test_carving.py": ["carving"],
-    "../fleet/test_prove.py": ["fleet.proof.constraint_tree"],
+    "../fleet/test_cbs.py": ["fleet.proof.constraint_tree"],
 }
 
 

@@ -11,7 +11,7 @@ from worlds import any_shape, any_walls, any_world, draws, happens, noise, pick
 import gridway as gw
 
 
-def whole_prices(draw):
+def integer_costs(draw):
     room = (3, 3, 3) if happens(draw, 0.15) else (6, 6)
     shape = any_shape(draw, room)
     costs = 1 + noise(draw, shape, room) % pick(draw, [3, 40]) if happens(draw, 0.5) else None
@@ -20,7 +20,7 @@ def whole_prices(draw):
 
 SUITED = {
     "GeneralAStar": lambda draw: any_puzzle(draw, any_world(draw, side=5)),
-    "LayerDijkstra": lambda draw: any_puzzle(draw, whole_prices(draw)),
+    "LayerDijkstra": lambda draw: any_puzzle(draw, integer_costs(draw)),
     "TourAStar": lambda draw: any_puzzle(draw, any_world(draw, side=5), busy=0.7),
 }
 
@@ -39,7 +39,7 @@ def test_every_rule_in_every_kernel(name, draw):
 @examples(60)
 @given(draws())
 def test_legs_from_states_in_sparse_pages(draw):
-    """Under so low a limit there is no credit for a first dense page."""
+    """With such a low limit there is no credit for a first dense page."""
     puzzle = any_puzzle(draw, any_world(draw, side=3), busy=0.5)
     with rule_kernel("TourAStar") as used:
         try:

@@ -1,4 +1,4 @@
-"""The juries' files of two contest problems."""
+"""The official test data of two contest problems."""
 
 import numpy as np
 

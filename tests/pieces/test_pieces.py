@@ -53,7 +53,7 @@ def random_grid(random):
             lengths[cell][move] = math.inf
         elif to in cells and to not in walls:
             ahead[cell, offset] = to
-    ahead = {way: to for way, to in ahead.items() if (way[0], to) not in thin and (to, way[0]) not in thin}
+    ahead = {step: to for step, to in ahead.items() if (step[0], to) not in thin and (to, step[0]) not in thin}
     grid = gw.Grid(walls=np.zeros(shape), moves=moves, wrap=wrap, move_costs=lengths if one_way else None)
     grid = grid.edit(block=walls, block_between=thin or None)
     return grid, [cell for cell in cells if cell not in walls], ahead, offsets
@@ -69,7 +69,7 @@ def random_game(random, together, slide, holes, has_fatal, has_boxes):
     push_cost = random.choice([0, 0, 1, 0.1, 2.5, 1000]) * has_boxes
     flags = together, slide, holes
     game = Game(ahead, offsets, items[:pieces], goals, *flags, fatal, items[pieces:], targets, push_cost)
-    if random.random() < 0.7:  # Most random ends cannot be reached, so take those of a random walk.
+    if random.random() < 0.7:  # Most random goals cannot be reached, so take those of a random walk.
         position, wander = (game.starts, game.boxes), replace(game, holes=False)
         for _ in range(30):
             mover = None if together else random.randrange(pieces)
@@ -88,7 +88,7 @@ def check(game, puzzle):
         assert not found.cost or puzzle.solve(limit=found.cost - 0.01) is None
     # A large search has no spare memory, and expands states again instead.
     search = search_of(puzzle)
-    search.spare_words = 0
+    search.buffer_words = 0
     other = search.solve(math.inf, 10**6, puzzle.grid.moves.offsets)
     assert (other and len(other[1]) + other[0] * game.push_cost) == (found and pytest.approx(found.cost, rel=1e-12))
     return found
@@ -112,7 +112,7 @@ def in_row(*columns):
 def open_game(shape, starts, goals, boxes=(), targets=(), together=False):
     grid, cells = open_grid(*shape), set(np.ndindex(shape))
     steps = itertools.product(cells, grid.moves.offsets)
-    ahead = {(at, way): to for at, way in steps if (to := (at[0] + way[0], at[1] + way[1])) in cells}
+    ahead = {(at, step): to for at, step in steps if (to := (at[0] + step[0], at[1] + step[1])) in cells}
     game = Game(ahead, grid.moves.offsets, starts, goals, together, False, False, [()] * len(starts), boxes, targets, 0)
     return game, gw.Pieces(grid, starts, goals, together, boxes=boxes, targets=targets)
 
@@ -255,6 +255,7 @@ def test_results_are_immutable_shared_and_pickled():
         found.cost = 0
 
 
+@pytest.mark.slow
 def test_it_loads_on_first_use():
     script = "import sys, gridway; assert not any('pieces' in name for name in sys.modules); gridway.Pieces"
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -8,7 +8,7 @@ import pytest
 from pieces_oracle import Game
 
 ROOT = Path(__file__).resolve().parents[2]
-WAYS = [(-1, 0), (0, 1), (1, 0), (0, -1)]
+OFFSETS = [(-1, 0), (0, 1), (1, 0), (0, -1)]
 # The marks of starts, goals, boxes and targets; then together, slide and holes.
 RULES = {
     "sokoban": ("@", "-", "$*", ".*", False, False, False),
@@ -26,13 +26,13 @@ def plain_answer(name, board):
     if name == "eight_puzzle":
         return 31  # The hardest position, which the benchmark checks by a plain search.
     floor = [cell for cell in np.ndindex(board.shape) if board[cell] != "#"]
-    ahead = {(at, way): to for at in floor for way in WAYS if (to := (at[0] + way[0], at[1] + way[1])) in floor}
+    ahead = {(at, step): to for at in floor for step in OFFSETS if (to := (at[0] + step[0], at[1] + step[1])) in floor}
     starts, goals, boxes, targets, *flags = RULES[name]
     goals, fatal = [next(iter(cells(mark)), None) for mark in goals], [[], cells("O"), []]
     push = 1000 * (name == "fewest_pushes")
-    return Game(ahead, WAYS, cells(starts), goals, *flags, fatal, cells(boxes), cells(targets), push).least_cost() // (
-        push or 1
-    )
+    return Game(
+        ahead, OFFSETS, cells(starts), goals, *flags, fatal, cells(boxes), cells(targets), push
+    ).least_cost() // (push or 1)
 
 
 @pytest.mark.parametrize("name", [*RULES, "eight_puzzle"])
@@ -41,4 +41,4 @@ def test_a_recipe_is_short_listed_and_right(name, capsys):
     board = runpy.run_path(str(script)).get("board")
     assert int(capsys.readouterr().out) == plain_answer(name, board)
     assert len(script.read_text(encoding="utf-8").splitlines()) <= 15
-    assert f"(../examples/pieces/{name}.py)" in (ROOT / "docs/guides/pieces.md").read_text(encoding="utf-8")
+    assert f"`{name}.py`" in (ROOT / "docs/guides/pieces.md").read_text(encoding="utf-8")

@@ -134,9 +134,9 @@ def test_a_rule_is_asked_each_thing_once_in_plain_values():
         (lambda: 1 / 0, "raised ZeroDivisionError"),
         (lambda: math.exp(1e9), "raised OverflowError"),
         (lambda: 7, "returned 7, not a pair"),
-        (lambda: (0, -1), "the price -1"),
-        (lambda: (0, math.nan), "the price nan"),
-        (lambda: (0, "1"), "the price '1'"),
+        (lambda: (0, -1), "the cost -1"),
+        (lambda: (0, math.nan), "the cost nan"),
+        (lambda: (0, "1"), "the cost '1'"),
         (lambda: ([], 0), "not hashable"),
     ],
 )
@@ -147,10 +147,10 @@ def test_a_faulty_rule_is_shown_with_its_arguments(answer, message):
 
 def test_endless_states_are_shown_with_the_last_arguments(monkeypatch):
     maze = gw.Maze.parse("S.#E", rule=gw.Rule(lambda steps, *_: (steps + 1, 0), 0))
-    with pytest.raises(gw.LimitError, match=r"endless.*state=\d+, move="):
+    with pytest.raises(gw.LimitError, match=r"infinitely many.*state=\d+, move="):
         maze.solve(max_states=10_000)
     monkeypatch.setattr(own_rule, "MAX_RULE_STATES", 100)
-    with pytest.raises(gw.LimitError, match=r"state=99, move=.*endless"):
+    with pytest.raises(gw.LimitError, match=r"state=99, move=.*infinitely many"):
         maze.solve()
 
 

@@ -168,7 +168,7 @@ rules = dict(turn_cost=2, collect=np.random.default_rng(0).integers(40, size=(64
 late = dict(rules, deadlines=np.full(grid.shape, 1e6))
 for options in (late, dict(late, turn_cost=0.3), rules):
     if options is rules:  # Straight to the tour, or the signal could come just as the first try gives up.
-        search._cell_by_cell = mock.Mock(side_effect=OverflowError)
+        search._cell_by_cell = mock.Mock(side_effect=search.TooManyStatesError)
     threading.Timer(0.3, signal.raise_signal, [signal.SIGINT]).start()
     try:
         gw.Maze(grid, (0, 0), (0, 0), **options).solve(max_states=10**8)

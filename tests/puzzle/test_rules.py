@@ -144,7 +144,7 @@ BEHIND = "The exit at (0, 4) is behind door 'a' at (0, 3), "
             "a#SAE",
             KEYS,
             {"breaks": 1},
-            "Everything can be reached on its own, but no one route does it all with 1 break.",
+            "Everything can be reached on its own, but no single route does it all with 1 break.",
         ),
     ],
 )

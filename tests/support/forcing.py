@@ -48,7 +48,7 @@ def rule_kernel(name):
     def search_cells(searcher, rules, max_states):
         is_trial = max_states < 10**7
         if name == "TourAStar" and is_trial:
-            raise OverflowError
+            raise strategy.TooManyStatesError
         used.add(type(searcher).__name__)
         return cell_by_cell(searcher, rules, max_states)
 

@@ -49,22 +49,22 @@ class Game:
         return None
 
     def is_solved(self, pieces, boxes):
-        are_home = all(goal in (None, cell) for goal, cell in zip(self.goals, pieces, strict=True))
-        return are_home and set(self.targets) <= set(boxes)
+        are_on_goals = all(goal in (None, cell) for goal, cell in zip(self.goals, pieces, strict=True))
+        return are_on_goals and set(self.targets) <= set(boxes)
 
     def least_cost(self):
         queue, done = [(0, tuple(self.starts), tuple(sorted(self.boxes)))], set()
         movers = [None] if self.together else range(len(self.starts))
-        price = Fraction(self.push_cost)
+        push_cost = Fraction(self.push_cost)
         while queue:
             total, pieces, boxes = heapq.heappop(queue)
             if self.is_solved(pieces, boxes):
-                return total / price.denominator
+                return total / push_cost.denominator
             if (pieces, boxes) not in done:
                 done.add((pieces, boxes))
                 for mover, offset in itertools.product(movers, self.offsets):
                     if after := self.play(pieces, boxes, mover, offset):
-                        cost = price.denominator + after[2] * price.numerator
+                        cost = push_cost.denominator + after[2] * push_cost.numerator
                         heapq.heappush(queue, (total + cost, after[0], tuple(sorted(after[1]))))
         return None
 

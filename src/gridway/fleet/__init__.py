@@ -1,1 +1,1 @@
-"""Many travellers who never collide. It is loaded on first use, and nothing below it depends on it."""
+"""Multi-agent path finding (MAPF): routes for many agents that never collide. It is imported on first use."""

@@ -1,4 +1,4 @@
-"""One more agent, among routes that are already fixed."""
+"""Routes one more agent among fixed routes, which are its moving obstacles."""
 
 import itertools
 import weakref
@@ -12,7 +12,7 @@ from gridway.base.arrays import Indices, Ints, Mask
 from gridway.base.errors import ArgumentError, LimitError
 from gridway.base.wording import shown
 from gridway.fleet.fixed_routes import FixedRoutes
-from gridway.fleet.graph import Graph, graph_of
+from gridway.fleet.graph import FleetGraph, graph_of
 from gridway.fleet.problem import FAR
 from gridway.fleet.steps import chunks, neighbours, open_indices
 from gridway.model.cells import cell_indices, cells_at
@@ -21,20 +21,20 @@ from gridway.model.plan import Plan
 from gridway.model.strides import BY_WAIT
 from gridway.model.terrain import Terrain
 
-# By a plan's id, for as long as it lives.
+# A cache by the id of a plan. An entry is removed when its plan is freed.
 _fixed_routes: dict[int, FixedRoutes] = {}
 
 NO_STEPS = np.empty((0, 2), np.int32)
 
 
 def path_among(terrain: Terrain, start: int, goal: int, among: object, avoided: Indices, limit: float) -> Path | None:
-    """The quickest route between flat indices of open cells, after which the agent can stay for good."""
+    """Return the quickest route after which the agent can stay on its goal. `start` and `goal` are flat indices."""
     try:
         graph = graph_of(terrain, "among")
     except (ArgumentError, LimitError):
         if not len(avoided):
             raise
-        # The avoided cells may be all that is wrong with the grid, such as its only expensive ones.
+        # The avoided cells may be the only reason why the grid is unsuitable, for example its only expensive cells.
         terrain = replace(terrain, walls=_with_walls(terrain.walls, avoided))
         graph = graph_of(terrain, "among")
     closed = NO_STEPS
@@ -59,7 +59,7 @@ def _with_walls(walls: Mask, indices: Indices) -> Mask:
     return walls
 
 
-def _steps_past(terrain: Terrain, graph: Graph, avoided: Indices) -> Indices:
+def _steps_past(terrain: Terrain, graph: FleetGraph, avoided: Indices) -> Indices:
     """Rows of node and move, for the steps that would cut the corner of an avoided cell where that is forbidden."""
     if terrain.moves.cuts_corners:
         return NO_STEPS
@@ -70,14 +70,14 @@ def _steps_past(terrain: Terrain, graph: Graph, avoided: Indices) -> Indices:
     for chunk in chunks(len(beside), graph.moves):
         tails = beside[chunk]
         shifts = graph.forward[graph.patterns[graph.nodes[tails]]]
-        # Round a short wrapped axis, another move may still lead to the same cell.
+        # On a short wrapped axis, another move may still lead to the same cell.
         is_kept = ((tails[:, None] + shifts)[:, :, None] == neighbours(terrain, blocked, tails)[:, None]).any(axis=2)
         rows, moves = np.nonzero((shifts != 0) & ~is_kept)
         closed.append(np.column_stack([graph.nodes[tails[rows]], moves]).astype(np.int32))
     return np.concatenate(closed)
 
 
-def _moves_along(terrain: Terrain, graph: Graph, indices: Indices | Ints, avoided: Indices) -> Ints:
+def _moves_along(terrain: Terrain, graph: FleetGraph, indices: Indices | Ints, avoided: Indices) -> Ints:
     tails, heads = indices[:-1].astype(np.int32), indices[1:]
     if len(avoided) and not terrain.moves.cuts_corners:
         targets = neighbours(terrain, _with_walls(terrain.blocked, avoided), tails)
@@ -91,7 +91,7 @@ def _waits(cells: Ints) -> tuple[Event, ...]:
     return tuple(Event(step, "wait", tuple(cells[step].tolist())) for step in steps.tolist())
 
 
-def _fixed_routes_of(terrain: Terrain, graph: Graph, among: object) -> FixedRoutes:
+def _fixed_routes_of(terrain: Terrain, graph: FleetGraph, among: object) -> FixedRoutes:
     if not isinstance(among, Plan):
         return FixedRoutes(terrain, graph, _read_routes(among, terrain.shape))
     fixed = _fixed_routes.get(id(among))
@@ -103,7 +103,7 @@ def _fixed_routes_of(terrain: Terrain, graph: Graph, among: object) -> FixedRout
 
 
 def _read_routes(among: object, shape: tuple[int, ...]) -> list[Indices]:
-    advice = "among must be a Plan, or a list of routes that each are a Path or a cell for every tick"
+    advice = "among must be a Plan, or a list of routes, each a Path or a cell for every tick"
     if not is_list(among):
         raise ArgumentError(f"{advice}, not {shown(among)}")
     routes = []

@@ -1,4 +1,4 @@
-"""A grid as the graph that a fleet moves on."""
+"""Converts a grid to the graph that a fleet moves on."""
 
 import math
 import time
@@ -23,15 +23,20 @@ MAX_LISTED_STEPS = 2**19
 MAX_PLACES = 2**31 - 1
 
 
-def _unlisted() -> Indices:
+def _no_table() -> Indices:
     return np.empty(0, np.int32)
 
 
 @dataclass(frozen=True, eq=False)
-class Graph:
-    """Nodes are the open cells, in array order. Steps are stored once for each pattern, as shifts of the flat index.
+class FleetGraph:
+    """The open cells of a grid as nodes, in array order, and the steps between them.
 
-    A step's midpoint is the number of its anchor times the number of spans, plus the number of its span.
+    Steps are stored once for each pattern (see patterns.py), as shifts of the flat index. Two steps have an edge
+    conflict if they share a midpoint. A step's midpoint is the number of its anchor times the number of spans, plus
+    the number of its span (see `anchors_and_spans`).
+
+    It takes 12 bytes per cell, plus a row of moves per pattern. A first plan takes about 12 more bytes per open cell,
+    and 4 for each agent and open cell.
     """
 
     shape: tuple[int, ...]
@@ -39,16 +44,16 @@ class Graph:
     nodes: Indices  # By flat index. A wall has -1 or, if it is an anchor, a number after those of the nodes.
     patterns: Indices  # By node.
     forward: Indices  # By pattern and move, or 0 if it is forbidden. No two moves from a node lead to the same one.
-    backward: Indices  # The same, to where the move comes from.
+    backward: Indices  # Like `forward`, but the shift to the cell that the move comes from.
     anchors: Indices  # By pattern and move: the shift to the step's anchor.
     span_numbers: Indices  # By pattern and move: a position in `spans`.
     spans: Indices  # Sorted.
     midpoint_count: int
     has_crossings: bool  # Whether steps that are not a swap may share a midpoint.
     step_cost: float
-    successors: Indices = field(default_factory=_unlisted)  # By node and move, or -1. A large graph lists none.
-    predecessors: Indices = field(default_factory=_unlisted)
-    midpoints: Indices = field(default_factory=_unlisted)
+    successors: Indices = field(default_factory=_no_table)  # By node and move, or -1. A large graph lists none.
+    predecessors: Indices = field(default_factory=_no_table)
+    midpoints: Indices = field(default_factory=_no_table)
     cells: Ints | None = None  # By node.
 
     @property
@@ -68,25 +73,27 @@ class Graph:
         return np.where(nodes < self.node_count, nodes, -1)
 
 
-_graphs: WeakKeyDictionary[Terrain, Graph] = WeakKeyDictionary()
+_graphs: WeakKeyDictionary[Terrain, FleetGraph] = WeakKeyDictionary()
 
 
 def count_nodes(terrain: Terrain) -> int:
     return terrain.blocked.size - int(np.count_nonzero(terrain.blocked))
 
 
-def graph_of(terrain: Terrain, feature: str = "fleet", deadline: float = math.inf) -> Graph:
-    """Made once for each terrain. One whose steps differ in cost is refused in the name of the feature.
+def graph_of(terrain: Terrain, feature: str = "fleet", deadline: float = math.inf) -> FleetGraph:
+    """Return the terrain's graph, which is cached. If steps differ in cost, raise ArgumentError naming `feature`.
 
-    Raises TimeoutError past the deadline, which is a value of `time.monotonic`.
+    Raises TimeoutError after the deadline, which is a value of `time.monotonic`.
     """
     if (graph := _graphs.get(terrain)) is None:
         graph = _build(terrain, feature, deadline)
-        graph = _graphs[terrain] = _listed(graph) if graph.node_count * graph.moves <= MAX_LISTED_STEPS else graph
+        if graph.node_count * graph.moves <= MAX_LISTED_STEPS:
+            graph = with_step_tables(graph)
+        _graphs[terrain] = graph
     return graph
 
 
-def _build(terrain: Terrain, feature: str, deadline: float) -> Graph:
+def _build(terrain: Terrain, feature: str, deadline: float) -> FleetGraph:
     node_count, moves = count_nodes(terrain), len(terrain.moves)
     _check_steps(node_count, "open cells", moves, MAX_FLEET_STEPS, feature)
     cell_cost = _cell_cost(terrain, feature)
@@ -96,7 +103,7 @@ def _build(terrain: Terrain, feature: str, deadline: float) -> Graph:
     forward, anchors, span_numbers = (np.zeros((len(found.examples), moves), np.int32) for _ in range(3))
     backward = forward if is_symmetric(terrain) else np.zeros_like(forward)
     is_allowed = np.empty(forward.shape, bool)
-    # Of each distinct kind of step: its span in the upper half, and the shift from its anchor to its lower end.
+    # For each distinct kind of step: its span in the upper half, and the shift from its anchor to its lower end.
     kinds = np.empty(0, np.int64)
     for chunk in _chunks_until(len(found.examples), moves, deadline):
         examples = found.examples[chunk]
@@ -122,18 +129,20 @@ def _build(terrain: Terrain, feature: str, deadline: float) -> Graph:
     midpoint_count = anchor_count * max(len(spans), 1)
     _check_steps(anchor_count, "cells", len(spans) + 1, MAX_PLACES, feature)
     tables = found.indices, found.nodes, found.patterns, forward, backward, anchors, span_numbers, spans
-    return Graph(terrain.shape, *tables, midpoint_count, len(kinds) > len(spans), step_cost)
+    return FleetGraph(terrain.shape, *tables, midpoint_count, len(kinds) > len(spans), step_cost)
 
 
-def _listed(graph: Graph) -> Graph:
+def with_step_tables(graph: FleetGraph) -> FleetGraph:
+    """Return a copy of the graph that also lists its steps and cells by node."""
+
     def reached(shifts: Indices) -> Indices:
         return graph.nodes.take(graph.indices[:, None] + shifts.take(graph.patterns, axis=0))
 
-    def others(shifts: Indices) -> Indices:
+    def neighbour_table(shifts: Indices) -> Indices:
         return np.where(shifts.take(graph.patterns, axis=0), reached(shifts), -1)
 
-    successors = others(graph.forward)
-    predecessors = successors if graph.backward is graph.forward else others(graph.backward)
+    successors = neighbour_table(graph.forward)
+    predecessors = successors if graph.backward is graph.forward else neighbour_table(graph.backward)
     midpoints = reached(graph.anchors) * len(graph.spans) + graph.span_numbers.take(graph.patterns, axis=0)
     cells = cells_at(graph.indices, graph.shape)
     return replace(graph, successors=successors, predecessors=predecessors, midpoints=midpoints, cells=cells)
@@ -165,20 +174,20 @@ def _cell_cost(terrain: Terrain, feature: str) -> float:
 
 
 def _step_length(terrain: Terrain, found: Patterns, is_allowed: Mask, feature: str, deadline: float) -> float:
-    """The one length of the moves that are allowed, by pattern and move."""
+    """Return the length that all allowed moves share, or raise ArgumentError. `is_allowed` is by pattern and move."""
     if not is_allowed.any():
         return 1.0
     if terrain.move_costs is None:
         lengths = np.array(terrain.moves.lengths)[is_allowed.any(axis=0)]
-        least, most = lengths.min(), lengths.max()
+        shortest, longest = lengths.min(), lengths.max()
     else:
-        by_cell, least, most = terrain.move_costs.reshape(-1, len(terrain.moves)), math.inf, 0.0
+        by_cell, shortest, longest = terrain.move_costs.reshape(-1, len(terrain.moves)), math.inf, 0.0
         for chunk in _chunks_until(len(found.indices), len(terrain.moves), deadline):
             lengths = by_cell.take(found.indices[chunk], axis=0)[is_allowed.take(found.patterns[chunk], axis=0)]
-            least, most = lengths.min(initial=least), lengths.max(initial=most)
-    if least == most:
-        return float(least)
-    span = f"from {least:g} to {most:g}"
+            shortest, longest = lengths.min(initial=shortest), lengths.max(initial=longest)
+    if shortest == longest:
+        return float(shortest)
+    span = f"from {shortest:g} to {longest:g}"
     if terrain.move_costs is not None:
         raise _unequal_steps(feature, f"its move_costs run {span}; use one value, and inf to forbid a move")
     if set(terrain.spacing) != {1} or terrain.moves.name == "king":

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridway._kernels.fleet.patterns import Classifier
+from gridway._kernels.fleet.patterns import PatternClassifier
 from gridway.base.arrays import Indices, Ints
 from gridway.model.moves import offsets_by_row, true_vector
 from gridway.model.terrain import Terrain
@@ -26,7 +26,7 @@ def is_symmetric(terrain: Terrain) -> bool:
 
 
 def find_patterns(terrain: Terrain, open_cells: int, deadline: float) -> Patterns:
-    """Cells share a pattern if they are in one zone, and all the walls and bans that their moves depend on agree."""
+    """Cells share a pattern if they are in one zone, and have the same walls and forbidden moves around them."""
     shape, sizes, wrap = terrain.shape, np.array(terrain.shape), np.array(terrain.wrap)
     probes = _probes(terrain)
     probes[:, 1:] = np.where(wrap, (probes[:, 1:] + sizes // 2) % sizes - sizes // 2, probes[:, 1:])
@@ -34,7 +34,7 @@ def find_patterns(terrain: Terrain, open_cells: int, deadline: float) -> Pattern
     margins: list[int] = np.abs(probes[:, 1:]).max(axis=0, initial=0).tolist()
 
     masks = terrain.blocked[None]
-    if _has_bans(terrain):
+    if _has_forbidden_moves(terrain):
         masks = np.stack([terrain.blocked, *map(np.logical_not, allowed_moves(terrain, range(len(terrain.moves))))])
     if wrap.any():
         masks = np.pad(masks, [(0, 0), *((margin, margin) for margin in margins * wrap)], "wrap")
@@ -48,29 +48,29 @@ def find_patterns(terrain: Terrain, open_cells: int, deadline: float) -> Pattern
         period = 2 if axis == 0 and terrain.moves.row_shift else 1
         zones.append(_zones(size, margin if wrap[axis] else 0, period) * math.prod(shape[axis + 1 :]))
     shifts = np.unique(probes @ strides)
-    classifier = Classifier(masks.ravel().view(np.uint8), shifts[shifts != 0], terrain.walls.size, open_cells)
+    classifier = PatternClassifier(masks.ravel().view(np.uint8), shifts[shifts != 0], terrain.walls.size, open_cells)
     return Patterns(*classifier.classify(offsets[-3:], zones[-3:], deadline))
 
 
-def _has_bans(terrain: Terrain) -> bool:
+def _has_forbidden_moves(terrain: Terrain) -> bool:
     """Whether a move between two open cells may be forbidden."""
     return terrain.move_costs is not None or terrain.thin_walls is not None or not terrain.moves.cuts_corners
 
 
 def _probes(terrain: Terrain) -> Ints:
-    """Rows of a mask's number and an offset to read it at. Mask 0 is the walls, and the others are each move's bans."""
+    """Rows of a mask's number and an offset to read. Mask 0 is the walls. The others mark forbidden moves."""
     by_row, ndim = offsets_by_row(terrain.moves), len(terrain.shape)
     walls = [by_row] if is_symmetric(terrain) else [by_row, -by_row]
     offsets = np.concatenate([part.reshape(-1, ndim) for part in walls])
     numbers = np.zeros(len(offsets), np.int64)
-    if _has_bans(terrain):
+    if _has_forbidden_moves(terrain):
         offsets = np.concatenate([offsets, np.zeros_like(by_row[0]), *-by_row])
         numbers = np.append(numbers, np.tile(np.arange(len(terrain.moves)) + 1, 3))
     return np.column_stack([numbers, offsets])
 
 
 def _zones(size: int, edge: int, period: int) -> Indices:
-    """Along an axis, the first position that is like each one. Those within `edge` of an end are like no other."""
+    """For each position on an axis, the first equivalent one. Positions within `edge` of an end are unique."""
     zones = np.arange(size, dtype=np.int32)
     for first in range(edge, edge + period):
         zones[first : size - edge : period] = first

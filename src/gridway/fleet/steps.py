@@ -10,7 +10,7 @@ from gridway.model.cells import cells_at, indices_of
 from gridway.model.terrain import Terrain
 from gridway.search.views.move_tables import move_table
 
-# Steps are worked out this many at a time, which bounds the temporary arrays and the time between checks of the clock.
+# Steps are computed this many at a time, which bounds the temporary arrays and the time between checks of the clock.
 STEPS_PER_CHUNK = 2**15
 
 
@@ -37,7 +37,7 @@ def neighbours(terrain: Terrain, blocked: Mask, indices: Indices, backward: bool
 
 
 def drop_repeats(targets: Indices, indices: Indices) -> None:
-    """A move may be listed twice. Round a short wrapped axis, it may also end where it began or where another does."""
+    """Set to -1 each target that repeats another or is the cell itself, as can happen on a short wrapped axis."""
     order = np.argsort(targets, axis=1, kind="stable")
     rows, ranks = np.nonzero(np.diff(np.take_along_axis(targets, order, axis=1), axis=1) == 0)
     targets[rows, order[rows, ranks + 1]] = -1
@@ -45,14 +45,14 @@ def drop_repeats(targets: Indices, indices: Indices) -> None:
 
 
 def anchors_and_spans(terrain: Terrain, tails: Indices, heads: Indices) -> tuple[Indices, Indices]:
-    """Two numbers for each step, which are the same for steps that swap two cells or cross one diagonal.
+    """Return each step's anchor and span. Both are the same for steps that swap two cells or cross one diagonal.
 
-    They are the flat index of one corner of the box round a short step, and the shift to the far corner. For a jump
-    or a hex step, those corners are its ends.
+    The anchor is the flat index of one corner of the step's bounding box, and the span is the shift to the opposite
+    corner. For a jump or a hex step, those corners are its endpoints.
     """
     shape, sizes = terrain.shape, np.array(terrain.shape)
     here, there = cells_at(tails, shape), cells_at(heads, shape)
-    # On an axis of two cells both ways round are one step, which is taken to lie inside the grid.
+    # On a wrapped axis of two cells, both directions give the same step, which is taken to lie inside the grid.
     offsets = np.where(np.array(terrain.wrap) & (sizes > 2), (there - here + 1) % sizes - 1, there - here)
     is_boxed = (np.abs(offsets).max(axis=1) <= 1) & (not terrain.moves.row_shift)
     is_reversed = np.where(is_boxed[:, None], offsets < 0, (heads < tails)[:, None])

@@ -1,4 +1,4 @@
-"""Traffic: a fleet whose goals keep coming."""
+"""Traffic: lifelong multi-agent path finding, in which agents keep getting new goals."""
 
 import threading
 from typing import NoReturn
@@ -17,9 +17,10 @@ from gridway.search.engine import Engine
 
 
 class Traffic:
-    """Agents who move one tick at a time and never collide, by routes that need not be the best.
+    """Agents that move one tick at a time toward changing goals, and never collide.
 
-    It comes from `Grid.traffic`, and each `step` changes it.
+    Create one with `Grid.traffic`, and call `step` once per tick. The routes are not always the shortest. Unlike a
+    `Grid`, this object is mutable, and it cannot be pickled or copied.
 
     Example:
         >>> import gridway as gw
@@ -44,23 +45,28 @@ class Traffic:
 
     @property
     def cells(self) -> Ints:
-        """Where the agents are, as a new `(agents, ndim)` array."""
+        """The agents' current cells, as a new `(agents, ndim)` array."""
         if (fleet := self._fleet) is None:
             return np.empty((0, len(self._engine.base.shape)), np.int64)
         return fleet.graph.cells_of(fleet.nodes)
 
     @property
     def tick(self) -> int:
-        """How many steps have been taken."""
+        """The number of steps taken so far."""
         return self._tick
 
     def step(self, goals: Cells) -> Ints:
         """Move every agent by at most one step, and return their new cells as an `(agents, ndim)` array.
 
-        Agents who share a goal gather round it. One whose goal cannot be reached waits, and moves only to give way.
+        Agents that share a goal gather around it. One whose goal cannot be reached waits, and moves only to give way.
+        Groups that compete for the same cells may take a few hundred ticks to settle. Give an idle agent its last goal
+        again: it makes way for passing agents and then returns, but keeps its cell from others with the same goal.
 
         Args:
             goals: A sequence or `(agents, ndim)` array of cells, or one cell for all. They may change at every tick.
+
+        Raises:
+            ArgumentError: The number of goals differs from the number of agents.
         """
         indices, fleet = self._engine.cells_of(goals, "goal", masks=False), self._fleet
         agents = 0 if fleet is None else len(fleet.nodes)

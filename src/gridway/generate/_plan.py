@@ -1,4 +1,4 @@
-"""What every generator returns, and the digging that several share."""
+"""The result type of the generators, and functions that several of them share."""
 
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ Shape = tuple[int, int]
 
 
 class FloorPlan(NamedTuple):
-    """Walls that frame the grid, and two different cells with a route between them."""
+    """A mask of walls that includes an outer wall, and two different cells with a route between them."""
 
     walls: Mask
     start: Cell
@@ -20,14 +20,14 @@ class FloorPlan(NamedTuple):
 
 
 def corner_to_corner(walls: Mask) -> FloorPlan:
-    """The plan that crosses one connected floor from its top left to its bottom right."""
+    """Return the plan from the top left to the bottom right. The floor must be connected."""
     floor = ~walls
     row, col = nearest_to_origin(floor[::-1, ::-1])
     return FloorPlan(walls, nearest_to_origin(floor), (walls.shape[0] - 1 - row, walls.shape[1] - 1 - col))
 
 
 def nearest_to_origin(cells: Mask) -> Cell:
-    """The cell with the least sum of row and column. Of equals, the highest."""
+    """Return the cell with the smallest sum of row and column. Ties go to the top one."""
     reach = sum(first_cell(cells)) + 1
     near = cells[:reach, :reach]
     rows = np.flatnonzero(near.any(axis=1))
@@ -37,7 +37,7 @@ def nearest_to_origin(cells: Mask) -> Cell:
 
 
 def largest_region(walls: Mask) -> Mask:
-    """The largest connected floor, which is empty if all is wall."""
+    """Return a mask of the largest connected region. It is empty if every cell is a wall."""
     regions = Grid(walls=walls).regions()
     areas = np.bincount(regions.ravel())
     areas[0] = 0

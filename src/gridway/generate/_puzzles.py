@@ -1,10 +1,10 @@
-"""Placing doors, keys, a lever and a barrier on any plan.
+"""Places doors, keys, a lever and a barrier on any floor plan.
 
-A cell's progress is the greatest d for which it is joined to the exit by cells at least d steps from the start. The
-cells whose distance and progress are both d form a gate: shut it, and exactly the cells of less progress can still be
-reached. So a key of less progress than its door can always be fetched, and the door can never be walked round.
+A cell's progress is the greatest d for which it is connected to the exit by cells at least d steps from the start. The
+cells whose distance and progress are both d form a gate. If the gate is closed, exactly the cells of smaller progress
+can still be reached. So a key of smaller progress than its door is always reachable, and no route avoids the door.
 
-Only distances are used, never a route, so that the choice among tied routes cannot change a seed's maze.
+Only distances are used, never a route, so the choice among tied routes cannot change the maze that a seed gives.
 """
 
 from itertools import pairwise
@@ -22,23 +22,23 @@ from gridway.puzzle.maze import Maze
 from gridway.puzzle.text.characters import KEY_LETTERS
 
 
-def furnished(plan: FloorPlan, random: RandomStream, *, lever: bool, keys: int, solvable: bool) -> Maze:
+def build_maze(plan: FloorPlan, random: RandomStream, *, lever: bool, keys: int, solvable: bool) -> Maze:
     grid = Grid(walls=plan.walls)
     if solvable and not lever and not keys:
         return Maze(grid, plan.start, plan.exit)
-    site = Site(plan, grid, random)
-    levels = site.gate_levels(keys + (not solvable))
-    gates = [site.take_gate(level) for level in levels]
+    placer = Placer(plan, grid, random)
+    levels = placer.gate_levels(keys + (not solvable))
+    gates = [placer.take_gate(level) for level in levels]
     zones = zip(KEY_LETTERS[:keys], pairwise([0, *levels]), strict=False)
-    hidden = {name: site.take_nook(low, high) for name, (low, high) in zones}
-    via = [site.take_nook(0, site.length + 1)] if lever else []
+    key_cells = {name: placer.take_remote_cell(low, high) for name, (low, high) in zones}
+    via = [placer.take_remote_cell(0, placer.length + 1)] if lever else []
     if not solvable:
         grid = grid.edit(block=gates.pop())
-    return Maze(grid, plan.start, plan.exit, via=via, keys=hidden, doors=dict(zip(hidden, gates, strict=True)))
+    return Maze(grid, plan.start, plan.exit, via=via, keys=key_cells, doors=dict(zip(key_cells, gates, strict=True)))
 
 
-class Site:
-    """A plan's floor, surveyed from the start, with the cells that are still free."""
+class Placer:
+    """Chooses cells for gates, keys and the lever, and records which cells are still free."""
 
     def __init__(self, plan: FloorPlan, grid: Grid, random: RandomStream) -> None:
         self.shape, self.random = grid.shape, random
@@ -54,33 +54,33 @@ class Site:
         self.is_dead_end = _dead_ends(plan.walls).ravel()
 
     def gate_levels(self, count: int) -> list[int]:
-        """Cut the route into equal stretches, and take the narrowest gate about the middle of each."""
+        """Divide the route into equal sections, and choose the narrowest gate near the middle of each."""
         if self.length <= 2 * count:
             raise self._too_small()
         widths = np.bincount(self.progress[self.is_gate], minlength=self.length)
         levels = []
-        for stretch in range(count):
-            # The first level of each stretch is left for the key.
-            low, high = (1 + part * (self.length - 1) // count for part in (stretch, stretch + 1))
+        for section in range(count):
+            # The first level of each section is left for the key.
+            low, high = (1 + part * (self.length - 1) // count for part in (section, section + 1))
             margin = (high - low) // 4
             choices = np.arange(low + 1 + margin, high - margin)
-            levels.append(self._any_of(choices[widths[choices] == widths[choices].min()]))
+            levels.append(self._choose(choices[widths[choices] == widths[choices].min()]))
         return levels
 
     def take_gate(self, level: int) -> Ints:
         return self._take(np.flatnonzero(self.is_gate & (self.progress == level)))
 
-    def take_nook(self, low: int, high: int) -> Ints:
-        """A cell between two gates that is well off the route, in a dead end if there is one."""
+    def take_remote_cell(self, low: int, high: int) -> Ints:
+        """Take a cell between two gates that is far from the route, in a dead end if there is one."""
         cells = np.flatnonzero(self.is_free & (self.progress >= low) & (self.progress < high))
         if len(cells) == 0:
             raise self._too_small()
         cells = cells[2 * self.detour[cells] >= self.detour[cells].max()]
         if self.is_dead_end[cells].any():
             cells = cells[self.is_dead_end[cells]]
-        return self._take(np.array([self._any_of(cells)]))
+        return self._take(np.array([self._choose(cells)]))
 
-    def _any_of(self, values: Ints) -> int:
+    def _choose(self, values: Ints) -> int:
         return int(values[self.random.below(len(values))])
 
     def _take(self, cells: Ints) -> Ints:
@@ -89,7 +89,7 @@ class Site:
 
     def _too_small(self) -> ArgumentError:
         route = counted(self.length, "step")
-        return ArgumentError(f"a route of {route} is too short to hold all that was asked for; make the maze larger")
+        return ArgumentError(f"a route of {route} is too short for the keys, lever or barrier; make the maze larger")
 
 
 def _dead_ends(walls: Mask) -> Mask:

@@ -1,4 +1,4 @@
-"""Writing a maze as text, a Moving AI map, an array or a picture, with what each leaves unsaid."""
+"""Writes a maze as text, a Moving AI map, an array or a picture."""
 
 import io
 import os
@@ -18,22 +18,24 @@ from gridway.puzzle.text.characters import KEY_LETTERS
 from gridway.puzzle.text.legend import Legend
 from gridway.puzzle.text.preamble import keys_line
 
-LONGEST_GIF_SIDE = 2**16 - 1
+MAX_GIF_SIDE = 2**16 - 1
 
 Codes = NDArray[np.uint8]
 Keywords = dict[str, Any]
 
 
-class Written(NamedTuple):
+class EncodedMaze(NamedTuple):
     content: bytes
-    unsaid: Keywords  # What `load` must be told.
+    keywords: Keywords  # What `load` needs, because the format cannot store it.
 
 
 def text(maze: Maze) -> str:
-    """A maze as lines of `#` and `.`, with `S`, `E`, `L`, small letters for keys and capitals for their doors.
+    """Return a maze as lines of `#` (wall) and `.` (floor).
+
+    `S` is the start, `E` the exit and `L` the lever. Keys are lower-case letters, and their doors are the capitals.
 
     Raises:
-        ArgumentError: The maze has costs, moves or rules that `maze` never gives it.
+        ArgumentError: The maze has costs, moves or rules that `gridway.generate.maze` never produces.
 
     Example:
         >>> from gridway import generate
@@ -46,29 +48,34 @@ def text(maze: Maze) -> str:
 
 
 def save(maze: Maze, file: str | os.PathLike[str]) -> dict[str, Any]:
-    """Write a maze to a file. If that fails, a file of the same name stays as it was.
+    """Write a maze to a file. If that fails, an existing file of the same name is unchanged.
+
+    In a text file, a first line such as `keys=ab doors=AB` names the keys and doors. In a `.npy` file, that line
+    follows as a second array, which `np.load` of a path does not read. A picture has white floor, black walls, a green
+    start, a red exit and an amber lever. Each key has a light colour, and its door the dark one. These are recognised
+    by their exact palette colours, so a copy with other colours is read as an ordinary picture, without them.
 
     Args:
-        maze: A maze such as `maze` makes.
+        maze: A maze with only the features that `gridway.generate.maze` produces.
         file: Its extension, in any letter case, gives the format: `.txt` or none for text, `.map`, `.npy` for an
-            array of characters, or `.png`, `.gif` or `.bmp` for a picture with a pixel a cell.
+            array of characters, or `.png`, `.gif` or `.bmp` for a picture with one pixel per cell.
 
     Returns:
-        What the format cannot hold, as keywords: `gridway.load(file, **keywords)` has the same answer as `maze`.
-        Only a `.map` needs any.
+        Keyword arguments for whatever the format cannot store, so that `gridway.load(file, **keywords)` has the same
+        solution as the maze. The dict is empty except for a `.map`.
 
     Raises:
-        ArgumentError: The extension is none of these, or the maze has costs, moves or rules that `maze` never gives it.
+        ArgumentError: The extension is unknown, or the maze has costs, moves or rules that cannot be written.
         OSError: The file cannot be written.
     """
     write = writer_for(file)
-    content, unsaid = write(maze, _characters(maze))
+    content, keywords = write(maze, _characters(maze))
     with replacing(file) as output:
         output.write(content)
-    return unsaid
+    return keywords
 
 
-def writer_for(file: object) -> Callable[[Maze, Codes], Written]:
+def writer_for(file: object) -> Callable[[Maze, Codes], EncodedMaze]:
     name = file_name(file)
     if not os.path.basename(name):
         raise ArgumentError(f"a maze is saved by file name, like 'maze.txt', not {shown(name)}")
@@ -79,7 +86,7 @@ def writer_for(file: object) -> Callable[[Maze, Codes], Written]:
 
 
 def text_file(maze: Maze) -> str:
-    """What a text file holds."""
+    """Return the contents of a maze's text file: the line that names its keys, and then its rows."""
     return _heading(maze) + text(maze)
 
 
@@ -93,7 +100,7 @@ def _characters(maze: Maze) -> Codes:
     if not isinstance(maze, Maze):
         raise ArgumentError(f"expected a Maze, not {type(maze).__name__}")
     grid, stops = maze.grid, [maze.start, maze.exits, *maze.via]
-    strange = {
+    unsupported = {
         "three dimensions": len(grid.shape) != 2,
         "costs": grid.costs is not None or grid.move_costs is not None,
         "elevation": grid.elevation is not None,
@@ -102,12 +109,14 @@ def _characters(maze: Maze) -> Codes:
         "a charge for the cells crossed": grid.charge == "crossed",
         "other rules": len(maze.via) > 1 or len(maze.collect) or maze.breaks or maze.turn_cost,
         **{row.noun: True for row in rules_of(maze).restrictions.values()},
-        "a price for waiting": maze.wait is not None,
-        "an end or a stop missing": any(cells is None or not len(cells) for cells in stops),
+        "a cost for waiting": maze.wait is not None,
+        "a missing start, exit or stop": any(cells is None or not len(cells) for cells in stops),
         f"keys not named from {KEY_LETTERS}": not {*maze.keys, *maze.doors} <= set(KEY_LETTERS),
     }
-    if fault := next((fault for fault, is_so in strange.items() if is_so), None):
-        raise ArgumentError(f"only walls, ends, a lever, keys and doors can be written, and this maze has {fault}")
+    if feature := next((feature for feature, is_present in unsupported.items() if is_present), None):
+        raise ArgumentError(
+            f"only walls, starts, exits, a lever, keys and doors can be written; this maze has {feature}"
+        )
     codes = np.where(grid.walls, np.uint8(ord("#")), np.uint8(ord(".")))
     doors = [(name.upper(), cells) for name, cells in maze.doors.items()]
     for mark, cells in [*zip("SEL", stops, strict=False), *maze.keys.items(), *doors]:
@@ -122,33 +131,38 @@ def _lines(codes: Codes) -> bytes:
     return np.pad(codes, ((0, 0), (0, 1)), constant_values=ord("\n")).tobytes()
 
 
-def _as_text(maze: Maze, codes: Codes) -> Written:
-    return Written(_heading(maze).encode() + _lines(codes), {})
+def _as_text(maze: Maze, codes: Codes) -> EncodedMaze:
+    return EncodedMaze(_heading(maze).encode() + _lines(codes), {})
 
 
-def _as_array(maze: Maze, codes: Codes) -> Written:
+def _as_array(maze: Maze, codes: Codes) -> EncodedMaze:
     buffer = io.BytesIO()
     np.save(buffer, codes.astype("<u4").view("<U1"), allow_pickle=False)
     if heading := _heading(maze):
         np.save(buffer, np.array([heading.strip()], "<U"), allow_pickle=False)
-    return Written(buffer.getvalue(), {})
+    return EncodedMaze(buffer.getvalue(), {})
 
 
-def _as_map(maze: Maze, codes: Codes) -> Written:
-    """The format has terrain alone, and stands for octile moves."""
+def _as_map(maze: Maze, codes: Codes) -> EncodedMaze:
+    """Write a Moving AI map. The format stores only terrain, and implies octile moves."""
     rows = _lines(np.where(maze.grid.walls, np.uint8(ord("@")), np.uint8(ord("."))))
     header = b"type octile\nheight %d\nwidth %d\nmap\n" % codes.shape
     stops = {name: places for name in ("via", "keys", "doors") if (places := getattr(maze, name))}
-    return Written(header + rows, {"moves": "orthogonal", "start": maze.start, "exits": maze.exits} | stops)
+    return EncodedMaze(header + rows, {"moves": "orthogonal", "start": maze.start, "exits": maze.exits} | stops)
 
 
-def _as_picture(kind: str, maze: Maze, codes: Codes) -> Written:
-    """A pixel a cell, so that a route is the same when it is read back. The kind is one of Pillow's formats."""
+def _as_picture(kind: str, maze: Maze, codes: Codes) -> EncodedMaze:
+    """Write one pixel per cell, so that routes are the same when it is read back. `kind` is a Pillow format.
+
+    The exact palette colours identify the lever, keys and doors. If a maze has none of these and could be misread (as
+    its negative, or because it has no outer wall or several starts or exits), four unused palette colours, whose
+    bytes spell `gridway maze`, mark it as gridway's own.
+    """
     from PIL import Image
 
     from gridway.formats.image.signed_palette import PLAIN_COLOURS, RULE_COLOURS, SIGNATURE
 
-    if kind == "GIF" and max(codes.shape) > LONGEST_GIF_SIDE:
+    if kind == "GIF" and max(codes.shape) > MAX_GIF_SIDE:
         raise ArgumentError("the maze is too long for a GIF; write a PNG")
     content = codes.tobytes()
     colours = PLAIN_COLOURS | {mark: colour for mark, colour in RULE_COLOURS.items() if ord(mark) in content}
@@ -158,18 +172,18 @@ def _as_picture(kind: str, maze: Maze, codes: Codes) -> Written:
     image.putpalette(b"".join(colours.values()) + SIGNATURE * needs_signing)
     # Optimizing a GIF drops the colours that no pixel has.
     image.save(buffer, kind, optimize=False)
-    return Written(buffer.getvalue(), {})
+    return EncodedMaze(buffer.getvalue(), {})
 
 
 def _reads_as_any_picture(codes: Codes) -> bool:
-    """Whether a maze of only walls and ends has one start and one exit, and shows which colour is its floor."""
+    """Whether the general picture reader will read this maze: it has one start, one exit and an obvious floor."""
     from gridway.formats.image.two_colour import shows_its_floor
 
     has_two_ends = all(np.count_nonzero(codes == mark) == 1 for mark in b"SE")
     return has_two_ends and shows_its_floor(codes == ord("#"), codes == ord("."))
 
 
-WRITERS: dict[str, Callable[[Maze, Codes], Written]] = {
+WRITERS: dict[str, Callable[[Maze, Codes], EncodedMaze]] = {
     ".txt": _as_text,
     ".map": _as_map,
     ".npy": _as_array,

@@ -1,4 +1,4 @@
-"""Checks on the arguments of `Pieces`. Cells become flat indices."""
+"""Validates the arguments of `Pieces`, and converts cells to flat indices."""
 
 import math
 from collections.abc import Set
@@ -17,7 +17,7 @@ from gridway.search.engine import Engine
 ANYWHERE = -1
 
 
-class Setup(NamedTuple):
+class PiecesSetup(NamedTuple):
     """A checked puzzle, in the order of the arguments of `PieceSearch`."""
 
     starts: list[int]
@@ -32,8 +32,8 @@ class Setup(NamedTuple):
 
 
 def check_grid(terrain: Terrain, pieces: int) -> None:
-    """Refuse a grid on which a move may cost anything but 1, or whose tables would be too large."""
-    if feature := _costly_feature(terrain):
+    """Refuse a grid on which a move may have a cost other than 1, or whose tables would be too large."""
+    if feature := _unsupported_feature(terrain):
         raise ArgumentError(f"each move of Pieces costs 1, so it does not work on a grid with {feature}")
     tables = len(terrain.moves.offsets) + pieces
     if terrain.walls.size * tables > MAX_PIECE_TABLES:
@@ -44,13 +44,13 @@ def check_grid(terrain: Terrain, pieces: int) -> None:
             )
 
 
-def _costly_feature(terrain: Terrain) -> str | None:
+def _unsupported_feature(terrain: Terrain) -> str | None:
     if len(terrain.portals.costs):
         return "portals"
     if terrain.has_surface:
         return terrain.surface_name
     if terrain.costs is not None and terrain.cost_survey[:2] != (1, 1):
-        return "costs; give it walls alone"
+        return "costs; give it only walls"
     if terrain.move_costs is not None:
         lengths = terrain.move_costs[~terrain.blocked]
         return None if ((lengths == 1) | (lengths == math.inf)).all() else "move_costs other than 1 and inf"
@@ -78,7 +78,7 @@ def read_goals(engine: Engine, goals: object, pieces: int) -> list[int]:
     if indices := engine.cells.indices(goals, True):
         _check_count(len(indices), pieces, "goals")
     else:
-        listed = _listed(goals, "goals")
+        listed = _as_list(goals, "goals")
         if listed and is_integer(listed[0]):
             listed = [listed]
         _check_count(len(listed), pieces, "goals")
@@ -97,12 +97,12 @@ def _one_goal(engine: Engine, goal: object) -> int:
 def read_fatal(engine: Engine, fatal: object, pieces: int) -> list[list[int]]:
     if fatal is None:
         return [[]] * pieces
-    listed = _listed(fatal, "fatal")
+    listed = _as_list(fatal, "fatal")
     _check_count(len(listed), pieces, "fatal")
     return [read_cells(engine, cells, "a piece's fatal cells", walls=True) for cells in listed]
 
 
-def _listed(items: object, name: str) -> list[Any]:
+def _as_list(items: object, name: str) -> list[Any]:
     if type(items) is list:
         return items
     if not is_list(items) or isinstance(items, Set):

@@ -1,1 +1,1 @@
-"""Searches for many agents on one graph, in which every move or wait takes a tick."""
+"""Multi-agent path finding (MAPF) on one graph. Every move or wait takes one tick (time step)."""

@@ -1,4 +1,4 @@
-# A hash set of configurations, which are rows of one number per agent. Each has room after it for a search's data.
+# A hash set of configurations. A configuration is a row of one number per agent, followed by room for a search's data.
 
 from libc.stdint cimport int32_t, uint32_t, uint64_t
 from libc.stdlib cimport free
@@ -15,7 +15,7 @@ cdef struct Configurations:
 
 
 cdef inline int32_t* row_of(Configurations* known, int32_t number) noexcept nogil:
-    """Valid until the next one is added."""
+    """The row of a configuration. The pointer is valid until the next one is added."""
     return known.rows.cells + number * known.width
 
 
@@ -31,14 +31,14 @@ cdef inline int32_t* slot_of(Configurations* known, const int32_t* nodes) noexce
 
 
 cdef inline int32_t number_of(Configurations* known, const int32_t* nodes) except -1 nogil:
-    """One that was not known is added, as the last."""
-    cdef size_t unused = 0, wanted = max(2 * known.slot_count, <size_t>64)
+    """The number of a configuration. A new one is added, and gets the next number."""
+    cdef size_t unused = 0, new_size = max(2 * known.slot_count, <size_t>64)
     cdef int32_t number
     cdef int32_t* slot
     if 2 * <size_t>known.count >= known.slot_count:
-        known.slots = <int32_t*>grown(known.slots, &unused, wanted, sizeof(int32_t))
-        known.slot_count = wanted
-        memset(known.slots, 0xFF, wanted * sizeof(int32_t))
+        known.slots = <int32_t*>grown(known.slots, &unused, new_size, sizeof(int32_t))
+        known.slot_count = new_size
+        memset(known.slots, 0xFF, new_size * sizeof(int32_t))
         for number in range(known.count):
             slot_of(known, row_of(known, number))[0] = number
     slot = slot_of(known, nodes)
@@ -51,10 +51,10 @@ cdef inline int32_t number_of(Configurations* known, const int32_t* nodes) excep
     return slot[0]
 
 
-cdef inline size_t bytes_held(Configurations* known) noexcept nogil:
+cdef inline size_t bytes_used(Configurations* known) noexcept nogil:
     return (known.rows.capacity + known.slot_count) * sizeof(int32_t)
 
 
-cdef inline void forget(Configurations* known) noexcept nogil:
+cdef inline void free_configurations(Configurations* known) noexcept nogil:
     free(known.rows.cells)
     free(known.slots)

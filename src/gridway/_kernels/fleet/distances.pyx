@@ -1,4 +1,4 @@
-"""Each agent's fewest ticks to its goal if it were alone: one breadth-first search backward from each goal.
+"""Each agent's distance to its goal, ignoring other agents: one backward breadth-first search from each goal.
 
 A search may stop at its horizon, which is a margin beyond the start's distance. The nodes that it has not reached get
 one more than the last distance expanded, so the table is still a consistent heuristic.
@@ -10,9 +10,9 @@ from libc.stdint cimport int32_t
 
 from gridway._kernels.common.interruptible cimport Meter
 from gridway._kernels.fleet.graph cimport GraphView, data_of, spend_until, view_graph
+from gridway._kernels.fleet.heuristics cimport FAR
 
 cdef enum:
-    FAR = 1 << 30
     NODES_BETWEEN_POLLS = 1 << 12
 
 
@@ -49,7 +49,7 @@ def distances_to(
     graph, const int32_t[::1] starts, const int32_t[::1] goals, int32_t margin, const int32_t[::1] avoided,
     double deadline
 ):
-    """By agent and node, with FAR for no route. Raises TimeoutError past the deadline."""
+    """Distances by agent and node, with FAR for no route. Raises TimeoutError after the deadline."""
     cdef GraphView view
     view_graph(&view, graph)
     cdef const int32_t* predecessors = data_of(graph.predecessors)

@@ -1,4 +1,4 @@
-# A fleet.graph.Graph as the kernels read it. Whoever holds a view keeps the graph alive.
+# A C view of a fleet.graph.FleetGraph. The owner of the view must keep the graph alive.
 
 from cpython.time cimport monotonic
 from libc.stdint cimport int32_t, int64_t
@@ -42,7 +42,7 @@ cdef inline size_t step_number(const GraphView* graph, int32_t node, Py_ssize_t 
 
 
 cdef inline int32_t successor(const GraphView* graph, int32_t node, Py_ssize_t move) noexcept nogil:
-    """Or -1 if the move is not allowed."""
+    """The node that a move leads to, or -1 if the move is not allowed."""
     if graph.successors:
         return graph.successors[<size_t>node * graph.moves + move]
     cdef int32_t shift = graph.forward[step_number(graph, node, move)]
@@ -57,7 +57,7 @@ cdef inline int32_t predecessor(const GraphView* graph, int32_t node, Py_ssize_t
 
 
 cdef inline int32_t midpoint_of(const GraphView* graph, int32_t node, Py_ssize_t move) noexcept nogil:
-    """Moves that swap two cells, or cross each other, have the same one. It means nothing for a forbidden move."""
+    """The midpoint of an allowed move. Moves that share one swap cells or cross, which is an edge conflict."""
     if graph.midpoints:
         return graph.midpoints[<size_t>node * graph.moves + move]
     cdef size_t step = step_number(graph, node, move)
@@ -65,7 +65,7 @@ cdef inline int32_t midpoint_of(const GraphView* graph, int32_t node, Py_ssize_t
 
 
 cdef inline int spend_until(Meter* meter, int64_t work, double deadline) except -1 nogil:
-    """As `spend`, and raises TimeoutError if a poll comes after the deadline."""
+    """Count work as `spend` does, and raise TimeoutError if the deadline has passed."""
     spend(meter, work)
     if meter.work == 0 and monotonic() > deadline:
         with gil:

@@ -1,4 +1,4 @@
-# What steers an agent: its distances to its goal, and step costs that rise with the traffic.
+# The heuristics that guide an agent: distances to its goal, and step costs that rise with congestion.
 
 from libc.stdint cimport int32_t, int64_t, uint32_t
 
@@ -20,7 +20,7 @@ cdef struct Flows:
     int32_t* by_step  # Two for each midpoint, one for each direction.
     float scale  # From a count of routes to agents per tick.
     int32_t unit, unit_bits  # The cost of a step with no traffic, which is a power of two, and that power.
-    int32_t most  # The highest cost of a step.
+    int32_t max_cost  # The highest cost of a step.
 
 
 cdef inline int32_t* slot_of(const Distances* table, int32_t page) noexcept nogil:
@@ -42,12 +42,12 @@ cdef inline int64_t flow_index(int32_t origin, int32_t target, int32_t midpoint)
 
 
 cdef inline int32_t step_cost(const Flows* flows, int32_t origin, int32_t target, int32_t midpoint) noexcept nogil:
-    """The weights were fitted to the throughput on maps of rooms and on warehouses."""
+    """The cost of a step, given the flows. The weights were tuned for throughput on room and warehouse maps."""
     cdef int64_t step = flow_index(origin, target, midpoint)
     cdef float along = flows.by_step[step] * flows.scale, against = flows.by_step[step ^ 1] * flows.scale
     cdef float load = flows.by_node[target] * flows.scale
-    # Even a thin opposing flow costs nearly another step, unless most go this way, so lanes form by themselves.
+    # Even a small opposing flow costs nearly an extra step, unless most traffic goes this way. So lanes form.
     cdef float head_on = <float>0.92 * against / (against + <float>1.5 * along + <float>0.05)
     # Following a stream is nearly free, but crossing or joining one means waiting for a gap.
     cdef float crowding = 4 * (load - along) + <float>0.2 * load
-    return <int32_t>min(flows.unit * (1 + head_on + max(crowding, <float>0)), <float>flows.most)
+    return <int32_t>min(flows.unit * (1 + head_on + max(crowding, <float>0)), <float>flows.max_cost)

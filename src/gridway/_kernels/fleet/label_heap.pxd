@@ -1,4 +1,5 @@
-# A binary heap of labels, the least key first.
+# A binary min-heap of labels. Unlike the queues in common/, it accepts keys below the last one popped, which the
+# fleet searches need because they pack tie-breakers into the key.
 
 from libc.stdint cimport int32_t, uint64_t
 

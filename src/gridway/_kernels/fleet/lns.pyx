@@ -1,8 +1,9 @@
-"""Improves a plan by large neighbourhood search (LNS): take a few agents out, and route them again one by one.
+"""Improves a plan by large neighbourhood search (MAPF-LNS): remove a few agents, and replan them one by one.
 
-A group is a late agent and those in its way. New routes are kept if they cost no more than the old ones plus a random
-allowance, as in simulated annealing. Each thread's Improver keeps the one SharedPlan in its own reservation table. It
-searches without the lock, and if the plan has changed meanwhile, checks its new routes again before it commits.
+A group (the neighbourhood) is a delayed agent and the agents that block it. New routes are accepted if they cost no
+more than the old ones plus a random allowance, as in simulated annealing. Each thread has an Improver, which copies the
+SharedPlan into its own reservation table and searches without the lock. If the plan has changed meanwhile, it checks
+its new routes again before it commits them.
 """
 
 import numpy as np
@@ -21,62 +22,62 @@ from gridway._kernels.common.buffers cimport Stack, make_room
 from gridway._kernels.common.random cimport random_below
 from gridway._kernels.fleet.graph cimport midpoint_of, successor
 from gridway._kernels.fleet.reservations cimport (
-    FOREVER, NOBODY, Reservations, Timeline, occupant, overlaps, set_reserved,
+    FOREVER, NO_AGENT, Reservations, Timeline, occupant, overlaps, set_reserved,
 )
 from gridway._kernels.fleet.sipp cimport Sipp
 
 cdef enum:
     # Small groups are quick and often fit. Larger ones resolve worse congestion.
-    LARGEST_GROUP = 7
+    MAX_GROUP_SIZE = 7
     TRIES_TO_FILL_A_GROUP = 16
-    # The late agent is the latest of this many, drawn at random.
+    # A group starts with the most delayed of this many random agents.
     CANDIDATES = 3
-    # How often a group grows by someone who passes over a member's goal, and not by someone on its way.
+    # How often a group grows by an agent that crosses a member's goal, rather than one that blocks a member's route.
     PERCENT_AT_GOALS = 60
-    # What a group costs besides its searches, in moves tried.
+    # The overhead of a group apart from its searches, in moves tried.
     WORK_PER_GROUP = 200
 
 
 @cython.final
-cdef class Routes:
+cdef class RouteSet:
     """Each agent's node at each tick up to its last arrival, and the plan's version when that route was made."""
 
-    cdef Stack* of
+    cdef Stack* items
     cdef int64_t[::1] versions
     cdef Py_ssize_t count
 
     def __init__(self, Py_ssize_t count):
         self.versions = np.zeros(count, np.int64)
-        self.of = <Stack*>calloc(count, sizeof(Stack))
-        if self.of == NULL:
+        self.items = <Stack*>calloc(count, sizeof(Stack))
+        if self.items == NULL:
             raise MemoryError("no memory is left for the search")
         self.count = count
 
     def __dealloc__(self):
         cdef Py_ssize_t agent
         for agent in range(self.count):
-            free(self.of[agent].cells)
-        free(self.of)
+            free(self.items[agent].cells)
+        free(self.items)
 
     cdef inline int32_t ticks(self, Py_ssize_t agent) noexcept nogil:
-        return <int32_t>self.of[agent].count - 1
+        return <int32_t>self.items[agent].count - 1
 
     cdef int put(self, Py_ssize_t agent, const int32_t* nodes, size_t count, int64_t version) except -1 nogil:
-        self.of[agent].count = 0
-        make_room(&self.of[agent], count)
-        memcpy(self.of[agent].cells, nodes, count * sizeof(int32_t))
-        self.of[agent].count, self.versions[agent] = count, version
+        self.items[agent].count = 0
+        make_room(&self.items[agent], count)
+        memcpy(self.items[agent].cells, nodes, count * sizeof(int32_t))
+        self.items[agent].count, self.versions[agent] = count, version
         return 0
 
-    cdef int copy(self, Routes source, Py_ssize_t agent) except -1 nogil:
-        return self.put(agent, source.of[agent].cells, source.of[agent].count, source.versions[agent])
+    cdef int copy(self, RouteSet source, Py_ssize_t agent) except -1 nogil:
+        return self.put(agent, source.items[agent].cells, source.items[agent].count, source.versions[agent])
 
 
 @cython.final
 cdef class SharedPlan:
-    """The plan that is being changed, and the best that it has been."""
+    """The current plan and the best plan so far, shared by all threads."""
 
-    cdef Routes current, best
+    cdef RouteSet current, best
     cdef int64_t version, current_cost
     cdef readonly int64_t cost
     cdef PyThread_type_lock lock
@@ -86,7 +87,7 @@ cdef class SharedPlan:
         self.lock = PyThread_allocate_lock()
         if self.lock == NULL:
             raise MemoryError("no memory is left for the search")
-        self.current, self.best, self.version = Routes(routes.shape[0]), Routes(routes.shape[0]), 1
+        self.current, self.best, self.version = RouteSet(routes.shape[0]), RouteSet(routes.shape[0]), 1
         for agent in range(routes.shape[0]):
             end = routes.shape[1] - 1
             while end and routes[agent, end - 1] == routes[agent, end]:
@@ -114,7 +115,7 @@ cdef class SharedPlan:
         cdef int32_t[:, ::1] nodes = np.empty((self.best.count, makespan + 1), np.int32)
         for agent in range(self.best.count):
             for tick in range(makespan + 1):
-                nodes[agent, tick] = self.best.of[agent].cells[min(tick, self.best.ticks(agent))]
+                nodes[agent, tick] = self.best.items[agent].cells[min(tick, self.best.ticks(agent))]
         return nodes.base
 
 
@@ -123,20 +124,20 @@ cdef class Improver:
     cdef SharedPlan plan
     cdef Sipp sipp
     cdef Reservations* table
-    cdef Routes reserved, proposed  # By agent, and by place in the group.
+    cdef RouteSet reserved, proposed  # By agent, and by place in the group.
     cdef const int32_t[::1] starts, goals
     cdef const int32_t[:, ::1] to_goal
     cdef int32_t[::1] shortest  # By agent: its ticks to the goal if it were alone.
     cdef int64_t version
-    cdef int32_t[LARGEST_GROUP] group
-    cdef int32_t size, wanted
+    cdef int32_t[MAX_GROUP_SIZE] group
+    cdef int32_t size, target_size
     cdef uint64_t random
 
     def __init__(self, problem, SharedPlan plan, uint64_t seed):
         graph, self.starts, self.goals, self.to_goal, _ = problem
         self.plan, self.sipp, self.random = plan, Sipp(graph, graph.has_crossings, ~seed), seed
         self.table = &self.sipp.table
-        self.reserved, self.proposed = Routes(self.starts.shape[0]), Routes(LARGEST_GROUP)
+        self.reserved, self.proposed = RouteSet(self.starts.shape[0]), RouteSet(MAX_GROUP_SIZE)
         self.shortest = problem.to_goal[np.arange(self.starts.shape[0]), problem.starts]
 
     def advance(self, int64_t work, double temperature):
@@ -177,11 +178,11 @@ cdef class Improver:
             return 0
         for agent in range(self.reserved.count):
             if self.version and self.plan.current.versions[agent] > self.version:
-                self.set_route(&self.reserved.of[agent], agent, False)
+                self.set_route(&self.reserved.items[agent], agent, False)
         for agent in range(self.reserved.count):
             if self.plan.current.versions[agent] > self.version:
                 self.reserved.copy(self.plan.current, agent)
-                self.set_route(&self.reserved.of[agent], agent, True)
+                self.set_route(&self.reserved.items[agent], agent, True)
         self.version = self.plan.version
         return 0
 
@@ -208,57 +209,57 @@ cdef class Improver:
         for tick in range(1, end + 1):
             here, there = route.cells[tick - 1], route.cells[tick]
             other = occupant(table, here, tick)
-            if occupant(table, there, tick) != NOBODY or NOBODY != other == occupant(table, there, tick - 1):
+            if occupant(table, there, tick) != NO_AGENT or NO_AGENT != other == occupant(table, there, tick - 1):
                 return False
             if self.sipp.has_crossings and here != there and occupant(table, self.midpoint(here, there), tick) >= 0:
                 return False
-        return not overlaps(table, route.cells[end], end, FOREVER, NOBODY)
+        return not overlaps(table, route.cells[end], end, FOREVER, NO_AGENT)
 
     cdef int set_group(self, bint is_reserved) except -1 nogil:
         cdef int32_t at
         for at in range(self.size):
-            self.set_route(&self.reserved.of[self.group[at]], self.group[at], is_reserved)
+            self.set_route(&self.reserved.items[self.group[at]], self.group[at], is_reserved)
         return 0
 
     cdef int undo(self, int32_t routed) except -1 nogil:
         cdef int32_t at
         for at in range(routed):
-            self.set_route(&self.proposed.of[at], self.group[at], False)
+            self.set_route(&self.proposed.items[at], self.group[at], False)
         return self.set_group(True)
 
     cdef inline int32_t delay(self, int32_t agent) noexcept nogil:
         return self.reserved.ticks(agent) - self.shortest[agent]
 
-    cdef int32_t route_group(self, int64_t spare) except -1 nogil:
-        """Find and reserve routes until the group's old delays and the spare ticks are used up. Returns how many."""
+    cdef int32_t route_group(self, int64_t slack) except -1 nogil:
+        """Plan and reserve routes while the old delays plus `slack` allow. Returns how many agents were routed."""
         cdef int32_t at, agent, limit
         for at in range(self.size):
-            spare += self.delay(self.group[at])
+            slack += self.delay(self.group[at])
         for at in range(self.size):
             agent = self.group[at]
-            limit = <int32_t>min(self.shortest[agent] + spare, FOREVER - 1)
-            if at == 0:  # If the late agent would lose, the rest are not worth a search.
+            limit = <int32_t>min(self.shortest[agent] + slack, FOREVER - 1)
+            if at == 0:  # If the delayed agent would get worse, do not search for the others.
                 limit = min(limit, self.reserved.ticks(agent))
             if not self.sipp.search(
-                self.starts[agent], self.goals[agent], &self.to_goal[agent, 0], limit, &self.proposed.of[at]
+                self.starts[agent], self.goals[agent], &self.to_goal[agent, 0], limit, &self.proposed.items[at]
             ):
                 return at
-            self.set_route(&self.proposed.of[at], agent, True)
-            spare -= self.proposed.ticks(at) - self.shortest[agent]
+            self.set_route(&self.proposed.items[at], agent, True)
+            slack -= self.proposed.ticks(at) - self.shortest[agent]
         return self.size
 
-    cdef int32_t recheck(self, int64_t spare) except -1 nogil:
-        """Reserve the new routes again, in the plan as it now is, for as long as they fit. Returns how many."""
+    cdef int32_t recheck(self, int64_t slack) except -1 nogil:
+        """Reserve the new routes in the updated plan, until one does not fit. Returns how many were reserved."""
         cdef int32_t at
         self.undo(self.size)
         self.synchronise()
         self.set_group(False)
         for at in range(self.size):
-            spare += self.reserved.ticks(self.group[at]) - self.proposed.ticks(at)
+            slack += self.reserved.ticks(self.group[at]) - self.proposed.ticks(at)
         for at in range(self.size):
-            if spare < 0 or not self.is_free(&self.proposed.of[at]):
+            if slack < 0 or not self.is_free(&self.proposed.items[at]):
                 return at
-            self.set_route(&self.proposed.of[at], self.group[at], True)
+            self.set_route(&self.proposed.items[at], self.group[at], True)
         return self.size
 
     cdef int commit(self) except -1 nogil:
@@ -267,20 +268,21 @@ cdef class Improver:
         for at in range(self.size):
             agent = self.group[at]
             self.plan.current_cost += self.proposed.ticks(at) - self.reserved.ticks(agent)
-            self.reserved.put(agent, self.proposed.of[at].cells, self.proposed.of[at].count, self.version)
+            self.reserved.put(agent, self.proposed.items[at].cells, self.proposed.items[at].count, self.version)
             self.plan.current.copy(self.reserved, agent)
         return self.plan.keep_as_best() if self.plan.current_cost < self.plan.cost else 0
 
     cdef void choose_group(self) noexcept nogil:
-        cdef int32_t agents = <int32_t>self.reserved.count, late = random_below(&self.random, agents), other, at, _try
+        cdef int32_t agents = <int32_t>self.reserved.count, other, at, _try
+        cdef int32_t delayed = random_below(&self.random, agents)
         for _try in range(CANDIDATES - 1):
             other = random_below(&self.random, agents)
-            if self.delay(other) > self.delay(late):
-                late = other
-        self.size, self.wanted = 0, min(agents, 2 + random_below(&self.random, LARGEST_GROUP - 1))
-        self.add(late)
+            if self.delay(other) > self.delay(delayed):
+                delayed = other
+        self.size, self.target_size = 0, min(agents, 2 + random_below(&self.random, MAX_GROUP_SIZE - 1))
+        self.add(delayed)
         for _try in range(TRIES_TO_FILL_A_GROUP):
-            if self.size == self.wanted:
+            if self.size == self.target_size:
                 break
             other = self.group[random_below(&self.random, self.size)]
             if random_below(&self.random, 100) < PERCENT_AT_GOALS:
@@ -289,7 +291,7 @@ cdef class Improver:
                 self.add_blockers(other)
         if self.size == 1:
             self.add(random_below(&self.random, agents))
-        # The late agent stays first, since it is the one that should gain.
+        # The delayed agent stays first, since it is the one that should gain.
         for at in range(2, self.size):
             other = 1 + random_below(&self.random, at)
             self.group[at], self.group[other] = self.group[other], self.group[at]
@@ -299,12 +301,12 @@ cdef class Improver:
         for at in range(self.size):
             if self.group[at] == agent:
                 return
-        if agent != NOBODY and self.size < self.wanted:
+        if agent != NO_AGENT and self.size < self.target_size:
             self.group[self.size] = agent
             self.size += 1
 
     cdef void add_last_visitor(self, int32_t agent) noexcept nogil:
-        """Those who pass over the agent's goal last, and so keep it from staying there sooner."""
+        """Add the last agent to cross this agent's goal, since it prevents an earlier arrival."""
         cdef Timeline* at_goal = &self.table.places[self.goals[agent]]
         cdef Py_ssize_t at = <Py_ssize_t>at_goal.count - 3
         cdef int32_t size = self.size
@@ -313,19 +315,19 @@ cdef class Improver:
             at -= 1
 
     cdef void add_blockers(self, int32_t agent) noexcept nogil:
-        """Those met on a random walk from some point of the agent's route, along which it could arrive sooner."""
+        """Add the agents met on a random walk that starts on this agent's route and could reach its goal sooner."""
         cdef int32_t ticks = self.reserved.ticks(agent), tick = random_below(&self.random, max(ticks, 1))
-        cdef int32_t node = self.reserved.of[agent].cells[tick], target, chosen, options, other
+        cdef int32_t node = self.reserved.items[agent].cells[tick], target, chosen, options, other
         cdef Py_ssize_t move
-        while self.size < self.wanted:
-            chosen, options = NOBODY, 0
+        while self.size < self.target_size:
+            chosen, options = NO_AGENT, 0
             for move in range(self.sipp.moves):
                 target = successor(&self.sipp.graph, node, move)
                 if target >= 0 and self.to_goal[agent, target] < min(self.to_goal[agent, node], ticks - tick - 1):
                     options += 1
                     if random_below(&self.random, options) == 0:
                         chosen = target
-            if chosen == NOBODY:
+            if chosen == NO_AGENT:
                 return
             self.add(occupant(self.table, chosen, tick + 1))
             other = occupant(self.table, chosen, tick)

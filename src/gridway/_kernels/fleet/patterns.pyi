@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from gridway.base.arrays import Indices, Ints
 
-class Classifier:
+class PatternClassifier:
     def __init__(self, masks: NDArray[np.uint8], probes: Ints, cells: int, open_cells: int) -> None: ...
     def classify(
         self, offsets: Sequence[Ints], zones: Sequence[Indices], deadline: float

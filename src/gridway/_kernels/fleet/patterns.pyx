@@ -1,7 +1,7 @@
 """Numbers the open cells, and groups those whose surroundings are the same, so that a group's moves are stored once.
 
 A cell's signature is its zone and a bit for each probe, which is a fixed shift into padded masks. Cells of one
-signature share a pattern. The time is in proportion to the cells, plus the open cells times the probes.
+signature share a pattern. The time is proportional to the cells, plus the open cells times the probes.
 """
 
 import numpy as np
@@ -12,14 +12,14 @@ from libc.string cimport memset
 
 from gridway._kernels.common.buffers cimport Stack, stack_up
 from gridway._kernels.common.interruptible cimport Meter, spend
-from gridway._kernels.fleet.configurations cimport Configurations, forget, number_of
+from gridway._kernels.fleet.configurations cimport Configurations, free_configurations, number_of
 from gridway._kernels.fleet.graph cimport spend_until
 
 cdef enum:
     RUN = 256  # Signatures are made for this many cells of a row at once, in loops that the compiler vectorises.
 
 
-cdef class Classifier:
+cdef class PatternClassifier:
     """`masks` is flat. Its first mask is the walls, where a cell is at the sum of its `offsets` on the three axes."""
 
     cdef const uint8_t[::1] masks
@@ -39,7 +39,7 @@ cdef class Classifier:
         self.signature = np.empty(self.known.width, np.int32)
 
     def __dealloc__(self):
-        forget(&self.known)
+        free_configurations(&self.known)
         free(self.examples.cells)
 
     cdef int add_run(
@@ -80,7 +80,7 @@ cdef class Classifier:
         return 0
 
     def classify(self, offsets, zones, double deadline):
-        """The node by flat index, the flat index and pattern by node, and a flat index by pattern.
+        """Return the node by flat index, the flat index and pattern by node, and an example's flat index by pattern.
 
         A cell's zone is the sum of its `zones` on the three axes. Raises TimeoutError past the deadline.
         """

@@ -11,7 +11,7 @@ from gridway._kernels.fleet.arena cimport Arena, allocate
 
 cdef enum:
     FOREVER = 1 << 30
-    NOBODY = -1
+    NO_AGENT = -1
 
 cdef struct Visit:
     int32_t first, last, agent
@@ -35,7 +35,7 @@ cdef inline int allocate_table(Reservations* table, size_t places, Arena* arena)
 
 
 cdef inline Timeline* timeline_of(Reservations* table, int32_t place) except NULL nogil:
-    """With its sentinel, and room for one more visit."""
+    """Return a place's timeline, with its sentinel and room for one more visit."""
     cdef Timeline* line = &table.places[place]
     cdef Visit* visits
     if line.count == line.capacity:
@@ -43,7 +43,7 @@ cdef inline Timeline* timeline_of(Reservations* table, int32_t place) except NUL
         if line.count:
             memcpy(visits, line.visits, line.count * sizeof(Visit))
         else:
-            visits[0], line.count = Visit(FOREVER + 1, FOREVER + 1, NOBODY, 0), 1
+            visits[0], line.count = Visit(FOREVER + 1, FOREVER + 1, NO_AGENT, 0), 1
         line.visits, line.capacity = visits, 2 * line.capacity + 2
     return line
 
@@ -77,12 +77,12 @@ cdef inline int set_reserved(
 
 
 cdef inline int32_t occupant(Reservations* table, int32_t place, int32_t tick) noexcept nogil:
-    """The agent at a place, or NOBODY. No visits there may overlap."""
+    """The agent at a place, or NO_AGENT. No visits there may overlap."""
     cdef Timeline* line = &table.places[place]
     if line.count == 0:
-        return NOBODY
+        return NO_AGENT
     cdef Visit* visit = line.visits + first_ending_from(line, tick)
-    return visit.agent if visit.first <= tick else NOBODY
+    return visit.agent if visit.first <= tick else NO_AGENT
 
 
 cdef inline int32_t overlaps(

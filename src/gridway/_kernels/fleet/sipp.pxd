@@ -14,7 +14,7 @@ cdef struct Label:
 
 @cython.final
 cdef class Sipp:
-    cdef object owner  # Of the graph's arrays.
+    cdef object owner  # Keeps the graph's arrays alive.
     cdef GraphView graph
     cdef Py_ssize_t nodes, moves
     cdef bint has_crossings
@@ -31,5 +31,5 @@ cdef class Sipp:
         self, int32_t start, int32_t goal, const int32_t* to_goal, int32_t limit, Stack* route
     ) except -1 nogil
     cdef int expand(self, int32_t number, const int32_t* to_goal, int32_t earliest, int32_t limit) except -1 nogil
-    cdef int offer(self, Label label, int32_t heuristic, int32_t earliest) except -1 nogil
+    cdef int relax(self, Label label, int32_t heuristic, int32_t earliest) except -1 nogil
     cdef int trace(self, int32_t number, Stack* route) except -1 nogil

@@ -1,7 +1,7 @@
 """Safe-interval path planning (SIPP; Phillips and Likhachev, 2011): the quickest route among reservations.
 
 A state is a node and a safe interval, which is a gap between its visits. Since an agent may wait, the earliest arrival
-in a gap is the best, and A* keeps only that. A route is a node for each tick, and holds its last one for ever.
+in a gap is the best, and A* keeps only that. A route is a node for each tick, and occupies its last node forever.
 """
 
 import numpy as np
@@ -18,7 +18,7 @@ from gridway._kernels.fleet.arena cimport release
 from gridway._kernels.fleet.graph cimport midpoint_of, successor, view_graph
 from gridway._kernels.fleet.label_heap cimport dequeue, enqueue
 from gridway._kernels.fleet.reservations cimport (
-    NOBODY, Timeline, Visit, allocate_table, first_ending_from, occupant, set_reserved, timeline_of,
+    NO_AGENT, Timeline, Visit, allocate_table, first_ending_from, occupant, set_reserved, timeline_of,
 )
 
 
@@ -48,7 +48,7 @@ cdef class Sipp:
         self.label_count = self.heap.count = 0
         if max(earliest, to_goal[start]) > limit or timeline_of(&self.table, start).visits[0].first == 0:
             return False
-        self.offer(Label(start, 0, 0, -1), to_goal[start], earliest)
+        self.relax(Label(start, 0, 0, -1), to_goal[start], earliest)
         while self.heap.count:
             number = dequeue(&self.heap)
             label = self.labels[number]
@@ -80,18 +80,18 @@ cdef class Sipp:
                 until = min(latest, line.visits[gap].first - 1)
                 if self.has_crossings:
                     midpoint = self.nodes + midpoint_of(&self.graph, label.node, move)
-                    while arrival <= until and occupant(&self.table, midpoint, arrival) != NOBODY:
+                    while arrival <= until and occupant(&self.table, midpoint, arrival) != NO_AGENT:
                         arrival += 1
                 elif arrival == next_visit.first and gap and line.visits[gap - 1].agent == next_visit.agent:
-                    # Leaving at the last moment, for the node that the next visitor comes from, is a swap.
+                    # Leaving at the last moment, for the node that the next visitor comes from, is a swap conflict.
                     arrival += line.visits[gap - 1].last == arrival - 1
                 if arrival <= until:
-                    self.offer(Label(target, <int32_t>gap, arrival, number), to_goal[target], earliest)
+                    self.relax(Label(target, <int32_t>gap, arrival, number), to_goal[target], earliest)
                 arrival = line.visits[gap].last + 1
                 gap += 1
         return 0
 
-    cdef int offer(self, Label label, int32_t heuristic, int32_t earliest) except -1 nogil:
+    cdef int relax(self, Label label, int32_t heuristic, int32_t earliest) except -1 nogil:
         """Queue an arrival, unless one as early is known. Ties go to the nearest to the goal, then at random."""
         cdef Visit* visit = &self.table.places[label.node].visits[label.interval]
         cdef Label* known

@@ -1,7 +1,7 @@
 """The quickest route among fixed ones, by a breadth-first wave over time, 64 cells per word.
 
 A cell is the bit at its flat index, so a step is a shift. For each tick and shift there is a mask of the cells that may
-be entered so. After the last tick nothing changes. The wave is every cell where the agent can be at a tick.
+be entered by that shift. After the last tick nothing changes. The wave is every cell where the agent can be at a tick.
 """
 
 import numpy as np
@@ -10,6 +10,8 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from libc.string cimport memcmp, memset
 
 from gridway._kernels.fleet.graph cimport GraphView, midpoint_of, step_number, view_graph
+
+from gridway._kernels.errors import TooManyStatesError
 
 
 cdef inline bint has(const uint64_t* words, int64_t bit) noexcept nogil:
@@ -31,7 +33,7 @@ cdef inline Py_ssize_t first_visit(const int32_t[:, ::1] visits, int32_t place) 
 cdef class Wavefront:
     """One thread uses it at a time."""
 
-    cdef object owner  # Of the graph's arrays.
+    cdef object owner  # Keeps the graph's arrays alive.
     cdef GraphView graph
     cdef const int64_t[::1] shifts  # The first is 0, the wait.
     cdef const int64_t[::1] shift_numbers  # By pattern and move.
@@ -130,7 +132,7 @@ cdef class Wavefront:
                     wave[word] |= (before[word - whole] << up | before[word - whole - 1] >> down) & mask[word]
 
     cdef bint is_finished(self, Py_ssize_t tick) noexcept nogil:
-        """Whether the wave has died out, or has stopped growing after everyone has come to rest."""
+        """Whether the wave has died out, or has stopped growing after all other agents have stopped."""
         cdef const uint64_t* wave = &self.waves[tick, 1]
         cdef Py_ssize_t word
         if tick > self.last_tick:
@@ -147,7 +149,7 @@ cdef class Wavefront:
         """The bit at each tick of the quickest route that ends from `earliest` to `limit`, or None.
 
         It enters no bit in `avoided`, and takes no step in `closed`, which has rows of node and move.
-        Raises OverflowError if it cannot tell within `max_ticks`.
+        Raises TooManyStatesError if the search does not finish within `max_ticks`.
         """
         cdef Py_ssize_t tick = 0
         if earliest > limit or not has(&self.may_enter[0, 0, 0], start):
@@ -167,11 +169,11 @@ cdef class Wavefront:
         if tick > limit:
             return None
         if tick == self.waves.shape[0]:
-            raise OverflowError
+            raise TooManyStatesError
         return self.trace(goal, tick)
 
     cdef trace(self, int64_t bit, Py_ssize_t tick):
-        """Backward, a wait is tried first, so the route does not wander to pass the time."""
+        """Trace the route backward. A wait is tried first, so that the route does not wander to pass the time."""
         cdef int64_t[::1] bits = np.empty(tick + 1, np.int64)
         cdef Py_ssize_t shift
         bits[tick] = bit

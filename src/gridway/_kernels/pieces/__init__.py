@@ -1,0 +1,1 @@
+"""The search over the positions of pieces and boxes."""

@@ -1,6 +1,6 @@
-# The states that wait to be expanded, in a stack for each level.
+# The open list: the states to be expanded, in one stack for each level (f-value).
 #
-# A level counts moves and pushes apart, heuristic included, so a fractional push cost adds no rounding along a route.
+# A level counts moves and pushes separately, heuristic included, so a fractional push cost causes no rounding error.
 # States are numbered in order of level, so one entry for each level gives the level of every state.
 
 from libc.stdint cimport int64_t
@@ -16,7 +16,7 @@ cdef struct Level:
 cdef struct Bucket:
     Level level
     Stack states
-    Stack records  # The words of successors that were kept whole, and are not stored yet.
+    Stack records  # The words of successors that are queued in full, but are not in the state set yet.
 
 cdef struct Run:
     int64_t first, moves, pushes
@@ -79,7 +79,7 @@ cdef inline void next_level(Agenda* agenda) noexcept nogil:
 
 
 cdef inline Run run_of(const Agenda* agenda, int64_t state) noexcept nogil:
-    """Most states are of a recent level, so the search gallops back from the last."""
+    """Most states are of a recent level, so this does an exponential search back from the last run."""
     cdef int64_t high = agenda.run_count, low = high - 1, middle
     while agenda.runs[low].first > state:
         high, low = low, max(0, 3 * low - 2 * high)

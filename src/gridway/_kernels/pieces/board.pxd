@@ -11,7 +11,7 @@ cdef enum:
     FORBIDDEN = -1
     BLOCKED = 0
     MOVED = 1
-    # A slide that ends at all does so within three laps: one to fill holes, one to meet boxes, and one to close up.
+    # A slide that ends at all does so within three laps: one to fill holes, one to meet boxes, and one to close gaps.
     MAX_LAPS = 4
 
 cdef struct Board:
@@ -19,7 +19,7 @@ cdef struct Board:
     int32_t nodes  # Also the node of a piece that has dropped into its hole.
     int64_t stride  # Of the tables by node: one more than `nodes`.
     int64_t moves
-    int32_t named, pieces, items  # Pieces with a goal or fatal cells come first, then other pieces, then boxes.
+    int32_t named, pieces, items  # "Named" pieces (with a goal or fatal cells), then other pieces, then boxes.
     bint together, slide
     int32_t* ahead  # By node and move: where it leads, or -1.
     int32_t* behind  # The inverse.
@@ -46,13 +46,13 @@ cdef inline int rank_lines(Board* board, int64_t move) except -1 nogil:
     cdef int32_t* ranked = board.ranked + move * board.stride
     cdef int32_t* stop = board.stop + move * board.stride
     cdef int32_t count = 0, first, node, begin, place
-    cdef int takes_rings
+    cdef int includes_cycles
     cdef bint is_last
     for node in range(board.stride):
         rank[node] = board.nodes
-    for takes_rings in range(2):
+    for includes_cycles in range(2):
         for first in range(board.nodes):
-            if takes_rings or board.behind[first * board.moves + move] < 0:
+            if includes_cycles or board.behind[first * board.moves + move] < 0:
                 node, begin = first, count
                 while node >= 0 and rank[node] == board.nodes:
                     rank[node], ranked[count] = count, node
@@ -119,7 +119,7 @@ cdef inline int step(Board* board, int32_t piece, int64_t move) noexcept nogil:
 
 
 cdef inline int slide(Board* board, int32_t piece, int64_t move, int64_t* steps_left) noexcept nogil:
-    """Move a piece until it is blocked. Only the steps onto special nodes or against items are taken singly."""
+    """Move a piece until it is blocked. Only the steps onto special nodes or against items are taken one by one."""
     cdef int64_t row = move * board.stride, before = steps_left[0]
     cdef int32_t here, stop, item, other
     cdef int outcome = MOVED

@@ -1,4 +1,4 @@
-# Distances on a board that is empty but for one item. They are consistent heuristics, and FAR marks a dead end.
+# Distances on a board with only one item on it. They are consistent heuristics, and FAR marks a dead end.
 
 from libc.stdint cimport int32_t, int64_t
 

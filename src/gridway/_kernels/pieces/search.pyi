@@ -4,10 +4,8 @@ from numpy.typing import NDArray
 from gridway._kernels.common.cell_store import CellStore
 from gridway._kernels.common.move_table import MoveTable
 
-class TooManyStatesError(Exception): ...
-
 class PieceSearch:
-    spare_words: int
+    buffer_words: int
     @property
     def state_count(self) -> int: ...
     def __init__(

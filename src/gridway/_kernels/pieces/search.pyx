@@ -2,11 +2,11 @@
 
 An expansion stores only the successors of the current level, and queues their parent again for the next level that it
 has one in. So a state is stored once, at its final cost, and needs no cost of its own. With no heuristic and no push
-cost, this is a breadth-first search. While little memory is at stake, the other successors are queued whole instead,
+cost, this is a breadth-first search. While little memory is in use, the other successors are queued in full instead,
 which saves expanding the parent again.
 
 A key has a field for each item. Boxes are sorted in it, and so are pieces with no goal and no fatal cells. The solution
-is played again from the start, which tells them apart.
+is replayed from the start to recover which is which.
 """
 
 cimport cython
@@ -29,20 +29,18 @@ from gridway._kernels.pieces.agenda cimport (
 from gridway._kernels.pieces.board cimport MOVED, Board, commit, play, rank_lines, undo
 from gridway._kernels.pieces.distances cimport FAR, fill_distances
 from gridway._kernels.pieces.states cimport (
-    States, add_state, flip_field, free_states, hash_of, home_of, is_same, read_field, record_of, zeroed,
+    States, add_state, flip_field, free_states, hash_of, home_slot, is_same, read_field, record_of, zeroed,
 )
+
+from gridway._kernels.errors import TooManyStatesError
 
 cnp.import_array()
 
 cdef enum:
     BATCH = 32  # Successors wait until there are this many, so that their cache misses overlap.
-    SPARE_WORDS = 1 << 15
+    BUFFER_WORDS = 1 << 15
     MAX_TABLES = 32
     WORDS_PER_COUNT = 8  # A longer key counts as several states, so that `max_states` bounds memory.
-
-
-class TooManyStatesError(Exception):
-    pass
 
 
 @cython.final
@@ -64,11 +62,11 @@ cdef class PieceSearch:
     cdef int32_t* to_goal  # By named piece and node.
     cdef int32_t* to_target
     cdef int32_t* sorted_nodes
-    cdef int32_t target_count, spare_boxes
+    cdef int32_t target_count, extra_boxes
     cdef bint estimates_moves, estimates_pushes
     cdef double push_cost
     cdef int64_t max_states, solved
-    cdef public int64_t spare_words  # What is left for successors that are queued whole.
+    cdef public int64_t buffer_words  # The memory left for successors that are queued in full.
     cdef uint32_t* batch
     cdef uint64_t hashes[BATCH]
     cdef int batch_count
@@ -80,7 +78,7 @@ cdef class PieceSearch:
         cdef Board* board = &self.board
         cdef int32_t item, number, node
         cdef int64_t move
-        self.table, self.push_cost, self.spare_words = table, push_cost, SPARE_WORDS
+        self.table, self.push_cost, self.buffer_words = table, push_cost, BUFFER_WORDS
         board.together, board.slide = together, slide
         board.pieces, board.items = len(starts), len(starts) + len(boxes)
         self.link_nodes(cells)
@@ -98,8 +96,8 @@ cdef class PieceSearch:
         for item in range(board.pieces):
             self.starts[item] = self.node_of[starts[self.numbers[item]]]
 
-        board.is_special = <uint8_t*>self.take(board.stride, 1)
-        board.is_fatal = <uint8_t*>self.take(board.named * board.stride, 1)
+        board.is_special = <uint8_t*>self.allocate(board.stride, 1)
+        board.is_fatal = <uint8_t*>self.allocate(board.named * board.stride, 1)
         board.hole_owner, self.to_goal = self.ints(board.stride), self.ints(board.named * board.stride)
         self.holes = self.ints(board.named)
         cdef int32_t* queue = self.ints(board.stride)
@@ -114,15 +112,15 @@ cdef class PieceSearch:
             if node >= 0:
                 with nogil:
                     fill_distances(board, item, queue, 1, self.to_goal + item * board.stride)
-                # With targets, most moves serve the boxes, and the way to a goal says little about the cost.
+                # With targets, most moves serve the boxes, and the distance to a goal says little about the cost.
                 self.estimates_moves = not targets
                 if holes:
                     board.is_special[node], board.hole_owner[node], self.goals[item] = True, item + 1, board.nodes
                     if self.starts[item] == node:
                         self.starts[item] = board.nodes
 
-        self.target_count, self.spare_boxes = len(targets), len(boxes) - len(targets)
-        self.estimates_pushes = push_cost > 0 and self.spare_boxes == 0
+        self.target_count, self.extra_boxes = len(targets), len(boxes) - len(targets)
+        self.estimates_pushes = push_cost > 0 and self.extra_boxes == 0
         self.to_target = self.ints(board.stride)
         for number in range(self.target_count):
             queue[number] = self.node_of[targets[number]]
@@ -137,7 +135,7 @@ cdef class PieceSearch:
                     rank_lines(board, move)
 
         board.at, board.origin, board.moved = self.ints(board.items), self.ints(board.items), self.ints(board.items)
-        board.occupant, board.is_done = self.ints(board.stride), <uint8_t*>self.take(board.pieces, 1)
+        board.occupant, board.is_done = self.ints(board.stride), <uint8_t*>self.allocate(board.pieces, 1)
         memset(board.origin, -1, board.items * sizeof(int32_t))
         self.sorted_nodes, self.width = self.ints(board.items), highest_bit(board.nodes - (not holes) | 1) + 1
         self.states.words = (<int64_t>board.items * self.width + 31) // 32
@@ -154,19 +152,19 @@ cdef class PieceSearch:
         return self.states.count
 
     def solve(self, double limit, int64_t max_states, tuple offsets):
-        """The number of pushes, the moves and the cells of all items; or None. Call it once."""
+        """Return the number of pushes, the moves and the cells of all items, or None. Call it only once."""
         self.max_states, self.solved = max_states // ((self.states.words - 1) // WORDS_PER_COUNT + 1), -1
         with nogil:
             self.run(limit)
         return None if self.solved < 0 else self.replay(offsets)
 
-    cdef void* take(self, int64_t count, size_t item_size) except NULL:
+    cdef void* allocate(self, int64_t count, size_t item_size) except NULL:
         self.tables[self.table_count] = zeroed(count, item_size)
         self.table_count += 1
         return self.tables[self.table_count - 1]
 
     cdef int32_t* ints(self, int64_t count) except NULL:
-        return <int32_t*>self.take(count, sizeof(int32_t))
+        return <int32_t*>self.allocate(count, sizeof(int32_t))
 
     cdef int link_nodes(self, CellStore cells) except -1:
         cdef Board* board = &self.board
@@ -208,7 +206,7 @@ cdef class PieceSearch:
     cdef int run(self, double limit) except -1 nogil:
         cdef Agenda* agenda = &self.agenda
         cdef int64_t size = self.states.words + 1, word
-        self.arrange(NULL)
+        self.load_position(NULL)
         cdef int64_t moves = self.moves_left(), pushes = self.pushes_left()
         if moves < 0 or pushes < 0 or self.has_wrong_parity():
             return 0
@@ -217,17 +215,17 @@ cdef class PieceSearch:
             return 0
         begin_run(agenda, 0)
         self.pack(self.batch, 0, NULL)
-        self.offer()
+        self.add_to_batch()
         while self.solved < 0:
             if agenda.current.states.count:
                 agenda.current.states.count -= 1
                 self.expand(agenda.current.states.cells[agenda.current.states.count])
             elif agenda.current.records.count:
                 agenda.current.records.count -= size
-                self.spare_words += size
+                self.buffer_words += size
                 for word in range(size):
                     self.next_record()[word] = agenda.current.records.cells[agenda.current.records.count + word]
-                self.offer()
+                self.add_to_batch()
             elif self.batch_count:
                 self.flush()
             elif agenda.later_count and agenda.later[agenda.later_count - 1].level.cost <= limit:
@@ -240,7 +238,7 @@ cdef class PieceSearch:
     cdef inline Level level_at(self, int64_t moves, int64_t pushes) noexcept nogil:
         return Level(moves + pushes * self.push_cost, moves, pushes if self.push_cost else 0)
 
-    cdef inline void arrange(self, const uint32_t* key) noexcept nogil:
+    cdef inline void load_position(self, const uint32_t* key) noexcept nogil:
         """Put the items where a key says, or at their starts."""
         cdef Board* board = &self.board
         cdef int64_t item
@@ -267,13 +265,13 @@ cdef class PieceSearch:
         for box in range(self.board.pieces, self.board.items):
             total += self.to_target[self.board.at[box]]
             dead += self.to_target[self.board.at[box]] == FAR
-        return -1 if dead > self.spare_boxes else total if self.estimates_pushes else 0
+        return -1 if dead > self.extra_boxes else total if self.estimates_pushes else 0
 
     cdef bint has_wrong_parity(self) noexcept nogil:
-        """The test for sliding tiles, which shows at once that half of all positions have no solution.
+        """The parity test for sliding tiles, which shows at once that half of all positions have no solution.
 
         With one free node, each move swaps it with a piece. If each also changes the colour of the free node on a
-        chessboard, then the permutation's parity tells the colour on which the free node ends.
+        chessboard, then the permutation's parity determines the colour on which the free node ends.
         """
         cdef Board* board = &self.board
         cdef int64_t piece, node, move, other, parity = 0
@@ -297,7 +295,7 @@ cdef class PieceSearch:
                 board.at[piece] = self.goals[piece]
                 if other >= 0:
                     board.at[other] = node
-        self.arrange(NULL)
+        self.load_position(NULL)
         return parity
 
     cdef inline int colour_of(self, int32_t node) noexcept nogil:
@@ -308,10 +306,10 @@ cdef class PieceSearch:
         cdef Board* board = &self.board
         cdef const uint32_t* key = record_of(&self.states, state)
         cdef Run own = run_of(&self.agenda, state)
-        cdef Level current = self.agenda.current.level, again = Level(INFINITY, 0, 0), level
+        cdef Level current = self.agenda.current.level, requeue_level = Level(INFINITY, 0, 0), level
         cdef int64_t move, moves, pushes
         cdef int32_t piece, node
-        self.arrange(key)
+        self.load_position(key)
         cdef int64_t own_pushes = self.pushes_left()
         cdef int64_t moves_made = own.moves - self.moves_left(), pushes_made = own.pushes - own_pushes
         for piece in range(1 if board.together else board.pieces):
@@ -325,21 +323,21 @@ cdef class PieceSearch:
                         level = self.level_at(moves_made + 1 + moves, pushes_made + board.pushes + pushes)
                         if is_level(level, current):
                             self.pack(self.next_record(), state, key)
-                            self.offer()
-                        elif is_below(current, level) and self.spare_words > 0:
-                            self.keep(level, state, key)
-                        elif is_below(current, level) and is_below(level, again):
-                            again = level
+                            self.add_to_batch()
+                        elif is_below(current, level) and self.buffer_words > 0:
+                            self.queue_in_full(level, state, key)
+                        elif is_below(current, level) and is_below(level, requeue_level):
+                            requeue_level = level
                 undo(board)
             spend(&board.meter, board.moves * board.items)
-        return stack_up(&bucket_of(&self.agenda, again).states, state) if again.cost < INFINITY else 0
+        return stack_up(&bucket_of(&self.agenda, requeue_level).states, state) if requeue_level.cost < INFINITY else 0
 
-    cdef inline int keep(self, Level level, int32_t parent, const uint32_t* before) except -1 nogil:
+    cdef inline int queue_in_full(self, Level level, int32_t parent, const uint32_t* before) except -1 nogil:
         cdef Stack* records = &bucket_of(&self.agenda, level).records
         make_room(records, self.states.words + 1)
         self.pack(<uint32_t*>records.cells + records.count, parent, before)
         records.count += self.states.words + 1
-        self.spare_words -= self.states.words + 1
+        self.buffer_words -= self.states.words + 1
         return 0
 
     cdef inline void pack(self, uint32_t* key, int32_t parent, const uint32_t* before) noexcept nogil:
@@ -374,11 +372,11 @@ cdef class PieceSearch:
     cdef inline uint32_t* next_record(self) noexcept nogil:
         return self.batch + self.batch_count * (self.states.words + 1)
 
-    cdef inline int offer(self) except -1 nogil:
+    cdef inline int add_to_batch(self) except -1 nogil:
         """Add the record at `next_record` to the batch."""
         self.hashes[self.batch_count] = hash_of(self.next_record(), self.states.words)
         if self.states.slots:
-            prefetch(self.states.slots + home_of(&self.states, self.hashes[self.batch_count]))
+            prefetch(self.states.slots + home_slot(&self.states, self.hashes[self.batch_count]))
         self.batch_count += 1
         return self.flush() if self.batch_count == BATCH else 0
 
@@ -410,14 +408,14 @@ cdef class PieceSearch:
         return covered == self.target_count
 
     cdef inline bint may_have_moved(self, int64_t piece, int64_t state) noexcept nogil:
-        """Whether a move of this piece may lead to the state. Pushing a box can bring it round to where it was."""
+        """Whether a move of this piece may lead to the state. Pushing a box can bring it back to where it was."""
         if self.board.together or piece >= self.board.named or self.board.items > self.board.pieces:
             return True
         return read_field(record_of(&self.states, state), piece * self.width, self.width) != self.board.at[piece]
 
     cdef tuple replay(self, tuple offsets):
         cdef Board* board = &self.board
-        cdef int64_t state = self.solved, pushes = 0, least, move, best_move = 0, time, item
+        cdef int64_t state = self.solved, pushes = 0, min_pushes, move, best_move = 0, time, item
         cdef int32_t piece, best_piece = 0, node
         cdef int ndim = self.table.space.ndim
         cdef list chain = [], moves = []
@@ -430,21 +428,21 @@ cdef class PieceSearch:
         cells = cnp.PyArray_EMPTY(3, shape, cnp.NPY_INT64, 0)
         cdef int64_t* first = <int64_t*>cnp.PyArray_DATA(cells)
         cdef int64_t* cell
-        self.arrange(NULL)
+        self.load_position(NULL)
         for time in range(times):
             if time:
-                state, least = chain.pop(), -1
+                state, min_pushes = chain.pop(), -1
                 for piece in range(1 if board.together else board.pieces):
                     for move in range(board.moves if self.may_have_moved(piece, state) else 0):
-                        if play(board, piece, move) == MOVED and (least < 0 or board.pushes < least):
+                        if play(board, piece, move) == MOVED and (min_pushes < 0 or board.pushes < min_pushes):
                             self.pack(self.batch, 0, NULL)
                             if is_same(self.batch, record_of(&self.states, state), self.states.words):
-                                least, best_piece, best_move = board.pushes, piece, move
+                                min_pushes, best_piece, best_move = board.pushes, piece, move
                         undo(board)
                     spend(&board.meter, board.moves * board.items)
                 play(board, best_piece, best_move)
                 commit(board)
-                pushes += least
+                pushes += min_pushes
                 moves.append((None if board.together else <object>self.numbers[best_piece], offsets[best_move]))
             for item in range(board.items):
                 node = board.at[item]

@@ -16,12 +16,12 @@ cdef enum:
     SMALL_TABLE = 16384
     LOOKAHEAD = 16
 
-# All zeros, but for `words`, is an empty set.
+# All zeros, except for `words`, is an empty set.
 cdef struct States:
     int64_t words, count
     uint32_t** pages
     size_t page_count, page_capacity
-    uint32_t* slots  # A state's number plus 1, or 0. The spare high bits hold part of its hash.
+    uint32_t* slots  # A state's number plus 1, or 0. The unused high bits hold part of its hash.
     int64_t slot_count
     uint32_t number_mask
 
@@ -39,7 +39,7 @@ cdef inline uint32_t* record_of(const States* states, int64_t number) noexcept n
 
 
 cdef inline int32_t read_field(const uint32_t* key, int64_t bit, int width) noexcept nogil:
-    """Like `flip_field`, it touches the word after the key."""
+    """Read a bit field of a key. Like `flip_field`, it may access the word after the key."""
     return (key[bit >> 5] | <uint64_t>key[(bit >> 5) + 1] << 32) >> (bit & 31) & ((<uint64_t>1 << width) - 1)
 
 
@@ -66,7 +66,7 @@ cdef inline uint64_t hash_of(const uint32_t* key, int64_t words) noexcept nogil:
     return mixed * 0x9E3779B97F4A7C15ULL
 
 
-cdef inline int64_t home_of(const States* states, uint64_t mixed) noexcept nogil:
+cdef inline int64_t home_slot(const States* states, uint64_t mixed) noexcept nogil:
     return (mixed >> 32) * <uint64_t>states.slot_count >> 32
 
 
@@ -84,14 +84,14 @@ cdef inline int grow_table(States* states, Meter* meter) except -1 nogil:
     for number in range(-LOOKAHEAD, states.count):
         if number >= 0:
             mixed = hashes[number & (LOOKAHEAD - 1)]
-            slot = home_of(states, mixed)
+            slot = home_slot(states, mixed)
             while states.slots[slot]:
                 slot = slot + 1 if slot + 1 < states.slot_count else 0
             states.slots[slot] = <uint32_t>mixed & ~states.number_mask | (number + 1)
         if number + LOOKAHEAD < states.count:
             mixed = hash_of(record_of(states, number + LOOKAHEAD), states.words)
             hashes[number & (LOOKAHEAD - 1)] = mixed
-            prefetch(states.slots + home_of(states, mixed))
+            prefetch(states.slots + home_slot(states, mixed))
         spend(meter, states.words)
     return 0
 
@@ -100,7 +100,7 @@ cdef inline int add_state(States* states, const uint32_t* record, uint64_t mixed
     """Add a record, unless its key is there already. Return whether it was added."""
     if 5 * states.count >= 4 * states.slot_count:
         grow_table(states, meter)
-    cdef int64_t slot = home_of(states, mixed), word
+    cdef int64_t slot = home_slot(states, mixed), word
     cdef uint32_t tag = <uint32_t>mixed & ~states.number_mask, entry = states.slots[slot]
     while entry:
         if entry ^ tag <= states.number_mask and is_same(record_of(states, (entry ^ tag) - 1), record, states.words):

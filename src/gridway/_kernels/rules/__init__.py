@@ -1,1 +1,1 @@
-"""Searches that follow tables: any grid, under any rules."""
+"""Table-driven searches, which work on any grid and under any rules."""

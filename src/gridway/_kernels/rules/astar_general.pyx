@@ -1,16 +1,15 @@
-"""The one general search: A* over (layer, cell, heading), driven by tables.
+"""The general search: A* over (layer, cell, heading) states, driven by tables.
 
-The step tables say what a step costs and where it leads. The automaton says what a step needs and
-does to the layer, what each turn costs, and by when a cell must be reached. A slide goes a cell at
-a time, in layers of its own. The heuristic is a weighted gap to the box around the goals; with no goals
-it is zero.
+The step tables give each step's cost and target. The automaton gives what a step requires, how it changes the layer,
+the cost of each turn, and each cell's deadline. A slide advances one cell at a time, in layers of its own. The
+heuristic is a weighted distance to the bounding box of the goals, or zero if there are no goals.
 
-A step begins no earlier than its target opens. Leaving later never means arriving earlier, so a state's least total
-is still the only one worth keeping.
+A step begins no earlier than its target opens. Leaving later never means arriving earlier, so it is still enough to
+keep the minimum total for each state.
 
-Float sums that differ by less than `slack` times a step's price count as tied. That keeps rounding
-from bending a straight route, and adds at most `slack` of relative error. For whole prices it
-changes nothing. Of tied steps into a state the straightest wins; moves are listed in that order.
+Float sums that differ by less than `slack` times a step's cost count as tied. That keeps rounding from bending a
+straight route, and adds at most `slack` of relative error. For integer costs it changes nothing. Among tied steps into
+a state the straightest wins, so moves are listed in that order.
 """
 
 import numpy as np
@@ -41,11 +40,11 @@ from gridway._kernels.rules.state_store cimport (
 )
 
 cdef struct Arc:
-    double arrival, price  # The earliest total after the step, and its cost without the wait.
+    double arrival, step_cost  # The earliest total after the step, and its cost without the wait.
     int32_t source, target
 
 cdef enum:
-    TO_REST = 0x7FFC  # Values of Label.move beside a move's rank. The end of a slide is no step.
+    TO_REST = 0x7FFC  # Values of Label.move other than a move's rank. The end of a slide is not a step.
     WAITING = 0x7FFD
     THROUGH_PORTAL = 0x7FFE
     AT_START = 0x7FFF
@@ -71,23 +70,23 @@ cdef class GeneralAStar(RuleSearcher):
     cdef Surface surface
     cdef const double[::1] lengths
     cdef const uint8_t[::1] thin_walls
-    cdef uint8_t around[PROBES]  # The states of the cells round the one being expanded.
+    cdef uint8_t around[PROBES]  # The states of the cells around the one being expanded.
     cdef const int32_t[::1] ranks  # By column.
     cdef Aim aim
     cdef const double[::1] opens
     cdef Arc* arcs  # With opening times, `tied_steps` lists every step here, for `mark_in_time`.
     cdef size_t arc_count, arc_capacity
     cdef public int first_heading
-    cdef public double ceiling  # The most that a step may cost, before the rules add to it.
+    cdef public double ceiling  # The maximum cost of a step, before the rules add to it.
 
     cdef Queue queue
-    cdef Stack free_steps  # States reached at no charge. They go first in, first out, or a route would wander.
+    cdef Stack free_steps  # States reached at no cost. They go first in, first out, or a route would wander.
     cdef size_t free_steps_taken
     cdef uint8_t[::1] goal_bits
     cdef double limit
     cdef int64_t found
     cdef bint keeps_ties, lists_ties
-    cdef Stack ties  # Two states, with a best way to the second through the first, and the move between them.
+    cdef Stack ties  # Triples: a state, a successor that it reaches optimally, and the move between them.
     cdef double tolerance
 
     def __init__(self, tables, automaton):
@@ -95,7 +94,7 @@ cdef class GeneralAStar(RuleSearcher):
         self.columns = tables.ndim + 1 + self.has_slides
         self.move_table, self.lengths, self.thin_walls = tables.moves, tables.lengths, tables.thin_walls
         self.space, self.surface = self.move_table.space, tables.surface
-        self.moves = self.wait_way = self.move_table.count
+        self.moves = self.wait_action = self.move_table.count
         self.ranks = np.argsort(self.move_table.columns).astype(np.int32)
         self.backward, self.blends_costs, self.slack = tables.backward, tables.blends_costs, tables.slack
         self.costs, self.move_costs = tables.costs, tables.move_costs
@@ -140,8 +139,8 @@ cdef class GeneralAStar(RuleSearcher):
         cdef int64_t place = place_of(&self.states, state)
         return <int32_t>(place if self.headings == 1 else place // self.headings)
 
-    cdef void aim_at(self, const int32_t* goals, size_t count) noexcept nogil:
-        """Box the goals in, and cap the heuristic at the least that a route through a portal can cost."""
+    cdef void set_goals(self, const int32_t* goals, size_t count) noexcept nogil:
+        """Set the goals' bounding box, and cap the heuristic at the minimum cost of a route through a portal."""
         cdef size_t at
         forget_goals(&self.aim)
         for at in range(count):
@@ -174,14 +173,14 @@ cdef class GeneralAStar(RuleSearcher):
     # The search
 
     cdef inline int relax(
-        self, int32_t layer, int64_t place, Point at, double cost, double price, int64_t parent, int move
+        self, int32_t layer, int64_t place, Point at, double cost, double step_cost, int64_t parent, int move
     ) except -1 nogil:
-        """Offer a state a route of this cost, whose last step has this price."""
+        """Update a state if this route improves it. `cost` is the total, and `step_cost` that of the last step."""
         cdef int64_t state = state_at(&self.states, layer, place)
         cdef Label* label = &self.states.labels[state]
-        cdef double slack = min(self.slack * price, 0.25), key
+        cdef double slack = min(self.slack * step_cost, 0.25), key
         if self.lists_ties and self.opens.shape[0]:
-            return self.add_arc(Arc(cost, price, <int32_t>parent, <int32_t>state)) if label.cost < INFINITY else 0
+            return self.add_arc(Arc(cost, step_cost, <int32_t>parent, <int32_t>state)) if label.cost < INFINITY else 0
         if self.lists_ties:
             if cost - min(1e-9 * cost, self.tolerance) <= label.cost < INFINITY:
                 stack_up(&self.ties, <int32_t>parent)
@@ -200,7 +199,7 @@ cdef class GeneralAStar(RuleSearcher):
         if cost > self.limit or key > self.limit + fabs(self.limit) * 1e-12:
             return 0
         label.cost, label.parent, label.move = cost, <uint32_t>parent, move
-        if price == 0 and key <= self.queue.last:
+        if step_cost == 0 and key <= self.queue.last:
             return stack_up(&self.free_steps, <int32_t>state)
         return push(&self.queue, key if key > self.queue.last + slack else self.queue.last, <uint32_t>state)
 
@@ -226,49 +225,53 @@ cdef class GeneralAStar(RuleSearcher):
                 self.around[probe] |= CLOSED
 
     cdef int step_by_rules(
-        self, int64_t state, int32_t cell, int32_t target, Point there, double price, int32_t way, int move, int heading
+        self, int64_t state, int32_t cell, int32_t target, Point there, double step_cost, int32_t action, int move,
+        int heading,
     ) except -1 nogil:
         cdef Situation now = self.states.layers[layer_of(&self.states, state)].now
-        cdef int outcome = take_step(self, &now, self.terrain[target], cell, target, way, &price)
+        cdef int outcome = take_step(self, &now, self.terrain[target], cell, target, action, &step_cost)
         cdef double cost = self.states.labels[state].cost if move == WAITING else self.departure(state, cell, target)
-        cost += price
+        cost += step_cost
         if outcome == TAKEN and cost < INFINITY and not is_late(self, target, cost):
             self.relax(
-                layer_for(&self.states, now), <int64_t>target * self.headings + heading, there, cost, price, state, move
+                layer_for(&self.states, now), <int64_t>target * self.headings + heading, there, cost, step_cost,
+                state, move,
             )
         return outcome
 
     cdef inline int take_move(
-        self, int64_t state, int32_t layer, int32_t cell, Point here, int heading, int move, double share
+        self, int64_t state, int32_t layer, int32_t cell, Point here, int heading, int move, double cost_factor
     ) except -1 nogil:
         cdef const Step* step = steps_from(self.move_table, self.backward, here.y) + move
         cdef Point there
         cdef int32_t target = target_of(&self.space, cell, here, step, &there)
-        cdef double price = self.lengths[move], cost
+        cdef double step_cost = self.lengths[move], cost
         if target < 0 or (self.terrain[target] & WALL and self.budget == 0) or not has_open_way(step, self.around):
             return BLOCKED
         if self.has_move_costs:
-            price *= self.move_costs[<int64_t>(target if self.backward else cell) * self.moves + step.column]
-            if not price < INFINITY:
+            step_cost *= self.move_costs[<int64_t>(target if self.backward else cell) * self.moves + step.column]
+            if not step_cost < INFINITY:
                 return BLOCKED
         if self.blends_costs:
-            price *= mean_by_steps(&self.costs[0], &self.space, step - move, move, cell, here)
+            step_cost *= mean_by_steps(&self.costs[0], &self.space, step - move, move, cell, here)
         elif self.has_costs:
-            price *= self.costs[cell if self.backward else target]
+            step_cost *= self.costs[cell if self.backward else target]
         if self.surface is not None:
-            price = on_surface(&self.surface.data, price, &self.space, step - move, move, self.backward, cell, here)
-            if price == INFINITY:
+            step_cost = on_surface(
+                &self.surface.data, step_cost, &self.space, step - move, move, self.backward, cell, here
+            )
+            if step_cost == INFINITY:
                 return BLOCKED
-        if price > self.ceiling:
+        if step_cost > self.ceiling:
             return BLOCKED
-        price *= share
+        step_cost *= cost_factor
         if self.headings > 1:
-            price, heading = price + self.turns[heading, move], move
+            step_cost, heading = step_cost + self.turns[heading, move], move
         if self.is_dynamic or self.terrain[target] & (WALL | MARKED):
-            return self.step_by_rules(state, cell, target, there, price, step.column, move, heading)
-        cost = self.departure(state, cell, target) + price
+            return self.step_by_rules(state, cell, target, there, step_cost, step.column, move, heading)
+        cost = self.departure(state, cell, target) + step_cost
         if cost < INFINITY and not is_late(self, target, cost):
-            self.relax(layer, <int64_t>target * self.headings + heading, there, cost, price, state, move)
+            self.relax(layer, <int64_t>target * self.headings + heading, there, cost, step_cost, state, move)
         return TAKEN
 
     cdef int slide_on(self, int64_t state, int32_t layer, int32_t cell, int heading) except -1 nogil:
@@ -305,7 +308,7 @@ cdef class GeneralAStar(RuleSearcher):
         cdef size_t first_new = self.free_steps.count
         self.look_around(layer, cell, here)
         if self.wait < INFINITY:
-            self.step_by_rules(state, cell, cell, here, self.wait, self.wait_way, WAITING, heading)
+            self.step_by_rules(state, cell, cell, here, self.wait, self.wait_action, WAITING, heading)
         # The straightest move is queued last, so that it is tried first.
         for move in reversed(range(self.moves)):
             self.take_move(state, layer, cell, here, heading, move, 1)
@@ -356,15 +359,15 @@ cdef class GeneralAStar(RuleSearcher):
         double limit
     ) except -1 nogil:
         cdef size_t at
-        cdef double least = INFINITY
+        cdef double min_key = INFINITY
         clear_states(&self.states, self.max_states)
-        self.aim_at(goals, goal_count)
+        self.set_goals(goals, goal_count)
         self.limit = limit
         for at in range(count):
-            least = min(least, (initial[at] if initial else 0) + heuristic(&self.aim, self.point_of(starts[at])))
+            min_key = min(min_key, (initial[at] if initial else 0) + heuristic(&self.aim, self.point_of(starts[at])))
         # The number of a bucket far below 0 must not overflow.
-        self.queue.per_key = min(self.per_key, -1e18 / least) if least < 0 else self.per_key
-        restart(&self.queue, least)
+        self.queue.per_key = min(self.per_key, -1e18 / min_key) if min_key < 0 else self.per_key
+        restart(&self.queue, min_key)
         self.free_steps.count = self.free_steps_taken = 0
         for at in range(count):
             self.add_start(starts[at], self.first_heading, initial[at] if initial else 0)
@@ -429,20 +432,20 @@ cdef class GeneralAStar(RuleSearcher):
             self.run(False)
 
     def table_rows(self, const int32_t[::1] sources, const int32_t[::1] goals, double limit):
-        """As in FieldSearcher, with no rules. There must be a goal."""
+        """Distances from each source to each goal, with no rules. There must be a goal."""
         cdef double[:, ::1] rows = np.empty((sources.shape[0], goals.shape[0]))
-        cdef int64_t row, at, state, waiting, distinct = len(np.unique(goals))
+        cdef int64_t row, at, state, goals_left, distinct = len(np.unique(goals))
         cdef int32_t cell, layer = 0
         with nogil:
             for row in range(sources.shape[0]):
                 self.begin(&sources[row], NULL, 1, &goals[0], goals.shape[0], limit)
-                waiting = distinct
-                while waiting and (state := self.run(False)) >= 0:
-                    layer, cell, waiting = layer_of(&self.states, state), self.cell_of(state), waiting - 1
+                goals_left = distinct
+                while goals_left and (state := self.run(False)) >= 0:
+                    layer, cell, goals_left = layer_of(&self.states, state), self.cell_of(state), goals_left - 1
                     self.goal_bits[cell >> 3] ^= 1 << (cell & 7)
                     self.expand(state, layer, cell, cell)
                 for at in range(goals.shape[0]):
-                    state = -1 if waiting == distinct else state_if_seen(&self.states, layer, goals[at])
+                    state = -1 if goals_left == distinct else state_if_seen(&self.states, layer, goals[at])
                     rows[row, at] = INFINITY if state < 0 else self.states.labels[state].cost
                     self.goal_bits[goals[at] >> 3] = 0
                 spend(&self.meter, goals.shape[0] + 16)
@@ -488,7 +491,7 @@ cdef class GeneralAStar(RuleSearcher):
     def mark_in_time(self, uint8_t[::1] is_kept, double limit):
         """After `tied_steps` with opening times: mark each state from which a marked one is reached within the limit.
 
-        A route that will wait anyway may come late, so Dijkstra's search runs backward for each state's latest total.
+        A route that will wait anyway may arrive late, so Dijkstra's search runs backward for each state's latest total.
         """
         cdef double[::1] latest = np.full(len(is_kept), -INFINITY)
         cdef int64_t[::1] first = np.full(len(is_kept), -1, np.int64), following = np.empty(self.arc_count, np.int64)
@@ -505,7 +508,9 @@ cdef class GeneralAStar(RuleSearcher):
                 is_kept[state], at = True, first[state] if self.queue.last == limit - latest[state] else -1
                 while at >= 0:
                     if self.arcs[at].arrival <= latest[state]:
-                        self.allow_until(&latest[0], self.arcs[at].source, latest[state] - self.arcs[at].price, limit)
+                        self.allow_until(
+                            &latest[0], self.arcs[at].source, latest[state] - self.arcs[at].step_cost, limit
+                        )
                     at = following[at]
                 spend(&self.meter, 2 * self.moves)
         self.arc_count = 0
@@ -519,11 +524,11 @@ cdef class GeneralAStar(RuleSearcher):
         return push(&self.queue, limit - total, <uint32_t>state)
 
     def read_rests(self, double[::1] distance, int32_t[::1] parents, int32_t[::1] origins):
-        """After `explore`: each cell's least total at rest, and where that route last rested and where it began.
+        """After `explore`: fill in each cell's minimum total at rest, and that route's previous rest and start.
 
-        Of tied states the one with the fewest steps counts, so that no parents go round in a circle.
+        Among tied states the one with the fewest steps is used, so that the parents form no cycle.
         """
-        cdef int64_t count = self.states.page_count * PAGE, state, above
+        cdef int64_t count = self.states.page_count * PAGE, state, ancestor
         cdef int32_t[::1] starts = np.empty(count, np.int32)
         cdef uint32_t[::1] depths = np.zeros(count, np.uint32), fewest = np.zeros(len(distance), np.uint32)
         cdef Label* labels = self.states.labels
@@ -532,27 +537,27 @@ cdef class GeneralAStar(RuleSearcher):
         for state in range(count):
             if labels[state].cost == INFINITY or self.is_sliding(state):
                 continue
-            above, depth = state, 0
-            while depths[above] == 0 and not self.is_start(above):
-                above, depth = labels[above].parent, depth + 1
-            if depths[above] == 0:
-                depths[above], starts[above] = 1, self.cell_of(above)
-            depth, start, above, cell = depth + depths[above], starts[above], state, self.cell_of(state)
-            while depths[above] == 0:
-                depths[above], starts[above] = depth, start
-                above, depth = labels[above].parent, depth - 1
+            ancestor, depth = state, 0
+            while depths[ancestor] == 0 and not self.is_start(ancestor):
+                ancestor, depth = labels[ancestor].parent, depth + 1
+            if depths[ancestor] == 0:
+                depths[ancestor], starts[ancestor] = 1, self.cell_of(ancestor)
+            depth, start, ancestor, cell = depth + depths[ancestor], starts[ancestor], state, self.cell_of(state)
+            while depths[ancestor] == 0:
+                depths[ancestor], starts[ancestor] = depth, start
+                ancestor, depth = labels[ancestor].parent, depth - 1
             if labels[state].cost < distance[cell] or (
                 labels[state].cost == distance[cell] and depths[state] < fewest[cell]
             ):
-                above = state if self.is_start(state) else labels[state].parent
-                while self.is_sliding(above):
-                    above = labels[above].parent
+                ancestor = state if self.is_start(state) else labels[state].parent
+                while self.is_sliding(ancestor):
+                    ancestor = labels[ancestor].parent
                 distance[cell], fewest[cell] = labels[state].cost, depths[state]
-                parents[cell], origins[cell] = self.cell_of(above), start
+                parents[cell], origins[cell] = self.cell_of(ancestor), start
             spend(&self.meter, 4)
 
     def tied_steps(self, const int32_t[::1] starts, const int32_t[::1] goals, double best, double tolerance):
-        """The graph of best ways to states within the best cost, where ties differ by at most `tolerance`.
+        """The graph of optimal steps to states within the best cost, where ties differ by at most `tolerance`.
 
         Returns its arcs and, for each state, its cell, its total if a route ends there or else inf, and two
         masks: of the starts, and of the states in mid-slide.

@@ -1,12 +1,12 @@
 """A* over the points of interest of a maze, for rules with too many flags to search cell by cell.
 
 A node is a point with a heading, and a leg joins two nodes. A state is a node with the flags, stage
-and spent budget of search.views.automaton. What remains of a route goes to some missing flag and then
-fetches the rest, which costs at least the greater of two bounds:
+and spent budget of search.views.automaton. The rest of a route goes to some missing flag and then
+collects the others. The heuristic for that is the greater of two lower bounds:
 
-- the minimum spanning tree of the missing flags, plus their least gap to the end;
-- in a tree whose gaps never overstate the true ones, each branch's length times the crossings of it
-  that the doors force. In a maze without loops this is close to exact.
+- the minimum spanning tree of the missing flags, plus their minimum distance to the end;
+- in a tree whose distances never exceed the true ones, each branch's length times the number of times that the doors
+  force a route to cross it. In a maze without loops this is close to exact.
 """
 
 import numpy as np
@@ -21,7 +21,7 @@ from gridway._kernels.common.bucket_queue cimport Queue, free_queue, is_empty, p
 from gridway._kernels.common.buffers cimport grown, lowest_bit
 from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.rules.rule_searcher cimport RuleSearcher, advance, has_all
-from gridway._kernels.rules.state_store cimport Progress, give_up, hash_of, is_same
+from gridway._kernels.rules.state_store cimport Progress, hash_of, is_same, raise_too_many_states
 
 cdef enum:
     START = 0  # Nodes, and their points.
@@ -33,7 +33,7 @@ cdef struct State:
     double cost
     int32_t node
     int32_t leg  # The one that led here.
-    uint32_t parent, next_in_slot  # State 0 stands for none.
+    uint32_t parent, next_in_slot  # State 0 means none.
     bint settled
 
 
@@ -45,25 +45,25 @@ cdef class TourAStar(RuleSearcher):
     cdef const uint64_t[::1] after, beyond
     cdef const double[::1] branch_lengths
     cdef const int32_t[::1] end_side
-    cdef uint64_t[::1] cached  # The missing flags that each row of `outlooks` is for.
-    cdef double[:, ::1] outlooks
+    cdef uint64_t[::1] cached  # The missing flags that each row of `bound_cache` is for.
+    cdef double[:, ::1] bound_cache
     cdef const double[::1] to_end, flag_to_end
     cdef State* known
     cdef uint32_t* slots
     cdef size_t count, capacity, slot_count, slot_capacity
     cdef Queue queue
 
-    def __init__(self, plan):
-        """`plan` is a puzzle.solving.tour.TourProblem, whose automaton marks points in place of cells."""
-        RuleSearcher.__init__(self, plan.automaton)
-        self.point_of, self.first_leg = plan.point_of, plan.first_leg
-        self.leg_ends, self.leg_spends, self.leg_costs = plan.leg_ends, plan.leg_spends, plan.leg_costs
-        self.to_flag, self.between_flags, self.to_end, self.flag_to_end = plan.gaps
-        self.beyond, self.branch_lengths, self.end_side = plan.tree
-        self.after = plan.after
+    def __init__(self, problem):
+        """`problem` is a puzzle.solving.tour.TourProblem, whose automaton marks points in place of cells."""
+        RuleSearcher.__init__(self, problem.automaton)
+        self.point_of, self.first_leg = problem.point_of, problem.first_leg
+        self.leg_ends, self.leg_spends, self.leg_costs = problem.leg_ends, problem.leg_spends, problem.leg_costs
+        self.to_flag, self.between_flags, self.to_end, self.flag_to_end = problem.distances
+        self.beyond, self.branch_lengths, self.end_side = problem.tree
+        self.after = problem.after
         self.cached = np.zeros(1 << CACHE_BITS, np.uint64)
-        self.outlooks = np.empty((1 << CACHE_BITS, self.to_flag.shape[1]))
-        self.queue.per_key = 1 / plan.bucket_width
+        self.bound_cache = np.empty((1 << CACHE_BITS, self.to_flag.shape[1]))
+        self.queue.per_key = 1 / problem.bucket_width
 
     def __dealloc__(self):
         free(self.known)
@@ -71,13 +71,13 @@ cdef class TourAStar(RuleSearcher):
         free_queue(&self.queue)
 
     cdef double spanning_bound(self, uint64_t missing) noexcept nogil:
-        """Prim's tree over the points of the missing flags, plus their least gap to the end."""
+        """The minimum spanning tree (Prim) of the missing flags' points, plus their minimum distance to the end."""
         cdef int outside[64]
-        cdef double gaps[64]
+        cdef double distances[64]
         cdef int count = 0, at, nearest, joined
         cdef double total = INFINITY
         while missing:
-            outside[count], gaps[count] = lowest_bit(missing), INFINITY
+            outside[count], distances[count] = lowest_bit(missing), INFINITY
             total = min(total, self.flag_to_end[outside[count]])
             missing &= missing - 1
             count += 1
@@ -85,15 +85,15 @@ cdef class TourAStar(RuleSearcher):
         while count > 1:
             count -= 1
             joined = outside[nearest]
-            outside[nearest], gaps[nearest], nearest = outside[count], gaps[count], 0
+            outside[nearest], distances[nearest], nearest = outside[count], distances[count], 0
             for at in range(count):
-                gaps[at] = min(gaps[at], self.between_flags[joined, outside[at]])
-                nearest = at if gaps[at] < gaps[nearest] else nearest
-            total += gaps[nearest]
+                distances[at] = min(distances[at], self.between_flags[joined, outside[at]])
+                nearest = at if distances[at] < distances[nearest] else nearest
+            total += distances[nearest]
         return total
 
-    cdef inline uint64_t waiting_on(self, uint64_t flags) noexcept nogil:
-        """The flags that cannot be had before some of these."""
+    cdef inline uint64_t dependent_flags(self, uint64_t flags) noexcept nogil:
+        """The flags that cannot be collected before some of these."""
         cdef uint64_t later = 0
         while flags:
             later |= self.after[lowest_bit(flags)]
@@ -101,29 +101,29 @@ cdef class TourAStar(RuleSearcher):
         return later
 
     cdef inline int crossings(self, uint64_t missing, int branch, bint inside) noexcept nogil:
-        """The fewest crossings of a branch, by fetching all that can be had on one side before each."""
+        """The fewest crossings of a branch, if a route collects all that it can on one side before each crossing."""
         cdef int count = 0
         cdef uint64_t across
         while count <= 2 * 64:
             across = missing & (~self.beyond[branch] if inside else self.beyond[branch])
             if across == 0:
                 break
-            missing = across | missing & self.waiting_on(across)
+            missing = across | missing & self.dependent_flags(across)
             inside = not inside
             count += 1
         return count + (self.end_side[branch] == 1 - inside)
 
-    cdef const double* outlook(self, uint64_t missing) noexcept nogil:
-        """For each missing flag, the least that fetching it first and then the rest can cost from its point."""
+    cdef const double* bounds_for(self, uint64_t missing) noexcept nogil:
+        """For each missing flag, a lower bound on the cost from its point, if it is the next to be collected."""
         cdef uint64_t slot = missing * 0x9E3779B97F4A7C15ULL >> (64 - CACHE_BITS)
         cdef uint64_t ready, rest
-        cdef double* bounds = &self.outlooks[slot, 0]
+        cdef double* bounds = &self.bound_cache[slot, 0]
         cdef double spanning, outside = 0, extra
         cdef int branch, flag, from_outside
         if self.cached[slot] == missing:
             return bounds
-        self.cached[slot], ready = missing, missing & ~self.waiting_on(missing)
-        for flag in range(self.outlooks.shape[1]):
+        self.cached[slot], ready = missing, missing & ~self.dependent_flags(missing)
+        for flag in range(self.bound_cache.shape[1]):
             bounds[flag] = 0 if ready >> flag & 1 else INFINITY
         for branch in range(self.beyond.shape[0]):
             from_outside = self.crossings(missing, branch, False)
@@ -135,16 +135,16 @@ cdef class TourAStar(RuleSearcher):
                     bounds[lowest_bit(rest)] += extra
                     rest &= rest - 1
         spanning = self.spanning_bound(missing)
-        for flag in range(self.outlooks.shape[1]):
+        for flag in range(self.bound_cache.shape[1]):
             bounds[flag] = max(bounds[flag] + outside, spanning)
         return bounds
 
-    cdef inline double bound(self, int32_t point, const double* outlook) noexcept nogil:
-        cdef double least = INFINITY
+    cdef inline double heuristic(self, int32_t point, const double* flag_bounds) noexcept nogil:
+        cdef double best = INFINITY
         cdef int flag
         for flag in range(self.to_flag.shape[1]):
-            least = min(least, self.to_flag[point, flag] + outlook[flag])
-        return least
+            best = min(best, self.to_flag[point, flag] + flag_bounds[flag])
+        return best
 
     cdef inline uint32_t* slot_for(self, State* state) noexcept nogil:
         return &self.slots[hash_of(state.progress, state.node) & (self.slot_count - 1)]
@@ -160,7 +160,7 @@ cdef class TourAStar(RuleSearcher):
             self.known[index].next_in_slot, slot[0] = slot[0], <uint32_t>index
         return 0
 
-    cdef int offer(self, State state, double bound) except -1 nogil:
+    cdef int relax(self, State state, double heuristic) except -1 nogil:
         cdef uint32_t* slot = self.slot_for(&state)
         cdef uint32_t index = slot[0]
         while index and not (
@@ -169,7 +169,7 @@ cdef class TourAStar(RuleSearcher):
             index = self.known[index].next_in_slot
         if index == 0:
             if <long long>self.count > self.max_states:
-                give_up()
+                raise_too_many_states()
             if self.count >= self.capacity:
                 self.known = <State*>grown(self.known, &self.capacity, self.count + 1, sizeof(State))
             index = <uint32_t>self.count
@@ -182,13 +182,13 @@ cdef class TourAStar(RuleSearcher):
         self.known[index] = state
         if self.count > self.slot_count:
             self.rehash(4 * self.slot_count)
-        return push(&self.queue, max(state.cost + bound, self.queue.last), index)
+        return push(&self.queue, max(state.cost + heuristic, self.queue.last), index)
 
     cdef int expand(self, uint32_t index) except -1 nogil:
         cdef State here = self.known[index], there
         cdef uint64_t missing = self.wanted & ~here.progress.flags
-        cdef const double* outlook = self.outlook(missing) if missing else NULL
-        cdef double bound
+        cdef const double* flag_bounds = self.bounds_for(missing) if missing else NULL
+        cdef double heuristic
         cdef int32_t leg, point
         there.parent, there.settled = index, False
         for leg in range(self.first_leg[here.node], self.first_leg[here.node + 1]):
@@ -201,10 +201,10 @@ cdef class TourAStar(RuleSearcher):
                     continue
             elif there.progress.flags == here.progress.flags and there.progress.stage == here.progress.stage:
                 if not self.needs[self.marks[point]]:
-                    continue  # Legs pass over everything but doors, so there is no need to call here.
-            bound = self.bound(point, outlook) if missing else self.to_end[point]
-            if bound < INFINITY:
-                self.offer(there, bound)
+                    continue  # Legs pass over everything but doors, so there is no need to stop here.
+            heuristic = self.heuristic(point, flag_bounds) if missing else self.to_end[point]
+            if heuristic < INFINITY:
+                self.relax(there, heuristic)
         return spend(&self.meter, 256 + 8 * (self.first_leg[here.node + 1] - self.first_leg[here.node]))
 
     def best_legs(self):
@@ -214,7 +214,7 @@ cdef class TourAStar(RuleSearcher):
             self.count = 1
             self.rehash(64)
             restart(&self.queue, 0)
-            self.offer(State(Progress(0, 0, 0), 0, START, -1, 0, 0, False), 0)
+            self.relax(State(Progress(0, 0, 0), 0, START, -1, 0, 0, False), 0)
             while not is_empty(&self.queue):
                 index = pop(&self.queue)
                 if self.known[index].node == END:

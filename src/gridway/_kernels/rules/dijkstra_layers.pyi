@@ -4,5 +4,4 @@ RING: int
 MAX_BUDGET: int
 
 class LayerDijkstra(RuleSearcher):
-    is_too_sparse: bool
-    def __init__(self, layout: object, automaton: object, costs: object, steps: object, dearest_step: int) -> None: ...
+    def __init__(self, layout: object, automaton: object, costs: object, steps: object, max_step_cost: int) -> None: ...

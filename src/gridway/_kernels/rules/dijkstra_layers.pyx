@@ -1,12 +1,12 @@
-"""Dijkstra's search under rules, for a regular grid whose prices are all small and whole.
+"""Dijkstra's search under rules, for a regular grid whose step costs are all small integers.
 
-It follows the same automaton as the general kernel, with far less to do for each state. Steps wait
-in a ring of buckets, one for each total. A settled state leaves just a cell and a parent in a log,
-and one byte in its layer's plane: what it had left of the budget, plus one. A later state there
-is worth anything only if it has more left.
+It follows the same automaton as the general kernel, with much less work per state. Steps wait in a ring of buckets,
+one for each total (Dial's algorithm). The ring holds whole steps, so it cannot be one of the queues in common/. A
+settled state leaves only a cell and a parent in a log, and one byte in its layer's plane: its remaining budget, plus
+one. A later state at the same place is useful only if it has more budget left.
 
-A slide is one long step here, so nothing but walls may stop it. If a user's rule brings a price that does not
-fit, or the planes stay nearly empty, this raises OverflowError, and another search takes over.
+A slide is one long step here, so only walls may stop it. The search raises UnsupportedCostError if a rule gives a cost
+that does not fit the ring, and SparseLayersError if the planes stay nearly empty. Another search then takes over.
 """
 
 import numpy as np
@@ -24,14 +24,16 @@ from gridway._kernels.rules.padded_grid cimport Padded, lay_out, padded_index, p
 from gridway._kernels.rules.rule_searcher cimport (
     BLOCKED, BORDER, BY_WAIT, GOAL, MARKED, SLIPPERY, WALL, RuleSearcher, begin_at, is_finished, is_late, take_step
 )
-from gridway._kernels.rules.state_store cimport Situation, clear_states, give_up, layer_for, take_room
+from gridway._kernels.rules.state_store cimport Situation, clear_states, layer_for, take_room
+
+from gridway._kernels.errors import SparseLayersError, UnsupportedCostError
 
 cpdef enum:
-    RING = 2048  # Every price is below this.
+    RING = 2048  # Every step cost is below this.
     MAX_BUDGET = 254
 
 cdef enum:
-    # What the planes may take: this, and this much more for each state.
+    # The memory limit of the planes: a fixed amount, plus an amount per settled state.
     FREE_PLANE_BYTES = 1 << 24
     PLANE_BYTES_PER_STATE = 32
     FREE_PLANES = 16  # Keys near the start make their layers long before the search fills them.
@@ -39,7 +41,7 @@ cdef enum:
 
 cdef struct Step:
     int32_t cell, layer
-    uint32_t parent  # In the log, whose entry 0 stands for none.
+    uint32_t parent  # In the log, whose entry 0 means none.
     uint8_t move, heading
     uint8_t allowance  # What is left of the budget, plus one.
 
@@ -47,7 +49,7 @@ cdef struct Bucket:
     Step* steps
     size_t count, capacity
 
-# What a step onto an unmarked cell did lately, from one layer by one move between two kinds of cell.
+# The cached result of a step onto an unmarked cell, by layer, move and the kinds of the two cells.
 cdef struct Memo:
     uint64_t key
     int32_t layer  # Or -1 if it is forbidden.
@@ -56,6 +58,11 @@ cdef struct Memo:
 cdef struct Settled:
     int32_t cell
     uint32_t parent
+
+
+cdef int raise_error(bint is_too_sparse) except -1 nogil:
+    with gil:
+        raise SparseLayersError if is_too_sparse else UnsupportedCostError
 
 
 @cython.final
@@ -73,17 +80,16 @@ cdef class LayerDijkstra(RuleSearcher):
     cdef uint8_t* logged_moves
     cdef size_t plane_size, plane_count, plane_capacity, logged, log_capacity, moves_capacity
     cdef Memo[::1] memos
-    cdef Bucket spares[RING]  # Emptied buckets, whose memory is warm.
-    cdef int spare_count
+    cdef Bucket free_buckets[RING]  # Emptied buckets, whose memory is still in the cache.
+    cdef int free_count
     cdef int64_t waiting, ring_mask
     cdef bint turning, first_is_best
-    cdef readonly bint is_too_sparse
 
-    def __init__(self, layout, automaton, costs, tables, int dearest_step):
-        """`costs` and the automaton's arrays of cells are padded. Every price is at least 1."""
+    def __init__(self, layout, automaton, costs, tables, int max_step_cost):
+        """`costs` and the automaton's arrays of cells are padded. Every step costs at least 1."""
         RuleSearcher.__init__(self, automaton)
         lay_out(&self.grid, layout)
-        self.columns, self.wait_way = layout.ndim + 1 + self.has_slides, tables.moves.count
+        self.columns, self.wait_action = layout.ndim + 1 + self.has_slides, tables.moves.count
         self.memos = np.zeros(self.is_dynamic << MEMO_BITS, [("key", "u8"), ("layer", "i4"), ("extra", "i4")])
         lengths, self.move_columns = tables.lengths.astype(np.int32), np.array(tables.moves.columns, np.int32)
         self.terrain, self.costs, self.lengths = automaton.terrain, costs, lengths
@@ -95,7 +101,7 @@ cdef class LayerDijkstra(RuleSearcher):
         if self.wait < INFINITY:
             self.first_is_best &= bool((np.multiply(costs, lengths[0]) == self.wait).all())
         self.plane_size = len(costs) * self.headings
-        self.ring_mask = (1 << int(dearest_step).bit_length()) - 1
+        self.ring_mask = (1 << int(max_step_cost).bit_length()) - 1
 
     def __dealloc__(self):
         free(self.planes)
@@ -103,18 +109,19 @@ cdef class LayerDijkstra(RuleSearcher):
         free(self.logged_moves)
         for bucket in range(RING):
             free(self.ring[bucket].steps)
-        for bucket in range(self.spare_count):
-            free(self.spares[bucket].steps)
+        for bucket in range(self.free_count):
+            free(self.free_buckets[bucket].steps)
 
     cdef int32_t layer_with_plane(self, Situation now) except -1 nogil:
         cdef int32_t index = layer_for(&self.states, now)
+        cdef bint is_too_sparse = False
         if <size_t>index == self.plane_count:
             take_room(&self.states, self.plane_size // 16)
             self.plane_count += 1
             if self.is_dynamic or index >= FREE_PLANES:
-                self.is_too_sparse = index * self.plane_size > FREE_PLANE_BYTES + PLANE_BYTES_PER_STATE * self.logged
-            if self.is_too_sparse or (self.is_dynamic and index >> 26):
-                give_up()
+                is_too_sparse = index * self.plane_size > FREE_PLANE_BYTES + PLANE_BYTES_PER_STATE * self.logged
+            if is_too_sparse or (self.is_dynamic and index >> 26):
+                raise_error(is_too_sparse=True)
             if self.plane_count * self.plane_size > self.plane_capacity:
                 self.planes = <uint8_t*>grown(self.planes, &self.plane_capacity, self.plane_count * self.plane_size, 1)
             memset(self.planes + index * self.plane_size, 0, self.plane_size)
@@ -123,10 +130,10 @@ cdef class LayerDijkstra(RuleSearcher):
     cdef inline uint8_t* record_of(self, int64_t layer, int64_t cell, int64_t heading, bint turning) noexcept nogil:
         return self.planes + layer * self.plane_size + (cell * self.headings + heading if turning else cell)
 
-    cdef int widen(self, Bucket* bucket) except -1 nogil:
-        if bucket.capacity == 0 and self.spare_count:
-            self.spare_count -= 1
-            bucket[0] = self.spares[self.spare_count]
+    cdef int grow_bucket(self, Bucket* bucket) except -1 nogil:
+        if bucket.capacity == 0 and self.free_count:
+            self.free_count -= 1
+            bucket[0] = self.free_buckets[self.free_count]
         else:
             bucket.steps = <Step*>grown(bucket.steps, &bucket.capacity, bucket.count + 1, sizeof(Step))
         return 0
@@ -142,7 +149,7 @@ cdef class LayerDijkstra(RuleSearcher):
             record[0] = allowance
         cdef Bucket* bucket = &self.ring[total & self.ring_mask]
         if bucket.count == bucket.capacity:
-            self.widen(bucket)
+            self.grow_bucket(bucket)
         cdef Step* step = &bucket.steps[bucket.count]
         step.cell, step.layer, step.parent = cell, layer, <uint32_t>self.logged
         step.move, step.heading, step.allowance = move, heading, allowance
@@ -151,21 +158,21 @@ cdef class LayerDijkstra(RuleSearcher):
         return 0
 
     cdef int32_t layer_after(self, const Step* here, int32_t cell, int move, int32_t* extra) except -2 nogil:
-        """Or -1 if the rules forbid the step. Walls, hazards and slides are for the caller."""
+        """The layer after a step, or -1 if it is forbidden. The caller handles walls, hazards and slides."""
         cdef Situation now = self.states.layers[here.layer].now
-        cdef int32_t way = self.move_columns[move] if move < self.grid.moves else move
-        cdef double price = 0
-        if take_step(self, &now, self.terrain[cell] & MARKED, here.cell, cell, way, &price) == BLOCKED:
+        cdef int32_t action = self.move_columns[move] if move < self.grid.moves else move
+        cdef double step_cost = 0
+        if take_step(self, &now, self.terrain[cell] & MARKED, here.cell, cell, action, &step_cost) == BLOCKED:
             return -1
-        if price > self.ring_mask or price != <int32_t>price:
-            give_up()
-        if price and self.first_is_best:
+        if step_cost > self.ring_mask or step_cost != <int32_t>step_cost:
+            raise_error(is_too_sparse=False)
+        if step_cost and self.first_is_best:
             self.record_on_settling()
-        extra[0] = <int32_t>price
+        extra[0] = <int32_t>step_cost
         return self.layer_with_plane(now)
 
     cdef void record_on_settling(self) noexcept nogil:
-        """Once steps into a cell differ in price, the first queued is no longer the best."""
+        """Once steps into a cell differ in cost, the first queued is no longer the best."""
         cdef size_t total, at
         cdef Step* step
         self.first_is_best = False
@@ -174,8 +181,10 @@ cdef class LayerDijkstra(RuleSearcher):
                 step = &self.ring[total].steps[at]
                 self.record_of(step.layer, step.cell, 0, False)[0] = 0
 
-    cdef inline int32_t recall(self, const Step* here, int32_t cell, int move, int32_t* extra) except -2 nogil:
-        """As layer_after. Layers number under 2**26, and kinds under 2**16."""
+    cdef inline int32_t cached_layer_after(
+        self, const Step* here, int32_t cell, int move, int32_t* extra
+    ) except -2 nogil:
+        """A cached `layer_after`. There must be fewer than 2**26 layers and 2**16 kinds."""
         cdef uint64_t key = <uint64_t>here.layer << 6 | move << 1 | 1
         if self.kinds.shape[0]:
             key |= <uint64_t>self.kinds[here.cell] << 32 | <uint64_t>self.kinds[cell] << 48
@@ -188,7 +197,7 @@ cdef class LayerDijkstra(RuleSearcher):
         return memo.layer
 
     cdef inline int64_t slide(self, int32_t* cell, int move) noexcept nogil:
-        """Go on to where a slide ends, and sum the costs of the cells entered."""
+        """Move to the end of a slide, and return the sum of the costs of the cells entered."""
         cdef int32_t at = cell[0], delta = self.grid.deltas[move]
         cdef int64_t costs = 0
         while self.terrain[at] & SLIPPERY and not self.terrain[at + delta] & (WALL | BORDER):
@@ -198,14 +207,14 @@ cdef class LayerDijkstra(RuleSearcher):
         return costs
 
     cdef inline int64_t safe_moves(self, const Step* here, int moves, bint turning) except -1 nogil:
-        """A bit for each move, and the wait, that meets no hazard. Where it is quick to tell, it must be new too."""
+        """A bit for each move or wait that meets no hazard. Where the check is cheap, it must also improve a record."""
         cdef int32_t phase = self.states.layers[here.layer].now.phase + 1, move, delta, layer, extra
         cdef const uint8_t* hazards = &self.hazards[phase if phase < self.period else 0, here.cell]
         cdef const uint8_t* records = hazards
         cdef uint32_t safe = 0
         if self.table is None and not turning:
             # A cell that has a record in the layer of a wait leads to that layer.
-            layer = self.recall(here, here.cell, moves, &extra)
+            layer = self.cached_layer_after(here, here.cell, moves, &extra)
             records = self.record_of(layer, here.cell, 0, False)
         for move in range(moves + 1):
             delta = self.grid.deltas[move] if move < moves else 0
@@ -213,10 +222,10 @@ cdef class LayerDijkstra(RuleSearcher):
         return safe
 
     cdef inline int expand_dynamic(self, const Step* here, int64_t total, int moves, bint turning) except -1 nogil:
-        """The move after the last is a wait."""
+        """Expand a state under dynamic rules. The move numbered `moves` is the wait."""
         cdef uint32_t promising = (self.wait < INFINITY) << moves, is_open
         cdef int32_t cell, layer, move, allowance, heading, extra = 0
-        cdef double price
+        cdef double step_cost
         for move in range(moves):
             cell = here.cell + self.grid.deltas[move]
             is_open = (here.allowance > self.terrain[cell] & WALL) & (self.terrain[cell] & BORDER == 0)
@@ -226,18 +235,18 @@ cdef class LayerDijkstra(RuleSearcher):
         while promising:
             move = lowest_bit(promising)
             promising &= promising - 1
-            cell, allowance, heading, price = here.cell, here.allowance, here.heading, self.wait
+            cell, allowance, heading, step_cost = here.cell, here.allowance, here.heading, self.wait
             if move < moves:
                 cell += self.grid.deltas[move]
                 allowance, heading = allowance - (self.terrain[cell] & WALL), move if turning else 0
-                price = self.lengths[move] * self.costs[cell] + (self.turns[here.heading, move] if turning else 0)
+                step_cost = self.lengths[move] * self.costs[cell] + (self.turns[here.heading, move] if turning else 0)
                 if self.has_slides:
-                    price += self.slide_cost * self.lengths[move] * self.slide(&cell, move)
-            layer = self.recall(here, cell, move, &extra)
+                    step_cost += self.slide_cost * self.lengths[move] * self.slide(&cell, move)
+            layer = self.cached_layer_after(here, cell, move, &extra)
             if layer >= 0:
-                if price + extra > self.ring_mask or price != <int64_t>price:
-                    give_up()
-                self.enqueue(total + <int64_t>price + extra, layer, cell, move, heading, allowance, turning)
+                if step_cost + extra > self.ring_mask or step_cost != <int64_t>step_cost:
+                    raise_error(is_too_sparse=False)
+                self.enqueue(total + <int64_t>step_cost + extra, layer, cell, move, heading, allowance, turning)
         return 0
 
     cdef inline int expand(self, const Step* here, int64_t total, int moves, bint turning) except -1 nogil:
@@ -246,7 +255,7 @@ cdef class LayerDijkstra(RuleSearcher):
         cdef uint32_t promising = 0
         cdef int32_t no_extra
         cdef int move, terrain, allowance = here.allowance
-        # Sifting the moves without branches leaves one branch to mispredict, not one a move.
+        # Filtering the moves without branches leaves one branch to mispredict, instead of one per move.
         # A cell that has a record in this layer cannot change the layer.
         for move in range(moves):
             cell = here.cell + self.grid.deltas[move]
@@ -268,8 +277,8 @@ cdef class LayerDijkstra(RuleSearcher):
             )
         return 0
 
-    cdef inline bint drain(self, int64_t total, bint anywhere, int moves, bint turning) except -1 nogil:
-        """Settle the states of one total, and tell whether one of them ends the route."""
+    cdef inline bint settle_bucket(self, int64_t total, bint anywhere, int moves, bint turning) except -1 nogil:
+        """Settle the states of one total, and return whether one of them ends the route."""
         cdef Bucket* bucket = &self.ring[total & self.ring_mask]
         cdef Step* step
         cdef uint8_t* record
@@ -298,8 +307,8 @@ cdef class LayerDijkstra(RuleSearcher):
         self.waiting -= bucket.count
         bucket.count = 0
         if bucket.capacity:
-            self.spares[self.spare_count], bucket[0] = bucket[0], Bucket(NULL, 0, 0)
-            self.spare_count += 1
+            self.free_buckets[self.free_count], bucket[0] = bucket[0], Bucket(NULL, 0, 0)
+            self.free_count += 1
         return False
 
     cdef double find_any(
@@ -322,13 +331,13 @@ cdef class LayerDijkstra(RuleSearcher):
         for at in range(self.ring[0].count):
             self.ring[0].steps[at].heading = self.turns.shape[0] - 1
         while self.waiting and total <= limit:
-            # Constant arguments let the compiler unroll the commonest cases.
+            # Constant arguments let the compiler unroll the most common cases.
             if self.grid.moves != 4:
-                found = self.drain(total, goal_count == 0, self.grid.moves, self.turning)
+                found = self.settle_bucket(total, goal_count == 0, self.grid.moves, self.turning)
             elif self.turning:
-                found = self.drain(total, goal_count == 0, 4, True)
+                found = self.settle_bucket(total, goal_count == 0, 4, True)
             else:
-                found = self.drain(total, goal_count == 0, 4, False)
+                found = self.settle_bucket(total, goal_count == 0, 4, False)
             if found:
                 return total
             total += 1

@@ -1,7 +1,7 @@
 """Dijkstra's search where the only rule is opening times, and a cell costs the same to enter from every side.
 
 Leaving later never means arriving earlier, so the first neighbour to be settled gives a cell its final total, and each
-cell is queued once. The bits of a float that is not negative sort as it does, so they are the levels of a radix heap,
+cell is queued once. Non-negative floats sort like their bit patterns, so those serve as the levels of a radix heap,
 and a wait of any length takes constant time.
 """
 
@@ -18,7 +18,7 @@ from gridway._kernels.rules.padded_grid cimport Padded, lay_out, padded_index, p
 from gridway._kernels.rules.rule_searcher cimport RuleSearcher
 from gridway._kernels.rules.state_store cimport take_room
 
-# A cell's byte is 0 until it is queued, and 1 if it is a wall. Then it tells how the cell was entered.
+# A cell's byte is 0 until it is queued, and 1 if it is a wall. After that it records how the cell was entered.
 cdef enum:
     AT_START = 2
     FIRST_MOVE = 3
@@ -79,7 +79,7 @@ cdef class OpensDijkstra(RuleSearcher):
             self.entries[padded_index(&self.grid, goals[at])] |= IS_GOAL
         while (bucket := rise(&self.queue)) >= 0:
             total.level, at = self.queue.level, 0
-            while at < self.queue.buckets[bucket].count:  # A free step adds to this very bucket.
+            while at < self.queue.buckets[bucket].count:  # A free step adds to this same bucket.
                 self.found = self.queue.buckets[bucket].cells[at]
                 if self.entries[self.found] & IS_GOAL:
                     return total.value
@@ -91,7 +91,7 @@ cdef class OpensDijkstra(RuleSearcher):
         return INFINITY
 
     cdef inline int move_into(self, int32_t cell) noexcept nogil:
-        """Negative at a start."""
+        """The move by which a cell was entered. It is negative at a start."""
         return (self.entries[cell] & ENTRY) - FIRST_MOVE
 
     cdef int64_t count_steps(self) except -1 nogil:

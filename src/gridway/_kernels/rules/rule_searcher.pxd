@@ -1,10 +1,10 @@
-# The transitions of a search.views.automaton.Automaton, which every search under rules takes from here.
+# The transitions of a search.views.automaton.Automaton, shared by every search under rules.
 
 from libc.stdint cimport int32_t, uint8_t, uint64_t
 from libc.string cimport memset
 
 from gridway._kernels.common.searcher cimport Searcher
-from gridway._kernels.rules.rule_table cimport FORBIDDEN, Answer, Question, RuleTable, answer_to
+from gridway._kernels.rules.rule_table cimport FORBIDDEN, RuleResult, RuleQuery, RuleTable, result_for
 from gridway._kernels.rules.state_store cimport Progress, Situation, States
 
 # Bits of a cell's terrain.
@@ -22,11 +22,11 @@ cdef enum:
     BY_PORTAL = -1
     BY_WAIT = -2
 
-# How a step turns out.
+# The outcome of a step.
 cdef enum:
     TAKEN = 0
     BLOCKED = 1
-    FATAL = 2  # It can be taken, so a slide does not stop short of it, but no route may.
+    FATAL = 2  # The step is possible, so a slide does not stop before it, but no route may include it.
 
 
 cdef class RuleSearcher(Searcher):
@@ -38,7 +38,7 @@ cdef class RuleSearcher(Searcher):
     cdef int32_t budget, last_stage, headings
     cdef bint has_deadlines
     cdef const uint8_t[:, ::1] hazards
-    cdef int32_t period, wait_way, first_state
+    cdef int32_t period, wait_action, first_state
     cdef double wait, slide_cost
     cdef bint has_slides, is_dynamic
     cdef RuleTable table
@@ -87,7 +87,7 @@ cdef inline bint is_hazard(RuleSearcher rules, int32_t phase, int32_t cell) noex
 
 
 cdef inline bint begin_at(RuleSearcher rules, Situation* now, int terrain, int32_t cell) noexcept nogil:
-    """Set the first situation, and tell whether a route may start here."""
+    """Set the first situation, and return whether a route may start here."""
     memset(now, 0, sizeof(Situation))
     now.state = rules.first_state
     pass_mark(rules, &now.progress, mark_at(rules, terrain, cell))
@@ -95,28 +95,28 @@ cdef inline bint begin_at(RuleSearcher rules, Situation* now, int terrain, int32
 
 
 cdef inline int take_step(
-    RuleSearcher rules, Situation* now, int terrain, int32_t cell, int32_t target, int32_t way, double* price
+    RuleSearcher rules, Situation* now, int terrain, int32_t cell, int32_t target, int32_t action, double* step_cost
 ) except -1 nogil:
-    """Step onto a target of this terrain. The ways are the moves' columns, then `wait_way`, then the portals."""
+    """Step onto a target of this terrain. The actions are the moves' columns, then `wait_action`, then the portals."""
     cdef int32_t mark = mark_at(rules, terrain, target)
-    cdef bint slides_on = terrain & SLIPPERY and way < rules.wait_way
-    cdef Question question
-    cdef const Answer* answer
-    if way != rules.wait_way:
+    cdef bint slides_on = terrain & SLIPPERY and action < rules.wait_action
+    cdef RuleQuery query
+    cdef const RuleResult* result
+    if action != rules.wait_action:
         if is_locked(rules, &now.progress, mark) or (now.sliding and terrain & WALL):
             return BLOCKED
         if not advance(rules, &now.progress, 0 if slides_on else mark, terrain & WALL):
             return BLOCKED
     if rules.table is not None:
-        question.state, question.offset, question.here, question.there = now.state, rules.offset_names[way], 0, 0
+        query.state, query.offset, query.here, query.there = now.state, rules.offset_names[action], 0, 0
         if rules.kinds.shape[0]:
-            question.here, question.there = rules.kinds[cell], rules.kinds[target]
-        answer = answer_to(rules.table, question)
-        if answer.state == FORBIDDEN:
+            query.here, query.there = rules.kinds[cell], rules.kinds[target]
+        result = result_for(rules.table, query)
+        if result.state == FORBIDDEN:
             return BLOCKED
-        now.state = answer.state
-        price[0] += answer.price
-    now.sliding = way + 1 if slides_on else 0
+        now.state = result.state
+        step_cost[0] += result.step_cost
+    now.sliding = action + 1 if slides_on else 0
     now.phase = now.phase + 1 if now.phase + 1 < rules.period else 0
     return FATAL if is_hazard(rules, now.phase, target) else TAKEN
 

@@ -18,5 +18,5 @@ class RuleSearcher(Searcher):
     max_states: int
 
 def situations_along(
-    automaton: Any, tables: Any, cells: Indices, ways: Indices, rests: NDArray[np.uint8]
+    automaton: Any, tables: Any, cells: Indices, actions: Indices, rests: NDArray[np.uint8]
 ) -> tuple[NDArray[Any], Floats]: ...

@@ -1,7 +1,7 @@
-"""What the kernels share that follow a search.views.automaton.Automaton. Past `max_states` they raise OverflowError.
+"""The base class of kernels that follow a search.views.automaton.Automaton.
 
-Beside each cell, a route has the column of the move into it, or BY_PORTAL or BY_WAIT. Where there are slides, a
-last number tells whether that step repeats the one before.
+They raise TooManyStatesError if they need more than `max_states`. Each row of a route has a cell and the column of the
+move into it, or BY_PORTAL or BY_WAIT. If there are slides, a last number says whether that step continues a slide.
 """
 
 import numpy as np
@@ -37,10 +37,10 @@ cdef class RuleSearcher(Searcher):
         free_states(&self.states)
 
 
-def situations_along(automaton, tables, const int32_t[::1] cells, const int32_t[::1] ways, const uint8_t[::1] rests):
-    """The situation at each cell of a route that keeps the rules, and what the user's rule adds to each step.
+def situations_along(automaton, tables, const int32_t[::1] cells, const int32_t[::1] actions, const uint8_t[::1] rests):
+    """The situation at each cell of a valid route, and what the user's rule adds to each step.
 
-    `ways` are as for `take_step`, and `rests` tells at which cells the route is at rest.
+    `actions` are as for `take_step`, and `rests` says at which cells the route is at rest.
     """
     cdef RuleSearcher rules = RuleSearcher(automaton)
     cdef const uint8_t[::1] terrain = tables.terrain if automaton.terrain is None else automaton.terrain
@@ -49,11 +49,11 @@ def situations_along(automaton, tables, const int32_t[::1] cells, const int32_t[
     cdef Situation now
     cdef Py_ssize_t step
     cdef int32_t cell
-    rules.wait_way = tables.moves.count
+    rules.wait_action = tables.moves.count
     begin_at(rules, &situations[0], terrain[cells[0]], cells[0])
     for step in range(len(cells) - 1):
         now, cell = situations[step], cells[step + 1]
-        take_step(rules, &now, terrain[cell], cells[step], cell, ways[step], &extras[step])
+        take_step(rules, &now, terrain[cell], cells[step], cell, actions[step], &extras[step])
         if rests[step + 1] and now.sliding:
             come_to_rest(rules, &now, terrain[cell], cell)
         situations[step + 1] = now

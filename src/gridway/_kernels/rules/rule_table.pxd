@@ -4,38 +4,38 @@ cdef enum:
     UNUSED = -2
     FORBIDDEN = -1
 
-cdef struct Question:
+cdef struct RuleQuery:
     int32_t state, offset, here, there
 
-cdef struct Answer:
-    Question question
+cdef struct RuleResult:
+    RuleQuery query
     int32_t state
-    double price
+    double step_cost
 
 
 cdef class RuleTable:
-    cdef object ask
-    cdef Answer* answers
+    cdef object evaluate
+    cdef RuleResult* results
     cdef size_t count, mask
 
-    cdef const Answer* learn(self, Question question) except NULL nogil
+    cdef const RuleResult* call_rule(self, RuleQuery query) except NULL nogil
 
 
-cdef inline Answer* slot_of(Answer* answers, size_t mask, Question question) noexcept nogil:
-    """Where a question's answer is, or would go."""
-    cdef uint64_t one = <uint64_t>question.state << 32 | question.offset
-    cdef uint64_t other = <uint64_t>question.here << 32 | question.there
+cdef inline RuleResult* slot_of(RuleResult* results, size_t mask, RuleQuery query) noexcept nogil:
+    """The slot that holds a query's result, or the empty slot where it belongs."""
+    cdef uint64_t one = <uint64_t>query.state << 32 | query.offset
+    cdef uint64_t other = <uint64_t>query.here << 32 | query.there
     cdef size_t at = (one * 0x9E3779B97F4A7C15ULL + other * 0xC2B2AE3D27D4EB4FULL) >> 32
-    cdef Answer* answer = &answers[at & mask]
-    while answer.state != UNUSED and (
-        answer.question.state ^ question.state | answer.question.offset ^ question.offset
-        | answer.question.here ^ question.here | answer.question.there ^ question.there
+    cdef RuleResult* result = &results[at & mask]
+    while result.state != UNUSED and (
+        result.query.state ^ query.state | result.query.offset ^ query.offset
+        | result.query.here ^ query.here | result.query.there ^ query.there
     ):
         at += 1
-        answer = &answers[at & mask]
-    return answer
+        result = &results[at & mask]
+    return result
 
 
-cdef inline const Answer* answer_to(RuleTable table, Question question) except NULL nogil:
-    cdef const Answer* answer = slot_of(table.answers, table.mask, question)
-    return answer if answer.state != UNUSED else table.learn(question)
+cdef inline const RuleResult* result_for(RuleTable table, RuleQuery query) except NULL nogil:
+    cdef const RuleResult* result = slot_of(table.results, table.mask, query)
+    return result if result.state != UNUSED else table.call_rule(query)

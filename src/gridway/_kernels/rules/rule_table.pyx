@@ -1,42 +1,42 @@
-"""What a user's rule has answered so far. It is asked only what this hash table lacks. It serves one thread."""
+"""A hash table that caches the results of a user's rule, so that no call is repeated. It is not thread-safe."""
 
 cimport cython
 from libc.stdlib cimport free, malloc
 
 
 cdef int resize(RuleTable table, size_t size) except -1:
-    cdef Answer* answers = <Answer*>malloc(size * sizeof(Answer))
+    cdef RuleResult* results = <RuleResult*>malloc(size * sizeof(RuleResult))
     cdef size_t at
-    if answers == NULL:
+    if results == NULL:
         raise MemoryError("no memory is left for the rule's table")
     for at in range(size):
-        answers[at].state = UNUSED
-    for at in range(table.mask + 1 if table.answers else 0):
-        if table.answers[at].state != UNUSED:
-            slot_of(answers, size - 1, table.answers[at].question)[0] = table.answers[at]
-    free(table.answers)
-    table.answers, table.mask = answers, size - 1
+        results[at].state = UNUSED
+    for at in range(table.mask + 1 if table.results else 0):
+        if table.results[at].state != UNUSED:
+            slot_of(results, size - 1, table.results[at].query)[0] = table.results[at]
+    free(table.results)
+    table.results, table.mask = results, size - 1
     return 0
 
 
 @cython.final
 cdef class RuleTable:
-    def __init__(self, ask):
-        """`ask` takes the four numbers of a question, and gives the next state's number or -1, and a price."""
-        self.ask = ask
+    def __init__(self, evaluate):
+        """`evaluate` takes the four numbers of a query. It returns the next state's number or -1, and a cost."""
+        self.evaluate = evaluate
         resize(self, 1024)
 
     def __dealloc__(self):
-        free(self.answers)
+        free(self.results)
 
-    cdef const Answer* learn(self, Question question) except NULL nogil:
-        cdef Answer learned
-        learned.question = question
+    cdef const RuleResult* call_rule(self, RuleQuery query) except NULL nogil:
+        cdef RuleResult computed
+        computed.query = query
         with gil:
-            learned.state, learned.price = self.ask(question.state, question.offset, question.here, question.there)
+            computed.state, computed.step_cost = self.evaluate(query.state, query.offset, query.here, query.there)
             self.count += 1
             if 2 * self.count > self.mask:
                 resize(self, 2 * (self.mask + 1))
-        cdef Answer* slot = slot_of(self.answers, self.mask, question)
-        slot[0] = learned
+        cdef RuleResult* slot = slot_of(self.results, self.mask, query)
+        slot[0] = computed
         return slot

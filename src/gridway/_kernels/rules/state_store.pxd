@@ -1,4 +1,4 @@
-# The labels of a search over (layer, place) states, in memory that follows the number of states reached.
+# The labels of a search over (layer, place) states, in memory proportional to the number of states reached.
 #
 # A layer is what the rules remember; it is found by hashing. A state is known by its label's index, and labels come in
 # pages. A dense page holds PAGE consecutive places of one layer, and is found through that layer's table. That is
@@ -15,7 +15,7 @@ from gridway._kernels.common.buffers cimport grown
 cdef enum:
     PAGE_BITS = 6
     PAGE = 64
-    KEPT_PAGES = 1 << 16  # Between searches, more than these are given back.
+    KEPT_PAGES = 1 << 16  # Between searches, a store with more pages than this is freed.
     SPARSE = -1  # In place of a page's layer.
     # Credit and room are counted in labels.
     FIRST_CREDIT = 1 << 19
@@ -37,12 +37,12 @@ cdef struct Progress:
     uint64_t flags
     int32_t stage, spent
 
-# All that the rules remember. Progress is only ever gained, but the rest may come round again.
+# All that the rules remember. Progress only increases, but the other fields may return to earlier values.
 cdef struct Situation:
     Progress progress
-    int32_t state  # Of the user's rule. It is odd if a route may not end in it.
-    int32_t phase  # Of the hazards.
-    int32_t sliding  # The way of a slide that has not come to rest, plus one.
+    int32_t state  # The state of the user's rule. It is odd if a route may not end in it.
+    int32_t phase  # The phase of the hazards.
+    int32_t sliding  # The action of a slide that has not come to rest, plus one.
     int32_t unused
 
 cdef struct Layer:
@@ -51,19 +51,19 @@ cdef struct Layer:
     int32_t next_in_slot
     size_t table  # Where its table starts. The table at 0 stays empty, for the layers that have none.
 
-# All zeros but for `places` is an empty store.
+# All zeros except for `places` is an empty store.
 cdef struct States:
     int64_t places
     int64_t room  # How many more labels may be made. Tables count too, by their size.
     int64_t credit
     Label* labels
-    Key* pages  # Of a dense page, its first state. Of a sparse page, SPARSE and the index of its first key.
+    Key* pages  # For a dense page, its first state. For a sparse page, SPARSE and the index of its first key.
     Layer* layers
     uint32_t* tables  # A page's number plus one, or 0.
     int32_t* slots
     size_t page_count, layer_count, table_count, slot_count
     size_t label_capacity, page_capacity, layer_capacity, table_capacity, slot_capacity
-    Key* keys  # Of the sparse states.
+    Key* keys  # The keys of the sparse states.
     uint32_t* sparse_slots  # A state plus one, or 0. Open addressing, at most half full.
     uint8_t* sparse_filter  # A Bloom filter of the runs of PAGE places that have a sparse state; a byte per slot.
     size_t key_count, sparse_slot_count, key_capacity
@@ -74,14 +74,15 @@ cdef inline int64_t table_size(States* states) noexcept nogil:
     return (states.places >> PAGE_BITS) + 1
 
 
-cdef inline int give_up() except -1 nogil:
-    with gil:
-        raise OverflowError("the search needs more than it may have")
+cdef inline int raise_too_many_states() except -1 with gil:
+    # A .pxd file cannot import a Python name at its top level.
+    from gridway._kernels.errors import TooManyStatesError
+    raise TooManyStatesError("the search needs more states than its limit")
 
 
 cdef inline int take_room(States* states, int64_t labels) except -1 nogil:
     states.room -= labels
-    return give_up() if states.room < 0 else 0
+    return raise_too_many_states() if states.room < 0 else 0
 
 
 cdef inline Key key_of(States* states, int64_t state) noexcept nogil:
@@ -103,7 +104,7 @@ cdef inline void earn_credit(States* states, int64_t settled) noexcept nogil:
 
 
 cdef inline int64_t add_page(States* states, int32_t layer, int64_t first_place) except -1 nogil:
-    """Returns its first state."""
+    """Add a page of labels, and return its first state."""
     cdef size_t page = states.page_count, at
     if page == states.page_capacity:
         states.pages = <Key*>grown(states.pages, &states.page_capacity, page + 1, sizeof(Key))
@@ -137,7 +138,7 @@ cdef inline uint64_t key_hash(int32_t layer, int64_t place) noexcept nogil:
 
 
 cdef inline uint32_t* sparse_slot(States* states, int32_t layer, int64_t place) noexcept nogil:
-    """Where a sparse state is, or would go."""
+    """The slot that holds a sparse state, or the empty slot where it belongs."""
     cdef size_t mask = states.sparse_slot_count - 1, at = key_hash(layer, place) & mask
     cdef Key key
     while states.sparse_slots[at]:
@@ -194,9 +195,9 @@ cdef inline int64_t add_sparse(States* states, int32_t layer, int64_t place) exc
 
 cdef inline int64_t state_off_table(States* states, int32_t layer, int64_t place) except -1 nogil:
     """Find or add a state that is in no dense page yet."""
-    # The first table is free: like the search's other arrays, it is in proportion to the grid.
-    cdef bint buys_table = states.layers[layer].table == 0 and states.table_count > 1
-    cdef int64_t state, size = PAGE + (table_size(states) // 4 if buys_table else 0)
+    # The first table is free: like the search's other arrays, it is proportional to the grid.
+    cdef bint needs_table = states.layers[layer].table == 0 and states.table_count > 1
+    cdef int64_t state, size = PAGE + (table_size(states) // 4 if needs_table else 0)
     if may_be_sparse(states, layer, place):
         state = sparse_slot(states, layer, place)[0]
         return state - 1 if state else add_sparse(states, layer, place)
@@ -212,7 +213,7 @@ cdef inline int64_t state_off_table(States* states, int32_t layer, int64_t place
 
 
 cdef inline int64_t state_at(States* states, int32_t layer, int64_t place) except -1 nogil:
-    """May move the labels: hold no pointer to one across this call."""
+    """Find or add a state. This may move the labels, so hold no pointer to one across the call."""
     cdef int64_t page = table_entry(states, layer, place)[0]
     if page == 0:
         return state_off_table(states, layer, place)
@@ -232,9 +233,9 @@ cdef inline bint is_same(Progress one, Progress other) noexcept nogil:
     return one.flags == other.flags and one.stage == other.stage and one.spent == other.spent
 
 
-cdef inline bint is_alike(Situation one, Situation other) noexcept nogil:
-    cdef bint is_in_step = one.state == other.state and one.phase == other.phase and one.sliding == other.sliding
-    return is_in_step and is_same(one.progress, other.progress)
+cdef inline bint is_same_situation(Situation one, Situation other) noexcept nogil:
+    cdef bint is_rest_same = one.state == other.state and one.phase == other.phase and one.sliding == other.sliding
+    return is_rest_same and is_same(one.progress, other.progress)
 
 
 cdef inline uint64_t hash_of(Progress progress, int32_t place) noexcept nogil:
@@ -285,12 +286,12 @@ cdef inline int32_t add_layer(States* states, Situation now) except -1 nogil:
 
 
 cdef inline int32_t layer_for(States* states, Situation now) except -1 nogil:
-    """May move the layers: hold no pointer to one across this call."""
+    """Find or add a layer. This may move the layers, so hold no pointer to one across the call."""
     cdef int32_t index = slot_for(states, now)[0]
     cdef Layer* layer
     while index >= 0:
         layer = &states.layers[index]
-        if is_alike(layer.now, now):
+        if is_same_situation(layer.now, now):
             return index
         index = layer.next_in_slot
     return add_layer(states, now)

@@ -4,8 +4,8 @@ Every path in the graph from a start to an end is an optimal route, and every no
 costs nothing. A `FieldGraph` reads its steps from a backward field, and a `ListedGraph` is given them.
 
 Counting takes the nodes in topological order (Kahn, 1962). A node adds its count to its successors and frees it, so
-only the front holds big integers. The first route takes the first step out of each node, and Brent's method notices
-if that goes round a cycle.
+only the front holds big integers. The first route takes the first step out of each node, and Brent's method detects
+whether that leads into a cycle.
 """
 
 import numpy as np
@@ -28,7 +28,7 @@ from gridway._kernels.rules.rule_searcher cimport BY_PORTAL, PORTAL
 
 
 class ZeroCostCycle(Exception):
-    """Its argument is a node on the cycle."""
+    """The optimal routes contain a cycle of zero cost. The argument is a node on it."""
 
 
 # A big integer. Its limbs follow it in memory, lowest first.
@@ -45,7 +45,7 @@ cdef inline uint64_t* limbs_of(Count* count) noexcept nogil:
 
 
 cdef int add_to(Count** total, const uint64_t* limbs, uint32_t size) except -1 nogil:
-    """A total that is NULL is zero."""
+    """Add a big integer to a total. A NULL total counts as zero."""
     cdef Count* count = total[0]
     cdef uint32_t at, known = count.size if count else 0, longest = max(known, size)
     cdef uint64_t carry = 0, partial
@@ -68,7 +68,7 @@ cdef int add_to(Count** total, const uint64_t* limbs, uint32_t size) except -1 n
 
 
 cdef class OptimalGraph:
-    """Serves one thread."""
+    """The base class of both graphs. It is not thread-safe."""
 
     cdef const int32_t[::1] starts
     cdef const uint8_t[::1] is_end
@@ -94,7 +94,7 @@ cdef class OptimalGraph:
         return 0
 
     cdef inline size_t list_targets(self, int32_t node, uint8_t* is_listed) except? 0 nogil:
-        """Put the distinct targets of a node's steps at the front of `steps`, and tell how many there are."""
+        """Put the distinct targets of a node's steps at the front of `steps`, and return how many there are."""
         cdef size_t at, count = 0
         cdef int32_t target
         self.list_steps(node)
@@ -151,7 +151,7 @@ cdef class OptimalGraph:
                         if waiting[target] == 1:
                             stack_up(&self.queue, target)
                         if counts[target] == NULL and counts[node] != NULL:
-                            counts[target], counts[node] = count, NULL  # Handing it on saves a copy.
+                            counts[target], counts[node] = count, NULL  # Moving it saves a copy.
                         else:
                             add_to(&counts[target], limbs_of(count), count.size)
                     free(counts[node])
@@ -204,11 +204,11 @@ cdef class OptimalGraph:
         """The lexicographically first path, as rows of a node and the move into it. There must be a start.
 
         `ranks` orders the moves, by column. Portals follow, by the cell that they lead to, and then a wait.
-        Of starts whose paths have the same moves, the earliest wins.
+        Among starts whose paths have the same moves, the earliest wins.
         """
-        # For each start that is still in the running: that start, its node now, and its node at the last checkpoint.
+        # For each start that is still a candidate: that start, its node now, and its node at the last checkpoint.
         cdef int32_t[:, ::1] walkers = np.repeat(np.asarray(self.starts)[:, None], 3, axis=1)
-        cdef int64_t alive = walkers.shape[0], steps = 0, kept, at, least
+        cdef int64_t alive = walkers.shape[0], steps = 0, kept, at, min_rank
         cdef int32_t winner = -1
         cdef Choice step
         with nogil:
@@ -218,12 +218,12 @@ cdef class OptimalGraph:
                         winner = walkers[at, 0]
                 if winner >= 0:
                     break
-                least, kept, steps = INT64_MAX, 0, steps + 1
+                min_rank, kept, steps = INT64_MAX, 0, steps + 1
                 for at in range(alive):
                     step = self.first_step(walkers[at, 1], ranks)
-                    if step.rank < least:
-                        least, kept = step.rank, 0
-                    if step.rank == least:
+                    if step.rank < min_rank:
+                        min_rank, kept = step.rank, 0
+                    if step.rank == min_rank:
                         walkers[kept, 0], walkers[kept, 1] = walkers[at, 0], step.target
                         walkers[kept, 2] = walkers[at, 2]
                         kept += 1
@@ -292,7 +292,7 @@ cdef class FieldGraph(OptimalGraph):
         cdef const Space* space = &self.table.space
         cdef Point here = point_in(space, node), there
         cdef const Step* steps = steps_from(self.table, FORWARD, here.y)
-        cdef double most = self.distance[node] + self.tolerance, price
+        cdef double max_total = self.distance[node] + self.tolerance, step_cost
         cdef uint8_t around[PROBES]
         cdef int32_t target, move
         cdef Py_ssize_t portal
@@ -302,25 +302,25 @@ cdef class FieldGraph(OptimalGraph):
         look_around(self.table, self.cells, node, here, around)
         for move in range(self.table.count):
             target = target_of(space, node, here, steps + move, &there)
-            if target < 0 or self.distance[target] > most or not has_open_way(steps + move, around):
+            if target < 0 or self.distance[target] > max_total or not has_open_way(steps + move, around):
                 continue
-            price = self.lengths[move]
+            step_cost = self.lengths[move]
             if self.move_costs.shape[0]:
-                price *= self.move_costs[<int64_t>node * self.table.count + steps[move].column]
-                if not price < INFINITY:
+                step_cost *= self.move_costs[<int64_t>node * self.table.count + steps[move].column]
+                if not step_cost < INFINITY:
                     continue
             if self.blends_costs:
-                price *= mean_by_steps(&self.costs[0], space, steps, move, node, here)
+                step_cost *= mean_by_steps(&self.costs[0], space, steps, move, node, here)
             elif self.costs.shape[0]:
-                price *= self.costs[target]
+                step_cost *= self.costs[target]
             if self.surface is not None:
-                price = on_surface(&self.surface.data, price, space, steps, move, False, node, here)
-            if price + self.distance[target] <= most:
+                step_cost = on_surface(&self.surface.data, step_cost, space, steps, move, False, node, here)
+            if step_cost + self.distance[target] <= max_total:
                 self.add_step(target, steps[move].column)
         if self.terrain[node] & PORTAL:
             portal = first_portal(self.portal_starts, node)
             while portal < self.portal_starts.shape[0] and self.portal_starts[portal] == node:
-                if self.portal_costs[portal] + self.distance[self.portal_ends[portal]] <= most:
+                if self.portal_costs[portal] + self.distance[self.portal_ends[portal]] <= max_total:
                     self.add_step(self.portal_ends[portal], BY_PORTAL)
                 portal += 1
         return spend(&self.meter, self.table.count + self.steps.count)

@@ -1,4 +1,4 @@
-"""Caves: noise that a cellular automaton wears smooth."""
+"""Caves: random noise, smoothed by a cellular automaton."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ ROUNDS = 4
 
 
 def caves(shape: Shape, random: RandomStream, density: float = 0.45) -> FloorPlan:
-    """Each round, a cell takes the side of the majority of its 3×3 block. Only the largest cave is kept."""
+    """In each round, a cell takes the value of the majority of its 3×3 block. Only the largest cave is kept."""
     walls = scattered(shape, random, density)
     for _ in range(ROUNDS):
         counts = walls.view(np.uint8)
@@ -19,9 +19,9 @@ def caves(shape: Shape, random: RandomStream, density: float = 0.45) -> FloorPla
     walls[1, 1] &= not walls.all()
     cave = largest_region(walls)
     walls = ~cave
-    # On a small or narrow map the rock wins, so tunnels reach the corners that the cave is far from.
-    for turned in (np.s_[:, :], np.s_[::-1, ::-1]):
-        mouth = nearest_to_origin(cave[turned])
-        if 4 * sum(mouth) >= sum(shape):
-            dig(walls[turned], (1, 1), mouth)
+    # On a small or narrow map most cells become walls, so dig a tunnel to each corner that is far from the cave.
+    for view in (np.s_[:, :], np.s_[::-1, ::-1]):
+        entrance = nearest_to_origin(cave[view])
+        if 4 * sum(entrance) >= sum(shape):
+            dig(walls[view], (1, 1), entrance)
     return corner_to_corner(walls)

@@ -1,4 +1,4 @@
-"""Walls that fall at random, each on its own, and walls that follow a fixed pattern."""
+"""Independent random walls, and walls in a fixed pattern."""
 
 import numpy as np
 
@@ -8,12 +8,12 @@ from gridway.generate._plan import FloorPlan, Shape, dig, largest_region, neares
 
 
 def noise(shape: Shape, random: RandomStream, density: float = 0.3) -> FloorPlan:
-    """The two corners are joined by digging from each to the nearest cell of the largest region."""
+    """Random walls. To connect the corners, a corridor is dug from each to the nearest cell of the largest region."""
     walls = scattered(shape, random, density)
     walls[1, 1] = False
     region = largest_region(walls)
-    for turned in (np.s_[:, :], np.s_[::-1, ::-1]):
-        dig(walls[turned], (1, 1), nearest_to_origin(region[turned]))
+    for view in (np.s_[:, :], np.s_[::-1, ::-1]):
+        dig(walls[view], (1, 1), nearest_to_origin(region[view]))
     return FloorPlan(walls, (1, 1), (shape[0] - 2, shape[1] - 2))
 
 

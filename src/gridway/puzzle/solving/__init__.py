@@ -1,1 +1,1 @@
-"""Solving a maze, and telling what happened or why there is no route."""
+"""Solves a maze, lists the events on its route, and explains why there is no route."""

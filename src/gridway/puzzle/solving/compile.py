@@ -1,4 +1,4 @@
-"""Compiling rules to the tables of the general kernel."""
+"""Compiles rules to the tables of the general kernel."""
 
 import math
 from typing import NamedTuple
@@ -11,18 +11,18 @@ from gridway.base.errors import LimitError
 from gridway.model.moves import Moves, straightest_first, true_vector
 from gridway.model.terrain import Terrain
 from gridway.puzzle.rules import NOWHERE, Rules
-from gridway.puzzle.solving.own_rule import RuleAsker
+from gridway.puzzle.solving.own_rule import RuleCaller
 from gridway.search.views.automaton import MAX_FLAGS, Automaton, Flag, mark_cells
 from gridway.search.views.step_tables import StepTables, step_tables
 
 
-class Tables(NamedTuple):
+class RuleTables(NamedTuple):
     steps: StepTables
     automaton: Automaton
-    asker: RuleAsker | None = None
+    caller: RuleCaller | None = None
 
 
-def compile_rules(terrain: Terrain, rules: Rules) -> Tables:
+def compile_rules(terrain: Terrain, rules: Rules) -> RuleTables:
     steps = step_tables(terrain, breakable=rules.breaks > 0, surcharge=2 * rules.turn_cost)
     automaton = mark_cells(steps, rules.stops, flags_of(rules))._replace(budget=break_budget(terrain, rules))
     if rules.turn_cost:
@@ -43,13 +43,13 @@ def compile_rules(terrain: Terrain, rules: Rules) -> Tables:
     if rules.wait is not None and (rules.rule is not None or rules.hazards is not None):
         automaton = automaton._replace(wait=rules.wait)
     if rules.rule is None:
-        return Tables(steps, automaton)
-    asker = RuleAsker(rules.rule, rules.letters, terrain, steps)
-    return Tables(steps, automaton._replace(rule=asker.compiled()), asker)
+        return RuleTables(steps, automaton)
+    caller = RuleCaller(rules.rule, rules.letters, terrain, steps)
+    return RuleTables(steps, automaton._replace(rule=caller.compiled()), caller)
 
 
 def with_margin(deadlines: Floats) -> Floats:
-    """A total within rounding of a deadline is too late. The margin stays below 1, so whole numbers are exact."""
+    """Lower the deadlines so that a total within rounding error of one is late. Integer totals are unaffected."""
     return np.maximum(deadlines * (1 - 1e-9), deadlines - 0.25)
 
 
@@ -58,7 +58,7 @@ def break_budget(terrain: Terrain, rules: Rules) -> int:
 
 
 def flags_of(rules: Rules) -> list[Flag]:
-    """A flag for each cell to collect and each kind of door. A lone key that must be collected needs only one."""
+    """A flag for each cell to collect and each kind of door. They share one if that cell is the door's only key."""
     too_many = LimitError(
         f"{len(rules.collect):,} cells to collect and {len(rules.doors):,} kinds of doors "
         f"are more than the {MAX_FLAGS} things that a search can keep track of"

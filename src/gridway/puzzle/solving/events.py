@@ -1,4 +1,4 @@
-"""What a route under rules did at each step: its situations, prices and events."""
+"""Builds a `Path` from a route under rules, with the cost and the events of each step."""
 
 from collections.abc import Iterable
 
@@ -11,33 +11,35 @@ from gridway.model.cells import indices_of
 from gridway.model.path import Event, Path, route_to_path
 from gridway.model.strides import BY_PORTAL, BY_WAIT, portals_taken, step_prices
 from gridway.puzzle.rules import Rules
-from gridway.puzzle.solving.compile import Tables
+from gridway.puzzle.solving.compile import RuleTables
 from gridway.puzzle.solving.obstacles import with_obstacles
 from gridway.search.engine import Engine
 from gridway.search.stops import Journey, steps_of_rises, stop_events
 
 
 def path_of_journey(engine: Engine, rules: Rules, journey: Journey, ground: object) -> Path:
-    """For rules that are only stops, and keys with no doors."""
+    """Build the path for a maze whose only rules are stops, and keys with no doors."""
     cost, route, stop_steps = journey
     if rules.exits is None:
-        # Legs that are free of charge may have gone on after the last stop.
+        # Legs of zero cost may continue after the last stop.
         route = route[: max(stop_steps, default=0) + 1]
     events = stop_events(route, stop_steps, len(engine.base.shape))
     if rules.keys:
-        events = sorted(_visits(engine, rules, route, np.ones(len(route), bool)) + events, key=lambda event: event.step)
+        events = sorted(
+            _item_events(engine, rules, route, np.ones(len(route), bool)) + events, key=lambda event: event.step
+        )
     return engine.path(cost, route, events, ground=ground)
 
 
-def path_by_rules(engine: Engine, rules: Rules, tables: Tables, cost: float, route: Ints, ground: object) -> Path:
-    """For a route from a kernel that follows rules."""
+def path_by_rules(engine: Engine, rules: Rules, tables: RuleTables, cost: float, route: Ints, ground: object) -> Path:
+    """Build the path for a route that a rule kernel found."""
     terrain, ndim = engine.terrain, len(engine.base.shape)
     cells, moves = indices_of(route, terrain.shape), route[1:, ndim]
     repeats = route[1:, -1] > 0 if rules.slides is not None else np.zeros(len(moves), bool)
-    rests, wait_way = np.append(~repeats, True), len(terrain.moves)
-    ways = np.where(moves == BY_WAIT, wait_way, moves).astype(np.int32)
-    ways[moves == BY_PORTAL] = wait_way + 1 + portals_taken(tables.steps.portals, cells, moves)
-    situations, prices = situations_along(tables.automaton, tables.steps, cells, ways, rests.view(np.uint8))
+    rests, wait_action = np.append(~repeats, True), len(terrain.moves)
+    actions = np.where(moves == BY_WAIT, wait_action, moves).astype(np.int32)
+    actions[moves == BY_PORTAL] = wait_action + 1 + portals_taken(tables.steps.portals, cells, moves)
+    situations, prices = situations_along(tables.automaton, tables.steps, cells, actions, rests.view(np.uint8))
 
     prices += step_prices(terrain, route, engine.rates_along(route)) * np.where(repeats, rules.slide_cost, 1)
     prices[moves == BY_WAIT] += rules.wait or 0
@@ -46,10 +48,10 @@ def path_by_rules(engine: Engine, rules: Rules, tables: Tables, cost: float, rou
         prices[moves >= 0] += turns[np.append(-1, headings)[:-1], headings]
 
     events = [
-        *_at(route, ndim, steps_of_rises(situations["progress"]["spent"]).tolist(), "break"),
-        *_at(route, ndim, (np.flatnonzero(moves == BY_WAIT) + 1).tolist(), "wait"),
-        *_at(route, ndim, (np.flatnonzero(repeats & rests[1:]) + 1).tolist(), "slide"),
-        *_visits(engine, rules, route, rests),
+        *_events_at(route, ndim, steps_of_rises(situations["progress"]["spent"]).tolist(), "break"),
+        *_events_at(route, ndim, (np.flatnonzero(moves == BY_WAIT) + 1).tolist(), "wait"),
+        *_events_at(route, ndim, (np.flatnonzero(repeats & rests[1:]) + 1).tolist(), "slide"),
+        *_item_events(engine, rules, route, rests),
         *stop_events(route, steps_of_rises(situations["progress"]["stage"]).tolist(), ndim),
     ]
     last = len(moves)
@@ -60,10 +62,10 @@ def path_by_rules(engine: Engine, rules: Rules, tables: Tables, cost: float, rou
         waits = _waits(times, prices)
         prices += waits
         for step in np.flatnonzero(waits[:last] > np.clip(times[:last] * 1e-12, 0, 0.25)).tolist():
-            events += _at(route, ndim, [step], "wait", cost_text(float(waits[step])))
+            events += _events_at(route, ndim, [step], "wait", cost_text(float(waits[step])))
     events = sorted((event for event in events if event.step <= last), key=lambda event: event.step)
-    asker = tables.asker
-    states = None if asker is None else tuple(asker.states[number >> 1] for number in situations["state"].tolist())
+    caller = tables.caller
+    states = None if caller is None else tuple(caller.states[number >> 1] for number in situations["state"].tolist())
     route, prices = route[: last + 1, : ndim + 1], prices[:last]
     path = route_to_path(terrain, cost, route, events, False, ground, prices, states, engine.obstacles())
     return with_obstacles(path, rules)
@@ -75,12 +77,12 @@ def _waits(times: Floats, prices: Floats) -> Floats:
     return np.diff(np.maximum.accumulate(np.append(0, times - before)))
 
 
-def _at(route: Ints, ndim: int, steps: Iterable[int], kind: str, name: str | None = None) -> list[Event]:
+def _events_at(route: Ints, ndim: int, steps: Iterable[int], kind: str, name: str | None = None) -> list[Event]:
     return [Event(step, kind, tuple(route[step, :ndim].tolist()), name) for step in steps]
 
 
-def _visits(engine: Engine, rules: Rules, route: Ints, rests: Mask) -> list[Event]:
-    """The first time through each door, and at rest on each kind of key and each cell to collect."""
+def _item_events(engine: Engine, rules: Rules, route: Ints, rests: Mask) -> list[Event]:
+    """Events for the first pass through each door, and the first rest on each kind of key and cell to collect."""
     ndim, cells = len(engine.base.shape), indices_of(route, engine.base.shape)
     has_moved = np.append(False, cells[1:] != cells[:-1]) if rules.wait is not None else np.arange(len(cells)) > 0
     marked = np.flatnonzero(np.isin(cells, np.concatenate([rules.door_cells, rules.collect, *rules.keys.values()])))
@@ -97,7 +99,7 @@ def _visits(engine: Engine, rules: Rules, route: Ints, rests: Mask) -> list[Even
 
     events = []
     for name, doors in rules.doors.items():
-        events += _at(route, ndim, steps_to(doors, first_entries), "door", name)
+        events += _events_at(route, ndim, steps_to(doors, first_entries), "door", name)
     for name, keys in rules.keys.items():
-        events += _at(route, ndim, steps_to(keys, first_rests)[:1], "key", name)
-    return events + _at(route, ndim, steps_to(rules.collect, first_rests), "collect")
+        events += _events_at(route, ndim, steps_to(keys, first_rests)[:1], "key", name)
+    return events + _events_at(route, ndim, steps_to(rules.collect, first_rests), "collect")

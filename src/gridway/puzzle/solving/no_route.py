@@ -1,9 +1,10 @@
-"""Why a maze that has no route has none."""
+"""Explains why a maze has no route, in the cases that need no search of all its states."""
 
 import math
 
 import numpy as np
 
+from gridway._kernels.errors import TooManyStatesError
 from gridway._kernels.rules.astar_general import GeneralAStar
 from gridway.base.arrays import Indices, Mask
 from gridway.base.limits import MAX_STATES
@@ -19,7 +20,7 @@ from gridway.search.views.step_tables import step_tables
 
 
 def obstacle(engine: Engine, rules: Rules, max_states: int = MAX_STATES, has_lever: bool = False) -> str | None:
-    """Something that rules out every route, found without a search of all the states. None proves nothing."""
+    """Return a reason why there is no route, or None if none is found. None does not prove that there is a route."""
     if rules.starts is None or len(rules.starts) == 0:
         return "The maze has no start."
     if rules.exits is not None and len(rules.exits) == 0:
@@ -29,13 +30,13 @@ def obstacle(engine: Engine, rules: Rules, max_states: int = MAX_STATES, has_lev
     if rules.hazards is not None and rules.hazards[0].ravel()[rules.starts].all():
         return "A hazard is on the start."
     try:
-        return _out_of_reach(_Scout(engine, rules, max_states), rules, has_lever)
-    except OverflowError:
+        return _out_of_reach(_Reachability(engine, rules, max_states), rules, has_lever)
+    except TooManyStatesError:
         return None
 
 
-def _out_of_reach(scout: "_Scout", rules: Rules, has_lever: bool) -> str | None:
-    reached = scout.gather_keys()
+def _out_of_reach(search: "_Reachability", rules: Rules, has_lever: bool) -> str | None:
+    reached = search.collect_keys()
     stops = [(f"stop {number}", stop) for number, stop in enumerate(rules.stops, 1)]
     if has_lever:
         stops[-1] = "the lever", rules.stops[-1]
@@ -45,20 +46,20 @@ def _out_of_reach(scout: "_Scout", rules: Rules, has_lever: bool) -> str | None:
         if len(cells) == 0:
             return f"The maze has no cell for {noun}."
         if not reached[cells].any():
-            return f"{noun.capitalize()}{scout.place(cells)} {scout.what_blocks(cells)}."
+            return f"{noun.capitalize()}{search.location(cells)} {search.what_blocks(cells)}."
 
     # With one-way moves or several starts, what can be reached from a start may still be out of reach later.
-    behind, sources = "the start", scout.starts
+    previous, sources = "the start", search.starts
     for noun, cells in [*stops, *exits] if stops else []:
-        sources = cells[scout.reach(sources)[cells]]
+        sources = cells[search.reach(sources)[cells]]
         if len(sources) == 0:
-            return f"{noun.capitalize()}{scout.place(cells)} cannot be reached from {behind}."
-        behind = noun
+            return f"{noun.capitalize()}{search.location(cells)} cannot be reached from {previous}."
+        previous = noun
     return None
 
 
-class _Scout:
-    """Finds what could be reached if every key within reach were fetched at no cost."""
+class _Reachability:
+    """Finds what could be reached if every key within reach were collected at no cost."""
 
     def __init__(self, engine: Engine, rules: Rules, max_states: int) -> None:
         assert rules.starts is not None
@@ -69,7 +70,7 @@ class _Scout:
         self.locked = {name: cells for name, cells in rules.doors.items() if len(cells)}
         self.tables = step_tables(engine.terrain, breakable=True) if self.locked or self.budget else None
 
-    def gather_keys(self) -> Mask:
+    def collect_keys(self) -> Mask:
         while True:
             reached = self.reach(self.starts)
             opened = [name for name in self.locked if reached[self.rules.keys.get(name, NOWHERE)].any()]
@@ -95,19 +96,19 @@ class _Scout:
         keys = self.rules.keys.get(name, NOWHERE)
         before_key = self._first_door(keys) if len(keys) else None
         if len(keys) == 0:
-            fate = "which has no key"
+            key_status = "which has no key"
         elif before_key is None:
-            fate = f"whose key{self.place(keys)} cannot be reached"
+            key_status = f"whose key{self.location(keys)} cannot be reached"
         else:
             other = "its own door" if before_key[0] == name else f"door {before_key[0]!r}, which stays locked"
-            fate = f"whose key{self.place(keys)} lies behind {other}"
-        return f"is behind door {name!r} at {cell_at(cell, self.engine.terrain.shape)}, {fate}"
+            key_status = f"whose key{self.location(keys)} lies behind {other}"
+        return f"is behind door {name!r} at {cell_at(cell, self.engine.terrain.shape)}, {key_status}"
 
-    def place(self, cells: Indices) -> str:
+    def location(self, cells: Indices) -> str:
         return f" at {cell_at(cells[0], self.engine.terrain.shape)}" if len(cells) == 1 else ""
 
     def _first_door(self, goals: Indices) -> tuple[str, int] | None:
-        """The first locked door on the way, were all doors open; failing that, one beside the way."""
+        """The first locked door on the route with all doors open or, if there is none, the nearest one to it."""
         route = self._searcher(NOWHERE).best_route(self.starts, goals, math.inf)[1] if self.locked else None
         if route is None:
             return None
@@ -118,7 +119,7 @@ class _Scout:
         door = doors[0] if doors else min(names, key=lambda cell: np.abs(cells - cell_at(cell, shape)).sum(1).min())
         return names[door], door
 
-    def _searcher(self, shut: Indices) -> GeneralAStar:
+    def _searcher(self, closed: Indices) -> GeneralAStar:
         assert self.tables is not None
-        automaton = mark_cells(self.tables, [], [Flag(NOWHERE, shut, wanted=False)] if len(shut) else [])
+        automaton = mark_cells(self.tables, [], [Flag(NOWHERE, closed, wanted=False)] if len(closed) else [])
         return general_searcher(self.tables, automaton._replace(budget=self.budget), self.max_states)

@@ -1,4 +1,4 @@
-"""What a maze's rules made a route keep out of."""
+"""Records the cells that a maze's rules made a route avoid, so that smoothing avoids them too."""
 
 import numpy as np
 
@@ -18,7 +18,7 @@ def with_obstacles(path: Path, rules: Rules) -> Path:
     if rules.hazards is not None:
         masks.append(np.logical_or.reduce(rules.hazards[(slice(None), *box)]))
         if masks[0][tuple((path.cells[1:] - [side.start for side in box]).T)].any():
-            return refuse_smoothing(path, "that times its way through hazards, since a line would change the timing")
+            return refuse_smoothing(path, "that is timed to avoid hazards, since a line would change the timing")
     if rules.opens is not None:
         if (rules.opens[tuple(path.cells[1:].T)] > 0).any():
             return refuse_smoothing(path, "through cells that open late, since a line would change the timing")

@@ -1,4 +1,4 @@
-"""Asks a user's rule what a search needs to know, and numbers its states for the kernels."""
+"""Calls a user's rule on behalf of a search, and numbers its states for the kernels."""
 
 import math
 from collections.abc import Hashable
@@ -22,8 +22,11 @@ from gridway.search.views.step_tables import StepTables
 FORBIDDEN = -1, 0.0
 
 
-class RuleAsker:
-    """A state's number is twice its place in `states`, plus one if a route may not end in it."""
+class RuleCaller:
+    """Calls a rule and checks its results. A state's number is twice its index in `states`.
+
+    The number has one added if a route may not end in that state.
+    """
 
     def __init__(self, rule: Rule, letters: NDArray[Any] | None, terrain: Terrain, steps: StepTables) -> None:
         """`letters` are the code points of a parsed maze."""
@@ -32,57 +35,57 @@ class RuleAsker:
         self.numbers: dict[Hashable, int] = {}
         self.cell_kinds, self.kinds = _numbered_kinds(rule.kinds, letters)
         jumps = cells_at(steps.portals.ends, terrain.shape) - cells_at(steps.portals.starts, terrain.shape)
-        self.ways = [*terrain.moves.offsets, (0,) * len(terrain.shape), *map(tuple, jumps.tolist())]
-        self.asked: tuple[Any, ...] = ()
+        self.offsets = [*terrain.moves.offsets, (0,) * len(terrain.shape), *map(tuple, jumps.tolist())]
+        self.last_arguments: tuple[Any, ...] = ()
 
     def compiled(self) -> CompiledRule:
         firsts: dict[tuple[int, ...], int] = {}
-        names = [firsts.setdefault(offset, way) for way, offset in enumerate(self.ways)]
+        names = [firsts.setdefault(offset, action) for action, offset in enumerate(self.offsets)]
         return CompiledRule(
-            RuleTable(self.ask), self._added(self.rule.start), self.cell_kinds, np.array(names, np.int32)
+            RuleTable(self.evaluate), self._add_state(self.rule.start), self.cell_kinds, np.array(names, np.int32)
         )
 
-    def ask(self, state: int, way: int, here: int, there: int) -> tuple[int, float]:
-        self.asked = self.states[state >> 1], self.ways[way], self.kinds[here], self.kinds[there]
+    def evaluate(self, state: int, action: int, here: int, there: int) -> tuple[int, float]:
+        self.last_arguments = self.states[state >> 1], self.offsets[action], self.kinds[here], self.kinds[there]
         self.calls += 1
         if self.calls > MAX_RULE_CALLS:
-            raise LimitError(f"the rule has been asked {MAX_RULE_CALLS:,} different things, last {self.last_call}")
+            raise LimitError(f"the rule has had {MAX_RULE_CALLS:,} different calls; the last was {self.last_call}")
         try:
-            answer = self.rule.function(*self.asked)
+            answer = self.rule.function(*self.last_arguments)
         except Exception as error:
             raise ArgumentError(f"{self.last_call} raised {type(error).__name__}: {error}") from error
         if answer is None:
             return FORBIDDEN
         if not isinstance(answer, tuple) or len(answer) != 2:
-            raise ArgumentError(f"{self.last_call} returned {shown(answer)}, not a pair of (state, price) or None")
+            raise ArgumentError(f"{self.last_call} returned {shown(answer)}, not a pair of (state, cost) or None")
         after: Hashable = answer[0]
-        price: Any = answer[1]
-        if isinstance(price, np.generic):
-            price = price.item()
-        is_number: bool = type(price) is int or isinstance(price, Real)
-        if not is_number or not (0 <= price <= MAX_COST or price == math.inf):
-            kind = LimitError if is_number and price > MAX_COST else ArgumentError
-            raise kind(f"{self.last_call} gave the price {shown(price)}, not a number from 0 to {MAX_COST:g}")
-        if price == math.inf:
+        cost: Any = answer[1]
+        if isinstance(cost, np.generic):
+            cost = cost.item()
+        is_number: bool = type(cost) is int or isinstance(cost, Real)
+        if not is_number or not (0 <= cost <= MAX_COST or cost == math.inf):
+            kind = LimitError if is_number and cost > MAX_COST else ArgumentError
+            raise kind(f"{self.last_call} gave the cost {shown(cost)}, not a number from 0 to {MAX_COST:g}")
+        if cost == math.inf:
             return FORBIDDEN
         try:
             number = self.numbers.get(after)
         except TypeError:
             raise ArgumentError(f"{self.last_call} gave the state {shown(after)}, which is not hashable") from None
-        return self._added(after) if number is None else number, float(price)
+        return self._add_state(after) if number is None else number, float(cost)
 
     @property
     def last_call(self) -> str:
         name = getattr(self.rule.function, "__name__", "")
-        arguments = zip(("state", "move", "here", "there"), self.asked, strict=False)
+        arguments = zip(("state", "move", "here", "there"), self.last_arguments, strict=False)
         listed = ", ".join(f"{key}={shown(value)}" for key, value in arguments)
         return f"{name if name.isidentifier() else 'the rule'}({listed})"
 
-    def _added(self, state: Hashable) -> int:
+    def _add_state(self, state: Hashable) -> int:
         if len(self.states) == MAX_RULE_STATES:
             raise LimitError(
-                f"the rule has made {MAX_RULE_STATES:,} states, last by {self.last_call}; "
-                "its states may be endless, so bound whatever it counts"
+                f"the rule has made {MAX_RULE_STATES:,} states, the last in {self.last_call}; "
+                "it may have infinitely many, so put a limit on whatever it counts"
             )
         try:
             may_end = self.rule.done is None or bool(self.rule.done(state))

@@ -1,4 +1,4 @@
-"""A maze's field, and the cells on its best routes."""
+"""A maze's distance field, and the cells on its optimal routes."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from gridway._kernels.errors import TooManyStatesError
 from gridway._kernels.geometry.parent_forest import mark_ancestors
 from gridway._kernels.rules.astar_general import GeneralAStar
 from gridway.base.arrays import Indices, Ints, Mask, frozen
@@ -16,15 +17,15 @@ from gridway.model.cells import Cell, one_index
 from gridway.model.path import Path
 from gridway.puzzle.rule import Rule
 from gridway.puzzle.rules import NOWHERE, Rules
-from gridway.puzzle.solving.compile import Tables, compile_rules
-from gridway.puzzle.solving.strategy import MAX_KERNEL_STATES, best_path, too_large
+from gridway.puzzle.solving.compile import RuleTables, compile_rules
+from gridway.puzzle.solving.strategy import MAX_KERNEL_STATES, best_path, state_limit_error
 from gridway.search.choice.rules import general_searcher
 from gridway.search.engine import Engine
 from gridway.search.fields import Reach
 
 
 class RuledField(Field):
-    """Under rules the best routes form no tree of cells, so each one is searched for when it is asked for."""
+    """A field under rules. Its optimal routes do not form a tree of cells, so `path_to` runs a new search."""
 
     def __init__(self, engine: Engine, rules: Rules, max_states: int, remake: tuple[Callable[..., Field], Any]) -> None:
         """`remake` is the public call that gives this field, for a pickle."""
@@ -59,7 +60,7 @@ class RuledField(Field):
 
 
 def without_errands(rules: Rules) -> Rules:
-    """The rules that limit where a route can go, without those that say when it may end."""
+    """Keep the rules that limit where a route can go, and drop those that say when it may end."""
     rule = rules.rule and Rule(rules.rule.function, rules.rule.start, None, rules.rule.kinds)
     return replace(rules, stops=[], collect=NOWHERE, rule=rule)
 
@@ -84,8 +85,9 @@ def cells_on_best_paths(engine: Engine, rules: Rules, max_states: int) -> Mask:
 
 
 @contextmanager
-def searching(engine: Engine, rules: Rules, tables: Tables, max_states: int) -> Iterator[GeneralAStar]:
+def searching(engine: Engine, rules: Rules, tables: RuleTables, max_states: int) -> Iterator[GeneralAStar]:
+    """Yield a general searcher, and raise LimitError if it needs too many states."""
     try:
         yield general_searcher(tables.steps, tables.automaton, min(max_states, MAX_KERNEL_STATES // 2))
-    except OverflowError:
-        raise too_large(engine, rules, tables, max_states) from None
+    except TooManyStatesError:
+        raise state_limit_error(engine, rules, tables, max_states) from None

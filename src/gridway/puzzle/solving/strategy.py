@@ -1,18 +1,19 @@
-"""Solving a maze: by the fast paths, cell by cell, or between its points of interest."""
+"""Chooses how to solve a maze: by the grid's own searches, cell by cell, or between its points of interest."""
 
 import math
 from contextlib import suppress
 
+from gridway._kernels.errors import SparseLayersError, TooManyStatesError, UnsupportedCostError
 from gridway._kernels.rules.astar_tour import TourAStar
 from gridway._kernels.rules.rule_searcher import RuleSearcher
 from gridway.base.arrays import Indices, Ints
 from gridway.base.errors import LimitError, Mention, argument
 from gridway.model.path import Path
 from gridway.puzzle.rules import NOWHERE, Rules
-from gridway.puzzle.solving.compile import Tables, compile_rules
+from gridway.puzzle.solving.compile import RuleTables, compile_rules
 from gridway.puzzle.solving.events import path_by_rules, path_of_journey
 from gridway.puzzle.solving.no_route import obstacle
-from gridway.puzzle.solving.tour import STATE_WEIGHT, Legs, plan_of, points_of_interest
+from gridway.puzzle.solving.tour import STATE_WEIGHT, TourLegs, points_of_interest, tour_problem
 from gridway.search.choice.rules import general_searcher, opens_searcher, whole_price_searcher
 from gridway.search.engine import Engine
 from gridway.search.stops import best_journey
@@ -21,13 +22,13 @@ from gridway.search.stops import best_journey
 MAX_KERNEL_STATES = 2**32 - 64
 # With more flags than this, proving that there is no route is worth doing before the search.
 FEW_FLAGS = 10
-# From this size, A* is first given a share of the states: where the way is fairly clear, it needs only a sliver.
+# From this many cells, A* is tried first with a share of the states. With few obstacles, that is enough.
 LARGE_GRID = 2**19
-SLIVER = 1 / 16
+FIRST_TRY_SHARE = 1 / 16
 # Finding the legs of a tour for one state takes as long as this many states of each search cell by cell.
 LAYER_STATES_PER_LEG_STATE = 4
 GENERAL_STATES_PER_LEG_STATE = 1 / 2
-# Setting a tour up takes about as long as this many states.
+# Setting up a tour takes about as long as this many states.
 TOUR_SET_UP = 4096
 
 
@@ -44,48 +45,45 @@ def best_path(engine: Engine, rules: Rules, max_states: int, ground: object = No
     tables = compile_rules(engine.terrain, rules)
     try:
         cost, route = _search(engine, rules, tables, min(max_states, MAX_KERNEL_STATES))
-    except OverflowError:
-        raise too_large(engine, rules, tables, max_states) from None
+    except TooManyStatesError:
+        raise state_limit_error(engine, rules, tables, max_states) from None
     return None if route is None else path_by_rules(engine, rules, tables, engine.rounding.exact(cost), route, ground)
 
 
-def _search(engine: Engine, rules: Rules, tables: Tables, max_states: int) -> tuple[float, Ints | None]:
-    """Try the searches in turn, each for about as long as the next would take to get going."""
+def _search(engine: Engine, rules: Rules, tables: RuleTables, max_states: int) -> tuple[float, Ints | None]:
+    """Try the searches in turn, each for about as long as the next would take to set up."""
     terrain, automaton = engine.terrain, tables.automaton
     cells = terrain.walls.size
     if rules.exits is not None and (timed := opens_searcher(terrain, *tables[:2])):
         return _cell_by_cell(timed, rules, max_states)
     fast = whole_price_searcher(terrain, *tables[:2])
     if fast is not None and cells >= LARGE_GRID:
-        with suppress(OverflowError):
-            return _cell_by_cell(general_searcher(*tables[:2]), rules, min(max_states, int(cells * SLIVER)))
+        with suppress(TooManyStatesError):
+            return _cell_by_cell(general_searcher(*tables[:2]), rules, min(max_states, int(cells * FIRST_TRY_SHARE)))
 
     if fast is not None and rules.is_dynamic:
-        with suppress(OverflowError):
+        with suppress(TooManyStatesError, SparseLayersError, UnsupportedCostError):
             return _cell_by_cell(fast, rules, max_states)
         fast = None
 
     points = points_of_interest(terrain, rules, automaton)
     if points is None:
         if fast is not None:
-            try:
+            with suppress(SparseLayersError):
                 return _cell_by_cell(fast, rules, max_states)
-            except OverflowError:
-                if not fast.is_too_sparse:
-                    raise
         del fast
         return _cell_by_cell(general_searcher(*tables[:2]), rules, max_states)
     leg_states = len(points) * cells * max(1, len(automaton.turns)) ** 2 * (automaton.budget + 1)
     trial = int(leg_states * (LAYER_STATES_PER_LEG_STATE if fast else GENERAL_STATES_PER_LEG_STATE)) + TOUR_SET_UP
-    with suppress(OverflowError):
+    with suppress(TooManyStatesError, SparseLayersError):
         return _cell_by_cell(fast or general_searcher(*tables[:2]), rules, min(max_states, trial))
     del fast
     return _point_to_point(tables, rules, points, max_states)
 
 
-def _point_to_point(tables: Tables, rules: Rules, points: Indices, max_states: int) -> tuple[float, Ints | None]:
-    legs = Legs(tables, rules, points, max_states)
-    searcher = TourAStar(plan_of(legs, tables.automaton))
+def _point_to_point(tables: RuleTables, rules: Rules, points: Indices, max_states: int) -> tuple[float, Ints | None]:
+    legs = TourLegs(tables, rules, points, max_states)
+    searcher = TourAStar(tour_problem(legs, tables.automaton))
     searcher.max_states = max_states // STATE_WEIGHT
     cost, chosen = searcher.best_legs()
     return cost, None if chosen is None else legs.joined(chosen)
@@ -97,7 +95,8 @@ def _cell_by_cell(searcher: RuleSearcher, rules: Rules, max_states: int) -> tupl
     return searcher.best_route(rules.starts, NOWHERE if rules.exits is None else rules.exits, math.inf)
 
 
-def too_large(engine: Engine, rules: Rules, tables: Tables, max_states: int) -> LimitError:
+def state_limit_error(engine: Engine, rules: Rules, tables: RuleTables, max_states: int) -> LimitError:
+    """Return the error for a search that needs too many states. It names the rules that multiply them most."""
     cells, moves = engine.terrain.walls.size, len(engine.terrain.moves)
     factors: list[tuple[int, str | Mention, str]] = [
         (2 ** len(rules.collect), "collect", f"{len(rules.collect)} cells in any order"),
@@ -109,13 +108,13 @@ def too_large(engine: Engine, rules: Rules, tables: Tables, max_states: int) -> 
     if rules.hazards is not None:
         factors.append((len(rules.hazards), "hazards", f"a period of {len(rules.hazards):,}"))
     if rules.slides is not None:
-        factors.append((moves, "slides", f"{moves} ways"))
-    if asker := tables.asker:
+        factors.append((moves, "slides", f"{moves} directions"))
+    if caller := tables.caller:
         factors.append(
             (
-                len(asker.states),
+                len(caller.states),
                 "rule",
-                f"{len(asker.states):,} states, which may be endless, last by {asker.last_call}",
+                f"{len(caller.states):,} states, possibly infinitely many, the last in {caller.last_call}",
             )
         )
     large = sorted((factor for factor in factors if factor[0] > 1), key=lambda factor: -factor[0])
@@ -127,5 +126,5 @@ def too_large(engine: Engine, rules: Rules, tables: Tables, max_states: int) -> 
     )
     return LimitError(
         [f"the search of these {cells:,} cells needs more than {max_states:,} states: ", *cause],
-        advice=["ease that rule, or raise ", argument("max_states"), " if there is 20 bytes of memory for each"],
+        advice=["relax that rule, or raise ", argument("max_states"), " if you have 20 bytes of memory per state"],
     )

@@ -1,4 +1,4 @@
-"""Searching between points of interest: keys, doors, stops and cells to collect.
+"""Searches between points of interest: keys, doors, stops and cells to collect.
 
 A leg runs from one point to another and passes no door. It may pass over other points, since what
 they give can only help. It is found for each heading and each number of walls broken, so only a
@@ -12,12 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridway._kernels.common.cost_survey import typical
+from gridway._kernels.errors import TooManyStatesError
 from gridway._kernels.rules.rule_searcher import DEAD_END
 from gridway.base.arrays import Floats, Indices, Ints
 from gridway.model.terrain import Terrain
 from gridway.puzzle.rules import NOWHERE, Rules
-from gridway.puzzle.solving.compile import Tables
-from gridway.puzzle.solving.tour_bounds import END, START, Gaps, Tree, flags_after, measure_gaps
+from gridway.puzzle.solving.compile import RuleTables
+from gridway.puzzle.solving.tour_bounds import END, START, BoundingTree, PointDistances, flags_after, measure_distances
 from gridway.search.choice.rules import general_searcher
 from gridway.search.views.automaton import Automaton
 
@@ -26,10 +27,10 @@ MAX_POINTS = 400
 STATE_WEIGHT = 5
 
 
-class Leg(NamedTuple):
+class TourLeg(NamedTuple):
     origin: int  # Nodes.
     end: int
-    spends: int
+    spends: int  # Walls broken.
     cost: float
 
 
@@ -40,8 +41,8 @@ class TourProblem(NamedTuple):
     leg_spends: Indices
     leg_costs: Floats
     automaton: Automaton  # Its marks are by point.
-    gaps: Gaps
-    tree: Tree
+    distances: PointDistances
+    tree: BoundingTree
     after: NDArray[np.uint64]
     bucket_width: float
 
@@ -60,10 +61,10 @@ def points_of_interest(terrain: Terrain, rules: Rules, automaton: Automaton) -> 
     return points if len(automaton.marks) and len(points) <= MAX_POINTS else None
 
 
-class Legs:
+class TourLegs:
     """Finds the legs from each node that can be reached. Points are numbered after START and END."""
 
-    def __init__(self, tables: Tables, rules: Rules, points: Indices, max_states: int) -> None:
+    def __init__(self, tables: RuleTables, rules: Rules, points: Indices, max_states: int) -> None:
         assert rules.starts is not None
         self.starts, self.points, self.exits = rules.starts, points, rules.exits
         self.targets = np.concatenate([points, NOWHERE if rules.exits is None else rules.exits])
@@ -74,34 +75,34 @@ class Legs:
 
         self.nodes = [(START, self.searcher.first_heading), (END, 0)]
         self.numbers = {node: number for number, node in enumerate(self.nodes)}
-        self.legs: list[Leg] = []
+        self.legs: list[TourLeg] = []
         for origin, _ in enumerate(self.nodes):  # The list grows meanwhile.
             if origin != END:
-                self.legs += [Leg(origin, *way, cost) for way, (cost, _) in self._ways_from(origin).items()]
+                self.legs += [TourLeg(origin, *key, cost) for key, (cost, _) in self._arrivals_from(origin).items()]
                 if self.exits is None:
-                    self.legs.append(Leg(origin, END, 0, 0.0))
+                    self.legs.append(TourLeg(origin, END, 0, 0.0))
             if len(self.legs) * STATE_WEIGHT > max(max_states, 2**16):
-                raise OverflowError("the legs take more room than the states may")
+                raise TooManyStatesError("the legs need more memory than the limit on states allows")
 
-    def route(self, leg: Leg) -> Ints:
+    def route(self, leg: TourLeg) -> Ints:
         """Search again for a leg's cells: keeping them all would take far more memory."""
-        _, state = self._ways_from(leg.origin, leg.cost)[leg.end, leg.spends]
+        _, state = self._arrivals_from(leg.origin, leg.cost)[leg.end, leg.spends]
         return self.searcher.route_to(state)
 
-    def _ways_from(self, origin: int, limit: float = math.inf) -> dict[tuple[int, int], tuple[float, int]]:
-        """For each node and number of walls broken, the least cost and the searcher's state."""
+    def _arrivals_from(self, origin: int, limit: float = math.inf) -> dict[tuple[int, int], tuple[float, int]]:
+        """For each node and number of walls broken, the minimum cost and the searcher's state."""
         point, self.searcher.first_heading = self.nodes[origin]
         self.searcher.explore(self.starts if point == START else self.points[point - 2 : point - 1], limit)
-        ways: dict[tuple[int, int], tuple[float, int]] = {}
+        arrivals: dict[tuple[int, int], tuple[float, int]] = {}
         for target, heading, spent, cost, state in self.searcher.arrivals(self.targets):
             node = (target + 2, heading) if target < len(self.points) else (END, 0)
             if node not in self.numbers:
                 self.numbers[node] = len(self.nodes)
                 self.nodes.append(node)
-            way = self.numbers[node], spent
-            if way[0] != origin and (way not in ways or cost < ways[way][0]):
-                ways[way] = cost, state
-        return ways
+            key = self.numbers[node], spent
+            if key[0] != origin and (key not in arrivals or cost < arrivals[key][0]):
+                arrivals[key] = cost, state
+        return arrivals
 
     def joined(self, chosen: list[int]) -> Ints:
         """The route along some legs, of which the last leads to END."""
@@ -109,7 +110,7 @@ class Legs:
         return np.concatenate([routes[0], *(route[1:] for route in routes[1:])])
 
 
-def plan_of(found: Legs, automaton: Automaton) -> TourProblem:
+def tour_problem(found: TourLegs, automaton: Automaton) -> TourProblem:
     point_of = np.array([point for point, _ in found.nodes], np.int32)
     table = np.array(found.legs, np.float64).reshape(-1, 4).T
     origins, ends, spends = np.ascontiguousarray(table[:3], np.int32)
@@ -117,7 +118,7 @@ def plan_of(found: Legs, automaton: Automaton) -> TourProblem:
 
     marks = np.pad(automaton.marks[found.points], (2, 0))
     gives, needs = automaton.gives[marks], automaton.needs[marks]
-    gaps, tree = measure_gaps(point_of[origins], point_of[ends], costs, gives, automaton.wanted)
+    distances, tree = measure_distances(point_of[origins], point_of[ends], costs, gives, automaton.wanted)
     return TourProblem(
         point_of=point_of,
         first_leg=np.searchsorted(origins, np.arange(len(point_of) + 1)).astype(np.int32),
@@ -125,7 +126,7 @@ def plan_of(found: Legs, automaton: Automaton) -> TourProblem:
         leg_spends=spends,
         leg_costs=costs,
         automaton=automaton._replace(marks=marks),
-        gaps=gaps,
+        distances=distances,
         tree=tree,
         after=flags_after(point_of[origins], point_of[ends], needs, gives, automaton.wanted),
         bucket_width=max(typical(costs) / 512, 1e-300),

@@ -1,4 +1,4 @@
-"""The distances between points of interest from which a tour's lower bounds are made."""
+"""The distances between points of interest from which the tour search computes its heuristic."""
 
 import math
 from typing import NamedTuple
@@ -11,8 +11,8 @@ from gridway.base.arrays import Floats, Indices
 START, END = 0, 1  # The other points follow these.
 
 
-class Gaps(NamedTuple):
-    """Least costs with every door open. A wanted flag stands for the one point that gives it."""
+class PointDistances(NamedTuple):
+    """Minimum costs with every door open. A required flag is located at the one point that gives it."""
 
     to_flag: Floats
     between_flags: Floats
@@ -20,35 +20,35 @@ class Gaps(NamedTuple):
     flag_to_end: Floats
 
 
-class Tree(NamedTuple):
-    """The branches of a tree that joins the wanted flags, with no gap longer than the true one."""
+class BoundingTree(NamedTuple):
+    """The branches of a tree that joins the required flags, with no distance longer than the true one."""
 
     beyond: NDArray[np.uint64]  # The flags on the far side of each.
     lengths: Floats
     end_side: Indices  # 1 if END is on the far side, 0 on the near side, and -1 if a route may end anywhere.
 
 
-def measure_gaps(
+def measure_distances(
     origins: Indices, ends: Indices, costs: Floats, gives: NDArray[np.uint64], wanted: int
-) -> tuple[Gaps, Tree]:
-    """From the legs between points, and the flags that each point gives. The wanted flags are the lowest."""
-    gaps = np.full((len(gives), len(gives)), math.inf)
-    np.fill_diagonal(gaps, 0)
-    np.minimum.at(gaps, (origins, ends), costs)
-    _take_shortcuts(gaps)
+) -> tuple[PointDistances, BoundingTree]:
+    """Compute the distances from the legs and each point's flags. The required flags must be the lowest bits."""
+    distances = np.full((len(gives), len(gives)), math.inf)
+    np.fill_diagonal(distances, 0)
+    np.minimum.at(distances, (origins, ends), costs)
+    _floyd_warshall(distances)
     givers = [int((gives & np.uint64(1 << bit)).argmax()) for bit in range(wanted.bit_length())]
-    either_way = np.minimum(gaps, gaps.T)
-    to_flag, between = np.ascontiguousarray(gaps[:, givers]), either_way[np.ix_(givers, givers)]
-    to_end = gaps[givers, END]
+    either_way = np.minimum(distances, distances.T)
+    to_flag, between = np.ascontiguousarray(distances[:, givers]), either_way[np.ix_(givers, givers)]
+    to_end = distances[givers, END]
     places = [*givers, END] if to_end.any() else givers
     tree = _tree_within(either_way[np.ix_(places, places)], len(givers))
-    return Gaps(to_flag, between, gaps[:, END].copy(), to_end), tree
+    return PointDistances(to_flag, between, distances[:, END].copy(), to_end), tree
 
 
 def flags_after(
     origins: Indices, ends: Indices, needs: NDArray[np.uint64], gives: NDArray[np.uint64], wanted: int
 ) -> NDArray[np.uint64]:
-    """For each wanted flag, the wanted flags that cannot be had without it."""
+    """For each required flag, the required flags that cannot be collected without it."""
     joined = np.zeros((len(gives), len(gives)), bool)
     joined[origins, ends] = True
     after = np.zeros(wanted.bit_length(), np.uint64)
@@ -64,21 +64,22 @@ def flags_after(
     return after
 
 
-def _take_shortcuts(gaps: Floats) -> None:
-    for middle in range(len(gaps)):
-        np.minimum(gaps, gaps[:, middle, None] + gaps[middle], out=gaps)
+def _floyd_warshall(distances: Floats) -> None:
+    """Replace each distance by the shortest over any other points."""
+    for middle in range(len(distances)):
+        np.minimum(distances, distances[:, middle, None] + distances[middle], out=distances)
 
 
-def _tree_within(gaps: Floats, flags: int) -> Tree:
-    """Gromov's approximation, which is exact where the gaps are those of a tree already.
+def _tree_within(distances: Floats, flags: int) -> BoundingTree:
+    """Gromov's tree approximation, which is exact if the distances already are those of a tree.
 
     The places are the flags and then, if a route must go on to it, END.
     """
-    _take_shortcuts(gaps)
+    _floyd_warshall(distances)
     # Any finite gap will do for places that are not joined.
-    gaps = np.minimum(gaps, gaps.max(where=gaps < math.inf, initial=0))
-    depths = gaps[0] if flags else np.empty(0)
-    shared = (depths[:, None] + depths - gaps) / 2  # How far two places' ways from the root run together.
+    distances = np.minimum(distances, distances.max(where=distances < math.inf, initial=0))
+    depths = distances[0] if flags else np.empty(0)
+    shared = (depths[:, None] + depths - distances) / 2  # How far two places' paths from the root run together.
     for middle in range(len(shared)):
         np.maximum(shared, np.minimum(shared[:, middle, None], shared[middle]), out=shared)
 
@@ -96,4 +97,4 @@ def _tree_within(gaps: Floats, flags: int) -> Tree:
             if together.any():
                 groups.append((places[together], fork))
             places = places[1:][~together[1:]]
-    return Tree(np.array(beyond, np.uint64), np.array(lengths, np.float64), np.array(end_side, np.int32))
+    return BoundingTree(np.array(beyond, np.uint64), np.array(lengths, np.float64), np.array(end_side, np.int32))

@@ -1,1 +1,1 @@
-"""Conflict-based search, which bounds the cost of a fleet from below. Start at constraint_tree.pyx."""
+"""Conflict-based search (CBS), which gives a lower bound on a plan's cost. Start reading at constraint_tree.pyx."""

@@ -3,9 +3,9 @@
 from libc.stdint cimport int32_t
 
 from gridway._kernels.fleet.arena cimport allocate, enlarged, release
-from gridway._kernels.fleet.proof.constraints cimport Constraints, BanTable
+from gridway._kernels.fleet.proof.constraints cimport ConstraintSet, ConstraintTable
 from gridway._kernels.fleet.proof.delay_heuristic cimport PairConstraint
-from gridway._kernels.fleet.proof.diagrams cimport Diagram, DiagramBuilder, diagram_of
+from gridway._kernels.fleet.proof.diagrams cimport Mdd, MddBuilder, mdd_of
 from gridway._kernels.fleet.proof.mutexes cimport Propagator, can_propagate, propagate
 from gridway._kernels.fleet.proof.routes cimport Route
 from gridway._kernels.fleet.proof.pair_map cimport PairMap, Slot, slot_of
@@ -13,15 +13,15 @@ from gridway._kernels.fleet.proof.task cimport NEVER, NOWHERE, Task, count_work
 from gridway._kernels.fleet.reservations cimport Reservations, Timeline, Visit
 
 cdef enum:
-    MAX_DELAY = 4  # Diagrams with more slack give a stronger heuristic, but grow fast.
+    MAX_DELAY = 4  # MDDs with more slack give a stronger heuristic, but grow fast.
 
 cdef struct Agent:
-    Constraints* constraints
-    Route route  # One of the cheapest under the constraints.
+    ConstraintSet* constraints
+    Route route  # A cheapest route under the constraints.
     int32_t latest  # Its last arrival is at this tick or sooner.
 
 cdef struct Conflict:
-    int32_t agents[2]  # In rising order.
+    int32_t agents[2]  # In increasing order.
     int32_t place, tick
 
 cdef struct Dependency:  # The pair constraints of two agents. It has none if both can keep their costs.
@@ -32,14 +32,14 @@ cdef struct Analysis:
     Agent* agents
     Conflict* conflicts
     size_t count, capacity
-    BanTable bans
-    DiagramBuilder builder
+    ConstraintTable forbidden
+    MddBuilder builder
     Propagator propagator
     PairMap dependencies  # By the numbers of two sets of constraints.
 
 
 cdef inline int add_conflicts(Task* task, Analysis* analysis, Timeline* line, int32_t place, Visit own) except -1 nogil:
-    """Those of one visit with agents of lower numbers."""
+    """Record the conflicts between one visit and the visits of lower-numbered agents."""
     cdef Visit* other = line.visits + line.count - 1
     cdef Conflict* conflict
     while other != line.visits and (other - 1).last >= own.first:
@@ -72,16 +72,16 @@ cdef inline int find_conflicts(Task* task, Analysis* analysis, Reservations* tab
     return 0
 
 
-cdef inline void make_room_for_diagrams(DiagramBuilder* builder) noexcept nogil:
-    """Drop all diagrams if they take much room. None may be in use."""
+cdef inline void trim_mdd_cache(MddBuilder* builder) noexcept nogil:
+    """Free all MDDs if they use too much memory. None may be in use."""
     if builder.arena.size > builder.arena.limit // 4 * 3:
         release(&builder.arena)
         builder.cache = PairMap(NULL, 0, 0, 0)
 
 
-cdef inline Diagram* routes_of(Task* task, Analysis* analysis, int32_t agent, int32_t delay) except NULL nogil:
-    cdef Agent* it = &analysis.agents[agent]
-    return diagram_of(task, &analysis.builder, &analysis.bans, it.constraints, it.route.cost, delay)
+cdef inline Mdd* agent_mdd(Task* task, Analysis* analysis, int32_t agent, int32_t delay) except NULL nogil:
+    cdef Agent* entry = &analysis.agents[agent]
+    return mdd_of(task, &analysis.builder, &analysis.forbidden, entry.constraints, entry.route.cost, delay)
 
 
 cdef inline bint must_conflict(
@@ -90,14 +90,14 @@ cdef inline bint must_conflict(
     """Whether it is proved that two agents conflict, if they are delayed by no more than `first` and `second`."""
     if max(first, second) > MAX_DELAY:
         return False
-    make_room_for_diagrams(&analysis.builder)
-    cdef Diagram* a = routes_of(task, analysis, pair.agents[0], first)
-    cdef Diagram* b = routes_of(task, analysis, pair.agents[1], second)
+    trim_mdd_cache(&analysis.builder)
+    cdef Mdd* a = agent_mdd(task, analysis, pair.agents[0], first)
+    cdef Mdd* b = agent_mdd(task, analysis, pair.agents[1], second)
     return can_propagate(a, b) and propagate(task, &analysis.propagator, a, b) != NEVER
 
 
 cdef inline Dependency* dependency_of(Task* task, Analysis* analysis, Conflict* pair) except NULL nogil:
-    """The delays that are too small form a staircase, and each of its corners is a pair constraint."""
+    """Find the pair constraints of two agents. Insufficient delays form a staircase, with a constraint per corner."""
     cdef Slot* slot = slot_of(
         &task.arena,
         &analysis.dependencies,

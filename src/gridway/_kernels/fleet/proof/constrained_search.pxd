@@ -1,13 +1,13 @@
-# A* through space and time for one agent: the cheapest route under its constraints, and of those the one with
-# the fewest conflicts. Ticks past the constraints' horizon count as one, so a search with no route ends.
+# The low level of CBS: space-time A* for one agent. It finds the cheapest route under the agent's constraints, and
+# breaks ties by fewest conflicts. Ticks after the constraints' horizon count as one, so a search with no route ends.
 
 from libc.stdint cimport int32_t, uint64_t
 
 from gridway._kernels.fleet.arena cimport allocate, enlarged
 from gridway._kernels.fleet.label_heap cimport LabelHeap, dequeue, enqueue
-from gridway._kernels.fleet.proof.constraints cimport Constraints, BanTable, allows, load_bans
+from gridway._kernels.fleet.proof.constraints cimport ConstraintSet, ConstraintTable, allows, load_constraints
 from gridway._kernels.fleet.proof.routes cimport Route, step_overlaps
-from gridway._kernels.fleet.proof.pair_map cimport PairMap, Slot, forget, slot_of
+from gridway._kernels.fleet.proof.pair_map cimport PairMap, Slot, clear_map, slot_of
 from gridway._kernels.fleet.proof.task cimport NEVER, NOWHERE, Step, Task, count_work, distances_of, step_from
 from gridway._kernels.fleet.reservations cimport Reservations
 
@@ -16,18 +16,20 @@ cdef struct State:
     int32_t tick, conflicts, parent
     bint is_final, is_dominated
 
-cdef struct Search:
+cdef struct LowLevelSearch:
     State* states
     size_t count, capacity
     LabelHeap queue
     PairMap best  # By node and tick: the number of a state, counting from 1.
 
 
-cdef inline int offer(Task* task, Search* search, Constraints* constraints, State state, int32_t cost) except -1 nogil:
+cdef inline int relax(
+    Task* task, LowLevelSearch* search, ConstraintSet* constraints, State state, int32_t cost
+) except -1 nogil:
     """Queue a state whose routes cost `cost` or more, unless one as good is known."""
     cdef Slot* slot
     cdef State* known
-    # A last arrival is never dominated: to have waited at the goal since before it was allowed is not the same.
+    # A final arrival is never dominated: an agent that came too early and waited on its goal has not arrived.
     if not state.is_final:
         slot = slot_of(&task.arena, &search.best, state.step.node, min(state.tick, constraints.horizon))
         if slot.value != NULL:
@@ -45,7 +47,7 @@ cdef inline int offer(Task* task, Search* search, Constraints* constraints, Stat
     return 0
 
 
-cdef inline int trace(Task* task, Search* search, int32_t index, Route* route) except -1 nogil:
+cdef inline int trace(Task* task, LowLevelSearch* search, int32_t index, Route* route) except -1 nogil:
     route.steps = <Step*>allocate(&task.arena, (search.states[index].tick + 1) * sizeof(Step))
     route.cost = search.states[index].tick
     while index >= 0:
@@ -56,25 +58,25 @@ cdef inline int trace(Task* task, Search* search, int32_t index, Route* route) e
 
 cdef inline int find_route(
     Task* task,
-    Search* search,
-    BanTable* bans,
+    LowLevelSearch* search,
+    ConstraintTable* forbidden,
     Reservations* table,
-    Constraints* constraints,
+    ConstraintSet* constraints,
     int32_t latest,
     Route* route,
 ) except -1 nogil:
-    """Set the route, whose cost is NEVER if none arrives by `latest`."""
+    """Fill `route`. Its cost is NEVER if no route arrives by the tick `latest`."""
     cdef int32_t agent = constraints.agent, start = task.starts[agent], goal = task.goals[agent]
     cdef const int32_t* to_goal = distances_of(task, agent)
     cdef int32_t index, move, tick, cost, conflicts
     cdef Step step = Step(start, NOWHERE)
     cdef State state
     cdef bint is_final = start == goal and constraints.earliest == 0
-    load_bans(task, bans, constraints)
-    forget(&search.best)
+    load_constraints(task, forbidden, constraints)
+    clear_map(&search.best)
     search.count = search.queue.count = 0
     route.cost = NEVER
-    offer(task, search, constraints, State(step, 0, 0, -1, is_final, False), 0)
+    relax(task, search, constraints, State(step, 0, 0, -1, is_final, False), 0)
     while search.queue.count:
         index = dequeue(&search.queue)
         state = search.states[index]
@@ -89,8 +91,8 @@ cdef inline int find_route(
             if step.node == NOWHERE or to_goal[step.node] >= NEVER:
                 continue
             cost = max(tick + to_goal[step.node], constraints.earliest)
-            if cost <= latest and allows(bans, step, tick):
+            if cost <= latest and allows(forbidden, step, tick):
                 conflicts = state.conflicts + step_overlaps(table, step, tick, agent)
                 is_final = step.node == goal != state.step.node and tick >= constraints.earliest
-                offer(task, search, constraints, State(step, tick, conflicts, index, is_final, False), cost)
+                relax(task, search, constraints, State(step, tick, conflicts, index, is_final, False), cost)
     return 0

@@ -1,6 +1,6 @@
-"""Conflict-based search (Sharon and others, 2015): best first through a tree of constraints on single agents.
+"""The high level of conflict-based search (Sharon and others, 2015): best-first search of the constraint tree.
 
-Every plan that is cheaper than the best one known keeps the constraints of some node in the queue, and costs at least
+Every plan that is cheaper than the best one known satisfies the constraints of some queued node, and costs at least
 that node's lower bound. The queue changes only once a step's work is done, so a step may be interrupted at any point.
 """
 
@@ -15,8 +15,8 @@ from gridway._kernels.fleet.arena cimport allocate, allocate_integers, enlarged,
 from gridway._kernels.fleet.graph cimport view_graph
 from gridway._kernels.fleet.label_heap cimport LabelHeap, dequeue, enqueue
 from gridway._kernels.fleet.proof.conflicts cimport Agent, Analysis, Dependency, dependency_of, find_conflicts
-from gridway._kernels.fleet.proof.constrained_search cimport Search, find_route
-from gridway._kernels.fleet.proof.constraints cimport Constraints, extended
+from gridway._kernels.fleet.proof.constrained_search cimport LowLevelSearch, find_route
+from gridway._kernels.fleet.proof.constraints cimport ConstraintSet, extended
 from gridway._kernels.fleet.proof.delay_heuristic cimport DelaySolver, add_pair, reset_solver, total_delay
 from gridway._kernels.fleet.proof.routes cimport Route, route_overlaps, set_route_reserved
 from gridway._kernels.fleet.proof.splits cimport Branch, split
@@ -25,9 +25,9 @@ from gridway._kernels.fleet.reservations cimport Reservations, allocate_table
 
 cdef enum:
     ROOT = 0
-    DIAGRAM_BYTES = 64 << 20
+    MDD_BYTES = 64 << 20
 
-cdef struct Node:  # How it differs from its parent, and its costs.
+cdef struct Node:  # The difference from its parent, and its costs.
     int32_t parent
     Branch branch
     Route route
@@ -39,7 +39,7 @@ cdef struct Node:  # How it differs from its parent, and its costs.
 cdef class ConstraintTree:
     cdef Task task
     cdef Analysis analysis
-    cdef Search search
+    cdef LowLevelSearch search
     cdef DelaySolver solver
     cdef Reservations table
     cdef Route* reserved  # By agent: the route that is in the table.
@@ -58,7 +58,7 @@ cdef class ConstraintTree:
         cdef const int32_t[::1] starts = problem.starts, goals = problem.goals
         cdef const int32_t[:, ::1] to_goal = problem.to_goal
         cdef Task* task = &self.task
-        cdef int64_t alone = 0
+        cdef int64_t sum_of_distances = 0
         cdef int32_t agent
         self.problem = problem
         view_graph(&task.graph, problem.graph)
@@ -66,14 +66,14 @@ cdef class ConstraintTree:
         task.places = task.nodes + task.graph.midpoint_count
         if task.agents:
             task.starts, task.goals, task.to_goal = &starts[0], &goals[0], &to_goal[0, 0]
-        task.arena.limit, self.analysis.builder.arena.limit = memory, DIAGRAM_BYTES
+        task.arena.limit, self.analysis.builder.arena.limit = memory, MDD_BYTES
         for agent in range(task.agents):
-            alone += distances_of(task, agent)[starts[agent]]
-        self.lower_bound, self.upper_bound, self.visited = min(alone, <int64_t>NEVER - 1), NEVER, -1
+            sum_of_distances += distances_of(task, agent)[starts[agent]]
+        self.lower_bound, self.upper_bound, self.visited = min(sum_of_distances, <int64_t>NEVER - 1), NEVER, -1
 
     def __dealloc__(self):
         free(self.table.places)
-        free(self.analysis.bans.table.places)
+        free(self.analysis.forbidden.table.places)
         free(self.queue.items)
         free(self.search.queue.items)
         release(&self.task.arena)
@@ -83,7 +83,7 @@ cdef class ConstraintTree:
         self.task.is_cancelled = True
 
     def advance(self, double seconds, int32_t upper_bound):
-        """Search until the bounds meet. It may go on after a TimeoutError, but not after a MemoryError."""
+        """Search until the bounds meet. It can resume after a TimeoutError, but not after a MemoryError."""
         self.task.deadline, self.task.has_progressed = monotonic() + seconds, False
         self.upper_bound = min(self.upper_bound, upper_bound)
         with nogil:
@@ -113,7 +113,7 @@ cdef class ConstraintTree:
         return routes
 
     cdef int add_root(self) except -1 nogil:
-        """Route each agent alone, avoiding those before it where that costs nothing, and queue the root."""
+        """Route each agent alone, avoiding earlier agents where that costs nothing, and queue the root."""
         cdef Task* task = &self.task
         cdef Agent* agent
         if self.at_root == NULL:
@@ -123,12 +123,14 @@ cdef class ConstraintTree:
             self.reserved = <Route*>allocate(&task.arena, task.agents * sizeof(Route))
             self.at_root = <Agent*>allocate(&task.arena, task.agents * sizeof(Agent))
             allocate_table(&self.table, task.places, &task.arena)
-            allocate_table(&self.analysis.bans.table, task.places, &task.arena)
+            allocate_table(&self.analysis.forbidden.table, task.places, &task.arena)
         while self.planned < task.agents:
             agent = &self.at_root[self.planned]
-            agent.constraints = extended(task, &self.analysis.bans, Constraints(0, self.planned, 0, 0, NULL))
+            agent.constraints = extended(task, &self.analysis.forbidden, ConstraintSet(0, self.planned, 0, 0, NULL))
             agent.latest = NEVER
-            find_route(task, &self.search, &self.analysis.bans, &self.table, agent.constraints, NEVER, &agent.route)
+            find_route(
+                task, &self.search, &self.analysis.forbidden, &self.table, agent.constraints, NEVER, &agent.route
+            )
             self.reserve(self.planned, agent.route)
             self.planned += 1
             task.has_progressed = True
@@ -210,7 +212,7 @@ cdef class ConstraintTree:
         return 0
 
     cdef int expand(self, int32_t index) except -1 nogil:
-        """Replace the visited node by its children, or by a bypass: itself with a better route at the same cost."""
+        """Replace the visited node by its children, or by a bypass: a route of equal cost with fewer conflicts."""
         cdef Node* parent = &self.nodes[index]
         cdef Branch[2] branches
         cdef Node[2] children
@@ -238,7 +240,7 @@ cdef class ConstraintTree:
         cdef int32_t latest = min(self.analysis.agents[agent].latest, self.upper_bound - 1 - parent.cost + old.cost)
         child[0] = Node(index, branch, old, NEVER, NEVER, parent.conflicts, False)
         find_route(
-            &self.task, &self.search, &self.analysis.bans, &self.table, branch.constraints, latest, &child.route
+            &self.task, &self.search, &self.analysis.forbidden, &self.table, branch.constraints, latest, &child.route
         )
         if child.route.cost != NEVER:
             child.cost = parent.cost + child.route.cost - old.cost

@@ -1,72 +1,74 @@
-# What one agent may not do. Each set of constraints extends an older one, and never changes once it is in use.
+# The constraints on one agent. Each set extends an older one, and never changes once it is in use.
 
 from libc.stdint cimport int32_t
 
 from gridway._kernels.fleet.arena cimport allocate
 from gridway._kernels.fleet.proof.routes cimport step_overlaps
 from gridway._kernels.fleet.proof.task cimport NEVER, Step, Task, count_work
-from gridway._kernels.fleet.reservations cimport NOBODY, Reservations, set_reserved
+from gridway._kernels.fleet.reservations cimport NO_AGENT, Reservations, set_reserved
 
-cdef struct Ban:
+cdef struct Constraint:
     int32_t place, first, last
-    Ban* next
+    Constraint* next
 
-cdef struct Constraints:
-    int32_t number  # No other set has it.
+cdef struct ConstraintSet:
+    int32_t number  # Unique to this set.
     int32_t agent
     int32_t earliest  # The last arrival is at this tick or later.
-    int32_t horizon  # From this tick on, the bans stay the same.
-    Ban* bans
+    int32_t horizon  # From this tick on, the constraints stay the same.
+    Constraint* forbidden
 
-cdef struct BanTable:
-    Reservations table  # The bans of the loaded set.
-    Constraints* loaded
+cdef struct ConstraintTable:
+    Reservations table  # The constraints of the loaded set.
+    ConstraintSet* loaded
     int32_t sets  # How many sets of constraints have been made.
 
 
-cdef inline Constraints* extended(Task* task, BanTable* bans, Constraints base) except NULL nogil:
-    cdef Constraints* constraints = <Constraints*>allocate(&task.arena, sizeof(Constraints))
+cdef inline ConstraintSet* extended(Task* task, ConstraintTable* forbidden, ConstraintSet base) except NULL nogil:
+    cdef ConstraintSet* constraints = <ConstraintSet*>allocate(&task.arena, sizeof(ConstraintSet))
     constraints[0] = base
-    bans.sets += 1
-    constraints.number = bans.sets
+    forbidden.sets += 1
+    constraints.number = forbidden.sets
     return constraints
 
 
-cdef inline void arrive_after(Constraints* constraints, int32_t tick) noexcept nogil:
+cdef inline void arrive_after(ConstraintSet* constraints, int32_t tick) noexcept nogil:
     constraints.earliest = max(constraints.earliest, tick + 1)
     constraints.horizon = max(constraints.horizon, tick + 1)
 
 
 cdef inline int forbid(
-    Task* task, Constraints* constraints, int32_t place, int32_t first, int32_t last
+    Task* task, ConstraintSet* constraints, int32_t place, int32_t first, int32_t last
 ) except -1 nogil:
-    """Ban a place for some ticks. An agent's own goal must not be banned for ever."""
-    cdef Ban* ban = <Ban*>allocate(&task.arena, sizeof(Ban))
-    ban[0] = Ban(place, first, last, constraints.bans)
-    constraints.bans = ban
+    """Forbid a place from tick `first` to `last`. An agent's own goal must not be forbidden forever."""
+    cdef Constraint* constraint = <Constraint*>allocate(&task.arena, sizeof(Constraint))
+    constraint[0] = Constraint(place, first, last, constraints.forbidden)
+    constraints.forbidden = constraint
     constraints.horizon = max(constraints.horizon, first if last == NEVER else last + 1)
     if place == task.goals[constraints.agent]:
         arrive_after(constraints, last)
     return 0
 
 
-cdef inline int set_banned(BanTable* bans, Constraints* constraints, bint is_banned) except -1 nogil:
-    """Returns the number of bans."""
-    cdef Ban* ban = constraints.bans if constraints else NULL
+cdef inline int set_forbidden(
+    ConstraintTable* forbidden, ConstraintSet* constraints, bint is_forbidden
+) except -1 nogil:
+    """Add a set's constraints to the table, or remove them. Returns how many there are."""
+    cdef Constraint* constraint = constraints.forbidden if constraints else NULL
     cdef int count = 0
-    while ban != NULL:
-        set_reserved(&bans.table, ban.place, ban.first, ban.last, 0, is_banned)
-        ban, count = ban.next, count + 1
+    while constraint != NULL:
+        set_reserved(&forbidden.table, constraint.place, constraint.first, constraint.last, 0, is_forbidden)
+        constraint, count = constraint.next, count + 1
     return count
 
 
-cdef inline int load_bans(Task* task, BanTable* bans, Constraints* constraints) except -1 nogil:
-    if bans.loaded != constraints:
-        set_banned(bans, bans.loaded, False)
-        bans.loaded = constraints
-        count_work(task, set_banned(bans, constraints, True))
+cdef inline int load_constraints(Task* task, ConstraintTable* forbidden, ConstraintSet* constraints) except -1 nogil:
+    if forbidden.loaded != constraints:
+        set_forbidden(forbidden, forbidden.loaded, False)
+        forbidden.loaded = constraints
+        count_work(task, set_forbidden(forbidden, constraints, True))
     return 0
 
 
-cdef inline bint allows(BanTable* bans, Step step, int32_t tick) noexcept nogil:
-    return not step_overlaps(&bans.table, step, tick, NOBODY)
+cdef inline bint allows(ConstraintTable* forbidden, Step step, int32_t tick) noexcept nogil:
+    return not step_overlaps(&forbidden.table, step, tick, NO_AGENT)

@@ -1,7 +1,7 @@
-# The heuristic of the constraint tree: the least total delay that satisfies a set of pair constraints. Each says that
-# one agent must be delayed by so much, or another by so much. This is the weighted dependency graph heuristic (Li and
-# others, 2019), made stronger by keeping which ways of sharing a pair's delay can work. Groups that share no agent are
-# solved separately, by branch and bound.
+# The heuristic of the constraint tree: the minimum total delay that satisfies a set of pair constraints. Each one says
+# that one of two agents must be delayed by a given amount. This is the weighted dependency graph (WDG) heuristic (Li
+# and others, 2019), strengthened by recording which divisions of a pair's delay are feasible. Groups that share no
+# agent are solved separately, by branch and bound.
 
 from libc.stdint cimport int32_t, int64_t
 from libc.stdlib cimport qsort
@@ -10,7 +10,7 @@ from gridway._kernels.fleet.arena cimport allocate, enlarged
 from gridway._kernels.fleet.proof.task cimport NEVER, Task, count_work
 
 cdef enum:
-    WORK_PER_GROUP = 1 << 16  # In pair constraints read. Past it, each remaining branch gives its own lower bound.
+    WORK_PER_GROUP = 1 << 16  # In pair constraints read. After that, each remaining branch returns a lower bound.
 
 cdef struct PairConstraint:
     int32_t agents[2]
@@ -62,10 +62,10 @@ cdef inline int32_t shortfall(DelaySolver* solver, PairConstraint* pair, int sid
     return NEVER if pair.delays[side] > agent.max_delay else pair.delays[side] - agent.delay
 
 
-cdef inline int32_t least_delay(
-    DelaySolver* solver, PairConstraint* group, size_t count, int32_t enough
+cdef inline int32_t min_delay(
+    DelaySolver* solver, PairConstraint* group, size_t count, int32_t cutoff
 ) noexcept nogil:
-    """A lower bound on the further delay of a group. It is exact if it is under `enough`, and work is left."""
+    """A lower bound on a group's further delay. It is exact if it is below `cutoff` and work is left."""
     cdef PairConstraint* worst = NULL
     cdef AgentDelay* a
     cdef AgentDelay* b
@@ -83,7 +83,7 @@ cdef inline int32_t least_delay(
         if need > 0 and a.matched_in != solver.matching and b.matched_in != solver.matching:
             a.matched_in = b.matched_in = solver.matching
             bound += need
-    if worst == NULL or bound >= enough or solver.work_left < 0:
+    if worst == NULL or bound >= cutoff or solver.work_left < 0:
         return bound
     cdef int32_t max_delay = solver.by_agent[worst.agents[0]].max_delay
     cdef int side
@@ -91,7 +91,7 @@ cdef inline int32_t least_delay(
         need = shortfall(solver, worst, side)
         if need < NEVER and best > bound:
             solver.by_agent[worst.agents[side]].delay += need
-            best = min(best, need + least_delay(solver, group, count, min(enough, best) - need))
+            best = min(best, need + min_delay(solver, group, count, min(cutoff, best) - need))
             solver.by_agent[worst.agents[side]].delay -= need
         # The second branch need not try again what the first has tried.
         solver.by_agent[worst.agents[0]].max_delay = min(max_delay, worst.delays[0] - 1)
@@ -108,7 +108,7 @@ cdef inline int by_group_then_severity(const void* first, const void* second) no
 
 
 cdef inline int32_t total_delay(Task* task, DelaySolver* solver) except -1 nogil:
-    """A lower bound, which is NEVER if the agents cannot be delayed enough."""
+    """A lower bound on the total delay. It is NEVER if the agents cannot be delayed enough."""
     cdef size_t index, first = 0
     cdef int64_t total = 0
     if solver.count == 0:
@@ -119,7 +119,7 @@ cdef inline int32_t total_delay(Task* task, DelaySolver* solver) except -1 nogil
     for index in range(1, solver.count + 1):
         if index == solver.count or solver.pairs[index].group != solver.pairs[first].group:
             solver.work_left = WORK_PER_GROUP
-            total += least_delay(solver, solver.pairs + first, index - first, NEVER)
+            total += min_delay(solver, solver.pairs + first, index - first, NEVER)
             count_work(task, WORK_PER_GROUP - solver.work_left)
             first = index
     return <int32_t>min(total, <int64_t>NEVER)

@@ -1,18 +1,18 @@
-# Mutex propagation (Zhang and others, 2020): level by level, which vertices of two diagrams their agents can be at
-# together without having met. It knows nothing of geometry, so it finds rectangles, corridors and their like on any
+# Mutex propagation (Zhang and others, 2020). Level by level, it finds the pairs of vertices of two MDDs that the agents
+# can reach without a conflict. It uses no geometry, so it detects rectangle, corridor and similar symmetries on any
 # graph.
 
 from libc.stdint cimport int32_t, uint8_t, uint32_t
 from libc.string cimport memcpy, memset
 
 from gridway._kernels.fleet.arena cimport enlarged
-from gridway._kernels.fleet.proof.diagrams cimport Arc, Diagram, level_width
+from gridway._kernels.fleet.proof.diagrams cimport Arc, Mdd, level_width
 from gridway._kernels.fleet.proof.task cimport NEVER, NOWHERE, Task, count_work
 
 cdef enum:
-    MAX_PAIRS = 1 << 16  # Of vertices in one level. Wider diagrams hardly ever block each other.
+    MAX_PAIRS = 1 << 16  # Pairs of vertices in one level. Wider MDDs hardly ever block each other.
 
-cdef enum:  # A vertex's status. An agent at one that is not ALIVE has met the other, if that is in its diagram.
+cdef enum:  # A vertex's status. Unless it is ALIVE, an agent there conflicts with every route in the other MDD.
     CUT_OFF = 0  # No parent is alive.
     MUTEX = 1  # It is mutually exclusive with every vertex of the other agent's level.
     ALIVE = 2
@@ -25,8 +25,8 @@ cdef struct Level:
     uint8_t* status
 
 cdef struct Layer:
-    uint8_t* together  # By the first agent's vertex and the second's.
-    uint8_t* is_free  # By the first agent's vertex: it goes together with all that are alive of the second's.
+    uint8_t* compatible  # By the first agent's vertex and the second's.
+    uint8_t* is_free  # By the first agent's vertex: it is compatible with all live vertices of the second.
     uint8_t* is_alive  # By the second agent's vertex.
     int32_t width  # Of the second agent's level.
 
@@ -38,14 +38,14 @@ cdef struct Propagator:
     uint32_t stamp
 
 
-cdef inline bint can_propagate(Diagram* a, Diagram* b) noexcept nogil:
+cdef inline bint can_propagate(Mdd* a, Mdd* b) noexcept nogil:
     return a.width > 0 and b.width > 0 and a.width <= MAX_PAIRS // b.width
 
 
-cdef inline Level level_at(Diagram* diagram, uint8_t* status, int32_t tick) noexcept nogil:
-    cdef int32_t first = diagram.levels[min(tick, diagram.depth + 1)]
+cdef inline Level level_at(Mdd* mdd, uint8_t* status, int32_t tick) noexcept nogil:
+    cdef int32_t first = mdd.levels[min(tick, mdd.depth + 1)]
     return Level(
-        level_width(diagram, tick), diagram.nodes + first, diagram.first_arc + first, diagram.arcs, status + first
+        level_width(mdd, tick), mdd.nodes + first, mdd.first_arc + first, mdd.arcs, status + first
     )
 
 
@@ -81,7 +81,7 @@ cdef inline bint are_compatible(Level* a, int32_t u, Level* b, int32_t v, Layer*
     cdef uint8_t* row
     if a.nodes[u] != b.nodes[v]:
         for i in range(a.first_arc[u], a.first_arc[u + 1]):
-            row, midpoint = before.together + a.arcs[i].parent * before.width, a.arcs[i].midpoint
+            row, midpoint = before.compatible + a.arcs[i].parent * before.width, a.arcs[i].midpoint
             for j in range(b.first_arc[v], b.first_arc[v + 1]):
                 if row[b.arcs[j].parent] and (midpoint == NOWHERE or midpoint != b.arcs[j].midpoint):
                     return True
@@ -99,7 +99,7 @@ cdef inline bint has_live_parent(Level* level, int32_t vertex, uint8_t* earlier_
 cdef inline int32_t fill(
     Propagator* propagator, Level* a, Level* b, uint8_t* earlier_status, Layer* before, Layer* layer
 ) noexcept nogil:
-    """Work out a layer from the one before, and count the second agent's vertices that are alive."""
+    """Compute a layer from the one before, and count the second agent's vertices that are alive."""
     cdef int32_t u, v, partners, reached = 0, alive = 0
     cdef bint is_any_free = False
     cdef uint8_t* row
@@ -109,7 +109,7 @@ cdef inline int32_t fill(
         layer.is_alive[v] = False
         reached += b.status[v]
     for u in range(a.width):
-        row = layer.together + u * b.width
+        row = layer.compatible + u * b.width
         if is_untouched(propagator, a, u, before):
             memcpy(row, b.status, b.width)
             partners, a.status[u] = reached, ALIVE
@@ -132,8 +132,8 @@ cdef inline int32_t fill(
     return alive
 
 
-cdef inline int32_t propagate(Task* task, Propagator* propagator, Diagram* a, Diagram* b) except -1 nogil:
-    """The tick by which the two agents must have met, or NEVER."""
+cdef inline int32_t propagate(Task* task, Propagator* propagator, Mdd* a, Mdd* b) except -1 nogil:
+    """Return the tick by which the two agents must have had a conflict, or NEVER."""
     cdef int32_t tick, side, pairs = a.width * b.width, layer_size = pairs + a.width + b.width
     cdef int32_t size_a = a.levels[a.depth + 2], size_b = b.levels[b.depth + 2]
     cdef Layer[2] layers
@@ -148,7 +148,7 @@ cdef inline int32_t propagate(Task* task, Propagator* propagator, Diagram* a, Di
     for side in range(2):
         memory = propagator.scratch + side * layer_size
         layers[side] = Layer(memory, memory + pairs, memory + pairs + a.width, 1)
-    layers[0].together[0] = layers[0].is_free[0] = layers[0].is_alive[0] = True
+    layers[0].compatible[0] = layers[0].is_free[0] = layers[0].is_alive[0] = True
     propagator.status[0][0] = propagator.status[1][0] = ALIVE
     for tick in range(1, max(a.depth, b.depth) + 1):
         level_a, level_b = level_at(a, propagator.status[0], tick), level_at(b, propagator.status[1], tick)

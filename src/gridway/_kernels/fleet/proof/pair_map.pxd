@@ -15,7 +15,7 @@ cdef struct PairMap:  # It is emptied by starting a new generation.
     int64_t generation
 
 
-cdef inline void forget(PairMap* table) noexcept nogil:
+cdef inline void clear_map(PairMap* table) noexcept nogil:
     table.generation += 1
     table.count = 0
 
@@ -28,7 +28,7 @@ cdef inline Slot* probe(PairMap* table, uint64_t key) noexcept nogil:
 
 
 cdef inline Slot* slot_of(Arena* arena, PairMap* table, int32_t a, int32_t b) except NULL nogil:
-    """The slot of a pair, whose value is NULL at first. It stays in place until the next call."""
+    """The slot of a pair, whose value is NULL at first. The pointer is valid until the next call."""
     cdef Slot* old = table.slots
     cdef size_t index, capacity = table.capacity
     if 2 * table.count >= capacity:

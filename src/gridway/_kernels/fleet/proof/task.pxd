@@ -1,4 +1,4 @@
-# What every part of a proof shares: the graph, the agents' ends, and the memory and time that are allowed.
+# The data that all parts of CBS share: the graph, the starts and goals, and the limits on memory and time.
 # Every conflict is two agents in one place at one tick: see reservations.pxd.
 
 from cpython.time cimport monotonic
@@ -24,18 +24,18 @@ cdef struct Task:
     int64_t work
     double deadline
     bint is_cancelled
-    bint has_progressed  # The deadline waits for some work that will be kept, so that short turns add up.
+    bint has_progressed  # The deadline applies only after some progress, so that short calls add up.
 
 cdef struct Step:
     int32_t node, midpoint
 
 
 cdef inline Step step_from(Task* task, int32_t node, int32_t move) noexcept nogil:
-    """The move after the last is to wait."""
+    """The step that a move makes. The move numbered `task.moves` is the wait."""
     if move == task.moves:
         return Step(node, NOWHERE)
     cdef size_t index = <size_t>node * task.moves + move
-    if task.graph.successors:  # One test for both tables, since this is the proof's innermost step.
+    if task.graph.successors:  # One test for both tables, since this is the innermost loop.
         return Step(task.graph.successors[index], task.nodes + task.graph.midpoints[index])
     return Step(successor(&task.graph, node, move), task.nodes + midpoint_of(&task.graph, node, move))
 

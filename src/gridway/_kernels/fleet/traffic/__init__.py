@@ -1,1 +1,1 @@
-"""Fleets whose goals keep coming, a tick at a time."""
+"""Lifelong MAPF: agents move one tick at a time, and keep getting new goals."""

@@ -1,4 +1,4 @@
-"""Parts of a graph: its dead ends, and the area round a node."""
+"""Parts of a graph: its dead ends, and the area around a node."""
 
 import numpy as np
 
@@ -9,26 +9,26 @@ from gridway._kernels.fleet.graph cimport GraphView, predecessor, successor, vie
 
 
 def dead_ends(graph):
-    """A mask of the nodes that go when those with at most one way out are removed, again and again."""
+    """A mask of the dead ends, found by repeatedly removing nodes that have at most one exit."""
     cdef GraphView view
     view_graph(&view, graph)
     cdef uint8_t[::1] is_removed = np.zeros(view.node_count, np.uint8)
-    cdef int32_t first, node, target, ways, way = -1
+    cdef int32_t first, node, target, exits, next_node = -1
     cdef Py_ssize_t move
     cdef Meter meter = Meter(0, False)
     with nogil:
         for first in range(view.node_count):
             node = first
             while node >= 0 and not is_removed[node]:
-                ways, way = 0, -1
+                exits, next_node = 0, -1
                 for move in range(view.moves):
                     target = successor(&view, node, move)
                     if target >= 0 and not is_removed[target]:
-                        ways, way = ways + 1, target
+                        exits, next_node = exits + 1, target
                 spend(&meter, view.moves)
-                if ways > 1:
+                if exits > 1:
                     break
-                is_removed[node], node = True, way
+                is_removed[node], node = True, next_node
     return is_removed.base.view(bool)
 
 

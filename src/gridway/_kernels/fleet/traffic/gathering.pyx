@@ -1,4 +1,4 @@
-"""Agents who share a goal gather round it.
+"""Agents who share a goal gather around it.
 
 An agent joins the group on reaching the goal or one of its members. A group of n has the n nearest free nodes as its
 places. A member outside them pushes the line of members between it and the nearest empty place, so that the group
@@ -16,9 +16,9 @@ from gridway._kernels.fleet.graph cimport GraphView, predecessor, successor
 from gridway._kernels.fleet.pibt cimport Pibt
 
 cdef enum:
-    # A search round a group visits at most this many nodes per member, and a few more.
+    # A search around a group visits at most this many nodes per member, and a few more.
     NODES_PER_MEMBER = 8
-    SPARE_NODES = 64
+    EXTRA_NODES = 64
 
 
 @cython.final
@@ -37,8 +37,8 @@ cdef class Gathering:
         free(self.queue.cells)
         free(self.places.cells)
 
-    def enrol(self, uint8_t[::1] has_joined, const uint8_t[::1] is_cut_off):
-        """A member that has been pushed away from all the others leaves, and heads for the goal again."""
+    def update_members(self, uint8_t[::1] has_joined, const uint8_t[::1] is_cut_off):
+        """Update `has_joined`. A member that was pushed away from the others leaves, and heads for the goal again."""
         cdef int32_t agent, node, goal, other
         cdef Py_ssize_t move
         cdef bint joins
@@ -52,7 +52,7 @@ cdef class Gathering:
             has_joined[agent] = joins
 
     def arrange(self, const int32_t[::1] members, const uint8_t[::1] has_joined, const uint8_t[::1] has_given_up):
-        """Set the wishes of the members of all groups, who come in order of their goals."""
+        """Set the preferred nodes of all group members. `members` must be sorted by goal."""
         cdef Py_ssize_t first = 0, end
         cdef size_t at
         cdef int32_t agent
@@ -60,7 +60,7 @@ cdef class Gathering:
             self.owners[self.places.cells[at]] = 0
         self.places.count = 0
         for agent in range(self.pibt.agents if members.shape[0] else 0):
-            self.own(self.pibt.goals[agent], self.pibt.goals[agent])
+            self.assign_place(self.pibt.goals[agent], self.pibt.goals[agent])
         while first < members.shape[0]:
             end = first + 1
             while end < members.shape[0] and self.pibt.goals[members[end]] == self.pibt.goals[members[first]]:
@@ -73,20 +73,20 @@ cdef class Gathering:
         self, const int32_t* members, Py_ssize_t count, const uint8_t* has_joined, const uint8_t* has_given_up
     ) except -1:
         cdef int32_t goal = self.pibt.goals[members[0]], node, agent
-        cdef size_t first_place = self.places.count, at = 0, most = NODES_PER_MEMBER * count + SPARE_NODES
+        cdef size_t first_place = self.places.count, at = 0, max_nodes = NODES_PER_MEMBER * count + EXTRA_NODES
         cdef size_t last_place = first_place + count - 1, ring, end
         cdef Py_ssize_t member
         cdef bint is_held
         self.restart()
         self.visit(goal, goal)
-        while at < min(self.queue.count, most) and self.places.count < last_place:
+        while at < min(self.queue.count, max_nodes) and self.places.count < last_place:
             ring, end = at, self.queue.count
             # Of equally near nodes, those that members already hold come first, so that nobody moves for no gain.
             for is_held in (True, False):
                 for at in range(ring, end):
                     node = self.queue.cells[at]
                     if self.places.count < last_place and self.has_member(node, goal, has_joined) == is_held:
-                        self.own(node, goal)
+                        self.assign_place(node, goal)
             for at in range(ring, end if self.places.count < last_place else ring):
                 self.visit_predecessors(self.queue.cells[at])
             at = end
@@ -97,11 +97,11 @@ cdef class Gathering:
         for at in range(first_place, self.places.count):
             if not self.has_member(self.places.cells[at], goal, has_joined):
                 self.visit(self.places.cells[at], self.places.cells[at])
-        # The member on the goal is asked to move only where there is no way round it.
-        at = self.spread(0, most, goal)
+        # The member on the goal is asked to move only where there is no route around it.
+        at = self.search_backward(0, max_nodes, goal)
         if self.onward[goal]:
             self.visit_predecessors(goal)
-            self.spread(at, 2 * most, goal)
+            self.search_backward(at, 2 * max_nodes, goal)
 
         for member in range(count):
             agent = members[member]
@@ -109,24 +109,24 @@ cdef class Gathering:
             if node == goal:
                 continue
             if has_given_up[agent]:
-                self.close_up(agent)
+                self.move_closer(agent)
             elif self.onward[node] and (self.owners[node] != goal + 1 or self.is_beside_empty_goal(node, goal)):
                 while self.has_member(node, goal, has_joined):
-                    self.pibt.wishes[self.pibt.holder[node]] = self.onward[node] - 1
+                    self.pibt.preferred[self.pibt.agent_at[node]] = self.onward[node] - 1
                     node = self.onward[node] - 1
         return 0
 
-    cdef void close_up(self, int32_t agent) noexcept:
-        """Wish for an empty node that is closer to the goal, if one is next to the agent."""
+    cdef void move_closer(self, int32_t agent) noexcept:
+        """Prefer an empty node that is closer to the goal, if one is next to the agent."""
         cdef Py_ssize_t move
         cdef int32_t target
         for move in range(self.graph.moves):
             target = successor(&self.graph, self.pibt.here[agent], move)
-            if target >= 0 and self.pibt.holder[target] < 0 and self.is_closer(agent, target):
-                self.pibt.wishes[agent] = target
+            if target >= 0 and self.pibt.agent_at[target] < 0 and self.is_closer(agent, target):
+                self.pibt.preferred[agent] = target
 
-    cdef Py_ssize_t spread(self, size_t at, size_t most, int32_t goal) except -1:
-        while at < min(self.queue.count, most):
+    cdef Py_ssize_t search_backward(self, size_t at, size_t max_nodes, int32_t goal) except -1:
+        while at < min(self.queue.count, max_nodes):
             if self.queue.cells[at] != goal or self.onward[goal] == goal + 1:
                 self.visit_predecessors(self.queue.cells[at])
             at += 1
@@ -139,10 +139,10 @@ cdef class Gathering:
         return self.pibt.distance(agent, node) < self.pibt.distance(agent, self.pibt.here[agent])
 
     cdef inline bint has_member(self, int32_t node, int32_t goal, const uint8_t* has_joined) noexcept:
-        cdef int32_t agent = self.pibt.holder[node]
+        cdef int32_t agent = self.pibt.agent_at[node]
         return agent >= 0 and has_joined[agent] and self.pibt.goals[agent] == goal
 
-    cdef int own(self, int32_t node, int32_t goal) except -1:
+    cdef int assign_place(self, int32_t node, int32_t goal) except -1:
         if not self.owners[node]:
             stack_up(&self.places, node)
             self.owners[node] = goal + 1

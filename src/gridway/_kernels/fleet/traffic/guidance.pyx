@@ -1,6 +1,6 @@
 """Each agent's distances to its goal, over step costs that rise with the routes that others have planned.
 
-Charging routes for the flows of others is the idea of Chen, Harabor, Li and Stuckey (2024).
+The congestion costs follow the traffic flow guidance of Chen, Harabor, Li and Stuckey (2024).
 A goal has one table, from a backward Dijkstra search that stops a little past its farthest agent. If full tables would
 take too much memory, only the pages near the agents' routes are kept, and an agent that leaves them searches again.
 """
@@ -32,18 +32,18 @@ cdef enum:
     MARGIN = 12  # In steps: how far past an agent its table reaches.
     MAX_DENSE_VALUES = 1 << 26  # In all tables.
     MAX_ROUTES_PER_GOAL = 8  # A crowd with one goal would only learn to avoid itself.
-    REFRESH_NODES = 45  # Searched for each agent and tick, to renew old tables.
-    REFRESH_TICKS = 10  # No younger table is renewed.
+    REFRESH_NODES = 45  # Nodes searched per agent and tick, to refresh old tables.
+    REFRESH_TICKS = 10  # The minimum age of a table that is refreshed.
     MAX_REFRESHES = 8  # Then a table stays as it is, so that its agents cannot be sent back and forth forever.
 
 
 @cython.final
-cdef class Table:
+cdef class GoalTable:
     cdef Distances view
     cdef object arrays
     cdef dict agents  # An ordered set.
     cdef int32_t goal, refreshes
-    cdef int64_t tick  # Of the last search.
+    cdef int64_t tick  # The tick of the last search.
 
 
 @cython.final
@@ -61,8 +61,8 @@ cdef class Guidance:
     cdef object oldest_first, counts
     cdef int32_t[::1] scratch, zeros, closest
     cdef uint8_t[::1] marks, needs_route
-    cdef uint8_t[:, ::1] extra_costs  # By node and move: what a step into it costs above the least.
-    cdef readonly int32_t[::1] left  # By agent: its distance from its goal.
+    cdef uint8_t[:, ::1] extra_costs  # By node and move: the cost of a step into it, minus the base cost.
+    cdef readonly int32_t[::1] remaining  # By agent: its distance from its goal.
     cdef readonly uint8_t[::1] is_cut_off  # By agent: whether its goal cannot be reached.
 
     def __init__(self, Pibt pibt, graph):
@@ -71,16 +71,16 @@ cdef class Guidance:
         self.by_goal, self.by_agent, self.routes = {}, [None] * pibt.agents, [None] * pibt.agents
         self.oldest_first = deque()
         self.scratch = np.full(graph.node_count + PAGE, UNKNOWN, np.int32)
-        self.zeros = np.zeros(graph.node_count, np.int32)  # The distances of an agent who is cut off.
+        self.zeros = np.zeros(graph.node_count, np.int32)  # The distances of an agent that cannot reach its goal.
         self.marks, self.closest = np.zeros(graph.node_count, np.uint8), np.zeros(pibt.agents, np.int32)
         self.extra_costs = np.zeros((graph.node_count, graph.moves), np.uint8)
-        self.left = np.zeros(pibt.agents, np.int32)
+        self.remaining = np.zeros(pibt.agents, np.int32)
         self.needs_route, self.is_cut_off = np.zeros((2, pibt.agents), np.uint8)
         self.counts = np.zeros(graph.node_count, np.int32), np.zeros(2 * graph.midpoint_count, np.int32)
         self.flows.by_node, self.flows.by_step = <int32_t*>data_of(self.counts[0]), <int32_t*>data_of(self.counts[1])
         # No distance may reach UNKNOWN.
-        self.flows.most = min(MAX_COST, (UNKNOWN - 1) // (graph.node_count + MARGIN))
-        self.flows.unit_bits = min(UNIT_BITS, int(self.flows.most).bit_length() - 1)
+        self.flows.max_cost = min(MAX_COST, (UNKNOWN - 1) // (graph.node_count + MARGIN))
+        self.flows.unit_bits = min(UNIT_BITS, int(self.flows.max_cost).bit_length() - 1)
         self.flows.unit = 1 << self.flows.unit_bits
         pibt.flows = &self.flows
 
@@ -93,7 +93,7 @@ cdef class Guidance:
         free(self.steps.cells)
 
     def set_goal(self, int32_t agent, int32_t goal):
-        cdef Table table = self.by_agent[agent]
+        cdef GoalTable table = self.by_agent[agent]
         if table is not None:
             del table.agents[agent]
             if not table.agents:
@@ -102,7 +102,7 @@ cdef class Guidance:
         self.count_route(agent, None)
         table = self.by_goal.get(goal)
         if table is None:
-            table = self.by_goal[goal] = Table()
+            table = self.by_goal[goal] = GoalTable()
             table.goal, table.agents = goal, {}
         table.agents[agent], table.refreshes, self.by_agent[agent] = None, 0, table
         self.pibt.goals[agent], self.closest[agent] = goal, self.pibt.here[agent]
@@ -110,9 +110,9 @@ cdef class Guidance:
         self.pibt.to_goal[agent] = table.view
 
     def update(self, int32_t[::1] stalls):
-        """Give every agent distances round its node, and count in `stalls` the ticks since it last got closer."""
-        cdef Table table
-        cdef int32_t agent, node, least
+        """Make each agent's table cover its node, and count in `stalls` the ticks since it last got closer."""
+        cdef GoalTable table
+        cdef int32_t agent, node, best_distance
         self.tick += 1
         self.refresh_oldest()
         for agent in range(self.pibt.agents):
@@ -124,13 +124,13 @@ cdef class Guidance:
             # An escape that was planned for an earlier goal may have led the agent into a one-way trap.
             if self.needs_route[agent] or distance_at(&table.view, node) == FAR:
                 self.plan_route(agent, table)
-            self.left[agent] = distance_at(&table.view, node)
-            least = distance_at(&table.view, self.closest[agent])
-            if self.left[agent] < least != UNKNOWN:
+            self.remaining[agent] = distance_at(&table.view, node)
+            best_distance = distance_at(&table.view, self.closest[agent])
+            if self.remaining[agent] < best_distance != UNKNOWN:
                 stalls[agent] = 0
             elif node != table.goal and not self.is_cut_off[agent]:
                 stalls[agent] += 1
-            if self.left[agent] < least:
+            if self.remaining[agent] < best_distance:
                 self.closest[agent] = node
 
     def distances(self, int32_t agent, const int32_t[::1] nodes):
@@ -141,8 +141,8 @@ cdef class Guidance:
         return found.base
 
     cdef int refresh_oldest(self) except -1:
-        """Search old tables again with today's costs, within a fixed amount of work per agent and tick."""
-        cdef Table table
+        """Search old tables again with the current costs, within a fixed amount of work per agent and tick."""
+        cdef GoalTable table
         cdef int64_t tick
         self.refresh_credit = min(self.refresh_credit, 0) + REFRESH_NODES * <int64_t>self.pibt.agents
         while self.oldest_first and self.refresh_credit > 0:
@@ -168,7 +168,7 @@ cdef class Guidance:
                 return False
         return distance_at(table, node) != UNKNOWN
 
-    cdef int search(self, Table table) except -1:
+    cdef int search(self, GoalTable table) except -1:
         cdef int32_t agent, goal = table.goal
         cdef bint is_complete
         self.clear_scratch()
@@ -178,7 +178,7 @@ cdef class Guidance:
             if not self.is_cut_off[agent]:
                 self.mark(self.pibt.here[agent])
         with nogil:
-            is_complete = self.spread_from(goal)
+            is_complete = self.search_from(goal)
         self.store(table, is_complete)
         table.tick = self.tick
         self.oldest_first.append((self.tick, table))
@@ -203,14 +203,14 @@ cdef class Guidance:
             self.marks[node] |= MARKED
         return 0
 
-    cdef int spread_from(self, int32_t goal) except -1 nogil:
-        """Fill the scratch distances until the marked nodes are well inside. Return whether no node is left out.
+    cdef int search_from(self, int32_t goal) except -1 nogil:
+        """Run Dijkstra's search to a margin past the marked nodes. Return whether it reached all that it can.
 
         A bucket is as wide as the cheapest step, so its nodes cannot improve one another, and need no order.
         """
         cdef Stack* bucket
         cdef int32_t level = 0, last_level = FAR, empty_run = 0, other
-        cdef size_t left = self.near.count, at
+        cdef size_t unsettled = self.near.count, at
         stack_up(&self.reached, goal)
         stack_up(&self.buckets[0], goal)
         self.scratch[goal] = 0
@@ -224,20 +224,20 @@ cdef class Guidance:
                 make_room(&self.reached, at * self.graph.moves + 1)
                 make_room(&self.improved, at * self.graph.moves + 1)
                 if self.graph.predecessors and self.graph.moves == 4:
-                    left -= self.relax(bucket.cells + bucket.count, at, 4)
+                    unsettled -= self.relax(bucket.cells + bucket.count, at, 4)
                 else:
-                    left -= self.relax(bucket.cells + bucket.count, at, self.graph.moves)
+                    unsettled -= self.relax(bucket.cells + bucket.count, at, self.graph.moves)
                 for at in range(self.improved.count):
                     other = self.improved.cells[at]
                     stack_up(&self.buckets[(self.scratch[other] >> self.flows.unit_bits) % BUCKETS], other)
             # Among one-way moves, only a complete search shows which nodes are traps.
-            if left == 0 and last_level == FAR and self.is_symmetric:
+            if unsettled == 0 and last_level == FAR and self.is_symmetric:
                 last_level = level + 2 * MARGIN
             level += 1
         return empty_run == BUCKETS
 
     cdef inline size_t relax(self, int32_t* nodes, size_t count, Py_ssize_t moves) noexcept nogil:
-        """List in `improved` the nodes that these lower. Return how many of them were marked."""
+        """Relax the steps into these nodes, and list the results in `improved`. Return how many were marked."""
         cdef GraphView graph = self.graph
         cdef int32_t* distances = &self.scratch[0]
         cdef int32_t* improved = self.improved.cells
@@ -245,16 +245,16 @@ cdef class Guidance:
         cdef const uint8_t* extras = &self.extra_costs[0, 0]
         cdef uint8_t* marks = &self.marks[0]
         cdef int32_t node, origin, base, total, known, unit = self.flows.unit
-        cdef size_t at, fresh = 0, marked = 0
+        cdef size_t at, new_count = 0, marked = 0
         cdef Py_ssize_t move
         graph.moves = moves
         # These loops have no branch that depends on the distances, which no processor could predict.
         for at in range(count):
-            node = nodes[fresh] = nodes[at]
-            fresh += marks[node] < SETTLED
+            node = nodes[new_count] = nodes[at]
+            new_count += marks[node] < SETTLED
             marked += marks[node] == MARKED
             marks[node] |= SETTLED
-        for at in range(fresh):
+        for at in range(new_count):
             node = nodes[at]
             base = distances[node] + unit
             for move in range(moves):
@@ -267,7 +267,7 @@ cdef class Guidance:
         self.improved.count, self.reached.count = improved - self.improved.cells, reached - self.reached.cells
         return marked
 
-    cdef int store(self, Table table, bint is_complete) except -1:
+    cdef int store(self, GoalTable table, bint is_complete) except -1:
         cdef int32_t[::1] values
         cdef int32_t* slot
         cdef Distances view = Distances(NULL, NULL, 1)
@@ -290,7 +290,7 @@ cdef class Guidance:
             for at in range(<size_t>values.shape[0]):
                 values[at] += values[at] == UNKNOWN
         view.values = &values[0]
-        for agent in table.agents:  # Before the old arrays go.
+        for agent in table.agents:  # Do this before the old arrays are freed.
             if not self.is_cut_off[agent]:
                 self.pibt.to_goal[agent] = view
         table.view, table.arrays = view, (values, slots)
@@ -320,19 +320,19 @@ cdef class Guidance:
         return 0
 
     cdef Py_ssize_t best_move(self, const Distances* table, int32_t node) noexcept:
-        """Of the moves that lead closer to the goal, or -1."""
-        cdef int32_t here = distance_at(table, node), least = FAR, target, total
+        """The cheapest move that leads closer to the goal, or -1."""
+        cdef int32_t here = distance_at(table, node), best_distance = FAR, target, total
         cdef Py_ssize_t move, best = -1
         for move in range(self.graph.moves):
             target = successor(&self.graph, node, move)
             if target >= 0 and distance_at(table, target) < here:
                 total = distance_at(table, target)
                 total += step_cost(&self.flows, node, target, midpoint_of(&self.graph, node, move))
-                if total < least or (total == least and random_below(&self.pibt.random, 2)):
-                    least, best = total, move
+                if total < best_distance or (total == best_distance and random_below(&self.pibt.random, 2)):
+                    best_distance, best = total, move
         return best
 
-    cdef int plan_route(self, int32_t agent, Table table) except -1:
+    cdef int plan_route(self, int32_t agent, GoalTable table) except -1:
         cdef int32_t node = self.pibt.here[agent]
         cdef Py_ssize_t move
         self.needs_route[agent] = False
@@ -383,5 +383,5 @@ cdef class Guidance:
 
 
 def _is_current(entry):
-    cdef Table table = entry[1]
+    cdef GoalTable table = entry[1]
     return len(table.agents) and table.tick == entry[0]

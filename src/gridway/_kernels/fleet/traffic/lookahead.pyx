@@ -2,7 +2,7 @@
 
 PIBT alone sees one tick ahead. A plan pays a penalty for each collision with another, instead of avoiding all of them,
 so one always exists, and PIBT still decides the real moves. A step costs its regret: how much worse it is than the best
-step from that node. Dijkstra's search over (tick, node) then goes straight on wherever the way is clear.
+step from that node. Dijkstra's search over (tick, node) then goes straight on wherever nothing blocks it.
 """
 
 import numpy as np
@@ -21,11 +21,11 @@ from gridway._kernels.fleet.pibt cimport Pibt
 cdef enum:
     RING = 16  # Ticks are stored modulo this.
     WINDOW = 8  # The ticks in a new plan.
-    SHORTEST_PLAN = 5  # One this short is made again, as is one that collides within this many ticks.
-    SWEEPS = 2  # Over all agents in a tick. The second lets the first agents answer the plans of the later ones.
+    MIN_PLAN_TICKS = 5  # A plan this short is replaced, and so is one that collides within this many ticks.
+    SWEEPS = 2  # Passes over all agents per tick. The second lets early agents react to later agents' plans.
     MAX_EXPANSIONS = 80
     MAX_STATES = 1024
-    # Costs in sixteenths of a step with no traffic. They were fitted together with those of `step_cost`.
+    # Costs in sixteenths of a step with no traffic. They were tuned together with those of `step_cost`.
     COLLISION_COST = 90
     WAIT_COST = 34
     RESTING_COST = 20  # A resting agent can be pushed aside, so it is not worth waiting for.
@@ -77,8 +77,8 @@ cdef class Lookahead:
                 self.drop(agent)
         self.tick += 1
 
-    def plan(self, const int32_t[::1] order, const uint8_t[::1] is_impatient):
-        """Set the wishes of the agents who are not resting. An impatient one gets none, and heads straight on."""
+    def plan(self, const int32_t[::1] order, const uint8_t[::1] ignores_others):
+        """Set the preferred node of each agent that is not resting. One that ignores the others gets none."""
         cdef Py_ssize_t rank, sweep
         cdef int32_t agent
         with nogil:
@@ -88,12 +88,12 @@ cdef class Lookahead:
                     if self.pibt.is_resting[agent]:
                         self.drop(agent)
                     elif self.needs_plan(agent, sweep == 0):
-                        self.search(agent, 0 if is_impatient[agent] else COLLISION_COST)
+                        self.search(agent, 0 if ignores_others[agent] else COLLISION_COST)
             for agent in range(self.pibt.agents):
-                if self.lengths[agent] and not is_impatient[agent]:
-                    self.pibt.wishes[agent] = self.step(agent, 1).node
+                if self.lengths[agent] and not ignores_others[agent]:
+                    self.pibt.preferred[agent] = self.step(agent, 1).node
                 elif not self.pibt.is_resting[agent]:
-                    self.pibt.wishes[agent] = -1
+                    self.pibt.preferred[agent] = -1
 
     cdef inline Step* step(self, int32_t agent, int32_t ticks) noexcept nogil:
         return <Step*>&self.plans[agent, (self.tick + ticks) & (RING - 1), 0]
@@ -104,7 +104,7 @@ cdef class Lookahead:
         if step.midpoint >= 0:
             self.crossings[step.midpoint, (self.tick + ticks) & (RING - 1)] += change
 
-    cdef inline int32_t users(self, Step step, int32_t ticks, int32_t own) noexcept nogil:
+    cdef inline int32_t collisions(self, Step step, int32_t ticks, int32_t own) noexcept nogil:
         """How many other plans collide with a step. `own` is 1 if the step itself is counted."""
         cdef int64_t at = (self.tick + ticks) & (RING - 1)
         return self.visits[step.node, at] - own + (self.crossings[step.midpoint, at] - own if step.midpoint >= 0 else 0)
@@ -116,10 +116,10 @@ cdef class Lookahead:
 
     cdef bint needs_plan(self, int32_t agent, bint is_first_sweep) noexcept nogil:
         cdef int32_t length = self.lengths[agent], ticks
-        if self.goals[agent] != self.pibt.goals[agent] or (is_first_sweep and length <= SHORTEST_PLAN):
+        if self.goals[agent] != self.pibt.goals[agent] or (is_first_sweep and length <= MIN_PLAN_TICKS):
             return True
-        for ticks in range(1, min(length, <int32_t>SHORTEST_PLAN) + 1):
-            if self.users(self.step(agent, ticks)[0], ticks, 1):
+        for ticks in range(1, min(length, <int32_t>MIN_PLAN_TICKS) + 1):
+            if self.collisions(self.step(agent, ticks)[0], ticks, 1):
                 return True
         return False
 
@@ -167,19 +167,19 @@ cdef class Lookahead:
                     total = -total
                 self.options[count, 0], self.options[count, 1], self.options[count, 2] = target, midpoint, total
                 count += 1
-        self.offer(number, Step(node, -1), WAIT_COST, penalty)
+        self.relax(number, Step(node, -1), WAIT_COST, penalty)
         for at in range(count):
             total = self.options[at, 2]
             total = total - best if total > 0 else max(-total - best, unit)
             total = min(total, 1 << 16) << 4 >> self.pibt.flows.unit_bits
-            self.offer(number, Step(self.options[at, 0], self.options[at, 1]), total, penalty)
+            self.relax(number, Step(self.options[at, 0], self.options[at, 1]), total, penalty)
         return 0
 
-    cdef inline int offer(self, int32_t parent, Step step, int32_t regret, int32_t penalty) except -1 nogil:
+    cdef inline int relax(self, int32_t parent, Step step, int32_t regret, int32_t penalty) except -1 nogil:
         cdef int32_t ticks = self.states[parent].ticks + 1, number = self.state_numbers[step.node, ticks]
-        cdef int32_t cost = self.states[parent].cost + regret + penalty * self.users(step, ticks, 0)
-        cdef int32_t holder = self.pibt.holder[step.node]
-        if holder >= 0 and self.pibt.is_resting[holder] and step.midpoint >= 0:
+        cdef int32_t cost = self.states[parent].cost + regret + penalty * self.collisions(step, ticks, 0)
+        cdef int32_t agent_at = self.pibt.agent_at[step.node]
+        if agent_at >= 0 and self.pibt.is_resting[agent_at] and step.midpoint >= 0:
             cost += RESTING_COST
         if number < self.state_count and self.states[number].node == step.node and self.states[number].ticks == ticks:
             if cost >= self.states[number].cost or self.states[number].is_closed:

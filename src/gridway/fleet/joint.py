@@ -1,11 +1,11 @@
-"""Tiny, crowded fleets, where every conflict leads to another and it is quicker to search all configurations."""
+"""Joint A* for very small, crowded problems, where each conflict leads to another and CBS is slow."""
 
 import math
 import time
 
 from gridway._kernels.fleet.joint import JointSearch
 from gridway.base.arrays import Indices
-from gridway.fleet.problem import Problem
+from gridway.fleet.problem import FleetProblem
 
 MAX_CONFIGURATIONS = 20_000_000
 MAX_AGENTS = 10
@@ -13,16 +13,16 @@ MAX_BYTES = 150_000_000
 WORK_PER_STEP = 10_000
 
 
-def is_tiny(problem: Problem) -> bool:
+def is_tiny(problem: FleetProblem) -> bool:
     agents = len(problem.starts)
     has_goals = bool((problem.goals >= 0).all())
     return has_goals and agents <= MAX_AGENTS and math.perm(problem.graph.node_count, agents) <= MAX_CONFIGURATIONS
 
 
-class Puzzle:
-    """An exact search that runs a while at a time, as a `Prover` does."""
+class JointSolver:
+    """An optimal search over all configurations. Like `CbsSolver`, it runs in time slices."""
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: FleetProblem) -> None:
         self.routes: Indices | None = None  # An optimal plan's nodes, by agent and tick.
         self._search = JointSearch(problem)
 
@@ -40,7 +40,7 @@ class Puzzle:
         return self._search.memory > MAX_BYTES
 
     def step(self) -> None:
-        """Do a fixed amount of work, which no clock decides."""
+        """Do a fixed amount of work, which does not depend on timing."""
         if not self.is_exhausted:
             self._search.advance(WORK_PER_STEP)
             self.routes = self._search.routes()

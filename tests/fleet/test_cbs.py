@@ -8,9 +8,9 @@ import pytest
 from fleet_oracle import checked_cost, least_cost
 
 import gridway as gw
-from gridway.fleet import prove
+from gridway.fleet import cbs
+from gridway.fleet.cbs import CbsSolver
 from gridway.fleet.problem import FAR, problem_of
-from gridway.fleet.prove import Prover
 
 KINDS = {
     "orthogonal": ((3, 4), {}),
@@ -23,12 +23,12 @@ KINDS = {
 }
 
 
-def prover_for(grid, starts, goals):
-    """A prover, or None if a goal is out of reach, and the cell of each node."""
+def solver_for(grid, starts, goals):
+    """A solver, or None if a goal is out of reach, and the cell of each node."""
     problem = problem_of(
         grid._engine.terrain, *(np.ravel_multi_index(np.transpose(ends), grid.shape) for ends in (starts, goals))
     )
-    return problem and Prover(problem), np.argwhere(~grid.walls)
+    return problem and CbsSolver(problem), np.argwhere(~grid.walls)
 
 
 def tiny_task(kind, seed):
@@ -61,20 +61,20 @@ def published_tasks(folder):
 @pytest.mark.parametrize("seed", range(8))
 def test_it_agrees_with_brute_force(kind, seed):
     grid, starts, goals = tiny_task(kind, seed)
-    prover, cells = prover_for(grid, starts, goals)
+    solver, cells = solver_for(grid, starts, goals)
     best = least_cost(grid, starts, goals)
-    if prover is None:
+    if solver is None:
         assert best is None
     elif best is None:
-        prover.advance(0.02)
-        assert prover.routes is None
+        solver.advance(0.02)
+        assert solver.routes is None
     else:
-        prover.advance(60)
-        assert checked_cost(grid, starts, goals, cells[prover.routes]) == prover.lower_bound == best
+        solver.advance(60)
+        assert checked_cost(grid, starts, goals, cells[solver.routes]) == solver.lower_bound == best
 
 
 def passing_place():
-    """Two agents must swap the ends of a corridor, with one niche near an end."""
+    """Two agents must swap the ends of a corridor, with one side cell near an end."""
     walls = np.ones((2, 9), bool)
     walls[0], walls[1, 1] = False, False
     return gw.Grid(walls=walls), [(0, 0), (0, 8)], [(0, 8), (0, 0)]
@@ -82,49 +82,50 @@ def passing_place():
 
 @pytest.mark.parametrize("excess", [0, 1, 5])
 def test_a_known_plan_is_proved_best_or_beaten(excess):
-    (prover, cells), best = prover_for(*passing_place()), least_cost(*passing_place())
-    assert prover.lower_bound == 16 < best
-    prover.advance(60, best + excess)
-    assert prover.lower_bound == best
+    (solver, cells), best = solver_for(*passing_place()), least_cost(*passing_place())
+    assert solver.lower_bound == 16 < best
+    solver.advance(60, best + excess)
+    assert solver.lower_bound == best
     if excess:
-        assert checked_cost(*passing_place(), cells[prover.routes]) == best
+        assert checked_cost(*passing_place(), cells[solver.routes]) == best
     else:
-        assert prover.routes is None
+        assert solver.routes is None
 
 
-def test_the_bound_of_a_task_with_no_plan_rises_to_any_height():
+def test_the_bound_of_an_unsolvable_problem_rises_to_the_upper_bound():
     one_way = np.where([offset == (0, 1) for offset in gw.Grid(walls=[[False]]).moves.offsets], 1, np.inf)
     grid = gw.Grid(walls=np.zeros((1, 4), bool), move_costs=np.tile(one_way, (1, 4, 1)))
-    prover, _ = prover_for(grid, [(0, 0), (0, 1)], [(0, 3), (0, 2)])
-    prover.advance(60, 40)
-    assert (prover.lower_bound, prover.routes) == (40, None)
+    solver, _ = solver_for(grid, [(0, 0), (0, 1)], [(0, 3), (0, 2)])
+    solver.advance(60, 40)
+    assert (solver.lower_bound, solver.routes) == (40, None)
 
 
 def test_another_thread_can_cancel_it():
-    prover, _ = prover_for(*crowd())
-    threading.Timer(0.05, prover.cancel).start()
-    prover.advance(np.inf)
-    assert (prover.routes, prover.is_exhausted) == (None, False)
+    solver, _ = solver_for(*crowd())
+    threading.Timer(0.05, solver.cancel).start()
+    solver.advance(np.inf)
+    assert (solver.routes, solver.is_exhausted) == (None, False)
 
 
 def test_it_keeps_its_bound_when_memory_runs_out(monkeypatch):
-    monkeypatch.setattr(prove, "TREE_BYTES", 2**21)
-    prover, _ = prover_for(*crowd())
-    alone = prover.lower_bound
-    prover.advance(np.inf)
-    assert prover.is_exhausted
-    assert alone <= prover.lower_bound < FAR
+    monkeypatch.setattr(cbs, "TREE_BYTES", 2**21)
+    solver, _ = solver_for(*crowd())
+    alone = solver.lower_bound
+    solver.advance(np.inf)
+    assert solver.is_exhausted
+    assert alone <= solver.lower_bound < FAR
 
 
-def test_published_optima_are_never_passed_and_small_ones_are_reached(data):
+@pytest.mark.slow
+def test_published_optima_are_never_exceeded_and_small_ones_are_reached(data):
     for grid, starts, goals, best in published_tasks(data / "fleets"):
-        prover, cells = prover_for(grid, starts, goals)
-        prover.advance(0.005)
-        assert prover.lower_bound <= best
-        # With no time at all, each call is broken off after a little work.
-        while len(starts) <= 10 and prover.routes is None:
-            bound = prover.lower_bound
-            prover.advance(0)
-            assert bound <= prover.lower_bound <= best
-        if prover.routes is not None:
-            assert checked_cost(grid, starts, goals, cells[prover.routes]) == prover.lower_bound == best
+        solver, cells = solver_for(grid, starts, goals)
+        solver.advance(0.005)
+        assert solver.lower_bound <= best
+        # With no time at all, each call stops after a little work.
+        while len(starts) <= 10 and solver.routes is None:
+            bound = solver.lower_bound
+            solver.advance(0)
+            assert bound <= solver.lower_bound <= best
+        if solver.routes is not None:
+            assert checked_cost(grid, starts, goals, cells[solver.routes]) == solver.lower_bound == best

@@ -1,18 +1,18 @@
-"""Raises the lower bound on a fleet's cost, until it meets a known plan or an optimal plan is found."""
+"""Conflict-based search (CBS): raises the lower bound until it meets a known plan's cost, or finds an optimal plan."""
 
 import math
 
 from gridway._kernels.fleet.proof.constraint_tree import ConstraintTree
 from gridway.base.arrays import Indices
-from gridway.fleet.problem import FAR, Problem
+from gridway.fleet.problem import FAR, FleetProblem
 
 TREE_BYTES = 224 * 2**20  # The queues take about a tenth more, and decision diagrams up to 64 MB.
 
 
-class Prover:
-    """A conflict-based search that runs a while at a time, without the GIL."""
+class CbsSolver:
+    """A conflict-based search that runs in time slices, without the GIL."""
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: FleetProblem) -> None:
         self.routes: Indices | None = None  # An optimal plan's nodes, by agent and tick.
         self.is_exhausted = False  # Its memory is used up, so the bound will rise no further.
         self._tree = ConstraintTree(problem, TREE_BYTES)
@@ -23,7 +23,7 @@ class Prover:
         return self._tree.lower_bound
 
     def advance(self, seconds: float, upper_bound: float = math.inf) -> None:
-        """Search on, among the plans that cost less than `upper_bound`, the cost of a known one."""
+        """Continue the search, among the plans that cost less than `upper_bound`, the cost of a known one."""
         if self.is_exhausted:
             return
         try:
@@ -36,5 +36,5 @@ class Prover:
             self.routes = self._tree.routes()
 
     def cancel(self) -> None:
-        """End `advance`, from any thread, now and whenever it is called again."""
+        """Stop the current call of `advance` and all later ones. Any thread may call this."""
         self._tree.cancel()

@@ -1,4 +1,4 @@
-"""Checking an order for a maze, and handing it to its generator."""
+"""The public `maze` function, which checks its arguments and calls a generator."""
 
 from collections.abc import Callable, Sequence, Set
 from itertools import islice
@@ -16,7 +16,7 @@ from gridway.generate._kinds.perfect import braided, depth_first, wilson
 from gridway.generate._kinds.rooms import rooms
 from gridway.generate._kinds.simple import noise, serpentine
 from gridway.generate._plan import FloorPlan, Shape
-from gridway.generate._puzzles import furnished
+from gridway.generate._puzzles import build_maze
 from gridway.puzzle.maze import Maze
 from gridway.puzzle.text.characters import KEY_LETTERS
 
@@ -31,7 +31,7 @@ GENERATORS: dict[str, Callable[..., FloorPlan]] = {
 }
 KINDS = tuple(GENERATORS)
 # The kinds that take each option.
-TAKERS = {"density": ("noise", "caves"), "loops": ("braided",)}
+KINDS_BY_OPTION = {"density": ("noise", "caves"), "loops": ("braided",)}
 
 
 def maze(
@@ -45,21 +45,26 @@ def maze(
     density: float | None = None,
     loops: float | None = None,
 ) -> Maze:
-    """A maze for 4-way moves, with a start, an exit and a wall all round.
+    """Generate a `Maze` for 4-way moves, with a start, an exit and an outer wall.
+
+    The start is at or near the top left, and the exit at or near the bottom right, except that a serpentine ends where
+    its corridor does. Perfect, wilson and braided mazes have their rooms on odd rows and columns, so an even size
+    doubles the last wall. So does an even height in a serpentine. A lever or keys do not change a seed's walls.
 
     Args:
         kind: `"perfect"` (depth-first), `"wilson"`, `"braided"`, `"rooms"`, `"caves"`, `"noise"` or `"serpentine"`.
-        shape: Rows and columns, the outer wall included, or the side of a square.
+        shape: Rows and columns, the outer wall included, or the side of a square. The minimum is 3×5 or 5×3.
         seed: From 0 to 2**64 - 1. The same arguments give the same maze on every platform.
         lever: Add a lever, to be visited before the exit.
-        keys: How many keys to hide, up to 21. Every door bars the way, and each key lies behind the door before it.
+        keys: How many keys to place, up to 21. Every door blocks the route, and each key is behind the previous door.
+            Keys are named `a`, `b`, `c` and so on, without `e`, `l`, `o`, `s` and `x`. A door may be several cells.
         solvable: If False, a wall cuts the start off from the exit.
-        density: For noise and caves, the chance that a cell begins as a wall: 0.3 and 0.45 by default.
-        loops: For a braided maze, the chance that a dead end is opened: 1 by default.
+        density: For noise and caves, the probability that a cell starts as a wall: 0.3 and 0.45 by default.
+        loops: For a braided maze, the probability that a dead end is opened: 1 by default.
 
     Raises:
-        ArgumentError: An argument makes no sense, or the maze is too small for what it must hold.
-        LimitError: The shape is past the limit of a grid, or there are too many keys.
+        ArgumentError: An argument is invalid, or the maze is too small for its keys, doors and lever.
+        LimitError: The shape exceeds the size limit of a grid, or there are too many keys.
 
     Example:
         >>> maze("serpentine", (5, 7)).solve()
@@ -77,10 +82,10 @@ def maze(
         if not isinstance(switch, bool | np.bool_):
             raise ArgumentError(f"{name} must be True or False, not {shown(switch)}")
     given = {"density": density, "loops": loops}
-    options = {name: _read_chance(value, name, kind) for name, value in given.items() if value is not None}
+    options = {name: _read_probability(value, name, kind) for name, value in given.items() if value is not None}
     random = RandomStream(int(seed))
     plan = GENERATORS[kind](_read_shape(shape), random, **options)
-    return furnished(plan, random, lever=lever, keys=int(keys), solvable=solvable)
+    return build_maze(plan, random, lever=lever, keys=int(keys), solvable=solvable)
 
 
 def _read_shape(shape: object) -> Shape:
@@ -96,9 +101,9 @@ def _read_shape(shape: object) -> Shape:
     return rows, cols
 
 
-def _read_chance(value: object, name: str, kind: str) -> float:
-    if kind not in TAKERS[name]:
-        raise ArgumentError(f"{name} is for {' and '.join(TAKERS[name])}, not for {kind}")
-    if (chance := amount(value, name, endless=True)) > 1:
-        raise ArgumentError(f"{name} is a chance from 0 to 1, not {shown(value)}")
-    return chance
+def _read_probability(value: object, name: str, kind: str) -> float:
+    if kind not in KINDS_BY_OPTION[name]:
+        raise ArgumentError(f"{name} is for {' and '.join(KINDS_BY_OPTION[name])}, not for {kind}")
+    if (probability := amount(value, name, endless=True)) > 1:
+        raise ArgumentError(f"{name} must be a probability from 0 to 1, not {shown(value)}")
+    return probability
