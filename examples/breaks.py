@@ -1,4 +1,4 @@
-"""See what each wall that may be broken saves."""
+"""See how many steps each extra broken wall saves."""
 
 import gridway as gw
 

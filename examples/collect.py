@@ -1,4 +1,4 @@
-"""Pick up every coin, in the best order: first ending anywhere, then back at the start."""
+"""Collect every coin in the best order: first ending anywhere, then returning to the start."""
 
 import gridway as gw
 

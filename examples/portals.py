@@ -1,4 +1,4 @@
-"""The arrow bars the direct way, so the route takes the portal and skirts the swamp."""
+"""The arrow blocks the direct route, so the path takes the portal and goes around the swamp."""
 
 import gridway as gw
 

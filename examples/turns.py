@@ -1,4 +1,4 @@
-"""A cart that is slow to turn goes the long way round, not down the staircase."""
+"""When turns are expensive, the longer route with one corner is cheaper than the staircase."""
 
 import gridway as gw
 

@@ -33,7 +33,7 @@ class CountingExecutor(ThreadPoolExecutor):
         return super().submit(*arguments)
 
 
-@pytest.fixture(params=["none", "threads", "processes"])
+@pytest.fixture(scope="module", params=["none", "threads", pytest.param("processes", marks=pytest.mark.slow)])
 def executor(request):
     if request.param == "none":
         yield None
@@ -54,19 +54,19 @@ def test_results_come_in_order_and_bad_items_yield_their_errors(executor, tmp_pa
     monkeypatch.chdir(tmp_path)
     (tmp_path / "good.txt").write_text("S..*\n")
     (tmp_path / "bad.txt").write_text("S..*\n.?..\n")
-    odd = ["good.txt", tmp_path / "bad.txt", "missing.txt", gw.Maze.parse("S#E"), lambda: 0]
-    results = list(gw.solve_many([*odd, *map(corridor, range(1, 100))], executor, legend=gw.Legend(exit="*")))
-    good, bad, missing, shut, no_maze, *rest = results
+    mixed = ["good.txt", tmp_path / "bad.txt", "missing.txt", gw.Maze.parse("S#E"), lambda: 0]
+    results = list(gw.solve_many([*mixed, *map(corridor, range(1, 100))], executor, legend=gw.Legend(exit="*")))
+    good, bad, missing, blocked, not_a_maze, *rest = results
     assert good.cost == 3
     assert (type(bad), bad.line) == (gw.FormatError, 2)
     assert isinstance(missing, FileNotFoundError)
-    assert shut is None
-    assert isinstance(no_maze, gw.ArgumentError)
+    assert blocked is None
+    assert isinstance(not_a_maze, gw.ArgumentError)
     assert [path.steps for path in rest] == list(range(1, 100))
 
 
 @pytest.mark.parametrize("rules", [{}, {"breaks": 1}])
-def test_an_endless_stream_is_read_only_a_bounded_way_ahead_and_travels_in_chunks(rules):
+def test_an_endless_stream_is_read_only_a_limited_distance_ahead_and_is_sent_in_chunks(rules):
     maze, taken = corridor(3, **rules), itertools.count()
     with CountingExecutor(2) as pool:
         results = gw.solve_many((maze for _ in taken), pool, in_flight=3)
@@ -81,7 +81,7 @@ def test_an_endless_stream_is_read_only_a_bounded_way_ahead_and_travels_in_chunk
     [(0, corridor(2), 1), (60, corridor(2), 3), (0, corridor(2, breaks=1), 4), (0, "missing.txt", 4)],
     ids=["quick", "slow", "rules", "file"],
 )
-def test_only_plain_mazes_that_prove_quick_stay_in_this_thread(monkeypatch, seconds, item, tasks):
+def test_only_fast_mazes_without_rules_stay_in_this_thread(monkeypatch, seconds, item, tasks):
     clock = mock.Mock(thread_time=itertools.count(0, seconds).__next__)
     monkeypatch.setattr("gridway.base.chunked_map.time", clock)
     with CountingExecutor(2) as pool:
@@ -89,7 +89,7 @@ def test_only_plain_mazes_that_prove_quick_stay_in_this_thread(monkeypatch, seco
     assert pool.tasks == tasks
 
 
-def test_a_stream_that_fails_loses_none_of_what_it_gave():
+def test_a_stream_that_fails_loses_none_of_its_earlier_items():
     def stream():
         yield from map(corridor, range(1, 40))
         raise RuntimeError("the source broke")
@@ -109,11 +109,20 @@ def test_bad_arguments_fail_at_the_call(arguments, message):
         gw.solve_many(*arguments)
 
 
-@pytest.mark.slow
-def test_a_cluster_that_loses_a_worker_still_gives_every_result_once(cluster, monkeypatch):
-    with cluster.get_client() as client:
-        victim, survivor = cluster.workers.values()
-        # This only tells its nanny to start no other, so that the worker is lost for good.
+@pytest.fixture
+def own_cluster():
+    """Two Dask worker processes on loopback. The shared cluster must not lose a worker."""
+    import distributed
+
+    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as made:
+        yield made
+
+
+@pytest.mark.external
+def test_a_cluster_that_loses_a_worker_still_gives_every_result_once(own_cluster, monkeypatch):
+    with own_cluster.get_client() as client:
+        victim, survivor = own_cluster.workers.values()
+        # This only tells its nanny to start no other, so that the worker is lost permanently.
         victim.close_gracefully()
         monkeypatch.setattr("gridway.base.chunked_map.MAX_SECONDS_SAVED", 0)  # So that every maze is sent.
         steps = []
@@ -125,7 +134,7 @@ def test_a_cluster_that_loses_a_worker_still_gives_every_result_once(cluster, mo
         assert list(client.run(os.getpid).values()) == [survivor.pid]
 
 
-@pytest.mark.slow
+@pytest.mark.external
 def test_a_worker_that_dies_just_after_a_result_is_fetched_loses_nothing(cluster, monkeypatch):
     import distributed
 
@@ -147,7 +156,7 @@ def test_a_worker_that_dies_just_after_a_result_is_fetched_loses_nothing(cluster
 
 
 @pytest.mark.parametrize(("error", "tasks"), [(TypeError, 4), (KeyError, 1)])
-def test_only_dropped_answers_are_sent_again_and_not_for_ever(error, tasks):
+def test_only_dropped_results_are_resent_and_only_a_few_times(error, tasks):
     class Failing(CountingExecutor):
         def submit(self, *_):
             return super().submit(mock.Mock(side_effect=error))
@@ -158,7 +167,7 @@ def test_only_dropped_answers_are_sent_again_and_not_for_ever(error, tasks):
 
 
 def solve_files(folder, *flags):
-    """The command on forty corridors and a bad file, by relative paths."""
+    """Run the command on forty corridors and a bad file, by relative paths."""
     names = [f"{steps}.txt" for steps in range(1, 41)]
     for steps, name in enumerate(names, 1):
         (folder / name).write_text("S" + "." * (steps - 1) + "E\n")
@@ -166,8 +175,8 @@ def solve_files(folder, *flags):
     return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=120)
 
 
-@pytest.mark.slow
-def test_the_command_says_the_same_on_any_workers(tmp_path, cluster):
+@pytest.mark.external
+def test_the_command_prints_the_same_on_any_workers(tmp_path, cluster):
     alone = solve_files(tmp_path)
     assert [json.loads(line)["steps"] for line in alone.stdout.splitlines()] == [None, *range(1, 41)]
     for name, flags in {"processes": ["-j", "2"], "cluster": ["--scheduler", cluster.scheduler_address]}.items():
@@ -177,13 +186,14 @@ def test_the_command_says_the_same_on_any_workers(tmp_path, cluster):
 
 
 @pytest.mark.parametrize(("flags", "message"), [(["-j", "0"], "--jobs"), (["-", "-j", "2"], "standard input")])
-def test_the_command_refuses_workers_that_make_no_sense(tmp_path, flags, message):
-    result = solve_files(tmp_path, *flags)
-    assert (result.returncode, result.stdout) == (2, "")
+def test_the_command_rejects_invalid_worker_options(tmp_path, flags, message):
+    result = CliRunner().invoke(app, ["solve", str(tmp_path / "maze.txt"), "--json", *flags])
+    assert (result.exit_code, result.stdout) == (2, "")
     assert message in result.stderr
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals and named pipes")
+@pytest.mark.slow
 @pytest.mark.parametrize("rest", ["wide.txt", "never-written"])
 @pytest.mark.parametrize(("send", "name", "status"), [("killpg", "SIGINT", 130), ("kill", "SIGTERM", -15)])
 def test_a_stopped_command_ends_quietly_and_leaves_no_worker(tmp_path, rest, send, name, status):
@@ -229,6 +239,7 @@ def test_open_files_reach_any_executor(executor):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs /dev/fd")
+@pytest.mark.slow
 @pytest.mark.parametrize("method", multiprocessing.get_all_start_methods())
 def test_the_command_reads_open_files_however_processes_start(tmp_path, method):
     (tmp_path / "a.txt").write_text("S.E")
@@ -254,7 +265,7 @@ def small_cluster(monkeypatch):
     logging.disable(logging.NOTSET)  # The command turns logging off.
 
 
-@pytest.mark.slow
+@pytest.mark.external
 @pytest.mark.parametrize("caller", ["client", "executor", "command"])
 def test_a_scheduler_lost_during_a_fetch_is_an_error(small_cluster, monkeypatch, caller):
     import distributed
@@ -274,13 +285,13 @@ def test_a_scheduler_lost_during_a_fetch_is_an_error(small_cluster, monkeypatch,
         assert (result.exit_code, result.stderr) == (2, f"gridway: error: {message}\n")
 
 
-@pytest.mark.slow
+@pytest.mark.external
 def test_a_cluster_with_no_worker_is_waited_for_with_one_warning(small_cluster):
-    said = []
+    messages = []
 
     def add_a_worker(message, category, *_):
         if category is RuntimeWarning:
-            said.append(str(message))
+            messages.append(str(message))
             small_cluster.scale(1)
 
     small_cluster.scale(0)
@@ -288,4 +299,6 @@ def test_a_cluster_with_no_worker_is_waited_for_with_one_warning(small_cluster):
     with small_cluster.get_client() as client, warnings.catch_warnings(action="always"):
         warnings.showwarning = add_a_worker
         assert [path.steps for path in gw.solve_many([corridor(2)], client.get_executor())] == [2]
-    assert said == [f"the Dask scheduler at {small_cluster.scheduler_address} has no workers; waiting for one to join"]
+    assert messages == [
+        f"the Dask scheduler at {small_cluster.scheduler_address} has no workers; waiting for one to join"
+    ]

@@ -1,6 +1,7 @@
-"""Pickles from every release open whole, and today's name nothing private."""
+"""Pickles from every release load completely, and new pickles name nothing private."""
 
 import io
+import os
 import pickle
 import runpy
 import subprocess
@@ -19,7 +20,7 @@ RELEASES = sorted(STORED.glob("*.pickles"))
 
 
 def facts(thing):
-    """All that can be seen of an object from outside."""
+    """Return everything that is publicly visible about an object."""
     match thing:
         case list() | tuple():
             return [facts(item) for item in thing]
@@ -55,7 +56,7 @@ def facts(thing):
 
 
 def answers(maze):
-    """Up to 0.2.0, a drawing's walls were `move_costs`. Its pickle keeps them so, and must answer alike."""
+    """Up to 0.2.0, a drawing's walls were `move_costs`. Its pickle keeps them so, and must give the same answers."""
     cells, lines = np.argwhere(~maze.grid.walls), list(text_lines(maze, None))
     mazes = [maze, maze.replace(wrap=True), maze.replace(grid=maze.grid.edit(cost=([(0, 0)], 2)))]
     return facts(
@@ -71,18 +72,53 @@ def answers(maze):
     )
 
 
+LOAD_BEFORE_IMPORT = """
+import pickle, sys
+assert "gridway" not in sys.modules
+with open(sys.argv[1], "rb") as file:
+    loaded = [pickle.loads(file.read())]  # This reads only the first pickle.
+    file.seek(0)
+    while file.peek(1):
+        loaded.append(pickle.load(file))
+pickle.dump(loaded, sys.stdout.buffer)
+"""
+
+
 @pytest.mark.parametrize("file", RELEASES, ids=lambda file: file.stem)
-def test_the_pickles_of_a_release_open_whole(file):
+def test_the_pickles_of_a_release_load_completely(file):
     expected = facts(SAMPLES["objects_of"](file.stem.removeprefix("release-")))
     with file.open("rb") as stream:
         for _ in SAMPLES["PROTOCOLS"]:
             assert facts(pickle.load(stream)) == expected
 
 
-def test_an_old_pickle_opens_before_gridway_is_imported():
-    script = "import pickle, sys; print(pickle.load(sys.stdin.buffer)['walls'])"
-    done = subprocess.run([sys.executable, "-c", script], input=RELEASES[0].read_bytes(), capture_output=True)
-    assert b"orthogonal moves, 1 wall" in done.stdout, done.stderr
+def run_python(script, *arguments):
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}  # For `stored_rule`.
+    done = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True, env=environment)
+    assert done.returncode == 0, done.stderr.decode()
+    return done.stdout
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("file", RELEASES, ids=lambda file: file.stem)
+def test_the_pickles_of_a_release_load_before_gridway_is_imported(file):
+    loaded = pickle.loads(run_python(LOAD_BEFORE_IMPORT, file))
+    expected = facts(SAMPLES["objects_of"](file.stem.removeprefix("release-")))
+    assert facts(loaded) == [expected] * (1 + len(SAMPLES["PROTOCOLS"]))
+
+
+def test_importing_gridway_creates_no_fake_module_and_patches_no_class():
+    run_python("""
+import pickle, sys, gridway as gw
+modules = {name: module for name, module in sys.modules.items() if name.startswith("gridway")}
+assert all(module.__spec__ for module in modules.values())
+assert not {"gridway._old_pickles", "gridway.core", "gridway.puzzle.legend"} & modules.keys()
+assert not hasattr(gw.puzzle.maze, "Source") and not hasattr(gw.puzzle.text, "Fences")
+for kind in gw.Field, gw.Maze:
+    assert kind.__setstate__.__qualname__ == f"{kind.__name__}.__setstate__"
+# A legend pickled on its own by 0.1.0 names nothing in gridway.core.
+assert pickle.loads(b"cgridway.puzzle.legend\\nLegend\\n.") is gw.Legend
+""")
 
 
 class PublicOnly(pickle.Unpickler):
@@ -116,7 +152,7 @@ def test_classes_show_their_public_names():
 
 @pytest.mark.parametrize("options", [{}, {"wrap": True}, {"portals": [((0, 1100), (2, 1300), 1)]}, {"moves": "octile"}])
 @pytest.mark.parametrize("cost", [None, 2.5])
-def test_a_long_path_comes_back_whole(options, cost):
+def test_a_long_path_survives_pickling(options, cost):
     grid = gw.Grid(walls=np.zeros((3, 2501)), costs=cost and np.full((3, 2501), cost), **options)
     path = pickle.loads(pickle.dumps(grid)).path((2, 3), (0, 1400), via=[(0, 700)])
     copy = PublicOnly(io.BytesIO(pickle.dumps(path))).load()

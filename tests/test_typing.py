@@ -1,4 +1,4 @@
-"""What a user's type checker, and `help`, make of the public signatures."""
+"""The public signatures, as a user's type checker and `help` see them."""
 
 import inspect
 import re
@@ -15,12 +15,14 @@ PROGRAM = """\
 import gridway as gw
 maze = gw.load("map.yaml", metres=True, start=(2.0, 7.5), via=[(1.5, 2)], moves="octile", lines=(1, 2))
 maze.replace(grid=gw.Grid(walls=[[0]], moves=gw.Moves.named("hex")), exits=None, start=[(0, 0)])
+gw.load("map.yaml", meters=True).replace(meters=True, start=(2.0, 7.5))
+gw.solve_many(["map.yaml"], meters=True)
 gw.Maze.parse("S.E", moves=gw.Moves.leaper(3, 1), breaks=1)
 gw.solve_many(["a.txt"], legend=gw.Legend(), moves="king")
 gw.Grid(walls=[[0]], moves="octil")  # wrong
 gw.Moves.named("octil")  # wrong
 gw.load("a.txt", moves="octil")  # wrong
-gw.load("a.txt", meters=True)  # wrong
+gw.load("a.txt", metre=True)  # wrong
 gw.Maze.parse("S.E", moves="octil")  # wrong
 gw.Maze.parse("S.E", exit=(0, 1))  # wrong
 maze.replace(moves="octil")  # wrong
@@ -31,7 +33,7 @@ gw.solve_many(["a.txt"], fromat="csv")  # wrong
 
 
 @pytest.mark.slow
-def test_mypy_finds_the_slips_and_nothing_else(monkeypatch, pytestconfig, tmp_path):
+def test_mypy_finds_the_mistakes_and_nothing_else(monkeypatch, pytestconfig, tmp_path):
     mypy = pytest.importorskip("mypy.api")
     monkeypatch.chdir(pytestconfig.rootpath)
     monkeypatch.setenv("MYPYPATH", str(Path(gw.__file__).parents[1]) if "site-packages" not in gw.__file__ else "")
@@ -44,7 +46,7 @@ def test_the_typed_keywords_are_the_real_ones():
     rules = {*ARGUMENTS, *GRID_ARGUMENTS} - {"grid"}
     own = {name for name, each in inspect.signature(gw.load).parameters.items() if each.kind == each.KEYWORD_ONLY}
     assert MazeKeywords.__optional_keys__ == PlaceKeywords.__optional_keys__ == rules
-    assert MazeChanges.__optional_keys__ == rules | {"grid", "metres"}
+    assert MazeChanges.__optional_keys__ == rules | {"grid", "metres", "meters"}
     assert LoadKeywords.__optional_keys__ == rules | own
 
 

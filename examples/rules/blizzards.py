@@ -1,4 +1,4 @@
-"""Cross a valley whose blizzards each move a cell a step, and come round again at the other side."""
+"""Cross a valley whose blizzards each move one cell per step, and wrap around at the edges."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Reach the den D before the flood * cuts it off. The water spreads a cell a step, and never enters the den."""
+"""Reach the den D before the flood * cuts it off. The water spreads one cell per step, and never enters the den."""
 
 import gridway as gw
 

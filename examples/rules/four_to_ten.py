@@ -1,4 +1,4 @@
-"""The cheapest way over digits, going four to ten steps straight before each turn and before the end."""
+"""The cheapest route over digit costs, going four to ten steps straight before each turn and before the end."""
 
 import gridway as gw
 

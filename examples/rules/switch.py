@@ -1,12 +1,12 @@
-"""Each step onto the switch ? swaps the open gates, o, with the shut ones, x."""
+"""Each step onto the switch ? swaps the open gates, o, with the closed ones, x."""
 
 import gridway as gw
 
 
-def gates(shut, move, here, there):
+def gates(closed, move, here, there):
     if there == "?":
-        return "o" if shut == "x" else "x", 0
-    return None if there == shut else (shut, 0)
+        return "o" if closed == "x" else "x", 0
+    return None if there == closed else (closed, 0)
 
 
 ROWS = ["S..x..o.E", ".###.####", ".?##?####"]

@@ -1,4 +1,4 @@
-"""The cheapest way over digits, with at most three steps in a straight line and no turning back."""
+"""The cheapest route over digit costs, with at most three steps in a straight line and no turning back."""
 
 import gridway as gw
 

@@ -1,4 +1,4 @@
-"""Water takes a boat and rock takes a rope. Changing tools costs 7, and is done standing on plain floor."""
+"""Water needs a boat and rock needs a rope. Changing tools costs 7, and is only possible on plain floor."""
 
 import gridway as gw
 

@@ -3,7 +3,6 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from gridway import _old_pickles
 from gridway.base import notebook
 from gridway.base.errors import ArgumentError, CellError, FormatError, GridwayError, LimitError
 from gridway.formats.loading import load
@@ -56,16 +55,15 @@ __all__ = [
     "solve_many",
 ]
 
-_old_pickles.register()
 notebook.painter = notebook_png
-# Reprs, tracebacks and pickles then use the public names, which never move.
+# This makes reprs, tracebacks and pickles use the public names, which stay the same when modules move.
 for _name in __all__:
     if isinstance(_public := globals().get(_name), type):
         _public.__module__ = __name__
 
 
 def __dir__() -> list[str]:
-    # Completion offers the public names alone, even those that are not loaded yet.
+    # Tab completion offers only the public names, including those that are not loaded yet.
     return [*__all__, *(name for name in globals() if name.startswith("__"))]
 
 

@@ -1,6 +1,8 @@
-"""Opens the pickles of gridway 0.1.0, which name private classes that have since moved or gone.
+"""Opens the pickles of gridway 0.1.0, which name private classes that have since been moved or removed.
 
-Each old name stands for a way to make today's plain data from what such a pickle holds.
+`import gridway` does not load this module. Every such pickle names `gridway.core` before any other removed name
+(except `gridway.puzzle.legend`, which is a real module), and importing `gridway.core` calls `register`. Each old name
+then maps to a function that converts what the pickle holds to the current plain data.
 """
 
 import sys
@@ -13,12 +15,10 @@ from gridway.grid.grid import Grid
 from gridway.model.moves import Moves
 from gridway.model.path import Event, Path
 from gridway.puzzle.frame import robot_frame
-from gridway.puzzle.maze import Maze
-from gridway.puzzle.text.legend import Legend
 
 
 def _record(keys: str) -> type:
-    """In place of a class whose pickle lists its fields in order, a dict of them."""
+    """Return a replacement for an old named tuple, which builds a dict of its fields."""
 
     def new(_: type, *values: object) -> dict[str, object]:
         return dict(zip(keys.split(), values, strict=True))
@@ -42,13 +42,13 @@ def _grid(engine: dict[str, Any]) -> Grid:
     return grid
 
 
-def _field_state(old: dict[str, Any]) -> dict[str, Any]:
+def field_state(old: dict[str, Any]) -> dict[str, Any]:
     links = _as_dict(old.get("_links") or old["_known_links"])
     state = {name: old[f"_{name}"] for name in ("sources", "limit", "backward", "distance")}
     return state | {"terrain": old["_engine"]["terrain"], "links": links and tuple(links.values())}
 
 
-def _maze_state(old: dict[str, Any]) -> dict[str, Any]:
+def maze_state(old: dict[str, Any]) -> dict[str, Any]:
     origin = _as_dict(old["_setting"]) | (_as_dict(old["_source"]) or {})
     if origin["frame"]:
         side, pose = _as_dict(origin["frame"]).values()
@@ -60,7 +60,6 @@ def _maze_state(old: dict[str, Any]) -> dict[str, Any]:
 
 
 OLD_NAMES: dict[str, dict[str, object]] = {
-    "core": {},
     "core.engine": {"Engine": _engine, "Links": _record("parents moves")},
     "core.errors": {name: kind for name, kind in vars(errors).items() if name.endswith("Error")},
     "core.field": {"Field": Field},
@@ -74,7 +73,6 @@ OLD_NAMES: dict[str, dict[str, object]] = {
         "Portals": _record("starts ends costs"),
         "Terrain": _record("walls costs moves move_costs wrap portals given_integers"),
     },
-    "puzzle.legend": {"Legend": Legend},
     "puzzle.maze": {"Source": _record("characters legend overridden")},
     "puzzle.setting": {"Frame": _record("metres_a_cell origin"), "Setting": _record("name picture frame no_ends")},
     "puzzle.text": {"Characters": _record("codes lines first_column spacing fences"), "Fences": _record("above left")},
@@ -82,12 +80,6 @@ OLD_NAMES: dict[str, dict[str, object]] = {
 
 
 def register() -> None:
+    """Make the old names importable."""
     for place, names in OLD_NAMES.items():
         vars(sys.modules.setdefault(f"gridway.{place}", ModuleType(f"gridway.{place}"))).update(names)
-    _accept_old_states(Field, "_engine", _field_state)
-    _accept_old_states(Maze, "_grid", _maze_state)
-
-
-def _accept_old_states(kind: Any, old_key: str, upgrade: Any) -> None:
-    restore = kind.__setstate__
-    kind.__setstate__ = lambda self, state: restore(self, upgrade(state) if old_key in state else state)

@@ -1,4 +1,4 @@
-"""Solving a stream of mazes or files, here or on any Executor."""
+"""Solving a stream of mazes or files, in this thread or on an Executor."""
 
 from __future__ import annotations
 
@@ -23,9 +23,9 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
 
 CHUNKS_PER_CORE = 4
-# About what it takes to pickle a maze to another process and its path back, counting both ends.
-SECONDS_TO_SEND_A_MAZE = 5e-4
-SECONDS_TO_SEND_A_CELL = 3e-9
+# Roughly the time to pickle a maze to another process and its path back, in both processes together.
+SEND_SECONDS_PER_MAZE = 5e-4
+SEND_SECONDS_PER_CELL = 3e-9
 ITEM_ERRORS = (GridwayError, OSError, MemoryError)
 
 
@@ -37,23 +37,29 @@ def solve_many(
     in_flight: int | None = None,
     **load_options: Unpack[LoadKeywords],
 ) -> Iterator[Path | Exception | None]:
-    """Solve each maze or file, and yield the results in order as they come.
+    """Solve many mazes or files, and yield the results in the same order.
 
-    A result is a `Path`, None for no route, or the `GridwayError`, `OSError` or `MemoryError` of a bad item, after
-    which the rest go on. Items are taken only as they are needed, so the stream may be endless.
+    Items are read only as they are needed and sent in chunks of up to 256 items or about a million cells, so memory
+    does not grow with the input, which may be endless.
 
     Args:
-        mazes_or_files: Mazes, and paths of files that `load` reads. Workers must see the files at the same paths.
-        executor: Any `concurrent.futures.Executor`, or a Dask `Client`. By default the
-            work is done in this thread, as it is for plain mazes that prove quicker to solve than to send.
+        mazes_or_files: Mazes, and paths of files that `load` can read. Workers must see the files at the same paths.
+            A file such as `/dev/fd/N`, which a worker could not open, is read by the calling process.
+        executor: Any `concurrent.futures.Executor`, or a Dask `Client`. By default the work is done in this thread.
+            A `Maze` with no rules other than `via` also stays in this thread while that is faster than sending it.
         max_states: As for `Maze.solve`.
-        in_flight: How many chunks of work may be out at once, which bounds the memory. By default four for
-            each core here, and at least 16; give a cluster about four for each of its cores.
-        **load_options: Keywords of `load`, for the files. With one that sets a place, a rule or the moves, the result
-            for a `Maze` is an `ArgumentError`.
+        in_flight: The maximum number of chunks in progress, which limits memory use. The default is four per core
+            of this machine, and at least 16. For a cluster, give about four per core of the cluster.
+        **load_options: Keywords of `load`, applied to the files. If one sets a place, a rule or the moves, the
+            result for each `Maze` is an `ArgumentError`.
+
+    Returns:
+        An iterator with one result per item: a `Path`, None if there is no route, or the `GridwayError`, `OSError` or
+        `MemoryError` that the item caused. An error does not stop the other items.
 
     Raises:
-        ConnectionError: If a Dask scheduler is lost. One with no workers is waited for, with a `RuntimeWarning`.
+        ConnectionError: The connection to a Dask scheduler is lost. If a scheduler has no workers, the call issues a
+            `RuntimeWarning` and waits.
 
     Example:
         >>> list(solve_many([Maze.parse("S.E"), Maze.parse("S#E"), Maze.parse("..E")]))
@@ -72,8 +78,8 @@ def solve_many(
         return map(solve, items)
     portable = map(partial(_portable, load_options=load_options), items)
     warn = partial(warnings.warn, category=RuntimeWarning)
-    price = partial(_seconds_to_send, a_cell=0 if _shares_memory(executor) else SECONDS_TO_SEND_A_CELL)
-    return map_in_chunks(solve, portable, _cells, executor, in_flight, warn, price)
+    send_time = partial(_seconds_to_send, per_cell=0 if _shares_memory(executor) else SEND_SECONDS_PER_CELL)
+    return map_in_chunks(solve, portable, _cells, executor, in_flight, warn, send_time)
 
 
 def _checked(item: object) -> Maze | str | Exception:
@@ -83,7 +89,7 @@ def _checked(item: object) -> Maze | str | Exception:
 
 
 def _portable(item: Maze | str | Exception, load_options: LoadKeywords) -> Maze | str | Exception:
-    """An item in a form that can travel. Workers may have another working folder, and other open files."""
+    """Prepare an item for a worker, which may have a different working folder and different open files."""
     if not isinstance(item, str):
         return item
     if not names_a_descriptor(item):
@@ -104,11 +110,14 @@ def _shares_memory(executor: Executor) -> bool:
     return isinstance(executor, ThreadPoolExecutor)
 
 
-def _seconds_to_send(item: Maze | str | Exception, a_cell: float) -> float | None:
-    """None for what must be sent: a file or a maze with rules may take any time, and the workers would stand idle."""
+def _seconds_to_send(item: Maze | str | Exception, per_cell: float) -> float | None:
+    """Estimate the time to send an item, or return None if it must always be sent.
+
+    A file or a maze with rules may take any time to solve, and solving it here would leave the workers idle.
+    """
     if isinstance(item, str) or (isinstance(item, Maze) and not rules_of(item).has_only_stops):
         return None
-    return SECONDS_TO_SEND_A_MAZE + a_cell * _cells(item)
+    return SEND_SECONDS_PER_MAZE + per_cell * _cells(item)
 
 
 def _solve(item: Maze | str | Exception, max_states: int, load_options: LoadKeywords) -> Path | Exception | None:
@@ -123,6 +132,6 @@ def _solve(item: Maze | str | Exception, max_states: int, load_options: LoadKeyw
 
 
 def _without_traceback(error: Exception) -> Exception:
-    """A traceback would keep the item's arrays alive for as long as its error is kept."""
+    """Drop the traceback, which would keep the item's arrays alive as long as the error."""
     error.__context__ = error.__cause__ = None
     return error.with_traceback(None)

@@ -12,11 +12,11 @@ SOURCE = ROOT / "src"
 # The constant behind each row, by the row's first words.
 CONSTANTS = {
     "Cells in a grid": "MAX_CELLS",
-    "Cells in one chunk of a Dask raster, with its margin; the raster may have more": "MAX_CELLS",
+    "Cells in one Dask chunk": "MAX_CELLS",
     "Moves": "MAX_MOVES",
     "A finite cost": "MAX_COST",
     "A spacing": "MAX_SPACING",
-    "A move's length, on a grid with elevation": "MAX_SLOPED_LENGTH",
+    "A move's length": "MAX_SLOPED_LENGTH",
     "Kinds of doors": "MAX_FLAGS",
     "States in a puzzle": "MAX_STATES",
     "States in a count": "MAX_MERGED_STATES",
@@ -25,7 +25,7 @@ CONSTANTS = {
     "Agents times": "MAX_FLEET_DISTANCES",
     "Open cells times": "MAX_FLEET_STEPS",
     "Distinct patterns": "MAX_FLEET_PATTERN_STEPS",
-    "Bytes that the search": "MAX_FLEET_MEMORY",
+    "Bytes to find": "MAX_FLEET_MEMORY",
     "Open cells of `Pieces`": "MAX_PIECE_TABLES",
     "Threads": "MAX_WORKERS",
     "Lines": "MAX_ROWS",
@@ -36,8 +36,8 @@ CONSTANTS = {
     "Bytes in its styles": "MAX_PART_BYTES",
     "Cells in a sheet": "MAX_SHEET_CELLS",
     "Pixels in": "MAX_PIXELS",
-    "Pixels for": "MAX_PIXELS_PER_BYTE",
-    "Bytes of a picture": "MAX_PIPED_PICTURE_BYTES",
+    "Pixels per": "MAX_PIXELS_PER_BYTE",
+    "Bytes of a piped": "MAX_PIPED_PICTURE_BYTES",
     "Bytes in a ROS": "MAX_YAML_BYTES",
     "Bytes in a GeoTIFF": "MAX_RASTER_BYTES",
     "Bytes in a file of sources": "MAX_POINTS_BYTES",
@@ -63,7 +63,7 @@ CONSTANTS = {
 
 
 def constant(name):
-    """The value of a constant that exactly one module defines."""
+    """Return the value of a constant that exactly one module defines."""
     (file,) = (file for file in SOURCE.rglob("*.py") if re.search(rf"(?m)^{name} =", file.read_text(encoding="utf-8")))
     return pkgutil.resolve_name(f"{'.'.join(file.relative_to(SOURCE).with_suffix('').parts)}:{name}")
 

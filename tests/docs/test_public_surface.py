@@ -139,8 +139,8 @@ gridway.Picture
 gridway.Picture.save(file)
 gridway.batch_fields(sources, walls=None, costs=None, moves='orthogonal', workers=None)
 gridway.draw(maze_or_grid, path=None, field=None, *, visible=None)
-gridway.load(path, *, format=None, legend=None, lines=None, metres=False, radius=0, unknown_is_free=None, \
-outline=True, threshold=None, reading=None, margin=0, layer=None, property=None, **rules)
+gridway.load(path, *, format=None, legend=None, lines=None, metres=None, meters=None, radius=0, \
+unknown_is_free=None, outline=True, threshold=None, reading=None, margin=0, layer=None, property=None, **rules)
 gridway.solve_many(mazes_or_files, executor=None, *, max_states=30000000, in_flight=None, **load_options)
 gridway.cost_distance(friction, sources, moves='king', spacing=None, limit=None, *, wrap=None, elevation=None,
     max_slope=None)

@@ -31,7 +31,7 @@ def test_a_portal_behind_the_start_is_found():
 
 @pytest.mark.parametrize("moves", NAMES)
 @pytest.mark.parametrize("wrap", [False, True])
-def test_a_portal_keeps_its_price_and_event(moves, wrap):
+def test_a_portal_keeps_its_cost_and_event(moves, wrap):
     grid = gw.Grid(walls=np.zeros((40, 40)), moves=moves, wrap=wrap, portals=[((0, 0), (20, 20), 2.5)])
     path = grid.path((0, 0), (20, 20))
     assert (path.prices.tolist(), path.events) == ([2.5], (gw.Event(1, "portal", (20, 20)),))
@@ -114,7 +114,7 @@ def test_large_sums_are_exact_or_refused(query):
         assert query(gw.Grid(costs=np.array([costs], float)), (0, 0), (0, 3)) == pytest.approx(sum(costs[1:]))
 
 
-def test_rounded_sums_of_vast_floats_stay_on_the_best_path():
+def test_rounded_sums_of_huge_floats_stay_on_the_best_path():
     grid = gw.Grid(costs=np.random.default_rng(0).uniform(1e17, 1e18, (1, 60)))
     assert grid.on_best_paths((0, 0), (0, 59)).all()
 
@@ -127,11 +127,11 @@ def test_nothing_to_search_is_no_route():
 
 
 SIDES = (22, 21)
-GROUNDS = {
+TERRAINS = {
     "plain": {"walls": np.zeros(SIDES)},
     "whole costs": {"costs": np.full(SIDES, 3)},
     "real costs": {"costs": np.full(SIDES, 0.1)},
-    "one dear corner": {"costs": np.pad([[7]], [(0, side - 1) for side in SIDES], constant_values=1)},
+    "one expensive corner": {"costs": np.pad([[7]], [(0, side - 1) for side in SIDES], constant_values=1)},
     "wrap": {"walls": np.zeros(SIDES), "wrap": True},
     "portal": {"walls": np.zeros(SIDES), "portals": [((0, 0), (0, 1), 5)]},
 }
@@ -145,10 +145,10 @@ ROUTE_QUERIES = {
 }
 
 
-@pytest.mark.parametrize("ground", GROUNDS)
+@pytest.mark.parametrize("terrain", TERRAINS)
 @pytest.mark.parametrize("moves", NAMES)
-def test_routes_on_open_ground_run_straight(moves, ground):
-    grid, start = gw.Grid(moves=moves, **GROUNDS[ground]), (10, 10)
+def test_routes_on_an_open_grid_run_straight(moves, terrain):
+    grid, start = gw.Grid(moves=moves, **TERRAINS[terrain]), (10, 10)
     steps = 2 if moves == "knight" else 4
     for down, right in grid.moves.offsets:
         drift = steps // 2 if moves == "hex" and down else 0
@@ -157,10 +157,10 @@ def test_routes_on_open_ground_run_straight(moves, ground):
             assert query(grid, start, goal).corners.tolist() == [list(start), list(goal)], name
 
 
-@pytest.mark.parametrize("ground", GROUNDS)
+@pytest.mark.parametrize("terrain", TERRAINS)
 @pytest.mark.parametrize("moves", ["orthogonal", "king", "octile", "hex"])
-def test_routes_on_open_ground_turn_at_most_once(moves, ground):
-    grid = gw.Grid(moves=moves, **GROUNDS[ground])
+def test_routes_on_an_open_grid_turn_at_most_once(moves, terrain):
+    grid = gw.Grid(moves=moves, **TERRAINS[terrain])
     for goal in [(5, 8), (6, 13), (9, 15), (12, 14), (15, 11), (14, 7), (11, 5), (8, 5)]:
         for name, query in ROUTE_QUERIES.items():
             assert len(query(grid, (10, 10), goal).corners) <= 3, (name, goal)
@@ -173,7 +173,7 @@ def test_a_route_with_a_choice_of_stops_runs_straight(moves):
     assert len(path.corners) == 2
 
 
-def test_a_route_over_free_ground_runs_straight():
+def test_a_route_over_zero_cost_cells_runs_straight():
     grid = gw.Grid(costs=np.zeros((9, 9)))
     assert [grid.path((4, 4), goal).steps for goal in [(0, 4), (4, 8), (8, 4), (4, 0)]] == [4] * 4
 
@@ -211,7 +211,7 @@ def test_directions_and_corners(options, start, goal, directions, corners):
 
 
 def kinds_of_grid(side):
-    """Grids that between them reach every kernel."""
+    """Grids that together use every kernel."""
     rng = np.random.default_rng(1)
     walls = rng.random((side, side)) < 0.15
     walls[:2] = walls[:, :2] = False

@@ -27,7 +27,7 @@ def one_by_one(sources, walls, costs, moves):
 
 
 @given(draws(), seeds)
-def test_fields_are_the_oracles(draw, rng):
+def test_fields_match_the_oracle(draw, rng):
     sides = [range(1, 4), [1, 2, 6], [1, 3, 9]] if happens(draw, 0.2) else [[1, 2, 5, 6, 9, 11]] * 2
     shape = (pick(draw, range(1, 5)), *(pick(draw, options) for options in sides))
     walls, costs = rng.random(shape) < pick(draw, [0, 0.2, 0.5]), None
@@ -49,15 +49,15 @@ def test_fields_are_the_oracles(draw, rng):
     np.testing.assert_allclose(fields, expected, rtol=1e-9)
 
 
-@pytest.mark.parametrize("ground", [None, np.uint8, np.int64, np.float32, np.float64])
+@pytest.mark.parametrize("dtype", [None, np.uint8, np.int64, np.float32, np.float64])
 @pytest.mark.parametrize(
     ("shape", "moves"),
     [((150, 32, 32), "orthogonal"), ((3, 300, 230), "octile"), ((4, 11, 9, 12), "king"), ((4, 5, 9, 12), "octile")]
     + [((5, 19, 70), moves) for moves in ("king", "octile", "knight", "hex", "sixteen", FAR_MOVES)],
 )
-def test_fields_are_those_of_single_grids(shape, moves, ground):
+def test_fields_match_those_of_single_grids(shape, moves, dtype):
     rng = np.random.default_rng(0)
-    walls, costs = rng.random(shape) < 0.2, ground and rng.uniform(1, 9, shape).astype(ground)
+    walls, costs = rng.random(shape) < 0.2, dtype and rng.uniform(1, 9, shape).astype(dtype)
     sources = np.array([rng.choice(np.argwhere(~grid)) for grid in walls])
     fields = gw.batch_fields(sources, walls, costs, moves)
     np.testing.assert_allclose(fields, one_by_one(sources, walls, costs, moves), rtol=1e-10)
@@ -148,6 +148,6 @@ def test_integer_totals_must_stay_exact():
         ({"workers": 0}, "workers must be"),
     ],
 )
-def test_what_makes_no_sense_is_refused(change, words):
+def test_invalid_arguments_are_rejected(change, words):
     with pytest.raises(gw.GridwayError, match=words):
         gw.batch_fields(**{"sources": [(0, 0), (1, 1)], "walls": np.zeros((2, 4, 5))} | change)

@@ -90,7 +90,7 @@ def test_a_flee_map_leads_past_the_danger_to_more_room():
 
 
 @pytest.mark.parametrize("wrap", [False, True])
-def test_a_source_that_is_only_matched_keeps_itself(wrap):
+def test_a_source_that_another_ties_with_stays_its_own_nearest(wrap):
     field = gw.Grid(walls=np.zeros((1, 9)), wrap=wrap).field([(0, 0), (0, 2), (0, 3)], initial=[0, 2, 4])
     assert field.nearest[0, :4].tolist() == [0, 0, 1, 1]
 
@@ -118,7 +118,7 @@ def test_a_dict_gives_the_initial_totals(argument):
 def test_many_layers_behave_as_a_list():
     field = gw.Grid(costs=np.random.default_rng(0).random((4, 5))).field((0, 0))
     plain = [layer.tolist() for layer in field.layers()]
-    with mock.patch.object(layers, "MAX_MADE_AT_ONCE", 5):
+    with mock.patch.object(layers, "MAX_EAGER_LAYERS", 5):
         lazy = field.layers()
         assert len(lazy) == 20 and lazy != [] and lazy[-1].tolist() == plain[-1]
         assert [layer.tolist() for layer in lazy[7:1:-2]] == plain[7:1:-2]

@@ -1,4 +1,4 @@
-"""Saved grids: they come back whole, and no file gives a crash or a false route."""
+"""Saved grids load completely, and no file causes a crash or an invalid route."""
 
 import hashlib
 import json
@@ -35,14 +35,14 @@ def load_bytes(file, content):
 
 
 def signed(content):
-    """The same bytes with a true length and checksum."""
+    """The same bytes with a correct length and checksum."""
     body = bytes(content[PREAMBLE:])
     return bytes(content[:16]) + struct.pack("<Q", len(content)) + hashlib.sha256(body).digest() + body
 
 
 @examples(150)
 @given(draws())
-def test_any_grid_comes_back(file, draw):
+def test_any_grid_survives_saving_and_loading(file, draw):
     world = any_world(draw)
     grid = grid_for(world).prepare()
     grid.save(file)
@@ -106,7 +106,7 @@ def test_thin_walls_and_corners_of_version_3_stay_readable():
         (b'"octile"', b'"knight"', "diagonal moves"),
     ],
 )
-def test_thin_walls_and_corners_that_do_not_suit_the_grid_are_refused(file, old, new, message):
+def test_thin_walls_and_corners_that_do_not_match_the_grid_are_refused(file, old, new, message):
     with pytest.raises(gw.FormatError, match=message):
         load_bytes(file, signed((STORED / "thin-walls-3.gridway").read_bytes().replace(old, new)))
 
@@ -123,7 +123,7 @@ def test_only_a_grid_that_needs_version_3_gets_it(file):
         assert file.read_bytes()[8] == version
 
 
-def test_every_cut_and_every_flipped_byte_is_refused(file):
+def test_every_truncation_and_every_flipped_byte_is_refused(file):
     content = (STORED / "prepared-1.gridway").read_bytes()
     for at in [*range(200), *range(200, len(content), 97)]:
         with pytest.raises(gw.FormatError):
@@ -136,7 +136,7 @@ def test_every_cut_and_every_flipped_byte_is_refused(file):
     ("change", "message"),
     [
         (lambda content: content[:8] + struct.pack("<I", 5) + content[12:], "version 5, newer than 4; upgrade"),
-        (lambda content: content[:-8], "cut short"),
+        (lambda content: content[:-8], "truncated"),
         (lambda content: content + b"more", "damaged"),
         (lambda content: content[:-1] + b"\xff", "checksum"),
         (lambda content: b"S..E\n", "not a file that Grid.save wrote"),
@@ -147,7 +147,7 @@ def test_every_cut_and_every_flipped_byte_is_refused(file):
         (lambda content: signed(content.replace(b'"wrap"', b'"warp"')), "malformed"),
     ],
 )
-def test_the_message_names_the_fault(file, change, message):
+def test_the_message_names_the_problem(file, change, message):
     with pytest.raises(gw.FormatError, match=message):
         load_bytes(file, change((STORED / "prepared-1.gridway").read_bytes()))
 
@@ -157,7 +157,7 @@ def test_more_landmarks_than_any_index_has_are_refused():
         gw.Grid.load(STORED / "landmarks-1.gridway")
 
 
-def test_a_vast_header_takes_no_memory(file):
+def test_a_huge_header_takes_no_memory(file):
     content = (STORED / "terrain-1.gridway").read_bytes()
     size = struct.unpack_from("<I", content, 12)[0]
     for shape in ([10**6, 10**6], [20_000, 20_000]):
@@ -190,7 +190,7 @@ def test_forged_landmark_distances_give_an_error_or_the_best_routes(file, rng):
 @pytest.mark.parametrize("name", INDEXED)
 @examples(500)
 @given(seeds)
-def test_a_forged_index_gives_an_error_or_only_true_routes(file, name, rng):
+def test_a_forged_index_gives_an_error_or_only_valid_routes(file, name, rng):
     content = bytearray((STORED / name).read_bytes())
     first = PREAMBLE + struct.unpack_from("<I", content, 12)[0]
     numbers = np.frombuffer(content, "<i4", offset=first)
@@ -214,12 +214,12 @@ def test_a_failed_save_leaves_the_old_file(tmp_path):
     assert list(tmp_path.iterdir()) == [file]
 
 
-def test_a_folders_name_is_not_taken_for_a_files(tmp_path):
+def test_a_folder_name_is_not_used_as_a_file_name(tmp_path):
     with pytest.raises(IsADirectoryError):
         gw.Grid(walls=[[0]]).save(f"{tmp_path}/new/")
     assert list(tmp_path.iterdir()) == []
 
 
-def test_a_number_is_no_file_name():
+def test_a_number_is_not_a_file_name():
     with pytest.raises(gw.ArgumentError, match="string or a path"):
         gw.Grid.load(0)

@@ -16,7 +16,7 @@ from gridway.search import footprints
 
 @examples(200)
 @given(draws())
-def test_chokepoints_are_the_cells_that_no_route_can_miss(draw):
+def test_chokepoints_are_the_cells_that_every_route_passes(draw):
     world = any_world(draw, side=6)
     starts, goals = some(draw, world.open_cells(), 1, 2), some(draw, world.open_cells(), 1, 2)
 
@@ -115,7 +115,7 @@ def test_a_unit_of_two_by_two_passes_a_gap_of_two_and_not_of_one(gap, cost):
 
 
 @pytest.mark.parametrize("hidden", [math.nan, -1, -math.inf])
-def test_what_lies_under_a_wall_need_not_be_a_cost(hidden):
+def test_a_cost_under_a_wall_may_be_invalid(hidden):
     grid = gw.Grid(walls=[[0, 1, 0], [0, 0, 0]], costs=[[1, hidden, 1], [1, 2, 1]])
     assert (grid.distance((0, 0), (0, 2)), grid.edit(clear=(0, 1)).distance((0, 0), (0, 2))) == (5, 2)
     with pytest.raises(gw.ArgumentError, match=r"at \(0, 2\)"):

@@ -1,4 +1,4 @@
-"""What Grid takes in: every form of a good input gives one answer, and a bad one names its cause."""
+"""The inputs of Grid: every form of a valid input gives the same answer, and an invalid one gives a clear error."""
 
 import math
 import re
@@ -55,7 +55,7 @@ BAD_ARGUMENTS = {
     "a portal's cost must be finite": lambda: built(portals=[(START, GOAL, np.float32("inf"))]),
     "one or more whole-number pairs": lambda: gw.Moves([(0.5, 1)]),
     "offsets must be a list": lambda: gw.Moves({(0, 1): 2.5}),
-    "all zeros is no move": lambda: gw.Moves([(0, 0)]),
+    "all zeros is not a valid move": lambda: gw.Moves([(0, 0)]),
     "1 offsets but 2 lengths": lambda: gw.Moves([(0, 1)], [1, 2]),
     "neither can be a set": lambda: gw.Moves({(0, 1), (1, 0)}, [1, 2]),
     "length must be a number from 0 up, not nan": lambda: gw.Moves([(0, 1)], [math.nan]),
@@ -97,7 +97,7 @@ BAD_CELLS = {
     "the mask for goal is 4×3, but the grid is 3×4": lambda: GRID.path(START, WALLS.T == 0),
     "use np.argwhere(mask), the mask itself": lambda: GRID.field(np.nonzero(COSTS == 2)),
     "via is a tuple of arrays": lambda: GRID.path(START, GOAL, via=np.nonzero(COSTS == 2)),
-    "via is a list with one item a stop": lambda: GRID.path(START, GOAL, via=(2, 2)),
+    "via is a list with one item per stop": lambda: GRID.path(START, GOAL, via=(2, 2)),
     "start cannot be a mask here": lambda: GRID.distances(WALLS == 0, GOAL),
     "goal cannot be a set here": lambda: GRID.distances([START, GOAL], {START, GOAL}),
     "must be one cell, not 2": lambda: GRID.field(START).path_to([START, GOAL]),
@@ -213,7 +213,7 @@ def test_a_number_of_any_type(kind):
     assert GRID.inflate(kind(1)).walls.sum() == 7
 
 
-def odd_values():
+def unusual_values():
     yield from (None, True, -1, 0, 1.5, math.nan, math.inf, 1j, 10**400, -(10**5000), Fraction(10**400), Decimal(1))
     yield from (
         "",
@@ -236,46 +236,46 @@ def odd_values():
     yield from (np.uint64(2**64 - 1), np.ones((3, 4), bool), np.zeros((0, 0), bool), np.ones((3, 4), object))
 
 
-PLACES = {
+ARGUMENT_USES = {
     **{
-        name: lambda odd, name=name: built(**{name: odd}).regions()
+        name: lambda value, name=name: built(**{name: value}).regions()
         for name in ("walls", "costs", "moves", "move_costs", "wrap", "portals")
     },
     **{
-        name: lambda odd, name=name: GRID.path(**{"start": START, "goal": GOAL, name: odd})
+        name: lambda value, name=name: GRID.path(**{"start": START, "goal": GOAL, name: value})
         for name in ("start", "goal", "via", "avoid", "limit", "closest")
     },
-    **{name: lambda odd, name=name: GRID.edit(**{name: odd}).regions() for name in ("block", "clear", "cost")},
-    "portal": lambda odd: built(portals=[odd]).path(START, GOAL),
-    "portal's end": lambda odd: built(portals=[(START, odd, 1)]).path(START, GOAL),
-    "portal's cost": lambda odd: built(portals=[(START, GOAL, odd)]).path(START, GOAL),
-    "offsets": lambda odd: built(moves=gw.Moves(odd)).path(START, GOAL),
-    "offset": lambda odd: built(moves=gw.Moves([odd])).path(START, GOAL),
-    "lengths": lambda odd: gw.Moves([(0, 1)], odd),
-    "length": lambda odd: built(moves=gw.Moves([(1, 0)], [odd])).field(START),
-    "ndim": lambda odd: gw.Moves.named("king", odd),
-    "span": lambda odd: gw.Moves.leaper(odd, 1),
-    "stop": lambda odd: GRID.path(START, GOAL, via=[odd], closest=True),
-    "starts": lambda odd: GRID.distances(odd, GOAL),
-    "goals": lambda odd: GRID.paths([START], odd),
-    "workers": lambda odd: GRID.distances([START], [GOAL], odd),
-    "sources": lambda odd: GRID.field(odd).nearest,
-    "toward": lambda odd: GRID.field(toward=odd).next,
-    "field's limit": lambda odd: GRID.field(START, odd).layers(),
-    "path_to": lambda odd: GRID.field(START).path_to(odd),
-    "on_best_paths": lambda odd: GRID.on_best_paths(odd, GOAL),
-    "radius": lambda odd: built(wrap=True).inflate(odd),
-    "new cost": lambda odd: GRID.edit(cost=(GOAL, odd)).field(START),
+    **{name: lambda value, name=name: GRID.edit(**{name: value}).regions() for name in ("block", "clear", "cost")},
+    "portal": lambda value: built(portals=[value]).path(START, GOAL),
+    "portal's end": lambda value: built(portals=[(START, value, 1)]).path(START, GOAL),
+    "portal's cost": lambda value: built(portals=[(START, GOAL, value)]).path(START, GOAL),
+    "offsets": lambda value: built(moves=gw.Moves(value)).path(START, GOAL),
+    "offset": lambda value: built(moves=gw.Moves([value])).path(START, GOAL),
+    "lengths": lambda value: gw.Moves([(0, 1)], value),
+    "length": lambda value: built(moves=gw.Moves([(1, 0)], [value])).field(START),
+    "ndim": lambda value: gw.Moves.named("king", value),
+    "span": lambda value: gw.Moves.leaper(value, 1),
+    "stop": lambda value: GRID.path(START, GOAL, via=[value], closest=True),
+    "starts": lambda value: GRID.distances(value, GOAL),
+    "goals": lambda value: GRID.paths([START], value),
+    "workers": lambda value: GRID.distances([START], [GOAL], value),
+    "sources": lambda value: GRID.field(value).nearest,
+    "toward": lambda value: GRID.field(toward=value).next,
+    "field's limit": lambda value: GRID.field(START, value).layers(),
+    "path_to": lambda value: GRID.field(START).path_to(value),
+    "on_best_paths": lambda value: GRID.on_best_paths(value, GOAL),
+    "radius": lambda value: built(wrap=True).inflate(value),
+    "new cost": lambda value: GRID.edit(cost=(GOAL, value)).field(START),
 }
 
 
-@pytest.mark.parametrize("call", PLACES.values(), ids=PLACES)
-def test_an_odd_argument_works_or_raises_a_gridway_error(call):
+@pytest.mark.parametrize("call", ARGUMENT_USES.values(), ids=ARGUMENT_USES)
+def test_an_unusual_argument_works_or_raises_a_gridway_error(call):
     escaped = []
-    for position, odd in enumerate(odd_values()):
+    for position, value in enumerate(unusual_values()):
         try:
             with suppress(gw.GridwayError):
-                call(odd)
+                call(value)
         except Exception as error:
             escaped.append((position, error))
     assert escaped == []

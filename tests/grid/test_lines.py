@@ -86,7 +86,7 @@ def test_detours_among_pillars_match_the_visibility_graph(kind, shape):
 
 
 @pytest.mark.parametrize("goal", [(250, 250), (250.5, 250.5), (249.5, 250)])
-def test_a_goal_is_sealed_only_if_no_route_reaches_it(goal):
+def test_a_goal_is_unreachable_only_if_no_route_reaches_it(goal):
     walls = np.random.default_rng(0).random((300, 300)) < 0.05
     walls[245:256, 245:256], walls[246:255, 246:255], walls[0, 0], walls[250, 255:] = True, False, False, False
     grid = gw.Grid(walls=walls)
@@ -132,7 +132,7 @@ def test_visible_has_the_cells_seen_and_the_walls_that_rays_end_on(draw):
     eye, radius = pick(draw, cells), pick(draw, [None, 2, math.sqrt(2), 0])
     opened = walls.copy()
     opened[eye] = False
-    # Every wall that any ray ends on is hit by one aimed at a corner, or a hair beside one.
+    # Every wall that any ray ends on is hit by one aimed at a corner, or very close to one.
     corners = itertools.product(*(np.arange(size + 1) - 0.5 for size in walls.shape))
     hair = Fraction(1, 1000)
     aims = [(Fraction(y) - eye[0], Fraction(x) - eye[1] + aside) for y, x in corners for aside in (0, hair, -hair)]
@@ -155,7 +155,7 @@ def test_visible_agrees_with_sees_on_a_large_grid(share):
 
 
 @given(draws())
-def test_a_smoothed_path_is_clear_and_no_dearer(draw):
+def test_a_smoothed_path_is_clear_and_no_more_expensive(draw):
     walls = small_walls(draw, (4, 4, 4) if happens(draw, 0.3) else (12, 12))
     costs = 1 + noise(draw, walls.shape) % pick(draw, [2, 9]) if happens(draw, 0.5) else None
     world = oracle.World(walls, costs, pick(draw, ["orthogonal", "octile", "king"]))
@@ -173,7 +173,7 @@ def test_a_smoothed_path_is_clear_and_no_dearer(draw):
     assert after <= before * (1 + 1e-9)
 
 
-def test_open_ground_smooths_to_one_line():
+def test_a_path_on_an_open_grid_smooths_to_one_line():
     grid = gw.Grid(walls=np.zeros((4, 5)))
     line = grid.smooth(grid.path((0, 0), (3, 4)))
     assert repr(line) == "Polyline(length=5, points=2, from (0, 0) to (3, 4))"
@@ -223,13 +223,13 @@ def test_smooth_keeps_off_avoided_cells_once_they_are_blocked():
     assert grid.edit(block=(0, 1)).smooth(path).points.tolist() == [[0, 0], [1, 1], [0, 2]]
 
 
-def test_a_line_of_no_length_has_one_point():
+def test_a_line_of_zero_length_has_one_point():
     grid = gw.Grid(walls=[[0, 0]])
     assert grid.any_angle((0, 1), (0, 1.0)) == grid.smooth(grid.path((0, 1), (0, 1))) == gw.Polyline([(0, 1)], 0)
 
 
 @pytest.mark.parametrize("point", ["a", None, [(0, 0), (1,)], 1j])
-def test_what_is_no_point_is_shown_one(point):
+def test_an_invalid_point_gets_an_example_in_its_error(point):
     with pytest.raises(gw.CellError, match=r"^start must be one cell or point, like \(2, 3.5\), not "):
         gw.Grid(walls=[[0, 0]]).any_angle(point, (0, 0))
 

@@ -1,4 +1,4 @@
-"""Spacing, the charge for cells crossed and sixteen moves, beyond what the drawn worlds show."""
+"""Spacing, the charge for cells crossed and sixteen moves, in cases that the random worlds do not cover."""
 
 import math
 import pickle
@@ -18,7 +18,7 @@ RASTER = {"moves": "sixteen", "charge": "crossed", "spacing": (3, 4)}
 
 @pytest.mark.parametrize("spacing", [(1, 1), (30, 30), (0.3, 7), (2, 0.5, 3)])
 @pytest.mark.parametrize(("moves", "wall_share"), [("octile", 0), ("king", 0.2), ("orthogonal", 0.1)])
-def test_totals_are_scikit_images(moves, wall_share, spacing):
+def test_totals_match_scikit_image(moves, wall_share, spacing):
     graph = pytest.importorskip("skimage.graph")
     rng, shape = np.random.default_rng(0), (41, 37) if len(spacing) == 2 else (9, 10, 11)
     costs = np.where(rng.random(shape) < wall_share, math.inf, 0.1 + 9 * rng.random(shape))
@@ -34,7 +34,7 @@ def test_totals_are_scikit_images(moves, wall_share, spacing):
 
 @examples(200)
 @given(draws())
-def test_each_price_is_that_of_its_step(draw):
+def test_prices_match_the_cost_of_each_step(draw):
     world = any_world(draw)
     grid, (start, goal) = grid_for(world), some(draw, world.open_cells(), 2, 2)
     for path in filter(None, [grid.path(start, goal), grid.field(toward=goal, initial=[0.5]).path_to(start)]):
@@ -61,13 +61,13 @@ def test_sixteen_moves_jump_no_wall_and_skip_no_river():
     assert gw.Grid(costs=100 * upright, moves="sixteen", charge="crossed").distance((5, 0), (0, 5)) == 100
 
 
-def test_a_spacing_of_one_is_a_spacing():
+def test_a_spacing_of_one_differs_from_no_spacing():
     plain, spaced = (gw.Grid(walls=np.zeros((2, 2)), moves="king", spacing=spacing) for spacing in (None, 1))
     assert (plain.spacing, plain.charge, plain.distance((0, 0), (1, 1))) == ((1, 1), "entered", 1)
     assert (spaced.spacing, spaced.distance((0, 0), (1, 1))) == ((1, 1), math.sqrt(2))
 
 
-def test_whole_diagonals_still_mind_corners_under_rules():
+def test_diagonals_of_whole_length_still_follow_the_corner_rule_under_rules():
     grid = gw.Grid(walls=[[0, 1], [0, 0]], moves="octile", spacing=(3, 4))
     assert gw.Maze(grid, (0, 0), (1, 1), deadlines=np.full((2, 2), 99)).solve().cost == 7
 
@@ -84,7 +84,7 @@ def test_whole_diagonals_still_mind_corners_under_rules():
         *[({"spacing": bad}, "spacing") for bad in (0, -1, math.nan, math.inf, 1e13, "12", {1, 2}, (1, None))],
     ],
 )
-def test_what_makes_no_sense_is_refused_by_name(arguments, words):
+def test_invalid_arguments_are_rejected_by_name(arguments, words):
     with pytest.raises(gw.GridwayError, match=words):
         gw.Grid(**{"walls": [[0]]} | arguments)
 

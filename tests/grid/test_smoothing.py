@@ -1,4 +1,4 @@
-"""`smooth` keeps out of whatever its path had to, or refuses the path by name."""
+"""`smooth` avoids every cell that its path had to avoid, or rejects the path and says why."""
 
 import gc
 import itertools
@@ -46,7 +46,7 @@ def scenes(count=60):
         yield rng, grid, start, goal, marked
 
 
-WAYS = {
+QUERIES = {
     "avoid": lambda grid, start, goal, marked: grid.path(start, goal, avoid=marked),
     "closest": lambda grid, start, goal, marked: grid.path(start, np.argwhere(marked)[0], avoid=marked, closest=True),
     "field": lambda grid, start, goal, marked: grid.field(start, avoid=marked).path_to(goal),
@@ -64,11 +64,11 @@ WAYS = {
 }
 
 
-@pytest.mark.parametrize("way", WAYS)
-def test_a_line_keeps_out_of_what_its_path_did(way):
+@pytest.mark.parametrize("query", QUERIES)
+def test_a_line_avoids_what_its_path_avoided(query):
     dropped = 0
     for _, grid, start, goal, marked in scenes():
-        if path := WAYS[way](grid, start, goal, marked):
+        if path := QUERIES[query](grid, start, goal, marked):
             dropped += check_line(grid, path, grid.walls | marked)
             assert grid.smooth(path) == grid.edit(block=marked).smooth(path)
     assert dropped > 20
@@ -104,7 +104,7 @@ def test_the_locked_door():
 
 
 @pytest.mark.parametrize("rule", ["slides", "hazards"])
-def test_a_line_keeps_off_ice_and_cells_that_are_ever_hazardous(rule):
+def test_a_line_avoids_ice_and_cells_that_are_ever_hazardous(rule):
     grid, middle = gw.Grid(walls=np.zeros((5, 5))), np.pad(np.ones((3, 3), bool), 1)
     rules = {"slides": middle} if rule == "slides" else {"hazards": [middle, middle & False]}
     path = gw.Maze(grid, (0, 0), (4, 4), turn_cost=1, **rules).solve()
@@ -118,7 +118,7 @@ def test_a_line_keeps_under_a_bottleneck():
 
 
 @pytest.mark.parametrize("side", [12, 200])
-def test_a_line_keeps_out_of_the_walls_of_a_grid_that_has_gone(side):
+def test_a_line_avoids_the_walls_of_a_grid_that_was_freed(side):
     walls = np.zeros((side, side), bool)
     walls[side // 2, side // 2] = True
     grid, wide = gw.Grid(walls=walls), gw.Grid(walls=walls).inflate(side / 3).walls.copy()
@@ -133,7 +133,7 @@ def test_a_line_keeps_out_of_the_walls_of_a_grid_that_has_gone(side):
         grid.smooth(pickled(inflated))
 
 
-def test_a_line_keeps_out_of_walls_added_since():
+def test_a_line_avoids_walls_added_since():
     grid = gw.Grid(walls=np.zeros((5, 5)))
     path = gw.Maze(grid, (0, 0), (4, 4), turn_cost=1).solve()
     for each in (path, pickled(path)):

@@ -221,7 +221,7 @@ def test_a_window_has_the_same_step_costs_as_the_whole(moves):
         lambda grid: gw.Maze(grid, (0, 0), (2, 2)).replace(moves="knight"),
     ],
 )
-def test_what_would_ignore_the_surface_refuses_it(options, name, query):
+def test_queries_that_would_ignore_the_surface_are_rejected(options, name, query):
     with pytest.raises(gw.ArgumentError, match=name):
         query(gw.Grid(**options))
 

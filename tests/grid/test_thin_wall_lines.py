@@ -82,8 +82,8 @@ def test_a_smoothed_path_crosses_no_thin_wall_of_its_own_grid(draw):
         run = np.diff(cells[cells.index(one) : cells.index(other) + 1], axis=0)
         assert line_oracle.is_clear(world.walls, one, other, world.thin_walls) or (run == run[0]).all()
     copy = pickle.loads(pickle.dumps(pickle.loads(pickle.dumps(path))))
-    for ground, route in (bare, path), (bare, copy), (grid, copy):
-        assert np.array_equal(ground.smooth(route).points, line.points)
+    for smoother, route in (bare, path), (bare, copy), (grid, copy):
+        assert np.array_equal(smoother.smooth(route).points, line.points)
 
 
 def test_smoothing_goes_round_the_end_of_a_thin_wall():
@@ -92,7 +92,7 @@ def test_smoothing_goes_round_the_end_of_a_thin_wall():
     assert math.hypot(2.5, 1.5) * 2 <= line.length < grid.distance((0, 0), (0, 3))
 
 
-def test_what_thin_walls_rule_out_is_refused_by_name():
+def test_features_that_do_not_support_thin_walls_are_rejected_by_name():
     bare = gw.Grid(walls=np.zeros((2, 3)))
     grid = bare.edit(block_between=[((0, 0), (0, 1))])
     with pytest.raises(gw.ArgumentError, match="crosses a thin wall"):

@@ -7,7 +7,7 @@ import gridway as gw
 
 
 def gravity(words):
-    """The state is the way down. A wait is a flip, and a cell's kind tells on which sides it has a wall."""
+    """The state is the direction of gravity. A wait is a flip, and a cell's kind shows on which sides it has a wall."""
     cells = np.array([list(row) for row in words[2:]])
     walls = np.pad(cells == "#", [(1, 1), (0, 0)])
 

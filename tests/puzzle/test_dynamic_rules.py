@@ -1,4 +1,4 @@
-"""Random rules of one's own, waits, hazards and slides, with every other rule, against the oracle."""
+"""Random custom rules, waits, hazards and slides, with every other rule, against the oracle."""
 
 import math
 import pickle
@@ -67,7 +67,7 @@ def test_dynamic_rules_with_every_other(name, draw):
 @examples(80)
 @given(draws())
 def test_states_in_sparse_pages(draw):
-    """Half of `max_states` is the first credit for dense pages, so a low limit sends states to the hash table."""
+    """Half of `max_states` is the initial budget for dense pages, so a low limit sends states to the hash table."""
     puzzle = any_dynamic_puzzle(draw, is_whole=True)
     maze, answers = maze_for(puzzle), []
     for most in 127, 250, 500, 1000:
@@ -105,7 +105,7 @@ def test_fields_and_best_cells_under_rules(draw):
 
 
 @given(draws())
-def test_every_path_has_the_price_of_each_step(draw):
+def test_every_path_has_the_cost_of_each_step(draw):
     world = any_world(draw)
     grid, (start, stop, goal) = grid_for(world), some(draw, world.open_cells(), 3, 3)
     found = [grid.path(start, goal), grid.path(start, goal, via=[stop]), grid.field(toward=goal).path_to(start)]
@@ -115,7 +115,7 @@ def test_every_path_has_the_price_of_each_step(draw):
         assert path.states is None
 
 
-def test_a_rule_is_asked_each_thing_once_in_plain_values():
+def test_a_rule_is_called_once_per_set_of_arguments_with_plain_values():
     asked = []
 
     def watch(*arguments):
@@ -186,6 +186,6 @@ def test_the_reason_names_the_rule(rules, reason):
     "rules",
     [{"rule": print}, {"rule": gw.Rule(print, kinds=[[1]])}, {"wait": -1}, {"hazards": [[0, 0]]}, {"slide_cost": None}],
 )
-def test_senseless_rules_are_refused(rules):
+def test_invalid_rules_are_refused(rules):
     with pytest.raises(gw.ArgumentError, match=next(iter(rules))):
         gw.Maze.parse("SE", **rules)

@@ -62,10 +62,10 @@ def any_tour(draw, has_doors, has_loops, has_exit, is_one_way):
         # Mostly on loops, since elsewhere a one-way cell leaves no route.
         world.move_costs = np.ones((*walls.shape, 4))
         for _ in range(12):
-            way = (*pick(draw, cells), pick(draw, range(4)))
-            world.move_costs[way] = np.inf
-            if not happens(draw, 0.03) and len(oracle.distances(world, [way[:2]])) <= len(cells):
-                world.move_costs[way] = 1
+            move = (*pick(draw, cells), pick(draw, range(4)))
+            world.move_costs[move] = np.inf
+            if not happens(draw, 0.03) and len(oracle.distances(world, [move[:2]])) <= len(cells):
+                world.move_costs[move] = 1
     places = sorted(np.argsort(noise(draw, (len(cells),)), kind="stable")[: pick(draw, range(10, 15))])
     puzzle = Puzzle(world, [start], [pick(draw, [start, *cells])] if has_exit else None)
     for place in places:
@@ -85,14 +85,14 @@ def fewest_steps(puzzle):
     wanted, needs = sum(bits[cell] for cell in puzzle.collect), dict.fromkeys(puzzle.world.cells(), 0)
     for name, (door,) in puzzle.doors.items():
         needs[door] |= bits[puzzle.keys[name][0]]
-    ways = {cell: [to for to, _ in puzzle.world.open_steps(cell)] for cell in puzzle.world.open_cells()}
+    neighbours = {cell: [to for to, _ in puzzle.world.open_steps(cell)] for cell in puzzle.world.open_cells()}
     steps = {(puzzle.start[0], 0): 0}
     queue = deque(steps)
     while queue:
         cell, held = state = queue.popleft()
         if held & wanted == wanted and (puzzle.exits is None or cell in puzzle.exits):
             return steps[state]
-        for target in ways[cell]:
+        for target in neighbours[cell]:
             after = target, held | bits.get(target, 0)
             if not needs[target] & ~held and after not in steps:
                 steps[after] = steps[state] + 1
@@ -150,7 +150,7 @@ def test_a_plain_reason_is_given_past_the_state_limit():
     assert maze.why_unsolvable(max_states=100).endswith("which has no key.")
 
 
-def test_too_many_things_to_remember():
+def test_too_many_doors_and_cells_to_collect():
     with pytest.raises(gw.LimitError, match=r"65 cells to collect .* more than the 64"):
         cluttered(collect=[(0, col) for col in range(65)]).solve()
 
@@ -173,7 +173,7 @@ for options in (late, dict(late, turn_cost=0.3), rules):
     try:
         gw.Maze(grid, (0, 0), (0, 0), **options).solve(max_states=10**8)
     except KeyboardInterrupt as error:
-        # A search that did not listen would meet the limit first, and that error would be the context.
+        # A search that ignored the signal would reach the limit first, and that error would be the context.
         print("stopped", error.__context__ is None, grid.distance((0, 0), (9, 9)))
 """
 
@@ -192,7 +192,7 @@ import gridway as gw
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 def count(steps, move, here, there):
-    # The rule's last new question comes early, so the signal finds compiled code running.
+    # The rule's last new call comes early, so the signal finds compiled code running.
     if (steps, move) == (499, (0, 1)):
         threading.Timer(0.1, signal.raise_signal, [signal.SIGINT]).start()
     return (steps + 1) % 501, 0

@@ -153,7 +153,7 @@ def test_a_route_that_will_wait_has_time_for_a_detour():
     assert best_cells(4) == [False, True, True, True, True]
 
 
-def test_a_cell_that_never_opens_is_blamed():
+def test_a_cell_that_never_opens_is_given_as_the_reason():
     assert gw.Maze.parse("S.E", opens=[[0, math.inf, 0]]).why_unsolvable().endswith("a cell that never opens.")
 
 

@@ -1,4 +1,4 @@
-"""What a maze keeps of its text when it is changed. Above all, its fire spreads over the grid that it has now."""
+"""What a maze keeps from its text when it is changed. In particular, its fire spreads over its current grid."""
 
 import itertools
 import math
@@ -10,7 +10,7 @@ import gridway as gw
 from gridway.puzzle.maze import origin_of
 
 FIRE = gw.Legend(fire="F")
-DOOMED = "S..E\n###.\n###F"
+NO_ESCAPE = "S..E\n###.\n###F"
 INF = math.inf
 
 
@@ -27,7 +27,7 @@ def loaded(folder, name, text, legend=FIRE, **rules):
 
 @pytest.mark.parametrize("cell", [(1, 3), (2, 3)], ids=["in its way", "on it"])
 def test_a_wall_stops_the_fire_until_it_is_opened(cell):
-    maze = gw.Maze.parse(DOOMED, FIRE)
+    maze = gw.Maze.parse(NO_ESCAPE, FIRE)
     assert maze.why_unsolvable() == "The fire cuts off every route."
     safe = with_walls(maze, cell)
     assert safe.solve().cost == 3
@@ -38,12 +38,12 @@ def test_a_wall_stops_the_fire_until_it_is_opened(cell):
 
 def test_given_deadlines_stay():
     deadlines = np.full((3, 4), 2.0)
-    given = gw.Maze.parse(DOOMED, FIRE, deadlines=deadlines)
-    for maze in given, gw.Maze.parse(DOOMED, FIRE).replace(deadlines=deadlines):
+    given = gw.Maze.parse(NO_ESCAPE, FIRE, deadlines=deadlines)
+    for maze in given, gw.Maze.parse(NO_ESCAPE, FIRE).replace(deadlines=deadlines):
         changed = with_walls(maze.replace(moves="king"), (1, 3)).replace(wrap=True)
         assert changed.deadlines.tolist() == deadlines.tolist()
         assert not origin_of(changed).text_gives("deadlines")
-    assert with_walls(gw.Maze.parse(DOOMED, FIRE, deadlines=None), (1, 3)).deadlines is None
+    assert with_walls(gw.Maze.parse(NO_ESCAPE, FIRE, deadlines=None), (1, 3)).deadlines is None
 
 
 def test_changes_in_any_order_burn_as_the_changed_text_does():
@@ -55,7 +55,7 @@ def test_changes_in_any_order_burn_as_the_changed_text_does():
         lambda maze: maze.replace(wrap=True),
     ]
     for order in itertools.permutations(changes):
-        maze = gw.Maze.parse(DOOMED, FIRE)
+        maze = gw.Maze.parse(NO_ESCAPE, FIRE)
         for change in order * 2:
             maze = change(maze)
         assert maze.deadlines.tolist() == expected
@@ -66,7 +66,7 @@ def test_fire_crosses_arrows_and_burns_where_no_one_may_step():
     assert gw.Maze.parse("F..", gw.Legend(fire="F", costs={"F": INF})).deadlines.tolist() == [[0, 1, 2]]
 
 
-def test_a_table_keeps_its_costs_and_spreads_its_fire_anew(tmp_path):
+def test_a_table_keeps_its_costs_and_spreads_its_fire_again(tmp_path):
     maze = loaded(tmp_path, "table.csv", "F,#,S,2.5,E\n")
     assert maze.deadlines.tolist() == [[0, 1, INF, INF, INF]]
     wrapped = maze.replace(wrap=(False, True))
@@ -89,7 +89,7 @@ def test_thin_walls_stop_the_fire_while_the_grid_has_them(tmp_path):
     assert maze.replace(grid=gw.Grid(walls=np.zeros((2, 3)))).deadlines.tolist() == [[0, 1, 2], [1, 2, 3]]
 
 
-def test_a_grid_of_another_shape_leaves_the_file_behind(tmp_path):
+def test_a_grid_of_another_shape_drops_the_files_details(tmp_path):
     maze = loaded(tmp_path, "small.txt", "S.E")
     assert origin_of(maze.replace(breaks=1)).name == "small.txt"
     assert origin_of(maze.replace(grid=gw.Grid(walls=np.zeros((2, 3))))).name is None

@@ -1,4 +1,4 @@
-"""Small puzzles with known answers: each rule, each role of a legend, the story, and the reasons for no route."""
+"""Small puzzles with known answers: each rule, each role of a legend, the events, and the reasons for no route."""
 
 import itertools
 import math
@@ -93,11 +93,11 @@ def test_cost(text, legend, rules, expected):
     ("wrap", "expected"),
     [(False, [[0, 1, 2, INF, INF], [1, 2, 3, INF, INF]]), (True, [[0, 1, 2, 2, 1], [1, 2, 3, 3, 2]])],
 )
-def test_walls_burn_but_pass_nothing_on(wrap, expected):
+def test_walls_burn_but_do_not_spread_the_fire(wrap, expected):
     assert parse("*.#.E/#S#..", FIRE, wrap=wrap).deadlines.tolist() == expected
 
 
-def test_events_tell_the_story():
+def test_events_list_what_happened():
     path = parse("Sa1Acp##p#LE", Legend(keys="a", doors="A", via="1", collect="c", portals="p"), breaks=1).solve()
     assert path.events == (
         (1, "key", (0, 1), "a"),
@@ -110,7 +110,7 @@ def test_events_tell_the_story():
     )
 
 
-def test_a_wall_is_broken_each_time_but_a_door_is_told_once():
+def test_a_wall_is_broken_each_time_but_a_door_is_reported_once():
     path = parse("ESaA#L", KEYS, breaks=2).solve()
     assert [event[:2] for event in path.events] == [(1, "key"), (2, "door"), (3, "break"), (4, "stop"), (5, "break")]
 
@@ -169,7 +169,7 @@ def test_reason(text, legend, rules, reason):
         ({"doors": {1: (0, 1)}}, "doors must map names"),
         ({"keys": {"a": (0, 3)}}, r"key 'a' \(0, 3\) is on a wall"),
         ({"collect": [(1, 0)]}, "swapping them"),
-        ({"via": (0, 1)}, "one item a stop"),
+        ({"via": (0, 1)}, "one item per stop"),
         ({"start": (0, -1)}, "negative"),
         ({"exits": (0, 3)}, "on a wall"),
         ({"moves": "queen"}, "queen"),

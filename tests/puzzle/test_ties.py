@@ -92,8 +92,8 @@ def test_any_rules(draw):
         salt, done = pick(draw, range(100)), pick(draw, [None, bool])
 
         def function(*arguments):
-            luck = zlib.crc32(repr((salt, arguments)).encode())
-            return None if luck % 7 == 0 else (luck // 7 % 2, luck // 64 % 3 // 2)
+            hashed = zlib.crc32(repr((salt, arguments)).encode())
+            return None if hashed % 7 == 0 else (hashed // 7 % 2, hashed // 64 % 3 // 2)
 
         puzzle.rule = gw.Rule(function, 0, done, noise(draw, shape) % 2)
     if world.moves != "sixteen" and happens(draw, 0.2):

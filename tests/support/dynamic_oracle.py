@@ -1,4 +1,4 @@
-"""Rules of one's own, waits, hazards and slides, as a plain search in which a whole slide is one turn."""
+"""Custom rules, waits, hazards and slides, as a plain search in which a whole slide is one turn."""
 
 import math
 from dataclasses import dataclass, field
@@ -33,7 +33,7 @@ class DynamicPuzzle(Puzzle):
         return self.in_time(cell, cost) and (self.hazards is None or not self.hazards[moment.time][cell])
 
     def obey(self, moment, walker, offset, price):
-        """The step that leaves the walker so, or None if the rule forbids it."""
+        """The step that results in this walker, or None if the rule forbids it."""
         state, extra = None, 0
         if self.rule:
             kinds = self.rule.kinds
@@ -49,20 +49,20 @@ class DynamicPuzzle(Puzzle):
         """Each (move, step) that nothing blocks, before anything is picked up."""
         walker = moment.walker
 
-        def is_shut(cell):
+        def is_closed(cell):
             return any(cell in cells and name not in walker.keys for name, cells in self.doors.items())
 
-        for target, price, move in self.world.steps(walker.cell, is_shut):
+        for target, price, move in self.world.steps(walker.cell, is_closed):
             after = walker._replace(cell=target, broken=walker.broken + self.world.is_wall(target))
             offset = (
                 tuple(np.subtract(target, walker.cell).tolist()) if move is None else self.world.move_list()[move][0]
             )
             price *= share
             if move is not None and self.turn_cost:
-                after, price = after._replace(heading=offset), price + self.turn_price(walker.heading, offset)
+                after, price = after._replace(heading=offset), price + self.cost_of_turn(walker.heading, offset)
             if (
                 after.broken <= self.breaks
-                and not is_shut(target)
+                and not is_closed(target)
                 and (step := self.obey(moment, after, offset, price))
             ):
                 yield move, step
@@ -71,12 +71,12 @@ class DynamicPuzzle(Puzzle):
         """All the steps of a move, or None if it never comes to rest."""
         steps = [first]
         while move is not None and steps[-1].moment.walker.cell in self.slides:
-            onward = [step for same, step in self.single_steps(steps[-1].moment, self.slide_cost) if same == move]
-            if not onward or self.world.is_wall(onward[0].moment.walker.cell):
+            next_steps = [step for same, step in self.single_steps(steps[-1].moment, self.slide_cost) if same == move]
+            if not next_steps or self.world.is_wall(next_steps[0].moment.walker.cell):
                 break
-            if onward[0].moment in [step.moment for step in steps]:
+            if next_steps[0].moment in [step.moment for step in steps]:
                 return None
-            steps += onward
+            steps += next_steps
         moment, price = steps[-1]
         rested = self.arrive(moment.walker, moment.walker.cell)._replace(broken=moment.walker.broken)
         return [*steps[:-1], Step(moment._replace(walker=rested), price)]
@@ -96,7 +96,7 @@ class DynamicPuzzle(Puzzle):
                 yield steps
 
     def first_moments(self):
-        moments = [Moment(walker, self.rule and self.rule.start, 0) for walker in self.beginnings()]
+        moments = [Moment(walker, self.rule and self.rule.start, 0) for walker in self.initial_walkers()]
         return [moment for moment in moments if self.is_safe(moment, 0)]
 
     def may_end(self, moment):
@@ -112,7 +112,7 @@ class DynamicPuzzle(Puzzle):
         return min([cost for moment, cost in self.totals().items() if self.may_end(moment)], default=math.inf)
 
     def allows(self, cells, prices, states):
-        """Whether some route goes through just these cells and states at these prices, and may end there."""
+        """Return True if a route goes through exactly these cells and states at these costs, and may end there."""
         begun = {
             (0, moment)
             for moment in self.first_moments()
@@ -122,11 +122,11 @@ class DynamicPuzzle(Puzzle):
         def successors(place, _):
             done, moment = place
             for steps in self.turns(moment, sum(prices[:done])):
-                told = list(zip(cells[done + 1 :], states[done + 1 :], prices[done:], steps, strict=False))
-                if len(told) == len(steps) and all(
+                claimed = list(zip(cells[done + 1 :], states[done + 1 :], prices[done:], steps, strict=False))
+                if len(claimed) == len(steps) and all(
                     (cell, state) == (step.moment.walker.cell, step.moment.state)
                     and math.isclose(price, step.price, rel_tol=1e-7)
-                    for cell, state, price, step in told
+                    for cell, state, price, step in claimed
                 ):
                     yield (done + len(steps), steps[-1].moment), 0
 

@@ -33,7 +33,7 @@ def pieces(a, b):
 
 
 def first_block(walls, a, b, thin_walls=frozenset()):
-    """None if a line is clear, and else the walls that it first runs into, of which there are none at a pinch."""
+    """Return None if a line is clear, and otherwise the walls that it hits first: none if it passes between two."""
     behind = None
 
     def joins(cell, other):

@@ -30,7 +30,7 @@ def named_moves(name, ndim):
 
 
 @cache
-def brushed(offset):
+def cells_beside(offset):
     """The offsets of the cells that a diagonal move passes between."""
     return [d for d in itertools.product(*[{0, step} for step in offset]) if any(d) and d != offset]
 
@@ -100,22 +100,22 @@ class World:
         return self.corners or ("never" if self.moves in ("octile", "sixteen") else "always")
 
     def needed(self, offset):
-        """The offsets, ends aside, of the cells that a move needs open whichever way it goes."""
+        """The offsets, endpoints excluded, of the cells that a move needs open whichever way it goes."""
         if max(map(abs, offset)) > 1:
             return [d for d in under_line(offset) if any(d) and d != offset] if self.moves == "sixteen" else []
-        return brushed(offset) if self.corner_rule() == "never" else []
+        return cells_beside(offset) if self.corner_rule() == "never" else []
 
-    def can_pass(self, cell, offset, is_shut):
-        """Whether what lies between a move's ends allows it."""
+    def can_pass(self, cell, offset, is_closed):
+        """Return True if nothing between a move's endpoints blocks it."""
         rule, is_long = self.corner_rule(), max(map(abs, offset)) > 1
         if not (self.thin_walls or rule == "one"):
-            return not any(self.is_wall(at := self.shift(cell, d)) or is_shut(at) for d in self.needed(offset))
+            return not any(self.is_wall(at := self.shift(cell, d)) or is_closed(at) for d in self.needed(offset))
         if is_long and self.moves != "sixteen":
             return True
 
         def is_open(way):
             cells = [self.shift(cell, d) for d in way]
-            if (is_long or rule != "always") and any(self.is_wall(at) or is_shut(at) for at in cells[1:-1]):
+            if (is_long or rule != "always") and any(self.is_wall(at) or is_closed(at) for at in cells[1:-1]):
                 return False
             return self.thin_walls.isdisjoint(map(frozenset, itertools.pairwise(cells)))
 
@@ -150,8 +150,8 @@ class World:
             return None
         return sum(math.exp(3.5 * (abs(min(max(slope, -100), 100) + 0.05) - 0.05)) for slope in slopes) / len(slopes)
 
-    def steps(self, cell, is_shut=lambda cell: False):
-        """Each (target, price, move) from a cell, onto walls too. A portal's move is None."""
+    def steps(self, cell, is_closed=lambda cell: False):
+        """Each (target, cost, move) from a cell, onto walls too. A portal's move is None."""
         for move, (offset, length) in enumerate(self.move_list()):
             if self.moves == "hex" and cell[0] % 2:
                 offset = HEX_ODD[move]
@@ -168,14 +168,14 @@ class World:
                 if (factor := self.slope_factor(cell, offset)) is None:
                     continue
                 length *= factor
-            if self.can_pass(cell, offset, is_shut):
+            if self.can_pass(cell, offset, is_closed):
                 yield target, length * self.rate(cell, offset), move
-        for entrance, target, price in self.portals:
+        for entrance, target, step_cost in self.portals:
             if entrance == cell:
-                yield target, price, None
+                yield target, step_cost, None
 
     def open_steps(self, cell):
-        return [(target, price) for target, price, _ in self.steps(cell) if not self.is_wall(target)]
+        return [(target, step_cost) for target, step_cost, _ in self.steps(cell) if not self.is_wall(target)]
 
     def place(self, cell):
         """Where a cell's centre is in space."""
@@ -192,28 +192,32 @@ class World:
                 offset = HEX_ODD[move] if self.moves == "hex" and one[0] % 2 else flat.move_list()[move][0]
                 if frozenset([one, other]) in self.thin_walls:
                     centres.append(np.add(self.place(one), self.place(np.add(one, offset))) / 2)
-        laps = [(-size, 0, size) if wraps else (0,) for size, wraps in zip(self.walls.shape, self.wrap, strict=False)]
-        images = [self.place(np.add(cell, lap)) for lap in itertools.product(*laps)]
+        wraps_by = [
+            (-size, 0, size) if wraps else (0,) for size, wraps in zip(self.walls.shape, self.wrap, strict=False)
+        ]
+        images = [self.place(np.add(cell, lap)) for lap in itertools.product(*wraps_by)]
         return min([math.dist(image, centre) for image in images for centre in centres], default=math.inf)
 
     def gap(self, one, other):
         """The straight-line distance, round wrapped edges too."""
-        laps = [(-size, 0, size) if wraps else (0,) for size, wraps in zip(self.walls.shape, self.wrap, strict=False)]
-        images = [tuple(map(operator.add, other, lap)) for lap in itertools.product(*laps)]
+        wraps_by = [
+            (-size, 0, size) if wraps else (0,) for size, wraps in zip(self.walls.shape, self.wrap, strict=False)
+        ]
+        images = [tuple(map(operator.add, other, lap)) for lap in itertools.product(*wraps_by)]
         return min(math.dist(self.place(one), self.place(image)) for image in images)
 
 
 def dijkstra(starts, successors):
-    """The least cost of every state that can be reached. `successors` takes a state and its cost."""
+    """The lowest cost of every state that can be reached. `successors` takes a state and its cost."""
     best, order = {}, itertools.count()
     heap = [(0, next(order), start) for start in starts]
     while heap:
         cost, _, state = heapq.heappop(heap)
         if state not in best:
             best[state] = cost
-            for after, price in successors(state, cost):
+            for after, step_cost in successors(state, cost):
                 if after not in best:
-                    heapq.heappush(heap, (cost + price, next(order), after))
+                    heapq.heappush(heap, (cost + step_cost, next(order), after))
     return best
 
 
@@ -225,8 +229,8 @@ def distances(world, starts, via=()):
         cell, done = state
         if done < len(via) and cell in via[done]:
             yield (cell, done + 1), 0
-        for target, price in open_steps(cell):
-            yield (target, done), price
+        for target, step_cost in open_steps(cell):
+            yield (target, done), step_cost
 
     best = dijkstra([(start, 0) for start in starts], successors)
     return {cell: cost for (cell, done), cost in best.items() if done == len(via)}
@@ -236,8 +240,8 @@ def distances_to(world, goals):
     """The cost from each cell that can reach a goal."""
     arrivals = {cell: [] for cell in world.open_cells()}
     for cell in arrivals:
-        for target, price in world.open_steps(cell):
-            arrivals[target].append((cell, price))
+        for target, step_cost in world.open_steps(cell):
+            arrivals[target].append((cell, step_cost))
     return dijkstra(goals, lambda cell, _: arrivals[cell])
 
 
@@ -250,12 +254,12 @@ def walk(world, cells):
     """The cost of a route, added up step by step. An illegal step fails the test."""
     total = 0
     for here, there in itertools.pairwise(map(tuple, np.asarray(cells).tolist())):
-        prices = [price for target, price in world.open_steps(here) if target == there]
+        prices = [step_cost for target, step_cost in world.open_steps(here) if target == there]
         assert prices, f"no step leads from {here} to {there}"
         total += min(prices)
     return total
 
 
 def same(got, expected):
-    """Exactly for whole numbers, else within a relative 1e-9."""
+    """Compare exactly for whole numbers, and otherwise within a relative 1e-9."""
     return got == expected if isinstance(expected, int) else math.isclose(got, expected, rel_tol=1e-9)

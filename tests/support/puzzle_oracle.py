@@ -54,7 +54,7 @@ class Puzzle:
             broken=walker.broken + self.world.is_wall(cell),
         )
 
-    def turn_price(self, before, after):
+    def cost_of_turn(self, before, after):
         if before is None:
             return 0
         one, other = self.world.place(before), self.world.place(after)
@@ -62,21 +62,21 @@ class Puzzle:
         return self.turn_cost * math.acos(round(cosine, 14)) / (math.pi / 2)
 
     def successors(self, walker, cost):
-        def is_shut(cell):
+        def is_closed(cell):
             return any(cell in cells and name not in walker.keys for name, cells in self.doors.items())
 
-        for target, price, move in self.world.steps(walker.cell, is_shut):
-            if is_shut(target) or walker.broken + self.world.is_wall(target) > self.breaks:
+        for target, step_cost, move in self.world.steps(walker.cell, is_closed):
+            if is_closed(target) or walker.broken + self.world.is_wall(target) > self.breaks:
                 continue
             after = self.arrive(walker, target)
             if move is not None and self.turn_cost:
                 after = after._replace(heading=self.world.move_list()[move][0])
-                price += self.turn_price(walker.heading, after.heading)
-            price += self.delay(walker.cell, target, cost)
-            if self.in_time(target, cost + price):
-                yield after, price
+                step_cost += self.cost_of_turn(walker.heading, after.heading)
+            step_cost += self.delay(walker.cell, target, cost)
+            if self.in_time(target, cost + step_cost):
+                yield after, step_cost
 
-    def beginnings(self):
+    def initial_walkers(self):
         return [self.arrive(Walker(cell, self.facing), cell) for cell in self.start if self.in_time(cell, 0)]
 
     def is_done(self, walker):
@@ -84,17 +84,17 @@ class Puzzle:
         return at_exit and walker.stops == len(self.via) and walker.collected == set(self.collect)
 
     def best(self):
-        costs = oracle.dijkstra(self.beginnings(), self.successors)
+        costs = oracle.dijkstra(self.initial_walkers(), self.successors)
         return min([cost for walker, cost in costs.items() if self.is_done(walker)], default=math.inf)
 
     def walk(self, cells):
-        """The least that these very cells can cost, or inf if they break a rule."""
+        """The lowest cost of a route through exactly these cells, or inf if they break a rule."""
         first, *rest = map(tuple, cells.tolist())
-        walkers = {walker: 0 for walker in self.beginnings() if walker.cell == first}
+        walkers = {walker: 0 for walker in self.initial_walkers() if walker.cell == first}
         for cell in rest:
             before, walkers = walkers, {}
             for walker, cost in before.items():
-                for after, price in self.successors(walker, cost):
+                for after, step_cost in self.successors(walker, cost):
                     if after.cell == cell:
-                        walkers[after] = min(walkers.get(after, math.inf), cost + price)
+                        walkers[after] = min(walkers.get(after, math.inf), cost + step_cost)
         return min([cost for walker, cost in walkers.items() if self.is_done(walker)], default=math.inf)

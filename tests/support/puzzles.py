@@ -46,8 +46,8 @@ def any_rule(draw, shape, prices):
     salt, states = pick(draw, range(1000)), pick(draw, [2, 1, 3])
 
     def function(*arguments):
-        luck = zlib.crc32(repr((salt, arguments)).encode())
-        return None if luck % 5 == 0 else (luck // 5 % states, prices[luck // 64 % len(prices)])
+        hashed = zlib.crc32(repr((salt, arguments)).encode())
+        return None if hashed % 5 == 0 else (hashed // 5 % states, prices[hashed // 64 % len(prices)])
 
     done = pick(draw, [None, lambda state: state == states - 1])
     return gw.Rule(function, 0, done, noise(draw, shape) % 3 if happens(draw, 0.6) else None)
@@ -68,15 +68,15 @@ def check_solution(puzzle, path, expected):
     assert [event.step for event in path.events] == sorted(event.step for event in path.events)
     assert all(cells[event.step] == event.cell for event in path.events)
 
-    def told(kind):
+    def events_of(kind):
         return [event for event in path.events if event.kind == kind]
 
-    assert [event.cell for event in told("break")] == [cell for cell in cells if puzzle.world.is_wall(cell)]
-    assert sorted(event.cell for event in told("collect")) == sorted(set(puzzle.collect))
-    assert all(event.cell in stop for event, stop in zip(told("stop"), puzzle.via, strict=True))
-    taken = {event.name: event.step for event in told("key")}
+    assert [event.cell for event in events_of("break")] == [cell for cell in cells if puzzle.world.is_wall(cell)]
+    assert sorted(event.cell for event in events_of("collect")) == sorted(set(puzzle.collect))
+    assert all(event.cell in stop for event, stop in zip(events_of("stop"), puzzle.via, strict=True))
+    taken = {event.name: event.step for event in events_of("key")}
     for name, places in puzzle.keys.items():
         assert taken.get(name) == next((step for step, cell in enumerate(cells) if cell in places), None)
-    assert all(taken[event.name] < event.step for event in told("door"))
+    assert all(taken[event.name] < event.step for event in events_of("door"))
     passed = {(name, cell) for name, places in puzzle.doors.items() for cell in places if cell in cells[1:]}
-    assert {(event.name, event.cell) for event in told("door")} == passed
+    assert {(event.name, event.cell) for event in events_of("door")} == passed

@@ -1,1 +1,1 @@
-"""What every layer uses: errors, limits, checks of arguments and safe writing."""
+"""Code that every layer uses: errors, limits, argument checks and safe file writing."""

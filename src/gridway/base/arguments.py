@@ -15,17 +15,17 @@ from gridway.base.wording import shown
 
 
 def is_list(value: object) -> TypeGuard[Iterable[Any]]:
-    """Whether looping over a value gives its items, which it does not for text, a mapping or a 0-D array."""
+    """Return True for an iterable of items. Text, mappings and 0-D arrays do not count."""
     is_misleading = isinstance(value, str | bytes | bytearray | Mapping) or getattr(value, "ndim", 1) == 0
     return isinstance(value, Iterable) and not is_misleading
 
 
 def number_array(values: ArrayLike, name: str) -> NDArray[Any]:
-    """The values as an array of bools or real numbers, which may share the caller's memory."""
+    """Convert values to an array of bools or real numbers, which may share the caller's memory."""
     if type(values) is np.ndarray and values.dtype.kind in "biuf":
         return values
     if isinstance(values, np.ndarray) and np.any(getattr(values, "mask", False)):
-        raise ArgumentError(f"{name} is a masked array; say what the masked cells hold with .filled(...)")
+        raise ArgumentError(f"{name} is a masked array; give the masked cells a value with .filled(...)")
     try:
         array = np.asarray(values)
     except ValueError:
@@ -33,7 +33,7 @@ def number_array(values: ArrayLike, name: str) -> NDArray[Any]:
     except TypeError as error:
         raise ArgumentError(f"{name} cannot be read as an array: {error}") from None
     if array.dtype.kind == "O":
-        return _unboxed(array, name)
+        return _from_objects(array, name)
     if array.dtype.kind in "US":
         raise ArgumentError(f"{name} must hold numbers, not text; Maze.parse reads a maze from text")
     if array.dtype.kind not in "biuf":
@@ -41,8 +41,8 @@ def number_array(values: ArrayLike, name: str) -> NDArray[Any]:
     return array
 
 
-def _unboxed(objects: NDArray[Any], name: str) -> NDArray[Any]:
-    """An array of Python objects as one of bools, integers or floats."""
+def _from_objects(objects: NDArray[Any], name: str) -> NDArray[Any]:
+    """Convert an array of Python objects to one of bools, integers or floats."""
     for value in objects.flat:
         if not isinstance(value, bool | np.bool_) and not _is_real(value):
             raise ArgumentError(f"{name} must be an array of real numbers, and {shown(value)} is not one")
@@ -53,27 +53,27 @@ def _unboxed(objects: NDArray[Any], name: str) -> NDArray[Any]:
 
 
 def price_array(array: NDArray[Any], name: str, walls: Mask | None = None, kind: type = np.float64) -> Floats:
-    """A float copy of costs or lengths, in which inf forbids. Under the walls, an invalid cost becomes inf."""
+    """Return a checked float copy of costs or lengths. An invalid cost under a wall becomes inf."""
     if array.dtype.kind == "b":
         raise ArgumentError(f"{name} must be numbers, not bools; a mask belongs in walls")
     with np.errstate(over="ignore"):
-        prices: NDArray[Any] = array.astype(kind, order="C")
-    is_sound = not prices.size or prices.min() >= 0
-    if not is_sound and walls is not None:
-        prices[walls & ~(prices >= 0)] = math.inf
-    if not is_sound and not prices.min() >= 0:
-        cell = first_cell(~(prices >= 0))
-        fault = "NaN" if math.isnan(prices[cell]) else f"negative ({array[cell]})"
+        costs: NDArray[Any] = array.astype(kind, order="C")
+    is_valid = not costs.size or costs.min() >= 0
+    if not is_valid and walls is not None:
+        costs[walls & ~(costs >= 0)] = math.inf
+    if not is_valid and not costs.min() >= 0:
+        cell = first_cell(~(costs >= 0))
+        fault = "NaN" if math.isnan(costs[cell]) else f"negative ({array[cell]})"
         raise ArgumentError(f"{name} is {fault} at {cell}; use 0 or more, or inf to forbid")
-    if array.dtype.kind == "f" and array.dtype.itemsize >= 8 and prices.size and prices.max() > MAX_COST:
-        vast = (prices > MAX_COST) & np.isfinite(array)
-        if vast.any():
-            raise LimitError(f"{name} at {first_cell(vast)} is past {MAX_COST:g}; use inf to forbid")
-    return prices
+    if array.dtype.kind == "f" and array.dtype.itemsize >= 8 and costs.size and costs.max() > MAX_COST:
+        too_large = (costs > MAX_COST) & np.isfinite(array)
+        if too_large.any():
+            raise LimitError(f"{name} at {first_cell(too_large)} is past {MAX_COST:g}; use inf to forbid")
+    return costs
 
 
 def amount(value: object, name: str, *, endless: bool = False) -> float:
-    """One real number from 0 up."""
+    """Check and return a non-negative number. With `endless`, any value above `MAX_COST` becomes inf."""
     # A narrow NumPy float would round MAX_COST to inf in the comparison.
     number: Any = value.item() if isinstance(value, np.floating) else value
     if not _is_real(value) or not number >= 0:
@@ -87,7 +87,7 @@ def amount(value: object, name: str, *, endless: bool = False) -> float:
 
 
 def count(value: object, name: str, least: int = 0) -> int:
-    """One whole number."""
+    """Check and return an integer that is not below the minimum."""
     if not is_integer(value) or int(value) < least:
         raise ArgumentError(f"{name} must be a whole number from {least} up, not {shown(value)}")
     return int(value)
@@ -98,5 +98,5 @@ def is_integer(value: object) -> TypeGuard[Integral]:
 
 
 def _is_real(value: object) -> bool:
-    # Asking the abstract class takes longer than a short search.
+    # The check against the abstract class takes longer than a short search does, so it comes second.
     return type(value) in (int, float) or (isinstance(value, Real) and not isinstance(value, bool | np.timedelta64))

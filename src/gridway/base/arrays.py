@@ -1,4 +1,4 @@
-"""The kinds of array that gridway passes around."""
+"""Array type aliases and small array helpers."""
 
 from typing import Any, TypeAlias, TypeVar
 
@@ -9,7 +9,7 @@ Mask: TypeAlias = NDArray[np.bool_]
 Floats: TypeAlias = NDArray[np.float64]
 Costs: TypeAlias = NDArray[np.floating[Any]]  # In single or double precision.
 Ints: TypeAlias = NDArray[np.int64]
-Indices: TypeAlias = NDArray[np.int32]  # Cells by their place in the flattened grid.
+Indices: TypeAlias = NDArray[np.int32]  # Cells as indices into the flattened grid.
 AnyArray = TypeVar("AnyArray", bound=NDArray[Any])
 
 
@@ -23,6 +23,6 @@ def first_cell(mask: Mask) -> tuple[int, ...]:
 
 
 def is_whole(values: Costs) -> bool:
-    """Whether every value is a whole number or inf."""
+    """Return True if every value is a whole number or inf."""
     sample = values.ravel()[:64]
     return bool((sample == np.floor(sample)).all() and (values == np.floor(values)).all())

@@ -1,4 +1,4 @@
-"""Writing a file so that a failure leaves neither half of it nor a harmed old one."""
+"""Writing a file so that a failure leaves no partial file and does not damage the old one."""
 
 import errno
 import os
@@ -11,7 +11,7 @@ from gridway.base.errors import ArgumentError
 
 
 def file_name(path: object) -> str:
-    """A caller's path as text. A number is refused, since `open` would take it for a file descriptor."""
+    """Return a path as a string. A number is rejected, since `open` would treat it as a file descriptor."""
     if not isinstance(path, str | os.PathLike) or "\0" in (name := os.fsdecode(path)):
         raise ArgumentError(f"a file is named by a string or a path, not {path!r:.60}")
     return name
@@ -19,17 +19,17 @@ def file_name(path: object) -> str:
 
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
-    """A binary file that takes the place of `path` only if the block ends without an error.
+    """Open a binary file that replaces `path` only if the block ends without an error.
 
     A link is followed, and an old file's permissions are kept. A device or a pipe is written to directly.
 
     Raises:
-        OSError: The file cannot be written. The error names `path`, never the draft beside it.
+        OSError: The file cannot be written. The error names `path`, not the temporary file.
     """
     if not os.path.basename(path):
         raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), os.fspath(path))
     target = os.path.realpath(path)
-    draft = os.path.join(os.path.dirname(target), f".gridway-{os.urandom(8).hex()}.tmp")
+    temporary = os.path.join(os.path.dirname(target), f".gridway-{os.urandom(8).hex()}.tmp")
     old_mode = os.stat(path).st_mode if os.path.exists(path) else None
     if old_mode is not None and not stat.S_ISREG(old_mode):
         with open(path, "wb") as file:
@@ -37,16 +37,16 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
         return
     try:
         if old_mode is not None:
-            # Renaming would get round a file's being read-only.
+            # Fail if the old file is read-only. A rename alone would succeed.
             os.close(os.open(path, os.O_WRONLY))
-        with open(draft, "xb") as file:
+        with open(temporary, "xb") as file:
             if old_mode is not None:
-                os.chmod(draft, stat.S_IMODE(old_mode))
+                os.chmod(temporary, stat.S_IMODE(old_mode))
             yield file
-        os.replace(draft, target)
+        os.replace(temporary, target)
     except BaseException as error:
         with suppress(OSError):
-            os.unlink(draft)
-        if isinstance(error, OSError) and error.errno and error.filename in (draft, None):
+            os.unlink(temporary)
+        if isinstance(error, OSError) and error.errno and error.filename in (temporary, None):
             raise OSError(error.errno, error.strerror, os.fspath(path)) from None
         raise

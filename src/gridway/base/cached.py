@@ -1,4 +1,4 @@
-"""`functools.cached_property` as it is from Python 3.12."""
+"""`functools.cached_property` without a lock, as in Python 3.12."""
 
 import functools
 from typing import TYPE_CHECKING, Any

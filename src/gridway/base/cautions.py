@@ -1,4 +1,4 @@
-"""Warnings about input that was read, but perhaps not as it was meant."""
+"""Warnings about input that was read, but perhaps not as the user intended."""
 
 import sys
 import traceback
@@ -25,7 +25,7 @@ def caution(phrase: Phrase, file: str | None) -> None:
 
 @contextmanager
 def collecting_cautions() -> Iterator[list[Phrase]]:
-    """Keep this thread's warnings in a list. `warnings.catch_warnings` would mix those of a worker's threads."""
+    """Collect this thread's warnings in a list. `warnings.catch_warnings` would mix those of several threads."""
     collected: list[Phrase] = []
     token = _collected.set(collected)
     try:

@@ -19,16 +19,16 @@ if TYPE_CHECKING:
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-# A chunk is sent once it has this many cells, counting a fixed price for each item.
+# A chunk is sent once it has this many cells. Each item also counts as `ITEM_CELLS`, for its fixed overhead.
 CHUNK_CELLS = 2**20
 ITEM_CELLS = 2**12
 MAX_RESENDS = 3
-# A long run of quick items must not earn the right to keep many slow ones from the workers.
+# The cap stops a long run of fast items from building up a budget that keeps many slow ones from the workers.
 MAX_SECONDS_SAVED = 0.1
 
 
-class Chunk(Generic[Item, Result]):
-    """A task. As one object it is not searched for futures by Dask, and its token keeps equal chunks apart."""
+class ChunkTask(Generic[Item, Result]):
+    """One task. Dask does not search an opaque object for futures, and the token stops it merging equal chunks."""
 
     def __init__(self, function: Callable[[Item], Result], items: list[Item]) -> None:
         self.function, self.items, self.token = function, items, os.urandom(16).hex()
@@ -37,37 +37,37 @@ class Chunk(Generic[Item, Result]):
         return self.token
 
 
-class Answers(Generic[Result]):
-    """A chunk's results. It must not be iterable: see `_results`."""
+class ChunkResults(Generic[Result]):
+    """The results of a chunk. This class must not be iterable: see `_results`."""
 
     def __init__(self, results: list[Result]) -> None:
         self.results = results
 
 
-def run_chunk(chunk: Chunk[Item, Result]) -> Answers[Result]:
-    return Answers([chunk.function(item) for item in chunk.items])
+def run_chunk(chunk: ChunkTask[Item, Result]) -> ChunkResults[Result]:
+    return ChunkResults([chunk.function(item) for item in chunk.items])
 
 
-class Allowance(Generic[Item]):
-    """The time that this thread may spend on chunks itself: as much as sending every chunk would have taken.
+class LocalBudget(Generic[Item]):
+    """The time that this thread may spend running chunks itself: the time that sending every chunk would take.
 
-    So quick items all stay here, and slow ones nearly all go. The first chunk always goes, which tries the executor.
+    So fast items all run here, and slow ones are nearly all sent. The first chunk is always sent, to test the executor.
     """
 
     def __init__(self, seconds_to_send: Callable[[Item], float | None]) -> None:
         self.seconds_to_send, self.seconds = seconds_to_send, 0.0
 
     def run(self, function: Callable[[Item], Result], chunk: list[Item]) -> list[Result] | None:
-        """The chunk's results, or None if it should be sent."""
-        prices = [price for item in chunk if (price := self.seconds_to_send(item)) is not None]
-        if len(prices) < len(chunk):
+        """Run a chunk here and return its results, or return None if it should be sent."""
+        send_times = [seconds for item in chunk if (seconds := self.seconds_to_send(item)) is not None]
+        if len(send_times) < len(chunk):
             return None
         began, results = time.thread_time(), None
         if self.seconds > 0:
-            # Each item is let go at once, so that the next can use its memory.
-            results = [function(chunk.pop(0)) for _ in prices]
+            # Each item is released at once, so that the next can reuse its memory.
+            results = [function(chunk.pop(0)) for _ in send_times]
             self.seconds -= time.thread_time() - began
-        self.seconds = min(self.seconds + sum(prices), MAX_SECONDS_SAVED)
+        self.seconds = min(self.seconds + sum(send_times), MAX_SECONDS_SAVED)
         return results
 
 
@@ -80,26 +80,27 @@ def map_in_chunks(
     warn: Callable[[str], None],
     seconds_to_send: Callable[[Item], float | None] = lambda _: None,
 ) -> Iterator[Result]:
-    """At most `in_flight` chunks are held at once. Those not yet begun are cancelled if the caller stops.
+    """Yield `function(item)` for each item, in order, with at most `in_flight` chunks in progress.
 
-    An item for which `seconds_to_send` gives a number may be run in this thread instead.
+    Chunks that have not started are cancelled if the caller stops. An item for which `seconds_to_send` returns a
+    number may be run in this thread instead.
     """
     from concurrent.futures import Future
 
     executor, watch = _watched(executor, warn)
-    allowance = Allowance(seconds_to_send)
+    budget = LocalBudget(seconds_to_send)
 
-    def send(chunk: list[Item]) -> "Future[Answers[Result]]":
-        return executor.submit(run_chunk, Chunk(function, chunk))
+    def send(chunk: list[Item]) -> "Future[ChunkResults[Result]]":
+        return executor.submit(run_chunk, ChunkTask(function, chunk))
 
-    def begin(chunk: list[Item]) -> "Future[Answers[Result]]":
-        if (results := allowance.run(function, chunk)) is None:
+    def begin(chunk: list[Item]) -> "Future[ChunkResults[Result]]":
+        if (results := budget.run(function, chunk)) is None:
             return send(chunk)
-        done: Future[Answers[Result]] = Future()
-        done.set_result(Answers(results))
+        done: Future[ChunkResults[Result]] = Future()
+        done.set_result(ChunkResults(results))
         return done
 
-    pending: deque[tuple[Future[Answers[Result]], list[Item]]] = deque()
+    pending: deque[tuple[Future[ChunkResults[Result]], list[Item]]] = deque()
     failures: list[Exception] = []
     try:
         with watch.naming_the_loss() if watch else nullcontext():
@@ -117,7 +118,7 @@ def map_in_chunks(
 
 
 def _watched(executor: Any, warn: Callable[[str], None]) -> tuple["Executor", "DaskWatch | None"]:
-    """A Dask client becomes an executor. Dask's own executor does not tell its client, so the current one is used."""
+    """Return an executor and, for Dask, a monitor. A Dask executor hides its client, so the current one is used."""
     if (distributed := sys.modules.get("distributed")) is None:
         return executor, None
     from gridway.base.dask_watch import DaskWatch
@@ -131,14 +132,14 @@ def _watched(executor: Any, warn: Callable[[str], None]) -> tuple["Executor", "D
 
 
 def _results(
-    future: "Future[Answers[Result]]",
+    future: "Future[ChunkResults[Result]]",
     chunk: list[Item],
-    send: Callable[[list[Item]], "Future[Answers[Result]]"],
+    send: Callable[[list[Item]], "Future[ChunkResults[Result]]"],
     watch: "DaskWatch | None",
 ) -> list[Result]:
-    """Wait for a chunk, and send it again if Dask dropped its answers.
+    """Wait for a chunk, and send it again if Dask dropped its results.
 
-    When a worker dies just after its result was fetched, Dask's executor takes that result for an error and unpacks
+    When a worker dies just after its result was fetched, Dask's executor mistakes that result for an error and unpacks
     it, which raises a TypeError. Dask recovers from any other loss of a worker.
     """
     for resends in range(MAX_RESENDS + 1):
@@ -150,7 +151,7 @@ def _results(
 
 
 def _chunked(items: Iterable[Item], cells_of: Callable[[Item], int], failures: list[Exception]) -> Iterator[list[Item]]:
-    """If the stream fails, its error goes in `failures`, so that what it gave before is still answered."""
+    """Group items into chunks. If the stream raises, the error goes in `failures`, so earlier items still run."""
     chunk: list[Item] = []
     cells = sent = 0
     try:
@@ -169,12 +170,12 @@ def _chunked(items: Iterable[Item], cells_of: Callable[[Item], int], failures: l
 
 
 def names_a_descriptor(name: str) -> bool:
-    """Whether the name means another file in each process, as does the one that a shell gives for `<(...)`."""
+    """Return True if the name means a different file in each process, like the name of a shell's `<(...)`."""
     return re.fullmatch(r"/dev/stdin|/(dev|proc/self)/fd/[0-9]+", os.path.normpath(name)) is not None
 
 
 def cells_in_file(name: str) -> int:
-    """A rough size for a file that has not been read. One that cannot be read takes no time."""
+    """Estimate a file's cells from its size. An unreadable file counts as 0, since it fails at once."""
     try:
         return os.path.getsize(name)
     except (OSError, ValueError):

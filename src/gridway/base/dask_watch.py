@@ -1,4 +1,4 @@
-"""Waiting on a Dask cluster, whose futures alone report neither a lost scheduler nor a lack of workers."""
+"""Monitoring a Dask cluster, since its futures do not report a lost scheduler or a lack of workers."""
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future, wait
@@ -24,14 +24,14 @@ class DaskWatch:
         self.sentinel = client.submit(int, pure=False) if client.status == "running" else None
 
     def wait_for(self, future: Future[Any]) -> None:
-        """If the scheduler dies while a result is fetched, Dask only logs the error, and the future never ends."""
+        """Wait, checking the cluster. If the scheduler dies during a fetch, the future itself never finishes."""
         while not future.done() and not wait([future], SECONDS_BETWEEN_CHECKS).done:
             self.check()
 
     def check(self) -> None:
         """Raise an error if the scheduler is lost, and warn once if its last worker has left."""
         if self._is_disconnected():
-            raise self._loss()
+            raise self._lost_error()
         has_workers = bool(self.client.nthreads())
         if self.had_workers and not has_workers:
             self.warn(f"{self.name} has no workers; waiting for one to join")
@@ -39,16 +39,16 @@ class DaskWatch:
 
     @contextmanager
     def naming_the_loss(self) -> Iterator[None]:
-        """Dask's own error for a lost scheduler depends on what it was doing at the time."""
+        """Turn the various errors that Dask raises for a lost scheduler into `SchedulerLostError`."""
         try:
             yield
         except Exception as error:
             if isinstance(error, CommClosedError) or self._is_disconnected():
-                raise self._loss() from None
+                raise self._lost_error() from None
             raise
 
     def _is_disconnected(self) -> bool:
         return self.sentinel is None or self.sentinel.cancelled() or self.client.status != "running"
 
-    def _loss(self) -> SchedulerLostError:
+    def _lost_error(self) -> SchedulerLostError:
         return SchedulerLostError(f"lost the connection to {self.name}")

@@ -1,7 +1,7 @@
-"""The errors that bad input raises. No route is an answer, never one of these.
+"""The errors for bad input. A query with no route returns an answer, and never raises one of these.
 
-A message may mention an argument, or a line of the input. The error keeps those parts apart from its words, so that
-the command can spell an argument as its flag.
+A message may mention an argument or a line of the input. The error stores those mentions separately from its text,
+so that the command can show an argument as its flag.
 """
 
 from collections.abc import Callable, Sequence
@@ -13,7 +13,7 @@ Phrase: TypeAlias = Sequence[str | Mention]
 
 
 def argument(name: str, value: object = None) -> Mention:
-    """A mention of one of the library's arguments. The value of `legend` is a dict of its roles."""
+    """Return a mention of one of the library's arguments. The value of `legend` is a dict of its roles."""
     return name, value
 
 
@@ -26,31 +26,32 @@ def as_keyword(name: str, value: object) -> str:
 
 
 def open_cell_advice(nearby: tuple[int, ...] | None = None) -> Mention:
-    """What to do about a cell on a wall. The library names a method, and the command the open cell `nearby`."""
+    """Return the advice for a cell on a wall. The library suggests a method, and the command the cell `nearby`."""
     return "nearest_open", nearby
 
 
 def other_line(number: int) -> Mention:
-    """A mention of a line other than the one at fault."""
+    """Return a mention of a line other than the one with the error."""
     return "line", number
 
 
 def words(phrase: Phrase, spell: Callable[[str, object], str] = as_keyword) -> str:
-    said, has_legend = "", False
+    """Join a phrase into a message, with `spell` formatting each argument that it mentions."""
+    text, has_legend = "", False
     for part in phrase:
         if isinstance(part, str):
-            said += part
+            text += part
         elif part[0] == "line":
-            said += f"the one on line {part[1]}"
+            text += f"the one on line {part[1]}"
         else:
             # A choice of legends names the flag just once, unless another flag comes between them.
-            said += spell(*part).removeprefix(f"{spell('legend', None)} ") if has_legend else spell(*part)
+            text += spell(*part).removeprefix(f"{spell('legend', None)} ") if has_legend else spell(*part)
             has_legend = part[0] == "legend"
-    return said
+    return text
 
 
 class GridwayError(ValueError):
-    """The base of every error that gridway raises for bad input."""
+    """The base class of every error that gridway raises for bad input. It is a `ValueError`."""
 
     def __init__(self, *args: object, advice: Phrase = ()) -> None:
         """The cause is text, or a list of text and mentions. The advice follows it after a semicolon."""
@@ -63,11 +64,11 @@ class GridwayError(ValueError):
 
 
 class ArgumentError(GridwayError):
-    """An array, move set, rule or option that makes no sense."""
+    """An array, move set, rule or option is invalid."""
 
 
 class CellError(GridwayError):
-    """Something that is no cell, or a cell outside the grid or on a wall."""
+    """A value is not a valid cell, or the cell is outside the grid or on a wall."""
 
     def __init__(self, *args: object, advice: Phrase = (), is_on_wall: bool = False) -> None:
         super().__init__(*args, advice=advice)
@@ -75,15 +76,15 @@ class CellError(GridwayError):
 
 
 class LimitError(GridwayError):
-    """Input or work past a stated limit of size, states or exactness."""
+    """The input or the search exceeds a documented limit on size, states or exactness."""
 
 
 class FormatError(GridwayError):
-    """Text or a file that cannot be read.
+    """A text or a file cannot be read.
 
     Attributes:
-        cause: What is wrong, without the place.
-        line: The line at fault, counted from 1, or None.
+        cause: The message without the line number.
+        line: The line with the error, counted from 1, or None.
     """
 
     def __init__(self, cause: Phrase, line: int | None = None, *, advice: Phrase = ()) -> None:
@@ -96,13 +97,13 @@ class FormatError(GridwayError):
 
 
 def message_of(error: GridwayError, spell: Callable[[str, object], str]) -> str:
-    """With the caller's own spelling of the arguments that it mentions."""
+    """Return an error's message, with `spell` formatting each argument that it mentions."""
     line = error.line if isinstance(error, FormatError) else None
     return ("" if line is None else f"line {line}: ") + words(error.phrase, spell)
 
 
 def counted_in(unit: str, error: FormatError, line: int | None = None) -> FormatError:
-    """An error whose lines were really rows or strings, with its true line if that is known."""
+    """Reword an error whose line numbers really count rows or strings. `line` is the true line, if known."""
     place = [] if error.line is None else [f"{unit} {error.line}: "]
     parts = (part if isinstance(part, str) or part[0] != "line" else f"{unit} {part[1]}" for part in error.phrase)
     return FormatError([*place, *parts], line)

@@ -1,4 +1,4 @@
-"""The stated limits of size, checked before memory is taken."""
+"""The documented size limits, which are checked before memory is allocated."""
 
 import math
 from collections.abc import Sequence
@@ -10,21 +10,21 @@ MAX_CELLS = 2**29
 MAX_MOVES = 4096
 # A state takes 16 bytes, and some more while it is queued.
 MAX_STATES = 30_000_000
-# Of the subset construction in a count of routes, which runs in Python.
+# States of the subset construction that counts routes, which runs in Python.
 MAX_MERGED_STATES = 2_000_000
-# Of a user's rule, in one search. Each is kept, at 100 bytes or more.
+# States and calls of a user's rule in one search. Each is stored, at 100 bytes or more.
 MAX_RULE_STATES = 1_000_000
 MAX_RULE_CALLS = 30_000_000
-# Of a fleet: agents times open cells, at 4 bytes each, and open cells times moves.
+# For a fleet: agents times open cells, at 4 bytes each, and open cells times moves.
 MAX_FLEET_DISTANCES = 2**28
 MAX_FLEET_STEPS = 2**27
 # Distinct patterns of walls around a cell, times moves, at up to 17 bytes each.
 MAX_FLEET_PATTERN_STEPS = 2**24
-# Of the search for a fleet's first plan, in bytes.
+# Bytes used by the search for a fleet's first plan.
 MAX_FLEET_MEMORY = 400_000_000
-# Of `Pieces`: open cells times the number of moves and pieces, at up to 20 bytes each.
+# For `Pieces`: open cells times the number of moves and pieces, at up to 20 bytes each.
 MAX_PIECE_TABLES = 2**26
-# A pipe cannot be read twice, so a picture from one is held whole.
+# A pipe cannot be read twice, so a picture from one is held in memory.
 MAX_PIPED_PICTURE_BYTES = 2**30
 
 # Whole numbers below this are exact as floats.
@@ -33,13 +33,13 @@ EXACT_BELOW = 2**53
 MAX_COST = 1e140
 # A cell's size is within this factor of 1, so that its square is far from the limits of a float.
 MAX_SPACING = 1e12
-# Of a move on a grid with elevation. Times the factor of the steepest slope and any cost, no route overflows a float.
+# A move's length on a grid with elevation. Even with the steepest slope and highest cost, no route overflows a float.
 MAX_SLOPED_LENGTH = 1e7
-# The largest float32 is a usual nodata value, and programs round it to as few as two digits.
+# The largest float32 is a common nodata value, and programs round it to as few as two digits.
 FLOAT32_MAX = (3.39999e38, 3.403e38)
 
 
 def check_size(shape: Sequence[int], advice: str = "") -> None:
-    """Refuse a shape with more cells than a grid may have."""
+    """Raise `LimitError` if a shape has more cells than a grid may have."""
     if math.prod(shape) > MAX_CELLS:
         raise LimitError(f"{'×'.join(map(str, shape))} is past the limit of {MAX_CELLS:,} cells", advice=advice)

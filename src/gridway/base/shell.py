@@ -1,4 +1,4 @@
-"""The words of a command, by the rules of this system's shell: a POSIX one, or Windows's Command Prompt."""
+"""Splitting and quoting commands by the rules of this system's shell: POSIX, or the Windows Command Prompt."""
 
 import sys
 

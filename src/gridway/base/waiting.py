@@ -1,4 +1,4 @@
-"""Waiting for another thread or process in a way that Ctrl-C can end."""
+"""Waiting for another thread or process so that Ctrl-C still works."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +9,7 @@ SECONDS_BETWEEN_SIGNALS = 0.1
 
 
 def wait_for(future: "Future[Any]") -> None:
-    """On Windows, a wait with no timeout is deaf to signals."""
+    """Wait for a future in short intervals. On Windows, a wait with no timeout ignores signals."""
     from concurrent.futures import wait
 
     while not future.done():

@@ -1,4 +1,4 @@
-"""Numbers, shapes and users' values, as messages and pictures show them."""
+"""Formatting numbers, shapes and users' values for messages and pictures."""
 
 
 def counted(count: int, noun: str) -> str:
@@ -10,7 +10,7 @@ def shape_text(shape: tuple[int, ...]) -> str:
 
 
 def shown(value: object) -> str:
-    """A caller's value, short enough for a message."""
+    """Return the repr of a value, shortened for a message."""
     try:
         text = repr(value)
     except ValueError:  # Python will not print an int of thousands of digits.
@@ -19,10 +19,10 @@ def shown(value: object) -> str:
 
 
 def cost_text(cost: float) -> str:
-    """A cost for people to read: a whole one in full and with no fraction."""
+    """Format a cost for display. A whole number is shown in full, with no decimal point."""
     return f"{cost:.0f}" if cost.is_integer() and cost < 1e16 else f"{cost:.10g}"
 
 
 def quoted(text: str) -> str:
-    """Quote a user's text for a message, cut short if it is long."""
+    """Quote a user's text for a message, shortened if it is long."""
     return repr(text if len(text) <= 30 else f"{text[:30]}...")

@@ -22,7 +22,7 @@ from gridway.formats.maps.layers import Layers
 from gridway.formats.text.block import block_of_rows
 from gridway.formats.tiled.sniff import is_json_object, is_tiled_json
 from gridway.formats.unsupported import check_maze_format
-from gridway.puzzle.keywords import PlaceKeywords
+from gridway.puzzle.keywords import PlaceKeywords, uses_metres
 from gridway.puzzle.maze import Maze, check_keywords, checked_legend
 from gridway.puzzle.origin import Origin
 from gridway.puzzle.text.characters import with_plain_spaces
@@ -101,7 +101,8 @@ class LoadKeywords(PlaceKeywords, total=False):
     format: str | None
     legend: Legend | None
     lines: tuple[int, int] | None
-    metres: bool
+    metres: bool | None
+    meters: bool | None
     radius: float
     unknown_is_free: bool | None
     outline: bool
@@ -118,7 +119,8 @@ def load(
     format: str | None = None,
     legend: Legend | None = None,
     lines: tuple[int, int] | None = None,
-    metres: bool = False,
+    metres: bool | None = None,
+    meters: bool | None = None,
     radius: float = 0,
     unknown_is_free: bool | None = None,
     outline: bool = True,
@@ -140,6 +142,7 @@ def load(
             `Legend(wall="dark")` or `"light"` says which shade the walls are.
         lines: For text or a sheet: the first and the last line to read, counted from 1.
         metres: For a map with a frame: every place, such as `start` or `keys`, is `(x, y)` in its units, not a cell.
+        meters: Another spelling of `metres`. Give only one of the two.
         radius: For a ROS map: the robot's radius in metres, by which the walls grow.
         unknown_is_free: For a ROS map: True makes unknown cells floor. They are walls by default, and False
             also says that grey 205 is unknown in an edited image.
@@ -171,7 +174,7 @@ def load(
     name = file_name(path)
     if "\n" in name and not os.path.exists(name):
         raise ArgumentError(f"{shown(name)} is not a file's path; Maze.parse reads a maze from text")
-    world = WorldOptions(metres, radius, unknown_is_free, margin, layer, property)
+    world = WorldOptions(uses_metres(metres, meters), radius, unknown_is_free, margin, layer, property)
     picture = PictureOptions(outline, threshold, reading)
     with open(name, "rb") as file:
         return read_maze(

@@ -1,1 +1,1 @@
-"""Grid and Field, and the file of a saved grid."""
+"""Grid, Field, and the file format of a saved grid."""

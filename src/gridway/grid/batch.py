@@ -31,17 +31,21 @@ def batch_fields(
     moves: MoveName | Moves = "orthogonal",
     workers: int | None = None,
 ) -> Floats:
-    """The distance field of each grid in a batch, as `Grid(...).field(...).distance` gives it.
+    """Compute the distance field of each grid in a batch of grids with the same shape.
+
+    Each field equals `Grid(...).field(...).distance`, except that totals that are not whole numbers may differ in
+    their last digits. Besides the result, each thread needs a few megabytes, or the memory of one field if that is
+    more. An error names the first invalid grid, counted from 0. Ctrl-C stops the batch.
 
     Args:
-        sources: One cell for each grid, of shape `(B, ndim)`, or a mask of the batch's shape.
-        walls: An array of shape `(B, H, W)` or `(B, D, H, W)`, in which anything but 0 is a wall.
-        costs: An array of that shape, with the cost of entering each cell.
-        moves: As for `Grid`. All grids have the same.
-        workers: The number of threads. The default is one for each core.
+        sources: One cell per grid, of shape `(B, ndim)`, or a mask of the batch's shape.
+        walls: An array of shape `(B, H, W)` or `(B, D, H, W)`. Any nonzero value is a wall.
+        costs: An array of the same shape, with the cost of entering each cell.
+        moves: As for `Grid`. All the grids have the same moves.
+        workers: The number of threads. The default is one per core.
 
     Returns:
-        A new float array of the batch's shape, with inf for walls and cells that no source of their grid reaches.
+        A new float array of the batch's shape, with inf for walls and for cells that no source of their grid reaches.
 
     Example:
         >>> import gridway as gw
@@ -54,11 +58,11 @@ def batch_fields(
     count, size = batch.shape[0], max(CHUNK_CELLS // math.prod(batch.shape[1:]), 1)
     solvers = [StackSolver() for _ in range(worker_count(workers, -(-count // size)))]
     fields = np.empty(batch.shape)
-    faults: list[tuple[int, GridwayError]] = []
+    errors: list[tuple[int, GridwayError]] = []
 
     def solve(solver: StackSolver, chunk: slice) -> None:
-        # Earlier chunks still run, so that the first bad grid is named however the threads take turns.
-        if not any(grid < chunk.start for grid, _ in faults):
+        # Earlier chunks still run, so that the first bad grid is reported whatever the threads' timing.
+        if not any(grid < chunk.start for grid, _ in errors):
             try:
                 solver.solve(*batch.read(chunk), fields[chunk])
             except GridwayError:
@@ -66,12 +70,12 @@ def batch_fields(
                     try:
                         solver.solve(*batch.read_one(grid), fields[grid : grid + 1])
                     except GridwayError as error:
-                        faults.append((grid, error))
+                        errors.append((grid, error))
                         break
 
     run_chunks(solvers, solve, count, size)
-    if faults:
-        grid, error = min(faults, key=lambda fault: fault[0])
+    if errors:
+        grid, error = min(errors, key=lambda item: item[0])
         error.phrase, error.args = (f"grid {grid}: ", *error.phrase), (f"grid {grid}: {error}",)
         raise error
     return fields
@@ -84,16 +88,16 @@ class _Batch:
         self, sources: ArrayLike, walls: ArrayLike | None, costs: ArrayLike | None, moves: MoveName | Moves
     ) -> None:
         self.walls, self.costs = _batch_array(walls, "walls"), _batch_array(costs, "costs")
-        if (either := self.walls if self.costs is None else self.costs) is None:
+        if (reference := self.walls if self.costs is None else self.costs) is None:
             raise ArgumentError("a batch needs walls, costs or both")
-        self.shape: tuple[int, ...] = either.shape
+        self.shape: tuple[int, ...] = reference.shape
         if self.walls is not None and self.walls.shape != self.shape:
             raise ArgumentError(f"walls is {shape_text(self.walls.shape)} but costs is {shape_text(self.shape)}")
-        self.moves = read_moves(moves, either.ndim - 1)
+        self.moves = read_moves(moves, reference.ndim - 1)
         self.sources = _source_array(sources, self.shape)
 
     def read(self, chunk: slice) -> tuple[Terrain, Indices, Ints]:
-        """The arguments of `StackSolver.solve`. An error does not say where the fault is; that of `read_one` does."""
+        """Return the arguments of `StackSolver.solve`. Only errors from `read_one` give the right cell."""
         stack, given, shape = self._stack(chunk), self.sources[chunk], self.shape[1:]
         size = math.prod(shape)
         if given.dtype.kind == "b":
@@ -110,7 +114,7 @@ class _Batch:
         return terrain, cells, np.array([0, len(cells)])
 
     def _stack(self, chunk: slice) -> Terrain:
-        """Some grids as one, joined along their first axis."""
+        """Join some grids along their first axis into one terrain."""
         walls, costs = (
             None if array is None else array[chunk].reshape(-1, *self.shape[2:]) for array in (self.walls, self.costs)
         )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
+from importlib import import_module
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -28,7 +29,10 @@ from gridway.search.fields import Reach, reach_of
 
 
 class Field:
-    """Every cell's best route from the sources, or to the goals. Fields come from `Grid.field`.
+    """The cheapest route from the sources to every cell, or from every cell to the goals.
+
+    `Grid.field` and `Maze.field` return one. Its arrays are read-only, and each is built when it is first read. So with
+    a small `limit`, the time of `layers`, `step` and `path_to` depends on the cells reached, not on the grid's size.
 
     Example:
         >>> import gridway as gw
@@ -57,7 +61,7 @@ class Field:
 
     @property
     def distance(self) -> Floats:
-        """A float array of the grid's shape, with inf for walls and cells that were not reached."""
+        """A float array of each cell's total cost, with inf for walls and for cells that were not reached."""
         if self._distance is None:
             self._distance = self._reach.distance()
         return self._distance
@@ -66,28 +70,34 @@ class Field:
     def next(self) -> Ints:
         """For each cell, the cell one step nearer its source or goal, in an array of shape `(*shape, ndim)`.
 
-        A source or goal holds itself unless another improves on its `initial`.
-        A cell that was not reached holds -1s.
+        A source or goal holds itself unless another one reaches it at a total below its `initial`.
+        A cell that was not reached holds -1 on every axis.
         """
         return self._next
 
     @property
     def nearest(self) -> Ints:
-        """For each cell, the position of its source or goal among those given, or -1 if it has none.
+        """For each cell, the index of its source or goal among those given, or -1 if it was not reached.
 
-        The cells of a mask count in the order of `np.argwhere`.
+        The cells of a mask or a set are counted in array order, as by `np.argwhere`.
         """
         return self._nearest
 
     def step(self, cells: Cells) -> Ints:
-        """`next` at some cells alone, in time that follows their number: an `(n, ndim)` array, or one cell for one."""
+        """Return `next` for the given cells only, in time proportional to their number.
+
+        One cell gives one cell, and several give an `(n, ndim)` array.
+        """
         steps = self._reach.steps(cells)
         return steps[0] if len(steps) == 1 and is_one_cell(cells) else steps
 
     def path_to(self, cell: Cell) -> Path | None:
-        """The best route from the sources to a cell, or None. In a field toward goals, from the cell to them.
+        """Return the cheapest route from the sources to a cell, or None if the cell was not reached.
 
-        Its cost is the route's own, without `initial`.
+        In a field toward goals, the route runs from the cell to its goal. The path's cost does not include `initial`.
+
+        Raises:
+            CellError: The cell is outside the grid or on a wall.
         """
         engine = self._engine
         index = one_index(cell, engine.base.shape, "the cell", engine.cells.blocked_at)
@@ -96,14 +106,14 @@ class Field:
             return None
         route = self._reach.route(index, self._backward)
         if self._initial is not None:
-            # Added up step by step, since taking `initial` from a total would leave its rounding.
+            # Summed step by step, since subtracting `initial` from the total would keep its rounding error.
             total = engine.rounding.exact(math.fsum(step_prices(engine.base, route, engine.rates_along(route))))
         return engine.path(total, route)
 
     def layers(self) -> list[Ints]:
-        """The reached cells, nearest first, as one `(n, ndim)` array for each distance that occurs.
+        """Return the reached cells grouped by distance, nearest first, as one `(n, ndim)` array per distance.
 
-        Past some 16,000 layers the list is a `collections.UserList`, which makes its arrays as they are read.
+        With more than about 16,000 layers, the result is a `collections.UserList` that builds each array on demand.
         """
         return layers_of(*self._reach.listed(), self._engine.base.shape, has_whole_totals(self))
 
@@ -116,6 +126,8 @@ class Field:
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
+        if "_engine" in state:  # Pickled by gridway 0.1.0.
+            state = import_module("gridway._old_pickles").field_state(state)
         self._engine, self._sources = restored_engine(state["terrain"]), state["sources"]
         self._limit, self._backward, self._initial = state["limit"], state["backward"], state.get("initial")
         self._distance = frozen(state["distance"])
@@ -140,7 +152,7 @@ class Field:
         return frozen(nearest_of(self).astype(np.int64))
 
 
-class FieldFacts(NamedTuple):
+class FieldArguments(NamedTuple):
     terrain: Terrain
     sources: Indices
     limit: float
@@ -148,17 +160,17 @@ class FieldFacts(NamedTuple):
     initial: Floats | None
 
 
-def facts_of(field: Field) -> FieldFacts:
-    return FieldFacts(field._engine.terrain, field._sources, field._limit, field._backward, field._initial)
+def facts_of(field: Field) -> FieldArguments:
+    return FieldArguments(field._engine.terrain, field._sources, field._limit, field._backward, field._initial)
 
 
 def parents_of(field: Field) -> Indices:
-    """`Field.next` as flat indices."""
+    """Return `Field.next` as flat indices."""
     return field._reach.whole(field._reach.parents, -1)
 
 
 def nearest_of(field: Field) -> Indices:
-    """`Field.nearest` in 32 bits, as a new array. It takes no other memory."""
+    """Return `Field.nearest` as a new 32-bit array, without allocating anything else."""
     return field._reach.nearest(field._sources, field._initial).reshape(field._engine.base.shape)
 
 
@@ -181,22 +193,22 @@ def initial_from_dict(totals: Mapping[Any, Any], role: str) -> list[Any]:
     return list(totals.values())
 
 
-def read_initial(initial: ArrayLike, ends: Indices, shape: tuple[int, ...], role: str) -> Floats:
-    """A checked total for each end, in a new array."""
+def read_initial(initial: ArrayLike, cells: Indices, shape: tuple[int, ...], role: str) -> Floats:
+    """Return a new array with a checked initial total for each source or goal."""
     given = number_array(initial, "initial")
     if given.shape == shape:
-        given = given.take(ends)
-    elif given.shape not in ((), ends.shape):
+        given = given.take(cells)
+    elif given.shape not in ((), cells.shape):
         raise ArgumentError(
-            f"initial must be a number for each {role}, of which there are {len(ends):,}, or a "
+            f"initial must be a number for each {role}, of which there are {len(cells):,}, or a "
             f"{shape_text(shape)} array, not an array of shape {given.shape}"
         )
-    totals = np.broadcast_to(given, ends.shape).astype(np.float64)
+    totals = np.broadcast_to(given, cells.shape).astype(np.float64)
     # Sums of integers must stay exact.
-    most = MAX_COST if given.dtype.kind == "f" else EXACT_BELOW / 2
-    if (is_bad := ~(np.abs(totals) <= most) & (totals != math.inf)).any():
+    largest = MAX_COST if given.dtype.kind == "f" else EXACT_BELOW / 2
+    if (is_bad := ~(np.abs(totals) <= largest) & (totals != math.inf)).any():
         raise ArgumentError(
-            f"initial is {totals[is_bad.argmax()]:g} at the {role} {cell_at(ends[is_bad.argmax()], shape)}, but must "
-            f"be between {-most:g} and {most:g}; leave such cells out, as the mask np.isfinite(initial) does"
+            f"initial is {totals[is_bad.argmax()]:g} at the {role} {cell_at(cells[is_bad.argmax()], shape)}, but must "
+            f"be between {-largest:g} and {largest:g}; leave such cells out, as the mask np.isfinite(initial) does"
         )
     return totals

@@ -70,7 +70,7 @@ def write_engine(engine: Engine, file: BinaryIO) -> None:
     digest = hashlib.sha256()
     for part in parts:
         digest.update(part)
-    # The oldest version that can hold the grid, so that older releases read all that they can.
+    # Write the oldest version that can hold the grid, so that older releases can read as many files as possible.
     oldest = 3 if has_barriers else 2 if is_raster or isinstance(index, Overlay) else 1
     version = 4 if terrain.has_surface else oldest
     file.write(PREAMBLE.pack(MAGIC, version, len(parts[0]), PREAMBLE.size + sum(map(len, parts)), digest.digest()))
@@ -108,17 +108,17 @@ def _checked_body(file: BinaryIO) -> tuple[int, NDArray[np.uint8]]:
     if not preamble or not MAGIC.startswith(preamble[: len(MAGIC)]):
         raise FormatError("this is not a file that Grid.save wrote; gridway.load reads maze files")
     if len(preamble) < PREAMBLE.size:
-        raise FormatError("the saved grid is cut short")
+        raise FormatError("the saved grid is truncated")
     _, version, header_size, size, digest = PREAMBLE.unpack(preamble)
     if version > VERSION:
         raise FormatError(f"the saved grid has format version {version}, newer than {VERSION}; upgrade gridway")
     actual = file.seek(0, os.SEEK_END)
     if actual != size:
         raise FormatError(
-            f"the saved grid is {'cut short' if actual < size else 'damaged'}: {actual:,} bytes of {size:,}"
+            f"the saved grid is {'truncated' if actual < size else 'damaged'}: {actual:,} bytes of {size:,}"
         )
     if version < 1 or header_size > min(MAX_HEADER_BYTES, size - PREAMBLE.size) or header_size % ALIGNMENT:
-        raise FormatError("the saved grid is damaged: its preamble makes no sense")
+        raise FormatError("the saved grid is damaged: its preamble is invalid")
     file.seek(PREAMBLE.size)
     body = np.frombuffer(file.read(size - PREAMBLE.size), np.uint8)
     if hashlib.sha256(body.data).digest() != digest:
@@ -127,7 +127,7 @@ def _checked_body(file: BinaryIO) -> tuple[int, NDArray[np.uint8]]:
 
 
 class _Arrays:
-    """Takes one array after another from the bytes, without copying."""
+    """Reads consecutive arrays from the bytes, without copying."""
 
     def __init__(self, rest: NDArray[np.uint8]) -> None:
         self.rest = rest
@@ -153,8 +153,9 @@ def _read_terrain(header: dict[str, Any], arrays: _Arrays) -> Terrain:
     walls = arrays.take_mask(shape)
     costs = arrays.take("f8", *shape) if header["costs"] else None
     move_costs = arrays.take("f8", *shape, len(moves)) if header["move_costs"] else None
-    starts, ends, prices = (arrays.take(kind, header["portals"]) for kind in ("i4", "i4", "f8"))
-    portals = zip(cells_at(starts, shape), cells_at(ends, shape), prices.tolist(), strict=True) if len(prices) else None
+    starts, ends, portal_costs = (arrays.take(kind, header["portals"]) for kind in ("i4", "i4", "f8"))
+    triples = zip(cells_at(starts, shape), cells_at(ends, shape), portal_costs.tolist(), strict=True)
+    portals = triples if len(portal_costs) else None
     charge, spacing = header.get("charge", "entered"), header.get("spacing")
     terrain = read_terrain(walls, costs, moves, move_costs, header["wrap"], portals, charge, spacing)
     sides = _read_thin_walls(terrain, arrays) if header.get("thin_walls") else None

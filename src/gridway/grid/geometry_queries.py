@@ -27,9 +27,14 @@ class GeometryQueries(GridBase):
     __slots__ = ()
 
     def any_angle(self, start: Point, goal: Point) -> Polyline | None:
-        """The shortest curve between two cells or points, or None. It may touch walls, but not pass between two.
+        """Return the shortest route at any angle between two cells or points, or None if there is none.
 
-        It needs a 2-D grid whose open cells all cost the same, with no wrap, portals, thin walls or `move_costs`.
+        The route may touch walls, but cannot pass between two that touch. An endpoint may lie on a wall's edge if it
+        touches an open cell. The grid must be 2-D, with square cells that all cost the same, and no wrap, portals,
+        thin walls or `move_costs`.
+
+        At worst, the time is roughly proportional to the number of cells. A prepared grid is faster, once its first
+        call has computed landmark distances for the walls' corners, at 64 bytes per corner.
 
         Example:
             >>> from gridway import Grid
@@ -39,53 +44,81 @@ class GeometryQueries(GridBase):
         return shortest_curve(self._engine, start, goal)
 
     def smooth(self, path: Path) -> Polyline:
-        """A path with fewer waypoints, which need not be the shortest curve. It keeps its stops and keys.
+        """Return a path as straight lines with fewer waypoints. The result need not be the shortest.
 
-        No new line goes through a wall, or costs more than the steps it replaces, by the length in each cell.
-        It also keeps out of whatever the path had to: avoided cells, locked doors, hazards, fire, slippery cells, and
-        the walls of the grid that the path was found on.
+        No new line crosses a wall or costs more than the steps that it replaces, where both are charged by their
+        length in each cell. So with `charge="crossed"` and moves of Euclidean length, the result costs at most
+        `path.cost`. Stops, keys and a king's step between two walls stay as waypoints.
+
+        New lines also avoid the following. Where the path itself is on such a cell, its own steps are kept.
+
+        - The walls and thin walls of this grid, and of the grid that the path was found on.
+        - The cells in `avoid`.
+        - For a `bottleneck` path, cells that cost more than any that it enters.
+        - Each door, until the path has its key.
+        - Slippery cells, cells that are hazards at any step, and cells that open late.
+        - Cells whose deadline has passed when the path ends.
+
+        For this, the paths of a grid share a copy of its walls, at one bit per cell, and keep its thin walls and edits
+        alive. A pickled path holds only a checksum of the walls near it, with the thin walls and closed cells there. It
+        can be smoothed on its own grid, a copy of that, or the grid that was edited to make it.
 
         Raises:
-            ArgumentError: The path depends on more than where it goes, as with a portal, a wait, a `Rule` or `among`.
+            ArgumentError: The path has a portal, break, wait or slide, or follows a `Rule`. Or it depends on timing:
+                it was found with `among`, or enters a cell that opens late or is a hazard at another step. Or its
+                grid has wrap, `move_costs`, hex moves or jumps. Or it was pickled on a grid with other walls.
         """
         return smooth(self._engine, path)
 
     def sees(self, a: Cells, b: Cells) -> bool | Mask:
-        """Whether the line between two cells' centres is clear, with those two taken as open. Pairs give an array."""
+        """Return True if no wall blocks the line between the centres of two cells.
+
+        The two cells themselves count as open, so the result is symmetric. Lists of cells are paired as in
+        `distances`, and give an array. In 3-D, a line may pass an edge or a corner only if open cells that share sides
+        lead around it.
+        """
         ones, others = self._pairs(a, b, from_walls=True, to_walls=True, roles=("a", "b"))
         seen = sees(self._engine, ones, others)
         return bool(seen[0]) if len(seen) == 1 and is_one_cell(a) and is_one_cell(b) else seen
 
     def visible(self, cell: Cell, radius: float | None = None) -> Mask:
-        """A mask of the open cells that a cell `sees`, and the walls on which its rays end, within `radius` cells."""
+        """Return a mask of the open cells that `cell` sees, and of the walls hit by rays from its centre.
+
+        With `radius`, only cells whose centres are within that many cells are included. On a grid with thin walls,
+        give a radius to make this fast.
+        """
         index = self._engine.cells.open_index(cell)
         return visible(
             self._engine, one_index(cell, self.shape, "the cell") if index < 0 else index, read_limit(radius, "radius")
         )
 
     def regions(self) -> Indices:
-        """Each open cell's region, numbered from 1 in array order, and 0 for walls.
+        """Return an array of each open cell's connected region, numbered from 1 in array order, with 0 for walls.
 
         No route leaves a region. Unless some moves are one-way, any two cells of one are joined by a route.
         """
         return region_labels(self._engine.terrain)
 
     def chokepoints(self, start: Cells, goal: Cells) -> Mask:
-        """A mask of the cells, ends aside, that every route from the start to the goal passes. No route gives none."""
+        """Return a mask of the cells that every route from the start to the goal passes through.
+
+        The start and the goal are not included. If there is no route, the mask is all False.
+        """
         return chokepoints(self._engine, self._engine.cells_of(start, "start"), self._engine.cells_of(goal, "goal"))
 
     def nearest_open(self, cells: Cells) -> Ints:
-        """For each cell, the nearest open one in a straight line: itself if it is open, and -1s if none is.
+        """Return the nearest open cell to each given cell, by straight-line distance.
 
-        One cell gives one, and several an `(n, ndim)` array.
+        An open cell gives itself. If no cell is open, the result is -1 on every axis. One cell gives one cell, and
+        several give an `(n, ndim)` array.
         """
         found = nearest_open(self._engine, self._engine.cells_of(cells, "a cell", walls=True))
         nearest = np.where(found[:, None] < 0, -1, cells_at(np.maximum(found, 0), self.shape))
         return nearest[0] if len(found) == 1 and is_one_cell(cells) else nearest
 
     def clearance(self) -> Floats:
-        """Each cell's straight-line distance to the centre of the nearest wall or thin wall, or inf.
+        """Return each cell's straight-line distance to the centre of the nearest wall, or inf if there is none.
 
-        The grid's edge is no wall.
+        The edge of the grid is not a wall. The centre of a thin wall is the middle of the side that it lies on.
         """
         return np.sqrt(squared_clearance(self._engine.terrain), order="C")

@@ -32,7 +32,7 @@ class GridBase:
 
     @property
     def walls(self) -> Mask:
-        """A read-only mask of the cells that cannot be entered, those of infinite cost included."""
+        """A read-only mask of the cells that cannot be entered, including those of infinite cost."""
         return self._engine.terrain.blocked.view()
 
     @property
@@ -64,7 +64,7 @@ class GridBase:
 
     @property
     def spacing(self) -> tuple[Any, ...]:
-        """A cell's size along each axis: ones, if none was given, and two read-only arrays if it was given by row."""
+        """A cell's size along each axis. The default is ones, and spacing by row gives two read-only arrays."""
         base = self._engine.base
         return base.spacing if base.row_spacing is None else tuple(base.row_spacing)
 
@@ -81,12 +81,12 @@ class GridBase:
 
     @property
     def wrap(self) -> tuple[bool, ...]:
-        """Whether each axis wraps."""
+        """One bool per axis: True if its opposite edges are joined."""
         return self._engine.base.wrap
 
     @property
     def portals(self) -> tuple[tuple[tuple[int, ...], tuple[int, ...], float], ...]:
-        """The `(from_cell, to_cell, cost)` triples."""
+        """The portals, as `(from_cell, to_cell, cost)` triples."""
         *ends, costs = self._engine.base.portals
         starts, exits = (map(tuple, cells_at(cells, self.shape).tolist()) for cells in ends)
         return tuple(zip(starts, exits, costs.tolist(), strict=True))

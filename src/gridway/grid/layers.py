@@ -14,30 +14,33 @@ from gridway.base.arrays import Floats, Ints
 from gridway.base.cached import cached_property
 from gridway.model.cells import cells_at
 
-# Real costs give nearly every cell a layer of its own, and making so many arrays takes far longer than the search.
-MAX_MADE_AT_ONCE = 2**14
+# Float costs give nearly every cell its own layer, and building so many arrays takes far longer than the search.
+MAX_EAGER_LAYERS = 2**14
 FEW_TOTALS = 1024
 
 
 def layers_of(cells: NDArray[Any], totals: Floats, shape: tuple[int, ...], is_whole: bool) -> list[Ints]:
-    """`cells` are flat and in order. Unless the totals are whole, those that differ only by rounding are one."""
+    """Group sorted flat `cells` by their totals. Unless the totals are whole, rounding differences are ignored."""
     if len(cells) == 0:
         return []
     order, ordered = _sorted(totals)
     cells, bounds = cells.astype(np.int32, copy=False).take(order), layer_bounds(ordered, is_whole)
-    if len(bounds) <= MAX_MADE_AT_ONCE:
+    if len(bounds) <= MAX_EAGER_LAYERS:
         return split_layers(cells, bounds, shape)
     return cast(list[Ints], LazyLayers.of(cells, bounds, shape))
 
 
 def _sorted(totals: Floats) -> tuple[Ints, Floats]:
-    """A stable order and the totals in it. Sorting coarse keys that hold their positions beats argsort threefold."""
+    """Return a stable sort order and the sorted totals.
+
+    Sorting coarse integer keys that include their positions is three times as fast as argsort.
+    """
     if len(totals) <= FEW_TOTALS:
         order = totals.argsort(kind="stable")
         return order, totals.take(order)
-    bits, least = len(totals).bit_length(), totals.min()
-    scaled = totals - least
-    scaled *= 2.0 ** (62 - bits) / max(float(totals.max() - least), 1e-280)
+    bits, lowest = len(totals).bit_length(), totals.min()
+    scaled = totals - lowest
+    scaled *= 2.0 ** (62 - bits) / max(float(totals.max() - lowest), 1e-280)
     order = scaled.astype(np.int64)
     order <<= bits
     order |= np.arange(len(totals), dtype=np.int32)
@@ -51,7 +54,7 @@ def _sorted(totals: Floats) -> tuple[Ints, Floats]:
 
 
 class LazyLayers(UserList[Ints]):
-    """A list whose arrays are made as they are read, until something needs them all."""
+    """A list that builds each array when it is read, until an operation needs them all."""
 
     _cells: NDArray[Any]
     _bounds: Ints
@@ -76,7 +79,7 @@ class LazyLayers(UserList[Ints]):
         chosen = range(len(self))[index]
         if not isinstance(chosen, range):
             return cells_at(self._cells[self._bounds[chosen] : self._bounds[chosen + 1]], self._shape)
-        return [self[layer] for layer in chosen] if len(chosen) < MAX_MADE_AT_ONCE else self.data[index]
+        return [self[layer] for layer in chosen] if len(chosen) < MAX_EAGER_LAYERS else self.data[index]
 
     def __iter__(self) -> Iterator[Ints]:
         return iter(self.data)

@@ -1,4 +1,4 @@
-"""A terrain and its index as plain data, so that a pickle names nothing private and outlives any move of the code."""
+"""A terrain and its index as plain data, so that pickles hold no private names and survive moves of the code."""
 
 import math
 from dataclasses import fields
@@ -13,7 +13,7 @@ from gridway.search.family import Family
 
 def terrain_state(terrain: Terrain) -> dict[str, Any]:
     given = {item.name: getattr(terrain, item.name) for item in fields(terrain) if item.name != "bounds"}
-    # As bits, a large maze can be sent to a worker in less time than it takes to solve.
+    # With its walls packed as bits, a large maze takes less time to send to a worker than to solve.
     return given | {"portals": tuple(terrain.portals), "walls": (terrain.shape, np.packbits(terrain.walls))}
 
 
@@ -26,13 +26,13 @@ def restored_engine(terrain: dict[str, Any], index: dict[str, Any] | None = None
         shape, bits = walls
         walls = np.unpackbits(bits, count=math.prod(shape)).view(bool).reshape(shape)
     terrain = terrain | {"portals": Portals(*terrain["portals"]), "walls": walls}
-    ground = Terrain(**terrain)
+    base = Terrain(**terrain)
     if index is None:
-        return Engine(Family(ground))
+        return Engine(Family(base))
     from gridway.search.index.hierarchy import Hierarchy
     from gridway.search.index.landmarks import Landmarks
     from gridway.search.index.overlay import Overlay
     from gridway.search.index.prepared_engine import restored
 
     kind = Overlay if "potentials" in index else Landmarks if "distances" in index else Hierarchy
-    return restored(ground, kind(**index))
+    return restored(base, kind(**index))

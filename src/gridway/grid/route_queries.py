@@ -52,40 +52,46 @@ class RouteQueries(GridBase):
         among: Plan | Iterable[Path | Cells] | None = None,
         prefer: Preference | None = None,
     ) -> Path | None:
-        """The cheapest route, or None if there is none. Several starts or goals give the best pair.
+        """Return the cheapest route from the start to the goal, or None if there is none.
+
+        With several starts or goals, the result is the best route between any pair. Among tied routes, the same call
+        always gives the same one.
 
         Args:
             start: One cell, a sequence or `(n, ndim)` array of cells, or a mask.
-            goal: The same.
+            goal: The same forms as `start`.
             via: Stops to make in order: `[a, b]` is a and then b, and `[[a, b]]` is either.
-            avoid: Cells that are walls for this query alone. A start is never one.
-            limit: The most that the route may cost. It also bounds the work.
+            avoid: Cells that are walls for this query only. A start is never avoided.
+            limit: The maximum cost of the route. The search stops there.
             closest: If no goal can be reached, go to the reachable cell nearest one in a straight
                 line, and mark the path as partial. A goal may then be a wall.
-            among: A `Plan`, or routes with a cell for every tick, to keep clear of as in `fleet`. The path joins
-                one start to one goal, where it can then stay for good. It may wait, at the price of a step.
-            prefer: Every move once, as letters like `"DLRU"` or as a list of offsets. Of the cheapest routes, the
-                result is the one whose moves come first in that order. Portals come after the moves.
+            among: A `Plan`, or routes with a cell for every tick, to avoid colliding with, as in `fleet`. The path
+                joins one start to one goal, where it can then stay forever. It may wait, at the cost of a step.
+            prefer: Every move once, as letters of `URDL`, `NESW` or `^>v<`, or as a list of offsets. The result is
+                the cheapest route whose moves come lexicographically first in that order. Portals come after the
+                moves, in the order of their destinations, and a wait comes last. Among starts with the same moves,
+                the first is used. It cannot be combined with `closest` or `among`.
 
         Raises:
             CellError: A cell is outside the grid, or a start, stop or goal is on a wall.
+            ArgumentError: The order in `prefer` leads around a zero-cost cycle.
         """
-        engine, most = self._engine, math.inf if limit is None else read_limit(limit)
+        engine, max_cost = self._engine, math.inf if limit is None else read_limit(limit)
         if prefer is not None and (among is not None or _read_closest(closest)):
             raise ArgumentError(f"prefer cannot be combined with {'closest' if among is None else 'among'}")
         if among is not None:
             if via is not None or _read_closest(closest):
                 raise ArgumentError(f"among cannot be combined with {'closest' if via is None else 'via'}")
-            found = self._path_among(start, goal, among, avoid, most)
+            found = self._path_among(start, goal, among, avoid, max_cost)
             return found and refuse_smoothing(found, "found with among, since a line would change its timing")
-        is_plain = via is None and avoid is None and closest is False and prefer is None
-        if is_plain and (found := engine.pair_path(start, goal, most, Path)) is not NotImplemented:
+        has_no_options = via is None and avoid is None and closest is False and prefer is None
+        if has_no_options and (found := engine.pair_path(start, goal, max_cost, Path)) is not NotImplemented:
             return found
 
         closest = _read_closest(closest)
         ranks = None if prefer is None else read_preference(prefer, self.moves)
         searched, starts, stops, goals, avoided = self._query(start, goal, via, avoid, closest)
-        found = best_path(searched, starts, stops, goals, most, closest, engine, ranks)
+        found = best_path(searched, starts, stops, goals, max_cost, closest, engine, ranks)
         if found is None or avoided is None:
             return found
         return keep_out(found, closed_cells(avoided, found.cells, self.shape))
@@ -99,7 +105,7 @@ class RouteQueries(GridBase):
         avoid: Cells | None = None,
         limit: float | None = None,
     ) -> float:
-        """The cost of the route that `path` finds, or inf if there is none."""
+        """Return the cost of the route that `path` finds, or inf if there is none."""
         if via is None and avoid is None:
             cost = self._engine.pair_distance(start, goal, math.inf if limit is None else read_limit(limit))
             if cost is not NotImplemented:
@@ -116,9 +122,10 @@ class RouteQueries(GridBase):
         avoid: Cells | None = None,
         limit: float | None = None,
     ) -> int:
-        """The exact number of cheapest routes, or 0 if there is none. The arguments are as in `path`.
+        """Return the exact number of cheapest routes, or 0 if there is none. The arguments are as in `path`.
 
-        A route is its sequence of cells, and ends at the first goal that it reaches after its stops.
+        A route is its sequence of cells, so two moves that join the same cells count once. It ends at the first goal
+        that it reaches after its stops. Totals that differ only by rounding, such as 1 + √2 and √2 + 1, are tied.
 
         Raises:
             ArgumentError: A cheapest route can go around a zero-cost cycle, so there are infinitely many.
@@ -132,7 +139,10 @@ class RouteQueries(GridBase):
         return count_journeys(searched, starts, stops, goals, read_limit(limit))
 
     def bottleneck(self, start: Cells, goal: Cells) -> Path | None:
-        """The route whose most expensive step is cheapest and, of those, the cheapest. None if there is none.
+        """Return the route whose most expensive step is cheapest (a minimax path), or None if there is none.
+
+        Among such routes, it is the one with the lowest total cost. `path.prices.max(initial=0)` gives the cost of its
+        most expensive step.
 
         Example:
             >>> from gridway import Grid
@@ -150,14 +160,18 @@ class RouteQueries(GridBase):
         avoid: Cells | None = None,
         limit: float | None = None,
     ) -> Floats:
-        """The distance from each start to the goal at the same position.
+        """Return an array of the distance from each start to the goal at the same index, using all cores.
+
+        Masks and sets are rejected, since order matters. Ctrl-C stops the batch, and the grid stays usable.
 
         Args:
             starts: A sequence or `(n, ndim)` array of cells, or one cell for every pair.
-            goals: The same.
-            workers: How many threads to use; by default one for each core.
-            avoid: Cells that are walls for this query alone. A start is never one for its own pair.
-            limit: The most that a route may cost.
+            goals: The same forms as `starts`.
+            workers: The number of threads, by default one per core. Each has its own scratch memory, which the grid
+                keeps for later queries.
+            avoid: Cells that are walls for this query only. A start is never avoided for its own pair. A goal in
+                `avoid` is an error.
+            limit: The maximum cost of a route. A greater distance is inf.
         """
         return pair_distances(self._batch(starts, goals, avoid, False), workers, read_limit(limit))
 
@@ -171,14 +185,15 @@ class RouteQueries(GridBase):
         limit: float | None = None,
         closest: bool = False,
     ) -> list[Path | None]:
-        """As `distances`, but the whole route for each pair, or None. `closest` is as in `path`."""
-        most, closest = read_limit(limit), _read_closest(closest)
-        return (closest_paths if closest else pair_paths)(self._batch(starts, goals, avoid, closest), workers, most)
+        """Like `distances`, but return a list with a `Path` or None for each pair. `closest` is as in `path`."""
+        max_cost, closest = read_limit(limit), _read_closest(closest)
+        return (closest_paths if closest else pair_paths)(self._batch(starts, goals, avoid, closest), workers, max_cost)
 
     def table(self, starts: Cells, goals: Cells, workers: int | None = None, *, limit: float | None = None) -> Floats:
-        """The distance from every start to every goal, with a row for each start.
+        """Return the distance from every start to every goal, with one row per start.
 
-        `workers` and `limit` are as in `distances`.
+        `workers` and `limit` are as in `distances`. It searches pair by pair or, if that is faster, from each cell of
+        the shorter list. Without a `limit`, one unreachable cell then makes each search cover its whole region.
 
         Example:
             >>> from gridway import Grid
@@ -186,40 +201,43 @@ class RouteQueries(GridBase):
             array([[1., 2.],
                    [0., 1.]])
         """
-        engine, most = self._engine, read_limit(limit)
-        return distance_table(engine, engine.cells_of(starts, "start"), engine.cells_of(goals, "goal"), workers, most)
+        engine, max_cost = self._engine, read_limit(limit)
+        return distance_table(
+            engine, engine.cells_of(starts, "start"), engine.cells_of(goals, "goal"), workers, max_cost
+        )
 
     def fleet(
         self, starts: Cells, goals: Cells, *, improve: float = 1.0, timeout: float = 60, seed: int = 0
     ) -> Plan | None:
-        """Routes for many agents who never collide, which need not be the best; None if it is proved that none exist.
+        """Return a plan of collision-free routes for many agents, or None if it is proven that none exists.
 
-        Each move or wait takes a tick, so all steps must cost the same. No two agents share a cell, swap cells or
-        cross diagonals, but one may follow another. An agent stays at its goal.
+        The plan need not be optimal. Each move or wait takes one tick (time step), so all steps must cost the same. No
+        two agents share a cell, swap cells or cross diagonals, but one may follow another. An agent stays at its goal.
 
         Args:
             starts: A sequence or `(n, ndim)` array of cells, one for each agent.
-            goals: The same.
-            improve: The most seconds to spend, on all cores, on improving the first plan and its lower bound.
-                With 0, the plan depends on the seed alone.
-            timeout: The most seconds to spend on finding a first plan.
-            seed: Decides the ties.
+            goals: The same forms as `starts`.
+            improve: The maximum number of seconds to spend, on all cores, improving the first plan and its lower bound.
+                With 0, the plan depends only on the seed.
+            timeout: The maximum number of seconds to spend finding a first plan.
+            seed: The random seed, which breaks ties.
 
         Raises:
-            LimitError: No plan was found, nor ruled out, within the timeout or the limit of memory.
+            LimitError: No plan was found or ruled out within the timeout or the memory limit.
         """
         from gridway.fleet.planner import plan_fleet
 
         return plan_fleet(self._engine.terrain, *self._pairs(starts, goals), improve, timeout, seed)
 
     def traffic(self, starts: Cells, seed: int = 0) -> Traffic:
-        """Agents whose goals keep coming, on routes that need not be the best. Each `step` moves them by a tick.
+        """Return a `Traffic`, which moves agents one tick at a time toward goals that may keep changing.
 
-        It works on the same grids as `fleet`, with the same collisions. The same seed and goals give the same moves.
+        The routes need not be optimal. It works on the same grids as `fleet`, and avoids the same collisions. The same
+        seed and goals give the same moves.
 
         Args:
             starts: A sequence or `(n, ndim)` array of cells, one for each agent.
-            seed: Decides the ties.
+            seed: The random seed, which breaks ties.
         """
         from gridway.fleet.traffic import Traffic
 
@@ -234,17 +252,17 @@ class RouteQueries(GridBase):
         initial: ArrayLike | None = None,
         avoid: Cells | None = None,
     ) -> Field:
-        """Every cell's best route from the nearest source or, with `toward`, to the nearest goal.
+        """Return a `Field`: every cell's cheapest route from the nearest source or, with `toward`, to the nearest goal.
 
-        The two differ where costs or moves are one-sided.
+        The two directions differ when costs vary, since the cell entered is paid for, and when steps are one-way.
 
         Args:
             sources: One cell, a sequence or `(n, ndim)` array of cells, a mask, or a dict of each cell's `initial`.
-            limit: Cells whose total, `initial` included, is more than this stay unreached. It also bounds the work.
+            limit: Cells whose total, `initial` included, is more than this stay unreached. The search stops there.
             toward: Goals, in place of sources.
             initial: The total that each source or goal starts with, which may be negative: one number each, or an
-                array of the grid's shape that is read at those cells.
-            avoid: Cells that are walls for this field alone. A source is never one, but a goal may be.
+                array of the grid's shape that is read at those cells. inf leaves a cell out.
+            avoid: Cells that are walls for this field only. A source is never avoided, but an avoided goal is left out.
         """
         if (sources is None) == (toward is None):
             raise ArgumentError("a field needs either sources or toward=goals")
@@ -253,14 +271,14 @@ class RouteQueries(GridBase):
         if initial is None and type(given) is not tuple and isinstance(given, Mapping):
             initial = initial_from_dict(given, role)
         totals = None if initial is None else read_initial(initial, ends, self.shape, role)
-        most = read_limit(limit) if initial is None else _read_signed_limit(limit)
+        max_cost = read_limit(limit) if initial is None else _read_signed_limit(limit)
         engine = self._engine if avoid is None else self._avoiding(avoid, ends if toward is None else ends[:0])
         if engine is not self._engine and (covered := engine.cells.blocked_at(ends)).any():
             totals = np.where(covered, math.inf, 0 if totals is None else totals)
-        return Field(engine, ends, most, toward is not None, totals)
+        return Field(engine, ends, max_cost, toward is not None, totals)
 
     def on_best_paths(self, start: Cells, goal: Cells) -> Mask:
-        """A mask of every cell that lies on some cheapest route from the start to the goal."""
+        """Return a mask of every cell that lies on some cheapest route from the start to the goal."""
         starts, goals = self._engine.cells_of(start, "start"), self._engine.cells_of(goal, "goal")
         best, _ = best_route(self._engine, starts, goals, math.inf)
         if best == math.inf:
@@ -271,7 +289,7 @@ class RouteQueries(GridBase):
     def _query(
         self, start: Cells, goal: Cells, via: Iterable[Cells] | None, avoid: Cells | None, closest: bool
     ) -> tuple[Engine, Indices, list[Indices], Indices, Indices | None]:
-        """The version to search, the starts, the open cells of each stop, the goals, and the cells avoided."""
+        """Return the engine to search, the starts, the open cells of each stop, the goals, and the avoided cells."""
         engine = self._engine
         starts, goals = engine.cells_of(start, "start"), engine.cells_of(goal, "goal", walls=closest)
         stops = stop_indices(via, self.shape, engine.cells.blocked_at)
@@ -303,16 +321,16 @@ class RouteQueries(GridBase):
             raise _avoided_goal(cell_at(lasts[covered.argmax()], self.shape))
         return pairs
 
-    def _avoiding(self, avoid: Cells | None, spared: Indices) -> Engine:
-        avoided = self._avoided(avoid, spared)
+    def _avoiding(self, avoid: Cells | None, exempt: Indices) -> Engine:
+        avoided = self._avoided(avoid, exempt)
         return self._engine if avoided is None else walled(self._engine, avoided.tolist())
 
-    def _avoided(self, avoid: Cells | None, spared: Indices) -> Indices | None:
+    def _avoided(self, avoid: Cells | None, exempt: Indices) -> Indices | None:
         if avoid is None:
             return None
         avoided = self._engine.cells_of(avoid, "a cell to avoid", walls=True)
-        is_spared = avoided == spared[0] if len(spared) == 1 else np.isin(avoided, spared)
-        return avoided[~is_spared]
+        is_exempt = avoided == exempt[0] if len(exempt) == 1 else np.isin(avoided, exempt)
+        return avoided[~is_exempt]
 
 
 def _avoided_goal(cell: tuple[int, ...]) -> CellError:

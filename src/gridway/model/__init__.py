@@ -1,1 +1,1 @@
-"""Cells, moves, terrain and paths: checked data, and no searches."""
+"""Cells, moves, terrain and paths: validated data, with no search code."""

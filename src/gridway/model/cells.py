@@ -1,4 +1,4 @@
-"""Reading the many ways to name cells, and checking them against a grid."""
+"""Converting the accepted forms of cells to flat indices, and checking them against a grid."""
 
 from collections.abc import Callable, Iterable, KeysView, Mapping, Sequence, Set
 from typing import Any, TypeAlias
@@ -14,7 +14,7 @@ from gridway.base.wording import shape_text, shown
 Cell: TypeAlias = Sequence[int] | NDArray[np.integer[Any]]
 Point: TypeAlias = Sequence[float] | NDArray[Any]
 Cells: TypeAlias = Cell | Iterable[Cell] | Mask
-# Tells which of some flat indices are walls. A mask's `take` is one.
+# Returns which of the given flat indices are walls, as a mask's `take` method does.
 WallTest: TypeAlias = Callable[[NDArray[Any]], Mask]
 
 # How far from a wall an error looks for an open cell to suggest. The limit keeps the error cheap on a large grid.
@@ -24,9 +24,9 @@ NEARBY = 16
 def cell_indices(
     cells: object, shape: tuple[int, ...], role: str, walls: WallTest | None = None, *, masks: bool = True
 ) -> Indices:
-    """The flat indices of one cell, a sequence of cells, an (n, ndim) array or a mask, in order.
+    """Return the flat indices of one cell, a sequence of cells, an (n, ndim) array or a mask, in order.
 
-    Every cell must be inside the shape, and off the walls if those are given.
+    Every cell must be inside the shape, and not on a wall if `walls` is given. Errors call the cells `role`.
     """
     return flat_indices(cells, shape, role, walls, masks=masks).astype(np.int32)
 
@@ -69,10 +69,10 @@ def is_one_cell(cells: Cells) -> bool:
 
 
 def stop_indices(via: object, shape: tuple[int, ...], walls: WallTest) -> list[Indices]:
-    """The cells of each stop."""
+    """Return the flat indices of the cells of each stop."""
     if via is None:
         return []
-    advice = "via is a list with one item a stop, like [(2, 3)]"
+    advice = "via is a list with one item per stop, like [(2, 3)]"
     is_mask = isinstance(via, np.ndarray) and via.dtype == bool and via.ndim == len(shape)
     if is_mask or isinstance(via, Set) or not is_list(via):
         raise CellError(advice)
@@ -86,7 +86,7 @@ def stop_indices(via: object, shape: tuple[int, ...], walls: WallTest) -> list[I
 
 
 def cells_at(indices: NDArray[np.integer[Any]], shape: tuple[int, ...]) -> Ints:
-    """An (n, ndim) array of the cells at flat indices."""
+    """Convert flat indices to an (n, ndim) array of cells."""
     return np.stack(np.unravel_index(indices, shape), axis=-1).astype(np.int64, copy=False)
 
 
@@ -95,7 +95,7 @@ def cell_at(index: int, shape: tuple[int, ...]) -> tuple[int, ...]:
 
 
 def indices_of(cells: Ints, shape: tuple[int, ...]) -> Indices:
-    """The flat indices of an (n, ndim) array of cells that are known to be inside."""
+    """Convert an (n, ndim) array of cells to flat indices, without checking them."""
     indices = cells[:, 0]
     for axis in range(1, len(shape)):
         indices = indices * shape[axis] + cells[:, axis]
@@ -104,13 +104,13 @@ def indices_of(cells: Ints, shape: tuple[int, ...]) -> Indices:
 
 def cell_array(cells: object, ndim: int, role: str) -> NDArray[Any]:
     if isinstance(cells, np.ndarray) and cells.ndim:
-        # The mask of a masked array hides what lies under it, which would be read as cells.
+        # Otherwise the hidden values of a masked array would be read as cells.
         if hasattr(cells, "mask") and np.ma.is_masked(cells):
-            raise CellError(f"{role} is a masked array; say what the masked entries hold with .filled(...)")
+            raise CellError(f"{role} is a masked array; give the masked entries a value with .filled(...)")
         return np.asarray(cells)
     if isinstance(cells, Mapping):
         cells = cells.keys()
-    # The numbers in a set have no order, so they are no cell.
+    # The numbers in a set have no order, so they cannot be a cell.
     if not is_list(cells) or (isinstance(cells, Set) and any(isinstance(item, int | np.integer) for item in cells)):
         raise CellError(f"{role} must be a cell like {(0,) * ndim}, or several, not {shown(cells)}")
     _refuse_nonzero(cells, ndim, role)

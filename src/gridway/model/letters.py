@@ -25,29 +25,29 @@ OFFSETS = {
 
 
 def read_preference(prefer: object, moves: Moves) -> Indices:
-    """The rank of each move, from 0 for the most preferred."""
-    order = _lettered(prefer, moves) if isinstance(prefer, str) else _listed(prefer, moves)
+    """Return the rank of each move, where 0 is the most preferred."""
+    order = _order_from_letters(prefer, moves) if isinstance(prefer, str) else _order_from_offsets(prefer, moves)
     known = set(moves.offsets)
-    places: dict[Offset, int] = {}
+    ranks: dict[Offset, int] = {}
     for offset, name in order:
         if offset not in known:
-            hint = ", as even rows write them" if moves.row_shift else ""
-            raise _bad_order(f"has {name}, which is not one of the grid's moves{hint}: {_all_of(moves)}")
-        if offset in places:
+            hint = ", as offsets from even rows" if moves.row_shift else ""
+            raise _bad_order(f"has {name}, which is not one of the grid's moves{hint}: {_offsets_text(moves)}")
+        if offset in ranks:
             raise _bad_order(f"has {name} twice; list each move once")
-        places[offset] = len(places)
+        ranks[offset] = len(ranks)
     for offset in moves.offsets:
-        if offset not in places:
+        if offset not in ranks:
             letter = f", which is {'URDL'[SIDES.index(offset)]}" if isinstance(prefer, str) else ""
             raise _bad_order(f"leaves out the move {offset}{letter}; list each move once")
-    return np.array([places[offset] for offset in moves.offsets], np.int32)
+    return np.array([ranks[offset] for offset in moves.offsets], np.int32)
 
 
-def _lettered(prefer: str, moves: Moves) -> list[tuple[Offset, str]]:
+def _order_from_letters(prefer: str, moves: Moves) -> list[tuple[Offset, str]]:
     if not set(moves.offsets) <= set(SIDES):
         raise _bad_order(
             f"is in letters, which name only north, east, south and west, but the grid's moves are "
-            f"{moves.name or 'others'}{' in 3-D' * (moves.ndim == 3)}; list their offsets: {_all_of(moves)}"
+            f"{moves.name or 'others'}{' in 3-D' * (moves.ndim == 3)}; list their offsets: {_offsets_text(moves)}"
         )
     for letter in prefer:
         if letter not in OFFSETS:
@@ -55,7 +55,7 @@ def _lettered(prefer: str, moves: Moves) -> list[tuple[Offset, str]]:
     return [(OFFSETS[letter], repr(letter)) for letter in prefer[: len(SIDES) + 1]]
 
 
-def _listed(prefer: object, moves: Moves) -> list[tuple[Offset, str]]:
+def _order_from_offsets(prefer: object, moves: Moves) -> list[tuple[Offset, str]]:
     if is_list(prefer) and not isinstance(prefer, Set):
         rows = [list(islice(row, 4)) if is_list(row) else [] for row in islice(prefer, MAX_MOVES + 1)]
         if all(row and all(map(is_integer, row)) for row in rows):
@@ -63,7 +63,7 @@ def _listed(prefer: object, moves: Moves) -> list[tuple[Offset, str]]:
     raise _bad_order(f"must be letters like 'DLRU', or a list of offsets like {moves.offsets[0]}, not {shown(prefer)}")
 
 
-def _all_of(moves: Moves) -> str:
+def _offsets_text(moves: Moves) -> str:
     return ", ".join(map(str, moves.offsets[:MAX_SHOWN])) + ", ..." * (len(moves) > MAX_SHOWN)
 
 
@@ -78,7 +78,7 @@ def check_letters(names: object) -> None:
 
 
 def spell(directions: Ints, is_portal: Mask, names: str) -> str:
-    """A letter for each step."""
+    """Return one letter per step."""
     if directions.shape[1] != 2:
         raise ArgumentError([argument("letters"), " cannot spell a route in 3-D"])
     matches = (directions[:, None] == SIDES).all(axis=2)

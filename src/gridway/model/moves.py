@@ -1,4 +1,4 @@
-"""Move sets: which steps a piece may take, and how long each is."""
+"""Move sets: the steps that a route may take, and their lengths."""
 
 from __future__ import annotations
 
@@ -32,18 +32,22 @@ HEX_FROM_EVEN_ROWS = ((0, 1), (-1, 0), (-1, -1), (0, -1), (1, -1), (1, 0))
 class Moves:
     """A set of moves, each an offset with a length.
 
-    A move is a jump: only the cell that it lands on must be open. Of the named sets, `"octile"` also
-    needs the cells beside a diagonal open, `"sixteen"` those and the cells under a knight's move, and `"hex"`
-    shifts its offsets on odd rows. The moves of a grid with a `spacing` keep that spacing, and their lengths in it.
+    By default a move is a jump: only the cell that it lands on must be open. Among the named sets, `"octile"` also
+    needs the cells beside a diagonal open, `"sixteen"` needs those and the cells under a knight's move, and `"hex"`
+    shifts its offsets on odd rows. The moves of a grid with a `spacing` have their lengths in the units of that
+    spacing.
 
     Args:
         offsets: A `(row, col)` change for each move, or three numbers in 3-D. They need not be symmetric.
-        lengths: A length from 0 up for each move. By default all are 1.
+        lengths: A non-negative length for each move. By default all are 1.
         corners: When a diagonal move may pass walls: `"never"`, past `"one"` but not between two, or `"always"`.
+            In 3-D, consider each order of making the move one axis at a time: `"never"` needs the cells of every
+            order open, and `"one"` those of any order. Avoided cells and locked doors count as walls. It is an
+            error to change `corners` for moves with no diagonal.
 
     Attributes:
         offsets: The offsets, as tuples, in the order that `move_costs` follows.
-        lengths: The length of each.
+        lengths: The length of each move.
         name: The name of a named set, else None.
 
     Example:
@@ -68,7 +72,7 @@ class Moves:
         if table.max() > MAX_CELLS or table.min() < -MAX_CELLS:
             raise LimitError(f"an offset is longer than the limit of {MAX_CELLS:,} cells")
         if not table.any(axis=1).all():
-            raise ArgumentError("an offset of all zeros is no move")
+            raise ArgumentError("an offset of all zeros is not a valid move")
         if lengths is not None and (isinstance(offsets, Set) or isinstance(lengths, Set)):
             raise ArgumentError("offsets and lengths are paired in order, so neither can be a set")
         given = [1.0] * len(table) if lengths is None else _listed(lengths, "lengths")
@@ -81,7 +85,7 @@ class Moves:
 
     @classmethod
     def named(cls, name: MoveName, ndim: int = 2, *, corners: Corners | None = None) -> Moves:
-        """The set that `Grid(moves=name)` uses. The order of its offsets never changes.
+        """Return the move set that `Grid(moves=name)` uses. The order of its offsets never changes.
 
         In 2-D, `"orthogonal"`, `"king"` and `"octile"` go clockwise from north. `"hex"` is E, NE, NW, W,
         SW, SE, with the offsets that they have on even rows. `"sixteen"` is octile and then the knight.
@@ -100,7 +104,7 @@ class Moves:
 
     @classmethod
     def leaper(cls, *spans: int) -> Moves:
-        """Every jump of these spans, in any order and direction: `leaper(2, 1)` is the knight."""
+        """Return all jumps of the given sizes, in every order and direction. `leaper(2, 1)` is the knight."""
         if len(spans) not in (2, 3):
             raise ArgumentError("a leaper takes two spans, or three in 3-D")
         signed = [(count(span, "a leaper's span"), -int(span)) for span in spans]
@@ -113,17 +117,17 @@ class Moves:
 
     @property
     def cuts_corners(self) -> bool:
-        """Whether a move needs only the cell that it lands on to be open."""
+        """True if every move needs only the cell that it lands on to be open."""
         return self.corners == "always" and self.name != "sixteen"
 
     @property
     def corners(self) -> Corners:
-        """When a diagonal move may pass walls."""
+        """When a diagonal move may pass walls: `"never"`, `"one"` or `"always"`."""
         return self._corners or default_corners(self)
 
     @property
     def row_shift(self) -> float:
-        """How far odd rows lie to the right of even ones, in cells: a half for `"hex"`, and else 0."""
+        """How far odd rows are shifted to the right, in cells: 0.5 for `"hex"`, and otherwise 0."""
         return 0.5 if self.name == "hex" else 0.0
 
     def __len__(self) -> int:
@@ -187,9 +191,9 @@ def _named(name: str, ndim: int) -> Moves:
 
 
 def spaced(moves: Moves, spacing: tuple[float, ...]) -> Moves:
-    """The same moves, each as long as its offset is among cells of this size."""
+    """Return the same moves with their Euclidean lengths on cells of the given size."""
     if moves.row_shift:
-        raise ArgumentError("spacing needs square or oblong cells, not hex ones; scale the costs instead")
+        raise ArgumentError("spacing needs square or rectangular cells, not hex ones; scale the costs instead")
     if unspaced(moves).lengths != moves.lengths and not (moves._spacing or moves.name):
         raise ArgumentError("spacing sets the length of each move, so these Moves cannot have lengths of their own")
     measured = Moves(moves.offsets, [math.hypot(*np.multiply(offset, spacing)) for offset in moves.offsets])
@@ -198,39 +202,39 @@ def spaced(moves: Moves, spacing: tuple[float, ...]) -> Moves:
 
 
 def unspaced(moves: Moves) -> Moves:
-    """The same offsets, with the lengths that they have by default."""
+    """Return the same moves with their default lengths."""
     return with_corners(_named(moves.name, moves.ndim) if moves.name else Moves(moves.offsets), moves.corners)
 
 
 def given_spacing(moves: Moves) -> tuple[float, ...] | None:
-    """None differs from ones, under which a king's diagonal is √2 long."""
+    """Return the spacing, or None. None is not the same as ones, which make a king's diagonal √2 long."""
     return moves._spacing
 
 
 def is_plain_octile(moves: Moves) -> bool:
-    """Whether these are the eight octile moves, on square cells of any size."""
+    """Return True for the eight octile moves with the default corner rule, on square cells of any size."""
     return moves.name == "octile" and not moves._corners and moves.ndim == 2 and len(set(moves._spacing or [1])) == 1
 
 
 def line_prices(moves: Moves) -> tuple[float, float]:
-    """The lengths of a straight and of a diagonal step, each if no route ties with a clear line of them; else 0."""
+    """Return the lengths of a straight and a diagonal step. One is 0 unless a clear line of it has no tied route."""
     if moves.ndim != 2 or moves._spacing or moves.name not in ("orthogonal", "octile"):
         return 0, 0
     return 1, math.sqrt(2) if moves.name == "octile" else 0
 
 
 def has_unusual_lengths(moves: Moves) -> bool:
-    """Whether the cells are oblong or the moves are sixteen, so that the usual formulas for a distance fall short."""
+    """Return True for non-square cells or sixteen moves, where the usual distance formulas underestimate."""
     return len(set(moves._spacing or [1])) > 1 or moves.name == "sixteen"
 
 
 def has_jumps(moves: Moves) -> bool:
-    """Whether a move may pass over a wall."""
+    """Return True if a move can jump over a wall."""
     return moves.name != "sixteen" and any(abs(step) > 1 for offset in moves.offsets for step in offset)
 
 
 def offsets_by_row(moves: Moves) -> Ints:
-    """The offsets from even rows and from odd rows, in an array of shape (2, moves, ndim)."""
+    """Return the offsets from even rows and from odd rows, in an array of shape (2, moves, ndim)."""
     table = np.array([moves.offsets, moves.offsets], dtype=np.int64)
     if moves.row_shift:
         table[1, :, 1] += table[1, :, 0] != 0
@@ -238,19 +242,19 @@ def offsets_by_row(moves: Moves) -> Ints:
 
 
 def true_vector(moves: Moves, offset: Sequence[int]) -> tuple[float, ...]:
-    """Where an offset from an even row leads in space, with neighbouring cells a unit apart."""
+    """Return the Euclidean vector of an offset from an even row, with neighbouring cells one unit apart."""
     if moves.row_shift:
         return offset[0] * math.sqrt(3) / 2, offset[1] + offset[0] % 2 / 2
     return tuple(map(float, offset))
 
 
 def straightest_first(moves: Moves) -> list[int]:
-    """The moves' positions in the order that kernels try them, so that ties favour straight routes."""
+    """Return the moves' indices in the order that kernels try them, so that ties favour straight routes."""
     return sorted(range(len(moves)), key=lambda move: sum(step * step for step in moves.offsets[move]))
 
 
 def passed_over(offset: Sequence[int]) -> list[tuple[int, ...]]:
-    """The two cells between the ends of a knight's move, which like the ends hold a quarter of its line each."""
+    """Return the two cells that a knight's move crosses. They and its endpoints each hold a quarter of its line."""
     if max(map(abs, offset)) < 2:
         return []
     nearer = tuple(int(step / 2) for step in offset)
@@ -258,12 +262,12 @@ def passed_over(offset: Sequence[int]) -> list[tuple[int, ...]]:
 
 
 def passed_by(moves: Moves, offset: Sequence[int]) -> list[Offset]:
-    """The cells between its ends that a move needs open, and may pay for. A jump has none."""
+    """Return the intermediate cells that a move needs open, and may pay for. A jump has none."""
     return passed_over(offset) if moves.name == "sixteen" else []
 
 
 def ways_of(moves: Moves, offset: Offset) -> list[list[Offset]]:
-    """Each way to make a move through one side at a time, as the cells from (0, 0) on. A jump has none."""
+    """Return each way to make a move by crossing one side at a time, as cells from (0, 0). A jump has none."""
     origin = (0,) * len(offset)
     if moves.row_shift or passed_by(moves, offset):
         return [[origin, *passed_by(moves, offset), offset]]
@@ -276,6 +280,6 @@ def ways_of(moves: Moves, offset: Offset) -> list[list[Offset]]:
 
 
 def side_offsets(moves: Moves) -> list[list[Offset]]:
-    """The offset across each side of a cell, from even rows and from odd rows."""
+    """Return the offset across each side of a cell, from even rows and from odd rows."""
     sides = _named("hex" if moves.row_shift else "orthogonal", moves.ndim)
     return [list(map(tuple, offsets)) for offsets in offsets_by_row(sides).tolist()]

@@ -1,4 +1,4 @@
-"""What a path had to keep out of, so that smoothing it can do the same.
+"""The obstacles that a path had to avoid, recorded so that smoothing can avoid them too.
 
 A smoothed line stays in the path's bounding box, so only the cells in that box matter.
 """
@@ -16,7 +16,7 @@ from gridway.model.thin_walls import SideBits
 
 Box: TypeAlias = tuple[slice, ...]
 FOREVER = 2**62
-# A path keeps up to this many flat indices as they are. More become bits, if those take less memory.
+# A path stores up to this many cells as flat indices. More are stored as a bit mask, if that takes less memory.
 FEW_CELLS = 256
 
 
@@ -39,7 +39,7 @@ class Closed(NamedTuple):
 class Obstacles(NamedTuple):
     walls: WallSnapshot | int  # After pickling, the checksum of the walls and the cells that are always closed.
     closed: tuple[Closed, ...] = ()
-    max_cost: float = math.inf  # Of a cell that the route could enter.
+    max_cost: float = math.inf  # The highest cost of a cell that the route was allowed to enter.
     thin_walls: bytes = b""  # After pickling, those in the box, compressed.
 
     def thin_walls_within(self, box: Box) -> SideBits | None:
@@ -58,7 +58,7 @@ def box_of(cells: Ints) -> Box:
 
 
 def closed_mask(mask: Mask, until: int = FOREVER) -> tuple[Closed, ...]:
-    """For a mask of the box."""
+    """Compress a mask of the path's bounding box. An empty mask gives no entry."""
     return (Closed(zlib.compress(np.packbits(mask).tobytes(), 1), until),) if mask.any() else ()
 
 
@@ -84,7 +84,7 @@ def checksum(mask: Mask) -> int:
 
 
 def obstacles_state(obstacles: ObstaclesOrReason, route: Ints) -> str | tuple[Any, ...]:
-    """Plain data for a pickle, which leaves out the base's walls: they may be far larger than the path."""
+    """Return plain data for a pickle. It leaves out the base grid's walls, which may be far larger than the path."""
     if isinstance(obstacles, str):
         return obstacles
     walls, closed, max_cost, thin_walls = obstacles

@@ -1,4 +1,4 @@
-"""A route, and what happened along it."""
+"""Path and Event: a route, and what happened along it."""
 
 import functools
 import math
@@ -16,24 +16,26 @@ from gridway.base.wording import cost_text
 from gridway.model.letters import check_letters, spell
 from gridway.model.moves import Moves
 from gridway.model.obstacles import Closed, Obstacles, ObstaclesOrReason, obstacles_state, restored_obstacles
-from gridway.model.strides import BY_PORTAL, plain_prices, strides_of
+from gridway.model.strides import BY_PORTAL, prices_from_lengths, strides_of
 from gridway.model.terrain import HEX_MOVES, Terrain
 
-# The prices, a way to work them out, or the moves whose lengths they are.
+# The step costs, a function that computes them, or the moves whose lengths they equal.
 Prices: TypeAlias = Floats | Callable[[], Floats] | Moves
 LONG_PATH = 1000
-UNRECORDED = "that an earlier release pickled, with no record of what it kept out of; find the path again"
+UNRECORDED = "that an earlier release pickled, with no record of the cells that it avoided; find the path again"
 
 
 class Event(NamedTuple):
     """Something that happened on a route.
 
     Attributes:
-        step: After how many steps, so that `path.cells[step]` is the cell.
-        kind: `"portal"`, `"break"`, `"door"`, `"key"`, `"collect"`, `"stop"`, `"wait"`, or `"slide"` where one ends.
-        cell: Where.
-        name: The name of the key or door, or the number of the stop from 1 as text. A wait for a cell to open
-            comes just before the next step, and its name is its length as text. Otherwise None.
+        step: The number of steps taken before the event. Its cell is `path.cells[step]`.
+        kind: `"stop"` when a stop is made, `"collect"` on the first visit to a cell to collect, `"key"` for the first
+            key of each name, `"door"` for the first step onto each door, `"portal"` for each arrival through a
+            portal, `"break"` for each step onto a wall, `"wait"` for each wait, or `"slide"` where a slide ends.
+        cell: The cell where it happened.
+        name: The name of the key or door, or the number of the stop (from 1) as a string. A wait for a cell to open
+            comes just before the next step, and its name is its duration as a string. Otherwise None.
     """
 
     step: int
@@ -43,7 +45,7 @@ class Event(NamedTuple):
 
 
 class Path(PathFields):
-    """A best route. Paths come from queries, and cannot be changed.
+    """A route found by a query such as `Grid.path` or `Maze.solve`. It is immutable.
 
     Example:
         >>> import gridway as gw
@@ -62,8 +64,8 @@ class Path(PathFields):
         cells: Ints,
         events: tuple[Event, ...] | Callable[[], tuple[Event, ...]] = (),
         partial: bool = False,
-        strides: Ints | Callable[[], Ints] | None = None,
-        ground: object = None,
+        moves_taken: Ints | Callable[[], Ints] | None = None,
+        drawn_on: object = None,
         prices: Prices | None = None,
         states: tuple[Any, ...] | None = None,
         obstacles: str | tuple[Any, ...] = UNRECORDED,
@@ -73,17 +75,17 @@ class Path(PathFields):
         self._cells = cells
         self._events = events
         self._partial = partial
-        # Where the cells do not tell the moves: a row a step, of its offset and then its move or BY_PORTAL.
-        # They take longer than a short search, so they may come as the function that works them out.
-        self._strides = strides
-        self._ground = ground  # From `held`. It is left out of pickles.
+        # Where the cells do not determine the moves: one row per step, with its offset and its move or BY_PORTAL.
+        # Computing them takes longer than a short search does, so this may be a function that computes them.
+        self._strides = moves_taken
+        self._ground = drawn_on  # The maze or terrain to draw the path on, from `held`. It is not pickled.
         self._prices = prices
         self._states = states
-        self._obstacles = obstacles  # Also as a pickle holds them.
+        self._obstacles = obstacles  # This may also be in the form that a pickle holds.
 
     @property
     def cost(self) -> float:
-        """The sum of the steps' prices. The start is not paid for."""
+        """The total cost of the steps. The start cell is not paid for."""
         return self._cost
 
     @property
@@ -93,12 +95,12 @@ class Path(PathFields):
 
     @property
     def cells(self) -> Ints:
-        """A `(steps + 1, ndim)` array of the cells in order, both ends included."""
+        """A `(steps + 1, ndim)` array of the cells in order, including the start and the goal."""
         return self._cells
 
     @property
     def events(self) -> tuple[Event, ...]:
-        """Each stop, key, door, portal, collected cell, broken wall, wait and slide, in the order they came."""
+        """Each stop, key, door, portal, collected cell, broken wall, wait and slide, in order."""
         events = self._events  # Read once, since another thread may be here too.
         if callable(events):
             events = self._events = events()
@@ -106,9 +108,9 @@ class Path(PathFields):
 
     @property
     def prices(self) -> Floats | None:
-        """What each step adds to the cost. Only a path that gridway 0.1.0 pickled has None."""
+        """An array of the cost of each step. It is None only for a path that gridway 0.1.0 pickled."""
         if isinstance(self._prices, Moves):
-            return plain_prices(self._prices, self._cells, 1.0)
+            return prices_from_lengths(self._prices, self._cells, 1.0)
         return self._prices() if callable(self._prices) else None if self._prices is None else self._prices.copy()
 
     @property
@@ -118,38 +120,43 @@ class Path(PathFields):
 
     @property
     def partial(self) -> bool:
-        """Whether the route ends short of the goal, as `closest=True` allows."""
+        """True if the route stops before the goal, as `closest=True` allows."""
         return self._partial
 
     @property
     def directions(self) -> Ints:
-        """A `(steps, ndim)` array of each step's offset. Across a wrapped edge it is the move's own."""
-        strides = self._known_strides()
-        return np.diff(self._cells, axis=0) if strides is None else strides[:, :-1].copy()
+        """A `(steps, ndim)` array of each step's offset. Across a wrapped edge it is the move's offset."""
+        moves_taken = self._computed_moves_taken()
+        return np.diff(self._cells, axis=0) if moves_taken is None else moves_taken[:, :-1].copy()
 
     @property
     def corners(self) -> Ints:
-        """The two ends, and every cell where the route turns or enters or leaves a portal."""
+        """An array of the start, the goal, and every cell where the route turns or enters or leaves a portal."""
         is_corner = np.ones(len(self._cells), bool)
-        if (strides := self._known_strides()) is None:
+        if (moves_taken := self._computed_moves_taken()) is None:
             is_corner[1:-1] = np.diff(self._cells, 2, axis=0).any(axis=1)
         else:
-            moves = strides[:, -1]
+            moves = moves_taken[:, -1]
             is_corner[1:-1] = (moves[1:] != moves[:-1]) | (moves[1:] == BY_PORTAL)
         return self._cells[is_corner]
 
     def letters(self, names: str = "URDL") -> str:
-        """A letter for each step, like `"DDRR"`. `names` has the letters for north, east, south and west.
+        """Return one letter per step, like `"DDRR"`.
+
+        Args:
+            names: The letters for north, east, south and west.
 
         Raises:
-            ArgumentError: A step is another move, a portal or a wait, or the grid is hexagonal or 3-D.
+            ArgumentError: A step is any other move, a portal or a wait, or the grid is hexagonal or 3-D.
         """
         check_letters(names)
         if self._is_on_hexagons():
             raise ArgumentError([argument("letters"), " cannot spell hex moves, which do not go north or south"])
-        strides = self._known_strides()
+        moves_taken = self._computed_moves_taken()
         return spell(
-            self.directions, np.zeros(self.steps, bool) if strides is None else strides[:, -1] == BY_PORTAL, names
+            self.directions,
+            np.zeros(self.steps, bool) if moves_taken is None else moves_taken[:, -1] == BY_PORTAL,
+            names,
         )
 
     def _is_on_hexagons(self) -> bool:
@@ -158,26 +165,26 @@ class Path(PathFields):
         # A pickle keeps no moves, but says why the path cannot be smoothed.
         return isinstance(self._obstacles, str) and HEX_MOVES in self._obstacles
 
-    def _known_strides(self) -> Ints | None:
+    def _computed_moves_taken(self) -> Ints | None:
         return self._strides() if callable(self._strides) else self._strides
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Path):
             return NotImplemented
-        facts, others = (
+        ours, theirs = (
             (self._cost, self.events, self._partial),
             (other._cost, other.events, other._partial),
         )
-        return facts == others and np.array_equal(self._cells, other._cells)
+        return ours == theirs and np.array_equal(self._cells, other._cells)
 
     def __hash__(self) -> int:
         return hash((self._cost, self._cells.tobytes()))
 
     def __reduce__(self) -> tuple[object, ...]:
-        """A long path goes as its first cell and its offsets in bytes, since workers send many back."""
+        """Pickle a long path as its first cell and one-byte offsets, since workers send many paths back."""
         prices = self._prices if isinstance(self._prices, Moves) else self.prices
         obstacles = obstacles_state(obstacles_of(self), self._cells)
-        rest = self.events, self._partial, self._known_strides(), None, prices, self._states, obstacles
+        rest = self.events, self._partial, self._computed_moves_taken(), None, prices, self._states, obstacles
         if self.steps >= LONG_PATH:
             offsets = np.diff(self._cells, axis=0)
             if max(offsets.max(), -offsets.min()) < 128:
@@ -202,14 +209,14 @@ def obstacles_of(path: Path) -> ObstaclesOrReason:
 
 
 def keep_out(path: Path, closed: tuple[Closed, ...] = (), max_cost: float = math.inf) -> Path:
-    """Record what a path that is still being built kept out of, besides walls."""
+    """Record the cells other than walls that a path had to avoid. The path must still be under construction."""
     if isinstance(known := path._obstacles, Obstacles):
         path._obstacles = Obstacles(known.walls, closed, max_cost)
     return path
 
 
 def refuse_smoothing(path: Path, reason: str) -> Path:
-    """Record why no line may replace the steps of a path that is still being built."""
+    """Record why a path cannot be smoothed. The path must still be under construction."""
     path._obstacles = reason
     return path
 
@@ -220,21 +227,23 @@ def route_to_path(
     route: Ints,
     events: Iterable[Event] | Callable[[], tuple[Event, ...]] = (),
     partial: bool = False,
-    ground: object = None,
+    drawn_on: object = None,
     prices: Prices | None = None,
     states: tuple[Any, ...] | None = None,
     obstacles: ObstaclesOrReason = UNRECORDED,
 ) -> Path:
-    """Wrap a kernel's route: a row a cell, to which the general kernel adds the move that led there."""
+    """Make a Path from a kernel's route: one row per cell, to which the general kernel adds the move into it."""
     ndim = len(terrain.shape)
     cells = route if route.shape[1] == ndim else route[:, :ndim].copy()
-    ground = held(ground or terrain, terrain.walls.size)
-    told = events if callable(events) else tuple(events)
+    drawn_on = held(drawn_on or terrain, terrain.walls.size)
+    all_events = events if callable(events) else tuple(events)
     if terrain.is_regular:
-        return Path(cost, cells, told, partial, None, ground, prices, states, obstacles)
+        return Path(cost, cells, all_events, partial, None, drawn_on, prices, states, obstacles)
     if len(terrain.portals.costs):
         steps = np.flatnonzero(route[1:, ndim] == BY_PORTAL) + 1
         portals = [Event(step, "portal", tuple(cells[step].tolist())) for step in steps.tolist()]
-        told = tuple(sorted([*portals, *(told() if callable(told) else told)], key=lambda event: event.step))
-    strides = functools.partial(strides_of, terrain.moves, route)
-    return Path(cost, cells, told, partial, strides, ground, prices, states, obstacles)
+        all_events = tuple(
+            sorted([*portals, *(all_events() if callable(all_events) else all_events)], key=lambda event: event.step)
+        )
+    moves_taken = functools.partial(strides_of, terrain.moves, route)
+    return Path(cost, cells, all_events, partial, moves_taken, drawn_on, prices, states, obstacles)

@@ -6,7 +6,7 @@ from gridway.base.arrays import Ints, frozen
 
 
 class Plan:
-    """Routes on which no two agents collide. Plans come from `Grid.fleet`, and cannot be changed.
+    """Collision-free routes for several agents. `Grid.fleet` returns a plan, and it is immutable.
 
     Example:
         >>> import gridway as gw
@@ -27,7 +27,7 @@ class Plan:
 
     @property
     def cells(self) -> Ints:
-        """An `(agents, makespan + 1, ndim)` array of each agent's cell at each tick."""
+        """An `(agents, makespan + 1, ndim)` array of each agent's cell at each tick (time step)."""
         return self._cells.view()
 
     @property
@@ -42,12 +42,12 @@ class Plan:
 
     @property
     def lower_bound(self) -> int:
-        """No plan costs less than this."""
+        """A proven lower bound: no plan costs less than this."""
         return self._lower_bound
 
     @property
     def optimal(self) -> bool:
-        """Whether the plan is proved to be a best one: its cost is its lower bound."""
+        """True if the plan is proven optimal, which means that its cost equals its lower bound."""
         return self._cost == self._lower_bound
 
     def __eq__(self, other: object) -> bool:

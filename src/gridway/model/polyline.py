@@ -11,9 +11,9 @@ from gridway.base.errors import ArgumentError
 
 
 class Polyline:
-    """Straight lines from point to point. They come from `Grid.any_angle` and `Grid.smooth`, and cannot be changed.
+    """A route of straight lines between points. `Grid.any_angle` and `Grid.smooth` return one, and it is immutable.
 
-    A point is on the same axes as a cell, whose centre it is if it is whole.
+    Points use the same axes as cells: the point `(r, c)` is the centre of the cell `(r, c)`.
     """
 
     __slots__ = ("_length", "_points")
@@ -26,7 +26,7 @@ class Polyline:
 
     @property
     def points(self) -> Floats:
-        """An `(n, ndim)` array of the two ends and each bend between them. A line of no length has one point."""
+        """An `(n, ndim)` array of the endpoints and each bend between them. A line of zero length has one point."""
         return self._points
 
     @property
@@ -49,7 +49,7 @@ class Polyline:
 
 
 def polyline_of(points: Floats, length: float) -> Polyline:
-    """A line from a search, without the checks, which take longer than smoothing a short path."""
+    """Make a Polyline without the argument checks, which take longer than smoothing a short path does."""
     line = Polyline.__new__(Polyline)
     line._points, line._length = frozen(points), length
     return line

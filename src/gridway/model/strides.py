@@ -1,4 +1,7 @@
-"""What each step of a kernel's route was, and what it cost. Its moves are a column, if its cells do not tell."""
+"""The move and the cost of each step of a kernel's route.
+
+A route has one row per cell. If the cells do not determine the moves, an extra column holds them.
+"""
 
 import math
 from collections.abc import Callable
@@ -16,7 +19,7 @@ BY_PORTAL, BY_WAIT = -1, -2
 
 
 def strides_of(moves: Moves, route: Ints) -> Ints:
-    """A row a step, of its offset and then its move."""
+    """Return one row per step, with its offset and then its move."""
     cells, taken = route[:, :-1], route[1:, -1]
     offsets = offsets_by_row(moves)[cells[:-1, -2] % 2, np.maximum(taken, 0)]
     jumps = np.flatnonzero(taken < 0)
@@ -25,14 +28,14 @@ def strides_of(moves: Moves, route: Ints) -> Ints:
 
 
 def moves_along(moves: Moves, route: Ints) -> Ints:
-    """For each step, a move with its offset, or BY_PORTAL or BY_WAIT."""
+    """Return, for each step, the index of a move with its offset, or BY_PORTAL or BY_WAIT."""
     if route.shape[1] > moves.ndim:
         return route[1:, moves.ndim]
     return np.asarray((np.diff(route, axis=0)[:, None] == moves.offsets).all(axis=2).argmax(axis=1))
 
 
 def crossed_costs(terrain: Terrain, route: Ints, costs_along: Callable[[Ints], Floats]) -> Floats:
-    """The mean cost under each step's line. `costs_along` gives the cost of each cell of a list but the first."""
+    """Return the mean cell cost under each step's line. `costs_along` gives the costs of all cells but the first."""
 
     def costs_at(cells: Ints) -> Floats:
         return costs_along(np.concatenate([route[:1, :ndim], cells]))
@@ -54,20 +57,20 @@ def crossed_costs(terrain: Terrain, route: Ints, costs_along: Callable[[Ints], F
 
 
 def prices_of(terrain: Terrain, route: Ints, rates: Floats | float) -> Floats | Callable[[], Floats]:
-    """As `step_prices`, but put off until it is asked for wherever that keeps no large array alive."""
+    """Like `step_prices`, but return a function to call later if that keeps no large array alive."""
     moves, lengths = terrain.moves, terrain.level_lengths
-    # Of two moves with one offset, only `move_costs` tell which was allowed.
-    is_told = terrain.move_costs is None or (lengths is not None and len(set(moves.offsets)) == len(moves))
-    if is_told and not len(terrain.portals.costs):
-        return partial(plain_prices, moves, route, rates, lengths)
+    # Of two moves with one offset, only `move_costs` show which was allowed.
+    can_defer = terrain.move_costs is None or (lengths is not None and len(set(moves.offsets)) == len(moves))
+    if can_defer and not len(terrain.portals.costs):
+        return partial(prices_from_lengths, moves, route, rates, lengths)
     return step_prices(terrain, route, rates)
 
 
 def step_prices(terrain: Terrain, route: Ints, rates: Floats | float) -> Floats:
-    """From the cost that each step pays for a unit of its length. A wait is left at 0."""
+    """Return the cost of each step, given its cost per unit of length in `rates`. A wait gets 0."""
     ndim = len(terrain.shape)
     lengths = terrain.level_lengths if terrain.move_costs is None else terrain.move_costs[tuple(route[:-1, :ndim].T)]
-    prices = plain_prices(terrain.moves, route, rates, lengths)
+    prices = prices_from_lengths(terrain.moves, route, rates, lengths)
     if len(terrain.portals.costs):
         moves = route[1:, ndim]
         prices[moves == BY_PORTAL] = terrain.portals.costs[
@@ -77,7 +80,7 @@ def step_prices(terrain: Terrain, route: Ints, rates: Floats | float) -> Floats:
 
 
 def portals_taken(portals: Portals, cells: Indices, moves: Ints) -> Ints:
-    """For each step through a portal, the place of the cheapest that joins its cells."""
+    """Return, for each step through a portal, the index of the cheapest portal that joins its cells."""
     steps = np.flatnonzero(moves == BY_PORTAL)
     near = np.flatnonzero(np.isin(portals.starts, cells[steps]))
     near = near[np.argsort(-portals.costs[near])]
@@ -89,14 +92,14 @@ def portals_taken(portals: Portals, cells: Indices, moves: Ints) -> Ints:
     )
 
 
-def plain_prices(moves: Moves, route: Ints, rates: Floats | float, lengths: ArrayLike | None = None) -> Floats:
-    """`lengths` replaces the moves' own, with one row for all steps or one for each."""
+def prices_from_lengths(moves: Moves, route: Ints, rates: Floats | float, lengths: ArrayLike | None = None) -> Floats:
+    """Return each step's length times its rate. `lengths` overrides the moves' own: one row, or one per step."""
     steps = len(route) - 1
     lengths = np.broadcast_to(moves.lengths if lengths is None else lengths, (steps, len(moves)))
     if route.shape[1] > moves.ndim:
         taken = route[1:, moves.ndim]
         return np.asarray(np.where(taken < 0, 0, lengths[np.arange(steps), np.maximum(taken, 0)]) * rates)
-    least, directions = np.full(steps, math.inf), np.diff(route, axis=0)
+    shortest, directions = np.full(steps, math.inf), np.diff(route, axis=0)
     for move, offset in enumerate(moves.offsets):
-        np.minimum(least, lengths[:, move], out=least, where=(directions == offset).all(axis=1))
-    return np.asarray(least * rates)
+        np.minimum(shortest, lengths[:, move], out=shortest, where=(directions == offset).all(axis=1))
+    return np.asarray(shortest * rates)

@@ -1,4 +1,4 @@
-"""A grid's surface, which makes a step's length depend on its place: cell sizes by row, and elevation."""
+"""Elevation and per-row cell sizes, which make a step's length depend on where it is."""
 
 import math
 from typing import Any
@@ -13,11 +13,12 @@ from gridway.base.limits import MAX_COST, MAX_SPACING
 from gridway.base.wording import shape_text, shown
 from gridway.model.moves import Moves, Offset, given_spacing
 
+# The number of values that `span_of` can take.
 SPANS = 8
 
 
 def read_row_spacing(spacing: Any, shape: tuple[int, ...]) -> Floats | None:
-    """The height and the width of each row's cells, of shape (2, rows), or None if the spacing is not by row."""
+    """Return the cell height and width of each row, of shape (2, rows), or None if the spacing is not by row."""
     parts = list(spacing[:3]) if isinstance(spacing, tuple | list) or getattr(spacing, "ndim", 0) > 1 else []
     if len(parts) != 2 or len(shape) != 2 or not any(map(is_list, parts)):
         return None
@@ -37,14 +38,14 @@ def read_row_spacing(spacing: Any, shape: tuple[int, ...]) -> Floats | None:
 
 
 def heights_of(elevation: ArrayLike) -> NDArray[Any]:
-    """The numbers, which may share the caller's memory. A masked cell is NaN."""
+    """Return the elevation as an array, which may share the caller's memory. A masked cell becomes NaN."""
     if isinstance(elevation, np.ndarray) and np.any(mask := getattr(elevation, "mask", False)):
         return np.where(mask, np.float32(math.nan), number_array(np.asarray(elevation), "elevation"))
     return number_array(elevation, "elevation")
 
 
 def read_elevation(heights: NDArray[Any], shape: tuple[int, ...]) -> Costs:
-    """A copy, in single precision if that loses nothing."""
+    """Return a checked copy of the heights, in single precision if that is exact."""
     if len(shape) != 2:
         raise ArgumentError("elevation needs a 2-D grid")
     if heights.shape != shape:
@@ -57,7 +58,7 @@ def read_elevation(heights: NDArray[Any], shape: tuple[int, ...]) -> Costs:
 
 
 def checked_extent(heights: NDArray[Any], corner: tuple[int, int] = (0, 0)) -> float:
-    """The greatest distance of a height from 0. `corner` is where these heights lie in their raster, for errors."""
+    """Return the largest absolute height. `corner` is the array's position in its raster, for error messages."""
     extent = max(abs(float(extreme.reduce(heights, axis=None))) for extreme in (np.fmin, np.fmax))
     if extent > MAX_COST:
         row, col = first_cell(np.abs(heights) > np.float64(MAX_COST))
@@ -72,9 +73,9 @@ def read_max_slope(max_slope: object) -> float | None:
 
 
 def level_runs(moves: Moves, row_spacing: Floats | None) -> Floats:
-    """How far apart the ends of a step are on level ground, by its span and the upper of its rows.
+    """Return the horizontal length of a step, indexed by its `span_of` and by the upper of its rows.
 
-    Unless sizes are by row, there is one row. Neighbouring hexagons are 1 apart.
+    There is one row unless the spacing is by row. Neighbouring hexagons are 1 apart.
     """
     sizes = np.reshape(given_spacing(moves) or (1.0, 1.0), (2, 1)) if row_spacing is None else row_spacing
     runs = np.ones((SPANS, sizes.shape[1]))
@@ -90,5 +91,5 @@ def level_runs(moves: Moves, row_spacing: Floats | None) -> Floats:
 
 
 def span_of(offset: Offset) -> int:
-    """As in surface.h."""
+    """Return an index for an offset's absolute size, as in surface.h."""
     return 3 * abs(offset[0]) + abs(offset[1])

@@ -1,4 +1,4 @@
-"""A grid's checked data, and the facts about it that decide how it is searched."""
+"""A grid's validated data, and the properties of it that decide how it is searched."""
 
 import math
 from collections.abc import Sequence
@@ -34,7 +34,7 @@ NO_PORTALS = Portals(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0))
 
 
 class CostBounds(NamedTuple):
-    """What holds of the costs of all open cells."""
+    """Bounds that hold for the costs of all open cells."""
 
     cheapest: float
     most_expensive: float
@@ -44,28 +44,28 @@ class CostBounds(NamedTuple):
 class CostSurvey(NamedTuple):
     cheapest: float  # Of the open cells.
     most_expensive: float
-    most_of_all: float  # Of all finite costs, or NaN if any cost is not valid.
+    max_finite: float  # Includes costs under walls. It is NaN if any cost is invalid.
     are_whole: bool
     has_infinite: bool  # Outside the walls.
 
 
 UNIT_COSTS = CostSurvey(1.0, 1.0, 1.0, True, False)
-# Facts that do not depend on `bounds` or thin walls, and take long to work out.
-LASTING_FACTS = ("cost_survey", "blocked", "typical_cost", "level_range", "level_lengths", "surface")
+# Cached properties that are slow to compute and do not depend on `bounds` or thin walls.
+REUSABLE_PROPERTIES = ("cost_survey", "blocked", "typical_cost", "level_range", "level_lengths", "surface")
 
 
 @dataclass(eq=False)
 class Terrain:
-    """Arrays that nothing writes to again, so that grids may share them."""
+    """A grid's arrays and options. The arrays are read-only, so grids may share them."""
 
     walls: Mask  # As given, without the cells of infinite cost.
-    costs: Costs | None  # In single precision if they came in a type that it holds. Add them up as `wide_costs`.
+    costs: Costs | None  # In single precision if that is exact for the given dtype. For sums, use `wide_costs`.
     moves: Moves  # With their lengths in the units of the spacing.
     move_costs: Floats | None
     wrap: tuple[bool, ...]
     portals: Portals
-    given_integers: bool  # Whether no cost came as a float, in which case rounding a total is an error.
-    bounds: CostBounds | None = None  # Wider than its own, where kernels are set up for edited versions too.
+    given_integers: bool  # True if no cost was given as a float. Rounding a total is then an error.
+    bounds: CostBounds | None = None  # Wider than the actual range, when kernels are shared with edited versions.
     charge: Charge = "entered"
     thin_walls: SideBits | None = None
     is_charge_stated: bool = False  # A default charge changes with the moves, and a stated one does not.
@@ -78,17 +78,17 @@ class Terrain:
             if array is not None:
                 array.setflags(write=False)
         self.shape: tuple[int, ...] = self.walls.shape
-        # Whether a move is always the same offset, so that a route's cells tell its moves.
+        # True if a move always has the same offset, so that a route's cells determine its moves.
         self.is_regular = not (True in self.wrap or len(self.portals.costs) or self.moves.name == "hex")
         self.has_surface = self.elevation is not None or self.row_spacing is not None
-        # Whether those moves also tell their lengths.
+        # True if, in addition, a move always has the same length.
         self.is_bare = self.is_regular and self.move_costs is None and not self.has_surface
 
     def with_room(self, bounds: CostBounds, has_thin_walls: bool) -> "Terrain":
-        """The same terrain, for kernels that must also serve edits within these bounds. It takes constant time."""
+        """Return the same terrain, for kernels that must also serve edits within `bounds`. It takes constant time."""
         sides = np.zeros(self.shape, np.uint8) if has_thin_walls and self.thin_walls is None else self.thin_walls
         terrain = replace(self, bounds=bounds, thin_walls=sides)
-        vars(terrain).update((name, vars(self)[name]) for name in LASTING_FACTS if name in vars(self))
+        vars(terrain).update((name, vars(self)[name]) for name in REUSABLE_PROPERTIES if name in vars(self))
         return terrain
 
     @property
@@ -97,7 +97,7 @@ class Terrain:
 
     @property
     def surface_name(self) -> str | None:
-        """The argument that makes a step's length depend on its place, if any does."""
+        """The argument that makes a step's length depend on where it is, if any does."""
         if self.elevation is not None:
             return "elevation"
         return None if self.row_spacing is None else "spacing by row"
@@ -111,7 +111,7 @@ class Terrain:
 
     @property
     def blends_costs(self) -> bool:
-        """Whether a step's price may differ from its length times the cost of the cell entered."""
+        """True if a step's cost may differ from its length times the cost of the cell entered."""
         return self.charge == "crossed" and self.cost_range[0] < self.cost_range[1]
 
     @cached_property
@@ -140,7 +140,7 @@ class Terrain:
 
     @cached_property
     def line_barrier(self) -> str | None:
-        """What keeps a route here from being read as straight lines over square cells, if anything does."""
+        """The feature that stops a route from being treated as straight lines over square cells, or None."""
         features = {
             HEX_MOVES: self.moves.row_shift,
             "move_costs": self.move_costs is not None,
@@ -152,7 +152,7 @@ class Terrain:
 
     @property
     def cost_range(self) -> tuple[float, float]:
-        """The least and the greatest cost of an open cell."""
+        """The minimum and maximum cost of an open cell."""
         return (self.bounds or self.cost_survey)[:2]
 
     @property
@@ -166,23 +166,23 @@ class Terrain:
 
     @cached_property
     def level_range(self) -> tuple[tuple[float, ...], tuple[float, ...]]:
-        """Each move's least and greatest length on level ground, which are inf and 0 if it is forbidden everywhere."""
+        """Each move's minimum and maximum length on flat ground. They are inf and 0 if it is always forbidden."""
         if self.row_spacing is not None:
             runs = level_runs(self.moves, self.row_spacing)[list(map(span_of, self.moves.offsets))]
             return tuple(runs.min(axis=1).tolist()), tuple(runs.max(axis=1).tolist())
         if self.move_costs is None:
             return self.moves.lengths, self.moves.lengths
-        least, most = np.full(len(self.moves), math.inf), np.zeros(len(self.moves))
-        length_ranges(self.move_costs.reshape(-1, len(self.moves)), least, most)
-        return tuple(least.tolist()), tuple(most.tolist())
+        shortest, longest = np.full(len(self.moves), math.inf), np.zeros(len(self.moves))
+        length_ranges(self.move_costs.reshape(-1, len(self.moves)), shortest, longest)
+        return tuple(shortest.tolist()), tuple(longest.tolist())
 
     @property
     def length_range(self) -> tuple[tuple[float, ...], tuple[float, ...]]:
-        """The same, widened to hold the factor of any slope."""
+        """Like `level_range`, but widened to cover the factor of any slope."""
         if self.elevation is None or self.surface is None:
             return self.level_range
-        (least, most), factor = self.level_range, self.surface.greatest_factor
-        return tuple(length * MIN_SLOPE_FACTOR for length in least), tuple(length * factor for length in most)
+        (shortest, longest), factor = self.level_range, self.surface.greatest_factor
+        return tuple(length * MIN_SLOPE_FACTOR for length in shortest), tuple(length * factor for length in longest)
 
     @property
     def fixed_lengths(self) -> tuple[float, ...] | None:
@@ -191,24 +191,24 @@ class Terrain:
 
     @cached_property
     def level_lengths(self) -> tuple[float, ...] | None:
-        """What the surface multiplies: each move's length, or None if `move_costs` do more than forbid it."""
+        """Each move's length before the surface scales it, or None if `move_costs` vary other than by inf."""
         if self.row_spacing is not None:
             return (1.0,) * len(self.moves)
         if self.move_costs is None:
             return self.moves.lengths
         ranges = list(zip(*self.level_range, self.moves.lengths, strict=True))
-        if any(least < most for least, most, _ in ranges):
+        if any(shortest < longest for shortest, longest, _ in ranges):
             return None
-        return tuple(own if least == math.inf else least for least, _, own in ranges)
+        return tuple(own if shortest == math.inf else shortest for shortest, _, own in ranges)
 
     @property
     def cheapest_step(self) -> float:
-        """The least cost of a move."""
+        """The minimum cost of a move."""
         return self.cost_range[0] * min(self.fixed_lengths or self.length_range[0])
 
     @cached_property
     def is_whole(self) -> bool:
-        """Whether every step's cost is a whole number."""
+        """True if every step's cost is a whole number."""
         if self.charge == "crossed" or self.has_surface or not self.has_whole_costs:
             return False
         if len(self.portals.costs) and not is_whole(self.portals.costs):

@@ -38,17 +38,17 @@ def read_terrain(
     borrows_costs: bool = False,
     checks_costs: bool = True,
 ) -> Terrain:
-    """Written for speed, since on a small grid it can take longer than the search.
+    """Check and copy a grid's arguments. This is written for speed: on a small grid it can outweigh the search.
 
-    With `borrows_costs` the terrain may share the memory of `costs`, so it must not be handed to the user.
+    With `borrows_costs` the terrain may share the memory of `costs`, so it must not be returned to the user.
     Without `checks_costs` they must be valid, except that they may be NaN under walls.
     """
     walls = None if walls is None else _grid_array(walls, "walls")
     costs = None if costs is None else _grid_array(costs, "costs")
     heights = None if elevation is None else _grid_array(heights_of(elevation), "elevation")
-    if (either := costs if costs is not None else heights if walls is None else walls) is None:
+    if (reference := costs if costs is not None else heights if walls is None else walls) is None:
         raise ArgumentError("a grid needs walls, costs or elevation")
-    shape = either.shape
+    shape = reference.shape
     if walls is not None and walls.shape != shape:
         raise ArgumentError(f"walls is {shape_text(walls.shape)} but costs is {shape_text(shape)}")
     by_row = None if spacing is None else read_row_spacing(spacing, shape)
@@ -70,14 +70,14 @@ def read_terrain(
     )
     if not (by_row is None and heights is None and max_slope is None):
         terrain = _with_surface(terrain, by_row, heights, max_slope)
-    if checks_costs and costs is not None and not terrain.cost_survey.most_of_all <= MAX_COST:
-        # This names the fault, unless it lies under a wall.
+    if checks_costs and costs is not None and not terrain.cost_survey.max_finite <= MAX_COST:
+        # This raises an error for the invalid cost, unless that is under a wall.
         return replace(terrain, costs=price_array(costs, "costs", terrain.walls, _cost_type(costs.dtype)))
     return terrain
 
 
 def _with_surface(terrain: Terrain, by_row: Floats | None, heights: NDArray[Any] | None, max_slope: object) -> Terrain:
-    """With these sizes by row. The terrain keeps its own elevation and `max_slope`, unless they are given."""
+    """Return the terrain with these row sizes. It keeps its elevation and `max_slope` unless new ones are given."""
     walls, elevation = terrain.walls, terrain.elevation
     if heights is not None:
         elevation = read_elevation(heights, terrain.shape)
@@ -89,7 +89,7 @@ def _with_surface(terrain: Terrain, by_row: Floats | None, heights: NDArray[Any]
     terrain = replace(terrain, walls=walls, row_spacing=by_row, elevation=elevation, max_slope=steepest)
     if terrain.surface_name and has_jumps(terrain.moves):
         raise ArgumentError(
-            f"{terrain.surface_name} does not suit {terrain.moves.name or 'these'} moves, which jump over cells; "
+            f"{terrain.surface_name} does not work with {terrain.moves.name or 'these'} moves, which jump over cells; "
             "'sixteen' has the knight's offsets as straight lines"
         )
     if by_row is not None and terrain.move_costs is not None:
@@ -123,14 +123,14 @@ def _read_costs(costs: NDArray[Any], borrows: bool) -> Costs:
     if costs.dtype.kind == "b" or costs.itemsize > 8:
         return np.full(costs.shape, np.nan)  # These need the full check.
     if borrows:
-        # A terrain makes its arrays read-only, which a view spares the original.
+        # A terrain makes its arrays read-only. With a view, the caller's array stays writable.
         return np.require(costs, _cost_type(costs.dtype), ["C", "A"]).view()
     return costs.astype(_cost_type(costs.dtype), order="C")
 
 
 @cache
 def _cost_type(given: np.dtype[Any]) -> type:
-    """Single precision where that loses nothing."""
+    """Return float32 if it holds every value of the dtype exactly, and otherwise float64."""
     return np.float32 if np.can_cast(given, np.float32) else np.float64
 
 
@@ -144,7 +144,7 @@ def with_movement(
     elevation: ArrayLike | None = None,
     max_slope: float | None = None,
 ) -> Terrain:
-    """The terrain with other moves, or another way to wrap, charge or measure them."""
+    """Return the terrain with different moves, wrap, charge, spacing, corner rule, elevation or maximum slope."""
     by_row = terrain.row_spacing if spacing is None else read_row_spacing(spacing, terrain.shape)
     if by_row is not None:
         spacing = np.median(by_row, axis=1)
@@ -154,7 +154,7 @@ def with_movement(
     is_same_set = all(getattr(moves, part) == getattr(terrain.moves, part) for part in ("offsets", "lengths", "name"))
     if not (is_same_set and given_spacing(moves) == given_spacing(terrain.moves)) and terrain.move_costs is not None:
         changed = "the moves" if spacing is None else "the moves and their spacing"
-        raise ArgumentError(f"{changed} cannot change, since the grid has a cost or a ban for each of them")
+        raise ArgumentError(f"{changed} cannot change, since the grid has a cost for each move, or forbids some moves")
     if charge is None:
         charge = stated_charge(terrain)
     wraps = _read_wrap(terrain.wrap if wrap is None else wrap, terrain.shape, moves)
@@ -169,7 +169,7 @@ def with_movement(
 
 
 def stated_charge(terrain: Terrain) -> Charge | None:
-    """The charge to keep when the moves change. A stored grid may not record that its charge was stated."""
+    """Return the charge to keep when the moves change. A stored grid may not record that it was given."""
     return terrain.charge if terrain.is_charge_stated or terrain.charge != _read_charge(None, terrain.moves) else None
 
 
@@ -209,7 +209,7 @@ def _read_charge(charge: object, moves: Moves) -> Charge:
         raise ArgumentError(f"charge must be 'entered' or 'crossed', not {shown(charge)}")
     if charge == "crossed" and has_jumps(moves):
         raise ArgumentError(
-            f"the charge 'crossed' does not suit {moves.name or 'these'} moves, which jump over cells; "
+            f"the charge 'crossed' does not work with {moves.name or 'these'} moves, which jump over cells; "
             "'sixteen' has the knight's offsets as straight lines"
         )
     return "crossed" if charge == "crossed" else "entered"
@@ -251,7 +251,7 @@ def read_portals(portals: object, shape: tuple[int, ...]) -> Portals:
 
 
 def _portal_ends(cells: list[object], shape: tuple[int, ...], role: str) -> Indices:
-    """All at once where they are plainly written. One by one, any fault gets its own message."""
+    """Convert all the cells at once if they form an integer array, and otherwise one by one, for exact errors."""
     with suppress(TypeError, ValueError, OverflowError):
         array = np.array(cells)
         if array.shape == (len(cells), len(shape)) and array.dtype.kind in "iu":

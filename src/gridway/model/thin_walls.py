@@ -20,7 +20,7 @@ SideBits: TypeAlias = NDArray[np.uint8]
 def read_sides(
     pairs: object, shape: tuple[int, ...], moves: Moves, wrap: tuple[bool, ...], name: str
 ) -> tuple[Indices, SideBits]:
-    """Both cells of each pair, and the bit of the side that each shares with the other."""
+    """Return both cells of each pair, and for each cell the bit of the side that it shares with the other."""
     ends = _read_pairs(pairs, shape, name)
     if len(ends):
         refuse_jumps(moves, name)
@@ -38,7 +38,7 @@ def refuse_jumps(moves: Moves, name: str = "thin_walls") -> None:
 
 
 def side_bits(pairs: object, shape: tuple[int, ...], moves: Moves, wrap: tuple[bool, ...]) -> SideBits | None:
-    """The byte of each cell, or None if there are no pairs."""
+    """Return each cell's byte of side bits, or None if there are no pairs."""
     cells, bits = read_sides(pairs, shape, moves, wrap, "thin_walls")
     if not len(cells):
         return None
@@ -48,14 +48,14 @@ def side_bits(pairs: object, shape: tuple[int, ...], moves: Moves, wrap: tuple[b
 
 
 def pairs_of(sides: SideBits | None, moves: Moves, wrap: tuple[bool, ...]) -> Ints:
-    """Each thin wall once, in array order, as an array of shape (n, 2, ndim)."""
+    """Return each thin wall once, in array order, as an array of shape (n, 2, ndim)."""
     if sides is None:
         return np.empty((0, 2, moves.ndim), np.int64)
     cells = np.flatnonzero(sides).astype(np.int32)
     others = _neighbours(cells, sides.shape, moves, wrap)
     is_walled = np.unpackbits(sides.ravel()[cells, None], axis=1, count=others.shape[1], bitorder="little").view(bool)
     if any(wraps and size == 2 for wraps, size in zip(wrap, sides.shape, strict=True)):
-        # Two cells may then share two sides, and a drawing may wall just one of them. A pair stands for both.
+        # Two cells may then share two sides, and a drawing may block only one. A pair means both sides.
         is_walled &= ((others[:, :, None] != others[:, None]) | is_walled[:, None]).all(axis=2)
     keys = np.sort((cells[:, None].astype(np.int64) * sides.size + others)[is_walled & (cells[:, None] <= others)])
     keys = keys[np.diff(keys, prepend=-1) != 0]
@@ -63,18 +63,18 @@ def pairs_of(sides: SideBits | None, moves: Moves, wrap: tuple[bool, ...]) -> In
 
 
 def onward_sides(moves: Moves) -> list[int]:
-    """The sides that face later cells. Each wall is on one of them. For squares and cubes they are in axis order."""
+    """Return the sides that face later cells, which include every wall once. Squares and cubes use axis order."""
     offsets = side_offsets(moves)[0]
     return sorted(range(len(offsets)), key=offsets.__getitem__, reverse=True)[: len(offsets) // 2]
 
 
 def wall_planes(sides: SideBits, moves: Moves) -> list[Mask]:
-    """For each onward side, a mask of the cells that have a thin wall there."""
+    """Return, for each side in `onward_sides`, a mask of the cells that have a thin wall there."""
     return [sides & 1 << side != 0 for side in onward_sides(moves)]
 
 
 def sides_from_planes(planes: Iterable[Mask], moves: Moves, wrap: Sequence[bool]) -> SideBits | None:
-    """The reverse of `wall_planes`. It leaves out walls on an edge that does not wrap, and is None if none remain."""
+    """Invert `wall_planes`, dropping walls on an edge that does not wrap. Return None if no wall remains."""
     planes, by_row = list(planes), side_offsets(moves)
     sides, axes = np.zeros(planes[0].shape, np.uint8), tuple(range(moves.ndim))
     for plane, side in zip(planes, onward_sides(moves), strict=True):
@@ -90,7 +90,7 @@ def sides_from_planes(planes: Iterable[Mask], moves: Moves, wrap: Sequence[bool]
 
 
 def walled_toward(sides: SideBits, moves: Moves, offset: Offset) -> Mask:
-    """The cells with a thin wall toward the next cell along an axis. Hexagons share those sides too."""
+    """Return a mask of the cells with a thin wall toward the next cell along an axis. It works for hexagons too."""
     bits = np.array([1 << offsets.index(offset) for offsets in side_offsets(moves)], np.uint8)
     return np.asarray(sides & np.resize(bits, sides.shape[-2])[:, None] != 0)
 
@@ -111,7 +111,7 @@ def _read_pairs(pairs: object, shape: tuple[int, ...], name: str) -> Indices:
 
 
 def _neighbours(cells: Indices, shape: tuple[int, ...], moves: Moves, wrap: tuple[bool, ...]) -> Indices:
-    """For each cell and side, the flat index of the cell beyond it, or -1."""
+    """Return, for each cell and side, the flat index of the neighbour there, or -1."""
     here, by_row = np.unravel_index(cells, shape), np.array(side_offsets(moves), np.int32)
     steps = by_row[here[-2] % 2] if moves.row_shift else by_row[:1]
     others, is_outside = np.zeros((2, len(cells), by_row.shape[1]), np.int32)

@@ -14,20 +14,20 @@ from gridway.base.arrays import Floats
 from gridway.base.errors import ArgumentError
 from gridway.base.wording import shown
 
-# Rounding puts a point that was typed on a cell's edge, such as 0.15 at 0.05 a cell, in the cell that starts there.
+# Rounding puts a point that was typed on a cell's edge, such as 0.15 with cells of 0.05, in the cell that starts there.
 EDGE_DECIMALS = 9
-# In cells. It is outside any grid, and fits an integer.
+# A distance in cells that is outside any grid, but fits in an integer.
 FAR = 2.0**53
 
 
 class Frame:
-    """Converts between a grid's `(row, col)` and the world's `(x, y)`. It never changes.
+    """Converts between a grid's `(row, col)` and the world's `(x, y)`. It is immutable.
 
     Args:
         transform: Six numbers `(a, b, c, d, e, f)`, or rasterio's `Affine`. With `col` and `row` counted from the
             outer corner of cell `(0, 0)`, `x = a * col + b * row + c` and `y = d * col + e * row + f`.
-        crs: The coordinate reference system of `x` and `y`: WKT, or rasterio's or pyproj's `CRS`. Frames that
-            convert alike are equal, whatever their `crs`.
+        crs: The coordinate reference system of `x` and `y`: WKT, or rasterio's or pyproj's `CRS`. It is ignored
+            when frames are compared.
 
     Example:
         >>> frame = Frame((30, 0, 500_000, 0, -30, 4_000_000))
@@ -49,15 +49,15 @@ class Frame:
         a, b, _, d, e, _ = self._affine = tuple(numbers.tolist())
         if not 0 < abs(a * e - b * d) < math.inf:
             raise ArgumentError(f"the transform {self._affine} gives a cell no area, or one too large to measure")
-        # If it is set, `_affine` counts rows up from the bottom of so many, which decides who owns an edge.
+        # If nonzero, `_affine` counts rows up from the bottom of this many rows. That decides which cell owns an edge.
         self._height = 0
-        # For hexagons: an axis, and the parity of those of its lines that lie half a cell further along the other.
+        # For hexagons: an axis, and the parity of its lines that are shifted half a cell along the other axis.
         self._stagger: tuple[int, int] | None = None
         self._has_diamonds = False  # The staggered cells are diamonds, not hexagons.
 
     @property
     def transform(self) -> tuple[float, ...]:
-        """The six numbers. On a map of hexagons, they place the rows or columns that are not shifted."""
+        """The six numbers of the transform. On a hex map, they apply to the rows or columns that are not shifted."""
         a, b, c, d, e, f = self._affine
         return (a, 0 - b, c + b * self._height, d, 0 - e, f + e * self._height) if self._height else self._affine
 
@@ -67,11 +67,11 @@ class Frame:
         return self._crs
 
     def to_world(self, cells_or_points: ArrayLike) -> Any:
-        """The `(x, y)` of a cell's centre or of a point, as a tuple; for an `(n, 2)` array of them, an array."""
+        """Return the `(x, y)` of a cell's centre or of a point as a tuple. An `(n, 2)` array gives an array."""
         return _tuple_if_one(self._world(_pairs(cells_or_points, "to_world", "(row, col)")))
 
     def to_cells(self, xy: ArrayLike) -> Any:
-        """The cell that holds an `(x, y)`, as a tuple; for an `(n, 2)` array of them, an array of integers.
+        """Return the cell that contains an `(x, y)` as a tuple. An `(n, 2)` array gives an array of integers.
 
         A frame has no edge, so the cell may lie outside the grid.
         """
@@ -97,7 +97,7 @@ class Frame:
         return np.stack([c + a * cols + b * rows, f + d * cols + e * rows], axis=-1)
 
     def _nearest_hexagons(self, places: Floats, points: Floats, axis: int, parity: int) -> Floats:
-        """As in Tiled, a point belongs to the nearest centre. That is in one of the two lines beside it."""
+        """Return the cell with the nearest centre, as Tiled does. It is in one of the two lines beside the point."""
         before, after = np.empty_like(places), np.empty_like(places)
         for step, cells in enumerate((before, after)):
             cells[..., axis] = np.floor(places[..., axis] - 0.5) + step
@@ -135,7 +135,7 @@ class Frame:
 
 
 def robot_frame(side: float, pose: tuple[float, float, float], height: int) -> Frame:
-    """The frame of a map whose lower left corner has this x, y and yaw, as in ROS."""
+    """Return the frame of a map whose lower left corner has this x, y and yaw, as in ROS."""
     left, bottom, yaw = pose
     along, across = side * math.cos(yaw), side * math.sin(yaw)
     frame = Frame((along, 0 - across, left, across, along, bottom))
@@ -144,7 +144,7 @@ def robot_frame(side: float, pose: tuple[float, float, float], height: int) -> F
 
 
 def staggered_frame(transform: Iterable[float], axis: int, parity: int, *, has_diamonds: bool = False) -> Frame:
-    """The frame of hexagons or diamonds whose rows (axis 0) or columns of this parity are shifted by half a cell."""
+    """Return a frame of hexagons or diamonds whose rows (axis 0) or columns of this parity are shifted half a cell."""
     frame = Frame(transform)
     frame._stagger, frame._has_diamonds = (axis, parity), has_diamonds
     return frame
@@ -155,13 +155,13 @@ def is_staggered(frame: Frame | None) -> bool:
 
 
 def cell_size(frame: Frame) -> tuple[float, float]:
-    """The distance from row to row, and from column to column."""
+    """Return the distance from row to row, and from column to column."""
     a, b, _, d, e, _ = frame.transform
     return math.hypot(b, e), math.hypot(a, d)
 
 
 def step_lengths(frame: Frame, points: ArrayLike, offsets: ArrayLike) -> Floats:
-    """The world's length of each offset from its point. No large origin is added, to cost it digits."""
+    """Return the length in world units of each offset from its point. The origin is left out, to keep precision."""
     a, b, _, d, e, _ = frame.transform
     local = Frame((a, b, 0, d, e, 0))
     local._stagger = frame._stagger

@@ -1,4 +1,4 @@
-"""The keywords that stand in for what a text or a file says, as type checkers see them."""
+"""Types for the keywords that override what a text or a file says."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
@@ -7,6 +7,7 @@ from typing import TypeAlias, TypedDict
 from numpy.typing import ArrayLike
 
 from gridway.base.arrays import Floats
+from gridway.base.errors import ArgumentError
 from gridway.grid.grid import Grid
 from gridway.model.cells import Cells
 from gridway.model.moves import Corners, MoveName, Moves
@@ -18,7 +19,7 @@ Places: TypeAlias = Cells | Sequence[float] | Iterable[Sequence[float]] | Floats
 
 
 class RuleKeywords(TypedDict, total=False):
-    """All but the places that a file may take in metres."""
+    """The keywords that are not places. Places have two types, since a file may take them in metres."""
 
     breaks: int
     turn_cost: float
@@ -61,3 +62,11 @@ class PlaceKeywords(RuleKeywords, total=False):
 class MazeChanges(PlaceKeywords, total=False):
     grid: Grid
     metres: bool
+    meters: bool
+
+
+def uses_metres(metres: bool | None, meters: bool | None) -> bool:
+    """Return the value of the `metres` keyword, which may also be spelt `meters`. None means not given."""
+    if metres is not None and meters is not None:
+        raise ArgumentError("metres and meters are the same keyword; give only one")
+    return bool(metres or meters)

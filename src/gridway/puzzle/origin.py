@@ -1,4 +1,4 @@
-"""Where a maze came from, as far as that changes how it is rebuilt, and how its answer is told or drawn."""
+"""Where a maze came from. This affects how it is rebuilt, and how its answer is reported or drawn."""
 
 from typing import Any, NamedTuple
 
@@ -15,27 +15,27 @@ UNIT_SYMBOLS = {"metres": "m", "feet": "ft", "degrees": "degrees", "pixels": "px
 
 
 class Origin(NamedTuple):
-    name: str | None = None  # Of the file.
-    picture: NDArray[np.uint8] | None = None  # The original, a pixel a cell, in grey or RGB, to draw over.
+    name: str | None = None  # The file's name.
+    picture: NDArray[np.uint8] | None = None  # The original, one pixel per cell, in grey or RGB, to draw over.
     frame: Frame | None = None
-    no_ends: str | None = None  # If the start or exits could not be told: what was found instead.
+    no_ends: str | None = None  # If the start or exits could not be identified: what was found instead.
     characters: Characters | None = None  # The text that it was read from.
     legend: Legend = Legend()
     overridden: frozenset[str] = frozenset()  # The arguments that did not come from the text.
-    reading: str | None = None  # For a picture: what was taken for its walls, its ends and its outside.
-    unit: str = "metres"  # Of the frame.
-    repeated: int = 0  # The columns of a raster round the globe that were dropped, since they repeat its first ones.
+    reading: str | None = None  # For a picture: how its walls, start, exits and outside were identified.
+    unit: str = "metres"  # The frame's unit.
+    repeated: int = 0  # The number of columns dropped from a global raster because they repeat its first ones.
 
     def text_gives(self, argument: str) -> bool:
         return self.characters is not None and argument not in self.overridden
 
     def has_lever(self, stops: int) -> bool:
-        """A stop in the text beyond those that its legend lists is the lever."""
+        """Return True if the text has more stops than its legend lists. The extra one is the lever."""
         return self.text_gives("via") and stops > len(self.legend.via)
 
 
 def origin_state(origin: Origin) -> dict[str, Any]:
-    """As plain data, for a pickle."""
+    """Return the origin as plain data, for a pickle."""
     characters = _plain(origin.characters)
     if characters:
         characters["fences"] = _plain(characters["fences"])

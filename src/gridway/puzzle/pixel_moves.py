@@ -1,4 +1,4 @@
-"""The moves that suit a grid of a picture's pixels, where a wall may be a line one pixel thick."""
+"""The moves allowed on a grid made from a picture, where a wall may be a line one pixel thick."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from gridway.model.terrain_input import read_moves
 
 
 def with_pixel_moves(arguments: dict[str, Any], current: Moves | None = None) -> dict[str, Any]:
-    """The arguments of a grid, with moves that cannot cross a drawn wall. Those that always could are refused."""
+    """Return a grid's arguments with moves that cannot cross a drawn wall, or raise if that is impossible."""
     if arguments.get("moves") is None and arguments.get("corners") is None:
         return arguments
     named = arguments.get("moves")

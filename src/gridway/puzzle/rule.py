@@ -1,4 +1,4 @@
-"""Rule: a rule of one's own, as a function of a state."""
+"""Rule: a custom rule, written as a state transition function."""
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
@@ -17,21 +17,28 @@ Transition: TypeAlias = Callable[[Any, tuple[int, ...], Any, Any], tuple[Hashabl
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
 class Rule:
-    """A rule of your own, for `Maze(rule=...)`: a state that each step may change, pay for or forbid.
+    """A custom rule for `Maze(rule=...)`: a function that tracks a state, and may add a cost to a step or forbid it.
+
+    The search stores the function's results in a table, so it is fastest with few states and few kinds of cell. If the
+    function raises, returns something invalid or exceeds a limit, the error shows its arguments. To pickle a maze with
+    a rule, define the rule's functions at the top level of a module.
 
     Args:
-        function: Takes `(state, move, here, there)`, and returns the next state and an extra price, or None to
-            forbid the step. `move` is an offset, all zeros for a wait, and `here` and `there` are the kinds of the
-            cells left and entered. It must be pure: a search calls it once for each set of arguments that it meets.
+        function: Takes `(state, move, here, there)`, and returns the next state and an extra cost, or None to
+            forbid the step. `move` is an offset: all zeros for a wait, the even-row offset on a hex grid, and the
+            displacement for a portal. `here` and `there` are the kinds of the cells left and entered. It must be pure,
+            since a search calls it only once for each set of arguments. It sees every repeat of a slide: the extra cost
+            is paid in full, and None stops the slide.
         start: The state at the start. A state is any hashable value.
-        done: Tells whether a route may end in a state. By default any may.
-        kinds: An array of the grid's shape. By default the characters of a parsed maze, or else None for every cell.
+        done: Takes a state, and returns True if a route may end in it. By default a route may end in any state.
+        kinds: A label for each cell, in an array of the grid's shape. The default is the characters of a parsed maze,
+            and otherwise None for every cell.
 
     Example:
         >>> import gridway as gw
-        >>> def never_twice_alike(last, move, here, there):
+        >>> def never_repeat_a_move(last, move, here, there):
         ...     return None if move == last else (move, 0)
-        >>> gw.Maze.parse(["S.E", "..."], rule=Rule(never_twice_alike)).solve().steps
+        >>> gw.Maze.parse(["S.E", "..."], rule=Rule(never_repeat_a_move)).solve().steps
         4
     """
 
@@ -49,7 +56,7 @@ class Rule:
     ) -> None:
         if not callable(function) or not (done is None or callable(done)):
             raise ArgumentError(
-                f"a rule and its done are functions, not {shown(done if callable(function) else function)}"
+                f"a rule's function and done must be callable, not {shown(done if callable(function) else function)}"
             )
         try:
             hash(start)
@@ -74,5 +81,5 @@ def _read_kinds(kinds: ArrayLike) -> NDArray[Any]:
         if type(error) is not ValueError:
             raise
         raise ArgumentError("kinds is ragged: its rows differ in length") from None
-    # NumPy would make text of the numbers in a list that holds both.
+    # NumPy would convert the numbers to strings in a list that holds both.
     return frozen(np.array(kinds, object) if is_listed and array.dtype.kind == "U" else array)

@@ -18,14 +18,14 @@ from gridway.search.engine import Engine
 NOWHERE = np.empty(0, np.int32)
 
 
-class Form(NamedTuple):
-    read: Callable[[Any, str, Engine], Any]  # From the value given, and what messages call it.
-    read_back: Callable[[Any, tuple[int, ...]], Any] = lambda value, _: value  # From the value stored, and the shape.
+class ArgumentForm(NamedTuple):
+    read: Callable[[Any, str, Engine], Any]  # Takes the given value, and its name in messages.
+    to_public: Callable[[Any, tuple[int, ...]], Any] = lambda value, _: value  # Takes the stored value and the shape.
 
-    def or_none(self) -> "Form":
-        return Form(
+    def or_none(self) -> "ArgumentForm":
+        return ArgumentForm(
             lambda value, name, engine: None if value is None else self.read(value, name, engine),
-            lambda value, shape: None if value is None else self.read_back(value, shape),
+            lambda value, shape: None if value is None else self.to_public(value, shape),
         )
 
 
@@ -90,17 +90,19 @@ def _read_mask(cells: object, name: str, engine: Engine) -> Mask | None:
     return mask if mask.any() else None
 
 
-CELLS = Form(lambda cells, role, engine: engine.cells_of(cells, role), cells_at).or_none()
-CELL_SET = Form(_read_cell_set, cells_at)
-STOPS = Form(
+CELLS = ArgumentForm(lambda cells, role, engine: engine.cells_of(cells, role), cells_at).or_none()
+CELL_SET = ArgumentForm(_read_cell_set, cells_at)
+STOPS = ArgumentForm(
     lambda via, _, engine: stop_indices(via, engine.base.shape, engine.cells.blocked_at),
     lambda stops, shape: [cells_at(stop, shape) for stop in stops],
 )
-NAMED_CELLS = Form(_read_named_cells, lambda named, shape: {name: cells_at(at, shape) for name, at in named.items()})
-MASK = Form(_read_mask, lambda mask, shape: cells_at(NOWHERE, shape) if mask is None else np.argwhere(mask))
-COUNT = Form(lambda value, name, _: count(value, name))
-AMOUNT = Form(lambda value, name, _: amount(value, name))
-OFFSET = Form(_read_offset).or_none()
-TIMES = Form(_read_times, lambda times, _: frozen(times.view())).or_none()
-FRAMES = Form(_read_frames, lambda frames, _: frozen(frames.view())).or_none()
-OWN_RULE = Form(_read_rule).or_none()
+NAMED_CELLS = ArgumentForm(
+    _read_named_cells, lambda named, shape: {name: cells_at(at, shape) for name, at in named.items()}
+)
+MASK = ArgumentForm(_read_mask, lambda mask, shape: cells_at(NOWHERE, shape) if mask is None else np.argwhere(mask))
+COUNT = ArgumentForm(lambda value, name, _: count(value, name))
+AMOUNT = ArgumentForm(lambda value, name, _: amount(value, name))
+OFFSET = ArgumentForm(_read_offset).or_none()
+TIMES = ArgumentForm(_read_times, lambda times, _: frozen(times.view())).or_none()
+FRAMES = ArgumentForm(_read_frames, lambda frames, _: frozen(frames.view())).or_none()
+CUSTOM_RULE = ArgumentForm(_read_rule).or_none()

@@ -1,4 +1,4 @@
-"""The table of a maze's ends and rules. Its rows drive the checks, attributes, repr, pickles, wording and flags."""
+"""The table of a maze's arguments. It drives their checks, attributes, repr, pickles, messages and flags."""
 
 # ruff: noqa: RUF009  (`row` returns a dataclass field)
 
@@ -20,19 +20,19 @@ from gridway.puzzle.rule_forms import NOWHERE as NOWHERE
 from gridway.search.engine import Engine
 
 
-class Row(NamedTuple):
-    form: forms.Form
+class RuleSpec(NamedTuple):
+    form: forms.ArgumentForm
     default: Any = None
     argument: str = ""  # Its name in `Maze`, if not that of the field.
     role: str = ""  # What an error calls one of its cells.
     in_repr: str = ""  # "size", "value" or "name".
-    noun: str = ""  # For a restriction: a rule that is None when absent, and limits the steps of a route.
-    blame: str = ""  # Why there is no route, if there is one without this restriction.
+    noun: str = ""  # The name in messages of a restriction: a rule that limits a route's steps, and is None if absent.
+    blame: str = ""  # The explanation when there is a route only without this restriction.
     flag: tuple[str, str] | None = None  # The metavar and help of a flag that takes one number.
 
 
-def row(form: forms.Form, default: Any = None, **facts: Any) -> Any:
-    return field(default=default, metadata={"row": Row(form, default, **facts)})
+def row(form: forms.ArgumentForm, default: Any = None, **options: Any) -> Any:
+    return field(default=default, metadata={"row": RuleSpec(form, default, **options)})
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +52,7 @@ class Rules:
         forms.TIMES, in_repr="name", noun="deadlines", blame="Every route misses a deadline."
     )
     rule: Rule | None = row(
-        forms.OWN_RULE, in_repr="name", noun="the maze's own rule", blame="The rule forbids every route."
+        forms.CUSTOM_RULE, in_repr="name", noun="the maze's own rule", blame="The rule forbids every route."
     )
     wait: float | None = row(
         forms.AMOUNT.or_none(), in_repr="name", flag=("COST", "Allow staying in place for a step, at this cost.")
@@ -62,7 +62,7 @@ class Rules:
         forms.MASK, in_repr="name", noun="slides", blame="Every route slides past where it would have to stop or turn."
     )
     slide_cost: float = row(
-        forms.AMOUNT, 1, flag=("SHARE", "What each further cell of a slide pays: 1 in full, 0 nothing.")
+        forms.AMOUNT, 1, flag=("SHARE", "The fraction of a step's cost that each further cell of a slide pays.")
     )
     opens: Floats | None = row(
         forms.TIMES, in_repr="name", noun="opening times", blame="Every route needs a cell that never opens."
@@ -71,12 +71,12 @@ class Rules:
 
     @property
     def is_dynamic(self) -> bool:
-        """Whether a route's past matters beyond what it has gained. Only then can waiting help."""
+        """True if a route's history matters beyond what it has picked up. Only then can waiting help."""
         return self.rule is not None or self.hazards is not None or self.slides is not None
 
     @property
     def is_timed(self) -> bool:
-        """Whether a step depends on the total so far. Then the legs of a route are not independent."""
+        """True if a step depends on the total so far. Then the legs of a route are not independent."""
         return self.deadlines is not None or self.opens is not None
 
     @cached_property
@@ -89,24 +89,24 @@ class Rules:
         return not (has_marks or self.breaks or self.turn_cost or self.is_dynamic or self.is_timed)
 
     @property
-    def restrictions(self) -> dict[str, Row]:
+    def restrictions(self) -> dict[str, RuleSpec]:
         return {name: row for name, row in TABLE.items() if row.noun and getattr(self, name) is not None}
 
     def summary(self) -> list[str]:
-        """The rules in use, as the repr of a maze lists them."""
-        told = []
+        """Return the rules in use, as the repr of a maze lists them."""
+        parts = []
         for name, row in TABLE.items():
             value = getattr(self, name)
             if row.in_repr == "name" and value is not None:
-                told.append(name)
+                parts.append(name)
             elif row.in_repr == "size" and len(value):
-                told.append(f"{name}={len(value)}")
+                parts.append(f"{name}={len(value)}")
             elif row.in_repr == "value" and value:
-                told.append(f"{name}={shown(value) if row.form is forms.COUNT else format(value, 'g')}")
-        return told
+                parts.append(f"{name}={shown(value) if row.form is forms.COUNT else format(value, 'g')}")
+        return parts
 
 
-TABLE: dict[str, Row] = {item.name: item.metadata["row"] for item in fields(Rules) if item.metadata}
+TABLE: dict[str, RuleSpec] = {item.name: item.metadata["row"] for item in fields(Rules) if item.metadata}
 FIELD_OF = {row.argument or name: name for name, row in TABLE.items()}
 NOT_WITH_OPENS = {
     "hazards": "which count steps, while a wait for a cell to open is a cost; mark closed cells in the hazards",
@@ -127,7 +127,7 @@ def read_rules(engine: Engine, given: Mapping[str, Any], letters: NDArray[Any] |
 
 
 def check_long_moves(rules: Rules, moves: Moves) -> None:
-    """Refuse the rules that act only where a move ends, if a move could slip across the cells that they mark."""
+    """Reject sixteen moves with rules that act only where a move ends, since a long move could skip their cells."""
     if moves.name != "sixteen":
         return
     marks = {

@@ -1,4 +1,4 @@
-"""A maze's ends, stops and other places, given as points of its world."""
+"""A maze's start, exits, stops and other places, given as world coordinates."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -19,7 +19,7 @@ PLACES |= NAMED_PLACES | {"slides": "a slippery cell"}
 
 
 class WorldPlaces:
-    """Turns points into open cells. `told` keeps each cell in the words in which it was given."""
+    """Converts world points to open cells. It records how each cell was given, for error messages."""
 
     def __init__(self, grid: Grid, origin: Origin, wall_advice: str = "") -> None:
         if origin.frame is None:
@@ -30,7 +30,7 @@ class WorldPlaces:
         self.told: dict[tuple[int, ...], str] = {}
 
     def in_cells(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
-        """Those of a maze's arguments that are places."""
+        """Return those of a maze's arguments that are places, converted to cells."""
         given = {place: arguments[place] for place in PLACES if arguments.get(place) is not None}
         return {place: self._place(place, points) for place, points in given.items()}
 
@@ -47,7 +47,7 @@ class WorldPlaces:
         return self.cells(points, role, may_be_wall=place == "slides")
 
     def cells(self, points: Any, role: str, *, may_be_wall: bool = False) -> Any:
-        """The cells that hold some points. A mask has no units, and stays as it is."""
+        """Return the cells that contain some points. A mask has no units, and is returned unchanged."""
         if getattr(points, "dtype", None) == np.bool_:
             return points
         array = number_array(points, role)
@@ -59,18 +59,18 @@ class WorldPlaces:
         ]
         height, width = self._grid.shape
         for (x, y), cell in zip(array.tolist(), cells, strict=True):
-            told = self.told[cell] = f"({x:.10g}, {y:.10g}) {self._unit}"
+            text = self.told[cell] = f"({x:.10g}, {y:.10g}) {self._unit}"
             if not (0 <= cell[0] < height and 0 <= cell[1] < width):
                 raise CellError(
-                    f"{told} is outside the map, which is {_extent(self._frame, height, width, self._unit)}"
+                    f"{text} is outside the map, which is {_extent(self._frame, height, width, self._unit)}"
                 )
             if self._grid.walls[cell] and not may_be_wall:
-                raise CellError(f"{role} {told} is on a wall", advice=self._wall_advice)
+                raise CellError(f"{role} {text} is on a wall", advice=self._wall_advice)
         return cells
 
 
 def cells_holding(frame: Frame, shape: tuple[int, ...], points: Floats, is_in_degrees: bool) -> Ints:
-    """The cells of `(x, y)` points. A longitude may be from -180 to 180 or from 0 to 360, whichever the map has."""
+    """Return the cells of `(x, y)` points. Longitudes may run from -180 to 180 or from 0 to 360, on any map."""
     cells: Ints = frame.to_cells(points)
     for turn in (360, -360) if is_in_degrees else ():
         is_outside = ((cells < 0) | (cells >= shape)).any(axis=1) & (abs(points[:, 0]) <= 360)
@@ -79,10 +79,10 @@ def cells_holding(frame: Frame, shape: tuple[int, ...], points: Floats, is_in_de
 
 
 def with_places_as_cells(changes: Mapping[str, Any], grid: Grid, origin: Origin) -> dict[str, Any]:
-    """Changes to a maze, which may bring a grid of their own, with their points as cells."""
+    """Return the arguments of `Maze.replace` with their points converted to cells. They may include a new grid."""
     if isinstance(new := changes.get("grid"), Grid):
         if origin.frame and new.shape != grid.shape:
-            raise ArgumentError("a grid of another shape leaves the maze's frame behind, so it has no metres")
+            raise ArgumentError("a grid of another shape does not keep the maze's frame, so it has no metres")
         grid = new
     return {**changes, **WorldPlaces(grid, origin).in_cells(changes)}
 

@@ -218,7 +218,7 @@ def test_warnings_come_only_where_they_matter(tmp_path):
         ({"via": [(-0.93, 2.01)], "metres": True}, r"a stop \(-0.93, 2.01\) m is free on the map"),
         ({"keys": {"a": (0, 1)}}, r"key 'a' \(0, 1\) is free on the map"),
         ({"start": (-0.98, 2.01), "metres": True}, r"start \(-0.98, 2.01\) m is on a wall"),
-        ({"meters": True}, "spelt metres="),
+        ({"meters": True, "metres": True}, "give only one"),
     ],
 )
 def test_a_refused_place_is_told_as_it_was_given(tmp_path, options, message):
