@@ -145,7 +145,7 @@ GRIDS = {
 
 
 @pytest.mark.parametrize("name", GRIDS)
-def test_saved_grids_whose_checksum_is_forged(tmp_path, name):
+def test_damaged_saved_grids_with_a_valid_checksum(tmp_path, name):
     file, random = tmp_path / "grid.gridway", Random(SEED + name)
     grid = gw.Grid(**GRIDS[name]).prepare()
     assert ("prepared" in repr(grid)) == ("index" in name)

@@ -1,4 +1,4 @@
-"""From a friction raster to travel times, each clinic's zone, and a least-cost corridor between two clinics.
+"""Compute travel times, each clinic's zone, and a least-cost corridor between two clinics from a friction raster.
 
 python clinics.py [PICTURE] also draws all four, with matplotlib.
 """

@@ -15,8 +15,8 @@ PRACTICE = Path(__file__).with_name("practice.txt")
 
 
 def explore(maze):
-    """The cells that the mouse visits, until it knows that its best route is the shortest, and that route."""
-    around = defaultdict(list)  # What its sensors find in each cell.
+    """Explore until the best known route is surely the shortest. Return the visited cells and that route."""
+    around = defaultdict(list)  # The walls that the sensors find in each cell.
     for one, other in maze.grid.thin_walls.tolist():
         around[tuple(one)].append((one, other))
         around[tuple(other)].append((one, other))

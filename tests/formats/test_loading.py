@@ -280,7 +280,7 @@ def npy_header(shape):
     ],
     ids=range(7),
 )
-def test_vast_sizes_are_refused_before_memory_is_taken(tmp_path, name, content, length, cause):
+def test_huge_sizes_are_refused_before_memory_is_taken(tmp_path, name, content, length, cause):
     with open(tmp_path / name, "wb") as file:
         file.write(content)
         file.truncate(length)
@@ -354,7 +354,7 @@ def test_wide_tables_of_characters_agree_with_text(load, dtype, order):
         assert np.array_equal(maze.grid.costs[~maze.grid.walls], plain.grid.costs[~plain.grid.walls])
 
 
-def test_an_array_of_characters_names_the_row_of_a_stranger(load):
+def test_an_array_of_characters_names_the_row_of_an_unknown_one(load):
     with pytest.raises(gw.FormatError, match=r"row 2: .*'\?'"):
         load("a.npy", npy(np.array([list("S."), list("?E")])))
 

@@ -150,7 +150,7 @@ def test_the_suggested_lines_can_be_read(load, text, lines):
         SIDES.replace(",S", ""),
     ],
 )
-def test_no_lines_are_suggested_for_a_slip_in_the_maze(load, text):
+def test_no_lines_are_suggested_for_a_typo_in_the_maze(load, text):
     with pytest.raises(gw.FormatError) as caught:
         load(text)
     assert "lines=" not in str(caught.value)
@@ -173,13 +173,13 @@ def test_bad_lines(load, lines):
 
 @pytest.mark.parametrize("number", ["1e200", "1e400", "9" * 400 + ".0"])
 @pytest.mark.parametrize("text", ["S,{},E", "inf,{},2", "[[2, {}, 3]]", '[["S", {}, "E"]]', "((2, {}, 3),)"])
-def test_a_vast_cost_is_no_wall(load, text, number):
+def test_a_huge_cost_is_not_a_wall(load, text, number):
     with pytest.raises(gw.LimitError, match=r"at \(0, 1\) is past"):
         load(text.format(number))
 
 
 @pytest.mark.parametrize("name", ["maze.docx", "maze.csv", "maze.json"])
-def test_a_binary_file_is_not_told_to_be_utf8(load, name):
+def test_a_binary_file_gets_no_advice_about_utf8(load, name):
     with pytest.raises(gw.FormatError, match="this is a binary file"):
         load(b"PK\3\4\x14\0\xb5\x8e", name)
     with pytest.raises(gw.FormatError, match="save the input as UTF-8"):

@@ -167,7 +167,7 @@ def test_legend(text, legend, steps):
 
 
 @pytest.mark.parametrize("legend", [{"wall": "a", "floor": "a"}, {"wall": 1}])
-def test_senseless_legend(legend):
+def test_invalid_legend(legend):
     with pytest.raises(gw.ArgumentError):
         gw.Legend(**legend)
 

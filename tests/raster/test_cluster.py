@@ -17,7 +17,7 @@ import gridway as gw
 from gridway.raster.chunked import solve_chunked
 from gridway.raster.rules import read_rules
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.external]
 
 SOURCES = np.array([(10, 20), (190, 30), (100, 170)])
 
@@ -83,6 +83,7 @@ def test_workers_killed_on_the_way(cluster, tmp_path):
         flag.unlink()  # Another dies in the last pass.
         assert_right(found, friction)
         assert flag.exists() and set(client.run(os.getpid).values()) != before
+        client.wait_for_workers(len(before), timeout=60)  # Later tests share the cluster.
 
 
 def test_ctrl_c_leaves_no_work_on_the_cluster(cluster):
@@ -98,7 +99,7 @@ def test_ctrl_c_leaves_no_work_on_the_cluster(cluster):
 
 
 def test_a_lost_scheduler_is_an_error():
-    """The scheduler is a process of its own, which is killed."""
+    """The scheduler is killed, so this test cannot use the shared cluster."""
     script = (
         "import distributed, sys\n"
         "cluster = distributed.LocalCluster(\n"

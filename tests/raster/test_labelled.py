@@ -143,7 +143,7 @@ def test_what_could_be_misread_is_refused(friction, changes, cause):
         gw.cost_distance(friction, **{"sources": SOURCES} | changes)
 
 
-def test_a_crs_that_was_lost_is_not_taken_for_plain_units():
+def test_a_crs_that_was_lost_is_not_mistaken_for_plain_units():
     degrees = raster(y=60 - np.arange(5) / 10, x=np.arange(7) / 10).rio.write_crs(4326)
     lost = xr.where(degrees > 0, degrees, np.nan, keep_attrs=False)
     with pytest.raises(gw.FormatError, match="lost its CRS"):

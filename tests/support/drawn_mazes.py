@@ -1,4 +1,4 @@
-"""Mazes with one known route, drawn in the ways that people draw them, and a check that a reading takes that route."""
+"""Pictures of mazes with one known route, in common styles, and a check that a path follows that route."""
 
 import io
 import math
@@ -20,7 +20,7 @@ class Drawing:
     route: list  # The rooms from start to exit.
 
     def changed(self, change):
-        """The same change of geometry to the picture and its rooms. It is given an image and a resampling filter."""
+        """Apply one geometric change to the picture and its rooms. `change` takes an image and a resampling filter."""
         return Drawing(change(self.image, Image.BICUBIC), change(self.rooms, Image.NEAREST), self.route)
 
     def scaled(self, factor):
@@ -110,13 +110,13 @@ def square(
 
     extent = (width * pitch + wall + 2 * margin, height * pitch + wall + 2 * margin + (40 if caption else 0))
     image, rooms = Image.new("RGBA", extent, page or floor), Image.new("I", extent)
-    pen, doorsteps = ImageDraw.Draw(image), np.multiply((-1, -1, 1, 1), wall // 2)
+    pen, room_padding = ImageDraw.Draw(image), np.multiply((-1, -1, 1, 1), wall // 2)
     pen.rectangle((margin, margin, *block(2 * height, 2 * width)[2:]), floor)
     for row in range(2 * height + 1):
         for col in range(2 * width + 1):
             if row % 2 and col % 2:
                 ImageDraw.Draw(rooms).rectangle(
-                    np.add(block(row, col), doorsteps).tolist(), row // 2 * width + col // 2 + 1
+                    np.add(block(row, col), room_padding).tolist(), row // 2 * width + col // 2 + 1
                 )
             elif (row, col) not in opened:
                 pen.rectangle(block(row, col), rng.choice(colours))
@@ -137,7 +137,7 @@ def square(
 
 
 def round_maze(seed=0, rings=5, sectors=12, pitch=22, wall=3, to_centre=False):
-    """Rings round a hub, with two gaps, or with one gap and a red mark in the hub."""
+    """Rings around a hub, with two gaps, or with one gap and a red mark in the hub."""
     rng, hub, zoom = random.Random(seed), 2, 3
 
     def neighbours(room):
@@ -176,5 +176,5 @@ def round_maze(seed=0, rings=5, sectors=12, pitch=22, wall=3, to_centre=False):
 
 
 def with_origin(maze, **facts):
-    """The same maze, as if a reader had found these facts."""
+    """Return the same maze, with these fields of its origin replaced."""
     return build_maze({name: getattr(maze, name) for name in ARGUMENTS}, origin_of(maze)._replace(**facts))

@@ -1,4 +1,4 @@
-"""Seeded pictures in which it is hard to say what is wall, each with a test of the route that its author meant."""
+"""Seeded pictures whose walls are ambiguous, each with a check for the intended route."""
 
 import copy
 import io
@@ -37,7 +37,7 @@ def _is_as_short(drawing):
 
 
 def ordinary(rng):
-    """No more worn than most pictures are."""
+    """A picture with a typical amount of blur, scaling or JPEG noise."""
     drawing = _maze(rng, **rng.choice([{}, {}, {"colours": COLOURS}, {"colours": ["white"], "floor": "#101020"}]))
     drawing = rng.choice([drawing, drawing.scaled(rng.uniform(0.8, 1.5)), drawing.blurred(0.7), drawing.turned(3)])
     file = rng.choice([saved(drawing.image), saved(drawing.image, "JPEG", quality=rng.randint(60, 90))])
@@ -102,7 +102,7 @@ KINDS = (ordinary, hairline, glare, tiles, door)
 
 
 def verdict(kind, seed):
-    """One of "right" and "wrong", or "asks" if a reading that the error offers is right, or else "refuses"."""
+    """Return "right" or "wrong". After an error, return "asks" if an offered reading is right, or else "refuses"."""
     file, rules, is_right = kind(random.Random(seed))
 
     def solved(*reading):

@@ -1,1 +1,1 @@
-"""Readers, one file a format."""
+"""File readers. `loading` detects the format and calls the right one."""

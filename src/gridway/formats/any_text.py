@@ -1,4 +1,4 @@
-"""Telling which kind of text a file holds: a map, a drawing, a list, a table or plain rows."""
+"""Detects which kind of text a file holds: a map, a drawing, a list, a table or plain rows."""
 
 from collections.abc import Callable
 from typing import Any, TypeAlias
@@ -39,14 +39,14 @@ def _reader(lines: list[Line], legend: Legend) -> Reader:
 
 
 def _list_reader(top: list[Line], legend: Legend) -> Reader | None:
-    """The reader for text whose commas part the items of lists, and not the cells of rows."""
+    """Return the reader for text whose commas separate list items rather than table cells, or None."""
     if pyamaze.has_sides_header(top):
         return pyamaze.read_pyamaze
     if {mark for _, text in top[:2] for mark in "[{(" if mark in text} - meanings(legend).keys():
         if nested_lists.is_nested(top):
             return nested_lists.read_nested
-        if nested_lists.is_row_a_line(top):
-            return nested_lists.read_row_a_line
+        if nested_lists.has_list_per_line(top):
+            return nested_lists.read_list_per_line
         if string_list.starts_list(top[0][1]) and any(string_list.has_string(text) for _, text in top):
             return plain.read_strings
     return None

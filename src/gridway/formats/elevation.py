@@ -1,4 +1,8 @@
-"""The `elevation` of `load`: a raster, a .npy file, a table or an array."""
+"""Reads the `elevation` argument of `load`: a raster, a .npy file, a table or an array.
+
+Nodata and empty cells are walls, and a band's scale and offset apply. A CSV file may have a title, column names and
+decimal commas.
+"""
 
 import io
 import math
@@ -25,7 +29,7 @@ from gridway.puzzle.text.lines import collect_rows, numbered_lines
 
 
 def read_heights(elevation: Any, format_of: Callable[[io.BufferedReader, str], str]) -> Heights:
-    """`format_of` tells the format of an open file and its name."""
+    """Read heights from an array or a file. `format_of` returns the format, given an open file and its name."""
     if is_data_array(elevation):
         flat = flat_raster(elevation, "elevation")
         flat = flat.transpose(*map_dims(flat))
@@ -42,7 +46,7 @@ def read_heights(elevation: Any, format_of: Callable[[io.BufferedReader, str], s
 
 
 def check_not_costs(elevation: Any, name: str | None, legend: Legend) -> None:
-    """Heights are not friction, so a raster that is its own elevation needs a legend."""
+    """Require a legend if a raster is its own elevation, since its heights would be read as costs."""
     is_file = name is not None and isinstance(elevation, str | os.PathLike)
     if is_file and not (legend.floor or legend.costs) and os.path.samefile(elevation, str(name)):
         raise ArgumentError(
@@ -58,11 +62,11 @@ def _read_file(file: io.BufferedReader, format: str) -> Heights:
         return Heights(_read_table(file))
     if format == "asc" or file.peek(2)[:2] in (b"II", b"MM"):
         return read_raster_heights(file, "AAIGrid" if format == "asc" else "GTiff")
-    raise FormatError("heights are read from a GeoTIFF, an ESRI ASCII grid, a .npy file or a CSV file")
+    raise FormatError("the elevation must be a GeoTIFF, an ESRI ASCII grid, a .npy file or a CSV file")
 
 
 def _read_table(file: io.BufferedReader) -> NDArray[np.float64]:
-    """Rows of numbers, in which an empty cell has no height."""
+    """Read rows of numbers. An empty cell becomes NaN."""
     with io.TextIOWrapper(file, encoding="utf-8-sig", errors="surrogateescape") as stream:
         lines = collect_rows(numbered_lines(stream))
     rows: list[NDArray[np.float64]] = []

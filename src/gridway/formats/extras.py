@@ -1,4 +1,4 @@
-"""The libraries that only some features need."""
+"""Imports optional dependencies, and says how to install a missing one."""
 
 import sys
 from importlib import import_module
@@ -18,7 +18,7 @@ PACKAGES = {
 
 
 def how_to_install(extra: str) -> tuple[str, str]:
-    """Two clauses for a message: which packages are needed, and the command that installs them.
+    """Return two phrases for a message: which packages are needed, and the command that installs them.
 
     The command names this Python, because a bare `pip` may belong to another environment.
     """
@@ -27,7 +27,7 @@ def how_to_install(extra: str) -> tuple[str, str]:
 
 
 def from_extra(module: str, extra: str, kind: str, advice: Phrase = ()) -> Any:
-    """A module, or an error that says how to install it."""
+    """Import an optional module, or raise an error that says how to install it."""
     try:
         return import_module(module)
     except ImportError:

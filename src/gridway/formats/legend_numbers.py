@@ -1,4 +1,4 @@
-"""Finding the cells of a table or raster that hold the numbers which a legend names."""
+"""Finds the cells of a table or raster that hold the numbers which a legend names."""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -40,7 +40,7 @@ def class_costs(values: NDArray[Any], costs: Mapping[float, float]) -> NDArray[A
 
 
 def named_numbers(values: NDArray[Any], is_number: Mask, legend: Legend) -> tuple[Mask, Floats | None, Legend]:
-    """What a legend says of a table's numbers other than 0 to 9, which are marks like any other character.
+    """Apply a legend to a table's numbers other than 0 to 9. Those digits are marks, like any other character.
 
     Returns:
         The walls, with every infinite cell. The costs that it gives, with NaN elsewhere, or None if it gives none.
@@ -65,7 +65,10 @@ def named_numbers(values: NDArray[Any], is_number: Mask, legend: Legend) -> tupl
 
 
 def _split(values: NDArray[Any], is_number: Mask, role: str, key: str | float) -> tuple[list[float], str]:
-    """A legend's entry as numbers other than 0 to 9, and characters. The table settles whether "12" is 1 and 2."""
+    """Split a legend's entry into numbers other than 0 to 9, and characters.
+
+    The table's contents decide whether "12" means 12, or 1 and 2.
+    """
     numbers = [number for number in listed_numbers(key) if number not in range(10)]
     if not (isinstance(key, str) and len(key) > 1 and NUMBER.fullmatch(key)):
         return numbers, key_characters(key)
@@ -80,7 +83,7 @@ def _split(values: NDArray[Any], is_number: Mask, role: str, key: str | float) -
 
 
 def _check_marks(values: NDArray[Any], legend: Legend) -> None:
-    """Refuse start=50 for a table that holds 50, since it would make starts of 5 and 0."""
+    """Reject start=50 for a table that holds 50, since it would make starts of 5 and 0."""
     for role in ROLES:
         text = getattr(legend, role)
         if role in ("wall", "floor") or len(text) < 2 or not holds(values, listed_numbers(text)).any():

@@ -1,4 +1,4 @@
-"""Opening any maze file: telling its format, and handing it to that format's reader."""
+"""Opens any maze file: detects its format and calls that format's reader."""
 
 from __future__ import annotations
 
@@ -55,7 +55,7 @@ _PICTURE = (
 _WORKBOOK = rb"PK\x03\x04[\0-\xff]{26}(\[Content_Types\]|_rels/|docProps/|xl/)"
 # ESRI's header, or GRASS's, perhaps below a title. People also give the name .asc to mazes in plain text.
 _ASCII_GRID = rb"(?i)(\xef\xbb\xbf)?(.*\n){0,5}?\s*+(n(cols|rows)\s+[\d.]+\s+[a-z]|north:\s*\S+\s+south:)"
-# Of those whose first bytes fit, the last is meant.
+# If the first bytes match several formats, the last one wins.
 _TABLE = (
     Format("text", "txt", None, "any_text.read_any_text", reads_lines=True),
     Format("plain", "", None, "text.plain.read_plain", reads_lines=True),
@@ -136,8 +136,8 @@ def load(
     Args:
         path: The file.
         format: `"text"`, `"plain"`, `"walls"`, `"csv"`, `"json"`, `"npy"`, `"xlsx"`, `"movingai"`, `"ros"`,
-            `"tiled"`, `"geotiff"`, `"asc"`, `"picture"`, or an extension. By default the extension tells, or else
-            the content.
+            `"tiled"`, `"geotiff"`, `"asc"`, `"picture"`, or an extension. By default it is detected from the
+            extension, or else from the content.
         legend: What the characters and digits of a text, a table or a Moving AI map mean. For a picture,
             `Legend(wall="dark")` or `"light"` says which shade the walls are.
         lines: For text or a sheet: the first and the last line to read, counted from 1.
@@ -147,10 +147,11 @@ def load(
         unknown_is_free: For a ROS map: True makes unknown cells floor. They are walls by default, and False
             also says that grey 205 is unknown in an edited image.
         outline: For a picture: False looks for no outer wall, so the floor runs to the picture's edge.
-        threshold: For a picture: the grey, from 0 for black to 255 for white, that parts walls from floor.
-        reading: For a picture: `"strict"` also takes faint and broken lines for walls, `"loose"` takes thin lines
-            for floor, and `"normal"` does neither. By default it is an error if they disagree about the route.
-        margin: For a ROS map: cells within so many metres of the grown walls cost more, the nearer they are.
+        threshold: For a picture: the grey, from 0 for black to 255 for white, that separates walls from floor.
+        reading: For a picture: `"strict"` also treats faint and broken lines as walls, `"loose"` treats thin lines
+            as floor, and `"normal"` does neither. By default it is an error if they disagree about the route.
+        margin: For a ROS map: cells within this many metres of the grown walls cost more. The cost rises linearly
+            from 1 at that distance towards 10 at a wall.
         layer: A Tiled map's layer, a raster's band or a workbook's sheet, by name or by number from 1. A Tiled map
             also takes a group, the name or class of objects, or a list, whose walls are the union.
         property: For a Tiled map: only the tiles and objects whose property of this name is true are walls.
@@ -160,8 +161,8 @@ def load(
 
     Raises:
         FormatError: The file is damaged or ambiguous. The message gives the place and the cause.
-        LimitError: It holds more than a grid may.
-        OSError: It cannot be opened.
+        LimitError: The file is past a size limit.
+        OSError: The file cannot be opened.
 
     Example:
         >>> import pathlib, tempfile
@@ -186,7 +187,7 @@ def format_named(name: object) -> str | None:
     if name is None:
         return None
     if not isinstance(name, str) or (format := _NAMES.get(name.strip().lower().removeprefix("."))) is None:
-        raise ArgumentError(f"the format is one of {', '.join(FORMATS)}, or an extension, not {shown(name)}")
+        raise ArgumentError(f"the format must be one of {', '.join(FORMATS)}, or an extension, not {shown(name)}")
     return format
 
 
@@ -195,7 +196,7 @@ def checked_lines(lines: Any) -> tuple[int, int] | None:
         return None
     is_pair = isinstance(lines, tuple | list) and len(lines) == 2 and all(map(is_integer, lines))
     if not (is_pair and 1 <= lines[0] <= lines[1]):
-        raise ArgumentError(f"lines is a first and a last line, counted from 1, like (3, 9), not {shown(lines)}")
+        raise ArgumentError(f"lines must be a first and a last line, counted from 1, like (3, 9), not {shown(lines)}")
     return int(lines[0]), int(lines[1])
 
 
@@ -212,7 +213,7 @@ def read_maze(
     """Read an open file, which has no name if it is standard input."""
     check_keywords(rules)
     if "grid" in rules:
-        raise ArgumentError("the file gives the grid; to swap it for another, use replace(grid=...)")
+        raise ArgumentError("the grid comes from the file; to change it, use replace(grid=...)")
     if not file.seekable() and format in (None, "geotiff") and file.peek(4).startswith(TIFF):
         file = io.BufferedReader(io.BytesIO(read_whole(file, MAX_PIPED_PICTURE_BYTES, "a piped picture")))
     format = checked_format(file, name, format, legend, world, picture, span)
@@ -262,7 +263,7 @@ def read_maze(
         return read_lines(lines)
     except FormatError as error:
         block = block_of_rows(lines, meanings(legend))
-        if not (block and _is_remedy(read_lines, block, error)):
+        if not (block and _block_fixes_error(read_lines, block, error)):
             raise
         rows = argument("lines", (block[0][0], block[-1][0]))
         raise FormatError([*error.phrase], error.line, advice=["to read only the block of rows, pass ", rows]) from None
@@ -277,7 +278,7 @@ def checked_format(
     picture: PictureOptions,
     span: tuple[int, int] | None,
 ) -> str:
-    """The format to read a file as, which must take all these options."""
+    """Return the format to read a file as, and check that it accepts all these options."""
     is_format_given = format is not None
     if format is None:
         format = format_of(file, name)
@@ -293,10 +294,10 @@ def checked_format(
     if span and format == "json":
         format = "text"
     if span and not FORMATS[format].reads_lines:
-        raise ArgumentError([argument("lines"), f" picks lines of text, and this file's format is {format}"])
+        raise ArgumentError([argument("lines"), f" applies only to text, but this file's format is {format}"])
     _check_world_options(world, format)
     if format != "picture" and picture != PictureOptions():
-        raise ArgumentError("an outline, a threshold and a reading belong to pictures, and this file is not one")
+        raise ArgumentError("outline, threshold and reading apply only to pictures")
     return format
 
 
@@ -310,13 +311,13 @@ def _is_geotiff(file: io.BufferedReader) -> bool:
 
 def _check_world_options(world: WorldOptions, format: str) -> None:
     if format not in (*LAYERED, "xlsx") and world.layer is not None:
-        raise ArgumentError([argument("layer"), " belongs to Tiled maps, rasters and workbooks, and this file is none"])
+        raise ArgumentError([argument("layer"), " applies only to Tiled maps, rasters and workbooks"])
     if format != "tiled" and world.property is not None:
-        raise ArgumentError([argument("property"), " belongs to Tiled maps, and this file is not one"])
+        raise ArgumentError([argument("property"), " applies only to Tiled maps"])
     if format != "ros" and (world.radius or world.margin or world.unknown_is_free):
-        raise ArgumentError("a radius, a margin and unknown cells belong to ROS maps, and this file is not one")
+        raise ArgumentError("radius, margin and unknown cells apply only to ROS maps")
     if format not in ("ros", *LAYERED) and world.metres:
-        raise ArgumentError("metres belong to ROS maps, rasters and Tiled maps, and this file is none of those")
+        raise ArgumentError("metres apply only to ROS maps, rasters and Tiled maps")
 
 
 def _lines_of(file: io.BufferedReader, span: tuple[int, int] | None) -> list[Line]:
@@ -332,8 +333,8 @@ def _lines_of(file: io.BufferedReader, span: tuple[int, int] | None) -> list[Lin
     return lines
 
 
-def _is_remedy(read: Callable[[list[Line]], Maze], block: list[Line], error: FormatError) -> bool:
-    """Whether the block alone escapes the error, and is a maze or lacks only a legend."""
+def _block_fixes_error(read: Callable[[list[Line]], Maze], block: list[Line], error: FormatError) -> bool:
+    """Return whether reading only the block avoids the error, and gives a maze or needs only a legend."""
     try:
         with collecting_cautions():
             read(block)
@@ -344,7 +345,7 @@ def _is_remedy(read: Callable[[list[Line]], Maze], block: list[Line], error: For
 
 
 def format_of(file: io.BufferedReader, name: str | None) -> str:
-    """The format that a file's extension tells, or else its first bytes."""
+    """Return a file's format, detected from its extension or else from its first bytes."""
     extension = pathlib.PurePath(name or "").suffix.lower().removeprefix(".")
     named = next((format.name for format in _TABLE if extension in format.extensions.split()), "text")
     if named in ("json", "text") and is_tiled_json(file):

@@ -1,4 +1,4 @@
-"""From what a reader found to a Maze."""
+"""Builds a Maze from the walls and costs that a reader found."""
 
 from typing import Any
 
@@ -13,12 +13,12 @@ from gridway.puzzle.world_places import PLACES
 
 
 def unmarked_maze(
-    walls: ArrayLike | None, costs: ArrayLike | None, rules: dict[str, Any], origin: Origin, **usual: Any
+    walls: ArrayLike | None, costs: ArrayLike | None, rules: dict[str, Any], origin: Origin, **defaults: Any
 ) -> Maze:
-    """A maze of bare terrain. Any ends come from the rules, which also overrule the `usual` arguments of its grid."""
+    """Return a maze with no marks. Any ends come from `rules`, which also override the grid's `defaults`."""
     arguments: dict[str, Any] = {"start": None, "exits": []} | rules
-    moulding = {name: arguments.pop(name) for name in GRID_ARGUMENTS if name in rules}
-    options = usual | moulding
+    grid_options = {name: arguments.pop(name) for name in GRID_ARGUMENTS if name in rules}
+    options = defaults | grid_options
     if (corners := options.pop("corners", None)) is not None:
         ndim = np.ndim(costs if walls is None else walls)  # type: ignore[arg-type]
         options["moves"] = read_moves(options.get("moves", "orthogonal"), ndim, corners=corners)
@@ -27,6 +27,6 @@ def unmarked_maze(
 
 
 def without_places(rules: dict[str, Any], metres: bool) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The rules that a maze can be built with, and the places in metres that must wait for its frame."""
+    """Split the rules into those that can be applied now, and the places in metres, which need the maze's frame."""
     places = {place: rules[place] for place in PLACES if metres and rules.get(place) is not None}
     return {rule: value for rule, value in rules.items() if rule not in places}, places

@@ -1,4 +1,4 @@
-"""Naming the formats that look like ones that gridway reads, but are not read."""
+"""Recognises unsupported formats that look like supported ones, so that errors can name them."""
 
 import pathlib
 import re
@@ -20,21 +20,21 @@ _SPREADSHEETS = (".xls", ".xlsb", ".ods", ".numbers")
 
 
 def planner_error(syntax: str, advice: str = AS_MAZE) -> FormatError:
-    return FormatError(f"this looks like another planner's {syntax}, a format that is not read", advice=advice)
+    return FormatError(f"this looks like another planner's {syntax}, which is not supported", advice=advice)
 
 
 def check_maze_format(head: str, name: str | None) -> None:
-    """Refuse a file whose name or first characters show an unsupported format."""
+    """Reject a file whose name or first characters show an unsupported format."""
     extension = pathlib.PurePath(name or "").suffix.lower()
     if extension in _SPREADSHEETS and "\0" in head:
-        raise FormatError(f"this is a spreadsheet in {extension}, a format that is not read; save it as .xlsx or CSV")
+        raise FormatError(f"this is a spreadsheet in {extension}, which is not supported; save it as .xlsx or CSV")
     _check_not_ldtk(head, extension)
     if _YAML.match(head) and _PLANNER_YAML.search(head) and not _ROS_IMAGE.search(head):
-        raise planner_error("YAML", f"the only YAML that is read is a ROS map; {AS_MAZE}")
+        raise planner_error("YAML", f"the only supported YAML is a ROS map; {AS_MAZE}")
 
 
 def check_scenario_format(head: str) -> None:
-    """Refuse YAML or JSON in place of a Moving AI map or scenario."""
+    """Reject YAML or JSON in place of a Moving AI map or scenario."""
     _check_not_ldtk(head, "", AS_SCENARIO)
     if _JSON.match(head) or _YAML.match(head):
         syntax = "JSON" if _JSON.match(head) else "YAML"
@@ -45,4 +45,4 @@ def check_scenario_format(head: str) -> None:
 
 def _check_not_ldtk(head: str, extension: str, advice: str = _LDTK_ADVICE) -> None:
     if _LDTK.match(head) or (extension in (".ldtk", ".ldtkl") and _JSON.match(head)):
-        raise FormatError("this is an LDtk file, a format that is not read", advice=advice)
+        raise FormatError("this is an LDtk file, which is not supported", advice=advice)

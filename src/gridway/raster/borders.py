@@ -1,12 +1,12 @@
-"""What is known along the borders of a raster's chunks, and which chunks must be solved again.
+"""Stores the costs along the borders of a raster's chunks, and finds which chunks must be solved again.
 
-A chunk's *rim* is its cells within one move of its edge, and its *halo* is the cells that near outside it. Both make
-its *band*. Every total kept here is the cost of a real route from the source that is kept with it.
+A chunk's *rim* is its cells within one move of its edge, and its *halo* is the outside cells within one move of it.
+Together they form its *band*. A *total* is the cost of a real route, and is stored with the source of that route.
 
-A chunk is solved in a window with a *margin* of its neighbours' ground, where the cells of chunks not yet read are
-walls. Its first solve spreads every total in its band, so each step is tried by the last to be read of the chunks that
-it touches. After that, a chunk spreads only the totals of its rim that another window lowered. When none is left, all
-are final. The margin is wider than the halo only to save solves, since best routes often weave along a border.
+A chunk is solved in a window with a *margin* of its neighbours' terrain, in which chunks not yet read are walls. Its
+first solve starts from every total in its band, so each step across a border is tried by whichever of its chunks is
+read last. Later solves start only from the totals in its rim that another window lowered. When there are none left, all
+totals are final. The margin is wider than the halo only to save solves, since best routes often weave along a border.
 """
 
 import math
@@ -17,12 +17,12 @@ import numpy as np
 
 from gridway.base.arrays import Floats, Ints, Mask
 from gridway.raster.rules import Rules, float_type
-from gridway.raster.windows import Gains, Ground, Site, Totals, band_cells, frame, padded
+from gridway.raster.windows import BandTotals, BorderUpdate, ChunkLocation, TerrainArrays, band_cells, frame, padded
 
 Chunk: TypeAlias = tuple[int, int]
 
-# A margin is one cell wide for this many cells of a chunk's side, up to a width past which few solves are saved.
-SIDE_PER_MARGIN, WIDEST_MARGIN = 200, 16
+# The margin is the chunk's side divided by the first number, up to a width past which few solves are saved.
+SIDE_PER_MARGIN, MAX_MARGIN = 200, 16
 
 
 class Axis:
@@ -47,7 +47,7 @@ class Axis:
         return np.asarray((offsets >= 0) & (offsets < self.sizes[index] + 2 * self.reach))
 
     def wraps_onto(self, index: int) -> bool:
-        """Whether a chunk's halo holds some of its own cells."""
+        """Return whether a chunk's halo holds some of its own cells."""
         return self.wraps and self.size - self.sizes[index] < self.reach
 
     def lines(self, depth: int) -> Ints:
@@ -72,66 +72,70 @@ class Slots:
 
 
 class Borders:
-    """Of the friction, and of the elevation if that is given too. Both are Dask arrays with the same chunks."""
+    """The friction, elevation and totals along all chunk borders. Both inputs are Dask arrays with the same chunks."""
 
     def __init__(self, rules: Rules, friction: Any, elevation: Any = None) -> None:
         self.rules, self.reach = rules, rules.reach
-        self.margin = max(self.reach, min(min(friction.chunksize) // SIDE_PER_MARGIN, WIDEST_MARGIN))
+        self.margin = max(self.reach, min(min(friction.chunksize) // SIDE_PER_MARGIN, MAX_MARGIN))
         self.rows, self.cols = (Axis(friction.chunks[axis], self.reach, rules.wrap[axis]) for axis in range(2))
-        self.slots, self.ground_slots = (Slots(self.rows, self.cols, depth) for depth in (self.reach, self.margin))
-        self.ground = Ground(
-            np.full(self.ground_slots.count, math.inf, float_type(friction.dtype)),
-            None if elevation is None else np.zeros(self.ground_slots.count, float_type(elevation.dtype)),
+        self.slots, self.terrain_slots = (Slots(self.rows, self.cols, depth) for depth in (self.reach, self.margin))
+        self.terrain = TerrainArrays(
+            np.full(self.terrain_slots.count, math.inf, float_type(friction.dtype)),
+            None if elevation is None else np.zeros(self.terrain_slots.count, float_type(elevation.dtype)),
         )
         self.totals = np.full(self.slots.count, math.inf)
         self.nearest = np.full(self.slots.count, -1, np.int32)
-        self.is_waiting = np.zeros(self.slots.count, bool)  # Whether the cell's own chunk has yet to spread its total.
+        # True if the cell's own chunk has not yet searched from its total.
+        self.is_waiting = np.zeros(self.slots.count, bool)
         self.is_read = np.zeros(friction.numblocks, bool)
         self.solves = np.zeros(friction.numblocks, np.int64)
 
     def shape(self, chunk: Chunk) -> tuple[int, int]:
         return self.rows.sizes[chunk[0]], self.cols.sizes[chunk[1]]
 
-    def site(self, chunk: Chunk) -> Site:
+    def location(self, chunk: Chunk) -> ChunkLocation:
         top, left, shape = self.rows.edges[chunk[0]], self.cols.edges[chunk[1]], self.shape(chunk)
         rules = self.rules.for_rows(np.arange(top - self.margin - 1, top + shape[0] + self.margin))
-        return Site((top, left), shape, self.margin, rules)
+        return ChunkLocation((top, left), shape, self.margin, rules)
 
     def neighbours(self, chunk: Chunk) -> list[Chunk]:
         """The chunks with cells in a chunk's band, itself included."""
         return [(row, col) for row in self.rows.neighbours[chunk[0]] for col in self.cols.neighbours[chunk[1]]]
 
-    def around(self, chunk: Chunk) -> Ground:
-        """The ground of a chunk's margin."""
+    def around(self, chunk: Chunk) -> TerrainArrays:
+        """Return the terrain in a chunk's margin."""
         slots = self._frame_slots(chunk, self.margin)
-        return self.ground.map(lambda values: values[slots])
+        return self.terrain.map(lambda values: values[slots])
 
-    def take_work(self, chunk: Chunk) -> tuple[Totals, Floats]:
-        """The totals that a chunk must spread, which then wait no longer, and all the totals of its band."""
+    def take_work(self, chunk: Chunk) -> tuple[BandTotals, Floats]:
+        """Return the totals that a chunk must search from, and all the totals of its band.
+
+        The former are marked as no longer waiting.
+        """
         slots, rim, _, _ = self._band(chunk)
         is_seed = self.is_waiting[slots[:rim]] if self.is_read[chunk] else self.totals[slots] < math.inf
         self.is_waiting[slots[:rim]] = False
         return self._totals(slots, is_seed), self.totals[slots]
 
-    def reached_rim(self, chunk: Chunk) -> Totals:
+    def reached_rim(self, chunk: Chunk) -> BandTotals:
         slots, rim, _, _ = self._band(chunk)
         return self._totals(slots, self.totals[slots[:rim]] < math.inf)
 
-    def record(self, chunk: Chunk, gains: Gains) -> dict[Chunk, float]:
-        """Keep what a solve found. Return the chunks that have work as a result, each with its least new total."""
-        if gains.edge is not None:
+    def record(self, chunk: Chunk, update: BorderUpdate) -> dict[Chunk, float]:
+        """Store a solve's results. Return the chunks that now have work, each with its minimum new total."""
+        if update.edge is not None:
             slots = self._frame_slots(chunk, 0)
-            for kept, values in zip(self.ground, gains.edge, strict=True):
+            for kept, values in zip(self.terrain, update.edge, strict=True):
                 if kept is not None:
                     kept[slots] = values
         self.solves[chunk] += 1
-        # A chunk that wraps onto itself learns the ground of its halo from its first solve, so it starts again.
+        # A chunk that wraps onto itself learns the terrain of its halo from its first solve, so it starts again.
         wraps = self.rows.wraps_onto(chunk[0]) or self.cols.wraps_onto(chunk[1])
         self.is_read[chunk] = self.solves[chunk] > wraps
-        work = self._lower(chunk, gains.lowered)
+        work = self._lower(chunk, update.lowered)
         return work if self.is_read[chunk] else work | {chunk: -math.inf}
 
-    def _lower(self, chunk: Chunk, found: Totals) -> dict[Chunk, float]:
+    def _lower(self, chunk: Chunk, found: BandTotals) -> dict[Chunk, float]:
         slots, rim, rows, cols = self._band(chunk)
         # Another solve may have done better meanwhile.
         kept = np.flatnonzero(found.totals < self.totals[slots[found.places]])
@@ -153,9 +157,9 @@ class Borders:
                 work[other] = float(totals[is_theirs].min())
         return work
 
-    def _totals(self, slots: Ints, is_chosen: Mask) -> Totals:
+    def _totals(self, slots: Ints, is_chosen: Mask) -> BandTotals:
         places = np.flatnonzero(is_chosen).astype(np.int32)
-        return Totals(places, self.totals[slots[places]], self.nearest[slots[places]])
+        return BandTotals(places, self.totals[slots[places]], self.nearest[slots[places]])
 
     def _band(self, chunk: Chunk) -> tuple[Ints, int, Ints, Ints]:
         """The slots of a chunk's band, how many of them are its rim, and their rows and columns."""
@@ -164,9 +168,9 @@ class Borders:
         return self.slots.at(rows, cols), rim, rows, cols
 
     def _frame_slots(self, chunk: Chunk, padding: int) -> Ints:
-        """The slots of the ground along the edge of a chunk that is padded by so many cells."""
+        """Return the terrain slots along the edge of a chunk that is padded by `padding` cells."""
         meshes = [
             (self.rows.positions(chunk[0], rows - padding), self.cols.positions(chunk[1], cols - padding))
             for rows, cols in frame(padded(self.shape(chunk), padding), self.margin)
         ]
-        return np.concatenate([self.ground_slots.at(*mesh) for mesh in meshes])
+        return np.concatenate([self.terrain_slots.at(*mesh) for mesh in meshes])

@@ -1,4 +1,10 @@
-"""Cost distances over a Dask array. Chunks are solved, least total first, until no border changes (see borders.py)."""
+"""Cost distances over a Dask array. Chunks are solved, lowest total first, until no border changes (see borders.py).
+
+The totals equal those of one search in memory, except that the last digit may differ where routes tie. Each solve
+computes its chunk of friction again. A chunk is solved again whenever a neighbour lowers its border, so a route that
+enters it 40 times takes about 40 solves. Neighbouring chunks seldom run together, and with few sources only the chunks
+on the advancing front have work, which limits the useful number of threads.
+"""
 
 import heapq
 import math
@@ -17,12 +23,12 @@ from gridway.base.arrays import Indices, Ints
 from gridway.base.errors import LimitError
 from gridway.base.limits import MAX_CELLS
 from gridway.base.wording import shape_text
-from gridway.raster.borders import WIDEST_MARGIN, Borders, Chunk
+from gridway.raster.borders import MAX_MARGIN, Borders, Chunk
 from gridway.raster.graphs import ChunkGraphs
 from gridway.raster.result import CostDistance
 from gridway.raster.rules import Rules, sources_on_walls
-from gridway.raster.scheduling import Runner, current_runner
-from gridway.raster.windows import BorderSolve, FinalSolve, Site
+from gridway.raster.scheduling import TaskRunner, current_runner
+from gridway.raster.windows import BorderSolve, ChunkLocation, FinalSolve
 
 NO_SOURCES = np.empty(0, np.int32)
 
@@ -34,7 +40,7 @@ def solve_chunked(
     elevation: Any = None,
     progress: Callable[[int, int], object] | None = None,
 ) -> CostDistance:
-    """Settle the borders on Dask's current scheduler, and return lazy results.
+    """Compute the final border totals on Dask's current scheduler, and return lazy results.
 
     Args:
         sources: An `(n, 2)` array of cells inside the raster.
@@ -42,7 +48,7 @@ def solve_chunked(
     """
     if any(0 in sizes for sizes in friction.chunks):
         friction = friction.rechunk(tuple(tuple(filter(None, sizes)) for sizes in friction.chunks), method="tasks")
-    if math.prod(side + 2 * max(rules.reach, WIDEST_MARGIN) + 1 for side in friction.chunksize) > MAX_CELLS:
+    if math.prod(side + 2 * max(rules.reach, MAX_MARGIN) + 1 for side in friction.chunksize) > MAX_CELLS:
         raise LimitError(
             f"a chunk of {shape_text(friction.chunksize)} and its border are past the limit of {MAX_CELLS:,} cells; "
             "use friction.rechunk(2000)"
@@ -59,7 +65,7 @@ def solve_chunked(
 
 
 def cells_of_mask(mask: Any) -> Ints:
-    """As `np.argwhere`. Dask's own would first rechunk the mask into whole rows."""
+    """Like `np.argwhere`. Dask's version would first rechunk the mask into whole rows."""
     tops, lefts = (np.cumsum([0, *sizes]) for sizes in mask.chunks)
     blocks = mask.to_delayed()
     parts = dask.compute(*(dask.delayed(_marked)(block) for block in blocks.flat))
@@ -77,17 +83,18 @@ def _marked(mask: Any) -> Ints:
 
 
 class ChunkedSearch:
-    """`rasters` is the friction, and the elevation if there is one."""
+    """Schedules the chunk solves. `rasters` holds the friction, and the elevation if there is one."""
 
     def __init__(self, rasters: list[Any], sources: Ints, rules: Rules) -> None:
         self.rasters, self.sources, self.borders = rasters, sources, Borders(rules, *rasters)
         self.token = os.urandom(16).hex()
         self.sources_in = self._sources_by_chunk()
-        # Each chunk that has work, with the least total that it must spread. The queue may hold older entries too.
+        # Each chunk that has work, with the lowest total that it must search from. The queue may also hold stale
+        # entries.
         self.pending = dict.fromkeys(self.sources_in, -math.inf)
         self.queue = sorted((total, chunk) for chunk, total in self.pending.items())
 
-    def settle(self, runner: Runner, progress: Callable[[int, int], object]) -> None:
+    def settle(self, runner: TaskRunner, progress: Callable[[int, int], object]) -> None:
         """Solve chunks until none has work."""
         graphs = ChunkGraphs(self.rasters)
         on_walls: list[int] = []
@@ -96,14 +103,14 @@ class ChunkedSearch:
             while (chunk := self._take_next(runner)) is not None:
                 key = (f"cost-distance-border-{self.token}", *chunk, int(self.borders.solves[chunk]))
                 runner.submit(chunk, graphs.applying(self._border_solve(chunk), chunk, key), key)
-            chunk, gains = runner.next_result()
-            for other, total in self.borders.record(chunk, gains).items():
+            chunk, update = runner.next_result()
+            for other, total in self.borders.record(chunk, update).items():
                 if total < self.pending.get(other, math.inf):
                     self.pending[other] = total
                     heapq.heappush(self.queue, (total, other))
             if chunk in unchecked:
                 unchecked.remove(chunk)
-                on_walls += gains.sources_on_walls.tolist()
+                on_walls += update.sources_on_walls.tolist()
             if on_walls and not unchecked:
                 raise sources_on_walls(self.sources[sorted(on_walls)])
             done += 1
@@ -115,9 +122,9 @@ class ChunkedSearch:
         solves = {}
         for row, col in np.argwhere(borders.is_read).tolist():
             chunk = row, col
-            rim, site = borders.reached_rim(chunk), borders.site(chunk)
+            rim, location = borders.reached_rim(chunk), borders.location(chunk)
             if chunk in self.sources_in or len(rim.places):
-                task = FinalSolve(site, *self._sources(site, self.sources_in.get(chunk, NO_SOURCES)), rim)
+                task = FinalSolve(location, *self._sources(location, self.sources_in.get(chunk, NO_SOURCES)), rim)
                 solves[(name, *chunk)] = (task, *((raster.name, *chunk) for raster in self.rasters))
         graph = HighLevelGraph.from_collections(name, solves, self.rasters)
 
@@ -140,11 +147,11 @@ class ChunkedSearch:
         groups = np.split(order, np.unique(owners[order], return_index=True)[1])[1:]
         return {(int(rows[group[0]]), int(cols[group[0]])): group for group in groups}
 
-    def _sources(self, site: Site, numbers: Indices) -> tuple[Ints, Indices]:
-        return self.sources[numbers] - site.corner, numbers
+    def _sources(self, location: ChunkLocation, numbers: Indices) -> tuple[Ints, Indices]:
+        return self.sources[numbers] - location.corner, numbers
 
-    def _take_next(self, runner: Runner) -> Chunk | None:
-        """The pending chunk of least total that can start now."""
+    def _take_next(self, runner: TaskRunner) -> Chunk | None:
+        """Remove and return the pending chunk with the lowest total that can start now, or None."""
         if len(runner.running) >= runner.width:
             return None
         found, skipped = None, []
@@ -161,10 +168,11 @@ class ChunkedSearch:
             heapq.heappush(self.queue, entry)
         return found
 
-    def _must_wait(self, chunk: Chunk, runner: Runner) -> bool:
-        """Neighbours that run together may repeat work, so they do so only to keep a thread busy.
+    def _must_wait(self, chunk: Chunk, runner: TaskRunner) -> bool:
+        """Return whether a chunk must wait for a running neighbour.
 
-        They never do before each knows the other's ground.
+        Neighbours that run together may repeat work, so they do so only to keep a thread busy, and never before each
+        has the other's terrain.
         """
         is_read = self.borders.is_read
         may_overlap = is_read[chunk] and len(runner.running) < runner.threads
@@ -175,7 +183,7 @@ class ChunkedSearch:
 
     def _border_solve(self, chunk: Chunk) -> BorderSolve:
         borders = self.borders
-        site, is_first = borders.site(chunk), not borders.is_read[chunk]
-        sources = self._sources(site, self.sources_in.get(chunk, NO_SOURCES) if is_first else NO_SOURCES)
+        location, is_first = borders.location(chunk), not borders.is_read[chunk]
+        sources = self._sources(location, self.sources_in.get(chunk, NO_SOURCES) if is_first else NO_SOURCES)
         seeds, known = borders.take_work(chunk)
-        return BorderSolve(site, *sources, seeds, borders.around(chunk), known, is_first)
+        return BorderSolve(location, *sources, seeds, borders.around(chunk), known, is_first)

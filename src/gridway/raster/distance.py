@@ -17,7 +17,7 @@ from gridway.grid.field import free_scratch, nearest_of
 from gridway.grid.grid import engine_of
 from gridway.model.cells import Cells, cells_at, flat_indices
 from gridway.model.moves import MoveName, Moves
-from gridway.raster.labelled import Labels
+from gridway.raster.labelled import RasterLabels
 from gridway.raster.result import CostDistance
 from gridway.raster.rules import Rules, are_walls, as_floats, checked_nodata, read_rules, sources_on_walls
 
@@ -33,7 +33,7 @@ def cost_distance(
     elevation: Any = None,
     max_slope: float | None = None,
 ) -> CostDistance:
-    """The least total cost from any source to each cell of a raster, and which source that is.
+    """Compute the minimum total cost from any source to each cell of a raster, and which source is nearest.
 
     A step costs its true length times the mean friction under it. A Dask array is solved chunk by chunk on Dask's
     current scheduler: this call finds the totals along the chunks' borders, and the results are lazy.
@@ -41,13 +41,24 @@ def cost_distance(
     Args:
         friction: A 2-D array of the cost per unit of length. NaN, inf and masked cells are walls. An xarray
             `DataArray` gives its own nodata, `spacing` and `wrap`; degrees and Mercator are measured in metres.
+            Cells, `spacing` and `wrap` then follow the array's own order of dimensions.
         sources: One cell, a sequence or `(n, 2)` array of cells, or a mask.
         moves: `"king"`, `"orthogonal"`, `"octile"`, `"sixteen"`, or a `Moves` that does not jump.
         spacing: A cell's size: one number, or `(dy, dx)`, each a number or an array with one size per row.
-        limit: Cells whose total is more than this stay unreached. It also bounds the work.
+        limit: Cells whose total is more than this stay unreached. The search stops there, so it also saves time.
         wrap: Whether opposite edges join: one bool, or one for each axis.
         elevation: Each cell's height, in the units of `spacing`. Slopes then change the cost, as in `Grid`.
+            A `DataArray` is aligned with the friction by its coordinates, and may state its unit in `attrs["units"]`.
         max_slope: The steepest step allowed, as rise over run.
+
+    Returns:
+        A `CostDistance`, whose rasters are the same kind of array as `friction`. Where two sources are equally near,
+        `nearest` may name either, and may differ between runs on several threads.
+
+    Raises:
+        ArgumentError: The friction is negative, or an argument is invalid.
+        CellError: A source is outside the raster or on a wall.
+        ConnectionError: The Dask scheduler was lost. The work of a lost worker is simply repeated.
 
     Example:
         >>> found = cost_distance([[1, 1, 3, 1]], [(0, 0), (0, 3)])
@@ -85,7 +96,7 @@ def _solve_labelled(
     elevation: Any,
     max_slope: float | None,
 ) -> CostDistance:
-    labels = Labels(friction, spacing, wrap)
+    labels = RasterLabels(friction, spacing, wrap)
     values = _read_raster(decoded(labels.array, "friction"), "friction")
     cells = labels.search_cells(_read_sources(labels.plain_sources(sources), values.shape))
     if elevation is not None:
@@ -111,7 +122,7 @@ def solve_in_memory(
         raise sources_on_walls(sources[is_wall])
     grid = rules.grid(costs, heights, nodata)
     del nodata  # The grid has its own copy.
-    # With `initial`, even ground is also added up step by step, so that its totals have the same bits as in chunks.
+    # With `initial`, uniform costs are also summed step by step, so the totals are bit-identical to those in chunks.
     least, greatest = engine_of(grid).base.cost_range
     field = grid.field(sources, rules.limit, initial=0.0 if least == greatest else None)
     # `nearest` reads the costs, so finding it later would need a copy of them, which is at least as large.

@@ -14,9 +14,9 @@ Graph: TypeAlias = dict[Any, Any]
 
 
 class ChunkGraphs:
-    """The arrays' graph is optimised once. Taking one chunk's tasks from it then takes time that follows their number.
+    """Extracts the tasks for one chunk from a graph that is optimised once, in time proportional to their number.
 
-    What all chunks need, such as the `x.max()` of `x / x.max()`, is computed once and kept.
+    Results that all chunks need, such as the `x.max()` of `x / x.max()`, are computed once and kept.
     """
 
     def __init__(self, arrays: list[Any]) -> None:

@@ -1,4 +1,4 @@
-"""xarray in and out of `cost_distance`: from labels to plain arrays and sizes, and back."""
+"""xarray support for `cost_distance`: converts DataArrays to plain arrays and sizes, and back."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -31,7 +31,7 @@ from gridway.puzzle.frame import Frame
 PLACE_ATTRIBUTES = ("crs", "grid_mapping", "transform", "res", "AREA_OR_POINT")
 
 
-class Labels:
+class RasterLabels:
     """The labels of a friction DataArray.
 
     The caller's cells, spacing, wrap and moves are in the array's own order of axes. The search gets rows that run
@@ -115,7 +115,7 @@ class Labels:
 
     @contextmanager
     def explaining_cells(self) -> Iterator[None]:
-        """An error from the search names its cells in the search's order."""
+        """Add a note to errors if their cells are in the search's order of axes rather than the caller's."""
         try:
             yield
         except GridwayError as error:
@@ -150,7 +150,7 @@ def _has_coordinates(array: Any) -> bool:
 
 
 def _runs_backward(its: Any, own: Any) -> bool:
-    """Whether one coordinate ascends and the other descends."""
+    """Return whether one coordinate ascends and the other descends."""
     if its.dtype.kind in "iuf" and own.dtype.kind in "iuf":
         return bool((its[0] < its[-1]) != (own[0] < own[-1]))
     return False

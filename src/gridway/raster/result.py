@@ -1,4 +1,4 @@
-"""What `cost_distance` returns."""
+"""The result of `cost_distance`."""
 
 from typing import Any
 
@@ -14,12 +14,12 @@ class CostDistance:
 
     @property
     def distance(self) -> Any:
-        """Each cell's least total cost from a source, with inf for walls and cells that were not reached."""
+        """Each cell's minimum total cost from a source, with inf for walls and cells that were not reached."""
         return self._distance
 
     @property
     def nearest(self) -> Any:
-        """For each cell, the position among those given of a source that is nearest, or -1 if it has none.
+        """For each cell, the index of a nearest source, or -1 if no source reaches it.
 
         The cells of a mask count in the order of `np.argwhere`.
         """

@@ -1,4 +1,4 @@
-"""How steps are made and charged on a raster, and the search of one window of it."""
+"""The moves and cost rules of a raster search, and checks on its friction."""
 
 import math
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ MAX_LISTED_SOURCES = 50
 
 
 class Rules(NamedTuple):
-    """As for `Grid`. `spacing` is None or `(dy, dx)`, each a number or an array with one size per row."""
+    """The options of a search, as for `Grid`. `spacing` is None or `(dy, dx)`, each a number or one size per row."""
 
     moves: Moves
     charge: Charge = "crossed"
@@ -32,7 +32,7 @@ class Rules(NamedTuple):
 
     @property
     def reach(self) -> int:
-        """The most rows or columns that one move spans."""
+        """The maximum number of rows or columns that one move spans."""
         return max(abs(step) for offset in self.moves.offsets for step in offset)
 
     def for_rows(self, rows: Ints) -> "Rules":
@@ -43,7 +43,7 @@ class Rules(NamedTuple):
         return self._replace(spacing=spacing, wrap=(False, False))
 
     def grid(self, costs: NDArray[Any], elevation: NDArray[Any] | None = None, nodata: Mask | None = None) -> Grid:
-        """A grid that may share the memory of `costs`, for use until they can next change.
+        """Return a grid that may share the memory of `costs`, so it is valid only while they do not change.
 
         `nodata` is from `checked_nodata`, and lets `costs` hold NaN.
         """
@@ -86,13 +86,13 @@ def read_rules(
         spacing = tuple(np.array(size) if is_list(size) else size for size in spacing)
     limit = None if limit is None else amount(limit, "limit", endless=True)
     rules = Rules(moves, "crossed", spacing, False if wrap is None else wrap, limit, max_slope)  # type: ignore[arg-type]
-    # A grid of one column checks the rest.
+    # Building a grid of one column validates the other options.
     column = np.ones((height, 1), np.float32)
     return rules._replace(wrap=rules.grid(column, column if has_elevation else None).wrap)
 
 
 def float_type(given: np.dtype[Any]) -> type:
-    """Single precision where that loses nothing."""
+    """Return float32 if it holds the type exactly, or else float64."""
     return np.float32 if np.can_cast(given, np.float32) else np.float64
 
 
@@ -109,9 +109,9 @@ def costs_of(friction: NDArray[Any], corner: tuple[int, int] = (0, 0)) -> NDArra
 
 def checked_nodata(costs: NDArray[Any], corner: tuple[int, int] = (0, 0)) -> Mask | None:
     """Check the costs, and return where they are NaN, or None if none is."""
-    least = costs.min()
-    nodata = np.isnan(costs) if math.isnan(least) else None
-    if least < 0 or (nodata is not None and (costs < 0).any()):
+    minimum = costs.min()
+    nodata = np.isnan(costs) if math.isnan(minimum) else None
+    if minimum < 0 or (nodata is not None and (costs < 0).any()):
         row, col = first_cell(costs < 0)
         raise ArgumentError(
             f"friction is negative ({costs[row, col]:g}) at {(row + corner[0], col + corner[1])}; "

@@ -24,8 +24,12 @@ from gridway.base.waiting import SECONDS_BETWEEN_SIGNALS
 from gridway.raster.graphs import Graph
 
 
-class Runner:
-    """`start` gives a future for one key of a graph. Beyond one for each thread, `reserve` tasks may be queued."""
+class TaskRunner:
+    """Tracks running tasks.
+
+    `start` returns a future for one key of a graph. `reserve` is the number of tasks that may be queued beyond one per
+    thread.
+    """
 
     def __init__(self, start: Callable[[Graph, Any], Any], threads: int) -> None:
         self.start, self.threads, self.reserve = start, threads, 0
@@ -58,7 +62,7 @@ class Runner:
             future.cancel()
 
 
-class ClusterRunner(Runner):
+class ClusterRunner(TaskRunner):
     def __init__(self, client: Any) -> None:
         from gridway.base.dask_watch import SECONDS_BETWEEN_CHECKS, DaskWatch
 
@@ -67,7 +71,7 @@ class ClusterRunner(Runner):
         self.interval, self.next_check = SECONDS_BETWEEN_CHECKS, 0.0
 
     def check(self) -> None:
-        """Also follow the cluster as workers join and leave."""
+        """Check the cluster, and update the thread count as workers join and leave."""
         if time.monotonic() >= self.next_check:
             self.watch.check()
             self.threads = max(sum(self.client.nthreads().values()), 1)
@@ -82,12 +86,15 @@ class ClusterRunner(Runner):
 
 
 @contextmanager
-def current_runner(array: Any) -> Iterator[Runner]:
-    """For the scheduler on which the array would be computed. Leaving cancels what has not begun."""
+def current_runner(array: Any) -> Iterator[TaskRunner]:
+    """Yield a runner for the scheduler that would compute the array.
+
+    On exit, tasks that have not begun are cancelled.
+    """
     get = get_scheduler(collections=[array])
     with ExitStack() as stack:
         if hasattr(client := getattr(get, "__self__", None), "nthreads"):
-            runner: Runner = (on_cluster := ClusterRunner(client))
+            runner: TaskRunner = (on_cluster := ClusterRunner(client))
             stack.enter_context(on_cluster.watch.naming_the_loss())
             runner.check()
         else:
@@ -96,21 +103,24 @@ def current_runner(array: Any) -> Iterator[Runner]:
         yield runner
 
 
-def _local_runner(get: Callable[[Graph, Any], Any], stack: ExitStack) -> Runner:
+def _local_runner(get: Callable[[Graph, Any], Any], stack: ExitStack) -> TaskRunner:
     workers = dask.config.get("num_workers", None) or CPU_COUNT
     is_pooled = get in (dask.threaded.get, dask.multiprocessing.get)
     pool = dask.config.get("pool" if is_pooled else "scheduler", None)
     if not isinstance(pool, Executor):
         if not is_pooled:
-            return Runner(lambda graph, key: _finished(get(graph, key)), 1)
+            return TaskRunner(lambda graph, key: _finished(get(graph, key)), 1)
         pool = stack.enter_context(ThreadPoolExecutor(workers) if get is dask.threaded.get else _processes(workers))
     if isinstance(pool, ThreadPoolExecutor):
-        return Runner(lambda graph, key: pool.submit(_compute, graph, key), workers)
-    return Runner(lambda *task: pool.submit(_compute_pickled, cloudpickle.dumps(task)), workers)
+        return TaskRunner(lambda graph, key: pool.submit(_compute, graph, key), workers)
+    return TaskRunner(lambda *task: pool.submit(_compute_pickled, cloudpickle.dumps(task)), workers)
 
 
 def _processes(workers: int) -> Executor:
-    """Dask's own function would start new processes for each graph, and pass each chunk through this one."""
+    """Return a process pool.
+
+    Dask's own scheduler would start new processes for each graph, and pass each chunk through this one.
+    """
     initializer = dask.config.get("multiprocessing.initializer", None)
     return ProcessPoolExecutor(workers, dask.multiprocessing.get_context(), _begin_process, (initializer,))
 

@@ -20,17 +20,17 @@ from gridway.raster.rules import Rules, are_walls, as_floats, costs_of
 from gridway.search.fields import Reach, reach_of
 
 
-class Ground(NamedTuple):
+class TerrainArrays(NamedTuple):
     """The friction and the elevation of the same cells."""
 
     costs: NDArray[Any]
     heights: NDArray[Any] | None
 
-    def map(self, function: Callable[[NDArray[Any]], NDArray[Any]]) -> "Ground":
-        return Ground(function(self.costs), None if self.heights is None else function(self.heights))
+    def map(self, function: Callable[[NDArray[Any]], NDArray[Any]]) -> "TerrainArrays":
+        return TerrainArrays(function(self.costs), None if self.heights is None else function(self.heights))
 
 
-class Totals(NamedTuple):
+class BandTotals(NamedTuple):
     """The totals at some places in a chunk's band, and the source of each."""
 
     places: Indices
@@ -38,9 +38,9 @@ class Totals(NamedTuple):
     nearest: Indices
 
 
-class Gains(NamedTuple):
-    lowered: Totals
-    edge: Ground | None  # From a first solve: the chunk's outermost cells, for its neighbours' margins.
+class BorderUpdate(NamedTuple):
+    lowered: BandTotals
+    edge: TerrainArrays | None  # From a first solve: the chunk's outermost cells, for its neighbours' margins.
     sources_on_walls: Indices
 
 
@@ -65,7 +65,7 @@ def band_cells(shape: tuple[int, int], reach: int) -> tuple[Ints, int]:
     return frozen(np.concatenate([rim, halo - reach])), len(rim)
 
 
-class Site(NamedTuple):
+class ChunkLocation(NamedTuple):
     """Where a chunk lies."""
 
     corner: tuple[int, int]
@@ -76,19 +76,22 @@ class Site(NamedTuple):
 
 @dataclass
 class ChunkTask:
-    """A task is one callable object, so that Dask neither searches its arrays for keys nor hashes them."""
+    """The base of the tasks.
 
-    site: Site
+    Each is one callable object, so Dask neither searches its arrays for keys nor hashes them.
+    """
+
+    location: ChunkLocation
     sources: Ints  # Counted from the chunk's corner.
     source_numbers: Indices
-    seeds: Totals
+    seeds: BandTotals
     token: str = field(default_factory=lambda: os.urandom(16).hex(), kw_only=True)
 
     def __dask_tokenize__(self) -> str:
         return self.token
 
-    def _ground(self, friction: Any, elevation: Any) -> Ground:
-        corner, shape, _, _ = self.site
+    def _terrain(self, friction: Any, elevation: Any) -> TerrainArrays:
+        corner, shape, _, _ = self.location
         for name, chunk in ("friction", friction), ("elevation", elevation):
             if chunk is not None and chunk.shape != shape:
                 raise ArgumentError(
@@ -97,54 +100,56 @@ class ChunkTask:
                 )
         if elevation is not None:
             checked_extent(elevation := as_floats(elevation), corner)
-        return Ground(costs_of(friction, corner), elevation)
+        return TerrainArrays(costs_of(friction, corner), elevation)
 
-    def _search(self, ground: Ground, margin: int, limit: float | None) -> "Solved":
-        """Spread the sources and the seeds over the chunk, whose ground has this margin around it."""
-        site, above = self.site, margin
-        if site.rules.moves.row_shift and (site.corner[0] - margin) % 2:  # Hexagons need rows to keep their parity.
-            ground = ground.map(lambda values: np.pad(values, ((1, 0), (0, 0)), constant_values=np.nan))
-            ground, above = ground._replace(costs=costs_of(ground.costs)), above + 1
-        cells = np.concatenate([self.sources, band_cells(site.shape, site.rules.reach)[0][self.seeds.places]])
+    def _search(self, terrain: TerrainArrays, margin: int, limit: float | None) -> "SolvedWindow":
+        """Search the chunk from the sources and the seeds. The terrain includes this margin around the chunk."""
+        location, above = self.location, margin
+        if (
+            location.rules.moves.row_shift and (location.corner[0] - margin) % 2
+        ):  # Hexagons need rows to keep their parity.
+            terrain = terrain.map(lambda values: np.pad(values, ((1, 0), (0, 0)), constant_values=np.nan))
+            terrain, above = terrain._replace(costs=costs_of(terrain.costs)), above + 1
+        cells = np.concatenate([self.sources, band_cells(location.shape, location.rules.reach)[0][self.seeds.places]])
         cells += above, margin
-        is_open = ~are_walls(cells, *ground)
+        is_open = ~are_walls(cells, *terrain)
         totals = np.concatenate([np.zeros(len(self.sources)), self.seeds.totals])[is_open]
         numbers = np.concatenate([self.source_numbers, self.seeds.nearest])[is_open]
-        rules = site.rules.for_rows(np.arange(len(ground.costs)) + site.margin + 1 - above)
-        starts = indices_of(cells[is_open], ground.costs.shape)
-        reach = reach_of(engine_of(rules.grid(*ground)), starts, math.inf if limit is None else limit, initial=totals)
-        return Solved(reach, starts, totals, numbers, above)
+        rules = location.rules.for_rows(np.arange(len(terrain.costs)) + location.margin + 1 - above)
+        starts = indices_of(cells[is_open], terrain.costs.shape)
+        reach = reach_of(engine_of(rules.grid(*terrain)), starts, math.inf if limit is None else limit, initial=totals)
+        return SolvedWindow(reach, starts, totals, numbers, above)
 
 
 @dataclass
 class BorderSolve(ChunkTask):
-    """Spread some totals through a chunk and its margin, and report those of its band that fell."""
+    """Searches a chunk and its margin from some totals, and reports the totals in its band that were lowered."""
 
-    around: Ground  # The margin, in the order of `frame`.
+    around: TerrainArrays  # The margin, in the order of `frame`.
     known: Floats  # The band's totals so far.
     is_first: bool
 
-    def __call__(self, friction: Any, elevation: Any = None) -> Gains:
-        _, shape, margin, rules = self.site
-        ground = self._ground(friction, elevation)
-        on_walls = self.source_numbers[are_walls(self.sources, *ground)]
-        edge = ground.map(self._edge) if self.is_first else None
-        heights = None if ground.heights is None else self._window(ground.heights, self.around.heights)
-        ground = Ground(self._window(ground.costs, self.around.costs), heights)
+    def __call__(self, friction: Any, elevation: Any = None) -> BorderUpdate:
+        _, shape, margin, rules = self.location
+        terrain = self._terrain(friction, elevation)
+        on_walls = self.source_numbers[are_walls(self.sources, *terrain)]
+        edge = terrain.map(self._edge) if self.is_first else None
+        heights = None if terrain.heights is None else self._window(terrain.heights, self.around.heights)
+        terrain = TerrainArrays(self._window(terrain.costs, self.around.costs), heights)
         cells = band_cells(shape, rules.reach)[0]
         # No total above the band's greatest can lower any of it.
-        limit = float(self.known.max(where=~are_walls(cells + margin, *ground), initial=0))
-        solved = self._search(ground, margin, limit if rules.limit is None else min(limit, rules.limit))
+        limit = float(self.known.max(where=~are_walls(cells + margin, *terrain), initial=0))
+        solved = self._search(terrain, margin, limit if rules.limit is None else min(limit, rules.limit))
         band = indices_of(np.add(cells, (solved.rows_above, margin)), solved.reach.engine.base.shape)
         totals = solved.reach.totals_at(band)
         places = np.flatnonzero(totals < self.known).astype(np.int32)
-        return Gains(Totals(places, totals[places], solved.nearest_at(band[places])), edge, on_walls)
+        return BorderUpdate(BandTotals(places, totals[places], solved.nearest_at(band[places])), edge, on_walls)
 
     def _edge(self, values: NDArray[Any]) -> NDArray[Any]:
-        return np.concatenate([values[mesh].ravel() for mesh in frame(values.shape, self.site.margin)])
+        return np.concatenate([values[mesh].ravel() for mesh in frame(values.shape, self.location.margin)])
 
     def _window(self, inner: NDArray[Any], around: Any) -> NDArray[Any]:
-        margin = self.site.margin
+        margin = self.location.margin
         window = np.empty(padded(inner.shape, margin), around.dtype)
         window[margin:-margin, margin:-margin] = inner
         for rows, cols in frame(window.shape, margin):
@@ -156,19 +161,19 @@ class BorderSolve(ChunkTask):
 class FinalSolve(ChunkTask):
     """Fill a chunk from its sources and the final totals of its rim."""
 
-    def __call__(self, friction: Any, elevation: Any = None) -> "Solved":
-        return self._search(self._ground(friction, elevation), 0, self.site.rules.limit)
+    def __call__(self, friction: Any, elevation: Any = None) -> "SolvedWindow":
+        return self._search(self._terrain(friction, elevation), 0, self.location.rules.limit)
 
 
 @dataclass
-class Solved:
+class SolvedWindow:
     """A finished search of one window."""
 
     reach: Reach
     starts: Indices
     initial: Floats
     numbers: Indices  # The source of each start.
-    rows_above: int  # Of the chunk, in the window.
+    rows_above: int  # The number of rows above the chunk in the window.
 
     def distance(self) -> Floats:
         return self.reach.distance()[self.rows_above :]
@@ -186,11 +191,11 @@ class Solved:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A search cannot be pickled. If Dask must move or spill one, it gets both of its results.
-        return Stored, (self.distance(), self.nearest())
+        return StoredWindow, (self.distance(), self.nearest())
 
 
-class Stored:
-    """What is left of a `Solved` that was pickled."""
+class StoredWindow:
+    """The results of a `SolvedWindow` that was pickled."""
 
     def __init__(self, distance: Floats, nearest: Indices) -> None:
         self.arrays = distance, nearest

@@ -77,12 +77,12 @@ def test_one_of_several_bands(tmp_path):
         ({"dtype": "complex64"}, "complex"),
     ],
 )
-def test_faults_are_named(tmp_path, changes, message):
+def test_errors_name_their_cause(tmp_path, changes, message):
     with pytest.raises(gw.FormatError, match=message):
         gw.load(written(tmp_path, **changes))
 
 
-def test_a_cut_or_vast_file_is_refused(tmp_path):
+def test_a_truncated_or_huge_file_is_refused(tmp_path):
     file = written(tmp_path, np.ones((50, 50)))
     file.write_bytes(file.read_bytes()[:5000])
     with pytest.raises(gw.FormatError, match="cut short"):

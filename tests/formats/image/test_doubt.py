@@ -1,4 +1,4 @@
-"""A picture is read rightly or asked about, and the user can overrule the reading."""
+"""A picture is read correctly or raises an error, and the user can override the reading."""
 
 from collections import Counter
 from pathlib import Path
@@ -25,11 +25,11 @@ def test_seeded_pictures_are_right_or_ask(first):
 
 
 @pytest.mark.parametrize("seed", [1834, 1960, 10060, 10699, 10926, 20011, 20226])
-def test_dark_floor_round_light_obstacles_is_not_taken_for_an_outer_wall(seed):
+def test_dark_floor_around_light_obstacles_is_not_mistaken_for_an_outer_wall(seed):
     assert verdict(case(seed)) in ("right", "asks")
 
 
-def test_the_noise_in_a_tiny_jpeg_is_not_taken_for_colours():
+def test_the_noise_in_a_tiny_jpeg_is_not_mistaken_for_colours():
     assert verdict(case(10817)) == "right"
     assert verdict(case(20991)) == "asks"
 
@@ -63,7 +63,7 @@ def test_obstacles_have_no_ends_and_lose_no_floor():
     assert origin_of(maze).reading == "read with dark walls (#000000), no floor left out"
 
 
-def test_the_outline_is_dropped_when_told_or_for_two_ends_outside_it(tmp_path):
+def test_the_outline_is_dropped_on_request_or_for_two_ends_outside_it(tmp_path):
     image, file = ImageOps.expand(square(3, (5, 5), sealed=True).image, 60, "white"), tmp_path / "maze.png"
     image.save(file)
     assert "floor left outside" in origin_of(gw.load(file)).reading

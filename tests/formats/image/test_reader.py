@@ -24,11 +24,11 @@ CLEAR = (0, 0, 0, 0)
 PIXEL = {"corridor": 1, "wall": 1}
 NEGATIVE = {"colours": ["white"], "floor": "#101020"}
 STYLES = {
-    "a pixel a cell": PIXEL | {"margin": 0},
-    "a pixel a cell in a thin margin": PIXEL | {"margin": 1, "gaps": "WE"},
-    "a pixel a cell, light on dark": PIXEL | {"margin": 0, "colours": ["white"], "floor": "black"},
-    "a pixel a cell with marks": PIXEL | {"margin": 0, "gaps": "", "marks": "rooms", "mark_size": 1},
-    "a pixel a cell in colours": PIXEL | {"colours": COLOURS},
+    "one pixel per cell": PIXEL | {"margin": 0},
+    "one pixel per cell in a thin margin": PIXEL | {"margin": 1, "gaps": "WE"},
+    "one pixel per cell, light on dark": PIXEL | {"margin": 0, "colours": ["white"], "floor": "black"},
+    "one pixel per cell with marks": PIXEL | {"margin": 0, "gaps": "", "marks": "rooms", "mark_size": 1},
+    "one pixel per cell in colours": PIXEL | {"colours": COLOURS},
     "hairline": {"corridor": 30, "wall": 1},
     "thick": {"corridor": 10, "wall": 16, "gaps": "NE"},
     "gaps on one side": {"gaps": "NN"},
@@ -92,19 +92,19 @@ def test_styles(style):
 
 @pytest.mark.parametrize("wear", WEAR)
 @pytest.mark.parametrize("style", ["hairline", "thick", "light on dark", "colours", "marks", "marks in gaps"])
-def test_worn_pictures(style, wear):
+def test_degraded_pictures(style, wear):
     drawing, options = WEAR[wear](square(2, (6, 7), **STYLES[style]))
     assert drawing.is_solved_by(read(drawing.image, **options).solve())
 
 
-@pytest.mark.parametrize("style", ["a pixel a cell", "hairline", "gaps on one side", "colours", "marks in gaps"])
-def test_no_route_goes_round_the_margin(style):
+@pytest.mark.parametrize("style", ["one pixel per cell", "hairline", "gaps on one side", "colours", "marks in gaps"])
+def test_no_route_goes_around_the_margin(style):
     assert read(square(3, sealed=True, **STYLES[style]).image).solve() is None
 
 
 @pytest.mark.parametrize("margin", [0, 1, 5])
 @pytest.mark.parametrize("marks", [None, "rooms"])
-def test_a_small_closed_maze_is_not_read_in_negative(margin, marks):
+def test_a_small_closed_maze_is_not_inverted(margin, marks):
     for seed in range(6):
         image = square(seed, (4, 4), margin=margin, gaps="", marks=marks, mark_size=1, **PIXEL).image
         assert read(image).grid.walls[np.asarray(image).max(axis=2) == 0].all()
@@ -149,7 +149,7 @@ def test_uneven_light_and_grain():
     assert drawing.is_solved_by(read(Image.fromarray(grey.clip(0, 255).astype(np.uint8))).solve())
 
 
-def test_squared_paper_is_no_wall():
+def test_squared_paper_is_not_a_wall():
     drawing = square(7)
     pixels = np.array(drawing.image)
     for lines in (pixels[3::8], pixels[:, 3::8]):
@@ -158,13 +158,13 @@ def test_squared_paper_is_no_wall():
 
 
 @pytest.mark.parametrize("style", [{}, {"marks": "rooms"}, {"marks": "gaps"}, {"marks": "rooms", "gaps": ""}])
-def test_a_border_round_the_page(style):
+def test_a_border_around_the_page(style):
     drawing = square(8, margin=40, caption="black", **style)
     ImageDraw.Draw(drawing.image).rectangle((4, 4, drawing.image.width - 5, drawing.image.height - 5), None, "black")
     assert drawing.is_solved_by(read(drawing.image).solve())
 
 
-def test_a_ring_corridor_is_no_page_margin():
+def test_a_ring_corridor_is_not_a_page_margin():
     image = Image.new("RGB", (101, 101), "white")
     pen = ImageDraw.Draw(image)
     pen.rectangle((0, 0, 100, 100), None, "black")
@@ -183,7 +183,7 @@ def test_a_mark_among_thick_walls_of_its_hue(colour):
         assert drawing.is_solved_by(read(drawing.image).solve(), either_way=False)
 
 
-def test_a_faint_speck_is_no_mark():
+def test_a_faint_speck_is_not_a_mark():
     drawing = square(4, corridor=18, colours=["#cc0000"])
     row, col = centre(drawing, drawing.route[len(drawing.route) // 2])
     ImageDraw.Draw(drawing.image).line((col, row, col + 1, row), (190, 230, 190))
@@ -223,7 +223,7 @@ def test_a_map_with_no_outer_wall_keeps_all_its_floor():
     assert read(image).solve().steps == 55 + 2 * 7
 
 
-def pixel_a_cell(maze, is_marked=True, floor=255):
+def one_pixel_per_cell(maze, is_marked=True, floor=255):
     pixels = np.where(maze.grid.walls[..., None], [255 - floor] * 3, floor).astype(np.uint8)
     if is_marked:
         pixels[*np.ravel(maze.start)], pixels[*maze.exits[0]] = (0, 200, 0), (255, 0, 0)
@@ -232,21 +232,21 @@ def pixel_a_cell(maze, is_marked=True, floor=255):
 
 @pytest.mark.parametrize("shape", [(3, 5), (7, 7), (14, 9), (21, 41), (300, 200)])
 @pytest.mark.parametrize("kind", KINDS)
-def test_a_pixel_a_cell_is_read_exactly(kind, shape):
+def test_one_pixel_per_cell_is_read_exactly(kind, shape):
     for seed in range(3):
         made = gw.generate.maze(kind, shape, seed=seed, solvable=seed > 0 or shape[0] < 10)
         for margin in 0, 3:
-            maze = read(ImageOps.expand(Image.fromarray(pixel_a_cell(made)), margin, "white"))
+            maze = read(ImageOps.expand(Image.fromarray(one_pixel_per_cell(made)), margin, "white"))
             assert np.array_equal(maze.grid.walls, np.pad(made.grid.walls, margin, constant_values=True))
             assert np.array_equal(maze.start, made.start + margin) and np.array_equal(maze.exits, made.exits + margin)
-        unmarked = read(Image.fromarray(pixel_a_cell(made, False)), {"start": made.start, "exits": made.exits})
+        unmarked = read(Image.fromarray(one_pixel_per_cell(made, False)), {"start": made.start, "exits": made.exits})
         assert np.array_equal(unmarked.grid.walls, made.grid.walls)
 
 
 @pytest.mark.parametrize("kind", ["perfect", "wilson", "braided", "noise"])
-def test_a_pixel_a_cell_in_negative(kind):
+def test_one_pixel_per_cell_inverted(kind):
     made = gw.generate.maze(kind, (21, 41))
-    assert np.array_equal(read(Image.fromarray(pixel_a_cell(made, floor=0))).grid.walls, made.grid.walls)
+    assert np.array_equal(read(Image.fromarray(one_pixel_per_cell(made, floor=0))).grid.walls, made.grid.walls)
 
 
 @pytest.mark.parametrize("shape", [(3, 5), (7, 7), (6, 9), (11, 11), (15, 15), (21, 41)])
@@ -255,7 +255,7 @@ def test_a_negative_is_read_exactly_or_asked_about(kind, shape):
     for seed in range(3):
         made = gw.generate.maze(kind, shape, seed=seed)
         for margin in 0, 1, 4:
-            image = ImageOps.expand(Image.fromarray(pixel_a_cell(made, floor=0)), margin, "black")
+            image = ImageOps.expand(Image.fromarray(one_pixel_per_cell(made, floor=0)), margin, "black")
             walls = np.pad(made.grid.walls, margin, constant_values=True)
             assert np.array_equal(read(image, wall="light").grid.walls, walls)
             maze = read_or_none(image)
@@ -269,13 +269,13 @@ def test_noise_with_no_outer_wall(side):
         walls = np.random.default_rng(seed).random((side, side)) < 0.25
         walls[1, 1] = walls[-1, -2] = False
         made = gw.Maze(gw.Grid(walls=walls), start=(1, 1), exits=(side - 1, side - 2))
-        assert np.array_equal(read(Image.fromarray(pixel_a_cell(made))).grid.walls, walls)
-        negative = Image.fromarray(pixel_a_cell(made, floor=0))
+        assert np.array_equal(read(Image.fromarray(one_pixel_per_cell(made))).grid.walls, walls)
+        negative = Image.fromarray(one_pixel_per_cell(made, floor=0))
         assert read_or_none(negative) is None
         assert np.array_equal(read(negative, wall="white").grid.walls, walls)
 
 
-def test_a_drawing_that_is_a_maze_either_way_round():
+def test_a_drawing_that_is_a_maze_in_both_colours():
     drawing = square(363, corridor=8, wall=16, margin=0, gaps="", marks="rooms", mark_size=1, **NEGATIVE).blurred(0.6)
     assert read_or_none(drawing.image) is None
     assert drawing.is_solved_by(read(drawing.image, wall="light").solve(), either_way=False)
@@ -288,7 +288,7 @@ def test_ends_given_on_a_dark_floor():
 
 
 def framed(drawing, inset, colour="black"):
-    """The drawing's image with a plot's frame and ticks round it."""
+    """The drawing's image with a plot's frame and ticks around it."""
     image = drawing.image.copy()
     pen = ImageDraw.Draw(image)
     pen.rectangle((inset, inset, image.width - inset - 1, image.height - inset - 1), None, colour)
@@ -332,14 +332,14 @@ def test_pale_hairlines_in_a_poor_jpeg(colour, marks):
 
 
 @pytest.mark.slow
-def test_a_mark_that_fills_a_narrow_corridor_is_not_shut_in():
+def test_a_mark_that_fills_a_narrow_corridor_is_not_enclosed():
     for seed in range(8):
         drawing = square(seed, corridor=12, wall=5, gaps="", marks="rooms", mark_size=0.95).scaled(1.3)
         assert drawing.is_solved_by(read(drawing.image, kind="JPEG", quality=60).solve(), either_way=False)
 
 
-def test_ends_given_on_walls_do_not_turn_a_picture_negative():
-    image = ImageOps.expand(Image.fromarray(pixel_a_cell(gw.generate.maze(), False)), 3, "white")
+def test_ends_given_on_walls_do_not_invert_a_picture():
+    image = ImageOps.expand(Image.fromarray(one_pixel_per_cell(gw.generate.maze(), False)), 3, "white")
     with pytest.raises(gw.CellError, match="on a wall"):
         read(image, {"start": (5, 5), "exits": (9, 9)})
 
@@ -350,7 +350,7 @@ def test_scattered_walls_are_read_as_they_are():
 
 
 @pytest.mark.parametrize(("gaps", "found"), [("", "no gap in the outer wall"), ("N", "1 gap"), ("NSW", "3 gaps")])
-def test_ends_that_cannot_be_told(gaps, found):
+def test_ends_that_cannot_be_found(gaps, found):
     image = square(11, gaps=gaps, marks="rooms", mark_size=0).image.convert("L").point(lambda grey: 255 * (grey > 20))
     maze = read(image)
     assert maze.start is None and len(maze.exits) == 0
@@ -380,7 +380,7 @@ def test_ends_outside_the_maze_or_on_a_wall():
 
 
 @pytest.mark.parametrize("side", [16_000, 2**31 - 1])
-def test_a_small_file_that_declares_a_vast_size(side):
+def test_a_small_file_that_declares_a_huge_size(side):
     png = saved(Image.new("1", (8, 8))).read()
     header = b"IHDR" + struct.pack(">II", side, side) + png[24:29]
     files = [png[:12] + header + struct.pack(">I", zlib.crc32(header)) + png[33:], b"P5 %d %d 255 0" % (side, side)]

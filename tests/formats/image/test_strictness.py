@@ -1,4 +1,4 @@
-"""A route that depends on what counts as a wall is asked about, and no move crosses a drawn wall."""
+"""A route that depends on what counts as a wall raises an error, and no move crosses a drawn wall."""
 
 import re
 from collections import Counter
@@ -16,7 +16,7 @@ FAULTS = Path(__file__).with_name("faults")
 
 
 def offers(file, **options):
-    """What the error says that each reading gives."""
+    """Return the result that the error states for each reading."""
     with pytest.raises(gw.FormatError, match="what counts as a wall") as error:
         gw.load(file, **options)
     return dict(re.findall(r"reading='(\w+)'[^(]*\((no route|[\d,]+ steps)\)", str(error.value)))
@@ -40,7 +40,7 @@ def test_it_asks_and_each_reading_gives_what_was_offered(name, ends, reading, st
     assert offers(FAULTS / name, **ends) == told
 
 
-def test_a_doubt_away_from_the_route_needs_no_flag():
+def test_an_ambiguity_away_from_the_route_needs_no_flag():
     assert gw.load(FAULTS / "door_arc.png", start=(30, 40), exits=(90, 20)).solve().steps == 80
     assert gw.load(FAULTS / "glare.png", start=(20, 160), exits=(60, 180)).solve().steps == 60
 
@@ -55,7 +55,7 @@ def test_a_loose_reading_takes_shade_for_floor():
     assert path.steps == 160 + 2 * 50
 
 
-def test_a_thick_frame_does_not_make_thin_walls_doubtful(tmp_path):
+def test_a_thick_frame_does_not_make_thin_walls_ambiguous(tmp_path):
     drawing = square(1, (4, 4), corridor=24, wall=1, gaps="", marks="rooms")
     ImageDraw.Draw(drawing.image).rectangle((13, 13, 127, 127), None, "black", 8)
     drawing.image.save(tmp_path / "maze.png")
@@ -64,7 +64,7 @@ def test_a_thick_frame_does_not_make_thin_walls_doubtful(tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", worn_pictures.KINDS)
-def test_seeded_worn_pictures(kind):
+def test_seeded_degraded_pictures(kind):
     verdicts = Counter(worn_pictures.verdict(kind, seed) for seed in range(1, 13))
     # A mark that hides most of a pale hairline can still mislead every reading.
     assert verdicts["wrong"] <= (kind is worn_pictures.hairline) and verdicts["refuses"] <= 1

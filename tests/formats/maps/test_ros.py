@@ -170,7 +170,7 @@ def test_the_radius_is_in_metres(tmp_path):
         ({"note": "x" * 2**18}, "past the limit"),
     ],
 )
-def test_faults_are_named(tmp_path, changes, message):
+def test_errors_name_their_cause(tmp_path, changes, message):
     with pytest.raises(gw.GridwayError, match=message):
         gw.load(written(tmp_path, **changes))
 
@@ -221,6 +221,6 @@ def test_warnings_come_only_where_they_matter(tmp_path):
         ({"meters": True, "metres": True}, "give only one"),
     ],
 )
-def test_a_refused_place_is_told_as_it_was_given(tmp_path, options, message):
+def test_a_refused_place_is_reported_as_it_was_given(tmp_path, options, message):
     with pytest.raises(gw.GridwayError, match=message):
         gw.load(written(tmp_path, [[0, 255, 255]]), radius=0.05, **options)

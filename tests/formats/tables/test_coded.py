@@ -1,4 +1,4 @@
-"""A table that may be codes asks, and each legend that it offers gives the reading that it states."""
+"""A table that may hold codes raises an error, and each legend that it suggests has the stated effect."""
 
 import json
 import math
@@ -71,7 +71,7 @@ def test_each_offered_legend_reads_as_it_says(tmp_path, name, codes, wall):
         ([["S", 1, "E"], [0, 2, 0], [0, 0, 0]], [], [6, 4, 2, 1]),
     ],
 )
-def test_each_flag_in_the_question_works(tmp_path, name, rows, flags, costs):
+def test_each_flag_in_the_error_works(tmp_path, name, rows, flags, costs):
     command = ["solve", str(write(tmp_path, name, rows)), *ENDS, "--json"]
     asked = CliRunner().invoke(app, command + flags)
     assert asked.exit_code == 2
@@ -93,7 +93,7 @@ def test_each_flag_in_the_question_works(tmp_path, name, rows, flags, costs):
         ([[2, 1, 3], [0, 1, 0]], {"wall": "1", "start": "3"}, {"wall": "1", "start": "3", "exit": "2"}),
     ],
 )
-def test_digits_that_stand_once_are_offered_as_ends(tmp_path, rows, legend, likely):
+def test_digits_that_occur_once_are_offered_as_ends(tmp_path, rows, legend, likely):
     file = write(tmp_path, "a.csv", rows)
     assert offered(file, legend)["if they mark the ends"] == likely
     assert gw.load(file, legend=gw.Legend(**likely)).solve() is None

@@ -120,7 +120,7 @@ def test_an_error_value_is_not_a_title(load):
 
 
 @pytest.mark.parametrize("rows", [[], [["S", None, "E"]], [["S", ".", "E"], list("...")], [list("S  E"), list("#  #")]])
-def test_walls_drawn_by_fill_are_not_taken_for_floor(load, rows):
+def test_walls_drawn_by_fill_are_not_mistaken_for_floor(load, rows):
     book = workbook(a=rows)
     book["a"]["B1"].fill = BLACK
     with pytest.raises(gw.FormatError, match="fill colours may be walls"):
@@ -128,7 +128,7 @@ def test_walls_drawn_by_fill_are_not_taken_for_floor(load, rows):
 
 
 @pytest.mark.parametrize(("lines", "key"), [("column_dimensions", "B"), ("row_dimensions", 2)])
-def test_a_filled_row_or_column_is_not_taken_for_floor(load, lines, key):
+def test_a_filled_row_or_column_is_not_mistaken_for_floor(load, lines, key):
     book = workbook(a=[["S"], [], [None, None, "E"]])
     getattr(book["a"], lines)[key].fill = BLACK
     with pytest.raises(gw.FormatError, match="fill colours may be walls"):

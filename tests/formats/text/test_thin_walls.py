@@ -29,7 +29,7 @@ def test_micromouse_contests(data, name, steps):
 
 
 @given(st.integers(0, 2**32), st.sampled_from("+o"), st.integers(1, 4), st.integers(1, 2), st.booleans())
-def test_steps_match_a_flood_of_the_drawing(load, seed, post, wide, tall, is_trimmed):
+def test_steps_match_a_flood_fill_of_the_drawing(load, seed, post, wide, tall, is_trimmed):
     random = np.random.default_rng(seed)
     height, width = random.integers(2, 6, 2).tolist()
     above, left = random.random((height + 1, width)) < 0.35, random.random((height, width + 1)) < 0.35
@@ -82,7 +82,7 @@ def test_diagonals_pass_a_post(load, middle, king, octile):
     assert [plain.replace(moves=moves).solve() for moves in ("king", "octile")] == paths
 
 
-def test_rules_heed_the_walls(load):
+def test_rules_respect_the_walls(load):
     assert load("+-+-+-+\n|S F E|\n+-+-+-+", legend=gw.Legend(fire="F")).solve() is None
     assert load("+-+-+-+\n|F|S E|\n+-+-+-+", legend=gw.Legend(fire="F")).solve().steps == 1
     assert load("+-+-+-+\n|S   E|\n+-+-+-+", wrap=True).solve().steps == 2

@@ -87,7 +87,7 @@ def test_the_legend_names_tiles_however_they_are_flipped(tmp_path, legend, expec
     assert walls(tmx(tmp_path), legend=gw.Legend(**legend)) == expected
 
 
-def test_a_doubtful_legend_is_refused(tmp_path):
+def test_an_ambiguous_legend_is_refused(tmp_path):
     file = tmx(tmp_path, layer([[1, 2, 12]]))
     for legend, message in [
         ({"floor": "12"}, "one tile or several"),
@@ -144,7 +144,7 @@ def test_hexagons_neighbour_those_that_they_touch(tmp_path, axis, index):
         ('<layer width="99999" height="99999"/>', {}, "past the limit"),
     ],
 )
-def test_faults_are_named(tmp_path, body, settings, message):
+def test_errors_name_their_cause(tmp_path, body, settings, message):
     with pytest.raises(gw.GridwayError, match=message):
         gw.load(tmx(tmp_path, body, **settings))
 

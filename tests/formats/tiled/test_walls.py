@@ -97,7 +97,7 @@ def test_the_walls_are_the_union(tmp_path, options, expected):
 
 
 @pytest.mark.parametrize("options", [{}, {"layer": "roof"}, {"property": "roof"}])
-def test_the_question_lists_everything(tmp_path, options):
+def test_the_error_lists_everything(tmp_path, options):
     with pytest.raises(gw.FormatError) as caught:
         gw.load(tmx(tmp_path, GAME), **options)
     listed = re.findall(r"(?:layer|property)='(\w+)'", str(caught.value))
@@ -110,7 +110,7 @@ def test_bad_arguments(tmp_path, options):
         gw.load(tmx(tmp_path, GAME), **options)
 
 
-def test_a_shared_name_is_settled_by_number(tmp_path):
+def test_a_shared_name_is_resolved_by_number(tmp_path):
     file = tmx(tmp_path, objects(box(0), "a") + layer("a", "1,0,0,0") + objects(box(1, 'name="b"') + box(2), "b"))
     with pytest.raises(gw.FormatError, match=r"2 things called 'a'.*layer=1 \('a'\).*layer=2 \('a'\), layer='b'"):
         gw.load(file, layer="a")
@@ -325,3 +325,11 @@ def test_any_damage_gives_a_maze_or_an_error(tmp_path, place, damage, cut):
     for options in {}, {"layer": ["forest", "rocks"]}, {"property": "solid"}:
         with contextlib.suppress(gw.GridwayError):
             assert gw.load(file, **options).grid.shape == (2, 4)
+
+
+def test_the_command_picks_objects_by_class_and_by_name(tmp_path):
+    crate = '<object class="crate" x="8" y="0" width="8" height="8"/>'
+    pond = '<object name="pond" x="8" y="8" width="8" height="8"><ellipse/></object>'
+    file = tmx(tmp_path, f'<objectgroup name="props">{crate}{pond}</objectgroup>', width=3, height=3)
+    result = CliRunner().invoke(solve, [str(file), *"--layer crate --layer pond --start 0,0 --goal 0,2".split()])
+    assert result.output.startswith("6 steps, 48 px\nS#E\n↓#↑\n→→↑\n")

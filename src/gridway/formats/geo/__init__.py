@@ -1,1 +1,1 @@
-"""GeoTIFF in, and GeoJSON out."""
+"""Geographic data: reads rasters and points, and writes GeoTIFF and GeoJSON."""

@@ -1,4 +1,4 @@
-"""Checking an ESRI ASCII grid before GDAL reads it, since GDAL takes any word for 0 and ignores extra cells."""
+"""Validates an ESRI ASCII grid before GDAL reads it, since GDAL reads any word as 0 and ignores extra cells."""
 
 import re
 
@@ -30,27 +30,29 @@ CHUNK_BYTES = 2**22
 
 
 def checked_ascii_grid(text: bytearray) -> bytearray:
-    """The grid, changed in place to have a header in the usual form and no title above it."""
+    """Validate the grid and return it, changed in place to have a standard header and no title."""
     if not (first := FIRST_SETTING.search(text, 0, HEAD_BYTES)):
         raise FormatError("an ESRI ASCII grid begins with a header such as 'ncols 40' and 'nrows 30'")
     if first[1]:
-        raise FormatError("this is a GRASS ASCII grid, which is not read", advice="export a GeoTIFF with r.out.gdal")
+        raise FormatError(
+            "this is a GRASS ASCII grid, which is not supported", advice="export a GeoTIFF with r.out.gdal"
+        )
     settings, end = _header(text, first.start())
     rows, cols = (_side(settings, name) for name in ("nrows", "ncols"))
     check_size((rows, cols))
-    _check_place(settings)
+    _check_georeference(settings)
     if (cells := CELLS.match(text, end)) and cells.end() < len(text):
         word = text[cells.end() : cells.end() + 40].split()[0].decode(errors="replace")
         raise FormatError(f"{quoted(word)} is not a number", _line(text, cells.end()))
     if (count := _count_words(text, end)) != rows * cols:
         raise FormatError(f"the header says {rows:,} rows of {cols:,} cells, but {count:,} cells follow")
-    # GDAL finds the first cell by a line that begins with no letter, and needs 40 bytes to know the format.
+    # GDAL starts the cells at the first line that has no leading letter. It needs 40 bytes to detect the format.
     text[:end] = "".join(f"{name:<14}{settings[name]}\n" for name in SETTINGS if name in settings).encode() + b" "
     return text
 
 
 def _header(text: bytearray, end: int) -> tuple[dict[str, str], int]:
-    """The settings that begin at an offset, and where they end."""
+    """Return the settings that begin at an offset, and the offset at which they end."""
     settings: dict[str, str] = {}
     while setting := SETTING.match(text, end):
         name, value, end = setting[1].decode().lower(), setting[2].decode(errors="replace"), setting.end()
@@ -70,7 +72,7 @@ def _side(settings: dict[str, str], name: str) -> int:
     return int(value.partition(".")[0])
 
 
-def _check_place(settings: dict[str, str]) -> None:
+def _check_georeference(settings: dict[str, str]) -> None:
     sizes = [float(settings.get(name, 0)) for name in (["cellsize"] if "cellsize" in settings else ["dx", "dy"])]
     if not all(size > 0 for size in sizes):
         raise FormatError("the header needs a cellsize above 0, or dx and dy")
@@ -79,7 +81,7 @@ def _check_place(settings: dict[str, str]) -> None:
 
 
 def _count_words(text: bytearray, start: int) -> int:
-    """How many begin after an offset."""
+    """Count the words that begin after an offset."""
     count, codes = 0, np.frombuffer(text, np.uint8)
     for offset in range(start, len(text), CHUNK_BYTES):
         is_space = codes[offset : offset + CHUNK_BYTES + 1] <= ord(" ")

@@ -1,4 +1,13 @@
-"""What the numbers of a raster's band mean: walls, costs or land-cover classes."""
+"""Interprets the numbers of a raster's band as walls, costs or land-cover classes.
+
+Nodata, NaN, masked cells and 0 in an alpha band are walls. A legend names stored numbers, before any scale and offset.
+These are errors unless the legend explains them:
+
+- A class with no cost, in a band of whole numbers where a class other than 0 was given a new cost.
+- 3.4e38, the largest float32, which is probably an undeclared nodata value.
+- A raster of only 0 and 1, which may be a mask.
+- Zeros on the edge of a raster that has no nodata value.
+"""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -18,25 +27,25 @@ from gridway.formats.legend_numbers import class_costs, holds
 from gridway.puzzle.text.legend import Legend, listed_numbers
 
 MAX_LISTED = 12
-# As the floor of a legend: every number that is not named otherwise.
+# `floor=all` in a legend: every number that the legend does not name is floor.
 ALL_NUMBERS = "all"
 DIGITS_AS_COSTS = {digit: digit for digit in range(10)}
 NODATA_HEIGHTS = (-9999, -32767, -32768, -99999)
 
 
 class Survey(NamedTuple):
-    """What a window shows, for the checks that depend on the whole band."""
+    """The findings in one window, for the checks that depend on the whole band."""
 
     classes: NDArray[Any] | None  # The unnamed numbers, if the legend has to name them all. None if one is a fraction.
     invalid: FormatError | None
     has_mask: bool
     free_edge: FormatError | None
-    zero_edge: FormatError | None  # It counts only if nothing in the band is masked.
+    zero_edge: FormatError | None  # Raised only if nothing in the band is masked.
     mask_numbers: frozenset[int] | None  # Which of 0 and 1 it holds. None if it holds others, or there is a legend.
 
 
 def band_costs(raster: Any, band: int, files: RasterFiles, legend: Legend) -> NDArray[Any]:
-    """The costs in a band, counted from 0, with inf on the walls. They are float32 where that loses nothing."""
+    """Return the costs in a band, counted from 0, with inf on the walls. They are float32 if that is exact."""
     costs, survey = window_costs(raster, band, files, legend, whole(raster.shape))
     check_surveys([survey])
     return costs
@@ -45,7 +54,7 @@ def band_costs(raster: Any, band: int, files: RasterFiles, legend: Legend) -> ND
 def window_costs(
     raster: Any, band: int, files: RasterFiles, legend: Legend, window: Window
 ) -> tuple[NDArray[Any], Survey]:
-    """As `band_costs`, for one window. The costs are valid once the surveys of all windows pass `check_surveys`."""
+    """Like `band_costs`, for one window. The costs are valid once all windows pass `check_surveys`."""
     is_all_floor = legend.floor == ALL_NUMBERS
     wall_numbers, floor_numbers, classes = _legend_numbers(replace(legend, floor="") if is_all_floor else legend)
     if are_costs := classes == DIGITS_AS_COSTS:
@@ -54,7 +63,7 @@ def window_costs(
         raise FormatError("the band holds complex numbers, which are not costs")
     stored, scale, offset = raster.read(band + 1, window=bounds(window)), raster.scales[band], raster.offsets[band]
     with np.errstate(over="ignore", invalid="ignore"):
-        # Text has no type of its own.
+        # An ASCII grid does not declare a data type.
         if files.driver == "AAIGrid" and np.array_equal(single := stored.astype(np.float32), stored, equal_nan=True):
             stored = single
         masked = _masked(raster, band, stored, files, window)
@@ -75,9 +84,9 @@ def window_costs(
         classes=_unnamed_classes(stored, is_unnamed) if has_classes else None,
         invalid=_invalid_cost(stored, costs, is_unnamed, window),
         has_mask=bool(masked.any()),
-        free_edge=_border_question(stored, costs, is_unnamed, edges, costs),
+        free_edge=_border_error(stored, costs, is_unnamed, edges, costs),
         # With an offset, the zeros that fill an unmasked border are cheap rather than free.
-        zero_edge=_border_question(stored, costs, is_unnamed, edges, stored),
+        zero_edge=_border_error(stored, costs, is_unnamed, edges, stored),
         mask_numbers=_mask_numbers(stored, is_unnamed) if legend == Legend() else None,
     )
 
@@ -98,7 +107,7 @@ def window_heights(raster: Any, band: int, files: RasterFiles, window: Window) -
         raise FormatError(
             f"the height {heights[cell]:g} at {(row + window[0].start, col + window[1].start)} "
             "is probably an undeclared nodata value",
-            advice=f"declare the file's nodata value, as with rio edit-info --nodata {_written(stored[cell].item())}",
+            advice=f"declare the file's nodata value, as with rio edit-info --nodata {_as_text(stored[cell].item())}",
         )
     return heights
 
@@ -123,7 +132,7 @@ def check_surveys(surveys: Sequence[Survey]) -> None:
 
 
 def _legend_numbers(legend: Legend) -> tuple[list[float], list[float], dict[float, float]]:
-    """The walls, the floor, and the cost of each class. On a raster, bare digits are always one number."""
+    """Return the wall numbers, the floor numbers and the cost of each class. On a raster, "12" is always 12."""
     costs: Mapping[Any, float] = legend.costs if isinstance(legend.costs, Mapping) else {}
     has_other_roles = replace(legend, wall="", floor="", costs=None) != Legend()
     if has_other_roles or not all(listed_numbers(key) for key in (legend.wall, legend.floor, *costs) if key != ""):
@@ -139,7 +148,7 @@ def _legend_numbers(legend: Legend) -> tuple[list[float], list[float], dict[floa
 
 
 def _masked(raster: Any, band: int, stored: NDArray[Any], files: RasterFiles, window: Window) -> Mask:
-    """The cells with no data. GDAL's mask is only the first source that it finds, and skips most types of alpha."""
+    """Return the cells with no data. GDAL's own mask uses only one source, and ignores most types of alpha."""
     masked: Mask = (raster.read_masks(band + 1, window=bounds(window)) == 0) | np.isnan(stored)
     if (nodata := raster.nodatavals[band]) is not None:
         masked |= holds(stored, [nodata])
@@ -162,16 +171,16 @@ def _scaled(stored: NDArray[Any], scale: float, offset: float) -> NDArray[Any]:
 
 
 def _unnamed_classes(stored: NDArray[Any], is_unnamed: Mask) -> NDArray[Any] | None:
-    """Fractions are costs, never classes."""
+    """Return the numbers that the legend does not name, or None if any is a fraction and so a cost."""
     others = stored[is_unnamed & np.isfinite(stored)]
     return None if (others % 1).any() else np.unique(others)
 
 
 def _check_every_class_is_named(numbers: NDArray[Any]) -> None:
-    """A class that was forgotten must not cost its own number."""
+    """Raise an error for unnamed classes, so that a forgotten class does not cost its own number."""
     if len(numbers) == 0:
         return
-    listed = ",".join(map(_written, numbers[:MAX_LISTED]))
+    listed = ",".join(map(_as_text, numbers[:MAX_LISTED]))
     more = f" and {len(numbers) - MAX_LISTED:,} more" if len(numbers) > MAX_LISTED else ""
     own = argument("legend", {"costs": {int(number): abs(int(number)) for number in numbers[:MAX_LISTED]}})
     raise FormatError(
@@ -190,7 +199,7 @@ def _invalid_cost(stored: NDArray[Any], costs: NDArray[Any], is_unnamed: Mask, w
     cause = "is probably an undeclared nodata value" if costs[cell] >= 0 else "is not a valid cost"
     return FormatError(
         f"{costs[cell]:g} at {(row + window[0].start, col + window[1].start)} {cause}",
-        advice=["if it is a wall, pass ", argument("legend", {"wall": _written(stored[cell])})],
+        advice=["if it is a wall, pass ", argument("legend", {"wall": _as_text(stored[cell])})],
     )
 
 
@@ -201,17 +210,20 @@ def _edges(window: Window, shape: tuple[int, int]) -> list[Any]:
     return list(compress(sides, (rows.start == 0, rows.stop == shape[0], cols.start == 0, cols.stop == shape[1])))
 
 
-def _border_question(
+def _border_error(
     stored: NDArray[Any], costs: NDArray[Any], is_unnamed: Mask, edges: list[Any], suspects: NDArray[Any]
 ) -> FormatError | None:
-    """Ask about the zeros with which gdalwarp fills the corners, since a route would run round the map on them."""
+    """Return an error for zeros on the edge.
+
+    gdalwarp fills empty corners with them, and a route would follow them for free.
+    """
     for edge in edges:
         if (is_suspect := is_unnamed[edge] & (suspects[edge] == 0)).any():
             number, cost = stored[edge][is_suspect][0], costs[edge][is_suspect][0].item()
-            as_wall = argument("legend", {"wall": _written(number)})
-            as_cost = argument("legend", {"costs": {_plain(number.item()): _plain(cost)}})
+            as_wall = argument("legend", {"wall": _as_text(number)})
+            as_cost = argument("legend", {"costs": {_int_if_whole(number.item()): _int_if_whole(cost)}})
             return FormatError(
-                f"the raster has no nodata value, and cells of {_written(number)} on its edge may be an empty border",
+                f"the raster has no nodata value, and cells of {_as_text(number)} on its edge may be an empty border",
                 advice=["if they are, pass ", as_wall, f", and if they really cost {cost:g}, ", as_cost],
             )
     return None
@@ -222,9 +234,9 @@ def _mask_numbers(stored: NDArray[Any], is_open: Mask) -> frozenset[int] | None:
     return frozenset(compress(counts, counts.values())) if sum(counts.values()) == np.count_nonzero(is_open) else None
 
 
-def _plain(number: float) -> float:
+def _int_if_whole(number: float) -> float:
     return int(number) if number % 1 == 0 else number
 
 
-def _written(number: object) -> str:
+def _as_text(number: object) -> str:
     return str(number).removesuffix(".0").replace("e+", "e")

@@ -1,4 +1,4 @@
-"""What a coordinate reference system (CRS) says about the ground: its ellipsoid, its units and its projection."""
+"""Reads the ellipsoid, units and projection of a coordinate reference system (CRS)."""
 
 import json
 import math
@@ -27,12 +27,12 @@ LENGTHS = {
     r"(international )?(ft|foot|feet)": FOOT,
     r"us (survey )?(ft|foot|feet)|(ft|foot) ?us": 1200 / 3937,
 }
-# The normal aspect alone: in Transverse and Oblique Mercator, rows do not follow parallels.
+# Only normal Mercator: in Transverse and Oblique Mercator, rows do not follow parallels.
 MERCATOR = re.compile(r"(Popular Visualisation Pseudo )?Mercator")
 
 
 class Ellipsoid(NamedTuple):
-    """Lengths are in metres and angles in radians."""
+    """The shape of the Earth. Lengths are in metres and angles in radians."""
 
     radius: float  # At the equator.
     flattening: float
@@ -46,7 +46,7 @@ class Ellipsoid(NamedTuple):
         return self._normal_radius(latitudes) * np.cos(latitudes)
 
     def positions(self, longitudes: Floats, latitudes: Floats) -> Floats:
-        """Points in space, from the centre."""
+        """Return 3-D Cartesian coordinates, measured from the centre of the ellipsoid."""
         across = self.parallel_radius(latitudes)
         up = self._normal_radius(latitudes) * (1 - self.flattening) ** 2 * np.sin(latitudes)
         return np.stack([across * np.cos(longitudes), across * np.sin(longitudes), up], axis=-1)
@@ -111,7 +111,7 @@ def system_of(crs: str | None) -> System:
 
 
 def parsed_crs(crs: str) -> Any:
-    """As rasterio's CRS. Each form has its own parser, since GDAL's general one also opens paths and addresses."""
+    """Return rasterio's CRS. Each form has its own parser, since GDAL's general one also opens paths and URLs."""
     rasterio = from_extra("rasterio", "geo", "a coordinate system")
     try:
         with rasterio.Env():
@@ -135,7 +135,7 @@ def metres_in(unit: object) -> float:
 
 
 def is_same_crs(one: str, other: str) -> bool:
-    """Whether both place a cell alike. Their heights, their names and the order of their axes may differ."""
+    """Return whether both give a cell the same position. Heights, names and the order of axes may differ."""
     if one == other:
         return True
     first, second = (parsed_crs(crs) for crs in (one, other))

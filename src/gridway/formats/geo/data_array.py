@@ -1,4 +1,11 @@
-"""Reading an xarray DataArray as a raster, by the conventions of CF and rioxarray. A Dask array stays lazy."""
+"""Reading an xarray DataArray as a raster, by the conventions of CF and rioxarray. A Dask array stays lazy.
+
+- The spacing comes from the coordinates, which must be evenly spaced. With no coordinates it is 1.
+- The CRS comes from the grid mapping, such as rioxarray's `spatial_ref`, or from `attrs["crs"]`. Reading it needs
+  rasterio. With no CRS, names such as `lat` and units such as `degrees_north` mean WGS 84.
+- NaN and the attributes `_FillValue`, `missing_value` and `nodata` mark walls. `scale_factor` and `add_offset` apply to
+  the other cells.
+"""
 
 import math
 import sys
@@ -23,7 +30,7 @@ AXES = {
     "y": ANGLES["y"] | {"y", "northing", "projection_y_coordinate"},
     "x": ANGLES["x"] | {"x", "easting", "projection_x_coordinate"},
 }
-# In cells: how far a coordinate may lie from its place, as when it was written with few decimals.
+# How far a coordinate may be from its exact position, in cells, as when it was written with few decimals.
 # The Gaussian latitudes of climate models are up to 0.016 off.
 COORDINATE_ROUNDING = 0.02
 GIVE_SPACING: Phrase = ("or give the size of a cell with ", argument("spacing"))
@@ -34,7 +41,7 @@ def is_data_array(value: object) -> TypeGuard[Any]:
 
 
 def flat_raster(array: Any, role: str) -> Any:
-    """The array without its other axes of length 1, such as a band."""
+    """Return the array without extra axes of length 1, such as a band."""
     extra = [dim for dim in array.dims if array.sizes[dim] == 1 and axis_of(array, dim) is None]
     flat = array.squeeze(extra[: max(array.ndim - 2, 0)], drop=True)
     if flat.ndim != 2:
@@ -45,18 +52,21 @@ def flat_raster(array: Any, role: str) -> Any:
 
 
 def axis_of(array: Any, dim: Any) -> str | None:
-    """Whether a dimension is "x" or "y", if its labels tell."""
+    """Return "x" or "y" for a dimension, or None if its labels do not say."""
     return next((axis for axis, words in AXES.items() if words & _labels(array, dim)), None)
 
 
 def map_dims(array: Any) -> tuple[Any, Any]:
-    """The dimensions along y and along x. Unless the labels say otherwise, that is their order."""
+    """Return the y and x dimensions. They are assumed to be in that order unless their labels say otherwise."""
     first, second = array.dims
     return (second, first) if axis_of(array, first) == "x" or axis_of(array, second) == "y" else (first, second)
 
 
 def decoded(array: Any, role: str) -> Any:
-    """The values, scaled, with NaN for nodata. What xarray has already decoded is in `encoding`, not in `attrs`."""
+    """Return the scaled values, with NaN for nodata.
+
+    Settings that xarray has already applied are in `encoding`, so they are not applied twice.
+    """
     if array.dtype.kind not in "biuf":
         raise ArgumentError(f"{role} must hold real numbers, not {array.dtype}")
     marks = (array.attrs.get(name) for name in ("_FillValue", "missing_value", "nodata", "nodatavals"))
@@ -85,7 +95,7 @@ def _decoded_block(stored: Any, nodata: list[float], scale: float, offset: float
 
 
 def frame_of(array: Any) -> Frame | None:
-    """Where the array lies once its dimensions are in the order of `map_dims`, or None if it has no coordinates."""
+    """Return the array's frame, for dimensions in the order of `map_dims`, or None if it has no coordinates."""
     dims = map_dims(array)
     ys, xs = (coordinate(array, dim) for dim in dims)
     if ys is None or xs is None:
@@ -135,7 +145,10 @@ def stated_crs(array: Any) -> str | None:
 
 
 def check_crs_not_lost(array: Any) -> None:
-    """For a file with no CRS, rioxarray's grid mapping still has a transform, so an empty one was stripped."""
+    """Raise an error for an empty grid mapping.
+
+    Even without a CRS, rioxarray stores a transform there, so an empty one has lost its attributes.
+    """
     is_empty = any(name in array.coords and not array.coords[name].attrs for name in ("spatial_ref", "crs"))
     if is_empty and math.isnan(coordinate_unit(array)):
         raise FormatError(
@@ -149,7 +162,7 @@ def _grid_mapping_name(array: Any) -> Any:
 
 
 def _grid_mapping(array: Any) -> dict[str, Any]:
-    """Arithmetic loses the name of the grid mapping, but keeps the coordinate itself."""
+    """Return the grid mapping's attributes. Arithmetic loses its name, but keeps the coordinate itself."""
     names = [name for name in (_grid_mapping_name(array), "spatial_ref", *array.coords) if name in array.coords]
     found = (array.coords[name].attrs for name in names)
     return next((attrs for attrs in found if {"crs_wkt", "spatial_ref", "grid_mapping_name"} & set(attrs)), {})
@@ -195,7 +208,7 @@ def _words(along: Any) -> set[str]:
 
 
 def _start_and_step(along: Any, turn: float | None) -> Floats:
-    """Longitudes may jump by a full `turn`."""
+    """Return the first value and the step of an evenly spaced coordinate. Longitudes may jump by a full `turn`."""
     if along.dtype.kind in "iuf" and along.size and np.isfinite(values := along.values.astype(float)).all():
         if len(values) == 1:
             return np.array([values[0], 0])

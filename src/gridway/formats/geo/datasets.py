@@ -1,6 +1,12 @@
-"""Opening a raster and its sidecars, the files beside it that share its name.
+"""Opens a raster and its sidecars, the files beside it that share its name.
 
-GDAL gets checked copies of the sidecars, no real path and one driver, so it cannot open anything that a file names.
+- `costs.tif.aux.xml` gives nodata, scale, offset, band descriptions, alpha, the transform and a CRS in WKT. As in GDAL,
+  these override the raster's own.
+- `costs.tif.msk` is a mask, which must be a TIFF of the same size. It adds walls.
+- `costs.prj` gives the CRS of `costs.asc`.
+
+No other file is read, including `.tfw` and overviews. GDAL gets validated copies of the sidecars, no real path and one
+driver, so it cannot open anything that a file names.
 """
 
 import os
@@ -22,7 +28,7 @@ from gridway.puzzle.text.lines import check_length, read_whole
 MAX_RASTER_BYTES = 2**32
 MAX_SIDECAR_BYTES = 2**26
 KINDS = {"GTiff": "GeoTIFF", "AAIGrid": "ESRI ASCII grid"}
-# What an .aux.xml may say of a band. None of these can name a file.
+# The band settings that are copied from an .aux.xml. None of these can name a file.
 BAND_NUMBERS = ("NoDataValue", "Scale", "Offset")
 BAND_SETTINGS = (*BAND_NUMBERS, "Description", "ColorInterp", "UnitType")
 # GDAL's flag for a mask that all bands share.
@@ -38,7 +44,7 @@ class RasterFiles(NamedTuple):
 
 @contextmanager
 def opened_raster(files: RasterFiles) -> Iterator[Any]:
-    """The raster as a rasterio dataset, with what its .aux.xml says, and an ASCII grid's .prj."""
+    """Open the raster as a rasterio dataset, applying its .aux.xml and, for an ASCII grid, its .prj."""
     rasterio = import_module("rasterio")
     try:
         with (
@@ -64,7 +70,7 @@ def opened_raster(files: RasterFiles) -> Iterator[Any]:
                 raise FormatError("the .prj beside it is not a coordinate system", advice="repair or remove it")
             yield raster
     except (rasterio.errors.RasterioError, rasterio.errors.CRSError, UnicodeError):
-        raise FormatError(f"this is no {KINDS[files.driver]}, or it is damaged or cut short") from None
+        raise FormatError(f"this is not a valid {KINDS[files.driver]}; it may be damaged or cut short") from None
 
 
 def masked_by_sidecar(files: RasterFiles, band: int, shape: tuple[int, int], window: Window) -> Mask | None:
@@ -72,9 +78,9 @@ def masked_by_sidecar(files: RasterFiles, band: int, shape: tuple[int, int], win
 
     It is opened here because GDAL would try every driver on it, and some follow links to other files.
     """
-    if files.path is None or (sidecar := _beside(files.path, ".msk")) is None:
+    if files.path is None or (sidecar := _find_sidecar(files.path, ".msk")) is None:
         return None
-    with _reading(sidecar) as file:
+    with _open_sidecar(sidecar) as file:
         mask_files = RasterFiles(None, str(sidecar), "GTiff")
         if files.content is not None:
             check_length(file, MAX_RASTER_BYTES, "a mask")
@@ -92,19 +98,19 @@ def _check(raster: Any) -> None:
     # GDAL decodes a whole block at once, of every band if they are interleaved.
     is_interleaved = raster.tags(ns="IMAGE_STRUCTURE").get("INTERLEAVE") == "PIXEL"
     check_size((*raster.block_shapes[0], raster.count) if is_interleaved else raster.block_shapes[0])
-    # GDAL would open that file on being asked for a mask.
+    # GDAL would open that file when asked for a mask.
     if raster.get_tag_item("OVERVIEW_FILE", "OVERVIEWS"):
         raise FormatError("the raster names another file for its overviews", advice="copy it with gdal_translate")
 
 
-def _beside(stem: str, suffix: str) -> Path | None:
-    """Only a regular file will do, since a pipe or a device would never end."""
+def _find_sidecar(stem: str, suffix: str) -> Path | None:
+    """Return the sidecar with this suffix, or None. It must be a regular file, since a pipe or device may never end."""
     return next((Path(name) for name in (stem + suffix, stem + suffix.upper()) if os.path.isfile(name)), None)
 
 
 @contextmanager
-def _reading(sidecar: Path) -> Iterator[BinaryIO]:
-    """A sidecar that cannot be read is an error, since it may hold walls."""
+def _open_sidecar(sidecar: Path) -> Iterator[BinaryIO]:
+    """Open a sidecar. Failing to read it is an error, since it may hold walls."""
     try:
         with sidecar.open("rb") as file:
             yield file
@@ -118,23 +124,23 @@ def _reading(sidecar: Path) -> Iterator[BinaryIO]:
 def _sidecars(files: RasterFiles) -> dict[str, bytes]:
     """The copies that GDAL gets, by name."""
     copies = {}
-    if files.path and (sidecar := _beside(files.path, ".aux.xml")):
-        with _reading(sidecar) as file:
+    if files.path and (sidecar := _find_sidecar(files.path, ".aux.xml")):
+        with _open_sidecar(sidecar) as file:
             copies["raster.data.aux.xml"] = _band_settings(bytes(read_whole(file, MAX_SIDECAR_BYTES, "an .aux.xml")))
-    if files.path and files.driver == "AAIGrid" and (sidecar := _beside(os.path.splitext(files.path)[0], ".prj")):
-        with _reading(sidecar) as file:
+    if files.path and files.driver == "AAIGrid" and (sidecar := _find_sidecar(os.path.splitext(files.path)[0], ".prj")):
+        with _open_sidecar(sidecar) as file:
             text = read_whole(file, MAX_SIDECAR_BYTES, "a .prj").decode("utf-8-sig", "replace").strip()
             # GDAL's reader knows ArcInfo's keywords and the first version of WKT, but not the second.
-            copies["raster.prj"] = (_plain_wkt(text) if "[" in text else text).encode()
+            copies["raster.prj"] = (_as_wkt1(text) if "[" in text else text).encode()
     return {name: content for name, content in copies.items() if content}
 
 
-def _plain_wkt(wkt: str) -> str:
+def _as_wkt1(wkt: str) -> str:
     return str(import_module("rasterio.crs").CRS.from_wkt(wkt).to_wkt())
 
 
 def _band_settings(xml: bytes) -> bytes:
-    """An .aux.xml with only what describes the cells and places them."""
+    """Return a copy of an .aux.xml that keeps only the band settings and the georeference."""
     if not xml.strip():
         return b""
     given, kept = ElementTree.fromstring(xml), ElementTree.Element("PAMDataset")
@@ -147,7 +153,7 @@ def _band_settings(xml: bytes) -> bytes:
     for system in given.iterfind("SRS"):
         # GDAL also takes a path or an address here, so only WKT is passed on.
         if wkt := (system.text or "").strip():
-            keep(system, kept).text = _plain_wkt(wkt)
+            keep(system, kept).text = _as_wkt1(wkt)
     for transform in given.iterfind("GeoTransform"):
         keep(transform, kept)
     for values in given.iterfind("Metadata/MDI[@key='NODATA_VALUES']"):

@@ -1,4 +1,4 @@
-"""Routes as GeoJSON (RFC 7946): longitude and then latitude, on WGS 84."""
+"""Writes routes as GeoJSON (RFC 7946): longitude and then latitude, on WGS 84."""
 
 import json
 import os
@@ -17,8 +17,9 @@ from gridway.puzzle.origin import Origin
 
 # About a millimetre.
 DECIMALS = 8
-# GeoJSON's lines are straight in degrees and a route's on the map, so a longer one is divided. In cells.
-LONGEST_LINE = 16
+# In cells. Longer segments are divided, since GeoJSON's lines are straight in degrees and a route's are straight on the
+# map.
+MAX_SEGMENT_CELLS = 16
 
 
 def save_geojson(
@@ -31,10 +32,10 @@ def save_geojson(
 ) -> None:
     """Write one feature: the line through these `(row, col)` points, or with None, one that has no geometry.
 
-    If the columns wrap round the globe, each step goes the shorter way.
+    If the columns wrap around the globe, each step goes the shorter way.
     """
     if origin.frame is None or origin.frame.crs is None:
-        raise ArgumentError("GeoJSON needs a place on Earth, which only a GeoTIFF with a coordinate system has")
+        raise ArgumentError("GeoJSON needs a place on Earth, so the map must be a raster with a coordinate system")
     geometry = None
     if points is not None:
         places = np.array(points, float).reshape(-1, 2)
@@ -50,14 +51,14 @@ def save_geojson(
 def _divided(points: Floats) -> Floats:
     if len(points) == 1:  # A LineString has two positions or more.
         return points.repeat(2, axis=0)
-    parts = np.ceil(abs(np.diff(points, axis=0)).max(axis=1) / LONGEST_LINE).clip(min=1)
+    parts = np.ceil(abs(np.diff(points, axis=0)).max(axis=1) / MAX_SEGMENT_CELLS).clip(min=1)
     marks = np.append(0, parts.cumsum())
     return np.stack([np.interp(np.arange(marks[-1] + 1), marks, axis) for axis in points.T], axis=-1)
 
 
 def _in_degrees(world: Floats, crs: str) -> Floats:
     warp = from_extra("rasterio.warp", "geo", "GeoJSON")
-    refusal = ArgumentError("the raster's coordinate system gives this route no longitude and latitude")
+    refusal = ArgumentError("this route's coordinates cannot be converted to longitude and latitude")
     try:
         # rasterio puts longitude first, whatever the order of the system's own axes.
         degrees = np.transpose(warp.transform(crs, "EPSG:4326", *world.T))

@@ -1,4 +1,13 @@
-"""The size of a raster's cells on the ground, and whether the raster goes round the globe."""
+"""Measures a raster's cells on the ground, and detects whether it spans all longitudes.
+
+A raster in degrees or Mercator has a cell size for each row, in metres on its ellipsoid. It may repeat its first column
+at the end, as -180 to 180 inclusive does. The two must hold the same values, and only the first is kept. Steps along a
+row on a pole cost almost nothing. Without such a row, a route goes around the pole.
+
+A step spans the distance between its rows' centres, and the mean width of the rows under its line. A straight-line
+distance from a cell counts columns at the width of that cell's row. Near a pole, cells are far from square, so routes
+exceed the geodesic by more than elsewhere.
+"""
 
 import math
 from typing import Any, NamedTuple
@@ -16,7 +25,7 @@ REPROJECT = "reproject it first, as with gdalwarp -dstalpha -t_srs and the area'
 MAX_SCALE_ERROR = 0.05
 # The scale changes smoothly, so it is measured at this many points along each side.
 SCALE_SAMPLES = 17
-# In cells: what a cell size with few decimals may add up to across a raster.
+# The error, in cells, that a rounded cell size may add up to across a raster.
 ROUNDING = 0.25
 MIN_DIGITS = 3  # A cell size with fewer significant digits is taken to be exact.
 # The cells of a row on a pole are all one point, but a step needs a length. This is their width over their height.
@@ -33,10 +42,10 @@ class Ground(NamedTuple):
 
 
 def ground_of(frame: Frame, shape: tuple[int, ...], spacing: Any = None, wrap: Any = None) -> Ground:
-    """How to measure a raster. A `spacing` or a `wrap` that the user gave is kept.
+    """Return the spacing and wrap of a raster. A `spacing` or `wrap` that the user gave is kept.
 
     Raises:
-        FormatError: There is no `spacing`, and the size of the cells cannot be told to within 5%.
+        FormatError: There is no `spacing`, and the size of the cells cannot be determined to within 5%.
     """
     system = system_of(frame.crs)
     if spacing is None:
@@ -49,7 +58,7 @@ def ground_of(frame: Frame, shape: tuple[int, ...], spacing: Any = None, wrap: A
             repeated = shape[1] - round(around)
         elif wrap is None:
             raise FormatError(
-                f"the raster overlaps itself, since {around:.6g} of its {shape[1]:,} columns go round the globe",
+                f"the raster overlaps itself, since {around:.6g} of its {shape[1]:,} columns span 360°",
                 advice=["crop or resample it, or pass ", argument("wrap", False)],
             )
     return Ground(
@@ -80,9 +89,9 @@ def without_repeats(values: Any, ground: Ground, role: str) -> Any:
 
 
 def line_length(frame: Frame, shape: tuple[int, ...], points: ArrayLike, offsets: ArrayLike) -> float | None:
-    """The metres on the ground along each offset from its point, in all.
+    """Return the total length on the ground, in metres, of the offsets from their points.
 
-    It is None if the map's own lengths will do, and NaN if the line leaves the globe.
+    It is None if the map's own lengths are accurate enough, and NaN if the line leaves the globe.
     """
     system = system_of(frame.crs)
     if not system.is_global and (system.projection is None or _scale_error(frame, system, shape) <= MAX_SCALE_ERROR):
@@ -101,7 +110,7 @@ def line_length(frame: Frame, shape: tuple[int, ...], points: ArrayLike, offsets
 
 
 def columns_around(frame: Frame) -> float | None:
-    """How many columns go once round the globe, if the columns follow meridians."""
+    """How many columns go once around the globe, if the columns follow meridians."""
     system = system_of(frame.crs)
     if not system.is_global or _is_rotated(frame):
         return None
@@ -110,7 +119,7 @@ def columns_around(frame: Frame) -> float | None:
 
 
 def _unrounded(around: float | None, columns: int) -> float | None:
-    """Headers often round the cell size, such as 1/120° to 0.008333, which adds up to whole columns."""
+    """Correct `around` for a rounded cell size, such as 0.008333 for 1/120°. The error can add up to whole columns."""
     if around is None or abs(around - round(around)) < 1e-6:
         return around
     exact = max(columns - columns % 2, 2)  # An odd count repeats the first column.
@@ -127,7 +136,7 @@ def _column_angle(frame: Frame, system: System) -> float:
     width, _, left, _, _, top = frame.transform
     if system.is_geographic:
         return abs(width) * system.unit_size
-    # Longitude is linear in x. A fixed reach keeps the digits that a narrow cell would lose.
+    # Longitude is linear in x. Measuring over a fixed distance avoids the rounding error of a narrow cell.
     assert system.ellipsoid is not None
     reach = system.ellipsoid.radius / system.unit_size / 100
     longitudes, _ = system.angles(np.array([(left, top), (left + reach, top)]))
@@ -136,16 +145,16 @@ def _column_angle(frame: Frame, system: System) -> float:
 
 def _row_sizes(frame: Frame, system: System, rows: int) -> tuple[Floats, Floats]:
     if _is_rotated(frame):
-        raise _unmeasured("the raster is rotated, so its rows do not follow parallels")
+        raise _cell_size_error("the raster is rotated, so its rows do not follow parallels")
     assert system.ellipsoid is not None
     # The edges and the centres of the rows, in turn.
     points = np.stack([np.arange(2 * rows + 1) / 2 - 0.5, np.zeros(2 * rows + 1)], axis=-1)
     longitudes, latitudes = system.angles(frame.to_world(points))
     spans = abs(np.diff(latitudes[::2]))
     if not (abs(latitudes[1::2]) <= math.pi / 2 + ROUNDING * spans).all() or not spans.all():
-        raise _unmeasured("the raster has rows beyond a pole", "correct its coordinate system")
+        raise _cell_size_error("the raster has rows beyond a pole", "correct its coordinate system")
     if abs(longitudes[0]) > 2 * math.tau:
-        raise _unmeasured("the raster's x is too large for a longitude", "correct its coordinate system")
+        raise _cell_size_error("the raster's x is too large for a longitude", "correct its coordinate system")
     radii = system.ellipsoid.meridian_radius(latitudes)
     heights = spans * (radii[:-1:2] + 4 * radii[1::2] + radii[2::2]) / 6  # Simpson's rule.
     widths = system.ellipsoid.parallel_radius(latitudes[1::2]) * _column_angle(frame, system)
@@ -156,14 +165,14 @@ def _projected_size(frame: Frame, system: System, shape: tuple[int, ...]) -> tup
     if system.projection is not None:
         error = _scale_error(frame, system, shape)
         if math.isnan(error):
-            raise _unmeasured("part of the raster lies outside its projection, so its cells have no one size")
+            raise _cell_size_error("part of the raster lies outside its projection, so its cell size is undefined")
         if error > MAX_SCALE_ERROR:
-            raise _unmeasured(f"the raster's projection is off scale by up to {error:.1%} here")
+            raise _cell_size_error(f"the raster's projection distorts lengths by up to {error:.1%} here")
     return cell_size(frame)
 
 
 def _scale_error(frame: Frame, system: System, shape: tuple[int, ...]) -> float:
-    """The most that the map's scale differs from 1 in any direction, by the axes of Tissot's indicatrix."""
+    """Return the maximum difference of the map's scale from 1 in any direction (Tissot's indicatrix)."""
     assert system.ellipsoid is not None
     cells = np.stack(np.meshgrid(*(np.linspace(0, size - 1, SCALE_SAMPLES) for size in shape)), axis=-1)
     metre = np.array([(0, 0), (1, 0), (0, 1)]) / system.unit_size
@@ -174,5 +183,5 @@ def _scale_error(frame: Frame, system: System, shape: tuple[int, ...]) -> float:
     return float(abs(1 / stretches - 1).max()) if stretches.all() else math.nan
 
 
-def _unmeasured(cause: str, remedy: str = REPROJECT) -> FormatError:
+def _cell_size_error(cause: str, remedy: str = REPROJECT) -> FormatError:
     return FormatError(cause, advice=[remedy, ", or give the size of a cell with ", argument("spacing")])

@@ -10,7 +10,7 @@ from gridway.base.wording import shape_text, shown
 from gridway.formats.geo.crs import FOOT, is_same_crs, metres_in, system_of
 from gridway.puzzle.frame import Frame, cell_size
 
-# In cells: how far apart two rasters' corners may lie.
+# The maximum distance between two rasters' corners, in cells.
 MAX_SHIFT = 0.02
 RESAMPLE = "resample it to the same cells, as with rio warp --like or rio.reproject_match"
 
@@ -24,13 +24,13 @@ class Heights(NamedTuple):
 def check_same_cells(
     role: str, its_frame: Frame | None, its_shape: tuple[int, ...], frame: Frame | None, shape: tuple[int, ...]
 ) -> None:
-    """A frame or a CRS that only one of the two rasters has is not compared."""
+    """Raise an error unless two rasters cover the same cells. A frame or CRS is compared only if both have one."""
     if its_shape != shape:
         raise FormatError(f"{role} is {shape_text(its_shape)} but the raster is {shape_text(shape)}", advice=RESAMPLE)
     if frame is None or its_frame is None:
         return
     if frame.crs and its_frame.crs and not is_same_crs(frame.crs, its_frame.crs):
-        raise FormatError(f"{role} has another coordinate system than the raster", advice=RESAMPLE)
+        raise FormatError(f"{role} has a different coordinate system from the raster", advice=RESAMPLE)
     corners = [(row, col) for row in (0, shape[0] - 1) for col in (0, shape[1] - 1)]
     a, b, _, d, e, _ = frame.transform
     shifts = np.linalg.solve([[a, b], [d, e]], (its_frame.to_world(corners) - frame.to_world(corners)).T)
@@ -42,19 +42,19 @@ def check_same_cells(
 
 
 def height_scale(heights: Heights, frame: Frame | None, spacing_size: float, has_spacing: bool) -> float:
-    """What to multiply the heights by, so that they are in the units of the spacing.
+    """Return the factor that converts the heights to the unit of the spacing.
 
     Args:
         heights: Only their frame and their unit are read.
-        frame: That of the raster.
+        frame: The frame of the raster.
         spacing_size: The metres in a unit of the raster's own spacing, or NaN if that is unknown.
-        has_spacing: The user gave a spacing in its place.
+        has_spacing: The user gave a spacing, which replaces the raster's own.
     """
     size = _stated_size(heights)
     if has_spacing:
         if abs(size / spacing_size - 1) > 1e-5:
             raise FormatError(
-                ["the elevation and the raster have different units, so ", argument("spacing"), " could be in either"],
+                ["the elevation and the raster have different units, so ", argument("spacing"), " is ambiguous"],
                 advice="leave it out, or convert the elevation",
             )
         return 1
@@ -63,7 +63,7 @@ def height_scale(heights: Heights, frame: Frame | None, spacing_size: float, has
     give: Phrase = ["give the size of a cell in the unit of the heights, with ", argument("spacing")]
     if frame is None:
         if heights.frame:
-            raise FormatError("the elevation has cells of a known size, but the grid has not", advice=give)
+            raise FormatError("the elevation has cells of a known size, but the grid does not", advice=give)
     elif size > 0 and size != 1:
         raise FormatError("the elevation is not in metres, and the raster does not state its unit", advice=give)
     elif spacing_size > 0 and spacing_size != 1:

@@ -20,7 +20,10 @@ from gridway.puzzle.text.legend import Legend
 
 @dataclass(frozen=True)
 class Band:
-    """It holds no open file, so a worker on another machine can read it. Do not read it in the main thread."""
+    """One band of a file.
+
+    It holds no open file, so a remote worker can read it. Do not read it in the main thread (see `served`).
+    """
 
     path: str
     index: int
@@ -42,7 +45,7 @@ class Band:
         return self.read((rows, cols))[0]
 
     def window_size(self, side: int) -> tuple[int, int]:
-        """Whole blocks, so that none is decoded twice, with about as many cells as a square of this side."""
+        """Return a window size with about `side` squared cells. It covers whole blocks, so none is decoded twice."""
         tall, wide = self.block
         width = math.ceil(side / wide) * wide
         return max(side * side // width // tall, 1) * tall, width
@@ -59,7 +62,7 @@ def costs_band(path: str, legend: Legend, layer: object) -> tuple[Band, Frame]:
 
 
 def heights_band(path: str) -> Heights:
-    """Its values are a `Band`."""
+    """Return the heights in a GeoTIFF, with a `Band` as their values."""
 
     def describe() -> Heights:
         with opened_raster(RasterFiles(None, path, "GTiff")) as raster:

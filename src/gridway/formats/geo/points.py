@@ -41,11 +41,11 @@ class Points(NamedTuple):
     values: Floats  # One row for each point.
     kind: Kind
     crs: str | None = None  # For the kind "crs".
-    lines: list[int] | None = None  # Where each is in a table.
+    lines: list[int] | None = None  # The line number of each point, for a table.
 
 
 def read_points_file(file: BinaryIO, *, has_crs: bool) -> Points:
-    """The points in the order of the file. `has_crs` says whether the map can place longitudes and latitudes."""
+    """Return the points in file order. `has_crs` says whether longitudes and latitudes can be converted to cells."""
     data = read_whole(file, MAX_POINTS_BYTES, "a file of sources")
     if is_binary(bytes(data[:4096])) or b"\0\0" in data[:100]:
         raise FormatError("this is a binary file; save the sources as GeoJSON or CSV")
@@ -127,7 +127,7 @@ def _table(text: str, has_crs: bool) -> Points:
     rows = [row for row in rows if not header[0] or row[1] != header[1]]
     width = len(header[1])
     cells = [[each[column] if column < len(each) else "" for column in columns] for _, each in rows]
-    # No angle has thousands, and one plain decimal comma shows what the others are.
+    # Angles never have a thousands separator. One clear decimal comma shows that the others are decimal too.
     has_decimal_commas = kind == "crs" or any(re.search(r",(?![0-9]{3}$)", cell) for pair in cells for cell in pair)
     has_total = len(rows) > 1 and rows[-1][1][0].lower().rstrip(":") in ("total", "totals", "sum")
     if has_total and not any(cells[-1]):
@@ -139,7 +139,7 @@ def _table(text: str, has_crs: bool) -> Points:
             raise FormatError(f"this row has {len(each)} cells, but the first has {width}", line)
         values.append([_number(cell, line, has_decimal_commas) for cell in pair])
         if kind == "cells" and any(number % 1 for number in values[-1]):
-            raise FormatError("a row and a column are whole numbers", line)
+            raise FormatError("the row and the column must be whole numbers", line)
     # A place may be named Total too, so the row must really hold the sums.
     if has_total and np.allclose(np.sum(values[:-1], axis=0), values[-1], rtol=1e-6, atol=0):
         del rows[-1], values[-1]
@@ -147,7 +147,7 @@ def _table(text: str, has_crs: bool) -> Points:
 
 
 def _rows(text: str, separator: str, *, checks_quotes: bool = False) -> Iterator[Row]:
-    """Those that are neither empty nor a Markdown fence. A quoted cell may span lines."""
+    """Yield the rows that are neither empty nor a Markdown fence. A quoted cell may span lines."""
     lines, done = io.StringIO(text, newline=None).readlines(), 0
     split = partial(csv.reader, delimiter=separator, skipinitialspace=True)
     reader = split(lines)
@@ -167,7 +167,7 @@ def _header(text: str, has_crs: bool) -> tuple[str, Row, Kind, list[int]] | None
     """The separator, the first row that names a pair of columns, their kind and their positions."""
     for separator in SEPARATORS + SPACES:
         for row in islice(_rows(text, separator), SAMPLE):
-            # Without units, as in "x (m)", and without words that only qualify, as in POINT_X.
+            # Remove units, as in "x (m)", and prefixes and suffixes, as in POINT_X.
             names = [re.sub(r"\(.*|\[.*|[\W_]", "", cell.lower()) for cell in row[1]]
             names = [re.sub(r"^(point|decimal|coord|gps)|(deg|dd|wgs84)$", "", name) for name in names]
             for kind, *patterns in sorted(HEADERS, key=lambda header: header[0] == "crs" and not has_crs):
@@ -180,7 +180,7 @@ def _header(text: str, has_crs: bool) -> tuple[str, Row, Kind, list[int]] | None
 
 
 def _no_header(text: str) -> tuple[str, Row, Kind, list[int]]:
-    """As `_header`, for a table in which just two columns hold numbers. Its first row stands in for the header."""
+    """Like `_header`, for a table with no header in which exactly two columns hold numbers."""
     if not text.strip():
         raise FormatError("the file holds no points")
     for separator in SEPARATORS + SPACES:
@@ -197,7 +197,7 @@ def _number(cell: str, line: int, has_decimal_commas: bool) -> float:
     if not _NUMBER.fullmatch(cell):
         raise FormatError(f"{quoted(cell)} is not a coordinate" if cell else "a coordinate is missing", line)
     if not has_decimal_commas:
-        with_decimal_points([cell.lstrip("+-")], line)  # It refuses a comma that may mark thousands.
+        with_decimal_points([cell.lstrip("+-")], line)  # It rejects a comma that may mark thousands.
     if not math.isfinite(number := float(cell.replace(",", "."))):
         raise FormatError(f"{quoted(cell)} is not a coordinate", line)
     return number

@@ -1,4 +1,4 @@
-"""Rasters of costs, as GeoTIFFs and ESRI ASCII grids, through rasterio."""
+"""Reads rasters of costs, from GeoTIFFs and ESRI ASCII grids, through rasterio."""
 
 import io
 import math
@@ -28,10 +28,10 @@ from gridway.puzzle.text.legend import Legend
 from gridway.puzzle.text.lines import read_whole
 
 AS_PICTURE = ("to read it as a picture, pass ", argument("format", "picture"))
-USE_FIELD = "`gridway field` finds the least totals over a GeoTIFF of any size"
+USE_FIELD = "`gridway field` computes cost distances over a GeoTIFF of any size"
 # The band, its masks, its costs and the grid's copy of them.
 MIN_BYTES_PER_CELL = 12
-# The cosine between rows and columns that rounding may explain.
+# The largest cosine between rows and columns that counts as a rounding error.
 MAX_SHEAR = 1e-9
 # Corners are cut, as in GRASS and scikit-image, since a road one cell wide is joined only by its corners.
 RASTER_MOVES = Moves.named("octile", corners="always")
@@ -79,7 +79,7 @@ def height_band(raster: Any) -> tuple[int, Frame | None, str | None]:
 def _tiff_files(file: BinaryIO) -> RasterFiles:
     from_extra("rasterio", "geo", "a GeoTIFF", AS_PICTURE)
     if not file.seekable():  # A piped TIFF is already in memory.
-        raise FormatError("this is no GeoTIFF")
+        raise FormatError("this is not a GeoTIFF")
     if (size := file.seek(0, io.SEEK_END)) > MAX_RASTER_BYTES:
         raise LimitError(f"the file is past the limit of {MAX_RASTER_BYTES:,} bytes for a GeoTIFF", advice=USE_FIELD)
     if size == 0:
@@ -90,9 +90,9 @@ def _tiff_files(file: BinaryIO) -> RasterFiles:
 
 
 def _check_fits(shape: tuple[int, int]) -> None:
-    """Refuse a raster that cannot fit in memory, before any of it is read."""
+    """Reject a raster that cannot fit in memory, before any of it is read."""
     check_size(shape, USE_FIELD)
-    if sys.platform != "win32":  # There, an allocation that cannot be met fails at once.
+    if sys.platform != "win32":  # On Windows, an allocation that is too large fails at once.
         import resource
 
         sizes = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"), resource.getrlimit(resource.RLIMIT_AS)[0]
@@ -107,7 +107,7 @@ def _ascii_files(file: BinaryIO) -> RasterFiles:
 
 
 def _path(file: BinaryIO) -> str | None:
-    """Standard input has none."""
+    """Return the file's path, or None for standard input."""
     return name if isinstance(name := getattr(file, "name", None), str) else None
 
 
@@ -136,7 +136,7 @@ def _read_raster(
 def _frame(raster: Any) -> Frame:
     if raster.transform.is_identity:
         if raster.gcps[0]:
-            raise FormatError("the raster is placed by control points, so it has no one cell size", advice=REPROJECT)
+            raise FormatError("the raster is placed by control points, so its cell size is undefined", advice=REPROJECT)
         if not raster.crs:
             raise FormatError("this TIFF has no georeference", advice=AS_PICTURE)
     frame = Frame(raster.transform, raster.crs or None)

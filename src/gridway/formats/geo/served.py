@@ -1,4 +1,4 @@
-"""Serving one file to GDAL through Python, so that GDAL sees no other file and hides no failed read or write."""
+"""Gives GDAL access to one file through Python, so that it sees no other file and hides no failed read or write."""
 
 import io
 import os
@@ -37,14 +37,14 @@ def served(path: str, sidecars: dict[str, bytes], mode: str, **options: Any) -> 
 
 
 class _File(io.FileIO):
-    """It records errors, since an exception cannot pass through GDAL. After one, it reads and writes nothing."""
+    """A file that records errors, since an exception cannot pass through GDAL. After an error, it writes nothing."""
 
     errors: list[OSError]
 
     def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
         try:
             return super().seek(offset, whence)
-        except (OSError, OverflowError):  # A damaged offset. The next read must come up short.
+        except (OSError, OverflowError):  # A damaged offset. Make the next read return nothing.
             return super().seek(0, os.SEEK_END)
 
     def read(self, size: int | None = -1) -> bytes:
@@ -61,7 +61,7 @@ class _File(io.FileIO):
                 rest = rest[super().write(rest) :]
         except OSError as error:
             self.errors.append(error)
-        return len(view)  # Told of the failure, libtiff would print it.
+        return len(view)  # Report success, or libtiff would print its own message.
 
 
 class _Sidecar(io.BytesIO):

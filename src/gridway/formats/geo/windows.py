@@ -1,4 +1,4 @@
-"""Rectangular parts of a raster, and an array on disk that is read and written by them."""
+"""Windows (rectangular parts) of a raster, and an array on disk that is read and written by window."""
 
 import threading
 from itertools import product

@@ -1,4 +1,4 @@
-"""Writing an array a window at a time, as a GeoTIFF or a .npy file."""
+"""Writes an array one window at a time, as a GeoTIFF or a .npy file."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -16,18 +16,18 @@ from gridway.puzzle.frame import Frame
 
 Write: TypeAlias = Callable[[Window, NDArray[Any]], None]
 
-# No total and no source's number is negative.
+# Distances and source numbers are never negative.
 NODATA = -1
 TILE_SIDE = 256
 # GDAL would otherwise keep written tiles in up to 5% of the machine's memory.
 CACHE_BYTES = 2**25
-# GDAL lets these overrule a raster's cells, nodata value or georeference.
+# GDAL lets these override a raster's cells, nodata value or georeference.
 SIDECARS = (".aux.xml", ".ovr", ".msk", ".msk.ovr", ".aux")
 
 
 @contextmanager
 def npy_writer(file: BinaryIO, shape: tuple[int, ...], dtype: DTypeLike) -> Iterator[Write]:
-    """A window of a 3-D array covers its first axis and the other two as one."""
+    """Yield a function that writes one window. For a 3-D array, the last two axes are flattened into columns."""
     header = {"descr": np.dtype(dtype).str, "fortran_order": False, "shape": shape}
     np.lib.format.write_array_header_1_0(file, header)
     yield DiskArray(file, (shape[0], int(np.prod(shape[1:]))), dtype).__setitem__
@@ -71,7 +71,7 @@ def sidecar_names(path: str) -> list[str]:
 
 
 def replace_sidecars(path: str, sidecars: dict[str, bytes]) -> None:
-    """Remove those of an older raster of this name, and write the new raster's own."""
+    """Remove the sidecars of an older raster with this name, and write the new ones."""
     for name in sidecar_names(path):
         with suppress(FileNotFoundError):
             os.unlink(name)

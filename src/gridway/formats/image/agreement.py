@@ -1,4 +1,8 @@
-"""The check on every reading: a route must not depend on how strict the idea of a wall is."""
+"""Checks that the route does not depend on how strictly the picture is read.
+
+The check follows the route through the start, `via`, exits and `collect` that the maze is loaded with, by orthogonal
+moves. It is skipped with a `threshold`, and where corridors are at most `NARROW_CORRIDOR` pixels wide.
+"""
 
 from typing import NamedTuple
 
@@ -8,34 +12,34 @@ from gridway.base.arrays import Ints, Mask
 from gridway.base.errors import FormatError, Mention, argument
 from gridway.base.wording import counted
 from gridway.formats.image.masks import label
-from gridway.formats.image.strictness import NARROW, Drawing, Strictness, loose_walls, strict_walls
+from gridway.formats.image.strictness import NARROW_CORRIDOR, AnalysedPicture, Strictness, loose_walls, strict_walls
 from gridway.grid.grid import Grid
 
-# Going round a speck or a soft edge adds no more steps than this.
+# Going around a speck or a soft edge adds no more steps than this.
 SMALL_DETOUR = 12
 MEANINGS: dict[Strictness, str] = {
     "strict": "if faint or broken lines are walls",
-    "normal": "if just what is clearly drawn is wall",
+    "normal": "if only clearly drawn lines are walls",
     "loose": "if thin lines and other colours are floor",
 }
 
 
-class Leg(NamedTuple):
-    """From any of some pixels to any of some others."""
+class RouteSegment(NamedTuple):
+    """A part of the route, from any of the starts to any of the goals."""
 
     starts: Ints
     goals: Ints
 
 
-def chosen_walls(drawing: Drawing, legs: list[Leg], strictness: Strictness) -> Mask:
+def chosen_walls(drawing: AnalysedPicture, legs: list[RouteSegment], strictness: Strictness) -> Mask:
     if strictness == "loose":
         return loose_walls(drawing, _is_cut_off(drawing.walls, legs))
     return strict_walls(drawing) if strictness == "strict" else drawing.walls
 
 
-def check_agreement(drawing: Drawing, legs: list[Leg]) -> None:
-    """Ask if the strict or the loose walls give a materially different route from the normal ones."""
-    if not legs or drawing.widths.corridor <= NARROW:
+def check_agreement(drawing: AnalysedPicture, legs: list[RouteSegment]) -> None:
+    """Raise an error if the strict or the loose walls give a clearly different route from the normal ones."""
+    if not legs or drawing.widths.corridor <= NARROW_CORRIDOR:
         return
     normal, corridor = drawing.walls, drawing.widths.corridor
     strict, loose = chosen_walls(drawing, legs, "strict"), chosen_walls(drawing, legs, "loose")
@@ -47,20 +51,20 @@ def check_agreement(drawing: Drawing, legs: list[Leg]) -> None:
         if _blocks_route(normal, loose, leg, corridor):
             readings["loose"] = loose
         if len(readings) > 1:
-            raise _question(readings, leg)
+            raise _disagreement_error(readings, leg)
 
 
-def joins(floor: Mask, starts: Ints, goals: Ints) -> bool:
+def are_connected(floor: Mask, starts: Ints, goals: Ints) -> bool:
     regions = label(floor)
     return bool(np.intersect1d(regions[*starts.T], regions[*goals.T]).any())
 
 
-def _is_cut_off(walls: Mask, legs: list[Leg]) -> bool:
-    return not all(joins(~walls, *leg) for leg in legs)
+def _is_cut_off(walls: Mask, legs: list[RouteSegment]) -> bool:
+    return not all(are_connected(~walls, *leg) for leg in legs)
 
 
-def _blocks_route(more: Mask, fewer: Mask, leg: Leg, corridor: int) -> bool:
-    """Whether the route among fewer walls goes through one of the others, at the cost of a real detour."""
+def _blocks_route(more: Mask, fewer: Mask, leg: RouteSegment, corridor: int) -> bool:
+    """Return whether the walls in `more` block the route found with `fewer`, and force a real detour."""
     if more is fewer or np.array_equal(more, fewer) or (path := Grid(walls=fewer).path(*leg)) is None:
         return False
     if not more[*path.cells.T].any():
@@ -74,7 +78,7 @@ def _blocks_route(more: Mask, fewer: Mask, leg: Leg, corridor: int) -> bool:
     return bool(np.isinf(total) or min(total, jump) > slack)
 
 
-def _question(readings: dict[Strictness, Mask], leg: Leg) -> FormatError:
+def _disagreement_error(readings: dict[Strictness, Mask], leg: RouteSegment) -> FormatError:
     advice: list[str | Mention] = []
     for strictness, walls in readings.items():
         path = Grid(walls=walls).path(*leg)

@@ -1,4 +1,4 @@
-"""From a picture file to arrays of 8-bit pixels."""
+"""Decodes a picture file to arrays of 8-bit pixels. Only the first frame or page is read."""
 
 import importlib
 import io
@@ -32,7 +32,7 @@ PLUGINS = {
 
 
 def decode(file: BinaryIO, *, upright: bool) -> tuple[Pixels, Pixels | None]:
-    """A picture's colours, and its opacity unless it is all opaque. `upright` turns it as its EXIF data says."""
+    """Return a picture's colours, and its opacity or None if it is opaque. `upright` applies the EXIF rotation."""
     if not file.seekable():
         file = io.BytesIO(file.read())
     size = file.seek(0, io.SEEK_END)
@@ -49,7 +49,7 @@ def decode(file: BinaryIO, *, upright: bool) -> tuple[Pixels, Pixels | None]:
         _check_size(image.height, image.width, size)
         image.load()
         if upright:
-            # Damaged EXIF data says nothing of the pixels, which a viewer then shows as they lie.
+            # Ignore damaged EXIF data, as image viewers do.
             with suppress(SyntaxError, ValueError, TypeError, OSError, struct.error):
                 ImageOps.exif_transpose(image, in_place=True)
         return _arrays(image)
@@ -71,7 +71,7 @@ def _check_size(height: int, width: int, file_size: int) -> None:
 def _arrays(image: Image.Image) -> tuple[Pixels, Pixels | None]:
     opacity = None
     if image.mode == "F" or (image.mode == "I" and image.format == "TIFF"):
-        # Such numbers have no set white, so the greatest is taken for it.
+        # These modes have no fixed white level, so the maximum is used as white.
         levels = np.nan_to_num(np.asarray(image, float), posinf=0).clip(0)
         colours = (levels * 255 / (levels.max() or 1)).astype(np.uint8)
     elif image.mode.startswith("I"):

@@ -15,7 +15,7 @@ Level = TypeVar("Level", np.bool_, np.uint8)
 
 
 class Box(NamedTuple):
-    """A rectangle of pixels, which stops short of `bottom` and `right`."""
+    """A rectangle of pixels. `bottom` and `right` are exclusive."""
 
     top: int
     left: int
@@ -35,7 +35,7 @@ class Box(NamedTuple):
         return Box(max(top - by, 0), max(left - by, 0), min(bottom + by, within[0]), min(right + by, within[1]))
 
 
-class Gauge(NamedTuple):
+class Widths(NamedTuple):
     """The usual widths in a maze, in pixels."""
 
     corridor: int
@@ -46,8 +46,8 @@ class Gauge(NamedTuple):
         return self.corridor + self.wall
 
 
-class Pieces:
-    """The joined parts of a mask. Piece `n` has the label `n + 1`, and the label 0 is the rest."""
+class Components:
+    """The connected components of a mask. Component `n` has the label `n + 1`, and the background has 0."""
 
     def __init__(self, mask: Mask) -> None:
         self.labels = label(mask, "king")
@@ -64,18 +64,18 @@ class Pieces:
         self.shapes = self.lasts - self.firsts
         self.lengths = self.shapes.max(axis=1)
 
-    def box(self, pieces: Mask | list[int]) -> Box:
-        return Box(*self.firsts[pieces].min(axis=0).tolist(), *self.lasts[pieces].max(axis=0).tolist())
+    def box(self, components: Mask | list[int]) -> Box:
+        return Box(*self.firsts[components].min(axis=0).tolist(), *self.lasts[components].max(axis=0).tolist())
 
-    def cells(self, piece: int) -> Ints:
-        box = self.box([piece])
-        return np.argwhere(self.labels[box.slices] == piece + 1) + box[:2]
+    def cells(self, component: int) -> Ints:
+        box = self.box([component])
+        return np.argwhere(self.labels[box.slices] == component + 1) + box[:2]
 
     def mask(self, chosen: Mask) -> Mask:
         return np.append(False, chosen)[self.labels]
 
     def distances(self, box: Box) -> Ints:
-        """How many rows or columns lie between each piece's box and another; below 0 if they overlap."""
+        """Return the number of rows or columns between each component's box and `box`; negative if they overlap."""
         apart: Ints = np.maximum(self.firsts - box[2:], box[:2] - self.lasts).max(axis=1)
         return apart
 
@@ -92,14 +92,14 @@ def bounds(mask: Mask) -> Box | None:
     return Box(int(rows[0]), int(cols[0]), int(rows[-1]) + 1, int(cols[-1]) + 1) if len(rows) else None
 
 
-def beside(mask: Mask) -> Mask:
-    """Every pixel that is in the mask or shares a side with it or with the picture."""
+def dilate_orthogonally(mask: Mask) -> Mask:
+    """Dilate a mask by one orthogonal step. Pixels outside the picture count as set."""
     around = np.pad(mask, 1, constant_values=True)
     return mask | around[:-2, 1:-1] | around[2:, 1:-1] | around[1:-1, :-2] | around[1:-1, 2:]
 
 
-def grow(mask: NDArray[Level], by: int) -> NDArray[Level]:
-    """Every pixel within some rows and columns of the mask. Of greys, the greatest within that reach."""
+def dilate(mask: NDArray[Level], by: int) -> NDArray[Level]:
+    """Dilate a mask by `by` rows and columns. For grey levels, this is a maximum filter."""
     grown = mask.copy()
     for lines in (grown, grown.T):
         reach = 0
@@ -113,11 +113,11 @@ def grow(mask: NDArray[Level], by: int) -> NDArray[Level]:
 
 def closed(mask: NDArray[Level], reach: int) -> NDArray[Level]:
     """The morphological closing, which fills gaps up to twice the reach wide."""
-    return ~grow(~grow(mask, reach), reach)
+    return ~dilate(~dilate(mask, reach), reach)
 
 
 def middle(cells: Ints) -> Ints:
-    """The one of some cells that is nearest their mean."""
+    """Return the cell that is nearest to the mean of the cells."""
     return nearest(cells, cells.mean(axis=0))
 
 
@@ -126,8 +126,8 @@ def nearest(cells: Ints, point: Ints) -> Ints:
     return cell
 
 
-def gauge(ink: Mask, sampled: int = SAMPLED_LINES) -> Gauge:
-    """Measure runs of floor and of ink along some rows and columns. The short ones cross a corridor or a wall."""
+def measure_widths(ink: Mask, sampled: int = SAMPLED_LINES) -> Widths:
+    """Estimate the corridor and wall widths from the short runs of floor and ink along sampled rows and columns."""
     floors, walls = [], []
     for lines in (ink, ink.T):
         sample = lines[:: len(lines) // sampled | 1]
@@ -136,11 +136,11 @@ def gauge(ink: Mask, sampled: int = SAMPLED_LINES) -> Gauge:
         lengths, is_ink = np.diff(cols)[is_run], sample[rows, cols + 1][:-1][is_run]
         floors.append(lengths[~is_ink])
         walls.append(lengths[is_ink])
-    return Gauge(_short_run(np.concatenate(floors)), _short_run(np.concatenate(walls)))
+    return Widths(_short_run(np.concatenate(floors)), _short_run(np.concatenate(walls)))
 
 
 def _short_run(lengths: Ints) -> int:
-    """A length that is short among these. Each counts by its square root, so that specks count for little."""
+    """Return the 20th percentile of the lengths. Each is weighted by its square root, so specks have little effect."""
     if len(lengths) == 0:
         return 1
     lengths = np.sort(lengths)

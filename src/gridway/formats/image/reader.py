@@ -1,7 +1,13 @@
-"""Mazes in picture files. The grid is the picture's pixels.
+"""Reads a maze from a picture file. Each pixel becomes a cell.
 
 Where there is clearly an outer wall, all outside it is wall and its gaps may be the ends. Any other picture is a map of
 obstacles, which keeps all its floor.
+
+The methods are tried from the most exact to the most general: `signed_palette`, `two_colour`, `blocks`, `walled` and
+`open_map`. `agreement` then checks the result.
+
+An end that the user gives in the margin is connected to a nearby gap. If both ends are given, the outline is dropped
+when one is far from any gap, or when it separates them and is not a nearly unbroken rectangle.
 """
 
 import io
@@ -15,22 +21,22 @@ from gridway.base.arrays import Ints, Mask, frozen
 from gridway.base.errors import ArgumentError, CellError, FormatError, argument
 from gridway.base.limits import MAX_PIPED_PICTURE_BYTES
 from gridway.base.wording import shown
-from gridway.formats.image.agreement import Leg, check_agreement, chosen_walls, joins
+from gridway.formats.image.agreement import RouteSegment, are_connected, check_agreement, chosen_walls
 from gridway.formats.image.blocks import read_blocks
 from gridway.formats.image.decode import Pixels, decode
 from gridway.formats.image.ends import choose_ends, nearest_gap
 from gridway.formats.image.ink import flatten, floor_colours, thresholded
 from gridway.formats.image.marks import HUES
-from gridway.formats.image.masks import Box, gauge, middle
+from gridway.formats.image.masks import Box, measure_widths, middle
 from gridway.formats.image.negative import may_be_negative
 from gridway.formats.image.open_map import read_open_map
 from gridway.formats.image.outline import may_have_margin
 from gridway.formats.image.patches import coloured_patches, named_patches
-from gridway.formats.image.reading import Reading, summary
-from gridway.formats.image.shade import ADVICE, Shade, either_shade, wall_shade
+from gridway.formats.image.reading import PictureReading, summary
+from gridway.formats.image.shade import ADVICE, Shade, ambiguous_shade_error, wall_shade
 from gridway.formats.image.signed_palette import read_signed_palette
-from gridway.formats.image.strictness import MEASURED_LINES, Drawing, Strictness, has_uneven_walls
-from gridway.formats.image.two_colour import read_crisp, read_plain
+from gridway.formats.image.strictness import MEASURED_LINES, AnalysedPicture, Strictness, has_uneven_walls
+from gridway.formats.image.two_colour import read_exact_pixels
 from gridway.formats.image.walled import read_walled
 from gridway.formats.terrain_maze import unmarked_maze
 from gridway.model.cells import cell_indices, cells_at
@@ -50,13 +56,13 @@ def read_image(
     threshold: int | None,
     reading: Strictness | None,
 ) -> Maze:
-    """A generated maze by its exact colours, or else any picture."""
+    """Validate the options, and read a generated maze by its exact colours or else any picture."""
     if not isinstance(outline, bool | np.bool_):
-        raise ArgumentError(f"outline is True or False, not {shown(outline)}")
+        raise ArgumentError(f"outline must be True or False, not {shown(outline)}")
     if threshold is not None and not _is_grey(threshold):
-        raise ArgumentError([argument("threshold"), f" is a whole number from 0 to 255, not {shown(threshold)}"])
+        raise ArgumentError([argument("threshold"), f" must be a whole number from 0 to 255, not {shown(threshold)}"])
     if reading is not None and not (isinstance(reading, str) and reading in get_args(Strictness)):
-        raise ArgumentError([argument("reading"), f" is strict, normal or loose, not {shown(reading)}"])
+        raise ArgumentError([argument("reading"), f" must be strict, normal or loose, not {shown(reading)}"])
     if not file.seekable():
         file = io.BytesIO(read_whole(file, MAX_PIPED_PICTURE_BYTES, "a piped picture"))
     signed = read_signed_palette(file, rules, origin) if threshold is None else None
@@ -76,7 +82,7 @@ def read_picture(
     threshold: int | None = None,
     strictness: Strictness | None = None,
 ) -> Maze:
-    """The maze in a picture, with `rules` in place of what it shows."""
+    """Return the maze in a picture. `rules` override what the picture shows."""
     rules = with_pixel_moves(rules)
     original = flatten(*decode(file, upright=True))
     shape = original.shape[:2]
@@ -90,22 +96,23 @@ def read_picture(
     picture = original
     if threshold is not None:
         picture = thresholded(original, threshold, [*named, *coloured_patches(original).values()])
-    bare = ends[~np.logical_or.reduce([np.zeros(len(ends), bool), *(patch[*ends.T] for patch in named)])]
-    reading = _reading(picture, given, bare, named, shade, outline)
+    unmarked_ends = ends[~np.logical_or.reduce([np.zeros(len(ends), bool), *(patch[*ends.T] for patch in named)])]
+    reading = _best_reading(picture, given, unmarked_ends, named, shade, outline)
     if shade is None and strictness != "loose" and len(ends) > 1 and reading.ink[tuple(ends.T)].all():
         raise CellError(
-            "every end is on a wall; cells are pixels, as (row, col)", advice=["if that is the floor, ", *ADVICE]
+            "the start and exits are all on walls; cells are pixels, as (row, col)",
+            advice=["if that is the floor, ", *ADVICE],
         )
     start, goal, no_ends = choose_ends(reading.ends, given.get("start"), given.get("exits"))
-    is_floor_told = shade is not None or len(bare) > 0
-    if not is_floor_told and start is not None and goal is not None and may_be_negative(reading, start, goal):
-        raise either_shade()
+    is_floor_known = shade is not None or len(unmarked_ends) > 0
+    if not is_floor_known and start is not None and goal is not None and may_be_negative(reading, start, goal):
+        raise ambiguous_shade_error()
     found: dict[str, Any] = {"start": start, "exits": [] if goal is None else goal}
-    told = summary(reading, original, {"start": start, "exits": goal}, given)
-    origin = origin._replace(picture=frozen(original), no_ends=no_ends, reading=told)
+    description = summary(reading, original, {"start": start, "exits": goal}, given)
+    origin = origin._replace(picture=frozen(original), no_ends=no_ends, reading=description)
     rules = found | rules | given
     if strictness is not None:
-        # An end may lie on what is wall only in the normal reading.
+        # An end may be on a pixel that is a wall only in the normal reading.
         drawing, legs = _to_check(picture, reading, unmarked_maze(np.zeros(shape, bool), None, rules, origin))
         return unmarked_maze(chosen_walls(drawing, legs, strictness), None, rules, origin)
     maze = unmarked_maze(reading.walls, None, rules, origin)
@@ -114,44 +121,53 @@ def read_picture(
     return maze
 
 
-def _to_check(picture: Pixels, reading: Reading, maze: Maze) -> tuple[Drawing, list[Leg]]:
-    """The picture with its normal reading, and the parts of the route that the maze asks for."""
+def _to_check(picture: Pixels, reading: PictureReading, maze: Maze) -> tuple[AnalysedPicture, list[RouteSegment]]:
+    """Return the arguments of `check_agreement`: the picture with its normal reading, and the route's segments."""
     stops = [cells for cells in (maze.start, *maze.via, maze.exits) if cells is not None and len(cells)]
-    legs = [*starmap(Leg, pairwise(stops)), *(Leg(first, cell[None]) for first in stops[:1] for cell in maze.collect)]
+    legs = [
+        *starmap(RouteSegment, pairwise(stops)),
+        *(RouteSegment(first, cell[None]) for first in stops[:1] for cell in maze.collect),
+    ]
     ends = np.vstack([*stops, maze.collect, *chain.from_iterable(reading.ends.marks.values())])
-    return Drawing(picture, reading.ink, reading.walls, gauge(reading.walls, MEASURED_LINES), ends), legs
+    return AnalysedPicture(
+        picture, reading.ink, reading.walls, measure_widths(reading.walls, MEASURED_LINES), ends
+    ), legs
 
 
-def _reading(
-    picture: Pixels, given: dict[str, Ints], bare: Ints, named: list[Mask], shade: Shade | None, outline: bool
-) -> Reading:
-    """Within an outer wall if there is a clear one that suits the ends, and otherwise as a map."""
+def _best_reading(
+    picture: Pixels, given: dict[str, Ints], unmarked_ends: Ints, named: list[Mask], shade: Shade | None, outline: bool
+) -> PictureReading:
+    """Read the picture as a maze if it has a clear outer wall that fits the given ends, and otherwise as a map."""
     if not outline:
-        return read_open_map(picture, bare, named, shade)
-    reading = read_plain(picture, bare, shade) or read_crisp(picture, bare, named, shade)
-    reading = reading or read_blocks(picture, bare, named, shade)
+        return read_open_map(picture, unmarked_ends, named, shade)
+    reading = read_exact_pixels(picture, unmarked_ends, named, shade) or read_blocks(
+        picture, unmarked_ends, named, shade
+    )
     if reading is None:
-        reading = read_walled(picture, floor_colours(picture), bare, named, shade)
+        reading = read_walled(picture, floor_colours(picture), unmarked_ends, named, shade)
         if reading and len(given) < 2 and _misses_marks(reading, picture):
             reading = None
-    if reading and _admits(reading, given):
+    if reading and _connect_given_ends(reading, given):
         return reading
-    reading = read_open_map(picture, bare, named, shade)
+    reading = read_open_map(picture, unmarked_ends, named, shade)
     if len(given) < 2 and any(reading.ends.marks.values()) and may_have_margin(reading.ink, reading.ends.widths):
         raise FormatError(
-            "the picture has no clear outer wall, so it does not show whether a route may use the margin",
+            "the picture has no clear outer wall, so it is unclear whether a route may use the margin",
             advice=["pass ", argument("outline", False), " if it may, or else crop the margin off"],
         )
     return reading
 
 
-def _misses_marks(reading: Reading, picture: Pixels) -> bool:
-    """Whether the picture has a green and a red blob, and the reading has lost one."""
+def _misses_marks(reading: PictureReading, picture: Pixels) -> bool:
+    """Return whether the picture has a green and a red blob, and the reading has lost one."""
     return not all(reading.ends.marks.get(hue) for hue in HUES) and len(coloured_patches(picture)) == len(HUES)
 
 
-def _admits(reading: Reading, given: dict[str, Ints]) -> bool:
-    """Let in the ends given in the margin, each by its gap. False if the outline would shut out or part a pair."""
+def _connect_given_ends(reading: PictureReading, given: dict[str, Ints]) -> bool:
+    """Connect each end in the margin to its gap.
+
+    Return False if the outline would exclude or separate two given ends.
+    """
     for name, cells in given.items():
         for cell in cells[reading.walls[*cells.T] & ~reading.ink[*cells.T]]:
             if (gap := nearest_gap(reading.ends.gaps, cell, reading.ends.widths)) is None:
@@ -162,9 +178,9 @@ def _admits(reading: Reading, given: dict[str, Ints]) -> bool:
                     f"{role} {tuple(cell.tolist())} is outside the maze; cells are pixels, as (row, col)",
                     advice=["if that is floor too, pass ", argument("outline", False)],
                 )
-            mouth = middle(gap)
-            way = Box(*np.minimum(cell, mouth), *np.maximum(cell, mouth) + 1).slices
-            reading.walls[way] &= reading.ink[way]
+            opening = middle(gap)
+            passage = Box(*np.minimum(cell, opening), *np.maximum(cell, opening) + 1).slices
+            reading.walls[passage] &= reading.ink[passage]
     if len(given) < 2 or not reading.is_guess:
         return True
-    return joins(~reading.walls, *given.values()) or not joins(~reading.ink, *given.values())
+    return are_connected(~reading.walls, *given.values()) or not are_connected(~reading.ink, *given.values())

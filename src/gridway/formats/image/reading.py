@@ -1,4 +1,4 @@
-"""What is made of a picture, and how that is told to the user."""
+"""The result of reading a picture, and its summary for the user."""
 
 from typing import NamedTuple
 
@@ -7,21 +7,21 @@ import numpy as np
 from gridway.base.arrays import Ints, Mask
 from gridway.base.wording import counted
 from gridway.formats.image.decode import Pixels
-from gridway.formats.image.ends import Ends
+from gridway.formats.image.ends import EndCandidates
 from gridway.formats.image.marks import LUMA
 from gridway.formats.image.masks import SAMPLED_LINES
 
 
-class Reading(NamedTuple):
+class PictureReading(NamedTuple):
     ink: Mask
     walls: Mask  # The ink, and all outside the maze.
-    ends: Ends
-    is_guess: bool = False  # Whether the outer wall is anything but a nearly unbroken rectangle.
+    ends: EndCandidates
+    is_guess: bool = False  # True unless the outer wall is a nearly unbroken rectangle.
     is_exact: bool = False  # Whether the picture is of two flat colours, and so has no faint line.
 
 
-def summary(reading: Reading, picture: Pixels, ends: dict[str, Ints | None], given: dict[str, Ints]) -> str:
-    """A line on the colour of the walls, where the ends came from, and the floor that was left out."""
+def summary(reading: PictureReading, picture: Pixels, ends: dict[str, Ints | None], given: dict[str, Ints]) -> str:
+    """Return one line that gives the colour of the walls, the source of the ends, and the floor that was left out."""
     parts = [_wall_colour(reading, picture)]
     for name, hue in (("start", "green"), ("exits", "red")):
         role, cell = name.removesuffix("s"), ends[name]
@@ -37,7 +37,7 @@ def summary(reading: Reading, picture: Pixels, ends: dict[str, Ints | None], giv
     return f"read with {', '.join(parts)}"
 
 
-def _wall_colour(reading: Reading, picture: Pixels) -> str:
+def _wall_colour(reading: PictureReading, picture: Pixels) -> str:
     lines = slice(None, None, len(picture) // SAMPLED_LINES | 1) if reading.ink.mean() > 0.1 else slice(None)
     pixels, ink = np.atleast_3d(picture)[lines], reading.ink[lines]
     if not ink.any():

@@ -1,4 +1,4 @@
-"""Being told whether a picture's walls are dark or light, and asking when it does not show."""
+"""The user's choice of dark or light walls, and the error that asks for it."""
 
 from typing import Literal, TypeAlias
 
@@ -10,7 +10,7 @@ Shade: TypeAlias = Literal["dark", "light"]
 SHADES: dict[str, Shade] = {"dark": "dark", "black": "dark", "light": "light", "white": "light"}
 OTHER: dict[Shade | None, Shade] = {"dark": "light", "light": "dark"}
 ADVICE = (
-    "say which the walls are, with ",
+    "give the colour of the walls with ",
     argument("legend", {"wall": "dark"}),
     " or ",
     argument("legend", {"wall": "light"}),
@@ -18,11 +18,12 @@ ADVICE = (
 
 
 def wall_shade(legend: Legend) -> Shade | None:
-    """The shade that a legend gives the walls. Any other legend is for the text files that are read with it."""
+    """Return the shade that a legend gives the walls, or None.
+
+    Other legends are ignored, since they may be meant for text files in the same batch.
+    """
     return SHADES.get(legend.wall.lower()) or OTHER.get(SHADES.get(legend.floor.lower()))
 
 
-def either_shade() -> FormatError:
-    return FormatError(
-        "the picture does not show whether its walls are the dark colour or the light one", advice=ADVICE
-    )
+def ambiguous_shade_error() -> FormatError:
+    return FormatError("it is unclear whether the picture's walls are the dark colour or the light one", advice=ADVICE)

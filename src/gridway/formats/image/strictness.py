@@ -1,4 +1,4 @@
-"""A stricter and a looser idea of what is wall than the one that a picture was read with."""
+"""The strict and loose alternatives to the walls of a picture's normal reading."""
 
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -6,66 +6,66 @@ import numpy as np
 
 from gridway.base.arrays import Ints, Mask
 from gridway.formats.image.decode import Pixels
-from gridway.formats.image.ink import ALIKE, commonest_colour, contrast_with
-from gridway.formats.image.marks import LUMA, OTHER_SHADE, VIVID
-from gridway.formats.image.masks import Gauge, Pieces, closed, gauge, grow, label
-from gridway.formats.image.patches import FRINGE
+from gridway.formats.image.ink import COLOUR_TOLERANCE, contrast_with, most_common_colour
+from gridway.formats.image.marks import LUMA, SHADE_TOLERANCE, VIVID
+from gridway.formats.image.masks import Components, Widths, closed, dilate, label, measure_widths
+from gridway.formats.image.patches import SOFT_EDGE_WIDTH
 
 Strictness: TypeAlias = Literal["strict", "normal", "loose"]
 
 # A corridor no wider than this, in pixels, has no room for a line that is not a wall.
-NARROW = 4
-# The least difference of grey that shows as a line on a clean floor.
-VISIBLE = 6
+NARROW_CORRIDOR = 4
+# The minimum difference in grey level that shows as a line on a clean floor.
+MIN_LINE_CONTRAST = 6
 # A trace that is shorter than this, in pixels, and than half a corridor, is noise.
-LONGEST_SPECK = 12
-# Ink is pale if the boldest has this many times its contrast.
-PALE = 4
-# Floor is in fragments if its largest region is less than this share of it.
-WHOLE = 0.3
-# Walls are at least this many times as thick as a line that may be no wall, and corridors this many times as wide.
+MAX_SPECK_LENGTH = 12
+# Ink is pale if the strongest ink has this many times its contrast.
+PALE_RATIO = 4
+# The floor is fragmented if its largest region is less than this fraction of it.
+MIN_CONNECTED_FLOOR = 0.3
+# A line may be decoration if walls are this many times as thick, and corridors this many times as wide.
 WALL_TO_LINE, CORRIDOR_TO_LINE = 4, 8
-# Walls have a colour of their own if it makes up this share of them.
+# Walls have a colour of their own if it makes up this fraction of them.
 MAIN_COLOUR = 0.6
-# The rows, and the columns, along which the thickness of walls is measured.
+# The number of rows, and of columns, along which the thickness of walls is measured.
 MEASURED_LINES = 24
 
 
-class Drawing(NamedTuple):
+class AnalysedPicture(NamedTuple):
     """A picture and its normal reading."""
 
     picture: Pixels
     ink: Mask
     walls: Mask
-    widths: Gauge
+    widths: Widths
     ends: Ints
 
 
 def has_uneven_walls(walls: Mask) -> bool:
-    """Whether a sample shows lines that are far thinner than some walls, with room round them. This is quick."""
-    if (corridor := gauge(walls, MEASURED_LINES // 4).corridor) <= NARROW:
+    """Return whether a quick sample shows lines that are far thinner than some walls, with room around them."""
+    if (corridor := measure_widths(walls, MEASURED_LINES // 4).corridor) <= NARROW_CORRIDOR:
         return False
     lengths = _crossings(walls)
     # The longest few may run along a wall, through a junction.
     return len(lengths) > 0 and WALL_TO_LINE * lengths[0] <= min(lengths[9 * len(lengths) // 10], corridor)
 
 
-def strict_walls(drawing: Drawing) -> Mask:
-    """The walls, and any trace of more: a line in glare, a crack that JPEG left, or a stretch hidden by a mark."""
+def strict_walls(drawing: AnalysedPicture) -> Mask:
+    """Return the walls plus any trace of a wall: a line in glare, a JPEG crack, or a part hidden by a mark."""
     picture, ink, walls, widths, ends = drawing
-    if widths.corridor <= NARROW or walls.all() or not ink.any():
+    if widths.corridor <= NARROW_CORRIDOR or walls.all() or not ink.any():
         return walls
-    contrast = contrast_with(picture, commonest_colour(picture[~walls]))
+    contrast = contrast_with(picture, most_common_colour(picture[~walls]))
     if not contrast[~walls].any():
         return walls
     is_mark = ~walls & (contrast > VIVID)
     faint, is_trace = _faint_lines(drawing, walls | ink | is_mark)
-    if faint.any() and _largest_region(walls | faint) < WHOLE * _largest_region(walls):
+    if faint.any() and _largest_region(walls | faint) < MIN_CONNECTED_FLOOR * _largest_region(walls):
         faint[:] = False  # Squared paper.
     solid = (walls & ink) | faint
     # Noise can fill a doorway with traces, so only a mark may hide a long stretch of wall.
     added, is_trace = faint, is_trace | is_mark | solid
-    hidden = solid | ((is_trace | (contrast > ALIKE)) & grow(is_mark, FRINGE))
+    hidden = solid | ((is_trace | (contrast > COLOUR_TOLERANCE)) & dilate(is_mark, SOFT_EDGE_WIDTH))
     for traces, longest in (is_trace, widths.corridor // 2), (hidden, 2 * widths.pitch):
         added = added | _cracks(solid, traces, widths, longest) | _cracks(solid.T, traces.T, widths, longest).T
     added &= ~walls
@@ -75,16 +75,20 @@ def strict_walls(drawing: Drawing) -> Mask:
     return walls | added
 
 
-def loose_walls(drawing: Drawing, is_cut_off: bool) -> Mask:
+def loose_walls(drawing: AnalysedPicture, is_cut_off: bool) -> Mask:
     """The walls without thin lines, such as door arcs and the lines between tiles.
 
-    If the ends are cut off from each other, what is not in the walls' own colour goes too: pencil, shadow or glare.
+    If the ends are disconnected, ink that is not the walls' colour is removed too: pencil, shadow or glare.
     """
     picture, ink, walls, widths, _ = drawing
-    if widths.corridor <= NARROW or walls.all():
+    if widths.corridor <= NARROW_CORRIDOR or walls.all():
         return walls
     loose = walls
-    if is_cut_off and 3 * widths.wall <= widths.corridor and _largest_region(walls) < WHOLE * np.count_nonzero(~walls):
+    if (
+        is_cut_off
+        and 3 * widths.wall <= widths.corridor
+        and _largest_region(walls) < MIN_CONNECTED_FLOOR * np.count_nonzero(~walls)
+    ):
         loose = _without_lines(walls, widths.wall + 1)
     elif line := min(_wall_thickness(walls) // WALL_TO_LINE, widths.corridor // CORRIDOR_TO_LINE):
         thick = _without_lines(walls, line)
@@ -92,40 +96,42 @@ def loose_walls(drawing: Drawing, is_cut_off: bool) -> Mask:
         if 2 * np.count_nonzero(thick & ink) > np.count_nonzero(walls & ink):
             loose = thick
     if is_cut_off and ink.any():
-        contrast = contrast_with(picture, commonest_colour(picture[~walls]))
-        bold = ink & (contrast > contrast[ink].max() // PALE)
-        is_main = bold & (contrast_with(picture, commonest_colour(picture[bold if bold.any() else ink])) <= OTHER_SHADE)
+        contrast = contrast_with(picture, most_common_colour(picture[~walls]))
+        bold = ink & (contrast > contrast[ink].max() // PALE_RATIO)
+        is_main = bold & (
+            contrast_with(picture, most_common_colour(picture[bold if bold.any() else ink])) <= SHADE_TOLERANCE
+        )
         kept = is_main if np.count_nonzero(is_main) >= MAIN_COLOUR * np.count_nonzero(bold) else bold
         # Broad pale patches are uneven light, and the lines that show through them are walls.
-        patches = _without_lines(ink & ~bold, FRINGE)
-        loose = loose & (grow(kept, 1) | ~ink) & ~patches
+        patches = _without_lines(ink & ~bold, SOFT_EDGE_WIDTH)
+        loose = loose & (dilate(kept, 1) | ~ink) & ~patches
         if patches.any():
-            near = grow(patches, widths.corridor)
+            near = dilate(patches, widths.corridor)
             loose |= _faint_lines(drawing._replace(ink=bold), np.zeros_like(ink))[0] & near
     return walls if loose is walls else loose | (walls & ~ink)
 
 
-def _faint_lines(drawing: Drawing, known: Mask) -> tuple[Mask, Mask]:
-    """The lines that stand clear of what is already known, and every pixel that could be part of a line."""
+def _faint_lines(drawing: AnalysedPicture, known: Mask) -> tuple[Mask, Mask]:
+    """Return the lines that do not touch `known`, and every pixel that could be part of a line."""
     picture, ink, walls, widths, _ = drawing
     grey = picture if picture.ndim == 2 else (picture @ LUMA.astype(np.float32)).astype(np.uint8)
     if np.median(grey[ink]) > np.median(grey[~walls]):
         grey = ~grey
     # A top-hat transform: how much darker a line is than the floor on both sides of it, whatever the light.
-    depth = closed(grey, widths.wall + FRINGE) - grey
-    is_clear = ~grow(known, FRINGE)
+    depth = closed(grey, widths.wall + SOFT_EDGE_WIDTH) - grey
+    is_clear = ~dilate(known, SOFT_EDGE_WIDTH)
     # Noise also makes specks that are lighter than the floor, which no line does.
     specks = (grey - ~closed(~grey, 1))[is_clear & ~walls]
     noise = 2 * float(np.quantile(specks, 0.99)) if specks.size else 0
-    is_trace = depth > VISIBLE + noise
+    is_trace = depth > MIN_LINE_CONTRAST + noise
     if not (is_trace & is_clear).any():
         return np.zeros_like(ink), is_trace
-    pieces = Pieces(is_trace & is_clear)
-    lines = pieces.mask(pieces.lengths >= min(widths.corridor // 2, LONGEST_SPECK))
-    return grow(lines, FRINGE + 1) & is_trace, is_trace
+    components = Components(is_trace & is_clear)
+    lines = components.mask(components.lengths >= min(widths.corridor // 2, MAX_SPECK_LENGTH))
+    return dilate(lines, SOFT_EDGE_WIDTH + 1) & is_trace, is_trace
 
 
-def _cracks(solid: Mask, is_trace: Mask, widths: Gauge, longest: int) -> Mask:
+def _cracks(solid: Mask, is_trace: Mask, widths: Widths, longest: int) -> Mask:
     """The breaks in walls that run along rows, where something is drawn from one side of the break to the other."""
     along = _opened(solid, 0, min(widths.corridor // 2, widths.wall + 2) + 2)
     # The padding keeps each row's runs apart from the next row's.
@@ -150,7 +156,7 @@ def _without_lines(walls: Mask, width: int) -> Mask:
 
 
 def _opened(mask: Mask, down: int, across: int) -> Mask:
-    """The morphological opening: all that a rectangle, a pixel larger than this each way, covers within a mask."""
+    """Return the morphological opening of a mask by a rectangle of `down + 1` by `across + 1` pixels."""
     kept = mask.copy()
     for lines, reach in (kept, down), (kept.T, across):
         for _ in range(reach):
@@ -169,7 +175,7 @@ def _wall_thickness(walls: Mask) -> int:
 
 
 def _crossings(walls: Mask) -> Ints:
-    """The thickness of the inner walls where some rows and columns cross them, in rising order."""
+    """Return the sorted thicknesses of the inner walls, where sampled rows and columns cross them."""
     crossings = []
     for lines in (walls, walls.T):
         step = len(lines) // MEASURED_LINES | 1

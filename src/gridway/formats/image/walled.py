@@ -1,7 +1,7 @@
-"""Drawings of a maze within an outer wall.
+"""Reads drawings of a maze within an outer wall.
 
-Nothing in a picture says which colour is the floor, so each likely one is tried and the most maze-like reading wins.
-If its negative does about as well, the user is asked.
+A picture does not say which colour is the floor, so each likely colour is tried and scored, and the most maze-like
+result wins. If its negative (walls and floor swapped) scores about as well, the user is asked.
 """
 
 from typing import NamedTuple
@@ -10,116 +10,156 @@ import numpy as np
 
 from gridway.base.arrays import Ints, Mask
 from gridway.formats.image.decode import Pixels
-from gridway.formats.image.ends import Ends, choose_ends, nearest_gap
-from gridway.formats.image.ink import inks
-from gridway.formats.image.marks import HUES, Mark, erase, find_marks, floor_round, is_on_a_post
-from gridway.formats.image.masks import Box, Gauge, Pieces, bounds, middle, nearest
+from gridway.formats.image.ends import EndCandidates, choose_ends, nearest_gap
+from gridway.formats.image.ink import ink_masks
+from gridway.formats.image.marks import HUES, Mark, erase, find_marks, floor_fraction_around, is_on_wall_junction
+from gridway.formats.image.masks import Box, Components, Widths, bounds, middle, nearest
 from gridway.formats.image.outline import (
-    Outline,
+    MazeOutline,
+    gaps_in_sides,
     has_margin,
     is_clear,
     maze_box,
+    non_wall_components,
     outline,
-    plain_gaps,
-    strays,
     within_border,
     without_axes,
 )
 from gridway.formats.image.patches import painted_over
-from gridway.formats.image.reading import Reading
-from gridway.formats.image.shade import Shade, either_shade
+from gridway.formats.image.reading import PictureReading
+from gridway.formats.image.shade import Shade, ambiguous_shade_error
 
-# A reading with this score is taken without trying the rest.
-CONVINCING = 3.8
-# A reading must beat its negative by this much.
-CLOSE = 0.3
+# The score starts at up to 2: 1 for a connected floor, and 1 for a floor that covers half of its box. The weights below
+# are heuristics. They are balanced against each other, so run the picture tests after changing any.
+
+# A maze has an outer wall with at most two gaps.
+OUTER_WALL_BONUS = 0.6
+# Two gaps that lead to the same region are the strongest sign of a maze. Disconnected gaps are a weaker one.
+CONNECTED_GAPS_BONUS, DISCONNECTED_GAPS_BONUS = 1.5, 0.6
+# A closed maze and its negative differ only in their margins, so a light floor is preferred.
+LIGHT_FLOOR_BONUS = 0.6
+# A closed maze has no gaps to earn a bonus, so a mark of each hue counts instead.
+CLOSED_WITH_MARKS_BONUS = 0.7
+# A maze is usually drawn on a page of the floor's colour.
+PAGE_MARGIN_BONUS = 0.3
+# Corridors mistaken for walls leave an edge with many gaps, and the true walls as fragments behind them.
+FRAGMENTS_PENALTY = 0.5
+# Walls mistaken for floor look like thin corridors between thick walls. The penalty grows between these width ratios.
+THICK_WALLS_PENALTY, THICK_WALL_RATIOS = 1.6, (2, 4)
+# An outer wall mistaken for floor looks like a corridor all around the maze.
+LIGHT_RING_PENALTY, DARK_RING_PENALTY = 1.2, 1.0
+# A margin that is one corridor wide on every side is more likely the outer wall.
+WALL_LIKE_MARGIN_PENALTY = 1.0
+# Marks lie on the floor. The penalty grows as the floor fractions around the two marks add up to less than the minimum.
+BURIED_MARKS_PENALTY, MIN_FLOOR_AROUND_MARKS = 2, 0.5
+# In a negative, the rooms that hold the marks look like junctions of walls.
+MARKS_ON_JUNCTIONS_PENALTY = 1
+# Users put their ends on the floor.
+ENDS_ON_INK_PENALTY = 1
+
+# A candidate with this score is accepted without trying the other colours.
+CONVINCING_SCORE = 3.8
+# A candidate must beat its negative by this much.
+MIN_LEAD = 0.3
+# Faint ink is not wall if it leaves no region with more than this fraction of the floor.
+MIN_CONNECTED_FRACTION = 0.3
 
 
-class Trial(NamedTuple):
-    """A reading that supposes one colour to be the floor."""
+class FloorCandidate(NamedTuple):
+    """A reading that assumes one colour to be the floor."""
 
     ink: Mask
     walls: Mask
-    ends: Ends
+    ends: EndCandidates
     score: float = 0
-    wholeness: float = 1.0  # The share of the floor that is in its largest region.
+    connected_fraction: float = 1.0  # The fraction of the floor that is in its largest region.
     is_clear: bool = False
     is_guess: bool = True
 
 
 def read_walled(
     picture: Pixels, floors: list[Ints], given: Ints, named: list[Mask], shade: Shade | None
-) -> Reading | None:
+) -> PictureReading | None:
     """The most maze-like reading, or None if that has no clear outer wall."""
     if shade is not None:
         floors = floors[-1:] if shade == "light" else floors[: max(len(floors) - 1, 1)]
-    trials = []
+    candidates = []
     for rank, floor in enumerate(floors):
-        trial = _trial(painted_over(picture, named, floor), floor, is_lightest=rank == 0)
-        is_on_page, widths = has_margin(trial.ink), trial.ends.widths
-        if trial.score >= CONVINCING and (is_on_page or widths.corridor > 2 * widths.wall):
-            trials = [trial]
+        candidate = _best_for_floor(painted_over(picture, named, floor), floor, is_lightest=rank == 0)
+        is_on_page, widths = has_margin(candidate.ink), candidate.ends.widths
+        if candidate.score >= CONVINCING_SCORE and (is_on_page or widths.corridor > 2 * widths.wall):
+            candidates = [candidate]
             break
-        is_denied = len(given) > 0 and trial.ink[tuple(given.T)].all()
-        trials.append(trial._replace(score=trial.score + 0.3 * is_on_page - is_denied))
-    best, *others = sorted(trials, key=lambda trial: -trial.score)
+        are_ends_on_ink = len(given) > 0 and candidate.ink[tuple(given.T)].all()
+        score = candidate.score + PAGE_MARGIN_BONUS * is_on_page - ENDS_ON_INK_PENALTY * are_ends_on_ink
+        candidates.append(candidate._replace(score=score))
+    best, *others = sorted(candidates, key=lambda candidate: -candidate.score)
     if not best.is_clear:
         return None
-    rivals = [other for other in others if best.score - other.score < CLOSE and _is_negative(other, best)]
+    rivals = [other for other in others if best.score - other.score < MIN_LEAD and _is_negative(other, best)]
     if shade is None and rivals and (len(given) > 0 or named or choose_ends(best.ends, None, None)[2] is None):
-        raise either_shade()
-    return Reading(best.ink, best.walls, best.ends, best.is_guess)
+        raise ambiguous_shade_error()
+    return PictureReading(best.ink, best.walls, best.ends, best.is_guess)
 
 
-def _trial(picture: Pixels, floor: Ints, is_lightest: bool) -> Trial:
-    """With the faintest ink that does not cut the floor to bits."""
+def _best_for_floor(picture: Pixels, floor: Ints, is_lightest: bool) -> FloorCandidate:
+    """Read the picture with the faintest ink that does not split the floor into fragments."""
     tried = []
-    for ink in inks(picture, floor):
-        tried.append(_reading_of_page(picture, floor, ink, is_lightest))
-        if tried[-1].wholeness > 0.3:
+    for ink in ink_masks(picture, floor):
+        tried.append(_candidate_within_border(picture, floor, ink, is_lightest))
+        if tried[-1].connected_fraction > MIN_CONNECTED_FRACTION:
             return tried[-1]
     return tried[0]
 
 
-def _is_negative(reading: Trial, other: Trial) -> bool:
-    """Whether most of each reading's floor is the other's ink."""
+def _is_negative(reading: FloorCandidate, other: FloorCandidate) -> bool:
+    """Return whether most of each reading's floor is the other's ink."""
     return all(2 * a.ink[~b.walls].sum() > (~b.walls).sum() for a, b in ((reading, other), (other, reading)))
 
 
-def _reading(picture: Pixels, floor: Ints, ink: Mask, pieces: Pieces, is_lightest: bool) -> Trial:
-    """The maze, supposing that one colour is its floor."""
-    box, widths = maze_box(ink, pieces)
-    is_wall = ~pieces.mask(strays(pieces, box, widths))
-    marks = find_marks(picture, ink, pieces, box, widths)
-    # What may be a mark or a wall is a wall if it has no partner, or the maze has its two gaps anyway.
+def _candidate(picture: Pixels, floor: Ints, ink: Mask, components: Components, is_lightest: bool) -> FloorCandidate:
+    """Read and score the maze, assuming that one colour is its floor."""
+    box, widths = maze_box(ink, components)
+    is_wall = ~components.mask(non_wall_components(components, box, widths))
+    marks = find_marks(picture, ink, components, box, widths)
+    # An uncertain mark is a wall if there is no mark of the other hue, or if the maze already has two gaps.
     sure = {hue: [mark for mark in marks[hue] if mark.is_sure] for hue in HUES}
     is_in_doubt = any(len(sure[hue]) < len(marks[hue]) for hue in HUES)
     if is_in_doubt and (not all(marks.values()) or len(outline(ink, ink & is_wall, box, widths).gaps) >= 2):
         marks = sure
-    clearances = [floor_round(mark, ink, widths) for hue in HUES for mark in marks[hue]]
-    on_posts = sum(is_on_a_post(mark, ink, widths) for hue in HUES for mark in marks[hue])
+    clearances = [floor_fraction_around(mark, ink, widths) for hue in HUES for mark in marks[hue]]
+    on_junctions = sum(is_on_wall_junction(mark, ink, widths) for hue in HUES for mark in marks[hue])
     for mark in marks["green"] + marks["red"]:
-        erase(mark, picture, floor, ink, pieces, box, widths)
+        erase(mark, picture, floor, ink, components, box, widths)
     shape = outline(ink, ink & is_wall, box, widths)
 
-    cells = {hue: _places(marks[hue], shape, widths) for hue in HUES}
-    ends = Ends(shape.gaps, cells, widths, shape.has_outer_wall)
-    score, wholeness = _judge(shape, box, widths, is_lightest, has_marks=all(cells.values()))
+    cells = {hue: _mark_pixels(marks[hue], shape, widths) for hue in HUES}
+    ends = EndCandidates(shape.gaps, cells, widths, shape.has_outer_wall)
+    score, connected_fraction = _score(shape, box, widths, is_lightest, has_marks=all(cells.values()))
     if len(clearances) == 2:
-        score += 2 * min(sum(clearances) - 0.5, 0) - (on_posts == 2)  # Marks lie on the floor, not within walls.
-    return Trial(ink, ~shape.floor, ends, score, wholeness, is_clear(shape, ink, box, widths), not shape.is_plain)
+        shortfall = max(MIN_FLOOR_AROUND_MARKS - sum(clearances), 0)
+        score -= BURIED_MARKS_PENALTY * shortfall + MARKS_ON_JUNCTIONS_PENALTY * (on_junctions == 2)
+    return FloorCandidate(
+        ink,
+        ~shape.floor,
+        ends,
+        score,
+        connected_fraction,
+        is_clear(shape, ink, box, widths),
+        not shape.is_nearly_closed_rectangle,
+    )
 
 
-def _places(marks: list[Mark], shape: Outline, widths: Gauge) -> list[Ints]:
-    """The pixel that each mark stands for: its middle or, if it is in the margin, that of its gap."""
+def _mark_pixels(marks: list[Mark], shape: MazeOutline, widths: Widths) -> list[Ints]:
+    """Return a pixel for each mark: its middle or, if it is in the margin, the middle of its gap."""
     places: list[Ints] = []
     for cells, *_ in marks:
         regions = shape.regions[tuple(cells.T)]
         gap = nearest_gap(shape.gaps, middle(cells), widths)
-        home = np.bincount(regions, weights=regions > 0).argmax()
+        own_region = np.bincount(regions, weights=regions > 0).argmax()
         # In a margin that is not the floor's colour, a mark is an island of floor.
-        if home and (gap is None or np.count_nonzero(shape.regions == home) > 3 * len(cells)):
-            place = nearest(cells[regions == home], middle(cells))
+        if own_region and (gap is None or np.count_nonzero(shape.regions == own_region) > 3 * len(cells)):
+            place = nearest(cells[regions == own_region], middle(cells))
         elif gap is not None and len(shape.gaps) <= 4:
             place = middle(gap)
         else:
@@ -129,51 +169,51 @@ def _places(marks: list[Mark], shape: Outline, widths: Gauge) -> list[Ints]:
     return places
 
 
-def _judge(shape: Outline, box: Box, widths: Gauge, is_lightest: bool, has_marks: bool = False) -> tuple[float, float]:
-    """How much a reading looks like a maze, and the share of its floor that is in one piece."""
+def _score(
+    shape: MazeOutline, box: Box, widths: Widths, is_lightest: bool, has_marks: bool = False
+) -> tuple[float, float]:
+    """Return a score for how much a reading looks like a maze, and the fraction of its floor in the largest region."""
     areas = np.bincount(shape.regions.ravel())
     if not areas[1:].any():
         return -1, 0
-    wholeness = areas[1:].max() / areas[1:].sum()
+    connected_fraction = areas[1:].max() / areas[1:].sum()
     extent = bounds(shape.floor) or box
     share = areas[1:].sum() / np.prod(extent.shape)
-    score = wholeness + min(2 * share, 1)
-    score += 0.6 * (shape.has_outer_wall and len(shape.gaps) <= 2)
-    # Corridors mistaken for walls leave a rim with many breaks, and the true walls as scraps behind them.
-    is_in_scraps = (
-        np.count_nonzero(areas[1:] > max(areas[1:].max() / 50, 2 * widths.corridor**2)) > 4 and wholeness < 0.8
+    score = connected_fraction + min(2 * share, 1)
+    score += OUTER_WALL_BONUS * (shape.has_outer_wall and len(shape.gaps) <= 2)
+    is_fragmented = (
+        np.count_nonzero(areas[1:] > max(areas[1:].max() / 50, 2 * widths.corridor**2)) > 4 and connected_fraction < 0.8
     )
-    score -= 0.5 * (is_in_scraps or len(shape.gaps) > 4)
+    score -= FRAGMENTS_PENALTY * (is_fragmented or len(shape.gaps) > 4)
     if len(shape.gaps) == 2:
         first, second = (shape.regions[tuple(gap.T)].max() for gap in shape.gaps)
-        score += 1.5 if first == second else 0.6
-    # Walls mistaken for floor show as threads between broad walls, or as a corridor right round the maze.
-    score -= float(np.interp(widths.wall / widths.corridor, (2, 4), (0, 1.6)))
+        score += CONNECTED_GAPS_BONUS if first == second else DISCONNECTED_GAPS_BONUS
+    score -= float(np.interp(widths.wall / widths.corridor, THICK_WALL_RATIOS, (0, THICK_WALLS_PENALTY)))
     rim = extent.grown(-(min(widths.corridor, *extent.shape) // 4), shape.floor.shape)  # Clear of ragged edges.
-    breaks = plain_gaps(shape.floor, rim)
+    breaks = gaps_in_sides(shape.floor, rim)
     is_ring = breaks is not None and len(breaks) <= 4 and share < 0.7
     if is_lightest:
-        # A closed maze and its negative differ only in their margins, so a light floor has the benefit of the doubt.
         has_outer_wall = 0.8 <= max(abs(np.subtract(extent, box))) / widths.wall <= 1.3
-        score += 0.6 + (0.7 * (has_marks and len(shape.gaps) < 2) if has_outer_wall else -1.2 * is_ring)
+        marks_bonus = CLOSED_WITH_MARKS_BONUS * (has_marks and len(shape.gaps) < 2)
+        score += LIGHT_FLOOR_BONUS + (marks_bonus if has_outer_wall else -LIGHT_RING_PENALTY * is_ring)
     else:
         margins = np.array([*box[:2], *np.subtract(shape.floor.shape, box[2:])])
         is_outer_wall = (margins > 0).all() and (abs(margins - widths.corridor) <= widths.corridor // 3).all()
-        score -= float(is_ring) + float(is_outer_wall)
-    return float(score), float(wholeness)
+        score -= DARK_RING_PENALTY * float(is_ring) + WALL_LIKE_MARGIN_PENALTY * float(is_outer_wall)
+    return float(score), float(connected_fraction)
 
 
-def _reading_of_page(picture: Pixels, floor: Ints, ink: Mask, is_lightest: bool) -> Trial:
-    """A bare closed frame is the border of a page if what it holds is a maze with an outer wall and its ends."""
+def _candidate_within_border(picture: Pixels, floor: Ints, ink: Mask, is_lightest: bool) -> FloorCandidate:
+    """Read the maze, ignoring a closed frame if it contains a maze with its own outer wall and ends."""
     if not ink.any():
-        return Trial(ink, ink.copy(), Ends([], {}, Gauge(1, 1), False), score=0)
-    pieces = Pieces(ink)
-    inner = within_border(ink, pieces)
+        return FloorCandidate(ink, ink.copy(), EndCandidates([], {}, Widths(1, 1), False), score=0)
+    components = Components(ink)
+    inner = within_border(ink, components)
     inner = without_axes(ink) if inner is None else inner
-    whole = _reading(picture, floor, ink, pieces, is_lightest)
+    whole = _candidate(picture, floor, ink, components, is_lightest)
     if inner is None or not inner.any() or len(whole.ends.gaps) == 2:
         return whole
-    part = _reading(picture, floor, inner, Pieces(inner), is_lightest)
+    part = _candidate(picture, floor, inner, Components(inner), is_lightest)
     gaps, marks = part.ends.gaps, part.ends.marks
     # A pair of marks out by the frame shows that it is the maze's own wall, unless they label the gaps.
     is_own_wall = any(

@@ -18,12 +18,15 @@ def layer_list(layer: object) -> list[str | int]:
         return []
     given: list[Any] = list(layer) if isinstance(layer, list | tuple) else [layer]
     if not given or not all(isinstance(each, str) or is_integer(each) for each in given):
-        raise ArgumentError(f"layer is a name, a number from 1, or a list of them, not {shown(layer)}")
+        raise ArgumentError(f"layer must be a name, a number from 1, or a list of them, not {shown(layer)}")
     return list(dict.fromkeys(given))
 
 
 def chosen_layer(names: Sequence[str], layer: object, kind: str, other_advice: Phrase = ()) -> int:
-    """The index of the one that has this name, or else this number from 1. Of just one, none need be named."""
+    """Return the index of the layer with this name, or else this number from 1.
+
+    If there is only one, `layer` may be None.
+    """
     if len(given := layer_list(layer)) > 1:
         raise ArgumentError([argument("layer"), f" picks one {kind} of this file, not {len(given)}"])
     layer = given[0] if given else None

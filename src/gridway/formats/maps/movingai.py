@@ -58,14 +58,14 @@ class ScenarioRow(NamedTuple):
 
 
 def has_map_header(top: list[Line]) -> bool:
-    """Tell whether the first lines of some text are those of a `.map` file."""
+    """Return whether the first lines of some text are those of a `.map` file."""
     return any(_HEADER.fullmatch(text) for _, text in top)
 
 
 def read_map_maze(lines: list[Line], legend: Legend, rules: dict[str, Any], origin: Origin) -> Maze:
-    """A map as a maze, with octile moves unless the rules name others. Lines above its header are a title.
+    """Read a map as a maze, with octile moves by default. Lines above its header are a title.
 
-    A letter that the legend names has that meaning in place of the format's, and need not be one of the format's.
+    The legend may change the meaning of a letter, or add a new one.
     """
     header = next((number for number, text in lines if _HEADER.fullmatch(text)), 0)
     named = {*character_costs(legend), *"".join(getattr(legend, role) for role in ROLES)}
@@ -99,7 +99,7 @@ def read_scenario(text: str) -> list[ScenarioRow]:
     """Read the queries of a `.scen` file.
 
     A row's tolerance is one unit in the last place that the file's lengths are written to, plus a
-    relative 1e-8. That place is taken from the whole file, since `7` may stand beside `7.41421`.
+    relative 1e-8. That place is found from the whole file, which may hold both `7` and `7.41421`.
 
     Raises:
         FormatError: If a row is incomplete or lies outside its map, or there are no rows.
@@ -110,7 +110,7 @@ def read_scenario(text: str) -> list[ScenarioRow]:
         ((5, 9), (2, 1), (3, 2), 1.41, 0.01)
     """
     parsed = []
-    lines = list(_filled_lines(text))
+    lines = list(_nonblank_lines(text))
     # The oldest files have no version line, and no width or height in their rows.
     has_sizes = not any(_FIELDS_WITHOUT_SIZES in (len(line.split()), len(line.split("\t"))) for _, line in lines[:1])
     for number, line in lines:
@@ -131,7 +131,7 @@ def read_scenario(text: str) -> list[ScenarioRow]:
     return [row._replace(tolerance=tolerance(length)) for row, length in parsed]
 
 
-def _filled_lines(text: str) -> Iterator[tuple[int, str]]:
+def _nonblank_lines(text: str) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(text.removeprefix("\ufeff").splitlines(), 1):
         if stripped := line.strip():
             yield number, stripped
@@ -142,7 +142,7 @@ def _read_terrain(text: str, named: set[str] | None = None) -> NDArray[np.unsign
     letters = _OPEN + _WALLS
     capitals = {ord(letter.lower()): letter for letter in letters if letter.lower() not in (named or ())}
     unknown_letter = re.compile(f"[^{re.escape(letters + letters.lower() + ''.join(named or ()))}]")
-    lines = _filled_lines(text)
+    lines = _nonblank_lines(text)
     height, width = _read_map_header(lines)
     check_size((height, width))
     rows: list[str] = []
@@ -182,7 +182,7 @@ def _read_map_header(lines: Iterator[tuple[int, str]]) -> tuple[int, int]:
             return sides["height"], sides["width"]
         elif key != "type":
             raise FormatError(f"expected 'type', 'height', 'width' or 'map', found {line[:40]!r}", number)
-    raise FormatError("no line 'map' starts the rows")
+    raise FormatError("the line 'map' is missing before the rows")
 
 
 def _read_row(number: int, line: str, has_sizes: bool) -> tuple[ScenarioRow, Decimal]:

@@ -1,4 +1,21 @@
-"""The maps of ROS map_server: a YAML file and the image that it names, read as Nav2 reads them."""
+"""Reads the maps of ROS map_server and Nav2: a YAML file and the image that it names.
+
+`origin` is `[x, y, yaw]` of the outer corner of the lower left pixel. x runs along the bottom row and y up the left
+column, both turned anticlockwise by the yaw. A yaw of nan means 0. Unknown settings are ignored.
+
+A pixel's shade is its luma, `0.299 R + 0.587 G + 0.114 B`, rounded to 0-255. Its occupancy is `(255 - shade) / 255`, or
+`shade / 255` with `negate`. The `mode` then decides:
+
+- trinary (the default): a wall from `occupied_thresh` up, and floor up to `free_thresh`. Anything between, or not fully
+  opaque, is unknown.
+- scale: the range between the thresholds maps to 0-100, and only 100 is a wall. Anything not fully opaque is unknown.
+- raw: shade 100 is a wall, lower is floor, and higher is unknown. `negate`, thresholds and opacity are ignored.
+
+Partly occupied cells cost the same as free ones. These rules follow Nav2's present `map_io.cpp`, except for grey 205
+(see `_grey_is_unknown`). Nav2 gets the luma from GraphicsMagick, whose 16-bit builds may give one shade less. Older
+versions treated a pixel exactly on a threshold as in between, used the mean of red, green and blue, and in trinary mode
+averaged in the opacity too.
+"""
 
 import math
 import os
@@ -29,7 +46,7 @@ MAX_NESTING = 32
 # What a cell would cost at a wall, with a margin. Open floor costs 1.
 COST_AT_WALL = 10
 MODES = ("trinary", "scale", "raw")
-TRUTHS = dict.fromkeys(("1", "true", "yes", "on", "y"), True) | dict.fromkeys(("0", "false", "no", "off", "n"), False)
+BOOLEANS = dict.fromkeys(("1", "true", "yes", "on", "y"), True) | dict.fromkeys(("0", "false", "no", "off", "n"), False)
 # The values of a ROS occupancy grid.
 FREE, OCCUPIED, UNKNOWN = 0, 100, -1
 # The shade in which ROS saves unknown space.
@@ -38,7 +55,7 @@ UNKNOWN_GREY = 205
 SAVED_SHADES = (0, UNKNOWN_GREY, 254)
 # OpenCV begins its files with %YAML:1.0, which is not YAML.
 VERSION_LINE = re.compile(r"\A%YAML[: ] *1\.\d+")
-# The thousandths of red, green and blue in GraphicsMagick's grey, by which Nav2 reads colour.
+# The weights of red, green and blue, in thousandths, that Nav2 uses through GraphicsMagick.
 LUMA = (299, 587, 114)
 
 
@@ -72,7 +89,7 @@ def read_ros(
 
 
 def _costly_near_walls(grid: Grid, margin: float) -> Grid:
-    """With costs that rise in a straight line from 1, at `margin` cells from the nearest wall."""
+    """Return the grid with costs that rise linearly towards the walls, from 1 at `margin` cells away."""
     nearness = 1 - np.minimum(grid.clearance(), margin) / margin
     return grid_of(
         replace(engine_of(grid).terrain, costs=frozen(1 + (COST_AT_WALL - 1) * nearness), given_integers=False)
@@ -80,7 +97,7 @@ def _costly_near_walls(grid: Grid, margin: float) -> Grid:
 
 
 def _inflated(maze: Maze, radius: float, side: float, in_metres: dict[tuple[int, ...], str]) -> Maze:
-    """With its walls grown by a radius. `in_metres` words the cells that were given as points."""
+    """Return the maze with its walls grown by a radius. `in_metres` describes the cells that were given as points."""
     grid = maze.grid.inflate(min(radius / side, sum(maze.grid.shape)))
     marked = [(PLACES[place], getattr(maze, place)) for place in ("start", "exits", "collect")]
     marked += [(PLACES["via"], stop) for stop in maze.via]
@@ -96,27 +113,31 @@ def _inflated(maze: Maze, radius: float, side: float, in_metres: dict[tuple[int,
 
 def _read_map(path: Path, origin: Origin, unknown_is_free: bool | None) -> tuple[Mask, float, Origin]:
     """The walls, a cell's side in metres, and the origin with the map's picture and frame."""
-    entries = _Entries(_read_yaml(path))
-    side, pose = entries.resolution(), entries.origin()
-    occupancy = _occupancy_by_shade(entries)
-    colours, opacity = _read_image(path, entries)
+    settings = _MapSettings(_read_yaml(path))
+    side, pose = settings.resolution(), settings.origin()
+    occupancy = _occupancy_by_shade(settings)
+    colours, opacity = _read_image(path, settings)
     shades = colours if colours.ndim == 2 else _luma(colours)
-    if _grey_is_unknown(shades, occupancy, entries, unknown_is_free):
+    if _grey_is_unknown(shades, occupancy, settings, unknown_is_free):
         occupancy[UNKNOWN_GREY] = UNKNOWN
 
     is_wall = (occupancy == OCCUPIED) | ((occupancy == UNKNOWN) & (not unknown_is_free))
     walls: Mask = is_wall[shades]
-    if opacity is not None and entries.mode() != "raw":
+    if opacity is not None and settings.mode() != "raw":
         walls[opacity < 255] = not unknown_is_free
     if yaw := pose[2]:
         caution([f"the origin's yaw of {yaw:g} is applied to metres, though Nav2's costmap ignores it"], path.name)
     return walls, side, origin._replace(picture=frozen(colours), frame=robot_frame(side, pose, len(walls)))
 
 
-def _grey_is_unknown(shades: Pixels, occupancy: Floats, entries: "_Entries", unknown_is_free: bool | None) -> bool:
-    """Whether grey 205 is map_saver's unknown, though the thresholds say otherwise. Nav2's own 0.25 makes it free."""
+def _grey_is_unknown(shades: Pixels, occupancy: Floats, settings: "_MapSettings", unknown_is_free: bool | None) -> bool:
+    """Return whether grey 205 is map_saver's unknown space, although the thresholds say otherwise.
+
+    Nav2 reads it as free in scale mode or with a `free_thresh` above 0.196, such as its own 0.25. A route would then
+    cross unmapped space.
+    """
     by_thresholds = occupancy[UNKNOWN_GREY]
-    if by_thresholds == UNKNOWN or (entries.negate() and by_thresholds == OCCUPIED) or UNKNOWN_GREY not in shades:
+    if by_thresholds == UNKNOWN or (settings.negate() and by_thresholds == OCCUPIED) or UNKNOWN_GREY not in shades:
         return False
     saved = sum(np.count_nonzero(shades == shade) for shade in SAVED_SHADES)
     if saved == shades.size:
@@ -142,12 +163,12 @@ def _luma(colours: Pixels) -> Pixels:
 
 
 def image_path(path: Path) -> Path:
-    """The image that a map's YAML file stands for."""
-    return _image_named(_Entries(_read_yaml(path)).text("image"), path.parent)
+    """Return the path of the image that a map's YAML file names."""
+    return _image_named(_MapSettings(_read_yaml(path)).text("image"), path.parent)
 
 
 def _image_named(name: str, folder: Path) -> Path:
-    """An absolute path is often that of the machine that saved the map, so the file may be beside the YAML."""
+    """Return the image's path. A missing absolute path is often from another machine, so also look beside the YAML."""
     written = PureWindowsPath(name)  # It reads either kind of slash.
     has_moved = written.root and not os.path.exists(folder / name) and os.path.isfile(folder / written.name)
     return folder / (written.name if has_moved else name)
@@ -180,8 +201,8 @@ def _read_yaml(path: Path) -> yaml.Node | None:
     return root
 
 
-class _Entries:
-    """The top level of a map's YAML file, checked as it is asked for."""
+class _MapSettings:
+    """The top-level settings of a map's YAML file, each validated when it is read."""
 
     def __init__(self, root: yaml.Node | None) -> None:
         if not isinstance(root, yaml.MappingNode):
@@ -189,27 +210,27 @@ class _Entries:
         self._pairs: list[tuple[yaml.Node, yaml.Node]] = root.value
         names = {name.value.lower() for name, _ in self._pairs if isinstance(name, yaml.ScalarNode)}
         if not names & {"image", "resolution", "origin"}:
-            raise planner_error("YAML", "the only YAML that is read is a ROS map, which needs the setting 'image'")
+            raise planner_error("YAML", "the only supported YAML is a ROS map, which needs the setting 'image'")
 
     def text(self, key: str) -> str:
         node = self._node(key)
         if not isinstance(node, yaml.ScalarNode) or not node.value:
-            raise self.fault(key, "must have one value")
+            raise self.error_at(key, "must have one value")
         return str(node.value)
 
-    def fault(self, key: str, cause: str) -> FormatError:
+    def error_at(self, key: str, cause: str) -> FormatError:
         return FormatError(f"{key} {cause}", self._node(key).start_mark.line + 1)
 
     def resolution(self) -> float:
         if not 1e-9 <= (side := self._number("resolution", self.text("resolution"))) <= 1e9:
-            raise self.fault("resolution", f"must be the side of a cell in metres, not {side:g}")
+            raise self.error_at("resolution", f"must be the side of a cell in metres, not {side:g}")
         return side
 
     def origin(self) -> tuple[float, float, float]:
         node = self._node("origin")
         parts = node.value if isinstance(node, yaml.SequenceNode) else []
         if len(parts) != 3 or not all(isinstance(part, yaml.ScalarNode) for part in parts):
-            raise self.fault("origin", "must be three numbers, [x, y, yaw]")
+            raise self.error_at("origin", "must be three numbers, [x, y, yaw]")
         # Some saved maps have a yaw of nan, which means that none was set.
         yaw = "0" if parts[2].value.lower().lstrip("-.") == "nan" else parts[2].value
         x, y, turn = (self._number("origin", text) for text in (parts[0].value, parts[1].value, yaw))
@@ -220,21 +241,21 @@ class _Entries:
             self._refuse_misspelt("mode")
             return MODES[0]
         if (mode := self.text("mode")).lower() not in MODES:
-            raise self.fault("mode", f"must be trinary, scale or raw, not {quoted(mode)}")
+            raise self.error_at("mode", f"must be trinary, scale or raw, not {quoted(mode)}")
         return mode.lower()
 
     def negate(self) -> bool:
-        if (word := self.text("negate")).lower() not in TRUTHS:
-            raise self.fault("negate", f"must be 0, 1, false or true, not {quoted(word)}")
-        return TRUTHS[word.lower()]
+        if (word := self.text("negate")).lower() not in BOOLEANS:
+            raise self.error_at("negate", f"must be 0, 1, false or true, not {quoted(word)}")
+        return BOOLEANS[word.lower()]
 
     def thresholds(self) -> tuple[float, float]:
         free, occupied = (self._number(key, self.text(key)) for key in ("free_thresh", "occupied_thresh"))
         for key, value in (("free_thresh", free), ("occupied_thresh", occupied)):
             if not 0 <= value <= 1:
-                raise self.fault(key, f"must be from 0 to 1, not {value:g}")
+                raise self.error_at(key, f"must be from 0 to 1, not {value:g}")
         if free > occupied:
-            raise self.fault("free_thresh", f"is {free:g}, which is above occupied_thresh, {occupied:g}")
+            raise self.error_at("free_thresh", f"is {free:g}, which is above occupied_thresh, {occupied:g}")
         return free, occupied
 
     def _node(self, key: str) -> yaml.Node:
@@ -257,22 +278,22 @@ class _Entries:
                 return number
         except ValueError:
             pass
-        raise self.fault(key, f"needs a number like 0.25, not {quoted(text)}")
+        raise self.error_at(key, f"needs a number like 0.25, not {quoted(text)}")
 
 
-def _occupancy_by_shade(entries: _Entries) -> Floats:
+def _occupancy_by_shade(settings: _MapSettings) -> Floats:
     """The occupancy for each grey."""
     shade = np.arange(256.0)
-    if entries.mode() == "raw":
+    if settings.mode() == "raw":
         return np.where(shade <= OCCUPIED, shade, UNKNOWN)
-    free, occupied = entries.thresholds()
-    chance = (shade if entries.negate() else 255 - shade) / 255
-    between = np.interp(chance, (free, occupied), (FREE, OCCUPIED)).round() if entries.mode() == "scale" else UNKNOWN
+    free, occupied = settings.thresholds()
+    chance = (shade if settings.negate() else 255 - shade) / 255
+    between = np.interp(chance, (free, occupied), (FREE, OCCUPIED)).round() if settings.mode() == "scale" else UNKNOWN
     return np.where(chance <= free, FREE, np.where(chance >= occupied, OCCUPIED, between))
 
 
-def _read_image(path: Path, entries: _Entries) -> tuple[Pixels, Pixels | None]:
-    name = entries.text("image")
+def _read_image(path: Path, settings: _MapSettings) -> tuple[Pixels, Pixels | None]:
+    name = settings.text("image")
     if (image := _image_named(name, path.parent)) != path.parent / name:
         caution([f"there is no image {name[:200]!r}, so {image.name!r} beside the YAML file is read"], path.name)
     try:
@@ -285,4 +306,4 @@ def _read_image(path: Path, entries: _Entries) -> tuple[Pixels, Pixels | None]:
         raise
     except (OSError, ValueError) as error:
         cause = error.strerror if isinstance(error, OSError) else error
-        raise entries.fault("image", f"{name[:200]!r} cannot be read: {cause}") from None
+        raise settings.error_at("image", f"{name[:200]!r} cannot be read: {cause}") from None

@@ -1,4 +1,4 @@
-"""Running a Moving AI scenario: finding its maps, and tallying the lengths that match."""
+"""Runs a Moving AI scenario: finds its maps, and counts the lengths that match."""
 
 import os
 import time
@@ -53,12 +53,12 @@ def check_shapes(rows: list[ScenarioRow], grid: Grid, map_path: str) -> None:
         if row.shape is None:
             check_inside(row, grid.shape)
         elif row.shape != grid.shape:
-            wanted, found = (f"{width} wide and {height} high" for height, width in (row.shape, grid.shape))
-            raise FormatError(f"the query is for a map {wanted}, but {map_path} is {found}", row.line)
+            expected, found = (f"{width} wide and {height} high" for height, width in (row.shape, grid.shape))
+            raise FormatError(f"the query is for a map {expected}, but {map_path} is {found}", row.line)
 
 
 def check_agents(rows: list[ScenarioRow], grid: Grid) -> None:
-    """Refuse, by its line, a row that cannot be an agent beside the earlier ones."""
+    """Raise an error, with the line number, for an agent that is on a wall or shares a start or a goal."""
     taken: dict[tuple[str, tuple[int, int]], int] = {}
     for number, row in enumerate(rows):
         for role, cell in (("start", row.start), ("goal", row.goal)):

@@ -1,4 +1,9 @@
-"""What the cells of a table mean, whichever file it came in: marks, walls or costs."""
+"""Interprets the cells of a table, from any kind of file, as marks, walls or costs.
+
+One character, or a digit that the legend names, is a mark, as in text. Any other number from 0 up is the cost of
+entering the cell, and inf is a wall. If the legend names the walls and all other numbers are 0, those are plain floor.
+Negative numbers, NaN and words are errors.
+"""
 
 import math
 import sys
@@ -28,7 +33,7 @@ NO_ENDS = "a table of numbers marks no start or exit"
 DIGITS_ARE_COSTS = argument("legend", {"costs": "digits"})
 # The code of a cell that holds a number, and of one that holds nothing.
 NUMBER, EMPTY = 0, ord(" ")
-# Up to this many in a row, cells are read sooner one by one.
+# Rows of up to this many cells are faster to read one cell at a time.
 FEW_CELLS = 64
 
 Codes = NDArray[np.uint32]
@@ -36,7 +41,7 @@ Row = tuple[Floats, Codes]  # Each cell is a number, or NaN and the code of its 
 
 
 def read_number(text: str) -> float:
-    """As `float`, but digits too many for one stay finite, so that they are refused and not taken for a wall."""
+    """Like `float`, but a number that overflows stays finite, so that it is an error rather than a wall."""
     number = float(text)
     return sys.float_info.max if number == math.inf and "inf" not in text.lower() else number
 
@@ -73,16 +78,16 @@ def codes_of(role: str, roles: dict[str, str]) -> list[int]:
 
 
 def _read_characters(codes: Codes) -> Row:
-    """Cells of a character each, or of none for the code 0. Each character is read just once."""
+    """Read cells of one character each, where the code 0 is empty. Each distinct character is parsed once."""
     counts = np.bincount(codes.ravel(), minlength=1)
-    numbers, meant = np.empty(len(counts)), np.empty(len(counts), np.uint32)
+    numbers, cell_codes = np.empty(len(counts)), np.empty(len(counts), np.uint32)
     for code in np.flatnonzero(counts).tolist():
-        numbers[code], meant[code] = read_cell(chr(code)) or (math.nan, EMPTY)
-    return numbers[codes], meant[codes]
+        numbers[code], cell_codes[code] = read_cell(chr(code)) or (math.nan, EMPTY)
+    return numbers[codes], cell_codes[codes]
 
 
 def characters_maze(codes: Codes, legend: Legend, rules: dict[str, Any], origin: Origin) -> Maze:
-    """The maze in a table that has a character a cell."""
+    """Return the maze in a table that has one character per cell."""
     return cells_maze(*_read_characters(codes), list(range(1, len(codes) + 1)), legend, rules, origin)
 
 
@@ -121,7 +126,7 @@ def cells_maze(
 
 
 def numbers_maze(numbers: NDArray[Any], legend: Legend, rules: dict[str, Any], origin: Origin) -> Maze:
-    """The maze in a 2-D or 3-D array of numbers. Of bools, True is a wall unless the legend says otherwise."""
+    """Return the maze in a 2-D or 3-D array of numbers. For bools, True is a wall unless the legend says otherwise."""
     if numbers.ndim not in (2, 3) or numbers.size == 0:
         found = "empty" if numbers.size == 0 else f"{numbers.ndim}-D"
         raise FormatError(f"the array is {found}; a maze has rows of cells, or planes of rows")
@@ -132,16 +137,18 @@ def numbers_maze(numbers: NDArray[Any], legend: Legend, rules: dict[str, Any], o
             legend = replace(legend, wall=role_characters(legend, "wall") + "1")
     everywhere = np.ones(numbers.shape, bool)
     walls, listed_costs, plain = named_numbers(numbers, everywhere, legend)
-    roles, prices = meanings(plain), character_costs(plain)
+    roles, legend_costs = meanings(plain), character_costs(plain)
     named = [digit for digit in DIGITS if digit in roles]
-    if any(roles[digit] not in ("wall", "floor") or prices.get(digit, int(digit)) != int(digit) for digit in named):
+    if any(
+        roles[digit] not in ("wall", "floor") or legend_costs.get(digit, int(digit)) != int(digit) for digit in named
+    ):
         if numbers.ndim == 3:
             raise FormatError("in a 3-D array, the legend can name only the walls and the floor")
         codes = np.zeros(numbers.shape, np.uint32)
         return cells_maze(numbers.astype(float), codes, list(range(1, len(numbers) + 1)), legend, rules, origin)
 
     walls |= np.isin(numbers, [int(digit) for digit in named if roles[digit] == "wall"])
-    is_cost = ~walls & ~np.isin(numbers, [int(digit) for digit in named if digit not in prices])
+    is_cost = ~walls & ~np.isin(numbers, [int(digit) for digit in named if digit not in legend_costs])
     if listed_costs is not None:
         is_cost &= np.isnan(listed_costs)
     costs = _checked_costs(numbers, is_cost, walls, plain, None, set())
@@ -168,7 +175,7 @@ def _checked_costs(
     if not values.min() >= 0:
         cell = first_cell(is_cost & ~(numbers >= 0))
         value = numbers[cell]
-        advice: Phrase = "a wall is inf" if np.isnan(value) else ["if it is a wall, pass ", _wall_is(value)]
+        advice: Phrase = "write a wall as inf" if np.isnan(value) else ["if it is a wall, pass ", _wall_is(value)]
         if value == -1:  # As in the empty cells of Tiled's CSV files.
             advice = [*advice, ", and if it is floor, ", argument("legend", {"floor": "-1"})]
         raise FormatError(f"{value:g} at {cell} is not a valid cost", lines[cell[0]] if lines else None, advice=advice)

@@ -1,4 +1,8 @@
-"""Tables as text: CSV, TSV, and cells parted by semicolons or spaces."""
+"""Reads tables written as text: CSV, TSV, and cells separated by semicolons, bars or spaces.
+
+If commas are not the separator, `2,5` is two and a half, and `1,234` is an error. Empty cells are floor in a table that
+has no numbers and no other floor. Otherwise they are an error, except in an empty row or an empty column at the side.
+"""
 
 import csv
 import re
@@ -14,10 +18,10 @@ from gridway.base.wording import quoted
 from gridway.formats.tables.cells import EMPTY, NUMBER, Codes, Row, cells_maze, codes_of, read_cell, read_row
 from gridway.formats.tables.labels import (
     check_no_labels,
-    counts_columns,
+    is_column_letters,
+    is_column_numbers,
     is_size,
     is_title,
-    letters_columns,
     without_row_labels,
 )
 from gridway.formats.text.plain import read_plain
@@ -28,7 +32,7 @@ from gridway.puzzle.text.legend import Legend, meanings
 from gridway.puzzle.text.lines import Line
 from gridway.puzzle.text.preamble import SIZE_LINE, check_stated_size, stated_size
 
-# Of those that most rows have, the first is meant: beside a semicolon, a comma is a decimal point.
+# The first one that most rows contain is used. In a file with semicolons, a comma is a decimal point.
 SEPARATORS = "\t;,|"
 SPACES = " "
 SAMPLE = 40
@@ -41,7 +45,7 @@ Cells = tuple[int, list[str]]  # A line's number, and its cells.
 
 
 def is_table(lines: list[Line], legend: Legend) -> bool:
-    """Tell whether text is a table that cannot be read a character a cell."""
+    """Return whether text is a table, which cannot be read as one character per cell."""
     roles = meanings(legend)
     sample = _sample(lines)
     separator = _separator(sample, roles)
@@ -53,14 +57,14 @@ def is_table(lines: list[Line], legend: Legend) -> bool:
         return bool(sample)
     rows = [cells for text in sample if len(cells := text.split()) > 1 and all(map(_is_cell, cells))]
 
-    def is_amount(cell: str) -> bool:
+    def is_cost(cell: str) -> bool:
         if len(cell) == 1:
             return cell in "0123456789" and cell not in roles
         if len(legend.wall) > 1 and cell.partition(".")[0] in legend.wall.split(","):
             return True
         return not all(roles.get(digit, "floor") != "floor" for digit in cell if digit != ".")
 
-    return 2 * len(rows) > len(sample) and any(is_amount(cell) for cells in rows for cell in cells)
+    return 2 * len(rows) > len(sample) and any(is_cost(cell) for cells in rows for cell in cells)
 
 
 def read_delimited(lines: list[Line], legend: Legend, rules: dict[str, Any], origin: Origin) -> Maze:
@@ -76,7 +80,7 @@ def read_delimited(lines: list[Line], legend: Legend, rules: dict[str, Any], ori
 
     size_line, first = next(line for line in lines if line[1].strip())
     size = SIZE_LINE.fullmatch(first.strip().strip(separator))
-    # Written with the table's own separator, a size looks like a row, and is told from one later.
+    # A size written with the table's own separator looks like a row. `is_size` decides that case later.
     if size and size[2] and (separator not in size[2] or size[2].strip() in ("x", "×")):
         lines = [line for line in lines if line[0] > size_line]
     else:
@@ -87,7 +91,7 @@ def read_delimited(lines: list[Line], legend: Legend, rules: dict[str, Any], ori
     names: list[str] = []
     has_begun = False
     for line, cells in _split(lines, separator):
-        if not has_begun and (is_title(cells, len(last), roles) or letters_columns(cells, roles)):
+        if not has_begun and (is_title(cells, len(last), roles) or is_column_letters(cells, roles)):
             # The names are the first row that spans the table; units may follow.
             names = names if len(names) >= len(last) - 1 and any(map(str.strip, names[1:])) else cells
         elif cells:
@@ -97,13 +101,13 @@ def read_delimited(lines: list[Line], legend: Legend, rules: dict[str, Any], ori
     if not has_begun:
         raise FormatError("no row of the table holds numbers or marks")
     rows = without_row_labels(rows, numbers, names)
-    amounts, codes, numbers = _squared(rows, numbers, roles, may_have_size=size is None)
+    values, codes, numbers = _as_rectangle(rows, numbers, roles, may_have_size=size is None)
     if size:
         check_stated_size(stated_size(size), codes.shape, size_line)
-    check_no_labels(amounts, codes, numbers, roles)
+    check_no_labels(values, codes, numbers, roles)
     with_start = np.flatnonzero(np.isin(codes, codes_of("start", roles)).any(axis=1))
     check_one_maze(numbers, [numbers[row] for row in with_start])
-    return cells_maze(amounts, codes, numbers, legend, rules, origin)
+    return cells_maze(values, codes, numbers, legend, rules, origin)
 
 
 def rows_of_numbers(lines: list[Line]) -> Iterator[Cells]:
@@ -116,7 +120,7 @@ def rows_of_numbers(lines: list[Line]) -> Iterator[Cells]:
     for line, written in _split(lines, separator):
         cells = ["" if cell.strip() == "NA" else cell for cell in written]  # As R writes a missing number.
         # An empty row is layout below a title, but data below the names of the columns.
-        if not has_begun and (is_title(cells, width, {}) or letters_columns(cells, {})):
+        if not has_begun and (is_title(cells, width, {}) or is_column_letters(cells, {})):
             is_below_title = not any(map(str.strip, cells[1:]))
         elif cells and (has_begun or not is_below_title or any(map(str.strip, written))):
             has_begun = True
@@ -162,10 +166,10 @@ def with_decimal_points(cells: list[str], line: int) -> list[str]:
     return [cell.replace(",", ".") if _DECIMAL_COMMA.fullmatch(cell) else cell for cell in cells]
 
 
-def _squared(
+def _as_rectangle(
     rows: list[Row], lines: list[int], roles: dict[str, str], *, may_have_size: bool
 ) -> tuple[Floats, Codes, list[int]]:
-    """The rows as a rectangle, without what is only layout: a size, labels, and empty rows and columns."""
+    """Return the rows as a rectangle, without a size line, labels, and empty rows and columns."""
     shape = len(rows), max(len(codes) for _, codes in rows)
     check_size(shape)
     if shape[0] * shape[1] > 2**20 + 16 * sum(len(codes) for _, codes in rows):
@@ -181,7 +185,7 @@ def _squared(
     heading = numbers[top, is_filled[top]]
     may_have_size &= is_filled[top, left : left + len(heading)].all()
     has_size = may_have_size and is_size(heading, numbers[kept_rows][1:, kept_columns], roles, lines[top])
-    if has_size or counts_columns(heading, numbers[top + 1 :], roles, not is_filled[top, left], lines[top]):
+    if has_size or is_column_numbers(heading, numbers[top + 1 :], roles, not is_filled[top, left], lines[top]):
         kept_rows[top] = False
         kept_columns[left] = is_filled[top, left]
 
@@ -201,14 +205,14 @@ def _squared(
 
 
 def _span(kept: Mask) -> Mask:
-    """Everything from the first that is kept to the last."""
+    """Return a mask that is True from the first True item to the last."""
     return np.logical_or.accumulate(kept) & np.logical_or.accumulate(kept[::-1])[::-1]
 
 
 def _with_empty_floor(
     inner: Codes, kept_rows: Mask, kept_columns: Mask, roles: dict[str, str], lines: list[int]
 ) -> tuple[Mask, Mask]:
-    """The rows and columns of a table whose floor is empty cells. Only those outside a frame are layout."""
+    """Return the rows and columns to keep when the floor is empty cells. Only those outside a frame are dropped."""
     corners = inner[[0, 0, -1, -1], [0, -1, 0, -1]]
     if min(inner.shape) > 2 and all(roles.get(chr(code)) == "wall" for code in corners):
         return _span(kept_rows), kept_columns

@@ -1,4 +1,4 @@
-"""Checking that a sheet's empty cells are floor, and not a margin or walls drawn with fill colours or borders."""
+"""Checks that a sheet's empty cells are floor, and not a margin or walls drawn with fill colours or borders."""
 
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ PLAIN = Style(0, 0)
 
 
 def check_empty_cells(rows: list[list[str]], styles: list[list[Style]], roles: dict[str, str]) -> None:
-    """Refuse a margin, or floor cells that differ in style, unless the values tell both the walls and the floor."""
+    """Reject a margin, or floor cells that differ in style, unless the values show both the walls and the floor."""
     values = {text.strip() for row in rows for text in row} - {""}
     kinds = {roles.get(text) for text in values}
     has_walls = "wall" in kinds

@@ -1,4 +1,10 @@
-"""Tables as JSON arrays, and as the nested lists of Python and other languages."""
+"""Reads tables written as JSON arrays, or as nested lists in Python, C, Java or NumPy's output.
+
+Other syntaxes are rewritten to JSON, so that the fast `json` module parses them all. Backslashes are therefore escapes,
+unlike in `text.string_list`.
+
+A JSON object must hold exactly one array of rows, at any depth. Its other members are ignored.
+"""
 
 import json
 import re
@@ -20,7 +26,7 @@ from gridway.puzzle.text.lines import Line, decoded, joined, read_whole
 
 # Parsing takes up to 25 times the text's size.
 MAX_JSON_BYTES = 2**27
-OBJECT_ENDS = "only the object's grid is read, since any ends beside it may be x,y or row,col"
+OBJECT_ENDS = "only the object's grid is read, since a start or exit in it could be x,y or row,col"
 
 _NESTED = re.compile(r"\s*(?:[A-Za-z_][\w <>:.&*\[\],]{0,80}=\s*)?(?:[\w.]{1,20}\()?(?=[\[{(]\s*[\[{(])")
 _OBJECT = re.compile(r'\s*\{\s*"[^"]*"\s*:')
@@ -30,19 +36,19 @@ _COMMENT = re.compile(rf"({_STRING})|(?:#|//).*")
 _DTYPE = re.compile(r",\s*dtype=[\w.'\"<]+$")
 _NOT_JSON = re.compile(rf"{_STRING}|,(?=\s*[\]}})])|[{{}}()]|\b(?:True|False|inf)\b|(?<=[0-9])\.(?![0-9])")
 _SPACE_BETWEEN = re.compile(rf"({_STRING}|[\w.+-]++|\])(\s++(?=[^\s\]]))?")
-_VAST = re.compile(r"[eE]\+?[0-9]{2}|\.(?<=[0-9]{200}\.)|[eE](?<=[0-9]{200}[eE])")
+_MAY_OVERFLOW = re.compile(r"[eE]\+?[0-9]{2}|\.(?<=[0-9]{200}\.)|[eE](?<=[0-9]{200}[eE])")
 _WORDS = {"True": "true", "False": "false", "inf": "Infinity"}
 _AS_JSON = {",": "", ".": "", "{": "[", "(": "[", "}": "]", ")": "]"} | _WORDS
 
 
 def is_nested(top: list[Line]) -> bool:
-    """Tell whether the first lines of some text open a list of lists, or a JSON object."""
+    """Return whether the first lines of some text open a list of lists, or a JSON object."""
     start = "\n".join(text[:200] for _, text in top)
     return bool(_NESTED.match(start) or _OBJECT.match(start))
 
 
-def is_row_a_line(top: list[Line]) -> bool:
-    """Tell whether the first lines of some text are a list each, as a loop prints a grid's rows."""
+def has_list_per_line(top: list[Line]) -> bool:
+    """Return whether each of the first lines is a list, as when a loop prints a grid's rows."""
     return len(top) > 1 and all(_ROW.fullmatch(text) for _, text in top)
 
 
@@ -72,7 +78,7 @@ def read_nested(lines: list[Line], legend: Legend, rules: dict[str, Any], origin
     return read_json(joined(lines), legend, rules, origin)
 
 
-def read_row_a_line(lines: list[Line], legend: Legend, rules: dict[str, Any], origin: Origin) -> Maze:
+def read_list_per_line(lines: list[Line], legend: Legend, rules: dict[str, Any], origin: Origin) -> Maze:
     rows = [text.rstrip().removesuffix(",") for _, text in lines]
     comma = "," if any("," in row for row in rows) else ""
     return read_json(
@@ -97,7 +103,7 @@ def rows_maze(rows: object, legend: Legend, rules: dict[str, Any], origin: Origi
 
 @contextmanager
 def counting_rows() -> Iterator[None]:
-    """Reword errors whose line numbers count rows, which need not be a line each."""
+    """Reword errors to say "row" instead of "line", since a row need not be one line."""
     try:
         yield
     except FormatError as error:
@@ -113,7 +119,7 @@ def _only_grid(document: dict[str, Any]) -> object:
         raise FormatError("the object holds no array of rows", advice=advice)
     if len(grids) > 1:
         names = " and ".join(quoted(name) for name, _ in grids[:2])
-        raise FormatError(f"both {names} could be the grid; save the one that is meant as a bare array")
+        raise FormatError(f"both {names} could be the grid; save the right one as a bare array")
     return grids[0][1]
 
 
@@ -129,7 +135,7 @@ def _grids(document: dict[str, Any]) -> Iterator[tuple[str, list[Any]]]:
 
 
 def _are_records(rows: list[Any]) -> bool:
-    """Whether rows are names, or the few coordinates of a circle or box, and not a mask or a maze."""
+    """Return whether rows are names, or the few coordinates of a circle or box, and not a mask or a maze."""
     if isinstance(rows[0], str):
         return all(re.fullmatch(r"[\w -]*[a-z0-9][\w -]*", row[:100]) and row.strip("01") for row in rows)
     return all(len(row) <= 6 for row in rows) and any(cell not in (0, 1) for row in rows for cell in row)
@@ -137,7 +143,7 @@ def _are_records(rows: list[Any]) -> bool:
 
 def _parsed(text: str) -> object:
     # Checking every number is slow, and few texts have one that could overflow.
-    number = read_number if _VAST.search(text) else float
+    number = read_number if _MAY_OVERFLOW.search(text) else float
     try:
         return json.loads(text, parse_float=number)
     except json.JSONDecodeError:
@@ -178,7 +184,7 @@ def _numbers(rows: list[Any]) -> Any:
     try:
         array = np.array(rows)
     except ValueError:
-        raise FormatError("the planes' rows differ in length") from None
+        raise FormatError("the rows of the 3-D array differ in length") from None
     if array.dtype == object:
         raise LimitError("a number is past 2**63, so it cannot be added exactly")
     return array

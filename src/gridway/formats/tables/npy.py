@@ -44,7 +44,7 @@ def _codes(array: NDArray[Any]) -> Codes | None:
 
 
 def _with_stated_keys(rest: bytes, legend: Legend) -> Legend:
-    """A file may hold array after array. A second one, of one string, may name the keys and doors."""
+    """Add the keys and doors to the legend, if the file has a second array whose string names them."""
     try:
         second, _ = read_array(io.BytesIO(rest))
     except GridwayError:
@@ -81,4 +81,4 @@ def _read_header(head: BinaryIO) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
             major, _ = npy_format.read_magic(head)
             return (npy_format.read_array_header_1_0 if major == 1 else npy_format.read_array_header_2_0)(head)
     except Exception:  # NumPy parses the header as Python, so a damaged one may raise nearly anything.
-        raise FormatError("this is no .npy file, or its header is damaged") from None
+        raise FormatError("this is not a .npy file, or its header is damaged") from None

@@ -56,7 +56,7 @@ def read_pyamaze(lines: list[Line], legend: Legend, rules: dict[str, Any], origi
 
 
 def _sides(text: str) -> list[str] | None:
-    """The order of the columns, if this line is the header."""
+    """Return the order of the side columns, or None if this line is not the header."""
     names = _FIELD.findall(text[:200].lower())
     return names[1:] if names[:1] == ["cell"] and sorted(names[1:]) == list("ensw") else None
 

@@ -1,4 +1,8 @@
-"""Excel workbooks. A sheet becomes the lines of its CSV file, so that both are read by the same rules."""
+"""Excel workbooks. A sheet becomes the lines of its CSV file, so that both are read by the same rules.
+
+A sheet runs from A1 to the last cell that has a value, a fill or a border, including hidden rows and columns. Line
+numbers are the sheet's row numbers. Formulas give their stored values. Conditional formatting is ignored.
+"""
 
 import csv
 import io
@@ -24,7 +28,7 @@ from gridway.puzzle.text.lines import Line, read_whole
 
 KIND = "an .xlsx workbook"
 MAX_WORKBOOK_BYTES = 2**27
-# Of a part that is not a sheet, such as the styles. openpyxl parses those whole.
+# The limit for a part that is not a sheet, such as the styles. openpyxl parses those in one piece.
 MAX_PART_BYTES = 2**24
 MAX_SHEET_CELLS = 2**22
 # Excel's own limit.
@@ -33,14 +37,14 @@ MAX_COLUMNS = 2**14
 _RECALCULATES = re.compile(rb"""fullCalcOnLoad=["'](1|true)""")
 
 
-class Survey(NamedTuple):
-    """What openpyxl's streaming reader does not tell about a sheet."""
+class SheetInfo(NamedTuple):
+    """The facts about a sheet that openpyxl's streaming reader does not give."""
 
     has_cells: bool
     uncalculated: str | None  # The first formula that has no stored value.
     merged: list[str]  # Ranges such as A1:C1.
     row_styles: dict[int, int]  # The style of a whole row, by its number from 1.
-    column_styles: NDArray[np.int32]  # That of each whole column, from 0.
+    column_styles: NDArray[np.int32]  # The style of each whole column, from 0.
 
 
 def sheet_lines(file: BinaryIO, layer: object, roles: dict[str, str], span: tuple[int, int] | None) -> list[Line]:
@@ -51,13 +55,13 @@ def sheet_lines(file: BinaryIO, layer: object, roles: dict[str, str], span: tupl
         _check_unpacked_size(data)
         reader = excel.ExcelReader(data, read_only=True, data_only=True, keep_links=False)
         reader.read()
-        sheet, survey = _chosen_sheet(reader, layer)
-        if survey.uncalculated:
-            cause = f"the formula in {survey.uncalculated} has no stored value"
+        sheet, sheet_info = _chosen_sheet(reader, layer)
+        if sheet_info.uncalculated:
+            cause = f"the formula in {sheet_info.uncalculated} has no stored value"
             raise FormatError(cause, advice="recalculate and save the workbook in a spreadsheet program")
         first, last = span or (1, None)
-        rows, styles = _read_cells(sheet, survey, first, last)
-        _check_not_merged(survey.merged, rows, first, roles)
+        rows, styles = _read_cells(sheet, sheet_info, first, last)
+        _check_not_merged(sheet_info.merged, rows, first, roles)
     body = [place for place, row in enumerate(rows) if not is_title(row, len(row), roles)]
     check_empty_cells([rows[place] for place in body], [styles[place] for place in body], roles)
     if not any(map(any, rows)):
@@ -79,7 +83,7 @@ def _reporting_damage() -> Iterator[None]:
 
 
 def _check_unpacked_size(data: BinaryIO) -> None:
-    """By the archive's directory. zipfile never unpacks more than that declares."""
+    """Check the sizes in the archive's directory. zipfile never unpacks more than it declares."""
     with zipfile.ZipFile(data) as archive:
         parts = [part for part in archive.infolist() if "/media/" not in part.filename]
         total = sum(part.file_size for part in archive.infolist())
@@ -90,32 +94,32 @@ def _check_unpacked_size(data: BinaryIO) -> None:
             raise LimitError(f"the workbook's {quoted(part.filename)} is past the limit of {MAX_PART_BYTES:,} bytes")
 
 
-def _chosen_sheet(reader: Any, layer: object) -> tuple[Any, Survey]:
+def _chosen_sheet(reader: Any, layer: object) -> tuple[Any, SheetInfo]:
     """The sheet that is named, or else the only one that has cells."""
     sheets = reader.wb.worksheets
     paths = {sheet.name: relation.target for sheet, relation in reader.parser.find_sheets()}
     zero_is_placeholder = bool(_RECALCULATES.search(reader.archive.read(reader.parser.workbook_part_name)))
 
-    def survey(sheet: Any) -> Survey:
+    def scan(sheet: Any) -> SheetInfo:
         with reader.archive.open(paths[sheet.title]) as part:
-            return _survey(part, zero_is_placeholder)
+            return _scan_sheet(part, zero_is_placeholder)
 
     if layer is None:
-        used = ((sheet, found) for sheet in sheets if (found := survey(sheet)).has_cells)
+        used = ((sheet, found) for sheet in sheets if (found := scan(sheet)).has_cells)
         if (only := next(used, None)) and next(used, None) is None:
             return only
     sheet = sheets[chosen_layer([sheet.title for sheet in sheets], layer, "sheet")]
-    return sheet, survey(sheet)
+    return sheet, scan(sheet)
 
 
-def _survey(part: IO[bytes], zero_is_placeholder: bool) -> Survey:
+def _scan_sheet(part: IO[bytes], zero_is_placeholder: bool) -> SheetInfo:
     """Stream through a sheet, and check its size before openpyxl builds any row.
 
     A library that cannot calculate stores nothing or 0 for a formula, and asks for a recalculation on loading.
     """
     cells = in_row = 0
     cell: dict[str, str] = {}
-    value: list[str] | None = None  # Of the formula that is being read.
+    value: list[str] | None = None  # The stored value of the formula that is being read.
     uncalculated: str | None = None
     merged: list[str] = []
     row_styles: dict[int, int] = {}
@@ -155,14 +159,16 @@ def _survey(part: IO[bytes], zero_is_placeholder: bool) -> Survey:
     parser = expat.ParserCreate()
     parser.StartElementHandler = start
     parser.ParseFile(part)
-    return Survey(cells > 0, uncalculated, merged, row_styles, column_styles)
+    return SheetInfo(cells > 0, uncalculated, merged, row_styles, column_styles)
 
 
 def _too_many_cells() -> LimitError:
     return LimitError(f"the sheet is past the limit of {MAX_SHEET_CELLS:,} cells or {MAX_COLUMNS:,} columns")
 
 
-def _read_cells(sheet: Any, survey: Survey, first: int, last: int | None) -> tuple[list[list[str]], list[list[Style]]]:
+def _read_cells(
+    sheet: Any, sheet_info: SheetInfo, first: int, last: int | None
+) -> tuple[list[list[str]], list[list[Style]]]:
     """The text and the style of each cell, as far as the last that has a value, a fill or a border."""
     # Some programs declare the wrong size, which would crop the sheet.
     sheet.reset_dimensions()
@@ -203,16 +209,16 @@ def _read_cells(sheet: Any, survey: Survey, first: int, last: int | None) -> tup
 
     # An empty cell that is not stored has the style of its row or column.
     cell_with = from_extra("openpyxl.cell.read_only", "xlsx", KIND).ReadOnlyCell
-    columns = survey.column_styles[:width].tolist()
+    columns = sheet_info.column_styles[:width].tolist()
     shared = {
-        key: style_of(cell_with(sheet, 1, 1, None, style_id=key)) for key in {*columns, *survey.row_styles.values()}
+        key: style_of(cell_with(sheet, 1, 1, None, style_id=key)) for key in {*columns, *sheet_info.row_styles.values()}
     }
     for number, (texts, its_styles) in enumerate(zip(rows, styles, strict=True), first):
         its_styles += [PLAIN] * (width - len(texts))
         texts += [""] * (width - len(texts))
         for col, key in enumerate(columns):
             if not texts[col] and its_styles[col] == PLAIN:
-                its_styles[col] = shared[survey.row_styles.get(number, key)]
+                its_styles[col] = shared[sheet_info.row_styles.get(number, key)]
     return rows, styles
 
 
@@ -228,7 +234,10 @@ def _text_of(cell: Any) -> str:
 
 
 def _check_not_merged(merged: list[str], rows: list[list[str]], first: int, roles: dict[str, str]) -> None:
-    """A merged range stores its value in one cell, and the others would be read as floor. A title may be merged."""
+    """Reject merged cells, except in a title.
+
+    Only one of them stores the value, so the others would be read as floor.
+    """
     utils = from_extra("openpyxl.utils", "xlsx", KIND)
     for cells in merged:
         left, top, _, _ = utils.range_boundaries(cells)

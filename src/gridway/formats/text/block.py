@@ -1,4 +1,4 @@
-"""Finding a block of rows among a banner, a header or a trailer. It is only ever suggested, never taken unasked."""
+"""Finds the maze's rows among a banner, a header or a trailer. Errors suggest this range; it is never used silently."""
 
 import re
 from itertools import groupby
@@ -8,8 +8,8 @@ from gridway.puzzle.text.lines import Line
 
 # A header's line of numbers holds a size or the ends.
 MAX_HEADER_NUMBERS = 4
-# A row with a slip in it is no further than this from the others' width.
-SLIP = 2
+# A row with a typo differs from the others in width by at most this much.
+MAX_WIDTH_ERROR = 2
 
 _SEPARATOR = re.compile(r"[\t;,]")
 _SPACED_CELL = re.compile(r"\S|-?[0-9][0-9.]*")
@@ -17,7 +17,7 @@ _WORD = re.compile(r"[^\W\d_]{3,}")
 
 
 class _Shape(NamedTuple):
-    separator: str  # Empty for a character a cell.
+    separator: str  # Empty for one character per cell.
     width: int
 
 
@@ -25,7 +25,7 @@ def block_of_rows(lines: list[Line], roles: dict[str, str]) -> list[Line]:
     """The largest run of lines of one shape, or nothing if any other line could be one of its rows."""
     filled = [line for line in lines if line[1].strip()]
     runs = [(shape, list(run)) for shape, run in groupby(filled, lambda line: _shape(line[1], roles))]
-    blocks = [(shape, run) for shape, run in runs if shape and len(run) > 1 and not _is_rule(run)]
+    blocks = [(shape, run) for shape, run in runs if shape and len(run) > 1 and not _is_divider(run)]
     if not blocks or len(runs) == 1:
         return []
     shape, block = max(blocks, key=lambda found: (not _is_header(found[0]), found[0].width * len(found[1])))
@@ -37,7 +37,7 @@ def block_of_rows(lines: list[Line], roles: dict[str, str]) -> list[Line]:
 
 
 def _shape(text: str, roles: dict[str, str]) -> _Shape | None:
-    """None for a line with words in it."""
+    """Return a line's separator and width, or None if it has words in it."""
     words = (word for word in _WORD.findall(text[:200]) if word.lower() not in ("inf", "true", "false"))
     if any(len(set(word) - roles.keys()) > 2 for word in words):
         return None
@@ -49,7 +49,7 @@ def _shape(text: str, roles: dict[str, str]) -> _Shape | None:
     return _Shape("", len(text.rstrip()))
 
 
-def _is_rule(run: list[Line]) -> bool:
+def _is_divider(run: list[Line]) -> bool:
     return len({mark for _, text in run for mark in text.strip()}) == 1
 
 
@@ -59,8 +59,8 @@ def _is_header(shape: _Shape) -> bool:
 
 def _could_be_row(text: str, its_shape: _Shape, shape: _Shape, alphabet: set[str]) -> bool:
     marks = "".join(text.split())
-    is_near = abs(its_shape.width - shape.width) <= SLIP
+    is_near = abs(its_shape.width - shape.width) <= MAX_WIDTH_ERROR
     if shape.separator and its_shape.separator == shape.separator:
         return is_near or its_shape.width > MAX_HEADER_NUMBERS
-    is_rule = len(set(marks)) == 1 and not is_near
-    return not is_rule and 3 * sum(mark in alphabet for mark in marks) > 2 * len(marks)
+    is_divider = len(set(marks)) == 1 and not is_near
+    return not is_divider and 3 * sum(mark in alphabet for mark in marks) > 2 * len(marks)

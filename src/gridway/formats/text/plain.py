@@ -1,4 +1,4 @@
-"""Text with a character a cell, as bare rows or as a pasted list of strings."""
+"""Reads text with one character per cell, as bare rows or as a pasted list of strings."""
 
 from typing import Any
 
@@ -20,7 +20,7 @@ def read_strings(lines: list[Line], legend: Legend, rules: dict[str, Any], origi
     rows = next(lists, [])
     if second := next(lists, None):
         raise FormatError("a second list begins here; give one maze at a time", second[0][0])
-    # Strings may share a line, and only numbers in a row show that no empty line parts them.
+    # Number the strings consecutively. Gaps in their line numbers would look like empty lines in the maze.
     try:
         return read_plain([(place, text) for place, (_, text) in enumerate(rows, 1)], legend, rules, origin)
     except FormatError as error:

@@ -1,6 +1,6 @@
 """Lists of strings, as people paste them from a problem's statement or from their code.
 
-A string is taken as it stands between its quotes: a backslash escapes nothing.
+A string is read literally: a backslash escapes nothing.
 """
 
 import re
@@ -11,7 +11,7 @@ from gridway.base.errors import FormatError
 from gridway.base.wording import quoted
 from gridway.puzzle.text.lines import Line, collect_rows
 
-# Editors turn quotes either way round, so any mark closes any other of its family.
+# Editors may curl a quote in either direction, so any double quote closes any other, and likewise for single quotes.
 _DOUBLE = '"“”„‟«»＂'
 _SINGLE = "'‘’‚‛`"
 _CLOSER = {"[": "]", "{": "}", "(": ")"}
@@ -44,7 +44,7 @@ class _Token(NamedTuple):
 
 
 def starts_list(line: str) -> bool:
-    """Tell whether the first line of some text opens a list, or the code that leads up to one."""
+    """Return whether the first line of some text opens a list, or the code that leads up to one."""
     first = _TOKEN.search(line)
     return first is not None and first.lastgroup in ("open", "code", "string")
 
@@ -54,7 +54,7 @@ def has_string(line: str) -> bool:
 
 
 def read_lists(lines: Iterable[Line]) -> Iterator[list[Line]]:
-    """Yield each list as soon as it closes, as its strings with the lines that they stand on.
+    """Yield each list as soon as it closes, as its strings with their line numbers.
 
     Raises:
         FormatError: The text holds something other than lists of one or more strings.
@@ -101,7 +101,7 @@ def _strings(opener: _Token, tokens: Iterator[_Token]) -> Iterator[Line]:
 
 def _why_misplaced(token: _Token, closer: str, after_string: bool) -> str:
     if token.kind == "open":
-        return f"a list opens inside a list; give one list of strings a maze, each closed by {closer}"
+        return f"a list opens inside a list; give one list of strings per maze, each closed by {closer}"
     if token.kind == "other" and token.text[0] in _DOUBLE + _SINGLE:
         return f"the string {quoted(token.text)} has no closing quote"
     expected = "a comma" if after_string else "a quoted string"

@@ -1,4 +1,9 @@
-"""Mazes whose walls lie between the cells, drawn with `+--+` or `o---o` and bars, or with box-drawing characters."""
+"""Mazes whose walls lie between the cells, drawn with `+--+` or `o---o` and bars, or with box-drawing characters.
+
+Cells may have any width and height. If all have one size, a `+` may be left out of a straight wall. Lines of words
+above or below the drawing are ignored. With no marks, two gaps in the outer wall are the ends, and the first in reading
+order is the start. If one end is known, the one other gap is the other end.
+"""
 
 import math
 import re
@@ -25,13 +30,13 @@ _EDGE = re.compile(rf"([{POSTS}])(?:(?:-++|[^-|{POSTS}]++)\1)++")
 _DRAWING = dict.fromkeys(f"{POSTS}-|", "wall")
 _BOXES = "─━═│┃║┌┐└┘├┤┬┴┼╭╮╰╯╴╵╶╷┏┓┗┛┣┫┳┻╋╸╹╺╻╔╗╚╝╠╣╦╩╬"
 _AS_ASCII = str.maketrans(_BOXES, "---|||".ljust(len(_BOXES), "+"))
-_AS_CHARACTERS = ("for a character a cell, pass ", argument("legend", {"wall": "+-|"}))
+_AS_CHARACTERS = ("for one cell per character, pass ", argument("legend", {"wall": "+-|"}))
 
 Cell = tuple[int, int]
 
 
 def has_thin_walls(lines: list[Line], top: list[Line], legend: Legend) -> bool:
-    """Tell whether text is drawn with posts and bars that the legend does not make into cells."""
+    """Return whether text is drawn with posts and bars that the legend does not make into cells."""
     roles = meanings(legend)
     edges = (text for _, line in _in_ascii(top, roles) if _EDGE.fullmatch(text := line.strip()))
     edge = next(edges, None)
@@ -46,12 +51,12 @@ def read_thin_walls(lines: list[Line], legend: Legend, rules: dict[str, Any], or
         exits = "".join(mark for mark, role in meanings(legend).items() if role == "exit")
         legend = replace(legend, exit=exits + "G")
     roles, costs = meanings(legend), character_costs(legend)
-    characters = _Drawing(lines, roles).characters
+    characters = _DrawingParser(lines, roles).characters
     assert characters.fences is not None
     walls = characters.has(mark for mark in roles if roles[mark] == "wall" or costs.get(mark) == math.inf)
     gaps = [cell for cell in _outer_gaps(characters.fences) if not walls[cell]]
     found = f"the outer wall has {len(gaps) or 'no'} gap{'' if len(gaps) == 1 else 's'}"
-    no_ends = f"the ends are not both marked, with S and with E or G, and {found}"
+    no_ends = f"the start (S) and the exit (E or G) are not both marked, and {found}"
     maze = maze_from(characters, legend, rules, origin._replace(no_ends=no_ends))
     return maze.replace(**_ends_at_gaps(maze, gaps, rules))
 
@@ -71,8 +76,8 @@ def _without_caption(lines: list[Line]) -> list[Line]:
     return lines[:end]
 
 
-class _Drawing:
-    """Reads the lines of a drawing, in which lines of posts and lines of cells take turns."""
+class _DrawingParser:
+    """Parses a drawing, in which lines of posts (corner characters) alternate with lines of cells."""
 
     def __init__(self, lines: list[Line], roles: dict[str, str]) -> None:
         self.roles = roles
@@ -89,39 +94,41 @@ class _Drawing:
         post = edge.lstrip()[0]
         self.indent = edge[: edge.index(post)]
         self.columns = [found.start() for found in re.finditer(re.escape(post), edge)]
-        rails = [place for place, (_, text) in enumerate(lines) if text.startswith(self.indent + post)]
-        if len(rails) < 2 or rails[-1] != len(lines) - 1:
+        post_lines = [place for place, (_, text) in enumerate(lines) if text.startswith(self.indent + post)]
+        if len(post_lines) < 2 or post_lines[-1] != len(lines) - 1:
             raise FormatError(f"the maze must end with a bottom edge, drawn with {post} like the top", lines[-1][0])
         if post == "+" and post not in roles:
-            rails = self._restore_posts(lines, rails)
+            post_lines = self._restore_posts(lines, post_lines)
 
-        shape = len(rails) - 1, len(self.columns) - 1
+        shape = len(post_lines) - 1, len(self.columns) - 1
         check_size(shape)
         if size:
             check_stated_size(stated_size(size), shape, size_line)
-        for place in rails:
+        for place in post_lines:
             self._check_width(*lines[place], is_whole=True)
         self.marks: dict[Cell, str] = {}
         self.height = shape[0]
-        above = [self._rail(row, *lines[place]) for row, place in enumerate(rails)]
-        left = [self._band(row, lines[top : bottom + 1]) for row, (top, bottom) in enumerate(pairwise(rails))]
+        above = [self._horizontal_walls(row, *lines[place]) for row, place in enumerate(post_lines)]
+        left = [
+            self._vertical_walls(row, lines[top : bottom + 1]) for row, (top, bottom) in enumerate(pairwise(post_lines))
+        ]
         blank = " " if roles[" "] in SURFACES else character_for("floor", roles)
         codes = np.full(shape, ord(blank), np.uint32)
         for cell, mark in self.marks.items():
             codes[cell] = ord(mark)
-        numbers = [lines[place][0] + 1 for place in rails[:-1]]
+        numbers = [lines[place][0] + 1 for place in post_lines[:-1]]
         self.characters = Characters(codes, numbers, fences=Fences(np.array(above), np.array(left)))
 
-    def _restore_posts(self, lines: list[Line], rails: list[int]) -> list[int]:
-        """Where posts stand only at the joints and ends of walls, find the even spacing that they all keep."""
+    def _restore_posts(self, lines: list[Line], post_lines: list[int]) -> list[int]:
+        """Find the even spacing of the posts, in a drawing that shows them only at the joints and ends of walls."""
         left, right = self.columns[0], self.columns[-1]
         posted = [place for place, (_, text) in enumerate(lines) if "+" in text]
         posts = {found.start() for place in posted for found in re.finditer(r"\+", lines[place][1])}
-        if posted == rails and posts == set(self.columns):
-            return rails
+        if posted == post_lines and posts == set(self.columns):
+            return post_lines
         across, down = math.gcd(*(column - left for column in posts)), math.gcd(*posted)
         if across < 2 or down < 2:
-            return rails
+            return post_lines
         self.columns = list(range(left, right + 1, across))
         return list(range(0, len(lines), down))
 
@@ -130,7 +137,7 @@ class _Drawing:
         if len(text) > width or (is_whole and len(text) < width) or text[: len(self.indent)].strip():
             raise FormatError(f"this line must lie in columns {self.columns[0] + 1} to {width}, like the top", line)
 
-    def _rail(self, row: int, line: int, text: str) -> list[bool]:
+    def _horizontal_walls(self, row: int, line: int, text: str) -> list[bool]:
         """The walls in a line of posts."""
         walls = []
         for col, (before, after) in enumerate(pairwise(self.columns)):
@@ -144,7 +151,7 @@ class _Drawing:
                 self._mark(cell, between, line, before + 1)
         return walls
 
-    def _band(self, row: int, lines: list[Line]) -> list[bool]:
+    def _vertical_walls(self, row: int, lines: list[Line]) -> list[bool]:
         """The bars between two lines of posts. Cells may be several lines tall."""
         if len(lines) == 2:
             raise FormatError("a line of cells is missing above this line of posts", lines[1][0])
@@ -166,7 +173,7 @@ class _Drawing:
         return walls
 
     def _mark(self, cell: Cell | None, text: str, line: int, before: int) -> None:
-        """Note a cell's mark. One in a gap of the outer wall belongs to the cell behind it."""
+        """Record a cell's mark. A mark in a gap of the outer wall belongs to the cell behind it."""
         mark = text.strip()
         place = f"{quoted(mark)} in column {before + text.index(mark) + 1}"
         if "|" in mark:
@@ -177,7 +184,7 @@ class _Drawing:
         if self.roles[mark[0]] == "floor" and mark[0] in ". ":
             return
         if cell is None:
-            raise FormatError(f"{place} stands between cells, not in one", line)
+            raise FormatError(f"{place} is between two cells; move it into one", line)
         if self.marks.setdefault(cell, mark[0]) != mark[0]:
             raise FormatError(f"{place} is a second mark for its cell", line)
 
@@ -193,7 +200,7 @@ def _outer_gaps(fences: Fences) -> list[Cell]:
 
 
 def _ends_at_gaps(maze: Maze, gaps: list[Cell], rules: dict[str, Any]) -> dict[str, Any]:
-    """The ends that neither marks nor rules give, if the gaps that the others leave are just enough."""
+    """Return gaps for the ends that are still missing, if there are exactly as many unused gaps as missing ends."""
     ends = {"start": maze.start, "exits": maze.exits}
     missing = [name for name, cells in ends.items() if name not in rules and (cells is None or len(cells) == 0)]
     taken = {(row, col) for cells in ends.values() if cells is not None for row, col in cells.tolist()}

@@ -1,4 +1,9 @@
-"""Which of a map's layers and objects hold its walls, and the question to ask when that is not known."""
+"""Chooses the layers and objects that hold a map's walls, or raises an error that lists the choices.
+
+A map needs no options if it has one tile layer and nothing else that could be a wall. Hidden layers count. A property
+that is true on a layer or a group is true for everything in it. Layers are also numbered, starting with the tile layers
+from the bottom. "#2" is always a number, even if something is named "2".
+"""
 
 import re
 from collections import Counter, defaultdict
@@ -17,7 +22,7 @@ from gridway.formats.tiled.objects import MapObject
 from gridway.formats.tiled.tile_data import Tiles
 from gridway.formats.tiled.tilesets import Tile, is_boolean, is_false, is_true
 
-# Of each kind. Some maps give thousands of objects their own names.
+# The limit for each kind of choice. Some maps give thousands of objects their own names.
 MAX_LISTED = 100
 BY_NAME = "objects by name or class"
 NO_POLYLINES = "object layers without their polylines"
@@ -25,7 +30,7 @@ NO_POLYLINES = "object layers without their polylines"
 FLOOR_PROPERTY = re.compile("(?:is|can)?[ _-]?(?:walk|pass|travers|navig|floor)", re.IGNORECASE)
 
 
-class Choice(NamedTuple):
+class LayerChoice(NamedTuple):
     """Something that `layer` can name. Its number is its place in the list of all choices."""
 
     kind: str
@@ -42,7 +47,7 @@ def choose(
         _check_property(tiled, property)
     if not names:
         if property is None:
-            _check_one_reading(tiled, has_legend)
+            _check_unambiguous(tiled, has_legend)
             return tiled.tile_layers, []
         _check_read(tiled.objects)
         return tiled.tile_layers, _solid(tiled, [each for each in tiled.objects if _has_true(each, property)])
@@ -53,7 +58,7 @@ def choose(
     return [layer for layer in tiled.tile_layers if id(layer) in layers], _solid(tiled, list(objects.values()))
 
 
-def full_layer_question(layer: Layer, tiles: Tiles) -> FormatError:
+def full_layer_error(layer: Layer, tiles: Tiles) -> FormatError:
     cause = f"the layer {quoted(layer.name)} has no empty cell, so it would be all wall"
     return FormatError(cause, advice=["name the tiles that are floor, as in ", *_floor_advice(tiles)])
 
@@ -63,16 +68,16 @@ def _property_holders(tiled: TiledMap) -> list[Tile | MapObject | Layer]:
 
 
 def _check_property(tiled: TiledMap, property: str) -> None:
-    """Refuse a property that could make no wall on any map with these tilesets."""
+    """Reject a property that is never true, since it would select no wall."""
     holders = [each for each in _property_holders(tiled) if property in each.properties]
     if not all(is_false(each.properties[property]) for each in holders):
         return
-    if tiled.tilesets.unread:
-        raise tiled.tilesets.unread[0].error
+    if tiled.tilesets.unreadable:
+        raise tiled.tilesets.unreadable[0].error
     _check_read(tiled.objects)
     if holders:
-        raise _question(tiled, f"the property {quoted(property)} is never true, so it makes no wall")
-    raise _question(tiled, f"no tile or object has the property {quoted(property)}")
+        raise _choices_error(tiled, f"the property {quoted(property)} is never true, so it makes no wall")
+    raise _choices_error(tiled, f"no tile or object has the property {quoted(property)}")
 
 
 def _has_true(item: MapObject, property: str) -> bool:
@@ -83,25 +88,25 @@ def _boolean_properties(holders: Sequence[Tile | MapObject | Layer]) -> list[str
     return sorted({str(name) for each in holders for name, value in each.properties.items() if is_boolean(value)})
 
 
-def _check_one_reading(tiled: TiledMap, has_legend: bool) -> None:
-    """With no layer named, the walls must plainly be the only tile layer."""
-    has_objects = any(each.unread or not each.is_marker for each in tiled.objects)
+def _check_unambiguous(tiled: TiledMap, has_legend: bool) -> None:
+    """When no layer is named, check that there is one tile layer and nothing else that could be a wall."""
+    has_objects = any(each.unreadable or not each.is_marker for each in tiled.objects)
     if not (tiled.tile_layers or has_objects):
         raise FormatError("the map has no tile layer, and no object that could be a wall")
     found = [counted(len(tiled.tile_layers), "tile layer")] + ["objects"] * has_objects
     if not has_legend:
         found += ["boolean tile properties"] * bool(_boolean_properties(tiled.tilesets.described))
         found += ["tiles with collision shapes"] * any(tile.has_shapes for tile in tiled.tilesets.described)
-        found += ["a tileset that cannot be read"] * bool(tiled.tilesets.unread)
+        found += ["a tileset that cannot be read"] * bool(tiled.tilesets.unreadable)
     if len(tiled.tile_layers) != 1 or len(found) > 1:
-        raise _question(tiled, f"the map has {' and '.join(found)}, and does not say which are walls")
+        raise _choices_error(tiled, f"the map has {' and '.join(found)}, and does not say which are walls")
 
 
-def _choices(tiled: TiledMap) -> list[Choice]:
-    """Tile layers come first, so that their numbers do not depend on the rest."""
-    of_layers = {id(layer): Choice(f"{layer.kind}s", layer.name, [], []) for layer in tiled.layers}
+def _choices(tiled: TiledMap) -> list[LayerChoice]:
+    """Return all the choices. Tile layers come first, so that their numbers do not depend on the rest."""
+    of_layers = {id(layer): LayerChoice(f"{layer.kind}s", layer.name, [], []) for layer in tiled.layers}
 
-    def holding(layer: Layer) -> list[Choice]:
+    def holding(layer: Layer) -> list[LayerChoice]:
         return [of_layers[id(each)] for each in (layer, *(tiled.layers[group] for group in layer.groups))]
 
     for layer in tiled.tile_layers:
@@ -116,16 +121,16 @@ def _choices(tiled: TiledMap) -> list[Choice]:
     kinds = ("tile layers", "object layers", "groups")
     choices = sorted(of_layers.values(), key=lambda choice: kinds.index(choice.kind))
     partial = [
-        Choice(NO_POLYLINES, choice.name, [], [each for each in choice.objects if each.shape != "polyline"])
+        LayerChoice(NO_POLYLINES, choice.name, [], [each for each in choice.objects if each.shape != "polyline"])
         for choice in choices
         if choice.kind == "object layers" and any(each.shape == "polyline" for each in choice.objects)
     ]
-    return choices + [Choice(BY_NAME, name, [], by_name[name]) for name in sorted(by_name)] + partial
+    return choices + [LayerChoice(BY_NAME, name, [], by_name[name]) for name in sorted(by_name)] + partial
 
 
-def _called(choices: Sequence[Choice], name: str | int) -> list[Choice]:
+def _with_name(choices: Sequence[LayerChoice], name: str | int) -> list[LayerChoice]:
     """The different things that have this name. Objects that are named after their own layer do not count."""
-    found: dict[frozenset[int], Choice] = {}
+    found: dict[frozenset[int], LayerChoice] = {}
     for choice in choices:
         if choice.name == name and choice.kind != NO_POLYLINES:
             members = frozenset(map(id, [*choice.tile_layers, *choice.objects]))
@@ -134,22 +139,22 @@ def _called(choices: Sequence[Choice], name: str | int) -> list[Choice]:
     return list(found.values())
 
 
-def _named(tiled: TiledMap, choices: Sequence[Choice], name: str | int) -> Choice:
-    found = _called(choices, name)
+def _named(tiled: TiledMap, choices: Sequence[LayerChoice], name: str | int) -> LayerChoice:
+    found = _with_name(choices, name)
     if not any(choice.kind == "tile layers" for choice in found):
         # Objects are often named with digits, so "2" may mean two things, where "#2" is always a number.
         numbered = [choice for number, choice in enumerate(choices, 1) if str(name) in (f"{number}", f"#{number}")]
         found += [choice for choice in numbered if not any(choice is other for other in found)]
     if len(found) != 1:
         cause = f"{len(found)} things" if found else "no layer, group or object"
-        raise _question(tiled, f"the map has {cause} called {shown(name)}")
+        raise _choices_error(tiled, f"the map has {cause} called {shown(name)}")
     if found[0].kind == BY_NAME:  # Others may inherit this name or class.
         _check_read([each for each in tiled.objects if not (each.class_name or each.name)])
     return found[0]
 
 
 def _with_property(objects: list[MapObject], property: str | None) -> list[MapObject]:
-    """A property always filters tile objects. It filters shapes only if some of them have it."""
+    """Filter objects by a property. Tile objects are always filtered, and shapes only if some of them have it."""
     _check_read(objects)
     if property is None:
         return objects
@@ -159,21 +164,21 @@ def _with_property(objects: list[MapObject], property: str | None) -> list[MapOb
 
 def _check_read(objects: Sequence[MapObject]) -> None:
     for each in objects:
-        if each.unread:
-            raise each.unread.error
+        if each.unreadable:
+            raise each.unreadable.error
 
 
 def _solid(tiled: TiledMap, objects: list[MapObject]) -> list[MapObject]:
     for each in objects:
         if each.shape == "polyline":
-            raise _question(tiled, f"the layer {quoted(each.layer.name)} has a polyline, which covers no cell")
+            raise _choices_error(tiled, f"the layer {quoted(each.layer.name)} has a polyline, which covers no cell")
     return [each for each in objects if not each.is_marker]
 
 
-def _question(tiled: TiledMap, cause: str) -> FormatError:
+def _choices_error(tiled: TiledMap, cause: str) -> FormatError:
     """An error that lists everything that could be the walls, with the argument for each."""
     tiles: list[tuple[Tiles, bool]] = []
-    with suppress(GridwayError), reporting_damage("map"):  # The list is of use without them.
+    with suppress(GridwayError), reporting_damage("map"):  # The list is useful even without the tiles.
         tiles = tiled.tiles(tiled.tile_layers, tiled.extent([]))
     advice: list[str | Mention] = ["pass one or more of these"]
     choices = _choices(tiled)
@@ -181,7 +186,7 @@ def _question(tiled: TiledMap, cause: str) -> FormatError:
     for kind, numbered in groupby(enumerate(choices, 1), key=lambda pair: pair[1].kind):
         items = []
         for number, choice in list(numbered)[: MAX_LISTED + 1]:
-            called = [choice] if uses[choice.name] == 1 else _called(choices, choice.name)
+            called = [choice] if uses[choice.name] == 1 else _with_name(choices, choice.name)
             item: list[str | Mention] = [argument("layer", choice.name)]
             is_named = choice.name and not choice.name.isdigit() and kind != NO_POLYLINES
             if not (is_named and len(called) == 1 and called[0] is choice):
@@ -197,13 +202,13 @@ def _question(tiled: TiledMap, cause: str) -> FormatError:
     shaped = [each for each, tile in used.items() if tile.has_shapes]
     if shaped:
         advice += ["; for only the tiles with collision shapes, add ", _legend("wall", shaped)]
-    unread = [*tiled.tilesets.unread, *(each.unread for each in tiled.objects if each.unread)]
-    advice += list(dict.fromkeys(f"; {each.error}" for each in unread))[:MAX_LISTED]
+    unreadable = [*tiled.tilesets.unreadable, *(each.unreadable for each in tiled.objects if each.unreadable)]
+    advice += list(dict.fromkeys(f"; {each.error}" for each in unreadable))[:MAX_LISTED]
     return FormatError(cause, advice=advice)
 
 
 def _property_advice(name: str, used: dict[int, Tile]) -> Phrase:
-    """A property such as "walkable" would make walls of the floor, so give the legend for that meaning too."""
+    """Suggest a property. One such as "walkable" would turn the floor into walls, so also suggest a legend for it."""
     values = {each: tile.properties[name] for each, tile in used.items() if name in tile.properties}
     false = [each for each, value in values.items() if is_false(value)]
     true = [each for each, value in values.items() if not is_false(value)]
@@ -220,11 +225,11 @@ def _section(title: str, items: Sequence[Phrase]) -> list[str | Mention]:
 
 def _floor_advice(tiles: Tiles) -> Phrase:
     ids, counts = np.unique(tiles[tiles > 0], return_counts=True)
-    return [_legend("floor", [int(ids[counts.argmax()])], ids.tolist()), " for its commonest tile"]
+    return [_legend("floor", [int(ids[counts.argmax()])], ids.tolist()), " for its most common tile"]
 
 
 def _legend(role: str, ids: Sequence[int], present: Sequence[int] = range(10)) -> Mention:
-    """A comma ends one ID whose digits could be read as several."""
+    """Return a legend argument. A trailing comma marks a single ID whose digits could be read as several IDs."""
     text = ",".join(map(str, ids))
     is_ambiguous = len(text) > 1 and text.isdigit() and set(map(int, text)) <= set(present)
     return argument("legend", {role: text + "," * is_ambiguous})

@@ -7,14 +7,14 @@ from gridway.base.errors import LimitError
 from gridway.formats.tiled.document import Layer, LinkedFiles, children, layers_of, parsed, settings
 from gridway.formats.tiled.objects import MapObject, read_object
 from gridway.formats.tiled.projection import read_projection
-from gridway.formats.tiled.tile_data import MAX_TILES, Box, Tiles, blocks_of, checked_box, read_tiles
+from gridway.formats.tiled.tile_data import MAX_TILES, TileBox, Tiles, blocks_of, checked_box, read_tiles
 from gridway.formats.tiled.tilesets import Tilesets
 
 MAX_CHOSEN_TILES = 2**26
 
 
 class TiledMap:
-    """Tile layers are unpacked only on request."""
+    """A parsed map. Tile layers are unpacked only on request."""
 
     def __init__(self, data: bytes, path: str | None) -> None:
         self._root, self._path, self._files = parsed(data, "map"), path, LinkedFiles(len(data))
@@ -36,7 +36,7 @@ class TiledMap:
             for node in children(layer.node, "object")
         ]
 
-    def extent(self, chosen: Sequence[Layer]) -> Box:
+    def extent(self, chosen: Sequence[Layer]) -> TileBox:
         """The tiles that become cells. On an infinite map, all layers count, so every choice has the same cells."""
         layers = self.tile_layers if self._is_infinite or not chosen else chosen
         boxes = [box for layer in layers for box, _ in blocks_of(layer, self._is_infinite)]
@@ -50,7 +50,7 @@ class TiledMap:
             top, left = top - top % 2, left - left % 2
         return checked_box(top, left, bottom - top, right - left)
 
-    def tiles(self, layers: Sequence[Layer], extent: Box) -> list[tuple[Tiles, bool]]:
+    def tiles(self, layers: Sequence[Layer], extent: TileBox) -> list[tuple[Tiles, bool]]:
         """Each layer's tiles, and whether it has no empty cell."""
         if len(layers) * extent.height * extent.width > MAX_CHOSEN_TILES:
             raise LimitError(f"the {len(layers):,} layers are past the limit of {MAX_CHOSEN_TILES:,} tiles in all")

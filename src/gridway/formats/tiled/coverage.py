@@ -1,7 +1,7 @@
-"""The cells whose centres objects cover.
+"""Finds the cells whose centres are covered by objects, with a scanline fill.
 
-Each shape is mapped to cell coordinates and cut into one span per line of cells, so the time follows its outline and
-not its area. A centre on an edge belongs to the shape that begins there.
+Each shape is mapped to cell coordinates and cut into spans along each line of cells, so the time is proportional to its
+outline and not its area. A centre on a top or left edge is covered. A tile object covers the rectangle of its image.
 """
 
 import math
@@ -44,7 +44,7 @@ def _matrix(transform: tuple[float, ...]) -> Floats:
 
 
 def _to_screen(item: MapObject, projection: Projection) -> Floats:
-    """From the object's own coordinates to pixels. Tiled rotates an object on the screen, after projecting it."""
+    """Return the matrix from an object's coordinates to pixels. Tiled rotates an object after projecting it."""
     if not np.isfinite([*item.position, *item.size, *item.layer.offset, item.rotation, *np.ravel(item.points)]).all():
         raise FormatError("an object's position, size, rotation or points are not finite")
     local = _matrix(projection.object_transform)
@@ -57,8 +57,8 @@ def _to_screen(item: MapObject, projection: Projection) -> Floats:
         across = 0 if "left" in alignment else 1 if "right" in alignment else 0.5
         down = 0 if "top" in alignment else 1 if "bottom" in alignment else 0.5
         left, top = (
-            offset * (size / usual if usual else 1) - share * size
-            for offset, size, usual, share in zip(tile.offset, item.size, tile.size, (across, down), strict=True)
+            offset * (size / default if default else 1) - share * size
+            for offset, size, default, share in zip(tile.offset, item.size, tile.size, (across, down), strict=True)
         )
         local = _matrix((1, 0, left, 0, 1, top))
     cos, sin = math.cos(math.radians(item.rotation)), math.sin(math.radians(item.rotation))
@@ -95,7 +95,7 @@ class _Scanner:
         return np.arange(len(ranges)) + (firsts - counts.cumsum() + counts)[ranges], ranges
 
     def _polygon(self, points: Floats, transform: Floats) -> Spans:
-        """By the even-odd rule, as Tiled fills it."""
+        """Return a polygon's spans by the even-odd rule, as Tiled fills it."""
         x, y = transform[:, :2] @ points.T + transform[:, 2:]
         next_x, next_y = np.roll(x, -1), np.roll(y, -1)
         lines, edges = self._lines(np.minimum(y, next_y), np.maximum(y, next_y))

@@ -1,4 +1,7 @@
-"""Tiled's XML and JSON files, read through one set of functions. Both forms name their settings alike."""
+"""Reads Tiled's XML and JSON files through one set of functions. Both forms use the same names for settings.
+
+Images and project files are never opened, so a property that only a class's default sets is not seen.
+"""
 
 import json
 import os
@@ -30,7 +33,7 @@ LAYER_KINDS = {"layer": "tile layer", "tilelayer": "tile layer", "objectgroup": 
 
 @contextmanager
 def reporting_damage(what: str) -> Iterator[None]:
-    """Any setting may be missing, or of the wrong type."""
+    """Convert the errors caused by a missing or mistyped setting to FormatError."""
     try:
         yield
     except GridwayError:
@@ -68,7 +71,7 @@ def child(node: Node, tag: str) -> Node | None:
 
 
 def class_of(node: Node) -> str:
-    """Only Tiled 1.9 writes it as "class"."""
+    """Return a node's class. Tiled 1.9 writes it as "class", and other versions as "type"."""
     return str(node.get("class") or node.get("type") or "")
 
 
@@ -98,7 +101,7 @@ def layers_of(root: Node) -> list[Layer]:
     return layers
 
 
-class Unread(NamedTuple):
+class UnreadableFile(NamedTuple):
     """A tileset or template that could not be read. It is an error only if the walls may depend on it."""
 
     error: GridwayError
@@ -109,31 +112,31 @@ class LinkedFiles:
 
     def __init__(self, bytes_used: int) -> None:
         self._bytes_left = MAX_TILED_BYTES - bytes_used
-        self._roots: dict[tuple[str, str], Node | Unread] = {}
+        self._roots: dict[tuple[str, str], Node | UnreadableFile] = {}
 
-    def read(self, beside: str | None, source: str, kind: str) -> tuple[str, Node | Unread]:
+    def read(self, beside: str | None, source: str, kind: str) -> tuple[str, Node | UnreadableFile]:
         """The path and the root of a file that the file `beside` names."""
         named = f"the {kind} {shown(source)}"
         if beside is None:
-            return source, Unread(FormatError(f"{named} cannot be found from a piped map"))
+            return source, UnreadableFile(FormatError(f"{named} cannot be found from a piped map"))
         source = source.replace("\\", "/")
         if source.startswith("//"):  # On Windows, even looking for it would contact another computer.
-            return source, Unread(FormatError(f"{named} is a network path"))
+            return source, UnreadableFile(FormatError(f"{named} is a network path"))
         path = os.path.realpath(os.path.join(os.path.dirname(beside), source))
         if (path, kind) not in self._roots:
             self._roots[path, kind] = self._root(path, kind, named)
         return path, self._roots[path, kind]
 
-    def _root(self, path: str, kind: str, named: str) -> Node | Unread:
+    def _root(self, path: str, kind: str, named: str) -> Node | UnreadableFile:
         if not os.path.exists(path):
-            return Unread(FormatError(f"{named} is missing"))
+            return UnreadableFile(FormatError(f"{named} is missing"))
         if not os.path.isfile(path):
-            return Unread(FormatError(f"{named} is not a regular file"))
+            return UnreadableFile(FormatError(f"{named} is not a regular file"))
         try:
             if (size := os.path.getsize(path)) > self._bytes_left:
-                return Unread(LimitError(f"{named} takes the map past the limit of {MAX_TILED_BYTES:,} bytes"))
+                return UnreadableFile(LimitError(f"{named} puts the map past the limit of {MAX_TILED_BYTES:,} bytes"))
             self._bytes_left -= size
             with open(path, "rb") as file, reporting_damage(kind):
                 return parsed(file.read(size), kind)
         except (OSError, FormatError) as error:
-            return Unread(FormatError(f"{named} cannot be read: {getattr(error, 'strerror', error)}"))
+            return UnreadableFile(FormatError(f"{named} cannot be read: {getattr(error, 'strerror', error)}"))

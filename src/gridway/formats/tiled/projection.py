@@ -1,4 +1,9 @@
-"""Where Tiled draws each cell, and which cells are neighbours."""
+"""Where Tiled draws each cell, and which cells are neighbours.
+
+Hexagonal maps with odd rows shifted use the "hex" moves. The other three hexagonal layouts and staggered isometric maps
+use a subset of the king's moves, so they reject turn costs and slides, and are drawn as squares. Isometric maps are
+drawn from above. Parallax is ignored.
+"""
 
 import math
 from collections.abc import Mapping
@@ -8,7 +13,7 @@ import numpy as np
 
 from gridway.base.errors import ArgumentError, FormatError
 from gridway.base.wording import shown
-from gridway.formats.tiled.tile_data import Box, Tiles
+from gridway.formats.tiled.tile_data import TileBox, Tiles
 from gridway.grid.grid import Grid
 from gridway.model.moves import COMPASS
 from gridway.puzzle.frame import Frame, staggered_frame
@@ -23,7 +28,7 @@ class Projection(NamedTuple):
     transform: tuple[float, float, float, float, float, float]  # As a Frame's, for Tiled's tile (0, 0).
     stagger: tuple[int, int] | None = None
 
-    def frame(self, extent: Box, offset: tuple[float, float]) -> Frame:
+    def frame(self, extent: TileBox, offset: tuple[float, float]) -> Frame:
         a, b, c, d, e, f = self.transform
         x, y = c + a * extent.left + b * extent.top + offset[0], f + d * extent.left + e * extent.top + offset[1]
         if self.stagger is None:
@@ -32,7 +37,10 @@ class Projection(NamedTuple):
 
     @property
     def object_transform(self) -> tuple[float, ...]:
-        """From objects' coordinates to the screen. Isometric ones follow the axes, in tile heights per cell."""
+        """The transform from object coordinates to the screen.
+
+        On an isometric map, objects follow the map's axes, and a cell is one tile height long.
+        """
         if self.orientation != "isometric":
             return 1, 0, 0, 0, 1, 0
         a, b, c, d, e, f = self.transform
@@ -42,7 +50,7 @@ class Projection(NamedTuple):
 
 def read_projection(settings: Mapping[str, Any]) -> Projection:
     if (orientation := settings["orientation"]) not in ORIENTATIONS:
-        raise FormatError(f"the map is {shown(orientation)}, and only these are read: {', '.join(ORIENTATIONS)}")
+        raise FormatError(f"the map is {shown(orientation)}, but only these are supported: {', '.join(ORIENTATIONS)}")
     height, width = size = int(settings["tileheight"]), int(settings["tilewidth"])
     if min(size) < (1 if orientation in ("orthogonal", "isometric") else 2):
         raise FormatError(f"a tile cannot be {width} by {height} pixels")
@@ -54,7 +62,7 @@ def read_projection(settings: Mapping[str, Any]) -> Projection:
     if orientation == "staggered":  # Before Tiled 0.11 it had one layout.
         settings = {"staggeraxis": "y", "staggerindex": "odd", **settings, "hexsidelength": 0}
     if (stagger := (settings["staggeraxis"], settings["staggerindex"])) not in STAGGERS:
-        raise FormatError(f"staggeraxis is x or y and staggerindex odd or even, not {shown(stagger)}")
+        raise FormatError(f"staggeraxis must be x or y and staggerindex odd or even, not {shown(stagger)}")
     # As in Tiled 1.10.1 and later: each slanted part spans whole pixels, and the tile is rebuilt from those.
     axis, side = STAGGERS[stagger][0], int(settings["hexsidelength"])
     slant = int((size[axis] - side) / 2)
@@ -64,7 +72,7 @@ def read_projection(settings: Mapping[str, Any]) -> Projection:
 
 
 def shifted(tiles: Tiles, frame: Frame, offset: tuple[float, float]) -> Tiles:
-    """The tile under each cell's centre, once a layer has moved by so many pixels."""
+    """Return the tile under each cell's centre, after a layer is moved by `offset` pixels."""
     if not any(offset):
         return tiles
     result = np.zeros_like(tiles)
@@ -81,7 +89,7 @@ def shifted(tiles: Tiles, frame: Frame, offset: tuple[float, float]) -> Tiles:
 
 
 def with_side_moves(grid: Grid, axis: int, parity: int, *, has_diamonds: bool) -> Grid:
-    """Of a king's moves, keep those between cells that share a side: six for hexagons, and four for diamonds."""
+    """Keep only the king's moves between cells that share a side: six for hexagons, and four for diamonds."""
     if grid.wrap[axis] and grid.shape[axis] % 2:
         raise ArgumentError(f"staggered cells wrap only around an even number of {('rows', 'columns')[axis]}")
     lengths = np.ones((*grid.shape, len(COMPASS))) if grid.move_costs is None else grid.move_costs.copy()

@@ -9,10 +9,10 @@ from gridway.base.wording import shown
 from gridway.formats.extras import from_extra
 from gridway.formats.maps.layers import Layers, layer_list
 from gridway.formats.terrain_maze import without_places
-from gridway.formats.tiled.choices import choose, full_layer_question
+from gridway.formats.tiled.choices import choose, full_layer_error
 from gridway.formats.tiled.contents import TiledMap
 from gridway.formats.tiled.coverage import covered
-from gridway.formats.tiled.document import KIND, Unread, reporting_damage
+from gridway.formats.tiled.document import KIND, UnreadableFile, reporting_damage
 from gridway.formats.tiled.projection import STAGGERS, Projection, shifted, with_side_moves
 from gridway.formats.tiled.sniff import MAX_TILED_BYTES
 from gridway.formats.tiled.tile_roles import TileRoles
@@ -37,19 +37,19 @@ def read_tiled(
     property: str | None,
 ) -> Maze:
     if not isinstance(property, str | None):
-        raise ArgumentError(f"property is the name of one property, not {shown(property)}")
+        raise ArgumentError(f"property must be the name of one property, not {shown(property)}")
     from_extra("pytiled_parser", "tiled", KIND)
     data = bytes(read_whole(file, MAX_TILED_BYTES, KIND))
     with reporting_damage("map"):
         tiled = TiledMap(data, path)
-        characters, legend, frame = _as_text(tiled, layer_list(layer), property, legend)
+        characters, legend, frame = _as_characters(tiled, layer_list(layer), property, legend)
     origin = origin._replace(frame=frame, unit="pixels", no_ends="a Tiled layer marks no start or goal")
     others, places = without_places(rules, metres)
     maze = _maze(characters, legend, others, origin, tiled.projection)
     return maze.replace(**places, metres=True) if places else maze
 
 
-def _as_text(
+def _as_characters(
     tiled: TiledMap, names: list[str | int], property: str | None, legend: Legend
 ) -> tuple[Characters, Legend, Frame]:
     layers, objects = choose(tiled, names, property, has_legend=bool(legend.wall or legend.floor))
@@ -66,7 +66,7 @@ def _as_text(
     object_roles = TileRoles(legend, present | object_ids, None if property is None else list(object_ids))
     for layer, (tiles, is_full) in zip(layers, unpacked, strict=True):
         if is_full and roles.leaves_no_floor(tiles):
-            raise full_layer_question(layer, tiles)
+            raise full_layer_error(layer, tiles)
     ids = np.array(list(object_ids), np.int32)
     solid_ids = {0, *ids[object_roles.is_wall(ids)].tolist()}
     solid = [each for each in objects if each.tile_id in solid_ids]
@@ -84,7 +84,7 @@ def _as_text(
 def _marked(tilesets: Tilesets, ids: set[int], property: str) -> list[int]:
     marked = []
     for tile_id in sorted(ids - {0}):
-        if isinstance(tile := tilesets.tile(tile_id), Unread):
+        if isinstance(tile := tilesets.tile(tile_id), UnreadableFile):
             raise tile.error
         if is_true(tile.properties, property):
             marked.append(tile_id)
@@ -95,18 +95,18 @@ def _maze(
     characters: Characters, legend: Legend, rules: dict[str, Any], origin: Origin, projection: Projection
 ) -> Maze:
     has_diamonds = projection.orientation == "staggered"
-    usual = "orthogonal" if has_diamonds else "hex"
-    has_usual_moves = getattr(moves := rules.get("moves", usual), "name", moves) == usual
-    if has_diamonds and not has_usual_moves:
+    default = "orthogonal" if has_diamonds else "hex"
+    has_default_moves = getattr(moves := rules.get("moves", default), "name", moves) == default
+    if has_diamonds and not has_default_moves:
         raise ArgumentError(
             [argument("moves"), " must be orthogonal on a staggered map: across a diamond's four sides"]
         )
-    if projection.stagger is None or not has_usual_moves:
+    if projection.stagger is None or not has_default_moves:
         return maze_from(characters, legend, rules, origin)
     for name in ("spacing", "corners"):
         if rules.get(name) is not None:
             cells = "staggered diamonds" if has_diamonds else "hexagons"
-            raise ArgumentError(f"{name} needs square or oblong cells, and this map has {cells}")
+            raise ArgumentError(f"{name} needs square or rectangular cells, and this map has {cells}")
     if projection.stagger == STAGGERS["y", "odd"] and not has_diamonds:
         return maze_from(characters, legend, rules | {"moves": "hex"}, origin)
     maze = maze_from(characters, legend, rules | {"moves": "king"}, origin)

@@ -1,4 +1,4 @@
-"""Telling a Tiled map from other JSON, without loading the reader."""
+"""Distinguishes a Tiled map from other JSON, without importing the reader."""
 
 import io
 import re
@@ -16,7 +16,10 @@ def is_json_object(file: io.BufferedReader) -> bool:
 
 
 def is_tiled_json(file: io.BufferedReader) -> bool:
-    """The telling keys may follow megabytes of tiles. Of a pipe, only the first bytes can be seen."""
+    """Return whether a file has Tiled's keys.
+
+    They may follow megabytes of tiles, but in a pipe only the first bytes can be checked.
+    """
     if not is_json_object(file):
         return False
     if not file.seekable():

@@ -1,6 +1,6 @@
 """The tiles of a layer, whole or in chunks.
 
-pytiled-parser gets one block of tiles at a time, once its size is known to be sound. Its `parse_map` would open any
+pytiled-parser gets one block of tiles at a time, after its size has been checked. Its `parse_map` would open any
 path that the map names, and unpack every layer with no limit.
 """
 
@@ -29,7 +29,7 @@ ID_BITS = 0x0FFF_FFFF
 Tiles = NDArray[np.int32]  # Global tile IDs, with 0 for an empty cell.
 
 
-class Box(NamedTuple):
+class TileBox(NamedTuple):
     """A rectangle of tiles, in Tiled's coordinates."""
 
     top: int
@@ -38,15 +38,15 @@ class Box(NamedTuple):
     width: int
 
 
-def checked_box(top: int, left: int, height: int, width: int) -> Box:
+def checked_box(top: int, left: int, height: int, width: int) -> TileBox:
     if min(height, width) < 1:
         raise FormatError("the layer needs a width and a height from 1 up")
     if height * width > MAX_TILES:
         raise LimitError(f"the layer is {height:,}×{width:,}, which is past the limit of {MAX_TILES:,} tiles")
-    return Box(top, left, height, width)
+    return TileBox(top, left, height, width)
 
 
-def blocks_of(layer: Layer, is_infinite: bool) -> list[tuple[Box, Node]]:
+def blocks_of(layer: Layer, is_infinite: bool) -> list[tuple[TileBox, Node]]:
     """Where a layer has tiles, and the nodes that hold them: its chunks, or else the layer itself."""
     node = layer.node
     holder = node if isinstance(node, dict) else node.find("data")
@@ -59,11 +59,11 @@ def blocks_of(layer: Layer, is_infinite: bool) -> list[tuple[Box, Node]]:
     return [(_box(node, int(node.get("starty", 0)), int(node.get("startx", 0))), node)]
 
 
-def _box(node: Node, top: int, left: int) -> Box:
+def _box(node: Node, top: int, left: int) -> TileBox:
     return checked_box(top, left, int(node.get("height", 0)), int(node.get("width", 0)))
 
 
-def read_tiles(layer: Layer, blocks: Sequence[tuple[Box, Node]], extent: Box) -> tuple[Tiles, bool]:
+def read_tiles(layer: Layer, blocks: Sequence[tuple[TileBox, Node]], extent: TileBox) -> tuple[Tiles, bool]:
     """The layer's tiles over the whole extent, and whether its blocks have no empty cell."""
     if sum(box.height * box.width for box, _ in blocks) > extent.height * extent.width:
         raise FormatError("the layer's chunks overlap")
@@ -78,7 +78,7 @@ def read_tiles(layer: Layer, blocks: Sequence[tuple[Box, Node]], extent: Box) ->
     return tiles, is_full
 
 
-def _parse_json(layer: dict[str, Any], node: dict[str, Any], box: Box) -> Any:
+def _parse_json(layer: dict[str, Any], node: dict[str, Any], box: TileBox) -> Any:
     bare = {"type": "tilelayer", "name": "", "opacity": 1, "visible": True, "width": box.width, "height": box.height}
     if layer.get("encoding") == "base64":
         data = _uncompressed(node["data"], layer.get("compression"), box.height * box.width)
@@ -88,7 +88,7 @@ def _parse_json(layer: dict[str, Any], node: dict[str, Any], box: Box) -> Any:
     return from_extra("pytiled_parser.parsers.json.layer", "tiled", KIND).parse(bare | {"data": data}, "utf-8")
 
 
-def _parse_xml(layer: ElementTree.Element, node: ElementTree.Element, box: Box) -> Any:
+def _parse_xml(layer: ElementTree.Element, node: ElementTree.Element, box: TileBox) -> Any:
     if (data := layer.find("data")) is None:
         raise FormatError("the layer has no data")
     holder, count = data if node is layer else node, box.height * box.width
@@ -109,15 +109,15 @@ def _parse_xml(layer: ElementTree.Element, node: ElementTree.Element, box: Box) 
 def _uncompressed(text: str, compression: str | None, count: int) -> str:
     """The same tiles in plain base64. Unpacking stops just past the size that the layer declares."""
     zstandard = from_extra("zstandard", "tiled", KIND)
-    packed, most = base64.b64decode(text), 4 * (count + 1)
+    packed, max_bytes = base64.b64decode(text), 4 * (count + 1)
     streams = {"gzip": gzip.open, "zstd": zstandard.ZstdDecompressor().stream_reader}
     try:
         if not compression:
             data = packed
         elif compression == "zlib":
-            data = zlib.decompressobj().decompress(packed, most)
+            data = zlib.decompressobj().decompress(packed, max_bytes)
         elif compression in streams:
-            data = bytes(read_up_to(streams[compression](io.BytesIO(packed)), most))
+            data = bytes(read_up_to(streams[compression](io.BytesIO(packed)), max_bytes))
         else:
             raise FormatError(f"the layer's compression is {shown(compression)}, not zlib, gzip or zstd")
     except (zlib.error, zstandard.ZstdError, OSError, EOFError):
@@ -128,5 +128,5 @@ def _uncompressed(text: str, compression: str | None, count: int) -> str:
 
 def _check_count(found: float, count: int) -> None:
     if found != count:
-        fault = "more" if found > count else "fewer"
-        raise FormatError(f"the layer has {fault} tiles than the {count:,} that its width and height call for")
+        comparison = "more" if found > count else "fewer"
+        raise FormatError(f"the layer has {comparison} tiles than the {count:,} that its width and height require")

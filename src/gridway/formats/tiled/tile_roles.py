@@ -1,4 +1,4 @@
-"""What tiles mean. Any tile is a wall, unless the legend names IDs or a property picks them."""
+"""The roles of tiles. Any tile is a wall, unless the legend names IDs or a property selects them."""
 
 import re
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ class TileRoles:
     """Turns tiles into a text, which `legend` reads. Tiles 1 to 9 may have any role, as their digits.
 
     Args:
-        legend: The user's, whose `wall` and `floor` are tile IDs.
+        legend: The user's legend, whose `wall` and `floor` are tile IDs.
         present: The IDs in the chosen layers.
         marked: The IDs whose property is true, or None if no property was asked for.
     """
@@ -28,7 +28,7 @@ class TileRoles:
         self.legend = replace(legend, wall="", floor="")
         for role in ROLES:
             if re.fullmatch("[1-9][0-9]{1,8}", marks := getattr(self.legend, role)) and int(marks) in present:
-                raise ArgumentError(f"a tile with an ID past 9, such as {marks}, can be wall or floor but not {role}")
+                raise ArgumentError(f"a tile with an ID above 9, such as {marks}, can be wall or floor but not {role}")
         self._roles = meanings(self.legend)
         self._digits = [digit for digit in range(1, 10) if str(digit) in self._roles and digit not in walls]
         self._walls = walls + sorted(set(marked or []) - set(self._floor))
@@ -41,14 +41,17 @@ class TileRoles:
         return is_wall & ~np.isin(tiles, self._digits)
 
     def leaves_no_floor(self, tiles: Tiles) -> bool:
-        """Whether, for want of a legend, every tile but the ends is a wall."""
+        """Return whether every tile except the ends is a wall because the legend names no floor."""
         if self._others_are_floor or self._floor:
             return False
         is_wall = self.is_wall(tiles)
         return bool(is_wall.any() and (is_wall | np.isin(tiles, [0, *self._ends])).all())
 
     def characters(self, layers: Sequence[Tiles], walls: Mask) -> Characters:
-        """A wall in any layer blocks its cell. Of other roles, the top one counts."""
+        """Merge the layers into characters.
+
+        A wall in any layer blocks its cell; for other roles, the top layer wins.
+        """
         codes = np.full(walls.shape, ord(character_for("floor", self._roles)), np.uint32)
         for tiles in layers:
             walls = walls | self.is_wall(tiles)
@@ -59,7 +62,7 @@ class TileRoles:
 
 
 def _named_ids(role: str, text: str, present: set[int]) -> list[int]:
-    """IDs with commas between them. Bare digits may be one ID or one each, so the layer must settle which."""
+    """Parse IDs separated by commas. Bare digits may be one ID or several, so the IDs in the layer decide."""
     if not re.fullmatch("(?:[0-9]{1,9}(?:[, ]+|$))*", text):
         example = argument("legend", {role: "12,40"})
         raise ArgumentError(f"{quoted(text)} is not a list of tile IDs", advice=["write it like ", example])

@@ -5,9 +5,18 @@ from typing import Any, NamedTuple
 
 from gridway.base.errors import FormatError
 from gridway.base.wording import quoted, shown
-from gridway.formats.tiled.document import LinkedFiles, Node, Unread, child, children, class_of, properties, settings
+from gridway.formats.tiled.document import (
+    LinkedFiles,
+    Node,
+    UnreadableFile,
+    child,
+    children,
+    class_of,
+    properties,
+    settings,
+)
 
-TRUTH = {"true": True, "1": True, "1.0": True, "false": False, "0": False, "0.0": False, "": False, "none": False}
+BOOLEANS = {"true": True, "1": True, "1.0": True, "false": False, "0": False, "0.0": False, "": False, "none": False}
 
 
 class Tile(NamedTuple):
@@ -26,7 +35,7 @@ class Tileset(NamedTuple):
 
 class Tilesets:
     def __init__(self, root: Node, path: str | None, files: LinkedFiles) -> None:
-        self._by_first_id: dict[int, Tileset | Unread] = {}
+        self._by_first_id: dict[int, Tileset | UnreadableFile] = {}
         self._first_ids_by_path: dict[str, int] = {}
         for node in children(root, "tileset"):
             first = int(node.get("firstgid", 1))
@@ -35,19 +44,19 @@ class Tilesets:
                 if (earlier := self._first_ids_by_path.setdefault(source, first)) != first:
                     self._by_first_id[first] = self._by_first_id[earlier]
                     continue
-            self._by_first_id[first] = node if isinstance(node, Unread) else _tileset(node)
+            self._by_first_id[first] = node if isinstance(node, UnreadableFile) else _tileset(node)
         self._first_ids = sorted(self._by_first_id)
         distinct = {id(each): each for each in self._by_first_id.values()}.values()
-        self.unread = [each for each in distinct if isinstance(each, Unread)]
+        self.unreadable = [each for each in distinct if isinstance(each, UnreadableFile)]
         self.described = [tile for each in distinct if isinstance(each, Tileset) for tile in each.described.values()]
 
-    def tile(self, tile_id: int) -> Tile | Unread:
+    def tile(self, tile_id: int) -> Tile | UnreadableFile:
         """The tile with this global ID."""
         if not (index := bisect_right(self._first_ids, tile_id)):
             return _tileset({}).plain
         first = self._first_ids[index - 1]
         tileset = self._by_first_id[first]
-        return tileset if isinstance(tileset, Unread) else tileset.described.get(tile_id - first, tileset.plain)
+        return tileset if isinstance(tileset, UnreadableFile) else tileset.described.get(tile_id - first, tileset.plain)
 
     def first_id(self, path: str) -> int | None:
         """The global ID at which an external tileset begins."""
@@ -72,8 +81,8 @@ def _tileset(node: Node) -> Tileset:
 def _tile(node: Node, plain: Tile) -> Tile:
     image, prefix = (node, "image") if isinstance(node, dict) else (next(node.iter("image"), node), "")
     width, height = (
-        float(node.get(side) or image.get(prefix + side) or usual)
-        for side, usual in zip(("width", "height"), plain.size, strict=True)
+        float(node.get(side) or image.get(prefix + side) or default)
+        for side, default in zip(("width", "height"), plain.size, strict=True)
     )
     shapes = child(node, "objectgroup")
     has_shapes = shapes is not None and bool(children(shapes, "object"))
@@ -81,15 +90,15 @@ def _tile(node: Node, plain: Tile) -> Tile:
 
 
 def is_boolean(value: object) -> bool:
-    """Old maps have no types, and spell a boolean as text."""
+    """Return whether a value is a boolean. Old maps have no types, and write one as text."""
     return str(value).lower() in ("true", "false")
 
 
 def is_false(value: object) -> bool:
-    return TRUTH.get(str(value).strip().lower()) is False
+    return BOOLEANS.get(str(value).strip().lower()) is False
 
 
 def is_true(values: dict[str, Any], name: str) -> bool:
-    if (truth := TRUTH.get(str(values.get(name)).strip().lower())) is None:
+    if (truth := BOOLEANS.get(str(values.get(name)).strip().lower())) is None:
         raise FormatError(f"the property {quoted(name)} has the value {shown(values[name])}, not true or false")
     return truth

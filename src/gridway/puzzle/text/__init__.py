@@ -1,1 +1,1 @@
-"""From text to a maze's characters, and what they mean."""
+"""Parses text into a maze's characters, and gives them their meaning."""

@@ -1,4 +1,16 @@
-"""From text, as people type and save it, to a rectangle of characters."""
+"""Converts text, as people type and save it, to a rectangle of characters.
+
+White space is either layout, which is ignored, or floor. A maze is *framed* if it is at least 3×3 and has walls in all
+four corners.
+
+- A shared indent, white space past the widest row, and empty lines are layout.
+- A tab, comma or semicolon between all cells is layout. So are one to three spaces, if the maze is framed or has
+  another floor character. Any other space is floor.
+- If spaces are the only floor, a short row is filled with floor, unless the maze is framed and the row ends in a wall.
+  Any other short or long row is an error.
+- In an unframed maze whose only floor is spaces, an empty line or a blank margin could be either, so it is an error. A
+  line of spaces exactly as wide as the maze is floor, and a size line resolves both cases.
+"""
 
 import re
 from collections.abc import Iterable
@@ -28,8 +40,8 @@ from gridway.puzzle.text.preamble import (
 
 MAX_TEXT_ROWS = 2**24
 LINE_END = re.compile("\r\n?|\n")
-# What may stand between all the cells of a row. Of those that fit, the first is meant.
-GAPS = ["\t", ", ", ",", ";", "   ", "  ", " "]
+# The separators that may appear between all the cells of a row. The first one that fits is used.
+CELL_SEPARATORS = ["\t", ", ", ",", ";", "   ", "  ", " "]
 # From dark to light. The darkest in a maze is its wall.
 BLOCKS = "█▉▇■◼⬛▓▒░"
 PALE_BLOCKS = "░□◻⬜"
@@ -41,7 +53,7 @@ _PASTED_LIST = re.compile(r"""\s*(?:[\w <>:\[\]]{1,80}=\s*)?([\[{])\s*(?:["'“�
 
 
 class Characters(NamedTuple):
-    """A maze's characters, and where they stood in the text."""
+    """A maze's characters, and their positions in the text."""
 
     codes: NDArray[np.unsignedinteger[Any]]
     lines: list[int]
@@ -64,42 +76,42 @@ def numbered_rows(source: object) -> list[Line]:
             raise LimitError(f"the text is past the limit of {MAX_TEXT_ROWS:,} rows or {MAX_CELLS:,} cells")
         return list(enumerate(LINE_END.split(source.removeprefix("\ufeff")), 1))
     if isinstance(source, bytes) or not isinstance(source, Iterable):
-        raise ArgumentError(f"a maze is text or a list of rows, not {type(source).__name__}")
+        raise ArgumentError(f"a maze must be text or a list of rows, not {type(source).__name__}")
     rows = []
     for number, row in enumerate(source, 1):
         cells = [row] if isinstance(row, str) or not isinstance(row, Iterable) else list(row)
         if not isinstance(row, str) and not all(isinstance(cell, str) and len(cell) == 1 for cell in cells):
-            raise FormatError("a row must be a string or a list of characters; numbers go to Grid", number)
+            raise FormatError("a row must be a string or a list of characters; for numbers, use Grid", number)
         rows.append((number, "".join(cells).rstrip("\r\n").removeprefix("\ufeff")))
     return rows
 
 
 def to_characters(rows: list[Line], meanings: dict[str, str]) -> Characters:
-    """The cells of a maze, without the title or the size that may stand above them."""
+    """Return the cells of a maze, without any title or size line above them."""
     _check_no_list(rows, meanings)
     rows, _ = without_keys_line(without_wrapping(rows, meanings), Legend())
     rows = without_case_count(without_title(_without_blocks(with_plain_spaces(rows, meanings), meanings), meanings))
     top = first_filled(rows, 2)
     texts = [rows[place][1].strip() for place in top]
     if len(top) < 2 or not (size := SIZE_LINE.fullmatch(texts[0])):
-        return _squared(rows, meanings)
+        return _as_rectangle(rows, meanings)
     line, stated = rows[top[0]][0], stated_size(size)
-    is_known, is_as_wide = not texts[0].strip("".join([*meanings, *GAPS])), len(texts[0]) == len(texts[1])
+    is_known, is_as_wide = not texts[0].strip("".join([*meanings, *CELL_SEPARATORS])), len(texts[0]) == len(texts[1])
     if size[2]:
         if is_known and is_as_wide and size[2] in texts[1]:
-            characters = _squared(rows, meanings)
+            characters = _as_rectangle(rows, meanings)
             check_not_size(stated, characters.codes.shape, line)
             return characters
     else:
         # These digits are cells, unless they are too few for a row and give the side of a square.
         is_side = len(texts[0]) < stated[0] <= len(texts[1]) and not texts[0].startswith("0")
         if (is_known and not is_side) or (is_as_wide and len(texts[0]) > 1):
-            return _squared(rows, meanings)
+            return _as_rectangle(rows, meanings)
     return _of_size(rows[top[0] + 1 :], meanings, stated, line)
 
 
 def with_plain_spaces(rows: list[Line], meanings: dict[str, str]) -> list[Line]:
-    """Text copied from a web page has no-break spaces in place of some or all of its spaces."""
+    """Replace no-break spaces, which are common in text copied from a web page."""
     return rows if "\xa0" in meanings else [(line, row.replace("\xa0", " ")) for line, row in rows]
 
 
@@ -112,7 +124,7 @@ def character_for(role: str, meanings: dict[str, str]) -> str:
 
 
 def check_one_maze(filled: list[int], with_start: list[int]) -> None:
-    """Refuse empty lines that part two starts, unless they stand between all the rows. Both lists are of lines."""
+    """Reject an empty line between two starts, unless all rows have one between them. Both lists hold line numbers."""
     after_gaps = [below for above, below in pairwise(filled) if below > above + 1]
     if with_start and len(after_gaps) < len(filled) - 1:
         for line in after_gaps:
@@ -142,7 +154,7 @@ def _without_blocks(rows: list[Line], meanings: dict[str, str]) -> list[Line]:
 
 
 def _of_size(rows: list[Line], meanings: dict[str, str], size: tuple[int, int], line: int) -> Characters:
-    """The rows below a size line. Where the floor is spaces, the size settles which of them are cells."""
+    """Read the rows below a size line. If the floor is spaces, the size decides which spaces are cells."""
     height, width = size
     texts = [row.rstrip() for _, row in rows]
     floors = [character for character, role in meanings.items() if role == "floor" and character != " "]
@@ -153,13 +165,13 @@ def _of_size(rows: list[Line], meanings: dict[str, str], size: tuple[int, int], 
             check_size(size)
             rows = [(number, row[:width].ljust(width)) for number, row in rows[:height]]
             return Characters(_codes(rows), [number for number, _ in rows])
-    characters = _squared(rows, meanings)
+    characters = _as_rectangle(rows, meanings)
     check_stated_size(size, characters.codes.shape, line)
     return characters
 
 
-def _squared(rows: list[Line], meanings: dict[str, str]) -> Characters:
-    """Square the rows up, telling spaces that are cells from spaces that are only layout."""
+def _as_rectangle(rows: list[Line], meanings: dict[str, str]) -> Characters:
+    """Make the rows a rectangle, and decide which spaces are cells and which are only layout."""
     filled = [(line, text) for line, row in rows if (text := row.rstrip())]
     if not filled:
         raise FormatError("the maze is empty")
@@ -169,7 +181,7 @@ def _squared(rows: list[Line], meanings: dict[str, str]) -> Characters:
     indent = min(len(text) - len(text.lstrip()) for _, text in filled)
     texts = [text[indent:] for _, text in filled]
     floors = [character for character, role in meanings.items() if role == "floor" and character != " "]
-    # Unless another character is drawn for the floor, spaces must be doing that job.
+    # If no other floor character is used, spaces must be the floor.
     needs_spaces = meanings[" "] != "floor" or not any(floor in text for text in texts for floor in floors)
 
     spacing = _spacing(texts, meanings, needs_spaces)
@@ -178,7 +190,7 @@ def _squared(rows: list[Line], meanings: dict[str, str]) -> Characters:
     is_framed = _is_framed(texts, meanings)
     width = max(map(len, texts))
     if needs_spaces and spacing == 1 and not is_framed and meanings[" "] == "floor":
-        rows = _open_rows(rows, filled, indent, width)
+        rows = _unframed_rows(rows, filled, indent, width)
     else:
         # A blank line is a row of spaces only where spaces are in use, and it is exactly as wide as the maze.
         blank = " " * (indent + width) if has_spaces and spacing == 1 else None
@@ -188,25 +200,25 @@ def _squared(rows: list[Line], meanings: dict[str, str]) -> Characters:
     check_size((len(rows), width))
     rows = [(line, row[indent::spacing][:width]) for line, row in rows]
     if needs_spaces and has_spaces:
-        rows = [(line, _refilled(row, width, meanings, is_framed)) for line, row in rows]
+        rows = [(line, _with_trailing_spaces(row, width, meanings, is_framed)) for line, row in rows]
     return Characters(_codes(rows), [line for line, _ in rows], indent + 1, spacing)
 
 
 def _check_no_title(filled: list[Line], meanings: dict[str, str]) -> None:
     (line, top), (_, bottom) = filled[0], filled[-1]
-    known = "".join([*meanings, *GAPS])
-    strangers = top.strip().lstrip(known)
-    if strangers and not bottom.strip().lstrip(known) and len(top) != len(bottom):
+    known = "".join([*meanings, *CELL_SEPARATORS])
+    unknown = top.strip().lstrip(known)
+    if unknown and not bottom.strip().lstrip(known) and len(top) != len(bottom):
         raise FormatError(
-            f"unknown character {strangers[0]!r} in column {len(top) - len(strangers) + 1}; "
+            f"unknown character {unknown[0]!r} in column {len(top) - len(unknown) + 1}; "
             "if this line is a title, remove it",
             line,
         )
 
 
 def _spacing(texts: list[str], meanings: dict[str, str], needs_spaces: bool) -> int:
-    """The columns from one cell to the next: more than 1 if the same gap stands between all of them."""
-    for gap in GAPS:
+    """Return the number of columns from one cell to the next: more than 1 if all have the same separator."""
+    for gap in CELL_SEPARATORS:
         spacing = len(gap) + 1
         is_regular = max(map(len, texts)) > spacing and not any(
             text[place::spacing].strip(character) for text in texts for place, character in enumerate(gap, 1)
@@ -221,14 +233,14 @@ def _spacing(texts: list[str], meanings: dict[str, str], needs_spaces: bool) -> 
 
 
 def _is_framed(texts: list[str], meanings: dict[str, str]) -> bool:
-    """Whether walls stand in all four corners."""
+    """Return whether there are walls in all four corners."""
     top, bottom = texts[0].lstrip(), texts[-1].lstrip()
     corners = top[:1], top[-1:], bottom[:1], bottom[-1:]
     is_box = len(texts) > 2 and len(top) == len(bottom) > 2
     return is_box and all(meanings.get(corner) == "wall" for corner in corners)
 
 
-def _open_rows(rows: list[Line], filled: list[Line], indent: int, width: int) -> list[Line]:
+def _unframed_rows(rows: list[Line], filled: list[Line], indent: int, width: int) -> list[Line]:
     """The rows of a maze whose floor is spaces, with no frame to show where it ends."""
     blank = " " * (indent + width)
     written = [place for place, (_, row) in enumerate(rows) if row.strip() or row == blank]
@@ -243,8 +255,8 @@ def _open_rows(rows: list[Line], filled: list[Line], indent: int, width: int) ->
     return rows
 
 
-def _refilled(row: str, width: int, meanings: dict[str, str], is_framed: bool) -> str:
-    """Give back the spaces that an editor trims, but not to a row that ends in its piece of the frame."""
+def _with_trailing_spaces(row: str, width: int, meanings: dict[str, str], is_framed: bool) -> str:
+    """Restore the trailing spaces that an editor trims, unless the row ends in a wall of the frame."""
     return row if is_framed and meanings.get(row[-1]) == "wall" else row.ljust(width)
 
 

@@ -13,8 +13,8 @@ from gridway.model.thin_walls import sides_from_planes
 class Fences(NamedTuple):
     """Walls that lie between cells, the outer ones included."""
 
-    above: Mask  # A row more than the maze has.
-    left: Mask  # A column more.
+    above: Mask  # One more row than the maze has.
+    left: Mask  # One more column than the maze has.
 
     def planes(self) -> list[Mask]:
         """The walls below each cell, and to its right. Across a wrapped edge, a move passes both outer walls."""
@@ -28,7 +28,7 @@ def with_fences(grid: Grid, fences: Fences) -> Grid:
     moves = grid.moves
     if moves.row_shift or has_jumps(moves):
         raise ArgumentError(
-            "these walls between square cells work with moves that pass from cell to cell, "
+            "walls between square cells need moves that pass from cell to cell, "
             "such as orthogonal, king, octile and sixteen"
         )
     return grid_of(replace(engine_of(grid).terrain, thin_walls=sides_from_planes(fences.planes(), moves, grid.wrap)))

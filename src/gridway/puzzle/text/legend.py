@@ -1,4 +1,4 @@
-"""What the characters of a text maze mean, and the numbers of a table, raster or tile layer."""
+"""The meaning of the characters in a text maze, and of the numbers in a table, raster or tile layer."""
 
 import re
 import string
@@ -13,13 +13,13 @@ from gridway.base.errors import ArgumentError
 from gridway.base.wording import shown
 
 DEFAULTS = {"S": "start", "E": "exit", "L": "via", "#": "wall", "X": "wall"} | dict.fromkeys(".O- ", "floor")
-# What a cell is made of, whatever else is there.
+# Surface roles, which combine with any other role.
 SURFACES = ("ice", "fireproof")
 ROLES = ("wall", "floor", "start", "exit", "keys", "doors", "portals", "arrows", "fire", "via", "collect", *SURFACES)
 # A character may have several of these at once.
 SHARED_ROLES = {"keys", "via", "collect"}
 NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:e[-+]?[0-9]+)?")
-# Numbers with commas between them. A comma after a lone number says that it is not a row of digits.
+# Numbers separated by commas. A comma after a single number shows that it is not several digits.
 NUMBER_LIST = re.compile(rf"(?:{NUMBER.pattern}, *)+(?:{NUMBER.pattern})?")
 
 
@@ -32,21 +32,21 @@ class Legend:
     In text drawn with block characters such as `█` and `░`, the darkest is a wall and a pale one floor.
 
     Args:
-        wall: Characters that are walls. If `1` or `0` is one, the other digit is floor, and the reverse.
+        wall: Characters that are walls. If `1` is a wall then `0` is floor, and vice versa.
             For a table, raster or tile layer, it may list numbers, such as `"1,2"` or `"-1,255"`.
         floor: Characters that are plain floor, or a list of numbers.
         start: Characters that mark a start.
         exit: Characters that mark an exit.
-        via: Stops in order, a character each, before the lever if there is one. Where a character
+        via: Stops in order, one character each, before the lever if there is one. Where a character
             occurs several times, any of its cells will do.
         collect: Characters whose cells must all be visited, in any order. They may be keys too.
         keys: Characters that are keys. Each is its own name.
         doors: The door of each key, in the same order.
         portals: Characters that each mark the two ends of a two-way portal.
-        portal_cost: The price of a step through a portal.
+        portal_cost: The cost of a step through a portal.
         arrows: Four characters for north, east, south and west, such as `"^>v<"`. A cell with an
-            arrow can be left only by a move that goes some way in that direction.
-        fire: Characters on fire at the start. It spreads orthogonally, a cell for each unit of cost.
+            arrow can be left only by a move that goes at least partly in that direction.
+        fire: Characters on fire at the start. It spreads orthogonally, one cell per unit of cost.
         costs: The cost of entering each character, or `"digits"` for 0 to 9. Any other costs 1. A
             character with a cost and no other role here is floor. For a table or raster, the keys may be
             numbers, such as the land-cover classes in `{10: 1, 20: 4.5}`.
@@ -89,7 +89,7 @@ class Legend:
         if both := set(self.fire) & set(self.fireproof):
             raise ArgumentError(f"{min(both)!r} cannot be both fire and fireproof")
         if self.arrows and not len(self.arrows) == len(set(self.arrows)) == 4:
-            raise ArgumentError(f"arrows are four characters, north first, like '^>v<', not {self.arrows!r}")
+            raise ArgumentError(f"arrows must be four characters, north first, like '^>v<', not {self.arrows!r}")
 
     def __repr__(self) -> str:
         values = [(item.name, getattr(self, item.name), item.default) for item in fields(self)]
@@ -97,15 +97,15 @@ class Legend:
 
 
 def meanings(legend: Legend) -> dict[str, str]:
-    """Each known character, with the name of its first role. Floor with a surface goes by the surface's name."""
+    """Return each known character with the name of its first role. Floor with a surface has the surface's name."""
     given: dict[str, str] = {}
-    ends_left_unsaid = [end for end in ("start", "exit") if str(getattr(legend, end)) == ""]
+    default_ends = [end for end in ("start", "exit") if str(getattr(legend, end)) == ""]
     for role in ROLES:
         if not isinstance(text := getattr(legend, role), str):
             numbers = ", or of numbers like '1,2'" * (role in ("wall", "floor"))
-            raise ArgumentError(f"a legend's {role} is a string of characters{numbers}, not {shown(text)}")
+            raise ArgumentError(f"a legend's {role} must be a string of characters{numbers}, not {shown(text)}")
         for character in role_characters(legend, role):
-            if role in SURFACES and DEFAULTS.get(character) in ends_left_unsaid:
+            if role in SURFACES and DEFAULTS.get(character) in default_ends:
                 given.setdefault(character, DEFAULTS[character])
             earlier = given.setdefault(character, role)
             if role in SURFACES:
@@ -126,15 +126,15 @@ def character_costs(legend: Legend) -> dict[str, float]:
     if isinstance(legend.costs, str) and legend.costs == "digits":
         return {digit: int(digit) for digit in string.digits}
     if not isinstance(legend.costs, Mapping) or not all(map(_is_cost_key, legend.costs)):
-        wanted = "'digits' or a cost for each character or number"
-        raise ArgumentError(f"a legend's costs are {wanted}, not {shown(legend.costs)}")
+        expected = "'digits' or a cost for each character or number"
+        raise ArgumentError(f"a legend's costs must be {expected}, not {shown(legend.costs)}")
     for key, cost in legend.costs.items():
         amount(cost, f"the cost of {key!r}", endless=True)
     return {character: cost for key, cost in legend.costs.items() for character in key_characters(key)}
 
 
 def role_characters(legend: Legend, role: str) -> str:
-    """The characters that have a role. Of a list of numbers, those are the numbers from 0 to 9."""
+    """Return the characters that have a role. For a list of numbers, these are the numbers from 0 to 9."""
     text: str = getattr(legend, role)
     if role not in ("wall", "floor"):
         return text
@@ -147,14 +147,14 @@ def role_characters(legend: Legend, role: str) -> str:
 
 
 def key_characters(key: str | float) -> str:
-    """The characters that a number, a list of numbers or any other string stands for."""
+    """Return the characters that a number, a list of numbers or any other string names."""
     if isinstance(key, str) and not NUMBER_LIST.fullmatch(key):
         return key
     return "".join(str(int(number)) for number in listed_numbers(key) if number in range(10))
 
 
 def listed_numbers(key: str | float) -> list[float]:
-    """The numbers that a number, its text or a list of them stands for. Any other string has none."""
+    """Return the numbers in a number, its text or a comma-separated list. Any other string gives none."""
     if not isinstance(key, str):
         return [key]
     texts = NUMBER.findall(key) if NUMBER.fullmatch(key) or NUMBER_LIST.fullmatch(key) else []

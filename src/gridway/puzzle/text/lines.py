@@ -24,9 +24,9 @@ _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 
 
 def numbered_lines(stream: TextIO, first: int = 1) -> Iterator[Line]:
-    """The lines from the first on, without their endings, refusing one that is endless or was not decoded.
+    """Yield the lines from number `first` on, without their endings. Reject a line that is too long or not UTF-8.
 
-    Opened with `errors="surrogateescape"`, a stream gives up every line before the undecodable one.
+    Opened with `errors="surrogateescape"`, a stream yields every line before the undecodable one.
     """
     if stream.seekable():
         return chain.from_iterable(_blocks(stream, first))
@@ -39,8 +39,8 @@ def _blocks(stream: TextIO, first: int) -> Iterator[Iterable[Line]]:
     number = 1
     while block := stream.read(BLOCK_CHARACTERS) + stream.readline(MAX_LINE_LENGTH + 1):
         texts = block.removesuffix("\n").split("\n")
-        is_sound = block.isascii() and len(block) <= MAX_LINE_LENGTH and number >= first
-        yield enumerate(texts, number) if is_sound else _checked(enumerate(texts, number), first)
+        needs_no_check = block.isascii() and len(block) <= MAX_LINE_LENGTH and number >= first
+        yield enumerate(texts, number) if needs_no_check else _checked(enumerate(texts, number), first)
         number += len(texts)
 
 
@@ -66,7 +66,7 @@ def decoded(data: bytes | bytearray) -> str:
 
 
 def is_binary(head: bytes) -> bool:
-    """Whether a file's first bytes are neither UTF-8 nor text that could be saved as it."""
+    """Return whether a file's first bytes are neither UTF-8 nor text in another encoding."""
     text = codecs.getincrementaldecoder("utf-8")("surrogateescape").decode(head)
     return bool(_UNDECODED_BYTE.search(text) and _CONTROL_BYTE.search(head)) and not head.startswith(_WIDE_MARKS)
 
@@ -76,7 +76,7 @@ def _not_utf8(byte: int, line: int) -> FormatError:
 
 
 def collect_rows(rows: Iterable[Line]) -> list[Line]:
-    """Gather the rows of one maze, stopping as soon as they are more than a maze may have."""
+    """Collect the rows of one maze, and raise LimitError as soon as there are too many."""
     collected: list[Line] = []
     cells = 0
     for row in rows:
@@ -88,27 +88,27 @@ def collect_rows(rows: Iterable[Line]) -> list[Line]:
 
 
 def joined(lines: list[Line]) -> str:
-    """The text, below as many empty lines as keep the first at its number."""
+    """Join the lines, with enough empty lines in front to keep their line numbers."""
     return "\n" * (lines[0][0] - 1 if lines else 0) + "\n".join([text for _, text in lines])
 
 
-def check_length(file: BinaryIO, most: int, kind: str) -> None:
-    """Refuse a file on disk that is too long, without reading it. A pipe's length is 0."""
-    if os.fstat(file.fileno()).st_size > most:
-        raise LimitError(f"the file is past the limit of {most:,} bytes for {kind}")
+def check_length(file: BinaryIO, limit: int, kind: str) -> None:
+    """Reject a file on disk that is too long, without reading it. A pipe's length is 0."""
+    if os.fstat(file.fileno()).st_size > limit:
+        raise LimitError(f"the file is past the limit of {limit:,} bytes for {kind}")
 
 
-def read_up_to(file: BinaryIO, most: int) -> bytearray:
-    """Read in pieces, so that memory follows what is there and not what was asked for."""
+def read_up_to(file: BinaryIO, limit: int) -> bytearray:
+    """Read at most `limit` bytes, in pieces, so that memory use depends on the data and not on the limit."""
     data = bytearray()
-    while piece := file.read(min(most - len(data), 2**22)):
+    while piece := file.read(min(limit - len(data), 2**22)):
         data += piece
     return data
 
 
-def read_whole(file: BinaryIO, most: int, kind: str) -> bytearray:
-    check_length(file, most, kind)
-    data = read_up_to(file, most + 1)
-    if len(data) > most:
-        raise LimitError(f"the input is past the limit of {most:,} bytes for {kind}")
+def read_whole(file: BinaryIO, limit: int, kind: str) -> bytearray:
+    check_length(file, limit, kind)
+    data = read_up_to(file, limit + 1)
+    if len(data) > limit:
+        raise LimitError(f"the input is past the limit of {limit:,} bytes for {kind}")
     return data

@@ -1,4 +1,4 @@
-"""From a rectangle of characters to the arguments of a Grid and a Maze."""
+"""Converts a rectangle of characters to the arguments of a Grid and a Maze."""
 
 import math
 from collections.abc import Iterable
@@ -21,15 +21,15 @@ from gridway.puzzle.text.legend import Legend, character_costs, meanings
 
 
 def maze_arguments(characters: Characters, legend: Legend, given: dict[str, Any]) -> dict[str, Any]:
-    """The arguments of Maze. Those that are given, and those of its grid, replace what the characters say."""
+    """Return the arguments of Maze. The `given` ones, including grid options, override the characters."""
     roles = meanings(legend)
     present = _present(characters, roles)
 
     def having(role: str) -> list[str]:
         return [character for character in present if roles[character] == role]
 
-    def cells(wanted: Iterable[str]) -> Ints:
-        return np.argwhere(characters.has(wanted))
+    def cells(marks: Iterable[str]) -> Ints:
+        return np.argwhere(characters.has(marks))
 
     given = dict(given)
     moves = read_moves(given.pop("moves", "orthogonal"), 2, given.pop("spacing", None), given.pop("corners", None))
@@ -46,7 +46,7 @@ def maze_arguments(characters: Characters, legend: Legend, given: dict[str, Any]
         charge=given.pop("charge", None),
         elevation=given.pop("elevation", None),
         max_slope=given.pop("max_slope", None),
-        portals=[way for mark in having("portals") for way in _portal(characters, mark, legend.portal_cost)],
+        portals=[portal for mark in having("portals") for portal in _portal(characters, mark, legend.portal_cost)],
     )
     if characters.fences:
         grid = with_fences(grid, characters.fences)
@@ -84,7 +84,7 @@ def _arrow_lengths(characters: Characters, arrows: str, moves: Moves) -> Floats:
         cells = characters.has(arrow)
         for move in np.flatnonzero(vectors @ direction <= 0):
             lengths[cells, move] = math.inf
-            # A long move that is no jump also leaves the cells under its line.
+            # A long move that is not a jump also exits the cells under its line, so their arrows apply.
             for down, right in passed_by(moves, moves.offsets[move]):
                 lengths[np.roll(cells, (-down, -right), (0, 1)), move] = math.inf
     return lengths

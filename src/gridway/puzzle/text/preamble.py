@@ -1,4 +1,7 @@
-"""The lines that may stand above a maze's rows: a code fence, a title, its keys, a count of cases and its size."""
+"""The lines that may come before a maze's rows: a code fence, a title, its keys, a count of cases and its size.
+
+A size is `N M`, `N,M` or `NxM` in either order, or `N` for a square. `NxM` is never mistaken for a row.
+"""
 
 import re
 from dataclasses import replace
@@ -40,7 +43,7 @@ def keys_line(legend: Legend) -> str:
 
 
 def without_keys_line(rows: list[Line], legend: Legend) -> tuple[list[Line], Legend]:
-    """The other rows, and the legend with that line's keys and doors unless it has its own."""
+    """Remove a line such as `keys=ab doors=AB`. Also return the legend, with those keys unless it has its own."""
     for place in first_filled(rows, MAX_TITLE_LINES):
         if stated := _KEYS_LINE.fullmatch(rows[place][1].strip()):
             keys, doors = stated.group(2, 3) if stated[1].lower() == "keys" else stated.group(3, 2)
@@ -50,7 +53,7 @@ def without_keys_line(rows: list[Line], legend: Legend) -> tuple[list[Line], Leg
 
 
 def without_case_count(rows: list[Line]) -> list[Line]:
-    """Drop a contest's count of 1 from above a size line, and refuse a count of several cases."""
+    """Drop a contest's count of 1 from above a size line, and reject a count of several cases."""
     top = first_filled(rows, 3)
     if len(top) < 3 or not _CASE_SIZE.fullmatch(rows[top[1]][1]):
         return rows
@@ -70,27 +73,27 @@ def stated_size(size_line: re.Match[str]) -> tuple[int, int]:
 
 
 def check_stated_size(stated: tuple[int, int], shape: tuple[int, ...], line: int) -> None:
-    """Contests give the rows first or the columns first."""
+    """Check the size line against the shape. Either order is accepted, since contests use both."""
     if shape not in (stated, stated[::-1]):
         found = f"the rows below it are {shape[0]}×{shape[1]}"
         raise FormatError(f"this line gives a size of {stated[0]}×{stated[1]}, but {found}", line)
 
 
 def check_not_size(cells: tuple[int, int], shape: tuple[int, ...], line: int) -> None:
-    """Refuse a top row of two numbers that is also the size of the rows below it, if those are several."""
+    """Reject a top row of two numbers that is also the size of the rows below it, if those are several."""
     height, width = shape
     if height > 2 and (height - 1, width) in (cells, cells[::-1]):
         advice = f"write a size as {height - 1}x{width}, or put the line {height}x{width} above a row"
         raise FormatError(f"this line may be the size or a row of cells; {advice}", line)
 
 
-def first_filled(rows: list[Line], most: int) -> list[int]:
-    """The places of the first rows that are not blank."""
-    return list(islice((place for place, (_, row) in enumerate(rows) if row.strip()), most))
+def first_filled(rows: list[Line], count: int) -> list[int]:
+    """Return the indices of the first `count` rows that are not blank."""
+    return list(islice((place for place, (_, row) in enumerate(rows) if row.strip()), count))
 
 
 def _is_prose(row: str, meanings: dict[str, str]) -> bool:
     letters = "".join(row[:200].split())
-    strangers = [letter for letter in letters if letter.isalnum() and letter not in meanings]
-    is_mostly_words = 2 * len(strangers) > sum(map(str.isalnum, letters)) and 2 * len(strangers) > len(letters) - 4
-    return is_mostly_words and len({letter for letter in strangers if letter.isalpha()}) > 2
+    unknown = [letter for letter in letters if letter.isalnum() and letter not in meanings]
+    is_mostly_words = 2 * len(unknown) > sum(map(str.isalnum, letters)) and 2 * len(unknown) > len(letters) - 4
+    return is_mostly_words and len({letter for letter in unknown if letter.isalpha()}) > 2
