@@ -1,4 +1,4 @@
-"""Starts the installed command. It stands outside the package because it must run before NumPy loads."""
+"""Entry point of the installed command. It is outside the package because it must run before NumPy is imported."""
 
 import gc
 import os
@@ -7,7 +7,7 @@ THREADS = "OPENBLAS_NUM_THREADS"
 
 
 def main() -> None:
-    """Load NumPy without the pool of threads that it starts for linear algebra, then run the command."""
+    """Import NumPy without its thread pool for linear algebra, then run the command."""
     gc.disable()
     if THREADS not in os.environ:
         os.environ[THREADS] = "1"
@@ -17,7 +17,7 @@ def main() -> None:
 
     from gridway.cli import app
 
-    # Modules are never garbage. Sparing them the collector, now and at exit, saves more time than Click takes to load.
+    # Modules are never garbage. Excluding them from collection, now and at exit, saves more time than importing Click.
     gc.freeze()
     gc.enable()
     app.main()

@@ -1,6 +1,6 @@
-"""Tower defence: 200 units march over roads, grass and mud to the base, round towers that go up every frame.
+"""Tower defence: 200 units cross roads, grass and mud to reach the base, while a tower is built every frame.
 
-Hold the mouse down to build more. A tower that would close the last route is refused, and flashes red.
+Hold a mouse button to choose where. A tower that would block the last route is refused, and flashes red.
 It needs pygame-ce: python tower_defence.py [FRAMES]
 """
 
@@ -12,9 +12,9 @@ import pygame
 
 import gridway as gw
 
-SIDE, ZOOM, UNITS, MOST_TOWERS, RANGE = 256, 3, 200, 400, 3
+SIDE, ZOOM, UNITS, MAX_TOWERS, RANGE = 256, 3, 200, 400, 3
 GATE, BASE = (SIDE // 2, 0), (SIDE // 2, SIDE - 1)
-GROUND = {1: (214, 196, 150), 2: (132, 176, 104), 4: (122, 96, 70)}  # By cost: road, grass and mud.
+COLOURS = {1: (214, 196, 150), 2: (132, 176, 104), 4: (122, 96, 70)}  # By cost: road, grass and mud.
 
 
 class Game:
@@ -31,15 +31,15 @@ class Game:
         self.escaped = self.stopped = 0
 
     def build(self, cell: tuple[int, int]) -> bool:
-        """Put up a tower, unless the gate or some unit would then have no route. The oldest one makes way."""
+        """Build a tower, unless the gate or a unit would then have no route. At the limit, remove the oldest."""
         if cell == BASE or cell in self.towers:
             return False
-        is_full = len(self.towers) == MOST_TOWERS
+        is_full = len(self.towers) == MAX_TOWERS
         grid = self.grid.edit(block=cell, clear=self.towers[:is_full])
         field = grid.field(toward=BASE)
         if (field.step(np.vstack([GATE, self.units])) < 0).any():
             self.refused = cell
-            return False  # The old grid is as it was, so there is nothing to undo.
+            return False  # `edit` did not change the old grid, so there is nothing to undo.
         self.grid, self.field, self.towers = grid, field, [*self.towers[is_full:], cell]
         return True
 
@@ -48,21 +48,21 @@ class Game:
         self.units[moves_now] = self.field.step(self.units[moves_now])
 
     def fight(self) -> None:
-        gaps = np.abs(self.units[:, None] - np.reshape(self.towers, (-1, 2))).max(axis=2, initial=0)
-        self.health -= 0.01 * (gaps <= RANGE).sum(axis=1)
+        distances = np.abs(self.units[:, None] - np.reshape(self.towers, (-1, 2))).max(axis=2, initial=0)
+        self.health -= 0.01 * (distances <= RANGE).sum(axis=1)
         has_escaped, is_stopped = (self.units == BASE).all(axis=1), self.health <= 0
         self.escaped, self.stopped = self.escaped + has_escaped.sum(), self.stopped + is_stopped.sum()
         self.units[has_escaped | is_stopped], self.health[has_escaped | is_stopped] = GATE, 1
 
-    def any_cell(self) -> tuple[int, int]:
+    def random_cell(self) -> tuple[int, int]:
         return int(self.random.integers(SIDE)), int(self.random.integers(SIDE))
 
 
-def draw(screen: pygame.Surface, ground: pygame.Surface, game: Game) -> None:
+def draw(screen: pygame.Surface, background: pygame.Surface, game: Game) -> None:
     def dot(cell: tuple[int, int], colour: str, radius: int) -> None:
         pygame.draw.circle(screen, colour, ((cell[1] + 0.5) * ZOOM, (cell[0] + 0.5) * ZOOM), radius)  # x, y
 
-    screen.blit(ground, (0, 0))
+    screen.blit(background, (0, 0))
     for cell in game.towers:
         dot(cell, "gray15", 3)
     for cell in game.units.tolist():
@@ -78,17 +78,17 @@ def draw(screen: pygame.Surface, ground: pygame.Surface, game: Game) -> None:
 def play(frames: int | None = None) -> Game:
     game, clock = Game(), pygame.time.Clock()
     screen = pygame.display.set_mode((SIDE * ZOOM, SIDE * ZOOM))
-    colours = np.array([GROUND.get(cost, (0, 0, 0)) for cost in range(5)])[game.costs.T]
-    ground = pygame.transform.scale_by(pygame.surfarray.make_surface(colours), ZOOM)
+    colours = np.array([COLOURS.get(cost, (0, 0, 0)) for cost in range(5)])[game.costs.T]
+    background = pygame.transform.scale_by(pygame.surfarray.make_surface(colours), ZOOM)
     for _ in itertools.islice(itertools.count(), frames):
         if any(event.type == pygame.QUIT for event in pygame.event.get()):
             break
         x, y = np.clip(np.array(pygame.mouse.get_pos()) // ZOOM, 0, SIDE - 1).tolist()
         game.refused = None
-        game.build((y, x) if pygame.mouse.get_pressed()[0] else game.any_cell())
+        game.build((y, x) if pygame.mouse.get_pressed()[0] else game.random_cell())
         game.march()
         game.fight()
-        draw(screen, ground, game)
+        draw(screen, background, game)
         clock.tick(60)
     return game
 

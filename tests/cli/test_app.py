@@ -22,6 +22,11 @@ def test_each_subcommand_is_listed_and_has_examples(name):
     assert "Examples:" in CliRunner().invoke(app, [name, "runner", "--help"]).stdout
 
 
+@pytest.mark.parametrize("name", MODULES)
+def test_every_visible_option_has_help(name):
+    assert [each.name for each in app.commands[name].params if not (each.help or getattr(each, "hidden", False))] == []
+
+
 def test_a_mistyped_subcommand_gets_a_suggestion():
     result = CliRunner().invoke(app, ["slove"])
     assert result.exit_code == 2 and "Did you mean 'solve'?" in result.stderr

@@ -47,7 +47,7 @@ def test_a_gap_is_rounded_up(monkeypatch):
 
 
 @pytest.mark.parametrize("moves", ["orthogonal", "king", "hex"])
-def test_json_holds_a_sound_plan(moves):
+def test_json_holds_a_valid_plan(moves):
     status, out, _ = fleet([EAST, WEST], "--json", "--moves", moves, "--improve", "0", "--seed", "3")
     result, grid, starts = json.loads(out), gw.Grid(walls=WALLS, moves=moves), [(0, 0), (0, 3)]
     assert (status, result["file"], result["agents"], result["reason"]) == (0, "yard.scen", 2, None)
@@ -65,7 +65,7 @@ def test_json_holds_a_sound_plan(moves):
         (["3 2 5 2", "5 2 3 2"], "each agent has a route, but they cannot get past one another"),
     ],
 )
-def test_no_plan_is_a_negative_finding(agents, reason):
+def test_no_plan_exits_with_1(agents, reason):
     assert fleet(agents, "--out", "plan.png") == (1, f"no plan: {reason}\n", "")
     assert not Path("plan.png").exists()
     result = json.loads(fleet(agents, "--json")[1])
@@ -116,7 +116,7 @@ def test_a_terminal_gets_progress_on_stderr_alone():
     write(EAST, WEST)
     drawn, printed = on_terminal("stderr", "fleet", "yard.scen", "--json", "--improve", "0.05")
     assert json.loads(printed)["agents"] == 2
-    assert "seeking a first plan for 2 agents" in drawn
+    assert "searching for a first plan for 2 agents" in drawn
 
 
 @pytest.mark.parametrize(("corners", "cost"), [("never", 2), ("one", 1)])

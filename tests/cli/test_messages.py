@@ -1,4 +1,4 @@
-"""How the command words the arguments that an error mentions."""
+"""The command shows flags in place of the library arguments that an error mentions."""
 
 import pickle
 
@@ -21,7 +21,7 @@ from gridway.cli.messages import worded
         ("command", "python3 a.py", "-c 'python3 a.py'"),
     ],
 )
-def test_an_argument_is_spelled_as_its_flag(name, value, typed):
+def test_an_argument_is_shown_as_its_flag(name, value, typed):
     assert worded(FormatError("odd", 3, advice=["pass ", argument(name, value)])) == f"line 3: odd; pass {typed}"
 
 

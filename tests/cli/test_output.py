@@ -7,7 +7,11 @@ import sys
 import pytest
 from processes import GRIDWAY, PATIENCE
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full and a limit on file size")
+# These need real processes, since they test file descriptors and resource limits.
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full and a limit on file size"),
+]
 
 CAUSES = {">/dev/full": "No space left on device", ">&-": "it is not open for writing", ">out": "File too large"}
 FILES = {
@@ -25,12 +29,12 @@ def run(tmp_path):
     for name, text in FILES.items():
         (tmp_path / name).write_text(text)
 
-    def run(words, unbuffered="1", most_bytes=1):
+    def run(words, unbuffered="1", max_bytes=1):
         done = subprocess.run(
             ["sh", "-c", f'exec "$@" {words}', "sh", *GRIDWAY],
             cwd=tmp_path,
             env=os.environ | {"PYTHONUNBUFFERED": unbuffered, "PYTHONDONTWRITEBYTECODE": "1"},
-            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (most_bytes, most_bytes)),
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (max_bytes, max_bytes)),
             capture_output=True,
             text=True,
             timeout=PATIENCE,
@@ -59,23 +63,23 @@ def test_each_way_to_fail_gives_one_message(run, target, unbuffered):
         ("stress runner -c true --runs 1 --shrink-time 0", ">&-"),
     ],
 )
-def test_each_command_notices(run, words, target):
-    found = run(f"{words} {target}", unbuffered="", most_bytes=1 if target == ">out" else 2**30)
+def test_each_command_reports_a_failed_write(run, words, target):
+    found = run(f"{words} {target}", unbuffered="", max_bytes=1 if target == ">out" else 2**30)
     assert found == (2, f"gridway: error: <stdout>: {CAUSES[target]}\n")
 
 
 @pytest.mark.parametrize("words", ["generate", "no-such-command"])
-def test_the_status_tells_even_if_the_message_cannot(run, words):
+def test_the_status_is_2_even_if_the_message_cannot_be_written(run, words):
     assert run(f"{words} >/dev/full 2>&1", unbuffered="") == (2, "")
 
 
 def test_a_command_that_prints_nothing_needs_no_output(run, tmp_path):
-    assert run("generate --out made.txt >&-", most_bytes=2**30) == (0, "")
+    assert run("generate --out made.txt >&-", max_bytes=2**30) == (0, "")
     assert len((tmp_path / "made.txt").read_text().splitlines()) == 21
 
 
 @pytest.mark.parametrize("name", ["made.bmp", "made.npy"])
 def test_a_file_cut_short_is_not_kept(run, tmp_path, name):
-    status, errors = run(f"generate --out {name}", most_bytes=500)
+    status, errors = run(f"generate --out {name}", max_bytes=500)
     assert (status, errors.count("\n")) == (2, 1)
     assert sorted(os.listdir(tmp_path)) == sorted(FILES)

@@ -58,14 +58,14 @@ RULED = {
 
 
 @pytest.mark.parametrize(("maze", "cost"), RULED.values(), ids=RULED)
-def test_by_default_a_page_and_a_film_show_distances_under_the_rules(maze, cost, tmp_path):
+def test_by_default_a_page_and_a_gif_show_distances_under_the_rules(maze, cost, tmp_path):
     path, goal = maze.solve(), tuple(maze.exits[0])
     page = page_contents(maze, path, None, None)
     assert page["field"] == page_contents(maze, path, maze.field(), None)["field"]
     assert page["meaning"]["caveat"] == "" and maze.field().distance[goal] == cost
     stages = list(_stages(maze, path, None))
     assert sum(stage.distance[tuple(path.cells[stage.last]) if path else goal] for stage in stages) == cost
-    gw.draw(maze, path).save(tmp_path / "film.gif")
+    gw.draw(maze, path).save(tmp_path / "animation.gif")
 
 
 def test_distances_that_need_too_large_a_search_are_left_out(tmp_path):
@@ -73,6 +73,6 @@ def test_distances_that_need_too_large_a_search_are_left_out(tmp_path):
     maze = gw.Maze.parse("S.E#.", rule=counting)
     page = page_contents(maze, maze.solve(), None, None)
     assert page["field"] is None and "cannot be searched quickly" in page["meaning"]["measure"]
-    gw.draw(maze, maze.solve()).save(tmp_path / "film.gif")
-    with Image.open(tmp_path / "film.gif") as film:
-        assert film.n_frames > 1
+    gw.draw(maze, maze.solve()).save(tmp_path / "animation.gif")
+    with Image.open(tmp_path / "animation.gif") as animation:
+        assert animation.n_frames > 1

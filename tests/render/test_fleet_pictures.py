@@ -1,4 +1,4 @@
-"""A fleet's plan as a still picture and as a film, judged by where the agents' colours are."""
+"""A fleet's plan as a still picture and as an animation, judged by where the agents' colours are."""
 
 import pickle
 
@@ -9,8 +9,8 @@ from PIL import Image, ImageSequence
 import gridway as gw
 from gridway.render import palette
 from gridway.render.output.fleet_gif import LONGEST_SIDE, MAX_FRAMES
-from gridway.render.scene.fleet import MAX_ROUTES, WANTED_CELL
-from gridway.render.scene.layout import Layout
+from gridway.render.scene.fleet import MAX_ROUTES, PREFERRED_CELL
+from gridway.render.scene.layout import PanelLayout
 
 GRIDS = {
     "square": gw.Grid(walls=np.zeros((4, 6))),
@@ -28,16 +28,16 @@ def plan_on(grid, agents=3):
 
 def colours_at(image, grid, cells, aside=0.27):
     """Inside each cell's disc, and clear of its number."""
-    layout, image = Layout(grid, None, LONGEST_SIDE, wanted_zoom=WANTED_CELL), image.convert("RGB")
+    layout, image = PanelLayout(grid, None, LONGEST_SIDE, preferred_zoom=PREFERRED_CELL), image.convert("RGB")
     return ["#" + bytes(image.getpixel((int(x + aside * layout.cell), int(y)))).hex() for x, y in layout.centres(cells)]
 
 
 @pytest.mark.parametrize("grid", GRIDS.values(), ids=GRIDS)
-def test_a_film_has_each_agent_on_its_cell_at_each_tick(grid, tmp_path):
+def test_a_gif_has_each_agent_on_its_cell_at_each_tick(grid, tmp_path):
     plan = plan_on(grid)
     gw.draw(grid, plan).save(tmp_path / "plan.gif")
-    with Image.open(tmp_path / "plan.gif") as film:
-        frames = [frame.convert("RGB") for frame in ImageSequence.Iterator(film)]
+    with Image.open(tmp_path / "plan.gif") as animation:
+        frames = [frame.convert("RGB") for frame in ImageSequence.Iterator(animation)]
     tick = 0
     for frame in frames:
         tick += tick <= plan.makespan and colours_at(frame, grid, plan.cells[:, tick]) == list(palette.AGENTS[:3])
@@ -45,7 +45,7 @@ def test_a_film_has_each_agent_on_its_cell_at_each_tick(grid, tmp_path):
 
 
 @pytest.mark.parametrize("grid", GRIDS.values(), ids=GRIDS)
-def test_a_still_has_the_starts_and_goals(grid, tmp_path):
+def test_a_still_picture_has_the_starts_and_goals(grid, tmp_path):
     plan = plan_on(grid)
     pickle.loads(pickle.dumps(gw.draw(grid, plan))).save(tmp_path / "plan.png")
     with Image.open(tmp_path / "plan.png") as still:
@@ -62,18 +62,18 @@ def test_a_wrapped_step_draws_no_line_across_the_grid(tmp_path):
 
 
 @pytest.mark.parametrize("agents", [0, MAX_ROUTES, MAX_ROUTES + 1])
-def test_a_crowd_gets_a_heat_map(agents, tmp_path):
+def test_a_large_fleet_gets_a_heat_map(agents, tmp_path):
     grid = gw.Grid(walls=np.zeros((10, 10)))
     gw.draw(gw.Maze(grid, (0, 0), [(1, 1)]), plan_on(grid, agents)).save(tmp_path / "plan.svg")
     assert ("times entered" in (tmp_path / "plan.svg").read_text()) == (agents > MAX_ROUTES)
 
 
 @pytest.mark.parametrize("ticks", [0, 1, 1500])
-def test_a_film_of_any_length(ticks, tmp_path):
+def test_a_gif_of_any_length(ticks, tmp_path):
     grid = gw.Grid(walls=np.zeros((1, ticks + 1)))
     gw.draw(grid, grid.fleet([(0, 0)], [(0, ticks)])).save(tmp_path / "plan.gif")
-    with Image.open(tmp_path / "plan.gif") as film:
-        assert min(ticks, MAX_FRAMES // 2) < film.n_frames <= MAX_FRAMES
+    with Image.open(tmp_path / "plan.gif") as animation:
+        assert min(ticks, MAX_FRAMES // 2) < animation.n_frames <= MAX_FRAMES
 
 
 def test_agents_on_planes_that_are_not_shown(tmp_path):
@@ -84,7 +84,7 @@ def test_agents_on_planes_that_are_not_shown(tmp_path):
     assert "64 of 70 planes" in (tmp_path / "plan.svg").read_text()
 
 
-def test_what_is_refused():
+def test_bad_arguments_are_refused():
     grid = GRIDS["square"]
     plan = plan_on(grid)
     for other in (GRIDS["deep"], gw.Grid(walls=[[0]])):
@@ -106,9 +106,9 @@ def test_a_history_has_no_goals_and_no_cost(grid, tmp_path):
         assert (tmp_path / f"array.{suffix}").read_bytes() == (tmp_path / f"list.{suffix}").read_bytes()
     text = (tmp_path / "list.svg").read_text()
     assert f"3 agents, {cells.shape[1] - 1} ticks" in text and "goal" not in text and "cost" not in text
-    with Image.open(tmp_path / "list.gif") as film:
-        assert colours_at(film, grid, cells[:, 0]) == list(palette.AGENTS[:3])
-        assert not {palette.PAPER, *palette.AGENTS} & set(colours_at(film, grid, cells[:, -1]))
+    with Image.open(tmp_path / "list.gif") as animation:
+        assert colours_at(animation, grid, cells[:, 0]) == list(palette.AGENTS[:3])
+        assert not {palette.PAPER, *palette.AGENTS} & set(colours_at(animation, grid, cells[:, -1]))
 
 
 @pytest.mark.parametrize(

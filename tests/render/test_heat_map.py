@@ -1,4 +1,4 @@
-"""What a heat map marks, and what its key lists."""
+"""The marks on a heat map, and the entries in its caption."""
 
 import re
 
@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import gridway as gw
-from gridway.render.marked_cells import marked_places
+from gridway.render.marked_cells import find_marks
 
 
 @pytest.fixture
@@ -19,7 +19,7 @@ def words(tmp_path):
 
 
 def marked(maze, field):
-    return {place.role: place.cells.tolist() for place in marked_places(maze, None, field)}
+    return {place.role: place.cells.tolist() for place in find_marks(maze, None, field)}
 
 
 def test_sources_and_goals_are_marked_unless_they_are_ends_already():
@@ -31,7 +31,7 @@ def test_sources_and_goals_are_marked_unless_they_are_ends_already():
     assert marked(maze, maze.grid.field({(0, 1): 0, (0, 2): 9})) == ends | {"source": [[0, 1]]}
 
 
-def test_the_key_lists_costs_only_where_they_can_be_seen(words):
+def test_the_caption_lists_costs_only_where_they_can_be_seen(words):
     costs = np.random.default_rng(0).uniform(1, 9, (60, 60))
     costs[1, :2] = costs[0, 1] = np.inf  # One cell that nothing reaches.
     grid = gw.Grid(costs=costs)
@@ -40,7 +40,7 @@ def test_the_key_lists_costs_only_where_they_can_be_seen(words):
     assert {"source", "distance", "cost"} <= set(limited) and "not reached" not in limited
 
 
-def test_the_key_leaves_out_ice_that_the_heat_map_covers(words):
+def test_the_caption_leaves_out_ice_that_the_heat_map_covers(words):
     grid, slides = gw.Grid(walls=np.zeros((200, 200))), np.eye(200, dtype=bool)
     maze = gw.Maze(grid, (0, 1), [(9, 0)], slides=slides)
     assert "ice" not in words(maze, grid.field((0, 1)))

@@ -12,8 +12,8 @@ import gridway as gw
 from gridway.render.output.page.contents import page_contents
 from gridway.render.output.terminal import text_lines
 from gridway.render.picture import LONGEST_SIDE
-from gridway.render.scene.layout import Layout
-from gridway.render.scene.marks import LOOKS
+from gridway.render.scene.layout import PanelLayout
+from gridway.render.scene.marks import MARK_STYLES
 from gridway.render.scene.shapes import Label, Stamps
 
 LEGEND = gw.Legend(keys="a", doors="A", portals="@", collect="$", fire="F", via="1")
@@ -61,12 +61,12 @@ def in_terminal(maze, path):
 
 def in_scene(maze, path):
     """Each badge is known by its outline, and the lever from a stop by its letter."""
-    layout, shapes = Layout(maze.grid, path, LONGEST_SIDE), gw.draw(maze, path)._scene(LONGEST_SIDE).shapes
+    layout, shapes = PanelLayout(maze.grid, path, LONGEST_SIDE), gw.draw(maze, path)._scene(LONGEST_SIDE).shapes
     found, radius = {}, 0.36 * layout.cell
     for column, place in enumerate(layout.centres(np.argwhere(np.ones(maze.grid.shape)))):
         labels = [s.text for s in shapes if isinstance(s, Label) and np.hypot(*(place - s[:2])) < radius]
         outlines = [s.outline for s in shapes if isinstance(s, Stamps) and (s.places == place).all(axis=1).any()]
-        for role, look in LOOKS.items():
+        for role, look in MARK_STYLES.items():
             is_drawn = any(np.array_equal(outline, look.outline * radius) for outline in outlines)
             if is_drawn and (role == "lever") == (labels == ["L"]):
                 found[column] = " ".join([role, *labels])
@@ -96,11 +96,11 @@ def test_every_output_shows_the_same_marks(case, tmp_path):
     assert in_page(maze, path) == expected
     assert in_terminal(maze, path) == roles
     gw.draw(maze, path).save(tmp_path / "maze.svg")
-    assert set(ElementTree.parse(tmp_path / "maze.svg").getroot().itertext()) & set(LOOKS) == set(roles.values())
+    assert set(ElementTree.parse(tmp_path / "maze.svg").getroot().itertext()) & set(MARK_STYLES) == set(roles.values())
 
 
 @pytest.mark.parametrize(("pairs", "labels"), [(99, [str(number) for number in range(1, 100)]), (100, [""])])
-def test_a_crowd_of_portals_is_one_mark(pairs, labels):
+def test_over_99_portals_are_one_mark(pairs, labels):
     grid = gw.Grid(walls=np.zeros((2, pairs)), portals=[((0, column), (1, column), 1) for column in range(pairs)])
     maze = gw.Maze(grid, None, [])
     assert [mark["label"] for mark in page_contents(maze, None, None, None)["marks"]] == labels

@@ -2,8 +2,6 @@
 
 import math
 import re
-import subprocess
-import sys
 
 import numpy as np
 import oracle
@@ -11,14 +9,14 @@ import pytest
 from chromium_page import SETTLE, by_touch
 from drawn_mazes import with_origin
 from PIL import Image
-from processes import PATIENCE, wait_until
+from processes import wait_until
 
 import gridway as gw
 from gridway.render import palette
-from gridway.render.output.page import contents, page_html
+from gridway.render.output.page import contents
 from gridway.render.traced_line import TracedLine
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.external
 
 BEND = "S.#\n#..\n##E"
 RING = "S....\n.###.\n....E"
@@ -95,13 +93,13 @@ def test_users_text_stays_text(show):
     assert page.tab.locator("script").count() == 2 and page.tab.locator("img, b").count() == 0
 
 
-def test_a_file_name_that_is_no_unicode(show):
+def test_a_file_name_that_is_not_valid_unicode(show):
     maze = gw.Maze.parse(BEND)
     maze = with_origin(maze, name="a\udce9.txt")
     assert show(maze).tab.title() == "a\ufffd.txt"
 
 
-def test_the_policy_lets_nothing_else_in(show, tmp_path):
+def test_the_content_security_policy_blocks_other_content(show, tmp_path):
     page = show(gw.Maze.parse(BEND))
     Image.new("L", (1, 1)).save(tmp_path / "dot.png")
     assert not page.faults
@@ -219,7 +217,7 @@ def test_events_and_what_distances_leave_out(show):
 
 @by_touch
 @pytest.mark.parametrize("screen", SCREENS, ids=str)
-def test_fingers_can_work_every_screen(show, screen):
+def test_touch_works_on_every_screen_size(show, screen):
     page = show(*ring(), screen=screen)
     page.tab.tap("#layer-back")
     page.tab.tap("#layer-back")
@@ -277,7 +275,7 @@ def test_space_plays_whatever_was_clicked(show):
     assert not page.tab.is_checked("#show-heat")
 
 
-def test_an_event_tells_its_own_step(show):
+def test_an_event_shows_its_own_step(show):
     page = show(*ring())
     page.tab.click("#events button:has-text('stop 2')")
     assert page["details"].endswith("on the route at step 7 · also at step 1")
@@ -321,7 +319,7 @@ def test_the_named_cell_keeps_up_with_a_map_that_keys_move(show):
 @pytest.mark.parametrize(
     ("start", "end", "wrap", "way"), [(1, 2, False, "down"), (1, 0, False, "up"), (0, 3, True, "up")]
 )
-def test_a_pin_outlasts_its_slice_and_climbs_have_a_direction(show, start, end, wrap, way):
+def test_a_pin_survives_a_change_of_slice_and_climbs_have_a_direction(show, start, end, wrap, way):
     maze = gw.Maze(gw.Grid(walls=np.zeros((4, 1, 1)), wrap=(wrap, False, False)), (start, 0, 0), (end, 0, 0))
     page = show(maze, maze.solve())
     above, below = page.colours((1, 1), (0.4, 0.89), (0.6, 0.89))
@@ -347,14 +345,6 @@ def test_no_route_is_claimed_only_with_proof(show, monkeypatch):
     monkeypatch.setattr(contents, "QUICK_STATES", 1)
     too_hard = gw.Maze.parse("S......EF", gw.Legend(fire="F"))
     assert too_hard.solve() is None and show(too_hard).tab.is_hidden("#no-route")
-
-
-def test_the_command_gives_its_reason_however_long_the_search(tmp_path):
-    rows = ["S" + "." * 599, *["." * 600] * 598, "." * 598 + "FE"]
-    (tmp_path / "maze.txt").write_text("\n".join(rows))
-    command = [sys.executable, "-m", "gridway", "solve", "maze.txt", "--legend", "fire=F", "--out", "maze.html"]
-    subprocess.run(command, cwd=tmp_path, capture_output=True, timeout=PATIENCE, check=False)
-    assert '"noRoute":"The fire cuts off every route."' in (tmp_path / "maze.html").read_text()
 
 
 def test_every_kind_of_mark_is_named(show):
@@ -397,7 +387,7 @@ def test_the_exit_behind_a_broken_wall_never_says_no_route(show, monkeypatch):
         page.go((0, 4))
         assert page["distance"] == "Not reached" and page["details"].startswith("ignores breaking walls")
         assert page["pinned-reading"] == "Not reached · rules ignored" and "ignore breaking walls" in page["caveat"]
-    monkeypatch.setattr(contents, "ruled_field", lambda maze: None)
+    monkeypatch.setattr(contents, "default_field", lambda maze: None)
     page = show(maze, path)
     page.press("p")
     assert page["distance"] == "Open" and "cannot be searched quickly" in page["measure"]
@@ -458,7 +448,7 @@ def test_thin_walls_are_drawn_and_distances_go_round_them(show, corners, distanc
     assert page.reading() == ((0, 1), distance)
 
 
-def test_a_side_that_diagonals_get_past_is_no_wall(show):
+def test_a_side_that_diagonals_get_past_is_not_a_wall(show):
     move_costs = np.ones((3, 4, 8))
     move_costs[:, [0, 2], 2] = move_costs[:, [1, 3], 6] = math.inf
     move_costs[:, 2, 1:4] = move_costs[:, 3, 5:] = math.inf
@@ -490,12 +480,6 @@ def test_over_a_picture_the_route_keeps_to_the_middle(show):
     assert np.hypot((rows - top) * 60 / height - 25, (cols - left) * 60 / width - 35).min() > 5
 
 
-def test_a_saved_picture_is_this_page(tmp_path):
-    maze = gw.Maze.parse(BEND)
-    gw.draw(maze, maze.solve()).save(tmp_path / "maze.HTML")
-    assert (tmp_path / "maze.HTML").read_text() == page_html(maze, maze.solve(), None)
-
-
 def test_costs_that_all_differ(show):
     costs = np.random.default_rng(0).random((1, 70_000))
     page = show(gw.Maze(gw.Grid(costs=costs), (0, 0), []))
@@ -523,17 +507,6 @@ def test_a_million_cells(show):
     assert page.pixels()[..., 3].all()
 
 
-def test_a_million_random_cells_take_under_a_byte_each():
-    walls = random_world((1000, 1000), "orthogonal").walls
-    walls[:3, :3] = False
-    assert len(page_html(gw.Maze(gw.Grid(walls=walls), (0, 0), []), None, None)) < 1_000_000
-
-
-def test_too_many_cells_are_refused():
-    with pytest.raises(gw.LimitError, match="16,777,216 cells"):
-        page_html(gw.Maze(gw.Grid(walls=np.zeros((4097, 4096), bool)), (0, 0), []), None, None)
-
-
 def test_ice_is_listed_and_distances_keep_the_rules(show, tab):
     maze = gw.Maze.parse("S__.E", gw.Legend(ice="_"), slide_cost=0)
     show(maze, maze.solve())
@@ -542,7 +515,7 @@ def test_ice_is_listed_and_distances_keep_the_rules(show, tab):
     assert tab.text_content("#layer-text").startswith("Distance 2 ")
 
 
-def test_opening_times_and_waits_are_told(show):
+def test_opening_times_and_waits_are_shown(show):
     maze = gw.Maze.parse("S.E.", opens=[[0, 0, 50, np.inf]])
     page = show(maze, maze.solve())
     assert "wait 49" in page["events"]
@@ -552,7 +525,7 @@ def test_opening_times_and_waits_are_told(show):
     assert "never opens" in page["details"]
 
 
-def test_a_polyline_is_told_by_its_length_and_cells_by_whether_they_are_visible(show):
+def test_a_polylines_length_and_cells_visibility_are_shown(show):
     maze = gw.Maze.parse(["S...#.", "....#.", "......", "E...L."])
     page = show(maze, TracedLine(maze, maze.grid.smooth(maze.solve())), visible=maze.grid.visible((0, 0)))
     assert "line of length" in page["summary"] and "not visible" in page["legend"]

@@ -8,7 +8,7 @@ from processes import wait_until
 import gridway as gw
 from gridway.render import palette
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.external
 
 SMALL, LANDSCAPE, DESKTOP = (320, 568), (667, 375), (1366, 657)
 on_every_screen = pytest.mark.parametrize("screen", [SMALL, (390, 844), (568, 320), LANDSCAPE, DESKTOP], ids=str)
@@ -141,12 +141,12 @@ def test_a_pinch_keeps_the_followed_agent_while_paused(show):
 
 
 @by_touch
-def test_the_speed_slider_takes_a_finger_and_keeps_its_keys(show):
+def test_the_speed_slider_works_by_touch_and_by_keyboard(show):
     page = show(*fleet(), screen=SMALL)
     page.press(".")
     assert page.tab.locator("#speed").bounding_box()["height"] >= 44
     page.tab.tap("#speed", position={"x": 5, "y": 3})
-    assert page["speed-text"] == "1 tick a second"
+    assert page["speed-text"] == "1 tick per second"
     page.tab.focus("#speed")
     for key, speed in [("End", "64 ticks"), ("ArrowLeft", "32 ticks"), ("Home", "1 tick")]:
         page.press(key)

@@ -9,7 +9,7 @@ from processes import PATIENCE, wait_until
 
 import gridway as gw
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.external
 
 # WebDriver's codes for these keys.
 TAB, ENTER, END, HOME = "\ue004", "\ue007", "\ue010", "\ue011"

@@ -22,7 +22,7 @@ import gridway as gw
 from gridway.base.atomic_write import replacing
 from gridway.render import palette
 from gridway.render.picture import LONGEST_SIDE, SUFFIXES
-from gridway.render.scene.layout import Layout
+from gridway.render.scene.layout import PanelLayout
 
 SVG = "{http://www.w3.org/2000/svg}"
 LEVER = "S...#\n###.#\nL....\n####E"
@@ -48,7 +48,7 @@ def having(image, colour):
 
 def colour_at(image, grid, cell, shift=(0, 0)):
     """The colour in a cell, some way right and down from its middle."""
-    layout = Layout(grid, None, LONGEST_SIDE)
+    layout = PanelLayout(grid, None, LONGEST_SIDE)
     x, y = layout.centres(np.array([cell]))[0] + np.multiply(shift, layout.cell)
     return "#" + bytes(image[int(y), int(x)].tolist()).hex()
 
@@ -88,11 +88,11 @@ def test_legs_that_share_a_corridor_both_show(save):
     assert {"13 steps", "8 to the lever", "5 to the end", "lever"} <= set(texts(save(".svg", maze, maze.solve())))
 
 
-def test_the_key_names_every_kind_of_mark(save):
+def test_the_caption_names_every_kind_of_mark(save):
     legend = gw.Legend(keys="a", doors="A", portals="@", collect="$", fire="*", arrows="^>v<", costs={"~": 3})
     maze = gw.Maze.parse("Sa>A@##@~$#E###*", legend, breaks=1)
-    told = {"start", "exit", "key", "door", "portal", "through a portal", "item", "fire", "broken wall", "one way"}
-    assert told | {"cost"} <= set(texts(save(".svg", maze, maze.solve())))
+    expected = {"start", "exit", "key", "door", "portal", "through a portal", "item", "fire", "broken wall", "one way"}
+    assert expected | {"cost"} <= set(texts(save(".svg", maze, maze.solve())))
 
 
 def test_the_heat_map_darkens_with_distance_and_has_a_scale(save):
@@ -229,11 +229,11 @@ def test_names_stay_text(save):
 
 
 @pytest.mark.slow
-def test_a_gif_spreads_and_then_traces(save):
+def test_a_gif_shows_the_search_and_then_the_route(save):
     grid = gw.Grid(walls=np.zeros((1, 200)))
-    with Image.open(save(".gif", grid, grid.path((0, 0), (0, 199)))) as film:
-        frames = [np.asarray(frame.convert("RGB")).astype(int) for frame in ImageSequence.Iterator(film)]
-    layout = Layout(grid, None, 800)
+    with Image.open(save(".gif", grid, grid.path((0, 0), (0, 199)))) as animation:
+        frames = [np.asarray(frame.convert("RGB")).astype(int) for frame in ImageSequence.Iterator(animation)]
+    layout = PanelLayout(grid, None, 800)
     (left, top), (width, height) = layout.corners[0], layout.panel
     rows = [frame[top + height // 2, left + 16 : left + width - 16] for frame in frames]
     unreached = [int(having(row, palette.FLOOR).sum()) for row in rows]
@@ -329,7 +329,7 @@ def test_results_show_in_a_notebook():
     assert having(pixels(io.BytesIO(field._repr_png_())), palette.HEAT[0]).any()
 
 
-def test_a_path_neither_pickles_nor_pins_a_large_grid(monkeypatch):
+def test_a_path_neither_pickles_nor_keeps_alive_a_large_grid(monkeypatch):
     monkeypatch.delitem(sys.modules, "IPython", raising=False)
     grid = gw.Grid(walls=np.zeros((300, 300)))
     path, terrain = grid.path((0, 0), (0, 1)), weakref.ref(grid._engine)

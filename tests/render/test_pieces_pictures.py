@@ -27,16 +27,16 @@ def test_a_box_waits_for_the_piece_that_slides_into_it():
     assert Playback(push_and_drop()[1]).plan.cells[..., 1].tolist() == [[0, 1, 2, 3, 4], [3, 3, 3, 4, 5]]
 
 
-def test_the_film_moves_the_box_and_fills_the_hole(tmp_path):
-    gw.draw(*push_and_drop()).save(tmp_path / "film.gif")
-    with Image.open(tmp_path / "film.gif") as film:
+def test_the_gif_moves_the_box_and_fills_the_hole(tmp_path):
+    gw.draw(*push_and_drop()).save(tmp_path / "animation.gif")
+    with Image.open(tmp_path / "animation.gif") as animation:
         piece, box, hole, target = (
-            columns_of(film, colour) for colour in (palette.AGENTS[0], palette.BOX, palette.INK, palette.TARGET)
+            columns_of(animation, colour) for colour in (palette.AGENTS[0], palette.BOX, palette.INK, palette.TARGET)
         )
         assert piece < box < hole < target
-        film.seek(film.n_frames - 1)
-        assert columns_of(film, palette.BOX) == pytest.approx(target, abs=3)
-        assert columns_of(film, palette.GRID_LINE) == pytest.approx(hole, abs=25)
+        animation.seek(animation.n_frames - 1)
+        assert columns_of(animation, palette.BOX) == pytest.approx(target, abs=3)
+        assert columns_of(animation, palette.GRID_LINE) == pytest.approx(hole, abs=25)
 
 
 @pytest.mark.parametrize(
@@ -62,6 +62,7 @@ def test_a_solution_is_drawn_on_its_own_grid_alone():
         gw.draw(puzzle.grid, puzzle)
 
 
+@pytest.mark.external
 def test_the_page_counts_moves(show):
     page = show(*push_and_drop())
     assert page["layer-text"] == "Move 0 of 1"

@@ -18,7 +18,7 @@ import gridway as gw
 from gridway.render import palette
 from gridway.render.output.terminal import text_lines, text_size
 from gridway.render.picture import LONGEST_SIDE
-from gridway.render.scene.layout import Layout
+from gridway.render.scene.layout import PanelLayout
 from gridway.render.thin_walls import thin_walls
 
 FENCED = "+---+---+\n| S | E |\n+   +   +\n|   |   |\n+---+---+\n"
@@ -42,14 +42,14 @@ def test_a_png_has_a_wall_only_if_there_is_no_route_through_it(moves, side, whol
     assert (grid.path((0, 0), (0, 3)) is None) == wholly
     gw.draw(grid).save(tmp_path / "grid.png")
     image = np.asarray(Image.open(io.BytesIO((tmp_path / "grid.png").read_bytes())).convert("RGB"))
-    layout = Layout(grid, None, LONGEST_SIDE)
+    layout = PanelLayout(grid, None, LONGEST_SIDE)
     for down in (0, 0.4):
         x, y = layout.centres(np.array([(1, 1)]))[0] + np.multiply((0.47, down), layout.cell)
         assert (tuple(image[int(y), int(x)]) == tuple(palette.rgb(palette.WALL))) == wholly
 
 
 @pytest.mark.parametrize("wholly", [False, True])
-def test_the_key_names_a_side_that_only_the_direct_step_cannot_pass(wholly, tmp_path):
+def test_the_caption_names_a_side_that_only_the_direct_step_cannot_pass(wholly, tmp_path):
     gw.draw(split(4, "octile", wholly=wholly)).save(tmp_path / "grid.svg")
     assert ("no direct step" in ElementTree.parse(tmp_path / "grid.svg").getroot().itertext()) != wholly
 
@@ -99,7 +99,7 @@ def ways_along(start, offset):
 @examples(60)
 @example(20303794, "uneven", False)
 @given(st.integers(0, 2**32), st.sampled_from(["king", "octile", "sixteen", "3-D", "uneven"]), st.booleans())
-def test_every_allowed_move_has_a_way_past_the_solid_walls(seed, kind, wrap):
+def test_every_allowed_move_avoids_the_solid_walls(seed, kind, wrap):
     random = np.random.default_rng(seed)
     shape = (2, 3, 3) if kind == "3-D" else (4, 5)
     uneven = gw.Moves([(0, 1), (0, 1), (-1, 0), (0, -2), (2, 2), (1, -3)])
@@ -139,7 +139,7 @@ def test_a_png_has_each_thin_wall_and_no_other(moves, wrap, tmp_path):
     grid = gw.Grid(walls=world.walls, moves=moves, wrap=wrap, thin_walls=walled[::2]).edit(block_between=walled[1::2])
     gw.draw(grid).save(tmp_path / "grid.png")
     image = np.asarray(Image.open(io.BytesIO((tmp_path / "grid.png").read_bytes())).convert("RGB"))
-    layout = Layout(grid, None, LONGEST_SIDE)
+    layout = PanelLayout(grid, None, LONGEST_SIDE)
     for pair in world.sides():
         x, y = layout.centres(np.array(pair)).mean(axis=0)
         assert (tuple(image[int(y), int(x)]) == tuple(palette.rgb(palette.WALL))) == (pair in walled)

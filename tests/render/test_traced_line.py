@@ -1,4 +1,4 @@
-"""Polylines and what is visible, in each kind of picture."""
+"""Polylines and visibility masks, in each kind of picture."""
 
 import io
 import pickle
@@ -11,8 +11,8 @@ from PIL import Image
 
 import gridway as gw
 from gridway.render import palette
-from gridway.render.scene.compose import Drawing
-from gridway.render.scene.ground import fogged
+from gridway.render.scene.background import fogged
+from gridway.render.scene.compose import MazeDrawing
 from gridway.render.scene.shapes import Label, Lines
 from gridway.render.traced_line import TracedLine
 
@@ -21,7 +21,7 @@ LINE = ROOM.grid.any_angle((4, 0), (3, 8))
 
 
 def strokes(maze, line):
-    drawing = Drawing(maze, TracedLine(maze, line), 4100)
+    drawing = MazeDrawing(maze, TracedLine(maze, line), 4100)
     shapes = drawing.route.shapes()
     lines = [
         each for shape in shapes if isinstance(shape, Lines) and shape.colour in palette.LEGS for each in shape.lines
@@ -59,9 +59,9 @@ def test_in_3d_each_plane_shows_its_own_stretch():
         assert y == pytest.approx(x / 3)
 
 
-def test_the_key_gives_each_legs_length_in_the_grids_spacing():
+def test_the_caption_gives_each_legs_length_in_the_grids_spacing():
     maze = gw.Maze(gw.Grid(walls=np.zeros((4, 5), bool), spacing=(2, 2)), (0, 0), (3, 0), via=[(3, 4)])
-    scene = Drawing(maze, TracedLine(maze, maze.grid.smooth(maze.solve())), 4100).scene()
+    scene = MazeDrawing(maze, TracedLine(maze, maze.grid.smooth(maze.solve())), 4100).scene()
     assert {"length 18", "10 to the lever", "8 to the end"} <= {s.text for s in scene.shapes if isinstance(s, Label)}
 
 
@@ -70,7 +70,7 @@ def test_cells_that_are_not_visible_are_greyed(suffix, tmp_path):
     seen = ROOM.grid.visible((4, 0))
     gw.draw(ROOM, LINE, visible=seen).save(tmp_path / f"room.{suffix}")
     pixels = np.asarray(Image.open(tmp_path / f"room.{suffix}").convert("RGB"))
-    layout = Drawing(ROOM, None, 800).layout
+    layout = MazeDrawing(ROOM, None, 800).layout
     for cell, colour in [((1, 0), palette.FLOOR), ((4, 6), fogged(palette.FLOOR))]:
         x, y = layout.centres(np.array([cell]))[0].astype(int)
         assert tuple(pixels[y, x]) == palette.rgb(colour)
@@ -104,6 +104,6 @@ def test_a_line_of_no_length_is_drawn(suffix, tmp_path):
         (ROOM, {"visible": np.full((5, 9), 0.5)}, "True or False"),
     ],
 )
-def test_what_does_not_fit_is_refused(ground, keywords, message):
+def test_arguments_that_do_not_fit_are_refused(ground, keywords, message):
     with pytest.raises(gw.ArgumentError, match=message):
         gw.draw(ground, **keywords)

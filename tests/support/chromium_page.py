@@ -37,24 +37,24 @@ class Page:
         return tuple(map(int, re.findall(r"\d+", cell))), number
 
     def pixels(self):
-        """The canvas, as RGBA."""
+        """Return the canvas as an RGBA array."""
         self.tab.evaluate(SETTLE)
         address = self.tab.evaluate("map.toDataURL()")
         return np.array(Image.open(io.BytesIO(b64decode(address.partition(",")[2]))))
 
     def box(self):
-        """The top, left, height and width of what is drawn."""
+        """Return the top, left, height and width of the drawn area."""
         rows, cols = np.nonzero(self.pixels()[..., 3])
         return rows.min(), cols.min(), np.ptp(rows) + 1, np.ptp(cols) + 1
 
     def colours(self, shape, *places):
-        """At (row, col) places of a square grid, in which (0.5, 0.5) is the middle of the first cell."""
+        """Return the colours at (row, col) points of a square grid. (0.5, 0.5) is the centre of the first cell."""
         (top, left, height, width), pixels = self.box(), self.pixels()
         spots = [pixels[int(top + row * height / shape[0]), int(left + col * width / shape[1])] for row, col in places]
         return ["#" + bytes(spot[:3]).hex() for spot in spots]
 
     def spot(self, shape, cell):
-        """The y and x on the canvas of a cell's middle, in a square grid that is all in sight."""
+        """Return the canvas y and x of a cell's centre, in a square grid that is fully visible."""
         top, left, height, width = self.box()
         return top + (cell[0] + 0.5) * height / shape[0], left + (cell[1] + 0.5) * width / shape[1]
 
@@ -62,7 +62,7 @@ class Page:
         self.tab.tap("#map", position={"x": float(x), "y": float(y)})
 
     def shows_whole(self, selector):
-        """Whether an element is on the screen, and neither scrolled out of its box nor under something else."""
+        """Return True if an element is fully on the screen, and is not scrolled away or covered."""
         return self.tab.locator(selector).last.evaluate(
             """(element) => {
                 const { top, left, bottom, right } = element.getBoundingClientRect();

@@ -14,7 +14,7 @@ UTM = {"crs": "EPSG:32633", "transform": rasterio.Affine(30, 0, 500_000, 0, -20,
 TILED = {"tiled": True, "blockxsize": 16, "blockysize": 16}
 
 
-def written(file, values, dtype="float32", **changes):
+def write_raster(file, values, dtype="float32", **changes):
     bands = np.array(values, dtype, ndmin=3)
     with rasterio.open(file, "w", "GTiff", *bands.shape[::-1], dtype=dtype, **UTM | changes) as raster:
         raster.write(bands)
@@ -35,7 +35,7 @@ def field(arguments, status=0):
 
 
 def read(file):
-    """With inf for the totals that are nodata."""
+    """Read the first band, with inf for totals that are nodata."""
     with rasterio.open(file) as raster:
         values = raster.read(1, masked=True)
     return values.filled(math.inf if values.dtype.kind == "f" else -1)

@@ -1,4 +1,4 @@
-"""Seeded pictures of block mazes and obstacle maps, and a verdict on how each is read."""
+"""Seeded pictures of block mazes and obstacle maps, and a check of how each one is read."""
 
 import random
 from collections import deque
@@ -20,7 +20,7 @@ class Case:
     kind: str  # "blocks", "obstacles" or "maze".
     is_framed: bool
     is_negative: bool
-    quality: int | None  # Of a JPEG.
+    quality: int | None  # JPEG quality, or None for a lossless picture.
     scale: int
     ends: str  # "marks", "given", "named", "gaps" or "none".
     margin: int
@@ -30,7 +30,7 @@ class Case:
 
 
 def steps_between(walls, start, goal):
-    """By breadth-first search, or None."""
+    """Return the number of steps by breadth-first search, or None if there is no route."""
     floor = set(map(tuple, np.argwhere(~walls).tolist()))
     steps, queue = {start: 0}, deque([start])
     while queue:
@@ -68,7 +68,7 @@ def terrain(kind, rng):
 
 
 def case(seed):
-    """Its ends are joined, and its walls cover less than its floor does, frame apart."""
+    """Return a solvable case that has less wall than floor, not counting the frame."""
     rng = random.Random(seed)
     kind, is_framed = rng.choice(["blocks", "obstacles", "maze"]), rng.random() < 0.4
     ends = rng.choice(["marks", "marks", "given", "given", "named", "gaps" if is_framed else "none"])
@@ -77,7 +77,7 @@ def case(seed):
         walls = terrain(kind, rng)
         if not 0.1 < walls.mean() < 0.45:
             continue
-        # With its edge all but clear, such a picture is just as well a framed maze of the other shade.
+        # If its edge is almost clear, the picture could equally be a framed maze with the shades swapped.
         if not is_framed and (is_negative or kind == "maze") and walls.sum() - walls[1:-1, 1:-1].sum() <= 2:
             continue
         walls = np.pad(walls, int(is_framed), constant_values=True)
@@ -102,7 +102,7 @@ def drawn(case):
 
 
 def verdict(case):
-    """One of "right" and "asks", or else what is wrong."""
+    """Return "right", "asks" if the reader needs more information, or a description of the mistake."""
     start, goal = (
         tuple((at + case.margin) * case.scale + case.scale // 2 for at in end) for end in (case.start, case.goal)
     )
@@ -122,6 +122,6 @@ def verdict(case):
         return "wrong ends"
     walls = np.pad(case.walls, case.margin, constant_values=True).repeat(case.scale, 0).repeat(case.scale, 1)
     truth = gw.Maze(gw.Grid(walls=walls), first, last).solve().steps
-    # The edge of a wall in a JPEG may be a pixel out, which tells at every bend.
+    # The edge of a wall in a JPEG may be off by a pixel, which adds up at every bend.
     slack = 2 + truth // 8 if case.quality and case.scale > 1 else 0
     return "right" if abs(path.steps - truth) <= slack else "wrong length"

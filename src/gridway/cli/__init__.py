@@ -1,1 +1,1 @@
-"""The gridway command, one file or folder a subcommand. Nothing else spells a flag."""
+"""The `gridway` command, with one module or package per subcommand. No other package mentions flags."""

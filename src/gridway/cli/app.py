@@ -7,9 +7,9 @@ from typing import Any
 import click
 
 from gridway import __version__
-from gridway.cli.messages import guarded
+from gridway.cli.messages import handling_errors
 from gridway.cli.output import prepare_output
-from gridway.cli.repeated_flags import refuse_conflicts
+from gridway.cli.repeated_flags import check_repeated_flags
 
 MODULES = {
     "solve": "solve.command",
@@ -23,18 +23,18 @@ MODULES = {
 
 
 class _Subcommands(UserDict[str, Any]):
-    """Each is loaded when it is asked for, so that none waits for the others' imports."""
+    """Imports each subcommand on first use, so that running one does not import the others."""
 
     def __getitem__(self, name: str) -> Any:
         return getattr(import_module(f"gridway.cli.{self.data[name]}"), name)
 
 
-class _GuardedGroup(click.Group):
+class _ErrorHandlingGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)  # Click would sort them.
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        with guarded():
+        with handling_errors():
             return super().parse_args(ctx, args)
 
     def resolve_command(
@@ -42,18 +42,18 @@ class _GuardedGroup(click.Group):
     ) -> tuple[str | None, click.Command | None, list[str]]:
         name, command, rest = super().resolve_command(ctx, args)
         if command and not ctx.resilient_parsing:
-            refuse_conflicts(command, rest, ctx)
+            check_repeated_flags(command, rest, ctx)
         return name, command, rest
 
     def invoke(self, ctx: click.Context) -> None:
-        with guarded():
+        with handling_errors():
             super().invoke(ctx)
 
 
 # In a command's docstring, \b marks a paragraph not to rewrap.
 @click.group(
     "gridway",
-    cls=_GuardedGroup,
+    cls=_ErrorHandlingGroup,
     commands=_Subcommands(MODULES),
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100, "show_default": True},
 )
@@ -67,18 +67,28 @@ def app() -> None:
       gridway solve maze.txt --moves knight   the same, for a knight
       gridway solve maze.png --out route.png  solve a picture
       gridway field costs.tif --start 0,0 -o time.tif
-                                              save each cell's least total
-      gridway fleet yard.scen --agents 50     route many agents with no collision
+                                              save the cost of reaching each cell
+      gridway fleet yard.scen --agents 50     route many agents without collisions
       gridway judge runner cases.in           answer a contest's input
       gridway stress runner -c ./a.out        find an input that breaks a solution
 
-    Exit status: 0 done, 1 a negative finding such as no route, 2 bad input or usage.
+    Results go to standard output. Notes, warnings and errors go to standard error. A flag that takes one value may
+    be given twice only if the values are equal. On Windows, suggested commands are quoted for Command Prompt.
+
+    \b
+    Exit status (with several files, the highest):
+      0    success; for judge, this includes an answer of -1
+      1    a negative result: no route, no plan, a wrong length, or a failing input
+      2    bad input or usage, or output that could not be written in full
+      130  stopped by Ctrl-C
+      141  the program that reads the output closed the pipe
+      143  field was stopped by SIGTERM, and removed its unfinished files
     """
 
 
 def main() -> None:
     """Run the command line."""
     prepare_output()
-    with guarded():  # Click's own messages may fail to be written too.
-        # Click would take any argument for a pattern, be it maze[1].txt or the * of a legend.
+    with handling_errors():  # Writing Click's own messages can fail too.
+        # On Windows, Click would expand every argument as a pattern, even maze[1].txt or the * of a legend.
         app(prog_name="gridway", windows_expand_args=False)

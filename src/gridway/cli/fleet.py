@@ -1,4 +1,4 @@
-"""`gridway fleet`: plan for the first rows of a Moving AI scenario, as agents who never collide."""
+"""`gridway fleet`: plan collision-free routes for the agents of a Moving AI scenario."""
 
 import json
 import math
@@ -27,21 +27,51 @@ FIGURES = ("cost", "lower_bound", "optimal", "makespan")
 
 
 @click.command()
-@click.argument("file", metavar="FILE.scen", help="The scenario; - is standard input.")
-@click.option("--agents", metavar="N", help="Plan for the first N rows, not for all.")
-@click.option("--improve", default="1", metavar="SECONDS", help="The most time to spend on improving the first plan.")
-@click.option("--timeout", default="60", metavar="SECONDS", help="The most time to spend on finding the first plan.")
-@click.option("--seed", default="0", metavar="N", help="With --improve 0, the same seed gives the same plan.")
-@click.option("--moves", default="orthogonal", metavar="NAME", help="Any whose steps cost the same, like king or hex.")
-@click.option("--corners", metavar="never|one|always", help="When a diagonal move may pass walls.")
-@click.option("--map", "map_file", metavar="FILE.map", help="Use this map, whichever the scenario names.")
-@click.option("--out", "-o", metavar="FILE", help="Save a .png or .svg, or a .gif or .html in which the agents move.")
-@click.option("--json", "as_json", is_flag=True, help="Print the result, with every route, as one JSON object.")
+@click.argument("file", metavar="FILE.scen", help="The scenario. Use - for standard input.")
+@click.option("--agents", metavar="N", help="Plan for only the first N rows. The default is all rows.")
+@click.option(
+    "--improve", default="1", metavar="SECONDS", help="The maximum time to spend on improving the first plan."
+)
+@click.option("--timeout", default="60", metavar="SECONDS", help="The maximum time to spend on finding the first plan.")
+@click.option(
+    "--seed", default="0", metavar="N", help="The random seed. With --improve 0, the same seed gives the same plan."
+)
+@click.option(
+    "--moves",
+    default="orthogonal",
+    metavar="NAME",
+    help="The allowed moves. All must cost the same, as with king or hex. The default is that of the multi-agent "
+    "benchmark (Stern and others, 2019).",
+)
+@click.option(
+    "--corners",
+    metavar="never|one|always",
+    help="Whether a diagonal move may pass beside walls: never, past one wall, or always, even between two.",
+)
+@click.option("--map", "map_file", metavar="FILE.map", help="Use this map instead of the one that the scenario names.")
+@click.option(
+    "--out",
+    "-o",
+    metavar="FILE",
+    help="Save the plan as a .png or .svg picture, or as a .gif or .html animation. Nothing is written if there is "
+    "no plan.",
+)
+@click.option(
+    "--json",
+    "as_json",
+    is_flag=True,
+    help="Print the result as JSON, with the keys file, agents, cost, lower_bound, optimal, makespan, seconds, "
+    "reason and cells (each agent's [row, col] at each tick). With no plan, the plan's values are null and "
+    "reason says why.",
+)
 def fleet(file: str, agents: str | None, map_file: str | None, out: str | None, as_json: bool, **flags: str) -> None:
-    """Plan for a scenario's agents, so that they never collide.
+    """Plan routes for many agents without collisions.
 
-    Each row is an agent. The cost is the sum of their arrival times, and no plan can cost less than
-    the lower bound. The exit status is 1 if it is proved that there is no plan.
+    Each row of a Moving AI scenario is one agent. The rows must use one map, and no two may share a start or a goal.
+    The map is found as in scen, and the lengths in the file are ignored. Other planners' YAML and JSON are not read.
+
+    The cost is the sum of the agents' arrival times. No plan can cost less than the lower bound. The exit status is 1
+    if it is proved that there is no plan, and 2 if the search runs out of time.
 
     \b
     Examples:
@@ -50,7 +80,7 @@ def fleet(file: str, agents: str | None, map_file: str | None, out: str | None, 
       gridway fleet warehouse.scen --agents 20 --moves king --json
     """
     count = None if agents is None else read_count(agents, "--agents", 1)
-    improve, timeout = (read_amount(flags[name], f"--{name}", endless=True) for name in ("improve", "timeout"))
+    improve, timeout = (read_amount(flags[name], f"--{name}", allow_inf=True) for name in ("improve", "timeout"))
     seed, moves = read_count(flags["seed"], "--seed"), read_moves(flags["moves"])
     if flags["corners"] is not None:
         moves = with_corners(Moves.named(moves) if isinstance(moves, str) else moves, read_corners(flags["corners"]))
@@ -98,7 +128,7 @@ def _only_map(rows: list[ScenarioRow], file: str) -> str:
 
 @contextmanager
 def _showing_progress(agents: int) -> Iterator[None]:
-    with stopwatch(f"seeking a first plan for {counted(agents, 'agent')}") as relabel:
+    with stopwatch(f"searching for a first plan for {counted(agents, 'agent')}") as relabel:
 
         def show(cost: int | None, bound: int) -> None:
             if cost is not None:
@@ -122,7 +152,7 @@ def _why_no_plan(grid: Grid, rows: list[ScenarioRow]) -> str:
 def _as_text(plan: Plan, seconds: float) -> str:
     verdict = "optimal"
     if not plan.optimal:
-        # Rounded up, so that it stays true.
+        # Round up, so that "at most" stays true.
         excess = math.ceil(1000 * (plan.cost - plan.lower_bound) / plan.lower_bound) / 10
         verdict = f"not proved optimal, at most {excess:,}% above the best"
     return (

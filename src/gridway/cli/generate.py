@@ -16,40 +16,71 @@ from gridway.base.wording import counted, shown
 from gridway.cli.messages import printable, warn
 from gridway.cli.progress import progress
 from gridway.cli.stress.options import LIKE, REFERENCE, SHAPE_OPTIONS
-from gridway.cli.values import read_amount, read_count, refusal
+from gridway.cli.values import bad_value, read_amount, read_count
 from gridway.problems._problem import Problem
 from gridway.problems._registry import PROBLEMS, problem_named
 
 MAZE_OPTIONS = [
-    Option(["--size"], default="21x41", metavar="ROWSxCOLS", help="With the outer wall; one number is a square."),
-    Option(["--lever"], is_flag=True, default=False, help="Add a lever, to be pulled before the exit."),
-    Option(["--keys"], default="0", metavar="N", help="Add keys and doors, in an order that can be solved."),
-    Option(["--solvable/--unsolvable"], default=True, help="Whether there is a route."),
-    Option(["--density"], metavar="CHANCE", help="noise, caves: that a cell begins as a wall."),
-    Option(["--loops"], metavar="CHANCE", help="braided: that a dead end is opened."),
+    Option(
+        ["--size"],
+        default="21x41",
+        metavar="ROWSxCOLS",
+        help="The size of the maze, including its outer wall. One number gives a square.",
+    ),
+    Option(
+        ["--lever"], is_flag=True, default=False, help="Add a lever, which must be pulled before going to the exit."
+    ),
+    Option(
+        ["--keys"],
+        default="0",
+        metavar="N",
+        help="Add this many keys, with their doors, in an order that can be solved.",
+    ),
+    Option(["--solvable/--unsolvable"], default=True, help="Whether the maze has a route from the start to the exit."),
+    Option(
+        ["--density"],
+        metavar="CHANCE",
+        help="For noise and caves: the probability that a cell starts as a wall. The default is 0.3 for noise and "
+        "0.45 for caves.",
+    ),
+    Option(
+        ["--loops"], metavar="CHANCE", help="For braided: the probability that a dead end is opened. The default is 1."
+    ),
 ]
 SET_OPTIONS = [
-    Option(["--count"], metavar="N", help="Test set: how many inputs in all."),
+    Option(["--count"], metavar="N", help="For a test set: the total number of inputs."),
     Option(
         ["--layout"],
         multiple=True,
         metavar="oj|kattis|LINES",
-        help="Test set: how to name the files, by default oj. With --like, also the sample's lines.",
+        help="For a test set: how to name the files, oj (the default) or kattis. With --like, give it again to "
+        "describe the sample's lines, like 'side / grid'.",
     ),
 ]
 LIKE_OPTIONS = [LIKE, REFERENCE, *SHAPE_OPTIONS]
-REFERENCE_LIMITS = 12, 1024  # Seconds and megabytes for a solution. A reference gets five times as much.
+REFERENCE_LIMITS = 12, 1024  # A solution's seconds and megabytes. The reference gets five times as much.
 
 
 @click.command(params=[*MAZE_OPTIONS, *SET_OPTIONS, *LIKE_OPTIONS])
-@click.argument("kind", required=False, metavar="[KIND|PROBLEM]", help="What to make; by default, perfect.")
-@click.option("--seed", default="0", metavar="N", help="The same seed gives the same result.")
-@click.option("--out", "-o", metavar="PATH", help="A .txt, .map, .npy, .png, .gif or .bmp; a test set's folder.")
+@click.argument(
+    "kind",
+    required=False,
+    metavar="[KIND|PROBLEM]",
+    help="The kind of maze, or the name of a problem. The default is perfect.",
+)
+@click.option("--seed", default="0", metavar="N", help="The random seed. The same seed gives the same result.")
+@click.option(
+    "--out",
+    "-o",
+    metavar="PATH",
+    help="For a maze, a .txt, .map, .npy, .png, .gif or .bmp file. For a test set, a folder.",
+)
 def generate(kind: str | None, seed: str, out: str | None, **values: Any) -> None:
-    """Make a maze, or a contest problem's test inputs with their answers.
+    """Make a maze, or a test set for a contest problem.
 
     A maze is printed as text, unless --out names a file. A .map holds only the walls, so a warning
-    gives the flags that gridway solve needs for it. A test set never overwrites a file.
+    gives the flags that gridway solve needs for it. A test set is a folder of inputs with their
+    answers. It never overwrites a file.
 
     \b
     Kinds:
@@ -78,12 +109,12 @@ def generate(kind: str | None, seed: str, out: str | None, **values: Any) -> Non
     if flags.like:
         if kind is not None:
             raise ArgumentError(f"give either {shown(kind)} or --like, which describes a problem of your own")
-        _refuse_given(MAZE_OPTIONS, values, "is for a maze, and --like makes a test set")
+        _reject_options(MAZE_OPTIONS, values, "is for a maze, and --like makes a test set")
         _make_test_set(None, number, flags, out)
         return
-    _refuse_given(LIKE_OPTIONS, values, "goes with --like")
+    _reject_options(LIKE_OPTIONS, values, "goes with --like")
     if name in PROBLEMS:
-        _refuse_given(MAZE_OPTIONS, values, f"is for a maze, and {name} is a problem")
+        _reject_options(MAZE_OPTIONS, values, f"is for a maze, and {name} is a problem")
         _make_test_set(name, number, flags, out)
         return
     from gridway.generate import KINDS
@@ -91,11 +122,11 @@ def generate(kind: str | None, seed: str, out: str | None, **values: Any) -> Non
     if name not in KINDS:
         choices = f"a kind from {', '.join(KINDS)}, or a problem from {', '.join(PROBLEMS)}"
         raise ArgumentError(f"cannot generate {shown(kind)}; choose {choices}")
-    _refuse_given(SET_OPTIONS, values, f"is for a test set; name a problem from {', '.join(PROBLEMS)}")
+    _reject_options(SET_OPTIONS, values, f"is for a test set; name a problem from {', '.join(PROBLEMS)}")
     _make_maze(name, number, flags, out)
 
 
-def _refuse_given(options: list[Option], values: dict[str, Any], reason: str) -> None:
+def _reject_options(options: list[Option], values: dict[str, Any], reason: str) -> None:
     for option in options:
         if (value := values[option.name]) not in (None, (), option.default):
             raise ArgumentError(f"{(option.secondary_opts if value is False else option.opts)[0]} {reason}")
@@ -107,7 +138,7 @@ def _make_maze(kind: str, seed: int, flags: SimpleNamespace, out: str | None) ->
 
     file = None if out == "-" else out
     if file is not None:
-        writer_for(file)  # A bad name is refused before the work.
+        writer_for(file)  # Reject a bad file name before generating the maze.
     made = maze(
         kind,
         _read_size(flags.size),
@@ -120,32 +151,32 @@ def _make_maze(kind: str, seed: int, flags: SimpleNamespace, out: str | None) ->
     )
     if file is None:
         sys.stdout.write(text_file(made))
-    elif unsaid := save(made, file):
+    elif missing_options := save(made, file):
         source = f"./{file}" if file.startswith("-") else file
-        command = shell.join(["gridway", "solve", source, *_solve_flags(unsaid)])
+        command = shell.join(["gridway", "solve", source, *_solve_flags(missing_options)])
         warn(f"the format leaves something out; to read it back, run: {command}")
 
 
 def _read_size(text: str) -> tuple[int, int]:
     if not (sides := re.fullmatch(r"([0-9]{1,12})(?:\s*[x×, ]\s*([0-9]{1,12}))?", text.strip().lower())):
-        raise refusal("--size", "ROWSxCOLS like 21x41, or the side of a square", text)
-    # 1,000 might be a thousand or two sides.
+        raise bad_value("--size", "ROWSxCOLS like 21x41, or the side of a square", text)
+    # "1,000" could mean one thousand, or 1 by 0.
     if (sides[2] or "").startswith("0") and "," in text:
-        raise refusal("--size", "numbers with no comma in them", text)
+        raise bad_value("--size", "numbers with no comma in them", text)
     return int(sides[1]), int(sides[2] or sides[1])
 
 
-def _solve_flags(unsaid: dict[str, Any]) -> list[str]:
-    """The flags of `gridway solve` for some keywords of `load`."""
+def _solve_flags(missing_options: dict[str, Any]) -> list[str]:
+    """Convert keyword arguments of `load` to flags of `gridway solve`."""
     flags = []
-    if "moves" in unsaid:
-        flags += ["--moves", unsaid["moves"]]
-    if "start" in unsaid:
-        flags += ["--start", _cells(unsaid["start"]), "--goal", _cells(unsaid["exits"])]
-    for stop in unsaid.get("via", []):
+    if "moves" in missing_options:
+        flags += ["--moves", missing_options["moves"]]
+    if "start" in missing_options:
+        flags += ["--start", _cells(missing_options["start"]), "--goal", _cells(missing_options["exits"])]
+    for stop in missing_options.get("via", []):
         flags += ["--via", _cells(stop)]
     for role in ("key", "door"):
-        for name, cells in unsaid.get(f"{role}s", {}).items():
+        for name, cells in missing_options.get(f"{role}s", {}).items():
             flags += [f"--{role}", f"{name}={_cells(cells)}"]
     return flags
 
@@ -155,20 +186,20 @@ def _cells(cells: Ints) -> str:
 
 
 def _make_test_set(name: str | None, seed: int, flags: SimpleNamespace, out: str | None) -> None:
-    """For the problem of this name, or with None for the one that --like describes."""
+    """Write a test set for the named problem or, if `name` is None, for the one that --like describes."""
     from gridway.problems._test_sets import LAYOUTS, usual_count, write_set
 
     namings = sorted({text.strip().lower() for text in flags.layout} & set(LAYOUTS)) or ["oj"]
     lines = [text for text in dict.fromkeys(flags.layout) if text.strip().lower() not in LAYOUTS]
     if lines and (name or "grid" not in lines[0]):
-        raise refusal("--layout", " or ".join(LAYOUTS) + ("" if name else ", or lines like 'side / grid'"), lines[0])
+        raise bad_value("--layout", " or ".join(LAYOUTS) + ("" if name else ", or lines like 'side / grid'"), lines[0])
     for given in namings, lines:
         if len(given) > 1:
             first, second = map(shell.quote, given[:2])
             raise ArgumentError(f"--layout {first} conflicts with --layout {second}; give only one")
     if out in ("", "-"):
-        raise refusal("--out", "a folder for a test set", out or "")
-    count = None if flags.count is None else read_count(flags.count, "--count", least=1)
+        raise bad_value("--out", "a folder for a test set", out or "")
+    count = None if flags.count is None else read_count(flags.count, "--count", minimum=1)
     with ExitStack() as stack:
         problem = problem_named(name) if name else _problem_like(flags, lines[0] if lines else None, stack)
         total = count or usual_count(problem)

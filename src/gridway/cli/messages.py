@@ -1,4 +1,4 @@
-"""What all commands share: opening input, warnings, errors and exit statuses."""
+"""Input, warnings, errors and exit statuses, shared by all commands."""
 
 import sys
 from collections.abc import Iterator
@@ -7,15 +7,15 @@ from typing import NoReturn, TextIO
 
 from gridway.base import shell
 from gridway.base.errors import GridwayError, message_of
-from gridway.cli.output import drop
+from gridway.cli.output import discard_output
 
 NEGATIVE_FINDING = 1
 BAD_INPUT = 2
-# What a shell reports for a process ended by SIGINT and by SIGPIPE.
+# The statuses that a shell reports for a process killed by SIGINT and by SIGPIPE.
 INTERRUPTED = 130
 PIPE_CLOSED = 141
 
-# The library's arguments whose flags have other names.
+# Library arguments whose flags have a different name.
 FLAGS = {
     "command": "-c",
     "exits": "--goal",
@@ -27,12 +27,12 @@ FLAGS = {
 
 
 def printable(text: str) -> str:
-    """Spell out control characters, so that a user's text cannot steer the terminal."""
+    """Escape control characters, so that text from the user cannot control the terminal."""
     return "".join(character if character.isprintable() else repr(character)[1:-1] for character in text)
 
 
 def as_flag(name: str, value: object = None) -> str:
-    """One of the library's arguments, as it is typed in a shell."""
+    """Return the flag, with its value, that matches a library argument."""
     if name == "nearest_open":
         return "choose an open cell" + (f", such as {','.join(map(str, value))}" if isinstance(value, tuple) else "")
     if name == "unknown_is_free":
@@ -54,12 +54,12 @@ def _legend_value(value: object) -> str:
 
 
 def worded(message: object) -> str:
-    """A message or an error, with flags for the arguments that it mentions."""
+    """Return the text of a message or an error, with flags in place of the library arguments that it mentions."""
     return message_of(message, as_flag) if isinstance(message, GridwayError) else str(message)
 
 
 def note(message: object, file: str | None = None) -> None:
-    """Print a remark that is no part of the result, naming the file that it is about."""
+    """Print a note on standard error, naming the file that it is about."""
     _report("note", message, file)
 
 
@@ -68,7 +68,7 @@ def warn(message: object, file: str | None = None) -> None:
     _report("warning", message, file)
 
 
-def complain(message: object, file: str | None = None) -> None:
+def print_error(message: object, file: str | None = None) -> None:
     """Print an error, naming the file that it is about."""
     _report("error", message, file)
 
@@ -78,8 +78,8 @@ def fail(message: object, file: str | None = None) -> NoReturn:
     try:
         print(end="", flush=True)
     except OSError:
-        drop(sys.stdout)
-    complain(message, file)
+        discard_output(sys.stdout)
+    print_error(message, file)
     raise SystemExit(BAD_INPUT)
 
 
@@ -99,22 +99,22 @@ def blaming(file: str) -> Iterator[None]:
 def open_text(file: str) -> TextIO:
     """Open a file, or standard input for `-`.
 
-    Bytes that are not UTF-8 come through as surrogates, so that `numbered_lines` can name their line.
+    Bytes that are not UTF-8 are decoded as surrogates, so that `numbered_lines` can report their line.
     """
     source = 0 if file == "-" else file
     return open(source, encoding="utf-8-sig", errors="surrogateescape", closefd=file != "-")
 
 
 @contextmanager
-def guarded() -> Iterator[None]:
-    """Make a command end with a message and a fitting status, never with a traceback."""
+def handling_errors() -> Iterator[None]:
+    """Turn errors inside the block into a message and an exit status, instead of a traceback."""
     try:
         yield
         print(end="", flush=True)
     except KeyboardInterrupt:
         raise SystemExit(INTERRUPTED) from None
     except BrokenPipeError:
-        drop(sys.stdout)
+        discard_output(sys.stdout)
         raise SystemExit(PIPE_CLOSED) from None
     except GridwayError as error:
         fail(error)
@@ -127,10 +127,10 @@ def guarded() -> Iterator[None]:
 def _report(kind: str, message: object, file: str | None) -> None:
     print(end="", flush=True)  # Keeps results and messages in order when both go to one place.
     place = "" if file is None else f"{'<stdin>' if file == '-' else file}: "
-    if sys.stderr is not None:  # Given None, print would write among the results.
+    if sys.stderr is not None:  # With file=None, print would write to standard output.
         try:
             print(printable(f"gridway: {kind}: {place}{worded(message)}"), file=sys.stderr)
-            for line in "\n".join(getattr(message, "__notes__", ())).splitlines():  # Such as a compiler's own words.
+            for line in "\n".join(getattr(message, "__notes__", ())).splitlines():  # For example, compiler output.
                 print(printable(line.expandtabs()), file=sys.stderr)
         except OSError:
-            drop(sys.stderr)
+            discard_output(sys.stderr)

@@ -1,4 +1,4 @@
-"""Standard output, set up so that no failed write goes unnoticed."""
+"""Set up standard output so that every failed write is reported."""
 
 import codecs
 import errno
@@ -8,31 +8,31 @@ import sys
 from typing import Any, TextIO
 
 STDOUT = 1
-SPELLED_OUT = "gridway.spelled_out"
+ENCODING_HANDLER = "gridway.spelled_out"
 
 
 class _NamedOutput(io.FileIO):
-    """Its errors say that they are about standard output."""
+    """A file whose write errors name standard output."""
 
     def write(self, data: Any) -> int:
         try:
             return super().write(data)
         except OSError as error:
-            if error.errno == errno.EINVAL and os.name == "nt":  # Its word for a pipe that nobody reads.
+            if error.errno == errno.EINVAL and os.name == "nt":  # Windows reports a closed pipe this way.
                 raise BrokenPipeError from None
             cause = "it is not open for writing" if error.errno == errno.EBADF else error.strerror
             raise OSError(error.errno, cause, "<stdout>") from None
 
 
-def _spelled_out(error: UnicodeError) -> tuple[str, int]:
-    """For what an encoding lacks: an x in a size such as 3×4, and else an escape."""
+def _escape_unencodable(error: UnicodeError) -> tuple[str, int]:
+    """Handle an encoding error: write × as x, as in 3x4, and escape any other character."""
     assert isinstance(error, UnicodeEncodeError)
-    lacking = error.object[error.start : error.end].replace("×", "x")
-    return lacking.encode("ascii", "backslashreplace").decode(), error.end
+    unencodable = error.object[error.start : error.end].replace("×", "x")
+    return unencodable.encode("ascii", "backslashreplace").decode(), error.end
 
 
 def is_legacy_console() -> bool:
-    """Whether this is Windows's old console. It claims to take any character, but its fonts lack most arrows."""
+    """Return True on the legacy Windows console, which accepts any character but cannot display most arrows."""
     if sys.platform != "win32":
         return False
     from rich.console import detect_legacy_windows
@@ -41,33 +41,33 @@ def is_legacy_console() -> bool:
 
 
 def prepare_output() -> None:
-    """Make a short write or a closed output an error, and spell out a character that cannot be encoded."""
-    codecs.register_error(SPELLED_OUT, _spelled_out)
+    """Make a partial write or a closed output an error, and escape characters that cannot be encoded."""
+    codecs.register_error(ENCODING_HANDLER, _escape_unencodable)
     if isinstance(sys.stderr, io.TextIOWrapper):
-        sys.stderr.reconfigure(errors=SPELLED_OUT)
+        sys.stderr.reconfigure(errors=ENCODING_HANDLER)
     given = sys.stdout
     if given is None:
-        # Writes to this fail, while a command that prints nothing still works. No other file can take the number.
-        _point_at_nothing(STDOUT, os.O_RDONLY)
+        # Writes fail, but a command that prints nothing still works, and no other file can take the descriptor.
+        _redirect_to_devnull(STDOUT, os.O_RDONLY)
     elif given.isatty() or given is not sys.__stdout__:
         if isinstance(given, io.TextIOWrapper):
-            given.reconfigure(errors=SPELLED_OUT)
+            given.reconfigure(errors=ENCODING_HANDLER)
         return
-    # With PYTHONUNBUFFERED, Python has no BufferedWriter, and only that goes on after a short write.
+    # With PYTHONUNBUFFERED there is no BufferedWriter, which is the only layer that continues after a partial write.
     sys.stdout = io.TextIOWrapper(
         io.BufferedWriter(_NamedOutput(STDOUT, "w", closefd=False)),
         encoding=getattr(given, "encoding", "utf-8"),
-        errors=SPELLED_OUT,
+        errors=ENCODING_HANDLER,
         line_buffering=getattr(given, "write_through", False),
     )
 
 
-def drop(stream: TextIO) -> None:
-    """Give Python's last flush somewhere to go, or it would report the failed write again and exit with 120."""
-    _point_at_nothing(stream.fileno(), os.O_WRONLY)
+def discard_output(stream: TextIO) -> None:
+    """Redirect a stream to the null device. Otherwise Python's final flush would fail again and exit with 120."""
+    _redirect_to_devnull(stream.fileno(), os.O_WRONLY)
 
 
-def _point_at_nothing(descriptor: int, mode: int) -> None:
-    if (nothing := os.open(os.devnull, mode)) != descriptor:
-        os.dup2(nothing, descriptor)
-        os.close(nothing)
+def _redirect_to_devnull(descriptor: int, mode: int) -> None:
+    if (devnull := os.open(os.devnull, mode)) != descriptor:
+        os.dup2(devnull, descriptor)
+        os.close(devnull)

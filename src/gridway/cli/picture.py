@@ -9,7 +9,7 @@ from gridway.model.path import Path
 from gridway.puzzle.maze import Maze
 from gridway.render.output.terminal import spaced_lines, text_lines, text_size
 
-# Each colour brings its own background from the fixed palette, so it reads the same on light and dark themes.
+# Each style sets its own background from the fixed palette, so it is readable on light and dark themes.
 STYLES = {
     "wall": "none",
     "floor": "dim",
@@ -30,12 +30,15 @@ STYLES = {
     "note": "none",
 }
 
-# The room for a picture in a pipe or a file. A terminal scrolls, so it too may take this many lines.
+# The largest picture in a pipe or a file. A terminal can scroll, so it may use this many lines too.
 PIPE_COLUMNS, MAX_LINES = 120, 60
 
 
 def print_picture(maze: Maze, path: Path | None, *, every_step: bool = False) -> None:
-    """With `every_step`, cells are drawn apart where marks would hide a step, if there is room."""
+    """Print the maze and its route, unless they are too large for the terminal.
+
+    With `every_step`, the cells are spaced out if marks would hide a step and there is enough room.
+    """
     lines, columns = text_size(maze, path)
     room = shutil.get_terminal_size((PIPE_COLUMNS, MAX_LINES))
     if columns > room.columns or lines > max(room.lines, MAX_LINES):

@@ -9,10 +9,10 @@ from gridway.cli.messages import printable
 
 @contextmanager
 def progress(label: str, total: int | None) -> Iterator[Callable[[int], None]]:
-    """Yield a function to call with the number of items just done.
+    """Show a progress bar, and yield a function to call with the number of items just finished.
 
-    The bar is drawn on stderr, only if that is a terminal, and is wiped at the end. Warnings printed
-    meanwhile appear above it. A total of None is one that is not known.
+    The bar is drawn on stderr, only if that is a terminal, and is erased at the end. Warnings printed
+    meanwhile appear above it. Pass None if the total is unknown.
     """
     if sys.stderr is None or not sys.stderr.isatty():
         yield lambda done: None
@@ -22,7 +22,7 @@ def progress(label: str, total: int | None) -> Iterator[Callable[[int], None]]:
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
     columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
-    # Rich sends captured output to the bar's own stream, so results bound for a pipe must be left alone.
+    # Rich sends captured output to the bar's own stream, so do not capture results that go to a pipe.
     shares_terminal = sys.stdout is not None and sys.stdout.isatty()
     with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=shares_terminal) as bar:
         task = bar.add_task(printable(label), total=total)
@@ -31,7 +31,7 @@ def progress(label: str, total: int | None) -> Iterator[Callable[[int], None]]:
 
 @contextmanager
 def stopwatch(label: str) -> Iterator[Callable[[str], None]]:
-    """As `progress`, for work that has no items to count. It shows the time, and yields a function to relabel it."""
+    """Like `progress`, for work with no items to count. Show the time taken; yield a function to set the label."""
     if sys.stderr is None or not sys.stderr.isatty():
         yield lambda label: None
         return

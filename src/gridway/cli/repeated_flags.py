@@ -1,4 +1,4 @@
-"""Refusing a flag that is given twice with different values, of which click would silently keep the last."""
+"""Reject a flag that is given twice with different values. Click would silently keep the last value."""
 
 import click
 
@@ -6,11 +6,11 @@ from gridway.base import shell
 from gridway.cli.messages import fail
 from gridway.cli.values import read_amount, read_count
 
-# The placeholders, in a command's help, of the flags that take numbers.
+# The metavars of the flags that take numbers.
 AMOUNTS = {"CHANCE", "COST", "GREY", "METRES", "SECONDS", "SHARE", "SIZE[,SIZE]"}
 
 
-def refuse_conflicts(command: click.Command, args: list[str], parent: click.Context) -> None:
+def check_repeated_flags(command: click.Command, args: list[str], parent: click.Context) -> None:
     """Parse the arguments as if every option could be repeated, and compare the values of those that cannot."""
     options = [each for each in command.params if isinstance(each, click.Option)]
     collector = click.Command(command.name, params=[_repeatable(option) for option in options])
@@ -24,14 +24,14 @@ def refuse_conflicts(command: click.Command, args: list[str], parent: click.Cont
 
 
 def _meaning(option: click.Option, text: str) -> object:
-    """A value apart from its spelling. As numbers, 2 and 2.0 agree; as the names of files, they do not."""
+    """Normalise a value for comparison. As numbers, 2 and 2.0 are equal; as file names, they are not."""
     flag, placeholder = option.opts[0], option.metavar or ""
     if option.type is not click.STRING:
         return option.type(text, option)
     if placeholder == "N":
         return read_count(text, flag)
     if placeholder in AMOUNTS:
-        return [read_amount(part, flag, endless=True) for part in text.split(",")]
+        return [read_amount(part, flag, allow_inf=True) for part in text.split(",")]
     is_keyword = "|" in placeholder or flag in ("--facing", "--format", "--moves")
     return text.strip().lower() if is_keyword else text
 

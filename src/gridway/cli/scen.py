@@ -1,4 +1,4 @@
-"""`gridway scen`: run a Moving AI scenario and compare with its lengths."""
+"""`gridway scen`: run a Moving AI scenario and check the route lengths that it lists."""
 
 import json
 import math
@@ -22,15 +22,35 @@ MAX_LISTED = 10
 
 
 @click.command()
-@click.argument("file", metavar="FILE.scen", help="The scenario; - is standard input.")
-@click.option("--map", "map_file", metavar="FILE.map", help="Use this map, whichever the scenario names.")
-@click.option("--prepare", is_flag=True, help="Index each map before its queries.")
-@click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
+@click.argument("file", metavar="FILE.scen", help="The scenario. Use - for standard input.")
+@click.option("--map", "map_file", metavar="FILE.map", help="Use this map instead of the one that the scenario names.")
+@click.option(
+    "--prepare",
+    is_flag=True,
+    help="Build an index of each map first, which makes queries faster. Its time is reported separately, as "
+    "seconds_to_prepare in JSON.",
+)
+@click.option(
+    "--json",
+    "as_json",
+    is_flag=True,
+    help="Print the result as JSON, with the keys file, queries, matched, mismatched, skipped and seconds_per_query, "
+    "and the lists mismatches and on_walls. Each item has a line, a start and a goal as [row, col], and "
+    "expected. A mismatch adds found, which is null if there is no route.",
+)
 def scen(file: str, map_file: str | None, prepare: bool, as_json: bool) -> None:
-    """Check a Moving AI scenario's lengths, and time its queries.
+    """Check and time a Moving AI scenario.
 
-    The queries use octile moves and run on one thread. Those with an end on a wall are reported and
-    skipped. The exit status is 1 if any length differs, and 2 if every query is skipped.
+    A scenario of the Moving AI benchmarks (Sturtevant, 2012) lists queries with their shortest lengths. They are run
+    with octile moves on one thread. A query that starts or ends on a wall is reported and skipped. The first ten
+    mismatches are listed, by x and y. The exit status is 1 if any length differs, and 2 if every query is skipped.
+
+    A length matches if it is within one unit of the last decimal place that the file uses, plus a relative 1e-8,
+    because some files were made with a rounded square root of 2. The time is the mean per query. It includes setting
+    up the search, but not reading files.
+
+    The map is looked up by its path from the scenario's folder, then by its file name in that folder, then by its path
+    from the working folder. Its size must match the scenario's. The oldest scenarios, with no version line, give none.
 
     \b
     Examples:
@@ -42,17 +62,17 @@ def scen(file: str, map_file: str | None, prepare: bool, as_json: bool) -> None:
         rows = read_rows(file)
         rows_by_map = group_by_map(rows, file) if map_file is None else {map_file: rows}
     tally = Tally()
-    for map_path, its_rows in rows_by_map.items():
-        grid = load_grid(map_path, its_rows, file, "octile")
+    for map_path, map_rows in rows_by_map.items():
+        grid = load_grid(map_path, map_rows, file, "octile")
         if prepare:
             grid = _prepared(grid, os.path.basename(map_path), tally)
-        with progress(os.path.basename(map_path), len(its_rows)) as advance:
-            run_queries(grid, its_rows, tally, advance)
+        with progress(os.path.basename(map_path), len(map_rows)) as advance:
+            run_queries(grid, map_rows, tally, advance)
     tally.mismatches.sort()
     tally.on_walls.sort()
 
-    for row, fault in tally.on_walls[:MAX_LISTED]:
-        warn(f"line {row.line}: {fault}, so the query is skipped", file)
+    for row, problem in tally.on_walls[:MAX_LISTED]:
+        warn(f"line {row.line}: {problem}, so the query is skipped", file)
     if len(tally.on_walls) > MAX_LISTED:
         warn(f"and {len(tally.on_walls) - MAX_LISTED:,} more with an end on a wall; --json lists them all", file)
     print(_as_json(file, tally) if as_json else _as_text(tally), flush=True)

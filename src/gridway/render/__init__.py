@@ -1,1 +1,1 @@
-"""Pictures of mazes and routes, one file a kind."""
+"""Draw mazes and routes as PNG, SVG, GIF, HTML or terminal text."""

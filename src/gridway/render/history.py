@@ -1,4 +1,4 @@
-"""Where agents have been, tick by tick. Unlike a plan, a history has no goals and no cost."""
+"""The cell of each agent at each tick. Unlike a plan, a history has no goals and no cost."""
 
 from dataclasses import dataclass
 
@@ -17,7 +17,7 @@ DRAWABLE = "a Path, a Polyline, a Plan, a history, a Solution or None"
 
 @dataclass(frozen=True, eq=False)
 class History:
-    cells: Ints  # By agent and tick.
+    cells: Ints  # Indexed by agent, then tick.
 
     @property
     def makespan(self) -> int:
@@ -38,7 +38,7 @@ def read_history(history: ArrayLike, grid: Grid) -> History:
         raise ArgumentError(f"path must be {DRAWABLE}; {forms}")
     indices = cell_indices(array.reshape(-1, ndim), grid.shape, "the history", masks=False)
     cells = cells_at(indices, grid.shape).reshape(array.shape)
-    # These two checks catch a history whose agents and ticks are the wrong way round.
+    # These two checks catch a history whose agents and ticks are swapped.
     steps = np.abs(np.diff(cells, axis=1))
     steps = np.where(grid.wrap, np.minimum(steps, grid.shape - steps), steps)
     if (jumps := (steps > np.abs(grid.moves.offsets).max(axis=0)).any(axis=2)).any():

@@ -1,4 +1,4 @@
-"""Which cells of a maze are marked, and what each is called. Every kind of output draws this one list."""
+"""List the marked cells of a maze and their names. Every output format draws this same list."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -18,31 +18,31 @@ from gridway.render import palette
 
 LETTERS = {"start": "S", "exit": "E", "lever": "L", "stops short": "!"}
 MAX_NUMBERED_PORTALS = 99
-MAX_SEEDED_SHARE = 0.25
+MAX_SOURCE_SHARE = 0.25
 LONGEST_WAIT_LABEL = 4
 
 
-class Place(NamedTuple):
+class CellMark(NamedTuple):
     role: str
     cells: Ints
-    label: str = ""  # Short, and in ASCII, since the font of a PNG has little else.
-    name: str = ""  # Said after the role, as in "key a".
-    fill: str | None = None  # In place of its role's colour.
+    label: str = ""  # Short and ASCII, since the PNG font has few other characters.
+    name: str = ""  # Shown after the role, as in "key a".
+    fill: str | None = None  # Overrides the role's colour.
 
 
-def marked_places(maze: Maze, path: Path | None, field: Field | None = None) -> list[Place]:
-    """From the back to the front. None is without cells."""
+def find_marks(maze: Maze, path: Path | None, field: Field | None = None) -> list[CellMark]:
+    """Return the marks in drawing order, from back to front. Each has at least one cell."""
     events = () if path is None else path.events
     found = [
         *_waits(events),
-        Place("end of slide", np.array([event.cell for event in events if event.kind == "slide"])),
+        CellMark("end of slide", np.array([event.cell for event in events if event.kind == "slide"])),
         *_fire(maze),
         *_portals(maze.grid),
-        Place("broken wall", np.array([event.cell for event in events if event.kind == "break"])),
+        CellMark("broken wall", np.array([event.cell for event in events if event.kind == "break"])),
         *_items(maze, [event for event in events if event.kind == "collect"]),
         *_stops(maze, [event for event in events if event.kind == "stop"]),
         *_doors_and_keys(maze),
-        *(Place(role, cells, LETTERS[role]) for role, cells in _ends(maze, path) if cells is not None),
+        *(CellMark(role, cells, LETTERS[role]) for role, cells in _ends(maze, path) if cells is not None),
     ]
     if field is not None:
         found.insert(0, _sources(field, found))
@@ -50,7 +50,7 @@ def marked_places(maze: Maze, path: Path | None, field: Field | None = None) -> 
 
 
 def surfaces(maze: Maze) -> dict[str, Mask]:
-    """The open cells that are ever a hazard, are slippery or are fireproof. These lie under the route and the marks."""
+    """Return masks of the open cells that are a hazard at some time, ice or fireproof."""
     origin, rules = origin_of(maze), rules_of(maze)
     found = {"hazard": None if rules.hazards is None else rules.hazards.any(axis=0), "ice": rules.slides}
     if origin.legend.fireproof and origin.characters and origin.characters.codes.shape == maze.grid.shape:
@@ -60,27 +60,27 @@ def surfaces(maze: Maze) -> dict[str, Mask]:
 
 
 def is_lever(maze: Maze, stop: str | None) -> bool:
-    """Whether the stop of this number is a maze's only one, or the lever of its text."""
+    """Return True if this stop is the maze's only one, or is the lever in the maze's text."""
     stops = len(rules_of(maze).stops)
     return stop == str(stops) and (stops == 1 or origin_of(maze).has_lever(stops))
 
 
-def _sources(field: Field, others: list[Place]) -> Place:
-    """The cells where the field's routes begin or end, unless they are the start or an exit."""
+def _sources(field: Field, others: list[CellMark]) -> CellMark:
+    """Return a mark for the field's sources or goals, except those already marked as a start or an exit."""
     facts, shape = facts_of(field), field.distance.shape
     cells = facts.sources
     if facts.initial is not None:
         cells = cells[field.distance.take(cells) == facts.initial]
-        # These marks would hide the initial totals that the picture is meant to show.
-        if len(cells) > MAX_SEEDED_SHARE * field.distance.size + 1:
+        # So many marks would hide the initial totals that the picture is meant to show.
+        if len(cells) > MAX_SOURCE_SHARE * field.distance.size + 1:
             cells = cells[:0]
     ends = [indices_of(place.cells, shape) for place in others if place.role in ("start", "exit") and len(place.cells)]
     unmarked = np.setdiff1d(cells, np.concatenate([cells[:0], *ends]))
-    return Place("goal" if facts.backward else "source", cells_at(unmarked, shape))
+    return CellMark("goal" if facts.backward else "source", cells_at(unmarked, shape))
 
 
-def _waits(events: Iterable[Event]) -> Iterator[Place]:
-    """Each is labelled with the number of steps spent waiting there, or with the time, if that is short enough."""
+def _waits(events: Iterable[Event]) -> Iterator[CellMark]:
+    """Yield a mark for each wait, labelled with the steps or time spent there if the label fits."""
     waits: defaultdict[tuple[int, ...], float] = defaultdict(float)
     for event in events:
         if event.kind == "wait":
@@ -90,53 +90,54 @@ def _waits(events: Iterable[Event]) -> Iterator[Place]:
         label = cost_text(waits[cell])
         labelled[label if len(label) <= LONGEST_WAIT_LABEL else ""].append(cell)
     for label, cells in labelled.items():
-        yield Place("wait", np.array(cells), label)
+        yield CellMark("wait", np.array(cells), label)
 
 
-def _fire(maze: Maze) -> Iterator[Place]:
+def _fire(maze: Maze) -> Iterator[CellMark]:
     if maze.deadlines is not None and origin_of(maze).text_gives("deadlines"):
-        yield Place("fire", np.argwhere(maze.deadlines <= 0))
+        yield CellMark("fire", np.argwhere(maze.deadlines <= 0))
 
 
-def _portals(grid: Grid) -> Iterator[Place]:
+def _portals(grid: Grid) -> Iterator[CellMark]:
     ends = np.sort(np.column_stack(engine_of(grid).terrain.portals[:2]))
     pairs, firsts = np.unique(ends, axis=0, return_index=True)
     if len(pairs) > MAX_NUMBERED_PORTALS:
-        yield Place("portal", cells_at(np.unique(pairs), grid.shape))
+        yield CellMark("portal", cells_at(np.unique(pairs), grid.shape))
     else:
         for number, pair in enumerate(pairs[firsts.argsort()], 1):
-            yield Place("portal", cells_at(pair, grid.shape), str(number))
+            yield CellMark("portal", cells_at(pair, grid.shape), str(number))
 
 
-def _items(maze: Maze, taken: list[Event]) -> Iterator[Place]:
+def _items(maze: Maze, taken: list[Event]) -> Iterator[CellMark]:
     shape = maze.grid.shape
     cells = np.array([event.cell for event in taken], np.int64).reshape(-1, len(shape))
-    yield Place("item", maze.collect[~np.isin(indices_of(maze.collect, shape), indices_of(cells, shape))])
+    yield CellMark("item", maze.collect[~np.isin(indices_of(maze.collect, shape), indices_of(cells, shape))])
     for number, cell in enumerate(cells, 1):
-        yield Place("item", cell[None], str(number))
+        yield CellMark("item", cell[None], str(number))
 
 
-def _stops(maze: Maze, made: list[Event]) -> Iterator[Place]:
+def _stops(maze: Maze, made: list[Event]) -> Iterator[CellMark]:
     stops = [(str(number), cells) for number, cells in enumerate(maze.via, 1)]
-    # On a bare grid, only the route knows its stops.
+    # If a grid is drawn without its maze, take the stops from the route.
     for name, cells in stops or [(event.name or "", np.array([event.cell])) for event in made]:
-        is_pulled = is_lever(maze, name)
-        yield Place("lever", cells, LETTERS["lever"]) if is_pulled else Place("stop", cells, name, name)
+        yield (
+            CellMark("lever", cells, LETTERS["lever"]) if is_lever(maze, name) else CellMark("stop", cells, name, name)
+        )
 
 
-def _doors_and_keys(maze: Maze) -> Iterator[Place]:
-    """A key and its doors share a colour, and an initial or, if that would not tell them from others, a number."""
+def _doors_and_keys(maze: Maze) -> Iterator[CellMark]:
+    """Yield keys and doors. A pair shares a colour and an initial, or a number if the initial is not unique ASCII."""
     names = maze.keys | maze.doors
     initials = Counter(name[:1] for name in names)
     for role, places in (("door", maze.doors), ("key", maze.keys)):
         for (number, name), colour in zip(enumerate(names, 1), cycle(palette.KEYS)):
             if name in places:
-                is_telling = "!" <= name[:1] <= "~" and initials[name[0]] == 1
-                yield Place(role, places[name], name[0] if is_telling else str(number), name, colour)
+                has_unique_initial = "!" <= name[:1] <= "~" and initials[name[0]] == 1
+                yield CellMark(role, places[name], name[0] if has_unique_initial else str(number), name, colour)
 
 
 def _ends(maze: Maze, path: Path | None) -> Iterator[tuple[str, Ints | None]]:
-    """On a bare grid, only the route knows them."""
+    """Yield the starts and exits. If a grid is drawn without its maze, take them from the route."""
     starts, exits = maze.start, maze.exits
     if path is not None:
         if starts is None:

@@ -1,8 +1,8 @@
-"""Which sides between cells a picture may draw as walls: those that no move crosses.
+"""Decide which sides between cells are drawn as walls: only those that no move crosses.
 
 `move_costs` can forbid the step between two neighbours while a diagonal or a longer move still gets past. A move
 follows the line between its cells' centres. Where that line meets a corner, it crosses the walls there only if they
-close every way around the corner. A wall cell closes a way too, unless the moves may pass between wall cells.
+block every path around the corner. A wall cell blocks a path too, unless moves may pass between wall cells.
 """
 
 import math
@@ -20,7 +20,7 @@ from gridway.model.thin_walls import walled_toward
 from gridway.puzzle.maze import Maze
 from gridway.search.views.allowed_moves import allowed_moves
 
-# For the last two axes, the cells whose side toward the next row, or the next column, is meant.
+# For each of the last two axes, a mask of cells. It refers to each cell's side toward the next row or column.
 Sides: TypeAlias = dict[int, Mask]
 HIDDEN_WALLS = "thin walls between planes are not shown"
 
@@ -29,11 +29,11 @@ class ThinWalls(NamedTuple):
     """The sides between open square cells where the direct step is forbidden both ways."""
 
     solid: Sides
-    crossed: Sides  # By some other move.
+    crossed: Sides  # Crossed by some other move.
 
 
 def has_barriers(grid: Grid) -> bool:
-    """Whether anything between the cells may need drawing."""
+    """Return True if the grid may have walls or one-way sides between its cells."""
     return grid.move_costs is not None or engine_of(grid).terrain.thin_walls is not None
 
 
@@ -60,7 +60,7 @@ def thin_walls(maze: Maze) -> ThinWalls:
 
 
 def crossed_sides(maze: Maze, walls: Sides) -> Sides:
-    """Those of the given walls that some allowed move crosses."""
+    """Return those of the given walls that some allowed move crosses."""
     crossed = {axis: np.zeros_like(mask) for axis, mask in walls.items()}
     if not any(mask.any() for mask in walls.values()):
         return crossed
@@ -69,7 +69,7 @@ def crossed_sides(maze: Maze, walls: Sides) -> Sides:
     for offset, starts in zip(grid.moves.offsets, allowed, strict=True):
         if not starts.any():
             continue
-        # Whole laps of a wrapped axis are not drawn.
+        # Full turns around a wrapped axis are not drawn.
         laps = [
             int(math.fmod(step, size)) if abs(step) > size else step
             for step, size in zip(offset, grid.shape, strict=True)
@@ -95,7 +95,7 @@ def crossed_sides(maze: Maze, walls: Sides) -> Sides:
 
 
 def _borders(offset: Sequence[int]) -> Iterator[tuple[Ints, list[int]]]:
-    """Each cell that a move's line leaves, relative to its start, and the axes along which it leaves at once."""
+    """Yield each cell that a move's line leaves, relative to its start, with the axes along which it leaves."""
     axes_at = defaultdict(list)
     for axis, step in enumerate(offset):
         for border in range(abs(step)):
@@ -122,5 +122,5 @@ def _stays_inside(maze: Maze, offset: Sequence[int] | Ints) -> Mask:
 
 
 def _at(mask: Mask, offset: Sequence[int] | Ints) -> Mask:
-    """For each cell, the mask's value at an offset from it, wrapping around the edges."""
+    """Return the mask's value at an offset from each cell, wrapping around the edges."""
     return np.roll(mask, tuple(-step for step in offset), tuple(range(mask.ndim)))

@@ -1,4 +1,4 @@
-"""A polyline traced over a maze's cells, so that every kind of output can treat it as a route."""
+"""A polyline mapped onto a maze's cells, so that every output format can treat it as a route."""
 
 import math
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ class TracedLine(Path):
 
     Attributes:
         places: For each cell, the point of the line that lies on it. Every bend is among them.
-        bends: For each of the line's points, its step.
+        bends: For each point of the polyline, its step number.
         travelled: The length of the line up to each place.
     """
 
@@ -30,7 +30,7 @@ class TracedLine(Path):
         grid, points = maze.grid, line.points
         if points.shape[1] != len(grid.shape) or not ((points >= -0.5) & (points + 0.5 <= grid.shape)).all():
             raise ArgumentError(
-                f"the line does not fit in this grid of {shape_text(grid.shape)}, so it is from another"
+                f"the line does not fit in this grid of {shape_text(grid.shape)}; is it from another grid?"
             )
         if grid.moves.row_shift or any(grid.wrap):
             raise ArgumentError(
@@ -56,7 +56,7 @@ def length_text(length: float) -> str:
 
 
 def _places_after(start: Floats, end: Floats) -> Floats:
-    """Where a line is level with cells' centres along its longest axis, and then its end. None if it has no length."""
+    """Return the points at each cell centre along a segment's longest axis, and its end. Empty for zero length."""
     span = end - start
     axis = np.abs(span).argmax()
     if span[axis] == 0:
@@ -67,7 +67,7 @@ def _places_after(start: Floats, end: Floats) -> Floats:
 
 
 def _cells_under(places: Floats, walls: Mask) -> Ints:
-    """A place on an edge or a corner touches several cells, and gets an open one."""
+    """Return the cell under each point. A point on an edge or a corner touches several, so choose an open one."""
     last = np.subtract(walls.shape, 1)
     low, high = (ends.astype(np.int64).clip(0, last) for ends in (np.ceil(places - 0.5), np.floor(places + 0.5)))
     cells: Ints = low.copy()
@@ -80,8 +80,8 @@ def _cells_under(places: Floats, walls: Mask) -> Ints:
 def _stops(maze: Maze, points: Floats, steps: Ints) -> Iterator[Event]:
     at = 0
     for number, cells in enumerate(maze.via, 1):
-        wanted = set(map(tuple, cells.tolist()))
-        at = next((later for later in range(at, len(points)) if tuple(points[later]) in wanted), -1)
+        stop_cells = set(map(tuple, cells.tolist()))
+        at = next((later for later in range(at, len(points)) if tuple(points[later]) in stop_cells), -1)
         if at < 0:
             return
         yield Event(int(steps[at]), "stop", tuple(map(int, points[at])), str(number))

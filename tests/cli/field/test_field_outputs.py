@@ -1,4 +1,4 @@
-"""`gridway field` replaces its files only when both are whole."""
+"""`gridway field` replaces its files only when both are complete."""
 
 import os
 import signal
@@ -11,7 +11,7 @@ import pytest
 import rasterio
 
 from gridway.cli.field import in_memory, outputs
-from tests.support.field_command import field, friction, read, written
+from tests.support.field_command import field, friction, read, write_raster
 from tests.support.processes import GRIDWAY, PATIENCE, on_terminal, signal_once_waiting, wait_until
 
 LIMITED = """
@@ -39,10 +39,10 @@ def files():
         ("t.tif", 0, 99, ""),
     ],
 )
-def test_a_full_disk_harms_nothing(out, cells_in_memory, room, blamed, monkeypatch):
+def test_a_full_disk_changes_no_file(out, cells_in_memory, room, blamed, monkeypatch):
     """A negative `room` counts from the size that the file needs."""
     monkeypatch.setattr(in_memory, "WINDOW_SIZE", (256, 256))
-    written("f.tif", np.nan_to_num(friction((100, 100)), nan=3))
+    write_raster("f.tif", np.nan_to_num(friction((100, 100)), nan=3))
     field(f"f.tif --start 0,0 --out {out} --nearest z.tif")
     limit = room % os.path.getsize(out)
     for name in out, "z.tif", "z.tif.aux.xml":
@@ -55,12 +55,12 @@ def test_a_full_disk_harms_nothing(out, cells_in_memory, room, blamed, monkeypat
     assert files() == before
 
 
-def test_ctrl_c_while_writing_harms_nothing(either_way, monkeypatch):
+def test_ctrl_c_while_writing_changes_no_file(either_way, monkeypatch):
     def interrupted(parts, *_):
         yield next(iter(parts))
         raise KeyboardInterrupt
 
-    written("f.tif", friction())
+    write_raster("f.tif", friction())
     Path("t.tif").write_text("old")
     before = files()
     monkeypatch.setattr(outputs, "_with_repeats", interrupted)
@@ -78,14 +78,14 @@ def test_sigterm_leaves_no_unfinished_file():
 
 
 def test_progress_is_shown_on_a_terminal():
-    written("f.tif", friction())
+    write_raster("f.tif", friction())
     shown, printed = on_terminal("stderr", "field", "f.tif", "--start", "0,0", "--out", "t.npy")
     assert "Writing" in shown
     assert "cells reached" in printed
 
 
-def test_old_sidecars_go():
-    written("f.tif", [[2, 2]])
+def test_old_sidecars_are_removed():
+    write_raster("f.tif", [[2, 2]])
     nodata = '<PAMDataset><PAMRasterBand band="1"><NoDataValue>60</NoDataValue></PAMRasterBand></PAMDataset>'
     for suffix in "", ".aux.xml", ".ovr", ".MSK":
         Path(f"t.tif{suffix}").write_text(nodata)
@@ -96,7 +96,7 @@ def test_old_sidecars_go():
 
 def test_a_system_that_geotiff_cannot_express_is_kept():
     crs = rasterio.CRS.from_proj4("+proj=ob_tran +o_proj=longlat +o_lat_p=40 +lon_0=10 +datum=WGS84")
-    written("f.tif", [[2, 2]], crs=crs, transform=rasterio.Affine(0.1, 0, 0, 0, -0.1, 0))
+    write_raster("f.tif", [[2, 2]], crs=crs, transform=rasterio.Affine(0.1, 0, 0, 0, -0.1, 0))
     assert "f.tif.aux.xml" in files()
     field("f.tif --start 0,0 --spacing 1 --out t.tif")
     with rasterio.open("f.tif") as given, rasterio.open("t.tif") as result:

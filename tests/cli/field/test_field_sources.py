@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from rasterio.warp import transform
 
 from gridway.cli.field.snapping import OpenCells
-from tests.support.field_command import field, written
+from tests.support.field_command import field, write_raster
 
 # The centres of the cells (2, 3) and (0, 1).
 XY = [[500_105.0, 3_999_950.0], [500_045.0, 3_999_990.0]]
@@ -68,7 +68,7 @@ def run(text, flags="", status=0):
     ],
 )
 def test_forms_of_the_same_points(text):
-    written("f.tif", np.full((4, 5), 2))
+    write_raster("f.tif", np.full((4, 5), 2))
     assert run(text)["sources"] == [[2, 3], [0, 1]]
 
 
@@ -100,19 +100,19 @@ def test_forms_of_the_same_points(text):
     ],
 )
 def test_bad_sources_are_named_even_with_snap(text, said):
-    written("f.tif", np.full((4, 5), 2))
+    write_raster("f.tif", np.full((4, 5), 2))
     error = run(text, "--snap", 2)
     assert said in error
     assert error.startswith("gridway: error: s.txt: ")
 
 
 def test_a_start_in_degrees_on_a_projected_raster():
-    written("f.tif", np.full((4, 5), 2))
+    write_raster("f.tif", np.full((4, 5), 2))
     assert "in a --sources file" in field(f"f.tif --metres --start {LON},{LAT} -o t.npy", 2)
 
 
 def test_degrees_need_a_coordinate_system():
-    written("f.tif", np.full((4, 5), 2), crs=None)
+    write_raster("f.tif", np.full((4, 5), 2), crs=None)
     assert "no coordinate system" in run(collection(point([1, 2])), status=2)
 
 
@@ -125,15 +125,15 @@ def test_a_maze_takes_cells_under_a_header():
     assert "may be x,y or row,col" in field("m.txt --sources s.csv -o t.npy", 2)
 
 
-def test_longitudes_go_round(either_way):
-    written("f.tif", np.full((4, 36), 2), crs="EPSG:4326", transform=rasterio.Affine(10, 0, 0, 0, -10, 20))
+def test_longitudes_wrap_around(either_way):
+    write_raster("f.tif", np.full((4, 36), 2), crs="EPSG:4326", transform=rasterio.Affine(10, 0, 0, 0, -10, 20))
     assert run("lon,lat\n-5,5\n360,5\n0,5\n185,5")["sources"] == [[1, 35], [1, 0], [1, 0], [1, 18]]
 
 
 def test_all_misplaced_sources_are_listed_or_moved(either_way):
     costs = np.full((40, 40), math.nan)
     costs[0, 0] = costs[24, 20] = costs[20, 23] = 2
-    written("f.tif", costs)
+    write_raster("f.tif", costs)
     text = "row,col\n20,20\n0,0\n-3,0\n" + "39,20\n" * 100
     error = run(text, status=2).splitlines()
     assert "102 of 103 sources are on a wall or outside the 40×40 map; pass --snap" in error[0]
@@ -159,7 +159,7 @@ def test_all_starts_of_a_maze_are_listed():
 
 
 @given(st.integers(0, 2**32), st.booleans(), st.booleans(), st.integers(1, 9))
-def test_the_nearest_open_cell_agrees_with_trying_all(seed, wraps_rows, wraps_cols, side):
+def test_the_nearest_open_cell_agrees_with_brute_force(seed, wraps_rows, wraps_cols, side):
     random = np.random.default_rng(seed)
     is_open, widths = random.random((11, 14)) < 0.03, random.uniform(0.1, 5, 11)
     row, col = random.uniform((-0.4, -5), (10.4, 20))

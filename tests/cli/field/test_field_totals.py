@@ -5,7 +5,6 @@ import math
 import os
 from pathlib import Path
 
-import distributed
 import numpy as np
 import pytest
 import rasterio
@@ -15,7 +14,7 @@ from PIL import Image
 import gridway as gw
 from gridway.cli.app import app
 from gridway.formats.geo.large import Band
-from tests.support.field_command import TILED, UTM, field, friction, naive_totals, read, written
+from tests.support.field_command import TILED, UTM, field, friction, naive_totals, read, write_raster
 
 STARTS = "--start 30,0 --start 2,0"
 GLOBE = {"crs": "EPSG:4326", "transform": rasterio.Affine(7.2, 0, -180, 0, -4, 74)}
@@ -24,7 +23,7 @@ W = math.inf
 
 @pytest.mark.parametrize("layout", [TILED, {"blockysize": 3, "compress": "deflate"}, {"bigtiff": "yes"}])
 def test_totals_and_zones_agree_with_a_naive_search(either_way, layout):
-    written("f.tif", costs := friction(), **layout)
+    write_raster("f.tif", costs := friction(), **layout)
     said = field(f"f.tif {STARTS} --out t.tif --nearest z.tif")
     each = np.array([naive_totals(costs, source) for source in ((30, 0), (2, 0))])
     is_reached = np.isfinite(best := each.min(axis=0))
@@ -53,8 +52,8 @@ def test_totals_and_zones_agree_with_a_naive_search(either_way, layout):
     ],
 )
 def test_chunks_agree_with_memory_and_with_solve(chunked, place, flags):
-    written("f.tif", friction(), **place)
-    written("dem.tif", heights := 2 * friction(seed=1), **place)
+    write_raster("f.tif", friction(), **place)
+    write_raster("dem.tif", heights := 2 * friction(seed=1), **place)
     np.save("dem.npy", heights)
     field(f"f.tif {STARTS} {flags} --out memory.npy")
     chunked()
@@ -72,7 +71,7 @@ def test_chunks_agree_with_memory_and_with_solve(chunked, place, flags):
 def test_a_repeated_meridian_is_written_twice(either_way):
     costs = friction((9, 21))
     costs[:, -1] = costs[:, 0]
-    written("f.tif", costs, crs="EPSG:4326", transform=rasterio.Affine(18, 0, -189, 0, -10, 45))
+    write_raster("f.tif", costs, crs="EPSG:4326", transform=rasterio.Affine(18, 0, -189, 0, -10, 45))
     field("f.tif --start 4,20 --out t.tif --nearest z.npy")
     totals = read("t.tif")
     assert totals.shape == np.load("z.npy").shape == (9, 21)
@@ -81,7 +80,7 @@ def test_a_repeated_meridian_is_written_twice(either_way):
 
 
 def test_a_whole_total_is_not_rounded(either_way):
-    written("f.tif", [[1, 2**24 + 1, 2]], "int32")
+    write_raster("f.tif", [[1, 2**24 + 1, 2]], "int32")
     field("f.tif --start 0,0 --spacing 1 --charge entered --out t.tif")
     assert read("t.tif").tolist() == [[0, 2**24 + 1, 2**24 + 3]]
 
@@ -89,7 +88,7 @@ def test_a_whole_total_is_not_rounded(either_way):
 def test_masks_sidecars_and_the_legend_hold_in_every_window(either_way):
     classes = np.random.default_rng(0).choice([10, 10, 20, 20, 20, 30, 99], (37, 50))
     classes[:, 0] = 10
-    written("f.tif", [classes * 0, classes], "uint8", **TILED)
+    write_raster("f.tif", [classes * 0, classes], "uint8", **TILED)
     is_seen = ~np.isnan(friction())
     with rasterio.Env(GDAL_TIFF_INTERNAL_MASK=False), rasterio.open("f.tif", "r+") as raster:
         raster.write_mask(is_seen)
@@ -115,31 +114,31 @@ def test_masks_sidecars_and_the_legend_hold_in_every_window(either_way):
 def test_a_suspect_cell_is_found_in_any_window(either_way, cell, value, said):
     costs = np.full((37, 50), 2.0)
     costs[cell] = value
-    written("f.tif", costs, **TILED)
+    write_raster("f.tif", costs, **TILED)
     error = field("f.tif --start 0,0 --out t.tif", 2)
     assert said in error
     advice = error.partition("pass ")[2].split(",")[0]
     assert field(f"f.tif --start 0,0 --out t.tif {advice}").startswith("1,849 of")
 
 
-def test_questions_are_about_the_whole_raster(either_way):
+def test_ambiguity_is_judged_on_the_whole_raster(either_way):
     costs = np.ones((37, 50))
     costs[16, 16] = 0  # On the edge of a window alone.
-    written("f.tif", costs, **TILED)
+    write_raster("f.tif", costs, **TILED)
     assert "only 0 and 1" in field("f.tif --start 0,0 --out t.tif", 2)
     costs[36, 49] = 2
-    written("f.tif", costs, **TILED)
+    write_raster("f.tif", costs, **TILED)
     assert field("f.tif --start 0,0 --out t.tif").startswith("1,850 of")
 
 
 def test_a_damaged_file_is_named(either_way):
-    written("f.tif", friction(), **TILED)
+    write_raster("f.tif", friction(), **TILED)
     Path("f.tif").write_bytes(Path("f.tif").read_bytes()[:6000])
     assert "f.tif: this is no GeoTIFF, or it is damaged or cut short" in field("f.tif --start 0,0 --out t.tif", 2)
 
 
 def test_no_other_raster_is_opened(either_way):
-    written("f.tif", [[2, 3]])
+    write_raster("f.tif", [[2, 3]])
     source = "<SimpleSource><SourceFilename>f.tif</SourceFilename></SimpleSource>"
     virtual = (
         f'<VRTDataset rasterXSize="2" rasterYSize="1"><VRTRasterBand band="1">{source}</VRTRasterBand></VRTDataset>'
@@ -152,7 +151,7 @@ def test_no_other_raster_is_opened(either_way):
 
 def test_each_strip_is_decoded_once(chunked, monkeypatch):
     chunked()
-    written("f.tif", friction(), blockysize=2, compress="deflate")
+    write_raster("f.tif", friction(), blockysize=2, compress="deflate")
     rows, original = [], Band.read
     monkeypatch.setattr(Band, "read", lambda band, at: rows.extend(range(37)[at[0]]) or original(band, at))
     field(f"f.tif {STARTS} --out t.tif")
@@ -171,31 +170,24 @@ def test_a_raster_too_large_for_memory_points_to_field():
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no sysconf")
 def test_a_raster_too_large_for_this_machine_points_to_field(monkeypatch):
-    written("f.tif", friction())
+    write_raster("f.tif", friction())
     monkeypatch.setattr(os, "sysconf", lambda name: 100)
     with pytest.raises(gw.LimitError, match="not enough memory for 37×50 cells; `gridway field`"):
         gw.load("f.tif")
 
 
-def test_on_a_cluster():
-    options = {
-        "n_workers": 2,
-        "processes": False,
-        "protocol": "tcp",
-        "host": "127.0.0.1",
-        "dashboard_address": "127.0.0.1:0",
-    }
-    written("dem.tif", friction(seed=1))
-    with distributed.LocalCluster(threads_per_worker=1, **options) as cluster:
-        for layout in TILED, {"blockysize": 2}:
-            written("f.tif", friction(), **layout)
-            flags = f"f.tif {STARTS} --start 5,70 --snap --elevation dem.tif"
-            field(f"{flags} --out here.npy --nearest zones.npy")
-            field(f"{flags} --out t.tif --nearest z.tif --scheduler {cluster.scheduler_address}")
-            np.testing.assert_allclose(read("t.tif"), np.load("here.npy"), rtol=1e-12)
-            assert (read("z.tif") == np.load("zones.npy")).all()
-        written("f.tif", [[2, -2]])
-        assert "-2 at (0, 1)" in field(f"f.tif --start 0,0 --out t.tif --scheduler {cluster.scheduler_address}", 2)
+@pytest.mark.external
+def test_on_a_cluster(cluster):
+    write_raster("dem.tif", friction(seed=1))
+    for layout in TILED, {"blockysize": 2}:
+        write_raster("f.tif", friction(), **layout)
+        flags = f"f.tif {STARTS} --start 5,70 --snap --elevation dem.tif"
+        field(f"{flags} --out here.npy --nearest zones.npy")
+        field(f"{flags} --out t.tif --nearest z.tif --scheduler {cluster.scheduler_address}")
+        np.testing.assert_allclose(read("t.tif"), np.load("here.npy"), rtol=1e-12)
+        assert (read("z.tif") == np.load("zones.npy")).all()
+    write_raster("f.tif", [[2, -2]])
+    assert "-2 at (0, 1)" in field(f"f.tif --start 0,0 --out t.tif --scheduler {cluster.scheduler_address}", 2)
 
 
 @pytest.mark.parametrize(
@@ -223,7 +215,7 @@ def test_three_dimensions():
 
 
 def test_a_picture_and_json():
-    written("f.tif", [[2, 2, math.nan, 2]])
+    write_raster("f.tif", [[2, 2, math.nan, 2]])
     summary = json.loads(field("f.tif --start 0,0 --out t.png --nearest z.tif --json"))
     assert (summary["reached"], summary["largest"], summary["sources"]) == (2, 60, [[0, 0]])
     maze = gw.load("f.tif", start=(0, 0))
@@ -250,7 +242,7 @@ def test_a_picture_and_json():
 )
 def test_usage(either_way, flags, said):
     Path("m.txt").write_text("S.E")
-    written("f.tif", [[2, 3]])
+    write_raster("f.tif", [[2, 3]])
     assert said in field(flags, 2)
 
 
@@ -258,16 +250,16 @@ def test_usage(either_way, flags, said):
 def test_an_undeclared_nodata_height_is_refused(either_way, void, dtype):
     heights = np.full((20, 20), 100.0)
     heights[18, 17] = void
-    written("f.tif", np.full((20, 20), 2))
-    written("h.tif", heights, dtype)
+    write_raster("f.tif", np.full((20, 20), 2))
+    write_raster("h.tif", heights, dtype)
     arguments = "f.tif --start 0,0 --elevation h.tif -o t.npy"
     assert "at (18, 17) is probably an undeclared nodata value" in field(arguments, 2)
-    written("h.tif", heights, dtype, nodata=float(np.array(void, dtype)))
+    write_raster("h.tif", heights, dtype, nodata=float(np.array(void, dtype)))
     assert field(arguments).startswith("399 of 400 cells")
 
 
 @pytest.mark.filterwarnings("ignore:Dataset has no geotransform")
 def test_friction_with_no_georeference_is_not_taken_for_a_picture():
-    written("f.tif", [[200, 200, 1], [200, 1, 1]], crs=None, transform=None)
+    write_raster("f.tif", [[200, 200, 1], [200, 1, 1]], crs=None, transform=None)
     assert "may be costs or shades of grey" in field("f.tif --start 0,0 -o t.npy", 2)
     assert field("f.tif --format picture --start 0,0 -o t.npy").startswith("3 of 6 cells")

@@ -42,6 +42,11 @@ def test_the_line_is_the_best_of_every_choice_of_ends_and_stops(seed):
         assert np.hypot(*(np.diff(found.points, axis=0) * (1, 1 + seed % 2)).T).sum() == pytest.approx(best)
 
 
+def test_text_has_the_length_the_picture_and_the_points():
+    printed = solve("S.......\n....#...\n....#..E\n").stdout
+    assert printed == "length 7.443, 3 points\nS→→→→...\n....#↘↘.\n....#..E\n(0, 0)\n(0.5, 4.5)\n(2, 7)\n"
+
+
 def test_json_has_the_points_the_length_and_the_stops():
     result = json.loads(solve("S....\n.....\n.....\nE...L\n", "--json").stdout)
     points = [[0, 0], [3, 4], [3, 0]]
@@ -116,7 +121,7 @@ def test_a_maze_from_a_picture_is_solved_and_drawn(tmp_path):
         ("S_.E", "--legend ice=_", "ice"),
     ],
 )
-def test_a_rule_that_lines_cannot_keep_is_refused_by_name(text, flags, name):
+def test_an_unsupported_rule_is_refused_by_name(text, flags, name):
     result = solve(text, *flags.split())
     message = result.stderr.splitlines()[-1]
     assert result.exit_code == 2 and "--any-angle" in message and name in message

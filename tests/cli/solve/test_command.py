@@ -86,13 +86,13 @@ def test_json(solve):
     ],
 )
 def test_bad_input_gets_one_message(solve, text, flags, message):
-    status, printed, complaint = solve(text, *flags.split())
-    assert (status, printed, complaint.count("\n")) == (2, "", 1)
-    assert message in complaint
+    status, printed, stderr = solve(text, *flags.split())
+    assert (status, printed, stderr.count("\n")) == (2, "", 1)
+    assert message in stderr
 
 
 @pytest.mark.parametrize("no_color", ["", "1"])
-def test_a_terminal_gets_colour_unless_it_declines(no_color):
+def test_a_terminal_gets_colour_unless_no_color_is_set(no_color):
     shown, _ = on_terminal("stdout", "solve", "-", text=MAZE, NO_COLOR=no_color)
     assert ("48;5;" in shown, "\x1b" in shown) == (not no_color, not no_color)
     assert re.sub(r"\x1b\[[\d;]*m|\r", "", shown) == PICTURE

@@ -15,8 +15,8 @@ from PIL import Image
 import gridway as gw
 from gridway.cli.app import app
 from gridway.cli.solve import command
-from gridway.cli.solve.job import Job
-from gridway.cli.solve.rule_flags import StatedRules
+from gridway.cli.solve.job import SolveJob
+from gridway.cli.solve.rule_flags import RuleFlags
 from gridway.formats.loading import WorldOptions
 
 ROOM = "image: room.png\nresolution: 0.5\norigin: [-1, 2, 0]\nnegate: 0\noccupied_thresh: 0.65\nfree_thresh: 0.1\n"
@@ -46,7 +46,7 @@ def solve(tmp_path, monkeypatch):
 
 
 def test_each_file_gets_a_line_of_json(solve):
-    status, printed, complaints = solve("bad.txt a.txt none.txt shut.txt --json")
+    status, printed, stderr = solve("bad.txt a.txt none.txt shut.txt --json")
     found = [(line["file"], line["reachable"], "error" in line) for line in map(json.loads, printed.splitlines())]
     assert found == [
         ("bad.txt", None, True),
@@ -54,7 +54,7 @@ def test_each_file_gets_a_line_of_json(solve):
         ("none.txt", None, True),
         ("shut.txt", False, False),
     ]
-    assert (status, complaints.count("\n")) == (2, 2)
+    assert (status, stderr.count("\n")) == (2, 2)
 
 
 @pytest.mark.parametrize(("files", "status"), [("a.txt a.csv", 0), ("shut.txt a.txt", 1), ("bad.txt shut.txt", 2)])
@@ -80,8 +80,8 @@ def test_the_heat_map_stops_at_a_locked_door(solve):
 
 def test_a_failed_picture_keeps_the_result(solve):
     os.mkdir("taken.png")
-    status, printed, complaint = solve("a.txt --out taken.png")
-    assert (status, printed, complaint.startswith("gridway: error: taken.png: ")) == (2, "2 steps\nS→E\n", True)
+    status, printed, stderr = solve("a.txt --out taken.png")
+    assert (status, printed, stderr.startswith("gridway: error: taken.png: ")) == (2, "2 steps\nS→E\n", True)
 
 
 @pytest.mark.parametrize(
@@ -110,9 +110,9 @@ def test_a_failed_picture_keeps_the_result(solve):
 def test_refusals_change_no_file(solve, words, message):
     os.link("room.png", "link.png")
     before = {file: file.read_bytes() for file in Path().iterdir()}
-    status, printed, complaint = solve(words)
-    assert (status, printed, complaint.count("\n")) == (2, "", 1)
-    assert message in complaint
+    status, printed, stderr = solve(words)
+    assert (status, printed, stderr.count("\n")) == (2, "", 1)
+    assert message in stderr
     assert before == {file: file.read_bytes() for file in Path().iterdir()}
 
 
@@ -132,7 +132,7 @@ def test_a_picture_can_be_piped(solve):
 
 def test_a_job_and_its_outcome_pickle(solve):
     flags = SimpleNamespace(**command.solve.make_context("solve", ["a.csv"]).params)
-    job = pickle.loads(pickle.dumps(Job(StatedRules(flags), None, WorldOptions(), 1000, heat=False)))
+    job = pickle.loads(pickle.dumps(SolveJob(RuleFlags(flags), None, WorldOptions(), 1000, heat=False)))
     assert pickle.loads(pickle.dumps(job.run("a.csv", None))).path.steps == 2
 
 
@@ -146,11 +146,11 @@ def test_solving_text_loads_nothing_heavy(solve):
 
 
 def test_a_file_is_required(solve):
-    status, _, complaint = solve("--json")
-    assert (status, "Missing argument" in complaint) == (2, True)
+    status, _, stderr = solve("--json")
+    assert (status, "Missing argument" in stderr) == (2, True)
 
 
-def test_the_legend_tells_the_shade_of_a_pictures_walls(tmp_path):
+def test_the_legend_sets_the_shade_of_a_pictures_walls(tmp_path):
     picture = Image.new("L", (7, 5), "black")
     picture.paste(255, (3, 0, 4, 4))
     picture.save(file := tmp_path / "bare.png")

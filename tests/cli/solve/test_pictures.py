@@ -1,4 +1,4 @@
-"""`gridway solve` says how it read a picture, and can be overruled."""
+"""`gridway solve` says how it read a picture, and flags can override that."""
 
 import json
 from pathlib import Path
@@ -42,7 +42,7 @@ def test_one_line_of_stderr_says_how_the_picture_was_read(solve):
     )
 
 
-def test_the_note_tells_marks_from_given_ends(solve):
+def test_the_note_distinguishes_marks_from_given_endpoints(solve):
     assert "start at the green mark (1, 1), exit as given, no floor left out\n" in solve(PARTED, "--goal", "3,1")[2]
 
 
@@ -67,7 +67,7 @@ def test_a_threshold_is_a_grey(solve, grey):
     assert "--threshold" in said
 
 
-def test_a_doubtful_wall_asks_with_flags_that_work():
+def test_an_ambiguous_wall_suggests_flags_that_work():
     tiles = PENCIL.with_name("tiles.png")
     status, printed, said = run_on(tiles)
     assert (status, printed) == (2, "")

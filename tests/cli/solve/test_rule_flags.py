@@ -1,4 +1,4 @@
-"""`gridway solve` with rules: the legend, the flags, the story and the picture."""
+"""`gridway solve` with rules: the legend, the flags, the events and the picture."""
 
 import json
 import re
@@ -18,7 +18,7 @@ EVERY_ROLE = (
 
 @pytest.fixture
 def solve(tmp_path, monkeypatch):
-    """Runs the command on a maze whose rows are parted by /."""
+    """Runs the command on a maze whose rows are separated by /."""
     monkeypatch.chdir(tmp_path)
 
     def run(rows, flags):
@@ -100,12 +100,12 @@ def solve(tmp_path, monkeypatch):
     ],
 )
 def test_each_rule_gives_its_cost(solve, rows, flags, cost):
-    status, printed, complaint = solve(rows, f"{flags} --json")
-    assert (status, complaint) == (int(cost is None), "")
+    status, printed, stderr = solve(rows, f"{flags} --json")
+    assert (status, stderr) == (int(cost is None), "")
     assert json.loads(printed)["cost"] == (cost and pytest.approx(cost))
 
 
-def test_the_story_is_told_in_text_and_in_json(solve):
+def test_events_are_listed_in_text_and_in_json(solve):
     assert solve(EVERYTHING, EVERY_ROLE)[1].splitlines() == [
         "14 steps",
         "S→a→A→*→P#P→1%→E#F",
@@ -119,11 +119,23 @@ def test_the_story_is_told_in_text_and_in_json(solve):
     ]
     events = json.loads(solve(EVERYTHING, f"{EVERY_ROLE} --json")[1])["events"]
     assert events[0] == {"step": 2, "kind": "key", "cell": [0, 2], "name": "a"}
-    told = [f"{event['step']} {event['kind']}" for event in events]
-    assert told == ["2 key", "4 door", "6 collect", "9 portal", "11 stop", "12 break"]
+    expected = [f"{event['step']} {event['kind']}" for event in events]
+    assert expected == ["2 key", "4 door", "6 collect", "9 portal", "11 stop", "12 break"]
 
 
-def test_a_long_story_keeps_its_ends(solve):
+def test_turn_costs_portals_and_items_combine(solve):
+    assert solve("S..##../##.##.#/...##.E", "--portal 2,0:0,6 --collect 1,2 --turn-cost 0.5")[1].splitlines() == [
+        "11 steps, cost 13",
+        "S→↓##↓P",
+        "##*##↓#",
+        "P←←##→E",
+        "* item  P portal",
+        "step 3  (1, 2)  collected",
+        "step 7  (0, 6)  portal from (2, 0)",
+    ]
+
+
+def test_a_long_list_of_events_keeps_its_first_and_last_lines(solve):
     rows = "S" + "#" * 3000 + "E"
     lines = solve(rows, "--breaks 3000")[1].splitlines()
     assert (len(lines), lines[41]) == (62, "... 2,940 more; --json lists them all")
@@ -199,12 +211,12 @@ def test_facing_alone_gets_a_warning(solve):
     ],
 )
 def test_a_bad_rule_gets_one_message(solve, flags, message):
-    status, printed, complaint = solve("S.#.E", flags)
-    assert (status, printed, complaint.count("\n")) == (2, "", 1)
-    assert message in complaint
+    status, printed, stderr = solve("S.#.E", flags)
+    assert (status, printed, stderr.count("\n")) == (2, "", 1)
+    assert message in stderr
 
 
-def test_each_landmark_has_a_colour_of_its_own():
+def test_each_kind_of_mark_has_its_own_colour():
     shown, _ = on_terminal("stdout", "solve", "-", *EVERY_ROLE.split(), text=EVERYTHING)
     colours = {symbol: colour for colour, symbol in re.findall(r"48;5;(\d+)m(.)", shown)}
     assert len({colours[symbol] for symbol in "S→aA*P1%EF"}) == 10
@@ -212,8 +224,8 @@ def test_each_landmark_has_a_colour_of_its_own():
 
 def test_ice_and_fireproof_cells(solve):
     flags = "--legend ice=_,fire=*,fireproof=D --slide-cost 0 --wait 1"
-    told = "5 steps, cost 2\nS→→→→E_D*\n* fire  _ ice  D fireproof\nstep 4  (0, 4)  slid to a stop\n"
-    assert solve("S___.E_D*", f"{flags} --heat -o heat.png") == (0, told, "")
+    expected = "5 steps, cost 2\nS→→→→E_D*\n* fire  _ ice  D fireproof\nstep 4  (0, 4)  slid to a stop\n"
+    assert solve("S___.E_D*", f"{flags} --heat -o heat.png") == (0, expected, "")
     events = json.loads(solve("S___.E_D*", f"{flags} --json")[1])["events"]
     assert events == [{"step": 4, "kind": "slide", "cell": [0, 4], "name": None}]
     assert "changes nothing" in solve("S.E", "--slide-cost 0")[2]

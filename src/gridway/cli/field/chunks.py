@@ -1,4 +1,4 @@
-"""A band of a GeoTIFF as a Dask array, and running one task for each part of it."""
+"""Read a GeoTIFF band as a Dask array, and run one task per window."""
 
 import tempfile
 from collections.abc import Callable, Generator, Sequence
@@ -11,7 +11,7 @@ import dask.array as da
 import numpy as np
 from dask.optimization import cull
 
-from gridway.cli.field.outputs import naming
+from gridway.cli.field.outputs import naming_file
 from gridway.cli.progress import progress
 from gridway.formats.geo.band import Survey, check_surveys
 from gridway.formats.geo.large import Band
@@ -20,7 +20,7 @@ from gridway.raster.scheduling import current_runner
 
 
 def results(label: str, tasks: Sequence[tuple[Any, ...]], *arrays: Any) -> Generator[Any]:
-    """Run tasks, which may name chunks of the arrays, a few at a time. Yield each result as it is ready."""
+    """Run tasks, which may refer to chunks of the arrays, a few at a time. Yield each result when it is ready."""
     graph = {key: task for array in arrays for key, task in array.__dask_graph__().items()}
     waiting = list(reversed(tasks))
     with current_runner(da.empty(0)) as runner, progress(label, len(tasks)) as advance:
@@ -40,7 +40,7 @@ def results(label: str, tasks: Sequence[tuple[Any, ...]], *arrays: Any) -> Gener
 
 def copied_to_disk(band: Band, side: int, folder: str, stack: ExitStack) -> DiskArray:
     """Check the band, and decode it into a temporary file, since the search reads each chunk several times."""
-    with naming(folder):
+    with naming_file(folder):
         file = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
 
     @stack.callback
@@ -52,7 +52,7 @@ def copied_to_disk(band: Band, side: int, folder: str, stack: ExitStack) -> Disk
 
     def store(window: Window) -> Survey | None:
         values, survey = band.read(window)
-        with naming(f"a temporary file in {folder}"):
+        with naming_file(f"a temporary file in {folder}"):
             copy[window] = values
         return survey
 

@@ -1,4 +1,4 @@
-"""`gridway field`: a map and its sources in, each cell's least total and nearest source out."""
+"""`gridway field`: compute each cell's lowest total cost from a set of sources, and its nearest source."""
 
 import io
 import json
@@ -18,11 +18,11 @@ from gridway.base.errors import ArgumentError, FormatError, GridwayError, LimitE
 from gridway.base.limits import MAX_CELLS
 from gridway.base.wording import cost_text, counted, shape_text
 from gridway.cli.field.in_memory import solve_in_memory
-from gridway.cli.field.job import FieldJob, Summary
+from gridway.cli.field.job import FieldJob, FieldSummary
 from gridway.cli.field.outputs import Outputs
 from gridway.cli.messages import fail, printable
 from gridway.cli.solve.reading_flags import READING_OPTIONS, picture_options, read_lines, world_options
-from gridway.cli.solve.rule_flags import RULE_OPTIONS, StatedRules
+from gridway.cli.solve.rule_flags import RULE_OPTIONS, RuleFlags
 from gridway.cli.values import read_amount, read_count
 from gridway.formats.extras import from_extra
 from gridway.formats.geo.large import costs_band
@@ -33,33 +33,99 @@ from gridway.search.batches import MAX_WORKERS
 
 # A larger GeoTIFF is solved in chunks.
 MAX_CELLS_IN_MEMORY = 2**24
-# Each thread holds a chunk, so the default keeps the memory the same on every machine.
-USUAL_JOBS = 2
-# These flags say where a route ends, and a field has no end.
-ENDS = ("goal", "no_exit", "via", "collect")
-# These need a search of the whole map.
+# Each thread holds a chunk, so a fixed default uses the same memory on every machine.
+DEFAULT_JOBS = 2
+# These flags say where a route ends, which does not apply to a field.
+GOAL_FLAGS = ("goal", "no_exit", "via", "collect")
+# These rules need the whole map in memory.
 PUZZLE_RULES = ("key", "door", "portal", "one_way_portal", "breaks", "turn_cost", "facing", "deadline", "wait")
+
+DETAILS = """
+\b
+Files for --sources, and their coordinates:
+  GeoJSON Point or MultiPoint       degrees on WGS 84, unless crs names an EPSG code
+  CSV: lon,lat, longitude,latitude  degrees on WGS 84; preferred to other columns
+  CSV: x,y or easting,northing      the map's own; if it has none, column and row
+  CSV: row,col                      cells
+  CSV of two numbers, no header     the map's own x and y
+
+Each point of a MultiPoint is a source. CSV column names may be in any case and order, among other columns and below a
+title. Semicolons, tabs and decimal commas are accepted.
+
+Output files: A GeoTIFF has the input's coordinate system and transform. It is tiled and compressed with Zstandard,
+which needs GDAL 2.3 or later. Walls and unreached cells hold its nodata value, -1. In .npy files they are inf for
+--out and -1 for --nearest. Existing files are replaced only when both new files are complete. The old GeoTIFF's
+sidecar files (.aux.xml, .aux, .ovr and .msk) are then removed.
+
+Large rasters: A GeoTIFF of more than 16,777,216 cells is solved in chunks of 2,048 by 2,048, so it need not fit in
+memory. The totals are the same. This needs Dask, and a temporary file in the output folder with 4 or 8 bytes per cell
+for the costs, and again for any heights. Pictures and puzzle rules, such as --breaks or --portal, always need the
+whole raster in memory.
+
+Clusters: With --scheduler, the workers read the GeoTIFF and any --elevation GeoTIFF themselves. They need gridway,
+rasterio, and those files at the same absolute paths. They keep a striped file in memory, and read a tiled file again
+as needed. The command itself writes the outputs.
+"""
 
 
 def _hidden(option: click.Option) -> click.Option:
     return click.Option(option.opts, multiple=option.multiple, is_flag=option.is_flag or None, hidden=True)
 
 
-@click.command(params=[*(_hidden(each) if each.name in ENDS else each for each in RULE_OPTIONS), *READING_OPTIONS])
-@click.argument("file", metavar="FILE", help="The map; - is standard input.")
-@click.option("--sources", metavar="FILE", help="Start from these points: GeoJSON, or a CSV file of x,y or lon,lat.")
-@click.option("--snap", is_flag=True, help="Move each source on a wall or outside to the nearest open cell.")
-@click.option("--out", "-o", metavar="FILE", help="Save the totals as .tif or .npy, or draw them as .png or .svg.")
-@click.option("--nearest", metavar="FILE", help="Save each cell's nearest source, counted from 0, as .tif or .npy.")
-@click.option("--limit", metavar="COST", help="Leave cells with a larger total unreached.")
-@click.option("--jobs", "-j", default=str(USUAL_JOBS), metavar="N", help="Solve a large raster in N threads.")
-@click.option("--scheduler", metavar="ADDRESS", help="Solve a GeoTIFF on the Dask cluster with this scheduler.")
-@click.option("--json", "as_json", is_flag=True, help="Print the summary as a line of JSON.")
+@click.command(
+    params=[*(_hidden(each) if each.name in GOAL_FLAGS else each for each in RULE_OPTIONS), *READING_OPTIONS],
+    epilog=DETAILS,
+)
+@click.argument("file", metavar="FILE", help="The map. Use - for standard input.")
+@click.option("--sources", metavar="FILE", help="Read the source points from this GeoJSON or CSV file.")
+@click.option(
+    "--snap",
+    is_flag=True,
+    help="Move each source that is on a wall or outside the map to the nearest open cell, and report the distance. "
+    "Without it, such sources are an error. It needs a 2-D map of rectangular cells.",
+)
+@click.option(
+    "--out",
+    "-o",
+    metavar="FILE",
+    help="Save the totals as float64 in a .tif or .npy file, or draw them as a heat map in a .png, .svg, .gif or "
+    ".html file.",
+)
+@click.option(
+    "--nearest",
+    metavar="FILE",
+    help="Save each cell's nearest source as int32 in a .tif or .npy file. Sources are numbered from 0, in the order "
+    "given.",
+)
+@click.option("--limit", metavar="COST", help="Treat cells whose total is larger than this as not reached.")
+@click.option(
+    "--jobs",
+    "-j",
+    default=str(DEFAULT_JOBS),
+    metavar="N",
+    help="Solve a large raster in N threads. More threads use more memory.",
+)
+@click.option(
+    "--scheduler",
+    metavar="ADDRESS",
+    help="Solve a GeoTIFF of any size on the Dask cluster whose scheduler has this address.",
+)
+@click.option(
+    "--json",
+    "as_json",
+    is_flag=True,
+    help="Print the summary as JSON, with the keys file, shape, sources (as cells), snapped (a source, cell and "
+    "distance for each), reached, largest, out and nearest.",
+)
 def field(file: str, as_json: bool, **values: Any) -> None:
-    """Find each cell's least total cost from the nearest source, and save it.
+    """Save each cell's cost from the nearest source.
 
-    FILE is any file that solve reads. A large GeoTIFF is solved in chunks, so it need not fit in memory.
-    The sources are --sources, or each --start, or else the maze's own start.
+    The result, called a field, is the lowest total cost of reaching each cell. FILE is any file that solve reads, with
+    the same flags and legend. The sources are the points in --sources, or each --start, or else the maze's own start.
+
+    Doors, fire, ice and the other rules of movement apply. A field has no goal, so exits, stops and cells to collect
+    are ignored. On a ROS or Tiled map, totals count cells, not metres or pixels. A TIFF of floats with no georeference
+    is an error, unless you pass --format picture.
 
     \b
     Examples:
@@ -73,7 +139,7 @@ def field(file: str, as_json: bool, **values: Any) -> None:
     job.outputs.check_names(file, job.format, [flags.sources, flags.elevation])
     with (
         _exiting_on_sigterm(),
-        job.outputs.drafted(),
+        job.outputs.temporary_files(),
         open(0 if file == "-" else file, "rb", closefd=file != "-") as stream,
     ):
         try:
@@ -81,7 +147,7 @@ def field(file: str, as_json: bool, **values: Any) -> None:
         except GridwayError as error:
             fail(error, file)
         except OSError as error:
-            if error.errno and error.filename is None:  # Otherwise an output would take the blame.
+            if error.errno and error.filename is None:  # Otherwise the error would name an output file.
                 error.filename = file
             raise
     print(json.dumps(_as_json(job, summary)) if as_json else _as_text(job, summary))
@@ -89,7 +155,7 @@ def field(file: str, as_json: bool, **values: Any) -> None:
 
 @contextmanager
 def _exiting_on_sigterm() -> Iterator[None]:
-    """By default the signal would end the process at once, and leave unfinished files that may be very large."""
+    """Exit cleanly on SIGTERM. The default handler would leave unfinished files, which may be very large."""
     if threading.current_thread() is not threading.main_thread():
         yield
         return
@@ -101,8 +167,8 @@ def _exiting_on_sigterm() -> Iterator[None]:
 
 
 def _job(file: str, flags: SimpleNamespace) -> FieldJob:
-    if flag := _first_given(flags, ENDS):
-        raise ArgumentError(f"a field has a total for every cell and no end, so it does not take {flag}")
+    if flag := _first_given(flags, GOAL_FLAGS):
+        raise ArgumentError(f"a field has a total for every cell and no goal, so it does not take {flag}")
     if flags.sources is not None and flags.start:
         raise ArgumentError("give --sources or --start, not both")
     if file == flags.sources == "-":
@@ -110,14 +176,14 @@ def _job(file: str, flags: SimpleNamespace) -> FieldJob:
     return FieldJob(
         file=file,
         format=format_named(flags.format),
-        rules=StatedRules(flags, metres=flags.metres),
+        rules=RuleFlags(flags, metres=flags.metres),
         world=world_options(flags),
         picture=picture_options(flags),
         lines=read_lines(flags.lines),
         sources_file=flags.sources,
         snap=flags.snap,
-        limit=None if flags.limit is None else read_amount(flags.limit, "--limit", endless=True),
-        jobs=min(read_count(flags.jobs, "--jobs", least=1), MAX_WORKERS),
+        limit=None if flags.limit is None else read_amount(flags.limit, "--limit", allow_inf=True),
+        jobs=min(read_count(flags.jobs, "--jobs", minimum=1), MAX_WORKERS),
         scheduler=flags.scheduler,
         outputs=Outputs(flags.out, flags.nearest),
     )
@@ -129,7 +195,7 @@ def _first_given(flags: SimpleNamespace, names: tuple[str, ...]) -> str | None:
     )
 
 
-def _solve(job: FieldJob, file: io.BufferedReader, flags: SimpleNamespace) -> Summary:
+def _solve(job: FieldJob, file: io.BufferedReader, flags: SimpleNamespace) -> FieldSummary:
     format = None
     if job.file != "-" and os.path.isfile(job.file):
         format = checked_format(file, job.file, job.format, job.rules.legend, job.world, job.picture, job.lines)
@@ -159,10 +225,10 @@ def _solve(job: FieldJob, file: io.BufferedReader, flags: SimpleNamespace) -> Su
             return solve_in_chunks(job, band, frame)
     elif job.scheduler is not None:
         raise ArgumentError("--scheduler needs a GeoTIFF file, which the workers read in windows")
-    return solve_in_memory(job, file, format, read_count(flags.max_states, "--max-states", least=1))
+    return solve_in_memory(job, file, format, read_count(flags.max_states, "--max-states", minimum=1))
 
 
-def _as_text(job: FieldJob, summary: Summary) -> str:
+def _as_text(job: FieldJob, summary: FieldSummary) -> str:
     return printable(
         f"{summary.reached:,} of {counted(math.prod(summary.shape), 'cell')} reached from "
         f"{counted(len(summary.sources), 'source')}, largest total {cost_text(summary.farthest)}; "
@@ -170,12 +236,12 @@ def _as_text(job: FieldJob, summary: Summary) -> str:
     )
 
 
-def _as_json(job: FieldJob, summary: Summary) -> dict[str, Any]:
+def _as_json(job: FieldJob, summary: FieldSummary) -> dict[str, Any]:
     return {
         "file": job.file,
         "shape": summary.shape,
         "sources": summary.sources.tolist(),
-        "snapped": [move._asdict() for move in summary.moves],
+        "snapped": [each._asdict() for each in summary.snapped],
         "reached": summary.reached,
         "largest": summary.farthest,
         "out": job.outputs.out,

@@ -1,4 +1,4 @@
-"""The field of a GeoTIFF of any size, solved chunk by chunk on threads or on a cluster."""
+"""Compute the field of a GeoTIFF of any size, chunk by chunk, on threads or on a cluster."""
 
 import os
 from contextlib import ExitStack, closing
@@ -12,8 +12,8 @@ import numpy as np
 from gridway.base.arrays import Mask
 from gridway.base.errors import ArgumentError, FormatError
 from gridway.cli.field.chunks import copied_to_disk, on_workers, results
-from gridway.cli.field.job import NO_SOURCES, FieldJob, Summary
-from gridway.cli.field.outputs import Part
+from gridway.cli.field.job import NO_SOURCES, FieldJob, FieldSummary
+from gridway.cli.field.outputs import ResultPart
 from gridway.cli.field.snapping import OpenCells
 from gridway.cli.messages import blaming, fail, warn
 from gridway.cli.progress import stopwatch
@@ -34,11 +34,11 @@ from gridway.raster.rules import Rules
 
 # A multiple of the usual sizes of a GeoTIFF's tiles.
 CHUNK_SIDE = 2048
-# The side of the squares in which sources are checked and moved. A cluster takes longer to answer each request.
+# The side of the tiles read to check and snap sources. It is larger on a cluster, where each request is slower.
 TILE_SIDE, CLUSTER_TILE_SIDE = 256, 1024
 
 
-def solve_in_chunks(job: FieldJob, band: Band, frame: Frame) -> Summary:
+def solve_in_chunks(job: FieldJob, band: Band, frame: Frame) -> FieldSummary:
     keywords = job.rules.keywords
     check_not_costs(keywords.get("elevation"), job.file, job.rules.legend)
     ground = ground_of(frame, band.shape, keywords.get("spacing"), keywords.get("wrap"))
@@ -62,7 +62,7 @@ def solve_in_chunks(job: FieldJob, band: Band, frame: Frame) -> Summary:
 
         side = TILE_SIDE if job.scheduler is None else CLUSTER_TILE_SIDE
         open_cells = OpenCells(read_open, shape, side, rules.spacing, rules.wrap)
-        cells, moves = job.place(sources, shape, open_cells, job.snap_unit(frame, system_of(frame.crs).unit))
+        cells, snapped = job.place(sources, shape, open_cells, job.snap_unit(frame, system_of(frame.crs).unit))
         with stopwatch("Searching") as relabel:
             found = solve_chunked(
                 friction,
@@ -75,23 +75,23 @@ def solve_in_chunks(job: FieldJob, band: Band, frame: Frame) -> Summary:
         reached, farthest = job.outputs.write(
             stack.enter_context(closing(parts)), shape, ground.repeated, frame, job.jobs
         )
-    return Summary(band.shape, cells, moves, reached, farthest)
+    return FieldSummary(band.shape, cells, snapped, reached, farthest)
 
 
 def _rules(job: FieldJob, ground: Ground, shape: tuple[int, int]) -> Rules:
-    """As the reader of rasters gives them to a grid in memory."""
+    """Return the same movement rules that the raster reader gives to a grid in memory."""
     keywords = job.rules.keywords
     moves = read_moves(keywords.get("moves", RASTER_MOVES), 2, corners=keywords.get("corners"))
     charge, max_slope = keywords.get("charge", "crossed"), keywords.get("max_slope")
     rules = Rules(moves, charge, ground.spacing, ground.wrap, job.limit, max_slope)
-    # A grid of a few columns checks them.
+    # Validate them by building a grid of a few columns.
     columns = np.ones((shape[0], min(shape[1], 2 * rules.reach + 1)), np.float32)
     grid = rules.grid(columns, columns if "elevation" in keywords else None)
     return rules._replace(spacing=grid.spacing, wrap=grid.wrap)
 
 
 def _heights(keywords: dict[str, Any], frame: Frame, shape: tuple[int, int]) -> tuple[Any, float]:
-    """A band, an array or None, and the factor that brings it to the units of the spacing."""
+    """Return the heights (a band, an array or None) and the factor that converts them to the unit of the spacing."""
     if (name := keywords.get("elevation")) is None:
         return None, 1
     with blaming(name):
@@ -115,7 +115,7 @@ def _use_scheduler(job: FieldJob, stack: ExitStack) -> None:
 
 
 def _stored(job: FieldJob, band: Band, name: str, stack: ExitStack) -> Any:
-    """The checked band, in a form from which any window is quick to read."""
+    """Check the band, and return it in a form from which any window can be read quickly."""
     try:
         if job.scheduler is not None:
             return on_workers(band, CHUNK_SIDE)
@@ -140,4 +140,4 @@ def _part_tasks(job: FieldJob, found: CostDistance) -> list[tuple[Any, ...]]:
     places = zip(
         windows(found.distance.shape, (CHUNK_SIDE, CHUNK_SIDE)), np.ndindex(found.distance.numblocks), strict=True
     )
-    return [(partial(Part, window), *((array.name, *chunk) for array in arrays)) for window, chunk in places]
+    return [(partial(ResultPart, window), *((array.name, *chunk) for array in arrays)) for window, chunk in places]

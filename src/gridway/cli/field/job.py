@@ -1,4 +1,4 @@
-"""What `field` was asked to do, and what it found."""
+"""The settings and the summary of one run of `gridway field`."""
 
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -10,9 +10,9 @@ from gridway.base.arrays import Ints, Mask
 from gridway.base.errors import ArgumentError
 from gridway.cli.field.outputs import Outputs
 from gridway.cli.field.snapping import OpenCells
-from gridway.cli.field.sources import Move, Sources, located, on_open_cells, report_moves
+from gridway.cli.field.sources import SnappedSource, Sources, locate_points, on_open_cells, report_moves
 from gridway.cli.messages import blaming
-from gridway.cli.solve.rule_flags import StatedRules
+from gridway.cli.solve.rule_flags import RuleFlags
 from gridway.formats.geo.crs import system_of
 from gridway.formats.geo.points import Points, read_points_file
 from gridway.formats.loading import PictureOptions, WorldOptions
@@ -22,10 +22,10 @@ from gridway.puzzle.origin import UNIT_SYMBOLS
 NO_SOURCES = "pass --sources FILE or --start ROW,COL"
 
 
-class Summary(NamedTuple):
+class FieldSummary(NamedTuple):
     shape: tuple[int, ...]
     sources: Ints
-    moves: list[Move]
+    snapped: list[SnappedSource]
     reached: int
     farthest: float
 
@@ -34,7 +34,7 @@ class Summary(NamedTuple):
 class FieldJob:
     file: str
     format: str | None
-    rules: StatedRules
+    rules: RuleFlags
     world: WorldOptions
     picture: PictureOptions
     lines: tuple[int, int] | None
@@ -46,7 +46,7 @@ class FieldJob:
     outputs: Outputs
 
     def points(self, frame: Frame | None) -> Points | None:
-        """Those of --sources or --start, if either was given."""
+        """Return the points of --sources or --start, or None if neither was given."""
         if (name := self.sources_file) is not None:
             with blaming(name), open(0 if name == "-" else name, "rb", closefd=name != "-") as file:
                 return read_points_file(file, has_crs=bool(frame and frame.crs))
@@ -59,22 +59,22 @@ class FieldJob:
         return None
 
     def locate(self, frame: Frame | None, shape: tuple[int, ...], repeated: int) -> Sources | None:
-        """`shape` lacks the `repeated` columns."""
+        """Locate the sources on the map. `shape` does not include the `repeated` columns."""
         if (points := self.points(frame)) is None:
             return None
         with self._blaming_sources():
-            return located(points, frame, shape, repeated)
+            return locate_points(points, frame, shape, repeated)
 
     def place(
         self, sources: Sources, shape: tuple[int, ...], open_cells: OpenCells | Mask, unit: str
-    ) -> tuple[Ints, list[Move]]:
+    ) -> tuple[Ints, list[SnappedSource]]:
         with self._blaming_sources():
-            cells, moves = on_open_cells(sources, shape, open_cells, snap=self.snap)
-        report_moves(sources, moves, unit)
-        return cells, moves
+            cells, snapped = on_open_cells(sources, shape, open_cells, snap=self.snap)
+        report_moves(sources, snapped, unit)
+        return cells, snapped
 
     def snap_unit(self, frame: Frame | None, unit: str) -> str:
-        """That of the spacing, given the frame's own."""
+        """Return the unit in which to report --snap distances. `unit` is the frame's unit."""
         if "spacing" in self.rules.keywords:
             return "units"
         return "cells" if frame is None else "m" if system_of(frame.crs).is_global else UNIT_SYMBOLS[unit]

@@ -1,4 +1,4 @@
-"""The files that `field` writes. They are opened before the search, and take their names together at the end."""
+"""The output files of `field`. They are written under temporary names, and all renamed at the end."""
 
 import math
 import os
@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from gridway.base.arrays import Floats
 from gridway.base.atomic_write import replacing
 from gridway.base.errors import ArgumentError
-from gridway.cli.solve.out_files import identity, inputs_of
-from gridway.cli.values import refusal
+from gridway.cli.solve.out_files import file_identity, inputs_of
+from gridway.cli.values import bad_value
 from gridway.formats.extras import from_extra
 from gridway.formats.geo.windows import Window
 from gridway.formats.geo.writing import Write, geotiff_writer, npy_writer, replace_sidecars, sidecar_names
@@ -27,7 +27,7 @@ ARRAYS = (*GEOTIFFS, ".npy")
 
 
 @dataclass(frozen=True)
-class Part:
+class ResultPart:
     """One window of the result."""
 
     window: Window
@@ -35,14 +35,16 @@ class Part:
     nearest: NDArray[Any] | None = None
 
 
-def _with_repeats(parts: Iterable[Part], width: int, repeated: int) -> Iterator[Part]:
-    """The parts, and copies of their first columns for a raster that goes more than once round the globe."""
+def _with_repeats(parts: Iterable[ResultPart], width: int, repeated: int) -> Iterator[ResultPart]:
+    """Yield the parts, and copies of their first columns if the raster spans more than 360 degrees."""
     for part in parts:
         yield part
         rows, cols = part.window
         if (count := min(cols.stop, repeated) - cols.start) > 0:
             nearest = None if part.nearest is None else part.nearest[:, :count]
-            yield Part((rows, slice(width + cols.start, width + cols.start + count)), part.distance[:, :count], nearest)
+            yield ResultPart(
+                (rows, slice(width + cols.start, width + cols.start + count)), part.distance[:, :count], nearest
+            )
 
 
 def suffix_of(name: str | None) -> str:
@@ -54,31 +56,31 @@ class Outputs:
         self.out, self.nearest = out, nearest
         self.is_picture = suffix_of(out) in SUFFIXES
         self.names = {flag: name for flag, name in (("--out", out), ("--nearest", nearest)) if name is not None}
-        self.drafts: dict[str, BinaryIO] = {}
+        self.temporaries: dict[str, BinaryIO] = {}
         self._sidecars: dict[str, dict[str, bytes]] = {
             name: {} for name in self.names.values() if suffix_of(name) in GEOTIFFS
         }
 
     @property
     def folder(self) -> str:
-        """A folder that can be written."""
+        """The folder of the first output, which is known to be writable."""
         return os.path.dirname(os.path.realpath(next(iter(self.names.values()))))
 
     def check_names(self, file: str, format: str | None, other_inputs: Sequence[str | None]) -> None:
         if not self.names:
             raise ArgumentError("name a file for the totals with --out, or for the zones with --nearest")
         others = [0 if name == "-" else name for name in other_inputs if name is not None]
-        inputs = {identity(name) for name in (*inputs_of(file, format), *others)}
+        inputs = {file_identity(name) for name in (*inputs_of(file, format), *others)}
         for flag, name in self.names.items():
             allowed = (*ARRAYS, *SUFFIXES) if flag == "--out" else ARRAYS
             if suffix_of(name) not in allowed:
-                raise refusal(flag, f"a name that ends in {', '.join(allowed[:-1])} or {allowed[-1]}", name)
+                raise bad_value(flag, f"a name that ends in {', '.join(allowed[:-1])} or {allowed[-1]}", name)
             for replaced in [name, *sidecar_names(name)] if name in self._sidecars else [name]:
-                if identity(replaced) in inputs:
+                if file_identity(replaced) in inputs:
                     raise ArgumentError(f"{flag} would overwrite the input {replaced}; choose another name")
             if suffix_of(name) in ARRAYS and os.path.exists(name) and not os.path.isfile(name):
                 raise ArgumentError(f"{flag} needs a regular file, and {name} is not one")
-        if len({identity(name) for name in self.names.values()}) < len(self.names):
+        if len({file_identity(name) for name in self.names.values()}) < len(self.names):
             raise ArgumentError("--out and --nearest name the same file")
         if self._sidecars:
             from_extra("rasterio", "geo", "a GeoTIFF")
@@ -88,19 +90,20 @@ class Outputs:
             raise ArgumentError("a GeoTIFF holds a 2-D map of rectangular cells; write this one as .npy")
 
     @contextmanager
-    def drafted(self) -> Iterator[None]:
-        """No file is replaced unless the block ends without an error."""
+    def temporary_files(self) -> Iterator[None]:
+        """Open a temporary file for each output. Replace the outputs only if the block ends without an error."""
         with ExitStack() as stack:
-            self.drafts = {name: stack.enter_context(replacing(name)) for name in self.names.values()}
+            self.temporaries = {name: stack.enter_context(replacing(name)) for name in self.names.values()}
             yield
-            for name, draft in self.drafts.items():
-                with naming(name):
-                    draft.flush()
+            for name, temporary in self.temporaries.items():
+                with naming_file(name):
+                    temporary.flush()
+        # An old .aux.xml, .aux, .ovr or .msk file would describe the new GeoTIFF wrongly.
         for name, sidecars in self._sidecars.items():
             replace_sidecars(name, sidecars)
 
     def write(
-        self, parts: Iterable[Part], shape: tuple[int, ...], repeated: int, frame: Frame | None, jobs: int
+        self, parts: Iterable[ResultPart], shape: tuple[int, ...], repeated: int, frame: Frame | None, jobs: int
     ) -> tuple[int, float]:
         """Write the arrays. Return the number of cells reached and the largest total."""
         reached, farthest = 0, 0.0
@@ -127,28 +130,28 @@ class Outputs:
         if name is None or suffix_of(name) not in ARRAYS:
             yield lambda window, values: None
             return
-        draft = self.drafts[name]
+        temporary = self.temporaries[name]
         if name in self._sidecars:
-            writer = geotiff_writer(draft.name, shape, dtype, frame, self._sidecars[name], jobs)
+            writer = geotiff_writer(temporary.name, shape, dtype, frame, self._sidecars[name], jobs)
         else:
-            writer = npy_writer(draft, shape, np.dtype(dtype))
+            writer = npy_writer(temporary, shape, np.dtype(dtype))
 
         def write(window: Window, values: NDArray[Any]) -> None:
-            with naming(name):
+            with naming_file(name):
                 write_window(window, values)
 
         stack = ExitStack()
-        with naming(name):
+        with naming_file(name):
             write_window = stack.enter_context(writer)
         try:
             yield write
         finally:
-            with naming(name):  # Closing raises a failed write's error again.
+            with naming_file(name):  # After a failed write, closing raises the same error again.
                 stack.close()
 
 
 @contextmanager
-def naming(file: str) -> Iterator[None]:
+def naming_file(file: str) -> Iterator[None]:
     """Make a failed write name the user's file instead of a temporary one."""
     try:
         yield

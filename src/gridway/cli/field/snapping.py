@@ -1,4 +1,4 @@
-"""Finding the open cell that is nearest on the ground, in a map that is read a tile at a time."""
+"""Find the nearest open cell by real-world distance, in a map that is read one tile at a time."""
 
 import math
 from collections.abc import Callable
@@ -14,18 +14,18 @@ CACHED_CELLS = 2**25
 
 
 class OpenCells:
-    """The open cells of a 2-D map. `read` gives a mask of them for one square tile with this `side`."""
+    """The open cells of a 2-D map. `read` returns their mask for one square tile of `side` cells across."""
 
     def __init__(
         self, read: Callable[[Window], Mask], shape: tuple[int, ...], side: int, spacing: Any, wrap: tuple[bool, ...]
     ) -> None:
         self._read, self._shape, self._side, self._wrap = read, shape, side, wrap
         self._heights, self._widths = (np.broadcast_to(size, shape[0]) for size in np.broadcast_arrays(*spacing))
-        self._norths = np.cumsum(self._heights) - self._heights / 2
+        self._row_centres = np.cumsum(self._heights) - self._heights / 2
         self._tile = lru_cache(max(CACHED_CELLS // side**2, 1))(self._read_tile)
 
     def contain(self, cells: Ints) -> Mask:
-        """Which of these cells, all inside the map, are open."""
+        """Return a mask of the given cells that are open. All must be inside the map."""
         is_open = np.zeros(len(cells), bool)
         tiles, within = np.divmod(cells, self._side)
         for index in np.lexsort(tiles.T[::-1]).tolist():
@@ -33,17 +33,19 @@ class OpenCells:
         return is_open
 
     def nearest(self, point: Floats) -> tuple[tuple[int, int], float] | None:
-        """The open cell nearest a `(row, col)` point, and its distance. Only tiles that could hold it are read."""
+        """Return the open cell nearest to a `(row, col)` point, and its distance. Skip tiles that are too far away."""
         (height, width), side = self._shape, self._side
         row = int(np.clip(np.rint(point[0]), 0, height - 1))
-        down = _gaps(self._norths, self._norths[row] + (point[0] - row) * self._heights[row], self._period(0))
-        across = _gaps(np.arange(width), point[1], self._period(1))
-        # As for a step, the east-west run uses the mean width of the rows at its ends.
+        down = _distances(
+            self._row_centres, self._row_centres[row] + (point[0] - row) * self._heights[row], self._period(0)
+        )
+        across = _distances(np.arange(width), point[1], self._period(1))
+        # As in a step's length, the east-west distance uses the mean cell width of the two rows.
         widths = (self._widths + self._widths[row]) / 2
-        least_down, least_width, least_across = (
+        min_down, min_width, min_across = (
             np.minimum.reduceat(each, np.arange(0, len(each), side)) for each in (down, widths, across)
         )
-        bounds = np.hypot(least_down[:, None], least_width[:, None] * least_across)
+        bounds = np.hypot(min_down[:, None], min_width[:, None] * min_across)
         best, found = math.inf, None
         while bounds.min() < best:
             tile_row, tile_col = divmod(int(bounds.argmin()), bounds.shape[1])
@@ -64,6 +66,6 @@ class OpenCells:
         return self._read((rows, cols))
 
 
-def _gaps(places: Any, origin: float, period: float | None) -> Floats:
+def _distances(places: Any, origin: float, period: float | None) -> Floats:
     gaps: Floats = abs(places - origin)
     return gaps if period is None else np.minimum(gaps % period, period - gaps % period)

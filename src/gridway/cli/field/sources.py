@@ -1,4 +1,4 @@
-"""From the points that the user gave to open cells of the map."""
+"""Convert the user's source points to open cells of the map."""
 
 import math
 from importlib import import_module
@@ -20,28 +20,28 @@ from gridway.puzzle.frame import FAR, Frame
 class Sources(NamedTuple):
     points: Points
     cells: Ints  # Some may be outside the map.
-    places: Floats  # As `cells`, with fractions.
+    places: Floats  # Like `cells`, but not rounded.
 
     def describe(self, index: int) -> str:
         where = ", ".join(f"{number:.10g}" for number in self.points.values[index])
         return f"source {index} at ({where})" + (f", line {self.points.lines[index]}" if self.points.lines else "")
 
 
-class Move(NamedTuple):
-    """What --snap did to a source."""
+class SnappedSource(NamedTuple):
+    """A source that --snap moved."""
 
     source: int
     cell: tuple[int, ...]
     distance: float
 
 
-def located(points: Points, frame: Frame | None, shape: tuple[int, ...], repeated: int) -> Sources:
-    """Past its `shape`, a raster round the globe may have `repeated` columns, which stand for its first ones."""
+def locate_points(points: Points, frame: Frame | None, shape: tuple[int, ...], repeated: int) -> Sources:
+    """Find each point's cell. A global raster may have `repeated` columns past `shape` that copy its first ones."""
     if points.values.shape[1] != len(shape):
         raise CellError(f"the map is {len(shape)}-D, but a source has {points.values.shape[1]} coordinates")
     if points.kind == "crs" and not (frame and frame.crs):
         advice = "give a table with the columns x,y in its own coordinates, or row,col"
-        raise FormatError("the map has no coordinate system, so these points have no place on it", advice=advice)
+        raise FormatError("the map has no coordinate system, so these points cannot be placed on it", advice=advice)
     if points.kind == "cells" or frame is None:
         if points.kind == "bare":
             raise FormatError("the numbers may be x,y or row,col", advice="put one of those above them as a header")
@@ -68,14 +68,14 @@ def located(points: Points, frame: Frame | None, shape: tuple[int, ...], repeate
 
 
 def _transformed(values: Floats, crs: str, frame: Frame) -> Floats:
-    """The points in the coordinates of the frame."""
+    """Transform the points to the frame's coordinate system."""
     assert frame.crs is not None
-    ends = parsed_crs(crs), parsed_crs(frame.crs)
+    systems = parsed_crs(crs), parsed_crs(frame.crs)
     rasterio, warp = import_module("rasterio"), import_module("rasterio.warp")
 
     def convert(part: Floats) -> Floats:
         try:
-            return np.transpose(warp.transform(*ends, *part.T))
+            return np.transpose(warp.transform(*systems, *part.T))
         except Exception:  # GDAL's errors have no public class.
             if len(part) == 1:
                 return np.full((1, 2), math.inf)
@@ -85,7 +85,7 @@ def _transformed(values: Floats, crs: str, frame: Frame) -> Floats:
         xy = convert(values)
     if len(lost := np.flatnonzero(~np.isfinite(xy).all(axis=1))):
         numbers = ", ".join(map(str, lost))
-        raise CellError(f"the map's coordinate system has no place for {counted(len(lost), 'source')}: {numbers}")
+        raise CellError(f"the map's coordinate system does not cover {counted(len(lost), 'source')}: {numbers}")
     return xy
 
 
@@ -95,8 +95,11 @@ def _inside(cells: Ints, shape: tuple[int, ...]) -> Mask:
 
 def on_open_cells(
     sources: Sources, shape: tuple[int, ...], open_cells: OpenCells | Mask, *, snap: bool
-) -> tuple[Ints, list[Move]]:
-    """The sources' cells, and those that were moved. A mask stands for a map that is not a plane of rectangles."""
+) -> tuple[Ints, list[SnappedSource]]:
+    """Return the sources' cells, and the sources that were snapped.
+
+    `open_cells` is a plain mask if the map is not a 2-D grid of rectangles, and then snapping is not possible.
+    """
     cells = sources.cells.copy()
     is_inside = _inside(cells, shape)
     is_open = is_inside.copy()
@@ -109,21 +112,21 @@ def on_open_cells(
             f"or outside the {shape_text(shape)} map; pass --snap to move each to the nearest open cell"
         )
         for index in misplaced:
-            fault = f"on a wall, in cell {tuple(cells[index].tolist())}" if is_inside[index] else "outside the map"
-            error.add_note(f"  {sources.describe(index)}: {fault}")
+            problem = f"on a wall, in cell {tuple(cells[index].tolist())}" if is_inside[index] else "outside the map"
+            error.add_note(f"  {sources.describe(index)}: {problem}")
         raise error
-    moves = []
+    snapped = []
     for index in misplaced:
         if not isinstance(open_cells, OpenCells):
             raise ArgumentError("--snap needs a 2-D map of rectangular cells")
         if (found := open_cells.nearest(sources.places[index])) is None:
             raise CellError("the map has no open cell")
         cells[index] = found[0]
-        moves.append(Move(index, *found))
-    return cells, moves
+        snapped.append(SnappedSource(index, *found))
+    return cells, snapped
 
 
-def report_moves(sources: Sources, moves: list[Move], unit: str) -> None:
-    for source, cell, distance in moves:
+def report_moves(sources: Sources, snapped: list[SnappedSource], unit: str) -> None:
+    for source, cell, distance in snapped:
         length = np.format_float_positional(distance, 6, fractional=False, trim="-")
         note(f"{sources.describe(source)}: moved {length} {unit} to cell {cell}")

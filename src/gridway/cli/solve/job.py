@@ -1,4 +1,4 @@
-"""Reading, solving and drawing one file. Nothing here prints, so it can run in a worker."""
+"""Read, solve and draw one file. Nothing here prints, so it can run in a worker process."""
 
 import os
 from dataclasses import dataclass
@@ -10,41 +10,43 @@ from gridway.base.errors import ArgumentError, GridwayError, words
 from gridway.cli.messages import as_flag, worded
 from gridway.cli.solve.any_angle import shortest_line
 from gridway.cli.solve.out_files import is_geojson
-from gridway.cli.solve.rule_flags import StatedRules
+from gridway.cli.solve.rule_flags import RuleFlags
 from gridway.formats.loading import PictureOptions, WorldOptions, read_maze
 from gridway.model.path import Path
 from gridway.puzzle.maze import Maze, origin_of, why_no_route
 from gridway.render.traced_line import TracedLine
 
 
-class Fault(NamedTuple):
+class FileFailure(NamedTuple):
+    """An error message, and the file that it is about."""
+
     file: str
     cause: str
 
 
-class Outcome(NamedTuple):
-    """What became of a file. It has both a maze and a fault if only the picture failed."""
+class FileResult(NamedTuple):
+    """The result for one file. It has both a maze and a failure if only saving the picture failed."""
 
     file: str
     maze: Maze | None = None
     path: Path | None = None
     reason: str | None = None
-    fault: Fault | None = None
+    failure: FileFailure | None = None
     warnings: tuple[str, ...] = ()
     route_count: int | None = None
     letters: str | None = None
 
 
 @dataclass(frozen=True)
-class Job:
-    """What to do with each file."""
+class SolveJob:
+    """The settings that apply to every file."""
 
-    rules: StatedRules
+    rules: RuleFlags
     format: str | None
     world: WorldOptions
     max_states: int
     heat: bool
-    folder: str = ""  # Where relative paths begin, for a worker with another working folder.
+    folder: str = ""  # The base of relative paths, for a worker that has a different working folder.
     picture: PictureOptions = PictureOptions()  # noqa: RUF009
     lines: tuple[int, int] | None = None
     any_angle: bool = False
@@ -52,13 +54,13 @@ class Job:
     prefer: str | tuple[tuple[int, ...], ...] | None = None
     letters: str | None = None
 
-    def run(self, file: str, out: str | None) -> Outcome:
+    def run(self, file: str, out: str | None) -> FileResult:
         with collecting_cautions() as cautions:
             outcome = self._outcome(file, out)
-        # A file that gets no answer gets just one message.
+        # If the file could not be solved, report only the error.
         return outcome._replace(warnings=tuple(words(each, as_flag) for each in cautions)) if outcome.maze else outcome
 
-    def _outcome(self, file: str, out: str | None) -> Outcome:
+    def _outcome(self, file: str, out: str | None) -> FileResult:
         try:
             maze = self._read(file)
             path, reason = self._answer(maze)
@@ -66,18 +68,17 @@ class Job:
             letters = path.letters(self.letters) if path and self.letters else None
         except (GridwayError, OSError, MemoryError) as error:
             heights = self.rules.keywords.get("elevation")
-            is_in_heights = heights is not None and getattr(error, "filename", None) == os.path.join(
-                self.folder, heights
-            )
-            return Outcome(file, fault=_fault(str(heights) if is_in_heights else file, error))
-        outcome = Outcome(file, maze, path, reason, route_count=count, letters=letters)
+            failed_file = getattr(error, "filename", None)
+            is_in_heights = heights is not None and failed_file == os.path.join(self.folder, heights)
+            return FileResult(file, failure=_failure(str(heights) if is_in_heights else file, error))
+        outcome = FileResult(file, maze, path, reason, route_count=count, letters=letters)
         try:
             if out is not None and is_geojson(out):
                 self._save_geojson(maze, path, reason, out)
             elif out is not None:
                 self._draw(maze, path, reason, out)
         except (GridwayError, OSError, MemoryError) as error:
-            return outcome._replace(fault=_fault(out or file, error))
+            return outcome._replace(failure=_failure(out or file, error))
         return outcome
 
     def _read(self, file: str) -> Maze:
@@ -89,16 +90,16 @@ class Job:
             maze = read_maze(
                 stream, name, self.format, self.rules.legend, self.world, keywords, self.picture, self.lines
             )
-        maze = self.rules.added_to(maze)
+        maze = self.rules.apply(maze)
         _check_ends(maze)
         return maze
 
     def _answer(self, maze: Maze) -> tuple[Path | None, str | None]:
-        """The route, or why there is none."""
+        """Return the route, or None and the reason why there is none."""
         if self.any_angle:
             if line := shortest_line(maze):
                 return TracedLine(maze, line), None
-            # Lines join just the cells that orthogonal steps do.
+            # Lines connect exactly the cells that orthogonal steps connect, so the reason is the same.
             maze = maze.replace(moves="orthogonal")
         elif path := maze.solve(self.max_states, prefer=self.prefer):
             return path, None
@@ -108,11 +109,11 @@ class Job:
     def _save_geojson(self, maze: Maze, path: Path | None, reason: str | None, out: str) -> None:
         from gridway.formats.geo.geojson import save_geojson
 
-        facts = {"cost": path.cost, "steps": path.steps} if path else {"reason": reason}
+        properties = {"cost": path.cost, "steps": path.steps} if path else {"reason": reason}
         points: Ints | Floats | None = None if path is None else path.cells
         if isinstance(path, TracedLine):
-            points, facts = path.line.points, {"length": path.line.length}
-        save_geojson(os.path.join(self.folder, out), origin_of(maze), points, facts, wraps=maze.grid.wrap[-1])
+            points, properties = path.line.points, {"length": path.line.length}
+        save_geojson(os.path.join(self.folder, out), origin_of(maze), points, properties, wraps=maze.grid.wrap[-1])
 
     def _draw(self, maze: Maze, path: Path | None, reason: str | None, out: str) -> None:
         from gridway.render.picture import draw_answer
@@ -122,7 +123,7 @@ class Job:
 
 
 def _needs_no_exit(maze: Maze) -> bool:
-    """Whether the maze has no exit, but has something else on which a route could end."""
+    """Return True if the maze has no exit, but has a stop or an item at which a route could end."""
     return maze.exits is not None and len(maze.exits) == 0 and bool(maze.via or len(maze.collect))
 
 
@@ -140,10 +141,10 @@ def _check_ends(maze: Maze) -> None:
         raise ArgumentError("--no-exit needs a stop or a cell to collect, and the maze has neither")
 
 
-def _fault(file: str, error: Exception) -> Fault:
+def _failure(file: str, error: Exception) -> FileFailure:
     if isinstance(error, MemoryError):
         from gridway.formats.geo.raster import USE_FIELD
 
         advice = f"; {USE_FIELD}" if file.lower().endswith((".tif", ".tiff")) else ""
-        return Fault(file, f"there is not enough memory for this input{advice}")
-    return Fault(file, os.strerror(error.errno) if isinstance(error, OSError) and error.errno else worded(error))
+        return FileFailure(file, f"there is not enough memory for this input{advice}")
+    return FileFailure(file, os.strerror(error.errno) if isinstance(error, OSError) and error.errno else worded(error))

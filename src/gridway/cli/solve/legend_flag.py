@@ -1,4 +1,4 @@
-"""Reading `--legend`."""
+"""Parse `--legend`."""
 
 import os
 import re
@@ -6,24 +6,24 @@ from collections.abc import Sequence
 from typing import Any
 
 from gridway.base.errors import ArgumentError, LimitError
-from gridway.cli.values import read_amount, refusal
+from gridway.cli.values import bad_value, read_amount
 from gridway.puzzle.text.legend import NUMBER, ROLES, Legend, character_costs
 
 FIELDS = (*ROLES, "costs", "portal_cost")
 SINGULARS = {name.removesuffix("s"): name for name in FIELDS} | {"goal": "exit", "stop": "via", "lever": "via"}
 
 SPAN = re.compile(r"[a-z]-[a-z]|[A-Z]-[A-Z]|[0-9]-[0-9]")
-# Where another role begins within one flag, as in keys=a,doors=A.
+# Matches where the next role begins within one flag, as in keys=a,doors=A.
 NEXT_ROLE = re.compile(rf"(?<=[^=])(?:[,;]\s*|\s+)(?=(?:{'|'.join(SINGULARS).replace('_', '[-_]')})s?=)", re.IGNORECASE)
 # Characters or ranges with commas between them, as in via=1,2 or keys=a-c,k.
 LISTED = re.compile(rf"(?:{SPAN.pattern}|[^,])(?:, ?(?:{SPAN.pattern}|[^,]))+")
 NUMBER_RANGE = re.compile(r"(0|[1-9][0-9]{0,9})-(0|[1-9][0-9]{0,9})")
 MAX_IN_RANGE = 10_000
-PRICE = re.compile(r"(:|[^:]+):([^:,]+)(?:,|\Z)")
+COST_ENTRY = re.compile(r"(:|[^:]+):([^:,]+)(?:,|\Z)")
 
 
 def read_legend(entries: Sequence[str]) -> Legend:
-    """A legend from ROLE=CHARACTERS entries. A role that comes again gains characters."""
+    """Build a legend from ROLE=CHARACTERS entries. A repeated role collects the characters of all its entries."""
     given: dict[str, Any] = dict.fromkeys(ROLES, "")
     terrain: dict[str, list[str]] = {"wall": [], "floor": []}
     costs: dict[str, float] = {}
@@ -31,10 +31,10 @@ def read_legend(entries: Sequence[str]) -> Legend:
         name, _, value = entry.partition("=")
         role = SINGULARS.get(name.strip().lower().replace("-", "_").removesuffix("s"))
         if role is None or not value:
-            raise refusal("--legend", f"ROLE=CHARACTERS, like wall=1, with a role from {', '.join(FIELDS)}", entry)
-        value = _with_tilde(value)
+            raise bad_value("--legend", f"ROLE=CHARACTERS, like wall=1, with a role from {', '.join(FIELDS)}", entry)
+        value = _restore_tilde(value)
         if role == "portal_cost":
-            given[role] = _agreed(costs, role, read_amount(value, "--legend portal_cost"))
+            given[role] = _record_cost(costs, role, read_amount(value, "--legend portal_cost"))
         elif role in terrain:
             terrain[role].append(value)
         elif role != "costs":
@@ -48,7 +48,7 @@ def read_legend(entries: Sequence[str]) -> Legend:
 
 
 def _terrain(role: str, values: list[str]) -> str:
-    """The walls or the floor. Numbers keep their commas, so that 1,2 is never taken for 12."""
+    """Join the values for `wall` or `floor`. Numbers keep their commas, so that 1,2 is never read as 12."""
     values = list(dict.fromkeys(values))
     if len(values) == 1 and NUMBER.fullmatch(values[0]):
         return values[0]
@@ -62,7 +62,7 @@ def _terrain(role: str, values: list[str]) -> str:
 
 
 def _numbers(text: str) -> list[str]:
-    """Each number of a list such as 1,4-6,255, or none if the text is anything else."""
+    """Expand a list such as 1,4-6,255. Return an empty list for any other text."""
     numbers: list[str] = []
     for part in map(str.strip, text.removesuffix(",").split(",")):
         if ends := NUMBER_RANGE.fullmatch(part):
@@ -80,28 +80,30 @@ def _numbers(text: str) -> list[str]:
 def _characters(value: str) -> str:
     if value.lower() in ("space", "spaces"):
         return " "
-    return _spelled_out(re.sub(", ?(?=.)", "", value) if LISTED.fullmatch(value) else value)
+    return _expand_ranges(re.sub(", ?(?=.)", "", value) if LISTED.fullmatch(value) else value)
 
 
-def _with_tilde(value: str) -> str:
-    """Bash turns the ~ of an unquoted cost=~:5 or wall=~ into the home folder. This turns it back."""
+def _restore_tilde(value: str) -> str:
+    """Undo Bash's expansion of ~ to the home folder in an unquoted cost=~:5 or wall=~."""
     head, colon, rest = value.partition(":")
     return f"~{colon}{rest}" if len(head) > 1 and head == os.path.expanduser("~") else value
 
 
-def _agreed(costs: dict[str, float], name: str, cost: float) -> float:
-    """Record a cost, and refuse it if the same name already has another."""
+def _record_cost(costs: dict[str, float], name: str, cost: float) -> float:
+    """Record a cost. Raise an error if the same name already has a different one."""
     if costs.setdefault(name, cost) != cost:
         raise ArgumentError(f"--legend gives {name} both {costs[name]:g} and {cost:g}; give only one")
     return cost
 
 
 def _read_costs(text: str, costs: dict[str, float]) -> dict[str, float]:
-    if not re.fullmatch(f"(?:{PRICE.pattern})+", text):
-        raise refusal("--legend cost", "digits, or CHARACTERS:COST like ~:5, or NUMBER:COST like 10:1,20:5", text)
+    if not re.fullmatch(f"(?:{COST_ENTRY.pattern})+", text):
+        raise bad_value("--legend cost", "digits, or CHARACTERS:COST like ~:5, or NUMBER:COST like 10:1,20:5", text)
     return {
-        key: _agreed(costs, f"the cost of {key.rstrip(',') or key!r}", read_amount(cost, "--legend cost", endless=True))
-        for named, cost in PRICE.findall(text)
+        key: _record_cost(
+            costs, f"the cost of {key.rstrip(',') or key!r}", read_amount(cost, "--legend cost", allow_inf=True)
+        )
+        for named, cost in COST_ENTRY.findall(text)
         for key in _cost_keys(named)
     }
 
@@ -109,15 +111,15 @@ def _read_costs(text: str, costs: dict[str, float]) -> dict[str, float]:
 def _cost_keys(text: str) -> list[str]:
     if NUMBER.fullmatch(text.strip()) and len(text.strip()) > 1:
         return [text.strip()]
-    return [number if len(number) == 1 else f"{number}," for number in _numbers(text)] or list(_spelled_out(text))
+    return [number if len(number) == 1 else f"{number}," for number in _numbers(text)] or list(_expand_ranges(text))
 
 
-def _spelled_out(characters: str) -> str:
-    """With each range of letters or digits, such as a-d or 3-1, written in full."""
+def _expand_ranges(characters: str) -> str:
+    """Expand each range of letters or digits, such as a-d or 3-1."""
 
-    def spell(span: re.Match[str]) -> str:
+    def expand(span: re.Match[str]) -> str:
         first, _, last = map(ord, span[0])
         step = 1 if first <= last else -1
         return "".join(map(chr, range(first, last + step, step)))
 
-    return SPAN.sub(spell, characters)
+    return SPAN.sub(expand, characters)

@@ -6,31 +6,50 @@ from types import SimpleNamespace
 from click import Option
 
 from gridway.base.limits import MAX_STATES
-from gridway.cli.values import read_amount, read_count, refusal
+from gridway.cli.values import bad_value, read_amount, read_count
 from gridway.formats.loading import FORMATS, PictureOptions, WorldOptions
 
 READING_OPTIONS = [
-    Option(["--format"], metavar="NAME", help=f"Read the files as {', '.join(FORMATS)}."),
-    Option(["--lines"], metavar="FIRST-LAST", help="Read only these lines of text, counted from 1."),
+    Option(["--format"], metavar="NAME", help=f"The file format, if it cannot be detected: {', '.join(FORMATS)}."),
+    Option(
+        ["--lines"], metavar="FIRST-LAST", help="Read only these lines of a text file or spreadsheet, counted from 1."
+    ),
     Option(
         ["--layer"],
         multiple=True,
         metavar="NAME",
-        help="A layer, band or sheet, or its number from 1. Tiled: repeatable.",
+        help="The layer, band or sheet to read, by name or by number from 1. For a Tiled map, it may be repeated.",
     ),
-    Option(["--property"], metavar="NAME", help="Tiled: the walls are the tiles that have this property true."),
-    Option(["--no-outline"], is_flag=True, help="Pictures: look for no outer wall; the floor runs to the edge."),
-    Option(["--threshold"], metavar="GREY", help="Pictures: the grey, 0 to 255, between walls and floor."),
-    Option(["--reading"], metavar="strict|normal|loose", help="Pictures: how readily a line counts as a wall."),
-    Option(["--metres", "--meters"], is_flag=True, help="Every place in a flag is a map's X,Y, not ROW,COL."),
-    Option(["--radius"], default="0", metavar="METRES", help="ROS: keep this far from walls."),
-    Option(["--margin"], default="0", metavar="METRES", help="ROS: prefer to keep this much farther from walls."),
-    Option(["--unknown"], metavar="wall|free", help="ROS: what unknown cells are; walls by default."),
+    Option(["--property"], metavar="NAME", help="For Tiled maps: treat tiles as walls if this property is true."),
+    Option(
+        ["--no-outline"],
+        is_flag=True,
+        help="For pictures: do not look for an outer wall, so the floor extends to the edge.",
+    ),
+    Option(
+        ["--threshold"],
+        metavar="GREY",
+        help="For pictures: the grey level, from 0 to 255, that separates walls from floor.",
+    ),
+    Option(["--reading"], metavar="strict|normal|loose", help="For pictures: how readily a line counts as a wall."),
+    Option(
+        ["--metres", "--meters"],
+        is_flag=True,
+        help="Read every position in a flag as X,Y in the map's coordinates, instead of ROW,COL.",
+    ),
+    Option(["--radius"], default="0", metavar="METRES", help="For ROS maps: stay at least this far from walls."),
+    Option(
+        ["--margin"],
+        default="0",
+        metavar="METRES",
+        help="For ROS maps: prefer to stay this much farther from walls than --radius.",
+    ),
+    Option(["--unknown"], metavar="wall|free", help="For ROS maps: how to treat unknown cells. The default is wall."),
     Option(
         ["--max-states"],
         default=f"{MAX_STATES:,}",
         metavar="N",
-        help="The most states to search, at about 20 bytes each.",
+        help="The maximum number of search states for a puzzle. Each takes about 20 bytes.",
     ),
 ]
 
@@ -40,13 +59,13 @@ def read_lines(text: str | None) -> tuple[int, int] | None:
         return None
     span = re.fullmatch(r"\s*([0-9]{1,18})\s*[-–]\s*([0-9]{1,18})\s*", text)
     if not span or not 1 <= int(span[1]) <= int(span[2]):
-        raise refusal("--lines", "FIRST-LAST, counted from 1, like 3-9", text)
+        raise bad_value("--lines", "FIRST-LAST, counted from 1, like 3-9", text)
     return int(span[1]), int(span[2])
 
 
 def world_options(flags: SimpleNamespace) -> WorldOptions:
     if (unknown := flags.unknown and flags.unknown.strip().lower()) not in (None, "wall", "free"):
-        raise refusal("--unknown", "wall or free", flags.unknown)
+        raise bad_value("--unknown", "wall or free", flags.unknown)
     radius, margin = read_amount(flags.radius, "--radius"), read_amount(flags.margin, "--margin")
     is_free = None if unknown is None else unknown == "free"
     return WorldOptions(flags.metres, radius, is_free, margin, flags.layer or None, flags.property)

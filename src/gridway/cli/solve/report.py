@@ -1,4 +1,4 @@
-"""Printing a solved maze, for people and as JSON."""
+"""Print a solved maze as text or as JSON."""
 
 import json
 import math
@@ -11,9 +11,9 @@ import numpy as np
 
 from gridway.base.arrays import Floats, Ints
 from gridway.base.wording import cost_text, counted
-from gridway.cli.messages import complain, note, printable, warn
+from gridway.cli.messages import note, print_error, printable, warn
 from gridway.cli.picture import print_picture
-from gridway.cli.solve.job import Job, Outcome
+from gridway.cli.solve.job import FileResult, SolveJob
 from gridway.model.path import Event, Path
 from gridway.puzzle.frame import step_lengths
 from gridway.puzzle.maze import Maze, origin_of
@@ -21,7 +21,7 @@ from gridway.puzzle.origin import UNIT_SYMBOLS
 from gridway.render.marked_cells import is_lever
 from gridway.render.traced_line import TracedLine, length_text
 
-# A longer story keeps its beginning and its end.
+# A longer list of events shows only this many lines from its beginning and its end.
 FIRST_LINES, LAST_LINES = 40, 20
 
 PHRASES = {
@@ -35,22 +35,22 @@ PHRASES = {
     "slide": "slid to a stop",
 }
 
-OVERRULING = "If that is wrong, try --reading loose, --no-outline, --threshold GREY, or --legend wall=dark or light"
+PICTURE_ADVICE = "If that is wrong, try --reading loose, --no-outline, --threshold GREY, or --legend wall=dark or light"
 
-# Nanometres, which drops only the noise of binary fractions.
+# Round to nanometres, which removes only floating-point noise.
 DECIMALS = 9
 # A longer route keeps this many waypoints at each end.
 END_WAYPOINTS = 8
 
 
-def print_outcome(outcome: Outcome, job: Job, *, as_json: bool, is_one_of_many: bool) -> None:
-    """Print a file's result, and its fault. Among JSON Lines, a file that could not be read keeps its line."""
-    file, maze, path, reason, fault, warnings, *_ = outcome
+def print_outcome(outcome: FileResult, job: SolveJob, *, as_json: bool, is_one_of_many: bool) -> None:
+    """Print a file's result and any error. With several files, one that failed still gets a line of JSON."""
+    file, maze, path, reason, failure, warnings, *_ = outcome
     for warning in warnings:
         warn(warning, file)
     if as_json and (maze or is_one_of_many):
         with _any_number_of_digits():
-            print(json.dumps(_line_as_object(outcome) if job.any_angle else _as_object(outcome, job)))
+            print(json.dumps(_as_object(outcome, job)))
     elif maze and isinstance(path, TracedLine):
         _print_line(maze, path, printable(f"{file}: ") if is_one_of_many else "")
     elif maze:
@@ -61,15 +61,15 @@ def print_outcome(outcome: Outcome, job: Job, *, as_json: bool, is_one_of_many: 
         if outcome.letters is not None:
             print(printable(outcome.letters))
     if maze and (reading := origin_of(maze).reading):
-        note(reading if path else f"{reading}. {OVERRULING}", file)
-    if fault:
-        complain(fault.cause, fault.file)
+        note(reading if path else f"{reading}. {PICTURE_ADVICE}", file)
+    if failure:
+        print_error(failure.cause, failure.file)
     print(end="", flush=True)
 
 
 @contextmanager
 def _any_number_of_digits() -> Iterator[None]:
-    """Python refuses to print an int of over 4,300 digits, and a count of routes may have more."""
+    """Lift Python's limit of 4,300 digits for printing an int, since a count of routes may have more."""
     limit = sys.get_int_max_str_digits()
     sys.set_int_max_str_digits(0)
     try:
@@ -78,17 +78,23 @@ def _any_number_of_digits() -> Iterator[None]:
         sys.set_int_max_str_digits(limit)
 
 
-def _as_object(outcome: Outcome, job: Job) -> dict[str, object]:
-    file, maze, path, reason, fault, *_ = outcome
-    result: dict[str, object] = {
-        "file": file,
-        "reachable": maze and path is not None,
-        "cost": path and (int(path.cost) if path.cost.is_integer() else path.cost),
-        "steps": path and path.steps,
-        "cells": path and path.cells.tolist(),
-        "events": path and [event._asdict() for event in path.events],
-        "reason": reason,
-    }
+def _as_object(outcome: FileResult, job: SolveJob) -> dict[str, object]:
+    file, maze, path, reason, failure, *_ = outcome
+    result: dict[str, object] = {"file": file, "reachable": maze and path is not None}
+    points: Ints | Floats | None
+    if job.any_angle:
+        traced = path if isinstance(path, TracedLine) else None
+        points = None if traced is None else traced.line.points
+        result["length"] = traced and traced.line.length
+        result["points"] = traced and traced.line.points.tolist()
+        result["stops"] = traced and traced.bends.searchsorted([event.step for event in traced.events]).tolist()
+    else:
+        points = None if path is None else path.cells
+        result["cost"] = path and (int(path.cost) if path.cost.is_integer() else path.cost)
+        result["steps"] = path and path.steps
+        result["cells"] = path and path.cells.tolist()
+        result["events"] = path and [event._asdict() for event in path.events]
+    result["reason"] = reason
     if job.count:
         result["count"] = outcome.route_count
     if job.letters:
@@ -96,9 +102,9 @@ def _as_object(outcome: Outcome, job: Job) -> dict[str, object]:
     if maze and origin_of(maze).frame:
         length, unit = _length_in_world(maze, path)
         result[f"length_{unit}"] = length
-        result[f"route_{origin_of(maze).unit}"] = path and _points_in_world(maze, path.cells)
-    if fault:
-        result["error"] = fault.cause
+        result[f"route_{origin_of(maze).unit}"] = None if points is None else _points_in_world(maze, points)
+    if failure:
+        result["error"] = failure.cause
     return result
 
 
@@ -110,28 +116,8 @@ def _print_result(maze: Maze, path: Path | None, reason: str | None, label: str)
         print(f"{label}{path.steps} step{'' if path.steps == 1 else 's'}{cost}{_length_phrase(maze, path)}")
     print_picture(maze, path)
     if path is not None:
-        for line in _story_lines(maze, path) + (_waypoint_lines(maze, path) if origin_of(maze).frame else []):
+        for line in _event_lines(maze, path) + (_waypoint_lines(maze, path) if origin_of(maze).frame else []):
             print(line)
-
-
-def _line_as_object(outcome: Outcome) -> dict[str, object]:
-    file, maze, path, reason, fault, *_ = outcome
-    traced = path if isinstance(path, TracedLine) else None
-    result: dict[str, object] = {
-        "file": file,
-        "reachable": maze and traced is not None,
-        "length": traced and traced.line.length,
-        "points": traced and traced.line.points.tolist(),
-        "stops": traced and traced.bends.searchsorted([event.step for event in traced.events]).tolist(),
-        "reason": reason,
-    }
-    if maze and origin_of(maze).frame:
-        length, unit = _length_in_world(maze, traced)
-        result[f"length_{unit}"] = length
-        result[f"route_{origin_of(maze).unit}"] = traced and _points_in_world(maze, traced.line.points)
-    if fault:
-        result["error"] = fault.cause
-    return result
 
 
 def _print_line(maze: Maze, traced: TracedLine, label: str) -> None:
@@ -147,8 +133,8 @@ def _print_line(maze: Maze, traced: TracedLine, label: str) -> None:
     print("\n".join(_shortened(lines)))
 
 
-def _story_lines(maze: Maze, path: Path) -> list[str]:
-    """A line for each step at which something happened."""
+def _event_lines(maze: Maze, path: Path) -> list[str]:
+    """Return a line for each step at which an event happened."""
     moments = [list(events) for _, events in groupby(path.events, key=lambda event: event.step)]
     left_out = len(moments) - FIRST_LINES - LAST_LINES
     if left_out > 1:
@@ -161,8 +147,8 @@ def _story_lines(maze: Maze, path: Path) -> list[str]:
     def line(events: list[Event]) -> str:
         step, _, cell, _ = events[0]
         before = tuple(path.cells[step - 1].tolist())
-        told = ", ".join(phrase(event).format(name=event.name, before=before) for event in events)
-        return f"step {step:>{len(str(moments[-1][0].step))}}  {cell!s:{cell_width}}  {printable(told)}"
+        text = ", ".join(phrase(event).format(name=event.name, before=before) for event in events)
+        return f"step {step:>{len(str(moments[-1][0].step))}}  {cell!s:{cell_width}}  {printable(text)}"
 
     lines = list(map(line, moments))
     if left_out > 1:
@@ -178,7 +164,7 @@ def _length_phrase(maze: Maze, path: Path) -> str:
 
 
 def _length_in_world(maze: Maze, path: Path | None) -> tuple[float | None, str]:
-    """The length of the line through the cells' centres, whatever the steps cost, and its unit. Portals add none."""
+    """Return the real-world length of the route through the cell centres, and its unit. Portals add no length."""
     assert maze.frame is not None
     points: Ints | Floats = np.empty((0, 2))
     offsets = points
@@ -193,7 +179,7 @@ def _length_in_world(maze: Maze, path: Path | None) -> tuple[float | None, str]:
 
         if (metres := line_length(maze.frame, maze.grid.shape, points, offsets)) is not None:
             length, unit = metres, "metres"
-    # A route outside its projection has no length on the ground.
+    # The length is NaN if the route lies outside the area of its projection.
     return None if path is None or math.isnan(length) else round(length, DECIMALS), unit
 
 
@@ -205,7 +191,7 @@ def _points_in_world(maze: Maze, cells: Ints | Floats) -> list[list[float]]:
 
 
 def _waypoint_lines(maze: Maze, path: Path) -> list[str]:
-    """A line for each end and corner of the route."""
+    """Return a line for each endpoint and corner of the route."""
     return _shortened(_places_in_world(maze, path.corners))
 
 

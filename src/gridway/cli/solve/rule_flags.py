@@ -1,4 +1,4 @@
-"""The flags that state a maze's ends and rules, and what they do to a maze."""
+"""The flags that set a maze's start, goal and rules, and the code that applies them."""
 
 import math
 import re
@@ -16,6 +16,7 @@ from gridway.cli.messages import as_flag, warn
 from gridway.cli.solve.legend_flag import read_legend
 from gridway.cli.values import (
     Cell,
+    bad_value,
     read_amount,
     read_cells,
     read_corners,
@@ -23,7 +24,6 @@ from gridway.cli.values import (
     read_facing,
     read_moves,
     read_points,
-    refusal,
 )
 from gridway.grid.grid import Grid, engine_of, grid_of
 from gridway.model.cells import one_index
@@ -35,49 +35,129 @@ from gridway.puzzle.rule_forms import COUNT
 from gridway.puzzle.rules import TABLE
 from gridway.puzzle.world_places import WorldPlaces
 
-# Reads a flag's cells, or its points in metres.
+# Parses a flag's cells, or its points in metres.
 PlaceReader: TypeAlias = Callable[[Sequence[str], str], Sequence[Any]]
 
 AXES = {"row": (True, False), "col": (False, True), "column": (False, True)}
 
 SLOPE_OPTIONS = [
-    Option(["--elevation"], metavar="FILE", help="Heights, so that slopes cost more: a raster, .npy or CSV."),
-    Option(["--max-slope"], metavar="SLOPE", help="Forbid steps whose rise over run is more than this, like 0.5."),
+    Option(
+        ["--elevation"],
+        metavar="FILE",
+        help="A file of heights, which makes slopes cost more: a raster, .npy or CSV file of the same shape.",
+    ),
+    Option(
+        ["--max-slope"],
+        metavar="SLOPE",
+        help="With --elevation, forbid steps steeper than this. The slope is height over distance, like 0.5.",
+    ),
 ]
 RULE_OPTIONS = [
-    Option(["--legend"], multiple=True, metavar="ROLE=CHARS", help="What characters mean, like wall=1."),
-    Option(["--moves"], metavar="NAME", help=f"{', '.join(NAMES)}, or a leaper like 3,1."),
-    Option(["--corners"], metavar="never|one|always", help="When a diagonal move may pass walls."),
-    Option(["--charge"], metavar="entered|crossed", help="Pay for the cell entered, or for all under a step's line."),
-    Option(["--spacing"], metavar="SIZE[,SIZE]", help="A cell's size, or its size along each axis, like 30,20."),
+    Option(
+        ["--legend"],
+        multiple=True,
+        metavar="ROLE=CHARS",
+        help="Give characters or numbers a role, like wall=1 or keys=ab,doors=AB. May be repeated.",
+    ),
+    Option(
+        ["--moves"],
+        metavar="NAME",
+        help=f"The allowed moves: {', '.join(NAMES)}, or a jump like 3,1 (a knight's is 2,1).",
+    ),
+    Option(
+        ["--corners"],
+        metavar="never|one|always",
+        help="Whether a diagonal move may pass beside walls: never, past one wall, or always, even between two. "
+        "Without --moves, it applies to the file's own moves.",
+    ),
+    Option(
+        ["--charge"],
+        metavar="entered|crossed",
+        help="Whether a step pays for the cell that it enters, or for every cell that its line crosses.",
+    ),
+    Option(["--spacing"], metavar="SIZE[,SIZE]", help="The size of a cell, or its size along each axis, like 30,20."),
     *SLOPE_OPTIONS,
-    Option(["--start"], multiple=True, metavar="ROW,COL", help="Start here, not at S."),
-    Option(["--goal"], multiple=True, metavar="ROW,COL", help="End here, not at E."),
-    Option(["--no-exit"], is_flag=True, help="End once all stops and collecting are done."),
-    Option(["--via"], multiple=True, metavar="ROW,COL", help="The next stop, in place of L; 1,2/3,4 is either."),
-    Option(["--collect"], multiple=True, metavar="ROW,COL", help="A cell to visit, in any order."),
-    Option(["--key"], multiple=True, metavar="NAME=ROW,COL", help="A key, which opens the doors of its name."),
-    Option(["--door"], multiple=True, metavar="NAME=ROW,COL", help="A door, shut until its key is taken."),
-    Option(["--portal"], multiple=True, metavar="FROM:TO[:COST]", help="A two-way portal, like 0,0:4,7."),
-    Option(["--one-way-portal"], multiple=True, metavar="FROM:TO[:COST]", help="A portal with no way back."),
+    Option(
+        ["--start"],
+        multiple=True,
+        metavar="ROW,COL",
+        help="Start at this cell instead of S. Repeat it to give several starts.",
+    ),
+    Option(
+        ["--goal"],
+        multiple=True,
+        metavar="ROW,COL",
+        help="End at this cell instead of E. With several, the route ends at the cheapest.",
+    ),
+    Option(["--no-exit"], is_flag=True, help="End as soon as every stop and every cell to collect has been visited."),
+    Option(
+        ["--via"],
+        multiple=True,
+        metavar="ROW,COL",
+        help="Visit this cell on the way. Repeat it for several stops in order; 1,2/3,4 means either cell. It "
+        "replaces the maze's own stops and lever.",
+    ),
+    Option(
+        ["--collect"],
+        multiple=True,
+        metavar="ROW,COL",
+        help="Visit this cell on the way. Repeat it for several cells, in any order.",
+    ),
+    Option(
+        ["--key"],
+        multiple=True,
+        metavar="NAME=ROW,COL",
+        help="Place a key, which opens the doors of the same name. It replaces only the file's keys of that name.",
+    ),
+    Option(
+        ["--door"],
+        multiple=True,
+        metavar="NAME=ROW,COL",
+        help="Place a door, which is closed until its key is taken. It replaces only the file's doors of that name.",
+    ),
+    Option(
+        ["--portal"],
+        multiple=True,
+        metavar="FROM:TO[:COST]",
+        help="Add a two-way portal between two cells, like 0,0:4,7. The cost defaults to the legend's portal_cost.",
+    ),
+    Option(
+        ["--one-way-portal"],
+        multiple=True,
+        metavar="FROM:TO[:COST]",
+        help="Add a portal that works in one direction only.",
+    ),
     *(Option([as_flag(name)], metavar=row.flag[0], help=row.flag[1]) for name, row in TABLE.items() if row.flag),
-    Option(["--facing"], metavar="DIRECTION", help="The first heading, like north, se or 0,1."),
+    Option(
+        ["--facing"],
+        metavar="DIRECTION",
+        help="With --turn-cost, the direction faced at the start, like north, se, left or 0,1.",
+    ),
     Option(
         ["--deadline"],
         multiple=True,
         metavar="[ROW,COL=]COST",
-        help="A total cost to stay below, everywhere or at a cell.",
+        help="The total cost must stay below this, everywhere or at one cell. Of several deadlines, including fire, "
+        "the earliest applies.",
     ),
-    Option(["--wrap"], is_flag=True, help="Join opposite edges."),
-    Option(["--wrap-axis"], metavar="rows|cols", help="Join only top and bottom, or left and right."),
-    Option(["--no-wrap"], is_flag=True, help="Join no edges, even if a raster spans all longitudes."),
+    Option(
+        ["--wrap"],
+        is_flag=True,
+        help="Join opposite edges of the grid, so that a route can leave on one side and enter on the other.",
+    ),
+    Option(
+        ["--wrap-axis"],
+        metavar="rows|cols",
+        help="Join only the top and bottom edges (rows), or only the left and right edges (cols).",
+    ),
+    Option(["--no-wrap"], is_flag=True, help="Do not join any edges, even if a raster covers all longitudes."),
 ]
 
 
-class StatedRules:
-    """The values of `RULE_OPTIONS`, read once for any number of mazes.
+class RuleFlags:
+    """The values of `RULE_OPTIONS`, parsed once for any number of mazes.
 
-    A maze is read with `legend` and `keywords`, and then `added_to` gives it the rules that build on its own.
+    Read a maze with `legend` and `keywords`, then call `apply` for the rules that add to the maze's own.
     """
 
     def __init__(self, flags: SimpleNamespace, *, metres: bool = False) -> None:
@@ -92,10 +172,10 @@ class StatedRules:
         self._deadlines = [_deadline(text, read) for text in flags.deadline]
         cost = self.legend.portal_cost
         self._portals = [_portal(text, "--one-way-portal", cost, read) for text in flags.one_way_portal]
-        for here, there, price in (_portal(text, "--portal", cost, read) for text in flags.portal):
-            self._portals += [(here, there, price), (there, here, price)]
+        for here, there, portal_cost in (_portal(text, "--portal", cost, read) for text in flags.portal):
+            self._portals += [(here, there, portal_cost), (there, here, portal_cost)]
 
-    def added_to(self, maze: Maze) -> Maze:
+    def apply(self, maze: Maze) -> Maze:
         def cells(places: Sequence[Any], role: str, *, may_be_wall: bool = False) -> Any:
             if not self._metres:
                 return places
@@ -141,7 +221,7 @@ def _movement(flags: SimpleNamespace) -> dict[str, Any]:
     if flags.charge is not None:
         rules["charge"] = flags.charge.strip().lower()
         if rules["charge"] not in CHARGES:
-            raise refusal("--charge", " or ".join(CHARGES), flags.charge)
+            raise bad_value("--charge", " or ".join(CHARGES), flags.charge)
     if flags.spacing is not None:
         sizes = [read_amount(size, "--spacing") for size in flags.spacing.split(",")]
         rules["spacing"] = sizes if len(sizes) > 1 else sizes[0]
@@ -167,7 +247,7 @@ def _movement(flags: SimpleNamespace) -> dict[str, Any]:
     elif flags.wrap_axis is not None:
         rules["wrap"] = AXES.get(flags.wrap_axis.strip().lower().removesuffix("s"))
         if rules["wrap"] is None:
-            raise refusal("--wrap-axis", "rows or cols", flags.wrap_axis)
+            raise bad_value("--wrap-axis", "rows or cols", flags.wrap_axis)
     elif flags.wrap:
         rules["wrap"] = True
     return rules
@@ -178,23 +258,23 @@ def _named_cells(texts: Sequence[str], flag: str, read: PlaceReader) -> dict[str
     for text in texts:
         name, _, cells = text.rpartition("=")
         if not name.strip():
-            raise refusal(flag, "NAME=ROW,COL, like red=2,5", text)
+            raise bad_value(flag, "NAME=ROW,COL, like red=2,5", text)
         named.setdefault(name.strip(), []).extend(read([cells], flag))
     return named
 
 
-def _portal(text: str, flag: str, usual_cost: float, read: PlaceReader) -> Portal:
+def _portal(text: str, flag: str, default_cost: float, read: PlaceReader) -> Portal:
     parts = re.split("[:=]", text)
     if len(parts) not in (2, 3) or "/" in text:
-        raise refusal(flag, "ROW,COL:ROW,COL and perhaps :COST, like 0,0:4,7", text)
-    cost = read_amount(parts[2], f"the cost of {flag}") if len(parts) == 3 else usual_cost
+        raise bad_value(flag, "ROW,COL:ROW,COL with an optional :COST, like 0,0:4,7", text)
+    cost = read_amount(parts[2], f"the cost of {flag}") if len(parts) == 3 else default_cost
     return read(parts[:1], flag)[0], read(parts[1:2], flag)[0], cost
 
 
 def _deadline(text: str, read: PlaceReader) -> tuple[Sequence[Any] | None, float]:
-    """The cells that it holds for, or None for all, and the cost."""
+    """Parse a deadline into its cells (None for all cells) and its cost."""
     cells, is_local, cost = text.rpartition("=")
-    return read([cells], "--deadline") if is_local else None, read_amount(cost, "--deadline", endless=True)
+    return read([cells], "--deadline") if is_local else None, read_amount(cost, "--deadline", allow_inf=True)
 
 
 def _with_portals(maze: Maze, portals: list[Portal]) -> Grid:
@@ -206,7 +286,7 @@ def _with_portals(maze: Maze, portals: list[Portal]) -> Grid:
 
 
 def _earliest(maze: Maze, deadlines: Sequence[tuple[Sequence[Cell] | None, float]]) -> Floats:
-    """For each cell, the first of these deadlines and the maze's own."""
+    """Return the earliest deadline for each cell, among these and the maze's own."""
     shape = maze.grid.shape
     times = np.full(math.prod(shape), math.inf) if maze.deadlines is None else maze.deadlines.flatten()
     for cells, cost in deadlines:

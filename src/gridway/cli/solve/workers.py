@@ -1,4 +1,4 @@
-"""Running a job on many files: here, in processes, or on a Dask cluster."""
+"""Run a job on many files: in this process, in a process pool, or on a Dask cluster."""
 
 import os
 import signal
@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from gridway.base.chunked_map import cells_in_file, map_in_chunks, names_a_descriptor
 from gridway.base.errors import ArgumentError
 from gridway.cli.messages import fail, warn
-from gridway.cli.solve.job import Job, Outcome
+from gridway.cli.solve.job import FileResult, SolveJob
 from gridway.formats.extras import how_to_install
 from gridway.search.batches import MAX_WORKERS
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
     from multiprocessing.connection import Connection
 
-# A file, and where to draw it.
+# An input file and its output file.
 Task = tuple[str, str | None]
 
 CHUNKS_PER_WORKER = 4
@@ -31,33 +31,33 @@ SECONDS_BETWEEN_INTERRUPTS = 0.05
 
 
 @contextmanager
-def outcomes(job: Job, tasks: list[Task], jobs: int, scheduler: str | None) -> Iterator[Iterator[Outcome]]:
-    """Each task's outcome, in order."""
+def outcomes(job: SolveJob, tasks: list[Task], jobs: int, scheduler: str | None) -> Iterator[Iterator[FileResult]]:
+    """Yield an iterator over the results of the tasks, in order."""
     run = partial(_run, job)
     if scheduler is None and min(jobs, len(tasks)) == 1:
         yield map(run, tasks)
         return
     if any(file == "-" for file, _ in tasks):
         raise ArgumentError("workers cannot read standard input; leave out -j and --scheduler")
-    # Only this process can read its own open files. One that is not open fails now, before a pool takes its number.
-    here = {task for task in tasks if names_a_descriptor(task[0])}
-    not_open = {task: run(task) for task in here if not os.path.exists(task[0])}
+    # Only this process can read its own descriptors. Try a closed one now, before the pool reuses its number.
+    local = {task for task in tasks if names_a_descriptor(task[0])}
+    not_open = {task: run(task) for task in local if not os.path.exists(task[0])}
     with _processes(min(jobs, len(tasks), MAX_WORKERS)) if scheduler is None else cluster(scheduler) as (pool, size):
         if scheduler is None and _workers_are_forked():
-            here = set(not_open)
-        away = (task for task in tasks if task not in here)
-        answers = map_in_chunks(run, away, lambda task: cells_in_file(task[0]), pool, CHUNKS_PER_WORKER * size, warn)
-        yield (not_open.get(task) or run(task) if task in here else next(answers) for task in tasks)
+            local = set(not_open)
+        remote = (task for task in tasks if task not in local)
+        answers = map_in_chunks(run, remote, lambda task: cells_in_file(task[0]), pool, CHUNKS_PER_WORKER * size, warn)
+        yield (not_open.get(task) or run(task) if task in local else next(answers) for task in tasks)
 
 
 def _workers_are_forked() -> bool:
-    """If so, they share this process's open files."""
+    """Return True if workers are forked, and so share this process's open files."""
     import multiprocessing
 
     return multiprocessing.get_start_method() == "fork"
 
 
-def _run(job: Job, task: Task) -> Outcome:
+def _run(job: SolveJob, task: Task) -> FileResult:
     return job.run(*task)
 
 
@@ -66,22 +66,22 @@ def _processes(count: int) -> Iterator[tuple["Executor", int]]:
     import multiprocessing
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 
-    # Windows can wait for no more processes than this.
+    # Windows cannot wait for more processes than this.
     count = min(count, 61) if os.name == "nt" else count
     stop, stopper = multiprocessing.Pipe(duplex=False)
-    with stop, stopper, ProcessPoolExecutor(count, initializer=_obey, initargs=(stop,)) as pool:
+    with stop, stopper, ProcessPoolExecutor(count, initializer=_watch_parent, initargs=(stop,)) as pool:
         try:
             yield pool, count
         except BrokenExecutor:
-            fail("a worker process died, perhaps for want of memory; try a smaller -j")
+            fail("a worker process died, perhaps because it ran out of memory; try a smaller -j")
         finally:
             stopper.send(None)
 
 
-def _obey(stop: "Connection") -> None:
-    """Make this worker drop its mazes once `stop` can be read, and end if the command is killed.
+def _watch_parent(stop: "Connection") -> None:
+    """Make this worker abandon its mazes once `stop` is readable, and exit if the parent process is killed.
 
-    Only a maze is ever interrupted: the pool would wait for ever for the rest of a result that was half sent.
+    Only the work on a maze is interrupted, because the pool would wait for ever for the rest of a half-sent result.
     """
     import multiprocessing
     from multiprocessing.connection import wait
@@ -99,7 +99,7 @@ def _obey(stop: "Connection") -> None:
             if sys.platform == "win32":
                 signal.raise_signal(signal.SIGINT)
             else:
-                # Sent to the thread, it also ends a read that is waiting.
+                # A signal sent to the thread also interrupts a blocking read.
                 signal.pthread_kill(solver, signal.SIGINT)
         os._exit(1)
 
@@ -110,6 +110,7 @@ def _obey(stop: "Connection") -> None:
 
 @contextmanager
 def cluster(address: str) -> Iterator[tuple["Executor", int]]:
+    """Connect to a Dask scheduler. Yield the client and its number of threads."""
     import logging
     from concurrent.futures import CancelledError
 
@@ -133,7 +134,7 @@ def cluster(address: str) -> Iterator[tuple["Executor", int]]:
         try:
             yield client, threads
         except distributed.KilledWorker:
-            fail("a task killed every worker that tried it, perhaps for want of memory")
+            fail("a task killed every worker that tried it, perhaps because it ran out of memory")
         except SchedulerLostError as error:
             fail(error)
         except CancelledError:

@@ -1,1 +1,1 @@
-"""One kind of output a module."""
+"""One module per output format."""

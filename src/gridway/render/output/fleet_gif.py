@@ -1,4 +1,4 @@
-"""A film of a fleet. The ground and each agent are painted once, and a frame only copies their pixels."""
+"""An animation of a fleet. The background and each agent are painted once, and each frame copies their pixels."""
 
 import math
 from collections.abc import Callable
@@ -21,7 +21,7 @@ CLOCK_WIDTH, CLOCK_HEIGHT = 200, 26
 
 
 def write_fleet_gif(drawing_of: Callable[[int], FleetDrawing], file: BinaryIO) -> None:
-    """`drawing_of` takes the most pixels across the cells."""
+    """Write the GIF. `drawing_of` takes the maximum size of the grid in pixels."""
     drawing = drawing_of(LONGEST_SIDE)
     count, makespan = len(drawing.places(0)[0]), drawing.makespan
     backdrop = drawing.backdrop()
@@ -33,7 +33,7 @@ def write_fleet_gif(drawing_of: Callable[[int], FleetDrawing], file: BinaryIO) -
     def indexed(scene: Scene) -> Bytes:
         return colours.indexed(painted(scene).convert("RGB"))
 
-    ground = indexed(backdrop)
+    background = indexed(backdrop)
     # The agents are painted in a row, and each is cut out as the pixels at these offsets from its centre.
     half = math.ceil(drawing.radius)
     down, right = np.mgrid[-half:half, -half:half].reshape(2, -1)
@@ -43,7 +43,7 @@ def write_fleet_gif(drawing_of: Callable[[int], FleetDrawing], file: BinaryIO) -
     sprites = row[half + down, centres[:, :1] + right]
 
     def frame(time: float) -> Image.Image:
-        pixels, (places, shown) = ground.copy(), drawing.places(time)
+        pixels, (places, shown) = background.copy(), drawing.places(time)
         x, y = places[shown].round().astype(int).T
         covered = covers[shown]
         pixels[(y[:, None] + down)[covered], (x[:, None] + right)[covered]] = sprites[shown][covered]
@@ -59,7 +59,7 @@ def write_fleet_gif(drawing_of: Callable[[int], FleetDrawing], file: BinaryIO) -
 
 
 def _times(makespan: int) -> list[float]:
-    """Several frames a tick in a short plan, and several ticks a frame in a long one."""
+    """Return the time of each frame: several frames per tick in a short plan, and the reverse in a long one."""
     if makespan >= MAX_FRAMES:
         return [*range(0, makespan, math.ceil(makespan / (MAX_FRAMES - 1))), makespan]
     parts = min(MAX_FRAMES_PER_TICK, (MAX_FRAMES - 1) // max(makespan, 1))

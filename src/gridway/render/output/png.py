@@ -1,4 +1,4 @@
-"""Painting a scene in pixels.
+"""Paint a scene as a PNG.
 
 Pillow draws with hard edges, so a picture of ordinary size is painted larger and then reduced. A large one is painted
 as it is, on a palette, which is several times faster to fill and to compress.
@@ -17,14 +17,14 @@ from gridway.base.arrays import Floats
 from gridway.render import palette
 from gridway.render.scene.shapes import Label, Lines, Scene, Stamps, Tiles
 
-MAX_SMOOTHED_PIXELS = 10_000_000  # While painted larger.
+MAX_SMOOTHED_PIXELS = 10_000_000  # The maximum size of the enlarged image.
 ANCHORS = {"start": "ls", "middle": "ms", "end": "rs"}
 
 
 def write_png(scene: Scene, file: BinaryIO) -> None:
     image = painted(scene)
     buffer = io.BytesIO()
-    # Told the format by a name, Pillow loads one plugin instead of five.
+    # If the file name gives the format, Pillow loads one plugin instead of five.
     buffer.name = "picture.png"
     image.save(buffer, compress_level=6 if image.width * image.height < 1_500_000 else 1)
     file.write(buffer.getbuffer())
@@ -47,7 +47,7 @@ def painted(scene: Scene, *, smooth: bool = True) -> Image.Image:
 
 
 def tiles_image(tiles: Tiles) -> Image.Image:
-    """A pixel a tile."""
+    """Return an image with one pixel per tile."""
     image = Image.fromarray(np.ascontiguousarray(tiles.cells))
     if tiles.colours:
         image.putpalette(_palette_bytes(list(tiles.colours)))
@@ -112,7 +112,7 @@ class Canvas:
                     self._draw.ellipse(box, ink)
 
     def _pixels(self, points: Floats) -> Floats:
-        """The pixel that holds each point."""
+        """Return the pixel that contains each point."""
         return np.floor(points * self._factor - 1e-6)
 
     def _ink(self, colour: str) -> int | tuple[int, int, int]:

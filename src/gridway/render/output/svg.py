@@ -1,4 +1,4 @@
-"""Writing a scene as SVG."""
+"""Write a scene as SVG."""
 
 import base64
 import io
@@ -52,7 +52,7 @@ def _element(shape: Shape) -> str:
 
 
 def _outlined(tiles: Tiles) -> str:
-    """A path for each colour, of a rectangle for each run of tiles in a row."""
+    """Return one SVG path per colour, with a rectangle for each run of tiles in a row."""
     (left, top, width, height), cells = tiles.box, tiles.cells
     down, across = cells.shape
     begins_run = np.ones(cells.shape, bool)

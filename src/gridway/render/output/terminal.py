@@ -11,13 +11,13 @@ from gridway.model.moves import passed_over
 from gridway.model.path import Path
 from gridway.puzzle.maze import Maze, origin_of
 from gridway.puzzle.text.legend import meanings
-from gridway.render.marked_cells import marked_places, surfaces
+from gridway.render.marked_cells import find_marks, surfaces
 from gridway.render.output.walled_text import Span, Spans, is_walled, walled_lines, walled_size
 from gridway.render.thin_walls import HIDDEN_WALLS, has_walls_between_planes
 from gridway.render.traced_line import TracedLine
 
-# For a cell with no character of its own, the first symbol that the maze does not use for something else.
-PLACES = {
+# A cell with no character of its own gets the first symbol that the maze does not use for something else.
+MARKS = {
     "start": "S@&",
     "exit": "E$)",
     "stops short": "!:,",
@@ -31,12 +31,12 @@ PLACES = {
     "broken wall": "%x]",
     "wait": "wWz",
 }
-# Unlike places, these give way to the route.
+# Unlike marks, these are overwritten by the route.
 SURFACES = {"hazard": "hHy", "ice": "_~i", "fireproof": "fQq"}
-SYMBOLS = PLACES | SURFACES | {"floor": "._ ", "wall": "#X"}
-# These roles go by another name in a legend, or share another's colour.
+SYMBOLS = MARKS | SURFACES | {"floor": "._ ", "wall": "#X"}
+# These roles have another name in a legend, or share the colour of another role.
 FAMILIES = {"lever": "stop", "item": "collect", "stops short": "route"}
-KINDRED = {"key", "stop", "collect"}
+OVERLAPPING_ROLES = {"key", "stop", "collect"}
 DRAWN_AS = {"keys": "key", "doors": "door", "portals": "portal", "via": "stop", "arrows": "floor"}
 
 ARROWS = dict(zip([(-1, 0), (0, 1), (1, 0), (0, -1), (-1, 1), (1, 1), (1, -1), (-1, -1)], "↑→↓←↗↘↙↖", strict=True))
@@ -46,7 +46,7 @@ TO_ASCII = str.maketrans("↑→↓←↗↘↙↖↔↕", "^>v</\\/\\=|")
 
 
 def text_size(maze: Maze, path: Path | None) -> tuple[int, int]:
-    """The lines and columns that `text_lines` takes, without its caption."""
+    """Return the number of lines and columns that `text_lines` needs, without its caption."""
     *planes, height, width = maze.grid.shape
     if is_walled(maze):
         return walled_size(maze, _cell_width(maze, path))
@@ -55,11 +55,11 @@ def text_size(maze: Maze, path: Path | None) -> tuple[int, int]:
 
 
 def text_lines(maze: Maze, path: Path | None, *, ascii_only: bool = False) -> Iterator[list[Span]]:
-    """Draw a route as arrows or, with jumps or in 3-D, as numbered landings. Planes follow each other."""
+    """Draw a route as arrows or, with jumps or in 3-D, as numbered landings. Planes are stacked."""
     cells = _backdrop(maze, path)
     if path is not None:
         for cell, glyph in _route_glyphs(maze, path).items():
-            if cells[cell][1] not in PLACES:
+            if cells[cell][1] not in MARKS:
                 cells[cell] = (glyph.translate(TO_ASCII) if ascii_only else glyph, "route")
     lines = (walled_lines if is_walled(maze) else _packed)(maze, cells, _cell_width(maze, path))
     note = [(HIDDEN_WALLS, "note")] * has_walls_between_planes(maze.grid)
@@ -73,7 +73,7 @@ def spaced_lines(maze: Maze, path: Path, *, ascii_only: bool = False) -> list[li
     `text_lines` has nowhere to show such a step. The route must go north, east, south and west on a plain 2-D grid.
     """
     cells, steps = _backdrop(maze, path), list(pairwise(map(tuple, path.cells.tolist())))
-    if _is_numbered(maze) or not any(cells[here][1] in PLACES and cells[there][1] in PLACES for here, there in steps):
+    if _is_numbered(maze) or not any(cells[here][1] in MARKS and cells[there][1] in MARKS for here, there in steps):
         return None
     spaced = np.empty([2 * side - 1 for side in cells.shape], object)
     spaced.fill((" ", "floor"))
@@ -81,8 +81,8 @@ def spaced_lines(maze: Maze, path: Path, *, ascii_only: bool = False) -> list[li
     arrows: dict[tuple[int, int], set[str]] = {}
     for (row, col), (next_row, next_col) in steps:
         arrows.setdefault((row + next_row, col + next_col), set()).add(ARROWS[next_row - row, next_col - col])
-    for between, ways in arrows.items():
-        spaced[between] = (_joined(ways).translate(TO_ASCII) if ascii_only else _joined(ways), "route")
+    for between, glyphs in arrows.items():
+        spaced[between] = (_joined(glyphs).translate(TO_ASCII) if ascii_only else _joined(glyphs), "route")
     return [[(f"{text} ", FAMILIES.get(role, role)) for text, role in line] for line in spaced]
 
 
@@ -108,29 +108,29 @@ def _cell_width(maze: Maze, path: Path | None) -> int:
 
 
 def _backdrop(maze: Maze, path: Path | None) -> Spans:
-    """A span for each cell: the maze's own character, if it fits one column and still means what it did."""
+    """Return a span per cell. It uses the maze's own character if that is one column wide and still correct."""
     grid, origin = maze.grid, origin_of(maze)
-    own, meant = np.full(grid.shape, "", object), {}
+    own, role_of = np.full(grid.shape, "", object), {}
     if origin.characters and origin.characters.codes.shape == grid.shape:
         own.flat[:] = [chr(code) for code in origin.characters.codes.flat]
         roles = meanings(origin.legend)
-        meant = {text: DRAWN_AS.get(roles[text], roles[text]) for text in set(own.flat) if _fits_a_column(text)}
+        role_of = {text: DRAWN_AS.get(roles[text], roles[text]) for text in set(own.flat) if _fits_a_column(text)}
     cells = np.empty(grid.shape, object)
 
     def paint(where: Ints, role: str, preferred: str = "") -> None:
         symbols, family = preferred + SYMBOLS[role], FAMILIES.get(role, role)
-        symbol = next((text for text in symbols if meant.get(text, family) == family), symbols[-1])
+        symbol = next((text for text in symbols if role_of.get(text, family) == family), symbols[-1])
         # A character may be a key, a stop and a thing to collect at once.
-        kindred = KINDRED if family in KINDRED else {family} - {"start", "exit"}
+        accepted = OVERLAPPING_ROLES if family in OVERLAPPING_ROLES else {family} - {"start", "exit"}
         for cell in map(tuple, where.tolist()):
-            cells[cell] = (own[cell] if meant.get(own[cell]) in kindred else symbol, role)
+            cells[cell] = (own[cell] if role_of.get(own[cell]) in accepted else symbol, role)
 
     paint(np.argwhere(~grid.walls), "floor")
     paint(np.argwhere(grid.walls), "wall")
     for role, mask in surfaces(maze).items():
         paint(np.argwhere(mask), role)
-    for role, where, label, *_ in marked_places(maze, path):
-        if role in PLACES:
+    for role, where, label, *_ in find_marks(maze, path):
+        if role in MARKS:
             paint(where, role, label if role == "stop" and len(label) == 1 else "")
     return cells
 
@@ -140,17 +140,17 @@ def _fits_a_column(text: str) -> bool:
 
 
 def _caption(cells: Spans) -> list[Span]:
-    """What the marked places in a picture are, unless they are only the usual S, E and L."""
+    """Return a line that explains the symbols in a picture, other than the usual S, E and L."""
     shown = set(cells.flat) - {("S", "start"), ("E", "exit"), ("L", "lever")}
     caption: list[Span] = []
-    for role in PLACES | SURFACES:
+    for role in MARKS | SURFACES:
         if symbols := "".join(sorted(text for text, its_role in shown if its_role == role)):
             caption += [("  ", "note")] * bool(caption) + [(symbols, role), (f" {role}", "note")]
     return caption
 
 
 def _headings(line: TracedLine) -> Ints:
-    """The nearest of the eight directions at each place. A bend at a wall's corner is on no one cell, and gets none."""
+    """Return the nearest of the eight directions at each point, or zeros for a bend at the corner of a wall."""
     angles = np.rint(np.arctan2(*np.diff(line.places, axis=0).T) / (np.pi / 4)) * (np.pi / 4)
     headings: Ints = np.rint(np.column_stack([np.sin(angles), np.cos(angles)])).astype(np.int64)
     headings[(line.places[:-1] % 1 == 0.5).all(axis=1)] = 0
@@ -175,7 +175,7 @@ def _route_glyphs(maze: Maze, path: Path) -> dict[tuple[int, ...], str]:
                 arrows.setdefault(place, set()).add(ARROWS[part[0], part[1]])
         elif down or right:
             arrows.setdefault(cell, set()).add(ARROWS.get((down, right), CROSSING))
-    return {cell: _joined(ways) for cell, ways in arrows.items()}
+    return {cell: _joined(glyphs) for cell, glyphs in arrows.items()}
 
 
 def _joined(arrows: set[str]) -> str:

@@ -13,12 +13,12 @@ from gridway.puzzle.maze import Maze, origin_of
 from gridway.puzzle.text.fences import Fences
 from gridway.render.thin_walls import crossed_sides, has_barriers
 
-# A piece of text, and its role: "wall", "floor", "route", "note" or that of a marked place.
+# A piece of text, and its role: "wall", "floor", "route", "note" or the role of a mark.
 Span = tuple[str, str]
 Spans = NDArray[Any]  # A span for each cell.
 
 NARROWEST = 3  # Columns inside a cell.
-# For each side of a hexagon: its character, and the line and column of that from the cell's centre.
+# For each side of a hexagon: its character, and its line and column relative to the cell's centre.
 HEX_SIDES = [("|", 0, 2), ("\\", -1, 1), ("/", -1, -1), ("|", 0, -2), ("\\", 1, -1), ("/", 1, 1)]
 
 
@@ -27,7 +27,7 @@ def is_walled(maze: Maze) -> bool:
 
 
 def walled_size(maze: Maze, cell_width: int) -> tuple[int, int]:
-    """The lines and columns that `walled_lines` takes."""
+    """Return the number of lines and columns that `walled_lines` needs."""
     *planes, height, width = maze.grid.shape
     lines = (2 * height + 2) * (planes[0] if planes else 1) - 1
     return lines, 4 * width + 3 if maze.grid.moves.row_shift else (max(cell_width, NARROWEST) + 1) * width + 1
@@ -70,7 +70,7 @@ def _hexagons(maze: Maze, cells: Spans) -> Iterator[list[Span]]:
 
 
 def _drawn_fences(maze: Maze) -> Fences | None:
-    """The walls of the text that the maze was read from, unless it has a new grid of another kind."""
+    """Return the walls drawn in the maze's text, or None if its grid has been replaced by a different kind."""
     grid, origin = maze.grid, origin_of(maze)
     if not origin.characters or origin.characters.codes.shape != grid.shape:
         return None
@@ -79,7 +79,7 @@ def _drawn_fences(maze: Maze) -> Fences | None:
 
 
 def _intact_fences(maze: Maze) -> Fences:
-    """The grid's thin walls and its text's, without any that a move crosses."""
+    """Return the thin walls of the grid and of its text, except those that a move crosses."""
     grid, sides, drawn = maze.grid, engine_of(maze.grid).terrain.thin_walls, _drawn_fences(maze)
     axes = len(grid.shape) - 2, len(grid.shape) - 1
     planes = np.zeros((2, *grid.shape), bool) if sides is None else np.array(wall_planes(sides, grid.moves)[-2:])
@@ -97,5 +97,5 @@ def _intact_fences(maze: Maze) -> Fences:
 
 
 def _with_first_edge(plane: Mask, axis: int) -> Mask:
-    """A plane of walls after each cell, led by a copy of those on the last edge."""
+    """Take the walls that follow each cell, and prepend a copy of those on the last edge."""
     return np.concatenate([plane.take([-1], axis), plane], axis)

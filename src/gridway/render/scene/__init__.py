@@ -1,1 +1,1 @@
-"""A maze, a route and a field as plain shapes, which PNG and SVG both paint."""
+"""Turn a maze, a route and a field into simple shapes, which both the PNG and the SVG writer draw."""

@@ -1,4 +1,4 @@
-"""The key under a picture: what each mark, line and ramp means."""
+"""The caption under a picture, which explains each mark, line and colour scale."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,29 +6,31 @@ from typing import NamedTuple
 import numpy as np
 
 from gridway.render import palette
-from gridway.render.scene.ground import LEVELS, Scale
-from gridway.render.scene.layout import Layout
+from gridway.render.scene.background import LEVELS, ColourScale
+from gridway.render.scene.layout import PanelLayout
 from gridway.render.scene.shapes import Label, Lines, Scene, Shape, Stamps, Tiles, text_width
 
-LETTERING = 13
+FONT_SIZE = 13
 LINE_HEIGHT = 26
 SAMPLE_WIDTH = 26
 BAR_WIDTH = 4 * LEVELS
 MIN_WIDTH = 360
 
 
-class Entry(NamedTuple):
+class CaptionEntry(NamedTuple):
     text: str
     sample: Sequence[Lines | Stamps | Label] = ()  # Around (0, 0), and about 20 pixels across.
     bold: bool = False
 
 
-def line_entry(text: str, colour: str, *, dashed: bool = False) -> Entry:
-    return Entry(text, [Lines([np.array([[-9.0, 0], [9, 0]])], colour, 1.5 if dashed else 4, dashed)])
+def line_entry(text: str, colour: str, *, dashed: bool = False) -> CaptionEntry:
+    return CaptionEntry(text, [Lines([np.array([[-9.0, 0], [9, 0]])], colour, 1.5 if dashed else 4, dashed)])
 
 
-def with_key(layout: Layout, shapes: list[Shape], entries: list[Entry], scales: list[Scale]) -> Scene:
-    """The scene, with the entries flowing in lines below the panels, and then the scales."""
+def with_caption(
+    layout: PanelLayout, shapes: list[Shape], entries: list[CaptionEntry], scales: list[ColourScale]
+) -> Scene:
+    """Return the scene with a caption below the panels: the entries, wrapped into lines, and then the scales."""
     if not entries and not scales:
         return Scene(layout.width, layout.height, shapes)
     unit, shapes = layout.unit, list(shapes)
@@ -45,9 +47,9 @@ def with_key(layout: Layout, shapes: list[Shape], entries: list[Entry], scales: 
 
     for text, sample, bold in entries:
         indent = SAMPLE_WIDTH if sample else 0
-        begin = room_for(indent + text_width(text, LETTERING))
+        begin = room_for(indent + text_width(text, FONT_SIZE))
         shapes += [_placed(shape, begin + 10 * unit, y, unit) for shape in sample]
-        shapes.append(Label(begin + indent * unit, y, text, LETTERING * unit, palette.INK, "start", bold))
+        shapes.append(Label(begin + indent * unit, y, text, FONT_SIZE * unit, palette.INK, "start", bold))
     for number, scale in enumerate(scales):
         if number or entries:
             y += (LINE_HEIGHT + 12 * bool(number)) * unit
@@ -55,14 +57,14 @@ def with_key(layout: Layout, shapes: list[Shape], entries: list[Entry], scales: 
     return Scene(width, round(y + (34 if scales else 22) * unit), shapes)
 
 
-def _bar(scale: Scale, x: float, y: float, unit: float) -> list[Shape]:
+def _bar(scale: ColourScale, x: float, y: float, unit: float) -> list[Shape]:
     left, width = round(x), round(BAR_WIDTH * unit)
     box = (left, round(y - 6 * unit), width, round(12 * unit))
     below, size = y + 16 * unit, 11 * unit
     title = scale.title + ", log scale" * scale.logarithmic
     return [
         Tiles(box, np.arange(LEVELS, dtype=np.uint8)[None], scale.colours),
-        Label(left + width + 10 * unit, y, title, LETTERING * unit, palette.INK, "start"),
+        Label(left + width + 10 * unit, y, title, FONT_SIZE * unit, palette.INK, "start"),
         Label(left, below, _number(scale.low), size, palette.MUTED, "start"),
         Label(left + width / 2, below, _number(scale.middle), size, palette.MUTED),
         Label(left + width, below, _number(scale.high) + "+" * scale.is_capped, size, palette.MUTED, "end"),

@@ -1,6 +1,6 @@
-"""Moving a route to the middle of a picture's corridors.
+"""Move a route to the middle of a picture's corridors.
 
-A shortest route grazes every corner, which reads badly. So the cells near it are searched again, at a price that
+A shortest route touches every corner, so it is hard to see. The cells near it are searched again, with a cost that
 rises steeply toward the walls. The result is only for drawing.
 """
 
@@ -19,29 +19,37 @@ from gridway.search.clearance import squared_gaps
 MOVES: tuple[MoveName, ...] = ("orthogonal", "king", "octile")
 
 
-class Centred(NamedTuple):
+class CentredRoute(NamedTuple):
     lines: list[Floats]  # One for each leg, in rows and columns.
-    corridor: float  # The usual width, in cells.
+    corridor: float  # The typical corridor width, in cells.
 
 
-def along_the_middle(maze: Maze, legs: list[Ints]) -> Centred | None:
-    """The legs, centred. None if corridors have no middle, or if the very cells matter, as on a robot's map."""
+def along_the_middle(maze: Maze, legs: list[Ints]) -> CentredRoute | None:
+    """Return the centred legs, or None if corridors are too narrow or the exact cells matter, as on a ROS map."""
     grid = maze.grid
     terrain = engine_of(grid).terrain
-    is_plain = terrain.is_regular and grid.costs is None and not has_barriers(grid) and origin_of(maze).frame is None
+    is_walls_only = (
+        terrain.is_regular and grid.costs is None and not has_barriers(grid) and origin_of(maze).frame is None
+    )
     has_rules = maze.breaks or maze.doors or rules_of(maze).restrictions
-    if not is_plain or terrain.has_surface or has_rules or grid.moves not in map(Moves.named, MOVES):
+    if not is_walls_only or terrain.has_surface or has_rules or grid.moves not in map(Moves.named, MOVES):
         return None
-    if not has_room(grid.walls) or not grid.walls.any() or any(grid.walls[tuple(leg.T)].any() for leg in legs):
+    if (
+        not has_wide_corridors(grid.walls)
+        or not grid.walls.any()
+        or any(grid.walls[tuple(leg.T)].any() for leg in legs)
+    ):
         return None
     clearance = np.sqrt(squared_gaps(terrain, grid.walls, math.inf))
     # Across a corridor, clearance is spread evenly from 0 to half its width.
     corridor = max(4 * float(np.median(clearance[~grid.walls][::7])) - 2, 2)
-    return Centred([_smoothed(_centred(grid, leg, clearance, corridor), clearance, corridor) for leg in legs], corridor)
+    return CentredRoute(
+        [_smoothed(_centred(grid, leg, clearance, corridor), clearance, corridor) for leg in legs], corridor
+    )
 
 
-def has_room(walls: Mask) -> bool:
-    """Whether, in a sample of the rows, a fair share of the floor has no wall beside it."""
+def has_wide_corridors(walls: Mask) -> bool:
+    """Return True if corridors are wide: in a sample of rows, over 5% of the floor has no wall next to it."""
     every = len(walls) // 200 | 1
     rows = walls[1:-1:every]
     near = walls[:-2:every] | rows | walls[2::every]
@@ -54,7 +62,7 @@ def _centred(grid: Grid, leg: Ints, clearance: Floats, corridor: float) -> Ints:
     corner = np.maximum(leg.min(axis=0) - reach, 0)
     box = tuple(map(slice, corner, leg.max(axis=0) + reach + 1))
     leg = leg - corner
-    # Nearness is measured along the floor, so that the line keeps to the corridors that the route took.
+    # Measure distance along the floor, so that the line stays in the corridors that the route took.
     near = Grid(walls=grid.walls[box]).field(leg, limit=reach).distance < math.inf
     costs = np.full(near.shape, math.inf)
     costs[near] = (corridor / np.minimum(clearance[box][near], corridor)) ** 3
@@ -65,12 +73,12 @@ def _centred(grid: Grid, leg: Ints, clearance: Floats, corridor: float) -> Ints:
 
 
 def _cuts_a_corner(walls: Mask, leg: Ints) -> bool:
-    """Whether a diagonal step passes between two walls."""
+    """Return True if a diagonal step passes between two walls."""
     return bool((walls[leg[:-1, 0], leg[1:, 1]] & walls[leg[1:, 0], leg[:-1, 1]]).any())
 
 
 def _smoothed(cells: Ints, clearance: Floats, corridor: float) -> Floats:
-    """A running mean of the cells, held back wherever it would come near a wall."""
+    """Smooth the cells with a moving average, limited wherever the line would come near a wall."""
     half = max(1, round(corridor / 3))
     sums = np.cumsum(np.pad(cells, [(half + 1, half), (0, 0)], "edge"), axis=0)
     pull = (sums[2 * half + 1 :] - sums[: -2 * half - 1]) / (2 * half + 1) - cells

@@ -1,4 +1,4 @@
-"""What lies between cells: thin walls, one-way cells and edges, and currents."""
+"""Draw thin walls, one-way cells and sides, and currents."""
 
 import math
 from collections.abc import Iterator
@@ -12,14 +12,14 @@ from gridway.model.moves import COMPASS, Offset, side_offsets, true_vector
 from gridway.model.thin_walls import SideBits
 from gridway.puzzle.maze import Maze
 from gridway.render import palette
-from gridway.render.scene.caption import Entry
-from gridway.render.scene.ground import Ground
-from gridway.render.scene.layout import ROW_PITCH, Layout
+from gridway.render.scene.background import Background
+from gridway.render.scene.caption import CaptionEntry
+from gridway.render.scene.layout import ROW_PITCH, PanelLayout
 from gridway.render.scene.shapes import Lines, Shape, chevrons, unit_vectors
 from gridway.render.thin_walls import HIDDEN_WALLS, Sides, has_barriers, has_walls_between_planes, thin_walls
 
 SMALLEST_LINED_CELL = 6  # Below this, walls go into the tiles and arrows are left out.
-GAP_SHARE = 0.35  # Of a side, for the mark of a forbidden step that other moves get past.
+GAP_SHARE = 0.35  # The fraction of a side used to mark a forbidden step that other moves can get past.
 
 
 class Side(NamedTuple):
@@ -27,21 +27,21 @@ class Side(NamedTuple):
 
     offset: Offset  # From an even row.
     walled: Mask
-    banned: Mask  # Where `move_costs` forbids leaving by it.
+    banned: Mask  # Where `move_costs` forbids leaving through this side.
     banned_back: Mask
     beyond: tuple[Ints, ...]
     wraps: Mask
 
 
-def edge_shapes(maze: Maze, layout: Layout, ground: Ground) -> tuple[list[Shape], list[Entry]]:
-    """The shapes, and their entries in the key."""
+def edge_shapes(maze: Maze, layout: PanelLayout, background: Background) -> tuple[list[Shape], list[CaptionEntry]]:
+    """Return the shapes, and their entries in the caption."""
     grid = maze.grid
     if not has_barriers(grid):
         return [], []
     if layout.cell < SMALLEST_LINED_CELL:
         if layout.zoom < 2 or layout.is_hex:
-            return [], [Entry("too small to show the ways between cells")]
-        _tile_walls(thin_walls(maze).solid, layout, ground)
+            return [], [CaptionEntry("too small to show walls and arrows between cells")]
+        _tile_walls(thin_walls(maze).solid, layout, background)
         return [], []
 
     lengths, bits = grid.move_costs, engine_of(grid).terrain.thin_walls
@@ -61,7 +61,7 @@ def edge_shapes(maze: Maze, layout: Layout, ground: Ground) -> tuple[list[Shape]
     for offset, walled, banned, banned_back, beyond, wraps in sides:
         heading = np.array(true_vector(grid.moves, offset))[:-3:-1]
         along = heading[::-1] * [-1, 1] * cell * (0.25 / ROW_PITCH if layout.has_hexagons else 0.5)
-        # An arrow already tells why its cell cannot be left.
+        # An arrow already shows why its cell cannot be left this way.
         unexplained = banned & ~has_arrow & ~walled
         is_first = tuple(heading) > (0, 0)
         # A wall on a wrapped edge is drawn at both ends of the picture.
@@ -76,33 +76,33 @@ def edge_shapes(maze: Maze, layout: Layout, ground: Ground) -> tuple[list[Shape]
         tips = _places(layout, unexplained & ~banned_back) + heading * cell * 0.42
         gates.append(chevrons(tips, np.broadcast_to(-heading, tips.shape), cell * 0.16))
 
-    one_ways = [*np.concatenate(gates), *_arrows(layout, arrows, 0.3)]
+    one_directions = [*np.concatenate(gates), *_arrows(layout, arrows, 0.3)]
     shapes: list[Shape] = [
         Lines(currents, palette.BLUE, max(1, cell / 28)),
-        Lines(one_ways, palette.MUTED, max(1, cell / 16)),
+        Lines(one_directions, palette.MUTED, max(1, cell / 16)),
         Lines(np.concatenate(gaps), palette.MUTED, max(1, cell / 20)),
         Lines(np.concatenate(walls), palette.WALL, wall_width(layout)),
     ]
     sample = [np.array([[-8.0, 0], [8, 0]]), np.array([[3.0, -5], [8, 0], [3, 5]])]
-    entries = [Entry("one way", [Lines(sample, palette.MUTED, 2)])] * bool(one_ways)
+    entries = [CaptionEntry("one way", [Lines(sample, palette.MUTED, 2)])] * bool(one_directions)
     if any(map(len, gaps)):
-        entries.append(Entry("no direct step", [Lines([np.array([[0.0, -4], [0, 4]])], palette.MUTED, 2)]))
+        entries.append(CaptionEntry("no direct step", [Lines([np.array([[0.0, -4], [0, 4]])], palette.MUTED, 2)]))
     if has_walls_between_planes(grid):
-        entries.append(Entry(HIDDEN_WALLS))
-    return shapes, entries + [Entry("cheapest move", [Lines(sample, palette.BLUE, 1.5)])] * bool(currents)
+        entries.append(CaptionEntry(HIDDEN_WALLS))
+    return shapes, entries + [CaptionEntry("cheapest move", [Lines(sample, palette.BLUE, 1.5)])] * bool(currents)
 
 
-def wall_width(layout: Layout) -> float:
+def wall_width(layout: PanelLayout) -> float:
     return max(1.5, min(5, layout.cell / 7))
 
 
 def _sides(grid: Grid, bits: SideBits | None) -> Iterator[Side]:
-    """Each side that lies in the picture's plane."""
+    """Yield each side that lies in the picture's plane."""
     moves, lengths, index = grid.moves, grid.move_costs, np.indices(grid.shape, sparse=True)
     vectors, nowhere = [true_vector(moves, offset) for offset in moves.offsets], np.zeros(grid.shape, bool)
 
     def is_banned(vector: tuple[float, ...]) -> Mask:
-        """A move set may have an offset twice, or not at all."""
+        """Return where a step is forbidden. A move set may have an offset twice, or not at all."""
         columns = [other == vector for other in vectors]
         return nowhere if lengths is None else np.asarray(np.isinf(lengths[..., columns]).all(axis=-1))
 
@@ -123,37 +123,37 @@ def _sides(grid: Grid, bits: SideBits | None) -> Iterator[Side]:
         yield Side(offsets[0], walled, banned, banned_back, tuple(beyond), wraps)
 
 
-def _tile_walls(walls: Sides, layout: Layout, ground: Ground) -> None:
+def _tile_walls(walls: Sides, layout: PanelLayout, background: Background) -> None:
     """Colour the last row or column of a cell's pixels where a wall runs below it or to its right."""
     zoom = layout.zoom
-    ground.subdivide(zoom)
-    pixels = np.zeros(ground.tiles.shape[:3], bool)
+    background.subdivide(zoom)
+    pixels = np.zeros(background.tiles.shape[:3], bool)
     last = slice(zoom - 1, None, zoom)
     below, right = map(layout.pooled, walls.values())
     pixels[:, last] |= below.repeat(zoom, axis=2)
     pixels[:, last, last][..., :-1] |= below[..., 1:]
     pixels[:, :, last] |= right.repeat(zoom, axis=1)
     pixels[:, last, last][:, :-1] |= right[:, 1:]
-    ground.fill(pixels, palette.WALL)
+    background.fill(pixels, palette.WALL)
 
 
 def _currents(grid: Grid, lengths: Floats, vectors: Floats) -> Floats:
-    """For each cell, the heading of the one move that is cheaper for its usual length than every other, or zeros."""
+    """Return each cell's direction of lowest cost per unit length, or zeros if no single move is cheapest."""
     rates = lengths / np.maximum(grid.moves.lengths, 1e-9)
-    least = rates.min(axis=-1, keepdims=True)
-    is_clear = ((rates <= least * (1 + 1e-9)).sum(axis=-1) == 1) & ((rates < math.inf).sum(axis=-1) > 1) & ~grid.walls
+    lowest = rates.min(axis=-1, keepdims=True)
+    is_clear = ((rates <= lowest * (1 + 1e-9)).sum(axis=-1) == 1) & ((rates < math.inf).sum(axis=-1) > 1) & ~grid.walls
     headings: Floats = unit_vectors(vectors[:, ::-1])[rates.argmin(axis=-1)] * is_clear[..., None]
     return headings
 
 
-def _arrows(layout: Layout, headings: Floats, reach: float) -> list[Floats]:
+def _arrows(layout: PanelLayout, headings: Floats, reach: float) -> list[Floats]:
     cells = np.argwhere(headings.any(axis=-1))
     cells = cells[layout.shows(cells)]
-    middles, ways = layout.centres(cells), headings[tuple(cells.T)]
-    half = ways * reach * layout.cell
+    middles, directions = layout.centres(cells), headings[tuple(cells.T)]
+    half = directions * reach * layout.cell
     shafts = np.stack([middles - half, middles + half], axis=1)
-    return [*shafts, *chevrons(middles + half, ways, 0.6 * reach * layout.cell)]
+    return [*shafts, *chevrons(middles + half, directions, 0.6 * reach * layout.cell)]
 
 
-def _places(layout: Layout, where: Mask) -> Floats:
+def _places(layout: PanelLayout, where: Mask) -> Floats:
     return layout.centres(layout.cells_of(layout.pooled(where)))

@@ -1,4 +1,4 @@
-"""Where each cell goes in a picture of bounded size."""
+"""CellMark each cell in a picture of limited size."""
 
 import math
 from typing import Any
@@ -11,14 +11,14 @@ from gridway.grid.grid import Grid
 from gridway.model.path import Path
 from gridway.render.thin_walls import has_barriers
 
-USUAL_SIDE = 880
+DEFAULT_SIDE = 880
 LARGEST_CELL = 48
 MAX_PLANES = 64
 SMALLEST_HEXAGON = 6  # Below this, hexagons are drawn as bricks.
 ROW_PITCH = math.sqrt(3) / 2
 
 
-class Layout:
+class PanelLayout:
     """Panels side by side, one for each plane that is shown. A 2-D grid has one plane.
 
     Attributes:
@@ -26,14 +26,14 @@ class Layout:
         shrink: How many cells across make one tile. It is 1 unless the grid has more cells than there are pixels.
         zoom: The pixels across a tile.
         cell: The pixels across a cell.
-        unit: How much lettering and marks are enlarged, so that they can be read in a large picture.
+        unit: The factor by which text and marks are enlarged, so that they are readable in a large picture.
         corners: The top left of each panel.
     """
 
     def __init__(
-        self, grid: Grid, path: Path | None, longest_side: int, *, bare: bool = False, wanted_zoom: int = 1
+        self, grid: Grid, path: Path | None, longest_side: int, *, bare: bool = False, preferred_zoom: int = 1
     ) -> None:
-        """A `bare` layout has no margin, and enlarges no more than it takes to fill the usual size."""
+        """A `bare` layout, for drawing over a picture, has no margin and zooms only enough to fill the default size."""
         *depth, self.rows, self.columns = grid.shape
         self.bare, self.is_3d, self.is_hex = bare, bool(depth), grid.moves.row_shift > 0
         self.depth = depth[0] if depth else 1
@@ -45,9 +45,9 @@ class Layout:
 
         self.shrink = -(-span // longest_side)
         # Walls between cells need pixels of their own.
-        least = 4 if has_barriers(grid) else 2 if span <= USUAL_SIDE and not bare else 1
-        fitting = min(max(min(USUAL_SIDE, longest_side) // span, 1), LARGEST_CELL)
-        self.zoom = max(fitting, min(max(least, wanted_zoom), longest_side // span))
+        min_zoom = 4 if has_barriers(grid) else 2 if span <= DEFAULT_SIDE and not bare else 1
+        fitting = min(max(min(DEFAULT_SIDE, longest_side) // span, 1), LARGEST_CELL)
+        self.zoom = max(fitting, min(max(min_zoom, preferred_zoom), longest_side // span))
         self.cell = self.zoom / self.shrink
         self.unit = max(1.0, span * self.cell / 1100)
         self.has_hexagons = self.is_hex and self.cell >= SMALLEST_HEXAGON
@@ -71,11 +71,11 @@ class Layout:
             self.width += int(pitch[0]) - self.margin - width
 
     def shows(self, cells: Ints) -> Mask:
-        """Whether each cell's plane is shown."""
+        """Return a mask of the cells whose plane is shown."""
         return np.isin(cells[:, 0], self.planes) if len(self.planes) < self.depth else np.ones(len(cells), bool)
 
     def centres(self, cells: Ints | Floats) -> Floats:
-        """The middle of each cell. One that is not shown gets some place all the same."""
+        """Return the pixel position of each cell's centre. A cell that is not shown gets an arbitrary position."""
         rows, x = cells[:, -2], cells[:, -1] + 0.5
         if self.is_hex:
             x = x + rows % 2 / 2
@@ -85,18 +85,18 @@ class Layout:
         return places
 
     def tile_of(self, cells: Ints) -> tuple[Ints, Ints, Ints]:
-        """An index into what `pooled` returns, for cells that are shown."""
+        """Return an index into the result of `pooled`, for cells that are shown."""
         panels = np.searchsorted(self.planes, cells[:, 0]) if self.is_3d else np.zeros(len(cells), np.int64)
         return panels, cells[:, -2] // self.shrink, cells[:, -1] // self.shrink
 
     def cells_of(self, tiles: Mask) -> Ints:
-        """The first cell of each marked tile."""
+        """Return the first cell of each tile in the mask."""
         panels, rows, columns = np.nonzero(tiles)
         cells = np.column_stack([self.planes[panels], rows * self.shrink, columns * self.shrink])
         return cells if self.is_3d else cells[:, 1:]
 
     def pooled(self, array: NDArray[Any], combine: np.ufunc = np.minimum, dtype: Any = None) -> NDArray[Any]:
-        """A value for each tile of each panel, combined from the values of its cells. It may be a view."""
+        """Combine the values of the cells into one value per tile of each panel. The result may be a view."""
         array = array.reshape(self.depth, self.rows, self.columns, *array.shape[2 + self.is_3d :])
         if len(self.planes) < self.depth:
             array = array[self.planes]
@@ -109,7 +109,7 @@ class Layout:
         return array
 
     def mean(self, array: NDArray[Any]) -> NDArray[np.float32]:
-        """As `pooled`, with the mean."""
+        """Like `pooled`, but take the mean."""
         sums = self.pooled(array, np.add, np.float32).astype(np.float32)
         for axis, size in ((1, self.rows), (2, self.columns)):
             counts = np.minimum(size - np.arange(0, size, self.shrink), self.shrink)
@@ -118,7 +118,7 @@ class Layout:
 
 
 def _shown_planes(depth: int, path: Path | None) -> Ints:
-    """Every plane; of too many, an even sample of those that the route visits."""
+    """Return all planes or, if there are too many, an even sample of those that the route visits."""
     if depth <= MAX_PLANES:
         return np.arange(depth)
     if path is None:

@@ -1,4 +1,4 @@
-"""A puzzle's solution as a fleet. Pieces are discs and boxes are crates, and a tick is one cell of a move."""
+"""Draw a puzzle's solution like a fleet. Pieces are discs, boxes are crates, and a tick is one cell of a move."""
 
 from itertools import accumulate
 
@@ -14,7 +14,7 @@ from gridway.pieces.arguments import ANYWHERE
 from gridway.pieces.puzzle import Solution, puzzle_of, setup_of
 from gridway.puzzle.maze import Maze
 from gridway.render import palette
-from gridway.render.scene.caption import Entry
+from gridway.render.scene.caption import CaptionEntry
 from gridway.render.scene.fleet import MAX_ROUTES, FleetDrawing, colour_of
 from gridway.render.scene.marks import DISC, SQUARE
 from gridway.render.scene.shapes import Lines, Scene, Shape, Stamps, polygon
@@ -23,7 +23,7 @@ CROSS = np.array([[[-1, -1], [1, 1]], [[-1, 1], [1, -1]]])
 
 
 class Playback:
-    """A solution a cell at a time. Its plan has the pieces and then the boxes."""
+    """A solution split into steps of one cell. The agents of `plan` are the pieces, followed by the boxes."""
 
     def __init__(self, solution: Solution) -> None:
         grid, self.setup = puzzle_of(solution).grid, setup_of(puzzle_of(solution))
@@ -38,7 +38,7 @@ class Playback:
         self.move_ends = list(accumulate(part.shape[1] for part in parts))  # In ticks.
 
     def _steps(self, grid: Grid, before: Ints, after: Ints, offset: tuple[int, ...]) -> Ints:
-        """Each item's cell after each tick of one move."""
+        """Return the cell of each piece and box after each tick of one move."""
         by_row = offsets_by_row(grid.moves)[:, grid.moves.offsets.index(offset)]
         trails = [[tuple(cell)] for cell in before.tolist()]
         for item, (trail, end) in enumerate(zip(trails, map(tuple, after.tolist()), strict=True)):
@@ -52,18 +52,18 @@ class Playback:
 
 
 class PiecesDrawing(FleetDrawing):
-    """The things that move are a lid for each piece's hole, then the boxes, and then the pieces."""
+    """The sprites are, in order: a lid for each piece's hole, the boxes, and the pieces."""
 
     def __init__(self, maze: Maze, playback: Playback, longest_side: int) -> None:
         super().__init__(maze, playback.plan, longest_side)
         self._playback, self._setup, self._pieces = playback, playback.setup, playback.pieces
 
     def still(self) -> Scene:
-        """The start, with the route of each piece and box."""
+        """Return a scene of the starting position, with the route of each piece and box."""
         items = range(len(self._plan.cells) if len(self._plan.cells) <= MAX_ROUTES else 0)
         routes = [self._route(item, colour_of(item) if item < self._pieces else palette.BOX_EDGE) for item in items]
         shapes = [*routes, *self._goals(), *self.agents(*self.places(0))]
-        return self._drawing.scene(over=shapes, named=self._entries("piece"))
+        return self._drawing.scene(over=shapes, over_entries=self._entries("piece"))
 
     def clock(self, time: float) -> str:
         move = np.searchsorted(self._playback.move_ends, time) + 1 if time else 0
@@ -105,17 +105,20 @@ class PiecesDrawing(FleetDrawing):
         cells = cells_at(np.array(indices, np.int64), self._grid.shape)
         return self._layout.centres(cells[self._layout.shows(cells)])
 
-    def _entries(self, disc: str) -> list[Entry]:
+    def _entries(self, disc: str) -> list[CaptionEntry]:
         middle, setup = np.zeros((1, 2)), self._setup
-        entries = [Entry(self._playback.summary, bold=True), Entry("piece", [Stamps(DISC * 8, middle, colour_of(0))])]
+        entries = [
+            CaptionEntry(self._playback.summary, bold=True),
+            CaptionEntry("piece", [Stamps(DISC * 8, middle, colour_of(0))]),
+        ]
         if max(setup.goals) != ANYWHERE:
             entries.append(
-                Entry("hole" if setup.holes else "goal", _goal(middle, 7, colour_of(0), is_hole=setup.holes))
+                CaptionEntry("hole" if setup.holes else "goal", _goal(middle, 7, colour_of(0), is_hole=setup.holes))
             )
-        entries += [Entry("box", _crates(middle, 8))] if setup.boxes else []
-        entries += [Entry("target", _targets(middle, 7))] if setup.targets else []
+        entries += [CaptionEntry("box", _crates(middle, 8))] if setup.boxes else []
+        entries += [CaptionEntry("target", _targets(middle, 7))] if setup.targets else []
         at_risk = [piece for piece, cells in enumerate(setup.fatal) if cells]
-        return entries + [Entry("fatal", _crosses(middle, 5, colour_of(piece))) for piece in at_risk[:1]]
+        return entries + [CaptionEntry("fatal", _crosses(middle, 5, colour_of(piece))) for piece in at_risk[:1]]
 
 
 def _crates(places: Floats, radius: float) -> list[Stamps | Lines]:
@@ -124,7 +127,7 @@ def _crates(places: Floats, radius: float) -> list[Stamps | Lines]:
 
 
 def _targets(places: Floats, radius: float) -> list[Stamps | Lines]:
-    """A diamond, whose corners show round a box that stands on it."""
+    """Return a diamond for each target. Its corners stay visible under a box."""
     return [Stamps(polygon(4) * 1.35 * radius, places, palette.TARGET, palette.GREEN, max(0.7, radius / 10))]
 
 

@@ -13,27 +13,27 @@ from gridway.model.path import Path
 from gridway.puzzle.maze import Maze
 from gridway.render import palette
 from gridway.render.marked_cells import is_lever
-from gridway.render.scene.caption import Entry, line_entry
-from gridway.render.scene.centre_line import along_the_middle, has_room
-from gridway.render.scene.layout import Layout
-from gridway.render.scene.marks import DISC, Look, badges
+from gridway.render.scene.caption import CaptionEntry, line_entry
+from gridway.render.scene.centre_line import along_the_middle, has_wide_corridors
+from gridway.render.scene.layout import PanelLayout
+from gridway.render.scene.marks import DISC, MarkStyle, badges
 from gridway.render.scene.shapes import Lines, Shape, Stamps, unit_vectors
 from gridway.render.traced_line import TracedLine, length_text
 
 MAX_LANES = 4
 SMALLEST_DETAILED_CELL = 10  # For lanes and arrowheads.
 SMALLEST_NUMBERED_CELL = 18
-ARROWHEAD = np.array([[1.4, 0], [-0.8, 1.2], [-0.8, -1.2]])  # Facing right, in widths of the line.
+ARROWHEAD = np.array([[1.4, 0], [-0.8, 1.2], [-0.8, -1.2]])  # Pointing right, in units of the line width.
 
 
-class Leg(NamedTuple):
-    first: int  # Steps.
+class RouteLeg(NamedTuple):
+    first: int  # Step numbers.
     last: int
     goal: str
 
 
-def legs_of(maze: Maze, path: Path) -> list[Leg]:
-    """A leg ends at each stop, key and collected cell."""
+def legs_of(maze: Maze, path: Path) -> list[RouteLeg]:
+    """Split a route into legs. A leg ends at each stop, key and collected cell."""
     goals = {path.steps: "the end"}
     items = count(1)
     for step, kind, _, name in path.events:
@@ -42,15 +42,15 @@ def legs_of(maze: Maze, path: Path) -> list[Leg]:
         elif kind == "stop" and is_lever(maze, name):
             goals[step] = "the lever"
         elif kind in ("stop", "key"):
-            is_plain = name and name.isascii() and name.isprintable() and len(name) <= 12
-            goals[step] = f"{kind} {name}" if is_plain else kind
-    return [Leg(first, last, goals[last]) for first, last in pairwise(sorted({0, *goals}))]
+            is_readable = name and name.isascii() and name.isprintable() and len(name) <= 12
+            goals[step] = f"{kind} {name}" if is_readable else kind
+    return [RouteLeg(first, last, goals[last]) for first, last in pairwise(sorted({0, *goals}))]
 
 
 class Route:
-    def __init__(self, maze: Maze, path: Path, layout: Layout) -> None:
+    def __init__(self, maze: Maze, path: Path, layout: PanelLayout) -> None:
         self._path, self._layout, self._legs = path, layout, legs_of(maze, path)
-        # A polyline is drawn just where it runs: in no lane, and not along the middle of corridors.
+        # A polyline is drawn exactly: not in a lane, and not moved to the middle of corridors.
         is_exact = isinstance(path, TracedLine)
         self._is_numbered = not is_exact and has_jumps(maze.grid.moves) and layout.cell >= SMALLEST_NUMBERED_CELL
         cells, cell = path.cells, layout.cell
@@ -86,11 +86,11 @@ class Route:
         ):
             self._middles = [layout.centres(line) for line in centred.lines]
             self._width = max(2 * layout.unit, min(0.3 * centred.corridor * cell, 12 * layout.unit))
-        # In narrow corridors, a line wider than its cells hides their walls, so a core shows just where it runs.
-        self._has_core = self._width > cell >= 1 and not has_room(maze.grid.walls.reshape(-1, layout.columns))
+        # A line wider than its cells hides the walls of narrow corridors, so a centre line shows the exact cells.
+        self._has_core = self._width > cell >= 1 and not has_wide_corridors(maze.grid.walls.reshape(-1, layout.columns))
 
     def shapes(self, steps: int | None = None) -> list[Shape]:
-        """The route, or its first steps."""
+        """Return the shapes of the route, or of its first `steps`."""
         steps = self._path.steps if steps is None else steps
         backs: list[Shape] = []
         fronts: list[Shape] = []
@@ -121,23 +121,23 @@ class Route:
         return backs + fronts
 
     def numbers(self, marked: Ints, steps: int | None = None) -> list[Shape]:
-        """The number of each jump, on its landing: in a corner if a mark is there, and the first if there are two."""
+        """Number the cell on which each jump lands. The number goes in a corner if the cell is marked or revisited."""
         if not self._is_numbered:
             return []
         cell, shapes = self._layout.cell, list[Shape]()
         taken, done = set(map(tuple, marked.tolist())), set()
         for number, (first, last, _) in enumerate(self._legs):
-            look = Look(DISC, palette.LEGS[number % len(palette.LEGS)], palette.PAPER)
+            style = MarkStyle(DISC, palette.LEGS[number % len(palette.LEGS)], palette.PAPER)
             for step in range(first + 1, min(last, last if steps is None else steps) + 1):
                 landing = tuple(self._path.cells[step].tolist())
                 if self._shown[step]:
                     corner = (-1, 1) if landing in done else (1, -1) if landing in taken else (0, 0)
                     place = self._places[step : step + 1] + np.multiply(corner, 0.32 * cell)
-                    shapes += badges(look, place, max(7, cell * (0.2 if any(corner) else 0.32)), str(step))
+                    shapes += badges(style, place, max(7, cell * (0.2 if any(corner) else 0.32)), str(step))
                     done.add(landing)
         return shapes
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[CaptionEntry]:
         path, legs = self._path, self._legs
         cost = path.cost if path.cost.is_integer() else float(f"{path.cost:.7g}")
         total = counted(path.steps, "step") + (f", cost {cost_text(cost)}" if path.cost != path.steps else "")
@@ -149,14 +149,14 @@ class Route:
             entries = [line_entry(total, palette.ROUTE)._replace(bold=True)]
         elif len(legs) <= len(palette.LEGS):
             texts = [f"{size} to {leg.goal}" for size, leg in zip(sizes, legs, strict=True)]
-            entries = [Entry(total, bold=True), *map(line_entry, texts, palette.LEGS)]
+            entries = [CaptionEntry(total, bold=True), *map(line_entry, texts, palette.LEGS)]
         else:
             order = [Stamps(DISC * 2.4, np.array([[4.6 * n - 9, 0]]), colour) for n, colour in enumerate(palette.LEGS)]
-            entries = [Entry(total, bold=True), Entry(f"{len(legs):,} legs, coloured in turn", order)]
+            entries = [CaptionEntry(total, bold=True), CaptionEntry(f"{len(legs):,} legs, coloured in turn", order)]
         return entries + [line_entry("through a portal", palette.PORTAL, dashed=True)] * bool(self._by_portal.any())
 
     def _lines(self, first: int, last: int) -> list[Floats]:
-        """The unbroken stretches. A step over a wrapped edge leaves a stub on either side."""
+        """Return the continuous parts of the route. A step over a wrapped edge leaves a stub on each side."""
         layout, cells, places = self._layout, self._path.cells, self._places
         cuts = first + np.flatnonzero((self._by_portal | self._wraps | self._climbs)[first:last])
         stubs = {}
@@ -173,7 +173,7 @@ class Route:
         return lines
 
     def _details(self, first: int, last: int, shift: Floats, colour: str) -> list[Shape]:
-        """Arrowheads along a leg, and a dot where it arrives from another plane."""
+        """Return arrowheads along a leg, and a dot wherever it arrives from another plane."""
         if self._layout.cell < SMALLEST_DETAILED_CELL or self._is_numbered:
             return []
         places, width = self._places[first : last + 1] + shift, self._width
@@ -191,12 +191,12 @@ class Route:
 
 
 def _within_planes(line: TracedLine) -> Floats:
-    """In 3-D, each place goes on the panel of its cell."""
+    """Return the line's points, each moved to the plane of its cell in 3-D."""
     return np.column_stack([line.cells[:, :-2], line.places[:, -2:]])
 
 
-def _lanes(cells: Ints, legs: list[Leg], shape: tuple[int, ...]) -> list[int]:
-    """For each leg, the first lane that no earlier leg takes on its cells."""
+def _lanes(cells: Ints, legs: list[RouteLeg], shape: tuple[int, ...]) -> list[int]:
+    """Return, for each leg, the first lane that no earlier leg uses on the same cells."""
     _, names = np.unique(indices_of(cells, shape), return_inverse=True)
     taken, lanes = np.zeros(len(names), np.uint8), []
     for number, (first, last, _) in enumerate(legs):
@@ -208,7 +208,7 @@ def _lanes(cells: Ints, legs: list[Leg], shape: tuple[int, ...]) -> list[int]:
 
 
 def _bends(line: Floats, snap: bool) -> Floats:
-    """A line without the points that change nothing. With `snap`, detail below a pixel goes too."""
+    """Remove the points at which a line does not bend. With `snap`, also remove detail smaller than a pixel."""
     if snap:
         line = np.floor(line) + 0.5
         line = line[np.append(True, np.diff(line, axis=0).any(axis=1))]

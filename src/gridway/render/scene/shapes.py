@@ -1,4 +1,4 @@
-"""A picture as a list of plain shapes, which PNG and SVG both paint. Places are `(x, y)` in pixels."""
+"""A picture as a list of simple shapes, for both PNG and SVG. Positions are `(x, y)` in pixels."""
 
 from collections.abc import Sequence
 from typing import Literal, NamedTuple, TypeAlias
@@ -15,7 +15,7 @@ class Tiles(NamedTuple):
     """An array stretched over a box, with hard edges."""
 
     box: tuple[int, int, int, int]  # Left, top, width and height.
-    cells: Bytes  # Positions in `colours`; without those, RGB.
+    cells: Bytes  # Indices into `colours`, or RGB values if `colours` is empty.
     colours: Sequence[str] = ()
 
 
@@ -34,7 +34,7 @@ class Lines(NamedTuple):
 
 
 class Stamps(NamedTuple):
-    """One polygon at many places."""
+    """One polygon, repeated at many positions."""
 
     outline: Floats  # Around (0, 0).
     places: Floats
@@ -45,7 +45,7 @@ class Stamps(NamedTuple):
 
 class Label(NamedTuple):
     x: float
-    y: float  # Of the middle of a capital.
+    y: float  # The vertical centre of a capital letter.
     text: str
     size: float
     colour: str
@@ -67,19 +67,19 @@ class Scene(NamedTuple):
 
 
 def text_width(text: str, size: float) -> float:
-    """About how wide some text is in a common sans-serif font."""
+    """Estimate the width of text in a common sans-serif font."""
     return 0.56 * size * len(text)
 
 
 def polygon(sides: int, radii: Sequence[float] = (1,)) -> Floats:
-    """A polygon with a corner straight up. Corners take their distance from `radii` in turn."""
+    """Return a polygon with one corner straight up. The corners use the distances in `radii` in turn."""
     angles = np.arange(sides) * 2 * np.pi / sides
     corners: Floats = np.column_stack([np.sin(angles), -np.cos(angles)]) * np.resize(radii, sides)[:, None]
     return corners
 
 
 def chevrons(tips: Floats, headings: Floats, size: float) -> Floats:
-    """A line of three points for each arrowhead. Headings have length 1."""
+    """Return a line of three points for each arrowhead. Headings must have length 1."""
     sideways = headings[:, ::-1] * [-size, size]
     backs = tips - size * headings
     return np.stack([backs + sideways, tips, backs - sideways], axis=1)

@@ -1,4 +1,4 @@
-"""A maze or a fleet as one web page that needs nothing else: the files beside this one, with it written in."""
+"""Build a self-contained web page for a maze or a fleet from the HTML, CSS and JavaScript in this folder."""
 
 from __future__ import annotations
 
@@ -22,32 +22,32 @@ from gridway.render.output.page.contents import fleet_contents, page_contents
 if TYPE_CHECKING:
     from gridway.render.scene.pieces import Playback
 
-# Joined into one module, in which each uses only what the earlier ones define.
+# These are joined into one module. Each uses only what the earlier ones define.
 SCRIPTS = ("maze.js", "view.js", "cells.js", "overlay.js", "panel.js", "input.js")
 
 
 def page_html(
     maze: Maze, path: Path | None, field: Field | None, no_route: str | None = None, visible: Mask | None = None
 ) -> str:
-    """The page, in ASCII. With no field, it shows the one from the maze's start, or else the path's.
+    """Return the page as ASCII text. With no field, it shows distances from the start of the maze or the path.
 
-    `no_route` is why the maze has no route, from a caller who has searched already.
+    `no_route` is the reason why the maze has no route, if the caller has already searched.
 
     Raises:
-        LimitError: The maze has more cells than a browser can be asked to hold.
+        LimitError: The maze has more cells than a browser can handle.
     """
     contents = page_contents(maze, path, field, no_route, visible)
     return _filled("page.html", ("controls.js",), origin_of(maze).name or "Maze", contents)
 
 
 def fleet_html(maze: Maze, plan: Plan | History) -> str:
-    """The page on which a plan's agents move, for a maze that marks nothing."""
+    """Return a page that animates the agents of a plan. The maze must have no marks."""
     title = counted(len(plan.cells), "agent")
     return _filled("fleet.html", ("agents.js", "fleet_controls.js"), title, fleet_contents(maze, plan))
 
 
 def pieces_html(maze: Maze, playback: Playback) -> str:
-    """The fleet's page, with a puzzle's boxes, targets and holes."""
+    """Return the fleet page, extended with a puzzle's boxes, targets and holes."""
     setup, contents = playback.setup, fleet_contents(maze, playback.plan)
     contents["fleet"]["cost"] = playback.summary
     contents["pieces"] = {

@@ -1,4 +1,4 @@
-// A fleet's agents: where each is at any time, and how they are drawn.
+// A fleet's agents: their positions at any time, and how they are drawn.
 
 const { agents, makespan, hasGoals } = contents.fleet;
 const agentCells = await unpackCells(contents.fleet.strides);
@@ -12,7 +12,7 @@ const agentRadius = () => Math.max(view.size * 0.36, 2);
 Object.assign(view, { time: 0, followed: null }); // Time is in ticks, and has a fraction during play.
 
 // How agents look and are described. A puzzle's page replaces these.
-const cast = {
+const agentStyle = {
   name: (agent) => `Agent ${agent}`,
   clock(tick) {
     const arrived = arrivals.filter((arrival) => arrival <= tick).length;
@@ -23,12 +23,12 @@ const cast = {
     const waits = cells.subarray(0, arrival).filter((cell, at) => cell === cells[at + 1]).length;
     return joined(`${hasGoals ? "Arrives" : "Last moves"} at tick ${numberText(arrival)}`, waits && `waits ${numberText(waits)}`);
   },
-  drawGround() {},
+  drawBackground() {},
   draw: drawAgent,
 };
 
-// An agent's slice and its place on the screen. Over a wrapped edge, it leaves by one side and arrives by the other.
-function whereIs(agent, time = view.time) {
+// Returns an agent's slice and screen position. At a wrapped edge, it leaves on one side and enters on the other.
+function agentPosition(agent, time = view.time) {
   const [from, to] = [placeOf(routes[agent][Math.floor(time)]), placeOf(routes[agent][Math.ceil(time)])];
   const right = screenX(to[1], to[2]) - screenX(from[1], from[2]) - lapOf(from, to, 2) * view.size;
   const down = screenY(to[1]) - screenY(from[1]) - lapOf(from, to, 1) * view.size * ROW_PITCH;
@@ -38,24 +38,23 @@ function whereIs(agent, time = view.time) {
 }
 
 function agentAt(x, y) {
-  let [nearest, least] = [null, Math.max(view.size * 0.6, 12)];
+  let [nearest, nearestGap] = [null, Math.max(view.size * 0.6, 12)];
   for (let agent = 0; agent < agents; agent++) {
-    const place = whereIs(agent);
+    const place = agentPosition(agent);
     const gap = Math.hypot(place.x - x, place.y - y);
-    if (place.slice === view.slice && gap < least) [nearest, least] = [agent, gap];
+    if (place.slice === view.slice && gap < nearestGap) [nearest, nearestGap] = [agent, gap];
   }
   return nearest;
 }
 
 function drawAgent(agent, radius, isGoal) {
-  const { slice, x, y } = whereIs(agent, isGoal ? makespan : view.time);
+  const { slice, x, y } = agentPosition(agent, isGoal ? makespan : view.time);
   if (slice !== view.slice || !isOnScreen(x, y, radius)) return;
   const colour = agentColour(agent);
-  const half = radius;
   Object.assign(pen, { fillStyle: isGoal ? palette.PAPER : colour, strokeStyle: isGoal ? colour : palette.PAPER });
   pen.lineWidth = Math.max(0.7, radius / 8);
   pen.beginPath();
-  if (isGoal) pen.rect(x - half, y - half, 2 * half, 2 * half);
+  if (isGoal) pen.rect(x - radius, y - radius, 2 * radius, 2 * radius);
   else pen.arc(x, y, radius, 0, 2 * Math.PI);
   pen.fill();
   if (isGoal || radius >= 5) pen.stroke();
@@ -66,11 +65,11 @@ function drawAgent(agent, radius, isGoal) {
 
 function drawAgents(numbers, radius, showsGoals) {
   Object.assign(pen, { font: `600 ${1.05 * radius}px system-ui, sans-serif`, textAlign: "center" });
-  if (hasGoals && showsGoals) for (const agent of numbers) cast.draw(agent, radius, true);
-  for (const agent of numbers) cast.draw(agent, radius, false);
+  if (hasGoals && showsGoals) for (const agent of numbers) agentStyle.draw(agent, radius, true);
+  for (const agent of numbers) agentStyle.draw(agent, radius, false);
 }
 
-// The way that it has come is dotted, and the way ahead is solid.
+// The part of the route already walked is dotted, and the rest is solid.
 function drawFollowed(agent) {
   const [cells, tick, width] = [routes[agent], Math.floor(view.time), lineWidth()];
   const ahead = traceSteps(cells, tick, arrivals[agent]);
@@ -78,7 +77,7 @@ function drawFollowed(agent) {
   strokeSteps(ahead, palette.PAPER, width + 2);
   strokeSteps(ahead, agentColour(agent), width);
   drawAgents([agent], Math.max(agentRadius(), 10), true);
-  if (isDeep) drawClimbs(cells, agentColour(agent));
+  if (is3d) drawClimbs(cells, agentColour(agent));
 }
 
 function drawFleet() {
@@ -86,7 +85,7 @@ function drawFleet() {
   pen.setTransform(canvas.width / view.width, 0, 0, canvas.height / view.height, 0, 0);
   pen.clearRect(0, 0, view.width, view.height);
   drawCells();
-  cast.drawGround(agentRadius());
+  agentStyle.drawBackground(agentRadius());
   pen.globalAlpha = view.followed === null ? 1 : 0.4;
   drawAgents([...routes.keys()], agentRadius(), element("show-goals").checked);
   pen.globalAlpha = 1;

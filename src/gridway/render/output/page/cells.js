@@ -1,8 +1,8 @@
-// The cells' colours. A frame's work is bounded by the screen's size, whatever the maze's.
+// The colours of the cells. The work per frame depends on the size of the screen, not of the maze.
 
-const OUTLINED_FROM = 12; // Pixels a cell. Smaller ones are painted as a bitmap.
+const OUTLINED_FROM = 12; // Pixels per cell. Smaller cells are painted as a bitmap.
 const THIN_WALLS_FROM = 1.5;
-const CROWD = 400; // More marks of one kind than this are a colour until the cells are outlined.
+const MAX_BADGES = 400; // With more marks of one kind, only their cells are coloured until the user zooms in.
 
 // A pixel is the four bytes of an ImageData, red lowest.
 const pixelOf = (red, green, blue) => (0xff000000 | (blue << 16) | (green << 8) | red) >>> 0;
@@ -19,14 +19,14 @@ function mixed(one, other, share) {
   return 0xff000000 | redBlue | green;
 }
 
-// The colour of each amount from `least` to `most`.
-function ramp(stops, least, most) {
+// Returns a function that gives the colour of each amount from `min` to `max`.
+function ramp(stops, min, max) {
   const table = Uint32Array.from({ length: 256 }, (_, shade) => {
     const place = (shade / 255) * (stops.length - 1);
     const before = Math.min(Math.floor(place), stops.length - 2);
     return mixed(pixelFrom(stops[before]), pixelFrom(stops[before + 1]), place - before);
   });
-  return (amount) => table[most > least ? Math.round(((amount - least) / (most - least)) * 255) : 0];
+  return (amount) => table[max > min ? Math.round(((amount - min) / (max - min)) * 255) : 0];
 }
 
 const costRange = [Infinity, -Infinity];
@@ -43,7 +43,7 @@ const fogged = (pixel) => mixed(pixel, pixelFrom(palette.FOG), palette.FOG_SHARE
 for (const pixels of visible ? [plain, heated].filter(Boolean) : []) {
   for (let cell = 0; cell < cellCount; cell++) if (!visible[cell]) pixels[cell] = fogged(pixels[cell]);
 }
-for (const mark of marks.filter(({ cells }) => cells.length > CROWD)) {
+for (const mark of marks.filter(({ cells }) => cells.length > MAX_BADGES)) {
   const pixel = mixed(pixelFrom(mark.fill), pixelFrom(palette.FLOOR), 0.4);
   for (const cell of mark.cells) plain[cell] = (heated ?? plain)[cell] = pixel;
 }
@@ -66,7 +66,7 @@ function plainColours(picture) {
   return pixels;
 }
 
-// The ground shows through wherever it has something to tell.
+// The heat map is translucent if there is a picture, terrain, a chessboard or a surface under it.
 function heatedColours() {
   const heat = ramp(palette.HEAT, Math.min(field.layers[0], 0), field.layers.at(-1));
   const share = contents.picture || hasTerrain || contents.jumps || surfaces.length ? 0.6 : 1;
@@ -79,7 +79,7 @@ function heatedColours() {
   return pixels;
 }
 
-// The colour of each cell at the present layer. Among many layers the front is several deep, or it would not show.
+// Returns each cell's colour at the current layer. With many layers, the front is several layers thick to be visible.
 function colouring() {
   if (view.layer < 0 || !element("show-heat").checked) return (cell) => plain[cell];
   if (isLastLayer()) return (cell) => heated[cell];
@@ -95,17 +95,17 @@ function drawCells() {
     drawBitmap();
     if (!contents.picture) drawGridLines();
   }
-  if (shut) drawBarriers();
+  if (blockedSides) drawBarriers();
 }
 
 const bitmap = document.createElement("canvas");
 const bitmapPen = bitmap.getContext("2d");
 let image = null;
 
-// The visible cells, as blocks of dots, or as one dot for several cells when they are far smaller than a pixel.
+// Draws each visible cell as a block of dots, or several cells as one dot if they are far smaller than a pixel.
 function drawBitmap() {
   const { firstRow, endRow, firstCol, endCol } = visibleBox();
-  const hasThinWalls = shut && !isHex && view.size >= THIN_WALLS_FROM && view.size < OUTLINED_FROM;
+  const hasThinWalls = blockedSides && !isHex && view.size >= THIN_WALLS_FROM && view.size < OUTLINED_FROM;
   const dots = hasThinWalls ? Math.max(2, Math.floor(view.size)) : isHex && view.size >= 2 ? 2 : 1;
   const stride = Math.ceil(0.5 / view.size);
   const [across, down] = [Math.ceil((endCol - firstCol) / stride), Math.ceil((endRow - firstRow) / stride)];
@@ -138,8 +138,8 @@ function drawBitmap() {
     }
     for (let at = 0; at < across; at++) {
       const [cell, pixel] = [first + at, colour(first + at)];
-      const east = hasThinWalls && shut[cell] & 1 && barrierAt(view.slice, row, firstCol + at, 0) === "wall";
-      const south = hasThinWalls && shut[cell] & 8 && barrierAt(view.slice, row, firstCol + at, 3) === "wall";
+      const east = hasThinWalls && blockedSides[cell] & 1 && barrierAt(view.slice, row, firstCol + at, 0) === "wall";
+      const south = hasThinWalls && blockedSides[cell] & 8 && barrierAt(view.slice, row, firstCol + at, 3) === "wall";
       for (let y = 0; y < dots; y++) {
         for (let x = 0; x < dots; x++) {
           const isWall = (east && x === dots - 1) || (south && y === dots - 1);

@@ -1,4 +1,4 @@
-"""Everything that the page knows of a maze, ready for JSON. Cells are flat indices."""
+"""Collect the data that the page needs about a maze, ready for JSON. Cells are flat indices."""
 
 import math
 from typing import Any
@@ -18,14 +18,14 @@ from gridway.model.plan import Plan
 from gridway.puzzle.maze import Maze, rules_of
 from gridway.puzzle.solving.spread import RuledField
 from gridway.render import palette
+from gridway.render.default_field import QUICK_STATES, default_field
 from gridway.render.history import History
-from gridway.render.marked_cells import is_lever, marked_places, surfaces
+from gridway.render.marked_cells import find_marks, is_lever, surfaces
 from gridway.render.output.page.packing import MAX_CODES, packed
-from gridway.render.ruled_field import QUICK_STATES, ruled_field
+from gridway.render.scene.background import source_picture
 from gridway.render.scene.centre_line import along_the_middle
 from gridway.render.scene.fleet import summary_of
-from gridway.render.scene.ground import original
-from gridway.render.scene.marks import LOOKS
+from gridway.render.scene.marks import MARK_STYLES
 from gridway.render.scene.route import legs_of
 from gridway.render.thin_walls import HIDDEN_WALLS, has_barriers, has_walls_between_planes, thin_walls
 from gridway.render.traced_line import TracedLine
@@ -43,7 +43,7 @@ def page_contents(
         raise LimitError(f"{shape_text(grid.shape)} is past a page's limit of {MAX_PAGE_CELLS:,} cells; save a PNG")
     field_given = field is not None
     field = field or _field_from_start(maze, path)
-    picture = original(maze)
+    picture = source_picture(maze)
     return {
         "shape": grid.shape,
         "moves": grid.moves.name or "custom",
@@ -52,7 +52,7 @@ def page_contents(
         "jumps": has_jumps(grid.moves),
         "wrap": grid.wrap,
         "walls": packed(grid.walls),
-        "shut": _shut_sides(maze),
+        "blockedSides": _blocked_sides(maze),
         "hiddenWalls": f"{HIDDEN_WALLS.capitalize()}." if has_walls_between_planes(grid) else "",
         "costs": _amounts(grid.costs),
         "deadlines": _amounts(maze.deadlines),
@@ -62,7 +62,9 @@ def page_contents(
         "marks": _marks(maze, path, field if field_given else None),
         "surfaces": {name: packed(cells) for name, cells in surfaces(maze).items()},
         "visible": None if visible is None else packed(visible),
-        "looks": {role: look._asdict() | {"outline": look.outline.round(2).tolist()} for role, look in LOOKS.items()},
+        "markStyles": {
+            role: style._asdict() | {"outline": style.outline.round(2).tolist()} for role, style in MARK_STYLES.items()
+        },
         "route": None if path is None else _route(maze, path),
         "noRoute": (no_route or _proof_of_no_route(maze)) if path is None or path.partial else None,
         "field": None if field is None else _forest(field),
@@ -84,7 +86,7 @@ def fleet_contents(maze: Maze, plan: Plan | History) -> dict[str, Any]:
 
 
 def _proof_of_no_route(maze: Maze) -> str | None:
-    """Why the maze has no route. None if it has one, asks for none, or is too hard to tell quickly."""
+    """Return why the maze has no route. None if it has one, has no start or exit, or needs a large search."""
     if not _has_start(maze) or (maze.exits is not None and len(maze.exits) == 0):
         return None
     try:
@@ -95,9 +97,9 @@ def _proof_of_no_route(maze: Maze) -> str | None:
 
 def _field_from_start(maze: Maze, path: Path | None) -> Field | None:
     if _has_start(maze):
-        return ruled_field(maze)
+        return default_field(maze)
     if path is not None and not maze.grid.walls[tuple(path.cells[0])]:
-        return ruled_field(maze.replace(start=path.cells[:1]))
+        return default_field(maze.replace(start=path.cells[:1]))
     return None
 
 
@@ -106,17 +108,17 @@ def _has_start(maze: Maze) -> bool:
 
 
 def _forest(field: Field) -> dict[str, Any]:
-    """For each cell, how far off its parent lies and the price of that step. Both repeat, unlike their sums."""
+    """Encode each cell's parent offset and step cost. These repeat, so they compress better than distances."""
     distance = field.distance.ravel()
     cells = np.arange(len(distance), dtype=np.int32)
     reached = distance < math.inf
     parents = np.where(reached, parents_of(field), cells)
-    prices = np.subtract(distance, distance[parents], out=np.full(len(cells), math.inf), where=reached)
+    step_costs = np.subtract(distance, distance[parents], out=np.full(len(cells), math.inf), where=reached)
     is_root = parents == cells
-    prices[is_root] = distance[is_root]
+    step_costs[is_root] = distance[is_root]
     return {
         "links": packed(parents - cells),
-        "prices": packed(prices),
+        "stepCosts": packed(step_costs),
         "backward": facts_of(field).backward,
         "whole": has_whole_totals(field),
         "ruled": isinstance(field, RuledField),
@@ -125,22 +127,22 @@ def _forest(field: Field) -> dict[str, Any]:
 
 
 def _meaning(maze: Maze, path: Path | None, field: Field | None, origin: str) -> dict[str, Any]:
-    """What the distances measure, and what they leave out."""
+    """Describe what the distances measure, and which rules they ignore."""
     if field is None:
         cause = "These rules cannot be searched quickly" if _has_start(maze) else "There is no start"
         return {"measure": f"{cause}, so there are no distances.", "caveat": ""}
     nearest = "nearest " * (len(np.unique(facts_of(field).sources)) > 1)
     limit = f", up to {cost_text(facts_of(field).limit)}" if facts_of(field).limit < math.inf else ""
-    way = f"to the {nearest}goal" if facts_of(field).backward else f"from the {nearest}{origin}"
+    direction = f"to the {nearest}goal" if facts_of(field).backward else f"from the {nearest}{origin}"
     counting = "" if facts_of(field).initial is None else ", counting its initial total"
-    measure = f"The least cost {way}{counting}{limit}."
+    measure = f"The least cost {direction}{counting}{limit}."
     parts = "Distances, layers and dotted routes"
     if isinstance(field, RuledField):
         at_rest = "of coming to rest, " * bool(len(maze.slides))
-        measure, parts = f"The least cost {at_rest}{way} and under the rules.", "Distances and layers"
+        measure, parts = f"The least cost {at_rest}{direction} and under the rules.", "Distances and layers"
     ignored = _ignored_rules(maze, path, field)
     if isinstance(path, TracedLine):
-        measure += " It goes by the grid's moves, so the solid line may be shorter."
+        measure += " It follows the grid's moves, so the solid line may be shorter."
     if not ignored:
         return {"measure": measure, "caveat": ""}
     listed = " and ".join(filter(None, [", ".join(ignored[:-1]), ignored[-1]]))
@@ -150,7 +152,7 @@ def _meaning(maze: Maze, path: Path | None, field: Field | None, origin: str) ->
 
 
 def _ignored_rules(maze: Maze, path: Path | None, field: Field) -> list[str]:
-    """The rules that a field leaves out. A route's events count too: it may be drawn on the bare grid of its maze."""
+    """List the rules that a field ignores. Check the route's events too, since it may be drawn without its maze."""
     kinds = set() if path is None else {event.kind for event in path.events}
     goals = {
         "the lever" if len(maze.via) == 1 else "stops": maze.via or "stop" in kinds,
@@ -172,7 +174,7 @@ def _ignored_rules(maze: Maze, path: Path | None, field: Field) -> list[str]:
 def _route(maze: Maze, path: Path) -> dict[str, Any]:
     legs, centred = legs_of(maze, path), None
     line = path if isinstance(path, TracedLine) else None
-    if original(maze) is not None and line is None:
+    if source_picture(maze) is not None and line is None:
         centred = along_the_middle(maze, [path.cells[first : last + 1] for first, last, _ in legs])
     return {
         "strides": _strides(path.cells, maze),
@@ -198,13 +200,19 @@ def _strides(cells: Ints, maze: Maze) -> dict[str, Any]:
 
 def _marks(maze: Maze, path: Path | None, field: Field | None) -> list[dict[str, Any]]:
     return [
-        {"role": role, "name": name, "label": label, "fill": fill or LOOKS[role].fill, "strides": _strides(cells, maze)}
-        for role, cells, label, name, fill in marked_places(maze, path, field)
+        {
+            "role": role,
+            "name": name,
+            "label": label,
+            "fill": fill or MARK_STYLES[role].fill,
+            "strides": _strides(cells, maze),
+        }
+        for role, cells, label, name, fill in find_marks(maze, path, field)
     ]
 
 
 def _amounts(amounts: Floats | None) -> dict[str, Any] | None:
-    """Exact, unless so many differ that they would fill the page."""
+    """Encode costs or times exactly, or rounded if there are so many distinct values that the page would be huge."""
     if amounts is None:
         return None
     rounded = len(np.unique(amounts)) > MAX_CODES
@@ -214,32 +222,32 @@ def _amounts(amounts: Floats | None) -> dict[str, Any] | None:
     return {"values": packed(amounts), "rounded": rounded}
 
 
-def _shut_sides(maze: Maze) -> dict[str, Any] | None:
-    """For each cell, a bit for each side that it cannot be left by, anticlockwise from east.
+def _blocked_sides(maze: Maze) -> dict[str, Any] | None:
+    """Encode a bit per cell for each side through which it cannot be left, anticlockwise from east.
 
-    A square has four more bits, for the sides that are shut both ways but that some other move crosses.
+    A square has four more bits, for the sides that are blocked both ways but that some other move crosses.
     """
     grid = maze.grid
     if not has_barriers(grid):
         return None
     walled = engine_of(grid).terrain.thin_walls
     sides = HEX_FROM_EVEN_ROWS if grid.moves.row_shift else [COMPASS[point] for point in (2, 0, 6, 4)]
-    shut: NDArray[np.uint8] = np.zeros(grid.shape, np.uint8)
+    blocked: NDArray[np.uint8] = np.zeros(grid.shape, np.uint8)
     for bit, side in enumerate(sides):
         offset = (0,) * (len(grid.shape) - 2) + side
         moves = [move for move, other in enumerate(grid.moves.offsets) if other == offset]
         if moves and grid.move_costs is not None:
-            shut[np.isinf(grid.move_costs[..., moves]).all(axis=-1)] |= 1 << bit
+            blocked[np.isinf(grid.move_costs[..., moves]).all(axis=-1)] |= 1 << bit
         if walled is not None:
-            shut |= (walled >> side_offsets(grid.moves)[0].index(offset) & 1) << bit
+            blocked |= (walled >> side_offsets(grid.moves)[0].index(offset) & 1) << bit
             axis = int(np.flatnonzero(offset)[0])
             if not (grid.moves.row_shift or grid.wrap[axis]):
-                shut.swapaxes(0, axis)[-1 if offset[axis] > 0 else 0] |= 1 << bit  # The outer wall.
+                blocked.swapaxes(0, axis)[-1 if offset[axis] > 0 else 0] |= 1 << bit  # The outer wall.
     if not grid.moves.row_shift:
         solid, crossed = thin_walls(maze)
         for axis, (toward_next, toward_previous) in zip(solid, [(3, 1), (0, 2)], strict=True):
             # A move set may lack one of the two steps, which then has no bit yet.
             for sides_of, bits in (solid, 0b1), (crossed, 0b10001):
-                shut[sides_of[axis]] |= bits << toward_next
-                shut[np.roll(sides_of[axis], 1, axis)] |= bits << toward_previous
-    return packed(shut) if shut.any() else None
+                blocked[sides_of[axis]] |= bits << toward_next
+                blocked[np.roll(sides_of[axis], 1, axis)] |= bits << toward_previous
+    return packed(blocked) if blocked.any() else None

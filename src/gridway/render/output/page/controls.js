@@ -1,12 +1,12 @@
-// What the pointer, keys and buttons do. Each changes `view`, and one frame then shows all the changes.
+// Handlers for the pointer, keys and buttons. Each changes `view`, and the next frame shows all the changes.
 
 let frame = 0;
 let playing = null; // When play began, and at which layer.
-let mouse = null; // Where it is on the map, unless it has left or the keys have taken over.
+let mouse = null; // Its position on the map, or null if it has left or the keyboard is in use.
 let waypoint = -1;
 
 function refresh() {
-  tellLayer();
+  describeLayer();
   frame ||= requestAnimationFrame(() => {
     frame = 0;
     if (playing) advance();
@@ -27,7 +27,7 @@ function on(target, type, act) {
 function pointAt(cell, isPinned = false, step = null) {
   if (cell === view.cell && isPinned === view.isPinned && step === view.step) return;
   Object.assign(view, { cell, isPinned, step, trail: cell === null ? [] : routeFor(cell) });
-  tellCell();
+  describeCell();
   markEvent(null);
 }
 
@@ -49,7 +49,7 @@ function goToWaypoint(number) {
   markEvent(waypoint);
 }
 
-// The first press picks up the start if it is in sight, and otherwise the middle of the screen.
+// The first key press selects the start if it is visible, and otherwise the middle of the screen.
 function movePointer(down, right) {
   if (view.cell === null) {
     const start = view.isFitted && waypoints.find(({ cell }) => placeOf(cell)[0] === view.slice);
@@ -66,7 +66,7 @@ function changeSlice(change) {
 
 const zoomMiddle = (factor) => zoomAbout(view.width / 2, view.height / 2, factor);
 
-// About the cell pointed at, if it is in sight.
+// Zooms around the selected cell, if it is visible.
 function zoom(factor) {
   const [, row, col] = placeOf(view.cell ?? 0);
   const point = mouse && !view.isPinned ? mouse : [screenX(row, col), screenY(row)];
@@ -76,7 +76,7 @@ function zoom(factor) {
 
 function setPlaying(state) {
   playing = state;
-  say("play", playing ? "Pause" : "Play");
+  setText("play", playing ? "Pause" : "Play");
 }
 
 function showLayer(layer) {
@@ -101,13 +101,13 @@ function advance() {
   refresh();
 }
 
-function letGo() {
+function deselect() {
   mouse = null;
   pointAt(null);
 }
 
 function turnPage(change) {
-  if (isDeep) changeSlice(change);
+  if (is3d) changeSlice(change);
   else element("panel").scrollBy(0, change * element("panel").clientHeight * 0.8);
 }
 
@@ -138,7 +138,7 @@ const KEYS = {
   h: () => element("show-heat").click(),
   r: () => element("show-route").click(),
   "?": showKeys,
-  escape: letGo,
+  escape: deselect,
 };
 
 function goToTyped(text) {
@@ -170,7 +170,7 @@ on(element("layer"), "input", ({ target }) => showLayer(target.valueAsNumber));
 on(element("layer-back"), "click", KEYS[","]);
 on(element("layer-on"), "click", KEYS["."]);
 on(element("unpin"), "click", () => {
-  letGo();
+  deselect();
   canvas.focus(); // The button is gone.
 });
 on(element("zoom-in"), "click", () => zoomMiddle(ZOOM_STEP));

@@ -1,13 +1,13 @@
-// What the pointer, keys and buttons of a fleet's page do, and the words that it shows.
+// Handlers for the pointer, keys and buttons of a fleet's page, and the text that it shows.
 
 const CROWDED_FLEET = 100; // With more agents, goals are hidden at first.
 let frame = 0;
 let playedAt = null; // The clock at the last frame, during play.
 
-const ticksASecond = () => 2 ** element("speed").valueAsNumber;
+const ticksPerSecond = () => 2 ** element("speed").valueAsNumber;
 
 function refresh() {
-  tell();
+  updateText();
   frame ||= requestAnimationFrame(() => {
     frame = 0;
     if (playedAt !== null) advance();
@@ -24,45 +24,45 @@ function on(target, type, act) {
   target.addEventListener(type, handle, { passive: false });
 }
 
-function tell() {
+function updateText() {
   const [tick, agent] = [Math.floor(view.time), view.followed];
-  const text = cast.clock(tick);
-  say("layer-text", text);
+  const text = agentStyle.clock(tick);
+  setText("layer-text", text);
   Object.assign(element("layer"), { value: tick, ariaValueText: text });
-  say("play", playedAt === null ? "Play" : "Pause");
-  say("speed-text", `${ticksASecond()} tick${ticksASecond() > 1 ? "s" : ""} a second`);
-  say("slice", `Slice ${view.slice} of 0\u2013${slices - 1}`);
+  setText("play", playedAt === null ? "Play" : "Pause");
+  setText("speed-text", `${ticksPerSecond()} tick${ticksPerSecond() > 1 ? "s" : ""} per second`);
+  setText("slice", `Slice ${view.slice} of 0\u2013${slices - 1}`);
   element("pin").hidden = agent === null;
   if (agent === null) {
-    say("cell", "Click or tap an agent to follow it.");
-    say("distance", "");
-    return say("details", "");
+    setText("cell", "Click or tap an agent to follow it.");
+    setText("distance", "");
+    return setText("details", "");
   }
   const cells = routes[agent];
-  say("pinned", `Following ${agent}`);
-  say("pinned-reading", `At ${cellText(cells[tick])}`);
-  say("cell", `${cast.name(agent)}, from ${cellText(cells[0])} to ${cellText(cells[makespan])}`);
-  say("distance", cellText(cells[tick]));
-  say("details", cast.details(agent));
+  setText("pinned", `Following ${agent}`);
+  setText("pinned-reading", `At ${cellText(cells[tick])}`);
+  setText("cell", `${agentStyle.name(agent)}, from ${cellText(cells[0])} to ${cellText(cells[makespan])}`);
+  setText("distance", cellText(cells[tick]));
+  setText("details", agentStyle.details(agent));
 }
 
-// Unless all is in sight, the followed agent is kept in the middle.
-function keepUp() {
+// Keeps the followed agent in the middle, unless the whole map is visible.
+function centreFollowed() {
   if (view.followed === null) return;
-  const { slice, x, y } = whereIs(view.followed);
+  const { slice, x, y } = agentPosition(view.followed);
   view.slice = slice;
   if (!view.isFitted) pan(view.width / 2 - x, view.height / 2 - y);
 }
 
 function follow(agent) {
   view.followed = agent === null ? null : (agent + agents) % agents;
-  keepUp();
+  centreFollowed();
 }
 
 function showTick(tick) {
   playedAt = null;
   view.time = clamp(tick, 0, makespan);
-  keepUp();
+  centreFollowed();
 }
 
 function togglePlay() {
@@ -71,17 +71,17 @@ function togglePlay() {
   playedAt = performance.now();
 }
 
-// A tab that was hidden goes on from where it was.
+// A tab that was hidden continues from where it stopped.
 function advance() {
   const now = performance.now();
-  showTick(view.time + (Math.min(now - playedAt, 250) / 1000) * ticksASecond());
+  showTick(view.time + (Math.min(now - playedAt, 250) / 1000) * ticksPerSecond());
   if (view.time < makespan) playedAt = now;
   refresh();
 }
 
 function zoomAt(x, y, factor) {
   zoomAbout(x, y, factor);
-  keepUp();
+  centreFollowed();
 }
 
 const zoom = (factor) => zoomAt(view.width / 2, view.height / 2, factor);
@@ -101,10 +101,10 @@ const KEYS = {
   p: () => follow((view.followed ?? 0) - 1),
   g: () => element("go").select(),
   escape: () => follow(null),
-  ...(isDeep && { pageup: () => changeSlice(-1), pagedown: () => changeSlice(1) }),
+  ...(is3d && { pageup: () => changeSlice(-1), pagedown: () => changeSlice(1) }),
 };
 
-// A number past the last agent lets go, or the agent of its first digits would still be followed.
+// A number that is too large stops following. Otherwise the agent of its first digits would stay selected.
 function followTyped(text) {
   const isAgent = /^\s*\d+\s*$/.test(text) && Number(text) < agents;
   follow(isAgent ? Number(text) : null);
@@ -133,12 +133,12 @@ const BUTTONS = {
 for (const [id, key] of Object.entries(BUTTONS)) on(element(id), "click", () => KEYS[key]());
 for (const id of ["speed", "show-goals"]) element(id).addEventListener("input", refresh);
 
-say("summary", joined(contents.shape.join("\u00d7"), `${contents.moves} moves`, wraps.includes(true) && "wrapped", contents.fleet.cost));
+setText("summary", joined(contents.shape.join("\u00d7"), `${contents.moves} moves`, wraps.includes(true) && "wrapped", contents.fleet.cost));
 element("go").placeholder = `0 to ${agents - 1}`;
 element("layer").max = makespan;
 element("show-goals").checked = agents <= CROWDED_FLEET;
 element("show-goals").parentElement.hidden = !hasGoals;
 element("shown").hidden = !hasGoals && !contents.hiddenWalls;
 fillSlices();
-view.slice = whereIs(0).slice;
+view.slice = agentPosition(0).slice;
 watchSize(refresh);

@@ -1,4 +1,4 @@
-// The input that every page takes alike. `on` is the page's way to add a listener that redraws.
+// Input handling shared by all pages. `on` is the page's function for adding a listener that redraws.
 
 const DRAG_FROM = { mouse: 4, touch: 10 }; // Pixels. A shorter move is a click.
 const ZOOM_STEP = 1.5;
@@ -11,7 +11,7 @@ const VIEW_KEYS = {
 };
 let hasTabbed = false; // Whether the focus was last moved by Tab, and not by a click.
 
-// A control with the focus keeps the keys that it has a use for. A button that was only clicked keeps none.
+// A focused control handles the keys that it needs. A button that was only clicked handles none.
 function keepsKey(target, key) {
   if (target.id === "go") return true;
   if (target.id === "layer") return /^(arrow|page)/.test(key);
@@ -31,19 +31,19 @@ function watchKeys(on, keys) {
     event.preventDefault();
     keys[key](shiftKey ? 10 : 1);
   });
-  // Firefox presses a control when Space comes up, even if its going down was cancelled.
+  // Firefox activates a control on the keyup of Space, even if the keydown was cancelled.
   document.addEventListener("keyup", (event) => {
     if (event.key === " " && !keepsKey(event.target, " ")) event.preventDefault();
   });
 }
 
-// The box acts as it is typed in, since a phone's number pad has no Enter key, and is emptied when it is left.
+// The box reacts to every keystroke, since a phone's number pad has no Enter key. It is cleared when it loses focus.
 // `choose` takes the text and returns whether it is valid.
 function watchBox(on, choose, advice) {
   const box = element("go");
   const advise = (text) => {
     box.setCustomValidity(text);
-    say("advice", text);
+    setText("advice", text);
   };
   on(box, "input", () => advise(!box.value.trim() || choose(box.value) ? "" : advice));
   on(box, "keydown", ({ key }) => {
@@ -96,7 +96,7 @@ function watchGestures(on, tap, zoomAt) {
   });
 }
 
-// What was in the middle stays there, so turning a phone does not lose it.
+// Keeps the centre of the view in place on a resize, such as when a phone is rotated.
 function watchSize(resized) {
   new ResizeObserver(([{ contentRect }]) => {
     const { width, height } = contentRect;

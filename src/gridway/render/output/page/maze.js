@@ -1,7 +1,7 @@
 // The maze, as contents.py wrote it. A cell is a flat index, and a 2-D grid is one slice.
 
 const element = (id) => document.getElementById(id);
-const clamp = (value, least, most) => Math.max(least, Math.min(most, value));
+const clamp = (value, min, max) => Math.max(min, Math.min(max, value));
 const contents = JSON.parse(element("contents").textContent);
 const palette = contents.palette;
 
@@ -32,8 +32,8 @@ async function unpackCells(strides) {
   return cells;
 }
 
-const isDeep = contents.shape.length === 3;
-const in3d = (items, filler) => (isDeep ? items : [filler, ...items]);
+const is3d = contents.shape.length === 3;
+const in3d = (items, filler) => (is3d ? items : [filler, ...items]);
 const extent = in3d(contents.shape, 1);
 const [slices, rows, cols] = extent;
 const cellCount = slices * rows * cols;
@@ -43,17 +43,17 @@ const cellOf = (slice, row, col) => (slice * rows + row) * cols + col;
 const placeOf = (cell) => [Math.floor(cell / (rows * cols)), Math.floor(cell / cols) % rows, cell % cols];
 
 const walls = await unpack(contents.walls, Uint8Array);
-const shut = await unpack(contents.shut, Uint8Array);
+const blockedSides = await unpack(contents.blockedSides, Uint8Array);
 const costs = await unpack(contents.costs?.values, Float64Array);
 const deadlines = await unpack(contents.deadlines?.values, Float64Array);
 const opens = await unpack(contents.opens?.values, Float64Array);
 const route = contents.route && { ...contents.route, cells: await unpackCells(contents.route.strides) };
 const middles = route?.middles && (await Promise.all(route.middles.map((line) => unpack(line, Float64Array))));
-// Of a polyline: the row and column at which it passes each of the route's cells, and its length so far.
+// For a polyline: the row and column at which it passes each of the route's cells, and its length so far.
 const linePlaces = await unpack(route?.places, Float64Array);
 const travelled = await unpack(route?.travelled, Float64Array);
 const visible = await unpack(contents.visible, Uint8Array);
-const field = contents.field && (await growField(contents.field));
+const field = contents.field && (await buildField(contents.field));
 
 const portals = new Set();
 const portalKey = (from, to) => from * cellCount + to;
@@ -68,10 +68,10 @@ for (const [name, mask] of Object.entries(contents.surfaces)) {
   surfaces.push({ name, tint: palette.SURFACES[name][0], mask: await unpack(mask, Uint8Array) });
 }
 
-// Turns each cell's price into its distance, in place, a parent before its children.
-async function growField(given) {
+// Turns each cell's step cost into its distance, in place, visiting a parent before its children.
+async function buildField(given) {
   const links = await unpack(given.links, Int32Array);
-  const distance = await unpack(given.prices, Float64Array);
+  const distance = await unpack(given.stepCosts, Float64Array);
   const isSummed = new Uint8Array(cellCount);
   const waiting = [];
   for (let cell = 0; cell < cellCount; cell++) {
@@ -85,7 +85,7 @@ async function growField(given) {
   return { ...given, links, distance, layers: layersOf(distance, given.whole ? 0 : 1e-12) };
 }
 
-// The greatest distance in each layer. As in Field.layers, sums that differ only by rounding are one layer.
+// Returns the largest distance in each layer. As in Field.layers, sums that differ only by rounding are one layer.
 function layersOf(distance, rounding) {
   const sorted = new Float64Array(cellCount);
   let reached = 0;
@@ -100,7 +100,7 @@ function layersOf(distance, rounding) {
   return sorted.slice(0, count);
 }
 
-// The field's route for a cell, in the order that it is walked. Under rules, the links join up to no route.
+// Returns the field's route for a cell, in walking order. Under puzzle rules, parent links do not form a valid route.
 function routeFor(cell) {
   if (!field || field.distance[cell] === Infinity) return [];
   const cells = [cell];
@@ -115,18 +115,18 @@ const HEX_SIDES = [[0, 1], [-1, 0], [-1, -1], [0, -1], [1, -1], [1, 0]];
 const sides = isHex ? HEX_SIDES : SQUARE_SIDES;
 const wraps = in3d(contents.wrap, false);
 
-const isCrossed = (cell, side) => !isHex && (shut[cell] >> (4 + side)) & 1;
+const isCrossed = (cell, side) => !isHex && (blockedSides[cell] >> (4 + side)) & 1;
 
-// What lies on a side of an open cell: "wall", a "gap" that only the direct step cannot pass, "one way" out, or null.
+// Returns what is on a side of an open cell: "wall", "gap" (only the direct step is blocked), "one way" or null.
 function barrierAt(slice, row, col, side) {
   const [down, right] = sides[side];
   let [otherRow, otherCol] = [row + down, col + right + (isHex && down ? row & 1 : 0)];
   if (wraps[1]) otherRow = (otherRow + rows) % rows;
   if (wraps[2]) otherCol = (otherCol + cols) % cols;
-  const cannotLeave = (shut[cellOf(slice, row, col)] >> side) & 1;
+  const cannotLeave = (blockedSides[cellOf(slice, row, col)] >> side) & 1;
   if (otherRow < 0 || otherRow >= rows || otherCol < 0 || otherCol >= cols) return cannotLeave ? "wall" : null;
   const other = cellOf(slice, otherRow, otherCol);
-  if (walls[other] || !((shut[other] >> ((side + sides.length / 2) % sides.length)) & 1)) return null;
+  if (walls[other] || !((blockedSides[other] >> ((side + sides.length / 2) % sides.length)) & 1)) return null;
   if (!cannotLeave) return "one way";
   return isCrossed(cellOf(slice, row, col), side) ? "gap" : "wall";
 }

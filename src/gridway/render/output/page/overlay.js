@@ -1,6 +1,6 @@
-// What is drawn over the cells: routes, marks and the cell pointed at.
+// Draws routes, marks and the selected cell over the cells.
 
-const NUMBERED_FROM = 20; // Pixels a cell.
+const NUMBERED_FROM = 20; // Pixels per cell.
 const PINNED = palette.BLUE;
 const reach = in3d(contents.reach, 0);
 const lineWidth = () => clamp(view.size * (contents.jumps && !linePlaces ? 0.07 : 0.2), 2, 9);
@@ -49,7 +49,7 @@ function traceSteps(cells, first, last, aside = 0, places = null) {
   return traced;
 }
 
-// How far a step was carried along an axis by wrapping.
+// Returns how far wrapping shifted a step along an axis.
 function lapOf(from, to, axis) {
   const change = to[axis] - from[axis];
   return wraps[axis] && Math.abs(change) > reach[axis] ? Math.sign(change) * extent[axis] : 0;
@@ -74,7 +74,7 @@ function strokeSteps({ lines, arcs, dots }, colour, width, dashes = []) {
   pen.setLineDash([]);
 }
 
-// Over a picture with wide corridors, a leg is drawn along their middle. The line is rows and columns in turn.
+// Over a picture with wide corridors, a leg is drawn along their middle. `line` alternates rows and columns.
 function traceMiddle(line) {
   const traced = noSteps();
   for (let at = 0; at < line.length; at += 2) traced.lines.lineTo(screenX(0, line[at + 1]), screenY(line[at]));
@@ -99,21 +99,21 @@ function drawRoute() {
 }
 
 const polygon = (points) => new Path2D(`M${points.join(" ")}Z`);
-const shapes = new Map(Object.entries(contents.looks).map(([role, { outline }]) => [role, polygon(outline)]));
+const shapes = new Map(Object.entries(contents.markStyles).map(([role, { outline }]) => [role, polygon(outline)]));
 
 function drawBadge(target, x, y, radius, { role, fill, label }) {
-  const { lettering, letter_x: letterX } = contents.looks[role];
+  const { text_colour: textColour, letter_x: letterX } = contents.markStyles[role];
   target.save();
   target.translate(x, y);
   target.scale(radius, radius);
-  Object.assign(target, { fillStyle: fill, strokeStyle: lettering, lineJoin: "round" });
+  Object.assign(target, { fillStyle: fill, strokeStyle: textColour, lineJoin: "round" });
   target.lineWidth = Math.max(0.08, 1 / radius);
   target.fill(shapes.get(role));
   target.stroke(shapes.get(role));
   if (radius >= 5) {
     target.translate(letterX, 0);
     target.scale(0.1, 0.1);
-    Object.assign(target, { fillStyle: lettering, font: "600 11px system-ui, sans-serif", textAlign: "center" });
+    Object.assign(target, { fillStyle: textColour, font: "600 11px system-ui, sans-serif", textAlign: "center" });
     target.fillText(label, 0, 3.8, 14);
   }
   target.restore();
@@ -127,7 +127,7 @@ function drawBadgeAt(cell, radius, mark) {
 
 function drawMarks() {
   for (const mark of marks) {
-    if (mark.cells.length > CROWD && view.size < NUMBERED_FROM) continue;
+    if (mark.cells.length > MAX_BADGES && view.size < NUMBERED_FROM) continue;
     const radius = Math.max(view.size * 0.34, mark.cells.length > 20 ? 2.5 : 7);
     for (const cell of mark.cells) drawBadgeAt(cell, radius, mark);
   }
@@ -182,7 +182,7 @@ function drawPointer() {
   pen.setLineDash([]);
 }
 
-// The picture under the pointer's own marks is kept, so that pointing does not paint the maze again.
+// The picture under the pointer's marks is cached, so that moving the pointer does not repaint the maze.
 const backdrop = document.createElement("canvas");
 let backdropState = "";
 
@@ -205,6 +205,6 @@ function draw() {
   drawTrail();
   drawMarks();
   if (view.cell !== null) drawPointer();
-  if (isDeep) drawClimbs(view.trail, palette.INK);
-  if (isDeep && showsRoute) drawClimbs(route.cells, palette.ROUTE);
+  if (is3d) drawClimbs(view.trail, palette.INK);
+  if (is3d && showsRoute) drawClimbs(route.cells, palette.ROUTE);
 }

@@ -1,4 +1,4 @@
-"""Arrays as short text, for `unpack` in maze.js."""
+"""Encode arrays as compact text, which `unpack` in maze.js decodes."""
 
 import base64
 import zlib
@@ -11,7 +11,7 @@ MAX_CODES = 2**16
 
 
 def packed(numbers: ArrayLike) -> dict[str, Any]:
-    """Every number exactly, in array order. If few are distinct, as a table of those and a code for each."""
+    """Encode numbers without loss. If few are distinct, store a table of them and an index for each number."""
     flat = np.ravel(numbers)
     if flat.dtype.itemsize == 1:
         return _deflated(flat.astype("u1"))
@@ -23,6 +23,6 @@ def packed(numbers: ArrayLike) -> dict[str, Any]:
 
 
 def _deflated(flat: NDArray[Any]) -> dict[str, Any]:
-    # All first bytes, then all second bytes and so on: like next to like compresses best.
+    # All first bytes, then all second bytes and so on: similar bytes compress best together.
     planes = flat.view(np.uint8).reshape(-1, flat.itemsize).T.tobytes()
     return {"width": flat.itemsize, "bytes": base64.b64encode(zlib.compress(planes, 5)).decode()}

@@ -1,9 +1,9 @@
-// The words around the picture. Names come from users, so they are only ever set as text.
+// The text around the picture. Names come from users, so they are always set as text and never as HTML.
 
 const MAX_LISTED = 200;
 const MAX_VISITS = 5;
 const EVENT_NAMES = { collect: "item", break: "broken wall", slide: "end of slide" };
-const AXES = isDeep ? "slice, row, col" : "row, col";
+const AXES = is3d ? "slice, row, col" : "row, col";
 
 const wholeFormat = new Intl.NumberFormat("en");
 const realFormat = new Intl.NumberFormat("en", { maximumSignificantDigits: 10 });
@@ -17,7 +17,7 @@ const amountText = (amount, { rounded }) =>
 const stepsText = (steps) => `${numberText(steps)} step${steps === 1 ? "" : "s"}`;
 const progressText = (step) => (travelled ? `length ${numberText(travelled[step])}` : `step ${numberText(step)}`);
 const joined = (...parts) => parts.filter(Boolean).join(" \u00b7 ");
-const cellText = (cell) => `(${placeOf(cell).slice(isDeep ? 0 : 1).join(", ")})`;
+const cellText = (cell) => `(${placeOf(cell).slice(is3d ? 0 : 1).join(", ")})`;
 const markText = ({ role, name }) => `${role} ${name}`.trim();
 const isNumbered = ({ role }) => role === "item" || role === "portal";
 const numberedText = (mark) => (isNumbered(mark) ? `${mark.role} ${mark.label}`.trim() : markText(mark));
@@ -38,7 +38,7 @@ function make(tag, ...children) {
 }
 
 // An unchanged text is left alone, or a screen reader would say it again.
-function say(id, text) {
+function setText(id, text) {
   if (element(id).textContent !== text) element(id).textContent = text;
 }
 
@@ -51,11 +51,11 @@ const waypoints = route
     ].map((point) => ({ ...point, cell: route.cells[point.step] }))
   : marks.toReversed().flatMap((mark) => Array.from(mark.cells.slice(0, MAX_LISTED), (cell) => ({ cell })));
 
-function fillScale(id, stops, least, most) {
+function fillScale(id, stops, min, max) {
   const scale = element(id);
   scale.hidden = false;
   scale.style.setProperty("--ramp", `linear-gradient(to right, ${stops})`);
-  [scale.firstChild.textContent, scale.lastChild.textContent] = [least, most];
+  [scale.firstChild.textContent, scale.lastChild.textContent] = [min, max];
 }
 
 function fillLegend() {
@@ -88,13 +88,13 @@ function fillEvents(first) {
 }
 
 function fillSlices() {
-  element("slices").hidden = !isDeep;
-  document.body.classList.toggle("deep", isDeep);
-  say("hidden-walls", contents.hiddenWalls);
+  element("slices").hidden = !is3d;
+  document.body.classList.toggle("deep", is3d);
+  setText("hidden-walls", contents.hiddenWalls);
 }
 
 function fillPanel() {
-  say("summary", joined(
+  setText("summary", joined(
     contents.shape.join("\u00d7"),
     `${contents.moves} moves`,
     wraps.includes(true) && "wrapped",
@@ -102,15 +102,15 @@ function fillPanel() {
     route && !travelled && `route of cost ${numberText(route.cost)} in ${stepsText(route.cells.length - 1)}`,
     route?.partial && "short of the goal",
   ));
-  say("reason", contents.noRoute ?? "");
+  setText("reason", contents.noRoute ?? "");
   element("no-route").hidden = !contents.noRoute;
-  say("measure", contents.meaning.measure);
-  say("caveat", contents.meaning.caveat);
+  setText("measure", contents.meaning.measure);
+  setText("caveat", contents.meaning.caveat);
   element("caveat").hidden = !contents.meaning.caveat;
   element("go").placeholder = AXES;
   fillSlices();
   element("player").hidden = element("show-heat").parentNode.hidden = view.layer < 0;
-  // Unasked, distances do not cover a chessboard, terrain, ice or what is visible.
+  // By default, distances do not cover a chessboard, terrain, ice or a visibility mask.
   element("show-heat").checked = contents.fieldGiven || !(contents.jumps || hasTerrain || surfaces.length || visible);
   element("show-route").parentNode.hidden = !route;
   element("shown").hidden = view.layer < 0 && !marks.length && !surfaces.length && !visible && !contents.hiddenWalls;
@@ -125,7 +125,7 @@ function fillPanel() {
   if (route?.events.length) fillEvents(0);
 }
 
-// When the route is at a cell. An event's own step comes first, and the other visits after it.
+// Lists the steps at which the route visits a cell. The step of a selected event comes first.
 function visitsText(cell, chosen) {
   if (travelled) return route.cells.includes(cell) && "on the line";
   const steps = [];
@@ -144,7 +144,7 @@ function climbText(cell, chosen) {
   return climb && `goes ${climb > 0 ? "down" : "up"} to slice ${placeOf(next)[0]}`;
 }
 
-// "No route" is said only where it holds for the maze, and not just for a field that leaves routes out.
+// "No route" is shown only if it is true of the maze, and not merely of a field that leaves out some routes.
 function unreachedText(cell) {
   if (walls[cell]) return "Wall";
   if (!field) return "Open";
@@ -160,22 +160,22 @@ function revealReading() {
   if (box.top < frame.top || box.bottom > frame.bottom) panel.scrollTop += box.top - frame.top;
 }
 
-function tellCell() {
+function describeCell() {
   const { cell, trail, step, isPinned } = view;
   element("pin").hidden = !isPinned;
-  if (isPinned) say("pinned", joined(`Pinned ${cellText(cell)}`, step !== null && progressText(step)));
+  if (isPinned) setText("pinned", joined(`Pinned ${cellText(cell)}`, step !== null && progressText(step)));
   if (cell === null) {
-    say("cell", "Point at a cell or tap it. Press ? for the keys.");
-    say("distance", "");
-    return say("details", "");
+    setText("cell", "Point at a cell or tap it. Press ? for the keys.");
+    setText("distance", "");
+    return setText("details", "");
   }
   const distance = trail.length ? numberText(field.distance[cell]) : unreachedText(cell);
   const { ignored, ignoresBreaks } = contents.meaning;
   const ignoring = ignored && (trail.length || ignoresBreaks) && `ignores ${ignored}`;
-  say("pinned-reading", joined(trail.length ? `Distance ${distance}` : distance, ignoring && "rules ignored"));
-  say("cell", cellText(cell));
-  say("distance", distance);
-  say("details", joined(
+  setText("pinned-reading", joined(trail.length ? `Distance ${distance}` : distance, ignoring && "rules ignored"));
+  setText("cell", cellText(cell));
+  setText("distance", distance);
+  setText("details", joined(
     ignoring,
     trail.length && !field.ruled && stepsText(trail.length - 1),
     trail.length && walls[cell] && "wall",
@@ -186,7 +186,7 @@ function tellCell() {
     deadlines && Number.isFinite(deadlines[cell]) && `deadline ${amountText(deadlines[cell], contents.deadlines)}`,
     opens?.[cell] > 0 && (opens[cell] < Infinity ? `opens at ${amountText(opens[cell], contents.opens)}` : "never opens"),
     route && visitsText(cell, step),
-    route && isDeep && climbText(cell, step),
+    route && is3d && climbText(cell, step),
   ));
 }
 
@@ -199,11 +199,11 @@ function markEvent(number) {
   row().scrollIntoView({ block: "nearest" });
 }
 
-function tellLayer() {
-  say("slice", `Slice ${view.slice} of 0\u2013${slices - 1}`);
+function describeLayer() {
+  setText("slice", `Slice ${view.slice} of 0\u2013${slices - 1}`);
   if (view.layer < 0) return;
   const [distance, layer, count] = [field.layers[view.layer], view.layer + 1, field.layers.length].map(numberText);
   const text = joined(`Distance ${distance}`, `layer ${layer} of ${count}`);
-  say("layer-text", text);
+  setText("layer-text", text);
   Object.assign(element("layer"), { value: view.layer, ariaValueText: text });
 }

@@ -24,12 +24,12 @@ const BOX_CORNERS = [[-1, -1], [1, -1], [1, 1], [-1, 1]];
 const TARGET_CORNERS = [[0, -1], [1, 0], [0, 1], [-1, 0]];
 const CROSS_CORNERS = [[-1, -1], [1, 1], [0, 0], [1, -1], [-1, 1], [0, 0]];
 
-Object.assign(cast, {
+Object.assign(agentStyle, {
   name: (agent) => (agent < pieces ? `Piece ${agent}` : `Box ${agent - pieces}`),
   clock: (tick) => `Move ${numberText(tick && moveEnds.findIndex((end) => end >= tick) + 1)} of ${numberText(moveEnds.length)}`,
   details: () => "",
 
-  drawGround(radius) {
+  drawBackground(radius) {
     for (const cell of boxTargets) stampAt(centreOfCell(cell), 1.35 * radius, TARGET_CORNERS, palette.TARGET, palette.GREEN);
     fatalCells.forEach((cells, piece) => {
       const [right, down] = BOX_CORNERS[piece % 4].map((side) => side * radius);
@@ -43,10 +43,10 @@ Object.assign(cast, {
     const hasDropped = hasHoles && pieceGoals[agent] && view.time >= arrivals[agent];
     if (agent >= pieces) {
       if (isGoal) return;
-      stampAt(whereIs(agent), 0.85 * radius, BOX_CORNERS, palette.BOX, palette.BOX_EDGE);
-      stampAt(whereIs(agent), 0.75 * radius, CROSS_CORNERS, palette.BOX, palette.BOX_EDGE);
+      stampAt(agentPosition(agent), 0.85 * radius, BOX_CORNERS, palette.BOX, palette.BOX_EDGE);
+      stampAt(agentPosition(agent), 0.75 * radius, CROSS_CORNERS, palette.BOX, palette.BOX_EDGE);
     } else if (isGoal && hasHoles && pieceGoals[agent]) {
-      stampAt(whereIs(agent, makespan), 1.15 * radius, null, hasDropped ? palette.GRID_LINE : palette.INK, agentColour(agent));
+      stampAt(agentPosition(agent, makespan), 1.15 * radius, null, hasDropped ? palette.GRID_LINE : palette.INK, agentColour(agent));
     } else if (isGoal ? pieceGoals[agent] : !hasDropped) drawAgent(agent, radius, isGoal);
   },
 });

@@ -1,4 +1,4 @@
-// What is being looked at, and where each cell lies on the screen.
+// The state of the view, and the position of each cell on the screen.
 
 const canvas = element("map");
 const pen = canvas.getContext("2d");
@@ -21,16 +21,16 @@ const corners = Array.from({ length: sides.length + 1 }, (_, corner) => {
 const view = {
   width: 0,
   height: 0,
-  left: 0, // Of the maze, in CSS pixels.
+  left: 0, // The maze's left edge, in CSS pixels.
   top: 0,
-  size: 1, // Of a cell.
+  size: 1, // The size of a cell.
   isFitted: true,
   slice: 0,
   layer: field ? field.layers.length - 1 : -1,
-  cell: null, // The one pointed at.
+  cell: null, // The selected cell.
   trail: [], // Its route.
-  isPinned: false, // Whether it stays, wherever the mouse goes and whichever slice is shown.
-  step: null, // Which of the route's visits to it is meant, if it was chosen as an event.
+  isPinned: false, // Whether it stays selected when the mouse moves or the slice changes.
+  step: null, // The step at which the route visits it, if it was selected as an event.
 };
 
 const screenX = (row, col) => view.left + (col + 0.5 + (isHex ? (row & 1) / 2 : 0)) * view.size;
@@ -38,7 +38,7 @@ const screenY = (row) => view.top + (row * ROW_PITCH + HALF_HEIGHT) * view.size;
 const isOnScreen = (x, y, beyond) => x > -beyond && y > -beyond && x < view.width + beyond && y < view.height + beyond;
 const isLastLayer = () => !field || view.layer === field.layers.length - 1;
 
-// Squares and hexagons alike hold the points nearest their centres.
+// A square or a hexagon contains exactly the points that are nearest to its centre.
 function cellAt(x, y) {
   const above = Math.floor(((y - view.top) / view.size - HALF_HEIGHT) / ROW_PITCH);
   const [one, other] = [above, above + 1].map((row) => {

@@ -11,20 +11,20 @@ from gridway.model.moves import has_jumps
 from gridway.puzzle.maze import Maze, origin_of
 from gridway.render import palette
 from gridway.render.marked_cells import surfaces
-from gridway.render.scene.layout import ROW_PITCH, Layout
+from gridway.render.scene.layout import ROW_PITCH, PanelLayout
 from gridway.render.scene.shapes import Bytes, Label, Lines, Shape, Stamps, Tiles, polygon
 
-LEVELS = 48  # Of a ramp. Two ramps, the walls' shades and the marks' colours all fit one palette of 256.
+LEVELS = 48  # Colours per ramp. Two ramps, the wall shades and the mark colours all fit in one palette of 256.
 WALL_SHADES = 9
 # Costs that span more than this ratio get a logarithmic scale.
 WIDE_RANGE = 100
 SMALLEST_NUMBERED_CELL = 26
-# A heat map that leaves less of the picture uncovered than this has no second scale, for the costs.
+# If a heat map leaves less than this fraction of the picture uncovered, costs are not shaded.
 MIN_TERRAIN_SHARE = 0.03
 
 
-class Scale(NamedTuple):
-    """What the colours of a ramp stand for."""
+class ColourScale(NamedTuple):
+    """The range of values that a colour ramp represents."""
 
     title: str
     stops: tuple[str, ...]
@@ -48,63 +48,63 @@ class Scale(NamedTuple):
         return np.rint((values - low) / (high - low or 1) * (LEVELS - 1)).astype(np.uint8)
 
 
-class Heat(NamedTuple):
+class HeatMap(NamedTuple):
     distance: Floats
     span: tuple[float, float]  # The ends of the scale.
-    spreading: bool = False  # Whether other frames of a film show what this one covers.
+    is_animated: bool = False  # True in an animation, where other frames show the cells that this one covers.
     title: str = "distance"
     is_capped: bool = False
 
     @property
-    def scale(self) -> Scale:
-        return Scale(self.title, palette.HEAT, *self.span, is_capped=self.is_capped)
+    def scale(self) -> ColourScale:
+        return ColourScale(self.title, palette.HEAT, *self.span, is_capped=self.is_capped)
 
 
 def span_of(*distances: Floats) -> tuple[float, float]:
-    """From 0, or the least distance if that is below it, to the greatest."""
+    """Return the range of the finite distances, extended down to 0."""
     low = min(float(distance.min(initial=0)) for distance in distances)
     return low, max(float(distance.max(where=distance < math.inf, initial=low)) for distance in distances)
 
 
-class Ground:
-    """The tiles of every panel, coloured layer over layer.
+class Background:
+    """The tiles of every panel, coloured one layer at a time.
 
     Attributes:
-        tiles: Positions in `colours`, or RGB while there are no colours.
-        scales: The ramps that can be seen.
-        has_unreached_floor: Whether plain floor shows where the distances did not reach.
+        tiles: Indices into `colours`, or RGB values if `colours` is empty.
+        scales: The colour scales that are visible.
+        has_unreached_floor: Whether any floor is visible that the distances did not reach.
         surfaces: The tiles of each surface, such as ice.
     """
 
     tiles: Bytes
 
-    def __init__(self, maze: Maze, layout: Layout, heat: Heat | None) -> None:
+    def __init__(self, maze: Maze, layout: PanelLayout, heat: HeatMap | None) -> None:
         self._layout = layout
         self._numbers: Floats | None = None
-        self.scales: list[Scale] = []
+        self.scales: list[ColourScale] = []
         self.colours: list[str] = []
-        grid, picture = maze.grid, original(maze)
+        grid, picture = maze.grid, source_picture(maze)
         self._cell_walls, self._walls = grid.walls, layout.pooled(grid.walls)
         self._is_board = picture is None and has_jumps(grid.moves) and layout.cell >= 4
         self.surfaces: dict[str, Mask] = {name: layout.pooled(cells) for name, cells in surfaces(maze).items()}
         if picture is not None:
-            self._lay_picture(picture, grid.walls)
+            self._paint_picture(picture, grid.walls)
         else:
-            self._lay_floor(grid.walls, palette.FLOOR, palette.WALL)
+            self._paint_floor(grid.walls, palette.FLOOR, palette.WALL)
         for name, tiles in self.surfaces.items():
             self.fill(tiles, palette.SURFACES[name][0])
         distance = None if heat is None else layout.pooled(heat.distance)
         # The open tiles that a still heat map leaves uncovered.
-        self._uncovered = None if heat is None or heat.spreading else self._open_tiles() & (distance == math.inf)
+        self._uncovered = None if heat is None or heat.is_animated else self._open_tiles() & (distance == math.inf)
         if picture is None and (self._uncovered is None or self._uncovered.mean() >= MIN_TERRAIN_SHARE):
-            self._lay_terrain(maze)
+            self._paint_terrain(maze)
         is_bare = picture is None and not self.scales and heat is not None and heat.title == "distance"
         self.has_unreached_floor = is_bare and self._uncovered is not None and bool(self._uncovered.any())
         if heat is not None and distance is not None:
-            self._lay_ramp(distance, heat.scale)
+            self._paint_ramp(distance, heat.scale)
 
     def shows(self, tiles: Mask) -> bool:
-        """Whether any of these tiles can be seen beside the heat map."""
+        """Return True if the heat map leaves any of these tiles uncovered."""
         return self._uncovered is None or bool((tiles & self._uncovered).any())
 
     def fill(self, where: Mask | tuple[Ints, ...], colour: str) -> None:
@@ -115,7 +115,7 @@ class Ground:
         else:
             self.tiles[where] = palette.rgb(colour)
 
-    def lay_fog(self, visible: Mask) -> None:
+    def add_fog(self, visible: Mask) -> None:
         """Grey the tiles that have no visible cell."""
         hidden = self._layout.pooled(~visible)
         if self.colours:
@@ -138,7 +138,7 @@ class Ground:
         return shapes
 
     def numbers(self, covered: Ints) -> list[Shape]:
-        """Each cell's distance, cost or deadline, where there is room and nothing else is drawn."""
+        """Return labels with each cell's distance, cost or deadline, where there is room and nothing else is drawn."""
         layout = self._layout
         if self._numbers is None or layout.cell < SMALLEST_NUMBERED_CELL:
             return []
@@ -150,7 +150,7 @@ class Ground:
         fitting = [(place, text) for place, text in zip(places, texts, strict=True) if len(text) <= 4]
         return [Label(x, y, text, size, palette.INK) for (x, y), text in fitting]
 
-    def _lay_floor(self, walls: Mask, floor: str, wall: str) -> None:
+    def _paint_floor(self, walls: Mask, floor: str, wall: str) -> None:
         if self._layout.shrink > 1:
             self.colours = _shades((floor, wall), WALL_SHADES)
             self.tiles = np.ceil(self._layout.mean(walls) * (WALL_SHADES - 1)).astype(np.uint8)
@@ -162,33 +162,35 @@ class Ground:
                 ((self._layout.planes[:, None, None] + rows + columns) % 2 == 1) & ~self._walls, palette.DARK_SQUARE
             )
 
-    def _lay_picture(self, picture: Bytes, walls: Mask) -> None:
+    def _paint_picture(self, picture: Bytes, walls: Mask) -> None:
         if picture.ndim == 2:
             floor, wall = picture.flat[walls.argmin()], picture.flat[walls.argmax()]
             # Bands small enough for the processor's cache make this several times faster.
             bands = (slice(row, row + 32) for row in range(0, len(walls), 32))
             if all(np.array_equal(picture[band], floor ^ (floor ^ wall) * walls[band]) for band in bands):
-                self._lay_floor(walls, "#" + f"{floor:02x}" * 3, "#" + f"{wall:02x}" * 3)
+                self._paint_floor(walls, "#" + f"{floor:02x}" * 3, "#" + f"{wall:02x}" * 3)
                 return
         tones = picture[None] if self._layout.shrink == 1 else self._layout.mean(picture).round().astype(np.uint8)
         self.tiles = tones.copy() if picture.ndim == 3 else np.stack([tones] * 3, axis=-1)
 
-    def _lay_terrain(self, maze: Maze) -> None:
+    def _paint_terrain(self, maze: Maze) -> None:
         costs, deadlines = maze.grid.costs, maze.deadlines
         low, high = engine_of(maze.grid).terrain.cost_range
         if costs is not None and low < high:
-            scale = Scale("cost", palette.TERRAIN, low, high, low > 0 and high > WIDE_RANGE * low)
-            self._lay_ramp(self._layout.pooled(costs), scale)
+            scale = ColourScale("cost", palette.TERRAIN, low, high, low > 0 and high > WIDE_RANGE * low)
+            self._paint_ramp(self._layout.pooled(costs), scale)
         elif deadlines is not None and (timed := np.isfinite(deadlines) & ~maze.grid.walls).any():
             last = float(deadlines.max(where=timed, initial=0))
             title = "fire arrives" if origin_of(maze).text_gives("deadlines") else "deadline"
-            self._lay_ramp(self._layout.pooled(deadlines), Scale(title, palette.DEADLINES, 0, last))
+            self._paint_ramp(self._layout.pooled(deadlines), ColourScale(title, palette.DEADLINES, 0, last))
         elif (opens := maze.opens) is not None and (timed := (opens > 0) & ~maze.grid.walls).any():
             # A cell that never opens is shaded as the latest.
             last = float(opens.max(where=timed & np.isfinite(opens), initial=0)) or 1
-            self._lay_ramp(self._layout.pooled(opens.clip(0, last)), Scale("opens at", palette.TERRAIN, 0, last))
+            self._paint_ramp(
+                self._layout.pooled(opens.clip(0, last)), ColourScale("opens at", palette.TERRAIN, 0, last)
+            )
 
-    def _lay_ramp(self, values: Floats, scale: Scale) -> None:
+    def _paint_ramp(self, values: Floats, scale: ColourScale) -> None:
         where = (values < math.inf) & self._open_tiles()
         levels = scale.levels(values[where])
         if self.colours:
@@ -200,7 +202,7 @@ class Ground:
         self._numbers = values
 
     def _open_tiles(self) -> Mask:
-        """The tiles that a ramp colours. A wall thinner than a tile stays, unless nearly every tile has one."""
+        """Return the tiles that a ramp colours. Walls thinner than a tile stay, unless most tiles have one."""
         if self._layout.shrink > 1:
             clear = ~self._layout.pooled(self._cell_walls, np.maximum)
             if 2 * np.count_nonzero(clear) > np.count_nonzero(~self._walls):
@@ -208,7 +210,7 @@ class Ground:
         return ~self._walls
 
     def _grid_lines(self) -> list[Shape]:
-        """Faint lines between open cells, so that steps can be counted."""
+        """Return faint lines between open cells, so that steps can be counted."""
         layout, shapes = self._layout, list[Shape]()
         for axis, half in ((1, (0.5, 0)), (2, (0, 0.5))):
             between = ~(self._walls | np.roll(self._walls, -1, axis))
@@ -220,13 +222,13 @@ class Ground:
         return shapes
 
 
-def original(maze: Maze) -> Bytes | None:
-    """The picture to draw over, unless the grid has since been given another shape."""
+def source_picture(maze: Maze) -> Bytes | None:
+    """Return the picture that the maze was read from, or None if there is none or the grid no longer matches it."""
     picture, grid = origin_of(maze).picture, maze.grid
     return picture if picture is not None and picture.shape[:2] == grid.shape and not grid.moves.row_shift else None
 
 
-def tile_shapes(layout: Layout, tiles: Bytes, colours: list[str], hexagon_edge: str | None = None) -> list[Shape]:
+def tile_shapes(layout: PanelLayout, tiles: Bytes, colours: list[str], hexagon_edge: str | None = None) -> list[Shape]:
     if layout.has_hexagons:
         hexagon = polygon(6) * layout.cell / 2 / ROW_PITCH
         places = [(colours[index], layout.cells_of(tiles == index)) for index in np.unique(tiles).tolist()]
