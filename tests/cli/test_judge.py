@@ -1,4 +1,4 @@
-"""`gridway judge`: input as people bring it, good and bad."""
+"""`gridway judge` on valid and invalid input."""
 
 import io
 import os
@@ -50,7 +50,7 @@ def test_published_samples(judge, data, name):
 
 @pytest.mark.parametrize("problem", CLEAN)
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r", " \t\n", "\n   ", "\xa0\n"])
-def test_saved_in_any_way(judge, problem, ending):
+def test_any_line_ending_and_byte_order_mark_is_accepted(judge, problem, ending):
     text, expected = CLEAN[problem]
     for variant in text, text.rstrip(), f"\ufeff\n{text}\n\n":
         assert judge(problem, variant.replace("\n", ending)) == (0, expected, "")
@@ -127,7 +127,7 @@ def test_runner_warns_of_a_broken_rule_and_goes_on(judge, case, line, cause):
         ("runner", "1\n1 2\nSE\n1 2\nSE\n", "1\n", "line 4: extra cases are ignored"),
         ("knight", "1\na1\na1\nb3", "-1\n", "line 3: case 1: the start a1 is blocked"),
         ("knight-boards", "1 b3 a1 b3 -1", "Board 1: not reachable\n", "the goal b3 is blocked"),
-        ("knight-boards", "-1\n0 a1 b3", "", "line 2: what follows the closing -1 is ignored"),
+        ("knight-boards", "-1\n0 a1 b3", "", "line 2: the text after the closing -1 is ignored"),
     ],
 )
 def test_other_warnings(judge, problem, text, expected, warning):
@@ -149,7 +149,7 @@ BOARD_1 = "Board 1: 1 moves\n"
         ("runner", "1 2\nSE\n", "", 1, "number of cases"),
         ("runner", "1\n1 x\nSE\n", "", 2, "size N M"),
         ("runner", "1\n-1 2\nSE\n", "", 2, "size N M"),
-        ("runner", "1000000000000\n1 2\nSE\n", "1\n", 1, "cut short"),
+        ("runner", "1000000000000\n1 2\nSE\n", "1\n", 1, "incomplete"),
         ("runner", "2\n1 2\nSE\n3 2\nSE\n..\n\n", "1\n", 6, "2 of the 3 rows"),
         ("runner", "2\n2 3\nS.E\n1 3\nS.E\n", "", 4, "1 of the 2 rows"),
         ("runner", "2\n1 2\nSE\n..\n1 2\nSE\n", "1\n", 4, "case 1 was answered from"),
@@ -166,7 +166,7 @@ BOARD_1 = "Board 1: 1 moves\n"
         ("knight", "0 a1 b3\n-1", "", 2, "judge knight-boards`"),
         ("knight", CLEAN["knight-boards"][0], "", 3, "judge knight-boards`"),
         ("knight-boards", "0 a1 b3", BOARD_1, 1, "judge knight`"),
-        ("knight-boards", "0 a1 b3\n1 a1 b3\n-1", BOARD_1, 3, "case 2 is cut short"),
+        ("knight-boards", "0 a1 b3\n1 a1 b3\n-1", BOARD_1, 3, "case 2 is incomplete"),
         ("knight-boards", "0 a1 b3\nc1 d1\n-1", BOARD_1, 2, "case 1 has more squares"),
         ("knight-boards", "0 a1 b3\n-2", BOARD_1, 2, "count of blocked"),
         ("lever", "SLE\n\nSOE\n", "2\n", 3, "case 2: the maze has no lever"),
@@ -284,7 +284,7 @@ def test_ctrl_c_ends_quietly(running):
 @given(
     st.lists(st.sampled_from(["1 2", "2 2", "2 3", "SE", "S.", "#E", "S-E", "..#", "S E", "", "é.", "S\rE"])), st.data()
 )
-def test_cases_taken_whole_get_what_they_get_line_by_line(rows, data):
+def test_reading_in_blocks_agrees_with_reading_line_by_line(rows, data):
     text = f"{data.draw(st.integers(1, 3))}\n2 2\nS.\n#E\n" + data.draw(st.sampled_from(["\n", "\r\n"])).join(rows)
 
     def outcome(reader):

@@ -15,7 +15,7 @@ from solutions import solve
 
 from gridway.cli.app import app
 
-pytestmark = pytest.mark.skipif(sys.platform != "win32", reason="these are the habits of Windows")
+pytestmark = pytest.mark.skipif(sys.platform != "win32", reason="needs Windows")
 
 SOLVE = Path(solve.__file__)
 ONCE = ["--runs", 1, "--shrink-time", 0]
@@ -77,9 +77,10 @@ int solution(vector<string> maps) {
 """
 
 
+@pytest.mark.external
 @pytest.mark.skipif(not shutil.which("g++"), reason="g++ is not installed")
 @pytest.mark.parametrize(("unreachable", "verdict"), [("-1", "AC"), ("0", "WA"), ("(exit(3), 0)", "RE")])
-def test_a_cpp_function_starts_afresh_and_may_recurse_deeply(unreachable, verdict):
+def test_a_cpp_function_has_its_globals_reset_and_may_recurse_deeply(unreachable, verdict):
     Path("my maze.cpp").write_text(RECURSIVE_CPP.replace("UNREACHABLE", unreachable))
     found = finding("lever", "--function", "my maze.cpp:solution", "--runs", 12, "--shrink-time", 0)
     assert found["verdict"] == verdict and (verdict != "RE" or found["cause"] == "exit status 3")
@@ -106,7 +107,7 @@ def test_a_fault_is_shrunk_and_the_hints_work_in_command_prompt():
         ("print(1); sys.exit(3)", "RE", "exit status 3"),
     ],
 )
-def test_unruly_programs_get_their_verdicts(source, verdict, cause):
+def test_misbehaving_programs_get_the_right_verdict(source, verdict, cause):
     found = finding("runner", "-c", script(source), "-t", 2 if verdict == "TLE" else PATIENCE, "--mle", 150, *ONCE)
     assert found["verdict"] == verdict and cause in (found["cause"] or "")
 
@@ -155,7 +156,7 @@ def test_a_missing_program_is_a_usage_error():
     assert done.returncode == 2 and "cannot start" in done.stderr
 
 
-def test_only_stars_and_question_marks_in_file_names_are_wild():
+def test_only_stars_and_question_marks_in_file_names_are_wildcards():
     for name, text in {"maze[1].txt": "S..*E", "maze1.txt": "SE", "maze[1] b.txt": "S.E", "collect=a": ""}.items():
         Path(name).write_text(text)
 

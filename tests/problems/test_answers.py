@@ -140,7 +140,7 @@ def test_rows_must_be_strings(solve, rows):
 
 
 @pytest.mark.parametrize("name", ["z9", "a0", "a9", "i1", "a11", "", None, (0, 0)])
-def test_knight_refuses_what_is_no_square(name):
+def test_knight_refuses_an_invalid_square(name):
     for arguments in (name, "a1"), ("a1", name), ("a1", "b3", [name]):
         with pytest.raises(gw.CellError, match="not a square"):
             knight.solve(*arguments)

@@ -1,4 +1,4 @@
-"""Test inputs, and all that shrinking makes of them, keep their problems' rules and have the right answers."""
+"""Test inputs and their shrunk versions follow their problems' rules and have the right answers."""
 
 import re
 from itertools import islice
@@ -12,9 +12,9 @@ from gridway.problems._registry import problem_named
 PROBLEMS = ["runner", "knight", "knight-boards", "lever"]
 
 
-def check_maze(rows, least_side, marks, others):
+def check_maze(rows, min_side, marks, others):
     cells = "".join(rows)
-    assert least_side <= len(rows) <= 100 and least_side <= len(rows[0]) <= 100
+    assert min_side <= len(rows) <= 100 and min_side <= len(rows[0]) <= 100
     assert {len(row) for row in rows} == {len(rows[0])}
     assert sorted(cell for cell in cells if cell not in others) == sorted(marks)
 
@@ -35,10 +35,10 @@ def check_rules(problem, text):
     else:
         while (count := int(next(lines))) != -1:
             blocked = next(lines).split()
-            ends = [next(lines), next(lines)] if problem == "knight" else next(lines).split()
-            assert len(set(blocked)) == len(blocked) == count <= 62 and len(ends) == 2
-            assert all(re.fullmatch("[a-h][1-8]", name) for name in blocked + ends)
-            assert not set(blocked) & set(ends)
+            endpoints = [next(lines), next(lines)] if problem == "knight" else next(lines).split()
+            assert len(set(blocked)) == len(blocked) == count <= 62 and len(endpoints) == 2
+            assert all(re.fullmatch("[a-h][1-8]", name) for name in blocked + endpoints)
+            assert not set(blocked) & set(endpoints)
             if problem == "knight":
                 break
     assert next(lines, None) is None
@@ -77,15 +77,15 @@ def test_routes_reach_their_extremes(problem, name, answer):
 
 @pytest.mark.parametrize("problem", ["runner", "knight", "lever"])
 def test_simpler_cases_keep_the_rules(problem):
-    suite, ways = problem_named(problem).suite, problem_named(problem).shrinkers
+    suite, shrinkers = problem_named(problem).suite, problem_named(problem).shrinkers
     used = set()
     for _, (case, *_) in suite.fixed:
-        for way in ways if case.size <= 150 else []:
-            for simpler in way(case):
+        for shrinker in shrinkers if case.size <= 150 else []:
+            for simpler in shrinker(case):
                 assert simpler != case and simpler.size <= case.size
                 check_rules(problem, suite.write([simpler]))
-                used.add(way)
-    assert used == set(ways)
+                used.add(shrinker)
+    assert used == set(shrinkers)
 
 
 def test_an_unknown_problem_and_a_broken_case_are_refused():

@@ -1,4 +1,4 @@
-"""Watching real processes in ways that do not depend on how fast the machine is."""
+"""Helpers for testing real processes without depending on the machine's speed."""
 
 import os
 import signal
@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 GRIDWAY = [sys.executable, "-m", "gridway"]
-# Seconds that only a fault makes a test wait.
+# A timeout in seconds, which only a failing test reaches.
 PATIENCE = 120
 
 
@@ -23,7 +23,7 @@ def wait_until(condition):
 
 
 def state(process_id):
-    """Linux's letter for a process: S is asleep, and Z has ended. None if there is no such process, or no /proc."""
+    """Return Linux's state letter for a process (S is asleep, Z has ended), or None without the process or /proc."""
     with suppress(OSError):
         return Path(f"/proc/{process_id}/stat").read_text().rpartition(")")[2].split()[0]
 
@@ -33,18 +33,18 @@ def is_running(process_id):
 
 
 def heed_ctrl_c():
-    """For `preexec_fn`: a test run started in the background ignores Ctrl-C, and children inherit that."""
+    """Restore Ctrl-C, as a `preexec_fn`. A test run in the background ignores it, and its children inherit that."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def signal_once_waiting(process, number):
-    """Python misses a signal that comes just as it begins to wait for input, so let it begin first."""
+    """Send a signal once the process is asleep. Python misses one that arrives just as it starts to wait for input."""
     wait_until(lambda: state(process.pid) in ("S", None))
     process.send_signal(number)
 
 
 def on_terminal(stream, *words, text="", **variables):
-    """Run gridway with "stdout" or "stderr" on a terminal. Gives what that shows, and what the other stream got."""
+    """Run gridway with "stdout" or "stderr" on a terminal. Return the terminal's text and the other stream's text."""
     screen, terminal = pytest.importorskip("pty").openpty()
     streams = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE) | {stream: terminal}
     environment = os.environ | {"TERM": "xterm-256color", "PYTHONUTF8": "1"} | variables

@@ -1,4 +1,4 @@
-"""The contest problems. Each `solve` gives a plain int, and -1 for no route."""
+"""Solvers for the contest problems. Each `solve` function returns an int, which is -1 if there is no route."""
 
 from gridway.problems import knight, lever, runner
 

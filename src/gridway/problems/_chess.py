@@ -1,4 +1,4 @@
-"""The chess board of both knight problems, and the case that they have in common."""
+"""The chess board and the input reading that the two knight problems share."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -21,15 +21,15 @@ CELLS = {f"{file}{8 - row}": (row, col) for row in range(8) for col, file in enu
 _WORD = re.compile(r"[^\s,]+")
 
 
-class Board(NamedTuple):
-    """One case, its squares named in lower case."""
+class KnightBoard(NamedTuple):
+    """One case of a knight problem. Square names are in lower case."""
 
     start: str
     goal: str
     blocked: frozenset[str]
 
     def fewest_moves(self) -> int:
-        """Count the knight's moves, or give -1."""
+        """Return the minimum number of moves from the start to the goal, or -1 if there is no route."""
         if self.start in self.blocked or self.goal in self.blocked:
             return NO_ROUTE
         return as_answer(board_grid(self.blocked).distance(CELLS[self.start], CELLS[self.goal]))
@@ -54,7 +54,7 @@ def words_of(lines: Iterable[Line]) -> Iterator[Line]:
     return ((number, found[0]) for number, text in lines for found in _WORD.finditer(text))
 
 
-def read_board(count: Line, words: Iterator[Line], case: int, warn: Warn) -> Board:
+def read_board(count: Line, words: Iterator[Line], case: int, warn: Warn) -> KnightBoard:
     """Read the squares that follow a count, and warn of a blocked start or goal."""
     line, text = count
     if not COUNT.fullmatch(text) or int(text) > MAX_BLOCKED:
@@ -66,7 +66,7 @@ def read_board(count: Line, words: Iterator[Line], case: int, warn: Warn) -> Boa
         line = word[0] if word else line
         if word is None or word[1] == END_OF_BOARDS or COUNT.fullmatch(word[1]):
             raise FormatError(
-                f"case {case} is cut short: it has {len(squares)} of {needed} squares "
+                f"case {case} is incomplete: it has {len(squares)} of {needed} squares "
                 f"({needed - 2} blocked, the start and the goal)",
                 line,
             )
@@ -79,11 +79,11 @@ def read_board(count: Line, words: Iterator[Line], case: int, warn: Warn) -> Boa
     for role, (line, name) in ("start", start), ("goal", goal):
         if name in blocked:
             warn(FormatError(f"case {case}: the {role} {name} is blocked, so there is no route", line))
-    return Board(start[1], goal[1], blocked)
+    return KnightBoard(start[1], goal[1], blocked)
 
 
 def check_not_square(word: Line, case: int) -> None:
-    """Refuse a square after a case's goal: its count was too low, and its start and goal were misread."""
+    """Raise `FormatError` if a square follows the goal, which means that the case's count was too low."""
     line, text = word
     if text.lower() in CELLS:
-        raise FormatError(f"case {case} has more squares than its count allows, from {quoted(text)} on", line)
+        raise FormatError(f"case {case} has more squares than its count allows, starting at {quoted(text)}", line)

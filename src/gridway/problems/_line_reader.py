@@ -1,4 +1,4 @@
-"""A judge's input as numbered lines, from which a case's rows can also be taken in one piece."""
+"""Reads a judge's input line by line, or all rows of a case in one block."""
 
 import codecs
 import io
@@ -9,12 +9,16 @@ from gridway.puzzle.text import lines
 from gridway.puzzle.text.lines import Line, checked_line
 
 BLOCK_BYTES = 2**16
-# Past this, a case's search takes far longer than reading it line by line.
+# Above this many characters, the search takes far longer than reading line by line.
 MAX_AT_ONCE = 2**20
 
 
 class LineReader(Iterator[Line]):
-    """It waits for no line that it has not been asked for, since the writer of a pipe may wait for an answer."""
+    """An iterator over numbered lines.
+
+    It waits only for lines that were requested, because a program that writes to a pipe may be waiting for an
+    answer.
+    """
 
     def __init__(self, stream: TextIO) -> None:
         self._bytes = cast(io.BufferedReader, stream.buffer)
@@ -33,7 +37,7 @@ class LineReader(Iterator[Line]):
         return checked_line(self._number, text)
 
     def peek(self, height: int, width: int) -> str | None:
-        """The text that comes next, if it has a line's end after every `width` characters, `height` times over."""
+        """Return the next `height` lines without consuming them, or None unless each has `width` characters."""
         size = height * (width + 1)
         if not 0 < size <= MAX_AT_ONCE:
             return None
@@ -43,7 +47,7 @@ class LineReader(Iterator[Line]):
         return rows if rows[width :: width + 1] == "\n" * height else None
 
     def skip(self, height: int, width: int) -> None:
-        """Pass over what `peek` gave."""
+        """Consume the lines that `peek` returned."""
         self._at += height * (width + 1)
         self._number += height
 

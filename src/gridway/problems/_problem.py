@@ -1,4 +1,4 @@
-"""All that test sets and stress testing know of a problem, as one record."""
+"""The description of a problem that test sets and stress testing use."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -14,22 +14,22 @@ from gridway.problems._suite import Case, Suite
 from gridway.puzzle.maze import Maze
 
 Cell = tuple[int, int]
-# One input.
+# The cases of one input.
 Cases = tuple[Any, ...]
-# Offers strictly simpler inputs, the boldest first.
-Way = Callable[[Cases], Iterator[Cases]]
+# Yields strictly simpler inputs, with the largest reductions first.
+InputShrinker = Callable[[Cases], Iterator[Cases]]
 
 
-class Dialect(NamedTuple):
-    """Another judge's form of input. A solution that follows that judge is not wrong for that.
+class InputVariant(NamedTuple):
+    """An input format that another judge uses for the same problem. A solution that reads it is not wrong.
 
     Attributes:
-        probe: An input that tells the two forms apart.
-        is_suspected: Whether a verdict and an output on the probe, in the usual form, point to this one.
-        adapt: Gives the problem in this form.
-        note: Tells the user of the change.
-        must_pass: Whether the solution must then pass the probe in this form.
-        suits_functions: Whether the form changes a function's arguments too, and not only the text.
+        probe: An input that distinguishes this format from the usual one.
+        is_suspected: Given the verdict and output on the probe in the usual format, returns whether to try this one.
+        adapt: Returns the problem with its inputs in this format.
+        note: The warning that tells the user about the change.
+        must_pass: Whether the solution must then pass the probe in this format.
+        applies_to_functions: Whether the format also changes a function's arguments, and not only the input text.
     """
 
     probe: Cases
@@ -37,47 +37,47 @@ class Dialect(NamedTuple):
     adapt: Callable[["Problem[Any]"], "Problem[Any]"]
     note: str
     must_pass: bool = False
-    suits_functions: bool = False
+    applies_to_functions: bool = False
 
 
-class Vague(Enum):
-    """What a misreading predicts where its exact answer depends on the program."""
+class Prediction(Enum):
+    """The result that a mistake predicts when the exact answer depends on the program."""
 
     WRONG = auto()
     UNKNOWN = auto()
 
 
-class Misreading(NamedTuple):
+class Mistake(NamedTuple):
     """A common mistake about a problem's rules.
 
     Attributes:
         behaviour: Completes "It behaves as if".
         advice: A sentence on what to check.
-        answer: Gives the answer of a solution that makes this mistake, for a case and its right answer.
+        answer: Given a case and its correct answer, returns the answer of a solution that makes this mistake.
         is_directional: Whether the mistake favours some directions, so that a mirror image may hide it.
     """
 
     behaviour: str
     advice: str
-    answer: Callable[[Any, int], int | Vague]
+    answer: Callable[[Any, int], int | Prediction]
     is_directional: bool = False
 
 
-class Geometry(NamedTuple):
-    """How to make and turn a problem's maps. A function gives None for a map that the problem does not allow.
+class MapGeometry(NamedTuple):
+    """Functions that build and transform a problem's maps. They return None for a map that the problem does not allow.
 
     Attributes:
-        sides: Gives a case's height and width.
-        build: Makes a case from a height, a width, the start and the exit, and the walls.
-        turn: Gives a case with each cell moved by a function of its row and column, on a map of a new height and
-            width. Cells that nothing moves to are walls.
-        routes: Makes cases with a given answer, if a corridor of that length is not one.
-        margin: The rows, and the columns, that a border adds to the sizes above.
+        sides: Returns a case's height and width.
+        build: Makes a case from a height, a width, the start and exit, and the walls.
+        transform: Moves each cell of a case, by a function of its row and column, to a map of a new height and width.
+            The remaining cells are walls.
+        routes: Makes cases that have a given answer. Needed only if a corridor of that length is not such a case.
+        margin: The number of rows, and of columns, that a border adds to these sizes.
     """
 
     sides: Callable[[Any], tuple[int, int]]
     build: Callable[[int, int, tuple[Cell, ...], frozenset[Cell]], Any]
-    turn: Callable[[Any, Callable[[int, int], Cell], int, int], Any]
+    transform: Callable[[Any, Callable[[int, int], Cell], int, int], Any]
     routes: Callable[[int], list[Any]] | None = None
     margin: int = 0
 
@@ -88,23 +88,23 @@ def _steps_or_reason(maze: Maze, path: Path | None) -> str:
 
 @dataclass(frozen=True)
 class Problem(Generic[Case]):
-    """A problem's answers and inputs, and how to simplify, pass and show one of its cases.
+    """A problem's answers and inputs, and how to shrink and display its cases.
 
     Attributes:
         judge: Answers an input.
         suite: Makes and writes the inputs.
-        shrinkers: The ways to simplify a case that keep it valid.
-        tiny: The size at which a failure is small enough not to look for another.
-        parameters: What a function under test takes.
-        arguments: Gives their values for a case.
-        maze: Gives a case as a maze to draw, where the rules are known.
-        answer_line: Writes the case of a given number and its answer as a line of output.
-        unit: What a case's size counts.
-        describe: Tells what the right route has, or why there is none.
-        dialects: The other forms of input that a solution may read.
-        objection: Tells why the text of an input is invalid, or nothing if it is valid.
-        geometry: How to vary the maps, in experiments on a failure.
-        misreadings: The usual mistakes, of which the first that fits is named.
+        shrinkers: Functions that yield simpler, still valid versions of a case.
+        tiny: If a failing case has at most this size, shrinking does not look for a smaller one at random.
+        parameters: The parameter names of a function under test.
+        arguments: Returns the values of those parameters for a case.
+        maze: Converts a case to a maze for drawing. None if the rules are unknown.
+        answer_line: Formats a case number and its answer as a line of output.
+        unit: The unit of a case's size.
+        describe: Describes the correct route, or says why there is none.
+        variants: Other input formats that a solution may read.
+        invalid_reason: Returns the reason why an input text is invalid, or "" if it is valid.
+        geometry: Varies the maps for the experiments on a failure.
+        mistakes: Common mistakes. A hint names the first one that matches.
     """
 
     judge: Judge
@@ -117,29 +117,29 @@ class Problem(Generic[Case]):
     answer_line: Callable[[int, int], str] = lambda number, answer: str(answer)
     unit: str = "cell"
     describe: Callable[[Maze, Path | None], str] = _steps_or_reason
-    dialects: Sequence[Dialect] = ()
-    objection: Callable[[str], str] | None = None
-    geometry: Geometry | None = None
-    misreadings: Sequence[Misreading] = ()
+    variants: Sequence[InputVariant] = ()
+    invalid_reason: Callable[[str], str] | None = None
+    geometry: MapGeometry | None = None
+    mistakes: Sequence[Mistake] = ()
 
     def expected_output(self, text: str) -> str:
         """Answer an input, or raise `FormatError` if it breaks a rule."""
-        return "".join(f"{answer}\n" for answer in self.judge(enumerate(text.splitlines(), 1), _refuse))
+        return "".join(f"{answer}\n" for answer in self.judge(enumerate(text.splitlines(), 1), _raise))
 
     def why_invalid(self, cases: Cases) -> str:
-        return self.objection(self.suite.write(cases)) if self.objection else ""
+        return self.invalid_reason(self.suite.write(cases)) if self.invalid_reason else ""
 
-    def ways_to_shrink(self) -> list[Way]:
-        return ways_to_shrink(self.shrinkers)
+    def input_shrinkers(self) -> list[InputShrinker]:
+        return input_shrinkers(self.shrinkers)
 
 
-def ways_to_shrink(shrinkers: Sequence[Callable[[Case], Iterator[Case]]]) -> list[Way]:
-    """The ways for a whole input, given those for one case."""
-    return [_fewer_cases, *(partial(_in_each_case, way) for way in shrinkers)]
+def input_shrinkers(shrinkers: Sequence[Callable[[Case], Iterator[Case]]]) -> list[InputShrinker]:
+    """Return the shrinkers for a whole input, given the shrinkers for one case."""
+    return [_fewer_cases, *(partial(_in_each_case, shrinker) for shrinker in shrinkers)]
 
 
 def spans(length: int, longest: int) -> Iterator[range]:
-    """Runs of indices to delete: the most allowed from either end, then runs of each power of two down to 1."""
+    """Yield ranges of indices to delete: `longest` from each end, then each power of two down to 1."""
     if longest < 1:
         return
     yield from dict.fromkeys([range(length - longest, length), range(longest)])
@@ -147,18 +147,18 @@ def spans(length: int, longest: int) -> Iterator[range]:
         yield from (range(max(0, stop - 2**power), stop) for stop in range(length, 0, -(2**power)))
 
 
-def _refuse(fault: FormatError) -> None:
-    raise fault
+def _raise(error: FormatError) -> None:
+    raise error
 
 
 def _fewer_cases(cases: Cases) -> Iterator[Cases]:
     if len(cases) > 1:
-        # Most faults need one case, and the smallest such case is the best start.
+        # Most bugs need only one case, so try each case alone, smallest first.
         yield from ((case,) for case in sorted(cases, key=lambda case: case.size))
     for span in spans(len(cases), len(cases) - 1):
         yield cases[: span.start] + cases[span.stop :]
 
 
-def _in_each_case(way: Callable[[Any], Iterator[Any]], cases: Cases) -> Iterator[Cases]:
+def _in_each_case(shrinker: Callable[[Any], Iterator[Any]], cases: Cases) -> Iterator[Cases]:
     for index, case in enumerate(cases):
-        yield from ((*cases[:index], simpler, *cases[index + 1 :]) for simpler in way(case))
+        yield from ((*cases[:index], simpler, *cases[index + 1 :]) for simpler in shrinker(case))

@@ -1,4 +1,4 @@
-"""What the contest problems share: counts and rows read by a contest's strict rules, and plain answers."""
+"""Input reading that the contest problems share. It follows the strict rules of the contests."""
 
 import math
 import re
@@ -14,9 +14,9 @@ from gridway.search.choice.waves import four_way_steps
 
 NO_ROUTE = -1
 
-# Takes a fault that does not stop the reading.
+# Reports an error that does not stop the reading.
 Warn = Callable[[FormatError], None]
-# Turns lines of input into lines of output, a case at a time. It raises `FormatError` where it can read no further.
+# Turns input lines into output lines, one case at a time. Raises `FormatError` if it cannot read further.
 Judge = Callable[[Iterable[Line], Warn], Iterator[str]]
 Rows = str | Iterable[Iterable[str]]
 
@@ -25,7 +25,7 @@ COUNT = re.compile(r"\+?[0-9]{1,100}")
 
 
 def first_of(lines: Iterator[Line]) -> Line:
-    """Take the first line or word of an input, which must have one."""
+    """Return the first line or word of an input, or raise `FormatError` if the input is empty."""
     first = next(lines, None)
     if first is None:
         raise FormatError("the input is empty", 1)
@@ -33,7 +33,7 @@ def first_of(lines: Iterator[Line]) -> Line:
 
 
 def as_answer(distance: float) -> int:
-    """Write a distance as contests do."""
+    """Convert a distance to an int, with -1 for infinity."""
     return NO_ROUTE if math.isinf(distance) else int(distance)
 
 
@@ -42,7 +42,7 @@ class Alphabet:
     """The characters of a problem's maps.
 
     Attributes:
-        marks: The characters that occur exactly once, in the order of a route, and what each is called.
+        marks: The characters that occur exactly once, in route order, each with its name.
     """
 
     marks: dict[str, str]
@@ -50,23 +50,23 @@ class Alphabet:
     wall: str
 
     def steps(self, rows: list[Line], width: int) -> int:
-        """Count the fewest steps from mark to mark, or raise `FormatError` for the first broken rule."""
+        """Return the fewest steps that visit the marks in order. Raise `FormatError` for the first broken rule."""
         for line, text in rows:
             if len(text) != width:
                 if line != rows[0][0]:  # A title or a size above the rows may have set the width.
                     self._check_characters(rows[0][1].encode("ascii", "replace"), rows, width)
                 raise FormatError(f"the row's width is {len(text)}, not {width}", line)
-        # Whatever is not ASCII becomes one "?", so that an index still names its cell.
+        # Each non-ASCII character becomes one "?", so that indices still match cells.
         cells = "".join([text for _, text in rows]).encode("ascii", "replace")
         self._check_characters(cells, rows, width)
         marked = [self._find(mark, cells, rows, width) for mark in self.marks]
         walls = np.frombuffer(cells, np.uint8).reshape(-1, width) == ord(self.wall)
         check_size(walls.shape)
-        # Nothing carries over from one leg to the next, so each is shortest by itself.
+        # The parts between marks are independent, so each can be searched separately.
         return as_answer(four_way_steps(walls, marked))
 
-    def tidy_steps(self, rows: str, width: int) -> int | None:
-        """As `steps`, for rows of this width that each end in a newline; None if any rule is broken."""
+    def fast_steps(self, rows: str, width: int) -> int | None:
+        """A fast version of `steps` for rows that each end in a newline. Returns None if any rule is broken."""
         codes = np.frombuffer(rows.encode("ascii", "replace"), np.uint8)
         marked, walls = [rows.find(mark) for mark in self.marks], codes == ord(self.wall)
         walls[width :: width + 1] = True
@@ -77,10 +77,10 @@ class Alphabet:
 
     def _check_characters(self, cells: bytes, rows: list[Line], width: int) -> None:
         known = "".join(self.marks) + self.floor + self.wall
-        if strangers := cells.translate(None, known.encode()):
-            row, col = divmod(cells.index(strangers[0]), width)
+        if unknown := cells.translate(None, known.encode()):
+            row, col = divmod(cells.index(unknown[0]), width)
             line, text = rows[row]
-            raise FormatError(f"character {text[col]!r} in column {col + 1} is none of {' '.join(known)}", line)
+            raise FormatError(f"character {text[col]!r} in column {col + 1} is not one of {' '.join(known)}", line)
 
     def _find(self, mark: str, cells: bytes, rows: list[Line], width: int) -> int:
         name = f"{self.marks[mark]} {mark}"
@@ -94,19 +94,19 @@ class Alphabet:
 
 
 def numbered_rows(rows: Rows) -> list[Line]:
-    """Number a caller's rows, dropping white space round each and blank rows at either end."""
+    """Return the rows with line numbers, without surrounding white space and without blank rows at either end."""
     try:
         given = rows.splitlines() if isinstance(rows, str) else rows
         texts = (row if isinstance(row, str) else "".join(row) for row in given)
         lines = collect_rows(enumerate(map(str.strip, texts), 1))
     except TypeError:
-        raise ArgumentError("rows must be a list of strings, one a row") from None
+        raise ArgumentError("rows must be a list of strings, one per row") from None
     filled = [number for number, text in lines if text]
     return lines[filled[0] - 1 : filled[-1]] if filled else []
 
 
 def unspaced(text: str) -> str:
-    """Close the gaps of a row typed with white space between all of its cells; leave any other as it is."""
+    """Remove the white space from a row if it separates every cell. Return any other row unchanged."""
     words = text.split()
     closed = "".join(words)
     return closed if len(closed) == len(words) else text

@@ -1,7 +1,7 @@
-"""The problems by the names that the commands know them by.
+"""Finds a built-in problem by the name that the commands use.
 
-A problem is a module here with its `answers`, and one of the same name in `_inputs` with its `PROBLEM`. Each is loaded
-when it is asked for, so that judging does not wait for the test inputs.
+Each problem has a module here that defines `answers`, and a module of the same name in `_inputs` that defines
+`PROBLEM`. They are imported on demand, so that `gridway judge` does not load the test inputs.
 """
 
 from importlib import import_module

@@ -1,4 +1,4 @@
-"""What it takes to make a problem's inputs, and the order in which they come."""
+"""The test inputs of a problem, and their order."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -8,21 +8,21 @@ from typing import Generic, Protocol, TypeVar
 
 from gridway.base.cached import cached_property
 
-# No statement limits the cases in a file, so stay where any fair solution has room and time.
+# No problem statement limits the number of cases, so use few enough for any reasonable solution.
 MAX_CASES = 40
 MAX_SUITE_CELLS = 30_000
-# Random inputs grow from the smallest to the limits over this many, and then start again.
-SWEEP = 50
+# Random inputs grow from the smallest size to the largest over this many inputs, and then start again.
+INPUTS_PER_CYCLE = 50
 
 
-class Measured(Protocol):
+class HasSize(Protocol):
     @property
     def size(self) -> int:
-        """A maze's cells, or a board's blocked squares."""
+        """The number of cells in a maze, or of blocked squares on a board."""
 
 
-Case = TypeVar("Case", bound=Measured)
-Named = tuple[str, tuple[Case, ...]]
+Case = TypeVar("Case", bound=HasSize)
+NamedInput = tuple[str, tuple[Case, ...]]
 
 
 @dataclass(frozen=True)
@@ -30,42 +30,45 @@ class Suite(Generic[Case]):
     """The inputs of one problem. An input is a tuple of cases.
 
     Attributes:
-        picked: Makes the inputs that aim at the usual faults.
-        random_case: Makes a case at a scale from 0, tiny, to 1, the limits.
+        fixed_inputs: Makes the fixed inputs, which target common bugs.
+        random_case: Makes a case at a scale from 0 (smallest) to 1 (largest).
         write: Turns cases into the text of an input.
         has_many_cases: Whether an input may hold more than one.
-        most_cases: How many, if so.
+        max_cases: The maximum number of cases in an input.
     """
 
-    picked: Callable[[], Iterable[Named[Case]]]
+    fixed_inputs: Callable[[], Iterable[NamedInput[Case]]]
     random_case: Callable[[Random, float], Case]
     write: Callable[[Sequence[Case]], str]
     has_many_cases: bool = True
-    most_cases: int = MAX_CASES
+    max_cases: int = MAX_CASES
 
     @cached_property
-    def fixed(self) -> list[Named[Case]]:
-        """The picked inputs, smallest first, so that a fault shows on as little as it can."""
-        allowed = (named for named in self.picked() if self.has_many_cases or len(named[1]) == 1)
+    def fixed(self) -> list[NamedInput[Case]]:
+        """The fixed inputs, smallest first, so that a bug appears on the smallest possible input."""
+        allowed = (named for named in self.fixed_inputs() if self.has_many_cases or len(named[1]) == 1)
         return sorted(allowed, key=lambda named: (max(case.size for case in named[1]), len(named[1])))
 
-    def inputs(self, seed: int) -> Iterator[Named[Case]]:
+    def inputs(self, seed: int) -> Iterator[NamedInput[Case]]:
         """Yield the fixed inputs, and then random ones without end."""
         yield from self.fixed
         random = Random(str(seed))  # As a number, -1 would be the same seed as 1.
         for number in count():
-            yield f"random-{number + 1}", self.random_input(random, (number % SWEEP / (SWEEP - 1)) ** 3)
+            yield (
+                f"random-{number + 1}",
+                self.random_input(random, (number % INPUTS_PER_CYCLE / (INPUTS_PER_CYCLE - 1)) ** 3),
+            )
 
     def texts(self, seed: int) -> Iterator[tuple[str, str]]:
-        """As `inputs`, with each written out."""
+        """Yield the same inputs as `inputs`, as text."""
         return ((name, self.write(cases)) for name, cases in self.inputs(seed))
 
     def random_input(self, random: Random, scale: float) -> tuple[Case, ...]:
-        """Make one case or, where the problem allows it, more often many."""
-        wanted = (
-            random.choice([1, min(3, self.most_cases), self.most_cases, self.most_cases]) if self.has_many_cases else 1
+        """Make a random input. It usually has several cases if the problem allows that."""
+        case_count = (
+            random.choice([1, min(3, self.max_cases), self.max_cases, self.max_cases]) if self.has_many_cases else 1
         )
         cases: list[Case] = []
-        while len(cases) < wanted and sum(case.size for case in cases) < MAX_SUITE_CELLS:
+        while len(cases) < case_count and sum(case.size for case in cases) < MAX_SUITE_CELLS:
             cases.append(self.random_case(random, scale))
         return tuple(cases)

@@ -1,4 +1,4 @@
-"""A problem's inputs with their answers, as the files that judging tools expect."""
+"""Writes a problem's inputs and answers as the files that judging tools expect."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -12,34 +12,43 @@ from gridway.problems._problem import Problem
 
 RANDOM_INPUTS = 50
 MAX_INPUTS = 100_000
-MIN_SKIPS, SKIPS_PER_INPUT = 200, 10  # With so many invalid inputs in all, and for each valid one, it gives up.
+# Give up once the invalid inputs reach both this total and this number per valid input.
+MIN_SKIPS, SKIPS_PER_INPUT = 200, 10
 
 
-class Layout(NamedTuple):
-    usual_folder: str
+class FolderLayout(NamedTuple):
+    default_folder: str
     samples: str  # Where the inputs go, within the folder.
     others: str
     answer_suffix: str
 
 
-LAYOUTS = {"oj": Layout("test", "", "", ".out"), "kattis": Layout(os.curdir, "data/sample", "data/secret", ".ans")}
+LAYOUTS = {
+    "oj": FolderLayout("test", "", "", ".out"),
+    "kattis": FolderLayout(os.curdir, "data/sample", "data/secret", ".ans"),
+}
 
 
 def usual_count(problem: Problem[Any]) -> int:
-    """Every fixed input, and enough random ones to grow from the smallest to the limits."""
+    """Return the default size of a test set: every fixed input, and enough random ones to reach the largest size."""
     return len(problem.suite.fixed) + RANDOM_INPUTS
 
 
 def write_set(
-    problem: Problem[Any], folder: str | None, layout: Layout, total: int, seed: int, advance: Callable[[int], None]
+    problem: Problem[Any],
+    folder: str | None,
+    layout: FolderLayout,
+    total: int,
+    seed: int,
+    advance: Callable[[int], None],
 ) -> tuple[Path, list[str]]:
     """Write all of the files or none. No file is ever overwritten.
 
-    Returns the folder that holds them, and for each input that was left out as invalid, the reason.
+    Returns the folder, and the reason for each invalid input that was left out.
     """
     if total > MAX_INPUTS:
         raise LimitError(f"a test set has at most {MAX_INPUTS:,} inputs")
-    root, digits = Path(folder or layout.usual_folder), max(3, len(str(total)))
+    root, digits = Path(folder or layout.default_folder), max(3, len(str(total)))
     made: list[Path] = []
     skipped: list[str] = []
     try:
@@ -59,10 +68,10 @@ def write_set(
 
 def _valid_texts(problem: Problem[Any], seed: int, skipped: list[str]) -> Iterator[tuple[str, str]]:
     for tried, (name, text) in enumerate(problem.suite.texts(seed), 1):
-        if not (objection := problem.objection and problem.objection(text)):
+        if not (invalid_reason := problem.invalid_reason and problem.invalid_reason(text)):
             yield name, text
             continue
-        skipped.append(objection)
+        skipped.append(invalid_reason)
         if len(skipped) >= max(MIN_SKIPS, SKIPS_PER_INPUT * (tried - len(skipped))):
             share = f"{len(skipped):,} of {tried:,} inputs"
             raise ArgumentError(f"the reference failed on {share}, so nothing was written: {skipped[0]}")

@@ -1,10 +1,10 @@
-"""The knight's journey: the fewest moves across a chess board with blocked squares."""
+"""The knight problem: the fewest moves across a chess board with blocked squares."""
 
 from collections.abc import Iterable, Iterator
 
 from gridway.base.errors import ArgumentError, FormatError
 from gridway.base.wording import quoted
-from gridway.problems._chess import END_OF_BOARDS, Board, check_not_square, read_board, square, words_of
+from gridway.problems._chess import END_OF_BOARDS, KnightBoard, check_not_square, read_board, square, words_of
 from gridway.problems._reading import COUNT, Warn, first_of
 from gridway.puzzle.text.lines import Line
 
@@ -14,19 +14,19 @@ _OTHER_FORM = "knight takes one case; for boards that end with -1, use `gridway 
 
 
 def solve(start: str, goal: str, blocked: Iterable[str] = ()) -> int:
-    """Count a knight's fewest moves on an 8×8 board.
+    """Return the minimum number of knight moves between two squares of an 8×8 board.
 
     Args:
-        start: A square from `a1` to `h8`, in either letter case.
-        goal: Another, or the same.
+        start: A square from `a1` to `h8`, in upper or lower case.
+        goal: The square to reach. It may be the same as `start`.
         blocked: Squares that the knight may jump over but not land on, in a list or in one string.
 
     Returns:
-        The moves, or -1 when there is no route or the start or goal is blocked.
+        The number of moves, or -1 when there is no route or the start or goal is blocked.
 
     Raises:
-        CellError: Something is no square.
-        ArgumentError: `blocked` is no collection.
+        CellError: A name is not a square from `a1` to `h8`.
+        ArgumentError: `blocked` is not a list or a string.
 
     Examples:
         >>> solve("a1", "h8")
@@ -38,7 +38,7 @@ def solve(start: str, goal: str, blocked: Iterable[str] = ()) -> int:
         blocked = [word for _, word in words_of([(1, blocked)])]
     if not isinstance(blocked, Iterable):
         raise ArgumentError("blocked must be a list of squares, such as ['c1', 'd1']")
-    return Board(square(start), square(goal), frozenset(map(square, blocked))).fewest_moves()
+    return KnightBoard(square(start), square(goal), frozenset(map(square, blocked))).fewest_moves()
 
 
 def answers(lines: Iterable[Line], warn: Warn) -> Iterator[str]:

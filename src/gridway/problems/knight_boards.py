@@ -1,4 +1,4 @@
-"""The knight's journey in the contest's own form: board after board, until a count of -1."""
+"""The knight problem in the contest's original format: several boards, ended by a count of -1."""
 
 from collections.abc import Iterable, Iterator
 
@@ -19,13 +19,13 @@ def answers(lines: Iterable[Line], warn: Warn) -> Iterator[str]:
         following = next(words, None)
         if following is None:
             advice = "; for one case without it, use `gridway judge knight`" if case == 1 else ""
-            raise FormatError(f"the input is cut short: no closing -1 follows board {case}{advice}", count[0])
+            raise FormatError(f"the input is incomplete: no closing -1 follows board {case}{advice}", count[0])
         check_not_square(following, case)
         count = following
     if extra := next(words, None):
-        warn(FormatError("what follows the closing -1 is ignored", extra[0]))
+        warn(FormatError("the text after the closing -1 is ignored", extra[0]))
 
 
 def sentence(case: int, moves: int) -> str:
-    """Write one board's answer."""
+    """Return the line of output for one board."""
     return f"Board {case}: not reachable" if moves == NO_ROUTE else f"Board {case}: {moves} moves"

@@ -1,4 +1,4 @@
-"""The lever maze: from S to the lever and then to E, a second a step."""
+"""The lever problem: go from S to the lever and then to E. Each step takes one second."""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
@@ -11,23 +11,24 @@ from gridway.puzzle.text.lines import Line, collect_rows
 __all__ = ["solve"]
 
 _ALPHABET = Alphabet(marks={"S": "start", "L": "lever", "E": "exit"}, floor="O", wall="X")
-# Only the alphabet's own letters are raised, so that a message quotes any other as it was typed.
+# Convert only the maze's own letters, so that an error message quotes any other letter as it was typed.
 _CAPITALS = str.maketrans("sleox", "SLEOX")
 
 
 def solve(rows: Rows) -> int:
-    """Count the fewest seconds from `S` to the lever `L` and on to `E`.
+    """Return the minimum number of seconds to go from `S` to the lever `L` and then to `E`.
 
-    The exit may be crossed before the lever is pulled, and any cell may be walked twice.
+    Each step goes up, down, left or right, and takes one second. The route may cross the exit before the lever is
+    pulled, and may visit a cell twice.
 
     Args:
-        rows: The maze, a string a row: one each of `S`, `L` and `E`, `O` for floor, `X` for a wall.
+        rows: The maze, one string per row. It has one each of `S`, `L` and `E`. `O` is floor and `X` is a wall.
 
     Returns:
-        The seconds, or -1 for no route.
+        The number of seconds, or -1 if there is no route.
 
     Raises:
-        FormatError: The rows are no such maze.
+        FormatError: `S`, `L` or `E` is missing or repeated, a character is unknown, or the rows differ in width.
         ArgumentError: The rows are not strings.
         LimitError: The maze has too many rows or cells.
 
@@ -45,8 +46,8 @@ def answers(lines: Iterable[Line], warn: Warn) -> Iterator[str]:
     for case, rows in enumerate(_read_cases(iter(lines)), 1):
         try:
             yield str(_seconds(rows))
-        except FormatError as fault:
-            raise FormatError(f"case {case}: {fault.cause}", fault.line) from None
+        except FormatError as error:
+            raise FormatError(f"case {case}: {error.cause}", error.line) from None
 
 
 def _read_cases(lines: Iterator[Line]) -> Iterator[list[Line]]:
@@ -60,7 +61,7 @@ def _read_cases(lines: Iterator[Line]) -> Iterator[list[Line]]:
 
 def _seconds(rows: list[Line]) -> int:
     rows = [(line, text.strip().translate(_CAPITALS)) for line, text in rows]
-    # Gaps are mere spacing only if every row has them between all of its cells.
+    # Ignore spaces only if every row has them between all of its cells.
     if all(unspaced(text) != text for _, text in rows):
         rows = [(line, unspaced(text)) for line, text in rows]
     return _ALPHABET.steps(rows, len(rows[0][1]) if rows else 0)

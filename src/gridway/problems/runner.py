@@ -1,4 +1,4 @@
-"""The maze runner: the fewest steps from S to E, up, down, left and right."""
+"""The runner problem: the fewest steps from S to E, moving up, down, left and right."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -34,14 +34,14 @@ class _Size(NamedTuple):
 
 
 def solve(rows: Rows) -> int:
-    """Count the fewest steps from `S` to `E`.
+    """Return the minimum number of steps from `S` to `E`, moving up, down, left and right.
 
     Args:
-        rows: The map, a string a row: `S`, `E`, `.` or `-` for open ground, `#` for a wall.
+        rows: The map, one string per row. It has one `S` and one `E`. `.` and `-` are floor, and `#` is a wall.
 
     Returns:
-        The steps, or -1 for no route. As the statement asks, a map that breaks its rules is -1 too:
-        no `S` or `E`, two of either, another character, rows of unequal width.
+        The number of steps, or -1 if there is no route. As the problem statement requires, an invalid map also
+        gives -1: `S` or `E` is missing or repeated, a character is unknown, or the rows differ in width.
 
     Raises:
         ArgumentError: The rows are not strings.
@@ -65,39 +65,39 @@ def answers(lines: Iterable[Line], warn: Warn) -> Iterator[str]:
     filled = ((number, text) for number, line in lines if (text := line.strip()))
     count_line, count = first_of(filled)
     if not COUNT.fullmatch(count):
-        raise FormatError(f"expected the number of cases alone, found {quoted(count)}", count_line)
+        raise FormatError(f"expected only the number of cases, found {quoted(count)}", count_line)
     total = int(count)
     size = read_ahead = None
     for case in range(1, total + 1):
         header = read_ahead or next(filled, None)
         if header is None:
             raise FormatError(
-                f"the input is cut short: it has {case - 1} of the {total} cases counted here", count_line
+                f"the input is incomplete: it has {case - 1} of the {total} cases that this line declares", count_line
             )
         size = _read_size(header, case, previous=size)
-        if (steps := _tidy_answer(lines, size)) is not None:
+        if (steps := _fast_answer(lines, size)) is not None:
             read_ahead = None
             yield str(steps)
             continue
         rows, read_ahead = _read_rows(filled, size, case)
         try:
             steps = _ALPHABET.steps(rows, size.width)
-        except FormatError as fault:
-            warn(FormatError(f"case {case}: {fault.cause}, so the answer is -1", fault.line or size.line))
+        except FormatError as error:
+            warn(FormatError(f"case {case}: {error.cause}, so the answer is -1", error.line or size.line))
             steps = NO_ROUTE
         yield str(steps)
     if extra := read_ahead or next(filled, None):
         line, text = extra
         if not _SIZE.fullmatch(text):
-            raise FormatError(f"expected the end of the input, found {_stray(text, total, size)}", line)
-        warn(FormatError(f"extra cases are ignored, since line {count_line} counts only {total}", line))
+            raise FormatError(f"expected the end of the input, found {_quote_extra_line(text, total, size)}", line)
+        warn(FormatError(f"extra cases are ignored, because line {count_line} declares only {total}", line))
 
 
-def _tidy_answer(lines: Iterable[Line], size: _Size) -> int | None:
-    """The answer, if the case keeps every rule to the letter. Its rows then need not be taken one by one."""
+def _fast_answer(lines: Iterable[Line], size: _Size) -> int | None:
+    """Answer a case by reading its rows in one block. Return None unless it follows every rule exactly."""
     if not isinstance(lines, LineReader) or (rows := lines.peek(size.height, size.width)) is None:
         return None
-    if (steps := _ALPHABET.tidy_steps(rows, size.width)) is not None:
+    if (steps := _ALPHABET.fast_steps(rows, size.width)) is not None:
         lines.skip(size.height, size.width)
     return steps
 
@@ -106,7 +106,9 @@ def _read_size(header: Line, case: int, previous: _Size | None) -> _Size:
     line, text = header
     found = _SIZE.fullmatch(text)
     if not found:
-        raise FormatError(f"expected the size N M of case {case}, found {_stray(text, case - 1, previous)}", line)
+        raise FormatError(
+            f"expected the size N M of case {case}, found {_quote_extra_line(text, case - 1, previous)}", line
+        )
     height, width = int(found[1]), int(found[2])
     if height > MAX_ROWS or height * width > MAX_CELLS:
         limit = f"{MAX_ROWS:,} rows or {MAX_CELLS:,} cells"
@@ -115,8 +117,8 @@ def _read_size(header: Line, case: int, previous: _Size | None) -> _Size:
     return _Size(height if width else 0, width, line)
 
 
-def _stray(text: str, case: int, size: _Size | None) -> str:
-    """Quote a line that follows a case, saying more if it looks like one more of its rows."""
+def _quote_extra_line(text: str, case: int, size: _Size | None) -> str:
+    """Quote an unexpected line after a case, with an explanation if it looks like an extra row."""
     if size is None or len(unspaced(text)) != size.width:
         return quoted(text)
     return f"{quoted(text)}; case {case} was answered from the {size.height} rows given on line {size.line}"
@@ -125,11 +127,11 @@ def _stray(text: str, case: int, size: _Size | None) -> str:
 def _read_rows(filled: Iterator[Line], size: _Size, case: int) -> tuple[list[Line], Line | None]:
     """Read a case's rows, and the next case's size if that had to be read to find their end.
 
-    A row of the wrong width settles the answer, so it is returned alone.
-    Blank lines are mere spacing, unless the case has its height only by counting them as rows.
+    A row of the wrong width decides the answer, so only that row is returned.
+    Blank lines are ignored, unless the case reaches its height only by counting them as rows.
     """
     rows: list[Line] = []
-    misfit, width = None, size.width
+    bad_row, width = None, size.width
     for row in islice(filled, size.height):
         text = row[1]
         if text[-1].isdigit() and _SIZE.fullmatch(text):
@@ -137,20 +139,20 @@ def _read_rows(filled: Iterator[Line], size: _Size, case: int) -> tuple[list[Lin
         if len(text) != width:
             text = unspaced(text)
             if len(text) != width:
-                misfit, text = misfit or row, ""
+                bad_row, text = bad_row or row, ""
             row = row[0], text
         rows.append(row)
     if len(rows) < size.height:
         return [_blank_row(rows, size, case, following=None)], None
-    return [misfit] if misfit else rows, None
+    return [bad_row] if bad_row else rows, None
 
 
 def _blank_row(rows: list[Line], size: _Size, case: int, following: Line | None) -> Line:
-    """Find the blank line that stands for a missing row, or else refuse the case as cut short."""
+    """Return the blank line that takes the place of a missing row, or raise `FormatError` if there is none."""
     last_line = rows[-1][0] if rows else size.line
     if last_line - size.line == size.height:
         return next((line, "") for line, row in enumerate(rows, size.line + 1) if line != row[0])
     raise FormatError(
-        f"case {case} is cut short: it has {len(rows)} of the {size.height} rows given on line {size.line}",
+        f"case {case} is incomplete: it has {len(rows)} of the {size.height} rows given on line {size.line}",
         following[0] if following else last_line,
     )

@@ -1,1 +1,1 @@
-"""Running someone's solution on test inputs, and shrinking one that it fails."""
+"""Stress testing: runs a solution on test inputs, and shrinks an input on which it fails."""

@@ -1,10 +1,10 @@
-"""Asking for AddressSanitizer and UndefinedBehaviorSanitizer, and reading their reports."""
+"""Compiler flags for AddressSanitizer and UndefinedBehaviorSanitizer, and a parser for their reports."""
 
 import os
 import re
 from typing import NamedTuple
 
-# The checks left out fire on habits that do no harm, such as an array of length 0 that is never read.
+# The disabled checks report harmless code, such as an array of length 0 that is never read.
 FLAGS = [
     "-O0",
     "-g",
@@ -30,7 +30,7 @@ _FRAME = re.compile(
     r" *#(?P<depth>\d+) 0x\w+ +"
     r"(?:in (?P<function>[^\s(<]+)(?:.*[)>](?: const)?)? (?P<file>[^()]+?):(?P<line>\d+)(?::\d+)?$)?"
 )
-_NOT_THEIRS = re.compile(r"sanitizer|compiler-rt|sysdeps/|csu/|nptl/|stdlib/|/include/|libstdc\+\+|stress/harnesses/")
+_LIBRARY_FILE = re.compile(r"sanitizer|compiler-rt|sysdeps/|csu/|nptl/|stdlib/|/include/|libstdc\+\+|stress/harnesses/")
 _DETAIL = re.compile(r"^(READ|WRITE) of size \d+|is located \d+ bytes .*|'\w+'.* <== Memory access .*", re.MULTILINE)
 _MEMORY_KINDS = re.compile(
     r"index-out-of-bounds|empty-container|.*(buffer|container)-(over|under)flow|.*use-after-.*|double-free"
@@ -38,15 +38,15 @@ _MEMORY_KINDS = re.compile(
 
 
 class Finding(NamedTuple):
-    """What a sanitizer found.
+    """One error that a sanitizer reported.
 
     Attributes:
         kind: `index-out-of-bounds`, `empty-container`, `undefined-behavior`, or AddressSanitizer's own name, such as
             `heap-buffer-overflow`, `stack-overflow` or `SEGV`.
         message: The same in a few words, such as "index 20 out of bounds for type 'char [20]'".
-        file: The first place in the user's own code, with `line`. Both are None without debug information.
+        file: The first file in the stack that is the user's own. It and `line` are None without debug information.
         subscript: The index, if the report names one.
-        text: The report, cut to its message, the user's first frames, and the object that was overrun.
+        text: The report, shortened to its message, the user's first frames, and the object that was overrun.
     """
 
     kind: str
@@ -58,7 +58,7 @@ class Finding(NamedTuple):
 
     @property
     def is_memory_error(self) -> bool:
-        """Whether it is certainly an access outside an object, which no right solution makes."""
+        """True if this is certainly an access outside an object, which a correct solution never makes."""
         return bool(_MEMORY_KINDS.fullmatch(self.kind))
 
     @property
@@ -67,7 +67,9 @@ class Finding(NamedTuple):
 
 
 def read_report(errors: str) -> tuple[str, Finding | None]:
-    """Split standard error into what came before any report, and the first memory error or else the first report."""
+    """Split standard error into the program's own text and one finding: the first memory error, or else the first
+    report.
+    """
     if not any(sign in errors for sign in ("AddressSanitizer", ": runtime error: ")):
         return errors, None
     starts = list(_START.finditer(errors))
@@ -108,7 +110,7 @@ def _finding(start: re.Match[str], report: str) -> Finding:
 
 
 def _own_frames(report: str, *, is_next_line: bool) -> list[tuple[str, int, str]]:
-    """The file, line and function of the user's first frames in the report's first stack."""
+    """Return the file, line and function of the user's first frames in the report's first stack trace."""
     frames: list[tuple[str, int, str]] = []
     has_begun = is_next_line
     for line in report.splitlines()[1:]:
@@ -117,7 +119,7 @@ def _own_frames(report: str, *, is_next_line: bool) -> list[tuple[str, int, str]
                 break
             continue
         has_begun = True
-        if frame["file"] and not _NOT_THEIRS.search(_shortened(frame["file"])):
+        if frame["file"] and not _LIBRARY_FILE.search(_shortened(frame["file"])):
             frames.append((_shortened(frame["file"]), int(frame["line"]), frame["function"]))
     return list(dict.fromkeys(frames))[:MAX_FRAMES]
 

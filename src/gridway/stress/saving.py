@@ -1,4 +1,4 @@
-"""Saving a failing input and its answer under the first name that is free."""
+"""Saves a failing input and its answer under the first unused name."""
 
 import os
 from contextlib import ExitStack, suppress
@@ -8,12 +8,12 @@ from gridway.base.atomic_write import replacing
 
 
 def save_hack(folder: str, text: str, expected: str) -> list[str]:
-    """Write `hack-000.in` and `.out`, or the next pair of which neither exists, and give their paths."""
+    """Write `hack-000.in` and `.out`, or the next pair of unused names, and return their paths."""
     os.makedirs(folder or ".", exist_ok=True)
     for number in count():
         paths = [os.path.join(folder, f"hack-{number:03}.{ending}") for ending in ("in", "out")]
         with suppress(FileExistsError), ExitStack() as undo:
-            # Claiming the names first keeps two searches in one folder from taking the same.
+            # Create the files first, so that two searches in one folder cannot choose the same names.
             for path in paths:
                 open(path, "xb").close()
                 undo.callback(os.unlink, path)

@@ -1,9 +1,9 @@
 import pytest
 
-from gridway.stress import hunt
+from gridway.stress import failures
 
 
 @pytest.fixture(autouse=True)
 def _without_experiments(monkeypatch):
-    """They take most of a short search's time, and have tests of their own."""
-    monkeypatch.setattr(hunt, "SECONDS", 0)
+    """Skip the experiments for hints. They take most of a short search's time, and have their own tests."""
+    monkeypatch.setattr(failures, "SECONDS", 0)

@@ -1,4 +1,4 @@
-"""`gridway stress` on faulty, correct and unruly programs."""
+"""`gridway stress` on correct, buggy and misbehaving programs."""
 
 import json
 import os
@@ -23,8 +23,8 @@ from gridway.stress.process.client import Supervisor
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="memory and stray processes are watched through /proc")
 
 SOLUTIONS = Path(solve.__file__).parent
-# No answer may depend on the machine's speed, so time runs out only where a test gives a limit of its own.
-UNHURRIED = {"-t": PATIENCE, "--shrink-time": 100 * PATIENCE}
+# No result may depend on the machine's speed, so time runs out only where a test sets its own limit.
+LONG_LIMITS = {"-t": PATIENCE, "--shrink-time": 100 * PATIENCE}
 
 
 @pytest.fixture(autouse=True)
@@ -34,7 +34,7 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
 
 @pytest.fixture
 def shrinking_for(monkeypatch):
-    """Gives the flag that ends shrinking after some runs of the program, by a clock that counts them."""
+    """Return a function that makes the flag to end shrinking after a number of runs. A fake clock counts the runs."""
     runs, start = [], Supervisor.start
     monkeypatch.setattr(Supervisor, "start", lambda *given, **named: (runs.append(None), start(*given, **named)))
     monkeypatch.setattr(shrink, "time", SimpleNamespace(monotonic=lambda: len(runs) * PATIENCE))
@@ -43,8 +43,8 @@ def shrinking_for(monkeypatch):
 
 def stress(*words):
     given = {str(word).partition("=")[0].replace("--tle", "-t") for word in words}
-    unhurried = [word for flag, value in UNHURRIED.items() if flag not in given for word in (flag, value)]
-    return CliRunner().invoke(app, ["stress", *map(str, [*unhurried, *words])], catch_exceptions=False)
+    long_limits = [word for flag, value in LONG_LIMITS.items() if flag not in given for word in (flag, value)]
+    return CliRunner().invoke(app, ["stress", *map(str, [*long_limits, *words])], catch_exceptions=False)
 
 
 def finding(problem, *words):
@@ -74,7 +74,7 @@ def compiled(fault):
 
 
 def size(found):
-    """The cells of the mazes, or the squares that the boards name."""
+    """Return the number of cells in the mazes, or of squares that the boards name."""
     return len(re.findall("[SLEOX.#a-h]", found["input"]))
 
 
@@ -103,7 +103,7 @@ def test_faults_in_python_are_caught_on_tiny_inputs(problem, fault, verdict, mos
     assert found["verdict"] == verdict and size(found) <= most
 
 
-@pytest.mark.slow
+@pytest.mark.external
 @pytest.mark.parametrize(
     ("fault", "most"),
     [
@@ -121,7 +121,7 @@ def test_faults_in_c_are_caught(shrinking_for, fault, most):
     assert rerun.stdout == found["actual"] != found["expected"]
 
 
-@pytest.mark.slow
+@pytest.mark.external
 def test_a_search_of_every_route_runs_out_of_time():
     found = finding("runner", "-c", compiled("EVERY_ROUTE"), "-t", 2, "--shrink-time", 0)
     assert found["verdict"] == "TLE" and size(found) == 64
@@ -135,7 +135,7 @@ def test_faults_that_need_a_long_route_are_caught(shrinking_for, fault, verdict,
     assert ("RecursionError" in found["stderr"]) == (verdict == "RE")
 
 
-@pytest.mark.slow
+@pytest.mark.external
 def test_a_correct_program_passes_and_nothing_is_saved():
     found = finding("runner", "-c", compiled("CORRECT"), "-j", 2)
     assert (found["verdict"], found["runs"], found["input"]) == ("AC", 200, None)
@@ -154,7 +154,10 @@ def test_correct_functions_pass(problem, name):
 @pytest.mark.parametrize(("style", "is_warned"), [("correct", False), ("one-maze", True)])
 def test_a_lever_program_may_read_one_maze_or_many(style, is_warned):
     result = stress("lever", "-c", python(SOLUTIONS / "solve.py", "lever", style), "--runs", 25)
-    assert result.stdout.startswith("AC: passed 25 inputs") and ("each input held one" in result.stderr) == is_warned
+    assert (
+        result.stdout.startswith("AC: passed 25 inputs")
+        and ("each input had only one maze" in result.stderr) == is_warned
+    )
 
 
 DASHES = """
@@ -171,7 +174,7 @@ if __name__ == "__main__":
 @pytest.mark.slow
 @pytest.mark.parametrize("is_function", [False, True])
 @pytest.mark.parametrize(("fault", "verdict"), [("", "AC"), ("% 4", "WA")])
-def test_a_runner_solution_may_take_dashes_for_open_ground(is_function, fault, verdict):
+def test_a_runner_solution_may_expect_dashes_for_floor(is_function, fault, verdict):
     shutil.copy(SOLUTIONS / "solve.py", "helper.py")
     command = script(DASHES.format(fault))
     tested = ["--function", "program.py:solution"] if is_function else ["-c", command]
@@ -182,7 +185,7 @@ def test_a_runner_solution_may_take_dashes_for_open_ground(is_function, fault, v
 
 
 @pytest.mark.slow
-def test_a_function_may_print_and_import_its_neighbours_and_its_kept_state_shows(shrinking_for):
+def test_a_function_may_print_and_import_and_keeps_its_state_between_cases(shrinking_for):
     shutil.copy(SOLUTIONS / "solve.py", "helper.py")
     Path("maze.py").write_text(
         "import helper\nanswers = []\n"
@@ -204,7 +207,7 @@ def test_a_function_that_returns_no_number_fails(body, verdict, shown):
 
 
 @pytest.mark.slow
-def test_the_printed_command_repeats_the_finding_whatever_the_jobs():
+def test_the_printed_command_repeats_the_failure_with_any_number_of_jobs():
     first = finding("runner", "-c", python(SOLUTIONS / "solve.py", "runner", "first-route"), "--seed", 7, "-d", "a b")
     again = finding(*shlex.split(first["repeat"])[2:], "-j", 3)
     assert (again["input"], again["runs"], again["seed"]) == (first["input"], first["runs"], 7)
@@ -231,7 +234,7 @@ def test_output_is_compared_by_tokens():
     assert finding("runner", "-c", "echo 1 1", "--runs", 1)["verdict"] == "WA"
 
 
-def test_what_a_program_prints_stays_text():
+def test_control_characters_in_output_are_escaped():
     report = stress("runner", "-c", script(r"for fd in 1, 2: os.write(fd, b'\x1b[2J[red]\xff\rx\n' * 500)")).stdout
     assert report.count(r"\x1b[2J[red]\xff\rx") == 40 and "\x1b" not in report and "480 lines left out" in report
 
@@ -260,14 +263,14 @@ def test_a_shell_operator_is_refused(command):
         ("print(1); sys.exit(3)", "RE", "exit status 3"),
     ],
 )
-def test_unruly_programs_get_their_verdicts(source, verdict, cause):
+def test_misbehaving_programs_get_the_right_verdict(source, verdict, cause):
     seconds = 1 if verdict == "TLE" else PATIENCE
     found = finding("runner", "-c", script(source), "-t", seconds, "--mle", 50, "--runs", 1, "--shrink-time", 0)
     assert found["verdict"] == verdict and cause in (found["cause"] or "")
     assert len(found["actual"] or "") <= 65_536
 
 
-def test_a_small_program_is_not_charged_for_the_memory_of_gridway():
+def test_gridways_own_memory_is_not_counted():
     ballast = b"x" * 50 * 2**20
     assert finding("runner", "-c", "echo 1", "--mle", len(ballast) / 2**20, "--runs", 1)["verdict"] == "AC"
 
@@ -337,7 +340,7 @@ def test_the_program_ends_with_gridway(number, status):
         (["lever", "--function", "broken.py:f"], "line 2: SyntaxError"),
     ],
 )
-def test_usage_errors_are_no_verdicts(words, message):
+def test_usage_errors_give_no_verdict(words, message):
     Path("maze.py").write_text("def f(maps): pass\n")
     Path("broken.py").write_text("\ndef f(:\n")
     result = stress(*words)

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from processes import PATIENCE
 
 from gridway.cli.app import app
-from gridway.stress import hunt
+from gridway.stress import failures
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs awk")
 
@@ -19,7 +19,7 @@ WALLS = "awk '{ n += gsub(/#/, 0) } END { print n }'"
 @pytest.fixture(autouse=True)
 def _beside_a_sample(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(hunt, "SECONDS", PATIENCE)
+    monkeypatch.setattr(failures, "SECONDS", PATIENCE)
     Path("sample.in").write_text("2 3\nS.#\n#.E\n")
 
 
@@ -33,7 +33,7 @@ def test_a_right_solution_has_no_hint():
     assert (result["verdict"], result["hints"], result["failures"]) == ("AC", [], [])
 
 
-def test_a_problem_of_ones_own_gets_a_hint():
+def test_a_custom_problem_gets_a_hint():
     result = stress("NR == 1 { h = $1 } { row = substr($0, 1, h); n += gsub(/#/, 0, row) } END { print n }")
     assert "Why it fails:\n- It passes when this map is transposed." in result.stdout
 

@@ -13,7 +13,7 @@ from processes import PATIENCE
 
 from gridway.cli.app import app
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="stress testing needs POSIX")
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs sh and awk")
 
 # Corner to corner, breaking at most one wall. With LAYERS=1, both layers share one seen-set.
 BREAK_ONE_WALL = r"""
@@ -52,8 +52,8 @@ def _beside_a_sample(tmp_path, monkeypatch):
 
 
 def stress(*words):
-    unhurried = ["-t", str(PATIENCE), *([] if "--shrink-time" in words else ["--shrink-time", str(100 * PATIENCE)])]
-    return CliRunner().invoke(app, ["stress", *unhurried, *words], catch_exceptions=False)
+    long_limits = ["-t", str(PATIENCE), *([] if "--shrink-time" in words else ["--shrink-time", str(100 * PATIENCE)])]
+    return CliRunner().invoke(app, ["stress", *long_limits, *words], catch_exceptions=False)
 
 
 def finding(*words):
@@ -67,6 +67,7 @@ def script(name, text):
     return f"sh {name}"
 
 
+@pytest.mark.external
 @pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
 def test_one_seen_set_for_both_layers_is_caught_and_shrunk():
     Path("walls.c").write_text(BREAK_ONE_WALL)
@@ -81,7 +82,7 @@ def test_one_seen_set_for_both_layers_is_caught_and_shrunk():
     assert [Path(name).read_text() for name in found["saved"]] == [found["input"], found["expected"]]
 
 
-def test_the_inference_is_told_and_the_search_can_be_repeated():
+def test_the_inferred_flags_are_printed_and_the_search_can_be_repeated():
     words = *LIKE, "--reference", WALLS, "-c", ROWS_WITH_WALLS, "--range", "rows=1..3", "--range", "columns=2..9"
     result = stress(*words, "--border", "")
     assert "--layout 'rows columns / grid' --cells '.#' --marks SE --range rows=1..3" in result.stderr
@@ -148,14 +149,14 @@ def test_a_checker_gets_the_input_the_actual_and_the_expected_output():
     [
         ("", "give one of a PROBLEM"),
         ("runner --like sample.in", "give one of a PROBLEM"),
-        ("runner --reference cat", "--reference goes with"),
-        ("runner --max-size 5", "--max-size goes with --like"),
+        ("runner --reference cat", "--reference can only be used with"),
+        ("runner --max-size 5", "--max-size can only be used with --like"),
         ("--like sample.in", "--reference COMMAND"),
         ("--like missing.in --reference cat", "missing.in: No such file"),
         ("--like sample.in --reference ./missing", "cannot start './missing'"),
         ("--like sample.in --reference cat --layout 'side / grid'", "line 1: expected side, found '2 3'"),
         ("--like sample.in --reference cat --layout 'rows columns'", "has no line that is just the word grid"),
-        ("--like sample.in --reference cat --range k=1..2", "--range knows rows, columns"),
+        ("--like sample.in --reference cat --range k=1..2", "--range accepts rows, columns"),
         ("--like sample.in --reference cat --range rows=5..2", "the lower first"),
         ("--like sample.in --reference cat --max-size 1", "no room"),
         ("--like sample.in --reference cat --max-size 1001", "at most 1,000"),
@@ -167,12 +168,12 @@ def test_a_checker_gets_the_input_the_actual_and_the_expected_output():
         ("--generator true --reference cat", "printed nothing"),
     ],
 )
-def test_mistakes_are_named(words, message):
+def test_usage_errors_are_explained(words, message):
     result = stress(*shlex.split(words), "-c", "cat")
     assert result.exit_code == 2 and message in result.stderr
 
 
-def test_a_sample_that_is_no_grid_points_to_the_generator():
+def test_a_sample_that_is_not_a_grid_suggests_a_generator():
     Path("sample.in").write_text("2\nb3 c2\na1 b2\n")
     result = stress(*LIKE, "--reference", "cat", "-c", "cat")
     assert result.exit_code == 2 and "--generator" in result.stderr

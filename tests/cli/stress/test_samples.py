@@ -1,4 +1,4 @@
-"""`gridway stress --like` gives no verdict that rests on a guess about its samples."""
+"""`gridway stress --like` never gives a verdict that depends on a guess about its samples."""
 
 import json
 import re
@@ -12,7 +12,7 @@ from processes import PATIENCE
 
 from gridway.cli.app import app
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="stress testing needs POSIX")
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs sh and awk")
 
 FLOOD = "3 3\nD.*\n...\n.S.\n"
 SQUARE = "3 3\nS.#\n...\n#.E\n"
@@ -40,7 +40,7 @@ def stress(samples, reference="echo 0", solution="echo 0", flags="", runs=25):
 
 
 def choices(result):
-    """The flags that each question offers."""
+    """Return the flags that each question offers."""
     assert result.exit_code == 2 and not result.stdout, result.output
     questions = re.split(r"(?m)^\w.*\?$", result.stderr)[1:]
     return [re.findall(r"(?m)^  (--.*?)  +\(", question) for question in questions]
@@ -68,7 +68,7 @@ AMBIGUOUS = [
 
 
 @pytest.mark.parametrize(("samples", "expected"), AMBIGUOUS)
-def test_what_is_open_is_asked_and_each_choice_answers_it(samples, expected):
+def test_ambiguous_samples_raise_questions_that_each_choice_answers(samples, expected):
     questions = choices(stress(samples))
     assert set(expected) <= {flags for question in questions for flags in question}
     for index, question in enumerate(questions):
@@ -86,13 +86,13 @@ def test_what_is_open_is_asked_and_each_choice_answers_it(samples, expected):
         ("S.#\n#.E\n", "--layout grid --cells '.#' --marks SE --range"),
         ("3\nSOX\nOOO\nXOE\n", "--layout 'side / grid' --cells OX --marks SE --range"),
         ("3 5\n#####\n#S.E#\n#####\n", "--border '#'"),
-        (["1\n1 4\nS.#E\n", "2\n1 2\nSE\n1 2\nES\n"], "from 3 cases, inputs are made as if by --layout 'cases /"),
+        (["1\n1 4\nS.#E\n", "2\n1 2\nSE\n1 2\nES\n"], "from 3 cases, inferred the flags --layout 'cases /"),
         ([SQUARE, "4 1\nS.#E\n"], "--layout 'columns rows / grid'"),
         (["1 4\nS.*E\n", "1 5\nS#**E\n"], "--cells '.#*' --marks SE "),
         ("10\n" + "1 4\nA.#B\n" * 10, "--marks AB "),
     ],
 )
-def test_what_is_settled_needs_no_flags(samples, inferred):
+def test_unambiguous_samples_need_no_flags(samples, inferred):
     result = stress(samples, runs=2)
     assert result.exit_code == 0 and inferred in result.stderr
 
@@ -110,8 +110,8 @@ def test_every_sample_is_tested():
 
 
 def test_a_sample_that_does_not_fit_is_named():
-    assert "1.in: the sample is not grids" in stress([SQUARE, "2\nb3 c2\na1 b2\n"]).stderr
-    assert "0.in, 1.in: no one layout fits" in stress([SQUARE, "S.#\n#.E\n"]).stderr
+    assert "1.in: the sample does not look like grids" in stress([SQUARE, "2\nb3 c2\na1 b2\n"]).stderr
+    assert "0.in, 1.in: no single layout fits" in stress([SQUARE, "S.#\n#.E\n"]).stderr
 
 
 @pytest.mark.parametrize(("program", "order"), [(ROWS_FIRST, "rows columns"), (COLUMNS_FIRST, "columns rows")])
@@ -141,7 +141,7 @@ def test_the_order_is_asked_if_it_matters_and_the_reference_does_not_show_it(ref
         ),
     ],
 )
-def test_a_rule_that_the_samples_keep_is_asked_if_the_verdict_depends_on_it(sample, flags, breaks_rule, kept, dropped):
+def test_an_inferred_rule_is_questioned_if_the_verdict_depends_on_it(sample, flags, breaks_rule, kept, dropped):
     solution = f"awk '{breaks_rule} END {{ print n + 0 }}'"
     flags += " --max-size 6"
     assert choices(stress(sample, solution=solution, flags=flags, runs=60)) == [[kept, dropped]]

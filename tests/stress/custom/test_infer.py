@@ -1,4 +1,4 @@
-"""What is inferred from a sample, and that inputs made or shrunk from it keep to that."""
+"""The shape that is inferred from a sample, and that generated and shrunk inputs keep it."""
 
 from itertools import islice
 
@@ -7,7 +7,7 @@ import pytest
 from gridway.base.errors import FormatError
 from gridway.stress.custom.boards import suite_of
 from gridway.stress.custom.find_layout import read_samples
-from gridway.stress.custom.infer import Stated, as_flags, infer_shape
+from gridway.stress.custom.infer import ShapeFlags, as_flags, infer_shape
 from gridway.stress.custom.shrinkers import board_shrinkers
 
 SAMPLES = {
@@ -35,7 +35,7 @@ def read_sample(text, layout=None):
 
 def inferred(text, **stated):
     layout, cases = read_sample(text)
-    shape = infer_shape(layout, cases, Stated(max_size="9", **stated))
+    shape = infer_shape(layout, cases, ShapeFlags(max_size="9", **stated))
     return shape, shape.boards_of(cases)
 
 
@@ -51,10 +51,10 @@ def test_a_sample_is_understood_and_written_back(text):
 
 
 @pytest.mark.parametrize("text", SAMPLES)
-def test_made_and_shrunk_inputs_keep_the_shape(text):
+def test_generated_and_shrunk_inputs_keep_the_shape(text):
     shape, sample = inferred(text)
     for _, boards in islice(suite_of(shape, [sample]).inputs(0), 60):
-        simpler = [each for way in board_shrinkers(shape) for each in islice(way(boards[0]), 3)]
+        simpler = [each for shrinker in board_shrinkers(shape) for each in islice(shrinker(boards[0]), 3)]
         assert boards[0] not in simpler and all(each.size <= boards[0].size for each in simpler)
         both = (*boards, *simpler)
         for made in [both] if shape.layout.has_many_cases else zip(both):
@@ -66,7 +66,7 @@ def test_made_and_shrunk_inputs_keep_the_shape(text):
                 assert shape.boards_of(read_sample(shape.write(made), shape.layout)[1]) == made
 
 
-def test_what_is_stated_overrules_what_is_inferred():
+def test_flags_override_inferred_values():
     shape, sample = inferred("2 4 3\n0111\n1100\n", cells="012", corners="", ranges=["a=5..6", "rows=3"])
     texts = [text.split() for _, text in islice(suite_of(shape, [sample]).texts(0), 60)]
     assert {(words[0], words[2]) for words in texts} == {("3", "5"), ("3", "6")}
@@ -78,7 +78,7 @@ def test_repeated_marks_and_open_places_hold_when_made_and_shrunk():
     shape, sample = inferred(text, marks="CC", ranges=["a=1..rows", "b=1..columns"])
     assert shape.write(sample) == text
     for _, (board,) in islice(suite_of(shape, [sample]).inputs(0), 80):
-        simpler = [each for way in board_shrinkers(shape) for each in islice(way(board), 5)]
+        simpler = [each for shrinker in board_shrinkers(shape) for each in islice(shrinker(board), 5)]
         assert board not in simpler
         for each in board, *simpler:
             _, _, *rows, row, col = shape.write([each]).split()
@@ -98,7 +98,7 @@ def test_repeated_marks_and_open_places_hold_when_made_and_shrunk():
         "2 2\n0.5 1.5\n2.5 1.0\n",
     ],
 )
-def test_what_is_not_a_grid_is_refused(text):
+def test_a_sample_that_is_not_a_grid_is_refused(text):
     with pytest.raises(FormatError):
         read_sample(text)
 

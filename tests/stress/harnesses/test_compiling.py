@@ -12,8 +12,9 @@ from processes import PATIENCE
 from solutions import solve
 
 from gridway.cli.app import app
+from gridway.stress import failures
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="stress needs Linux or macOS")
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX commands and signals")
 
 # Right only if `seen` starts empty for each maze. `map` and `y1` clash with headers that it does not include.
 LEVER_CPP = """\
@@ -69,15 +70,16 @@ public class Solution {
 @pytest.fixture(autouse=True)
 def _in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(failures, "SECONDS", 0)  # The experiments for hints are slow, and have their own tests.
 
 
-def stress_aloud(*words):
+def stress_as_text(*words):
     flags = ["-t", str(PATIENCE), "--shrink-time", "0"]
     return CliRunner().invoke(app, ["stress", *flags, *words], catch_exceptions=False)
 
 
 def stress(*words):
-    return stress_aloud("--json", *words)
+    return stress_as_text("--json", *words)
 
 
 def stress_function(problem, file, source, *words):
@@ -87,19 +89,19 @@ def stress_function(problem, file, source, *words):
     return stress(problem, "--function", f"{file}:solution", *words)
 
 
-@pytest.mark.slow
+@pytest.mark.external
 @pytest.mark.parametrize(
     ("problem", "file", "source", "runs"),
     [("lever", "a.cpp", LEVER_CPP, "80"), ("runner", "a.java", RUNNER_JAVA, "6")],
     ids=["cpp", "java"],
 )
-def test_a_right_function_passes_and_leaves_nothing(problem, file, source, runs, tmp_path):
+def test_a_correct_function_passes_and_leaves_no_files(problem, file, source, runs, tmp_path):
     result = stress_function(problem, file, source, "--runs", runs, "--mle", "128")
     assert json.loads(result.stdout)["verdict"] == "AC"
     assert [each.name for each in tmp_path.iterdir()] == [file]
 
 
-@pytest.mark.slow
+@pytest.mark.external
 @pytest.mark.parametrize(
     ("problem", "file", "source", "cause", "shown"),
     [
@@ -139,7 +141,7 @@ def test_each_signature_is_called(problem, file, source, cause, shown):
     assert shown in found["actual"] + found["stderr"]
 
 
-@pytest.mark.slow
+@pytest.mark.external
 @pytest.mark.parametrize(
     ("file", "source", "shown"),
     [
@@ -161,7 +163,7 @@ def test_a_missing_compiler_is_named(monkeypatch):
     assert "g++ is not installed" in stress("lever", "--function", "a.cpp:solution").stderr
 
 
-def test_hints_lead_to_named_files_and_the_users_own_are_kept():
+def test_hints_suggest_named_files_and_the_users_files_are_unchanged():
     Path("main.py").write_text(
         "import runpy, sys\n"
         "sys.stdin = open('in.txt')\n"
@@ -170,18 +172,18 @@ def test_hints_lead_to_named_files_and_the_users_own_are_kept():
         "sys.stdout.flush()\n"
     )
     words = ["runner", "-c", shlex.join([sys.executable, "-S", "main.py", "runner"]), "--runs", "4", "-j", "2"]
-    assert "--input-file in.txt" in stress_aloud(*words).stderr
+    assert "--input-file in.txt" in stress_as_text(*words).stderr
     words += ["--input-file", "in.txt"]
-    assert "--output-file out.txt" in stress_aloud(*words).stderr
-    assert "wrote nothing to other.txt" in stress_aloud(*words, "--output-file", "other.txt").stderr
+    assert "--output-file out.txt" in stress_as_text(*words).stderr
+    assert "wrote nothing to other.txt" in stress_as_text(*words, "--output-file", "other.txt").stderr
     for name in "in.txt", "out.txt":
         Path(name).write_text("mine")
-    assert stress_aloud(*words, "--output-file", "out.txt").exit_code == 0
+    assert stress_as_text(*words, "--output-file", "out.txt").exit_code == 0
     assert Path("in.txt").read_text() == Path("out.txt").read_text() == "mine"
 
 
 def test_a_program_that_read_its_input_gets_no_hint():
-    result = stress_aloud("runner", "-c", "cat")
+    result = stress_as_text("runner", "-c", "cat")
     assert result.exit_code == 1
     assert "-file" not in result.stderr
 

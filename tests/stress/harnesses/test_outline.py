@@ -1,4 +1,4 @@
-"""Telling a whole program from a function."""
+"""Distinguishing a whole program from a function."""
 
 import ast
 

@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ from click.testing import CliRunner
 from processes import PATIENCE
 
 from gridway.cli.app import app
+from gridway.stress import failures
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the sanitizers need Linux or macOS")
 
@@ -49,6 +51,11 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
         monkeypatch.delenv(variable, raising=False)
 
 
+@pytest.fixture
+def without_hints(monkeypatch):
+    monkeypatch.setattr(failures, "SECONDS", 0)
+
+
 def run(*words):
     return CliRunner().invoke(app, words, catch_exceptions=False)
 
@@ -63,14 +70,19 @@ def found(*words, runs=1):
     return json.loads(result.stdout)
 
 
-def use(monkeypatch, variable, compiler):
+@cache
+def has_sanitizers(variable, compiler):
     probe = [*compiler.split(), "-fsanitize=address,undefined", "-x", "c++" if variable == "CXX" else "c", "-"]
-    if not shutil.which(probe[0]) or subprocess.run(probe, input=b"int main() {}", check=False).returncode:
+    return shutil.which(probe[0]) and not subprocess.run(probe, input=b"int main() {}", check=False).returncode
+
+
+def use(monkeypatch, variable, compiler):
+    if not has_sanitizers(variable, compiler):
         pytest.skip(f"{compiler} is not installed with its sanitizers")
     monkeypatch.setenv(variable, compiler)
 
 
-@pytest.mark.slow
+@pytest.mark.external
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 @pytest.mark.parametrize(
     ("extra", "cause"),
@@ -92,7 +104,7 @@ def test_only_a_memory_error_fails_a_right_answer(monkeypatch, compiler, extra, 
         assert len(report["stderr"].splitlines()) <= 4
 
 
-@pytest.mark.slow
+@pytest.mark.external
 @pytest.mark.parametrize("compiler", ["g++", "clang++ -stdlib=libc++"])
 def test_the_standard_library_checks_its_bounds(monkeypatch, compiler):
     use(monkeypatch, "CXX", compiler)
@@ -102,7 +114,7 @@ def test_the_standard_library_checks_its_bounds(monkeypatch, compiler):
     assert report["stderr"].splitlines()[1:] == ["    in peek a.cpp:2", "    in main a.cpp:8"]
 
 
-@pytest.mark.slow
+@pytest.mark.external
 @pytest.mark.parametrize(
     "trouble",
     ["_Exit(1)", "volatile char big[1 << 26]; big[0] = 0"],
@@ -116,8 +128,9 @@ def test_trouble_in_the_sanitized_build_alone_fails_nothing(monkeypatch, trouble
     assert "memory errors were not checked" in result.stdout
 
 
-@pytest.mark.slow
-def test_a_command_built_with_sanitizers_loses_its_shadow_bytes(monkeypatch):
+@pytest.mark.external
+@pytest.mark.usefixtures("without_hints")
+def test_a_sanitizer_report_from_a_command_is_shortened(monkeypatch):
     use(monkeypatch, "CC", "gcc")
     Path("a.c").write_text("#include <string.h>\nint main(int n, char **w) {\nchar row[2];\nstrcpy(row, w[0]);\n}")
     subprocess.run(["gcc", "-g", "-fsanitize=address", "a.c"], check=True)
@@ -127,7 +140,8 @@ def test_a_command_built_with_sanitizers_loses_its_shadow_bytes(monkeypatch):
     assert "shadow" not in errors.lower()
 
 
-@pytest.mark.slow
+@pytest.mark.external
+@pytest.mark.usefixtures("without_hints")
 def test_c_gets_the_compilers_flags_libm_and_a_knights_arguments(monkeypatch):
     use(monkeypatch, "CC", "gcc -DBASE=700")
     Path("a.c").write_text(
@@ -137,7 +151,7 @@ def test_c_gets_the_compilers_flags_libm_and_a_knights_arguments(monkeypatch):
     assert found("knight", "--function", "a.c:f")["actual"] == "704\n"
 
 
-@pytest.mark.slow
+@pytest.mark.external
 @pytest.mark.skipif(not shutil.which("javac"), reason="javac is not installed")
 def test_a_java_program_may_have_any_name_and_a_package():
     Path("hw-1.java").write_text(
@@ -147,6 +161,7 @@ def test_a_java_program_may_have_any_name_and_a_package():
     assert found("runner", "hw-1.java")["verdict"] == "AC"
 
 
+@pytest.mark.usefixtures("without_hints")
 def test_the_picture_shows_a_route_that_marks_cover():
     Path("a.py").write_text("class Solution:\n    def escape(self, maps): return 0\n    def other(self, maps): ...")
     assert "--function a.py:escape" in stress("lever", "a.py").stderr
@@ -160,7 +175,7 @@ def like():
     return "--like", "1.in", "--reference", "slow.py"
 
 
-def test_sources_for_a_problem_of_ones_own(like):
+def test_source_files_for_a_custom_problem(like):
     Path("fast.py").write_text(COUNT_WALLS)
     assert found(*like, "fast.py", runs=2)["verdict"] == "AC"
     Path("fast.py").write_text("def solution(maps): ...")
@@ -176,8 +191,8 @@ def test_sources_for_a_problem_of_ones_own(like):
         ("side / grid", "It does fit --layout 'rows columns / grid'"),
         ("grid / rows", "has rows after the grid"),
         ("k k / grid", "has k twice"),
-        ("N M / grid", "N would not follow the grid's size"),
-        ("rows cols / grid", "cols would not follow the grid's size, but it is the number of columns"),
+        ("N M / grid", "N would be a random number"),
+        ("rows cols / grid", "cols would be a random number, but it is the number of columns"),
     ],
 )
 def test_a_refused_layout_says_why(like, layout, reason):
@@ -202,10 +217,10 @@ def test_a_test_set_does_not_guess_the_order_of_sizes(like):
     assert not Path("test").exists()
 
 
-def test_a_misspelt_naming_of_a_test_set_shows_the_choices(like):
+def test_a_misspelt_test_set_layout_shows_the_choices(like):
     assert "oj or kattis" in run("generate", *like, "--layout", "katis").stderr
 
 
-def test_a_hint_does_not_assume_that_ones_own_problem_is_about_routes(like):
+def test_a_hint_does_not_assume_that_a_custom_problem_is_about_routes(like):
     Path("fast.py").write_text("import sys\nprint(2 * sys.stdin.read().count('#'))")
     assert "If the answer is the length of a route" in found(*like, "fast.py", runs=20)["hints"][0]["text"]

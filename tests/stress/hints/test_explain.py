@@ -9,8 +9,9 @@ import pytest
 from processes import PATIENCE
 
 from gridway.problems._registry import problem_named
-from gridway.stress import hunt as hunting
+from gridway.stress import failures
 from gridway.stress.harnesses.compiling import Build
+from gridway.stress.hints import memory
 from gridway.stress.process.verdict import Limits, Run
 from gridway.stress.solution import Function, Trial
 
@@ -49,13 +50,13 @@ class InProcess(Function):
     def attempt_together(self, supervisors, inputs, limits):
         return [self.attempt(None, cases, limits) for cases in inputs]
 
-    def attempt(self, supervisor, cases, limits, patience=None):
+    def attempt(self, supervisor, cases, limits, stop_at=None):
         seconds, printed, errors, status, stopped_for = 0, "", "", 0, None
 
         def tick():
             nonlocal seconds
             seconds += SECONDS_PER_TICK
-            if seconds > (patience or limits).seconds:
+            if seconds > (stop_at or limits).seconds:
                 raise TimeoutError
 
         names = {"tick": tick}
@@ -74,16 +75,16 @@ class InProcess(Function):
 
 
 @pytest.fixture(autouse=True)
-def _unhurried(monkeypatch):
-    monkeypatch.setattr(hunting, "SECONDS", PATIENCE)
-    monkeypatch.setattr(hunting, "Supervisor", nullcontext)
+def _long_limits(monkeypatch):
+    monkeypatch.setattr(failures, "SECONDS", PATIENCE)
+    monkeypatch.setattr(failures, "Supervisor", nullcontext)
 
 
 def hints(problem, source, keep_going=False, shrink_time=PATIENCE):
-    """Those of each failure, by kind."""
-    effort = hunting.Effort(seed=0, runs=60, jobs=1, shrink_time=shrink_time, keep_going=keep_going)
+    """Return the hints of each failure, by kind."""
+    options = failures.StressOptions(seed=0, runs=60, jobs=1, shrink_time=shrink_time, keep_going=keep_going)
     solution = InProcess(problem, source)
-    seen = hunting.hunt(solution, Limits(2, 1024), effort, lambda *_: nullcontext(lambda done: None), print)
+    seen = failures.find_failures(solution, Limits(2, 1024), options, lambda *_: nullcontext(lambda done: None), print)
     return [{hint.kind: hint.text for hint in failure.hints} for failure in seen.failures]
 
 
@@ -115,7 +116,17 @@ def test_an_answer_that_has_no_pattern_gets_no_hint(answer):
     assert hints("runner", f"import time\ndef solution(rows): return {answer}") == [{}]
 
 
-def test_keeping_going_finds_the_fault_behind_a_time_out():
+def test_a_java_index_error_is_traced_to_the_users_line():
+    errors = (
+        "java.lang.StringIndexOutOfBoundsException: index -1, length 2\n"
+        "\tat java.base/java.lang.String.charAt(String.java:1517)\n"
+        "\tat Solution.solution(Solution.java:7)\n"
+    )
+    found = memory._exception(Trial((), "", "", Run("", errors, 1, None, 0, 0), "RE", "exit status 1"))
+    assert (found["file"], found["line"]) == ("Solution.java", "7")
+
+
+def test_keep_going_finds_the_bug_behind_a_timeout():
     source = f"INFINITY = 99\n{BACKTRACKING}"
     for keep_going, kinds in (False, [["exponential"]]), (True, [["exponential"], ["threshold"]]):
         assert list(map(list, hints("runner", source, keep_going, shrink_time=0))) == kinds
@@ -149,6 +160,6 @@ def solution(rows):
         ("< len(rows", "< -1 + len(rows", "the last row and column cannot be entered"),
     ],
 )
-def test_a_slip_in_a_breadth_first_search_is_named(right, wrong, words):
+def test_a_bug_in_a_breadth_first_search_is_named(right, wrong, words):
     [found] = hints("runner", SEARCH.replace(right, wrong))
     assert words in " ".join(found.values())

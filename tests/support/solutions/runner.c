@@ -15,7 +15,7 @@ typedef int Distance;
 #endif
 
 static const int down[] = {0, 1, 0, -1}, right[] = {1, 0, -1, 0};
-/* Cells are reached by flat index and there is room to spare, so a map too small misbehaves the same everywhere. */
+/* The arrays are flat and oversized, so that SMALL_MAP fails in the same way on every platform. */
 static char map[101 * 101], seen[101 * 101];
 static Distance steps[101 * 101];
 static int height, width, best;

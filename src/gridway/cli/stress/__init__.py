@@ -1,1 +1,1 @@
-"""`gridway stress`: its flags and its report."""
+"""`gridway stress`: its options and its report."""

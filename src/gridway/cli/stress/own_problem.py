@@ -1,4 +1,4 @@
-"""The problem that the flags of `gridway stress` name or describe."""
+"""Builds the problem that the options of `gridway stress` name or describe."""
 
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -7,7 +7,7 @@ from typing import Any
 
 from gridway.cli.messages import as_flag, fail
 from gridway.cli.stress.options import SHAPE_OPTIONS
-from gridway.cli.stress.samples import WiderProblem, sampled_problem
+from gridway.cli.stress.samples import RelaxedProblem, sampled_problem
 from gridway.problems._problem import Problem
 from gridway.problems._registry import PROBLEMS, problem_named
 from gridway.stress.custom.problem import generated_problem
@@ -19,21 +19,21 @@ from gridway.stress.solution import build_command
 
 def chosen_problem(
     name: str | None, flags: SimpleNamespace, limits: Limits, stack: ExitStack, solution: Callable[[], list[str]]
-) -> tuple[Problem[Any], list[WiderProblem]]:
-    """The problem that the flags name or describe, and those that it may turn out to be.
+) -> tuple[Problem[Any], list[RelaxedProblem]]:
+    """Return the problem, and a version of it without each rule that was only inferred from the samples.
 
-    Its programs last as long as `stack`. `solution` gives the command under test.
+    The reference and generator stay available until `stack` closes. `solution` returns the command under test.
     """
     if [name, flags.like or None, flags.generator].count(None) != 2:
         fail(f"give one of a PROBLEM ({', '.join(PROBLEMS)}), --like FILE and --generator COMMAND")
     for flag in "layout", *(option.name for option in SHAPE_OPTIONS):
         if not flags.like and getattr(flags, flag) not in (None, ()):
-            fail(f"{as_flag(flag)} goes with --like")
+            fail(f"{as_flag(flag)} can only be used with --like")
     if flags.function is not None and (name is None or flags.checker is not None):
         fail("--like, --generator and --checker test a program; give its source file or -c COMMAND, without --function")
     if name is not None:
         if flags.reference is not None:
-            fail("--reference goes with --like or --generator; gridway answers its own problems")
+            fail("--reference can only be used with --like or --generator; a built-in problem does not need one")
         return problem_named(name), []
     if flags.reference is None:
         fail("give a trusted solution, which may be slow, with --reference COMMAND")

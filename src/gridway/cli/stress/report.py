@@ -1,4 +1,4 @@
-"""Printing what `gridway stress` found, for people and as JSON."""
+"""Prints the result of `gridway stress`, as text or as JSON."""
 
 import json
 import os
@@ -11,8 +11,8 @@ from gridway.base.wording import counted
 from gridway.cli.messages import printable
 from gridway.cli.picture import print_picture
 from gridway.puzzle.maze import Maze
+from gridway.stress.failures import Failure, StressResult
 from gridway.stress.harnesses.compiling import is_native
-from gridway.stress.hunt import Failure, Hunt
 from gridway.stress.process.verdict import Verdict
 from gridway.stress.solution import Command, Function, Trial
 
@@ -27,18 +27,18 @@ class Report:
     """The result of a stress test.
 
     Attributes:
-        repeat: The command that makes the same search again.
-        keeps_going: Whether the search went on after the first failure.
+        repeat: The command that repeats the search.
+        keeps_going: Whether the search continued after the first failure.
     """
 
     solution: Command
-    seen: Hunt
+    result: StressResult
     seed: int
     repeat: str
     keeps_going: bool = False
 
     def print(self, *, as_json: bool) -> None:
-        failures = self.seen.failures
+        failures = self.result.failures
         if as_json:
             print(json.dumps(self._as_object()))
         elif failures:
@@ -50,19 +50,23 @@ class Report:
                     print()
             print(printable(f"Repeat the search: {self.repeat}"))
         else:
-            peaks = f"at most {self.seen.most_seconds:.2f} s and {self.seen.most_megabytes:.0f} MB"
-            print(f"AC: passed {counted(self.seen.runs, 'input')}, in {peaks} each")
+            peaks = f"at most {self.result.max_seconds:.2f} s and {self.result.max_megabytes:.0f} MB"
+            print(f"AC: passed {counted(self.result.runs, 'input')}, in {peaks} each")
             if is_native(self.solution.build.file) and not self.solution.sanitized:
                 print("The compiler's sanitizers do not work here, so memory errors were not checked.")
-            if self.seen.skipped:
-                print(printable(f"Skipped {self.seen.skipped:,} on which the reference failed: {self.seen.objection}"))
+            if self.result.skipped:
+                print(
+                    printable(
+                        f"Skipped {self.result.skipped:,} on which the reference failed: {self.result.invalid_reason}"
+                    )
+                )
         print(end="", flush=True)
 
     def _as_object(self) -> dict[str, object]:
-        failures = self.seen.failures
-        result = _described(failures[0] if failures else None)
-        result |= {"runs": self.seen.runs, "seed": self.seed, "repeat": self.repeat}
-        return result | ({"failures": list(map(_described, failures))} if self.keeps_going else {})
+        failures = self.result.failures
+        fields = _described(failures[0] if failures else None)
+        fields |= {"runs": self.result.runs, "seed": self.seed, "repeat": self.repeat}
+        return fields | ({"failures": list(map(_described, failures))} if self.keeps_going else {})
 
     def _print_failure(self, failure: Failure) -> None:
         first, trial = failure.first, failure.shrunk
@@ -102,8 +106,8 @@ class Report:
             yield f"Saved {' and '.join(saved)}"
             if not isinstance(self.solution, Function) and not self.solution.files.input:
                 program, *arguments = self.solution.words
-                # Command Prompt takes a slash for the start of a flag.
-                command = self.solution.build.by_hand or shell.join([program.replace("/", os.sep), *arguments])
+                # Command Prompt treats a slash as the start of a flag.
+                command = self.solution.build.manual_command or shell.join([program.replace("/", os.sep), *arguments])
                 yield f"Run this input:    {command} < {shell.quote(saved[0])}"
 
 
@@ -126,12 +130,12 @@ def _size(trial: Trial, unit: str) -> str:
     return size if len(trial.cases) == 1 else f"{size} in {len(trial.cases)} cases"
 
 
-def _print_block(title: str, text: str, most_lines: int = MAX_LINES) -> None:
-    """Print text that may be long or hold escape codes, leaving out its middle."""
+def _print_block(title: str, text: str, max_lines: int = MAX_LINES) -> None:
+    """Print text under a title. Escape codes are made visible, and the middle of a long text is left out."""
     lines = text.replace("\r\n", "\n").rstrip("\n").split("\n")
-    if len(lines) > most_lines:
-        kept = most_lines // 3
+    if len(lines) > max_lines:
+        kept = max_lines // 3
         lines = [*lines[:kept], f"({len(lines) - 2 * kept:,} lines left out)", *lines[-kept:]]
     print(f"\n{title}:")
     for line in lines:
-        print(printable(line.expandtabs()[:MAX_COLUMNS]) + (" (cut short)" if len(line) > MAX_COLUMNS else ""))
+        print(printable(line.expandtabs()[:MAX_COLUMNS]) + (" (truncated)" if len(line) > MAX_COLUMNS else ""))

@@ -1,4 +1,4 @@
-"""`gridway stress --like`: reading the samples, and asking about what they leave open."""
+"""`gridway stress --like`: reads the samples, and asks the user about anything that is ambiguous."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -9,9 +9,9 @@ from gridway.base.errors import ArgumentError, FormatError
 from gridway.base.wording import counted
 from gridway.cli.messages import as_flag, blaming, fail, note, open_text, worded
 from gridway.problems._problem import Problem
-from gridway.stress.custom.find_layout import Reading, read_samples
-from gridway.stress.custom.infer import Stated, as_flags, infer_shape
-from gridway.stress.custom.layout import GRID, Layout
+from gridway.stress.custom.find_layout import ParsedSamples, read_samples
+from gridway.stress.custom.infer import ShapeFlags, as_flags, infer_shape
+from gridway.stress.custom.layout import GRID, InputLayout
 from gridway.stress.custom.problem import problem_like
 from gridway.stress.custom.programs import Reference
 from gridway.stress.custom.questions import (
@@ -28,17 +28,21 @@ from gridway.stress.custom.size_order import confirmed_order
 MAX_SAMPLE = 2**22  # Characters.
 MAX_CHOICES = 12
 SIZE_NAMES = {"n", "m", "h", "w", "r", "c", "row", "col", "cols", "column", "height", "width", "size"}
-LAYOUT_ADVICE = "name its lines with --layout, or make inputs with a program of your own and --generator"
+LAYOUT_ADVICE = "describe its lines with --layout, or make the inputs with your own program and --generator"
 
 # The problem without one rule that was inferred, and the question to ask if a solution fails only there.
-WiderProblem = tuple[Question, Problem[Any]]
+RelaxedProblem = tuple[Question, Problem[Any]]
 
 
 def sampled_problem(
     flags: SimpleNamespace, reference: Reference, start_solution: Callable[[], Reference] | None
-) -> tuple[Problem[Any], list[WiderProblem]]:
-    stated = Stated(flags.cells, flags.marks, flags.corners, flags.border, flags.max_size, flags.range, flags.places)
-    readings = _readings(list(dict.fromkeys(flags.like)), None if flags.layout is None else Layout.parse(flags.layout))
+) -> tuple[Problem[Any], list[RelaxedProblem]]:
+    stated = ShapeFlags(
+        flags.cells, flags.marks, flags.corners, flags.border, flags.max_size, flags.range, flags.places
+    )
+    readings = _readings(
+        list(dict.fromkeys(flags.like)), None if flags.layout is None else InputLayout.parse(flags.layout)
+    )
     if flags.layout is not None:
         _refuse_misnamed_sizes(readings[0])
     guesses = _guesses(readings, stated)
@@ -60,13 +64,13 @@ def sampled_problem(
         ask(questions)
     samples = next(reading.samples for reading in readings if reading.layout == shape.layout)
     spelled = " ".join(as_flag(name, value) for name, value in as_flags(shape))
-    note(f"from {counted(sum(map(len, samples)), 'case')}, inputs are made as if by {spelled}", ", ".join(flags.like))
-    wider = [(question, problem_like(other, samples, reference)) for question, other in relaxations(shape, stated)]
-    return problem_like(shape, samples, reference), wider
+    note(f"from {counted(sum(map(len, samples)), 'case')}, inferred the flags {spelled}", ", ".join(flags.like))
+    relaxed = [(question, problem_like(other, samples, reference)) for question, other in relaxations(shape, stated)]
+    return problem_like(shape, samples, reference), relaxed
 
 
 def ask(questions: Sequence[Question], cause: str = "the samples can be read in more than one way") -> NoReturn:
-    """Exit with the flags for each reading."""
+    """Exit with an error that lists the questions, and the flags for each possible answer."""
     error = ArgumentError(f"{cause}; add the flags that match the statement, or more samples with --like")
     for text, choices in questions:
         error.add_note(text)
@@ -78,7 +82,7 @@ def ask(questions: Sequence[Question], cause: str = "the samples can be read in 
     fail(error)
 
 
-def _readings(files: Sequence[str], given: Layout | None) -> list[Reading]:
+def _readings(files: Sequence[str], given: InputLayout | None) -> list[ParsedSamples]:
     texts = [_text_of(file) for file in files]
     try:
         return read_samples(texts, given)
@@ -86,23 +90,23 @@ def _readings(files: Sequence[str], given: Layout | None) -> list[Reading]:
         for file, text in zip(files, texts, strict=True):
             try:
                 read_samples([text], given)
-            except FormatError as fault:
-                fail(_misfit(fault, given, texts) if given else f"{worded(fault)}; {LAYOUT_ADVICE}", file)
+            except FormatError as error:
+                fail(_layout_error(error, given, texts) if given else f"{worded(error)}; {LAYOUT_ADVICE}", file)
         if given:
             fail("some samples have spaces between their cells, and others have none", ", ".join(files))
-        fail("no one layout fits all the samples; check that they are inputs of the same problem", ", ".join(files))
+        fail("no single layout fits all the samples; check that they are inputs of the same problem", ", ".join(files))
 
 
-def _misfit(fault: FormatError, given: Layout, texts: Sequence[str]) -> ArgumentError:
-    error = ArgumentError(f"{worded(fault)}, so the sample does not fit {as_flag('layout', str(given))}")
+def _layout_error(cause: FormatError, given: InputLayout, texts: Sequence[str]) -> ArgumentError:
+    error = ArgumentError(f"{worded(cause)}, so the sample does not fit {as_flag('layout', str(given))}")
     with suppress(FormatError):
         for reading in read_samples(texts)[:MAX_CHOICES]:
             error.add_note(f"It does fit {as_flag('layout', str(reading.layout))}")
     return error
 
 
-def _refuse_misnamed_sizes(reading: Reading) -> None:
-    """In `n m / grid`, both would be random numbers, and a right solution would be blamed for trusting them."""
+def _refuse_misnamed_sizes(reading: ParsedSamples) -> None:
+    """Reject a layout such as `n m / grid`, in which both numbers would be random and a correct solution would fail."""
     layout, cases = reading.layout, reading.cases
     header = [name for line in layout.lines[: layout.lines.index((GRID,))] for name in line]
     for size in () if layout.is_square else ("rows", "columns"):
@@ -110,8 +114,8 @@ def _refuse_misnamed_sizes(reading: Reading) -> None:
             is_equal = all(case.numbers[name] == case.size(size) for case in cases)
             if is_equal and name in header and name.lower() in SIZE_NAMES:
                 raise ArgumentError(
-                    f"in {as_flag('layout', str(layout))}, {name} would not follow the grid's size, but it is the "
-                    f"number of {size} in every sample; call a size rows, columns or side, or else use a name like k"
+                    f"in {as_flag('layout', str(layout))}, {name} would be a random number, but it is the "
+                    f"number of {size} in every sample; name a size rows, columns or side, or else use a name like k"
                 )
 
 
@@ -125,8 +129,8 @@ def _text_of(file: str) -> str:
     return text
 
 
-def _guesses(readings: Sequence[Reading], stated: Stated) -> list[Guess]:
-    """The readings that the flags allow. A range of `cases`, for one, rules out those with no count."""
+def _guesses(readings: Sequence[ParsedSamples], stated: ShapeFlags) -> list[Guess]:
+    """Return the shape for each layout that the flags allow. For example, a range of `cases` requires a count."""
     guesses, errors = [], []
     for reading in readings:
         try:

@@ -1,1 +1,1 @@
-"""Each problem's `Problem` record, with its test inputs. Every input keeps its problem's rules and limits."""
+"""The `Problem` record and test inputs of each problem. Every input follows its problem's rules and limits."""

@@ -1,1 +1,1 @@
-"""Stress testing for a problem of one's own: inputs from a sample or a generator, answers from a reference."""
+"""Stress testing for a user's own problem. Inputs come from samples or a generator, and answers from a reference."""

@@ -1,4 +1,4 @@
-"""Finding a sample's layout, by reading it in each of the usual ones to see which account for every line."""
+"""Finds a sample's layout, by trying each common layout to see which ones match every line."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -12,11 +12,11 @@ from gridway.stress.custom.layout import (
     GRID,
     REPEAT,
     SIZES,
-    Layout,
-    Line,
-    Reader,
+    CaseText,
+    InputLayout,
+    InputLine,
+    LayoutReader,
     Words,
-    Written,
     are_whole,
     filled_lines,
 )
@@ -25,66 +25,66 @@ MAX_HEADER_LINES, MAX_TRAILER_LINES, MAX_NUMBERS_PER_LINE = 3, 2, 8
 _LIST_SYNTAX = set(",\"'“”[]{}")
 
 
-class Reading(NamedTuple):
+class ParsedSamples(NamedTuple):
     """A layout that fits the samples, and the cases of each sample."""
 
-    layout: Layout
-    samples: list[list[Written]]
+    layout: InputLayout
+    samples: list[list[CaseText]]
 
     @property
-    def cases(self) -> list[Written]:
+    def cases(self) -> list[CaseText]:
         return [case for sample in self.samples for case in sample]
 
 
-def read_samples(texts: Sequence[str], given: Layout | None = None) -> list[Reading]:
-    """Give every reading that fits all the samples, the likeliest first, or raise `FormatError`."""
+def read_samples(texts: Sequence[str], given: InputLayout | None = None) -> list[ParsedSamples]:
+    """Return the samples as parsed by each layout that fits them all, most likely first, or raise `FormatError`."""
     samples = [filled_lines(text) for text in texts]
     if not all(samples):
         raise FormatError("the sample is empty")
     if given:
         return [_read(given, samples)]
-    readings: list[Reading] = []
+    readings: list[ParsedSamples] = []
     for candidate in dict.fromkeys(_candidates(samples[0])):
         with suppress(FormatError):
             reading = _read(candidate, samples)
-            # Any lone case could be repeated to the end of the file, so that needs a sample with several.
+            # Any single case fits "repeat to the end of the file", so that layout needs a sample with several cases.
             is_shown = candidate.ending != (REPEAT,) or len(reading.cases) > len(samples)
-            if is_shown and _is_believable(reading.layout, reading.cases):
+            if is_shown and _is_plausible(reading.layout, reading.cases):
                 readings.append(reading)
     if not readings:
-        raise FormatError("the sample is not grids of cells with a few numbers round each")
-    best = max(_sizes_explained(reading.layout) for reading in readings)
-    return [reading for reading in readings if _sizes_explained(reading.layout) == best]
+        raise FormatError("the sample does not look like grids of cells with a few numbers around each")
+    best = max(_layout_score(reading.layout) for reading in readings)
+    return [reading for reading in readings if _layout_score(reading.layout) == best]
 
 
-def _sizes_explained(layout: Layout) -> tuple[int, bool, bool]:
-    """A number that equals a size is far more likely to be that size than a parameter, and sizes share a line."""
+def _layout_score(layout: InputLayout) -> tuple[int, bool, bool]:
+    """Score a layout. A number that equals a size is most likely that size, and sizes usually share a line."""
     counts = [sum(name in SIZES for name in line) for line in layout.lines]
     return sum(counts), max(counts) > 1, layout.is_square
 
 
-def _read(layout: Layout, samples: Sequence[Sequence[Line]]) -> Reading:
-    """Read cells with spaces between them or with none. If neither works, tell of the one that got further."""
-    faults = []
+def _read(layout: InputLayout, samples: Sequence[Sequence[InputLine]]) -> ParsedSamples:
+    """Parse the samples with and without spaces between cells. If both fail, raise the error from the later line."""
+    errors = []
     for separator in " ", "":
         try:
-            read = [Reader(replace(layout, separator=separator), lines).read() for lines in samples]
-        except FormatError as fault:
-            faults.append(fault)
+            read = [LayoutReader(replace(layout, separator=separator), lines).read() for lines in samples]
+        except FormatError as error:
+            errors.append(error)
             continue
         gaps = frozenset(gap for found, _ in read for gap in found.gaps)
-        reading = Reading(replace(layout, separator=separator, gaps=gaps), [cases for _, cases in read])
+        reading = ParsedSamples(replace(layout, separator=separator, gaps=gaps), [cases for _, cases in read])
         if not separator or any(len(cells[0]) > 1 for cells, _ in reading.cases):
             return reading
-        # One word a row is one number only if a size says so.
+        # A row with one word is a single number only if the input gives the width.
         has_width = any(name in ("columns", "side") for line in layout.lines for name in line)
         if has_width and are_whole(row[0] for cells, _ in reading.cases for row in cells):
             return reading
-    raise max(reversed(faults), key=lambda fault: fault.line or 0)
+    raise max(reversed(errors), key=lambda error: error.line or 0)
 
 
-def _candidates(lines: Sequence[Line]) -> Iterator[Layout]:
-    """The likeliest first: few lines before many, both sizes before one, and a count before a plain number."""
+def _candidates(lines: Sequence[InputLine]) -> Iterator[InputLayout]:
+    """Yield possible layouts, most likely first: few lines before many, two sizes before one, a count before a number."""
     framings: list[tuple[bool, Words]] = [(True, ()), (False, ()), (False, (REPEAT,))]
     if set(lines[-1].words) in ({"0"}, {"-1"}):
         framings.insert(0, (False, lines[-1].words))
@@ -111,13 +111,13 @@ def _candidates(lines: Sequence[Line]) -> Iterator[Layout]:
                 tuple(sizes.get((row, col)) or next(letters) for col in range(len(words)))
                 for row, words in enumerate(around)
             ]
-            yield Layout((*named[:above], (GRID,), *named[above:]), is_counted, ending)
-    yield Layout(((GRID,),))
-    yield Layout(((GRID,),), ending=(REPEAT,))
+            yield InputLayout((*named[:above], (GRID,), *named[above:]), is_counted, ending)
+    yield InputLayout(((GRID,),))
+    yield InputLayout(((GRID,),), ending=(REPEAT,))
 
 
-def _is_believable(layout: Layout, cases: Sequence[Written]) -> bool:
-    """Refuse what reads as a grid by chance, such as a list of edges, queries or quoted strings."""
+def _is_plausible(layout: InputLayout, cases: Sequence[CaseText]) -> bool:
+    """Return False for input that parses as a grid only by chance, such as a list of edges, queries or strings."""
     grid = layout.lines.index((GRID,))
     header, trailer = [name for line in layout.lines[:grid] for name in line], layout.lines[grid + 1 :]
     cells = {cell for case in cases for row in case.cells for cell in row}
@@ -128,7 +128,7 @@ def _is_believable(layout: Layout, cases: Sequence[Written]) -> bool:
     if layout.separator and are_whole(cells):
         widths = {len(case.cells[0]) for case in cases}
         if any(widths == {len(line)} for line in (*layout.lines[1:grid], *trailer)):
-            return False  # That line may as well be a row.
+            return False  # That line could equally be a row of the grid.
     # A number that counts the lines below it would have to change with them.
     counts = [(line[0], len(trailer) - 1 - index) for index, line in enumerate(trailer[:-1]) if len(line) == 1]
     counts += [(name, len(trailer)) for name in header if trailer and name in layout.others]

@@ -1,4 +1,4 @@
-"""Inferring the likeliest shape of the samples' cases, wherever the user has not stated it."""
+"""Infers the most likely shape of the samples, for everything that the user's flags do not state."""
 
 import re
 from collections import Counter
@@ -11,19 +11,19 @@ from gridway.base.errors import ArgumentError, argument
 from gridway.base.wording import quoted
 from gridway.problems._inputs.maze_cases import MAX_SIDE
 from gridway.problems._suite import MAX_CASES
-from gridway.stress.custom.layout import COUNT, Layout, Words, Written, are_whole
+from gridway.stress.custom.layout import COUNT, CaseText, InputLayout, Words, are_whole
 from gridway.stress.custom.shape import Range, Shape
 
 LARGEST_SIDE = 1000
 USUAL_CASES = 10
-MAX_MARKS = 4  # More single cells than this are letters or values that happen not to repeat.
-MAX_CODES = 5  # More different numbers than this are amounts, and not kinds of cell.
+MAX_MARKS = 4  # If more cells than this occur once, they are values that happen not to repeat.
+MAX_CODES = 5  # With more distinct numbers than this, cells are quantities and not kinds of cell.
 FLOORS, WALLS = ".-_O", "#X*"
 _RANGE = re.compile(r"(\w+)=(-?\d{1,19})(?:\.\.(?:(-?\d{1,19})|(rows|columns)([-+]\d{1,19})?))?")
 
 
-class Stated(NamedTuple):
-    """What the user says of the shape, as typed. None leaves a thing to be inferred."""
+class ShapeFlags(NamedTuple):
+    """The user's flags for the shape, as typed. None means that the value is to be inferred."""
 
     cells: str | None = None
     marks: str | None = None
@@ -47,12 +47,12 @@ class Stated(NamedTuple):
         return self.cells is not None or "cells" in self.ranged
 
 
-def tallies_of(cases: Sequence[Written]) -> list[Counter[str]]:
+def cell_counts(cases: Sequence[CaseText]) -> list[Counter[str]]:
     return [Counter(chain.from_iterable(case.cells)) for case in cases]
 
 
-def infer_shape(layout: Layout, cases: Sequence[Written], stated: Stated) -> Shape:
-    tallies = tallies_of(cases)
+def infer_shape(layout: InputLayout, cases: Sequence[CaseText], stated: ShapeFlags) -> Shape:
+    tallies = cell_counts(cases)
     tally = sum(tallies, Counter[str]())
     ranges = stated.ranged
     symbols = _split(stated.cells or "", layout)
@@ -65,13 +65,13 @@ def infer_shape(layout: Layout, cases: Sequence[Written], stated: Stated) -> Sha
     else:
         marks = _split(stated.marks, layout)
     kinds = [cell for cell, _ in tally.most_common() if cell not in marks]
-    ends = {cell for case in cases for cell in (case.cells[0][0], case.cells[-1][-1])}
-    corner = ends.pop() if len(ends) == 1 and not marks else ""
+    corner_cells = {cell for case in cases for cell in (case.cells[0][0], case.cells[-1][-1])}
+    corner = corner_cells.pop() if len(corner_cells) == 1 and not marks else ""
     if stated.cells is not None:
         if len(set(symbols)) < len(symbols):
             _refuse("cells", f"names a cell twice in {quoted(stated.cells)}")
         if not symbols or set(symbols) & set(marks) or "cells" in ranges:
-            _refuse("cells", "needs one cell or more, none of them a mark, and no range of cells beside it")
+            _refuse("cells", "needs at least one cell and no marks, and cannot be used with a range for cells")
     elif "cells" in ranges or (kinds and are_whole(kinds) and not _are_codes(kinds, tally)):
         ranges.setdefault("cells", seen_range([int(kind) for kind in kinds if are_whole([kind])]))
     else:
@@ -85,7 +85,7 @@ def infer_shape(layout: Layout, cases: Sequence[Written], stated: Stated) -> Sha
     if layout.has_many_cases:
         usual[COUNT] = Range(1, min(max(len(cases), USUAL_CASES), MAX_CASES))
     if unknown := sorted(ranges.keys() - {*usual, "cells", *(["side"] if layout.is_square else [])}):
-        _refuse("range", f"knows {', '.join(usual)} and cells here, and not {quoted(unknown[0])}")
+        _refuse("range", f"accepts {', '.join(usual)} and cells for this layout, not {quoted(unknown[0])}")
     ranges = usual | ranges
     if layout.is_square:
         sides = [ranges.pop(name) for name in ("rows", "columns", "side") if name in ranges]
@@ -94,12 +94,12 @@ def infer_shape(layout: Layout, cases: Sequence[Written], stated: Stated) -> Sha
     return _checked(_with_places(Shape(layout, symbols, marks, corner, border, ranges), cases, stated))
 
 
-def _with_places(shape: Shape, cases: Sequence[Written], stated: Stated) -> Shape:
-    """Keep places on the floor if they are there in every sample."""
+def _with_places(shape: Shape, cases: Sequence[CaseText], stated: ShapeFlags) -> Shape:
+    """Require positions to be on floor cells if that is true in every sample."""
     if stated.places not in (None, "floor", "any"):
         _refuse("places", f"takes floor or any, not {quoted(stated.places)}")
     if stated.places == "floor" and not (shape.places and shape.symbols):
-        _refuse("places", "needs kinds of cell, and a pair of numbers with ranges such as a=1..rows and b=1..columns")
+        _refuse("places", "needs a list of cells, and two numbers with ranges such as a=1..rows and b=1..columns")
     if stated.places == "any" or not (shape.places and shape.symbols):
         return shape
     under = set()
@@ -114,7 +114,7 @@ def _with_places(shape: Shape, cases: Sequence[Written], stated: Stated) -> Shap
 
 
 def as_flags(shape: Shape) -> list[tuple[str, str]]:
-    """The flags that state this shape."""
+    """Return the flags that describe this shape."""
     flags = [("layout", str(shape.layout))]
     if shape.symbols:
         flags.append(("cells", shape.layout.separator.join(shape.symbols)))
@@ -139,7 +139,7 @@ def _are_codes(kinds: Sequence[str], tally: Counter[str]) -> bool:
 
 
 def floor_first(kinds: Sequence[str], corner: str) -> Words:
-    """Order the cells, which come commonest first, as floor, wall and the rest."""
+    """Reorder the cells, given most common first, as floor, wall and the rest."""
     open_corner = [] if corner in WALLS else [corner]
     floor = next((cell for cell in (*FLOORS, *open_corner) if cell in kinds), None)
     floor = floor or next((cell for cell in kinds if cell != "#"), ".")
@@ -147,21 +147,21 @@ def floor_first(kinds: Sequence[str], corner: str) -> Words:
     return tuple(dict.fromkeys([floor, *wall, *kinds]))
 
 
-def _border(cases: Sequence[Written], symbols: Words) -> str:
+def _border(cases: Sequence[CaseText], symbols: Words) -> str:
     edges = {cell for cells, _ in cases for cell in (*cells[0], *cells[-1])}
     edges |= {cell for cells, _ in cases for row in cells for cell in (row[0], row[-1])}
     return edges.pop() if len(edges) == 1 and edges <= set(symbols[1:]) | {"#"} else ""
 
 
-def _size_ranges(max_size: str | None, least: int) -> dict[str, Range]:
+def _size_ranges(max_size: str | None, min_side: int) -> dict[str, Range]:
     found = re.fullmatch(r"(\d{1,9})(?:[x×,](\d{1,9}))?", str(MAX_SIDE) if max_size is None else max_size)
     if not found:
         _refuse("max_size", f"takes a side or ROWSxCOLUMNS, such as 50 or 20x30, not {quoted(str(max_size))}")
-    return {"rows": Range(least, int(found[1])), "columns": Range(least, int(found[2] or found[1]))}
+    return {"rows": Range(min_side, int(found[1])), "columns": Range(min_side, int(found[2] or found[1]))}
 
 
-def _other_ranges(layout: Layout, cases: Sequence[Written]) -> dict[str, Range]:
-    """Numbers go no higher than in the sample. Pairs on a line that all fit the grid are places, and keep to it."""
+def _other_ranges(layout: InputLayout, cases: Sequence[CaseText]) -> dict[str, Range]:
+    """Infer the ranges of the other numbers from the samples. Pairs that always fit the grid are positions in it."""
     ranges = {name: seen_range([case.numbers[name] for case in cases]) for name in layout.others}
     for line in layout.lines:
         names = [name for name in line if name in ranges]
@@ -193,11 +193,11 @@ def _parse_range(text: str) -> tuple[str, Range]:
     return name, Range(int(low), int(high or low))
 
 
-def _split(text: str, layout: Layout) -> Words:
+def _split(text: str, layout: InputLayout) -> Words:
     return tuple(text.split() if layout.separator and are_whole(text.split()) else "".join(text.split()))
 
 
-def _one(flag: str, text: str, layout: Layout) -> str:
+def _one(flag: str, text: str, layout: InputLayout) -> str:
     cells = _split(text, layout)
     if len(cells) > 1:
         _refuse(flag, f"takes one cell, or '' for none, not {quoted(text)}")
@@ -213,7 +213,7 @@ def _checked(shape: Shape) -> Shape:
     if COUNT in shape.ranges and not (shape.ranges[COUNT].low == 1 and shape.ranges[COUNT].high <= MAX_CASES):
         _refuse("range", f"takes cases from 1 to at most {MAX_CASES}")
     if {shape.corners, shape.border} & set(shape.marks):
-        _refuse("marks", "cannot hold the cell of the corners or the border")
+        _refuse("marks", "cannot include the cell of the corners or the border")
     if not shape.symbols:
         if not shape.layout.separator and len(shape.floor + shape.wall) > 2:
             _refuse("range", "must keep cells within 0..9, since the sample has no spaces between them")

@@ -1,4 +1,4 @@
-"""How an input's lines are laid out, written as in `cases / rows columns k / grid`, and reading an input by that."""
+"""The layout of an input's lines, such as `cases / rows columns k / grid`, and a parser that follows a layout."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -15,8 +15,8 @@ GRID, COUNT, REPEAT = "grid", "cases", "..."
 Words = tuple[str, ...]
 
 
-class Written(NamedTuple):
-    """One case as an input has it: its cells, and its numbers by name."""
+class CaseText(NamedTuple):
+    """One case as it appears in an input: its cells, and its numbers by name."""
 
     cells: tuple[Words, ...]
     numbers: dict[str, int]
@@ -27,15 +27,15 @@ class Written(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Layout:
+class InputLayout:
     """The lines of an input.
 
     Attributes:
-        lines: Those of one case: the names of its numbers, or `grid`.
+        lines: The lines of one case. Each is the names of its numbers, or `grid`.
         is_counted: Whether a count of cases comes first.
-        ending: The line that follows the last case, `...` if cases run to the end of the file, or nothing.
-        separator: What stands between the cells of a row.
-        gaps: The lines that a blank one follows, with -1 for the count.
+        ending: The line that follows the last case, `...` if cases run to the end of the file, or empty.
+        separator: The text between the cells of a row.
+        gaps: The indices of the lines that are followed by a blank line, with -1 for the count.
     """
 
     lines: tuple[Words, ...]
@@ -45,29 +45,29 @@ class Layout:
     gaps: frozenset[int] = frozenset()
 
     @classmethod
-    def parse(cls, text: str) -> "Layout":
+    def parse(cls, text: str) -> "InputLayout":
         lines = [tuple(line.split()) for line in text.split("/") if line.strip()]
         is_counted = lines[:1] == [(COUNT,)]
         has_ending = bool(lines) and (lines[-1] == (REPEAT,) or all(map(WHOLE.fullmatch, lines[-1])))
         layout = cls(tuple(lines[is_counted : len(lines) - has_ending]), is_counted, lines[-1] if has_ending else ())
-        if fault := layout._fault():
+        if error := layout._syntax_error():
             example = "'cases / rows columns k / grid' or 'side / grid / 0'"
-            raise ArgumentError([argument("layout"), f" {quoted(text)} {fault}; it takes lines such as {example}"])
+            raise ArgumentError([argument("layout"), f" {quoted(text)} {error}; it takes lines such as {example}"])
         return layout
 
-    def _fault(self) -> str:
+    def _syntax_error(self) -> str:
         names = [name for line in self.lines for name in line]
         if (GRID,) not in self.lines:
             return "has no line that is just the word grid, between slashes"
         for place, name in enumerate(names):
             if name == COUNT:
-                return "has cases elsewhere than alone on the first line"
+                return "must have the word cases alone on the first line, or not at all"
             if not name.isidentifier() or name == "cells":
                 return f"has {quoted(name)}, which cannot name a number"
             if name in names[:place]:
                 return f"has {name} twice"
             if name in SIZES and place > names.index(GRID):
-                return f"has {name} after the grid, whose size must come first"
+                return f"has {name} after the grid, but sizes must come before it"
         if "side" in names and ("rows" in names or "columns" in names):
             return "has side, which is both sizes, as well as rows or columns"
         return "has both a count of cases and a line that ends them" if self.is_counted and self.ending else ""
@@ -86,17 +86,17 @@ class Layout:
 
     @property
     def others(self) -> list[str]:
-        """The names of the numbers that are no size."""
+        """The names of the numbers that are not sizes."""
         return [name for line in self.lines for name in line if name not in (*SIZES, GRID)]
 
-    def renamed(self, **names: str) -> "Layout":
+    def renamed(self, **names: str) -> "InputLayout":
         return replace(self, lines=tuple(tuple(names.get(name, name) for name in line) for line in self.lines))
 
-    def transposed(self) -> "Layout":
-        """With the rows and the columns counted in the other order."""
+    def transposed(self) -> "InputLayout":
+        """Return this layout with `rows` and `columns` swapped."""
         return self.renamed(rows="columns", columns="rows")
 
-    def write(self, cases: Sequence[Written]) -> str:
+    def write(self, cases: Sequence[CaseText]) -> str:
         lines = [str(len(cases))] if self.is_counted else []
         if -1 in self.gaps:
             lines.append("")
@@ -114,26 +114,28 @@ class Layout:
         return "\n".join(lines).rstrip("\n") + "\n"
 
 
-class Line(NamedTuple):
+class InputLine(NamedTuple):
     number: int
     words: Words
     precedes_gap: bool
 
 
-def filled_lines(text: str) -> list[Line]:
+def filled_lines(text: str) -> list[InputLine]:
     words = [tuple(line.split()) for line in text.rstrip().splitlines()]
-    return [Line(index + 1, line, words[index + 1 : index + 2] == [()]) for index, line in enumerate(words) if line]
+    return [
+        InputLine(index + 1, line, words[index + 1 : index + 2] == [()]) for index, line in enumerate(words) if line
+    ]
 
 
-class Reader:
-    """Reads one input by a layout, or raises `FormatError` where the two part."""
+class LayoutReader:
+    """Parses one input with a layout, and raises `FormatError` where the input does not match."""
 
-    def __init__(self, layout: Layout, lines: Sequence[Line]) -> None:
+    def __init__(self, layout: InputLayout, lines: Sequence[InputLine]) -> None:
         self._layout, self._lines, self._place = layout, lines, 0
         self._gaps: set[int] = set()
 
-    def read(self) -> tuple[Layout, list[Written]]:
-        """Give the layout with the input's blank lines, and the cases."""
+    def read(self) -> tuple[InputLayout, list[CaseText]]:
+        """Return the layout, with the input's blank lines recorded in it, and the cases."""
         layout = self._layout
         count = 1
         if layout.is_counted:
@@ -154,7 +156,7 @@ class Reader:
         rest = range(self._place, len(self._lines))
         return bool(rest) and all(self._lines[place].words == self._layout.ending for place in rest)
 
-    def _case(self) -> Written:
+    def _case(self) -> CaseText:
         numbers: dict[str, int] = {}
         for index, names in enumerate(self._layout.lines):
             if names == (GRID,):
@@ -163,23 +165,23 @@ class Reader:
             else:
                 numbers |= self._numbers(names)
             self._note_gap(index)
-        return Written(cells, numbers)
+        return CaseText(cells, numbers)
 
     def _numbers(self, names: Sequence[str]) -> dict[str, int]:
-        line = self._take(wanted := " ".join(names))
+        line = self._take(expected := " ".join(names))
         if len(line.words) != len(names) or not are_whole(line.words):
-            raise _mismatch(wanted, line, f", which is not {counted(len(names), 'whole number')}")
+            raise _mismatch(expected, line, f", which is not {counted(len(names), 'parse_integer number')}")
         for name, word in zip(names, line.words, strict=True):
             if name in SIZES and int(word) < 1:
                 raise FormatError(f"expected 1 or more for {name}, found {word}", line.number)
         return dict(zip(names, map(int, line.words), strict=True))
 
     def _grid(self, height: int | None, width: int | None) -> tuple[Words, ...]:
-        """With no height given, the rows end at a blank line."""
+        """Read the rows of a grid. If the height is not given, they end at a blank line."""
         rows: list[Words] = []
         while True:
-            wanted = f"row {len(rows) + 1}{f' of {height}' if height else ''} of the grid"
-            line = self._take(wanted)
+            expected = f"row {len(rows) + 1}{f' of {height}' if height else ''} of the grid"
+            line = self._take(expected)
             if self._layout.separator:
                 row = line.words
                 is_row = are_whole(row) or all(len(cell) == 1 for cell in row)
@@ -187,14 +189,14 @@ class Reader:
                 row, is_row = tuple(line.words[0]), len(line.words) == 1
             width = len(row) if width is None else width
             if not is_row or len(row) != width:
-                raise _mismatch(f"{wanted}, with {counted(width, 'cell')}", line)
+                raise _mismatch(f"{expected}, with {counted(width, 'cell')}", line)
             rows.append(row)
             if len(rows) == height or (height is None and (line.precedes_gap or line is self._lines[-1])):
                 return tuple(rows)
 
-    def _take(self, wanted: str) -> Line:
+    def _take(self, expected: str) -> InputLine:
         if self._place == len(self._lines):
-            raise FormatError(f"expected {wanted} after this line, but the input ends", self._lines[-1].number)
+            raise FormatError(f"expected {expected} after this line, but the input ends", self._lines[-1].number)
         self._place += 1
         return self._lines[self._place - 1]
 
@@ -203,8 +205,8 @@ class Reader:
             self._gaps.add(index)
 
 
-def _mismatch(wanted: str, line: Line, aside: str = "") -> FormatError:
-    return FormatError(f"expected {wanted}, found {quoted(' '.join(line.words))}{aside}", line.number)
+def _mismatch(expected: str, line: InputLine, remark: str = "") -> FormatError:
+    return FormatError(f"expected {expected}, found {quoted(' '.join(line.words))}{remark}", line.number)
 
 
 def are_whole(words: Iterable[str]) -> bool:

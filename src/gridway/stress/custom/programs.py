@@ -1,4 +1,4 @@
-"""The user's other programs: the reference that answers, the generator of inputs, and the checker of answers."""
+"""The user's supporting programs: the reference solution, the input generator and the answer checker."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,50 +17,50 @@ from gridway.stress.process.client import NamedFiles, Supervisor
 from gridway.stress.process.verdict import Limits, Run, Verdict
 from gridway.stress.solution import Command, Trial
 
-SLOWNESS = 5  # How many times the solution's limits these programs get.
-REMEMBERED = 512  # Answers kept, which must be more than the inputs tried at once.
-SMALL_INPUT = 200  # Characters. A reference that runs out of time on so few has hung, and is not merely slow.
+LIMIT_FACTOR = 5  # These programs get this many times the solution's limits.
+CACHE_SIZE = 512  # The number of cached answers. It must exceed the number of inputs tried at once.
+SMALL_INPUT = 200  # Characters. A reference that times out on so small an input has hung, and is not just slow.
 MAX_GENERATED = 2**25  # Bytes.
 
 
 class _Program:
     def __init__(self, words: list[str], limits: Limits, stack: ExitStack) -> None:
         self._supervisor = stack.enter_context(Supervisor(words))
-        self._limits = Limits(limits.seconds * SLOWNESS, limits.megabytes * SLOWNESS)
+        self._limits = Limits(limits.seconds * LIMIT_FACTOR, limits.megabytes * LIMIT_FACTOR)
 
     def _run(self, text: str, files: NamedFiles | None = None) -> tuple[Run, str]:
         self._supervisor.start(text, self._limits, files)
         return self._finish()
 
     def _finish(self) -> tuple[Run, str]:
-        """Give the run, and why it failed if it did."""
+        """Return the run, and the reason why it failed or ""."""
         run = self._supervisor.wait()
         verdict, cause = run.judged(run.output, self._limits)
         return run, "" if verdict == Verdict.AC else _with_last_line(cause, run.errors)
 
 
 class Reference(_Program):
-    """A solution that is trusted. An input on which it fails is invalid."""
+    """A trusted solution. An input on which it fails is invalid."""
 
     def __init__(self, words: list[str], limits: Limits, files: NamedFiles, stack: ExitStack) -> None:
         super().__init__(words, limits, stack)
         self._files = files
         self._longest_answered, self._too_long = SMALL_INPUT, math.inf
-        self._answer = lru_cache(REMEMBERED)(self._answer_afresh)
+        self._answer = lru_cache(CACHE_SIZE)(self._run_reference)
 
-    def objection(self, text: str) -> str:
-        """Why the input is invalid, or nothing."""
+    def invalid_reason(self, text: str) -> str:
+        """Return the reason why the input is invalid, or "" if it is valid."""
         return self._answer(text)[1]
 
     def words(self, text: str) -> list[str] | None:
-        """The words of the answer, or None if the input is invalid."""
+        """Return the words of the answer, or None if the input is invalid."""
         output, cause = self._answer(text)
         return None if cause else output.split()
 
     def answers(self, lines: Iterable[Line], warn: Warn) -> Iterator[str]:
         return iter(self._answer("".join(f"{line}\n" for _, line in lines))[0].splitlines())
 
-    def _answer_afresh(self, text: str) -> tuple[str, str]:
+    def _run_reference(self, text: str) -> tuple[str, str]:
         # Waiting for a brute force on every large input would take most of the time.
         if len(text) >= self._too_long:
             return "", "too slow on inputs this large"
@@ -78,7 +78,7 @@ class Generator(_Program):
     """A program that prints an input, given a seed as its last argument."""
 
     def generate(self, seed: int) -> str:
-        self._supervisor.start("", self._limits, None, str(seed), most_output=MAX_GENERATED)
+        self._supervisor.start("", self._limits, None, str(seed), max_output=MAX_GENERATED)
         run, cause = self._finish()
         if cause:
             raise ArgumentError(f"the generator failed on seed {seed}: {cause}")
@@ -88,7 +88,7 @@ class Generator(_Program):
 
 
 class Checker(_Program):
-    """Given the files of the input, the actual output and the expected one, it exits with 0 to accept."""
+    """A program that gets the input, actual output and expected output as files, and exits with 0 to accept."""
 
     def __init__(self, words: list[str], limits: Limits, stack: ExitStack) -> None:
         folder = stack.enter_context(TemporaryDirectory())
@@ -99,16 +99,16 @@ class Checker(_Program):
     def rejudge(self, trial: Trial) -> Trial:
         if trial.verdict not in (Verdict.AC, Verdict.WA) or trial.run.stopped_for:
             return trial
-        objection = self._objection(trial.text, trial.run.output, trial.expected)
-        if not objection:
+        invalid_reason = self._rejection(trial.text, trial.run.output, trial.expected)
+        if not invalid_reason:
             return trial._replace(verdict=Verdict.AC, cause="accepted", finding=None)
-        # A checker that is itself broken would blame every solution.
-        if not self._is_proven and (fault := self._objection(trial.text, trial.expected, trial.expected)):
-            raise ArgumentError(f"even the expected output is {fault}")
+        # A broken checker would reject every solution, so test it on the expected output.
+        if not self._is_proven and (error := self._rejection(trial.text, trial.expected, trial.expected)):
+            raise ArgumentError(f"even the expected output is {error}")
         self._is_proven = True
-        return trial._replace(verdict=Verdict.WA, cause=objection)
+        return trial._replace(verdict=Verdict.WA, cause=invalid_reason)
 
-    def _objection(self, *texts: str) -> str:
+    def _rejection(self, *texts: str) -> str:
         for file, text in zip(self._files, texts, strict=True):
             file.write_bytes(text.encode())
         run, cause = self._run("")
@@ -124,8 +124,8 @@ class CheckedCommand(Command):
         super().__init__(problem, made)
         self._checker = checker
 
-    def attempt(self, supervisor: Supervisor, cases: Cases, limits: Limits, patience: Limits | None = None) -> Trial:
-        return self._checker.rejudge(super().attempt(supervisor, cases, limits, patience))
+    def attempt(self, supervisor: Supervisor, cases: Cases, limits: Limits, stop_at: Limits | None = None) -> Trial:
+        return self._checker.rejudge(super().attempt(supervisor, cases, limits, stop_at))
 
     def attempt_together(
         self, supervisors: Sequence[Supervisor], inputs: Sequence[Cases], limits: Limits
@@ -133,6 +133,6 @@ class CheckedCommand(Command):
         return [self._checker.rejudge(trial) for trial in super().attempt_together(supervisors, inputs, limits)]
 
 
-def _with_last_line(cause: str, said: str) -> str:
-    line = said.strip().rpartition("\n")[2][:200]
+def _with_last_line(cause: str, output: str) -> str:
+    line = output.strip().rpartition("\n")[2][:200]
     return f"{cause} ({line})" if line else cause

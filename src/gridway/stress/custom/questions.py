@@ -1,6 +1,6 @@
-"""What the samples leave open about a shape, where a wrong guess would give a wrong verdict.
+"""Questions for the user where the samples are ambiguous and a wrong guess would give a wrong verdict.
 
-A shape that is too narrow hides bugs, and one that is too wide blames a solution for an illegal input.
+A shape that is too narrow hides bugs, and one that is too wide fails a correct solution on an invalid input.
 """
 
 from collections import Counter
@@ -10,8 +10,8 @@ from string import digits
 from typing import NamedTuple
 
 from gridway.base.errors import Mention
-from gridway.stress.custom.infer import FLOORS, MAX_MARKS, Stated, floor_first, seen_range, tallies_of
-from gridway.stress.custom.layout import GRID, SIZES, Layout, Words, Written, are_whole
+from gridway.stress.custom.infer import FLOORS, MAX_MARKS, ShapeFlags, cell_counts, floor_first, seen_range
+from gridway.stress.custom.layout import GRID, SIZES, CaseText, InputLayout, Words, are_whole
 from gridway.stress.custom.shape import Shape
 
 MANY_GRIDS = 10  # A cell that occurs exactly once in this many grids does not do so by chance.
@@ -19,8 +19,8 @@ MAX_LISTED_CELLS = 10
 USUAL_WALLS = {"#", "X"}  # A star is as often water or an item.
 
 
-class Choice(NamedTuple):
-    """One reading of the samples, and the flags that select it."""
+class FlagChoice(NamedTuple):
+    """One possible answer to a question, and the flags that select it."""
 
     flags: Sequence[Mention]
     meaning: str
@@ -28,31 +28,31 @@ class Choice(NamedTuple):
 
 class Question(NamedTuple):
     text: str
-    choices: Sequence[Choice]
+    choices: Sequence[FlagChoice]
 
 
 class Guess(NamedTuple):
-    """The likeliest shape under one layout, and the samples' cases as that layout reads them."""
+    """The most likely shape for one layout, and the samples' cases as parsed with that layout."""
 
     shape: Shape
-    cases: Sequence[Written]
+    cases: Sequence[CaseText]
 
 
-def layout_question(guesses: Sequence[Guess], stated: Stated, *, is_order: bool) -> Question:
-    """If the readings differ only in the order of their sizes, the ranges are left to `number_questions`."""
+def layout_question(guesses: Sequence[Guess], stated: ShapeFlags, *, is_order: bool) -> Question:
+    """Ask which layout is right. If they differ only in the order of sizes, `number_questions` asks for the ranges."""
     choices = []
     for shape, _ in guesses:
         numbers = [name for name in shape.layout.others if not is_order and name not in stated.ranged]
         flags = [("layout", str(shape.layout)), *(("range", f"{name}={shape.ranges[name]}") for name in numbers)]
         limits = f"; use the statement's limits for {', '.join(numbers)}" if numbers else ""
-        choices.append(Choice(flags, _describe(shape.layout) + limits))
+        choices.append(FlagChoice(flags, _describe(shape.layout) + limits))
     if is_order:
         square = guesses[0].shape.layout.renamed(rows="side", columns="k")
-        choices.append(Choice([("layout", str(square))], "always square, k is a parameter"))
+        choices.append(FlagChoice([("layout", str(square))], "always square, k is a parameter"))
     return Question("What does each number mean?", choices)
 
 
-def _describe(layout: Layout) -> str:
+def _describe(layout: InputLayout) -> str:
     sizes = [name for line in layout.lines for name in line if name in SIZES]
     parts = ["the first line counts the cases"] if layout.is_counted else []
     parts += [f"{' '.join(layout.ending)} ends the cases"] if layout.ending and are_whole(layout.ending) else []
@@ -61,26 +61,26 @@ def _describe(layout: Layout) -> str:
     return ", ".join(parts) or "one grid"
 
 
-def number_questions(guess: Guess, stated: Stated) -> Iterator[Question]:
-    """A sample shows a few values of a number, and never its limits."""
+def number_questions(guess: Guess, stated: ShapeFlags) -> Iterator[Question]:
+    """Ask for the range of each number, since a sample shows a few values but not the limits."""
     shape, cases = guess
     for line in shape.layout.lines:
         if not (names := [name for name in line if name in shape.layout.others and name not in stated.ranged]):
             continue
         values = {name: [case.numbers[name] for case in cases] for name in names}
         seen = [("range", f"{name}={seen_range(values[name])}") for name in names]
-        choices = [Choice(seen, "fixed limits; use the statement's")]
+        choices = [FlagChoice(seen, "fixed limits; use the statement's")]
         for first in (0, 1) if len(names) % 2 == 0 else ():
             for axes in ("rows", "columns"), ("columns", "rows"):
                 sizes = {name: axes[index % 2] for index, name in enumerate(names)}
                 if all(0 <= case.numbers[name] - first < case.size(sizes[name]) for case in cases for name in names):
                     flags = [("range", f"{name}={first}..{sizes[name]}{'' if first else '-1'}") for name in names]
-                    choices.append(Choice(flags, f"a place, {axes[0][:-1]} first, counted from {first}"))
+                    choices.append(FlagChoice(flags, f"a position, {axes[0][:-1]} first, counted from {first}"))
         yield Question(f"What values may {', '.join(names)} have?", choices)
 
 
-def size_questions(guess: Guess, stated: Stated) -> Iterator[Question]:
-    """A size that the input does not give may be fixed, except in a plain maze."""
+def size_questions(guess: Guess, stated: ShapeFlags) -> Iterator[Question]:
+    """Ask whether a size that the input does not give is fixed. In a maze with S and E, assume that it is not."""
     shape, cases = guess
     named = {name for line in shape.layout.lines for name in line}
     is_plain = set(shape.marks) >= {"S", "E"}
@@ -90,14 +90,14 @@ def size_questions(guess: Guess, stated: Stated) -> Iterator[Question]:
     if fixed := {name: min(seen) for name, seen in sizes.items() if len(seen) == 1}:
         same = [("range", f"{name}={size}") for name, size in fixed.items()]
         varied = [("range", f"{name}={shape.ranges[name]}") for name in fixed]
-        choices = [Choice(same, "always as in the samples"), Choice(varied, "any up to this limit")]
+        choices = [FlagChoice(same, "always as in the samples"), FlagChoice(varied, "any up to this limit")]
         yield Question(f"How many {' and '.join(fixed)} may a {GRID} have?", choices)
 
 
-def cell_questions(guess: Guess, stated: Stated) -> Iterator[Question]:
-    """The marks decide which cells are left, so each choice states both."""
+def cell_questions(guess: Guess, stated: ShapeFlags) -> Iterator[Question]:
+    """Ask which cells and marks may occur. Each affects the other, so every choice states both."""
     shape, cases = guess
-    tallies = tallies_of(cases)
+    tallies = cell_counts(cases)
     tally = sum(tallies, Counter[str]())
     if stated.marks is None and (counts := _doubtful_counts(shape, tallies, tally, stated)):
         settled = [mark for mark in shape.marks if mark not in counts]
@@ -109,7 +109,7 @@ def cell_questions(guess: Guess, stated: Stated) -> Iterator[Question]:
             meaning = f"any number of {' '.join(free)}" if free else f"a fixed number of {' '.join(fixed)}"
             for flags, more in _cell_choices(shape, tally, marks, free, stated):
                 flags = [("marks", shape.layout.separator.join(marks)), *flags]
-                choices.append(Choice(flags, f"{meaning}; {more}" if more else meaning))
+                choices.append(FlagChoice(flags, f"{meaning}; {more}" if more else meaning))
         yield Question(f"Which cells may occur, and how many of {' '.join(counts)} does a grid have?", choices)
     elif len(choices := _cell_choices(shape, tally, shape.marks, (), stated)) > 1 or not (
         shape.symbols or stated.has_cells
@@ -118,9 +118,9 @@ def cell_questions(guess: Guess, stated: Stated) -> Iterator[Question]:
 
 
 def _doubtful_counts(
-    shape: Shape, tallies: Sequence[Counter[str]], tally: Counter[str], stated: Stated
+    shape: Shape, tallies: Sequence[Counter[str]], tally: Counter[str], stated: ShapeFlags
 ) -> dict[str, int]:
-    """The cells that occur once, or twice, in every grid that has them. That may be a rule or chance."""
+    """Return the cells that occur once, or twice, in every grid that has them. That may be a rule or chance."""
     ordinary = {".", "#", *(shape.symbols if stated.cells is not None else ())}
     ordinary |= {shape.floor} & set(FLOORS) | {shape.wall} & USUAL_WALLS
     if {"S", "E"} <= set(shape.marks):
@@ -137,14 +137,16 @@ def _doubtful_counts(
     return counts
 
 
-def _cell_choices(shape: Shape, tally: Counter[str], marks: Words, free: Sequence[str], stated: Stated) -> list[Choice]:
-    """The readings of the cells that are not marks. There is just one where a floor and a wall are both plain."""
+def _cell_choices(
+    shape: Shape, tally: Counter[str], marks: Words, free: Sequence[str], stated: ShapeFlags
+) -> list[FlagChoice]:
+    """Return the choices for the cells that are not marks. There is only one if the floor and wall are both obvious."""
 
-    def listed(cells: Sequence[str], meaning: str) -> Choice:
-        return Choice([("cells", shape.layout.separator.join(dict.fromkeys(cells)))], meaning)
+    def listed(cells: Sequence[str], meaning: str) -> FlagChoice:
+        return FlagChoice([("cells", shape.layout.separator.join(dict.fromkeys(cells)))], meaning)
 
     if stated.has_cells:
-        return [listed([*shape.symbols, *free], "") if shape.symbols and free else Choice([], "")]
+        return [listed([*shape.symbols, *free], "") if shape.symbols and free else FlagChoice([], "")]
     kinds = [cell for cell, _ in tally.most_common() if cell not in marks]
     if kinds and are_whole(kinds):
         codes = floor_first(kinds, shape.floor)
@@ -155,7 +157,9 @@ def _cell_choices(shape: Shape, tally: Counter[str], marks: Words, free: Sequenc
             choices.append(listed([*codes, "0", "1"], "floor and walls"))
         amounts = seen_range([int(kind) for kind in kinds])
         if not any(are_whole([mark]) and amounts.low <= int(mark) <= amounts.high for mark in marks):
-            choices.append(Choice([("range", f"cells={amounts}")], "amounts; use the statement's limits"))
+            choices.append(
+                FlagChoice([("range", f"cells={amounts}")], "any number in a range; use the statement's limits")
+            )
         return choices
     seen = [cell for cell in floor_first(kinds, shape.floor) if cell in kinds]
     missing = {
@@ -170,16 +174,17 @@ def _cell_choices(shape: Shape, tally: Counter[str], marks: Words, free: Sequenc
     return [listed(seen, "only these cells"), also] if seen else [also, listed(["."], "only floor")]
 
 
-def relaxations(shape: Shape, stated: Stated) -> Iterator[tuple[Question, Shape]]:
-    """Each rule that the samples keep but the user has not stated, and the shape without it.
+def relaxations(shape: Shape, stated: ShapeFlags) -> Iterator[tuple[Question, Shape]]:
+    """For each rule that was inferred and not stated, yield a question about it and the shape without it.
 
-    Inputs that keep such a rule are legal either way, so it matters only if a solution passes them all.
+    Inputs that follow such a rule are valid in both cases, so the question matters only if a solution passes them
+    all.
     """
 
     def question(text: str, flag: str, kept: str, dropped: str = "") -> Question:
         choices = [
-            Choice([(flag, kept)], "yes, and the solution passes"),
-            Choice([(flag, dropped)], "no, and it fails"),
+            FlagChoice([(flag, kept)], "yes, and the solution passes"),
+            FlagChoice([(flag, dropped)], "no, and it fails"),
         ]
         return Question(text, choices)
 
@@ -192,5 +197,5 @@ def relaxations(shape: Shape, stated: Stated) -> Iterator[tuple[Question, Shape]
         text = f"Are the top left and bottom right cells always {shape.corners}?"
         yield question(text, "corners", shape.corners), replace(shape, corners="")
     if shape.has_open_places and stated.places is None:
-        text = "Do the numbers that name a place always name a floor cell?"
+        text = "Is a position in the input always on a floor cell?"
         yield question(text, "places", "floor", "any"), replace(shape, has_open_places=False)

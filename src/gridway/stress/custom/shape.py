@@ -1,4 +1,4 @@
-"""What a problem's inputs have in common: their layout, their cells, and the range of each number."""
+"""The shape of a problem's inputs: their layout, their cells, and the range of each number."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from gridway.base.cached import cached_property
 from gridway.problems._problem import Cell
-from gridway.stress.custom.layout import Layout, Words, Written
+from gridway.stress.custom.layout import CaseText, InputLayout, Words
 
 
 class Range(NamedTuple):
-    """The whole numbers from `low` to `high`, which is added to the grid's `rows` or `columns` if `size` names one."""
+    """The integers from `low` to `high`. If `size` is `rows` or `columns`, that size is added to `high`."""
 
     low: int
     high: int
@@ -25,8 +25,8 @@ class Range(NamedTuple):
         return max(self.low, self.high + {"": 0, "rows": height, "columns": width}[self.size])
 
 
-class Place(NamedTuple):
-    """Which of a case's other numbers are a row and a column, and what they count from."""
+class Position(NamedTuple):
+    """Two of a case's numbers that give a position: their indices, and whether they count from 0 or 1."""
 
     row: int
     col: int
@@ -34,7 +34,7 @@ class Place(NamedTuple):
 
 
 class Board(NamedTuple):
-    """One case, without its border. Marks lie on top of the cells, so that they outlive a deleted row."""
+    """One case, without its border. Marks are stored separately from the cells, so that deleting a row keeps them."""
 
     cells: tuple[Words, ...]
     marks: tuple[Cell, ...]
@@ -56,18 +56,18 @@ class Board(NamedTuple):
 
 @dataclass(frozen=True)
 class Shape:
-    """All that is needed to make more inputs like a sample.
+    """Everything that is needed to make more inputs like a sample.
 
     Attributes:
-        symbols: What a cell may be: the floor, the wall, and then any others. Empty if `cells` has a range.
-        marks: What occurs a fixed number of times in each grid, listed that many times.
-        corners: What the top left and bottom right cells always are, or nothing.
-        border: What always surrounds the grid, or nothing.
-        ranges: Those of `rows`, `columns` and the other numbers, and of `cases` and `cells` where they apply.
-        has_open_places: Whether the numbers that name a place never name a wall.
+        symbols: The possible cells: the floor, the wall, and then any others. Empty if `cells` has a range.
+        marks: The cells that occur a fixed number of times in each grid, each listed that many times.
+        corners: The value of the top left and bottom right cells, or "" if it varies.
+        border: The cell that surrounds every grid, or "".
+        ranges: The ranges of `rows`, `columns` and the other numbers, and of `cases` and `cells` where they apply.
+        has_open_places: Whether positions are always on floor cells.
     """
 
-    layout: Layout
+    layout: InputLayout
     symbols: Words
     marks: Words
     corners: str
@@ -76,8 +76,8 @@ class Shape:
     has_open_places: bool = False
 
     @cached_property
-    def places(self) -> list[Place]:
-        """The pairs of numbers that name a cell, which their ranges show."""
+    def places(self) -> list[Position]:
+        """The pairs of numbers that give a position, recognised by their ranges."""
         ranges = [self.ranges[name] for name in self.layout.others]
         sized = [index for index, each in enumerate(ranges) if each.size]
         pairs = (
@@ -85,14 +85,14 @@ class Shape:
         )
         # A range is as far from one edge as from the other: 1..rows and 2..rows-1 count from 1, and 0..rows-1 from 0.
         return [
-            Place(row, col, int(ranges[row].low + ranges[row].high > 0))
+            Position(row, col, int(ranges[row].low + ranges[row].high > 0))
             for row, col in pairs
             if ranges[row].size != ranges[col].size
         ]
 
     @property
     def floor(self) -> str:
-        """The plainest cell."""
+        """The floor cell, or the lowest value if cells are numbers."""
         return self.symbols[0] if self.symbols else str(self.ranges["cells"].low)
 
     @property
@@ -104,7 +104,7 @@ class Shape:
         return 2 if self.border else 0
 
     def sides(self, name: str) -> range:
-        """The heights or widths that a board may have."""
+        """Return the allowed heights (for `rows`) or widths (for `columns`), without the border."""
         low, high, _ = self.ranges[name]
         return range(max(1, low - self.margin), high - self.margin + 1)
 
@@ -120,12 +120,12 @@ class Shape:
         return {(0, 0), (height - 1, width - 1)} if self.corners else set()
 
     def number_ranges(self, height: int, width: int) -> list[tuple[int, int]]:
-        """The least and most of each other number, on a board of this size."""
+        """Return the minimum and maximum of each number other than the sizes, on a board of this size."""
         ranges = (self.ranges[name] for name in self.layout.others)
         return [(each.low, each.top(height + self.margin, width + self.margin)) for each in ranges]
 
     def board(self, cells: Sequence[Sequence[str]], marks: Sequence[Cell], numbers: Sequence[int]) -> Board:
-        """Make a board that keeps the rules: its corners set, its marks clear of them, and its numbers in range."""
+        """Make a valid board: set its corners, move its marks off them, and clamp its numbers to their ranges."""
         rows, places = [list(row) for row in cells], list(marks)
         height, width = len(rows), len(rows[0])
         fixed = self.fixed_cells(height, width)
@@ -146,8 +146,8 @@ class Shape:
             rows[row][col] = self.corners
         return Board(tuple(map(tuple, rows)), tuple(places), tuple(kept), self.margin)
 
-    def boards_of(self, cases: Sequence[Written]) -> tuple[Board, ...]:
-        """Those of a sample's cases that have this shape, which flags may have narrowed."""
+    def boards_of(self, cases: Sequence[CaseText]) -> tuple[Board, ...]:
+        """Convert a sample's cases to boards, leaving out any that the user's flags exclude."""
         boards = []
         for case in cases:
             cells = [row[1:-1] for row in case.cells[1:-1]] if self.border else case.cells
@@ -173,11 +173,11 @@ class Shape:
             return cell in self.symbols
         return cell.removeprefix("-").isdecimal() and int(self.floor) <= int(cell) <= int(self.wall)
 
-    def _written(self, board: Board) -> Written:
+    def _written(self, board: Board) -> CaseText:
         rows = [list(row) for row in board.cells]
         for (row, col), mark in zip(board.marks, self.marks, strict=True):
             rows[row][col] = mark
         if self.border:
             edge = [self.border] * (board.width + 2)
             rows = [edge, *([self.border, *row, self.border] for row in rows), edge]
-        return Written(tuple(map(tuple, rows)), dict(zip(self.layout.others, board.numbers, strict=True)))
+        return CaseText(tuple(map(tuple, rows)), dict(zip(self.layout.others, board.numbers, strict=True)))

@@ -1,7 +1,7 @@
-"""Ways to make a board simpler that keep its shape. Each offers its boldest candidates first.
+"""Shrinkers for a board. They extend those of `problems._inputs.shrinkers` to other cells and to numbers.
 
-Every candidate is strictly simpler than its board: by size, then cells, then the places of the marks, then numbers.
-So shrinking ends.
+Every candidate keeps the shape, and is strictly simpler than its board: first by size, then by cells, positions of
+the marks and numbers. So shrinking always ends.
 """
 
 from collections.abc import Callable, Iterator
@@ -9,40 +9,22 @@ from functools import partial
 from itertools import product
 
 from gridway.problems._inputs.maze_cases import MazeCase
-from gridway.problems._inputs.shrinkers import FEW_CELLS, cut, nearer_marks
+from gridway.problems._inputs.shrinkers import SIZE_SHRINKERS, SizeRules, cut, nearer_marks
 from gridway.problems._problem import Cell, spans
 from gridway.stress.custom.shape import Board, Shape
 
-_NOTHING = range(0)
-
 
 def board_shrinkers(shape: Shape) -> list[Callable[[Board], Iterator[Board]]]:
-    return [partial(way, shape) for way in WAYS]
-
-
-def _fewer_rows(shape: Shape, board: Board) -> Iterator[Board]:
-    for rows in spans(board.height, board.height - shape.sides("rows")[0]):
-        yield from _cut(shape, board, rows, rows if shape.layout.is_square else _NOTHING)
-
-
-def _fewer_columns(shape: Shape, board: Board) -> Iterator[Board]:
-    for cols in spans(board.width, board.width - shape.sides("columns")[0]):
-        mirrored = range(board.width - cols.stop, board.width - cols.start)
-        yield from _cut(shape, board, mirrored if shape.layout.is_square else _NOTHING, cols)
-
-
-def _fewer_of_both(shape: Shape, board: Board) -> Iterator[Board]:
-    if board.size <= FEW_CELLS:
-        for row, col in product(range(board.height), range(board.width)):
-            yield from _cut(shape, board, range(row, row + 1), range(col, col + 1))
+    rules = SizeRules(partial(_cut, shape), shape.sides("rows")[0], shape.sides("columns")[0], shape.layout.is_square)
+    return [*(partial(each, rules) for each in SIZE_SHRINKERS), *(partial(each, shape) for each in _CONTENT_SHRINKERS)]
 
 
 def _cut(shape: Shape, board: Board, rows: range, cols: range) -> Iterator[Board]:
     if shape.allows(board.height - len(rows), board.width - len(cols)):
         kept = board.cells[: rows.start] + board.cells[rows.stop :]
         cells = [row[: cols.start] + row[cols.stop :] for row in kept]
-        for plan in cut(MazeCase(board.height, board.width, board.marks), rows, cols):
-            yield shape.board(cells, plan.marks, board.numbers)
+        for maze in cut(MazeCase(board.height, board.width, board.marks), rows, cols):
+            yield shape.board(cells, maze.marks, board.numbers)
 
 
 def _plainer_cells(shape: Shape, board: Board) -> Iterator[Board]:
@@ -52,7 +34,7 @@ def _plainer_cells(shape: Shape, board: Board) -> Iterator[Board]:
 
 
 def _lower_cells(shape: Shape, board: Board) -> Iterator[Board]:
-    """Turn an odd cell into a wall. Lower all amounts at once, keeping their order, and then each alone."""
+    """Turn a special cell into a wall. Lower numeric cells all at once, keeping their order, and then one by one."""
     values = {(row, col): board.cells[row][col] for row, col in _not_floor(shape, board)}
     if shape.symbols:
         yield from (_changed(shape, board, {place: shape.wall}) for place in values if values[place] != shape.wall)
@@ -72,19 +54,19 @@ def _lower_numbers(shape: Shape, board: Board) -> Iterator[Board]:
             lowered = shape.board(
                 board.cells, board.marks, (*board.numbers[:index], lower, *board.numbers[index + 1 :])
             )
-            if lowered.numbers != board.numbers:  # A place is kept off the border.
+            if lowered.numbers != board.numbers:  # A position cannot move onto the border, so it may be unchanged.
                 yield lowered
 
 
 def _nearer_marks(shape: Shape, board: Board) -> Iterator[Board]:
     fixed = shape.fixed_cells(board.height, board.width)
-    for plan in nearer_marks(MazeCase(board.height, board.width, board.marks)):
-        if fixed.isdisjoint(plan.marks):
-            yield shape.board(board.cells, plan.marks, board.numbers)
+    for maze in nearer_marks(MazeCase(board.height, board.width, board.marks)):
+        if fixed.isdisjoint(maze.marks):
+            yield shape.board(board.cells, maze.marks, board.numbers)
 
 
 def _below(value: int, low: int) -> Iterator[int]:
-    """`low`, and then ever nearer to `value`."""
+    """Yield `low`, and then values that halve the remaining distance to `value`."""
     return (value - ((value - low) >> halvings) for halvings in range((value - low).bit_length()))
 
 
@@ -101,4 +83,5 @@ def _changed(shape: Shape, board: Board, changes: dict[Cell, str]) -> Board:
     return shape.board(cells, board.marks, board.numbers)
 
 
-WAYS = _fewer_rows, _fewer_columns, _fewer_of_both, _plainer_cells, _lower_numbers, _nearer_marks, _lower_cells
+_CONTENT_SHRINKERS = _plainer_cells, _lower_numbers, _nearer_marks, _lower_cells
+SHRINKER_COUNT = len(SIZE_SHRINKERS) + len(_CONTENT_SHRINKERS)

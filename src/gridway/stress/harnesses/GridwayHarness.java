@@ -12,9 +12,9 @@ import java.util.Arrays;
 import java.util.Scanner;
 
 /**
- * Calls someone's method: {@code GridwayHarness FOLDER CLASS METHOD PARAMETER...}.
+ * Calls the user's method: {@code GridwayHarness FOLDER CLASS METHOD PARAMETER...}.
  *
- * <p>Input and output are as in harness.hpp. Each call loads the class anew, so static fields start afresh.
+ * <p>Input and output are as in harness.hpp. Each call loads the class again, so static fields are reset.
  */
 public class GridwayHarness {
     public static void main(String[] words) throws Exception {

@@ -1,1 +1,1 @@
-"""Building a source file into a command, with a harness that calls its function if it is not a whole program."""
+"""Builds a source file into a command. If the file has only a function, a harness (a small main program) calls it."""

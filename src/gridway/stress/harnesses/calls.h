@@ -1,7 +1,7 @@
 // What the C and C++ harnesses share.
 //
-// The input is a count of calls and then their arguments: a string is a word, and a list a count and its words.
-// The output is a result a line. Whatever the function prints goes to standard error.
+// The input is the number of calls and then their arguments. A string is one word. A list is a count and its words.
+// The output is one result per line. Anything that the function prints goes to standard error.
 
 #include <errno.h>
 #include <signal.h>
@@ -17,8 +17,8 @@
 
 static int gridway_results;
 
-// Runs before their globals' constructors, which may print.
-__attribute__((constructor(101))) static void gridway_divert(void) {
+// Runs before the constructors of the user's globals, which may print.
+__attribute__((constructor(101))) static void gridway_redirect_stdout(void) {
     gridway_results = dup(STDOUT_FILENO);
     dup2(STDERR_FILENO, STDOUT_FILENO);
     setvbuf(stdout, NULL, _IONBF, 0);
@@ -34,10 +34,10 @@ static void gridway_give_up(void) {
     exit(1);
 }
 
-// Each call has a process of its own, as on the judges, so globals start afresh. Returns true in that process.
-// The first process waits for it, and ends as a failed one did.
+// Each call runs in its own process, as on the judges, so globals are reset. Returns true in that process.
+// The parent waits for it. If it fails, the parent ends with the same status or signal.
 #ifdef _WIN32
-// There is no fork, so the program starts again, is told which call to make, and reads the input anew.
+// Windows has no fork, so the program restarts with the call's number as an argument, and reads the input again.
 static int gridway_enter_call(int number) {
     if (__argc > 1) return atoi(__argv[1]) == number;
     char name[16];

@@ -1,4 +1,4 @@
-"""For each language, how to build a source file, and the command that then runs it."""
+"""Compiles a source file in each supported language, and returns the command that runs it."""
 
 import ast
 import atexit
@@ -19,7 +19,7 @@ from gridway.base.errors import ArgumentError
 from gridway.stress.harnesses.outline import (
     LISTS,
     Definition,
-    Outline,
+    SourceOutline,
     c_arguments,
     code_of,
     outline_braces,
@@ -32,7 +32,7 @@ _JVM_FLAGS = [
     "-XX:+UseSerialGC",  # With a small heap at first, resident memory follows what is live, not the garbage.
     "-Xms16m",
     "-Xmn8m",
-    "-XX:MaxRAMPercentage=75",  # The memory limit is met before the JVM's own.
+    "-XX:MaxRAMPercentage=75",  # So that gridway's memory limit is reached before the JVM's own.
     "-Xss64m",  # For a depth-first search of the largest maze.
     "-XX:TieredStopAtLevel=1",
     "-XX:-UsePerfData",  # A JVM that is stopped would leave a file behind.
@@ -64,16 +64,16 @@ class Build(NamedTuple):
     Attributes:
         words: The command.
         file: The source file, if there is one.
-        function: The function that the command calls, or nothing for a whole program.
+        function: The function that the command calls, or "" for a whole program.
         sanitized: The command of a second build, with sanitizers.
-        by_hand: What a user types to build and run the program, since `words` names temporary files.
+        manual_command: A command with which the user can build and run the program. `words` names temporary files.
     """
 
     words: list[str]
     file: str = ""
     function: str = ""
     sanitized: list[str] | None = None
-    by_hand: str = ""
+    manual_command: str = ""
 
 
 class _Request(NamedTuple):
@@ -82,7 +82,7 @@ class _Request(NamedTuple):
     name: str
     sanitize: bool
 
-    def function_in(self, outline: Outline) -> Definition | None:
+    def function_in(self, outline: SourceOutline) -> Definition | None:
         if not self.name:
             return outline.function_to_test(self.file, self.parameters)
         named = sorted((each for each in outline.functions if each.name == self.name), key=lambda each: not each.fits)
@@ -99,7 +99,7 @@ def is_native(file: str) -> bool:
 
 
 def build(file: str, parameters: Sequence[str], name: str = "", *, sanitize: bool = False) -> Build:
-    """Build a whole program, or a function that takes `parameters`. Without a `name`, the source shows which."""
+    """Build a whole program, or a function that takes `parameters`. Without a `name`, detect which the file has."""
     if not os.path.isfile(file):
         raise ArgumentError(f"cannot {f'call {file}:{name}' if name else 'run the source'}: there is no file {file!r}")
     if not is_source(file) and not name:
@@ -123,7 +123,7 @@ def _build_python(request: _Request, source: bytes) -> Build:
             raise ArgumentError(f"Python cannot compile {file}: {error}".replace("<unknown>, ", "")) from None
         if not (function := request.function_in(outline)):
             return Build(
-                [sys.executable, _as_operand(file)], file, by_hand=shell.join([shell.PYTHON, _as_operand(file)])
+                [sys.executable, _as_operand(file)], file, manual_command=shell.join([shell.PYTHON, _as_operand(file)])
             )
         name = function.name
     caller = str(_HERE.parent / "process" / "call_function.py")
@@ -136,7 +136,7 @@ def _build_native(request: _Request, source: bytes) -> Build:
     function = request.function_in(outline_braces(code, request.parameters))
     variable, usual, lenient = _COMPILERS[language]
     compiler = _compiler(variable, usual)
-    # The user's own flags come after these, and so win.
+    # The user's own flags come last, so that they take priority.
     launcher = next((at for at, word in enumerate(compiler) if word.startswith("-")), len(compiler))
     common = [*compiler[:launcher], *lenient, "-O2", "-w", "-DONLINE_JUDGE", *compiler[launcher:]]
     if sys.platform == "win32":
@@ -153,9 +153,9 @@ def _build_native(request: _Request, source: bytes) -> Build:
     sanitized = ["env", *ENVIRONMENT, checked] if second and not second.result().returncode else None
     debugging = ["-g", "-fsanitize=address,undefined"] if sanitized else []
     debugging += ["-D_GLIBCXX_ASSERTIONS"] * (language == "c++") + ["-DONLINE_JUDGE"] * ("ONLINE_JUDGE" in code)
-    by_hand = shell.join([*compiler, *debugging, _as_operand(file), *["-lm"] * (language == "c")])
-    by_hand += " && a.exe" if sys.platform == "win32" else " && ./a.out"
-    return Build([plain], file, function.name if function else "", sanitized, by_hand)
+    manual_command = shell.join([*compiler, *debugging, _as_operand(file), *["-lm"] * (language == "c")])
+    manual_command += " && a.exe" if sys.platform == "win32" else " && ./a.out"
+    return Build([plain], file, function.name if function else "", sanitized, manual_command)
 
 
 def _compiler(variable: str, usual: Sequence[str]) -> list[str]:
@@ -166,18 +166,18 @@ def _compiler(variable: str, usual: Sequence[str]) -> list[str]:
 
 
 def _harnessed(request: _Request, function: Definition, language: str, code: str, folder: Path) -> list[str]:
-    """The compiler's arguments for a program that calls the function."""
-    wanted, name = ", ".join(request.parameters), "::".join([*function.owners, function.name])
-    # Only then, since more headers would clash with names such as `map` and `y1`.
+    """Return the compiler arguments for a program that calls the function."""
+    expected, name = ", ".join(request.parameters), "::".join([*function.owners, function.name])
+    # Add headers only if the file includes none, because they could clash with names such as `map` and `y1`.
     prelude = [] if re.search(r"#\s*include", code) else [_HERE / ("prelude.h" if language == "c" else "prelude.hpp")]
-    theirs = os.path.abspath(request.file)
+    user_code = os.path.abspath(request.file)
     if (passed := c_arguments(function.parameters, request.parameters)) is not None:
         kinds = "".join("l" if each in LISTS else "s" for each in request.parameters)
         macros = {"KINDS": f'"{kinds}"', "CALL": f"{name}({','.join(passed)})"}
-        before, after, apart = prelude, _HERE / "call.c", [str(_HERE / "harness.c")]
+        before, after, other_sources = prelude, _HERE / "call.c", [str(_HERE / "harness.c")]
     elif language == "c++":
-        macros = {"FUNCTION": name, "ARITY": str(len(request.parameters)), "PARAMETERS": f'"({wanted})"'}
-        before, after, apart = [_HERE / "harness.hpp", *prelude], _HERE / "main.cpp", []
+        macros = {"FUNCTION": name, "ARITY": str(len(request.parameters)), "PARAMETERS": f'"({expected})"'}
+        before, after, other_sources = [_HERE / "harness.hpp", *prelude], _HERE / "main.cpp", []
     else:
         usual = (
             f"const char* {each}[], size_t {each}_len" if each in LISTS else f"const char* {each}"
@@ -186,16 +186,16 @@ def _harnessed(request: _Request, function: Definition, language: str, code: str
         raise ArgumentError(
             f"cannot call {request.file}:{name}: it must be defined like int {name}({', '.join(usual)})"
         )
-    # Their file may have a main for trying the function out.
+    # The user's file may have its own main, for trying the function out.
     lines = [
         *(f'#include "{each}"' for each in before),
         "#define main gridway_unused_main",
-        f'#include "{theirs}"',
+        f'#include "{user_code}"',
         f'#include "{after}"',
     ]
     joined = folder / "joined.c"
     joined.write_bytes(os.fsencode("\n".join(lines) + "\n"))
-    return [*(f"-DGRIDWAY_{key}={value}" for key, value in macros.items()), str(joined), *apart]
+    return [*(f"-DGRIDWAY_{key}={value}" for key, value in macros.items()), str(joined), *other_sources]
 
 
 def _build_java(request: _Request, raw: bytes) -> Build:
@@ -216,20 +216,24 @@ def _build_java(request: _Request, raw: bytes) -> Build:
     if not re.search(r"\bimport\b", code):
         place = package.end() if package else 0
         source = f"{source[:place]}import java.util.*; {source[place:]}"
-    # javac wants a public class in a file of its name.
+    # javac requires a public class to be in a file of the same name.
     folder = _new_folder()
-    copy, theirs = folder / f"{public[0] if public else Path(file).stem}.java", folder / "classes"
+    copy, user_code = folder / f"{public[0] if public else Path(file).stem}.java", folder / "classes"
     copy.write_text(source, encoding="utf-8", newline="")
-    theirs.mkdir()
-    javac = ["javac", "-J-XX:TieredStopAtLevel=1", "-encoding", "UTF-8", "-cp", str(theirs), "-d", str(theirs)]
+    user_code.mkdir()
+    javac = ["javac", "-J-XX:TieredStopAtLevel=1", "-encoding", "UTF-8", "-cp", str(user_code), "-d", str(user_code)]
     _compile([*javac, str(copy), *([str(_HERE / "GridwayHarness.java")] if function else [])], file, str(copy))
     owner = f"{package[1]}.{owner}" if package else owner
     if not function:
-        by_hand = shell.join(["java", _as_operand(file)])
-        return Build(["java", *_JVM_FLAGS, "-DONLINE_JUDGE=true", "-cp", str(theirs), owner], file, by_hand=by_hand)
-    # Their classes stay off the class path, so that each call can load its own.
-    (theirs / "GridwayHarness.class").rename(folder / "GridwayHarness.class")
-    harness = ["GridwayHarness", str(theirs), owner, function.name, *request.parameters]
+        manual_command = shell.join(["java", _as_operand(file)])
+        return Build(
+            ["java", *_JVM_FLAGS, "-DONLINE_JUDGE=true", "-cp", str(user_code), owner],
+            file,
+            manual_command=manual_command,
+        )
+    # The user's classes stay off the class path, so that each call can load a new copy.
+    (user_code / "GridwayHarness.class").rename(folder / "GridwayHarness.class")
+    harness = ["GridwayHarness", str(user_code), owner, function.name, *request.parameters]
     return Build(["java", *_JVM_FLAGS, "-cp", str(folder), *harness], file, function.name)
 
 
@@ -241,7 +245,7 @@ _BUILDERS: dict[str, Callable[[_Request, bytes], Build]] = {
 
 
 def as_words(calls: Sequence[Sequence[object]]) -> str:
-    """The input of a harness."""
+    """Format the arguments of the calls as the input of a C, C++ or Java harness."""
     words: list[object] = [len(calls)]
     for call in calls:
         for value in call:
@@ -254,7 +258,7 @@ def _decoded(source: bytes) -> str:
 
 
 def _as_operand(file: str) -> str:
-    """So that no program takes the name for a flag."""
+    """Return the file name in a form that cannot be mistaken for a flag."""
     return os.path.join(os.curdir, file) if file.startswith(("-", "@")) else file
 
 
@@ -276,6 +280,6 @@ def _compile(words: list[str], file: str, known_as: str) -> None:
     done = _run(words)
     if done.returncode:
         error = ArgumentError(f"{words[0]} cannot compile {file}")
-        said = re.sub(r"(?m)^(In file included| +) from .*joined\.c:.*\n", "", done.stdout + done.stderr)
-        error.add_note(said.replace(known_as, file))
+        output = re.sub(r"(?m)^(In file included| +) from .*joined\.c:.*\n", "", done.stdout + done.stderr)
+        error.add_note(output.replace(known_as, file))
         raise error

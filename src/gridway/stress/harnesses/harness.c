@@ -1,4 +1,4 @@
-// Calls a function that takes C strings, through call.c. It is compiled apart from their file, as C or as C++.
+// Calls a function that takes C strings, through call.c. It is compiled separately from the user's file, as C or as C++.
 // GRIDWAY_KINDS has a letter for each argument: `l` for a list of strings, and `s` for one string.
 
 #include <string.h>
@@ -15,7 +15,7 @@ static int take_count(void) {
     return count;
 }
 
-// Each block has its exact size, so that a sanitizer sees a step past either end.
+// Each block has its exact size, so that a sanitizer detects an access past either end.
 static char *take_word(void) {
     static char word[4096];
     if (scanf("%4095s", word) != 1) gridway_give_up();

@@ -1,4 +1,4 @@
-// Calls someone's function. It comes before their file, out of reach of their macros, and main.cpp after.
+// Calls the user's function. It is included before the user's file, so that macros there cannot affect it.
 
 #include <iostream>
 #include <string>

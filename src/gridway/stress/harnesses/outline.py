@@ -1,4 +1,4 @@
-"""Reading enough of a source file to tell a whole program from a function, and to find that function."""
+"""Parses enough of a source file to distinguish a whole program from a function, and to find that function."""
 
 import ast
 import re
@@ -26,12 +26,13 @@ LISTS = {"maps", "rows", "blocked"}  # The parameters of the built-in problems t
 
 
 class Definition(NamedTuple):
-    """A function of the file.
+    """A function that the file defines.
 
     Attributes:
         owners: The classes and namespaces around it, outermost first.
-        parameters: As they are declared.
+        parameters: The parameters as they are declared.
         uses: The names in its body.
+        fits: Whether it can be called with the problem's arguments.
     """
 
     name: str
@@ -41,7 +42,7 @@ class Definition(NamedTuple):
     fits: bool
 
 
-class Outline(NamedTuple):
+class SourceOutline(NamedTuple):
     """A file's functions, whether it does anything when it is run, and whether it reads any input."""
 
     functions: list[Definition]
@@ -49,7 +50,7 @@ class Outline(NamedTuple):
     reads_input: bool
 
     def function_to_test(self, file: str, parameters: Sequence[str]) -> Definition | None:
-        """None for a whole program. A `main` that reads nothing is only there to try the function out."""
+        """Return the function to test, or None for a whole program. A `main` that reads no input is ignored."""
         fitting = [each for each in self.functions if each.fits and each.name != "main"] if parameters else []
         if self.has_entry and (self.reads_input or not fitting):
             return None
@@ -74,17 +75,17 @@ class Outline(NamedTuple):
 
 
 def code_of(source: str) -> str:
-    """C, C++ or Java with its strings and comments blanked out."""
+    """Return C, C++ or Java source with its strings and comments replaced by spaces."""
     return _NOT_CODE.sub(lambda match: re.sub(r".", " ", match[0]), source)
 
 
-def outline_braces(code: str, parameters: Sequence[str]) -> Outline:
+def outline_braces(code: str, parameters: Sequence[str]) -> SourceOutline:
     """Outline C, C++ or Java."""
     functions = list(_definitions(_DIRECTIVE.sub("", code), parameters))
-    return Outline(functions, any(each.name == "main" for each in functions), bool(_READS_INPUT.search(code)))
+    return SourceOutline(functions, any(each.name == "main" for each in functions), bool(_READS_INPUT.search(code)))
 
 
-def _definitions(code: str, wanted: Sequence[str]) -> Iterator[Definition]:
+def _definitions(code: str, expected: Sequence[str]) -> Iterator[Definition]:
     owners: list[str] = []
     start, depth, head = 0, 0, ""
     for mark in re.finditer(r"[{};]", code):
@@ -94,8 +95,8 @@ def _definitions(code: str, wanted: Sequence[str]) -> Iterator[Definition]:
                 continue
             if found := _SIGNATURE.search(head):
                 declared = tuple(re.findall(r"(?:<[^()]*?>|[^,])+", found[2].strip()))
-                fits = len(declared) == len(wanted) and all(map(_TEXT_TYPE.search, declared))
-                fits = (fits or c_arguments(declared, wanted) is not None) and not re.search(
+                fits = len(declared) == len(expected) and all(map(_TEXT_TYPE.search, declared))
+                fits = (fits or c_arguments(declared, expected) is not None) and not re.search(
                     r"\b(void|bool(ean)?)\s+$", head[: found.start()]
                 )
                 uses = frozenset(re.findall(r"(\w+)\s*\(", code[start : mark.start()]))
@@ -112,8 +113,8 @@ def _definitions(code: str, wanted: Sequence[str]) -> Iterator[Definition]:
         start = mark.end()
 
 
-def c_arguments(declared: Sequence[str], wanted: Sequence[str]) -> list[str] | None:
-    """What call.c passes to a function that takes C strings, or None if its parameters do not fit.
+def c_arguments(declared: Sequence[str], expected: Sequence[str]) -> list[str] | None:
+    """Return the arguments that call.c passes to a function that takes C strings, or None if they do not fit.
 
     A list may be followed by its length, and that by the width of its rows: one number, or one for each row.
     """
@@ -124,7 +125,7 @@ def c_arguments(declared: Sequence[str], wanted: Sequence[str]) -> list[str] | N
         return rest.pop(0) if fits and rest[0].count("*") + rest[0].count("[") == pointers else ""
 
     number = r"\b(int|long|size_t|unsigned)\b"
-    for at, name in enumerate(wanted):
+    for at, name in enumerate(expected):
         if not (text := take(r"\bchar\b", 1 + (name in LISTS))):
             return None
         if name not in LISTS:
@@ -140,7 +141,7 @@ def c_arguments(declared: Sequence[str], wanted: Sequence[str]) -> list[str] | N
     return None if rest else passed
 
 
-def outline_python(tree: ast.Module, parameters: Sequence[str]) -> Outline:
+def outline_python(tree: ast.Module, parameters: Sequence[str]) -> SourceOutline:
     functions = []
     classes = [node for node in tree.body if isinstance(node, ast.ClassDef) and node.name == "Solution"]
     scopes: list[ast.Module | ast.ClassDef] = [tree, *classes]
@@ -158,11 +159,11 @@ def outline_python(tree: ast.Module, parameters: Sequence[str]) -> Outline:
     # Setting a constant or the recursion limit does not make a file a program.
     has_entry = not defined or any(_used(node) & {*defined, *readers, "print", "stdout"} for node in run)
     has_entry |= any("__name__" in _names(node) for node in run)
-    return Outline(functions, has_entry, bool(_used(tree) & readers))
+    return SourceOutline(functions, has_entry, bool(_used(tree) & readers))
 
 
 def _python_readers(tree: ast.Module) -> set[str]:
-    """The names that read input: not a search's `open` list, but `line` after `line = sys.stdin.readline`."""
+    """Return the names that read input, such as `line` after `line = sys.stdin.readline`, but not an `open` list."""
     nodes = list(ast.walk(tree))
     rebound = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
     readers = _PYTHON_INPUT - rebound - {node.arg for node in nodes if isinstance(node, ast.arg)} | {"stdin"}
@@ -175,7 +176,7 @@ def _python_readers(tree: ast.Module) -> set[str]:
 
 
 def _used(tree: ast.AST) -> frozenset[str]:
-    """The names in calls and loops."""
+    """Return the names that occur in calls and loops."""
     uses = (node for node in ast.walk(tree) if isinstance(node, ast.Call | ast.For | ast.comprehension | ast.Starred))
     return frozenset().union(*map(_names, uses))
 

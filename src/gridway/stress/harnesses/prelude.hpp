@@ -1,4 +1,4 @@
-// For a file that includes nothing: what the judges that allow that put before it.
+// For a C++ function whose file includes nothing. These are the headers that judges add to such a file.
 
 #include <algorithm>
 #include <array>

@@ -1,1 +1,1 @@
-"""Experiments that tell why a solution fails. Each gives a hint only if further inputs confirm it."""
+"""Experiments that find why a solution fails. Each gives a hint only if more inputs confirm it."""

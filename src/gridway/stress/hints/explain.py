@@ -1,4 +1,4 @@
-"""Which experiments run on a failure, and which of their hints make others needless."""
+"""Chooses the experiments to run on a failure. A specific hint suppresses the more general ones."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -7,7 +7,7 @@ from gridway.stress.hints.answers import longer, rule
 from gridway.stress.hints.growth import exponential
 from gridway.stress.hints.lab import Hint, Lab, OutOfTime
 from gridway.stress.hints.memory import index_error, memory
-from gridway.stress.hints.shape import mirror, oblong
+from gridway.stress.hints.shape import mirror, non_square
 from gridway.stress.hints.state import state
 from gridway.stress.hints.threshold import threshold
 from gridway.stress.process.verdict import Verdict
@@ -17,7 +17,7 @@ REPEATS = 4
 
 
 def explain(lab: Lab) -> list[Hint]:
-    """At most two hints: those that were confirmed before the time ran out."""
+    """Return the hints that were confirmed before the time ran out. There are at most two."""
     hints = []
     with suppress(OutOfTime):
         for hint in _experiments(lab):
@@ -37,11 +37,11 @@ def _experiments(lab: Lab) -> Iterator[Hint | None]:
     elif len(failure.cases) > 1:
         yield state(lab)
     elif not overrun and (found := rule(lab)):
-        hint, misreading = found
+        hint, mistake = found
         yield hint
-        if misreading.is_directional:
+        if mistake.is_directional:
             yield mirror(lab)
-    elif hint := geometry and (threshold(lab, geometry) or oblong(lab, geometry)):
+    elif hint := geometry and (threshold(lab, geometry) or non_square(lab, geometry)):
         yield hint
     elif not overrun:
         # A search that returns its first route, or reads past an edge, also depends on the orientation.
@@ -49,7 +49,7 @@ def _experiments(lab: Lab) -> Iterator[Hint | None]:
 
 
 def _repeats(lab: Lab) -> bool:
-    """Whether it fails in the same way each time. Experiments on a random solution would show only chance."""
+    """Return whether the solution fails in the same way each time. Experiments on a random one would be meaningless."""
     failure = lab.failure
     runs = (lab.run(failure.cases, lab.limits.seconds) for _ in range(REPEATS))
     return all(run and (run.verdict, run.run.output) == (failure.verdict, failure.run.output) for run in runs)

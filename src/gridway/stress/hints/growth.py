@@ -3,20 +3,22 @@
 from collections.abc import Callable
 from itertools import pairwise
 
-from gridway.problems._inputs.maze_cases import MazeCase, open_ground, shut_out
+from gridway.problems._inputs.maze_cases import MazeCase, blocked_exit, open_maze
 from gridway.stress.hints.lab import Hint, Lab
 
-SIDES = range(3, 25)  # What is still fast on the last is not exponential.
-MAX_SECONDS = 1.0  # For one run, beyond the time to start.
-NOISE = 0.01  # Seconds, below which the work of a run cannot be told from its start.
-# What one row, and two, must multiply the time by. Even a cubic time in the cells grows less, from 7 rows on.
+SIDES = range(3, 25)  # A solution that is still fast on the largest of these is not exponential.
+MAX_SECONDS = 1.0  # For one run, not counting start-up.
+NOISE = 0.01  # Seconds. A shorter running time cannot be distinguished from variation in start-up.
+# The factors by which one and two more rows must multiply the time. From 7 rows on, even cubic time grows less.
 ONE_ROW, TWO_ROWS = 1.4, 2.6
 MORE_ROWS = 8
 
 
 def exponential(lab: Lab, margin: int) -> Hint | None:
-    # A search that prunes may be fast until the exit is shut in.
-    return _grows(lab, margin, open_ground, "an open map") or _grows(lab, margin, shut_out, "an open map with no route")
+    # A search that prunes may be slow only when the exit is unreachable.
+    return _grows(lab, margin, open_maze, "an open map") or _grows(
+        lab, margin, blocked_exit, "an open map with no route"
+    )
 
 
 def _grows(lab: Lab, margin: int, make: Callable[[int, int], MazeCase], name: str) -> Hint | None:
@@ -45,7 +47,7 @@ def _grows(lab: Lab, margin: int, make: Callable[[int, int], MazeCase], name: st
                 break
     else:
         return None
-    if len(squares) == 1:  # The least map allowed is slow already, so only a map of walls shows the time to start.
+    if len(squares) == 1:  # Even the smallest map is slow, so measure start-up with the start walled in.
         walled = make(side, side)._replace(walls=frozenset({(1, 0), (1, 1), (1, 2), (0, 2)}))
         trial = lab.run((lab.build(walled),), cap)
         if trial is None or trial.run.stopped_for:
@@ -60,17 +62,17 @@ def _grows(lab: Lab, margin: int, make: Callable[[int, int], MazeCase], name: st
                 continue
             times = [*times[-2:], taken]
             if len(times) == 3 and multiplies(times):
-                # A busy machine only adds time, so the lesser of two runs is nearer the truth.
+                # A busy machine only adds time, so the faster of two runs is more accurate.
                 heights = range(height - 2, height + 1)
                 times = [min(old, seconds(rows, width) or old) for rows, old in zip(heights, times, strict=True)]
                 if multiplies(times):
                     took = [f"{'over ' * (each == cap)}{each - start:.2f} s" for each in times]
                     rows = height + margin
                     text = (
-                        f"Its time multiplies with each row of {name}: at {width + margin} columns, {rows - 2} rows "
-                        f"took {took[0]}, {rows - 1} took {took[1]} and {rows} took {took[2]}, after start-up. "
-                        "Check that each cell is visited once: a breadth-first search marks a cell when it is queued, "
-                        "and never unmarks it."
+                        f"Its running time grows exponentially on {name}: with {width + margin} columns, "
+                        f"{rows - 2} rows took {took[0]}, {rows - 1} took {took[1]} and {rows} took {took[2]}, "
+                        "plus start-up. Check that each cell is visited once: a breadth-first search marks a cell "
+                        "when it is added to the queue, and never unmarks it."
                     )
                     return Hint("exponential", text)
             if taken == cap:

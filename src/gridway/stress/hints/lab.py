@@ -1,4 +1,4 @@
-"""What the experiments share: running the solution within a time budget, and making inputs for it."""
+"""Support for the experiments: runs the solution within a time budget, and makes inputs for it."""
 
 import re
 import time
@@ -20,8 +20,8 @@ class Hint(NamedTuple):
     """One explanation of a failure.
 
     Attributes:
-        cause: Is the same for two hints of one kind about the same fault.
-        covers: Whether it would explain another failure too.
+        cause: Identifies the bug. Two hints with the same kind and cause are duplicates.
+        covers: Returns whether this hint also explains another failure.
     """
 
     kind: str
@@ -55,7 +55,7 @@ class Lab:
         self._seen: dict[Cases, Trial | None] = {failure.cases: failure}
 
     def run(self, cases: Cases, seconds: float | None = None) -> Trial | None:
-        """Run the solution anew. None means that the input is invalid."""
+        """Run the solution without using the cache. Return None if the input is invalid."""
         # By default, a run that takes far longer than the failure did is hanging, and would waste the budget.
         seconds = seconds or min(self.limits.seconds, 0.5 + 5 * self.failure.run.seconds)
         if time.monotonic() >= self._deadline:
@@ -66,14 +66,14 @@ class Lab:
         return self.solution.attempt(self.supervisor, cases, self.limits, self.limits._replace(seconds=seconds))
 
     def trial(self, *cases: Any) -> Trial | None:
-        """The result on an input, or None if it shows nothing: it is invalid, or the run was cut short."""
+        """Return the cached result for an input, or None if the input is invalid or the run timed out."""
         if cases not in self._seen:
             trial = self.run(cases)
             self._seen[cases] = None if trial is None or trial.verdict == Verdict.TLE else trial
         return self._seen[cases]
 
     def trials(self, cases: Iterable[Any]) -> Iterator[Trial]:
-        """Run each case alone, leaving out repeats and those that show nothing."""
+        """Run each case alone. Duplicates, invalid cases and timeouts are left out."""
         return (trial for case in dict.fromkeys(cases) if (trial := self.trial(case)))
 
     def passes(self, *cases: Any) -> bool:
@@ -82,25 +82,25 @@ class Lab:
     def fails(self, *cases: Any) -> bool:
         return (trial := self.trial(*cases)) is not None and failed(trial)
 
-    def fresh(self, count: int, scale: float = 0) -> list[Any]:
-        """Random cases, which are tiny at a scale of 0."""
+    def random_cases(self, count: int, scale: float = 0) -> list[Any]:
+        """Return up to `count` distinct random cases. They are tiny at a scale of 0."""
         inputs = (self.problem.suite.random_input(self.random, scale) for _ in range(count))
         return list(dict.fromkeys(islice((case for cases in inputs for case in cases), count)))
 
-    def build(self, plan: MazeCase) -> Any:
-        """A maze with a start and an exit as a case of the problem, or None."""
+    def build(self, maze: MazeCase) -> Any:
+        """Convert a maze with a start and an exit to a case of the problem, or return None if it is not allowed."""
         geometry = self.problem.geometry
-        return geometry.build(*plan) if geometry and len(set(plan.marks)) == 2 else None
+        return geometry.build(*maze) if geometry and len(set(maze.marks)) == 2 else None
 
-    def views(self, case: Any) -> dict[str, Any]:
-        """The other orientations of a case. Nothing assumes that they have its answer."""
+    def orientations(self, case: Any) -> dict[str, Any]:
+        """Return the case transposed and mirrored, by name. These may have different answers."""
         if not (geometry := self.problem.geometry):
             return {}
         height, width = geometry.sides(case)
         return {
-            "transposed": geometry.turn(case, lambda row, col: (col, row), width, height),
-            "mirrored left to right": geometry.turn(case, lambda row, col: (row, width - 1 - col), height, width),
-            "mirrored top to bottom": geometry.turn(case, lambda row, col: (height - 1 - row, col), height, width),
+            "transposed": geometry.transform(case, lambda row, col: (col, row), width, height),
+            "mirrored left to right": geometry.transform(case, lambda row, col: (row, width - 1 - col), height, width),
+            "mirrored top to bottom": geometry.transform(case, lambda row, col: (height - 1 - row, col), height, width),
         }
 
 
@@ -108,11 +108,11 @@ def failed(trial: Trial) -> bool:
     return trial.verdict != Verdict.AC
 
 
-def whole(word: str) -> int | None:
+def parse_integer(word: str) -> int | None:
     return int(word) if _WHOLE.fullmatch(word) else None
 
 
 def answer_in(output: str) -> int | None:
-    """The last word of one case's output that is a whole number."""
-    numbers = [number for word in output.split() if (number := whole(word)) is not None]
+    """Return the last integer in the output for one case, or None."""
+    numbers = [number for word in output.split() if (number := parse_integer(word)) is not None]
     return numbers[-1] if numbers else None

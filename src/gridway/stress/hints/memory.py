@@ -14,37 +14,39 @@ _JAVA = re.compile(
     r"\s+at .*\((?P<file>[^:\n]+):(?P<line>\d+)\)"
 )
 _BOUNDS_FIRST = "Check that the bounds are tested before the array is read"
-FRESH_CASES = 8
+RANDOM_CASES = 8
 
 
 def memory(lab: Lab) -> Hint | None:
-    """Name the line at which a sanitizer stops."""
+    """Report the line at which a sanitizer finds a memory error."""
     finding, place = lab.failure.finding, _overrun(lab.failure)
     if not finding or not place or _overrun(lab.run(lab.failure.cases)) != place:
         return None
     if finding.kind == "empty-container":
-        advice = "Check that it has an element before one is read."
+        advice = "Check that the container is not empty before an element is read."
     elif "free" in finding.kind or "use-after" in finding.kind:
-        advice = "Check that no pointer or reference outlives what it points to."
+        advice = "Check that no pointer or reference is used after its memory is freed."
     elif finding.subscript is not None and finding.subscript < 0:
         advice = f"{_BOUNDS_FIRST}."
     else:
-        advice = f"{_BOUNDS_FIRST}, and that it has room for the largest input and a string's final '\\0'."
+        advice = f"{_BOUNDS_FIRST}, and that the array has room for the largest input and a string's final '\\0'."
     is_right = not lab.failure.run.status and lab.failure.run.output.split() == lab.failure.expected.split()
-    aside = ", even though the answer is right" if is_right else ""
-    text = f"A sanitizer reports {finding.message} at line {finding.line} of {finding.file}{aside}. {advice}"
+    remark = ", even though the answer is right" if is_right else ""
+    text = f"A sanitizer reports {finding.message} at line {finding.line} of {finding.file}{remark}. {advice}"
     return Hint("memory", text, place, lambda trial: _overrun(trial) == place)
 
 
 def index_error(lab: Lab) -> Hint | None:
-    """Python and Java check their indices themselves."""
+    """Report the line at which Python or Java raises an index error."""
     if not (found := _exception(lab.failure)):
         return None
 
     def is_same(trial: Trial) -> bool:
         return (other := _exception(trial)) is not None and other["line"] == found["line"]
 
-    if not any(map(is_same, lab.trials(case for case in lab.fresh(FRESH_CASES) if (case,) != lab.failure.cases))):
+    if not any(
+        map(is_same, lab.trials(case for case in lab.random_cases(RANDOM_CASES) if (case,) != lab.failure.cases))
+    ):
         return None
     place = f"line {found['line']} of {os.path.basename(found['file'])}"
     text = f"It stops at {place} on this input and on another, with {found['error'].strip()}. {_BOUNDS_FIRST}."

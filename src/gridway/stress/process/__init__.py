@@ -1,1 +1,1 @@
-"""Running a program within limits, and judging what it did."""
+"""Runs a program within time and memory limits, and judges the result."""

@@ -1,7 +1,7 @@
-"""Calls a function of someone's Python file, as a script: `call_function.py FILE NAME PARAMETER...`.
+"""A script that calls a function in the user's Python file: `call_function.py FILE NAME PARAMETER...`.
 
-Its input is a JSON list of argument lists, and its output a result a line. All calls share the process, so
-that state kept from one to the next shows. Whatever the function prints goes to standard error.
+It reads a JSON list of argument lists, and prints one result per line. All calls share the process, so that bugs
+from state kept between calls appear. Anything that the function prints goes to standard error.
 """
 
 import inspect
@@ -33,8 +33,8 @@ def load(file: str, name: str, parameters: list[str]) -> Callable[..., object]:
     return function
 
 
-def spelled(result: object) -> str:
-    """Write a whole number of any type as an int, and anything else so that it cannot pass for one."""
+def format_result(result: object) -> str:
+    """Format a whole number of any type as an int, and anything else so that it does not look like an int."""
     if isinstance(result, bool) or not isinstance(result, numbers.Real):
         return repr(result)
     is_whole = isinstance(result, numbers.Integral) or float(result).is_integer()
@@ -50,7 +50,7 @@ def main() -> None:
         try:
             function = load(file, name, parameters)
             for arguments in calls:
-                print(spelled(function(*arguments)), file=results, flush=True)
+                print(format_result(function(*arguments)), file=results, flush=True)
         except (Exception, SystemExit) as error:
             frames = error.__traceback__
             while frames and frames.tb_frame.f_code.co_filename == __file__:

@@ -1,4 +1,4 @@
-"""Running a program through a supervisor process."""
+"""Runs a program through a supervisor process."""
 
 import json
 import os
@@ -24,7 +24,7 @@ class NamedFiles(NamedTuple):
 
 
 class Supervisor:
-    """Runs one program at a time. Several work side by side if all are started before any is waited for."""
+    """Runs one program at a time. To run several in parallel, call `start` on each supervisor before any `wait`."""
 
     def __init__(self, words: list[str]) -> None:
         self._words = words
@@ -54,13 +54,13 @@ class Supervisor:
         limits: Limits,
         files: NamedFiles | None = None,
         *more: str,
-        most_output: int = MAX_OUTPUT,
+        max_output: int = MAX_OUTPUT,
         words: list[str] | None = None,
     ) -> None:
-        """Run the program, or the command in `words`, on some input, with `more` words at the end."""
+        """Start the program, or the command in `words`, with `text` as input and `more` as extra arguments."""
         given = {"words": [*(words or self._words), *more], "text": text, "files": files or NamedFiles()}
-        request = {**given, **limits._asdict(), "most_output": most_output}
-        with suppress(OSError):  # `wait` tells of a supervisor that has gone.
+        request = {**given, **limits._asdict(), "max_output": max_output}
+        with suppress(OSError):  # If the supervisor has exited, `wait` reports it.
             self._requests.write(json.dumps(request).encode() + b"\n")
             self._requests.flush()
 

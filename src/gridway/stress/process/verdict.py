@@ -1,4 +1,4 @@
-"""What a program did with an input, and the verdict on that."""
+"""The result of running a program on an input, and its verdict."""
 
 import signal
 from enum import StrEnum
@@ -11,7 +11,7 @@ _WINDOWS_CRASHES = {
     0xC00000FD: "stack overflow",
     0xC0000135: "a DLL was not found",
     0xC0000374: "heap corruption",
-    0xC0000409: "abort, or an overrun buffer",
+    0xC0000409: "abort or buffer overflow",
 }
 
 
@@ -44,11 +44,11 @@ class Run(NamedTuple):
     has_read_input: bool = True
 
     def judged(self, expected: str, limits: Limits) -> tuple[Verdict, str]:
-        """Give the verdict, and a few words on its cause."""
+        """Return the verdict and a short description of its cause."""
         if self.stopped_for == "processes":
             return Verdict.RE, "stopped for starting too many processes"
         if self.stopped_for == "output":
-            return Verdict.WA, "stopped for printing far too much"
+            return Verdict.WA, "stopped for printing too much output"
         if self.megabytes > limits.megabytes:
             return Verdict.MLE, f"more than {limits.megabytes:g} MB of memory"
         if self.stopped_for == "time" or self.seconds > limits.seconds:

@@ -1,4 +1,4 @@
-"""A program on Linux or macOS. On Linux the supervisor adopts its orphans, and finds them in /proc."""
+"""Runs a program on Linux or macOS. On Linux the supervisor adopts orphan processes, and finds them in /proc."""
 
 import ctypes
 import os
@@ -20,8 +20,8 @@ PEAK_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
 @cache
-def take_charge() -> int:
-    """Make this process fit to supervise. Gives a pipe that can be read when a child ends."""
+def set_up_supervisor() -> int:
+    """Set up this process as a supervisor. Return a pipe that becomes readable when a child ends."""
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # Shrinking a crash would write hundreds of core files.
@@ -35,19 +35,19 @@ def take_charge() -> int:
 
 
 class NativeProgram(Program):
-    def __init__(self, words: list[str], stdin: IO[bytes], most_output: int) -> None:
-        super().__init__(most_output)
-        self._wakeup = take_charge()
+    def __init__(self, words: list[str], stdin: IO[bytes], max_output: int) -> None:
+        super().__init__(max_output)
+        self._wakeup = set_up_supervisor()
         (stdout, stdout_end), (stderr, stderr_end) = os.pipe(), os.pipe()
-        self._keepers = {stdout: self._keep_output, stderr: self._keep_errors}
+        self._collectors = {stdout: self._keep_output, stderr: self._keep_errors}
         self._open_pipes = {stdout, stderr}
         with open(stdout_end, "wb"), open(stderr_end, "wb"):
-            ends = stdin.fileno(), stdout_end, stderr_end
+            descriptors = stdin.fileno(), stdout_end, stderr_end
             self._id = os.posix_spawnp(
                 words[0],
                 words,
                 os.environ,
-                file_actions=[(os.POSIX_SPAWN_DUP2, end, number) for number, end in enumerate(ends)],
+                file_actions=[(os.POSIX_SPAWN_DUP2, end, number) for number, end in enumerate(descriptors)],
                 setpgroup=0,
                 setsigdef=[signal.SIGPIPE, signal.SIGXFSZ],
             )
@@ -57,11 +57,11 @@ class NativeProgram(Program):
             os.killpg(self._id, signal.SIGKILL)
         deadline = time.monotonic() + SECONDS_TO_STOP
         while self._reap() and time.monotonic() < deadline:
-            for process in self._family():
+            for process in self._memory_by_process():
                 with suppress(OSError):
                     os.kill(process, signal.SIGKILL)
             time.sleep(0.001)
-        for pipe in self._keepers:
+        for pipe in self._collectors:
             if select.select([pipe], [], [], 0)[0]:
                 self._read(pipe)
             os.close(pipe)
@@ -76,8 +76,8 @@ class NativeProgram(Program):
                 self._read(pipe)
         self._reap()
 
-    def _family(self) -> dict[int, int]:
-        """With no /proc, none are found."""
+    def _memory_by_process(self) -> dict[int, int]:
+        """Find the processes in /proc. Without /proc, the result is empty."""
         children: dict[int, list[tuple[int, int]]] = {}
         for name in filter(str.isdigit, os.listdir("/proc") if sys.platform == "linux" else []):
             with suppress(OSError, IndexError), open(f"/proc/{name}/stat", "rb", buffering=0) as file:
@@ -91,12 +91,12 @@ class NativeProgram(Program):
 
     def _read(self, pipe: int) -> None:
         if chunk := os.read(pipe, MEGABYTE):
-            self._keepers[pipe](chunk)
+            self._collectors[pipe](chunk)
         else:
             self._open_pipes.discard(pipe)
 
     def _reap(self) -> bool:
-        """Collect the children that have ended, and tell whether any still runs."""
+        """Collect the children that have ended, and return whether any is still running."""
         while True:
             try:
                 process, status, usage = os.wait4(-1, os.WNOHANG)
@@ -109,9 +109,9 @@ class NativeProgram(Program):
                 self.status = os.waitstatus_to_exitcode(status)
 
 
-def lend_folder(home: str, words: list[str], taken: set[str | None]) -> list[str]:
-    """Let a program that runs in the current folder find what is in `home`. Gives its command."""
+def share_folder(home: str, words: list[str], taken: set[str | None]) -> list[str]:
+    """Link the files of `home` into the current folder, except those in `taken`. Return the command to use."""
     for name in set(os.listdir(home)) - taken:
-        with suppress(FileExistsError):  # Where letter case does not count, it is the input.
+        with suppress(FileExistsError):  # On a case-insensitive file system, this name is the input file.
             os.symlink(os.path.join(home, name), name)
     return [os.path.normpath(os.path.join(home, word)) if word.startswith("../") else word for word in words]

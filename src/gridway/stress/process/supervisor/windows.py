@@ -1,4 +1,4 @@
-"""A program on Windows. The supervisor joins a job object, so all that it starts is in that job from birth.
+"""Runs a program on Windows. The supervisor joins a job object, so every process that it starts is in that job.
 
 The structures and numbers are those of winnt.h and psapi.h.
 """
@@ -44,7 +44,7 @@ class MemoryCounters(ctypes.Structure):
 
 
 @cache
-def take_charge() -> HANDLE:
+def set_up_supervisor() -> HANDLE:
     """Put this process in a job that ends with it, however it ends."""
     kernel32.SetErrorMode(NO_ERROR_DIALOGS)
     job, limits = HANDLE(kernel32.CreateJobObjectW(None, None)), JobLimits()
@@ -57,7 +57,7 @@ def take_charge() -> HANDLE:
 
 @contextmanager
 def opened(process: int) -> Iterator[HANDLE]:
-    """If the process has gone, the handle is null, and calls with it fail harmlessly."""
+    """Open a process handle. If the process has exited, the handle is null, and calls with it fail harmlessly."""
     rights = PROCESS_TERMINATE | PROCESS_VM_READ | PROCESS_QUERY_LIMITED_INFORMATION
     handle = HANDLE(kernel32.OpenProcess(rights, False, process))
     yield handle
@@ -65,10 +65,10 @@ def opened(process: int) -> Iterator[HANDLE]:
 
 
 class NativeProgram(Program):
-    def __init__(self, words: list[str], stdin: IO[bytes], most_output: int) -> None:
-        super().__init__(most_output)
-        self._job = take_charge()
-        # Left to itself, Windows would look beside the supervisor's Python before it looked on the PATH.
+    def __init__(self, words: list[str], stdin: IO[bytes], max_output: int) -> None:
+        super().__init__(max_output)
+        self._job = set_up_supervisor()
+        # By default, Windows would search the folder of the supervisor's Python before the PATH.
         program = shutil.which(words[0]) or os.path.normpath(words[0])
         pipe = subprocess.PIPE
         self._process = subprocess.Popen([program, *words[1:]], bufsize=0, stdin=stdin, stdout=pipe, stderr=pipe)
@@ -95,7 +95,7 @@ class NativeProgram(Program):
         if not kernel32.PeekNamedPipe(HANDLE(msvcrt.get_osfhandle(0)), None, 0, None, None, None):
             raise SystemExit
 
-    def _family(self) -> dict[int, int]:
+    def _memory_by_process(self) -> dict[int, int]:
         return {process: self._note_memory(process) for process in self._members()}
 
     def _members(self) -> set[int]:
@@ -104,7 +104,7 @@ class NativeProgram(Program):
         return set(members.ids[: members.listed]) - {os.getpid()}
 
     def _note_memory(self, process: int) -> int:
-        """Count a process's peak, and give its resident bytes."""
+        """Record a process's peak memory, and return its resident bytes."""
         counters = MemoryCounters()
         with opened(process) as handle:
             kernel32.K32GetProcessMemoryInfo(handle, byref(counters), sizeof(counters))
@@ -118,8 +118,8 @@ def drain(pipe: IO[bytes], keep: Callable[[bytes], None]) -> None:
             keep(chunk)
 
 
-def lend_folder(home: str, words: list[str], taken: set[str | None]) -> list[str]:
-    """Links need special rights here, so the command's files are named in full, and Java is told of its classes."""
+def share_folder(home: str, words: list[str], taken: set[str | None]) -> list[str]:
+    """Return the command with absolute paths into `home`, and set Java's class path. Links need special rights here."""
     os.environ.setdefault("CLASSPATH", home)
     program, *places = (os.path.normpath(os.path.join(home, word)) for word in words)
     program = next(filter(os.path.isfile, [program, f"{program}.exe"]), words[0])

@@ -1,4 +1,4 @@
-// Stands in for GCC's header of this name, where the standard library has none.
+// A replacement for GCC's header of this name, for standard libraries that do not have it.
 
 #include <algorithm>
 #include <any>
