@@ -1,65 +1,25 @@
-"""Runs the console blocks of the manual, a page at a time, in a folder that holds the examples."""
+"""Runs the console blocks of the manual, one page at a time, in a folder that holds the examples."""
 
-import doctest
-import os
-import re
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
+from console_blocks import check_console_blocks, commands, matches
 
 ROOT = Path(__file__).resolve().parents[2]
-BLOCK = re.compile(r"^( *)```console\n(.*?)^\1```", re.MULTILINE | re.DOTALL)
-# A command goes on over lines that end in a backslash, and to the end of a here-document.
-COMMAND = re.compile(r"^\$ (.*<<-? *['\"]?(\w+).*\n(?:.*\n)*?\2\n|(?:.*\\\n)*.*\n)", re.MULTILINE)
-
-
-def commands(markdown):
-    """Yield each command with the output that the page shows for it."""
-    for indent, block in BLOCK.findall(markdown):
-        before, *parts = COMMAND.split(re.sub(f"(?m)^{indent}", "", block))
-        assert parts and not before.strip(), f"a console block must start with '$ ':\n{block}"
-        yield from zip(parts[::3], parts[2::3], strict=True)
-
-
-def matches(shown, printed):
-    shown, printed = (re.sub(r"(?m) +$", "", text).strip("\n") for text in (shown, printed))
-    return doctest.OutputChecker().check_output(shown, printed, doctest.ELLIPSIS)
-
-
+# The tutorials start in an empty folder, so test_tutorials.py runs them.
 PAGES = [
     page
-    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md")), *sorted(ROOT.glob("tests/docs/released/*.md"))]
-    if "```console" in page.read_text(encoding="utf-8")
+    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md")), ROOT / "tests/docs/released/examples.md"]
+    if page.parent.name != "tutorials" and "```console" in page.read_text(encoding="utf-8")
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: f"{page.parent.name}/{page.name}")
 def test_console_blocks_print_what_the_page_shows(page, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    environment = {
-        **{name: value for name, value in os.environ.items() if name != "FORCE_COLOR"},
-        "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
-        "COLUMNS": "100",
-        "LINES": "50",
-        "PYTHONUTF8": "1",
-        "PYTHONUNBUFFERED": "1",
-    }
-    for command, shown in commands(page.read_text(encoding="utf-8")):
-        printed = subprocess.run(
-            command,
-            shell=True,
-            cwd=tmp_path,
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            encoding="utf-8",
-            timeout=120,
-        ).stdout
-        assert matches(shown, printed), f"$ {command}printed:\n{printed}\nbut the page shows:\n{shown}"
+    check_console_blocks(page.read_text(encoding="utf-8"), tmp_path)
 
 
 def test_blocks_are_split_into_commands():

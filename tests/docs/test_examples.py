@@ -1,5 +1,6 @@
-"""Each example script is listed in the manual, and prints what it always has."""
+"""The gallery lists every example, and the small scripts print their expected output."""
 
+import re
 import runpy
 from pathlib import Path
 
@@ -7,15 +8,19 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 SCRIPTS = sorted((ROOT / "examples").glob("*.py"))
-OUTPUTS = Path(__file__).parent / "released"
+OUTPUTS = Path(__file__).parent / "outputs"
 
 
 @pytest.mark.parametrize("script", SCRIPTS, ids=lambda script: script.name)
-def test_a_script_is_listed_and_prints_its_output(script, capsys):
+def test_a_script_prints_its_expected_output(script, capsys):
     runpy.run_path(str(script), run_name="__main__")
     assert capsys.readouterr().out == (OUTPUTS / f"{script.stem}.out").read_text(encoding="utf-8")
-    assert f"(../examples/{script.name})" in (ROOT / "docs/guides/puzzles.md").read_text(encoding="utf-8")
 
 
-def test_no_script_has_gone():
+def test_every_expected_output_has_a_script():
     assert {output.stem for output in OUTPUTS.glob("*.out")} == {script.stem for script in SCRIPTS} != set()
+
+
+def test_the_gallery_lists_every_script():
+    listed = re.findall(r"(\w+\.py)`", (ROOT / "docs/gallery.md").read_text(encoding="utf-8"))
+    assert set(listed) == {script.name for script in (ROOT / "examples").rglob("*.py")}

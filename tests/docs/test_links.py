@@ -1,4 +1,4 @@
-"""The manual's links lead somewhere, and its tables of contents are complete."""
+"""The manual's links work as plain Markdown, and its index is complete."""
 
 import re
 from pathlib import Path
@@ -24,23 +24,23 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-def leads_somewhere(page, link):
+def has_target(page, link):
     file, _, anchor = link.partition("#")
     target = page.parent / file if file else page
     return target.exists() and (not anchor or anchor in anchors(target))
 
 
-@pytest.mark.parametrize("page", [README, ROOT / "benchmarks" / "results.md", *PAGES], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [README, ROOT / "CHANGELOG.md", ROOT / "benchmarks/results.md", *PAGES], ids=lambda page: page.name)
 def test_no_link_is_broken(page):
-    assert [link for link in links(page) if not leads_somewhere(page, link)] == []
+    assert [link for link in links(page) if not has_target(page, link)] == []
 
 
 def test_a_missing_file_or_heading_is_noticed(tmp_path):
     page = tmp_path / "page.md"
     page.write_text("# A `b`.c\n[1](#a-bc) [2](page.md#d) ![3](gone.png) `[4](code)`\n```\n# d\n```\n")
-    assert [leads_somewhere(page, link) for link in links(page)] == [True, False, False]
+    assert [has_target(page, link) for link in links(page)] == [True, False, False]
 
 
-def test_the_readme_lists_every_page():
-    listed = re.findall(r"(?m)^\| \[.*?\]\(docs/(.*?)\)", prose(README).partition("## Documentation")[2])
-    assert sorted(listed) == [page.name for page in PAGES]
+def test_the_index_lists_every_page_once():
+    index = ROOT / "docs" / "index.md"
+    assert sorted(index.parent / link for link in links(index)) == [page for page in PAGES if page != index]

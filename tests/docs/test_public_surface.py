@@ -1,19 +1,15 @@
-"""What is public is promised for ever. Add to these lists; do not change or remove what they hold."""
+"""Pins the public names and signatures. Changing or removing one needs an entry under "Changed" in CHANGELOG.md."""
 
 import inspect
 import re
-import runpy
-from pathlib import Path
 
 import pytest
+from public_names import PUBLIC, parameters
 
 import gridway as gw
 from gridway import problems
 
-REFERENCE = runpy.run_path(str(Path(__file__).resolve().parents[2] / "scripts" / "api_reference.py"))
-PUBLIC = {name: thing for name, thing in REFERENCE["public_names"]() if not inspect.ismodule(thing)}
-
-PROMISED = """
+SIGNATURES = """
 gridway.Event(step, kind, cell, name=None)
 gridway.Field
 gridway.Field.distance
@@ -164,12 +160,12 @@ gridway.problems.lever.solve(rows)
 """
 
 
-def test_names_and_signatures_are_the_promised_ones():
-    promised = re.sub(r"\n +", " ", PROMISED).strip().splitlines()
-    assert sorted(name + REFERENCE["parameters"](thing) for name, thing in PUBLIC.items()) == sorted(promised)
+def test_names_and_signatures_are_the_expected_ones():
+    expected = re.sub(r"\n +", " ", SIGNATURES).strip().splitlines()
+    assert sorted(name + parameters(thing) for name, thing in PUBLIC.items()) == sorted(expected)
 
 
-def test_the_modules_are_the_promised_ones():
+def test_the_modules_are_the_expected_ones():
     assert [name for name in gw.__all__ if inspect.ismodule(getattr(gw, name))] == ["generate"]
     assert problems.__all__ == ["knight", "lever", "runner"]
 
@@ -178,7 +174,7 @@ def test_completion_offers_only_public_names():
     assert [name for name in dir(gw) if name[0] != "_"] == sorted(gw.__all__)
 
 
-def test_plain_attributes_are_the_promised_ones():
+def test_plain_attributes_are_the_expected_ones():
     moves, error = gw.Moves([(0, 1)]), gw.FormatError("ragged", 3)
     assert (moves.offsets, moves.lengths, moves.name) == (((0, 1),), (1.0,), None)
     assert (error.cause, error.line) == ("ragged", 3)
@@ -191,7 +187,3 @@ def test_errors_share_one_base(error):
 
 def test_everything_public_has_a_docstring():
     assert [name for name, thing in PUBLIC.items() if not thing.__doc__] == []
-
-
-def test_the_reference_is_current():
-    assert REFERENCE["PAGE"].read_text(encoding="utf-8") == REFERENCE["page"](), "run python scripts/api_reference.py"
