@@ -46,10 +46,14 @@ def data():
     return Path(folder)
 
 
-@pytest.fixture
-def cluster():
+def local_cluster():
     """Two Dask worker processes on loopback."""
     import distributed
 
     with distributed.LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as made:
         yield made
+
+
+cluster = pytest.fixture(local_cluster, scope="session", name="cluster")
+# For a test that removes a worker permanently.
+own_cluster = pytest.fixture(local_cluster, name="own_cluster")

@@ -109,15 +109,6 @@ def test_bad_arguments_fail_at_the_call(arguments, message):
         gw.solve_many(*arguments)
 
 
-@pytest.fixture
-def own_cluster():
-    """Two Dask worker processes on loopback. The shared cluster must not lose a worker."""
-    import distributed
-
-    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as made:
-        yield made
-
-
 @pytest.mark.external
 def test_a_cluster_that_loses_a_worker_still_gives_every_result_once(own_cluster, monkeypatch):
     with own_cluster.get_client() as client:

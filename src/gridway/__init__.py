@@ -22,7 +22,7 @@ from gridway.raster.distance import cost_distance
 from gridway.raster.result import CostDistance
 from gridway.render.picture import Picture, draw, notebook_png
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # With the `__all__` of `generate` and of `problems`, these are all the public names.
 __all__ = [

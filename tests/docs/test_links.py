@@ -30,7 +30,9 @@ def has_target(page, link):
     return target.exists() and (not anchor or anchor in anchors(target))
 
 
-@pytest.mark.parametrize("page", [README, ROOT / "CHANGELOG.md", ROOT / "benchmarks/results.md", *PAGES], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [README, ROOT / "CHANGELOG.md", ROOT / "benchmarks/results.md", *PAGES], ids=lambda page: page.name
+)
 def test_no_link_is_broken(page):
     assert [link for link in links(page) if not has_target(page, link)] == []
 

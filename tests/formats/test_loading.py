@@ -82,7 +82,7 @@ def test_marks_in_any_form(load, name, content):
     assert (maze.start.tolist(), maze.exits.tolist(), maze.solve().cost) == ([[0, 0]], [[1, 3]], 6)
 
 
-PRICED = [
+WEIGHTED = [
     ("a.csv", table(COSTS)),
     ("a.csv", table(COSTS, ";").replace(".", ",")),
     ("a.txt", "# made by savetxt\n" + table(COSTS, " ", "{:.18e}")),
@@ -102,7 +102,7 @@ PRICED = [
 ]
 
 
-@pytest.mark.parametrize(("name", "content"), PRICED, ids=range(len(PRICED)))
+@pytest.mark.parametrize(("name", "content"), WEIGHTED, ids=range(len(WEIGHTED)))
 def test_costs_in_any_form(load, name, content):
     grid = load(name, content).grid
     assert np.where(grid.walls, math.inf, grid.costs).tolist() == COSTS
@@ -294,7 +294,7 @@ def test_huge_sizes_are_refused_before_memory_is_taken(tmp_path, name, content, 
 
 
 FENCED = "2 2\n+  +--+\n|S    |\n+  +  +\n|  | G \n+--+--+\n"
-SAMPLES = [content for _, content in MARKED + PRICED] + [MAP, FENCED, "[[[1,0]],[[0,0]]]", "2 2\nS█\n E"]
+SAMPLES = [content for _, content in MARKED + WEIGHTED] + [MAP, FENCED, "[[[1,0]],[[0,0]]]", "2 2\nS█\n E"]
 PIECES = st.sampled_from([bytes([byte]) for byte in b"\n\t ,;\"'[]{}()+-|o019.eSE#\0"] + [b"", b"1e999", b"nan"])
 LEGENDS = [None, {"wall": "1"}, {"wall": "-1"}, {"costs": "digits"}, {"start": "2", "fire": "."}, {"wall": " "}]
 

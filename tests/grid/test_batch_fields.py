@@ -10,7 +10,7 @@ import numpy as np
 import oracle
 import pytest
 from hypothesis import given
-from worlds import PRICES, any_moves, draws, grid_for, happens, pick, seeds
+from worlds import COSTS, any_moves, draws, grid_for, happens, pick, seeds
 
 import gridway as gw
 from gridway.grid import batch
@@ -32,7 +32,7 @@ def test_fields_match_the_oracle(draw, rng):
     shape = (pick(draw, range(1, 5)), *(pick(draw, options) for options in sides))
     walls, costs = rng.random(shape) < pick(draw, [0, 0.2, 0.5]), None
     if happens(draw, 0.6):
-        kinds = [pick(draw, PRICES)] * shape[0] if happens(draw, 0.6) else [pick(draw, PRICES) for _ in walls]
+        kinds = [pick(draw, COSTS)] * shape[0] if happens(draw, 0.6) else [pick(draw, COSTS) for _ in walls]
         costs = np.array([kind(rng.integers(0, 256, shape[1:])) for kind in kinds])
         if happens(draw, 0.3):
             costs = np.where(rng.random(shape) < 0.1, math.inf, costs).astype(pick(draw, [np.float32, np.float64]))

@@ -69,14 +69,14 @@ def test_any_field(kernel, draw):
 
 
 @pytest.mark.parametrize("moves", ["orthogonal", "octile", "knight", "hex"])
-@pytest.mark.parametrize("prices", [[1], [0.1], [0, 1, 2, 3], [1, 2, 70, 5000, 1e6, 1e12], [1e-30, 1, 1, 1e30]])
-def test_ranges_and_whole_fields_in_turn_on_an_edited_grid(moves, prices):
+@pytest.mark.parametrize("step_costs", [[1], [0.1], [0, 1, 2, 3], [1, 2, 70, 5000, 1e6, 1e12], [1e-30, 1, 1, 1e30]])
+def test_ranges_and_whole_fields_in_turn_on_an_edited_grid(moves, step_costs):
     rng = np.random.default_rng(0)
-    world = oracle.World(rng.random((27, 30)) < 0.15, rng.choice(prices, (27, 30)), moves)
+    world = oracle.World(rng.random((27, 30)) < 0.15, rng.choice(step_costs, (27, 30)), moves)
     grid = grid_for(world)
     for limit, toward, first in [(2, False, None), (math.inf, True, None), (2, True, -0.5), (math.inf, False, 3)]:
         wall, end = (tuple(cell) for cell in rng.choice(world.open_cells(), 2, replace=False).tolist())
-        world, grid, limit = with_walls(world, [wall]), grid.edit(block=wall), limit * min(prices[-1], 1)
+        world, grid, limit = with_walls(world, [wall]), grid.edit(block=wall), limit * min(step_costs[-1], 1)
         field = grid.field(**{"toward" if toward else "sources": end}, limit=limit, initial=first)
         check(world, field, [end], [first or 0], toward, limit, lambda cells: cells[:: len(cells) // 4 + 1])
 

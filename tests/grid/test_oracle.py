@@ -10,8 +10,8 @@ import pytest
 from budget import examples
 from hypothesis import assume, given
 from worlds import (
+    any_costs,
     any_moves,
-    any_prices,
     any_shape,
     any_walls,
     any_world,
@@ -49,7 +49,7 @@ def test_the_chosen_kernel_on_larger_grids(moves, draw):
 def test_the_chosen_kernel_over_terrain(draw):
     room = 19, 19
     shape = any_shape(draw, room)
-    world = oracle.World(any_walls(draw, shape, room), any_prices(draw, shape, room), any_moves(draw, 2))
+    world = oracle.World(any_walls(draw, shape, room), any_costs(draw, shape, room), any_moves(draw, 2))
     measured(draw, world)
     assume(world.open_cells())
     check_any_pairs(draw, world, goals=6)
@@ -230,19 +230,19 @@ def test_edit(draw):
     world = any_world(draw)
     grid, before = grid_for(world), world.open_cells()
     grid.path(before[0], before[-1])
-    clear, priced = some(draw, world.cells()), list(set(some(draw, world.cells())))
+    clear, reweighted = some(draw, world.cells()), list(set(some(draw, world.cells())))
     block = [cell for cell in some(draw, world.cells()) if cell not in clear]
-    values = [pick(draw, [0, 2, 0.5]) for _ in priced]
+    values = [pick(draw, [0, 2, 0.5]) for _ in reweighted]
     costs = np.ones(world.walls.shape) if world.costs is None else world.costs.astype(float)
     after = replace(world, walls=world.walls.copy(), costs=costs)
     for cell in clear:
         after.walls[cell], costs[cell] = False, world.entry_cost(cell)
-    for cell, value in zip(priced, values, strict=True):
+    for cell, value in zip(reweighted, values, strict=True):
         costs[cell] = value
     for cell in block:
         after.walls[cell] = True
 
-    edited = grid.edit(block=block, clear=clear, cost=(priced, values))
+    edited = grid.edit(block=block, clear=clear, cost=(reweighted, values))
     for known, searched in [(after, edited), (world, grid)]:
         start, goal = some(draw, known.open_cells(), 2, 2)
         check_path(known, searched.path(start, goal), [start], [goal], oracle.distance(known, [start], [goal]))

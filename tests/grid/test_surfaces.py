@@ -10,7 +10,7 @@ import pytest
 from forcing import grid_kernel
 from hypothesis import given
 from worlds import (
-    any_prices,
+    any_costs,
     any_shape,
     any_walls,
     check_any_pairs,
@@ -42,7 +42,7 @@ def any_surface(draw, side=11):
     moves = pick(draw, ["orthogonal", "king", "octile", "sixteen", "hex", *SHORT_MOVES])
     world = oracle.World(any_walls(draw, shape), moves=moves)
     if happens(draw, 0.6):
-        world.costs = any_prices(draw, shape).astype(float)
+        world.costs = any_costs(draw, shape).astype(float)
         world.costs = world.costs if world.open_cells() else None
     if happens(draw, 0.2):
         lengths = [length for _, length in world.move_list()]

@@ -10,7 +10,7 @@ import numpy as np
 import oracle
 import pytest
 from hypothesis import given
-from worlds import any_shape, any_walls, draws, grid_for, happens, pick, seeds, some
+from worlds import any_shape, any_walls, draws, generator, grid_for, happens, pick, some
 
 import gridway as gw
 
@@ -22,7 +22,7 @@ def walled_world(draw, room):
     )
     if world.moves != "orthogonal":
         world.corners = pick(draw, ["never", "one", "always"])
-    rng, share = draw(seeds), pick(draw, [0.05, 0.15, 0.4])
+    rng, share = generator(draw), pick(draw, [0.05, 0.15, 0.4])
     first, last = ({pair for pair in world.sides() if rng.random() < share} for _ in range(2))
     world.thin_walls = frozenset(map(frozenset, last))
     if happens(draw, 0.5):

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 from hypothesis import given
-from worlds import any_prices, any_shape, draws, pick, scatter
+from worlds import any_costs, any_shape, draws, pick, scatter
 
 from gridway._kernels.common.cost_survey import cheap_cost, length_ranges, survey, typical
 
@@ -13,7 +13,7 @@ from gridway._kernels.common.cost_survey import cheap_cost, length_ranges, surve
 @given(draws())
 def test_every_statistic(draw):
     shape = any_shape(draw, (7, 8))
-    costs = any_prices(draw, shape).astype(pick(draw, [np.float64, np.float32])).T
+    costs = any_costs(draw, shape).astype(pick(draw, [np.float64, np.float32])).T
     walls = scatter(draw, shape, pick(draw, [0, 0.3, 1])).T
     finite, share = costs[~walls & (costs < math.inf)].tolist(), pick(draw, [0.5, 0.05, 0.95])
     assert survey(costs, walls) == (

@@ -17,8 +17,8 @@ from gridway.search.index import prepared_engine
 @given(draws())
 def test_every_version_is_the_oracles(draw):
     rng, shape = np.random.default_rng(pick(draw, range(9999))), (9, 14)
-    moves, prices = pick(draw, ["orthogonal", "octile", "octile", "king"]), pick(draw, [[2], [2], [2, 3, 4]])
-    walls, costs = rng.random(shape) < 0.25, rng.choice(prices, shape).astype(float)
+    moves, step_costs = pick(draw, ["orthogonal", "octile", "octile", "king"]), pick(draw, [[2], [2], [2, 3, 4]])
+    walls, costs = rng.random(shape) < 0.25, rng.choice(step_costs, shape).astype(float)
     first = measured(draw, oracle.World(walls, costs, moves))
     grid, versions = grid_for(first).prepare(), []
     for _ in range(4):

@@ -6,7 +6,7 @@ import numpy as np
 import oracle
 from hypothesis import given
 from hypothesis import strategies as st
-from worlds import draws, pick, some
+from worlds import draws, generator, pick, some
 
 from gridway._kernels.geometry.distance_transform import spread_parabolas
 from gridway._kernels.geometry.parent_forest import climb, inherit, number_trees, unite
@@ -23,7 +23,7 @@ def test_each_place_gets_the_lowest_parabola(tips, steepness):
 @given(draws())
 def test_climbing_and_inheriting_reach_the_root(draw):
     chains = {}
-    for node in draw(st.lists(st.integers(0, 11), unique=True)):
+    for node in generator(draw).permutation(12)[: draw(13)].tolist():
         chains[node] = [node, *pick(draw, [[], *chains.values()])]
     parents = np.full(12, -1, np.int32)
     for node, chain in chains.items():

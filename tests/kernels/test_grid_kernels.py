@@ -11,8 +11,8 @@ from forcing import GRID_KERNELS, grid_kernel
 from hypothesis import assume, given, note
 from worlds import (
     any_corridors,
+    any_costs,
     any_moves,
-    any_prices,
     any_shape,
     any_walls,
     any_world,
@@ -62,14 +62,14 @@ def adjacent_steps(draw):
     room = (4, 11, 11) if happens(draw, 0.2) else (19, 19)
     shape = any_shape(draw, room)
     moves = pick(draw, ["orthogonal", "king", "octile"] + ["hex"] * (len(shape) == 2))
-    world = oracle.World(any_walls(draw, shape, room), any_prices(draw, shape, room), moves)
+    world = oracle.World(any_walls(draw, shape, room), any_costs(draw, shape, room), moves)
     return with_corners_and_thin_walls(draw, measured(draw, world))
 
 
-def any_costs(draw):
+def any_weighted_world(draw):
     room = (5, 5, 5) if happens(draw, 0.2) else (19, 19)
     shape = any_shape(draw, room)
-    costs = any_prices(draw, shape, room) if happens(draw, 0.8) else None
+    costs = any_costs(draw, shape, room) if happens(draw, 0.8) else None
     return measured(draw, oracle.World(any_walls(draw, shape, room), costs, any_moves(draw, len(shape))))
 
 
@@ -98,7 +98,7 @@ def in_patches(rng, shape, costs, side):
 
 
 def for_buckets(draw):
-    world = pick(draw, [any_world, any_costs, whole_costs])(draw)
+    world = pick(draw, [any_world, any_weighted_world, whole_costs])(draw)
     world.portals = []
     return world
 

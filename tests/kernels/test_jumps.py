@@ -9,7 +9,7 @@ import pytest
 from budget import examples
 from forcing import grid_kernel
 from hypothesis import given, note
-from worlds import any_shape, any_walls, check_pairs, draws, grid_for, happens, pick, seeds
+from worlds import any_shape, any_walls, check_pairs, draws, generator, grid_for, happens, pick
 
 import gridway as gw
 from gridway.grid.grid import engine_of
@@ -26,7 +26,7 @@ def with_lengths(down, across, diagonal, offsets=COMPASS):
 
 def any_canonical_world(draw, name, side):
     """A world in which the kernel is exact."""
-    rng, shape = draw(seeds), any_shape(draw, (side, side))
+    rng, shape = generator(draw), any_shape(draw, (side, side))
     world = oracle.World(any_walls(draw, shape, (side, side)), moves="octile", corners=pick(draw, CORNERS))
     spelling = pick(draw, ["octile", "spaced", "custom"] + ["four"] * (name != "CanonicalAStar"))
     if spelling == "spaced":
@@ -66,7 +66,7 @@ def check_seeded_pairs(rng, world, grid, goals=12):
 @examples(200)
 @given(draws())
 def test_routes_are_optimal(name, draw):
-    world, rng = any_canonical_world(draw, name, pick(draw, [3, 9, 20])), draw(seeds)
+    world, rng = any_canonical_world(draw, name, pick(draw, [3, 9, 20])), generator(draw)
     with grid_kernel(name) as given:
         grid = grid_for(world)
         for _ in range(2):
@@ -78,7 +78,7 @@ def test_routes_are_optimal(name, draw):
 @examples(100)
 @given(draws())
 def test_edits_are_followed_and_leave_no_trace(name, draw):
-    first, rng = any_canonical_world(draw, name, pick(draw, [4, 14])), draw(seeds)
+    first, rng = any_canonical_world(draw, name, pick(draw, [4, 14])), generator(draw)
     pairs = list(zip(any_cells(rng, first, 12), any_cells(rng, first, 12), strict=True))
     with grid_kernel(name):
         world, base = first, grid_for(first)
@@ -101,7 +101,7 @@ def test_edits_are_followed_and_leave_no_trace(name, draw):
 @examples(150)
 @given(draws())
 def test_jumps_among_cells_of_unusual_cost(draw):
-    world, rng = any_canonical_world(draw, "CanonicalAStar", pick(draw, [5, 20])), draw(seeds)
+    world, rng = any_canonical_world(draw, "CanonicalAStar", pick(draw, [5, 20])), generator(draw)
     world.costs, world.charge = np.full(world.walls.shape, 2.0), "entered"
     for cell in any_cells(rng, world, 4):
         world.costs[cell] = pick(draw, [3, 1, 0, 1e-12, 1e6])

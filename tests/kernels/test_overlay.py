@@ -23,11 +23,11 @@ def small_blocks():
         yield
 
 
-def rough_world(seed, shape, moves, prices):
+def rough_world(seed, shape, moves, step_costs):
     rng = np.random.default_rng(seed)
     walls = rng.random(shape) < rng.choice([0, 0.1, 0.35])
     walls[0, 0] = False
-    return oracle.World(walls, rng.choice(prices, shape), moves)
+    return oracle.World(walls, rng.choice(step_costs, shape), moves)
 
 
 @examples(60)

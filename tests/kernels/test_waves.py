@@ -10,7 +10,7 @@ import pytest
 from budget import examples
 from forcing import GRID_KERNELS, grid_kernel
 from hypothesis import given, note
-from worlds import check_pairs, draws, grid_for, happens, pick, seeds, some, with_corners_and_thin_walls
+from worlds import check_pairs, draws, generator, grid_for, happens, pick, some, with_corners_and_thin_walls
 
 import gridway as gw
 from gridway.grid.grid import engine_of
@@ -31,7 +31,7 @@ def leaps(draw, ndim, reach):
 
 
 def unit_world(draw, name):
-    rng, moves = draw(seeds), pick(draw, SERVED[name])
+    rng, moves = generator(draw), pick(draw, SERVED[name])
     shape = (pick(draw, SIDES), pick(draw, SIDES))
     if name == "UnitMoveAStar" and happens(draw, 0.6):
         shape = tuple(some(draw, [1, 2, 5, 6], 3, 3))
@@ -78,7 +78,7 @@ def edited(world, grid, rng):
 @examples(80)
 @given(draws())
 def test_any_rules_and_their_edits(name, draw):
-    world, rng = unit_world(draw, name), draw(seeds)
+    world, rng = unit_world(draw, name), generator(draw)
     note(world)
     with grid_kernel(name) as given:
         first = grid = grid_for(world)

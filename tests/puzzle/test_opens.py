@@ -78,7 +78,7 @@ def cells_in_time(puzzle, best):
     def onward(state):
         moment, total = state
         turns = puzzle.turns(moment, total)
-        return [(step.moment, total + step.price) for [step] in turns if total + step.price <= best < math.inf]
+        return [(step.moment, total + step.step_cost) for [step] in turns if total + step.step_cost <= best < math.inf]
 
     sources, todo = {}, [(moment, 0) for moment in puzzle.first_moments()]
     seen = set(todo)

@@ -13,7 +13,7 @@ from dynamic_oracle import DynamicPuzzle
 from hypothesis import assume, given, note
 from puzzles import any_puzzle, check_solution, maze_for
 from route_oracle import optimal_routes
-from worlds import any_world, draws, grid_for, happens, noise, pick, scatter, seeds, some, with_surface, with_walls
+from worlds import any_world, draws, generator, grid_for, happens, noise, pick, scatter, some, with_surface, with_walls
 
 import gridway as gw
 
@@ -44,7 +44,7 @@ def any_tied_world(draw, side):
 def check_ties(draw, puzzle, count_paths, first_path):
     """Returns the preferred path, unless a cycle rules it out."""
     order = list(dict.fromkeys(offset for offset, _ in puzzle.world.move_list()))
-    draw(seeds).shuffle(order)
+    generator(draw).shuffle(order)
     routes, has_cycle = optimal_routes(puzzle, order)
     if has_cycle:
         with pytest.raises(gw.ArgumentError, match="zero-cost cycle"):

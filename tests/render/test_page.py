@@ -434,8 +434,8 @@ def test_walls_between_cells_and_terrain(show):
     move_costs = np.ones((2, 3, 4))
     move_costs[1, 0, 1] = move_costs[1, 1, 3] = move_costs[1, 2, 3] = math.inf
     page = show(gw.Maze(gw.Grid(costs=[[1, 1, 9], [1, 1, 1]], move_costs=move_costs), None, []))
-    wall, one_way, cheap, dear = page.colours((2, 3), (1.5, 1), (1.5, 1.95), (0.5, 0.5), (0.5, 2.5))
-    assert (wall, one_way, cheap, dear) == (palette.WALL, palette.MUTED, palette.TERRAIN[0], palette.TERRAIN[-1])
+    wall, one_way, cheap, expensive = page.colours((2, 3), (1.5, 1), (1.5, 1.95), (0.5, 0.5), (0.5, 2.5))
+    assert (wall, one_way, cheap, expensive) == (palette.WALL, palette.MUTED, palette.TERRAIN[0], palette.TERRAIN[-1])
 
 
 @pytest.mark.parametrize(("corners", "distance"), [("never", 3), ("one", 2)])

@@ -20,16 +20,16 @@ def check(world, grid, starts, goals):
         totals = oracle.dijkstra(starts, lambda cell, _: [step for step in steps[cell] if step[1] <= ceiling])
         return min(totals.get(goal, math.inf) for goal in goals)
 
-    prices = sorted({0, *(price for each in steps.values() for _, price in each)})
-    least = bisect_left(prices, True, key=lambda price: cost_under(price) < math.inf)
+    step_costs = sorted({0, *(step_cost for each in steps.values() for _, step_cost in each)})
+    least = bisect_left(step_costs, True, key=lambda step_cost: cost_under(step_cost) < math.inf)
     path = grid.bottleneck(starts, goals)
-    if least == len(prices):
+    if least == len(step_costs):
         assert path is None
         return
     assert tuple(path.cells[0]) in starts
     assert tuple(path.cells[-1]) in goals
-    assert oracle.same(path.prices.max(initial=0), prices[least])
-    assert oracle.same(path.cost, cost_under(prices[least]))
+    assert oracle.same(path.prices.max(initial=0), step_costs[least])
+    assert oracle.same(path.cost, cost_under(step_costs[least]))
     assert oracle.same(path.cost, oracle.walk(world, path.cells))
 
 
@@ -46,16 +46,16 @@ def test_any_grid_and_its_edits(draw):
 
 @pytest.mark.parametrize("moves", ["orthogonal", "king", "octile", "hex"])
 @pytest.mark.parametrize("patch", [1, 4])
-@pytest.mark.parametrize("prices", [range(1, 10), [1, *[3, 4, 5, 6] * 9, 300, 400], np.linspace(1, 2, 30)])
-def test_rough_and_patchy_ground_as_its_costs_change(moves, patch, prices):
+@pytest.mark.parametrize("step_costs", [range(1, 10), [1, *[3, 4, 5, 6] * 9, 300, 400], np.linspace(1, 2, 30)])
+def test_rough_and_patchy_ground_as_its_costs_change(moves, patch, step_costs):
     random = np.random.default_rng(0)
-    costs = random.choice(prices, (16 // patch,) * 2).repeat(patch, 0).repeat(patch, 1)
+    costs = random.choice(step_costs, (16 // patch,) * 2).repeat(patch, 0).repeat(patch, 1)
     world = oracle.World(np.zeros(costs.shape, bool), costs, moves)
     grid = grid_for(world)
     for start, goal, changed in random.integers(16, size=(6, 3, 2)).tolist():
         check(world, grid, [tuple(start)], [tuple(goal)])
         world = replace(world, costs=world.costs.copy())
-        world.costs[tuple(changed)] = cost = random.choice(prices)
+        world.costs[tuple(changed)] = cost = random.choice(step_costs)
         grid = grid.edit(cost=(changed, cost))
 
 

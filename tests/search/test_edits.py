@@ -18,17 +18,17 @@ from worlds import any_world, check_path, draws, grid_for, pick, some
 import gridway as gw
 
 
-def edit_both(world, grid, block=(), clear=(), priced=(), price=1):
+def edit_both(world, grid, block=(), clear=(), reweighted=(), step_cost=1):
     walls = world.walls.copy()
     costs = np.ones(walls.shape) if world.costs is None else world.costs.astype(float)
     for cell in clear:
         walls[cell], costs[cell] = False, world.entry_cost(cell)
-    for cell in priced:
-        costs[cell] = price
+    for cell in reweighted:
+        costs[cell] = step_cost
     for cell in block:
         walls[cell] = True
-    edited = grid.edit(block=list(block), clear=list(clear), cost=(list(priced), price) if priced else None)
-    return replace(world, walls=walls, costs=costs if priced or world.costs is not None else None), edited
+    edited = grid.edit(block=list(block), clear=list(clear), cost=(list(reweighted), step_cost) if reweighted else None)
+    return replace(world, walls=walls, costs=costs if reweighted or world.costs is not None else None), edited
 
 
 def check_version(world, grid, start, goal):
@@ -46,8 +46,8 @@ def test_a_tree_of_edits_on_any_grid(draw):
     for _ in range(8):
         clear = some(draw, cells, 0, 2)
         block = [cell for cell in some(draw, cells, 0, 2) if cell not in clear]
-        price = pick(draw, [1, 2, 0, 0.5, 300, 1e6, math.inf])
-        versions.append(edit_both(*pick(draw, versions[::-1]), block, clear, some(draw, cells, 0, 1), price))
+        step_cost = pick(draw, [1, 2, 0, 0.5, 300, 1e6, math.inf])
+        versions.append(edit_both(*pick(draw, versions[::-1]), block, clear, some(draw, cells, 0, 1), step_cost))
         for world, grid in (versions[-1], pick(draw, versions)):
             if ends := world.open_cells():
                 check_version(world, grid, pick(draw, ends), pick(draw, ends))
@@ -57,14 +57,14 @@ def test_a_tree_of_edits_on_any_grid(draw):
         assert np.array_equal(copy.costs, world.costs)
 
 
-def random_history(rng, world, prices, length):
+def random_history(rng, world, step_costs, length):
     cells = world.cells()
     versions = [(world, grid_for(world))]
     for _ in range(length):
-        block, clear, priced = ([cells[at]] for at in rng.choice(len(cells), 3, replace=False))
+        block, clear, reweighted = ([cells[at]] for at in rng.choice(len(cells), 3, replace=False))
         before = versions[-1] if rng.random() < 0.8 else versions[rng.integers(len(versions))]
-        priced = priced if prices and rng.random() < 0.3 else []
-        versions.append(edit_both(*before, block, clear, priced, float(rng.choice(prices or [1]))))
+        reweighted = reweighted if step_costs and rng.random() < 0.3 else []
+        versions.append(edit_both(*before, block, clear, reweighted, float(rng.choice(step_costs or [1]))))
     return versions
 
 
@@ -84,10 +84,10 @@ def ask(versions, seed, queries):
 def test_each_kernel_follows_a_long_history_from_several_threads(name):
     rng, served = np.random.default_rng(1), False
     plain = [("orthogonal", []), ("octile", []), ("knight", [])]
-    for moves, prices in [*plain, ("orthogonal", [2, 9]), ("octile", [0, 0.5, 3])]:
-        costs = rng.integers(1, 10, (12, 13)) if prices == [2, 9] else None
+    for moves, step_costs in [*plain, ("orthogonal", [2, 9]), ("octile", [0, 0.5, 3])]:
+        costs = rng.integers(1, 10, (12, 13)) if step_costs == [2, 9] else None
         with grid_kernel(name) as given:
-            versions = random_history(rng, oracle.World(rng.random((12, 13)) < 0.2, costs, moves), prices, 120)
+            versions = random_history(rng, oracle.World(rng.random((12, 13)) < 0.2, costs, moves), step_costs, 120)
             ask(versions, 0, 4)
             if name in given.values():
                 served = True

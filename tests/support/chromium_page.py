@@ -50,8 +50,8 @@ class Page:
     def colours(self, shape, *places):
         """Return the colours at (row, col) points of a square grid. (0.5, 0.5) is the centre of the first cell."""
         (top, left, height, width), pixels = self.box(), self.pixels()
-        spots = [pixels[int(top + row * height / shape[0]), int(left + col * width / shape[1])] for row, col in places]
-        return ["#" + bytes(spot[:3]).hex() for spot in spots]
+        found = [pixels[int(top + row * height / shape[0]), int(left + col * width / shape[1])] for row, col in places]
+        return ["#" + bytes(spot[:3]).hex() for spot in found]
 
     def spot(self, shape, cell):
         """Return the canvas y and x of a cell's centre, in a square grid that is fully visible."""

@@ -17,7 +17,7 @@ class Moment(NamedTuple):
 
 class Step(NamedTuple):
     moment: Moment
-    price: float
+    step_cost: float
 
 
 @dataclass
@@ -32,7 +32,7 @@ class DynamicPuzzle(Puzzle):
         cell = moment.walker.cell
         return self.in_time(cell, cost) and (self.hazards is None or not self.hazards[moment.time][cell])
 
-    def obey(self, moment, walker, offset, price):
+    def obey(self, moment, walker, offset, step_cost):
         """The step that results in this walker, or None if the rule forbids it."""
         state, extra = None, 0
         if self.rule:
@@ -42,7 +42,8 @@ class DynamicPuzzle(Puzzle):
                 return None
             state, extra = answer
         return Step(
-            Moment(walker, state, 0 if self.hazards is None else (moment.time + 1) % len(self.hazards)), price + extra
+            Moment(walker, state, 0 if self.hazards is None else (moment.time + 1) % len(self.hazards)),
+            step_cost + extra,
         )
 
     def single_steps(self, moment, share=1):
@@ -52,18 +53,18 @@ class DynamicPuzzle(Puzzle):
         def is_closed(cell):
             return any(cell in cells and name not in walker.keys for name, cells in self.doors.items())
 
-        for target, price, move in self.world.steps(walker.cell, is_closed):
+        for target, step_cost, move in self.world.steps(walker.cell, is_closed):
             after = walker._replace(cell=target, broken=walker.broken + self.world.is_wall(target))
             offset = (
                 tuple(np.subtract(target, walker.cell).tolist()) if move is None else self.world.move_list()[move][0]
             )
-            price *= share
+            step_cost *= share
             if move is not None and self.turn_cost:
-                after, price = after._replace(heading=offset), price + self.cost_of_turn(walker.heading, offset)
+                after, step_cost = after._replace(heading=offset), step_cost + self.cost_of_turn(walker.heading, offset)
             if (
                 after.broken <= self.breaks
                 and not is_closed(target)
-                and (step := self.obey(moment, after, offset, price))
+                and (step := self.obey(moment, after, offset, step_cost))
             ):
                 yield move, step
 
@@ -77,21 +78,23 @@ class DynamicPuzzle(Puzzle):
             if next_steps[0].moment in [step.moment for step in steps]:
                 return None
             steps += next_steps
-        moment, price = steps[-1]
+        moment, step_cost = steps[-1]
         rested = self.arrive(moment.walker, moment.walker.cell)._replace(broken=moment.walker.broken)
-        return [*steps[:-1], Step(moment._replace(walker=rested), price)]
+        return [*steps[:-1], Step(moment._replace(walker=rested), step_cost)]
 
     def turns(self, moment, cost):
         turns = [self.slide(move, step) for move, step in self.single_steps(moment)]
         if self.opens is not None:  # Then there are no slides, so each turn is one step.
             here = moment.walker.cell
-            turns = [[Step(after, price + self.delay(here, after.walker.cell, cost))] for [(after, price)] in turns]
+            turns = [
+                [Step(after, step_cost + self.delay(here, after.walker.cell, cost))] for [(after, step_cost)] in turns
+            ]
         if self.wait is not None and (
             step := self.obey(moment, moment.walker, (0,) * self.world.walls.ndim, self.wait)
         ):
             turns.append([step])
         for steps in filter(None, turns):
-            totals = cost + np.cumsum([step.price for step in steps])
+            totals = cost + np.cumsum([step.step_cost for step in steps])
             if all(self.is_safe(step.moment, total) for step, total in zip(steps, totals, strict=True)):
                 yield steps
 
@@ -104,14 +107,14 @@ class DynamicPuzzle(Puzzle):
 
     def totals(self):
         def successors(moment, cost):
-            return [(steps[-1].moment, sum(step.price for step in steps)) for steps in self.turns(moment, cost)]
+            return [(steps[-1].moment, sum(step.step_cost for step in steps)) for steps in self.turns(moment, cost)]
 
         return oracle.dijkstra(self.first_moments(), successors)
 
     def best(self):
         return min([cost for moment, cost in self.totals().items() if self.may_end(moment)], default=math.inf)
 
-    def allows(self, cells, prices, states):
+    def allows(self, cells, step_costs, states):
         """Return True if a route goes through exactly these cells and states at these costs, and may end there."""
         begun = {
             (0, moment)
@@ -121,16 +124,18 @@ class DynamicPuzzle(Puzzle):
 
         def successors(place, _):
             done, moment = place
-            for steps in self.turns(moment, sum(prices[:done])):
-                claimed = list(zip(cells[done + 1 :], states[done + 1 :], prices[done:], steps, strict=False))
+            for steps in self.turns(moment, sum(step_costs[:done])):
+                claimed = list(zip(cells[done + 1 :], states[done + 1 :], step_costs[done:], steps, strict=False))
                 if len(claimed) == len(steps) and all(
                     (cell, state) == (step.moment.walker.cell, step.moment.state)
-                    and math.isclose(price, step.price, rel_tol=1e-7)
-                    for cell, state, price, step in claimed
+                    and math.isclose(step_cost, step.step_cost, rel_tol=1e-7)
+                    for cell, state, step_cost, step in claimed
                 ):
                     yield (done + len(steps), steps[-1].moment), 0
 
-        return any(done == len(prices) and self.may_end(moment) for done, moment in oracle.dijkstra(begun, successors))
+        return any(
+            done == len(step_costs) and self.may_end(moment) for done, moment in oracle.dijkstra(begun, successors)
+        )
 
     def cells_on_best_routes(self):
         totals, best = self.totals(), self.best()
@@ -140,7 +145,7 @@ class DynamicPuzzle(Puzzle):
             for moment, cost in totals.items()
             if self.exits is not None or not self.may_end(moment)
             for steps in self.turns(moment, cost)
-            if math.isclose(cost + sum(step.price for step in steps), totals[steps[-1].moment])
+            if math.isclose(cost + sum(step.step_cost for step in steps), totals[steps[-1].moment])
         ]
         while more := {moment for moment, steps in tight if steps[-1].moment in on_best} - on_best:
             on_best |= more

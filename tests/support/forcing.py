@@ -60,7 +60,7 @@ def rule_kernel(name):
     if name != "TourAStar":
         patches["points_of_interest"] = lambda *_: None
     if name == "GeneralAStar":
-        patches["whole_price_searcher"] = patches["opens_searcher"] = lambda *_: None
+        patches["integer_cost_searcher"] = patches["opens_searcher"] = lambda *_: None
     with mock.patch.multiple(strategy, **patches):
         yield used
 

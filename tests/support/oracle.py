@@ -254,9 +254,9 @@ def walk(world, cells):
     """The cost of a route, added up step by step. An illegal step fails the test."""
     total = 0
     for here, there in itertools.pairwise(map(tuple, np.asarray(cells).tolist())):
-        prices = [step_cost for target, step_cost in world.open_steps(here) if target == there]
-        assert prices, f"no step leads from {here} to {there}"
-        total += min(prices)
+        step_costs = [step_cost for target, step_cost in world.open_steps(here) if target == there]
+        assert step_costs, f"no step leads from {here} to {there}"
+        total += min(step_costs)
     return total
 
 

@@ -41,13 +41,13 @@ def any_puzzle(draw, world, busy=0.35):
     return puzzle
 
 
-def any_rule(draw, shape, prices):
+def any_rule(draw, shape, step_costs):
     """Each set of arguments gets an arbitrary answer, which may undo any progress."""
     salt, states = pick(draw, range(1000)), pick(draw, [2, 1, 3])
 
     def function(*arguments):
         hashed = zlib.crc32(repr((salt, arguments)).encode())
-        return None if hashed % 5 == 0 else (hashed // 5 % states, prices[hashed // 64 % len(prices)])
+        return None if hashed % 5 == 0 else (hashed // 5 % states, step_costs[hashed // 64 % len(step_costs)])
 
     done = pick(draw, [None, lambda state: state == states - 1])
     return gw.Rule(function, 0, done, noise(draw, shape) % 3 if happens(draw, 0.6) else None)

@@ -33,7 +33,7 @@ def optimal_routes(puzzle, order):
         moment: [
             (rank, steps)
             for rank, steps in ranked_turns(moment, cost)
-            if ties(cost + sum(step.price for step in steps), totals[steps[-1].moment])
+            if ties(cost + sum(step.step_cost for step in steps), totals[steps[-1].moment])
         ]
         for moment, cost in totals.items()
         if not puzzle.may_end(moment)

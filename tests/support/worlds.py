@@ -1,10 +1,13 @@
 """Worlds for the oracle tests, drawn by Hypothesis so that a failing one shrinks to a few cells.
 
-Hypothesis is slow for each value, so a whole array comes from one string of bytes. In every choice the first
-option, or a zero, is the plainest. An array is cut from a `room` of fixed size, so that its cells stay as it shrinks.
+Hypothesis is slow for each value, and often repeats small ones, so all the choices of an example come from one string
+of bytes. In every choice the first option, or a zero, is the simplest. An array is cut from a `room` of fixed size, so
+that its cells stay the same as it shrinks.
 """
 
 import math
+import random
+import struct
 from dataclasses import replace
 
 import numpy as np
@@ -14,10 +17,10 @@ from hypothesis import strategies as st
 
 import gridway as gw
 
-# For bulk that there is no use in shrinking.
+# For bulk data that is not worth shrinking.
 seeds = st.integers(0, 2**32).map(np.random.default_rng)
 
-PRICES = [
+COSTS = [
     lambda byte: 1 + byte % 9,
     lambda byte: byte % 3,
     lambda byte: np.maximum(byte, 1),
@@ -38,14 +41,29 @@ HEIGHTS = [
 SPACINGS = [(1, 1, 1), (30, 30, 30), (3, 4, 12), (2, 1, 1), (0.05, 0.05, 0.05), (0.3, 7.1, 1)]
 
 
-@st.composite
-def draws(draw):
+class Choices:
+    """`draw(count)` returns the next choice, from 0 to count - 1."""
+
+    def __init__(self, content):
+        self.words = struct.iter_unpack(">H", content)
+        self.spare = random.Random(content)  # For an example that uses up its bytes.
+
+    def __call__(self, count):
+        word = next(self.words, None)
+        return self.spare.randrange(count) if word is None else word[0] * count >> 16
+
+
+def draws():
     """The `draw` that the functions below take."""
-    return draw(st.data()).draw
+    return st.binary(min_size=512, max_size=512).map(Choices)
+
+
+def generator(draw):
+    return np.random.default_rng(draw(2**16))
 
 
 def pick(draw, options):
-    return options[draw(st.integers(0, len(options) - 1))]
+    return options[draw(len(options))]
 
 
 def some(draw, options, least=1, most=3):
@@ -58,10 +76,7 @@ def happens(draw, chance):
 
 def noise(draw, shape, room=None):
     """A number from 0 to 255 for each cell."""
-    room = room or shape
-    content = draw(st.binary(min_size=math.prod(room), max_size=math.prod(room)))
-    # Shrinking moves what matters toward the last byte, so that is the first cell.
-    return np.frombuffer(content[::-1], np.uint8).reshape(room)[tuple(map(slice, shape))].astype(np.int64)
+    return generator(draw).integers(256, size=room or shape)[tuple(map(slice, shape))]
 
 
 def scatter(draw, shape, share, room=None):
@@ -98,9 +113,9 @@ def any_corridors(draw, shape):
     return walls
 
 
-def any_prices(draw, shape, room=None):
-    prices = pick(draw, PRICES)(noise(draw, shape, room))
-    return np.where(scatter(draw, shape, 0.15, room), math.inf, prices) if happens(draw, 0.25) else prices
+def any_costs(draw, shape, room=None):
+    step_costs = pick(draw, COSTS)(noise(draw, shape, room))
+    return np.where(scatter(draw, shape, 0.15, room), math.inf, step_costs) if happens(draw, 0.25) else step_costs
 
 
 def any_moves(draw, ndim):
@@ -127,7 +142,7 @@ def with_corners_and_thin_walls(draw, world):
     if happens(draw, 0.4) and world.moves != "hex" and ((offsets.max(axis=1) == 1) & (offsets.sum(axis=1) > 1)).any():
         world.corners = pick(draw, ["one", "always", "never"])
     if happens(draw, 0.3) and (world.moves == "sixteen" or offsets.max() == 1):
-        rng, share = draw(seeds), pick(draw, [0.01, 0.1, 0.35])
+        rng, share = generator(draw), pick(draw, [0.01, 0.1, 0.35])
         world.thin_walls = frozenset(frozenset(pair) for pair in world.sides() if rng.random() < share)
     return world
 
@@ -157,12 +172,12 @@ def any_world(draw, side=9):
     shape = any_shape(draw, room)
     world = oracle.World(any_walls(draw, shape, room), moves=any_moves(draw, len(shape)))
     if happens(draw, 0.5):
-        world.costs = any_prices(draw, shape, room)
+        world.costs = any_costs(draw, shape, room)
         if not world.open_cells():
             world.costs = None
     if happens(draw, 0.2):
         moves = len(world.move_list())
-        world.move_costs = any_prices(draw, (*shape, moves), (*room, moves))
+        world.move_costs = any_costs(draw, (*shape, moves), (*room, moves))
         if world.costs is not None and float(world.costs.max()) * float(world.move_costs.max()) > 2**41:
             world.move_costs = world.move_costs / 3  # Totals may pass 2**53, which only floats are allowed to.
     if happens(draw, 0.25):

@@ -52,7 +52,7 @@ def _from_objects(objects: NDArray[Any], name: str) -> NDArray[Any]:
     return array.astype(float) if array.dtype.kind == "O" else array
 
 
-def price_array(array: NDArray[Any], name: str, walls: Mask | None = None, kind: type = np.float64) -> Floats:
+def cost_array(array: NDArray[Any], name: str, walls: Mask | None = None, kind: type = np.float64) -> Floats:
     """Return a checked float copy of costs or lengths. An invalid cost under a wall becomes inf."""
     if array.dtype.kind == "b":
         raise ArgumentError(f"{name} must be numbers, not bools; a mask belongs in walls")

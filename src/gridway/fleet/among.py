@@ -50,7 +50,7 @@ def path_among(terrain: Terrain, start: int, goal: int, among: object, avoided: 
     events = partial(_waits, route)
     if not terrain.is_regular:
         route = np.column_stack([route, np.append(0, _moves_along(terrain, graph, indices, avoided))])
-    return route_to_path(terrain, cost, route, events, prices=partial(np.full, len(indices) - 1, step_cost))
+    return route_to_path(terrain, cost, route, events, step_costs=partial(np.full, len(indices) - 1, step_cost))
 
 
 def _with_walls(walls: Mask, indices: Indices) -> Mask:

@@ -22,7 +22,7 @@ from gridway.grid.layers import layers_of
 from gridway.grid.pickling import restored_engine, terrain_state
 from gridway.model.cells import Cell, Cells, cell_at, is_one_cell, one_index
 from gridway.model.path import Path
-from gridway.model.strides import step_prices
+from gridway.model.strides import step_costs_along
 from gridway.model.terrain import Terrain
 from gridway.search.engine import Engine
 from gridway.search.fields import Reach, reach_of
@@ -107,7 +107,7 @@ class Field:
         route = self._reach.route(index, self._backward)
         if self._initial is not None:
             # Summed step by step, since subtracting `initial` from the total would keep its rounding error.
-            total = engine.rounding.exact(math.fsum(step_prices(engine.base, route, engine.rates_along(route))))
+            total = engine.rounding.exact(math.fsum(step_costs_along(engine.base, route, engine.rates_along(route))))
         return engine.path(total, route)
 
     def layers(self) -> list[Ints]:

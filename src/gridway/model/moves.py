@@ -211,12 +211,12 @@ def given_spacing(moves: Moves) -> tuple[float, ...] | None:
     return moves._spacing
 
 
-def is_plain_octile(moves: Moves) -> bool:
+def is_default_octile(moves: Moves) -> bool:
     """Return True for the eight octile moves with the default corner rule, on square cells of any size."""
     return moves.name == "octile" and not moves._corners and moves.ndim == 2 and len(set(moves._spacing or [1])) == 1
 
 
-def line_prices(moves: Moves) -> tuple[float, float]:
+def line_step_lengths(moves: Moves) -> tuple[float, float]:
     """Return the lengths of a straight and a diagonal step. One is 0 unless a clear line of it has no tied route."""
     if moves.ndim != 2 or moves._spacing or moves.name not in ("orthogonal", "octile"):
         return 0, 0

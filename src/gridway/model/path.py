@@ -16,11 +16,11 @@ from gridway.base.wording import cost_text
 from gridway.model.letters import check_letters, spell
 from gridway.model.moves import Moves
 from gridway.model.obstacles import Closed, Obstacles, ObstaclesOrReason, obstacles_state, restored_obstacles
-from gridway.model.strides import BY_PORTAL, prices_from_lengths, strides_of
+from gridway.model.strides import BY_PORTAL, costs_from_lengths, strides_of
 from gridway.model.terrain import HEX_MOVES, Terrain
 
 # The step costs, a function that computes them, or the moves whose lengths they equal.
-Prices: TypeAlias = Floats | Callable[[], Floats] | Moves
+StepCosts: TypeAlias = Floats | Callable[[], Floats] | Moves
 LONG_PATH = 1000
 UNRECORDED = "that an earlier release pickled, with no record of the cells that it avoided; find the path again"
 
@@ -66,7 +66,7 @@ class Path(PathFields):
         partial: bool = False,
         moves_taken: Ints | Callable[[], Ints] | None = None,
         drawn_on: object = None,
-        prices: Prices | None = None,
+        step_costs: StepCosts | None = None,
         states: tuple[Any, ...] | None = None,
         obstacles: str | tuple[Any, ...] = UNRECORDED,
     ) -> None:
@@ -79,7 +79,7 @@ class Path(PathFields):
         # Computing them takes longer than a short search does, so this may be a function that computes them.
         self._strides = moves_taken
         self._ground = drawn_on  # The maze or terrain to draw the path on, from `held`. It is not pickled.
-        self._prices = prices
+        self._step_costs = step_costs
         self._states = states
         self._obstacles = obstacles  # This may also be in the form that a pickle holds.
 
@@ -109,9 +109,11 @@ class Path(PathFields):
     @property
     def prices(self) -> Floats | None:
         """An array of the cost of each step. It is None only for a path that gridway 0.1.0 pickled."""
-        if isinstance(self._prices, Moves):
-            return prices_from_lengths(self._prices, self._cells, 1.0)
-        return self._prices() if callable(self._prices) else None if self._prices is None else self._prices.copy()
+        if isinstance(self._step_costs, Moves):
+            return costs_from_lengths(self._step_costs, self._cells, 1.0)
+        if callable(self._step_costs):
+            return self._step_costs()
+        return None if self._step_costs is None else self._step_costs.copy()
 
     @property
     def states(self) -> tuple[Any, ...] | None:
@@ -182,9 +184,9 @@ class Path(PathFields):
 
     def __reduce__(self) -> tuple[object, ...]:
         """Pickle a long path as its first cell and one-byte offsets, since workers send many paths back."""
-        prices = self._prices if isinstance(self._prices, Moves) else self.prices
+        step_costs = self._step_costs if isinstance(self._step_costs, Moves) else self.prices
         obstacles = obstacles_state(obstacles_of(self), self._cells)
-        rest = self.events, self._partial, self._computed_moves_taken(), None, prices, self._states, obstacles
+        rest = self.events, self._partial, self._computed_moves_taken(), None, step_costs, self._states, obstacles
         if self.steps >= LONG_PATH:
             offsets = np.diff(self._cells, axis=0)
             if max(offsets.max(), -offsets.min()) < 128:
@@ -228,7 +230,7 @@ def route_to_path(
     events: Iterable[Event] | Callable[[], tuple[Event, ...]] = (),
     partial: bool = False,
     drawn_on: object = None,
-    prices: Prices | None = None,
+    step_costs: StepCosts | None = None,
     states: tuple[Any, ...] | None = None,
     obstacles: ObstaclesOrReason = UNRECORDED,
 ) -> Path:
@@ -238,7 +240,7 @@ def route_to_path(
     drawn_on = held(drawn_on or terrain, terrain.walls.size)
     all_events = events if callable(events) else tuple(events)
     if terrain.is_regular:
-        return Path(cost, cells, all_events, partial, None, drawn_on, prices, states, obstacles)
+        return Path(cost, cells, all_events, partial, None, drawn_on, step_costs, states, obstacles)
     if len(terrain.portals.costs):
         steps = np.flatnonzero(route[1:, ndim] == BY_PORTAL) + 1
         portals = [Event(step, "portal", tuple(cells[step].tolist())) for step in steps.tolist()]
@@ -246,4 +248,4 @@ def route_to_path(
             sorted([*portals, *(all_events() if callable(all_events) else all_events)], key=lambda event: event.step)
         )
     moves_taken = functools.partial(strides_of, terrain.moves, route)
-    return Path(cost, cells, all_events, partial, moves_taken, drawn_on, prices, states, obstacles)
+    return Path(cost, cells, all_events, partial, moves_taken, drawn_on, step_costs, states, obstacles)

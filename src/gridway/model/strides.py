@@ -56,27 +56,27 @@ def crossed_costs(terrain: Terrain, route: Ints, costs_along: Callable[[Ints], F
     return means
 
 
-def prices_of(terrain: Terrain, route: Ints, rates: Floats | float) -> Floats | Callable[[], Floats]:
-    """Like `step_prices`, but return a function to call later if that keeps no large array alive."""
+def lazy_step_costs(terrain: Terrain, route: Ints, rates: Floats | float) -> Floats | Callable[[], Floats]:
+    """Like `step_costs_along`, but return a function to call later if that keeps no large array alive."""
     moves, lengths = terrain.moves, terrain.level_lengths
     # Of two moves with one offset, only `move_costs` show which was allowed.
     can_defer = terrain.move_costs is None or (lengths is not None and len(set(moves.offsets)) == len(moves))
     if can_defer and not len(terrain.portals.costs):
-        return partial(prices_from_lengths, moves, route, rates, lengths)
-    return step_prices(terrain, route, rates)
+        return partial(costs_from_lengths, moves, route, rates, lengths)
+    return step_costs_along(terrain, route, rates)
 
 
-def step_prices(terrain: Terrain, route: Ints, rates: Floats | float) -> Floats:
+def step_costs_along(terrain: Terrain, route: Ints, rates: Floats | float) -> Floats:
     """Return the cost of each step, given its cost per unit of length in `rates`. A wait gets 0."""
     ndim = len(terrain.shape)
     lengths = terrain.level_lengths if terrain.move_costs is None else terrain.move_costs[tuple(route[:-1, :ndim].T)]
-    prices = prices_from_lengths(terrain.moves, route, rates, lengths)
+    step_costs = costs_from_lengths(terrain.moves, route, rates, lengths)
     if len(terrain.portals.costs):
         moves = route[1:, ndim]
-        prices[moves == BY_PORTAL] = terrain.portals.costs[
+        step_costs[moves == BY_PORTAL] = terrain.portals.costs[
             portals_taken(terrain.portals, indices_of(route, terrain.shape), moves)
         ]
-    return prices
+    return step_costs
 
 
 def portals_taken(portals: Portals, cells: Indices, moves: Ints) -> Ints:
@@ -92,7 +92,7 @@ def portals_taken(portals: Portals, cells: Indices, moves: Ints) -> Ints:
     )
 
 
-def prices_from_lengths(moves: Moves, route: Ints, rates: Floats | float, lengths: ArrayLike | None = None) -> Floats:
+def costs_from_lengths(moves: Moves, route: Ints, rates: Floats | float, lengths: ArrayLike | None = None) -> Floats:
     """Return each step's length times its rate. `lengths` overrides the moves' own: one row, or one per step."""
     steps = len(route) - 1
     lengths = np.broadcast_to(moves.lengths if lengths is None else lengths, (steps, len(moves)))

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from gridway.base.arguments import amount, is_list, number_array, price_array
+from gridway.base.arguments import amount, cost_array, is_list, number_array
 from gridway.base.arrays import Costs, Floats, Indices, Mask, first_cell
 from gridway.base.errors import ArgumentError, LimitError
 from gridway.base.limits import MAX_CELLS, MAX_COST, MAX_SLOPED_LENGTH, MAX_SPACING, check_size
@@ -59,7 +59,7 @@ def read_terrain(
         np.zeros(shape, bool) if walls is None else _read_walls(walls),
         None if costs is None else _read_costs(costs, borrows_costs),
         moves,
-        None if lengths is None else price_array(lengths, "move_costs"),
+        None if lengths is None else cost_array(lengths, "move_costs"),
         wraps,
         read_portals(portals, shape),
         (costs is None or costs.dtype.kind != "f") and (lengths is None or lengths.dtype.kind != "f"),
@@ -72,7 +72,7 @@ def read_terrain(
         terrain = _with_surface(terrain, by_row, heights, max_slope)
     if checks_costs and costs is not None and not terrain.cost_survey.max_finite <= MAX_COST:
         # This raises an error for the invalid cost, unless that is under a wall.
-        return replace(terrain, costs=price_array(costs, "costs", terrain.walls, _cost_type(costs.dtype)))
+        return replace(terrain, costs=cost_array(costs, "costs", terrain.walls, _cost_type(costs.dtype)))
     return terrain
 
 

@@ -30,8 +30,8 @@ from gridway.puzzle.pixel_moves import with_pixel_moves
 from gridway.puzzle.rule import Rule
 from gridway.puzzle.rules import FIELD_OF, TABLE, Rules, check_long_moves, read_rules
 from gridway.puzzle.solving.blame import blame
+from gridway.puzzle.solving.fields import RuledField, cells_on_best_paths, without_goal_conditions
 from gridway.puzzle.solving.no_route import obstacle
-from gridway.puzzle.solving.spread import RuledField, cells_on_best_paths, without_errands
 from gridway.puzzle.solving.strategy import best_path
 from gridway.puzzle.solving.ties import count_paths, preferred_path
 from gridway.puzzle.text.characters import Characters, numbered_rows, to_characters
@@ -237,7 +237,7 @@ class Maze:
         A cell that the route only slides across is not reached. The exits, `via`, `collect` and a rule's `done` are
         ignored, since they only say when a route may end. `max_states` is as for `solve`.
         """
-        max_states, rules = self._check_solvable(max_states), without_errands(self._rules)
+        max_states, rules = self._check_solvable(max_states), without_goal_conditions(self._rules)
         if rules.has_only_stops:
             return self._grid.field(self.start)
         return RuledField(engine_of(self._grid), rules, max_states, (methodcaller("field", max_states), (self,)))

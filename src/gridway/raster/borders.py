@@ -16,7 +16,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from gridway.base.arrays import Floats, Ints, Mask
-from gridway.raster.rules import Rules, float_type
+from gridway.raster.rules import RasterOptions, float_type
 from gridway.raster.windows import BandTotals, BorderUpdate, ChunkLocation, TerrainArrays, band_cells, frame, padded
 
 Chunk: TypeAlias = tuple[int, int]
@@ -74,7 +74,7 @@ class Slots:
 class Borders:
     """The friction, elevation and totals along all chunk borders. Both inputs are Dask arrays with the same chunks."""
 
-    def __init__(self, rules: Rules, friction: Any, elevation: Any = None) -> None:
+    def __init__(self, rules: RasterOptions, friction: Any, elevation: Any = None) -> None:
         self.rules, self.reach = rules, rules.reach
         self.margin = max(self.reach, min(min(friction.chunksize) // SIDE_PER_MARGIN, MAX_MARGIN))
         self.rows, self.cols = (Axis(friction.chunks[axis], self.reach, rules.wrap[axis]) for axis in range(2))

@@ -26,7 +26,7 @@ from gridway.base.wording import shape_text
 from gridway.raster.borders import MAX_MARGIN, Borders, Chunk
 from gridway.raster.graphs import ChunkGraphs
 from gridway.raster.result import CostDistance
-from gridway.raster.rules import Rules, sources_on_walls
+from gridway.raster.rules import RasterOptions, sources_on_walls
 from gridway.raster.scheduling import TaskRunner, current_runner
 from gridway.raster.windows import BorderSolve, ChunkLocation, FinalSolve
 
@@ -36,7 +36,7 @@ NO_SOURCES = np.empty(0, np.int32)
 def solve_chunked(
     friction: Any,
     sources: Ints,
-    rules: Rules,
+    rules: RasterOptions,
     elevation: Any = None,
     progress: Callable[[int, int], object] | None = None,
 ) -> CostDistance:
@@ -85,7 +85,7 @@ def _marked(mask: Any) -> Ints:
 class ChunkedSearch:
     """Schedules the chunk solves. `rasters` holds the friction, and the elevation if there is one."""
 
-    def __init__(self, rasters: list[Any], sources: Ints, rules: Rules) -> None:
+    def __init__(self, rasters: list[Any], sources: Ints, rules: RasterOptions) -> None:
         self.rasters, self.sources, self.borders = rasters, sources, Borders(rules, *rasters)
         self.token = os.urandom(16).hex()
         self.sources_in = self._sources_by_chunk()

@@ -19,7 +19,7 @@ from gridway.model.cells import Cells, cells_at, flat_indices
 from gridway.model.moves import MoveName, Moves
 from gridway.raster.labelled import RasterLabels
 from gridway.raster.result import CostDistance
-from gridway.raster.rules import Rules, are_walls, as_floats, checked_nodata, read_rules, sources_on_walls
+from gridway.raster.rules import RasterOptions, are_walls, as_floats, checked_nodata, read_rules, sources_on_walls
 
 
 def cost_distance(
@@ -114,7 +114,7 @@ def _solve_labelled(
 
 
 def solve_in_memory(
-    friction: NDArray[Any], sources: Ints, rules: Rules, elevation: NDArray[Any] | None = None
+    friction: NDArray[Any], sources: Ints, rules: RasterOptions, elevation: NDArray[Any] | None = None
 ) -> CostDistance:
     costs, heights = as_floats(friction), None if elevation is None else as_floats(elevation)
     nodata = checked_nodata(costs)

@@ -20,7 +20,7 @@ from gridway.model.terrain_input import read_moves, read_terrain
 MAX_LISTED_SOURCES = 50
 
 
-class Rules(NamedTuple):
+class RasterOptions(NamedTuple):
     """The options of a search, as for `Grid`. `spacing` is None or `(dy, dx)`, each a number or one size per row."""
 
     moves: Moves
@@ -35,7 +35,7 @@ class Rules(NamedTuple):
         """The maximum number of rows or columns that one move spans."""
         return max(abs(step) for offset in self.moves.offsets for step in offset)
 
-    def for_rows(self, rows: Ints) -> "Rules":
+    def for_rows(self, rows: Ints) -> "RasterOptions":
         """The rules of a window over these rows of the raster. A window does not wrap."""
         spacing = self.spacing
         if is_list(spacing):
@@ -72,7 +72,7 @@ def read_rules(
     wrap: bool | Sequence[bool] | None,
     max_slope: float | None,
     has_elevation: bool,
-) -> Rules:
+) -> RasterOptions:
     """The checked rules of `cost_distance`, for a raster of this many rows."""
     moves = read_moves(moves, 2)
     if has_jumps(moves):
@@ -85,7 +85,7 @@ def read_rules(
     if is_list(spacing) and not isinstance(spacing, set | frozenset):
         spacing = tuple(np.array(size) if is_list(size) else size for size in spacing)
     limit = None if limit is None else amount(limit, "limit", endless=True)
-    rules = Rules(moves, "crossed", spacing, False if wrap is None else wrap, limit, max_slope)  # type: ignore[arg-type]
+    rules = RasterOptions(moves, "crossed", spacing, False if wrap is None else wrap, limit, max_slope)  # type: ignore[arg-type]
     # Building a grid of one column validates the other options.
     column = np.ones((height, 1), np.float32)
     return rules._replace(wrap=rules.grid(column, column if has_elevation else None).wrap)

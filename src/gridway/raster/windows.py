@@ -16,7 +16,7 @@ from gridway.base.wording import shape_text
 from gridway.grid.grid import engine_of
 from gridway.model.cells import indices_of
 from gridway.model.surface import checked_extent
-from gridway.raster.rules import Rules, are_walls, as_floats, costs_of
+from gridway.raster.rules import RasterOptions, are_walls, as_floats, costs_of
 from gridway.search.fields import Reach, reach_of
 
 
@@ -71,11 +71,11 @@ class ChunkLocation(NamedTuple):
     corner: tuple[int, int]
     shape: tuple[int, int]
     margin: int
-    rules: Rules  # With the spacing of the window's rows, and of one row above them.
+    rules: RasterOptions  # With the spacing of the window's rows, and of one row above them.
 
 
 @dataclass
-class ChunkTask:
+class ChunkSolve:
     """The base of the tasks.
 
     Each is one callable object, so Dask neither searches its arrays for keys nor hashes them.
@@ -122,7 +122,7 @@ class ChunkTask:
 
 
 @dataclass
-class BorderSolve(ChunkTask):
+class BorderSolve(ChunkSolve):
     """Searches a chunk and its margin from some totals, and reports the totals in its band that were lowered."""
 
     around: TerrainArrays  # The margin, in the order of `frame`.
@@ -158,7 +158,7 @@ class BorderSolve(ChunkTask):
         return window
 
 
-class FinalSolve(ChunkTask):
+class FinalSolve(ChunkSolve):
     """Fill a chunk from its sources and the final totals of its rim."""
 
     def __call__(self, friction: Any, elevation: Any = None) -> "SolvedWindow":

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gridway.base.arguments import number_array, price_array
+from gridway.base.arguments import cost_array, number_array
 from gridway.base.arrays import Floats
 from gridway.base.errors import ArgumentError
 from gridway.base.limits import MAX_COST
@@ -26,9 +26,9 @@ def edited(engine: Engine, block: object, clear: object, cost: object) -> Engine
         )
     if not isinstance(cost, tuple | list) or len(cost) != 2:
         raise ArgumentError("cost must be a pair of (cells, values), like ([(2, 3)], 5)")
-    to_price = _indices(engine, cost[0], "a cell to price")
-    prices, are_integers = _read_prices(cost[1], len(to_price))
-    cells = engine.cells.edited(to_block, to_clear, to_price, prices)
+    to_reweight = _indices(engine, cost[0], "a cell whose cost is set")
+    new_costs, are_integers = _read_costs(cost[1], len(to_reweight))
+    cells = engine.cells.edited(to_block, to_clear, to_reweight, new_costs)
     return engine.with_cells(cells, True, engine.given_integers and are_integers)
 
 
@@ -57,12 +57,12 @@ def _indices(engine: Engine, cells: object, role: str) -> list[int]:
     return cell_indices(cells, engine.base.shape, role).tolist() if indices is None else indices
 
 
-def _read_prices(given: object, cells: int) -> tuple[Sequence[float] | Floats, bool]:
+def _read_costs(given: object, cells: int) -> tuple[Sequence[float] | Floats, bool]:
     """Return the new costs, and whether rounding a total of them is an error."""
     if (type(given) is int and 0 <= given < 2**63) or (type(given) is float and 0 <= given <= MAX_COST):
         return (abs(given),), type(given) is int
     values = number_array(given, "cost")  # type: ignore[arg-type]
     if values.shape not in ((), (1,), (cells,)):
         raise ArgumentError(f"cost needs one value, or one for each of its {cells} cells, not {values.shape}")
-    prices = price_array(np.atleast_1d(values), "cost")
-    return prices, values.dtype.kind != "f" or bool(np.isinf(prices).all())
+    new_costs = cost_array(np.atleast_1d(values), "cost")
+    return new_costs, values.dtype.kind != "f" or bool(np.isinf(new_costs).all())

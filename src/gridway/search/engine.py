@@ -13,10 +13,10 @@ from gridway._kernels.lines.wall_snapshot import WallSnapshot
 from gridway.base.arrays import Floats, Indices, Ints
 from gridway.base.cached import cached_property
 from gridway.model.cells import cell_indices, indices_of
-from gridway.model.moves import line_prices
+from gridway.model.moves import line_step_lengths
 from gridway.model.obstacles import Obstacles, ObstaclesOrReason
-from gridway.model.path import Event, Path, Prices, route_to_path
-from gridway.model.strides import crossed_costs, moves_along, prices_of
+from gridway.model.path import Event, Path, StepCosts, route_to_path
+from gridway.model.strides import crossed_costs, lazy_step_costs, moves_along
 from gridway.model.terrain import Terrain
 from gridway.search.choice.case import PAIR, Job
 from gridway.search.family import Family
@@ -91,7 +91,7 @@ class Engine(PairQueries):
             self.bare_obstacles = self.obstacles()
             self.bare_moves = moves = self.base.moves
             if not self.cells.has_thin_walls:
-                self.straight, self.diagonal = line_prices(moves)
+                self.straight, self.diagonal = line_step_lengths(moves)
         self.pair_pool = self.pool(PAIR)
 
     def wall_snapshot(self) -> WallSnapshot:
@@ -132,12 +132,12 @@ class Engine(PairQueries):
         self, cost: float, route: Ints, events: Iterable[Event] = (), partial: bool = False, ground: object = None
     ) -> Path:
         """Build a Path from a route found here. It is drawn on this version, unless `ground` is given."""
-        prices: Prices = self.base.moves
+        step_costs: StepCosts = self.base.moves
         if self.has_costs or not self.base.is_bare:
             has_rates = self.has_costs or self.base.has_surface
-            prices = prices_of(self.base, route, self.rates_along(route) if has_rates else 1.0)
+            step_costs = lazy_step_costs(self.base, route, self.rates_along(route) if has_rates else 1.0)
         obstacles = (ground if isinstance(ground, Engine) else self).obstacles()
-        return route_to_path(self.base, cost, route, events, partial, ground or self, prices, None, obstacles)
+        return route_to_path(self.base, cost, route, events, partial, ground or self, step_costs, None, obstacles)
 
     def cells_of(self, cells: object, role: str, *, walls: bool = False, masks: bool = True) -> Indices:
         """Check cells and return their flat indices. `walls` and `masks` say whether those are allowed."""

@@ -45,9 +45,9 @@ def test_an_ambiguity_away_from_the_route_needs_no_flag():
     assert gw.load(FAULTS / "glare.png", start=(20, 160), exits=(60, 180)).solve().steps == 60
 
 
-@pytest.mark.parametrize("errand", [{"via": [(30, 120)]}, {"collect": [(30, 120)]}])
-def test_every_part_of_the_route_is_checked(errand):
-    assert set(offers(FAULTS / "door_arc.png", start=(30, 40), exits=(90, 20), **errand)) == {"normal", "loose"}
+@pytest.mark.parametrize("rule", [{"via": [(30, 120)]}, {"collect": [(30, 120)]}])
+def test_every_part_of_the_route_is_checked(rule):
+    assert set(offers(FAULTS / "door_arc.png", start=(30, 40), exits=(90, 20), **rule)) == {"normal", "loose"}
 
 
 def test_a_loose_reading_takes_shade_for_floor():

@@ -331,5 +331,7 @@ def test_the_command_picks_objects_by_class_and_by_name(tmp_path):
     crate = '<object class="crate" x="8" y="0" width="8" height="8"/>'
     pond = '<object name="pond" x="8" y="8" width="8" height="8"><ellipse/></object>'
     file = tmx(tmp_path, f'<objectgroup name="props">{crate}{pond}</objectgroup>', width=3, height=3)
-    result = CliRunner().invoke(solve, [str(file), *"--layer crate --layer pond --start 0,0 --goal 0,2".split()])
+    result = CliRunner().invoke(
+        solve, [str(file), *["--layer", "crate", "--layer", "pond", "--start", "0,0", "--goal", "0,2"]]
+    )
     assert result.output.startswith("6 steps, 48 px\nS#E\n↓#↑\n→→↑\n")

@@ -1,13 +1,21 @@
 # Bit scans, allocation and growing buffers, inlined into every kernel.
 
 from libc.stdint cimport int32_t, uint64_t
-from libc.stdlib cimport realloc
+from libc.stdlib cimport calloc, realloc
 
 
 cdef extern from "bits.h" nogil:
     int lowest_bit(uint64_t word)
     int highest_bit(uint64_t word)
     void prefetch(const void* place)
+
+
+cdef inline void* zeroed(size_t count, size_t item_size) except NULL nogil:
+    cdef void* data = calloc(count + 1, item_size)  # An empty allocation may return NULL.
+    if data == NULL:
+        with gil:
+            raise MemoryError("no memory is left for the search")
+    return data
 
 
 cdef inline void* grown(void* data, size_t* capacity, size_t needed, size_t item_size) except NULL nogil:

@@ -61,20 +61,20 @@ cdef inline double value_at(CellStore cells, int32_t cell) noexcept nogil:
     return (<Node>leaf).values[cell & (FAN - 1)] if leaf else base_value(cells, cell)
 
 
-cdef inline double price_of(double value) noexcept nogil:
+cdef inline double cost_in(double value) noexcept nogil:
     return INFINITY if signbit(value) else value
 
 
 cdef inline double cost_at(CellStore cells, int32_t cell) noexcept nogil:
     """Return the cost of entering a cell, which is infinite for a wall."""
-    return price_of(value_at(cells, cell))
+    return cost_in(value_at(cells, cell))
 
 
 cdef inline uint8_t state_at(CellStore cells, int32_t cell) noexcept nogil:
     cdef PyObject* leaf = leaf_of(cells, cell)
     cdef double value = (<Node>leaf).values[cell & (FAN - 1)] if leaf else base_value(cells, cell)
     cdef uint8_t sides = (<Node>leaf).sides[cell & (FAN - 1)] if leaf else base_sides(cells, cell)
-    return sides | (CLOSED if price_of(value) == INFINITY else 0)
+    return sides | (CLOSED if cost_in(value) == INFINITY else 0)
 
 
 cdef inline void base_states(CellStore cells, int64_t first, int64_t count, uint8_t* states) noexcept nogil:

@@ -133,7 +133,7 @@ cdef class CellStore:
                 new.has_opened |= not is_walled
         return new
 
-    def edited(self, block, clear, priced, prices):
+    def edited(self, block, clear, reweighted, new_costs):
         """Return a new version: clear cells, then set costs, then block cells.
 
         `new_costs` has one value or one per cell.
@@ -145,8 +145,8 @@ cdef class CellStore:
         for cell in clear:
             before = fabs(value_at(new, cell))
             write(new, self, cell, 1 if before == INFINITY else before)
-        for at, cell in enumerate(priced):
-            write(new, self, cell, copysign(prices[at % len(prices)], value_at(new, cell)))
+        for at, cell in enumerate(reweighted):
+            write(new, self, cell, copysign(new_costs[at % len(new_costs)], value_at(new, cell)))
         for cell in block:
             write(new, self, cell, -fabs(value_at(new, cell)))
         return new
@@ -235,8 +235,8 @@ cdef int write(CellStore cells, CellStore source, int32_t cell, double value) ex
     if value == before and (signbit(value) != 0) == (signbit(before) != 0):
         return 0
     own_leaf(cells, source, cell).values[cell & (FAN - 1)] = value
-    if price_of(value) < INFINITY:
+    if cost_in(value) < INFINITY:
         cells.least_written, cells.most_written = min(cells.least_written, value), max(cells.most_written, value)
         cells.has_fraction |= value != floor(value)
-        cells.has_opened |= price_of(before) == INFINITY
+        cells.has_opened |= cost_in(before) == INFINITY
     return 0

@@ -17,8 +17,8 @@ cdef struct Step:
     int32_t delta
     int32_t column  # Its position in the Moves, and in move_costs.
     uint32_t passed  # A bit for the step to each cell that its line passes over.
-    A step needs one open way around its corners, if it lists any. A way is open if no probed cell has a masked bit.
-    # A step needs one of its ways, if it has any. A way is open if no probed cell's state has a bit of the mask.
+    double length
+    # A step needs one open way around its corners, if it lists any. A way is open if no probed cell has a masked bit.
     uint8_t way_count, way_length
     uint8_t probes[MAX_TESTS]
     uint8_t masks[MAX_TESTS]

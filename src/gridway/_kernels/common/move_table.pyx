@@ -14,21 +14,14 @@ import numpy as np
 cimport cython
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
-from libc.stdlib cimport abs, calloc, free
+from libc.stdlib cimport abs, free
 from libc.string cimport memcpy, memset
 
+from gridway._kernels.common.buffers cimport zeroed
 from gridway._kernels.common.cell_store cimport CLOSED, CellStore, base_states, state_at
 
 cdef enum:
     CHUNK = 1 << 12
-
-
-cdef void* zeroed(size_t count, size_t size) except NULL nogil:
-    cdef void* memory = calloc(count, size)
-    if memory == NULL:
-        with gil:
-            raise MemoryError("no memory is left for the moves")
-    return memory
 
 
 cdef inline int32_t place_along(int32_t at, int32_t size, int32_t reach, int32_t places) noexcept nogil:

@@ -36,7 +36,7 @@ cpdef held(ground, int64_t cells):
 
 
 cdef class PathFields:
-    cdef public object _cost, _cells, _events, _partial, _strides, _ground, _prices, _states, _obstacles
+    cdef public object _cost, _cells, _events, _partial, _strides, _ground, _step_costs, _states, _obstacles
 
 
 cdef class PairQueries:
@@ -44,9 +44,9 @@ cdef class PairQueries:
 
     Attributes:
         pair_pool: The searchers between two cells. `choose_pair_pool` sets this and the attributes below.
-        bare_moves: The moves, if each step's price is the length of the offset between its cells.
+        bare_moves: The moves, if each step's cost is the length of the offset between its cells.
         bare_obstacles: With those, what every path here keeps out of.
-        straight, diagonal: The price of such a step, if a clear line of them is the only best route; else 0.
+        straight, diagonal: The cost of such a step, if a clear line of them is the only best route; else 0.
     """
 
     cdef public CellStore cells
@@ -106,10 +106,10 @@ cdef class PairQueries:
         cdef int32_t width = self.cells.shape[1], row = start // width, col = start % width, step, cell = start
         cdef int32_t rows = goal // width - row, cols = goal % width - col, steps = max(abs(rows), abs(cols))
         cdef int32_t down = (rows > 0) - (rows < 0), right = (cols > 0) - (cols < 0)
-        cdef double price = self.diagonal if rows and cols else self.straight
-        if rows and cols and (not price or abs(rows) != abs(cols) or steps > LONGEST_DIAGONAL):
+        cdef double step_cost = self.diagonal if rows and cols else self.straight
+        if rows and cols and (not step_cost or abs(rows) != abs(cols) or steps > LONGEST_DIAGONAL):
             return None
-        if steps > LONGEST_LINE or steps * price > limit:
+        if steps > LONGEST_LINE or steps * step_cost > limit:
             return None
         for _ in range(steps):
             # A diagonal step passes between these two. For a straight one they are the cells left and entered.
@@ -120,12 +120,12 @@ cdef class PairQueries:
         cdef int64_t* numbers = <int64_t*>cnp.PyArray_DATA(route)
         for step in range(steps + 1):
             numbers[2 * step], numbers[2 * step + 1] = row + step * down, col + step * right
-        return self.bare_path(steps * price, route, path_type)
+        return self.bare_path(steps * step_cost, route, path_type)
 
     cdef inline PathFields bare_path(self, cost, cnp.ndarray route, type path_type):
         cnp.PyArray_CLEARFLAGS(route, cnp.NPY_ARRAY_WRITEABLE)
         cdef PathFields path = path_type.__new__(path_type)
-        path._cost, path._cells, path._prices, path._events, path._partial = cost, route, self.bare_moves, (), False
+        path._cost, path._cells, path._step_costs, path._events, path._partial = cost, route, self.bare_moves, (), False
         path._ground, path._obstacles = held(self, self.cells.count), self.bare_obstacles
         return path
 

@@ -19,7 +19,7 @@ from libc.stdlib cimport free
 from libc.string cimport memcpy
 
 from gridway._kernels.common.buffers cimport grown
-from gridway._kernels.common.cell_store cimport FAN, FAN_BITS, CellStore, Node, base_sides, base_value, price_of
+from gridway._kernels.common.cell_store cimport FAN, FAN_BITS, CellStore, Node, base_sides, base_value, cost_in
 from gridway._kernels.common.interruptible cimport spend
 
 cdef enum:
@@ -45,8 +45,8 @@ cdef int patch(Searcher searcher, PyObject* old, PyObject* new, int shift, int64
                 patch(searcher, old_child, new_child, shift - FAN_BITS, first + (slot << shift))
         elif first + slot < searcher.cells.count:
             cell = <int32_t>(first + slot)
-            before = price_of((<Node>old).values[slot] if old else base_value(searcher.cells, cell))
-            after = price_of((<Node>new).values[slot] if new else base_value(searcher.cells, cell))
+            before = cost_in((<Node>old).values[slot] if old else base_value(searcher.cells, cell))
+            after = cost_in((<Node>new).values[slot] if new else base_value(searcher.cells, cell))
             old_sides = (<Node>old).sides[slot] if old else base_sides(searcher.cells, cell)
             new_sides = (<Node>new).sides[slot] if new else base_sides(searcher.cells, cell)
             if before != after or old_sides != new_sides:

@@ -99,7 +99,7 @@ __asm__(".macro vmovdqa operands:vararg\n vmovdqu \\operands\n .endm\n"
 #define ints_down VECTOR(ints_down)     /* The same toward lane 0. */
 #define ints_reversed VECTOR(ints_reversed)
 #define ints_last VECTOR(ints_last)           /* The last lane in all. */
-# The smallest lane, as a number.
+#define ints_least VECTOR(ints_least)         /* The smallest lane, as a number. */
 #define ints_log2 VECTOR(ints_log2)           /* Of a single bit. It is negative for 0. */
 #define ints_low_halves VECTOR(ints_low_halves) /* Of the lanes of two Words, in order. */
 #define ints_high_halves VECTOR(ints_high_halves)

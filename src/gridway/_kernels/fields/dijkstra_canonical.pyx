@@ -139,7 +139,7 @@ cdef class CanonicalDijkstra(FieldSearcher):
         self.unpruned_exits = self.allocate(count * stride + count + 2 * margin + sizeof(uint32_t))
         self.is_seen = self.unpruned_exits + count * stride + margin
         with nogil:
-            self.table.fill_exits(self.cells, self.pricing.direction, self.unpruned_exits, stride)
+            self.table.fill_exits(self.cells, self.cost_model.direction, self.unpruned_exits, stride)
         return 0
 
     cdef int read_map(self, bint thin_walls_are_irregular) except -1:
@@ -148,7 +148,7 @@ cdef class CanonicalDijkstra(FieldSearcher):
             thin_walls_are_irregular or self.cells.move_costs != NULL or self.table.space.wraps_at_all
         )
         cdef uint8_t* sensed = self.allocate((2 - is_regular) * count + 2 * SHORTEST_LEAP) + SHORTEST_LEAP
-        self.map = SensedMap(self.pricing.direction, thin_walls_are_irregular, sensed, NULL)
+        self.map = SensedMap(self.cost_model.direction, thin_walls_are_irregular, sensed, NULL)
         if not is_regular:
             self.map.irregular_exits = sensed + count + SHORTEST_LEAP
         cdef CellStore walls = without_move_costs(self.cells)
@@ -160,7 +160,7 @@ cdef class CanonicalDijkstra(FieldSearcher):
         if self.map.sensed:
             return fill_map(&self.map, self.table, self.sensed_table, self.cells, self.cells)
         return self.table.fill_exits(
-            self.cells, self.pricing.direction, self.unpruned_exits, bytes_for(self.table.count)
+            self.cells, self.cost_model.direction, self.unpruned_exits, bytes_for(self.table.count)
         )
 
     cdef int set_cell(self, int32_t cell, double before, double after) except -1:
@@ -171,7 +171,7 @@ cdef class CanonicalDijkstra(FieldSearcher):
         if self.map.sensed:
             return patch_map(&self.map, self.table, self.sensed_table, self.cells, cell)
         for at in range(self.table.list_affected(cell, affected)):
-            exits = self.table.exits_at(self.cells, self.pricing.direction, affected[at])
+            exits = self.table.exits_at(self.cells, self.cost_model.direction, affected[at])
             memcpy(self.unpruned_exits + affected[at] * stride, &exits, stride)
         return 0
 
@@ -180,7 +180,7 @@ cdef class CanonicalDijkstra(FieldSearcher):
         cdef int parity, moves, move, first, size
         cdef const Step* steps
         for parity in range(2 if self.table.shear else 1):
-            steps, first = steps_from(self.table, self.pricing.direction, parity), parity * ODD_ROW
+            steps, first = steps_from(self.table, self.cost_model.direction, parity), parity * ODD_ROW
             for move in range(self.table.count):
                 for moves in range(first, first + (1 << move)):
                     size = self.fan_sizes[moves]
@@ -188,7 +188,7 @@ cdef class CanonicalDijkstra(FieldSearcher):
                     self.fans[moves | 1 << move].offers[size] = offer_of(steps[move].delta, move)
 
     cdef void list_leaps(self) noexcept:
-        cdef const Step* steps = steps_from(self.table, self.pricing.direction, 0)
+        cdef const Step* steps = steps_from(self.table, self.cost_model.direction, 0)
         cdef int move, longest
         for move in range(self.table.count):
             self.ahead_of[move] = self.map.sensed - (SHORTEST_LEAP - 1 if steps[move].offset.x < 0 else 0)
@@ -301,7 +301,7 @@ cdef class CanonicalDijkstra(FieldSearcher):
             if not has_one_cost:
                 parent = cell - self.deltas[move]
                 if wraps and sensed[cell] == IRREGULAR:
-                    parent = cell + self.deltas_at(cell, 1 - self.pricing.direction)[move]
+                    parent = cell + self.deltas_at(cell, 1 - self.cost_model.direction)[move]
                 total = totals[parent] + self.costs[move]
             known, offers[kept] = totals[cell], offers[at]
             kept += (total if has_one_cost else total + margin) < known
@@ -359,7 +359,7 @@ cdef class CanonicalDijkstra(FieldSearcher):
 
     cdef int32_t* offer_singly(self, int32_t* end, int64_t cell, uint32_t moves) except NULL nogil:
         """Queue the moves of a source or an irregular cell. `end` is the end of the next bucket, which has room."""
-        cdef const int32_t* deltas = self.deltas_at(cell, self.pricing.direction)
+        cdef const int32_t* deltas = self.deltas_at(cell, self.cost_model.direction)
         cdef int64_t wait = 1
         cdef int move
         moves &= (1 << self.table.count) - 1
@@ -392,7 +392,7 @@ cdef class CanonicalDijkstra(FieldSearcher):
             totals[cell] = total
             memcpy(&moves, exits + cell * bytes_for(move_count), sizeof(moves))
             if wraps:
-                deltas = self.deltas_at(cell, self.pricing.direction)
+                deltas = self.deltas_at(cell, self.cost_model.direction)
             for move in range(move_count):
                 unseen = 2 * unseen + (is_seen[cell + deltas[move_count - 1 - move]] == 0)
             moves &= unseen

@@ -4,7 +4,7 @@ from gridway._kernels.common.buffers cimport Stack
 from gridway._kernels.common.move_table cimport MoveTable
 from gridway._kernels.common.searcher cimport Searcher
 from gridway._kernels.common.surface cimport Surface
-from gridway._kernels.fields.field_tree cimport FieldTree, Pricing
+from gridway._kernels.fields.field_tree cimport FieldTree, CostModel
 
 cdef struct ExplicitParent:
     int32_t cell, move
@@ -15,7 +15,7 @@ cdef class FieldSearcher(Searcher):
     # For kernels to read.
     cdef MoveTable table
     cdef Surface surface  # Or None.
-    cdef Pricing pricing
+    cdef CostModel cost_model
     cdef double limit  # Totals above it are not needed. It may fall during a search.
     # For kernels to write.
     cdef bint has_own_totals

@@ -5,7 +5,7 @@ field_tree.pyx). Cells are flat indices, and totals are real costs, so a pool's 
 most 253 moves.
 
 A kernel implements `set_cell` and `search(sources, initial, count)`. The search:
-- forgets the last one, and starts from at least one source, in `pricing.direction`. Sources may repeat or be closed.
+- forgets the last one, and starts from at least one source, in `cost_model.direction`. Sources may repeat or be closed.
   `initial` is NULL for zeros; else its totals are finite, within the limit, and may be negative.
 - calls `is_finished` between batches, and returns when that says so or its queue is empty. That covers the limit and
   the goals. Totals above `limit` may be left unfinished, since none is exported.
@@ -47,9 +47,9 @@ cdef class FieldSearcher(Searcher):
         self, MoveTable table, CellStore cells, bint is_backward, bint is_crossed, double tolerance,
         double uniform_cost=0, Surface surface=None,
     ):
-        """See `Pricing` in field_tree.pxd."""
+        """See `CostModel` in field_tree.pxd."""
         self.table, self.cells, self.surface, self.columns = table, cells, surface, route_columns(table)
-        self.pricing = Pricing(is_backward, is_crossed, uniform_cost, tolerance)
+        self.cost_model = CostModel(is_backward, is_crossed, uniform_cost, tolerance)
         self.most_reached = cells.count // SPARSE_SHARE + 1
 
     def __dealloc__(self):
@@ -239,7 +239,7 @@ cdef double searched_total(void* searcher, int32_t cell) noexcept nogil:
 
 cdef FieldTree tree_of(FieldSearcher searcher):
     """Return a tree with no totals yet, and the explicit parents that still hold."""
-    cdef FieldTree tree = new_tree(searcher.table, searcher.cells, searcher.surface, searcher.pricing)
+    cdef FieldTree tree = new_tree(searcher.table, searcher.cells, searcher.surface, searcher.cost_model)
     cdef ExplicitParent link
     cdef size_t at, count = 0
     if not searcher.explicit_count:

@@ -14,7 +14,7 @@ cdef enum:
 
 ctypedef double (*TotalAt)(void* owner, int32_t cell) noexcept nogil
 
-cdef struct Pricing:
+cdef struct CostModel:
     int direction
     bint is_crossed
     double uniform_cost  # The cost of every open cell in every version, or 0 if costs may differ.
@@ -25,7 +25,7 @@ cdef class FieldTree:
     cdef MoveTable table
     cdef CellStore store
     cdef Surface surface  # Or None.
-    cdef Pricing pricing
+    cdef CostModel cost_model
     cdef TotalAt total_at
     cdef void* owner
     cdef readonly object cells, totals
@@ -43,7 +43,7 @@ cdef class FieldTree:
     cdef void write_route(self, const Stack* route, int64_t* rows) noexcept nogil
 
 
-cdef FieldTree new_tree(MoveTable table, CellStore store, Surface surface, Pricing pricing)
+cdef FieldTree new_tree(MoveTable table, CellStore store, Surface surface, CostModel cost_model)
 cdef void* data_of(array, Py_ssize_t item_size) except? NULL
 
 

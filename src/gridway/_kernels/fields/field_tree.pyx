@@ -76,9 +76,9 @@ cdef void* data_of(array, Py_ssize_t item_size) except? NULL:
     return data
 
 
-cdef FieldTree new_tree(MoveTable table, CellStore store, Surface surface, Pricing pricing):
+cdef FieldTree new_tree(MoveTable table, CellStore store, Surface surface, CostModel cost_model):
     cdef FieldTree tree = FieldTree.__new__(FieldTree)
-    tree.table, tree.store, tree.surface, tree.pricing = table, store, surface, pricing
+    tree.table, tree.store, tree.surface, tree.cost_model = table, store, surface, cost_model
     return tree
 
 
@@ -106,7 +106,7 @@ cdef inline int explicit_move(FieldTree tree, int64_t cell) noexcept nogil:
 
 
 cdef inline const Step* steps_to_parents(FieldTree tree, int32_t row) noexcept nogil:
-    return steps_from(tree.table, 1 - tree.pricing.direction, row)
+    return steps_from(tree.table, 1 - tree.cost_model.direction, row)
 
 
 cdef double step_cost(FieldTree tree, int32_t cell, Point here, int move, int32_t parent) noexcept nogil:
@@ -116,14 +116,14 @@ cdef double step_cost(FieldTree tree, int32_t cell, Point here, int move, int32_
         return cost
     return on_surface(
         &tree.surface.data, cost, &tree.table.space, steps_to_parents(tree, here.y), move,
-        tree.pricing.direction != BACKWARD, cell, here,
+        tree.cost_model.direction != BACKWARD, cell, here,
     )
 
 
 cdef inline double level_cost(FieldTree tree, int32_t cell, Point here, int move, int32_t parent) noexcept nogil:
     """Return a step's cost without the surface. The mean of the crossed cells rounds as in crossing.pxd."""
     cdef const Step* steps = steps_to_parents(tree, here.y)
-    cdef bint is_backward = tree.pricing.direction == BACKWARD
+    cdef bint is_backward = tree.cost_model.direction == BACKWARD
     cdef double length = steps[move].length, ends, middle
     cdef int64_t origin = cell if is_backward else parent
     cdef uint32_t passed = steps[move].passed
@@ -132,12 +132,12 @@ cdef inline double level_cost(FieldTree tree, int32_t cell, Point here, int move
         length = tree.store.move_costs[origin * tree.table.count + steps[move].column]
     elif tree.surface is not None and tree.surface.data.row_mask:
         length = 1
-    length *= 1 - tree.pricing.tolerance
+    length *= 1 - tree.cost_model.tolerance
     if length == INFINITY:
         return length
-    if tree.pricing.uniform_cost:
-        return length * tree.pricing.uniform_cost
-    if not tree.pricing.is_crossed:
+    if tree.cost_model.uniform_cost:
+        return length * tree.cost_model.uniform_cost
+    if not tree.cost_model.is_crossed:
         return length * cost_at(tree.store, parent if is_backward else cell)
     ends = cost_at(tree.store, cell) + cost_at(tree.store, parent)
     if not passed:
@@ -188,14 +188,14 @@ cdef inline int first_fit(
     FieldTree tree, const Step* steps, int count, int32_t cell, double rate, bint pays_parent
 ) noexcept nogil:
     cdef const double* total = tree.values + cell
-    cdef double share = 1 - tree.pricing.tolerance, before, cost = rate
+    cdef double share = 1 - tree.cost_model.tolerance, before, cost = rate
     cdef uint32_t fits = 0
     cdef int move
     for move in reversed(range(count)):
         before = total[steps[move].delta]
         if pays_parent:
             cost = fabs(base_value(tree.store, cell + steps[move].delta))
-            cost = 0.5 * (rate + cost) if tree.pricing.is_crossed else cost
+            cost = 0.5 * (rate + cost) if tree.cost_model.is_crossed else cost
         fits = 2 * fits + ((before + steps[move].length * share * cost <= total[0]) & (before < total[0]))
     return lowest_bit(fits) if fits else UNDECIDED
 
@@ -203,7 +203,7 @@ cdef inline int first_fit(
 cdef inline int inner_move(FieldTree tree, int32_t cell, Point here) noexcept nogil:
     """Like `implied_move` with fewer branches, for an inner cell of a dense field. Return UNDECIDED if in doubt."""
     cdef const Step* steps = steps_to_parents(tree, here.y)
-    cdef double rate = tree.pricing.uniform_cost
+    cdef double rate = tree.cost_model.uniform_cost
     cdef int count = tree.table.count, move, test
     cdef int32_t delta
     cdef bint is_shut = False
@@ -213,9 +213,9 @@ cdef inline int inner_move(FieldTree tree, int32_t cell, Point here) noexcept no
         move = first_fit(tree, steps, 8, cell, rate, False)
     elif rate:
         move = first_fit(tree, steps, count, cell, rate, False)
-    elif not (tree.pricing.is_crossed or tree.pricing.direction == BACKWARD):
+    elif not (tree.cost_model.is_crossed or tree.cost_model.direction == BACKWARD):
         move = first_fit(tree, steps, count, cell, cost_at(tree.store, cell), False)
-    elif tree.store.edited_cells or (tree.pricing.is_crossed and steps[count - 1].passed):
+    elif tree.store.edited_cells or (tree.cost_model.is_crossed and steps[count - 1].passed):
         return UNDECIDED
     else:
         move = first_fit(tree, steps, count, cell, base_value(tree.store, cell), True)
@@ -283,7 +283,7 @@ cdef class FieldTree:
     cdef void write_route(self, const Stack* route, int64_t* rows) noexcept nogil:
         """Write what `climb` listed, in the order of travel."""
         cdef int ndim = self.table.space.ndim, columns = route_columns(self.table)
-        cdef bint is_backward = self.pricing.direction == BACKWARD
+        cdef bint is_backward = self.cost_model.direction == BACKWARD
         cdef int64_t count = route.count // 2, step, at
         for step in range(count):
             at = step if is_backward else count - 1 - step
@@ -369,8 +369,9 @@ cdef class FieldTree:
 
 cdef inline void link_one(FieldTree tree, Form form, void* links, int64_t at, int32_t cell, Point here) noexcept nogil:
     cdef int move = UNDECIDED
-    cdef bint is_plain = tree.store.move_costs == NULL and tree.surface is None and tree.table.count <= MAX_RUN_MOVES
-    if is_plain and tree.listed == NULL and not tree.explicit_count and is_inner(tree.table, here):
+    cdef bint lengths_fixed = tree.store.move_costs == NULL and tree.surface is None
+    cdef bint uses_runs = lengths_fixed and tree.table.count <= MAX_RUN_MOVES
+    if uses_runs and tree.listed == NULL and not tree.explicit_count and is_inner(tree.table, here):
         move = inner_move(tree, cell, here)
     write_link(tree, form, links, at, cell, here, tree.move_at(cell, here) if move == UNDECIDED else move)
 
@@ -435,7 +436,7 @@ cdef void read_states(CellStore store, int32_t first, int64_t count, uint8_t* st
 cdef void choose_moves(FieldTree tree, int32_t cell, Point here, int64_t count, uint64_t* moves) noexcept nogil:
     """For each cell of a run, write the first move that fits the totals, without checking its corners."""
     cdef const Step* steps = steps_to_parents(tree, here.y)
-    cdef Pricing pricing = tree.pricing
+    cdef CostModel cost_model = tree.cost_model
     cdef double own_buffer[RUN]
     cdef double buffers[CANDIDATES][RUN]
     cdef Candidate candidates[CANDIDATES]
@@ -447,7 +448,7 @@ cdef void choose_moves(FieldTree tree, int32_t cell, Point here, int64_t count, 
     cdef int64_t at
     cdef int move, used = 0
     cdef Point there
-    if not pricing.uniform_cost:
+    if not cost_model.uniform_cost:
         own = read_costs(tree.store, cell, count, own_buffer)
     for at in range(count):
         moves[at] = UNDECIDED
@@ -455,29 +456,29 @@ cdef void choose_moves(FieldTree tree, int32_t cell, Point here, int64_t count, 
         parent = target_of(&tree.table.space, cell, here, &steps[move], &there)
         if parent < 0:
             continue
-        length, rates, buffer = steps[move].length * (1 - pricing.tolerance), own, buffers[used]
+        length, rates, buffer = steps[move].length * (1 - cost_model.tolerance), own, buffers[used]
         if tree.surface is not None and tree.surface.data.row_mask:
-            length = 1 - pricing.tolerance
-        if tree.store.move_costs != NULL or (own != NULL and pricing.is_crossed and steps[move].passed != 0):
+            length = 1 - cost_model.tolerance
+        if tree.store.move_costs != NULL or (own != NULL and cost_model.is_crossed and steps[move].passed != 0):
             there, length, rates = here, 1, buffer
             for at in range(count):
                 buffer[at] = level_cost(tree, <int32_t>(cell + at), there, move, <int32_t>(parent + at))
                 there.x += 1
-        elif pricing.uniform_cost:
-            length *= pricing.uniform_cost
-        elif pricing.is_crossed:
+        elif cost_model.uniform_cost:
+            length *= cost_model.uniform_cost
+        elif cost_model.is_crossed:
             rates = read_costs(tree.store, parent, count, buffer)
             for at in range(count):
                 buffer[at] = 0.5 * (own[at] + rates[at])
             rates = buffer
-        elif pricing.direction == BACKWARD:
+        elif cost_model.direction == BACKWARD:
             rates = read_costs(tree.store, parent, count, buffer)
         if tree.surface is not None:
             for at in range(count):
                 buffer[at] = length * rates[at] if rates else length
             length, rates = 1, buffer
             tree.surface.measure_run(
-                buffer, count, &tree.table.space, steps, move, pricing.direction != BACKWARD, cell, here
+                buffer, count, &tree.table.space, steps, move, cost_model.direction != BACKWARD, cell, here
             )
         candidates[used], used = Candidate(tree.values + parent, rates, length, move), (used + 1) % CANDIDATES
         if not used:

@@ -13,13 +13,13 @@ from libc.stdint cimport int32_t, int64_t, uint8_t
 from libc.stdlib cimport abs, free
 
 from gridway._kernels.common.buffers cimport grown
-from gridway._kernels.common.cell_store cimport CellStore, base_value, price_of
+from gridway._kernels.common.cell_store cimport CellStore, base_value, cost_in
 from gridway._kernels.common.searcher cimport Searcher, SearcherPool
 
 cdef enum:
     MAX_CHEAPER = 64
     AS_BEFORE = 0
-    REPRICED = 1
+    NEW_COST = 1
     WALLED = 2
 
 
@@ -76,9 +76,9 @@ cdef class EditedQuery(Searcher):
         return 0
 
     cdef int set_cell(self, int32_t cell, double before, double after) except -1:
-        cdef double first = price_of(base_value(self.cells, cell))
+        cdef double first = cost_in(base_value(self.cells, cell))
         self.changed_count += (after != first) - (before != first)
-        self.changes[cell] = AS_BEFORE if after == first else WALLED if after == INFINITY else REPRICED
+        self.changes[cell] = AS_BEFORE if after == first else WALLED if after == INFINITY else NEW_COST
         if after < first:
             self.cheaper[cell] = after
         elif before < first:

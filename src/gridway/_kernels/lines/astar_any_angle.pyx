@@ -64,8 +64,8 @@ cdef class AnyAngleAStar(ConeSweeper):
     cdef uint32_t[::1] node_at
     cdef Corner* nodes
     cdef size_t count, capacity
-    The dominated sides of the cone that is crossing a row.
-    cdef int lost_sides  # Of the cone that is crossing a row.
+    cdef Cones waiting
+    cdef int lost_sides  # The dominated sides of the cone that is crossing a row.
     cdef Stack vacant  # Places in `waiting`.
     cdef Queue queue
     cdef Stack filled  # The first cell of each run in the flood fill.

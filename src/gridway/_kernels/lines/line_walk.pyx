@@ -34,7 +34,7 @@ cdef bint is_passable(
 
 
 cdef inline double mean_cost(
-    CellStore cells, const int64_t* start, const int64_t* end, int ndim, bint is_priced
+    CellStore cells, const int64_t* start, const int64_t* end, int ndim, bint uses_costs
 ) noexcept nogil:
     """Return the mean cost under a line, or inf if it is blocked. Without costs it is 0, and its ends count as open."""
     cdef int64_t turns[3]  # When each axis next crosses a border, as a share of `whole`.
@@ -69,13 +69,13 @@ cdef inline double mean_cost(
             turns[axis] += paces[axis] & -<int64_t>(turns[axis] == now)
         if (axes & (axes - 1) or cells.has_thin_walls) and not is_passable(cells, cell, strides, sides, axes):
             return INFINITY
-        if is_priced:
+        if uses_costs:
             total, before = total + cost * (now - before), now
         cell += step
         cost = cost_at(cells, cell)
         if cost == INFINITY and cell != last:
             return INFINITY
-    return (total + cost * (whole - before)) / whole if is_priced else 0
+    return (total + cost * (whole - before)) / whole if uses_costs else 0
 
 
 cdef bint is_clear(const uint8_t* walls, int64_t width, const int64_t* start, const int64_t* end) noexcept nogil:
@@ -104,13 +104,13 @@ cdef bint is_clear(const uint8_t* walls, int64_t width, const int64_t* start, co
     return True
 
 
-cdef double line_cost(CellStore cells, const int64_t* start, const int64_t* end, bint is_priced) noexcept nogil:
-    if cells.ndim == 2 and not (is_priced or cells.edited_cells or cells.costs or cells.narrow_costs or cells.sides):
+cdef double line_cost(CellStore cells, const int64_t* start, const int64_t* end, bint uses_costs) noexcept nogil:
+    if cells.ndim == 2 and not (uses_costs or cells.edited_cells or cells.costs or cells.narrow_costs or cells.sides):
         return 0 if is_clear(cells.walls, cells.shape[1], start, end) else INFINITY
     # Constant arguments let the compiler unroll the commonest cases.
     if cells.ndim == 3:
-        return mean_cost(cells, start, end, 3, is_priced)
-    return mean_cost(cells, start, end, 2, True) if is_priced else mean_cost(cells, start, end, 2, False)
+        return mean_cost(cells, start, end, 3, uses_costs)
+    return mean_cost(cells, start, end, 2, True) if uses_costs else mean_cost(cells, start, end, 2, False)
 
 
 def are_in_sight(CellStore cells, const int64_t[:, ::1] starts, const int64_t[:, ::1] ends):
@@ -132,7 +132,7 @@ cdef class Smoother:
     cdef int64_t[::1] turns
     cdef double[::1] totals
     cdef double spacing[3]
-    cdef bint is_priced
+    cdef bint uses_costs
     cdef Meter meter
 
     cdef double length(self, int64_t one, int64_t other) noexcept nogil:
@@ -143,13 +143,13 @@ cdef class Smoother:
         return sqrt(squares)
 
     cdef double cost(self, int64_t one, int64_t other) noexcept nogil:
-        cdef double mean = line_cost(self.cells, &self.route[one, 0], &self.route[other, 0], self.is_priced)
+        cdef double mean = line_cost(self.cells, &self.route[one, 0], &self.route[other, 0], self.uses_costs)
         return mean * self.length(one, other)
 
     cdef bint is_shortcut(self, int64_t first, int64_t last) except -1 nogil:
         cdef double cost = self.cost(self.turns[first], self.turns[last])
         spend(&self.meter, self.turns[last] - self.turns[first])
-        return cost <= (self.totals[last] - self.totals[first]) * (1 + 1e-12) if self.is_priced else cost < INFINITY
+        return cost <= (self.totals[last] - self.totals[first]) * (1 + 1e-12) if self.uses_costs else cost < INFINITY
 
     cdef int64_t farthest_shortcut(self, int64_t first, int64_t last) except -1 nogil:
         """Return a far turn, up to `last`, that a line reaches from `first`. This is an exponential search."""
@@ -189,7 +189,7 @@ def is_on_open_cells(CellStore cells, const int64_t[:, ::1] route):
     return True
 
 
-def smoothed(CellStore cells, const int64_t[:, ::1] route, pinned, spacing, bint is_priced):
+def smoothed(CellStore cells, const int64_t[:, ::1] route, pinned, spacing, bint uses_costs):
     """Smooth a route that lies within the grid. Return the cells that are kept, as points, and the new length.
 
     `pinned` lists steps that must be kept, in order and ending with the last.
@@ -200,10 +200,10 @@ def smoothed(CellStore cells, const int64_t[:, ::1] route, pinned, spacing, bint
     cdef double length = 0, cost
     cdef int axis, ndim = cells.ndim
     cdef bint bends
-    smoother.cells, smoother.route, smoother.turns, smoother.is_priced = cells, route, turns, is_priced
+    smoother.cells, smoother.route, smoother.turns, smoother.uses_costs = cells, route, turns, uses_costs
     for axis in range(ndim):
         smoother.spacing[axis] = spacing[axis]
-    if is_priced:
+    if uses_costs:
         smoother.totals = np.zeros(route.shape[0])
     turns[0] = 0
     for pin in pinned:
@@ -214,19 +214,19 @@ def smoothed(CellStore cells, const int64_t[:, ::1] route, pinned, spacing, bint
                 bends |= route[step + 1, axis] - route[step, axis] != route[step, axis] - route[step - 1, axis]
             turns[last + 1] = step
             last += bends
-        for step in range(first + 1, last + 1 if is_priced else 0):
+        for step in range(first + 1, last + 1 if uses_costs else 0):
             # Moves that cut corners may pass where no line does. Such steps stay, unless a line is clearly cheaper.
             cost = smoother.cost(turns[step - 1], turns[step])
             smoother.totals[step] = smoother.totals[step - 1] + (cost if cost < INFINITY else 0)
         while first < last:
             step = smoother.farthest_shortcut(first, last)
-            if step < last and not is_priced:
+            if step < last and not uses_costs:
                 smoother.put_off_turn(first, step)
             length += smoother.length(turns[first], turns[step])
             turns[count], first = turns[step], step
             count += 1
         begun = pin
-        if is_priced:
+        if uses_costs:
             smoother.totals[count - 1] = 0
     cdef double[:, ::1] points = empty((count, ndim))
     for step in range(count):

@@ -10,7 +10,7 @@ from cpython.ref cimport PyObject
 from libc.math cimport INFINITY
 from libc.stdint cimport int64_t, uint8_t
 
-from gridway._kernels.common.cell_store cimport FAN, FAN_BITS, CellStore, Node, price_of
+from gridway._kernels.common.cell_store cimport FAN, FAN_BITS, CellStore, Node, cost_in
 
 
 cdef void write_edits(PyObject* node, int shift, int64_t first, uint8_t[::1] walls, bint are_thin) noexcept:
@@ -24,7 +24,7 @@ cdef void write_edits(PyObject* node, int shift, int64_t first, uint8_t[::1] wal
             elif are_thin:
                 walls[at] = (<Node>node).sides[slot]
             else:
-                walls[at] = price_of((<Node>node).values[slot]) == INFINITY
+                walls[at] = cost_in((<Node>node).values[slot]) == INFINITY
 
 
 @cython.final

@@ -4,9 +4,9 @@
 # holds only numbers, so it is freed before a larger one is built from the records, and growth never holds two copies.
 
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
-from libc.stdlib cimport calloc, free
+from libc.stdlib cimport free
 
-from gridway._kernels.common.buffers cimport grown, highest_bit, prefetch
+from gridway._kernels.common.buffers cimport grown, highest_bit, prefetch, zeroed
 from gridway._kernels.common.interruptible cimport Meter, spend
 
 cdef enum:
@@ -24,14 +24,6 @@ cdef struct States:
     uint32_t* slots  # A state's number plus 1, or 0. The unused high bits hold part of its hash.
     int64_t slot_count
     uint32_t number_mask
-
-
-cdef inline void* zeroed(size_t count, size_t item_size) except NULL nogil:
-    cdef void* data = calloc(count + 1, item_size)
-    if data == NULL:
-        with gil:
-            raise MemoryError("no memory is left for the search")
-    return data
 
 
 cdef inline uint32_t* record_of(const States* states, int64_t number) noexcept nogil:

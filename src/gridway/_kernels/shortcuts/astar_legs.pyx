@@ -40,7 +40,7 @@ cdef enum:
 cdef struct Node:
     int32_t entrance, exit
     Point entrance_at, exit_at
-    double price
+    double step_cost
     bint is_cell  # If so, `entry_cost` replaces the usual cost of a leg's last step.
     double heuristic  # For the rest of the route.
     double cost  # The best so far, by the leg below.
@@ -120,12 +120,12 @@ cdef class LegAStar(Wrapper):
 
     # The graph of shortcuts
 
-    cdef void add_node(self, int32_t entrance, int32_t exit, double price, bint is_cell) noexcept nogil:
+    cdef void add_node(self, int32_t entrance, int32_t exit, double step_cost, bint is_cell) noexcept nogil:
         cdef Node* node = &self.nodes[self.count]
         cdef int32_t plane = self.size.y * self.size.x
         node.entrance, node.entrance_at = entrance, split(entrance, plane, self.size.x, self.ndim)
         node.exit, node.exit_at = exit, split(exit, plane, self.size.x, self.ndim)
-        node.price, node.is_cell, node.is_settled = price, is_cell, False
+        node.step_cost, node.is_cell, node.is_settled = step_cost, is_cell, False
         node.heuristic = node.cost = node.promise = INFINITY
         self.count += 1
 
@@ -149,7 +149,7 @@ cdef class LegAStar(Wrapper):
         forget_goals(&self.aim)
         add_goal(&self.aim, self.nodes[end].entrance_at)
         cdef double least = heuristic(&self.aim, self.nodes[origin].exit_at) * (1 - 1e-12)
-        return self.nodes[end].price + (max(least - self.plain_step, 0) if self.nodes[end].is_cell else least)
+        return self.nodes[end].step_cost + (max(least - self.plain_step, 0) if self.nodes[end].is_cell else least)
 
     cdef void find_heuristics(self) noexcept nogil:
         """Run Dijkstra's algorithm back from the goal, ignoring walls, as far as the start."""
@@ -190,7 +190,7 @@ cdef class LegAStar(Wrapper):
         cdef Node* node = &self.nodes[end]
         cdef double before = self.nodes[origin].cost, most = min(node.cost, limit - node.heuristic)
         cdef double last_step = self.plain_step / self.first_unit if node.is_cell else 0
-        cdef double room = (most - before - node.price + 1e-9 * limit) / self.first_unit + last_step
+        cdef double room = (most - before - node.step_cost + 1e-9 * limit) / self.first_unit + last_step
         cdef double direct = DETOUR_RATIO * self.least_leg(origin, end) + DETOUR_STEPS * self.usual_step
         direct /= self.first_unit
         cdef double reach = room if self.detours_left else min(room, direct)
@@ -198,7 +198,7 @@ cdef class LegAStar(Wrapper):
         self.detours_left -= min(cost, room) > direct
         if cost == INFINITY:
             return self.detours_left >= 0
-        cost = before + max(cost - last_step, 0) * self.first_unit + node.price
+        cost = before + max(cost - last_step, 0) * self.first_unit + node.step_cost
         if cost < node.cost:
             node.cost, node.parent, node.first_row, node.steps = cost, origin, self.used, self.first_try.count_steps()
             self.first_try.trace(self.reserve((node.steps + 1) * self.first_try.columns), node.steps)
@@ -256,8 +256,8 @@ cdef class LegAStar(Wrapper):
         cdef double least = INFINITY, saving = 0
         cdef int node
         for node in range(GOAL + 1, self.count):
-            saving += self.plain_step - self.nodes[node].price
-            self.nodes[node].is_cell, self.nodes[node].price = False, 0
+            saving += self.plain_step - self.nodes[node].step_cost
+            self.nodes[node].is_cell, self.nodes[node].step_cost = False, 0
             least = min(least, self.least_leg(START, node) + self.least_leg(node, GOAL))
         self.count = GOAL + 1
         return least - saving

@@ -566,7 +566,7 @@ cdef class TileSweep(FieldSearcher):
     # Fields
 
     cdef int search(self, const int32_t* sources, const double* initial, size_t count) except -1 nogil:
-        cdef Side* side = &self.sides[self.pricing.direction]
+        cdef Side* side = &self.sides[self.cost_model.direction]
         cdef double settled, reach, greatest = 0
         cdef int64_t work = 0
         cdef size_t source
@@ -603,10 +603,10 @@ cdef class TileSweep(FieldSearcher):
         return 0
 
     cdef double total_at(self, int32_t cell) noexcept nogil:
-        return label_of(self, &self.sides[self.pricing.direction], cell).total
+        return label_of(self, &self.sides[self.cost_model.direction], cell).total
 
     cdef int list_reached(self) except -1 nogil:
-        cdef Side* side = &self.sides[self.pricing.direction]
+        cdef Side* side = &self.sides[self.cost_model.direction]
         cdef double totals[AREA]
         cdef uint64_t closed
         cdef int64_t index
@@ -625,7 +625,7 @@ cdef class TileSweep(FieldSearcher):
 
     cdef int write_totals(self, double* totals) except -1 nogil:
         cdef TileMap* tiles = &self.tiles
-        cdef Side* side = &self.sides[self.pricing.direction]
+        cdef Side* side = &self.sides[self.cost_model.direction]
         cdef int64_t stride = 8 * (tiles.across - 2), width = tiles.size.x, row, at
         cdef int32_t z, band, column, index
         cdef int64_t passed = 0

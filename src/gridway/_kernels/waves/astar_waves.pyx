@@ -14,10 +14,10 @@ one. So a wave begins with a short dive, and dives again if it grows far larger 
 cimport cython
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t, uintptr_t
-from libc.stdlib cimport calloc, free, llabs
+from libc.stdlib cimport free, llabs
 from libc.string cimport memset
 
-from gridway._kernels.common.buffers cimport grown, lowest_bit
+from gridway._kernels.common.buffers cimport grown, lowest_bit, zeroed
 from gridway._kernels.common.cell_store cimport CLOSED, CellStore, base_states
 from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.common.move_table cimport (
@@ -50,13 +50,6 @@ cdef struct Sight:
 
 def suits_waves(MoveTable table):
     return table.space.ndim == 2 and table.has_exits and max(table.reach.y, table.reach.x) <= MAX_REACH
-
-
-cdef void* zeroed(size_t count, size_t size) except NULL:
-    cdef void* memory = calloc(count, size)
-    if memory == NULL:
-        raise MemoryError("no memory is left for the search")
-    return memory
 
 
 cdef inline uint64_t bit_of(int64_t row, int64_t col) noexcept nogil:

@@ -117,12 +117,12 @@ cdef class BottleneckFlood(Searcher):
                 self.claim(side, cells[at], point_in(&self.space, cells[at]))
         return spend(&self.meter, count)
 
-    cdef inline int offer(self, int side, int32_t cell, Point at, double price) except -1 nogil:
+    cdef inline int offer(self, int side, int32_t cell, Point at, double step_cost) except -1 nogil:
         cdef int64_t bits = 0
-        if price <= self.level:
+        if step_cost <= self.level:
             self.claim(side, cell, at)
-        elif price < INFINITY:
-            memcpy(&bits, &price, sizeof(bits))
+        elif step_cost < INFINITY:
+            memcpy(&bits, &step_cost, sizeof(bits))
             push(&self.sides[side].waiting, bits, cell)
         return 0
 
@@ -131,7 +131,7 @@ cdef class BottleneckFlood(Searcher):
         cdef const Step* steps = steps_from(self.table, side, here.y)
         cdef uint8_t around[PROBES]
         cdef int32_t target
-        cdef double price
+        cdef double step_cost
         cdef int move
         look_around(self.table, self.cells, cell, here, around)
         for move in range(self.moves):
@@ -140,16 +140,16 @@ cdef class BottleneckFlood(Searcher):
                 continue
             if self.marks[target] == self.stamp + side or not has_open_way(&steps[move], around):
                 continue
-            price = self.lengths[move]
+            step_cost = self.lengths[move]
             if self.has_move_costs:
-                price *= self.move_costs[<int64_t>(target if side else cell) * self.moves + steps[move].column]
+                step_cost *= self.move_costs[<int64_t>(target if side else cell) * self.moves + steps[move].column]
             if self.blends_costs:
-                price *= mean_by_steps(&self.costs[0], &self.space, steps, move, cell, here)
+                step_cost *= mean_by_steps(&self.costs[0], &self.space, steps, move, cell, here)
             elif self.has_costs:
-                price *= self.costs[cell if side else target]
+                step_cost *= self.costs[cell if side else target]
             if self.surface is not None:
-                price = on_surface(&self.surface.data, price, &self.space, steps, move, side, cell, here)
-            self.offer(side, target, there, price)
+                step_cost = on_surface(&self.surface.data, step_cost, &self.space, steps, move, side, cell, here)
+            self.offer(side, target, there, step_cost)
         if self.terrain[cell] & PORTAL:
             self.take_portals(side, cell)
         return spend(&self.meter, 2 * self.moves)
@@ -168,7 +168,7 @@ cdef class BottleneckFlood(Searcher):
         """Expand a cell, or else take the cheapest waiting steps. Tell whether there was either."""
         cdef Side* own = &self.sides[side]
         cdef Stack* ring
-        cdef double price = 0
+        cdef double step_cost = 0
         if own.rings_in_use:
             ring = &own.rings[lowest_bit(own.rings_in_use)]
             ring.count -= 1
@@ -178,8 +178,8 @@ cdef class BottleneckFlood(Searcher):
         cdef int bucket = rise(&own.waiting)
         if bucket < 0:
             return False
-        memcpy(&price, &own.waiting.level, sizeof(price))
-        self.level = max(self.level, price)
+        memcpy(&step_cost, &own.waiting.level, sizeof(step_cost))
+        self.level = max(self.level, step_cost)
         self.claim_all(side, own.waiting.buckets[bucket].cells, own.waiting.buckets[bucket].count)
         release(&own.waiting, bucket)
         return True

@@ -14,11 +14,13 @@ A wall costs infinity, which makes the cost of a step into it infinite or NaN: n
 cimport cython
 from libc.math cimport INFINITY, copysign, floor
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
-from libc.stdlib cimport calloc, free
+from libc.stdlib cimport free
 from libc.string cimport memcpy, memset
 
-from gridway._kernels.common.buffers cimport Stack, highest_bit, lowest_bit, make_room, prefetch, reverse_from, stack_up
-from gridway._kernels.common.cell_store cimport CellStore, base_value, price_of
+from gridway._kernels.common.buffers cimport (
+    Stack, highest_bit, lowest_bit, make_room, prefetch, reverse_from, stack_up, zeroed
+)
+from gridway._kernels.common.cell_store cimport CellStore, base_value, cost_in
 from gridway._kernels.common.crossing cimport mean_by_deltas
 from gridway._kernels.common.interruptible cimport spend
 from gridway._kernels.common.levels cimport least_in_level, level_of
@@ -69,17 +71,10 @@ cdef struct Attempt:
     int32_t at, move
 
 
-cdef void* zeroed(size_t count, size_t size) except NULL:
-    cdef void* memory = calloc(count, size)
-    if memory == NULL:
-        raise MemoryError("no memory is left for the search")
-    return memory
-
-
 @cython.final
 cdef class BucketSearch(FieldSearcher):
     cdef int moves, exit_bytes, weight_count
-    cdef bint is_pair, is_plain, has_lengths_by_cell
+    cdef bint is_pair, lengths_fixed, has_lengths_by_cell
     cdef double per_total, tie, grain, least, best
     cdef double relative_width  # The bucket width, in typical costs.
     cdef public double ceiling  # The maximum cost of a step.
@@ -122,17 +117,17 @@ cdef class BucketSearch(FieldSearcher):
         self.relative_width = bucket_width / typical_cost(cells)
         for move in range(self.weight_count):
             self.weights[move][0], self.weights[move][1], self.weights[move][2] = weights[move]
-        self.is_plain = not (lengths is None or job.has_ceiling or (is_crossed and table.reach.x > 1))
+        self.lengths_fixed = not (lengths is None or job.has_ceiling or (is_crossed and table.reach.x > 1))
         self.costs = <double*>zeroed(cells.count, sizeof(double))
         self.notes = <Note*>zeroed(blocks * BLOCK, sizeof(Note))
         for cell in range(cells.count):
-            self.costs[cell] = self.cost_of(price_of(base_value(cells, <int32_t>cell)))
+            self.costs[cell] = self.cost_of(cost_in(base_value(cells, <int32_t>cell)))
         if surface is not None:
             self.attempts = <Attempt*>zeroed(BATCH * self.moves, sizeof(Attempt))
             self.halves = <double*>zeroed(2 * BATCH * self.moves, sizeof(double))
         table.fill_places(&self.notes[0].place, sizeof(Note))
         for side in range(2):
-            if not self.is_pair and side != self.pricing.direction:
+            if not self.is_pair and side != self.cost_model.direction:
                 continue
             own = &self.sides[side]
             own.queue, own.is_dirty = <RadixQueue*>zeroed(1, sizeof(RadixQueue)), <uint8_t*>zeroed(blocks, 1)
@@ -171,13 +166,13 @@ cdef class BucketSearch(FieldSearcher):
 
     cdef inline double cost_of(self, double stored) noexcept:
         """Return the cost to use for a cell. LegAStar asks for a uniform cost even where a few cells differ."""
-        return self.pricing.uniform_cost if self.pricing.uniform_cost and stored < INFINITY else stored
+        return self.cost_model.uniform_cost if self.cost_model.uniform_cost and stored < INFINITY else stored
 
     cdef int reread_grid(self) except -1 nogil:
-        cdef int side = self.pricing.direction
+        cdef int side = self.cost_model.direction
         cdef int64_t cell
         for cell in range(self.cells.count):
-            self.costs[cell] = price_of(base_value(self.cells, <int32_t>cell))
+            self.costs[cell] = cost_in(base_value(self.cells, <int32_t>cell))
         if self.sides[side].exits:
             self.table.fill_exits(self.cells, side, self.sides[side].exits, self.exit_bytes)
         # Buckets that suit one grid would be far too wide or narrow for another with costs on a different scale.
@@ -220,7 +215,7 @@ cdef class BucketSearch(FieldSearcher):
         cdef const Step* step = &self.table.steps[move]
         cdef int64_t other = cell + deltas[move]
         cdef double rate, length = self.lengths[move]
-        if step.passed and self.pricing.is_crossed:
+        if step.passed and self.cost_model.is_crossed:
             rate = mean_by_deltas(self.costs, cell, deltas, move, step.passed)
         else:
             rate = self.sides[side].own_share * self.costs[cell] + self.sides[side].other_share * self.costs[other]
@@ -229,7 +224,7 @@ cdef class BucketSearch(FieldSearcher):
         return length * rate
 
     cdef inline void relax(
-        self, int side, const int32_t* cells, int count, uint32_t* gains, int moves, bint is_plain, bint is_masked
+        self, int side, const int32_t* cells, int count, uint32_t* gains, int moves, bint lengths_fixed, bint is_masked
     ) noexcept nogil:
         """Try every move from some cells. Each cell's gains get a bit for each move that lowered a total."""
         cdef Side own = self.sides[side]
@@ -250,7 +245,7 @@ cdef class BucketSearch(FieldSearcher):
                 if is_masked and not exits >> move & 1:
                     continue
                 cost = self.lengths[move] * (own_part + own.other_share * costs[cell + deltas[move]])
-                if not is_plain:
+                if not lengths_fixed:
                     cost = self.step_cost(side, cell, deltas, move)
                     cost += tolls[cost > ceiling]
                 gained |= offer(&own.totals[cell + deltas[move]], total, cost - self.potentials[move], tie) << move
@@ -287,7 +282,7 @@ cdef class BucketSearch(FieldSearcher):
         cdef uint32_t hopeful, width = self.table.space.size.x
         cdef int at, move, moves = self.moves, first_long = moves
         for move in reversed(range(moves)):
-            first_long = move if steps[move].passed and self.pricing.is_crossed else first_long
+            first_long = move if steps[move].passed and self.cost_model.is_crossed else first_long
             places[move] = table_place(&surface, 0, steps[move].offset.y, steps[move].offset.x)
         for at in range(count):
             for row in range(-reach, reach + 1):
@@ -377,7 +372,7 @@ cdef class BucketSearch(FieldSearcher):
         # Constant arguments let the compiler unroll the commonest cases.
         if self.surface is not None:
             self.relax_on_surface(side, cells, count, gains)
-        elif not self.is_plain:
+        elif not self.lengths_fixed:
             self.relax(side, cells, count, gains, self.moves, False, True)
         elif self.moves == 4 and not self.sides[side].exits:
             self.relax(side, cells, count, gains, 4, True, False)
@@ -457,7 +452,7 @@ cdef class BucketSearch(FieldSearcher):
         return done
 
     cdef int search(self, const int32_t* sources, const double* initial, size_t count) except -1 nogil:
-        cdef int side = self.pricing.direction, bucket
+        cdef int side = self.cost_model.direction, bucket
         cdef RadixQueue* queue = self.sides[side].queue
         cdef int64_t work = 0
         cdef double settled

@@ -30,7 +30,7 @@ from gridway.model.terrain_input import read_moves
 from gridway.puzzle.frame import Frame
 from gridway.raster.chunked import solve_chunked
 from gridway.raster.result import CostDistance
-from gridway.raster.rules import Rules
+from gridway.raster.rules import RasterOptions
 
 # A multiple of the usual sizes of a GeoTIFF's tiles.
 CHUNK_SIDE = 2048
@@ -78,12 +78,12 @@ def solve_in_chunks(job: FieldJob, band: Band, frame: Frame) -> FieldSummary:
     return FieldSummary(band.shape, cells, snapped, reached, farthest)
 
 
-def _rules(job: FieldJob, ground: Ground, shape: tuple[int, int]) -> Rules:
+def _rules(job: FieldJob, ground: Ground, shape: tuple[int, int]) -> RasterOptions:
     """Return the same movement rules that the raster reader gives to a grid in memory."""
     keywords = job.rules.keywords
     moves = read_moves(keywords.get("moves", RASTER_MOVES), 2, corners=keywords.get("corners"))
     charge, max_slope = keywords.get("charge", "crossed"), keywords.get("max_slope")
-    rules = Rules(moves, charge, ground.spacing, ground.wrap, job.limit, max_slope)
+    rules = RasterOptions(moves, charge, ground.spacing, ground.wrap, job.limit, max_slope)
     # Validate them by building a grid of a few columns.
     columns = np.ones((shape[0], min(shape[1], 2 * rules.reach + 1)), np.float32)
     grid = rules.grid(columns, columns if "elevation" in keywords else None)

@@ -21,7 +21,7 @@ from gridway.formats.loading import read_maze
 from gridway.grid.field import Field
 from gridway.puzzle.frame import cell_size, is_staggered
 from gridway.puzzle.maze import Maze, origin_of, rules_of
-from gridway.puzzle.solving.spread import without_errands
+from gridway.puzzle.solving.fields import without_goal_conditions
 from gridway.render.picture import draw, write_picture
 
 TILE_SIDE = 256
@@ -75,7 +75,7 @@ def _open_cells(maze: Maze) -> Any:
 
 
 def _field(maze: Maze, limit: float | None, max_states: int) -> Field:
-    if without_errands(rules_of(maze)).has_only_stops:
+    if without_goal_conditions(rules_of(maze)).has_only_stops:
         return maze.grid.field(maze.start, limit=limit)
     if limit is not None:
         # A total must be below a deadline but may equal the limit, so add a margin. `_write` applies the exact limit.

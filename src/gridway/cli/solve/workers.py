@@ -81,7 +81,7 @@ def _processes(count: int) -> Iterator[tuple["Executor", int]]:
 def _watch_parent(stop: "Connection") -> None:
     """Make this worker abandon its mazes once `stop` is readable, and exit if the parent process is killed.
 
-    Only the work on a maze is interrupted, because the pool would wait for ever for the rest of a half-sent result.
+    Only the work on a maze is interrupted, because the pool would wait forever for the rest of a half-sent result.
     """
     import multiprocessing
     from multiprocessing.connection import wait

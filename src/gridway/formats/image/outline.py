@@ -162,7 +162,7 @@ def has_margin(ink: Mask) -> bool:
 
 
 def may_have_margin(ink: Mask, widths: Widths) -> bool:
-    """Return whether many walls stop along four straight lines short of the edge, as if the floor beyond were just paper."""
+    """Return whether many walls stop along four straight lines short of the edge, as if only paper lay beyond."""
     box = bounds(ink)
     if box is None or 0 in (*box[:2], *np.subtract(ink.shape, box[2:])):
         return False

@@ -9,7 +9,7 @@ from gridway.base.arrays import Floats, Indices, Ints, Mask
 from gridway.base.wording import cost_text
 from gridway.model.cells import indices_of
 from gridway.model.path import Event, Path, route_to_path
-from gridway.model.strides import BY_PORTAL, BY_WAIT, portals_taken, step_prices
+from gridway.model.strides import BY_PORTAL, BY_WAIT, portals_taken, step_costs_along
 from gridway.puzzle.rules import Rules
 from gridway.puzzle.solving.compile import RuleTables
 from gridway.puzzle.solving.obstacles import with_obstacles
@@ -39,13 +39,13 @@ def path_by_rules(engine: Engine, rules: Rules, tables: RuleTables, cost: float,
     rests, wait_action = np.append(~repeats, True), len(terrain.moves)
     actions = np.where(moves == BY_WAIT, wait_action, moves).astype(np.int32)
     actions[moves == BY_PORTAL] = wait_action + 1 + portals_taken(tables.steps.portals, cells, moves)
-    situations, prices = situations_along(tables.automaton, tables.steps, cells, actions, rests.view(np.uint8))
+    situations, step_costs = situations_along(tables.automaton, tables.steps, cells, actions, rests.view(np.uint8))
 
-    prices += step_prices(terrain, route, engine.rates_along(route)) * np.where(repeats, rules.slide_cost, 1)
-    prices[moves == BY_WAIT] += rules.wait or 0
+    step_costs += step_costs_along(terrain, route, engine.rates_along(route)) * np.where(repeats, rules.slide_cost, 1)
+    step_costs[moves == BY_WAIT] += rules.wait or 0
     if len(turns := tables.automaton.turns):
         headings = np.argsort(tables.steps.moves.columns)[moves[moves >= 0]]
-        prices[moves >= 0] += turns[np.append(-1, headings)[:-1], headings]
+        step_costs[moves >= 0] += turns[np.append(-1, headings)[:-1], headings]
 
     events = [
         *_events_at(route, ndim, steps_of_rises(situations["progress"]["spent"]).tolist(), "break"),
@@ -59,21 +59,21 @@ def path_by_rules(engine: Engine, rules: Rules, tables: RuleTables, cost: float,
         last = max((event.step for event in events if event.kind in ("stop", "collect")), default=0)
     if rules.opens is not None:
         times = np.where(moves == BY_WAIT, 0, rules.opens.ravel()[cells[1:]])
-        waits = _waits(times, prices)
-        prices += waits
+        waits = _waits(times, step_costs)
+        step_costs += waits
         for step in np.flatnonzero(waits[:last] > np.clip(times[:last] * 1e-12, 0, 0.25)).tolist():
             events += _events_at(route, ndim, [step], "wait", cost_text(float(waits[step])))
     events = sorted((event for event in events if event.step <= last), key=lambda event: event.step)
     caller = tables.caller
     states = None if caller is None else tuple(caller.states[number >> 1] for number in situations["state"].tolist())
-    route, prices = route[: last + 1, : ndim + 1], prices[:last]
-    path = route_to_path(terrain, cost, route, events, False, ground, prices, states, engine.obstacles())
+    route, step_costs = route[: last + 1, : ndim + 1], step_costs[:last]
+    path = route_to_path(terrain, cost, route, events, False, ground, step_costs, states, engine.obstacles())
     return with_obstacles(path, rules)
 
 
-def _waits(times: Floats, prices: Floats) -> Floats:
+def _waits(times: Floats, step_costs: Floats) -> Floats:
     """How long a route waits before each step, if no step may begin before its time."""
-    before = np.append(0, prices).cumsum()[:-1]
+    before = np.append(0, step_costs).cumsum()[:-1]
     return np.diff(np.maximum.accumulate(np.append(0, times - before)))
 
 

@@ -14,7 +14,7 @@ from gridway.puzzle.solving.compile import RuleTables, compile_rules
 from gridway.puzzle.solving.events import path_by_rules, path_of_journey
 from gridway.puzzle.solving.no_route import obstacle
 from gridway.puzzle.solving.tour import STATE_WEIGHT, TourLegs, points_of_interest, tour_problem
-from gridway.search.choice.rules import general_searcher, opens_searcher, whole_price_searcher
+from gridway.search.choice.rules import general_searcher, integer_cost_searcher, opens_searcher
 from gridway.search.engine import Engine
 from gridway.search.stops import best_journey
 
@@ -56,7 +56,7 @@ def _search(engine: Engine, rules: Rules, tables: RuleTables, max_states: int) -
     cells = terrain.walls.size
     if rules.exits is not None and (timed := opens_searcher(terrain, *tables[:2])):
         return _cell_by_cell(timed, rules, max_states)
-    fast = whole_price_searcher(terrain, *tables[:2])
+    fast = integer_cost_searcher(terrain, *tables[:2])
     if fast is not None and cells >= LARGE_GRID:
         with suppress(TooManyStatesError):
             return _cell_by_cell(general_searcher(*tables[:2]), rules, min(max_states, int(cells * FIRST_TRY_SHARE)))

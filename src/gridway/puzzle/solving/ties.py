@@ -9,7 +9,7 @@ from gridway.model.path import Path
 from gridway.puzzle.rules import NOWHERE, Rules
 from gridway.puzzle.solving.compile import RuleTables, compile_rules
 from gridway.puzzle.solving.events import path_by_rules, path_of_journey
-from gridway.puzzle.solving.spread import searching
+from gridway.puzzle.solving.fields import searching
 from gridway.puzzle.solving.strategy import best_path
 from gridway.search.engine import Engine
 from gridway.search.ties import StateRoutes, count_journeys, first_journey

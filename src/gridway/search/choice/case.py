@@ -11,7 +11,7 @@ from gridway._kernels.common.cell_store import CellStore
 from gridway._kernels.common.move_table import MoveTable
 from gridway._kernels.common.searcher import SearcherPool
 from gridway.base.cached import cached_property
-from gridway.model.moves import Moves, is_plain_octile
+from gridway.model.moves import Moves, is_default_octile
 from gridway.model.terrain import NO_PORTALS, CostBounds, Terrain
 from gridway.search.views.bit_planes import (
     Bytes,
@@ -84,7 +84,7 @@ class Case:
             return None  # Moves with the same offset share a mask, which could not record which one is forbidden.
         if min(lengths) == max(lengths):
             return move_table(terrain)
-        if not (is_plain_octile(moves) and lengths == moves.lengths and self._has_no_open_block()):
+        if not (is_default_octile(moves) and lengths == moves.lengths and self._has_no_open_block()):
             return None
         # No diagonal is ever allowed. Four moves are quicker, but `move_costs` and wrapped routes number all eight.
         kept = ORTHOGONAL if terrain.move_costs is None and terrain.is_regular else moves

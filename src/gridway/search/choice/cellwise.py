@@ -88,8 +88,8 @@ def _for_buckets(case: Case) -> tuple[object, ...]:
 
 
 def _are_buckets_exact(case: Case) -> bool:
-    is_plain_field = not (case.job.has_ceiling or len(case.terrain.portals.costs))
-    return (case.is_pair or is_plain_field) and move_table(case.terrain).has_exits
+    field_is_supported = not (case.job.has_ceiling or len(case.terrain.portals.costs))
+    return (case.is_pair or field_is_supported) and move_table(case.terrain).has_exits
 
 
 def is_nearly_flat(terrain: Terrain, share: float = CHEAP_SHARE) -> bool:

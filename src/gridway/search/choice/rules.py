@@ -24,7 +24,7 @@ def general_searcher(tables: StepTables, automaton: Automaton, max_states: int |
     return searcher
 
 
-def whole_price_searcher(terrain: Terrain, tables: StepTables, automaton: Automaton) -> LayerDijkstra | None:
+def integer_cost_searcher(terrain: Terrain, tables: StepTables, automaton: Automaton) -> LayerDijkstra | None:
     """Return the fast searcher for rules if every step cost is a small integer, or else None."""
     layout, lengths = lay_out(terrain.shape, terrain.moves), tables.lengths
     if len(automaton.opens) or not _suits_padding(terrain, tables, layout):
@@ -50,8 +50,7 @@ def whole_price_searcher(terrain: Terrain, tables: StepTables, automaton: Automa
 
 
 def opens_searcher(terrain: Terrain, tables: StepTables, automaton: Automaton) -> OpensDijkstra | None:
-    """Return the fast searcher for opening times if there is no other rule and all moves have one length, or else None.
-    """
+    """Return the fast searcher for opening times, or None. It needs no other rule, and moves of one length."""
     layout = lay_out(terrain.shape, terrain.moves)
     others = (
         len(automaton.marks),

@@ -43,8 +43,8 @@ def _are_tiles_exact(case: Case) -> bool:
 
 def _are_tiles_fastest(case: Case) -> bool:
     cheapest, most_expensive = case.terrain.cost_range
-    is_uniform = cheapest == most_expensive and not case.terrain.has_surface
-    if (case.is_pair and is_uniform) or min(case.terrain.shape[-2:]) < MIN_TILED_SIDE:
+    has_uniform_cost = cheapest == most_expensive and not case.terrain.has_surface
+    if (case.is_pair and has_uniform_cost) or min(case.terrain.shape[-2:]) < MIN_TILED_SIDE:
         return False
     if True in case.terrain.wrap and any(wraps and side < MIN_WRAPPED_SIDE for _, side, wraps in _axes(case.terrain)):
         return False

@@ -35,8 +35,7 @@ class CornerGraph(NamedTuple):
 
 
 def suits_corner_graph(terrain: Terrain) -> bool:
-    """Return whether the grid has uniform costs, only walls, and four equal moves or octile ones that cut no corners.
-    """
+    """Return whether the grid has uniform costs, only walls, and equal 4-way moves or default octile moves."""
     moves, (cheapest, most_expensive) = terrain.moves, terrain.cost_range
     if not terrain.is_bare or terrain.thin_walls is not None or cheapest != most_expensive:
         return False

@@ -22,7 +22,7 @@ from gridway.search.index.corner_graph import MAX_EDGES_PER_CELL, CornerGraph, C
 CELLS_PER_CORE_NODE = 64
 # Labelling time is nearly quadratic in the size of the core, while contraction is close to linear.
 LARGEST_CORE = 2**14
-# With the limit on edges, this keeps the index within 200 bytes a cell.
+# With the limit on edges, this keeps the index within 200 bytes per cell.
 MAX_ENTRIES_PER_CELL = 5
 # Lists of gates save a query its climb to the core, and at this rate add about a fifth to the memory.
 GATES_PER_ENTRY = 0.42

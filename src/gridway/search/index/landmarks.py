@@ -16,7 +16,7 @@ from gridway.model.terrain import Terrain
 from gridway.search.index.corner_graph import CornerGraph, Corners, Report, allowance
 
 MAX_LANDMARKS = 32
-# With the limit on edges, this keeps the index within 200 bytes a cell.
+# With the limit on edges, this keeps the index within 200 bytes per cell.
 MAX_DISTANCES_PER_CELL = 11
 TILE = 8
 

@@ -31,17 +31,16 @@ def heuristic_weights(moves: Moves, lengths: tuple[float, ...], cheapest: float)
 
 @lru_cache(64)
 def _unit_weights(moves: Moves, lengths: tuple[float, ...]) -> list[tuple[float, ...]]:
-    """Return the rows for a cell cost of 1. Each is scaled until no move is shorter than w · |move|, and one equals it.
-    """
-    spans, prices = np.array(moves.offsets, np.float64), np.array(lengths)
+    """Return the rows for a cell cost of 1, scaled so that no move is shorter than w · |move| and one equals it."""
+    spans, step_costs = np.array(moves.offsets, np.float64), np.array(lengths)
     spans[:, -1] += moves.row_shift * (spans[:, -2] % 2)
     spans = np.abs(spans)
     ndim = spans.shape[1]
     rows = np.array(sorted({order for shape in SHAPES[ndim] for order in itertools.permutations(shape)}))
     if has_unusual_lengths(moves):
-        rows = np.vstack([rows, _fitted_rows(spans, prices)])
+        rows = np.vstack([rows, _fitted_rows(spans, step_costs)])
     covered = rows @ spans.T
-    scales = np.divide(prices, covered, out=np.full(covered.shape, math.inf), where=covered > 0).min(axis=1)
+    scales = np.divide(step_costs, covered, out=np.full(covered.shape, math.inf), where=covered > 0).min(axis=1)
     useful = (scales > 0) & (scales < math.inf)
     rows = rows[useful] * scales[useful, None]
     # Keep a row only if it alone gives the best bound in some direction.
@@ -55,11 +54,13 @@ def _unit_weights(moves: Moves, lengths: tuple[float, ...]) -> list[tuple[float,
     return [(0.0,) * (3 - ndim) + tuple(row) for row in rows[kept][:MAX_WEIGHTS].tolist()]
 
 
-def _fitted_rows(spans: Floats, prices: Floats) -> Floats:
-    """Return the weightings that give exactly the prices of as many moves as there are axes."""
-    ndim, is_allowed = spans.shape[1], prices < math.inf
+def _fitted_rows(spans: Floats, step_costs: Floats) -> Floats:
+    """Return the weightings that give exactly the step_costs of as many moves as there are axes."""
+    ndim, is_allowed = spans.shape[1], step_costs < math.inf
     spans, firsts = np.unique(spans[is_allowed], axis=0, return_index=True)
-    prices = prices[is_allowed][firsts]
+    step_costs = step_costs[is_allowed][firsts]
     groups = map(list, itertools.combinations(range(min(len(spans), MAX_FITTED_MOVES)), ndim))
-    rows = [np.linalg.solve(spans[group], prices[group]) for group in groups if abs(np.linalg.det(spans[group])) > 0.5]
+    rows = [
+        np.linalg.solve(spans[group], step_costs[group]) for group in groups if abs(np.linalg.det(spans[group])) > 0.5
+    ]
     return np.maximum(np.reshape(rows, (-1, ndim)), 0)

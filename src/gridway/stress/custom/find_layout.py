@@ -84,7 +84,7 @@ def _read(layout: InputLayout, samples: Sequence[Sequence[InputLine]]) -> Parsed
 
 
 def _candidates(lines: Sequence[InputLine]) -> Iterator[InputLayout]:
-    """Yield possible layouts, most likely first: few lines before many, two sizes before one, a count before a number."""
+    """Yield layouts, most likely first: few lines before many, two sizes before one, a count before a number."""
     framings: list[tuple[bool, Words]] = [(True, ()), (False, ()), (False, (REPEAT,))]
     if set(lines[-1].words) in ({"0"}, {"-1"}):
         framings.insert(0, (False, lines[-1].words))

@@ -83,8 +83,8 @@ def size_questions(guess: Guess, stated: ShapeFlags) -> Iterator[Question]:
     """Ask whether a size that the input does not give is fixed. In a maze with S and E, assume that it is not."""
     shape, cases = guess
     named = {name for line in shape.layout.lines for name in line}
-    is_plain = set(shape.marks) >= {"S", "E"}
-    if is_plain or stated.max_size is not None or "side" in named:
+    has_start_and_exit = set(shape.marks) >= {"S", "E"}
+    if has_start_and_exit or stated.max_size is not None or "side" in named:
         return
     sizes = {name: {case.size(name) for case in cases} for name in SIZES[:2] if name not in {*named, *stated.ranged}}
     if fixed := {name: min(seen) for name, seen in sizes.items() if len(seen) == 1}:

@@ -16,7 +16,7 @@ from gridway.model.moves import COMPASS, HEX_FROM_EVEN_ROWS, has_jumps, side_off
 from gridway.model.path import Event, Path
 from gridway.model.plan import Plan
 from gridway.puzzle.maze import Maze, rules_of
-from gridway.puzzle.solving.spread import RuledField
+from gridway.puzzle.solving.fields import RuledField
 from gridway.render import palette
 from gridway.render.default_field import QUICK_STATES, default_field
 from gridway.render.history import History

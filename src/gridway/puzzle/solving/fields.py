@@ -59,7 +59,7 @@ class RuledField(Field):
         return self._remake
 
 
-def without_errands(rules: Rules) -> Rules:
+def without_goal_conditions(rules: Rules) -> Rules:
     """Keep the rules that limit where a route can go, and drop those that say when it may end."""
     rule = rules.rule and Rule(rules.rule.function, rules.rule.start, None, rules.rule.kinds)
     return replace(rules, stops=[], collect=NOWHERE, rule=rule)
