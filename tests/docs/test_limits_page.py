@@ -49,7 +49,7 @@ CONSTANTS = {
     "Levels": "MAX_NESTING",
     "Numbers in one range": "MAX_IN_RANGE",
     "Cells in an": "MAX_PAGE_CELLS",
-    "Cells along": "LONGEST_WILSON_SIDE",
+    "Cells along": "MAX_WILSON_SIDE",
     "Inputs": "MAX_INPUTS",
     "Bytes that a solution": "MAX_OUTPUT",
     "Processes": "MAX_PROCESSES",

@@ -247,7 +247,7 @@ def test_format_overrides_the_extension(load):
         ("a.npy", npy(np.array([[None]])), "not object"),
         ("a.npy", npy(np.ones(3)), "1-D"),
         ("a.npy", npy(np.ones((3, 3)))[:-1], "cut short"),
-        ("a.npy", "S.E", "no .npy file"),
+        ("a.npy", "S.E", "not a .npy file"),
     ],
 )
 def test_a_bad_file_names_its_cause(load, name, content, cause):

@@ -43,7 +43,7 @@ def load(tmp_path):
         (f"codes.csv {ENDS} --legend costs=digits", 0, "", ""),
         (f"braces.csv --legend wall=0 {ENDS}", 0, "4 steps", ""),
         (f"object.json --legend wall=1 {ENDS}", 0, "4 steps", ""),
-        ("object.json --legend wall=1", 2, "", "may be x,y or row,col; pass --start"),
+        ("object.json --legend wall=1", 2, "", "could be x,y or row,col; pass --start"),
         ("cell_walls.csv --start 0,0 --goal 0,1", 0, "3 steps", ""),
         ("banner.txt", 2, "", "--lines 3-5"),
         ("banner.txt --lines 3-5", 0, "2 steps", ""),
@@ -161,7 +161,7 @@ def test_lines_keep_their_numbers_and_the_rest_is_not_read(load):
     for text in ("x\ny\nS..\n.?E", "x\ny\n[[1, 2],\n[3 4]]", "x\ny\n[1, 2]\n[3 4]"):
         with pytest.raises(gw.FormatError, match="line 4"):
             load(text, lines=(3, 4))
-    with pytest.raises(gw.ArgumentError, match="lines picks lines of text"):
+    with pytest.raises(gw.ArgumentError, match="lines applies only to text"):
         load("", "maze.npy", lines=(1, 2))
 
 

@@ -33,13 +33,13 @@ def test_the_format_is_named(tmp_path, command, name, text, kind):
     (tmp_path / name).write_bytes(text.encode())
     done = CliRunner().invoke(app, [command, str(tmp_path / name)], catch_exceptions=False)
     assert done.exit_code == 2
-    assert kind in done.stderr and "a format that is not read" in done.stderr
+    assert kind in done.stderr and "which is not supported" in done.stderr
 
 
 @pytest.mark.parametrize("name", ["a.xls", "a.ods"])
 def test_other_spreadsheets_are_named(tmp_path, name):
     (tmp_path / name).write_bytes(b"\xd0\xcf\x11\xe0\0\0")
-    with pytest.raises(gw.FormatError, match=r"not read; save it as \.xlsx or CSV"):
+    with pytest.raises(gw.FormatError, match=r"not supported; save it as \.xlsx or CSV"):
         gw.load(tmp_path / name)
 
 

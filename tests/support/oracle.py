@@ -4,7 +4,7 @@ import heapq
 import itertools
 import math
 import operator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 import numpy as np
@@ -176,6 +176,12 @@ class World:
 
     def open_steps(self, cell):
         return [(target, step_cost) for target, step_cost, _ in self.steps(cell) if not self.is_wall(target)]
+
+    def with_cached_steps(self):
+        """A copy that computes each cell's steps once. Its arrays must not change afterward."""
+        copy = replace(self)
+        copy.open_steps = cache(self.open_steps)
+        return copy
 
     def place(self, cell):
         """Where a cell's centre is in space."""

@@ -134,7 +134,7 @@ def test_ambiguity_is_judged_on_the_whole_raster(either_way):
 def test_a_damaged_file_is_named(either_way):
     write_raster("f.tif", friction(), **TILED)
     Path("f.tif").write_bytes(Path("f.tif").read_bytes()[:6000])
-    assert "f.tif: this is no GeoTIFF, or it is damaged or cut short" in field("f.tif --start 0,0 --out t.tif", 2)
+    assert "f.tif: this is not a valid GeoTIFF; it may be damaged or cut short" in field("f.tif --start 0,0 --out t.tif", 2)
 
 
 def test_no_other_raster_is_opened(either_way):
@@ -145,7 +145,7 @@ def test_no_other_raster_is_opened(either_way):
     )
     for name in "v.tif", "f.tif.msk":
         Path(name).write_text(virtual)
-    assert "no GeoTIFF" in field("v.tif --format geotiff --start 0,0 --out t.tif", 2)
+    assert "not a valid GeoTIFF" in field("v.tif --format geotiff --start 0,0 --out t.tif", 2)
     assert "'f.tif.msk' beside it cannot be read" in field("f.tif --start 0,0 --out t.tif", 2)
 
 
@@ -234,7 +234,7 @@ def test_a_picture_and_json():
         ("m.txt --scheduler 127.0.0.1:1 -o t.npy", "--scheduler needs a GeoTIFF"),
         ("m.txt --limit -1 -o t.npy", "--limit"),
         ("f.tif -o t.npy", "pass --sources FILE or --start ROW,COL"),
-        ("f.tif --start 0,0 --radius 2 -o t.npy", "belong to ROS maps"),
+        ("f.tif --start 0,0 --radius 2 -o t.npy", "apply only to ROS maps"),
         ("f.tif --start 0,0 --elevation none.tif -o t.npy", "none.tif: No such file"),
         ("f.tif --start 0,0 --elevation f.tif -o t.npy", "--legend floor=all"),
         ("none.tif --start 0,0 -o t.npy", "none.tif: No such file"),

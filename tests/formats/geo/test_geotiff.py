@@ -99,10 +99,10 @@ def test_no_other_raster_is_opened(tmp_path):
     (tmp_path / "virtual.tif").write_text(
         f'<VRTDataset rasterXSize="3" rasterYSize="2"><VRTRasterBand band="1">{source}</VRTRasterBand></VRTDataset>'
     )
-    with pytest.raises(gw.FormatError, match="no GeoTIFF"):
+    with pytest.raises(gw.FormatError, match="not a valid GeoTIFF"):
         gw.load(tmp_path / "virtual.tif", format="geotiff")
     (tmp_path / "costs.tif.msk").write_text((tmp_path / "virtual.tif").read_text())
-    with pytest.raises(gw.FormatError, match=r"'costs.tif.msk' beside it cannot be read: this is no GeoTIFF"):
+    with pytest.raises(gw.FormatError, match=r"'costs.tif.msk' beside it cannot be read: this is not a valid GeoTIFF"):
         gw.load(file)
     (tmp_path / "costs.tif.msk").unlink()
     (tmp_path / "system.wkt").write_text(rasterio.CRS.from_epsg(2263).to_wkt())

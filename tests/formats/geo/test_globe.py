@@ -133,9 +133,9 @@ def test_a_mercator_world_wraps(tmp_path):
     [
         ("EPSG:4326", (0.08, 0.06, 5, 0.06, -0.08, 50), "rotated"),
         ("EPSG:4326", UTM, "beyond a pole"),
-        ("EPSG:6933", (30, 0, 0, 0, -30, 6e6), "off scale by up to 50"),
-        ("EPSG:4087", (30, 0, 0, 0, -30, 2.2e6), "off scale by up to 6"),
-        ("EPSG:32633", (600_000, 0, 500_000, 0, -30, 0), "off scale"),
+        ("EPSG:6933", (30, 0, 0, 0, -30, 6e6), "distorts lengths by up to 50"),
+        ("EPSG:4087", (30, 0, 0, 0, -30, 2.2e6), "distorts lengths by up to 6"),
+        ("EPSG:32633", (600_000, 0, 500_000, 0, -30, 0), "distorts lengths"),
         ("ESRI:54009", (30, 0, -1.8e7, 0, -30, 9e6), "outside its projection"),
     ],
 )
@@ -233,7 +233,7 @@ def test_a_missing_height_is_a_wall(tmp_path, friction):
     [
         ({"values": [[0, 0]]}, "is 1×2 but the raster is 1×3"),
         ({"values": [HEIGHTS] * 2}, "'a.tif': it has 2 bands"),
-        ({"crs": "EPSG:32634"}, "another coordinate system"),
+        ({"crs": "EPSG:32634"}, "a different coordinate system"),
         ({"transform": (30, 0, 500_015, 0, -30, 4_000_000)}, "0.5 cells apart"),
         ({"units": "K"}, "not a known length"),
     ],
@@ -252,7 +252,7 @@ def test_feet_are_not_mixed_with_metres(tmp_path):
     assert gw.load(feet, elevation=tmp_path / "a.tif", spacing=30, **ENDS).solve().cost == pytest.approx(HILL_COST)
     metres = written(tmp_path / "a.tif", np.multiply(HEIGHTS, 0.3048), *place, units="metre")
     assert gw.load(feet, elevation=metres, **ENDS).solve().cost == pytest.approx(HILL_COST)
-    with pytest.raises(gw.FormatError, match="could be in either"):
+    with pytest.raises(gw.FormatError, match="spacing is ambiguous"):
         gw.load(feet, elevation=metres, spacing=30)
 
 

@@ -340,7 +340,7 @@ def test_a_mark_that_fills_a_narrow_corridor_is_not_enclosed():
 
 def test_ends_given_on_walls_do_not_invert_a_picture():
     image = ImageOps.expand(Image.fromarray(one_pixel_per_cell(gw.generate.maze(), False)), 3, "white")
-    with pytest.raises(gw.CellError, match="on a wall"):
+    with pytest.raises(gw.CellError, match="all on walls"):
         read(image, {"start": (5, 5), "exits": (9, 9)})
 
 

@@ -50,7 +50,7 @@ def test_tolerance_is_the_last_place_of_the_whole_file(lengths, units):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("", "no line 'map'"),
+        ("", "the line 'map' is missing"),
         (SCENARIO, "line 1: expected 'type'"),
         (MAP.replace("height 2\n", ""), "line 3: the header needs a height"),
         (MAP.replace("width", "height"), "line 3: .* twice"),

@@ -97,7 +97,7 @@ def test_rules_respect_the_walls(load):
     [
         ("|     |  |", "|    |   |", "line 2: '|' in column 6 is not in line"),
         ("|     |  |", "| ?   |  |", "line 2: '?' in column 3"),
-        ("|     |  |", "|  S  |  |", "line 2: 'S' in column 4 stands between cells"),
+        ("|     |  |", "|  S  |  |", "line 2: 'S' in column 4 is between two cells"),
         ("|     |  |", "|     |  | S", "line 2: this line must lie in columns 1 to 10"),
         ("|     |  |\n", "", "line 2: a line of cells is missing"),
         ("+--+  +  +\n", "", "line 3: the bars differ"),

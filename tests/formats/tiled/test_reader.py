@@ -91,7 +91,7 @@ def test_an_ambiguous_legend_is_refused(tmp_path):
     file = tmx(tmp_path, layer([[1, 2, 12]]))
     for legend, message in [
         ({"floor": "12"}, "one tile or several"),
-        ({"start": "12"}, "past 9"),
+        ({"start": "12"}, "above 9"),
         ({"wall": "x"}, "IDs"),
     ]:
         with pytest.raises(gw.ArgumentError, match=message):

@@ -53,7 +53,7 @@ class MazeDrawing:
         maze, path, layout, route = self._maze, self._path, self.layout, self.route
         background = Background(maze, layout, heat)
         if self._visible is not None:
-            background.lay_fog(self._visible)
+            background.add_fog(self._visible)
         badges, entries, marked = marks(maze, path, self._field, layout, background)
         lines, more_entries = edge_shapes(maze, layout, background)
         signs, surface_entries = surface_signs(layout, background)

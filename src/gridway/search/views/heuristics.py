@@ -55,7 +55,7 @@ def _unit_weights(moves: Moves, lengths: tuple[float, ...]) -> list[tuple[float,
 
 
 def _fitted_rows(spans: Floats, step_costs: Floats) -> Floats:
-    """Return the weightings that give exactly the step_costs of as many moves as there are axes."""
+    """Return the weightings that give exactly the costs of as many moves as there are axes."""
     ndim, is_allowed = spans.shape[1], step_costs < math.inf
     spans, firsts = np.unique(spans[is_allowed], axis=0, return_index=True)
     step_costs = step_costs[is_allowed][firsts]

@@ -170,7 +170,7 @@ class LayoutReader:
     def _numbers(self, names: Sequence[str]) -> dict[str, int]:
         line = self._take(expected := " ".join(names))
         if len(line.words) != len(names) or not are_whole(line.words):
-            raise _mismatch(expected, line, f", which is not {counted(len(names), 'parse_integer number')}")
+            raise _mismatch(expected, line, f", which is not {counted(len(names), 'whole number')}")
         for name, word in zip(names, line.words, strict=True):
             if name in SIZES and int(word) < 1:
                 raise FormatError(f"expected 1 or more for {name}, found {word}", line.number)
