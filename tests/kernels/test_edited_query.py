@@ -31,7 +31,7 @@ def test_every_version_is_the_oracles(draw):
             grid = grid.edit(clear=cell) if walls[cell] else grid.edit(block=cell)
             walls[cell] ^= True
         versions.append((grid, replace(first, walls=walls, costs=costs)))
-    with mock.patch.object(prepared_engine, "SHORTEST_TRY", 0):
+    with mock.patch.object(prepared_engine, "MIN_INDEXED_SPAN", 0):
         for at in rng.permutation(4):
             grid, world = versions[at]
             cells = world.open_cells()

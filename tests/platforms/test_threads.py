@@ -15,7 +15,7 @@ from worlds import check_path, grid_for
 
 from gridway import Path, _kernels
 from gridway.grid.grid import engine_of
-from gridway.search.batches import share_out
+from gridway.search.batches import run_in_threads
 from gridway.search.choice.case import PAIR
 
 THREADS, ROUNDS = 6, 25
@@ -106,5 +106,5 @@ def test_every_chunk_of_a_batch_is_run_once():
     engine = engine_of(grid_for(oracle.World(WALLS)))
     for _ in range(4 * ROUNDS):
         taken = []
-        share_out(engine, engine.pool(PAIR), lambda _, chunk, taken=taken: taken.append(chunk.start), 192, THREADS)
+        run_in_threads(engine, engine.pool(PAIR), lambda _, chunk, taken=taken: taken.append(chunk.start), 192, THREADS)
         assert sorted(taken) == list(range(192))

@@ -40,17 +40,17 @@ class Pairs:
 
     def __init__(self, engine: Engine, starts: Indices, goals: Indices, avoided: Indices | None = None) -> None:
         self.engine, self.starts, self.goals = engine, starts, goals
-        self.walled, self.avoided, self.is_spared = engine, None, np.zeros(len(starts), bool)
+        self.walled, self.avoided, self.is_exempt = engine, None, np.zeros(len(starts), bool)
         if avoided is not None and len(avoided):
             self.walled = engine.version(engine.cells.edited(avoided.tolist(), (), (), ()))
-            self.avoided, self.is_spared = avoided, self.walled.cells.blocked_at(starts)
+            self.avoided, self.is_exempt = avoided, self.walled.cells.blocked_at(starts)
 
     def has_closed_goal(self) -> Mask:
         return np.asarray(self.walled.cells.blocked_at(self.goals) & (self.goals != self.starts))
 
     def cells_for(self, pair: int) -> CellStore:
         cells = self.walled.cells
-        return cells.edited((), [int(self.starts[pair])], (), ()) if self.is_spared[pair] else cells
+        return cells.edited((), [int(self.starts[pair])], (), ()) if self.is_exempt[pair] else cells
 
     def runs(self, searcher: Searcher, chunk: slice) -> Iterator[slice]:
         """Split a chunk into runs that share a version, and patch the searcher to each in turn."""
@@ -58,7 +58,7 @@ class Pairs:
             yield chunk
             return
         first, end, _ = chunk.indices(len(self.starts))
-        spared = (first + np.flatnonzero(self.is_spared[chunk])).tolist()
+        spared = (first + np.flatnonzero(self.is_exempt[chunk])).tolist()
         for begin, stop in pairwise(sorted({first, end, *spared, *(pair + 1 for pair in spared)})):
             # These versions only add walls to the engine's own, so the searcher is exact for them all.
             searcher.patch_to(self.cells_for(begin))
@@ -67,7 +67,7 @@ class Pairs:
     def with_obstacles(self, pair: int, path: Path | None) -> Path | None:
         if path is None or self.avoided is None:
             return path
-        closed = self.avoided[self.avoided != self.starts[pair]] if self.is_spared[pair] else self.avoided
+        closed = self.avoided[self.avoided != self.starts[pair]] if self.is_exempt[pair] else self.avoided
         return keep_out(path, closed_cells(closed, path.cells, self.engine.base.shape))
 
 
@@ -81,7 +81,7 @@ def pair_distances(pairs: Pairs, workers: int | None, limit: float) -> Floats:
                 pairs.starts[part], pairs.goals[part], engine.rounding.widened(limit) / pool.unit, costs[part]
             )
 
-    share_out(engine, pool, run, len(costs), workers)
+    run_in_threads(engine, pool, run, len(costs), workers)
     costs *= pool.unit
     engine.rounding.check_exact(costs)
     return costs
@@ -103,7 +103,7 @@ def pair_paths(pairs: Pairs, workers: int | None, limit: float) -> list[Path | N
                 for cost, (begin, end) in zip(costs[part].tolist(), pairwise([0, *ends.tolist()]), strict=True)
             ]
 
-    share_out(pairs.walled, pool, run, len(costs), workers)
+    run_in_threads(pairs.walled, pool, run, len(costs), workers)
     return paths if pairs.avoided is None else [pairs.with_obstacles(*each) for each in enumerate(paths)]
 
 
@@ -125,7 +125,7 @@ def distance_table(engine: Engine, starts: Indices, goals: Indices, workers: int
         assert isinstance(searcher, FieldSearcher | GeneralAStar)
         rows[chunk] = searcher.table_rows(sources[chunk], ends, engine.rounding.widened(limit))
 
-    share_out(engine, pool, run, len(sources), workers)
+    run_in_threads(engine, pool, run, len(sources), workers)
     engine.rounding.check_exact(table)
     return table
 
@@ -139,7 +139,7 @@ def worker_count(workers: int | None, jobs: int) -> int:
     return max(1, min(workers, jobs, MAX_WORKERS))
 
 
-def share_out(
+def run_in_threads(
     engine: Engine, pool: SearcherPool, run: Callable[[Searcher, slice], None], total: int, workers: int | None
 ) -> None:
     """Call `run` on chunks of range(total), from up to `workers` threads that each have a searcher."""

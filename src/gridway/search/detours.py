@@ -51,7 +51,7 @@ def closest_paths(pairs: Pairs, workers: int | None, limit: float) -> list[Path 
     found = iter(pair_paths(Pairs(engine, pairs.starts[is_open], pairs.goals[is_open], pairs.avoided), workers, limit))
 
     def closest(pair: int) -> Path | None:
-        searched = engine.version(pairs.cells_for(pair)) if pairs.is_spared[pair] else pairs.walled
+        searched = engine.version(pairs.cells_for(pair)) if pairs.is_exempt[pair] else pairs.walled
         start, goal = pairs.starts[pair : pair + 1], pairs.goals[pair : pair + 1]
         return pairs.with_obstacles(pair, best_path(searched, start, [], goal, limit, True, engine))
 

@@ -31,20 +31,20 @@ BAND = 2**17
 def for_footprint(terrain: Terrain, footprint: Mask) -> Terrain:
     """Return the terrain on which a single cell moves as the shape does on this one."""
     wrap = terrain.wrap
-    walls = misfits(terrain.blocked, wrap, footprint)
+    walls = collisions(terrain.blocked, wrap, footprint)
     if terrain.thin_walls is None:
         return replace(terrain, walls=walls)
-    is_inside, planes = ~misfits(np.zeros_like(walls), wrap, footprint), []
+    is_inside, planes = ~collisions(np.zeros_like(walls), wrap, footprint), []
     for axis, plane in enumerate(wall_planes(terrain.thin_walls, terrain.moves)):
         has_next = footprint & np.roll(footprint, -1, axis)
         has_next.swapaxes(0, axis)[-1] = False
         if has_next.any():
-            walls |= misfits(plane, wrap, has_next)
-        planes.append(misfits(plane, wrap, footprint) & is_inside & np.roll(is_inside, -1, axis))
+            walls |= collisions(plane, wrap, has_next)
+        planes.append(collisions(plane, wrap, footprint) & is_inside & np.roll(is_inside, -1, axis))
     return replace(terrain, walls=walls, thin_walls=sides_from_planes(planes, terrain.moves, wrap))
 
 
-def misfits(blocked: Mask, wrap: tuple[bool, ...], footprint: Mask) -> Mask:
+def collisions(blocked: Mask, wrap: tuple[bool, ...], footprint: Mask) -> Mask:
     """Return a mask of where a shape, with its first corner on the cell, would cover a wall or leave the grid."""
     fitting = []
     for axis, (wraps, size) in enumerate(zip(wrap, blocked.shape, strict=True)):

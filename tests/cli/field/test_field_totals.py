@@ -134,7 +134,9 @@ def test_ambiguity_is_judged_on_the_whole_raster(either_way):
 def test_a_damaged_file_is_named(either_way):
     write_raster("f.tif", friction(), **TILED)
     Path("f.tif").write_bytes(Path("f.tif").read_bytes()[:6000])
-    assert "f.tif: this is not a valid GeoTIFF; it may be damaged or cut short" in field("f.tif --start 0,0 --out t.tif", 2)
+    assert "f.tif: this is not a valid GeoTIFF; it may be damaged or cut short" in field(
+        "f.tif --start 0,0 --out t.tif", 2
+    )
 
 
 def test_no_other_raster_is_opened(either_way):

@@ -8,7 +8,7 @@ from gridway._kernels.common.points cimport Point
 cdef enum:
     MAX_WEIGHTS = 16
 
-cdef struct Aim:
+cdef struct GoalHeuristic:
     double weights[MAX_WEIGHTS][3]
     int weight_count
     double laps[3]  # The size of each axis that wraps, else infinity.
@@ -17,7 +17,7 @@ cdef struct Aim:
     double cap  # The heuristic never exceeds this.
 
 
-cdef inline int weigh(Aim* aim, tables) except -1:
+cdef inline int weigh(GoalHeuristic* aim, tables) except -1:
     """Copy the weights and the grid's shape from a search.views.step_tables.StepTables."""
     aim.weight_count, aim.shear = len(tables.weights), tables.shear
     for row, weights in enumerate(tables.weights):
@@ -27,14 +27,14 @@ cdef inline int weigh(Aim* aim, tables) except -1:
     return 0
 
 
-cdef inline void forget_goals(Aim* aim) noexcept nogil:
+cdef inline void forget_goals(GoalHeuristic* aim) noexcept nogil:
     cdef int axis
     aim.cap = 0
     for axis in range(3):
         aim.box[axis][0], aim.box[axis][1] = INFINITY, -INFINITY
 
 
-cdef inline void add_goal(Aim* aim, Point goal) noexcept nogil:
+cdef inline void add_goal(GoalHeuristic* aim, Point goal) noexcept nogil:
     cdef double place[3]
     cdef int axis
     aim.cap = INFINITY if aim.weight_count else 0
@@ -43,13 +43,13 @@ cdef inline void add_goal(Aim* aim, Point goal) noexcept nogil:
         aim.box[axis][0], aim.box[axis][1] = min(aim.box[axis][0], place[axis]), max(aim.box[axis][1], place[axis])
 
 
-cdef inline double gap_along(Aim* aim, int axis, double at) noexcept nogil:
+cdef inline double gap_along(GoalHeuristic* aim, int axis, double at) noexcept nogil:
     cdef double low = aim.box[axis][0], high = aim.box[axis][1]
     cdef double direct = max(low - at, at - high, 0.0)
     return min(direct, aim.laps[axis] - (high - low) - direct)
 
 
-cdef inline double heuristic(Aim* aim, Point at) noexcept nogil:
+cdef inline double heuristic(GoalHeuristic* aim, Point at) noexcept nogil:
     if aim.cap == 0:
         return 0
     cdef double z = gap_along(aim, 0, at.z), y = gap_along(aim, 1, at.y)

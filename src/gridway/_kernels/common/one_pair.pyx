@@ -20,7 +20,7 @@ cnp.import_array()
 cdef double ROUNDED_FROM = 2.0 ** 53
 
 cdef enum:
-    SMALL_GROUND = 1 << 14
+    SMALL_GRID = 1 << 14
     # Along a longer line, a search that reads 64 cells at a time is quicker than reading them one by one.
     LONGEST_LINE = 32
     # A search sums a diagonal in pieces. Up to this length, that rounds the same way as one multiplication.
@@ -32,7 +32,7 @@ cpdef held(ground, int64_t cells):
 
     Outside a notebook, a large grid is held weakly, so that many stored paths do not keep many grids alive.
     """
-    return ground if cells <= SMALL_GROUND or "IPython" in modules else PyWeakref_NewRef(ground, None)
+    return ground if cells <= SMALL_GRID or "IPython" in modules else PyWeakref_NewRef(ground, None)
 
 
 cdef class PathFields:

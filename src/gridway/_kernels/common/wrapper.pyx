@@ -6,7 +6,7 @@ from gridway._kernels.common.cell_store cimport CellStore
 
 
 cdef class Wrapper(Searcher):
-    """A searcher with a fallback. `answerer` is the searcher that holds the route, or NULL if the subclass does.
+    """A searcher with a fallback. `route_owner` is the searcher that holds the route, or NULL if the subclass does.
 
     The costs and limits of `try_first` and `fall_back` are real costs, whatever the units of those searchers.
     """
@@ -27,7 +27,7 @@ cdef class Wrapper(Searcher):
         return Searcher.follow(self, cells)
 
     cdef double try_first(self, int32_t start, int32_t goal, double limit) except -1 nogil:
-        self.answerer = <PyObject*>self.first_try
+        self.route_owner = <PyObject*>self.first_try
         return self.first_try.find(start, goal, limit / self.first_unit) * self.first_unit
 
     cdef double fall_back(self, int32_t start, int32_t goal, double limit) except -1 nogil:
@@ -38,11 +38,11 @@ cdef class Wrapper(Searcher):
                     self.fallback, self.fallback_unit = (<SearcherPool?>pool).new(), pool.unit
                     self.fallback.meter.cancelled = self.meter.cancelled
                 self.fallback.follow(self.cells)
-        self.answerer = <PyObject*>self.fallback
+        self.route_owner = <PyObject*>self.fallback
         return self.fallback.find(start, goal, limit / self.fallback_unit) * self.fallback_unit
 
     cdef int64_t count_steps(self) except -1 nogil:
-        return (<Searcher>self.answerer).count_steps()
+        return (<Searcher>self.route_owner).count_steps()
 
     cdef int trace(self, int64_t* route, int64_t steps) except -1 nogil:
-        return (<Searcher>self.answerer).trace(route, steps)
+        return (<Searcher>self.route_owner).trace(route, steps)

@@ -265,7 +265,7 @@ cdef class CanonicalDijkstra(FieldSearcher):
 
     # One batch of offers
 
-    cdef inline int judge_few(self, const int32_t* offers, int64_t count, bint is_regular) except -1 nogil:
+    cdef inline int apply_offers(self, const int32_t* offers, int64_t count, bint is_regular) except -1 nogil:
         """Process offers for up to four moves of one cost. Few offers fail, so one pass with a branch is fastest."""
         cdef int32_t* end = self.next.cells + self.next.count
         cdef double* totals = self.totals
@@ -426,9 +426,9 @@ cdef class CanonicalDijkstra(FieldSearcher):
         elif self.table.count > HALF_FAN or self.cells.has_thin_walls:  # Then many offers fail.
             self.expand(offers, self.accept(offers, count, True, False), upcoming, True)
         elif self.map.irregular_exits:
-            self.judge_few(offers, count, False)
+            self.apply_offers(offers, count, False)
         else:
-            self.judge_few(offers, count, True)
+            self.apply_offers(offers, count, True)
         return 0
 
     # The search

@@ -22,7 +22,7 @@ cdef class FieldSearcher(Searcher):
     cdef double* totals
     cdef int64_t low, high  # The range of `totals` that `cover` has set.
     cdef Stack reached
-    cdef size_t most_reached
+    cdef size_t max_reached
 
     cdef object array  # The array that `totals` points into.
     cdef const int32_t* goals
@@ -56,4 +56,4 @@ cdef inline bint is_finished(FieldSearcher searcher, double settled, int64_t wor
 
 cdef inline bint is_listing(FieldSearcher searcher) noexcept nogil:
     """Whether cells that get totals must still be added to `reached`."""
-    return searcher.reached.count < searcher.most_reached
+    return searcher.reached.count < searcher.max_reached

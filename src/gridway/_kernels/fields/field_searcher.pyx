@@ -50,7 +50,7 @@ cdef class FieldSearcher(Searcher):
         """See `CostModel` in field_tree.pxd."""
         self.table, self.cells, self.surface, self.columns = table, cells, surface, route_columns(table)
         self.cost_model = CostModel(is_backward, is_crossed, uniform_cost, tolerance)
-        self.most_reached = cells.count // SPARSE_SHARE + 1
+        self.max_reached = cells.count // SPARSE_SHARE + 1
 
     def __dealloc__(self):
         free(self.reached.cells)
@@ -188,7 +188,7 @@ cdef class FieldSearcher(Searcher):
         cdef const int64_t* starts = <const int64_t*>data_of(firsts, sizeof(int64_t))
         cdef double* totals = <double*>data_of(fields, sizeof(double))
         cdef int64_t count = len(fields), size = self.cells.count, grid
-        self.goal_count = self.most_reached = 0
+        self.goal_count = self.max_reached = 0
         with nogil:
             for grid in range(count):
                 if starts[grid] == starts[grid + 1]:

@@ -206,7 +206,7 @@ cdef inline int inner_move(FieldTree tree, int32_t cell, Point here) noexcept no
     cdef double rate = tree.cost_model.uniform_cost
     cdef int count = tree.table.count, move, test
     cdef int32_t delta
-    cdef bint is_shut = False
+    cdef bint is_blocked = False
     if tree.values[cell] == INFINITY:
         return UNREACHED
     if rate and count == 8:
@@ -225,10 +225,10 @@ cdef inline int inner_move(FieldTree tree, int32_t cell, Point here) noexcept no
     for test in range(max(<int>steps[move].way_length, 2)):
         delta = tree.table.to_probes[steps[move].probes[test]].delta & -<int32_t>(test < steps[move].way_length)
         if tree.store.has_thin_walls:
-            is_shut |= steps[move].masks[test] & state_at(tree.store, cell + delta) != 0
+            is_blocked |= steps[move].masks[test] & state_at(tree.store, cell + delta) != 0
         else:
-            is_shut |= tree.values[cell + delta] == INFINITY
-    return UNDECIDED if is_shut else move
+            is_blocked |= tree.values[cell + delta] == INFINITY
+    return UNDECIDED if is_blocked else move
 
 
 cdef inline void write_link(
@@ -489,7 +489,7 @@ cdef void choose_moves(FieldTree tree, int32_t cell, Point here, int64_t count, 
         prefer_moves(moves, candidates, tree.values + cell, count)
 
 
-cdef void doubt_closed_ways(FieldTree tree, int32_t cell, Point here, int64_t count, uint8_t* moves) noexcept nogil:
+cdef void recheck_corners(FieldTree tree, int32_t cell, Point here, int64_t count, uint8_t* moves) noexcept nogil:
     """Make UNDECIDED each move whose ways are all closed."""
     cdef const Step* steps = steps_to_parents(tree, here.y)
     cdef uint8_t states[PROBED_ROWS][RUN + 2]
@@ -554,7 +554,7 @@ cdef void link_run(FieldTree tree, Form form, void* links, int32_t cell, Point h
     choose_moves(tree, cell, here, count, wide)
     narrow_moves(moves, wide, tree.values + cell, UNREACHED, count)
     if tree.table.probe_count:
-        doubt_closed_ways(tree, cell, here, count, moves)
+        recheck_corners(tree, cell, here, count, moves)
     for move in range(tree.table.count):
         firsts[move][0] = target_of(&tree.table.space, cell, here, &steps[move], &there)
         firsts[move][3] = 0 if form == MOVE else -1

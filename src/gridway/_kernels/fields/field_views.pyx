@@ -20,7 +20,7 @@ cdef object int64 = np.dtype(np.int64)
 
 @cython.final
 @cython.no_gc
-cdef class Loan:
+cdef class BorrowedArray:
     """A read-only buffer of inf with a few totals written in. When it is freed, the array is cleared for reuse."""
 
     cdef list blanks
@@ -46,7 +46,7 @@ def dense_totals(cells, totals, tuple shape, list blanks):
     Filling it would take far longer than a short search. So `blanks` keeps one array of this shape for the next call.
     """
     cdef const double* values = <double*>data_of(totals, sizeof(double))
-    cdef Loan loan = Loan.__new__(Loan)
+    cdef BorrowedArray loan = BorrowedArray.__new__(BorrowedArray)
     cdef int64_t at
     try:
         loan.array = blanks.pop()

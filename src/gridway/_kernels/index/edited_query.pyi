@@ -2,5 +2,5 @@ from gridway._kernels.common.searcher import Searcher, SearcherPool
 
 class EditedQuery(Searcher):
     def __init__(
-        self, indexed: SearcherPool, plain: SearcherPool, shape: tuple[int, ...], geometry: object, shortest_try: int
+        self, indexed: SearcherPool, unindexed: SearcherPool, shape: tuple[int, ...], geometry: object, min_span: int
     ) -> None: ...

@@ -25,12 +25,12 @@ cdef enum:
 
 @cython.final
 cdef class EditedQuery(Searcher):
-    cdef Searcher indexed, plain
-    cdef double indexed_unit, plain_unit
+    cdef Searcher indexed, unindexed
+    cdef double indexed_unit, unindexed_unit
     cdef int32_t width
     cdef double rate, slant, cheapest, longest_move
-    cdef int32_t shortest_try
-    cdef bint minds_corners
+    cdef int32_t min_span
+    cdef bint checks_corners
     cdef uint8_t[::1] changes
     cdef int64_t changed_count
     cdef dict cheaper  # Each such cell's cost.
@@ -40,14 +40,14 @@ cdef class EditedQuery(Searcher):
     cdef double discount  # The most that a route can cost less than its lower bound.
     cdef int64_t* rows
     cdef size_t capacity
-    cdef int64_t steps  # Of the old route in `rows`, or -1 if the plain searcher answered.
+    cdef int64_t steps  # Of the old route in `rows`, or -1 if the unindexed searcher answered.
 
-    def __init__(self, SearcherPool indexed, SearcherPool plain, shape, geometry, int32_t shortest_try):
-        """`geometry` is a search.index.prepared_engine.CostModel. Endpoints within `min_span` go to `unindexed`."""
-        self.indexed, self.plain = indexed.new(), plain.new()
-        self.indexed_unit, self.plain_unit = indexed.unit, plain.unit
-        self.rate, self.slant, self.cheapest, self.longest_move, self.minds_corners = geometry
-        self.columns, self.width, self.shortest_try = 2, shape[1], shortest_try
+    def __init__(self, SearcherPool indexed, SearcherPool unindexed, shape, geometry, int32_t min_span):
+        """`geometry` is a search.index.prepared_engine.Geometry. Endpoints within `min_span` go to `unindexed`."""
+        self.indexed, self.unindexed = indexed.new(), unindexed.new()
+        self.indexed_unit, self.unindexed_unit = indexed.unit, unindexed.unit
+        self.rate, self.slant, self.cheapest, self.longest_move, self.checks_corners = geometry
+        self.columns, self.width, self.min_span = 2, shape[1], min_span
         self.changes, self.cheaper = np.zeros(shape[0] * shape[1], np.uint8), {}
 
     def __dealloc__(self):
@@ -56,13 +56,13 @@ cdef class EditedQuery(Searcher):
     def cancel(self):
         self.meter.cancelled = True
         self.indexed.cancel()
-        self.plain.cancel()
+        self.unindexed.cancel()
 
     cdef int follow(self, CellStore cells) except -1:
         cdef int at
         cdef int32_t cell
         cdef double cost
-        self.plain.follow(cells)
+        self.unindexed.follow(cells)
         if cells is self.cells:
             return 0
         Searcher.follow(self, cells)
@@ -72,7 +72,7 @@ cdef class EditedQuery(Searcher):
                 self.cheaper_rows[at], self.cheaper_cols[at] = cell // self.width, cell % self.width
                 self.discount += max(self.cheapest - cost, 0.0) * self.longest_move
         # A diagonal past a corner is 2 - sqrt(2) shorter than the route through the corner cell.
-        self.discount += 0.6 * self.rate * self.minds_corners
+        self.discount += 0.6 * self.rate * self.checks_corners
         return 0
 
     cdef int set_cell(self, int32_t cell, double before, double after) except -1:
@@ -101,7 +101,7 @@ cdef class EditedQuery(Searcher):
     cdef bint is_worth_trying(self, int32_t start, int32_t goal) noexcept nogil:
         cdef int32_t row = goal // self.width, col = goal % self.width
         cdef int64_t span = max(abs(start // self.width - row), abs(start % self.width - col))
-        if span < self.shortest_try or self.changes[start] or self.changes[goal] or self.cheaper_count > MAX_CHEAPER:
+        if span < self.min_span or self.changes[start] or self.changes[goal] or self.cheaper_count > MAX_CHEAPER:
             return False
         # If the changes were scattered evenly, the old route would probably meet two of them.
         if span * self.changed_count > 2 * self.changes.shape[0] + MAX_CHEAPER * span:
@@ -124,7 +124,7 @@ cdef class EditedQuery(Searcher):
             step = self.rows + 2 * at
             if self.changes[step[2] * self.width + step[3]]:
                 return False
-            if self.minds_corners and WALLED & (
+            if self.checks_corners and WALLED & (
                 self.changes[step[0] * self.width + step[3]] | self.changes[step[2] * self.width + step[1]]
             ):
                 return False
@@ -138,19 +138,19 @@ cdef class EditedQuery(Searcher):
             if (least >= cost or least > limit) and (cost == INFINITY or self.is_untouched()):
                 return cost
         self.steps = -1
-        return self.plain.find(start, goal, limit / self.plain_unit) * self.plain_unit
+        return self.unindexed.find(start, goal, limit / self.unindexed_unit) * self.unindexed_unit
 
     cdef int64_t count_steps(self) except -1 nogil:
-        return self.plain.count_steps() if self.steps < 0 else self.steps
+        return self.unindexed.count_steps() if self.steps < 0 else self.steps
 
     cdef int trace(self, int64_t* route, int64_t steps) except -1 nogil:
         cdef int64_t at, columns = 2
         if self.steps < 0:
-            columns = self.plain.columns
+            columns = self.unindexed.columns
             if columns == 2:
-                return self.plain.trace(route, steps)
+                return self.unindexed.trace(route, steps)
             self.reserve(columns * (steps + 1))
-            self.plain.trace(self.rows, steps)
+            self.unindexed.trace(self.rows, steps)
         for at in range(steps + 1):
             route[2 * at], route[2 * at + 1] = self.rows[columns * at], self.rows[columns * at + 1]
         return 0

@@ -73,7 +73,7 @@ cdef class AnyAngleAStar(ConeSweeper):
     cdef double row_size, col_size
     cdef double goal_y, goal_x, best
     cdef uint32_t last_corner
-    cdef bint is_exploring, goes_on, is_guided
+    cdef bint is_exploring, continues, is_guided
     cdef const int32_t[::1] rank_at
     cdef const double[:, ::1] from_landmarks  # By rank. Rank 0 is for corners that no landmark reaches.
     cdef double to_goal[LANDMARKS]
@@ -127,7 +127,7 @@ cdef class AnyAngleAStar(ConeSweeper):
         elif cost >= self.nodes[index].cost * (1 - 1e-14):
             return index if cost > self.nodes[index].cost * (1 + 1e-12) else 0
         self.nodes[index] = Corner(y, x, cost, root, wall_y, wall_x, may_bend)
-        if not (may_bend and self.goes_on):
+        if not (may_bend and self.continues):
             return 0
         cost += 0 if self.is_exploring else self.corner_heuristic(y, x)
         return push(&self.queue, max(cost, self.queue.last), index)
@@ -246,7 +246,7 @@ cdef class AnyAngleAStar(ConeSweeper):
         return is_alive
 
     cdef inline int cross_row(self, Cone* cone) except -1 nogil:
-        if cone.high - cone.low > WIDE and self.goes_on:
+        if cone.high - cone.low > WIDE and self.continues:
             return self.cross_wide_row(cone)
         return self.cross_runs(cone, first_touched(cone), last_touched(cone))
 
@@ -297,7 +297,7 @@ cdef class AnyAngleAStar(ConeSweeper):
             self.pending.count -= 1
             cone = self.pending.items[self.pending.count]
             is_alive = True
-            while is_alive and (not self.goes_on or (cone.line - line) * cone.down < ROWS_AT_ONCE):
+            while is_alive and (not self.continues or (cone.line - line) * cone.down < ROWS_AT_ONCE):
                 is_alive = self.cross_row(&cone)
                 spend(&self.meter, 16)
             if is_alive:
@@ -430,9 +430,9 @@ cdef class AnyAngleAStar(ConeSweeper):
                 self.look_round_corner(item)
         return 0
 
-    cdef int explore(self, double y, double x, bint goes_on) except -1 nogil:
+    cdef int explore(self, double y, double x, bint continues) except -1 nogil:
         """Find the distance of every corner that a point sees or, if it goes on, that can be reached."""
-        self.is_exploring, self.goes_on, self.goal_y = True, goes_on, -9
+        self.is_exploring, self.continues, self.goal_y = True, continues, -9
         self.look_from_start(y, x)
         return self.run()
 
@@ -478,7 +478,7 @@ cdef class AnyAngleAStar(ConeSweeper):
             self.is_guided = False
             if has_landmarks:
                 self.measure_goal(goal_y, goal_x)
-            self.is_exploring, self.goes_on, self.goal_y, self.goal_x = False, True, goal_y, goal_x
+            self.is_exploring, self.continues, self.goal_y, self.goal_x = False, True, goal_y, goal_x
             self.look_from_start(y, x)
             self.run()
         if self.best == INFINITY:

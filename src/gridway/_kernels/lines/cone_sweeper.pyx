@@ -17,27 +17,27 @@ from gridway._kernels.lines.cones cimport (
 cdef object zeros = np.zeros
 cdef object boolean = np.dtype(bool)
 
-cdef struct Eye:
+cdef struct Viewpoint:
     int32_t row, col
     double squared_radius
     uint8_t* seen
 
 
-cdef inline int32_t reach_in(ConeSweeper sweeper, const Eye* eye, int32_t row) noexcept nogil:
+cdef inline int32_t reach_in(ConeSweeper sweeper, const Viewpoint* eye, int32_t row) noexcept nogil:
     """Return how many columns to either side lie within the radius, or -1."""
     cdef double room = eye.squared_radius - <double>(row - eye.row) * (row - eye.row)
     return <int32_t>sqrt(min(room, 3e17)) if room >= 0 and 0 <= row < sweeper.height else -1
 
 
 cdef inline void light(
-    ConeSweeper sweeper, Eye* eye, int32_t row, int32_t reach, double first, double last
+    ConeSweeper sweeper, Viewpoint* eye, int32_t row, int32_t reach, double first, double last
 ) noexcept nogil:
     first, last = max(first, <double>max(eye.col - reach, 0)), min(last, eye.col + <double>reach, sweeper.width - 1.0)
     if first <= last:
         memset(eye.seen + <int64_t>row * sweeper.width + <int32_t>first, 1, <size_t>(last - first) + 1)
 
 
-cdef int look_through(ConeSweeper sweeper, Eye* eye, Cone cone) except -1 nogil:
+cdef int look_through(ConeSweeper sweeper, Viewpoint* eye, Cone cone) except -1 nogil:
     """Mark the cells that a cone reaches in the next row, and leave the parts that get across in `pending`."""
     cdef int32_t row = cone.line - (cone.down < 0), reach = reach_in(sweeper, eye, row)
     cdef int64_t start = row_ahead(&sweeper.floor, &cone)
@@ -66,7 +66,7 @@ cdef int look_through(ConeSweeper sweeper, Eye* eye, Cone cone) except -1 nogil:
 
 
 cdef inline void light_run(
-    ConeSweeper sweeper, Eye* eye, const Cone* cone, int32_t row, int32_t reach, double along
+    ConeSweeper sweeper, Viewpoint* eye, const Cone* cone, int32_t row, int32_t reach, double along
 ) noexcept nogil:
     """Mark the cell centres in a cone at this distance from the eye, and the walls at the run's ends if rays hit them.
     """
@@ -101,7 +101,9 @@ cdef class ConeSweeper(Searcher):
         """Return a mask of the cells that are visible from a cell, which is treated as open."""
         mask = zeros((self.height, self.width), boolean)
         cdef uint8_t[:, ::1] seen = mask
-        cdef Eye eye = Eye(cell // self.width, cell % self.width, radius * radius * (1 + 1e-15), &seen[0, 0])
+        cdef Viewpoint eye = Viewpoint(
+            cell // self.width, cell % self.width, radius * radius * (1 + 1e-15), &seen[0, 0]
+        )
         cdef int64_t start = row_start(&self.floor, eye.row), bit = start + eye.col
         cdef uint64_t word = self.words[bit >> 6]
         cdef Cone cone

@@ -162,7 +162,7 @@ cdef class Smoother:
                 good += stride
         return good
 
-    cdef void put_off_turn(self, int64_t first, int64_t turn) noexcept nogil:
+    cdef void delay_turn(self, int64_t first, int64_t turn) noexcept nogil:
         """On a uniform-cost grid, move a turn forward along the next run while it stays visible from `first`."""
         cdef int64_t hidden = self.turns[turn + 1], middle, _probe
         for _probe in range(PROBES):
@@ -221,7 +221,7 @@ def smoothed(CellStore cells, const int64_t[:, ::1] route, pinned, spacing, bint
         while first < last:
             step = smoother.farthest_shortcut(first, last)
             if step < last and not uses_costs:
-                smoother.put_off_turn(first, step)
+                smoother.delay_turn(first, step)
             length += smoother.length(turns[first], turns[step])
             turns[count], first = turns[step], step
             count += 1

@@ -24,7 +24,7 @@ from gridway._kernels.common.buffers cimport Stack, grown, reverse_from, stack_u
 from gridway._kernels.common.cell_store cimport CLOSED, state_at as state_of_cell
 from gridway._kernels.common.crossing cimport mean_by_steps
 from gridway._kernels.common.interruptible cimport spend
-from gridway._kernels.common.heuristic cimport Aim, add_goal, forget_goals, heuristic, weigh
+from gridway._kernels.common.heuristic cimport GoalHeuristic, add_goal, forget_goals, heuristic, weigh
 from gridway._kernels.common.points cimport Point, write_point
 from gridway._kernels.common.move_table cimport (
     PROBES, MoveTable, Space, Step, first_portal, has_open_way, point_in, steps_from, target_of
@@ -72,7 +72,7 @@ cdef class GeneralAStar(RuleSearcher):
     cdef const uint8_t[::1] thin_walls
     cdef uint8_t around[PROBES]  # The states of the cells around the one being expanded.
     cdef const int32_t[::1] ranks  # By column.
-    cdef Aim aim
+    cdef GoalHeuristic aim
     cdef const double[::1] opens
     cdef Arc* arcs  # With opening times, `tied_steps` lists every step here, for `mark_in_time`.
     cdef size_t arc_count, arc_capacity

@@ -18,7 +18,7 @@ from libc.string cimport memcpy, memmove
 
 from gridway._kernels.common.buffers cimport Stack, grown, make_room
 from gridway._kernels.common.cell_store cimport cost_at
-from gridway._kernels.common.heuristic cimport Aim, add_goal, forget_goals, heuristic, weigh
+from gridway._kernels.common.heuristic cimport GoalHeuristic, add_goal, forget_goals, heuristic, weigh
 from gridway._kernels.common.points cimport Point, split
 from gridway._kernels.common.searcher cimport SearcherPool
 from gridway._kernels.common.wrapper cimport Wrapper
@@ -41,7 +41,7 @@ cdef struct Node:
     int32_t entrance, exit
     Point entrance_at, exit_at
     double step_cost
-    bint is_cell  # If so, `entry_cost` replaces the usual cost of a leg's last step.
+    bint is_cell  # If so, `step_cost` replaces the usual cost of a leg's last step.
     double heuristic  # For the rest of the route.
     double cost  # The best so far, by the leg below.
     int32_t parent
@@ -59,7 +59,7 @@ cdef class LegAStar(Wrapper):
     cdef bint has_one_length
     cdef Point size
     cdef int ndim
-    cdef Aim aim
+    cdef GoalHeuristic aim
     cdef const int64_t[:, ::1] offsets
     cdef const int32_t[::1] portal_starts, portal_ends
     cdef const double[::1] portal_costs
@@ -264,7 +264,7 @@ cdef class LegAStar(Wrapper):
 
     cdef double find(self, int32_t start, int32_t goal, double limit) except -1 nogil:
         cdef double trusted = INFINITY, cost
-        self.answerer = NULL
+        self.route_owner = NULL
         if self.cheap_cells.count <= <size_t>MAX_SHORTCUTS:
             self.list_nodes(start, goal)
             if self.has_unusual and not self.has_one_length:
@@ -286,7 +286,7 @@ cdef class LegAStar(Wrapper):
     cdef int64_t count_steps(self) except -1 nogil:
         cdef int64_t steps = 0
         cdef int node = GOAL
-        if self.answerer:
+        if self.route_owner:
             return self.fallback.count_steps()
         while node != START:
             steps += self.nodes[node].steps + (node != GOAL and not self.nodes[node].is_cell)
@@ -323,7 +323,7 @@ cdef class LegAStar(Wrapper):
     cdef int trace(self, int64_t* route, int64_t steps) except -1 nogil:
         cdef Node* node = &self.nodes[GOAL]
         cdef int64_t* rows
-        if self.answerer:
+        if self.route_owner:
             self.used = 0
             rows = self.reserve((steps + 1) * self.fallback.columns)
             self.fallback.trace(rows, steps)

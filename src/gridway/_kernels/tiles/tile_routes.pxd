@@ -172,7 +172,9 @@ cdef inline int leave_plateau(
     return 0
 
 
-cdef inline int go_home(FieldSearcher searcher, const Side* side, Point at, Stack* route, Stack* queue) except -1 nogil:
+cdef inline int trace_back(
+    FieldSearcher searcher, const Side* side, Point at, Stack* route, Stack* queue
+) except -1 nogil:
     """Add the cells after this one on the path to a source. Ties continue straight on."""
     cdef Label label = label_at(searcher, side, at), lower
     cdef int move = 0

@@ -41,7 +41,7 @@ from gridway._kernels.tiles.tile_map cimport (
     offset_of, place_in_tile, point_of_bit, tile_at, tile_work, total_in
 )
 from gridway._kernels.tiles.tile_routes cimport (
-    FIRST_SLOT, OUTSIDE, Label, Side, Slot, crosses_seam, cut_loop, direction_between, go_home, label_at, label_of,
+    FIRST_SLOT, OUTSIDE, Label, Side, Slot, crosses_seam, cut_loop, direction_between, trace_back, label_at, label_of,
     level_cost, link_plateaus, restore_costs, step_cost, visit
 )
 
@@ -530,10 +530,10 @@ cdef class TileSweep(FieldSearcher):
         cdef TileState* state
         route.count = 0
         stack_up(route, cell_of(&self.tiles, self.meeting_cell))
-        go_home(self, &self.sides[FORWARD], self.meeting_cell, route, &self.cell_queue)
+        trace_back(self, &self.sides[FORWARD], self.meeting_cell, route, &self.cell_queue)
         reverse_from(route, 0)
         meeting = route.count - 1
-        go_home(self, &self.sides[BACKWARD], self.meeting_cell, route, &self.cell_queue)
+        trace_back(self, &self.sides[BACKWARD], self.meeting_cell, route, &self.cell_queue)
         if self.cheapest_step <= self.best * MIN_SHARE * route.count:
             cut_loop(self, &self.sides[FORWARD], route, meeting)
         last, last_cost = point_in(&self.table.space, route.cells[0]), cost_at(self.cells, route.cells[0])
@@ -612,7 +612,7 @@ cdef class TileSweep(FieldSearcher):
         cdef int64_t index
         cdef Point corner
         cdef int bit
-        if <size_t>side.slot_count * AREA >= self.most_reached:
+        if <size_t>side.slot_count * AREA >= self.max_reached:
             return False
         for index in range(FIRST_SLOT, side.slot_count):
             corner = corner_of(&self.tiles, side.slots[index].tile)

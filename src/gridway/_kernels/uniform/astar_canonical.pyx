@@ -198,7 +198,7 @@ cdef class CanonicalAStar(JumpPointSearch):
             self.ring[at].count = <int32_t*>tops[at] - self.ring[at].cells
         return 0
 
-    cdef int set_out(self) except -1 nogil:
+    cdef int expand_start(self) except -1 nogil:
         cdef int64_t place = place_of(&self.grid, self.start_row, self.start_col)
         cdef uint64_t steps[WAYS]
         cdef uint64_t step
@@ -242,7 +242,7 @@ cdef class CanonicalAStar(JumpPointSearch):
         cdef int64_t level = least >> BUCKET_SHIFT, idle = 0
         cdef size_t at, count
         cdef Stack* bucket
-        self.set_out()
+        self.expand_start()
         while idle < RING and level << BUCKET_SHIFT <= min(limit, total_in(goal[0])):
             bucket, at = &self.ring[level & (RING - 1)], 0
             idle = 0 if bucket.count else idle + 1

@@ -62,7 +62,7 @@ cdef class CanonicalBfs(JumpPointSearch):
         free(self.queue.cells)
         free(self.route.cells)
 
-    cdef int set_out(self, int64_t start) except -1 nogil:
+    cdef int expand_start(self, int64_t start) except -1 nogil:
         """Undo the last search. Queue the exits of the start."""
         cdef uint8_t* ways_in = self.ways_in
         cdef size_t at, count = COUNTS[self.grid.exits[start]]
@@ -136,7 +136,7 @@ cdef class CanonicalBfs(JumpPointSearch):
         cdef double cost = INFINITY, shortest = min(self.true_lengths[NORTH], self.true_lengths[EAST])
         cdef size_t most
         cdef int64_t last = place_of(&self.grid, goal // self.grid.width, goal % self.grid.width)
-        self.set_out(place_of(&self.grid, start // self.grid.width, start % self.grid.width))
+        self.expand_start(place_of(&self.grid, start // self.grid.width, start % self.grid.width))
         while not self.has_loop:
             if self.ways_in[last] and cost == INFINITY:
                 cost = self.measure(last)

@@ -72,10 +72,10 @@ cdef inline int reserve(Frontier* frontier, size_t more) except -1 nogil:
 
 cdef inline int restart(Frontier* frontier, double threshold) except -1 nogil:
     """Forget all nodes. The table shrinks only slowly, since one query is often like the last."""
-    cdef bint is_roomy = frontier.count * SLOTS_PER_NODE * 4 >> frontier.slot_bits == 0
+    cdef bint is_sparse = frontier.count * SLOTS_PER_NODE * 4 >> frontier.slot_bits == 0
     frontier.count, frontier.threshold = 1, threshold
     frontier.near.count = frontier.far.count = 0
-    rehash(frontier, max(frontier.slot_bits - is_roomy, MIN_SLOT_BITS))
+    rehash(frontier, max(frontier.slot_bits - is_sparse, MIN_SLOT_BITS))
     reserve(frontier, 2)
     frontier.nodes[0] = Node(INFINITY, INFINITY, 0, 0, 0, 0)
     return 0

@@ -268,13 +268,13 @@ cdef class TwoWayBfs(Searcher):
         cdef int first = self.meeting & MOVE, second = self.marks[cell] & MOVE
         if self.meeting & FROM_GOAL:
             first, second = second, first
-        self.walk_home(cell, first, route + self.columns * self.start_steps, self.start_steps, -self.columns)
-        self.walk_home(cell, second, route + self.columns * self.start_steps, steps - self.start_steps, self.columns)
+        self.walk_back(cell, first, route + self.columns * self.start_steps, self.start_steps, -self.columns)
+        self.walk_back(cell, second, route + self.columns * self.start_steps, steps - self.start_steps, self.columns)
         if self.columns > 2:
             route[2] = -1
         return 0
 
-    cdef void walk_home(self, int32_t cell, int move, int64_t* route, int64_t steps, int stride) noexcept nogil:
+    cdef void walk_back(self, int32_t cell, int move, int64_t* route, int64_t steps, int stride) noexcept nogil:
         cdef Point here = point_in(&self.table.space, cell), there
         cdef const Step* even = steps_from(self.table, BACKWARD, 0)
         cdef const Step* odd = steps_from(self.table, BACKWARD, self.odd_row != 0)

@@ -279,7 +279,7 @@ cdef class BucketSearch(FieldSearcher):
         cdef double rates[MAX_EXITS]
         cdef double total, cost, own_part, least = MIN_FACTOR if surface.has_heights else 1
         cdef int64_t cell, other, row, found = 0, reach = self.table.reach.y
-        cdef uint32_t hopeful, width = self.table.space.size.x
+        cdef uint32_t candidates, width = self.table.space.size.x
         cdef int at, move, moves = self.moves, first_long = moves
         for move in reversed(range(moves)):
             first_long = move if steps[move].passed and self.cost_model.is_crossed else first_long
@@ -292,7 +292,7 @@ cdef class BucketSearch(FieldSearcher):
                 if surface.has_heights:
                     prefetch(<const void*>(surface.floats + other) if surface.floats else surface.doubles + other)
         for at in range(count):
-            cell, hopeful = cells[at], 0
+            cell, candidates = cells[at], 0
             deltas, total = self.deltas_at(side, cell), own.totals[cell]
             row = <uint32_t>cell // width if surface.row_mask else 0
             own_part = own.own_share * costs[cell]
@@ -307,10 +307,10 @@ cdef class BucketSearch(FieldSearcher):
                     cost = self.step_cost(side, cell, deltas, move)
                 rates[move] = cost = cost * surface.scales[places[move] + row]
                 cost = total + (cost * least - self.potentials[move])
-                hopeful |= <uint32_t>(cost < own.totals[cell + deltas[move]]) << move
-            hopeful &= exits_in(own.exits + cell * self.exit_bytes) if own.exits else hopeful
-            while hopeful:
-                move, hopeful = lowest_bit(hopeful), hopeful & (hopeful - 1)
+                candidates |= <uint32_t>(cost < own.totals[cell + deltas[move]]) << move
+            candidates &= exits_in(own.exits + cell * self.exit_bytes) if own.exits else candidates
+            while candidates:
+                move, candidates = lowest_bit(candidates), candidates & (candidates - 1)
                 attempts[found] = Attempt(rates[move], places[move] + row, at, move)
                 found += deltas[move] != 0  # A step off the grid stays in its cell.
         return found

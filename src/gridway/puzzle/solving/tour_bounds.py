@@ -36,12 +36,12 @@ def measure_distances(
     np.fill_diagonal(distances, 0)
     np.minimum.at(distances, (origins, ends), costs)
     _floyd_warshall(distances)
-    givers = [int((gives & np.uint64(1 << bit)).argmax()) for bit in range(wanted.bit_length())]
+    key_points = [int((gives & np.uint64(1 << bit)).argmax()) for bit in range(wanted.bit_length())]
     either_way = np.minimum(distances, distances.T)
-    to_flag, between = np.ascontiguousarray(distances[:, givers]), either_way[np.ix_(givers, givers)]
-    to_end = distances[givers, END]
-    places = [*givers, END] if to_end.any() else givers
-    tree = _tree_within(either_way[np.ix_(places, places)], len(givers))
+    to_flag, between = np.ascontiguousarray(distances[:, key_points]), either_way[np.ix_(key_points, key_points)]
+    to_end = distances[key_points, END]
+    places = [*key_points, END] if to_end.any() else key_points
+    tree = _tree_within(either_way[np.ix_(places, places)], len(key_points))
     return PointDistances(to_flag, between, distances[:, END].copy(), to_end), tree
 
 

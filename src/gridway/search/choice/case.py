@@ -135,8 +135,8 @@ class Kernel(NamedTuple):
 
     def suits(self, case: Case) -> bool:
         job = case.job
-        is_able = job.is_bottleneck == self.finds_bottleneck and (self.takes_ceiling or not job.has_ceiling)
-        return is_able and self.is_exact(case) and self.is_fastest(case)
+        is_supported = job.is_bottleneck == self.finds_bottleneck and (self.takes_ceiling or not job.has_ceiling)
+        return is_supported and self.is_exact(case) and self.is_fastest(case)
 
     def pool(self, case: Case) -> SearcherPool:
         return SearcherPool(partial(self.kind, *self.arguments(case)), self.unit(case), case.cells)

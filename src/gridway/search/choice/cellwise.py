@@ -11,7 +11,7 @@ from gridway.search.choice.case import SMALL_GRID, TINIEST_UNIT, Case, Kernel
 from gridway.search.views.automaton import NO_RULES
 from gridway.search.views.heuristics import heuristic_weights
 from gridway.search.views.move_tables import move_table
-from gridway.search.views.step_tables import MODEST_COST, TIE_SLACK, step_tables
+from gridway.search.views.step_tables import MAX_SMALL_COST, TIE_SLACK, step_tables
 
 # Buckets are this many cheap steps wide, where this share of all steps is cheaper still.
 # Wider ones make longer batches, but expand more cells twice.
@@ -70,7 +70,7 @@ def _for_buckets(case: Case) -> tuple[object, ...]:
     terrain, has_portals = case.terrain, len(case.terrain.portals.costs) > 0
     (cheapest, most), (shortest, longest) = terrain.cost_range, terrain.length_range
     # Whole totals stay exact with potentials in fractions only while they are small.
-    is_modest = most * max(longest) <= MODEST_COST and case.cells.count < 2**26
+    is_small = most * max(longest) <= MAX_SMALL_COST and case.cells.count < 2**26
     return (
         move_table(terrain),
         case.cells,
@@ -81,7 +81,7 @@ def _for_buckets(case: Case) -> tuple[object, ...]:
         _tie_slack(case),
         _bucket_width(terrain),
         heuristic_weights(terrain.moves, shortest, cheapest) if case.is_pair and not has_portals else (),
-        0 if not terrain.is_whole else 1 / 16 if is_modest else 2,
+        0 if not terrain.is_whole else 1 / 16 if is_small else 2,
         _portals_by_side(terrain.portals) if has_portals else None,
         terrain.surface,
     )

@@ -48,9 +48,9 @@ def suits_corner_graph(terrain: Terrain) -> bool:
     )
 
 
-def allowance(terrain: Terrain, a_cell: float) -> int:
+def allowance(terrain: Terrain, per_cell: float) -> int:
     """Return how many items an index may have, at this many per cell."""
-    return min(int(a_cell * (terrain.walls.size + SMALL_GRID_ALLOWANCE)), MAX_ITEMS)
+    return min(int(per_cell * (terrain.walls.size + SMALL_GRID_ALLOWANCE)), MAX_ITEMS)
 
 
 def numbered_corners(terrain: Terrain, bits: CornerBits, cells: Indices) -> Corners:

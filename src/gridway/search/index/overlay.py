@@ -44,7 +44,7 @@ class Overlay(NamedTuple):
     potentials: NDArray[np.float32]  # By potential and node.
 
 
-class Bounds(NamedTuple):
+class Potentials(NamedTuple):
     potentials: NDArray[np.float32]
     unit: float
     slack: float  # The most that rounding can add to the heuristic.
@@ -131,5 +131,5 @@ def _landmarks(blocks: Blocks, search: OverlaySearch, count: int) -> Indices:
 def _searchers(case: Case, blocks: Blocks, tables: Floats, potentials: NDArray[np.float32]) -> Callable[[], Searcher]:
     largest = float(np.abs(potentials).max(where=np.isfinite(potentials), initial=0)) * _unit(case)
     is_exact = case.terrain.is_whole and 4 * largest < FLOAT32_EXACT
-    bounds = Bounds(potentials, _unit(case), 0 if is_exact else 8 * largest / FLOAT32_EXACT)
+    bounds = Potentials(potentials, _unit(case), 0 if is_exact else 8 * largest / FLOAT32_EXACT)
     return partial(OverlayQuery, blocks, tables, bounds, best_searchers(case), NEAR_SPANS * blocks.span)

@@ -39,7 +39,7 @@ MANY_EDGES_PER_NODE = 6
 MANY_LOOPS = 80_000
 MANY_LOOPS_PER_CELL = 1 / 16
 # Between closer endpoints, an unindexed search is as fast as asking the old index and checking its route.
-SHORTEST_TRY = 24
+MIN_INDEXED_SPAN = 24
 
 
 class Geometry(NamedTuple):
@@ -49,7 +49,7 @@ class Geometry(NamedTuple):
     slant: float
     cheapest: float
     longest_move: float
-    minds_corners: bool
+    checks_corners: bool
 
 
 class PreparedEngine(Engine):
@@ -73,7 +73,7 @@ def _with_old_index(indexed: SearcherPool, terrain: Terrain, cells: CellStore, p
     slant = math.sqrt(2) - 1 if not moves.cuts_corners else 0.0 if spans[:, 0].any() else 1.0
     rate = cheapest * float(np.min(moves.lengths / (spans[:, 1] + slant * spans[:, 0])))
     geometry = Geometry(rate, slant, cheapest, max(moves.lengths), not moves.cuts_corners)
-    return SearcherPool(partial(EditedQuery, indexed, plain, terrain.shape, geometry, SHORTEST_TRY), 1.0, cells)
+    return SearcherPool(partial(EditedQuery, indexed, plain, terrain.shape, geometry, MIN_INDEXED_SPAN), 1.0, cells)
 
 
 def prepared(engine: Engine, report: Report) -> Engine:
@@ -107,13 +107,13 @@ def _by_corners(terrain: Terrain, report: Report) -> PreparedEngine | None:
 
 def _best_index(terrain: Terrain, graph: CornerGraph, report: Report) -> Hierarchy | Landmarks | None:
     nodes, edges = len(graph.cells), len(graph.ends)
-    is_tangled = edges - nodes > allowance(terrain, MAX_LOOPS_PER_CELL) / (
+    has_many_loops = edges - nodes > allowance(terrain, MAX_LOOPS_PER_CELL) / (
         2 if edges > MANY_EDGES_PER_NODE * nodes else 1
     )
     if terrain.moves.cuts_corners:
         # With four moves, an unindexed search of such a map is faster than either index.
-        return None if is_tangled else build_hierarchy(terrain, graph, report)
-    if is_tangled or edges - nodes > max(MANY_LOOPS, allowance(terrain, MANY_LOOPS_PER_CELL)):
+        return None if has_many_loops else build_hierarchy(terrain, graph, report)
+    if has_many_loops or edges - nodes > max(MANY_LOOPS, allowance(terrain, MANY_LOOPS_PER_CELL)):
         return build_landmarks(terrain, graph, report)
     hierarchy = build_hierarchy(terrain, graph, lambda share: report(0.9 * share))
     return hierarchy or build_landmarks(terrain, graph, lambda share: report(0.9 + 0.1 * share))

@@ -74,14 +74,14 @@ def _landmarks(engine: Engine, searcher: AnyAngleAStar) -> tuple[Indices, Floats
     height, width = engine.base.shape
     regions = region_labels(engine.terrain).ravel()
     row, col = divmod(int((regions == np.bincount(regions, minlength=2)[1:].argmax() + 1).argmax()), width)
-    places, farness = searcher.corners_from(row + 0.5, col + 0.5)
+    places, separation = searcher.corners_from(row + 0.5, col + 0.5)
     ranks = np.zeros((height + 1) * (width + 1), np.int32)
     ranks[places] = np.arange(1, len(places) + 1)
     distances = np.zeros((len(places) + 1, LANDMARKS))
     for landmark in range(LANDMARKS if len(places) else 0):
-        chosen = int(farness.argmax())
+        chosen = int(separation.argmax())
         reached, costs = searcher.corners_from(*divmod(int(places[chosen]), width + 1))
         distances[ranks[reached], landmark] = costs
         distances[chosen + 1, landmark] = 0
-        farness = distances[1:, : landmark + 1].min(axis=1)
+        separation = distances[1:, : landmark + 1].min(axis=1)
     return ranks, distances

@@ -59,14 +59,14 @@ NO_RULES = Automaton()
 class Flag(NamedTuple):
     """One bit of state, such as a key, with the cells that give it and the cells that need it."""
 
-    givers: Indices
-    needers: Indices
+    keys: Indices
+    doors: Indices
     wanted: bool
 
 
 def mark_cells(tables: StepTables, stops: Sequence[Indices], flags: Sequence[Flag] = ()) -> Automaton:
     """Return the automaton for stops in order and for up to MAX_FLAGS flags."""
-    groups = [*stops, *(flag.givers for flag in flags), *(flag.needers for flag in flags)]
+    groups = [*stops, *(flag.keys for flag in flags), *(flag.doors for flag in flags)]
     if not groups:
         return NO_RULES
     # Cells share a mark if they belong to the same groups. Each group splits the marks so far.

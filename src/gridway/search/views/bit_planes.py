@@ -21,7 +21,7 @@ TRANSPOSING_SWAPS = [(7, 0x00AA00AA00AA00AA), (14, 0x0000CCCC0000CCCC), (28, 0x0
 EAST_SIDE, SOUTH_SIDE = 2, 4
 
 # If islands of wall have a shorter mean perimeter than this, a flood by tiles is as fast as jumps.
-LONG_SHORE = 250
+LONG_PERIMETER = 250
 
 
 class Texture(NamedTuple):
@@ -48,7 +48,7 @@ class Texture(NamedTuple):
     def suits_jumps(self) -> bool:
         """Whether passages are wide and walls long, so that four moves jump faster than they flood."""
         shore = 4 * self.cells - 2 * self.links
-        return self.squares > 0.4 * self.cells and shore > LONG_SHORE * self.islands
+        return self.squares > 0.4 * self.cells and shore > LONG_PERIMETER * self.islands
 
 
 class CornerBits(NamedTuple):

@@ -18,7 +18,7 @@ from gridway.search.views.padded import in_3d
 
 TIE_SLACK = 1e-11
 # With whole step costs up to this, the slack and the rounding of the heuristic both stay far below 1.
-MODEST_COST = 2**20
+MAX_SMALL_COST = 2**20
 BUCKETS_PER_STEP = 256
 
 
@@ -64,7 +64,7 @@ def step_tables(
 
     weights = np.reshape(heuristic_weights(terrain.moves, shortest, cheapest), (-1, 3))
     slack = TIE_SLACK
-    if terrain.is_whole and max(longest * most + surcharge, terrain.portals.costs.max(initial=0)) > MODEST_COST:
+    if terrain.is_whole and max(longest * most + surcharge, terrain.portals.costs.max(initial=0)) > MAX_SMALL_COST:
         # Even whole weights keep every sum exact, half-cell shifts included.
         weights, slack = np.floor(weights / 2) * 2, 0.0
 

@@ -19,7 +19,7 @@ from gridway._kernels.index.corners.mutable_graph cimport Arc, Arcs, MutableGrap
 cdef enum:
     SAMPLED_PER_NODE = 48  # Nodes that a sample's searches reach. With far fewer, labels grow by a third.
     MAX_SAMPLED = 1 << 24
-    SHRINKAGE = 6  # A new sample is taken once the old one has shrunk by this factor.
+    RESAMPLE_FACTOR = 6  # A new sample is taken once the old one has shrunk by this factor.
     NONE = -1
 
 # A node's place in one tree. Its descendants follow it directly.
@@ -217,7 +217,7 @@ cdef class HubLabelling(MutableGraph):
         """Go on until every node is a hub, or the labels have this many entries."""
         with nogil:
             while self.hubs < self.nodes and self.entries < entries:
-                if SHRINKAGE * self.samples.routes <= <int64_t>self.samples.count:
+                if RESAMPLE_FACTOR * self.samples.routes <= <int64_t>self.samples.count:
                     self.sample()
                 self.add_hub(self.samples.take_best())
 

@@ -264,7 +264,7 @@ cdef class HubQuery(CornerSearch):
             prefetch(self.entries + node.first + size // 2)
             prefetch(self.entries + node.first + size)
 
-    cdef void drop_hopeless_gates(self, Side* side) noexcept nogil:
+    cdef void prune_gates(self, Side* side) noexcept nogil:
         cdef Gate* gates = side.gates
         cdef size_t at, count = 1
         cdef double best = self.best
@@ -317,8 +317,8 @@ cdef class HubQuery(CornerSearch):
         # The best route by the first two gates rules out many of the others.
         self.spread_label(start.gates)
         self.read_label(goal.gates)
-        self.drop_hopeless_gates(start)
-        self.drop_hopeless_gates(goal)
+        self.prune_gates(start)
+        self.prune_gates(goal)
         self.fetch_labels(start.gates + 1, start.gate_count - 1, goal.regions)
         self.fetch_labels(goal.gates + 1, goal.gate_count - 1, start.regions)
         for at in range(1, start.gate_count):
@@ -412,7 +412,7 @@ cdef class HubQuery(CornerSearch):
             place = self.index.onward[place]
         return corner
 
-    cdef inline void put_off(self, uint32_t leaving, int64_t begin, int64_t end) noexcept nogil:
+    cdef inline void defer(self, uint32_t leaving, int64_t begin, int64_t end) noexcept nogil:
         """If an edge between two waypoints is a shortcut, add it to `pending`, with the places of its ends in order."""
         cdef int32_t* item = self.pending.cells + self.pending.count
         item[0], item[1 + (leaving & 1)], item[2 - (leaving & 1)] = leaving >> 1, <int32_t>begin, <int32_t>end
@@ -440,7 +440,7 @@ cdef class HubQuery(CornerSearch):
                 with gil:
                     raise MemoryError("no memory is left for the route")
             make_room(&self.waypoints, size)
-            self.put_off(leaving, self.waypoints.count - 1, self.waypoints.count - 1 + size)
+            self.defer(leaving, self.waypoints.count - 1, self.waypoints.count - 1 + size)
             self.waypoints.count += size
             self.waypoints.cells[self.waypoints.count - 1] = self.nodes[node].cell
         make_room(&self.pending, 3 * self.waypoints.count)
@@ -450,8 +450,8 @@ cdef class HubQuery(CornerSearch):
             begin, end = self.pending.cells[at + 1], self.pending.cells[at + 2]
             middle = begin + sign(<int32_t>(end - begin)) * shortcuts[shortcut.first >> 1].size
             self.waypoints.cells[middle] = shortcut.middle
-            self.put_off(shortcut.first, begin, middle)
-            self.put_off(shortcut.second, end, middle)
+            self.defer(shortcut.first, begin, middle)
+            self.defer(shortcut.second, end, middle)
             at += 3
         return 0
 

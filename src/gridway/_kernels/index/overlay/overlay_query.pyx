@@ -237,8 +237,8 @@ cdef class OverlaySearch(Searcher):
 cdef class OverlayQuery(OverlaySearch):
     """Connects the start and goal to the perimeters of their blocks. A place is a cell's index within a block."""
 
-    cdef Searcher plain
-    cdef double plain_unit
+    cdef Searcher unindexed
+    cdef double unindexed_unit
     cdef bint is_near
     cdef int32_t near, width, span, blocks_down, blocks_across
     cdef const uint8_t[:, :, ::1] legal
@@ -253,14 +253,14 @@ cdef class OverlayQuery(OverlaySearch):
     cdef int64_t* plain_route
     cdef size_t capacity
 
-    def __init__(self, blocks, tables, bounds, SearcherPool plain, int32_t near):
+    def __init__(self, blocks, tables, bounds, SearcherPool unindexed, int32_t near):
         """`bounds` is a search.index.overlay.Potentials.
 
         Endpoints within `near` (at least one span) go to `unindexed`.
         """
         OverlaySearch.__init__(self, blocks, tables)
         self.potentials, self.unit, self.slack = bounds
-        self.plain, self.plain_unit, self.near = plain.new(), plain.unit, near
+        self.unindexed, self.unindexed_unit, self.near = unindexed.new(), unindexed.unit, near
         self.columns, self.width, self.span = 2, blocks.width, blocks.span
         self.blocks_down, self.blocks_across = blocks.counts
         self.legal, self.costs, self.perimeter = blocks.legal, blocks.costs, blocks.perimeter
@@ -276,7 +276,7 @@ cdef class OverlayQuery(OverlaySearch):
 
     def cancel(self):
         self.meter.cancelled = True
-        self.plain.cancel()
+        self.unindexed.cancel()
 
     cdef (int32_t, int32_t) locate(self, int32_t cell) noexcept nogil:
         cdef int32_t row = cell // self.width, col = cell % self.width, span = self.span
@@ -361,7 +361,7 @@ cdef class OverlayQuery(OverlaySearch):
         cdef Labels labels
         self.is_near = max(abs(start // width - goal // width), abs(start % width - goal % width)) <= self.near
         if self.is_near:
-            return self.plain.find(start, goal, limit / self.plain_unit) * self.plain_unit
+            return self.unindexed.find(start, goal, limit / self.unindexed_unit) * self.unindexed_unit
         self.start_block, self.start_place = self.locate(start)
         self.goal_block, self.goal_place = self.locate(goal)
         self.search_block(self.start_block, self.start_place, FORWARD)
@@ -422,7 +422,7 @@ cdef class OverlayQuery(OverlaySearch):
 
     cdef int64_t count_steps(self) except -1 nogil:
         if self.is_near:
-            return self.plain.count_steps()
+            return self.unindexed.count_steps()
         cdef int32_t block = self.goal_block, last = self.goal_place, row = self.last_row
         self.route.count = 0
         self.list_cell(block, last)
@@ -435,13 +435,13 @@ cdef class OverlayQuery(OverlaySearch):
         return self.route.count - 1
 
     cdef int trace(self, int64_t* route, int64_t steps) except -1 nogil:
-        cdef int64_t at, cell, columns = self.plain.columns
+        cdef int64_t at, cell, columns = self.unindexed.columns
         if self.is_near:
             if <size_t>(columns * (steps + 1)) > self.capacity:
                 self.plain_route = <int64_t*>grown(
                     self.plain_route, &self.capacity, columns * (steps + 1), sizeof(int64_t)
                 )
-            self.plain.trace(self.plain_route, steps)
+            self.unindexed.trace(self.plain_route, steps)
         for at in range(steps + 1):
             if self.is_near:
                 route[2 * at], route[2 * at + 1] = self.plain_route[columns * at], self.plain_route[columns * at + 1]
