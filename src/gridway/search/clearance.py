@@ -59,11 +59,9 @@ def _along_each_axis(
     for axis, wraps in enumerate(wrap):
         size = arrays[0].shape[axis]
         margin = int(min(size // 2, reach / spacing[axis]) + 1) if wraps else 0
-        extended = np.arange(-margin, size + margin)
-        arrays = [
-            np.ascontiguousarray(np.moveaxis(array, axis, -1).take(extended, -1, mode="wrap")) for array in arrays
-        ]
-        lines, *named = (array.reshape(-1, len(extended)) for array in arrays)
+        padded = np.arange(-margin, size + margin)
+        arrays = [np.ascontiguousarray(np.moveaxis(array, axis, -1).take(padded, -1, mode="wrap")) for array in arrays]
+        lines, *named = (array.reshape(-1, len(padded)) for array in arrays)
         spread_parabolas(lines, spacing[axis] ** 2, *named)
         arrays = [np.moveaxis(array[..., margin : margin + size], -1, axis) for array in arrays]
     return arrays
