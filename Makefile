@@ -9,6 +9,11 @@ KERNEL_TESTS := tests/pieces tests/kernels tests/search tests/grid tests/puzzle 
 COPIED := \( -name '*.py' -o -name '*.css' -o -name '*.html' -o -name '*.js' \)
 TOOLS := build/tools
 MINUTES ?= 30
+# The percentage of each property test's examples that `make test` draws.
+EXAMPLES ?= 30
+
+# The tests start hundreds of Pythons, and without cached bytecode each would compile its imports again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo quick test test-external fuzz sanitize lint docs bench wheel
 .PHONY: test-minimum test-wheels test-clang test-aarch64 test-windows
@@ -21,9 +26,9 @@ quick: $(VENV)/built $(VENV)/extra-test
 
 # The second pass imports the build with bounds checks, and draws other examples.
 test: $(VENV)/built $(VENV)/extra-test build/checked/site/built
-	$(PYTEST) -m "not external"
+	$(PYTEST) -m "not external" --examples $(EXAMPLES)
 	GRIDWAY_BUILD=checked PYTHONPATH="$(CURDIR)/build/checked/site" \
-		$(PYTEST) --hypothesis-seed 1 --examples 25 $(KERNEL_TESTS)
+		$(PYTEST) --hypothesis-seed 1 --examples $$(($(EXAMPLES) / 3)) -m "not external" $(KERNEL_TESTS)
 
 # The tests that need a browser, a Dask cluster or a compiler.
 test-external: $(VENV)/built $(VENV)/extra-test

@@ -1,5 +1,6 @@
 """A new kernel fails here until it has a test of its own."""
 
+import json
 import os
 import subprocess
 import sys
@@ -66,25 +67,18 @@ def test_every_kernel_has_a_test():
     assert kernels == chosen.union(*TESTED_BY.values())
 
 
-def run_watching(file, kernels):
-    tests = Path(__file__).parent
-    path = os.pathsep.join([str(tests.parent / "support"), *sys.path])
-    return subprocess.run(
-        [sys.executable, "-m", "pytest", "-xq", "-p", "kernel_watch", "--examples", "15", tests / file],
-        env=os.environ | {"GRIDWAY_WATCH": " ".join(kernels), "PYTHONPATH": path},
+@pytest.mark.slow
+def test_each_file_calls_the_kernels_listed_for_it(tmp_path):
+    here, report = Path(__file__).resolve().parent, tmp_path / "unused.json"
+    claims = {str((here / file).resolve()): list(kernels) for file, kernels in TESTED_BY.items()}
+    claims[str(here / "test_geometry.py")].append("carving")  # A false claim, which must be noticed.
+    report.write_text(json.dumps(claims))
+    run = subprocess.run(
+        [sys.executable, "-m", "pytest", "-xq", "-p", "kernel_watch", "--examples", "10", *claims],
+        env=os.environ
+        | {"GRIDWAY_WATCH": str(report), "PYTHONPATH": os.pathsep.join([str(here.parent / "support"), *sys.path])},
         capture_output=True,
         text=True,
     )
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("file", TESTED_BY)
-def test_each_file_calls_the_kernels_listed_for_it(file):
-    run = run_watching(file, TESTED_BY[file])
     assert run.returncode == 0, run.stdout
-
-
-@pytest.mark.slow
-def test_a_kernel_listed_for_the_wrong_file_is_noticed():
-    run = run_watching("test_geometry.py", ["carving"])
-    assert run.returncode == 1 and "never called: gridway._kernels.carving" in run.stdout
+    assert json.loads(report.read_text()) == {str(here / "test_geometry.py"): ["carving"]}

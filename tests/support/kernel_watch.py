@@ -1,14 +1,29 @@
-"""A pytest plugin that fails unless the tests call each kernel module in GRIDWAY_WATCH, and stops once they have."""
+"""A pytest plugin that checks which kernel modules each test file calls.
+
+GRIDWAY_WATCH names a JSON file that lists modules by test file. The plugin skips the rest of a test file once it has
+called them all, and finally rewrites the JSON file with the modules that were never called.
+"""
 
 import gc
 import importlib
+import json
 import os
 import sys
+import threading
+from pathlib import Path
+
+import pytest
 
 from gridway.search.choice.table import KERNELS
 
 PACKAGE = "gridway._kernels."
-unused = {PACKAGE + name for name in os.environ.get("GRIDWAY_WATCH", "").split()}
+unused_by_file = {}
+unused = set()  # In the file that is running.
+
+
+def skip_if_done():
+    if not unused and threading.current_thread() is threading.main_thread():
+        pytest.skip("this file has called its kernels")
 
 
 def watched(original):
@@ -18,9 +33,8 @@ def watched(original):
         def __call__(cls, *arguments, **keywords):
             made = original(*arguments, **keywords)
             kinds = [base for part in (made, *gc.get_referents(made)) for base in type(part).__mro__]
-            unused.difference_update(each.__module__ for each in (original, *kinds))
-            if not unused:
-                os._exit(0)  # Hypothesis would catch an exception.
+            unused.difference_update(each.__module__.removeprefix(PACKAGE) for each in (original, *kinds))
+            skip_if_done()
             return made
 
         def __getattr__(cls, name):
@@ -32,7 +46,12 @@ def watched(original):
     return Watcher(original.__name__, (), {})
 
 
+def report_file():
+    return Path(os.environ["GRIDWAY_WATCH"])
+
+
 def pytest_collection_finish():
+    unused_by_file.update({file: set(names) for file, names in json.loads(report_file().read_text()).items()})
     # Modules that gridway loads on first use must be imported before they can be patched.
     for name in "search.index.prepared_engine", "fleet.planner", "fleet.among", "fleet.traffic":
         importlib.import_module(f"gridway.{name}")
@@ -40,10 +59,17 @@ def pytest_collection_finish():
     for name, module in list(sys.modules.items()):
         if name.startswith(("gridway", "tests")) and not name.startswith(PACKAGE):
             for attribute, value in list(vars(module).items()):
-                if callable(value) and getattr(value, "__module__", "").startswith(PACKAGE) and value not in in_table:
+                home = getattr(value, "__module__", "") if callable(value) else ""
+                if home.startswith(PACKAGE) and home != f"{PACKAGE}errors" and value not in in_table:
                     setattr(module, attribute, watched(value))
 
 
-def pytest_sessionfinish(session):
-    print("never called:", *sorted(unused))
-    session.exitstatus = 1
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    global unused
+    unused = unused_by_file[str(item.path)]
+    skip_if_done()
+
+
+def pytest_sessionfinish():
+    report_file().write_text(json.dumps({file: sorted(names) for file, names in unused_by_file.items() if names}))

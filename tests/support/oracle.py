@@ -4,8 +4,9 @@ import heapq
 import itertools
 import math
 import operator
-from dataclasses import dataclass, field, replace
-from functools import cache
+import pickle
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -128,8 +129,9 @@ class World:
         return [(cell, other) for cell in self.cells() for other, _, _ in flat.steps(cell) if cell < other]
 
     def rate(self, cell, offset):
-        shares = under_line(offset) if self.charge == "crossed" else {offset: 1}
-        return sum(share * self.entry_cost(self.shift(cell, d)) for d, share in shares.items())
+        if self.charge == "entered":
+            return self.entry_cost(self.shift(cell, offset))
+        return sum(share * self.entry_cost(self.shift(cell, d)) for d, share in under_line(offset).items())
 
     def run(self, cell, offset):
         """A move's length on level ground."""
@@ -177,12 +179,6 @@ class World:
     def open_steps(self, cell):
         return [(target, step_cost) for target, step_cost, _ in self.steps(cell) if not self.is_wall(target)]
 
-    def with_cached_steps(self):
-        """A copy that computes each cell's steps once. Its arrays must not change afterward."""
-        copy = replace(self)
-        copy.open_steps = cache(self.open_steps)
-        return copy
-
     def place(self, cell):
         """Where a cell's centre is in space."""
         if self.spacing:
@@ -213,6 +209,16 @@ class World:
         return min(math.dist(self.place(one), self.place(image)) for image in images)
 
 
+def cached_steps(world):
+    """`world.open_steps`, with a cache. Tests change worlds in place, so the cache's key is their content."""
+    return _steps_of(pickle.dumps(world))
+
+
+@lru_cache(8)
+def _steps_of(pickled):
+    return cache(pickle.loads(pickled).open_steps)
+
+
 def dijkstra(starts, successors):
     """The lowest cost of every state that can be reached. `successors` takes a state and its cost."""
     best, order = {}, itertools.count()
@@ -229,7 +235,7 @@ def dijkstra(starts, successors):
 
 def distances(world, starts, via=()):
     """The cost of each cell that can be reached after all the stops."""
-    open_steps = cache(world.open_steps)
+    open_steps = cached_steps(world)
 
     def successors(state, _):
         cell, done = state
@@ -245,8 +251,9 @@ def distances(world, starts, via=()):
 def distances_to(world, goals):
     """The cost from each cell that can reach a goal."""
     arrivals = {cell: [] for cell in world.open_cells()}
+    open_steps = cached_steps(world)
     for cell in arrivals:
-        for target, step_cost in world.open_steps(cell):
+        for target, step_cost in open_steps(cell):
             arrivals[target].append((cell, step_cost))
     return dijkstra(goals, lambda cell, _: arrivals[cell])
 
@@ -258,9 +265,9 @@ def distance(world, starts, goals, via=()):
 
 def walk(world, cells):
     """The cost of a route, added up step by step. An illegal step fails the test."""
-    total = 0
+    total, open_steps = 0, cached_steps(world)
     for here, there in itertools.pairwise(map(tuple, np.asarray(cells).tolist())):
-        step_costs = [step_cost for target, step_cost in world.open_steps(here) if target == there]
+        step_costs = [step_cost for target, step_cost in open_steps(here) if target == there]
         assert step_costs, f"no step leads from {here} to {there}"
         total += min(step_costs)
     return total

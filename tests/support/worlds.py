@@ -234,7 +234,6 @@ def check_path(world, path, starts, goals, expected):
 
 def check_pairs(world, start, goals, grid=None):
     """Routes, costs and limits from one start. All go to one grid, so its searcher is used again after each."""
-    world = world.with_cached_steps()
     grid, expected = grid or grid_for(world), oracle.distances(world, [start])
     for goal in goals:
         cost = expected.get(goal, math.inf)
@@ -246,7 +245,6 @@ def check_pairs(world, start, goals, grid=None):
 
 
 def check_any_pairs(draw, world, goals):
-    world = world.with_cached_steps()
     grid, cells = grid_for(world), world.open_cells()
     for start in some(draw, cells, 2, 2):
         check_pairs(world, start, some(draw, cells, goals, goals), grid)

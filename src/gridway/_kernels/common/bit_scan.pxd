@@ -1,4 +1,4 @@
-# Lines of sight and straight routes, tested on the bit planes of a CornerSight.
+# Lines of sight and straight routes, tested on the bit planes of a BitScanner.
 
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.stdlib cimport abs
