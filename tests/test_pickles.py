@@ -107,6 +107,13 @@ def test_the_pickles_of_a_release_load_before_gridway_is_imported(file):
     assert facts(loaded) == [expected] * (1 + len(SAMPLES["PROTOCOLS"]))
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(("kind", "name"), [("maze", "thin walls"), ("field", "field"), ("picture", "picture")])
+def test_an_object_that_0_1_0_pickled_alone_starts_the_migration_itself(kind, name):
+    loaded, _ = pickle.loads(run_python(LOAD_BEFORE_IMPORT, STORED / f"lone-{kind}-0.1.0.pickle"))
+    assert facts({name: loaded}) == facts({name: SAMPLES["objects"]()[name]})
+
+
 def test_importing_gridway_creates_no_fake_module_and_patches_no_class():
     run_python("""
 import pickle, sys, gridway as gw

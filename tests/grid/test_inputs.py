@@ -59,7 +59,7 @@ BAD_ARGUMENTS = {
     "1 offsets but 2 lengths": lambda: gw.Moves([(0, 1)], [1, 2]),
     "neither can be a set": lambda: gw.Moves({(0, 1), (1, 0)}, [1, 2]),
     "length must be a number from 0 up, not nan": lambda: gw.Moves([(0, 1)], [math.nan]),
-    "takes two spans": lambda: gw.Moves.leaper(1),
+    "takes two distances": lambda: gw.Moves.leaper(1),
     "limit must be a number from 0 up, not -1": lambda: GRID.path(START, GOAL, limit=-1),
     "limit must be a number from 0 up, not '5'": lambda: GRID.distance(START, GOAL, limit="5"),
     "closest must be True or False, not 'no'": lambda: GRID.path(START, GOAL, closest="no"),

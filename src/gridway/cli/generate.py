@@ -154,7 +154,7 @@ def _make_maze(kind: str, seed: int, flags: SimpleNamespace, out: str | None) ->
     elif missing_options := save(made, file):
         source = f"./{file}" if file.startswith("-") else file
         command = shell.join(["gridway", "solve", source, *_solve_flags(missing_options)])
-        warn(f"the format leaves something out; to read it back, run: {command}")
+        warn(f"the format cannot store the whole maze; to read it back, run: {command}")
 
 
 def _read_size(text: str) -> tuple[int, int]:

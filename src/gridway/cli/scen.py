@@ -74,12 +74,14 @@ def scen(file: str, map_file: str | None, prepare: bool, as_json: bool) -> None:
     for row, problem in tally.on_walls[:MAX_LISTED]:
         warn(f"line {row.line}: {problem}, so the query is skipped", file)
     if len(tally.on_walls) > MAX_LISTED:
-        warn(f"and {len(tally.on_walls) - MAX_LISTED:,} more with an end on a wall; --json lists them all", file)
+        warn(
+            f"and {len(tally.on_walls) - MAX_LISTED:,} more with a start or goal on a wall; --json lists them all", file
+        )
     print(_as_json(file, tally) if as_json else _as_text(tally), flush=True)
     if tally.mismatches:
         raise SystemExit(NEGATIVE_FINDING)
     if not tally.matched:
-        fail("every query has an end on a wall, so nothing was checked; is this the right map?", file)
+        fail("every query has a start or goal on a wall, so nothing was checked; is this the right map?", file)
 
 
 def _read_text(file: str) -> str:

@@ -79,7 +79,7 @@ def read_moves(text: str) -> MoveName | Moves:
             return name
     if any(spans := _integers(text)):
         return Moves.leaper(*spans)
-    raise bad_value("--moves", f"{', '.join(NAMES)} or a leaper such as 3,1", text)
+    raise bad_value("--moves", f"{', '.join(NAMES)} or a jump such as 3,1", text)
 
 
 def read_corners(text: str) -> Corners:

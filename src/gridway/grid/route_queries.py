@@ -334,7 +334,7 @@ class RouteQueries(GridBase):
 
 
 def _avoided_goal(cell: tuple[int, ...]) -> CellError:
-    return CellError(f"goal {cell} is in avoid, so it is on a wall; with closest=True it may be")
+    return CellError(f"goal {cell} is in avoid, so it counts as a wall; pass closest=True to get near it")
 
 
 def _read_closest(closest: object) -> bool:

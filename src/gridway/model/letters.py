@@ -80,12 +80,12 @@ def check_letters(names: object) -> None:
 def spell(directions: Ints, is_portal: Mask, names: str) -> str:
     """Return one letter per step."""
     if directions.shape[1] != 2:
-        raise ArgumentError([argument("letters"), " cannot spell a route in 3-D"])
+        raise ArgumentError([argument("letters"), " cannot describe a route in 3-D"])
     matches = (directions[:, None] == SIDES).all(axis=2)
     if len(others := np.flatnonzero(is_portal | ~matches.any(axis=1))):
         step = int(others[0])
         offset = tuple(directions[step].tolist())
         kind = "goes through a portal" if is_portal[step] else f"is the move {offset}" if any(offset) else "is a wait"
-        cause = f" spells only steps north, east, south and west, but step {step + 1} {kind}"
+        cause = f" has letters only for steps north, east, south and west, but step {step + 1} {kind}"
         raise ArgumentError([argument("letters"), cause])
     return "".join([names[side] for side in matches.argmax(axis=1).tolist()])

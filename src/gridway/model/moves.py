@@ -106,8 +106,8 @@ class Moves:
     def leaper(cls, *spans: int) -> Moves:
         """Return all jumps of the given sizes, in every order and direction. `leaper(2, 1)` is the knight."""
         if len(spans) not in (2, 3):
-            raise ArgumentError("a leaper takes two spans, or three in 3-D")
-        signed = [(count(span, "a leaper's span"), -int(span)) for span in spans]
+            raise ArgumentError("a leaper takes two distances, or three in 3-D")
+        signed = [(count(span, "a leaper's distance"), -int(span)) for span in spans]
         return cls(sorted({jump for order in itertools.permutations(signed) for jump in itertools.product(*order)}))
 
     @property

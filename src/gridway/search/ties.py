@@ -121,7 +121,7 @@ class StateRoutes:
                 merged += number, numbers[after], 0
             if (held := held + len(subset)) > MAX_MERGED_STATES:
                 raise LimitError(
-                    "two moves or portals join the same cells, and telling the routes apart "
+                    "two moves or portals join the same cells, and counting the distinct routes "
                     f"needs more than {MAX_MERGED_STATES:,} states"
                 )
         is_end = np.array([any(map(self.is_end.item, subset)) for subset in subsets], np.uint8)

@@ -95,7 +95,7 @@ def test_each_flag_in_the_error_works(tmp_path, name, rows, flags, costs):
 )
 def test_digits_that_occur_once_are_offered_as_ends(tmp_path, rows, legend, likely):
     file = write(tmp_path, "a.csv", rows)
-    assert offered(file, legend)["if they mark the ends"] == likely
+    assert offered(file, legend)["if they mark the start and exit"] == likely
     assert gw.load(file, legend=gw.Legend(**likely)).solve() is None
 
 

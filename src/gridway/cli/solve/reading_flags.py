@@ -31,7 +31,7 @@ READING_OPTIONS = [
         metavar="GREY",
         help="For pictures: the grey level, from 0 to 255, that separates walls from floor.",
     ),
-    Option(["--reading"], metavar="strict|normal|loose", help="For pictures: how readily a line counts as a wall."),
+    Option(["--reading"], metavar="strict|normal|loose", help="For pictures: which lines are walls."),
     Option(
         ["--metres", "--meters"],
         is_flag=True,

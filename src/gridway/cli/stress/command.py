@@ -72,7 +72,7 @@ def _integer(text: object) -> int:
     type=float,
     default=1024,
     metavar="MB",
-    help="The limit on resident memory, including child processes. No program measures below about 15 MB.",
+    help="The limit on resident memory, including child processes. The measured figure is at least about 15 MB.",
 )
 @click.option(
     "--jobs",
@@ -103,8 +103,9 @@ def _integer(text: object) -> int:
     "as_json",
     is_flag=True,
     help="Print one JSON object with the keys verdict, input, expected, actual, stderr, cause, hints, saved, runs, "
-    "seed and repeat. For AC, input to cause are null. Each hint has a text and a kind: shape, threshold, state, "
-    "memory, longer, exponential or rule. --keep-going adds failures, a list of objects with verdict to saved.",
+    "seed and repeat. For AC, input, expected, actual, stderr and cause are null. Each hint has a text and a kind: "
+    "shape, threshold, state, memory, longer, exponential or rule. --keep-going adds failures, a list of such "
+    "objects without runs, seed and repeat.",
 )
 def stress(problem: str | None, source: str | None, as_json: bool, **values: Any) -> None:
     """Find a small input on which a solution fails.

@@ -136,7 +136,7 @@ def _read_raster(
 def _frame(raster: Any) -> Frame:
     if raster.transform.is_identity:
         if raster.gcps[0]:
-            raise FormatError("the raster is placed by control points, so its cell size is undefined", advice=REPROJECT)
+            raise FormatError("the raster has ground control points in place of a cell size", advice=REPROJECT)
         if not raster.crs:
             raise FormatError("this TIFF has no georeference", advice=AS_PICTURE)
     frame = Frame(raster.transform, raster.crs or None)

@@ -107,7 +107,7 @@ def _interpretations(
 
     interpretations: list[Interpretation] = []
     if ends:
-        interpretations.append((terrain([1] * (1 in others), []) | ends, "if they mark the ends"))
+        interpretations.append((terrain([1] * (1 in others), []) | ends, "if they mark the start and exit"))
     interpretations.append((terrain(others, []), "for walls"))
     if walls or is_zero_named:
         interpretations.append((terrain([], others), "for floor"))

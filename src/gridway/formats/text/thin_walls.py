@@ -154,14 +154,14 @@ class _DrawingParser:
     def _vertical_walls(self, row: int, lines: list[Line]) -> list[bool]:
         """The bars between two lines of posts. Cells may be several lines tall."""
         if len(lines) == 2:
-            raise FormatError("a line of cells is missing above this line of posts", lines[1][0])
+            raise FormatError("a line of cells is missing above this line of corners", lines[1][0])
         walls: list[bool] | None = None
         for line, text in [(line, text) for line, text in lines[1:-1] if text] or [lines[1]]:
             self._check_width(line, text, is_whole=False)
             text = text.ljust(self.columns[-1] + 1)
             bars = [text[column] == "|" for column in self.columns]
             if walls not in (None, bars):
-                raise FormatError("the bars differ from those above; is a line of posts missing?", line)
+                raise FormatError("the bars differ from those above; is a line of corners missing?", line)
             walls = bars
             last = len(self.columns) - 2
             for col, column in enumerate(self.columns):
@@ -177,7 +177,7 @@ class _DrawingParser:
         mark = text.strip()
         place = f"{quoted(mark)} in column {before + text.index(mark) + 1}"
         if "|" in mark:
-            raise FormatError(f"{place} is not in line with the posts", line)
+            raise FormatError(f"{place} is not in line with the corners", line)
         if len(set(mark)) > 1 or mark[0] not in self.roles:
             advice = _AS_CHARACTERS if set(mark) <= self.roles.keys() else ()
             raise FormatError(f"{place} is not a character of the legend", line, advice=advice)

@@ -86,7 +86,7 @@ def build_overlay(case: Case, report: Report) -> tuple[Overlay, Callable[[], Sea
 def restored_searchers(case: Case, overlay: Overlay) -> Callable[[], Searcher]:
     """Return a factory of searchers for a stored index. Raise ValueError unless it fits the terrain."""
     if not 2 <= overlay.span <= WIDEST_SPAN or _landmarks_that_fit(case, overlay.span) < 1:
-        raise ValueError("its blocks do not suit the grid")
+        raise ValueError("its blocks do not match the grid")
     blocks = blocks_of(case.terrain, overlay.span)
     if overlay.potentials.shape[1:] != (len(blocks.rows_of),):
         raise ValueError("its parts differ in size")

@@ -35,7 +35,7 @@ def smooth(engine: Engine, path: object) -> Polyline:
             raise ArgumentError(f"smooth cannot straighten a path with a {event.kind}")
         pinned.append(event.step)
     if not is_on_open_cells(engine.cells, route):
-        raise ArgumentError("the path leaves this grid's open cells, so it is from another")
+        raise ArgumentError("the path leaves this grid's open cells, so it is from another grid")
     if isinstance(obstacles := obstacles_of(path), str):
         raise ArgumentError(f"smooth cannot straighten a path {obstacles}")
     walls, closed, max_cost, _ = obstacles
@@ -53,7 +53,7 @@ def _check_thin_walls(engine: Engine, route: Ints) -> None:
         sides = np.ascontiguousarray(engine.wall_snapshot().thin_walls_within(box_of(route)))
         cells = route - route.min(axis=0)
         if not are_in_sight(CellStore(np.zeros(sides.shape, bool), None, sides), cells[:-1], cells[1:]).all():
-            raise ArgumentError("the path crosses a thin wall of this grid, so it is from another")
+            raise ArgumentError("the path crosses a thin wall of this grid, so it is from another grid")
 
 
 def _smoothed_stages(

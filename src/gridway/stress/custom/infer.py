@@ -211,7 +211,7 @@ def _checked(shape: Shape) -> Shape:
     if not shape.allows(rows.high - shape.margin, columns.high - shape.margin):
         raise ArgumentError(f"a grid of at most {rows.high}×{columns.high} has no room for cells like the sample's")
     if COUNT in shape.ranges and not (shape.ranges[COUNT].low == 1 and shape.ranges[COUNT].high <= MAX_CASES):
-        _refuse("range", f"takes cases from 1 to at most {MAX_CASES}")
+        _refuse("range", f"for the number of cases must start at 1 and end at {MAX_CASES} or less")
     if {shape.corners, shape.border} & set(shape.marks):
         _refuse("marks", "cannot include the cell of the corners or the border")
     if not shape.symbols:

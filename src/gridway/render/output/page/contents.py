@@ -138,8 +138,8 @@ def _meaning(maze: Maze, path: Path | None, field: Field | None, origin: str) ->
     measure = f"The least cost {direction}{counting}{limit}."
     parts = "Distances, layers and dotted routes"
     if isinstance(field, RuledField):
-        at_rest = "of coming to rest, " * bool(len(maze.slides))
-        measure, parts = f"The least cost {at_rest}{direction} and under the rules.", "Distances and layers"
+        stopping = "of stopping, " * bool(len(maze.slides))
+        measure, parts = f"The least cost {stopping}{direction} and under the rules.", "Distances and layers"
     ignored = _ignored_rules(maze, path, field)
     if isinstance(path, TracedLine):
         measure += " It follows the grid's moves, so the solid line may be shorter."
