@@ -65,6 +65,7 @@ def test_results_come_in_order_and_bad_items_yield_their_errors(executor, tmp_pa
     assert [path.steps for path in rest] == list(range(1, 100))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rules", [{}, {"breaks": 1}])
 def test_an_endless_stream_is_read_only_a_limited_distance_ahead_and_is_sent_in_chunks(rules):
     maze, taken = corridor(3, **rules), itertools.count()

@@ -84,6 +84,7 @@ pickle.dump(loaded, sys.stdout.buffer)
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("file", RELEASES, ids=lambda file: file.stem)
 def test_the_pickles_of_a_release_load_completely(file):
     expected = facts(SAMPLES["objects_of"](file.stem.removeprefix("release-")))

@@ -28,6 +28,7 @@ def wander(grid, random, cell):
     return route
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("_each_search")
 @pytest.mark.parametrize("kind", KINDS)
 def test_it_agrees_with_brute_force(kind):
@@ -106,6 +107,7 @@ def test_bad_arguments(options, message):
         OPEN.path(**{"start": (0, 0), "goal": (2, 2), **options})
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("_each_search")
 @pytest.mark.parametrize("listed_steps", [0, 10**6], ids=["large", "small"])
 @pytest.mark.parametrize("kind", KINDS)

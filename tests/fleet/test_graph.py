@@ -31,6 +31,7 @@ def test_steps_agree_with_the_oracle(kind, monkeypatch):
         assert_steps_are_right(fleet_grid(kind, np.random.default_rng(seed), side=14))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_steps_share_a_midpoint_only_if_they_swap_or_cross(kind):
     for seed in range(6):
@@ -45,6 +46,7 @@ def test_steps_share_a_midpoint_only_if_they_swap_or_cross(kind):
         assert made.has_crossings >= has_crossings
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("wrap", [False, True, (True, False), (False, True)])
 @pytest.mark.parametrize("shape", [(2, 600), (7, 9), (12, 1)])
 def test_many_long_one_way_moves(shape, wrap):

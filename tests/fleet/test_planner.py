@@ -33,6 +33,7 @@ def tiny_fleets(kind):
         yield grid, starts, goals, least_cost(grid, starts, goals)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_tiny_fleets_agree_with_brute_force(kind, monkeypatch):
     for grid, starts, goals, optimum in tiny_fleets(kind):
@@ -52,6 +53,7 @@ def test_tiny_fleets_agree_with_brute_force(kind, monkeypatch):
             assert plan.optimal and plan.cost == optimum == checked_cost(grid, starts, goals, plan.cells)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_threads_that_share_a_plan_keep_it_valid(kind, monkeypatch):
     monkeypatch.setattr(improve, "usable_cores", lambda: 4)

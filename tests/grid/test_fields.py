@@ -68,6 +68,7 @@ def test_any_field(kernel, draw):
         check(world, each, ends, initial, toward, limit, lambda cells: some(draw, cells))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("moves", ["orthogonal", "octile", "knight", "hex"])
 @pytest.mark.parametrize("step_costs", [[1], [0.1], [0, 1, 2, 3], [1, 2, 70, 5000, 1e6, 1e12], [1e-30, 1, 1, 1e30]])
 def test_ranges_and_whole_fields_in_turn_on_an_edited_grid(moves, step_costs):

@@ -84,6 +84,7 @@ def test_a_footprint_is_open_where_it_fits(draw):
     assert {tuple(map(tuple, pair)) for pair in grid.thin_walls.tolist()} == swept
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("setting", [{}, {"BAND": 16}, {"ORS_PER_TRANSFORM": 0}], ids=["bits", "bands", "transform"])
 @pytest.mark.parametrize("ndim", [2, 3])
 def test_large_footprints_of_every_shape(monkeypatch, setting, ndim):

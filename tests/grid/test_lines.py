@@ -72,6 +72,7 @@ def pillars(rng, kind, shape):
     return walls
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["sparse", "dense", "rows"])
 @pytest.mark.parametrize("shape", [(36, 36), (7, 260), (260, 7)])
 def test_detours_among_pillars_match_the_visibility_graph(kind, shape):

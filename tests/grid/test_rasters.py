@@ -43,6 +43,7 @@ def test_prices_match_the_cost_of_each_step(draw):
         assert math.isclose(path.cost, sum(expected))
 
 
+@pytest.mark.slow
 @given(draws(), seeds)
 def test_a_prepared_grid_is_right_before_and_after_an_edit(draw, rng):
     costs = rng.choice(pick(draw, [[2.0], [1.0, 2.5, 7.0]]), (14, 40))

@@ -64,6 +64,7 @@ QUERIES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("query", QUERIES)
 def test_a_line_avoids_what_its_path_avoided(query):
     dropped = 0

@@ -249,6 +249,7 @@ def test_jumps_on_a_detour_of_over_a_thousand_steps(moves):
     assert 1200 < oracle.distance(world, [(0, 0)], world.open_cells()[-1:]) < math.inf
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("moves", ["octile", "orthogonal", "hex"])
 @pytest.mark.parametrize("costs", [(1, 2, 4), (0, 1, 3), (0, 0, 2, 200, 250), (1e-12, 1.0, 1e6), (1, 300, 10**12)])
 def test_routes_over_patches_are_best_and_never_loop(moves, costs):

@@ -49,6 +49,7 @@ def test_every_answer_is_the_oracles(draw):
         assert cost in (0, math.inf) or grid.path(start, goal, limit=cost - 0.01) is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("corners", ["never", "one", "always"])
 @pytest.mark.parametrize("thin_share", [0, 0.1])
 def test_any_corner_rule_and_thin_walls_are_indexed_saved_and_edited(corners, thin_share):

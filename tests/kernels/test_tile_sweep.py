@@ -86,6 +86,7 @@ def check_queries(rng, world, grid):
             check_path(world, field.path_to(cell), *sides, expected.get(cell, math.inf))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("costs", COSTS)
 @pytest.mark.parametrize("movement", MOVEMENTS)
 def test_queries_before_and_after_edits(movement, costs):

@@ -97,6 +97,7 @@ KINDS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize(("share", "cost"), [(0.004, 1), (0.04, 0.1)])
 def test_fields_that_leap_along_rows_as_they_are_limited_and_edited(kind, share, cost):

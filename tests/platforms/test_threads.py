@@ -50,6 +50,7 @@ def test_no_kernel_turns_the_gil_on():
     assert not sys._is_gil_enabled()
 
 
+@pytest.mark.slow
 @every_kind
 @pytest.mark.parametrize("is_prepared", [False, True])
 def test_first_queries_on_a_grid_and_its_edits(world, is_prepared):

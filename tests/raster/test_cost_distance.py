@@ -207,6 +207,7 @@ def test_unknown_wrong_and_empty_chunks():
     assert solved(np.ones((1, 3)), (0, 0), ((1,), (1, 0, 2)))[0].tolist() == [[0, 1, 2]]
 
 
+@pytest.mark.slow
 def test_a_raster_may_have_more_cells_than_a_grid():
     found = gw.cost_distance(da.ones((60_000, 60_000), chunks=(1000, 1000)), (59_990, 59_990), limit=2)
     assert found.solves.sum() == 1

@@ -17,6 +17,7 @@ def corridor(**rules):
     return gw.Maze.parse("S..__.D.E", gw.Legend(ice="_", fireproof="D"), hazards=hazards, wait=1, **rules)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("moves", ["orthogonal", "hex", gw.Moves([(0, 1), (0, 9)])])
 def test_each_kind_of_picture_shows_them(moves, tmp_path):
     maze = corridor(moves=moves, rule=gw.Rule(lambda state, *_: (state, 0)))

@@ -44,6 +44,7 @@ def test_any_grid_and_its_edits(draw):
         check(with_walls(world, [wall]), grid.edit(block=wall), starts, goals)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("moves", ["orthogonal", "king", "octile", "hex"])
 @pytest.mark.parametrize("patch", [1, 4])
 @pytest.mark.parametrize("step_costs", [range(1, 10), [1, *[3, 4, 5, 6] * 9, 300, 400], np.linspace(1, 2, 30)])

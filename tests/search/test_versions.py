@@ -252,6 +252,7 @@ def test_any_version_in_any_order():
     run_state_machine_as_test(Versions, settings=examples(150, stateful_step_count=16))
 
 
+@pytest.mark.slow
 def test_the_worlds_of_the_state_machine_reach_every_kernel():
     chosen = set()
     for seed in range(400):

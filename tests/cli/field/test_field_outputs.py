@@ -28,6 +28,7 @@ def files():
     return {path.name: path.read_bytes() for path in Path().iterdir() if path.is_file()}
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no limit on the size of a file")
 @pytest.mark.parametrize(
     ("out", "cells_in_memory", "room", "blamed"),

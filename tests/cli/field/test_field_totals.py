@@ -36,6 +36,7 @@ def test_totals_and_zones_agree_with_a_naive_search(either_way, layout):
             assert (raster.dtypes[0], raster.block_shapes[0], raster.compression.name) == (dtype, (256, 256), "zstd")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("place", "flags"),
     [
@@ -100,6 +101,7 @@ def test_masks_sidecars_and_the_legend_hold_in_every_window(either_way):
     assert "not to 20,30;" in field("f.tif --layer 2 --legend cost=10:1 --start 2,0 --out t.tif", 2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("cell", "value", "said"),
     [

@@ -200,7 +200,7 @@ def test_facing_alone_gets_a_warning(solve):
         ("--deadline 0,9=3", "(0, 9) is outside"),
         ("--wrap-axis x", "rows or cols"),
         ("--wrap --wrap-axis rows", "not both"),
-        ("--moves 0,0", "a leaper"),
+        ("--moves 0,0", "a jump"),
         ("--moves -3,1", "from 0 up"),
         ("--no-exit", "needs a stop or a cell to collect"),
         ("--no-exit --goal 0,1", "not both"),

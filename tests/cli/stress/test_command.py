@@ -295,6 +295,7 @@ while not os.path.exists("ids") or not os.path.getsize("ids"):
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("ending", "verdict"), [("print(1)", "AC"), ("time.sleep(600)", "TLE")])
 def test_detached_children_are_stopped(ending, verdict):
     Path("ids").touch()

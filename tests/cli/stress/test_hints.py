@@ -38,6 +38,7 @@ def test_a_custom_problem_gets_a_hint():
     assert "Why it fails:\n- It passes when this map is transposed." in result.stdout
 
 
+@pytest.mark.slow
 def test_each_distinct_failure_is_saved_with_its_hints():
     program = "NR == 1 && $1 > 9 { exit 3 } { n += gsub(/#/, 0) } END { print n + (n > 0) }"
     result = json.loads(stress(program, "--json", "--keep-going").stdout)

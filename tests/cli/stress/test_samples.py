@@ -67,6 +67,7 @@ AMBIGUOUS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("samples", "expected"), AMBIGUOUS)
 def test_ambiguous_samples_raise_questions_that_each_choice_answers(samples, expected):
     questions = choices(stress(samples))
@@ -114,6 +115,7 @@ def test_a_sample_that_does_not_fit_is_named():
     assert "0.in, 1.in: no single layout fits" in stress([SQUARE, "S.#\n#.E\n"]).stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("program", "order"), [(ROWS_FIRST, "rows columns"), (COLUMNS_FIRST, "columns rows")])
 def test_the_reference_shows_the_order_of_a_square_samples_sizes(program, order):
     result = stress(SQUARE, program, program)
@@ -127,6 +129,7 @@ def test_the_order_is_asked_if_it_matters_and_the_reference_does_not_show_it(ref
     assert "--layout 'columns rows / grid'" in choices(stress(SQUARE, reference, ROWS_FIRST))[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("sample", "flags", "breaks_rule", "kept", "dropped"),
     [

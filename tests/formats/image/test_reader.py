@@ -83,6 +83,7 @@ def test_published_pictures(data, name, steps):
     assert gw.load(data / "pictures" / f"{name}.png").solve().steps == steps
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("style", STYLES)
 def test_styles(style):
     for seed in range(2):
@@ -90,6 +91,7 @@ def test_styles(style):
         assert drawing.is_solved_by(read(drawing.image).solve(), either_way="marks" not in STYLES[style])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("wear", WEAR)
 @pytest.mark.parametrize("style", ["hairline", "thick", "light on dark", "colours", "marks", "marks in gaps"])
 def test_degraded_pictures(style, wear):
@@ -249,6 +251,7 @@ def test_one_pixel_per_cell_inverted(kind):
     assert np.array_equal(read(Image.fromarray(one_pixel_per_cell(made, floor=0))).grid.walls, made.grid.walls)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", [(3, 5), (7, 7), (6, 9), (11, 11), (15, 15), (21, 41)])
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_negative_is_read_exactly_or_asked_about(kind, shape):
@@ -323,6 +326,7 @@ def test_coloured_words_between_the_gaps_and_a_frame():
     assert drawing.is_solved_by(read(image).solve())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("colour", ["darkorange", "skyblue", "saddlebrown", "#aaaaaa"])
 @pytest.mark.parametrize("marks", [None, "rooms"])
 def test_pale_hairlines_in_a_poor_jpeg(colour, marks):

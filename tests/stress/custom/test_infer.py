@@ -50,6 +50,7 @@ def test_a_sample_is_understood_and_written_back(text):
     assert inferred("\r\n" + text.replace("\n", " \r\n") + "\r\n") == (shape, boards)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("text", SAMPLES)
 def test_generated_and_shrunk_inputs_keep_the_shape(text):
     shape, sample = inferred(text)

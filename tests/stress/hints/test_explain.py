@@ -88,6 +88,7 @@ def hints(problem, source, keep_going=False, shrink_time=PATIENCE):
     return [{hint.kind: hint.text for hint in failure.hints} for failure in seen.failures]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", FAULTY)
 def test_a_fault_gets_its_hint_and_no_other(name):
     entry = CORPUS[name]
@@ -95,6 +96,7 @@ def test_a_fault_gets_its_hint_and_no_other(name):
     assert entry.hints[0] in found and set(found) <= set(entry.hints)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "words"),
     [
@@ -132,6 +134,7 @@ def test_keep_going_finds_the_bug_behind_a_timeout():
         assert list(map(list, hints("runner", source, keep_going, shrink_time=0))) == kinds
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["diagonals.py", "global-seen.py", "width-is-height.py"])
 def test_one_fault_is_listed_once(name):
     assert len(hints("runner", CORPUS[name].source, keep_going=True)) == 1
