@@ -15,5 +15,6 @@ from benchmarks.tasks import Options
 
 def run(options: Options) -> str:
     game = runpy.run_path(str(Path(__file__).parents[2] / "examples" / "games" / "tower_defence.py"))["Game"]()
-    seconds = median(timed(lambda: (game.build(game.any_cell()), game.march()))[0] for _ in range(options.count(600)))
+    frames = range(options.count(600))
+    seconds = median(timed(lambda: (game.build(game.random_cell()), game.march()))[0] for _ in frames)
     return table(["work", "time", "of a frame at 60 Hz"], [["tower defence", duration(seconds), f"{seconds * 60:.0%}"]])
