@@ -150,7 +150,7 @@ def test_the_speed_slider_works_by_touch_and_by_keyboard(show):
     page.tab.focus("#speed")
     for key, speed in [("End", "64 ticks"), ("ArrowLeft", "32 ticks"), ("Home", "1 tick")]:
         page.press(key)
-        assert page["speed-text"] == f"{speed} a second" and page["layer-text"].startswith("Tick 1 ")
+        assert page["speed-text"] == f"{speed} per second" and page["layer-text"].startswith("Tick 1 ")
     page.tab.focus("#map")
     page.press("End")
     assert page["layer-text"].startswith("Tick 14 ")
