@@ -230,7 +230,9 @@ def has_unusual_lengths(moves: Moves) -> bool:
 
 def has_jumps(moves: Moves) -> bool:
     """Return True if a move can jump over a wall."""
-    return moves.name != "sixteen" and any(abs(step) > 1 for offset in moves.offsets for step in offset)
+    if moves.name:
+        return moves.name == "knight"
+    return any(abs(step) > 1 for offset in moves.offsets for step in offset)
 
 
 def offsets_by_row(moves: Moves) -> Ints:

@@ -141,16 +141,17 @@ class Terrain:
     @cached_property
     def line_barrier(self) -> str | None:
         """The feature that stops a route from being treated as straight lines over square cells, or None."""
-        features = {
-            HEX_MOVES: self.moves.row_shift,
-            "move_costs": self.move_costs is not None,
-            self.surface_name: self.has_surface,
-            "wrap": any(self.wrap),
-            "moves that jump": has_jumps(self.moves),
-        }
-        return next((name for name, is_present in features.items() if is_present), None)
+        if self.moves.name == "hex":
+            return HEX_MOVES
+        if self.move_costs is not None:
+            return "move_costs"
+        if self.has_surface:
+            return self.surface_name
+        if True in self.wrap:
+            return "wrap"
+        return "moves that jump" if has_jumps(self.moves) else None
 
-    @property
+    @cached_property
     def cost_range(self) -> tuple[float, float]:
         """The minimum and maximum cost of an open cell."""
         return (self.bounds or self.cost_survey)[:2]

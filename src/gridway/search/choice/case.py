@@ -132,11 +132,7 @@ class Kernel(NamedTuple):
     unit: Callable[[Case], float] = lambda case: case.terrain.cheapest_step
     takes_ceiling: bool = False
     finds_bottleneck: bool = False
-
-    def suits(self, case: Case) -> bool:
-        job = case.job
-        is_supported = job.is_bottleneck == self.finds_bottleneck and (self.takes_ceiling or not job.has_ceiling)
-        return is_supported and self.is_exact(case) and self.is_fastest(case)
+    needs_pair: bool = False
 
     def pool(self, case: Case) -> SearcherPool:
         return SearcherPool(partial(self.kind, *self.arguments(case)), self.unit(case), case.cells)

@@ -97,6 +97,7 @@ CANONICAL_BFS = Kernel(
     is_fastest=lambda case: case.terrain.walls.size > TINY_GRID and is_narrow_maze(*case.passages),
     arguments=_for_jump_points,
     unit=lambda case: case.terrain.cost_range[0],
+    needs_pair=True,
 )
 
 CANONICAL_ASTAR = Kernel(
@@ -105,6 +106,7 @@ CANONICAL_ASTAR = Kernel(
     is_fastest=lambda case: case.terrain.walls.size > TINY_GRID and _is_cluttered(case),
     arguments=_for_canonical_astar,
     unit=lambda case: case.terrain.cost_range[0],
+    needs_pair=True,
 )
 
 JUMP_POINTS = Kernel(
@@ -113,4 +115,5 @@ JUMP_POINTS = Kernel(
     is_fastest=lambda case: True,
     arguments=_for_jump_points,
     unit=lambda case: case.terrain.cost_range[0] if _has_uniform_cost(case) else 1.0,
+    needs_pair=True,
 )

@@ -33,6 +33,7 @@ LEGS = Kernel(
     is_fastest=lambda case: True,
     arguments=_for_legs,
     unit=lambda case: 1.0,
+    needs_pair=True,
 )
 
 KERNELS = (
@@ -53,4 +54,11 @@ KERNELS = (
 
 def best_searchers(case: Case, among: Sequence[Kernel] = ()) -> SearcherPool:
     """Return a pool of searchers of the first kernel that suits a case."""
-    return next(kernel for kernel in among or KERNELS if kernel.suits(case)).pool(case)
+    # This is written for speed: on a small grid, choosing a kernel can take longer than the search.
+    is_pair, _, _, has_ceiling, is_bottleneck = case.job
+    for kernel in among or KERNELS:
+        if (kernel.needs_pair and not is_pair) or is_bottleneck != kernel.finds_bottleneck:
+            continue
+        if (kernel.takes_ceiling or not has_ceiling) and kernel.is_exact(case) and kernel.is_fastest(case):
+            return kernel.pool(case)
+    raise AssertionError("the last kernels suit every job")

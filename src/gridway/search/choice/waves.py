@@ -45,6 +45,7 @@ CORRIDORS = Kernel(
     is_exact=lambda case: case.unit_moves is not None and suits_two_ways(case.unit_moves),
     is_fastest=_is_maze,
     arguments=_for_unit_moves,
+    needs_pair=True,
 )
 
 WAVES = Kernel(
@@ -52,6 +53,7 @@ WAVES = Kernel(
     is_exact=lambda case: case.unit_moves is not None and suits_waves(case.unit_moves),
     is_fastest=lambda case: not _suits_jumps(case),
     arguments=_for_unit_moves,
+    needs_pair=True,
 )
 
 UNIT_MOVES = Kernel(
@@ -59,6 +61,7 @@ UNIT_MOVES = Kernel(
     is_exact=lambda case: case.unit_moves is not None and suits_unit_moves(case.unit_moves, case.cells),
     is_fastest=lambda case: not _suits_jumps(case),
     arguments=_for_unit_moves,
+    needs_pair=True,
 )
 
 
