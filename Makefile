@@ -31,7 +31,7 @@ test: $(VENV)/built $(VENV)/extra-test build/checked/site/built
 		$(PYTEST) --hypothesis-seed 1 --examples $$(($(EXAMPLES) / 3)) -m "not external" $(KERNEL_TESTS)
 
 # The tests that need a browser, a Dask cluster or a compiler.
-test-external: $(VENV)/built $(VENV)/extra-test
+test-external: $(VENV)/built $(VENV)/extra-test $(VENV)/extra-docs
 	$(PYTEST) -m external $(ARGS)
 
 docs: $(VENV)/built $(VENV)/extra-docs

@@ -174,7 +174,9 @@ for options in (late, dict(late, turn_cost=0.3), rules):
         gw.Maze(grid, (0, 0), (0, 0), **options).solve(max_states=10**8)
     except KeyboardInterrupt as error:
         # A search that ignored the signal would reach the limit first, and that error would be the context.
-        print("stopped", error.__context__ is None, grid.distance((0, 0), (9, 9)))
+        # The signal may also arrive just as one kernel hands over to the next.
+        is_prompt = isinstance(error.__context__, search.SparseLayersError | None)
+        print("stopped", is_prompt, grid.distance((0, 0), (9, 9)))
 """
 
 
