@@ -82,7 +82,7 @@ def _visits(terrain: Terrain, graph: FleetGraph, routes: list[Indices]) -> Indic
     anchors, span_numbers = graph.nodes[corners], np.searchsorted(graph.spans, spans)
     midpoints = anchors * len(graph.spans) + span_numbers
     crossings = np.column_stack([graph.node_count + midpoints, firsts[steps], firsts[steps]])
-    is_known = (anchors >= 0) & (np.append(graph.spans, 0)[span_numbers] == spans)
+    is_known = (anchors >= 0) & (np.append(graph.spans, [0])[span_numbers] == spans)
     return _merged(np.concatenate([stays[stays[:, 0] >= 0], crossings[is_known]]))
 
 

@@ -150,7 +150,7 @@ def with_step_tables(graph: FleetGraph) -> FleetGraph:
 
 def _chunks_until(count: int, moves: int, deadline: float) -> Iterator[slice]:
     for chunk in chunks(count, moves):
-        if chunk.start and time.monotonic() > deadline:
+        if chunk.start and time.monotonic() >= deadline:
             raise TimeoutError
         yield chunk
 

@@ -108,6 +108,6 @@ def first_routes(problem: FleetProblem, seed: int, deadline: float, report: Call
                 f"no plan was found within the limit of {MAX_FLEET_MEMORY // 10**6} MB, though one may exist",
                 advice=["try fewer agents or another ", argument("seed")],
             )
-        if time.monotonic() > deadline:
+        if time.monotonic() >= deadline:
             raise TimeoutError
         report()

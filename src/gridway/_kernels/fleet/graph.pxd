@@ -67,7 +67,7 @@ cdef inline int32_t midpoint_of(const GraphView* graph, int32_t node, Py_ssize_t
 cdef inline int spend_until(Meter* meter, int64_t work, double deadline) except -1 nogil:
     """Count work as `spend` does, and raise TimeoutError if the deadline has passed."""
     spend(meter, work)
-    if meter.work == 0 and monotonic() > deadline:
+    if meter.work == 0 and monotonic() >= deadline:
         with gil:
             raise TimeoutError
     return 0

@@ -47,7 +47,7 @@ cdef class Wavefront:
         """`shifts` are those of the graph's moves, sorted."""
         self.owner, self.words, self.last_tick = graph, words, last_tick
         view_graph(&self.graph, graph)
-        self.shifts = np.append(0, shifts).astype(np.int64)
+        self.shifts = np.append([0], shifts).astype(np.int64)
         self.shift_numbers = np.searchsorted(shifts, graph.forward.ravel()).astype(np.int64) + 1
         self.may_enter = np.zeros((last_tick + 1, len(self.shifts), words), np.uint64)
         self.allowed, self.combined = np.empty((2, len(self.shifts), words), np.uint64)
