@@ -167,3 +167,9 @@ def test_a_path_from_an_earlier_release_loads_and_is_refused():
     assert old == path
     with pytest.raises(gw.ArgumentError, match="earlier release"):
         OPEN.smooth(old)
+
+
+def test_smoothing_a_missing_path_says_that_none_was_found():
+    grid = gw.Grid(walls=[[0, 1, 0]])
+    with pytest.raises(gw.ArgumentError, match="no path was found"):
+        grid.smooth(grid.path((0, 0), (0, 2)))

@@ -23,7 +23,8 @@ from gridway.search.lines.sight import check_flat
 def smooth(engine: Engine, path: object) -> Polyline:
     base = engine.base
     if not isinstance(path, Path):
-        raise ArgumentError(f"smooth needs a Path, not {type(path).__name__}")
+        given = "None, which means that no path was found" if path is None else type(path).__name__
+        raise ArgumentError(f"smooth needs a Path, not {given}")
     check_flat(base, "smooth")
     if has_jumps(base.moves):
         raise ArgumentError("smooth needs straight moves, and this grid's may jump over walls")
